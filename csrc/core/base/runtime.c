@@ -1,0 +1,174 @@
+#define _POSIX_C_SOURCE 200809L
+#include "core/base/runtime.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* Waking a thread costs as much as a small job, so both sides poll for some tens of microseconds first. */
+enum { POLLS_BEFORE_SLEEP = 1000 };
+
+typedef struct {
+    mp_task *task;
+    void *context;
+    size_t count;
+    size_t workers;
+    atomic_size_t next;
+} job;
+
+typedef struct {
+    mp_pool *pool;
+    size_t worker;
+    pthread_t thread;
+} helper;
+
+struct mp_pool {
+    atomic_flag busy;     /* held by the one caller whose job the helpers serve */
+    pthread_mutex_t lock; /* guards all below; the atomics may be polled without it */
+    pthread_cond_t posted, drained;
+    job *open;            /* NULL once helpers may no longer join */
+    atomic_size_t serial; /* counts the jobs posted */
+    atomic_size_t active; /* helpers inside the job */
+    bool closing;
+    size_t started;
+    helper helpers[MP_MAX_THREADS];
+};
+
+static void relax(void) {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
+
+static bool run_next_task(job *work, size_t worker) {
+    size_t index = atomic_fetch_add_explicit(&work->next, 1, memory_order_relaxed);
+    if (index >= work->count) {
+        return false;
+    }
+    work->task(work->context, index, worker);
+    return true;
+}
+
+static void *serve(void *argument) {
+    const helper *self = argument;
+    mp_pool *pool = self->pool;
+    size_t seen = 0;
+    for (bool closing = false; !closing;) {
+        for (int polls = 0; polls < POLLS_BEFORE_SLEEP && pool->serial == seen; polls++) {
+            relax();
+        }
+        pthread_mutex_lock(&pool->lock);
+        while (pool->serial == seen && !pool->closing) {
+            pthread_cond_wait(&pool->posted, &pool->lock);
+        }
+        seen = pool->serial;
+        closing = pool->closing;
+        job *work = pool->open;
+        if (work && self->worker < work->workers) {
+            pool->active++;
+            pthread_mutex_unlock(&pool->lock);
+            while (run_next_task(work, self->worker)) {
+            }
+            pthread_mutex_lock(&pool->lock);
+            pool->active--;
+            pthread_cond_signal(&pool->drained);
+        }
+        pthread_mutex_unlock(&pool->lock);
+    }
+    return NULL;
+}
+
+/* If the system refuses a thread, the others do its share. */
+static void start_helpers(mp_pool *pool, size_t wanted) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before); /* signals belong to the host program's threads */
+    for (; pool->started < wanted; pool->started++) {
+        helper *next = &pool->helpers[pool->started];
+        *next = (helper){.pool = pool, .worker = pool->started + 1};
+        if (pthread_create(&next->thread, NULL, serve, next) != 0) {
+            break;
+        }
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void open_job(mp_pool *pool, job *work) {
+    if (pool->started < work->workers - 1) {
+        start_helpers(pool, work->workers - 1);
+    }
+    pthread_mutex_lock(&pool->lock);
+    pool->open = work;
+    pool->serial++;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->posted);
+}
+
+static void close_job(mp_pool *pool) {
+    for (int polls = 0; polls < POLLS_BEFORE_SLEEP && pool->active > 0; polls++) {
+        relax();
+    }
+    pthread_mutex_lock(&pool->lock);
+    pool->open = NULL;
+    while (pool->active > 0) {
+        pthread_cond_wait(&pool->drained, &pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+}
+
+mp_pool *mp_pool_new(void) {
+    mp_pool *pool = calloc(1, sizeof *pool);
+    if (pool) {
+        atomic_flag_clear(&pool->busy);
+        pthread_mutex_init(&pool->lock, NULL);
+        pthread_cond_init(&pool->posted, NULL);
+        pthread_cond_init(&pool->drained, NULL);
+    }
+    return pool;
+}
+
+void mp_pool_free(mp_pool *pool) {
+    if (!pool) {
+        return;
+    }
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->posted);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->started; i++) {
+        pthread_join(pool->helpers[i].thread, NULL);
+    }
+    pthread_cond_destroy(&pool->drained);
+    pthread_cond_destroy(&pool->posted);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+size_t mp_worker_count(const mp_runtime *runtime) {
+    return runtime->pool && runtime->threads > 1 ? mp_min_size(runtime->threads, MP_MAX_THREADS) : 1;
+}
+
+bool mp_interrupted(const mp_runtime *runtime) {
+    return runtime->interrupted && runtime->interrupted(runtime->context);
+}
+
+mp_status mp_parallel_for(const mp_runtime *runtime, size_t count, mp_task *task, void *context) {
+    job work = {task, context, count, mp_min_size(mp_worker_count(runtime), count), 0};
+    bool shared = work.workers > 1 && !atomic_flag_test_and_set(&runtime->pool->busy);
+    if (shared) {
+        open_job(runtime->pool, &work);
+    }
+    mp_status status = MP_OK;
+    while (run_next_task(&work, 0)) {
+        if (mp_interrupted(runtime)) {
+            status = MP_INTERRUPTED;
+            work.next = count;
+        }
+    }
+    if (shared) {
+        close_job(runtime->pool);
+        atomic_flag_clear(&runtime->pool->busy);
+    }
+    return status;
+}

@@ -1,0 +1,39 @@
+/* Three doubles, by value. */
+#ifndef MP_VEC3_H
+#define MP_VEC3_H
+
+typedef struct {
+    double x, y, z;
+} mp_vec3;
+
+static inline mp_vec3 mp_vec3_load(const float *from) {
+    return (mp_vec3){from[0], from[1], from[2]};
+}
+
+static inline void mp_vec3_store(float *to, mp_vec3 a) {
+    to[0] = (float)a.x;
+    to[1] = (float)a.y;
+    to[2] = (float)a.z;
+}
+
+static inline mp_vec3 mp_vec3_add(mp_vec3 a, mp_vec3 b) {
+    return (mp_vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline mp_vec3 mp_vec3_sub(mp_vec3 a, mp_vec3 b) {
+    return (mp_vec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline mp_vec3 mp_vec3_scale(mp_vec3 a, double factor) {
+    return (mp_vec3){a.x * factor, a.y * factor, a.z * factor};
+}
+
+static inline double mp_vec3_dot(mp_vec3 a, mp_vec3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline mp_vec3 mp_vec3_cross(mp_vec3 a, mp_vec3 b) {
+    return (mp_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+#endif

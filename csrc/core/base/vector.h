@@ -1,0 +1,144 @@
+/* Vectors as wide as the level being compiled, for *.simd.c files.
+ *
+ * Every operation here rounds as its scalar form does, so results don't depend on the width.
+ * Comparing two vectors gives a mask: an integer vector with all bits of a lane set, or none. */
+#ifndef MP_VECTOR_H
+#define MP_VECTOR_H
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__AVX512F__)
+#define MP_VECTOR_BYTES 64
+#define MP_X86(operation) _mm512_##operation
+#elif defined(__AVX2__)
+#define MP_VECTOR_BYTES 32
+#define MP_X86(operation) _mm256_##operation
+#elif defined(__SSE2__)
+#define MP_VECTOR_BYTES 16
+#define MP_X86(operation) _mm_##operation
+#else
+#define MP_VECTOR_BYTES 16
+#endif
+
+#ifdef MP_X86
+#include <immintrin.h>
+#endif
+
+enum { MP_F32_LANES = MP_VECTOR_BYTES / 4, MP_F64_LANES = MP_VECTOR_BYTES / 8 };
+
+typedef float mp_f32v __attribute__((vector_size(MP_VECTOR_BYTES)));
+typedef double mp_f64v __attribute__((vector_size(MP_VECTOR_BYTES)));
+typedef int32_t mp_i32v __attribute__((vector_size(MP_VECTOR_BYTES)));
+typedef uint32_t mp_u32v __attribute__((vector_size(MP_VECTOR_BYTES)));
+typedef __typeof__((mp_f64v){0} < (mp_f64v){0}) mp_i64v;
+
+/* Loads and stores need no alignment. */
+static inline mp_f32v mp_f32v_load(const float *from) {
+    mp_f32v value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+static inline mp_f64v mp_f64v_load(const double *from) {
+    mp_f64v value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+static inline void mp_f32v_store(float *to, mp_f32v value) {
+    memcpy(to, &value, sizeof value);
+}
+
+static inline void mp_f64v_store(double *to, mp_f64v value) {
+    memcpy(to, &value, sizeof value);
+}
+
+static inline mp_f32v mp_f32v_splat(float value) {
+    return value - (mp_f32v){0};
+}
+
+static inline mp_f64v mp_f64v_splat(double value) {
+    return value - (mp_f64v){0};
+}
+
+static inline mp_f32v mp_f32v_select(mp_i32v mask, mp_f32v yes, mp_f32v no) {
+    return (mp_f32v)((mask & (mp_i32v)yes) | (~mask & (mp_i32v)no));
+}
+
+static inline mp_f64v mp_f64v_select(mp_i64v mask, mp_f64v yes, mp_f64v no) {
+    return (mp_f64v)((mask & (mp_i64v)yes) | (~mask & (mp_i64v)no));
+}
+
+/* Minimum and maximum give `b` where either is NaN. */
+static inline mp_f32v mp_f32v_min(mp_f32v a, mp_f32v b) {
+#ifdef MP_X86
+    return MP_X86(min_ps)(a, b);
+#else
+    return mp_f32v_select(a < b, a, b);
+#endif
+}
+
+static inline mp_f32v mp_f32v_max(mp_f32v a, mp_f32v b) {
+#ifdef MP_X86
+    return MP_X86(max_ps)(a, b);
+#else
+    return mp_f32v_select(a > b, a, b);
+#endif
+}
+
+static inline mp_f64v mp_f64v_min(mp_f64v a, mp_f64v b) {
+#ifdef MP_X86
+    return MP_X86(min_pd)(a, b);
+#else
+    return mp_f64v_select(a < b, a, b);
+#endif
+}
+
+static inline mp_f64v mp_f64v_max(mp_f64v a, mp_f64v b) {
+#ifdef MP_X86
+    return MP_X86(max_pd)(a, b);
+#else
+    return mp_f64v_select(a > b, a, b);
+#endif
+}
+
+static inline mp_f32v mp_f32v_sqrt(mp_f32v value) {
+#ifdef MP_X86
+    return MP_X86(sqrt_ps)(value);
+#else
+    for (int lane = 0; lane < MP_F32_LANES; lane++) {
+        value[lane] = sqrtf(value[lane]);
+    }
+    return value;
+#endif
+}
+
+static inline mp_f64v mp_f64v_sqrt(mp_f64v value) {
+#ifdef MP_X86
+    return MP_X86(sqrt_pd)(value);
+#else
+    for (int lane = 0; lane < MP_F64_LANES; lane++) {
+        value[lane] = sqrt(value[lane]);
+    }
+    return value;
+#endif
+}
+
+/* Bit i of the result is set where lane i of the mask is. */
+static inline unsigned mp_i32v_bits(mp_i32v mask) {
+#if defined(__AVX512F__)
+    return _mm512_movepi32_mask((__m512i)mask);
+#elif defined(MP_X86)
+    return (unsigned)MP_X86(movemask_ps)((mp_f32v)mask);
+#else
+    unsigned bits = 0;
+    for (int lane = 0; lane < MP_F32_LANES; lane++) {
+        bits |= (unsigned)(mask[lane] < 0) << lane;
+    }
+    return bits;
+#endif
+}
+
+#endif
