@@ -1,0 +1,1 @@
+"""Speed beside peers, as ratios from one run: `python -m benchmarks`."""

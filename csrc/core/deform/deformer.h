@@ -1,0 +1,34 @@
+/* Morphing and then skinning a set of points or directions. */
+#ifndef MP_DEFORMER_H
+#define MP_DEFORMER_H
+
+#include <stdint.h>
+
+#include "core/base/runtime.h"
+
+typedef struct {
+    size_t vertices, bones, targets;
+    const float *base;               /* (vertices, 3) */
+    const int32_t *influence_starts; /* (vertices + 1) into the next two */
+    const int32_t *influence_bones;
+    const float *influence_weights;
+    const int32_t *target_starts;   /* (targets + 1) into the next two */
+    const int32_t *target_vertices; /* rising within each target */
+    const float *target_deltas;     /* (.., 3) */
+} mp_deformer_source;
+
+/* Constant once made, so any number of threads may share one. */
+typedef struct mp_deformer mp_deformer;
+
+/* Copies what it needs. Returns NULL without memory. */
+mp_deformer *mp_deformer_new(const mp_deformer_source *source);
+void mp_deformer_free(mp_deformer *deformer);
+
+void mp_deformer_sizes(const mp_deformer *deformer, size_t *vertices, size_t *bones, size_t *targets);
+
+/* out: (frames, vertices, 3). matrices: (frames, bones, 4, 4) from mp_bone_matrices. morphs: (frames,
+ * targets). A frame's result is the same in any batch, at any SIMD level and with any number of threads. */
+mp_status mp_deform(const mp_runtime *runtime, float *out, const mp_deformer *deformer, size_t frames,
+                    const float *matrices, const float *morphs);
+
+#endif

@@ -1,0 +1,143 @@
+#include "python/core/module.h"
+
+#include "core/deform/deformer.h"
+#include "core/deform/hierarchy.h"
+#include "python/common/call.h"
+
+static const char DEFORMER[] = "morphpose.deformer";
+
+static mp_poses input_poses(mpy_call *call, PyObject *const arrays[4]) {
+    mp_poses poses;
+    poses.parents = mpy_input(call, arrays[0], "parents", NPY_INT32, "J");
+    poses.translation = mpy_input(call, arrays[1], "translation", NPY_FLOAT64, "NJ3");
+    poses.rotation = mpy_input(call, arrays[2], "rotation", NPY_FLOAT64, "NJ4");
+    poses.scale = mpy_input(call, arrays[3], "scale", NPY_FLOAT64, "NJ3");
+    poses.frames = mpy_size(call, 'N');
+    poses.nodes = mpy_size(call, 'J');
+    for (size_t node = 0; !call->failed && node < poses.nodes; node++) {
+        mpy_check_indices(call, "parents", poses.parents + node, 1, -1, node);
+    }
+    return poses;
+}
+
+static PyObject *world_matrices(PyObject *module, PyObject *arguments) {
+    PyObject *pose[4];
+    if (!PyArg_ParseTuple(arguments, "OOOO", &pose[0], &pose[1], &pose[2], &pose[3])) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mp_poses poses = input_poses(&call, pose);
+    double *world = mpy_output(&call, NULL, NPY_FLOAT64, "NJ44");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_world_matrices(&call.runtime, world, &poses));
+    }
+    return mpy_finish(&call);
+}
+
+static PyObject *bone_matrices(PyObject *module, PyObject *arguments) {
+    PyObject *pose[4], *nodes, *offsets;
+    int for_normals;
+    if (!PyArg_ParseTuple(arguments, "OOOOOOp", &pose[0], &pose[1], &pose[2], &pose[3], &nodes, &offsets,
+                          &for_normals)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mp_poses poses = input_poses(&call, pose);
+    mp_bones bones;
+    bones.nodes = mpy_input(&call, nodes, "nodes", NPY_INT32, "B");
+    bones.offsets = mpy_input(&call, offsets, "offsets", NPY_FLOAT64, "B44");
+    bones.count = mpy_size(&call, 'B');
+    mpy_check_indices(&call, "nodes", bones.nodes, bones.count, -1, poses.nodes);
+    float *matrices = mpy_output(&call, NULL, NPY_FLOAT32, "NB44");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_bone_matrices(&call.runtime, matrices, &poses, &bones, for_normals));
+    }
+    return mpy_finish(&call);
+}
+
+static void check_source(mpy_call *call, const mp_deformer_source *source) {
+    mpy_require(call, mpy_size(call, 'S') == source->vertices + 1, "each vertex needs a start");
+    mpy_check_starts(call, "starts", source->influence_starts, mpy_size(call, 'S'), mpy_size(call, 'I'));
+    mpy_check_indices(call, "bones", source->influence_bones, mpy_size(call, 'I'), 0, source->bones);
+    mpy_check_starts(call, "target_starts", source->target_starts, mpy_size(call, 'T'), mpy_size(call, 'E'));
+    mpy_check_indices(call, "vertices", source->target_vertices, mpy_size(call, 'E'), 0, source->vertices);
+    for (size_t target = 0; !call->failed && target < source->targets; target++) {
+        bool rising = true;
+        for (int32_t i = source->target_starts[target]; i < source->target_starts[target + 1] - 1; i++) {
+            rising &= source->target_vertices[i] < source->target_vertices[i + 1];
+        }
+        mpy_require(call, rising, "the vertices of a target must rise");
+    }
+}
+
+static void free_deformer(PyObject *capsule) {
+    mp_deformer_free(PyCapsule_GetPointer(capsule, DEFORMER));
+}
+
+static PyObject *new_deformer(PyObject *module, PyObject *arguments) {
+    PyObject *base, *starts, *bones, *weights, *target_starts, *vertices, *deltas;
+    Py_ssize_t bone_count;
+    if (!PyArg_ParseTuple(arguments, "OnOOOOOO", &base, &bone_count, &starts, &bones, &weights,
+                          &target_starts, &vertices, &deltas)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mpy_require(&call, bone_count >= 0, "bone_count must not be negative");
+    mp_deformer_source source = {.bones = bone_count};
+    source.base = mpy_input(&call, base, "base", NPY_FLOAT32, "V3");
+    source.influence_starts = mpy_input(&call, starts, "starts", NPY_INT32, "S");
+    source.influence_bones = mpy_input(&call, bones, "bones", NPY_INT32, "I");
+    source.influence_weights = mpy_input(&call, weights, "weights", NPY_FLOAT32, "I");
+    source.target_starts = mpy_input(&call, target_starts, "target_starts", NPY_INT32, "T");
+    source.target_vertices = mpy_input(&call, vertices, "vertices", NPY_INT32, "E");
+    source.target_deltas = mpy_input(&call, deltas, "deltas", NPY_FLOAT32, "E3");
+    source.vertices = mpy_size(&call, 'V');
+    source.targets = mpy_size(&call, 'T') - 1;
+    check_source(&call, &source);
+    if (mpy_enter(&call, module)) {
+        mp_deformer *deformer = mp_deformer_new(&source);
+        if (mpy_leave(&call, deformer ? MP_OK : MP_NO_MEMORY)) {
+            PyObject *capsule = PyCapsule_New(deformer, DEFORMER, free_deformer);
+            if (!capsule) {
+                mp_deformer_free(deformer);
+            }
+            mpy_result(&call, capsule);
+        }
+    }
+    return mpy_finish(&call);
+}
+
+static PyObject *deform(PyObject *module, PyObject *arguments) {
+    PyObject *capsule, *matrices_arg, *morphs_arg, *out_arg;
+    if (!PyArg_ParseTuple(arguments, "OOOO", &capsule, &matrices_arg, &morphs_arg, &out_arg)) {
+        return NULL;
+    }
+    const mp_deformer *deformer = PyCapsule_GetPointer(capsule, DEFORMER);
+    if (!deformer) {
+        return NULL;
+    }
+    size_t vertices, bones, targets;
+    mp_deformer_sizes(deformer, &vertices, &bones, &targets);
+    mpy_call call = {0};
+    mpy_set_size(&call, 'V', vertices);
+    mpy_set_size(&call, 'B', bones);
+    mpy_set_size(&call, 'M', targets);
+    const float *matrices = mpy_input(&call, matrices_arg, "matrices", NPY_FLOAT32, "NB44");
+    const float *morphs = mpy_input(&call, morphs_arg, "morphs", NPY_FLOAT32, "NM");
+    float *out = mpy_output(&call, out_arg, NPY_FLOAT32, "NV3");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_deform(&call.runtime, out, deformer, mpy_size(&call, 'N'), matrices, morphs));
+    }
+    return mpy_finish(&call);
+}
+
+PyMethodDef mpy_deform_methods[] = {
+    {"world_matrices", world_matrices, METH_VARARGS,
+     "world_matrices(parents, translation, rotation, scale, /)\n--\n\n"},
+    {"bone_matrices", bone_matrices, METH_VARARGS,
+     "bone_matrices(parents, translation, rotation, scale, nodes, offsets, for_normals, /)\n--\n\n"},
+    {"new_deformer", new_deformer, METH_VARARGS,
+     "new_deformer(base, bone_count, starts, bones, weights, target_starts, vertices, deltas, /)\n--\n\n"},
+    {"deform", deform, METH_VARARGS, "deform(deformer, matrices, morphs, out, /)\n--\n\n"},
+    {0},
+};

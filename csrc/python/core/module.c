@@ -1,0 +1,68 @@
+#include "python/core/module.h"
+
+#include "core/base/limits.h"
+#include "python/common/state.h"
+
+static PyObject *runtime(PyObject *module, PyObject *Py_UNUSED(arguments)) {
+    mp_runtime chosen;
+    if (!mpy_state_runtime(module, &chosen)) {
+        return NULL;
+    }
+    return Py_BuildValue("sn", mp_simd_name(chosen.simd), (Py_ssize_t)mp_worker_count(&chosen));
+}
+
+static PyMethodDef methods[] = {
+    {"runtime", runtime, METH_NOARGS, "runtime()\n--\n\nThe SIMD level and thread count now in force."},
+    {0},
+};
+
+static int add_limits(PyObject *module) {
+    static const struct {
+        const char *name;
+        long value;
+    } limits[] = {
+        {"MAX_FILE_BYTES", MP_MAX_FILE_BYTES}, {"MAX_VERTICES", MP_MAX_VERTICES},
+        {"MAX_TRIANGLES", MP_MAX_TRIANGLES},   {"MAX_NODES", MP_MAX_NODES},
+        {"MAX_NESTING", MP_MAX_NESTING},       {"MAX_TEXTURE_SIDE", MP_MAX_TEXTURE_SIDE},
+        {"MAX_FRAME_SIDE", MP_MAX_FRAME_SIDE}, {"MAX_KEYS", MP_MAX_KEYS},
+    };
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+        if (PyModule_AddIntConstant(module, limits[i].name, limits[i].value) < 0) {
+            return -1;
+        }
+    }
+    return 0;
+}
+
+static int add_functions(PyObject *module) {
+    PyMethodDef *tables[] = {mpy_deform_methods, mpy_mesh_methods,    mpy_numbers_methods,
+                             mpy_tracks_methods, mpy_weights_methods, mpy_blend_methods,
+                             mpy_parse_methods,  mpy_raster_methods,  NULL};
+    for (PyMethodDef **table = tables; *table; table++) {
+        if (PyModule_AddFunctions(module, *table) < 0) {
+            return -1;
+        }
+    }
+    return 0;
+}
+
+static PyModuleDef_Slot slots[] = {
+    {Py_mod_exec, mpy_state_init},
+    {Py_mod_exec, add_limits},
+    {Py_mod_exec, add_functions},
+    {0},
+};
+
+static PyModuleDef definition = {
+    .m_base = PyModuleDef_HEAD_INIT,
+    .m_name = "morphpose._core",
+    .m_doc = "Parsing, weights, blending, deformation and rasterising.",
+    .m_size = sizeof(mpy_state),
+    .m_methods = methods,
+    .m_slots = slots,
+    .m_free = mpy_state_free,
+};
+
+PyMODINIT_FUNC PyInit__core(void) { // NOLINT(bugprone-reserved-identifier): CPython fixes this name
+    return PyModuleDef_Init(&definition);
+}

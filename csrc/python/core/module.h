@@ -1,0 +1,16 @@
+/* The functions of morphpose._core: a table for each area. */
+#ifndef MPY_MODULE_H
+#define MPY_MODULE_H
+
+#include "python/common/api.h"
+
+extern PyMethodDef mpy_deform_methods[];
+extern PyMethodDef mpy_mesh_methods[];
+extern PyMethodDef mpy_numbers_methods[];
+extern PyMethodDef mpy_tracks_methods[];
+extern PyMethodDef mpy_weights_methods[];
+extern PyMethodDef mpy_blend_methods[];
+extern PyMethodDef mpy_parse_methods[];
+extern PyMethodDef mpy_raster_methods[];
+
+#endif

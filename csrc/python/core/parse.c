@@ -1,0 +1,5 @@
+#include "python/core/module.h"
+
+PyMethodDef mpy_parse_methods[] = {
+    {0},
+};

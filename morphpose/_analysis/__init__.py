@@ -1,0 +1,1 @@
+"""Measuring schemes and checking assets."""

@@ -1,0 +1,74 @@
+"""Finds the command, runs it, and turns failures into one line and an exit status.
+
+A command is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`.
+"""
+
+import argparse
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from morphpose import __version__
+from morphpose._cli.output import UNUSABLE, describe
+from morphpose._errors import Error
+from morphpose._names import one_line
+
+COMMANDS = {
+    "demo": "record a video of a sample model",
+    "info": "print what a model or project holds",
+    "view": "pose, record and play in a window",
+    "record": "record a take, a clip or a morph as a video",
+    "export": "write a model or project as GLB, HTML, OBJ or NPZ",
+    "compare": "measure interpolation schemes on a project",
+    "check": "find faults in models and projects",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(UNUSABLE, f"{self.prog}: error: {one_line(message)} (see {self.prog} --help)\n")
+
+
+def build_parser(wanted: Sequence[str]) -> Parser:
+    """A parser that knows the options of the `wanted` commands; the others aren't even imported."""
+    parser = Parser(
+        prog="morphpose", description="Spatial keyframing and morph animation.", allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=f"morphpose {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+        )
+        if name in wanted:
+            module = import_module(f"morphpose._cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else list(argv)
+    try:
+        arguments = build_parser(words[:1]).parse_args(words)
+        # Warnings wait, so that a failure is the only line.
+        with warnings.catch_warnings(record=True) as caught:
+            status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # or Python complains again as it exits
+        return 128 + signal.SIGPIPE
+    except (Error, OSError, ValueError, KeyError, MemoryError, ImportError) as error:
+        print(f"morphpose: error: {describe(error)}", file=sys.stderr)
+        return UNUSABLE
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        print(f"morphpose: warning: {one_line(message)}", file=sys.stderr)
+    return status

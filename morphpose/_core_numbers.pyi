@@ -1,0 +1,1 @@
+"""Stubs for part of morphpose._core."""

@@ -1,0 +1,1 @@
+"""The WebGL page and the notebook widget."""

@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of real files, which are other people's work and so not in this repository."""
+    folder = os.environ.get("MORPHPOSE_CORPUS")
+    if not folder:
+        pytest.skip("MORPHPOSE_CORPUS is not set")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(2005)
+
+
+@pytest.fixture(params=["baseline", "avx2", "avx512"])
+def simd(request, monkeypatch):
+    """Runs a test at each SIMD level. One that the processor lacks falls back to the widest that it has."""
+    monkeypatch.setenv("MORPHPOSE_SIMD", request.param)
+    return request.param
+
+
+def fail_if_skipped(report):
+    if report.skipped and os.environ.get("MORPHPOSE_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped, although MORPHPOSE_NO_SKIPS is set: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped((yield))
