@@ -1,0 +1,5 @@
+#include "python/gl/module.h"
+
+PyMethodDef mpy_draw_methods[] = {
+    {0},
+};

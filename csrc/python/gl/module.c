@@ -1,0 +1,32 @@
+#include "python/gl/module.h"
+
+#include "python/common/state.h"
+
+static int add_functions(PyObject *module) {
+    PyMethodDef *tables[] = {mpy_draw_methods, mpy_window_methods, mpy_pick_methods, NULL};
+    for (PyMethodDef **table = tables; *table; table++) {
+        if (PyModule_AddFunctions(module, *table) < 0) {
+            return -1;
+        }
+    }
+    return 0;
+}
+
+static PyModuleDef_Slot slots[] = {
+    {Py_mod_exec, mpy_state_init},
+    {Py_mod_exec, add_functions},
+    {0},
+};
+
+static PyModuleDef definition = {
+    .m_base = PyModuleDef_HEAD_INIT,
+    .m_name = "morphpose._gl",
+    .m_doc = "OpenGL drawing, the window and picking. Importing it needs no graphics library.",
+    .m_size = sizeof(mpy_state),
+    .m_slots = slots,
+    .m_free = mpy_state_free,
+};
+
+PyMODINIT_FUNC PyInit__gl(void) { // NOLINT(bugprone-reserved-identifier): CPython fixes this name
+    return PyModuleDef_Init(&definition);
+}

@@ -1,0 +1,5 @@
+#include "python/gl/module.h"
+
+PyMethodDef mpy_pick_methods[] = {
+    {0},
+};

@@ -1,0 +1,1 @@
+from morphpose._gl_window import *  # noqa: F403
