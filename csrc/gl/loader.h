@@ -1,0 +1,23 @@
+/* OpenGL's functions, which glad keeps once for the whole process and every context in it. */
+#ifndef MP_GL_LOADER_H
+#define MP_GL_LOADER_H
+
+#include <glad/gl.h>
+
+#include "core/base/status.h"
+
+/* Call this before touching EGL or GLFW. A driver's threads don't survive a fork, so it fails with
+ * MP_NO_GRAPHICS in the child of a process that has called it. Any thread. */
+mp_status mp_gl_claim_process(mp_error *error);
+
+/* Finds the functions through `find`, unless that has been done. A context must be current on this thread;
+ * MP_NO_GRAPHICS if it is older than OpenGL 3.3. */
+mp_status mp_gl_load(GLADloadfunc find, mp_error *error);
+
+/* MP_OK if this thread may call OpenGL now: the functions are loaded and it has a current context. */
+mp_status mp_gl_require_context(mp_error *error);
+
+/* Turns the errors that the current context has noted into a status, and clears them. */
+mp_status mp_gl_check(const char *activity, mp_error *error);
+
+#endif
