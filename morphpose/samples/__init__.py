@@ -1,0 +1,86 @@
+"""Small models to try things on, made for morphpose and shipped as ordinary files.
+
+>>> space = dance()
+>>> space.names
+('stand', 'cheer', 'crouch', 'left', 'right')
+"""
+
+from __future__ import annotations
+
+from pathlib import Path as _Path
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+import morphpose as _mp
+from morphpose import _names
+from morphpose.samples import _motions
+
+if _TYPE_CHECKING:
+    from morphpose import Clip, Model, PoseSpace
+
+__all__ = ["character", "dance", "fish", "path", "pyramid", "swim"]
+
+
+def path(name: str) -> _Path:
+    """Where a sample's file is.
+
+    The models are "character.ase"; "fish.dae", with its targets "fish_bend.dae" and "fish_wave.dae"; and
+    "pyramid.dae", with its target "cube.dae". Their textures are "character.tga", "fish.tga" and "pyramid.tga".
+
+    >>> path("fish.dae").is_file()
+    True
+    """
+    files = {file.name: file for file in sorted(_Path(__file__).with_name("data").iterdir())}
+    if name not in files:
+        raise KeyError(_names.unknown("sample file", str(name), files))
+    return files[name]
+
+
+def character() -> Model:
+    """A jointed red panda, about 100 units tall. Z is up, it faces −Y, and its left is +X.
+
+    At rest, every node's own axes are the world's.
+
+    >>> character().rig.names[:3]
+    ('hips', 'chest', 'head')
+    """
+    return _mp.load(path("character.ase"))
+
+
+def dance() -> PoseSpace:
+    """A new space on `character`, with five keys and the take "dance".
+
+    >>> dance().takes["dance"].duration
+    6.0
+    """
+    space = _mp.PoseSpace(character())
+    for name, (point, pose) in _motions.dance_keys(space.model.rest).items():
+        space.add(point, pose, name=name)
+    space.takes["dance"] = _motions.dance_take()
+    return space
+
+
+def fish() -> Model:
+    """A fish with two morphs: "bend" swings its tail to one side, and "wave" is a quarter of a stroke later.
+
+    >>> fish().rig.morph_names
+    ('bend', 'wave')
+    """
+    return _mp.load(path("fish.dae"), targets={"bend": path("fish_bend.dae"), "wave": path("fish_wave.dae")})
+
+
+def swim() -> Clip:
+    """A clip for `fish` that loops.
+
+    >>> swim().duration
+    4.0
+    """
+    return _motions.swimming(fish().rest)
+
+
+def pyramid() -> Model:
+    """A pyramid whose morph "cube" makes it a cube.
+
+    >>> pyramid().vertices().shape
+    (9, 3)
+    """
+    return _mp.load(path("pyramid.dae"), targets={"cube": path("cube.dae")})
