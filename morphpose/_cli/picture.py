@@ -1,0 +1,57 @@
+"""Arguments that say how pictures are drawn, shared by the commands that draw them."""
+
+import argparse
+import re
+from dataclasses import replace
+from typing import Any
+
+from morphpose._camera import Camera
+from morphpose._rendering.backends import BACKENDS
+from morphpose._rendering.settings import DEFAULT_SIZE, SHADINGS, checked_size
+
+
+def size_of(word: str) -> tuple[int, int]:
+    """The `type` of a `--size WxH` option."""
+    match = re.fullmatch(r"([0-9]+)[xX×]([0-9]+)", word)
+    if not match:
+        raise argparse.ArgumentTypeError(f"expected WIDTHxHEIGHT, such as 1280x720, not {word!r}")
+    try:
+        return checked_size((int(match[1]), int(match[2])))
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def add_picture_options(parser: argparse.ArgumentParser, size: tuple[int, int] = DEFAULT_SIZE) -> None:
+    group = parser.add_argument_group("the picture")
+    group.add_argument(
+        "--size", type=size_of, default=size, metavar="WxH", help=f"in pixels (default: {size[0]}x{size[1]})"
+    )
+    group.add_argument("--shading", choices=SHADINGS, default="smooth", help="(default: %(default)s)")
+    group.add_argument(
+        "--background",
+        default="white",
+        metavar="COLOR",
+        help="a CSS name, a hex string such as '#336699', or 'transparent' (default: %(default)s)",
+    )
+    group.add_argument("--no-antialias", action="store_true", help="take one sample in each pixel, not four")
+    group.add_argument("--backend", choices=BACKENDS, default="cpu", help="(default: %(default)s)")
+    for name, meaning in (
+        ("azimuth", "where the camera stands: 0 is in front of the model, and 90 to the viewer's right"),
+        ("elevation", "the camera's angle above the horizon"),
+        ("fov", "the vertical field of view"),
+    ):
+        group.add_argument(f"--{name}", type=float, metavar="DEGREES", help=meaning)
+
+
+def picture_options(arguments: argparse.Namespace, saved: Camera | None = None) -> dict[str, Any]:
+    """Keyword arguments for `render` and `record`. Angles turn a project's `saved` camera and frame it anew."""
+    given = {name: getattr(arguments, name) for name in ("azimuth", "elevation", "fov")}
+    angles = {name: degrees for name, degrees in given.items() if degrees is not None}
+    return {
+        "size": arguments.size,
+        "shading": arguments.shading,
+        "camera": replace(saved or Camera(), distance=None, target=None, **angles) if angles else saved,
+        "antialias": not arguments.no_antialias,
+        "background": arguments.background,
+        "backend": arguments.backend,
+    }

@@ -1,0 +1,34 @@
+"""The interface that the CPU and OpenGL renderers share, and opening one by name."""
+
+from contextlib import AbstractContextManager, closing
+from typing import Literal, Protocol, get_args
+
+from morphpose._arrays import U8
+from morphpose._model import Model
+from morphpose._names import check_choice
+from morphpose._pose import Pose
+from morphpose._rendering.settings import Settings
+from morphpose._rendering.view import View
+
+Backend = Literal["cpu", "gl"]
+BACKENDS: tuple[Backend, ...] = get_args(Backend)
+
+
+class Renderer(Protocol):
+    """Draws one model with one `Settings`. Open, use and close it on one thread."""
+
+    def draw(self, pose: Pose, view: View, out: U8) -> None:
+        """Fill `out`, C-contiguous and of the settings' shape, with a single pose of the model's rig."""
+
+    def close(self) -> None: ...
+
+
+def open_renderer(backend: Backend, model: Model, settings: Settings) -> AbstractContextManager[Renderer]:
+    check_choice(backend, "backend", BACKENDS)
+    if backend == "gl":
+        from morphpose._rendering.gl import GlRenderer
+
+        return closing(GlRenderer(model, settings))
+    from morphpose._rendering.cpu import CpuRenderer
+
+    return closing(CpuRenderer(model, settings))

@@ -1,0 +1,101 @@
+"""Filling in what a camera leaves open, so that the whole figure is in the picture."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from morphpose._arrays import F64
+from morphpose._camera import Camera, axes_of, check_camera
+from morphpose._clip import Clip, key_times
+from morphpose._model import Model
+from morphpose._pose import Pose, check_pose, flattened
+from morphpose._rendering.view import View
+
+FILL = 0.9  # of the picture's width or height, whichever is reached first
+FAN = np.array([0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1])  # slopes, as shares of the frustum's own
+CLIP_SAMPLES_PER_SECOND = 60
+MOST_CLIP_SAMPLES = 4096
+NUMBERS_AT_ONCE = 2**20
+
+
+def frame(
+    model: Model, camera: Camera | None, aspect: float, motion: Pose | Clip | Iterable[Pose] | None = None
+) -> View:
+    """One view that holds the model all through `motion`, in a picture `aspect` times as wide as it is high.
+
+    `motion` is a pose, a batch, a clip, or any number of batches; by default the rest pose. It isn't
+    looked at if the camera has a distance and a target.
+    """
+    check_camera(camera)
+    camera = camera or Camera()
+    azimuth = 30.0 if camera.azimuth is None else camera.azimuth
+    elevation = 15.0 if camera.elevation is None else camera.elevation
+    if camera.distance is not None and camera.target is not None:
+        return View(azimuth, elevation, camera.distance, camera.target, camera.fov, model.up)
+    axes = axes_of(azimuth, elevation, model.up)
+    slopes = FILL * math.tan(math.radians(camera.fov) / 2) * np.array([aspect, 1])
+    reach = _reach(model, _batches(model, motion), _directions(axes, slopes))
+    target, distance = _fit(reach, slopes, None if camera.target is None else axes @ camera.target)
+    x, y, z = camera.target or (target @ axes).tolist()
+    return View(azimuth, elevation, camera.distance or distance, (x, y, z), camera.fov, model.up)
+
+
+def _directions(axes: F64, slopes: F64) -> F64:
+    """The normals of a fan of planes for each side of the picture, and then backward and forward."""
+    sides = np.stack([axes[:2], -axes[:2]], axis=1)
+    fans = sides[:, :, None] + (slopes[:, None] * FAN)[:, None, :, None] * axes[2]
+    return np.concatenate([fans.reshape(-1, 3), axes[2:], -axes[2:]])
+
+
+def _reach(model: Model, batches: Iterable[Pose], directions: F64) -> F64:
+    """How far the drawn vertices ever get along each direction."""
+    reach = np.full(len(directions), -np.inf)
+    for poses in batches:
+        points = model._surface.points(poses).reshape(-1, 3)
+        points = points[np.isfinite(points).all(axis=1)]
+        reach = np.maximum(reach, (points @ directions.T).max(axis=0, initial=-np.inf))
+    return reach if np.isfinite(reach).all() else np.zeros_like(reach)
+
+
+def _fit(reach: F64, slopes: F64, target: F64 | None) -> tuple[F64, float]:
+    """The target, along the camera's axes, and the least distance at which no side cuts the figure."""
+    fans, (nearest, farthest) = reach[:-2].reshape(2, 2, -1), reach[-2:] * (1, -1)
+    if target is None:
+        eye = (fans[:, :, -1].mean(axis=1) / slopes).max()
+        middles = (_middle(fan, slope * FAN, eye) for fan, slope in zip(fans, slopes, strict=True))
+        target = np.array([*middles, (nearest + farthest) / 2])
+    eye = ((fans[:, :, -1] - target[:2, None] * (1, -1)) / slopes[:, None]).max()
+    distance = max(eye - target[2], 1.1 * (nearest - target[2]))  # a needle mustn't pierce the near plane
+    return target, float(distance) if distance > 0 else 1.0
+
+
+def _middle(fan: F64, slopes: F64, eye: float) -> float:
+    """Where along one axis an eye at this depth sees equal margins: at the slope whose two planes meet there."""
+    overshoot = fan.mean(axis=0) - slopes * eye
+    return float(np.interp(0, -overshoot, (fan[0] - fan[1]) / 2))
+
+
+def _batches(model: Model, motion: Pose | Clip | Iterable[Pose] | None) -> Iterator[Pose]:
+    """The poses of `motion`, a few at a time."""
+    rig = model.rig
+    numbers = 3 * len(model._surface.sources) + 16 * len(rig.names) + len(rig.morph_names)
+    step = 1 + NUMBERS_AT_ONCE // (numbers + 1)
+    if isinstance(motion, Clip):
+        clip, times = motion, _sample_times(motion)
+        motion = (clip(times[first : first + step]) for first in range(0, len(times), step))
+    elif motion is None or isinstance(motion, Pose):
+        motion = [model.rest if motion is None else motion]
+    for poses in motion:
+        check_pose(poses, rig)
+        count = math.prod(poses.shape)
+        if count <= step:
+            yield poses
+        else:
+            yield from (flattened(poses)[first : first + step] for first in range(0, count, step))
+
+
+def _sample_times(clip: Clip) -> F64:
+    """The clip's keys, where it is likeliest to turn back, and even steps between its ends."""
+    count = min(math.ceil(clip.duration * CLIP_SAMPLES_PER_SECOND), MOST_CLIP_SAMPLES)
+    return np.union1d(key_times(clip), np.linspace(clip.start, clip.end, count + 1))

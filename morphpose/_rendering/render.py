@@ -1,0 +1,51 @@
+"""Pictures of poses, as arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from morphpose._arrays import U8
+from morphpose._camera import Camera
+from morphpose._model import Model, check_model
+from morphpose._pose import Pose
+from morphpose._rendering.backends import Backend, open_renderer
+from morphpose._rendering.framing import frame
+from morphpose._rendering.settings import DEFAULT_SIZE, Color, Settings, Shading
+
+
+def render(
+    model: Model,
+    pose: Pose | None = None,
+    *,
+    size: Sequence[int] = DEFAULT_SIZE,
+    shading: Shading = "smooth",
+    camera: Camera | None = None,
+    antialias: bool = True,
+    background: Color = "white",
+    backend: Backend = "cpu",
+) -> U8:
+    """Draw a pose, by default the rest pose, or a batch of them; uint8 of shape (..., H, W, 4).
+
+    The result is sRGB with straight alpha, top row first.
+
+    size: (width, height), each from 1 to 8,192.
+    shading: "flat", "smooth", "cel" (bands and outlines) or "unlit" (the model's exact colours).
+    camera: by default a three-quarter view that holds every pose of the batch.
+    antialias: take four samples in each pixel.
+    background: a CSS name or hex string, RGB or RGBA (integers to 255, floats to 1), or "transparent".
+    backend: "cpu" needs no display or GPU, and always gives the same bytes; "gl" uses OpenGL through EGL.
+
+    >>> model = Model.from_arrays([(0, 0, 0), (2, 0, 0), (1, 2, 0)], [(0, 1, 2)], color=(255, 128, 0))
+    >>> image = render(model, size=(64, 48), shading="unlit", background="transparent")
+    >>> image.shape, image[24, 32].tolist(), image[0, 0].tolist()
+    ((48, 64, 4), [255, 128, 0, 255], [0, 0, 0, 0])
+    """
+    check_model(model)
+    pose = model._checked(pose)
+    settings = Settings.of(size, shading, antialias, background)
+    view = frame(model, camera, settings.aspect, pose)
+    images = np.empty(pose.shape + settings.shape, np.uint8)
+    with open_renderer(backend, model, settings) as renderer:
+        for index in np.ndindex(pose.shape):
+            renderer.draw(pose[index] if index else pose, view, images[index])
+    return images
