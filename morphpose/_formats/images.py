@@ -1,0 +1,67 @@
+"""Reading images: TGA in C, and the rest through Pillow."""
+
+import io
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from morphpose import _core
+from morphpose._arrays import U8
+from morphpose._errors import Error, FormatError, LimitError, check_limit, located
+from morphpose._files import PathLike, read_bytes
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Formats that hold textures. Pillow has others, and one of them runs an outside program on the file.
+PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "DDS", "PSD", "PCX", "SGI")
+
+# In order of preference, for a texture that is no longer in the format that its model names.
+IMAGE_SUFFIXES = (
+    *(".png", ".tga", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".dds", ".gif"),
+    *(".psd", ".pcx", ".ppm", ".pgm", ".sgi", ".rgb"),
+)
+
+
+def load_image(path: PathLike) -> U8:
+    """Read an image as RGBA, top row first, with straight alpha; uint8 of shape (H, W, 4).
+
+    TGA, PNG, JPEG, BMP, GIF, TIFF, WebP, DDS, PSD, PCX, PPM and SGI are told apart by their content.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "dot.ppm")
+    ...     _ = path.write_text("P3 1 1 255 200 100 0 ")
+    ...     load_image(path).tolist()
+    [[[200, 100, 0, 255]]]
+    """
+    with located(path):
+        return decode_image(read_bytes(path))
+
+
+def decode_image(content: bytes) -> U8:
+    # TGA has no signature, but its colour map flag and image type rule out every format above.
+    if len(content) > 2 and content[1] <= 1 and content[2] != 0:
+        return _core.decode_tga(content)
+
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(content), formats=PILLOW_FORMATS) as image:
+            check_limit(max(image.size), _core.MAX_TEXTURE_SIDE, "pixels a side")
+            return _rgba(image)
+    except Image.DecompressionBombError as error:
+        raise LimitError(f"the image is too large: {error}") from error
+    except Image.UnidentifiedImageError as error:
+        raise FormatError(f"not an image in TGA, {', '.join(PILLOW_FORMATS)}") from error
+    except (Error, MemoryError):
+        raise
+    except Exception as error:  # Pillow's decoders raise many kinds for a damaged file
+        raise FormatError(f"the image is damaged or cut off: {error}") from error
+
+
+def _rgba(image: "Image") -> U8:
+    if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip and not scale
+        grey = (np.asarray(image) >> 8).clip(0, 255).astype(np.uint8)
+        return np.dstack([grey, grey, grey, np.full_like(grey, 255)])
+    return np.array(image.convert("RGBA"))

@@ -1,0 +1,127 @@
+"""Reading a model from a file of any format."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+from morphpose._errors import FormatError, located, warn
+from morphpose._files import PathLike, readable_size
+from morphpose._formats.source import Source
+from morphpose._formats.targets import add_targets
+from morphpose._model import Model
+from morphpose._names import counted, unique_names
+from morphpose._scene import FileStamp, Origin, Scene
+
+# Each of these modules has `read(source: Source) -> Scene`.
+READERS = {".ase": "ase", ".dae": "collada", ".glb": "gltf", ".gltf": "gltf", ".obj": "obj"}
+
+
+def load(
+    path: PathLike,
+    *,
+    targets: Mapping[str, PathLike] | Iterable[PathLike] | None = None,
+    encoding: str | None = None,
+    texture_dirs: Iterable[PathLike] = (),
+) -> Model:
+    """Read an ASE, COLLADA, glTF, GLB or OBJ file, keeping its axes, units and vertex order.
+
+    targets: reshaped copies of the model, in any format, that become morph targets. Give a mapping from
+        morph names to paths, or a list of paths, which are then named by their stems.
+    encoding: the code page, such as "cp1251", of text that is not UTF-8 and has no byte order mark.
+    texture_dirs: folders to search for textures, after the model's own.
+
+    A file that can't be read raises `FormatError`. What was missing or left out is issued as a
+    `MorphposeWarning` and kept in `model.warnings`.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     flat, tall = pathlib.Path(folder, "flat.obj"), pathlib.Path(folder, "tall.obj")
+    ...     _ = flat.write_text("v 0 0 0\\nv 1 0 0\\nv 0 1 0\\nf 1 2 3\\n")
+    ...     _ = tall.write_text("v 0 0 0\\nv 1 0 0\\nv 0 3 0\\nf 1 2 3\\n")
+    ...     model = load(flat, targets=[tall])
+    >>> model.vertices(model.rest.morph(tall=0.5))[2].tolist()
+    [0.0, 2.0, 0.0]
+    """
+    _check_encoding(encoding)
+    target_paths = _named(targets)
+    source = Source(path, encoding, _paths(texture_dirs))
+    origin = Origin(
+        FileStamp.of(source.path),
+        {name: FileStamp.of(target) for name, target in target_paths.items()},
+        encoding,
+        source.texture_dirs,
+    )
+    scene = _read(source)
+    _require_triangles(scene, source)
+    for fault in _non_finite(scene):
+        source.warn(fault)
+    if target_paths:
+        shapes = ((name, target, _read_target(target, source)) for name, target in target_paths.items())
+        scene = add_targets(scene, shapes, source.warn)
+    for message in source.warnings:
+        warn(f"{source.path.name}: {message}")
+    return Model(replace(scene, warnings=source.warnings, origin=origin))
+
+
+def _read(source: Source) -> Scene:
+    with located(source.path):
+        size = readable_size(source.path)
+        suffix = source.path.suffix.lower()
+        if suffix not in READERS:
+            advice = "; load_project reads a project" if suffix == ".json" else ""
+            raise FormatError(f"a model's name must end in one of {', '.join(READERS)}{advice}")
+        if not size:
+            raise FormatError("the file is empty")
+        scene: Scene = import_module(f"morphpose._formats.{READERS[suffix]}").read(source)
+    return scene
+
+
+def _read_target(path: Path, base: Source) -> Scene:
+    """Only a target's shape is used, so its textures are not read, and only faults in its shape warn."""
+    scene = _read(Source(path, base.encoding, textures=False))
+    for fault in _non_finite(scene):
+        base.warn(f"in {path.name}, {fault}")
+    return scene
+
+
+def _non_finite(scene: Scene) -> Iterator[str]:
+    for part in scene.parts:
+        if not np.isfinite(part.positions).all():
+            bad = np.flatnonzero(~np.isfinite(part.positions).all(axis=1))
+            how_many = counted(len(bad), "vertex", "vertices")
+            yield f"{part.name!r} has {how_many} at NaN or infinity, starting with vertex {bad[0]}"
+
+
+def _require_triangles(scene: Scene, source: Source) -> None:
+    if not any(len(part.faces) for part in scene.parts):
+        vertices = counted(sum(len(part.positions) for part in scene.parts), "vertex", "vertices")
+        held = (
+            f"{vertices}, {counted(len(scene.rest.rig.names), 'node')}, {counted(len(scene.clips), 'clip')}"
+        )
+        notes = "".join(f"; {message}" for message in source.warnings[:3])
+        raise FormatError(f"the file has no triangles (it holds {held}){notes}", source.path)
+
+
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode("utf-8" if encoding is None else encoding)
+    except LookupError:
+        raise ValueError(f"encoding must name a text encoding, such as 'cp1252', not {encoding!r}") from None
+
+
+def _named(targets: Mapping[str, PathLike] | Iterable[PathLike] | None) -> dict[str, Path]:
+    if isinstance(targets, Mapping):
+        if wrong := [name for name in targets if not isinstance(name, str) or not name]:
+            raise TypeError(f"a target's name must be a string that isn't empty, not {wrong[0]!r}")
+        return {name: Path(path) for name, path in targets.items()}
+    paths = _paths(targets or ())
+    return dict(zip(unique_names((path.stem for path in paths), "morph"), paths, strict=True))
+
+
+def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    """A lone path is taken as a list of one, not as its letters."""
+    return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]

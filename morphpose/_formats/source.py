@@ -1,0 +1,130 @@
+"""A model's file while it is being read: its text, the files that it refers to, and its warnings."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+import webencodings
+
+from morphpose._errors import FormatError, LimitError, located
+from morphpose._files import PathLike, read_bytes, readable_size
+from morphpose._formats.companions import Companions, relative_parts
+from morphpose._formats.images import IMAGE_SUFFIXES, decode_image
+from morphpose._materials import Texture
+
+CHUNK_BYTES = 1 << 18
+ENCODING_ADVICE = "give the file's code page, as in encoding='cp1252' or --encoding cp1252"
+
+
+class Source:
+    """What a format's `read` is given. Any `FormatError` that names no file is taken to be about `path`."""
+
+    def __init__(
+        self,
+        path: PathLike,
+        encoding: str | None = None,
+        texture_dirs: Iterable[PathLike] = (),
+        *,
+        textures: bool = True,
+    ) -> None:
+        self.path = Path(path)
+        self.encoding = encoding
+        self.texture_dirs = tuple(Path(folder).absolute() for folder in texture_dirs)
+        self.companions = Companions((self.path.parent, *self.texture_dirs))
+        self._wants_textures = textures
+        self._images: dict[Path, Texture | None] = {}
+        self._warnings: dict[str, None] = {}
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self._warnings)
+
+    def warn(self, message: str) -> None:
+        """Note what was missing, repaired or left out. A message is kept once."""
+        self._warnings[message] = None
+
+    def content(self) -> bytes:
+        """The file's bytes."""
+        return read_bytes(self.path)
+
+    def utf8(self, path: Path | None = None, declared: str = "utf-8") -> bytearray:
+        """The text of the file, or of a companion at `path`, as UTF-8. Bytes that don't decode are kept.
+
+        A byte order mark decides the encoding; without one `encoding` does, and then the `declared` one.
+        """
+        path = path or self.path
+        readable_size(path)
+        encoding = self.encoding or declared
+        text = bytearray()
+        try:
+            for piece in _decoded(path, encoding):
+                text += piece.encode(errors="surrogateescape")
+        except UnicodeError as error:
+            cause = f"the text is cut off or damaged, or else it is not {encoding}: {ENCODING_ADVICE}"
+            raise FormatError(cause, path) from error
+        return text
+
+    def text(self, declared: str = "utf-8") -> str:
+        """The whole file as a string; see `utf8` and `decode`."""
+        return self.decode(self.utf8(declared=declared))
+
+    def decode(self, piece: bytes | bytearray) -> str:
+        """Part of what `utf8` gave. Bytes that didn't decode become escapes, so that names stay distinct."""
+        text = piece.decode(errors="backslashreplace")
+        if len(text.encode()) != len(piece):
+            self.warn(f"some names don't decode, and are shown with \\x escapes; {ENCODING_ADVICE}")
+        return text
+
+    def texture(self, written: str, beside: Path | None = None) -> Texture | None:
+        """The image that the file names, or None with a warning. `beside` is a folder to search first.
+
+        `written` is a plain path, so unquote a URI first. Each image is read once.
+        """
+        if not self._wants_textures:
+            return None
+        path = self.companions.find(written, IMAGE_SUFFIXES, beside)
+        if path is None:
+            self.warn(f"texture '{written}' was not found beside the model or in texture_dirs")
+            return None
+        if path not in self._images:
+            try:
+                self._images[path] = self.embedded_texture(path.name, read_bytes(path))
+            except OSError as error:
+                self.warn(f"texture '{path.name}' can't be read: {error.strerror}")
+                return None
+        return self._images[path]
+
+    def embedded_texture(self, name: str, content: bytes | memoryview) -> Texture | None:
+        """An image from the bytes of its file, or None with a warning."""
+        if not self._wants_textures:
+            return None
+        try:
+            return Texture(name, decode_image(bytes(content)))
+        except LimitError as error:
+            raise LimitError(f"texture '{name}': {error.cause}") from error
+        except FormatError as error:
+            self.warn(f"texture '{name}' can't be read: {error.cause}")
+            return None
+
+    def buffer(self, written: str) -> bytes:
+        """The bytes of a file in the model's folder or below it. `written` is a plain path, as above."""
+        parts = relative_parts(written)
+        if parts is None or ".." in parts:
+            raise FormatError(f"buffer '{written}' is outside the model's folder")
+        path = self.companions.find_below(self.path.parent, parts)
+        if path is None:
+            raise FormatError(f"buffer '{written}' was not found beside the model")
+        folders = self.path.parent.resolve(), self.path.resolve().parent  # the model may itself be a link
+        if not any(map(path.resolve().is_relative_to, folders)):
+            raise FormatError(f"buffer '{written}' is a link to outside the model's folder")
+        with located(path):
+            return read_bytes(path)
+
+
+def _decoded(path: Path, encoding: str) -> Iterator[str]:
+    """A file's text in pieces, so that no second copy of a large one is ever held."""
+    with path.open("rb") as file:
+        chunks = iter(partial(file.read, CHUNK_BYTES), b"")
+        default = webencodings.Encoding(encoding, codecs.lookup(encoding))
+        yield from webencodings.iter_decode(chunks, default, "surrogateescape")[0]

@@ -1,0 +1,132 @@
+"""Morph targets from separate files: reshaped copies of a model, matched vertex for vertex."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from morphpose._arrays import F32, F64, I32, starts_of
+from morphpose._clip import Clip
+from morphpose._deform import complete_skin, world_matrices
+from morphpose._errors import FormatError, located
+from morphpose._model import Model
+from morphpose._names import listed
+from morphpose._parts import Part, Shape
+from morphpose._pose import Pose, adopt
+from morphpose._rig import Rig
+from morphpose._scene import Scene
+from morphpose._tracks import Tracks
+
+# A vertex that is this close to where it was, as a share of its coordinates, differs by rounding alone.
+ROUNDING = 4 * float(np.finfo(np.float32).eps)
+
+
+def add_targets(
+    base: Scene, targets: Iterable[tuple[str, Path, Scene]], warn: Callable[[str], None]
+) -> Scene:
+    """`base` with a morph for each name, which at 1 puts every vertex where it rests in the target."""
+    model = Model(base)
+    points, firsts = model.vertices(), _first_vertices(base)
+    world = world_matrices(base.rest)
+    to_local = [_world_to_local(part, world) for part in base.parts]
+    shapes = [dict(part.shapes) for part in base.parts]
+    names = list(base.rest.rig.morph_names)
+    for name, path, target in targets:
+        if name in base.rest.rig.morph_names:
+            raise ValueError(f"the model already has a morph named {name!r}; give {path.name} another name")
+        with located(path):
+            order = _matching_vertices(base, target, name)
+        other = Model(target)
+        if other.faces.size and not np.array_equal(_triangles(order[model.faces]), _triangles(other.faces)):
+            warn(f"target {name!r} has different faces from the base, so its vertices may not correspond")
+        moves = _moves(points, other.vertices()[order])
+        for index, inverse in enumerate(to_local):
+            own = moves[firsts[index] : firsts[index + 1]]
+            if own.any():
+                shapes[index][len(names)] = Shape.from_deltas(np.einsum("...ij,...j->...i", inverse, own))
+        names.append(name)
+    rig = Rig(base.rest.rig.names, base.rest.rig.parents, names)
+    return replace(
+        base,
+        rest=_on_rig(base.rest, rig),
+        parts=tuple(replace(part, shapes=own) for part, own in zip(base.parts, shapes, strict=True)),
+        clips={name: _clip_on_rig(clip, rig) for name, clip in base.clips.items()},
+    )
+
+
+def _first_vertices(scene: Scene) -> I32:
+    return starts_of([len(part.positions) for part in scene.parts])
+
+
+def _matching_vertices(base: Scene, target: Scene, name: str) -> I32:
+    """For each of the base's vertices, the target's: by the parts' names if they agree, or else in order."""
+    ours, theirs = _first_vertices(base), _first_vertices(target)
+    places = {part.name: index for index, part in enumerate(target.parts)}
+    named_alike = len(places) == len(base.parts) and places.keys() == {part.name for part in base.parts}
+    if named_alike and len(places) == len(target.parts):
+        partners = [places[part.name] for part in base.parts]
+    elif ours[-1] == theirs[-1]:
+        return np.arange(ours[-1], dtype=np.int32)
+    elif len(base.parts) == len(target.parts):
+        partners = list(range(len(base.parts)))
+    else:
+        raise FormatError(
+            f"target {name!r} has {theirs[-1]} vertices, but the base has {ours[-1]}; the target's parts are "
+            f"{_sizes(target)}, and the base's are {_sizes(base)}"
+        )
+    for part, partner in zip(base.parts, partners, strict=True):
+        if len(part.positions) != (count := len(target.parts[partner].positions)):
+            totals = f" ({theirs[-1]} and {ours[-1]} in all)" if len(partners) > 1 else ""
+            raise FormatError(
+                f"target {name!r} has {count} vertices in part {part.name!r}, "
+                f"but the base has {len(part.positions)}{totals}"
+            )
+    return np.repeat(theirs[partners] - ours[:-1], np.diff(ours)) + np.arange(ours[-1], dtype=np.int32)
+
+
+def _sizes(scene: Scene) -> str:
+    return listed([f"{part.name} ({len(part.positions)})" for part in scene.parts], 6)
+
+
+def _triangles(faces: I32) -> I32:
+    """Faces in a form that depends on neither their order nor that of their corners."""
+    corners = np.sort(faces, axis=1)
+    return corners[np.lexsort(corners.T)]
+
+
+def _moves(start: F32, end: F32) -> F64:
+    with np.errstate(invalid="ignore"):
+        moves = end.astype(np.float64) - start
+    moves[abs(moves).max(axis=1) <= ROUNDING * abs(start).max(axis=1)] = 0
+    return moves
+
+
+def _world_to_local(part: Part, world: F64) -> F64:
+    """What takes a move in the world to one in the part's frame: (3, 3), or (V, 3, 3) under a skin."""
+    if part.skin is None:
+        return np.linalg.pinv(np.nan_to_num(world[part.node, :3, :3]))
+    skin = complete_skin(part)
+    bones = (np.concatenate([world, np.eye(4)[None]])[skin.nodes] @ skin.offsets)[:, :3, :3]
+    blended = np.zeros((len(part.positions), 3, 3))
+    np.add.at(blended, skin.vertices, bones[skin.bones] * skin.weights[:, None, None])
+    return np.linalg.pinv(np.nan_to_num(blended))
+
+
+def _on_rig(pose: Pose, rig: Rig) -> Pose:
+    """`pose` on a rig with more morphs, which are all 0."""
+    morphs = np.zeros((*pose.shape, len(rig.morph_names)))
+    morphs[..., : pose.morphs.shape[-1]] = pose.morphs
+    return adopt(rig, pose.translation, pose.rotation, pose.scale, morphs)
+
+
+def _clip_on_rig(clip: Clip, rig: Rig) -> Clip:
+    sample = clip._sample
+    if isinstance(sample, Tracks):  # kept as tracks, so that exporters still see the keys
+        return Clip(Tracks(_on_rig(sample.base, rig), sample.tracks), clip.start, clip.end)
+    return Clip(partial(_sample_on_rig, clip, rig), clip.start, clip.end)
+
+
+def _sample_on_rig(clip: Clip, rig: Rig, times: F64) -> Pose:
+    return _on_rig(clip(times), rig)
