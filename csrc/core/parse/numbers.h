@@ -1,0 +1,108 @@
+/* Numbers in text, whatever the locale.
+ *
+ * A scanner reads from `at`, which it expects to be past any spaces, and never at or beyond `end`; the text
+ * needs no terminator. It returns where the number stops, or NULL if none starts at `at`. What may follow a
+ * number is the caller's business: "1.5x" scans as 1.5 and stops at the x. */
+#ifndef MP_NUMBERS_H
+#define MP_NUMBERS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/base/runtime.h"
+
+/* Any number of this many digits fits 64 bits. */
+enum { MP_SAFE_DIGITS = 19 };
+
+static inline bool mp_is_digit(char letter) {
+    return (unsigned char)(letter - '0') < 10;
+}
+
+/* Appends the digits at `at` to `*digits`, which wraps around if they are too many. */
+static inline const char *mp_scan_digits(const char *at, const char *end, uint64_t *digits) {
+    uint64_t value = *digits;
+    for (; at < end && mp_is_digit(*at); at++) {
+        value = 10 * value + (uint64_t)(*at - '0');
+    }
+    *digits = value;
+    return at;
+}
+
+static inline const char *mp_scan_sign(const char *at, const char *end, bool *negative) {
+    *negative = at < end && *at == '-';
+    return at + (*negative || (at < end && *at == '+'));
+}
+
+/* An optional sign and digits. A value too large for 64 bits becomes ±INT64_MAX. */
+static inline const char *mp_scan_integer(const char *at, const char *end, int64_t *value) {
+    bool negative;
+    uint64_t digits = 0;
+    const char *first = mp_scan_sign(at, end, &negative);
+    const char *stop = mp_scan_digits(first, end, &digits);
+    if (stop == first) {
+        return NULL;
+    }
+    while (stop - first > MP_SAFE_DIGITS && *first == '0') {
+        first++;
+    }
+    int64_t size = stop - first > MP_SAFE_DIGITS || digits > INT64_MAX ? INT64_MAX : (int64_t)digits;
+    *value = negative ? -size : size;
+    return stop;
+}
+
+/* With `comma`, a comma that a digit follows is a decimal point too. */
+static inline bool mp_is_decimal_point(const char *at, const char *end, bool comma) {
+    return at < end &&
+           (*at == '.' || (comma && *at == ',' && end - at > 1 && (mp_is_digit(at[1]) || at[1] == '#')));
+}
+
+/* mp_scan_double without its short cut. */
+const char *mp_scan_any_double(const char *at, const char *end, bool comma, double *value);
+
+/* A correctly rounded decimal number, such as "-1.5e3", ".5" or "2.". One too large becomes infinite.
+ * Also "nan", "nan(ind)", "inf" and "infinity" in any case, and MSVC's "-1.#IND00", "1.#QNAN" and "1.#INF".
+ */
+static inline const char *mp_scan_double(const char *at, const char *end, bool comma, double *value) {
+    static const double tens[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    bool negative;
+    uint64_t digits = 0;
+    const char *first = mp_scan_sign(at, end, &negative);
+    const char *stop = mp_scan_digits(first, end, &digits);
+    ptrdiff_t whole = stop - first, decimals = 0;
+    if (mp_is_decimal_point(stop, end, comma)) {
+        const char *fraction = stop + 1;
+        stop = mp_scan_digits(fraction, end, &digits);
+        decimals = stop - fraction;
+    }
+    /* Up to 15 digits and their power of ten are exact as doubles, so one division rounds correctly. */
+    if ((size_t)(whole + decimals - 1) >= 15 || (stop < end && ((*stop | 0x20) == 'e' || *stop == '#'))) {
+        return mp_scan_any_double(at, end, comma, value);
+    }
+    *value = (double)(negative ? -(int64_t)digits : (int64_t)digits) / tens[decimals];
+    if (negative && digits == 0) {
+        *value = -0.0;
+    }
+    return stop;
+}
+
+/* The same, rounded again to single precision. */
+static inline const char *mp_scan_float(const char *at, const char *end, bool comma, float *value) {
+    double wide = 0;
+    const char *stop = mp_scan_double(at, end, comma, &wide);
+    *value = (float)wide;
+    return stop;
+}
+
+typedef enum { MP_LIST_F32, MP_LIST_F64, MP_LIST_I32 } mp_list_type;
+
+/* How many words the text has. Spaces and control characters separate them. */
+size_t mp_count_words(const char *text, size_t size);
+
+/* Reads each of the `count` words that mp_count_words found as one number; decimal commas are allowed.
+ * MP_BAD_FORMAT quotes the first word that is anything else, with its line within the text. */
+mp_status mp_scan_list(const mp_runtime *runtime, void *values, mp_list_type type, size_t count,
+                       const char *text, size_t size, mp_error *error);
+
+#endif
