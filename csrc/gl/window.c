@@ -1,0 +1,222 @@
+#define _GNU_SOURCE /* dladdr */
+#include "gl/window.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { SAMPLES = 4 };
+
+struct mp_window {
+    mp_glfw glfw;
+    pid_t process;
+    pthread_t thread;
+
+    /* The program may use GLFW too, so it is left as it was found. */
+    bool started_glfw;
+    mp_glfw_on_error their_error_callback;
+    GLFWwindow *their_context;
+
+    GLFWwindow *handle;
+    mp_input input;
+    size_t delivered; /* the events that the last wait returned */
+    mp_overlay overlay;
+
+    GLuint multisampled, attachments[2]; /* a framebuffer, with its colour and depth */
+    int multisampled_width, multisampled_height;
+    bool unresolved;
+};
+
+static atomic_flag in_use = ATOMIC_FLAG_INIT;
+
+static const char *last_error(const mp_glfw *glfw) {
+    const char *description = NULL;
+    glfw->GetError(&description);
+    return description ? description : "no reason given";
+}
+
+static mp_status start_glfw(mp_window *window, mp_error *error) {
+    const mp_glfw *glfw = &window->glfw;
+    window->their_context = glfw->GetCurrentContext();
+    window->started_glfw = glfw->GetError(NULL) == MP_GLFW_NOT_INITIALIZED;
+    if (glfw->Init()) {
+        return MP_OK;
+    }
+    return mp_fail(error, MP_NO_GRAPHICS,
+                   "there is no display to open a window on (%.70s); use a desktop, or install xvfb and run "
+                   "under xvfb-run; morphpose.widget and morphpose.record need no display",
+                   last_error(glfw));
+}
+
+/* Ending GLFW unloads the OpenGL library, but glad keeps pointers into it for the life of the process. */
+static void keep_gl_loaded(void) {
+    Dl_info found;
+    if (dladdr((const void *)glGetString, &found)) {
+        (void)dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    }
+}
+
+static mp_status create(mp_window *window, const mp_window_options *options, mp_error *error) {
+    const mp_glfw *glfw = &window->glfw;
+    glfw->DefaultWindowHints();
+    glfw->WindowHint(MP_GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfw->WindowHint(MP_GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfw->WindowHint(MP_GLFW_OPENGL_PROFILE, MP_GLFW_OPENGL_CORE_PROFILE);
+    glfw->WindowHint(MP_GLFW_OPENGL_FORWARD_COMPAT, true);
+    glfw->WindowHint(MP_GLFW_SCALE_TO_MONITOR, options->scaled);
+    window->handle = glfw->CreateWindow(options->width, options->height, options->title, NULL, NULL);
+    if (!window->handle) {
+        return mp_fail(error, MP_NO_GRAPHICS,
+                       "the window needs OpenGL 3.3 (%.100s); install your graphics driver, or Mesa: "
+                       "apt install libgl1 libgl1-mesa-dri",
+                       last_error(glfw));
+    }
+    glfw->DefaultWindowHints();
+    mp_input_listen(&window->input, glfw, window->handle);
+    glfw->MakeContextCurrent(window->handle);
+    glfw->SwapInterval(1);
+    mp_status status = mp_gl_load(glfw->GetProcAddress, error);
+    if (status != MP_OK) {
+        return status;
+    }
+    keep_gl_loaded();
+    glGenFramebuffers(1, &window->multisampled);
+    glGenRenderbuffers(2, window->attachments);
+    return mp_overlay_init(&window->overlay, error);
+}
+
+mp_status mp_window_open(mp_window **opened, const mp_window_options *options, mp_error *error) {
+    mp_glfw glfw;
+    mp_status status = mp_gl_claim_process(error);
+    status = status == MP_OK ? mp_glfw_load(&glfw, options->library, error) : status;
+    if (status != MP_OK) {
+        return status;
+    }
+    if (atomic_flag_test_and_set(&in_use)) {
+        return mp_fail(error, MP_NO_GRAPHICS, "a window is already open; close it first");
+    }
+    mp_window *window = malloc(sizeof *window);
+    if (!window) {
+        atomic_flag_clear(&in_use);
+        return MP_NO_MEMORY;
+    }
+    *window = (mp_window){.glfw = glfw, .process = getpid(), .thread = pthread_self()};
+    window->their_error_callback = glfw.SetErrorCallback(NULL);
+    status = start_glfw(window, error);
+    status = status == MP_OK ? create(window, options, error) : status;
+    if (status == MP_OK) {
+        *opened = window;
+    } else {
+        mp_window_close(window);
+    }
+    return status;
+}
+
+void mp_window_close(mp_window *window) {
+    const mp_glfw *glfw = &window->glfw;
+    if (window->handle) {
+        glfw->DestroyWindow(window->handle);
+    }
+    if (window->started_glfw) {
+        glfw->Terminate();
+    } else {
+        glfw->MakeContextCurrent(window->their_context);
+    }
+    glfw->SetErrorCallback(window->their_error_callback);
+    free(window->input.events);
+    free(window);
+    atomic_flag_clear(&in_use);
+}
+
+bool mp_window_is_ours(const mp_window *window) {
+    return window->process == getpid() && pthread_equal(window->thread, pthread_self());
+}
+
+mp_status mp_window_wait(mp_window *window, double seconds, const mp_event **events, size_t *count) {
+    mp_input *input = &window->input;
+    /* Callbacks also run inside other calls to GLFW, so some events may be waiting already. */
+    input->count -= window->delivered;
+    for (size_t i = 0; i < input->count; i++) {
+        input->events[i] = input->events[window->delivered + i];
+    }
+    if (input->count == 0 && seconds > 0) {
+        window->glfw.WaitEventsTimeout(seconds);
+    } else {
+        window->glfw.PollEvents();
+    }
+    *events = input->events;
+    *count = window->delivered = input->count;
+    return input->out_of_memory ? MP_NO_MEMORY : MP_OK;
+}
+
+mp_window_metrics mp_window_measure(const mp_window *window) {
+    mp_window_metrics metrics;
+    window->glfw.GetWindowSize(window->handle, &metrics.width, &metrics.height);
+    window->glfw.GetFramebufferSize(window->handle, &metrics.pixel_width, &metrics.pixel_height);
+    window->glfw.GetWindowContentScale(window->handle, &metrics.scale, NULL);
+    return metrics;
+}
+
+void mp_window_set_title(mp_window *window, const char *title) {
+    window->glfw.SetWindowTitle(window->handle, title);
+}
+
+const mp_overlay *mp_window_overlay(mp_window *window) {
+    if (window->glfw.GetCurrentContext() != window->handle) {
+        window->glfw.MakeContextCurrent(window->handle);
+    }
+    return &window->overlay;
+}
+
+static void bind_multisampled(mp_window *window) {
+    int width, height;
+    window->glfw.GetFramebufferSize(window->handle, &width, &height);
+    width = width > 0 ? width : 1;
+    height = height > 0 ? height : 1;
+    glBindFramebuffer(GL_FRAMEBUFFER, window->multisampled);
+    if (width == window->multisampled_width && height == window->multisampled_height) {
+        return;
+    }
+    const GLenum formats[] = {GL_RGBA8, GL_DEPTH_COMPONENT24};
+    const GLenum roles[] = {GL_COLOR_ATTACHMENT0, GL_DEPTH_ATTACHMENT};
+    for (int i = 0; i < 2; i++) {
+        glBindRenderbuffer(GL_RENDERBUFFER, window->attachments[i]);
+        glRenderbufferStorageMultisample(GL_RENDERBUFFER, SAMPLES, formats[i], width, height);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, roles[i], GL_RENDERBUFFER, window->attachments[i]);
+    }
+    window->multisampled_width = width;
+    window->multisampled_height = height;
+}
+
+mp_status mp_window_begin(mp_window *window, const float background[3], bool multisample, mp_error *error) {
+    mp_window_overlay(window);
+    if (multisample) {
+        bind_multisampled(window);
+    } else {
+        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    }
+    window->unresolved = multisample;
+    glClearColor(background[0], background[1], background[2], 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    return mp_gl_check("starting a frame", error);
+}
+
+mp_status mp_window_resolve(mp_window *window, mp_error *error) {
+    mp_window_overlay(window);
+    if (window->unresolved) {
+        int width = window->multisampled_width, height = window->multisampled_height;
+        glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+        glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+        window->unresolved = false;
+    }
+    return mp_gl_check("drawing the model", error);
+}
+
+mp_status mp_window_present(mp_window *window, mp_error *error) {
+    mp_window_overlay(window);
+    window->glfw.SwapBuffers(window->handle);
+    return mp_gl_check("drawing a frame", error);
+}
