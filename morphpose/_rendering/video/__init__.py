@@ -1,0 +1,1 @@
+"""Writing a stream of pictures as a video."""

@@ -1,0 +1,57 @@
+"""Numbered PNG files."""
+
+import errno
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+
+from morphpose._arrays import U8
+from morphpose._errors import warn
+from morphpose._files import replacing
+from morphpose._rendering.video.stream import Stream, Write
+
+# %d, %04d, {}, {:04d} and the like. Any other percent sign or brace is text.
+NUMBER = re.compile(r"%(\d{0,2})d(?![A-Za-z])|\{0?(?::(\d{0,2})d?)?\}")
+
+
+def numbering(path: Path, total: int) -> Callable[[int], str]:
+    """Frame number → file name. A name with no place for the number gets one before its suffix."""
+    places = list(NUMBER.finditer(path.name))
+    if len(places) > 1:
+        raise ValueError(f"{path.name!r} has {len(places)} places for the frame's number; it may have one")
+    if places:
+        before, after = path.name[: places[0].start()], path.name[places[0].end() :]
+        digits = int(places[0][1] or places[0][2] or 0)
+    else:
+        before, after, digits = f"{path.stem}_", path.suffix, max(4, len(str(total - 1)))
+    return lambda index: f"{before}{index:0{digits}d}{after}"
+
+
+@contextmanager
+def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
+    """The frames gather in a hidden folder, so that none replaces an older one until all are written."""
+    name_of, numbers, folder = numbering(path, stream.count), count(), path.parent
+    home = folder if folder.is_dir() else folder.parent
+    if not home.is_dir():
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(home))
+    with TemporaryDirectory(".tmp", ".frames.", home) as drafts:
+
+        def write(picture: U8) -> None:
+            name = name_of(next(numbers))
+            if (folder / name).is_dir():
+                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(folder / name))
+            with replacing(Path(drafts, name)) as draft:
+                Image.fromarray(picture).save(draft, "PNG", compress_level=3)
+
+        yield write
+        folder.mkdir(exist_ok=True)
+        for name in map(name_of, range(stream.count)):
+            Path(drafts, name).replace(folder / name)
+    if (stale := folder / name_of(stream.count)).exists():
+        warn(f"{stale} and any frames after it are left from an earlier, longer recording")
