@@ -1,0 +1,14 @@
+/* Schemes that look only at the distance to each key. */
+#ifndef MP_DISTANCE_H
+#define MP_DISTANCE_H
+
+#include "core/interp/weights.h"
+
+typedef struct {
+    /* Shepard (1968). The fit is one double, the power. */
+    void (*inverse)(const mp_block *block, const void *power);
+} mp_distance_kernels;
+
+MP_SIMD_DECLARE(mp_distance_kernels, mp_distance);
+
+#endif

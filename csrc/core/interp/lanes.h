@@ -1,0 +1,65 @@
+/* For *.simd.c files: padded rows, a lane for each key. Sums add in the same order at every width. */
+#ifndef MP_LANES_H
+#define MP_LANES_H
+
+#include "core/base/vector.h"
+#include "core/interp/weights.h"
+
+enum { MP_SUM_LANES = 8, MP_SUM_VECTORS = MP_SUM_LANES / MP_F64_LANES };
+
+/* Bit i of the result is set where lane i of the mask is. */
+static inline unsigned mp_i64v_bits(mp_i64v mask) {
+#if defined(__AVX512F__)
+    return _mm512_movepi64_mask((__m512i)mask);
+#elif defined(MP_X86)
+    return (unsigned)MP_X86(movemask_pd)((mp_f64v)mask);
+#else
+    return (unsigned)(mask[0] < 0) | (unsigned)(mask[1] < 0) << 1;
+#endif
+}
+
+static inline mp_f64v mp_f64v_abs(mp_f64v value) {
+    return (mp_f64v)((mp_i64v)value & INT64_MAX);
+}
+
+static inline double mp_f64v_least(mp_f64v value) {
+    double least = value[0];
+    for (int lane = 1; lane < MP_F64_LANES; lane++) {
+        least = value[lane] < least ? value[lane] : least;
+    }
+    return least;
+}
+
+/* From a point in the frame to the keys from `first` on. */
+static inline mp_f64v mp_squared_distances(const mp_pad *pad, const double *point, size_t first) {
+    mp_f64v sum = {0};
+    for (size_t r = 0; r < pad->rank; r++) {
+        mp_f64v offset = point[r] - mp_f64v_load(pad->local + r * pad->padded + first);
+        sum += offset * offset;
+    }
+    return sum;
+}
+
+/* Divides the keys' entries by their sum, which it returns. */
+static inline double mp_normalise(double *row, const mp_pad *pad) {
+    const size_t padded = pad->padded;
+    for (size_t k = pad->keys; k < padded; k++) {
+        row[k] = 0;
+    }
+    mp_f64v sums[MP_SUM_VECTORS] = {{0}};
+    for (size_t k = 0; k < padded; k += MP_SUM_LANES) {
+        for (size_t v = 0; v < MP_SUM_VECTORS; v++) {
+            sums[v] += mp_f64v_load(row + k + v * MP_F64_LANES);
+        }
+    }
+    double part[MP_SUM_LANES];
+    memcpy(part, sums, sizeof part);
+    double sum = ((part[0] + part[4]) + (part[2] + part[6])) + ((part[1] + part[5]) + (part[3] + part[7]));
+    double share = 1 / sum;
+    for (size_t k = 0; k < padded; k += MP_F64_LANES) {
+        mp_f64v_store(row + k, mp_f64v_load(row + k) * share);
+    }
+    return sum;
+}
+
+#endif

@@ -1,0 +1,204 @@
+/* A lane for each joint. The matrix mean is the top eigenvector of the sum of w q q^T (Markley and others,
+ * 2007): Newton's method finds the eigenvalue, and the adjugate gives its vector. */
+#include "core/interp/mix.h"
+
+#include "core/interp/lanes.h"
+
+enum { MOST_NEWTON_STEPS = 24, LINEAR_VECTORS = 4 };
+
+/* The adjugate is trusted if the product of the gaps to the other eigenvalues is at least this. */
+static const double LEAST_SEPARATION = 1e-3;
+
+typedef struct {
+    mp_f64v x, y, z, w;
+} quaternions;
+
+typedef struct {
+    mp_f64v xx, xy, xz, xw, yy, yz, yw, zz, zw, ww;
+} symmetric;
+
+/* Sums are taken about the heaviest key, which keeps a value that all keys share exact. */
+static inline __attribute__((always_inline)) void linear_span(double *out, const double *values, size_t width,
+                                                              const mp_mix *mix, size_t vectors) {
+    mp_f64v base[LINEAR_VECTORS], sum[LINEAR_VECTORS];
+    for (size_t v = 0; v < vectors; v++) {
+        base[v] = mp_f64v_load(values + mix->heaviest * width + v * MP_F64_LANES);
+        sum[v] = base[v] * mix->total;
+    }
+    for (const mp_term *term = mix->terms; term < mix->terms + mix->count; term++) {
+        for (size_t v = 0; v < vectors; v++) {
+            sum[v] += term->weight * (mp_f64v_load(values + term->key * width + v * MP_F64_LANES) - base[v]);
+        }
+    }
+    for (size_t v = 0; v < vectors; v++) {
+        mp_f64v_store(out + v * MP_F64_LANES, sum[v]);
+    }
+}
+
+static void linear(double *out, const double *values, size_t width, const mp_mix *mix) {
+    const size_t span = (size_t)LINEAR_VECTORS * MP_F64_LANES;
+    size_t column = 0;
+    for (; column + span <= width; column += span) {
+        linear_span(out + column, values + column, width, mix, LINEAR_VECTORS);
+    }
+    for (; column + MP_F64_LANES <= width; column += MP_F64_LANES) {
+        linear_span(out + column, values + column, width, mix, 1);
+    }
+    for (; column < width; column++) {
+        double base = values[mix->heaviest * width + column], sum = base * mix->total;
+        for (const mp_term *term = mix->terms; term < mix->terms + mix->count; term++) {
+            sum += term->weight * (values[term->key * width + column] - base);
+        }
+        out[column] = sum;
+    }
+}
+
+static inline quaternions load_turns(const mp_key_poses *keys, size_t key, size_t first) {
+    const size_t row = keys->padded;
+    const double *from = keys->turns + key * 4 * row + first;
+    return (quaternions){mp_f64v_load(from), mp_f64v_load(from + row), mp_f64v_load(from + 2 * row),
+                         mp_f64v_load(from + 3 * row)};
+}
+
+static inline mp_f64v dot(quaternions a, quaternions b) {
+    return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w);
+}
+
+static inline quaternions choose(mp_i64v mask, quaternions yes, quaternions no) {
+    return (quaternions){mp_f64v_select(mask, yes.x, no.x), mp_f64v_select(mask, yes.y, no.y),
+                         mp_f64v_select(mask, yes.z, no.z), mp_f64v_select(mask, yes.w, no.w)};
+}
+
+/* Writes unit quaternions, each with the sign that is nearer to the one that it replaces. */
+static inline void store_turns(double *out, const mp_key_poses *keys, size_t first, quaternions q) {
+    mp_f64v share = 1 / mp_f64v_sqrt(dot(q, q));
+    q = (quaternions){q.x * share, q.y * share, q.z * share, q.w * share};
+    for (size_t lane = 0; lane < MP_F64_LANES && first + lane < keys->turning; lane++) {
+        double *to = out + 4 * (size_t)keys->turning_joints[first + lane];
+        double x = q.x[lane], y = q.y[lane], z = q.z[lane], w = q.w[lane];
+        double sign = copysign(1, (x * to[0] + y * to[1]) + (z * to[2] + w * to[3]));
+        to[0] = sign * x, to[1] = sign * y, to[2] = sign * z, to[3] = sign * w;
+    }
+}
+
+static inline symmetric sum_outer_products(const mp_key_poses *keys, const mp_mix *mix, size_t first) {
+    symmetric m = {0};
+    for (const mp_term *term = mix->terms; term < mix->terms + mix->count; term++) {
+        quaternions q = load_turns(keys, term->key, first);
+        quaternions s = {q.x * term->share, q.y * term->share, q.z * term->share, q.w * term->share};
+        m.xx += s.x * q.x, m.xy += s.x * q.y, m.xz += s.x * q.z, m.xw += s.x * q.w;
+        m.yy += s.y * q.y, m.yz += s.y * q.z, m.yw += s.y * q.w;
+        m.zz += s.z * q.z, m.zw += s.z * q.w;
+        m.ww += s.w * q.w;
+    }
+    return m;
+}
+
+static inline symmetric shifted(symmetric m, mp_f64v by) {
+    m.xx -= by, m.yy -= by, m.zz -= by, m.ww -= by;
+    return m;
+}
+
+static inline mp_f64v trace(symmetric m) {
+    return (m.xx + m.yy) + (m.zz + m.ww);
+}
+
+static inline mp_f64v squared_norm(symmetric m) {
+    mp_f64v off = (m.xy * m.xy + m.xz * m.xz) + (m.xw * m.xw + m.yz * m.yz) + (m.yw * m.yw + m.zw * m.zw);
+    return (m.xx * m.xx + m.yy * m.yy) + (m.zz * m.zz + m.ww * m.ww) + 2 * off;
+}
+
+/* By the 2x2 minors of the first two rows, and of the last two. */
+static inline symmetric adjugate(symmetric m) {
+    mp_f64v s0 = m.xx * m.yy - m.xy * m.xy, s1 = m.xx * m.yz - m.xy * m.xz, s2 = m.xx * m.yw - m.xy * m.xw;
+    mp_f64v s3 = m.xy * m.yz - m.yy * m.xz, s4 = m.xy * m.yw - m.yy * m.xw, s5 = m.xz * m.yw - m.yz * m.xw;
+    mp_f64v c1 = m.xz * m.zw - m.xw * m.zz, c2 = m.xz * m.ww - m.xw * m.zw, c3 = m.yz * m.zw - m.yw * m.zz;
+    mp_f64v c4 = m.yz * m.ww - m.yw * m.zw, c5 = m.zz * m.ww - m.zw * m.zw;
+    return (symmetric){
+        .xx = m.yy * c5 - m.yz * c4 + m.yw * c3,
+        .xy = m.xz * c4 - m.xy * c5 - m.xw * c3,
+        .xz = m.yw * s5 - m.zw * s4 + m.ww * s3,
+        .xw = m.zz * s4 - m.yz * s5 - m.zw * s3,
+        .yy = m.xx * c5 - m.xz * c2 + m.xw * c1,
+        .yz = m.zw * s2 - m.xw * s5 - m.ww * s1,
+        .yw = m.xz * s5 - m.zz * s2 + m.zw * s1,
+        .zz = m.xw * s4 - m.yw * s2 + m.ww * s0,
+        .zw = m.yz * s2 - m.xz * s4 - m.zw * s0,
+        .ww = m.xz * s3 - m.yz * s1 + m.zz * s0,
+    };
+}
+
+/* For a matrix with no trace. Newton's steps fall to the root from `bound`, and each lane stops by itself.
+ * Lanes that never settle give NaN. */
+static inline mp_f64v top_eigenvalue(symmetric m, mp_f64v norm, mp_f64v bound) {
+    symmetric a = adjugate(m);
+    mp_f64v c2 = -0.5 * norm, c1 = -trace(a), c0 = (m.xx * a.xx + m.xy * a.xy) + (m.xz * a.xz + m.xw * a.xw);
+    mp_f64v value = bound;
+    mp_i64v moving = bound > 0;
+    for (int i = 0; i < MOST_NEWTON_STEPS && mp_i64v_bits(moving); i++) {
+        mp_f64v square = value * value;
+        mp_f64v step = ((square + c2) * square + (c1 * value + c0)) / ((4 * square + 2 * c2) * value + c1);
+        value = mp_f64v_select(moving, value - step, value);
+        moving &= step > 1e-6 * bound;
+    }
+    return mp_f64v_select(moving, mp_f64v_splat(NAN), value);
+}
+
+static inline quaternions times(symmetric m, quaternions q) {
+    return (quaternions){
+        dot((quaternions){m.xx, m.xy, m.xz, m.xw}, q), dot((quaternions){m.xy, m.yy, m.yz, m.yw}, q),
+        dot((quaternions){m.xz, m.yz, m.zz, m.zw}, q), dot((quaternions){m.xw, m.yw, m.zw, m.ww}, q)};
+}
+
+/* The column with the most negative diagonal entry, which for this adjugate is the longest. */
+static inline quaternions longest_column(symmetric a) {
+    quaternions first =
+        choose(a.xx < a.yy, (quaternions){a.xx, a.xy, a.xz, a.xw}, (quaternions){a.xy, a.yy, a.yz, a.yw});
+    quaternions second =
+        choose(a.zz < a.ww, (quaternions){a.xz, a.yz, a.zz, a.zw}, (quaternions){a.xw, a.yw, a.zw, a.ww});
+    return choose(mp_f64v_min(a.xx, a.yy) < mp_f64v_min(a.zz, a.ww), first, second);
+}
+
+static __attribute__((noinline)) void solve_slowly(quaternions *q, const mp_key_poses *keys,
+                                                   const mp_mix *mix, size_t first, unsigned lanes) {
+    symmetric m = sum_outer_products(keys, mix, first);
+    for (; lanes; lanes &= lanes - 1) {
+        int i = __builtin_ctz(lanes);
+        double vector[4];
+        mp_top_eigenvector(vector, (double[4][4]){{m.xx[i], m.xy[i], m.xz[i], m.xw[i]},
+                                                  {m.xy[i], m.yy[i], m.yz[i], m.yw[i]},
+                                                  {m.xz[i], m.yz[i], m.zz[i], m.zw[i]},
+                                                  {m.xw[i], m.yw[i], m.zw[i], m.ww[i]}});
+        q->x[i] = vector[0], q->y[i] = vector[1], q->z[i] = vector[2], q->w[i] = vector[3];
+    }
+}
+
+static void matrix_mean(double *out, const mp_key_poses *keys, const mp_mix *mix) {
+    for (size_t first = 0; first < keys->turning; first += MP_F64_LANES) {
+        symmetric m = sum_outer_products(keys, mix, first);
+        m = shifted(m, 0.25 * trace(m));
+        mp_f64v norm = squared_norm(m), bound = mp_f64v_sqrt(0.75 * norm); /* met if the keys all agree */
+        symmetric a = adjugate(shifted(m, top_eigenvalue(m, norm, bound)));
+        quaternions q = times(a, times(a, longest_column(a))); /* inverse iteration polishes it */
+        mp_i64v sound = (-trace(a) > LEAST_SEPARATION * norm * bound) & (bound > 1e-9);
+        if (mp_i64v_bits(~sound)) {
+            solve_slowly(&q, keys, mix, first, mp_i64v_bits(~sound));
+        }
+        store_turns(out, keys, first, q);
+    }
+}
+
+static void nlerp(double *out, const mp_key_poses *keys, const mp_mix *mix) {
+    for (size_t first = 0; first < keys->turning; first += MP_F64_LANES) {
+        quaternions sum = {0};
+        for (const mp_term *term = mix->terms; term < mix->terms + mix->count; term++) {
+            quaternions q = load_turns(keys, term->key, first);
+            sum.x += term->share * q.x, sum.y += term->share * q.y;
+            sum.z += term->share * q.z, sum.w += term->share * q.w;
+        }
+        quaternions heaviest = load_turns(keys, mix->heaviest, first);
+        store_turns(out, keys, first, choose(dot(sum, sum) > 1e-28, sum, heaviest));
+    }
+}
+
+const mp_mix_kernels MP_SIMD_NAME(mp_mixing) = {linear, matrix_mean, nlerp};

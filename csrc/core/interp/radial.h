@@ -1,0 +1,29 @@
+/* Radial basis functions with a linear term (Igarashi, Moscovich and Hughes, SCA 2005). */
+#ifndef MP_RADIAL_H
+#define MP_RADIAL_H
+
+#include "core/interp/weights.h"
+
+/* With r the distance times `sharpness`: -r, r^2 ln r, r^3, exp(-r^2) and -sqrt(1 + r^2). */
+typedef enum { MP_LINEAR_KERNEL, MP_THIN_PLATE, MP_CUBIC_KERNEL, MP_GAUSSIAN, MP_MULTIQUADRIC } mp_kernel;
+
+typedef struct {
+    mp_kernel kernel;
+    double sharpness;
+    /* The matrix that takes the terms [kernel at each key; 1; point] to weights, in panels of columns:
+     * (padded / MP_KEY_PADDING, keys + 1 + rank, MP_KEY_PADDING). */
+    const double *panels;
+} mp_radial_fit;
+
+/* Doubles of scratch for each point. */
+static inline size_t mp_radial_scratch(const mp_pad *pad) {
+    return pad->padded + MP_KEY_PADDING / 2 * mp_chunks(1 + pad->rank, MP_KEY_PADDING / 2);
+}
+
+typedef struct {
+    void (*weigh)(const mp_block *block, const void *fit);
+} mp_radial_kernels;
+
+MP_SIMD_DECLARE(mp_radial_kernels, mp_radial);
+
+#endif

@@ -1,0 +1,68 @@
+"""The built-in schemes by name, for users, menus and project files."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from morphpose._names import unknown
+from morphpose.schemes._distance import InverseDistance
+from morphpose.schemes._pad import Scheme
+from morphpose.schemes._radial import HeightField
+
+_NAMED: dict[str, Scheme] = {
+    "heightfield": HeightField(),
+    "inverse-square": InverseDistance(),
+}
+NAMES = tuple(_NAMED)
+
+# Project files hold these names, so a class may never be renamed.
+_CLASSES: dict[str, Any] = {type(scheme).__name__: type(scheme) for scheme in _NAMED.values()}
+
+
+def get(name: str) -> Scheme:
+    """The built-in scheme of this name. An unknown name's error suggests the closest.
+
+    >>> get("inverse-square")
+    InverseDistance(power=2.0)
+    """
+    if not isinstance(name, str):
+        raise TypeError(f"a scheme's name must be a string, not {type(name).__name__}")
+    if name not in _NAMED:
+        raise ValueError(unknown("scheme", name, NAMES))
+    return _NAMED[name]
+
+
+def resolve(scheme: str | Scheme) -> Scheme:
+    """The scheme of this name, or the callable itself."""
+    if isinstance(scheme, str):
+        return get(scheme)
+    if scheme in _CLASSES.values():
+        raise TypeError(f"a scheme must be an instance: write {label(scheme)}(), with the brackets")
+    if not callable(scheme):
+        raise TypeError(f"scheme must be a name or a callable, not {type(scheme).__name__}")
+    return scheme
+
+
+def label(scheme: object) -> str:
+    """What to call a scheme or a rotation method in a menu, a table or a message."""
+    if isinstance(scheme, str):
+        return scheme
+    if type(scheme) in _CLASSES.values():
+        return next((name for name, named in _NAMED.items() if named == scheme), repr(scheme))
+    return str(getattr(scheme, "__name__", type(scheme).__name__))
+
+
+def to_parameters(scheme: Any) -> tuple[str, dict[str, Any]] | None:
+    """A built-in scheme's class name and JSON-plain fields; None for any other scheme."""
+    return (type(scheme).__name__, asdict(scheme)) if type(scheme) in _CLASSES.values() else None
+
+
+def from_parameters(name: str, parameters: Mapping[str, Any]) -> Scheme:
+    """The reverse of `to_parameters`. Anything that it can't have returned is a ValueError."""
+    if name not in _CLASSES:
+        raise ValueError(unknown("kind of scheme", name, _CLASSES))
+    try:
+        scheme: Scheme = _CLASSES[name](**parameters)
+    except TypeError as error:
+        raise ValueError(f"wrong parameters for {name}: {error}") from error
+    return scheme

@@ -1,0 +1,29 @@
+"""Schemes that look only at the distance to each key."""
+
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from morphpose import _core
+from morphpose._arrays import finite_number
+from morphpose.schemes._pad import Fitted, Pad
+
+
+@dataclass(frozen=True)
+class InverseDistance:
+    """Weights in proportion to distance ** -power. Non-negative, and every key always counts a little.
+
+    >>> InverseDistance(power=1)([(0, 0), (4, 0)])([(1, 0)]).round(3).tolist()
+    [[0.75, 0.25]]
+    """
+
+    power: float = 2.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "power", finite_number(self.power, "power"))
+        if self.power <= 0:
+            raise ValueError(f"power must be positive, not {self.power:g}")
+
+    def __call__(self, sites: ArrayLike) -> Fitted:
+        """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
+        return Pad.of(sites).fitted(_core.weigh_inverse_distance, self.power)

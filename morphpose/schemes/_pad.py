@@ -1,0 +1,155 @@
+"""What the built-in schemes share: checked keys, the frame that they are solved in, and the fitted result."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose import _core
+from morphpose._arrays import F64, I32, finite
+from morphpose._errors import check_limit
+from morphpose._names import counted
+
+Weigh = Callable[[F64], Any]
+Scheme = Callable[[F64], Weigh]
+
+KEY_PADDING = 16  # MP_KEY_PADDING
+
+# Keys this close to a line or plane, as a share of their extent, are on it. Single precision is well within.
+_FLAT = 2e-6
+
+_named_sites: ContextVar[tuple[F64, Sequence[str]] | None] = ContextVar("named_sites", default=None)
+
+
+@contextmanager
+def naming(sites: F64, names: Sequence[str]) -> Iterator[None]:
+    """Have messages about these sites use their names, even from inside a user's scheme."""
+    token = _named_sites.set((sites, names))
+    try:
+        yield
+    finally:
+        _named_sites.reset(token)
+
+
+def point_text(point: Iterable[float]) -> str:
+    return f"({', '.join(f'{value:.12g}' for value in point)})"
+
+
+def keys_text(sites: F64, keys: Iterable[int], most: int = 6) -> str:
+    """Such as "keys 'a' at (0, 0) and 'b' at (1, 0)", with indices where no names are known."""
+    named, chosen = _named_sites.get(), sorted(map(int, keys))
+    labels = named[1] if named and np.array_equal(named[0], sites) else range(len(sites))
+    parts = [f"{labels[key]!r} at {point_text(sites[key])}" for key in chosen[:most]]
+    parts += [f"{len(chosen) - most} more"] * (len(chosen) > most)
+    return f"keys {', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else f"key {parts[0]}"
+
+
+def point_rows(points: ArrayLike, dims: int) -> tuple[F64, tuple[int, ...]]:
+    """Points (..., D) as rows (N, D), and their batch shape. They may still hold NaN.
+
+    On a one-dimensional pad, a number is a point too.
+    """
+    try:
+        array = np.asarray(points)
+    except ValueError as error:
+        raise ValueError("points must be a regular array of numbers") from error
+    shape = array.shape
+    if array.dtype.kind not in "fiub":
+        raise TypeError(f"points must hold real numbers, not {array.dtype.name}")
+    if shape[-1:] == (dims,):
+        return array.reshape(-1, dims), shape[:-1]
+    if dims == 1 and len(shape) < 2:
+        return array.reshape(-1, 1), shape
+    raise ValueError(f"points must have shape (..., {dims}), like the keys, not {shape}")
+
+
+def padded(rows: F64, multiple: int = KEY_PADDING) -> F64:
+    """A C-ordered copy, with the last axis lengthened to a `multiple` by repeating its last entry."""
+    count = rows.shape[-1]
+    return np.take(rows, np.arange(-(-count // multiple) * multiple), axis=-1, mode="clip")
+
+
+def squared_distances(points: F64, others: F64) -> F64:
+    """From each of `points` (N, D) to each of `others` (K, D); shape (N, K)."""
+    total = np.zeros((len(points), len(others)))
+    for mine, theirs in zip(points.T, others.T, strict=True):
+        offsets = np.subtract.outer(mine, theirs)
+        total += np.square(offsets, out=offsets)
+    return total
+
+
+@dataclass(frozen=True, eq=False)
+class Pad:
+    """Distinct keys, and a frame of about their size: local = axes @ (scale * point - origin)."""
+
+    sites: F64  # (K, D)
+    order: I32  # (K,): sorts the sites, so that a fit can ignore the order that they came in
+    scale: float  # a power of two, which changes no digits
+    origin: F64  # (D,)
+    axes: F64  # (R, D), orthonormal
+    local: F64  # (K, R)
+
+    @staticmethod
+    def of(values: ArrayLike) -> Pad:
+        """Check the sites, and only scale them."""
+        sites = finite(values, "sites", "...")
+        sites = finite(sites[:, None] if sites.ndim == 1 else sites, "sites", "K", "D").copy()
+        if not sites.size:
+            raise ValueError(f"sites must hold at least one key of at least one dimension, not {sites.shape}")
+        check_limit(len(sites), _core.MAX_KEYS, "keys")
+        order = np.lexsort(sites.T[::-1]).astype(np.int32)
+        for repeat in np.flatnonzero((sites[order[1:]] == sites[order[:-1]]).all(axis=1)):
+            same = np.flatnonzero((sites == sites[order[repeat]]).all(axis=1))
+            raise ValueError(f"{keys_text(sites, same)} are at the same point; keys must be distinct")
+        reach = max(np.ptp(sites / 2, axis=0).max(), 1e-30 * abs(sites).max())
+        scale = math.ldexp(1, -min(max(math.frexp(reach)[1], -1000), 1020))
+        return Pad(sites, order, scale, np.zeros(sites.shape[1]), np.eye(sites.shape[1]), sites * scale)
+
+    def spanned(self) -> Pad:
+        """The same keys, centred, in their affine span."""
+        origin = self.local[self.order[0]] + (self.local[self.order] - self.local[self.order[0]]).mean(axis=0)
+        centred = self.local - origin
+        axes = np.linalg.svd(centred[self.order], full_matrices=False)[2][: len(centred) - 1]
+        widths = np.ptp(_along(centred, axes), axis=0)
+        rounding = 8 * np.finfo(float).eps * abs(self.local).max()
+        kept = widths > max(_FLAT * widths.max(initial=0), rounding)
+        kept[:1] = True
+        axes = self.axes if kept.sum() == len(origin) else axes[kept]
+        return Pad(self.sites, self.order, self.scale, origin, axes, _along(centred, axes))
+
+    def fitted(self, kernel: Callable[..., F64], *fit: object) -> Fitted:
+        """The function that calls `kernel(pad, *fit, points)`."""
+        pad = len(self.sites), self.scale, self.origin, self.axes, padded(self.sites.T), padded(self.local.T)
+        return Fitted(partial(kernel, pad, *fit), *self.sites.shape)
+
+
+def _along(points: F64, axes: F64) -> F64:
+    """`points @ axes.T`, with each row rounded alike wherever it stands, which BLAS doesn't promise."""
+    local = np.zeros((len(points), len(axes)))
+    for coordinates, components in zip(points.T, axes.T, strict=True):
+        local += np.outer(coordinates, components)
+    return local
+
+
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
+class Fitted:
+    """A built-in scheme, fitted to its keys: points (..., D) → weights (..., K)."""
+
+    unchecked: Callable[[F64], F64]  # for rows of points
+    keys: int
+    dims: int
+
+    def __call__(self, points: ArrayLike) -> F64:
+        rows, batch = point_rows(points, self.dims)
+        return self.unchecked(rows).reshape(*batch, self.keys)
+
+    def __repr__(self) -> str:
+        return f"<weights of {counted(self.keys, 'key')} on a {self.dims}D pad>"
