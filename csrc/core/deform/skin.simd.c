@@ -1,0 +1,81 @@
+/* Linear blend skinning of one block. */
+#include "core/deform/blocks.h"
+
+#include "core/base/vector.h"
+
+/* Along a run, one vector holds this many packed vertices. The lanes left over are written again later. */
+enum { PACKED = MP_F32_LANES / 3 };
+
+typedef float vec4 __attribute__((vector_size(16)));
+
+#if MP_VECTOR_BYTES == 64
+#define EACH_LANE(f)                                                                                         \
+    f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), f(0)
+#elif MP_VECTOR_BYTES == 32
+#define EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(0), f(0)
+#else
+#define EACH_LANE(f) f(0), f(1), f(2), f(0)
+#endif
+#define AXIS_OF(lane) ((lane) % 3)
+#define X_OF(lane) ((lane) / 3 * 3)
+#define Y_OF(lane) (X_OF(lane) + 1)
+#define Z_OF(lane) (X_OF(lane) + 2)
+
+#ifdef __clang__
+#define PICK(vector, source_of) __builtin_shufflevector(vector, vector, EACH_LANE(source_of))
+#else
+#define PICK(vector, source_of) __builtin_shuffle(vector, (mp_i32v){EACH_LANE(source_of)})
+#endif
+
+static inline void blend_matrices(vec4 columns[4], const float *matrices, const mp_influence *influences,
+                                  size_t count) {
+    memset(columns, 0, 4 * sizeof *columns);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t column = 0; column < 4; column++) {
+            vec4 of_bone;
+            memcpy(&of_bone, matrices + 16 * (size_t)influences[i].bone + 4 * column, sizeof of_bone);
+            columns[column] += influences[i].weight * of_bone;
+        }
+    }
+}
+
+/* Transforms whole vectors of vertices from `vertex` up to `end`, and returns the first that is left. */
+static inline size_t transform_packed(float *out, const float *shape, const vec4 columns[4], size_t vertex,
+                                      size_t end) {
+    mp_f32v wide[4];
+    for (size_t column = 0; column < 4; column++) {
+        mp_f32v padded = {columns[column][0], columns[column][1], columns[column][2]};
+        wide[column] = PICK(padded, AXIS_OF);
+    }
+    for (; vertex + PACKED < end; vertex += PACKED) {
+        mp_f32v points = mp_f32v_load(shape + 3 * vertex);
+        mp_f32v_store(out + 3 * vertex, (wide[0] * PICK(points, X_OF) + wide[1] * PICK(points, Y_OF)) +
+                                            (wide[2] * PICK(points, Z_OF) + wide[3]));
+    }
+    return vertex;
+}
+
+static void skin(const mp_block_frames *at, const float *shape) {
+    const mp_deformer *deformer = at->deformer;
+    const mp_block *block = &deformer->blocks[at->block];
+    const mp_influence *influences = deformer->influences + block->influence;
+    float *out = at->out;
+    for (size_t index = block->run, vertex = 0; index < block[1].run; index++) {
+        mp_run run = deformer->runs[index];
+        size_t end = vertex + run.vertices;
+        vec4 columns[4];
+        blend_matrices(columns, at->matrices, influences, run.influences);
+        influences += run.influences;
+        if (run.vertices > 4 * PACKED) {
+            vertex = transform_packed(out, shape, columns, vertex, end);
+        }
+        for (; vertex < end; vertex++) {
+            const float *point = shape + 3 * vertex;
+            vec4 moved =
+                (columns[0] * point[0] + columns[1] * point[1]) + (columns[2] * point[2] + columns[3]);
+            memcpy(out + 3 * vertex, &moved, 3 * sizeof *out);
+        }
+    }
+}
+
+const mp_skin_kernels MP_SIMD_NAME(mp_skin_kernel) = {skin};
