@@ -112,9 +112,13 @@ class Model:
         """What was missing, repaired or left out when the file was read."""
         return self._scene.warnings
 
-    @cached_property
+    @property
     def faces(self) -> I32:
         """Triangles as indices of vertices, anticlockwise from outside at rest; shape (F, 3)."""
+        return self._faces
+
+    @cached_property
+    def _faces(self) -> I32:
         parts, skin = self._scene.parts, self._deformer.skin
         firsts = starts_of([len(part.positions) for part in parts])
         faces = joined((part.faces + firsts[index] for index, part in enumerate(parts)), np.int32, 3)

@@ -55,7 +55,7 @@ def open_model(path: str, arguments: argparse.Namespace) -> Model:
 
 
 def open_file(path: str, arguments: argparse.Namespace, scheme: Any = None) -> Model | PoseSpace:
-    """A project if the name ends in .json, with `scheme` in place of its own if one is given, or else a model."""
+    """A project if the name ends in .json, with `scheme`, if given, in place of its own; or else a model."""
     if not is_project(path):
         return open_model(path, arguments)
     if arguments.target or arguments.encoding or arguments.texture_dir:
