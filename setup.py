@@ -43,9 +43,6 @@ def extension(name: str, *folders: str) -> Extension:
 
 class BuildExtensions(build_ext):
     def build_extension(self, ext: Extension) -> None:
-        if ext.name == "morphpose._gl" and not files("*.c", "csrc/python/gl"):
-            ext.optional = True
-            return
         jobs = [
             (source, level, [*WARNINGS, f"-DMP_SIMD_LEVEL={level}", *flags])
             for source in map(str, ext.sources)

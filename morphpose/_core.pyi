@@ -7,6 +7,7 @@ from morphpose._core_interp import *  # noqa: F403
 from morphpose._core_numbers import *  # noqa: F403
 from morphpose._core_parse import *  # noqa: F403
 from morphpose._core_raster import *  # noqa: F403
+from morphpose._core_video import *  # noqa: F403
 
 MAX_FILE_BYTES: int
 MAX_VERTICES: int

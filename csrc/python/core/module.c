@@ -35,9 +35,9 @@ static int add_limits(PyObject *module) {
 }
 
 static int add_functions(PyObject *module) {
-    PyMethodDef *tables[] = {mpy_deform_methods, mpy_mesh_methods,    mpy_numbers_methods,
-                             mpy_tracks_methods, mpy_weights_methods, mpy_blend_methods,
-                             mpy_parse_methods,  mpy_raster_methods,  NULL};
+    PyMethodDef *tables[] = {
+        mpy_deform_methods, mpy_mesh_methods,  mpy_numbers_methods, mpy_tracks_methods, mpy_weights_methods,
+        mpy_blend_methods,  mpy_parse_methods, mpy_raster_methods,  mpy_video_methods,  NULL};
     for (PyMethodDef **table = tables; *table; table++) {
         if (PyModule_AddFunctions(module, *table) < 0) {
             return -1;

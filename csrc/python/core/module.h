@@ -12,5 +12,6 @@ extern PyMethodDef mpy_weights_methods[];
 extern PyMethodDef mpy_blend_methods[];
 extern PyMethodDef mpy_parse_methods[];
 extern PyMethodDef mpy_raster_methods[];
+extern PyMethodDef mpy_video_methods[];
 
 #endif
