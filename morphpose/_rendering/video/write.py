@@ -22,7 +22,9 @@ MOST_WAITING = 2
 def video_suffix(path: PathLike) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
-        raise ValueError(f"can't record to {Path(path).name!r}: the name must end in one of {listed(SUFFIXES)}")
+        raise ValueError(
+            f"can't record to {Path(path).name!r}: the name must end in one of {listed(SUFFIXES)}"
+        )
     return suffix
 
 
