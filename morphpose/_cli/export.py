@@ -1,0 +1,66 @@
+"""morphpose export: a model or project in another format."""
+
+import argparse
+from pathlib import Path
+
+from morphpose._cli.inputs import add_load_options, is_project, open_file, scheme_of
+from morphpose._cli.motions import chosen
+from morphpose._cli.output import OK
+from morphpose._export import export, motions_of, playable
+from morphpose._model import Model
+from morphpose._names import one_line
+from morphpose._pose import Pose
+from morphpose._space import PoseSpace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a model, or a project (.json)")
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="a .glb, .html, .obj or .npz")
+    parser.add_argument(
+        "--clip",
+        "--take",
+        action="append",
+        metavar="NAME",
+        help="only this clip or take, by name or number from 0; may be repeated (default: all)",
+    )
+    parser.add_argument("--scheme", metavar="NAME", help="in place of the project's own; or MODULE:NAME")
+    group = parser.add_argument_group("the pose of an .obj or .npz (default: the rest pose)")
+    choice = group.add_mutually_exclusive_group()
+    choice.add_argument("--key", metavar="NAME", help="a key of the project")
+    choice.add_argument("--time", type=float, metavar="S", help="this moment of the clip or take")
+    group.add_argument(
+        "--morph", action="append", default=[], metavar="NAME[=AMOUNT]", help="set a morph; may be repeated"
+    )
+    add_load_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if (arguments.scheme or arguments.key) and not is_project(arguments.file):
+        raise ValueError(f"{arguments.file} is a model; --scheme and --key need a project")
+    opened = open_file(arguments.file, arguments, arguments.scheme and scheme_of(arguments.scheme))
+    model, space = (opened, None) if isinstance(opened, Model) else (opened.model, opened)
+    clips = arguments.clip and [chosen(word, motions_of(model, space), "clip") for word in arguments.clip]
+    if clips and Path(arguments.output).suffix.lower() == ".obj":
+        if arguments.time is None:
+            raise ValueError(".obj holds one pose; --time chooses a moment of the clip")
+        clips = None
+    path = export(opened, arguments.output, clips=clips, pose=_pose(model, space, arguments))
+    print(f"wrote {one_line(str(path))}")
+    return OK
+
+
+def _pose(model: Model, space: PoseSpace | None, arguments: argparse.Namespace) -> Pose | None:
+    pose = None
+    if space and arguments.key:
+        pose = space.poses[space.names.index(chosen(arguments.key, space.names, "key"))]
+    if arguments.time is not None:
+        if not (motions := motions_of(model, space)):
+            raise ValueError(f"{arguments.file} has no clip or take for --time to be in")
+        name = chosen(arguments.clip and arguments.clip[0], motions, "clip")
+        pose = playable(name, motions[name], space)(arguments.time)
+    for word in arguments.morph:
+        name, amount = (
+            (word, "1") if word in model.rig.morph_names or "=" not in word else word.rsplit("=", 1)
+        )
+        pose = (pose or model.rest).morph({chosen(name, model.rig.morph_names, "morph"): float(amount)})
+    return pose

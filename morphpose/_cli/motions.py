@@ -1,0 +1,17 @@
+"""Choosing one of a file's clips, takes or morphs from a word on the command line."""
+
+from collections.abc import Collection
+
+from morphpose._errors import warn
+from morphpose._names import index_of, listed
+
+
+def chosen(word: str | None, names: Collection[str], kind: str) -> str:
+    """The one of `names` that `word` is, or else counts to from 0. With no word, the first."""
+    ordered = list(names)
+    if word is None:
+        if len(ordered) > 1:
+            warn(f"used the {kind} {ordered[0]!r}; --{kind} chooses among {listed(ordered)}")
+        return ordered[0]
+    key = int(word) if word not in names and word.isascii() and word.isdigit() else word
+    return ordered[index_of(key, {name: index for index, name in enumerate(ordered)}, kind)]

@@ -1,0 +1,83 @@
+"""morphpose record: a video of a project's take, a model's clip, or a morph."""
+
+import argparse
+from typing import get_args
+
+from morphpose._cli.inputs import add_load_options, is_project, open_file, scheme_of
+from morphpose._cli.motions import chosen
+from morphpose._cli.video import DWELL, EASING, SECONDS, add_video_options, record_video, there_and_back
+from morphpose._clip import Clip, Easing
+from morphpose._model import Model
+from morphpose._rendering.video.write import video_suffix
+from morphpose._space import PoseSpace
+
+TIMING = ("dwell", "seconds", "easing")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a model, or a project (.json)")
+    add_video_options(parser)
+    group = parser.add_argument_group(
+        "what to play",
+        "A name, or a number from 0. By default: the first take, the first clip, or each morph.",
+    )
+    group.add_argument("--take", metavar="NAME", help="a take of a project")
+    group.add_argument("--scheme", metavar="NAME", help="in place of the project's own; or MODULE:NAME")
+    group.add_argument("--overlay", action="store_true", help="show the pad, the weights and the cursor")
+    group.add_argument("--clip", metavar="NAME", help="a clip of the model")
+    group.add_argument(
+        "--morph", action="append", metavar="NAME", help="go from the base to it and back; may be repeated"
+    )
+    group.add_argument(
+        "--dwell", type=float, metavar="S", help=f"at each end of a morph (default: {DWELL:g})"
+    )
+    group.add_argument("--seconds", type=float, metavar="S", help=f"for each way (default: {SECONDS:g})")
+    group.add_argument("--easing", choices=get_args(Easing), help=f"(default: {EASING})")
+    add_load_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    video_suffix(arguments.output)
+    kind = _kind_asked(arguments)
+    if kind == "take" and not is_project(arguments.file):
+        raise ValueError(f"{arguments.file} is a model; --take, --scheme and --overlay need a project")
+    opened = open_file(arguments.file, arguments, arguments.scheme and scheme_of(arguments.scheme))
+    if isinstance(opened, Model):
+        return record_video(opened, _model_clip(opened, kind, arguments), arguments, overlay=False)
+    clip = (
+        _take_clip(opened, arguments)
+        if kind in ("take", None)
+        else _model_clip(opened.model, kind, arguments)
+    )
+    return record_video(opened.model, clip, arguments, overlay=arguments.overlay, camera=opened.camera)
+
+
+def _kind_asked(arguments: argparse.Namespace) -> str | None:
+    """Which of "take", "clip" and "morph" the options are about, if any."""
+    options = {"take": ("take", "scheme", "overlay"), "clip": ("clip",), "morph": ("morph", *TIMING)}
+    given = {name for name, value in vars(arguments).items() if value is not None and value is not False}
+    asked = {kind: name for kind, names in options.items() for name in names if name in given}
+    if len(asked) > 1:
+        first, second, *_ = (f"--{name} is for a {kind}" for kind, name in asked.items())
+        raise ValueError(f"{first} and {second}, but a video plays one thing")
+    return next(iter(asked), "morph" if arguments.target else None)
+
+
+def _take_clip(space: PoseSpace, arguments: argparse.Namespace) -> Clip:
+    if not space.takes:
+        raise ValueError(f"{arguments.file} has no take to play; record one with morphpose view")
+    return space.animate(chosen(arguments.take, space.takes, "take"))
+
+
+def _model_clip(model: Model, kind: str | None, arguments: argparse.Namespace) -> Clip:
+    if kind == "clip" or (kind is None and model.clips):
+        return model.clips[chosen(arguments.clip, model.clips, "clip")]
+    names = model.rig.morph_names
+    if not names:
+        lacking = "morphs" if kind else "clips or morphs"
+        raise ValueError(f"{arguments.file} has no {lacking} to play; --target adds a shape to morph to")
+    # Targets from other files come after the model's own morphs.
+    defaults = names[-len(arguments.target) :]
+    morphs = [chosen(word, names, "morph") for word in arguments.morph] if arguments.morph else defaults
+    timing = {name: value for name in TIMING if (value := getattr(arguments, name)) is not None}
+    return there_and_back(model, morphs, **timing)

@@ -1,0 +1,1 @@
+"""Writing models in the formats that other programs read."""

@@ -1,0 +1,114 @@
+"""A model and its clips as binary glTF 2.0.
+
+The rig's nodes keep their indices and their own coordinates. One more node above them, where it is needed,
+turns the model to Y-up and scales it to metres.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from morphpose._camera import UPRIGHT
+from morphpose._clip import Clip
+from morphpose._formats.baking import bake
+from morphpose._formats.writers.glb_animations import add_animation
+from morphpose._formats.writers.glb_document import Document, Json
+from morphpose._formats.writers.glb_meshes import Meshes, storable_skin
+from morphpose._model import Model
+from morphpose._names import unique_names
+from morphpose._parts import Part, Skin
+from morphpose._scene import Scene
+from morphpose._transforms import IDENTITY, nearest_quaternion
+
+DEFAULTS = {"translation": [0, 0, 0], "rotation": list(IDENTITY), "scale": [1, 1, 1]}
+
+
+def write_glb(model: Model, path: Path, clips: Mapping[str, Clip]) -> None:
+    document = Document()
+    morphs = _add_scene(document, model._scene)
+    for name, clip in clips.items():
+        add_animation(document, name, bake(model, clip), model.rest, morphs)
+    document.write(path)
+
+
+def _add_scene(document: Document, scene: Scene) -> dict[int, list[int]]:
+    """Add the nodes and meshes, and return the morphs of each node that has a mesh."""
+    groups = _groups(scene)
+    skins = [storable_skin(parts[0]) if parts[0].skin else None for parts in groups]
+    tree = Tree(document, scene, [skin for skin in skins if skin])
+    meshes, morphs = Meshes(document, scene), {}
+    # Morphs that move nothing go with the first mesh, so that their names and weights aren't lost.
+    idle = set(range(len(scene.rest.morphs))).difference(*(part.shapes for parts in groups for part in parts))
+    for parts, skin in zip(groups, skins, strict=True):
+        own = sorted(idle.union(*(part.shapes for part in parts)))
+        idle.clear()
+        node = tree.skinned(parts[0], skin) if skin else parts[0].node
+        document.json["nodes"][node]["mesh"] = meshes.index(parts, own, skin)
+        morphs[node] = own
+    tree.finish()
+    return morphs
+
+
+def _groups(scene: Scene) -> list[list[Part]]:
+    """The parts of each mesh: a node has one mesh, which has all its rigid parts, and a skin has its own."""
+    groups: dict[int | Part, list[Part]] = {}
+    for part in scene.parts:
+        if len(part.faces):
+            groups.setdefault(part if part.skin else part.node, []).append(part)
+    return list(groups.values())
+
+
+class Tree:
+    """The document's nodes."""
+
+    def __init__(self, document: Document, scene: Scene, skins: list[Skin]) -> None:
+        self._document, self._roots = document, list[int]()
+        rest, parents = scene.rest, scene.rest.rig.parents.tolist()
+        for index, name in enumerate(rest.rig.names):
+            placement = {channel: getattr(rest, channel)[index].tolist() for channel in DEFAULTS}
+            document.add("nodes", {"name": name} | _unusual(placement))
+        conversion = _conversion(scene)
+        # A skin's joints must be nodes of one tree.
+        rootless = bool(skins) and (parents.count(-1) > 1 or any((skin.nodes < 0).any() for skin in skins))
+        self._world = self._add({"name": "world"} | conversion, -1) if conversion or rootless else -1
+        for index, parent in enumerate(parents):
+            self._attach(index, self._world if parent < 0 else parent)
+
+    def _attach(self, node: int, parent: int) -> None:
+        if parent < 0:
+            self._roots.append(node)
+        else:
+            self._document.json["nodes"][parent].setdefault("children", []).append(node)
+
+    def _add(self, entry: Json, parent: int) -> int:
+        node = self._document.add("nodes", entry)
+        self._attach(node, parent)
+        return node
+
+    def skinned(self, part: Part, skin: Skin) -> int:
+        """A new node for a skinned mesh. It is a root, since only its joints may move it."""
+        joints: dict[int, None] = {}
+        for node in np.where(skin.nodes < 0, self._world, skin.nodes).tolist():
+            # A joint can't be listed twice, so a child in the same place stands in for it.
+            name = self._document.json["nodes"][node]["name"]
+            joints[self._add({"name": name}, node) if node in joints else node] = None
+        matrices = np.swapaxes(skin.offsets, 1, 2).astype(np.float32)
+        matrices[:, :, 3] = (0, 0, 0, 1)
+        entry = {"joints": list(joints), "inverseBindMatrices": self._document.accessor(matrices)}
+        return self._add({"name": part.name, "skin": self._document.add("skins", entry)}, -1)
+
+    def finish(self) -> None:
+        nodes = self._document.json.get("nodes", [])
+        for node, name in zip(nodes, unique_names((node["name"] for node in nodes), "node"), strict=True):
+            node["name"] = name
+        self._document.json["scene"] = self._document.add("scenes", {"nodes": self._roots} if nodes else {})
+
+
+def _conversion(scene: Scene) -> Json:
+    rotation = IDENTITY if scene.up == "y" else nearest_quaternion(UPRIGHT[scene.up]).tolist()
+    return _unusual({"rotation": list(rotation), "scale": [scene.meters_per_unit] * 3})
+
+
+def _unusual(placement: Json) -> Json:
+    return {channel: values for channel, values in placement.items() if values != DEFAULTS[channel]}
