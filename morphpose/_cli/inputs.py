@@ -60,9 +60,9 @@ def open_file(path: str, arguments: argparse.Namespace, scheme: Any = None) -> M
         return open_model(path, arguments)
     if arguments.target or arguments.encoding or arguments.texture_dir:
         raise ValueError(f"{path} is a project, which keeps its own --target, --encoding and --texture-dir")
-    from morphpose._formats.project import load_project
+    from morphpose._formats.project.reading import read_project
 
-    return load_project(path, scheme=scheme)
+    return read_project(path, scheme)
 
 
 def scheme_of(word: str) -> Any:
