@@ -1,0 +1,122 @@
+"""Putting a scene together from a file's nodes, mesh instances and animations."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from morphpose._arrays import F64
+from morphpose._clip import Clip
+from morphpose._errors import FormatError
+from morphpose._formats import shear
+from morphpose._formats.budget import Budget
+from morphpose._materials import Material
+from morphpose._names import counted, unique_names
+from morphpose._parts import Part, Skin
+from morphpose._pose import Pose
+from morphpose._rig import Rig
+from morphpose._scene import Axis, Scene
+from morphpose._tracks import Track, Tracks
+from morphpose._transforms import compose
+
+LARGEST = float(np.finfo(np.float32).max)
+WEIGHT_SUM_TOLERANCE = 0.02
+
+
+def in_range(values: F64) -> bool:
+    """Whether all are finite, and would be in single precision too."""
+    return bool((abs(values) <= LARGEST).all())
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Parent-relative transforms, of many nodes or of one at many times."""
+
+    translation: F64  # (N, 3)
+    rotation: F64  # (N, 4)
+    scale: F64  # (N, 3)
+    exact: F64  # (N, 4, 4) the file's matrices, with any shear
+
+    @property
+    def posed(self) -> F64:
+        return compose(self.translation, self.rotation, self.scale)
+
+
+class Assembly:
+    def __init__(
+        self, names: Sequence[str | None], parents: list[int], rest: Placement, warn: Callable[[str], None]
+    ) -> None:
+        self.names = unique_names(names, "node")
+        self.rest = rest
+        self.budget = Budget()
+        self._parents = parents
+        self._warn = warn
+        self._remainders = shear.remainders(parents, rest.exact, rest.posed)
+        for node, remainder in self._remainders.items():
+            if not in_range(remainder):
+                raise FormatError(f"the transforms down to node {self.names[node]!r} overflow")
+        self._morph_names: list[str | None] = []
+        self._morph_weights: list[float] = []
+        self._parts: list[Part] = []
+        self._clips: list[tuple[str | None, list[Track], float, float]] = []
+
+    def add_morphs(self, names: Sequence[str | None], weights: Sequence[float]) -> int:
+        """Add one mesh instance's morphs to the rig, and return the index of the first."""
+        self._morph_names += names
+        self._morph_weights += weights
+        return len(self._morph_names) - len(names)
+
+    def add_part(self, mesh: Part, node: int, first_morph: int, skin: Skin | None) -> None:
+        """Hang an instance of `mesh`, whose shapes are numbered from 0, on a node."""
+        shapes = {first_morph + target: shape for target, shape in mesh.shapes.items()}
+        part = replace(mesh, name=self.names[node], node=node, skin=skin, shapes=shapes)
+        self._parts.append(shear.with_remainders(part, self._remainders) if self._remainders else part)
+
+    def check_weights(self, skin: Skin, name: str) -> None:
+        sums = skin.sums
+        if uneven := np.count_nonzero(abs(sums - 1) > WEIGHT_SUM_TOLERANCE):
+            self._warn(
+                f"the skin weights of {counted(int(uneven), 'vertex', 'vertices')} of {name!r} don't sum to 1 "
+                f"(sums run from {sums.min():.3g} to {sums.max():.3g}), and were renormalised"
+            )
+
+    def add_clip(self, name: str | None, tracks: list[Track], start: float, end: float) -> None:
+        """Call this after adding every morph, with tracks that the budget has already paid for."""
+        self.budget.spend(animation_values=10 * len(self.names) + len(self._morph_names))
+        self._clips.append((name, [self._under_shear(track) for track in tracks], start, end))
+
+    def _under_shear(self, track: Track) -> Track:
+        if track.channel == "morphs":
+            return track
+        if track.channel != "translation":
+            if (
+                abs(self._remainders.get(self._parents[track.index], np.eye(3)) - np.eye(3)).max()
+                > shear.VISIBLE
+            ):
+                self._warn(
+                    f"node {self.names[track.index]!r} moves under a sheared parent: only its rest is exact"
+                )
+            return track
+        return replace(track, values=self._in_parent(track.index, track.values))
+
+    def _in_parent(self, node: int, translations: F64) -> F64:
+        remainder = self._remainders.get(self._parents[node])
+        return translations if remainder is None else translations @ remainder.T
+
+    def scene(self, materials: Sequence[Material], up: Axis = "y", meters_per_unit: float = 1.0) -> Scene:
+        translation = self.rest.translation.copy()
+        for node in self._remainders:
+            translation[node] = self._in_parent(node, translation[node])
+        rig = Rig(self.names, self._parents, self._morph_names)
+        rest = Pose(rig, translation, self.rest.rotation, self.rest.scale, self._morph_weights)
+        part_names = unique_names((part.name for part in self._parts), "part")
+        parts = tuple(
+            part if part.name == name else replace(part, name=name)
+            for part, name in zip(self._parts, part_names, strict=True)
+        )
+        clip_names = unique_names((name for name, *_ in self._clips), "clip")
+        clips = {
+            name: Clip(Tracks(rest, tracks), start, end)
+            for name, (_, tracks, start, end) in zip(clip_names, self._clips, strict=True)
+        }
+        return Scene(rest, parts, tuple(materials), up, meters_per_unit, clips)

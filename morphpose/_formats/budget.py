@@ -1,0 +1,31 @@
+"""Running totals of what a file asks for. Instances and shared data let a small file ask for a great deal."""
+
+from collections import Counter
+
+from morphpose import _core
+from morphpose._errors import check_limit
+from morphpose._scene import MAX_ENTRIES
+
+LIMITS = {
+    "vertices": _core.MAX_VERTICES,
+    "triangles": _core.MAX_TRIANGLES,
+    "mesh_instances": 2 * _core.MAX_NODES,
+    "morph_targets": 16 * _core.MAX_NODES,
+    "bones": 64 * _core.MAX_NODES,
+    "skin_weights": MAX_ENTRIES,
+    "moved_vertices": MAX_ENTRIES,
+    "animation_tracks": 16 * _core.MAX_NODES,
+    "animation_values": 100_000_000,
+}
+
+
+class Budget:
+    def __init__(self) -> None:
+        self._spent: Counter[str] = Counter()
+
+    def spend(self, **amounts: int) -> None:
+        """Add to the totals named in `LIMITS`, before allocating, and refuse one that is past its limit."""
+        for name, amount in amounts.items():
+            self._spent[name] += amount
+            if self._spent[name] > LIMITS[name]:
+                check_limit(self._spent[name], LIMITS[name], f"{name.replace('_', ' ')}, instances counted,")

@@ -1,0 +1,98 @@
+"""Animations, as tracks."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from morphpose._arrays import F64
+from morphpose._formats.assembly import Assembly
+from morphpose._formats.gltf.accessors import Accessors
+from morphpose._formats.gltf.item import Item
+from morphpose._formats.gltf.nodes import Nodes, unit_quaternions
+from morphpose._tracks import WIDTHS, Channel, Interpolation, Track
+
+INTERPOLATIONS: dict[str, Interpolation] = {"LINEAR": "linear", "STEP": "step", "CUBICSPLINE": "cubic"}
+PATHS: dict[str, Channel] = {
+    "translation": "translation",
+    "rotation": "rotation",
+    "scale": "scale",
+    "weights": "morphs",
+}
+NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(\w+)")
+
+
+class AnimationReader:
+    def __init__(
+        self,
+        assembly: Assembly,
+        nodes: Nodes,
+        morphs: dict[int, range],
+        accessors: Accessors,
+        warn: Callable[[str], None],
+    ) -> None:
+        self._assembly = assembly
+        self._nodes = nodes
+        self._morphs = morphs  # of each node that shows a mesh, by the file's index
+        self._accessors = accessors
+        self._warn = warn
+        self._times: dict[Item, F64] = {}
+
+    def add(self, animation: Item) -> None:
+        samplers = animation.children("samplers")
+        tracks: list[Track] = []
+        ends: list[float] = []
+        for channel in animation.children("channels"):
+            sampler = channel.link("sampler", samplers)
+            times = self._key_times(sampler)
+            ends += [times[0], times[-1]]
+            if target := self._target(channel.child("target"), animation):
+                tracks += self._tracks(sampler, times, *target)
+        self._assembly.add_clip(animation.name, tracks, min(ends, default=0), max(ends, default=0))
+
+    def _key_times(self, sampler: Item) -> F64:
+        accessor = self._accessors.of(sampler, "input")
+        if accessor not in self._times:
+            self._assembly.budget.spend(animation_values=accessor.integer("count"))
+            times = self._accessors.finite(accessor, "SCALAR")[:, 0]
+            if not len(times) or (np.diff(times) < 0).any():
+                raise sampler.fail(f"its times, in {accessor.path}, are missing or out of order")
+            self._times[accessor] = times
+        return self._times[accessor]
+
+    def _target(self, target: Item, animation: Item) -> tuple[Channel, range] | None:
+        """The channel of a pose that is animated, and its nodes or morphs."""
+        path = what = target.text("path")
+        node = target.index("node", len(self._nodes.items)) if "node" in target else None
+        if pointer := target.extension("KHR_animation_pointer"):
+            match = NODE_POINTER.fullmatch(what := pointer.text("pointer"))
+            node, path = (int(match[1]), match[2]) if match else (None, what)
+        if node is None or path not in PATHS:
+            self._warn(f"{animation.label} animates {what!r}, which is not supported and was left out")
+        elif node not in self._nodes.places:
+            self._warn(f"{animation.label} moves nodes outside the default scene, which were left out")
+        elif path != "weights":
+            return PATHS[path], range(self._nodes.places[node], self._nodes.places[node] + 1)
+        elif self._morphs.get(node):
+            return "morphs", self._morphs[node]
+        else:
+            self._warn(f"{animation.label} animates the weights of nodes[{node}], which has no morph targets")
+        return None
+
+    def _tracks(self, sampler: Item, times: F64, channel: Channel, indices: range) -> list[Track]:
+        interpolation = sampler.choice("interpolation", INTERPOLATIONS, "LINEAR")
+        per_key, width = 3 if interpolation == "cubic" else 1, WIDTHS[channel]
+        count = len(times) * per_key * len(indices)
+        self._assembly.budget.spend(
+            animation_tracks=len(indices), animation_values=count * width + len(times) * len(indices)
+        )
+        output = self._accessors.of(sampler, "output")
+        values = self._accessors.finite(output, "SCALAR" if width == 1 else f"VEC{width}", count=count)
+        keys = values.reshape(len(times), per_key, len(indices), width)
+        if channel == "rotation":
+            keys[:, per_key // 2, 0] = unit_quaternions(keys[:, per_key // 2, 0], [output] * len(times))
+        shaped = keys if interpolation == "cubic" else keys[:, 0]
+        return [
+            Track(channel, index, times, shaped[..., place, :], interpolation)
+            for place, index in enumerate(indices)
+        ]

@@ -1,0 +1,121 @@
+"""The JSON and the binary data of a glTF or GLB file."""
+
+import struct
+from urllib.parse import unquote
+
+from morphpose._errors import FormatError
+from morphpose._formats.gltf.item import Item
+from morphpose._formats.json_text import parse_json
+from morphpose._formats.source import Source
+from morphpose._formats.uris import embedded
+
+GLB_MAGIC = b"glTF"
+GLB_HEADER = struct.Struct("<4sII")  # magic, version, length of the file
+CHUNK_HEADER = struct.Struct("<I4s")  # length, type
+
+COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+UNDERSTOOD = {
+    "EXT_mesh_gpu_instancing",
+    "EXT_texture_avif",
+    "EXT_texture_webp",
+    "KHR_animation_pointer",
+    "KHR_mesh_quantization",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+}
+# Lighting and metadata, which a model has no place for.
+IRRELEVANT = ("KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_xmp")
+
+
+class Document:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        with source.path.open("rb") as file:
+            binary = file.read(4) == GLB_MAGIC
+        if not binary and source.path.suffix.lower() == ".glb":
+            raise FormatError("this is not a GLB file, which starts with 'glTF'", offset=0)
+        text, self._chunk = _split_glb(source) if binary else (source.text(), None)
+        self.root = Item(parse_json(text), "")
+        self._check_version()
+        self._check_extensions()
+        self._buffers = self.root.children("buffers")
+        self.views = self.root.children("bufferViews")
+        self._contents: dict[str, memoryview] = {}
+
+    def _check_version(self) -> None:
+        asset = self.root.child("asset")
+        if "version" not in asset and not isinstance(self.root.members.get("meshes"), dict):
+            raise FormatError("asset.version is missing, so this is not a glTF file")
+        version = ascii(asset.members.get("version", 1)).strip("'")
+        if version.partition(".")[0] != "2":
+            raise asset.fail(f"glTF {version[:8]} is not supported; convert the file to glTF 2.0")
+        if asset.text("minVersion", "2.0") != "2.0":
+            raise asset.fail(f"the file needs glTF {asset.text('minVersion')}, and only 2.0 is supported")
+
+    def _check_extensions(self) -> None:
+        required = self.root.texts("extensionsRequired")
+        for name in required:
+            if name in COMPRESSIONS:
+                raise FormatError(
+                    f"compressed meshes ({name}) are not supported; export the file without them"
+                )
+        for names, needed in ((required, True), (self.root.texts("extensionsUsed"), False)):
+            for name in names:
+                if name in UNDERSTOOD | COMPRESSIONS or name.startswith(IRRELEVANT):
+                    continue
+                if needed:
+                    raise FormatError(f"extensionsRequired lists {name}, which is not supported")
+                self.source.warn(f"the extension {name} is not supported, and was left out")
+
+    def view(self, view: Item) -> memoryview:
+        """The bytes of a bufferView."""
+        buffer = view.link("buffer", self._buffers)
+        content = self._content(buffer)
+        declared = buffer.integer("byteLength")
+        if declared > len(content):
+            raise buffer.fail(f"it is cut off: byteLength is {declared}, but there are {len(content)} bytes")
+        start = view.integer("byteOffset", 0)
+        end = start + view.integer("byteLength")
+        if end > declared:
+            raise view.fail(f"it ends at byte {end}, but {buffer.path} has {declared}")
+        return content[start:end]
+
+    def _content(self, buffer: Item) -> memoryview:
+        if "uri" not in buffer and self._chunk is not None and buffer is self._buffers[0]:
+            return self._chunk
+        uri = buffer.text("uri")
+        if uri not in self._contents:
+            try:
+                content = embedded(uri)
+                self._contents[uri] = memoryview(
+                    self.source.buffer(unquote(uri)) if content is None else content
+                )
+            except FormatError as error:
+                error.cause = f"{buffer.path}: {error.cause}"
+                raise
+        return self._contents[uri]
+
+
+def _split_glb(source: Source) -> tuple[str, memoryview | None]:
+    """The JSON, and the binary chunk if there is one."""
+    content = memoryview(source.content())
+    if len(content) < GLB_HEADER.size:
+        raise FormatError("the file is cut off in its header", offset=len(content))
+    _, version, length = GLB_HEADER.unpack_from(content)
+    if version != 2:
+        raise FormatError(f"binary glTF {version} is not supported; convert the file to glTF 2.0", offset=4)
+    if length > len(content):
+        raise FormatError(f"the file is cut off: its header gives {length} bytes", offset=len(content))
+    chunks: dict[bytes, memoryview] = {}
+    at = GLB_HEADER.size
+    while at < length and b"BIN\0" not in chunks:
+        start = at + CHUNK_HEADER.size
+        size, kind = CHUNK_HEADER.unpack_from(content, at) if start <= length else (0, b"")
+        if start + size > length or kind in chunks:
+            raise FormatError("a chunk is repeated, or runs past the end of the file", offset=at)
+        chunks[kind] = content[start : start + size]
+        at = start + size
+    if b"JSON" not in chunks:
+        raise FormatError("the file has no JSON chunk", offset=GLB_HEADER.size)
+    text = source.decode(bytes(chunks[b"JSON"]).rstrip(b"\0 "))
+    return text.removeprefix("\ufeff"), chunks.get(b"BIN\0")

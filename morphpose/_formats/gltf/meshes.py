@@ -1,0 +1,166 @@
+"""Meshes: what they would cost, and then their arrays."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import count as count_up
+from itertools import takewhile
+
+import numpy as np
+
+from morphpose._arrays import F32, I32
+from morphpose._formats.gltf.accessors import Accessors, stored_count
+from morphpose._formats.gltf.item import Item, printable
+from morphpose._formats.gltf.materials import Materials, UvMap, encoded
+from morphpose._formats.primitives import (
+    end_to_end,
+    fan_corners,
+    finite_or_zero,
+    join_attributes,
+    strip_corners,
+)
+from morphpose._formats.source import Source
+from morphpose._parts import Attribute, Part, Smoothing
+
+MODES = dict(enumerate(["points", "lines", "lines", "lines", "triangles", "strip", "fan"]))
+TRIANGLES = 4
+
+
+@dataclass(eq=False)
+class Patch:
+    """The primitives of a mesh that share all their vertex data. They become one part."""
+
+    attributes: Item
+    targets: list[Item]
+    vertex_count: int
+    primitives: list[Item] = field(default_factory=list)
+
+    @property
+    def influence_sets(self) -> list[int]:
+        return list(takewhile(lambda n: f"JOINTS_{n}" in self.attributes, count_up()))
+
+
+class Mesh:
+    """A mesh's outline, from the JSON alone."""
+
+    def __init__(self, item: Item, accessors: Accessors, source: Source) -> None:
+        self.item = item
+        self.cost: Counter[str] = Counter()  # of one instance, for a Budget
+        patches: dict[str, Patch] = {}
+        for primitive in item.children("primitives"):
+            attributes, targets = primitive.child("attributes"), primitive.children("targets")
+            mode = primitive.choice("mode", MODES, TRIANGLES)
+            if mode in ("points", "lines") or "POSITION" not in attributes:
+                what = mode if "POSITION" in attributes else "primitives with no POSITION"
+                source.warn(f"the {what} of {item.label} were left out")
+                continue
+            key = repr([sorted(owner.members.items()) for owner in (attributes, *targets)])
+            if key not in patches:
+                patches[key] = Patch(
+                    attributes, targets, accessors.of(attributes, "POSITION").integer("count")
+                )
+                self._count_vertices(patches[key], accessors)
+            patches[key].primitives.append(primitive)
+            indexed = "indices" in primitive
+            corners = (
+                accessors.of(primitive, "indices").integer("count") if indexed else patches[key].vertex_count
+            )
+            self.cost["triangles"] += corners // 3 if mode == "triangles" else max(corners - 2, 0)
+        self.patches = list(patches.values())
+        self.target_count = max((len(patch.targets) for patch in self.patches), default=0)
+        self.cost["morph_targets"] = self.target_count * len(self.patches)
+
+    def _count_vertices(self, patch: Patch, accessors: Accessors) -> None:
+        moves = [accessors.of(target, "POSITION") for target in patch.targets if "POSITION" in target]
+        self.cost.update(
+            vertices=patch.vertex_count,
+            mesh_instances=1,
+            skin_weights=4 * patch.vertex_count * len(patch.influence_sets),
+            moved_vertices=sum(map(stored_count, moves)),
+        )
+
+    @property
+    def target_names(self) -> list[str | None]:
+        """`extras` may hold anything, so whatever isn't a name counts as none."""
+        first = self.patches[0].primitives[:1] if self.patches else []
+        extras = [owner.members.get("extras") for owner in (self.item, *first)]
+        lists = [extra.get("targetNames") for extra in extras if isinstance(extra, dict)]
+        given = next((names for names in lists if isinstance(names, list)), [])[: self.target_count]
+        names = [printable(name) if isinstance(name, str) else None for name in given]
+        return names + [None] * (self.target_count - len(names))
+
+
+class PartReader:
+    def __init__(self, accessors: Accessors, materials: Materials, source: Source) -> None:
+        self._accessors = accessors
+        self._materials = materials
+        self._warn = source.warn
+
+    def part(self, patch: Patch) -> Part:
+        """The patch, on no node yet."""
+        accessors = self._accessors
+        positions = accessors.floats(accessors.of(patch.attributes, "POSITION"), "VEC3")
+        runs = [self._faces(primitive, patch.vertex_count) for primitive in patch.primitives]
+        faces, counts = end_to_end(runs), [len(run) for run in runs]
+        materials, maps = zip(*map(self._materials.of, patch.primitives), strict=True)
+        tables = {uv_map: self._uvs(patch, uv_map) for uv_map in set(maps)}
+        uvs = [_attribute(tables[uv_map], run) for uv_map, run in zip(maps, runs, strict=True)]
+        for primitive, material, uv_map in zip(patch.primitives, materials, maps, strict=True):
+            if tables[uv_map] is None and self._materials.used[material].texture:
+                self._warn(f"{primitive.path} has a texture, but no {uv_map.attribute} to place it")
+        normals, colors = (
+            self._values(patch, "NORMAL", "VEC3"),
+            self._values(patch, "COLOR_0", "VEC3", "VEC4"),
+        )
+        return Part(
+            name="",
+            node=0,
+            positions=positions,
+            faces=faces,
+            materials=np.repeat(np.array(materials, np.int32), counts),
+            normals=_attribute(normals, faces),
+            smoothing=Smoothing(np.zeros(len(faces), np.uint32)) if normals is None else None,
+            uvs=_attribute(tables[maps[0]], faces)
+            if len(tables) == 1
+            else join_attributes(uvs, counts, (0, 0)),
+            colors=None if colors is None else Attribute(encoded(colors), faces),
+            shapes={
+                index: accessors.shape(accessors.of(target, "POSITION"), patch.vertex_count)
+                for index, target in enumerate(patch.targets)
+                if "POSITION" in target
+            },
+        )
+
+    def _faces(self, primitive: Item, vertex_count: int) -> I32:
+        if "indices" in primitive:
+            accessor = self._accessors.of(primitive, "indices")
+            stored = self._accessors.unsigned(accessor, "SCALAR")[:, 0]
+            if len(stored) and stored.max() >= vertex_count:
+                raise primitive.fail(
+                    f"index {stored.max()} in {accessor.path} is past its {vertex_count} vertices"
+                )
+            corners = stored.astype(np.int32)
+        else:
+            corners = np.arange(vertex_count, dtype=np.int32)
+        mode = primitive.choice("mode", MODES, TRIANGLES)
+        if mode != "triangles":
+            unroll = strip_corners if mode == "strip" else fan_corners
+            return corners[unroll(np.array([len(corners)], np.int32))]
+        if len(corners) % 3:
+            raise primitive.fail(f"its {len(corners)} corners don't make whole triangles")
+        return corners.reshape(-1, 3)
+
+    def _values(self, patch: Patch, name: str, *kinds: str) -> F32 | None:
+        if name not in patch.attributes:
+            return None
+        return self._accessors.floats(
+            self._accessors.of(patch.attributes, name), *kinds, count=patch.vertex_count
+        )
+
+    def _uvs(self, patch: Patch, uv_map: UvMap) -> F32 | None:
+        uvs = self._values(patch, uv_map.attribute, "VEC2")
+        matrix = np.array(uv_map.matrix)
+        return None if uvs is None else finite_or_zero(uvs @ matrix[:, :2].T + matrix[:, 2])
+
+
+def _attribute(values: F32 | None, faces: I32) -> Attribute | None:
+    return None if values is None else Attribute(values, faces)

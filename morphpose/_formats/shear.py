@@ -1,0 +1,54 @@
+"""Keeping the rest shape exact where a node's matrix has shear, which a pose can't hold.
+
+A node's true world matrix is the rig's times a remainder, which goes into whatever hangs on the node.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from morphpose._arrays import F64
+from morphpose._parts import Attribute, Part, Shape
+
+ROUNDING = 1e-5  # of matrices that were printed to six digits
+VISIBLE = 2e-3
+
+
+def shear_of(exact: F64, posed: F64) -> F64:
+    """How far each `posed` matrix is from the `exact` one, as a share of its size."""
+    size = abs(exact[..., :3, :3]).max(axis=(-2, -1))
+    share: F64 = abs(exact - posed)[..., :3, :3].max(axis=(-2, -1)) / np.maximum(size, 1e-300)
+    return share
+
+
+def remainders(parents: list[int], exact: F64, posed: F64) -> dict[int, F64]:
+    """The 3×3 remainder of each node that has one, given the nodes' parent-relative matrices."""
+    found: dict[int, F64] = {}
+    for node, sheared in enumerate((shear_of(exact, posed) > ROUNDING).tolist()):
+        if sheared or parents[node] in found:
+            wanted, held = found.get(parents[node], np.eye(3)) @ exact[node, :3, :3], posed[node, :3, :3]
+            found[node] = np.eye(3) + np.linalg.pinv(held) @ (wanted - held)
+    return found
+
+
+def with_remainders(part: Part, remainder_of: dict[int, F64]) -> Part:
+    """`part` as it must be to rest where the file has it."""
+    if part.skin:
+        offsets = part.skin.offsets.copy()
+        for bone, node in enumerate(part.skin.nodes.tolist()):
+            if node in remainder_of:
+                offsets[bone, :3] = remainder_of[node] @ offsets[bone, :3]
+        return replace(part, skin=replace(part.skin, offsets=offsets))
+    if part.node not in remainder_of:
+        return part
+    matrix, normals = remainder_of[part.node].T, part.normals
+    if normals:
+        cofactors = np.cross(matrix[[1, 2, 0]], matrix[[2, 0, 1]])
+        normals = Attribute((normals.values @ cofactors).astype(np.float32), normals.corners)
+    shapes = {
+        morph: Shape(shape.vertices, (shape.deltas @ matrix).astype(np.float32))
+        for morph, shape in part.shapes.items()
+    }
+    return replace(
+        part, positions=(part.positions @ matrix).astype(np.float32), normals=normals, shapes=shapes
+    )

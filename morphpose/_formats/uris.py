@@ -1,0 +1,30 @@
+"""The URIs by which glTF and COLLADA files name other files, or hold them."""
+
+import base64
+from urllib.parse import unquote, unquote_to_bytes
+
+from morphpose._errors import FormatError
+from morphpose._formats.source import Source
+from morphpose._materials import Texture
+
+
+def embedded(uri: str) -> bytes | None:
+    """What a data URI holds, or None for any other URI."""
+    if uri[:5].lower() != "data:":
+        return None
+    header, _, payload = uri.partition(",")
+    content = unquote_to_bytes(payload)
+    if not header.lower().endswith(";base64"):
+        return content
+    try:
+        return base64.b64decode(b"".join(content.split()), validate=True)
+    except ValueError as error:
+        raise FormatError(f"its base64 data is damaged or cut off ({error})") from None
+
+
+def image_at(source: Source, uri: str, name: str) -> Texture | str:
+    """The texture, or else what to call it in a report of missing ones. `name` is for an embedded image."""
+    content = embedded(uri)
+    if content is not None:
+        return source.embedded_texture(name, content) or name
+    return source.texture(unquote(uri)) or unquote(uri)
