@@ -1,1 +1,1 @@
-"""The editor behind the desktop viewer and the notebook widget: a state machine that knows no window."""
+"""The editor behind the window and the notebook widget: events go in, and frames to draw come out."""

@@ -1,0 +1,71 @@
+"""Evaluating a space whose scheme is anyone's code: what goes wrong is shown, not raised."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from morphpose._arrays import F64, U8
+from morphpose._editor.history import same_work
+from morphpose._editor.pad import Pad
+from morphpose._editor.shapes import BLUE, RED
+from morphpose._pose import Pose
+from morphpose._space import PoseSpace
+from morphpose.schemes._catalog import label
+
+FIELD_SIDE = 160  # samples along the window's longer side
+FIELD_OPACITY = 0.55  # where the weight is 1
+FIELD_NUMBERS = 2**21  # weights, at most, that one field may cost
+_POSITIVE, _NEGATIVE = (np.frombuffer(bytes.fromhex(color[1:]), np.uint8) for color in (BLUE, RED))
+
+
+class Blending:
+    def __init__(self, space: PoseSpace, on_warning: Callable[[str], None]) -> None:
+        self._space = space
+        self._on_warning = on_warning
+        self._field_inputs: tuple[Pad, str] | None = None
+        self._field_state = space._state
+        self._field: U8 | None = None
+        self.error = ""  # of the latest call to `at`
+
+    def at(self, point: F64) -> tuple[Pose, F64 | None]:
+        """The pose and the weights. With no keys or a failing scheme: the rest pose, and no weights."""
+        self.error = ""
+        if len(self._space):
+            with self._guarded():
+                return self._space(point), self._space.weights(point)
+        return self._space.model.rest, None
+
+    def field(self, pad: Pad, key: str) -> U8 | None:
+        """A key's weight as an RGBA image, whose outer samples lie on the window's edges."""
+        if self._field_inputs != (pad, key) or not same_work(self._field_state, self._space._state):
+            self._field_inputs, self._field_state, self._field = (pad, key), self._space._state, None
+            with self._guarded():
+                weights = self._space.weights(_grid(pad, len(self._space)))
+                self._field = _tinted(weights[..., self._space.names.index(key)])
+        return self._field
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            try:
+                yield
+            except Exception as error:
+                self.error = (
+                    f"Blending with {label(self._space.scheme)} failed: {type(error).__name__}: {error}"
+                )
+        for warning in caught:
+            self._on_warning(str(warning.message))
+
+
+def _grid(pad: Pad, keys: int) -> F64:
+    step = max(pad.width, pad.height) / min(FIELD_SIDE, (FIELD_NUMBERS / keys) ** 0.5)
+    axes = (np.linspace(0, side, max(2, round(side / step))) for side in (pad.width, pad.height))
+    return pad.points(np.stack(np.meshgrid(*axes), axis=-1))
+
+
+def _tinted(weights: F64) -> U8:
+    opacity = np.rint(255 * np.minimum(FIELD_OPACITY * abs(weights), 1))
+    return np.dstack([np.where(weights[..., None] < 0, _NEGATIVE, _POSITIVE), opacity]).astype(np.uint8)

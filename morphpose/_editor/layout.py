@@ -1,0 +1,133 @@
+"""Where the controls go. The window is the pad, so they keep to its edges."""
+
+from collections.abc import Callable
+from functools import partial
+
+from morphpose._editor import shapes
+from morphpose._editor.commands import Command, Commands
+from morphpose._editor.controls import Button, Control, Panel, Slider, button_width
+from morphpose._editor.events import Pixel
+from morphpose._editor.session import Mode, Session
+from morphpose._editor.shapes import Box, Shape
+
+EDGE = 6  # from the window's edge to a control
+GAP = 4
+ROW = 26
+SLIDER_ROW = 36
+BELOW_TOOLBAR = EDGE + ROW + GAP
+ABOVE_HELP = 64
+WIDEST_BUTTON = 170
+MORPH_SPAN = (-0.5, 1.5)
+MORE = Command("More", menu="more")
+
+
+class Layout:
+    """The controls as they are now. `scrolls` has the first row in sight of each panel."""
+
+    def __init__(self, session: Session, commands: Commands, menu: str, scrolls: dict[str, int]) -> None:
+        self._session, self._scrolls = session, scrolls
+        self.buttons: list[Button] = []
+        self.panels: list[Panel] = []
+        folded = self._add_toolbar(commands)
+        if session.mode is Mode.POSE:
+            self._add_pose_controls()
+        if session.mode is Mode.CLIP:
+            self._add_timeline()
+        if menu:
+            self._add_menu(menu, folded + commands.extras() if menu == MORE.menu else commands.menu(menu))
+
+    def panel_at(self, pixel: Pixel) -> Panel | None:
+        return next((panel for panel in reversed(self.panels) if panel.box.holds(pixel)), None)
+
+    def control_at(self, pixel: Pixel) -> Control | None:
+        panel = self.panel_at(pixel)
+        controls = panel.controls if panel else self.buttons
+        return next((control for control in controls if control.box.holds(pixel)), None)
+
+    def shapes(self, pointer: Pixel | None) -> tuple[list[Shape], list[Shape]]:
+        """Those of the buttons, and of the panels."""
+        hovered = self.control_at(pointer) if pointer else None
+        panels: list[Shape] = []
+        for panel in self.panels:
+            panels += panel.shapes()
+            panels += [shape for control in panel.controls for shape in control.shapes(control is hovered)]
+        return [shape for button in self.buttons for shape in button.shapes(button is hovered)], panels
+
+    def _add_toolbar(self, commands: Commands) -> list[Command]:
+        """Returns the tools that there is no room for."""
+        modes, tools = commands.modes(), commands.tools()
+        room = self._session.pad.width - 2 * EDGE - _width(MORE)
+        if sum(_width(mode) + GAP for mode in modes) > room:
+            modes = [mode._replace(shortcut="") for mode in modes]
+        left = EDGE
+        for mode in modes:
+            accent = shapes.RED if self._session.mode is Mode.RECORD else shapes.BLUE
+            self.buttons.append(Button(Box(left, EDGE, _width(mode), ROW), mode, accent=accent))
+            left += _width(mode) + GAP
+
+        shown = [tool._replace(shortcut="") for tool in tools]
+        while shown and sum(_width(tool) + GAP for tool in shown) > room - left - GAP:
+            shown.pop()
+        right = self._session.pad.width - EDGE
+        for tool in reversed([*shown, MORE]):
+            if right - _width(tool) >= left:
+                self.buttons.append(Button(Box(right - _width(tool), EDGE, _width(tool), ROW), tool))
+            right -= _width(tool) + GAP
+        return tools[len(shown) :]
+
+    def _add_pose_controls(self) -> None:
+        session, rig, morphs = self._session, self._session.model.rig, self._session.key_pose.morphs
+        width = min(WIDEST_BUTTON, round(session.pad.width / 4))
+        left, top = session.pad.width - EDGE - width, BELOW_TOOLBAR
+        if len(rig.names) > 1:
+            self.buttons.append(
+                Button(Box(left, top, width, ROW), Command(rig.names[session.node], menu="pieces"))
+            )
+            top += ROW + GAP
+
+        def slider(morph: int, box: Box) -> Slider:
+            change = partial(session.set_morph, morph)
+            return Slider(box, rig.morph_names[morph], morphs[morph], MORPH_SPAN, change, (0, 1))
+
+        if len(morphs):
+            room = Box(left, top, width, session.pad.height - ABOVE_HELP - top)
+            self._add_panel("morphs", room, SLIDER_ROW, len(morphs), slider)
+
+    def _add_timeline(self) -> None:
+        session = self._session
+
+        def slider(_: int, box: Box) -> Slider:
+            return Slider(
+                box, session.clip_name, session.clip_seconds, (0, session.clip.duration), session.seek
+            )
+
+        room = Box(EDGE, BELOW_TOOLBAR, min(300, session.pad.width - 2 * EDGE), SLIDER_ROW)
+        self._add_panel("timeline", room, SLIDER_ROW, 1, slider)
+
+    def _add_menu(self, name: str, rows: list[Command]) -> None:
+        pad = self._session.pad
+        anchor = next((button.box for button in self.buttons if button.command.menu == name), None)
+        right, top = (
+            (anchor.x + anchor.width, anchor.y + ROW + GAP) if anchor else (pad.width - EDGE, BELOW_TOOLBAR)
+        )
+        longest = sorted(rows, key=lambda row: len(row.label + row.shortcut))[-8:]
+        width = min(max(map(button_width, longest), default=0) + 6 * GAP, 380, pad.width - 2 * EDGE)
+        room = Box(max(right - width, EDGE), top, width, pad.height - EDGE - top)
+        self._add_panel(name, room, ROW, len(rows), lambda row, box: Button(box, rows[row], in_menu=True))
+
+    def _add_panel(
+        self, name: str, room: Box, row_height: int, total: int, row: Callable[[int, Box], Control]
+    ) -> None:
+        count = min(total, max(1, int((room.height - 2 * GAP) // row_height)))
+        first = min(max(self._scrolls.get(name, 0), 0), total - count)
+        controls = [
+            row(first + i, Box(room.x + GAP, room.y + GAP + i * row_height, room.width - 2 * GAP, row_height))
+            for i in range(count)
+        ]
+        self.panels.append(
+            Panel(name, room._replace(height=count * row_height + 2 * GAP), controls, first, total)
+        )
+
+
+def _width(command: Command) -> int:
+    return min(button_width(command), WIDEST_BUTTON)

@@ -1,0 +1,250 @@
+"""The state machine: the modes, the selection, and the commands that change them."""
+
+from enum import Enum, auto
+
+import numpy as np
+
+from morphpose._arrays import F64
+from morphpose._clip import Clip
+from morphpose._editor.blending import Blending
+from morphpose._editor.events import Pixel
+from morphpose._editor.history import History
+from morphpose._editor.lens import Lens
+from morphpose._editor.pad import Pad
+from morphpose._editor.picking import first_visible_node, node_hit
+from morphpose._editor.posing import restored
+from morphpose._editor.recorder import Recorder
+from morphpose._editor.viewpoint import Viewpoint
+from morphpose._model import Model
+from morphpose._pose import Pose
+from morphpose._rendering.settings import Shading
+from morphpose._space import PoseSpace
+from morphpose._take import Take
+
+MARKER_REACH = 9  # pixels from a marker's centre that count as on it
+MESSAGE_SECONDS = 5
+ERROR_SECONDS = 12
+
+
+class Mode(Enum):
+    PLACE = auto()  # Pose mode, before the click that places the key
+    POSE = auto()
+    VIEW = auto()
+    RECORD = auto()
+    PLAY = auto()
+    CLIP = auto()  # playing one of the model's own clips
+
+
+class Session:
+    def __init__(self, space: PoseSpace, width: float, height: float) -> None:
+        self.space = space
+        self.model: Model = space.model
+        self.history = History(space)
+        self.viewpoint = Viewpoint(space)
+        self.blending = Blending(space, lambda warning: self.say(warning, error=True))
+        self.pad = Pad(width, height)
+        self.now = 0.0
+        self.pointer: Pixel = (width / 2, height / 2)
+
+        self.mode = Mode.VIEW
+        self.key = ""  # that is being posed, or was last pointed at
+        self.node = first_visible_node(self.model)
+        self.take_name = ""
+        self.clip_name = ""
+        self.recorder: Recorder | None = None
+        self.paused_at: float | None = None  # seconds into the clip
+        self._started = 0.0  # when the take or the clip did
+        self._held = self.model.rest  # for the key that is about to be placed
+
+        self.shading: Shading = "smooth"
+        self.shows_field = False
+        self.message, self.message_is_error, self.message_ends = "", False, 0.0
+        self.reconcile()
+
+    # What is shown
+
+    @property
+    def lens(self) -> Lens:
+        return self.viewpoint.lens(self.pad)
+
+    @property
+    def takes(self) -> dict[str, Take]:
+        return {name: take for name, take in self.space._state.takes.items() if take.points.shape[1] == 2}
+
+    @property
+    def take(self) -> Take | None:
+        return self.takes.get(self.take_name)
+
+    @property
+    def clip(self) -> Clip:
+        return self.model.clips[self.clip_name]
+
+    @property
+    def clip_seconds(self) -> float:
+        if self.paused_at is not None:
+            return self.paused_at
+        return (self.now - self._started) % self.clip.duration if self.clip.duration else 0.0
+
+    @property
+    def cursor(self) -> F64:
+        """The point of the pad that is blended."""
+        if self.mode is Mode.PLAY and self.take:
+            return self.take(self.take.times[0] + self.now - self._started)
+        return self.pad.points(self.pointer)
+
+    @property
+    def key_pose(self) -> Pose:
+        keys = self.space._state.keys
+        return keys.poses[keys.names.index(self.key)]
+
+    def shown(self) -> tuple[Pose, F64 | None]:
+        """The pose, and the keys' weights if it is a blend."""
+        self.blending.error = ""
+        match self.mode:
+            case Mode.PLACE:
+                return self._held, None
+            case Mode.POSE:
+                return self.key_pose, None
+            case Mode.CLIP:
+                return self.clip(self.clip.start + self.clip_seconds), None
+            case _:
+                return self.blending.at(self.cursor)
+
+    def key_at(self, pixel: Pixel) -> str | None:
+        distances = np.hypot(*(self.pad.pixels(self.space.sites) - pixel).T)
+        return self.space.names[distances.argmin()] if distances.min(initial=np.inf) <= MARKER_REACH else None
+
+    def say(self, message: str, *, error: bool = False) -> None:
+        self.message, self.message_is_error = message, error
+        self.message_ends = self.now + (ERROR_SECONDS if error else MESSAGE_SECONDS)
+
+    # Keeping up with the world
+
+    def reconcile(self) -> None:
+        """Catch up with the space, which undo or other code may have changed."""
+        check_flat(self.space)
+        names, takes = self.space.names, self.takes
+        if self.key not in names:
+            self.key = names[-1] if names else ""
+            self.mode = Mode.VIEW if self.mode is Mode.POSE else self.mode
+        if self.take_name not in takes:
+            self.take_name = next(iter(takes), "")
+            self.mode = Mode.VIEW if self.mode is Mode.PLAY else self.mode
+        self.pad = self.pad.holding(self.space.sites)
+
+    def resize(self, width: float, height: float) -> None:
+        self.pad = Pad(width, height).holding(self.space.sites)
+
+    def point_at(self, pixel: Pixel) -> None:
+        self.pointer = pixel
+        if self.recorder:
+            self.recorder.add(self.now, self.cursor)
+        elif self.shows_field and self.mode is not Mode.POSE:
+            self.key = self.key_at(pixel) or self.key
+
+    # Modes
+
+    def enter(self, mode: Mode) -> None:
+        self.stop_recording()
+        if mode is Mode.VIEW or mode is Mode.PLAY:
+            self.viewpoint.follow(None)
+        self.mode, self._started = mode, self.now
+
+    def stop_recording(self) -> None:
+        if self.recorder is None:
+            return
+        take, self.recorder, self.mode = self.recorder.take(self.now), None, Mode.VIEW
+        if take:
+            self.say(
+                "Recorded a new take. Undo brings back the last one." if self.take else "Recorded a take."
+            )
+            self.take_name = self.take_name or "take"
+            self.space.takes[self.take_name] = take
+            self.history.commit()
+
+    def start_placing(self) -> None:
+        self._held = self.shown()[0]
+        self.enter(Mode.PLACE)
+
+    def toggle_recording(self) -> None:
+        if self.recorder:
+            self.stop_recording()
+        else:
+            self.enter(Mode.RECORD)
+            self.recorder = Recorder(self.now, self.cursor)
+
+    def toggle_playing(self) -> None:
+        if self.mode is Mode.CLIP:
+            seconds = self.clip_seconds
+            self.paused_at, self._started = (seconds if self.paused_at is None else None), self.now - seconds
+        elif self.mode is Mode.PLAY:
+            self.enter(Mode.VIEW)
+        else:
+            self.stop_recording()
+            self.play_take(self.take_name)
+
+    def play_take(self, name: str) -> None:
+        if not name:
+            self.say("There is no take to play yet. Press R, and move the mouse among the keys.")
+            return
+        self.enter(Mode.PLAY)
+        self.take_name = name
+
+    def play_clip(self, name: str) -> None:
+        self.enter(Mode.CLIP)
+        self.clip_name, self.paused_at = name, None
+        self.viewpoint.follow(self.clip)
+
+    def seek(self, seconds: float) -> None:
+        self.paused_at = min(max(seconds, 0), self.clip.duration)
+
+    # Edits
+
+    def place_key(self, pixel: Pixel) -> None:
+        self.edit_key(self.space.add(self.pad.points(pixel), self._held))
+
+    def edit_key(self, key: str) -> None:
+        self.enter(Mode.POSE)
+        self.key = key
+
+    def move_key(self, key: str, pixel: Pixel) -> None:
+        point = self.pad.points(self.pad.inside(pixel))
+        if not (self.space.sites == point).all(axis=1).any():
+            self.space.move(key, point)
+
+    def delete_key(self) -> None:
+        key = self.key if self.mode is Mode.POSE else self.key_at(self.pointer)
+        if key:
+            self.space.remove(key)
+            self.say(f"Deleted {key}. Undo brings it back.")
+        else:
+            self.say("To delete a key, point at its marker or click it first.")
+
+    def repose(self, pose: Pose) -> None:
+        if pose != self.key_pose:
+            self.space.add(self.space.sites[self.space.names.index(self.key)], pose, self.key)
+
+    def reset_piece(self) -> None:
+        self.repose(restored(self.key_pose, self.node, self.model.rest))
+
+    def set_morph(self, morph: int, amount: float) -> None:
+        self.repose(self.key_pose.morph({morph: amount}))
+
+    def select(self, node: int) -> None:
+        self.node = node
+
+    def select_at(self, pixel: Pixel) -> None:
+        node = node_hit(self.model, self.shown()[0], *self.lens.ray(pixel))
+        self.node = self.node if node is None else node
+
+    def step_history(self, steps: int) -> None:
+        self.stop_recording()
+        self.history.step(steps)
+
+
+def check_flat(space: PoseSpace) -> None:
+    if (dimensions := space.sites.shape[1]) != 2:
+        raise ValueError(
+            f"the editor's pad is 2D, but this space's keys are {dimensions}D; "
+            "play it with morphpose.record(model, space.animate(take), path)"
+        )

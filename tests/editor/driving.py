@@ -1,0 +1,91 @@
+"""A small jointed model, and a user who works an editor under a fake clock."""
+
+import numpy as np
+
+import morphpose as mp
+from morphpose._editor.editor import Editor
+from morphpose._editor.events import LEFT, Event
+from morphpose._editor.shapes import Text
+
+FRONT = mp.Camera(azimuth=0, elevation=0, distance=16, target=(0, 0, 0))
+
+
+def arm_model(body_scale=(1, 1, 1), morphs=("fat",)):
+    """In the plane z = 0: a body around the origin, and to its right an arm and a hand, each 1 long."""
+    rig = mp.Rig(["body", "arm", "hand"], [-1, 0, 1])
+    rest = mp.Pose(rig, [(0, 0, 0), (1, 0, 0), (1, 0, 0)], scale=[body_scale, (1, 1, 1), (1, 1, 1)])
+    square = np.array([(0, -0.4, 0), (1, -0.4, 0), (1, 0.4, 0), (0, 0.4, 0)])
+    vertices = np.vstack([square + np.array([left, 0, 0]) for left in (-0.5, 1, 2)]) * body_scale
+    faces = [(first, first + i, first + i + 1) for first in (0, 4, 8) for i in (1, 2)]
+    skin = np.repeat(np.eye(3), 4, axis=0)
+    targets = {name: vertices * (1, 2, 1) for name in morphs}
+    return mp.Model.from_arrays(vertices, faces, rig=rig, rest=rest, skin=skin, targets=targets)
+
+
+def three_keys(scheme="heightfield"):
+    model = arm_model()
+    space = mp.PoseSpace(model, scheme)
+    space.add((-0.5, -0.5), model.rest, name="idle")
+    space.add((0.5, -0.5), model.rest.rotate("arm", z=60), name="wave")
+    space.add((0, 0.5), model.rest.morph(fat=1), name="fat")
+    space.camera = FRONT
+    return space
+
+
+class User:
+    def __init__(self, space, size=(800, 600), host=None):
+        self.space = space
+        self.editor = Editor(space, size, host)
+        self.session = self.editor.session
+        self.time = 100.0
+
+    def send(self, kind, pixel=(0, 0), **details):
+        self.editor.handle(Event(kind, self.time, *pixel, **details))
+
+    def wait(self, seconds):
+        self.time += seconds
+
+    def move(self, pixel):
+        self.send("move", pixel)
+
+    def type(self, *keys, **modifiers):
+        for key in keys:
+            self.send("key", key=key, **modifiers)
+
+    def drag(self, *pixels, button=LEFT, **modifiers):
+        self.send("press", pixels[0], button=button, **modifiers)
+        for pixel in pixels[1:]:
+            self.move(pixel)
+        self.send("release", pixels[-1], button=button, **modifiers)
+
+    def click(self, pixel, button=LEFT):
+        self.drag(pixel, button=button)
+
+    def press(self, caption):
+        """Click the topmost text that reads so."""
+        text = [text for text in self.texts if text.text == caption][-1]
+        self.click((text.x + text.width / 2, text.y))
+
+    def undo(self):
+        self.type("z", ctrl=True)
+
+    @property
+    def frame(self):
+        return self.editor.frame(self.time)
+
+    @property
+    def texts(self):
+        return [shape for shape in self.frame.shapes if isinstance(shape, Text)]
+
+    def reads(self, words):
+        return words in " ".join(text.text for text in self.texts)
+
+    def pixel_of(self, point):
+        """Where a point of the world is seen, by the renderers' own matrices."""
+        view, pad = self.frame.view, self.session.pad
+        x, y, _, w = view.projection(pad.width / pad.height) @ view.matrix() @ (*point, 1)
+        return (1 + x / w) * pad.width / 2, (1 - y / w) * pad.height / 2
+
+    def pivot(self, node):
+        model = self.space.model
+        return np.array(self.pixel_of(model.transforms(self.frame.pose)[model.rig.index(node), :3, 3]))

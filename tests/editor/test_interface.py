@@ -1,0 +1,141 @@
+"""Buttons, menus, messages and the weight field."""
+
+import itertools
+import warnings
+
+import numpy as np
+import pytest
+
+import morphpose as mp
+from morphpose._editor.events import Event
+from morphpose._editor.session import Mode
+from morphpose._editor.shapes import Text
+from tests.editor.driving import User, three_keys
+
+HOST = dict.fromkeys(("save", "export", "quit"), lambda: None)
+
+
+def test_the_mode_buttons_do_what_the_keys_do():
+    user = User(three_keys())
+    for caption, mode in [
+        ("Pose", Mode.PLACE),
+        ("View", Mode.VIEW),
+        ("Record", Mode.RECORD),
+        ("Play", Mode.PLAY),
+    ]:
+        user.press(caption)
+        user.wait(1)
+        assert user.session.mode is mode
+    assert len(user.space) == 3
+
+
+def test_scheme_and_shading_switch_live_and_a_users_scheme_stays_on_the_menu():
+    def even(sites):
+        return lambda points: np.full((len(points), len(sites)), 1 / len(sites))
+
+    user = User(three_keys(even))
+    user.press("even")
+    user.press("inverse-square")
+    assert user.space.scheme == mp.schemes.get("inverse-square")
+    user.press("inverse-square")
+    user.press("even")
+    assert user.reads("idle 0.33")
+    user.press("smooth")
+    user.press("cel")
+    user.type("h")
+    assert user.frame.shading == "unlit"
+
+
+def test_tools_that_do_not_fit_are_under_more():
+    user = User(three_keys(), (340, 400))
+    for caption in ("More", "smooth", "flat"):
+        user.press(caption)
+    assert user.frame.shading == "flat"
+
+
+def test_escape_closes_a_menu_before_it_quits():
+    calls = []
+    user = User(three_keys(), host={"quit": lambda: calls.append("quit")})
+    user.type("F1")
+    assert user.reads("Shift+right drag")
+    user.type("Escape")
+    assert (calls, user.reads("Shift+right drag")) == ([], False)
+    user.type("Escape")
+    assert calls == ["quit"]
+
+
+@pytest.mark.parametrize("size", [(320, 240), (480, 320), (640, 480), (1920, 1080)])
+@pytest.mark.parametrize("keys", ["v", "p", "r"])
+def test_the_toolbar_and_help_fit_the_window(size, keys):
+    user = User(mp.PoseSpace(three_keys().model), size, HOST)
+    user.type(*keys)
+    assert user.reads("More")
+    for text in user.texts:
+        assert 0 <= text.x <= size[0] - text.width
+        assert text.y < 32 or text.y > size[1] - 45
+    for one, other in itertools.combinations(user.texts, 2):
+        apart = one.x + one.width <= other.x or other.x + other.width <= one.x
+        assert apart or abs(one.y - other.y) > 12
+
+
+@pytest.mark.parametrize("stage", ["fit", "weigh"])
+def test_a_scheme_that_raises_shows_its_error_and_the_editor_goes_on(stage):
+    def broken(sites):
+        return 1 / 0 if stage == "fit" else lambda points: 1 / 0
+
+    user = User(three_keys(broken))
+    user.type("w")
+    assert user.reads("Blending with broken failed: ZeroDivisionError: division by zero")
+    assert (user.frame.pose, user.frame.field) == (user.space.model.rest, None)
+    user.type("i")
+    assert not user.reads("failed")
+    assert user.frame.field is not None
+
+
+def test_a_schemes_warning_is_shown():
+    def wary(sites):
+        warnings.warn("these keys are too close", mp.MorphposeWarning, stacklevel=1)
+        return mp.schemes.get("heightfield")(sites)
+
+    assert User(three_keys(wary)).reads("these keys are too close")
+
+
+def test_the_weight_field_is_that_of_the_marker_last_pointed_at():
+    user = User(three_keys("inverse-square"))
+    assert user.frame.field is None
+    user.type("w")
+    for marker in [(250, 450), (400, 150)]:
+        user.move(marker)
+        user.move((20, 300))
+        opacity = user.frame.field[..., 3]
+        peak = np.argwhere(opacity == opacity.max()).mean(axis=0) / np.subtract(opacity.shape, 1)
+        np.testing.assert_allclose(peak[::-1] * (800, 600), marker, atol=4)
+    assert user.frame.field is user.frame.field
+
+
+def test_an_awkward_name_stays_on_one_short_line():
+    space = three_keys()
+    space.add((0, 0), space.model.rest, name="a\nb" + "Ж" * 100_000)
+    (text,) = (text for text in User(space).texts if text.text.startswith("a\\nbЖ"))
+    assert text.text.endswith("…")
+    assert text.width <= 120
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_input_breaks_nothing_and_can_all_be_undone(seed):
+    rng = np.random.default_rng(seed)
+    user = User(three_keys(), host=HOST)
+    before = user.space._state
+    keys = [*"ppvr wfxihczy", "Delete", "Tab", "F1", "Escape", "ArrowUp", "ArrowLeft", "?", ""]
+    kinds = ["move"] * 6 + ["press", "release", "key"] * 3 + ["wheel", "leave", "resize"]
+    for _ in range(500):
+        user.wait(rng.uniform(0, 0.1))
+        x, y = rng.choice([rng.uniform(-20, 820, 2), (rng.uniform(0, 800), 20), (550, 450)]).tolist()
+        shift, ctrl = rng.random(2) < 0.15
+        button, key = int(rng.choice([0, 0, 1, 2])), str(rng.choice(keys))
+        user.editor.handle(Event(rng.choice(kinds), user.time, x, y, button, key, bool(shift), bool(ctrl), 1))
+        assert all(shape.width >= 0 for shape in user.frame.shapes if isinstance(shape, Text))
+    user.editor.finish(user.time)
+    for _ in range(500):
+        user.session.history.step(-1)
+    assert (user.space._state.keys, user.space._state.takes) == (before.keys, before.takes)
