@@ -12,7 +12,9 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 # Contraction would fuse multiplies and adds on some CPUs only, and frames must match on all of them.
-FLAGS = ["-std=c11", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-pthread"]
+FLAGS = ["-std=c11", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-pthread"]
+if "-O" not in os.environ.get("CFLAGS", ""):
+    FLAGS += ["-O3", "-g0"]
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow"]
 
 # Each *.simd.c file is compiled once per level; csrc/core/base/simd.h picks one at run time.

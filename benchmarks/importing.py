@@ -1,0 +1,23 @@
+"""Start-up, in a fresh interpreter each time."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from benchmarks.timing import Row
+
+ROUNDS = 15
+
+
+def seconds_to_run(statement: str) -> float:
+    script = f"import time; start = time.perf_counter(); {statement}; print(time.perf_counter() - start)"
+    return float(subprocess.check_output([sys.executable, "-c", script]))
+
+
+def rows() -> Iterator[Row]:
+    # Names are imported on first use, so the bare import alone would say little.
+    statements = ["import numpy", "import morphpose", "from morphpose import Model, PoseSpace, Take"]
+    rounds = [[seconds_to_run(statement) for statement in statements] for _ in range(ROUNDS)]
+    numpy, bare, used = map(min, zip(*rounds, strict=True))
+    yield Row(f"`{statements[1]}`", "`import numpy`", bare, numpy, 1 / 1.3)
+    yield Row(f"`{statements[2]}`", "`import numpy`", used, numpy)
