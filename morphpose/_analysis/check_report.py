@@ -1,0 +1,78 @@
+"""The result of `check`, and the JUnit form of several."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+from xml.etree import ElementTree
+
+from morphpose._analysis.findings import SEVERITIES, Finding, Severity
+from morphpose._analysis.tables import Table
+from morphpose._names import counted, one_line
+
+
+@dataclass(frozen=True, repr=False)
+class CheckReport:
+    """The findings on one model or project, the worst first. True if it passes."""
+
+    name: str
+    findings: tuple[Finding, ...]
+    fail_on: Severity = "error"
+
+    @property
+    def failures(self) -> tuple[Finding, ...]:
+        """The findings that are as severe as `fail_on`, or worse."""
+        failing = SEVERITIES[: SEVERITIES.index(self.fail_on) + 1]
+        return tuple(finding for finding in self.findings if finding.severity in failing)
+
+    @property
+    def ok(self) -> bool:
+        """Whether there are no `failures`."""
+        return not self.failures
+
+    def to_dict(self) -> dict[str, Any]:
+        """The name, the verdict and the findings, fit for JSON."""
+        findings = [finding.to_dict() for finding in self.findings]
+        return {"name": self.name, "ok": self.ok, "fail_on": self.fail_on, "findings": findings}
+
+    def _verdict(self) -> str:
+        severities = [finding.severity for finding in self.findings]
+        counts = [counted(severities.count(kind), kind, "info" * (kind == "info")) for kind in SEVERITIES]
+        found = ", ".join(count for count, kind in zip(counts, SEVERITIES, strict=True) if kind in severities)
+        return f"{self.name}: {'ok' if self.ok else 'FAILED'}" + (f" ({found})" if found else "")
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self.findings)
+
+    def __repr__(self) -> str:
+        return "\n".join([one_line(self._verdict()), *(f"  {finding}" for finding in self.findings)])
+
+    def _repr_html_(self) -> str:
+        rows = [(found.severity, found.code, found.place, found.message) for found in self.findings]
+        return Table(("severity", "code", "place", "message"), rows, 4, [self._verdict()]).html()
+
+
+def junit_xml(reports: Sequence[CheckReport]) -> bytes:
+    """A test case for each report. An unreadable file is an error, and one with findings a failure."""
+    root = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(root, "testsuite", name="morphpose check")
+    for report in reports:
+        # `one_line` escapes every character that XML forbids.
+        case = ElementTree.SubElement(
+            suite, "testcase", classname="morphpose.check", name=one_line(report.name)
+        )
+        if failures := report.failures:
+            first = failures[0]
+            tag = "error" if first.code == "unreadable" else "failure"
+            outcome = ElementTree.SubElement(case, tag, type=first.code, message=str(first))
+            outcome.text = "\n".join(map(str, failures))
+        if others := report.findings[len(failures) :]:
+            ElementTree.SubElement(case, "system-out").text = "\n".join(map(str, others))
+    for total, tag in {"tests": "testcase", "failures": "failure", "errors": "error"}.items():
+        for element in (root, suite):
+            element.set(total, str(len(suite.findall(f".//{tag}"))))
+    ElementTree.indent(root)
+    content: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
+    return content + b"\n"

@@ -1,0 +1,118 @@
+"""Faults of a pose space: the worst pad point for overshoot, and for a joint that snaps."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from morphpose._analysis.capture import cause_of, collecting_warnings
+from morphpose._analysis.findings import Finding, Severity
+from morphpose._analysis.hull import Hull
+from morphpose._analysis.variants import variant
+from morphpose._arrays import F64
+from morphpose._blend import blend
+from morphpose._names import counted
+from morphpose._pose import Pose
+from morphpose._rig import Rig
+from morphpose._space import PoseSpace
+from morphpose._transforms import degrees_between
+
+# Pairs of points (2, N, D) → a point for each (N, D), and how bad it is for each key or joint (N, ·).
+Score = Callable[[F64], tuple[F64, F64]]
+
+# How far a weight may leave the range from 0 to 1.
+OVERSHOOT: dict[Severity, float] = {"error": 1.0, "warning": 0.3, "info": 0.005}
+# Degrees turned for each unit of weight that changes hands. An even turn never needs more than 180.
+SNAP: dict[Severity, float] = {"error": 1000.0, "warning": 450.0}
+
+ROUNDS = 5
+BISECTIONS = 12
+
+
+def blending_findings(space: PoseSpace) -> list[Finding]:
+    if not space.names:
+        return []
+    findings, warned = [], list[str]()
+    try:
+        with collecting_warnings(warned):
+            fresh = variant(space)  # only a new fit warns
+            hull = Hull(fresh.sites)
+            fresh(fresh.sites[0])
+            with collecting_warnings([]):
+                findings = [*_overshoot(fresh, hull), *_snapping(fresh, hull)]
+    except Exception as error:
+        message = f"the keys can't be blended: {cause_of(error)}"
+        findings = [Finding("scheme-failure", "error", message, {"keys": len(space.names)})]
+    return findings + [
+        Finding("scheme-warning", "warning", text, {"keys": len(space.names)}) for text in warned
+    ]
+
+
+def _severity(value: float, thresholds: dict[Severity, float]) -> Severity | None:
+    return next((severity for severity, least in thresholds.items() if value > least), None)
+
+
+def _worst(hull: Hull, score: Score, count: int) -> tuple[F64, F64]:
+    """The worst point found, and its scores. Each round draws the samples closer around the worst so far."""
+    samples = hull.sample(2 * count, np.random.default_rng(0)).reshape(2, count, -1)
+    point, scores = samples[0, 0], np.array([-np.inf])
+    for share in 0.25 ** np.arange(ROUNDS):
+        points, values = score(point + share * (samples - point))
+        if values.max() > scores.max():
+            best = values.max(axis=1).argmax()
+            point, scores = points[best], values[best]
+    return point, scores
+
+
+def _overshoot(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
+    def score(pairs: F64) -> tuple[F64, F64]:
+        points = pairs.reshape(-1, pairs.shape[-1])
+        return points, abs(space.weights(points) - 0.5) - 0.5
+
+    point, excess = _worst(hull, score, 1024)
+    if severity := _severity(excess.max(), OVERSHOOT):
+        key = int(excess.argmax())
+        advice = "; move close keys apart, or use a scheme with no negative weights, such as 'gradient-band'"
+        message = (
+            f"the key's weight reaches {space.weights(point)[key]:.3g}, the furthest that any leaves 0 to 1"
+        )
+        where = {"point": point.tolist(), "key": space.names[key]}
+        yield Finding("overshoot", severity, message + advice * (severity != "info"), where)
+
+
+def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
+    rotations = space.poses.rotation
+    moving = np.flatnonzero((rotations != rotations[0]).any(axis=(0, 2)))
+    if not moving.size:
+        return
+    names = [space.model.rig.names[node] for node in moving]
+    joints = Pose(Rig(names, np.full(len(names), -1)), rotation=rotations[:, moving])
+    point, rates = _worst(hull, partial(_turn_rates, space, joints), min(256, 16 + 2**16 // len(names)))
+    if severity := _severity(rates.max(), SNAP):
+        joint = int(rates.argmax())
+        heaviest = np.argsort(-space.weights(point), kind="stable")[:2]
+        first, second = (space.names[key] for key in heaviest)
+        apart = float(degrees_between(*joints.rotation[heaviest, joint]))
+        others = int((rates > SNAP["warning"]).sum()) - 1
+        message = (
+            f"the joint snaps round here, where the keys {first!r} and {second!r} are {apart:.0f}° apart"
+            + f" (and so {'does' if others == 1 else 'do'} {counted(others, 'other')})" * bool(others)
+            + "; add a key between them"
+        )
+        yield Finding("snapping-joint", severity, message, {"point": point.tolist(), "joint": names[joint]})
+
+
+def _turn_rates(space: PoseSpace, joints: Pose, lines: F64) -> tuple[F64, F64]:
+    """Halve each line towards its fastest turn: the place, and each joint's degrees per unit of weight."""
+
+    def turns(weights: F64) -> F64:
+        rotations = blend(joints, weights, space.rotation).rotation
+        return degrees_between(rotations[:-1], rotations[1:])
+
+    for _ in range(BISECTIONS):
+        points = np.stack([lines[0], lines.mean(axis=0), lines[1]])
+        early, late = turns(space.weights(points)).max(axis=2)
+        lines = np.where((early >= late)[:, None], points[:2], points[1:])
+    weights = space.weights(lines)
+    exchanged = abs(weights[1] - weights[0]).sum(axis=1, keepdims=True) / 2
+    return lines.mean(axis=0), turns(weights)[0] / np.maximum(exchanged, 1e-7)

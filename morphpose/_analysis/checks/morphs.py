@@ -1,0 +1,40 @@
+"""Runs the checks of shape on every morph target of every part."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from morphpose._analysis.checks.flips import area_vectors, flip_findings
+from morphpose._analysis.checks.patches import lengths, patches
+from morphpose._analysis.checks.reordering import misplaced_vertices
+from morphpose._analysis.checks.seams import seam_findings
+from morphpose._analysis.findings import Finding
+from morphpose._model import Model
+from morphpose._parts import Part
+
+
+def shape_findings(model: Model) -> Iterator[Finding]:
+    # A reordered target also flips triangles and tears seams, but those would only hide the cause.
+    reordered = set()
+    for part in (part for part in model._scene.parts if part.shapes):
+        area = _area(part)
+        for morph, patch in patches(part):
+            where = {"morph": model.rig.morph_names[morph], "part": part.name}
+            misplaced, certain = misplaced_vertices(patch)
+            if misplaced.size:
+                message = (
+                    f"{misplaced.size:,} vertices are in another order than in the base;"
+                    " make the target from a copy of the base, and export both with their vertex order kept"
+                )
+                yield Finding("reordered-target", "error", message, where | {"vertex": int(misplaced[0])})
+            if certain:
+                reordered.add(morph)
+            else:
+                yield from flip_findings(patch, area, where)
+    yield from seam_findings(model, reordered)
+
+
+def _area(part: Part) -> float:
+    """In the units of `area_vectors`."""
+    positions = np.where(np.isfinite(part.positions), part.positions, np.nan).astype(np.float64)
+    return float(np.nansum(lengths(area_vectors(positions[part.faces]))))

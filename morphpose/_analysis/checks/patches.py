@@ -1,0 +1,68 @@
+"""The piece of a mesh that a morph target changes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from morphpose._arrays import F32, F64, I32, gather_rows, starts_of
+from morphpose._parts import Part
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """The triangles that one target moves, with their own numbering. Every position is finite."""
+
+    vertices: I32  # (N,) each one's index in the part
+    triangles: I32  # (T,) likewise
+    faces: I32  # (T, 3) into the next two
+    before: F64  # (N, 3)
+    after: F64  # (N, 3)
+    noise: float  # a distance that is only rounding
+
+
+class Incidence:
+    """Finds the rows of a table of indices that hold given ones, in time that follows the answer's size."""
+
+    def __init__(self, table: I32, count: int) -> None:
+        self._rows = (np.argsort(table.ravel(), kind="stable") // table.shape[1]).astype(np.int32)
+        self._starts = starts_of(np.bincount(table.ravel(), minlength=count))
+
+    def rows_with(self, indices: I32) -> I32:
+        return distinct(self._rows[gather_rows(self._starts, indices)[1]])
+
+
+def distinct(indices: I32) -> I32:
+    """As `np.unique`, which hashes and is many times slower on indices."""
+    ordered = np.sort(indices, axis=None)
+    return ordered[np.diff(ordered, prepend=-1) > 0]
+
+
+def lengths(vectors: F64) -> F64:
+    result: F64 = np.sqrt(np.einsum("...i,...i", vectors, vectors))
+    return result
+
+
+def rounding_noise(positions: F32 | F64) -> float:
+    """How far apart two copies of one of these points may be after float32 arithmetic."""
+    return 1e-6 * float(np.abs(positions[np.isfinite(positions)]).max(initial=0))
+
+
+def patches(part: Part) -> Iterator[tuple[int, Patch]]:
+    """Each morph that moves some of the part's triangles, with its patch."""
+    incidence = Incidence(part.faces, len(part.positions))
+    numbers = np.zeros(len(part.positions), np.int32)
+    moves = np.zeros((len(part.positions), 3))
+    for morph, shape in part.shapes.items():
+        triangles = incidence.rows_with(shape.vertices)
+        faces = part.faces[triangles]
+        vertices = distinct(faces)
+        numbers[vertices] = np.arange(len(vertices))
+        moves[vertices] = 0
+        moves[shape.vertices] = shape.deltas
+        before, deltas = part.positions[vertices].astype(np.float64), moves[vertices]
+        if triangles.size and np.isfinite(before).all() and np.isfinite(deltas).all():
+            yield (
+                morph,
+                Patch(vertices, triangles, numbers[faces], before, before + deltas, rounding_noise(before)),
+            )

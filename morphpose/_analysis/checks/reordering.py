@@ -1,0 +1,91 @@
+"""Telling a target whose vertices are in another order from one that is merely very different.
+
+A modelled shape moves neighbours together, however far. Reordering parts them, and puts each vertex where
+some other one belongs.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from morphpose._analysis.checks.patches import Patch, lengths
+from morphpose._arrays import F64, I32
+
+Mask = NDArray[np.bool_]
+
+FEW = 8  # vertices
+
+
+class Edges:
+    """The sides of a patch's triangles, before and after."""
+
+    def __init__(self, patch: Patch) -> None:
+        self.tails, self.heads = patch.faces.ravel(), patch.faces[:, [1, 2, 0]].ravel()
+        old, new = (points[self.heads] - points[self.tails] for points in (patch.before, patch.after))
+        self.old, self.new, self.change = lengths(old), lengths(new), lengths(new - old)
+        self.reversed = np.einsum("ij,ij->i", old, new) < -0.1 * self.old * self.new
+
+
+def misplaced_vertices(patch: Patch) -> tuple[I32, bool]:
+    """The part's vertices that seem to have been renumbered, if any; and whether nothing else explains them.
+
+    A few vertices may have been dragged past one another, and a symmetric shape may have been mirrored.
+    """
+    edges = Edges(patch)
+    if not edges.reversed.any() and not (edges.new > 2 * edges.old + patch.noise).any():
+        return patch.vertices[:0], False
+    misplaced = patch.vertices[next(_renumbered(patch, edges), slice(0))]
+    return misplaced, misplaced.size > FEW and not np.allclose(edges.new, edges.old, 1e-3, patch.noise)
+
+
+def _renumbered(patch: Patch, edges: Edges) -> Iterator[Mask]:
+    """The vertices that each test finds out of order, starting with the surest."""
+    before, after = patch.before, patch.after
+    moved = lengths(after - before) > patch.noise
+    if _is_permutation(before, after, patch.noise) or _is_tangled(patch, edges, moved):
+        yield moved
+    # The rest allow for a target that was reshaped as well. Order changes neither a mean nor a deviation.
+    stretch = after.std(axis=0) / np.maximum(before.std(axis=0), max(patch.noise, 1e-300))
+    fitted = after.mean(axis=0) + stretch * (before - before.mean(axis=0))
+    if _is_permutation(fitted, after, patch.noise):
+        yield lengths(after - fitted) > 10 * patch.noise
+    wanted = lengths(fitted[edges.heads] - fitted[edges.tails])
+    broken = np.tile((abs(edges.new - wanted) > 0.2 * wanted) & (edges.change > edges.old), 2)
+    ends, others = np.append(edges.tails, edges.heads), np.append(edges.heads, edges.tails)
+    for share in (0.5, 0.25):  # on a mesh of a few vertices, even a wrong edge often has the right length
+        strays = moved & (np.bincount(ends, broken) > share * np.bincount(ends))
+        sound = strays[ends] & ~strays[others]
+        drift = np.zeros_like(before)  # from the fit, of each stray's sound neighbours
+        np.add.at(drift, ends[sound], (after - fitted)[others[sound]])
+        drift /= np.maximum(np.bincount(ends[sound], minlength=len(before)), 1)[:, None]
+        if any(_trade_places(expected[strays], after[strays]) for expected in (fitted + drift, fitted)):
+            yield strays
+
+
+def _is_permutation(before: F64, after: F64, noise: float) -> bool:
+    """Whether points move, but only into one another's places."""
+    # Equal sets of points have equal sorted shadows, and no others do along an arbitrary direction.
+    shadows = [np.sort(points @ (0.5257, 0.7071, 0.4729)) for points in (before, after)]
+    return bool(abs(shadows[0] - shadows[1]).max() <= 10 * noise < lengths(after - before).max() / 100)
+
+
+def _is_tangled(patch: Patch, edges: Edges, moved: Mask) -> bool:
+    """Whether edges that were short now join points as far apart as any two picked at random."""
+    among = moved[edges.tails] & moved[edges.heads]
+    if moved.sum() <= FEW or among.sum() < moved.sum():
+        return False
+    old, new = edges.old[among].mean(), np.median(edges.new[among])
+    before, after = (np.sqrt(2 * points[moved].var(axis=0).sum()) for points in (patch.before, patch.after))
+    return bool(new > 0.6 * after and new > 2 * old and new * before > 2 * old * after)
+
+
+def _trade_places(vacancies: F64, arrivals: F64) -> bool:
+    """Whether most of these vertices arrive near the place of another, and most of their own are taken."""
+    if len(arrivals) < 2:
+        return False
+    sample = slice(None, None, 1 + len(arrivals) // 1000)  # a search from far outside a tree is slow
+    slack = 0.25 * lengths(arrivals - vacancies)[sample]
+    pairs = (vacancies, arrivals), (arrivals, vacancies)
+    return all((KDTree(these).query(those[sample])[0] < slack).mean() >= 0.7 for these, those in pairs)

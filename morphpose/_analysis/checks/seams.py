@@ -1,0 +1,117 @@
+"""Seams: open edges that lie on one another, so that a surface looks whole where its vertices are doubled."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from morphpose._analysis.checks.patches import Incidence, lengths, rounding_noise
+from morphpose._analysis.findings import Finding
+from morphpose._arrays import F32, I32, starts_of
+from morphpose._deform import Deformer, Targets, joined, skin_of_vertices, weld
+from morphpose._model import Model
+from morphpose._names import counted
+from morphpose._pose import Pose
+from morphpose._transforms import about_axis, multiply
+
+MOST_PARTNERS = 7  # of an edge, on either side of it in the list of those in its place
+HAIRLINE = 0.01  # a gap narrower than this share of its edge's length isn't seen
+
+
+class Seams:
+    """A model's seams, within and between its parts, in world space at rest."""
+
+    def __init__(self, model: Model, rest: Pose) -> None:
+        self.parts = model._scene.parts
+        self.firsts = starts_of([len(part.positions) for part in self.parts])
+        self.points = model.vertices(rest)
+        self.noise = 4 * rounding_noise(self.points)
+        edges = _open_edges(model.faces)
+        places = weld(self.points + np.float32(0))[0][edges]
+        edges = np.where(places[:, :1] < places[:, 1:], edges, edges[:, ::-1])
+        usable = (places[:, 0] != places[:, 1]) & np.isfinite(self.points[edges]).all(axis=(1, 2))
+        self.edges: I32 = edges[usable]  # (E, 2)
+        self.pairs = _pairs_of_equals(weld(np.sort(places[usable], axis=1))[0])  # (P, 2) both ways round
+        self._partners = np.bincount(self.pairs[:, 0], minlength=len(self.edges))
+        self._incidence = Incidence(self.edges[self.pairs].reshape(-1, 4), len(self.points))
+
+    def tear(self, moved: I32, points: F32) -> tuple[int, float, dict[str, Any]] | None:
+        """How many edges lose all their partners when `moved` go to their `points`; the widest gap; where."""
+        pairs = self.pairs[self._incidence.rows_with(moved)]
+        own, other = self.edges[pairs[:, 0]], self.edges[pairs[:, 1]]
+        gaps = lengths(points[own].astype(np.float64) - points[other])
+        spans = lengths(self.points[own[:, 0]].astype(np.float64) - self.points[own[:, 1]])
+        parted = np.flatnonzero(gaps.max(axis=1) > np.maximum(HAIRLINE * spans, self.noise))
+        edges, counts = np.unique(pairs[parted, 0], return_counts=True)
+        bare = edges[counts == self._partners[edges]]
+        if not bare.size:
+            return None
+        torn = parted[np.isin(pairs[parted, 0], bare)]
+        vertex = int(own[torn].ravel()[gaps[torn].argmax()])
+        part = int(np.searchsorted(self.firsts, vertex, side="right")) - 1
+        place = {"part": self.parts[part].name, "vertex": vertex - int(self.firsts[part])}
+        return bare.size, float(gaps[torn].max()), place
+
+
+def seam_findings(model: Model, skipped: set[int]) -> Iterator[Finding]:
+    """Seams that open under a morph, other than those `skipped`, or when the joints of a skin turn."""
+    if not any(part.shapes or part.skin for part in model._scene.parts):
+        return
+    rest = model.rest.replace(morphs=np.zeros(len(model.rig.morph_names)))
+    seams = Seams(model, rest)
+    if seams.pairs.size:
+        with np.errstate(invalid="ignore", over="ignore"):
+            found = [*_torn_by_morphs(model, rest, seams, skipped), *_torn_by_joints(model, rest, seams)]
+        yield from found
+
+
+def _torn_by_morphs(model: Model, rest: Pose, seams: Seams, skipped: set[int]) -> Iterator[Finding]:
+    deformer, names = model._deformer, model.rig.morph_names
+    targets = deformer.targets
+    # Every moved vertex of every target goes to world space at once, as a mesh of its own.
+    reshaped = deformer.base[targets.vertices] + targets.deltas
+    still = Targets.join(len(names), [], starts_of([]))
+    arrivals = Deformer(reshaped, skin_of_vertices(deformer.skin, targets.vertices), still)(rest)[0]
+    points = seams.points.copy()
+    for morph in sorted(set(range(len(names))) - skipped):
+        entries = slice(*targets.starts[morph : morph + 2])
+        moved = targets.vertices[entries]
+        points[moved] = arrivals[entries]
+        if tear := seams.tear(moved, points):
+            count, gap, place = tear
+            message = (
+                f"a seam opens, baring {counted(count, 'edge')}, by up to {gap:.3g} units;"
+                " move the vertices on both of its sides together"
+            )
+            yield Finding("torn-seam", "error", message, {"morph": names[morph], **place})
+        points[moved] = seams.points[moved]
+
+
+def _torn_by_joints(model: Model, rest: Pose, seams: Seams) -> Iterator[Finding]:
+    """Turn each joint about an axis of its own: only vertices with equal weights stay together."""
+    skinned = joined((np.full(len(part.positions), bool(part.skin)) for part in seams.parts), bool)
+    axes = np.random.default_rng(0).normal(size=(len(model.rig.names), 3))
+    points = model.vertices(rest.replace(rotation=multiply(rest.rotation, about_axis(axes, 0.5))))
+    points[~skinned] = np.nan  # rigid parts are meant to move apart, and NaN is no gap
+    if tear := seams.tear(np.flatnonzero(skinned).astype(np.int32), points):
+        count, _, place = tear
+        message = (
+            f"a seam opens when joints turn, baring {counted(count, 'edge')};"
+            " give the vertices on both of its sides the same skin weights"
+        )
+        yield Finding("torn-seam", "warning", message, place)
+
+
+def _open_edges(faces: I32) -> I32:
+    """The edges that only one triangle has; shape (E, 2)."""
+    edges = np.sort(faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+    labels, firsts = weld(edges)
+    single: I32 = edges[firsts[np.bincount(labels) == 1]]
+    return single
+
+
+def _pairs_of_equals(labels: I32) -> I32:
+    order = np.argsort(labels, kind="stable").astype(np.int32)
+    candidates = (np.column_stack([order[:-step], order[step:]]) for step in range(1, MOST_PARTNERS + 1))
+    pairs = joined((pair[labels[pair[:, 0]] == labels[pair[:, 1]]] for pair in candidates), np.int32, 2)
+    return np.concatenate([pairs, pairs[:, ::-1]])

@@ -1,0 +1,73 @@
+"""Faults in a model's plain data: numbers, skin weights, textures, and what its reader warned of."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpose._analysis.findings import Finding
+from morphpose._names import counted
+from morphpose._parts import Part, Skin
+from morphpose._scene import Scene
+
+# Four weights that are each rounded to two decimals, or to a byte, can be off by this much together.
+SUM_TOLERANCE = 0.0201
+
+
+def value_findings(scene: Scene) -> Iterator[Finding]:
+    for part in scene.parts:
+        yield from _non_finite(part, scene.rest.rig.morph_names)
+        if part.skin:
+            yield from _skin_sums(part, part.skin)
+    lost = {material.missing_texture: material.name for material in scene.materials}
+    for texture, material in lost.items():
+        if texture is not None:
+            message = (
+                "it is missing or unreadable; put it beside the model, or name its folder with --texture-dir"
+            )
+            yield Finding("missing-texture", "warning", message, {"material": material, "texture": texture})
+    for warning in scene.warnings:
+        yield Finding("load-warning", "warning", warning)
+
+
+def _non_finite(part: Part, morph_names: tuple[str, ...]) -> Iterator[Finding]:
+    def report(noun: str, rows: NDArray[Any], kind: str, **where: str) -> Iterator[Finding]:
+        if rows.size:
+            message = f"NaN or infinity in {counted(rows.size, noun)}; repair the mesh and export it again"
+            yield Finding("non-finite", "error", message, {"part": part.name, **where, kind: int(rows[0])})
+
+    yield from report("position", _bad_rows(part.positions), "vertex")
+    for morph, shape in part.shapes.items():
+        moved = shape.vertices[_bad_rows(shape.deltas)]
+        own = moved[np.isfinite(part.positions[moved]).all(axis=1)]  # a bad base spoils every target
+        yield from report("target position", own, "vertex", morph=morph_names[morph])
+    for noun, attribute in {"normal": part.normals, "colour": part.colors}.items():
+        if attribute and (bad := _bad_rows(attribute.values)).size:
+            yield from report(f"corner's {noun}", np.nonzero(np.isin(attribute.corners, bad))[0], "triangle")
+    if part.skin:
+        yield from report("skin weight", part.skin.vertices[~np.isfinite(part.skin.weights)], "vertex")
+        yield from report("bind transform", _bad_rows(part.skin.offsets.reshape(-1, 16)), "bone")
+
+
+def _bad_rows(values: NDArray[Any]) -> NDArray[np.intp]:
+    return np.unique(np.flatnonzero(~np.isfinite(values)) // values.shape[1])
+
+
+def _skin_sums(part: Part, skin: Skin) -> Iterator[Finding]:
+    sums = skin.sums
+    drawn = np.bincount(part.faces.ravel(), minlength=len(sums)) > 0
+    if (loose := np.flatnonzero(drawn & (sums == 0))).size:
+        message = (
+            f"no joint moves {counted(loose.size, 'vertex', 'vertices')} of a skinned mesh;"
+            " give every vertex a weight"
+        )
+        yield Finding("unweighted-vertex", "error", message, {"part": part.name, "vertex": int(loose[0])})
+    gaps = np.where(drawn & np.isfinite(sums) & (sums != 0), abs(sums - 1), 0)
+    if (off := sums[gaps > SUM_TOLERANCE]).size:
+        worst = int(gaps.argmax())
+        message = (
+            f"the skin weights of {counted(off.size, 'vertex', 'vertices')} don't sum to 1 (here to"
+            f" {sums[worst]:.3g}); normalise them, as not every program does so when it loads"
+        )
+        yield Finding("skin-weight-sum", "error", message, {"part": part.name, "vertex": worst})

@@ -1,0 +1,104 @@
+"""Measuring interpolation schemes against one another on the same keys."""
+
+import operator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._analysis.capture import cause_of
+from morphpose._analysis.compare_report import CompareReport, Row
+from morphpose._analysis.hull import Hull
+from morphpose._analysis.measure import Trial, measure
+from morphpose._analysis.variants import Schemes, chosen_take, labelled, variant
+from morphpose._arrays import F64, finite
+from morphpose._pose import Pose, check_pose
+from morphpose._progress import progress
+from morphpose._space import PoseSpace
+from morphpose._take import Take
+from morphpose.schemes._catalog import NAMES
+from morphpose.schemes._pad import Scheme
+
+Truth = Callable[[F64], Pose] | tuple[ArrayLike, Pose]
+
+SAMPLES_PER_LINE = 8
+MOST_SINGLED_OUT = 64
+
+
+def compare(
+    space: PoseSpace,
+    schemes: Schemes | None = None,
+    *,
+    truth: Truth | None = None,
+    take: Take | str | None = None,
+    samples: int = 2000,
+    seed: int = 0,
+    executor: Executor | None = None,
+) -> CompareReport:
+    """Measure each scheme on the keys of `space`, which is left as it is. The manual defines the figures.
+
+    schemes: a list of names or callables, or a mapping from labels to them; by default every built-in.
+    truth: the right poses, as a function from points (N, D) to a batch of N poses, or as a pair of those.
+    take: a take, or the name of one of the space's, to measure smoothness along; by default its first.
+    samples, seed: how many random points in the keys' hull to measure at, and what picks them.
+    executor: any `concurrent.futures.Executor`, to be given a task for each scheme.
+
+    A scheme that raises, or returns a wrong shape or NaN, gets only an `error` in its row. The report prints,
+    and has `to_dict`, `to_csv`, `to_markdown` and `to_latex`.
+
+    >>> from morphpose import samples
+    >>> report = compare(samples.dance(), ["barycentric", "nearest"])
+    >>> report["barycentric"].active_keys, report["nearest"].jump
+    (3.0, 1.0)
+    """
+    keys = variant(space, "heightfield")  # the space's own scheme may not pickle
+    if operator.index(samples) < 1:
+        raise ValueError(f"samples must be at least 1, not {samples}")
+    if executor is not None and not hasattr(executor, "submit"):
+        raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
+    hull, rng = Hull(keys.sites), np.random.default_rng(operator.index(seed))
+    chosen = labelled(_every_built_in(hull) if schemes is None else schemes)
+    line_count = 1 + samples // SAMPLES_PER_LINE
+    points, ends = np.split(hull.sample(samples + 2 * line_count, rng), [samples])
+    singled_out = rng.permutation(np.lexsort(keys.sites.T))[:MOST_SINGLED_OUT].astype(np.int32)
+    known = None if truth is None else _known_poses(truth, keys, points)
+    lines = ends.reshape(2, line_count, -1)
+    trial = Trial(keys, hull.diameter, points, lines, singled_out, known, chosen_take(space, take))
+    serial = (measure(trial, label, scheme) for label, scheme in chosen.items())
+    rows = serial if executor is None else _measured_by(executor, trial, chosen)
+    return CompareReport(tuple(progress(rows, len(chosen), "scheme")), int(samples), int(seed))
+
+
+def _every_built_in(hull: Hull) -> list[str]:
+    return [name for name in NAMES if hull.rank <= 2 or name != "natural-neighbor"]
+
+
+def _known_poses(truth: Truth, keys: PoseSpace, points: F64) -> tuple[F64, Pose]:
+    if not callable(truth) and not (isinstance(truth, tuple | list) and len(truth) == 2):
+        raise TypeError(f"truth must be a function or a pair of points and poses, not {type(truth).__name__}")
+    given, poses = (points, truth(points.copy())) if callable(truth) else truth
+    places = finite(given, "truth's points", "N", keys.sites.shape[1])
+    batch = poses if isinstance(poses, Pose) else Pose.stack(poses)
+    check_pose(batch, keys.model.rig)
+    if batch.shape != (len(places),) or not len(places):
+        raise ValueError(f"truth must give a batch of {len(places)} poses, not one of shape {batch.shape}")
+    return places, batch
+
+
+def _measured_by(executor: Executor, trial: Trial, schemes: dict[str, Scheme]) -> Iterator[Row]:
+    futures: dict[str, Future[Row]] = {}
+    try:
+        for label, scheme in schemes.items():
+            try:
+                futures[label] = executor.submit(partial(measure, trial, label, scheme))
+            except Exception as error:  # some executors pickle at once, and others later
+                futures[label] = Future()
+                futures[label].set_exception(error)
+        for label, future in futures.items():
+            lost = future.exception()
+            yield future.result() if lost is None else Row(label, error=cause_of(lost))
+    finally:
+        for future in futures.values():
+            future.cancel()

@@ -1,0 +1,60 @@
+"""What a check can find, and how much it matters."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, get_args
+
+from morphpose._names import one_line
+
+Severity = Literal["error", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)  # the worst first
+
+# Pipelines name these, so a code is never changed or reused.
+CODES = (
+    "reordered-target",
+    "dead-target",
+    "duplicate-target",
+    "flipped-triangle",
+    "collapsed-triangle",
+    "torn-seam",
+    "non-finite",
+    "skin-weight-sum",
+    "unweighted-vertex",
+    "missing-texture",
+    "load-warning",
+    "overshoot",
+    "snapping-joint",
+    "scheme-warning",
+    "scheme-failure",
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fault, with a stable `code`, and a `message` that says what to do about it.
+
+    `where` has the place as data, such as {"part": "head", "morph": "smile", "vertex": 12}. Vertices and
+    triangles count from 0 within their part. Where a fault repeats, the place is its worst instance.
+    """
+
+    code: str
+    severity: Severity
+    message: str
+    where: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def place(self) -> str:
+        """`where` as text."""
+        return ", ".join(f"{kind} {_shown(value)}" for kind, value in self.where.items()) or "model"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields and the `place`, fit for JSON."""
+        return {**asdict(self), "place": self.place}
+
+    def __str__(self) -> str:
+        return one_line(f"{self.severity} [{self.code}] {self.place}: {self.message}")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return f"({', '.join(map(_shown, value))})"
+    return f"{value:.4g}" if isinstance(value, float) else repr(value)

@@ -1,0 +1,150 @@
+"""Working out one scheme's figures."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from morphpose._analysis.capture import cause_of, collecting_warnings
+from morphpose._analysis.compare_report import Row
+from morphpose._analysis.continuity import jump_and_kink, kink_at
+from morphpose._analysis.variants import variant
+from morphpose._arrays import F64, I32
+from morphpose._model import Model
+from morphpose._pose import Pose
+from morphpose._space import PoseSpace
+from morphpose._take import Take
+from morphpose._transforms import degrees_between
+from morphpose.schemes._pad import Scheme
+
+Figures = dict[str, float]
+
+NO_WEIGHT = 1e-9
+TAKE_RATE = 60  # samples a second
+LONGEST_TAKE = 60  # seconds
+NUMBERS_AT_ONCE = 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """What every scheme is put through. All that is random is in here, so every process agrees."""
+
+    keys: PoseSpace  # its own scheme is not used
+    diameter: float
+    points: F64  # (N, D) in the keys' hull
+    lines: F64  # (2, L, D) the ends of lines to search for jumps and kinks
+    singled_out: I32  # the keys that are passed through, and left out in turn
+    truth: tuple[F64, Pose] | None
+    take: Take | None
+
+
+def measure(trial: Trial, label: str, scheme: Scheme) -> Row:
+    warned: list[str] = []
+    try:
+        with collecting_warnings(warned):
+            figures = _figures(trial, scheme, warned)
+    except (Exception, SystemExit) as error:
+        return Row(label, warnings=tuple(warned), error=cause_of(error))
+    finite: dict[str, Any] = {
+        name: float(value) + 0.0 for name, value in figures.items() if math.isfinite(value)
+    }
+    return Row(label, **finite, warnings=tuple(warned))
+
+
+def _figures(trial: Trial, scheme: Scheme, warned: list[str]) -> Figures:
+    keys = trial.keys
+    space = variant(keys, scheme)
+    figures = _weight_figures(trial, space)
+    figures["jump"], figures["kink"] = jump_and_kink(space.weights, trial.lines, trial.diameter)
+    if trial.truth:
+        points, poses = trial.truth
+        figures["truth_degrees"], figures["truth_distance"] = _errors(keys.model, space(points), poses)
+    if trial.take:
+        figures["take_acceleration"] = _acceleration(space, trial.take)
+    if len(keys.sites) > 1:
+        # These go outside the hull, or need fewer keys. A scheme may refuse that and be sound.
+        with _optional("the kink at the keys", warned):
+            sites = keys.sites[trial.singled_out]
+            inward = np.resize(trial.points, sites.shape) - sites
+            figures["key_kink"] = kink_at(space.weights, sites, inward, trial.diameter)
+        with _optional("leave-one-out error", warned):
+            guesses = Pose.stack(variant(keys, scheme, key)(keys.sites[key]) for key in trial.singled_out)
+            errors = _errors(keys.model, guesses, keys.poses[trial.singled_out])
+            figures["loo_degrees"], figures["loo_distance"] = errors
+    with collecting_warnings([]):
+        figures["fit_seconds"] = _best_time(lambda: scheme(keys.sites.copy()))
+        figures["point_seconds"] = _best_time(partial(space.weights, trial.points)) / len(trial.points)
+    return figures
+
+
+@contextmanager
+def _optional(figure: str, warned: list[str]) -> Iterator[None]:
+    try:
+        with collecting_warnings([]):  # they would repeat those of the first fit
+            yield
+    except Exception as error:
+        warned.append(f"{figure} can't be measured: {cause_of(error)}")
+
+
+def _weight_figures(trial: Trial, space: PoseSpace) -> Figures:
+    sites, points = trial.keys.sites, trial.points
+    at_keys, weights = space.weights(sites), space.weights(points)
+    active, center = abs(weights) > NO_WEIGHT, sites.mean(axis=0)
+    misses = weights @ (sites - center) - (points - center)
+    return {
+        "key_error": abs(at_keys - np.eye(len(sites))).max(),
+        "sum_error": max(abs(rows.sum(axis=1) - 1).max() for rows in (at_keys, weights)),
+        "min_weight": min(at_keys.min(), weights.min()),
+        "active_keys": active.sum(axis=1).mean(),
+        "reach": cdist(points, sites)[active].max(initial=0) / trial.diameter,
+        "linear_error": np.linalg.norm(misses, axis=1).max() / trial.diameter,
+    }
+
+
+def _batches(model: Model, count: int, overlap: int = 0) -> Iterator[slice]:
+    """Few enough poses at a time that their vertices fit in memory."""
+    step = 1 + NUMBERS_AT_ONCE // (model._deformer.base.size + 16 * len(model.rig.names))
+    return (slice(first, first + step + overlap) for first in range(0, count - overlap, step))
+
+
+def _mean_squares(vectors: F64) -> F64:
+    """Of the vertices' vectors in each frame; from shape (N, V, 3)."""
+    squares: F64 = np.einsum("nvi,nvi->n", vectors, vectors) / max(vectors.shape[1], 1)
+    return squares
+
+
+def _errors(model: Model, guesses: Pose, truths: Pose) -> tuple[float, float]:
+    """The mean angle between the nodes, and the mean over the poses of the RMS distance between vertices."""
+    distances = [
+        np.sqrt(
+            _mean_squares(model.vertices(guesses[batch]).astype(np.float64) - model.vertices(truths[batch]))
+        )
+        for batch in _batches(model, len(truths))
+    ]
+    return degrees_between(guesses.rotation, truths.rotation).mean(), np.concatenate(distances).mean()
+
+
+def _acceleration(space: PoseSpace, take: Take) -> float:
+    count = math.floor(min(take.duration, LONGEST_TAKE) * TAKE_RATE) + 1
+    points = take(take.times[0] + np.arange(count) / TAKE_RATE)
+    squares = [
+        _mean_squares(np.diff(space.model.vertices(space(points[batch])).astype(np.float64), 2, axis=0))
+        for batch in _batches(space.model, count, overlap=2)
+    ]
+    return math.sqrt(np.concatenate(squares).mean()) * TAKE_RATE**2 if squares else math.nan
+
+
+def _best_time(job: Callable[[], object]) -> float:
+    """The shortest of up to five runs, or of as many as begin within a tenth of a second."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 0.1:
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return min(times)

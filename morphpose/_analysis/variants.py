@@ -1,0 +1,61 @@
+"""Trying other schemes on a space's keys, without touching the space."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from typing import Any
+
+from morphpose._names import unique_names
+from morphpose._space import PoseSpace
+from morphpose._take import Take
+from morphpose.schemes._catalog import label, resolve
+from morphpose.schemes._pad import Scheme
+
+Schemes = Mapping[str, str | Scheme] | Iterable[str | Scheme] | Scheme
+
+
+def check_keyed(space: object) -> None:
+    if not isinstance(space, PoseSpace):
+        raise TypeError(f"expected a PoseSpace, not {type(space).__name__}")
+    if not space.names:
+        raise ValueError("the space has no keys; add one with space.add(point, pose)")
+
+
+def variant(space: PoseSpace, scheme: str | Scheme | None = None, without: int | None = None) -> PoseSpace:
+    """A copy that has yet to be fitted, with another scheme, or without a key, if one is given."""
+    check_keyed(space)
+    twin = copy(space)
+    twin.__setstate__(space.__getstate__())
+    if scheme is not None:
+        twin.scheme = scheme
+    if without is not None:
+        twin.remove(without)
+    return twin
+
+
+def labelled(schemes: Schemes) -> dict[str, Scheme]:
+    """Schemes by label, from a mapping, a list or just one. A list's labels are its members' names."""
+    if isinstance(schemes, Mapping):
+        labels: list[Any] = list(schemes)
+        members = list(schemes.values())
+    else:
+        members = [schemes] if isinstance(schemes, str) or callable(schemes) else list(schemes)
+        labels = [label(scheme) for scheme in members]
+    if not members:
+        raise ValueError("there must be at least one scheme")
+    return dict(zip(unique_names(labels, "scheme"), map(resolve, members), strict=True))
+
+
+def chosen_take(space: PoseSpace, take: Take | str | None) -> Take | None:
+    """`take` itself, or the space's take of that name, or by default its first, if it has any."""
+    if not isinstance(take, Take | str | None):
+        raise TypeError(f"take must be a Take or the name of one, not {type(take).__name__}")
+    chosen = space.takes[take] if isinstance(take, str) else take or next(iter(space.takes.values()), None)
+    if chosen and (own := chosen.points.shape[1]) != (pad := space.sites.shape[1]):
+        raise ValueError(f"the take is {own}D, but the keys are on a {pad}D pad")
+    return chosen
+
+
+def required_take(space: PoseSpace, take: Take | str | None) -> Take:
+    if chosen := chosen_take(space, take):
+        return chosen
+    raise ValueError("the space has no takes; pass one as take=")

@@ -1,0 +1,47 @@
+"""morphpose compare: measure interpolation schemes on a project."""
+
+import argparse
+
+from morphpose._analysis.compare import compare
+from morphpose._cli.inputs import is_project, scheme_of
+from morphpose._cli.output import FINDINGS, OK, print_json
+from morphpose._formats.project import load_project
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The exit status is 1 if a scheme fails; the others are still measured."
+    parser.add_argument("project", metavar="PROJECT", help="a project's .json file")
+    parser.add_argument(
+        "--scheme",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a built-in scheme, or MODULE:NAME for your own; may be repeated (default: every built-in)",
+    )
+    parser.add_argument(
+        "--take", metavar="NAME", help="the take to measure smoothness on (default: the first)"
+    )
+    parser.add_argument("--samples", type=int, default=2000, help="pad points to measure at (default: 2000)")
+    parser.add_argument("--seed", type=int, default=0, help="picks those points (default: 0)")
+    forms = parser.add_mutually_exclusive_group()
+    for form, name in {"json": "JSON", "csv": "CSV", "markdown": "Markdown", "latex": "LaTeX"}.items():
+        forms.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=f"print {name}")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not is_project(arguments.project):
+        raise ValueError(
+            f"{arguments.project} is not a project (.json); schemes are compared on a project's keys"
+        )
+    schemes = {word: scheme_of(word) for word in arguments.scheme}
+    space = load_project(arguments.project, scheme="nearest")  # its own may be custom, and isn't used
+    report = compare(
+        space, schemes or None, take=arguments.take, samples=arguments.samples, seed=arguments.seed
+    )
+    if arguments.form == "json":
+        print_json(report.to_dict())
+    elif arguments.form:
+        print(getattr(report, f"to_{arguments.form}")(), end="")
+    else:
+        print(report)
+    return OK if report.ok else FINDINGS

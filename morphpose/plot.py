@@ -1,0 +1,227 @@
+"""Pictures of a pose space, for papers and notebooks. They need matplotlib, from the extra `notebook`.
+
+Each draws on `ax`, or on a new figure, and returns the axes. Those of the pad share these options:
+
+scheme: a name or a callable to use in place of the space's own.
+bounds: (left, right, bottom, top); by default, around the keys.
+through: a pad of more than two dimensions is cut along its first two axes, through this point.
+resolution: how many samples to take along each side.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._analysis import drawing
+from morphpose._analysis.pad_window import PadWindow, on_plane
+from morphpose._analysis.side_by_side import side_by_side
+from morphpose._analysis.variants import required_take, variant
+from morphpose._rendering.render import render
+from morphpose._space import PoseSpace
+from morphpose._take import Take
+from morphpose.schemes._catalog import label
+from morphpose.schemes._pad import Scheme
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["contact_sheet", "dominant_key", "height_field", "side_by_side", "weight_field", "weights_along"]
+
+_MARGIN = 0.18
+_CONTOURS = [-0.5, -0.2, -0.1, -0.05, -0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 1.5, 2, 5, 10]
+
+
+def weight_field(
+    space: PoseSpace,
+    key: str | int = 0,
+    *,
+    ax: Axes | None = None,
+    scheme: str | Scheme | None = None,
+    bounds: ArrayLike | None = None,
+    through: ArrayLike | None = None,
+    resolution: int = 300,
+    colorbar: bool = True,
+) -> Axes:
+    """Map one key's weight over the pad: red above 0, blue below, and grey where it is exactly 0.
+
+    The colours always run from −1 to 1, so that maps can be compared. On a 1D pad it draws a curve.
+
+    >>> from morphpose import samples
+    >>> weight_field(samples.dance(), "cheer", scheme="local-heightfield").get_title()
+    'cheer: local-heightfield'
+    """
+    window, index = _key_window(space, key, scheme, bounds, through)
+    (xs, ys), weights = window.grid(resolution, resolution), window.field(index, resolution)
+    ax = drawing.axes_or_new(ax, (4.2, 3.5))
+    drawing.set_title(ax, f"{space.names[index]}: {label(window.space.scheme)}")
+    if space.sites.shape[1] == 1:
+        ax.plot(xs, weights[0], color="tab:red")
+        ax.set(xlim=window.bounds[0], ylabel="weight")
+    else:
+        shown, colors = np.ma.masked_equal(weights, 0), drawing.weight_colors()
+        image = ax.imshow(shown, colors, vmin=-1, vmax=1, origin="lower", extent=window.extent)
+        if levels := [level for level in _CONTOURS if weights.min() + 1e-9 < level < weights.max() - 1e-9]:
+            ax.contour(xs, ys, weights, levels, colors=drawing.INK, linewidths=0.4, alpha=0.6)
+        if colorbar:
+            beyond = ("neither", "min", "max", "both")[int(weights.min() < -1) + 2 * int(weights.max() > 1)]
+            bar = ax.inset_axes((1.03, 0, 0.04, 1))
+            ax.figure.colorbar(image, bar, label="weight", ticks=[-1, 0, 1], extend=beyond)
+        drawing.frame_pad(ax, window)
+    drawing.mark_keys(ax, window, index)
+    return ax
+
+
+def height_field(
+    space: PoseSpace,
+    key: str | int = 0,
+    *,
+    ax: Axes | None = None,
+    scheme: str | Scheme | None = None,
+    bounds: ArrayLike | None = None,
+    through: ArrayLike | None = None,
+    resolution: int = 80,
+) -> Axes:
+    """Draw one key's weight as a surface over the pad. An `ax` must have been made with `projection="3d"`.
+
+    >>> from morphpose import samples
+    >>> height_field(samples.dance(), "stand").name
+    '3d'
+    """
+    if ax is not None and ax.name != "3d":
+        raise ValueError("ax must be 3D: make it with projection='3d'")
+    window, index = _key_window(space, key, scheme, bounds, through)
+    grid, weights = np.meshgrid(*window.grid(resolution, resolution)), window.field(index, resolution)
+    ax = drawing.axes_or_new(ax, (4.4, 3.8), "3d")
+    axes: Any = ax  # matplotlib has no types for its 3D axes
+    axes.computed_zorder = False  # or the surface would hide the keys
+    colors: dict[str, Any] = {"cmap": drawing.weight_colors(), "vmin": -1, "vmax": 1}
+    axes.plot_surface(*grid, weights, rstride=1, cstride=1, antialiased=False, rasterized=True, **colors)
+    mesh = max(1, resolution // 16)
+    axes.plot_wireframe(
+        *grid, weights, rstride=mesh, cstride=mesh, color=drawing.INK, linewidth=0.3, alpha=0.4
+    )
+    heights = window.space.weights(space.sites)[:, index]
+    axes.scatter(*on_plane(space.sites).T, heights, c="white", edgecolors=drawing.INK, s=18, depthshade=False)
+    axes.set(xlabel="x", ylabel="y", zlabel="weight", zlim=(min(0, weights.min()), max(1, weights.max())))
+    axes.set_box_aspect((4, 4, 2.6), zoom=0.88)
+    axes.locator_params(nbins=4)
+    axes.tick_params(labelsize="small", pad=0)
+    drawing.set_title(axes, f"{space.names[index]}: {label(window.space.scheme)}")
+    return ax
+
+
+def dominant_key(
+    space: PoseSpace,
+    *,
+    ax: Axes | None = None,
+    scheme: str | Scheme | None = None,
+    bounds: ArrayLike | None = None,
+    through: ArrayLike | None = None,
+    resolution: int = 500,
+) -> Axes:
+    """Colour the pad by the key that weighs most, and the more strongly the more it weighs.
+
+    >>> from morphpose import samples
+    >>> dominant_key(samples.dance(), resolution=50).images[0].get_array().shape
+    (50, 50, 3)
+    """
+    space = variant(space, scheme)
+    window = PadWindow.of(space, bounds, space.sites.mean(axis=0) if through is None else through, _MARGIN)
+    leaders = [
+        (weights.argmax(-1), weights.max(-1)) for weights in map(space.weights, window.bands(resolution))
+    ]
+    keys, heaviest = (np.concatenate(bands) for bands in zip(*leaders, strict=True))
+    ax = drawing.axes_or_new(ax, (3.8, 3.6))
+    strength = 0.1 + 0.8 * heaviest.clip(0, 1)[..., None]
+    ax.imshow(
+        1 - strength * (1 - drawing.key_colors(len(space.names))[keys]), origin="lower", extent=window.extent
+    )
+    drawing.frame_pad(ax, window)
+    drawing.mark_keys(ax, window)
+    drawing.set_title(ax, label(space.scheme))
+    return ax
+
+
+def weights_along(
+    space: PoseSpace,
+    take: Take | str | None = None,
+    *,
+    ax: Axes | None = None,
+    scheme: str | Scheme | None = None,
+    resolution: int = 1000,
+) -> Axes:
+    """Plot each key's weight against time, along a take or the one of that name; by default the first.
+
+    >>> from morphpose import samples
+    >>> weights_along(samples.dance()).get_xlim()[1].item()
+    6.0
+    """
+    space = variant(space, scheme)
+    path = required_take(space, take)
+    times = np.union1d(path.times, path.times[0] + np.linspace(0, path.duration, resolution))
+    weights = space.weights(path(times))
+    ax = drawing.axes_or_new(ax, (6.4, 2.6))
+    colors = drawing.key_colors(len(space.names))
+    lines = [
+        ax.plot(times, row, color=color, linewidth=1.3)[0]
+        for row, color in zip(weights.T, colors, strict=True)
+    ]
+    ax.margins(x=0)
+    ax.grid(axis="y", linewidth=0.4, alpha=0.5)
+    ax.set(xlabel="time (s)", ylabel="weight")
+    ax.spines[["top", "right"]].set_visible(False)
+    drawing.add_legend(ax, lines, space.names)
+    drawing.set_title(ax, label(space.scheme))
+    return ax
+
+
+def contact_sheet(
+    space: PoseSpace,
+    *,
+    ax: Axes | None = None,
+    scheme: str | Scheme | None = None,
+    bounds: ArrayLike | None = None,
+    through: ArrayLike | None = None,
+    grid: int | tuple[int, int] = 5,
+    **options: Any,
+) -> Axes:
+    """Draw the pose at each point of a grid over the pad, all from one camera.
+
+    grid: (columns, rows), or the number along the longer side. The outermost points lie on `bounds`.
+    Other `options` go to `render`; `size` is that of each picture, and (240, 240) unless it is given.
+
+    >>> from morphpose import samples
+    >>> len(contact_sheet(samples.dance(), grid=(3, 2), size=(60, 60)).images)
+    6
+    """
+    space = variant(space, scheme)
+    window = PadWindow.of(space, bounds, space.sites.mean(axis=0) if through is None else through, 0)
+    cells, counts = window.tiled(grid)
+    xs, ys = cells.grid(*counts)
+    defaults: dict[str, Any] = {"size": (240, 240), "camera": space.camera, "background": "transparent"}
+    pictures = render(space.model, space(cells.points(xs, ys)), **(defaults | options))
+    width, height = np.diff(cells.bounds)[:, 0] / counts
+    tallness = pictures.shape[2] / pictures.shape[3]
+    ax = drawing.axes_or_new(ax, (6, 0.6 + min(5.5 * tallness * len(ys) / len(xs), 8)))
+    for row, column in np.ndindex(pictures.shape[:2]):
+        left, bottom = xs[column] - width / 2, ys[row] - height / 2
+        ax.imshow(pictures[row, column], extent=(left, left + width, bottom, bottom + height))
+    drawing.frame_pad(ax, cells)
+    ax.set_aspect(tallness * width / height)
+    drawing.set_title(ax, label(space.scheme))
+    return ax
+
+
+def _key_window(
+    space: PoseSpace,
+    key: str | int,
+    scheme: str | Scheme | None,
+    bounds: ArrayLike | None,
+    through: ArrayLike | None,
+) -> tuple[PadWindow, int]:
+    space = variant(space, scheme)
+    index = space._state.keys.index(key)
+    return PadWindow.of(space, bounds, space.sites[index] if through is None else through, _MARGIN), index

@@ -1,0 +1,166 @@
+"""Assertions for test suites: poses against poses, and pictures against golden PNGs.
+
+They raise `AssertionError`, and need no particular test runner.
+"""
+
+import hashlib
+import operator
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._analysis.golden import mismatch
+from morphpose._arrays import finite_number
+from morphpose._clip import Clip
+from morphpose._files import PathLike
+from morphpose._model import Model
+from morphpose._pose import Pose, check_pose
+from morphpose._rendering.render import render
+from morphpose._transforms import degrees_between
+
+__all__ = ["Golden", "assert_clip_matches", "assert_frame_matches", "assert_poses_close"]
+
+
+def assert_poses_close(actual: Pose, expected: Pose, *, degrees: float = 1e-4, atol: float = 1e-6) -> None:
+    """Require two poses, or two batches of one shape, to agree. A quaternion equals its negative.
+
+    degrees: how far each rotation may be from the expected one.
+    atol: how far each number of a translation, scale or morph may be.
+
+    >>> from morphpose import Rig
+    >>> pose = Pose(Rig(["arm"], [-1]))
+    >>> assert_poses_close(pose.rotate("arm", z=360), pose)
+    >>> assert_poses_close(pose.rotate("arm", z=2), pose, degrees=1)
+    Traceback (most recent call last):
+    AssertionError: the poses differ
+      rotation of 'arm': by 2 degrees, where 1 is allowed (1 of 1 differ)
+    """
+    __tracebackhide__ = True
+    for pose in (actual, expected):
+        check_pose(pose, getattr(pose, "rig", None))
+    if min(finite_number(degrees, "degrees"), finite_number(atol, "atol")) < 0:
+        raise ValueError("degrees and atol must not be negative")
+    if actual.rig != expected.rig:
+        raise AssertionError(f"the poses have different rigs: {actual.rig!r} and {expected.rig!r}")
+    if actual.shape != expected.shape:
+        raise AssertionError(f"the poses have different batch shapes: {actual.shape} and {expected.shape}")
+    nodes, morphs = actual.rig.names, actual.rig.morph_names
+    channels = [
+        ("translation of", nodes, abs(actual.translation - expected.translation).max(axis=-1), atol, ""),
+        ("rotation of", nodes, degrees_between(actual.rotation, expected.rotation), degrees, " degrees"),
+        ("scale of", nodes, abs(actual.scale - expected.scale).max(axis=-1), atol, ""),
+        ("morph", morphs, abs(actual.morphs - expected.morphs), atol, ""),
+    ]
+    faults = []
+    for channel, names, gaps, allowed, unit in channels:
+        if wrong := int((~(gaps <= allowed)).sum()):
+            *batch, index = map(int, np.unravel_index(gaps.argmax(), gaps.shape))
+            place = f"{channel} {names[index]!r}" + (f" in pose {batch}" if batch else "")
+            tally = f"{wrong:,} of {gaps.size:,} differ"
+            faults.append(f"{place}: by {gaps.max():.6g}{unit}, where {allowed:g} is allowed ({tally})")
+    if faults:
+        raise AssertionError("\n  ".join(["the poses differ", *faults]))
+
+
+def assert_frame_matches(
+    frame: ArrayLike,
+    golden: PathLike,
+    *,
+    tolerance: float = 2,
+    share: float = 0.0,
+    update: bool | None = None,
+) -> None:
+    """Require a uint8 image, (H, W, 4) or (H, W, 3), to match the PNG file `golden`, which must exist.
+
+    tolerance: by how many levels of 255 a pixel's channels may differ.
+    share: the share of the pixels, from 0 to 1, that may differ by more than that.
+    update: write `golden` instead. By default, only under `pytest --morphpose-update` or
+        MORPHPOSE_UPDATE_GOLDEN=1.
+
+    A failure leaves NAME.expected.png, NAME.actual.png and NAME.diff.png beside NAME.png.
+
+    >>> import tempfile
+    >>> grey = np.full((4, 4, 3), 128, np.uint8)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     assert_frame_matches(grey, f"{folder}/grey.png", update=True)
+    ...     assert_frame_matches(grey + 1, f"{folder}/grey.png")
+    """
+    __tracebackhide__ = True
+    image = np.asarray(frame)
+    if image.dtype != np.uint8:
+        raise TypeError(f"frame must hold uint8, not {image.dtype.name}")
+    if image.ndim != 3 or image.shape[2] not in (3, 4) or not image.size:
+        raise ValueError(f"frame must have shape (H, W, 4) or (H, W, 3), not {image.shape}")
+    rgba = np.pad(image, [(0, 0), (0, 0), (0, 4 - image.shape[2])], constant_values=255)
+    if message := mismatch(rgba[None], ["frame"], Path(golden), tolerance, share, update):
+        raise AssertionError(message)
+
+
+def assert_clip_matches(
+    model: Model,
+    clip: Clip,
+    golden: PathLike,
+    *,
+    frames: int = 9,
+    tolerance: float = 2,
+    share: float = 0.0,
+    update: bool | None = None,
+    **options: Any,
+) -> None:
+    """Require `frames` pictures, evenly spaced from the clip's start to its end, to match one golden sheet.
+
+    `tolerance`, `share` and `update` are as in `assert_frame_matches`, and hold for each picture. Other
+    `options` go to `render`; `size` is (320, 240) unless it is given.
+
+    >>> import tempfile
+    >>> from morphpose import samples
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     assert_clip_matches(samples.fish(), samples.swim(), f"{folder}/swim.png", update=True)
+    ...     assert_clip_matches(samples.fish(), samples.swim(), f"{folder}/swim.png")
+    """
+    __tracebackhide__ = True
+    if not isinstance(clip, Clip):
+        raise TypeError(f"expected a Clip, not {type(clip).__name__}")
+    if operator.index(frames) < 1:
+        raise ValueError(f"frames must be at least 1, not {frames}")
+    times = np.linspace(clip.start, clip.end, frames)
+    options.setdefault("size", (320, 240))
+    images = render(model, clip(times), **options)
+    labels = [f"frame {index} at {time:.4g} s" for index, time in enumerate(times)]
+    if message := mismatch(images, labels, Path(golden), tolerance, share, update):
+        raise AssertionError(message)
+
+
+class Golden:
+    """The assertions above, with files in `folder` that are named for a `test`.
+
+    pytest's fixture `morphpose_golden` is one of these. A test with several images gives each a `name`.
+
+    >>> Golden("golden", "test_wave").path("side").as_posix()
+    'golden/test_wave-side.png'
+    """
+
+    def __init__(self, folder: PathLike, test: str) -> None:
+        self._folder = Path(folder)
+        self._test = test
+
+    def path(self, name: str = "") -> Path:
+        """The golden file. A name that isn't fit for every file system is simplified, and kept distinct."""
+        wanted = f"{self._test}-{name}" if name else self._test
+        stem = re.sub(r"[^A-Za-z0-9_.\[\]-]", "_", wanted)[:120]
+        if stem != wanted:
+            stem += "-" + hashlib.sha256(ascii(wanted).encode()).hexdigest()[:8]
+        return self._folder / f"{stem}.png"
+
+    def assert_frame(self, frame: ArrayLike, name: str = "", **options: Any) -> None:
+        """As `assert_frame_matches`."""
+        __tracebackhide__ = True
+        assert_frame_matches(frame, self.path(name), **options)
+
+    def assert_clip(self, model: Model, clip: Clip, name: str = "", **options: Any) -> None:
+        """As `assert_clip_matches`."""
+        __tracebackhide__ = True
+        assert_clip_matches(model, clip, self.path(name), **options)
