@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from morphpose import _core
 from morphpose._arrays import F64
 from morphpose._camera import Camera, axes_of, check_camera
 from morphpose._clip import Clip, key_times
@@ -52,9 +53,7 @@ def _reach(model: Model, batches: Iterable[Pose], directions: F64) -> F64:
     """How far the drawn vertices ever get along each direction."""
     reach = np.full(len(directions), -np.inf)
     for poses in batches:
-        points = model._surface.points(poses).reshape(-1, 3)
-        points = points[np.isfinite(points).all(axis=1)]
-        reach = np.maximum(reach, (points @ directions.T).max(axis=0, initial=-np.inf))
+        reach = np.maximum(reach, _core.reach(model._surface.points(poses).reshape(-1, 3), directions))
     return reach if np.isfinite(reach).all() else np.zeros_like(reach)
 
 

@@ -1,0 +1,159 @@
+#include "core/raster/draw.h"
+
+#include <stdlib.h>
+
+#include "core/raster/bin.h"
+#include "core/raster/project.h"
+#include "core/raster/tile.h"
+
+enum { VERTICES_PER_TASK = 2048, CACHE_LINE = 64, FRAGMENT_LIMIT = 16 * MP_TILE_SAMPLES };
+
+typedef struct {
+    mp_frame frame;
+    size_t columns, rows, workers;
+    mp_tile *tiles[MP_MAX_THREADS];
+} draw_job;
+
+/* One allocation, cut into arrays. It is first gone through with no memory, to find its size. */
+typedef struct {
+    char *memory;
+    size_t used;
+} arena;
+
+static void *take(arena *from, size_t count, size_t size) {
+    size_t start = from->used;
+    /* A spare line lets a vector run past the end, and keeps arrays of equal size in different cache sets. */
+    from->used += (mp_chunks(count * size, CACHE_LINE) + 1) * CACHE_LINE;
+    return from->memory ? from->memory + start : NULL;
+}
+
+static mp_tile *take_tile(arena *from, mp_frame *frame, size_t worker) {
+    size_t blended = MP_CHUNK * mp_chunk_count(frame->drawable, MP_BLEND);
+    size_t limit = blended ? FRAGMENT_LIMIT : 0;
+    size_t fragments = blended || mp_chunk_count(frame->drawable, MP_CUTOUT) ? limit + MP_REGION_SAMPLES : 0;
+    size_t entries = fragments ? fragments : MP_TILE_SAMPLES;
+    mp_tile tile = {.frame = frame, .worker = worker, .fragments.limit = limit};
+    tile.apron = (frame->picture.outline + 3) / 4 * 4;
+    tile.cell_height = frame->picture.antialias ? 1 : 4;
+    tile.pitch = 4 * (MP_TILE + 2 * tile.apron);
+    size_t samples = (size_t)tile.pitch * (size_t)(tile.pitch / 4 / tile.cell_height);
+    tile.nearness = take(from, samples, sizeof(float));
+    tile.owners = take(from, samples, sizeof(int32_t));
+    tile.planes = take(from, MP_TILE_SAMPLES, sizeof(int32_t));
+    tile.shifted = take(from, tile.apron ? samples : 0, sizeof(float));
+    tile.found = take(from, 2 * (size_t)MP_CHUNK, sizeof(int32_t));
+    tile.order = take(from, blended, sizeof(uint64_t));
+    tile.list.owners = take(from, entries, sizeof(int32_t));
+    tile.list.places = take(from, entries, sizeof(int32_t));
+    tile.list.colors = take(from, entries, sizeof(int32_t));
+    tile.fragments.samples = take(from, fragments, sizeof(int32_t));
+    tile.fragments.owners = take(from, fragments, sizeof(int32_t));
+    tile.fragments.nearness = take(from, fragments, sizeof(float));
+    tile.fragments.next = take(from, fragments, sizeof(int32_t));
+    tile.fragments.farthest = take(from, blended ? MP_REGION_SAMPLES : 0, sizeof(int32_t));
+    mp_tile *place = take(from, 1, sizeof tile);
+    if (place) {
+        *place = tile;
+    }
+    return place;
+}
+
+static void lay_out(draw_job *job, arena *from) {
+    mp_frame *frame = &job->frame;
+    size_t vertices = frame->drawable->vertex_count + MP_GROUP;
+    size_t chunks = frame->drawable->chunk_starts[MP_ALPHA_MODES];
+    frame->view_vertices = take(from, vertices, sizeof(mp_view_vertex));
+    frame->screen_vertices = take(from, vertices, sizeof(mp_screen_vertex));
+    frame->triangle_boxes = take(from, chunks * MP_CHUNK, sizeof(mp_tile_box));
+    frame->group_boxes = take(from, chunks * (MP_CHUNK / MP_GROUP), sizeof(mp_tile_box));
+    frame->chunk_boxes = take(from, chunks, sizeof(mp_tile_box));
+    for (size_t worker = 0; worker < job->workers; worker++) {
+        job->tiles[worker] = take_tile(from, frame, worker);
+    }
+}
+
+static void set_view(mp_frame *frame, const mp_view *view) {
+    double focal = frame->picture.height / (2 * view->slope);
+    const double scales[3] = {focal / view->distance, focal / view->distance, -1 / view->distance};
+    for (int row = 0; row < 3; row++) {
+        double offset = row == 2;
+        for (int axis = 0; axis < 3; axis++) {
+            double factor = scales[row] * view->axes[row][axis];
+            frame->origin[axis] = (float)view->target[axis];
+            frame->axes[row][axis] = (float)view->axes[row][axis];
+            frame->to_view[row][axis] = (float)factor;
+            offset += factor * (frame->origin[axis] - view->target[axis]);
+        }
+        frame->to_view[row][3] = (float)offset;
+    }
+    frame->focal = (float)focal;
+    frame->near = (float)view->near;
+}
+
+static void set_background(mp_frame *frame) {
+    const uint8_t *color = frame->picture.background;
+    for (int channel = 0; channel < 4; channel++) {
+        uint32_t level = color[channel], premultiplied = channel < 3 ? (level * color[3] + 127) / 255 : level;
+        frame->background |= level << 8 * channel;
+        frame->premultiplied_background |= premultiplied << 8 * channel;
+    }
+}
+
+static void project_task(void *context, size_t index, size_t worker) {
+    (void)worker;
+    const mp_frame *frame = context;
+    size_t first = index * VERTICES_PER_TASK;
+    size_t end = mp_min_size(first + VERTICES_PER_TASK, frame->drawable->vertex_count);
+    MP_SIMD_SELECT(mp_project, frame->runtime->simd)->project(frame, first, end);
+}
+
+static void bin_task(void *context, size_t index, size_t worker) {
+    (void)worker;
+    const mp_frame *frame = context;
+    MP_SIMD_SELECT(mp_bin, frame->runtime->simd)->bin_chunk(frame, index);
+}
+
+static void tile_task(void *context, size_t index, size_t worker) {
+    const draw_job *job = context;
+    mp_draw_tile(job->tiles[worker], (int32_t)(index % job->columns), (int32_t)(index / job->columns));
+}
+
+static mp_status run_stages(const mp_runtime *runtime, draw_job *job) {
+    mp_frame *frame = &job->frame;
+    size_t batches = mp_chunks(frame->drawable->vertex_count, VERTICES_PER_TASK);
+    mp_status status = mp_parallel_for(runtime, batches, project_task, frame);
+    if (status == MP_OK) {
+        status = mp_parallel_for(runtime, frame->drawable->chunk_starts[MP_ALPHA_MODES], bin_task, frame);
+    }
+    if (status == MP_OK) {
+        status = mp_parallel_for(runtime, job->columns * job->rows, tile_task, job);
+    }
+    return frame->interrupted ? MP_INTERRUPTED : status;
+}
+
+mp_status mp_draw(const mp_runtime *runtime, uint8_t *pixels, const mp_drawable *drawable,
+                  const mp_posed *posed, const mp_view *view, const mp_picture *picture) {
+    draw_job job = {
+        .frame = {.runtime = runtime,
+                  .drawable = drawable,
+                  .posed = *posed,
+                  .picture = *picture,
+                  .pixels = pixels},
+        .columns = mp_chunks(picture->width, MP_TILE),
+        .rows = mp_chunks(picture->height, MP_TILE),
+    };
+    job.workers = mp_min_size(mp_worker_count(runtime), job.columns * job.rows);
+    set_view(&job.frame, view);
+    set_background(&job.frame);
+    arena buffers = {0};
+    lay_out(&job, &buffers);
+    /* aligned_alloc would leave slivers that keep the heap from reusing this block for the next frame. */
+    char *memory = malloc(buffers.used + CACHE_LINE);
+    if (!memory) {
+        return MP_NO_MEMORY;
+    }
+    lay_out(&job, &(arena){memory + -(uintptr_t)memory % CACHE_LINE, 0});
+    mp_status status = run_stages(runtime, &job);
+    free(memory);
+    return status;
+}

@@ -1,0 +1,48 @@
+/* The CPU renderer. docs/rendering.md says what each pixel is; these stages compute it:
+ *
+ *   project    vertices to the screen                          in parallel over vertices
+ *   bin        the box of tiles that each triangle may touch   over chunks of triangles
+ *   tile       the rest, in buffers that fit a core's cache    over tiles
+ *     cover      which triangle is nearest at each sample
+ *     shade      a colour for each pixel and triangle that is still seen
+ *     outline    cel shading's ink
+ *     fragments  cut-out and blended triangles
+ *     resolve    samples to pixels
+ *
+ * A frame has the same bytes at any SIMD level and with any number of threads. */
+#ifndef MP_DRAW_H
+#define MP_DRAW_H
+
+#include "core/raster/drawable.h"
+
+typedef enum { MP_FLAT, MP_SMOOTH, MP_CEL, MP_UNLIT } mp_shading;
+
+enum { MP_MAX_OUTLINE = 24 };
+
+/* A drawable's vertices in one pose, in world space. */
+typedef struct {
+    const float *points;     /* (vertex_count, 3) */
+    const float *normals;    /* (vertex_count, 3) of any length; may be NULL if flat or unlit */
+    const uint8_t *mirrored; /* (vertex_count) nonzero where triangles wind the other way; or NULL */
+} mp_posed;
+
+typedef struct {
+    double axes[3][3]; /* right, up and backward */
+    double target[3], distance;
+    double slope; /* half the height that is seen at a depth of 1 */
+    double near;  /* as a share of the distance */
+} mp_view;
+
+typedef struct {
+    int32_t width, height; /* each from 1 to MP_MAX_FRAME_SIDE */
+    mp_shading shading;
+    bool antialias;
+    int32_t outline; /* in pixels, up to MP_MAX_OUTLINE; 0 for none */
+    uint8_t background[4];
+} mp_picture;
+
+/* pixels: (height, width, 4), top row first, with straight alpha. */
+mp_status mp_draw(const mp_runtime *runtime, uint8_t *pixels, const mp_drawable *drawable,
+                  const mp_posed *posed, const mp_view *view, const mp_picture *picture);
+
+#endif

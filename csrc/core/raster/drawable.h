@@ -1,0 +1,53 @@
+/* What stays the same about a mesh from frame to frame, laid out for drawing. */
+#ifndef MP_DRAWABLE_H
+#define MP_DRAWABLE_H
+
+#include "core/raster/mipmap.h"
+
+/* In the order in which they are drawn. */
+typedef enum { MP_OPAQUE, MP_CUTOUT, MP_BLEND, MP_ALPHA_MODES } mp_alpha_mode;
+
+typedef struct {
+    float color[4], cutoff;
+    const mp_mipmap *texture; /* or NULL; borrowed for the life of the drawable */
+    mp_alpha_mode alpha_mode;
+    bool two_sided, unlit;
+} mp_draw_material;
+
+typedef struct {
+    size_t vertex_count, face_count, material_count;
+    const int32_t *faces;          /* (face_count, 3) */
+    const int32_t *face_materials; /* (face_count) */
+    const float *uvs;              /* (vertex_count, 2) from the top left */
+    const float *colors;           /* (vertex_count, 4), or NULL */
+    const mp_draw_material *materials;
+} mp_drawable_source;
+
+/* Vertices and triangles are worked on in whole groups, and triangles in whole chunks too. */
+enum { MP_GROUP = 16, MP_CHUNK = 1024 };
+
+typedef struct {
+    int32_t corners[3];
+    int32_t surface; /* twice the material, plus 1 if it is two-sided */
+} mp_triangle;
+
+/* Constant once made, so any number of threads may share one. */
+typedef struct {
+    size_t vertex_count;
+    size_t chunk_starts[MP_ALPHA_MODES + 1]; /* each mode has its own chunks of triangles */
+    mp_triangle *triangles;                  /* padded with triangles of no area */
+    float *uvs[2];                           /* each (vertex_count), padded to whole groups */
+    float *colors;
+    mp_draw_material *materials;
+    bool textured;
+} mp_drawable;
+
+/* Copies what it needs. Returns NULL without memory. */
+mp_drawable *mp_drawable_new(const mp_drawable_source *source);
+void mp_drawable_free(mp_drawable *drawable);
+
+static inline size_t mp_chunk_count(const mp_drawable *drawable, mp_alpha_mode mode) {
+    return drawable->chunk_starts[mode + 1] - drawable->chunk_starts[mode];
+}
+
+#endif

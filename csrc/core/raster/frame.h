@@ -1,0 +1,61 @@
+/* What the stages of one mp_draw share. */
+#ifndef MP_FRAME_H
+#define MP_FRAME_H
+
+#include <stdatomic.h>
+
+#include "core/raster/draw.h"
+
+enum {
+    MP_TILE = 64, /* pixels a side */
+    MP_SUBPIXEL_BITS = 8,
+    MP_SUBPIXELS = 1 << MP_SUBPIXEL_BITS,
+    /* Triangles are clipped this many pixels from the frame's centre, so that edge functions fit 32 bits. */
+    MP_GUARD_BAND = 8191,
+};
+
+/* A vertex for shading. x and y are in pixels from the frame's centre, y up, times the depth. */
+typedef struct {
+    float x, y, depth; /* the camera's target has a depth of 1 */
+    float u;
+    float normal[3]; /* in view space */
+    float v;
+} mp_view_vertex;
+
+/* The first five are the clipping planes that a vertex is outside of. */
+enum { MP_PLANES = 5, MP_OUTSIDE = (1 << MP_PLANES) - 1, MP_NOT_FINITE = 32, MP_MIRRORED = 64 };
+
+/* A vertex for coverage. Only its flags are valid if it is outside a plane or not finite. */
+typedef struct {
+    int32_t x, y;   /* in subpixels from the frame's top left corner */
+    float nearness; /* 1 / depth, which is linear on the screen */
+    int32_t flags;
+} mp_screen_vertex;
+
+/* A range of tiles, one byte each for left, top, 127 - right and 127 - bottom. The union of boxes is then
+ * their least bytes, and one box holds another if none of its bytes is greater. */
+typedef uint32_t mp_tile_box;
+
+enum { MP_LAST_TILE = 127, MP_NO_TILES = 0x7f7f7f7f };
+
+typedef struct {
+    const mp_runtime *runtime;
+    const mp_drawable *drawable;
+    mp_posed posed;
+    mp_picture picture;
+    uint8_t *pixels;
+    uint32_t background, premultiplied_background; /* RGBA8, red in the low byte */
+
+    float origin[3];     /* of the world, moved near the model so that little precision is lost */
+    float to_view[3][4]; /* from there to a view vertex's x, y and depth */
+    float axes[3][3];
+    float focal; /* pixels for a unit of length at a depth of 1 */
+    float near;
+
+    mp_view_vertex *view_vertices;
+    mp_screen_vertex *screen_vertices;
+    mp_tile_box *triangle_boxes, *group_boxes, *chunk_boxes;
+    atomic_bool interrupted;
+} mp_frame;
+
+#endif

@@ -1,0 +1,218 @@
+/* Each lane has its own pixel and triangle, so small triangles waste no lanes. Weights come from where the
+ * pixel's ray meets the triangle (Olano and Greer, "Triangle scan conversion using 2D homogeneous
+ * coordinates", 1997): they are perspective-correct, and hold for corners behind the eye. */
+#include "core/raster/shade.h"
+
+#include "core/raster/filter.h"
+
+/* Each step runs over this many vectors, so that the processor can overlap their waits for memory. */
+enum { BATCH = 8 };
+
+static const float KEY[3] = {-0.48f, 0.60f, 0.64f}, FILL[3] = {0.80f, 0, 0.60f};
+static const float SHINE[3] = {-0.265f, 0.331f, 0.905f};
+
+typedef struct {
+    int32_t corners[3][MP_LANES];
+    mp_i32v material;
+    mp_f32v uv[2], uv_steps[2][2];
+    mp_f32v tint[4];
+    mp_f32v normal[3];
+    mp_f32v light, shine;
+} surface;
+
+/* The weights of corners 1 and 2, and their changes for a pixel along x and along y. */
+typedef struct {
+    mp_f32v at[2], steps[2][2];
+} weights;
+
+static void find_corners(surface *out, const mp_drawable *drawable, const int32_t *owners) {
+    int32_t triangles[MP_LANES];
+    mp_store_indices(triangles, mp_ints_load(owners) >> 1);
+    mp_records fields = mp_gather(drawable->triangles, sizeof(mp_triangle), triangles);
+    for (int i = 0; i < 3; i++) {
+        mp_ints_store(out->corners[i], (mp_i32v)fields.field[i]);
+    }
+    out->material = (mp_i32v)fields.field[3] >> 1;
+}
+
+MP_INLINE weights weights_at(const mp_records corners[3], mp_f32v x, mp_f32v y) {
+    mp_f32v across[3], up[3], depth[3], area[3], area_steps[2][3];
+    for (int i = 0; i < 3; i++) {
+        depth[i] = corners[i].field[2];
+        across[i] = corners[i].field[0] - x * depth[i];
+        up[i] = corners[i].field[1] - y * depth[i];
+    }
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3, k = (i + 2) % 3;
+        area[i] = across[j] * up[k] - across[k] * up[j];
+        area_steps[0][i] = depth[k] * up[j] - depth[j] * up[k];
+        area_steps[1][i] = across[k] * depth[j] - across[j] * depth[k];
+    }
+    mp_f32v scale = 1 / (area[0] + area[1] + area[2]);
+    scale = mp_f32v_select(mp_magnitude(scale) < INFINITY, scale, (mp_f32v){0});
+    weights result = {.at = {area[1] * scale, area[2] * scale}};
+    for (int axis = 0; axis < 2; axis++) {
+        mp_f32v total = area_steps[axis][0] + area_steps[axis][1] + area_steps[axis][2];
+        for (int i = 0; i < 2; i++) {
+            result.steps[axis][i] = (area_steps[axis][i + 1] - result.at[i] * total) * scale;
+        }
+    }
+    return result;
+}
+
+MP_INLINE mp_f32v change(const mp_records corners[3], int field, const mp_f32v weight[2]) {
+    mp_f32v first = corners[0].field[field];
+    return weight[0] * (corners[1].field[field] - first) + weight[1] * (corners[2].field[field] - first);
+}
+
+MP_INLINE mp_f32v mixed(const mp_records corners[3], int field, const mp_f32v weight[2]) {
+    return corners[0].field[field] + change(corners, field, weight);
+}
+
+MP_INLINE void load_corners(mp_records out[3], const void *base, size_t stride, const surface *pixels) {
+    out[0] = mp_gather(base, stride, pixels->corners[0]);
+    out[1] = mp_gather(base, stride, pixels->corners[1]);
+    out[2] = mp_gather(base, stride, pixels->corners[2]);
+}
+
+MP_INLINE void flip(mp_f32v normal[3], mp_i32v mask) {
+    for (int axis = 0; axis < 3; axis++) {
+        normal[axis] = (mp_f32v)((mp_i32v)normal[axis] ^ (mask & INT32_MIN));
+    }
+}
+
+MP_INLINE void face_normal(mp_f32v normal[3], const mp_records corners[3], float focal) {
+    const float to_view[3] = {1 / focal, 1 / focal, -1};
+    mp_f32v a[3], b[3], away = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        a[axis] = (corners[1].field[axis] - corners[0].field[axis]) * to_view[axis];
+        b[axis] = (corners[2].field[axis] - corners[0].field[axis]) * to_view[axis];
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        normal[axis] = a[(axis + 1) % 3] * b[(axis + 2) % 3] - a[(axis + 2) % 3] * b[(axis + 1) % 3];
+        away += normal[axis] * corners[0].field[axis] * to_view[axis];
+    }
+    flip(normal, away > 0);
+}
+
+static void interpolate(surface *restrict out, const mp_tile *tile, size_t first) {
+    const mp_frame *frame = tile->frame;
+    const mp_picture *picture = &frame->picture;
+    mp_i32v places = mp_ints_load(tile->list.places + first);
+    mp_f32v x =
+        mp_to_floats(places & 0xffff) + (float)(2 * (tile->left - tile->apron) + 1 - picture->width) / 2;
+    mp_f32v y = (float)(picture->height - 2 * (tile->top - tile->apron) - 1) / 2 - mp_to_floats(places >> 16);
+    mp_records positions[3], normals[3], colors[3];
+    load_corners(positions, frame->view_vertices, sizeof(mp_view_vertex), out);
+    weights weight = weights_at(positions, x, y);
+    load_corners(normals, frame->view_vertices->normal, sizeof(mp_view_vertex), out);
+    for (int i = 0; i < 2 && frame->drawable->textured; i++) {
+        const mp_records *holder = i ? normals : positions;
+        out->uv[i] = mixed(holder, 3, weight.at);
+        out->uv_steps[0][i] = change(holder, 3, weight.steps[0]);
+        out->uv_steps[1][i] = change(holder, 3, weight.steps[1]);
+    }
+    if (picture->shading == MP_FLAT) {
+        face_normal(out->normal, positions, frame->focal);
+    } else {
+        for (int axis = 0; axis < 3; axis++) {
+            out->normal[axis] = mixed(normals, axis, weight.at);
+        }
+        flip(out->normal, -(mp_ints_load(tile->list.owners + first) & 1));
+    }
+    if (frame->drawable->colors) {
+        load_corners(colors, frame->drawable->colors, 4 * sizeof(float), out);
+        for (int channel = 0; channel < 4; channel++) {
+            out->tint[channel] = mixed(colors, channel, weight.at);
+        }
+    }
+}
+
+static void illuminate(surface *pixels, mp_shading shading) {
+    const mp_f32v *given = pixels->normal, zero = {0};
+    mp_f32v squared = given[0] * given[0] + given[1] * given[1] + given[2] * given[2];
+    mp_f32v scale = 1 / mp_f32v_sqrt(squared), n[3];
+    mp_i32v usable = (squared > 0) & (squared < INFINITY);
+    for (int axis = 0; axis < 3; axis++) {
+        n[axis] = mp_f32v_select(usable, given[axis] * scale, mp_f32v_splat(axis == 2));
+    }
+    mp_f32v key = mp_dot(n, KEY);
+    if (shading == MP_CEL) {
+        mp_f32v dim = mp_f32v_select(key > 0.05f, mp_f32v_splat(0.82f), mp_f32v_splat(0.62f));
+        pixels->light = mp_f32v_select(key > 0.55f, mp_f32v_splat(1), dim);
+        pixels->shine = zero;
+        return;
+    }
+    mp_f32v fill = mp_f32v_max(mp_dot(n, FILL), zero);
+    pixels->light = mp_f32v_sqrt(0.17f + 0.07f * n[1] + 0.68f * mp_f32v_max(key, zero) + 0.22f * fill);
+    mp_f32v shine = mp_f32v_max(mp_dot(n, SHINE), mp_f32v_splat(0.25f)); /* less would underflow, slowly */
+    for (int power = 1; power < 32; power *= 2) {
+        shine *= shine;
+    }
+    pixels->shine = shine * (0.06f * 255);
+}
+
+static mp_i32v paint_material(const surface *pixels, const mp_frame *frame,
+                              const mp_draw_material *material) {
+    mp_i32v texel = mp_ints_splat(-1);
+    if (material->texture) {
+        texel = mp_trilinear(material->texture, pixels->uv, pixels->uv_steps);
+    }
+    mp_f32v color[4];
+    for (int channel = 0; channel < 4; channel++) {
+        mp_f32v base = mp_channel(texel, channel) * material->color[channel];
+        color[channel] = mp_clamp(frame->drawable->colors ? base * pixels->tint[channel] : base, 0, 255);
+    }
+    if (frame->picture.shading != MP_UNLIT && !material->unlit) {
+        for (int channel = 0; channel < 3; channel++) {
+            color[channel] = mp_f32v_min(color[channel] * pixels->light + pixels->shine, mp_f32v_splat(255));
+        }
+    }
+    if (material->alpha_mode != MP_BLEND) {
+        float cutoff = material->alpha_mode == MP_CUTOUT ? material->cutoff * 255 : 0;
+        color[3] = mp_f32v_select(color[3] >= cutoff, mp_f32v_splat(255), (mp_f32v){0});
+    }
+    return mp_pack_channels(color);
+}
+
+static mp_i32v paint(const surface *pixels, const mp_frame *frame) {
+    mp_i32v colors = {0};
+    for (unsigned left = MP_ALL_LANES; left;) {
+        int32_t material = pixels->material[__builtin_ctz(left)];
+        mp_i32v lanes = pixels->material == material;
+        colors |= lanes & paint_material(pixels, frame, &frame->drawable->materials[material]);
+        left &= ~mp_i32v_bits(lanes);
+    }
+    return colors;
+}
+
+static void shade_batch(const mp_tile *tile, size_t first, size_t vectors) {
+    const mp_frame *frame = tile->frame;
+    surface batch[BATCH];
+    for (size_t i = 0; i < vectors; i++) {
+        find_corners(&batch[i], frame->drawable, tile->list.owners + first + i * MP_LANES);
+    }
+    for (size_t i = 0; i < vectors; i++) {
+        interpolate(&batch[i], tile, first + i * MP_LANES);
+    }
+    for (size_t i = 0; i < vectors && frame->picture.shading != MP_UNLIT; i++) {
+        illuminate(&batch[i], frame->picture.shading);
+    }
+    for (size_t i = 0; i < vectors; i++) {
+        mp_ints_store(tile->list.colors + first + i * MP_LANES, paint(&batch[i], frame));
+    }
+}
+
+static void shade(const mp_tile *tile, size_t count) {
+    if (count == 0) {
+        return;
+    }
+    mp_ints_store(tile->list.owners + count, mp_ints_splat(tile->list.owners[count - 1]));
+    mp_ints_store(tile->list.places + count, mp_ints_splat(tile->list.places[count - 1]));
+    size_t vectors = mp_chunks(count, MP_LANES);
+    for (size_t first = 0; first < vectors; first += BATCH) {
+        shade_batch(tile, first * MP_LANES, mp_min_size(vectors - first, BATCH));
+    }
+}
+
+const mp_shade_kernels MP_SIMD_NAME(mp_shade) = {shade};

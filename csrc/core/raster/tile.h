@@ -1,0 +1,64 @@
+/* One worker's buffers, and the tile that it is drawing in them.
+ *
+ * Samples come in cells of four: the samples of one pixel with anti-aliasing, and otherwise a column of four
+ * pixels. Coverage keeps a cell's samples together, so that a vector is a compact block of the screen.
+ * Colours are kept in four planes, one for each sample of the cells, so that a vector is a run of pixels. */
+#ifndef MP_TILE_H
+#define MP_TILE_H
+
+#include "core/raster/frame.h"
+
+enum {
+    MP_TILE_CELLS = MP_TILE * MP_TILE, /* the distance between planes */
+    MP_TILE_SAMPLES = 4 * MP_TILE_CELLS,
+    MP_MAX_REGION = MP_TILE + 2 * MP_MAX_OUTLINE,
+    MP_REGION_SAMPLES = 4 * MP_MAX_REGION * MP_MAX_REGION,
+    MP_NOTHING = -1, /* the owner of a sample that no triangle covers */
+};
+
+/* Pixels to be given a colour, each for one triangle. */
+typedef struct {
+    int32_t *owners; /* twice the triangle, plus 1 if its back is seen */
+    int32_t *places; /* y << 16 | x, from the corner of the region */
+    int32_t *colors; /* RGBA8 with straight alpha, which is 0 where a cut-out drops the pixel */
+} mp_shade_list;
+
+/* Samples that cut-out or blended triangles cover, waiting for their alpha. */
+typedef struct {
+    size_t count, limit; /* past the limit they are settled; one more triangle always fits */
+    int32_t *samples, *owners;
+    float *nearness;
+    int32_t *next;     /* the next nearer fragment at the same sample */
+    int32_t *farthest; /* for each sample of the region */
+} mp_fragments;
+
+typedef struct {
+    mp_frame *frame;
+    size_t worker;
+    int32_t left, top;     /* in the frame */
+    int32_t width, height; /* what is inside the frame, rounded up to whole vectors and cells */
+    int32_t apron;         /* coverage is found for a region this much larger on each side, for outlines */
+    int32_t cell_height;   /* in pixels */
+    int32_t pitch;         /* the samples in one row of the region's cells */
+    bool cleared;          /* a triangle has been found, and so the buffers are in use */
+
+    float *nearness; /* for each sample of the region; 0 where there is nothing */
+    int32_t *owners; /* likewise */
+    int32_t *planes; /* (4, MP_TILE, MP_TILE) premultiplied RGBA8 */
+    float *shifted;  /* (MP_REGION_SAMPLES) for outlines */
+    int32_t *found;  /* triangles */
+    uint64_t *order; /* blended triangles, with their depths */
+    mp_shade_list list;
+    mp_fragments fragments;
+} mp_tile;
+
+/* The index in the region of the first sample of a cell of the tile itself. */
+static inline ptrdiff_t mp_cell_start(const mp_tile *tile, int32_t column, int32_t row) {
+    return (ptrdiff_t)(row + tile->apron / tile->cell_height) * tile->pitch +
+           4 * (ptrdiff_t)(column + tile->apron);
+}
+
+/* Draws the tile in this column and row of tiles, into the frame's pixels. */
+void mp_draw_tile(mp_tile *tile, int32_t column, int32_t row);
+
+#endif

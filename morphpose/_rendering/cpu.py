@@ -1,0 +1,71 @@
+"""The default renderer, which needs no display, GPU or graphics library."""
+
+from typing import get_args
+from weakref import WeakKeyDictionary
+
+from morphpose import _core
+from morphpose._arrays import U8
+from morphpose._deform import bone_matrices
+from morphpose._materials import AlphaMode, Texture, Wrap
+from morphpose._model import Model
+from morphpose._pose import Pose
+from morphpose._rendering.settings import SHADINGS, Settings
+from morphpose._rendering.view import NEAR, View
+
+# Drawables are constant, so this needs no lock that a fork could leave held: at worst two threads each make one.
+_drawables: WeakKeyDictionary[Model, object] = WeakKeyDictionary()
+
+
+class CpuRenderer:
+    def __init__(self, model: Model, settings: Settings) -> None:
+        self._surface = model._surface
+        self._drawable = _drawables.get(model) or _drawables.setdefault(model, _new_drawable(model))
+        self._needs_normals = settings.shading in ("smooth", "cel")
+        self._picture = (
+            settings.width,
+            settings.height,
+            SHADINGS.index(settings.shading),
+            settings.antialias,
+            settings.outline_width if settings.shading == "cel" else 0,
+            settings.background,
+        )
+
+    def draw(self, pose: Pose, view: View, out: U8) -> None:
+        surface, skin = self._surface, self._surface.points.skin
+        mirrors = bone_matrices(skin, pose, for_normals=True)[0, :, 3, 3] < 0
+        _core.draw(
+            self._drawable,
+            surface.points(pose)[0],
+            surface.normals(pose)[0] if self._needs_normals else None,
+            mirrors[skin.bones[skin.starts[:-1]]] if mirrors.any() else None,
+            view.axes,
+            (view.target, view.distance, view.slope, NEAR),
+            self._picture,
+            out,
+        )
+
+    def close(self) -> None:
+        """There is nothing to release: what was prepared lasts as long as the model."""
+
+
+def _new_drawable(model: Model) -> object:
+    surface, materials = model._surface, model._scene.materials
+    textures = {material.texture for material in materials}
+    mipmaps = {texture: texture and _new_mipmap(texture) for texture in textures}
+    rows = tuple(
+        (
+            material.color,
+            mipmaps[material.texture],
+            get_args(AlphaMode).index(material.alpha_mode),
+            material.alpha_cutoff,
+            material.two_sided,
+            material.unlit,
+        )
+        for material in materials
+    )
+    return _core.new_drawable(surface.triangles, surface.materials, surface.uvs, surface.colors, rows)
+
+
+def _new_mipmap(texture: Texture) -> object:
+    along_u, along_v = map(get_args(Wrap).index, texture.wrap)
+    return _core.new_mipmap(texture.pixels, along_u, along_v, texture.nearest)
