@@ -25,8 +25,8 @@ def bake(model: Model, clip: Clip, tolerance: float = TOLERANCE) -> list[Track]:
     """Tracks over `model.rest` that play as `clip` does, each "linear" or "step".
 
     There is at least one. Each has keys at `clip.start` and `clip.end`, and neighbouring quaternions on one
-    side of the sphere. A time may repeat, at a jump. `tolerance` bounds each channel's error: in radians, as a
-    share of the model's size, or of a scale or morph of 1. A clip too wild to meet it gets a warning.
+    side of the sphere. A time may repeat, at a jump. `tolerance` bounds each channel's error: in radians, as
+    a share of the model's size, or of a scale or morph of 1. A clip too wild to meet it gets a warning.
     """
     ends = clip([clip.start, clip.end])
     check_pose(ends, model.rig)

@@ -45,7 +45,8 @@ class Overlay:
 
     def _place(self, points: F64) -> F64:
         """Pad points (N, D) as shares of the panel's side, from its top left."""
-        return 0.5 + (1 - 2 * PADDING) * (_planar(points) - self._middle) / self._extent * np.array([1, -1])
+        offsets: F64 = (_planar(points) - self._middle) / self._extent * (1, -1)
+        return 0.5 + (1 - 2 * PADDING) * offsets
 
     def _draw_panel(self, path: F64) -> Image.Image:
         panel = Image.new("RGBA", (self._unit, self._unit))
@@ -57,14 +58,14 @@ class Overlay:
         return panel
 
     def over(self, picture: U8, time: float) -> U8:
-        """`picture` with the pad at `time` in its bottom right corner."""
+        """A copy of `picture` with the pad at `time` in its bottom right corner."""
         point = self._take([time])
         weights = self._space.weights(point)[0]
         inset = self._draw_marks(weights, self._place(point)[0]).reduce(SUPERSAMPLING)
         if FONT * self._side >= 0.7 * SMALLEST_FONT:
             self._label(ImageDraw.Draw(inset), weights)
-        marked = picture if picture.flags.writeable else picture.copy()
-        marked[self._corner] = Image.alpha_composite(Image.fromarray(marked[self._corner]), inset)
+        marked = picture.copy()
+        marked[self._corner] = np.asarray(Image.alpha_composite(Image.fromarray(marked[self._corner]), inset))
         return marked
 
     def _draw_marks(self, weights: F64, cursor: F64) -> Image.Image:

@@ -1,23 +1,21 @@
 """Videos of clips."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from morphpose._arrays import F64, U8
+from morphpose._arrays import U8
 from morphpose._camera import Camera
 from morphpose._clip import Clip
 from morphpose._errors import warn
 from morphpose._files import PathLike
 from morphpose._model import Model, check_model
 from morphpose._names import check_choice
-from morphpose._pose import Pose
 from morphpose._rendering.backends import BACKENDS, Backend
 from morphpose._rendering.framing import frame
+from morphpose._rendering.overlay import Overlay
 from morphpose._rendering.settings import DEFAULT_SIZE, Color, Settings, Shading
 from morphpose._rendering.shot import Shot
 from morphpose._rendering.video.stream import frame_count
@@ -65,28 +63,21 @@ def record(
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
     count = frame_count(clip, fps)
     settings = _storable(Settings.of(size, shading, antialias, background), video_suffix(path))
-    inset = None
-    if overlay:
-        from morphpose._rendering.overlay import Overlay
-
-        inset = Overlay(clip, settings)
+    inset = Overlay(clip, settings) if overlay else None
     shot = Shot(model, settings, frame(model, camera, settings.aspect, clip), backend)
 
-    def times_of(numbers: range) -> F64:
-        return clip.start + np.array(numbers) / float(fps)
-
-    def batches(numbers: range) -> Iterator[Pose]:
-        step = shot.batch_size
-        return (clip(times_of(numbers[first : first + step])) for first in range(0, len(numbers), step))
-
     def pictures(numbers: range) -> Generator[U8, None, None]:
-        with closing(shot.pictures(batches(numbers), executor)) as drawn:
+        batches = (numbers[i : i + shot.batch_size] for i in range(0, len(numbers), shot.batch_size))
+        poses = (clip([time_of(number) for number in batch]) for batch in batches)
+        with closing(shot.pictures(poses, executor)) as drawn:
             for number, picture in zip(numbers, drawn, strict=True):
-                yield inset.over(picture, clip.start + number / float(fps)) if inset else picture
+                yield inset.over(picture, time_of(number)) if inset else picture
 
-    stride = 1 + count // PREVIEWS
+    def time_of(number: int) -> float:
+        return clip.start + number / float(fps)
+
+    stride, transparent = 1 + count // PREVIEWS, settings.background[3] < 255
     with closing(pictures(range(count))) as frames, closing(pictures(range(stride, count, stride))) as some:
-        transparent = settings.background[3] < 255
         return write_video(frames, path, count=count, fps=fps, transparent=transparent, previews=some)
 
 

@@ -24,7 +24,7 @@ def path(name: str) -> _Path:
     """Where a sample's file is.
 
     The models are "character.ase"; "fish.dae", with its targets "fish_bend.dae" and "fish_wave.dae"; and
-    "pyramid.dae", with its target "cube.dae". Their textures are "character.tga", "fish.tga" and "pyramid.tga".
+    "pyramid.dae", with its target "cube.dae". Each has a texture, such as "fish.tga".
 
     >>> path("fish.dae").is_file()
     True

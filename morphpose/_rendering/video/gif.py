@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from PIL.GifImagePlugin import getdata
 
@@ -57,10 +58,10 @@ class Gif:
         image = Image.fromarray(indices)
         chunks = getdata(image, corner, duration=10 * (end - start), disposal=disposal, **clear)
         self._file.writelines(chunks)
-        chunks.clear()  # the list belongs to a class that Pillow makes for each call, and only the collector frees
+        chunks.clear()  # Pillow keeps this list in a reference cycle
 
 
-def _span(changed: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]) -> slice:
+def _span(changed: NDArray[np.bool_]) -> slice:
     """From the first change to the last. A frame with none still needs one pixel, to take up its time."""
     places = np.flatnonzero(changed)
     return slice(int(places[0]), int(places[-1]) + 1) if places.size else slice(0, 1)

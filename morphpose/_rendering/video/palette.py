@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from morphpose._arrays import U8, U32
@@ -58,7 +59,7 @@ def _colors(codes: U32) -> U8:
     return codes.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]
 
 
-def _choose(codes: U32, counts: np.ndarray[tuple[int, ...], np.dtype[np.intp]]) -> U8:
+def _choose(codes: U32, counts: NDArray[np.intp]) -> U8:
     """Fewer than `SIZE` colours that stand for `codes`, which were seen `counts` times each."""
     if len(codes) < SIZE:
         return _colors(codes)

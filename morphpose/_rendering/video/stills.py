@@ -38,15 +38,15 @@ def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
     """The frames gather in a hidden folder, so that none replaces an older one until all are written."""
     name_of, numbers, folder = numbering(path, stream.count), count(), path.parent
     home = folder if folder.is_dir() else folder.parent
-    if not home.is_dir():
-        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(home))
-    with TemporaryDirectory(".tmp", ".frames.", home) as drafts:
+    with _blaming(path):
+        hidden = TemporaryDirectory(".tmp", ".frames.", home)
+    with hidden as drafts:
 
         def write(picture: U8) -> None:
             name = name_of(next(numbers))
             if (folder / name).is_dir():
                 raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(folder / name))
-            with replacing(Path(drafts, name)) as draft:
+            with _blaming(path), replacing(Path(drafts, name)) as draft:
                 Image.fromarray(picture).save(draft, "PNG", compress_level=3)
 
         yield write
@@ -55,3 +55,12 @@ def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
             Path(drafts, name).replace(folder / name)
     if (stale := folder / name_of(stream.count)).exists():
         warn(f"{stale} and any frames after it are left from an earlier, longer recording")
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    """Name `path` in an `OSError`, in place of a hidden file that the user has never heard of."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error

@@ -40,8 +40,8 @@ def write_video(
     """Write `count` RGBA pictures of one shape (H, W, 4) to `path`, whole or not at all, and return the path.
 
     `pictures` is read on this thread. Each must be a new array, since it is encoded while the next is made.
-    Alpha is ignored unless the video is `transparent`. A GIF takes its palette from the first picture and from
-    `previews`, which the other formats never read.
+    Alpha is ignored unless the video is `transparent`. A GIF takes its palette from the first picture and
+    from `previews`, which the other formats never read.
     """
     suffix, rate = video_suffix(path), frame_rate(fps)
     remaining = iter(pictures)

@@ -81,11 +81,12 @@ SOURCE = """\
 def write(path: Path, name: str, mesh: Mesh, *, smooth: bool) -> None:
     """Write `mesh` as the node `name`, with the texture `name`.tga."""
     a, b, c = mesh.positions[mesh.faces.T]
-    normals, normal_faces = np.cross(b - a, c - a), np.arange(mesh.faces.size).reshape(-1, 3) // 3
+    normals = np.cross(b - a, c - a)
+    normal_faces = mesh.faces if smooth else np.arange(mesh.faces.size).reshape(-1, 3) // 3
     if smooth:
         sums = np.zeros_like(mesh.positions)
         np.add.at(sums, mesh.faces, unit(normals)[:, None])
-        normals, normal_faces = sums, mesh.faces
+        normals = sums
     sources = [
         _source("positions", mesh.positions, "XYZ"),
         _source("normals", unit(normals), "XYZ"),

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+import morphpose as mp
+from morphpose._cli.main import main
+
+FISH, BEND = (str(mp.samples.path(name)) for name in ("fish.dae", "fish_bend.dae"))
+
+
+@pytest.fixture(autouse=True)
+def space(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    space = mp.samples.dance()
+    space.takes["bow"] = mp.Take([(0, 0), (0, -1)], [0, 1])
+    mp.save_project(space, "dance.json")
+    return space
+
+
+def exported(*words):
+    assert main(["export", *words]) == 0
+    return mp.load(words[-1])
+
+
+def test_takes_become_clips(capsys):
+    assert list(exported("dance.json", "-o", "all.glb").clips) == ["dance", "bow"]
+    assert list(exported("dance.json", "--take=1", "-o", "one.glb").clips) == ["bow"]
+    assert capsys.readouterr().out == "wrote all.glb\nwrote one.glb\n"
+
+
+def test_files_become_named_targets():
+    assert exported(FISH, "--target", f"bend={BEND}", "-o", "fish.glb").rig.morph_names == ("bend",)
+
+
+def test_choosing_the_pose_of_an_obj(space):
+    model, fish = space.model, mp.samples.fish()
+    cases = [
+        (["dance.json"], model.vertices()),
+        (["dance.json", "--key=cheer"], model.vertices(space.poses[1])),
+        (["dance.json", "--take=bow", "--time=0.5"], model.vertices(space((0, -0.5)))),
+        (["dance.json", "--take=bow", "--time=0.2", "--scheme=nearest"], model.vertices()),
+        ([FISH, "--target", BEND, "--morph=fish_bend=-0.5"], fish.vertices(fish.rest.morph(bend=-0.5))),
+    ]
+    for words, expected in cases:
+        np.testing.assert_allclose(exported(*words, "-o", "pose.obj").vertices(), expected, atol=1e-5)
+
+
+def test_a_page(tmp_path):
+    assert main(["export", "dance.json", "-o", "page.html"]) == 0
+    assert (tmp_path / "page.html").read_text().lower().startswith("<!doctype html>")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([FISH, "-o", "a.stl"], "must end in one of"),
+        ([FISH, "--key=a", "-o", "a.obj"], "need a project"),
+        ([FISH, "--time=1", "-o", "a.obj"], "no clip or take"),
+        (["dance.json", "--take=bow", "-o", "a.obj"], "--time chooses a moment"),
+        (["dance.json", "--key=cheer", "-o", "a.glb"], "a pose is for"),
+        (["dance.json", "--take=bough", "-o", "a.glb"], "no clip named 'bough'"),
+    ],
+)
+def test_unusable_input_is_one_line(tmp_path, capsys, words, message):
+    assert main(["export", *words]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not list(tmp_path.glob("a.*"))
