@@ -20,4 +20,9 @@ mp_status mp_gl_require_context(mp_error *error);
 /* Turns the errors that the current context has noted into a status, and clears them. */
 mp_status mp_gl_check(const char *activity, mp_error *error);
 
+/* OpenGL takes a place in a buffer as if it were a pointer. */
+static inline const void *mp_gl_offset(size_t bytes) {
+    return (const void *)bytes; // NOLINT(performance-no-int-to-ptr)
+}
+
 #endif

@@ -3,7 +3,8 @@
 #include "python/common/state.h"
 
 static int add_functions(PyObject *module) {
-    PyMethodDef *tables[] = {mpy_draw_methods, mpy_window_methods, mpy_pick_methods, NULL};
+    PyMethodDef *tables[] = {mpy_painter_methods, mpy_headless_methods, mpy_window_methods, mpy_pick_methods,
+                             NULL};
     for (PyMethodDef **table = tables; *table; table++) {
         if (PyModule_AddFunctions(module, *table) < 0) {
             return -1;

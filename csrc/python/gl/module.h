@@ -4,7 +4,8 @@
 
 #include "python/common/api.h"
 
-extern PyMethodDef mpy_draw_methods[];
+extern PyMethodDef mpy_painter_methods[];
+extern PyMethodDef mpy_headless_methods[];
 extern PyMethodDef mpy_window_methods[];
 extern PyMethodDef mpy_pick_methods[];
 

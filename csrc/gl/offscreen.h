@@ -1,0 +1,25 @@
+/* A framebuffer that no window shows, in the current context. */
+#ifndef MP_GL_OFFSCREEN_H
+#define MP_GL_OFFSCREEN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "gl/loader.h"
+
+/* Start from a zeroed one. Its OpenGL objects last as long as their context. */
+typedef struct {
+    int width, height;
+    bool antialias;
+    GLuint drawn, resolved; /* framebuffers; the second is used only with anti-aliasing */
+    GLuint drawn_colors, depths, resolved_colors;
+} mp_offscreen;
+
+/* Resizes it if need be, binds it and fills it with `background`: premultiplied RGBA from 0 to 1. */
+mp_status mp_offscreen_begin(mp_offscreen *target, int width, int height, bool antialias,
+                             const float background[4], mp_error *error);
+
+/* pixels: (height, width, 4), top row first, with straight alpha. */
+mp_status mp_offscreen_read(const mp_offscreen *target, uint8_t *pixels, mp_error *error);
+
+#endif

@@ -1,5 +1,0 @@
-#include "python/gl/module.h"
-
-PyMethodDef mpy_draw_methods[] = {
-    {0},
-};

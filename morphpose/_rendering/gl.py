@@ -1,0 +1,93 @@
+"""The "gl" backend: OpenGL through EGL, with no window or display."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar, TypeVarTuple
+
+import numpy as np
+
+from morphpose import _gl
+from morphpose._arrays import U8
+from morphpose._errors import GraphicsError
+from morphpose._model import Model
+from morphpose._pose import Pose
+from morphpose._rendering.gl_painter import Painter
+from morphpose._rendering.settings import Settings
+from morphpose._rendering.view import View
+
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
+
+DEVICE_VARIABLE = "MORPHPOSE_EGL_DEVICE"
+REMEDY = (
+    "Install EGL and a driver (Debian and Ubuntu: apt install libegl1 libgl1-mesa-dri), "
+    'or use backend="cpu", which needs neither.'
+)
+
+
+class GlRenderer:
+    """A `Renderer` on the process's headless context."""
+
+    def __init__(self, model: Model, settings: Settings) -> None:
+        self._settings = settings
+        self._context = _context_on(os.environ.get(DEVICE_VARIABLE, ""))
+        self._painter = self._context.run(Painter, model)
+
+    def draw(self, pose: Pose, view: View, out: U8) -> None:
+        self._context.run(self._draw, pose, view, out)
+
+    def close(self) -> None:
+        self._context.run(self._close)
+
+    def _draw(self, pose: Pose, view: View, out: U8) -> None:
+        settings, handle = self._settings, self._context.handle
+        size = settings.width, settings.height
+        background = np.divide(settings.background, 255)
+        background[:3] *= background[3]
+        _gl.begin_offscreen(handle, *size, settings.antialias, background)
+        self._painter.draw(pose, view, size, settings.shading)
+        _gl.read_offscreen(handle, out)
+
+    def _close(self) -> None:
+        self._painter.close()
+        # The context outlives its renderers, but a large frame's memory shouldn't.
+        _gl.begin_offscreen(self._context.handle, 1, 1, False, np.zeros(4))
+
+
+class _Context:
+    """An EGL context that is current on a thread of its own.
+
+    So any thread may render, and none loses the context that a window or another library made current there.
+    """
+
+    def __init__(self, device: str) -> None:
+        self._thread = ThreadPoolExecutor(1, "morphpose-gl")
+        self.handle = self.run(_open_device, device)
+
+    def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        _gl.claim_process()  # a forked child has no such thread, and would wait for ever
+        return self._thread.submit(function, *arguments).result()
+
+
+_context_on = cache(_Context)
+
+
+def _open_device(device: str) -> object:
+    """A context on the device with this index, or on the first that works if it is empty."""
+    try:
+        names = dict(enumerate(_gl.egl_devices()))
+    except GraphicsError as error:
+        raise GraphicsError(f"OpenGL isn't available: {error}. {REMEDY}") from None
+    chosen = [index for index in names if device in ("", str(index))]
+    if names and not chosen:
+        listing = "; ".join(f"{index}, {name}" for index, name in names.items())
+        raise GraphicsError(f"{DEVICE_VARIABLE} is {device!r}, but the EGL devices are: {listing}")
+    failures = []
+    for index in chosen:
+        try:
+            return _gl.open_headless(index)
+        except GraphicsError as error:
+            failures.append(f"device {index}, {names[index]}: {error}")
+    raise GraphicsError(f"OpenGL isn't available: {'; '.join(failures) or 'EGL has no devices'}. {REMEDY}")

@@ -1,0 +1,125 @@
+"""A model and its poses laid out for the shaders, which OpenGL and WebGL share.
+
+Morphs and influences are ragged, so they lie in tables: float textures of four numbers a texel.
+
+The shape table never changes. It has a texel for each influence: the bone's first texel in the pose table,
+the weight, and the bone's node. Then it has two for each morph that moves a vertex: the change in position,
+with the place of the morph's weight among the pose table's numbers; and the change in the normal.
+
+The pose table is all that a frame needs: three rows of each bone's matrix, and then the morph weights.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpose._arrays import F32, I32, U8, starts_of
+from morphpose._deform import Targets, bone_matrices
+from morphpose._materials import Material, Wrap
+from morphpose._model import Model
+from morphpose._pose import Pose
+from morphpose._surface import Surface
+
+TABLE_WIDTH = 2048  # texels; the least that WebGL 2 guarantees
+
+
+@cache
+def shader_sources() -> tuple[str, str]:
+    """The vertex and fragment shaders, without a #version line."""
+    folder = files(__package__) / "shaders"
+    return (folder / "model.vert.glsl").read_text("utf-8"), (folder / "model.frag.glsl").read_text("utf-8")
+
+
+@dataclass(frozen=True, eq=False)
+class GpuMesh:
+    """What is uploaded once: D vertices, F triangles, P materials and T textures."""
+
+    vertices: F32  # (D, 12) position, normal, UV, colour
+    spans: I32  # (D, 4) in the shape table: where the vertex's influences start and end, then its morphs
+    shapes: F32  # (rows, width, 4)
+    triangles: I32  # (F, 3) grouped by material, the blended ones last
+    triangle_materials: I32  # (F,)
+    solid_count: int  # how many triangles aren't blended
+    materials: F32  # (P, 8) colour; the alpha to cut out below; whether blended, two-sided and unlit
+    material_textures: I32  # (P,) -1 for none
+    textures: list[U8]  # each (H, W, 4)
+    samplers: I32  # (T, 3) the `Wrap` along u and along v; whether to magnify without smoothing
+
+    @staticmethod
+    def of(model: Model) -> GpuMesh:
+        surface, materials = model._surface, model._scene.materials
+        colors = np.ones((len(surface.uvs), 4), np.float32) if surface.colors is None else surface.colors
+        blended = np.array([material.alpha_mode == "blend" for material in materials], bool)
+        order = _drawing_order(surface.materials, blended)
+        textures = list(dict.fromkeys(material.texture for material in materials if material.texture))
+        places = {texture: index for index, texture in enumerate(textures)}
+        samplers = [(*map(get_args(Wrap).index, texture.wrap), texture.nearest) for texture in textures]
+        return GpuMesh(
+            np.hstack([surface.points.base, surface.normals.base, surface.uvs, colors]),
+            *_shape_table(surface),
+            surface.triangles[order],
+            surface.materials[order],
+            int(np.count_nonzero(~blended[surface.materials])),
+            np.array([_material_row(material) for material in materials], np.float32).reshape(-1, 8),
+            np.array([places[each.texture] if each.texture else -1 for each in materials], np.int32),
+            [texture.pixels for texture in textures],
+            np.array(samplers, np.int32).reshape(-1, 3),
+        )
+
+
+def pose_numbers(model: Model, pose: Pose) -> F32:
+    """The contents of the pose table, for a single pose."""
+    rows = bone_matrices(model._surface.points.skin, pose)[0].transpose(0, 2, 1)[:, :3]
+    return np.concatenate([rows.ravel(), pose.morphs], dtype=np.float32)
+
+
+def as_table(numbers: F32) -> F32:
+    """`numbers`, four to a texel, padded to whole rows; shape (rows, width, 4)."""
+    texels = max(1, -(-numbers.size // 4))
+    table = np.zeros((-(-texels // TABLE_WIDTH), min(texels, TABLE_WIDTH), 4), np.float32)
+    table.reshape(-1)[: numbers.size] = numbers.ravel()
+    return table
+
+
+def _material_row(material: Material) -> tuple[float, ...]:
+    cutoff = material.alpha_cutoff if material.alpha_mode == "cutout" else 0.0
+    return *material.color, cutoff, material.alpha_mode == "blend", material.two_sided, material.unlit
+
+
+def _drawing_order(materials: I32, blended: NDArray[np.bool_]) -> I32:
+    """Materials go in the order of their first faces, since at equal depth the earlier face should win."""
+    used, first_faces = np.unique(materials, return_index=True)
+    ranks = len(materials) * blended.astype(np.int64)
+    ranks[used] += first_faces
+    return np.argsort(ranks[materials], kind="stable").astype(np.int32)
+
+
+def _shape_table(surface: Surface) -> tuple[I32, F32]:
+    """Each vertex's spans, and the table."""
+    skin, both = surface.points.skin, (surface.points.targets, surface.normals.targets)
+    morph_count = len(both[0].starts) - 1
+    keys = [_vertex_major_keys(targets) for targets in both]
+    merged = np.union1d(*keys)
+    vertices, morphs = np.divmod(merged, max(morph_count, 1))
+
+    texels = np.zeros((len(skin.bones) + 2 * len(merged), 4), np.float32)
+    influences, deltas = texels[: len(skin.bones)], texels[len(skin.bones) :].reshape(-1, 2, 4)
+    influences[:, :3] = np.column_stack([3 * skin.bones, skin.weights, skin.nodes[skin.bones]])
+    deltas[:, 0, 3] = 12 * len(skin.nodes) + morphs
+    for texel, targets in enumerate(both):
+        deltas[np.searchsorted(merged, keys[texel]), texel, :3] = targets.deltas
+
+    starts = len(influences) + 2 * starts_of(np.bincount(vertices, minlength=len(surface.sources)))
+    return np.column_stack([skin.starts[:-1], skin.starts[1:], starts[:-1], starts[1:]]), as_table(texels)
+
+
+def _vertex_major_keys(targets: Targets) -> NDArray[np.int64]:
+    """A number for each delta, which sorts by vertex and then by morph."""
+    counts = np.diff(targets.starts)
+    return targets.vertices.astype(np.int64) * len(counts) + np.repeat(np.arange(len(counts)), counts)

@@ -1,0 +1,98 @@
+// Morphs and skins a vertex. Both GLSL 3.30 and GLSL ES 3.00: the host adds the #version line.
+// morphpose/_rendering/gpu.py lays out the attributes and the two tables.
+precision highp float;
+precision highp int;
+precision highp sampler2D;
+
+layout(location = 0) in vec3 restPosition;
+layout(location = 1) in vec3 restNormal;
+layout(location = 2) in vec2 restUv;
+layout(location = 3) in vec4 restColor;
+layout(location = 4) in ivec4 spans; // of shapeTable: its influences from x to y, its deltas from z to w
+
+uniform sampler2D shapeTable;
+uniform sampler2D poseTable;
+uniform mat4 view;      // to view space, in units of the distance to the target
+uniform float slope;    // half the height of what is seen at a depth of 1
+uniform vec2 picture;   // its size in pixels
+uniform int highlight;  // a node, or -1
+uniform bool outlining; // if so, each of eight instances is a shifted copy
+
+out vec3 position;
+out vec3 normal;
+out vec2 uv;
+out vec4 vertexColor;
+out float handedness; // negative where the vertex is mirrored
+out float glow;       // the highlighted node's share of the vertex
+
+const float NEAR = 0.01;
+
+vec4 texel(sampler2D table, int index) {
+    return texelFetch(table, ivec2(index & 2047, index >> 11), 0);
+}
+
+vec3 direction(vec3 vector) {
+    float squared = dot(vector, vector);
+    return squared > 0.0 ? vector * inversesqrt(squared) : vec3(0.0);
+}
+
+void morph(inout vec3 point, inout vec3 facing) {
+    for (int entry = spans.z; entry < spans.w; entry += 2) {
+        vec4 delta = texel(shapeTable, entry);
+        int place = int(delta.w);
+        float amount = texel(poseTable, place >> 2)[place & 3];
+        if (amount != 0.0) {
+            point += amount * delta.xyz;
+            facing += amount * texel(shapeTable, entry + 1).xyz;
+        }
+    }
+}
+
+// The inverse transpose of the matrix with these rows, applied to `facing` and scaled to the size of a
+// rotation; w is the sign of the determinant. Cofactors, unlike an inverse, also exist for a flattened bone.
+vec4 turnNormal(vec3 x, vec3 y, vec3 z, vec3 facing) {
+    float size = max(dot(abs(x) + abs(y) + abs(z), vec3(1.0)), 1e-30);
+    mat3 cofactors = mat3(cross(y / size, z / size), cross(z / size, x / size), cross(x / size, y / size));
+    float squared = dot(cofactors[0], cofactors[0]) + dot(cofactors[1], cofactors[1]) + dot(cofactors[2], cofactors[2]);
+    float side = dot(x, cofactors[0]) < 0.0 ? -1.0 : 1.0;
+    return vec4(facing * cofactors * (squared > 0.0 ? side * sqrt(3.0 / squared) : 0.0), side);
+}
+
+void skin(inout vec3 point, inout vec3 facing) {
+    vec4 bound = vec4(point, 1.0);
+    vec3 boundFacing = facing;
+    point = facing = vec3(0.0);
+    handedness = 1.0;
+    glow = 0.0;
+    for (int entry = spans.x; entry < spans.y; entry++) {
+        vec4 influence = texel(shapeTable, entry);
+        int row = int(influence.x);
+        vec4 x = texel(poseTable, row), y = texel(poseTable, row + 1), z = texel(poseTable, row + 2);
+        vec4 turned = turnNormal(x.xyz, y.xyz, z.xyz, boundFacing);
+        point += influence.y * vec3(dot(x, bound), dot(y, bound), dot(z, bound));
+        facing += influence.y * turned.xyz;
+        handedness = entry == spans.x ? turned.w : handedness;
+        glow += highlight >= 0 && int(influence.z) == highlight ? influence.y : 0.0;
+    }
+}
+
+void main() {
+    vec3 point = restPosition, facing = restNormal;
+    morph(point, facing);
+    skin(point, facing);
+    position = (view * vec4(point, 1.0)).xyz;
+    normal = direction(mat3(view) * facing / length(view[0].xyz));
+    uv = restUv;
+    vertexColor = restColor;
+
+    vec2 shift = vec2(0.0);
+    if (outlining) {
+        float width = max(1.0, floor((min(picture.x, picture.y) + 180.5) / 360.0));
+        float angle = radians(45.0) * float(gl_InstanceID);
+        shift = floor(width * vec2(cos(angle), sin(angle)) + 0.5) * 2.0 / picture;
+        position *= 1.0 + 20.0 * width * slope / picture.y;
+    }
+    float depth = -position.z;
+    vec2 zoom = vec2(picture.y / picture.x, 1.0) / slope;
+    gl_Position = vec4(position.xy * zoom + shift * depth, depth - 2.0 * NEAR, depth);
+}
