@@ -3,6 +3,8 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
+from morphpose import _core as _core
+
 __version__ = "1.0.0"
 
 if _TYPE_CHECKING:

@@ -45,7 +45,7 @@ def wheel(repository, tmp_path_factory):
 
 
 def test_the_wheel_is_abi3_and_has_every_file_of_the_package(wheel, repository):
-    tracked = run("git", "ls-files", "morphpose", cwd=repository).splitlines()
+    tracked = run("git", "ls-files", "morphpose", "_morphpose_pytest.py", cwd=repository).splitlines()
     packaged = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
     assert "-cp311-abi3-" in wheel.name
     assert packaged == {*tracked, "morphpose/_core.abi3.so", "morphpose/_gl.abi3.so"}

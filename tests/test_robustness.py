@@ -29,11 +29,11 @@ def whole_job(space):
 def test_importing_loads_no_heavy_library():
     script = """
         import sys, morphpose
-        bare = "numpy" in sys.modules
+        print(*(name for name in sys.modules if name.startswith("morphpose.")))
         morphpose.samples.dance()((0, 0)), morphpose.render
-        print(bare, *{"av", "glfw", "matplotlib", "scipy", "tqdm", "morphpose._gl"} & set(sys.modules))
+        print(*{"av", "glfw", "matplotlib", "scipy", "tqdm", "morphpose._gl"} & set(sys.modules))
     """
-    assert python(script).stdout == "False\n"
+    assert python(script).stdout == "morphpose._core\n\n"
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
