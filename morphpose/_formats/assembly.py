@@ -1,5 +1,7 @@
 """Putting a scene together from a file's nodes, mesh instances and animations."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,7 +22,7 @@ from morphpose._tracks import Track, Tracks
 from morphpose._transforms import compose
 
 LARGEST = float(np.finfo(np.float32).max)
-WEIGHT_SUM_TOLERANCE = 0.02
+WEIGHT_SUM_TOLERANCE = 0.05
 
 
 def in_range(values: F64) -> bool:
@@ -37,9 +39,19 @@ class Placement:
     scale: F64  # (N, 3)
     exact: F64  # (N, 4, 4) the file's matrices, with any shear
 
+    @staticmethod
+    def join(placements: Sequence[Placement], rows: list[int] | slice = slice(None)) -> Placement:
+        """The chosen `rows` of several, taken end to end."""
+        columns = zip(*(vars(placement).values() for placement in placements), strict=True)
+        return Placement(*(np.concatenate(arrays)[rows] for arrays in columns))
+
+    @property
+    def channels(self) -> tuple[F64, F64, F64]:
+        return self.translation, self.rotation, self.scale
+
     @property
     def posed(self) -> F64:
-        return compose(self.translation, self.rotation, self.scale)
+        return compose(*self.channels)
 
 
 class Assembly:
@@ -75,8 +87,9 @@ class Assembly:
     def check_weights(self, skin: Skin, name: str) -> None:
         sums = skin.sums
         if uneven := np.count_nonzero(abs(sums - 1) > WEIGHT_SUM_TOLERANCE):
+            vertices = counted(int(uneven), "vertex", "vertices")
             self._warn(
-                f"the skin weights of {counted(int(uneven), 'vertex', 'vertices')} of {name!r} don't sum to 1 "
+                f"the skin weights of {vertices} of {name!r} don't sum to 1 "
                 f"(sums run from {sums.min():.3g} to {sums.max():.3g}), and were renormalised"
             )
 

@@ -48,7 +48,7 @@ class Nodes:
         for node in self.holders:
             if instancing := self.items[node].extension("EXT_mesh_gpu_instancing"):
                 placements.append(self._add_instances(node, instancing.child("attributes"), accessors))
-        self.rest = Placement(*map(np.concatenate, zip(*(vars(p).values() for p in placements), strict=True)))
+        self.rest = Placement.join(placements)
 
     def _add_instances(self, node: int, attributes: Item, accessors: Accessors) -> Placement:
         """Each instance becomes a child of the node."""

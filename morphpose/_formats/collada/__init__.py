@@ -1,0 +1,26 @@
+"""COLLADA 1.4 and 1.5."""
+
+import numpy as np
+
+from morphpose._formats.assembly import Assembly
+from morphpose._formats.collada.animation import AnimationReader
+from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.instances import Instances
+from morphpose._formats.collada.nodes import Nodes
+from morphpose._formats.collada.sources import Sources
+from morphpose._formats.collada.transforms import rest_placement
+from morphpose._formats.source import Source
+from morphpose._scene import Scene
+
+
+def read(source: Source) -> Scene:
+    with np.errstate(all="ignore"):  # what matters is checked for NaN and overflow, with its place
+        document = Document(source)
+        nodes = Nodes(document)
+        names = [element.name for element in nodes.elements]
+        assembly = Assembly(names, nodes.parents, rest_placement(nodes.elements), source.warn)
+        sources = Sources(document, assembly.budget)
+        instances = Instances(document, sources, nodes, assembly)
+        instances.add_all()
+        AnimationReader(document, sources, nodes, instances.morph_spans, assembly).add_clips()
+        return assembly.scene(instances.materials.used, document.up, document.meters_per_unit)

@@ -1,0 +1,151 @@
+"""Animations and animation clips, as tracks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from morphpose._arrays import F64
+from morphpose._formats import shear
+from morphpose._formats.assembly import Assembly
+from morphpose._formats.collada import sampling, transforms
+from morphpose._formats.collada.curves import CurveReader
+from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.element import Element
+from morphpose._formats.collada.moving_stack import Driver, MovingStack
+from morphpose._formats.collada.nodes import Nodes
+from morphpose._formats.collada.sources import Sources
+from morphpose._formats.collada.targets import Targets
+from morphpose._names import listed
+from morphpose._tracks import Channel, Interpolation, Track
+
+CHANNELS: tuple[Channel, ...] = ("translation", "rotation", "scale")
+
+
+class AnimationReader:
+    def __init__(
+        self,
+        document: Document,
+        sources: Sources,
+        nodes: Nodes,
+        morph_spans: dict[Element, list[range]],
+        assembly: Assembly,
+    ) -> None:
+        self._document = document
+        self._sources = sources
+        self._nodes = nodes
+        self._morph_spans = morph_spans
+        self._assembly = assembly
+        self._budget = assembly.budget
+        self._targets = Targets(document, morph_spans)
+        self._drivers: dict[Element, list[Driver]] = {}  # of each <animation>, without the nested ones
+        self._unsupported: dict[str, None] = {}
+
+    def add_clips(self) -> None:
+        """One for each <animation_clip>, or else one for all the channels."""
+        document = self._document
+        animations = _with_nested(document.library("animations", "animation"))
+        clips = document.library("animation_clips", "animation_clip")
+        for clip in clips:
+            instances = [own for own in clip.all("instance_animation") if not document.is_external(own)]
+            chosen = _with_nested(document.follow(own, "url", "animation") for own in instances)
+            self._add_clip(clip.name, self._drivers_of(chosen), clip)
+        if not clips and (drivers := self._drivers_of(animations)):
+            self._add_clip("animation", drivers, None)
+        if unused := [own.name for own in animations if own not in self._drivers and own.find("channel")]:
+            document.warn(f"animations that belong to no clip were left out: {listed(unused)}")
+        if self._unsupported:
+            what = "channels that drive no transform or morph weight of the scene"
+            document.warn(f"{what} were left out: {listed(self._unsupported)}")
+
+    def _drivers_of(self, animations: list[Element]) -> list[Driver]:
+        for animation in animations:
+            if animation not in self._drivers:
+                found = (self._driver(channel, animation) for channel in animation.all("channel"))
+                self._drivers[animation] = [driver for driver in found if driver]
+        self._budget.spend(animation_tracks=sum(max(len(self._drivers[own]), 1) for own in animations))
+        return [driver for animation in animations for driver in self._drivers[animation]]
+
+    def _driver(self, channel: Element, animation: Element) -> Driver | None:
+        address = channel.get("target").strip()
+        target = self._targets.resolve(address)
+        if target is None or (target.transform and target.owner not in self._nodes.copies):
+            self._unsupported[address] = None
+            return None
+        sampler = self._document.follow(channel, "source", "sampler", near=animation)
+        curve = CurveReader(sampler, animation, self._sources, self._document).read()
+        if curve is None:
+            return None
+        self._budget.spend(animation_values=curve.values.size)
+        size = (
+            transforms.WIDTHS[target.transform.tag]
+            if target.transform
+            else len(self._morph_spans[target.owner][0])
+        )
+        start, width = (0, size) if target.column is None else (target.column, 1)
+        if start >= size:
+            raise channel.fail(f"its target {address!r} is out of range: there are {size} values")
+        if curve.values.shape[1] != width:
+            raise channel.fail(
+                f"its target {address!r} takes {width} values a key, not {curve.values.shape[1]}"
+            )
+        return Driver(target, slice(start, start + width), curve)
+
+    def _add_clip(self, name: str, drivers: list[Driver], clip: Element | None) -> None:
+        start = min((driver.curve.times[0] for driver in drivers), default=0.0)
+        end = max((driver.curve.times[-1] for driver in drivers), default=0.0)
+        if clip:
+            start = clip.number("start", 0.0)
+            stated = clip.number("end", start)
+            end = stated if stated > start else max(start, end)
+        by_node: dict[Element, list[Driver]] = defaultdict(list)
+        tracks = []
+        for driver in drivers:
+            if driver.target.transform:
+                by_node[driver.target.owner].append(driver)
+            else:
+                tracks += self._morph_tracks(driver)
+        for node, own in by_node.items():
+            tracks += self._node_tracks(node, own)
+        self._assembly.add_clip(name, tracks, start, end)
+
+    def _morph_tracks(self, driver: Driver) -> list[Track]:
+        curve = driver.curve
+        times, brinks, interpolation = sampling.key_times([curve], self._budget)
+        if curve.handles is not None:
+            times = sampling.refined(
+                lambda at: np.hsplit(curve(at), curve.values.shape[1]), times, brinks, self._budget
+            )
+        spans = [span[driver.columns] for span in self._morph_spans[driver.target.owner]]
+        tracks = []
+        for column, values in enumerate(np.hsplit(curve(times), curve.values.shape[1])):
+            tracks += self._tracks("morphs", [span[column] for span in spans], times, values, interpolation)
+        return tracks
+
+    def _node_tracks(self, node: Element, drivers: list[Driver]) -> list[Track]:
+        copies = self._nodes.copies[node]
+        rest = self._assembly.rest
+        stack = MovingStack(node, drivers, np.where(rest.scale[copies[0]] < 0, -1.0, 1.0), self._budget)
+        times, interpolation = stack.key_times()
+        keys = stack(times)
+        if shear.shear_of(keys.exact, keys.posed).max() > shear.VISIBLE:
+            self._document.warn(f"the shear in the animation of {node.label} was left out")
+        tracks = []
+        for channel, values, usual in zip(CHANNELS, keys.channels, rest.channels, strict=True):
+            if (values != usual[copies[0]]).any():
+                tracks += self._tracks(channel, copies, times, values, interpolation)
+        return tracks
+
+    def _tracks(
+        self, channel: Channel, indices: Sequence[int], times: F64, values: F64, interpolation: Interpolation
+    ) -> list[Track]:
+        self._budget.spend(
+            animation_tracks=len(indices), animation_values=len(indices) * (times.size + values.size)
+        )
+        return [Track(channel, index, times, values, interpolation) for index in indices]
+
+
+def _with_nested(animations: Iterable[Element]) -> list[Element]:
+    return list(
+        dict.fromkeys(own for top in dict.fromkeys(animations) for own in (top, *top.below("animation")))
+    )

@@ -1,0 +1,50 @@
+"""Controllers, each of which deforms a geometry or another controller."""
+
+from dataclasses import dataclass
+
+from morphpose import _core
+from morphpose._errors import LimitError
+from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.element import Element
+
+
+@dataclass(frozen=True)
+class Chain:
+    geometry: Element
+    controllers: tuple[Element, ...]  # innermost first
+
+    def links(self, tag: str) -> list[Element]:
+        """The <morph> or the <skin> elements."""
+        return [link for controller in self.controllers if (link := controller.find(tag))]
+
+
+def chain_of(start: Element, document: Document) -> Chain:
+    """Follow a <controller> down to its <geometry>."""
+    controllers: dict[Element, None] = {}
+    while start.tag == "controller":
+        if start in controllers:
+            raise start.fail("it is its own source: the controllers form a cycle")
+        if len(controllers) == _core.MAX_NESTING:
+            raise LimitError(
+                f"controllers are chained past the limit of {_core.MAX_NESTING}", line=start.line
+            )
+        controllers[start] = None
+        start = document.follow(
+            start.find("morph") or start.require("skin"), "source", "geometry", "controller"
+        )
+    return Chain(start, tuple(reversed(controllers)))
+
+
+def stray_morphs(document: Document) -> dict[Element, Element]:
+    """Blender writes shape keys as morph controllers that nothing refers to. These are they, by geometry."""
+    tool = document.root.find("asset", "contributor", "authoring_tool")
+    if not tool or "Blender" not in tool.text:
+        return {}
+    morphs = {
+        own: morph for own in document.library("controllers", "controller") if (morph := own.find("morph"))
+    }
+    return {
+        geometry: own
+        for own, morph in morphs.items()
+        if (geometry := document.lookup(morph.get("source"), "geometry"))
+    }

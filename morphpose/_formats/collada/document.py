@@ -1,0 +1,71 @@
+"""A COLLADA file: its elements by id, and its axes and units."""
+
+from urllib.parse import unquote
+
+from morphpose._errors import FormatError
+from morphpose._formats.collada.element import Element
+from morphpose._formats.collada.parser import parse
+from morphpose._formats.source import Source
+from morphpose._scene import Axis
+
+UP_AXES: dict[str, Axis] = {"X_UP": "x", "Y_UP": "y", "Z_UP": "z"}
+
+
+class Document:
+    """Exporters repeat ids, so an element is looked up by its tag too, and among its neighbours first."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.warn = source.warn
+        self.root = parse(source)
+        if self.root.tag != "COLLADA":
+            raise FormatError(f"the root element is <{self.root.tag}>, not <COLLADA>", line=self.root.line)
+        self._by_id: dict[tuple[str, str], Element] = {}
+        self._by_parent: dict[tuple[Element, str, str], Element] = {}
+        for parent in self.root.below():
+            for child in parent.children:
+                if name := child.attributes.get("id"):
+                    self._by_id.setdefault((child.tag, name), child)
+                    self._by_parent.setdefault((parent, child.tag, name), child)
+        self.up, self.meters_per_unit = _frame(self.root, "y", 1.0)
+
+    def library(self, name: str, *tags: str) -> list[Element]:
+        return [item for library in self.root.all(f"library_{name}") for item in library.all(*tags)]
+
+    def with_id(self, name: str, *tags: str, near: Element | None = None) -> Element | None:
+        for tag in tags:
+            if found := (near and self._by_parent.get((near, tag, name))) or self._by_id.get((tag, name)):
+                return found
+        return None
+
+    def lookup(self, url: str, *tags: str, near: Element | None = None) -> Element | None:
+        name = url.strip().removeprefix("#")
+        return self.with_id(name, *tags, near=near) or self.with_id(unquote(name), *tags, near=near)
+
+    def follow(self, element: Element, attribute: str, *tags: str, near: Element | None = None) -> Element:
+        """What an attribute's URL refers to."""
+        url = element.get(attribute)
+        if found := self.lookup(url, *tags, near=near):
+            return found
+        raise element.fail(f"its {attribute} {url!r} is not the id of a <{'> or <'.join(tags)}> in this file")
+
+    def is_external(self, instance: Element) -> bool:
+        """Whether an <instance_…> refers to another file. If so, this warns that it is left out."""
+        url = instance.get("url").strip()
+        if external := url.find("#") > 0:
+            self.warn(f"<{instance.tag}> {url!r} is in another file, and was left out")
+        return external
+
+    def check_frame(self, element: Element) -> None:
+        """Warn if the element's own <asset> has other axes or units than the file's."""
+        if _frame(element, self.up, self.meters_per_unit) != (self.up, self.meters_per_unit):
+            self.warn(f"{element.label} has its own unit or up axis, which was ignored")
+
+
+def _frame(element: Element, up: Axis, meters: float) -> tuple[Axis, float]:
+    axis, unit = element.find("asset", "up_axis"), element.find("asset", "unit")
+    if axis and axis.text:
+        up = axis.choice(axis.text, UP_AXES)
+    if unit and (meters := unit.number("meter", 1.0)) <= 0:
+        raise unit.fail(f"meter must be positive, not {meters:g}")
+    return up, meters

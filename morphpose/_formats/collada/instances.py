@@ -1,0 +1,123 @@
+"""The geometries and controllers that the nodes show."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from morphpose._formats.assembly import Assembly
+from morphpose._formats.collada.chains import Chain, chain_of, stray_morphs
+from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.element import Element
+from morphpose._formats.collada.geometry import Geometries, Geometry
+from morphpose._formats.collada.materials import Binding, Materials
+from morphpose._formats.collada.morphs import MorphReader, Morphs
+from morphpose._formats.collada.nodes import Nodes
+from morphpose._formats.collada.skins import SkinController
+from morphpose._formats.collada.sources import Sources
+from morphpose._names import listed
+from morphpose._parts import Part
+
+INSTANCES = {
+    "instance_geometry": ("geometry", "controller"),
+    "instance_controller": ("controller", "geometry"),
+}
+
+
+@dataclass(eq=False)
+class Deformed:
+    """What a chain of controllers comes to."""
+
+    geometry: Geometry
+    morphs: Morphs
+    skin: SkinController | None
+
+    def __post_init__(self) -> None:
+        self.cost = {  # of one instance, for a Budget
+            "vertices": len(self.geometry.positions),
+            "triangles": self.geometry.face_count,
+            "mesh_instances": 1,
+            "primitives": len(self.geometry.primitives),
+            "morph_targets": len(self.morphs.names),
+            "moved_vertices": sum(len(shape.vertices) for shape in self.morphs.shapes.values()),
+            "bones": len(self.skin.joint_names) if self.skin else 0,
+            "skin_weights": len(self.skin.unbound.bones) if self.skin else 0,
+        }
+
+
+class Instances:
+    def __init__(self, document: Document, sources: Sources, nodes: Nodes, assembly: Assembly) -> None:
+        self.materials = Materials(document)
+        self.morph_spans: dict[Element, list[range]] = defaultdict(
+            list
+        )  # the rig's, by their weight <source>
+        self._document = document
+        self._sources = sources
+        self._nodes = nodes
+        self._assembly = assembly
+        self._geometries = Geometries(document, sources)
+        self._morph_reader = MorphReader(document, sources, self._geometries, assembly.budget)
+        self._stray_morphs = stray_morphs(document)
+        self._deformed: dict[Chain, Deformed] = {}
+        self._parts: dict[tuple[Deformed, tuple[Binding, ...]], Part] = {}
+
+    def add_all(self) -> None:
+        """Every instance is paid for before the first is made."""
+        shown: dict[Element, list[tuple[Element, Deformed]]] = defaultdict(list)
+        for node, copies in self._nodes.copies.items():
+            for instance in node.all(*INSTANCES):
+                if not self._document.is_external(instance):
+                    deformed = self._resolve(instance)
+                    self._assembly.budget.spend(
+                        **{name: cost * len(copies) for name, cost in deformed.cost.items()}
+                    )
+                    shown[node].append((instance, deformed))
+        meshes = {
+            instance: self._mesh(instance, deformed) for own in shown.values() for instance, deformed in own
+        }
+        for index, node in enumerate(self._nodes.elements):
+            for instance, deformed in shown.get(node, ()):
+                if len(deformed.geometry.positions):
+                    self._add(meshes[instance], instance, deformed, index)
+        self._warn_of_unused()
+
+    def _resolve(self, instance: Element) -> Deformed:
+        chain = chain_of(self._document.follow(instance, "url", *INSTANCES[instance.tag]), self._document)
+        if chain.geometry in self._stray_morphs and not chain.links("morph"):
+            chain = replace(chain, controllers=(self._stray_morphs[chain.geometry], *chain.controllers))
+        if chain not in self._deformed:
+            geometry, skins = self._geometries.get(chain.geometry), chain.links("skin")
+            skin = SkinController(skins[0], len(geometry.positions), self._sources) if skins else None
+            if skin:
+                self._assembly.check_weights(skin.unbound, chain.geometry.name)
+            if skins[1:]:
+                self._document.warn(
+                    f"{chain.geometry.label} has a skin on a skin; the outer one was left out"
+                )
+            self._deformed[chain] = Deformed(geometry, self._morph_reader.read(chain), skin)
+        return self._deformed[chain]
+
+    def _mesh(self, instance: Element, deformed: Deformed) -> Part:
+        bound = {item.get("symbol"): item for item in instance.below("instance_material")}
+        bindings = tuple(
+            self.materials.bind(own.symbol, bound.get(own.symbol), own.attribute("COLOR") is not None)
+            for own in deformed.geometry.primitives
+        )
+        if (deformed, bindings) not in self._parts:
+            self._parts[deformed, bindings] = replace(
+                deformed.geometry.part(bindings), shapes=deformed.morphs.shapes
+            )
+        return self._parts[deformed, bindings]
+
+    def _add(self, mesh: Part, instance: Element, deformed: Deformed, node: int) -> None:
+        first = self._assembly.add_morphs(deformed.morphs.names, deformed.morphs.weights)
+        for source, span in deformed.morphs.spans.items():
+            self.morph_spans[source].append(range(first + span.start, first + span.stop))
+        skin = deformed.skin and deformed.skin.bind(instance, node, self._nodes, self._document)
+        self._assembly.add_part(mesh, node, first, skin)
+
+    def _warn_of_unused(self) -> None:
+        used = self._morph_reader.used.union(
+            *((chain.geometry, *chain.controllers) for chain in self._deformed)
+        )
+        for library, tag in (("geometries", "geometry"), ("controllers", "controller")):
+            if unused := [item.name for item in self._document.library(library, tag) if item not in used]:
+                self._document.warn(f"{library} that the scene doesn't show were left out: {listed(unused)}")

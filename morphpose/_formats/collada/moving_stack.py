@@ -1,0 +1,69 @@
+"""A node's stack of transforms while channels drive parts of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from morphpose._arrays import F64
+from morphpose._formats.assembly import Placement
+from morphpose._formats.budget import Budget
+from morphpose._formats.collada import sampling, transforms
+from morphpose._formats.collada.curves import Curve
+from morphpose._formats.collada.element import Element
+from morphpose._formats.collada.targets import Target
+from morphpose._tracks import Interpolation
+
+LARGEST_TURN = 45  # degrees between samples, since tracks turn the short way
+
+
+@dataclass(frozen=True)
+class Driver:
+    """A channel: a curve, and the columns of a transform or of some weights that it sets."""
+
+    target: Target
+    columns: slice
+    curve: Curve
+
+
+class MovingStack:
+    """Times → a node's placement. Later channels override earlier ones."""
+
+    def __init__(self, node: Element, drivers: list[Driver], mirror: F64, budget: Budget) -> None:
+        self._node = node
+        self._drivers = drivers
+        self._mirror = mirror
+        self._budget = budget
+        self._rest = {own: transforms.values_of(own) for own in transforms.stack_of(node)}
+
+    def key_times(self) -> tuple[F64, Interpolation]:
+        """Times at which to sample it, for tracks that play as it does."""
+        times, brinks, interpolation = sampling.key_times([own.curve for own in self._drivers], self._budget)
+        if interpolation == "linear" and self._is_curved:
+            pieces = np.where(np.isin(times[:-1], brinks), 1, self._turns(times) / LARGEST_TURN)
+            times = sampling.subdivided(times, pieces, self._budget)
+            times = sampling.refined(lambda at: self(at).channels, times, brinks, self._budget)
+        return times, interpolation
+
+    @property
+    def _is_curved(self) -> bool:
+        """Straight keys of a matrix are samples of a motion: blending its entries would shrink the node."""
+        tags = {own.target.transform.tag for own in self._drivers if own.target.transform}
+        return tags != {"matrix"} or any(own.curve.handles is not None for own in self._drivers)
+
+    def _values(self, at: F64) -> dict[Element, F64]:
+        self._budget.spend(source_values=16 * len(at) * (len(self._rest) + len(self._drivers)))
+        values = {transform: np.tile(own, (len(at), 1)) for transform, own in self._rest.items()}
+        for driver in self._drivers:
+            if driver.target.transform:
+                values[driver.target.transform][:, driver.columns] = driver.curve(at)
+        return values
+
+    def _turns(self, times: F64) -> F64:
+        """The degrees that the <rotate> elements turn through, together, from each time to the next."""
+        angles = [own[:, 3] for transform, own in self._values(times).items() if transform.tag == "rotate"]
+        total: F64 = abs(np.diff(np.reshape(angles, (-1, len(times))))).sum(axis=0)
+        return total
+
+    def __call__(self, at: F64) -> Placement:
+        kinds = [transform.tag for transform in self._rest]
+        return transforms.place([self._node] * len(at), kinds, list(self._values(at).values()), self._mirror)

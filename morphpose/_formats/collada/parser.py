@@ -1,0 +1,130 @@
+"""XML to elements, by way of expat.
+
+Nearly all of a large file is lists of numbers. Expat is not shown those: their elements just note where they
+lie, so that they are never copied, and are scanned once, by the C core, if they are needed.
+"""
+
+import re
+from typing import NoReturn
+from xml.parsers import expat
+
+import webencodings
+
+from morphpose import _core
+from morphpose._errors import FormatError, LimitError
+from morphpose._formats.collada.element import Element, Text
+from morphpose._formats.source import Source
+
+DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)""")
+BLANK = re.compile(rb"\s*")
+LIST_START = re.compile(rb"<(?:float_array|vcount|v|p)(?:\s[^<>]*)?>")
+# Some exporters give every polygon its own <p>. An element for each would take many times the file's size.
+MORE_ROWS = re.compile(rb"(?:</p>\s*+<p>[0-9\s-]*+(?=</p>)){0,4096}+")
+NOT_ASCII = re.compile(rb"[\x80-\xff]*")
+PIECE_BYTES = 1 << 20
+
+
+def parse(source: Source) -> Element:
+    """The root element."""
+    return Parser(source, Text(source.utf8(declared=_declared_encoding(source)))).run()
+
+
+def _declared_encoding(source: Source) -> str:
+    with source.path.open("rb") as file:
+        match = DECLARED_ENCODING.match(file.read(1024))
+    encoding = match and webencodings.lookup(match[1].decode())
+    # A declaration that reads as ASCII isn't in UTF-16, whatever it says.
+    if not encoding or encoding.name.startswith(("utf-16", "replacement", "x-user")):
+        return "utf-8"
+    return str(encoding.codec_info.name)
+
+
+class Parser:
+    def __init__(self, source: Source, text: Text) -> None:
+        self._source = source
+        self._text = text
+        self._open = [Element("", {}, text, 0)]
+        self._characters: list[str] = []
+        self._fed = 0  # bytes
+        self._last_start = -1  # among those, of the tag that opened the current element
+        self._expat = parser = expat.ParserCreate("utf-8")
+        parser.buffer_text = parser.specified_attributes = True
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self._characters.append
+        parser.EntityDeclHandler = parser.SkippedEntityHandler = self._refuse_entity
+
+    def run(self) -> Element:
+        try:
+            self._feed_all()
+        except expat.ExpatError as error:
+            inside = f" in {self._open[-1].label}" if self._open[1:] else ""
+            cause = f"the XML is damaged or cut off{inside}: {expat.ErrorString(error.code)}"
+            raise FormatError(cause, line=self._true_line(error.lineno)) from None
+        finally:
+            del self._expat  # it holds our methods, and a cycle would keep the whole file in memory
+        return self._open[0].children[0]
+
+    def _feed_all(self) -> None:
+        content = self._text.content
+        at = self._skip(0, _end_of(BLANK, content, 0))
+        while tag := LIST_START.search(content, at):
+            self._feed(at, tag.end())
+            at, tag_start = tag.end(), self._fed - len(tag[0])
+            stop = content.find(b"<", at)
+            # The match may be in a comment, and the list may hold one, or a character reference.
+            if self._last_start == tag_start and self._is_plain(at, stop) and not tag[0].endswith(b"/>"):
+                stop = _end_of(MORE_ROWS, content, stop) if tag[0] == b"<p>" else stop
+                at = self._skip(at, stop)
+                self._open[-1].content = self._text.skipped[-1]
+        self._feed(at, len(content))
+        self._expat.Parse(b"", True)
+
+    def _is_plain(self, start: int, stop: int) -> bool:
+        content = self._text.content
+        return stop >= 0 and content.startswith(b"</", stop) and content.find(b"&", start, stop) < 0
+
+    def _skip(self, start: int, stop: int) -> int:
+        self._text.skipped.append(slice(start, stop))
+        return stop
+
+    def _feed(self, start: int, stop: int) -> None:
+        content = self._text.content
+        while start < stop:
+            end = min(stop, start + PIECE_BYTES)
+            end = _end_of(NOT_ASCII, content, end) if end < stop else end  # never inside a character
+            piece = content[start:end]
+            valid = piece if piece.isascii() else self._source.decode(piece).encode()
+            self._expat.Parse(valid, False)
+            self._fed += len(valid)
+            start = end
+
+    def _true_line(self, parsed_line: int) -> int:
+        return self._text.true_line(parsed_line, len(self._text.skipped))
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        tag = name.rpartition(":")[2] if ":" in name else name
+        element = Element(tag, attributes, self._text, self._expat.CurrentLineNumber)
+        if len(self._open) > _core.MAX_NESTING:
+            raise LimitError(
+                f"the XML is nested past the limit of {_core.MAX_NESTING} levels", line=element.line
+            )
+        self._open[-1].children.append(element)
+        self._open.append(element)
+        self._characters.clear()
+        self._last_start = self._expat.CurrentByteIndex
+
+    def _end(self, _name: str) -> None:
+        element = self._open.pop()
+        if self._characters and not element.children:
+            element.content = "".join(self._characters).encode()
+        self._characters.clear()
+
+    def _refuse_entity(self, name: str, *_details: object) -> NoReturn:
+        line = self._true_line(self._expat.CurrentLineNumber)
+        raise FormatError(f"XML entities, such as {name!r} here, are refused: COLLADA needs none", line=line)
+
+
+def _end_of(pattern: re.Pattern[bytes], content: bytearray, start: int) -> int:
+    match = pattern.match(content, start)
+    return match.end() if match else start

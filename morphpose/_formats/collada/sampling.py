@@ -1,0 +1,73 @@
+"""Curves as keys that straight interpolation follows closely."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from morphpose._arrays import F64, unit
+from morphpose._formats.budget import Budget
+from morphpose._formats.collada.curves import Curve
+from morphpose._tracks import Interpolation
+
+TOLERANCE = 1e-4  # as a share of a channel's largest value
+JUMP = 1e-4  # the share of a gap between keys in which a step happens, where other curves move smoothly
+MOST_PIECES = 256  # that one pass cuts a gap into
+PASSES = 3
+COST_OF_A_SAMPLE = 20  # in values, for a Budget
+
+# Times (N,) → an array (N, width) for each channel. One of width 4 holds quaternions.
+Sampler = Callable[[F64], Sequence[F64]]
+
+
+def key_times(curves: Sequence[Curve], budget: Budget) -> tuple[F64, F64, Interpolation]:
+    """The times of the keys and of the brinks just before jumps; those brinks alone; how to join them."""
+    budget.spend(animation_values=sum(curve.values.size for curve in curves))
+    times = np.unique(np.concatenate([curve.times for curve in curves]))
+    if all(curve.steps.all() and np.diff(curve.times).all() for curve in curves):
+        return times, np.empty(0), "step"
+    jumps = [curve.times[1:][curve.steps | (np.diff(curve.times) == 0)] for curve in curves]
+    places = np.searchsorted(times, np.unique(np.concatenate(jumps)))
+    gaps = np.diff(times, prepend=times[0] - 1)[places]
+    brinks = times[places] - JUMP * gaps
+    return np.union1d(times, brinks), brinks, "linear"
+
+
+def subdivided(times: F64, pieces: F64, budget: Budget) -> F64:
+    """`times` with each gap cut into at least that many equal `pieces`."""
+    counts = np.ceil(np.minimum(pieces, 1e12)).clip(1)
+    budget.spend(animation_values=COST_OF_A_SAMPLE * int(counts.sum() - len(counts)))
+    places = np.append(0, np.cumsum(counts))
+    return np.unique(np.interp(np.arange(places[-1] + 1), places, times))
+
+
+def refined(sample: Sampler, times: F64, brinks: F64, budget: Budget) -> F64:
+    """`times`, with more wherever the straight way from one to the next strays. Jumps are left alone."""
+    for _ in range(PASSES):
+        probes = np.interp(np.arange(4 * len(times) - 3) / 4, np.arange(len(times)), times)
+        excess = np.max([_excess(values) for values in sample(probes)], axis=0)
+        excess[np.isin(times[:-1], brinks)] = 0
+        if (excess <= 1).all():
+            break
+        # The error of a chord falls with the square of its length.
+        times = subdivided(times, np.where(excess > 1, np.sqrt(2 * excess), 1).clip(1, MOST_PIECES), budget)
+    return times
+
+
+def _excess(values: F64) -> F64:
+    """Each gap's worst error, as a multiple of what is allowed, from values at its ends and its quarters."""
+    start, end = values[:-1:4], values[4::4]
+    middle = _halfway(start, end)
+    errors = np.zeros(len(start))
+    for quarter, straight in enumerate([_halfway(start, middle), middle, _halfway(middle, end)], 1):
+        errors = np.maximum(errors, abs(_aligned(values[quarter::4], straight) - straight).max(axis=1))
+    return errors / (TOLERANCE * max(float(abs(values).max()), 1e-9))
+
+
+def _aligned(values: F64, reference: F64) -> F64:
+    if values.shape[1] != 4:
+        return values
+    return np.where((values * reference).sum(axis=1, keepdims=True) < 0, -values, values)
+
+
+def _halfway(a: F64, b: F64) -> F64:
+    return unit(a + _aligned(b, a)) if a.shape[1] == 4 else (a + b) / 2

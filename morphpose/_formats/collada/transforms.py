@@ -1,0 +1,103 @@
+"""A node's stack of transforms, for many nodes or many times at once."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from morphpose._arrays import F64, unit
+from morphpose._formats.assembly import Placement, in_range
+from morphpose._formats.collada.element import Element
+from morphpose._transforms import about_axis, decompose, rotation_matrix
+
+WIDTHS = {"matrix": 16, "translate": 3, "rotate": 4, "scale": 3, "lookat": 9, "skew": 7}
+
+
+def _affine(count: int, linear: F64 | None = None, offset: F64 | None = None) -> F64:
+    matrices = np.tile(np.eye(4), (count, 1, 1))
+    if linear is not None:
+        matrices[:, :3, :3] = linear
+    if offset is not None:
+        matrices[:, :3, 3] = offset
+    return matrices
+
+
+def _matrix(values: F64) -> F64:
+    rows = values.reshape(-1, 4, 4)
+    return _affine(len(values), rows[:, :3, :3], rows[:, :3, 3])
+
+
+def _rotate(values: F64) -> F64:
+    return _affine(len(values), rotation_matrix(about_axis(values[:, :3], np.radians(values[:, 3]))))
+
+
+def _look_at(values: F64) -> F64:
+    """The node stands at the eye, with its -z axis towards the point of interest."""
+    eye, interest, up = np.split(values, 3, axis=1)
+    back = unit(eye - interest)
+    right = unit(np.cross(up, back))
+    return _affine(len(values), np.stack([right, np.cross(back, right), back], axis=-1), eye)
+
+
+def _skew(values: F64) -> F64:
+    """As in RenderMan: points slide along the second axis, so far that the first turns by the angle."""
+    turning, along = values[:, 1:4], unit(values[:, 4:])
+    lean = (turning * along).sum(axis=1)
+    across = turning - lean[:, None] * along
+    before = np.arctan2(lean, np.linalg.norm(across, axis=1))
+    slide = np.tan(before + np.radians(values[:, 0])) - np.tan(before)
+    return _affine(len(values), np.eye(3) + np.einsum("n,ni,nj->nij", slide, along, unit(across)))
+
+
+MATRICES: dict[str, Callable[[F64], F64]] = {
+    "matrix": _matrix,
+    "translate": lambda values: _affine(len(values), offset=values),
+    "rotate": _rotate,
+    "scale": lambda values: _affine(len(values), values[:, None] * np.eye(3)),
+    "lookat": _look_at,
+    "skew": _skew,
+}
+
+
+def stack_of(node: Element) -> list[Element]:
+    return node.all(*WIDTHS)
+
+
+def values_of(transform: Element) -> F64:
+    return transform.finite(WIDTHS[transform.tag])
+
+
+def place(
+    nodes: Sequence[Element], kinds: Sequence[str], values: Sequence[F64], mirror: F64 | None = None
+) -> Placement:
+    """What N stacks of the same `kinds` come to, given each transform's `values` (N, width).
+
+    Scales that follow every rotation keep their signs, and may be 0. If the rest of the stack is mirrored,
+    the axis is the one that `mirror` (3,) reverses, so that it can't change from one key to the next.
+    """
+    exact = turning = _affine(len(nodes))
+    for kind, own in zip(kinds, values, strict=True):
+        exact = exact @ MATRICES[kind](own)
+        turning = turning if kind in ("scale", "translate") else exact
+    if not in_range(exact):
+        raise next(node for node, own in zip(nodes, exact, strict=True) if not in_range(own)).fail(
+            "its transforms overflow"
+        )
+    if mirror is not None and mirror.prod() < 0:
+        turning = np.where(np.linalg.det(turning)[:, None, None] < 0, turning * np.append(mirror, 1), turning)
+    rotation = decompose(turning)[1]
+    scale = np.einsum("nij,nij->nj", rotation_matrix(rotation), exact[:, :3, :3])
+    return Placement(exact[:, :3, 3].copy(), rotation, scale, exact)
+
+
+def rest_placement(nodes: Sequence[Element]) -> Placement:
+    """Nodes whose stacks are alike are worked out together. A node may be listed many times."""
+    groups: dict[tuple[str, ...], dict[Element, list[Element]]] = {(): {}}
+    for node in dict.fromkeys(nodes):
+        stack = stack_of(node)
+        groups.setdefault(tuple(transform.tag for transform in stack), {})[node] = stack
+    placements = []
+    for kinds, stacks in groups.items():
+        values = [np.array([values_of(own) for own in alike]) for alike in zip(*stacks.values(), strict=True)]
+        placements.append(place(list(stacks), kinds, values))
+    rows = {node: row for row, node in enumerate(node for stacks in groups.values() for node in stacks)}
+    return Placement.join(placements, [rows[node] for node in nodes])
