@@ -1,7 +1,132 @@
 #include "python/core/module.h"
 
+#include "core/parse/ase.h"
+#include "core/parse/obj.h"
 #include "core/parse/tga.h"
-#include "python/common/call.h"
+#include "python/core/tables.h"
+
+#define SPAN "(2,)i8"
+
+static const mpy_field NOTE[] = {MPY_FIELD(mp_note, line, "i8"), MPY_FIELD(mp_note, message, "S200"), {0}};
+_Static_assert(sizeof((mp_note){0}.message) == 200, "NOTE has the message's size");
+
+static const mpy_field ASE_MATERIAL[] = {
+    MPY_FIELD(mp_ase_material, name, SPAN),
+    MPY_FIELD(mp_ase_material, owner, "i8"),
+    MPY_FIELD(mp_ase_material, number, "i8"),
+    MPY_FIELD(mp_ase_material, diffuse, "(3,)f8"),
+    MPY_FIELD(mp_ase_material, transparency, "f8"),
+    MPY_FIELD(mp_ase_material, self_illumination, "f8"),
+    MPY_FIELD(mp_ase_material, diffuse_map.bitmap, SPAN),
+    MPY_FIELD(mp_ase_material, diffuse_map.offset, "(2,)f8"),
+    MPY_FIELD(mp_ase_material, diffuse_map.tiling, "(2,)f8"),
+    MPY_FIELD(mp_ase_material, diffuse_map.angle, "f8"),
+    MPY_FIELD(mp_ase_material, opacity_map.bitmap, SPAN),
+    MPY_FIELD(mp_ase_material, opacity_map.offset, "(2,)f8"),
+    MPY_FIELD(mp_ase_material, opacity_map.tiling, "(2,)f8"),
+    MPY_FIELD(mp_ase_material, opacity_map.angle, "f8"),
+    {0},
+};
+
+static const mpy_field ASE_OBJECT[] = {
+    MPY_FIELD(mp_ase_object, name, SPAN),         MPY_FIELD(mp_ase_object, parent, SPAN),
+    MPY_FIELD(mp_ase_object, line, "i8"),         MPY_FIELD(mp_ase_object, material, "i8"),
+    MPY_FIELD(mp_ase_object, color, "(3,)f8"),    MPY_FIELD(mp_ase_object, has_rows, "i8"),
+    MPY_FIELD(mp_ase_object, position, "(3,)f8"), MPY_FIELD(mp_ase_object, axis, "(3,)f8"),
+    MPY_FIELD(mp_ase_object, angle, "f8"),        MPY_FIELD(mp_ase_object, scale, "(3,)f8"),
+    MPY_FIELD(mp_ase_object, rows, "(4,3)f8"),    {0},
+};
+
+static const mpy_field ASE_MESH[] = {
+    MPY_FIELD(mp_ase_mesh, object, "i8"),    MPY_FIELD(mp_ase_mesh, is_frame, "i8"),
+    MPY_FIELD(mp_ase_mesh, ticks, "f8"),     MPY_FIELD(mp_ase_mesh, starts, "(9,)i8"),
+    MPY_FIELD(mp_ase_mesh, stops, "(9,)i8"), {0},
+};
+_Static_assert(MP_ASE_LISTS == 9, "ASE_MESH has a start and a stop for each list");
+
+static const mpy_field ASE_TRACK[] = {
+    MPY_FIELD(mp_ase_track, object, "i8"),
+    MPY_FIELD(mp_ase_track, channel, "i8"),
+    MPY_FIELD(mp_ase_track, curve, "i8"),
+    MPY_FIELD(mp_ase_track, start, "i8"),
+    MPY_FIELD(mp_ase_track, stop, "i8"),
+    MPY_FIELD(mp_ase_track, width, "i8"),
+    {0},
+};
+
+static const mpy_field OBJ_STATEMENT[] = {
+    MPY_FIELD(mp_obj_statement, setting, "i8"),
+    MPY_FIELD(mp_obj_statement, first_triangle, "i8"),
+    MPY_FIELD(mp_obj_statement, name, SPAN),
+    {0},
+};
+
+static void put_ase(mpy_call *call, mp_ase *ase) {
+    PyObject *dict =
+        Py_BuildValue("{sdsd}", "frame_speed", ase->frame_speed, "ticks_per_frame", ase->ticks_per_frame);
+    mpy_result(call, dict);
+    mpy_put_records(call, dict, "materials", &ase->materials, ASE_MATERIAL, sizeof(mp_ase_material));
+    mpy_put_records(call, dict, "objects", &ase->objects, ASE_OBJECT, sizeof(mp_ase_object));
+    mpy_put_records(call, dict, "meshes", &ase->meshes, ASE_MESH, sizeof(mp_ase_mesh));
+    mpy_put_records(call, dict, "tracks", &ase->tracks, ASE_TRACK, sizeof(mp_ase_track));
+    mpy_put_records(call, dict, "notes", &ase->notes, NOTE, sizeof(mp_note));
+    mpy_put_rows(call, dict, "keys", &ase->keys, "f8");
+    mpy_put_rows(call, dict, "positions", &ase->lists[MP_ASE_POSITIONS], "(3,)f4");
+    mpy_put_rows(call, dict, "faces", &ase->lists[MP_ASE_FACES], "(3,)i4");
+    mpy_put_rows(call, dict, "face_traits", &ase->lists[MP_ASE_FACE_TRAITS], "(2,)u4");
+    mpy_put_rows(call, dict, "uvs", &ase->lists[MP_ASE_UVS], "(2,)f4");
+    mpy_put_rows(call, dict, "uv_faces", &ase->lists[MP_ASE_UV_FACES], "(3,)i4");
+    mpy_put_rows(call, dict, "colors", &ase->lists[MP_ASE_COLORS], "(3,)f4");
+    mpy_put_rows(call, dict, "color_faces", &ase->lists[MP_ASE_COLOR_FACES], "(3,)i4");
+    mpy_put_rows(call, dict, "normals", &ase->lists[MP_ASE_NORMALS], "(3,)f4");
+    mpy_put_rows(call, dict, "normal_faces", &ase->lists[MP_ASE_NORMAL_FACES], "(3,)i4");
+}
+
+static PyObject *parse_ase(PyObject *module, PyObject *text_arg) {
+    Py_buffer text;
+    if (PyObject_GetBuffer(text_arg, &text, PyBUF_SIMPLE) < 0) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mp_ase ase = {0};
+    if (mpy_enter(&call, module) &&
+        mpy_leave(&call, mp_ase_parse(&call.runtime, &ase, text.buf, text.len, &call.error))) {
+        put_ase(&call, &ase);
+    }
+    mp_ase_free(&ase);
+    PyBuffer_Release(&text);
+    return mpy_finish(&call);
+}
+
+static void put_obj(mpy_call *call, mp_obj *obj) {
+    PyObject *dict = PyDict_New();
+    mpy_result(call, dict);
+    mpy_put_records(call, dict, "statements", &obj->statements, OBJ_STATEMENT, sizeof(mp_obj_statement));
+    mpy_put_records(call, dict, "notes", &obj->notes, NOTE, sizeof(mp_note));
+    mpy_put_rows(call, dict, "positions", &obj->values[MP_OBJ_POSITIONS], "(3,)f4");
+    mpy_put_rows(call, dict, "uvs", &obj->values[MP_OBJ_UVS], "(2,)f4");
+    mpy_put_rows(call, dict, "normals", &obj->values[MP_OBJ_NORMALS], "(3,)f4");
+    mpy_put_rows(call, dict, "colors", &obj->colors, "(4,)f4");
+    mpy_put_rows(call, dict, "faces", &obj->corners[MP_OBJ_POSITIONS], "(3,)i4");
+    mpy_put_rows(call, dict, "uv_faces", &obj->corners[MP_OBJ_UVS], "(3,)i4");
+    mpy_put_rows(call, dict, "normal_faces", &obj->corners[MP_OBJ_NORMALS], "(3,)i4");
+}
+
+static PyObject *parse_obj(PyObject *module, PyObject *text_arg) {
+    Py_buffer text;
+    if (PyObject_GetBuffer(text_arg, &text, PyBUF_SIMPLE) < 0) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mp_obj obj = {0};
+    if (mpy_enter(&call, module) &&
+        mpy_leave(&call, mp_obj_parse(&call.runtime, &obj, text.buf, text.len, &call.error))) {
+        put_obj(&call, &obj);
+    }
+    mp_obj_free(&obj);
+    PyBuffer_Release(&text);
+    return mpy_finish(&call);
+}
 
 static PyObject *decode_tga(PyObject *module, PyObject *arguments) {
     const char *bytes;
@@ -22,6 +147,8 @@ static PyObject *decode_tga(PyObject *module, PyObject *arguments) {
 }
 
 PyMethodDef mpy_parse_methods[] = {
+    {"parse_ase", parse_ase, METH_O, "parse_ase(text, /)\n--\n\n"},
+    {"parse_obj", parse_obj, METH_O, "parse_obj(text, /)\n--\n\n"},
     {"decode_tga", decode_tga, METH_VARARGS, "decode_tga(content, /)\n--\n\n"},
     {0},
 };

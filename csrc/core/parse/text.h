@@ -1,0 +1,104 @@
+/* A place in a text file, shared by the ASE and OBJ parsers.
+ *
+ * The first failure is kept in `status`, and moves the place to the end. Every later step then finds nothing
+ * to read, so one check at the end serves them all. */
+#ifndef MP_TEXT_H
+#define MP_TEXT_H
+
+#include <stdint.h>
+
+#include "core/base/runtime.h"
+#include "core/parse/table.h"
+
+/* A stretch of the text, in bytes. */
+typedef struct {
+    int64_t start, stop;
+} mp_text_span;
+
+/* Something that was repaired or left out. */
+typedef struct {
+    int64_t line;
+    char message[200]; /* UTF-8, possibly cut short, and padded with zeros */
+} mp_note;
+
+typedef struct {
+    const char *start, *at, *end;
+    size_t line;
+    mp_status status;
+    mp_error *error;
+    mp_table *notes; /* of mp_note */
+    const mp_runtime *runtime;
+    const char *next_poll;
+} mp_text;
+
+/* Starts at line 1, or fails if the bytes aren't text. */
+mp_text mp_text_open(const mp_runtime *runtime, const char *bytes, size_t size, mp_table *notes,
+                     mp_error *error);
+
+/* Fails, at the current line. */
+void mp_text_fail(mp_text *text, mp_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Fails because `owner` needs `wanted`, such as "a number", and quotes the word that it has instead. */
+void mp_text_expected(mp_text *text, const char *owner, const char *wanted);
+/* Fails because there are more than `limit` of `what`. */
+void mp_text_over_limit(mp_text *text, const char *what, int limit);
+/* Adds a note about the current line, unless the same was noted before or there are already many. */
+void mp_text_note(mp_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Fails if the runtime was interrupted. */
+void mp_text_poll(mp_text *text);
+
+/* Whether there is more to read. Call it once a statement, which also lets Ctrl-C in. */
+static inline bool mp_text_continues(mp_text *text) {
+    if (text->at >= text->next_poll) {
+        mp_text_poll(text);
+    }
+    return text->at < text->end;
+}
+
+/* mp_table_add, failing without memory. */
+static inline void *mp_text_add(mp_text *text, mp_table *table, size_t count, size_t row_bytes) {
+    void *rows = mp_table_add(table, count, row_bytes);
+    if (!rows) {
+        mp_text_fail(text, MP_NO_MEMORY, "out of memory");
+    }
+    return rows;
+}
+
+static inline bool mp_is_space(char letter) {
+    return (unsigned char)letter <= ' ';
+}
+
+static inline bool mp_is_line_end(char letter) {
+    return letter == '\n' || letter == '\r';
+}
+
+static inline const char *mp_word_end(const char *at, const char *end) {
+    while (at < end && !mp_is_space(*at)) {
+        at++;
+    }
+    return at;
+}
+
+static inline const char *mp_line_end(const char *at, const char *end) {
+    while (at < end && !mp_is_line_end(*at)) {
+        at++;
+    }
+    return at;
+}
+
+/* Passes spaces and line ends of any convention, and counts the lines. */
+static inline void mp_text_skip_spaces(mp_text *text) {
+    const char *at = text->at, *end = text->end;
+    for (; at < end && mp_is_space(*at); at++) {
+        if (*at == '\n' || (*at == '\r' && (end - at == 1 || at[1] != '\n'))) {
+            text->line++;
+        }
+    }
+    text->at = at;
+}
+
+static inline mp_text_span mp_text_span_of(const mp_text *text, const char *first, const char *stop) {
+    return (mp_text_span){first - text->start, stop - text->start};
+}
+
+#endif

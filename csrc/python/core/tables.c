@@ -1,0 +1,63 @@
+#include "python/core/tables.h"
+
+static void free_rows(PyObject *capsule) {
+    free(PyCapsule_GetPointer(capsule, NULL));
+}
+
+static PyObject *array_of(mp_table *table, PyObject *description) {
+    PyArray_Descr *type = NULL;
+    if (!description || !PyArray_DescrConverter(description, &type)) {
+        return NULL;
+    }
+    npy_intp count = (npy_intp)table->count;
+    int flags = table->rows ? NPY_ARRAY_CARRAY : 0;
+    PyObject *array = PyArray_NewFromDescr(&PyArray_Type, type, 1, &count, NULL, table->rows, flags, NULL);
+    if (!array || !table->rows) {
+        return array;
+    }
+    PyObject *owner = PyCapsule_New(table->rows, NULL, free_rows);
+    if (owner) {
+        *table = (mp_table){0};
+    }
+    if (!owner || PyArray_SetBaseObject((PyArrayObject *)array, owner) < 0) {
+        Py_CLEAR(array);
+    }
+    return array;
+}
+
+/* Takes over `description`, which is anything that numpy.dtype accepts, or NULL after a failure. */
+static void put(mpy_call *call, PyObject *dict, const char *name, mp_table *table, PyObject *description) {
+    PyObject *array = array_of(table, description);
+    call->failed = !array || PyDict_SetItemString(dict, name, array) < 0;
+    Py_XDECREF(array);
+    Py_XDECREF(description);
+}
+
+void mpy_put_rows(mpy_call *call, PyObject *dict, const char *name, mp_table *table, const char *row_type) {
+    if (!call->failed) {
+        put(call, dict, name, table, PyUnicode_FromString(row_type));
+    }
+}
+
+static bool append(PyObject *dict, const char *key, PyObject *item) {
+    bool added = item && PyList_Append(PyDict_GetItemString(dict, key), item) == 0;
+    Py_XDECREF(item);
+    return added;
+}
+
+void mpy_put_records(mpy_call *call, PyObject *dict, const char *name, mp_table *table,
+                     const mpy_field *fields, size_t record_bytes) {
+    if (call->failed) {
+        return;
+    }
+    PyObject *layout =
+        Py_BuildValue("{s[]s[]s[]sn}", "names", "formats", "offsets", "itemsize", (Py_ssize_t)record_bytes);
+    for (const mpy_field *field = fields; layout && field->name; field++) {
+        if (!append(layout, "names", PyUnicode_FromString(field->name)) ||
+            !append(layout, "formats", PyUnicode_FromString(field->type)) ||
+            !append(layout, "offsets", PyLong_FromSize_t(field->offset))) {
+            Py_CLEAR(layout);
+        }
+    }
+    put(call, dict, name, table, layout);
+}

@@ -1,0 +1,75 @@
+"""The objects' keys as tracks on the rig's nodes."""
+
+import numpy as np
+
+from morphpose._arrays import F64
+from morphpose._errors import FormatError
+from morphpose._formats.ase.curves import bezier_keys, tcb_points, tcb_rotations
+from morphpose._formats.ase.keys import AllKeys, Keys
+from morphpose._formats.ase.nodes import Nodes, has_shear
+from morphpose._formats.source import Source
+from morphpose._names import listed
+from morphpose._tracks import Channel, Track
+from morphpose._transforms import multiply, nearest_quaternion
+
+
+def node_tracks(keys: AllKeys, nodes: Nodes, source: Source) -> list[Track]:
+    # From the frame of an object as written to that of its node, which lacks any shear.
+    to_node = np.linalg.solve(nodes.world[:, :3, :3], nodes.written[:, :3, :3])
+    tracks, sheared = [], []
+    for (owner, channel), own in keys.items():
+        node = nodes.of_object[owner]
+        parent = nodes.rig.parents[node]
+        if channel == "rotation":
+            track = _rotation_track(own, node, nodes.frames[parent], nodes.frames[node])
+        elif channel == "translation":
+            track = _vector_track(own, channel, node, to_node[parent])
+        else:
+            track = _vector_track(own, channel, node, _to_scale(own, node, nodes))
+            if has_shear(nodes.frames[node].T @ own.stretches(own.values[:, :3]) @ nodes.frames[node]):
+                sheared.append(nodes.rig.names[node])
+        if not np.isfinite(track.values).all():
+            raise FormatError(f"the {channel} keys of {nodes.rig.names[node]!r} are too large")
+        tracks.append(track)
+    if sheared:
+        source.warn(
+            f"scale keys whose axes change are approximated along each object's own: {listed(sheared)}"
+        )
+    return tracks
+
+
+def _rotation_track(keys: Keys, node: int, parent_frame: F64, frame: F64) -> Track:
+    times, rotations = keys.times, keys.values[:, :4]
+    if keys.curve == "tcb":
+        times, rotations = tcb_rotations(times, rotations, keys.values[:, 4:], keys.controls)
+    if parent_frame.trace() + frame.trace() < 6:
+        rotations = multiply(
+            multiply(nearest_quaternion(parent_frame.T), rotations), nearest_quaternion(frame)
+        )
+    return Track("rotation", node, times, rotations)
+
+
+def _to_scale(keys: Keys, node: int, nodes: Nodes) -> F64:
+    """For each key, the matrix from its factors to the scale along the node's axes; shape (K, 3, 3)."""
+    shares: F64 = (nodes.frames[node].T @ keys.scale_axes) ** 2
+    rest = nodes.rest.scale[node]
+    if rest.prod() < 0 and (keys.values[:, :3] >= 0).all():  # 3ds Max leaves a mirror out of its scale keys
+        shares *= np.sign(rest)[:, None]
+    return shares
+
+
+def _vector_track(keys: Keys, channel: Channel, node: int, matrices: F64) -> Track:
+    def converted(vectors: F64) -> F64:
+        return (matrices @ vectors[..., None])[..., 0]
+
+    values = converted(keys.values[:, :3])
+    if keys.curve == "tcb":
+        return Track(channel, node, *tcb_points(keys.times, values, keys.controls))
+    if keys.curve == "bezier":
+        # Tangents are per tick, and both point away from their key.
+        slopes = (
+            -converted(keys.controls[:, :3]) * keys.tick_rate,
+            converted(keys.controls[:, 3:6]) * keys.tick_rate,
+        )
+        return Track(channel, node, *bezier_keys(keys.times, values, *slopes, keys.controls[:, 6]), "cubic")
+    return Track(channel, node, keys.times, values)

@@ -1,0 +1,107 @@
+"""ASE's materials and sub-materials, and the placing of their maps."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from morphpose._arrays import F64, I32, U32
+from morphpose._formats.parsed import Parsed
+from morphpose._formats.textures import MappedMaterials
+from morphpose._materials import Material
+from morphpose._parts import Attribute
+
+# From UVs that start at the bottom left to those that start at the top left.
+FLIP_V = np.array([[1.0, 0, 0], [0, -1, 1]])
+
+
+class Palette:
+    """The scene's materials. One is made, and its textures read, only when a face first uses it."""
+
+    def __init__(self, parsed: Parsed) -> None:
+        self.materials: list[Material] = []
+        self._parsed = parsed
+        self._maker = MappedMaterials(parsed.source)
+        self._placings: list[F64] = []  # (2, 3) for each material: from a mesh's UVs to its texture's
+        self._made: dict[object, int] = {}
+        self._members: dict[int, dict[int, int]] = {}  # records by their owner, and then by their number
+        for record, (owner, number) in enumerate(parsed["materials"][["owner", "number"]].tolist()):
+            siblings = self._members.setdefault(owner, {})
+            siblings[number if 0 <= number < 2**31 and number not in siblings else len(siblings)] = record
+
+    def of_faces(self, number: int, ids: U32, wire_color: tuple[float, ...], has_uvs: bool) -> I32:
+        """The material of each face of an object, from its *MATERIAL_REF and the faces' *MESH_MTLID."""
+        record = self._members.get(-1, {}).get(number)
+        if record is None:
+            if number >= 0:
+                self._parsed.source.warn(f"*MATERIAL_REF {number} names no material in the file")
+            return np.full(len(ids), self._plain(wire_color), np.int32)
+        if record not in self._members:
+            return np.full(len(ids), self._listed(record, has_uvs), np.int32)
+        distinct, places = np.unique(ids, return_inverse=True)
+        return np.array(
+            [self._listed(self._leaf(record, id_), has_uvs) for id_ in distinct.tolist()], np.int32
+        )[places]
+
+    def placed(self, uvs: Attribute, materials: I32) -> Attribute:
+        """`uvs` from the top left, with the offset, tiling and angle of each face's map applied."""
+        used = np.flatnonzero(np.bincount(materials)) if materials.min() != materials.max() else materials[:1]
+        placings = np.array([self._placings[material] for material in used])
+        if (placings == placings[0]).all():
+            values, corners = uvs.values @ placings[0, :, :2].T + placings[0, :, 2], uvs.corners
+        else:
+            own = placings[np.searchsorted(used, materials)]
+            values = uvs.values[uvs.corners] @ own[:, :, :2].swapaxes(1, 2) + own[:, None, :, 2]
+            corners = np.arange(uvs.corners.size, dtype=np.int32).reshape(-1, 3)
+        values = values.reshape(-1, 2).astype(np.float32)
+        values[~np.isfinite(values)] = 0
+        return Attribute(values, corners)
+
+    def _leaf(self, record: int, face_id: int) -> int:
+        while members := self._members.get(record):
+            record = (
+                members.get(face_id) or members.get(face_id % len(members)) or next(iter(members.values()))
+            )
+        return record
+
+    def _add(self, key: object, material: Material, placing: F64) -> None:
+        self._made[key] = len(self.materials)
+        self.materials.append(material)
+        self._placings.append(placing)
+
+    def _plain(self, color: tuple[float, ...]) -> int:
+        if color not in self._made:
+            self._add(color, self._maker.make("", color), FLIP_V)
+        return self._made[color]
+
+    def _listed(self, record: int, has_uvs: bool) -> int:
+        if (record, has_uvs) not in self._made:
+            row, string = self._parsed["materials"][record], self._parsed.string
+            maps = [
+                _bitmap(string(row[f"{kind}_map.bitmap"])) if has_uvs else ""
+                for kind in ("diffuse", "opacity")
+            ]
+            opacity = 1 - float(row["transparency"])
+            material = self._maker.make(string(row["name"]), row["diffuse"].tolist(), opacity, *maps)
+            material = replace(material, unlit=bool(row["self_illumination"] >= 1))
+            self._add(
+                (record, has_uvs),
+                material,
+                _placing(row, "diffuse_map" if maps[0] or not maps[1] else "opacity_map"),
+            )
+        return self._made[record, has_uvs]
+
+
+def _bitmap(written: str) -> str:
+    """The path of a bitmap, or nothing for what exporters write in place of one."""
+    name = written.replace("\\", "/").rpartition("/")[2]
+    return "" if name.rpartition(".")[0] == "" and "." in name or name in ("", "None") else written
+
+
+def _placing(row: Any, which: str) -> F64:
+    """3ds Max shifts a map, and then turns and tiles it about its centre."""
+    offset, tiling, angle = row[f"{which}.offset"], row[f"{which}.tiling"], row[f"{which}.angle"]
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    linear = np.where(tiling == 0, 1, tiling)[:, None] * turn
+    placing: F64 = FLIP_V @ np.vstack([np.column_stack([linear, 0.5 - linear @ (0.5 + offset)]), (0, 0, 1)])
+    return placing

@@ -1,0 +1,127 @@
+"""The rest pose, from the objects' world matrices.
+
+A node has a translation, a rotation and a scale, so it can't hold the shear that a parent-relative matrix may
+have. Pivots stay exact all the same, and the remainder goes into the vertices.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpose._arrays import F64
+from morphpose._deform import world_matrices
+from morphpose._errors import FormatError
+from morphpose._formats.ase.hierarchy import parents_by_name, parents_first
+from morphpose._formats.ase.keys import AllKeys, Keys
+from morphpose._formats.parsed import Parsed
+from morphpose._names import listed, unique_names
+from morphpose._pose import Pose
+from morphpose._rig import Rig
+from morphpose._transforms import about_axis, compose, nearest_quaternion, rotation_matrix
+
+# The ways to mirror by scaling. 3ds Max's own is the first.
+MIRRORS = np.array([(-1.0, -1, -1), (-1, 1, 1), (1, -1, 1), (1, 1, -1)])
+
+# Files have four decimals, so shear below this share of the scale is rounding.
+SHEAR = 2e-3
+
+
+class Nodes:
+    """The objects as a rig. Arrays are in the rig's order, and end with a row for the world, at index -1."""
+
+    def __init__(self, parsed: Parsed, keys: AllKeys) -> None:
+        objects = parsed["objects"]
+        names = parsed.strings(objects["name"])
+        parents = parents_by_name(names, parsed.strings(objects["parent"]), parsed.source)
+        order = np.array(parents_first(parents, names, objects["line"].tolist()), int)
+        self.of_object: list[int] = np.argsort(order).tolist()
+        unique = unique_names(names, "node")
+        self.rig = Rig(
+            [unique[index] for index in order],
+            np.array([*self.of_object, -1])[parents][order] if names else [],
+        )
+
+        self.written = np.concatenate([_written_matrices(objects)[order], np.eye(4)[None]])
+        self._replace_flat_matrices(parsed)
+        # Each node's axes within its object's: turned only to let it follow scale keys along slanted axes.
+        self.frames = np.tile(np.eye(3), (len(order) + 1, 1, 1))
+        for (owner, channel), own in keys.items():
+            if channel == "scale":
+                self.frames[self.of_object[owner]] = _common_axes(own)
+        self.rest, self.world = self._rest_pose(keys)
+
+    def _replace_flat_matrices(self, parsed: Parsed) -> None:
+        linear = self.written[:, :3, :3]
+        sizes = np.linalg.norm(linear, axis=1)
+        flat = ~(abs(np.linalg.det(linear)) > 1e-9 * sizes.prod(axis=1)) | (sizes.min(axis=1) < 1e-20)
+        if flat.any():
+            names = listed([self.rig.names[node] for node in np.flatnonzero(flat)])
+            parsed.source.warn(
+                f"some objects are scaled to nothing, and were given the world's axes: {names}"
+            )
+            linear[flat] = np.eye(3)
+
+    def _rest_pose(self, keys: AllKeys) -> tuple[Pose, F64]:
+        parents = self.rig.parents
+        linear = self.written[:, :3, :3] @ self.frames
+        local = np.linalg.inv(linear)[parents] @ linear[:-1]
+        signs = np.ones((len(parents), 3))
+        objects = np.argsort(self.of_object)
+        for node in np.flatnonzero(np.linalg.det(local) < 0):
+            signs[node] = self._mirror(node, local[node], keys, int(objects[node]))
+        rotation = nearest_quaternion(_evenly_scaled(local) * signs[:, None])
+        scale = np.einsum("nij,nij->nj", rotation_matrix(rotation), local)
+        try:
+            pose = Pose(self.rig, rotation=rotation, scale=scale)
+            world = np.concatenate([world_matrices(pose), np.eye(4)[None]])
+            world[:, :3, 3] = pivots = self.written[:, :3, 3]
+            steps = np.linalg.solve(world[parents, :3, :3], (pivots[:-1] - pivots[parents])[..., None])
+            np.linalg.inv(world)
+            return pose.replace(translation=steps[..., 0]), world
+        except ValueError as error:
+            raise FormatError("the objects' matrices are too distorted to form a hierarchy") from error
+
+    def _mirror(self, node: int, local: F64, keys: AllKeys, owner: int) -> F64:
+        """The signs of a mirrored node's scale. If it is animated, they must be those that its keys assume."""
+        scales, turns = keys.get((owner, "scale")), keys.get((owner, "rotation"))
+        if scales and scales.values[0, :3].prod() < 0:
+            stretch = self.frames[node].T @ scales.stretches(scales.values[:, :3])[0] @ self.frames[node]
+            signs: F64 = np.where(stretch.diagonal() < 0, -1.0, 1.0)
+            if signs.prod() < 0:
+                return signs
+        turn = rotation_matrix(turns.values[0, :4]) if turns else np.eye(3)
+        turn = self.frames[self.rig.parents[node]].T @ turn @ self.frames[node]
+        agreement = MIRRORS @ (turn.T @ local / np.linalg.norm(local, axis=0)).diagonal()
+        best: F64 = MIRRORS[0 if turns and agreement.max() < 2.5 else agreement.argmax()]
+        return best
+
+
+def _written_matrices(objects: NDArray[Any]) -> F64:
+    """World matrices for column vectors, from *TM_ROW0..3, or from their parts where a file has only those."""
+    matrices = compose(objects["position"], about_axis(objects["axis"], -objects["angle"]), objects["scale"])
+    has_rows = objects["has_rows"] != 0
+    matrices[has_rows, :3] = objects["rows"][has_rows].swapaxes(1, 2)
+    return np.clip(matrices, -1e38, 1e38)
+
+
+def _evenly_scaled(matrices: F64) -> F64:
+    scaled: F64 = matrices / abs(matrices).max(axis=(1, 2), keepdims=True, initial=0)
+    return scaled
+
+
+def has_shear(stretches: F64) -> bool:
+    """Whether any of these matrices (K, 3, 3) does more than scale along the axes."""
+    sizes = abs(stretches).max(axis=(1, 2), keepdims=True)
+    return bool((abs(stretches * (1 - np.eye(3))) > SHEAR * sizes).any())
+
+
+def _common_axes(keys: Keys) -> F64:
+    """Axes along which all these scale keys act, if there are any; the object's own for choice."""
+    factors = keys.values[:, :3]
+    stretches = keys.stretches(factors)
+    if has_shear(stretches):
+        axes: F64 = keys.scale_axes[np.ptp(factors, axis=1).argmax()]
+        if not has_shear(axes.T @ stretches @ axes):
+            return axes
+    return np.eye(3)

@@ -1,0 +1,123 @@
+"""Wavefront material libraries."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from morphpose._errors import FormatError, LimitError
+from morphpose._formats.source import Source
+
+# An option in front of a map's file name, with the numbers or the one word that it takes.
+OPTION = re.compile(
+    r"-(?P<name>[ost]|mm|bm|boost|texres)(?P<numbers>(?:\s+[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s)){1,3})\s+"
+    r"|-(?P<switch>blendu|blendv|cc|clamp|imfchan|type|colorspace)\s+(?P<word>\S+)\s+"
+)
+
+
+@dataclass
+class Map:
+    path: str = ""
+    offset: tuple[float, float] = (0.0, 0.0)
+    scale: tuple[float, float] = (1.0, 1.0)
+    clamp: bool = False
+
+
+@dataclass
+class Definition:
+    """What a `newmtl` says."""
+
+    folder: Path
+    color: tuple[float, ...] = (0.8, 0.8, 0.8)
+    dissolve: float | None = None
+    transparency: float = 0.0
+    diffuse_map: Map = field(default_factory=Map)
+    opacity_map: Map = field(default_factory=Map)
+
+    @property
+    def opacity(self) -> float:
+        """Exporters disagree about `Tr`, so `d` wins, and a lone `Tr 1` is taken to mean opaque."""
+        if self.dissolve is not None:
+            return self.dissolve
+        return 1 - self.transparency if self.transparency < 1 else 1.0
+
+
+def read_libraries(source: Source, statements: Iterable[str]) -> tuple[dict[str, Definition], bool]:
+    """The materials of the files that `mtllib` statements name, and whether all of those were read."""
+    paths: dict[Path, None] = {}
+    complete = True
+    for written in dict.fromkeys(filter(None, statements)):
+        # Spaces separate several files, but are more often part of one name.
+        whole = source.companions.find(written.strip('"'), [".mtl"])
+        found = [whole] if whole else [source.companions.find(word, [".mtl"]) for word in written.split()]
+        paths |= dict.fromkeys(filter(None, found))
+        if not all(found):
+            source.warn(f"material library '{written}' was not found beside the model or in texture_dirs")
+            complete = False
+    definitions: dict[str, Definition] = {}
+    for path in paths:
+        try:
+            definitions = _read_library(source, path) | definitions
+        except LimitError:
+            raise
+        except (OSError, FormatError) as error:
+            source.warn(f"material library '{path.name}' can't be read: {error}")
+            complete = False
+    return definitions, complete
+
+
+def _read_library(source: Source, path: Path) -> dict[str, Definition]:
+    definitions: dict[str, Definition] = {}
+    current = Definition(path.parent)
+    for number, line in enumerate(source.utf8(path).splitlines(), 1):
+        keyword, *rest = line.split(maxsplit=1) or [bytearray()]
+        if keyword.startswith(b"#"):
+            continue
+        argument = source.decode(b"".join(rest).strip())
+        if keyword.lower() == b"newmtl":
+            current = definitions[argument] = Definition(path.parent)
+            continue
+        try:
+            _apply(current, keyword.lower().decode(errors="replace"), argument)
+        except ValueError:
+            source.warn(f"{path.name}, line {number}: '{source.decode(line.strip()[:80])}' can't be read")
+    return definitions
+
+
+def _apply(definition: Definition, keyword: str, argument: str) -> None:
+    if keyword == "kd":
+        numbers = _numbers(argument)
+        red, green, blue = numbers * 3 if len(numbers) == 1 else numbers[:3]
+        definition.color = red, green, blue
+    elif keyword == "d":
+        (definition.dissolve,) = _numbers(argument.removeprefix("-halo"))
+    elif keyword == "tr":
+        definition.transparency, *_ = _numbers(argument)
+    elif keyword == "map_kd":
+        definition.diffuse_map = _map(argument)
+    elif keyword == "map_d":
+        definition.opacity_map = _map(argument)
+
+
+def _numbers(text: str) -> list[float]:
+    numbers = [float(word) for word in text.partition("#")[0].replace(",", ".").split()]
+    if not all(map(math.isfinite, numbers)):
+        raise ValueError(text)
+    return numbers
+
+
+def _map(argument: str) -> Map:
+    result, at = Map(), 0
+    while option := OPTION.match(argument, at):
+        at = option.end()
+        if option["name"] == "o":
+            u, v, *_ = *_numbers(option["numbers"]), 0.0
+            result.offset = u, v
+        elif option["name"] == "s":
+            u, v, *_ = *_numbers(option["numbers"]), 1.0
+            result.scale = u, v
+        elif option["switch"] == "clamp":
+            result.clamp = option["word"] == "on"
+    result.path = argument[at:].strip('"')
+    return result

@@ -1,0 +1,190 @@
+"""Wavefront OBJ. The text is parsed in C (csrc/core/parse/obj.h); this makes a scene of it."""
+
+from dataclasses import replace
+from enum import IntEnum
+from itertools import pairwise
+
+import numpy as np
+
+from morphpose import _core
+from morphpose._arrays import F32, I32
+from morphpose._formats.mtl import Definition, read_libraries
+from morphpose._formats.parsed import Parsed
+from morphpose._formats.source import Source
+from morphpose._formats.textures import WHITE, MappedMaterials
+from morphpose._materials import Material
+from morphpose._names import listed
+from morphpose._parts import Attribute, Part, Smoothing
+from morphpose._pose import Pose
+from morphpose._rig import Rig
+from morphpose._scene import Scene
+
+UNNAMED = "mesh"
+
+# What exporters write after `usemtl` for faces that have no material.
+NO_MATERIAL = ("", "(null)", "None", "default", "Default")
+
+
+class Setting(IntEnum):
+    """As mp_obj_setting."""
+
+    OBJECT, GROUP, MATERIAL, SMOOTHING, LIBRARY = range(5)
+
+
+def read(source: Source) -> Scene:
+    parsed = Parsed(source, _core.parse_obj)
+    names, face_materials = _by_face(*_runs(parsed, Setting.MATERIAL))
+    materials, definitions = _materials(parsed, names)
+    whole = Part(
+        UNNAMED,
+        0,
+        parsed["positions"],
+        parsed["faces"],
+        face_materials,
+        _attribute(parsed["normals"], parsed["normal_faces"]),
+        _smoothing(parsed),
+        _placed(_attribute(parsed["uvs"], parsed["uv_faces"]), definitions, face_materials),
+        _colors(parsed["colors"], parsed["faces"]),
+    )
+    has_objects = (parsed["statements"]["setting"] == Setting.OBJECT).any()
+    parts = _split(whole, *_runs(parsed, Setting.OBJECT if has_objects else Setting.GROUP))
+    if whole.colors and whole.colors.values[:, 3].min() < 1:
+        materials = [replace(material, alpha_mode="blend") for material in materials]
+    rig = Rig([part.name for part in parts], np.full(len(parts), -1))
+    named = (replace(part, name=name) for part, name in zip(parts, rig.names, strict=True))
+    return Scene(Pose(rig), tuple(named), tuple(materials))
+
+
+def _runs(parsed: Parsed, setting: Setting) -> tuple[list[str], I32]:
+    """Runs of triangles under one value of a setting: the values, and where each starts and the last ends."""
+    statements = parsed["statements"][parsed["statements"]["setting"] == setting]
+    bounds = np.concatenate([[0], statements["first_triangle"], [len(parsed["faces"])]]).astype(np.int32)
+    spans = np.concatenate([[(0, 0)], statements["name"]])
+    return parsed.strings(spans[np.diff(bounds) > 0]), np.unique(bounds)
+
+
+def _by_face(values: list[str], bounds: I32) -> tuple[list[str], I32]:
+    """The distinct values of some runs, and which of them each triangle has."""
+    places: dict[str, int] = {}
+    codes = np.array([places.setdefault(value, len(places)) for value in values], np.int32)
+    return list(places), np.repeat(codes, np.diff(bounds))
+
+
+def _materials(parsed: Parsed, names: list[str]) -> tuple[list[Material], list[Definition]]:
+    source, statements = parsed.source, parsed["statements"]
+    known, complete = read_libraries(
+        source, parsed.strings(statements["name"][statements["setting"] == Setting.LIBRARY])
+    )
+    unknown = [name for name in names if name not in known and name not in NO_MATERIAL]
+    if unknown and complete:
+        source.warn(f"no material library defines {listed(unknown)}")
+    default = (
+        Definition(source.path.parent, WHITE) if len(parsed["colors"]) else Definition(source.path.parent)
+    )
+    definitions = [known.get(name, default) for name in names]
+    maker, materials = MappedMaterials(source), []
+    for name, given in zip(names, definitions, strict=True):
+        maps = (given.diffuse_map.path, given.opacity_map.path) if len(parsed["uv_faces"]) else ("", "")
+        material = maker.make(name, given.color, given.opacity, *maps, tints=True, beside=given.folder)
+        if material.texture and given.diffuse_map.clamp:
+            material = replace(material, texture=replace(material.texture, wrap=("clamp", "clamp")))
+        materials.append(material)
+    return materials, definitions
+
+
+def _attribute(values: F32, corners: I32) -> Attribute | None:
+    """Corners that name no value get zeros, which for a normal means that it is computed."""
+    if not len(corners):
+        return None
+    if corners.min() < 0:
+        corners[corners < 0] = len(values)
+        values = np.pad(values, ((0, 1), (0, 0)))
+    return Attribute(values, corners)
+
+
+def _placed(uvs: Attribute | None, definitions: list[Definition], materials: I32) -> Attribute | None:
+    """`uvs` from the top left, with the scale and offset of each face's map applied."""
+    if uvs is None:
+        return None
+    maps = [given.diffuse_map if given.diffuse_map.path else given.opacity_map for given in definitions]
+    placings = np.array([(own.scale, own.offset) for own in maps]) * (1, -1) + [(0, 0), (0, 1)]
+    values, corners = uvs.values, uvs.corners
+    if (placings == placings[0]).all():
+        scale, offset = placings[0]
+    else:
+        values, corners = values[corners], np.arange(corners.size, dtype=np.int32).reshape(-1, 3)
+        scale, offset = placings[materials, None, 0], placings[materials, None, 1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        values *= scale
+        values += offset
+    values[~np.isfinite(values)] = 0
+    return Attribute(values.reshape(-1, 2), corners)
+
+
+def _colors(colors: F32, faces: I32) -> Attribute | None:
+    if not len(colors):
+        return None
+    if colors.max() > 2:  # whole numbers up to 255
+        colors /= 255
+    colors[colors < 0] = 1
+    return Attribute(colors.clip(0, 1, out=colors), faces)
+
+
+def _smoothing(parsed: Parsed) -> Smoothing | None:
+    """A file that never mentions smoothing, as a scan doesn't, is smooth everywhere."""
+    if not (parsed["statements"]["setting"] == Setting.SMOOTHING).any():
+        return None
+    values, bounds = _runs(parsed, Setting.SMOOTHING)
+    numbers = {"": 0, "off": 0, "0": 0, "null": 0}
+    groups = [numbers.setdefault(value.partition("#")[0].strip().lower(), len(numbers)) for value in values]
+    return Smoothing(np.repeat(np.array(groups, np.uint32), np.diff(bounds)))
+
+
+def _split(whole: Part, names: list[str], bounds: I32) -> list[Part]:
+    """A part and a node for each named run of faces, as far as that keeps the vertices in file order."""
+    if not 1 < len(names) <= _core.MAX_NODES:
+        return [replace(whole, name=_common_name(names))]
+    corners = whole.faces.ravel()
+    highest_before = np.maximum.accumulate(np.maximum.reduceat(corners, 3 * bounds[:-1]))[:-1]
+    lowest_after = np.minimum.accumulate(np.minimum.reduceat(corners, 3 * bounds[:-1])[::-1])[::-1][1:]
+    renamed = np.array([name != previous for previous, name in pairwise(names)])
+    cuts = np.flatnonzero((highest_before < lowest_after) & renamed)
+    runs = pairwise([0, *(cuts + 1).tolist(), len(names)])
+    vertices = pairwise([0, *lowest_after[cuts].tolist(), len(whole.positions)])
+    return [
+        _piece(whole, _common_name(names[first:stop]), node, slice(*span), slice(bounds[first], bounds[stop]))
+        for node, ((first, stop), span) in enumerate(zip(runs, vertices, strict=True))
+    ]
+
+
+def _common_name(names: list[str]) -> str:
+    return names[0] if len(set(names)) == 1 and names[0] else UNNAMED
+
+
+def _piece(whole: Part, name: str, node: int, vertices: slice, faces: slice) -> Part:
+    """Some of `whole`, which gives up its faces to it."""
+    corners = whole.faces[faces]
+    corners -= vertices.start
+    return Part(
+        name,
+        node,
+        whole.positions[vertices],
+        corners,
+        whole.materials[faces],
+        whole.normals and _attribute_of_faces(whole.normals, faces),
+        whole.smoothing and Smoothing(whole.smoothing.groups[faces]),
+        whole.uvs and _attribute_of_faces(whole.uvs, faces),
+        whole.colors and Attribute(whole.colors.values[vertices], corners),
+    )
+
+
+def _attribute_of_faces(attribute: Attribute, faces: slice) -> Attribute:
+    """With few values besides those that the faces use, so that the work on a part stays in proportion."""
+    corners = attribute.corners[faces]
+    first, last = corners.min(), corners.max()
+    if last - first < corners.size:
+        corners -= first
+        return Attribute(attribute.values[first : last + 1], corners)
+    values = attribute.values[corners.ravel()]
+    corners[:] = np.arange(corners.size).reshape(-1, 3)
+    return Attribute(values, corners)

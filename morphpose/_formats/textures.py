@@ -1,0 +1,73 @@
+"""Materials as ASE and MTL describe them: a diffuse colour, a diffuse map and an opacity map."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from morphpose._formats.source import Source
+from morphpose._materials import AlphaMode, Material, Texture, alpha_mode_for
+
+WHITE = (1.0, 1.0, 1.0)
+
+# Beside a map, a colour darker than this is a placeholder that the modelling program never showed.
+DARK = 0.2
+
+
+class MappedMaterials:
+    """Makes a file's materials. The work on an image is done once, however many of them share it."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._masked = cache(_masked)
+        self._alpha_mode = cache(_alpha_mode)
+
+    def make(
+        self,
+        name: str,
+        color: Sequence[float],
+        opacity: float = 1.0,
+        diffuse_map: str = "",
+        opacity_map: str = "",
+        *,
+        tints: bool = False,
+        beside: Path | None = None,
+    ) -> Material:
+        """The diffuse map replaces `color`, or with `tints` takes on its hue. `beside` is searched first."""
+        texture, mask = (
+            self._source.texture(written, beside) if written else None
+            for written in (diffuse_map, opacity_map)
+        )
+        missing = diffuse_map if diffuse_map and not texture else opacity_map if not mask else ""
+        red, green, blue, alpha = (min(max(channel, 0.0), 1.0) for channel in (*color, opacity))
+        brightest = max(red, green, blue)
+        if texture and tints and brightest >= DARK:
+            red, green, blue = red / brightest, green / brightest, blue / brightest
+        elif texture:
+            red, green, blue = WHITE
+        elif diffuse_map and brightest < DARK:
+            red, green, blue, _ = Material().color
+        texture = self._masked(texture, mask) if mask else texture
+        mode = "blend" if alpha < 1 else self._alpha_mode(texture)
+        return Material(name, (red, green, blue, alpha), texture, mode, missing_texture=missing or None)
+
+
+def _alpha_mode(texture: Texture | None) -> AlphaMode:
+    return alpha_mode_for(1.0, texture)
+
+
+def _masked(texture: Texture | None, mask: Texture) -> Texture:
+    """`texture`, or white, with the alpha of `mask` if it has any, or else with its brightness as alpha."""
+    alpha = mask.pixels[..., 3]
+    if alpha.min() == 255:
+        if mask is texture:  # exporters name the diffuse map twice to mean its own alpha
+            return mask
+        alpha = (mask.pixels[..., :3].sum(axis=-1, dtype=np.uint16) // 3).astype(np.uint8)
+    pixels = np.full_like(mask.pixels, 255) if texture is None else texture.pixels.copy()
+    rows, columns = (
+        (2 * np.arange(size) + 1) * own // (2 * size)
+        for size, own in zip(pixels.shape, alpha.shape, strict=False)
+    )
+    pixels[..., 3] = alpha[rows][:, columns]
+    return Texture((texture or mask).name, pixels)
