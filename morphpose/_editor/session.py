@@ -114,9 +114,9 @@ class Session:
         distances = np.hypot(*(self.pad.pixels(self.space.sites) - pixel).T)
         return self.space.names[distances.argmin()] if distances.min(initial=np.inf) <= MARKER_REACH else None
 
-    def say(self, message: str, *, error: bool = False) -> None:
+    def say(self, message: str, *, error: bool = False, seconds: float = MESSAGE_SECONDS) -> None:
         self.message, self.message_is_error = message, error
-        self.message_ends = self.now + (ERROR_SECONDS if error else MESSAGE_SECONDS)
+        self.message_ends = self.now + (ERROR_SECONDS if error else seconds)
 
     # Keeping up with the world
 

@@ -1,1 +1,1 @@
-"""The desktop window."""
+"""The desktop viewer: the editor in a GLFW window, with saving and video export."""

@@ -1,0 +1,54 @@
+"""morphpose view"""
+
+import argparse
+from pathlib import Path
+
+from morphpose import samples
+from morphpose._cli.inputs import add_load_options, is_project, open_file, scheme_of
+from morphpose._cli.output import OK
+from morphpose._cli.picture import size_of
+from morphpose._editor.editor import space_to_edit
+from morphpose._formats.project import load_project
+from morphpose._model import Model
+from morphpose._space import PoseSpace
+from morphpose._viewer.viewer import Viewer
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a model or a project (default: the sample character)"
+    )
+    parser.add_argument(
+        "--project", type=Path, metavar="P.json", help="where Ctrl+S saves; if it exists, it is opened"
+    )
+    parser.add_argument("--size", type=size_of, metavar="WxH", help="of the window")
+    parser.add_argument(
+        "--scheme", type=scheme_of, help="the name of a built-in scheme, or module:name for your own"
+    )
+    add_load_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    file, project = arguments.file, arguments.project
+    if project and not project.parent.is_dir():
+        raise ValueError(f"{project} could never be saved: there is no folder {project.parent}")
+    space = space_to_edit(_open(arguments))
+    if arguments.scheme:
+        space.scheme = arguments.scheme
+    if project is None and file and is_project(file):
+        project = Path(file)
+    Viewer(space, project, rescues=True).run(arguments.size)
+    return OK
+
+
+def _open(arguments: argparse.Namespace) -> Model | PoseSpace:
+    file, project = arguments.file, arguments.project
+    if not (project and project.exists()):
+        if file is None and arguments.target:
+            raise ValueError("--target needs the FILE that it reshapes")
+        return open_file(file, arguments, arguments.scheme) if file else samples.character()
+    space = load_project(project, scheme=arguments.scheme)
+    origin = space.model._scene.origin
+    if file and origin and not any(Path(file).samefile(path) for path in (project, origin.file.path)):
+        raise ValueError(f"{project} is a project for {origin.file.path}, not {file}; give another --project")
+    return space

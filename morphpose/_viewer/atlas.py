@@ -1,0 +1,68 @@
+"""The texture that holds the interface's text and the weight field."""
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from morphpose import _gl
+from morphpose._arrays import U8
+from morphpose._editor.blending import FIELD_SIDE
+from morphpose._editor.typeface import font_for
+
+SIDE = 2048  # MP_ATLAS_SIDE
+OVERSAMPLING = 4
+
+Texels = tuple[float, float, float, float]  # left, top, right, bottom
+
+
+class AtlasFullError(Exception):
+    """The text has been forgotten to make room. Draw whatever used it, and ask again."""
+
+
+class Atlas:
+    """The field has the top rows. Lines of text lie on shelves below them."""
+
+    def __init__(self, window: object) -> None:
+        self._window = window
+        self._field: U8 | None = None
+        self._clear()
+
+    def field(self, image: U8) -> Texels:
+        """From the middle of its first texel to that of its last."""
+        if image is not self._field:
+            self._field = image
+            _gl.write_atlas(self._window, (0, 0), image)
+        return 0.5, 0.5, image.shape[1] - 0.5, image.shape[0] - 0.5
+
+    def text(self, text: str, size: float) -> Texels:
+        """White letters, with a margin of one texel to their left and their middle at half the height."""
+        if (text, size) not in self._texts:
+            self._texts[text, size] = self._shelve(_lettering(text, size))
+        return self._texts[text, size]
+
+    def _clear(self) -> None:
+        self._texts: dict[tuple[str, float], Texels] = {}
+        self._left, self._top, self._bottom = 0, FIELD_SIDE, FIELD_SIDE
+
+    def _shelve(self, pixels: U8) -> Texels:
+        height, width = pixels.shape[:2]
+        if self._left + width > SIDE:
+            self._left, self._top = 0, self._bottom
+        if self._top + height > SIDE:
+            self._clear()
+            raise AtlasFullError
+        left, top = self._left, self._top
+        self._left, self._bottom = left + width, max(self._bottom, top + height)
+        _gl.write_atlas(self._window, (left, top), pixels)
+        return left, top, left + width, top + height
+
+
+def _lettering(text: str, size: float) -> U8:
+    """Drawn large and reduced, since FreeType's spacing is uneven at small sizes."""
+    font = font_for(text, size * OVERSAMPLING)
+    width, half = int(font.getlength(text) / OVERSAMPLING) + 3, int(0.75 * size) + 1
+    coverage = Image.new("L", (width * OVERSAMPLING, 2 * half * OVERSAMPLING))
+    baseline = half + round(0.35 * size)
+    ImageDraw.Draw(coverage).text((OVERSAMPLING, baseline * OVERSAMPLING), text, 255, font, anchor="ls")
+    pixels = np.full((2 * half, width, 4), 255, np.uint8)
+    pixels[..., 3] = coverage.reduce(OVERSAMPLING)
+    return pixels

@@ -1,0 +1,96 @@
+"""Drawing the editor's frames in the window."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose import _gl
+from morphpose._arrays import F64
+from morphpose._editor.editor import Frame
+from morphpose._editor.shapes import BACKGROUND, Box, Line, Shape, Text
+from morphpose._model import Model
+from morphpose._rendering.gl_painter import Painter
+from morphpose._viewer.atlas import Atlas, AtlasFullError, Texels
+from morphpose._viewer.window import Window
+
+Rgba = tuple[float, float, float, float]
+
+UNTURNED, UNTEXTURED = (1, 0), (0, 0, 0, 0)
+
+
+class Canvas:
+    """Each shape becomes quads of 16 numbers; see mp_quad."""
+
+    def __init__(self, window: Window, model: Model) -> None:
+        self._window = window
+        self._atlas = Atlas(window.handle)
+        self._painter = Painter(model)
+
+    def close(self) -> None:
+        self._painter.close()
+
+    def draw(self, frame: Frame, *, multisample: bool) -> None:
+        handle, pixels = self._window.handle, self._window.metrics.pixels
+        if min(pixels) < 1:
+            return
+        _gl.begin_frame(handle, _rgba(BACKGROUND)[:3], multisample)
+        if frame.field is not None:
+            self._flush(_image(0, 0, *pixels, (1, 1, 1, 1), self._atlas.field(frame.field)))
+        self._painter.draw(frame.pose, frame.view, pixels, frame.shading, frame.highlight)
+        _gl.resolve_frame(handle)
+        numbers: list[float] = []
+        for shape in frame.shapes:
+            try:
+                numbers += self._quads(shape)
+            except AtlasFullError:
+                self._flush(numbers)
+                numbers = self._quads(shape)
+        self._flush(numbers)
+        _gl.present_frame(handle)
+
+    def _flush(self, numbers: ArrayLike) -> None:
+        quads = np.array(numbers, np.float32).reshape(-1, 4, 4)
+        _gl.draw_quads(self._window.handle, quads, self._window.metrics.pixels)
+
+    def _quads(self, shape: Shape) -> list[float]:
+        scale, color = self._window.metrics.scale, _rgba(shape.color)
+        if isinstance(shape, Line):
+            return _segments(shape.points * scale, shape.width * scale / 2, color)
+        return _box(shape, scale, color) if isinstance(shape, Box) else self._text(shape, scale, color)
+
+    def _text(self, text: Text, scale: float, color: Rgba) -> list[float]:
+        left, top, right, bottom = texels = self._atlas.text(text.text, text.size * scale)
+        x, y = round(text.x * scale) - 1, round(text.y * scale) - (bottom - top) / 2  # texels on pixels
+        return _image(x, y, right - left, bottom - top, color, texels)
+
+
+@cache
+def _rgba(color: str) -> Rgba:
+    red, green, blue, alpha = (level / 255 for level in bytes.fromhex(color[1:].ljust(8, "f")))
+    return red, green, blue, alpha
+
+
+def _image(x: float, y: float, width: float, height: float, color: Rgba, texels: Texels) -> list[float]:
+    return [x + width / 2, y + height / 2, width / 2, height / 2, *UNTURNED, 0, 0, *color, *texels]
+
+
+def _box(box: Box, scale: float, color: Rgba) -> list[float]:
+    edges = [scale * edge for edge in (box.x, box.y, box.x + box.width, box.y + box.height)]
+    is_disc = 2 * box.radius == box.width == box.height
+    left, top, right, bottom = (
+        edges if is_disc else map(round, edges)
+    )  # straight edges are sharpest on the grid
+    place = (left + right) / 2, (top + bottom) / 2, (right - left) / 2, (bottom - top) / 2
+    return [*place, *UNTURNED, min(box.radius * scale, *place[2:]), box.stroke * scale, *color, *UNTEXTURED]
+
+
+def _segments(points: F64, radius: float, color: Rgba) -> list[float]:
+    steps = np.diff(points, axis=0)
+    angles = np.arctan2(steps[:, 1], steps[:, 0])
+    quads = np.tile([0, 0, radius, radius, *UNTURNED, radius, 0, *color, *UNTEXTURED], (len(steps), 1))
+    quads[:, :2] = points[:-1] + steps / 2
+    quads[:, 2] += np.hypot(*steps.T) / 2
+    quads[:, 4], quads[:, 5] = np.cos(angles), np.sin(angles)
+    numbers: list[float] = quads.ravel().tolist()
+    return numbers

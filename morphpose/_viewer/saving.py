@@ -1,0 +1,55 @@
+"""Where the viewer's work goes. It never picks the name of a file that is already there."""
+
+import itertools
+import os
+import tempfile
+from pathlib import Path
+
+from morphpose._formats.project import save_project
+from morphpose._space import PoseSpace
+
+
+def unused_path(stem: Path, suffix: str) -> Path:
+    """Such as fish.json, or fish-2.json if that exists."""
+    names = itertools.chain(
+        [f"{stem}{suffix}"], (f"{stem}-{number}{suffix}" for number in itertools.count(2))
+    )
+    return Path(next(name for name in names if not os.path.lexists(name)))
+
+
+class ProjectFile:
+    """The file at `path`; or with None, a new one in the current folder, named when it is first saved."""
+
+    def __init__(self, space: PoseSpace, path: Path | None) -> None:
+        self._space = space
+        self.path = path
+
+    @property
+    def name(self) -> str:
+        origin = self._space.model._scene.origin
+        return self.path.name if self.path else origin.file.path.name if origin else "animation"
+
+    @property
+    def stem(self) -> Path:
+        """What the names of its videos and copies start with."""
+        return (self.path or Path(self.name)).with_suffix("")
+
+    def save(self) -> Path:
+        path = self.path or unused_path(self.stem, ".json")
+        save_project(self._space, path)
+        self.path = path
+        return path.absolute()
+
+    def rescue(self) -> Path:
+        """Save work that the user didn't, without replacing what they did save."""
+        try:
+            if self.path and os.path.lexists(self.path):
+                return self._save_copy(self.path.parent)
+            return self.save()
+        except OSError:
+            return self._save_copy(Path(tempfile.mkdtemp(prefix="morphpose-")))
+
+    def _save_copy(self, folder: Path) -> Path:
+        path = unused_path(folder / f"{self.stem.name}.unsaved", ".json")
+        save_project(self._space, path)
+        return path.absolute()

@@ -1,0 +1,31 @@
+"""The desktop viewer's front door."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from morphpose._editor.editor import space_to_edit
+from morphpose._files import PathLike
+from morphpose._model import Model
+from morphpose._rendering.settings import checked_size
+from morphpose._space import PoseSpace
+from morphpose._viewer.viewer import Viewer
+
+
+def view(
+    model_or_space: Model | PoseSpace, *, size: Sequence[int] | None = None, project: PathLike | None = None
+) -> PoseSpace:
+    """Pose, record and play in a window, until it is closed or interrupted. Call it from the main thread.
+
+    A space, whose pad must be 2D, is edited in place and returned; for a model, a new space is. With no
+    display or no OpenGL 3.3, a `GraphicsError` says what to install.
+
+    size: the window's width and height.
+    project: where Ctrl+S saves; by default a new file in the current folder.
+
+    >>> import morphpose as mp
+    >>> space = view(mp.samples.character())  # doctest: +SKIP
+    """
+    space = space_to_edit(model_or_space)
+    viewer = Viewer(space, None if project is None else Path(project), rescues=False)
+    viewer.run(None if size is None else checked_size(size))
+    return space
