@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NoReturn, TypeVar
 
@@ -38,6 +38,8 @@ def parse_json(content: bytes | str) -> Any:
 class Field:
     """A value, and the path to it. A member that is missing reads as null, which is false."""
 
+    __slots__ = ("path", "value")
+
     def __init__(self, value: Any, path: str = "") -> None:
         self.value = value
         self.path = path
@@ -62,13 +64,27 @@ class Field:
 
     def choice(self, choices: tuple[Any, ...]) -> Any:
         if self.value not in choices:
-            self.fail(f"must be one of {', '.join(map(json.dumps, choices))}")
+            self.fail(f"must be one of {', '.join(map(json.dumps, choices))}, not {self.value!r:.40}")
         return self.value
 
+    def pick(self, options: Mapping[Any, Kind]) -> Kind:
+        return options[self.choice(tuple(options))]
+
+    def whole(self) -> int:
+        """A count or a size. Some programs write 3 as 3.0."""
+        number = int(self.value) if type(self.value) is float and self.value.is_integer() else self.of(int)
+        if not 0 <= number < 2**63:
+            self.fail("must not be negative" if number < 0 else "is too large")
+        return number
+
     def index(self, count: int) -> int:
-        if not 0 <= self.of(int) < count:
-            self.fail(f"{self.value} is not in range({count})")
-        return self.of(int)
+        if (index := self.whole()) >= count:
+            self.fail(f"{index} is not in range({count})")
+        return index
+
+    def link(self, collection: Sequence[Kind]) -> Kind:
+        """The thing that this is the index of."""
+        return collection[self.index(len(collection))]
 
     def numbers(self, *shape: int | str) -> F64:
         if not self:
@@ -82,6 +98,18 @@ class Field:
     def members(self) -> list[tuple[str, Field]]:
         """Those of an object, or none of null."""
         return [(name, self[name]) for name in self.of(dict)] if self else []
+
+    def each(self, name: str) -> list[Field]:
+        """The entries of a member that is a list, or none if it is missing."""
+        return list(self[name]) if name in self else []
+
+    def get(self, name: str, default: Any) -> Field:
+        """A member, which reads as `default` if it is missing."""
+        member = self[name]
+        return member if member else Field(default, member.path)
+
+    def __contains__(self, name: str) -> bool:
+        return self.of(dict).get(name) is not None
 
     def __iter__(self) -> Iterator[Field]:
         return (Field(value, f"{self.path}[{index}]") for index, value in enumerate(self.of(list)))

@@ -84,11 +84,9 @@ class AnimationReader:
         )
         start, width = (0, size) if target.column is None else (target.column, 1)
         if start >= size:
-            raise channel.fail(f"its target {address!r} is out of range: there are {size} values")
+            channel.fail(f"its target {address!r} is out of range: there are {size} values")
         if curve.values.shape[1] != width:
-            raise channel.fail(
-                f"its target {address!r} takes {width} values a key, not {curve.values.shape[1]}"
-            )
+            channel.fail(f"its target {address!r} takes {width} values a key, not {curve.values.shape[1]}")
         return Driver(target, slice(start, start + width), curve)
 
     def _add_clip(self, name: str, drivers: list[Driver], clip: Element | None) -> None:

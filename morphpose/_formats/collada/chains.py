@@ -23,7 +23,7 @@ def chain_of(start: Element, document: Document) -> Chain:
     controllers: dict[Element, None] = {}
     while start.tag == "controller":
         if start in controllers:
-            raise start.fail("it is its own source: the controllers form a cycle")
+            start.fail("it is its own source: the controllers form a cycle")
         if len(controllers) == _core.MAX_NESTING:
             raise LimitError(
                 f"controllers are chained past the limit of {_core.MAX_NESTING}", line=start.line

@@ -16,18 +16,18 @@ HELD = ("", "CONSTANT", "UNDEFINED")
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Each of the K - 1 segments is a step, a straight line or a Bézier curve in the plane of time and value."""
+    """Each of the K - 1 segments is a step, a line, or a Bézier curve in the plane of time and value."""
 
     times: F64  # (K,) never falling; K ≥ 1
     values: F64  # (K, W)
     steps: NDArray[np.bool_]  # (K - 1,)
-    handles: F64 | None  # (2, K - 1, W, 2): out and in, as (share of the time, value); None: no curves
+    handles: F64 | None  # (2, K - 1, W, 2) out and in, as (share of the time, value); None: no curves
 
     def __call__(self, at: F64) -> F64:
         """The values at some times, held at either end; shape (N, W)."""
         times, values = self.times, self.values
         key = (np.searchsorted(times, at, side="right") - 1).clip(0)
-        result = values[key]
+        result: F64 = values[key]
         between = np.flatnonzero((at > times[key]) & ~np.append(self.steps, True)[key])
         key = key[between]
         share = ((at[between] - times[key]) / (times[key + 1] - times[key]))[:, None]
@@ -76,9 +76,9 @@ class CurveReader:
         if not len(times) and not len(outputs):
             return None
         if not len(times) or not len(outputs) or len(outputs) % len(times):
-            raise self._sampler.fail(f"it has {len(times)} times, but {len(outputs)} values")
+            self._sampler.fail(f"it has {len(times)} times, but {len(outputs)} values")
         if (np.diff(times) < 0).any():
-            raise self._inputs["INPUT"].fail("its times are out of order")
+            self._inputs["INPUT"].fail("its times are out of order")
         self._check_ends()
         values, kinds = outputs.reshape(len(times), -1), self._kinds(len(times))
         return Curve(times, values, kinds == "STEP", self._handles(times, values, kinds))
@@ -97,7 +97,7 @@ class CurveReader:
         if not source or not names:
             return np.full(count - 1, "LINEAR")
         if 1 < len(names) < count - 1:
-            raise source.fail(f"it has {len(names)} interpolations for {count} keys")
+            source.fail(f"it has {len(names)} interpolations for {count} keys")
         known = {name: source.choice(name, KINDS) for name in dict.fromkeys(names)}
         if "BSPLINE" in known.values():
             self._warn("BSPLINE animation is not supported, and is played as LINEAR")
@@ -128,5 +128,5 @@ class CurveReader:
         """Shape (K, W, 2) of time and value, or (K, W, 1) of the value alone, as in COLLADA 1.4.0."""
         tangents = self._sources.numbers(self._inputs[semantic])
         if len(tangents) not in (values.size, 2 * values.size):
-            raise self._inputs[semantic].fail(f"it has {len(tangents)} numbers for {values.size} values")
+            self._inputs[semantic].fail(f"it has {len(tangents)} numbers for {values.size} values")
         return tangents.reshape(*values.shape, -1)

@@ -45,9 +45,9 @@ class Document:
     def follow(self, element: Element, attribute: str, *tags: str, near: Element | None = None) -> Element:
         """What an attribute's URL refers to."""
         url = element.get(attribute)
-        if found := self.lookup(url, *tags, near=near):
-            return found
-        raise element.fail(f"its {attribute} {url!r} is not the id of a <{'> or <'.join(tags)}> in this file")
+        if (found := self.lookup(url, *tags, near=near)) is None:
+            element.fail(f"its {attribute} {url!r} is not the id of a <{'> or <'.join(tags)}> in this file")
+        return found
 
     def is_external(self, instance: Element) -> bool:
         """Whether an <instance_…> refers to another file. If so, this warns that it is left out."""
@@ -67,5 +67,5 @@ def _frame(element: Element, up: Axis, meters: float) -> tuple[Axis, float]:
     if axis and axis.text:
         up = axis.choice(axis.text, UP_AXES)
     if unit and (meters := unit.number("meter", 1.0)) <= 0:
-        raise unit.fail(f"meter must be positive, not {meters:g}")
+        unit.fail(f"meter must be positive, not {meters:g}")
     return up, meters

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 import numpy as np
 
@@ -68,8 +68,8 @@ class Element:
         name = self.get("id") or self.name
         return f"<{self.tag}> {name!r}" if name else f"<{self.tag}>"
 
-    def fail(self, cause: str, lines_down: int = 0) -> FormatError:
-        return FormatError(f"{self.label}: {cause}", line=self.line + lines_down)
+    def fail(self, cause: str, lines_down: int = 0) -> NoReturn:
+        raise FormatError(f"{self.label}: {cause}", line=self.line + lines_down) from None
 
     def get(self, attribute: str, default: str = "") -> str:
         return self.attributes.get(attribute, default)
@@ -79,7 +79,7 @@ class Element:
         if value is None and default is not None:
             return default
         if value is None or not WHOLE_NUMBER.fullmatch(value):
-            raise self.fail(f"{attribute} must be a whole number from 0 up, not {value!r:.40}")
+            self.fail(f"{attribute} must be a whole number from 0 up, not {value!r:.40}")
         return int(value.strip())
 
     def number(self, attribute: str, default: float) -> float:
@@ -87,12 +87,12 @@ class Element:
             return default
         values = self._scan(_core.scan_doubles, self.get(attribute).encode())
         if len(values) != 1 or not in_range(values):
-            raise self.fail(f"{attribute} must be a finite number, not {self.get(attribute)!r:.40}")
+            self.fail(f"{attribute} must be a finite number, not {self.get(attribute)!r:.40}")
         return float(values[0])
 
     def choice(self, word: str, options: Mapping[str, Value]) -> Value:
         if word.upper() not in options:
-            raise self.fail(f"{word!r:.40} is not one of {', '.join(options)}")
+            self.fail(f"{word!r:.40} is not one of {', '.join(options)}")
         return options[word.upper()]
 
     def all(self, *tags: str) -> list[Element]:
@@ -107,7 +107,7 @@ class Element:
 
     def require(self, *path: str) -> Element:
         if (found := self.find(*path)) is None:
-            raise self.fail(f"it has no <{path[-1]}>")
+            self.fail(f"it has no <{path[-1]}>")
         return found
 
     def below(self, *tags: str) -> Iterator[Element]:
@@ -139,9 +139,7 @@ class Element:
         """Its numbers, of which there must be one of `counts`."""
         values = self.doubles()
         if len(values) not in counts or not in_range(values):
-            raise self.fail(
-                f"it must hold {' or '.join(map(str, counts))} finite numbers, not {self.text!r:.60}"
-            )
+            self.fail(f"it must hold {' or '.join(map(str, counts))} finite numbers, not {self.text!r:.60}")
         return values
 
     def integers(self) -> I32:
@@ -163,4 +161,4 @@ class Element:
         try:
             return scanner(memoryview(text))
         except FormatError as error:
-            raise self.fail(error.cause, (error.line or 1) - 1) from None
+            self.fail(error.cause, (error.line or 1) - 1)

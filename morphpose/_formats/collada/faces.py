@@ -27,14 +27,12 @@ class Faces:
         indices, lengths, holes = _lists(primitive)
         sizes, over = np.divmod(lengths, min(stride, len(indices) + 1))
         if over.any():
-            raise primitive.fail(f"its inputs need {stride} indices for each corner, and a <p> has some over")
+            primitive.fail(f"its inputs need {stride} indices for each corner, and a <p> has some over")
         self._corners = indices.reshape(-1, stride) if len(indices) else np.empty((0, 1), np.int32)
         vertices = self._at_corners(offset)
         if len(vertices) and not 0 <= vertices.min() <= vertices.max() < len(positions):
             stray = vertices[(vertices < 0) | (vertices >= len(positions))][0]
-            raise primitive.fail(
-                f"vertex index {stray} is out of range: there are {len(positions)} positions"
-            )
+            primitive.fail(f"vertex index {stray} is out of range: there are {len(positions)} positions")
         self._triangles = self._cut(sizes, holes, vertices, positions)  # None: every three corners are one
 
     def column(self, offset: int) -> I32:
@@ -53,7 +51,7 @@ class Faces:
         primitive = self._primitive
         if primitive.tag == "triangles":
             if len(vertices) % 3:
-                raise primitive.fail(f"its {len(vertices)} corners don't make whole triangles")
+                primitive.fail(f"its {len(vertices)} corners don't make whole triangles")
             self._check_count(len(vertices) // 3)
             return None
         if primitive.tag == "polylist":
@@ -72,15 +70,13 @@ class Faces:
         sizes = vcount.integers() if vcount else np.empty(0, np.int32)
         total = int(sizes.sum(dtype=np.int64))
         if total != len(self._corners) or (sizes < 0).any():
-            raise self._primitive.fail(
-                f"its <vcount> adds up to {total} corners, but <p> has {len(self._corners)}"
-            )
+            self._primitive.fail(f"its <vcount> adds up to {total} corners, but <p> has {len(self._corners)}")
         return sizes
 
     def _check_count(self, found: int) -> None:
         declared = self._primitive.integer("count", found)
         if declared > found:
-            raise self._primitive.fail(f"its count is {declared}, but it holds {found}")
+            self._primitive.fail(f"its count is {declared}, but it holds {found}")
         if declared < found:
             self._warn(f"{self._primitive.label} has a count of {declared}, but holds {found}; all were read")
 

@@ -110,7 +110,7 @@ class Geometries:
         if vertex is None and not element.children:
             return Primitive("", np.empty((0, 3), np.int32))
         if vertex is None:
-            raise element.fail("it has no VERTEX <input>")
+            element.fail("it has no VERTEX <input>")
         mesh = geometry.require("mesh")
         self._document.follow(vertex[0], "source", "vertices", "source", near=mesh)
         faces = Faces(element, max(offset for _, offset in inputs) + 1, vertex[1], positions, self._document)

@@ -111,7 +111,7 @@ class Instances:
         first = self._assembly.add_morphs(deformed.morphs.names, deformed.morphs.weights)
         for source, span in deformed.morphs.spans.items():
             self.morph_spans[source].append(range(first + span.start, first + span.stop))
-        skin = deformed.skin and deformed.skin.bind(instance, node, self._nodes, self._document)
+        skin = deformed.skin.bind(instance, node, self._nodes, self._document) if deformed.skin else None
         self._assembly.add_part(mesh, node, first, skin)
 
     def _warn_of_unused(self) -> None:

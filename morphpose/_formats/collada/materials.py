@@ -154,7 +154,7 @@ class Materials:
             try:
                 content = bytes.fromhex(digits.text)
             except ValueError:
-                raise digits.fail("it must hold pairs of hexadecimal digits") from None
+                digits.fail("it must hold pairs of hexadecimal digits")
             return source.embedded_texture(element.name, content) or element.name
         uri = next(element.below("ref"), None) or element.find("init_from")
         return image_at(source, uri.text if uri else element.get("source", element.name), element.name)

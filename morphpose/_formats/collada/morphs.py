@@ -49,7 +49,7 @@ class MorphReader:
         weight_source = sources.of(inputs, "MORPH_WEIGHT", morph)
         weights = sources.numbers(weight_source).tolist()
         if len(weights) != len(names):
-            raise morph.fail(f"it has {len(names)} targets, but {len(weights)} weights")
+            morph.fail(f"it has {len(names)} targets, but {len(weights)} weights")
         relative = morph.choice(morph.get("method", "NORMALIZED"), RELATIVE)
         base = self._geometries.positions(geometry)
         self._budget.spend(source_values=base.size * len(names))
@@ -63,7 +63,7 @@ class MorphReader:
             target = self._target(morph, name)
             positions = self._geometries.positions(target)
             if len(positions) != len(base):
-                raise morph.fail(
+                morph.fail(
                     f"target {name!r} has {len(positions)} vertices, but {geometry.label} has {len(base)}"
                 )
             morphs.shapes[index] = Shape.from_deltas(positions if relative else positions - base)
@@ -74,7 +74,7 @@ class MorphReader:
     def _target(self, morph: Element, name: str) -> Element:
         found = self._document.lookup(name, "geometry", "controller")
         if found is None:
-            raise morph.fail(f"target {name!r} is not the id of a <geometry> in this file")
+            morph.fail(f"target {name!r} is not the id of a <geometry> in this file")
         chain = chain_of(found, self._document)
         if chain.links("morph"):
             self._document.warn(f"morph target {name!r} has morphs of its own, which were left out")

@@ -51,7 +51,7 @@ class Nodes:
                     ancestors.remove(self.elements[parent])
                 continue
             if element in ancestors:
-                raise element.fail("it holds an instance of itself: the nodes form a cycle")
+                element.fail("it holds an instance of itself: the nodes form a cycle")
             if element not in families:
                 families[element] = self._children(element)
             ancestors.add(element)

@@ -27,7 +27,7 @@ class SkinController:
         self._bind_shape: F64 = MATRICES["matrix"](given.finite(16)[None])[0] if given else np.eye(4)
         inverses = sources.numbers(sources.of(joints, "INV_BIND_MATRIX", element))
         if len(inverses) != 16 * len(self.joint_names):
-            raise joints.fail(
+            joints.fail(
                 f"there are {len(self.joint_names)} joints, but {len(inverses) / 16:g} inverse bind matrices"
             )
         offsets = (
@@ -42,11 +42,11 @@ class SkinController:
             own.integers() if (own := element.find(tag)) else np.empty(0, np.int32) for tag in ("vcount", "v")
         )
         if len(counts) != vertex_count:
-            raise element.fail(f"it has weights for {len(counts)} vertices, but the mesh has {vertex_count}")
+            element.fail(f"it has weights for {len(counts)} vertices, but the mesh has {vertex_count}")
         stride = max(item.integer("offset", 0) for item in element.all("input")) + 1
         needed = int(counts.sum(dtype=np.int64)) * stride
         if needed != len(indices) or (counts < 0).any():
-            raise element.fail(f"its <vcount> asks for {needed} indices, but <v> has {len(indices)}")
+            element.fail(f"its <vcount> asks for {needed} indices, but <v> has {len(indices)}")
         joints, places = (
             indices[inputs_of(element)[key].integer("offset", 0) :: stride] for key in ("JOINT", "WEIGHT")
         )
@@ -65,7 +65,7 @@ class SkinController:
             return np.arange(len(names) + 1, dtype=np.int32)
         bones = {name: bone for bone, name in enumerate(self.joint_names)}
         if strays := [name for name in names if name not in bones]:
-            raise element.fail(f"joint {strays[0]!r} is not among the skin's <joints>")
+            element.fail(f"joint {strays[0]!r} is not among the skin's <joints>")
         return np.array([*map(bones.__getitem__, names), len(self.joint_names)], np.int32)
 
     def bind(self, instance: Element, node: int, nodes: Nodes, document: Document) -> Skin:
@@ -100,4 +100,4 @@ class SkinController:
 
 def _check_range(element: Element, what: str, indices: I32, low: int, count: int) -> None:
     if len(strays := indices[(indices < low) | (indices >= count)]):
-        raise element.fail(f"{what} index {strays[0]} is out of range: there are {count}")
+        element.fail(f"{what} index {strays[0]} is out of range: there are {count}")

@@ -32,7 +32,7 @@ class Sources:
     def of(self, owner: Element, semantic: str, near: Element) -> Element:
         """The source of one of `owner`'s inputs."""
         if (item := inputs_of(owner).get(semantic)) is None:
-            raise owner.fail(f"it has no {semantic} <input>")
+            owner.fail(f"it has no {semantic} <input>")
         return self._document.follow(item, "source", "source", near=near)
 
     def vectors(self, source: Element, least: int, most: int) -> F32:
@@ -42,14 +42,14 @@ class Sources:
                 self._rows(source, np.float32, least)[:, :most]
             )
         if (width := self._vectors[source, most].shape[1]) < least:
-            raise source.fail(f"each entry needs {least} numbers, but has {width}")
+            source.fail(f"each entry needs {least} numbers, but has {width}")
         return self._vectors[source, most]
 
     def numbers(self, source: Element) -> F64:
         """Every number that the accessor reaches, each finite, in one row."""
         values: F64 = self._rows(source, np.float64, 1, every_column=True).ravel()
         if not in_range(values):
-            raise source.fail("it holds NaN or infinity")
+            source.fail("it holds NaN or infinity")
         return values
 
     def names(self, source: Element) -> list[str]:
@@ -63,9 +63,7 @@ class Sources:
         if accessor is None:
             values = self._array(source, None, kind)
             if len(values) % usual_width:
-                raise source.fail(
-                    f"it has no <accessor>, and its {len(values)} values don't make whole entries"
-                )
+                source.fail(f"it has no <accessor>, and its {len(values)} values don't make whole entries")
             return values.reshape(-1, usual_width)
         count, stride, start = (
             accessor.integer("count"),
@@ -82,9 +80,7 @@ class Sources:
             list(range(min(stride, len(values)))) if every_column else _columns(accessor, stride, usual_width)
         )
         if not columns or (count - 1) * stride + columns[-1] >= len(values) or stride > len(values):
-            raise source.fail(
-                f"its accessor reads {count} entries of {stride} values, but there are {len(values)}"
-            )
+            source.fail(f"its accessor reads {count} entries of {stride} values, but there are {len(values)}")
         self._budget.spend(source_values=count * len(columns))
         rows = np.lib.stride_tricks.sliding_window_view(values, columns[-1] + 1)[::stride][:count]
         return rows if len(columns) == rows.shape[1] else rows[:, columns]
@@ -94,14 +90,14 @@ class Sources:
         named = accessor and self._document.lookup(accessor.get("source"), *tags, near=source)
         array = named or next(iter(source.all(*tags)), None)
         if array is None:
-            raise source.fail(f"it has no <{tags[0]}>")
+            source.fail(f"it has no <{tags[0]}>")
         if (array, kind) not in self._arrays:
             if kind is str:
                 values: NDArray[Any] = np.array(array.text.split(), object)
             else:
                 values = array.floats() if kind is np.float32 else array.doubles()
             if array.integer("count", 0) > len(values):
-                raise array.fail(f"its count is {array.integer('count')}, but it holds {len(values)} values")
+                array.fail(f"its count is {array.integer('count')}, but it holds {len(values)} values")
             self._arrays[array, kind] = values
         return self._arrays[array, kind]
 

@@ -79,7 +79,7 @@ def place(
         exact = exact @ MATRICES[kind](own)
         turning = turning if kind in ("scale", "translate") else exact
     if not in_range(exact):
-        raise next(node for node, own in zip(nodes, exact, strict=True) if not in_range(own)).fail(
+        next(node for node, own in zip(nodes, exact, strict=True) if not in_range(own)).fail(
             "its transforms overflow"
         )
     if mirror is not None and mirror.prod() < 0:

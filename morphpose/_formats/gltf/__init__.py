@@ -3,13 +3,14 @@
 import numpy as np
 
 from morphpose._formats.assembly import Assembly
+from morphpose._formats.fields import Field
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.animation import AnimationReader
 from morphpose._formats.gltf.document import Document
-from morphpose._formats.gltf.item import Item
 from morphpose._formats.gltf.materials import Materials
 from morphpose._formats.gltf.meshes import Mesh, PartReader, Patch
 from morphpose._formats.gltf.nodes import Nodes
+from morphpose._formats.gltf.properties import label_of, name_of, vector_of
 from morphpose._formats.gltf.skins import read_skin
 from morphpose._formats.source import Source
 from morphpose._names import listed
@@ -31,32 +32,32 @@ class Reader:
         self._nodes = nodes = Nodes(self._document, self._accessors)
         self._assembly = Assembly(nodes.names, nodes.parents, nodes.rest, source.warn)
         self._parts: dict[Patch, Part] = {}
-        self._skins: dict[tuple[Item, Patch], Skin] = {}
+        self._skins: dict[tuple[Field, Patch], Skin] = {}
 
     def scene(self) -> Scene:
         morphs = {node: self._add_instance(node, mesh) for node, mesh in self._affordable_meshes().items()}
         animations = AnimationReader(self._assembly, self._nodes, morphs, self._accessors, self._source.warn)
-        for animation in self._document.root.children("animations"):
+        for animation in self._document.root.each("animations"):
             animations.add(animation)
         return self._assembly.scene(self._materials.used)
 
     def _affordable_meshes(self) -> dict[int, Mesh]:
         """The mesh of each node that shows one. The limits are checked here, before any array is read."""
-        items = self._document.root.children("meshes")
-        outlines: dict[Item, Mesh] = {}
+        items = self._document.root.each("meshes")
+        outlines: dict[Field, Mesh] = {}
         meshes = {}
         for node, holders in self._nodes.holders.items():
             owner = self._nodes.items[node]
-            item = owner.link("mesh", items)
+            item = owner["mesh"].link(items)
             if item not in outlines:
                 outlines[item] = Mesh(item, self._accessors, self._source)
             mesh = meshes[node] = outlines[item]
             cost = mesh.cost.copy()
             if "skin" in owner:
-                joints = owner.link("skin", self._nodes.skins).indices("joints", len(self._nodes.items))
+                joints = self._nodes.joints[owner["skin"].link(self._nodes.skins)]
                 cost["bones"] = len(joints) * max(len(mesh.patches), 1)
             self._assembly.budget.spend(**{name: amount * len(holders) for name, amount in cost.items()})
-        if unused := [item.name or item.path for item in items if item not in outlines]:
+        if unused := [name_of(item) or item.path for item in items if item not in outlines]:
             self._source.warn(f"meshes that the default scene doesn't show were left out: {listed(unused)}")
         return meshes
 
@@ -65,7 +66,7 @@ class Reader:
         owner = self._nodes.items[node]
         weights = [0.0] * mesh.target_count
         if weights:
-            weights = list(owner.numbers("weights", mesh.item.numbers("weights", weights)))
+            weights = list(vector_of(owner, "weights", vector_of(mesh.item, "weights", weights)))
         first = self._assembly.add_morphs(mesh.target_names, weights)
         for patch in mesh.patches:
             if patch not in self._parts:
@@ -74,13 +75,13 @@ class Reader:
                 self._assembly.add_part(self._parts[patch], holder, first, self._skin(owner, patch, holder))
         return range(first, first + mesh.target_count)
 
-    def _skin(self, owner: Item, patch: Patch, holder: int) -> Skin | None:
+    def _skin(self, owner: Field, patch: Patch, holder: int) -> Skin | None:
         if "skin" not in owner:
             return None
         if not patch.influence_sets:
-            self._source.warn(f"{owner.label} has a skin, but {patch.attributes.path} has no JOINTS_0")
+            self._source.warn(f"{label_of(owner)} has a skin, but {patch.attributes.path} has no JOINTS_0")
             return None
-        key = owner.link("skin", self._nodes.skins), patch
+        key = owner["skin"].link(self._nodes.skins), patch
         if key not in self._skins:
             self._skins[key] = read_skin(*key, self._nodes, self._accessors)
             self._assembly.check_weights(self._skins[key], self._assembly.names[holder])

@@ -7,9 +7,10 @@ import numpy as np
 
 from morphpose._arrays import F64
 from morphpose._formats.assembly import Assembly
+from morphpose._formats.fields import Field
 from morphpose._formats.gltf.accessors import Accessors
-from morphpose._formats.gltf.item import Item
 from morphpose._formats.gltf.nodes import Nodes, unit_quaternions
+from morphpose._formats.gltf.properties import extension_of, label_of, name_of, text_of
 from morphpose._tracks import WIDTHS, Channel, Interpolation, Track
 
 INTERPOLATIONS: dict[str, Interpolation] = {"LINEAR": "linear", "STEP": "step", "CUBICSPLINE": "cubic"}
@@ -36,51 +37,53 @@ class AnimationReader:
         self._morphs = morphs  # of each node that shows a mesh, by the file's index
         self._accessors = accessors
         self._warn = warn
-        self._times: dict[Item, F64] = {}
+        self._times: dict[Field, F64] = {}
 
-    def add(self, animation: Item) -> None:
-        samplers = animation.children("samplers")
+    def add(self, animation: Field) -> None:
+        samplers = animation.each("samplers")
         tracks: list[Track] = []
         ends: list[float] = []
-        for channel in animation.children("channels"):
-            sampler = channel.link("sampler", samplers)
+        for channel in animation.each("channels"):
+            sampler = channel["sampler"].link(samplers)
             times = self._key_times(sampler)
             ends += [times[0], times[-1]]
-            if target := self._target(channel.child("target"), animation):
+            if target := self._target(channel.get("target", {}), animation):
                 tracks += self._tracks(sampler, times, *target)
-        self._assembly.add_clip(animation.name, tracks, min(ends, default=0), max(ends, default=0))
+        self._assembly.add_clip(name_of(animation), tracks, min(ends, default=0), max(ends, default=0))
 
-    def _key_times(self, sampler: Item) -> F64:
+    def _key_times(self, sampler: Field) -> F64:
         accessor = self._accessors.of(sampler, "input")
         if accessor not in self._times:
-            self._assembly.budget.spend(animation_values=accessor.integer("count"))
+            self._assembly.budget.spend(animation_values=accessor["count"].whole())
             times = self._accessors.finite(accessor, "SCALAR")[:, 0]
             if not len(times) or (np.diff(times) < 0).any():
-                raise sampler.fail(f"its times, in {accessor.path}, are missing or out of order")
+                sampler.fail(f"its times, in {accessor.path}, are missing or out of order")
             self._times[accessor] = times
         return self._times[accessor]
 
-    def _target(self, target: Item, animation: Item) -> tuple[Channel, range] | None:
+    def _target(self, target: Field, animation: Field) -> tuple[Channel, range] | None:
         """The channel of a pose that is animated, and its nodes or morphs."""
-        path = what = target.text("path")
-        node = target.index("node", len(self._nodes.items)) if "node" in target else None
-        if pointer := target.extension("KHR_animation_pointer"):
-            match = NODE_POINTER.fullmatch(what := pointer.text("pointer"))
+        path = what = text_of(target["path"])
+        node = target["node"].index(len(self._nodes.items)) if "node" in target else None
+        if pointer := extension_of(target, "KHR_animation_pointer"):
+            match = NODE_POINTER.fullmatch(what := text_of(pointer["pointer"]))
             node, path = (int(match[1]), match[2]) if match else (None, what)
         if node is None or path not in PATHS:
-            self._warn(f"{animation.label} animates {what!r}, which is not supported and was left out")
+            self._warn(f"{label_of(animation)} animates {what!r}, which is not supported and was left out")
         elif node not in self._nodes.places:
-            self._warn(f"{animation.label} moves nodes outside the default scene, which were left out")
+            self._warn(f"{label_of(animation)} moves nodes outside the default scene, which were left out")
         elif path != "weights":
             return PATHS[path], range(self._nodes.places[node], self._nodes.places[node] + 1)
         elif self._morphs.get(node):
             return "morphs", self._morphs[node]
         else:
-            self._warn(f"{animation.label} animates the weights of nodes[{node}], which has no morph targets")
+            self._warn(
+                f"{label_of(animation)} animates the weights of nodes[{node}], which has no morph targets"
+            )
         return None
 
-    def _tracks(self, sampler: Item, times: F64, channel: Channel, indices: range) -> list[Track]:
-        interpolation = sampler.choice("interpolation", INTERPOLATIONS, "LINEAR")
+    def _tracks(self, sampler: Field, times: F64, channel: Channel, indices: range) -> list[Track]:
+        interpolation = sampler.get("interpolation", "LINEAR").pick(INTERPOLATIONS)
         per_key, width = 3 if interpolation == "cubic" else 1, WIDTHS[channel]
         count = len(times) * per_key * len(indices)
         self._assembly.budget.spend(

@@ -4,8 +4,8 @@ import struct
 from urllib.parse import unquote
 
 from morphpose._errors import FormatError
-from morphpose._formats.gltf.item import Item
-from morphpose._formats.json_text import parse_json
+from morphpose._formats.fields import Field, parse_json
+from morphpose._formats.gltf.properties import text_of
 from morphpose._formats.source import Source
 from morphpose._formats.uris import embedded
 
@@ -35,31 +35,31 @@ class Document:
         if not binary and source.path.suffix.lower() == ".glb":
             raise FormatError("this is not a GLB file, which starts with 'glTF'", offset=0)
         text, self._chunk = _split_glb(source) if binary else (source.text(), None)
-        self.root = Item(parse_json(text), "")
+        self.root = Field(parse_json(text))
         self._check_version()
         self._check_extensions()
-        self._buffers = self.root.children("buffers")
-        self.views = self.root.children("bufferViews")
+        self._buffers = self.root.each("buffers")
+        self.views = self.root.each("bufferViews")
         self._contents: dict[str, memoryview] = {}
 
     def _check_version(self) -> None:
-        asset = self.root.child("asset")
-        if "version" not in asset and not isinstance(self.root.members.get("meshes"), dict):
+        asset = self.root.get("asset", {})
+        if "version" not in asset and not isinstance(self.root["meshes"].value, dict):
             raise FormatError("asset.version is missing, so this is not a glTF file")
-        version = ascii(asset.members.get("version", 1)).strip("'")
+        version = ascii(asset.get("version", 1).value).strip("'")
         if version.partition(".")[0] != "2":
-            raise asset.fail(f"glTF {version[:8]} is not supported; convert the file to glTF 2.0")
-        if asset.text("minVersion", "2.0") != "2.0":
-            raise asset.fail(f"the file needs glTF {asset.text('minVersion')}, and only 2.0 is supported")
+            asset.fail(f"glTF {version[:8]} is not supported; convert the file to glTF 2.0")
+        if (needed := text_of(asset.get("minVersion", "2.0"))) != "2.0":
+            asset.fail(f"the file needs glTF {needed}, and only 2.0 is supported")
 
     def _check_extensions(self) -> None:
-        required = self.root.texts("extensionsRequired")
+        required = list(map(text_of, self.root.each("extensionsRequired")))
         for name in required:
             if name in COMPRESSIONS:
                 raise FormatError(
                     f"compressed meshes ({name}) are not supported; export the file without them"
                 )
-        for names, needed in ((required, True), (self.root.texts("extensionsUsed"), False)):
+        for names, needed in ((required, True), (map(text_of, self.root.each("extensionsUsed")), False)):
             for name in names:
                 if name in UNDERSTOOD | COMPRESSIONS or name.startswith(IRRELEVANT):
                     continue
@@ -67,23 +67,23 @@ class Document:
                     raise FormatError(f"extensionsRequired lists {name}, which is not supported")
                 self.source.warn(f"the extension {name} is not supported, and was left out")
 
-    def view(self, view: Item) -> memoryview:
+    def view(self, view: Field) -> memoryview:
         """The bytes of a bufferView."""
-        buffer = view.link("buffer", self._buffers)
+        buffer = view["buffer"].link(self._buffers)
         content = self._content(buffer)
-        declared = buffer.integer("byteLength")
+        declared = buffer["byteLength"].whole()
         if declared > len(content):
-            raise buffer.fail(f"it is cut off: byteLength is {declared}, but there are {len(content)} bytes")
-        start = view.integer("byteOffset", 0)
-        end = start + view.integer("byteLength")
+            buffer.fail(f"it is cut off: byteLength is {declared}, but there are {len(content)} bytes")
+        start = view.get("byteOffset", 0).whole()
+        end = start + view["byteLength"].whole()
         if end > declared:
-            raise view.fail(f"it ends at byte {end}, but {buffer.path} has {declared}")
+            view.fail(f"it ends at byte {end}, but {buffer.path} has {declared}")
         return content[start:end]
 
-    def _content(self, buffer: Item) -> memoryview:
+    def _content(self, buffer: Field) -> memoryview:
         if "uri" not in buffer and self._chunk is not None and buffer is self._buffers[0]:
             return self._chunk
-        uri = buffer.text("uri")
+        uri = text_of(buffer["uri"])
         if uri not in self._contents:
             try:
                 content = embedded(uri)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpose._formats.fields import Field
 from morphpose._formats.gltf.document import Document
-from morphpose._formats.gltf.item import Item
+from morphpose._formats.gltf.properties import extension_of, label_of, name_of, number_of, text_of, vector_of
 from morphpose._formats.primitives import rgba
 from morphpose._formats.uris import image_at
 from morphpose._materials import AlphaMode, Material, Texture, Wrap
@@ -44,72 +45,78 @@ class Materials:
         self._document = document
         self._source = document.source
         self._materials, self._textures, self._samplers, self._images = (
-            document.root.children(key) for key in ("materials", "textures", "samplers", "images")
+            document.root.each(key) for key in ("materials", "textures", "samplers", "images")
         )
-        self._known: dict[Item | bool, tuple[int, UvMap]] = {}
-        self._decoded: dict[str | Item, Texture | str] = {}
+        self._known: dict[Field | bool, tuple[int, UvMap]] = {}
+        self._decoded: dict[str | Field, Texture | str] = {}
         self._sampled: dict[tuple[object, ...], Texture] = {}
 
-    def of(self, primitive: Item) -> tuple[int, UvMap]:
+    def of(self, primitive: Field) -> tuple[int, UvMap]:
         """The index of the primitive's material in `used`."""
-        colored = "COLOR_0" in primitive.child("attributes")
-        key = primitive.link("material", self._materials) if "material" in primitive else colored
+        colored = "COLOR_0" in primitive.get("attributes", {})
+        key = primitive["material"].link(self._materials) if "material" in primitive else colored
         if key not in self._known:
             plain = Material(color=WHITE) if colored else Material()
-            material, mapping = self._read(key) if isinstance(key, Item) else (plain, UvMap())
+            material, mapping = self._read(key) if isinstance(key, Field) else (plain, UvMap())
             self._known[key] = len(self.used), mapping
             self.used.append(material)
         return self._known[key]
 
-    def _read(self, item: Item) -> tuple[Material, UvMap]:
-        glossy = item.extension("KHR_materials_pbrSpecularGlossiness")
-        surface, prefix = (glossy, "diffuse") if glossy else (item.child("pbrMetallicRoughness"), "baseColor")
-        red, green, blue, alpha = encoded(np.array([surface.numbers(f"{prefix}Factor", WHITE)]))[0].tolist()
-        reference = surface.child(f"{prefix}Texture")
-        texture = self._texture(reference.link("index", self._textures)) if reference.members else None
+    def _read(self, item: Field) -> tuple[Material, UvMap]:
+        glossy = extension_of(item, "KHR_materials_pbrSpecularGlossiness")
+        surface, prefix = (
+            (glossy, "diffuse") if glossy else (item.get("pbrMetallicRoughness", {}), "baseColor")
+        )
+        red, green, blue, alpha = encoded(np.array([vector_of(surface, f"{prefix}Factor", WHITE)]))[
+            0
+        ].tolist()
+        reference = surface.get(f"{prefix}Texture", {})
+        texture = self._texture(reference["index"].link(self._textures)) if reference.value else None
         material = Material(
-            item.name,
+            name_of(item),
             (red, green, blue, alpha),
             texture if isinstance(texture, Texture) else None,
-            item.choice("alphaMode", ALPHA_MODES, "OPAQUE"),
-            item.number("alphaCutoff", 0.5),
-            two_sided=item.flag("doubleSided"),
-            unlit=item.extension("KHR_materials_unlit") is not None,
+            item.get("alphaMode", "OPAQUE").pick(ALPHA_MODES),
+            number_of(item, "alphaCutoff", 0.5),
+            two_sided=item.get("doubleSided", False).of(bool),
+            unlit=bool(extension_of(item, "KHR_materials_unlit")),
             missing_texture=texture if isinstance(texture, str) else None,
         )
         return material, _mapping(reference)
 
-    def _texture(self, item: Item) -> Texture | str:
-        holders = [item, *filter(None, map(item.extension, IMAGE_EXTENSIONS))]
+    def _texture(self, item: Field) -> Texture | str:
+        holders = [item, *filter(None, (extension_of(item, name) for name in IMAGE_EXTENSIONS))]
         holder = next((holder for holder in holders if "source" in holder), None)
         if holder is None:
-            self._source.warn(f"{item.label} has no image in a supported format")
+            self._source.warn(f"{label_of(item)} has no image in a supported format")
             return item.path
-        image = self._image(holder.link("source", self._images))
+        image = self._image(holder["source"].link(self._images))
         if isinstance(image, str):
             return image
-        sampler = item.link("sampler", self._samplers) if "sampler" in item else Item({}, item.path)
-        wrap = sampler.choice("wrapS", WRAPS, REPEAT), sampler.choice("wrapT", WRAPS, REPEAT)
-        nearest = sampler.integer("magFilter", 0) == NEAREST
+        sampler = item["sampler"].link(self._samplers) if "sampler" in item else Field({}, item.path)
+        wrap = sampler.get("wrapS", REPEAT).pick(WRAPS), sampler.get("wrapT", REPEAT).pick(WRAPS)
+        nearest = sampler.get("magFilter", 0).whole() == NEAREST
         return self._sampled.setdefault((image, wrap, nearest), replace(image, wrap=wrap, nearest=nearest))
 
-    def _image(self, item: Item) -> Texture | str:
-        place = item.link("bufferView", self._document.views) if "bufferView" in item else item.text("uri")
+    def _image(self, item: Field) -> Texture | str:
+        place = (
+            item["bufferView"].link(self._document.views) if "bufferView" in item else text_of(item["uri"])
+        )
         if place not in self._decoded:
-            name = item.name or item.path
-            if isinstance(place, Item):
+            name = name_of(item) or item.path
+            if isinstance(place, Field):
                 self._decoded[place] = self._source.embedded_texture(name, self._document.view(place)) or name
             else:
                 self._decoded[place] = image_at(self._source, place, name)
         return self._decoded[place]
 
 
-def _mapping(reference: Item) -> UvMap:
-    transform = reference.extension("KHR_texture_transform") or Item({}, reference.path)
-    (u, v), (across, down) = transform.numbers("offset", (0, 0)), transform.numbers("scale", (1, 1))
-    angle = transform.number("rotation", 0)
+def _mapping(reference: Field) -> UvMap:
+    transform = extension_of(reference, "KHR_texture_transform") or Field({}, reference.path)
+    (u, v), (across, down) = vector_of(transform, "offset", (0, 0)), vector_of(transform, "scale", (1, 1))
+    angle = number_of(transform, "rotation", 0)
     cos, sin = math.cos(angle), math.sin(angle)
     return UvMap(
-        f"TEXCOORD_{transform.integer('texCoord', reference.integer('texCoord', 0))}",
+        f"TEXCOORD_{transform.get('texCoord', reference.get('texCoord', 0).whole()).whole()}",
         ((cos * across, sin * down, u), (-sin * across, cos * down, v)),
     )

@@ -8,9 +8,10 @@ from itertools import takewhile
 import numpy as np
 
 from morphpose._arrays import F32, I32
+from morphpose._formats.fields import Field
 from morphpose._formats.gltf.accessors import Accessors, stored_count
-from morphpose._formats.gltf.item import Item, printable
 from morphpose._formats.gltf.materials import Materials, UvMap, encoded
+from morphpose._formats.gltf.properties import label_of, printable
 from morphpose._formats.primitives import (
     end_to_end,
     fan_corners,
@@ -29,10 +30,10 @@ TRIANGLES = 4
 class Patch:
     """The primitives of a mesh that share all their vertex data. They become one part."""
 
-    attributes: Item
-    targets: list[Item]
+    attributes: Field
+    targets: list[Field]
     vertex_count: int
-    primitives: list[Item] = field(default_factory=list)
+    primitives: list[Field] = field(default_factory=list)
 
     @property
     def influence_sets(self) -> list[int]:
@@ -42,27 +43,27 @@ class Patch:
 class Mesh:
     """A mesh's outline, from the JSON alone."""
 
-    def __init__(self, item: Item, accessors: Accessors, source: Source) -> None:
+    def __init__(self, item: Field, accessors: Accessors, source: Source) -> None:
         self.item = item
         self.cost: Counter[str] = Counter()  # of one instance, for a Budget
         patches: dict[str, Patch] = {}
-        for primitive in item.children("primitives"):
-            attributes, targets = primitive.child("attributes"), primitive.children("targets")
-            mode = primitive.choice("mode", MODES, TRIANGLES)
+        for primitive in item.each("primitives"):
+            attributes, targets = primitive.get("attributes", {}), primitive.each("targets")
+            mode = primitive.get("mode", TRIANGLES).pick(MODES)
             if mode in ("points", "lines") or "POSITION" not in attributes:
                 what = mode if "POSITION" in attributes else "primitives with no POSITION"
-                source.warn(f"the {what} of {item.label} were left out")
+                source.warn(f"the {what} of {label_of(item)} were left out")
                 continue
-            key = repr([sorted(owner.members.items()) for owner in (attributes, *targets)])
+            key = repr([sorted(owner.of(dict).items()) for owner in (attributes, *targets)])
             if key not in patches:
                 patches[key] = Patch(
-                    attributes, targets, accessors.of(attributes, "POSITION").integer("count")
+                    attributes, targets, accessors.of(attributes, "POSITION")["count"].whole()
                 )
                 self._count_vertices(patches[key], accessors)
             patches[key].primitives.append(primitive)
             indexed = "indices" in primitive
             corners = (
-                accessors.of(primitive, "indices").integer("count") if indexed else patches[key].vertex_count
+                accessors.of(primitive, "indices")["count"].whole() if indexed else patches[key].vertex_count
             )
             self.cost["triangles"] += corners // 3 if mode == "triangles" else max(corners - 2, 0)
         self.patches = list(patches.values())
@@ -82,7 +83,7 @@ class Mesh:
     def target_names(self) -> list[str | None]:
         """`extras` may hold anything, so whatever isn't a name counts as none."""
         first = self.patches[0].primitives[:1] if self.patches else []
-        extras = [owner.members.get("extras") for owner in (self.item, *first)]
+        extras = [owner["extras"].value for owner in (self.item, *first)]
         lists = [extra.get("targetNames") for extra in extras if isinstance(extra, dict)]
         given = next((names for names in lists if isinstance(names, list)), [])[: self.target_count]
         names = [printable(name) if isinstance(name, str) else None for name in given]
@@ -130,23 +131,21 @@ class PartReader:
             },
         )
 
-    def _faces(self, primitive: Item, vertex_count: int) -> I32:
+    def _faces(self, primitive: Field, vertex_count: int) -> I32:
         if "indices" in primitive:
             accessor = self._accessors.of(primitive, "indices")
             stored = self._accessors.unsigned(accessor, "SCALAR")[:, 0]
             if len(stored) and stored.max() >= vertex_count:
-                raise primitive.fail(
-                    f"index {stored.max()} in {accessor.path} is past its {vertex_count} vertices"
-                )
+                primitive.fail(f"index {stored.max()} in {accessor.path} is past its {vertex_count} vertices")
             corners = stored.astype(np.int32)
         else:
             corners = np.arange(vertex_count, dtype=np.int32)
-        mode = primitive.choice("mode", MODES, TRIANGLES)
+        mode = primitive.get("mode", TRIANGLES).pick(MODES)
         if mode != "triangles":
             unroll = strip_corners if mode == "strip" else fan_corners
             return corners[unroll(np.array([len(corners)], np.int32))]
         if len(corners) % 3:
-            raise primitive.fail(f"its {len(corners)} corners don't make whole triangles")
+            primitive.fail(f"its {len(corners)} corners don't make whole triangles")
         return corners.reshape(-1, 3)
 
     def _values(self, patch: Patch, name: str, *kinds: str) -> F32 | None:

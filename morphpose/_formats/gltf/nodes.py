@@ -8,9 +8,10 @@ from morphpose import _core
 from morphpose._arrays import F64, unit
 from morphpose._errors import check_limit
 from morphpose._formats.assembly import Placement
+from morphpose._formats.fields import Field
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.document import Document
-from morphpose._formats.gltf.item import Item
+from morphpose._formats.gltf.properties import extension_of, indices_of, name_of, vector_of
 from morphpose._transforms import IDENTITY, compose, decompose
 
 DEFAULTS = {"translation": (0.0, 0.0, 0.0), "rotation": IDENTITY, "scale": (1.0, 1.0, 1.0)}
@@ -22,23 +23,24 @@ class Nodes:
 
     def __init__(self, document: Document, accessors: Accessors) -> None:
         root = document.root
-        self.items = root.children("nodes")
+        self.items = root.each("nodes")
         loose = not self.items
         if loose:
-            self.items = [_node_for(mesh, index) for index, mesh in enumerate(root.children("meshes"))]
+            self.items = [_node_for(mesh, index) for index, mesh in enumerate(root.each("meshes"))]
         check_limit(len(self.items), _core.MAX_NODES, "nodes")
-        self.skins = root.children("skins")
+        self.skins = root.each("skins")
         parent_of = _parents(self.items)
         everything = _parents_first(range(len(self.items)), parent_of, self.items)
         shown = set(everything) if loose else _shown(root, everything, parent_of)
-        used_skins = {
-            self.items[node].link("skin", self.skins) for node in shown if "skin" in self.items[node]
-        }
-        joints = {joint for skin in used_skins for joint in skin.indices("joints", len(self.items))}
-        order = _parents_first(sorted(shown | joints), parent_of, self.items)
+        used_skins = dict.fromkeys(
+            self.items[node]["skin"].link(self.skins) for node in shown if "skin" in self.items[node]
+        )
+        joints = {skin: indices_of(skin, "joints", len(self.items)) for skin in used_skins}
+        order = _parents_first(sorted(shown.union(*joints.values())), parent_of, self.items)
 
         self.places = {node: place for place, node in enumerate(order)}  # from the file's index to the rig's
-        self.names = [self.items[node].name for node in order]
+        self.joints = {skin: [self.places[joint] for joint in own] for skin, own in joints.items()}
+        self.names = [name_of(self.items[node]) for node in order]
         self.parents = [self.places.get(parent_of[node], -1) for node in order]
         # The nodes that show a mesh, by the file's index, and the rig's nodes that each draws it on.
         self.holders = {
@@ -46,14 +48,14 @@ class Nodes:
         }
         placements = [_placement([self.items[node] for node in order])]
         for node in self.holders:
-            if instancing := self.items[node].extension("EXT_mesh_gpu_instancing"):
-                placements.append(self._add_instances(node, instancing.child("attributes"), accessors))
+            if instancing := extension_of(self.items[node], "EXT_mesh_gpu_instancing"):
+                placements.append(self._add_instances(node, instancing.get("attributes", {}), accessors))
         self.rest = Placement.join(placements)
 
-    def _add_instances(self, node: int, attributes: Item, accessors: Accessors) -> Placement:
+    def _add_instances(self, node: int, attributes: Field, accessors: Accessors) -> Placement:
         """Each instance becomes a child of the node."""
         given = {key: accessors.of(attributes, key.upper()) for key in DEFAULTS if key.upper() in attributes}
-        count = max((accessor.integer("count") for accessor in given.values()), default=1)
+        count = max((accessor["count"].whole() for accessor in given.values()), default=1)
         check_limit(len(self.names) + count, _core.MAX_NODES, "nodes, instances counted,")
         translation, rotation, scale = (
             accessors.finite(given[key], f"VEC{len(default)}", count=count)
@@ -63,64 +65,64 @@ class Nodes:
         )
         rotation = unit_quaternions(rotation, [attributes] * count)
         self.holders[node] = list(range(len(self.names), len(self.names) + count))
-        self.names += [self.items[node].name] * count
+        self.names += [name_of(self.items[node])] * count
         self.parents += [self.places[node]] * count
         return Placement(translation, rotation, scale, compose(translation, rotation, scale))
 
 
-def unit_quaternions(rotations: F64, owners: Sequence[Item]) -> F64:
+def unit_quaternions(rotations: F64, owners: Sequence[Field]) -> F64:
     """`rotations` (N, 4) at length 1. `owners` has the place in the file of each."""
     units = unit(rotations, 1e-12)
-    for index in np.flatnonzero(~units.any(axis=1)):
-        raise owners[index].fail("a rotation is (0, 0, 0, 0), which is not a unit quaternion")
+    for index in np.flatnonzero(~units.any(axis=1)).tolist():
+        owners[index].fail("a rotation is (0, 0, 0, 0), which is not a unit quaternion")
     return units
 
 
-def _node_for(mesh: Item, index: int) -> Item:
+def _node_for(mesh: Field, index: int) -> Field:
     """A file may be a library of meshes, with no nodes."""
-    return Item({"name": mesh.name, "mesh": index}, mesh.path)
+    return Field({"name": name_of(mesh), "mesh": index}, mesh.path)
 
 
-def _parents(items: list[Item]) -> list[int]:
+def _parents(items: list[Field]) -> list[int]:
     parent_of = [-1] * len(items)
     for parent, item in enumerate(items):
-        for child in item.indices("children", len(items)):
+        for child in indices_of(item, "children", len(items)):
             if parent_of[child] not in (-1, parent):
                 both = f"nodes[{parent_of[child]}] and nodes[{parent}]"
-                raise items[child].fail(f"it is a child of both {both}; nodes must form trees, with no cycle")
+                items[child].fail(f"it is a child of both {both}; nodes must form trees, with no cycle")
             parent_of[child] = parent
     return parent_of
 
 
-def _parents_first(wanted: Iterable[int], parent_of: list[int], items: list[Item]) -> list[int]:
+def _parents_first(wanted: Iterable[int], parent_of: list[int], items: list[Field]) -> list[int]:
     """`wanted` in order, each after its ancestors."""
     order: dict[int, None] = {}
     for node in wanted:
         line: dict[int, None] = {}
         while node >= 0 and node not in order:
             if node in line:
-                raise items[node].fail("it is its own ancestor: the nodes form a cycle")
+                items[node].fail("it is its own ancestor: the nodes form a cycle")
             line[node] = None
             node = parent_of[node]
         order.update(dict.fromkeys(reversed(line)))
     return list(order)
 
 
-def _shown(root: Item, everything: list[int], parent_of: list[int]) -> set[int]:
-    scenes = root.children("scenes")
+def _shown(root: Field, everything: list[int], parent_of: list[int]) -> set[int]:
+    scenes = root.each("scenes")
     if not scenes:
         return set(everything)
-    scene = root.link("scene", scenes) if "scene" in root else scenes[0]
-    shown = set(scene.indices("nodes", len(everything)))
+    scene = root["scene"].link(scenes) if "scene" in root else scenes[0]
+    shown = set(indices_of(scene, "nodes", len(everything)))
     for node in everything:
         if parent_of[node] in shown:
             shown.add(node)
     return shown
 
 
-def _placement(items: list[Item]) -> Placement:
+def _placement(items: list[Field]) -> Placement:
     translation, rotation, scale = (
-        np.array([item.numbers(key, default) for item in items]).reshape(len(items), len(default))
+        np.array([vector_of(item, key, default) for item in items]).reshape(len(items), len(default))
         for key, default in DEFAULTS.items()
     )
     rotation = unit_quaternions(rotation, items)
@@ -129,7 +131,7 @@ def _placement(items: list[Item]) -> Placement:
     matrices = {
         place: matrix
         for place, item in enumerate(items)
-        if tuple(matrix := item.numbers("matrix", IDENTITY_MATRIX)) != IDENTITY_MATRIX
+        if tuple(matrix := vector_of(item, "matrix", IDENTITY_MATRIX)) != IDENTITY_MATRIX
     }
     if places := list(matrices):
         exact[places, :3] = np.reshape(list(matrices.values()), (-1, 4, 4)).swapaxes(1, 2)[:, :3]

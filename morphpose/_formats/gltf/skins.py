@@ -2,20 +2,20 @@
 
 import numpy as np
 
+from morphpose._formats.fields import Field
 from morphpose._formats.gltf.accessors import Accessors
-from morphpose._formats.gltf.item import Item
 from morphpose._formats.gltf.meshes import Patch
 from morphpose._formats.gltf.nodes import Nodes
 from morphpose._parts import Skin
 
 
-def read_skin(skin: Item, patch: Patch, nodes: Nodes, accessors: Accessors) -> Skin:
-    joints = [nodes.places[joint] for joint in skin.indices("joints", len(nodes.items))]
+def read_skin(skin: Field, patch: Patch, nodes: Nodes, accessors: Accessors) -> Skin:
+    joints = nodes.joints[skin]
     offsets = np.tile(np.eye(4), (len(joints), 1, 1))
     if "inverseBindMatrices" in skin:
         matrices = accessors.finite(accessors.of(skin, "inverseBindMatrices"), "MAT4")
         if len(matrices) < len(joints):
-            raise skin.fail(f"it has {len(joints)} joints, but {len(matrices)} inverse bind matrices")
+            skin.fail(f"it has {len(joints)} joints, but {len(matrices)} inverse bind matrices")
         offsets[:, :3] = matrices[: len(joints)].reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
 
     attributes, count, sets = patch.attributes, patch.vertex_count, patch.influence_sets
@@ -27,5 +27,5 @@ def read_skin(skin: Item, patch: Patch, nodes: Nodes, accessors: Accessors) -> S
     )
     strays = bones[(bones >= len(joints)) & (weights != 0)]
     if len(strays):
-        raise attributes.fail(f"a vertex uses joint {strays[0]}, but {skin.path} has {len(joints)}")
+        attributes.fail(f"a vertex uses joint {strays[0]}, but {skin.path} has {len(joints)}")
     return Skin.from_columns(np.array(joints, np.int32), offsets, bones, weights)

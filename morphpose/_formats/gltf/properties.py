@@ -1,0 +1,53 @@
+"""What glTF's objects have in common."""
+
+from collections.abc import Sequence
+
+from morphpose._formats.assembly import LARGEST
+from morphpose._formats.fields import Field
+
+
+def printable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no file or terminal would accept."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def text_of(field: Field) -> str:
+    return printable(field.of(str))
+
+
+def name_of(item: Field) -> str:
+    return text_of(item.get("name", ""))
+
+
+def label_of(item: Field) -> str:
+    """What to call it in a warning."""
+    return f"{item.path} ({name_of(item)!r})" if name_of(item) else item.path
+
+
+def extension_of(item: Field, name: str) -> Field:
+    return item.get("extensions", {})[name]
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and abs(value) <= LARGEST
+
+
+def number_of(item: Field, name: str, default: float) -> float:
+    field = item.get(name, default)
+    if not _is_number(field.value):
+        field.fail("must be a finite number")
+    return float(field.value)
+
+
+def vector_of(item: Field, name: str, default: Sequence[float]) -> Sequence[float]:
+    """As many numbers as `default` has, each within the range of single precision."""
+    if name not in item:
+        return default
+    values = item[name].of(list)
+    if len(values) != len(default) or not all(map(_is_number, values)):
+        item[name].fail(f"must be a list of {len(default)} finite numbers")
+    return [float(value) for value in values]
+
+
+def indices_of(item: Field, name: str, count: int) -> list[int]:
+    return [field.index(count) for field in item.each(name)]
