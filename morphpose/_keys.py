@@ -18,6 +18,7 @@ from morphpose._blend import Blender, RotationMethod
 from morphpose._errors import check_limit
 from morphpose._names import index_of
 from morphpose._pose import Pose
+from morphpose._snaps import warn_of_snaps
 from morphpose.schemes._catalog import label
 from morphpose.schemes._pad import Fitted, Scheme, naming, point_rows, point_text
 
@@ -96,6 +97,11 @@ class Evaluator:
         self._weigh: Callable[[F64], F64] | None = None
         self._blender: Blender | None = None
 
+    def with_rotation(self, rotation: RotationMethod) -> Evaluator:
+        other = Evaluator(self._keys, self._scheme, rotation)
+        other._weigh = self._weigh
+        return other
+
     def weights(self, points: ArrayLike) -> F64:
         weigh = self._weigh or self._fit()
         rows, batch = point_rows(points, self._dims)
@@ -110,7 +116,9 @@ class Evaluator:
         with self._lock:
             self._fit()
             if self._blender is None:
-                self._blender = Blender(self._keys.batch, self._rotation)
+                keys = self._keys
+                warn_of_snaps(keys.sites, keys.batch, self._rotation, keys.names)
+                self._blender = Blender(keys.batch, self._rotation)
             return self._blender
 
     def _fit(self) -> Callable[[F64], F64]:

@@ -160,7 +160,10 @@ class PoseSpace:
         return self._evaluator.poses(points)
 
     def animate(self, take: Take | str) -> Clip:
-        """The clip of a cursor that follows `take`, or the one of `takes` so named. Later edits don't change it."""
+        """The clip of a cursor that follows `take`, which may be the name of one of `takes`.
+
+        It starts at the take's first time and lasts its duration. Later edits to the space don't change it.
+        """
         path = self.takes[take] if isinstance(take, str) else take
         if not isinstance(path, Take):
             raise TypeError(f"expected a Take or the name of one, not {type(path).__name__}")
@@ -176,8 +179,10 @@ class PoseSpace:
     def _restore(self, state: State) -> None:
         """Adopt `state`, which may be an earlier `_state` of this space, and call each of `_observers`."""
         old = self._state
-        if state.keys is not old.keys or state.scheme is not old.scheme or state.rotation is not old.rotation:
+        if state.keys is not old.keys or state.scheme is not old.scheme:
             self._evaluator = Evaluator(state.keys, state.scheme, state.rotation)
+        elif state.rotation is not old.rotation:
+            self._evaluator = self._evaluator.with_rotation(state.rotation)
         self._state = state
         for observer in tuple(self._observers):
             observer()

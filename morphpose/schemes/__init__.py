@@ -7,8 +7,19 @@ A scheme is any callable `sites (K, D) â†’ weigh`, with `weigh(points (N, D)) â†
 [[0.25, 0.25, 0.5]]
 """
 
+from morphpose.schemes._band import GradientBand, LocalHeightField
 from morphpose.schemes._catalog import get
-from morphpose.schemes._distance import InverseDistance
+from morphpose.schemes._delaunay import Barycentric, NaturalNeighbor
+from morphpose.schemes._distance import InverseDistance, Nearest
 from morphpose.schemes._radial import HeightField
 
-__all__ = ["HeightField", "InverseDistance", "get"]
+__all__ = [
+    "Barycentric",
+    "GradientBand",
+    "HeightField",
+    "InverseDistance",
+    "LocalHeightField",
+    "NaturalNeighbor",
+    "Nearest",
+    "get",
+]

@@ -5,13 +5,25 @@ from dataclasses import asdict
 from typing import Any
 
 from morphpose._names import unknown
-from morphpose.schemes._distance import InverseDistance
+from morphpose.schemes._band import GradientBand, LocalHeightField
+from morphpose.schemes._delaunay import Barycentric, NaturalNeighbor
+from morphpose.schemes._distance import InverseDistance, Nearest
 from morphpose.schemes._pad import Scheme
 from morphpose.schemes._radial import HeightField
 
 _NAMED: dict[str, Scheme] = {
     "heightfield": HeightField(),
+    "local-heightfield": LocalHeightField(),
     "inverse-square": InverseDistance(),
+    "thin-plate": HeightField("thin-plate"),
+    "gradient-band": GradientBand(),
+    "barycentric": Barycentric(),
+    "natural-neighbor": NaturalNeighbor(),
+    "nearest": Nearest(),
+    "polar-band": GradientBand(polar=True),
+    "cubic": HeightField("cubic"),
+    "gaussian": HeightField("gaussian"),
+    "multiquadric": HeightField("multiquadric"),
 }
 NAMES = tuple(_NAMED)
 

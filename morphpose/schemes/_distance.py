@@ -27,3 +27,16 @@ class InverseDistance:
     def __call__(self, sites: ArrayLike) -> Fitted:
         """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
         return Pad.of(sites).fitted(_core.weigh_inverse_distance, self.power)
+
+
+@dataclass(frozen=True)
+class Nearest:
+    """All the weight goes to the closest key. A tie goes to the one with the lowest coordinates.
+
+    >>> Nearest()([(0, 0), (4, 0)])([(1, 0), (3, 0)]).tolist()
+    [[1.0, 0.0], [0.0, 1.0]]
+    """
+
+    def __call__(self, sites: ArrayLike) -> Fitted:
+        """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
+        return Pad.of(sites).fitted(_core.weigh_nearest)

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from morphpose import _core
 from morphpose._arrays import F64, I32, finite
@@ -23,8 +23,9 @@ Scheme = Callable[[F64], Weigh]
 
 KEY_PADDING = 16  # MP_KEY_PADDING
 
-# Keys this close to a line or plane, as a share of their extent, are on it. Single precision is well within.
-_FLAT = 2e-6
+# Distances from a line or plane, as shares of the keys' extent.
+_FLAT = 2e-6  # they are on it
+THIN = 1e-4  # they barely leave it
 
 _named_sites: ContextVar[tuple[F64, Sequence[str]] | None] = ContextVar("named_sites", default=None)
 
@@ -115,20 +116,40 @@ class Pad:
 
     def spanned(self) -> Pad:
         """The same keys, centred, in their affine span."""
-        origin = self.local[self.order[0]] + (self.local[self.order] - self.local[self.order[0]]).mean(axis=0)
+        first = self.local[self.order[0]]
+        origin = first + (self.local[self.order] - first).mean(axis=0)
         centred = self.local - origin
-        axes = np.linalg.svd(centred[self.order], full_matrices=False)[2][: len(centred) - 1]
-        widths = np.ptp(_along(centred, axes), axis=0)
-        rounding = 8 * np.finfo(float).eps * abs(self.local).max()
-        kept = widths > max(_FLAT * widths.max(initial=0), rounding)
-        kept[:1] = True
-        axes = self.axes if kept.sum() == len(origin) else axes[kept]
+        axes = principal_axes(centred[self.order])
+        axes = axes[_spanning(_along(centred, axes), abs(self.local).max())]
+        if len(axes) == len(origin):
+            axes = self.axes
         return Pad(self.sites, self.order, self.scale, origin, axes, _along(centred, axes))
 
     def fitted(self, kernel: Callable[..., F64], *fit: object) -> Fitted:
         """The function that calls `kernel(pad, *fit, points)`."""
         pad = len(self.sites), self.scale, self.origin, self.axes, padded(self.sites.T), padded(self.local.T)
         return Fitted(partial(kernel, pad, *fit), *self.sites.shape)
+
+
+def principal_axes(centred: F64) -> F64:
+    """Orthonormal directions in which points (K, D) spread, widest first; at most K - 1 of them."""
+    axes: F64 = np.linalg.svd(centred, full_matrices=False)[2][: len(centred) - 1]
+    return axes
+
+
+def _spanning(spread: F64, magnitude: float) -> NDArray[np.bool_]:
+    """Which principal axes count, given the keys along them and their largest coordinate on the pad."""
+    widths = np.ptp(spread, axis=0)
+    widest = widths.max(initial=0)
+    real: NDArray[np.bool_] = (widths > 8 * np.finfo(float).eps * magnitude) | (widths == widest)
+    single_rounding = min(2 * float(np.finfo(np.float32).eps) * magnitude, THIN * widest)
+    wide: NDArray[np.bool_] = real & (widths > max(_FLAT * widest, single_rounding))
+    if (wide != real).any():
+        # Keys that differ mainly along a narrow axis were put there on purpose.
+        along, across = spread[:, wide], spread[:, real & ~wide]
+        if (squared_distances(along, along) < squared_distances(across, across)).any():
+            return real
+    return wide
 
 
 def _along(points: F64, axes: F64) -> F64:

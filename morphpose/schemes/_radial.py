@@ -1,5 +1,7 @@
 """Height fields: a radial basis function at each key, plus a plane."""
 
+import contextlib
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -8,7 +10,9 @@ from numpy.typing import ArrayLike
 
 from morphpose import _core
 from morphpose._arrays import F64, finite_number
+from morphpose._errors import warn
 from morphpose._names import check_choice
+from morphpose.schemes._conditioning import crowding, overshoot, thinness
 from morphpose.schemes._pad import KEY_PADDING, Fitted, Pad, padded, squared_distances
 
 # Of the squared distance, in the order of mp_kernel. The signs make smoothing pull the right way.
@@ -21,6 +25,10 @@ _KERNELS: dict[str, Callable[[F64], F64]] = {
 }
 # The kernels with no width of their own, and the power of length that each grows as.
 _DEGREES = {"linear": 1, "thin-plate": 2, "cubic": 3}
+
+_VAST = 1e30  # as good as infinite, but safe to compute with
+_WORST_ERROR = 1e-5  # with which a sound fit reproduces values of about 1 at the keys
+_SLAB = 256  # large matrices are handled this many keys at a time, so that Ctrl-C is noticed
 
 
 @dataclass(frozen=True)
@@ -57,19 +65,61 @@ class HeightField:
     def __call__(self, sites: ArrayLike) -> Fitted:
         """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
         pad = Pad.of(sites).spanned()
-        return pad.fitted(_core.weigh_radial, *solve(self, pad), self.smoothing > 0)
+        return solve(self, pad, lambda fit: pad.fitted(_core.weigh_radial, fit, self.smoothing > 0))
 
 
-def solve(scheme: HeightField, pad: Pad) -> tuple[int, float, F64]:
-    """The fields of an mp_radial_fit."""
+def solve(scheme: HeightField, pad: Pad, finish: Callable[[object], Fitted]) -> Fitted:
+    """Hand the fields of an mp_radial_fit to `finish`, and warn if what it makes of them is unreliable."""
+    system, sharpness = _system(scheme, pad)
+    inverse, sound = _stable_inverse(system, len(pad.sites))
+    back = np.argsort(pad.order)
+    matrix = padded(inverse[:, back])
+    panels = matrix.reshape(len(system), -1, KEY_PADDING).swapaxes(0, 1).copy()
+    fitted = finish((list(_KERNELS).index(scheme.kernel), sharpness, padded(pad.local[pad.order].T), panels))
+    strain = abs(inverse.diagonal()[back])
+    trouble = thinness(pad) or (overshoot(pad, fitted, strain) if sound else crowding(pad, strain))
+    if trouble:
+        warn(f"the {scheme.kernel} height field is ill-conditioned: {trouble}")
+    return fitted
+
+
+def _system(scheme: HeightField, pad: Pad) -> tuple[F64, float]:
+    """[[Φ, H], [Hᵀ, 0]] for the sorted keys, and the kernel's epsilon, both in the pad's frame."""
     local = pad.local[pad.order]
     count, rank = local.shape
+    squared = squared_distances(local, local)
+    sharpness, smoothing = 1.0, scheme.smoothing
+    if scheme.kernel in _DEGREES:
+        smoothing = math.prod([pad.scale] * _DEGREES[scheme.kernel], start=smoothing)
+    elif scheme.epsilon is not None:
+        sharpness = min(scheme.epsilon / pad.scale, _VAST)
+    elif count > 1:
+        sharpness = 1 / np.sqrt(squared.min(axis=1, where=squared > 0, initial=_VAST)).mean()
     system = np.zeros((count + 1 + rank,) * 2)
-    system[:count, :count] = _KERNELS[scheme.kernel](squared_distances(local, local))
+    for rows in np.array_split(np.arange(count), count // _SLAB + 1):
+        system[rows, :count] = _KERNELS[scheme.kernel](sharpness**2 * squared[rows])
+        system[rows, rows] += min(smoothing, _VAST)
     system[:count, count] = system[count, :count] = 1
     system[:count, count + 1 :], system[count + 1 :, :count] = local, local.T
-    inverse = np.linalg.inv(system)
-    back = np.argsort(pad.order)
-    matrix = padded(inverse[np.append(back, np.arange(count, len(system)))][:, back])
-    panels = matrix.reshape(len(system), -1, KEY_PADDING).swapaxes(0, 1).copy()
-    return list(_KERNELS).index(scheme.kernel), 1.0, panels
+    return system, sharpness
+
+
+def _stable_inverse(system: F64, count: int) -> tuple[F64, bool]:
+    """The inverse and True, or, if rounding ruins that, the inverse with a trace of smoothing and False."""
+    values = np.cos(np.arange(count) ** 2)
+    with contextlib.suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+        inverse = _inverse(system)
+        if abs(system[:count] @ (inverse[:, :count] @ values) - values).max() < _WORST_ERROR:
+            return inverse, True
+    ridge = 1e-9 * max(abs(system[:count, :count]).max(), 1)
+    return _inverse(system + np.diag(ridge * (np.arange(len(system)) < count))), False
+
+
+def _inverse(matrix: F64) -> F64:
+    if len(matrix) <= 4 * _SLAB:
+        return np.linalg.inv(matrix).astype(np.float64, copy=False)
+    from scipy.linalg import lapack
+
+    factors, pivots, _ = lapack.dgetrf(matrix.T)
+    slabs = np.array_split(np.eye(len(matrix), order="F"), len(matrix) // _SLAB, axis=1)
+    return np.hstack([lapack.dgetrs(factors, pivots, slab)[0] for slab in slabs])

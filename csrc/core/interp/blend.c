@@ -17,7 +17,8 @@ typedef struct {
     const mp_mix_kernels *kernels;
     const double *weights;
     size_t count, per_task;
-    mp_term *terms; /* (workers, keys) */
+    mp_term *terms;    /* (workers, keys) */
+    double (*logs)[3]; /* (workers, keys) */
 } job;
 
 static mp_mix mix_of(mp_term *terms, const double *weights, size_t keys) {
@@ -39,7 +40,7 @@ static mp_mix mix_of(mp_term *terms, const double *weights, size_t keys) {
     return mix;
 }
 
-static void blend_rotations(double *out, const job *work, const mp_mix *mix) {
+static void blend_rotations(double *out, const job *work, const mp_mix *mix, size_t worker) {
     const mp_key_poses *keys = work->keys;
     memcpy(out, keys->rotation + mix->heaviest * keys->joints * 4, keys->joints * 4 * sizeof *out);
     if (mix->count == 1 && mix->total > 0) {
@@ -49,6 +50,9 @@ static void blend_rotations(double *out, const job *work, const mp_mix *mix) {
         work->kernels->nlerp(out, keys, mix);
     } else {
         work->kernels->matrix_mean(out, keys, mix);
+    }
+    if (keys->method == MP_GEODESIC_MEAN) {
+        mp_geodesic_mean(out, keys, mix, work->logs + worker * keys->keys);
     }
 }
 
@@ -61,7 +65,7 @@ static void blend_task(void *context, size_t index, size_t worker) {
         work->kernels->linear(work->out->translation + i * width, keys->translation, width, &mix);
         work->kernels->linear(work->out->scale + i * width, keys->scale, width, &mix);
         work->kernels->linear(work->out->morphs + i * keys->targets, keys->morphs, keys->targets, &mix);
-        blend_rotations(work->out->rotation + i * keys->joints * 4, work, &mix);
+        blend_rotations(work->out->rotation + i * keys->joints * 4, work, &mix, worker);
     }
 }
 
@@ -72,11 +76,12 @@ mp_status mp_blend(const mp_runtime *runtime, const mp_poses *out, const mp_key_
     job work = {out, keys, MP_SIMD_SELECT(mp_mixing, runtime->simd), weights, .count = count};
     work.per_task = mp_chunks(COST_PER_TASK, cost);
     size_t tasks = mp_chunks(count, work.per_task);
-    work.terms = malloc((tasks > 1 ? mp_worker_count(runtime) : 1) * keys->keys * sizeof *work.terms);
-    if (!work.terms) {
-        return MP_NO_MEMORY;
-    }
-    mp_status status = mp_parallel_for(runtime, tasks, blend_task, &work);
+    size_t slots = (tasks > 1 ? mp_worker_count(runtime) : 1) * keys->keys;
+    work.terms = malloc(slots * sizeof *work.terms);
+    work.logs = malloc(slots * sizeof *work.logs);
+    mp_status status =
+        work.terms && work.logs ? mp_parallel_for(runtime, tasks, blend_task, &work) : MP_NO_MEMORY;
     free(work.terms);
+    free(work.logs);
     return status;
 }

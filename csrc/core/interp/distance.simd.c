@@ -2,8 +2,8 @@
 
 #include "core/interp/lanes.h"
 
-/* Added to squared distances: too small to change one, but its reciprocal is finite. */
-static const double NEVER_ZERO = 1e-300;
+/* Past this squared distance, the differences between keys start to be lost in rounding. */
+static const double FAR = 1e4;
 
 enum { LARGEST_MULTIPLIED_POWER = 16 };
 
@@ -23,15 +23,20 @@ static inline mp_f64v half_power(mp_f64v squared, double power) {
     return result;
 }
 
-/* Distances are measured against the shortest, so that no power of them overflows. */
-static void any_power(double *row, const mp_pad *pad, const double *point, double power) {
+/* Fills `row` with squared distances, and returns the least. */
+static inline double measure(double *row, const mp_pad *pad, const double *point) {
     mp_f64v least = mp_f64v_splat(INFINITY);
     for (size_t k = 0; k < pad->padded; k += MP_F64_LANES) {
-        mp_f64v squared = mp_squared_distances(pad, point, k) + NEVER_ZERO;
+        mp_f64v squared = mp_squared_distances(pad, point, k) + MP_NEVER_ZERO;
         mp_f64v_store(row + k, squared);
         least = mp_f64v_min(least, squared);
     }
-    double shortest = mp_f64v_least(least);
+    return mp_f64v_least(least);
+}
+
+/* Distances are measured against the shortest, so that no power of them overflows. */
+static void any_power(double *row, const mp_pad *pad, const double *point, double power) {
+    double shortest = measure(row, pad, point);
     for (size_t k = 0; k < pad->keys; k += MP_F64_LANES) {
         mp_f64v_store(row + k, half_power(shortest / mp_f64v_load(row + k), power));
     }
@@ -45,7 +50,7 @@ static void inverse(const mp_block *block, const void *fit) {
         double *row = block->weights + i * pad.padded;
         if (power == 2) {
             for (size_t k = 0; k < pad.keys; k += MP_F64_LANES) {
-                mp_f64v_store(row + k, 1 / (mp_squared_distances(&pad, point, k) + NEVER_ZERO));
+                mp_f64v_store(row + k, 1 / (mp_squared_distances(&pad, point, k) + MP_NEVER_ZERO));
             }
         } else {
             any_power(row, &pad, point, power);
@@ -54,4 +59,58 @@ static void inverse(const mp_block *block, const void *fit) {
     }
 }
 
-const mp_distance_kernels MP_SIMD_NAME(mp_distance) = {inverse};
+static bool comes_before(const mp_pad *pad, size_t key, size_t other) {
+    const double *sites = pad->sites;
+    for (size_t d = 1; d < pad->dims && sites[key] == sites[other]; d++) {
+        sites += pad->padded;
+    }
+    return sites[key] < sites[other];
+}
+
+static inline size_t first_key_at(const double *row, const mp_pad *pad, double value) {
+    size_t best = pad->keys;
+    for (size_t k = 0; k < pad->keys; k += MP_SUM_LANES) {
+        unsigned equal = 0;
+        for (size_t v = 0; v < MP_SUM_LANES; v += MP_F64_LANES) {
+            equal |= mp_i64v_bits(mp_f64v_load(row + k + v) == value) << v;
+        }
+        for (; equal; equal &= equal - 1) {
+            size_t key = k + (size_t)__builtin_ctz(equal);
+            best = key < pad->keys && (best == pad->keys || comes_before(pad, key, best)) ? key : best;
+        }
+    }
+    return best < pad->keys ? best : 0;
+}
+
+/* Like `measure`, but less the squared distance to `key`, in a form that doesn't cancel. */
+static double measure_against(double *row, const mp_pad *pad, const double *point, size_t key) {
+    mp_f64v least = {0};
+    for (size_t k = 0; k < pad->padded; k += MP_F64_LANES) {
+        mp_f64v excess = {0};
+        for (size_t r = 0; r < pad->rank; r++) {
+            const double *local = pad->local + r * pad->padded;
+            mp_f64v others = mp_f64v_load(local + k);
+            excess += (others - local[key]) * ((others - point[r]) + (local[key] - point[r]));
+        }
+        mp_f64v_store(row + k, excess);
+        least = mp_f64v_min(least, excess);
+    }
+    return mp_f64v_least(least);
+}
+
+static void nearest(const mp_block *block, const void *unused) {
+    (void)unused;
+    const mp_pad pad = *block->pad;
+    for (size_t i = 0; i < block->count; i++) {
+        const double *point = block->points + i * pad.rank;
+        double *row = block->weights + i * pad.padded, least = measure(row, &pad, point);
+        size_t key = first_key_at(row, &pad, least);
+        if (least > FAR) {
+            key = first_key_at(row, &pad, measure_against(row, &pad, point, key));
+        }
+        memset(row, 0, pad.padded * sizeof *row);
+        row[key] = 1;
+    }
+}
+
+const mp_distance_kernels MP_SIMD_NAME(mp_distance) = {inverse, nearest};

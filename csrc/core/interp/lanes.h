@@ -7,6 +7,9 @@
 
 enum { MP_SUM_LANES = 8, MP_SUM_VECTORS = MP_SUM_LANES / MP_F64_LANES };
 
+/* Added to a squared distance: too small to change it, but its reciprocal is finite. */
+#define MP_NEVER_ZERO 1e-300
+
 /* Bit i of the result is set where lane i of the mask is. */
 static inline unsigned mp_i64v_bits(mp_i64v mask) {
 #if defined(__AVX512F__)
@@ -16,6 +19,12 @@ static inline unsigned mp_i64v_bits(mp_i64v mask) {
 #else
     return (unsigned)(mask[0] < 0) | (unsigned)(mask[1] < 0) << 1;
 #endif
+}
+
+/* The lanes, counted from `first`, that come before `end`. */
+static inline mp_i64v mp_lanes_below(size_t first, size_t end) {
+    static const double LANES[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return mp_f64v_load(LANES) < (double)((int64_t)end - (int64_t)first);
 }
 
 static inline mp_f64v mp_f64v_abs(mp_f64v value) {

@@ -28,6 +28,9 @@ typedef struct {
 
 MP_SIMD_DECLARE(mp_mix_kernels, mp_mixing);
 
+/* Moves the turning joints of `out` from their matrix mean to their Karcher mean. */
+void mp_geodesic_mean(double *out, const mp_key_poses *keys, const mp_mix *mix, double (*scratch)[3]);
+
 /* The unit eigenvector of the largest eigenvalue of a symmetric matrix, which it overwrites. Where several
  * share that eigenvalue, it picks one in a way that rounding doesn't change. */
 void mp_top_eigenvector(double vector[4], double matrix[4][4]);

@@ -18,8 +18,8 @@ typedef struct {
 } symmetric;
 
 /* Sums are taken about the heaviest key, which keeps a value that all keys share exact. */
-static inline __attribute__((always_inline)) void linear_span(double *out, const double *values, size_t width,
-                                                              const mp_mix *mix, size_t vectors) {
+MP_SPECIALISED void linear_span(double *out, const double *values, size_t width, const mp_mix *mix,
+                                size_t vectors) {
     mp_f64v base[LINEAR_VECTORS], sum[LINEAR_VECTORS];
     for (size_t v = 0; v < vectors; v++) {
         base[v] = mp_f64v_load(values + mix->heaviest * width + v * MP_F64_LANES);

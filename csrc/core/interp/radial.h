@@ -10,7 +10,8 @@ typedef enum { MP_LINEAR_KERNEL, MP_THIN_PLATE, MP_CUBIC_KERNEL, MP_GAUSSIAN, MP
 typedef struct {
     mp_kernel kernel;
     double sharpness;
-    /* The matrix that takes the terms [kernel at each key; 1; point] to weights, in panels of columns:
+    const double *centers; /* (rank, padded): the keys, sorted, so that their order can't change a sum */
+    /* The matrix that takes the terms [kernel at each centre; 1; point] to weights, in panels of columns:
      * (padded / MP_KEY_PADDING, keys + 1 + rank, MP_KEY_PADDING). */
     const double *panels;
 } mp_radial_fit;

@@ -38,8 +38,8 @@ static void fill_terms(double *terms, const mp_pad *pad, const mp_radial_fit *fi
     }
 }
 
-static inline __attribute__((always_inline)) void
-multiply_tile(double *weights, const mp_pad *pad, const double *terms, const double *panel, size_t points) {
+MP_SPECIALISED void multiply_tile(double *weights, const mp_pad *pad, const double *terms,
+                                  const double *panel, size_t points) {
     const size_t stride = mp_radial_scratch(pad), count = pad->keys + 1 + pad->rank;
     mp_f64v low[TILE_POINTS], high[TILE_POINTS];
 #pragma GCC unroll 12
@@ -63,8 +63,9 @@ multiply_tile(double *weights, const mp_pad *pad, const double *terms, const dou
 }
 
 static void weigh(const mp_block *block, const void *radial) {
-    const mp_pad pad = *block->pad;
     const mp_radial_fit *fit = radial;
+    mp_pad pad = *block->pad;
+    pad.local = fit->centers;
     const size_t stride = mp_radial_scratch(&pad);
     for (size_t i = 0; i < block->count; i++) {
         fill_terms(block->scratch + i * stride, &pad, fit, block->points + i * pad.rank);

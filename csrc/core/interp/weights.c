@@ -47,7 +47,7 @@ static void weigh_block(const job *work, double *memory, size_t first, size_t co
     }
     /* Rows that need no padding are written in place. */
     double *out = work->weights + first * pad->keys, *rows = pad->keys == pad->padded ? out : memory;
-    mp_block block = {pad, work->simd, count, local, rows, memory + count * pad->padded};
+    mp_block block = {pad, count, local, rows, memory + count * pad->padded};
     work->scheme->weigh(&block, work->scheme->fit);
     for (size_t i = 0; rows != out && i < count; i++) {
         memcpy(out + i * pad->keys, rows + i * pad->padded, pad->keys * sizeof *out);

@@ -9,6 +9,9 @@ enum {
     MP_BLOCK_POINTS = 48
 };
 
+/* For a function that is compiled afresh for each caller's constants, such as a rank of 2. */
+#define MP_SPECIALISED static inline __attribute__((always_inline))
+
 /* The keys, and the frame in which a scheme measures: local = axes * (scale * point - origin).
  * Padding repeats the last key. */
 typedef struct {
@@ -24,7 +27,6 @@ typedef struct {
 /* Some points for a scheme to weigh. No point's result may depend on the others. */
 typedef struct {
     const mp_pad *pad;
-    mp_simd simd;
     size_t count;         /* at most MP_BLOCK_POINTS */
     const double *points; /* (count, rank), in the frame */
     double *weights;      /* (count, padded), to fill; the padding is ignored */

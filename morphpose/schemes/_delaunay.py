@@ -1,0 +1,144 @@
+"""Schemes on a Delaunay triangulation of the keys."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose import _core
+from morphpose._arrays import F64, I32
+from morphpose._errors import LimitError, warn
+from morphpose.schemes._pad import Fitted, Pad, keys_text, squared_distances
+
+_MOST_SIMPLICES = 1_000_000
+
+# Keys on one circle or sphere can be triangulated in several ways. Raising each by up to this share of the
+# squared distance to its nearest neighbour picks one, which rounding then doesn't change.
+_TIE_BREAK = 1e-7
+
+
+@dataclass(frozen=True)
+class Barycentric:
+    """Linear within each Delaunay triangle or simplex. Outside the keys' hull, as at its nearest point.
+
+    >>> Barycentric()([(0, 0), (1, 0), (0, 1)])([(0.25, 0.5), (0.5, -3)]).round(3).tolist()
+    [[0.25, 0.25, 0.5], [0.5, 0.5, 0.0]]
+    """
+
+    def __call__(self, sites: ArrayLike) -> Fitted:
+        """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
+        return _fit(Pad.of(sites).spanned(), natural=False)
+
+
+@dataclass(frozen=True)
+class NaturalNeighbor:
+    """Sibson's weights, for keys in a plane: the shares that a point would take of their Voronoi cells.
+
+    Local, non-negative and linear like `Barycentric`, and the same outside the hull, but smooth between keys.
+
+    >>> NaturalNeighbor()([(0, 0), (1, 0), (0, 1), (1, 1)])([(0.5, 0.5)]).round(3).tolist()
+    [[0.25, 0.25, 0.25, 0.25]]
+    """
+
+    def __call__(self, sites: ArrayLike) -> Fitted:
+        """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
+        pad = Pad.of(sites).spanned()
+        if (rank := pad.local.shape[1]) > 2:
+            raise ValueError(
+                f"natural-neighbor needs keys in 2D, but these span {rank} dimensions; try barycentric"
+            )
+        return _fit(pad, natural=rank == 2)
+
+
+def _fit(pad: Pad, *, natural: bool) -> Fitted:
+    count, rank = pad.local.shape
+    if rank == 0:
+        return pad.fitted(_core.weigh_nearest)
+    _check_size(count, rank)
+    local = pad.local[pad.order]
+    corners = pad.order[
+        _segments(local[:, 0]) if rank == 1 else _simplices(local, 0 if natural else _TIE_BREAK)
+    ]
+    edges = pad.local[corners[:, 1:]] - pad.local[corners[:, :1]]
+    if rank == 2:
+        clockwise = np.linalg.det(edges) < 0
+        corners[clockwise], edges[clockwise] = corners[clockwise][:, [0, 2, 1]], edges[clockwise, ::-1]
+    _warn_of_lost_keys(pad, corners)
+    inverses = np.linalg.inv(edges)
+    centers = pad.local[corners[:, 0]] + np.einsum("sij,sj->si", inverses, np.square(edges).sum(axis=2) / 2)
+    neighbors = _neighbors(corners)
+    outer = neighbors < 0
+    on_hull = np.bincount(corners[outer.sum(axis=1, keepdims=True) > outer], minlength=count) > 0
+    mesh = corners, neighbors, pad.order[on_hull[pad.order]], inverses.swapaxes(1, 2).copy(), centers
+    return pad.fitted(_core.weigh_simplices, *mesh, *_grid(local, pad.local[corners].mean(axis=1)), natural)
+
+
+def _check_size(count: int, rank: int) -> None:
+    """Refuse a vast triangulation, going by the worst case and by the rate for scattered keys."""
+    worst = sum(math.comb(count - (rank + 2 + odd) // 2, (rank + 1 - odd) // 2) for odd in (0, 1))
+    if min(worst, count * math.factorial(rank)) > _MOST_SIMPLICES:
+        raise LimitError(
+            f"triangulating {count:,} keys in {rank} dimensions is past the limit of about "
+            f"{_MOST_SIMPLICES:,} simplices; gradient-band and local-heightfield have no such limit"
+        )
+
+
+def _segments(along: F64) -> I32:
+    keys = np.unique(along, return_index=True)[1].astype(np.int32)
+    return np.stack([keys[:-1], keys[1:]], axis=1)
+
+
+def _simplices(local: F64, tie_break: float) -> I32:
+    """The underside of the hull of the keys, lifted onto a paraboloid (Brown, 1979)."""
+    from scipy.spatial import ConvexHull, KDTree
+
+    count, rank = local.shape
+    spacing = KDTree(local).query(local, [2])[0][:, 0]
+    scatter = np.arange(1, count + 1) ** 3 * math.sqrt(2) % 1
+    heights = np.square(local).sum(axis=1) + tie_break * spacing**2 * scatter
+    heights /= heights.max()
+    # Stretching the keys to be as wide as they are long changes no simplex, and keeps thin ones in view.
+    spread = np.linalg.svd(local, full_matrices=False)[0]
+    spread /= abs(spread).max(axis=0)
+    apex = np.append(np.zeros(rank), 2)  # gives the hull a volume, however few the keys
+    hull = ConvexHull(np.vstack([np.column_stack([spread, heights]), apex]), qhull_options="Qt Q12")
+    corners = np.sort(hull.simplices[hull.equations[:, rank] < -1e-10], axis=1)
+    corners = np.unique(corners[corners[:, -1] < count], axis=0)
+    solid: I32 = corners[np.linalg.slogdet(local[corners[:, 1:]] - local[corners[:, :1]])[0] != 0]
+    return solid
+
+
+def _neighbors(corners: I32) -> I32:
+    """The simplex across the face opposite each corner, or -1."""
+    size = corners.shape[1]
+    faces = np.stack([np.delete(corners, corner, axis=1) for corner in range(size)], axis=1)
+    faces = np.sort(faces.reshape(-1, size - 1), axis=1)
+    order = np.lexsort(faces.T)
+    shared = np.flatnonzero((faces[order[1:]] == faces[order[:-1]]).all(axis=1))
+    neighbors = np.full(len(faces), -1, np.int32)
+    neighbors[order[shared]], neighbors[order[shared + 1]] = order[shared + 1] // size, order[shared] // size
+    return neighbors.reshape(corners.shape)
+
+
+def _grid(local: F64, centroids: F64) -> tuple[I32, int, F64]:
+    """The `starts`, `side` and `grid` of an mp_triangulation."""
+    from scipy.spatial import KDTree
+
+    rank = local.shape[1]
+    side = int(min(16 * len(centroids), 4096) ** (1 / rank))
+    low, density = local.min(axis=0), side / np.ptp(local, axis=0)
+    cells = np.array(list(itertools.product(range(side), repeat=rank))) + 0.5
+    starts = np.asarray(KDTree(centroids).query(low + cells / density)[1], np.int32)
+    return starts, side, np.array([low, density])
+
+
+def _warn_of_lost_keys(pad: Pad, corners: I32) -> None:
+    lost = np.setdiff1d(pad.order, corners)
+    if lost.size:
+        crowded = np.argsort(squared_distances(pad.local[lost], pad.local))[:, :2]
+        warn(
+            f"the triangulation is ill-conditioned: it can't tell {keys_text(pad.sites, np.unique(crowded))} "
+            "apart; move them apart, or remove one"
+        )

@@ -1,0 +1,74 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from morphpose import schemes
+from tests.schemes import twins
+from tests.schemes.layouts import grid, ring, scattered, within
+
+KERNELS = ["linear", "thin-plate", "cubic", "gaussian", "multiquadric"]
+TWINS = {
+    **{schemes.InverseDistance(p): partial(twins.inverse_distance, power=p) for p in (0.5, 1, 2, 3, 4, 17.5)},
+    **{schemes.HeightField(kernel): partial(twins.height_field, kernel=kernel) for kernel in KERNELS},
+    schemes.Nearest(): twins.nearest,
+    schemes.GradientBand(): twins.gradient_band,
+    schemes.LocalHeightField(): twins.local_height_field,
+    schemes.LocalHeightField("thin-plate"): partial(twins.local_height_field, kernel="thin-plate"),
+}
+
+
+@pytest.mark.parametrize("scheme", TWINS, ids=repr)
+@pytest.mark.parametrize(("count", "dims"), [(3, 1), (3, 2), (16, 2), (21, 3), (70, 2), (12, 6)])
+def test_matches_its_twin(rng, scheme, count, dims):
+    sites, points = scattered(rng, count, dims), rng.uniform(-1.5, 1.5, (101, dims))
+    assert_allclose(scheme(sites)(points), TWINS[scheme](sites, points), atol=1e-9, rtol=0)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_smoothing_and_epsilon_mean_what_they_do_in_scipy(rng, kernel):
+    sites = 300 * scattered(rng, 14) + 500
+    points = np.vstack([sites, rng.uniform(100, 900, (50, 2))])
+    smoothing = {"linear": 40, "thin-plate": 4e3, "cubic": 4e5}.get(kernel, 0.3)
+    options = {"smoothing": smoothing, "epsilon": 0.01 if smoothing < 1 else None}
+    weights = schemes.HeightField(kernel, **options)(sites)(points)
+    assert_allclose(weights, twins.height_field(sites, points, kernel, **options), atol=1e-9)
+    assert weights[:14].diagonal().min() < 0.95
+
+
+def test_a_height_field_of_many_keys(rng):
+    sites, points = scattered(rng, 1100), rng.uniform(-1, 1, (20, 2))
+    assert_allclose(schemes.HeightField()(sites)(points), twins.height_field(sites, points), atol=1e-9)
+
+
+@pytest.mark.parametrize(("count", "angle_weight"), [(2, 2), (5, 2), (20, 0.5), (70, 2)])
+def test_polar_bands(rng, count, angle_weight):
+    sites, points = scattered(rng, count), rng.uniform(-1.5, 1.5, (300, 2))
+    weights = schemes.GradientBand(polar=True, angle_weight=angle_weight)(sites)(points)
+    assert_allclose(weights, twins.polar_band(sites, points, angle_weight), atol=1e-11)
+
+
+@pytest.mark.parametrize(("count", "dims"), [(3, 2), (4, 2), (40, 2), (300, 2), (4, 3), (30, 3), (12, 5)])
+def test_barycentric(rng, count, dims):
+    sites = scattered(rng, count, dims)
+    points = np.vstack(
+        [within(rng, sites, 100), rng.normal(size=(300, dims)), 30 * rng.normal(size=(50, dims))]
+    )
+    assert_allclose(schemes.Barycentric()(sites)(points), twins.barycentric(sites, points), atol=1e-9)
+
+
+@pytest.mark.parametrize("count", [3, 5, 14])
+def test_natural_neighbors(rng, count):
+    sites, points = scattered(rng, count), rng.uniform(-1, 1, (40, 2))
+    assert_allclose(
+        schemes.NaturalNeighbor()(sites)(points), twins.natural_neighbor(sites, points), atol=1e-8
+    )
+
+
+@pytest.mark.parametrize("sites", [grid(3), ring(7)], ids=["grid", "ring"])
+def test_natural_neighbors_on_edges_and_at_the_centres_of_circles(sites):
+    points = 0.5 * grid(5)[(grid(5) != 0).any(axis=1)]
+    assert_allclose(
+        schemes.NaturalNeighbor()(sites)(points), twins.natural_neighbor(sites, points), atol=1e-8
+    )
