@@ -13,8 +13,8 @@ CHEER: Turns = {
     "chest": (-7, 0, 0),
     "head": (-10, 0, 0),
     "left_ear": (0, 14, 0),
-    "left_arm": (-10, -88, 0),
-    "left_forearm": (0, -22, 0),
+    "left_arm": (-22, -66, 0),
+    "left_forearm": (0, -24, 0),
     "left_leg": (-6, -20, 0),
     "left_shin": (24, 0, 0),
     "left_foot": (22, 0, 0),
@@ -22,8 +22,8 @@ CHEER: Turns = {
     "tail_tip": (-16, 0, 0),
 }
 CROUCH: Turns = {
-    "chest": (14, 0, 0),
-    "head": (-8, 0, 0),
+    "chest": (12, 0, 0),
+    "head": (-14, 0, 0),
     "left_ear": (16, -8, 0),
     "left_arm": (-22, -8, 0),
     "left_forearm": (-85, 0, 0),
@@ -33,14 +33,14 @@ CROUCH: Turns = {
     "tail": (10, 0, 0),
     "tail_tip": (18, 0, 0),
 }
-STEP_LEFT: Turns = {
-    "hips": (0, -5, 10),
-    "chest": (0, -8, 6),
-    "head": (-3, 2, -4),
+WAVE: Turns = {
+    "hips": (0, -5, 0),
+    "chest": (0, -7, -4),
+    "head": (-5, -2, 4),
     "left_ear": (0, -10, 0),
     "right_ear": (0, -16, 0),
-    "left_arm": (-12, -80, 0),
-    "left_forearm": (0, -30, 0),
+    "left_arm": (-26, -56, 0),
+    "left_forearm": (-10, -34, 0),
     "right_arm": (-10, 26, 0),
     "right_forearm": (-70, -40, 0),
     "left_leg": (0, 9, 0),
@@ -82,8 +82,8 @@ def dance_keys(rest: Pose) -> dict[str, tuple[tuple[float, float], Pose]]:
         "stand": ((0, 0), rest),
         "cheer": ((0, 1), posed(rest, CHEER | mirrored(CHEER), 0, 12)),
         "crouch": ((0, -1), posed(rest, CROUCH | mirrored(CROUCH), 0, -6.4)),
-        "left": ((-1, 0), posed(rest, mirrored(STEP_LEFT), -2, 0)),
-        "right": ((1, 0), posed(rest, STEP_LEFT, 2, 0)),
+        "left": ((-1, 0), posed(rest, mirrored(WAVE), -2, -0.6)),
+        "right": ((1, 0), posed(rest, WAVE, 2, -0.6)),
     }
 
 

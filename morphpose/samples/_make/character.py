@@ -22,34 +22,37 @@ from morphpose.samples._make.modelling import (
 RUST, RUSSET, CREAM, COCOA = (232, 116, 48), (176, 72, 36), (255, 246, 230), (92, 56, 46)
 INK, PINK, TEAL, NAVY, GOLD = (44, 28, 30), (246, 140, 136), (38, 160, 168), (50, 72, 118), (255, 200, 64)
 
-SHOULDER, ELBOW, WRIST = (11.5, 0, 49), (18.5, 0, 41.5), (23.5, -1, 34.5)
+SHOULDER, ELBOW, WRIST = (11.5, 0, 49), (19.5, 0, 41.5), (25.5, -1, 34.5)
 HIP, KNEE, ANKLE = (7, 0, 26), (7.5, 0, 15.5), (8, 0, 5)
 TAIL, MID_TAIL = (0, 9, 29), (0, 25, 33)
 
 
 def face(points: F64) -> F64:
-    x, z = np.where(points[..., 1] < 0, abs(points[..., 0]), 99), points[..., 2]
-    cheeks = oval(points[..., 1], z, (-10, 63.5), (13, 7.5), -12) < 0
-    grin = (oval(x, z, (0, 64.6), (3.7, 4.4)) < 0) & (z < 64.4)
+    across, y, z = points[..., 0], points[..., 1], points[..., 2]
+    x = np.where(y < 0, abs(across), 99)  # the same on both sides, and nothing on the back
+    eyes = oval(x, z, (9.8, 75.4), (3.3, 3.9)) < 0
+    glints = oval(abs(across + 1), z, (9.8, 76.9), (1.2, 1.3)) < 0  # both to one side, as from one lamp
+    grin = (oval(x, z, (0, 67.4), (4.3, 4.6)) < 0) & (oval(x, z, (0, 72.2), (7, 5.6)) > 0)
     return coats(
         points,
         RUST,
-        (cheeks, CREAM),
-        (oval(x, z, (11.3, 67), (2.9, 8.5), 14) < 0, RUST),
-        (oval(x, z, (0, 65), (8.8, 7.2)) < 0, CREAM),
-        (oval(x, z, (8.2, 81.5), (3.3, 1.9), -14) < 0, CREAM),
-        (-2.5 * oval(x, z, (17, 67), (3.6, 2.8)), PINK),
-        (oval(x, z, (9.6, 74), (3.3, 4)) < 0, INK),
-        (oval(np.copysign(x, points[..., 0]), z, (8.6, 75.5), (1.2, 1.3)) < 0, CREAM),
-        (oval(np.copysign(x, points[..., 0]), z, (-10.6, 75.5), (1.2, 1.3)) < 0, CREAM),
+        (oval(y, z, (-11, 67.5), (11, 6.2), -10) < 0, CREAM),
+        (oval(x, z, (9.9, 73), (3.2, 7.2), 8) < 0, RUST),
+        (oval(x, z, (0, 67.6), (8.6, 6.8)) < 0, CREAM),
+        (oval(x, z, (8.4, 82.6), (3.1, 1.8), -14) < 0, CREAM),
+        (-2.5 * oval(x, z, (16.8, 69.4), (3.4, 2.6)), PINK),
+        (eyes, INK),
+        (eyes & glints, CREAM),
         (grin, INK),
-        (grin & (oval(x, z, (0, 60.3), (2.9, 2.3)) < 0), PINK),
+        (grin & (oval(x, z, (0, 62.8), (3, 2.3)) < 0), PINK),
     )
 
 
 def ear(points: F64) -> F64:
-    inside = (oval(points[..., 0], points[..., 2], (17, 89), (4, 6.2), -34) < 0) & (points[..., 1] < 0)
-    return coats(points, CREAM, (points[..., 1] > 1, RUSSET), (inside, COCOA))
+    x, y, z = points[..., 0], points[..., 1], points[..., 2]
+    return coats(
+        points, CREAM, (y - 0.5, RUSSET), (-6 * oval(x, z, (16.8, 89), (4.2, 6.4), -34) * (y < 0), COCOA)
+    )
 
 
 def jumper(points: F64) -> F64:
@@ -62,7 +65,7 @@ def rings(points: F64) -> F64:
 
 
 def forearm(points: F64) -> F64:
-    reach = (points - np.array(ELBOW)) @ np.subtract(WRIST, ELBOW) / 8.7
+    reach = (points - np.array(ELBOW)) @ np.subtract(WRIST, ELBOW) / 9.3
     return coats(points, TEAL, (reach > 3, CREAM), (reach > 5.2, COCOA))
 
 
@@ -82,7 +85,7 @@ NODES: dict[str, tuple[str | None, Vector, list[Blob]]] = {
         (0, 0, 56),
         [
             Blob(egg((0, 0, 73.5), (23.5, 19, 18.5), taper=0.14), face, 32, 18),
-            Blob(egg((0, -19, 68.2), (2.9, 2, 2), taper=-0.3), plain(INK), 10, 6),
+            Blob(egg((0, -19, 70.8), (2.9, 2, 2), taper=-0.3), plain(INK), 10, 6),
         ],
     ),
     "left_ear": (
@@ -96,7 +99,7 @@ NODES: dict[str, tuple[str | None, Vector, list[Blob]]] = {
     "left_shin": ("left_leg", KNEE, [Blob(capsule(KNEE, ANKLE, 4.4, 4), plain(COCOA), 10, 7)]),
     "left_foot": ("left_shin", ANKLE, [Blob(egg((8.3, -3, 3.8), (5.2, 8, 3.8)), plain(COCOA), 12, 6)]),
     "tail": ("hips", TAIL, [Blob(capsule(TAIL, MID_TAIL, 4, 7.6), rings, 12, 7)]),
-    "tail_tip": ("tail", MID_TAIL, [Blob(capsule(MID_TAIL, (0, 36, 45), 7.6, 6.4), rings, 12, 7)]),
+    "tail_tip": ("tail", MID_TAIL, [Blob(capsule(MID_TAIL, (0, 37, 43), 8.2, 6.4), rings, 12, 7)]),
 }
 
 

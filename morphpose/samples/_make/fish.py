@@ -62,7 +62,7 @@ def fin(surface: Surface, root: tuple[float, float]) -> Blob:
         angle = np.arctan2(points[..., 1] - root[1], root[0] - points[..., 0])
         return coats(points, YELLOW, (0.7 * (np.sin(26 * angle) > 0.55), ORANGE))
 
-    return Blob(surface, rays, 12, 12)
+    return Blob(surface, rays, 16, 12)
 
 
 def stroke(mesh: Mesh, phase: float) -> Mesh:
@@ -82,7 +82,7 @@ def write(folder: Path) -> None:
         fin(egg((-0.06, -0.085, 0), (0.06, 0.03, 0.006), turn=(0, 0, 22)), (0.03, -0.02)),
         fin(egg((0.015, -0.035, 0.08), (0.05, 0.026, 0.005), turn=(0, 32, 22)), (0.08, -0.01)),
     ]
-    meshes = [atlas.add(Blob(body, scales, 24, 28), (0, 0, 384, 512))]
+    meshes = [atlas.add(Blob(body, scales, 24, 24), (0, 0, 384, 512))]
     meshes += [atlas.add(blob, (384, 128 * row, 128, 128)) for row, blob in enumerate(fins)]
     mesh = Mesh.join([*meshes, meshes[-1].mirrored(2)])
     shapes = {"fish": mesh, "fish_bend": stroke(mesh, 0), "fish_wave": stroke(mesh, np.pi / 2)}

@@ -1,4 +1,4 @@
-"""A pyramid of sandstone blocks, and the cube that it becomes. Y is up."""
+"""A pyramid of banded sandstone, and the cube that it becomes. Y is up."""
 
 from pathlib import Path
 
@@ -9,7 +9,8 @@ from morphpose.samples._make import dae
 from morphpose.samples._make.modelling import Mesh, write_tga
 
 SEED = 3
-SAND, MORTAR = (238, 192, 116), (176, 122, 72)
+SAND, MORTAR = (244, 214, 156), (196, 152, 100)
+GOLD, TEAL, CLAY = (255, 196, 56), (38, 160, 168), (222, 110, 64)
 
 CORNERS = np.array([(-1, 0, 1), (1, 0, 1), (1, 0, -1), (-1, 0, -1)]) / 2
 UP = np.array([0, 1, 0])
@@ -22,18 +23,19 @@ def solid(ring: F64) -> Mesh:
     faces = np.array([*walls, (0, 2, 1), (0, 3, 2)], np.int32)
     uvs = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0.75, 0.5), (0.25, 0.5), (0.5, 1)])
     uv_faces = np.array([*[(0, 1, 4), (0, 4, 5), (5, 4, 6)] * 4, (0, 2, 1), (0, 3, 2)], np.int32)
-    return Mesh(np.vstack([CORNERS, ring, UP]), faces, uvs, uv_faces)
+    return Mesh(np.vstack([CORNERS, ring, UP]), faces, 0.01 + 0.98 * uvs, uv_faces)
 
 
-def blocks() -> F64:
-    down, across = np.indices((256, 256))
-    across = across + 32 * (down // 32 % 2)
-    shades = np.random.default_rng(SEED).uniform(0.9, 1.05, (8, 4))[down // 32, across // 64 % 4]
-    joints = (down % 32 < 2) | (across % 64 < 2)
-    return np.where(joints[..., None], MORTAR, shades[..., None] * SAND)
+def courses() -> F64:
+    """Level bands, which stay straight however the faces stretch."""
+    colors = np.random.default_rng(SEED).uniform(0.92, 1.04, (16, 1)) * SAND
+    colors[[0, 1, 2]], colors[[5, 10]], colors[[6, 11]] = GOLD, TEAL, CLAY
+    rows = np.repeat(colors, 32, axis=0)
+    rows[30::32] = rows[31::32] = MORTAR
+    return np.repeat(rows[:, None], 8, axis=1)
 
 
 def write(folder: Path) -> None:
     dae.write(folder / "pyramid.dae", "pyramid", solid((CORNERS + UP) / 2), smooth=False)
     dae.write(folder / "cube.dae", "pyramid", solid(CORNERS + UP), smooth=False)
-    write_tga(folder / "pyramid.tga", blocks())
+    write_tga(folder / "pyramid.tga", courses())
