@@ -14,6 +14,7 @@ from morphpose._analysis.checks.values import value_findings
 from morphpose._analysis.findings import CODES, SEVERITIES, Finding, Severity
 from morphpose._files import PathLike
 from morphpose._formats.load import load
+from morphpose._formats.project.reading import read_project
 from morphpose._model import Model
 from morphpose._names import check_choice
 from morphpose._space import PoseSpace
@@ -59,11 +60,7 @@ def check_file(
 
 
 def _open(path: PathLike) -> Model | PoseSpace:
-    if Path(path).suffix.lower() != ".json":
-        return load(path)
-    from morphpose._formats.project import load_project
-
-    return load_project(path)
+    return read_project(path, None) if Path(path).suffix.lower() == ".json" else load(path)
 
 
 def _model_of(subject: Model | PoseSpace) -> Model:

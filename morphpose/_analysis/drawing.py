@@ -64,12 +64,12 @@ def frame_pad(ax: Axes, window: PadWindow) -> None:
 
 
 def mark_keys(ax: Axes, window: PadWindow, chosen: int | None = None) -> None:
-    """A dot for each key, filled for the `chosen` one, and the names if there are few."""
+    """A dot for each key, gold for the `chosen` one, and the names if there are few."""
     from matplotlib.patheffects import withStroke
 
     names, sites = window.space.names, on_plane(window.space.sites)
     few = len(names) <= MOST_NAMED_KEYS
-    faces = [INK if key == chosen else "white" for key in range(len(names))]
+    faces = ["gold" if key == chosen else "white" for key in range(len(names))]
     ax.scatter(
         sites[:, 0], sites[:, 1], s=24 if few else 8, c=faces, edgecolors=INK, linewidths=0.8, zorder=3
     )

@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from PIL import Image, ImageDraw
 
 from morphpose._analysis.variants import Schemes, check_keyed, labelled, required_take, variant
 from morphpose._arrays import F64, U8
@@ -14,6 +15,7 @@ from morphpose._files import PathLike
 from morphpose._names import one_line
 from morphpose._rendering.backends import Backend, open_renderer
 from morphpose._rendering.framing import frame
+from morphpose._rendering.overlay import Overlay
 from morphpose._rendering.settings import Color, Settings, Shading, checked_size
 from morphpose._rendering.video.stream import frame_count
 from morphpose._rendering.video.write import video_suffix, write_video
@@ -32,6 +34,7 @@ def side_by_side(
     *,
     take: Take | str | None = None,
     fps: float = 30,
+    overlay: bool = False,
     size: Sequence[int] = (400, 400),
     shading: Shading = "smooth",
     camera: Camera | None = None,
@@ -43,6 +46,7 @@ def side_by_side(
 
     schemes: a list of names or callables, or a mapping from labels to them, as in `compare`.
     take: a take, or the name of one of the space's; by default its first.
+    overlay: show the pad, with the scheme's weights, in a corner of each panel.
     size: of each panel. Up to four stand in a row. The other options are those of `record`.
 
     >>> import tempfile
@@ -61,6 +65,7 @@ def side_by_side(
     batches = np.array_split(times, 1 + len(times) // POSES_AT_ONCE)
     motion = chain.from_iterable(map(clip, batches) for clip in clips.values())
     view = frame(space.model, camera or space.camera, settings.aspect, motion)
+    overlays = [Overlay(clip, settings) if overlay else None for clip in clips.values()]
     panel = np.empty(settings.shape, np.uint8)
 
     with open_renderer(backend, space.model, settings) as renderer:
@@ -68,9 +73,9 @@ def side_by_side(
         def pictures(at: F64) -> Iterator[U8]:
             for time in at:
                 picture = backdrop.copy()
-                for clip, place in zip(clips.values(), panels, strict=True):
+                for clip, pad, place in zip(clips.values(), overlays, panels, strict=True):
                     renderer.draw(clip(time), view, panel)
-                    picture[place] = panel
+                    picture[place] = pad.over(panel, time) if pad else panel
                 yield picture
 
         previews = pictures(times[:: 1 + len(times) // PREVIEWS])
@@ -82,8 +87,6 @@ def side_by_side(
 
 def _layout(labels: list[str], settings: Settings) -> tuple[U8, list[tuple[slice, slice]]]:
     """A frame with only its captions, and the place of each panel under them."""
-    from PIL import Image, ImageDraw
-
     rows = math.ceil(len(labels) / MOST_COLUMNS)
     columns = math.ceil(len(labels) / rows)
     width, band = settings.width, 2 * max(8, settings.height // 20)

@@ -1,11 +1,13 @@
 """morphpose compare: measure interpolation schemes on a project."""
 
 import argparse
+import sys
+from contextlib import redirect_stdout
 
 from morphpose._analysis.compare import compare
 from morphpose._cli.inputs import is_project, scheme_of
 from morphpose._cli.output import FINDINGS, OK, print_json
-from morphpose._formats.project import load_project
+from morphpose._formats.project.reading import read_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,11 +35,14 @@ def run(arguments: argparse.Namespace) -> int:
         raise ValueError(
             f"{arguments.project} is not a project (.json); schemes are compared on a project's keys"
         )
-    schemes = {word: scheme_of(word) for word in arguments.scheme}
-    space = load_project(arguments.project, scheme="nearest")  # its own may be custom, and isn't used
-    report = compare(
-        space, schemes or None, take=arguments.take, samples=arguments.samples, seed=arguments.seed
-    )
+    space = read_project(arguments.project, None)
+    with redirect_stdout(sys.stderr):  # what a user's scheme prints mustn't spoil the table
+        schemes = {word: scheme_of(word) for word in arguments.scheme}
+        if wrong := [word for word, one in schemes.items() if not isinstance(one, str) and not callable(one)]:
+            raise ValueError(f"{wrong[0]} is not a scheme: it can't be called")
+        report = compare(
+            space, schemes or None, take=arguments.take, samples=arguments.samples, seed=arguments.seed
+        )
     if arguments.form == "json":
         print_json(report.to_dict())
     elif arguments.form:

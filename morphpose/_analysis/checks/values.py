@@ -1,18 +1,26 @@
 """Faults in a model's plain data: numbers, skin weights, textures, and what its reader warned of."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._analysis.findings import Finding
+from morphpose._analysis.findings import Finding, Severity
 from morphpose._names import counted
 from morphpose._parts import Part, Skin
 from morphpose._scene import Scene
 
 # Four weights that are each rounded to two decimals, or to a byte, can be off by this much together.
 SUM_TOLERANCE = 0.0201
+GROSS_SUM_ERROR = 0.1  # exporters that drop the lightest weights stay under this
+
+# The warnings of `load` that have findings of their own.
+TEXTURE_NOT_FOUND = re.compile(r"texture '(.*)' was not found")
+ALSO_FOUND = re.compile(
+    r"at NaN or infinity, starting with vertex \d+$|^the skin weights of .* don't sum to 1"
+)
 
 
 def value_findings(scene: Scene) -> Iterator[Finding]:
@@ -20,15 +28,18 @@ def value_findings(scene: Scene) -> Iterator[Finding]:
         yield from _non_finite(part, scene.rest.rig.morph_names)
         if part.skin:
             yield from _skin_sums(part, part.skin)
-    lost = {material.missing_texture: material.name for material in scene.materials}
+    lost = {one.missing_texture: one.name for one in scene.materials if one.missing_texture is not None}
+    # A model with none of its textures may be meant to get them from an engine's library.
+    severity: Severity = "error" if any(material.texture for material in scene.materials) else "warning"
     for texture, material in lost.items():
-        if texture is not None:
-            message = (
-                "it is missing or unreadable; put it beside the model, or name its folder with --texture-dir"
-            )
-            yield Finding("missing-texture", "warning", message, {"material": material, "texture": texture})
+        message = (
+            "it is missing or unreadable; put it beside the model, or name its folder with --texture-dir"
+        )
+        yield Finding("missing-texture", severity, message, {"material": material, "texture": texture})
     for warning in scene.warnings:
-        yield Finding("load-warning", "warning", warning)
+        not_found = TEXTURE_NOT_FOUND.match(warning)
+        if not (not_found and not_found[1] in lost) and not ALSO_FOUND.search(warning):
+            yield Finding("load-warning", "warning", warning)
 
 
 def _non_finite(part: Part, morph_names: tuple[str, ...]) -> Iterator[Finding]:
@@ -70,4 +81,5 @@ def _skin_sums(part: Part, skin: Skin) -> Iterator[Finding]:
             f"the skin weights of {counted(off.size, 'vertex', 'vertices')} don't sum to 1 (here to"
             f" {sums[worst]:.3g}); normalise them, as not every program does so when it loads"
         )
-        yield Finding("skin-weight-sum", "error", message, {"part": part.name, "vertex": worst})
+        severity: Severity = "error" if gaps[worst] > GROSS_SUM_ERROR else "warning"
+        yield Finding("skin-weight-sum", severity, message, {"part": part.name, "vertex": worst})

@@ -1,6 +1,7 @@
 """The pytest plugin: golden images as a fixture, and the flag that updates them.
 
-pytest imports this in every project that has morphpose installed, so it loads nothing until a test asks.
+pytest imports this in every project that has morphpose installed. It stands outside the package, which loads
+NumPy, and imports nothing of it until a test asks.
 """
 
 from __future__ import annotations
