@@ -1,0 +1,1 @@
+"""Structure-aware fuzzers for the glTF, COLLADA and project readers."""

@@ -1,0 +1,28 @@
+"""Fuzzes the readers that are written in Python: python -m fuzz.python --seconds 60 gltf collada project"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from fuzz.python.campaign import run
+from fuzz.python.targets import TARGETS
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m fuzz.python", description=__doc__)
+    parser.add_argument("targets", nargs="*", help=f"of {', '.join(TARGETS)}; by default all")
+    parser.add_argument("--seconds", type=float, default=10, help="of processor time, for each target")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--findings", type=Path, default=Path("build/fuzz"), help="where failing inputs go")
+    options = parser.parse_args()
+    if unknown := set(options.targets) - set(TARGETS):
+        parser.error(f"there is no target {min(unknown)!r}")
+    names = options.targets or list(TARGETS)
+    failures = sum(
+        run(name, TARGETS[name], options.seconds, options.seed, options.findings) for name in names
+    )
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

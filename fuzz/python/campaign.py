@@ -1,0 +1,73 @@
+"""The fuzzing loop. An input that gets a new message from the reader is kept, and mutated further."""
+
+import random
+import re
+import resource
+import shutil
+import tempfile
+import time
+import traceback
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import morphpose as mp
+from fuzz.python.targets import Files, Target
+
+MEMORY_CAP = 4 << 30
+SLOWEST = 5.0  # seconds of processor time, for an input of a few kilobytes
+PARTICULARS = re.compile(r"'.*'|\".*\"|<\w*>|[-+]?\d[\d.,e+]*|, not .*")
+
+
+def run(name: str, make_target: Callable[[Path], Target], seconds: float, seed: int, findings: Path) -> int:
+    """Returns how many distinct failures there were."""
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    rng = random.Random(seed)
+    failures: set[str] = set()
+    messages: set[str] = set()
+    runs = loaded = 0
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        target = make_target(folder)
+        kept: list[Files] = []
+        deadline = time.process_time() + seconds
+        while time.process_time() < deadline:
+            files = target.mutate(rng.choice(kept if kept and rng.random() < 0.3 else target.seeds), rng)
+            runs += 1
+            try:
+                accepted, said = attempt(target, files, folder)
+            except Exception as error:
+                frame = traceback.extract_tb(error.__traceback__)[-1]
+                if (place := f"{type(error).__name__} at {frame.filename}:{frame.lineno}") not in failures:
+                    failures.add(place)
+                    saved = shutil.copytree(folder, findings / f"{name}-{seed}-{runs}", dirs_exist_ok=True)
+                    print(f"{name}: the input in {saved} failed\n{traceback.format_exc()}", flush=True)
+                continue
+            loaded += accepted
+            if fresh := {PARTICULARS.sub("", message) for message in said} - messages:
+                messages |= fresh
+                kept.append(files)
+    print(
+        f"{name}: {runs} inputs, {loaded} loaded, {len(messages)} kinds of message, {len(failures)} failures"
+    )
+    return len(failures)
+
+
+def attempt(target: Target, files: Files, folder: Path) -> tuple[bool, list[str]]:
+    """Whether the files load, and the warnings or the error. Only a FormatError that names a file is allowed."""
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    start = time.process_time()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("error")
+        warnings.simplefilter("always", mp.MorphposeWarning)
+        try:
+            target.read(folder / next(iter(files)))
+            outcome = True, [str(warning.message) for warning in caught]
+        except mp.FormatError as error:
+            if not error.path:
+                raise
+            outcome = False, [error.cause]
+    if time.process_time() - start > SLOWEST:
+        raise TimeoutError(f"reading took {time.process_time() - start:.1f} s")
+    return outcome

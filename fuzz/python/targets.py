@@ -1,0 +1,115 @@
+"""What is fuzzed: seed files of our own, how to change them, and how to read and use them."""
+
+import io
+import struct
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+import morphpose as mp
+from fuzz.python.mutations import mutate_bytes, mutate_json, mutate_xml
+from tests.formats.collada import builder as collada
+from tests.formats.gltf import builder as gltf
+
+Files = dict[str, bytes]  # by name; the first is the one that is opened
+
+
+@dataclass(frozen=True)
+class Target:
+    seeds: list[Files]
+    read: Callable[[Path], None]
+
+    def mutate(self, files: Files, rng: Random) -> Files:
+        name = rng.choice(list(files))
+        mutator = MUTATORS[Path(name).suffix] if rng.random() < 0.9 else mutate_bytes
+        return files | {name: mutator(files[name], rng)}
+
+
+def _mutate_glb(content: bytes, rng: Random) -> bytes:
+    if len(content) < 20:
+        return mutate_bytes(content, rng)
+    end = 20 + struct.unpack_from("<I", content, 12)[0]
+    text, binary = content[20:end], content[end + 8 :]
+    parts = (mutate_json(text, rng), binary) if rng.random() < 0.5 else (text, mutate_bytes(binary, rng))
+    return bytes(gltf.glb_of(*parts))
+
+
+def _mutate_zip(content: bytes, rng: Random) -> bytes:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members = {name: archive.read(name) for name in archive.namelist()}
+    except Exception:  # an earlier mutation broke the archive, in any of many ways
+        return mutate_bytes(content, rng)
+    chosen = rng.choice(["model.json", rng.choice([*members, "model.json"])])
+    members[chosen] = (mutate_json if chosen == "model.json" else mutate_bytes)(members.get(chosen, b""), rng)
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, member in members.items():
+            archive.writestr(name, member)
+    return stream.getvalue()
+
+
+MUTATORS = {
+    ".gltf": mutate_json,
+    ".json": mutate_json,
+    ".glb": _mutate_glb,
+    ".dae": mutate_xml,
+    ".zip": _mutate_zip,
+}
+
+
+def _use(model: mp.Model) -> None:
+    """A model that loads must work."""
+    repr(model).encode()
+    "".join(model.warnings).encode()
+    clips = model.clips.values()
+    with np.errstate(all="ignore"):  # a valid file may hold values that overflow when they are multiplied
+        for pose in [model.rest, *(clip((clip.start + clip.end) / 2) for clip in clips)]:
+            assert model.vertices(pose)[model.faces].shape == model.normals(pose)[model.faces].shape
+        mp.render(model, size=(8, 8))
+
+
+def _read_model(path: Path) -> None:
+    _use(mp.load(path))
+
+
+def _read_project(path: Path) -> None:
+    space = mp.load_project(path)
+    _use(space.model)
+    if len(space):
+        space(space.sites.mean(axis=0))
+        for take in space.takes.values():
+            take(0.5)
+
+
+def _gltf(_folder: Path) -> Target:
+    file = gltf.everything()
+    return Target([{"model.gltf": file.text().encode()}, {"model.glb": file.glb()}], _read_model)
+
+
+def _collada(_folder: Path) -> Target:
+    return Target([{"model.dae": collada.everything().encode()}], _read_model)
+
+
+def _project(folder: Path) -> Target:
+    """One project refers to its model's file, and the other has its model packed beside it."""
+    loaded = gltf.everything().load(folder)
+    seeds = []
+    for name, scheme in (("linked", "heightfield"), ("packed", "inverse-square")):
+        model = loaded if name == "linked" else mp.Model(replace(loaded._scene, origin=None))
+        space = mp.PoseSpace(model, scheme)
+        space.add((0, 0), model.rest, name="idle")
+        space.add((1, 0), model.rest.rotate("hip", z=70).translate("knee", x=1).morph(lift=1))
+        space.takes["sweep"] = mp.Take([(0, 0), (1, 0)])
+        space.camera = mp.Camera()
+        mp.save_project(space, folder / f"{name}.json")
+        paths = [folder / f"{name}.json", *folder.glob(f"{name}*.zip")]
+        seeds.append({path.name: path.read_bytes() for path in paths})
+    return Target(seeds, _read_project)
+
+
+TARGETS: dict[str, Callable[[Path], Target]] = {"gltf": _gltf, "collada": _collada, "project": _project}
