@@ -44,7 +44,7 @@ def add_picture_options(parser: argparse.ArgumentParser, size: tuple[int, int] =
 
 
 def picture_options(arguments: argparse.Namespace, saved: Camera | None = None) -> dict[str, Any]:
-    """Keyword arguments for `render` and `record`. Angles turn a project's `saved` camera and frame it anew."""
+    """Keyword arguments for `render` and `record`. Angles turn a `saved` camera, and frame anew."""
     given = {name: getattr(arguments, name) for name in ("azimuth", "elevation", "fov")}
     angles = {name: degrees for name, degrees in given.items() if degrees is not None}
     return {

@@ -12,7 +12,7 @@ from morphpose._pose import Pose
 from morphpose._rendering.settings import SHADINGS, Settings
 from morphpose._rendering.view import NEAR, View
 
-# Drawables are constant, so this needs no lock that a fork could leave held: at worst two threads each make one.
+# There is no lock, which a fork could leave held. At worst, two threads each make the same drawable.
 _drawables: WeakKeyDictionary[Model, object] = WeakKeyDictionary()
 
 

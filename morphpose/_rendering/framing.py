@@ -11,6 +11,7 @@ from morphpose._camera import Camera, axes_of, check_camera
 from morphpose._clip import Clip, key_times
 from morphpose._model import Model
 from morphpose._pose import Pose, check_pose, flattened
+from morphpose._rendering.angles import default_angles
 from morphpose._rendering.view import View
 
 FILL = 0.9  # of the picture's width or height, whichever is reached first
@@ -30,8 +31,8 @@ def frame(
     """
     check_camera(camera)
     camera = camera or Camera()
-    azimuth = 30.0 if camera.azimuth is None else camera.azimuth
-    elevation = 15.0 if camera.elevation is None else camera.elevation
+    azimuth = default_angles(model)[0] if camera.azimuth is None else camera.azimuth
+    elevation = default_angles(model)[1] if camera.elevation is None else camera.elevation
     if camera.distance is not None and camera.target is not None:
         return View(azimuth, elevation, camera.distance, camera.target, camera.fov, model.up)
     axes = axes_of(azimuth, elevation, model.up)
@@ -70,7 +71,7 @@ def _fit(reach: F64, slopes: F64, target: F64 | None) -> tuple[F64, float]:
 
 
 def _middle(fan: F64, slopes: F64, eye: float) -> float:
-    """Where along one axis an eye at this depth sees equal margins: at the slope whose two planes meet there."""
+    """Where along one axis an eye at this depth sees equal margins: where planes of one slope meet there."""
     overshoot = fan.mean(axis=0) - slopes * eye
     return float(np.interp(0, -overshoot, (fan[0] - fan[1]) / 2))
 

@@ -39,7 +39,8 @@ MP_INLINE mp_i32v boxes_of(const mp_picture *picture, const mp_corners *corners,
 
 static mp_i32v bin_vector(const mp_frame *frame, size_t first) {
     mp_records triangles = mp_load_records(frame->drawable->triangles + first, sizeof(mp_triangle));
-    mp_corners corners = mp_load_corners(frame->screen_vertices, triangles);
+    mp_corners corners;
+    mp_load_corners(&corners, frame->screen_vertices, triangles);
     mp_i32v seen = mp_survives_culling(&corners, mp_signed_area(&corners));
     if (!mp_i32v_bits(mp_any_flag(&corners, MP_OUTSIDE | MP_NOT_FINITE))) {
         return boxes_of(&frame->picture, &corners, seen);
@@ -98,6 +99,9 @@ static size_t find(int32_t *out, const mp_frame *frame, size_t chunk, mp_tile_bo
         size_t group = chunk * GROUPS + (size_t)__builtin_ctzll(groups);
         for (size_t first = group * MP_GROUP; first < (group + 1) * MP_GROUP; first += MP_LANES) {
             unsigned bits = holding(frame->triangle_boxes + first, tile);
+            for (size_t i = 0; i < MP_LANES; i += 4) { /* coverage is about to read them */
+                __builtin_prefetch(frame->drawable->triangles + first + i);
+            }
             count += mp_compress(out + count, mp_lane_numbers() + (int32_t)first, bits);
         }
     }

@@ -3,7 +3,7 @@
 #define MP_CORNERS_H
 
 #include "core/raster/frame.h"
-#include "core/raster/lanes.h"
+#include "core/raster/records.h"
 
 typedef struct {
     mp_i32v x[3], y[3], flags[3];
@@ -17,18 +17,16 @@ typedef struct {
 } mp_pixel_bounds;
 
 /* `triangles` holds the fields of an mp_triangle, whose corners are indices into `vertices`. */
-MP_INLINE mp_corners mp_load_corners(const mp_screen_vertex *vertices, mp_records triangles) {
-    mp_corners corners = {.two_sided = -((mp_i32v)triangles.field[3] & 1)};
+MP_INLINE void mp_load_corners(mp_corners *out, const mp_screen_vertex *vertices, mp_records triangles) {
+    out->two_sided = -((mp_i32v)triangles.field[3] & 1);
+#pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
-        int32_t indices[MP_LANES];
-        mp_store_indices(indices, (mp_i32v)triangles.field[i]);
-        mp_records vertex = mp_gather(vertices, sizeof *vertices, indices);
-        corners.x[i] = (mp_i32v)vertex.field[0];
-        corners.y[i] = (mp_i32v)vertex.field[1];
-        corners.nearness[i] = vertex.field[2];
-        corners.flags[i] = (mp_i32v)vertex.field[3];
+        mp_records vertex = mp_gather(vertices, sizeof *vertices, (mp_i32v)triangles.field[i]);
+        out->x[i] = (mp_i32v)vertex.field[0];
+        out->y[i] = (mp_i32v)vertex.field[1];
+        out->nearness[i] = vertex.field[2];
+        out->flags[i] = (mp_i32v)vertex.field[3];
     }
-    return corners;
 }
 
 MP_INLINE mp_i32v mp_any_flag(const mp_corners *corners, int32_t flags) {

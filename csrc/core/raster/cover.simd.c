@@ -170,15 +170,17 @@ static void cover_clipped(const pass *job, int32_t triangle) {
         mp_i32v tips = mp_lane_numbers() + first, valid = tips < count;
         mp_i32v surface = mp_ints_splat(frame->drawable->triangles[triangle].surface);
         mp_records fan = {{{0}, (mp_f32v)((tips - 1) & valid), (mp_f32v)(tips & valid), (mp_f32v)surface}};
-        mp_corners corners = mp_load_corners(polygon, fan);
+        mp_corners corners;
+        mp_load_corners(&corners, polygon, fan);
         cover_lanes(job, &corners, mp_ints_splat(triangle), mp_i32v_bits(valid));
     }
 }
 
 static void cover_vector(const pass *job, const int32_t *triangles, unsigned lanes) {
     const mp_frame *frame = job->tile->frame;
-    mp_records fields = mp_gather(frame->drawable->triangles, sizeof(mp_triangle), triangles);
-    mp_corners corners = mp_load_corners(frame->screen_vertices, fields);
+    mp_records fields = mp_gather(frame->drawable->triangles, sizeof(mp_triangle), mp_ints_load(triangles));
+    mp_corners corners;
+    mp_load_corners(&corners, frame->screen_vertices, fields);
     unsigned clipped = lanes & mp_i32v_bits(mp_any_flag(&corners, MP_OUTSIDE));
     while (lanes) { /* in order, because that settles ties in depth */
         unsigned next_clipped = clipped & -clipped, before = lanes & (next_clipped - 1);

@@ -35,8 +35,9 @@ static mp_tile *take_tile(arena *from, mp_frame *frame, size_t worker) {
     mp_tile tile = {.frame = frame, .worker = worker, .fragments.limit = limit};
     tile.apron = (frame->picture.outline + 3) / 4 * 4;
     tile.cell_height = frame->picture.antialias ? 1 : 4;
-    tile.pitch = 4 * (MP_TILE + 2 * tile.apron);
-    size_t samples = (size_t)tile.pitch * (size_t)(tile.pitch / 4 / tile.cell_height);
+    int32_t side = MP_TILE + 2 * tile.apron;
+    tile.pitch = 4 * side + MP_STAGGER;
+    size_t samples = (size_t)tile.pitch * (size_t)(side / tile.cell_height);
     tile.nearness = take(from, samples, sizeof(float));
     tile.owners = take(from, samples, sizeof(int32_t));
     tile.planes = take(from, MP_TILE_SAMPLES, sizeof(int32_t));

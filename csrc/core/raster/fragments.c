@@ -75,7 +75,7 @@ static void blend(const mp_tile *tile) {
     for (int32_t row = 0; row < tile->height / tile->cell_height; row++) {
         const int32_t *firsts = fragments.farthest + mp_cell_start(tile, 0, row);
         for (int32_t sample = 0; sample < 4 * tile->width; sample++) {
-            int32_t *color = &tile->planes[sample % 4 * MP_TILE_CELLS + row * MP_TILE + sample / 4];
+            int32_t *color = &tile->planes[sample % 4 * MP_PLANE_STRIDE + row * MP_TILE + sample / 4];
             for (int32_t i = firsts[sample]; i != MP_NOTHING; i = fragments.next[i]) {
                 *color = (int32_t)over((uint32_t)fragments.owners[i], (uint32_t)*color);
             }

@@ -1,4 +1,4 @@
-/* Moving data into, out of and between the lanes of vectors, for the renderer's *.simd.c files. */
+/* Operations on the lanes of vectors, for the renderer's *.simd.c files. */
 #ifndef MP_LANES_H
 #define MP_LANES_H
 
@@ -13,11 +13,6 @@ enum { MP_LANES = MP_F32_LANES, MP_QUADS = MP_LANES / 4, MP_ALL_LANES = (1 << MP
 
 typedef long long mp_x86_ints __attribute__((vector_size(MP_VECTOR_BYTES))); /* as intrinsics take them */
 
-/* The four fields of a 16-byte record, for one record in each lane. */
-typedef struct {
-    mp_f32v field[4];
-} mp_records;
-
 MP_INLINE mp_i32v mp_lane_numbers(void) {
     static const int32_t NUMBERS[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return (mp_i32v)mp_f32v_load((const void *)NUMBERS);
@@ -29,12 +24,6 @@ MP_INLINE mp_i32v mp_ints_load(const void *from) {
 
 MP_INLINE void mp_ints_store(void *to, mp_i32v value) {
     mp_f32v_store(to, (mp_f32v)value);
-}
-
-/* For mp_gather. Left to itself, a compiler would pick each lane out of the register, which is far slower. */
-MP_INLINE void mp_store_indices(int32_t to[MP_LANES], mp_i32v value) {
-    mp_ints_store(to, value);
-    __asm__("" : "+m"(*(int32_t(*)[MP_LANES])to));
 }
 
 MP_INLINE mp_i32v mp_ints_splat(int32_t value) {
@@ -85,69 +74,6 @@ MP_INLINE mp_f32v mp_dot(const mp_f32v a[3], const float b[3]) {
 
 MP_INLINE mp_i32v mp_all_finite(const mp_f32v a[3]) {
     return (a[0] * 0 + a[1] * 0 + a[2] * 0) == 0;
-}
-
-/* Transposes each 4×4 block that is made of the same quad of all four vectors. */
-MP_INLINE mp_records mp_transpose_quads(mp_f32v a, mp_f32v b, mp_f32v c, mp_f32v d) {
-#ifdef MP_X86
-    mp_f32v low_ab = MP_X86(unpacklo_ps)(a, b), high_ab = MP_X86(unpackhi_ps)(a, b);
-    mp_f32v low_cd = MP_X86(unpacklo_ps)(c, d), high_cd = MP_X86(unpackhi_ps)(c, d);
-    return (mp_records){{MP_X86(shuffle_ps)(low_ab, low_cd, 0x44), MP_X86(shuffle_ps)(low_ab, low_cd, 0xee),
-                         MP_X86(shuffle_ps)(high_ab, high_cd, 0x44),
-                         MP_X86(shuffle_ps)(high_ab, high_cd, 0xee)}};
-#else
-    return (mp_records){{{a[0], b[0], c[0], d[0]},
-                         {a[1], b[1], c[1], d[1]},
-                         {a[2], b[2], c[2], d[2]},
-                         {a[3], b[3], c[3], d[3]}}};
-#endif
-}
-
-/* The records of lanes `lane`, `lane` + 4 and so on, side by side. With no `indices` they are consecutive. */
-MP_INLINE mp_f32v mp_load_quads(const char *base, size_t stride, const int32_t *indices, int lane) {
-#define MP_QUAD(n)                                                                                           \
-    (const void *)(base + stride * (uint32_t)(indices ? indices[lane + 4 * (n)] : lane + 4 * (n)))
-#if MP_VECTOR_BYTES == 64
-    __m512 quads = _mm512_castps128_ps512(_mm_loadu_ps(MP_QUAD(0)));
-    quads = _mm512_insertf32x4(quads, _mm_loadu_ps(MP_QUAD(1)), 1);
-    quads = _mm512_insertf32x4(quads, _mm_loadu_ps(MP_QUAD(2)), 2);
-    return _mm512_insertf32x4(quads, _mm_loadu_ps(MP_QUAD(3)), 3);
-#elif MP_VECTOR_BYTES == 32
-    return _mm256_loadu2_m128(MP_QUAD(1), MP_QUAD(0));
-#else
-    return mp_f32v_load(MP_QUAD(0));
-#endif
-#undef MP_QUAD
-}
-
-/* Reads 16 bytes at base + stride * indices[lane] for each lane. This beats four hardware gathers. */
-MP_INLINE mp_records mp_gather(const void *base, size_t stride, const int32_t *indices) {
-    return mp_transpose_quads(
-        mp_load_quads(base, stride, indices, 0), mp_load_quads(base, stride, indices, 1),
-        mp_load_quads(base, stride, indices, 2), mp_load_quads(base, stride, indices, 3));
-}
-
-MP_INLINE mp_records mp_load_records(const void *base, size_t stride) {
-    return mp_gather(base, stride, NULL);
-}
-
-/* The rows of a (count, 3) array from `first` on. Lanes past the end repeat row `first`. */
-MP_INLINE mp_records mp_load_triples(const float *rows, size_t first, size_t count) {
-    if (first + MP_LANES < count) {
-        return mp_load_records(rows + 3 * first, 3 * sizeof *rows);
-    }
-    float padded[MP_LANES][4] = {{0}};
-    for (size_t lane = 0; lane < MP_LANES; lane++) {
-        memcpy(padded[lane], rows + 3 * (first + lane < count ? first + lane : first), 3 * sizeof *rows);
-    }
-    return mp_load_records(padded, sizeof *padded);
-}
-
-MP_INLINE void mp_store_records(void *base, size_t stride, mp_f32v a, mp_f32v b, mp_f32v c, mp_f32v d) {
-    mp_records quads = mp_transpose_quads(a, b, c, d);
-    for (size_t lane = 0; lane < MP_LANES; lane++) {
-        memcpy((char *)base + stride * lane, (const char *)&quads.field[lane % 4] + 16 * (lane / 4), 16);
-    }
 }
 
 /* Packs the lanes that `bits` names into `to`, which must have room for a whole vector. Returns how many. */

@@ -1,6 +1,6 @@
 #include "core/raster/project.h"
 
-#include "core/raster/lanes.h"
+#include "core/raster/records.h"
 
 static mp_i32v flags_of(const mp_frame *frame, const mp_f32v at[3], size_t first) {
     mp_f32v edge = at[2] * (float)MP_GUARD_BAND;

@@ -1,7 +1,7 @@
 #include "core/raster/reach.h"
 
 #include "core/base/vec3.h"
-#include "core/raster/lanes.h"
+#include "core/raster/records.h"
 
 static bool is_finite(const float *point) {
     return isfinite(point[0]) && isfinite(point[1]) && isfinite(point[2]);

@@ -1,10 +1,11 @@
 #include "core/raster/resolve.h"
 
-#include "core/raster/lanes.h"
+#include "core/raster/records.h"
 #include "core/raster/shade.h"
 
 enum { CELL_BYTES = 4 * sizeof(int32_t), BAND = 8 /* rows of cells shaded together, within the L1 cache */ };
 
+enum { ROWS_AHEAD = 6 };
 static const uint32_t INK = 26 | 26 << 8 | 31 << 16 | 255U << 24;
 static const float INK_DEPTH = 10; /* how far behind a surface its ink lies, in outline widths */
 
@@ -15,7 +16,7 @@ static void clear(const mp_tile *tile) {
 }
 
 static int32_t *plane_at(const mp_tile *tile, int sample, int32_t column, int32_t row) {
-    return tile->planes + (ptrdiff_t)(sample * MP_TILE_CELLS + row * MP_TILE + column);
+    return tile->planes + (ptrdiff_t)(sample * MP_PLANE_STRIDE + row * MP_TILE + column);
 }
 
 /* The lanes in which `sample` is covered, and by a triangle that no earlier sample of its pixel has. */
@@ -171,6 +172,9 @@ static void write_pixels(const mp_tile *shared) {
     size_t height = mp_min_size(MP_TILE, picture->height - tile.top);
     for (size_t y = 0; y < height; y++) {
         uint8_t *row = tile.frame->pixels + 4 * ((tile.top + y) * picture->width + tile.left);
+        for (size_t x = 0; x < width && y + ROWS_AHEAD < height; x += MP_GROUP) {
+            __builtin_prefetch(row + 4 * (ROWS_AHEAD * (size_t)picture->width + x), 1);
+        }
         for (size_t x = 0; x < width; x += MP_LANES) {
             mp_i32v colors = pixels_at(&tile, (int32_t)x, (int32_t)y);
             if (x + MP_LANES <= width) {

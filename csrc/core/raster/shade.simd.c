@@ -12,7 +12,7 @@ static const float KEY[3] = {-0.48f, 0.60f, 0.64f}, FILL[3] = {0.80f, 0, 0.60f};
 static const float SHINE[3] = {-0.265f, 0.331f, 0.905f};
 
 typedef struct {
-    int32_t corners[3][MP_LANES];
+    mp_offsets corners[3]; /* among the view vertices */
     mp_i32v material;
     mp_f32v uv[2], uv_steps[2][2];
     mp_f32v tint[4];
@@ -26,11 +26,9 @@ typedef struct {
 } weights;
 
 static void find_corners(surface *out, const mp_drawable *drawable, const int32_t *owners) {
-    int32_t triangles[MP_LANES];
-    mp_store_indices(triangles, mp_ints_load(owners) >> 1);
-    mp_records fields = mp_gather(drawable->triangles, sizeof(mp_triangle), triangles);
+    mp_records fields = mp_gather(drawable->triangles, sizeof(mp_triangle), mp_ints_load(owners) >> 1);
     for (int i = 0; i < 3; i++) {
-        mp_ints_store(out->corners[i], (mp_i32v)fields.field[i]);
+        mp_set_offsets(&out->corners[i], (mp_i32v)fields.field[i], sizeof(mp_view_vertex));
     }
     out->material = (mp_i32v)fields.field[3] >> 1;
 }
@@ -69,10 +67,16 @@ MP_INLINE mp_f32v mixed(const mp_records corners[3], int field, const mp_f32v we
     return corners[0].field[field] + change(corners, field, weight);
 }
 
-MP_INLINE void load_corners(mp_records out[3], const void *base, size_t stride, const surface *pixels) {
-    out[0] = mp_gather(base, stride, pixels->corners[0]);
-    out[1] = mp_gather(base, stride, pixels->corners[1]);
-    out[2] = mp_gather(base, stride, pixels->corners[2]);
+static void mix_colors(surface *out, const float *colors, const mp_f32v weight[2]) {
+    mp_records corners[3];
+    for (int i = 0; i < 3; i++) {
+        mp_u32v vertices =
+            (mp_u32v)mp_ints_load(out->corners[i].words) / (uint32_t)(sizeof(mp_view_vertex) / 4);
+        corners[i] = mp_gather(colors, 4 * sizeof *colors, (mp_i32v)vertices);
+    }
+    for (int channel = 0; channel < 4; channel++) {
+        out->tint[channel] = mixed(corners, channel, weight);
+    }
 }
 
 MP_INLINE void flip(mp_f32v normal[3], mp_i32v mask) {
@@ -102,10 +106,12 @@ static void interpolate(surface *restrict out, const mp_tile *tile, size_t first
     mp_f32v x =
         mp_to_floats(places & 0xffff) + (float)(2 * (tile->left - tile->apron) + 1 - picture->width) / 2;
     mp_f32v y = (float)(picture->height - 2 * (tile->top - tile->apron) - 1) / 2 - mp_to_floats(places >> 16);
-    mp_records positions[3], normals[3], colors[3];
-    load_corners(positions, frame->view_vertices, sizeof(mp_view_vertex), out);
+    mp_records positions[3], normals[3];
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        mp_gather_halves(&positions[i], &normals[i], frame->view_vertices, &out->corners[i]);
+    }
     weights weight = weights_at(positions, x, y);
-    load_corners(normals, frame->view_vertices->normal, sizeof(mp_view_vertex), out);
     for (int i = 0; i < 2 && frame->drawable->textured; i++) {
         const mp_records *holder = i ? normals : positions;
         out->uv[i] = mixed(holder, 3, weight.at);
@@ -121,10 +127,7 @@ static void interpolate(surface *restrict out, const mp_tile *tile, size_t first
         flip(out->normal, -(mp_ints_load(tile->list.owners + first) & 1));
     }
     if (frame->drawable->colors) {
-        load_corners(colors, frame->drawable->colors, 4 * sizeof(float), out);
-        for (int channel = 0; channel < 4; channel++) {
-            out->tint[channel] = mixed(colors, channel, weight.at);
-        }
+        mix_colors(out, frame->drawable->colors, weight.at);
     }
 }
 
@@ -152,12 +155,8 @@ static void illuminate(surface *pixels, mp_shading shading) {
     pixels->shine = shine * (0.06f * 255);
 }
 
-static mp_i32v paint_material(const surface *pixels, const mp_frame *frame,
-                              const mp_draw_material *material) {
-    mp_i32v texel = mp_ints_splat(-1);
-    if (material->texture) {
-        texel = mp_trilinear(material->texture, pixels->uv, pixels->uv_steps);
-    }
+static mp_i32v color_of(const surface *pixels, mp_i32v texel, const mp_frame *frame,
+                        const mp_draw_material *material) {
     mp_f32v color[4];
     for (int channel = 0; channel < 4; channel++) {
         mp_f32v base = mp_channel(texel, channel) * material->color[channel];
@@ -175,15 +174,31 @@ static mp_i32v paint_material(const surface *pixels, const mp_frame *frame,
     return mp_pack_channels(color);
 }
 
-static mp_i32v paint(const surface *pixels, const mp_frame *frame) {
-    mp_i32v colors = {0};
-    for (unsigned left = MP_ALL_LANES; left;) {
-        int32_t material = pixels->material[__builtin_ctz(left)];
-        mp_i32v lanes = pixels->material == material;
-        colors |= lanes & paint_material(pixels, frame, &frame->drawable->materials[material]);
-        left &= ~mp_i32v_bits(lanes);
+/* Colours the lanes that have material `index`, and takes them out of `unpainted`. */
+static void paint(int32_t *colors, unsigned unpainted[], const surface batch[], size_t vectors,
+                  const mp_frame *frame, int32_t index) {
+    const mp_draw_material material = frame->drawable->materials[index];
+    size_t chosen[BATCH], count = 0;
+    for (size_t i = 0; i < vectors; i++) {
+        unsigned lanes = mp_i32v_bits(batch[i].material == index);
+        unpainted[i] &= ~lanes;
+        chosen[count] = i;
+        count += lanes != 0;
     }
-    return colors;
+    mp_lookup lookups[BATCH];
+    mp_i32v texels[BATCH];
+    for (size_t i = 0; i < count && material.texture; i++) {
+        mp_locate_texels(&lookups[i], material.texture, batch[chosen[i]].uv, batch[chosen[i]].uv_steps);
+    }
+    for (size_t i = 0; i < count; i++) {
+        texels[i] = material.texture ? mp_trilinear(material.texture, &lookups[i]) : mp_ints_splat(-1);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const surface *pixels = &batch[chosen[i]];
+        int32_t *out = colors + chosen[i] * MP_LANES;
+        mp_i32v color = color_of(pixels, texels[i], frame, &material);
+        mp_ints_store(out, mp_ints_select(pixels->material == index, color, mp_ints_load(out)));
+    }
 }
 
 static void shade_batch(const mp_tile *tile, size_t first, size_t vectors) {
@@ -198,8 +213,15 @@ static void shade_batch(const mp_tile *tile, size_t first, size_t vectors) {
     for (size_t i = 0; i < vectors && frame->picture.shading != MP_UNLIT; i++) {
         illuminate(&batch[i], frame->picture.shading);
     }
+    unsigned unpainted[BATCH];
     for (size_t i = 0; i < vectors; i++) {
-        mp_ints_store(tile->list.colors + first + i * MP_LANES, paint(&batch[i], frame));
+        unpainted[i] = MP_ALL_LANES;
+    }
+    for (size_t i = 0; i < vectors; i++) {
+        while (unpainted[i]) {
+            paint(tile->list.colors + first, unpainted, batch, vectors, frame,
+                  batch[i].material[__builtin_ctz(unpainted[i])]);
+        }
     }
 }
 

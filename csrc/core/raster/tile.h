@@ -9,10 +9,11 @@
 #include "core/raster/frame.h"
 
 enum {
-    MP_TILE_CELLS = MP_TILE * MP_TILE, /* the distance between planes */
-    MP_TILE_SAMPLES = 4 * MP_TILE_CELLS,
+    MP_STAGGER = 16, /* extra samples in a row or plane, which keep rows and planes in different cache sets */
+    MP_PLANE_STRIDE = MP_TILE * MP_TILE + MP_STAGGER,
+    MP_TILE_SAMPLES = 4 * MP_PLANE_STRIDE,
     MP_MAX_REGION = MP_TILE + 2 * MP_MAX_OUTLINE,
-    MP_REGION_SAMPLES = 4 * MP_MAX_REGION * MP_MAX_REGION,
+    MP_REGION_SAMPLES = (4 * MP_MAX_REGION + MP_STAGGER) * MP_MAX_REGION,
     MP_NOTHING = -1, /* the owner of a sample that no triangle covers */
 };
 

@@ -109,7 +109,8 @@ static PyObject *new_drawable(PyObject *module, PyObject *arguments) {
     source.colors = colors == Py_None ? NULL : mpy_input(&call, colors, "colors", NPY_FLOAT32, "V4");
     source.face_count = mpy_size(&call, 'F');
     source.vertex_count = mpy_size(&call, 'V');
-    mpy_require(&call, source.face_count <= MP_MAX_TRIANGLES, "too many triangles");
+    mpy_require(&call, source.face_count <= MP_MAX_TRIANGLES && source.vertex_count / 3 <= MP_MAX_TRIANGLES,
+                "too many triangles or vertices");
     mpy_check_indices(&call, "faces", source.faces, 3 * source.face_count, 0, source.vertex_count);
     mpy_check_indices(&call, "face_materials", source.face_materials, source.face_count, 0,
                       source.material_count);

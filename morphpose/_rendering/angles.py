@@ -1,0 +1,73 @@
+"""The side from which a model is seen, when its camera doesn't say."""
+
+import math
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from morphpose import _core
+from morphpose._arrays import F32, F64, unit
+from morphpose._camera import angles_of, axes_of
+from morphpose._model import Model
+
+THREE_QUARTER = (30.0, 15.0)
+THIN, FLAT = 0.1, 0.001  # a model's thickness, as a share of its width
+MOST_SLANT = math.radians(50)  # of the view, from a thin model's face
+MOST_SAMPLES = 10_000
+
+_chosen: WeakKeyDictionary[Model, tuple[float, float]] = WeakKeyDictionary()
+
+
+def default_angles(model: Model) -> tuple[float, float]:
+    """Azimuth and elevation: a three-quarter view, turned towards the face of a model that is thin.
+
+    They depend on the model alone, so that pictures of different poses can be set side by side.
+    """
+    return _chosen.get(model) or _chosen.setdefault(model, _choose(model))
+
+
+def _choose(model: Model) -> tuple[float, float]:
+    points = model.vertices()
+    axes = _principal_axes(points)
+    thickness, width = _extents(points, axes[:2])
+    if not thickness < THIN * width:
+        return THREE_QUARTER
+    usual = axes_of(*THREE_QUARTER, model.up)[2]
+    face = axes[0] * math.copysign(1, _one_sided_area(model, points) @ axes[0] or usual @ axes[0])
+    # Unequal amounts, so that opposite morphs don't cancel.
+    morphed = model.vertices(model.rest.replace(morphs=np.linspace(1, 2, len(model.rig.morph_names))))
+    if max(thickness, *_extents(morphed, axes[:1])) < FLAT * width:
+        return _rounded_angles(face, model)
+    if usual @ face >= math.cos(MOST_SLANT):
+        return THREE_QUARTER
+    aside = unit(usual - (usual @ face) * face)
+    return _rounded_angles(math.cos(MOST_SLANT) * face + math.sin(MOST_SLANT) * aside, model)
+
+
+def _principal_axes(points: F32) -> F64:
+    """Rows, from the direction of least spread to that of most."""
+    sample = points[:: 1 + len(points) // MOST_SAMPLES].astype(np.float64)
+    sample = sample[np.isfinite(sample).all(axis=1)]
+    sample -= sample.sum(axis=0) / max(len(sample), 1)
+    return np.linalg.eigh(np.einsum("vi,vj->ij", sample, sample))[1].T.astype(np.float64)
+
+
+def _extents(points: F32, axes: F64) -> list[float]:
+    extents: list[float] = (_core.reach(points, axes) + _core.reach(points, -axes)).tolist()
+    return extents
+
+
+def _one_sided_area(model: Model, points: F32) -> F64:
+    """The summed area vectors of the faces that can't be seen from behind, or 0 if they mostly cancel."""
+    one_sided = np.array([not material.two_sided for material in model._scene.materials], bool)
+    corners = points[model.faces[one_sided[model._surface.materials]]].astype(np.float64)
+    corners = corners[np.isfinite(corners).all(axis=(1, 2))]
+    areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    total: F64 = areas.sum(axis=0)
+    return total if np.linalg.norm(total) > np.linalg.norm(areas, axis=1).sum() / 2 else np.zeros(3)
+
+
+def _rounded_angles(direction: F64, model: Model) -> tuple[float, float]:
+    """To a tenth of a degree, so that the last bits of an eigenvector can't change a frame."""
+    azimuth, elevation = (round(angle, 1) + 0.0 for angle in angles_of(direction, model.up))
+    return (0.0 if abs(elevation) == 90 else azimuth), elevation
