@@ -33,7 +33,7 @@ in vec2 place;
 out vec4 color;
 void main() {
     vec3 n = normalize(gl_FrontFacing ? facing : -facing);
-    float light = 0.17 + 0.07 * n.y + 0.68 * max(dot(n, vec3(-0.48, 0.60, 0.64)), 0.0)
+    float light = 0.22 + 0.07 * n.y + 0.68 * max(dot(n, vec3(-0.48, 0.60, 0.64)), 0.0)
         + 0.22 * max(dot(n, vec3(0.80, 0.0, 0.60)), 0.0);
     float shine = max(dot(n, vec3(-0.265, 0.331, 0.905)), 0.0);
     for (int i = 0; i < 5; i++) shine *= shine;

@@ -10,7 +10,7 @@ from morphpose._arrays import F32, F64, unit
 from morphpose._camera import angles_of, axes_of
 from morphpose._model import Model
 
-THREE_QUARTER = (30.0, 15.0)
+THREE_QUARTER = (30.0, 20.0)
 THIN, FLAT = 0.1, 0.001  # a model's thickness, as a share of its width
 MOST_SLANT = math.radians(50)  # of the view, from a thin model's face
 MOST_SAMPLES = 10_000

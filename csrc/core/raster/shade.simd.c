@@ -147,7 +147,7 @@ static void illuminate(surface *pixels, mp_shading shading) {
         return;
     }
     mp_f32v fill = mp_f32v_max(mp_dot(n, FILL), zero);
-    pixels->light = mp_f32v_sqrt(0.17f + 0.07f * n[1] + 0.68f * mp_f32v_max(key, zero) + 0.22f * fill);
+    pixels->light = mp_f32v_sqrt(0.22f + 0.07f * n[1] + 0.68f * mp_f32v_max(key, zero) + 0.22f * fill);
     mp_f32v shine = mp_f32v_max(mp_dot(n, SHINE), mp_f32v_splat(0.25f)); /* less would underflow, slowly */
     for (int power = 1; power < 32; power *= 2) {
         shine *= shine;
