@@ -15,7 +15,7 @@ from morphpose._space import PoseSpace
 from morphpose.schemes._catalog import label
 
 FIELD_SIDE = 160  # samples along the window's longer side
-FIELD_OPACITY = 0.55  # where the weight is 1
+FIELD_OPACITY = 0.6  # that ever larger weights approach
 FIELD_NUMBERS = 2**21  # weights, at most, that one field may cost
 _POSITIVE, _NEGATIVE = (np.frombuffer(bytes.fromhex(color[1:]), np.uint8) for color in (BLUE, RED))
 
@@ -67,5 +67,5 @@ def _grid(pad: Pad, keys: int) -> F64:
 
 
 def _tinted(weights: F64) -> U8:
-    opacity = np.rint(255 * np.minimum(FIELD_OPACITY * abs(weights), 1))
+    opacity = np.rint(255 * FIELD_OPACITY * np.tanh(abs(weights)))
     return np.dstack([np.where(weights[..., None] < 0, _NEGATIVE, _POSITIVE), opacity]).astype(np.uint8)

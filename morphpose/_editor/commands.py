@@ -53,7 +53,7 @@ class Commands:
         return [
             Command("Pose", session.start_placing, "P", mode in (Mode.PLACE, Mode.POSE)),
             Command("View", partial(session.enter, Mode.VIEW), "V", mode is Mode.VIEW),
-            Command("Record", session.toggle_recording, "R", mode is Mode.RECORD),
+            Command("Record", session.arm_recording, "R", mode in (Mode.ARMED, Mode.RECORD)),
             Command("Play", session.toggle_playing, "Space", mode in (Mode.PLAY, Mode.CLIP)),
         ]
 
@@ -103,6 +103,7 @@ class Commands:
     def for_shortcut(self, shortcut: str) -> Command | None:
         session = self._session
         unlisted: dict[str, Action] = {
+            "R": session.toggle_recording,
             "Ctrl+Shift+Z": partial(session.step_history, 1),
             "Delete": session.delete_key,
             "Backspace": session.delete_key,

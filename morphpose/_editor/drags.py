@@ -20,6 +20,7 @@ class Drag:
     last: Pixel
     step: Step
     click: Callable[[], None] | None = None  # in place of any step, if the pointer stays put
+    end: Callable[[], None] | None = None
     moved: bool = False
 
     def move(self, pixel: Pixel) -> None:
@@ -31,6 +32,8 @@ class Drag:
     def release(self) -> None:
         if self.click and not self.moved:
             self.click()
+        if self.end:
+            self.end()
 
 
 def start_drag(session: Session, press: Event) -> Drag | None:
@@ -48,6 +51,9 @@ def start_drag(session: Session, press: Event) -> Drag | None:
 def _left_drag(session: Session, pixel: Pixel) -> Drag | None:
     if session.mode is Mode.RECORD:
         return None
+    if session.mode is Mode.ARMED:
+        session.toggle_recording()
+        return Drag(LEFT, pixel, lambda *_: None, end=session.toggle_playing)
     key = session.key_at(pixel)
     if key is None and session.mode is Mode.PLACE:
         session.place_key(pixel)

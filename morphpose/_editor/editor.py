@@ -134,7 +134,7 @@ class Editor:
             case "key":
                 self._type(event)
             case "leave":
-                self._hovering = False
+                self._hovering = self.session.on_pad = False
             case "resize" if min(event.x, event.y) >= 1:
                 self.session.resize(event.x, event.y)
 
@@ -143,12 +143,18 @@ class Editor:
         self.session.point_at(pixel)
         if self._drag:
             self._drag.move(pixel)
+        elif not self.session.recorder:
+            self.session.on_pad = self._is_on_pad(pixel)
+
+    def _is_on_pad(self, pixel: Pixel) -> bool:
+        """Markers lie over the buttons, and under the panels."""
+        layout = self._layout()
+        return not layout.panel_at(pixel) and bool(not layout.control_at(pixel) or self.session.key_at(pixel))
 
     def _press(self, event: Event) -> None:
-        layout, menu = self._layout(), self._menu
+        control, menu = self._layout().control_at(event.pixel), self._menu
         self._menu, self._drag = "", None
-        control, panel = layout.control_at(event.pixel), layout.panel_at(event.pixel)
-        if not (menu or panel) and (control is None or self.session.key_at(event.pixel)):
+        if not menu and self._is_on_pad(event.pixel):
             self._drag = start_drag(self.session, event)
         elif isinstance(control, Slider) and event.button == LEFT:
             control.change(control.value_at(event.x))

@@ -28,6 +28,11 @@ def hints(session: Session) -> list[str]:
                 "Shift+drag moves the piece",
                 "Right drag orbits",
             ]
+        case Mode.ARMED:
+            return [
+                "Drag among the keys to record, and let go to play",
+                "Or press R, and just move the mouse",
+            ]
         case Mode.RECORD:
             seconds = session.now - session.recorder.start if session.recorder else 0
             return ["Move the mouse among the keys", "Space stops and plays", f"Recording {seconds:.0f} s"]

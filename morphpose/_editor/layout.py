@@ -61,7 +61,7 @@ class Layout:
             modes = [mode._replace(shortcut="") for mode in modes]
         left = EDGE
         for mode in modes:
-            accent = shapes.RED if self._session.mode is Mode.RECORD else shapes.BLUE
+            accent = shapes.RED if self._session.mode in (Mode.ARMED, Mode.RECORD) else shapes.BLUE
             self.buttons.append(Button(Box(left, EDGE, _width(mode), ROW), mode, accent=accent))
             left += _width(mode) + GAP
 

@@ -30,6 +30,7 @@ class Mode(Enum):
     PLACE = auto()  # Pose mode, before the click that places the key
     POSE = auto()
     VIEW = auto()
+    ARMED = auto()  # Record mode from its button, before the drag that is recorded
     RECORD = auto()
     PLAY = auto()
     CLIP = auto()  # playing one of the model's own clips
@@ -45,6 +46,7 @@ class Session:
         self.pad = Pad(width, height)
         self.now = 0.0
         self.pointer: Pixel = (width / 2, height / 2)
+        self.on_pad = False  # the pointer is in the window, and not on a control
 
         self.mode = Mode.VIEW
         self.key = ""  # that is being posed, or was last pointed at
@@ -90,7 +92,10 @@ class Session:
         """The point of the pad that is blended."""
         if self.mode is Mode.PLAY and self.take:
             return self.take(self.take.times[0] + self.now - self._started)
-        return self.pad.points(self.pointer)
+        if self.on_pad or self.recorder or not self.key:
+            return self.pad.points(self.pointer)
+        # Far out, where the buttons are, a scheme may extrapolate to a pose that nobody wants to start from.
+        return np.array(self.space.sites[self.space.names.index(self.key)])
 
     @property
     def key_pose(self) -> Pose:
@@ -125,7 +130,7 @@ class Session:
         check_flat(self.space)
         names, takes = self.space.names, self.takes
         if self.key not in names:
-            self.key = names[-1] if names else ""
+            self.key = names[0] if names else ""
             self.mode = Mode.VIEW if self.mode is Mode.POSE else self.mode
         if self.take_name not in takes:
             self.take_name = next(iter(takes), "")
@@ -171,7 +176,11 @@ class Session:
             self.stop_recording()
         else:
             self.enter(Mode.RECORD)
-            self.recorder = Recorder(self.now, self.cursor)
+            self.recorder = Recorder(self.now, self.pad.points(self.pointer))
+
+    def arm_recording(self) -> None:
+        """The pointer is on the button, which is no place for a take to start."""
+        self.enter(Mode.VIEW if self.mode in (Mode.ARMED, Mode.RECORD) else Mode.ARMED)
 
     def toggle_playing(self) -> None:
         if self.mode is Mode.CLIP:

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 from morphpose import _gl
 from morphpose._arrays import U8
 from morphpose._editor.blending import FIELD_SIDE
-from morphpose._editor.typeface import font_for
+from morphpose._editor.typeface import font_for, width_of
 
 SIDE = 2048  # MP_ATLAS_SIDE
 OVERSAMPLING = 4
@@ -33,14 +33,15 @@ class Atlas:
             _gl.write_atlas(self._window, (0, 0), image)
         return 0.5, 0.5, image.shape[1] - 0.5, image.shape[0] - 0.5
 
-    def text(self, text: str, size: float) -> Texels:
+    def text(self, text: str, size: int, scale: float) -> Texels:
         """White letters, with a margin of one texel to their left and their middle at half the height."""
-        if (text, size) not in self._texts:
-            self._texts[text, size] = self._shelve(_lettering(text, size))
-        return self._texts[text, size]
+        key = text, size, scale
+        if key not in self._texts:
+            self._texts[key] = self._shelve(_lettering(text, size * scale, width_of(text, size) * scale))
+        return self._texts[key]
 
     def _clear(self) -> None:
-        self._texts: dict[tuple[str, float], Texels] = {}
+        self._texts: dict[tuple[str, int, float], Texels] = {}
         self._left, self._top, self._bottom = 0, FIELD_SIDE, FIELD_SIDE
 
     def _shelve(self, pixels: U8) -> Texels:
@@ -56,13 +57,14 @@ class Atlas:
         return left, top, left + width, top + height
 
 
-def _lettering(text: str, size: float) -> U8:
+def _lettering(text: str, size: float, length: float) -> U8:
     """Drawn large and reduced, since FreeType's spacing is uneven at small sizes."""
     font = font_for(text, size * OVERSAMPLING)
-    width, half = int(font.getlength(text) / OVERSAMPLING) + 3, int(0.75 * size) + 1
-    coverage = Image.new("L", (width * OVERSAMPLING, 2 * half * OVERSAMPLING))
+    width, half = min(int(length) + 3, SIDE), int(0.75 * size) + 1
+    stretch = font.getlength(text) / length if length else OVERSAMPLING  # to the length that was laid out
+    coverage = Image.new("L", (round(width * stretch), 2 * half * OVERSAMPLING))
     baseline = half + round(0.35 * size)
     ImageDraw.Draw(coverage).text((OVERSAMPLING, baseline * OVERSAMPLING), text, 255, font, anchor="ls")
     pixels = np.full((2 * half, width, 4), 255, np.uint8)
-    pixels[..., 3] = coverage.reduce(OVERSAMPLING)
+    pixels[..., 3] = coverage.resize((width, 2 * half), Image.Resampling.HAMMING)
     return pixels

@@ -60,7 +60,7 @@ class Canvas:
         return _box(shape, scale, color) if isinstance(shape, Box) else self._text(shape, scale, color)
 
     def _text(self, text: Text, scale: float, color: Rgba) -> list[float]:
-        left, top, right, bottom = texels = self._atlas.text(text.text, text.size * scale)
+        left, top, right, bottom = texels = self._atlas.text(text.text, text.size, scale)
         x, y = round(text.x * scale) - 1, round(text.y * scale) - (bottom - top) / 2  # texels on pixels
         return _image(x, y, right - left, bottom - top, color, texels)
 

@@ -15,12 +15,33 @@ from tests.editor.driving import User, three_keys
 HOST = dict.fromkeys(("save", "export", "quit"), lambda: None)
 
 
-def test_the_mode_buttons_do_what_the_keys_do():
+def test_a_take_is_made_with_the_mouse_alone():
     user = User(three_keys())
+    user.press("Record")
+    user.wait(5)
+    user.send("press", (250, 450))
+    user.wait(1)
+    user.send("release", (550, 450))
+    np.testing.assert_allclose(user.space.takes["take"].points[[0, 25]], [(-0.5, -0.5), (0.5, -0.5)])
+    assert (user.session.mode, user.space.sites[0].tolist()) == (Mode.PLAY, [-0.5, -0.5])
+
+
+def test_the_pose_button_starts_from_the_last_key_and_not_from_the_far_corner():
+    user = User(three_keys())
+    user.click((550, 450))
+    user.press("View")
+    user.press("Pose")
+    user.click((100, 300))
+    np.testing.assert_allclose(user.space.poses[3].rotation, user.space.poses[1].rotation, atol=1e-12)
+
+
+def test_the_mode_buttons_switch_modes():
+    user = User(three_keys())
+    user.space.takes["take"] = mp.Take([(0, 0)])
     for caption, mode in [
         ("Pose", Mode.PLACE),
         ("View", Mode.VIEW),
-        ("Record", Mode.RECORD),
+        ("Record", Mode.ARMED),
         ("Play", Mode.PLAY),
     ]:
         user.press(caption)

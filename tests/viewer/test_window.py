@@ -105,7 +105,9 @@ def test_the_function_edits_in_place_and_keeps_a_take_that_was_being_recorded(de
     )
     process = launch("-c", script)
     add_a_key(desktop)
-    desktop.type("r", "sleep", "1", "Escape")
+    desktop.type("r")
+    time.sleep(1)
+    desktop.type("Escape")
     assert process.communicate()[0] == "True 4 take\n"
     assert list(project.parent.glob("*.json")) == [project]
 
