@@ -1,0 +1,63 @@
+"""No call from Python, however wrong, may crash the interpreter."""
+
+import itertools
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import morphpose as mp
+from morphpose import _core
+from morphpose.schemes._catalog import NAMES
+
+
+def spoiled(value):
+    """Wrong values that are close enough to `value` to get past the first checks."""
+    yield from (None, "text", object())
+    if isinstance(value, int | float):
+        yield from (0, -1, value + 1, 2**31, 2**62, float("nan"))
+    elif isinstance(value, bytes | bytearray):
+        yield from (b"", value[: len(value) // 2])
+    elif isinstance(value, np.ndarray) and value.ndim:
+        yield from (value[:0], value[1:], value[..., 1:], value[::-1], value[None], value.T, value.astype("u1"))
+        fills = {"f": (np.nan, np.inf, -1e30), "i": (-1, -(2**31), 2**31 - 1)}.get(value.dtype.kind, (255,))
+        yield from (np.full(value.shape, fill).astype(value.dtype) for fill in fills)
+    elif isinstance(value, tuple | list):
+        for index, member in enumerate(value):
+            yield from (type(value)([*value[:index], wrong, *value[index + 1 :]]) for wrong in spoiled(member))
+
+
+def use_everything(folder):
+    space = mp.samples.dance()
+    for space.scheme, space.rotation in zip(NAMES, itertools.cycle(["matrix", "nlerp", "geodesic"])):
+        pose = space([(0.1, 0.2), (3, 3)])
+    mp.samples.fish().normals(mp.samples.swim()(0.3))
+    space.model.transforms(pose)
+    mp.record(space.model, space.animate("dance"), folder / "video.mp4", size=(16, 16), fps=1)
+    mp.export(mp.samples.pyramid(), folder / "pyramid.obj")
+    (folder / "arrow.obj").write_text("v 0 0 0\nv 2 1 0\nv 0 2 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 5 4\n")
+    mp.load(folder / "arrow.obj")
+    mp.load(Path(__file__).parent / "ARROW")
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_no_call_into_the_core_can_crash(tmp_path, monkeypatch):
+    """Records a real call to each function, and repeats it with each argument spoiled in turn."""
+    functions = {name: value for name, value in vars(_core).items() if type(value) is type(len)}
+    calls = {"runtime": ()}
+
+    def recording(name):
+        return lambda *arguments: calls.setdefault(name, arguments) and functions[name](*arguments)
+
+    for name in functions:
+        monkeypatch.setattr(_core, name, recording(name))
+    use_everything(tmp_path)
+    assert set(calls) == set(functions)
+    for name, arguments in calls.items():
+        refused = 0
+        for wrong in [(*arguments, None), *(each for each in spoiled(arguments) if isinstance(each, tuple))]:
+            try:
+                functions[name](*wrong)
+            except (ValueError, TypeError, OverflowError, MemoryError):
+                refused += 1
+        assert refused, name
