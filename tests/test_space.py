@@ -126,7 +126,7 @@ def test_an_empty_space():
 
 
 def test_bad_points(space):
-    for scheme in ("heightfield", lambda sites: lambda points: np.ones((len(points), 3))):
+    for scheme in ("heightfield", lambda sites: lambda rows: np.ones((len(rows), 3))):
         space.scheme = scheme
         for points in [(0, np.nan), (1, 2, 3), 0.5]:
             with pytest.raises(ValueError, match="points must"):
@@ -235,7 +235,7 @@ def test_a_clip_follows_the_take_and_ignores_later_edits(space):
 )
 def test_copies_are_equal_and_independent(space, duplicate):
     space.takes["a"], space.rotation = TAKE, "geodesic"
-    space.camera = Camera((0, 0, 5), (0, 0, 0))
+    space.camera = Camera(azimuth=10)
     before = space(POINTS)
     space._observers.append(lambda: pytest.fail("the copy's edit was seen"))
     twin = duplicate(space)

@@ -12,6 +12,8 @@ static const double FULL_TURN = 6.283185307179586;
 
 /* In radians. Convergence is quadratic, so after a step this short the error is about its square. */
 static const double SETTLED = 1e-7;
+/* A squared step that only weights with no balance lead to. */
+static const double RUNAWAY = 1e30;
 
 typedef struct {
     double pull[3];         /* the weighted sum of the turns to the keys */
@@ -103,7 +105,7 @@ static void settle(double mean[4], const double *joint, size_t stride, const mp_
                      steps > 0 && (far_outside || term->share < 0));
         }
         choose_step(step, &sum);
-        if (!(turn_by(mean, step) > SETTLED)) {
+        if (!(dot(step, step) < RUNAWAY) || turn_by(mean, step) <= SETTLED) {
             return;
         }
     }

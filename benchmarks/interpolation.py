@@ -1,0 +1,136 @@
+"""Key weights and pose blending, beside SciPy and NumPy."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy.interpolate import RBFInterpolator
+from scipy.spatial.transform import Rotation
+
+import morphpose as mp
+from benchmarks import weight_peers
+from benchmarks.timing import Row, best_times
+from morphpose._arrays import F64
+
+Weigh = Callable[[F64], F64]
+
+POINTS = 1_000_000
+
+
+def rows() -> Iterator[Row]:
+    rbf = partial(weight_peers.height_field, kernel="linear")
+    yield weights_row("heightfield", "SciPy RBFInterpolator", rbf, 8, flops=2 * 32 * 35)
+    yield weights_row("heightfield", "SciPy RBFInterpolator", rbf, 1.5, 256, POINTS // 10, 2 * 256 * 259)
+    spline = partial(weight_peers.height_field, kernel="thin_plate_spline")
+    yield weights_row("thin-plate", "SciPy RBFInterpolator", spline, None, flops=2 * 32 * 35)
+    yield weights_row("inverse-square", "cdist and NumPy", weight_peers.inverse_square, 4)
+    yield weights_row("barycentric", "SciPy LinearNDInterpolator", weight_peers.barycentric, 1)
+    yield weights_row("nearest", "cdist and NumPy", weight_peers.nearest, None)
+    for name, peer in weight_peers.LOCAL.items():
+        yield weights_row(name, "vectorised NumPy", peer, 10, peer_points=POINTS // 20)
+    yield rotation_row()
+    yield latency_row()
+
+
+def weights_row(
+    name: str,
+    peer: str,
+    fit: Callable[[F64], Weigh],
+    target: float | None,
+    keys: int = 32,
+    count: int = POINTS,
+    flops: float = 0,
+    peer_points: int | None = None,
+) -> Row:
+    """A slow peer that works in chunks is timed on `peer_points` of the points, and its time scaled up."""
+    rng = np.random.default_rng(1)
+    sites, points = rng.uniform(-1, 1, (keys, 2)), rng.uniform(-1, 1, (count, 2))
+    sites[:4] = [(-1, -1), (1, -1), (-1, 1), (1, 1)]  # SciPy's barycentric weights exist only within the hull
+    ours, theirs = mp.schemes.get(name)(sites), fit(sites)
+    np.testing.assert_allclose(ours(points[:2000]), theirs(points[:2000]), atol=1e-7)
+    some = points[:peer_points]
+    our_time, their_time = best_times(lambda: ours(points), lambda: theirs(some), seconds=0.6)
+    work = f"{name} weights, {keys} keys, {count:,} points"
+    row = Row(work, peer, our_time, their_time * count / len(some), target)
+    return replace(row, flops=flops * count, traffic=8 * count * (keys + 2))
+
+
+def matrix_mean(outer_products: F64, weights: F64) -> F64:
+    means: F64 = np.linalg.eigh(np.tensordot(weights, outer_products, 1))[1][..., -1]
+    return means
+
+
+def scattered_poses(rest: mp.Pose, count: int) -> mp.Pose:
+    """Every joint is turned, by about 35°, and moved."""
+    rng = np.random.default_rng(2)
+    return rest.replace(
+        rotation=rest.rotation + rng.normal(0, 0.18, (count, *rest.rotation.shape)),
+        translation=rest.translation + rng.normal(0, 0.1, (count, *rest.translation.shape)),
+    )
+
+
+def rotation_row(joints: int = 64, frames: int = 10_000, count: int = 8) -> Row:
+    keys = scattered_poses(mp.Pose(mp.Rig([None] * joints, range(-1, joints - 1))), count)
+    weights = 1.4 * np.random.default_rng(3).dirichlet(np.ones(count), frames) - 0.4 / count
+    outer = np.einsum("kja,kjb->kjab", keys.rotation, keys.rotation)
+    agreement = (mp.blend(keys, weights[:200]).rotation * matrix_mean(outer, weights[:200])).sum(axis=-1)
+    np.testing.assert_allclose(abs(agreement), 1, atol=1e-12)
+    ours, theirs = best_times(lambda: mp.blend(keys, weights), lambda: matrix_mean(outer, weights), rounds=2)
+    work = f"rotation blend, {joints} joints, {frames:,} frames"
+    return Row(work, "batched eigh", ours, theirs, 50, traffic=80 * joints * frames)
+
+
+def skinned_model() -> tuple[str, mp.Model]:
+    """The Fox if the corpus is at hand, or else a skin of the same size."""
+    if corpus := os.environ.get("MORPHPOSE_CORPUS"):
+        return "Fox", mp.load(Path(corpus, "gltf", "Fox.glb"))
+    rng, vertices, joints = np.random.default_rng(4), 1728, 26
+    return "a Fox-sized skin", mp.Model.from_arrays(
+        rng.normal(size=(vertices, 3)),
+        np.arange(vertices).reshape(-1, 3),
+        rig=mp.Rig([None] * joints, [-1, *(joint // 2 for joint in range(joints - 1))]),
+        skin=(rng.integers(joints, size=(vertices, 4)), rng.random((vertices, 4)) * (1, 1, 0, 0)),
+    )
+
+
+def numpy_poser(space: mp.PoseSpace) -> Callable[[F64], F64]:
+    """Point → vertices, with all that can be prepared done beforehand."""
+    keys, parents = space.poses, space.model.rig.parents.tolist()
+    weigh = RBFInterpolator(space.sites, np.eye(len(space)), kernel="linear", degree=1)
+    outer = np.einsum("kja,kjb->kjab", keys.rotation, keys.rotation)
+    linear = np.stack([keys.translation, keys.scale], axis=1)
+    deformer = space.model._deformer
+    skin, base = deformer.skin, np.pad(deformer.base, ((0, 0), (0, 1)), constant_values=1)
+    influence = np.zeros((len(base), len(skin.nodes)), np.float32)
+    np.add.at(influence, (skin.vertices, skin.bones), skin.weights)
+
+    def pose(point: F64) -> F64:
+        weights = weigh(point[None])[0]
+        translation, scale = np.tensordot(weights, linear, 1)
+        world = np.tile(np.eye(4), (len(parents) + 1, 1, 1))
+        world[:-1, :3, :3] = Rotation.from_quat(matrix_mean(outer, weights)).as_matrix() * scale[:, None]
+        world[:-1, :3, 3] = translation
+        for joint, parent in enumerate(parents):
+            world[joint] = world[parent] @ world[joint]
+        bones = (world[skin.nodes] @ skin.offsets)[:, :3].astype(np.float32).reshape(-1, 12)
+        vertices: F64 = np.einsum("vij,vj->vi", (influence @ bones).reshape(-1, 3, 4), base)
+        return vertices
+
+    return pose
+
+
+def latency_row(count: int = 8) -> Row:
+    name, model = skinned_model()
+    space, points = mp.PoseSpace(model), np.random.default_rng(5).uniform(-1, 1, (50, 2))
+    for site, pose in zip(points[-count:] * 1.1, scattered_poses(model.rest, count), strict=True):
+        space.add(site, pose)
+    peer = numpy_poser(space)
+    np.testing.assert_allclose(model.vertices(space(points[0])), peer(points[0]), atol=1e-3)
+    ours, theirs = best_times(
+        lambda: [model.vertices(space(point)) for point in points], lambda: [peer(point) for point in points]
+    )
+    work = f"one point to vertices, {name}, {count} keys"
+    return Row(work, "SciPy and NumPy", ours / len(points), theirs / len(points), 10)

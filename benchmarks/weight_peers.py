@@ -1,0 +1,113 @@
+"""The schemes as a practised user of SciPy and NumPy would write them: fitted once, and in cache-sized chunks."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.interpolate import LinearNDInterpolator, RBFInterpolator
+from scipy.spatial import Delaunay
+from scipy.spatial.distance import cdist
+
+from morphpose._arrays import F64
+
+Weigh = Callable[[F64], F64]
+
+
+def chunked(weigh: Weigh, size: int = 128) -> Weigh:
+    return lambda points: np.concatenate(
+        [weigh(points[at : at + size]) for at in range(0, len(points), size)]
+    )
+
+
+def normalised(weights: F64) -> F64:
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
+
+
+def height_field(sites: F64, kernel: str) -> Weigh:
+    return RBFInterpolator(sites, np.eye(len(sites)), kernel=kernel, degree=1)
+
+
+def inverse_square(sites: F64) -> Weigh:
+    def weigh(points: F64) -> F64:
+        squared = cdist(points, sites, "sqeuclidean")
+        return normalised(np.reciprocal(squared, out=squared))
+
+    return weigh
+
+
+def barycentric(sites: F64) -> Weigh:
+    return LinearNDInterpolator(sites, np.eye(len(sites)))
+
+
+def nearest(sites: F64) -> Weigh:
+    return lambda points: np.eye(len(sites))[cdist(points, sites, "sqeuclidean").argmin(axis=1)]
+
+
+def bands(sites: F64) -> Weigh:
+    """Points → h[n, j, i], as one matrix product."""
+    apart = sites[:, None] - sites
+    slopes = apart / np.maximum(np.square(apart).sum(axis=2, keepdims=True), 1e-300)
+    planes = np.vstack([-slopes.reshape(-1, 2).T, 1 + (slopes * sites).sum(axis=2).ravel()])
+    return lambda points: (np.column_stack([points, np.ones(len(points))]) @ planes).reshape(
+        -1, *apart.shape[:2]
+    )
+
+
+def gradient_band(sites: F64) -> Weigh:
+    heights = bands(sites)
+    return chunked(lambda points: normalised(np.maximum(heights(points).min(axis=1), 0)))
+
+
+def local_height_field(sites: F64) -> Weigh:
+    heights, field = bands(sites), height_field(sites, "linear")
+
+    def weigh(points: F64) -> F64:
+        h = heights(points)
+        t = np.clip(2 * h, 0, 1)
+        kept = (t * t * (3 - 2 * t)).prod(axis=1) * field(points)
+        weights: F64 = kept + (1 - kept.sum(axis=1, keepdims=True)) * normalised(np.maximum(h.min(axis=1), 0))
+        return weights
+
+    return chunked(weigh)
+
+
+def circumcenters(a: F64, b: F64) -> F64:
+    """Of the origin, `a` and `b`, along the last axis."""
+    rise = np.square(a).sum(axis=-1, keepdims=True) * b - np.square(b).sum(axis=-1, keepdims=True) * a
+    centers: F64 = rise[..., ::-1] * (0.5, -0.5) / cross(a, b)[..., None]
+    return centers
+
+
+def cross(a: F64, b: F64) -> F64:
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def natural_neighbor(sites: F64) -> Weigh:
+    """Watson's signed areas, for points within the hull and off the edges."""
+    triangles = Delaunay(sites).simplices
+    first, second, third = sites[triangles.T]
+    centers = first + circumcenters(second - first, third - first)
+    squared_radii = np.square(centers - first).sum(axis=1)
+
+    def weigh(points: F64) -> F64:
+        point, triangle = np.nonzero(cdist(points, centers, "sqeuclidean") < squared_radii)
+        corners = sites[triangles[triangle]] - points[point, None]
+        new = (
+            circumcenters(corners[:, [1, 2, 0]], corners[:, [2, 0, 1]])
+            - (centers[triangle] - points[point])[:, None]
+        )
+        areas = cross(new[:, [1, 2, 0]], new[:, [2, 0, 1]])
+        cells = point[:, None] * len(sites) + triangles[triangle]
+        sums = np.bincount(cells.ravel(), areas.ravel(), len(points) * len(sites)).astype(
+            np.float64, copy=False
+        )
+        return normalised(sums.reshape(len(points), -1))
+
+    return chunked(weigh, 2048)
+
+
+LOCAL = {
+    "gradient-band": gradient_band,
+    "local-heightfield": local_height_field,
+    "natural-neighbor": natural_neighbor,
+}
