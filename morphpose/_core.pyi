@@ -1,13 +1,11 @@
 """The C core. Shapes and meanings are in the headers under csrc/core."""
 
-from numpy.typing import ArrayLike
+from typing import Any, TypeAlias
 
-from morphpose._arrays import F32, F64, I32, U32
-from morphpose._core_interp import *  # noqa: F403
-from morphpose._core_numbers import *  # noqa: F403
-from morphpose._core_parse import *  # noqa: F403
-from morphpose._core_raster import *  # noqa: F403
-from morphpose._core_video import *  # noqa: F403
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from morphpose._arrays import F32, F64, I32, U8, U32
 
 MAX_FILE_BYTES: int
 MAX_VERTICES: int
@@ -45,3 +43,68 @@ def weld(rows: U32, /) -> tuple[I32, I32, int]: ...
 
 # Animation
 def sample_tracks(table: I32, times: F64, values: F64, defaults: F64, at: F64, /) -> F64: ...
+
+# Weights and blending
+_Pad: TypeAlias = tuple[int, float, F64, F64, F64, F64]
+_Field: TypeAlias = tuple[int, float, F64, F64]
+
+def weigh_inverse_distance(pad: _Pad, power: float, points: F64, /) -> F64: ...
+def weigh_radial(pad: _Pad, field: _Field, smooths: bool, points: F64, /) -> F64: ...
+def weigh_nearest(pad: _Pad, points: F64, /) -> F64: ...
+def weigh_bands(pad: _Pad, guards: F64, polar: F64 | None, angle_weight: float, points: F64, /) -> F64: ...
+def weigh_local_field(pad: _Pad, guards: F64, field: _Field, points: F64, /) -> F64: ...
+def weigh_simplices(
+    pad: _Pad,
+    corners: I32,
+    neighbors: I32,
+    hull: I32,
+    gradients: F64,
+    centers: F64,
+    starts: I32,
+    side: int,
+    grid: F64,
+    natural: bool,
+    points: F64,
+    /,
+) -> F64: ...
+def blend(
+    keys: tuple[F64, F64, F64, F64, I32, F64, int], weights: F64, batched: bool, /
+) -> tuple[F64, F64, F64, F64]: ...
+
+# Numbers in text, and polygons
+def scan_floats(text: U8 | memoryview, /) -> F32: ...
+def scan_doubles(text: U8 | memoryview, /) -> F64: ...
+def scan_integers(text: U8 | memoryview, /) -> I32: ...
+def triangulate(positions: F32, vertices: I32, starts: I32, holes: NDArray[np.bool_], /) -> I32: ...
+
+# Files
+def parse_ase(text: bytes | bytearray, /) -> dict[str, Any]: ...
+def parse_obj(text: bytes | bytearray, /) -> dict[str, Any]: ...
+def decode_tga(content: bytes, /) -> U8: ...
+
+# Pictures
+def new_mipmap(pixels: U8, wrap_u: int, wrap_v: int, nearest: bool, /) -> object: ...
+def new_drawable(
+    faces: I32,
+    face_materials: I32,
+    uvs: F32,
+    colors: F32 | None,
+    # colour, mipmap or None, alpha mode, cutoff, two-sided, unlit
+    materials: tuple[tuple[tuple[float, float, float, float], object, int, float, bool, bool], ...],
+    /,
+) -> object: ...
+def draw(
+    drawable: object,
+    points: F32,
+    normals: F32 | None,
+    mirrored: NDArray[np.bool_] | None,
+    axes: F64,
+    # target, distance, slope, near
+    lens: tuple[tuple[float, float, float], float, float, float],
+    # width, height, shading, antialias, outline, background
+    picture: tuple[int, int, int, bool, int, tuple[int, int, int, int]],
+    out: U8 | None,
+    /,
+) -> U8: ...
+def reach(points: F32, directions: F64, /) -> F64: ...
+def rgba_to_yuv(picture: U8, /) -> tuple[U8, U8, U8]: ...

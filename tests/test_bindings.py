@@ -1,7 +1,6 @@
 """No call from Python, however wrong, may crash the interpreter."""
 
 import itertools
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,12 +18,22 @@ def spoiled(value):
     elif isinstance(value, bytes | bytearray):
         yield from (b"", value[: len(value) // 2])
     elif isinstance(value, np.ndarray) and value.ndim:
-        yield from (value[:0], value[1:], value[..., 1:], value[::-1], value[None], value.T, value.astype("u1"))
+        yield from (
+            value[:0],
+            value[1:],
+            value[..., 1:],
+            value[::-1],
+            value[None],
+            value.T,
+            value.astype("u1"),
+        )
         fills = {"f": (np.nan, np.inf, -1e30), "i": (-1, -(2**31), 2**31 - 1)}.get(value.dtype.kind, (255,))
         yield from (np.full(value.shape, fill).astype(value.dtype) for fill in fills)
     elif isinstance(value, tuple | list):
         for index, member in enumerate(value):
-            yield from (type(value)([*value[:index], wrong, *value[index + 1 :]]) for wrong in spoiled(member))
+            yield from (
+                type(value)([*value[:index], wrong, *value[index + 1 :]]) for wrong in spoiled(member)
+            )
 
 
 def use_everything(folder):
@@ -37,7 +46,6 @@ def use_everything(folder):
     mp.export(mp.samples.pyramid(), folder / "pyramid.obj")
     (folder / "arrow.obj").write_text("v 0 0 0\nv 2 1 0\nv 0 2 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 5 4\n")
     mp.load(folder / "arrow.obj")
-    mp.load(Path(__file__).parent / "ARROW")
 
 
 @pytest.mark.filterwarnings("ignore")

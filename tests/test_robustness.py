@@ -106,7 +106,9 @@ def test_a_save_that_stops_leaves_the_old_file(tmp_path, name, killed):
     """
     (tmp_path / name).write_text("old")
     result = python(script, tmp_path / name, env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"})
-    assert (result.returncode, result.stdout) == ((-signal.SIGXFSZ, "") if killed else (0, "27\n")), result.stderr
+    assert (result.returncode, result.stdout) == ((-signal.SIGXFSZ, "") if killed else (0, "27\n")), (
+        result.stderr
+    )
     assert (tmp_path / name).read_text() == "old"
     assert killed or [entry.name for entry in tmp_path.iterdir()] == [name]
 

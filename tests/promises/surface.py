@@ -41,7 +41,9 @@ def describe(name, value):
         return
     yield name, parameters(value) if callable(value) else []
     if inspect.isclass(value):
-        yield from ((f"{name} is a {base.__name__}", []) for base in value.__mro__[1:] if issubclass(base, Exception))
+        yield from (
+            (f"{name} is a {base.__name__}", []) for base in value.__mro__[1:] if issubclass(base, Exception)
+        )
         yield from describe_members(name, value)
 
 
@@ -52,7 +54,9 @@ def describe_members(name, kind):
 
 
 def options():
-    (commands,) = (a for a in build_parser(list(COMMANDS))._actions if isinstance(a, argparse._SubParsersAction))
+    (commands,) = (
+        a for a in build_parser(list(COMMANDS))._actions if isinstance(a, argparse._SubParsersAction)
+    )
     for name, parser in commands.choices.items():
         for action in parser._actions:
             for flag in action.option_strings or [action.dest.upper()]:
@@ -64,7 +68,11 @@ def results():
     """Objects whose classes have no public name, but whose members are public."""
     checked = mp.check(mp.Model.from_arrays([(0, 0, 0)] * 3, [(0, 1, 2)], targets={"dead": [(0, 0, 0)] * 3}))
     compared = mp.compare(mp.samples.dance(), ["nearest"])
-    for name, result in [("check()", checked), ("check() finding", checked.findings[0]), ("compare()", compared)]:
+    for name, result in [
+        ("check()", checked),
+        ("check() finding", checked.findings[0]),
+        ("compare()", compared),
+    ]:
         yield from describe_members(f"mp.{name}", type(result))
 
 

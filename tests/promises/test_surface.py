@@ -35,4 +35,6 @@ def test_every_released_name_still_takes_its_arguments():
     released, current = json.loads(surface.RECORD.read_text()), surface.current()
     assert set(released) - set(current) == set()
     assert [name for name in released if not accepts_old_calls(released[name], current[name])] == []
-    assert set(current) - set(released) == set(), "make these private, or run python -m tests.promises.surface"
+    assert set(current) - set(released) == set(), (
+        "make these private, or run python -m tests.promises.surface"
+    )

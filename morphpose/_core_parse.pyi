@@ -1,9 +1,0 @@
-"""Stubs for part of morphpose._core."""
-
-from typing import Any
-
-from morphpose._arrays import U8
-
-def parse_ase(text: bytes | bytearray, /) -> dict[str, Any]: ...
-def parse_obj(text: bytes | bytearray, /) -> dict[str, Any]: ...
-def decode_tga(content: bytes, /) -> U8: ...

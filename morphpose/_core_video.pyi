@@ -1,3 +1,0 @@
-from morphpose._arrays import U8
-
-def rgba_to_yuv(picture: U8, /) -> tuple[U8, U8, U8]: ...
