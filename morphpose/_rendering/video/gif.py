@@ -19,6 +19,7 @@ from morphpose._rendering.video.stream import Stream, Write
 
 TICKS = 100  # a second; GIF counts time in these
 KEEP, ERASE = 1, 2  # what becomes of a frame when the next is drawn
+RUN = 16  # pixels of a row that are redrawn together; single ones would break up the patterns that compress
 LOOP_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
 
 
@@ -48,15 +49,15 @@ class Gif:
             return
         changed, self._shown = indices != self._shown, indices
         rows, columns = _span(changed.any(axis=1)), _span(changed.any(axis=0))
-        self._put(indices[rows, columns], (columns.start, rows.start), KEEP)
+        redrawn = np.where(_whole_runs(changed[rows, columns]), indices[rows, columns], np.uint8(CLEAR))
+        self._put(redrawn, (columns.start, rows.start), KEEP)
 
     def _put(self, indices: U8, corner: tuple[int, int], disposal: int) -> None:
         # Rounding each frame's start, not its length, keeps the error from adding up.
         start, end = (round((self._written + ahead) * TICKS / self._stream.rate) for ahead in (0, 1))
         self._written += 1
-        clear = {"transparency": CLEAR} if self._stream.transparent else {}
         image = Image.fromarray(indices)
-        chunks = getdata(image, corner, duration=10 * (end - start), disposal=disposal, **clear)
+        chunks = getdata(image, corner, duration=10 * (end - start), disposal=disposal, transparency=CLEAR)
         self._file.writelines(chunks)
         chunks.clear()  # Pillow keeps this list in a reference cycle
 
@@ -65,3 +66,9 @@ def _span(changed: NDArray[np.bool_]) -> slice:
     """From the first change to the last. A frame with none still needs one pixel, to take up its time."""
     places = np.flatnonzero(changed)
     return slice(int(places[0]), int(places[-1]) + 1) if places.size else slice(0, 1)
+
+
+def _whole_runs(changed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    width = changed.shape[1]
+    runs: NDArray[np.bool_] = np.logical_or.reduceat(changed, range(0, width, RUN), axis=1)
+    return runs.repeat(RUN, axis=1)[:, :width]

@@ -68,5 +68,5 @@ def _choose(codes: U32, counts: NDArray[np.intp]) -> U8:
     # The square root gives small details, such as eyes, a fair share of the colours.
     others = np.repeat(np.delete(codes, flat), np.sqrt(np.delete(counts, flat)).astype(np.intp))
     strip = Image.fromarray(_colors(others[:: 1 + len(others) // MOST_SAMPLES])[None])
-    reduced = strip.quantize(SIZE - 1 - len(flat), Image.Quantize.MAXCOVERAGE)
+    reduced = strip.quantize(SIZE - 1 - len(flat), Image.Quantize.MAXCOVERAGE, kmeans=1)
     return np.vstack([_colors(codes[flat]), np.array(reduced.getpalette(), np.uint8).reshape(-1, 3)])
