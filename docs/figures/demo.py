@@ -1,4 +1,4 @@
-"""Makes docs/images/demo.gif."""
+"""Draws docs/images/demo.gif."""
 
 from pathlib import Path
 
@@ -8,9 +8,10 @@ space = mp.samples.dance()
 mp.record(
     space.model,
     space.animate("dance"),
-    Path(__file__).parents[1] / "images/demo.gif",
-    fps=20,
-    size=(640, 360),
-    camera=mp.Camera(azimuth=16, elevation=8),
+    Path(__file__).parents[1] / "images" / "demo.gif",
+    fps=100 / 6,
+    size=(480, 290),
+    shading="cel",
+    camera=mp.Camera(azimuth=22, elevation=8),
     overlay=True,
 )

@@ -14,13 +14,13 @@ INK, CURSOR, RING = (52, 60, 78, 255), (240, 92, 40, 255), (255, 255, 255, 255)
 POSITIVE, NEGATIVE = (120, 196, 204, 255), (232, 150, 196, 255)
 
 SUPERSAMPLING = 3  # Pillow draws shapes without anti-aliasing
-SHARE = 0.38  # of the picture's shorter side
+SHARE = 0.42  # of the picture's shorter side
 MOST_LABELS = 12
 LONGEST_NAME = 14
-SMALLEST_FONT = 8  # pixels
+SMALLEST_FONT = 9  # pixels
 
 # As shares of the panel's side.
-MARGIN, PADDING, FONT = 0.06, 0.16, 0.052
+MARGIN, PADDING, FONT = 0.06, 0.16, 0.056
 KEY_RADIUS, WEIGHT_RADIUS, CURSOR_RADIUS, LINE = 0.013, 0.075, 0.022, 0.006
 
 
