@@ -38,9 +38,10 @@ def frame(
     axes = axes_of(azimuth, elevation, model.up)
     slopes = FILL * math.tan(math.radians(camera.fov) / 2) * np.array([aspect, 1])
     reach = _reach(model, _batches(model, motion), _directions(axes, slopes))
-    target, distance = _fit(reach, slopes, None if camera.target is None else axes @ camera.target)
+    target = _centre(reach, slopes, camera.distance) if camera.target is None else axes @ camera.target
     x, y, z = camera.target or (target @ axes).tolist()
-    return View(azimuth, elevation, camera.distance or distance, (x, y, z), camera.fov, model.up)
+    distance = camera.distance or _least_distance(reach, slopes, target)
+    return View(azimuth, elevation, distance, (x, y, z), camera.fov, model.up)
 
 
 def _directions(axes: F64, slopes: F64) -> F64:
@@ -58,16 +59,21 @@ def _reach(model: Model, batches: Iterable[Pose], directions: F64) -> F64:
     return reach if np.isfinite(reach).all() else np.zeros_like(reach)
 
 
-def _fit(reach: F64, slopes: F64, target: F64 | None) -> tuple[F64, float]:
-    """The target, along the camera's axes, and the least distance at which no side cuts the figure."""
-    fans, (nearest, farthest) = reach[:-2].reshape(2, 2, -1), reach[-2:] * (1, -1)
-    if target is None:
-        eye = (fans[:, :, -1].mean(axis=1) / slopes).max()
-        middles = (_middle(fan, slope * FAN, eye) for fan, slope in zip(fans, slopes, strict=True))
-        target = np.array([*middles, (nearest + farthest) / 2])
-    eye = ((fans[:, :, -1] - target[:2, None] * (1, -1)) / slopes[:, None]).max()
-    distance = max(eye - target[2], 1.1 * (nearest - target[2]))  # a needle mustn't pierce the near plane
-    return target, float(distance) if distance > 0 else 1.0
+def _centre(reach: F64, slopes: F64, distance: float | None) -> F64:
+    """The target, along the camera's axes, that leaves equal margins from this distance or from the least."""
+    fans, depth = reach[:-2].reshape(2, 2, -1), (reach[-2] - reach[-1]) / 2
+    eye = (fans[:, :, -1].mean(axis=1) / slopes).max() if distance is None else depth + distance
+    return np.array(
+        [*(_middle(fan, slope * FAN, eye) for fan, slope in zip(fans, slopes, strict=True)), depth]
+    )
+
+
+def _least_distance(reach: F64, slopes: F64, target: F64) -> float:
+    """At which no side of the picture cuts the figure, and the near plane doesn't cut even a needle."""
+    sides, nearest = reach[:-2].reshape(2, 2, -1)[:, :, -1], reach[-2]
+    eye = ((sides - target[:2, None] * (1, -1)) / slopes[:, None]).max()
+    distance = max(eye - target[2], 1.1 * (nearest - target[2]))
+    return float(distance) if distance > 0 else 1.0
 
 
 def _middle(fan: F64, slopes: F64, eye: float) -> float:
