@@ -1,8 +1,10 @@
 """Fuzzes the readers that are written in Python: python -m fuzz.python --seconds 60 gltf collada project"""
 
 import argparse
+import signal
 import sys
 from pathlib import Path
+from threading import Event
 
 from fuzz.python.campaign import run
 from fuzz.python.targets import TARGETS
@@ -18,9 +20,9 @@ def main() -> int:
     if unknown := set(options.targets) - set(TARGETS):
         parser.error(f"there is no target {min(unknown)!r}")
     names = options.targets or list(TARGETS)
-    failures = sum(
-        run(name, TARGETS[name], options.seconds, options.seed, options.findings) for name in names
-    )
+    stop = Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())  # a run that is cut short still reports
+    failures = sum(run(name, options.seconds, options.seed, options.findings, stop) for name in names)
     return 1 if failures else 0
 
 

@@ -8,19 +8,19 @@ import tempfile
 import time
 import traceback
 import warnings
-from collections.abc import Callable
 from pathlib import Path
+from threading import Event
 
 import morphpose as mp
-from fuzz.python.targets import Files, Target
+from fuzz.python.targets import TARGETS, Files, Target
 
 MEMORY_CAP = 4 << 30
 SLOWEST = 5.0  # seconds of processor time, for an input of a few kilobytes
 PARTICULARS = re.compile(r"'.*'|\".*\"|<\w*>|[-+]?\d[\d.,e+]*|, not .*")
 
 
-def run(name: str, make_target: Callable[[Path], Target], seconds: float, seed: int, findings: Path) -> int:
-    """Returns how many distinct failures there were."""
+def run(name: str, seconds: float, seed: int, findings: Path, stop: Event) -> int:
+    """Fuzz a target until its time is up or `stop` is set. Returns how many distinct failures there were."""
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     rng = random.Random(seed)
     failures: set[str] = set()
@@ -28,10 +28,10 @@ def run(name: str, make_target: Callable[[Path], Target], seconds: float, seed: 
     runs = loaded = 0
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        target = make_target(folder)
+        target = TARGETS[name](folder)
         kept: list[Files] = []
-        deadline = time.process_time() + seconds
-        while time.process_time() < deadline:
+        start = time.process_time()
+        while time.process_time() < start + seconds and not stop.is_set():
             files = target.mutate(rng.choice(kept if kept and rng.random() < 0.3 else target.seeds), rng)
             runs += 1
             try:
@@ -48,13 +48,14 @@ def run(name: str, make_target: Callable[[Path], Target], seconds: float, seed: 
                 messages |= fresh
                 kept.append(files)
     print(
-        f"{name}: {runs} inputs, {loaded} loaded, {len(messages)} kinds of message, {len(failures)} failures"
+        f"{name}: {runs} inputs in {time.process_time() - start:.0f} s of processor time; {loaded} loaded, "
+        f"{len(messages)} kinds of message, {len(failures)} failures"
     )
     return len(failures)
 
 
 def attempt(target: Target, files: Files, folder: Path) -> tuple[bool, list[str]]:
-    """Whether the files load, and the warnings or the error. Only a FormatError that names a file is allowed."""
+    """Whether the files load, and the warnings or the error. That must be a FormatError with a path."""
     for name, content in files.items():
         (folder / name).write_bytes(content)
     start = time.process_time()

@@ -92,7 +92,8 @@ def _gltf(_folder: Path) -> Target:
 
 
 def _collada(_folder: Path) -> Target:
-    return Target([{"model.dae": collada.everything().encode()}], _read_model)
+    texts = collada.everything(), collada.quirks()
+    return Target([{"model.dae": text.encode()} for text in texts], _read_model)
 
 
 def _project(folder: Path) -> Target:

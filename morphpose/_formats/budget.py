@@ -1,6 +1,7 @@
 """Running totals of what a file asks for. Instances and shared data let a small file ask for a great deal."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from morphpose import _core
 from morphpose._errors import check_limit
@@ -31,3 +32,6 @@ class Budget:
             self._spent[name] += amount
             if self._spent[name] > LIMITS[name]:
                 check_limit(self._spent[name], LIMITS[name], f"{name.replace('_', ' ')}, instances counted,")
+
+    def spend_on_copies(self, cost: Mapping[str, int], copies: int) -> None:
+        self.spend(**{name: amount * copies for name, amount in cost.items()})

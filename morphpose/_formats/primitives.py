@@ -57,7 +57,9 @@ def join_attributes(
 
 def finite_or_zero(values: NDArray[Any]) -> F32:
     """As float32, with 0 for what isn't finite: exporters leave NaN in the UVs of unmapped faces."""
-    return np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
+    result = values.astype(np.float32)
+    result[~np.isfinite(result)] = 0
+    return result
 
 
 def rgba(colors: NDArray[Any]) -> F32:

@@ -1,11 +1,15 @@
 """The URIs by which glTF and COLLADA files name other files, or hold them."""
 
 import base64
+import re
 from urllib.parse import unquote, unquote_to_bytes
 
 from morphpose._errors import FormatError
 from morphpose._formats.source import Source
 from morphpose._materials import Texture
+
+# Autodesk's exporters put the scheme before a relative path, as in "file://maps\skin.png".
+RELATIVE_FILE = re.compile(r"^file://(?![/\\])", re.IGNORECASE)
 
 
 def embedded(uri: str) -> bytes | None:
@@ -27,4 +31,5 @@ def image_at(source: Source, uri: str, name: str) -> Texture | str:
     content = embedded(uri)
     if content is not None:
         return source.embedded_texture(name, content) or name
-    return source.texture(unquote(uri)) or unquote(uri)
+    path = unquote(RELATIVE_FILE.sub("", uri))
+    return source.texture(path) or path

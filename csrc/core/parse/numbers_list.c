@@ -25,7 +25,7 @@ static mp_status refuse(const char *text, const char *word, const char *end, mp_
                         mp_error *error) {
     error->line = 1;
     for (const char *at = text; at < word; at++) {
-        error->line += *at == '\n';
+        error->line += *at == '\n' || (*at == '\r' && at[1] != '\n');
     }
     int length = 0;
     while (length < LONGEST_QUOTE && word + length < end && !is_space(word[length])) {

@@ -8,7 +8,7 @@ from morphpose._formats.collada.document import Document
 from morphpose._formats.collada.instances import Instances
 from morphpose._formats.collada.nodes import Nodes
 from morphpose._formats.collada.sources import Sources
-from morphpose._formats.collada.transforms import rest_placement
+from morphpose._formats.collada.transforms import is_backwards, rest_placement
 from morphpose._formats.source import Source
 from morphpose._scene import Scene
 
@@ -17,10 +17,17 @@ def read(source: Source) -> Scene:
     with np.errstate(all="ignore"):  # what matters is checked for NaN and overflow, with its place
         document = Document(source)
         nodes = Nodes(document)
+        if document.is_from_blender and any(map(is_backwards, nodes.copies)):
+            source.warn(
+                "Blender wrote transforms in reverse order, so nodes may be out of place; "
+                "export with the transform type Matrix, not Decomposed"
+            )
         names = [element.name for element in nodes.elements]
         assembly = Assembly(names, nodes.parents, rest_placement(nodes.elements), source.warn)
         sources = Sources(document, assembly.budget)
         instances = Instances(document, sources, nodes, assembly)
         instances.add_all()
         AnimationReader(document, sources, nodes, instances.morph_spans, assembly).add_clips()
+        for warning in document.omissions.warnings():
+            source.warn(warning)
         return assembly.scene(instances.materials.used, document.up, document.meters_per_unit)

@@ -15,8 +15,7 @@ from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.moving_stack import Driver, MovingStack
 from morphpose._formats.collada.nodes import Nodes
 from morphpose._formats.collada.sources import Sources
-from morphpose._formats.collada.targets import Targets
-from morphpose._names import listed
+from morphpose._formats.collada.targets import Target, Targets
 from morphpose._tracks import Channel, Interpolation, Track
 
 CHANNELS: tuple[Channel, ...] = ("translation", "rotation", "scale")
@@ -39,7 +38,7 @@ class AnimationReader:
         self._budget = assembly.budget
         self._targets = Targets(document, morph_spans)
         self._drivers: dict[Element, list[Driver]] = {}  # of each <animation>, without the nested ones
-        self._unsupported: dict[str, None] = {}
+        self._omit = document.omissions.add
 
     def add_clips(self) -> None:
         """One for each <animation_clip>, or else one for all the channels."""
@@ -52,11 +51,9 @@ class AnimationReader:
             self._add_clip(clip.name, self._drivers_of(chosen), clip)
         if not clips and (drivers := self._drivers_of(animations)):
             self._add_clip("animation", drivers, None)
-        if unused := [own.name for own in animations if own not in self._drivers and own.find("channel")]:
-            document.warn(f"animations that belong to no clip were left out: {listed(unused)}")
-        if self._unsupported:
-            what = "channels that drive no transform or morph weight of the scene"
-            document.warn(f"{what} were left out: {listed(self._unsupported)}")
+        for animation in animations:
+            if animation not in self._drivers and animation.find("channel"):
+                self._omit("animations that belong to no clip", animation.name)
 
     def _drivers_of(self, animations: list[Element]) -> list[Driver]:
         for animation in animations:
@@ -64,13 +61,19 @@ class AnimationReader:
                 found = (self._driver(channel, animation) for channel in animation.all("channel"))
                 self._drivers[animation] = [driver for driver in found if driver]
         self._budget.spend(animation_tracks=sum(max(len(self._drivers[own]), 1) for own in animations))
-        return [driver for animation in animations for driver in self._drivers[animation]]
+        latest: dict[Target, Driver] = {}
+        for driver in (driver for animation in animations for driver in self._drivers[animation]):
+            earlier = latest.pop(driver.target, None)
+            if earlier and not earlier.curve.has_keys_of(driver.curve):
+                self._omit("all but the last of the channels with one target", driver.address)
+            latest[driver.target] = driver
+        return list(latest.values())
 
     def _driver(self, channel: Element, animation: Element) -> Driver | None:
         address = channel.get("target").strip()
         target = self._targets.resolve(address)
         if target is None or (target.transform and target.owner not in self._nodes.copies):
-            self._unsupported[address] = None
+            self._omit("channels that drive no transform or morph weight of the scene", address)
             return None
         sampler = self._document.follow(channel, "source", "sampler", near=animation)
         curve = CurveReader(sampler, animation, self._sources, self._document).read()
@@ -87,7 +90,7 @@ class AnimationReader:
             channel.fail(f"its target {address!r} is out of range: there are {size} values")
         if curve.values.shape[1] != width:
             channel.fail(f"its target {address!r} takes {width} values a key, not {curve.values.shape[1]}")
-        return Driver(target, slice(start, start + width), curve)
+        return Driver(address, target, slice(start, start + width), curve)
 
     def _add_clip(self, name: str, drivers: list[Driver], clip: Element | None) -> None:
         start = min((driver.curve.times[0] for driver in drivers), default=0.0)
@@ -127,7 +130,7 @@ class AnimationReader:
         times, interpolation = stack.key_times()
         keys = stack(times)
         if shear.shear_of(keys.exact, keys.posed).max() > shear.VISIBLE:
-            self._document.warn(f"the shear in the animation of {node.label} was left out")
+            self._omit("shears in the animation of nodes", node.name)
         tracks = []
         for channel, values, usual in zip(CHANNELS, keys.channels, rest.channels, strict=True):
             if (values != usual[copies[0]]).any():

@@ -37,8 +37,7 @@ def chain_of(start: Element, document: Document) -> Chain:
 
 def stray_morphs(document: Document) -> dict[Element, Element]:
     """Blender writes shape keys as morph controllers that nothing refers to. These are they, by geometry."""
-    tool = document.root.find("asset", "contributor", "authoring_tool")
-    if not tool or "Blender" not in tool.text:
+    if not document.is_from_blender:
         return {}
     morphs = {
         own: morph for own in document.library("controllers", "controller") if (morph := own.find("morph"))

@@ -23,6 +23,9 @@ class Curve:
     steps: NDArray[np.bool_]  # (K - 1,)
     handles: F64 | None  # (2, K - 1, W, 2) out and in, as (share of the time, value); None: no curves
 
+    def has_keys_of(self, other: "Curve") -> bool:
+        return np.array_equal(self.times, other.times) and np.array_equal(self.values, other.values)
+
     def __call__(self, at: F64) -> F64:
         """The values at some times, held at either end; shape (N, W)."""
         times, values = self.times, self.values

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 from morphpose._errors import FormatError
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.parser import parse
+from morphpose._formats.omissions import Omissions
 from morphpose._formats.source import Source
 from morphpose._scene import Axis
 
@@ -17,30 +18,37 @@ class Document:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.warn = source.warn
+        self.omissions = Omissions()
         self.root = parse(source)
         if self.root.tag != "COLLADA":
             raise FormatError(f"the root element is <{self.root.tag}>, not <COLLADA>", line=self.root.line)
         self._by_id: dict[tuple[str, str], Element] = {}
-        self._by_parent: dict[tuple[Element, str, str], Element] = {}
-        for parent in self.root.below():
-            for child in parent.children:
-                if name := child.attributes.get("id"):
-                    self._by_id.setdefault((child.tag, name), child)
-                    self._by_parent.setdefault((parent, child.tag, name), child)
+        self._repeats: dict[tuple[Element, str, str], Element] = {}  # by parent, tag and id
+        self._index(self.root)
         self.up, self.meters_per_unit = _frame(self.root, "y", 1.0)
+        tool = self.root.find("asset", "contributor", "authoring_tool")
+        self.is_from_blender = tool is not None and "Blender" in tool.text
+
+    def _index(self, parent: Element) -> None:
+        for child in parent.children:
+            name = child.attributes.get("id")
+            if name and self._by_id.setdefault((child.tag, name), child) is not child:
+                self._repeats.setdefault((parent, child.tag, name), child)
+            if child.children:
+                self._index(child)
 
     def library(self, name: str, *tags: str) -> list[Element]:
         return [item for library in self.root.all(f"library_{name}") for item in library.all(*tags)]
 
-    def with_id(self, name: str, *tags: str, near: Element | None = None) -> Element | None:
+    def _with_id(self, name: str, *tags: str, near: Element | None = None) -> Element | None:
         for tag in tags:
-            if found := (near and self._by_parent.get((near, tag, name))) or self._by_id.get((tag, name)):
+            if found := (near and self._repeats.get((near, tag, name))) or self._by_id.get((tag, name)):
                 return found
         return None
 
     def lookup(self, url: str, *tags: str, near: Element | None = None) -> Element | None:
         name = url.strip().removeprefix("#")
-        return self.with_id(name, *tags, near=near) or self.with_id(unquote(name), *tags, near=near)
+        return self._with_id(name, *tags, near=near) or self._with_id(unquote(name), *tags, near=near)
 
     def follow(self, element: Element, attribute: str, *tags: str, near: Element | None = None) -> Element:
         """What an attribute's URL refers to."""
@@ -50,16 +58,17 @@ class Document:
         return found
 
     def is_external(self, instance: Element) -> bool:
-        """Whether an <instance_…> refers to another file. If so, this warns that it is left out."""
+        """Whether an <instance_…> refers to another file. If so, it is left out."""
         url = instance.get("url").strip()
         if external := url.find("#") > 0:
-            self.warn(f"<{instance.tag}> {url!r} is in another file, and was left out")
+            self.omissions.add("instances of things in other files", url)
         return external
 
     def check_frame(self, element: Element) -> None:
-        """Warn if the element's own <asset> has other axes or units than the file's."""
-        if _frame(element, self.up, self.meters_per_unit) != (self.up, self.meters_per_unit):
-            self.warn(f"{element.label} has its own unit or up axis, which was ignored")
+        """An element's own <asset> may have other axes or units, which are not applied."""
+        frame = self.up, self.meters_per_unit
+        if element.find("asset") and _frame(element, *frame) != frame:
+            self.omissions.add("units and up axes that differ from the file's", element.name)
 
 
 def _frame(element: Element, up: Axis, meters: float) -> tuple[Axis, float]:

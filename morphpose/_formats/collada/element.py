@@ -16,7 +16,7 @@ from morphpose._formats.assembly import in_range
 
 Value = TypeVar("Value")
 
-WHOLE_NUMBER = re.compile(r"\s*\+?[0-9]{1,30}\s*")
+WHOLE_NUMBER = re.compile(r" *\+?[0-9]{1,30} *")
 ROW_BREAK = np.iinfo(np.int32).min
 
 
@@ -80,7 +80,7 @@ class Element:
             return default
         if value is None or not WHOLE_NUMBER.fullmatch(value):
             self.fail(f"{attribute} must be a whole number from 0 up, not {value!r:.40}")
-        return int(value.strip())
+        return int(value)
 
     def number(self, attribute: str, default: float) -> float:
         if attribute not in self.attributes:
@@ -128,6 +128,10 @@ class Element:
     @property
     def text(self) -> str:
         return str(self._bytes, "utf-8", "backslashreplace").strip()
+
+    def words(self) -> list[str]:
+        """Only ASCII spaces part them: a Japanese name may hold a wide one."""
+        return [word.decode(errors="backslashreplace") for word in bytes(self._bytes).split()]
 
     def floats(self) -> F32:
         return self._scan(_core.scan_floats, self._bytes)

@@ -91,13 +91,12 @@ class Geometries:
         self._document.check_frame(element)
         mesh = element.find("mesh")
         if mesh is None or not mesh.children:
-            shapes = [child.tag for child in element.all("spline", "convex_mesh", "brep")]
-            what = f"a <{shapes[0]}>, which is not supported" if shapes else "empty"
-            self._document.warn(f"{element.label} is {what}, and was left out")
+            kind = next((f"<{own.tag}>" for own in element.all("spline", "convex_mesh", "brep")), "empty")
+            self._document.omissions.add(f"{kind} geometries", element.name)
             return Geometry(np.empty((0, 3), np.float32), [])
         for child in mesh.children:
             if child.tag not in (*SURFACES, "source", "vertices", "extra"):
-                self._document.warn(f"the <{child.tag}> of {element.label} were left out")
+                self._document.omissions.add(f"the <{child.tag}> of geometries", element.name)
         positions, shared = self.positions(element), mesh.require("vertices").all("input")
         primitives = [self._primitive(own, shared, positions, element) for own in mesh.all(*SURFACES)]
         return Geometry(positions, [primitive for primitive in primitives if len(primitive.faces)])

@@ -13,7 +13,6 @@ from morphpose._formats.collada.morphs import MorphReader, Morphs
 from morphpose._formats.collada.nodes import Nodes
 from morphpose._formats.collada.skins import SkinController
 from morphpose._formats.collada.sources import Sources
-from morphpose._names import listed
 from morphpose._parts import Part
 
 INSTANCES = {
@@ -46,9 +45,7 @@ class Deformed:
 class Instances:
     def __init__(self, document: Document, sources: Sources, nodes: Nodes, assembly: Assembly) -> None:
         self.materials = Materials(document)
-        self.morph_spans: dict[Element, list[range]] = defaultdict(
-            list
-        )  # the rig's, by their weight <source>
+        self.morph_spans: dict[Element, list[range]] = defaultdict(list)  # of the rig, by weight <source>
         self._document = document
         self._sources = sources
         self._nodes = nodes
@@ -66,9 +63,8 @@ class Instances:
             for instance in node.all(*INSTANCES):
                 if not self._document.is_external(instance):
                     deformed = self._resolve(instance)
-                    self._assembly.budget.spend(
-                        **{name: cost * len(copies) for name, cost in deformed.cost.items()}
-                    )
+                    self._assembly.budget.spend_on_copies(deformed.cost, len(copies))
+                    self._assembly.budget.spend(bones=len(instance.all("skeleton")) * len(copies))
                     shown[node].append((instance, deformed))
         meshes = {
             instance: self._mesh(instance, deformed) for own in shown.values() for instance, deformed in own
@@ -77,7 +73,7 @@ class Instances:
             for instance, deformed in shown.get(node, ()):
                 if len(deformed.geometry.positions):
                     self._add(meshes[instance], instance, deformed, index)
-        self._warn_of_unused()
+        self._note_unused()
 
     def _resolve(self, instance: Element) -> Deformed:
         chain = chain_of(self._document.follow(instance, "url", *INSTANCES[instance.tag]), self._document)
@@ -102,6 +98,10 @@ class Instances:
             for own in deformed.geometry.primitives
         )
         if (deformed, bindings) not in self._parts:
+            for own, binding in zip(deformed.geometry.primitives, bindings, strict=True):
+                material = self.materials.used[binding.material]
+                if material.texture and not own.attribute("TEXCOORD"):
+                    self._document.warn(f"material {material.name!r} has a texture, but no UVs to place it")
             self._parts[deformed, bindings] = replace(
                 deformed.geometry.part(bindings), shapes=deformed.morphs.shapes
             )
@@ -114,10 +114,11 @@ class Instances:
         skin = deformed.skin.bind(instance, node, self._nodes, self._document) if deformed.skin else None
         self._assembly.add_part(mesh, node, first, skin)
 
-    def _warn_of_unused(self) -> None:
+    def _note_unused(self) -> None:
         used = self._morph_reader.used.union(
             *((chain.geometry, *chain.controllers) for chain in self._deformed)
         )
         for library, tag in (("geometries", "geometry"), ("controllers", "controller")):
-            if unused := [item.name for item in self._document.library(library, tag) if item not in used]:
-                self._document.warn(f"{library} that the scene doesn't show were left out: {listed(unused)}")
+            for item in self._document.library(library, tag):
+                if item not in used:
+                    self._document.omissions.add(f"{library} that the scene doesn't show", item.name)

@@ -2,25 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from morphpose._arrays import F64
 from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.effects import Effect
 from morphpose._formats.collada.element import Element
 from morphpose._formats.uris import image_at
 from morphpose._materials import Material, Texture, Wrap, alpha_mode_for
 
-SHADERS = ("constant", "lambert", "phong", "blinn")
 WRAPS: dict[str, Wrap] = {"CLAMP": "clamp", "BORDER": "clamp", "MIRROR": "mirror", "MIRROR_ONCE": "mirror"}
-LUMINANCE = (0.212671, 0.715160, 0.072169, 0)
-ALPHA = (0, 0, 0, 1)
-# Which part of the <transparent> colour counts, and whether 1 is opaque.
-OPACITIES = {
-    "A_ONE": (ALPHA, True),
-    "A_ZERO": (ALPHA, False),
-    "RGB_ONE": (LUMINANCE, True),
-    "RGB_ZERO": (LUMINANCE, False),
-}
 
 
 @dataclass(frozen=True)
@@ -31,43 +19,6 @@ class Binding:
     uv_set: str | None = None
     repeat: tuple[float, float] = (1, 1)
     offset: tuple[float, float] = (0, 0)
-
-
-class Effect:
-    """A material's effect, with the parameters that the material sets."""
-
-    def __init__(self, instance: Element, effect: Element) -> None:
-        self.shader = next((effect.find("profile_COMMON") or effect.derive("")).below(*SHADERS), None)
-        self._parameters = {item.get("sid"): item for item in effect.below("newparam")}
-        self._parameters |= {item.get("ref"): item for item in instance.all("setparam")}
-
-    def parameter(self, name: str, *tags: str) -> Element | None:
-        holder = self._parameters.get(name)
-        return next(iter(holder.all(*tags)), None) if holder else None
-
-    def value(self, slot: str, *tags: str) -> Element | None:
-        """What a slot such as <diffuse> holds, or refers to."""
-        holder = self.shader and self.shader.find(slot)
-        if holder and (reference := holder.find("param")):
-            return self.parameter(reference.get("ref"), *tags)
-        return next(iter(holder.all(*tags)), None) if holder else None
-
-    def color(self, slot: str) -> F64 | None:
-        element = self.value(slot, "color", "float3", "float4")
-        return None if element is None else np.append(element.finite(3, 4), 1)[:4].clip(0, 1)
-
-    def opacity(self, diffuse_alpha: float) -> float:
-        amount, color = self.value("transparency", "float"), self.color("transparent")
-        slot = self.shader and self.shader.find("transparent")
-        weights, one_is_opaque = (
-            slot.choice(slot.get("opaque", "A_ONE"), OPACITIES) if slot else (ALPHA, True)
-        )
-        level = float(amount.finite(1)[0]) if amount else 1.0
-        if color is not None:
-            level *= float(color @ weights)
-        opacity = (level if one_is_opaque else 1 - level) * (diffuse_alpha if color is None else 1)
-        # Several exporters have the sense reversed, and none means a surface that can't be seen at all.
-        return opacity if 1e-4 < opacity < 1 - 1e-4 else 1.0
 
 
 class Materials:
@@ -110,9 +61,13 @@ class Materials:
                 f"{element.label} has no effect of the common profile in this file, so it is plain"
             )
             return Material(element.name), None
-        slot = "diffuse" if effect.shader.find("diffuse") else "emission"
+        unlit = effect.glows or effect.shader.tag == "constant"
+        slot = "emission" if unlit else "diffuse"
         reference, color = effect.value(slot, "texture"), effect.color(slot)
-        texture = self._texture(reference.get("texture"), effect) if reference else None
+        texture = self._texture(reference, effect) if reference else None
+        mask = effect.value("transparent", "texture")
+        if mask and not (reference and self._same_image(mask, reference, effect)):
+            self._document.omissions.add("the separate transparency textures of materials", element.name)
         found_texture = texture if isinstance(texture, Texture) else None
         plain = (1, 1, 1, 1) if found_texture else Material().color
         red, green, blue, alpha = plain if color is None or found_texture else color.tolist()
@@ -122,19 +77,18 @@ class Materials:
             (red, green, blue, opacity),
             found_texture,
             alpha_mode_for(opacity, found_texture),
-            unlit=effect.shader.tag == "constant",
+            unlit=unlit,
             missing_texture=texture if isinstance(texture, str) else None,
         )
         return material, reference
 
-    def _texture(self, name: str, effect: Effect) -> Texture | str:
-        """A sampler leads to the image through a surface in 1.4, and directly in 1.5. Some skip both."""
-        sampler = effect.parameter(name, "sampler2D")
-        if sampler and (instance := sampler.find("instance_image")):
-            name = instance.get("url")
-        elif sampler and (link := sampler.find("source")):
-            surface = effect.parameter(link.text, "surface")
-            name = ((surface and surface.find("init_from")) or link).text
+    def _same_image(self, first: Element, second: Element, effect: Effect) -> bool:
+        """Whether two <texture> elements lead to one file, even if by two <image> elements."""
+        images = (self._document.lookup(effect.image_url(own), "image") for own in (first, second))
+        return len({image and _uri_of(image) for image in images}) == 1
+
+    def _texture(self, reference: Element, effect: Effect) -> Texture | str:
+        sampler, name = effect.parameter(reference.get("texture"), "sampler2D"), effect.image_url(reference)
         element = self._document.lookup(name, "image")
         if element is None:
             self._document.warn(f"texture {name!r} is not the id of an <image> in this file")
@@ -156,17 +110,21 @@ class Materials:
             except ValueError:
                 digits.fail("it must hold pairs of hexadecimal digits")
             return source.embedded_texture(element.name, content) or element.name
-        uri = next(element.below("ref"), None) or element.find("init_from")
-        return image_at(source, uri.text if uri else element.get("source", element.name), element.name)
+        return image_at(source, _uri_of(element), element.name)
 
     def _placed(self, binding: Binding, texture: Element) -> Binding:
         """Maya's extension, which other exporters write too, repeats and shifts a texture."""
         tags = ("repeatU", "repeatV", "offsetU", "offsetV", "rotateUV")
         given = {item.tag: float(item.finite(1)[0]) for item in texture.below(*tags) if item.text}
         if given.get("rotateUV"):
-            self._document.warn(f"the rotation of texture {texture.get('texture')!r} was left out")
+            self._document.omissions.add("the rotations of textures", texture.get("texture"))
         repeat = given.get("repeatU", 1), given.get("repeatV", 1)
         return replace(binding, repeat=repeat, offset=(given.get("offsetU", 0), given.get("offsetV", 0)))
+
+
+def _uri_of(image: Element) -> str:
+    uri = next(image.below("ref"), None) or image.find("init_from")
+    return uri.text if uri else image.get("source", image.name)
 
 
 def _word(sampler: Element, tag: str) -> str:

@@ -20,6 +20,7 @@ LARGEST_TURN = 45  # degrees between samples, since tracks turn the short way
 class Driver:
     """A channel: a curve, and the columns of a transform or of some weights that it sets."""
 
+    address: str  # the target, as the file wrote it
     target: Target
     columns: slice
     curve: Curve

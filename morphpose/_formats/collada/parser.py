@@ -17,7 +17,12 @@ from morphpose._formats.source import Source
 
 DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)""")
 BLANK = re.compile(rb"\s*")
-LIST_START = re.compile(rb"<(?:float_array|vcount|v|p)(?:\s[^<>]*)?>")
+# The start of a list; or else the whole of a comment or the like, since any tag in it is only text.
+LIST_START = re.compile(
+    rb"<(?:(?P<list>float_array|vcount|v|p)(?:\s[^<>]*)?>"
+    rb"|!--.*?(?:-->|\Z)|!\[CDATA\[.*?(?:]]>|\Z)|\?.*?(?:\?>|\Z))",
+    re.DOTALL,
+)
 # Some exporters give every polygon its own <p>. An element for each would take many times the file's size.
 MORE_ROWS = re.compile(rb"(?:</p>\s*+<p>[0-9\s-]*+(?=</p>)){0,4096}+")
 NOT_ASCII = re.compile(rb"[\x80-\xff]*")
@@ -70,10 +75,10 @@ class Parser:
         at = self._skip(0, _end_of(BLANK, content, 0))
         while tag := LIST_START.search(content, at):
             self._feed(at, tag.end())
-            at, tag_start = tag.end(), self._fed - len(tag[0])
-            stop = content.find(b"<", at)
-            # The match may be in a comment, and the list may hold one, or a character reference.
-            if self._last_start == tag_start and self._is_plain(at, stop) and not tag[0].endswith(b"/>"):
+            at = tag.end()
+            # Expat may put off a tag until it has more text, and then it has to be shown the list.
+            is_open = tag["list"] and self._last_start == self._fed - len(tag[0]) and tag[0][-2:] != b"/>"
+            if is_open and self._is_plain(at, stop := content.find(b"<", at)):
                 stop = _end_of(MORE_ROWS, content, stop) if tag[0] == b"<p>" else stop
                 at = self._skip(at, stop)
                 self._open[-1].content = self._text.skipped[-1]
@@ -81,6 +86,7 @@ class Parser:
         self._expat.Parse(b"", True)
 
     def _is_plain(self, start: int, stop: int) -> bool:
+        """Whether a list has no comment or character reference in it."""
         content = self._text.content
         return stop >= 0 and content.startswith(b"</", stop) and content.find(b"&", start, stop) < 0
 

@@ -1,5 +1,6 @@
 """<source> elements: arrays, seen through their accessors."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from morphpose._formats.collada.element import Element
 
 NUMBER_ARRAYS = ("float_array", "int_array")
 NAME_ARRAYS = ("Name_array", "IDREF_array", "SIDREF_array", "token_array")
+MOST_WORDS_IN_A_NAME = 8
 
 
 def inputs_of(element: Element) -> dict[str, Element]:
@@ -82,7 +84,10 @@ class Sources:
         if not columns or (count - 1) * stride + columns[-1] >= len(values) or stride > len(values):
             source.fail(f"its accessor reads {count} entries of {stride} values, but there are {len(values)}")
         self._budget.spend(source_values=count * len(columns))
-        rows = np.lib.stride_tricks.sliding_window_view(values, columns[-1] + 1)[::stride][:count]
+        if count * stride <= len(values):
+            rows = values[: count * stride].reshape(count, stride)
+        else:  # the last entry ends with its last column
+            rows = np.lib.stride_tricks.sliding_window_view(values, columns[-1] + 1)[::stride][:count]
         return rows if len(columns) == rows.shape[1] else rows[:, columns]
 
     def _array(self, source: Element, accessor: Element | None, kind: type) -> NDArray[Any]:
@@ -93,13 +98,35 @@ class Sources:
             source.fail(f"it has no <{tags[0]}>")
         if (array, kind) not in self._arrays:
             if kind is str:
-                values: NDArray[Any] = np.array(array.text.split(), object)
+                values: NDArray[Any] = np.array(self._names_in(array), object)
             else:
                 values = array.floats() if kind is np.float32 else array.doubles()
             if array.integer("count", 0) > len(values):
                 array.fail(f"its count is {array.integer('count')}, but it holds {len(values)} values")
             self._arrays[array, kind] = values
         return self._arrays[array, kind]
+
+    def _names_in(self, array: Element) -> list[str]:
+        """Autodesk's exporter lists names that hold spaces, so there may be more words than names."""
+        words = array.words()
+        return _rejoined(words, self._spaced_names) if len(words) > array.integer("count", 0) > 0 else words
+
+    @cached_property
+    def _spaced_names(self) -> set[str]:
+        holders = self._document.root.below("node", "geometry")
+        return {name for holder in holders for name in map(holder.get, ("sid", "id", "name")) if " " in name}
+
+
+def _rejoined(words: list[str], known: set[str]) -> list[str]:
+    """`words`, with each longest run that is a `known` name as one."""
+    names: list[str] = []
+    at = 0
+    while at < len(words):
+        lengths = range(MOST_WORDS_IN_A_NAME if known else 1, 1, -1)
+        length = next((length for length in lengths if " ".join(words[at : at + length]) in known), 1)
+        names.append(" ".join(words[at : at + length]))
+        at += length
+    return names
 
 
 def _columns(accessor: Element, stride: int, usual_width: int) -> list[int]:

@@ -36,6 +36,8 @@ class Targets:
             parent, element = self._scope(element).get(step, (None, None)) if element else (None, None)
         if element and parent and element.tag in WIDTHS and parent.tag == "node":
             return Target(parent, element, _column(selector, element.tag))
+        if steps and not element:  # some put the id of the weights after that of what they deform
+            element = self._document.lookup(steps[-1], "source")
         if element in self._weights:
             return Target(self._weights[element], None, _column(selector, ""))
         return None
@@ -59,4 +61,6 @@ def _column(selector: re.Match[str] | None, tag: str) -> int | None:
     if member:
         return 0 if tag == "skew" and member.upper() == "ANGLE" else MEMBERS[member.upper()]
     # In (i)(j), i is the column of a matrix that is written row by row.
-    return int(first) if second is None else 4 * int(second) + int(first)
+    if second is None:
+        return int(first)
+    return 4 * int(second) + int(first) if int(first) < 4 else WIDTHS["matrix"]

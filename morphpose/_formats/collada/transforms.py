@@ -62,6 +62,11 @@ def stack_of(node: Element) -> list[Element]:
     return node.all(*WIDTHS)
 
 
+def is_backwards(node: Element) -> bool:
+    """Whether it scales what it has already turned and moved, which a modelling program never means."""
+    return [own.tag for own in stack_of(node)] == ["scale", "rotate", "rotate", "rotate", "translate"]
+
+
 def values_of(transform: Element) -> F64:
     return transform.finite(WIDTHS[transform.tag])
 

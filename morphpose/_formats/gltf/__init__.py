@@ -10,10 +10,9 @@ from morphpose._formats.gltf.document import Document
 from morphpose._formats.gltf.materials import Materials
 from morphpose._formats.gltf.meshes import Mesh, PartReader, Patch
 from morphpose._formats.gltf.nodes import Nodes
-from morphpose._formats.gltf.properties import label_of, name_of, vector_of
+from morphpose._formats.gltf.properties import label_of, title_of, vector_of
 from morphpose._formats.gltf.skins import read_skin
 from morphpose._formats.source import Source
-from morphpose._names import listed
 from morphpose._parts import Part, Skin
 from morphpose._scene import Scene
 
@@ -39,6 +38,8 @@ class Reader:
         animations = AnimationReader(self._assembly, self._nodes, morphs, self._accessors, self._source.warn)
         for animation in self._document.root.each("animations"):
             animations.add(animation)
+        for warning in self._document.omissions.warnings():
+            self._source.warn(warning)
         return self._assembly.scene(self._materials.used)
 
     def _affordable_meshes(self) -> dict[int, Mesh]:
@@ -50,23 +51,25 @@ class Reader:
             owner = self._nodes.items[node]
             item = owner["mesh"].link(items)
             if item not in outlines:
-                outlines[item] = Mesh(item, self._accessors, self._source)
+                outlines[item] = Mesh(item, self._accessors, self._document.omissions)
             mesh = meshes[node] = outlines[item]
             cost = mesh.cost.copy()
             if "skin" in owner:
                 joints = self._nodes.joints[owner["skin"].link(self._nodes.skins)]
                 cost["bones"] = len(joints) * max(len(mesh.patches), 1)
-            self._assembly.budget.spend(**{name: amount * len(holders) for name, amount in cost.items()})
-        if unused := [name_of(item) or item.path for item in items if item not in outlines]:
-            self._source.warn(f"meshes that the default scene doesn't show were left out: {listed(unused)}")
+            self._assembly.budget.spend_on_copies(cost, len(holders))
+        for item in items:
+            if item not in outlines:
+                self._document.omissions.add("meshes that the default scene doesn't show", title_of(item))
         return meshes
 
     def _add_instance(self, node: int, mesh: Mesh) -> range:
         """Returns the instance's morphs."""
         owner = self._nodes.items[node]
         weights = [0.0] * mesh.target_count
-        if weights:
-            weights = list(vector_of(owner, "weights", vector_of(mesh.item, "weights", weights)))
+        for giver in (mesh.item, owner):
+            if weights and giver["weights"].value != []:
+                weights = list(vector_of(giver, "weights", weights))
         first = self._assembly.add_morphs(mesh.target_names, weights)
         for patch in mesh.patches:
             if patch not in self._parts:

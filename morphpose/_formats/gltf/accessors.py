@@ -31,6 +31,7 @@ class Accessors:
         self._document = document
         self._items = document.root.each("accessors")
         self._floats: dict[Field, F32] = {}
+        self._shapes: dict[Field, Shape] = {}
 
     def of(self, owner: Field, key: str) -> Field:
         return owner[key].link(self._items)
@@ -56,6 +57,11 @@ class Accessors:
     def shape(self, accessor: Field, count: int) -> Shape:
         """A morph target's deltas. A wholly sparse one is never expanded."""
         width = _checked_width(accessor, ("VEC3",), count)
+        if accessor not in self._shapes:
+            self._shapes[accessor] = self._read_shape(accessor, width)
+        return self._shapes[accessor]
+
+    def _read_shape(self, accessor: Field, width: int) -> Shape:
         if "bufferView" in accessor:
             return Shape.from_deltas(_as_floats(accessor, self._stored(accessor, width)))
         places, values = self._sparse(accessor, width)

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from morphpose._errors import FormatError
 from morphpose._formats.fields import Field, parse_json
 from morphpose._formats.gltf.properties import text_of
+from morphpose._formats.omissions import Omissions
 from morphpose._formats.source import Source
 from morphpose._formats.uris import embedded
 
@@ -13,7 +14,8 @@ GLB_MAGIC = b"glTF"
 GLB_HEADER = struct.Struct("<4sII")  # magic, version, length of the file
 CHUNK_HEADER = struct.Struct("<I4s")  # length, type
 
-COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+DRACO = "KHR_draco_mesh_compression"
+COMPRESSIONS = {DRACO, "EXT_meshopt_compression", "KHR_meshopt_compression"}
 UNDERSTOOD = {
     "EXT_mesh_gpu_instancing",
     "EXT_texture_avif",
@@ -30,6 +32,7 @@ IRRELEVANT = ("KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_xmp")
 class Document:
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.omissions = Omissions()
         with source.path.open("rb") as file:
             binary = file.read(4) == GLB_MAGIC
         if not binary and source.path.suffix.lower() == ".glb":
@@ -56,9 +59,7 @@ class Document:
         required = list(map(text_of, self.root.each("extensionsRequired")))
         for name in required:
             if name in COMPRESSIONS:
-                raise FormatError(
-                    f"compressed meshes ({name}) are not supported; export the file without them"
-                )
+                raise compression_error(name)
         for names, needed in ((required, True), (map(text_of, self.root.each("extensionsUsed")), False)):
             for name in names:
                 if name in UNDERSTOOD | COMPRESSIONS or name.startswith(IRRELEVANT):
@@ -94,6 +95,10 @@ class Document:
                 error.cause = f"{buffer.path}: {error.cause}"
                 raise
         return self._contents[uri]
+
+
+def compression_error(extension: str) -> FormatError:
+    return FormatError(f"compressed meshes ({extension}) are not supported; export the file without them")
 
 
 def _split_glb(source: Source) -> tuple[str, memoryview | None]:

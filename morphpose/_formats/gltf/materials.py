@@ -1,6 +1,7 @@
 """Base colours and their textures."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +10,15 @@ from numpy.typing import NDArray
 
 from morphpose._formats.fields import Field
 from morphpose._formats.gltf.document import Document
-from morphpose._formats.gltf.properties import extension_of, label_of, name_of, number_of, text_of, vector_of
+from morphpose._formats.gltf.properties import (
+    extension_of,
+    label_of,
+    name_of,
+    number_of,
+    text_of,
+    title_of,
+    vector_of,
+)
 from morphpose._formats.primitives import rgba
 from morphpose._formats.uris import image_at
 from morphpose._materials import AlphaMode, Material, Texture, Wrap
@@ -63,14 +72,8 @@ class Materials:
         return self._known[key]
 
     def _read(self, item: Field) -> tuple[Material, UvMap]:
-        glossy = extension_of(item, "KHR_materials_pbrSpecularGlossiness")
-        surface, prefix = (
-            (glossy, "diffuse") if glossy else (item.get("pbrMetallicRoughness", {}), "baseColor")
-        )
-        red, green, blue, alpha = encoded(np.array([vector_of(surface, f"{prefix}Factor", WHITE)]))[
-            0
-        ].tolist()
-        reference = surface.get(f"{prefix}Texture", {})
+        factor, reference, unlit = _look_of(item)
+        red, green, blue, alpha = encoded(np.array([factor]))[0].tolist()
         texture = self._texture(reference["index"].link(self._textures)) if reference.value else None
         material = Material(
             name_of(item),
@@ -79,7 +82,7 @@ class Materials:
             item.get("alphaMode", "OPAQUE").pick(ALPHA_MODES),
             number_of(item, "alphaCutoff", 0.5),
             two_sided=item.get("doubleSided", False).of(bool),
-            unlit=bool(extension_of(item, "KHR_materials_unlit")),
+            unlit=unlit,
             missing_texture=texture if isinstance(texture, str) else None,
         )
         return material, _mapping(reference)
@@ -103,12 +106,25 @@ class Materials:
             item["bufferView"].link(self._document.views) if "bufferView" in item else text_of(item["uri"])
         )
         if place not in self._decoded:
-            name = name_of(item) or item.path
+            name = title_of(item)
             if isinstance(place, Field):
                 self._decoded[place] = self._source.embedded_texture(name, self._document.view(place)) or name
             else:
                 self._decoded[place] = image_at(self._source, place, name)
         return self._decoded[place]
+
+
+def _look_of(material: Field) -> tuple[Sequence[float], Field, bool]:
+    """Its linear colour, its reference to a texture, and whether it is unlit."""
+    glossy = extension_of(material, "KHR_materials_pbrSpecularGlossiness")
+    surface = glossy or material.get("pbrMetallicRoughness", {})
+    prefix = "diffuse" if glossy else "baseColor"
+    factor = vector_of(surface, f"{prefix}Factor", WHITE)
+    unlit = bool(extension_of(material, "KHR_materials_unlit"))
+    # Scans and baked light are often a black surface that emits its whole look.
+    if not unlit and not any(factor[:3]) and any(glow := vector_of(material, "emissiveFactor", (0, 0, 0))):
+        return (*glow, factor[3]), material.get("emissiveTexture", {}), True
+    return factor, surface.get(f"{prefix}Texture", {}), unlit
 
 
 def _mapping(reference: Field) -> UvMap:

@@ -10,8 +10,10 @@ import numpy as np
 from morphpose._arrays import F32, I32
 from morphpose._formats.fields import Field
 from morphpose._formats.gltf.accessors import Accessors, stored_count
+from morphpose._formats.gltf.document import DRACO, compression_error
 from morphpose._formats.gltf.materials import Materials, UvMap, encoded
-from morphpose._formats.gltf.properties import label_of, printable
+from morphpose._formats.gltf.properties import extension_of, printable, title_of
+from morphpose._formats.omissions import Omissions
 from morphpose._formats.primitives import (
     end_to_end,
     fan_corners,
@@ -43,7 +45,7 @@ class Patch:
 class Mesh:
     """A mesh's outline, from the JSON alone."""
 
-    def __init__(self, item: Field, accessors: Accessors, source: Source) -> None:
+    def __init__(self, item: Field, accessors: Accessors, omissions: Omissions) -> None:
         self.item = item
         self.cost: Counter[str] = Counter()  # of one instance, for a Budget
         patches: dict[str, Patch] = {}
@@ -51,9 +53,13 @@ class Mesh:
             attributes, targets = primitive.get("attributes", {}), primitive.each("targets")
             mode = primitive.get("mode", TRIANGLES).pick(MODES)
             if mode in ("points", "lines") or "POSITION" not in attributes:
-                what = mode if "POSITION" in attributes else "primitives with no POSITION"
-                source.warn(f"the {what} of {label_of(item)} were left out")
+                what = mode if "POSITION" in attributes else "POSITION-less primitives"
+                omissions.add(f"the {what} of meshes", title_of(item))
                 continue
+            if extension_of(primitive, DRACO) and "bufferView" not in accessors.of(attributes, "POSITION"):
+                raise compression_error(DRACO)
+            if any(name.startswith(("TEXCOORD", "COLOR")) for own in targets for name in own.of(dict)):
+                omissions.add("the morphing UVs or colours of meshes", title_of(item))
             key = repr([sorted(owner.of(dict).items()) for owner in (attributes, *targets)])
             if key not in patches:
                 patches[key] = Patch(

@@ -19,6 +19,10 @@ def name_of(item: Field) -> str:
     return text_of(item.get("name", ""))
 
 
+def title_of(item: Field) -> str:
+    return name_of(item) or item.path
+
+
 def label_of(item: Field) -> str:
     """What to call it in a warning."""
     return f"{item.path} ({name_of(item)!r})" if name_of(item) else item.path

@@ -1,5 +1,6 @@
 """Opening a saved pose space."""
 
+import os
 from pathlib import Path
 
 from morphpose import _core
@@ -83,7 +84,7 @@ def _by_name(entries: Field) -> dict[str, Field]:
 def _file(entry: Field, member: str, home: Path) -> Path:
     written = entry[member].of(str)
     path = home / written
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a long name)
         entry[member].fail(f"{written!r} was not found; it is looked for from the project's folder")
     if sha256_of(path) != entry["sha256"].value:
         warn(f"{written} has changed since the project was saved, so its keys may look different")

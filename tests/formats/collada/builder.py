@@ -81,9 +81,11 @@ def animation(target, times, values, kinds=None, name="move", **tangents):
 
 
 def material(shader, parameters="", tag="phong"):
-    return f"""<library_materials><material id="paint"><instance_effect url="#look"/></material></library_materials>
+    return f"""<library_materials><material id="paint"><instance_effect url="#look"/></material>
+        </library_materials>
         <library_effects><effect id="look"><profile_COMMON>{parameters}
-        <technique sid="common"><{tag}>{shader}</{tag}></technique></profile_COMMON></effect></library_effects>"""
+        <technique sid="common"><{tag}>{shader}</{tag}></technique></profile_COMMON></effect>
+        </library_effects>"""
 
 
 def image(body):
@@ -112,11 +114,16 @@ def everything():
         {source("colors", np.array(points) / 4)}{ONE_FACE}
         <polylist count="2">{inputs}<vcount>3 4</vcount><p>0 0 1 0 2 0 0 0 1 0 4 0 3 0</p></polylist>
         <polygons count="3">{VERTEX}<p>0 1 2</p><p>0 1 2 4 3</p><ph><p>0 1 2 3</p><h>4 5 6</h></ph></polygons>
-        <tristrips count="1">{VERTEX}<p>0 1 3 2</p></tristrips><trifans count="1">{VERTEX}<p>0 1 2 3</p></trifans>"""
-    sampler = """<newparam sid="surface"><surface type="2D"><init_from>picture</init_from></surface></newparam>
-        <newparam sid="sampler"><sampler2D><source>surface</source><wrap_s>CLAMP</wrap_s></sampler2D></newparam>"""
-    shader = """<diffuse><texture texture="sampler" texcoord="UV"><extra><repeatU>2</repeatU></extra></texture></diffuse>
-        <transparent opaque="A_ONE"><color>1 1 1 0.5</color></transparent><transparency><float>1</float></transparency>"""
+        <tristrips count="1">{VERTEX}<p>0 1 3 2</p></tristrips>
+        <trifans count="1">{VERTEX}<p>0 1 2 3</p></trifans>"""
+    sampler = """<newparam sid="surface"><surface type="2D"><init_from>picture</init_from></surface>
+        </newparam>
+        <newparam sid="sampler"><sampler2D><source>surface</source><wrap_s>CLAMP</wrap_s></sampler2D>
+        </newparam>"""
+    shader = """<diffuse><texture texture="sampler" texcoord="UV"><extra><repeatU>2</repeatU></extra>
+        </texture></diffuse>
+        <transparent opaque="A_ONE"><color>1 1 1 0.5</color></transparent><transparency>
+        <float>1</float></transparency>"""
     handles = [(0.25, 0), (0.75, 90)]
     return document(
         '<asset><unit meter="0.01"/><up_axis>Z_UP</up_axis></asset>',
@@ -139,13 +146,42 @@ def everything():
             IN_TANGENT=[0, 0],
             OUT_TANGENT=[1, 1],
         ),
-        """<library_animation_clips><animation_clip name="all" start="0" end="1"><instance_animation url="#move"/>
-        <instance_animation url="#bend"/><instance_animation url="#grow"/></animation_clip></library_animation_clips>""",
+        """<library_animation_clips><animation_clip name="all" start="0" end="1">
+        <instance_animation url="#move"/>
+        <instance_animation url="#bend"/><instance_animation url="#grow"/></animation_clip>
+        </library_animation_clips>""",
         f'<library_nodes><node id="prop"><skew>30 0 1 0 1 0 0</skew>{SHOWN}</node></library_nodes>',
         node="""<instance_controller url="#bones"><skeleton>#hip</skeleton><bind_material><technique_common>
         <instance_material symbol="paint" target="#paint"><bind_vertex_input semantic="UV" input_set="1"/>
         </instance_material></technique_common></bind_material></instance_controller>""",
         beside=f"""<node id="hip" sid="hip"><translate>0 1 0</translate><rotate sid="turn">0 0 1 0</rotate>
-        <scale>1 1 1</scale><node id="knee" sid="knee" name="genou é"><matrix sid="place">{words(np.eye(4))}</matrix></node></node>
+        <scale>1 1 1</scale><node id="knee" sid="knee" name="genou é">
+        <matrix sid="place">{words(np.eye(4))}</matrix></node></node>
         <node><lookat>1 2 3 0 0 0 0 1 0</lookat><instance_node url="#prop"/></node>""",
     )
+
+
+def quirks():
+    """A file of version 1.5 with the habits of several exporters, and no clips."""
+    tool = "<asset><contributor><authoring_tool>Blender 3.4</authoring_tool></contributor></asset>"
+    sampler = '<newparam sid="sampler"><sampler2D><instance_image url="#picture"/></sampler2D></newparam>'
+    shader = """<emission><texture texture="sampler"/></emission><diffuse><color>0 0 0 1</color></diffuse>
+        <transparent opaque="RGB_ZERO"><texture texture="picture"/></transparent>"""
+    faces = f"""{source("uvs", TRIANGLE)}{ONE_FACE}<!-- <p>9</p> --><lines count="1">{VERTEX}<p>0 1</p>
+        </lines>"""
+    bones = skin("bones", "base", {"left knee": np.eye(4)}, [{0: 1}, {-1: 1}, {}], np.diag([2, 2, 2, 1]))
+    return document(
+        tool,
+        image(f"<init_from><hex>{png().hex()}</hex></init_from>"),
+        material(shader, sampler, "lambert"),
+        geometry("base", TRIANGLE, faces, link("TEXCOORD", "uvs")),
+        geometry("lift", TRIANGLE / 2, "").replace("0.5", "0,5"),
+        bones,
+        morph("inner", "bones", {"lift": 0.5}, "RELATIVE"),
+        morph("outer", "inner", {"lift": 0.25}),
+        morph("stray", "base", {"lift": 1}),
+        animation("body/inner-weights(0)", [0, 1, 1, 2], [0, 1, 0, 1], "LINEAR STEP LINEAR LINEAR"),
+        animation("left knee/place(3)(1)", [0, 1], [0, 5], name="slide"),
+        node='<instance_controller url="#outer"/>',
+        beside=f'<node id="left knee"><matrix sid="place">{words(np.eye(4))}</matrix>{SHOWN}</node>',
+    ).replace(NAMESPACE, "http://www.collada.org/2008/03/COLLADASchema")

@@ -1,0 +1,69 @@
+"""Loading 50 MB of COLLADA, against assimp with no post-processing."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.loading import compare, terrain, write_rows
+from benchmarks.timing import Row
+
+
+def write_source(file: TextIO, name: str, axes: str, rows: NDArray[Any]) -> None:
+    file.write(f'<source id="{name}">\n<float_array id="{name}-array" count="{rows.size}">')
+    write_rows(file, "%.7g " * len(axes), rows)
+    params = "".join(f'<param name="{axis}" type="float"/>\n' for axis in axes)
+    file.write(
+        f'</float_array>\n<technique_common>\n<accessor source="#{name}-array" count="{len(rows)}" '
+        f'stride="{len(axes)}">\n{params}</accessor>\n</technique_common>\n</source>\n'
+    )
+
+
+def write_geometry(file: TextIO, name: str, side: int) -> None:
+    """As Blender lays it out, with an index each for a corner's position, normal and UV."""
+    positions, uvs, normals, faces = terrain(side)
+    file.write(f'<geometry id="{name}"><mesh>\n')
+    write_source(file, f"{name}-positions", "XYZ", positions)
+    write_source(file, f"{name}-normals", "XYZ", normals)
+    write_source(file, f"{name}-uvs", "ST", uvs)
+    file.write(
+        f'<vertices id="{name}-vertices"><input semantic="POSITION" source="#{name}-positions"/></vertices>\n'
+        f'<triangles count="{len(faces)}">\n<input semantic="VERTEX" source="#{name}-vertices" offset="0"/>\n'
+        f'<input semantic="NORMAL" source="#{name}-normals" offset="1"/>\n'
+        f'<input semantic="TEXCOORD" source="#{name}-uvs" offset="2" set="0"/>\n<p>'
+    )
+    write_rows(file, "%d " * 9, np.repeat(faces, 3, axis=1))
+    file.write("</p>\n</triangles>\n</mesh></geometry>\n")
+
+
+def write_dae(file: TextIO, meshes: int, side: int) -> None:
+    names = [f"terrain{number}" for number in range(meshes)]
+    file.write(
+        '<?xml version="1.0" encoding="utf-8"?>\n'
+        '<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">\n'
+        "<library_geometries>\n"
+    )
+    for name in names:
+        write_geometry(file, name, side)
+    file.write('</library_geometries>\n<library_visual_scenes><visual_scene id="scene">\n')
+    for number, name in enumerate(names):
+        place = f"<translate>{200 * number} 0 0</translate>"
+        file.write(f'<node id="{name}-node">{place}<instance_geometry url="#{name}"/></node>\n')
+    file.write(
+        "</visual_scene></library_visual_scenes>\n"
+        '<scene><instance_visual_scene url="#scene"/></scene>\n</COLLADA>\n'
+    )
+
+
+def rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "terrain.dae")
+        for meshes, side in ((1, 503), (1000, 19)):
+            with path.open("w", encoding="ascii") as file:
+                write_dae(file, meshes, side)
+            for row in compare(path, 1.2):
+                yield replace(row, work=f"{row.work} in {meshes:,} meshes") if meshes > 1 else row

@@ -1,0 +1,18 @@
+"""What a reader leaves out. A file may have thousands of one kind, and they share one warning."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from morphpose._names import listed
+
+
+class Omissions:
+    def __init__(self) -> None:
+        self._names: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def add(self, kind: str, name: str) -> None:
+        """`kind` is a plural, such as "lines"; `name` is that of one, or of what holds it."""
+        self._names[kind][name] = None
+
+    def warnings(self) -> Iterator[str]:
+        return (f"{kind} were left out: {listed(names)}" for kind, names in self._names.items())
