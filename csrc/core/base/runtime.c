@@ -10,11 +10,17 @@
 enum { POLLS_BEFORE_SLEEP = 1000 };
 
 typedef struct {
+    _Alignas(64) atomic_size_t next;
+    size_t end;
+} share;
+
+/* Each worker does its own share before it helps with the others'. A job that is run again then finds its
+ * data in the cache of the core that had it last. */
+typedef struct {
     mp_task *task;
     void *context;
-    size_t count;
     size_t workers;
-    atomic_size_t next;
+    share *shares;
 } job;
 
 typedef struct {
@@ -41,13 +47,17 @@ static void relax(void) {
 #endif
 }
 
-static bool run_next_task(job *work, size_t worker) {
-    size_t index = atomic_fetch_add_explicit(&work->next, 1, memory_order_relaxed);
-    if (index >= work->count) {
-        return false;
+/* `emptied` counts the shares that this worker has found empty, and starts at 0. */
+static bool run_next_task(job *work, size_t worker, size_t *emptied) {
+    for (; *emptied < work->workers; ++*emptied) {
+        share *from = &work->shares[(worker + *emptied) % work->workers];
+        size_t index = atomic_fetch_add_explicit(&from->next, 1, memory_order_relaxed);
+        if (index < from->end) {
+            work->task(work->context, index, worker);
+            return true;
+        }
     }
-    work->task(work->context, index, worker);
-    return true;
+    return false;
 }
 
 static void *serve(void *argument) {
@@ -68,7 +78,7 @@ static void *serve(void *argument) {
         if (work && self->worker < work->workers) {
             pool->active++;
             pthread_mutex_unlock(&pool->lock);
-            while (run_next_task(work, self->worker)) {
+            for (size_t emptied = 0; run_next_task(work, self->worker, &emptied);) {
             }
             pthread_mutex_lock(&pool->lock);
             pool->active--;
@@ -154,16 +164,23 @@ bool mp_interrupted(const mp_runtime *runtime) {
 }
 
 mp_status mp_parallel_for(const mp_runtime *runtime, size_t count, mp_task *task, void *context) {
-    job work = {task, context, count, mp_min_size(mp_worker_count(runtime), count), 0};
+    share shares[MP_MAX_THREADS];
+    job work = {task, context, mp_min_size(mp_worker_count(runtime), count), shares};
+    for (size_t i = 0; i < work.workers; i++) {
+        atomic_init(&shares[i].next, count * i / work.workers);
+        shares[i].end = count * (i + 1) / work.workers;
+    }
     bool shared = work.workers > 1 && !atomic_flag_test_and_set(&runtime->pool->busy);
     if (shared) {
         open_job(runtime->pool, &work);
     }
     mp_status status = MP_OK;
-    while (run_next_task(&work, 0)) {
+    for (size_t emptied = 0; run_next_task(&work, 0, &emptied);) {
         if (mp_interrupted(runtime)) {
             status = MP_INTERRUPTED;
-            work.next = count;
+            for (size_t i = 0; i < work.workers; i++) {
+                shares[i].next = count;
+            }
         }
     }
     if (shared) {

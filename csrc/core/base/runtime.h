@@ -34,7 +34,7 @@ bool mp_interrupted(const mp_runtime *runtime);
 typedef void mp_task(void *context, size_t index, size_t worker);
 
 /* Runs task(context, i, worker) for each i < count, and returns MP_OK or MP_INTERRUPTED.
- * Tasks start in order of index. Keep each well under 0.1 s, since interruption waits for it.
+ * Tasks start in any order. Keep each well under 0.1 s, since interruption waits for it.
  * Any thread may call this; one that finds the pool busy does all of its own work, as worker 0. */
 mp_status mp_parallel_for(const mp_runtime *runtime, size_t count, mp_task *task, void *context);
 

@@ -34,7 +34,20 @@ typedef int32_t mp_i32v __attribute__((vector_size(MP_VECTOR_BYTES)));
 typedef uint32_t mp_u32v __attribute__((vector_size(MP_VECTOR_BYTES)));
 typedef __typeof__((mp_f64v){0} < (mp_f64v){0}) mp_i64v;
 
+typedef float mp_f32x4 __attribute__((vector_size(16)));
+
 /* Loads and stores need no alignment. */
+static inline mp_f32x4 mp_f32x4_load(const float *from) {
+    mp_f32x4 value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+static inline void mp_f32x4_store_xyz(float *to, mp_f32x4 value) {
+    to[2] = value[2];
+    memcpy(to, &value, 2 * sizeof *to);
+}
+
 static inline mp_f32v mp_f32v_load(const float *from) {
     mp_f32v value;
     memcpy(&value, from, sizeof value);
@@ -123,6 +136,46 @@ static inline mp_f64v mp_f64v_sqrt(mp_f64v value) {
         value[lane] = sqrt(value[lane]);
     }
     return value;
+#endif
+}
+
+/* Transposes each 4×4 block that is made of the same quad of all four vectors. */
+static inline void mp_f32v_transpose_quads(mp_f32v rows[4]) {
+    mp_f32v a = rows[0], b = rows[1], c = rows[2], d = rows[3];
+#ifdef MP_X86
+    mp_f32v low_ab = MP_X86(unpacklo_ps)(a, b), high_ab = MP_X86(unpackhi_ps)(a, b);
+    mp_f32v low_cd = MP_X86(unpacklo_ps)(c, d), high_cd = MP_X86(unpackhi_ps)(c, d);
+    rows[0] = MP_X86(shuffle_ps)(low_ab, low_cd, 0x44);
+    rows[1] = MP_X86(shuffle_ps)(low_ab, low_cd, 0xee);
+    rows[2] = MP_X86(shuffle_ps)(high_ab, high_cd, 0x44);
+    rows[3] = MP_X86(shuffle_ps)(high_ab, high_cd, 0xee);
+#else
+    for (int lane = 0; lane < 4; lane++) {
+        rows[lane] = (mp_f32v){a[lane], b[lane], c[lane], d[lane]};
+    }
+#endif
+}
+
+/* Copies past the cache, which saves reading the lines that are overwritten. End with mp_finish_streaming. */
+static inline void mp_stream_floats(float *to, const float *from, size_t count) {
+    size_t done = 0;
+#ifdef MP_X86
+    for (; done < count && (uintptr_t)(to + done) % MP_VECTOR_BYTES; done++) {
+        _mm_stream_si32((int *)(to + done), ((mp_i32v)mp_f32v_splat(from[done]))[0]);
+    }
+    for (; done + MP_F32_LANES <= count; done += MP_F32_LANES) {
+        MP_X86(stream_ps)(to + done, mp_f32v_load(from + done));
+    }
+    for (; done < count; done++) {
+        _mm_stream_si32((int *)(to + done), ((mp_i32v)mp_f32v_splat(from[done]))[0]);
+    }
+#endif
+    memcpy(to + done, from + done, (count - done) * sizeof *to);
+}
+
+static inline void mp_finish_streaming(void) {
+#ifdef MP_X86
+    _mm_sfence();
 #endif
 }
 

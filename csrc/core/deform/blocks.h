@@ -12,14 +12,24 @@ enum {
     MP_BLOCK_FLOATS = 3 * MP_BLOCK_VERTICES,
     MP_SHAPE_STRIDE = MP_BLOCK_FLOATS + 16, /* with room for a vector that starts at the last vertex */
     MP_ROW_ALIGNMENT = 64,                  /* rows of floats are padded with zeros to a multiple of this */
-    MP_MOVE_GROUP = 4,  /* a scatter is padded to a multiple of this, with zero moves of its last vertex */
-    MP_FRAME_GROUP = 4, /* frames that share one pass over a block's targets */
+    MP_SLICE_VERTICES = 4,
+    MP_ROW_FRAMES = 4,   /* frames that share one pass over a block's rows */
+    MP_MOST_FRAMES = 16, /* frames that share one pass over its slices, at the widest level */
 };
 
-/* The vertices of one block that one target moves, where they are less than half of it. */
+/* A target that moves less than half of a block is stored by vertex, so that a vertex's sum stays in a
+ * register. Vertices are sorted by their number of moves and cut into slices, which need little padding:
+ * the SELL-C-σ format of Kreutzer, Hager, Wellein, Fehske and Bishop (2014). */
 typedef struct {
-    int32_t target, count;
-} mp_scatter;
+    uint8_t vertices[MP_SLICE_VERTICES];
+    int32_t steps;
+} mp_slice;
+
+/* One move for each vertex of a slice. Padding has a delta of zero. */
+typedef struct {
+    int32_t targets[MP_SLICE_VERTICES];
+    float deltas[3 * MP_SLICE_VERTICES];
+} mp_step;
 
 /* Consecutive vertices with the same bones and weights, which can share one blended matrix. */
 typedef struct {
@@ -33,7 +43,7 @@ typedef struct {
 
 /* Where a block starts in each of the deformer's arrays. The next block's starts are its ends. */
 typedef struct {
-    size_t row, row_float, scatter, move, run, influence;
+    size_t row, row_float, slice, step, run, influence;
 } mp_block;
 
 struct mp_deformer {
@@ -44,9 +54,8 @@ struct mp_deformer {
     int32_t *row_targets; /* a row has a delta for every vertex of its block */
     float *rows;
 
-    mp_scatter *scatters;
-    uint8_t *move_vertices; /* the scatters' entries, end to end */
-    float *move_deltas;
+    mp_slice *slices;
+    mp_step *steps; /* the slices' entries, end to end */
 
     mp_run *runs;
     mp_influence *influences; /* the runs' entries, end to end */
@@ -65,25 +74,32 @@ typedef struct {
     const mp_deformer *deformer;
     size_t block;
     const float *morphs, *matrices;
-    float *out; /* at the block's first vertex */
+    float *out;  /* at the block's first vertex */
+    bool stream; /* the result is too large for the cache, so it bypasses it */
 } mp_block_frames;
 
 /* Shapes are packed xyz, a frame every MP_SHAPE_STRIDE. */
 typedef struct {
-    /* Writes the base plus the weighted rows to `shapes`, for 1 or MP_FRAME_GROUP frames. */
-    void (*add_rows)(float *shapes, const mp_block_frames *at, size_t frames);
-    /* Writes `from` plus the weighted scatters to `shapes`, for `scatter_frames` frames.
+    /* Writes the base plus the weighted slices to one shape. */
+    void (*add_one)(float *shape, const mp_block_frames *at);
+    /* The same for `frames` shapes, with `weights` of shape (targets, frames). */
+    void (*add_many)(float *shapes, const mp_block_frames *at, const float *weights);
+    size_t frames;
+} mp_sparse_kernels;
+
+typedef struct {
+    /* Writes `from` plus the weighted rows to `shapes`, for 1 or MP_ROW_FRAMES frames.
      * `from` is either `shapes` or the base, which all frames share. */
-    void (*add_scatters)(float *shapes, const float *from, const mp_block_frames *at);
-    size_t scatter_frames;
-} mp_morph_kernels;
+    void (*add)(float *shapes, const float *from, const mp_block_frames *at, size_t frames);
+} mp_dense_kernels;
 
 typedef struct {
     /* Writes one frame of the block. */
     void (*skin)(const mp_block_frames *at, const float *shape);
 } mp_skin_kernels;
 
-MP_SIMD_DECLARE(mp_morph_kernels, mp_morph_kernel);
+MP_SIMD_DECLARE(mp_sparse_kernels, mp_sparse_kernel);
+MP_SIMD_DECLARE(mp_dense_kernels, mp_dense_kernel);
 MP_SIMD_DECLARE(mp_skin_kernels, mp_skin_kernel);
 
 #endif

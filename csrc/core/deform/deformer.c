@@ -1,9 +1,13 @@
-/* Laying a deformer out in blocks. Each of the two passes runs twice: to count, and then to fill. */
+/* Laying a deformer out in blocks. Each pass runs twice: to count, and then to fill. */
+#define _DEFAULT_SOURCE
 #include "core/deform/blocks.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { LINE_BYTES = 64, HUGE_PAGE_BYTES = 1 << 21 };
 
 /* 0 × NaN would spoil the frames in which the target is off, so such a delta moves nothing. */
 static void copy_delta(float *to, const float *from) {
@@ -12,35 +16,72 @@ static void copy_delta(float *to, const float *from) {
     }
 }
 
-/* Entries `first` to `end` are all that `target` moves in the block whose next free places are `cursor`. */
-static void place_moves(mp_deformer *deformer, mp_block *cursor, const mp_deformer_source *source,
+/* Where the layout has got to. */
+typedef struct {
+    mp_block *cursors;    /* each block's counts, and then its next free places */
+    int32_t *move_counts; /* for each vertex, padded to whole blocks */
+    size_t
+        *next_moves; /* for each vertex: its next step times MP_SLICE_VERTICES, plus its place in the slice */
+} progress;
+
+/* Entries `first` to `end` are all that `target` moves in one block. */
+static void place_moves(mp_deformer *deformer, const progress *done, const mp_deformer_source *source,
                         int32_t target, size_t first, size_t end, bool fill) {
-    size_t size = mp_block_size(deformer, source->target_vertices[first] / MP_BLOCK_VERTICES);
+    size_t block = source->target_vertices[first] / MP_BLOCK_VERTICES, size = mp_block_size(deformer, block);
+    mp_block *cursor = &done->cursors[block];
     bool as_row = 2 * (end - first) >= size;
-    for (size_t i = first; fill && i < end; i++) {
-        size_t vertex = source->target_vertices[i] % MP_BLOCK_VERTICES, move = cursor->move + i - first;
-        if (as_row) {
-            copy_delta(deformer->rows + cursor->row_float + 3 * vertex, source->target_deltas + 3 * i);
+    for (size_t i = first; i < end; i++) {
+        size_t vertex = source->target_vertices[i];
+        const float *delta = source->target_deltas + 3 * i;
+        if (!fill) {
+            done->move_counts[vertex] += !as_row;
+        } else if (as_row) {
+            copy_delta(deformer->rows + cursor->row_float + 3 * (vertex % MP_BLOCK_VERTICES), delta);
         } else {
-            copy_delta(deformer->move_deltas + 3 * move, source->target_deltas + 3 * i);
-            deformer->move_vertices[move] = (uint8_t)vertex;
+            mp_step *step = &deformer->steps[done->next_moves[vertex] / MP_SLICE_VERTICES];
+            size_t place = done->next_moves[vertex] % MP_SLICE_VERTICES;
+            step->targets[place] = target;
+            copy_delta(step->deltas + 3 * place, delta);
+            done->next_moves[vertex] += MP_SLICE_VERTICES;
         }
     }
-    size_t padded = mp_chunks(end - first, MP_MOVE_GROUP) * MP_MOVE_GROUP;
     if (fill && as_row) {
         deformer->row_targets[cursor->row] = target;
-    } else if (fill) {
-        deformer->scatters[cursor->scatter] = (mp_scatter){target, (int32_t)padded};
-        uint8_t *last = deformer->move_vertices + cursor->move + (end - first) - 1;
-        memset(last, *last, 1 + padded - (end - first));
     }
     cursor->row += as_row;
     cursor->row_float += as_row ? mp_row_length(size) : 0;
-    cursor->scatter += !as_row;
-    cursor->move += as_row ? 0 : padded;
 }
 
-static void place_targets(mp_deformer *deformer, mp_block *cursors, const mp_deformer_source *source,
+static int falling(const void *a, const void *b) {
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left < right) - (left > right);
+}
+
+static void place_slices(mp_deformer *deformer, const progress *done, size_t block, bool fill) {
+    size_t first = block * MP_BLOCK_VERTICES;
+    int64_t order[MP_BLOCK_VERTICES], any = 0; /* the number of moves, and under it the vertex */
+    for (int vertex = 0; vertex < MP_BLOCK_VERTICES; vertex++) {
+        order[vertex] = (int64_t)done->move_counts[first + vertex] * MP_BLOCK_VERTICES + vertex;
+        any |= done->move_counts[first + vertex];
+    }
+    qsort(order, any ? MP_BLOCK_VERTICES : 0, sizeof *order, falling);
+    mp_block *cursor = &done->cursors[block];
+    for (size_t rank = 0; rank < MP_BLOCK_VERTICES && order[rank] >= MP_BLOCK_VERTICES;
+         rank += MP_SLICE_VERTICES) {
+        mp_slice slice = {.steps = (int32_t)(order[rank] / MP_BLOCK_VERTICES)};
+        for (size_t place = 0; fill && place < MP_SLICE_VERTICES; place++) {
+            slice.vertices[place] = order[rank + place] % MP_BLOCK_VERTICES;
+            done->next_moves[first + slice.vertices[place]] = cursor->step * MP_SLICE_VERTICES + place;
+        }
+        if (fill) {
+            deformer->slices[cursor->slice] = slice;
+        }
+        cursor->slice++;
+        cursor->step += slice.steps;
+    }
+}
+
+static void place_targets(mp_deformer *deformer, const progress *done, const mp_deformer_source *source,
                           bool fill) {
     for (size_t target = 0; target < source->targets; target++) {
         size_t stop = source->target_starts[target + 1];
@@ -49,7 +90,7 @@ static void place_targets(mp_deformer *deformer, mp_block *cursors, const mp_def
             while (end < stop && source->target_vertices[end] / MP_BLOCK_VERTICES == block) {
                 end++;
             }
-            place_moves(deformer, &cursors[block], source, (int32_t)target, first, end, fill);
+            place_moves(deformer, done, source, (int32_t)target, first, end, fill);
         }
     }
 }
@@ -88,44 +129,58 @@ static void place_runs(mp_deformer *deformer, mp_block *cursors, const mp_deform
     }
 }
 
-/* Zeroed, aligned to a cache line, and with room for a vector load that starts at the last float. */
-static float *new_floats(size_t count) {
-    size_t bytes = (count / 16 + 2) * 64;
-    float *floats = aligned_alloc(64, bytes);
-    return floats ? memset(floats, 0, bytes) : NULL;
+/* Aligned to a cache line, and with room for a vector load that starts at the last element. */
+static void *new_zeros(size_t count, size_t size) {
+    size_t bytes = count * size + LINE_BYTES,
+           alignment = bytes < HUGE_PAGE_BYTES ? LINE_BYTES : HUGE_PAGE_BYTES;
+    bytes = mp_chunks(bytes, alignment) * alignment;
+    void *memory = aligned_alloc(alignment, bytes);
+#ifdef MADV_HUGEPAGE /* small pages would spread unevenly over the cache, and push one another out */
+    if (memory && alignment == HUGE_PAGE_BYTES) {
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    }
+#endif
+    return memory ? memset(memory, 0, bytes) : NULL;
 }
 
 static bool allocate(mp_deformer *deformer, const mp_block *counts) {
     mp_block *blocks = deformer->blocks;
     for (size_t i = 0; i < deformer->block_count; i++) {
         blocks[i + 1] = (mp_block){
-            blocks[i].row + counts[i].row,         blocks[i].row_float + counts[i].row_float,
-            blocks[i].scatter + counts[i].scatter, blocks[i].move + counts[i].move,
-            blocks[i].run + counts[i].run,         blocks[i].influence + counts[i].influence,
+            blocks[i].row + counts[i].row,     blocks[i].row_float + counts[i].row_float,
+            blocks[i].slice + counts[i].slice, blocks[i].step + counts[i].step,
+            blocks[i].run + counts[i].run,     blocks[i].influence + counts[i].influence,
         };
     }
     const mp_block *totals = &blocks[deformer->block_count];
-    deformer->base = new_floats(deformer->block_count * MP_BLOCK_FLOATS);
+    deformer->base = new_zeros(deformer->block_count * MP_BLOCK_FLOATS, sizeof(float));
     deformer->row_targets = calloc(totals->row + 1, sizeof *deformer->row_targets);
-    deformer->rows = new_floats(totals->row_float);
-    deformer->scatters = calloc(totals->scatter + 1, sizeof *deformer->scatters);
-    deformer->move_vertices = calloc(totals->move + 1, sizeof *deformer->move_vertices);
-    deformer->move_deltas = new_floats(3 * totals->move);
+    deformer->rows = new_zeros(totals->row_float, sizeof(float));
+    deformer->slices = calloc(totals->slice + 1, sizeof *deformer->slices);
+    deformer->steps = new_zeros(totals->step, sizeof *deformer->steps);
     deformer->runs = calloc(totals->run + 1, sizeof *deformer->runs);
     deformer->influences = calloc(totals->influence + 1, sizeof *deformer->influences);
-    return deformer->base && deformer->row_targets && deformer->rows && deformer->scatters &&
-           deformer->move_vertices && deformer->move_deltas && deformer->runs && deformer->influences;
+    return deformer->base && deformer->row_targets && deformer->rows && deformer->slices && deformer->steps &&
+           deformer->runs && deformer->influences;
 }
 
-static bool lay_out(mp_deformer *deformer, mp_block *cursors, const mp_deformer_source *source) {
-    place_targets(deformer, cursors, source, false);
-    place_runs(deformer, cursors, source, false);
-    if (!allocate(deformer, cursors)) {
+static void place_rest(mp_deformer *deformer, const progress *done, const mp_deformer_source *source,
+                       bool fill) {
+    for (size_t block = 0; block < deformer->block_count; block++) {
+        place_slices(deformer, done, block, fill);
+    }
+    place_runs(deformer, done->cursors, source, fill);
+}
+
+static bool lay_out(mp_deformer *deformer, const progress *done, const mp_deformer_source *source) {
+    place_targets(deformer, done, source, false);
+    place_rest(deformer, done, source, false);
+    if (!allocate(deformer, done->cursors)) {
         return false;
     }
-    memcpy(cursors, deformer->blocks, deformer->block_count * sizeof *cursors);
-    place_targets(deformer, cursors, source, true);
-    place_runs(deformer, cursors, source, true);
+    memcpy(done->cursors, deformer->blocks, deformer->block_count * sizeof *done->cursors);
+    place_rest(deformer, done, source, true);
+    place_targets(deformer, done, source, true);
     memcpy(deformer->base, source->base, 3 * source->vertices * sizeof *source->base);
     return true;
 }
@@ -138,12 +193,17 @@ mp_deformer *mp_deformer_new(const mp_deformer_source *source) {
     size_t count = mp_chunks(source->vertices, MP_BLOCK_VERTICES);
     *deformer = (mp_deformer){source->vertices, source->bones, source->targets, count,
                               .blocks = calloc(count + 1, sizeof(mp_block))};
-    mp_block *cursors = calloc(count + 1, sizeof *cursors);
-    if (!deformer->blocks || !cursors || !lay_out(deformer, cursors, source)) {
+    size_t padded = (count + 1) * MP_BLOCK_VERTICES;
+    progress done = {calloc(count + 1, sizeof *done.cursors), calloc(padded, sizeof *done.move_counts),
+                     calloc(padded, sizeof *done.next_moves)};
+    if (!deformer->blocks || !done.cursors || !done.move_counts || !done.next_moves ||
+        !lay_out(deformer, &done, source)) {
         mp_deformer_free(deformer);
         deformer = NULL;
     }
-    free(cursors);
+    free(done.cursors);
+    free(done.move_counts);
+    free(done.next_moves);
     return deformer;
 }
 
@@ -152,9 +212,8 @@ void mp_deformer_free(mp_deformer *deformer) {
     free(deformer->base);
     free(deformer->row_targets);
     free(deformer->rows);
-    free(deformer->scatters);
-    free(deformer->move_vertices);
-    free(deformer->move_deltas);
+    free(deformer->slices);
+    free(deformer->steps);
     free(deformer->runs);
     free(deformer->influences);
     free(deformer);

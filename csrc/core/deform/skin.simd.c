@@ -6,8 +6,6 @@
 /* Along a run, one vector holds this many packed vertices. The lanes left over are written again later. */
 enum { PACKED = MP_F32_LANES / 3 };
 
-typedef float vec4 __attribute__((vector_size(16)));
-
 #if MP_VECTOR_BYTES == 64
 #define EACH_LANE(f)                                                                                         \
     f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), f(0)
@@ -27,21 +25,20 @@ typedef float vec4 __attribute__((vector_size(16)));
 #define PICK(vector, source_of) __builtin_shuffle(vector, (mp_i32v){EACH_LANE(source_of)})
 #endif
 
-static inline void blend_matrices(vec4 columns[4], const float *matrices, const mp_influence *influences,
+static inline void blend_matrices(mp_f32x4 columns[4], const float *matrices, const mp_influence *influences,
                                   size_t count) {
     memset(columns, 0, 4 * sizeof *columns);
     for (size_t i = 0; i < count; i++) {
         for (size_t column = 0; column < 4; column++) {
-            vec4 of_bone;
-            memcpy(&of_bone, matrices + 16 * (size_t)influences[i].bone + 4 * column, sizeof of_bone);
-            columns[column] += influences[i].weight * of_bone;
+            columns[column] +=
+                influences[i].weight * mp_f32x4_load(matrices + 16 * (size_t)influences[i].bone + 4 * column);
         }
     }
 }
 
 /* Transforms whole vectors of vertices from `vertex` up to `end`, and returns the first that is left. */
-static inline size_t transform_packed(float *out, const float *shape, const vec4 columns[4], size_t vertex,
-                                      size_t end) {
+static inline size_t transform_packed(float *out, const float *shape, const mp_f32x4 columns[4],
+                                      size_t vertex, size_t end) {
     mp_f32v wide[4];
     for (size_t column = 0; column < 4; column++) {
         mp_f32v padded = {columns[column][0], columns[column][1], columns[column][2]};
@@ -55,15 +52,14 @@ static inline size_t transform_packed(float *out, const float *shape, const vec4
     return vertex;
 }
 
-static void skin(const mp_block_frames *at, const float *shape) {
+static void transform(float *out, const mp_block_frames *at, const float *shape) {
     const mp_deformer *deformer = at->deformer;
     const mp_block *block = &deformer->blocks[at->block];
     const mp_influence *influences = deformer->influences + block->influence;
-    float *out = at->out;
     for (size_t index = block->run, vertex = 0; index < block[1].run; index++) {
         mp_run run = deformer->runs[index];
         size_t end = vertex + run.vertices;
-        vec4 columns[4];
+        mp_f32x4 columns[4];
         blend_matrices(columns, at->matrices, influences, run.influences);
         influences += run.influences;
         if (run.vertices > 4 * PACKED) {
@@ -71,10 +67,36 @@ static void skin(const mp_block_frames *at, const float *shape) {
         }
         for (; vertex < end; vertex++) {
             const float *point = shape + 3 * vertex;
-            vec4 moved =
+            mp_f32x4 moved =
                 (columns[0] * point[0] + columns[1] * point[1]) + (columns[2] * point[2] + columns[3]);
-            memcpy(out + 3 * vertex, &moved, 3 * sizeof *out);
+            mp_f32x4_store_xyz(out + 3 * vertex, moved);
         }
+    }
+}
+
+/* Most meshes that morph have one bone, which stays where it is. */
+static bool stays_put(const mp_block_frames *at) {
+    const mp_block *block = &at->deformer->blocks[at->block];
+    const mp_influence *only = at->deformer->influences + block->influence;
+    bool same =
+        block[1].influence - block->influence == 1 && block[1].run - block->run == 1 && only->weight == 1;
+    for (size_t i = 0; same && i < 16; i++) {
+        same = i % 4 == 3 || at->matrices[16 * (size_t)only->bone + i] == (float)(i % 5 == 0);
+    }
+    return same;
+}
+
+static void skin(const mp_block_frames *at, const float *shape) {
+    _Alignas(64) float moved[MP_BLOCK_FLOATS];
+    size_t count = 3 * mp_block_size(at->deformer, at->block);
+    bool moves = !stays_put(at);
+    if (moves) {
+        transform(at->stream ? moved : at->out, at, shape);
+    }
+    if (at->stream) {
+        mp_stream_floats(at->out, moves ? moved : shape, count);
+    } else if (!moves) {
+        memcpy(at->out, shape, count * sizeof *shape);
     }
 }
 

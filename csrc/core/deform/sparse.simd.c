@@ -1,0 +1,106 @@
+/* Adding the targets that move little of a block. One frame has x, y and z in a vector; many frames have a
+ * frame in each lane. Both add in the same order, so they agree to the bit. */
+#include "core/deform/blocks.h"
+
+#include "core/base/vector.h"
+
+enum { FRAMES = MP_F32_LANES };
+
+/* The last delta is loaded with the float before it, since what follows it is no float. */
+static inline mp_f32x4 delta_of(const mp_step *step, size_t vertex) {
+    if (vertex + 1 < MP_SLICE_VERTICES) {
+        return mp_f32x4_load(step->deltas + 3 * vertex);
+    }
+    mp_f32x4 early = mp_f32x4_load(step->deltas + 3 * vertex - 1);
+    return (mp_f32x4){early[1], early[2], early[3], early[0]};
+}
+
+static void add_one(float *shape, const mp_block_frames *at) {
+    const mp_deformer *deformer = at->deformer;
+    const mp_block *block = &deformer->blocks[at->block];
+    const float *base = deformer->base + at->block * MP_BLOCK_FLOATS, *weights = at->morphs;
+    const mp_step *step = deformer->steps + block->step;
+    const mp_slice *slices_end = deformer->slices + block[1].slice;
+    if (block[1].slice - block->slice < MP_BLOCK_VERTICES / MP_SLICE_VERTICES) {
+        memcpy(shape, base, MP_BLOCK_FLOATS * sizeof *base);
+    }
+    for (const mp_slice *slice = deformer->slices + block->slice; slice < slices_end; slice++) {
+        mp_f32x4 sums[MP_SLICE_VERTICES];
+        size_t places[MP_SLICE_VERTICES];
+        for (size_t i = 0; i < MP_SLICE_VERTICES; i++) {
+            places[i] = 3 * (size_t)slice->vertices[i];
+            sums[i] = mp_f32x4_load(base + places[i]);
+        }
+        for (const mp_step *end = step + slice->steps; step < end; step++) {
+            for (size_t i = 0; i < MP_SLICE_VERTICES; i++) {
+                sums[i] += weights[step->targets[i]] * delta_of(step, i);
+            }
+        }
+        for (size_t i = 0; i < MP_SLICE_VERTICES; i++) {
+            mp_f32x4_store_xyz(shape + places[i], sums[i]);
+        }
+    }
+}
+
+/* Stores each quad of `all`, `stride` floats apart. */
+static inline void store_quads(float *to, size_t stride, mp_f32v all) {
+#if MP_VECTOR_BYTES == 64
+    _mm_storeu_ps(to, _mm512_castps512_ps128(all));
+    _mm_storeu_ps(to + stride, _mm512_extractf32x4_ps(all, 1));
+    _mm_storeu_ps(to + 2 * stride, _mm512_extractf32x4_ps(all, 2));
+    _mm_storeu_ps(to + 3 * stride, _mm512_extractf32x4_ps(all, 3));
+#elif MP_VECTOR_BYTES == 32
+    _mm256_storeu2_m128(to + stride, to, all);
+#else
+    (void)stride;
+    mp_f32v_store(to, all);
+#endif
+}
+
+static void sum_slices(mp_f32v *numbers, const mp_block_frames *at, const float *weights) {
+    const mp_deformer *deformer = at->deformer;
+    const mp_block *block = &deformer->blocks[at->block];
+    const float *base = deformer->base + at->block * MP_BLOCK_FLOATS;
+    const mp_step *step = deformer->steps + block->step;
+    const mp_slice *slices_end = deformer->slices + block[1].slice;
+    if (block[1].slice - block->slice < MP_BLOCK_VERTICES / MP_SLICE_VERTICES) {
+        for (size_t i = 0; i < MP_BLOCK_FLOATS; i++) {
+            numbers[i] = mp_f32v_splat(base[i]);
+        }
+    }
+    for (const mp_slice *slice = deformer->slices + block->slice; slice < slices_end; slice++) {
+        mp_f32v sums[MP_SLICE_VERTICES][3];
+        for (size_t i = 0; i < MP_SLICE_VERTICES; i++) {
+            for (size_t axis = 0; axis < 3; axis++) {
+                sums[i][axis] = mp_f32v_splat(base[3 * (size_t)slice->vertices[i] + axis]);
+            }
+        }
+        for (const mp_step *end = step + slice->steps; step < end; step++) {
+            for (size_t i = 0; i < MP_SLICE_VERTICES; i++) {
+                mp_f32v weight = mp_f32v_load(weights + (size_t)step->targets[i] * FRAMES);
+                for (size_t axis = 0; axis < 3; axis++) {
+                    sums[i][axis] += weight * step->deltas[3 * i + axis];
+                }
+            }
+        }
+        for (size_t i = 0; i < MP_SLICE_VERTICES; i++) {
+            for (size_t axis = 0; axis < 3; axis++) {
+                numbers[3 * (size_t)slice->vertices[i] + axis] = sums[i][axis];
+            }
+        }
+    }
+}
+
+static void add_many(float *shapes, const mp_block_frames *at, const float *weights) {
+    mp_f32v numbers[MP_BLOCK_FLOATS];
+    sum_slices(numbers, at, weights);
+    for (size_t column = 0; column < MP_BLOCK_FLOATS; column += 4) {
+        mp_f32v four[4] = {numbers[column], numbers[column + 1], numbers[column + 2], numbers[column + 3]};
+        mp_f32v_transpose_quads(four);
+        for (size_t frame = 0; frame < 4; frame++) {
+            store_quads(shapes + frame * MP_SHAPE_STRIDE + column, 4 * (size_t)MP_SHAPE_STRIDE, four[frame]);
+        }
+    }
+}
+
+const mp_sparse_kernels MP_SIMD_NAME(mp_sparse_kernel) = {add_one, add_many, FRAMES};
