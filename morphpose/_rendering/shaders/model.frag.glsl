@@ -19,7 +19,7 @@ out vec4 fragment;
 const int FLAT = 0, SMOOTH = 1, CEL = 2, UNLIT = 3;
 const vec3 KEY = vec3(-0.48, 0.60, 0.64), FILL = vec3(0.80, 0.0, 0.60), SHINE = vec3(-0.265, 0.331, 0.905);
 const vec3 INK = vec3(26.0, 26.0, 31.0) / 255.0;
-const vec3 HIGHLIGHT = vec3(1.0, 0.62, 0.1);
+const vec3 HIGHLIGHT = vec3(1.0, 0.35, 0.75);
 
 vec3 surfaceNormal(bool front) {
     vec3 n = shading == FLAT ? cross(dFdx(position), dFdy(position)) : front ? normal : -normal;
@@ -32,7 +32,7 @@ vec3 lit(vec3 base, vec3 n) {
     if (shading == CEL) {
         return base * (key > 0.55 ? 1.0 : key > 0.05 ? 0.82 : 0.62);
     }
-    float light = 0.17 + 0.07 * n.y + 0.68 * max(key, 0.0) + 0.22 * max(dot(n, FILL), 0.0);
+    float light = 0.22 + 0.07 * n.y + 0.68 * max(key, 0.0) + 0.22 * max(dot(n, FILL), 0.0);
     return min(base * sqrt(light) + 0.06 * pow(max(dot(n, SHINE), 1e-6), 32.0), 1.0);
 }
 
@@ -47,7 +47,7 @@ void main() {
     if (base.a < cutoff || !(front || twoSided)) {
         discard;
     }
-    vec3 color = mix(base.rgb, HIGHLIGHT, 0.55 * clamp(glow, 0.0, 1.0));
+    vec3 color = mix(base.rgb, HIGHLIGHT * (0.6 + 0.2 * (base.r + base.g + base.b)), 0.85 * clamp(glow, 0.0, 1.0));
     color = outlining ? INK : unlit || shading == UNLIT ? color : lit(color, n);
     fragment = vec4(color, 1.0) * (blended ? base.a : 1.0);
 }
