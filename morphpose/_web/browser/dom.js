@@ -1,0 +1,28 @@
+/**
+ * A new element. Strings among its children stay text.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {...(Node | string)} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** More than two pixels to one of CSS's cost a phone much, and show little. */
+export function pixelDensity() {
+  return Math.min(devicePixelRatio, 2);
+}
+
+/**
+ * Gives a canvas as many pixels as it covers.
+ * @param {HTMLCanvasElement} canvas
+ */
+export function fitCanvas(canvas) {
+  const width = Math.max(1, Math.round(canvas.clientWidth * pixelDensity()));
+  const height = Math.max(1, Math.round(canvas.clientHeight * pixelDensity()));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+}

@@ -1,0 +1,71 @@
+/**
+ * From a pose to the pose table. A pose is one array: the nodes' translations, rotations and scales, and then
+ * the morph weights. A matrix is its first three rows.
+ */
+
+/**
+ * @typedef {object} Skeleton
+ * @property {Int32Array} parents Of each node.
+ * @property {Int32Array} nodes Of each bone; -1 is the world.
+ * @property {Float64Array} offsets Each bone's matrix within its node.
+ */
+
+const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0];
+
+/**
+ * @param {ArrayLike<number>} outer
+ * @param {ArrayLike<number>} inner
+ */
+function product(outer, inner) {
+  return IDENTITY.map((_, i) => {
+    const [row, column] = [i & ~3, i & 3];
+    const sum = outer[row] * inner[column] + outer[row + 1] * inner[column + 4] + outer[row + 2] * inner[column + 8];
+    return column === 3 ? sum + outer[row + 3] : sum;
+  });
+}
+
+/**
+ * @param {Float64Array} pose
+ * @param {number} count Of nodes.
+ * @param {number} node
+ */
+function localMatrix(pose, count, node) {
+  const [tx, ty, tz] = pose.subarray(3 * node);
+  const [x, y, z, w] = pose.subarray(3 * count + 4 * node);
+  const [sx, sy, sz] = pose.subarray(7 * count + 3 * node);
+  return [
+    ...[(1 - 2 * (y * y + z * z)) * sx, 2 * (x * y - z * w) * sy, 2 * (x * z + y * w) * sz, tx],
+    ...[2 * (x * y + z * w) * sx, (1 - 2 * (x * x + z * z)) * sy, 2 * (y * z - x * w) * sz, ty],
+    ...[2 * (x * z - y * w) * sx, 2 * (y * z + x * w) * sy, (1 - 2 * (x * x + y * y)) * sz, tz],
+  ];
+}
+
+/**
+ * A view of the pose's morph weights.
+ * @param {Skeleton} skeleton
+ * @param {Float64Array} pose
+ */
+export function morphsOf(skeleton, pose) {
+  return pose.subarray(10 * skeleton.parents.length);
+}
+
+/**
+ * As `pose_numbers` in _rendering/gpu.py.
+ * @param {Skeleton} skeleton
+ * @param {Float64Array} pose
+ */
+export function poseNumbers(skeleton, pose) {
+  const { parents, nodes, offsets } = skeleton;
+  /** @type {number[][]} */
+  const world = [];
+  parents.forEach((parent, node) => {
+    world.push(product(world[parent] ?? IDENTITY, localMatrix(pose, parents.length, node)));
+  });
+  const morphs = morphsOf(skeleton, pose);
+  const numbers = new Float32Array(12 * nodes.length + morphs.length);
+  nodes.forEach((node, bone) => {
+    numbers.set(product(world[node] ?? IDENTITY, offsets.subarray(12 * bone)), 12 * bone);
+  });
+  numbers.set(morphs, 12 * nodes.length);
+  return numbers;
+}

@@ -1,0 +1,51 @@
+/** Blended triangles are drawn from far to near, so their vertices are deformed here as well. */
+
+/** @import { Mesh } from "./painter.js" */
+
+export const VERTEX_FLOATS = 12;
+
+/**
+ * How near a vertex is: `morph` and `skin` of model.vert.glsl, along one direction.
+ * @param {Mesh} mesh
+ * @param {Float32Array} pose
+ * @param {number[]} backward
+ * @param {number} vertex
+ */
+function nearnessOf({ vertices, spans, shapes }, pose, backward, vertex) {
+  let x = vertices[VERTEX_FLOATS * vertex];
+  let y = vertices[VERTEX_FLOATS * vertex + 1];
+  let z = vertices[VERTEX_FLOATS * vertex + 2];
+  for (let at = 4 * spans[4 * vertex + 2]; at < 4 * spans[4 * vertex + 3]; at += 8) {
+    const amount = pose[shapes[at + 3]];
+    x += amount * shapes[at];
+    y += amount * shapes[at + 1];
+    z += amount * shapes[at + 2];
+  }
+  let nearness = 0;
+  for (let at = 4 * spans[4 * vertex]; at < 4 * spans[4 * vertex + 1]; at += 4) {
+    for (let axis = 0; axis < 3; axis++) {
+      const row = 4 * (shapes[at] + axis);
+      const moved = pose[row] * x + pose[row + 1] * y + pose[row + 2] * z + pose[row + 3];
+      nearness += shapes[at + 1] * backward[axis] * moved;
+    }
+  }
+  return nearness;
+}
+
+/**
+ * The numbers of the blended triangles, from far to near.
+ * @param {Mesh} mesh
+ * @param {Float32Array} pose The pose table's numbers.
+ * @param {number[]} backward The direction towards the eye.
+ */
+export function blendedFromFarToNear(mesh, pose, backward) {
+  const { triangles, solidCount } = mesh;
+  const known = new Float64Array(mesh.spans.length / 4).fill(NaN);
+  const sums = new Float64Array(triangles.length / 3 - solidCount);
+  triangles.subarray(3 * solidCount).forEach((vertex, corner) => {
+    if (Number.isNaN(known[vertex])) known[vertex] = nearnessOf(mesh, pose, backward, vertex);
+    sums[Math.floor(corner / 3)] += known[vertex];
+  });
+  const order = Int32Array.from(sums.keys()).sort((a, b) => sums[a] - sums[b]);
+  return order.map((index) => solidCount + index);
+}

@@ -1,0 +1,108 @@
+"""A space's keys for a page, with samples of the weights in place of the scheme."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from morphpose._arrays import F32, F64, I32, unit
+from morphpose._blend import Blender
+from morphpose._errors import warn
+from morphpose._pose import Pose, channels
+from morphpose._space import PoseSpace
+from morphpose._web.packing import Packable
+from morphpose._web.page_pad import PagePad
+from morphpose._web.sampling import Samples, sample
+from morphpose.schemes import Barycentric
+
+USUAL_NUMBERS = 2**17  # in all the samples, unless the keys are too many to do with so few
+MOST_NUMBERS = 2**24
+USUAL_SAMPLES = 6000
+SAMPLES_PER_KEY = 24
+WEIGHT_STEP = 2**-16  # numbers that are rounded compress better
+TURN_STEP = 2**-13
+NOTICEABLE = 0.02  # as a mean error in the weights
+
+
+def flat_poses(poses: Pose) -> F64:
+    """A row for each of a batch: its translations, rotations, scales and morphs, end to end."""
+    return np.hstack([array.reshape(len(poses), -1) for array in channels(poses)])
+
+
+def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
+    """The `Keys` of browser/keys.js. The page has the "matrix" method; any other's results are sampled."""
+    poses, count, nodes = space.poses, len(space), len(space.model.rig.names)
+    turning = np.flatnonzero((poses.rotation != poses.rotation[0]).any(axis=(0, 2)))
+    sampled = turning[:0] if space.rotation == "matrix" else turning
+    samples = _samples(space, pad, sampled)
+    if samples.error > NOTICEABLE:
+        warn(f"between the keys, the page's weights differ from the scheme's by about {samples.error:.2g}")
+
+    rows = flat_poses(poses)
+    varies = (rows != rows[0]).any(axis=0)
+    varies[3 * nodes : 7 * nodes] = False
+    turns = samples.values[:, count:] if len(sampled) else poses.rotation[:, turning]
+    if len(sampled):
+        turns = _quaternions(turns)
+        turns[count:] = np.rint(turns[count:] / TURN_STEP) * TURN_STEP
+    return {
+        "names": space.names,
+        "nodeCount": nodes,
+        "first": rows[0],
+        "columns": np.flatnonzero(varies).astype(np.int32),
+        "values": rows[:, varies],
+        "turningColumns": (3 * nodes + 4 * turning).astype(np.int32),
+        "turns": turns,
+        "turnsAreSampled": bool(len(sampled)),
+        "places": samples.places.astype(np.float32),
+        "triangles": samples.triangles.astype(np.uint16),
+        "weights": _rounded(samples.values[:, :count]),
+    }
+
+
+def _samples(space: PoseSpace, pad: PagePad, joints: I32) -> Samples:
+    """The first places are the keys'. Each has the weights, and then q qᵀ for each of `joints`."""
+    count, blend = len(space), Blender(space.poses, space.rotation)
+    width = count + 4 * len(joints)
+    usual = min(USUAL_SAMPLES, USUAL_NUMBERS // width)
+    most = max(usual, min(SAMPLES_PER_KEY * count, MOST_NUMBERS // width))
+
+    def sampled_with(weigh: Callable[[F64], F64]) -> Samples:
+        def values_at(points: F64) -> F32:
+            weights = weigh(points)
+            if not len(joints):
+                return weights.astype(np.float32)
+            turns = blend(weights, weights.shape[:1]).rotation[:, joints]
+            products = np.einsum("nja,njb->njab", turns, turns).reshape(len(points), -1)
+            return np.hstack([weights, products], dtype=np.float32)
+
+        at_keys = values_at(space.sites)
+        return sample(lambda places: values_at(pad.points(places)), pad.places(space.sites), at_keys, most)
+
+    try:
+        return sampled_with(space.weights)
+    except ValueError:
+        return sampled_with(_from_within(space))
+
+
+def _from_within(space: PoseSpace) -> Callable[[F64], F64]:
+    """For a scheme that has no answer outside the keys' hull, or exactly on a key: the weights just inside."""
+    sites = space.sites
+    in_hull = Barycentric()(sites)
+    inside = np.average(sites, axis=0, weights=np.sqrt(2 + np.arange(len(sites))))  # unlike the mean, no key
+    return lambda points: space.weights(inside + (1 - 1e-9) * (in_hull(points) @ sites - inside))
+
+
+def _quaternions(products: F32) -> F32:
+    """Each q, or −q, from q qᵀ: the row with the largest diagonal entry, scaled."""
+    matrices = products.reshape(len(products), -1, 4, 4)
+    longest = np.einsum("njaa->nja", matrices).argmax(axis=-1)
+    return unit(np.take_along_axis(matrices, longest[..., None, None], axis=2)[:, :, 0]).astype(np.float32)
+
+
+def _rounded(weights: F32) -> F32:
+    """The heaviest key makes up each row's sum, or a figure far from the origin would shake."""
+    steps = np.rint(weights / WEIGHT_STEP)
+    sums = np.rint(weights.sum(axis=1, dtype=np.float64) / WEIGHT_STEP)
+    steps[np.arange(len(steps)), weights.argmax(axis=1)] += sums - steps.sum(axis=1, dtype=np.float64)
+    rounded: F32 = steps * np.float32(WEIGHT_STEP)
+    return rounded
