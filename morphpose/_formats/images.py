@@ -47,17 +47,29 @@ def decode_image(content: bytes) -> U8:
     from PIL import Image
 
     try:
-        with Image.open(io.BytesIO(content), formats=PILLOW_FORMATS) as image:
+        with _opened(content) as image:
             check_limit(max(image.size), _core.MAX_TEXTURE_SIDE, "pixels a side")
             return _rgba(image)
     except Image.DecompressionBombError as error:
         raise LimitError(f"the image is too large: {error}") from error
-    except Image.UnidentifiedImageError as error:
-        raise FormatError(f"not an image in TGA, {', '.join(PILLOW_FORMATS)}") from error
     except (Error, MemoryError):
         raise
     except Exception as error:  # Pillow's decoders raise many kinds for a damaged file
         raise FormatError(f"the image is damaged or cut off: {error}") from error
+
+
+def _opened(content: bytes) -> "Image":
+    """As `Image.open`, which has a limit of its own on the number of pixels, lower than ours."""
+    from PIL import Image
+
+    Image.preinit()
+    for name in PILLOW_FORMATS:
+        if name not in Image.OPEN:
+            Image.init()
+        opener, accepts = Image.OPEN[name]
+        if accepts and accepts(content[:16]):
+            return opener(io.BytesIO(content), "")
+    raise FormatError(f"not an image in TGA, {', '.join(PILLOW_FORMATS)}")
 
 
 def _rgba(image: "Image") -> U8:

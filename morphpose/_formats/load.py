@@ -19,6 +19,8 @@ from morphpose._scene import FileStamp, Origin, Scene
 # Each of these modules has `read(source: Source) -> Scene`.
 READERS = {".ase": "ase", ".dae": "collada", ".glb": "gltf", ".gltf": "gltf", ".obj": "obj"}
 
+GIT_LFS_POINTER = b"version https://git-lfs"
+
 
 def load(
     path: PathLike,
@@ -59,6 +61,8 @@ def load(
     _require_triangles(scene, source)
     for fault in _non_finite(scene):
         source.warn(fault)
+    if all(material.alpha_mode == "blend" and material.color[3] == 0 for material in scene.materials):
+        source.warn("every material is fully transparent, so nothing will show")
     if target_paths:
         shapes = ((name, target, _read_target(target, source)) for name, target in target_paths.items())
         scene = add_targets(scene, shapes, source.warn)
@@ -76,6 +80,8 @@ def _read(source: Source) -> Scene:
             raise FormatError(f"a model's name must end in one of {', '.join(READERS)}{advice}")
         if not size:
             raise FormatError("the file is empty")
+        if size < 200 and source.content().startswith(GIT_LFS_POINTER):
+            raise FormatError("the file is a Git LFS pointer; `git lfs pull` fetches its content")
         scene: Scene = import_module(f"morphpose._formats.{READERS[suffix]}").read(source)
     return scene
 

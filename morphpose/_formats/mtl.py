@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from morphpose._errors import FormatError, LimitError
@@ -45,18 +46,10 @@ class Definition:
 
 def read_libraries(source: Source, statements: Iterable[str]) -> tuple[dict[str, Definition], bool]:
     """The materials of the files that `mtllib` statements name, and whether all of those were read."""
-    paths: dict[Path, None] = {}
-    complete = True
-    for written in dict.fromkeys(filter(None, statements)):
-        # Spaces separate several files, but are more often part of one name.
-        whole = source.companions.find(written.strip('"'), [".mtl"])
-        found = [whole] if whole else [source.companions.find(word, [".mtl"]) for word in written.split()]
-        paths |= dict.fromkeys(filter(None, found))
-        if not all(found):
-            source.warn(f"material library '{written}' was not found beside the model or in texture_dirs")
-            complete = False
+    found = [path for written in dict.fromkeys(statements) if written for path in _find(source, written)]
+    complete = all(found)
     definitions: dict[str, Definition] = {}
-    for path in paths:
+    for path in dict.fromkeys(filter(None, found)):
         try:
             definitions = _read_library(source, path) | definitions
         except LimitError:
@@ -65,6 +58,20 @@ def read_libraries(source: Source, statements: Iterable[str]) -> tuple[dict[str,
             source.warn(f"material library '{path.name}' can't be read: {error}")
             complete = False
     return definitions, complete
+
+
+def _find(source: Source, written: str) -> list[Path | None]:
+    """Spaces separate several files, but are more often part of one name."""
+    find = partial(source.companions.find, suffixes=[".mtl"])
+    whole = find(written.strip('"'))
+    found = [whole] if whole else [find(word) for word in written.split()]
+    # A model and its library are often renamed together, which leaves the old name in the model.
+    if not any(found) and (namesake := find(f"{source.path.stem}.mtl")):
+        source.warn(f"material library '{written}' was not found, so '{namesake.name}' was read in its place")
+        return [namesake]
+    if not all(found):
+        source.warn(f"material library '{written}' was not found beside the model or in texture_dirs")
+    return found
 
 
 def _read_library(source: Source, path: Path) -> dict[str, Definition]:

@@ -3,17 +3,23 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
+from morphpose._arrays import F32, F64
+from morphpose._files import readable_size
 from morphpose._formats.source import Source
+
+# Few enough that BLAS wakes no threads, which take longer to start than such thin rows take to multiply.
+BLOCK_ROWS = 4096
 
 
 class Parsed:
     """A text file's tables by name. Their columns are described in the parser's header."""
 
-    def __init__(self, source: Source, parse: Callable[[bytearray], dict[str, Any]]) -> None:
+    def __init__(self, source: Source, parse: Callable[[memoryview], dict[str, Any]]) -> None:
         self.source = source
-        self._text = source.utf8()
+        self._text = _whole_text(source)
         self._tables = parse(self._text)
         for line, message in self["notes"].tolist():
             source.warn(f"line {line}: {message.decode(errors='replace')}")
@@ -23,7 +29,26 @@ class Parsed:
         return rows
 
     def string(self, span: NDArray[Any] | list[int]) -> str:
-        return self.source.decode(self._text[span[0] : span[1]])
+        return self.source.decode(self._text[span[0] : span[1]].tobytes())
 
     def strings(self, spans: NDArray[Any]) -> list[str]:
         return [self.string(span) for span in spans.tolist()]
+
+
+def transform_rows(rows: F32, linear: F64, shift: F64 | float = 0.0) -> F32:
+    """Multiply each row of a table by a matrix for column vectors, and shift it; in place."""
+    for start in range(0, len(rows), BLOCK_ROWS):
+        block = rows[start : start + BLOCK_ROWS]
+        block[:] = block @ linear.T + shift
+    return rows
+
+
+def _whole_text(source: Source) -> memoryview:
+    """`source.utf8()` in NumPy's memory, whose huge pages fill in half the time."""
+    text, size = np.empty(readable_size(source.path), np.uint8), 0
+    for piece in source.utf8_pieces():
+        if size + len(piece) > len(text):
+            text = np.pad(text[:size], (0, len(piece) + size // 2))
+        text.data[size : size + len(piece)] = piece
+        size += len(piece)
+    return text.data[:size]

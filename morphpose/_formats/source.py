@@ -13,7 +13,7 @@ from morphpose._formats.companions import Companions, relative_parts
 from morphpose._formats.images import IMAGE_SUFFIXES, decode_image
 from morphpose._materials import Texture
 
-CHUNK_BYTES = 1 << 18
+CHUNK_BYTES = 1 << 16
 ENCODING_ADVICE = "give the file's code page, as in encoding='cp1252' or --encoding cp1252"
 
 
@@ -48,21 +48,30 @@ class Source:
         """The file's bytes."""
         return read_bytes(self.path)
 
-    def utf8(self, path: Path | None = None, declared: str = "utf-8") -> bytearray:
+    def utf8_pieces(self, path: Path | None = None, declared: str = "utf-8") -> Iterator[bytes]:
         """The text of the file, or of a companion at `path`, as UTF-8. Bytes that don't decode are kept.
 
         A byte order mark decides the encoding; without one `encoding` does, and then the `declared` one.
+        It comes in pieces, so that no second copy of a large file is ever held.
         """
         path = path or self.path
         readable_size(path)
         encoding = self.encoding or declared
-        text = bytearray()
+        default = webencodings.Encoding(encoding, codecs.lookup(encoding))
         try:
-            for piece in _decoded(path, encoding):
-                text += piece.encode(errors="surrogateescape")
+            with path.open("rb") as file:
+                chunks = iter(partial(file.read, CHUNK_BYTES), b"")
+                for piece in webencodings.iter_decode(chunks, default, "surrogateescape")[0]:
+                    yield piece.encode(errors="surrogateescape")
         except UnicodeError as error:
             cause = f"the text is cut off or damaged, or else it is not {encoding}: {ENCODING_ADVICE}"
             raise FormatError(cause, path) from error
+
+    def utf8(self, path: Path | None = None, declared: str = "utf-8") -> bytearray:
+        """All of `utf8_pieces`."""
+        text = bytearray()
+        for piece in self.utf8_pieces(path, declared):
+            text += piece
         return text
 
     def text(self, declared: str = "utf-8") -> str:
@@ -120,11 +129,3 @@ class Source:
             raise FormatError(f"buffer '{written}' is a link to outside the model's folder")
         with located(path):
             return read_bytes(path)
-
-
-def _decoded(path: Path, encoding: str) -> Iterator[str]:
-    """A file's text in pieces, so that no second copy of a large one is ever held."""
-    with path.open("rb") as file:
-        chunks = iter(partial(file.read, CHUNK_BYTES), b"")
-        default = webencodings.Encoding(encoding, codecs.lookup(encoding))
-        yield from webencodings.iter_decode(chunks, default, "surrogateescape")[0]

@@ -11,6 +11,7 @@ from morphpose._arrays import F32, F64, I32, starts_of
 from morphpose._clip import Clip
 from morphpose._deform import complete_skin, world_matrices
 from morphpose._errors import FormatError, located
+from morphpose._formats.mismatch import axes_or_units_differ, faces_differ
 from morphpose._model import Model
 from morphpose._names import listed
 from morphpose._parts import Part, Shape
@@ -39,13 +40,17 @@ def add_targets(
         with located(path):
             order = _matching_vertices(base, target, name)
         other = Model(target)
-        if other.faces.size and not np.array_equal(_triangles(order[model.faces]), _triangles(other.faces)):
+        shape = other.vertices()[order]
+        if other.faces.size and faces_differ(model.faces, points, _inverse(order)[other.faces], shape):
             warn(f"target {name!r} has different faces from the base, so its vertices may not correspond")
-        moves = _moves(points, other.vertices()[order])
+        if axes_or_units_differ(base, points, target, shape):
+            warn(f"target {name!r} has {_axes(target)}, but the base has {_axes(base)}; export them alike")
+        moves = _moves(points, shape)
         for index, inverse in enumerate(to_local):
             own = moves[firsts[index] : firsts[index + 1]]
             if own.any():
-                shapes[index][len(names)] = Shape.from_deltas(np.einsum("...ij,...j->...i", inverse, own))
+                with np.errstate(all="ignore"):
+                    shapes[index][len(names)] = Shape.from_deltas(np.einsum("...ij,...j->...i", inverse, own))
         names.append(name)
     rig = Rig(base.rest.rig.names, base.rest.rig.parents, names)
     return replace(
@@ -90,10 +95,14 @@ def _sizes(scene: Scene) -> str:
     return listed([f"{part.name} ({len(part.positions)})" for part in scene.parts], 6)
 
 
-def _triangles(faces: I32) -> I32:
-    """Faces in a form that depends on neither their order nor that of their corners."""
-    corners = np.sort(faces, axis=1)
-    return corners[np.lexsort(corners.T)]
+def _axes(scene: Scene) -> str:
+    return f"{scene.up} up and units of {scene.meters_per_unit:g} m"
+
+
+def _inverse(order: I32) -> I32:
+    inverse = np.empty_like(order)
+    inverse[order] = np.arange(len(order))
+    return inverse
 
 
 def _moves(start: F32, end: F32) -> F64:

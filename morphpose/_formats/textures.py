@@ -54,7 +54,8 @@ class MappedMaterials:
 
 
 def _alpha_mode(texture: Texture | None) -> AlphaMode:
-    return alpha_mode_for(1.0, texture)
+    """An alpha of 0 at every pixel is a channel that the paint program never used."""
+    return alpha_mode_for(1.0, texture) if texture and texture.pixels[..., 3].any() else "opaque"
 
 
 def _masked(texture: Texture | None, mask: Texture) -> Texture:

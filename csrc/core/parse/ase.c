@@ -5,10 +5,7 @@
 
 /* Some exporters leave a quote inside a name, so only one that nothing but a new statement follows counts. */
 static bool closes_string(const char *quote, const char *end) {
-    const char *at = quote + 1;
-    while (at < end && (*at == ' ' || *at == '\t')) {
-        at++;
-    }
+    const char *at = mp_skip_blanks(quote + 1, end);
     return mp_ase_ends_word(at, end) || *at == '/' || *at == '#';
 }
 
@@ -30,15 +27,26 @@ mp_text_span mp_ase_string(mp_text *text) {
     return mp_text_span_of(text, first + 1, quote ? quote : at);
 }
 
+bool mp_ase_find_argument(mp_ase_reader *reader, const char *wanted) {
+    mp_text *text = &reader->text;
+    const char *tried = text->at = mp_skip_blanks(text->at, text->end);
+    if (mp_ase_has_argument(text) && text->at != tried) {
+        return true;
+    }
+    mp_text_expected(text, reader->keyword->name, wanted);
+    return false;
+}
+
 static bool is_named(const mp_ase_keyword *keyword, const char *word, size_t length) {
-    return strncmp(keyword->name, word, length) == 0 && keyword->name[length] == 0;
+    const char *name = keyword->name;
+    return length < sizeof keyword->name && !name[length] && name[length - 1] && !memcmp(name, word, length);
 }
 
 /* The keyword that belongs in this kind of block, or else NULL. */
 static const mp_ase_keyword *find_keyword(const char *word, size_t length, unsigned kinds) {
     const mp_ase_keyword *tables[] = {mp_ase_mesh_keywords, mp_ase_key_keywords, mp_ase_scene_keywords};
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
-        for (const mp_ase_keyword *keyword = tables[i]; keyword->name; keyword++) {
+        for (const mp_ase_keyword *keyword = tables[i]; keyword->within; keyword++) {
             if ((keyword->within & kinds) && is_named(keyword, word, length)) {
                 return keyword;
             }
@@ -49,8 +57,10 @@ static const mp_ase_keyword *find_keyword(const char *word, size_t length, unsig
 
 static void fail_unclosed(mp_ase_reader *reader, const char *before) {
     const mp_ase_block *block = &reader->blocks[reader->depth];
-    mp_text_fail(&reader->text, MP_BAD_FORMAT, "%s, which opens on line %zu, has no closing } before %s",
-                 block->keyword ? block->keyword->name : "a block", block->line, before);
+    int length =
+        (int)mp_min_size((size_t)(block->word.stop - block->word.start), sizeof block->keyword->name);
+    mp_text_fail(&reader->text, MP_BAD_FORMAT, "%.*s, which opens on line %zu, has no closing } before %s",
+                 length, reader->text.start + block->word.start, block->line, before);
 }
 
 static void fail_misplaced(mp_ase_reader *reader, const mp_ase_keyword *keyword) {
@@ -68,7 +78,7 @@ static void open_block(mp_ase_reader *reader, const mp_ase_keyword *keyword, uns
         mp_text_over_limit(&reader->text, "nested blocks", MP_MAX_NESTING);
         return;
     }
-    reader->blocks[++reader->depth] = (mp_ase_block){keyword, kind, reader->text.line};
+    reader->blocks[++reader->depth] = (mp_ase_block){keyword, kind, reader->text.line, reader->word};
     reader->text.at++;
 }
 
@@ -108,14 +118,20 @@ static void read_statement(mp_ase_reader *reader, const mp_ase_keyword *keyword)
     }
 }
 
+/* Digits, letters and the underscore lie in this range, and nothing that ends a word does. */
+static bool is_plain(char letter) {
+    return letter >= '0' && letter <= 'z';
+}
+
 /* Returns whether the keyword is a known one. */
 static bool read_keyword(mp_ase_reader *reader) {
     mp_text *text = &reader->text;
     const char *word = text->at, *stop = word + 1;
-    while (!mp_ase_ends_word(stop, text->end) && *stop != '"') {
+    while (stop < text->end && (is_plain(*stop) || (!mp_ase_ends_word(stop, text->end) && *stop != '"'))) {
         stop++;
     }
     text->at = stop;
+    reader->word = mp_text_span_of(text, word, stop);
     size_t length = (size_t)(stop - word);
     unsigned kind = reader->blocks[reader->depth].kind;
     if (kind == MP_ASE_IN_UNKNOWN) {
@@ -136,6 +152,22 @@ static bool read_keyword(mp_ase_reader *reader) {
     return false;
 }
 
+/* Passes words that nothing asked for, up to whatever might start something else. */
+static void skip_arguments(mp_text *text) {
+    static const bool stops[256] = {['\n'] = true, ['\r'] = true, ['*'] = true, ['{'] = true,
+                                    ['}'] = true,  ['"'] = true,  ['#'] = true, ['/'] = true};
+    const char *first = text->at, *at = first, *end = text->end;
+    while (at < end && !stops[(unsigned char)*at]) {
+        at++;
+    }
+    text->at = at;
+    if (at == first || !mp_is_space(at[-1])) {
+        while (!mp_ase_ends_word(text->at, end)) { /* the # of "-1.#IND" starts no comment */
+            text->at++;
+        }
+    }
+}
+
 static void read_all(mp_ase_reader *reader) {
     mp_text *text = &reader->text;
     bool recognised = false;
@@ -149,8 +181,10 @@ static void read_all(mp_ase_reader *reader) {
             close_block(reader);
         } else if (letter == '#' || (letter == '/' && text->end - text->at > 1 && text->at[1] == '/')) {
             text->at = mp_line_end(text->at, text->end);
+        } else if (letter == '"') {
+            mp_ase_string(text);
         } else {
-            mp_ase_string(text); /* an argument that nothing asked for */
+            skip_arguments(text);
         }
     }
     if (!recognised) {

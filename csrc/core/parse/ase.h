@@ -51,7 +51,7 @@ typedef struct {
  * faces has a row for every face, or none. */
 typedef struct {
     int64_t object;
-    int64_t is_frame; /* one of a *MESH_ANIMATION, which keeps positions only */
+    int64_t is_frame; /* of a *MESH_ANIMATION; it has only positions, unless it is its object's first mesh */
     double ticks;
     int64_t starts[MP_ASE_LISTS], stops[MP_ASE_LISTS];
 } mp_ase_mesh;

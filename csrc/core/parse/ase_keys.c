@@ -130,5 +130,5 @@ const mp_ase_keyword mp_ase_key_keywords[] = {
     TRACK("*CONTROL_POS_BEZIER"),
     TRACK("*CONTROL_ROT_BEZIER"),
     TRACK("*CONTROL_SCALE_BEZIER"),
-    {0},
+    {.name = ""},
 };

@@ -32,6 +32,7 @@ static void open_mesh(mp_ase_reader *reader, size_t unused) {
         return;
     }
     bool is_frame = reader->blocks[reader->depth].kind == MP_ASE_IN_FRAMES;
+    reader->meshes++;
     *mesh = (mp_ase_mesh){.object = (int64_t)ase->objects.count - 1, .is_frame = is_frame};
     reader->mesh = (mp_ase_mesh_state){.face = -1, .normal_face = -1};
     reader->normal_owners.count = 0;
@@ -101,12 +102,16 @@ static void *new_row(mp_ase_reader *reader, mp_ase_list list, int64_t index) {
     return row;
 }
 
-static void read_values(mp_ase_reader *reader, size_t list) {
-    float *row = new_row(reader, (mp_ase_list)list, read_index(reader));
+static void read_row_of_values(mp_ase_reader *reader, mp_ase_list list, int64_t index) {
+    float *row = new_row(reader, list, index);
     for (size_t i = 0; row && i < LISTS[list].row_bytes / sizeof *row; i++) {
         float value = (float)mp_ase_number(reader);
         row[i] = list == MP_ASE_POSITIONS || isfinite(value) ? value : 0;
     }
+}
+
+static void read_values(mp_ase_reader *reader, size_t list) {
+    read_row_of_values(reader, (mp_ase_list)list, read_index(reader));
 }
 
 /* Passes "A:" and its like. */
@@ -123,26 +128,43 @@ static void skip_label(mp_text *text) {
     }
 }
 
+/* Whether the index is too high is known only at the end of the mesh. */
+static void set_corner(mp_ase_reader *reader, mp_ase_list list, int32_t *corner, int64_t index) {
+    if (index > reader->mesh.highest[list]) {
+        reader->mesh.highest[list] = index;
+        reader->mesh.highest_line[list] = reader->text.line;
+    }
+    *corner = (int32_t)(index & INT32_MAX);
+}
+
 static void read_corners(mp_ase_reader *reader, size_t list) {
-    mp_ase_mesh_state *state = &reader->mesh;
     int64_t face = read_index(reader);
     int32_t *row = new_row(reader, (mp_ase_list)list, face);
     for (size_t corner = 0; row && corner < 3; corner++) {
         if (list == MP_ASE_FACES) {
             skip_label(&reader->text);
         }
-        int64_t index = read_index(reader);
-        if (index > state->highest[list]) {
-            state->highest[list] = index;
-            state->highest_line[list] = reader->text.line;
-        }
-        row[corner] = (int32_t)(index & INT32_MAX);
+        set_corner(reader, (mp_ase_list)list, &row[corner], read_index(reader));
     }
     mp_ase_traits *traits = row && list == MP_ASE_FACES ? row_at(reader, MP_ASE_FACE_TRAITS, face) : NULL;
     if (traits) {
         *traits = (mp_ase_traits){0};
-        state->face = face;
+        reader->mesh.face = face;
     }
+}
+
+/* Under a face-mapped material, each face is followed by the UVs of its own three corners. */
+static void open_face_map(mp_ase_reader *reader, size_t unused) {
+    (void)unused;
+    int64_t first = reader->mesh.given[MP_ASE_UVS];
+    int32_t *row = new_row(reader, MP_ASE_UV_FACES, read_index(reader));
+    for (size_t corner = 0; row && corner < 3; corner++) {
+        set_corner(reader, MP_ASE_UV_FACES, &row[corner], first + (int64_t)corner);
+    }
+}
+
+static void read_face_map_corner(mp_ase_reader *reader, size_t list) {
+    read_row_of_values(reader, (mp_ase_list)list, reader->mesh.given[list]);
 }
 
 static mp_ase_traits *current_traits(mp_ase_reader *reader) {
@@ -254,7 +276,7 @@ static void check_attribute(mp_ase_reader *reader, mp_ase_list values, mp_ase_li
 static void close_mesh(mp_ase_reader *reader) {
     mp_ase_mesh *mesh = mp_ase_current_mesh(reader);
     check_complete(reader, MP_ASE_POSITIONS);
-    if (mesh->is_frame) {
+    if (mesh->is_frame && reader->meshes > 1) {
         for (size_t list = MP_ASE_FACES; list < MP_ASE_LISTS; list++) {
             drop_rows(reader, (mp_ase_list)list);
         }
@@ -289,6 +311,8 @@ const mp_ase_keyword mp_ase_mesh_keywords[] = {
     ROW("*MESH_TVERT", read_values, MP_ASE_UVS),
     ROW("*MESH_CFACE", read_corners, MP_ASE_COLOR_FACES),
     ROW("*MESH_VERTCOL", read_values, MP_ASE_COLORS),
+    ROW("*MESH_FACEMAPVERT", read_face_map_corner, MP_ASE_UVS),
+    {"*MESH_FACEMAP", MP_ASE_IN_LIST, open_face_map, 0, MP_ASE_IN_LIST, NULL},
     {"*MESH", MP_ASE_IN_OBJECT | MP_ASE_IN_FRAMES, open_mesh, 0, MP_ASE_IN_MESH, close_mesh},
     {"*MESH_ANIMATION", MP_ASE_IN_OBJECT, NULL, 0, MP_ASE_IN_FRAMES, NULL},
     {"*TIMEVALUE", MP_ASE_IN_MESH, read_time, 0, 0, NULL},
@@ -302,8 +326,9 @@ const mp_ase_keyword mp_ase_mesh_keywords[] = {
     LIST("*MESH_FACE_LIST"),
     LIST("*MESH_TVERTLIST"),
     LIST("*MESH_TFACELIST"),
+    LIST("*MESH_FACEMAPLIST"),
     LIST("*MESH_CVERTLIST"),
     LIST("*MESH_CFACELIST"),
     LIST("*MESH_NORMALS"),
-    {0},
+    {.name = ""},
 };

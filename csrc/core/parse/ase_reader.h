@@ -27,7 +27,7 @@ typedef struct mp_ase_reader mp_ase_reader;
 
 /* A table of these ends with a zeroed one. */
 typedef struct {
-    const char *name;
+    char name[32];
     unsigned within;
     void (*read)(mp_ase_reader *reader, size_t detail); /* its arguments; may be NULL */
     size_t detail;
@@ -38,9 +38,10 @@ typedef struct {
 extern const mp_ase_keyword mp_ase_mesh_keywords[], mp_ase_scene_keywords[], mp_ase_key_keywords[];
 
 typedef struct {
-    const mp_ase_keyword *keyword;
+    const mp_ase_keyword *keyword; /* NULL for an unknown one */
     unsigned kind;
     size_t line;
+    mp_text_span word; /* the keyword as written */
 } mp_ase_block;
 
 /* What is known of the mesh being read. */
@@ -58,6 +59,7 @@ struct mp_ase_reader {
     mp_text text;
     mp_ase *ase;
     const mp_ase_keyword *keyword;           /* the one being read */
+    mp_text_span word;                       /* the latest keyword, known or not */
     mp_ase_block blocks[MP_MAX_NESTING + 1]; /* the file itself comes first */
     size_t depth;
     bool skip_block; /* set by a keyword that doesn't want its own block after all */
@@ -65,6 +67,7 @@ struct mp_ase_reader {
     int64_t version;
     int64_t material;
     size_t map;                /* the offset of the current map in that material */
+    size_t meshes;             /* in the current object, frames included */
     size_t matrices;           /* in the current object; a second one is its look-at target's */
     bool animating_target;     /* the current *TM_ANIMATION is that target's */
     const mp_ase_keyword *key; /* that of the current track, or NULL before its first key */
@@ -112,29 +115,34 @@ static inline bool mp_ase_has_argument(mp_text *text) {
     return false;
 }
 
+/* Moves on to an argument that isn't on the current line, or else fails for want of it. */
+bool mp_ase_find_argument(mp_ase_reader *reader, const char *wanted);
+
 static inline double mp_ase_number(mp_ase_reader *reader) {
     mp_text *text = &reader->text;
-    double value = 0;
-    const char *stop = mp_ase_has_argument(text) ? mp_scan_double(text->at, text->end, true, &value) : NULL;
-    if (!stop || !mp_ase_ends_word(stop, text->end)) {
-        mp_text_expected(text, reader->keyword->name, "another number");
-        return 0;
-    }
-    text->at = stop;
-    return value;
+    do {
+        double value;
+        const char *stop = mp_scan_double(mp_skip_blanks(text->at, text->end), text->end, true, &value);
+        if (stop && mp_ase_ends_word(stop, text->end)) {
+            text->at = stop;
+            return value;
+        }
+    } while (mp_ase_find_argument(reader, "another number"));
+    return 0;
 }
 
 /* A whole number, which a colon may follow. */
 static inline int64_t mp_ase_integer(mp_ase_reader *reader) {
     mp_text *text = &reader->text;
-    int64_t value = 0;
-    const char *stop = mp_ase_has_argument(text) ? mp_scan_integer(text->at, text->end, &value) : NULL;
-    if (!stop || !(mp_ase_ends_word(stop, text->end) || *stop == ':')) {
-        mp_text_expected(text, reader->keyword->name, "a whole number");
-        return 0;
-    }
-    text->at = stop + (stop < text->end && *stop == ':');
-    return value;
+    do {
+        int64_t value;
+        const char *stop = mp_scan_integer(mp_skip_blanks(text->at, text->end), text->end, &value);
+        if (stop && (mp_ase_ends_word(stop, text->end) || *stop == ':')) {
+            text->at = stop + (stop < text->end && *stop == ':');
+            return value;
+        }
+    } while (mp_ase_find_argument(reader, "a whole number"));
+    return 0;
 }
 
 #endif

@@ -80,6 +80,20 @@ static void open_inner_map(mp_ase_reader *reader, size_t unused) {
     reader->skip_block = current_map(reader)->bitmap.stop != 0;
 }
 
+/* Any material but the Standard one has only generic maps, and keeps its colour in slot 0 or 1. */
+static void open_generic_map(mp_ase_reader *reader, size_t offset) {
+    open_map(reader, offset);
+    open_inner_map(reader, 0);
+}
+
+static void read_map_slot(mp_ase_reader *reader, size_t unused) {
+    (void)unused;
+    mp_ase_block *block = &reader->blocks[reader->depth];
+    if (block->keyword->read == open_generic_map && mp_ase_integer(reader) > 1) {
+        block->kind = MP_ASE_IN_UNKNOWN;
+    }
+}
+
 static void open_object(mp_ase_reader *reader, size_t is_shape) {
     if (reader->ase->objects.count == MP_MAX_NODES) {
         mp_text_over_limit(&reader->text, "nodes", MP_MAX_NODES);
@@ -97,7 +111,7 @@ static void open_object(mp_ase_reader *reader, size_t is_shape) {
             .rows = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
         };
     }
-    reader->matrices = 0;
+    reader->meshes = reader->matrices = 0;
 }
 
 static void read_material_reference(mp_ase_reader *reader, size_t unused) {
@@ -132,6 +146,11 @@ static void note_skin(mp_ase_reader *reader, size_t unused) {
     mp_text_note(&reader->text, "skin weights (%s) are left out", reader->keyword->name);
 }
 
+static void note_visibility(mp_ase_reader *reader, size_t unused) {
+    (void)unused;
+    mp_text_note(&reader->text, "animated visibility (%s) is left out", reader->keyword->name);
+}
+
 #define OBJECT(field) offsetof(mp_ase_object, field)
 #define MATERIAL(field) offsetof(mp_ase_material, field)
 #define MAP(field) offsetof(mp_ase_map, field)
@@ -151,6 +170,8 @@ const mp_ase_keyword mp_ase_scene_keywords[] = {
     {"*MATERIAL_SELFILLUM", MP_ASE_IN_MATERIAL, read_number, MATERIAL(self_illumination), 0, NULL},
     {"*MAP_DIFFUSE", MP_ASE_IN_MATERIAL, open_map, MATERIAL(diffuse_map), MP_ASE_IN_MAP, NULL},
     {"*MAP_OPACITY", MP_ASE_IN_MATERIAL, open_map, MATERIAL(opacity_map), MP_ASE_IN_MAP, NULL},
+    {"*MAP_GENERIC", MP_ASE_IN_MATERIAL, open_generic_map, MATERIAL(diffuse_map), MP_ASE_IN_MAP, NULL},
+    {"*MAP_SUBNO", MP_ASE_IN_MAP, read_map_slot, 0, 0, NULL},
     {"*MAP_GENERIC", MP_ASE_IN_MAP, open_inner_map, 0, MP_ASE_IN_MAP, NULL},
     {"*BITMAP", MP_ASE_IN_MAP, read_string, MAP(bitmap), 0, NULL},
     {"*UVW_U_OFFSET", MP_ASE_IN_MAP, read_number, MAP(offset[0]), 0, NULL},
@@ -169,6 +190,7 @@ const mp_ase_keyword mp_ase_scene_keywords[] = {
     {"*NODE_PARENT", MP_ASE_IN_OBJECT, read_string, OBJECT(parent), 0, NULL},
     {"*MATERIAL_REF", MP_ASE_IN_OBJECT, read_material_reference, 0, 0, NULL},
     {"*WIREFRAME_COLOR", MP_ASE_IN_OBJECT, read_triple, OBJECT(color), 0, NULL},
+    {"*NODE_VISIBILITY_TRACK", MP_ASE_IN_OBJECT, note_visibility, 0, MP_ASE_IN_UNKNOWN, NULL},
     {"*MESH_WEIGHTS", MP_ASE_IN_MESH, note_skin, 0, MP_ASE_IN_UNKNOWN, NULL},
     {"*MESH_SOFTSKINVERTS", MP_ASE_IN_TOP, note_skin, 0, MP_ASE_IN_UNKNOWN, NULL},
 
@@ -182,5 +204,5 @@ const mp_ase_keyword mp_ase_scene_keywords[] = {
     {"*TM_ROTAXIS", MP_ASE_IN_MATRIX, read_triple, OBJECT(axis), 0, NULL},
     {"*TM_ROTANGLE", MP_ASE_IN_MATRIX, read_number, OBJECT(angle), 0, NULL},
     {"*TM_SCALE", MP_ASE_IN_MATRIX, read_triple, OBJECT(scale), 0, NULL},
-    {0},
+    {.name = ""},
 };

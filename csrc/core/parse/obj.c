@@ -6,6 +6,7 @@
 
 #include "core/base/limits.h"
 #include "core/parse/numbers.h"
+#include "core/parse/obj_census.h"
 #include "core/parse/obj_polygons.h"
 
 static const struct {
@@ -283,6 +284,7 @@ mp_status mp_obj_parse(const mp_runtime *runtime, mp_obj *obj, const char *bytes
     *obj = (mp_obj){0};
     obj_reader reader = {.text = mp_text_open(runtime, bytes, size, &obj->notes, error), .obj = obj};
     mp_text *text = &reader.text;
+    mp_obj_take_census(text);
     for (mp_text_skip_spaces(text); mp_text_continues(text); mp_text_skip_spaces(text)) {
         if (*text->at != '#') {
             read_statement(&reader);

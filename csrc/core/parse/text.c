@@ -14,8 +14,9 @@ mp_text mp_text_open(const mp_runtime *runtime, const char *bytes, size_t size, 
     mp_text text = {bytes, bytes, bytes + size, 1, MP_OK, error, notes, runtime, bytes};
     const char *zero = size ? memchr(bytes, 0, size) : NULL;
     if (zero) {
-        mp_text_fail(&text, MP_BAD_FORMAT,
-                     "the file is binary or damaged, or is UTF-16 or UTF-32 that needs encoding= to say so");
+        mp_text_fail(
+            &text, MP_BAD_FORMAT,
+            "the file is binary or damaged, or is UTF-16 that has no byte order mark and needs encoding=");
         error->line = 0;
         error->offset = (size_t)(zero - bytes) + 1;
     }

@@ -72,6 +72,13 @@ static inline bool mp_is_line_end(char letter) {
     return letter == '\n' || letter == '\r';
 }
 
+static inline const char *mp_skip_blanks(const char *at, const char *end) {
+    while (at < end && (*at == ' ' || *at == '\t')) {
+        at++;
+    }
+    return at;
+}
+
 static inline const char *mp_word_end(const char *at, const char *end) {
     while (at < end && !mp_is_space(*at)) {
         at++;
@@ -89,12 +96,12 @@ static inline const char *mp_line_end(const char *at, const char *end) {
 /* Passes spaces and line ends of any convention, and counts the lines. */
 static inline void mp_text_skip_spaces(mp_text *text) {
     const char *at = text->at, *end = text->end;
+    size_t line = text->line;
     for (; at < end && mp_is_space(*at); at++) {
-        if (*at == '\n' || (*at == '\r' && (end - at == 1 || at[1] != '\n'))) {
-            text->line++;
-        }
+        line += *at == '\n' || (*at == '\r' && (end - at == 1 || at[1] != '\n'));
     }
     text->at = at;
+    text->line = line;
 }
 
 static inline mp_text_span mp_text_span_of(const mp_text *text, const char *first, const char *stop) {

@@ -4,9 +4,10 @@ import numpy as np
 
 from morphpose._arrays import F64
 from morphpose._errors import FormatError
-from morphpose._formats.ase.curves import bezier_keys, tcb_points, tcb_rotations
+from morphpose._formats.ase.curves import PIECES, bezier_keys, tcb_points, tcb_rotations
 from morphpose._formats.ase.keys import AllKeys, Keys
 from morphpose._formats.ase.nodes import Nodes, has_shear
+from morphpose._formats.budget import Budget
 from morphpose._formats.source import Source
 from morphpose._names import listed
 from morphpose._tracks import Channel, Track
@@ -14,6 +15,8 @@ from morphpose._transforms import multiply, nearest_quaternion
 
 
 def node_tracks(keys: AllKeys, nodes: Nodes, source: Source) -> list[Track]:
+    samples = sum(len(own.times) * (PIECES if own.curve == "tcb" else 1) for own in keys.values())
+    Budget().spend(animation_values=4 * samples)
     # From the frame of an object as written to that of its node, which lacks any shear.
     to_node = np.linalg.solve(nodes.world[:, :3, :3], nodes.written[:, :3, :3])
     tracks, sheared = [], []

@@ -56,10 +56,8 @@ def read_keys(parsed: Parsed) -> AllKeys:
         rows = parsed["keys"][start:stop].reshape(-1, width)
         if (rows[1:, 0] < rows[:-1, 0]).any():
             rows = rows[np.argsort(rows[:, 0], kind="stable")]
-        earlier = result.get((owner, channel))
-        if earlier is None or len(rows) > len(
-            earlier.times
-        ):  # samples may stand beside the keys they came from
+        earlier = result.get((owner, channel))  # samples may stand beside the keys that they came from
+        if earlier is None or len(rows) > len(earlier.times):
             rate = tick_rate(parsed)
             values, controls = rows[:, 1 : 1 + value_width], rows[:, 1 + value_width :]
             result[owner, channel] = Keys(CURVES[curve], rows[:, 0] / rate, values, controls, rate)

@@ -1,18 +1,25 @@
 """ASE's materials and sub-materials, and the placing of their maps."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from morphpose._arrays import F64, I32, U32
-from morphpose._formats.parsed import Parsed
-from morphpose._formats.textures import MappedMaterials
+from morphpose._formats.parsed import Parsed, transform_rows
+from morphpose._formats.textures import WHITE, MappedMaterials
 from morphpose._materials import Material
 from morphpose._parts import Attribute
 
 # From UVs that start at the bottom left to those that start at the top left.
 FLIP_V = np.array([[1.0, 0, 0], [0, -1, 1]])
+
+
+class Look(NamedTuple):
+    """What a mesh has that changes how a material looks on it."""
+
+    has_uvs: bool
+    painted: bool  # its vertex colours show in place of the diffuse colour
 
 
 class Palette:
@@ -29,39 +36,37 @@ class Palette:
             siblings = self._members.setdefault(owner, {})
             siblings[number if 0 <= number < 2**31 and number not in siblings else len(siblings)] = record
 
-    def of_faces(self, number: int, ids: U32, wire_color: tuple[float, ...], has_uvs: bool) -> I32:
+    def of_faces(self, number: int, ids: U32, wire_color: tuple[float, ...], look: Look) -> I32:
         """The material of each face of an object, from its *MATERIAL_REF and the faces' *MESH_MTLID."""
         record = self._members.get(-1, {}).get(number)
         if record is None:
             if number >= 0:
                 self._parsed.source.warn(f"*MATERIAL_REF {number} names no material in the file")
-            return np.full(len(ids), self._plain(wire_color), np.int32)
+            return np.full(len(ids), self._plain(WHITE if look.painted else wire_color), np.int32)
         if record not in self._members:
-            return np.full(len(ids), self._listed(record, has_uvs), np.int32)
+            return np.full(len(ids), self._listed(record, look), np.int32)
         distinct, places = np.unique(ids, return_inverse=True)
-        return np.array(
-            [self._listed(self._leaf(record, id_), has_uvs) for id_ in distinct.tolist()], np.int32
-        )[places]
+        materials = [self._listed(self._leaf(record, face_id), look) for face_id in distinct.tolist()]
+        return np.array(materials, np.int32)[places]
 
     def placed(self, uvs: Attribute, materials: I32) -> Attribute:
         """`uvs` from the top left, with the offset, tiling and angle of each face's map applied."""
         used = np.flatnonzero(np.bincount(materials)) if materials.min() != materials.max() else materials[:1]
         placings = np.array([self._placings[material] for material in used])
         if (placings == placings[0]).all():
-            values, corners = uvs.values @ placings[0, :, :2].T + placings[0, :, 2], uvs.corners
+            values, corners = transform_rows(uvs.values, placings[0, :, :2], placings[0, :, 2]), uvs.corners
         else:
             own = placings[np.searchsorted(used, materials)]
             values = uvs.values[uvs.corners] @ own[:, :, :2].swapaxes(1, 2) + own[:, None, :, 2]
             corners = np.arange(uvs.corners.size, dtype=np.int32).reshape(-1, 3)
-        values = values.reshape(-1, 2).astype(np.float32)
+        values = values.reshape(-1, 2).astype(np.float32, copy=False)
         values[~np.isfinite(values)] = 0
         return Attribute(values, corners)
 
     def _leaf(self, record: int, face_id: int) -> int:
         while members := self._members.get(record):
-            record = (
-                members.get(face_id) or members.get(face_id % len(members)) or next(iter(members.values()))
-            )
+            wrapped = members.get(face_id % len(members), next(iter(members.values())))
+            record = members.get(face_id, wrapped)
         return record
 
     def _add(self, key: object, material: Material, placing: F64) -> None:
@@ -74,28 +79,28 @@ class Palette:
             self._add(color, self._maker.make("", color), FLIP_V)
         return self._made[color]
 
-    def _listed(self, record: int, has_uvs: bool) -> int:
-        if (record, has_uvs) not in self._made:
+    def _listed(self, record: int, look: Look) -> int:
+        if (record, look) not in self._made:
             row, string = self._parsed["materials"][record], self._parsed.string
-            maps = [
-                _bitmap(string(row[f"{kind}_map.bitmap"])) if has_uvs else ""
+            diffuse_map, opacity_map = (
+                _bitmap(string(row[f"{kind}_map.bitmap"])) if look.has_uvs else ""
                 for kind in ("diffuse", "opacity")
-            ]
-            opacity = 1 - float(row["transparency"])
-            material = self._maker.make(string(row["name"]), row["diffuse"].tolist(), opacity, *maps)
-            material = replace(material, unlit=bool(row["self_illumination"] >= 1))
-            self._add(
-                (record, has_uvs),
-                material,
-                _placing(row, "diffuse_map" if maps[0] or not maps[1] else "opacity_map"),
             )
-        return self._made[record, has_uvs]
+            color, opacity = (
+                WHITE if look.painted else row["diffuse"].tolist(),
+                1 - float(row["transparency"]),
+            )
+            material = self._maker.make(string(row["name"]), color, opacity, diffuse_map, opacity_map)
+            placing = _placing(row, "opacity_map" if opacity_map and not diffuse_map else "diffuse_map")
+            self._add((record, look), replace(material, unlit=bool(row["self_illumination"] >= 1)), placing)
+        return self._made[record, look]
 
 
 def _bitmap(written: str) -> str:
     """The path of a bitmap, or nothing for what exporters write in place of one."""
     name = written.replace("\\", "/").rpartition("/")[2]
-    return "" if name.rpartition(".")[0] == "" and "." in name or name in ("", "None") else written
+    is_placeholder = name in ("", "None") or name.rfind(".") == 0
+    return "" if is_placeholder else written
 
 
 def _placing(row: Any, which: str) -> F64:

@@ -1,17 +1,16 @@
 """Each *MESH as a part, in the frame of its node."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._arrays import F32, I32, U32
-from morphpose._formats.ase.materials import Palette
+from morphpose._arrays import F32, F64, I32, U32
+from morphpose._formats.ase.materials import Look, Palette
 from morphpose._formats.ase.nodes import Nodes
-from morphpose._formats.parsed import Parsed
-from morphpose._formats.textures import WHITE
+from morphpose._formats.parsed import Parsed, transform_rows
 from morphpose._parts import Attribute, Part, Smoothing
-from morphpose._transforms import transform_points
 
 
 class Mesh(NamedTuple):
@@ -30,42 +29,45 @@ class Mesh(NamedTuple):
 
 def read_parts(parsed: Parsed, nodes: Nodes, palette: Palette) -> list[Part]:
     """The parts in file order."""
-    meshes = parsed["meshes"][parsed["meshes"]["is_frame"] == 0]
     lists = [parsed[name] for name in Mesh._fields]
     to_local = np.linalg.inv(nodes.world)
     # Normals are written in the object's frame, and go to the node's by the inverse transpose.
-    normal_matrices = np.linalg.solve(nodes.written[:, :3, :3], nodes.world[:, :3, :3]).astype(np.float32)
+    to_normals = np.linalg.solve(nodes.written[:, :3, :3], nodes.world[:, :3, :3]).swapaxes(1, 2)
     mirrored = np.linalg.det(nodes.world) < 0
     numbers, wire_colors = parsed["objects"]["material"].tolist(), parsed["objects"]["color"].tolist()
     parts = []
-    for owner, starts, stops in zip(
-        *(meshes[name].tolist() for name in ("object", "starts", "stops")), strict=True
-    ):
+    for owner, starts, stops in _base_meshes(parsed):
         mesh = Mesh._make(rows[start:stop] for rows, start, stop in zip(lists, starts, stops, strict=True))
         if not len(mesh.positions):
             continue
         node = nodes.of_object[owner]
         if mirrored[node]:
             _reverse_winding(mesh.faces, mesh.uv_faces, mesh.color_faces, mesh.normal_faces)
-        has_uvs, has_colors, has_normals = (
-            len(rows) > 0 for rows in (mesh.uv_faces, mesh.color_faces, mesh.normal_faces)
-        )
-        wire_color = WHITE if has_colors else tuple(wire_colors[owner])
-        materials = palette.of_faces(numbers[owner], mesh.face_traits[:, 1], wire_color, has_uvs)
+        has_uvs, colors = len(mesh.uv_faces) > 0, _colors(mesh)
+        look = Look(has_uvs, painted=colors is not None)
+        materials = palette.of_faces(numbers[owner], mesh.face_traits[:, 1], tuple(wire_colors[owner]), look)
         parts.append(
             Part(
                 nodes.rig.names[node],
                 node,
-                transform_points(to_local[node], mesh.positions).astype(np.float32),
+                transform_rows(mesh.positions.copy(), to_local[node, :3, :3], to_local[node, :3, 3]),
                 mesh.faces,
                 materials,
-                Attribute(mesh.normals @ normal_matrices[node], mesh.normal_faces) if has_normals else None,
+                _normals(mesh, to_normals[node]),
                 Smoothing(mesh.face_traits[:, 0].copy(), masks=True),
                 palette.placed(Attribute(mesh.uvs, mesh.uv_faces), materials) if has_uvs else None,
-                Attribute(_rgba(mesh.colors), mesh.color_faces) if has_colors else None,
+                colors,
             )
         )
     return parts
+
+
+def _base_meshes(parsed: Parsed) -> Iterator[tuple[int, list[int], list[int]]]:
+    """Each one's object and its rows. An object that has only a *MESH_ANIMATION rests in its first frame."""
+    meshes = parsed["meshes"]
+    owners, is_base = meshes["object"], meshes["is_frame"] == 0
+    is_base |= (np.diff(owners, prepend=-1) != 0) & ~np.isin(owners, owners[is_base])
+    return zip(*(meshes[name][is_base].tolist() for name in ("object", "starts", "stops")), strict=True)
 
 
 def _reverse_winding(*corner_lists: NDArray[Any]) -> None:
@@ -74,7 +76,16 @@ def _reverse_winding(*corner_lists: NDArray[Any]) -> None:
         corners[:, 1:] = corners[:, :0:-1].copy()
 
 
-def _rgba(colors: F32) -> F32:
-    rgba = np.ones((len(colors), 4), np.float32)
-    rgba[:, :3] = colors.clip(0, 1)
-    return rgba
+def _normals(mesh: Mesh, matrix: F64) -> Attribute | None:
+    return (
+        Attribute(transform_rows(mesh.normals, matrix), mesh.normal_faces) if len(mesh.normal_faces) else None
+    )
+
+
+def _colors(mesh: Mesh) -> Attribute | None:
+    """Exporters write white at every vertex of a mesh that nobody has painted."""
+    if not len(mesh.color_faces) or mesh.colors.min() >= 1:
+        return None
+    rgba = np.ones((len(mesh.colors), 4), np.float32)
+    rgba[:, :3] = mesh.colors.clip(0, 1)
+    return Attribute(rgba, mesh.color_faces)
