@@ -1,7 +1,7 @@
 """Plain values and arrays as one run of bytes, which browser/unpack.js reads without parsing any array.
 
-First comes the length of a JSON text, as four bytes, and then that text. The arrays follow, each at a multiple
-of eight bytes. In the text, an array is {"$": [its type, its offset from the first array, its size]}.
+First comes the length of a JSON text, as four bytes, and then that text. The arrays follow, each at a
+multiple of eight bytes. In the text, an array is {"$": [its type, its offset from the first, its size]}.
 """
 
 import json

@@ -85,7 +85,7 @@ def _samples(space: PoseSpace, pad: PagePad, joints: I32) -> Samples:
 
 
 def _from_within(space: PoseSpace) -> Callable[[F64], F64]:
-    """For a scheme that has no answer outside the keys' hull, or exactly on a key: the weights just inside."""
+    """For a scheme with no answer outside the keys' hull, or exactly on a key: the weights just inside."""
     sites = space.sites
     in_hull = Barycentric()(sites)
     inside = np.average(sites, axis=0, weights=np.sqrt(2 + np.arange(len(sites))))  # unlike the mean, no key

@@ -1,0 +1,174 @@
+/**
+ * One view's conversation with notebook.py. There is one request under way at most, so a slow kernel or
+ * network lowers the frame rate, and never builds up a backlog.
+ */
+
+import { unpack } from "./unpack.js";
+
+/** @import { Mesh, Picture } from "./painter.js" */
+/** @import { Input } from "./pointer.js" */
+/** @import { Shape } from "./shapes.js" */
+
+/**
+ * @typedef {object} Model The part of anywidget's that is used.
+ * @property {(name: string) => any} get
+ * @property {(name: string, listener: (content: any, buffers: DataView[]) => void) => void} on
+ * @property {(name: string, listener: (content: any, buffers: DataView[]) => void) => void} off
+ * @property {(content: object) => void} send
+ */
+
+/**
+ * @typedef {object} Interface
+ * @property {number} serial
+ * @property {number | null} wake Seconds until the picture changes by itself.
+ * @property {boolean} blending
+ * @property {boolean} recording
+ * @property {Shape[]} shapes
+ * @property {{width: number, pixels: Uint8Array} | null} [field] Left out if it hasn't changed.
+ */
+
+/** @typedef {Picture & Interface} Frame */
+
+/**
+ * @typedef {object} Listener
+ * @property {() => number[]} size
+ * @property {(mesh: Mesh) => void} setMesh
+ * @property {(frame: Frame) => void} show
+ * @property {(message: string) => void} say
+ */
+
+const PATIENCE = 1500; // milliseconds before the user is told of a silence
+const RETRY = 10_000; // before a request is taken to be lost
+const WAITING = "Waiting for the kernel. If it has been restarted, run this cell again.";
+
+/** @param {DataView} view */
+function unpackView({ buffer, byteOffset, byteLength }) {
+  return unpack(new Uint8Array(buffer, byteOffset, byteLength).slice().buffer);
+}
+
+/**
+ * @param {{shapes: (number | [Shape["kind"], string, string, number])[], numbers: Float32Array}} news
+ * @param {Shape[]} old
+ * @returns {Shape[]}
+ */
+function wholeShapes({ shapes, numbers }, old) {
+  let end = 0;
+  return shapes.map((shape) => {
+    if (typeof shape === "number") return old[shape];
+    const [kind, color, text, count] = shape;
+    end += count;
+    return { kind, color, text, numbers: numbers.subarray(end - count, end) };
+  });
+}
+
+export class Link {
+  /** @type {Frame | null} */
+  frame = null;
+  #model;
+  #listener;
+  #view = Math.random().toString(36).slice(2);
+  /** @type {Input[]} */
+  #events = [];
+  #wanted = false;
+  #inSight = false;
+  /** @type {{mayStartTake: boolean} | null} */
+  #underWay = null;
+  #timer = 0;
+  #animation = 0;
+
+  /**
+   * @param {Model} model
+   * @param {Listener} listener
+   */
+  constructor(model, listener) {
+    this.#model = model;
+    this.#listener = listener;
+    model.on("msg:custom", this.#receive);
+  }
+
+  /** @param {boolean} inSight Out of sight, a view asks for no frames. */
+  setInSight(inSight) {
+    this.#inSight = inSight;
+    this.ask();
+  }
+
+  /**
+   * A move replaces the one before it, unless they may be part of a take.
+   * @param {Input} event
+   */
+  tell(event) {
+    const mayBeRecorded = this.frame?.recording || this.#underWay?.mayStartTake || this.#mayStartTake();
+    if (event.kind === "move" && !mayBeRecorded && this.#events.at(-1)?.kind === "move") this.#events.pop();
+    this.#events.push(event);
+    this.ask();
+  }
+
+  ask() {
+    this.#wanted = true;
+    if (this.#underWay || this.#animation || !(this.#inSight || this.#events.length)) return;
+    this.#animation = requestAnimationFrame(() => this.#request());
+  }
+
+  close() {
+    clearTimeout(this.#timer);
+    cancelAnimationFrame(this.#animation);
+    this.#model.off("msg:custom", this.#receive);
+    this.#model.send({ view: this.#view, closed: true });
+  }
+
+  #mayStartTake() {
+    return this.#events.some(({ kind }) => kind === "key" || kind === "press");
+  }
+
+  #request() {
+    this.#underWay = { mayStartTake: this.#mayStartTake() };
+    this.#wanted = false;
+    this.#animation = 0;
+    this.#after(PATIENCE, () => {
+      this.#listener.say(WAITING);
+      this.#after(RETRY, () => {
+        this.#underWay = null;
+        if (this.#wanted) this.ask();
+      });
+    });
+    this.#model.send({
+      view: this.#view,
+      time: performance.now() / 1000,
+      size: this.#listener.size(),
+      events: this.#events.splice(0),
+      held: this.frame?.serial ?? 0,
+      needsMesh: !this.frame,
+    });
+  }
+
+  /** @type {(content: {view: string, kind: string, message: string}, buffers: DataView[]) => void} */
+  #receive = ({ view, kind, message }, [packedFrame, packedMesh]) => {
+    if (view !== this.#view) return;
+    if (kind === "edited") return this.ask();
+    clearTimeout(this.#timer);
+    this.#underWay = null;
+    this.#listener.say(kind === "error" ? message : "");
+    if (packedMesh && !this.frame) this.#listener.setMesh(unpackView(packedMesh));
+    if (packedFrame) this.#adopt(unpackView(packedFrame));
+    if (this.#wanted) this.ask();
+  };
+
+  /** @param {any} news */
+  #adopt(news) {
+    /** @type {Frame} */
+    const frame = { ...news, shapes: wholeShapes(news, this.frame?.shapes ?? []) };
+    this.frame = frame;
+    this.#listener.show(frame);
+    if (frame.wake === 0) this.#wanted = true;
+    else if (frame.wake) this.#after(1000 * frame.wake, () => this.ask());
+  }
+
+  /**
+   * @param {number} milliseconds
+   * @param {() => void} action
+   */
+  #after(milliseconds, action) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(action, milliseconds);
+  }
+}

@@ -1,0 +1,81 @@
+"""An editor whose window is in a browser: events come in batches, and each is answered with one frame."""
+
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from morphpose._arrays import U8
+from morphpose._editor.editor import Editor, Frame
+from morphpose._editor.events import Event
+from morphpose._editor.session import Mode
+from morphpose._editor.shapes import Box, Line, Shape
+from morphpose._rendering.gpu import pose_numbers
+from morphpose._space import PoseSpace
+from morphpose._web.packing import Packable, packable_view
+
+Drawn = tuple[str, str, str, tuple[float, ...]]  # a shape's kind, colour, text and numbers
+
+
+class RemoteEditor:
+    """A frame leaves out what the last one had, unless the browser never got that."""
+
+    def __init__(self, space: PoseSpace, size: tuple[int, int]) -> None:
+        self.editor = Editor(space, size)
+        self._serial = 0
+        self._shapes: dict[Drawn, int] = {}
+        self._field: U8 | None = None
+
+    def resize(self, width: float, height: float) -> None:
+        pad = self.editor.session.pad
+        if (width, height) != (pad.width, pad.height):
+            self.editor.handle(Event("resize", 0, width, height))
+
+    def handle(self, events: Sequence[Event]) -> None:
+        """A move that another follows is stale, except to a take."""
+        for event, following in zip_longest(events, events[1:]):
+            stale = event.kind == "move" and following and following.kind == "move"
+            if not stale or self.editor.session.recorder:
+                self.editor.handle(event)
+
+    def frame(self, time: float, held: int) -> Packable:
+        """A `Frame` of browser/link.js, for a browser that holds the one whose serial is `held`."""
+        if held != self._serial:
+            self._shapes, self._field = {}, None
+        frame, session = self.editor.frame(time), self.editor.session
+        self._serial += 1
+        return {
+            "serial": self._serial,
+            "pose": pose_numbers(session.model, frame.pose),
+            "view": packable_view(frame.view),
+            "shading": frame.shading,
+            "highlight": frame.highlight,
+            "wake": frame.wake,
+            "blending": session.mode is Mode.VIEW and len(session.space) > 1,
+            "recording": session.mode is Mode.RECORD,
+            **self._new_shapes(frame.shapes),
+            **self._new_field(frame),
+        }
+
+    def _new_shapes(self, shapes: Iterable[Shape]) -> Packable:
+        """A shape that the last frame had is only its index there."""
+        drawn = [_drawn(shape) for shape in shapes]
+        old, self._shapes = self._shapes, {shape: index for index, shape in enumerate(drawn)}
+        return {
+            "shapes": [old.get(shape, (*shape[:3], len(shape[3]))) for shape in drawn],
+            "numbers": np.array([n for shape in drawn if shape not in old for n in shape[3]], np.float32),
+        }
+
+    def _new_field(self, frame: Frame) -> Packable:
+        old, self._field = self._field, frame.field
+        if frame.field is None:
+            return {"field": None}
+        return {} if frame.field is old else {"field": {"width": frame.field.shape[1], "pixels": frame.field}}
+
+
+def _drawn(shape: Shape) -> Drawn:
+    if isinstance(shape, Box):
+        return "box", shape.color, "", (*shape[:4], shape.radius, shape.stroke)
+    if isinstance(shape, Line):
+        return "line", shape.color, "", (shape.width, *shape.points.ravel().tolist())
+    return "text", shape.color, shape.text, (shape.x, shape.y, shape.width, shape.size)

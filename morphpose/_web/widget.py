@@ -1,0 +1,38 @@
+"""The notebook's front door."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from morphpose._model import Model
+from morphpose._space import PoseSpace
+
+if TYPE_CHECKING:
+    from morphpose._web.notebook import Widget
+
+
+def widget(model_or_space: Model | PoseSpace, *, size: Sequence[int] = (800, 520)) -> Widget:
+    """The editor in a notebook's cell: pose, record and play, on a local kernel or a remote one.
+
+    A space, whose pad must be 2D, is edited in place, and edits made in Python show at once; for a model, a
+    new space is made. Either way it is the result's `space`. Needs the extra `notebook`.
+
+    size: the width and height in pixels. It is narrower where the cell is.
+
+    >>> import morphpose as mp
+    >>> editor = widget(mp.samples.character())
+    >>> editor.space.add((0, 0), editor.space.model.rest, name="idle")
+    'idle'
+    """
+    if not find_spec("anywidget"):
+        raise ModuleNotFoundError(
+            'the widget needs anywidget: pip install "morphpose[notebook]", then reload the notebook\'s page',
+            name="anywidget",
+        )
+    from morphpose._editor.editor import space_to_edit
+    from morphpose._rendering.settings import checked_size
+    from morphpose._web.notebook import Widget
+
+    return Widget(space_to_edit(model_or_space), checked_size(size))
