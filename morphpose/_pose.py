@@ -221,11 +221,14 @@ def check_pose(pose: object, rig: Rig | None) -> None:
 
 
 def _normalised(quaternions: F64) -> F64:
-    lengths = np.linalg.norm(quaternions, axis=-1, keepdims=True)
-    if not lengths.all():
+    largest = abs(quaternions).max(axis=-1, keepdims=True, initial=0)
+    if not largest.all():
         raise ValueError("rotation holds a quaternion of length 0")
+    # Squares of extreme numbers would overflow or vanish.
+    scaled = quaternions / np.where((largest > 1e-100) & (largest < 1e100), 1.0, largest)
+    lengths = np.linalg.norm(scaled, axis=-1, keepdims=True)
     # Unit quaternions keep their every bit, so that poses survive saving and pickling exactly.
-    return quaternions / np.where(abs(lengths - 1) < 1e-14, 1.0, lengths)
+    return scaled / np.where(abs(lengths - 1) < 1e-14, 1.0, lengths)
 
 
 def _replaced(current: tuple[F64, ...], given: tuple[ArrayLike | None, ...]) -> list[F64]:

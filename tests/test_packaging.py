@@ -31,7 +31,9 @@ def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("repository")
     run("git", "init", folder)
     run("git", f"--git-dir={folder}/.git", f"--work-tree={ROOT}", "add", "--all", cwd=ROOT)
-    run("git", "-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "Test", cwd=folder)
+    run(
+        "git", "-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "Test", cwd=folder
+    )
     run("git", "checkout", ".", cwd=folder)
     return folder
 
@@ -60,6 +62,8 @@ def test_an_installed_copy_records_the_demo(kind, request, repository, tmp_path)
     # The dependencies are borrowed from this environment, whose own morphpose stays out of reach.
     (packages,) = tmp_path.glob("env/lib/python*/site-packages")
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    assert run(python, "-c", "import morphpose; print(morphpose.__file__)", cwd=tmp_path).startswith(str(packages))
+    assert run(python, "-c", "import morphpose; print(morphpose.__file__)", cwd=tmp_path).startswith(
+        str(packages)
+    )
     run(tmp_path / "env/bin/morphpose", "demo", "--size", "64x64", "-o", "demo.mp4", cwd=tmp_path)
     assert (tmp_path / "demo.mp4").read_bytes()[4:8] == b"ftyp"

@@ -119,3 +119,9 @@ def test_pickling_is_exact(rng):
 def test_bad_arrays_are_refused(changes, message):
     with pytest.raises(ValueError, match=message):
         mp.Pose(RIG).replace(**changes)
+
+
+@pytest.mark.parametrize("size", [1e-320, 1e-200, 1e200, 1e307])
+def test_a_quaternion_of_any_length_is_made_unit(size):
+    pose = mp.Pose(mp.Rig(["root"], [-1]), rotation=[(size, 0, 0, -size)])
+    np.testing.assert_allclose(pose.rotation, [(0.5**0.5, 0, 0, -(0.5**0.5))])

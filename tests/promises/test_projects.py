@@ -1,0 +1,69 @@
+"""A project saved by one release opens, whole, in every later one. The files in version*/ never change."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import morphpose as mp
+from morphpose._formats.project.common import VERSION
+from morphpose.testing import assert_frame_matches
+
+HERE = Path(__file__).parent
+PROJECTS = sorted(HERE.glob("version*/*.project.json"))
+SCHEMES = json.loads((HERE / "version1/schemes.json").read_text())
+
+
+def facts(space):
+    model, middle = space.model, space(space.sites.mean(axis=0))
+    exact = {
+        "keys": [space.names, space.sites.tolist()],
+        "poses": [
+            getattr(space.poses, name).tolist() for name in ("translation", "rotation", "scale", "morphs")
+        ],
+        "takes": {
+            name: [take.times.tolist(), take.points.tolist(), take.loop] for name, take in space.takes.items()
+        },
+        "rig": [model.rig.names, model.rig.parents.tolist(), model.rig.morph_names],
+        "model": [model.up, model.meters_per_unit, model.faces.tolist(), list(model.clips)],
+        "rotation": space.rotation,
+    }
+    poses = [middle, *(clip(clip.start + 0.4 * clip.duration) for clip in model.clips.values())]
+    return {
+        "exact": json.loads(json.dumps(exact)),
+        "scheme": asdict(space.scheme),
+        "camera": json.loads(json.dumps(asdict(space.camera))),
+        "vertices": model.vertices(mp.Pose.stack(poses)).tolist(),
+        "normals": model.normals(middle).tolist(),
+    }
+
+
+def picture(space):
+    return mp.render(space.model, size=(96, 96), shading="unlit", camera=space.camera)
+
+
+def test_every_version_has_projects():
+    assert {path.parent.name for path in PROJECTS} == {f"version{number + 1}" for number in range(VERSION)}
+
+
+@pytest.mark.parametrize("path", PROJECTS, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_released_project_opens_whole(path):
+    space, stem = mp.load_project(path), path.name.removesuffix(".project.json")
+    found, saved = facts(space), json.loads(path.with_name(f"{stem}.facts.json").read_text())
+    assert found["exact"] == saved["exact"]
+    for name in ("scheme", "camera"):
+        assert found[name].items() >= saved[name].items()
+    for name in ("vertices", "normals"):
+        np.testing.assert_allclose(found[name], saved[name], atol=1e-4)
+    assert_frame_matches(picture(space), path.with_name(f"{stem}.png"), share=0.01, update=False)
+
+
+@pytest.mark.parametrize("name", SCHEMES)
+def test_each_released_scheme_opens(name, tmp_path):
+    project = json.loads((HERE / "version1/linked.project.json").read_text("utf-8"))
+    for file in (project["model"], *project["model"]["targets"]):
+        file["path"] = str(HERE / "version1" / file["path"])
+    (tmp_path / "project.json").write_text(json.dumps({**project, "scheme": SCHEMES[name]}))
+    assert mp.load_project(tmp_path / "project.json").scheme == mp.schemes.get(name)
