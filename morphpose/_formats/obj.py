@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from morphpose import _core
-from morphpose._arrays import F32, I32
+from morphpose._arrays import F32, F64, I32
 from morphpose._formats.mtl import Definition, read_libraries
 from morphpose._formats.parsed import Parsed
 from morphpose._formats.source import Source
-from morphpose._formats.textures import WHITE, MappedMaterials
+from morphpose._formats.textures import FLIP_V, WHITE, MappedMaterials, placed_uvs
 from morphpose._materials import Material
 from morphpose._names import listed
 from morphpose._parts import Attribute, Part, Smoothing
@@ -35,6 +35,7 @@ def read(source: Source) -> Scene:
     parsed = Parsed(source, _core.parse_obj)
     names, face_materials = _by_face(*_runs(parsed, Setting.MATERIAL))
     materials, definitions = _materials(parsed, names)
+    uvs = _attribute(parsed["uvs"], parsed["uv_faces"])
     whole = Part(
         UNNAMED,
         0,
@@ -43,7 +44,7 @@ def read(source: Source) -> Scene:
         face_materials,
         _attribute(parsed["normals"], parsed["normal_faces"]),
         _smoothing(parsed),
-        _placed(_attribute(parsed["uvs"], parsed["uv_faces"]), definitions, face_materials),
+        uvs and placed_uvs(uvs, dict(enumerate(map(_placing, definitions))), face_materials),
         _colors(parsed["colors"], parsed["faces"]),
     )
     has_objects = (parsed["statements"]["setting"] == Setting.OBJECT).any()
@@ -102,23 +103,11 @@ def _attribute(values: F32, corners: I32) -> Attribute | None:
     return Attribute(values, corners)
 
 
-def _placed(uvs: Attribute | None, definitions: list[Definition], materials: I32) -> Attribute | None:
-    """`uvs` from the top left, with the scale and offset of each face's map applied."""
-    if uvs is None:
-        return None
-    maps = [given.diffuse_map if given.diffuse_map.path else given.opacity_map for given in definitions]
-    placings = np.array([(own.scale, own.offset) for own in maps]) * (1, -1) + [(0, 0), (0, 1)]
-    values, corners = uvs.values, uvs.corners
-    if (placings == placings[0]).all():
-        scale, offset = placings[0]
-    else:
-        values, corners = values[corners], np.arange(corners.size, dtype=np.int32).reshape(-1, 3)
-        scale, offset = placings[materials, None, 0], placings[materials, None, 1]
-    with np.errstate(over="ignore", invalid="ignore"):
-        values *= scale
-        values += offset
-    values[~np.isfinite(values)] = 0
-    return Attribute(values.reshape(-1, 2), corners)
+def _placing(given: Definition) -> F64:
+    """From the file's UVs to the texture's, with the scale and offset of the material's map."""
+    own = given.diffuse_map if given.diffuse_map.path else given.opacity_map
+    placing: F64 = FLIP_V @ [(own.scale[0], 0, own.offset[0]), (0, own.scale[1], own.offset[1]), (0, 0, 1)]
+    return placing
 
 
 def _colors(colors: F32, faces: I32) -> Attribute | None:

@@ -6,12 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._arrays import F32, F64
 from morphpose._files import readable_size
 from morphpose._formats.source import Source
-
-# Few enough that BLAS wakes no threads, which take longer to start than such thin rows take to multiply.
-BLOCK_ROWS = 4096
 
 
 class Parsed:
@@ -32,15 +28,7 @@ class Parsed:
         return self.source.decode(self._text[span[0] : span[1]].tobytes())
 
     def strings(self, spans: NDArray[Any]) -> list[str]:
-        return [self.string(span) for span in spans.tolist()]
-
-
-def transform_rows(rows: F32, linear: F64, shift: F64 | float = 0.0) -> F32:
-    """Multiply each row of a table by a matrix for column vectors, and shift it; in place."""
-    for start in range(0, len(rows), BLOCK_ROWS):
-        block = rows[start : start + BLOCK_ROWS]
-        block[:] = block @ linear.T + shift
-    return rows
+        return [self.string(span) if span[1] > span[0] else "" for span in spans.tolist()]
 
 
 def _whole_text(source: Source) -> memoryview:

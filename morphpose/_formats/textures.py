@@ -1,15 +1,21 @@
-"""Materials as ASE and MTL describe them: a diffuse colour, a diffuse map and an opacity map."""
+"""Materials as ASE and MTL describe them: a colour, a diffuse map, an opacity map, and where those lie."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from morphpose import _core
+from morphpose._arrays import F64, I32
 from morphpose._formats.source import Source
 from morphpose._materials import AlphaMode, Material, Texture, alpha_mode_for
+from morphpose._parts import Attribute
 
 WHITE = (1.0, 1.0, 1.0)
+
+# From UVs that start at the bottom left to those that start at the top left.
+FLIP_V = np.array([[1.0, 0, 0], [0, -1, 1]])
 
 # Beside a map, a colour darker than this is a placeholder that the modelling program never showed.
 DARK = 0.2
@@ -51,6 +57,22 @@ class MappedMaterials:
         texture = self._masked(texture, mask) if mask else texture
         mode = "blend" if alpha < 1 else self._alpha_mode(texture)
         return Material(name, (red, green, blue, alpha), texture, mode, missing_texture=missing or None)
+
+
+def placed_uvs(uvs: Attribute, placings: Mapping[int, F64], materials: I32) -> Attribute:
+    """`uvs`, each face's through the matrix (2, 3) that `placings` has for its material."""
+    first, *others = placings.values()
+    if all(np.array_equal(first, other) for other in others):
+        values, corners = _core.transform_rows(uvs.values, first), uvs.corners
+    else:
+        used = sorted(placings)
+        own = np.array([placings[material] for material in used])[np.searchsorted(used, materials)]
+        with np.errstate(over="ignore", invalid="ignore"):
+            moved = uvs.values[uvs.corners] @ own[..., :2].swapaxes(1, 2) + own[:, None, :, 2]
+            values = moved.reshape(-1, 2).astype(np.float32)
+        corners = np.arange(uvs.corners.size, dtype=np.int32).reshape(-1, 3)
+    values[~np.isfinite(values)] = 0
+    return Attribute(values, corners)
 
 
 def _alpha_mode(texture: Texture | None) -> AlphaMode:

@@ -118,38 +118,48 @@ static void read_statement(mp_ase_reader *reader, const mp_ase_keyword *keyword)
     }
 }
 
-/* Digits, letters and the underscore lie in this range, and nothing that ends a word does. */
-static bool is_plain(char letter) {
-    return letter >= '0' && letter <= 'z';
+static bool is_next(const mp_text *text, mp_ase_guess guess, unsigned kind) {
+    return guess.keyword && (guess.keyword->within & kind) && (size_t)(text->end - text->at) > guess.length &&
+           mp_is_space(text->at[guess.length]) && !memcmp(text->at, guess.keyword->name, guess.length);
+}
+
+static size_t keyword_length(const mp_text *text) {
+    const char *stop = text->at + 1;
+    while (!mp_ase_ends_word(stop, text->end) && *stop != '"') {
+        stop++;
+    }
+    return (size_t)(stop - text->at);
+}
+
+/* A stray setting does no harm, but a stray block or row means that the braces don't pair up. */
+static void check_stray(mp_ase_reader *reader, const char *word, size_t length) {
+    const mp_ase_keyword *keyword = find_keyword(word, length, ~0U);
+    if (keyword && (keyword->opens || (keyword->within & (MP_ASE_IN_LIST | MP_ASE_IN_TRACK)))) {
+        fail_misplaced(reader, keyword);
+    } else if (reader->text.at == reader->text.end && reader->depth == 0) {
+        mp_text_fail(&reader->text, MP_BAD_FORMAT, "the file is cut off in the middle of a keyword");
+    }
 }
 
 /* Returns whether the keyword is a known one. */
 static bool read_keyword(mp_ase_reader *reader) {
     mp_text *text = &reader->text;
-    const char *word = text->at, *stop = word + 1;
-    while (stop < text->end && (is_plain(*stop) || (!mp_ase_ends_word(stop, text->end) && *stop != '"'))) {
-        stop++;
-    }
-    text->at = stop;
-    reader->word = mp_text_span_of(text, word, stop);
-    size_t length = (size_t)(stop - word);
+    const char *word = text->at;
     unsigned kind = reader->blocks[reader->depth].kind;
-    if (kind == MP_ASE_IN_UNKNOWN) {
-        return false;
+    mp_ase_guess *guess = &reader->guesses[reader->next_guess];
+    reader->next_guess = reader->next_guess == MP_ASE_PERIOD - 1 ? 0 : reader->next_guess + 1;
+    if (!is_next(text, *guess, kind)) {
+        guess->length = keyword_length(text);
+        guess->keyword = kind == MP_ASE_IN_UNKNOWN ? NULL : find_keyword(word, guess->length, kind);
     }
-    const mp_ase_keyword *keyword = find_keyword(word, length, kind);
-    if (keyword) {
-        read_statement(reader, keyword);
-        return true;
+    text->at += guess->length;
+    reader->word = mp_text_span_of(text, word, text->at);
+    if (guess->keyword) {
+        read_statement(reader, guess->keyword);
+    } else if (kind != MP_ASE_IN_UNKNOWN) {
+        check_stray(reader, word, guess->length);
     }
-    /* A stray setting does no harm, but a stray block or row means that the braces don't pair up. */
-    keyword = find_keyword(word, length, ~0U);
-    if (keyword && (keyword->opens || (keyword->within & (MP_ASE_IN_LIST | MP_ASE_IN_TRACK)))) {
-        fail_misplaced(reader, keyword);
-    } else if (stop == text->end && reader->depth == 0) {
-        mp_text_fail(text, MP_BAD_FORMAT, "the file is cut off in the middle of a keyword");
-    }
-    return false;
+    return guess->keyword != NULL;
 }
 
 /* Passes words that nothing asked for, up to whatever might start something else. */

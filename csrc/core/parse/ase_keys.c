@@ -65,11 +65,11 @@ static void chain_rotation(double *result, const double *turn, const double *bef
     mp_vec3 sum = mp_vec3_add(mp_vec3_scale(earlier, w), mp_vec3_scale(axis, before[3]));
     sum = mp_vec3_add(sum, mp_vec3_cross(axis, earlier));
     w = w * before[3] - mp_vec3_dot(axis, earlier);
-    double norm = sqrt(mp_vec3_dot(sum, sum) + w * w);
-    result[0] = sum.x / norm;
-    result[1] = sum.y / norm;
-    result[2] = sum.z / norm;
-    result[3] = w / norm;
+    double shrink = 1 / sqrt(mp_vec3_dot(sum, sum) + w * w);
+    result[0] = sum.x * shrink;
+    result[1] = sum.y * shrink;
+    result[2] = sum.z * shrink;
+    result[3] = w * shrink;
 }
 
 static void read_key(mp_ase_reader *reader, size_t detail) {

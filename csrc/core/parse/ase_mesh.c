@@ -57,7 +57,7 @@ static bool within_limit(mp_ase_reader *reader, mp_ase_list list, int64_t count)
     return count <= limit;
 }
 
-static int64_t read_index(mp_ase_reader *reader) {
+static inline int64_t read_index(mp_ase_reader *reader) {
     int64_t index = mp_ase_integer(reader);
     if (index < 0) {
         mp_text_fail(&reader->text, MP_BAD_FORMAT, "%s holds the negative number %" PRId64,
@@ -72,22 +72,24 @@ static void read_count(mp_ase_reader *reader, size_t list) {
 }
 
 /* The mesh's row `index` of a list, which grows to hold it. NULL on failure. */
-static void *row_at(mp_ase_reader *reader, mp_ase_list list, int64_t index) {
+static inline void *row_at(mp_ase_reader *reader, mp_ase_list list, int64_t index) {
     mp_table *table = &reader->ase->lists[list];
     size_t row_bytes = LISTS[list].row_bytes;
-    int64_t missing = index + 1 - mp_ase_row_count(reader, list);
-    if (missing > 0) {
-        void *rows = mp_text_add(&reader->text, table, (size_t)missing, row_bytes);
+    int64_t skipped = index - mp_ase_row_count(reader, list);
+    if (skipped >= 0) {
+        void *rows = mp_text_add(&reader->text, table, (size_t)skipped + 1, row_bytes);
         if (!rows) {
             return NULL;
         }
-        memset(rows, UNSET, (size_t)missing * row_bytes);
+        if (skipped) {
+            memset(rows, UNSET, (size_t)skipped * row_bytes);
+        }
     }
     return (char *)table->rows + (size_t)(mp_ase_current_mesh(reader)->starts[list] + index) * row_bytes;
 }
 
-/* The same for a row that the file numbers, and which must be new. */
-static void *new_row(mp_ase_reader *reader, mp_ase_list list, int64_t index) {
+/* The same for a row that the file numbers, which must be new, and which the caller must fill. */
+static inline void *new_row(mp_ase_reader *reader, mp_ase_list list, int64_t index) {
     mp_text *text = &reader->text;
     int64_t given = reader->mesh.given[list]++;
     if (index - given > (text->end - text->at) / SHORTEST_ROW_TEXT) {
@@ -95,8 +97,9 @@ static void *new_row(mp_ase_reader *reader, mp_ase_list list, int64_t index) {
                      reader->keyword->name, index);
         return NULL;
     }
+    bool goes_back = index < mp_ase_row_count(reader, list);
     uint8_t *row = within_limit(reader, list, index + 1) ? row_at(reader, list, index) : NULL;
-    if (row && (row[0] & row[1] & row[2] & row[3]) != UNSET) {
+    if (goes_back && row && (row[0] & row[1] & row[2] & row[3]) != UNSET) {
         mp_text_fail(text, MP_BAD_FORMAT, "%s %" PRId64 " is given twice", reader->keyword->name, index);
     }
     return row;
@@ -299,7 +302,6 @@ static void close_mesh(mp_ase_reader *reader) {
 #define LIST(name)                                                                                           \
     { name, MP_ASE_IN_MESH, NULL, 0, MP_ASE_IN_LIST, NULL }
 
-/* The commonest come first, since the search is in order. */
 const mp_ase_keyword mp_ase_mesh_keywords[] = {
     ROW("*MESH_VERTEXNORMAL", read_vertex_normal, 0),
     ROW("*MESH_FACE", read_corners, MP_ASE_FACES),

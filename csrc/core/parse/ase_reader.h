@@ -55,6 +55,14 @@ typedef struct {
     bool normals_by_vertex;            /* some don't come in threes after a face's */
 } mp_ase_mesh_state;
 
+/* Lists repeat every 1, 3 or 4 keywords, so the one from 12 before is nearly always the next. */
+enum { MP_ASE_PERIOD = 12 };
+
+typedef struct {
+    const mp_ase_keyword *keyword;
+    size_t length; /* of its name */
+} mp_ase_guess;
+
 struct mp_ase_reader {
     mp_text text;
     mp_ase *ase;
@@ -62,6 +70,8 @@ struct mp_ase_reader {
     mp_text_span word;                       /* the latest keyword, known or not */
     mp_ase_block blocks[MP_MAX_NESTING + 1]; /* the file itself comes first */
     size_t depth;
+    mp_ase_guess guesses[MP_ASE_PERIOD];
+    size_t next_guess;
     bool skip_block; /* set by a keyword that doesn't want its own block after all */
 
     int64_t version;

@@ -1,5 +1,6 @@
 #include "python/core/module.h"
 
+#include "core/parse/affine.h"
 #include "core/parse/ase.h"
 #include "core/parse/obj.h"
 #include "core/parse/tga.h"
@@ -146,9 +147,32 @@ static PyObject *decode_tga(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
+static PyObject *transform_rows(PyObject *module, PyObject *arguments) {
+    PyObject *rows_arg, *matrix_arg;
+    if (!PyArg_ParseTuple(arguments, "OO", &rows_arg, &matrix_arg)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    const float *rows = mpy_input(&call, rows_arg, "rows", NPY_FLOAT32, "NW");
+    size_t count = mpy_size(&call, 'N'), width = mpy_size(&call, 'W');
+    mpy_require(&call, width == 2 || width == 3, "rows must have 2 or 3 columns");
+    const double *matrix = mpy_input(&call, matrix_arg, "matrix", NPY_FLOAT64, width == 2 ? "23" : "34");
+    float *result = mpy_output(&call, NULL, NPY_FLOAT32, "NW");
+    if (mpy_enter(&call, module)) {
+        if (width == 2) {
+            mp_transform_rows(result, rows, count, 2, matrix);
+        } else {
+            mp_transform_rows(result, rows, count, 3, matrix);
+        }
+        mpy_leave(&call, MP_OK);
+    }
+    return mpy_finish(&call);
+}
+
 PyMethodDef mpy_parse_methods[] = {
     {"parse_ase", parse_ase, METH_O, "parse_ase(text, /)\n--\n\n"},
     {"parse_obj", parse_obj, METH_O, "parse_obj(text, /)\n--\n\n"},
+    {"transform_rows", transform_rows, METH_VARARGS, "transform_rows(rows, matrix, /)\n--\n\n"},
     {"decode_tga", decode_tga, METH_VARARGS, "decode_tga(content, /)\n--\n\n"},
     {0},
 };

@@ -6,13 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from morphpose._arrays import F64, I32, U32
-from morphpose._formats.parsed import Parsed, transform_rows
-from morphpose._formats.textures import WHITE, MappedMaterials
+from morphpose._formats.parsed import Parsed
+from morphpose._formats.textures import FLIP_V, WHITE, MappedMaterials
 from morphpose._materials import Material
-from morphpose._parts import Attribute
-
-# From UVs that start at the bottom left to those that start at the top left.
-FLIP_V = np.array([[1.0, 0, 0], [0, -1, 1]])
 
 
 class Look(NamedTuple):
@@ -36,32 +32,23 @@ class Palette:
             siblings = self._members.setdefault(owner, {})
             siblings[number if 0 <= number < 2**31 and number not in siblings else len(siblings)] = record
 
-    def of_faces(self, number: int, ids: U32, wire_color: tuple[float, ...], look: Look) -> I32:
-        """The material of each face of an object, from its *MATERIAL_REF and the faces' *MESH_MTLID."""
+    def of_faces(
+        self, number: int, ids: U32, wire_color: tuple[float, ...], look: Look
+    ) -> tuple[I32, dict[int, F64]]:
+        """The material of each face, from *MATERIAL_REF and *MESH_MTLID, and how each one places its map."""
         record = self._members.get(-1, {}).get(number)
-        if record is None:
-            if number >= 0:
-                self._parsed.source.warn(f"*MATERIAL_REF {number} names no material in the file")
-            return np.full(len(ids), self._plain(WHITE if look.painted else wire_color), np.int32)
-        if record not in self._members:
-            return np.full(len(ids), self._listed(record, look), np.int32)
-        distinct, places = np.unique(ids, return_inverse=True)
-        materials = [self._listed(self._leaf(record, face_id), look) for face_id in distinct.tolist()]
-        return np.array(materials, np.int32)[places]
-
-    def placed(self, uvs: Attribute, materials: I32) -> Attribute:
-        """`uvs` from the top left, with the offset, tiling and angle of each face's map applied."""
-        used = np.flatnonzero(np.bincount(materials)) if materials.min() != materials.max() else materials[:1]
-        placings = np.array([self._placings[material] for material in used])
-        if (placings == placings[0]).all():
-            values, corners = transform_rows(uvs.values, placings[0, :, :2], placings[0, :, 2]), uvs.corners
-        else:
-            own = placings[np.searchsorted(used, materials)]
-            values = uvs.values[uvs.corners] @ own[:, :, :2].swapaxes(1, 2) + own[:, None, :, 2]
-            corners = np.arange(uvs.corners.size, dtype=np.int32).reshape(-1, 3)
-        values = values.reshape(-1, 2).astype(np.float32, copy=False)
-        values[~np.isfinite(values)] = 0
-        return Attribute(values, corners)
+        if record in self._members:
+            distinct, places = np.unique(ids, return_inverse=True)
+            used = [self._listed(self._leaf(record, face_id), look) for face_id in distinct.tolist()]
+            return np.array(used, np.int32)[places], {material: self._placings[material] for material in used}
+        if record is None and number >= 0:
+            self._parsed.source.warn(f"*MATERIAL_REF {number} names no material in the file")
+        only = (
+            self._plain(WHITE if look.painted else wire_color)
+            if record is None
+            else self._listed(record, look)
+        )
+        return np.full(len(ids), only, np.int32), {only: self._placings[only]}
 
     def _leaf(self, record: int, face_id: int) -> int:
         while members := self._members.get(record):

@@ -1,15 +1,18 @@
 """Each *MESH as a part, in the frame of its node."""
 
 from collections.abc import Iterator
+from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpose import _core
 from morphpose._arrays import F32, F64, I32, U32
 from morphpose._formats.ase.materials import Look, Palette
 from morphpose._formats.ase.nodes import Nodes
-from morphpose._formats.parsed import Parsed, transform_rows
+from morphpose._formats.parsed import Parsed
+from morphpose._formats.textures import placed_uvs
 from morphpose._parts import Attribute, Part, Smoothing
 
 
@@ -32,12 +35,13 @@ def read_parts(parsed: Parsed, nodes: Nodes, palette: Palette) -> list[Part]:
     lists = [parsed[name] for name in Mesh._fields]
     to_local = np.linalg.inv(nodes.world)
     # Normals are written in the object's frame, and go to the node's by the inverse transpose.
-    to_normals = np.linalg.solve(nodes.written[:, :3, :3], nodes.world[:, :3, :3]).swapaxes(1, 2)
+    to_normals = np.zeros((len(to_local), 3, 4))
+    to_normals[..., :3] = np.linalg.solve(nodes.written[:, :3, :3], nodes.world[:, :3, :3]).swapaxes(1, 2)
     mirrored = np.linalg.det(nodes.world) < 0
     numbers, wire_colors = parsed["objects"]["material"].tolist(), parsed["objects"]["color"].tolist()
     parts = []
     for owner, starts, stops in _base_meshes(parsed):
-        mesh = Mesh._make(rows[start:stop] for rows, start, stop in zip(lists, starts, stops, strict=True))
+        mesh = Mesh._make(map(getitem, lists, map(slice, starts, stops)))
         if not len(mesh.positions):
             continue
         node = nodes.of_object[owner]
@@ -45,17 +49,19 @@ def read_parts(parsed: Parsed, nodes: Nodes, palette: Palette) -> list[Part]:
             _reverse_winding(mesh.faces, mesh.uv_faces, mesh.color_faces, mesh.normal_faces)
         has_uvs, colors = len(mesh.uv_faces) > 0, _colors(mesh)
         look = Look(has_uvs, painted=colors is not None)
-        materials = palette.of_faces(numbers[owner], mesh.face_traits[:, 1], tuple(wire_colors[owner]), look)
+        materials, placings = palette.of_faces(
+            numbers[owner], mesh.face_traits[:, 1], tuple(wire_colors[owner]), look
+        )
         parts.append(
             Part(
                 nodes.rig.names[node],
                 node,
-                transform_rows(mesh.positions.copy(), to_local[node, :3, :3], to_local[node, :3, 3]),
+                _core.transform_rows(mesh.positions, to_local[node, :3]),
                 mesh.faces,
                 materials,
                 _normals(mesh, to_normals[node]),
                 Smoothing(mesh.face_traits[:, 0].copy(), masks=True),
-                palette.placed(Attribute(mesh.uvs, mesh.uv_faces), materials) if has_uvs else None,
+                placed_uvs(Attribute(mesh.uvs, mesh.uv_faces), placings, materials) if has_uvs else None,
                 colors,
             )
         )
@@ -77,9 +83,9 @@ def _reverse_winding(*corner_lists: NDArray[Any]) -> None:
 
 
 def _normals(mesh: Mesh, matrix: F64) -> Attribute | None:
-    return (
-        Attribute(transform_rows(mesh.normals, matrix), mesh.normal_faces) if len(mesh.normal_faces) else None
-    )
+    if not len(mesh.normal_faces):
+        return None
+    return Attribute(_core.transform_rows(mesh.normals, matrix), mesh.normal_faces)
 
 
 def _colors(mesh: Mesh) -> Attribute | None:

@@ -1,0 +1,23 @@
+/* Taking a file's positions, normals and UVs to another frame. */
+#ifndef MP_AFFINE_H
+#define MP_AFFINE_H
+
+#include <stddef.h>
+
+/* result, rows: (count, width). matrix: (width, width + 1), for column vectors, with the shift last.
+ * Sums are in double precision, and a constant width lets the compiler unroll them. */
+static inline void mp_transform_rows(float *result, const float *rows, size_t count, size_t width,
+                                     const double *matrix) {
+    for (size_t row = 0; row < count; row++, rows += width) {
+        for (size_t axis = 0; axis < width; axis++) {
+            const double *factors = matrix + axis * (width + 1);
+            double sum = factors[width];
+            for (size_t i = 0; i < width; i++) {
+                sum += factors[i] * rows[i];
+            }
+            *result++ = (float)sum;
+        }
+    }
+}
+
+#endif
