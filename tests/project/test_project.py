@@ -104,6 +104,7 @@ def test_custom_methods_are_labels_that_must_be_passed_in_again(saved):
         (lambda d: d.pop("format"), "not a morphpose project"),
         (lambda d: d.pop("keys"), "keys: is missing"),
         (lambda d: d["model"].update(path="gone.obj"), "'gone.obj' was not found"),
+        (lambda d: d["model"].update(path="x" * 300), "was not found"),
         (lambda d: d["model"].update(encoding="klingon"), "klingon"),
         (
             lambda d: d["keys"][1]["nodes"].update(tail={"scale": [1, 1, 1]}),

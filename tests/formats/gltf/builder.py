@@ -7,6 +7,7 @@ import struct
 
 import numpy as np
 from PIL import Image
+from scipy.spatial.transform import Rotation
 
 import morphpose as mp
 
@@ -20,6 +21,30 @@ def png():
     stream = io.BytesIO()
     Image.fromarray(PIXELS).save(stream, "PNG")
     return stream.getvalue()
+
+
+def matrix_of(translation=(0, 0, 0), rotation=(0, 0, 0, 1), scale=(1, 1, 1)):
+    matrix = np.eye(4)
+    matrix[:3] = np.column_stack([Rotation.from_quat(rotation).as_matrix() * scale, translation])
+    return matrix
+
+
+def moved(matrix, points):
+    return np.asarray(points) @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def seen(model, shading="unlit"):
+    """The commonest colour that the model is drawn in, or zeros if none of it can be seen."""
+    pixels = mp.render(model, size=(24, 24), shading=shading, antialias=False, background=None).reshape(-1, 4)
+    colors, counts = np.unique(pixels[pixels[:, 3] > 0], axis=0, return_counts=True)
+    return colors[counts.argmax()] if len(colors) else np.zeros(4)
+
+
+def facts_of(model):
+    """Enough to tell whether two models are the same."""
+    poses = [model.rest, *(clip(0.4) for clip in model.clips.values())]
+    shapes = [model.vertices(pose).tolist() for pose in poses]
+    return model.rig, model.up, model.meters_per_unit, model.warnings, model.faces.tolist(), shapes
 
 
 def data_uri(content):
