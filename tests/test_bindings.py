@@ -9,6 +9,13 @@ import morphpose as mp
 from morphpose import _core
 from morphpose.schemes._catalog import NAMES
 
+ARROW = """<COLLADA version="1.4.1"><library_geometries><geometry id="arrow"><mesh>
+<source id="xyz"><float_array id="numbers" count="15">0 0 0 2 1 0 0 2 0 1 1 0 0 1 0</float_array>
+<technique_common><accessor source="#numbers" count="5" stride="3"/></technique_common></source>
+<vertices id="vertices"><input semantic="POSITION" source="#xyz"/></vertices>
+<polylist count="1"><input semantic="VERTEX" source="#vertices" offset="0"/><vcount>5</vcount><p>0 1 2 4 3</p>
+</polylist></mesh></geometry></library_geometries></COLLADA>"""
+
 
 def spoiled(value):
     """Wrong values that are close enough to `value` to get past the first checks."""
@@ -46,6 +53,8 @@ def use_everything(folder):
     mp.export(mp.samples.pyramid(), folder / "pyramid.obj")
     (folder / "arrow.obj").write_text("v 0 0 0\nv 2 1 0\nv 0 2 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 5 4\n")
     mp.load(folder / "arrow.obj")
+    (folder / "arrow.dae").write_text(ARROW)
+    mp.load(folder / "arrow.dae")
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -2,10 +2,12 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -126,3 +128,43 @@ def test_a_pipe_is_refused_rather_than_waited_for(tmp_path):
     os.mkfifo(tmp_path / "pipe.ase")
     with pytest.raises(mp.FormatError, match="not a regular file"):
         mp.load(tmp_path / "pipe.ase")
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("name", ["crane.ase", "house.obj", "pyramid.dae", "pyramid.glb", "project.json"])
+def test_memory_stays_flat_over_a_thousand_loads(name, tmp_path):
+    """Each round also fails once, on half of the file, since errors have their own ways out."""
+    for source in [
+        *Path(__file__).with_name("formats").glob("data/*.*"),
+        *mp.samples.path("cube.dae").parent.glob("pyr*"),
+    ]:
+        shutil.copy(source, tmp_path)
+    space = mp.PoseSpace(mp.samples.pyramid())
+    space.add((0, 0), space.model.rest)
+    mp.export(space, tmp_path / "pyramid.glb")
+    mp.save_project(space, tmp_path / "project.json")
+    content = (tmp_path / name).read_bytes()
+    (tmp_path / f"cut-{name}").write_bytes(content[: len(content) // 2] + b"\nf 1 2 99\n")
+    script = """
+        import contextlib, gc, resource, sys, warnings, morphpose as mp
+        warnings.simplefilter("ignore")
+        name = sys.argv[1]
+        load = (lambda path: mp.load_project(path).model) if name.endswith("json") else mp.load
+
+        def used_after(rounds):
+            for _ in range(rounds):
+                mp.render(load(name), size=(8, 8), camera=mp.Camera(0, 0, 9, (0, 0, 0)))
+                with contextlib.suppress(mp.FormatError):
+                    load(f"cut-{name}")
+                    sys.exit("half a file was read")
+            gc.collect()
+            return int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize(), sys.getallocatedblocks()
+
+        before, after = used_after(200), used_after(1000)
+        print(after[0] - before[0], after[1] - before[1])
+    """
+    result = python(script, name, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    grown, objects = map(int, result.stdout.split())
+    assert grown < 2_000_000
+    assert objects < 1000
