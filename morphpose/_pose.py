@@ -106,7 +106,9 @@ class Pose:
             quaternion = rotation.as_quat() if hasattr(rotation, "as_quat") else rotation
             turned = multiply(turned, _normalised(finite(quaternion, "rotation", "...", 4)))
         for name, axis, degrees in zip("xyz", np.eye(3), (x, y, z), strict=True):
-            turned = multiply(turned, about_axis(axis, np.radians(finite(degrees, name, "..."))))
+            angles = np.radians(finite(degrees, name, "..."))
+            if angles.ndim or angles:
+                turned = multiply(turned, about_axis(axis, angles))
         return self.replace(rotation=_with_row(self._rotation, index, turned))
 
     def translate(
