@@ -82,17 +82,22 @@ static mp_status convert(uint8_t *pixels, size_t width, size_t height) {
     return MP_OK;
 }
 
-mp_status mp_offscreen_read(const mp_offscreen *target, uint8_t *pixels, mp_error *error) {
+void mp_offscreen_resolve(const mp_offscreen *target) {
     int width = target->width, height = target->height;
-    if (!width) {
-        return mp_fail(error, MP_NO_GRAPHICS, "no frame has been begun");
-    }
     glBindFramebuffer(GL_READ_FRAMEBUFFER, target->drawn);
     if (target->antialias) {
         glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target->resolved);
         glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
         glBindFramebuffer(GL_READ_FRAMEBUFFER, target->resolved);
     }
+}
+
+mp_status mp_offscreen_read(const mp_offscreen *target, uint8_t *pixels, mp_error *error) {
+    int width = target->width, height = target->height;
+    if (!width) {
+        return mp_fail(error, MP_NO_GRAPHICS, "no frame has been begun");
+    }
+    mp_offscreen_resolve(target);
     glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
     mp_status status = mp_gl_check("reading the frame", error);
     return status ? status : convert(pixels, width, height);

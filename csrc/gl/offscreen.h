@@ -19,6 +19,9 @@ typedef struct {
 mp_status mp_offscreen_begin(mp_offscreen *target, int width, int height, bool antialias,
                              const float background[4], mp_error *error);
 
+/* Averages the samples of an anti-aliased frame into `resolved`. Binds the finished frame for reading. */
+void mp_offscreen_resolve(const mp_offscreen *target);
+
 /* pixels: (height, width, 4), top row first, with straight alpha. */
 mp_status mp_offscreen_read(const mp_offscreen *target, uint8_t *pixels, mp_error *error);
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SAMPLES = 4 };
+#include "gl/offscreen.h"
 
 struct mp_window {
     mp_glfw glfw;
@@ -24,8 +24,7 @@ struct mp_window {
     size_t delivered; /* the events that the last wait returned */
     mp_overlay overlay;
 
-    GLuint multisampled, attachments[2]; /* a framebuffer, with its colour and depth */
-    int multisampled_width, multisampled_height;
+    mp_offscreen smooth;
     bool unresolved;
 };
 
@@ -82,8 +81,6 @@ static mp_status create(mp_window *window, const mp_window_options *options, mp_
         return status;
     }
     keep_gl_loaded();
-    glGenFramebuffers(1, &window->multisampled);
-    glGenRenderbuffers(2, window->attachments);
     return mp_overlay_init(&window->overlay, error);
 }
 
@@ -170,49 +167,36 @@ const mp_overlay *mp_window_overlay(mp_window *window) {
     return &window->overlay;
 }
 
-static void bind_multisampled(mp_window *window) {
-    int width, height;
-    window->glfw.GetFramebufferSize(window->handle, &width, &height);
-    width = width > 0 ? width : 1;
-    height = height > 0 ? height : 1;
-    glBindFramebuffer(GL_FRAMEBUFFER, window->multisampled);
-    if (width == window->multisampled_width && height == window->multisampled_height) {
-        return;
-    }
-    const GLenum formats[] = {GL_RGBA8, GL_DEPTH_COMPONENT24};
-    const GLenum roles[] = {GL_COLOR_ATTACHMENT0, GL_DEPTH_ATTACHMENT};
-    for (int i = 0; i < 2; i++) {
-        glBindRenderbuffer(GL_RENDERBUFFER, window->attachments[i]);
-        glRenderbufferStorageMultisample(GL_RENDERBUFFER, SAMPLES, formats[i], width, height);
-        glFramebufferRenderbuffer(GL_FRAMEBUFFER, roles[i], GL_RENDERBUFFER, window->attachments[i]);
-    }
-    window->multisampled_width = width;
-    window->multisampled_height = height;
+const char *mp_window_renderer(mp_window *window) {
+    mp_window_overlay(window);
+    const char *name = (const char *)glGetString(GL_RENDERER);
+    return name ? name : "";
 }
 
-mp_status mp_window_begin(mp_window *window, const float background[3], bool multisample, mp_error *error) {
+mp_status mp_window_begin(mp_window *window, int width, int height, bool antialias, const float background[4],
+                          mp_error *error) {
     mp_window_overlay(window);
-    if (multisample) {
-        bind_multisampled(window);
-    } else {
-        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    if (antialias) {
+        window->unresolved = true;
+        return mp_offscreen_begin(&window->smooth, width, height, true, background, error);
     }
-    window->unresolved = multisample;
-    glClearColor(background[0], background[1], background[2], 1);
-    glClear(GL_COLOR_BUFFER_BIT);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glClearBufferfv(GL_COLOR, 0, background);
     return mp_gl_check("starting a frame", error);
 }
 
-mp_status mp_window_resolve(mp_window *window, mp_error *error) {
+mp_status mp_window_show_smooth(mp_window *window, mp_error *error) {
     mp_window_overlay(window);
     if (window->unresolved) {
-        int width = window->multisampled_width, height = window->multisampled_height;
-        glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
-        glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+        mp_offscreen_resolve(&window->smooth);
         window->unresolved = false;
     }
-    return mp_gl_check("drawing the model", error);
+    int width = window->smooth.width, height = window->smooth.height;
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, window->smooth.resolved);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+    glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    return mp_gl_check("showing the model", error);
 }
 
 mp_status mp_window_present(mp_window *window, mp_error *error) {

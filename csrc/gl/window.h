@@ -37,10 +37,14 @@ void mp_window_set_title(mp_window *window, const char *title);
 /* Makes the window's context current, for drawing with the overlay that this returns. */
 const mp_overlay *mp_window_overlay(mp_window *window);
 
-/* A frame is: begin, the model, resolve, the interface, present. Only what precedes resolve is multisampled.
- */
-mp_status mp_window_begin(mp_window *window, const float background[3], bool multisample, mp_error *error);
-mp_status mp_window_resolve(mp_window *window, mp_error *error);
+/* What the driver calls itself. It lasts as long as the window. */
+const char *mp_window_renderer(mp_window *window);
+
+/* A frame is: begin, the model, the interface, present. With `antialias` the model is drawn out of sight, and
+ * mp_window_show_smooth copies it to the window, in that frame and in any later one that needs it again. */
+mp_status mp_window_begin(mp_window *window, int width, int height, bool antialias, const float background[4],
+                          mp_error *error);
+mp_status mp_window_show_smooth(mp_window *window, mp_error *error);
 mp_status mp_window_present(mp_window *window, mp_error *error);
 
 #endif

@@ -1,12 +1,13 @@
 """Drawing the editor's frames in the window."""
 
+import math
 from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose import _gl
-from morphpose._arrays import F64
+from morphpose._arrays import F64, U8
 from morphpose._editor.editor import Frame
 from morphpose._editor.shapes import BACKGROUND, Box, Line, Shape, Text
 from morphpose._model import Model
@@ -16,38 +17,64 @@ from morphpose._viewer.window import Window
 
 Rgba = tuple[float, float, float, float]
 
+SETTLING = 0.15  # seconds for which the model must be still to count as at rest
 UNTURNED, UNTEXTURED = (1, 0), (0, 0, 0, 0)
 
 
 class Canvas:
-    """Each shape becomes quads of 16 numbers; see mp_quad."""
+    """Each shape becomes quads of 16 numbers; see mp_quad.
+
+    Anti-aliasing halves a software renderer's frame rate, so there it waits until the model is at rest.
+    """
 
     def __init__(self, window: Window, model: Model) -> None:
         self._window = window
         self._atlas = Atlas(window.handle)
         self._painter = Painter(model)
+        self._settling = 0 if window.has_gpu else SETTLING
+        self._scene: tuple[object, ...] = ()
+        self._field: U8 | None = None
+        self.smoothing_due = math.inf  # when to draw again with anti-aliasing; infinite once that is done
 
     def close(self) -> None:
         self._painter.close()
 
-    def draw(self, frame: Frame, *, multisample: bool) -> None:
-        handle, pixels = self._window.handle, self._window.metrics.pixels
-        if min(pixels) < 1:
-            return
-        _gl.begin_frame(handle, _rgba(BACKGROUND)[:3], multisample)
+    def draw(self, frame: Frame, now: float) -> None:
+        if min(self._window.metrics.pixels) < 1:
+            self._scene, self.smoothing_due = (), math.inf
+        else:
+            self._show_scene(frame, now)
+            self._draw_shapes(frame.shapes)
+            _gl.present_frame(self._window.handle)
+
+    def _show_scene(self, frame: Frame, now: float) -> None:
+        scene = frame.pose, frame.view, frame.shading, frame.highlight, self._window.metrics.pixels
+        if scene != self._scene or frame.field is not self._field:
+            self._scene, self._field, self.smoothing_due = scene, frame.field, now + self._settling
+        if now >= self.smoothing_due:
+            self.smoothing_due = math.inf
+            self._draw_scene(frame, antialias=True)
+        if self.smoothing_due == math.inf:
+            _gl.show_smooth_frame(self._window.handle)
+        else:
+            self._draw_scene(frame, antialias=False)
+
+    def _draw_scene(self, frame: Frame, *, antialias: bool) -> None:
+        pixels = self._window.metrics.pixels
+        _gl.begin_frame(self._window.handle, pixels, antialias, _rgba(BACKGROUND))
         if frame.field is not None:
             self._flush(_image(0, 0, *pixels, (1, 1, 1, 1), self._atlas.field(frame.field)))
         self._painter.draw(frame.pose, frame.view, pixels, frame.shading, frame.highlight)
-        _gl.resolve_frame(handle)
+
+    def _draw_shapes(self, shapes: list[Shape]) -> None:
         numbers: list[float] = []
-        for shape in frame.shapes:
+        for shape in shapes:
             try:
                 numbers += self._quads(shape)
             except AtlasFullError:
                 self._flush(numbers)
                 numbers = self._quads(shape)
         self._flush(numbers)
-        _gl.present_frame(handle)
 
     def _flush(self, numbers: ArrayLike) -> None:
         quads = np.array(numbers, np.float32).reshape(-1, 4, 4)
@@ -78,9 +105,7 @@ def _image(x: float, y: float, width: float, height: float, color: Rgba, texels:
 def _box(box: Box, scale: float, color: Rgba) -> list[float]:
     edges = [scale * edge for edge in (box.x, box.y, box.x + box.width, box.y + box.height)]
     is_disc = 2 * box.radius == box.width == box.height
-    left, top, right, bottom = (
-        edges if is_disc else map(round, edges)
-    )  # straight edges are sharpest on the grid
+    left, top, right, bottom = edges if is_disc else map(round, edges)  # sharpest on the grid
     place = (left + right) / 2, (top + bottom) / 2, (right - left) / 2, (bottom - top) / 2
     return [*place, *UNTURNED, min(box.radius * scale, *place[2:]), box.stroke * scale, *color, *UNTEXTURED]
 

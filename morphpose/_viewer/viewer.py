@@ -73,8 +73,11 @@ class Viewer:
             if now >= max(due, drawn + SHORTEST_FRAME) and not self._closing:
                 frame = self._frame(now)
                 window.set_title(self._title())
-                canvas.draw(frame, multisample=True)
-                drawn, due = now, math.inf if frame.wake is None else now + frame.wake
+                canvas.draw(frame, now)
+                drawn, due = (
+                    now,
+                    min(math.inf if frame.wake is None else now + frame.wake, canvas.smoothing_due),
+                )
 
     def _frame(self, now: float) -> Frame:
         """A user's scheme may never return, so here, where nothing is half edited, a signal raises."""

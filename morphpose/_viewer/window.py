@@ -11,6 +11,7 @@ from morphpose._editor.events import Event, Pixel
 from morphpose._errors import GraphicsError
 
 DEFAULT_SIZE = (960, 720)
+SOFTWARE_RENDERERS = (b"llvmpipe", b"softpipe", b"SwiftShader", b"Software")
 
 
 class Metrics(NamedTuple):
@@ -41,6 +42,10 @@ class Window:
 
     def __exit__(self, *_: object) -> None:
         _gl.close_window(self.handle)
+
+    @property
+    def has_gpu(self) -> bool:
+        return not any(name in _gl.window_renderer(self.handle) for name in SOFTWARE_RENDERERS)
 
     def set_title(self, title: str) -> None:
         if title != self._title:

@@ -113,17 +113,27 @@ static PyObject *set_window_title(PyObject *Py_UNUSED(module), PyObject *argumen
     return mpy_finish(&call);
 }
 
+static PyObject *window_renderer(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    mpy_call call = {0};
+    mp_window *window = window_of(&call, capsule);
+    if (window) {
+        mpy_result(&call, PyBytes_FromString(mp_window_renderer(window)));
+    }
+    return mpy_finish(&call);
+}
+
 static PyObject *begin_frame(PyObject *module, PyObject *arguments) {
-    PyObject *capsule;
-    float color[3];
-    int multisample;
-    if (!PyArg_ParseTuple(arguments, "O(fff)p", &capsule, &color[0], &color[1], &color[2], &multisample)) {
+    PyObject *capsule, *background_arg;
+    int width, height, antialias;
+    if (!PyArg_ParseTuple(arguments, "O(ii)pO", &capsule, &width, &height, &antialias, &background_arg)) {
         return NULL;
     }
     mpy_call call = {0};
+    const float *background = mpy_input(&call, background_arg, "background", NPY_FLOAT32, "4");
+    mpy_require(&call, width > 0 && height > 0, "size is out of range");
     mp_window *window = window_of(&call, capsule);
     if (mpy_enter(&call, module)) {
-        mpy_leave(&call, mp_window_begin(window, color, multisample, &call.error));
+        mpy_leave(&call, mp_window_begin(window, width, height, antialias, background, &call.error));
     }
     return mpy_finish(&call);
 }
@@ -137,8 +147,8 @@ static PyObject *frame_step(PyObject *module, PyObject *capsule, mp_status (*ste
     return mpy_finish(&call);
 }
 
-static PyObject *resolve_frame(PyObject *module, PyObject *capsule) {
-    return frame_step(module, capsule, mp_window_resolve);
+static PyObject *show_smooth_frame(PyObject *module, PyObject *capsule) {
+    return frame_step(module, capsule, mp_window_show_smooth);
 }
 
 static PyObject *present_frame(PyObject *module, PyObject *capsule) {
@@ -186,8 +196,9 @@ PyMethodDef mpy_window_methods[] = {
     {"window_events", window_events, METH_VARARGS, "window_events(window, seconds, /)\n--\n\n"},
     {"window_metrics", window_metrics, METH_O, "window_metrics(window, /)\n--\n\n"},
     {"set_window_title", set_window_title, METH_VARARGS, "set_window_title(window, title, /)\n--\n\n"},
-    {"begin_frame", begin_frame, METH_VARARGS, "begin_frame(window, background, multisample, /)\n--\n\n"},
-    {"resolve_frame", resolve_frame, METH_O, "resolve_frame(window, /)\n--\n\n"},
+    {"window_renderer", window_renderer, METH_O, "window_renderer(window, /)\n--\n\n"},
+    {"begin_frame", begin_frame, METH_VARARGS, "begin_frame(window, size, antialias, background, /)\n--\n\n"},
+    {"show_smooth_frame", show_smooth_frame, METH_O, "show_smooth_frame(window, /)\n--\n\n"},
     {"present_frame", present_frame, METH_O, "present_frame(window, /)\n--\n\n"},
     {"write_atlas", write_atlas, METH_VARARGS, "write_atlas(window, place, pixels, /)\n--\n\n"},
     {"draw_quads", draw_quads, METH_VARARGS, "draw_quads(window, quads, size, /)\n--\n\n"},
