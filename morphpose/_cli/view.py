@@ -11,6 +11,7 @@ from morphpose._editor.editor import space_to_edit
 from morphpose._formats.project import load_project
 from morphpose._model import Model
 from morphpose._space import PoseSpace
+from morphpose._viewer.saving import ProjectFile
 from morphpose._viewer.viewer import Viewer
 
 
@@ -30,14 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     file, project = arguments.file, arguments.project
-    if project and not project.parent.is_dir():
-        raise ValueError(f"{project} could never be saved: there is no folder {project.parent}")
     space = space_to_edit(_open(arguments))
     if arguments.scheme:
         space.scheme = arguments.scheme
     if project is None and file and is_project(file):
         project = Path(file)
-    Viewer(space, project, rescues=True).run(arguments.size)
+    Viewer(space, ProjectFile(space, project)).run(arguments.size)
     return OK
 
 

@@ -24,7 +24,9 @@ MOUSE_AND_KEYS = (
     ("Orbit", "Right drag"),
     ("Pan", "Shift+right drag"),
     ("Zoom", "Wheel"),
-    ("Next scheme, shading, clip", "I, H, C"),
+    ("Next scheme", "I"),
+    ("Next shading", "H"),
+    ("Next clip", "C"),
     ("Step through a clip", "Left, Right"),
 )
 
@@ -103,6 +105,7 @@ class Commands:
     def for_shortcut(self, shortcut: str) -> Command | None:
         session = self._session
         unlisted: dict[str, Action] = {
+            "P": partial(session.start_placing, anywhere=True),
             "R": session.toggle_recording,
             "Ctrl+Shift+Z": partial(session.step_history, 1),
             "Delete": session.delete_key,

@@ -17,20 +17,20 @@ Step = Callable[[Pixel, Pixel], None]  # from the last pixel to the next
 @dataclass
 class Drag:
     button: int
-    last: Pixel
+    start: Pixel
     step: Step
     click: Callable[[], None] | None = None  # in place of any step, if the pointer stays put
     end: Callable[[], None] | None = None
-    moved: bool = False
+    last: Pixel | None = None  # of the latest step
 
     def move(self, pixel: Pixel) -> None:
-        self.moved = self.moved or math.dist(pixel, self.last) > (SLACK if self.click else 0)
-        if self.moved and pixel != self.last:
-            self.step(self.last, pixel)
+        last = self.last or self.start
+        if math.dist(pixel, last) > (SLACK if self.click and not self.last else 0):
+            self.step(last, pixel)
             self.last = pixel
 
     def release(self) -> None:
-        if self.click and not self.moved:
+        if self.click and not self.last:
             self.click()
         if self.end:
             self.end()

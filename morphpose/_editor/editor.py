@@ -78,7 +78,8 @@ class Editor:
         pose, weights = session.shown()
         pointer = session.pointer if self._hovering and not self._drag else None
         hovered = session.key_at(pointer) if pointer and not session.recorder else None
-        buttons, panels = self._layout().shapes(None if hovered and not self._menu else pointer)
+        layout = self._layout()
+        buttons, panels = layout.shapes(None if hovered and not self._menu else pointer)
         shows_field = session.shows_field and session.key
         field = session.blending.field(session.pad, session.key) if shows_field else None
         shapes = [
@@ -89,7 +90,7 @@ class Editor:
             *marks.pointers(session, pose, pointer),
             *panels,
         ]
-        highlight = session.node if session.mode in (Mode.PLACE, Mode.POSE) else -1
+        highlight = self._highlight(layout)
         return Frame(field, pose, session.lens.view, session.shading, highlight, shapes, self._wake())
 
     def finish(self, time: float) -> None:
@@ -108,6 +109,13 @@ class Editor:
         self._state = self.session.space._state
         if self._drag is None:
             self.session.history.commit()
+
+    def _highlight(self, layout: Layout) -> int:
+        """Morphs are judged in the model's own colours, so the tint lifts while their sliders are in use."""
+        session = self.session
+        pixel = self._drag.start if self._drag else session.pointer
+        sliding = self._hovering and isinstance(layout.control_at(pixel), Slider)
+        return session.node if session.mode in (Mode.PLACE, Mode.POSE) and not sliding else -1
 
     def _wake(self) -> float | None:
         session = self.session
@@ -154,7 +162,7 @@ class Editor:
     def _press(self, event: Event) -> None:
         control, menu = self._layout().control_at(event.pixel), self._menu
         self._menu, self._drag = "", None
-        if not menu and self._is_on_pad(event.pixel):
+        if not menu and (event.button != LEFT or event.shift or self._is_on_pad(event.pixel)):
             self._drag = start_drag(self.session, event)
         elif isinstance(control, Slider) and event.button == LEFT:
             control.change(control.value_at(event.x))
@@ -164,6 +172,7 @@ class Editor:
 
     def _run(self, command: Command, open_menu: str) -> None:
         self._menu = command.menu if command.menu != open_menu else ""
+        self._scrolls.pop(self._menu, None)
         if command.action and command.enabled:
             command.action()
 

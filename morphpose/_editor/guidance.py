@@ -8,6 +8,7 @@ from morphpose._editor.typeface import label, wrapped
 GAP = "   ·   "
 LINE = 17
 MARGIN = 10
+ESSENTIAL_HINTS = 3  # in a narrow window these may take a second line, where the rest are dropped
 
 
 def hints(session: Session) -> list[str]:
@@ -16,16 +17,16 @@ def hints(session: Session) -> list[str]:
     match session.mode:
         case Mode.PLACE:
             return [
-                "Click anywhere to pin a new key there",
+                "Click where the new key should go",
                 "It starts from the pose that you see",
                 "V cancels",
             ]
         case Mode.POSE:
             return [
-                "Drag to turn the piece",
-                "Right click selects another",
-                "P for the next key" + (", V to blend" if keys > 1 else ""),
-                "Shift+drag moves the piece",
+                "Drag turns the pink piece",
+                "Right click picks another",
+                "P adds a key" + (", V blends" if keys > 1 else ""),
+                "Shift+drag moves it",
                 "Right drag orbits",
             ]
         case Mode.ARMED:
@@ -35,7 +36,7 @@ def hints(session: Session) -> list[str]:
             ]
         case Mode.RECORD:
             seconds = session.now - session.recorder.start if session.recorder else 0
-            return ["Move the mouse among the keys", "Space stops and plays", f"Recording {seconds:.0f} s"]
+            return [f"Recording, {seconds:.0f} s", "Move the mouse among the keys", "Space stops and plays"]
         case Mode.PLAY:
             return ["Playing the take", "Space stops", "R records another", "Drag a marker to move its key"]
         case Mode.CLIP:
@@ -57,7 +58,9 @@ def hints(session: Session) -> list[str]:
 
 def captions(session: Session) -> list[Shape]:
     width, room = session.pad.width, session.pad.width - 2 * MARGIN
-    lines = wrapped(GAP.join(hints(session)), room, 3, GAP)[: 2 if session.pad.height >= 300 else 1]
+    lines = wrapped(GAP.join(hints(session)), room, 3, GAP)
+    enough = len(lines[0].split(GAP)) >= ESSENTIAL_HINTS or session.pad.height < 240
+    lines = lines[: 1 if enough else 2]
     top = session.pad.height - LINE * len(lines) - 8
     drawn: list[Shape] = [Box(0, top, width, session.pad.height - top, shapes.VEIL)]
     drawn += _centred(lines, width, top + 4, shapes.INK, room)

@@ -17,8 +17,10 @@ SLIDER_ROW = 36
 BELOW_TOOLBAR = EDGE + ROW + GAP
 ABOVE_HELP = 64
 WIDEST_BUTTON = 170
+NARROWEST_PANEL = 110
 MORPH_SPAN = (-0.5, 1.5)
 MORE = Command("More", menu="more")
+TITLES = {"schemes": "Scheme: ", "shadings": "Shading: "}  # for a menu's current choice, under More
 
 
 class Layout:
@@ -29,6 +31,8 @@ class Layout:
         self.buttons: list[Button] = []
         self.panels: list[Panel] = []
         folded = self._add_toolbar(commands)
+        if session.toolbar_yields:
+            self.buttons = [_greyed(button) for button in self.buttons]
         if session.mode is Mode.POSE:
             self._add_pose_controls()
         if session.mode is Mode.CLIP:
@@ -40,9 +44,12 @@ class Layout:
         return next((panel for panel in reversed(self.panels) if panel.box.holds(pixel)), None)
 
     def control_at(self, pixel: Pixel) -> Control | None:
-        panel = self.panel_at(pixel)
-        controls = panel.controls if panel else self.buttons
-        return next((control for control in controls if control.box.holds(pixel)), None)
+        if panel := self.panel_at(pixel):
+            return next((control for control in panel.controls if control.box.holds(pixel)), None)
+        if self._session.toolbar_yields:
+            return None
+        # The gaps count too, or the pose would flicker as the pointer ran along the toolbar.
+        return next((button for button in self.buttons if button.box.holds(pixel, GAP / 2)), None)
 
     def shapes(self, pointer: Pixel | None) -> tuple[list[Shape], list[Shape]]:
         """Those of the buttons, and of the panels."""
@@ -57,28 +64,31 @@ class Layout:
         """Returns the tools that there is no room for."""
         modes, tools = commands.modes(), commands.tools()
         room = self._session.pad.width - 2 * EDGE - _width(MORE)
-        if sum(_width(mode) + GAP for mode in modes) > room:
-            modes = [mode._replace(shortcut="") for mode in modes]
+        named = [mode._replace(shortcut="") for mode in modes]
+        lettered = [mode._replace(label=mode.shortcut, shortcut="") for mode in modes]
         left = EDGE
-        for mode in modes:
+        for mode in next((style for style in (modes, named) if _span(style) <= room), lettered):
             accent = shapes.RED if self._session.mode in (Mode.ARMED, Mode.RECORD) else shapes.BLUE
             self.buttons.append(Button(Box(left, EDGE, _width(mode), ROW), mode, accent=accent))
             left += _width(mode) + GAP
 
         shown = [tool._replace(shortcut="") for tool in tools]
-        while shown and sum(_width(tool) + GAP for tool in shown) > room - left - GAP:
+        while shown and _span(shown) > room - left - GAP:
             shown.pop()
         right = self._session.pad.width - EDGE
         for tool in reversed([*shown, MORE]):
             if right - _width(tool) >= left:
                 self.buttons.append(Button(Box(right - _width(tool), EDGE, _width(tool), ROW), tool))
             right -= _width(tool) + GAP
-        return tools[len(shown) :]
+        return [tool._replace(label=TITLES.get(tool.menu, "") + tool.label) for tool in tools[len(shown) :]]
 
     def _add_pose_controls(self) -> None:
         session, rig, morphs = self._session, self._session.model.rig, self._session.key_pose.morphs
-        width = min(WIDEST_BUTTON, round(session.pad.width / 4))
+        width = min(max(round(session.pad.width / 4), NARROWEST_PANEL), WIDEST_BUTTON)
         left, top = session.pad.width - EDGE - width, BELOW_TOOLBAR
+        column = Box(left, top, width, ROW + SLIDER_ROW * len(morphs))
+        if column.holds(tuple(session.pad.pixels(session.key_site)), ROW):
+            left = EDGE  # the key that is being posed stays in sight
         if len(rig.names) > 1:
             self.buttons.append(
                 Button(Box(left, top, width, ROW), Command(rig.names[session.node], menu="pieces"))
@@ -113,13 +123,21 @@ class Layout:
         longest = sorted(rows, key=lambda row: len(row.label + row.shortcut))[-8:]
         width = min(max(map(button_width, longest), default=0) + 6 * GAP, 380, pad.width - 2 * EDGE)
         room = Box(max(right - width, EDGE), top, width, pad.height - EDGE - top)
-        self._add_panel(name, room, ROW, len(rows), lambda row, box: Button(box, rows[row], in_menu=True))
+        chosen = 0 if name == MORE.menu else next((i for i, row in enumerate(rows) if row.active), 0)
+        self._add_panel(name, room, ROW, len(rows), lambda i, box: Button(box, rows[i], in_menu=True), chosen)
 
     def _add_panel(
-        self, name: str, room: Box, row_height: int, total: int, row: Callable[[int, Box], Control]
+        self,
+        name: str,
+        room: Box,
+        row_height: int,
+        total: int,
+        row: Callable[[int, Box], Control],
+        start: int = 0,
     ) -> None:
+        """Until it is scrolled, it has the row `start` in its middle."""
         count = min(total, max(1, int((room.height - 2 * GAP) // row_height)))
-        first = min(max(self._scrolls.get(name, 0), 0), total - count)
+        first = min(max(self._scrolls.get(name, start - count // 2), 0), total - count)
         controls = [
             row(first + i, Box(room.x + GAP, room.y + GAP + i * row_height, room.width - 2 * GAP, row_height))
             for i in range(count)
@@ -127,6 +145,14 @@ class Layout:
         self.panels.append(
             Panel(name, room._replace(height=count * row_height + 2 * GAP), controls, first, total)
         )
+
+
+def _greyed(button: Button) -> Button:
+    return button._replace(command=button.command._replace(enabled=False))
+
+
+def _span(commands: list[Command]) -> int:
+    return sum(_width(command) + GAP for command in commands)
 
 
 def _width(command: Command) -> int:

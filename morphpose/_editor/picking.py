@@ -7,6 +7,8 @@ from morphpose._arrays import F64, gather_rows
 from morphpose._model import Model
 from morphpose._pose import Pose
 
+MOST_FACES = 50_000  # that the first selection looks at
+
 
 def node_hit(model: Model, pose: Pose, origin: F64, direction: F64) -> int | None:
     """The node that most moves the first spot that a ray meets, if there is one."""
@@ -23,7 +25,13 @@ def node_hit(model: Model, pose: Pose, origin: F64, direction: F64) -> int | Non
 
 
 def first_visible_node(model: Model) -> int:
-    """The node nearest the root that has a surface of its own to highlight."""
-    skin = model._deformer.skin
-    nodes = skin.nodes[skin.bones[skin.weights >= 0.5]]
-    return int(nodes[nodes >= 0].min()) if (nodes >= 0).any() else 0
+    """The node nearest the root that has enough of the surface for its highlight to be seen."""
+    faces, skin = model.faces[:: 1 + len(model.faces) // MOST_FACES], model._deformer.skin
+    first, second, third = model.vertices()[faces].astype(np.float64).transpose(1, 0, 2)
+    with np.errstate(invalid="ignore"):
+        areas = np.nan_to_num(np.linalg.norm(np.cross(second - first, third - first), axis=1), posinf=0)
+    starts, entries = gather_rows(skin.starts, faces[:, 0])
+    shares = skin.weights[entries] * np.repeat(areas, np.diff(starts))
+    nodes = skin.nodes[skin.bones[entries]]
+    totals = np.bincount(nodes[nodes >= 0], shares[nodes >= 0], minlength=1)
+    return int((totals >= totals.mean()).argmax())

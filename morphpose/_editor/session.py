@@ -57,6 +57,7 @@ class Session:
         self.paused_at: float | None = None  # seconds into the clip
         self._started = 0.0  # when the take or the clip did
         self._held = self.model.rest  # for the key that is about to be placed
+        self._placing_anywhere = False
 
         self.shading: Shading = "smooth"
         self.shows_field = False
@@ -95,6 +96,15 @@ class Session:
         if self.on_pad or self.recorder or not self.key:
             return self.pad.points(self.pointer)
         # Far out, where the buttons are, a scheme may extrapolate to a pose that nobody wants to start from.
+        return self.key_site
+
+    @property
+    def toolbar_yields(self) -> bool:
+        """Whether a click on the toolbar places a key, as it would anywhere else on the pad."""
+        return self.mode is Mode.PLACE and self._placing_anywhere
+
+    @property
+    def key_site(self) -> F64:
         return np.array(self.space.sites[self.space.names.index(self.key)])
 
     @property
@@ -167,8 +177,9 @@ class Session:
             self.space.takes[self.take_name] = take
             self.history.commit()
 
-    def start_placing(self) -> None:
-        self._held = self.shown()[0]
+    def start_placing(self, *, anywhere: bool = False) -> None:
+        """Someone who has no keyboard needs the toolbar to change their mind, so `anywhere` is for P."""
+        self._held, self._placing_anywhere = self.shown()[0], anywhere
         self.enter(Mode.PLACE)
 
     def toggle_recording(self) -> None:
@@ -190,12 +201,17 @@ class Session:
             self.enter(Mode.VIEW)
         else:
             self.stop_recording()
+            self._play_something()
+
+    def _play_something(self) -> None:
+        if self.take:
             self.play_take(self.take_name)
+        elif self.model.clips and not len(self.space):
+            self.play_clip(self.clip_name or next(iter(self.model.clips)))
+        else:
+            self.say("There is no take to play yet. Press R, and move the mouse among the keys.")
 
     def play_take(self, name: str) -> None:
-        if not name:
-            self.say("There is no take to play yet. Press R, and move the mouse among the keys.")
-            return
         self.enter(Mode.PLAY)
         self.take_name = name
 
@@ -231,7 +247,7 @@ class Session:
 
     def repose(self, pose: Pose) -> None:
         if pose != self.key_pose:
-            self.space.add(self.space.sites[self.space.names.index(self.key)], pose, self.key)
+            self.space.add(self.key_site, pose, self.key)
 
     def reset_piece(self) -> None:
         self.repose(restored(self.key_pose, self.node, self.model.rest))

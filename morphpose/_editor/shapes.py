@@ -32,8 +32,9 @@ class Box(NamedTuple):
     radius: float = 0.0
     stroke: float = 0.0
 
-    def holds(self, pixel: Pixel) -> bool:
-        return 0 <= pixel[0] - self.x <= self.width and 0 <= pixel[1] - self.y <= self.height
+    def holds(self, pixel: Pixel, margin: float = 0) -> bool:
+        x, y = pixel[0] - self.x, pixel[1] - self.y
+        return -margin <= x <= self.width + margin and -margin <= y <= self.height + margin
 
 
 class Line(NamedTuple):

@@ -14,6 +14,7 @@ from morphpose._rendering.view import View
 from morphpose._space import PoseSpace
 
 BARS = 100  # pixels of height that the toolbar and the help line take, with some air
+ROOM = 1.12  # how much farther back than a tight fit the eye is, for poses that are yet to be made
 MOST_POSES = 48  # that framing looks at
 
 
@@ -50,9 +51,11 @@ class Viewpoint:
         view = frame(self._space.model, camera, width / free_height, self._poses())
         if camera and camera.distance:
             return view
-        return replace(view, distance=view.distance * height / free_height)
+        return replace(view, distance=ROOM * view.distance * height / free_height)
 
     def _poses(self) -> list[Pose]:
         if self._clip:
             return [self._clip(np.linspace(self._clip.start, self._clip.end, MOST_POSES))]
-        return [self._space.model.rest, *self._space._state.keys.poses[:MOST_POSES]]
+        rest = self._space.model.rest
+        morphed = [rest.morph({morph: 1}) for morph in range(min(len(rest.morphs), MOST_POSES))]
+        return [rest, *morphed, *self._space._state.keys.poses[:MOST_POSES]]

@@ -3,6 +3,7 @@
 import itertools
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from morphpose._formats.project import save_project
@@ -18,10 +19,17 @@ def unused_path(stem: Path, suffix: str) -> Path:
 
 
 class ProjectFile:
-    """The file at `path`; or with None, a new one in the current folder, named when it is first saved."""
+    """The file at `path`; or with None, a new one in the current folder, named when it is first saved.
 
-    def __init__(self, space: PoseSpace, path: Path | None) -> None:
+    `in_memory` says that the caller still has the space afterwards, so a copy that nobody asked for is only
+    a precaution, and shouldn't clutter the current folder.
+    """
+
+    def __init__(self, space: PoseSpace, path: Path | None, *, in_memory: bool = False) -> None:
+        if path and not path.parent.is_dir():
+            raise ValueError(f"{path} could never be saved: there is no folder {path.parent}")
         self._space = space
+        self._in_memory = in_memory
         self.path = path
 
     @property
@@ -42,12 +50,12 @@ class ProjectFile:
 
     def rescue(self) -> Path:
         """Save work that the user didn't, without replacing what they did save."""
-        try:
+        with suppress(OSError):
             if self.path and os.path.lexists(self.path):
                 return self._save_copy(self.path.parent)
-            return self.save()
-        except OSError:
-            return self._save_copy(Path(tempfile.mkdtemp(prefix="morphpose-")))
+            if self.path or not self._in_memory:
+                return self.save()
+        return self._save_copy(Path(tempfile.mkdtemp(prefix="morphpose-")))
 
     def _save_copy(self, folder: Path) -> Path:
         path = unused_path(folder / f"{self.stem.name}.unsaved", ".json")

@@ -8,6 +8,7 @@ from morphpose._files import PathLike
 from morphpose._model import Model
 from morphpose._rendering.settings import checked_size
 from morphpose._space import PoseSpace
+from morphpose._viewer.saving import ProjectFile
 from morphpose._viewer.viewer import Viewer
 
 
@@ -20,12 +21,13 @@ def view(
     display or no OpenGL 3.3, a `GraphicsError` says what to install.
 
     size: the window's width and height.
-    project: where Ctrl+S saves; by default a new file in the current folder.
+    project: where Ctrl+S saves; by default a new file in the current folder. Work that is unsaved when the
+        window closes is written too, beside this or else in a temporary folder, and its path is printed.
 
     >>> import morphpose as mp
     >>> space = view(mp.samples.character())  # doctest: +SKIP
     """
     space = space_to_edit(model_or_space)
-    viewer = Viewer(space, None if project is None else Path(project), rescues=False)
+    viewer = Viewer(space, ProjectFile(space, None if project is None else Path(project), in_memory=True))
     viewer.run(None if size is None else checked_size(size))
     return space

@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 
 from morphpose._editor.editor import Editor, Frame
 from morphpose._errors import GraphicsError
@@ -24,15 +23,12 @@ CLOSING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Viewer:
-    """`rescues` makes every close write unsaved work to disk, for a caller that won't keep the space."""
-
-    def __init__(self, space: PoseSpace, project: Path | None, *, rescues: bool) -> None:
-        self._project = ProjectFile(space, project)
+    def __init__(self, space: PoseSpace, project: ProjectFile) -> None:
+        self._project = project
         self._editor = Editor(
             space, DEFAULT_SIZE, {"save": self._save, "export": self._export, "quit": self.close}
         )
         self._session = self._editor.session
-        self._rescues = rescues
         self._running_export: Export | None = None
         self._closing = self._interruptible = False
 
@@ -47,9 +43,6 @@ class Viewer:
                     closing(Canvas(window, self._session.model)) as canvas,
                 ):
                     self._loop(window, canvas)
-            except BaseException:
-                self._rescues = True
-                raise
             finally:
                 self._wind_up()
 
@@ -120,11 +113,10 @@ class Viewer:
     def _report(self, message: str, *, failed: bool = False) -> None:
         """In the window, and where it can still be read after that has closed."""
         self._session.say(message, error=failed)
-        print(one_line(message), file=sys.stderr if failed else sys.stdout, flush=True)
+        print(one_line(message), file=sys.stderr, flush=True)
 
-    def _on_signal(self, number: int, _: object) -> None:
+    def _on_signal(self, *_: object) -> None:
         self._closing = True
-        self._rescues |= number != signal.SIGINT  # the process is probably about to be killed
         if self._running_export:
             self._running_export.cancel()
         if self._interruptible:
@@ -132,12 +124,19 @@ class Viewer:
 
     def _wind_up(self) -> None:
         self._editor.finish(time.monotonic())
-        if self._rescues and self._session.history.unsaved:
-            self._report(f"Your unsaved work is in {self._project.rescue()}")
+        if self._session.history.unsaved:
+            self._rescue()
         if self._running_export:
             if not self._running_export.done:
                 self._report(f"Finishing {self._running_export.path.name}; Ctrl-C gives it up")
             self._end_export(self._running_export)
+
+    def _rescue(self) -> None:
+        """Never raises, or a caller who passed only a model would not get the space either."""
+        try:
+            self._report(f"Your unsaved work is in {self._project.rescue()}")
+        except OSError as error:
+            self._report(f"Your unsaved work could not be written anywhere: {error}", failed=True)
 
 
 @contextmanager

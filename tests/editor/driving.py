@@ -18,7 +18,7 @@ def arm_model(body_scale=(1, 1, 1), morphs=("fat",)):
     vertices = np.vstack([square + np.array([left, 0, 0]) for left in (-0.5, 1, 2)]) * body_scale
     faces = [(first, first + i, first + i + 1) for first in (0, 4, 8) for i in (1, 2)]
     skin = np.repeat(np.eye(3), 4, axis=0)
-    targets = {name: vertices * (1, 2, 1) for name in morphs}
+    targets = dict.fromkeys(morphs, vertices * (1, 2, 1))
     return mp.Model.from_arrays(vertices, faces, rig=rig, rest=rest, skin=skin, targets=targets)
 
 

@@ -2,12 +2,13 @@
 
 import itertools
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._editor.events import Event
+from morphpose._editor.events import MIDDLE, RIGHT, Event
 from morphpose._editor.session import Mode
 from morphpose._editor.shapes import Text
 from tests.editor.driving import User, three_keys
@@ -67,9 +68,50 @@ def test_scheme_and_shading_switch_live_and_a_users_scheme_stays_on_the_menu():
     assert user.frame.shading == "unlit"
 
 
+def test_play_with_nothing_made_yet_plays_the_models_clip():
+    model = three_keys().model
+    clip = mp.Clip.from_keys([model.rest, model.rest.morph(fat=1)], [0, 2])
+    user = User(mp.PoseSpace(mp.Model(replace(model._scene, clips={"swell": clip}))))
+    user.press("Play")
+    user.wait(1)
+    assert user.frame.pose == clip(1)
+
+
+@pytest.mark.parametrize("size", [(320, 240), (640, 480)])
+def test_after_p_no_control_can_take_the_click(size):
+    for pixel in itertools.product(range(10, size[0], 37), (10, 30, 50, size[1] - 10)):
+        user = User(mp.PoseSpace(three_keys().model), size, HOST)
+        user.type("p")
+        user.click(pixel)
+        np.testing.assert_allclose(user.session.pad.pixels(user.space.sites), [pixel])
+        user.drag(pixel, (size[0] / 2 + 20, size[1] / 2))
+        assert user.frame.pose.morphs == 0
+        assert user.frame.pose != user.space.model.rest
+
+
+def test_middle_drags_and_right_clicks_pass_through_the_controls():
+    user = User(three_keys())
+    user.click((250, 450))
+    user.drag((700, 90), (650, 90), button=MIDDLE)
+    assert user.frame.pose.translation[0, 0] < 0
+    user.drag((30, 20), (80, 20), button=RIGHT)
+    assert user.space.camera.azimuth == -20
+
+
+def test_a_long_menu_opens_at_the_current_choice():
+    rig = mp.Rig([f"joint{index}" for index in range(200)], [-1] * 200)
+    user = User(mp.PoseSpace(mp.Model.from_arrays(np.eye(3), [(0, 1, 2)], rig=rig)))
+    user.type("p")
+    user.click((100, 300))
+    user.session.select(150)
+    user.press("joint150")
+    user.press("joint151")
+    assert user.frame.highlight == 151
+
+
 def test_tools_that_do_not_fit_are_under_more():
     user = User(three_keys(), (340, 400))
-    for caption in ("More", "smooth", "flat"):
+    for caption in ("More", "Shading: smooth", "flat"):
         user.press(caption)
     assert user.frame.shading == "flat"
 
@@ -85,7 +127,7 @@ def test_escape_closes_a_menu_before_it_quits():
     assert calls == ["quit"]
 
 
-@pytest.mark.parametrize("size", [(320, 240), (480, 320), (640, 480), (1920, 1080)])
+@pytest.mark.parametrize("size", [(240, 180), (320, 240), (480, 320), (640, 480), (1920, 1080)])
 @pytest.mark.parametrize("keys", ["v", "p", "r"])
 def test_the_toolbar_and_help_fit_the_window(size, keys):
     user = User(mp.PoseSpace(three_keys().model), size, HOST)

@@ -34,6 +34,23 @@ def test_a_piece_is_always_selected_and_a_right_click_selects_another():
     assert user.space.camera == FRONT
 
 
+def test_the_first_selection_is_not_a_speck():
+    rig = mp.Rig(["speck", "body"], [-1, 0])
+    corners, skin = np.vstack([np.eye(3) / 100, np.eye(3)]), np.repeat(np.eye(2), 3, axis=0)
+    model = mp.Model.from_arrays(corners, [(0, 1, 2), (3, 4, 5)], rig=rig, skin=skin)
+    assert posing(model).frame.highlight == 1
+
+
+def test_the_tint_lifts_while_a_slider_is_in_use():
+    user = posing(arm_model())
+    name = next(text for text in user.texts if text.text == "fat")
+    user.send("press", (name.x, name.y))
+    user.move((300, 300))
+    assert user.frame.highlight == -1
+    user.send("release", (300, 300))
+    assert user.frame.highlight == 0
+
+
 def test_keys_and_the_menu_reach_pieces_that_cannot_be_clicked():
     user = posing(arm_model())
     for key, node in [("ArrowDown", 1), ("Tab", 2), ("ArrowDown", 2), ("ArrowUp", 1)]:

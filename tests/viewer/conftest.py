@@ -36,7 +36,7 @@ def launch(desktop, tmp_path):
     def start(*arguments, on=desktop):
         options = {
             "cwd": tmp_path,
-            "env": on.environment,
+            "env": {**on.environment, "TMPDIR": str(tmp_path)},
             "stdout": subprocess.PIPE,
             "stderr": subprocess.STDOUT,
         }

@@ -47,7 +47,8 @@ def test_off_the_main_thread_it_fails_before_glfw_is_touched(monkeypatch):
 
 
 def test_a_kernel_lives_through_closing_reopening_and_interrupting(desktop, project):
-    manager, client = start_new_kernel(env=desktop.environment, cwd=str(project.parent))
+    environment = {**desktop.environment, "TMPDIR": str(project.parent)}
+    manager, client = start_new_kernel(env=environment, cwd=str(project.parent))
 
     def reply_to(request):
         while (reply := client.get_shell_msg(timeout=PATIENCE))["parent_header"]["msg_id"] != request:

@@ -89,8 +89,10 @@ def test_rescued_work_never_replaces_a_file(tmp_path):
 
 def test_work_is_rescued_elsewhere_if_its_folder_has_gone(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    path = ProjectFile(three_keys(), tmp_path / "gone/p.json").rescue()
-    assert mp.load_project(path).names == three_keys().names
+    (tmp_path / "gone").mkdir()
+    file = ProjectFile(three_keys(), tmp_path / "gone/p.json")
+    (tmp_path / "gone").rmdir()
+    assert mp.load_project(file.rescue()).names == three_keys().names
 
 
 def test_a_failed_export_is_a_message(tmp_path):

@@ -1,5 +1,7 @@
 """A real window, worked with real clicks."""
 
+import os
+import select
 import signal
 import time
 
@@ -108,7 +110,9 @@ def test_the_function_edits_in_place_and_keeps_a_take_that_was_being_recorded(de
     desktop.type("r")
     time.sleep(1)
     desktop.type("Escape")
-    assert process.communicate()[0] == "True 4 take\n"
+    rescue, result = process.communicate()[0].splitlines()
+    assert result == "True 4 take"
+    assert len(mp.load_project(rescue.removeprefix("Your unsaved work is in "))) == 4
     assert list(project.parent.glob("*.json")) == [project]
 
 
@@ -168,6 +172,31 @@ def test_a_scheme_that_raises_or_hangs_cannot_take_the_window_with_it(desktop, l
     process.send_signal(signal.SIGINT)
     assert process.wait() == 0
     assert len(mp.load_project(project.with_name("arm.unsaved.json"), scheme="heightfield")) == 4
+
+
+def test_it_draws_nothing_while_nothing_moves_and_rests_on_a_smooth_picture(desktop, launch, project):
+    script = """if True:
+        import os, morphpose as mp, morphpose._gl as gl
+        begin, present = gl.begin_frame, gl.present_frame
+        gl.begin_frame = lambda *given: (begin(*given), os.write(1, b"smooth " if given[2] else b"rough "))
+        gl.present_frame = lambda window: (present(window), os.write(1, b"shown "))
+        mp.view(mp.load_project("arm.json"))
+    """
+    process = launch("-c", script)
+
+    def news(seconds):
+        ready, _, _ = select.select([process.stdout], [], [], seconds)
+        return os.read(process.stdout.fileno(), 4096).split() if ready else []
+
+    def settle():
+        told = until(lambda: news(0.5))
+        while more := news(1):
+            told += more
+        return told
+
+    assert settle()[-2:] == [b"smooth", b"shown"]
+    desktop.type("F1")
+    assert settle() == [b"shown"]  # the model is as it was
 
 
 def test_a_resized_window_is_still_the_pad(desktop, launch, project):
