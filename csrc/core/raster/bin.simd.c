@@ -1,6 +1,7 @@
 #include "core/raster/bin.h"
 
 #include "core/raster/clip.h"
+#include "core/raster/compress.h"
 #include "core/raster/corners.h"
 
 enum { GROUPS = MP_CHUNK / MP_GROUP };

@@ -4,6 +4,7 @@
 #include "core/raster/cover.h"
 
 #include "core/raster/clip.h"
+#include "core/raster/compress.h"
 #include "core/raster/corners.h"
 #include "core/raster/fragments.h"
 

@@ -76,46 +76,6 @@ MP_INLINE mp_i32v mp_all_finite(const mp_f32v a[3]) {
     return (a[0] * 0 + a[1] * 0 + a[2] * 0) == 0;
 }
 
-/* Packs the lanes that `bits` names into `to`, which must have room for a whole vector. Returns how many. */
-MP_INLINE size_t mp_compress(void *to, mp_i32v values, unsigned bits) {
-#if MP_VECTOR_BYTES == 64
-    mp_ints_store(to, (mp_i32v)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)values));
-    return (size_t)__builtin_popcount(bits);
-#else
-    if (bits == 0 || bits == MP_ALL_LANES) {
-        mp_ints_store(to, values);
-        return bits ? MP_LANES : 0;
-    }
-    size_t count = 0;
-    for (int lane = 0; lane < MP_LANES; lane++) {
-        int32_t value = values[lane];
-        memcpy((int32_t *)to + count, &value, sizeof value);
-        count += bits >> lane & 1;
-    }
-    return count;
-#endif
-}
-
-/* Undoes mp_compress, and moves `*from` past what it took. Other lanes come from `rest`. */
-MP_INLINE mp_i32v mp_expand(const int32_t **from, mp_i32v mask, mp_i32v rest) {
-    unsigned bits = mp_i32v_bits(mask);
-    mp_i32v values = mp_ints_load(*from);
-#if MP_VECTOR_BYTES == 64
-    *from += __builtin_popcount(bits);
-    return (mp_i32v)_mm512_mask_expand_epi32((__m512i)rest, (__mmask16)bits, (__m512i)values);
-#else
-    if (bits == MP_ALL_LANES) {
-        *from += MP_LANES;
-    } else if (bits) {
-        for (int lane = 0; lane < MP_LANES; lane++) {
-            values[lane] = **from;
-            *from += bits >> lane & 1;
-        }
-    }
-    return mp_ints_select(mask, values, rest);
-#endif
-}
-
 /* One channel of RGBA8 colours, from 0 to 255. */
 MP_INLINE mp_f32v mp_channel(mp_i32v colors, int channel) {
     return mp_to_floats(colors >> (8 * channel) & 255);

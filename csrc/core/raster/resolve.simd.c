@@ -1,5 +1,6 @@
 #include "core/raster/resolve.h"
 
+#include "core/raster/compress.h"
 #include "core/raster/records.h"
 #include "core/raster/shade.h"
 
