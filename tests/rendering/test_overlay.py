@@ -71,3 +71,8 @@ def test_any_name_is_text():
         drawn(clip_over([(0, 0)], [(0, 0)], [name]), 0) for name in ("a", "é\n字\udce9\0" + "x" * 999)
     )
     assert (plain != odd).any()
+
+
+def test_an_accented_letter_is_drawn_as_the_plain_one():
+    plain, accented = (drawn(clip_over([(0, 0)], [(0, 0)], [name]), 0) for name in ("leve", "levé"))
+    assert (plain == accented).all()
