@@ -5,7 +5,6 @@ import subprocess
 import sys
 import termios
 import time
-import tracemalloc
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
@@ -14,7 +13,9 @@ import pytest
 
 import morphpose as mp
 from morphpose._rendering import shot
+from morphpose._rendering.video.write import SUFFIXES
 from tests.rendering.videos import contents, decoded
+from tests.test_robustness import python
 
 SMALL = (64, 48)
 FIXED = mp.Camera(azimuth=20, elevation=10, distance=4, target=(0, 0.5, 0))
@@ -80,6 +81,7 @@ def test_mp4_puts_white_behind_a_clear_background(pyramid, tmp_path):
         ({"fps": float("nan")}, ValueError, "fps must be finite"),
         ({"fps": "30"}, TypeError, "fps"),
         ({"fps": 0.1}, ValueError, "a clip of 1 s has no frames at 0.1 fps"),
+        ({"clip": mp.Clip(print, 0, 1e308)}, mp.LimitError, "2,147,483,647 frames"),
         ({"size": (9000, 10)}, mp.LimitError, "8,192"),
         ({"overlay": True}, ValueError, "space.animate"),
         ({"executor": 4}, TypeError, "Executor"),
@@ -99,21 +101,41 @@ def test_bad_arguments_write_nothing(pyramid, tmp_path, monkeypatch, options, er
     assert contents(tmp_path) == {}
 
 
-@pytest.mark.parametrize("suffix", [".mp4", ".gif", ".png"])
-def test_memory_does_not_grow_with_the_length(pyramid, tmp_path, suffix):
-    def peak(seconds):
-        tracemalloc.start()
-        try:
-            mp.record(
-                pyramid, growing(pyramid, 0, seconds), tmp_path / f"a{suffix}", size=(96, 96), camera=FIXED
-            )
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+@pytest.mark.unsanitized
+@pytest.mark.parametrize(
+    ("suffix", "count", "side"),
+    [(".mp4", 10_000, 32), (".webm", 500, 128), (".gif", 500, 128), (".png", 500, 128)],
+)
+def test_memory_stays_flat(tmp_path, suffix, count, side):
+    script = f"""
+        import mmap, sys, morphpose as mp
+        from pathlib import Path
+        model, sizes = mp.samples.pyramid(), []
 
-    peak(0.1)
-    short = peak(1)
-    assert peak(10) - short < 27 * 96 * 96 * 4  # a tenth of the extra frames
+        def poses(times):
+            sizes.append(mmap.PAGESIZE * int(Path("/proc/self/statm").read_text().split()[1]))
+            return model.rest.morph(cube=times % 1)
+
+        camera = mp.Camera(distance=4, target=(0, 0.5, 0))
+        mp.record(model, mp.Clip(poses, 0, {count} / 30), sys.argv[1], size=({side}, {side}), camera=camera)
+        print(sizes[-1] - sizes[len(sizes) // 4])
+    """
+    assert int(python(script, tmp_path / f"a{suffix}").stdout) < count * side * side * 4 / 20
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("moment", [0, 0.5, 0.96])
+def test_ctrl_c_at_any_moment_leaves_what_was_there(pyramid, tmp_path, suffix, moment):
+    def poses(times):
+        if times.max() >= moment:
+            raise KeyboardInterrupt
+        return pyramid.rest.morph(cube=1 - times)
+
+    path = mp.record(pyramid, growing(pyramid), tmp_path / f"a{suffix}", fps=3, size=SMALL)
+    before = contents(tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        mp.record(pyramid, mp.Clip(poses, 0, 1), path, size=SMALL, camera=FIXED)
+    assert contents(tmp_path) == before
 
 
 def test_on_a_background_thread(pyramid, tmp_path):
@@ -196,7 +218,10 @@ def endless(folder, **options):
         "--seconds=9999",
     ]
     command = [sys.executable, "-m", "morphpose", *words, "--size=320x240", "-o", folder / "a.mp4"]
-    process = subprocess.Popen(command, **options)
+    # A shell's background job, which this may be, passes on that it ignores Ctrl-C.
+    process = subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options
+    )
     while process.poll() is None and not any(file.stat().st_size for file in folder.glob(".*.tmp")):
         time.sleep(0.05)
     return process

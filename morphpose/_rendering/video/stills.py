@@ -5,19 +5,21 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PIL import Image
+import av
 
-from morphpose._arrays import U8
+from morphpose import _core
 from morphpose._errors import warn
-from morphpose._files import replacing
+from morphpose._files import write_bytes
 from morphpose._rendering.video.stream import Stream, Write
 
 # %d, %04d, {}, {:04d} and the like. Any other percent sign or brace is text.
 NUMBER = re.compile(r"%(\d{0,2})d(?![A-Za-z])|\{0?(?::(\d{0,2})d?)?\}")
+MOST_THREADS = 4  # each holds a frame
 
 
 def numbering(path: Path, total: int) -> Callable[[int], str]:
@@ -37,24 +39,45 @@ def numbering(path: Path, total: int) -> Callable[[int], str]:
 def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
     """The frames gather in a hidden folder, so that none replaces an older one until all are written."""
     name_of, numbers, folder = numbering(path, stream.count), count(), path.parent
+    encoder = _png_encoder(stream)
     home = folder if folder.is_dir() else folder.parent
     with _blaming(path):
         hidden = TemporaryDirectory(".tmp", ".frames.", home)
     with hidden as drafts:
 
-        def write(picture: U8) -> None:
-            name = name_of(next(numbers))
-            if (folder / name).is_dir():
-                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(folder / name))
-            with _blaming(path), replacing(Path(drafts, name)) as draft:
-                Image.fromarray(picture).save(draft, "PNG", compress_level=3)
+        def encode(frame: av.VideoFrame | None) -> None:
+            for packet in encoder.encode(frame):
+                name = name_of(next(numbers))
+                if (folder / name).is_dir():
+                    raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(folder / name))
+                with _blaming(path):
+                    write_bytes(Path(drafts, name), bytes(packet))
 
-        yield write
-        folder.mkdir(exist_ok=True)
-        for name in map(name_of, range(stream.count)):
-            Path(drafts, name).replace(folder / name)
+        yield lambda picture: encode(av.VideoFrame.from_ndarray(picture, "rgba"))
+        encode(None)
+        try:
+            _move_all(Path(drafts), folder)
+        except KeyboardInterrupt:
+            _move_all(Path(drafts), folder)  # stopping now would leave old and new frames mixed
+            raise
     if (stale := folder / name_of(stream.count)).exists():
         warn(f"{stale} and any frames after it are left from an earlier, longer recording")
+
+
+def _move_all(source: Path, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for file in source.iterdir():
+        file.replace(folder / file.name)
+
+
+def _png_encoder(stream: Stream) -> av.VideoCodecContext:
+    """FFmpeg's, which takes several frames at once. Pillow's is slower, since it tries every filter."""
+    encoder = av.CodecContext.create("png", "w")
+    encoder.width, encoder.height, encoder.pix_fmt = stream.width, stream.height, "rgba"
+    encoder.sample_aspect_ratio = Fraction(1)
+    encoder.options = {"pred": "sub", "compression_level": "3"}
+    encoder.thread_type, encoder.thread_count = "FRAME", min(_core.runtime()[1], MOST_THREADS)
+    return encoder
 
 
 @contextmanager

@@ -8,11 +8,13 @@ from fractions import Fraction
 
 from morphpose._arrays import U8, finite_number
 from morphpose._clip import Clip
+from morphpose._errors import LimitError
 
 # Takes the next RGBA picture (H, W, 4). Calls come in order, from one thread at a time.
 Write = Callable[[U8], None]
 
 SLOWEST, FASTEST = 0.01, 1000  # GIF can't hold a frame much longer, nor WebM a shorter one
+MOST_FRAMES = 2**31 - 1  # encoders count them in 32 bits
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ def frame_rate(fps: float) -> Fraction:
 def frame_count(clip: Clip, fps: float) -> int:
     """How many frames a video of `clip` has. Frame i shows the time `clip.start + i / fps`."""
     frame_rate(fps)
+    if clip.duration * float(fps) > MOST_FRAMES:
+        raise LimitError(
+            f"{clip.duration:g} s at {float(fps):g} fps is past the limit of {MOST_FRAMES:,} frames"
+        )
     count = round(clip.duration * float(fps))
     if not count:
         raise ValueError(f"a clip of {clip.duration:g} s has no frames at {float(fps):g} fps")

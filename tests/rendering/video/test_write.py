@@ -3,6 +3,7 @@ import signal
 import threading
 from contextlib import contextmanager
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
@@ -167,6 +168,21 @@ def test_an_interruption_leaves_what_was_there(tmp_path, suffix):
         write_video(interrupted(), path, count=99, fps=30)
     assert contents(tmp_path) == before
     assert not [thread for thread in threading.enumerate() if "encoder" in thread.name]
+
+
+def test_ctrl_c_while_pngs_take_their_names_never_mixes_old_and_new(tmp_path, monkeypatch):
+    path, move = save(swatches()[::-1], tmp_path / "a.png"), Path.replace
+
+    def interrupted(draft, final):
+        move(draft, final)
+        if final.parent == tmp_path and len(list(draft.parent.iterdir())) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        save(swatches(), path)
+    assert len(contents(tmp_path)) == len(COLORS)
+    np.testing.assert_array_equal(decoded(path), swatches())
 
 
 @contextmanager
