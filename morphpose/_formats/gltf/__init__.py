@@ -1,8 +1,11 @@
 """glTF 2.0, as JSON or GLB."""
 
+from collections import Counter
+
 import numpy as np
 
 from morphpose._formats.assembly import Assembly
+from morphpose._formats.budget import Budget
 from morphpose._formats.fields import Field
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.animation import AnimationReader
@@ -29,12 +32,13 @@ class Reader:
         self._accessors = Accessors(self._document)
         self._materials = Materials(self._document)
         self._nodes = nodes = Nodes(self._document, self._accessors)
-        self._assembly = Assembly(nodes.names, nodes.parents, nodes.rest, source.warn)
+        self._meshes = self._affordable_meshes()
+        self._assembly = Assembly(nodes.names, nodes.parents, nodes.rest(), source.warn)
         self._parts: dict[Patch, Part] = {}
         self._skins: dict[tuple[Field, Patch], Skin] = {}
 
     def scene(self) -> Scene:
-        morphs = {node: self._add_instance(node, mesh) for node, mesh in self._affordable_meshes().items()}
+        morphs = {node: self._add_instance(node, mesh) for node, mesh in self._meshes.items()}
         animations = AnimationReader(self._assembly, self._nodes, morphs, self._accessors, self._source.warn)
         for animation in self._document.root.each("animations"):
             animations.add(animation)
@@ -47,17 +51,19 @@ class Reader:
         items = self._document.root.each("meshes")
         outlines: dict[Field, Mesh] = {}
         meshes = {}
+        copies: Counter[tuple[Mesh, Field | None]] = Counter()  # of each mesh with each skin
         for node, holders in self._nodes.holders.items():
             owner = self._nodes.items[node]
             item = owner["mesh"].link(items)
             if item not in outlines:
                 outlines[item] = Mesh(item, self._accessors, self._document.omissions)
-            mesh = meshes[node] = outlines[item]
-            cost = mesh.cost.copy()
-            if "skin" in owner:
-                joints = self._nodes.joints[owner["skin"].link(self._nodes.skins)]
-                cost["bones"] = len(joints) * max(len(mesh.patches), 1)
-            self._assembly.budget.spend_on_copies(cost, len(holders))
+            meshes[node] = outlines[item]
+            skin = owner["skin"].link(self._nodes.skins) if "skin" in owner else None
+            copies[meshes[node], skin] += len(holders)
+        budget = Budget()
+        for (mesh, skin), count in copies.items():
+            bones = len(self._nodes.joints[skin]) * max(len(mesh.patches), 1) if skin else 0
+            budget.spend_on_copies({**mesh.cost, "bones": bones}, count)
         for item in items:
             if item not in outlines:
                 self._document.omissions.add("meshes that the default scene doesn't show", title_of(item))

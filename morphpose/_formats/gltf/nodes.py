@@ -46,11 +46,15 @@ class Nodes:
         self.holders = {
             node: [self.places[node]] for node in order if node in shown and "mesh" in self.items[node]
         }
-        placements = [_placement([self.items[node] for node in order])]
-        for node in self.holders:
-            if instancing := extension_of(self.items[node], "EXT_mesh_gpu_instancing"):
-                placements.append(self._add_instances(node, instancing.get("attributes", {}), accessors))
-        self.rest = Placement.join(placements)
+        self._instances = [
+            self._add_instances(node, instancing.get("attributes", {}), accessors)
+            for node in self.holders
+            if "extensions" in self.items[node]
+            and (instancing := extension_of(self.items[node], "EXT_mesh_gpu_instancing"))
+        ]
+
+    def rest(self) -> Placement:
+        return Placement.join([_placement([self.items[node] for node in self.places]), *self._instances])
 
     def _add_instances(self, node: int, attributes: Field, accessors: Accessors) -> Placement:
         """Each instance becomes a child of the node."""

@@ -16,7 +16,7 @@ def text_of(field: Field) -> str:
 
 
 def name_of(item: Field) -> str:
-    return text_of(item.get("name", ""))
+    return text_of(item["name"]) if "name" in item else ""
 
 
 def title_of(item: Field) -> str:

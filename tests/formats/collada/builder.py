@@ -9,6 +9,7 @@ NAMESPACE = "http://www.collada.org/2005/11/COLLADASchema"
 VERTEX = '<input semantic="VERTEX" source="#MESH-vertices" offset="0"/>'
 ONE_FACE = f'<triangles count="1" material="paint">{VERTEX}<p>0 1 2</p></triangles>'
 SHOWN = '<instance_geometry url="#base"/>'
+BLENDER = "<asset><contributor><authoring_tool>Blender 3.4</authoring_tool></contributor></asset>"
 
 
 def words(values):
@@ -129,7 +130,7 @@ def everything():
         '<asset><unit meter="0.01"/><up_axis>Z_UP</up_axis></asset>',
         image(f"<data>{png().hex()}</data>"),
         material(shader, sampler),
-        geometry("base", points, primitives, link("COLOR", "colors")),
+        geometry("base", points, primitives, link("COLOR", "colors") + link("TEXCOORD", "uvs")),
         geometry("tall", np.array(points) * 2, ""),
         morph("shapes", "base", {"tall": 0.5}),
         skin("bones", "shapes", {"hip": np.eye(4), "knee": np.eye(4)}, [{0: 0.25, 1: 0.75}] * 7, np.eye(4)),
@@ -163,7 +164,6 @@ def everything():
 
 def quirks():
     """A file of version 1.5 with the habits of several exporters, and no clips."""
-    tool = "<asset><contributor><authoring_tool>Blender 3.4</authoring_tool></contributor></asset>"
     sampler = '<newparam sid="sampler"><sampler2D><instance_image url="#picture"/></sampler2D></newparam>'
     shader = """<emission><texture texture="sampler"/></emission><diffuse><color>0 0 0 1</color></diffuse>
         <transparent opaque="RGB_ZERO"><texture texture="picture"/></transparent>"""
@@ -171,7 +171,7 @@ def quirks():
         </lines>"""
     bones = skin("bones", "base", {"left knee": np.eye(4)}, [{0: 1}, {-1: 1}, {}], np.diag([2, 2, 2, 1]))
     return document(
-        tool,
+        BLENDER,
         image(f"<init_from><hex>{png().hex()}</hex></init_from>"),
         material(shader, sampler, "lambert"),
         geometry("base", TRIANGLE, faces, link("TEXCOORD", "uvs")),

@@ -58,7 +58,8 @@ def test_a_buffer_outside_it_is_refused(tmp_path, uri):
 
 @pytest.mark.parametrize("suffix", ["gltf", "glb", "bin"])
 def test_a_file_cut_off_at_any_byte_is_an_error(tmp_path, suffix):
-    file = everything()
+    file = Gltf()
+    file.animate("scale", [0], [(1, 2, 3)])
     contents = {"gltf": file.text(uri="model.bin").encode(), "glb": file.glb(), "bin": file.binary}
     for own, content in contents.items():
         (tmp_path / f"model.{own}").write_bytes(content)
