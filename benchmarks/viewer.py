@@ -14,7 +14,8 @@ from benchmarks.desktop import PROGRAMS, Desktop, virtual_desktop
 from benchmarks.timing import Row
 from morphpose import _gl
 
-SECONDS = 2.0
+SECONDS = 1.0
+ROUNDS = 3  # of which the one with the most frames counts
 
 
 def rows() -> Iterator[Row]:
@@ -35,6 +36,9 @@ def watch(desktop: Desktop, presents: mock.Mock) -> None:
     def frames_and_cpu_after(key: str) -> tuple[int, float]:
         desktop.type(key)
         time.sleep(1)
+        return max(frames_and_cpu() for _ in range(ROUNDS))
+
+    def frames_and_cpu() -> tuple[int, float]:
         frames, cpu = presents.call_count, time.process_time()
         time.sleep(SECONDS)
         return presents.call_count - frames, time.process_time() - cpu

@@ -29,6 +29,7 @@ enum {
     MP_GLFW_KEY_UP = 265,
     MP_GLFW_KEY_F1 = 290,
     MP_GLFW_NOT_INITIALIZED = 0x10001,
+    MP_GLFW_VISIBLE = 0x20004,
     MP_GLFW_HOVERED = 0x2000B,
     MP_GLFW_CONTEXT_VERSION_MAJOR = 0x22002,
     MP_GLFW_CONTEXT_VERSION_MINOR = 0x22003,
@@ -87,6 +88,7 @@ typedef struct {
 #define MP_GLFW_MEMBER(result, name, parameters) result(*name) parameters;
     MP_GLFW_FUNCTIONS(MP_GLFW_MEMBER)
 #undef MP_GLFW_MEMBER
+    void *(*GetX11Display)(void); /* NULL in a build without X11 */
 } mp_glfw;
 
 /* Finds the functions in the shared library at `path`, which then stays loaded. */

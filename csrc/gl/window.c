@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "gl/offscreen.h"
+#include "gl/x11.h"
 
 struct mp_window {
     mp_glfw glfw;
@@ -73,6 +74,7 @@ static mp_status create(mp_window *window, const mp_window_options *options, mp_
                        last_error(glfw));
     }
     glfw->DefaultWindowHints();
+    mp_x11_watch(glfw->GetX11Display ? glfw->GetX11Display() : NULL);
     mp_input_listen(&window->input, glfw, window->handle);
     glfw->MakeContextCurrent(window->handle);
     glfw->SwapInterval(1);
@@ -121,6 +123,7 @@ void mp_window_close(mp_window *window) {
     } else {
         glfw->MakeContextCurrent(window->their_context);
     }
+    mp_x11_stop_watching();
     glfw->SetErrorCallback(window->their_error_callback);
     free(window->input.events);
     free(window);
@@ -140,8 +143,13 @@ mp_status mp_window_wait(mp_window *window, double seconds, const mp_event **eve
     }
     if (input->count == 0 && seconds > 0) {
         window->glfw.WaitEventsTimeout(seconds);
+        /* GLFW has no event for a window that another program destroys, but asking about it fails. */
+        window->glfw.GetWindowAttrib(window->handle, MP_GLFW_VISIBLE);
     } else {
         window->glfw.PollEvents();
+    }
+    if (mp_x11_failed()) {
+        mp_input_close(window->handle);
     }
     *events = input->events;
     *count = window->delivered = input->count;

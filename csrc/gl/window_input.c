@@ -100,7 +100,7 @@ static void on_size(GLFWwindow *window, int width, int height) {
     on_refresh(window);
 }
 
-static void on_close(GLFWwindow *window) {
+void mp_input_close(GLFWwindow *window) {
     (void)window;
     queue((mp_event){.kind = "close"}, 0);
 }
@@ -115,7 +115,7 @@ void mp_input_listen(mp_input *input, const mp_glfw *glfw, GLFWwindow *window) {
     glfw->SetCursorEnterCallback(window, on_enter);
     glfw->SetFramebufferSizeCallback(window, on_size);
     glfw->SetWindowRefreshCallback(window, on_refresh);
-    glfw->SetWindowCloseCallback(window, on_close);
+    glfw->SetWindowCloseCallback(window, mp_input_close);
     glfw->GetCursorPos(window, &input->x, &input->y);
     if (glfw->GetWindowAttrib(window, MP_GLFW_HOVERED)) {
         on_move(window, input->x, input->y);

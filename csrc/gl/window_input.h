@@ -27,4 +27,7 @@ typedef struct {
 /* Starts queueing the events of `window` in the zeroed `input`, which must outlive the window. */
 void mp_input_listen(mp_input *input, const mp_glfw *glfw, GLFWwindow *window);
 
+/* Queues a "close" event. */
+void mp_input_close(GLFWwindow *window);
+
 #endif

@@ -34,7 +34,7 @@ def path(session: Session) -> list[Shape]:
 
 
 def markers(session: Session, weights: F64 | None, hovered: str | None) -> list[Shape]:
-    names, pixels = session.space.names, session.pad.pixels(session.space.sites).tolist()
+    names, pixels = session.space.names, session.pad.markers(session.space.sites).tolist()
     marked = session.key if session.mode is Mode.POSE or session.shows_field else None
     amounts = [None] * len(names) if weights is None else weights.tolist()
     halos: list[Shape] = []

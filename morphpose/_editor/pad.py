@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from morphpose._arrays import F64
 from morphpose._editor.events import Pixel
 
+INSET = 8  # pixels from the window's edge at which a marker is whole
 MARGIN = 1.2  # how much wider than its keys a widened pad is
 
 
@@ -45,3 +46,7 @@ class Pad:
     def pixels(self, points: ArrayLike) -> F64:
         offsets = np.asarray(points, np.float64) / (self.step, -self.step)
         return np.add(offsets, (self.width / 2, self.height / 2))
+
+    def markers(self, sites: F64) -> F64:
+        """Where keys (K, 2) are marked: at their pixels, except that none is cut by the window's edge."""
+        return np.clip(self.pixels(sites), INSET, (self.width - INSET, self.height - INSET))

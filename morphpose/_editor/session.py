@@ -126,7 +126,7 @@ class Session:
                 return self.blending.at(self.cursor)
 
     def key_at(self, pixel: Pixel) -> str | None:
-        distances = np.hypot(*(self.pad.pixels(self.space.sites) - pixel).T)
+        distances = np.hypot(*(self.pad.markers(self.space.sites) - pixel).T)
         return self.space.names[distances.argmin()] if distances.min(initial=np.inf) <= MARKER_REACH else None
 
     def say(self, message: str, *, error: bool = False, seconds: float = MESSAGE_SECONDS) -> None:

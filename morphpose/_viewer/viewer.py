@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from morphpose._editor.editor import Editor, Frame
 from morphpose._errors import GraphicsError
@@ -35,16 +35,12 @@ class Viewer:
     def run(self, size: tuple[int, int] | None) -> None:
         if threading.current_thread() is not threading.main_thread():
             raise GraphicsError("a window can only be opened from the main thread; call morphpose.view there")
-        with _handling(self._on_signal):
-            try:
-                with (
-                    suppress(KeyboardInterrupt),
-                    Window(self._title(), size) as window,
-                    closing(Canvas(window, self._session.model)) as canvas,
-                ):
-                    self._loop(window, canvas)
-            finally:
-                self._wind_up()
+        with _handling(self._on_signal), suppress(KeyboardInterrupt), ExitStack() as ending:
+            ending.callback(self._await_export)
+            window = ending.enter_context(Window(self._title(), size))
+            canvas = ending.enter_context(closing(Canvas(window, self._session.model)))
+            ending.callback(self._keep_work)  # first of all, in case the driver fails on the way out
+            self._loop(window, canvas)
 
     def close(self) -> None:
         self._closing = True
@@ -122,21 +118,20 @@ class Viewer:
         if self._interruptible:
             raise KeyboardInterrupt
 
-    def _wind_up(self) -> None:
+    def _keep_work(self) -> None:
+        """It doesn't raise, or a caller who passed only a model would not get the space either."""
         self._editor.finish(time.monotonic())
-        if self._session.history.unsaved:
-            self._rescue()
-        if self._running_export:
-            if not self._running_export.done:
-                self._report(f"Finishing {self._running_export.path.name}; Ctrl-C gives it up")
-            self._end_export(self._running_export)
-
-    def _rescue(self) -> None:
-        """Never raises, or a caller who passed only a model would not get the space either."""
         try:
-            self._report(f"Your unsaved work is in {self._project.rescue()}")
+            if self._session.history.unsaved:
+                self._report(f"Your unsaved work is in {self._project.rescue()}")
         except OSError as error:
             self._report(f"Your unsaved work could not be written anywhere: {error}", failed=True)
+
+    def _await_export(self) -> None:
+        if export := self._running_export:
+            if not export.done:
+                self._report(f"Finishing {export.path.name}; Ctrl-C gives it up")
+            self._end_export(export)
 
 
 @contextmanager

@@ -51,6 +51,15 @@ def test_the_pad_widens_only_for_keys_outside_it():
     np.testing.assert_array_equal(user.session.pad.points((400, 300)), (0, 0))
 
 
+def test_a_key_on_the_edge_has_a_whole_marker():
+    space = three_keys()
+    space.add((0, -1), space.model.rest, name="low")
+    user = User(space)
+    assert all(box.y + box.height <= 600 for box in user.frame.shapes if getattr(box, "radius", 0) == 6)
+    user.click((400, 588))
+    assert (user.session.mode, user.session.key) == (Mode.POSE, "low")
+
+
 def test_the_mouse_blends_and_each_marker_shows_its_weight():
     user = User(three_keys())
     user.move((325, 450))

@@ -85,6 +85,8 @@ def test_all_four_modes_on_the_sample_character(desktop, launch, tmp_path):
 CLOSINGS = {
     "Esc": lambda desktop, process: desktop.type("Escape"),
     "close button": lambda desktop, process: press_close_button(desktop),
+    "destroyed": lambda desktop, process: desktop.xdotool("windowclose", desktop.window),
+    "disconnected": lambda desktop, process: desktop.xdotool("windowkill", desktop.window),
     "Ctrl-C": lambda desktop, process: process.send_signal(signal.SIGINT),
     "SIGTERM": lambda desktop, process: process.terminate(),
 }
