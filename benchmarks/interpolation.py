@@ -80,7 +80,10 @@ def rotation_row(joints: int = 64, frames: int = 10_000, count: int = 8) -> Row:
     np.testing.assert_allclose(abs(agreement), 1, atol=1e-12)
     ours, theirs = best_times(lambda: mp.blend(keys, weights), lambda: matrix_mean(outer, weights), rounds=2)
     work = f"rotation blend, {joints} joints, {frames:,} frames"
-    return Row(work, "batched eigh", ours, theirs, 50, traffic=80 * joints * frames)
+    flops = 42 * count + 400  # the sums over the keys, and about this for an eigenvector
+    return Row(
+        work, "batched eigh", ours, theirs, 50, flops=flops * joints * frames, traffic=80 * joints * frames
+    )
 
 
 def skinned_model() -> tuple[str, mp.Model]:

@@ -1,4 +1,4 @@
-"""The schemes as a practised user of SciPy and NumPy would write them: fitted once, and in cache-sized chunks."""
+"""The schemes as a practised user of SciPy and NumPy would write them: fitted once, in cache-sized chunks."""
 
 from collections.abc import Callable
 

@@ -72,10 +72,19 @@ def point_rows(points: ArrayLike, dims: int) -> tuple[F64, tuple[int, ...]]:
     raise ValueError(f"points must have shape (..., {dims}), like the keys, not {shape}")
 
 
-def padded(rows: F64, multiple: int = KEY_PADDING) -> F64:
-    """A C-ordered copy, with the last axis lengthened to a `multiple` by repeating its last entry."""
-    count = rows.shape[-1]
-    return np.take(rows, np.arange(-(-count // multiple) * multiple), axis=-1, mode="clip")
+def on_cache_line(array: F64) -> F64:
+    """A C-ordered copy that starts on a cache line, so that no vector load straddles two."""
+    memory = np.empty(array.size + 8)
+    start = -memory.ctypes.data % 64 // memory.itemsize
+    copy = memory[start : start + array.size].reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def padded(rows: F64) -> F64:
+    """A copy with the last axis lengthened to a multiple of KEY_PADDING, by repeating its last entry."""
+    length = -(-rows.shape[-1] // KEY_PADDING) * KEY_PADDING
+    return on_cache_line(np.take(rows, np.arange(length), axis=-1, mode="clip"))
 
 
 def squared_distances(points: F64, others: F64) -> F64:

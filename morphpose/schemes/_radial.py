@@ -13,15 +13,15 @@ from morphpose._arrays import F64, finite_number
 from morphpose._errors import warn
 from morphpose._names import check_choice
 from morphpose.schemes._conditioning import crowding, overshoot, thinness
-from morphpose.schemes._pad import KEY_PADDING, Fitted, Pad, padded, squared_distances
+from morphpose.schemes._pad import KEY_PADDING, Fitted, Pad, on_cache_line, padded, squared_distances
 
 # Of the squared distance, in the order of mp_kernel. The signs make smoothing pull the right way.
 _KERNELS: dict[str, Callable[[F64], F64]] = {
-    "linear": lambda squared: -np.sqrt(squared),
-    "thin-plate": lambda squared: 0.5 * squared * np.log(np.where(squared > 0, squared, 1)),
-    "cubic": lambda squared: squared * np.sqrt(squared),
-    "gaussian": lambda squared: np.exp(-squared),
-    "multiquadric": lambda squared: -np.sqrt(1 + squared),
+    "linear": np.sqrt,
+    "thin-plate": lambda squared: -0.5 * squared * np.log(np.where(squared > 0, squared, 1)),
+    "cubic": lambda squared: -squared * np.sqrt(squared),
+    "gaussian": lambda squared: -np.exp(-squared),
+    "multiquadric": lambda squared: np.sqrt(1 + squared),
 }
 # The kernels with no width of their own, and the power of length that each grows as.
 _DEGREES = {"linear": 1, "thin-plate": 2, "cubic": 3}
@@ -74,7 +74,7 @@ def solve(scheme: HeightField, pad: Pad, finish: Callable[[object], Fitted]) -> 
     inverse, sound = _stable_inverse(system, len(pad.sites))
     back = np.argsort(pad.order)
     matrix = padded(inverse[:, back])
-    panels = matrix.reshape(len(system), -1, KEY_PADDING).swapaxes(0, 1).copy()
+    panels = on_cache_line(matrix.reshape(len(system), -1, KEY_PADDING).swapaxes(0, 1))
     fitted = finish((list(_KERNELS).index(scheme.kernel), sharpness, padded(pad.local[pad.order].T), panels))
     strain = abs(inverse.diagonal()[back])
     trouble = thinness(pad) or (overshoot(pad, fitted, strain) if sound else crowding(pad, strain))
@@ -98,7 +98,7 @@ def _system(scheme: HeightField, pad: Pad) -> tuple[F64, float]:
     system = np.zeros((count + 1 + rank,) * 2)
     for rows in np.array_split(np.arange(count), count // _SLAB + 1):
         system[rows, :count] = _KERNELS[scheme.kernel](sharpness**2 * squared[rows])
-        system[rows, rows] += min(smoothing, _VAST)
+        system[rows, rows] -= min(smoothing, _VAST)
     system[:count, count] = system[count, :count] = 1
     system[:count, count + 1 :], system[count + 1 :, :count] = local, local.T
     return system, sharpness
@@ -111,8 +111,9 @@ def _stable_inverse(system: F64, count: int) -> tuple[F64, bool]:
         inverse = _inverse(system)
         if abs(system[:count] @ (inverse[:, :count] @ values) - values).max() < _WORST_ERROR:
             return inverse, True
-    ridge = 1e-9 * max(abs(system[:count, :count]).max(), 1)
-    return _inverse(system + np.diag(ridge * (np.arange(len(system)) < count))), False
+    # The slopes are damped too, as keys that can't be told apart may be all that sets one.
+    signs = np.sign(np.arange(len(system)) - count)
+    return _inverse(system + np.diag(1e-9 * max(abs(system[:count, :count]).max(), 1) * signs)), False
 
 
 def _inverse(matrix: F64) -> F64:

@@ -37,6 +37,21 @@ def test_smoothing_and_epsilon_mean_what_they_do_in_scipy(rng, kernel):
     assert weights[:14].diagonal().min() < 0.95
 
 
+@pytest.mark.parametrize("power", [0.01, 0.5, 2.5, 40])
+def test_any_power_is_accurate_over_many_orders_of_magnitude(rng, simd, power):
+    distances = 10 ** rng.uniform(-6, 0, 2000)
+    weights = schemes.InverseDistance(power)([0, -1])(distances)
+    ratios = (distances / (1 + distances)) ** power
+    assert_allclose(weights[:, 1] / weights[:, 0], ratios, rtol=4e-16 * (4 - np.log(ratios).min()))
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_height_fields_lose_only_a_few_roundings(rng, simd, kernel):
+    sites, points = np.vstack([ring(5), (0, 0)]), rng.uniform(-1, 1, (999, 2))
+    weights = schemes.HeightField(kernel)(sites)(points)
+    assert_allclose(weights, twins.height_field(sites, points, kernel), atol=5e-14, rtol=0)
+
+
 def test_a_height_field_of_many_keys(rng):
     sites, points = scattered(rng, 1100), rng.uniform(-1, 1, (20, 2))
     assert_allclose(schemes.HeightField()(sites)(points), twins.height_field(sites, points), atol=1e-9)

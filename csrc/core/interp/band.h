@@ -18,7 +18,7 @@ typedef struct {
     mp_radial_fit field;
 } mp_band_fit;
 
-/* Doubles of scratch for each block. The local height field also needs mp_radial_scratch. */
+/* Doubles of scratch for each block. The local height field also needs what mp_radial does. */
 static inline size_t mp_band_scratch(const mp_pad *pad) {
     return (pad->rank + 2) * pad->padded;
 }

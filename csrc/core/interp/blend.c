@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "core/interp/mix.h"
-
-enum { COST_PER_TASK = 1 << 20 };
+#include "core/interp/tasks.h"
 
 /* Weights that sum to 1 within this share of their sizes are taken to sum to exactly 1. */
 static const double ROUNDING = 1e-13;
@@ -74,7 +73,7 @@ mp_status mp_blend(const mp_runtime *runtime, const mp_poses *out, const mp_key_
     size_t per_turn = keys->method == MP_GEODESIC_MEAN ? 1000 : 24;
     size_t cost = (keys->keys + 16) * (16 + 18 * keys->joints + 3 * keys->targets + per_turn * keys->turning);
     job work = {out, keys, MP_SIMD_SELECT(mp_mixing, runtime->simd), weights, .count = count};
-    work.per_task = mp_chunks(COST_PER_TASK, cost);
+    work.per_task = mp_rows_per_task(runtime, count, cost, keys->joints * 3 * sizeof *weights);
     size_t tasks = mp_chunks(count, work.per_task);
     size_t slots = (tasks > 1 ? mp_worker_count(runtime) : 1) * keys->keys;
     work.terms = malloc(slots * sizeof *work.terms);

@@ -1,5 +1,6 @@
 #include "core/interp/distance.h"
 
+#include "core/interp/elementary.h"
 #include "core/interp/lanes.h"
 
 /* Past this squared distance, the differences between keys start to be lost in rounding. */
@@ -7,14 +8,11 @@ static const double FAR = 1e4;
 
 enum { LARGEST_MULTIPLIED_POWER = 16 };
 
-/* `squared` to the power of half of `power`. */
+/* `squared`, which is at most 1, to the power of half of `power`. */
 static inline mp_f64v half_power(mp_f64v squared, double power) {
     int whole = power >= 1 && power <= LARGEST_MULTIPLIED_POWER ? (int)power : 0;
     if (whole != power) {
-        for (int lane = 0; lane < MP_F64_LANES; lane++) {
-            squared[lane] = pow(squared[lane], power / 2);
-        }
-        return squared;
+        return mp_f64v_exp(0.5 * power * mp_f64v_log(squared));
     }
     mp_f64v result = whole % 2 ? mp_f64v_sqrt(squared) : mp_f64v_splat(1);
     for (int pairs = whole / 2; pairs > 0; pairs--) {
@@ -24,7 +22,7 @@ static inline mp_f64v half_power(mp_f64v squared, double power) {
 }
 
 /* Fills `row` with squared distances, and returns the least. */
-static inline double measure(double *row, const mp_pad *pad, const double *point) {
+MP_SPECIALISED double measure(double *row, const mp_pad *pad, const double *point) {
     mp_f64v least = mp_f64v_splat(INFINITY);
     for (size_t k = 0; k < pad->padded; k += MP_F64_LANES) {
         mp_f64v squared = mp_squared_distances(pad, point, k) + MP_NEVER_ZERO;
@@ -42,20 +40,32 @@ static void any_power(double *row, const mp_pad *pad, const double *point, doubl
     }
 }
 
+MP_SPECIALISED void inverse_squares(const mp_block *block, size_t rank) {
+    mp_pad pad = *block->pad;
+    pad.rank = rank;
+    for (size_t i = 0; i < block->count; i++) {
+        const double *point = block->points + i * rank;
+        double *restrict row = block->weights + i * pad.padded;
+        for (size_t k = 0; k < pad.keys; k += MP_F64_LANES) {
+            mp_f64v_store(row + k, 1 / (mp_squared_distances(&pad, point, k) + MP_NEVER_ZERO));
+        }
+    }
+}
+
 static void inverse(const mp_block *block, const void *fit) {
     const mp_pad pad = *block->pad;
     const double power = *(const double *)fit;
-    for (size_t i = 0; i < block->count; i++) {
-        const double *point = block->points + i * pad.rank;
-        double *row = block->weights + i * pad.padded;
-        if (power == 2) {
-            for (size_t k = 0; k < pad.keys; k += MP_F64_LANES) {
-                mp_f64v_store(row + k, 1 / (mp_squared_distances(&pad, point, k) + MP_NEVER_ZERO));
-            }
-        } else {
-            any_power(row, &pad, point, power);
+    if (power != 2) {
+        for (size_t i = 0; i < block->count; i++) {
+            any_power(block->weights + i * pad.padded, &pad, block->points + i * pad.rank, power);
         }
-        mp_normalise(row, &pad);
+    } else if (pad.rank == 2) {
+        inverse_squares(block, 2);
+    } else {
+        inverse_squares(block, pad.rank);
+    }
+    for (size_t i = 0; i < block->count; i++) {
+        mp_normalise(block->weights + i * pad.padded, &pad);
     }
 }
 

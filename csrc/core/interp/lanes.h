@@ -40,11 +40,11 @@ static inline double mp_f64v_least(mp_f64v value) {
 }
 
 /* From a point in the frame to the keys from `first` on. */
-static inline mp_f64v mp_squared_distances(const mp_pad *pad, const double *point, size_t first) {
+MP_SPECIALISED mp_f64v mp_squared_distances(const mp_pad *pad, const double *point, size_t first) {
     mp_f64v sum = {0};
     for (size_t r = 0; r < pad->rank; r++) {
         mp_f64v offset = point[r] - mp_f64v_load(pad->local + r * pad->padded + first);
-        sum += offset * offset;
+        sum = r == 0 ? offset * offset : sum + offset * offset;
     }
     return sum;
 }

@@ -4,7 +4,7 @@
 
 #include "core/interp/weights.h"
 
-/* With r the distance times `sharpness`: -r, r^2 ln r, r^3, exp(-r^2) and -sqrt(1 + r^2). */
+/* With r the distance times `sharpness`: r, -r^2 ln r, -r^3, -exp(-r^2) and sqrt(1 + r^2). */
 typedef enum { MP_LINEAR_KERNEL, MP_THIN_PLATE, MP_CUBIC_KERNEL, MP_GAUSSIAN, MP_MULTIQUADRIC } mp_kernel;
 
 typedef struct {
@@ -16,12 +16,8 @@ typedef struct {
     const double *panels;
 } mp_radial_fit;
 
-/* Doubles of scratch for each point. */
-static inline size_t mp_radial_scratch(const mp_pad *pad) {
-    return pad->padded + MP_KEY_PADDING / 2 * mp_chunks(1 + pad->rank, MP_KEY_PADDING / 2);
-}
-
 typedef struct {
+    /* Needs a padded row of scratch for each point. */
     void (*weigh)(const mp_block *block, const void *fit);
 } mp_radial_kernels;
 

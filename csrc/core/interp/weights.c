@@ -1,49 +1,34 @@
 #include "core/interp/weights.h"
 
-#include <math.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/interp/rows.h"
+#include "core/interp/tasks.h"
 
-enum { COST_PER_TASK = 1 << 21, DOUBLES_PER_LINE = 8 };
-
-/* A point beyond this many times the keys' extent is drawn in, so that its cube stays finite. */
-static const double FARTHEST = 1e60;
+enum { MOST_BLOCK_COST = 1 << 30, DOUBLES_PER_LINE = 8 };
 
 typedef struct {
     const mp_pad *pad;
     const mp_scheme *scheme;
-    mp_simd simd;
+    const mp_row_kernels *kernels;
     const double *points;
     double *weights;
     size_t count, per_task, per_block;
     double *memory;
     size_t per_worker;
+    atomic_bool finite;
 } job;
 
-static void to_frame(double *local, const mp_pad *pad, const double *point) {
-    double largest = 0;
-    for (size_t d = 0; d < pad->dims; d++) {
-        largest = fabs(point[d]) > largest ? fabs(point[d]) : largest;
-    }
-    double scale = largest * pad->scale > FARTHEST ? FARTHEST / largest : pad->scale;
-    for (size_t r = 0; r < pad->rank; r++) {
-        double sum = 0;
-        for (size_t d = 0; d < pad->dims; d++) {
-            sum += pad->axes[r * pad->dims + d] * (scale * point[d] - pad->origin[d]);
-        }
-        local[r] = sum;
-    }
-}
-
-static void weigh_block(const job *work, double *memory, size_t first, size_t count) {
+static void weigh_block(job *work, double *memory, size_t first, size_t count) {
     const mp_pad *pad = work->pad;
     const double *points = work->points + first * pad->dims;
     double *local = memory + work->per_worker - count * pad->rank;
-    for (size_t i = 0; i < count; i++) {
-        to_frame(local + i * pad->rank, pad, points + i * pad->dims);
+    if (!work->kernels->to_frame(local, pad, points, count)) {
+        work->finite = false;
+        return;
     }
     /* Rows that need no padding are written in place. */
     double *out = work->weights + first * pad->keys, *rows = pad->keys == pad->padded ? out : memory;
@@ -53,12 +38,12 @@ static void weigh_block(const job *work, double *memory, size_t first, size_t co
         memcpy(out + i * pad->keys, rows + i * pad->padded, pad->keys * sizeof *out);
     }
     if (!work->scheme->smooths) {
-        MP_SIMD_SELECT(mp_rows, work->simd)->pin_keys(out, pad, points, count);
+        work->kernels->pin_keys(out, pad, points, count);
     }
 }
 
 static void weigh_task(void *context, size_t index, size_t worker) {
-    const job *work = context;
+    job *work = context;
     size_t end = mp_min_size((index + 1) * work->per_task, work->count);
     for (size_t first = index * work->per_task; first < end; first += work->per_block) {
         size_t count = mp_min_size(work->per_block, end - first);
@@ -71,10 +56,12 @@ mp_status mp_weigh(const mp_runtime *runtime, double *weights, const mp_pad *pad
     if (count == 0) {
         return MP_OK;
     }
-    job work = {pad, scheme, runtime->simd, points, weights, .count = count};
+    job work = {
+        pad, scheme, MP_SIMD_SELECT(mp_rows, runtime->simd), points, weights, .count = count, .finite = true};
     size_t cost = scheme->cost + pad->padded * pad->dims;
-    work.per_block = mp_min_size(mp_min_size(MP_BLOCK_POINTS, count), mp_chunks(96 * COST_PER_TASK, cost));
-    work.per_task = work.per_block * mp_chunks(COST_PER_TASK, cost * work.per_block);
+    work.per_block = mp_min_size(mp_min_size(MP_BLOCK_POINTS, count), mp_chunks(MOST_BLOCK_COST, cost));
+    size_t rows = mp_rows_per_task(runtime, count, cost, pad->keys * sizeof *weights);
+    work.per_task = work.per_block * mp_chunks(rows, work.per_block);
     size_t per_point = pad->padded + scheme->scratch_per_point + pad->rank;
     size_t lines = mp_chunks(work.per_block * per_point + scheme->scratch_per_block, DOUBLES_PER_LINE);
     work.per_worker = lines * DOUBLES_PER_LINE;
@@ -87,5 +74,5 @@ mp_status mp_weigh(const mp_runtime *runtime, double *weights, const mp_pad *pad
     work.memory = memory + -((uintptr_t)memory / sizeof *memory) % DOUBLES_PER_LINE;
     mp_status status = mp_parallel_for(runtime, tasks, weigh_task, &work);
     free(memory);
-    return status;
+    return status == MP_OK && !work.finite ? MP_BAD_FORMAT : status;
 }

@@ -6,7 +6,7 @@
 
 enum {
     MP_KEY_PADDING = 16, /* a row with an entry for each key is padded to a multiple of this */
-    MP_BLOCK_POINTS = 48
+    MP_BLOCK_POINTS = 96
 };
 
 /* For a function that is compiled afresh for each caller's constants, such as a rank of 2. */
@@ -42,7 +42,7 @@ typedef struct {
 } mp_scheme;
 
 /* Fills `weights` (count, keys) for `points` (count, dims). The result is the same to the bit for any SIMD
- * level, number of threads and division into batches. */
+ * level, number of threads and division into batches. Points that are not finite are MP_BAD_FORMAT. */
 mp_status mp_weigh(const mp_runtime *runtime, double *weights, const mp_pad *pad, const mp_scheme *scheme,
                    const double *points, size_t count);
 

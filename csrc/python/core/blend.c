@@ -1,7 +1,18 @@
 #include "python/core/module.h"
 
+#include <math.h>
+
 #include "core/interp/blend.h"
-#include "python/core/finite.h"
+#include "python/common/call.h"
+
+/* A check that costs a single pose nothing, as NumPy's would. */
+static bool all_finite(const double *values, size_t count) {
+    bool finite = true;
+    for (size_t i = 0; i < count; i++) {
+        finite &= isfinite(values[i]) != 0;
+    }
+    return finite;
+}
 
 static void read_turns(mpy_call *call, mp_key_poses *keys, PyObject *joints, PyObject *turns, int method) {
     keys->turning_joints = mpy_input(call, joints, "turning", NPY_INT32, "T");
@@ -37,7 +48,8 @@ static PyObject *blend(PyObject *module, PyObject *arguments) {
     const double *weights = mpy_input(&call, weights_arg, "weights", NPY_FLOAT64, "NK");
     size_t count = mpy_size(&call, 'N');
     mpy_require(&call, batched || count == 1, "a single pose needs one row of weights");
-    mpy_require_finite(&call, weights, count * keys.keys, "weights must be finite, with no NaN or infinity");
+    mpy_require(&call, !weights || all_finite(weights, count * keys.keys),
+                "weights must be finite, with no NaN or infinity");
     mp_poses out;
     out.translation = mpy_output(&call, NULL, NPY_FLOAT64, batched ? "NJ3" : "J3");
     out.rotation = mpy_output(&call, NULL, NPY_FLOAT64, batched ? "NJ4" : "J4");

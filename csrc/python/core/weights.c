@@ -4,7 +4,7 @@
 #include "core/interp/band.h"
 #include "core/interp/distance.h"
 #include "core/interp/simplices.h"
-#include "python/core/finite.h"
+#include "python/common/call.h"
 
 /* One call, in which the pad's sizes have the letters K, P (padded), D and R. */
 typedef struct {
@@ -41,8 +41,6 @@ static void read_pad(weighing *job, PyObject *packed) {
 static bool enter(weighing *job, PyObject *module, PyObject *points) {
     mpy_call *call = &job->call;
     job->points = mpy_input(call, points, "points", NPY_FLOAT64, "ND");
-    mpy_require_finite(call, job->points, mpy_size(call, 'N') * job->pad.dims,
-                       "points must be finite, with no NaN or infinity");
     job->weights = mpy_output(call, NULL, NPY_FLOAT64, "NK");
     return mpy_enter(call, module);
 }
@@ -50,7 +48,9 @@ static bool enter(weighing *job, PyObject *module, PyObject *points) {
 static void run(weighing *job, mp_scheme scheme) {
     mpy_call *call = &job->call;
     size_t count = mpy_size(call, 'N');
-    mpy_leave(call, mp_weigh(&call->runtime, job->weights, &job->pad, &scheme, job->points, count));
+    mp_status status = mp_weigh(&call->runtime, job->weights, &job->pad, &scheme, job->points, count);
+    mpy_leave(call, status == MP_BAD_FORMAT ? MP_OK : status);
+    mpy_require(call, status != MP_BAD_FORMAT, "points must be finite, with no NaN or infinity");
 }
 
 #define KERNELS(name, job) MP_SIMD_SELECT(name, (job).call.runtime.simd)
@@ -112,7 +112,7 @@ static PyObject *weigh_radial(PyObject *module, PyObject *arguments) {
     read_pad(&job, pad);
     mp_radial_fit fit = read_radial(&job, field);
     if (enter(&job, module, points)) {
-        run(&job, (mp_scheme){KERNELS(mp_radial, job)->weigh, &fit, mp_radial_scratch(&job.pad),
+        run(&job, (mp_scheme){KERNELS(mp_radial, job)->weigh, &fit, job.pad.padded,
                               .cost = job.pad.padded * (job.pad.keys + 16), .smooths = smooths});
     }
     return mpy_finish(&job.call);
@@ -161,7 +161,7 @@ static PyObject *weigh_local_field(PyObject *module, PyObject *arguments) {
     mp_scheme scheme = read_bands(&job, &fit, guards);
     if (enter(&job, module, points)) {
         scheme.weigh = KERNELS(mp_band, job)->local_field;
-        scheme.scratch_per_point = mp_radial_scratch(&job.pad);
+        scheme.scratch_per_point = job.pad.padded;
         scheme.cost += job.pad.padded * job.pad.keys;
         run(&job, scheme);
     }
