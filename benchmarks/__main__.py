@@ -8,7 +8,17 @@ from importlib import import_module
 
 from benchmarks.timing import Row
 
-AREAS = ("interpolation", "morphing", "rendering", "recording", "viewer", "loading", "collada", "importing")
+AREAS = (
+    "interpolation",
+    "morphing",
+    "rendering",
+    "recording",
+    "viewer",
+    "loading",
+    "collada",
+    "importing",
+    "scaling",
+)
 
 # These hold OpenBLAS to an older, slower kernel, which would flatter us.
 HANDICAPS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")

@@ -37,7 +37,7 @@ def finite(values: ArrayLike, name: str, *shape: int | str) -> F64:
     except ValueError as error:
         raise ValueError(f"{name} must be a regular array of numbers") from error
     if array.dtype.kind not in "fiub":
-        raise TypeError(f"{name} must hold real numbers, not {array.dtype.name}")
+        raise TypeError(f"{name} must hold real numbers, not {array.dtype.type.__name__.rstrip('_')}")
     check_shape(array, name, *shape)
     if not np.isfinite(array).all():
         raise ValueError(f"{name} must be finite, with no NaN or infinity")

@@ -168,3 +168,9 @@ def test_memory_stays_flat_over_a_thousand_loads(name, tmp_path):
     grown, objects = map(int, result.stdout.split())
     assert grown < 2_000_000
     assert objects < 1000
+
+
+def test_a_name_that_the_terminal_lacks_is_escaped(tmp_path):
+    (tmp_path / "a.obj").write_text("o Zoë\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "utf-8")
+    command = [sys.executable, "-m", "morphpose", "info", tmp_path / "a.obj"]
+    assert b"Zo\\xeb" in subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "ascii"})

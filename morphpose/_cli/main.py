@@ -4,6 +4,7 @@ A command is a module of this package with `add_arguments(parser)` and `run(argu
 """
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -53,6 +54,8 @@ def build_parser(wanted: Sequence[str]) -> Parser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else list(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
     try:
         arguments = build_parser(words[:1]).parse_args(words)
         # Warnings wait, so that a failure is the only line.
@@ -62,9 +65,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-        )  # or Python complains again as it exits
+        # Or Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except (Error, OSError, ValueError, KeyError, MemoryError, ImportError) as error:
         print(f"morphpose: error: {describe(error)}", file=sys.stderr)
