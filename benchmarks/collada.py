@@ -40,30 +40,32 @@ def write_geometry(file: TextIO, name: str, side: int) -> None:
     file.write("</p>\n</triangles>\n</mesh></geometry>\n")
 
 
-def write_dae(file: TextIO, meshes: int, side: int) -> None:
+def write_dae(path: Path, meshes: int, side: int) -> None:
     names = [f"terrain{number}" for number in range(meshes)]
-    file.write(
-        '<?xml version="1.0" encoding="utf-8"?>\n'
-        '<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">\n'
-        "<library_geometries>\n"
-    )
-    for name in names:
-        write_geometry(file, name, side)
-    file.write('</library_geometries>\n<library_visual_scenes><visual_scene id="scene">\n')
-    for number, name in enumerate(names):
-        place = f"<translate>{200 * number} 0 0</translate>"
-        file.write(f'<node id="{name}-node">{place}<instance_geometry url="#{name}"/></node>\n')
-    file.write(
-        "</visual_scene></library_visual_scenes>\n"
-        '<scene><instance_visual_scene url="#scene"/></scene>\n</COLLADA>\n'
-    )
+    with path.open("w", encoding="ascii") as file:
+        file.write(
+            '<?xml version="1.0" encoding="utf-8"?>\n'
+            '<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">\n'
+            "<library_geometries>\n"
+        )
+        for name in names:
+            write_geometry(file, name, side)
+        file.write('</library_geometries>\n<library_visual_scenes><visual_scene id="scene">\n')
+        for number, name in enumerate(names):
+            place = f"<translate>{200 * number} 0 0</translate>"
+            file.write(f'<node id="{name}-node">{place}<instance_geometry url="#{name}"/></node>\n')
+        file.write(
+            "</visual_scene></library_visual_scenes>\n"
+            '<scene><instance_visual_scene url="#scene"/></scene>\n</COLLADA>\n'
+        )
 
 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "terrain.dae")
-        for meshes, side in ((1, 503), (1000, 19)):
-            with path.open("w", encoding="ascii") as file:
-                write_dae(file, meshes, side)
-            for row in compare(path, 1.2):
-                yield replace(row, work=f"{row.work} in {meshes:,} meshes") if meshes > 1 else row
+        write_dae(path, meshes=1, side=503)
+        yield from compare(path, 1.2)
+        # Each element costs a few calls in Python, so this is the reader's worst case.
+        write_dae(path, meshes=1000, side=19)
+        for row in compare(path, 1.2):
+            yield replace(row, work=f"{row.work} in 1,000 meshes")

@@ -72,15 +72,15 @@ class Assembly:
         self._parts: list[Part] = []
         self._clips: list[tuple[str | None, list[Track], float, float]] = []
 
-    def add_morphs(self, names: Sequence[str | None], weights: Sequence[float]) -> int:
-        """Add one mesh instance's morphs to the rig, and return the index of the first."""
+    def add_morphs(self, names: Sequence[str | None], weights: Sequence[float]) -> range:
+        """Add morphs to the rig, and return their indices."""
         self._morph_names += names
         self._morph_weights += weights
-        return len(self._morph_names) - len(names)
+        return range(len(self._morph_names) - len(names), len(self._morph_names))
 
-    def add_part(self, mesh: Part, node: int, first_morph: int, skin: Skin | None) -> None:
-        """Hang an instance of `mesh`, whose shapes are numbered from 0, on a node."""
-        shapes = {first_morph + target: shape for target, shape in mesh.shapes.items()}
+    def add_part(self, mesh: Part, node: int, morphs: Sequence[int], skin: Skin | None) -> None:
+        """Hang an instance of `mesh`, whose shapes are numbered as places in `morphs`, on a node."""
+        shapes = {morphs[target]: shape for target, shape in mesh.shapes.items()}
         part = replace(mesh, name=self.names[node], node=node, skin=skin, shapes=shapes)
         self._parts.append(shear.with_remainders(part, self._remainders) if self._remainders else part)
 

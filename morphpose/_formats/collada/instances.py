@@ -108,11 +108,11 @@ class Instances:
         return self._parts[deformed, bindings]
 
     def _add(self, mesh: Part, instance: Element, deformed: Deformed, node: int) -> None:
-        first = self._assembly.add_morphs(deformed.morphs.names, deformed.morphs.weights)
+        morphs = self._assembly.add_morphs(deformed.morphs.names, deformed.morphs.weights)
         for source, span in deformed.morphs.spans.items():
-            self.morph_spans[source].append(range(first + span.start, first + span.stop))
+            self.morph_spans[source].append(morphs[span])
         skin = deformed.skin.bind(instance, node, self._nodes, self._document) if deformed.skin else None
-        self._assembly.add_part(mesh, node, first, skin)
+        self._assembly.add_part(mesh, node, morphs, skin)
 
     def _note_unused(self) -> None:
         used = self._morph_reader.used.union(

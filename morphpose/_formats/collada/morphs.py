@@ -23,7 +23,7 @@ class Morphs:
     names: list[str] = field(default_factory=list)
     weights: list[float] = field(default_factory=list)
     shapes: dict[int, Shape] = field(default_factory=dict)
-    spans: dict[Element, range] = field(default_factory=dict)  # the targets that each weight <source> drives
+    spans: dict[Element, slice] = field(default_factory=dict)  # the targets that each weight <source> drives
 
 
 class MorphReader:
@@ -69,7 +69,7 @@ class MorphReader:
             morphs.shapes[index] = Shape.from_deltas(positions if relative else positions - base)
             morphs.names.append(target.name)
         morphs.weights += weights
-        morphs.spans[weight_source] = range(first, len(morphs.names))
+        morphs.spans[weight_source] = slice(first, len(morphs.names))
 
     def _target(self, morph: Element, name: str) -> Element:
         found = self._document.lookup(name, "geometry", "controller")

@@ -1,13 +1,15 @@
 """A node's stack of transforms, for many nodes or many times at once."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import dropwhile
 
 import numpy as np
 
 from morphpose._arrays import F64, unit
 from morphpose._formats.assembly import Placement, in_range
 from morphpose._formats.collada.element import Element
-from morphpose._transforms import about_axis, decompose, rotation_matrix
+from morphpose._transforms import IDENTITY, about_axis, decompose, multiply, rotation_matrix
 
 WIDTHS = {"matrix": 16, "translate": 3, "rotate": 4, "scale": 3, "lookat": 9, "skew": 7}
 
@@ -26,8 +28,8 @@ def _matrix(values: F64) -> F64:
     return _affine(len(values), rows[:, :3, :3], rows[:, :3, 3])
 
 
-def _rotate(values: F64) -> F64:
-    return _affine(len(values), rotation_matrix(about_axis(values[:, :3], np.radians(values[:, 3]))))
+def _turn(values: F64) -> F64:
+    return about_axis(values[:, :3], np.radians(values[:, 3]))
 
 
 def _look_at(values: F64) -> F64:
@@ -51,7 +53,7 @@ def _skew(values: F64) -> F64:
 MATRICES: dict[str, Callable[[F64], F64]] = {
     "matrix": _matrix,
     "translate": lambda values: _affine(len(values), offset=values),
-    "rotate": _rotate,
+    "rotate": lambda values: _affine(len(values), rotation_matrix(_turn(values))),
     "scale": lambda values: _affine(len(values), values[:, None] * np.eye(3)),
     "lookat": _look_at,
     "skew": _skew,
@@ -84,14 +86,28 @@ def place(
         exact = exact @ MATRICES[kind](own)
         turning = turning if kind in ("scale", "translate") else exact
     if not in_range(exact):
-        next(node for node, own in zip(nodes, exact, strict=True) if not in_range(own)).fail(
-            "its transforms overflow"
-        )
-    if mirror is not None and mirror.prod() < 0:
-        turning = np.where(np.linalg.det(turning)[:, None, None] < 0, turning * np.append(mirror, 1), turning)
-    rotation = decompose(turning)[1]
+        culprit = next(node for node, own in zip(nodes, exact, strict=True) if not in_range(own))
+        culprit.fail("its transforms overflow")
+    if _only_turns(kinds):
+        turns = (_turn(own) for kind, own in zip(kinds, values, strict=True) if kind == "rotate")
+        rotation = reduce(multiply, turns, np.tile(IDENTITY, (len(nodes), 1)))
+    else:
+        rotation = _nearest_rotation(turning, mirror)
     scale = np.einsum("nij,nij->nj", rotation_matrix(rotation), exact[:, :3, :3])
     return Placement(exact[:, :3, 3].copy(), rotation, scale, exact)
+
+
+def _only_turns(kinds: Sequence[str]) -> bool:
+    """Whether the rotation is just that of the <rotate> elements, which spares a decomposition."""
+    turned = dropwhile(lambda kind: kind in ("scale", "translate"), reversed(kinds))
+    return all(kind in ("rotate", "translate") for kind in turned)
+
+
+def _nearest_rotation(matrices: F64, mirror: F64 | None) -> F64:
+    if mirror is not None and mirror.prod() < 0:
+        mirrored = np.linalg.det(matrices)[:, None, None] < 0
+        matrices = np.where(mirrored, matrices * np.append(mirror, 1), matrices)
+    return decompose(matrices)[1]
 
 
 def rest_placement(nodes: Sequence[Element]) -> Placement:

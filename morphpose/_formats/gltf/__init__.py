@@ -1,6 +1,7 @@
 """glTF 2.0, as JSON or GLB."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from morphpose._formats.gltf.document import Document
 from morphpose._formats.gltf.materials import Materials
 from morphpose._formats.gltf.meshes import Mesh, PartReader, Patch
 from morphpose._formats.gltf.nodes import Nodes
-from morphpose._formats.gltf.properties import label_of, title_of, vector_of
+from morphpose._formats.gltf.properties import OUR_EXTRAS, label_of, number_of, printable, title_of, vector_of
 from morphpose._formats.gltf.skins import read_skin
 from morphpose._formats.source import Source
 from morphpose._parts import Part, Skin
@@ -34,6 +35,7 @@ class Reader:
         self._nodes = nodes = Nodes(self._document, self._accessors)
         self._meshes = self._affordable_meshes()
         self._assembly = Assembly(nodes.names, nodes.parents, nodes.rest(), source.warn)
+        self._shared_morphs = self._add_shared_morphs()
         self._parts: dict[Patch, Part] = {}
         self._skins: dict[tuple[Field, Patch], Skin] = {}
 
@@ -69,20 +71,37 @@ class Reader:
                 self._document.omissions.add("meshes that the default scene doesn't show", title_of(item))
         return meshes
 
-    def _add_instance(self, node: int, mesh: Mesh) -> range:
+    def _add_instance(self, node: int, mesh: Mesh) -> Sequence[int]:
         """Returns the instance's morphs."""
         owner = self._nodes.items[node]
-        weights = [0.0] * mesh.target_count
-        for giver in (mesh.item, owner):
-            if weights and giver["weights"].value != []:
-                weights = list(vector_of(giver, "weights", weights))
-        first = self._assembly.add_morphs(mesh.target_names, weights)
+        morphs = self._morphs(owner, mesh) if mesh.target_count else ()
         for patch in mesh.patches:
             if patch not in self._parts:
                 self._parts[patch] = PartReader(self._accessors, self._materials, self._source).part(patch)
             for holder in self._nodes.holders[node]:
-                self._assembly.add_part(self._parts[patch], holder, first, self._skin(owner, patch, holder))
-        return range(first, first + mesh.target_count)
+                self._assembly.add_part(self._parts[patch], holder, morphs, self._skin(owner, patch, holder))
+        return morphs
+
+    def _morphs(self, owner: Field, mesh: Mesh) -> Sequence[int]:
+        names = mesh.target_names
+        if self._shared_morphs.keys() >= set(names) and len(set(names)) == len(names):
+            return [self._shared_morphs[name] for name in names]
+        weights: Sequence[float] = [0.0] * len(names)
+        for giver in (mesh.item, owner):
+            if giver["weights"].value != []:
+                weights = vector_of(giver, "weights", weights)
+        return self._assembly.add_morphs(names, weights)
+
+    def _add_shared_morphs(self) -> dict[str | None, int]:
+        """In glTF a target belongs to one mesh. Our own files also list the morphs that span them."""
+        extras = self._document.root["extras"]
+        if not isinstance(extras.value, dict):
+            return {}
+        morphs = extras.get(OUR_EXTRAS, {}).get("morphs", {})
+        names: list[str | None] = [printable(name) for name in morphs.of(dict)]
+        self._assembly.budget.spend(morph_targets=len(names))
+        weights = [number_of(morphs, name, 0) for name in morphs.of(dict)]
+        return dict(zip(names, self._assembly.add_morphs(names, weights), strict=True))
 
     def _skin(self, owner: Field, patch: Patch, holder: int) -> Skin | None:
         if "skin" not in owner:

@@ -1,7 +1,7 @@
 """Animations, as tracks."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class AnimationReader:
         self,
         assembly: Assembly,
         nodes: Nodes,
-        morphs: dict[int, range],
+        morphs: dict[int, Sequence[int]],
         accessors: Accessors,
         warn: Callable[[str], None],
     ) -> None:
@@ -61,7 +61,7 @@ class AnimationReader:
             self._times[accessor] = times
         return self._times[accessor]
 
-    def _target(self, target: Field, animation: Field) -> tuple[Channel, range] | None:
+    def _target(self, target: Field, animation: Field) -> tuple[Channel, Sequence[int]] | None:
         """The channel of a pose that is animated, and its nodes or morphs."""
         path = what = text_of(target["path"])
         node = target["node"].index(len(self._nodes.items)) if "node" in target else None
@@ -73,7 +73,7 @@ class AnimationReader:
         elif node not in self._nodes.places:
             self._warn(f"{label_of(animation)} moves nodes outside the default scene, which were left out")
         elif path != "weights":
-            return PATHS[path], range(self._nodes.places[node], self._nodes.places[node] + 1)
+            return PATHS[path], [self._nodes.places[node]]
         elif self._morphs.get(node):
             return "morphs", self._morphs[node]
         else:
@@ -82,7 +82,7 @@ class AnimationReader:
             )
         return None
 
-    def _tracks(self, sampler: Field, times: F64, channel: Channel, indices: range) -> list[Track]:
+    def _tracks(self, sampler: Field, times: F64, channel: Channel, indices: Sequence[int]) -> list[Track]:
         interpolation = sampler.get("interpolation", "LINEAR").pick(INTERPOLATIONS)
         per_key, width = 3 if interpolation == "cubic" else 1, WIDTHS[channel]
         count = len(times) * per_key * len(indices)

@@ -1,5 +1,7 @@
 """The JSON and the binary data of a glTF or GLB file."""
 
+import codecs
+import re
 import struct
 from urllib.parse import unquote
 
@@ -13,6 +15,7 @@ from morphpose._formats.uris import embedded
 GLB_MAGIC = b"glTF"
 GLB_HEADER = struct.Struct("<4sII")  # magic, version, length of the file
 CHUNK_HEADER = struct.Struct("<I4s")  # length, type
+NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 
 DRACO = "KHR_draco_mesh_compression"
 COMPRESSIONS = {DRACO, "EXT_meshopt_compression", "KHR_meshopt_compression"}
@@ -37,8 +40,8 @@ class Document:
             binary = file.read(4) == GLB_MAGIC
         if not binary and source.path.suffix.lower() == ".glb":
             raise FormatError("this is not a GLB file, which starts with 'glTF'", offset=0)
-        text, self._chunk = _split_glb(source) if binary else (source.text(), None)
-        self.root = Field(parse_json(text))
+        text, self._chunk = _split_glb(source) if binary else (source.utf8(), None)
+        self.root = Field(parse_json(_decoded(text, source)))
         self._check_version()
         self._check_extensions()
         self._buffers = self.root.each("buffers")
@@ -101,8 +104,15 @@ def compression_error(extension: str) -> FormatError:
     return FormatError(f"compressed meshes ({extension}) are not supported; export the file without them")
 
 
-def _split_glb(source: Source) -> tuple[str, memoryview | None]:
-    """The JSON, and the binary chunk if there is one."""
+def _decoded(text: bytes | bytearray, source: Source) -> str:
+    """JSON as a string. Bytes that don't decode become escapes, whose backslashes JSON needs doubled."""
+    if not text.isascii():
+        text = NOT_ASCII.sub(lambda run: source.decode(run[0]).replace("\\", "\\\\").encode(), text)
+    return text.decode()
+
+
+def _split_glb(source: Source) -> tuple[bytes, memoryview | None]:
+    """The JSON as UTF-8, and the binary chunk if there is one."""
     content = memoryview(source.content())
     if len(content) < GLB_HEADER.size:
         raise FormatError("the file is cut off in its header", offset=len(content))
@@ -122,5 +132,7 @@ def _split_glb(source: Source) -> tuple[str, memoryview | None]:
         at = start + size
     if b"JSON" not in chunks:
         raise FormatError("the file has no JSON chunk", offset=GLB_HEADER.size)
-    text = source.decode(bytes(chunks[b"JSON"]).rstrip(b"\0 "))
-    return text.removeprefix("\ufeff"), chunks.get(b"BIN\0")
+    text = bytes(chunks[b"JSON"]).rstrip(b"\0 ").removeprefix(codecs.BOM_UTF8)
+    if source.encoding:
+        text = text.decode(source.encoding, "replace").encode(errors="replace")
+    return text, chunks.get(b"BIN\0")

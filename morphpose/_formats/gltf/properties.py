@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from morphpose._formats.assembly import LARGEST
 from morphpose._formats.fields import Field
 
+OUR_EXTRAS = "morphpose"  # the member of the document's `extras` that our writer fills
+
 
 def printable(text: str) -> str:
     """JSON can spell half of a surrogate pair, which no file or terminal would accept."""

@@ -8,10 +8,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from morphpose._camera import UPRIGHT
 from morphpose._clip import Clip
 from morphpose._formats.baking import bake
+from morphpose._formats.gltf.properties import OUR_EXTRAS
 from morphpose._formats.writers.glb_animations import add_animation
 from morphpose._formats.writers.glb_document import Document, Json
 from morphpose._formats.writers.glb_meshes import Meshes, storable_skin
@@ -43,10 +45,12 @@ def _add_scene(document: Document, scene: Scene) -> dict[int, list[int]]:
     for parts, skin in zip(groups, skins, strict=True):
         own = sorted(idle.union(*(part.shapes for part in parts)))
         idle.clear()
-        node = tree.skinned(parts[0], skin) if skin else parts[0].node
+        node = tree.skinned(parts[0], skin) if skin else tree.rigid(parts[0], morphing=bool(own))
         document.json["nodes"][node]["mesh"] = meshes.index(parts, own, skin)
         morphs[node] = own
     tree.finish()
+    if rest_morphs := dict(zip(scene.rest.rig.morph_names, scene.rest.morphs.tolist(), strict=True)):
+        document.json["extras"] = {OUR_EXTRAS: {"morphs": rest_morphs}}
     return morphs
 
 
@@ -65,9 +69,10 @@ class Tree:
     def __init__(self, document: Document, scene: Scene, skins: list[Skin]) -> None:
         self._document, self._roots = document, list[int]()
         rest, parents = scene.rest, scene.rest.rig.parents.tolist()
-        for index, name in enumerate(rest.rig.names):
-            placement = {channel: getattr(rest, channel)[index].tolist() for channel in DEFAULTS}
-            document.add("nodes", {"name": name} | _unusual(placement))
+        self._parents_and_joints = set(parents).union(*(skin.nodes.tolist() for skin in skins))
+        rotation = rest.rotation.clip(-1, 1)  # rounding can leave a 1 just past its range
+        for name, *placement in zip(rest.rig.names, rest.translation, rotation, rest.scale, strict=True):
+            document.add("nodes", {"name": name} | _unusual(*placement))
         conversion = _conversion(scene)
         # A skin's joints must be nodes of one tree.
         rootless = bool(skins) and (parents.count(-1) > 1 or any((skin.nodes < 0).any() for skin in skins))
@@ -85,6 +90,12 @@ class Tree:
         node = self._document.add("nodes", entry)
         self._attach(node, parent)
         return node
+
+    def rigid(self, part: Part, *, morphing: bool) -> int:
+        """The node for a rigid mesh. three.js plays morphs properly only on a leaf that is not a joint."""
+        if morphing and part.node in self._parents_and_joints:
+            return self._add({"name": part.name}, part.node)
+        return part.node
 
     def skinned(self, part: Part, skin: Skin) -> int:
         """A new node for a skinned mesh. It is a root, since only its joints may move it."""
@@ -106,9 +117,11 @@ class Tree:
 
 
 def _conversion(scene: Scene) -> Json:
-    rotation = IDENTITY if scene.up == "y" else nearest_quaternion(UPRIGHT[scene.up]).tolist()
-    return _unusual({"rotation": list(rotation), "scale": [scene.meters_per_unit] * 3})
+    rotation = IDENTITY if scene.up == "y" else nearest_quaternion(UPRIGHT[scene.up])
+    return _unusual((0, 0, 0), rotation, [scene.meters_per_unit] * 3)
 
 
-def _unusual(placement: Json) -> Json:
-    return {channel: values for channel, values in placement.items() if values != DEFAULTS[channel]}
+def _unusual(*placement: ArrayLike) -> Json:
+    """Those of a translation, a rotation and a scale that are not glTF's defaults."""
+    given = zip(DEFAULTS, (np.asarray(values).tolist() for values in placement), strict=True)
+    return {channel: values for channel, values in given if values != DEFAULTS[channel]}

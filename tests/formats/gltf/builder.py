@@ -139,6 +139,7 @@ def everything():
         targets=[{"POSITION": sparse}, {"POSITION": file.accessor([(1, 0, 0)] * 4)}],
     )
     file.mesh["primitives"].append(file.primitive | {"mode": 5, "indices": file.accessor([1, 3, 2], "uint8")})
+    file["extras"] = {"morphpose": {"morphs": {"spare": 0.5}}}
     file.mesh.update(weights=[0.5, 0], extras={"targetNames": ["lift", "slide"]})
     file.add("nodes", name="hip", children=[2], matrix=[1, 0, 0, 0, 0.5, 1, 0, 0, 0, 0, 1, 0, 1, 2, 3, 1])
     file.add("nodes", name="knee", translation=[0, 1, 0], rotation=[0, 0, 0.6, 0.8], scale=[1, 2, 1])

@@ -31,6 +31,17 @@ def test_any_encoding_and_line_ends(tmp_path, encoding, line_end):
     assert facts_of(load(tmp_path, text.encode(encoding), "Ma pièce.GLTF")) == facts_of(file.load(tmp_path))
 
 
+@pytest.mark.parametrize("name", ["model.gltf", "model.glb"])
+def test_names_in_a_code_page(tmp_path, name):
+    file = Gltf()
+    content = (file.glb() if name.endswith("glb") else file.text().encode()).replace(
+        b"body", "нога".encode("cp1251")
+    )
+    assert load(tmp_path, content, name, encoding="cp1251").rig.names == ("нога",)
+    with pytest.warns(mp.MorphposeWarning, match="encoding="):
+        assert load(tmp_path, content, name).rig.names == (r"\xed\xee\xe3\xe0",)
+
+
 def test_a_glb_is_the_same_model_whatever_follows_its_chunks(tmp_path):
     file = everything()
     plain, extra = file.glb(), struct.pack("<I4s4s", 4, b"MINE", b"data")

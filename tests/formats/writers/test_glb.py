@@ -58,7 +58,10 @@ def assert_reloads(model, clips, path):
     assert list(back.clips) == list(clips)
     assert len(back.faces) == len(model.faces)
     assert set(model.rig.names) <= set(back.rig.names)
-    assert set(model.rig.morph_names) == set(back.rig.morph_names)
+    assert (back.rig.morph_names, back.rest.morphs.tolist()) == (
+        model.rig.morph_names,
+        model.rest.morphs.tolist(),
+    )
     for moment in moments_of(clips):
         ours, theirs = (gltf_vertices(m, pose_at(c, moment)) for m, c in ((model, clips), (back, back.clips)))
         assert gap(ours, theirs) < 1e-3, (path.name, moment)
@@ -92,6 +95,15 @@ def awkward_cases(rng):
     rigid = [replace(part, skin=None, node=node, uvs=None) for node in (2, 2, 6)]
     model = with_scene(model, parts=(odd, *rigid))
     cases["repeated and missing bones"] = model, {"clip": wandering(rng, model)}
+
+    model = creature(rng)
+    part = replace(model._scene.parts[0], skin=None)
+    family = [
+        replace(part, node=node, shapes={morph: part.shapes[morph]})
+        for node, morph in ((1, 0), (1, 0), (2, 1))
+    ]
+    model = with_scene(model, parts=tuple(family))
+    cases["a parent and a child that morph"] = model, {"clip": wandering(rng, model)}
     return cases
 
 
@@ -170,6 +182,21 @@ def test_colours_are_linear_and_the_texture_is_embedded(rng, tmp_path):
         mp.render(each, size=(96, 96), shading="unlit").astype(int) for each in (model, mp.load(path))
     )
     assert abs(ours - theirs).mean() < 0.2
+
+
+def test_a_morph_that_spans_meshes_comes_back_as_one(rng, tmp_path):
+    model = creature(rng)
+    model = with_scene(
+        model, parts=tuple(replace(model._scene.parts[0], skin=None, node=node) for node in (2, 8))
+    )
+    back = mp.load(mp.export(model, tmp_path / "model.glb"))
+    assert gap(*(gltf_vertices(own, own.rest.morph(all=2)) for own in (model, back))) < 1e-5
+
+
+def test_a_rotation_that_rounds_past_1_is_valid(tmp_path, read_outside):
+    rest = mp.Pose(mp.Rig(["a"], [-1]), rotation=[(0, 0, 0, np.nextafter(1, 2))])
+    path = mp.export(mp.Model.from_arrays(*TRIANGLE, rest=rest), tmp_path / "model.glb")
+    assert read_outside((path, []))[0]["complaints"] == []
 
 
 def test_instances_share_a_mesh(tmp_path):
