@@ -1,11 +1,13 @@
 """morphpose export: a model or project in another format."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 from morphpose._cli.inputs import add_load_options, is_project, open_file, scheme_of
 from morphpose._cli.motions import chosen
 from morphpose._cli.output import OK
+from morphpose._errors import warn
 from morphpose._export import export, motions_of, playable
 from morphpose._model import Model
 from morphpose._names import one_line
@@ -57,10 +59,19 @@ def _pose(model: Model, space: PoseSpace | None, arguments: argparse.Namespace) 
         if not (motions := motions_of(model, space)):
             raise ValueError(f"{arguments.file} has no clip or take for --time to be in")
         name = chosen(arguments.clip and arguments.clip[0], motions, "clip")
-        pose = playable(name, motions[name], space)(arguments.time)
-    for word in arguments.morph:
-        name, amount = (
-            (word, "1") if word in model.rig.morph_names or "=" not in word else word.rsplit("=", 1)
-        )
-        pose = (pose or model.rest).morph({chosen(name, model.rig.morph_names, "morph"): float(amount)})
+        clip = playable(name, motions[name], space)
+        pose = clip(arguments.time)
+        if not clip.start <= arguments.time <= clip.end:
+            warn(f"--time {arguments.time:g} is outside {name!r}, from {clip.start:g} to {clip.end:g} s")
+    if morphs := dict(_morph(word, model.rig.morph_names) for word in arguments.morph):
+        pose = (pose or model.rest).morph(morphs)
     return pose
+
+
+def _morph(word: str, names: Sequence[str]) -> tuple[str, float]:
+    name, amount = (word, "1") if word in names or "=" not in word else word.rsplit("=", 1)
+    morph = chosen(name, names, "morph")
+    try:
+        return morph, float(amount)
+    except ValueError:
+        raise ValueError(f"--morph {word}: the amount must be a number, such as 0.5") from None

@@ -44,6 +44,11 @@ def test_choosing_the_pose_of_an_obj(space):
         np.testing.assert_allclose(exported(*words, "-o", "pose.obj").vertices(), expected, atol=1e-5)
 
 
+def test_a_time_outside_the_clip_is_pointed_out(capsys):
+    exported("dance.json", "--take=bow", "--time=9", "-o", "late.obj")
+    assert "--time 9 is outside 'bow', from 0 to 1.5 s" in capsys.readouterr().err
+
+
 def test_a_page(tmp_path):
     assert main(["export", "dance.json", "-o", "page.html"]) == 0
     assert (tmp_path / "page.html").read_text().lower().startswith("<!doctype html>")
@@ -55,6 +60,7 @@ def test_a_page(tmp_path):
         ([FISH, "-o", "a.stl"], "must end in one of"),
         ([FISH, "--key=a", "-o", "a.obj"], "need a project"),
         ([FISH, "--time=1", "-o", "a.obj"], "no clip or take"),
+        ([FISH, "--target", BEND, "--morph=0=half", "-o", "a.obj"], "the amount must be a number"),
         (["dance.json", "--take=bow", "-o", "a.obj"], "--time chooses a moment"),
         (["dance.json", "--key=cheer", "-o", "a.glb"], "a pose is for"),
         (["dance.json", "--take=bough", "-o", "a.glb"], "no clip named 'bough'"),
