@@ -3,6 +3,8 @@
 
 #include "core/parse/ase_reader.h"
 
+enum { SHORTEST_ROW_TEXT = 16 };
+
 /* Some exporters leave a quote inside a name, so only one that nothing but a new statement follows counts. */
 static bool closes_string(const char *quote, const char *end) {
     const char *at = mp_skip_blanks(quote + 1, end);
@@ -214,6 +216,7 @@ mp_status mp_ase_parse(const mp_runtime *runtime, mp_ase *ase, const char *text,
         .blocks = {{.kind = MP_ASE_IN_TOP}},
         .version = 200,
         .material = -1,
+        .rows_to_skip = (int64_t)(size / SHORTEST_ROW_TEXT),
     };
     read_all(&reader);
     mp_table_free(&reader.normal_owners);

@@ -7,7 +7,7 @@
 
 /* Rows are numbered, and may come in any order. One that is yet to come is filled with this byte, which makes
  * an index of -1, or a NaN that no text gives. */
-enum { UNSET = 0xff, SHORTEST_ROW_TEXT = 16 };
+enum { UNSET = 0xff };
 
 static const struct {
     const char *plural;
@@ -91,15 +91,16 @@ static inline void *row_at(mp_ase_reader *reader, mp_ase_list list, int64_t inde
 /* The same for a row that the file numbers, which must be new, and which the caller must fill. */
 static inline void *new_row(mp_ase_reader *reader, mp_ase_list list, int64_t index) {
     mp_text *text = &reader->text;
-    int64_t given = reader->mesh.given[list]++;
-    if (index - given > (text->end - text->at) / SHORTEST_ROW_TEXT) {
+    int64_t skipped = index - mp_ase_row_count(reader, list);
+    if (skipped > reader->rows_to_skip) {
         mp_text_fail(text, MP_BAD_FORMAT, "%s has the number %" PRId64 ", but the file can't hold so many",
                      reader->keyword->name, index);
         return NULL;
     }
-    bool goes_back = index < mp_ase_row_count(reader, list);
+    reader->rows_to_skip -= skipped > 0 ? skipped : 0;
+    reader->mesh.given[list]++;
     uint8_t *row = within_limit(reader, list, index + 1) ? row_at(reader, list, index) : NULL;
-    if (goes_back && row && (row[0] & row[1] & row[2] & row[3]) != UNSET) {
+    if (skipped < 0 && row && (row[0] & row[1] & row[2] & row[3]) != UNSET) {
         mp_text_fail(text, MP_BAD_FORMAT, "%s %" PRId64 " is given twice", reader->keyword->name, index);
     }
     return row;

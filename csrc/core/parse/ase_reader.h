@@ -81,6 +81,7 @@ struct mp_ase_reader {
     size_t matrices;           /* in the current object; a second one is its look-at target's */
     bool animating_target;     /* the current *TM_ANIMATION is that target's */
     const mp_ase_keyword *key; /* that of the current track, or NULL before its first key */
+    int64_t rows_to_skip;      /* how many more may be left to come later, going by the size of the file */
     mp_ase_mesh_state mesh;
     mp_table normal_owners; /* of mp_ase_normal_owner, one for each normal of the mesh */
 };
