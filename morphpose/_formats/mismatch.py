@@ -40,7 +40,7 @@ def _in_order(faces: I32) -> I32:
 
 
 def _recut(ours: I32, points: F32, theirs: I32, target_points: F32) -> bool:
-    """Whether these are the same quads, which a reader cut the other way in the shape where they are concave."""
+    """Whether these are the same quads, cut the other way in the shape where they are concave."""
     if len(ours) % 2:
         return False
     ours, theirs = ours.reshape(-1, 6), theirs.reshape(-1, 6)

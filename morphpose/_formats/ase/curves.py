@@ -29,7 +29,7 @@ def tcb_points(times: F64, values: F64, controls: F64) -> tuple[F64, F64]:
 
 
 def tcb_rotations(times: F64, rotations: F64, written: F64, controls: F64) -> tuple[F64, F64]:
-    """The same for quaternions. `written` has each key's axis and angle, which may make several full turns."""
+    """The same for quaternions. `written` has each key's axis and angle, which may be several turns."""
     steps = multiply(rotations[1:], rotations[:-1] * (-1, -1, -1, 1))
     steps = np.where(steps[:, 3:] < 0, -steps, steps)
     shortest = unit(steps[:, :3]) * 2 * np.arctan2(np.linalg.norm(steps[:, :3], axis=1), steps[:, 3])[:, None]

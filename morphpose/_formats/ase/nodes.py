@@ -83,7 +83,7 @@ class Nodes:
             raise FormatError("the objects' matrices are too distorted to form a hierarchy") from error
 
     def _mirror(self, node: int, local: F64, keys: AllKeys, owner: int) -> F64:
-        """The signs of a mirrored node's scale. If it is animated, they must be those that its keys assume."""
+        """The signs of a mirrored node's scale: if it is animated, those that its keys assume."""
         scales, turns = keys.get((owner, "scale")), keys.get((owner, "rotation"))
         if scales and scales.values[0, :3].prod() < 0:
             stretch = self.frames[node].T @ scales.stretches(scales.values[:, :3])[0] @ self.frames[node]
@@ -98,7 +98,7 @@ class Nodes:
 
 
 def _written_matrices(objects: NDArray[Any]) -> F64:
-    """World matrices for column vectors, from *TM_ROW0..3, or from their parts where a file has only those."""
+    """World matrices for column vectors, from *TM_ROW0..3, or else from their parts."""
     matrices = compose(objects["position"], about_axis(objects["axis"], -objects["angle"]), objects["scale"])
     has_rows = objects["has_rows"] != 0
     matrices[has_rows, :3] = objects["rows"][has_rows].swapaxes(1, 2)

@@ -1,0 +1,58 @@
+"""What tests of the readers look at."""
+
+import shutil
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+
+import numpy as np
+
+from morphpose._normals import corner_normals
+from tests.formats.tga_files import tga
+
+DATA = Path(__file__).parent / "data"
+
+
+def copy_of_data(folder):
+    """The fixtures, with the texture that they name."""
+    shutil.copytree(DATA, folder, dirs_exist_ok=True)
+    (folder / "stripes.tga").write_bytes(tga([[(0, 0, 255), (255, 255, 255)]]))
+    return folder
+
+
+def plain(value):
+    if is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, dict):
+        return {key: plain(member) for key, member in value.items()}
+    if isinstance(value, tuple):
+        return [plain(member) for member in value]
+    return (value.shape, value.tobytes()) if isinstance(value, np.ndarray) else value
+
+
+def everything(model):
+    """All that a model holds, in a form that == compares."""
+    motion = {
+        name: model.vertices(clip(np.linspace(clip.start, clip.end, 5))) for name, clip in model.clips.items()
+    }
+    rig, scene = model.rig, model._scene
+    held = rig.names, rig.parents, rig.morph_names, model.transforms(), scene.parts, scene.materials
+    return plain((*held, motion, model.warnings))
+
+
+def at_corners(attribute):
+    return attribute.values[attribute.corners]
+
+
+def drawn_normals(part):
+    """At each corner of each face, in the part's frame; shape (F, 3, 3)."""
+    normals = corner_normals(part)
+    return normals.rest[normals.clusters]
+
+
+def face_materials(model):
+    return [model._scene.materials[index] for part in model._scene.parts for index in part.materials]
+
+
+def area_vectors(points, faces):
+    a, b, c = np.moveaxis(np.asarray(points, float)[faces], 1, 0)
+    return np.cross(b - a, c - a) / 2
