@@ -3,11 +3,13 @@
 from dataclasses import replace
 from enum import IntEnum
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from morphpose import _core
 from morphpose._arrays import F32, F64, I32
+from morphpose._deform import weld
 from morphpose._formats.mtl import Definition, read_libraries
 from morphpose._formats.parsed import Parsed
 from morphpose._formats.source import Source
@@ -31,10 +33,26 @@ class Setting(IntEnum):
     OBJECT, GROUP, MATERIAL, SMOOTHING, LIBRARY = range(5)
 
 
+class Runs(NamedTuple):
+    """Stretches of triangles under one value of a setting."""
+
+    values: list[str]  # distinct
+    codes: I32  # (R,) into `values`
+    bounds: I32  # (R + 1,) where each starts, and the last ends
+
+    def by_face(self) -> I32:
+        return np.repeat(self.codes, np.diff(self.bounds))
+
+    def common_name(self, first: int = 0, stop: int | None = None) -> str:
+        codes = set(self.codes[first:stop].tolist())
+        return (self.values[codes.pop()] if len(codes) == 1 else "") or UNNAMED
+
+
 def read(source: Source) -> Scene:
     parsed = Parsed(source, _core.parse_obj)
-    names, face_materials = _by_face(*_runs(parsed, Setting.MATERIAL))
-    materials, definitions = _materials(parsed, names)
+    used = _runs(parsed, Setting.MATERIAL)
+    materials, definitions = _materials(parsed, used.values)
+    face_materials = used.by_face()
     uvs = _attribute(parsed["uvs"], parsed["uv_faces"])
     whole = Part(
         UNNAMED,
@@ -48,7 +66,7 @@ def read(source: Source) -> Scene:
         _colors(parsed["colors"], parsed["faces"]),
     )
     has_objects = (parsed["statements"]["setting"] == Setting.OBJECT).any()
-    parts = _split(whole, *_runs(parsed, Setting.OBJECT if has_objects else Setting.GROUP))
+    parts = _split(whole, _runs(parsed, Setting.OBJECT if has_objects else Setting.GROUP))
     if whole.colors and whole.colors.values[:, 3].min() < 1:
         materials = [replace(material, alpha_mode="blend") for material in materials]
     rig = Rig([part.name for part in parts], np.full(len(parts), -1))
@@ -56,19 +74,18 @@ def read(source: Source) -> Scene:
     return Scene(Pose(rig), tuple(named), tuple(materials))
 
 
-def _runs(parsed: Parsed, setting: Setting) -> tuple[list[str], I32]:
-    """Runs of triangles under one value of a setting: the values, and where each starts and the last ends."""
-    statements = parsed["statements"][parsed["statements"]["setting"] == setting]
-    bounds = np.concatenate([[0], statements["first_triangle"], [len(parsed["faces"])]]).astype(np.int32)
-    spans = np.concatenate([[(0, 0)], statements["name"]])
-    return parsed.strings(spans[np.diff(bounds) > 0]), np.unique(bounds)
-
-
-def _by_face(values: list[str], bounds: I32) -> tuple[list[str], I32]:
-    """The distinct values of some runs, and which of them each triangle has."""
+def _runs(parsed: Parsed, setting: Setting) -> Runs:
+    statements = parsed["statements"]
+    chosen = statements["setting"] == setting
+    bounds = np.concatenate(
+        [[0], statements["first_triangle"][chosen], [len(parsed["faces"])]], dtype=np.int32
+    )
+    has_faces = np.diff(bounds) > 0
+    spans = np.concatenate([[(0, 0)], statements["name"][chosen]])[has_faces]
+    labels, firsts = weld(spans)
     places: dict[str, int] = {}
-    codes = np.array([places.setdefault(value, len(places)) for value in values], np.int32)
-    return list(places), np.repeat(codes, np.diff(bounds))
+    codes = [places.setdefault(value, len(places)) for value in parsed.strings(spans[firsts])]
+    return Runs(list(places), np.array(codes, np.int32)[labels], bounds[np.append(has_faces, True)])
 
 
 def _materials(parsed: Parsed, names: list[str]) -> tuple[list[Material], list[Definition]]:
@@ -123,31 +140,29 @@ def _smoothing(parsed: Parsed) -> Smoothing | None:
     """A file that never mentions smoothing, as a scan doesn't, is smooth everywhere."""
     if not (parsed["statements"]["setting"] == Setting.SMOOTHING).any():
         return None
-    values, bounds = _runs(parsed, Setting.SMOOTHING)
+    runs = _runs(parsed, Setting.SMOOTHING)
     numbers = {"": 0, "off": 0, "0": 0, "null": 0}
-    groups = [numbers.setdefault(value.partition("#")[0].strip().lower(), len(numbers)) for value in values]
-    return Smoothing(np.repeat(np.array(groups, np.uint32), np.diff(bounds)))
+    words = (value.partition("#")[0].strip().lower() for value in runs.values)
+    groups = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.uint32)
+    return Smoothing(groups[runs.by_face()])
 
 
-def _split(whole: Part, names: list[str], bounds: I32) -> list[Part]:
+def _split(whole: Part, runs: Runs) -> list[Part]:
     """A part and a node for each named run of faces, as far as that keeps the vertices in file order."""
-    if not 1 < len(names) <= _core.MAX_NODES:
-        return [replace(whole, name=_common_name(names))]
-    corners = whole.faces.ravel()
+    if len(runs.values) <= 1:
+        return [replace(whole, name=runs.common_name())]
+    corners, bounds = whole.faces.ravel(), runs.bounds
     highest_before = np.maximum.accumulate(np.maximum.reduceat(corners, 3 * bounds[:-1]))[:-1]
     lowest_after = np.minimum.accumulate(np.minimum.reduceat(corners, 3 * bounds[:-1])[::-1])[::-1][1:]
-    renamed = np.array([name != previous for previous, name in pairwise(names)])
-    cuts = np.flatnonzero((highest_before < lowest_after) & renamed)
-    runs = pairwise([0, *(cuts + 1).tolist(), len(names)])
+    cuts = np.flatnonzero((highest_before < lowest_after) & (np.diff(runs.codes) != 0))
+    if len(cuts) >= _core.MAX_NODES:
+        return [whole]
+    stretches = pairwise([0, *(cuts + 1).tolist(), len(runs.codes)])
     vertices = pairwise([0, *lowest_after[cuts].tolist(), len(whole.positions)])
     return [
-        _piece(whole, _common_name(names[first:stop]), node, slice(*span), slice(bounds[first], bounds[stop]))
-        for node, ((first, stop), span) in enumerate(zip(runs, vertices, strict=True))
+        _piece(whole, runs.common_name(first, stop), node, slice(*span), slice(bounds[first], bounds[stop]))
+        for node, ((first, stop), span) in enumerate(zip(stretches, vertices, strict=True))
     ]
-
-
-def _common_name(names: list[str]) -> str:
-    return names[0] if len(set(names)) == 1 and names[0] else UNNAMED
 
 
 def _piece(whole: Part, name: str, node: int, vertices: slice, faces: slice) -> Part:

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import morphpose as mp
-from tests.formats.facts import area_vectors, at_corners, drawn_normals
+from tests.formats.facts import area_vectors, at_corners, drawn_normals, face_materials
 
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
 FOLD = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
@@ -123,6 +123,18 @@ def test_objects_or_else_groups_become_nodes(load, first, second):
     moves = model.vertices(model.rest.translate("Box #2", x=1)) - model.vertices()
     assert moves[:, 0].tolist() == [0] * 4 + [1] * 4
     assert [at_corners(part.uvs)[0, 0, 0] for part in model._scene.parts] == [0, 1]
+
+
+def test_many_names_that_come_and_go_keep_their_faces(load, rng):
+    numbers = rng.integers(0, 1500, 4000).tolist()
+    with pytest.warns(mp.MorphposeWarning, match="no material library defines"):
+        model = load(SQUARE + "".join(f"usemtl m{number}\nf 1 2 3\n" for number in numbers))
+    assert [material.name for material in face_materials(model)] == [f"m{number}" for number in numbers]
+
+
+def test_more_objects_than_a_rig_holds_stay_one_part(load):
+    model = load("".join(f"o {index}\nv 0 0 0\nf -1 -1 -1\n" for index in range(65_537)))
+    assert (model.rig.names, len(model.faces)) == (("mesh",), 65_537)
 
 
 def test_groups_that_share_vertices_stay_one_part(load):

@@ -28,12 +28,15 @@ static const char *const FREE_FORM[] = {"vp",    "cstype", "deg",  "bmat",  "ste
 static const char *const DISPLAY_HINTS[] = {"mg",     "bevel",  "c_interp",   "d_interp",  "lod",
                                             "usemap", "maplib", "shadow_obj", "trace_obj", NULL};
 
+enum { REMEMBERED_NAMES = 1024 };
+
 typedef struct {
     mp_text text;
     mp_obj *obj;
     mp_table fans;
-    int64_t highest[MP_OBJ_LISTS];     /* the greatest index in any face, counting from 1, */
-    size_t highest_line[MP_OBJ_LISTS]; /* and where it is */
+    mp_text_span names[REMEMBERED_NAMES]; /* by their hash */
+    int64_t highest[MP_OBJ_LISTS];        /* the greatest index in any face, counting from 1, */
+    size_t highest_line[MP_OBJ_LISTS];    /* and where it is */
 } obj_reader;
 
 typedef struct {
@@ -200,6 +203,20 @@ static void read_face(obj_reader *reader) {
     }
 }
 
+/* A file may switch between a few groups at every face, and each span costs the caller a string. */
+static mp_text_span shared_span(obj_reader *reader, const char *first, const char *stop) {
+    size_t hash = 0;
+    for (const char *at = first; at < stop; at++) {
+        hash = 31 * hash + (unsigned char)*at;
+    }
+    mp_text_span *known = &reader->names[hash % REMEMBERED_NAMES];
+    if (known->stop - known->start != stop - first ||
+        memcmp(reader->text.start + known->start, first, (size_t)(stop - first)) != 0) {
+        *known = mp_text_span_of(&reader->text, first, stop);
+    }
+    return *known;
+}
+
 /* A name runs to the end of its line. It may hold a #, as 3ds Max's "Material #1" does. */
 static void read_setting(obj_reader *reader, int setting) {
     mp_text *text = &reader->text;
@@ -212,7 +229,7 @@ static void read_setting(obj_reader *reader, int setting) {
     mp_obj_statement *statement = mp_text_add(text, &reader->obj->statements, 1, sizeof *statement);
     if (statement) {
         int64_t triangles = (int64_t)reader->obj->corners[MP_OBJ_POSITIONS].count;
-        *statement = (mp_obj_statement){setting, triangles, mp_text_span_of(text, first, stop)};
+        *statement = (mp_obj_statement){setting, triangles, shared_span(reader, first, stop)};
     }
 }
 

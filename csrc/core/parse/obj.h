@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     int64_t setting;
     int64_t first_triangle;
-    mp_text_span name; /* the rest of the line */
+    mp_text_span name; /* the rest of the line, or more often an earlier line's that is the same */
 } mp_obj_statement;
 
 typedef struct {

@@ -16,7 +16,8 @@ mp_text mp_text_open(const mp_runtime *runtime, const char *bytes, size_t size, 
     if (zero) {
         mp_text_fail(
             &text, MP_BAD_FORMAT,
-            "the file is binary or damaged, or is UTF-16 that has no byte order mark and needs encoding=");
+            "a zero byte: the file is binary or damaged, or is UTF-16 that has no byte order mark and "
+            "needs encoding=");
         error->line = 0;
         error->offset = (size_t)(zero - bytes) + 1;
     }

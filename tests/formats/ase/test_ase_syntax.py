@@ -131,7 +131,7 @@ def test_what_is_left_out_is_named(tmp_path, unsupported, warning):
 def test_a_file_of_another_kind_is_refused(tmp_path):
     with pytest.raises(mp.FormatError, match="not a 3ds Max ASCII scene"):
         load_text(tmp_path, "v 0 0 0\n")
-    with pytest.raises(mp.FormatError, match="offset 4: the file is binary"):
+    with pytest.raises(mp.FormatError, match="offset 4: a zero byte: the file is binary"):
         load_text(tmp_path, "ASEF\0\1\0\0swatches")
     with pytest.raises(mp.FormatError, match=r"no triangles \(it holds 0 vertices, 1 node"):
         load(tmp_path, node("dummy", kind="HELPEROBJECT"))
