@@ -10,7 +10,7 @@ static size_t pass_face(mp_text *text) {
     const char *at = text->at + 1, *end = text->end;
     size_t corners = 0;
     for (; at < end && !mp_is_line_end(*at) && *at != '#'; at++) {
-        corners += mp_is_space(at[-1]) & (mp_is_digit(*at) | (*at == '-'));
+        corners += mp_is_space(at[-1]) && (mp_is_digit(*at) || *at == '-');
     }
     text->at = at;
     return corners > 2 ? corners - 2 : 0;
