@@ -14,7 +14,7 @@ size_t mp_count_words(const char *text, size_t size) {
         size_t stop = mp_min_size(size, start + 240);
         uint8_t in_block = 0;
         for (size_t i = start; i < stop; i++) {
-            in_block += is_space(text[i - 1]) & !is_space(text[i]);
+            in_block += (int)is_space(text[i - 1]) & (int)!is_space(text[i]);
         }
         count += in_block;
     }

@@ -1,6 +1,7 @@
 """Materials of the common profile: a diffuse colour or texture, and transparency."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 from morphpose._formats.collada.document import Document
 from morphpose._formats.collada.effects import Effect
@@ -29,6 +30,9 @@ class Materials:
         self._document = document
         self._known: dict[Element | bool, tuple[Binding, str]] = {}  # with the name of its UVs
         self._images: dict[Element, Texture | str] = {}
+        # The work on an image is done once, however many materials share it.
+        self._sampled = cache(replace)
+        self._alpha_mode = cache(alpha_mode_for)
 
     def bind(self, symbol: str, bound: Element | None, colored: bool) -> Binding:
         """For a primitive: its material `symbol`, any <instance_material>, and whether it has colours."""
@@ -76,7 +80,7 @@ class Materials:
             element.name,
             (red, green, blue, opacity),
             found_texture,
-            alpha_mode_for(opacity, found_texture),
+            self._alpha_mode(opacity, found_texture),
             unlit=unlit,
             missing_texture=texture if isinstance(texture, str) else None,
         )
@@ -100,7 +104,7 @@ class Materials:
             return image
         across, up, filtering = (_word(sampler, tag) for tag in ("wrap_s", "wrap_t", "magfilter"))
         wrap = WRAPS.get(across, "repeat"), WRAPS.get(up, "repeat")
-        return replace(image, wrap=wrap, nearest=filtering == "NEAREST")
+        return self._sampled(image, wrap=wrap, nearest=filtering == "NEAREST")
 
     def _image(self, element: Element) -> Texture | str:
         source = self._document.source
