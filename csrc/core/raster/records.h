@@ -26,22 +26,6 @@ MP_INLINE void mp_set_offsets(mp_offsets *to, mp_i32v indices, size_t stride) {
     __asm__("" : "+m"(*to)); /* or the compiler would pick each lane out of the register, which is slower */
 }
 
-/* Transposes each 4×4 block that is made of the same quad of all four vectors. */
-MP_INLINE mp_records mp_transpose_quads(mp_f32v a, mp_f32v b, mp_f32v c, mp_f32v d) {
-#ifdef MP_X86
-    mp_f32v low_ab = MP_X86(unpacklo_ps)(a, b), high_ab = MP_X86(unpackhi_ps)(a, b);
-    mp_f32v low_cd = MP_X86(unpacklo_ps)(c, d), high_cd = MP_X86(unpackhi_ps)(c, d);
-    return (mp_records){{MP_X86(shuffle_ps)(low_ab, low_cd, 0x44), MP_X86(shuffle_ps)(low_ab, low_cd, 0xee),
-                         MP_X86(shuffle_ps)(high_ab, high_cd, 0x44),
-                         MP_X86(shuffle_ps)(high_ab, high_cd, 0xee)}};
-#else
-    return (mp_records){{{a[0], b[0], c[0], d[0]},
-                         {a[1], b[1], c[1], d[1]},
-                         {a[2], b[2], c[2], d[2]},
-                         {a[3], b[3], c[3], d[3]}}};
-#endif
-}
-
 /* With no `offsets`, records follow one another. */
 MP_INLINE const float *mp_record_at(const void *base, const mp_offsets *offsets, size_t stride, size_t lane) {
     return (const float *)base + (offsets ? offsets->words[lane] : lane * stride / 4);
@@ -63,9 +47,10 @@ MP_INLINE mp_f32v mp_load_quads(const void *base, const mp_offsets *offsets, siz
 }
 
 MP_INLINE mp_records mp_load_any(const void *base, const mp_offsets *offsets, size_t stride) {
-    return mp_transpose_quads(
-        mp_load_quads(base, offsets, stride, 0), mp_load_quads(base, offsets, stride, 1),
-        mp_load_quads(base, offsets, stride, 2), mp_load_quads(base, offsets, stride, 3));
+    mp_records records = {{mp_load_quads(base, offsets, stride, 0), mp_load_quads(base, offsets, stride, 1),
+                           mp_load_quads(base, offsets, stride, 2), mp_load_quads(base, offsets, stride, 3)}};
+    mp_f32v_transpose_quads(records.field);
+    return records;
 }
 
 MP_INLINE mp_records mp_load_records(const void *base, size_t stride) {
@@ -92,11 +77,11 @@ MP_INLINE void mp_gather_halves(mp_records *low, mp_records *high, const void *b
         __m512 first = _mm512_castps256_ps512(_mm256_loadu_ps(mp_record_at(base, offsets, 0, lane)));
         pairs[i] = _mm512_insertf32x8(first, _mm256_loadu_ps(mp_record_at(base, offsets, 0, lane + 4)), 1);
     }
-    mp_records early = mp_transpose_quads(pairs[0], pairs[1], pairs[2], pairs[3]);
-    mp_records late = mp_transpose_quads(pairs[4], pairs[5], pairs[6], pairs[7]);
+    mp_f32v_transpose_quads(pairs);
+    mp_f32v_transpose_quads(pairs + 4);
     for (int i = 0; i < 4; i++) {
-        low->field[i] = _mm512_shuffle_f32x4(early.field[i], late.field[i], 0x88);
-        high->field[i] = _mm512_shuffle_f32x4(early.field[i], late.field[i], 0xdd);
+        low->field[i] = _mm512_shuffle_f32x4(pairs[i], pairs[i + 4], 0x88);
+        high->field[i] = _mm512_shuffle_f32x4(pairs[i], pairs[i + 4], 0xdd);
     }
 #else
     *low = mp_gather_at(base, offsets);
@@ -117,9 +102,10 @@ MP_INLINE mp_records mp_load_triples(const float *rows, size_t first, size_t cou
 }
 
 MP_INLINE void mp_store_records(void *base, size_t stride, mp_f32v a, mp_f32v b, mp_f32v c, mp_f32v d) {
-    mp_records quads = mp_transpose_quads(a, b, c, d);
+    mp_f32v quads[4] = {a, b, c, d};
+    mp_f32v_transpose_quads(quads);
     for (size_t lane = 0; lane < MP_LANES; lane++) {
-        memcpy((char *)base + stride * lane, (const char *)&quads.field[lane % 4] + 16 * (lane / 4), 16);
+        memcpy((char *)base + stride * lane, (const char *)&quads[lane % 4] + 16 * (lane / 4), 16);
     }
 }
 
