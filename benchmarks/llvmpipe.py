@@ -13,6 +13,10 @@ SIZE = (1280, 720)
 DISTANCE, FOV = 4.6, 30.0
 CAMERA = mp.Camera(azimuth=0, elevation=0, distance=DISTANCE, target=(0, 0, 0), fov=FOV)
 
+# In float32: to interpolate, light and find the texels of a pixel; to morph, move and project a vertex.
+PIXEL_FLOPS, VERTEX_FLOPS = 190, 110
+VERTEX_BYTES = 80  # a position and a normal in three shapes, and a UV
+
 VERTEX_SHADER = """#version 330
 uniform mat4 transform;
 uniform vec2 morphs;
@@ -68,6 +72,12 @@ class Ball:
         return Ball(
             mp.Model.from_arrays(round_ball, faces, targets=targets, uvs=uvs, texture=texture), uvs, texture
         )
+
+    def work(self, picture: NDArray[np.uint8]) -> tuple[float, float]:
+        """A `Row`'s flops and traffic for one picture. Coverage, filtering and encoding count for nothing."""
+        covered, vertices = int((picture != 255).any(axis=-1).sum()), len(self.uvs)
+        flops = (PIXEL_FLOPS * covered + VERTEX_FLOPS * vertices) / 2
+        return flops, picture.nbytes + self.texture.nbytes + self.model.faces.nbytes + VERTEX_BYTES * vertices
 
 
 class Peer:

@@ -53,6 +53,10 @@ def rows() -> Iterator[Row]:
     clip = mp.Clip.from_keys(
         [rest, rest.morph(ripple=1), rest.morph(stretch=1), rest], np.linspace(0, SECONDS, 4)
     )
+    poses = clip(np.arange(FPS * SECONDS) / FPS)
+    flops, traffic = np.sum(
+        [ball.work(mp.render(ball.model, pose, size=SIZE, camera=CAMERA)) for pose in poses], axis=0
+    )
     for antialias in (False, True):
         with closing(Peer(ball, antialias=antialias)) as peer, TemporaryDirectory() as folder:
             our_file, their_file = Path(folder, "ours.mp4"), Path(folder, "theirs.mp4")
@@ -63,4 +67,4 @@ def rows() -> Iterator[Row]:
             if (likeness := psnr(some_frames(our_file), some_frames(their_file))) < 38:
                 raise AssertionError(f"the two videos agree to only {likeness:.1f} dB")
         work = f"{SECONDS} s of 720p, 50k triangles, to MP4{', 4× anti-aliased' * antialias}"
-        yield Row(work, "moderngl and PyAV", times[0], times[1], 2)
+        yield Row(work, "moderngl and PyAV", times[0], times[1], 2, flops=flops, traffic=traffic)

@@ -21,4 +21,7 @@ def rows() -> Iterator[Row]:
                     raise AssertionError(f"the two frames agree to only {likeness:.1f} dB")
                 work = f"720p frame, {triangles // 1000}k triangles{', 4× anti-aliased' * antialias}"
                 our_time, their_time = best_times(ours, theirs)
-                yield Row(work, "moderngl on llvmpipe", our_time, their_time, target)
+                flops, traffic = ball.work(ours())
+                yield Row(
+                    work, "moderngl on llvmpipe", our_time, their_time, target, flops=flops, traffic=traffic
+                )
