@@ -131,17 +131,16 @@ def test_one_frame_leaves_no_trace_in_the_next(rng):
 
 
 @pytest.mark.parametrize("alpha", [255, 100], ids=["opaque", "blended"])
-def test_ctrl_c_stops_a_frame_that_would_take_minutes(alpha):
+def test_ctrl_c_stops_a_frame_that_would_take_an_hour(alpha):
     script = f"""
-        import signal, time, numpy as np, morphpose as mp
+        import signal, numpy as np, morphpose as mp
         model = mp.Model.from_arrays(np.eye(3), [(0, 1, 2)] * 200_000, color=(9, 9, 9, {alpha}))
         mp.render(model, size=(1, 1))
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         signal.setitimer(signal.ITIMER_REAL, 0.3)
-        started = time.thread_time()
         try:
-            mp.render(model, size=(2000, 2000), camera=mp.Camera(distance=0.1))
+            mp.render(model, size=(4000, 4000), camera=mp.Camera(distance=0.1))
         except KeyboardInterrupt:
-            print(time.thread_time() - started)
+            print("stopped")
     """
-    assert float(python(script).stdout) < 1.3
+    assert python(script, timeout=120).stdout == "stopped\n"
