@@ -41,7 +41,7 @@ def random_material(rng, alpha_mode, textured):
 
 
 def soup(rng, count=16, *, alpha_modes=("opaque",), textured=True, spread=0.6, size=0.5):
-    """Triangles that cross, with their own normals, UVs and colours. Half hang on a node that mirrors them."""
+    """Triangles that cross, with their own normals, UVs and colours. Half are on a mirroring node."""
     rest = mp.Pose(mp.Rig(["plain", "mirror"], [-1, -1]), scale=[(1, 1, 1), (-1, 0.8, 1.1)])
     materials = tuple(random_material(rng, alpha_modes[i % len(alpha_modes)], textured) for i in range(6))
     faces = np.arange(count // 2 * 3, dtype=np.int32).reshape(-1, 3)

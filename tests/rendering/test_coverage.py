@@ -18,7 +18,7 @@ def alpha_of(model, antialias, size=(128, 128), pose=None, camera=FRONT):
 
 
 def sheet(points, rng):
-    """Glass over and around `points`, wound both ways. A sample drawn twice is darker, and one missed clear."""
+    """Glass through `points`, wound both ways. A sample drawn twice or missed changes the alpha."""
     points = np.unique(np.vstack([points, 2 * abs(points).max() * SQUARE[:, :2]]), axis=0)
     faces = rng.permuted(Delaunay(points).simplices, axis=1)
     return mp.Model.from_arrays(np.pad(points, [(0, 0), (0, 1)]), faces, color=GLASS)
@@ -93,7 +93,7 @@ def test_the_largest_frame_has_its_edges_in_the_right_place(antialias):
 @pytest.mark.parametrize("shading", SHADINGS)
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
 def test_a_corner_that_is_not_finite_costs_only_its_triangle(antialias, shading, value):
-    corners = np.vstack([SQUARE / 2, SQUARE[:3] + (0, 0, 0.1)])
+    corners = np.vstack([SQUARE / 2, np.add(SQUARE[:3], (0, 0, 0.1))])
     spoiled, sound = (mp.Model.from_arrays(corners, faces) for faces in ([*HALVES, (4, 5, 6)], HALVES))
     spoiled._scene.parts[0].positions[5, 1] = value
     options = {"size": (40, 40), "camera": FRONT, "shading": shading, "antialias": antialias}

@@ -48,6 +48,14 @@ def test_outlines_widen_with_the_picture_and_cross_tiles(rng):
     assert_as_cast(soup(rng, 2, textured=False), size=(541, 540), shading="cel", antialias=False)
 
 
+@pytest.mark.parametrize(("gap_in_pixels", "inked"), [(9.5, 0), (10.5, 52**2 - 50**2)])
+def test_an_outline_shows_only_where_a_surface_stands_clear_of_another(gap_in_pixels, inked):
+    corners = np.vstack([SQUARE / 2, 2 * SQUARE - (0, 0, gap_in_pixels / 50)])
+    model = mp.Model.from_arrays(corners, [*HALVES, *(HALVES + 4)])
+    image = mp.render(model, size=(100, 100), camera=FRONT, shading="cel")
+    assert (image == (26, 26, 31, 255)).all(axis=-1).sum() == inked
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_from_inside_where_triangles_cross_the_near_plane_and_pass_the_eye(seed):
     rng = np.random.default_rng(seed)

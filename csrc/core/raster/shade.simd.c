@@ -137,7 +137,7 @@ static void illuminate(surface *pixels, mp_shading shading) {
     mp_f32v scale = 1 / mp_f32v_sqrt(squared), n[3];
     mp_i32v usable = (squared > 0) & (squared < INFINITY);
     for (int axis = 0; axis < 3; axis++) {
-        n[axis] = mp_f32v_select(usable, given[axis] * scale, mp_f32v_splat(axis == 2));
+        n[axis] = mp_f32v_select(usable, given[axis] * scale, mp_f32v_splat(axis == 2 ? 1 : 0));
     }
     mp_f32v key = mp_dot(n, KEY);
     if (shading == MP_CEL) {

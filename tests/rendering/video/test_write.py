@@ -99,6 +99,18 @@ def test_a_gif_keeps_time_even_when_nothing_changes(tmp_path, fps):
     np.testing.assert_allclose(ends, 1000 * np.arange(1, 61) / fps, rtol=0, atol=5)
 
 
+def test_a_gif_redraws_only_what_changed_and_both_decoders_see_it_all(rng, tmp_path):
+    pictures = np.full((6, 60, 101, 4), 255, np.uint8)
+    pictures[..., :3] = 51 * rng.integers(6, size=(60, 101, 3))
+    for index, picture in enumerate(pictures):
+        picture[[0, -1], [0, -1], :3] = 51 * index
+    path, first = save(list(pictures), tmp_path / "a.gif"), save([pictures[0]], tmp_path / "first.gif")
+    with av.open(path) as container:
+        np.testing.assert_array_equal([f.to_ndarray(format="rgba") for f in container.decode()], pictures)
+    np.testing.assert_array_equal(decoded(path), pictures)
+    assert path.stat().st_size < 1.2 * first.stat().st_size
+
+
 def test_a_gif_too_fast_for_browsers(tmp_path):
     with pytest.warns(mp.MorphposeWarning, match="browsers"):
         save(swatches(), tmp_path / "a.gif", fps=60)
