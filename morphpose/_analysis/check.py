@@ -21,7 +21,7 @@ from morphpose._space import PoseSpace
 
 
 def check(
-    subject: Model | PoseSpace | PathLike, /, *, fail_on: Severity = "error", ignore: Collection[str] = ()
+    model_or_space: Model | PoseSpace | PathLike, *, fail_on: Severity = "error", ignore: Collection[str] = ()
 ) -> CheckReport:
     """Look for faults in a model, in a space and its model, or in the model or project file at a path.
 
@@ -35,6 +35,7 @@ def check(
     >>> report.ok, report.findings[0].code, report.findings[0].place
     (False, 'dead-target', "morph 'smile'")
     """
+    subject = model_or_space
     if isinstance(subject, str | os.PathLike):
         return check_file(os.fspath(subject), partial(_open, subject), fail_on, ignore)
     if not isinstance(subject, Model | PoseSpace):

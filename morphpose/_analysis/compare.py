@@ -56,10 +56,12 @@ def compare(
     keys = variant(space, "heightfield")  # the space's own scheme may not pickle
     if operator.index(samples) < 1:
         raise ValueError(f"samples must be at least 1, not {samples}")
+    if operator.index(seed) < 0:
+        raise ValueError(f"seed must be 0 or more, not {seed}")
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
     hull, rng = Hull(keys.sites), np.random.default_rng(operator.index(seed))
-    chosen = labelled(_every_built_in(hull) if schemes is None else schemes)
+    chosen = labelled(_every_built_in(hull, keys.sites.shape[1]) if schemes is None else schemes)
     line_count = 1 + samples // SAMPLES_PER_LINE
     points, ends = np.split(hull.sample(samples + 2 * line_count, rng), [samples])
     singled_out = rng.permutation(np.lexsort(keys.sites.T))[:MOST_SINGLED_OUT].astype(np.int32)
@@ -71,8 +73,9 @@ def compare(
     return CompareReport(tuple(progress(rows, len(chosen), "scheme")), int(samples), int(seed))
 
 
-def _every_built_in(hull: Hull) -> list[str]:
-    return [name for name in NAMES if hull.rank <= 2 or name != "natural-neighbor"]
+def _every_built_in(hull: Hull, dims: int) -> list[str]:
+    suits = {"natural-neighbor": hull.rank <= 2, "polar-band": dims <= 2}
+    return [name for name in NAMES if suits.get(name, True)]
 
 
 def _known_poses(truth: Truth, keys: PoseSpace, points: F64) -> tuple[F64, Pose]:

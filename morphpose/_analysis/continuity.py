@@ -13,8 +13,8 @@ from morphpose._arrays import F64, unit
 Weigh = Callable[[F64], F64]
 
 # Halvings of a probe's first step, for a wider and a closer look. Slopes drown in rounding sooner.
-KINK_LOOKS = (11, 15)
-JUMP_LOOKS = (18, 22)
+KINK_LOOKS = (8, 12)
+JUMP_LOOKS = (15, 19)
 LEAST_JUMP = 1e-6
 LEAST_KINK = 1e-2
 STENCIL = np.array([-2.0, -1, 1, 2])
@@ -25,20 +25,20 @@ def jump_and_kink(weigh: Weigh, lines: F64, diameter: float) -> tuple[float, flo
     starts, ends = lines[:, np.linalg.norm(lines[1] - lines[0], axis=1) > 1e-3 * diameter]
     if not len(starts):
         return 0.0, 0.0
-    # The stencils reach at most 3 first steps from where they begin, so they never leave the line.
+    # The stencils reach at most 16 of these steps from where they begin, so they never leave the line.
     centers = starts + np.linspace(0.2, 0.8, len(starts))[:, None] * (ends - starts)
-    steps = (ends - starts) / 16
+    steps = (ends - starts) / 128
+    # A fourth difference shows a small step even on a strong curve, but places it less well than a second.
+    centers = _sharpest(weigh, centers, steps, reach=12, order=4)
     jumps, kinks = [], []
-    for halvings in range(1, JUMP_LOOKS[-1] + 1):
-        steps = steps / 2
-        weights = _along(weigh, centers, steps, np.arange(-3.0, 4))
-        sharpest = abs(np.diff(weights, 2, axis=1)).max(axis=2).argmax(axis=1)
-        centers = centers + (sharpest[:, None] - 2) * steps
+    for halvings in range(JUMP_LOOKS[-1] + 1):
+        centers = _sharpest(weigh, centers, steps, reach=3, order=2)
         if halvings in KINK_LOOKS:
             kinks.append(_bends(weigh, centers, steps) * diameter)
         if halvings in JUMP_LOOKS:
             weights = _along(weigh, centers, steps, STENCIL)
             jumps.append(abs(weights[:, -1] - weights[:, 0]).max(axis=1))
+        steps = steps / 2
     jump = _lasting(jumps, LEAST_JUMP)
     return float(jump.max()), float(np.where(jump > 0, 0, _lasting(kinks, LEAST_KINK)).max())
 
@@ -53,6 +53,14 @@ def kink_at(weigh: Weigh, points: F64, directions: F64, diameter: float) -> floa
 def _along(weigh: Weigh, centers: F64, steps: F64, offsets: F64) -> F64:
     points = centers[:, None] + offsets[:, None] * steps[:, None]
     return weigh(points.reshape(-1, centers.shape[1])).reshape(len(centers), len(offsets), -1)
+
+
+def _sharpest(weigh: Weigh, centers: F64, steps: F64, reach: int, order: int) -> F64:
+    """Where the weights' difference of an even `order` is largest, of samples up to `reach` steps away."""
+    weights = _along(weigh, centers, steps, np.arange(-reach, reach + 1.0))
+    offsets = abs(np.diff(weights, order, axis=1)).max(axis=2).argmax(axis=1) + order // 2 - reach
+    places: F64 = centers + offsets[:, None] * steps
+    return places
 
 
 def _bends(weigh: Weigh, centers: F64, steps: F64) -> F64:

@@ -120,7 +120,7 @@ class Pad:
             same = np.flatnonzero((sites == sites[order[repeat]]).all(axis=1))
             raise ValueError(f"{keys_text(sites, same)} are at the same point; keys must be distinct")
         reach = max(np.ptp(sites / 2, axis=0).max(), 1e-30 * abs(sites).max())
-        scale = math.ldexp(1, -min(max(math.frexp(reach)[1], -1000), 1020))
+        scale = math.ldexp(1, -max(math.frexp(reach)[1], -1000))
         return Pad(sites, order, scale, np.zeros(sites.shape[1]), np.eye(sites.shape[1]), sites * scale)
 
     def spanned(self) -> Pad:

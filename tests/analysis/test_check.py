@@ -62,7 +62,7 @@ def test_skin_weights_must_sum_to_one_apart_from_rounding():
 def test_a_path_is_loaded_and_its_warnings_become_findings(tmp_path):
     (tmp_path / "skin.mtl").write_text("newmtl fur\nmap_Kd lost.png\n")
     path = write_obj(tmp_path / "cat.obj", VERTICES, FACES, "mtllib skin.mtl\nusemtl fur\n")
-    path.write_text(path.read_text() + "l 1 2\n")
+    path.write_text(path.read_text() + "vt 0 0\nf 1/1 2/1 3/1\nl 1 2\n")
     report = mp.check(path)
     assert codes(report) == ["missing-texture", "load-warning"]
     assert report.findings[0].where == {"material": "fur", "texture": "lost.png"}

@@ -54,6 +54,17 @@ def test_a_reversed_or_shifted_order_is_found(name, reorder):
     assert codes(check_target(MESHES[name], reorder(MESHES[name][0])))[0] == "reordered-target"
 
 
+@pytest.mark.parametrize("first", [0, 600])
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_order_that_slips_by_one_place_is_found(first, step, rng):
+    points, faces = grid(40)
+    points = points + rng.uniform(-0.2, 0.2, points.shape) * np.linalg.norm(points[1] - points[0])
+    target = sculpted(points)
+    assert "reordered-target" not in codes(check_target((points, faces), target))
+    target[first:] = np.roll(target[first:], step, axis=0)
+    assert codes(check_target((points, faces), target)) == ["reordered-target"]
+
+
 @pytest.mark.parametrize("stretch", [1, (1, 1.5, 1)])
 def test_shuffles_of_a_cube_are_found(stretch, rng):
     for _ in range(20):

@@ -174,6 +174,7 @@ def test_figures_of_the_weights_ignore_the_unit_of_the_pad():
         [(0,), (1,)],
         [(1, 4), (2, 4), (3, 4)],
         list(np.ndindex(2, 2, 2)),
+        [(0, 0, 0), (1, 0, 1), (0, 1, 1), (1, 1, 2)],
         [*np.eye(6), np.zeros(6), np.ones(6)],
     ],
 )

@@ -52,6 +52,18 @@ def test_height_fields_lose_only_a_few_roundings(rng, simd, kernel):
     assert_allclose(weights, twins.height_field(sites, points, kernel), atol=5e-14, rtol=0)
 
 
+@pytest.mark.parametrize("kernel", ["thin-plate", "cubic"])
+@pytest.mark.parametrize("dims", [1, 2, 3])
+def test_steep_kernels_stay_accurate_far_from_the_keys(rng, kernel, dims):
+    sites, directions = scattered(rng, 7, dims), rng.normal(size=(40, dims))
+    weigh, points = schemes.HeightField(kernel)(sites), np.geomspace(1, 60, 40)[:, None] * directions
+    assert_allclose(weigh(points), twins.height_field(sites, points, kernel), atol=1e-6, rtol=1e-6)
+    for distance in (1e3, 1e6, 1e12):
+        weights = weigh(distance * directions)
+        assert_allclose(weights.sum(axis=1), 1, atol=1e-10 * distance, rtol=0)
+        assert_allclose(weights @ sites / distance, directions, atol=1e-10)
+
+
 def test_a_height_field_of_many_keys(rng):
     sites, points = scattered(rng, 1100), rng.uniform(-1, 1, (20, 2))
     assert_allclose(schemes.HeightField()(sites)(points), twins.height_field(sites, points), atol=1e-9)

@@ -11,6 +11,9 @@ enum { TILE_POINTS = MP_VECTOR_BYTES == 64 ? 12 : 6, TILE_KEYS = 2 * MP_F64_LANE
 /* The matrix for this many keys stays in the nearest cache, so a strip need be only one tile high. */
 enum { FEW_KEYS = 64 };
 
+/* A squared distance from the origin for each axis, along which no key is farther out than 2. */
+static const double REMOTE = 64;
+
 /* Squared distances of the next strip. Their roots cost next to nothing if taken between multiplications. */
 typedef struct {
     double *next, *end;
@@ -42,6 +45,36 @@ static inline size_t row_length(const mp_pad *pad) {
     return TILE_KEYS * mp_chunks(pad->keys, TILE_KEYS);
 }
 
+/* Far from the keys, the kernels that grow faster than the distance would cancel to nothing but rounding. The
+ * matrix ignores any part of them that is linear in the centre, so this leaves that part out. */
+static double remote_term(mp_kernel kernel, double remoteness, double own, double along) {
+    double excess = (own - 2 * along) / remoteness; /* the squared distance is remoteness * (1 + excess) */
+    if (kernel == MP_THIN_PLATE) {
+        return -0.5 * (own * (log(remoteness) + 1) + remoteness * ((1 + excess) * log1p(excess) - excess));
+    }
+    double longer = excess / (1 + sqrt(1 + excess));
+    return -sqrt(remoteness) * (1.5 * own + remoteness * longer * longer * (1.5 + longer));
+}
+
+static void replace_remote_terms(const mp_block *strip, mp_kernel kernel) {
+    const mp_pad *centers = strip->pad;
+    for (size_t i = 0; i < strip->count; i++) {
+        const double *point = strip->points + i * centers->rank;
+        double remoteness = 0;
+        for (size_t r = 0; r < centers->rank; r++) {
+            remoteness += point[r] * point[r];
+        }
+        for (size_t k = 0; remoteness > REMOTE * (double)centers->rank && k < centers->keys; k++) {
+            double own = 0, along = 0;
+            for (size_t r = 0; r < centers->rank; r++) {
+                double coordinate = centers->local[r * centers->padded + k];
+                own += coordinate * coordinate, along += coordinate * point[r];
+            }
+            strip->scratch[i * row_length(centers) + k] = remote_term(kernel, remoteness, own, along);
+        }
+    }
+}
+
 MP_SPECIALISED backlog fill_terms(const mp_block *strip, mp_kernel kernel, double stretch) {
     const size_t length = row_length(strip->pad);
     for (size_t i = 0; i < strip->count; i++) {
@@ -53,6 +86,9 @@ MP_SPECIALISED backlog fill_terms(const mp_block *strip, mp_kernel kernel, doubl
             mp_f64v_store(terms + k, kernel_at(kernel, stretch, left));
             mp_f64v_store(terms + k + MP_F64_LANES, kernel_at(kernel, stretch, right));
         }
+    }
+    if (kernel == MP_THIN_PLATE || kernel == MP_CUBIC_KERNEL) {
+        replace_remote_terms(strip, kernel);
     }
     return (backlog){strip->scratch,
                      strip->scratch + (kernel == MP_LINEAR_KERNEL ? strip->count * length : 0)};

@@ -16,6 +16,7 @@ from morphpose._pose import Pose
 from morphpose._rig import Rig
 from morphpose._space import PoseSpace
 from morphpose._transforms import degrees_between
+from morphpose.schemes._catalog import label
 
 # Pairs of points (2, N, D) → a point for each (N, D), and how bad it is for each key or joint (N, ·).
 Score = Callable[[F64], tuple[F64, F64]]
@@ -32,7 +33,7 @@ BISECTIONS = 12
 def blending_findings(space: PoseSpace) -> list[Finding]:
     if not space.names:
         return []
-    findings, warned = [], list[str]()
+    findings, warned, where = [], list[str](), {"scheme": label(space.scheme)}
     try:
         with collecting_warnings(warned):
             fresh = variant(space)  # only a new fit warns
@@ -42,10 +43,8 @@ def blending_findings(space: PoseSpace) -> list[Finding]:
                 findings = [*_overshoot(fresh, hull), *_snapping(fresh, hull)]
     except Exception as error:
         message = f"the keys can't be blended: {cause_of(error)}"
-        findings = [Finding("scheme-failure", "error", message, {"keys": len(space.names)})]
-    return findings + [
-        Finding("scheme-warning", "warning", text, {"keys": len(space.names)}) for text in warned
-    ]
+        findings = [Finding("scheme-failure", "error", message, where)]
+    return findings + [Finding("scheme-warning", "warning", text, where) for text in warned]
 
 
 def _severity(value: float, thresholds: dict[Severity, float]) -> Severity | None:

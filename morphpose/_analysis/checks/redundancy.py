@@ -25,16 +25,18 @@ def redundancy_findings(model: Model) -> Iterator[Finding]:
     originals = _originals(moves, len(model._deformer.base))
     # An animation that is stored as a target for each frame has both kinds wherever it rests.
     frames = _played(model) if dead or originals else set()
+
+    def finding(code: str, morph: int, fault: str, advice: str) -> Finding:
+        if morph in frames:
+            return Finding(code, "info", f"{fault}, but a clip plays it", {"morph": names[morph]})
+        return Finding(code, "error", f"{fault}; {advice}", {"morph": names[morph]})
+
     for morph in dead:
-        message = "it moves no vertex; remove it, or export it again with its changes applied"
-        yield Finding("dead-target", "info" if morph in frames else "error", message, {"morph": names[morph]})
+        advice = "remove it, or export it again with its changes applied"
+        yield finding("dead-target", morph, "it moves no vertex", advice)
     for morph, original in sorted(originals.items()):
-        message = (
-            f"it is the same shape as {names[original]!r}; remove one, or export the shape that was meant"
-        )
-        yield Finding(
-            "duplicate-target", "info" if morph in frames else "error", message, {"morph": names[morph]}
-        )
+        advice = "remove one, or export the shape that was meant"
+        yield finding("duplicate-target", morph, f"it is the same shape as {names[original]!r}", advice)
 
 
 def _visible_moves(model: Model) -> list[Moves]:

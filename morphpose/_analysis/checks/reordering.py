@@ -16,6 +16,7 @@ from morphpose._arrays import F64, I32
 Mask = NDArray[np.bool_]
 
 FEW = 8  # vertices
+EASY_STRETCH = 0.3  # the logarithm of a change in an edge's length that any reshaping may make
 
 
 class Edges:
@@ -62,6 +63,30 @@ def _renumbered(patch: Patch, edges: Edges) -> Iterator[Mask]:
         drift /= np.maximum(np.bincount(ends[sound], minlength=len(before)), 1)[:, None]
         if any(_trade_places(expected[strays], after[strays]) for expected in (fitted + drift, fitted)):
             yield strays
+    yield from _slipped(patch, edges)
+
+
+def _slipped(patch: Patch, edges: Edges) -> Iterator[Mask]:
+    """The vertices from some index on, if moving them all by one place undoes most of the edges' strain.
+
+    Deleting a vertex and adding it again does that, and leaves each too near its place to look like a stray.
+    """
+    after, noise = patch.after, max(patch.noise, 1e-300)
+    wanted = edges.old * lengths(after.std(axis=0)) / (lengths(patch.before.std(axis=0)) + noise)
+
+    def strain(order: NDArray[np.intp]) -> F64:
+        new = lengths(after[order[edges.heads]] - after[order[edges.tails]])
+        excess: F64 = np.square(np.maximum(abs(np.log((new + noise) / (wanted + noise))) - EASY_STRETCH, 0))
+        return excess
+
+    indices = np.arange(len(after))
+    as_given = strain(indices)
+    for step in (1, -1) if np.count_nonzero(as_given) > 4 * FEW else ():
+        gains = as_given - strain(np.roll(indices, step))
+        onward = np.bincount(np.minimum(edges.tails, edges.heads), gains)[::-1].cumsum()
+        first = len(onward) - 1 - int(onward.argmax())
+        if strain(np.append(indices[:first], np.roll(indices[first:], step))).sum() < as_given.sum() / 3:
+            yield indices >= first
 
 
 def _is_permutation(before: F64, after: F64, noise: float) -> bool:
