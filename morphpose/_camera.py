@@ -89,7 +89,8 @@ def axes_of(azimuth: float, elevation: float, up: Axis) -> F64:
         (-sin_turn * sin_tilt, cos_tilt, -cos_turn * sin_tilt),
         (sin_turn * cos_tilt, sin_tilt, cos_turn * cos_tilt),
     ]
-    return np.array(upright) @ UPRIGHT[up]
+    axes: F64 = np.array(upright) @ UPRIGHT[up]
+    return axes
 
 
 def check_camera(camera: object) -> None:
