@@ -57,6 +57,15 @@ def test_as_a_windows_editor_saves_it(saved, encoding):
     spaces.assert_same(mp.load_project(path), space)
 
 
+def test_a_quaternion_too_long_to_square_is_still_its_rotation(saved):
+    space, path = saved
+    edit(
+        path,
+        lambda d: d["keys"][0]["nodes"].update({space.model.rig.names[0]: {"rotation": [1e300, 0, 0, 0]}}),
+    )
+    assert mp.load_project(path).poses[0].rotation[0].tolist() == [1, 0, 0, 0]
+
+
 def test_a_space_with_no_keys(saved):
     empty = mp.PoseSpace(saved[0].model)
     mp.save_project(empty, saved[1])

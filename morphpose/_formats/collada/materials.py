@@ -31,7 +31,7 @@ class Materials:
         self._known: dict[Element | bool, tuple[Binding, str]] = {}  # with the name of its UVs
         self._images: dict[Element, Texture | str] = {}
         # The work on an image is done once, however many materials share it.
-        self._sampled = cache(replace)
+        self._sampled = cache(_sampled)
         self._alpha_mode = cache(alpha_mode_for)
 
     def bind(self, symbol: str, bound: Element | None, colored: bool) -> Binding:
@@ -104,7 +104,7 @@ class Materials:
             return image
         across, up, filtering = (_word(sampler, tag) for tag in ("wrap_s", "wrap_t", "magfilter"))
         wrap = WRAPS.get(across, "repeat"), WRAPS.get(up, "repeat")
-        return self._sampled(image, wrap=wrap, nearest=filtering == "NEAREST")
+        return self._sampled(image, wrap, filtering == "NEAREST")
 
     def _image(self, element: Element) -> Texture | str:
         source = self._document.source
@@ -124,6 +124,10 @@ class Materials:
             self._document.omissions.add("the rotations of textures", texture.get("texture"))
         repeat = given.get("repeatU", 1), given.get("repeatV", 1)
         return replace(binding, repeat=repeat, offset=(given.get("offsetU", 0), given.get("offsetV", 0)))
+
+
+def _sampled(image: Texture, wrap: tuple[Wrap, Wrap], nearest: bool) -> Texture:
+    return replace(image, wrap=wrap, nearest=nearest)
 
 
 def _uri_of(image: Element) -> str:

@@ -24,7 +24,7 @@ LIST_START = re.compile(
     re.DOTALL,
 )
 # Some exporters give every polygon its own <p>. An element for each would take many times the file's size.
-MORE_ROWS = re.compile(rb"(?:</p>\s*+<p>[0-9\s-]*+(?=</p>)){0,4096}+")
+MORE_ROWS = re.compile(rb"(?:</p>\s*+<p>[^<]*+(?=</p>)){0,4096}+")
 NOT_ASCII = re.compile(rb"[\x80-\xff]*")
 PIECE_BYTES = 1 << 20
 
@@ -78,17 +78,20 @@ class Parser:
             at = tag.end()
             # Expat may put off a tag until it has more text, and then it has to be shown the list.
             is_open = tag["list"] and self._last_start == self._fed - len(tag[0]) and tag[0][-2:] != b"/>"
-            if is_open and self._is_plain(at, stop := content.find(b"<", at)):
-                stop = _end_of(MORE_ROWS, content, stop) if tag[0] == b"<p>" else stop
+            if is_open and (stop := self._end_of_list(at, with_more_rows=tag[0] == b"<p>")):
                 at = self._skip(at, stop)
                 self._open[-1].content = self._text.skipped[-1]
         self._feed(at, len(content))
         self._expat.Parse(b"", True)
 
-    def _is_plain(self, start: int, stop: int) -> bool:
-        """Whether a list has no comment or character reference in it."""
+    def _end_of_list(self, start: int, *, with_more_rows: bool) -> int | None:
+        """None if it holds a comment or a character reference, which take expat to read."""
         content = self._text.content
-        return stop >= 0 and content.startswith(b"</", stop) and content.find(b"&", start, stop) < 0
+        stop = content.find(b"<", start)
+        if stop < 0 or not content.startswith(b"</", stop) or content.find(b"&", start, stop) >= 0:
+            return None
+        further = _end_of(MORE_ROWS, content, stop) if with_more_rows else stop
+        return further if content.find(b"&", stop, further) < 0 else stop
 
     def _skip(self, start: int, stop: int) -> int:
         self._text.skipped.append(slice(start, stop))

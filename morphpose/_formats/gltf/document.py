@@ -40,6 +40,7 @@ class Document:
             binary = file.read(4) == GLB_MAGIC
         if not binary and source.path.suffix.lower() == ".glb":
             raise FormatError("this is not a GLB file, which starts with 'glTF'", offset=0)
+        self._chunk: memoryview | None
         text, self._chunk = _split_glb(source) if binary else (source.utf8(), None)
         self.root = Field(parse_json(_decoded(text, source)))
         self._check_version()

@@ -30,6 +30,7 @@ SAVED = {
     "a DOCTYPE": CLEAN.replace("<COLLADA", "<!DOCTYPE COLLADA><COLLADA"),
     "comments": CLEAN.replace("<p>0 ", "<!-- <p>9</p><p> --><p>0 <!-- 9 --><?note <v>?>"),
     "CDATA and references": CLEAN.replace("<p>0 1", "<p><![CDATA[0]]>&#32;1"),
+    "a reference in a later row": CLEAN.replace("<p>0 1 2 4 3", "<p>0&#32;1 2 4 3"),
     "a long comment": CLEAN.replace("<asset>", f"<!--{'<p>1 2 é</p>' * 100_000}--><asset>"),
 }
 
