@@ -22,11 +22,13 @@ def hints(session: Session) -> list[str]:
                 "V cancels",
             ]
         case Mode.POSE:
+            rig = session.model.rig
             return [
+                *(["The sliders set the morphs"] if rig.morph_names else []),
                 "Drag turns the pink piece",
-                "Right click picks another",
+                *(["Right click picks another"] if len(rig.names) > 1 else []),
                 "P adds a key" + (", V blends" if keys > 1 else ""),
-                "Shift+drag moves it",
+                "Shift+drag moves the piece",
                 "Right drag orbits",
             ]
         case Mode.ARMED:

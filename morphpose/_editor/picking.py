@@ -3,16 +3,22 @@
 import numpy as np
 
 from morphpose import _gl
-from morphpose._arrays import F64, gather_rows
+from morphpose._arrays import gather_rows
+from morphpose._editor.events import Pixel
+from morphpose._editor.lens import Lens
 from morphpose._model import Model
 from morphpose._pose import Pose
 
+TRIES = ((0, 0), (3, 0), (-3, 0), (0, 3), (0, -3), (5, 5), (-5, 5), (5, -5), (-5, -5))  # for thin limbs
 MOST_FACES = 50_000  # that the first selection looks at
 
 
-def node_hit(model: Model, pose: Pose, origin: F64, direction: F64) -> int | None:
-    """The node that most moves the first spot that a ray meets, if there is one."""
-    hit = _gl.pick(model.vertices(pose), model.faces, tuple(origin), tuple(direction))
+def node_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> int | None:
+    """The node that most moves the spot that is seen at `pixel`, or failing that just beside it."""
+    vertices = model.vertices(pose)
+    rays = (lens.ray((pixel[0] + x, pixel[1] + y)) for x, y in TRIES)
+    hits = (_gl.pick(vertices, model.faces, tuple(origin), tuple(direction)) for origin, direction in rays)
+    hit = next(filter(None, hits), None)
     if hit is None:
         return None
     face, _, second, third = hit

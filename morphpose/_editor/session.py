@@ -11,7 +11,7 @@ from morphpose._editor.events import Pixel
 from morphpose._editor.history import History
 from morphpose._editor.lens import Lens
 from morphpose._editor.pad import Pad
-from morphpose._editor.picking import first_visible_node, node_hit
+from morphpose._editor.picking import first_visible_node, node_at
 from morphpose._editor.posing import restored
 from morphpose._editor.recorder import Recorder
 from morphpose._editor.viewpoint import Viewpoint
@@ -259,7 +259,7 @@ class Session:
         self.node = node
 
     def select_at(self, pixel: Pixel) -> None:
-        node = node_hit(self.model, self.shown()[0], *self.lens.ray(pixel))
+        node = node_at(self.model, self.shown()[0], self.lens, pixel)
         self.node = self.node if node is None else node
 
     def step_history(self, steps: int) -> None:

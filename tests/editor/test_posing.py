@@ -34,6 +34,14 @@ def test_a_piece_is_always_selected_and_a_right_click_selects_another():
     assert user.space.camera == FRONT
 
 
+@pytest.mark.parametrize(("miss", "node"), [(4, 2), (12, 0)])
+def test_a_near_miss_still_selects(miss, node):
+    user = posing(arm_model())
+    x, y = user.pixel_of((2.5, 0.4, 0))
+    user.click((x, y - miss), RIGHT)
+    assert user.frame.highlight == node
+
+
 def test_the_first_selection_is_not_a_speck():
     rig = mp.Rig(["speck", "body"], [-1, 0])
     corners, skin = np.vstack([np.eye(3) / 100, np.eye(3)]), np.repeat(np.eye(2), 3, axis=0)

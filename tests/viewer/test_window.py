@@ -43,7 +43,10 @@ def test_all_four_modes_on_the_sample_character(desktop, launch, tmp_path):
     model, user = space.model, User(space)
     desktop.click(*user.pivot("head") - (0, 50), button=3)
     desktop.drag(user.pivot("head") - (0, 150), user.pivot("head") - (106, 106))
-    desktop.drag((200, 200), (200, 180), button=2)
+    desktop.drag((200, 200), (200, 190), button=2)
+    desktop.xdotool("keydown", "shift")
+    desktop.drag((200, 190), (200, 180))
+    desktop.xdotool("keyup", "shift")
 
     desktop.type("v")
     desktop.move(100, 450)
@@ -176,9 +179,12 @@ def test_a_scheme_that_raises_or_hangs_cannot_take_the_window_with_it(desktop, l
     assert len(mp.load_project(project.with_name("arm.unsaved.json"), scheme="heightfield")) == 4
 
 
-def test_it_draws_nothing_while_nothing_moves_and_rests_on_a_smooth_picture(desktop, launch, project):
-    script = """if True:
+@pytest.mark.parametrize("gpu", [False, True])
+def test_it_draws_nothing_while_nothing_moves_and_rests_on_a_smooth_picture(desktop, launch, project, gpu):
+    script = f"""if True:
         import os, morphpose as mp, morphpose._gl as gl
+        from morphpose._viewer.window import Window
+        Window.has_gpu = {gpu}
         begin, present = gl.begin_frame, gl.present_frame
         gl.begin_frame = lambda *given: (begin(*given), os.write(1, b"smooth " if given[2] else b"rough "))
         gl.present_frame = lambda window: (present(window), os.write(1, b"shown "))
@@ -196,7 +202,9 @@ def test_it_draws_nothing_while_nothing_moves_and_rests_on_a_smooth_picture(desk
             told += more
         return told
 
-    assert settle()[-2:] == [b"smooth", b"shown"]
+    opening = settle()
+    assert [step for step in opening if step != b"shown"][-1] == b"smooth"
+    assert (b"rough" in opening) != gpu
     desktop.type("F1")
     assert settle() == [b"shown"]  # the model is as it was
 
