@@ -47,8 +47,7 @@ mp_status mp_overlay_init(mp_overlay *overlay, mp_error *error) {
     glBindBuffer(GL_ARRAY_BUFFER, overlay->buffer);
     for (GLuint i = 0; i < sizeof(mp_quad) / sizeof(float[4]); i++) {
         glEnableVertexAttribArray(i);
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset as a pointer
-        glVertexAttribPointer(i, 4, GL_FLOAT, GL_FALSE, sizeof(mp_quad), (void *)(i * sizeof(float[4])));
+        glVertexAttribPointer(i, 4, GL_FLOAT, GL_FALSE, sizeof(mp_quad), mp_gl_offset(i * sizeof(float[4])));
         glVertexAttribDivisor(i, 1);
     }
     glBindVertexArray(0);

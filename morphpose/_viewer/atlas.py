@@ -66,5 +66,5 @@ def _lettering(text: str, size: float, length: float) -> U8:
     baseline = half + round(0.35 * size)
     ImageDraw.Draw(coverage).text((OVERSAMPLING, baseline * OVERSAMPLING), text, 255, font, anchor="ls")
     pixels = np.full((2 * half, width, 4), 255, np.uint8)
-    pixels[..., 3] = coverage.resize((width, 2 * half), Image.Resampling.HAMMING)
+    pixels[..., 3] = np.asarray(coverage.resize((width, 2 * half), Image.Resampling.HAMMING))
     return pixels

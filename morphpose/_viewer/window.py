@@ -78,4 +78,5 @@ def _glfw_path() -> bytes:
         raise GraphicsError(
             f"the window needs GLFW ({error}); pip install glfw; on Debian, apt install libx11-6 libgl1"
         ) from error
+    assert library  # or the package would have raised the ImportError
     return os.fsencode(library._name)

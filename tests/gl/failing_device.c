@@ -1,12 +1,13 @@
-/* A libEGL that puts a device which doesn't work before those of the real one, at the path REAL. */
+/* A libEGL that puts a device which doesn't work before those of the real one, at $REAL_EGL. */
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef void *(*finder)(const char *name);
 typedef unsigned (*device_query)(int room, void **devices, int *count);
 
 static void *real(const char *name) {
-    return ((finder)dlsym(dlopen(REAL, RTLD_NOW), "eglGetProcAddress"))(name);
+    return ((finder)dlsym(dlopen(getenv("REAL_EGL"), RTLD_NOW), "eglGetProcAddress"))(name);
 }
 
 static unsigned query_devices(int room, void **devices, int *count) {
@@ -18,5 +19,5 @@ static unsigned query_devices(int room, void **devices, int *count) {
 }
 
 void *eglGetProcAddress(const char *name) {
-    return strcmp(name, "eglQueryDevicesEXT") ? real(name) : (void *)query_devices;
+    return strcmp(name, "eglQueryDevicesEXT") == 0 ? (void *)query_devices : real(name);
 }

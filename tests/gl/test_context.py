@@ -39,13 +39,13 @@ def output_of(script, **variables):
 def test_when_the_first_device_fails_the_next_is_tried(tmp_path):
     real = subprocess.check_output(["cc", "-print-file-name=libEGL.so.1"], text=True).strip()
     source, library = Path(__file__).with_name("failing_device.c"), tmp_path / "libEGL.so.1"
-    subprocess.run(["cc", "-shared", "-fPIC", f'-DREAL="{real}"', source, "-o", library], check=True)
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", library], check=True)
     script = """
         print(draw())
         os.environ["MORPHPOSE_EGL_DEVICE"] = "0"
         print(draw())
     """
-    by_itself, told_which = output_of(script, LD_LIBRARY_PATH=str(tmp_path))
+    by_itself, told_which = output_of(script, LD_LIBRARY_PATH=str(tmp_path), REAL_EGL=real)
     assert by_itself == "drew True"
     assert "device 0, a GPU: its driver doesn't start" in told_which
 

@@ -33,13 +33,10 @@ static PyObject *egl_devices(PyObject *module, PyObject *Py_UNUSED(arguments)) {
     return mpy_finish(&call);
 }
 
-static void free_headless(headless *self) {
+static void free_capsule(PyObject *capsule) {
+    headless *self = PyCapsule_GetPointer(capsule, HEADLESS);
     mp_egl_close(self->context);
     free(self);
-}
-
-static void free_capsule(PyObject *capsule) {
-    free_headless(PyCapsule_GetPointer(capsule, HEADLESS));
 }
 
 static PyObject *open_headless(PyObject *module, PyObject *arguments) {
@@ -52,11 +49,12 @@ static PyObject *open_headless(PyObject *module, PyObject *arguments) {
         return PyErr_NoMemory();
     }
     mpy_call call = {0};
-    if (mpy_enter(&call, module) && mpy_leave(&call, mp_egl_open(&self->context, device, &call.error))) {
-        mpy_result(&call, PyCapsule_New(self, HEADLESS, free_capsule));
-    }
-    if (call.failed) {
-        free_headless(self);
+    PyObject *capsule = PyCapsule_New(self, HEADLESS, free_capsule);
+    mpy_result(&call, capsule);
+    if (!capsule) {
+        free(self);
+    } else if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_egl_open(&self->context, device, &call.error));
     }
     return mpy_finish(&call);
 }
