@@ -44,6 +44,7 @@ def test_choosing_the_pose_of_an_obj(space):
         np.testing.assert_allclose(exported(*words, "-o", "pose.obj").vertices(), expected, atol=1e-5)
 
 
+@pytest.mark.filterwarnings("default::morphpose.MorphposeWarning")
 def test_a_time_outside_the_clip_is_pointed_out(capsys):
     exported("dance.json", "--take=bow", "--time=9", "-o", "late.obj")
     assert "--time 9 is outside 'bow', from 0 to 1.5 s" in capsys.readouterr().err

@@ -49,7 +49,6 @@ static void cut_off(mp_triangle_list *list, mp_ring_node *node) {
     }
     list->count++;
     link_nodes(node->before, node->after);
-    node->before = node->after = NULL;
 }
 
 /* A node on top of its neighbour, or at the tip of a spike with no width: the sweep couldn't tell its inside.
@@ -64,14 +63,13 @@ static bool is_needle(const mp_ring_node *node) {
 /* Cuts off `node` if it is a needle, and then those on either side of the growing gap. */
 static void cut_needles(mp_triangle_list *list, mp_ring_node *node) {
     mp_ring_node *before = node, *after = node;
-    while (after->after && (is_needle(before) || is_needle(after))) {
+    while (!after->dropped && (is_needle(before) || is_needle(after))) {
         mp_ring_node *needle = is_needle(before) ? before : after;
         before = needle->before;
         after = needle->after;
         cut_off(list, needle);
-        if (after->after == before) {
-            before->after = after->after = NULL;
-        }
+        needle->dropped = true;
+        before->dropped = after->dropped = after->after == before;
     }
 }
 
@@ -245,7 +243,7 @@ mp_status mp_sweep_rings(const mp_runtime *runtime, mp_triangle_list *list, mp_r
     }
     size_t event_count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (nodes[i].after) {
+        if (!nodes[i].dropped) {
             events[event_count++] = (event){nodes[i].x, nodes[i].y, action_of(&nodes[i]), (uint32_t)i};
         }
     }

@@ -10,7 +10,8 @@ typedef struct mp_ring_node {
     float x, y; /* finite */
     int32_t corner;
     bool swept;                                   /* starts false */
-    struct mp_ring_node *before, *after;          /* the inside is to the left; NULL once cut off */
+    bool dropped;                                 /* as a needle, before the sweep; starts false */
+    struct mp_ring_node *before, *after;          /* the inside is to the left */
     struct mp_span *left_side_of, *right_side_of; /* the spans whose sides end here; start NULL */
 } mp_ring_node;
 
