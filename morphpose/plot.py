@@ -105,9 +105,10 @@ def height_field(
     )
     heights = window.space.weights(space.sites)[:, index]
     axes.scatter(*on_plane(space.sites).T, heights, c="white", edgecolors=drawing.INK, s=18, depthshade=False)
-    axes.set(xlabel="x", ylabel="y", zlabel="weight", zlim=(min(0, weights.min()), max(1, weights.max())))
-    axes.set_box_aspect((4, 4, 2.6), zoom=0.88)
-    axes.locator_params(nbins=4)
+    axes.set(xlabel="x", ylabel="y", zlim=(min(0, weights.min()), max(1, weights.max())))
+    axes.set_zlabel("weight", labelpad=-1)
+    axes.set_box_aspect((4, 4, 2.6), zoom=0.8)
+    axes.locator_params(nbins=3)
     axes.tick_params(labelsize="small", pad=0)
     drawing.set_title(axes, f"{space.names[index]}: {label(window.space.scheme)}")
     return ax
