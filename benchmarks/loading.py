@@ -39,7 +39,7 @@ def write_rows(file: TextIO, pattern: str, *columns: NDArray[Any]) -> None:
 
 
 def write_obj(file: TextIO) -> None:
-    positions, uvs, normals, faces = terrain(487)
+    positions, uvs, normals, faces = terrain(501)
     write_rows(file, "v %.6f %.6f %.6f\n", positions)
     write_rows(file, "vt %.6f %.6f\n", uvs)
     write_rows(file, "vn %.4f %.4f %.4f\n", normals)

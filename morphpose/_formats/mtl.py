@@ -64,7 +64,7 @@ def _find(source: Source, written: str) -> list[Path | None]:
     """Spaces separate several files, but are more often part of one name."""
     find = partial(source.companions.find, suffixes=[".mtl"])
     whole = find(written.strip('"'))
-    found = [whole] if whole else [find(word) for word in written.split()]
+    found: list[Path | None] = [whole] if whole else [find(word) for word in written.split()]
     # A model and its library are often renamed together, which leaves the old name in the model.
     if not any(found) and (namesake := find(f"{source.path.stem}.mtl")):
         source.warn(f"material library '{written}' was not found, so '{namesake.name}' was read in its place")

@@ -74,10 +74,6 @@ class Source:
             text += piece
         return text
 
-    def text(self, declared: str = "utf-8") -> str:
-        """The whole file as a string; see `utf8` and `decode`."""
-        return self.decode(self.utf8(declared=declared))
-
     def decode(self, piece: bytes | bytearray) -> str:
         """Part of what `utf8` gave. Bytes that didn't decode become escapes, so that names stay distinct."""
         text = piece.decode(errors="backslashreplace")

@@ -27,7 +27,7 @@ typedef struct mp_ase_reader mp_ase_reader;
 
 /* A table of these ends with a zeroed one. */
 typedef struct {
-    char name[32];
+    char name[28];
     unsigned within;
     void (*read)(mp_ase_reader *reader, size_t detail); /* its arguments; may be NULL */
     size_t detail;

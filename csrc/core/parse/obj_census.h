@@ -5,7 +5,7 @@
 #include "core/parse/text.h"
 
 /* Fails if the text has too many vertices or triangles, and otherwise leaves it where it was.
- * It reads no numbers and follows no continued lines, so it may count too few. */
+ * It passes over indented and continued lines, so it may count too few. */
 void mp_obj_take_census(mp_text *text);
 
 #endif

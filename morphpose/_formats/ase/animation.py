@@ -1,5 +1,7 @@
 """The objects' keys as tracks on the rig's nodes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from morphpose._arrays import F64
@@ -19,12 +21,19 @@ def node_tracks(keys: AllKeys, nodes: Nodes, source: Source) -> list[Track]:
     Budget().spend(animation_values=4 * samples)
     # From the frame of an object as written to that of its node, which lacks any shear.
     to_node = np.linalg.solve(nodes.world[:, :3, :3], nodes.written[:, :3, :3])
+    turned = (nodes.frames != np.eye(3)).any(axis=(1, 2)).tolist()
     tracks, sheared = [], []
     for (owner, channel), own in keys.items():
         node = nodes.of_object[owner]
         parent = nodes.rig.parents[node]
         if channel == "rotation":
-            track = _rotation_track(own, node, nodes.frames[parent], nodes.frames[node])
+            track = _rotation_track(own, node)
+            if turned[parent] or turned[node]:
+                before, after = (
+                    nearest_quaternion(nodes.frames[node]),
+                    nearest_quaternion(nodes.frames[parent].T),
+                )
+                track = replace(track, values=multiply(multiply(after, track.values), before))
         elif channel == "translation":
             track = _vector_track(own, channel, node, to_node[parent])
         else:
@@ -41,14 +50,10 @@ def node_tracks(keys: AllKeys, nodes: Nodes, source: Source) -> list[Track]:
     return tracks
 
 
-def _rotation_track(keys: Keys, node: int, parent_frame: F64, frame: F64) -> Track:
+def _rotation_track(keys: Keys, node: int) -> Track:
     times, rotations = keys.times, keys.values[:, :4]
     if keys.curve == "tcb":
         times, rotations = tcb_rotations(times, rotations, keys.values[:, 4:], keys.controls)
-    if parent_frame.trace() + frame.trace() < 6:
-        rotations = multiply(
-            multiply(nearest_quaternion(parent_frame.T), rotations), nearest_quaternion(frame)
-        )
     return Track("rotation", node, times, rotations)
 
 

@@ -74,4 +74,5 @@ def _eased(u: F64, speeding: F64, slowing: F64) -> F64:
     speeding, slowing = speeding / total, slowing / total
     lost_early = np.maximum(speeding - u, 0) ** 2 / np.maximum(speeding, 1e-12)
     lost_late = np.maximum(u - 1 + slowing, 0) ** 2 / np.maximum(slowing, 1e-12)
-    return (2 * u - speeding + lost_early - lost_late) / (2 - speeding - slowing)
+    progress: F64 = (2 * u - speeding + lost_early - lost_late) / (2 - speeding - slowing)
+    return progress

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from morphpose import _core
 from morphpose._arrays import F32, F64
 from morphpose._deform import world_matrices
 from morphpose._formats.ase.keys import tick_rate
@@ -14,7 +15,6 @@ from morphpose._parts import Part, Shape
 from morphpose._pose import Pose
 from morphpose._rig import Rig
 from morphpose._tracks import Track, Tracks
-from morphpose._transforms import transform_points
 
 
 def add_mesh_animation(
@@ -68,5 +68,5 @@ def _frames(parsed: Parsed, nodes: Nodes) -> dict[int, dict[float, F32]]:
 def _shape(part: Part, positions: F32, world: F64) -> Shape:
     if not abs(np.linalg.det(world)) > 0:  # scaled to nothing, so that no shape would show
         return Shape.from_deltas(np.zeros((0, 3)))
-    local = transform_points(np.linalg.inv(world), positions).astype(np.float32)
+    local = _core.transform_rows(positions, np.linalg.inv(world)[:3])
     return Shape.from_deltas(local - part.positions)

@@ -68,7 +68,7 @@ class Nodes:
         local = np.linalg.inv(linear)[parents] @ linear[:-1]
         signs = np.ones((len(parents), 3))
         objects = np.argsort(self.of_object)
-        for node in np.flatnonzero(np.linalg.det(local) < 0):
+        for node in np.flatnonzero(np.linalg.det(local) < 0).tolist():
             signs[node] = self._mirror(node, local[node], keys, int(objects[node]))
         rotation = nearest_quaternion(_evenly_scaled(local) * signs[:, None])
         scale = np.einsum("nij,nij->nj", rotation_matrix(rotation), local)

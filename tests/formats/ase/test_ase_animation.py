@@ -109,6 +109,17 @@ def test_scale_samples_act_along_their_own_axes(tmp_path, axes):
     assert_allclose(model.vertices(model.clips["animation"](1)), expected, atol=1e-5)
 
 
+def test_rotations_still_hold_beside_scale_samples_along_slanted_axes(tmp_path):
+    axes, turn = Rotation.from_rotvec([(0.4, 0.1, -0.6), (0, 0.5, 0.9)])
+    scales = track("SCALE_TRACK", "SCALE_SAMPLE", (0, 1, 1, 1, NO_AXIS), (1, 2, 0.5, 3, axis_angle(axes)))
+    turns = track("ROT_TRACK", "ROT_SAMPLE", (0, NO_AXIS), (1, axis_angle(turn)))
+    rider = solid("rider", np.eye(4), animation(turns), parent="box")
+    model = load(tmp_path, solid("box", np.eye(4), animation(scales, turns)), rider)
+    box = matrix(rotation=turn * axes, scale=(2, 0.5, 3)) @ matrix(rotation=axes.inv())
+    expected = [*moved(box, CORNERS), *moved(box @ matrix(rotation=turn), CORNERS)]
+    assert_allclose(model.vertices(model.clips["animation"](1)), expected, atol=1e-5)
+
+
 def test_scale_axes_that_change_are_named(tmp_path):
     scales = track("SCALE_TRACK", "SCALE_SAMPLE", (0, 2, 1, 1, 0, 0, 1, 0.3), (1, 3, 1, 1, 0, 0, 1, 0.9))
     with pytest.warns(mp.MorphposeWarning, match="approximated.*'box'"):
