@@ -80,10 +80,10 @@ def posed(rest: Pose, turns: Turns, sideways: float, rise: float) -> Pose:
 def dance_keys(rest: Pose) -> dict[str, tuple[tuple[float, float], Pose]]:
     return {
         "stand": ((0, 0), rest),
-        "cheer": ((0, 1), posed(rest, CHEER | mirrored(CHEER), 0, 12)),
-        "crouch": ((0, -1), posed(rest, CROUCH | mirrored(CROUCH), 0, -6.4)),
-        "left": ((-1, 0), posed(rest, mirrored(WAVE), -2, -0.6)),
-        "right": ((1, 0), posed(rest, WAVE, 2, -0.6)),
+        "cheer": ((0, 1), posed(rest, CHEER | mirrored(CHEER), 0, 10)),
+        "crouch": ((0, -1), posed(rest, CROUCH | mirrored(CROUCH), 0, -5.4)),
+        "left": ((-1, 0), posed(rest, mirrored(WAVE), -2, 0)),
+        "right": ((1, 0), posed(rest, WAVE, 2, 0)),
     }
 
 
