@@ -104,7 +104,7 @@ def test_bad_arguments_write_nothing(pyramid, tmp_path, monkeypatch, options, er
 @pytest.mark.unsanitized
 @pytest.mark.parametrize(
     ("suffix", "count", "side"),
-    [(".mp4", 10_000, 32), (".webm", 500, 128), (".gif", 500, 128), (".png", 500, 128)],
+    [(".mp4", 10_000, 48), (".webm", 500, 128), (".gif", 500, 128), (".png", 500, 128)],
 )
 def test_memory_stays_flat(tmp_path, suffix, count, side):
     script = f"""
