@@ -101,9 +101,12 @@ def _materials(parsed: Parsed, names: list[str]) -> tuple[list[Material], list[D
     )
     definitions = [known.get(name, default) for name in names]
     maker, materials = MappedMaterials(source), []
+    has_uvs = len(parsed["uv_faces"]) > 0
     for name, given in zip(names, definitions, strict=True):
-        maps = (given.diffuse_map.path, given.opacity_map.path) if len(parsed["uv_faces"]) else ("", "")
-        material = maker.make(name, given.color, given.opacity, *maps, tints=True, beside=given.folder)
+        maps = given.diffuse_map.path, given.opacity_map.path
+        material = maker.make(
+            name, given.color, given.opacity, *maps, has_uvs=has_uvs, tints=True, beside=given.folder
+        )
         if material.texture and given.diffuse_map.clamp:
             material = replace(material, texture=replace(material.texture, wrap=("clamp", "clamp")))
         materials.append(material)

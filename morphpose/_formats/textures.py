@@ -37,6 +37,7 @@ class MappedMaterials:
         diffuse_map: str = "",
         opacity_map: str = "",
         *,
+        has_uvs: bool,
         tints: bool = False,
         beside: Path | None = None,
     ) -> Material:
@@ -46,6 +47,8 @@ class MappedMaterials:
             for written in (diffuse_map, opacity_map)
         )
         missing = diffuse_map if diffuse_map and not texture else opacity_map if not mask else ""
+        if not has_uvs:  # the maps can't be placed, but one that is missing is still worth knowing of
+            texture = mask = None
         red, green, blue, alpha = (min(max(channel, 0.0), 1.0) for channel in (*color, opacity))
         brightest = max(red, green, blue)
         if texture and tints and brightest >= DARK:

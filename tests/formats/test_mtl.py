@@ -80,6 +80,15 @@ def test_a_map_is_first_sought_beside_its_library(tmp_path):
     assert face_materials(model)[0].texture.pixels.tolist() == [[[0, 255, 0, 255]]]
 
 
+def test_without_uvs_a_map_is_not_drawn_but_is_still_sought(tmp_path):
+    library = "newmtl a\nKd 1 0 0\nmap_Kd my map.tga\nnewmtl b\nmap_Kd gone.png"
+    with pytest.warns(mp.MorphposeWarning, match="'gone.png' was not found"):
+        a, b = face_materials(
+            load(tmp_path, "mtllib lib.mtl\nusemtl a\nf 1 2 3\nusemtl b\nf 1 2 3", lib=library)
+        )
+    assert (a.texture, a.color, b.missing_texture) == (None, (1, 0, 0, 1), "gone.png")
+
+
 def test_a_library_that_was_renamed_with_its_model_is_found(tmp_path):
     with pytest.warns(mp.MorphposeWarning, match="'old.mtl' was not found, so 'model.mtl' was read"):
         model = load(tmp_path, f"mtllib old.mtl\nusemtl a\n{FACE}", model="newmtl a\nKd 1 0 0")

@@ -63,21 +63,20 @@ class Palette:
 
     def _plain(self, color: tuple[float, ...]) -> int:
         if color not in self._made:
-            self._add(color, self._maker.make("", color), FLIP_V)
+            self._add(color, self._maker.make("", color, has_uvs=False), FLIP_V)
         return self._made[color]
 
     def _listed(self, record: int, look: Look) -> int:
         if (record, look) not in self._made:
             row, string = self._parsed["materials"][record], self._parsed.string
             diffuse_map, opacity_map = (
-                _bitmap(string(row[f"{kind}_map.bitmap"])) if look.has_uvs else ""
-                for kind in ("diffuse", "opacity")
+                _bitmap(string(row[f"{kind}_map.bitmap"])) for kind in ("diffuse", "opacity")
             )
-            color, opacity = (
-                WHITE if look.painted else row["diffuse"].tolist(),
-                1 - float(row["transparency"]),
+            color = WHITE if look.painted else row["diffuse"].tolist()
+            opacity = 1 - float(row["transparency"])
+            material = self._maker.make(
+                string(row["name"]), color, opacity, diffuse_map, opacity_map, has_uvs=look.has_uvs
             )
-            material = self._maker.make(string(row["name"]), color, opacity, diffuse_map, opacity_map)
             placing = _placing(row, "opacity_map" if opacity_map and not diffuse_map else "diffuse_map")
             self._add((record, look), replace(material, unlit=bool(row["self_illumination"] >= 1)), placing)
         return self._made[record, look]
