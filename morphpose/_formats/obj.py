@@ -66,7 +66,7 @@ def read(source: Source) -> Scene:
         _colors(parsed["colors"], parsed["faces"]),
     )
     has_objects = (parsed["statements"]["setting"] == Setting.OBJECT).any()
-    parts = _split(whole, _runs(parsed, Setting.OBJECT if has_objects else Setting.GROUP))
+    parts = _split(whole, _runs(parsed, Setting.OBJECT if has_objects else Setting.GROUP), source)
     if whole.colors and whole.colors.values[:, 3].min() < 1:
         materials = [replace(material, alpha_mode="blend") for material in materials]
     rig = Rig([part.name for part in parts], np.full(len(parts), -1))
@@ -150,7 +150,7 @@ def _smoothing(parsed: Parsed) -> Smoothing | None:
     return Smoothing(groups[runs.by_face()])
 
 
-def _split(whole: Part, runs: Runs) -> list[Part]:
+def _split(whole: Part, runs: Runs, source: Source) -> list[Part]:
     """A part and a node for each named run of faces, as far as that keeps the vertices in file order."""
     if len(runs.values) <= 1:
         return [replace(whole, name=runs.common_name())]
@@ -159,6 +159,7 @@ def _split(whole: Part, runs: Runs) -> list[Part]:
     lowest_after = np.minimum.accumulate(np.minimum.reduceat(corners, 3 * bounds[:-1])[::-1])[::-1][1:]
     cuts = np.flatnonzero((highest_before < lowest_after) & (np.diff(runs.codes) != 0))
     if len(cuts) >= _core.MAX_NODES:
+        source.warn(f"its {len(cuts) + 1:,} objects are more than a rig holds, so they became one part")
         return [whole]
     stretches = pairwise([0, *(cuts + 1).tolist(), len(runs.codes)])
     vertices = pairwise([0, *lowest_after[cuts].tolist(), len(whole.positions)])

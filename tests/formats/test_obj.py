@@ -133,7 +133,8 @@ def test_many_names_that_come_and_go_keep_their_faces(load, rng):
 
 
 def test_more_objects_than_a_rig_holds_stay_one_part(load):
-    model = load("".join(f"o {index}\nv 0 0 0\nf -1 -1 -1\n" for index in range(65_537)))
+    with pytest.warns(mp.MorphposeWarning, match="65,537 objects are more than a rig holds"):
+        model = load("".join(f"o {index}\nv 0 0 0\nf -1 -1 -1\n" for index in range(65_537)))
     assert (model.rig.names, len(model.faces)) == (("mesh",), 65_537)
 
 

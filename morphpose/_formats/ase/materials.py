@@ -41,13 +41,12 @@ class Palette:
             distinct, places = np.unique(ids, return_inverse=True)
             used = [self._listed(self._leaf(record, face_id), look) for face_id in distinct.tolist()]
             return np.array(used, np.int32)[places], {material: self._placings[material] for material in used}
-        if record is None and number >= 0:
-            self._parsed.source.warn(f"*MATERIAL_REF {number} names no material in the file")
-        only = (
-            self._plain(WHITE if look.painted else wire_color)
-            if record is None
-            else self._listed(record, look)
-        )
+        if record is not None:
+            only = self._listed(record, look)
+        else:
+            only = self._plain(WHITE if look.painted else wire_color)
+            if number >= 0:
+                self._parsed.source.warn(f"*MATERIAL_REF {number} names no material in the file")
         return np.full(len(ids), only, np.int32), {only: self._placings[only]}
 
     def _leaf(self, record: int, face_id: int) -> int:
