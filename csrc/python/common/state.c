@@ -47,8 +47,13 @@ static bool choose_simd(mp_simd *simd) {
     return false;
 }
 
-int mpy_state_init(PyObject *module) {
+int mpy_set_up_module(PyObject *module, PyMethodDef **tables) {
     *(mpy_state *)PyModule_GetState(module) = (mpy_state){0};
+    for (; *tables; tables++) {
+        if (PyModule_AddFunctions(module, *tables) < 0) {
+            return -1;
+        }
+    }
     return PyArray_ImportNumPyAPI();
 }
 

@@ -12,8 +12,9 @@ typedef struct {
     size_t cores;
 } mpy_state;
 
-/* For a module's Py_mod_exec slot and its m_free; its m_size is sizeof(mpy_state). */
-int mpy_state_init(PyObject *module);
+/* For a module's Py_mod_exec slot and its m_free; its m_size is sizeof(mpy_state).
+ * `tables` lists the module's functions, and ends with NULL. */
+int mpy_set_up_module(PyObject *module, PyMethodDef **tables);
 void mpy_state_free(void *module);
 
 /* Chooses the SIMD level and threads, which MORPHPOSE_SIMD and MORPHPOSE_THREADS override.

@@ -34,22 +34,16 @@ static int add_limits(PyObject *module) {
     return 0;
 }
 
-static int add_functions(PyObject *module) {
+static int set_up(PyObject *module) {
     PyMethodDef *tables[] = {
         mpy_deform_methods, mpy_mesh_methods,  mpy_numbers_methods, mpy_tracks_methods, mpy_weights_methods,
         mpy_blend_methods,  mpy_parse_methods, mpy_raster_methods,  mpy_video_methods,  NULL};
-    for (PyMethodDef **table = tables; *table; table++) {
-        if (PyModule_AddFunctions(module, *table) < 0) {
-            return -1;
-        }
-    }
-    return 0;
+    return mpy_set_up_module(module, tables);
 }
 
 static PyModuleDef_Slot slots[] = {
-    {Py_mod_exec, mpy_state_init},
     {Py_mod_exec, add_limits},
-    {Py_mod_exec, add_functions},
+    {Py_mod_exec, set_up},
     {0},
 };
 

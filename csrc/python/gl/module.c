@@ -2,20 +2,14 @@
 
 #include "python/common/state.h"
 
-static int add_functions(PyObject *module) {
+static int set_up(PyObject *module) {
     PyMethodDef *tables[] = {mpy_painter_methods, mpy_headless_methods, mpy_window_methods, mpy_pick_methods,
                              NULL};
-    for (PyMethodDef **table = tables; *table; table++) {
-        if (PyModule_AddFunctions(module, *table) < 0) {
-            return -1;
-        }
-    }
-    return 0;
+    return mpy_set_up_module(module, tables);
 }
 
 static PyModuleDef_Slot slots[] = {
-    {Py_mod_exec, mpy_state_init},
-    {Py_mod_exec, add_functions},
+    {Py_mod_exec, set_up},
     {0},
 };
 
