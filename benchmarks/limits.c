@@ -30,7 +30,8 @@ double multiply_add(double *seed, size_t rounds) {
     return 2.0 * LANES * CHAINS * (double)rounds;
 }
 
-/* Reads `count` numbers as four streams, which keeps more loads in flight than one. Returns the bytes read. */
+/* Reads `count` numbers as four streams, which keeps more loads in flight than one. Returns the bytes read.
+ */
 double read_all(double *numbers, size_t count) {
     const vector *vectors = (const vector *)numbers;
     size_t quarter = count / LANES / 4;

@@ -158,7 +158,8 @@ def test_memory_stays_flat_over_a_thousand_loads(name, tmp_path):
                     load(f"cut-{name}")
                     sys.exit("half a file was read")
             gc.collect()
-            return int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize(), sys.getallocatedblocks()
+            pages = int(open("/proc/self/statm").read().split()[1])
+            return pages * resource.getpagesize(), sys.getallocatedblocks()
 
         before, after = used_after(200), used_after(1000)
         print(after[0] - before[0], after[1] - before[1])

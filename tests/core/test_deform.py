@@ -23,7 +23,7 @@ def random_case(rng, vertices, morphs, nodes=5):
 @pytest.mark.parametrize(("vertices", "morphs"), [(1, 0), (3, 2), (255, 9), (256, 1), (257, 40), (1100, 23)])
 def test_vertices_match_numpy(rng, vertices, morphs):
     model, twin = random_case(rng, vertices, morphs)
-    poses = twins.random_pose(rng, model.rig, (7,))
+    poses = twins.random_pose(rng, model.rig, (19,))
     np.testing.assert_allclose(model.vertices(poses), [twin(pose) for pose in poses], rtol=1e-4, atol=2e-4)
 
 
@@ -106,3 +106,12 @@ def test_empty_batches(rng):
     none = twins.random_pose(rng, model.rig, (0,))
     assert model.vertices(none).shape == model.normals(none).shape == (0, 10, 3)
     assert model.transforms(none).shape == (0, 5, 4, 4)
+
+
+@pytest.mark.usefixtures("simd")
+def test_a_batch_too_large_for_the_cache_equals_small_ones(rng):
+    model, _ = random_case(rng, 1001, 6)
+    poses = twins.random_pose(rng, model.rig, (100,))
+    repeated = model.vertices(poses[np.arange(2900) % 100])
+    assert repeated.nbytes > 2**25
+    assert (repeated.reshape(29, 100, -1, 3) == model.vertices(poses)).all()

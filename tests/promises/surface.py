@@ -1,4 +1,4 @@
-"""Lists everything that users may rely on. `python -m tests.promises.surface` adds what is new to the record."""
+"""Lists everything that users may rely on. `python -m tests.promises.surface` records what is new."""
 
 import argparse
 import dataclasses

@@ -156,18 +156,26 @@ static inline void mp_f32v_transpose_quads(mp_f32v rows[4]) {
 #endif
 }
 
+#ifdef MP_X86
+static inline void mp_stream_float(float *to, const float *from) {
+    int bits;
+    memcpy(&bits, from, sizeof bits);
+    _mm_stream_si32((int *)to, bits);
+}
+#endif
+
 /* Copies past the cache, which saves reading the lines that are overwritten. End with mp_finish_streaming. */
 static inline void mp_stream_floats(float *to, const float *from, size_t count) {
     size_t done = 0;
 #ifdef MP_X86
     for (; done < count && (uintptr_t)(to + done) % MP_VECTOR_BYTES; done++) {
-        _mm_stream_si32((int *)(to + done), ((mp_i32v)mp_f32v_splat(from[done]))[0]);
+        mp_stream_float(to + done, from + done);
     }
     for (; done + MP_F32_LANES <= count; done += MP_F32_LANES) {
         MP_X86(stream_ps)(to + done, mp_f32v_load(from + done));
     }
     for (; done < count; done++) {
-        _mm_stream_si32((int *)(to + done), ((mp_i32v)mp_f32v_splat(from[done]))[0]);
+        mp_stream_float(to + done, from + done);
     }
 #endif
     memcpy(to + done, from + done, (count - done) * sizeof *to);

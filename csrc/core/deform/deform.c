@@ -8,6 +8,7 @@
 /* Tasks are sized in vertices and moves, times frames: large enough to be worth handing to a thread. */
 enum { WORK_PER_TASK = 1 << 14, MOST_FRAMES_PER_TASK = 64 };
 
+/* A result this large would not stay in the cache anyway. */
 enum { STREAM_FROM_BYTES = 1 << 25 };
 
 typedef struct {
