@@ -14,12 +14,14 @@ from morphpose._web.page_pad import PagePad
 from morphpose._web.sampling import Samples, sample
 from morphpose.schemes import Barycentric
 
-USUAL_NUMBERS = 2**17  # in all the samples, unless the keys are too many to do with so few
+MOST_SAMPLES = 12_000
+USUAL_NUMBERS = 2**17  # other than zeros, in all the samples; about 400 kB of a page
+FEWEST_SAMPLES, FEWEST_PER_KEY = 1500, 24  # even if they have more numbers than that
 MOST_NUMBERS = 2**24
-USUAL_SAMPLES = 6000
-SAMPLES_PER_KEY = 24
+ROUNDING = 2**-24
 WEIGHT_STEP = 2**-16  # numbers that are rounded compress better
 TURN_STEP = 2**-13
+PROBES = np.linspace((-0.7, -0.5), (0.7, 0.6), 16)  # places at which to see how many keys count
 NOTICEABLE = 0.02  # as a mean error in the weights
 
 
@@ -44,6 +46,7 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
     if len(sampled):
         turns = _quaternions(turns)
         turns[count:] = np.rint(turns[count:] / TURN_STEP) * TURN_STEP
+    at_keys, between = np.split(samples.values[:, :count], [count])
     return {
         "names": space.names,
         "nodeCount": nodes,
@@ -55,16 +58,13 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
         "turnsAreSampled": bool(len(sampled)),
         "places": samples.places.astype(np.float32),
         "triangles": samples.triangles.astype(np.uint16),
-        "weights": _rounded(samples.values[:, :count]),
+        "weights": np.vstack([_rounded(at_keys, ROUNDING), _rounded(between, WEIGHT_STEP)]),
     }
 
 
 def _samples(space: PoseSpace, pad: PagePad, joints: I32) -> Samples:
     """The first places are the keys'. Each has the weights, and then q qᵀ for each of `joints`."""
     count, blend = len(space), Blender(space.poses, space.rotation)
-    width = count + 4 * len(joints)
-    usual = min(USUAL_SAMPLES, USUAL_NUMBERS // width)
-    most = max(usual, min(SAMPLES_PER_KEY * count, MOST_NUMBERS // width))
 
     def sampled_with(weigh: Callable[[F64], F64]) -> Samples:
         def values_at(points: F64) -> F32:
@@ -75,13 +75,21 @@ def _samples(space: PoseSpace, pad: PagePad, joints: I32) -> Samples:
             products = np.einsum("nja,njb->njab", turns, turns).reshape(len(points), -1)
             return np.hstack([weights, products], dtype=np.float32)
 
-        at_keys = values_at(space.sites)
+        at_keys, most = values_at(space.sites), _affordable(weigh(pad.points(PROBES)), 4 * len(joints))
         return sample(lambda places: values_at(pad.points(places)), pad.places(space.sites), at_keys, most)
 
     try:
         return sampled_with(space.weights)
     except ValueError:
         return sampled_with(_from_within(space))
+
+
+def _affordable(typical_weights: F64, other_numbers: int) -> int:
+    """How many samples to take at most."""
+    count = typical_weights.shape[1]
+    numbers = (abs(typical_weights) > WEIGHT_STEP).sum(axis=1).mean() + other_numbers
+    usual = min(MOST_SAMPLES, int(USUAL_NUMBERS / max(numbers, 1)))
+    return min(max(usual, FEWEST_SAMPLES, FEWEST_PER_KEY * count), MOST_NUMBERS // (count + other_numbers))
 
 
 def _from_within(space: PoseSpace) -> Callable[[F64], F64]:
@@ -99,10 +107,10 @@ def _quaternions(products: F32) -> F32:
     return unit(np.take_along_axis(matrices, longest[..., None, None], axis=2)[:, :, 0]).astype(np.float32)
 
 
-def _rounded(weights: F32) -> F32:
+def _rounded(weights: F32, step: float) -> F32:
     """The heaviest key makes up each row's sum, or a figure far from the origin would shake."""
-    steps = np.rint(weights / WEIGHT_STEP)
-    sums = np.rint(weights.sum(axis=1, dtype=np.float64) / WEIGHT_STEP)
+    steps = np.rint(weights / step)
+    sums = np.rint(weights.sum(axis=1, dtype=np.float64) / step)
     steps[np.arange(len(steps)), weights.argmax(axis=1)] += sums - steps.sum(axis=1, dtype=np.float64)
-    rounded: F32 = steps * np.float32(WEIGHT_STEP)
+    rounded: F32 = steps * np.float32(step)
     return rounded

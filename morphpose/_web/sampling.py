@@ -7,12 +7,14 @@ import numpy as np
 from scipy.spatial import Delaunay, KDTree
 
 from morphpose._arrays import F32, F64, I32
+from morphpose._deform import weld
 
 Function = Callable[[F64], F32]  # places (N, 2) → values (N, C)
 
 FIRST_STEPS = 16  # along each side
 TOLERANCE = 1e-3
 SHORTEST_EDGE = 2e-3  # a pixel or two; what still differs over so little is a jump
+MOST_ROUNDS = 20
 NUMBERS_AT_ONCE = 2**21
 
 
@@ -29,19 +31,21 @@ def sample(function: Function, places: F64, values: F32, most: int) -> Samples:
     most += len(places)
     grid = _grid_around(places)
     places, values = _single(np.vstack([places, grid])), np.vstack([values, function(grid)])
-    while True:
+    for rounds_left in reversed(range(MOST_ROUNDS)):
         triangles = Delaunay(places).simplices.astype(np.int32)
-        edges = np.unique(np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)), axis=0)
+        sides = np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
+        edges = sides[weld(sides)[1]]
         middles = _single(places[edges].mean(axis=1))
         lengths = np.hypot(*(places[edges[:, 0]] - places[edges[:, 1]]).T)
         errors = _errors(function, middles, values, edges)
         # Weighed by length, or a jump, whose error never shrinks, would take every sample.
         urgency = errors * lengths * ((errors > TOLERANCE) & (lengths > SHORTEST_EDGE))
         count = min(np.count_nonzero(urgency), len(places) // 3, most - len(places))
-        if count <= 0:
-            return Samples(places, values, triangles, float(np.average(errors, weights=lengths**2)))
+        if count <= 0 or not rounds_left:
+            break
         added = middles[np.sort(np.argsort(-urgency, kind="stable")[:count])]
         places, values = np.vstack([places, added]), np.vstack([values, function(added)])
+    return Samples(places, values, triangles, float(np.average(errors, weights=lengths**2)))
 
 
 def _grid_around(places: F64) -> F64:

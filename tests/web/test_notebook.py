@@ -1,0 +1,163 @@
+"""The widget in a real JupyterLab."""
+
+import base64
+import json
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.web.browsing import TWO_FRAMES, decibels, drag, screenshot, touch
+from tests.web.lab import Notebook, eventually, jupyterlab
+
+pytestmark = pytest.mark.unsanitized
+
+PRELUDE = """
+import os, time
+import morphpose as mp
+from morphpose._rendering.gpu import pose_numbers
+from tests.editor.driving import FRONT, arm_model, three_keys
+"""
+# A scheme written in a cell. It stalls the kernel for as long as there is a file named "stall".
+STALLING = """
+def stalling(sites):
+    def weigh(points):
+        while os.path.exists("stall"):
+            time.sleep(0.01)
+        return mp.schemes.get("nearest")(sites)(points)
+    return weigh
+"""
+
+
+@pytest.fixture(scope="module")
+def notebook(browser, tmp_path_factory, pytestconfig):
+    pytest.importorskip("anywidget")
+    pytest.importorskip("jupyterlab")
+    folder = tmp_path_factory.mktemp("lab")
+    with jupyterlab(folder) as server:
+        page = browser.new_page(viewport={"width": 1000, "height": 800}, has_touch=True)
+        opened = Notebook(page, server, folder)
+        opened.python(after=f"import sys; sys.path.append({str(pytestconfig.rootpath)!r})\n{PRELUDE}")
+        yield opened
+        opened.client.stop_channels()
+        page.close()
+
+
+def await_pose(notebook, pose):
+    expected = notebook.python(f"pose_numbers(space.model, {pose}).tolist()")
+    eventually(lambda: np.allclose(notebook.pose_table()[: len(expected)], expected, atol=1e-5))
+
+
+def test_place_a_key_pose_it_record_and_read_it_in_python(notebook):
+    notebook.show(
+        "editor = mp.widget(arm_model(), size=(500, 400))\nspace = editor.space\nspace.camera = FRONT\neditor"
+    )
+    page, at = notebook.page, notebook.pixel
+    for point in ((-0.5, -0.5), (0.5, -0.5)):
+        page.mouse.move(*at(point))
+        page.keyboard.press("p")
+        page.mouse.click(*at(point))
+    unit = 1 / (16 * np.tan(np.radians(15)))  # of the world, on the pad
+    page.mouse.click(*at((1.5 * unit, 0)), button="right")
+    drag(
+        page,
+        *(at((unit + 0.5 * np.cos(angle), 0.5 * np.sin(angle))) for angle in np.radians([0, 20, 40, 60])),
+    )
+    page.mouse.move(*at((-0.5, -0.5)))
+    page.keyboard.press("r")
+    page.wait_for_timeout(200)
+    page.mouse.move(*at((0.5, -0.5)), steps=5)
+    page.wait_for_timeout(200)
+    page.keyboard.press("Space")
+
+    eventually(lambda: notebook.python("list(space.takes)"))
+    np.testing.assert_allclose(
+        notebook.python("space.sites.tolist()"), [(-0.5, -0.5), (0.5, -0.5)], atol=0.01
+    )
+    np.testing.assert_allclose(
+        notebook.python("space.poses[1].rotation[1].tolist()"), (0, 0, 0.5, 0.866), atol=0.01
+    )
+    ends = notebook.python("space.takes['take'].points[[0, -1]].tolist()")
+    np.testing.assert_allclose(ends, [(-0.5, -0.5), (0.5, -0.5)], atol=0.01)
+    seen = set()
+    eventually(lambda: seen.add(notebook.pose_table().tobytes()) or len(seen) > 3)  # it plays by itself
+    cells = "[...jupyterapp.shell.currentWidget.model.cells].map((cell) => cell.type)"
+    assert page.evaluate(cells) == ["code"]  # to JupyterLab, R and V would convert and paste a cell
+
+
+def test_edits_in_python_show_and_can_be_undone(notebook):
+    notebook.show("space = three_keys()\nmp.widget(space, size=(500, 400))")
+    notebook.page.mouse.move(*notebook.pixel((0.25, 0.25)))
+    await_pose(notebook, "space((0.25, 0.25))")
+    notebook.python(
+        after="before = space((0.25, 0.25)); space.add((0.25, 0.25), before.rotate('arm', z=-80))"
+    )
+    await_pose(notebook, "before.rotate('arm', z=-80)")
+    notebook.editor.press("Control+z")
+    await_pose(notebook, "before")
+    assert notebook.python("len(space)") == 3
+
+    notebook.python(after="[space.remove(0) for _ in range(3)]; space.add((0, 0, 0), before)")
+    notebook.editor.get_by_text("keys are 3D").wait_for()
+    notebook.python(after="space.remove(0)")
+    notebook.editor.get_by_text("keys are 3D").wait_for(state="hidden")
+
+
+def test_a_slow_kernel_drops_stale_moves_but_keeps_a_takes_path_and_timing(notebook):
+    notebook.show(f"{STALLING}\nspace = three_keys(stalling)\nmp.widget(space, size=(500, 400))")
+    page, at, stall = notebook.page, notebook.pixel, notebook.path.with_name("stall")
+    page.mouse.move(*at((-0.5, -0.5)))
+    await_pose(notebook, "space.poses[0]")
+
+    stall.touch()
+    notebook.sent.clear()
+    for x in np.linspace(-0.5, 0.5, 21):
+        page.mouse.move(*at((x, -0.5)))
+    stall.unlink()
+    await_pose(notebook, "space.poses[1]")
+    assert 1 <= b"".join(notebook.sent).count(b'"kind":"move"') <= 5
+
+    stall.touch()
+    page.mouse.move(*at((0, 0)))
+    notebook.editor.get_by_text("Waiting for the kernel").wait_for()
+    clock = "performance.now() / 1000"
+    earliest = page.evaluate(clock)
+    page.keyboard.press("r")
+    for point in ((0.5, 0), (0.5, 0.5), (0, 0.5)):
+        page.mouse.move(*at(point))
+        page.wait_for_timeout(300)
+    page.keyboard.press("v")
+    longest = page.evaluate(clock) - earliest
+    page.wait_for_timeout(500)
+    stall.unlink()
+
+    eventually(lambda: notebook.python("list(space.takes)"))
+    assert 0.85 < notebook.python("float(space.takes['take'].times[-1])") <= longest + 0.01
+    points = np.array(notebook.python("space.takes['take'].points.tolist()"))
+    assert (abs(points - (0.5, 0.5)).max(axis=1) < 0.01).sum() >= 4
+
+
+def test_a_finger_blends_and_taps(notebook):
+    notebook.show("space = three_keys()\nmp.widget(space, size=(500, 400))")
+    at = notebook.pixel
+    touch(notebook.page, [at((0.7, 0.3))], [at((0.5, 0.1))], [at((0.25, -0.25))])
+    await_pose(notebook, "space((0.25, -0.25))")
+    assert notebook.python("space.camera == FRONT")
+    touch(notebook.page, [at((0, 0.5))])
+    notebook.editor.press("Delete")
+    eventually(lambda: notebook.python("space.names") == ("idle", "wave"))
+
+
+def test_looks_like_the_picture_that_a_saved_notebook_keeps(notebook):
+    camera = "mp.Camera(azimuth=20, elevation=10, distance=260, target=(0, 0, 55))"
+    notebook.show(
+        f"editor = mp.widget(mp.samples.character(), size=(500, 400))\neditor.space.camera = {camera}\neditor"
+    )
+    notebook.command("docmanager:save")
+    (output,) = json.loads(notebook.path.read_text())["cells"][0]["outputs"]
+    saved = np.asarray(Image.open(BytesIO(base64.b64decode(output["data"]["image/png"]))))
+    notebook.page.evaluate(TWO_FRAMES)
+    middle = slice(40, 350), slice(10, 490)  # between the toolbar and the help
+    assert saved[middle].std() > 30
+    assert decibels(screenshot(notebook.editor)[middle], saved[middle]) > 30

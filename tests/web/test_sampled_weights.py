@@ -1,0 +1,103 @@
+"""What a page holds in place of the scheme."""
+
+import numpy as np
+import pytest
+
+import morphpose as mp
+from morphpose._web.page_pad import PagePad
+from morphpose.schemes._catalog import NAMES
+from tests.web import spaces
+from tests.web.spaces import random_space
+from tests.web.unpacking import content_of, weights_of
+
+
+@pytest.fixture
+def page(tmp_path):
+    return tmp_path / "page.html"
+
+
+def assert_exact_at_the_keys(space, page):
+    keys, count = content_of(page)["keys"], len(space)
+    np.testing.assert_allclose(
+        keys["places"][: 2 * count], PagePad(space.sites).places(space.sites).ravel(), atol=1e-7
+    )
+    np.testing.assert_array_equal(keys["weights"][: count**2], np.eye(count).ravel())
+
+
+def errors_between(space, page, rng):
+    places = rng.uniform(-1, 1, (5000, 2))
+    return abs(weights_of(page)(places) - space.weights(PagePad(space.sites).points(places))).max(axis=1)
+
+
+@pytest.mark.parametrize("scheme", [*NAMES, spaces.scipy_rbf])
+def test_exact_at_the_keys_and_close_between(scheme, page, rng):
+    space = random_space(rng, scheme)
+    mp.export(space, page)
+    assert_exact_at_the_keys(space, page)
+    errors = errors_between(space, page, rng)
+    assert errors.mean() < 0.002
+    assert np.quantile(errors, 0.99) < 0.005
+    assert (content_of(page)["keys"]["weights"].reshape(-1, 6)[6:].sum(axis=1) == 1).all()
+
+
+@pytest.mark.parametrize(
+    "sites",
+    [
+        [(3, 4)],
+        [(0, 0), (0, 1)],
+        [(0, 0), (1, 1), (2, 2)],
+        [(1e6, 100), (1e6 + 640, 100), (1e6, 580)],
+        [(0, 0), (1e-9, 0), (1, 0), (0, 1)],
+        [(0,), (1,), (5,)],
+        [(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)],
+    ],
+    ids=["one", "column", "diagonal", "pixels", "twins", "1D", "cube"],
+)
+def test_any_layout(sites, page, rng):
+    space = mp.PoseSpace(spaces.bumpy(1), "inverse-square")
+    for site in sites:
+        space.add(site, space.model.rest)
+    mp.export(space, page)
+    assert_exact_at_the_keys(space, page)
+    assert errors_between(space, page, rng).mean() < 0.002
+    pad = PagePad(space.sites)
+    np.testing.assert_allclose(pad.points(pad.places(space.sites)), space.sites, atol=1e-9)
+    assert abs(pad.places(space.sites)).max() < 0.9
+
+
+@pytest.mark.parametrize("scheme", [spaces.nan_outside_the_hull, spaces.nan_on_a_key])
+def test_a_scheme_with_no_answer_in_places(scheme, page, rng):
+    space = random_space(rng, scheme)
+    mp.export(space, page)
+    assert_exact_at_the_keys(space, page)
+    inside = rng.dirichlet(np.ones(6), 200) @ space.sites
+    np.testing.assert_allclose(
+        weights_of(page)(PagePad(space.sites).places(inside)), space.weights(inside), atol=0.01
+    )
+
+
+def test_a_broken_scheme_writes_nothing(page, rng):
+    space = random_space(rng, lambda sites: lambda points: np.ones((len(points), 2)))
+    with pytest.raises(ValueError, match="the weights from scheme"):
+        mp.export(space, page)
+    assert not list(page.parent.iterdir())
+
+
+def test_a_scheme_too_wild_to_sample_warns(page, rng):
+    space = random_space(rng, lambda sites: lambda points: np.sin(5000 * points @ sites.T))
+    with pytest.warns(mp.MorphposeWarning, match="differ from the scheme's"):
+        mp.export(space, page)
+
+
+def test_the_sample_stays_small_with_many_keys_and_a_long_take(page, rng):
+    dance = mp.samples.dance()
+    space = mp.PoseSpace(dance.model, rotation="geodesic")
+    for point in rng.uniform(-1, 1, (30, 2)):
+        space.add(point, dance(point))
+    space.takes["long"] = mp.Take(rng.uniform(-1, 1, (25 * 300, 2)))
+    assert mp.export(space, page).stat().st_size < 1_000_000
+
+
+def test_the_same_space_gives_the_same_bytes(page, rng):
+    space = random_space(rng)
+    assert mp.export(space, page).read_bytes() == mp.export(space, page).read_bytes()

@@ -1,0 +1,148 @@
+"""The kernel's half of the widget, with this file in the browser's place."""
+
+import pickle
+import sys
+
+import numpy as np
+import pytest
+
+import morphpose as mp
+from morphpose._rendering.gpu import pose_numbers
+from morphpose._web.packing import pack
+from tests.editor.driving import three_keys
+from tests.web.spaces import bumpy, space_showing
+from tests.web.unpacking import unpack
+
+
+class Browser:
+    def __init__(self, space):
+        pytest.importorskip("anywidget")
+        self.widget = mp.widget(space)
+        self.received = []
+        self.widget.send = lambda content, buffers=(): self.received.append((content, buffers))
+        self.held = {}
+
+    def post(self, content):
+        self.widget._handle_custom_msg(content, [])
+
+    def ask(self, *events, view="a", time=0):
+        held = self.held.get(view, 0)
+        self.post(
+            {
+                "view": view,
+                "time": time,
+                "size": [400, 400],
+                "events": events,
+                "held": held,
+                "needsMesh": not held,
+            }
+        )
+        content, self.buffers = self.received.pop()
+        assert content == {"view": view, "kind": "frame"}
+        frame = unpack(self.buffers[0])
+        self.held[view] = frame["serial"]
+        return frame
+
+
+def move(x, y, time=0):
+    return {"kind": "move", "time": time, "x": 200 + 200 * x, "y": 200 - 200 * y}
+
+
+def key(letter, time=0):
+    return {"kind": "key", "time": time, "key": letter}
+
+
+def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "anywidget", None)
+    with pytest.raises(ImportError, match=r'pip install "morphpose\[notebook\]"'):
+        mp.widget(three_keys())
+
+
+def test_wrong_arguments():
+    pytest.importorskip("anywidget")
+    with pytest.raises(TypeError, match="Model or a PoseSpace"):
+        mp.widget("fish.dae")
+    with pytest.raises(ValueError, match="at least 1 by 1"):
+        mp.widget(three_keys(), size=(0, 10))
+
+
+def test_the_mesh_travels_once_and_a_frame_is_small():
+    model = bumpy(30)
+    space = space_showing(model, model.rest.replace(morphs=np.ones(30)))
+    browser = Browser(space)
+    browser.ask(move(0.2, 0.2))
+    whole, mesh = browser.buffers
+    assert len(mesh) > 100_000
+    frame = browser.ask(move(0.3, 0.1))
+    np.testing.assert_allclose(frame["pose"], pose_numbers(model, space((0.3, 0.1))), atol=1e-6)
+    (changes,) = browser.buffers
+    assert len(changes) < min(1500, len(whole) / 2)
+
+
+def test_a_view_that_missed_a_frame_gets_a_whole_one():
+    browser = Browser(three_keys())
+    first = browser.ask(key("w"))
+    again = browser.ask()
+    assert "field" not in again
+    assert all(isinstance(shape, int) for shape in again["shapes"])
+    browser.held["a"] -= 1
+    whole = browser.ask()
+    assert whole["shapes"] == first["shapes"]
+    assert (whole["field"]["pixels"] == first["field"]["pixels"]).all()
+
+
+def test_a_take_is_timed_by_its_events_however_late_they_come():
+    space = three_keys()
+    path = [move(step / 100, 0, 50 + step / 50) for step in range(51)]
+    Browser(space).ask(path[0], key("r", 50), *path, key("v", 51), time=90)
+    take = space.takes["take"]
+    np.testing.assert_allclose(take.times, np.arange(26) / 25)
+    np.testing.assert_allclose(take.points[:, 0], take.times / 2, atol=1e-9)
+
+
+def test_stale_moves_make_no_edits():
+    space, edits = three_keys(), []
+    space._observers.append(lambda: edits.append(space.sites[2].tolist()))
+    moves = [move(step / 100, 0.5) for step in range(51)]
+    Browser(space).ask({**moves[0], "kind": "press"}, *moves, {**moves[-1], "kind": "release"})
+    assert edits == [[0.5, 0.5]]
+
+
+def test_each_other_view_hears_once_of_any_number_of_edits():
+    space = three_keys()
+    browser = Browser(space)
+    browser.ask(view="a")
+    browser.ask(move(0, 0.5), key("Delete"), view="b")
+    assert browser.received == [({"view": "a", "kind": "edited"}, ())]
+    for step in range(100):
+        space.move("idle", (0, step / 100))
+    assert browser.received[1:] == [({"view": "b", "kind": "edited"}, ())]
+
+
+def test_closing_keeps_a_take_under_way_and_lets_go_of_the_space():
+    space = three_keys()
+    browser = Browser(space)
+    browser.ask(key("r"), move(0.5, 0, 1), time=1)
+    assert pickle.loads(pickle.dumps(space)).names == space.names
+    browser.post({"view": "a", "closed": True})
+    assert space.takes["take"].times[-1] == 1
+    browser.widget.close()
+    assert not space._observers
+
+
+def test_a_failing_scheme_is_shown_and_not_raised():
+    browser = Browser(three_keys(lambda sites: 1 / 0))
+    assert any("ZeroDivisionError" in shape[2] for shape in browser.ask()["shapes"])
+    assert "image/png" in browser.widget._repr_mimebundle_()[0]
+
+
+def test_packed_arrays_are_aligned_and_shared():
+    times = np.arange(1000.0)
+    content = pack(
+        {"odd": np.arange(3, dtype=np.uint8), "both": [times, times.copy()], "every other": times[::2]}
+    )
+    value = unpack(content)
+    assert len(content) < 1.6 * times.nbytes
+    assert (value["both"] == times).all()
+    assert (value["every other"] == times[::2]).all()
+    assert value["both"][0].flags.aligned
