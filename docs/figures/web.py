@@ -1,4 +1,4 @@
-"""Prints the table of docs/web.md, and draws its picture. From the repository's root: python -m docs.figures.web"""
+"""Prints the table of docs/web.md, and draws its picture. Run it as python -m docs.figures.web."""
 
 import tempfile
 from io import BytesIO

@@ -1,6 +1,7 @@
 """The widget: it carries messages between browser/link.js and an editor for each place where it is shown."""
 
 import base64
+from collections import OrderedDict
 from contextlib import suppress
 from functools import cached_property
 from io import BytesIO
@@ -31,7 +32,7 @@ class Widget(AnyWidget):
 
     def __init__(self, space: PoseSpace, size: tuple[int, int]) -> None:
         self._space = space
-        self._editors: dict[str, RemoteEditor] = {}
+        self._editors = OrderedDict[str, RemoteEditor]()  # by view, the longest silent first
         self._current: set[str] = set()  # views that think that their frame is up to date
         super().__init__(_size=size)
         self.on_msg(self._receive)
@@ -99,7 +100,9 @@ class Widget(AnyWidget):
         return remote.frame(request["time"], request["held"])
 
     def _editor_for(self, view: str) -> RemoteEditor:
-        self._editors[view] = self._editors.pop(view, None) or RemoteEditor(self._space, self._size)
+        if view not in self._editors:
+            self._editors[view] = RemoteEditor(self._space, self._size)
+        self._editors.move_to_end(view)
         if len(self._editors) > MOST_VIEWS:
             self._forget(next(iter(self._editors)))
         return self._editors[view]

@@ -33,38 +33,34 @@ def flat_poses(poses: Pose) -> F64:
 def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
     """The `Keys` of browser/keys.js. The page has the "matrix" method; any other's results are sampled."""
     poses, count, nodes = space.poses, len(space), len(space.model.rig.names)
-    turning = np.flatnonzero((poses.rotation != poses.rotation[0]).any(axis=(0, 2)))
+    turning = np.flatnonzero((poses.rotation != poses.rotation[0]).any(axis=(0, 2))).astype(np.int32)
     sampled = turning[:0] if space.rotation == "matrix" else turning
     samples = _samples(space, pad, sampled)
     if samples.error > NOTICEABLE:
         warn(f"between the keys, the page's weights differ from the scheme's by about {samples.error:.2g}")
 
+    weights, products = np.hsplit(samples.values, [count])
     rows = flat_poses(poses)
     varies = (rows != rows[0]).any(axis=0)
     varies[3 * nodes : 7 * nodes] = False
-    turns = samples.values[:, count:] if len(sampled) else poses.rotation[:, turning]
-    if len(sampled):
-        turns = _quaternions(turns)
-        turns[count:] = np.rint(turns[count:] / TURN_STEP) * TURN_STEP
-    at_keys, between = np.split(samples.values[:, :count], [count])
     return {
         "names": space.names,
         "nodeCount": nodes,
         "first": rows[0],
         "columns": np.flatnonzero(varies).astype(np.int32),
         "values": rows[:, varies],
-        "turningColumns": (3 * nodes + 4 * turning).astype(np.int32),
-        "turns": turns,
+        "turningColumns": 3 * nodes + 4 * turning,
+        "turns": _quaternions(products, count) if len(sampled) else poses.rotation[:, turning],
         "turnsAreSampled": bool(len(sampled)),
         "places": samples.places.astype(np.float32),
-        "triangles": samples.triangles.astype(np.uint16),
-        "weights": np.vstack([_rounded(at_keys, ROUNDING), _rounded(between, WEIGHT_STEP)]),
+        "triangles": samples.triangles.astype(np.uint16),  # `_affordable` keeps the samples that few
+        "weights": np.vstack([_rounded(weights[:count], ROUNDING), _rounded(weights[count:], WEIGHT_STEP)]),
     }
 
 
 def _samples(space: PoseSpace, pad: PagePad, joints: I32) -> Samples:
-    """The first places are the keys'. Each has the weights, and then q qᵀ for each of `joints`."""
-    count, blend = len(space), Blender(space.poses, space.rotation)
+    """The first places are the keys'. Each has the weights, then q qᵀ for `joints`, which has no sign."""
+    blend = Blender(space.poses, space.rotation)
 
     def sampled_with(weigh: Callable[[F64], F64]) -> Samples:
         def values_at(points: F64) -> F32:
@@ -100,11 +96,13 @@ def _from_within(space: PoseSpace) -> Callable[[F64], F64]:
     return lambda points: space.weights(inside + (1 - 1e-9) * (in_hull(points) @ sites - inside))
 
 
-def _quaternions(products: F32) -> F32:
-    """Each q, or −q, from q qᵀ: the row with the largest diagonal entry, scaled."""
+def _quaternions(products: F32, keys: int) -> F32:
+    """Each q, or −q, is the longest row of q qᵀ, scaled. Those after the keys' are rounded."""
     matrices = products.reshape(len(products), -1, 4, 4)
     longest = np.einsum("njaa->nja", matrices).argmax(axis=-1)
-    return unit(np.take_along_axis(matrices, longest[..., None, None], axis=2)[:, :, 0]).astype(np.float32)
+    turns = unit(np.take_along_axis(matrices, longest[..., None, None], axis=2)[:, :, 0])
+    turns[keys:] = np.rint(turns[keys:] / TURN_STEP) * TURN_STEP
+    return turns.astype(np.float32)
 
 
 def _rounded(weights: F32, step: float) -> F32:

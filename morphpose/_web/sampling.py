@@ -40,7 +40,7 @@ def sample(function: Function, places: F64, values: F32, most: int) -> Samples:
         errors = _errors(function, middles, values, edges)
         # Weighed by length, or a jump, whose error never shrinks, would take every sample.
         urgency = errors * lengths * ((errors > TOLERANCE) & (lengths > SHORTEST_EDGE))
-        count = min(np.count_nonzero(urgency), len(places) // 3, most - len(places))
+        count = min(int(np.count_nonzero(urgency)), len(places) // 3, most - len(places))
         if count <= 0 or not rounds_left:
             break
         added = middles[np.sort(np.argsort(-urgency, kind="stable")[:count])]

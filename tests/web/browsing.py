@@ -29,6 +29,7 @@ for (const [name, note] of Object.entries({
   gl[name] = function (...a) { note(...a); return original.apply(this, a); };
 }
 """
+SLIDE = "(slider, value) => Object.assign(slider, {value}).dispatchEvent(new Event('input', {bubbles: 1}))"
 TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -103,8 +104,7 @@ class Visit:
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     def slide(self, label, value):
-        script = "(slider, value) => { slider.value = value; slider.dispatchEvent(new Event('input', {bubbles: true})); }"
-        self.page.get_by_label(label, exact=True).evaluate(script, value)
+        self.page.get_by_label(label, exact=True).evaluate(SLIDE, value)
 
     def choose(self, menu, choice):
         self.page.get_by_label(menu, exact=True).select_option(label=choice)

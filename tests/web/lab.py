@@ -75,7 +75,7 @@ class Notebook:
         self.client = BlockingKernelClient(connection_file=str(connection))
         self.client.load_connection_file()
         self.client.start_channels(iopub=False, stdin=False, hb=False, control=False)
-        self.editor = page.locator(".morphpose-widget")
+        self.editor = page.locator(".morphpose-widget").first
 
     def _note(self, message):
         if isinstance(message, bytes):

@@ -160,4 +160,20 @@ def test_looks_like_the_picture_that_a_saved_notebook_keeps(notebook):
     notebook.page.evaluate(TWO_FRAMES)
     middle = slice(40, 350), slice(10, 490)  # between the toolbar and the help
     assert saved[middle].std() > 30
-    assert decibels(screenshot(notebook.editor)[middle], saved[middle]) > 30
+    left, top = (int(notebook.editor.bounding_box()[axis] + 0.5) for axis in "xy")  # as a canvas is placed
+    assert decibels(screenshot(notebook.page)[top:, left:][middle], saved[middle]) > 30
+
+
+def test_one_widget_shown_twice_and_after_a_reload(notebook):
+    notebook.show("space = three_keys()\neditor = mp.widget(space, size=(300, 240))\ndisplay(editor, editor)")
+    first, second = (notebook.page.locator(".morphpose-widget").nth(index) for index in (0, 1))
+    second.locator("canvas[aria-busy=false]").wait_for()
+    before = screenshot(second)
+    first.click(position={"x": 150, "y": 60})
+    first.press("Delete")
+    eventually(lambda: (screenshot(second) != before).any())
+    assert notebook.python("space.names") == ("idle", "wave")
+
+    notebook.command("docmanager:save")
+    notebook.page.reload()
+    second.locator("canvas[aria-busy=false]").wait_for()

@@ -1,4 +1,4 @@
-"""An exported page in a real browser. The `visit` fixture also fails any that logs an error or asks for a file."""
+"""An exported page in a real browser. `visit` fails any that logs an error or makes a request."""
 
 import numpy as np
 import pytest
@@ -258,8 +258,13 @@ def test_a_texture_too_large_for_the_device_is_reduced(visit):
     space = space_showing(model, model.rest)
     script = """
         const {getParameter, texImage2D} = gl;
-        gl.getParameter = function (name) { return name === this.MAX_TEXTURE_SIZE ? 16 : getParameter.call(this, name); };
-        gl.texImage2D = function (...a) { if (a[5]?.width > 16) console.error("too wide"); texImage2D.apply(this, a); };
+        gl.getParameter = function (name) {
+          return name === this.MAX_TEXTURE_SIZE ? 16 : getParameter.call(this, name);
+        };
+        gl.texImage2D = function (...a) {
+          if (a[5]?.width > 16) console.error("too wide");
+          texImage2D.apply(this, a);
+        };
     """
     picture = visit(space, script=script).picture()
     assert decibels(picture, rendered(space, model.rest, picture)) > 30

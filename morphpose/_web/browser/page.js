@@ -14,7 +14,7 @@ import { unpack } from "./unpack.js";
 /** @import { Input } from "./pointer.js" */
 
 class Page {
-  #holder = make("main", { className: "morphpose-stage" });
+  #holder = make("main", { className: "morphpose-stage", tabIndex: -1 });
   #orbit = new Orbit();
   #player;
   #stage;

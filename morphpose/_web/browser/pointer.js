@@ -144,6 +144,7 @@ export function watchPointer(element, send, { hovers, takesWheel }) {
 
   element.addEventListener("pointerdown", (event) => {
     event.preventDefault();
+    element.focus({ preventScroll: true });
     element.setPointerCapture(event.pointerId);
     if (event.pointerType === "touch") return fingers.land(event.pointerId, spotOf(event));
     held = event.button;

@@ -77,7 +77,6 @@ function render({ model, el }) {
     takesWheel: () => element.matches(":focus"), // or the notebook couldn't be scrolled past it
   });
   watchKeyboard(element, (input) => link.tell(input), listening.signal);
-  element.addEventListener("pointerdown", () => element.focus({ preventScroll: true }));
   const observers = [
     new ResizeObserver(() => link.ask()),
     new IntersectionObserver((entries) => link.setInSight(entries[entries.length - 1].isIntersecting)),
