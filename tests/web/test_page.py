@@ -5,6 +5,7 @@ import pytest
 
 import morphpose as mp
 from morphpose._editor.shapes import BACKGROUND
+from morphpose._rendering.framing import frame
 from morphpose._rendering.gpu import pose_numbers
 from morphpose._web.page_pad import PagePad
 from tests.formats.writers.models import creature, wandering
@@ -86,6 +87,18 @@ def test_the_sample_is_small_and_plays_its_take(visit, tmp_path):
     page.slide("Time", 5.3)
     picture = page.picture()
     assert decibels(picture, rendered(space, space.animate("dance")(5.3), picture)) > 30
+
+
+@pytest.mark.parametrize("name", ["Fox.glb", "RobotExpressive.glb", "skin_on_morph.dae"])
+def test_real_files_match_the_renderer(visit, corpus, name):
+    space = mp.PoseSpace(mp.load(next(corpus.glob(f"*/{name}"))))
+    clip = next(iter(space.model.clips.values()), mp.Clip.from_keys([space.model.rest] * 2, [0, 1]))
+    pose = clip(clip.start + 0.5)
+    space.camera = frame(space.model, None, 1, pose).camera
+    page = visit(space, clips=[clip])
+    page.slide("Time", 0.5)
+    picture = page.picture()
+    assert decibels(picture, rendered(space, pose, picture)) > 30
 
 
 def chordal(quaternions, weights):

@@ -54,7 +54,7 @@ export class Bar {
 
     const hints = matchMedia("(pointer: coarse)").matches
       ? ["One finger blends · Two orbit and zoom", "Drag to orbit · Pinch to zoom"]
-      : ["Move the pointer to blend the keys · Drag to orbit · Scroll to zoom", "Drag to orbit · Scroll to zoom"];
+      : ["Point to blend · Drag to orbit", "Drag to orbit · Scroll to zoom"];
     this.#hint.hidden = Boolean(motion);
     this.#hint.textContent = hints[followsPointer ? 0 : 1];
   }
