@@ -76,9 +76,3 @@ def decompose(matrix: F64) -> tuple[F64, F64, F64]:
     rotation = nearest_quaternion(np.where(flipped[..., None, :], -axes, axes))
     scale = np.einsum("...ij,...ij->...j", rotation_matrix(rotation), matrix[..., :3, :3])
     return matrix[..., :3, 3].copy(), rotation, scale
-
-
-def transform_points(matrix: F64, points: ArrayLike) -> F64:
-    """Points (N,3) through one 4×4 matrix."""
-    moved: F64 = np.asarray(points, np.float64) @ matrix[:3, :3].T + matrix[:3, 3]
-    return moved

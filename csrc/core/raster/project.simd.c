@@ -45,8 +45,8 @@ static void project_vector(const mp_frame *frame, size_t first) {
     }
     mp_view_vertex *view = frame->view_vertices + first;
     mp_store_records(view, sizeof *view, at[0], at[1], at[2], mp_f32v_load(drawable->uvs[0] + first));
-    mp_store_records(view->normal, sizeof *view, normal[0], normal[1], normal[2],
-                     mp_f32v_load(drawable->uvs[1] + first));
+    mp_store_records((char *)view + offsetof(mp_view_vertex, normal), sizeof *view, normal[0], normal[1],
+                     normal[2], mp_f32v_load(drawable->uvs[1] + first));
     mp_f32v nearness = 1 / at[2];
     mp_store_records(frame->screen_vertices + first, sizeof(mp_screen_vertex),
                      subpixels(at[0] * nearness, frame->picture.width),
