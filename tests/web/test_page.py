@@ -90,6 +90,7 @@ def test_the_sample_is_small_and_plays_its_take(visit, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["Fox.glb", "RobotExpressive.glb", "skin_on_morph.dae"])
+@pytest.mark.filterwarnings("ignore:.*were renormalised")
 def test_real_files_match_the_renderer(visit, corpus, name):
     space = mp.PoseSpace(mp.load(next(corpus.glob(f"*/{name}"))))
     clip = next(iter(space.model.clips.values()), mp.Clip.from_keys([space.model.rest] * 2, [0, 1]))
