@@ -1,6 +1,7 @@
 """The schemes as a practised user of SciPy and NumPy would write them: fitted once, in cache-sized chunks."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 from scipy.interpolate import LinearNDInterpolator, RBFInterpolator
@@ -23,7 +24,7 @@ def normalised(weights: F64) -> F64:
     return weights
 
 
-def height_field(sites: F64, kernel: str) -> Weigh:
+def height_field(sites: F64, kernel: Literal["linear", "thin_plate_spline"]) -> Weigh:
     return RBFInterpolator(sites, np.eye(len(sites)), kernel=kernel, degree=1)
 
 

@@ -51,6 +51,11 @@ class PoseSpace:
     [[0.0, 1.0, 0.0]]
     """
 
+    _model: Model
+    _state: State
+    _evaluator: Evaluator
+    _observers: list[Callable[[], None]]
+
     def __init__(
         self, model: Model, scheme: str | Scheme = "heightfield", rotation: RotationMethod = "matrix"
     ) -> None:
@@ -204,10 +209,9 @@ class PoseSpace:
         return self._model, self._state
 
     def __setstate__(self, saved: tuple[Model, State]) -> None:
-        self._model: Model = saved[0]
-        self._state: State = saved[1]
+        self._model, self._state = saved
         self._evaluator = Evaluator(self._state.keys, self._state.scheme, self._state.rotation)
-        self._observers: list[Callable[[], None]] = []
+        self._observers = []
 
     def __repr__(self) -> str:
         keys = f" on a {self.sites.shape[1]}D pad: {listed(self.names, 6)}" if self.names else ""

@@ -16,6 +16,7 @@ from morphpose._analysis.compare_report import Row
 from morphpose._analysis.continuity import jump_and_kink, kink_at
 from morphpose._analysis.variants import variant
 from morphpose._arrays import F64, I32
+from morphpose._blend import blend
 from morphpose._model import Model
 from morphpose._pose import Pose
 from morphpose._space import PoseSpace
@@ -74,13 +75,19 @@ def _figures(trial: Trial, scheme: Scheme, warned: list[str]) -> Figures:
             inward = np.resize(trial.points, sites.shape) - sites
             figures["key_kink"] = kink_at(space.weights, sites, inward, trial.diameter)
         with _optional("leave-one-out error", warned):
-            guesses = Pose.stack(variant(keys, scheme, key)(keys.sites[key]) for key in trial.singled_out)
+            guesses = Pose.stack(_guess(keys, scheme, key) for key in trial.singled_out)
             errors = _errors(keys.model, guesses, keys.poses[trial.singled_out])
             figures["loo_degrees"], figures["loo_distance"] = errors
     with collecting_warnings([]):
         figures["fit_seconds"] = _best_time(lambda: scheme(keys.sites.copy()))
         figures["point_seconds"] = _best_time(partial(space.weights, trial.points)) / len(trial.points)
     return figures
+
+
+def _guess(keys: PoseSpace, scheme: Scheme, left_out: int) -> Pose:
+    """Calling the space would give the same pose, after searching all of its keys for snaps once more."""
+    others = variant(keys, scheme, left_out)
+    return blend(others.poses, others.weights(keys.sites[left_out]), keys.rotation)
 
 
 @contextmanager

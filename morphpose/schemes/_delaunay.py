@@ -95,7 +95,7 @@ def _simplices(local: F64, tie_break: float) -> I32:
     from scipy.spatial import ConvexHull, KDTree
 
     count, rank = local.shape
-    spacing = KDTree(local).query(local, [2])[0][:, 0]
+    spacing = np.asarray(KDTree(local).query(local, 2)[0])[:, 1]
     scatter = np.arange(1, count + 1) ** 3 * math.sqrt(2) % 1
     heights = np.square(local).sum(axis=1) + tie_break * spacing**2 * scatter
     heights /= heights.max()

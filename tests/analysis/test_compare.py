@@ -256,7 +256,8 @@ def test_a_space_needs_keys():
 @pytest.fixture(params=["threads", "processes", "dask"])
 def executor(request):
     if request.param == "dask":
-        distributed = pytest.importorskip("distributed")
+        import distributed
+
         local = {
             "host": "127.0.0.1",
             "dashboard_address": None,
@@ -276,9 +277,10 @@ def executor(request):
 def test_an_executor_gives_the_serial_rows(executor):
     space = sliding_space(scheme=lambda sites: raises(sites))
     space.takes["tour"] = mp.Take(SITES)
-    run = partial(
-        mp.compare, space, [*NAMES, raises, wrong_shape, warns], truth=lambda p: slide(p), samples=100
-    )
+    schemes = [*NAMES, raises, wrong_shape, warns]
+    if not isinstance(executor, ProcessPoolExecutor):
+        schemes.append(lambda sites: mp.schemes.Nearest()(sites))
+    run = partial(mp.compare, space, schemes, truth=lambda points: slide(points), samples=100)
     assert timeless(run(executor=executor)) == timeless(run())
 
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
+import mistune
 import pytest
 
 import morphpose as mp
@@ -45,7 +46,6 @@ def test_html_shows_labels_as_text(report):
 
 
 def test_markdown_renders_labels_as_text(report):
-    mistune = pytest.importorskip("mistune")
     assert first_cells(f"<div>{mistune.html(report.to_markdown())}</div>") == [
         label.strip() for label in SHOWN
     ]

@@ -64,6 +64,14 @@ def test_steep_kernels_stay_accurate_far_from_the_keys(rng, kernel, dims):
         assert_allclose(weights @ sites / distance, directions, atol=1e-10)
 
 
+@pytest.mark.parametrize("kernel", ["thin-plate", "cubic"])
+def test_a_row_across_many_dimensions_weighs_as_on_a_line(kernel):
+    along, points = np.array([0, 0.1, 0.2, 0.4, 1.9]), np.linspace(-30, 30, 601)
+    scheme, diagonal = schemes.HeightField(kernel), np.ones(200)
+    weights = scheme(np.outer(along, diagonal))(np.outer(points, diagonal))
+    assert_allclose(weights, scheme(along)(points), atol=1e-7)
+
+
 def test_a_height_field_of_many_keys(rng):
     sites, points = scattered(rng, 1100), rng.uniform(-1, 1, (20, 2))
     assert_allclose(schemes.HeightField()(sites)(points), twins.height_field(sites, points), atol=1e-9)

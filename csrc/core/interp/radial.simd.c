@@ -8,10 +8,10 @@
 /* A tile is two vectors of keys for as many points as leave a few registers free. */
 enum { TILE_POINTS = MP_VECTOR_BYTES == 64 ? 12 : 6, TILE_KEYS = 2 * MP_F64_LANES };
 
-/* The matrix for this many keys stays in the nearest cache, so a strip need be only one tile high. */
+/* The matrix for this many keys stays in a near cache, so a strip need be only one tile high. */
 enum { FEW_KEYS = 64 };
 
-/* A squared distance from the origin for each axis, along which no key is farther out than 2. */
+/* A squared distance from the origin, for each of the pad's dimensions. No key's is over 4. */
 static const double REMOTE = 64;
 
 /* Squared distances of the next strip. Their roots cost next to nothing if taken between multiplications. */
@@ -64,7 +64,7 @@ static void replace_remote_terms(const mp_block *strip, mp_kernel kernel) {
         for (size_t r = 0; r < centers->rank; r++) {
             remoteness += point[r] * point[r];
         }
-        for (size_t k = 0; remoteness > REMOTE * (double)centers->rank && k < centers->keys; k++) {
+        for (size_t k = 0; remoteness > REMOTE * (double)centers->dims && k < centers->keys; k++) {
             double own = 0, along = 0;
             for (size_t r = 0; r < centers->rank; r++) {
                 double coordinate = centers->local[r * centers->padded + k];
@@ -157,7 +157,8 @@ MP_SPECIALISED void multiply(const mp_block *strip, const double *panels, backlo
 /* Each round measures one strip, and multiplies the one before. Two pieces of scratch take turns. */
 MP_SPECIALISED void weigh_points(const mp_block *block, const mp_radial_fit *fit, mp_kernel kernel,
                                  size_t rank) {
-    const mp_pad centers = {block->pad->keys, block->pad->padded, .rank = rank, .local = fit->centers};
+    const mp_pad centers = {block->pad->keys, block->pad->padded, block->pad->dims, rank,
+                            .local = fit->centers};
     const size_t height = centers.keys <= FEW_KEYS ? TILE_POINTS : block->count;
     mp_block strip = {.pad = &centers};
     for (size_t round = 0, first = 0; round == 0 || strip.count; round++, first += strip.count) {
