@@ -77,7 +77,7 @@ def test_ctrl_c_stops_a_kernel_part_way():
         try:
             model.vertices(poses, out)
         except KeyboardInterrupt:
-            print(out[-1].any(), model.vertices(poses[0])[0, 0])
+            print(out.all(), model.vertices(poses[0])[0, 0])
     """
     assert python(script).stdout == "False 2001.0\n"
 

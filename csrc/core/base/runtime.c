@@ -10,8 +10,9 @@
 enum { POLLS_BEFORE_SLEEP = 1000 };
 
 typedef struct {
-    _Alignas(64) atomic_size_t next;
-    size_t end;
+    _Alignas(64) atomic_ptrdiff_t unclaimed;
+    size_t front;       /* its owner works from here */
+    atomic_size_t back; /* and the others from here */
 } share;
 
 /* Each worker does its own share before it helps with the others'. A job that is run again then finds its
@@ -51,9 +52,8 @@ static void relax(void) {
 static bool run_next_task(job *work, size_t worker, size_t *emptied) {
     for (; *emptied < work->workers; ++*emptied) {
         share *from = &work->shares[(worker + *emptied) % work->workers];
-        size_t index = atomic_fetch_add_explicit(&from->next, 1, memory_order_relaxed);
-        if (index < from->end) {
-            work->task(work->context, index, worker);
+        if (from->unclaimed-- > 0) {
+            work->task(work->context, *emptied ? --from->back : from->front++, worker);
             return true;
         }
     }
@@ -167,8 +167,8 @@ mp_status mp_parallel_for(const mp_runtime *runtime, size_t count, mp_task *task
     share shares[MP_MAX_THREADS];
     job work = {task, context, mp_min_size(mp_worker_count(runtime), count), shares};
     for (size_t i = 0; i < work.workers; i++) {
-        atomic_init(&shares[i].next, count * i / work.workers);
-        shares[i].end = count * (i + 1) / work.workers;
+        size_t front = count * i / work.workers, back = count * (i + 1) / work.workers;
+        shares[i] = (share){(ptrdiff_t)(back - front), front, back};
     }
     bool shared = work.workers > 1 && !atomic_flag_test_and_set(&runtime->pool->busy);
     if (shared) {
@@ -179,7 +179,7 @@ mp_status mp_parallel_for(const mp_runtime *runtime, size_t count, mp_task *task
         if (mp_interrupted(runtime)) {
             status = MP_INTERRUPTED;
             for (size_t i = 0; i < work.workers; i++) {
-                shares[i].next = count;
+                shares[i].unclaimed = 0;
             }
         }
     }
