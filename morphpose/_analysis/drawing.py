@@ -24,7 +24,7 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float], projection: str | No
         return ax
     try:
         from matplotlib import pyplot
-    except ModuleNotFoundError as error:
+    except ImportError as error:
         raise ImportError(
             "plots need matplotlib: pip install 'morphpose[notebook]'", name=error.name
         ) from error

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from morphpose._model import Model
@@ -26,13 +25,14 @@ def widget(model_or_space: Model | PoseSpace, *, size: Sequence[int] = (800, 520
     >>> editor.space.add((0, 0), editor.space.model.rest, name="idle")
     'idle'
     """
-    if not find_spec("anywidget"):
+    try:
+        from morphpose._web.notebook import Widget
+    except ImportError as error:
         raise ModuleNotFoundError(
             'the widget needs anywidget: pip install "morphpose[notebook]", then reload the notebook\'s page',
-            name="anywidget",
-        )
+            name=error.name,
+        ) from error
     from morphpose._editor.editor import space_to_edit
     from morphpose._rendering.settings import checked_size
-    from morphpose._web.notebook import Widget
 
     return Widget(space_to_edit(model_or_space), checked_size(size))

@@ -26,7 +26,7 @@ def packets(pixels):
 
 
 def tga(stored, kind=COLOR, *, bits=None, descriptor=TOP, rle=False, palette=None, first=0, attribute=None):
-    """A file of `stored` bytes (H, W, B), given top row first. `palette` has the colour map's bytes (N, B)."""
+    """A file of `stored` bytes (H, W, B), top row first. `palette` has the colour map's bytes (N, B)."""
     stored = np.asarray(stored, np.uint8)
     height, width, depth = stored.shape
     stored = stored[:: 1 if descriptor & TOP else -1, :: -1 if descriptor & RIGHT else 1]
