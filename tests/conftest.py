@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,17 @@ def corpus():
     if not folder:
         pytest.skip("MORPHPOSE_CORPUS is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def opengl():
+    """Tried in a process of its own, so that this one may still fork."""
+    script = "import morphpose as mp; mp.render(mp.samples.pyramid(), size=(1, 1), backend='gl')"
+    errors = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=False
+    ).stderr
+    if "GraphicsError" in errors:
+        pytest.skip(errors.splitlines()[-1])
 
 
 @pytest.fixture

@@ -58,6 +58,7 @@ def test_nor_do_the_names_of_the_file_and_its_folder(folder, name, monkeypatch):
     assert everything(mp.load(renamed.name)) == expected
 
 
+@pytest.mark.skipif(not Path("/usr/share/i18n/locales/de_DE").exists(), reason="locales is not installed")
 def test_nor_does_a_decimal_comma_locale(folder, monkeypatch):
     (folder / "long.obj").write_text("v 0.12345678901234567890123 1.5e30 2.5\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     paths = [folder / name for name in [*NAMES, "long.obj"]]

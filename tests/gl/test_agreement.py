@@ -11,6 +11,8 @@ from tests.rendering.scenes import FRONT, HALVES, SQUARE, cloudy, floor, made_of
 from tests.rendering.test_pixels import premultiplied
 from tests.rendering.videos import decoded
 
+pytestmark = pytest.mark.usefixtures("opengl")
+
 
 def posed(model, rng):
     """Part of the way through its first clip, with every joint turned and every morph in use."""

@@ -16,6 +16,8 @@ from morphpose._rendering.gl_painter import Painter
 from morphpose._rendering.settings import SHADINGS
 from tests.rendering.scenes import HALVES, SQUARE
 
+pytestmark = pytest.mark.usefixtures("opengl")
+
 PRELUDE = """
 import os, morphpose as mp
 fish = mp.samples.fish()

@@ -10,6 +10,8 @@ from morphpose._rendering.gpu import TABLE_WIDTH
 from tests.gl.pictures import SIZE, agreement, decibels
 from tests.rendering.scenes import FRONT, HALVES, SQUARE
 
+pytestmark = pytest.mark.usefixtures("opengl")
+
 
 def tiles(count):
     """Squares of 4 by 4 pixels in a picture of 400 by 400 from `FRONT`, and the middle of each."""

@@ -115,7 +115,9 @@ def test_vertex_colours_are_drawn_as_given():
 
 
 @pytest.mark.parametrize("backend", ["cpu", "gl"])
-def test_all_of_nine_targets_count_with_one_at_minus_one(rng, backend):
+def test_all_of_nine_targets_count_with_one_at_minus_one(rng, backend, request):
+    if backend == "gl":
+        request.getfixturevalue("opengl")
     moves, amounts = rng.uniform(-0.12, 0.12, (9, 4, 3)), np.array([1.0] * 8 + [-1])
     model = mp.Model.from_arrays(SQUARE / 2, HALVES, targets=SQUARE / 2 + moves)
     options = {"size": (96, 96), "camera": FRONT, "shading": "flat", "backend": backend}
@@ -147,6 +149,7 @@ def test_the_back_of_a_two_sided_face_is_lit_as_its_front():
 
 @pytest.mark.parametrize("antialias", [False, True], ids=["1 sample", "4 samples"])
 @pytest.mark.parametrize("shading", SHADINGS)
+@pytest.mark.usefixtures("opengl")
 def test_the_sample_character_looks_as_mesa_draws_it(shading, antialias):
     space = mp.samples.dance()
     options = {"size": (240, 300), "shading": shading, "antialias": antialias}

@@ -17,7 +17,7 @@ def new_desktop():
 
 
 @pytest.fixture(scope="session")
-def desktop(new_desktop):
+def desktop(new_desktop, opengl):
     with new_desktop() as started:
         yield started
 
