@@ -146,6 +146,20 @@ def test_on_a_background_thread(pyramid, tmp_path):
     assert jobs[0].result().read_bytes() == jobs[1].result().read_bytes()
 
 
+@pytest.mark.parametrize("suffix", [".mp4", ".avi", ".webm", ".gif"])
+def test_recording_again_gives_the_same_file(suffix, tmp_path):
+    script = """
+        import sys, morphpose as mp
+        space = mp.samples.dance()
+        mp.record(space.model, space.animate("dance"), sys.argv[1], fps=7, size=(320, 240))
+    """
+    # The C library fills new memory with this byte, which shows up an encoder that reads it unset.
+    for filler in ("1", "85"):
+        python(script, tmp_path / f"{filler}{suffix}", env=os.environ | {"MALLOC_PERTURB_": filler})
+    first, second = contents(tmp_path).values()
+    assert first == second
+
+
 def recorded_dance(folder, executor):
     """With a scheme that can't be pickled, and an overlay."""
     space = mp.samples.dance()

@@ -23,12 +23,15 @@ class Encoding:
     container_options: dict[str, str] = field(default_factory=dict)
 
 
-H264 = {"preset": "veryfast", "crf": "18"}
+# x264's AVX-512 rate control reads memory that it hasn't set, and so differs from run to run.
+H264 = {"preset": "veryfast", "crf": "18", "x264-params": "cpu-independent=1"}
 ENCODINGS = {
     ".mp4": Encoding("libx264", H264, {"movflags": "faststart"}),
     ".avi": Encoding("libx264", H264 | {"bf": "0"}),  # AVI has no timestamps to reorder frames by
     ".webm": Encoding(
-        "libvpx-vp9", {"deadline": "realtime", "cpu-used": "7", "row-mt": "1", "crf": "20", "b": "0"}
+        "libvpx-vp9",
+        {"deadline": "realtime", "cpu-used": "7", "row-mt": "1", "crf": "20", "b": "0"},
+        {"fflags": "+bitexact"},  # no random identifiers
     ),
 }
 
