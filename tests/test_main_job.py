@@ -22,10 +22,11 @@ import morphpose as mp
 
 model = mp.load(sys.argv[1])
 rest, space = model.rest, mp.PoseSpace(model)
-left, right = rest.rotate("Bip01 L Oberarm", y=-70), rest.rotate("Bip01 R Oberarm", y=70)
+left = rest.rotate("Bip01 L Oberarm", y=-70).translate("Bip01", x=4)
+right = rest.rotate("Bip01 R Oberarm", y=70)
 space.add((0, 0), rest, name="idle")
 space.add((1, 0), left, name="left")
-space.add((0, 1), left.rotate("Bip01 R Oberarm", y=70), name="both")
+space.add((0, 1), right.rotate("Bip01 L Oberarm", y=-70).translate("Bip01", z=5), name="both")
 space.add((-1, 0), right, name="right")
 space.add((0, -1), rest.rotate("Bip01 L Oberschenkel", y=50).translate("Bip01", z=-5), name="kick")
 space.takes["tour"] = mp.Take(space.sites, times=range(5))
@@ -78,4 +79,4 @@ def test_the_figure_moves_as_it_should_with_no_display_or_opengl(corpus, tmp_pat
     expected = [silhouette(space.model, blended(space, point)) for point in on_the_way.values()]
     overlaps = np.array([[overlap(figures[number], shape) for shape in expected] for number in on_the_way])
     assert overlaps.diagonal().min() > 0.85
-    assert overlaps[~np.eye(len(overlaps), dtype=bool)].max() < 0.8
+    assert overlaps[~np.eye(len(overlaps), dtype=bool)].max() < 0.6
