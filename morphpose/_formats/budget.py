@@ -19,6 +19,7 @@ LIMITS = {
     "moved_vertices": MAX_ENTRIES,
     "animation_tracks": 16 * _core.MAX_NODES,
     "animation_values": 100_000_000,
+    "samples_of_spins": 100_000,
 }
 
 

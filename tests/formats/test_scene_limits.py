@@ -85,8 +85,8 @@ def dae_entities():
     return dae.document(node="&e12;").replace("<COLLADA", doctype)
 
 
-def dae_spin():
-    spin = dae.animation("body/turn.ANGLE", [0, 1], [0, 1e12])
+def dae_spin(degrees, *kinds, **tangents):
+    spin = dae.animation("body/turn.ANGLE", [0, 1], [0, degrees], *kinds, **tangents)
     return dae.document(dae.geometry(), spin, node=f'<rotate sid="turn">0 0 1 0</rotate>{dae.SHOWN}')
 
 
@@ -127,7 +127,14 @@ CASES = {
     "triangles.dae": (lambda: dae_doubling(14, dae.geometry(body=MANY_FACES)), "LimitError.* triangles"),
     "meshes.dae": (lambda: dae_doubling(14, dae.geometry(), dae.SHOWN * 99), "LimitError.* mesh instances"),
     "targets.dae": (dae_targets, "LimitError.* source values"),
-    "spin.dae": (dae_spin, "LimitError.* animation values"),
+    "endless spin.dae": (lambda: dae_spin(1e12), "LimitError.* animation values"),
+    "spin.dae": (lambda: dae_spin(5e7), "LimitError.* samples of spins"),
+    "tangent.dae": (
+        lambda: dae_spin(
+            90, "BEZIER BEZIER", IN_TANGENT=[(0, 0), (0.5, 5e7)], OUT_TANGENT=[(0.5, 0), (1, 90)]
+        ),
+        "LimitError.* samples of spins",
+    ),
     "count.dae": (lambda: dae_counting(3, 10**12), "LimitError.* entries"),
     "unbacked count.dae": (lambda: dae_counting(9, 10**12), "FormatError.* holds 9 values"),
     "nesting.dae": (lambda: dae.document(node="<node>" * 10**6), "LimitError.* nested"),

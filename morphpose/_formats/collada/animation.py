@@ -115,7 +115,7 @@ class AnimationReader:
         times, brinks, interpolation = sampling.key_times([curve], self._budget)
         if curve.handles is not None:
             times = sampling.refined(
-                lambda at: np.hsplit(curve(at), curve.values.shape[1]), times, brinks, self._budget
+                lambda at: np.hsplit(curve(at), curve.values.shape[1]), times, times, brinks, self._budget
             )
         spans = [span[driver.columns] for span in self._morph_spans[driver.target.owner]]
         tracks = []

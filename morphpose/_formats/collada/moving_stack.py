@@ -38,12 +38,12 @@ class MovingStack:
 
     def key_times(self) -> tuple[F64, Interpolation]:
         """Times at which to sample it, for tracks that play as it does."""
-        times, brinks, interpolation = sampling.key_times([own.curve for own in self._drivers], self._budget)
-        if interpolation == "linear" and self._is_curved:
-            pieces = np.where(np.isin(times[:-1], brinks), 1, self._turns(times) / LARGEST_TURN)
-            times = sampling.subdivided(times, pieces, self._budget)
-            times = sampling.refined(lambda at: self(at).channels, times, brinks, self._budget)
-        return times, interpolation
+        keys, brinks, interpolation = sampling.key_times([own.curve for own in self._drivers], self._budget)
+        if interpolation != "linear" or not self._is_curved:
+            return keys, interpolation
+        pieces = np.where(np.isin(keys[:-1], brinks), 1, self._turns(keys) / LARGEST_TURN)
+        times = sampling.subdivided(keys, keys, pieces, self._budget)
+        return sampling.refined(lambda at: self(at).channels, keys, times, brinks, self._budget), "linear"
 
     @property
     def _is_curved(self) -> bool:

@@ -11,7 +11,7 @@ from morphpose._tracks import Interpolation
 
 TOLERANCE = 1e-4  # as a share of a channel's largest value
 JUMP = 1e-4  # the share of a gap between keys in which a step happens, where other curves move smoothly
-MOST_PIECES = 256  # that one pass cuts a gap into
+MOST_PIECES = 256  # that one pass cuts a gap into; enough for any curve that doesn't spin
 PASSES = 3
 COST_OF_A_SAMPLE = 20  # in values, for a Budget
 
@@ -32,15 +32,21 @@ def key_times(curves: Sequence[Curve], budget: Budget) -> tuple[F64, F64, Interp
     return np.union1d(times, brinks), brinks, "linear"
 
 
-def subdivided(times: F64, pieces: F64, budget: Budget) -> F64:
-    """`times` with each gap cut into at least that many equal `pieces`."""
+def subdivided(keys: F64, times: F64, pieces: F64, budget: Budget) -> F64:
+    """`times`, which include the `keys`, with each gap cut into at least that many equal `pieces`."""
     counts = np.ceil(np.minimum(pieces, 1e12)).clip(1)
-    budget.spend(animation_values=COST_OF_A_SAMPLE * int(counts.sum() - len(counts)))
+    # Two keys can ask for any amount of work, so what no ordinary curve needs has a low limit of its own.
+    segments = np.searchsorted(keys, times[:-1], side="right")
+    before, after = ((np.bincount(segments, own) - MOST_PIECES).clip(0).sum() for own in (None, counts))
+    budget.spend(
+        animation_values=COST_OF_A_SAMPLE * int(counts.sum() - len(counts)),
+        samples_of_spins=int(after - before),
+    )
     places = np.append(0, np.cumsum(counts))
     return np.unique(np.interp(np.arange(places[-1] + 1), places, times))
 
 
-def refined(sample: Sampler, times: F64, brinks: F64, budget: Budget) -> F64:
+def refined(sample: Sampler, keys: F64, times: F64, brinks: F64, budget: Budget) -> F64:
     """`times`, with more wherever the straight way from one to the next strays. Jumps are left alone."""
     for _ in range(PASSES):
         probes = np.interp(np.arange(4 * len(times) - 3) / 4, np.arange(len(times)), times)
@@ -49,7 +55,8 @@ def refined(sample: Sampler, times: F64, brinks: F64, budget: Budget) -> F64:
         if (excess <= 1).all():
             break
         # The error of a chord falls with the square of its length.
-        times = subdivided(times, np.where(excess > 1, np.sqrt(2 * excess), 1).clip(1, MOST_PIECES), budget)
+        pieces = np.where(excess > 1, np.sqrt(2 * excess), 1).clip(1, MOST_PIECES)
+        times = subdivided(keys, times, pieces, budget)
     return times
 
 

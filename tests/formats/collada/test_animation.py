@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.interpolate import CubicHermiteSpline
 
 import morphpose as mp
+from morphpose._formats.budget import LIMITS
 from tests.formats.collada.builder import SHOWN, animation, document, geometry, load, morph, words
 from tests.formats.gltf.builder import TRIANGLE, matrix_of, moved
 
@@ -61,6 +62,14 @@ def test_a_turn_about_a_pivot_follows_its_arc(tmp_path):
         :, 0
     ]
     assert_allclose(origins[:, 0] + 1j * origins[:, 1], 1 + 2j + 10 * 1j**times, atol=3e-3)
+
+
+def test_ordinary_turns_do_not_count_towards_the_limit_on_spins(tmp_path, monkeypatch):
+    monkeypatch.setitem(LIMITS, "samples_of_spins", 0)
+    keys, stack = np.arange(10), f"{STACK}<translate>10 0 0</translate>"
+    model = animated(tmp_path, animation("body/turn.ANGLE", keys, 270 * keys), stack=stack)
+    x, y, _ = shape_at(model, 8.5)[0]
+    assert_allclose(x + 1j * y, 1 + 2j + 10 * np.exp(1.5j * np.pi * 8.5), atol=3e-3)
 
 
 def test_a_scale_passes_through_zero_without_turning(tmp_path):
