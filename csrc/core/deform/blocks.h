@@ -13,8 +13,7 @@ enum {
     MP_SHAPE_STRIDE = MP_BLOCK_FLOATS + 16, /* with room for a vector that starts at the last vertex */
     MP_ROW_ALIGNMENT = 64,                  /* rows of floats are padded with zeros to a multiple of this */
     MP_SLICE_VERTICES = 4,
-    MP_ROW_FRAMES = 4,   /* frames that share one pass over a block's rows */
-    MP_MOST_FRAMES = 16, /* frames that share one pass over its slices, at the widest level */
+    MP_MOST_FRAMES = 16, /* frames that share one pass over a block, at the widest level */
 };
 
 /* A target that moves less than half of a block is stored by vertex, so that a vertex's sum stays in a
@@ -88,7 +87,7 @@ typedef struct {
 } mp_sparse_kernels;
 
 typedef struct {
-    /* Writes `from` plus the weighted rows to `shapes`, for 1 or MP_ROW_FRAMES frames.
+    /* Writes `from` plus the weighted rows to `shapes`, for 1 frame or as many as add_many takes.
      * `from` is either `shapes` or the base, which all frames share. */
     void (*add)(float *shapes, const float *from, const mp_block_frames *at, size_t frames);
 } mp_dense_kernels;

@@ -43,11 +43,8 @@ static void deform_group(const deform_job *job, float *shapes, size_t block, siz
     } else if (slices) {
         sparse->add_many(shapes, &group, job->grouped_morphs + first * job->deformer->targets);
     }
-    for (size_t frame = 0; rows && frame < frames; frame += MP_ROW_FRAMES) {
-        mp_block_frames at = locate(job, block, first + frame);
-        float *shape = shapes + frame * MP_SHAPE_STRIDE;
-        MP_SIMD_SELECT(mp_dense_kernel, job->simd)
-            ->add(shape, slices ? shape : base, &at, mp_min_size(frames, MP_ROW_FRAMES));
+    if (rows) {
+        MP_SIMD_SELECT(mp_dense_kernel, job->simd)->add(shapes, slices ? shapes : base, &group, frames);
     }
     for (size_t frame = 0; frame < frames; frame++) {
         mp_block_frames at = locate(job, block, first + frame);

@@ -4,10 +4,18 @@
 #include "core/base/vector.h"
 
 enum {
-    ROWS_AT_ONCE = 8,
+    GROUP_FRAMES = MP_F32_LANES,
+    FRAMES_AT_ONCE = 4,
+    /* One frame is bound by reading, which goes best from a few places at a time. A group reads a strip of
+     * its rows once, and then finds it in the L1 cache. */
+    ROWS_FOR_ONE = 8,
+    ROWS_FOR_GROUP = MP_VECTOR_BYTES == 64 ? 32 : 8,
     MOST_VECTORS = 4,
     LINE_FLOATS = 16,
 };
+
+/* So that sizes are constants: loops then unroll, and sums stay in registers. */
+#define SPECIALISED __attribute__((always_inline)) static inline
 
 /* The address may lie past the array, so it is worked out as a number. */
 static inline void prefetch(const float *array, size_t index) {
@@ -16,50 +24,63 @@ static inline void prefetch(const float *array, size_t index) {
 }
 
 typedef struct {
-    size_t count;
-    const float *deltas[ROWS_AT_ONCE];
-    float weights[ROWS_AT_ONCE][MP_ROW_FRAMES];
+    size_t count, length;
+    const float *deltas[ROWS_FOR_GROUP];
+    float weights[ROWS_FOR_GROUP][GROUP_FRAMES];
 } active_rows;
 
-/* Inlined so that `frames` is a constant and the sums stay in registers. */
-__attribute__((always_inline)) static inline void
-add_active_rows(float *shapes, const float *from, const active_rows *rows, size_t length, size_t frames) {
-    size_t vectors = frames == 1 || MP_VECTOR_BYTES == 64 ? MOST_VECTORS : 2; /* as the registers allow */
+typedef struct {
+    size_t column, vectors, first_frame, frames;
+} tile;
+
+SPECIALISED void add_tile(float *shapes, const float *from, const active_rows *rows, tile at) {
     size_t stride = from == shapes ? MP_SHAPE_STRIDE : 0;
-    for (size_t column = 0; column < length; column += vectors * MP_F32_LANES) {
-        mp_f32v sums[MP_ROW_FRAMES][MOST_VECTORS];
-        for (size_t frame = 0; frame < frames; frame++) {
-            for (size_t i = 0; i < vectors; i++) {
-                sums[frame][i] = mp_f32v_load(from + frame * stride + column + i * MP_F32_LANES);
+    from += at.first_frame * stride + at.column;
+    shapes += at.first_frame * MP_SHAPE_STRIDE + at.column;
+    mp_f32v sums[FRAMES_AT_ONCE][MOST_VECTORS];
+    for (size_t frame = 0; frame < at.frames; frame++) {
+        for (size_t i = 0; i < at.vectors; i++) {
+            sums[frame][i] = mp_f32v_load(from + frame * stride + i * MP_F32_LANES);
+        }
+    }
+    for (size_t row = 0; row < (at.frames == 1 ? ROWS_FOR_ONE : ROWS_FOR_GROUP) && row < rows->count; row++) {
+        for (size_t i = 0; i < at.vectors; i++) {
+            mp_f32v deltas = mp_f32v_load(rows->deltas[row] + at.column + i * MP_F32_LANES);
+            if (at.frames == 1 && i * MP_F32_LANES % LINE_FLOATS == 0) {
+                prefetch(rows->deltas[row], rows->count * rows->length + at.column + i * MP_F32_LANES);
+            }
+            for (size_t frame = 0; frame < at.frames; frame++) {
+                sums[frame][i] += rows->weights[row][at.first_frame + frame] * deltas;
             }
         }
-        for (size_t row = 0; row < rows->count; row++) {
-            for (size_t i = 0; i < vectors; i++) {
-                mp_f32v deltas = mp_f32v_load(rows->deltas[row] + column + i * MP_F32_LANES);
-                if (frames == 1 && i * MP_F32_LANES % LINE_FLOATS == 0) { /* one frame is bound by reading */
-                    prefetch(rows->deltas[row], rows->count * length + column + i * MP_F32_LANES);
-                }
-                for (size_t frame = 0; frame < frames; frame++) {
-                    sums[frame][i] += rows->weights[row][frame] * deltas;
-                }
-            }
-        }
-        for (size_t frame = 0; frame < frames; frame++) {
-            for (size_t i = 0; i < vectors; i++) {
-                mp_f32v_store(shapes + frame * MP_SHAPE_STRIDE + column + i * MP_F32_LANES, sums[frame][i]);
-            }
+    }
+    for (size_t frame = 0; frame < at.frames; frame++) {
+        for (size_t i = 0; i < at.vectors; i++) {
+            mp_f32v_store(shapes + frame * MP_SHAPE_STRIDE + i * MP_F32_LANES, sums[frame][i]);
         }
     }
 }
 
-static void add_rows(float *shapes, const float *from, const mp_block_frames *at, size_t frames) {
+SPECIALISED void add_active_rows(float *shapes, const float *from, const active_rows *rows, size_t frames) {
+    size_t vectors = frames == 1 || MP_VECTOR_BYTES == 64 ? MOST_VECTORS : 2; /* as the registers allow */
+    size_t together = mp_min_size(frames, FRAMES_AT_ONCE);
+    for (size_t column = 0; column < rows->length; column += vectors * MP_F32_LANES) {
+#pragma GCC unroll 4
+        for (size_t first = 0; first < frames; first += together) {
+            add_tile(shapes, from, rows, (tile){column, vectors, first, together});
+        }
+    }
+}
+
+SPECIALISED void add_rows(float *shapes, const float *from, const mp_block_frames *at, size_t frames) {
     const mp_deformer *deformer = at->deformer;
     const mp_block *block = &deformer->blocks[at->block];
-    size_t length = mp_row_length(mp_block_size(deformer, at->block));
     const float *deltas = deformer->rows + block->row_float;
+    size_t most = frames == 1 ? ROWS_FOR_ONE : ROWS_FOR_GROUP;
+    active_rows rows;
+    rows.length = mp_row_length(mp_block_size(deformer, at->block));
     for (size_t row = block->row; row < block[1].row; from = shapes) {
-        active_rows rows;
-        for (rows.count = 0; rows.count < ROWS_AT_ONCE && row < block[1].row; row++, deltas += length) {
+        for (rows.count = 0; rows.count < most && row < block[1].row; row++, deltas += rows.length) {
             bool active = false;
             for (size_t frame = 0; frame < frames; frame++) {
                 rows.weights[rows.count][frame] =
@@ -69,12 +90,16 @@ static void add_rows(float *shapes, const float *from, const mp_block_frames *at
             rows.deltas[rows.count] = deltas;
             rows.count += active;
         }
-        if (frames == 1) {
-            add_active_rows(shapes, from, &rows, length, 1);
-        } else {
-            add_active_rows(shapes, from, &rows, length, MP_ROW_FRAMES);
-        }
+        add_active_rows(shapes, from, &rows, frames);
     }
 }
 
-const mp_dense_kernels MP_SIMD_NAME(mp_dense_kernel) = {add_rows};
+static void add(float *shapes, const float *from, const mp_block_frames *at, size_t frames) {
+    if (frames == 1) {
+        add_rows(shapes, from, at, 1);
+    } else {
+        add_rows(shapes, from, at, GROUP_FRAMES);
+    }
+}
+
+const mp_dense_kernels MP_SIMD_NAME(mp_dense_kernel) = {add};

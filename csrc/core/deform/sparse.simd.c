@@ -42,19 +42,26 @@ static void add_one(float *shape, const mp_block_frames *at) {
     }
 }
 
-/* Stores each quad of `all`, `stride` floats apart. */
-static inline void store_quads(float *to, size_t stride, mp_f32v all) {
+/* Transposes a square of FRAMES vectors: within each quad first, and then the quads themselves. */
+static inline void transpose(mp_f32v square[FRAMES]) {
+    for (size_t row = 0; row < FRAMES; row += 4) {
+        mp_f32v_transpose_quads(square + row);
+    }
+    for (size_t row = 0; row < 4; row++) {
 #if MP_VECTOR_BYTES == 64
-    _mm_storeu_ps(to, _mm512_castps512_ps128(all));
-    _mm_storeu_ps(to + stride, _mm512_extractf32x4_ps(all, 1));
-    _mm_storeu_ps(to + 2 * stride, _mm512_extractf32x4_ps(all, 2));
-    _mm_storeu_ps(to + 3 * stride, _mm512_extractf32x4_ps(all, 3));
+        mp_f32v a = square[row], b = square[row + 4], c = square[row + 8], d = square[row + 12];
+        mp_f32v even_ab = _mm512_shuffle_f32x4(a, b, 0x88), odd_ab = _mm512_shuffle_f32x4(a, b, 0xdd);
+        mp_f32v even_cd = _mm512_shuffle_f32x4(c, d, 0x88), odd_cd = _mm512_shuffle_f32x4(c, d, 0xdd);
+        square[row] = _mm512_shuffle_f32x4(even_ab, even_cd, 0x88);
+        square[row + 4] = _mm512_shuffle_f32x4(odd_ab, odd_cd, 0x88);
+        square[row + 8] = _mm512_shuffle_f32x4(even_ab, even_cd, 0xdd);
+        square[row + 12] = _mm512_shuffle_f32x4(odd_ab, odd_cd, 0xdd);
 #elif MP_VECTOR_BYTES == 32
-    _mm256_storeu2_m128(to + stride, to, all);
-#else
-    (void)stride;
-    mp_f32v_store(to, all);
+        mp_f32v a = square[row], b = square[row + 4];
+        square[row] = _mm256_permute2f128_ps(a, b, 0x20);
+        square[row + 4] = _mm256_permute2f128_ps(a, b, 0x31);
 #endif
+    }
 }
 
 static void sum_slices(mp_f32v *numbers, const mp_block_frames *at, const float *weights) {
@@ -94,11 +101,14 @@ static void sum_slices(mp_f32v *numbers, const mp_block_frames *at, const float 
 static void add_many(float *shapes, const mp_block_frames *at, const float *weights) {
     mp_f32v numbers[MP_BLOCK_FLOATS];
     sum_slices(numbers, at, weights);
-    for (size_t column = 0; column < MP_BLOCK_FLOATS; column += 4) {
-        mp_f32v four[4] = {numbers[column], numbers[column + 1], numbers[column + 2], numbers[column + 3]};
-        mp_f32v_transpose_quads(four);
-        for (size_t frame = 0; frame < 4; frame++) {
-            store_quads(shapes + frame * MP_SHAPE_STRIDE + column, 4 * (size_t)MP_SHAPE_STRIDE, four[frame]);
+    for (size_t column = 0; column < MP_BLOCK_FLOATS; column += FRAMES) {
+        mp_f32v square[FRAMES];
+        for (size_t i = 0; i < FRAMES; i++) {
+            square[i] = numbers[column + i];
+        }
+        transpose(square);
+        for (size_t frame = 0; frame < FRAMES; frame++) {
+            mp_f32v_store(shapes + frame * MP_SHAPE_STRIDE + column, square[frame]);
         }
     }
 }
