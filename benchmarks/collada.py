@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -67,5 +66,4 @@ def rows() -> Iterator[Row]:
         yield from compare(path, 1.2)
         # Each element costs a few calls in Python, so this is the reader's worst case.
         write_dae(path, meshes=1000, side=19)
-        for row in compare(path, 1.2):
-            yield replace(row, work=f"{row.work} in 1,000 meshes")
+        yield from compare(path, 1.2)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -46,12 +47,18 @@ def write_obj(file: TextIO) -> None:
     write_rows(file, "f" + " %d/%d/%d" * 3 + "\n", np.repeat(faces + 1, 3, axis=1))
 
 
-def write_ase(file: TextIO) -> None:
+def write_ase(file: TextIO, meshes: int = 1, side: int = 254) -> None:
+    file.write("*3DSMAX_ASCIIEXPORT\t200\n")
+    for mesh in range(meshes):
+        write_ase_object(file, f"terrain{mesh}", side)
+
+
+def write_ase_object(file: TextIO, name: str, side: int) -> None:
     """As 3ds Max lays it out, with UVs and normals."""
-    positions, uvs, normals, faces = terrain(254)
+    positions, uvs, normals, faces = terrain(side)
     vertex, face = np.arange(len(positions)), np.arange(len(faces))
     triple = "\t%.4f\t%.4f\t%.4f\n"
-    file.write('*3DSMAX_ASCIIEXPORT\t200\n*GEOMOBJECT {\n\t*NODE_NAME "terrain"\n\t*MESH {\n')
+    file.write(f'*GEOMOBJECT {{\n\t*NODE_NAME "{name}"\n\t*MESH {{\n')
     file.write(
         f"\t\t*MESH_NUMVERTEX {len(vertex)}\n\t\t*MESH_NUMFACES {len(face)}\n\t\t*MESH_VERTEX_LIST {{\n"
     )
@@ -72,10 +79,13 @@ def write_ase(file: TextIO) -> None:
 
 def compare(path: Path, target: float) -> Iterator[Row]:
     """Rows for the time and the memory that it takes to load a file of triangles."""
-    if len(mp.load(path).faces) != assimp.count_faces(path):
+    model = mp.load(path)
+    if len(model.faces) != assimp.count_faces(path):
         raise AssertionError(f"assimp finds another number of triangles in {path.name}")
     size = path.stat().st_size
     work = f"{size / 1e6:.0f} MB of {path.suffix[1:].upper()}"
+    if len(model.rig.names) > 1:
+        work += f" in {len(model.rig.names):,} meshes"
     ours, theirs = best_times(lambda: mp.load(path), lambda: assimp.count_faces(path))
     yield Row(f"Load {work}", "assimp", ours, theirs, target, traffic=size)
     peak = int(subprocess.check_output([sys.executable, "-c", MEMORY_SCRIPT, path]))
@@ -85,6 +95,7 @@ def compare(path: Path, target: float) -> Iterator[Row]:
 def rows() -> Iterator[Row]:
     jobs: list[tuple[str, Callable[[TextIO], None], float]] = [
         ("ase", write_ase, 1.5),
+        ("ase", partial(write_ase, meshes=1000, side=9), 1.5),
         ("obj", write_obj, 3.0),
     ]
     with tempfile.TemporaryDirectory() as folder:
