@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "core/base/runtime.h"
 
@@ -19,9 +20,30 @@ static inline bool mp_is_digit(char letter) {
     return (unsigned char)(letter - '0') < 10;
 }
 
+/* The number that eight digits make, one in each byte and the first in the lowest. Each product joins
+ * neighbours: into pairs, then fours, then all. */
+static inline uint64_t mp_join_digits(uint64_t bytes) {
+    uint64_t pairs = (bytes * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FF;
+    uint64_t fours = (pairs * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF;
+    return fours * (1 + (10000ULL << 32)) >> 32;
+}
+
 /* Appends the digits at `at` to `*digits`, which wraps around if they are too many. */
 static inline const char *mp_scan_digits(const char *at, const char *end, uint64_t *digits) {
-    uint64_t value = *digits;
+    static const uint32_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+    const uint64_t each_byte = 0x0101010101010101;
+    uint64_t value = *digits, bytes;
+    /* Numbers vary in length, so the end of a loop over their digits would often be mispredicted. */
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && end - at >= 8) {
+        memcpy(&bytes, at, sizeof bytes);
+        bytes ^= '0' * each_byte;
+        uint64_t not_digits = ((bytes + (0x80 - 10) * each_byte) | bytes) & 0x80 * each_byte;
+        if (not_digits) {
+            unsigned count = (unsigned)__builtin_ctzll(not_digits) / 8;
+            *digits = value * tens[count] + mp_join_digits(bytes << 8 << (56 - 8 * count));
+            return at + count;
+        }
+    }
     for (; at < end && mp_is_digit(*at); at++) {
         value = 10 * value + (uint64_t)(*at - '0');
     }
@@ -30,8 +52,9 @@ static inline const char *mp_scan_digits(const char *at, const char *end, uint64
 }
 
 static inline const char *mp_scan_sign(const char *at, const char *end, bool *negative) {
-    *negative = at < end && *at == '-';
-    return at + (*negative || (at < end && *at == '+'));
+    int sign = at < end ? *at : 0;
+    *negative = sign == '-';
+    return at + ((sign == '-') | (sign == '+'));
 }
 
 /* An optional sign and digits. A value too large for 64 bits becomes ±INT64_MAX. */
@@ -80,10 +103,8 @@ static inline const char *mp_scan_double(const char *at, const char *end, bool c
     if ((size_t)(whole + decimals - 1) >= 15 || (stop < end && ((*stop | 0x20) == 'e' || *stop == '#'))) {
         return mp_scan_any_double(at, end, comma, value);
     }
-    *value = (double)(negative ? -(int64_t)digits : (int64_t)digits) / tens[decimals];
-    if (negative && digits == 0) {
-        *value = -0.0;
-    }
+    static const double signs[] = {1, -1}; /* a branch on the sign would be mispredicted half the time */
+    *value = (double)(int64_t)digits / tens[decimals] * signs[negative];
     return stop;
 }
 
