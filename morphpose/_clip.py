@@ -87,8 +87,8 @@ class Clip:
 def clip_of_tracks(rest: Pose, tracks: Iterable[Track]) -> Clip:
     """A clip that runs from the earliest key of `tracks` to the latest."""
     sample = Tracks(rest, tracks)
-    times = sample.key_times
-    return Clip(sample, times[0], times[-1]) if times.size else Clip(sample, 0, 0)
+    start = min((track.times[0] for track in sample.tracks), default=0)
+    return Clip(sample, start, max((track.times[-1] for track in sample.tracks), default=0))
 
 
 def key_times(clip: Clip) -> F64:

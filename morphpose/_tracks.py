@@ -13,6 +13,7 @@ from morphpose._pose import CHANNELS, Pose, adopt, channels
 Channel = Literal["translation", "rotation", "scale", "morphs"]
 Interpolation = Literal["step", "linear", "smooth", "cubic"]  # in the order of mp_interpolation
 
+INTERPOLATIONS = get_args(Interpolation)
 WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "morphs": 1}
 
 
@@ -36,11 +37,11 @@ class Tracks:
         self.base = base
         self.tracks = tuple(tracks)
         self._defaults = np.concatenate([array.ravel() for array in channels(base)])
-        self._columns = starts_of([array.size for array in channels(base)])
+        self._columns = starts_of([array.size for array in channels(base)]).tolist()
         self._times = np.concatenate([np.empty(0), *(track.times for track in self.tracks)])
         self._values = np.concatenate([np.empty(0), *(track.values.ravel() for track in self.tracks)])
-        first_times = starts_of([len(track.times) for track in self.tracks])
-        first_values = starts_of([track.values.size for track in self.tracks])
+        first_times = starts_of([len(track.times) for track in self.tracks]).tolist()
+        first_values = starts_of([track.values.size for track in self.tracks]).tolist()
         rows = [
             (*self._describe(track), first_times[i], first_values[i]) for i, track in enumerate(self.tracks)
         ]
@@ -49,7 +50,7 @@ class Tracks:
     def _describe(self, track: Track) -> tuple[int, int, int, int]:
         width = WIDTHS[track.channel]
         column = self._columns[CHANNELS.index(track.channel)] + width * track.index
-        return column, width, get_args(Interpolation).index(track.interpolation), len(track.times)
+        return column, width, INTERPOLATIONS.index(track.interpolation), len(track.times)
 
     @property
     def key_times(self) -> F64:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from operator import getitem
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from morphpose import _core
 from morphpose._arrays import F32, F64, I32, U32
 from morphpose._formats.ase.materials import Look, Palette
 from morphpose._formats.ase.nodes import Nodes
 from morphpose._formats.parsed import Parsed
+from morphpose._formats.primitives import rgba
 from morphpose._formats.textures import placed_uvs
 from morphpose._parts import Attribute, Part, Smoothing
 
@@ -31,13 +31,14 @@ class Mesh(NamedTuple):
 
 
 def read_parts(parsed: Parsed, nodes: Nodes, palette: Palette) -> list[Part]:
-    """The parts in file order."""
-    lists = [parsed[name] for name in Mesh._fields]
-    to_local = np.linalg.inv(nodes.world)
+    """The parts in file order. A file may have thousands, so whatever can be is done for all at once."""
+    to_local = np.linalg.inv(nodes.world)[:, :3].copy()
     # Normals are written in the object's frame, and go to the node's by the inverse transpose.
     to_normals = np.zeros((len(to_local), 3, 4))
     to_normals[..., :3] = np.linalg.solve(nodes.written[:, :3, :3], nodes.world[:, :3, :3]).swapaxes(1, 2)
-    mirrored = np.linalg.det(nodes.world) < 0
+    _wind_in_own_frames(parsed, nodes)
+    whole = Mesh._make(parsed[name] for name in Mesh._fields)
+    lists = whole._replace(colors=rgba(whole.colors))
     numbers, wire_colors = parsed["objects"]["material"].tolist(), parsed["objects"]["color"].tolist()
     parts = []
     for owner, starts, stops in _base_meshes(parsed):
@@ -45,8 +46,6 @@ def read_parts(parsed: Parsed, nodes: Nodes, palette: Palette) -> list[Part]:
         if not len(mesh.positions):
             continue
         node = nodes.of_object[owner]
-        if mirrored[node]:
-            _reverse_winding(mesh.faces, mesh.uv_faces, mesh.color_faces, mesh.normal_faces)
         has_uvs, colors = len(mesh.uv_faces) > 0, _colors(mesh)
         look = Look(has_uvs, painted=colors is not None)
         materials, placings = palette.of_faces(
@@ -56,7 +55,7 @@ def read_parts(parsed: Parsed, nodes: Nodes, palette: Palette) -> list[Part]:
             Part(
                 nodes.rig.names[node],
                 node,
-                _core.transform_rows(mesh.positions, to_local[node, :3]),
+                _core.transform_rows(mesh.positions, to_local[node]),
                 mesh.faces,
                 materials,
                 _normals(mesh, to_normals[node]),
@@ -76,10 +75,14 @@ def _base_meshes(parsed: Parsed) -> Iterator[tuple[int, list[int], list[int]]]:
     return zip(*(meshes[name][is_base].tolist() for name in ("object", "starts", "stops")), strict=True)
 
 
-def _reverse_winding(*corner_lists: NDArray[Any]) -> None:
-    """The file's faces wind outward in the world, and a part's do so in its own frame."""
-    for corners in corner_lists:
-        corners[:, 1:] = corners[:, :0:-1].copy()
+def _wind_in_own_frames(parsed: Parsed, nodes: Nodes) -> None:
+    """The file's faces wind outward in the world, so a mirrored object's are reversed."""
+    meshes = parsed["meshes"]
+    mirrored = (np.linalg.det(nodes.world) < 0)[nodes.of_object][meshes["object"]]
+    for name, counts in zip(Mesh._fields, (meshes["stops"] - meshes["starts"]).T, strict=True):
+        if name.endswith("faces") and mirrored.any():
+            rows, corners = np.flatnonzero(np.repeat(mirrored, counts)), parsed[name]
+            corners[rows, 1], corners[rows, 2] = corners[rows, 2], corners[rows, 1]
 
 
 def _normals(mesh: Mesh, matrix: F64) -> Attribute | None:
@@ -90,8 +93,5 @@ def _normals(mesh: Mesh, matrix: F64) -> Attribute | None:
 
 def _colors(mesh: Mesh) -> Attribute | None:
     """Exporters write white at every vertex of a mesh that nobody has painted."""
-    if not len(mesh.color_faces) or mesh.colors.min() >= 1:
-        return None
-    rgba = np.ones((len(mesh.colors), 4), np.float32)
-    rgba[:, :3] = mesh.colors.clip(0, 1)
-    return Attribute(rgba, mesh.color_faces)
+    painted = len(mesh.color_faces) and mesh.colors.min() < 1
+    return Attribute(mesh.colors, mesh.color_faces) if painted else None

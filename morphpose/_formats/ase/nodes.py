@@ -18,7 +18,7 @@ from morphpose._formats.parsed import Parsed
 from morphpose._names import listed, unique_names
 from morphpose._pose import Pose
 from morphpose._rig import Rig
-from morphpose._transforms import about_axis, compose, nearest_quaternion, rotation_matrix
+from morphpose._transforms import IDENTITY, about_axis, compose, nearest_quaternion, rotation_matrix
 
 # The ways to mirror by scaling. 3ds Max's own is the first.
 MIRRORS = np.array([(-1.0, -1, -1), (-1, 1, 1), (1, -1, 1), (1, 1, -1)])
@@ -66,11 +66,7 @@ class Nodes:
         parents = self.rig.parents
         linear = self.written[:, :3, :3] @ self.frames
         local = np.linalg.inv(linear)[parents] @ linear[:-1]
-        signs = np.ones((len(parents), 3))
-        objects = np.argsort(self.of_object)
-        for node in np.flatnonzero(np.linalg.det(local) < 0).tolist():
-            signs[node] = self._mirror(node, local[node], keys, int(objects[node]))
-        rotation = nearest_quaternion(_evenly_scaled(local) * signs[:, None])
+        rotation = nearest_quaternion(_evenly_scaled(local) * self._mirrors(local, keys)[:, None])
         scale = np.einsum("nij,nij->nj", rotation_matrix(rotation), local)
         try:
             pose = Pose(self.rig, rotation=rotation, scale=scale)
@@ -82,19 +78,26 @@ class Nodes:
         except ValueError as error:
             raise FormatError("the objects' matrices are too distorted to form a hierarchy") from error
 
-    def _mirror(self, node: int, local: F64, keys: AllKeys, owner: int) -> F64:
-        """The signs of a mirrored node's scale: if it is animated, those that its keys assume."""
-        scales, turns = keys.get((owner, "scale")), keys.get((owner, "rotation"))
-        if scales and scales.values[0, :3].prod() < 0:
-            stretch = self.frames[node].T @ scales.stretches(scales.values[:, :3])[0] @ self.frames[node]
-            signs: F64 = np.where(stretch.diagonal() < 0, -1.0, 1.0)
-            if signs.prod() < 0:
-                return signs
-        turn = rotation_matrix(turns.values[0, :4]) if turns else np.eye(3)
-        turn = self.frames[self.rig.parents[node]].T @ turn @ self.frames[node]
-        agreement = MIRRORS @ (turn.T @ local / np.linalg.norm(local, axis=0)).diagonal()
-        best: F64 = MIRRORS[0 if turns and agreement.max() < 2.5 else agreement.argmax()]
-        return best
+    def _mirrors(self, local: F64, keys: AllKeys) -> F64:
+        """The signs of each node's scale: if it is mirrored and animated, those that its keys assume."""
+        mirrored = np.linalg.det(local) < 0
+        turns, turning = np.tile(IDENTITY, (len(local), 1)), np.zeros(len(local), bool)
+        stated = {}
+        for (owner, channel), own in keys.items():
+            node = self.of_object[owner]
+            if mirrored[node] and channel == "rotation":
+                turns[node], turning[node] = own.values[0, :4], True
+            elif mirrored[node] and channel == "scale" and own.values[0, :3].prod() < 0:
+                stretch = self.frames[node].T @ own.stretches(own.values[:, :3])[0] @ self.frames[node]
+                stated[node] = np.where(stretch.diagonal() < 0, -1.0, 1.0)
+        axes = self.frames[self.rig.parents].swapaxes(1, 2) @ rotation_matrix(turns) @ self.frames[:-1]
+        agreement = ((axes * local).sum(axis=1) / np.linalg.norm(local, axis=1)) @ MIRRORS.T
+        best = np.where(turning & (agreement.max(axis=1) < 2.5), 0, agreement.argmax(axis=1))
+        signs = np.where(mirrored[:, None], MIRRORS[best], 1.0)
+        for node, own_signs in stated.items():
+            if own_signs.prod() < 0:
+                signs[node] = own_signs
+        return signs
 
 
 def _written_matrices(objects: NDArray[Any]) -> F64:
