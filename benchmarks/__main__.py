@@ -16,6 +16,7 @@ AREAS = (
     "viewer",
     "loading",
     "collada",
+    "refusals",
     "importing",
     "scaling",
 )

@@ -13,6 +13,7 @@ from morphpose._errors import FormatError, LimitError
 
 Kind = TypeVar("Kind")
 
+HOLDERS = frozenset({dict, list})
 KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole number", bool: "true or false"}
 
 
@@ -26,10 +27,10 @@ def parse_json(content: bytes | str) -> Any:
         raise FormatError(f"not valid JSON: {error}") from error
     except RecursionError:
         raise too_deep from None
-    level = [document] if isinstance(document, dict | list) else []
+    level = [document] if type(document) in HOLDERS else []
     for _ in range(_core.MAX_NESTING):
         members = (holder.values() if isinstance(holder, dict) else holder for holder in level)
-        level = [member for own in members for member in own if isinstance(member, dict | list)]
+        level = [member for own in members for member in own if type(member) in HOLDERS]
     if level:
         raise too_deep
     return document

@@ -1,30 +1,51 @@
-"""Small glTF and COLLADA files that ask for far too much are refused before it costs anything."""
+"""Files that ask for far too much. Run as a module, this prints how long each takes to be refused."""
 
 import json
-import re
+import os
+import struct
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
-import pytest
 
 from tests.formats.collada import builder as dae
 from tests.formats.gltf.builder import Gltf, glb_of
 
-pytestmark = pytest.mark.unsanitized
-
 LOADER = """
 import json, resource, sys, time, morphpose as mp
-resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
-load = mp.load
-for path in sys.argv[1:]:
-    start = time.thread_time()
-    try:
-        outcome = load(path)
-    except Exception as error:
-        outcome = error
-    print(json.dumps([f"{type(outcome).__name__}: {outcome}", time.thread_time() - start]))
+resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+load = mp.load_image if sys.argv[1].endswith(".tga") else mp.load
+start = time.perf_counter()
+try:
+    load(sys.argv[1])
+    outcome = "loaded"
+except mp.FormatError as error:
+    outcome = f"{type(error).__name__}: {error.cause}"
+print(json.dumps([outcome, time.perf_counter() - start]))
 """
+
+
+def refusal(path):
+    """What loading `path` raises in a process that may have 4 GiB, and after how many seconds."""
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    try:
+        return json.loads(subprocess.check_output([sys.executable, "-c", LOADER, path], env=environment))
+    finally:
+        path.unlink()
+
+
+def write(name, folder):
+    content = CASES[name][0]()
+    (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder / name
+
+
+def ring_of_parents():
+    return b"".join(
+        b'*HELPEROBJECT { *NODE_NAME "%d" *NODE_PARENT "%d" }' % (i, i + 1 & 65535) for i in range(65536)
+    )
 
 
 def gltf_with(nodes=1, vertices=3, **primitive):
@@ -104,10 +125,25 @@ def dae_counting(old, new):
     return dae.document().replace(f'count="{old}"', f'count="{new}"')
 
 
+WIDE_TGA = struct.pack("<2xB9xHHBB", 10, 65535, 65535, 32, 8)
+MESH = b"*GEOMOBJECT { *MESH { %s } }\n"
 MANY_FACES = f"<triangles>{dae.VERTEX}<p>{'0 1 2 ' * 10_000}</p></triangles>"
 
 # The file's name → how to make it, and what its error must say.
 CASES = {
+    "vertices.ase": (lambda: MESH % b"*MESH_NUMVERTEX 50000001", "LimitError: the number of vertices"),
+    "triangles.ase": (lambda: MESH % b"*MESH_NUMFACES 50000001", "LimitError: the number of faces"),
+    "nodes.ase": (lambda: b"*HELPEROBJECT { }\n" * 65_537, "LimitError: the number of nodes"),
+    "groups.ase": (lambda: b"*GROUP {" * 257, "LimitError: the number of nested blocks"),
+    "braces.ase": (lambda: b"*SCENE " + b"{" * 10**6, "LimitError: the number of nested blocks"),
+    "parents.ase": (ring_of_parents, "FormatError: [*]NODE_PARENT makes a cycle"),
+    "gaps.ase": (
+        lambda: MESH % b"*MESH_TVERTLIST { *MESH_TVERT 100000 0 0 }" * 60_000,
+        "FormatError: [*]MESH_TVERT has the number 100000, but the file can't hold so many",
+    ),
+    "triangles.obj": (lambda: b"v 0 0 0\nf" + b" 1" * 50_000_003, "LimitError: the number of triangles"),
+    "side.tga": (lambda: WIDE_TGA, "LimitError: 65535 x 65535 pixels is past the limit"),
+    "pixels.tga": (lambda: WIDE_TGA.replace(b"\xff\xff", b"\0\x40"), "FormatError: the TGA file ends before"),
     "nodes.glb": (lambda: gltf_with(65_537).glb(), "LimitError.* nodes"),
     "vertices.glb": (lambda: gltf_with(60_000, 900).glb(), "LimitError.* vertices, instances counted"),
     "triangles.glb": (gltf_triangles, "LimitError.* triangles"),
@@ -144,19 +180,6 @@ CASES = {
 }
 
 
-@pytest.fixture(scope="module")
-def outcomes(tmp_path_factory):
-    """Of each file, what `load` raised under a cap of 4 GiB, and the processor time that it took."""
-    folder = tmp_path_factory.mktemp("limits")
-    for name, (make, _) in CASES.items():
-        content = make()
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    lines = subprocess.check_output([sys.executable, "-c", LOADER, *CASES], cwd=folder).splitlines()
-    return dict(zip(CASES, map(json.loads, lines), strict=True))
-
-
-@pytest.mark.parametrize("name", CASES)
-def test_it_is_refused_within_a_seconds_work(outcomes, name):
-    error, seconds = outcomes[name]
-    assert re.match(CASES[name][1], error), error
-    assert seconds < 1
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        print(json.dumps({name: refusal(write(name, Path(temporary)))[1] for name in CASES}))

@@ -1,0 +1,14 @@
+"""The slowest refusal among the tests' files that are past a limit."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from benchmarks.timing import Row
+
+
+def rows() -> Iterator[Row]:
+    seconds = json.loads(subprocess.check_output([sys.executable, "-m", "tests.formats.oversized"]))
+    work = f"The slowest refusal of {len(seconds)} files past a limit, `{max(seconds, key=seconds.get)}`"
+    yield Row(work, "one second", max(seconds.values()), 1.0, 1.0)
