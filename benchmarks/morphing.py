@@ -6,7 +6,7 @@ import numpy as np
 
 import morphpose as mp
 from benchmarks.timing import Row, best_times
-from morphpose._arrays import F32
+from morphpose._base.arrays import F32
 
 VERTICES, TARGETS = 50_000, 50
 

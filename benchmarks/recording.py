@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 import morphpose as mp
 from benchmarks.llvmpipe import CAMERA, SIZE, Ball, Peer, psnr
 from benchmarks.timing import Row, best_times
-from morphpose._rendering.video.movie import H264
+from morphpose._video.movie import H264
 
 FPS, SECONDS = 30, 2
 

@@ -8,7 +8,7 @@ from scipy.interpolate import LinearNDInterpolator, RBFInterpolator
 from scipy.spatial import Delaunay
 from scipy.spatial.distance import cdist
 
-from morphpose._arrays import F64
+from morphpose._base.arrays import F64
 
 Weigh = Callable[[F64], F64]
 

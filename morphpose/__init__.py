@@ -11,21 +11,21 @@ if _TYPE_CHECKING:
     from morphpose import plot, samples, schemes, testing
     from morphpose._analysis.check import check
     from morphpose._analysis.compare import compare
-    from morphpose._blend import blend
-    from morphpose._camera import Camera
-    from morphpose._clip import Clip
-    from morphpose._errors import Error, FormatError, GraphicsError, LimitError, MorphposeWarning
-    from morphpose._export import export
+    from morphpose._animation.blend import blend
+    from morphpose._animation.clip import Clip
+    from morphpose._animation.pose import Pose
+    from morphpose._animation.rig import Rig
+    from morphpose._animation.take import Take
+    from morphpose._base.errors import Error, FormatError, GraphicsError, LimitError, MorphposeWarning
+    from morphpose._export.export import export
     from morphpose._formats.images import load_image
     from morphpose._formats.load import load
-    from morphpose._formats.project import load_project, save_project
-    from morphpose._model import Model
-    from morphpose._pose import Pose
-    from morphpose._rendering.record import record
+    from morphpose._geometry.camera import Camera
+    from morphpose._geometry.model import Model
+    from morphpose._project import load_project, save_project
     from morphpose._rendering.render import render
-    from morphpose._rig import Rig
-    from morphpose._space import PoseSpace
-    from morphpose._take import Take
+    from morphpose._spaces.space import PoseSpace
+    from morphpose._video.record import record
     from morphpose._viewer.view import view
     from morphpose._web.widget import widget
 
@@ -62,28 +62,28 @@ __all__ = [
 
 # Each name is imported on first use, so a program pays only for the layers that it calls.
 _HOMES = {
-    "Camera": "_camera",
-    "Clip": "_clip",
-    "Error": "_errors",
-    "FormatError": "_errors",
-    "GraphicsError": "_errors",
-    "LimitError": "_errors",
-    "Model": "_model",
-    "MorphposeWarning": "_errors",
-    "Pose": "_pose",
-    "PoseSpace": "_space",
-    "Rig": "_rig",
-    "Take": "_take",
-    "blend": "_blend",
+    "Camera": "_geometry.camera",
+    "Clip": "_animation.clip",
+    "Error": "_base.errors",
+    "FormatError": "_base.errors",
+    "GraphicsError": "_base.errors",
+    "LimitError": "_base.errors",
+    "Model": "_geometry.model",
+    "MorphposeWarning": "_base.errors",
+    "Pose": "_animation.pose",
+    "PoseSpace": "_spaces.space",
+    "Rig": "_animation.rig",
+    "Take": "_animation.take",
+    "blend": "_animation.blend",
     "check": "_analysis.check",
     "compare": "_analysis.compare",
-    "export": "_export",
+    "export": "_export.export",
     "load": "_formats.load",
     "load_image": "_formats.images",
-    "load_project": "_formats.project",
-    "record": "_rendering.record",
+    "load_project": "_project",
+    "record": "_video.record",
     "render": "_rendering.render",
-    "save_project": "_formats.project",
+    "save_project": "_project",
     "view": "_viewer.view",
     "widget": "_web.widget",
 }

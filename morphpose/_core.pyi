@@ -1,11 +1,11 @@
 """The C core. Shapes and meanings are in the headers under csrc/core."""
 
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from morphpose._arrays import F32, F64, I32, U8, U32
+from morphpose._base.arrays import F32, F64, I32, U8, U32
 
 MAX_FILE_BYTES: int
 MAX_VERTICES: int
@@ -15,6 +15,20 @@ MAX_NESTING: int
 MAX_TEXTURE_SIDE: int
 MAX_FRAME_SIDE: int
 MAX_KEYS: int
+JOINT_PADDING: int
+KEY_PADDING: int
+
+# Enumerations: a name's index is its value in C.
+ROTATION_METHODS: tuple[str, ...]
+KERNELS: tuple[str, ...]
+INTERPOLATIONS: tuple[str, ...]
+SHADINGS: tuple[Literal["flat", "smooth", "cel", "unlit"], ...]
+WRAPS: tuple[str, ...]
+ALPHA_MODES: tuple[str, ...]
+OBJ_SETTINGS: tuple[str, ...]
+ASE_LISTS: tuple[str, ...]
+ASE_CHANNELS: tuple[Literal["translation", "rotation", "scale"], ...]
+ASE_CURVES: tuple[Literal["linear", "tcb", "bezier"], ...]
 
 def runtime() -> tuple[str, int]: ...
 

@@ -5,7 +5,9 @@ from typing import TypeAlias
 
 from numpy.typing import ArrayLike
 
-from morphpose._arrays import F32, I32, U8
+from morphpose._base.arrays import F32, I32, U8
+
+ATLAS_SIDE: int
 
 # Drawing a model in the current context
 def new_painter(

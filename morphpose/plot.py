@@ -19,9 +19,9 @@ from morphpose._analysis import drawing
 from morphpose._analysis.pad_window import PadWindow, on_plane
 from morphpose._analysis.side_by_side import side_by_side
 from morphpose._analysis.variants import required_take, variant
+from morphpose._animation.take import Take
 from morphpose._rendering.render import render
-from morphpose._space import PoseSpace
-from morphpose._take import Take
+from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
 from morphpose.schemes._pad import Scheme
 
@@ -224,5 +224,5 @@ def _key_window(
     through: ArrayLike | None,
 ) -> tuple[PadWindow, int]:
     space = variant(space, scheme)
-    index = space._state.keys.index(key)
+    index = state_of(space).keys.index(key)
     return PadWindow.of(space, bounds, space.sites[index] if through is None else through, _MARGIN), index

@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose._analysis.golden import mismatch
-from morphpose._arrays import finite_number
-from morphpose._clip import Clip
-from morphpose._files import PathLike
-from morphpose._model import Model
-from morphpose._pose import Pose, check_pose
+from morphpose._animation.clip import Clip
+from morphpose._animation.pose import Pose, check_pose
+from morphpose._base.arrays import finite_number
+from morphpose._base.files import PathLike
+from morphpose._base.transforms import degrees_between
+from morphpose._geometry.model import Model
 from morphpose._rendering.render import render
-from morphpose._transforms import degrees_between
 
 __all__ = ["Golden", "assert_clip_matches", "assert_frame_matches", "assert_poses_close"]
 

@@ -2,10 +2,15 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+from morphpose import _core
+
+PROCESSOR_LACKS = "the processor lacks"
 
 
 @pytest.fixture(scope="session")
@@ -35,13 +40,34 @@ def rng():
 
 @pytest.fixture(params=["baseline", "avx2", "avx512"])
 def simd(request, monkeypatch):
-    """Runs a test at each SIMD level. One that the processor lacks falls back to the widest that it has."""
+    """Runs a test at each SIMD level, and skips it at one that the processor lacks."""
     monkeypatch.setenv("MORPHPOSE_SIMD", request.param)
+    if _core.runtime()[0] != request.param:
+        pytest.skip(f"{PROCESSOR_LACKS} {request.param}")
     return request.param
 
 
+@pytest.fixture
+def plainest(monkeypatch):
+    """A context with one thread and no wide vectors, for the result that every other setting must match."""
+
+    @contextmanager
+    def context():
+        with monkeypatch.context() as patch:
+            patch.setenv("MORPHPOSE_SIMD", "baseline")
+            patch.setenv("MORPHPOSE_THREADS", "1")
+            yield
+
+    return context
+
+
 def fail_if_skipped(report):
-    if report.skipped and os.environ.get("MORPHPOSE_NO_SKIPS"):
+    """A package or a program can be installed, but a processor's instructions can't."""
+    if (
+        report.skipped
+        and os.environ.get("MORPHPOSE_NO_SKIPS")
+        and PROCESSOR_LACKS not in str(report.longrepr)
+    ):
         report.outcome = "failed"
         report.longrepr = f"skipped, although MORPHPOSE_NO_SKIPS is set: {report.longrepr}"
     return report

@@ -1,49 +1,90 @@
-"""Imports point one way: down the table of layers in docs/architecture.md, and never in a circle."""
+"""A layer is a folder, and imports only from those before it in the table of docs/architecture.md."""
 
 import ast
 import re
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / "morphpose"
+EXTENSIONS = {"_core", "_gl"}
 
 
-def imported(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+@pytest.fixture(scope="module")
+def modules():
+    """The syntax tree of each module, by its name, but for the package's front door."""
+    return {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
+            path.read_bytes()
+        )
+        for path in PACKAGE.rglob("*.py")
+        if path not in (PACKAGE / "__init__.py", PACKAGE / "__main__.py")
+    }
+
+
+@pytest.fixture(scope="module")
+def layers():
+    table = (ROOT / "docs/architecture.md").read_text("utf-8").split("| Layer |")[1].split("\n\n")[0]
+    return re.findall(r"^\| `(\w+)", table, re.MULTILINE)
+
+
+def imported(tree):
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
+            assert not node.level, "a relative import would escape these tests"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
 
 
-def imports_by_module():
-    """What each module of the package imports from it."""
-    paths = {
-        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
-        for path in (ROOT / "morphpose").rglob("*.py")
+@pytest.fixture(scope="module")
+def imports(modules):
+    """The modules of the package that each one imports."""
+    return {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imported(tree)}
+        & modules.keys()
+        for module, tree in modules.items()
     }
-    del paths["morphpose"], paths["morphpose.__main__"]
-    homes = {
-        module: {name if name in paths else name.rpartition(".")[0] for name in imported(path)}
-        for module, path in paths.items()
-    }
-    return {module: homes[module] & paths.keys() for module in paths}
 
 
-def test_no_module_imports_from_a_layer_above():
-    table = (ROOT / "docs/architecture.md").read_text("utf-8").split("| Layer |")[1].split("\n\n")[0]
-    depths = {
-        name: depth for depth, row in enumerate(table.splitlines()) for name in re.findall(r"`(\w+)`", row)
+def test_the_layers_are_the_folders_and_the_public_modules(modules, layers):
+    assert sorted(layers) == sorted({name.split(".")[1] for name in modules})
+    assert {path.stem for path in PACKAGE.glob("_[!_]*.*")} <= EXTENSIONS | {
+        f"{name}.abi3" for name in EXTENSIONS
     }
-    upward = [
-        (module, other)
-        for module, others in imports_by_module().items()
-        for other in others
-        if depths[other.split(".")[1]] < depths[module.split(".")[1]]
+
+
+def test_no_module_imports_from_a_later_layer(imports, layers):
+    def place(module):
+        return layers.index(module.split(".")[1])
+
+    assert [
+        (module, other) for module in imports for other in imports[module] if place(other) > place(module)
+    ] == []
+
+
+def test_no_script_imports_from_a_later_layer(layers):
+    def place(path):
+        return layers.index(path.resolve().relative_to(PACKAGE.resolve()).parts[0])
+
+    pairs = [
+        (script, script.parent / other)
+        for script in PACKAGE.rglob("*.js")
+        for other in re.findall(r'from "(\.[^"]+)"', script.read_text("utf-8"))
     ]
-    assert upward == []
+    assert pairs
+    assert [(script, other) for script, other in pairs if place(other) > place(script)] == []
 
 
-def test_no_imports_form_a_circle():
-    imports = imports_by_module()
+def test_no_imports_form_a_circle(imports):
     assert set(TopologicalSorter(imports).static_order()) == set(imports)
+
+
+def test_no_two_classes_share_a_name(modules):
+    names = Counter(
+        node.name for tree in modules.values() for node in tree.body if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, count in names.items() if count > 1] == []

@@ -10,7 +10,7 @@ from scipy.interpolate import RBFInterpolator
 from scipy.spatial.transform import Rotation
 
 import morphpose as mp
-from tests.rendering.videos import decoded
+from tests.video.videos import decoded
 
 SIZE, FPS = (400, 300), 10
 EYE, TARGET = (0, -180, 36), (0, 0, 36)

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 import morphpose as mp
-from morphpose._web.page_pad import PagePad
+from morphpose._export.page.pad import PagePad
 from morphpose.schemes._catalog import NAMES
 from tests.web.browsing import Visit, chromium
 from tests.web.unpacking import weights_of

@@ -12,6 +12,7 @@ import numpy as np
 
 import morphpose as mp
 from fuzz.python.mutations import mutate_bytes, mutate_json, mutate_xml
+from morphpose._geometry.model import asset_of
 from tests.formats.collada import builder as collada
 from tests.formats.gltf import builder as gltf
 
@@ -101,7 +102,7 @@ def _project(folder: Path) -> Target:
     loaded = gltf.everything().load(folder)
     seeds = []
     for name, scheme in (("linked", "heightfield"), ("packed", "inverse-square")):
-        model = loaded if name == "linked" else mp.Model(replace(loaded._scene, origin=None))
+        model = loaded if name == "linked" else mp.Model(replace(asset_of(loaded), origin=None))
         space = mp.PoseSpace(model, scheme)
         space.add((0, 0), model.rest, name="idle")
         space.add((1, 0), model.rest.rotate("hip", z=70).translate("knee", x=1).morph(lift=1))

@@ -13,11 +13,11 @@ from morphpose._analysis.compare_report import CompareReport, Row
 from morphpose._analysis.hull import Hull
 from morphpose._analysis.measure import Trial, measure
 from morphpose._analysis.variants import Schemes, chosen_take, labelled, variant
-from morphpose._arrays import F64, finite
-from morphpose._pose import Pose, check_pose
-from morphpose._progress import progress
-from morphpose._space import PoseSpace
-from morphpose._take import Take
+from morphpose._animation.pose import Pose, check_pose
+from morphpose._animation.take import Take
+from morphpose._base.arrays import F64, finite
+from morphpose._base.progress import progress
+from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import NAMES
 from morphpose.schemes._pad import Scheme
 

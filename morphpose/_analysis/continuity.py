@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from morphpose._arrays import F64, unit
+from morphpose._base.arrays import F64, unit
 
 Weigh = Callable[[F64], F64]
 

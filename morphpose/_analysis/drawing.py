@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from morphpose._analysis.pad_window import PadWindow, on_plane
-from morphpose._arrays import F64
-from morphpose._names import one_line
+from morphpose._base.arrays import F64
+from morphpose._base.names import one_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

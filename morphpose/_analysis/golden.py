@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from morphpose._arrays import U8, finite_number
-from morphpose._files import replacing
+from morphpose._base.arrays import U8, finite_number
+from morphpose._base.files import replacing
 from morphpose._formats.images import load_image
 
 UPDATE_VARIABLE = "MORPHPOSE_UPDATE_GOLDEN"

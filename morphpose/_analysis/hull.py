@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import Delaunay
 from scipy.spatial.distance import pdist
 
-from morphpose._arrays import F64
+from morphpose._base.arrays import F64
 
 FLAT = 1e-6  # keys that leave a line or a plane by less than this share of their extent lie in it
 MOST_TRIANGULATED_DIMENSIONS = 4  # beyond this a triangulation has too many cells

@@ -15,13 +15,13 @@ from morphpose._analysis.capture import cause_of, collecting_warnings
 from morphpose._analysis.compare_report import Row
 from morphpose._analysis.continuity import jump_and_kink, kink_at
 from morphpose._analysis.variants import variant
-from morphpose._arrays import F64, I32
-from morphpose._blend import blend
-from morphpose._model import Model
-from morphpose._pose import Pose
-from morphpose._space import PoseSpace
-from morphpose._take import Take
-from morphpose._transforms import degrees_between
+from morphpose._animation.pose import Pose
+from morphpose._animation.take import Take
+from morphpose._base.arrays import F64, I32
+from morphpose._base.transforms import degrees_between
+from morphpose._geometry.model import Model, deformer_of
+from morphpose._spaces.pipeline import Mixer
+from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._pad import Scheme
 
 Figures = dict[str, float]
@@ -85,9 +85,9 @@ def _figures(trial: Trial, scheme: Scheme, warned: list[str]) -> Figures:
 
 
 def _guess(keys: PoseSpace, scheme: Scheme, left_out: int) -> Pose:
-    """Calling the space would give the same pose, after searching all of its keys for snaps once more."""
+    """The pose that the other keys give at one key's point. Calling the space would search for snaps too."""
     others = variant(keys, scheme, left_out)
-    return blend(others.poses, others.weights(keys.sites[left_out]), keys.rotation)
+    return Mixer(state_of(others))(others.weights(keys.sites[[left_out]]))[0]
 
 
 @contextmanager
@@ -116,7 +116,7 @@ def _weight_figures(trial: Trial, space: PoseSpace) -> Figures:
 
 def _batches(model: Model, count: int, overlap: int = 0) -> Iterator[slice]:
     """Few enough poses at a time that their vertices fit in memory."""
-    step = 1 + NUMBERS_AT_ONCE // (model._deformer.base.size + 16 * len(model.rig.names))
+    step = 1 + NUMBERS_AT_ONCE // (deformer_of(model).base.size + 16 * len(model.rig.names))
     return (slice(first, first + step + overlap) for first in range(0, count - overlap, step))
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._arrays import F64, finite
-from morphpose._space import PoseSpace
+from morphpose._base.arrays import F64, finite
+from morphpose._spaces.space import PoseSpace
 
 NUMBERS_AT_ONCE = 2**22
 

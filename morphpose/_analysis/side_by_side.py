@@ -9,18 +9,18 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from morphpose._analysis.variants import Schemes, check_keyed, labelled, required_take, variant
-from morphpose._arrays import F64, U8
-from morphpose._camera import Camera
-from morphpose._files import PathLike
-from morphpose._names import one_line
+from morphpose._animation.take import Take
+from morphpose._base.arrays import F64, U8
+from morphpose._base.files import PathLike
+from morphpose._base.names import one_line
+from morphpose._geometry.camera import Camera
 from morphpose._rendering.backends import Backend, open_renderer
 from morphpose._rendering.framing import frame
-from morphpose._rendering.overlay import Overlay
 from morphpose._rendering.settings import Color, Settings, Shading, checked_size
-from morphpose._rendering.video.stream import frame_count
-from morphpose._rendering.video.write import video_suffix, write_video
-from morphpose._space import PoseSpace
-from morphpose._take import Take
+from morphpose._spaces.space import PoseSpace
+from morphpose._video.overlay import Overlay
+from morphpose._video.stream import frame_count
+from morphpose._video.write import video_suffix, write_video
 
 MOST_COLUMNS = 4
 PREVIEWS = 4

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from typing import Any
 
-from morphpose._names import unique_names
-from morphpose._space import PoseSpace
-from morphpose._take import Take
+from morphpose._animation.take import Take
+from morphpose._base.names import unique_names
+from morphpose._spaces.space import PoseSpace, store_of
 from morphpose.schemes._catalog import label, resolve
 from morphpose.schemes._pad import Scheme
 
@@ -24,7 +24,7 @@ def variant(space: PoseSpace, scheme: str | Scheme | None = None, without: int |
     """A copy that has yet to be fitted, with another scheme, or without a key, if one is given."""
     check_keyed(space)
     twin = copy(space)
-    twin.__setstate__(space.__getstate__())
+    store_of(twin).refit()
     if scheme is not None:
         twin.scheme = scheme
     if without is not None:

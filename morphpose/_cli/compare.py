@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from morphpose._analysis.compare import compare
 from morphpose._cli.inputs import is_project, scheme_of
 from morphpose._cli.output import FINDINGS, OK, print_json
-from morphpose._formats.project.reading import read_project
+from morphpose._project.reading import read_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

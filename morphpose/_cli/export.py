@@ -4,15 +4,15 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from morphpose._animation.pose import Pose
+from morphpose._base.errors import warn
+from morphpose._base.names import one_line
 from morphpose._cli.inputs import add_load_options, is_project, open_file, scheme_of
 from morphpose._cli.motions import chosen
 from morphpose._cli.output import OK
-from morphpose._errors import warn
-from morphpose._export import export, motions_of, playable
-from morphpose._model import Model
-from morphpose._names import one_line
-from morphpose._pose import Pose
-from morphpose._space import PoseSpace
+from morphpose._export.export import export, motions_of, playable
+from morphpose._geometry.model import Model
+from morphpose._spaces.space import PoseSpace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

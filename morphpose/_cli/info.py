@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from morphpose._base.errors import MorphposeWarning
+from morphpose._base.names import counted, one_line
 from morphpose._cli.inputs import add_load_options, open_file, scheme_of
 from morphpose._cli.output import OK, print_json
-from morphpose._errors import MorphposeWarning
-from morphpose._materials import Material
-from morphpose._model import Model
-from morphpose._names import counted, one_line
-from morphpose._space import PoseSpace
+from morphpose._geometry.materials import Material
+from morphpose._geometry.model import Model, asset_of
+from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import label
 
 Facts = dict[str, Any]
@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def model_facts(model: Model) -> Facts:
-    scene, names, points = model._scene, model.rig.names, model.vertices()
+    asset, names, points = asset_of(model), model.rig.names, model.vertices()
     finite = points[np.isfinite(points).all(axis=1)]
     return {
         "vertices": len(points),
@@ -57,7 +57,7 @@ def model_facts(model: Model) -> Facts:
         "up": model.up,
         "meters_per_unit": model.meters_per_unit,
         "bounds": [finite.min(axis=0).tolist(), finite.max(axis=0).tolist()] if len(finite) else None,
-        "skinned": any(part.skin for part in scene.parts),
+        "skinned": any(part.skin for part in asset.parts),
         "nodes": [
             {"name": name, "parent": names[parent] if parent >= 0 else None}
             for name, parent in zip(names, model.rig.parents.tolist(), strict=True)
@@ -69,11 +69,11 @@ def model_facts(model: Model) -> Facts:
                 "vertices": len(part.positions),
                 "triangles": len(part.faces),
             }
-            for part in scene.parts
+            for part in asset.parts
         ],
         "morphs": list(model.rig.morph_names),
         "clips": [{"name": name, "start": clip.start, "end": clip.end} for name, clip in model.clips.items()],
-        "materials": [material_facts(material) for material in scene.materials],
+        "materials": [material_facts(material) for material in asset.materials],
         "warnings": list(model.warnings),
     }
 
@@ -90,7 +90,7 @@ def material_facts(material: Material) -> Facts:
 
 
 def project_facts(space: PoseSpace) -> Facts:
-    origin = space.model._scene.origin
+    origin = asset_of(space.model).origin
     return {
         "model": origin and str(origin.file.path),
         "scheme": label(space.scheme),

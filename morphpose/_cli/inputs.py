@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from morphpose._formats.load import load
-from morphpose._model import Model
-from morphpose._space import PoseSpace
+from morphpose._geometry.model import Model
+from morphpose._spaces.space import PoseSpace
 
 
 def add_load_options(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +60,7 @@ def open_file(path: str, arguments: argparse.Namespace, scheme: Any = None) -> M
         return open_model(path, arguments)
     if arguments.target or arguments.encoding or arguments.texture_dir:
         raise ValueError(f"{path} is a project, which keeps its own --target, --encoding and --texture-dir")
-    from morphpose._formats.project.reading import read_project
+    from morphpose._project.reading import read_project
 
     return read_project(path, scheme)
 

@@ -14,9 +14,9 @@ from importlib import import_module
 from typing import NoReturn
 
 from morphpose import __version__
+from morphpose._base.errors import Error
+from morphpose._base.names import one_line
 from morphpose._cli.output import UNUSABLE, describe
-from morphpose._errors import Error
-from morphpose._names import one_line
 
 COMMANDS = {
     "demo": "record a video of a sample model",
@@ -29,14 +29,14 @@ COMMANDS = {
 }
 
 
-class Parser(argparse.ArgumentParser):
+class CommandParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(UNUSABLE, f"{self.prog}: error: {one_line(message)} (see {self.prog} --help)\n")
 
 
-def build_parser(wanted: Sequence[str]) -> Parser:
+def build_parser(wanted: Sequence[str]) -> CommandParser:
     """A parser that knows the options of the `wanted` commands; the others aren't even imported."""
-    parser = Parser(
+    parser = CommandParser(
         prog="morphpose", description="Spatial keyframing and morph animation.", allow_abbrev=False
     )
     parser.add_argument("--version", action="version", version=f"morphpose {__version__}")

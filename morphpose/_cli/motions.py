@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from morphpose._errors import warn
-from morphpose._names import index_of, listed
+from morphpose._base.errors import warn
+from morphpose._base.names import index_of, listed
 
 
 def chosen(word: str | None, names: Collection[str], kind: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 
-from morphpose._names import one_line
+from morphpose._base.names import one_line
 
 OK, FINDINGS, UNUSABLE = 0, 1, 2
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from morphpose._camera import Camera
+from morphpose._geometry.camera import Camera
 from morphpose._rendering.backends import BACKENDS
 from morphpose._rendering.settings import DEFAULT_SIZE, SHADINGS, checked_size
 

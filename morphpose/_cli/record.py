@@ -3,13 +3,13 @@
 import argparse
 from typing import get_args
 
+from morphpose._animation.clip import Clip, Easing
 from morphpose._cli.inputs import add_load_options, is_project, open_file, scheme_of
 from morphpose._cli.motions import chosen
 from morphpose._cli.video import DWELL, EASING, SECONDS, add_video_options, record_video, there_and_back
-from morphpose._clip import Clip, Easing
-from morphpose._model import Model
-from morphpose._rendering.video.write import video_suffix
-from morphpose._space import PoseSpace
+from morphpose._geometry.model import Model
+from morphpose._spaces.space import PoseSpace
+from morphpose._video.write import video_suffix
 
 TIMING = ("dwell", "seconds", "easing")
 

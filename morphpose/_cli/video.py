@@ -7,14 +7,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from morphpose._camera import Camera
+from morphpose._animation.clip import Clip, Easing
+from morphpose._base.names import counted, one_line
 from morphpose._cli.output import OK
 from morphpose._cli.picture import add_picture_options, picture_options
-from morphpose._clip import Clip, Easing
-from morphpose._model import Model
-from morphpose._names import counted, one_line
-from morphpose._rendering.record import record
-from morphpose._rendering.video.stream import frame_count
+from morphpose._geometry.camera import Camera
+from morphpose._geometry.model import Model
+from morphpose._video.record import record
+from morphpose._video.stream import frame_count
 
 DWELL, SECONDS = 0.5, 1.0
 EASING: Easing = "smooth"

@@ -8,9 +8,9 @@ from morphpose._cli.inputs import add_load_options, is_project, open_file, schem
 from morphpose._cli.output import OK
 from morphpose._cli.picture import size_of
 from morphpose._editor.editor import space_to_edit
-from morphpose._formats.project import load_project
-from morphpose._model import Model
-from morphpose._space import PoseSpace
+from morphpose._geometry.model import Model, asset_of
+from morphpose._project import load_project
+from morphpose._spaces.space import PoseSpace
 from morphpose._viewer.saving import ProjectFile
 from morphpose._viewer.viewer import Viewer
 
@@ -47,7 +47,7 @@ def _open(arguments: argparse.Namespace) -> Model | PoseSpace:
             raise ValueError("--target needs the FILE that it reshapes")
         return open_file(file, arguments, arguments.scheme) if file else samples.character()
     space = load_project(project, scheme=arguments.scheme)
-    origin = space.model._scene.origin
+    origin = asset_of(space.model).origin
     if file and origin and not any(Path(file).samefile(path) for path in (project, origin.file.path)):
         raise ValueError(f"{project} is a project for {origin.file.path}, not {file}; give another --project")
     return space

@@ -6,12 +6,11 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from morphpose._arrays import F64, U8
-from morphpose._editor.history import same_work
-from morphpose._editor.pad import Pad
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64, U8
+from morphpose._editor.pad import ScreenPad
 from morphpose._editor.shapes import BLUE, RED
-from morphpose._pose import Pose
-from morphpose._space import PoseSpace
+from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
 
 FIELD_SIDE = 160  # samples along the window's longer side
@@ -24,8 +23,8 @@ class Blending:
     def __init__(self, space: PoseSpace, on_warning: Callable[[str], None]) -> None:
         self._space = space
         self._on_warning = on_warning
-        self._field_inputs: tuple[Pad, str] | None = None
-        self._field_state = space._state
+        self._field_inputs: tuple[ScreenPad, str] | None = None
+        self._field_state = state_of(space)
         self._field: U8 | None = None
         self.error = ""  # of the latest call to `at`
 
@@ -37,10 +36,10 @@ class Blending:
                 return self._space(point), self._space.weights(point)
         return self._space.model.rest, None
 
-    def field(self, pad: Pad, key: str) -> U8 | None:
+    def field(self, pad: ScreenPad, key: str) -> U8 | None:
         """A key's weight as an RGBA image, whose outer samples lie on the window's edges."""
-        if self._field_inputs != (pad, key) or not same_work(self._field_state, self._space._state):
-            self._field_inputs, self._field_state, self._field = (pad, key), self._space._state, None
+        if self._field_inputs != (pad, key) or not self._field_state.is_same_work(state_of(self._space)):
+            self._field_inputs, self._field_state, self._field = (pad, key), state_of(self._space), None
             with self._guarded():
                 weights = self._space.weights(_grid(pad, len(self._space)))
                 self._field = _tinted(weights[..., self._space.names.index(key)])
@@ -60,7 +59,7 @@ class Blending:
             self._on_warning(str(warning.message))
 
 
-def _grid(pad: Pad, keys: int) -> F64:
+def _grid(pad: ScreenPad, keys: int) -> F64:
     step = max(pad.width, pad.height) / min(FIELD_SIDE, (FIELD_NUMBERS / keys) ** 0.5)
     axes = (np.linspace(0, side, max(2, round(side / step))) for side in (pad.width, pad.height))
     return pad.points(np.stack(np.meshgrid(*axes), axis=-1))

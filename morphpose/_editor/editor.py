@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from morphpose._arrays import U8
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import U8
+from morphpose._base.errors import LimitError
 from morphpose._editor import guidance, marks
 from morphpose._editor.commands import Action, Command, Commands
 from morphpose._editor.controls import Button, Slider
@@ -12,12 +14,10 @@ from morphpose._editor.events import LEFT, Event, Pixel
 from morphpose._editor.layout import Layout
 from morphpose._editor.session import Mode, Session, check_flat
 from morphpose._editor.shapes import Shape
-from morphpose._errors import LimitError
-from morphpose._model import Model
-from morphpose._pose import Pose
+from morphpose._geometry.model import Model
 from morphpose._rendering.settings import Shading
 from morphpose._rendering.view import View
-from morphpose._space import PoseSpace
+from morphpose._spaces.space import PoseSpace, state_of
 
 KEY_NAMES = {" ": "Space", "Escape": "Esc"}
 
@@ -26,6 +26,7 @@ class Frame(NamedTuple):
     """What to draw, from back to front: `shapes.BACKGROUND`, the field, the model, the shapes."""
 
     field: U8 | None  # RGBA (H, W, 4), stretched over the window; the same array until it changes
+    model: Model
     pose: Pose
     view: View
     shading: Shading
@@ -62,7 +63,7 @@ class Editor:
         self._menu = ""
         self._scrolls: dict[str, int] = {}
         self._hovering = False
-        self._state = space._state  # as the editor last left it
+        self._state = state_of(space)  # as the editor last left it
 
     def handle(self, event: Event) -> None:
         self._catch_up(event.time)
@@ -91,7 +92,9 @@ class Editor:
             *panels,
         ]
         highlight = self._highlight(layout)
-        return Frame(field, pose, session.lens.view, session.shading, highlight, shapes, self._wake())
+        return Frame(
+            field, session.model, pose, session.lens.view, session.shading, highlight, shapes, self._wake()
+        )
 
     def finish(self, time: float) -> None:
         """Call this before closing: a take that is being recorded goes into the space."""
@@ -100,13 +103,13 @@ class Editor:
 
     def _catch_up(self, time: float) -> None:
         self.session.now = max(time, self.session.now)
-        if self.session.space._state is not self._state:
+        if state_of(self.session.space) is not self._state:
             self._drag = None  # other code has edited the space, and may have removed what was being dragged
             self._settle()
 
     def _settle(self) -> None:
         self.session.reconcile()
-        self._state = self.session.space._state
+        self._state = state_of(self.session.space)
         if self._drag is None:
             self.session.history.commit()
 

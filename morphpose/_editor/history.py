@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from morphpose._space import PoseSpace, State
+from morphpose._spaces.space import PoseSpace, state_of, store_of
 
 MOST_STEPS = 1000
 
@@ -12,13 +12,13 @@ class History:
 
     def __init__(self, space: PoseSpace) -> None:
         self._space = space
-        self._states = [space._state]
+        self._states = [state_of(space)]
         self._place = 0
-        self._saved = space._state
+        self._saved = state_of(space)
 
     @property
     def unsaved(self) -> bool:
-        return not same_work(self._space._state, self._saved)
+        return not state_of(self._space).is_same_work(self._saved)
 
     @property
     def can_undo(self) -> bool:
@@ -29,12 +29,12 @@ class History:
         return self._place + 1 < len(self._states)
 
     def mark_saved(self) -> None:
-        self._saved = self._space._state
+        self._saved = state_of(self._space)
 
     def commit(self) -> None:
         """Make whatever has changed since the last commit into one step."""
-        if not same_work(self._space._state, self._states[self._place]):
-            self._states = [*self._states[: self._place + 1], self._space._state][-MOST_STEPS - 1 :]
+        if not state_of(self._space).is_same_work(self._states[self._place]):
+            self._states = [*self._states[: self._place + 1], state_of(self._space)][-MOST_STEPS - 1 :]
             self._place = len(self._states) - 1
 
     def step(self, steps: int) -> None:
@@ -42,13 +42,4 @@ class History:
         self.commit()
         if 0 <= self._place + steps < len(self._states):
             self._place += steps
-            self._space._restore(replace(self._states[self._place], camera=self._space.camera))
-
-
-def same_work(one: State, other: State) -> bool:
-    return (
-        one.keys is other.keys
-        and one.takes is other.takes
-        and one.scheme is other.scheme
-        and one.rotation is other.rotation
-    )
+            store_of(self._space).update(lambda now: replace(self._states[self._place], camera=now.camera))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from morphpose._arrays import F64
+from morphpose._base.arrays import F64
 from morphpose._editor.events import Pixel
 from morphpose._rendering.view import View
 

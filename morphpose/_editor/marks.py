@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from morphpose._arrays import F64
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64
 from morphpose._editor import shapes
 from morphpose._editor.events import Pixel
-from morphpose._editor.pad import Pad
+from morphpose._editor.pad import ScreenPad
 from morphpose._editor.posing import pivot_of
 from morphpose._editor.session import Mode, Session
 from morphpose._editor.shapes import Box, Line, Shape, disc
 from morphpose._editor.typeface import label
-from morphpose._pose import Pose
 
 MARKER = 6  # its radius
 HALO = 20  # how much wider than its marker the halo of a weight of 1 is
@@ -72,7 +72,7 @@ def pointers(session: Session, pose: Pose, pointer: Pixel | None) -> list[Shape]
     return drawn
 
 
-def _tag(pad: Pad, pixel: Pixel, name: str, weight: float | None) -> list[Shape]:
+def _tag(pad: ScreenPad, pixel: Pixel, name: str, weight: float | None) -> list[Shape]:
     """The name and weight under a marker, or beside it where the window's edge is in the way."""
     text = label(0, 0, name, shapes.INK, 120, 12)
     number = None if weight is None else label(0, 0, f"{weight:z.2f}", shapes.FAINT, 60, 12)

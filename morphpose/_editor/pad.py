@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._arrays import F64
+from morphpose._base.arrays import F64
 from morphpose._editor.events import Pixel
 
 INSET = 8  # pixels from the window's edge at which a marker is whole
@@ -15,7 +15,7 @@ MARGIN = 1.2  # how much wider than its keys a widened pad is
 
 
 @dataclass(frozen=True)
-class Pad:
+class ScreenPad:
     """The centre is (0, 0), y is up, and the shorter side spans from −`extent` to `extent`."""
 
     width: float
@@ -27,7 +27,7 @@ class Pad:
         """The length of a pixel on the pad."""
         return 2 * self.extent / min(self.width, self.height)
 
-    def holding(self, sites: F64) -> Pad:
+    def holding(self, sites: F64) -> ScreenPad:
         """This pad, widened if any of `sites` (K, 2) lies outside it."""
         half = np.array([self.width, self.height]) * self.step / 2
         excess = float((abs(sites) / half).max(initial=0))

@@ -3,11 +3,11 @@
 import numpy as np
 
 from morphpose import _gl
-from morphpose._arrays import gather_rows
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import gather_rows
 from morphpose._editor.events import Pixel
 from morphpose._editor.lens import Lens
-from morphpose._model import Model
-from morphpose._pose import Pose
+from morphpose._geometry.model import Model, deformer_of
 
 TRIES = ((0, 0), (3, 0), (-3, 0), (0, 3), (0, -3), (5, 5), (-5, 5), (5, -5), (-5, -5))  # for thin limbs
 MOST_FACES = 50_000  # that the first selection looks at
@@ -22,7 +22,7 @@ def node_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> int | None:
     if hit is None:
         return None
     face, _, second, third = hit
-    skin = model._deformer.skin
+    skin = deformer_of(model).skin
     starts, entries = gather_rows(skin.starts, model.faces[face])
     shares = skin.weights[entries] * np.repeat([1 - second - third, second, third], np.diff(starts))
     nodes = skin.nodes[skin.bones[entries]]
@@ -32,7 +32,7 @@ def node_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> int | None:
 
 def first_visible_node(model: Model) -> int:
     """The node nearest the root that has enough of the surface for its highlight to be seen."""
-    faces, skin = model.faces[:: 1 + len(model.faces) // MOST_FACES], model._deformer.skin
+    faces, skin = model.faces[:: 1 + len(model.faces) // MOST_FACES], deformer_of(model).skin
     first, second, third = model.vertices()[faces].astype(np.float64).transpose(1, 0, 2)
     with np.errstate(invalid="ignore"):
         areas = np.nan_to_num(np.linalg.norm(np.cross(second - first, third - first), axis=1), posinf=0)

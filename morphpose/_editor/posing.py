@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 
-from morphpose._arrays import F64, unit
-from morphpose._deform import world_matrices
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64, unit
+from morphpose._base.transforms import about_axis, multiply
 from morphpose._editor.events import Pixel
 from morphpose._editor.lens import Lens
-from morphpose._pose import Pose
-from morphpose._transforms import about_axis, multiply
+from morphpose._geometry.deformation import world_matrices
 
 BALL = 0.1  # of the window's shorter side: this close to its pivot, a piece rolls like a trackball
 

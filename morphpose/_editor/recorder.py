@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from morphpose._arrays import F64
-from morphpose._take import Take
+from morphpose._animation.take import Take
+from morphpose._base.arrays import F64
 
 RATE = 25  # samples a second
 LONGEST_MOVE = 0.08  # seconds; a pointer that has been silent for longer was at rest

@@ -4,22 +4,22 @@ from enum import Enum, auto
 
 import numpy as np
 
-from morphpose._arrays import F64
-from morphpose._clip import Clip
+from morphpose._animation.clip import Clip
+from morphpose._animation.pose import Pose
+from morphpose._animation.take import Take
+from morphpose._base.arrays import F64
 from morphpose._editor.blending import Blending
 from morphpose._editor.events import Pixel
 from morphpose._editor.history import History
 from morphpose._editor.lens import Lens
-from morphpose._editor.pad import Pad
+from morphpose._editor.pad import ScreenPad
 from morphpose._editor.picking import first_visible_node, node_at
 from morphpose._editor.posing import restored
 from morphpose._editor.recorder import Recorder
 from morphpose._editor.viewpoint import Viewpoint
-from morphpose._model import Model
-from morphpose._pose import Pose
+from morphpose._geometry.model import Model
 from morphpose._rendering.settings import Shading
-from morphpose._space import PoseSpace
-from morphpose._take import Take
+from morphpose._spaces.space import PoseSpace, state_of
 
 MARKER_REACH = 9  # pixels from a marker's centre that count as on it
 MESSAGE_SECONDS = 5
@@ -39,11 +39,11 @@ class Mode(Enum):
 class Session:
     def __init__(self, space: PoseSpace, width: float, height: float) -> None:
         self.space = space
-        self.model: Model = space.model
+        self.model: Model = space.model  # as of the last `reconcile`
         self.history = History(space)
         self.viewpoint = Viewpoint(space)
         self.blending = Blending(space, lambda warning: self.say(warning, error=True))
-        self.pad = Pad(width, height)
+        self.pad = ScreenPad(width, height)
         self.now = 0.0
         self.pointer: Pixel = (width / 2, height / 2)
         self.on_pad = False  # the pointer is in the window, and not on a control
@@ -72,7 +72,7 @@ class Session:
 
     @property
     def takes(self) -> dict[str, Take]:
-        return {name: take for name, take in self.space._state.takes.items() if take.points.shape[1] == 2}
+        return {name: take for name, take in state_of(self.space).takes.items() if take.points.shape[1] == 2}
 
     @property
     def take(self) -> Take | None:
@@ -109,7 +109,7 @@ class Session:
 
     @property
     def key_pose(self) -> Pose:
-        keys = self.space._state.keys
+        keys = state_of(self.space).keys
         return keys.poses[keys.names.index(self.key)]
 
     def shown(self) -> tuple[Pose, F64 | None]:
@@ -138,6 +138,8 @@ class Session:
     def reconcile(self) -> None:
         """Catch up with the space, which undo or other code may have changed."""
         check_flat(self.space)
+        if self.space.model is not self.model:
+            self._adopt_model(self.space.model)
         names, takes = self.space.names, self.takes
         if self.key not in names:
             self.key = names[0] if names else ""
@@ -147,8 +149,18 @@ class Session:
             self.mode = Mode.VIEW if self.mode is Mode.PLAY else self.mode
         self.pad = self.pad.holding(self.space.sites)
 
+    def _adopt_model(self, model: Model) -> None:
+        """Keep the selected node and the playing clip, by name, if the new model still has them."""
+        selected, nodes = self.model.rig.names[self.node], model.rig.names
+        self.model, self._held = model, model.rest
+        self.node = nodes.index(selected) if selected in nodes else first_visible_node(model)
+        if self.clip_name not in model.clips:
+            self.clip_name = ""
+            self.mode = Mode.VIEW if self.mode is Mode.CLIP else self.mode
+        self.viewpoint.follow(self.clip if self.mode is Mode.CLIP else None)
+
     def resize(self, width: float, height: float) -> None:
-        self.pad = Pad(width, height).holding(self.space.sites)
+        self.pad = ScreenPad(width, height).holding(self.space.sites)
 
     def point_at(self, pixel: Pixel) -> None:
         self.pointer = pixel

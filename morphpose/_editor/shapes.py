@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from morphpose._arrays import F64
+from morphpose._base.arrays import F64
 from morphpose._editor.events import Pixel
 
 # "#rrggbb" or "#rrggbbaa"

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from PIL import ImageFont
 
+from morphpose._base.names import one_line
 from morphpose._editor.shapes import TEXT_SIZE, Text
-from morphpose._names import one_line
 
 BUNDLED_MARKS = "·…°"
 LONGEST = 400  # letters; more than this never fit

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from morphpose._camera import Camera
-from morphpose._clip import Clip
+from morphpose._animation.clip import Clip
+from morphpose._animation.pose import Pose
 from morphpose._editor.lens import Lens
-from morphpose._editor.pad import Pad
-from morphpose._pose import Pose
+from morphpose._editor.pad import ScreenPad
+from morphpose._geometry.camera import Camera
 from morphpose._rendering.framing import frame
 from morphpose._rendering.view import View
-from morphpose._space import PoseSpace
+from morphpose._spaces.space import PoseSpace, state_of
 
 BARS = 100  # pixels of height that the toolbar and the help line take, with some air
 ROOM = 1.12  # how much farther back than a tight fit the eye is, for poses that are yet to be made
@@ -27,7 +27,7 @@ class Viewpoint:
         self._inputs: tuple[Camera | None, float, float] | None = None
         self._view: View | None = None
 
-    def lens(self, pad: Pad) -> Lens:
+    def lens(self, pad: ScreenPad) -> Lens:
         inputs = self._space.camera, pad.width, pad.height
         if self._view is None or inputs != self._inputs:
             self._inputs, self._view = inputs, self._framed(*inputs)
@@ -58,4 +58,4 @@ class Viewpoint:
             return [self._clip(np.linspace(self._clip.start, self._clip.end, MOST_POSES))]
         rest = self._space.model.rest
         morphed = [rest.morph({morph: 1}) for morph in range(min(len(rest.morphs), MOST_POSES))]
-        return [rest, *morphed, *self._space._state.keys.poses[:MOST_POSES]]
+        return [rest, *morphed, *state_of(self._space).keys.poses[:MOST_POSES]]

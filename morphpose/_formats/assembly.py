@@ -1,4 +1,4 @@
-"""Putting a scene together from a file's nodes, mesh instances and animations."""
+"""Putting an asset together from a file's nodes, mesh instances and animations."""
 
 from __future__ import annotations
 
@@ -7,19 +7,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from morphpose._arrays import F64
-from morphpose._clip import Clip
-from morphpose._errors import FormatError
+from morphpose._animation.clip import Clip
+from morphpose._animation.keyframes import Keyframes
+from morphpose._animation.pose import Pose
+from morphpose._animation.rig import Rig
+from morphpose._animation.tracks import Track
+from morphpose._base.arrays import F64
+from morphpose._base.errors import FormatError
+from morphpose._base.names import counted, unique_names
+from morphpose._base.transforms import compose
 from morphpose._formats import shear
 from morphpose._formats.budget import Budget
-from morphpose._materials import Material
-from morphpose._names import counted, unique_names
-from morphpose._parts import Part, Skin
-from morphpose._pose import Pose
-from morphpose._rig import Rig
-from morphpose._scene import Axis, Scene
-from morphpose._tracks import Track, Tracks
-from morphpose._transforms import compose
+from morphpose._geometry.asset import Asset, Axis
+from morphpose._geometry.materials import Material
+from morphpose._geometry.parts import Part, Skin
 
 LARGEST = float(np.finfo(np.float32).max)
 WEIGHT_SUM_TOLERANCE = 0.05
@@ -116,7 +117,7 @@ class Assembly:
         remainder = self._remainders.get(self._parents[node])
         return translations if remainder is None else translations @ remainder.T
 
-    def scene(self, materials: Sequence[Material], up: Axis = "y", meters_per_unit: float = 1.0) -> Scene:
+    def asset(self, materials: Sequence[Material], up: Axis = "y", meters_per_unit: float = 1.0) -> Asset:
         translation = self.rest.translation.copy()
         for node in self._remainders:
             translation[node] = self._in_parent(node, translation[node])
@@ -129,7 +130,7 @@ class Assembly:
         )
         clip_names = unique_names((name for name, *_ in self._clips), "clip")
         clips = {
-            name: Clip(Tracks(rest, tracks), start, end)
+            name: Clip(Keyframes(rest, tuple(tracks)), start, end)
             for name, (_, tracks, start, end) in zip(clip_names, self._clips, strict=True)
         }
-        return Scene(rest, parts, tuple(materials), up, meters_per_unit, clips)
+        return Asset(rest, parts, tuple(materials), up, meters_per_unit, clips)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 
 from morphpose import _core
-from morphpose._errors import check_limit
-from morphpose._scene import MAX_ENTRIES
+from morphpose._base.errors import check_limit
+from morphpose._geometry.asset import MAX_ENTRIES
 
 LIMITS = {
     "vertices": _core.MAX_VERTICES,

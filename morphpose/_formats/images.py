@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from morphpose import _core
-from morphpose._arrays import U8
-from morphpose._errors import Error, FormatError, LimitError, check_limit, located
-from morphpose._files import PathLike, read_bytes
+from morphpose._base.arrays import U8
+from morphpose._base.errors import Error, FormatError, LimitError, check_limit, located
+from morphpose._base.files import PathLike, read_bytes
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -77,3 +77,12 @@ def _rgba(image: "Image") -> U8:
         grey = (np.asarray(image) >> 8).clip(0, 255).astype(np.uint8)
         return np.dstack([grey, grey, grey, np.full_like(grey, 255)])
     return np.array(image.convert("RGBA"))
+
+
+def png_of(pixels: U8) -> bytes:
+    """An RGBA image as a PNG file, which has no alpha if the image is opaque."""
+    from PIL import Image
+
+    image, file = Image.fromarray(pixels), io.BytesIO()
+    (image.convert("RGB") if pixels[..., 3].min() == 255 else image).save(file, "PNG")
+    return file.getvalue()

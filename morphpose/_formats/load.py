@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from morphpose._errors import FormatError, located, warn
-from morphpose._files import PathLike, readable_size
+from morphpose._base.errors import FormatError, located, warn
+from morphpose._base.files import PathLike, readable_size
+from morphpose._base.names import counted, unique_names
 from morphpose._formats.source import Source
 from morphpose._formats.targets import add_targets
-from morphpose._model import Model
-from morphpose._names import counted, unique_names
-from morphpose._scene import FileStamp, Origin, Scene
+from morphpose._geometry.asset import Asset, FileStamp, Origin
+from morphpose._geometry.model import Model
 
-# Each of these modules has `read(source: Source) -> Scene`.
+# Each of these modules has `read(source: Source) -> Asset`.
 READERS = {".ase": "ase", ".dae": "collada", ".glb": "gltf", ".gltf": "gltf", ".obj": "obj"}
 
 GIT_LFS_POINTER = b"version https://git-lfs"
@@ -57,21 +57,21 @@ def load(
         encoding,
         source.texture_dirs,
     )
-    scene = _read(source)
-    _require_triangles(scene, source)
-    for fault in _non_finite(scene):
+    asset = _read(source)
+    _require_triangles(asset, source)
+    for fault in _non_finite(asset):
         source.warn(fault)
-    if all(material.alpha_mode == "blend" and material.color[3] == 0 for material in scene.materials):
+    if all(material.alpha_mode == "blend" and material.color[3] == 0 for material in asset.materials):
         source.warn("every material is fully transparent, so nothing will show")
     if target_paths:
         shapes = ((name, target, _read_target(target, source)) for name, target in target_paths.items())
-        scene = add_targets(scene, shapes, source.warn)
+        asset = add_targets(asset, shapes, source.warn)
     for message in source.warnings:
         warn(f"{source.path.name}: {message}")
-    return Model(replace(scene, warnings=source.warnings, origin=origin))
+    return Model(replace(asset, warnings=source.warnings, origin=origin))
 
 
-def _read(source: Source) -> Scene:
+def _read(source: Source) -> Asset:
     with located(source.path):
         size = readable_size(source.path)
         suffix = source.path.suffix.lower()
@@ -82,31 +82,31 @@ def _read(source: Source) -> Scene:
             raise FormatError("the file is empty")
         if size < 200 and source.content().startswith(GIT_LFS_POINTER):
             raise FormatError("the file is a Git LFS pointer; `git lfs pull` fetches its content")
-        scene: Scene = import_module(f"morphpose._formats.{READERS[suffix]}").read(source)
-    return scene
+        asset: Asset = import_module(f"morphpose._formats.{READERS[suffix]}").read(source)
+    return asset
 
 
-def _read_target(path: Path, base: Source) -> Scene:
+def _read_target(path: Path, base: Source) -> Asset:
     """Only a target's shape is used, so its textures are not read, and only faults in its shape warn."""
-    scene = _read(Source(path, base.encoding, textures=False))
-    for fault in _non_finite(scene):
+    asset = _read(Source(path, base.encoding, textures=False))
+    for fault in _non_finite(asset):
         base.warn(f"in {path.name}, {fault}")
-    return scene
+    return asset
 
 
-def _non_finite(scene: Scene) -> Iterator[str]:
-    for part in scene.parts:
+def _non_finite(asset: Asset) -> Iterator[str]:
+    for part in asset.parts:
         if not np.isfinite(part.positions).all():
             bad = np.flatnonzero(~np.isfinite(part.positions).all(axis=1))
             how_many = counted(len(bad), "vertex", "vertices")
             yield f"{part.name!r} has {how_many} at NaN or infinity, starting with vertex {bad[0]}"
 
 
-def _require_triangles(scene: Scene, source: Source) -> None:
-    if not any(len(part.faces) for part in scene.parts):
-        vertices = counted(sum(len(part.positions) for part in scene.parts), "vertex", "vertices")
+def _require_triangles(asset: Asset, source: Source) -> None:
+    if not any(len(part.faces) for part in asset.parts):
+        vertices = counted(sum(len(part.positions) for part in asset.parts), "vertex", "vertices")
         held = (
-            f"{vertices}, {counted(len(scene.rest.rig.names), 'node')}, {counted(len(scene.clips), 'clip')}"
+            f"{vertices}, {counted(len(asset.rest.rig.names), 'node')}, {counted(len(asset.clips), 'clip')}"
         )
         notes = "".join(f"; {message}" for message in source.warnings[:3])
         raise FormatError(f"the file has no triangles (it holds {held}){notes}", source.path)

@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._arrays import F32, I32
-from morphpose._camera import UPRIGHT
-from morphpose._scene import Scene
+from morphpose._base.arrays import F32, I32
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.camera import UPRIGHT
 
 # A target that comes this much closer to its base once it is converted was saved with other axes or units.
 CLOSER = 3
 
 
-def axes_or_units_differ(base: Scene, points: F32, target: Scene, target_points: F32) -> bool:
+def axes_or_units_differ(base: Asset, points: F32, target: Asset, target_points: F32) -> bool:
     """What the files declare is not enough to go by: OBJ declares nothing, and ASE no unit."""
     if (base.up, base.meters_per_unit) == (target.up, target.meters_per_unit):
         return False

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from morphpose._errors import FormatError, LimitError
+from morphpose._base.errors import FormatError, LimitError
 from morphpose._formats.source import Source
 
 # An option in front of a map's file name, with the numbers or the one word that it takes.

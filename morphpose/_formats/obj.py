@@ -1,36 +1,30 @@
-"""Wavefront OBJ. The text is parsed in C (csrc/core/parse/obj.h); this makes a scene of it."""
+"""Wavefront OBJ. The text is parsed in C (csrc/core/parse/obj.h); this makes an asset of it."""
 
 from dataclasses import replace
-from enum import IntEnum
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from morphpose import _core
-from morphpose._arrays import F32, F64, I32
-from morphpose._deform import weld
+from morphpose._animation.pose import Pose
+from morphpose._animation.rig import Rig
+from morphpose._base.arrays import F32, F64, I32
+from morphpose._base.names import listed
 from morphpose._formats.mtl import Definition, read_libraries
 from morphpose._formats.parsed import Parsed
 from morphpose._formats.source import Source
 from morphpose._formats.textures import FLIP_V, WHITE, MappedMaterials, placed_uvs
-from morphpose._materials import Material
-from morphpose._names import listed
-from morphpose._parts import Attribute, Part, Smoothing
-from morphpose._pose import Pose
-from morphpose._rig import Rig
-from morphpose._scene import Scene
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.deformation import weld
+from morphpose._geometry.materials import Material
+from morphpose._geometry.parts import Attribute, Part, Smoothing
 
 UNNAMED = "mesh"
 
 # What exporters write after `usemtl` for faces that have no material.
 NO_MATERIAL = ("", "(null)", "None", "default", "Default")
-
-
-class Setting(IntEnum):
-    """As mp_obj_setting."""
-
-    OBJECT, GROUP, MATERIAL, SMOOTHING, LIBRARY = range(5)
 
 
 class Runs(NamedTuple):
@@ -48,9 +42,9 @@ class Runs(NamedTuple):
         return (self.values[codes.pop()] if len(codes) == 1 else "") or UNNAMED
 
 
-def read(source: Source) -> Scene:
+def read(source: Source) -> Asset:
     parsed = Parsed(source, _core.parse_obj)
-    used = _runs(parsed, Setting.MATERIAL)
+    used = _runs(parsed, "usemtl")
     materials, definitions = _materials(parsed, used.values)
     face_materials = used.by_face()
     uvs = _attribute(parsed["uvs"], parsed["uv_faces"])
@@ -65,23 +59,27 @@ def read(source: Source) -> Scene:
         uvs and placed_uvs(uvs, dict(enumerate(map(_placing, definitions))), face_materials),
         _colors(parsed["colors"], parsed["faces"]),
     )
-    has_objects = (parsed["statements"]["setting"] == Setting.OBJECT).any()
-    parts = _split(whole, _runs(parsed, Setting.OBJECT if has_objects else Setting.GROUP), source)
+    has_objects = len(_statements(parsed, "o")) > 0
+    parts = _split(whole, _runs(parsed, "o" if has_objects else "g"), source)
     if whole.colors and whole.colors.values[:, 3].min() < 1:
         materials = [replace(material, alpha_mode="blend") for material in materials]
     rig = Rig([part.name for part in parts], np.full(len(parts), -1))
     named = (replace(part, name=name) for part, name in zip(parts, rig.names, strict=True))
-    return Scene(Pose(rig), tuple(named), tuple(materials))
+    return Asset(Pose(rig), tuple(named), tuple(materials))
 
 
-def _runs(parsed: Parsed, setting: Setting) -> Runs:
+def _statements(parsed: Parsed, keyword: str) -> NDArray[Any]:
+    """The file's statements that start with one of `_core.OBJ_SETTINGS`."""
     statements = parsed["statements"]
-    chosen = statements["setting"] == setting
-    bounds = np.concatenate(
-        [[0], statements["first_triangle"][chosen], [len(parsed["faces"])]], dtype=np.int32
-    )
+    chosen: NDArray[Any] = statements[statements["setting"] == _core.OBJ_SETTINGS.index(keyword)]
+    return chosen
+
+
+def _runs(parsed: Parsed, keyword: str) -> Runs:
+    statements = _statements(parsed, keyword)
+    bounds = np.concatenate([[0], statements["first_triangle"], [len(parsed["faces"])]], dtype=np.int32)
     has_faces = np.diff(bounds) > 0
-    spans = np.concatenate([[(0, 0)], statements["name"][chosen]])[has_faces]
+    spans = np.concatenate([[(0, 0)], statements["name"]])[has_faces]
     labels, firsts = weld(spans)
     places: dict[str, int] = {}
     codes = [places.setdefault(value, len(places)) for value in parsed.strings(spans[firsts])]
@@ -89,10 +87,8 @@ def _runs(parsed: Parsed, setting: Setting) -> Runs:
 
 
 def _materials(parsed: Parsed, names: list[str]) -> tuple[list[Material], list[Definition]]:
-    source, statements = parsed.source, parsed["statements"]
-    known, complete = read_libraries(
-        source, parsed.strings(statements["name"][statements["setting"] == Setting.LIBRARY])
-    )
+    source = parsed.source
+    known, complete = read_libraries(source, parsed.strings(_statements(parsed, "mtllib")["name"]))
     unknown = [name for name in names if name not in known and name not in NO_MATERIAL]
     if unknown and complete:
         source.warn(f"no material library defines {listed(unknown)}")
@@ -141,9 +137,9 @@ def _colors(colors: F32, faces: I32) -> Attribute | None:
 
 def _smoothing(parsed: Parsed) -> Smoothing | None:
     """A file that never mentions smoothing, as a scan doesn't, is smooth everywhere."""
-    if not (parsed["statements"]["setting"] == Setting.SMOOTHING).any():
+    if not len(_statements(parsed, "s")):
         return None
-    runs = _runs(parsed, Setting.SMOOTHING)
+    runs = _runs(parsed, "s")
     numbers = {"": 0, "off": 0, "0": 0, "null": 0}
     words = (value.partition("#")[0].strip().lower() for value in runs.values)
     groups = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.uint32)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from morphpose._names import listed
+from morphpose._base.names import listed
 
 
 class Omissions:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._files import readable_size
+from morphpose._base.files import readable_size
 from morphpose._formats.source import Source
 
 

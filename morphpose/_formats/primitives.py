@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._arrays import F32, I32, starts_of
-from morphpose._parts import Attribute
+from morphpose._base.arrays import F32, I32, starts_of
+from morphpose._geometry.parts import Attribute
 
 
 def _steps(lengths: I32) -> tuple[I32, I32]:

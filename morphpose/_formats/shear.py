@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from morphpose._arrays import F64
-from morphpose._parts import Attribute, Part, Shape
+from morphpose._base.arrays import F64
+from morphpose._geometry.parts import Attribute, Part, Shape
 
 ROUNDING = 1e-5  # of matrices that were printed to six digits
 VISIBLE = 2e-3

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import webencodings
 
-from morphpose._errors import FormatError, LimitError, located
-from morphpose._files import PathLike, read_bytes, readable_size
+from morphpose._base.errors import FormatError, LimitError, located
+from morphpose._base.files import PathLike, read_bytes, readable_size
 from morphpose._formats.companions import Companions, relative_parts
 from morphpose._formats.images import IMAGE_SUFFIXES, decode_image
-from morphpose._materials import Texture
+from morphpose._geometry.materials import Texture
 
 CHUNK_BYTES = 1 << 16
 ENCODING_ADVICE = "give the file's code page, as in encoding='cp1252' or --encoding cp1252"

@@ -1,32 +1,32 @@
 """Morph targets from separate files: reshaped copies of a model, matched vertex for vertex."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from morphpose._arrays import F32, F64, I32, starts_of
-from morphpose._clip import Clip
-from morphpose._deform import complete_skin, world_matrices
-from morphpose._errors import FormatError, located
+from morphpose._animation.clip import Clip, sampler_of
+from morphpose._animation.pose import Pose, adopt
+from morphpose._animation.rig import Rig
+from morphpose._animation.sampler import Altered
+from morphpose._animation.tracks import Track
+from morphpose._base.arrays import F32, F64, I32, starts_of
+from morphpose._base.errors import FormatError, located
+from morphpose._base.names import listed
 from morphpose._formats.mismatch import axes_or_units_differ, faces_differ
-from morphpose._model import Model
-from morphpose._names import listed
-from morphpose._parts import Part, Shape
-from morphpose._pose import Pose, adopt
-from morphpose._rig import Rig
-from morphpose._scene import Scene
-from morphpose._tracks import Tracks
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.deformation import complete_skin, world_matrices
+from morphpose._geometry.model import Model
+from morphpose._geometry.parts import Part, Shape
 
 # A vertex that is this close to where it was, as a share of its coordinates, differs by rounding alone.
 ROUNDING = 4 * float(np.finfo(np.float32).eps)
 
 
 def add_targets(
-    base: Scene, targets: Iterable[tuple[str, Path, Scene]], warn: Callable[[str], None]
-) -> Scene:
+    base: Asset, targets: Iterable[tuple[str, Path, Asset]], warn: Callable[[str], None]
+) -> Asset:
     """`base` with a morph for each name, which at 1 puts every vertex where it rests in the target."""
     model = Model(base)
     points, firsts = model.vertices(), _first_vertices(base)
@@ -57,15 +57,18 @@ def add_targets(
         base,
         rest=_on_rig(base.rest, rig),
         parts=tuple(replace(part, shapes=own) for part, own in zip(base.parts, shapes, strict=True)),
-        clips={name: _clip_on_rig(clip, rig) for name, clip in base.clips.items()},
+        clips={
+            name: Clip(WithMoreMorphs(sampler_of(clip), rig), clip.start, clip.end)
+            for name, clip in base.clips.items()
+        },
     )
 
 
-def _first_vertices(scene: Scene) -> I32:
-    return starts_of([len(part.positions) for part in scene.parts])
+def _first_vertices(asset: Asset) -> I32:
+    return starts_of([len(part.positions) for part in asset.parts])
 
 
-def _matching_vertices(base: Scene, target: Scene, name: str) -> I32:
+def _matching_vertices(base: Asset, target: Asset, name: str) -> I32:
     """For each of the base's vertices, the target's: by the parts' names if they agree, or else in order."""
     ours, theirs = _first_vertices(base), _first_vertices(target)
     places = {part.name: index for index, part in enumerate(target.parts)}
@@ -91,12 +94,12 @@ def _matching_vertices(base: Scene, target: Scene, name: str) -> I32:
     return np.repeat(theirs[partners] - ours[:-1], np.diff(ours)) + np.arange(ours[-1], dtype=np.int32)
 
 
-def _sizes(scene: Scene) -> str:
-    return listed([f"{part.name} ({len(part.positions)})" for part in scene.parts], 6)
+def _sizes(asset: Asset) -> str:
+    return listed([f"{part.name} ({len(part.positions)})" for part in asset.parts], 6)
 
 
-def _axes(scene: Scene) -> str:
-    return f"{scene.up} up and units of {scene.meters_per_unit:g} m"
+def _axes(asset: Asset) -> str:
+    return f"{asset.up} up and units of {asset.meters_per_unit:g} m"
 
 
 def _inverse(order: I32) -> I32:
@@ -130,12 +133,15 @@ def _on_rig(pose: Pose, rig: Rig) -> Pose:
     return adopt(rig, pose.translation, pose.rotation, pose.scale, morphs)
 
 
-def _clip_on_rig(clip: Clip, rig: Rig) -> Clip:
-    sample = clip._sample
-    if isinstance(sample, Tracks):  # kept as tracks, so that exporters still see the keys
-        return Clip(Tracks(_on_rig(sample.base, rig), sample.tracks), clip.start, clip.end)
-    return Clip(partial(_sample_on_rig, clip, rig), clip.start, clip.end)
+@dataclass(frozen=True)
+class WithMoreMorphs(Altered):
+    """A clip on a rig that has gained morphs. The old ones keep their indices, so its tracks still hold."""
 
+    rig: Rig
 
-def _sample_on_rig(clip: Clip, rig: Rig, times: F64) -> Pose:
-    return _on_rig(clip(times), rig)
+    def __call__(self, times: F64) -> Pose:
+        return _on_rig(self.source(times), self.rig)
+
+    @property
+    def exact_tracks(self) -> tuple[Track, ...] | None:
+        return self.source.exact_tracks

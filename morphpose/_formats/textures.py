@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from morphpose import _core
-from morphpose._arrays import F64, I32
+from morphpose._base.arrays import F64, I32
 from morphpose._formats.source import Source
-from morphpose._materials import AlphaMode, Material, Texture, alpha_mode_for
-from morphpose._parts import Attribute
+from morphpose._geometry.materials import AlphaMode, Material, Texture, alpha_mode_for
+from morphpose._geometry.parts import Attribute
 
 WHITE = (1.0, 1.0, 1.0)
 

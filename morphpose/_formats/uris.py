@@ -4,9 +4,9 @@ import base64
 import re
 from urllib.parse import unquote, unquote_to_bytes
 
-from morphpose._errors import FormatError
+from morphpose._base.errors import FormatError
 from morphpose._formats.source import Source
-from morphpose._materials import Texture
+from morphpose._geometry.materials import Texture
 
 # Autodesk's exporters put the scheme before a relative path, as in "file://maps\skin.png".
 RELATIVE_FILE = re.compile(r"^file://(?![/\\])", re.IGNORECASE)

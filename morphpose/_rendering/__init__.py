@@ -1,1 +1,1 @@
-"""Pictures and videos of models."""
+"""Pictures of models: on the CPU, through OpenGL, and in a browser through WebGL."""

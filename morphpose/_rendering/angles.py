@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from morphpose import _core
-from morphpose._arrays import F32, F64, unit
-from morphpose._camera import angles_of, axes_of
-from morphpose._model import Model
+from morphpose._base.arrays import F32, F64, unit
+from morphpose._geometry.camera import angles_of, axes_of
+from morphpose._geometry.model import Model, asset_of, surface_of
 
 THREE_QUARTER = (30.0, 20.0)
 THIN, FLAT = 0.1, 0.001  # a model's thickness, as a share of its width
@@ -59,8 +59,8 @@ def _extents(points: F32, axes: F64) -> list[float]:
 
 def _one_sided_area(model: Model, points: F32) -> F64:
     """The summed area vectors of the faces that can't be seen from behind, or 0 if they mostly cancel."""
-    one_sided = np.array([not material.two_sided for material in model._scene.materials], bool)
-    corners = points[model.faces[one_sided[model._surface.materials]]].astype(np.float64)
+    one_sided = np.array([not material.two_sided for material in asset_of(model).materials], bool)
+    corners = points[model.faces[one_sided[surface_of(model).materials]]].astype(np.float64)
     corners = corners[np.isfinite(corners).all(axis=(1, 2))]
     areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     total: F64 = areas.sum(axis=0)

@@ -3,10 +3,10 @@
 from contextlib import AbstractContextManager, closing
 from typing import Literal, Protocol, get_args
 
-from morphpose._arrays import U8
-from morphpose._model import Model
-from morphpose._names import check_choice
-from morphpose._pose import Pose
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import U8
+from morphpose._base.names import check_choice
+from morphpose._geometry.model import Model
 from morphpose._rendering.settings import Settings
 from morphpose._rendering.view import View
 

@@ -1,14 +1,13 @@
 """The default renderer, which needs no display, GPU or graphics library."""
 
-from typing import get_args
 from weakref import WeakKeyDictionary
 
 from morphpose import _core
-from morphpose._arrays import U8
-from morphpose._deform import bone_matrices
-from morphpose._materials import AlphaMode, Texture, Wrap
-from morphpose._model import Model
-from morphpose._pose import Pose
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import U8
+from morphpose._geometry.deformation import bone_matrices
+from morphpose._geometry.materials import Texture
+from morphpose._geometry.model import Model, asset_of, surface_of
 from morphpose._rendering.settings import SHADINGS, Settings
 from morphpose._rendering.view import NEAR, View
 
@@ -18,7 +17,7 @@ _drawables: WeakKeyDictionary[Model, object] = WeakKeyDictionary()
 
 class CpuRenderer:
     def __init__(self, model: Model, settings: Settings) -> None:
-        self._surface = model._surface
+        self._surface = surface_of(model)
         self._drawable = _drawables.get(model) or _drawables.setdefault(model, _new_drawable(model))
         self._needs_normals = settings.shading in ("smooth", "cel")
         self._picture = (
@@ -49,14 +48,14 @@ class CpuRenderer:
 
 
 def _new_drawable(model: Model) -> object:
-    surface, materials = model._surface, model._scene.materials
+    surface, materials = surface_of(model), asset_of(model).materials
     textures = {material.texture for material in materials}
     mipmaps = {texture: texture and _new_mipmap(texture) for texture in textures}
     rows = tuple(
         (
             material.color,
             mipmaps[material.texture],
-            get_args(AlphaMode).index(material.alpha_mode),
+            _core.ALPHA_MODES.index(material.alpha_mode),
             material.alpha_cutoff,
             material.two_sided,
             material.unlit,
@@ -67,5 +66,5 @@ def _new_drawable(model: Model) -> object:
 
 
 def _new_mipmap(texture: Texture) -> object:
-    along_u, along_v = map(get_args(Wrap).index, texture.wrap)
+    along_u, along_v = map(_core.WRAPS.index, texture.wrap)
     return _core.new_mipmap(texture.pixels, along_u, along_v, texture.nearest)

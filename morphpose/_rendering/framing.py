@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from morphpose import _core
-from morphpose._arrays import F64
-from morphpose._camera import Camera, axes_of, check_camera
-from morphpose._clip import Clip, key_times
-from morphpose._model import Model
-from morphpose._pose import Pose, check_pose, flattened
+from morphpose._animation.clip import Clip, key_times
+from morphpose._animation.pose import Pose, check_pose, flattened
+from morphpose._base.arrays import F64
+from morphpose._geometry.camera import Camera, axes_of, check_camera
+from morphpose._geometry.model import Model, surface_of
 from morphpose._rendering.angles import default_angles
 from morphpose._rendering.view import View
 
@@ -55,7 +55,7 @@ def _reach(model: Model, batches: Iterable[Pose], directions: F64) -> F64:
     """How far the drawn vertices ever get along each direction."""
     reach = np.full(len(directions), -np.inf)
     for poses in batches:
-        reach = np.maximum(reach, _core.reach(model._surface.points(poses).reshape(-1, 3), directions))
+        reach = np.maximum(reach, _core.reach(surface_of(model).points(poses).reshape(-1, 3), directions))
     return reach if np.isfinite(reach).all() else np.zeros_like(reach)
 
 
@@ -85,7 +85,7 @@ def _middle(fan: F64, slopes: F64, eye: float) -> float:
 def _batches(model: Model, motion: Pose | Clip | Iterable[Pose] | None) -> Iterator[Pose]:
     """The poses of `motion`, a few at a time."""
     rig = model.rig
-    numbers = 3 * len(model._surface.sources) + 16 * len(rig.names) + len(rig.morph_names)
+    numbers = 3 * len(surface_of(model).sources) + 16 * len(rig.names) + len(rig.morph_names)
     step = 1 + NUMBERS_AT_ONCE // (numbers + 1)
     if isinstance(motion, Clip):
         clip, times = motion, _sample_times(motion)

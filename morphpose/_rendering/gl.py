@@ -9,10 +9,10 @@ from typing import TypeVar, TypeVarTuple
 import numpy as np
 
 from morphpose import _gl
-from morphpose._arrays import U8
-from morphpose._errors import GraphicsError
-from morphpose._model import Model
-from morphpose._pose import Pose
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import U8
+from morphpose._base.errors import GraphicsError
+from morphpose._geometry.model import Model
 from morphpose._rendering.gl_painter import Painter
 from morphpose._rendering.settings import Settings
 from morphpose._rendering.view import View

@@ -3,9 +3,9 @@
 import numpy as np
 
 from morphpose import _gl
-from morphpose._arrays import F64, I32
-from morphpose._model import Model
-from morphpose._pose import Pose
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64, I32
+from morphpose._geometry.model import Model, surface_of
 from morphpose._rendering.gpu import GpuMesh, as_table, pose_numbers, shader_sources
 from morphpose._rendering.settings import SHADINGS, Shading
 from morphpose._rendering.view import View
@@ -15,7 +15,7 @@ class Painter:
     """Uploads a model once and then draws its poses. Make, use and close it with the same context current."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self.model = model
         self._mesh = mesh = GpuMesh.of(model)
         self._solid_runs = _runs(mesh.triangle_materials[: mesh.solid_count], 0)
         geometry = mesh.vertices, mesh.spans, mesh.shapes, mesh.triangles
@@ -42,7 +42,7 @@ class Painter:
             SHADINGS.index(shading),
             highlight,
             shading == "cel",
-            as_table(pose_numbers(self._model, pose)),
+            as_table(pose_numbers(self.model, pose)),
             mesh.materials,
             mesh.material_textures,
             self._solid_runs,
@@ -58,7 +58,7 @@ class Painter:
         if not len(triangles):
             return np.empty(0, np.int32)
         with np.errstate(invalid="ignore"):
-            nearness = (self._model._surface.points(pose)[0] @ backward)[triangles].sum(axis=1)
+            nearness = (surface_of(self.model).points(pose)[0] @ backward)[triangles].sum(axis=1)
         return self._mesh.solid_count + np.argsort(nearness, kind="stable").astype(np.int32)
 
 

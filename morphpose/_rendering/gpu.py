@@ -11,20 +11,21 @@ The pose table is all that a frame needs: three rows of each bone's matrix, and 
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._arrays import F32, I32, U8, starts_of
-from morphpose._deform import Targets, bone_matrices
-from morphpose._materials import Material, Wrap
-from morphpose._model import Model
-from morphpose._pose import Pose
-from morphpose._surface import Surface
+from morphpose import _core
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F32, I32, U8, starts_of
+from morphpose._geometry.deformation import MorphTable, bone_matrices
+from morphpose._geometry.materials import Material
+from morphpose._geometry.model import Model, asset_of, surface_of
+from morphpose._geometry.surface import Surface
 
 TABLE_WIDTH = 2048  # texels; the least that WebGL 2 guarantees
 
@@ -49,17 +50,19 @@ class GpuMesh:
     materials: F32  # (P, 8) colour; the alpha to cut out below; whether blended, two-sided and unlit
     material_textures: I32  # (P,) -1 for none
     textures: list[U8]  # each (H, W, 4)
-    samplers: I32  # (T, 3) the `Wrap` along u and along v; whether to magnify without smoothing
+    samplers: (
+        I32  # (T, 3) the wrap along u and along v, in `_core.WRAPS`; whether to magnify without smoothing
+    )
 
     @staticmethod
     def of(model: Model) -> GpuMesh:
-        surface, materials = model._surface, model._scene.materials
+        surface, materials = surface_of(model), asset_of(model).materials
         colors = np.ones((len(surface.uvs), 4), np.float32) if surface.colors is None else surface.colors
         blended = np.array([material.alpha_mode == "blend" for material in materials], bool)
         order = _drawing_order(surface.materials, blended)
         textures = list(dict.fromkeys(material.texture for material in materials if material.texture))
         places = {texture: index for index, texture in enumerate(textures)}
-        samplers = [(*map(get_args(Wrap).index, texture.wrap), texture.nearest) for texture in textures]
+        samplers = [(*map(_core.WRAPS.index, texture.wrap), texture.nearest) for texture in textures]
         return GpuMesh(
             np.hstack([surface.points.base, surface.normals.base, surface.uvs, colors]),
             *_shape_table(surface),
@@ -75,14 +78,14 @@ class GpuMesh:
 
 def pose_numbers(model: Model, pose: Pose) -> F32:
     """The contents of the pose table, for a single pose."""
-    rows = bone_matrices(model._surface.points.skin, pose)[0].transpose(0, 2, 1)[:, :3]
+    rows = bone_matrices(surface_of(model).points.skin, pose)[0].transpose(0, 2, 1)[:, :3]
     return np.concatenate([rows.ravel(), pose.morphs], dtype=np.float32)
 
 
 def as_table(numbers: F32) -> F32:
     """`numbers`, four to a texel, padded to whole rows; shape (rows, width, 4)."""
-    texels = max(1, -(-numbers.size // 4))
-    table = np.zeros((-(-texels // TABLE_WIDTH), min(texels, TABLE_WIDTH), 4), np.float32)
+    texels = max(1, math.ceil(numbers.size / 4))
+    table = np.zeros((math.ceil(texels / TABLE_WIDTH), min(texels, TABLE_WIDTH), 4), np.float32)
     table.reshape(-1)[: numbers.size] = numbers.ravel()
     return table
 
@@ -119,7 +122,7 @@ def _shape_table(surface: Surface) -> tuple[I32, F32]:
     return np.column_stack([skin.starts[:-1], skin.starts[1:], starts[:-1], starts[1:]]), as_table(texels)
 
 
-def _vertex_major_keys(targets: Targets) -> NDArray[np.int64]:
+def _vertex_major_keys(targets: MorphTable) -> NDArray[np.int64]:
     """A number for each delta, which sorts by vertex and then by morph."""
     counts = np.diff(targets.starts)
     return targets.vertices.astype(np.int64) * len(counts) + np.repeat(np.arange(len(counts)), counts)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from morphpose._arrays import U8
-from morphpose._camera import Camera
-from morphpose._model import Model, check_model
-from morphpose._pose import Pose
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import U8
+from morphpose._geometry.camera import Camera
+from morphpose._geometry.model import Model, check_model, pose_or_rest
 from morphpose._rendering.backends import Backend, open_renderer
 from morphpose._rendering.framing import frame
 from morphpose._rendering.settings import DEFAULT_SIZE, Color, Settings, Shading
@@ -41,7 +41,7 @@ def render(
     ((48, 64, 4), [255, 128, 0, 255], [0, 0, 0, 0])
     """
     check_model(model)
-    pose = model._checked(pose)
+    pose = pose_or_rest(model, pose)
     settings = Settings.of(size, shading, antialias, background)
     view = frame(model, camera, settings.aspect, pose)
     images = np.empty(pose.shape + settings.shape, np.uint8)

@@ -5,19 +5,19 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose import _core
-from morphpose._array_scene import rgba_of
-from morphpose._arrays import check_shape
-from morphpose._errors import check_limit
-from morphpose._names import check_choice
+from morphpose._base.arrays import check_shape
+from morphpose._base.errors import check_limit
+from morphpose._base.names import check_choice
+from morphpose._geometry.user_arrays import rgba_of
 
 Shading = Literal["flat", "smooth", "cel", "unlit"]
-SHADINGS: tuple[Shading, ...] = get_args(Shading)
+SHADINGS = _core.SHADINGS
 Color = str | ArrayLike | None
 Rgba = tuple[int, int, int, int]
 

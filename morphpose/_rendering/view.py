@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morphpose._arrays import F64
-from morphpose._camera import Camera, Point, axes_of
-from morphpose._scene import Axis
+from morphpose._base.arrays import F64
+from morphpose._geometry.asset import Axis
+from morphpose._geometry.camera import Camera, Point, axes_of
 
 NEAR = 0.01  # the near plane, as a share of the distance to the target; there is no far plane
 

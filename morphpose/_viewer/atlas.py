@@ -4,11 +4,10 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from morphpose import _gl
-from morphpose._arrays import U8
+from morphpose._base.arrays import U8
 from morphpose._editor.blending import FIELD_SIDE
 from morphpose._editor.typeface import font_for, width_of
 
-SIDE = 2048  # MP_ATLAS_SIDE
 OVERSAMPLING = 4
 
 Texels = tuple[float, float, float, float]  # left, top, right, bottom
@@ -46,9 +45,9 @@ class Atlas:
 
     def _shelve(self, pixels: U8) -> Texels:
         height, width = pixels.shape[:2]
-        if self._left + width > SIDE:
+        if self._left + width > _gl.ATLAS_SIDE:
             self._left, self._top = 0, self._bottom
-        if self._top + height > SIDE:
+        if self._top + height > _gl.ATLAS_SIDE:
             self._clear()
             raise AtlasFullError
         left, top = self._left, self._top
@@ -60,7 +59,7 @@ class Atlas:
 def _lettering(text: str, size: float, length: float) -> U8:
     """Drawn large and reduced, since FreeType's spacing is uneven at small sizes."""
     font = font_for(text, size * OVERSAMPLING)
-    width, half = min(int(length) + 3, SIDE), int(0.75 * size) + 1
+    width, half = min(int(length) + 3, _gl.ATLAS_SIDE), int(0.75 * size) + 1
     stretch = font.getlength(text) / length if length else OVERSAMPLING  # to the length that was laid out
     coverage = Image.new("L", (round(width * stretch), 2 * half * OVERSAMPLING))
     baseline = half + round(0.35 * size)

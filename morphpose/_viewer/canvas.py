@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose import _gl
-from morphpose._arrays import F64, U8
+from morphpose._base.arrays import F64, U8
 from morphpose._editor.editor import Frame
 from morphpose._editor.shapes import BACKGROUND, Box, Line, Shape, Text
-from morphpose._model import Model
+from morphpose._geometry.model import Model
 from morphpose._rendering.gl_painter import Painter
 from morphpose._viewer.atlas import Atlas, AtlasFullError, Texels
 from morphpose._viewer.window import Window
@@ -48,7 +48,17 @@ class Canvas:
             _gl.present_frame(self._window.handle)
 
     def _show_scene(self, frame: Frame, now: float) -> None:
-        scene = frame.pose, frame.view, frame.shading, frame.highlight, self._window.metrics.pixels
+        if frame.model is not self._painter.model:
+            replaced, self._painter = self._painter, Painter(frame.model)
+            replaced.close()
+        scene = (
+            frame.model,
+            frame.pose,
+            frame.view,
+            frame.shading,
+            frame.highlight,
+            self._window.metrics.pixels,
+        )
         if scene != self._scene or frame.field is not self._field:
             self._scene, self._field, self.smoothing_due = scene, frame.field, now + self._settling
         if now >= self.smoothing_due:

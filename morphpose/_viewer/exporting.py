@@ -2,15 +2,18 @@
 
 import threading
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from copy import copy
+from dataclasses import dataclass
 from pathlib import Path
 
-from morphpose._arrays import F64
-from morphpose._clip import Clip
-from morphpose._pose import Pose
-from morphpose._rendering.record import record
+from morphpose._animation.clip import Clip, sampler_of
+from morphpose._animation.pose import Pose
+from morphpose._animation.sampler import Unaltered
+from morphpose._animation.take import Take
+from morphpose._base.arrays import F64
 from morphpose._rendering.settings import Shading
-from morphpose._space import PoseSpace
-from morphpose._take import Take
+from morphpose._spaces.space import PoseSpace
+from morphpose._video.record import record
 
 
 class Export:
@@ -20,7 +23,7 @@ class Export:
         self.path = path.absolute()
         self._cancelled = threading.Event()
         worker = ThreadPoolExecutor(1, "morphpose-export")
-        self._future = worker.submit(self._record, space.__copy__(), take, shading)
+        self._future = worker.submit(self._record, copy(space), take, shading)
         worker.shutdown(wait=False)
 
     @property
@@ -39,12 +42,17 @@ class Export:
 
     def _record(self, space: PoseSpace, take: Take, shading: Shading) -> None:
         clip = space.animate(take)
+        watched = Clip(Cancellable(sampler_of(clip), self._cancelled), clip.start, clip.end)
+        record(space.model, watched, self.path, shading=shading, camera=space.camera)
 
-        def sample(times: F64) -> Pose:
-            if self._cancelled.is_set():
-                raise CancelledError("it was interrupted")
-            return clip(times)
 
-        record(
-            space.model, Clip(sample, clip.start, clip.end), self.path, shading=shading, camera=space.camera
-        )
+@dataclass(frozen=True)
+class Cancellable(Unaltered):
+    """Stops a recording from within, at the next pose that it asks for."""
+
+    cancelled: threading.Event
+
+    def __call__(self, times: F64) -> Pose:
+        if self.cancelled.is_set():
+            raise CancelledError("it was interrupted")
+        return self.source(times)

@@ -6,8 +6,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from morphpose._formats.project import save_project
-from morphpose._space import PoseSpace
+from morphpose._geometry.model import asset_of
+from morphpose._project import save_project
+from morphpose._spaces.space import PoseSpace
 
 
 def unused_path(stem: Path, suffix: str) -> Path:
@@ -34,7 +35,7 @@ class ProjectFile:
 
     @property
     def name(self) -> str:
-        origin = self._space.model._scene.origin
+        origin = asset_of(self._space.model).origin
         return self.path.name if self.path else origin.file.path.name if origin else "animation"
 
     @property

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from morphpose._base.files import PathLike
 from morphpose._editor.editor import space_to_edit
-from morphpose._files import PathLike
-from morphpose._model import Model
+from morphpose._geometry.model import Model
 from morphpose._rendering.settings import checked_size
-from morphpose._space import PoseSpace
+from morphpose._spaces.space import PoseSpace
 from morphpose._viewer.saving import ProjectFile
 from morphpose._viewer.viewer import Viewer
 

@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
+from morphpose._base.errors import GraphicsError
+from morphpose._base.names import one_line
 from morphpose._editor.editor import Editor, Frame
-from morphpose._errors import GraphicsError
-from morphpose._names import one_line
-from morphpose._space import PoseSpace
+from morphpose._spaces.space import PoseSpace
 from morphpose._viewer.canvas import Canvas
 from morphpose._viewer.exporting import Export
 from morphpose._viewer.saving import ProjectFile, unused_path

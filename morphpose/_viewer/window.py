@@ -7,8 +7,8 @@ import time
 from typing import NamedTuple
 
 from morphpose import _gl
+from morphpose._base.errors import GraphicsError
 from morphpose._editor.events import Event, Pixel
-from morphpose._errors import GraphicsError
 
 DEFAULT_SIZE = (960, 720)
 SOFTWARE_RENDERERS = (b"llvmpipe", b"softpipe", b"SwiftShader", b"Software")
@@ -72,6 +72,11 @@ class Window:
 
 
 def _glfw_path() -> bytes:
+    """The library that the glfw package chose for this desktop.
+
+    The package has no public way to tell. Searching for ourselves would repeat its rules for X11, Wayland,
+    conda and PYGLFW_LIBRARY, so we read its `library` module, here alone.
+    """
     try:
         from glfw.library import glfw as library
     except ImportError as error:
@@ -79,4 +84,4 @@ def _glfw_path() -> bytes:
             f"the window needs GLFW ({error}); pip install glfw; on Debian, apt install libx11-6 libgl1"
         ) from error
     assert library  # or the package would have raised the ImportError
-    return os.fsencode(library._name)
+    return os.fsencode(library._name)  # noqa: SLF001 (ctypes documents this attribute)

@@ -1,1 +1,1 @@
-"""The WebGL page and the notebook widget."""
+"""The notebook widget."""

@@ -3,7 +3,6 @@
 import base64
 from collections import OrderedDict
 from contextlib import suppress
-from functools import cached_property
 from io import BytesIO
 from typing import Any
 
@@ -13,11 +12,11 @@ from PIL import Image
 
 from morphpose._editor.events import Event
 from morphpose._editor.shapes import BACKGROUND
+from morphpose._rendering.packing import Packable
 from morphpose._rendering.render import render
-from morphpose._space import PoseSpace
-from morphpose._web.packing import Packable, pack, packable_mesh
+from morphpose._rendering.scripts import script, stylesheet
+from morphpose._spaces.space import PoseSpace, store_of
 from morphpose._web.remote import RemoteEditor
-from morphpose._web.sources import bundle, source
 
 MOST_VIEWS = 16  # a page that is reloaded never says that its views have gone
 
@@ -25,8 +24,8 @@ MOST_VIEWS = 16  # a page that is reloaded never says that its views have gone
 class Widget(AnyWidget):
     """What `morphpose.widget` returns. It goes wherever a Jupyter widget does."""
 
-    _esm = bundle("widget.js")
-    _css = source("stage.css") + source("widget.css")
+    _esm = script("_web/browser/widget.js")
+    _css = stylesheet("_web/browser/widget.css")
     _size = traitlets.Tuple(traitlets.Int(), traitlets.Int()).tag(sync=True)
     _still = traitlets.Unicode().tag(sync=True)  # a PNG in base 64, for wherever no kernel answers
 
@@ -36,7 +35,7 @@ class Widget(AnyWidget):
         self._current: set[str] = set()  # views that think that their frame is up to date
         super().__init__(_size=size)
         self.on_msg(self._receive)
-        space._observers.append(self._announce_edit)
+        store_of(space).observers.append(self._announce_edit)
 
     @property
     def space(self) -> PoseSpace:
@@ -46,7 +45,7 @@ class Widget(AnyWidget):
     def close(self) -> None:
         """Remove the widget from the notebook. The space keeps its edits."""
         with suppress(ValueError):
-            self._space._observers.remove(self._announce_edit)
+            store_of(self._space).observers.remove(self._announce_edit)
         for view in list(self._editors):
             self._forget(view)
         super().close()
@@ -66,10 +65,6 @@ class Widget(AnyWidget):
         self._still = base64.b64encode(png.getvalue()).decode()
         return {**bundled[0], "image/png": self._still}, bundled[1]
 
-    @cached_property
-    def _mesh(self) -> bytes:
-        return pack(packable_mesh(self._space.model))
-
     def _announce_edit(self) -> None:
         """Views ask for a frame when they are ready, so a thousand edits in a loop cost one."""
         for view in self._current.copy():
@@ -82,14 +77,13 @@ class Widget(AnyWidget):
             self._forget(view)
             return
         try:
-            buffers = [pack(self._next_frame(view, request))]
-            buffers += [self._mesh] if request["needsMesh"] else []
+            buffers = self._answer(view, request)
         except Exception as error:  # the view waits for an answer, and a traceback would only reach a log
             self.send({"view": view, "kind": "error", "message": f"{type(error).__name__}: {error}"})
         else:
             self.send({"view": view, "kind": "frame"}, buffers)
 
-    def _next_frame(self, view: str, request: Packable) -> Packable:
+    def _answer(self, view: str, request: Packable) -> list[bytes]:
         self._current.discard(view)
         try:
             remote = self._editor_for(view)
@@ -97,7 +91,7 @@ class Widget(AnyWidget):
             remote.handle([Event(**event) for event in request["events"]])
         finally:
             self._current.add(view)
-        return remote.frame(request["time"], request["held"])
+        return remote.answer(request["time"], request["held"])
 
     def _editor_for(self, view: str) -> RemoteEditor:
         if view not in self._editors:

@@ -2,19 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from morphpose._arrays import U8
+from morphpose._base.arrays import U8
 from morphpose._editor.editor import Editor, Frame
 from morphpose._editor.events import Event
 from morphpose._editor.session import Mode
 from morphpose._editor.shapes import Box, Line, Shape
+from morphpose._geometry.model import Model
 from morphpose._rendering.gpu import pose_numbers
-from morphpose._space import PoseSpace
-from morphpose._web.packing import Packable, packable_view
+from morphpose._rendering.packing import Packable, pack, packable_mesh, packable_view
+from morphpose._spaces.space import PoseSpace
 
 Drawn = tuple[str, str, str, tuple[float, ...]]  # a shape's kind, colour, text and numbers
+
+_meshes: WeakKeyDictionary[Model, bytes] = WeakKeyDictionary()  # views of one model share the work
 
 
 class RemoteEditor:
@@ -25,6 +29,7 @@ class RemoteEditor:
         self._serial = 0
         self._shapes: dict[Drawn, int] = {}
         self._field: U8 | None = None
+        self._model: Model | None = None
 
     def resize(self, width: float, height: float) -> None:
         pad = self.editor.session.pad
@@ -38,15 +43,24 @@ class RemoteEditor:
             if not stale or self.editor.session.recorder:
                 self.editor.handle(event)
 
-    def frame(self, time: float, held: int) -> Packable:
-        """A `Frame` of browser/link.js, for a browser that holds the one whose serial is `held`."""
+    def answer(self, time: float, held: int) -> list[bytes]:
+        """The next frame, and then the mesh if the browser lacks it. `held` is its last frame's serial."""
         if held != self._serial:
-            self._shapes, self._field = {}, None
-        frame, session = self.editor.frame(time), self.editor.session
+            self._shapes, self._field, self._model = {}, None, None
+        frame = self.editor.frame(time)
+        buffers = [pack(self._packable(frame))]
+        if frame.model is not self._model:
+            buffers.append(_packed_mesh(frame.model))
+            self._model = frame.model
+        return buffers
+
+    def _packable(self, frame: Frame) -> Packable:
+        """A `Frame` of browser/link.js."""
+        session = self.editor.session
         self._serial += 1
         return {
             "serial": self._serial,
-            "pose": pose_numbers(session.model, frame.pose),
+            "pose": pose_numbers(frame.model, frame.pose),
             "view": packable_view(frame.view),
             "shading": frame.shading,
             "highlight": frame.highlight,
@@ -71,6 +85,12 @@ class RemoteEditor:
         if frame.field is None:
             return {"field": None}
         return {} if frame.field is old else {"field": {"width": frame.field.shape[1], "pixels": frame.field}}
+
+
+def _packed_mesh(model: Model) -> bytes:
+    if model not in _meshes:
+        _meshes[model] = pack(packable_mesh(model))
+    return _meshes[model]
 
 
 def _drawn(shape: Shape) -> Drawn:

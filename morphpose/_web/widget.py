@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from morphpose._model import Model
-from morphpose._space import PoseSpace
+from morphpose._geometry.model import Model
+from morphpose._spaces.space import PoseSpace
 
 if TYPE_CHECKING:
     from morphpose._web.notebook import Widget

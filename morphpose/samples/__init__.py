@@ -11,7 +11,7 @@ from pathlib import Path as _Path
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 import morphpose as _mp
-from morphpose import _names
+from morphpose._base import names as _names
 from morphpose.samples import _motions
 
 if _TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from morphpose._clip import Clip
-from morphpose._pose import Pose
-from morphpose._take import Take
+from morphpose._animation.clip import Clip
+from morphpose._animation.pose import Pose
+from morphpose._animation.take import Take
 
 # Degrees about each node's own x, y and z.
 Turns = dict[str, tuple[float, float, float]]

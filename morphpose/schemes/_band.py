@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose import _core
-from morphpose._arrays import F64, I32, finite_number
+from morphpose._base.arrays import F64, I32, finite_number
 from morphpose.schemes._pad import Fitted, Pad, padded, squared_distances
 from morphpose.schemes._radial import HeightField, solve
 

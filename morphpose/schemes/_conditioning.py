@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from morphpose._arrays import F64
+from morphpose._base.arrays import F64
 from morphpose.schemes._pad import THIN, Fitted, Pad, keys_text, principal_axes, squared_distances
 
 _HIGHEST_WEIGHT = 5.0

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose import _core
-from morphpose._arrays import F64, I32
-from morphpose._errors import LimitError, warn
+from morphpose._base.arrays import F64, I32
+from morphpose._base.errors import LimitError, warn
 from morphpose.schemes._pad import Fitted, Pad, keys_text, squared_distances
 
 _MOST_SIMPLICES = 1_000_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from morphpose import _core
-from morphpose._arrays import finite_number
+from morphpose._base.arrays import finite_number
 from morphpose.schemes._pad import Fitted, Pad
 
 

@@ -14,14 +14,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from morphpose import _core
-from morphpose._arrays import F64, I32, finite
-from morphpose._errors import check_limit
-from morphpose._names import counted
+from morphpose._base.arrays import F64, I32, finite, rounded_up
+from morphpose._base.errors import check_limit
+from morphpose._base.names import counted
 
 Weigh = Callable[[F64], Any]
 Scheme = Callable[[F64], Weigh]
-
-KEY_PADDING = 16  # MP_KEY_PADDING
 
 # Distances from a line or plane, as shares of the keys' extent.
 _FLAT = 2e-6  # they are on it
@@ -83,7 +81,7 @@ def on_cache_line(array: F64) -> F64:
 
 def padded(rows: F64) -> F64:
     """A copy with the last axis lengthened to a multiple of KEY_PADDING, by repeating its last entry."""
-    length = -(-rows.shape[-1] // KEY_PADDING) * KEY_PADDING
+    length = rounded_up(rows.shape[-1], _core.KEY_PADDING)
     return on_cache_line(np.take(rows, np.arange(length), axis=-1, mode="clip"))
 
 
@@ -116,8 +114,9 @@ class Pad:
             raise ValueError(f"sites must hold at least one key of at least one dimension, not {sites.shape}")
         check_limit(len(sites), _core.MAX_KEYS, "keys")
         order = np.lexsort(sites.T[::-1]).astype(np.int32)
-        for repeat in np.flatnonzero((sites[order[1:]] == sites[order[:-1]]).all(axis=1)):
-            same = np.flatnonzero((sites == sites[order[repeat]]).all(axis=1))
+        repeats = (sites[order[1:]] == sites[order[:-1]]).all(axis=1)
+        if repeats.any():
+            same = np.flatnonzero((sites == sites[order[repeats.argmax()]]).all(axis=1))
             raise ValueError(f"{keys_text(sites, same)} are at the same point; keys must be distinct")
         reach = max(np.ptp(sites / 2, axis=0).max(), 1e-30 * abs(sites).max())
         scale = math.ldexp(1, -max(math.frexp(reach)[1], -1000))

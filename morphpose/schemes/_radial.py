@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose import _core
-from morphpose._arrays import F64, finite_number
-from morphpose._errors import warn
-from morphpose._names import check_choice
+from morphpose._base.arrays import F64, finite_number
+from morphpose._base.errors import warn
+from morphpose._base.names import check_choice
 from morphpose.schemes._conditioning import crowding, overshoot, thinness
-from morphpose.schemes._pad import KEY_PADDING, Fitted, Pad, on_cache_line, padded, squared_distances
+from morphpose.schemes._pad import Fitted, Pad, on_cache_line, padded, squared_distances
 
-# Of the squared distance, in the order of mp_kernel. The signs make smoothing pull the right way.
+# Each takes the squared distance. The signs are chosen so that smoothing is subtracted for every kernel.
 _KERNELS: dict[str, Callable[[F64], F64]] = {
     "linear": np.sqrt,
     "thin-plate": lambda squared: -0.5 * squared * np.log(np.where(squared > 0, squared, 1)),
@@ -74,8 +74,8 @@ def solve(scheme: HeightField, pad: Pad, finish: Callable[[object], Fitted]) -> 
     inverse, sound = _stable_inverse(system, len(pad.sites))
     back = np.argsort(pad.order)
     matrix = padded(inverse[:, back])
-    panels = on_cache_line(matrix.reshape(len(system), -1, KEY_PADDING).swapaxes(0, 1))
-    fitted = finish((list(_KERNELS).index(scheme.kernel), sharpness, padded(pad.local[pad.order].T), panels))
+    panels = on_cache_line(matrix.reshape(len(system), -1, _core.KEY_PADDING).swapaxes(0, 1))
+    fitted = finish((_core.KERNELS.index(scheme.kernel), sharpness, padded(pad.local[pad.order].T), panels))
     strain = abs(inverse.diagonal()[back])
     trouble = thinness(pad) or (overshoot(pad, fitted, strain) if sound else crowding(pad, strain))
     if trouble:

@@ -10,15 +10,16 @@ import pytest
 import morphpose as mp
 from morphpose._analysis.findings import CODES
 from morphpose._formats.load import READERS
-from morphpose._parts import Attribute, Shape
+from morphpose._geometry.model import asset_of
+from morphpose._geometry.parts import Attribute, Shape
 from tests.analysis.shapes import check_target, codes, grid, write_obj
 
 VERTICES, FACES = grid(3)
 
 
 def with_part(model, **changes):
-    scene = model._scene
-    return mp.Model(replace(scene, parts=(replace(scene.parts[0], **changes),)))
+    asset = asset_of(model)
+    return mp.Model(replace(asset, parts=(replace(asset.parts[0], **changes),)))
 
 
 def skinned(weights):
@@ -35,7 +36,7 @@ def spoiled(values, row, bad):
 def test_non_finite_values_fail_wherever_they_are(bad):
     model = mp.Model.from_arrays(VERTICES, FACES, targets={"grow": 2 * VERTICES})
     bound = skinned(np.full((9, 2), 0.5))
-    skin = bound._scene.parts[0].skin
+    skin = asset_of(bound).parts[0].skin
     faces = FACES.astype(np.int32)
     for broken, where in [
         (with_part(model, positions=spoiled(VERTICES, 4, bad)), {"vertex": 4}),

@@ -5,6 +5,7 @@ import pytest
 
 import morphpose as mp
 from morphpose._analysis.checks.flips import shortest_on_parabola
+from morphpose._geometry.model import asset_of
 from tests.analysis.shapes import ball, check_target, codes, cube, grid, tube, turned
 
 MESHES = {"grid": grid(12), "small ball": ball(42), "ball": ball(2000), "tube": tube()}
@@ -171,10 +172,10 @@ def test_a_seam_tears_only_if_its_sides_part():
 
 def test_a_seam_between_parts_on_different_nodes_tears():
     vertices, faces = grid(4)
-    scene = mp.Model.from_arrays(vertices, faces, targets={"lift": np.add(vertices, (0, 0, 0.5))})._scene
+    asset = asset_of(mp.Model.from_arrays(vertices, faces, targets={"lift": np.add(vertices, (0, 0, 0.5))}))
     rest = mp.Pose(mp.Rig(["head", "neck"], [-1, -1], ["lift"])).translate("neck", x=1)
-    head = replace(scene.parts[0], name="head")
-    whole = replace(scene, rest=rest, parts=(head, replace(head, name="neck", node=1)))
+    head = replace(asset.parts[0], name="head")
+    whole = replace(asset, rest=rest, parts=(head, replace(head, name="neck", node=1)))
     assert codes(mp.check(mp.Model(whole))) == []
     torn = replace(whole, parts=(head, replace(head, name="neck", node=1, shapes={})))
     assert codes(mp.check(mp.Model(torn))) == ["torn-seam"]
@@ -219,6 +220,6 @@ def test_the_frames_of_a_vertex_animation_may_repeat():
     vertices, faces = grid(3)
     model = mp.Model.from_arrays(vertices, faces, targets=[vertices, 2 * vertices, 2 * vertices])
     clip = mp.Clip.from_keys(model.rest.replace(morphs=np.eye(3)), [0, 1, 2])
-    report = mp.check(mp.Model(replace(model._scene, clips={"frames": clip})), fail_on="warning")
+    report = mp.check(mp.Model(replace(asset_of(model), clips={"frames": clip})), fail_on="warning")
     assert report.ok
     assert codes(report) == ["dead-target", "duplicate-target"]

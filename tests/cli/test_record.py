@@ -6,7 +6,7 @@ import pytest
 import morphpose as mp
 from morphpose._cli.main import main
 from morphpose._cli.video import there_and_back
-from tests.rendering.videos import decoded
+from tests.video.videos import decoded
 
 PYRAMID, CUBE = (str(mp.samples.path(name)) for name in ("pyramid.dae", "cube.dae"))
 

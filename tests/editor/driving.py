@@ -6,6 +6,8 @@ import morphpose as mp
 from morphpose._editor.editor import Editor
 from morphpose._editor.events import LEFT, Event
 from morphpose._editor.shapes import Text
+from morphpose._spaces.keys import Keys
+from morphpose._spaces.space import store_of
 
 FRONT = mp.Camera(azimuth=0, elevation=0, distance=16, target=(0, 0, 0))
 
@@ -89,3 +91,14 @@ class User:
     def pivot(self, node):
         model = self.space.model
         return np.array(self.pixel_of(model.transforms(self.frame.pose)[model.rig.index(node), :3, 3]))
+
+
+def give_another_rig(space):
+    """As a rig edit does, in one step. The new model is a green triangle, and has no hand."""
+    rig = mp.Rig(["arm", "body"], [-1, 0])
+    model = mp.Model.from_arrays(
+        [(-3, -3, 0), (3, -3, 0), (0, 3, 0)], [(0, 1, 2)], rig=rig, color=(0, 255, 0)
+    )
+    keys = Keys().added((0.5, -0.5), model.rest, "wave")
+    store_of(space).assign(model=model, keys=keys)
+    return model

@@ -11,6 +11,8 @@ import morphpose as mp
 from morphpose._editor.events import MIDDLE, RIGHT, Event
 from morphpose._editor.session import Mode
 from morphpose._editor.shapes import Text
+from morphpose._geometry.model import asset_of
+from morphpose._spaces.space import state_of
 from tests.editor.driving import User, three_keys
 
 HOST = dict.fromkeys(("save", "export", "quit"), lambda: None)
@@ -71,7 +73,7 @@ def test_scheme_and_shading_switch_live_and_a_users_scheme_stays_on_the_menu():
 def test_play_with_nothing_made_yet_plays_the_models_clip():
     model = three_keys().model
     clip = mp.Clip.from_keys([model.rest, model.rest.morph(fat=1)], [0, 2])
-    user = User(mp.PoseSpace(mp.Model(replace(model._scene, clips={"swell": clip}))))
+    user = User(mp.PoseSpace(mp.Model(replace(asset_of(model), clips={"swell": clip}))))
     user.press("Play")
     user.wait(1)
     assert user.frame.pose == clip(1)
@@ -188,7 +190,7 @@ def test_an_awkward_name_stays_on_one_short_line():
 def test_random_input_breaks_nothing_and_can_all_be_undone(seed):
     rng = np.random.default_rng(seed)
     user = User(three_keys(), host=HOST)
-    before = user.space._state
+    before = state_of(user.space)
     keys = [*"ppvr wfxihczy", "Delete", "Tab", "F1", "Escape", "ArrowUp", "ArrowLeft", "?", ""]
     kinds = ["move"] * 6 + ["press", "release", "key"] * 3 + ["wheel", "leave", "resize"]
     for _ in range(500):
@@ -201,4 +203,4 @@ def test_random_input_breaks_nothing_and_can_all_be_undone(seed):
     user.editor.finish(user.time)
     for _ in range(500):
         user.session.history.step(-1)
-    assert (user.space._state.keys, user.space._state.takes) == (before.keys, before.takes)
+    assert (state_of(user.space).keys, state_of(user.space).takes) == (before.keys, before.takes)

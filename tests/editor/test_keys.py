@@ -6,7 +6,7 @@ import pytest
 import morphpose as mp
 from morphpose._editor.editor import space_to_edit
 from morphpose._editor.session import Mode
-from tests.editor.driving import User, arm_model, three_keys
+from tests.editor.driving import User, arm_model, give_another_rig, three_keys
 
 IDLE, WAVE, FAT = (250, 450), (550, 450), (400, 150)
 
@@ -172,3 +172,20 @@ def test_a_space_that_is_not_2d_is_refused(point):
 def test_a_path_is_not_a_model():
     with pytest.raises(TypeError, match=r"morphpose\.load"):
         space_to_edit("robot.ase")
+
+
+@pytest.mark.parametrize(("selected", "afterwards"), [("body", "body"), ("hand", "arm")])
+def test_undo_sees_a_change_of_rig(selected, afterwards):
+    user = User(three_keys())
+    before, keys = user.space.model, user.space.poses
+    user.session.edit_key("wave")
+    user.session.select(before.rig.index(selected))
+    after = give_another_rig(user.space)
+    assert (user.frame.model, user.frame.pose) == (after, after.rest)
+    assert after.rig.names[user.frame.highlight] == afterwards
+    assert user.session.history.unsaved
+    user.undo()
+    assert (user.space.model, user.space.poses, user.frame.model) == (before, keys, before)
+    assert not user.session.history.unsaved
+    user.type("y", ctrl=True)
+    assert user.frame.model is user.space.model is after

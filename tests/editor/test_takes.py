@@ -8,6 +8,7 @@ import pytest
 import morphpose as mp
 from morphpose._editor.session import Mode
 from morphpose._editor.shapes import Line
+from morphpose._geometry.model import asset_of
 from tests.editor.driving import User, arm_model, three_keys
 
 
@@ -101,7 +102,7 @@ def test_saving_while_recording_saves_the_take():
 def test_a_frame_of_the_models_clip_becomes_a_key():
     model = arm_model()
     clip = mp.Clip.from_keys([model.rest, model.rest.rotate("arm", z=90)], [10, 12])
-    user = User(mp.PoseSpace(mp.Model(replace(model._scene, clips={"lift": clip}))))
+    user = User(mp.PoseSpace(mp.Model(replace(asset_of(model), clips={"lift": clip}))))
     user.press("Clips")
     user.press("lift")
     user.wait(2.5)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from morphpose._normals import corner_normals
+from morphpose._geometry.model import asset_of
+from morphpose._geometry.normals import corner_normals
 from tests.formats.tga_files import tga
 
 DATA = Path(__file__).parent / "data"
@@ -34,8 +35,8 @@ def everything(model):
     motion = {
         name: model.vertices(clip(np.linspace(clip.start, clip.end, 5))) for name, clip in model.clips.items()
     }
-    rig, scene = model.rig, model._scene
-    held = rig.names, rig.parents, rig.morph_names, model.transforms(), scene.parts, scene.materials
+    rig, asset = model.rig, asset_of(model)
+    held = rig.names, rig.parents, rig.morph_names, model.transforms(), asset.parts, asset.materials
     return plain((*held, motion, model.warnings))
 
 
@@ -50,7 +51,7 @@ def drawn_normals(part):
 
 
 def face_materials(model):
-    return [model._scene.materials[index] for part in model._scene.parts for index in part.materials]
+    return [asset_of(model).materials[index] for part in asset_of(model).parts for index in part.materials]
 
 
 def area_vectors(points, faces):

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import morphpose as mp
+from morphpose._geometry.model import asset_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
 
@@ -52,7 +53,7 @@ def test_image(corpus, name, expected):
 @pytest.mark.parametrize(("name", "expected"), cases("expected.json", lambda name: not is_image(name)))
 def test_model(corpus, name, expected):
     model = mp.load(corpus / name, encoding="latin-1" if name.startswith("ase/") else None)
-    scene, rig, declared = model._scene, model.rig, expected.get("declared", {})
+    asset, rig, declared = asset_of(model), model.rig, expected.get("declared", {})
     facts = {
         "triangles": len(model.faces),
         "nodes": len(rig.names),
@@ -60,9 +61,9 @@ def test_model(corpus, name, expected):
             name: rig.names[up] if up >= 0 else None for name, up in zip(rig.names, rig.parents, strict=True)
         },
         "animations": min(len(model.clips), 1) if name.startswith("dae/") else len(model.clips),
-        "morph_targets": max(len(part.shapes) for part in scene.parts),
+        "morph_targets": max(len(part.shapes) for part in asset.parts),
         "mesh_animation_frames": len(rig.morph_names),
-        "skinned": any(part.skin for part in scene.parts),
+        "skinned": any(part.skin for part in asset.parts),
     }
     shared = facts.keys() & expected.keys()
     assert {key: facts[key] for key in shared} == {key: expected[key] for key in shared}
@@ -70,7 +71,7 @@ def test_model(corpus, name, expected):
     assert model.meters_per_unit == pytest.approx(declared.get("unit_meter", model.meters_per_unit))
 
     # The table has each mesh on its own node, with no skin or morph applied.
-    rigid = mp.Model(replace(scene, parts=tuple(replace(part, skin=None) for part in scene.parts)))
+    rigid = mp.Model(replace(asset, parts=tuple(replace(part, skin=None) for part in asset.parts)))
     base = model.rest.replace(morphs=np.zeros(len(rig.morph_names)))
     box, area = box_and_area(rigid, base)
     assert_box(box, [expected["bbox_min"], expected["bbox_max"]], 1e-4)
@@ -78,7 +79,7 @@ def test_model(corpus, name, expected):
         expected["area"], 1e-2 if expected.get("area_depends_on_triangulation") else 1e-3
     )
     for target, expected_box in enumerate(expected.get("morph_target_bboxes", [])):
-        morphs = {sorted(part.shapes)[target]: 1 for part in scene.parts if len(part.shapes) > target}
+        morphs = {sorted(part.shapes)[target]: 1 for part in asset.parts if len(part.shapes) > target}
         assert_box(box_and_area(rigid, base.morph(morphs))[0], expected_box, 1e-4)
 
 

@@ -9,7 +9,7 @@ from tests.formats.test_corpus import cases, is_image
 from tests.gl.pictures import SIZE, agreement, decibels
 from tests.rendering.scenes import FRONT, HALVES, SQUARE, cloudy, floor, made_of, soup
 from tests.rendering.test_pixels import premultiplied
-from tests.rendering.videos import decoded
+from tests.video.videos import decoded
 
 pytestmark = pytest.mark.usefixtures("opengl")
 

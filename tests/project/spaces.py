@@ -3,7 +3,7 @@
 import numpy as np
 
 import morphpose as mp
-from tests.core import twins
+from tests import twins
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 {} 0\nf 1 2 3\n"
 

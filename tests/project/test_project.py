@@ -2,12 +2,16 @@ import json
 import os
 import shutil
 import zipfile
+from io import BytesIO
 
 import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._formats.project.reading import read_project
+from morphpose._project import packed_model
+from morphpose._project.reading import read_project
+from tests.formats.facts import everything
+from tests.formats.test_corpus import cases, is_image
 from tests.project import spaces
 
 
@@ -109,7 +113,11 @@ def test_custom_methods_are_labels_that_must_be_passed_in_again(saved):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d: d.update(version=2), "version 2, newer than 1"),
+        (lambda d: d.update(version=3), "version 3, newer than 2"),
+        (lambda d: d.update(version="2"), "version: must be a whole number"),
+        (lambda d: d["keys"][0].update(name=5), r"keys\[0\].name: expected `str`, got `int`"),
+        (lambda d: d["takes"][0].pop("samples"), r"takes\[0\].samples: is missing"),
+        (lambda d: d["scheme"].pop("kind"), 'scheme: must have "kind"'),
         (lambda d: d.pop("format"), "not a morphpose project"),
         (lambda d: d.pop("keys"), "keys: is missing"),
         (lambda d: d["model"].update(path="gone.obj"), "'gone.obj' was not found"),
@@ -135,6 +143,31 @@ def test_a_fault_is_named_with_its_file(saved, change, message):
     edit(saved[1], change)
     with pytest.raises(mp.FormatError, match=f"a project.json: .*{message}"):
         mp.load_project(saved[1])
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        (
+            lambda d: d["keys"][1].update(nodez=d["keys"][1].pop("nodes")),
+            r"'keys\[1\].nodez' \(did you mean 'nodes'",
+        ),
+        (lambda d: d["keys"][1]["nodes"]["mesh"].update(spin=1), r"'keys\[1\].nodes.mesh.spin'"),
+        (
+            lambda d: d["takes"][0].update(lop=d["takes"][0].pop("loop")),
+            r"'takes\[0\].lop' \(did you mean 'loop'",
+        ),
+        (lambda d: d["model"]["targets"][0].update(weight=1), r"'model.targets\[0\].weight'"),
+        (lambda d: d["camera"].update(roll=5), "'camera.roll'"),
+        (lambda d: d["scheme"].update(note="x"), "'scheme.note'"),
+        (lambda d: d.update(dict.fromkeys(map(str, range(99)))), "'0', '1', .*'11', and more$"),
+    ],
+)
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_unknown_member_is_named(saved, change, named, version):
+    edit(saved[1], lambda document: document.update(version=version) or change(document))
+    with pytest.warns(mp.MorphposeWarning, match=f"a project.json: unknown members were left out: {named}"):
+        assert mp.load_project(saved[1]).names == saved[0].names
 
 
 def test_limits(saved):
@@ -238,3 +271,38 @@ def test_a_damaged_packed_model_is_an_error(tmp_path, rng):
                 archive.writestr(name, content[:-4] if name == cut else content)
         with pytest.raises(mp.FormatError, match=r"model\.zip"):
             mp.load_project(tmp_path / "ball.json")
+
+
+@pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
+@pytest.mark.parametrize(("name", "_"), cases("expected.json", lambda name: not is_image(name)))
+def test_every_field_of_a_real_model_survives_packing(corpus, name, _):
+    model = mp.load(corpus / name)
+    packed = packed_model.pack(model)
+    unpacked = packed_model.unpack(packed, name)
+    assert everything(unpacked) == everything(model)
+    assert packed_model.pack(unpacked) == packed
+
+
+@pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda part: part["faces"].update(part["positions"]), r"asset.parts\[0\].faces: cannot cast"),
+        (lambda part: part["faces"].update(shape=[-1]), r"asset.parts\[0\]: faces must have shape"),
+        (lambda part: part["faces"].update(member=99), "there is no member 99"),
+        (lambda part: part["skin"]["bones"].update(part["skin"]["starts"]), "skin.bones holds index 3"),
+        (lambda part: part.update(node=3), "node holds index 3"),
+        (lambda part: part["shapes"].update({"7": part["shapes"]["0"]}), "shapes holds index 7"),
+        (lambda part: part.pop("positions"), r"asset.parts\[0\].positions: is missing"),
+    ],
+)
+def test_a_packed_index_that_is_wrong_is_named(rng, change, message):
+    with zipfile.ZipFile(BytesIO(packed_model.pack(spaces.model_from_arrays(rng)))) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    index = json.loads(members["model.json"])
+    change(index["asset"]["parts"][0])
+    with zipfile.ZipFile(changed := BytesIO(), "w") as archive:
+        for name, content in (members | {"model.json": json.dumps(index)}).items():
+            archive.writestr(name, content)
+    with pytest.raises(mp.FormatError, match=message):
+        packed_model.unpack(changed.getvalue(), "ball.zip")

@@ -1,6 +1,7 @@
 """A project saved by one release opens, whole, in every later one. The files in version*/ never change."""
 
 import json
+from copy import deepcopy
 from dataclasses import asdict
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._formats.project.common import VERSION
+from morphpose._project.migration import PROJECT_STEPS, migrated
+from morphpose._project.records import VERSION
 from morphpose.testing import assert_frame_matches
 
 HERE = Path(__file__).parent
@@ -58,6 +60,23 @@ def test_a_released_project_opens_whole(path):
     for name in ("vertices", "normals"):
         np.testing.assert_allclose(found[name], saved[name], atol=1e-4)
     assert_frame_matches(picture(space), path.with_name(f"{stem}.png"), share=0.01, update=False)
+
+
+@pytest.mark.parametrize("path", PROJECTS, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_released_project_is_saved_again_in_the_current_version(path, tmp_path):
+    space = mp.load_project(path)
+    mp.save_project(space, tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_bytes())["version"] == VERSION
+    assert facts(mp.load_project(tmp_path / "again.json")) == facts(space)
+
+
+@pytest.mark.parametrize("name", ["animated", "arrays", "linked"])
+def test_migration_is_from_dictionary_to_dictionary(name):
+    old, new = (json.loads((HERE / f"version{n}/{name}.project.json").read_bytes()) for n in (1, 2))
+    untouched = deepcopy(old)
+    found = migrated(old, 1, PROJECT_STEPS)
+    assert old == untouched
+    assert found | {"model": found["model"]["kind"]} == new | {"model": new["model"]["kind"]}
 
 
 @pytest.mark.parametrize("name", SCHEMES)

@@ -7,15 +7,6 @@ import pytest
 from tests.promises import surface
 
 
-def accepts_old_calls(old, new):
-    def positional(parameters):
-        return [each for each in parameters if not each.startswith("*")]
-
-    added = [each for each in new if each not in old]
-    optional = all("=" in each or each.startswith("**") for each in added)
-    return set(old) <= set(new) and optional and positional(new)[: len(positional(old))] == positional(old)
-
-
 @pytest.mark.parametrize(
     ("new", "accepted"),
     [
@@ -28,13 +19,23 @@ def accepts_old_calls(old, new):
     ],
 )
 def test_what_counts_as_a_break(new, accepted):
-    assert accepts_old_calls(["a", "b=1"], new) == accepted
+    assert surface.accepts_old_calls(["a", "b=1"], new) == accepted
 
 
-def test_every_released_name_still_takes_its_arguments():
-    released, current = json.loads(surface.RECORD.read_text()), surface.current()
-    assert set(released) - set(current) == set()
-    assert [name for name in released if not accepts_old_calls(released[name], current[name])] == []
-    assert set(current) - set(released) == set(), (
-        "make these private, or run python -m tests.promises.surface"
-    )
+def test_a_new_argument_is_recorded_and_then_cannot_vanish(tmp_path):
+    path, old, new = tmp_path / "surface.json", {"f": ["a"]}, {"f": ["a", "*b=1"], "g": []}
+    path.write_text(json.dumps(old))
+    surface.record(path, new)
+    assert json.loads(path.read_text()) == new
+    for later, lost in [({**new, **old}, "f"), ({"f": new["f"]}, "g")]:
+        with pytest.raises(SystemExit, match=f"changed: {lost}$"):
+            surface.record(path, later)
+    assert json.loads(path.read_text()) == new
+
+
+def test_every_recorded_name_still_takes_its_arguments_and_every_argument_is_recorded():
+    pytest.importorskip("anywidget")
+    recorded, found = json.loads(surface.RECORD.read_text()), surface.current()
+    assert surface.broken(recorded, found) == []
+    unrecorded = {name: found[name] for name in found if found[name] != recorded.get(name)}
+    assert unrecorded == {}, "make these private, or run python -m tests.promises.surface"

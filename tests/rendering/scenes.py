@@ -6,9 +6,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 import morphpose as mp
-from morphpose._materials import Material, Texture
-from morphpose._parts import Attribute, Part
-from morphpose._scene import Scene
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.materials import Material, Texture
+from morphpose._geometry.model import asset_of
+from morphpose._geometry.parts import Attribute, Part
 
 # It sees from −1 to 1, bottom to top, where z = 0.
 FRONT = mp.Camera(azimuth=0, elevation=0, distance=1, target=(0, 0, 0), fov=90)
@@ -18,8 +19,8 @@ HALVES = np.array([(0, 1, 2), (0, 2, 3)])
 
 def made_of(model, **changes):
     """`model` with these changes to its materials, for what `from_arrays` has no argument for."""
-    materials = tuple(replace(material, **changes) for material in model._scene.materials)
-    return mp.Model(replace(model._scene, materials=materials))
+    materials = tuple(replace(material, **changes) for material in asset_of(model).materials)
+    return mp.Model(replace(asset_of(model), materials=materials))
 
 
 def cloudy(rng, height, width):
@@ -64,11 +65,11 @@ def soup(rng, count=16, *, alpha_modes=("opaque",), textured=True, spread=0.6, s
             colors=attribute(0.5, 1, 4),
         )
 
-    return mp.Model(Scene(rest, (part(0), part(1)), materials))
+    return mp.Model(Asset(rest, (part(0), part(1)), materials))
 
 
 def floor(texture, half_side=30, tiles=20, **options):
     """A textured plane below `FRONT`, which runs from behind its eye towards the horizon."""
     corners = SQUARE[:, [0, 2, 1]] * (half_side, 0, -half_side) - (0, 0.4, 0)
     model = mp.Model.from_arrays(corners, HALVES, uvs=tiles * SQUARE[:, :2], texture=texture)
-    return made_of(model, texture=replace(model._scene.materials[0].texture, **options))
+    return made_of(model, texture=replace(asset_of(model).materials[0].texture, **options))

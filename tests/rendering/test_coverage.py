@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial import Delaunay
 
 import morphpose as mp
+from morphpose._geometry.model import asset_of
 from morphpose._rendering.settings import SHADINGS
 from tests.rendering.scenes import FRONT, HALVES, SQUARE, floor, made_of, soup
 
@@ -95,7 +96,7 @@ def test_the_largest_frame_has_its_edges_in_the_right_place(antialias):
 def test_a_corner_that_is_not_finite_costs_only_its_triangle(antialias, shading, value):
     corners = np.vstack([SQUARE / 2, np.add(SQUARE[:3], (0, 0, 0.1))])
     spoiled, sound = (mp.Model.from_arrays(corners, faces) for faces in ([*HALVES, (4, 5, 6)], HALVES))
-    spoiled._scene.parts[0].positions[5, 1] = value
+    asset_of(spoiled).parts[0].positions[5, 1] = value
     options = {"size": (40, 40), "camera": FRONT, "shading": shading, "antialias": antialias}
     np.testing.assert_array_equal(mp.render(spoiled, **options), mp.render(sound, **options))
 
@@ -109,19 +110,21 @@ def test_a_huge_floor_reaches_the_horizon(antialias, half_side):
 
 @pytest.mark.parametrize("shading", SHADINGS)
 @pytest.mark.parametrize("seed", range(3))
-def test_the_bytes_are_the_same_with_any_threads_and_simd(monkeypatch, antialias, shading, seed):
+def test_the_bytes_are_the_same_with_any_threads_and_simd(
+    monkeypatch, simd, plainest, antialias, shading, seed
+):
     """Thousands of specks; then large layers of glass, seen from among them; then vertices of every size."""
     rng = np.random.default_rng(seed)
     count, size = [(5000, 0.04), (300, 2), (200, 0.5)][seed]
     model = soup(rng, count, alpha_modes=("opaque", "cutout", "blend")[seed == 1 :], size=size)
     if seed == 2:
-        for part in model._scene.parts:
+        for part in asset_of(model).parts:
             part.positions[::7] *= 10 ** rng.uniform(-38, 38, part.positions[::7].shape)
             part.uvs.values[::5] *= 10 ** rng.uniform(-38, 38, part.uvs.values[::5].shape)
     options = {"size": (150, 67), "shading": shading, "antialias": antialias, "background": "#20408060"}
-    images = []
-    for simd, threads in (("baseline", 1), ("baseline", 3), ("avx2", 1), ("avx2", 7), ("avx512", 2)):
-        monkeypatch.setenv("MORPHPOSE_SIMD", simd)
+    with plainest():
+        images = [mp.render(model, camera=FRONT, **options)]
+    for threads in (1, 2, 7):
         monkeypatch.setenv("MORPHPOSE_THREADS", str(threads))
         images.append(mp.render(model, camera=FRONT, **options))
     assert len(np.unique(images[0].view(np.uint32))) > 300

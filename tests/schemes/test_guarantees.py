@@ -187,11 +187,13 @@ def test_polar_bands_blend_speed_and_direction():
 
 @each_scheme
 @pytest.mark.parametrize("count", [5, 32, 75])
-def test_every_bit_is_the_same_at_any_width_thread_count_and_place_in_a_batch(rng, monkeypatch, name, count):
+def test_every_bit_is_the_same_at_any_width_thread_count_and_place_in_a_batch(
+    rng, monkeypatch, simd, plainest, name, count
+):
     weigh, points = schemes.get(name)(scattered(rng, count)), rng.normal(size=(5000, 2))
-    expected = weigh(points)
-    for level, threads in [("baseline", "3"), ("avx2", "1"), ("avx512", "2")]:
-        monkeypatch.setenv("MORPHPOSE_SIMD", level)
+    with plainest():
+        expected = weigh(points)
+    for threads in ("1", "3"):
         monkeypatch.setenv("MORPHPOSE_THREADS", threads)
         assert_array_equal(weigh(points[::-1])[::-1], expected)
         assert_array_equal([weigh(point) for point in points[:20]], expected[:20])

@@ -11,8 +11,8 @@ import pytest
 
 import morphpose as mp
 from benchmarks.desktop import until
+from morphpose._base.transforms import degrees_between
 from morphpose._editor.shapes import BACKGROUND, BLUE
-from morphpose._transforms import degrees_between
 from tests.editor.driving import User, three_keys
 from tests.viewer.xlib import press_close_button, set_scale
 
@@ -230,3 +230,27 @@ def test_on_a_dense_screen_clicks_hit_what_is_under_them(new_desktop, launch, pr
         until(lambda: dense.screenshot().getpixel((100, 300)) == (0xE8, 0x71, 0x0A))
     np.testing.assert_allclose(space.sites[3], (-1, 0))
     assert space.poses[3].translation[:, 1].nonzero()[0].tolist() == [2]
+
+
+def test_the_window_follows_a_change_of_rig_and_its_undo(desktop, launch, pytestconfig):
+    script = f"""if True:
+        import signal, sys, morphpose as mp
+        sys.path.append({str(pytestconfig.rootpath)!r})
+        from tests.editor.driving import give_another_rig, three_keys
+        space = three_keys()
+        signal.signal(signal.SIGUSR1, lambda *_: give_another_rig(space))
+        mp.view(space, size=(800, 600))
+    """
+
+    def is_green():
+        desktop.xdotool("mousemove_relative", 1, 0)  # the window looks at the space when something happens
+        red, green, *_ = desktop.screenshot().getpixel((400, 400))
+        return green > red + 80
+
+    process = launch("-c", script)
+    desktop.move(100, 300)
+    assert not is_green()
+    process.send_signal(signal.SIGUSR1)
+    until(is_green)
+    desktop.type("ctrl+z")
+    until(lambda: not is_green())

@@ -17,7 +17,7 @@ PRELUDE = """
 import os, time
 import morphpose as mp
 from morphpose._rendering.gpu import pose_numbers
-from tests.editor.driving import FRONT, arm_model, three_keys
+from tests.editor.driving import FRONT, arm_model, give_another_rig, three_keys
 """
 # A scheme written in a cell. It stalls the kernel for as long as there is a file named "stall".
 STALLING = """
@@ -177,3 +177,18 @@ def test_one_widget_shown_twice_and_after_a_reload(notebook):
     notebook.command("docmanager:save")
     notebook.page.reload()
     second.locator("canvas[aria-busy=false]").wait_for()
+
+
+def test_the_picture_follows_a_change_of_rig_and_its_undo(notebook):
+    def is_green():
+        red, green, _ = screenshot(notebook.editor)[250, 250].tolist()
+        return green > red + 80
+
+    notebook.show("space = three_keys()\nmp.widget(space, size=(500, 400))")
+    assert not is_green()
+    notebook.python(after="give_another_rig(space)")
+    eventually(is_green)
+    assert notebook.editor.locator("canvas.morphpose-model").count() == 1
+    notebook.editor.focus()
+    notebook.page.keyboard.press("Control+z")
+    eventually(lambda: not is_green())

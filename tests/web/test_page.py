@@ -5,10 +5,10 @@ import pytest
 
 import morphpose as mp
 from morphpose._editor.shapes import BACKGROUND
+from morphpose._export.page.pad import PagePad
 from morphpose._rendering.framing import frame
 from morphpose._rendering.gpu import pose_numbers
-from morphpose._web.page_pad import PagePad
-from tests.formats.writers.models import creature, wandering
+from tests.export.models import creature, wandering
 from tests.web import spaces
 from tests.web.browsing import PHONE, decibels, drag, touch
 from tests.web.spaces import bendy, bent, bumpy, random_space, space_showing

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._web.page_pad import PagePad
+from morphpose._export.page.pad import PagePad
 from morphpose.schemes._catalog import NAMES
 from tests.web import spaces
 from tests.web.spaces import random_space

@@ -8,7 +8,8 @@ import pytest
 
 import morphpose as mp
 from morphpose._rendering.gpu import pose_numbers
-from morphpose._web.packing import pack
+from morphpose._rendering.packing import pack
+from morphpose._spaces.space import store_of
 from tests.editor.driving import three_keys
 from tests.web.spaces import bumpy, space_showing
 from tests.web.unpacking import unpack
@@ -27,16 +28,7 @@ class Browser:
 
     def ask(self, *events, view="a", time=0):
         held = self.held.get(view, 0)
-        self.post(
-            {
-                "view": view,
-                "time": time,
-                "size": [400, 400],
-                "events": events,
-                "held": held,
-                "needsMesh": not held,
-            }
-        )
+        self.post({"view": view, "time": time, "size": [400, 400], "events": events, "held": held})
         content, self.buffers = self.received.pop()
         assert content == {"view": view, "kind": "frame"}
         frame = unpack(self.buffers[0])
@@ -103,7 +95,7 @@ def test_a_take_is_timed_by_its_events_however_late_they_come():
 
 def test_stale_moves_make_no_edits():
     space, edits = three_keys(), []
-    space._observers.append(lambda: edits.append(space.sites[2].tolist()))
+    store_of(space).observers.append(lambda: edits.append(space.sites[2].tolist()))
     moves = [move(step / 100, 0.5) for step in range(51)]
     Browser(space).ask({**moves[0], "kind": "press"}, *moves, {**moves[-1], "kind": "release"})
     assert edits == [[0.5, 0.5]]
@@ -128,7 +120,7 @@ def test_closing_keeps_a_take_under_way_and_lets_go_of_the_space():
     browser.post({"view": "a", "closed": True})
     assert space.takes["take"].times[-1] == 1
     browser.widget.close()
-    assert not space._observers
+    assert not store_of(space).observers
 
 
 def test_a_failing_scheme_is_shown_and_not_raised():

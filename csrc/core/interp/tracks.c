@@ -70,7 +70,7 @@ static void sample_track(double *out, const mp_tracks *tracks, const mp_track *t
     }
     const double *b = a + stride;
     double interval = times[key + 1] - times[key], fraction = (time - times[key]) / interval;
-    if (track->interpolation == MP_SMOOTH) {
+    if (track->interpolation == MP_EASED) {
         fraction *= fraction * (3 - 2 * fraction);
     }
     if (cubic) {

@@ -6,7 +6,7 @@
 
 #include "core/base/runtime.h"
 
-typedef enum { MP_STEP, MP_LINEAR, MP_SMOOTH, MP_CUBIC } mp_interpolation;
+typedef enum { MP_STEP, MP_LINEAR, MP_EASED, MP_CUBIC } mp_interpolation;
 
 /* The fields are all int32, so that a table of tracks is a plain array. */
 typedef struct {

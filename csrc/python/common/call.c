@@ -166,7 +166,7 @@ static void raise_own_error(mp_status status, const mp_error *error) {
     const char *name = status == MP_NO_GRAPHICS  ? "GraphicsError"
                        : status == MP_OVER_LIMIT ? "LimitError"
                                                  : "FormatError";
-    PyObject *errors = PyImport_ImportModule("morphpose._errors");
+    PyObject *errors = PyImport_ImportModule("morphpose._base.errors");
     if (!errors) {
         return;
     }

@@ -1,6 +1,5 @@
 #include "python/core/module.h"
 
-#include "core/base/limits.h"
 #include "python/common/state.h"
 
 static PyObject *runtime(PyObject *module, PyObject *Py_UNUSED(arguments)) {
@@ -16,24 +15,6 @@ static PyMethodDef methods[] = {
     {0},
 };
 
-static int add_limits(PyObject *module) {
-    static const struct {
-        const char *name;
-        long value;
-    } limits[] = {
-        {"MAX_FILE_BYTES", MP_MAX_FILE_BYTES}, {"MAX_VERTICES", MP_MAX_VERTICES},
-        {"MAX_TRIANGLES", MP_MAX_TRIANGLES},   {"MAX_NODES", MP_MAX_NODES},
-        {"MAX_NESTING", MP_MAX_NESTING},       {"MAX_TEXTURE_SIDE", MP_MAX_TEXTURE_SIDE},
-        {"MAX_FRAME_SIDE", MP_MAX_FRAME_SIDE}, {"MAX_KEYS", MP_MAX_KEYS},
-    };
-    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
-        if (PyModule_AddIntConstant(module, limits[i].name, limits[i].value) < 0) {
-            return -1;
-        }
-    }
-    return 0;
-}
-
 static int set_up(PyObject *module) {
     PyMethodDef *tables[] = {
         mpy_deform_methods, mpy_mesh_methods,  mpy_numbers_methods, mpy_tracks_methods, mpy_weights_methods,
@@ -42,7 +23,7 @@ static int set_up(PyObject *module) {
 }
 
 static PyModuleDef_Slot slots[] = {
-    {Py_mod_exec, add_limits},
+    {Py_mod_exec, mpy_add_constants},
     {Py_mod_exec, set_up},
     {0},
 };

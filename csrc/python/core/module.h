@@ -1,4 +1,4 @@
-/* The functions of morphpose._core: a table for each area. */
+/* The contents of morphpose._core: a table of functions for each area, and the constants. */
 #ifndef MPY_MODULE_H
 #define MPY_MODULE_H
 
@@ -13,5 +13,8 @@ extern PyMethodDef mpy_blend_methods[];
 extern PyMethodDef mpy_parse_methods[];
 extern PyMethodDef mpy_raster_methods[];
 extern PyMethodDef mpy_video_methods[];
+
+/* For the module's Py_mod_exec slot. */
+int mpy_add_constants(PyObject *module);
 
 #endif

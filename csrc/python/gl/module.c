@@ -1,6 +1,11 @@
 #include "python/gl/module.h"
 
+#include "gl/overlay.h"
 #include "python/common/state.h"
+
+static int add_constants(PyObject *module) {
+    return PyModule_AddIntConstant(module, "ATLAS_SIDE", MP_ATLAS_SIDE);
+}
 
 static int set_up(PyObject *module) {
     PyMethodDef *tables[] = {mpy_painter_methods, mpy_headless_methods, mpy_window_methods, mpy_pick_methods,
@@ -9,6 +14,7 @@ static int set_up(PyObject *module) {
 }
 
 static PyModuleDef_Slot slots[] = {
+    {Py_mod_exec, add_constants},
     {Py_mod_exec, set_up},
     {0},
 };

@@ -9,13 +9,12 @@ from morphpose._analysis.capture import cause_of, collecting_warnings
 from morphpose._analysis.findings import Finding, Severity
 from morphpose._analysis.hull import Hull
 from morphpose._analysis.variants import variant
-from morphpose._arrays import F64
-from morphpose._blend import blend
-from morphpose._names import counted
-from morphpose._pose import Pose
-from morphpose._rig import Rig
-from morphpose._space import PoseSpace
-from morphpose._transforms import degrees_between
+from morphpose._animation.blend import turning_joints
+from morphpose._base.arrays import F64, I32
+from morphpose._base.names import counted
+from morphpose._base.transforms import degrees_between
+from morphpose._spaces.pipeline import Mixer
+from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
 
 # Pairs of points (2, N, D) → a point for each (N, D), and how bad it is for each key or joint (N, ·).
@@ -28,6 +27,7 @@ SNAP: dict[Severity, float] = {"error": 1000.0, "warning": 450.0}
 
 ROUNDS = 5
 BISECTIONS = 12
+NODES_AT_ONCE = 2**19
 
 
 def blending_findings(space: PoseSpace) -> list[Finding]:
@@ -80,18 +80,17 @@ def _overshoot(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
 
 
 def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
-    rotations = space.poses.rotation
-    moving = np.flatnonzero((rotations != rotations[0]).any(axis=(0, 2)))
+    moving = turning_joints(space.poses.rotation)
     if not moving.size:
         return
     names = [space.model.rig.names[node] for node in moving]
-    joints = Pose(Rig(names, np.full(len(names), -1)), rotation=rotations[:, moving])
-    point, rates = _worst(hull, partial(_turn_rates, space, joints), min(256, 16 + 2**16 // len(names)))
+    score = partial(_turn_rates, space, Mixer(state_of(space)), moving)
+    point, rates = _worst(hull, score, min(256, 16 + 2**16 // len(names)))
     if severity := _severity(rates.max(), SNAP):
         joint = int(rates.argmax())
         heaviest = np.argsort(-space.weights(point), kind="stable")[:2]
         first, second = (space.names[key] for key in heaviest)
-        apart = float(degrees_between(*joints.rotation[heaviest, joint]))
+        apart = float(degrees_between(*space.poses.rotation[heaviest, moving[joint]]))
         others = int((rates > SNAP["warning"]).sum()) - 1
         message = (
             f"the joint snaps round here, where the keys {first!r} and {second!r} are {apart:.0f}° apart"
@@ -101,11 +100,14 @@ def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
         yield Finding("snapping-joint", severity, message, {"point": point.tolist(), "joint": names[joint]})
 
 
-def _turn_rates(space: PoseSpace, joints: Pose, lines: F64) -> tuple[F64, F64]:
+def _turn_rates(space: PoseSpace, mix: Mixer, joints: I32, lines: F64) -> tuple[F64, F64]:
     """Halve each line towards its fastest turn: the place, and each joint's degrees per unit of weight."""
 
     def turns(weights: F64) -> F64:
-        rotations = blend(joints, weights, space.rotation).rotation
+        rows = weights.reshape(-1, len(space))
+        batches = np.array_split(rows, 1 + len(rows) * len(space.model.rig.names) // NODES_AT_ONCE)
+        blended = np.concatenate([mix(batch).rotation[:, joints] for batch in batches])
+        rotations = blended.reshape(*weights.shape[:-1], len(joints), 4)
         return degrees_between(rotations[:-1], rotations[1:])
 
     for _ in range(BISECTIONS):

@@ -9,14 +9,14 @@ from morphpose._analysis.checks.patches import lengths, patches
 from morphpose._analysis.checks.reordering import misplaced_vertices
 from morphpose._analysis.checks.seams import seam_findings
 from morphpose._analysis.findings import Finding
-from morphpose._model import Model
-from morphpose._parts import Part
+from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.parts import Part
 
 
 def shape_findings(model: Model) -> Iterator[Finding]:
     # A reordered target also flips triangles and tears seams, but those would only hide the cause.
     reordered = set()
-    for part in (part for part in model._scene.parts if part.shapes):
+    for part in (part for part in asset_of(model).parts if part.shapes):
         area = _area(part)
         for morph, patch in patches(part):
             where = {"morph": model.rig.morph_names[morph], "part": part.name}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morphpose._arrays import F32, F64, I32, gather_rows, starts_of
-from morphpose._parts import Part
+from morphpose._base.arrays import F32, F64, I32, gather_rows, starts_of
+from morphpose._geometry.parts import Part
 
 
 @dataclass(frozen=True, eq=False)

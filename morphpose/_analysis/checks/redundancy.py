@@ -7,9 +7,9 @@ import numpy as np
 
 from morphpose._analysis.checks.patches import rounding_noise
 from morphpose._analysis.findings import Finding
-from morphpose._arrays import F32, I32
-from morphpose._clip import key_times
-from morphpose._model import Model
+from morphpose._animation.clip import key_times
+from morphpose._base.arrays import F32, I32
+from morphpose._geometry.model import Model, asset_of, deformer_of
 
 Moves = tuple[I32, F32]  # rising vertices (N,), and their deltas (N, 3)
 
@@ -22,7 +22,7 @@ def redundancy_findings(model: Model) -> Iterator[Finding]:
         return
     moves = _visible_moves(model)
     dead = [morph for morph, (vertices, _) in enumerate(moves) if not vertices.size]
-    originals = _originals(moves, len(model._deformer.base))
+    originals = _originals(moves, len(deformer_of(model).base))
     # An animation that is stored as a target for each frame has both kinds wherever it rests.
     frames = _played(model) if dead or originals else set()
 
@@ -41,7 +41,7 @@ def redundancy_findings(model: Model) -> Iterator[Finding]:
 
 def _visible_moves(model: Model) -> list[Moves]:
     """Each morph's moves, without those that are only rounding or are of vertices in no triangle."""
-    parts, targets = model._scene.parts, model._deformer.targets
+    parts, targets = asset_of(model).parts, deformer_of(model).targets
     noise = np.repeat(
         [rounding_noise(part.positions) for part in parts], [len(part.positions) for part in parts]
     )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from morphpose._analysis.checks.patches import Patch, lengths
-from morphpose._arrays import F64, I32
+from morphpose._base.arrays import F64, I32
 
 Mask = NDArray[np.bool_]
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from morphpose._analysis.checks.patches import Incidence, lengths, rounding_noise
 from morphpose._analysis.findings import Finding
-from morphpose._arrays import F32, I32, starts_of
-from morphpose._deform import Deformer, Targets, joined, skin_of_vertices, weld
-from morphpose._model import Model
-from morphpose._names import counted
-from morphpose._pose import Pose
-from morphpose._transforms import about_axis, multiply
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F32, I32, starts_of
+from morphpose._base.names import counted
+from morphpose._base.transforms import about_axis, multiply
+from morphpose._geometry.deformation import Deformer, MorphTable, joined, skin_of_vertices, weld
+from morphpose._geometry.model import Model, asset_of, deformer_of
 
 MOST_PARTNERS = 7  # of an edge, on either side of it in the list of those in its place
 HAIRLINE = 0.01  # a gap narrower than this share of its edge's length isn't seen
@@ -22,7 +22,7 @@ class Seams:
     """A model's seams, within and between its parts, in world space at rest."""
 
     def __init__(self, model: Model, rest: Pose) -> None:
-        self.parts = model._scene.parts
+        self.parts = asset_of(model).parts
         self.firsts = starts_of([len(part.positions) for part in self.parts])
         self.points = model.vertices(rest)
         self.noise = 4 * rounding_noise(self.points)
@@ -55,7 +55,7 @@ class Seams:
 
 def seam_findings(model: Model, skipped: set[int]) -> Iterator[Finding]:
     """Seams that open under a morph, other than those `skipped`, or when the joints of a skin turn."""
-    if not any(part.shapes or part.skin for part in model._scene.parts):
+    if not any(part.shapes or part.skin for part in asset_of(model).parts):
         return
     rest = model.rest.replace(morphs=np.zeros(len(model.rig.morph_names)))
     seams = Seams(model, rest)
@@ -66,11 +66,11 @@ def seam_findings(model: Model, skipped: set[int]) -> Iterator[Finding]:
 
 
 def _torn_by_morphs(model: Model, rest: Pose, seams: Seams, skipped: set[int]) -> Iterator[Finding]:
-    deformer, names = model._deformer, model.rig.morph_names
+    deformer, names = deformer_of(model), model.rig.morph_names
     targets = deformer.targets
     # Every moved vertex of every target goes to world space at once, as a mesh of its own.
     reshaped = deformer.base[targets.vertices] + targets.deltas
-    still = Targets.join(len(names), [], starts_of([]))
+    still = MorphTable.join(len(names), [], starts_of([]))
     arrivals = Deformer(reshaped, skin_of_vertices(deformer.skin, targets.vertices), still)(rest)[0]
     points = seams.points.copy()
     for morph in sorted(set(range(len(names))) - skipped):

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._analysis.findings import Finding, Severity
-from morphpose._names import counted
-from morphpose._parts import Part, Skin
-from morphpose._scene import Scene
+from morphpose._base.names import counted
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.parts import Part, Skin
 
 # Four weights that are each rounded to two decimals, or to a byte, can be off by this much together.
 SUM_TOLERANCE = 0.0201
@@ -23,20 +23,20 @@ ALSO_FOUND = re.compile(
 )
 
 
-def value_findings(scene: Scene) -> Iterator[Finding]:
-    for part in scene.parts:
-        yield from _non_finite(part, scene.rest.rig.morph_names)
+def value_findings(asset: Asset) -> Iterator[Finding]:
+    for part in asset.parts:
+        yield from _non_finite(part, asset.rest.rig.morph_names)
         if part.skin:
             yield from _skin_sums(part, part.skin)
-    lost = {one.missing_texture: one.name for one in scene.materials if one.missing_texture is not None}
+    lost = {one.missing_texture: one.name for one in asset.materials if one.missing_texture is not None}
     # A model with none of its textures may be meant to get them from an engine's library.
-    severity: Severity = "error" if any(material.texture for material in scene.materials) else "warning"
+    severity: Severity = "error" if any(material.texture for material in asset.materials) else "warning"
     for texture, material in lost.items():
         message = (
             "it is missing or unreadable; put it beside the model, or name its folder with --texture-dir"
         )
         yield Finding("missing-texture", severity, message, {"material": material, "texture": texture})
-    for warning in scene.warnings:
+    for warning in asset.warnings:
         not_found = TEXTURE_NOT_FOUND.match(warning)
         if not (not_found and not_found[1] in lost) and not ALSO_FOUND.search(warning):
             yield Finding("load-warning", "warning", warning)

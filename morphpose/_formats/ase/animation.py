@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from morphpose._arrays import F64
-from morphpose._errors import FormatError
+from morphpose._animation.tracks import Channel, Track
+from morphpose._base.arrays import F64
+from morphpose._base.errors import FormatError
+from morphpose._base.names import listed
+from morphpose._base.transforms import multiply, nearest_quaternion
 from morphpose._formats.ase.curves import PIECES, bezier_keys, tcb_points, tcb_rotations
-from morphpose._formats.ase.keys import AllKeys, Keys
-from morphpose._formats.ase.nodes import Nodes, has_shear
+from morphpose._formats.ase.keys import Controller, Controllers
+from morphpose._formats.ase.nodes import AseNodes, has_shear
 from morphpose._formats.budget import Budget
 from morphpose._formats.source import Source
-from morphpose._names import listed
-from morphpose._tracks import Channel, Track
-from morphpose._transforms import multiply, nearest_quaternion
 
 
-def node_tracks(keys: AllKeys, nodes: Nodes, source: Source) -> list[Track]:
+def node_tracks(keys: Controllers, nodes: AseNodes, source: Source) -> list[Track]:
     samples = sum(len(own.times) * (PIECES if own.curve == "tcb" else 1) for own in keys.values())
     Budget().spend(animation_values=4 * samples)
     # From the frame of an object as written to that of its node, which lacks any shear.
@@ -50,14 +50,14 @@ def node_tracks(keys: AllKeys, nodes: Nodes, source: Source) -> list[Track]:
     return tracks
 
 
-def _rotation_track(keys: Keys, node: int) -> Track:
+def _rotation_track(keys: Controller, node: int) -> Track:
     times, rotations = keys.times, keys.values[:, :4]
     if keys.curve == "tcb":
         times, rotations = tcb_rotations(times, rotations, keys.values[:, 4:], keys.controls)
     return Track("rotation", node, times, rotations)
 
 
-def _to_scale(keys: Keys, node: int, nodes: Nodes) -> F64:
+def _to_scale(keys: Controller, node: int, nodes: AseNodes) -> F64:
     """For each key, the matrix from its factors to the scale along the node's axes; shape (K, 3, 3)."""
     shares: F64 = (nodes.frames[node].T @ keys.scale_axes) ** 2
     rest = nodes.rest.scale[node]
@@ -66,7 +66,7 @@ def _to_scale(keys: Keys, node: int, nodes: Nodes) -> F64:
     return shares
 
 
-def _vector_track(keys: Keys, channel: Channel, node: int, matrices: F64) -> Track:
+def _vector_track(keys: Controller, channel: Channel, node: int, matrices: F64) -> Track:
     def converted(vectors: F64) -> F64:
         return (matrices @ vectors[..., None])[..., 0]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from morphpose._arrays import F64, unit
-from morphpose._transforms import about_axis, multiply
+from morphpose._base.arrays import F64, unit
+from morphpose._base.transforms import about_axis, multiply
 
 # A TCB segment becomes this many straight pieces, which follow it to a thousandth of its size.
 PIECES = 32

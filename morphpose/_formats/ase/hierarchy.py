@@ -1,8 +1,8 @@
 """Which object is whose parent. ASE says so by name, and names may repeat, dangle or form a cycle."""
 
-from morphpose._errors import FormatError
+from morphpose._base.errors import FormatError
+from morphpose._base.names import listed
 from morphpose._formats.source import Source
-from morphpose._names import listed
 
 
 def parents_by_name(names: list[str], parent_names: list[str], source: Source) -> list[int]:

@@ -6,21 +6,21 @@ from typing import Literal
 
 import numpy as np
 
-from morphpose._arrays import F64
-from morphpose._errors import FormatError
+from morphpose import _core
+from morphpose._animation.tracks import Channel
+from morphpose._base.arrays import F64
+from morphpose._base.errors import FormatError
+from morphpose._base.transforms import about_axis, rotation_matrix
 from morphpose._formats.parsed import Parsed
-from morphpose._tracks import Channel
-from morphpose._transforms import about_axis, rotation_matrix
 
 Curve = Literal["linear", "tcb", "bezier"]
 
-# In the order of mp_ase_channel, with the width of a value, and of mp_ase_curve.
-CHANNELS: tuple[tuple[Channel, int], ...] = (("translation", 3), ("rotation", 8), ("scale", 7))
-CURVES: tuple[Curve, ...] = ("linear", "tcb", "bezier")
+# How many numbers of a key are its value. The rest are the controls of its curve.
+VALUE_WIDTHS = {"translation": 3, "rotation": 8, "scale": 7}
 
 
 @dataclass(frozen=True, eq=False)
-class Keys:
+class Controller:
     """One channel of one object. `values` and `controls` are described at mp_ase_track."""
 
     curve: Curve
@@ -39,7 +39,7 @@ class Keys:
         return (self.scale_axes * factors[:, None]) @ self.scale_axes.swapaxes(1, 2)
 
 
-AllKeys = dict[tuple[int, Channel], Keys]  # by the object's place in the file
+Controllers = dict[tuple[int, Channel], Controller]  # by the object's place in the file
 
 
 def tick_rate(parsed: Parsed) -> float:
@@ -49,10 +49,11 @@ def tick_rate(parsed: Parsed) -> float:
     return rate
 
 
-def read_keys(parsed: Parsed) -> AllKeys:
-    result: AllKeys = {}
+def read_keys(parsed: Parsed) -> Controllers:
+    result: Controllers = {}
     for owner, channel_code, curve, start, stop, width in parsed["tracks"].tolist():
-        channel, value_width = CHANNELS[channel_code]
+        channel = _core.ASE_CHANNELS[channel_code]
+        value_width = VALUE_WIDTHS[channel]
         rows = parsed["keys"][start:stop].reshape(-1, width)
         if (rows[1:, 0] < rows[:-1, 0]).any():
             rows = rows[np.argsort(rows[:, 0], kind="stable")]
@@ -60,5 +61,7 @@ def read_keys(parsed: Parsed) -> AllKeys:
         if earlier is None or len(rows) > len(earlier.times):
             rate = tick_rate(parsed)
             values, controls = rows[:, 1 : 1 + value_width], rows[:, 1 + value_width :]
-            result[owner, channel] = Keys(CURVES[curve], rows[:, 0] / rate, values, controls, rate)
+            result[owner, channel] = Controller(
+                _core.ASE_CURVES[curve], rows[:, 0] / rate, values, controls, rate
+            )
     return result

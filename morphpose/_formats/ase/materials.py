@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morphpose._arrays import F64, I32, U32
+from morphpose._base.arrays import F64, I32, U32
 from morphpose._formats.parsed import Parsed
 from morphpose._formats.textures import FLIP_V, WHITE, MappedMaterials
-from morphpose._materials import Material
+from morphpose._geometry.materials import Material
 
 
 class Look(NamedTuple):
@@ -18,8 +18,8 @@ class Look(NamedTuple):
     painted: bool  # its vertex colours show in place of the diffuse colour
 
 
-class Palette:
-    """The scene's materials. One is made, and its textures read, only when a face first uses it."""
+class AseMaterials:
+    """The file's materials. One is made, and its textures read, only when a face first uses it."""
 
     def __init__(self, parsed: Parsed) -> None:
         self.materials: list[Material] = []

@@ -1,23 +1,22 @@
 """Each *MESH as a part, in the frame of its node."""
 
 from collections.abc import Iterator
-from operator import getitem
 from typing import NamedTuple
 
 import numpy as np
 
 from morphpose import _core
-from morphpose._arrays import F32, F64, I32, U32
-from morphpose._formats.ase.materials import Look, Palette
-from morphpose._formats.ase.nodes import Nodes
+from morphpose._base.arrays import F32, F64, I32, U32
+from morphpose._formats.ase.materials import AseMaterials, Look
+from morphpose._formats.ase.nodes import AseNodes
 from morphpose._formats.parsed import Parsed
 from morphpose._formats.primitives import rgba
 from morphpose._formats.textures import placed_uvs
-from morphpose._parts import Attribute, Part, Smoothing
+from morphpose._geometry.parts import Attribute, Part, Smoothing
 
 
-class Mesh(NamedTuple):
-    """One mesh's rows of the parser's lists, in the order of mp_ase_list."""
+class MeshLists(NamedTuple):
+    """One mesh's rows of the parser's lists, which `_core.ASE_LISTS` names."""
 
     positions: F32
     faces: I32
@@ -30,19 +29,20 @@ class Mesh(NamedTuple):
     normal_faces: I32
 
 
-def read_parts(parsed: Parsed, nodes: Nodes, palette: Palette) -> list[Part]:
+def read_parts(parsed: Parsed, nodes: AseNodes, palette: AseMaterials) -> list[Part]:
     """The parts in file order. A file may have thousands, so whatever can be is done for all at once."""
     to_local = np.linalg.inv(nodes.world)[:, :3].copy()
     # Normals are written in the object's frame, and go to the node's by the inverse transpose.
     to_normals = np.zeros((len(to_local), 3, 4))
     to_normals[..., :3] = np.linalg.solve(nodes.written[:, :3, :3], nodes.world[:, :3, :3]).swapaxes(1, 2)
     _wind_in_own_frames(parsed, nodes)
-    whole = Mesh._make(parsed[name] for name in Mesh._fields)
-    lists = whole._replace(colors=rgba(whole.colors))
+    lists = {name: parsed[name] for name in _core.ASE_LISTS}
+    lists["colors"] = rgba(lists["colors"])
     numbers, wire_colors = parsed["objects"]["material"].tolist(), parsed["objects"]["color"].tolist()
     parts = []
     for owner, starts, stops in _base_meshes(parsed):
-        mesh = Mesh._make(map(getitem, lists, map(slice, starts, stops)))
+        spans = zip(_core.ASE_LISTS, starts, stops, strict=True)
+        mesh = MeshLists(**{name: lists[name][start:stop] for name, start, stop in spans})
         if not len(mesh.positions):
             continue
         node = nodes.of_object[owner]
@@ -75,23 +75,23 @@ def _base_meshes(parsed: Parsed) -> Iterator[tuple[int, list[int], list[int]]]:
     return zip(*(meshes[name][is_base].tolist() for name in ("object", "starts", "stops")), strict=True)
 
 
-def _wind_in_own_frames(parsed: Parsed, nodes: Nodes) -> None:
+def _wind_in_own_frames(parsed: Parsed, nodes: AseNodes) -> None:
     """The file's faces wind outward in the world, so a mirrored object's are reversed."""
     meshes = parsed["meshes"]
     mirrored = (np.linalg.det(nodes.world) < 0)[nodes.of_object][meshes["object"]]
-    for name, counts in zip(Mesh._fields, (meshes["stops"] - meshes["starts"]).T, strict=True):
+    for name, counts in zip(_core.ASE_LISTS, (meshes["stops"] - meshes["starts"]).T, strict=True):
         if name.endswith("faces") and mirrored.any():
             rows, corners = np.flatnonzero(np.repeat(mirrored, counts)), parsed[name]
             corners[rows, 1], corners[rows, 2] = corners[rows, 2], corners[rows, 1]
 
 
-def _normals(mesh: Mesh, matrix: F64) -> Attribute | None:
+def _normals(mesh: MeshLists, matrix: F64) -> Attribute | None:
     if not len(mesh.normal_faces):
         return None
     return Attribute(_core.transform_rows(mesh.normals, matrix), mesh.normal_faces)
 
 
-def _colors(mesh: Mesh) -> Attribute | None:
+def _colors(mesh: MeshLists) -> Attribute | None:
     """Exporters write white at every vertex of a mesh that nobody has painted."""
     painted = len(mesh.color_faces) and mesh.colors.min() < 1
     return Attribute(mesh.colors, mesh.color_faces) if painted else None

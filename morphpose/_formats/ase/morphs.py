@@ -6,25 +6,28 @@ from functools import lru_cache
 import numpy as np
 
 from morphpose import _core
-from morphpose._arrays import F32, F64
-from morphpose._deform import world_matrices
+from morphpose._animation.keyframes import Keyframes
+from morphpose._animation.pose import Pose
+from morphpose._animation.rig import Rig
+from morphpose._animation.tracks import Track
+from morphpose._base.arrays import F32, F64
 from morphpose._formats.ase.keys import tick_rate
-from morphpose._formats.ase.nodes import Nodes
+from morphpose._formats.ase.nodes import AseNodes
 from morphpose._formats.parsed import Parsed
-from morphpose._parts import Part, Shape
-from morphpose._pose import Pose
-from morphpose._rig import Rig
-from morphpose._tracks import Track, Tracks
+from morphpose._geometry.deformation import world_matrices
+from morphpose._geometry.parts import Part, Shape
+
+POSITIONS = _core.ASE_LISTS.index("positions")
 
 
 def add_mesh_animation(
-    parsed: Parsed, nodes: Nodes, parts: list[Part], tracks: list[Track]
+    parsed: Parsed, nodes: AseNodes, parts: list[Part], tracks: list[Track]
 ) -> tuple[Pose, list[Part], list[Track]]:
     """The rest pose and the parts with a morph for each frame, and a track for each morph."""
     frames = _frames(parsed, nodes)
     if not frames:
         return nodes.rest, parts, []
-    motion = Tracks(nodes.rest, tracks)
+    motion = Keyframes(nodes.rest, tuple(tracks))
 
     @lru_cache(maxsize=1 + 2**20 // len(nodes.world))
     def world_at(time: float) -> F64:
@@ -53,7 +56,7 @@ def add_mesh_animation(
     return Pose(rig, rest.translation, rest.rotation, rest.scale), morphed, morph_tracks
 
 
-def _frames(parsed: Parsed, nodes: Nodes) -> dict[int, dict[float, F32]]:
+def _frames(parsed: Parsed, nodes: AseNodes) -> dict[int, dict[float, F32]]:
     """Each frame's world-space positions, by node and then by time."""
     frames: dict[int, dict[float, F32]] = {}
     for mesh in parsed["meshes"][parsed["meshes"]["is_frame"] != 0]:
@@ -61,7 +64,8 @@ def _frames(parsed: Parsed, nodes: Nodes) -> dict[int, dict[float, F32]]:
         ticks = float(mesh["ticks"])
         if ticks / tick_rate(parsed) in own:  # frames that give no time follow one another
             ticks = next(reversed(own)) * tick_rate(parsed) + float(parsed["ticks_per_frame"])
-        own[ticks / tick_rate(parsed)] = parsed["positions"][mesh["starts"][0] : mesh["stops"][0]]
+        rows = slice(mesh["starts"][POSITIONS], mesh["stops"][POSITIONS])
+        own[ticks / tick_rate(parsed)] = parsed["positions"][rows]
     return frames
 
 

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._arrays import F64
-from morphpose._deform import world_matrices
-from morphpose._errors import FormatError
+from morphpose._animation.pose import Pose
+from morphpose._animation.rig import Rig
+from morphpose._base.arrays import F64
+from morphpose._base.errors import FormatError
+from morphpose._base.names import listed, unique_names
+from morphpose._base.transforms import IDENTITY, about_axis, compose, nearest_quaternion, rotation_matrix
 from morphpose._formats.ase.hierarchy import parents_by_name, parents_first
-from morphpose._formats.ase.keys import AllKeys, Keys
+from morphpose._formats.ase.keys import Controller, Controllers
 from morphpose._formats.parsed import Parsed
-from morphpose._names import listed, unique_names
-from morphpose._pose import Pose
-from morphpose._rig import Rig
-from morphpose._transforms import IDENTITY, about_axis, compose, nearest_quaternion, rotation_matrix
+from morphpose._geometry.deformation import world_matrices
 
 # The ways to mirror by scaling. 3ds Max's own is the first.
 MIRRORS = np.array([(-1.0, -1, -1), (-1, 1, 1), (1, -1, 1), (1, 1, -1)])
@@ -27,10 +27,10 @@ MIRRORS = np.array([(-1.0, -1, -1), (-1, 1, 1), (1, -1, 1), (1, 1, -1)])
 SHEAR = 2e-3
 
 
-class Nodes:
+class AseNodes:
     """The objects as a rig. Arrays are in the rig's order, and end with a row for the world, at index -1."""
 
-    def __init__(self, parsed: Parsed, keys: AllKeys) -> None:
+    def __init__(self, parsed: Parsed, keys: Controllers) -> None:
         objects = parsed["objects"]
         names = parsed.strings(objects["name"])
         parents = parents_by_name(names, parsed.strings(objects["parent"]), parsed.source)
@@ -62,7 +62,7 @@ class Nodes:
             )
             linear[flat] = np.eye(3)
 
-    def _rest_pose(self, keys: AllKeys) -> tuple[Pose, F64]:
+    def _rest_pose(self, keys: Controllers) -> tuple[Pose, F64]:
         parents = self.rig.parents
         linear = self.written[:, :3, :3] @ self.frames
         local = np.linalg.inv(linear)[parents] @ linear[:-1]
@@ -78,7 +78,7 @@ class Nodes:
         except ValueError as error:
             raise FormatError("the objects' matrices are too distorted to form a hierarchy") from error
 
-    def _mirrors(self, local: F64, keys: AllKeys) -> F64:
+    def _mirrors(self, local: F64, keys: Controllers) -> F64:
         """The signs of each node's scale: if it is mirrored and animated, those that its keys assume."""
         mirrored = np.linalg.det(local) < 0
         turns, turning = np.tile(IDENTITY, (len(local), 1)), np.zeros(len(local), bool)
@@ -119,7 +119,7 @@ def has_shear(stretches: F64) -> bool:
     return bool((abs(stretches * (1 - np.eye(3))) > SHEAR * sizes).any())
 
 
-def _common_axes(keys: Keys) -> F64:
+def _common_axes(keys: Controller) -> F64:
     """Axes along which all these scale keys act, if there are any; the object's own for choice."""
     factors = keys.values[:, :3]
     stretches = keys.stretches(factors)

@@ -3,20 +3,20 @@
 import numpy as np
 
 from morphpose._formats.assembly import Assembly
-from morphpose._formats.collada.animation import AnimationReader
-from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.animation import ColladaAnimations
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.instances import Instances
-from morphpose._formats.collada.nodes import Nodes
+from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.sources import Sources
 from morphpose._formats.collada.transforms import is_backwards, rest_placement
 from morphpose._formats.source import Source
-from morphpose._scene import Scene
+from morphpose._geometry.asset import Asset
 
 
-def read(source: Source) -> Scene:
+def read(source: Source) -> Asset:
     with np.errstate(all="ignore"):  # what matters is checked for NaN and overflow, with its place
-        document = Document(source)
-        nodes = Nodes(document)
+        document = ColladaDocument(source)
+        nodes = ColladaNodes(document)
         if document.is_from_blender and any(map(is_backwards, nodes.copies)):
             source.warn(
                 "Blender wrote transforms in reverse order, so nodes may be out of place; "
@@ -27,7 +27,7 @@ def read(source: Source) -> Scene:
         sources = Sources(document, assembly.budget)
         instances = Instances(document, sources, nodes, assembly)
         instances.add_all()
-        AnimationReader(document, sources, nodes, instances.morph_spans, assembly).add_clips()
+        ColladaAnimations(document, sources, nodes, instances.morph_spans, assembly).add_clips()
         for warning in document.omissions.warnings():
             source.warn(warning)
-        return assembly.scene(instances.materials.used, document.up, document.meters_per_unit)
+        return assembly.asset(instances.materials.used, document.up, document.meters_per_unit)

@@ -5,28 +5,28 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from morphpose._arrays import F64
+from morphpose._animation.tracks import Channel, Interpolation, Track
+from morphpose._base.arrays import F64
 from morphpose._formats import shear
 from morphpose._formats.assembly import Assembly
 from morphpose._formats.collada import sampling, transforms
 from morphpose._formats.collada.curves import CurveReader
-from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.moving_stack import Driver, MovingStack
-from morphpose._formats.collada.nodes import Nodes
+from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.sources import Sources
-from morphpose._formats.collada.targets import Target, Targets
-from morphpose._tracks import Channel, Interpolation, Track
+from morphpose._formats.collada.targets import ChannelTargets, Target
 
 CHANNELS: tuple[Channel, ...] = ("translation", "rotation", "scale")
 
 
-class AnimationReader:
+class ColladaAnimations:
     def __init__(
         self,
-        document: Document,
+        document: ColladaDocument,
         sources: Sources,
-        nodes: Nodes,
+        nodes: ColladaNodes,
         morph_spans: dict[Element, list[range]],
         assembly: Assembly,
     ) -> None:
@@ -36,7 +36,7 @@ class AnimationReader:
         self._morph_spans = morph_spans
         self._assembly = assembly
         self._budget = assembly.budget
-        self._targets = Targets(document, morph_spans)
+        self._targets = ChannelTargets(document, morph_spans)
         self._drivers: dict[Element, list[Driver]] = {}  # of each <animation>, without the nested ones
         self._omit = document.omissions.add
 

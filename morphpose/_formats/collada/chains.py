@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from morphpose import _core
-from morphpose._errors import LimitError
-from morphpose._formats.collada.document import Document
+from morphpose._base.errors import LimitError
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 
 
@@ -18,7 +18,7 @@ class Chain:
         return [link for controller in self.controllers if (link := controller.find(tag))]
 
 
-def chain_of(start: Element, document: Document) -> Chain:
+def chain_of(start: Element, document: ColladaDocument) -> Chain:
     """Follow a <controller> down to its <geometry>."""
     controllers: dict[Element, None] = {}
     while start.tag == "controller":
@@ -35,7 +35,7 @@ def chain_of(start: Element, document: Document) -> Chain:
     return Chain(start, tuple(reversed(controllers)))
 
 
-def stray_morphs(document: Document) -> dict[Element, Element]:
+def stray_morphs(document: ColladaDocument) -> dict[Element, Element]:
     """Blender writes shape keys as morph controllers that nothing refers to. These are they, by geometry."""
     if not document.is_from_blender:
         return {}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._arrays import F64
-from morphpose._formats.collada.document import Document
+from morphpose._base.arrays import F64
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.sources import Sources, inputs_of
 
@@ -64,7 +64,9 @@ def _parameter(first: F64, second: F64, wanted: F64) -> F64:
 
 
 class CurveReader:
-    def __init__(self, sampler: Element, animation: Element, sources: Sources, document: Document) -> None:
+    def __init__(
+        self, sampler: Element, animation: Element, sources: Sources, document: ColladaDocument
+    ) -> None:
         self._sampler = sampler
         self._sources = sources
         self._warn = document.warn

@@ -2,17 +2,17 @@
 
 from urllib.parse import unquote
 
-from morphpose._errors import FormatError
+from morphpose._base.errors import FormatError
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.parser import parse
 from morphpose._formats.omissions import Omissions
 from morphpose._formats.source import Source
-from morphpose._scene import Axis
+from morphpose._geometry.asset import Axis
 
 UP_AXES: dict[str, Axis] = {"X_UP": "x", "Y_UP": "y", "Z_UP": "z"}
 
 
-class Document:
+class ColladaDocument:
     """Exporters repeat ids, so an element is looked up by its tag too, and among its neighbours first."""
 
     def __init__(self, source: Source) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from morphpose._arrays import F64
+from morphpose._base.arrays import F64
 from morphpose._formats.collada.element import Element
 
 SHADERS = ("constant", "lambert", "phong", "blinn")

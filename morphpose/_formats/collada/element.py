@@ -10,8 +10,8 @@ from typing import NoReturn, TypeVar
 import numpy as np
 
 from morphpose import _core
-from morphpose._arrays import F32, F64, I32, Array
-from morphpose._errors import FormatError
+from morphpose._base.arrays import F32, F64, I32, Array
+from morphpose._base.errors import FormatError
 from morphpose._formats.assembly import in_range
 
 Value = TypeVar("Value")
@@ -21,7 +21,7 @@ ROW_BREAK = np.iinfo(np.int32).min
 
 
 @dataclass(eq=False)
-class Text:
+class XmlText:
     """A file as UTF-8, and the stretches of it that the XML parser was spared."""
 
     content: bytearray
@@ -39,7 +39,7 @@ class Element:
 
     __slots__ = ("_file", "_line", "_stretches", "attributes", "children", "content", "tag")
 
-    def __init__(self, tag: str, attributes: dict[str, str], file: Text, parsed_line: int) -> None:
+    def __init__(self, tag: str, attributes: dict[str, str], file: XmlText, parsed_line: int) -> None:
         self.tag = tag
         self.attributes = attributes
         self.children: list[Element] = []

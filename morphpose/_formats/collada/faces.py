@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose import _core
-from morphpose._arrays import F32, I32, gather_rows, starts_of
-from morphpose._errors import check_limit
-from morphpose._formats.collada.document import Document
+from morphpose._base.arrays import F32, I32, gather_rows, starts_of
+from morphpose._base.errors import check_limit
+from morphpose._base.names import counted
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.primitives import end_to_end, fan_corners, strip_corners
-from morphpose._names import counted
 
 Flags = NDArray[np.bool_]
 
@@ -20,7 +20,7 @@ class Faces:
     """The indices of a primitive, which has `stride` of them at each corner, with the vertex at `offset`."""
 
     def __init__(
-        self, primitive: Element, stride: int, offset: int, positions: F32, document: Document
+        self, primitive: Element, stride: int, offset: int, positions: F32, document: ColladaDocument
     ) -> None:
         self._primitive = primitive
         self._warn = document.warn

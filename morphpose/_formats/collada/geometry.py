@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from morphpose._arrays import F32, I32
-from morphpose._formats.collada.document import Document
+from morphpose._base.arrays import F32, I32
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.faces import SURFACES, Faces
 from morphpose._formats.collada.materials import Binding
 from morphpose._formats.collada.sources import Sources
 from morphpose._formats.primitives import end_to_end, finite_or_zero, join_attributes, rgba
-from morphpose._parts import Attribute, Part
+from morphpose._geometry.parts import Attribute, Part
 
 # The fewest and most numbers in a value, and the value of a corner that has none. A zero normal is computed.
 SEMANTICS = {"NORMAL": (3, 3, (0, 0, 0)), "TEXCOORD": (2, 2, (0, 0)), "COLOR": (3, 4, (1, 1, 1, 1))}
@@ -72,7 +72,7 @@ def _mapped(primitive: Primitive, binding: Binding) -> Attribute | None:
 class Geometries:
     """Reads each geometry once."""
 
-    def __init__(self, document: Document, sources: Sources) -> None:
+    def __init__(self, document: ColladaDocument, sources: Sources) -> None:
         self._document = document
         self._sources = sources
         self._geometries: dict[Element, Geometry] = {}

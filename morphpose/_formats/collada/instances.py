@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 from morphpose._formats.assembly import Assembly
 from morphpose._formats.collada.chains import Chain, chain_of, stray_morphs
-from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.geometry import Geometries, Geometry
-from morphpose._formats.collada.materials import Binding, Materials
+from morphpose._formats.collada.materials import Binding, ColladaMaterials
 from morphpose._formats.collada.morphs import MorphReader, Morphs
-from morphpose._formats.collada.nodes import Nodes
+from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.skins import SkinController
 from morphpose._formats.collada.sources import Sources
-from morphpose._parts import Part
+from morphpose._geometry.parts import Part
 
 INSTANCES = {
     "instance_geometry": ("geometry", "controller"),
@@ -43,8 +43,10 @@ class Deformed:
 
 
 class Instances:
-    def __init__(self, document: Document, sources: Sources, nodes: Nodes, assembly: Assembly) -> None:
-        self.materials = Materials(document)
+    def __init__(
+        self, document: ColladaDocument, sources: Sources, nodes: ColladaNodes, assembly: Assembly
+    ) -> None:
+        self.materials = ColladaMaterials(document)
         self.morph_spans: dict[Element, list[range]] = defaultdict(list)  # of the rig, by weight <source>
         self._document = document
         self._sources = sources

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
-from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.effects import Effect
 from morphpose._formats.collada.element import Element
 from morphpose._formats.uris import image_at
-from morphpose._materials import Material, Texture, Wrap, alpha_mode_for
+from morphpose._geometry.materials import Material, Texture, Wrap, alpha_mode_for
 
 WRAPS: dict[str, Wrap] = {"CLAMP": "clamp", "BORDER": "clamp", "MIRROR": "mirror", "MIRROR_ONCE": "mirror"}
+WHITE = (1.0, 1.0, 1.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,10 @@ class Binding:
     offset: tuple[float, float] = (0, 0)
 
 
-class Materials:
+class ColladaMaterials:
     """Reads the materials that instances bind, each once."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: ColladaDocument) -> None:
         self.used: list[Material] = []
         self._document = document
         self._known: dict[Element | bool, tuple[Binding, str]] = {}  # with the name of its UVs
@@ -42,7 +43,7 @@ class Materials:
             self._document.warn(f"material {url!r} is not in this file, so a plain one stands in for it")
         key = element or colored
         if key not in self._known:
-            plain = Material(color=(1, 1, 1, 1)) if colored else Material()
+            plain = Material(color=WHITE) if colored else Material()
             material, texture = self._read(element) if element else (plain, None)
             binding = Binding(len(self.used))
             self.used.append(material)
@@ -73,7 +74,7 @@ class Materials:
         if mask and not (reference and self._same_image(mask, reference, effect)):
             self._document.omissions.add("the separate transparency textures of materials", element.name)
         found_texture = texture if isinstance(texture, Texture) else None
-        plain = (1, 1, 1, 1) if found_texture else Material().color
+        plain = WHITE if found_texture else Material().color
         red, green, blue, alpha = plain if color is None or found_texture else color.tolist()
         opacity = effect.opacity(alpha)
         material = Material(

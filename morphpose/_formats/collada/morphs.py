@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from morphpose._arrays import F32
+from morphpose._base.arrays import F32
 from morphpose._formats.budget import Budget
 from morphpose._formats.collada.chains import Chain, chain_of
-from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.geometry import Geometries
 from morphpose._formats.collada.sources import Sources
-from morphpose._parts import Shape
+from morphpose._geometry.parts import Shape
 
 RELATIVE = {"NORMALIZED": False, "RELATIVE": True}
 
@@ -27,7 +27,9 @@ class Morphs:
 
 
 class MorphReader:
-    def __init__(self, document: Document, sources: Sources, geometries: Geometries, budget: Budget) -> None:
+    def __init__(
+        self, document: ColladaDocument, sources: Sources, geometries: Geometries, budget: Budget
+    ) -> None:
         self.used: set[Element] = set()  # the geometries and controllers of targets
         self._document = document
         self._sources = sources

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morphpose._arrays import F64
+from morphpose._animation.tracks import Interpolation
+from morphpose._base.arrays import F64
 from morphpose._formats.assembly import Placement
 from morphpose._formats.budget import Budget
 from morphpose._formats.collada import sampling, transforms
 from morphpose._formats.collada.curves import Curve
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.targets import Target
-from morphpose._tracks import Interpolation
 
 LARGEST_TURN = 45  # degrees between samples, since tracks turn the short way
 

@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from morphpose import _core
-from morphpose._errors import LimitError
-from morphpose._formats.collada.document import Document
+from morphpose._base.errors import LimitError
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 
 KEYS = ("sid", "id", "name")
 
 
-class Nodes:
+class ColladaNodes:
     """Nodes are listed depth first, so each one's descendants follow it in one run."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: ColladaDocument) -> None:
         self.elements: list[Element] = []
         self.parents: list[int] = []
         self.copies: dict[Element, list[int]] = defaultdict(list)
@@ -108,7 +108,7 @@ class Nodes:
         return None
 
 
-def _scene_of_geometries(document: Document) -> Element:
+def _scene_of_geometries(document: ColladaDocument) -> Element:
     """A file may be a library of geometries, with no scene."""
     scene = document.root.derive("visual_scene")
     for geometry in document.library("geometries", "geometry"):

@@ -5,17 +5,17 @@ lie, so that they are never copied, and are scanned once, by the C core, if they
 """
 
 import re
+from contextlib import suppress
 from typing import NoReturn
 from xml.parsers import expat
 
 import webencodings
 
 from morphpose import _core
-from morphpose._errors import FormatError, LimitError
-from morphpose._formats.collada.element import Element, Text
+from morphpose._base.errors import FormatError, LimitError
+from morphpose._formats.collada.element import Element, XmlText
 from morphpose._formats.source import Source
 
-DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)""")
 BLANK = re.compile(rb"\s*")
 # The start of a list; or else the whole of a comment or the like, since any tag in it is only text.
 LIST_START = re.compile(
@@ -31,21 +31,25 @@ PIECE_BYTES = 1 << 20
 
 def parse(source: Source) -> Element:
     """The root element."""
-    return Parser(source, Text(source.utf8(declared=_declared_encoding(source)))).run()
+    return XmlParser(source, XmlText(source.utf8(declared=_declared_encoding(source)))).run()
 
 
 def _declared_encoding(source: Source) -> str:
-    with source.path.open("rb") as file:
-        match = DECLARED_ENCODING.match(file.read(1024))
-    encoding = match and webencodings.lookup(match[1].decode())
-    # A declaration that reads as ASCII isn't in UTF-16, whatever it says.
+    """What the XML declaration says. Expat reads that, but can't itself decode Shift JIS and the like."""
+    labels = []
+    parser = expat.ParserCreate("utf-8")
+    parser.XmlDeclHandler = lambda _version, label, _standalone: labels.append(label or "")
+    with source.path.open("rb") as file, suppress(expat.ExpatError):  # the real parse reports errors
+        parser.Parse(file.read(1024).lstrip())
+    encoding = webencodings.lookup(labels[0]) if labels else None
+    # A declaration that could be read as ASCII isn't in UTF-16, whatever it says.
     if not encoding or encoding.name.startswith(("utf-16", "replacement", "x-user")):
         return "utf-8"
     return str(encoding.codec_info.name)
 
 
-class Parser:
-    def __init__(self, source: Source, text: Text) -> None:
+class XmlParser:
+    def __init__(self, source: Source, text: XmlText) -> None:
         self._source = source
         self._text = text
         self._open = [Element("", {}, text, 0)]

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from morphpose._arrays import F64, I32, starts_of
-from morphpose._formats.collada.document import Document
+from morphpose._base.arrays import F64, I32, starts_of
+from morphpose._base.names import listed
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
-from morphpose._formats.collada.nodes import KEYS, Nodes
+from morphpose._formats.collada.nodes import KEYS, ColladaNodes
 from morphpose._formats.collada.sources import Sources, inputs_of
 from morphpose._formats.collada.transforms import MATRICES
-from morphpose._names import listed
-from morphpose._parts import Skin
+from morphpose._geometry.parts import Skin
 
 
 class SkinController:
@@ -68,7 +68,7 @@ class SkinController:
             element.fail(f"joint {strays[0]!r} is not among the skin's <joints>")
         return np.array([*map(bones.__getitem__, names), len(self.joint_names)], np.int32)
 
-    def bind(self, instance: Element, node: int, nodes: Nodes, document: Document) -> Skin:
+    def bind(self, instance: Element, node: int, nodes: ColladaNodes, document: ColladaDocument) -> Skin:
         """The skin of an <instance_controller> on `node`. Its <skeleton> roots are searched first."""
         around = nodes.around(node)
         skeletons = (document.lookup(skeleton.text, "node") for skeleton in instance.all("skeleton"))

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose import _core
-from morphpose._arrays import F32, F64
-from morphpose._errors import LimitError
+from morphpose._base.arrays import F32, F64
+from morphpose._base.errors import LimitError
 from morphpose._formats.assembly import in_range
 from morphpose._formats.budget import Budget
-from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 
 NUMBER_ARRAYS = ("float_array", "int_array")
@@ -25,7 +25,7 @@ def inputs_of(element: Element) -> dict[str, Element]:
 
 
 class Sources:
-    def __init__(self, document: Document, budget: Budget) -> None:
+    def __init__(self, document: ColladaDocument, budget: Budget) -> None:
         self._document = document
         self._budget = budget
         self._arrays: dict[tuple[Element, type], NDArray[Any]] = {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from morphpose._formats.collada.document import Document
+from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.transforms import WIDTHS
 
@@ -19,8 +19,8 @@ class Target:
     column: int | None  # None: all of its values
 
 
-class Targets:
-    def __init__(self, document: Document, weight_sources: Collection[Element]) -> None:
+class ChannelTargets:
+    def __init__(self, document: ColladaDocument, weight_sources: Collection[Element]) -> None:
         self._document = document
         self._scopes: dict[Element, dict[str, tuple[Element, Element]]] = {}
         # Exporters address weights by their source, its array, or a sid under the controller.

@@ -6,10 +6,10 @@ from itertools import dropwhile
 
 import numpy as np
 
-from morphpose._arrays import F64, unit
+from morphpose._base.arrays import F64, unit
+from morphpose._base.transforms import IDENTITY, about_axis, decompose, multiply, rotation_matrix
 from morphpose._formats.assembly import Placement, in_range
 from morphpose._formats.collada.element import Element
-from morphpose._transforms import IDENTITY, about_axis, decompose, multiply, rotation_matrix
 
 WIDTHS = {"matrix": 16, "translate": 3, "rotate": 4, "scale": 3, "lookat": 9, "skew": 7}
 

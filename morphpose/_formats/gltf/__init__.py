@@ -7,82 +7,82 @@ import numpy as np
 
 from morphpose._formats.assembly import Assembly
 from morphpose._formats.budget import Budget
-from morphpose._formats.fields import Field
 from morphpose._formats.gltf.accessors import Accessors
-from morphpose._formats.gltf.animation import AnimationReader
-from morphpose._formats.gltf.document import Document
-from morphpose._formats.gltf.materials import Materials
-from morphpose._formats.gltf.meshes import Mesh, PartReader, Patch
-from morphpose._formats.gltf.nodes import Nodes
+from morphpose._formats.gltf.animation import GltfAnimations
+from morphpose._formats.gltf.document import GltfDocument
+from morphpose._formats.gltf.fields import Field
+from morphpose._formats.gltf.materials import GltfMaterials
+from morphpose._formats.gltf.meshes import MeshOutline, PartReader, PrimitiveGroup
+from morphpose._formats.gltf.nodes import GltfNodes
 from morphpose._formats.gltf.properties import OUR_EXTRAS, label_of, number_of, printable, title_of, vector_of
 from morphpose._formats.gltf.skins import read_skin
 from morphpose._formats.source import Source
-from morphpose._parts import Part, Skin
-from morphpose._scene import Scene
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.parts import Part, Skin
 
 
-def read(source: Source) -> Scene:
+def read(source: Source) -> Asset:
     with np.errstate(all="ignore"):  # what matters is checked for NaN and overflow, with its place
-        return Reader(source).scene()
+        return GltfReader(source).asset()
 
 
-class Reader:
+class GltfReader:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._document = Document(source)
+        self._document = GltfDocument(source)
         self._accessors = Accessors(self._document)
-        self._materials = Materials(self._document)
-        self._nodes = nodes = Nodes(self._document, self._accessors)
+        self._materials = GltfMaterials(self._document)
+        self._nodes = nodes = GltfNodes(self._document, self._accessors)
         self._meshes = self._affordable_meshes()
         self._assembly = Assembly(nodes.names, nodes.parents, nodes.rest(), source.warn)
         self._shared_morphs = self._add_shared_morphs()
-        self._parts: dict[Patch, Part] = {}
-        self._skins: dict[tuple[Field, Patch], Skin] = {}
+        self._parts: dict[PrimitiveGroup, Part] = {}
+        self._skins: dict[tuple[Field, PrimitiveGroup], Skin] = {}
 
-    def scene(self) -> Scene:
+    def asset(self) -> Asset:
         morphs = {node: self._add_instance(node, mesh) for node, mesh in self._meshes.items()}
-        animations = AnimationReader(self._assembly, self._nodes, morphs, self._accessors, self._source.warn)
+        animations = GltfAnimations(self._assembly, self._nodes, morphs, self._accessors, self._source.warn)
         for animation in self._document.root.each("animations"):
             animations.add(animation)
         for warning in self._document.omissions.warnings():
             self._source.warn(warning)
-        return self._assembly.scene(self._materials.used)
+        return self._assembly.asset(self._materials.used)
 
-    def _affordable_meshes(self) -> dict[int, Mesh]:
+    def _affordable_meshes(self) -> dict[int, MeshOutline]:
         """The mesh of each node that shows one. The limits are checked here, before any array is read."""
         items = self._document.root.each("meshes")
-        outlines: dict[Field, Mesh] = {}
+        outlines: dict[Field, MeshOutline] = {}
         meshes = {}
-        copies: Counter[tuple[Mesh, Field | None]] = Counter()  # of each mesh with each skin
+        copies: Counter[tuple[MeshOutline, Field | None]] = Counter()  # of each mesh with each skin
         for node, holders in self._nodes.holders.items():
             owner = self._nodes.items[node]
             item = owner["mesh"].link(items)
             if item not in outlines:
-                outlines[item] = Mesh(item, self._accessors, self._document.omissions)
+                outlines[item] = MeshOutline(item, self._accessors, self._document.omissions)
             meshes[node] = outlines[item]
             skin = owner["skin"].link(self._nodes.skins) if "skin" in owner else None
             copies[meshes[node], skin] += len(holders)
         budget = Budget()
         for (mesh, skin), count in copies.items():
-            bones = len(self._nodes.joints[skin]) * max(len(mesh.patches), 1) if skin else 0
+            bones = len(self._nodes.joints[skin]) * max(len(mesh.groups), 1) if skin else 0
             budget.spend_on_copies({**mesh.cost, "bones": bones}, count)
         for item in items:
             if item not in outlines:
                 self._document.omissions.add("meshes that the default scene doesn't show", title_of(item))
         return meshes
 
-    def _add_instance(self, node: int, mesh: Mesh) -> Sequence[int]:
+    def _add_instance(self, node: int, mesh: MeshOutline) -> Sequence[int]:
         """Returns the instance's morphs."""
         owner = self._nodes.items[node]
         morphs = self._morphs(owner, mesh) if mesh.target_count else ()
-        for patch in mesh.patches:
-            if patch not in self._parts:
-                self._parts[patch] = PartReader(self._accessors, self._materials, self._source).part(patch)
+        for group in mesh.groups:
+            if group not in self._parts:
+                self._parts[group] = PartReader(self._accessors, self._materials, self._source).part(group)
             for holder in self._nodes.holders[node]:
-                self._assembly.add_part(self._parts[patch], holder, morphs, self._skin(owner, patch, holder))
+                self._assembly.add_part(self._parts[group], holder, morphs, self._skin(owner, group, holder))
         return morphs
 
-    def _morphs(self, owner: Field, mesh: Mesh) -> Sequence[int]:
+    def _morphs(self, owner: Field, mesh: MeshOutline) -> Sequence[int]:
         names = mesh.target_names
         if self._shared_morphs.keys() >= set(names) and len(set(names)) == len(names):
             return [self._shared_morphs[name] for name in names]
@@ -103,13 +103,13 @@ class Reader:
         weights = [number_of(morphs, name, 0) for name in morphs.of(dict)]
         return dict(zip(names, self._assembly.add_morphs(names, weights), strict=True))
 
-    def _skin(self, owner: Field, patch: Patch, holder: int) -> Skin | None:
+    def _skin(self, owner: Field, group: PrimitiveGroup, holder: int) -> Skin | None:
         if "skin" not in owner:
             return None
-        if not patch.influence_sets:
-            self._source.warn(f"{label_of(owner)} has a skin, but {patch.attributes.path} has no JOINTS_0")
+        if not group.influence_sets:
+            self._source.warn(f"{label_of(owner)} has a skin, but {group.attributes.path} has no JOINTS_0")
             return None
-        key = owner["skin"].link(self._nodes.skins), patch
+        key = owner["skin"].link(self._nodes.skins), group
         if key not in self._skins:
             self._skins[key] = read_skin(*key, self._nodes, self._accessors)
             self._assembly.check_weights(self._skins[key], self._assembly.names[holder])

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._arrays import F32, F64, I32
+from morphpose._base.arrays import F32, F64, I32
 from morphpose._formats.assembly import in_range
-from morphpose._formats.fields import Field
-from morphpose._formats.gltf.document import Document
-from morphpose._parts import Shape
+from morphpose._formats.gltf.document import GltfDocument
+from morphpose._formats.gltf.fields import Field
+from morphpose._geometry.parts import Shape
 
 UNSIGNED: dict[int, np.dtype[Any]] = {5121: np.dtype("u1"), 5123: np.dtype("<u2"), 5125: np.dtype("<u4")}
 COMPONENTS: dict[int, np.dtype[Any]] = {
@@ -27,7 +27,7 @@ MOST_UNBACKED = 1 << 20
 class Accessors:
     """Each method takes an accessor, the types that it may have, and its count if another fixes that."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: GltfDocument) -> None:
         self._document = document
         self._items = document.root.each("accessors")
         self._floats: dict[Field, F32] = {}

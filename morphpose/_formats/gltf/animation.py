@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from morphpose._arrays import F64
+from morphpose._animation.tracks import WIDTHS, Channel, Interpolation, Track
+from morphpose._base.arrays import F64
 from morphpose._formats.assembly import Assembly
-from morphpose._formats.fields import Field
 from morphpose._formats.gltf.accessors import Accessors
-from morphpose._formats.gltf.nodes import Nodes, unit_quaternions
+from morphpose._formats.gltf.fields import Field
+from morphpose._formats.gltf.nodes import GltfNodes, unit_quaternions
 from morphpose._formats.gltf.properties import extension_of, label_of, name_of, text_of
-from morphpose._tracks import WIDTHS, Channel, Interpolation, Track
 
 INTERPOLATIONS: dict[str, Interpolation] = {"LINEAR": "linear", "STEP": "step", "CUBICSPLINE": "cubic"}
 PATHS: dict[str, Channel] = {
@@ -23,11 +23,11 @@ PATHS: dict[str, Channel] = {
 NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(\w+)")
 
 
-class AnimationReader:
+class GltfAnimations:
     def __init__(
         self,
         assembly: Assembly,
-        nodes: Nodes,
+        nodes: GltfNodes,
         morphs: dict[int, Sequence[int]],
         accessors: Accessors,
         warn: Callable[[str], None],

@@ -5,9 +5,10 @@ import re
 import struct
 from urllib.parse import unquote
 
-from morphpose._errors import FormatError
-from morphpose._formats.fields import Field, parse_json
+from morphpose._base.errors import FormatError
+from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.properties import text_of
+from morphpose._formats.json_text import parse_json
 from morphpose._formats.omissions import Omissions
 from morphpose._formats.source import Source
 from morphpose._formats.uris import embedded
@@ -32,7 +33,7 @@ UNDERSTOOD = {
 IRRELEVANT = ("KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_xmp")
 
 
-class Document:
+class GltfDocument:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.omissions = Omissions()

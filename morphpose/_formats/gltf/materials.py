@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._formats.fields import Field
-from morphpose._formats.gltf.document import Document
+from morphpose._formats.gltf.document import GltfDocument
+from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.properties import (
     extension_of,
     label_of,
@@ -21,7 +21,7 @@ from morphpose._formats.gltf.properties import (
 )
 from morphpose._formats.primitives import rgba
 from morphpose._formats.uris import image_at
-from morphpose._materials import AlphaMode, Material, Texture, Wrap
+from morphpose._geometry.materials import AlphaMode, Material, Texture, Wrap
 
 ALPHA_MODES: dict[str, AlphaMode] = {"OPAQUE": "opaque", "MASK": "cutout", "BLEND": "blend"}
 REPEAT, NEAREST = 10497, 9728
@@ -46,10 +46,10 @@ def encoded(linear: NDArray[Any]) -> NDArray[np.float32]:
     return colors
 
 
-class Materials:
+class GltfMaterials:
     """Reads the materials that primitives use, each once."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: GltfDocument) -> None:
         self.used: list[Material] = []
         self._document = document
         self._source = document.source

@@ -7,11 +7,11 @@ from itertools import takewhile
 
 import numpy as np
 
-from morphpose._arrays import F32, I32
-from morphpose._formats.fields import Field
+from morphpose._base.arrays import F32, I32
 from morphpose._formats.gltf.accessors import Accessors, stored_count
 from morphpose._formats.gltf.document import DRACO, compression_error
-from morphpose._formats.gltf.materials import Materials, UvMap, encoded
+from morphpose._formats.gltf.fields import Field
+from morphpose._formats.gltf.materials import GltfMaterials, UvMap, encoded
 from morphpose._formats.gltf.properties import extension_of, printable, title_of
 from morphpose._formats.omissions import Omissions
 from morphpose._formats.primitives import (
@@ -22,14 +22,14 @@ from morphpose._formats.primitives import (
     strip_corners,
 )
 from morphpose._formats.source import Source
-from morphpose._parts import Attribute, Part, Smoothing
+from morphpose._geometry.parts import Attribute, Part, Smoothing
 
 MODES = dict(enumerate(["points", "lines", "lines", "lines", "triangles", "strip", "fan"]))
 TRIANGLES = 4
 
 
 @dataclass(eq=False)
-class Patch:
+class PrimitiveGroup:
     """The primitives of a mesh that share all their vertex data. They become one part."""
 
     attributes: Field
@@ -42,13 +42,13 @@ class Patch:
         return list(takewhile(lambda n: f"JOINTS_{n}" in self.attributes, count_up()))
 
 
-class Mesh:
+class MeshOutline:
     """A mesh's outline, from the JSON alone."""
 
     def __init__(self, item: Field, accessors: Accessors, omissions: Omissions) -> None:
         self.item = item
         self.cost: Counter[str] = Counter()  # of one instance, for a Budget
-        patches: dict[str, Patch] = {}
+        groups: dict[str, PrimitiveGroup] = {}
         for primitive in item.each("primitives"):
             attributes, targets = primitive.get("attributes", {}), primitive.each("targets")
             mode = primitive.get("mode", TRIANGLES).pick(MODES)
@@ -61,34 +61,34 @@ class Mesh:
             if any(name.startswith(("TEXCOORD", "COLOR")) for own in targets for name in own.of(dict)):
                 omissions.add("the morphing UVs or colours of meshes", title_of(item))
             key = repr([sorted(owner.of(dict).items()) for owner in (attributes, *targets)])
-            if key not in patches:
-                patches[key] = Patch(
+            if key not in groups:
+                groups[key] = PrimitiveGroup(
                     attributes, targets, accessors.of(attributes, "POSITION")["count"].whole()
                 )
-                self._count_vertices(patches[key], accessors)
-            patches[key].primitives.append(primitive)
+                self._count_vertices(groups[key], accessors)
+            groups[key].primitives.append(primitive)
             indexed = "indices" in primitive
             corners = (
-                accessors.of(primitive, "indices")["count"].whole() if indexed else patches[key].vertex_count
+                accessors.of(primitive, "indices")["count"].whole() if indexed else groups[key].vertex_count
             )
             self.cost["triangles"] += corners // 3 if mode == "triangles" else max(corners - 2, 0)
-        self.patches = list(patches.values())
-        self.target_count = max((len(patch.targets) for patch in self.patches), default=0)
-        self.cost["morph_targets"] = self.target_count * len(self.patches)
+        self.groups = list(groups.values())
+        self.target_count = max((len(group.targets) for group in self.groups), default=0)
+        self.cost["morph_targets"] = self.target_count * len(self.groups)
 
-    def _count_vertices(self, patch: Patch, accessors: Accessors) -> None:
-        moves = [accessors.of(target, "POSITION") for target in patch.targets if "POSITION" in target]
+    def _count_vertices(self, group: PrimitiveGroup, accessors: Accessors) -> None:
+        moves = [accessors.of(target, "POSITION") for target in group.targets if "POSITION" in target]
         self.cost.update(
-            vertices=patch.vertex_count,
+            vertices=group.vertex_count,
             mesh_instances=1,
-            skin_weights=4 * patch.vertex_count * len(patch.influence_sets),
+            skin_weights=4 * group.vertex_count * len(group.influence_sets),
             moved_vertices=sum(map(stored_count, moves)),
         )
 
     @property
     def target_names(self) -> list[str | None]:
         """`extras` may hold anything, so whatever isn't a name counts as none."""
-        first = self.patches[0].primitives[:1] if self.patches else []
+        first = self.groups[0].primitives[:1] if self.groups else []
         extras = [owner["extras"].value for owner in (self.item, *first)]
         lists = [extra.get("targetNames") for extra in extras if isinstance(extra, dict)]
         given = next((names for names in lists if isinstance(names, list)), [])[: self.target_count]
@@ -97,26 +97,26 @@ class Mesh:
 
 
 class PartReader:
-    def __init__(self, accessors: Accessors, materials: Materials, source: Source) -> None:
+    def __init__(self, accessors: Accessors, materials: GltfMaterials, source: Source) -> None:
         self._accessors = accessors
         self._materials = materials
         self._warn = source.warn
 
-    def part(self, patch: Patch) -> Part:
-        """The patch, on no node yet."""
+    def part(self, group: PrimitiveGroup) -> Part:
+        """The group as a part, on no node yet."""
         accessors = self._accessors
-        positions = accessors.floats(accessors.of(patch.attributes, "POSITION"), "VEC3")
-        runs = [self._faces(primitive, patch.vertex_count) for primitive in patch.primitives]
+        positions = accessors.floats(accessors.of(group.attributes, "POSITION"), "VEC3")
+        runs = [self._faces(primitive, group.vertex_count) for primitive in group.primitives]
         faces, counts = end_to_end(runs), [len(run) for run in runs]
-        materials, maps = zip(*map(self._materials.of, patch.primitives), strict=True)
-        tables = {uv_map: self._uvs(patch, uv_map) for uv_map in set(maps)}
+        materials, maps = zip(*map(self._materials.of, group.primitives), strict=True)
+        tables = {uv_map: self._uvs(group, uv_map) for uv_map in set(maps)}
         uvs = [_attribute(tables[uv_map], run) for uv_map, run in zip(maps, runs, strict=True)]
-        for primitive, material, uv_map in zip(patch.primitives, materials, maps, strict=True):
+        for primitive, material, uv_map in zip(group.primitives, materials, maps, strict=True):
             if tables[uv_map] is None and self._materials.used[material].texture:
                 self._warn(f"{primitive.path} has a texture, but no {uv_map.attribute} to place it")
         normals, colors = (
-            self._values(patch, "NORMAL", "VEC3"),
-            self._values(patch, "COLOR_0", "VEC3", "VEC4"),
+            self._values(group, "NORMAL", "VEC3"),
+            self._values(group, "COLOR_0", "VEC3", "VEC4"),
         )
         return Part(
             name="",
@@ -131,8 +131,8 @@ class PartReader:
             else join_attributes(uvs, counts, (0, 0)),
             colors=None if colors is None else Attribute(encoded(colors), faces),
             shapes={
-                index: accessors.shape(accessors.of(target, "POSITION"), patch.vertex_count)
-                for index, target in enumerate(patch.targets)
+                index: accessors.shape(accessors.of(target, "POSITION"), group.vertex_count)
+                for index, target in enumerate(group.targets)
                 if "POSITION" in target
             },
         )
@@ -154,15 +154,15 @@ class PartReader:
             primitive.fail(f"its {len(corners)} corners don't make whole triangles")
         return corners.reshape(-1, 3)
 
-    def _values(self, patch: Patch, name: str, *kinds: str) -> F32 | None:
-        if name not in patch.attributes:
+    def _values(self, group: PrimitiveGroup, name: str, *kinds: str) -> F32 | None:
+        if name not in group.attributes:
             return None
         return self._accessors.floats(
-            self._accessors.of(patch.attributes, name), *kinds, count=patch.vertex_count
+            self._accessors.of(group.attributes, name), *kinds, count=group.vertex_count
         )
 
-    def _uvs(self, patch: Patch, uv_map: UvMap) -> F32 | None:
-        uvs = self._values(patch, uv_map.attribute, "VEC2")
+    def _uvs(self, group: PrimitiveGroup, uv_map: UvMap) -> F32 | None:
+        uvs = self._values(group, uv_map.attribute, "VEC2")
         matrix = np.array(uv_map.matrix)
         return None if uvs is None else finite_or_zero(uvs @ matrix[:, :2].T + matrix[:, 2])
 

@@ -5,23 +5,23 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from morphpose import _core
-from morphpose._arrays import F64, unit
-from morphpose._errors import check_limit
+from morphpose._base.arrays import F64, unit
+from morphpose._base.errors import check_limit
+from morphpose._base.transforms import IDENTITY, compose, decompose
 from morphpose._formats.assembly import Placement
-from morphpose._formats.fields import Field
 from morphpose._formats.gltf.accessors import Accessors
-from morphpose._formats.gltf.document import Document
+from morphpose._formats.gltf.document import GltfDocument
+from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.properties import extension_of, indices_of, name_of, vector_of
-from morphpose._transforms import IDENTITY, compose, decompose
 
 DEFAULTS = {"translation": (0.0, 0.0, 0.0), "rotation": IDENTITY, "scale": (1.0, 1.0, 1.0)}
 IDENTITY_MATRIX = tuple(np.eye(4).ravel().tolist())
 
 
-class Nodes:
+class GltfNodes:
     """The rig has the scene's nodes, and the joints that its skins use. They keep their order if they can."""
 
-    def __init__(self, document: Document, accessors: Accessors) -> None:
+    def __init__(self, document: GltfDocument, accessors: Accessors) -> None:
         root = document.root
         self.items = root.each("nodes")
         loose = not self.items
@@ -77,8 +77,9 @@ class Nodes:
 def unit_quaternions(rotations: F64, owners: Sequence[Field]) -> F64:
     """`rotations` (N, 4) at length 1. `owners` has the place in the file of each."""
     units = unit(rotations, 1e-12)
-    for index in np.flatnonzero(~units.any(axis=1)).tolist():
-        owners[index].fail("a rotation is (0, 0, 0, 0), which is not a unit quaternion")
+    zero = ~units.any(axis=1)
+    if zero.any():
+        owners[int(zero.argmax())].fail("a rotation is (0, 0, 0, 0), which is not a unit quaternion")
     return units
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from morphpose._formats.assembly import LARGEST
-from morphpose._formats.fields import Field
+from morphpose._formats.gltf.fields import Field
 
 OUR_EXTRAS = "morphpose"  # the member of the document's `extras` that our writer fills
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from morphpose._formats.fields import Field
 from morphpose._formats.gltf.accessors import Accessors
-from morphpose._formats.gltf.meshes import Patch
-from morphpose._formats.gltf.nodes import Nodes
-from morphpose._parts import Skin
+from morphpose._formats.gltf.fields import Field
+from morphpose._formats.gltf.meshes import PrimitiveGroup
+from morphpose._formats.gltf.nodes import GltfNodes
+from morphpose._geometry.parts import Skin
 
 
-def read_skin(skin: Field, patch: Patch, nodes: Nodes, accessors: Accessors) -> Skin:
+def read_skin(skin: Field, group: PrimitiveGroup, nodes: GltfNodes, accessors: Accessors) -> Skin:
     joints = nodes.joints[skin]
     offsets = np.tile(np.eye(4), (len(joints), 1, 1))
     if "inverseBindMatrices" in skin:
@@ -18,7 +18,7 @@ def read_skin(skin: Field, patch: Patch, nodes: Nodes, accessors: Accessors) -> 
             skin.fail(f"it has {len(joints)} joints, but {len(matrices)} inverse bind matrices")
         offsets[:, :3] = matrices[: len(joints)].reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
 
-    attributes, count, sets = patch.attributes, patch.vertex_count, patch.influence_sets
+    attributes, count, sets = group.attributes, group.vertex_count, group.influence_sets
     bones = np.hstack(
         [accessors.unsigned(accessors.of(attributes, f"JOINTS_{n}"), "VEC4", count) for n in sets]
     )

@@ -1,6 +1,6 @@
 /** Sharing the keyboard with the notebook, whose own shortcuts would delete or convert the cell. */
 
-/** @import { Input } from "./pointer.js" */
+/** @import { Input } from "../../_rendering/browser/pointer.js" */
 
 const MODE_KEYS = ["p", "v", "r", " "];
 const CONTROL_KEYS = ["z", "y"];

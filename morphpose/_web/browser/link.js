@@ -3,10 +3,10 @@
  * network lowers the frame rate, and never builds up a backlog.
  */
 
-import { unpack } from "./unpack.js";
+import { unpack } from "../../_rendering/browser/unpack.js";
 
-/** @import { Mesh, Picture } from "./painter.js" */
-/** @import { Input } from "./pointer.js" */
+/** @import { Mesh, Picture } from "../../_rendering/browser/painter.js" */
+/** @import { Input } from "../../_rendering/browser/pointer.js" */
 /** @import { Shape } from "./shapes.js" */
 
 /**
@@ -137,7 +137,6 @@ export class Link {
       size: this.#listener.size(),
       events: this.#events.splice(0),
       held: this.frame?.serial ?? 0,
-      needsMesh: !this.frame,
     });
   }
 
@@ -148,7 +147,7 @@ export class Link {
     clearTimeout(this.#timer);
     this.#underWay = null;
     this.#listener.say(kind === "error" ? message : "");
-    if (packedMesh && !this.frame) this.#listener.setMesh(unpackView(packedMesh));
+    if (packedMesh) this.#listener.setMesh(unpackView(packedMesh));
     if (packedFrame) this.#adopt(unpackView(packedFrame));
     if (this.#wanted) this.ask();
   };

@@ -1,6 +1,6 @@
 /** Draws the editor's interface: the shapes of _editor/shapes.py, as remote.py lists their numbers. */
 
-import { fitCanvas } from "./dom.js";
+import { fitCanvas } from "../../_rendering/browser/dom.js";
 
 /** @typedef {{kind: "box" | "line" | "text", color: string, text: string, numbers: Float32Array}} Shape */
 

@@ -1,14 +1,14 @@
 /** The notebook widget: a window for an editor that runs in the kernel. */
 
-import { make } from "./dom.js";
+import { make } from "../../_rendering/browser/dom.js";
 import { watchKeyboard } from "./keyboard.js";
 import { Link } from "./link.js";
-import { watchPointer } from "./pointer.js";
+import { watchPointer } from "../../_rendering/browser/pointer.js";
 import { drawField, drawShapes } from "./shapes.js";
-import { Stage } from "./stage.js";
+import { Stage } from "../../_rendering/browser/stage.js";
 
 /** @import { Frame, Model } from "./link.js" */
-/** @import { Mesh } from "./painter.js" */
+/** @import { Mesh } from "../../_rendering/browser/painter.js" */
 
 /** From back to front: the weight field, the model, the interface. A still stands in until there is a frame. */
 class Layers {
@@ -43,6 +43,7 @@ class Layers {
   /** @param {Mesh} mesh */
   setMesh(mesh) {
     this.#still.remove();
+    this.#stage?.remove();
     this.#stage = new Stage(this.element, mesh);
     this.element.append(this.#shapes);
   }

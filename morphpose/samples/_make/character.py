@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from morphpose._arrays import F64
+from morphpose._base.arrays import F64
 from morphpose.samples._make import ase
 from morphpose.samples._make.modelling import (
-    Atlas,
     Blob,
     Mesh,
+    PaintedTexture,
     Vector,
     capsule,
     coats,
@@ -104,7 +104,7 @@ NODES: dict[str, tuple[str | None, Vector, list[Blob]]] = {
 
 
 def write(folder: Path) -> None:
-    atlas = Atlas(1024, 512)
+    atlas = PaintedTexture(1024, 512)
     tiles = ((768 + 64 * column, 128 * row, 64, 128) for row in range(4) for column in range(4))
     nodes = []
     for name, (parent, (x, y, z), blobs) in NODES.items():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from morphpose._arrays import F64, unit
+from morphpose._base.arrays import F64, unit
 from morphpose.samples._make.modelling import Mesh
 
 DOCUMENT = """\

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from morphpose._arrays import F64
+from morphpose._base.arrays import F64
 from morphpose.samples._make import dae
-from morphpose.samples._make.modelling import Atlas, Blob, Mesh, Surface, coats, egg, oval, write_tga
+from morphpose.samples._make.modelling import Blob, Mesh, PaintedTexture, Surface, coats, egg, oval, write_tga
 
 BLUE, DEEP, PALE, WHITE = (44, 150, 222), (30, 84, 176), (196, 238, 246), (255, 255, 255)
 YELLOW, ORANGE, INK = (255, 208, 64), (248, 140, 48), (24, 30, 56)
@@ -75,7 +75,7 @@ def stroke(mesh: Mesh, phase: float) -> Mesh:
 
 
 def write(folder: Path) -> None:
-    atlas = Atlas(512, 512)
+    atlas = PaintedTexture(512, 512)
     fins = [
         fin(tail_fin, (-0.13, 0)),
         fin(egg((-0.02, 0.105, 0), (0.105, 0.052, 0.007), turn=(0, 0, -8)), (0.1, 0)),

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from morphpose._arrays import F64, I32, starts_of, unit
-from morphpose._transforms import about_axis, rotation_matrix
+from morphpose._base.arrays import F64, I32, starts_of, unit
+from morphpose._base.transforms import about_axis, rotation_matrix
 
 Vector = tuple[float, float, float]
 Color = tuple[int, int, int]
@@ -57,7 +57,7 @@ class Blob:
     rings: int
 
 
-class Atlas:
+class PaintedTexture:
     """A texture that blobs are painted into."""
 
     def __init__(self, width: int, height: int) -> None:

@@ -1,0 +1,97 @@
+/* The core's limits, paddings and enumerations, so that Python needs no copy of them. */
+#include "python/core/module.h"
+
+#include "core/base/limits.h"
+#include "core/interp/blend.h"
+#include "core/interp/radial.h"
+#include "core/interp/tracks.h"
+#include "core/parse/ase.h"
+#include "core/parse/obj.h"
+#include "core/raster/draw.h"
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+static const struct {
+    const char *name;
+    long long value;
+} NUMBERS[] = {
+    {"MAX_FILE_BYTES", MP_MAX_FILE_BYTES}, {"MAX_VERTICES", MP_MAX_VERTICES},
+    {"MAX_TRIANGLES", MP_MAX_TRIANGLES},   {"MAX_NODES", MP_MAX_NODES},
+    {"MAX_NESTING", MP_MAX_NESTING},       {"MAX_TEXTURE_SIDE", MP_MAX_TEXTURE_SIDE},
+    {"MAX_FRAME_SIDE", MP_MAX_FRAME_SIDE}, {"MAX_KEYS", MP_MAX_KEYS},
+    {"JOINT_PADDING", MP_JOINT_PADDING},   {"KEY_PADDING", MP_KEY_PADDING},
+};
+
+enum { MOST_MEMBERS = 16 };
+
+/* Each becomes a tuple of names, in which a name's index is its value in C. */
+static const struct {
+    const char *name;
+    const char *members[MOST_MEMBERS];
+} ENUMERATIONS[] = {
+    {"ROTATION_METHODS",
+     {[MP_MATRIX_MEAN] = "matrix", [MP_NLERP] = "nlerp", [MP_GEODESIC_MEAN] = "geodesic"}},
+    {"KERNELS",
+     {[MP_LINEAR_KERNEL] = "linear",
+      [MP_THIN_PLATE] = "thin-plate",
+      [MP_CUBIC_KERNEL] = "cubic",
+      [MP_GAUSSIAN] = "gaussian",
+      [MP_MULTIQUADRIC] = "multiquadric"}},
+    {"INTERPOLATIONS",
+     {[MP_STEP] = "step", [MP_LINEAR] = "linear", [MP_EASED] = "smooth", [MP_CUBIC] = "cubic"}},
+    {"SHADINGS", {[MP_FLAT] = "flat", [MP_SMOOTH] = "smooth", [MP_CEL] = "cel", [MP_UNLIT] = "unlit"}},
+    {"WRAPS", {[MP_REPEAT] = "repeat", [MP_CLAMP] = "clamp", [MP_MIRROR] = "mirror"}},
+    {"ALPHA_MODES", {[MP_OPAQUE] = "opaque", [MP_CUTOUT] = "cutout", [MP_BLEND] = "blend"}},
+    {"OBJ_SETTINGS",
+     {[MP_OBJ_OBJECT] = "o",
+      [MP_OBJ_GROUP] = "g",
+      [MP_OBJ_MATERIAL] = "usemtl",
+      [MP_OBJ_SMOOTHING] = "s",
+      [MP_OBJ_LIBRARY] = "mtllib"}},
+    {"ASE_LISTS",
+     {[MP_ASE_POSITIONS] = "positions",
+      [MP_ASE_FACES] = "faces",
+      [MP_ASE_FACE_TRAITS] = "face_traits",
+      [MP_ASE_UVS] = "uvs",
+      [MP_ASE_UV_FACES] = "uv_faces",
+      [MP_ASE_COLORS] = "colors",
+      [MP_ASE_COLOR_FACES] = "color_faces",
+      [MP_ASE_NORMALS] = "normals",
+      [MP_ASE_NORMAL_FACES] = "normal_faces"}},
+    {"ASE_CHANNELS",
+     {[MP_ASE_POSITION] = "translation", [MP_ASE_ROTATION] = "rotation", [MP_ASE_SCALE] = "scale"}},
+    {"ASE_CURVES", {[MP_ASE_LINEAR] = "linear", [MP_ASE_TCB] = "tcb", [MP_ASE_BEZIER] = "bezier"}},
+};
+
+static PyObject *tuple_of(const char *const members[MOST_MEMBERS]) {
+    Py_ssize_t count = 0;
+    while (count < MOST_MEMBERS && members[count]) {
+        count++;
+    }
+    PyObject *tuple = PyTuple_New(count);
+    for (Py_ssize_t i = 0; tuple && i < count; i++) {
+        PyObject *member = PyUnicode_InternFromString(members[i]);
+        if (!member || PyTuple_SetItem(tuple, i, member) < 0) {
+            Py_CLEAR(tuple);
+        }
+    }
+    return tuple;
+}
+
+/* Takes over `value`, which is NULL if it couldn't be made. */
+static bool add(PyObject *module, const char *name, PyObject *value) {
+    bool added = PyModule_AddObjectRef(module, name, value) == 0;
+    Py_XDECREF(value);
+    return added;
+}
+
+int mpy_add_constants(PyObject *module) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < LENGTH(NUMBERS); i++) {
+        ok = add(module, NUMBERS[i].name, PyLong_FromLongLong(NUMBERS[i].value));
+    }
+    for (size_t i = 0; ok && i < LENGTH(ENUMERATIONS); i++) {
+        ok = add(module, ENUMERATIONS[i].name, tuple_of(ENUMERATIONS[i].members));
+    }
+    return ok ? 0 : -1;
+}

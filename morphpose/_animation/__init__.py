@@ -1,0 +1,1 @@
+"""Rigs, their poses, and poses over time."""

@@ -1,0 +1,115 @@
+"""Weighted blends of poses."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose import _core
+from morphpose._animation.pose import Pose, adopt, channels, reshaped
+from morphpose._base.arrays import F64, I32, finite, frozen, rounded_up
+from morphpose._base.names import check_choice
+
+OwnRotationMethod = Callable[[F64, F64], Any]
+RotationMethod = str | OwnRotationMethod
+
+
+def blend(poses: Pose | Iterable[Pose], weights: ArrayLike, rotation: RotationMethod = "matrix") -> Pose:
+    """Blend poses by weights. Translations, scales and morphs become weighted sums.
+
+    Parameters
+    ----------
+    poses
+        K poses, as a batch or a list.
+    weights
+        Shape (..., K). They are neither clamped nor normalised.
+    rotation
+        "matrix", "nlerp" or "geodesic". Or a callable that takes the keys' quaternions (K, J, 4) and the
+        weights (N, K), and returns quaternions (N, J, 4) of any length.
+
+    Returns
+    -------
+    Poses of shape (...).
+
+    Examples
+    --------
+    >>> from morphpose import Rig
+    >>> rest = Pose(Rig(["arm"], [-1]))
+    >>> blend([rest, rest.translate("arm", x=8)], [0.75, 0.25]).translation.tolist()
+    [[2.0, 0.0, 0.0]]
+    """
+    keys = poses if isinstance(poses, Pose) else Pose.stack(poses)
+    if len(keys.shape) != 1 or not keys:
+        raise ValueError(f"poses must be a batch of shape (K,), with K at least 1, not {keys.shape}")
+    amounts = finite(weights, "weights", "...", len(keys))
+    check_rotation(rotation)
+    rows = amounts.reshape(-1, len(keys))
+    blended = Blender(keys, rotation)(rows, amounts.shape[:-1])
+    return blended if isinstance(rotation, str) else with_own_rotations(rotation, keys, blended, rows)
+
+
+def check_rotation(rotation: object) -> None:
+    if isinstance(rotation, str):
+        check_choice(rotation, "rotation", _core.ROTATION_METHODS)
+    elif not callable(rotation):
+        raise TypeError(f"rotation must be a name or a callable, not {type(rotation).__name__}")
+
+
+class Blender:
+    """Key poses (K,), laid out once so that the C core can blend them many times.
+
+    With a user's own rotation method it leaves rotations as they are in the first key, for
+    `with_own_rotations` to replace.
+    """
+
+    __slots__ = ("_packed", "_rig")
+
+    def __init__(self, keys: Pose, rotation: RotationMethod) -> None:
+        self._rig = keys.rig
+        if isinstance(rotation, str):
+            self._packed = _key_poses(channels(keys), turning_joints(keys.rotation), rotation)
+        else:
+            self._packed = _key_poses(channels(keys), np.empty(0, np.int32), "matrix")
+
+    def __call__(self, weights: F64, shape: tuple[int, ...]) -> Pose:
+        """The poses for `weights` (N, K), as a batch of `shape`."""
+        poses = adopt(self._rig, *_core.blend(self._packed, weights, shape != ()))
+        return poses if len(shape) < 2 else reshaped(poses, shape)
+
+
+def with_own_rotations(method: OwnRotationMethod, keys: Pose, poses: Pose, weights: F64) -> Pose:
+    """`poses`, with the rotations that a user's `method` makes of `keys` and `weights` (N, K)."""
+    turned = method(keys.rotation, frozen(weights.view()))
+    checked = finite(turned, "the rotation method's result", len(weights), *keys.rotation.shape[1:])
+    return poses.replace(rotation=checked.reshape(poses.rotation.shape))
+
+
+def turning_joints(quaternions: F64) -> I32:
+    """The joints whose quaternions (K, J, 4) are not the same in every key."""
+    return np.flatnonzero((quaternions != quaternions[0]).any(axis=(0, 2))).astype(np.int32)
+
+
+def aligned(quaternions: F64) -> F64:
+    """Quaternions (K, J, 4), each with the sign that is nearer to its joint's mean over all the keys."""
+    count, joints = quaternions.shape[:2]
+    zeros = np.zeros((count, joints, 3))
+    keys = _key_poses(
+        (zeros, quaternions, zeros, np.zeros((count, 0))), turning_joints(quaternions), "matrix"
+    )
+    mean = _core.blend(keys, np.ones((1, count)), False)[1]
+    toward = np.einsum("kji,ji->kj", quaternions, mean)
+    # Half a turn from the mean, both signs are equally near. An arbitrary direction then decides, so that the
+    # result depends neither on the signs that were given nor on the order of the keys.
+    arbitrary = np.array([0.13, 0.17, 0.29, 1.0])
+    toward = np.where(abs(toward) > 1e-12, toward, (quaternions @ arbitrary) * (mean @ arbitrary))
+    return np.where(toward[..., None] < 0, -quaternions, quaternions)
+
+
+def _key_poses(arrays: tuple[F64, F64, F64, F64], turning: I32, method: str) -> Any:
+    """The fields of an mp_key_poses, in which the joints `turning` are blended by `method`."""
+    translation, rotation, scale, morphs = map(np.ascontiguousarray, arrays)
+    padded = np.resize(turning, rounded_up(len(turning), _core.JOINT_PADDING))
+    turns = aligned(rotation[:, padded]) if method == "nlerp" else rotation[:, padded]
+    code = _core.ROTATION_METHODS.index(method)
+    return translation, rotation, scale, morphs, turning, turns.swapaxes(1, 2).copy(), code

@@ -1,0 +1,82 @@
+"""Playing tracks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
+
+import numpy as np
+
+from morphpose import _core
+from morphpose._animation.pose import Pose, adopt, channels
+from morphpose._animation.sampler import Sampler
+from morphpose._animation.tracks import (
+    WIDTHS,
+    Channel,
+    Interpolation,
+    Track,
+    first_column,
+    flat_poses,
+    values_of,
+)
+from morphpose._base.arrays import F64, I32, starts_of
+
+
+@dataclass(frozen=True, eq=False)
+class Keyframes(Sampler):
+    """Whatever has no track is as in `base`. Of two tracks for one value, the later counts."""
+
+    base: Pose
+    tracks: tuple[Track, ...]
+
+    def __call__(self, times: F64) -> Pose:
+        rows = _core.sample_tracks(*self._compiled, times)
+        singles = channels(self.base)
+        blocks = np.split(rows, np.cumsum([single.size for single in singles[:-1]]), axis=1)
+        pairs = zip(blocks, singles, strict=True)
+        return adopt(self.base.rig, *(block.reshape(len(times), *single.shape) for block, single in pairs))
+
+    @property
+    def key_times(self) -> F64:
+        return np.concatenate([np.empty(0), *(track.times for track in self.tracks)])
+
+    @property
+    def exact_tracks(self) -> tuple[Track, ...]:
+        return self.tracks
+
+    @property
+    def saved_form(self) -> Keyframes:
+        return self
+
+    @cached_property
+    def _compiled(self) -> tuple[I32, F64, F64, F64]:
+        """A row for each track, as in mp_track; all their times and values, end to end; and the base."""
+        first_times = starts_of([len(track.times) for track in self.tracks]).tolist()
+        first_values = starts_of([track.values.size for track in self.tracks]).tolist()
+        rows = [
+            (
+                first_column(track, len(self.base.rig.names)),
+                WIDTHS[track.channel],
+                _core.INTERPOLATIONS.index(track.interpolation),
+                len(track.times),
+                first_times[number],
+                first_values[number],
+            )
+            for number, track in enumerate(self.tracks)
+        ]
+        values = np.concatenate([np.empty(0), *(track.values.ravel() for track in self.tracks)])
+        return np.array(rows, np.int32).reshape(-1, 6), self.key_times, values, flat_poses(self.base[None])[0]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Keyframes, (self.base, self.tracks)
+
+
+def keyframes_through(keys: Pose, times: F64, interpolation: Interpolation = "linear") -> Keyframes:
+    """Keyframes through a batch of poses (K,) at `times`, with a track for each value that moves."""
+    tracks = []
+    for channel in get_args(Channel):
+        values = values_of(keys, channel)
+        moving = np.flatnonzero((values != values[0]).any(axis=(0, 2))).tolist()
+        tracks += [Track(channel, index, times, values[:, index], interpolation) for index in moving]
+    return Keyframes(keys[0], tuple(tracks))

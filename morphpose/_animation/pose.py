@@ -1,0 +1,253 @@
+"""Poses: where each node is, relative to its parent, and how far each morph is applied."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._animation.rig import Rig
+from morphpose._base.arrays import F64, finite, frozen
+from morphpose._base.names import counted
+from morphpose._base.transforms import IDENTITY, about_axis, multiply
+
+CHANNELS = ("translation", "rotation", "scale", "morphs")
+
+
+class HasQuaternion(Protocol):
+    """What is needed of SciPy's `Rotation`."""
+
+    def as_quat(self) -> Any: ...
+
+
+class Pose:
+    """One pose of a rig, or a batch of them. Immutable: each edit returns a new pose.
+
+    The arrays are float64 and parent-relative, and they broadcast to one batch `shape`. Any left out is the
+    identity. Poses usually come from `model.rest` and its edits, from a `PoseSpace` or from a `Clip`.
+
+    >>> pose = Pose(Rig(["body", "arm"], [-1, 0], ["smile"]))
+    >>> pose.rotate("arm", z=[0, 45, 90]).morph(smile=1).shape
+    (3,)
+    """
+
+    __slots__ = ("_morphs", "_rig", "_rotation", "_scale", "_translation")
+
+    def __init__(
+        self,
+        rig: Rig,
+        translation: ArrayLike | None = None,
+        rotation: ArrayLike | None = None,
+        scale: ArrayLike | None = None,
+        morphs: ArrayLike | None = None,
+    ) -> None:
+        if not isinstance(rig, Rig):
+            raise TypeError(f"rig must be a Rig, not {type(rig).__name__}")
+        nodes, targets = len(rig.names), len(rig.morph_names)
+        identity = np.zeros((nodes, 3)), np.tile(IDENTITY, (nodes, 1)), np.ones((nodes, 3)), np.zeros(targets)
+        self._set(rig, *_replaced(identity, (translation, rotation, scale, morphs)))
+
+    def _set(self, rig: Rig, translation: F64, rotation: F64, scale: F64, morphs: F64) -> None:
+        self._rig = rig
+        self._translation = frozen(translation)
+        self._rotation = frozen(rotation)
+        self._scale = frozen(scale)
+        self._morphs = frozen(morphs)
+
+    @property
+    def rig(self) -> Rig:
+        """The nodes and morphs that the arrays refer to."""
+        return self._rig
+
+    @property
+    def translation(self) -> F64:
+        """Each node's pivot in its parent's frame; shape (..., J, 3)."""
+        return self._translation
+
+    @property
+    def rotation(self) -> F64:
+        """Unit quaternions, xyzw; shape (..., J, 4)."""
+        return self._rotation
+
+    @property
+    def scale(self) -> F64:
+        """Scale along each node's own axes; shape (..., J, 3)."""
+        return self._scale
+
+    @property
+    def morphs(self) -> F64:
+        """How far each morph is applied: 0 is the base and 1 the target; shape (..., M)."""
+        return self._morphs
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of the batch; () for a single pose."""
+        return self._morphs.shape[:-1]
+
+    def rotate(
+        self,
+        node: str | int,
+        rotation: ArrayLike | HasQuaternion | None = None,
+        *,
+        x: ArrayLike = 0.0,
+        y: ArrayLike = 0.0,
+        z: ArrayLike = 0.0,
+    ) -> Pose:
+        """Turn a node about its pivot and its own axes: by `rotation`, then by `x`, `y` and `z` degrees.
+
+        `rotation` is an xyzw quaternion or a SciPy `Rotation`. Arrays of turns give a batch.
+        """
+        index = self._rig.index(node)
+        turned = self._rotation[..., index, :]
+        if rotation is not None:
+            quaternion = rotation.as_quat() if hasattr(rotation, "as_quat") else rotation
+            turned = multiply(turned, _normalised(finite(quaternion, "rotation", "...", 4)))
+        for name, axis, degrees in zip("xyz", np.eye(3), (x, y, z), strict=True):
+            angles = np.radians(finite(degrees, name, "..."))
+            if angles.ndim or angles:
+                turned = multiply(turned, about_axis(axis, angles))
+        return self.replace(rotation=_with_row(self._rotation, index, turned))
+
+    def translate(
+        self, node: str | int, *, x: ArrayLike = 0.0, y: ArrayLike = 0.0, z: ArrayLike = 0.0
+    ) -> Pose:
+        """Move a node's pivot, and the piece with it, along its parent's axes. Arrays give a batch."""
+        index = self._rig.index(node)
+        steps = np.broadcast_arrays(finite(x, "x", "..."), finite(y, "y", "..."), finite(z, "z", "..."))
+        moved = self._translation[..., index, :] + np.stack(steps, axis=-1)
+        return self.replace(translation=_with_row(self._translation, index, moved))
+
+    def morph(self, morphs: Mapping[Any, ArrayLike] | None = None, /, **named: ArrayLike) -> Pose:
+        """Set morphs, by name or index, and keep the others. Values aren't clamped. Arrays give a batch."""
+        column = self._morphs[..., None]
+        for name, value in {**(morphs or {}), **named}.items():
+            amount = finite(value, f"morph {name!r}", "...")
+            column = _with_row(column, self._rig.morph_index(name), amount[..., None])
+        return self.replace(morphs=column[..., 0])
+
+    def replace(
+        self,
+        *,
+        translation: ArrayLike | None = None,
+        rotation: ArrayLike | None = None,
+        scale: ArrayLike | None = None,
+        morphs: ArrayLike | None = None,
+    ) -> Pose:
+        """Replace whole arrays. A batch of them gives a batch of poses."""
+        return adopt(self._rig, *_replaced(channels(self), (translation, rotation, scale, morphs)))
+
+    @staticmethod
+    def stack(poses: Iterable[Pose]) -> Pose:
+        """Join poses of one rig and one shape along a new first axis."""
+        members = list(poses)
+        if not members:
+            raise ValueError("there must be at least one pose")
+        for pose in members:
+            check_pose(pose, getattr(members[0], "rig", None))
+        return adopt(members[0].rig, *map(np.stack, zip(*map(channels, members), strict=True)))
+
+    def __getitem__(self, key: Any) -> Pose:
+        """Index the batch as NumPy would."""
+        if not self.shape and key is not None:
+            raise TypeError("a single pose can't be indexed")
+        batch = key if isinstance(key, tuple) else (key,)
+        picked = (array[batch + (slice(None),) * (array.ndim - len(self.shape))] for array in channels(self))
+        return adopt(self._rig, *picked)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("a single pose has no length; use Pose.stack to make a batch")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Pose]:
+        return (self[index] for index in range(len(self)))
+
+    def __bool__(self) -> bool:
+        return 0 not in self.shape
+
+    def __eq__(self, other: object) -> bool:
+        """Exact equality of rigs and arrays; `morphpose.testing` compares with a tolerance."""
+        if not isinstance(other, Pose):
+            return NotImplemented
+        return self._rig == other._rig and all(map(np.array_equal, channels(self), channels(other)))
+
+    def __hash__(self) -> int:
+        return hash((self._rig, *((array + 0.0).tobytes() for array in channels(self))))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Pose, (self._rig, *channels(self))
+
+    def __repr__(self) -> str:
+        size = f"{counted(len(self._rig.names), 'node')} and {counted(len(self._rig.morph_names), 'morph')}"
+        if self.shape:
+            return f"<Pose batch {self.shape} of {size}>"
+        active = [
+            f"{self._rig.morph_names[index]}={self._morphs[index]:g}" for index in self._morphs.nonzero()[0]
+        ]
+        shown = ", ".join(active[:6] + ["..."] * (len(active) > 6))
+        return f"<Pose of {size}{': ' + shown if shown else ''}>"
+
+
+def adopt(rig: Rig, translation: F64, rotation: F64, scale: F64, morphs: F64) -> Pose:
+    """A pose that takes over valid arrays of one batch shape, with no check or copy."""
+    pose = Pose.__new__(Pose)
+    pose._set(rig, translation, rotation, scale, morphs)
+    return pose
+
+
+def channels(pose: Pose) -> tuple[F64, F64, F64, F64]:
+    """The four arrays, in the order of `CHANNELS`."""
+    return pose._translation, pose._rotation, pose._scale, pose._morphs
+
+
+def reshaped(pose: Pose, shape: tuple[int, ...]) -> Pose:
+    """The same poses in a batch of another shape."""
+    rank = len(pose.shape)
+    return adopt(pose.rig, *(array.reshape(shape + array.shape[rank:]) for array in channels(pose)))
+
+
+def flattened(pose: Pose) -> Pose:
+    """The same poses along exactly one batch axis."""
+    return pose if len(pose.shape) == 1 else reshaped(pose, (math.prod(pose.shape),))
+
+
+def check_pose(pose: object, rig: Rig | None) -> None:
+    """Require a pose of `rig`."""
+    if not isinstance(pose, Pose):
+        raise TypeError(f"expected a Pose, not {type(pose).__name__}")
+    if pose._rig is not rig and pose._rig != rig:
+        raise ValueError(f"the pose is for another rig: {pose._rig!r}, not {rig!r}")
+
+
+def _normalised(quaternions: F64) -> F64:
+    largest = abs(quaternions).max(axis=-1, keepdims=True, initial=0)
+    if not largest.all():
+        raise ValueError("rotation holds a quaternion of length 0")
+    # Squares of extreme numbers would overflow or vanish.
+    scaled = quaternions / np.where((largest > 1e-100) & (largest < 1e100), 1.0, largest)
+    lengths = np.linalg.norm(scaled, axis=-1, keepdims=True)
+    # Unit quaternions keep their every bit, so that poses survive saving and pickling exactly.
+    return scaled / np.where(abs(lengths - 1) < 1e-14, 1.0, lengths)
+
+
+def _replaced(current: tuple[F64, ...], given: tuple[ArrayLike | None, ...]) -> list[F64]:
+    """Checked copies of the `given` arrays and the `current` ones in their gaps, broadcast to one batch."""
+    rank = current[-1].ndim - 1
+    tails = [array.shape[rank:] for array in current]
+    arrays = list(current)
+    for index, (name, values) in enumerate(zip(CHANNELS, given, strict=True)):
+        if values is not None:
+            checked = finite(values, name, "...", *tails[index])
+            arrays[index] = _normalised(checked) if name == "rotation" else checked.copy()
+    batch = np.broadcast_shapes(*(a.shape[: -len(tail)] for a, tail in zip(arrays, tails, strict=True)))
+    return [np.broadcast_to(frozen(a), batch + tail) for a, tail in zip(arrays, tails, strict=True)]
+
+
+def _with_row(rows: F64, index: int, row: F64) -> F64:
+    batch = np.broadcast_shapes(rows.shape[:-2], row.shape[:-1])
+    result = np.broadcast_to(rows, batch + rows.shape[-2:]).copy()
+    result[..., index, :] = row
+    return result

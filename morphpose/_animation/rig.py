@@ -1,0 +1,89 @@
+"""The names and the hierarchy that a model's poses share."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose import _core
+from morphpose._base.arrays import I32, check_shape, frozen
+from morphpose._base.errors import check_limit
+from morphpose._base.names import counted, index_of, listed, unique_names
+
+
+class Rig:
+    """Named nodes in a hierarchy, and named morphs. Immutable; equal rigs can share poses.
+
+    `parents` has the index of each node's parent, or -1 for a root, and parents come before their children.
+    A repeated name gets a suffix ("arm", "arm.1"), and a missing one its index ("node.3").
+
+    >>> Rig(["hips", "leg", "leg"], [-1, 0, 0]).names
+    ('hips', 'leg', 'leg.1')
+    """
+
+    __slots__ = ("_morph_names", "_morphs", "_names", "_nodes", "_parents")
+
+    def __init__(
+        self, names: Iterable[str | None], parents: ArrayLike, morph_names: Iterable[str | None] = ()
+    ) -> None:
+        if isinstance(names, str) or isinstance(morph_names, str):
+            raise TypeError("names must be a list of strings, not one string")
+        given = list(names)
+        check_limit(len(given), _core.MAX_NODES, "nodes")
+        self._names = unique_names(given, "node")
+        self._morph_names = unique_names(morph_names, "morph")
+        self._nodes = {name: index for index, name in enumerate(self._names)}
+        self._morphs = {name: index for index, name in enumerate(self._morph_names)}
+        links = np.asarray(parents)
+        check_shape(links, "parents", len(given))
+        if links.size and links.dtype.kind not in "iu":
+            raise TypeError(f"parents must hold integers, not {links.dtype.name}")
+        misplaced = (links < -1) | (links >= np.arange(len(links)))
+        if misplaced.any():
+            node = misplaced.argmax()
+            raise ValueError(
+                f"the parent of {self._names[node]!r} must be -1 or an earlier node, not {links[node]}"
+            )
+        self._parents = frozen(links.astype(np.int32))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The name of each node."""
+        return self._names
+
+    @property
+    def parents(self) -> I32:
+        """The index of each node's parent, or -1; shape (J,)."""
+        return self._parents
+
+    @property
+    def morph_names(self) -> tuple[str, ...]:
+        """The name of each morph."""
+        return self._morph_names
+
+    def index(self, node: str | int) -> int:
+        """The index of a node, given by name or index. An unknown name's `KeyError` suggests the closest."""
+        return index_of(node, self._nodes, "node")
+
+    def morph_index(self, morph: str | int) -> int:
+        """The index of a morph, given by name or index."""
+        return index_of(morph, self._morphs, "morph")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Rig):
+            return NotImplemented
+        return self is other or (
+            (self._names, self._morph_names) == (other._names, other._morph_names)
+            and np.array_equal(self._parents, other._parents)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self._names, self._morph_names))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Rig, (self._names, self._parents, self._morph_names)
+
+    def __repr__(self) -> str:
+        nodes = f"{counted(len(self._names), 'node')}: {listed(self._names, 6)}"
+        morphs = f"; {counted(len(self._morph_names), 'morph')}: {listed(self._morph_names, 6)}"
+        return f"<Rig of {nodes}{morphs if self._morph_names else ''}>"

@@ -1,0 +1,100 @@
+"""Array types, and checks of the arrays that users pass in."""
+
+import math
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+F32 = NDArray[np.float32]
+F64 = NDArray[np.float64]
+I32 = NDArray[np.int32]
+U32 = NDArray[np.uint32]
+U8 = NDArray[np.uint8]
+
+Array = TypeVar("Array", bound=NDArray[Any])
+
+
+def frozen(array: Array) -> Array:
+    """Make `array` itself read-only, and return it."""
+    array.setflags(write=False)
+    return array
+
+
+def check_shape(array: NDArray[Any], name: str, *shape: int | str) -> None:
+    """Require `shape`, in which a letter is any size and a leading "..." any number of axes."""
+    batched = shape[:1] == ("...",)
+    axes = shape[batched:]
+    rank_fits = array.ndim >= len(axes) if batched else array.ndim == len(axes)
+    pairs = zip(reversed(axes), reversed(array.shape), strict=False)
+    if not rank_fits or any(wanted != size for wanted, size in pairs if not isinstance(wanted, str)):
+        raise ValueError(f"{name} must have shape ({', '.join(map(str, shape))}), not {array.shape}")
+
+
+def finite(values: ArrayLike, name: str, *shape: int | str) -> F64:
+    """`values` as finite float64 numbers of `shape` (see `check_shape`). It may not be a copy."""
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} must be a regular array of numbers") from error
+    if array.dtype.kind not in "fiub":
+        raise TypeError(f"{name} must hold real numbers, not {array.dtype.type.__name__.rstrip('_')}")
+    check_shape(array, name, *shape)
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite, with no NaN or infinity")
+    return array.astype(np.float64, copy=False)
+
+
+def finite_number(value: float, name: str) -> float:
+    return float(finite(value, name))
+
+
+def indices(values: ArrayLike, name: str, count: int, *shape: int | str) -> I32:
+    """A copy of `values` as int32 indices of `shape`, each below `count`."""
+    array = np.asarray(values)
+    if array.size and array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must hold integers, not {array.dtype.name}")
+    check_shape(array, name, *shape)
+    outside = array[(array < 0) | (array >= count)]
+    if outside.size:
+        raise ValueError(f"{name} holds index {outside[0]}, which is not in range({count})")
+    return array.astype(np.int32, order="C")
+
+
+def rising_times(values: ArrayLike, count: int) -> F64:
+    """A read-only copy of `count` times, each later than the last."""
+    times = finite(values, "times", count).copy()
+    if (np.diff(times) <= 0).any():
+        raise ValueError("times must increase from each one to the next")
+    return frozen(times)
+
+
+def rounded_up(count: int, multiple: int) -> int:
+    """The least multiple of `multiple` that is at least `count`."""
+    return math.ceil(count / multiple) * multiple
+
+
+def starts_of(counts: ArrayLike) -> I32:
+    """Where each row starts when rows of these lengths lie end to end, and then where the last one ends."""
+    lengths = np.asarray(counts, np.int32)
+    starts = np.zeros(len(lengths) + 1, np.int32)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def gather_rows(starts: I32, rows: I32) -> tuple[I32, I32]:
+    """Lay the chosen `rows` of a ragged array end to end: their new starts, and each entry's old place."""
+    counts = starts[rows + 1] - starts[rows]
+    new_starts = starts_of(counts)
+    return new_starts, np.repeat(starts[rows] - new_starts[:-1], counts) + np.arange(
+        new_starts[-1], dtype=np.int32
+    )
+
+
+def unit(vectors: NDArray[Any], shortest: float = 0.0) -> F64:
+    """`vectors` scaled to length 1; those no longer than `shortest`, or not finite, become 0."""
+    wide = np.asarray(vectors, np.float64)
+    lengths = np.sqrt(np.einsum("...i,...i", wide, wide))[..., None]
+    usable = (lengths > shortest) & np.isfinite(lengths)
+    result: F64 = np.divide(wide, lengths, out=np.zeros_like(wide), where=usable)
+    return result

@@ -1,0 +1,71 @@
+"""Making names unique, and looking them up."""
+
+import operator
+from collections.abc import Collection, Iterable, Mapping
+
+
+def unique_names(names: Iterable[str | None], stem: str) -> tuple[str, ...]:
+    """Keep the first of each name, and suffix the rest: "arm", "arm.1". A missing one is "`stem`.index"."""
+    given = list(names)
+    if wrong := [name for name in given if not isinstance(name, str | None)]:
+        raise TypeError(f"a {stem} name must be a string, not {wrong[0]!r}")
+    reserved = set(given)
+    suffixes: dict[str, int] = {}
+    result: dict[str, None] = {}
+    for index, name in enumerate(given):
+        base = candidate = str(name) if name else f"{stem}.{index}"
+        while candidate in result or (candidate != name and candidate in reserved):
+            suffixes[base] = suffixes.get(base, 0) + 1
+            candidate = f"{base}.{suffixes[base]}"
+        result[candidate] = None
+    return tuple(result)
+
+
+def closest(name: str, known: Collection[str]) -> str | None:
+    """The one of `known` that `name` is most likely a slip for, if any."""
+    from difflib import get_close_matches
+
+    folded = {candidate.casefold(): candidate for candidate in known}
+    wanted = name.casefold()
+    close = get_close_matches(wanted, folded, n=1) or [other for other in folded if wanted in other]
+    return folded[close[0]] if close else None
+
+
+def unknown(kind: str, name: str, known: Collection[str]) -> str:
+    """The message for a `name` that is not among those `known`. `kind` is a noun, such as "node"."""
+    if (guess := closest(name, known)) is not None:
+        return f"no {kind} named {name!r}; did you mean {guess!r}?"
+    return f"no {kind} named {name!r}; there are {listed(known)}"
+
+
+def listed(names: Collection[str], most: int = 12) -> str:
+    """`names` quoted for a message or a repr, cut short if there are many."""
+    shown = ", ".join(map(repr, list(names)[:most]))
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown or "none"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Such as "1 key" or "2,000 keys"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def index_of(key: str | int, positions: Mapping[str, int], kind: str) -> int:
+    """The index that `key` stands for: a name in `positions`, or an index, from the end if negative."""
+    if isinstance(key, str):
+        if key not in positions:
+            raise KeyError(unknown(kind, key, positions))
+        return positions[key]
+    index = operator.index(key)
+    if not -len(positions) <= index < len(positions):
+        raise KeyError(f"no {kind} at index {index}; there are {len(positions)}")
+    return index % len(positions)
+
+
+def check_choice(value: object, name: str, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {listed(choices, len(choices))}, not {value!r}")
+
+
+def one_line(text: str) -> str:
+    """`text` with line breaks and control characters escaped, so that it stays text in a terminal."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

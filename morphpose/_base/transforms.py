@@ -1,0 +1,78 @@
+"""Quaternions (xyzw) and affine matrices (for column vectors), over any leading axes."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._base.arrays import F64, unit
+
+IDENTITY = (0.0, 0.0, 0.0, 1.0)
+
+
+def multiply(a: ArrayLike, b: ArrayLike) -> F64:
+    """The rotation `b` followed by `a`."""
+    ax, ay, az, aw = np.moveaxis(np.asarray(a, np.float64), -1, 0)
+    bx, by, bz, bw = np.moveaxis(np.asarray(b, np.float64), -1, 0)
+    x = aw * bx + ax * bw + ay * bz - az * by
+    y = aw * by - ax * bz + ay * bw + az * bx
+    z = aw * bz + ax * by - ay * bx + az * bw
+    return np.stack([x, y, z, aw * bw - ax * bx - ay * by - az * bz], axis=-1)
+
+
+def about_axis(axis: ArrayLike, radians: ArrayLike) -> F64:
+    """A right-handed turn. An axis of zero length gives no turn."""
+    direction = unit(np.asarray(axis))
+    half = np.where(direction.any(axis=-1), np.asarray(radians, np.float64) / 2, 0.0)[..., None]
+    return np.concatenate([direction * np.sin(half), np.cos(half)], axis=-1)
+
+
+def degrees_between(a: F64, b: F64) -> F64:
+    """The angle of the shortest turn from one unit quaternion to another."""
+    chord = np.minimum(np.linalg.norm(a - b, axis=-1), np.linalg.norm(a + b, axis=-1))
+    angle: F64 = np.degrees(4 * np.arcsin(chord / 2))
+    return angle
+
+
+def rotation_matrix(quaternion: ArrayLike) -> F64:
+    x, y, z, w = np.moveaxis(np.asarray(quaternion, np.float64), -1, 0)
+    rows = [
+        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+    ]
+    return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
+
+
+def nearest_quaternion(matrix: F64) -> F64:
+    """The rotation closest to any 3×3 matrix, with w ≥ 0 (Bar-Itzhack, 2000)."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrix, (-2, -1), (0, 1))
+    rows = [
+        [xx - yy - zz, xy + yx, xz + zx, zy - yz],
+        [xy + yx, yy - xx - zz, yz + zy, xz - zx],
+        [xz + zx, yz + zy, zz - xx - yy, yx - xy],
+        [zy - yz, xz - zx, yx - xy, xx + yy + zz],
+    ]
+    best = np.linalg.eigh(np.moveaxis(np.array(rows), (0, 1), (-2, -1)))[1][..., -1]
+    return np.where(best[..., 3:] < 0, -best, best)
+
+
+def compose(translation: ArrayLike, rotation: ArrayLike, scale: ArrayLike) -> F64:
+    """The 4×4 matrix that scales, rotates and then translates."""
+    linear = rotation_matrix(rotation) * np.asarray(scale)[..., None, :]
+    matrix = np.zeros((*np.broadcast_shapes(linear.shape[:-2], np.shape(translation)[:-1]), 4, 4))
+    matrix[..., :3, :3] = linear
+    matrix[..., :3, 3] = translation
+    matrix[..., 3, 3] = 1
+    return matrix
+
+
+def decompose(matrix: F64) -> tuple[F64, F64, F64]:
+    """The translation, rotation and scale closest to a finite 4×4 matrix. Shear is dropped.
+
+    A mirror goes into the scale of the one axis that leaves the smallest rotation.
+    """
+    axes = np.swapaxes(unit(np.swapaxes(matrix[..., :3, :3], -1, -2)), -1, -2)
+    most_reversed = np.diagonal(axes, axis1=-2, axis2=-1).argmin(axis=-1)
+    flipped = (np.linalg.det(axes) < 0)[..., None] & (np.arange(3) == most_reversed[..., None])
+    rotation = nearest_quaternion(np.where(flipped[..., None, :], -axes, axes))
+    scale = np.einsum("...ij,...ij->...j", rotation_matrix(rotation), matrix[..., :3, :3])
+    return matrix[..., :3, 3].copy(), rotation, scale

@@ -1,0 +1,109 @@
+"""Writing models and spaces for other programs."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from morphpose._animation.clip import Clip
+from morphpose._animation.pose import Pose
+from morphpose._animation.take import Take
+from morphpose._base.files import PathLike
+from morphpose._base.names import listed, unique_names, unknown
+from morphpose._geometry.model import Model, pose_or_rest
+from morphpose._spaces.space import PoseSpace
+
+SUFFIXES = (".glb", ".html", ".obj", ".npz")
+POSED_SUFFIXES = (".obj", ".npz")
+
+Clips = Mapping[str, Clip | Take] | Iterable[str | Clip] | str | Clip
+
+
+def export(
+    model_or_space: Model | PoseSpace, path: PathLike, *, clips: Clips | None = None, pose: Pose | None = None
+) -> Path:
+    """Write a model, or a space with its model, and return the path. The path's suffix chooses the format.
+
+    .glb: binary glTF with the hierarchy, skins, morph targets, textures and clips, Y-up and in metres.
+    .html: one offline page that plays the clips and, for a space, blends the keys under the pointer.
+    .obj: one pose, in the model's vertex order, with an MTL file and PNG textures beside it.
+    .npz: plain arrays for `numpy.load`.
+
+    clips: by default the model's clips and the space's takes. Otherwise the names of some of those, or a
+        mapping from names to clips of your own.
+    pose: what .obj and .npz hold in place of the rest pose.
+
+    >>> import morphpose as mp, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = export(mp.samples.fish(), f"{folder}/fish.glb", clips={"swim": mp.samples.swim()})
+    ...     list(mp.load(path).clips)
+    ['swim']
+    """
+    space = model_or_space if isinstance(model_or_space, PoseSpace) else None
+    model = model_or_space.model if isinstance(model_or_space, PoseSpace) else model_or_space
+    if not isinstance(model, Model):
+        raise TypeError(f"expected a Model or a PoseSpace, not {type(model).__name__}")
+    file = Path(path)
+    suffix = _checked_suffix(file, clips, pose)
+    if (shown := pose_or_rest(model, pose)).shape:
+        raise ValueError(f"pose must be a single pose, not a batch of shape {shown.shape}")
+    if suffix == ".obj":
+        from morphpose._export.obj import write_obj
+
+        write_obj(model, file, shown)
+        return file
+    chosen = _chosen_clips(model, space, clips)
+    if suffix == ".glb":
+        from morphpose._export.glb.write import write_glb
+
+        write_glb(model, file, chosen)
+    elif suffix == ".npz":
+        from morphpose._export.npz import write_npz
+
+        write_npz(model, file, shown, chosen, space)
+    else:
+        from morphpose._export.page.write import write_page
+
+        write_page(model_or_space, file, chosen)
+    return file
+
+
+def _checked_suffix(path: Path, clips: Clips | None, pose: Pose | None) -> str:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise ValueError(f"can't export to {path.name!r}: the name must end in one of {listed(SUFFIXES)}")
+    if pose is not None and suffix not in POSED_SUFFIXES:
+        raise ValueError(f"{suffix} holds the rest pose and clips; a pose is for {listed(POSED_SUFFIXES)}")
+    if clips and suffix == ".obj":
+        raise ValueError(".obj holds one pose and no clips; pass pose=clip(t)")
+    return suffix
+
+
+def motions_of(model: Model, space: PoseSpace | None) -> dict[str, Clip | Take]:
+    """The model's clips and then the space's takes. A clip gets a suffix if a take has its name."""
+    takes = space.takes if space else {}
+    names = unique_names([*takes, *model.clips], "clip")[len(takes) :]
+    return {**dict(zip(names, model.clips.values(), strict=True)), **takes}
+
+
+def _chosen_clips(model: Model, space: PoseSpace | None, clips: Clips | None) -> dict[str, Clip]:
+    own = motions_of(model, space)
+    if clips is None or isinstance(clips, Mapping):
+        named = list((own if clips is None else clips).items())
+    else:
+        named = [_named(item, own) for item in ([clips] if isinstance(clips, str | Clip) else clips)]
+    names = unique_names((name for name, _ in named), "clip")
+    return {name: playable(name, motion, space) for name, (_, motion) in zip(names, named, strict=True)}
+
+
+def _named(item: str | Clip, own: Mapping[str, Clip | Take]) -> tuple[str, Clip | Take]:
+    if not isinstance(item, str):
+        return next((name for name, motion in own.items() if motion is item), ""), item
+    if item not in own:
+        raise KeyError(unknown("clip or take", item, own))
+    return item, own[item]
+
+
+def playable(name: str, motion: Clip | Take, space: PoseSpace | None) -> Clip:
+    clip = space.animate(motion) if space and isinstance(motion, Take) else motion
+    if not isinstance(clip, Clip):
+        raise TypeError(f"clip {name!r} must be a Clip, or a Take for a space, not {type(clip).__name__}")
+    return clip

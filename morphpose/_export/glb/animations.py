@@ -1,0 +1,87 @@
+"""Baked tracks as glTF animations."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from morphpose._animation.pose import Pose
+from morphpose._animation.tracks import Track
+from morphpose._base.arrays import F32, F64
+from morphpose._export.glb.document import GlbDocument, Json
+
+
+class GlbKeys(NamedTuple):
+    times: F32  # (K,) from 0 up, each later than the last
+    values: F64  # (K, width)
+    step: bool
+
+
+def add_animation(
+    document: GlbDocument, name: str, tracks: Sequence[Track], rest: Pose, morphs: Mapping[int, Sequence[int]]
+) -> None:
+    """`tracks` come from `bake`. `morphs` has the morph behind each target, for each node that has a mesh."""
+    samplers: list[Json] = []
+    channels: list[Json] = []
+    inputs: dict[bytes, int] = {}
+    for node, path, keys in _channels(tracks, rest, morphs):
+        if (times := keys.times.tobytes()) not in inputs:
+            inputs[times] = document.accessor(keys.times, bounded=True)
+        values = (keys.values.ravel() if path == "weights" else keys.values).astype(np.float32)
+        channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
+        interpolation = "STEP" if keys.step else "LINEAR"
+        samplers.append(
+            {"input": inputs[times], "output": document.accessor(values), "interpolation": interpolation}
+        )
+    if channels:
+        document.add("animations", {"name": name, "samplers": samplers, "channels": channels})
+
+
+def _channels(
+    tracks: Sequence[Track], rest: Pose, morphs: Mapping[int, Sequence[int]]
+) -> Iterator[tuple[int, str, GlbKeys]]:
+    delay = max(0.0, -tracks[0].times[0])  # glTF has no negative times
+    morph_keys = {}
+    for track in tracks:
+        keys = _keys(track.times + delay, track.values, track.interpolation == "step")
+        if track.channel == "morphs":
+            morph_keys[track.index] = keys
+        else:
+            yield track.index, track.channel, keys
+    for node, own in morphs.items():
+        moving = {column: morph_keys[morph] for column, morph in enumerate(own) if morph in morph_keys}
+        if moving:
+            yield node, "weights", _side_by_side(moving, rest.morphs[list(own)])
+
+
+def _keys(times: F64, values: F64, step: bool) -> GlbKeys:
+    """Keys whose times are in single precision and strictly rising, as glTF requires."""
+    rounded = abs(times).astype(np.float32)  # never −0
+    if step:  # a step must not come late
+        rounded = np.where(rounded > times, _just_before(rounded), rounded)
+    # Times collide at a jump, or through rounding. The earlier key moves back, and may push others in turn.
+    for later in np.flatnonzero(np.diff(rounded) <= 0)[::-1] + 1:
+        while later > 0 and rounded[later - 1] >= rounded[later]:
+            rounded[later - 1] = _just_before(rounded[later])
+            later -= 1
+    kept = rounded >= 0
+    return GlbKeys(rounded[kept], values[kept], step)
+
+
+def _just_before(times: F32) -> F32:
+    return np.nextafter(times, np.float32(-np.inf))
+
+
+def _side_by_side(moving: Mapping[int, GlbKeys], defaults: F64) -> GlbKeys:
+    """One set of keys for all of a mesh's targets, of which those in `moving` have their own."""
+    step = all(keys.step for keys in moving.values())
+    # Among linear keys, a step needs another key just before it.
+    edges = [_just_before(keys.times[1:]) for keys in moving.values() if keys.step and not step]
+    times = np.unique(np.concatenate([*(keys.times for keys in moving.values()), *edges]))
+    values = np.tile(defaults, (len(times), 1))
+    for column, keys in moving.items():
+        if keys.step:
+            values[:, column] = keys.values[np.searchsorted(keys.times[1:], times, side="right"), 0]
+        else:
+            values[:, column] = np.interp(times, keys.times, keys.values[:, 0])
+    return GlbKeys(times, values, step)

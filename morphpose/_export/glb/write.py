@@ -1,0 +1,127 @@
+"""A model and its clips as binary glTF 2.0.
+
+The rig's nodes keep their indices and their own coordinates. One more node above them, where it is needed,
+turns the model to Y-up and scales it to metres.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._animation.baking import bake
+from morphpose._animation.clip import Clip
+from morphpose._base.names import unique_names
+from morphpose._base.transforms import IDENTITY, nearest_quaternion
+from morphpose._export.glb.animations import add_animation
+from morphpose._export.glb.document import GlbDocument, Json
+from morphpose._export.glb.meshes import GlbMeshes, storable_skin
+from morphpose._formats.gltf.properties import OUR_EXTRAS
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.camera import UPRIGHT
+from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.parts import Part, Skin
+
+DEFAULTS = {"translation": [0, 0, 0], "rotation": list(IDENTITY), "scale": [1, 1, 1]}
+
+
+def write_glb(model: Model, path: Path, clips: Mapping[str, Clip]) -> None:
+    document = GlbDocument()
+    morphs = _add_asset(document, asset_of(model))
+    for name, clip in clips.items():
+        add_animation(document, name, bake(model, clip), model.rest, morphs)
+    document.write(path)
+
+
+def _add_asset(document: GlbDocument, asset: Asset) -> dict[int, list[int]]:
+    """Add the nodes and meshes, and return the morphs of each node that has a mesh."""
+    groups = _groups(asset)
+    skins = [storable_skin(parts[0]) if parts[0].skin else None for parts in groups]
+    tree = GlbNodes(document, asset, [skin for skin in skins if skin])
+    meshes, morphs = GlbMeshes(document, asset), {}
+    # Morphs that move nothing go with the first mesh, so that their names and weights aren't lost.
+    idle = set(range(len(asset.rest.morphs))).difference(*(part.shapes for parts in groups for part in parts))
+    for parts, skin in zip(groups, skins, strict=True):
+        own = sorted(idle.union(*(part.shapes for part in parts)))
+        idle.clear()
+        node = tree.skinned(parts[0], skin) if skin else tree.rigid(parts[0], morphing=bool(own))
+        document.json["nodes"][node]["mesh"] = meshes.index(parts, own, skin)
+        morphs[node] = own
+    tree.finish()
+    if rest_morphs := dict(zip(asset.rest.rig.morph_names, asset.rest.morphs.tolist(), strict=True)):
+        document.json["extras"] = {OUR_EXTRAS: {"morphs": rest_morphs}}
+    return morphs
+
+
+def _groups(asset: Asset) -> list[list[Part]]:
+    """The parts of each mesh: a node has one mesh, which has all its rigid parts, and a skin has its own."""
+    groups: dict[int | Part, list[Part]] = {}
+    for part in asset.parts:
+        if len(part.faces):
+            groups.setdefault(part if part.skin else part.node, []).append(part)
+    return list(groups.values())
+
+
+class GlbNodes:
+    """The document's nodes."""
+
+    def __init__(self, document: GlbDocument, asset: Asset, skins: list[Skin]) -> None:
+        self._document, self._roots = document, list[int]()
+        rest, parents = asset.rest, asset.rest.rig.parents.tolist()
+        self._parents_and_joints = set(parents).union(*(skin.nodes.tolist() for skin in skins))
+        rotation = rest.rotation.clip(-1, 1)  # rounding can leave a 1 just past its range
+        for name, *placement in zip(rest.rig.names, rest.translation, rotation, rest.scale, strict=True):
+            document.add("nodes", {"name": name} | _unusual(*placement))
+        conversion = _conversion(asset)
+        # A skin's joints must be nodes of one tree.
+        rootless = bool(skins) and (parents.count(-1) > 1 or any((skin.nodes < 0).any() for skin in skins))
+        self._world = self._add({"name": "world"} | conversion, -1) if conversion or rootless else -1
+        for index, parent in enumerate(parents):
+            self._attach(index, self._world if parent < 0 else parent)
+
+    def _attach(self, node: int, parent: int) -> None:
+        if parent < 0:
+            self._roots.append(node)
+        else:
+            self._document.json["nodes"][parent].setdefault("children", []).append(node)
+
+    def _add(self, entry: Json, parent: int) -> int:
+        node = self._document.add("nodes", entry)
+        self._attach(node, parent)
+        return node
+
+    def rigid(self, part: Part, *, morphing: bool) -> int:
+        """The node for a rigid mesh. three.js plays morphs properly only on a leaf that is not a joint."""
+        if morphing and part.node in self._parents_and_joints:
+            return self._add({"name": part.name}, part.node)
+        return part.node
+
+    def skinned(self, part: Part, skin: Skin) -> int:
+        """A new node for a skinned mesh. It is a root, since only its joints may move it."""
+        joints: dict[int, None] = {}
+        for node in np.where(skin.nodes < 0, self._world, skin.nodes).tolist():
+            # A joint can't be listed twice, so a child in the same place stands in for it.
+            name = self._document.json["nodes"][node]["name"]
+            joints[self._add({"name": name}, node) if node in joints else node] = None
+        matrices = np.swapaxes(skin.offsets, 1, 2).astype(np.float32)
+        matrices[:, :, 3] = (0, 0, 0, 1)
+        entry = {"joints": list(joints), "inverseBindMatrices": self._document.accessor(matrices)}
+        return self._add({"name": part.name, "skin": self._document.add("skins", entry)}, -1)
+
+    def finish(self) -> None:
+        nodes = self._document.json.get("nodes", [])
+        for node, name in zip(nodes, unique_names((node["name"] for node in nodes), "node"), strict=True):
+            node["name"] = name
+        self._document.json["scene"] = self._document.add("scenes", {"nodes": self._roots} if nodes else {})
+
+
+def _conversion(asset: Asset) -> Json:
+    rotation = IDENTITY if asset.up == "y" else nearest_quaternion(UPRIGHT[asset.up])
+    return _unusual((0, 0, 0), rotation, [asset.meters_per_unit] * 3)
+
+
+def _unusual(*placement: ArrayLike) -> Json:
+    """Those of a translation, a rotation and a scale that are not glTF's defaults."""
+    given = zip(DEFAULTS, (np.asarray(values).tolist() for values in placement), strict=True)
+    return {channel: values for channel, values in given if values != DEFAULTS[channel]}

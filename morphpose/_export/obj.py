@@ -1,0 +1,97 @@
+"""One pose of a model as Wavefront OBJ, with its materials and textures in files beside it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F32, starts_of, unit
+from morphpose._base.files import replacing
+from morphpose._base.names import one_line, unique_names
+from morphpose._export.common import outward_triangles
+from morphpose._formats.images import png_of
+from morphpose._geometry.materials import Material, Texture
+from morphpose._geometry.model import Model, asset_of, surface_of
+
+ROWS_AT_ONCE = 2**14
+
+
+def write_obj(model: Model, path: Path, pose: Pose) -> None:
+    materials = asset_of(model).materials
+    names = unique_names((_word(material.name) for material in materials), "material")
+    used = np.unique(surface_of(model).materials).tolist()
+    textures = {id(texture.pixels): texture for i in used if (texture := materials[i].texture)}
+    stem = one_line(path.stem).replace("\\", "_").replace("#", "_")
+    images = {key: f"{stem}_texture{number or ''}.png" for number, key in enumerate(textures)}
+    library = "\n".join(_material(names[index], materials[index], images) for index in used)
+    # No file is replaced until all are written, and the OBJ is the last.
+    with ExitStack() as files:
+        with files.enter_context(replacing(path)).open("w", encoding="utf-8", newline="\n") as file:
+            file.write(f"mtllib {stem}.mtl\n")
+            file.writelines(_geometry(model, pose, names))
+        files.enter_context(replacing(path.with_name(f"{stem}.mtl"))).write_bytes(library.encode())
+        for key, texture in textures.items():
+            files.enter_context(replacing(path.with_name(images[key]))).write_bytes(png_of(texture.pixels))
+
+
+def _word(name: str) -> str:
+    """`name` with nothing that OBJ would take for a separator, a comment or a continued line."""
+    return "".join(letter if letter.isprintable() and letter not in " #\\" else "_" for letter in name)
+
+
+def _material(name: str, material: Material, images: dict[int, str]) -> str:
+    red, green, blue, alpha = material.color
+    lines = [
+        f"newmtl {name}",
+        f"Kd {red:.6g} {green:.6g} {blue:.6g}",
+        f"d {1 if material.alpha_mode == 'opaque' else alpha:.6g}",
+        f"illum {0 if material.unlit else 1}",
+    ]
+    if texture := material.texture:
+        lines.append(f"map_Kd {_texture_options(texture)}{images[id(texture.pixels)]}")
+    return "\n".join(lines) + "\n"
+
+
+def _texture_options(texture: Texture) -> str:
+    return "-clamp on " if texture.wrap == ("clamp", "clamp") else ""
+
+
+def _geometry(model: Model, pose: Pose, material_names: tuple[str, ...]) -> Iterator[str]:
+    surface, parts = surface_of(model), asset_of(model).parts
+    vertices = _with_colors(model, model.vertices(pose))
+    yield from _rows("v" + " %.9g" * vertices.shape[1], vertices)
+    textured = any(part.uvs for part in parts)
+    if textured:
+        yield from _rows("vt %.8g %.8g", surface.uvs * (1, -1) + (0, 1))
+    yield from _rows("vn %.6g %.6g %.6g", unit(surface.normals(pose)[0]))
+    corners = outward_triangles(model)
+    indices = 1 + np.dstack([model.faces, *[corners] * (1 + textured)]).reshape(-1, 6 + 3 * textured)
+    face = "f" + (" %d/%d/%d" if textured else " %d//%d") * 3
+    firsts = starts_of([len(part.faces) for part in parts])
+    for part, first in zip(parts, firsts, strict=False):
+        yield f"o {_word(part.name) or 'mesh'}\n"
+        runs = [*np.flatnonzero(np.diff(part.materials, prepend=-1)), len(part.faces)]
+        for start, end in pairwise(runs):
+            yield f"usemtl {material_names[part.materials[start]]}\n"
+            yield from _rows(face, indices[first + start : first + end])
+
+
+def _with_colors(model: Model, vertices: F32) -> F32:
+    """Each vertex followed by its RGB, if the model has vertex colours. OBJ can't give a vertex several."""
+    surface = surface_of(model)
+    if surface.colors is None:
+        return vertices
+    colors = np.ones_like(vertices)
+    colors[surface.sources] = surface.colors[:, :3]
+    return np.hstack([vertices, colors])
+
+
+def _rows(line: str, rows: NDArray[Any]) -> Iterator[str]:
+    for first in range(0, len(rows), ROWS_AT_ONCE):
+        some = rows[first : first + ROWS_AT_ONCE]
+        yield (line + "\n") * len(some) % tuple(some.ravel().tolist())

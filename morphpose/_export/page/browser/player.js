@@ -1,0 +1,112 @@
+/** What a page shows: the keys under the pointer, a clip or take, or the model at rest. */
+
+import { blendAt } from "./keys.js";
+import { morphsOf } from "./skeleton.js";
+import { trackAt } from "./tracks.js";
+
+/** @import { View } from "../../../_rendering/browser/camera.js" */
+/** @import { Keys } from "./keys.js" */
+/** @import { Mesh } from "../../../_rendering/browser/painter.js" */
+/** @import { Skeleton } from "./skeleton.js" */
+/** @import { Track } from "./tracks.js" */
+
+/** @typedef {View & {aspect: number}} Framing A view for pictures that are at least this wide. */
+
+/**
+ * @typedef {object} Motion It starts at 0, and has either a path among the keys or tracks.
+ * @property {string} name
+ * @property {number} duration
+ * @property {Framing[]} views
+ * @property {Track} [path]
+ * @property {(Track & {column: number})[]} [tracks]
+ */
+
+/**
+ * @typedef {object} Show All that page.py puts in a page.
+ * @property {Mesh} mesh
+ * @property {Skeleton} skeleton
+ * @property {string[]} morphNames
+ * @property {Float64Array} rest
+ * @property {Framing[]} views
+ * @property {Keys | null} keys
+ * @property {Motion[]} motions
+ */
+
+/** @typedef {{pose: Float64Array, weights?: Float64Array, cursor?: number[]}} Moment */
+
+export class Player {
+  /** @type {Motion | null} */
+  motion = null;
+  /** @type {Map<number, number>} The morphs that a slider has set. */
+  heldMorphs = new Map();
+  /** @type {number | null} */
+  #pausedAt = null;
+  #started = 0;
+
+  /** @param {Show} show */
+  constructor(show) {
+    this.show = show;
+    this.cursor = Array.from(show.keys?.places.subarray(0, 2) ?? []);
+    if (!show.keys) this.play(show.motions[0] ?? null);
+  }
+
+  get followsPointer() {
+    return Boolean(this.show.keys) && !this.motion;
+  }
+
+  get playing() {
+    return Boolean(this.motion?.duration) && this.#pausedAt === null;
+  }
+
+  get seconds() {
+    const duration = this.motion?.duration;
+    return this.#pausedAt ?? (duration ? (performance.now() / 1000 - this.#started) % duration : 0);
+  }
+
+  /** @param {Motion | null} motion */
+  play(motion, seconds = 0) {
+    this.motion = motion;
+    this.#pausedAt = null;
+    this.#started = performance.now() / 1000 - seconds;
+  }
+
+  /** @param {number} seconds */
+  pauseAt(seconds) {
+    this.#pausedAt = seconds;
+  }
+
+  togglePlaying() {
+    if (!this.motion) this.play(this.show.motions[0] ?? null);
+    else if (this.playing) this.pauseAt(this.seconds);
+    else this.play(this.motion, this.seconds);
+  }
+
+  moment() {
+    const moment = this.#animated();
+    const morphs = morphsOf(this.show.skeleton, moment.pose);
+    for (const [morph, amount] of this.heldMorphs) morphs[morph] = amount;
+    return moment;
+  }
+
+  /**
+   * @param {number} aspect
+   * @returns {View}
+   */
+  view(aspect) {
+    const { views } = this.motion ?? this.show;
+    const fitting = views.findLast((view) => view.aspect <= aspect);
+    return fitting ?? { ...views[0], distance: (views[0].distance * views[0].aspect) / aspect };
+  }
+
+  /** @returns {Moment} */
+  #animated() {
+    const { show, motion, seconds } = this;
+    if (show.keys && !motion?.tracks) {
+      const cursor = motion?.path ? trackAt(motion.path, seconds) : this.cursor;
+      return { ...blendAt(show.keys, cursor), cursor };
+    }
+    const pose = show.rest.slice();
+    for (const track of motion?.tracks ?? []) pose.set(trackAt(track, seconds), track.column);
+    return { pose };
+  }
+}

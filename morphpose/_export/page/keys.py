@@ -1,0 +1,110 @@
+"""A space's keys for a page, with samples of the weights in place of the scheme."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from morphpose._animation.blend import turning_joints
+from morphpose._animation.tracks import flat_poses
+from morphpose._base.arrays import F32, F64, I32, unit
+from morphpose._base.errors import warn
+from morphpose._export.page.pad import PagePad
+from morphpose._export.page.sampling import Samples, sample
+from morphpose._rendering.packing import Packable
+from morphpose._spaces.pipeline import Mixer
+from morphpose._spaces.space import PoseSpace, state_of
+from morphpose.schemes import Barycentric
+
+MOST_SAMPLES = 12_000
+USUAL_NUMBERS = 2**17  # other than zeros, in all the samples; about 400 kB of a page
+FEWEST_SAMPLES, FEWEST_PER_KEY = 1500, 24  # even if they have more numbers than that
+MOST_NUMBERS = 2**24
+ROUNDING = 2**-24
+WEIGHT_STEP = 2**-16  # numbers that are rounded compress better
+TURN_STEP = 2**-13
+PROBES = np.linspace((-0.7, -0.5), (0.7, 0.6), 16)  # places at which to see how many keys count
+NOTICEABLE = 0.02  # as a mean error in the weights
+
+
+def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
+    """The `Keys` of browser/keys.js. The page has the "matrix" method; any other's results are sampled."""
+    poses, count, nodes = space.poses, len(space), len(space.model.rig.names)
+    turning = turning_joints(poses.rotation)
+    sampled = turning[:0] if space.rotation == "matrix" else turning
+    samples = _samples(space, pad, sampled)
+    if samples.error > NOTICEABLE:
+        warn(f"between the keys, the page's weights differ from the scheme's by about {samples.error:.2g}")
+
+    weights, products = np.hsplit(samples.values, [count])
+    rows = flat_poses(poses)
+    varies = (rows != rows[0]).any(axis=0)
+    varies[3 * nodes : 7 * nodes] = False
+    return {
+        "names": space.names,
+        "nodeCount": nodes,
+        "first": rows[0],
+        "columns": np.flatnonzero(varies).astype(np.int32),
+        "values": rows[:, varies],
+        "turningColumns": 3 * nodes + 4 * turning,
+        "turns": _quaternions(products, count) if len(sampled) else poses.rotation[:, turning],
+        "turnsAreSampled": bool(len(sampled)),
+        "places": samples.places.astype(np.float32),
+        "triangles": samples.triangles.astype(np.uint16),  # `_affordable` keeps the samples that few
+        "weights": np.vstack([_rounded(weights[:count], ROUNDING), _rounded(weights[count:], WEIGHT_STEP)]),
+    }
+
+
+def _samples(space: PoseSpace, pad: PagePad, joints: I32) -> Samples:
+    """The first places are the keys'. Each has the weights, then q qᵀ for `joints`, which has no sign."""
+    mix = Mixer(state_of(space))
+
+    def sampled_with(weigh: Callable[[F64], F64]) -> Samples:
+        def values_at(points: F64) -> F32:
+            weights = weigh(points)
+            if not len(joints):
+                return weights.astype(np.float32)
+            turns = mix(weights).rotation[:, joints]
+            products = np.einsum("nja,njb->njab", turns, turns).reshape(len(points), -1)
+            return np.hstack([weights, products], dtype=np.float32)
+
+        at_keys, most = values_at(space.sites), _affordable(weigh(pad.points(PROBES)), 4 * len(joints))
+        return sample(lambda places: values_at(pad.points(places)), pad.places(space.sites), at_keys, most)
+
+    try:
+        return sampled_with(space.weights)
+    except ValueError:
+        return sampled_with(_from_within(space))
+
+
+def _affordable(typical_weights: F64, other_numbers: int) -> int:
+    """How many samples to take at most."""
+    count = typical_weights.shape[1]
+    numbers = (abs(typical_weights) > WEIGHT_STEP).sum(axis=1).mean() + other_numbers
+    usual = min(MOST_SAMPLES, int(USUAL_NUMBERS / max(numbers, 1)))
+    return min(max(usual, FEWEST_SAMPLES, FEWEST_PER_KEY * count), MOST_NUMBERS // (count + other_numbers))
+
+
+def _from_within(space: PoseSpace) -> Callable[[F64], F64]:
+    """For a scheme with no answer outside the keys' hull, or exactly on a key: the weights just inside."""
+    sites = space.sites
+    in_hull = Barycentric()(sites)
+    inside = np.average(sites, axis=0, weights=np.sqrt(2 + np.arange(len(sites))))  # unlike the mean, no key
+    return lambda points: space.weights(inside + (1 - 1e-9) * (in_hull(points) @ sites - inside))
+
+
+def _quaternions(products: F32, keys: int) -> F32:
+    """Each q, or −q, is the longest row of q qᵀ, scaled. Those after the keys' are rounded."""
+    matrices = products.reshape(len(products), -1, 4, 4)
+    longest = np.einsum("njaa->nja", matrices).argmax(axis=-1)
+    turns = unit(np.take_along_axis(matrices, longest[..., None, None], axis=2)[:, :, 0])
+    turns[keys:] = np.rint(turns[keys:] / TURN_STEP) * TURN_STEP
+    return turns.astype(np.float32)
+
+
+def _rounded(weights: F32, step: float) -> F32:
+    """The heaviest key makes up each row's sum, or a figure far from the origin would shake."""
+    steps = np.rint(weights / step)
+    sums = np.rint(weights.sum(axis=1, dtype=np.float64) / step)
+    steps[np.arange(len(steps)), weights.argmax(axis=1)] += sums - steps.sum(axis=1, dtype=np.float64)
+    rounded: F32 = steps * np.float32(step)
+    return rounded

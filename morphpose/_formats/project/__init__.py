@@ -1,6 +1,0 @@
-"""The project file: a pose space as versioned JSON. docs/project-file.md describes it."""
-
-from morphpose._formats.project.reading import load_project
-from morphpose._formats.project.writing import save_project
-
-__all__ = ["load_project", "save_project"]

@@ -1,0 +1,1 @@
+"""Models: meshes, their materials, and how a pose deforms them."""

@@ -1,0 +1,98 @@
+"""Where a model is seen from."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._base.arrays import F64, finite, finite_number, frozen
+from morphpose._base.names import check_choice
+from morphpose._geometry.asset import Axis
+
+Point = tuple[float, float, float]
+
+# For each up axis, the world directions that are right, up and towards a viewer who stands in front.
+UPRIGHT: dict[Axis, F64] = {
+    "x": frozen(np.array([(0.0, -1, 0), (1, 0, 0), (0, 0, 1)])),
+    "y": frozen(np.eye(3)),
+    "z": frozen(np.array([(1.0, 0, 0), (0, 0, 1), (0, -1, 0)])),
+}
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A perspective camera that orbits `target`, upright on the model's up axis. Angles are in degrees.
+
+    Whatever is left as None is chosen to show the whole model well.
+
+    azimuth: around the up axis. 0 is the front (+Z if Y or X is up, −Y if Z is), and 90 the viewer's right.
+    elevation: above the horizon, from −90 to 90.
+    distance, target: from the eye to the point in the middle of the picture, and that point; in model units.
+    fov: the vertical field of view.
+
+    >>> Camera(azimuth=90, elevation=0)
+    Camera(azimuth=90.0, elevation=0.0, distance=None, target=None, fov=30.0)
+    """
+
+    azimuth: float | None = None
+    elevation: float | None = None
+    distance: float | None = None
+    target: Point | None = None
+    fov: float = 30.0
+
+    def __post_init__(self) -> None:
+        for name in ("azimuth", "elevation", "distance"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, finite_number(value, name))
+        if self.target is not None:
+            object.__setattr__(self, "target", tuple(finite(self.target, "target", 3).tolist()))
+        object.__setattr__(self, "fov", finite_number(self.fov, "fov"))
+        if self.elevation is not None and abs(self.elevation) > 90:
+            raise ValueError(f"elevation must be from -90 to 90 degrees, not {self.elevation:g}")
+        if self.distance is not None and self.distance <= 0:
+            raise ValueError(f"distance must be positive, not {self.distance:g}")
+        if not 0.01 <= self.fov <= 179:
+            raise ValueError(f"fov must be from 0.01 to 179 degrees, not {self.fov:g}")
+
+    @staticmethod
+    def look_at(eye: ArrayLike, target: ArrayLike, *, up: Axis = "y", fov: float = 30.0) -> Camera:
+        """The camera at `eye` (3,) that looks at `target` (3,). `up` must be the model's up axis.
+
+        >>> Camera.look_at((5, 0, 0), (0, 0, 0), up="z")
+        Camera(azimuth=90.0, elevation=0.0, distance=5.0, target=(0.0, 0.0, 0.0), fov=30.0)
+        """
+        check_choice(up, "up", UPRIGHT)
+        center = finite(target, "target", 3)
+        offset = finite(eye, "eye", 3) - center
+        if not offset.any():
+            raise ValueError("eye and target must be different points")
+        return Camera(*angles_of(offset, up), math.hypot(*offset), tuple(center), fov)
+
+
+def angles_of(direction: F64, up: Axis) -> tuple[float, float]:
+    """The azimuth and elevation of an eye that lies in this world `direction` from its target."""
+    right, above, front = (UPRIGHT[up] @ direction).tolist()
+    level = math.hypot(right, front)
+    azimuth = math.atan2(right, front) if level > 1e-6 * abs(above) else 0.0
+    return math.degrees(azimuth), math.degrees(math.atan2(above, level))
+
+
+def axes_of(azimuth: float, elevation: float, up: Axis) -> F64:
+    """The camera's right, up and backward directions in the world, as the rows of a rotation."""
+    turn, tilt = math.radians(azimuth), math.radians(elevation)
+    sin_turn, cos_turn, sin_tilt, cos_tilt = math.sin(turn), math.cos(turn), math.sin(tilt), math.cos(tilt)
+    upright = [
+        (cos_turn, 0.0, -sin_turn),
+        (-sin_turn * sin_tilt, cos_tilt, -cos_turn * sin_tilt),
+        (sin_turn * cos_tilt, sin_tilt, cos_turn * cos_tilt),
+    ]
+    axes: F64 = np.array(upright) @ UPRIGHT[up]
+    return axes
+
+
+def check_camera(camera: object) -> None:
+    if camera is not None and not isinstance(camera, Camera):
+        raise TypeError(f"camera must be a Camera or None, not {type(camera).__name__}")

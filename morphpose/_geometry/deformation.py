@@ -1,0 +1,147 @@
+"""An asset's parts compiled into the flat arrays that morph and skin them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from morphpose import _core
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F32, F64, I32, gather_rows, starts_of
+from morphpose._geometry.parts import Part, Shape, Skin
+
+
+def joined(arrays: Iterable[NDArray[Any]], dtype: DTypeLike, *row: int) -> NDArray[Any]:
+    """`arrays` end to end, even if there are none."""
+    return np.concatenate([np.empty((0, *row), dtype), *arrays], dtype=dtype)
+
+
+def _node_arrays(pose: Pose) -> tuple[I32, F64, F64, F64]:
+    parents = pose.rig.parents
+    rows = math.prod(pose.shape), len(parents)
+    return (
+        parents,
+        pose.translation.reshape(*rows, 3),
+        pose.rotation.reshape(*rows, 4),
+        pose.scale.reshape(*rows, 3),
+    )
+
+
+def world_matrices(pose: Pose) -> F64:
+    """Each node's matrix, for column vectors; shape (..., J, 4, 4)."""
+    return _core.world_matrices(*_node_arrays(pose)).reshape(*pose.translation.shape[:-1], 4, 4)
+
+
+def bone_matrices(skin: Skin, pose: Pose, *, for_normals: bool = False) -> F32:
+    """Column-major, shape (N, B, 4, 4) for a batch of N poses; see mp_bone_matrices."""
+    return _core.bone_matrices(*_node_arrays(pose), skin.nodes, skin.offsets, for_normals)
+
+
+def complete_skin(part: Part) -> Skin:
+    """The part's skin with weights that sum to 1 at every vertex. A rigid part has one bone."""
+    count, skin = len(part.positions), part.skin
+    if skin is None:
+        nodes, starts = np.array([part.node], np.int32), np.arange(count + 1, dtype=np.int32)
+        return Skin(nodes, np.eye(4)[None], starts, np.zeros(count, np.int32), np.ones(count, np.float32))
+    sums, owners = skin.sums, skin.vertices
+    bound = np.isfinite(sums) & (abs(sums) > 1e-30)
+    kept = bound[owners]
+    weights = (skin.weights[kept] / sums[owners[kept]]).astype(np.float32)
+    if bound.all():
+        return replace(skin, weights=weights)
+    loose = np.searchsorted(owners[kept], np.flatnonzero(~bound))
+    return Skin(
+        np.append(skin.nodes, np.int32(-1)),
+        np.concatenate([skin.offsets, np.eye(4)[None]]),
+        starts_of(np.where(bound, np.diff(skin.starts), 1)),
+        np.insert(skin.bones[kept], loose, len(skin.nodes)),
+        np.insert(weights, loose, 1),
+    )
+
+
+def join_skins(skins: Sequence[Skin]) -> Skin:
+    """One skin for the vertices of all, in which equal bones are shared."""
+    nodes = joined((skin.nodes for skin in skins), np.int32)
+    offsets = joined((skin.offsets for skin in skins), np.float64, 4, 4)
+    labels, firsts = weld(np.column_stack([nodes, offsets.reshape(-1, 16)]))
+    bases = starts_of([len(skin.nodes) for skin in skins])
+    return Skin(
+        nodes[firsts],
+        offsets[firsts],
+        starts_of(joined((np.diff(skin.starts) for skin in skins), np.int32)),
+        labels[joined((skin.bones + bases[index] for index, skin in enumerate(skins)), np.int32)],
+        joined((skin.weights for skin in skins), np.float32),
+    )
+
+
+def skin_of_vertices(skin: Skin, vertices: I32) -> Skin:
+    starts, entries = gather_rows(skin.starts, vertices)
+    return replace(skin, starts=starts, bones=skin.bones[entries], weights=skin.weights[entries])
+
+
+def weld(rows: NDArray[Any]) -> tuple[I32, I32]:
+    """Number the distinct rows, bit for bit, as they appear: each row's number, and each number's row."""
+    labels, firsts, count = _core.weld(np.ascontiguousarray(rows).view(np.uint32))
+    return labels, firsts[:count]
+
+
+@dataclass(frozen=True, eq=False)
+class MorphTable:
+    """Every morph's shape, end to end."""
+
+    starts: I32  # (M + 1,) into the next two
+    vertices: I32  # rising within a morph
+    deltas: F32  # (E, 3)
+
+    @staticmethod
+    def join(morph_count: int, shapes: Sequence[Mapping[int, Shape]], first_vertices: I32) -> MorphTable:
+        """From the `shapes` of parts whose vertices start at `first_vertices`."""
+        pieces = sorted((morph, part) for part, own in enumerate(shapes) for morph in own)
+        counts = np.zeros(morph_count, np.int32)
+        for morph, part in pieces:
+            counts[morph] += len(shapes[part][morph].vertices)
+        vertices = joined(
+            (shapes[part][morph].vertices + first_vertices[part] for morph, part in pieces), np.int32
+        )
+        deltas = joined((shapes[part][morph].deltas for morph, part in pieces), np.float32, 3)
+        return MorphTable(starts_of(counts), vertices, deltas)
+
+
+@dataclass(frozen=True, eq=False)
+class Deformer:
+    """Points, or normals, with the morphs and the skin that move them."""
+
+    base: F32  # (V, 3)
+    skin: Skin
+    targets: MorphTable
+    for_normals: bool = False  # the results are then not of unit length
+
+    @staticmethod
+    def of_parts(parts: Sequence[Part], morph_count: int) -> Deformer:
+        firsts = starts_of([len(part.positions) for part in parts])
+        return Deformer(
+            joined((part.positions for part in parts), np.float32, 3),
+            join_skins([complete_skin(part) for part in parts]),
+            MorphTable.join(morph_count, [part.shapes for part in parts], firsts),
+        )
+
+    @cached_property
+    def kernel(self) -> object:
+        """The compiled form: a capsule around an mp_deformer."""
+        skin, targets = self.skin, self.targets
+        influences = skin.starts, skin.bones, skin.weights
+        return _core.new_deformer(
+            self.base, len(skin.nodes), *influences, targets.starts, targets.vertices, targets.deltas
+        )
+
+    def __call__(self, pose: Pose, out: F32 | None = None) -> F32:
+        """World-space results of shape (N, V, 3) for a batch of N poses; a single pose is a batch of 1."""
+        matrices = bone_matrices(self.skin, pose, for_normals=self.for_normals)
+        morphs = pose.morphs.reshape(len(matrices), pose.morphs.shape[-1])
+        return _core.deform(self.kernel, matrices, morphs, out)

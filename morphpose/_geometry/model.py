@@ -1,0 +1,243 @@
+"""Models: meshes that a pose moves."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from types import MappingProxyType
+from typing import get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._animation.clip import Clip
+from morphpose._animation.pose import Pose, check_pose, flattened
+from morphpose._animation.rig import Rig
+from morphpose._base.arrays import F32, F64, I32, finite_number, frozen, starts_of, unit
+from morphpose._base.names import check_choice, counted, listed
+from morphpose._geometry import user_arrays
+from morphpose._geometry.asset import Asset, Axis
+from morphpose._geometry.deformation import Deformer, MorphTable, bone_matrices, joined, world_matrices
+from morphpose._geometry.normals import Normals, vertex_normals
+from morphpose._geometry.surface import Surface
+
+
+class Model:
+    """Meshes with a rig. Immutable. Get one from `load` or `Model.from_arrays`.
+
+    A pose deforms it by morphs, then the hierarchy, then the skin. Vertices keep the order of their file.
+    """
+
+    def __init__(self, _asset: Asset, /) -> None:
+        if not isinstance(_asset, Asset):
+            raise TypeError("make a model with morphpose.load or Model.from_arrays")
+        self._asset = _asset
+
+    @staticmethod
+    def from_arrays(
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        *,
+        targets: user_arrays.Shapes | None = None,
+        uvs: ArrayLike | None = None,
+        texture: ArrayLike | None = None,
+        color: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        rig: Rig | None = None,
+        rest: Pose | None = None,
+        skin: tuple[ArrayLike, ArrayLike] | ArrayLike | None = None,
+        up: Axis = "y",
+        meters_per_unit: float = 1.0,
+    ) -> Model:
+        """Build a model from world-space `vertices` (V, 3) and triangles `faces` (F, 3). Arrays are copied.
+
+        targets: whole shapes (V, 3), as a mapping from morph names or as a sequence.
+        uvs: (V, 2), or (F, 3, 2) for each corner, from the bottom left of `texture`.
+        texture: an image (H, W), (H, W, 3) or (H, W, 4), top row first.
+        color, colors: RGB or RGBA for the whole model, and for each vertex or corner. As in the texture,
+            integers run to 255 and floats to 1.
+        rig, rest: the nodes, and the pose in which the model looks like `vertices`; by default one "root".
+        skin: a tuple of node indices (V, I) and weights (V, I), or a matrix of weights (V, J). Each vertex's
+            weights are divided by their sum. With no skin, the mesh follows the first node.
+
+        >>> flat, tall = [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 0, 0), (1, 0, 0), (0, 3, 0)]
+        >>> model = Model.from_arrays(flat, [(0, 1, 2)], targets={"tall": tall})
+        >>> model.vertices(model.rest.morph(tall=0.5))[2].tolist()
+        [0.0, 2.0, 0.0]
+        """
+        check_choice(up, "up", get_args(Axis))
+        if finite_number(meters_per_unit, "meters_per_unit") <= 0:
+            raise ValueError(f"meters_per_unit must be positive, not {meters_per_unit}")
+        if texture is not None and uvs is None:
+            raise ValueError("a texture needs uvs")
+        positions = user_arrays.positions_of(vertices, "vertices")
+        triangles = user_arrays.faces_of(faces, len(positions))
+        shapes = user_arrays.named_shapes(targets, positions)
+        pose = user_arrays.rest_pose(rig, rest, [name for name, _ in shapes])
+        binding = user_arrays.skin_of(skin, pose, len(positions))
+        part = user_arrays.part_of(positions, triangles, uvs, colors, binding, [shape for _, shape in shapes])
+        material = user_arrays.material_of(color, texture, part.colors)
+        return Model(Asset(pose, (part,), (material,), up, float(meters_per_unit)))
+
+    @property
+    def rig(self) -> Rig:
+        """The nodes and morphs."""
+        return self._asset.rest.rig
+
+    @property
+    def rest(self) -> Pose:
+        """The pose that the model was saved in, with the file's default morphs."""
+        return self._asset.rest
+
+    @property
+    def up(self) -> Axis:
+        """The axis that points up: "x", "y" or "z"."""
+        return self._asset.up
+
+    @property
+    def meters_per_unit(self) -> float:
+        """The length of one of the model's units."""
+        return self._asset.meters_per_unit
+
+    @property
+    def clips(self) -> Mapping[str, Clip]:
+        """The file's animations by name, in file order."""
+        return MappingProxyType(self._asset.clips)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What was missing, repaired or left out when the file was read."""
+        return self._asset.warnings
+
+    @property
+    def faces(self) -> I32:
+        """Triangles as indices of vertices, anticlockwise from outside at rest; shape (F, 3)."""
+        return self._faces
+
+    @cached_property
+    def _faces(self) -> I32:
+        parts, skin = self._asset.parts, self._deformer.skin
+        firsts = starts_of([len(part.positions) for part in parts])
+        faces = joined((part.faces + firsts[index] for index, part in enumerate(parts)), np.int32, 3)
+        mirrors = bone_matrices(skin, self.rest, for_normals=True)[0, :, 3, 3] < 0
+        if mirrors.any():
+            mirrored = mirrors[skin.bones[skin.starts[faces[:, 0]]]]
+            faces[mirrored] = faces[mirrored][:, [0, 2, 1]]
+        return frozen(faces)
+
+    def vertices(self, pose: Pose | None = None, out: F32 | None = None) -> F32:
+        """World-space positions in a pose, by default the rest pose; float32 of shape (..., V, 3).
+
+        `out` receives and returns the result. It must have that dtype and shape, and be C-contiguous.
+        """
+        pose = pose_or_rest(self, pose)
+        deformer = self._deformer
+        shape = pose.shape + deformer.base.shape
+        if out is None:
+            return deformer(pose).reshape(shape)
+        if not isinstance(out, np.ndarray) or out.dtype != np.float32:
+            raise TypeError(f"out must be a float32 array, not {getattr(out, 'dtype', type(out).__name__)}")
+        if out.shape != shape or not out.flags.c_contiguous:
+            raise ValueError(f"out must be C-contiguous with shape {shape}; its shape is {out.shape}")
+        if out.size:
+            deformer(pose, out.reshape(-1, *shape[-2:]))
+        return out
+
+    def normals(self, pose: Pose | None = None) -> F32:
+        """World-space unit normals, one for each vertex; float32 of shape (..., V, 3).
+
+        They follow morphs, by the change in the surface. A vertex with no area around it points up.
+        """
+        pose = pose_or_rest(self, pose)
+        poses, rest = flattened(pose), self._normal_deformer
+        normals = rest(poses.replace(morphs=np.zeros(len(self.rig.morph_names))))
+        for frame in np.flatnonzero(poses.morphs.any(axis=1)):
+            local = (_morphed(part, poses.morphs[frame]) for part in self._vertex_normals)
+            normals[frame] = replace(rest, base=joined(local, np.float32, 3))(poses[frame])[0]
+        for frame_normals in normals:
+            frame_normals[:] = unit(frame_normals)
+            frame_normals[~frame_normals.any(axis=1), "xyz".index(self.up)] = 1
+        return normals.reshape(pose.shape + rest.base.shape)
+
+    def transforms(self, pose: Pose | None = None) -> F64:
+        """Each node's world matrix, for column vectors; float64 of shape (..., J, 4, 4)."""
+        return world_matrices(pose_or_rest(self, pose))
+
+    @cached_property
+    def _deformer(self) -> Deformer:
+        return Deformer.of_parts(self._asset.parts, len(self.rig.morph_names))
+
+    @cached_property
+    def _surface(self) -> Surface:
+        return Surface.of_parts(self._asset.parts, self._deformer.skin, len(self.rig.morph_names))
+
+    @cached_property
+    def _vertex_normals(self) -> list[Normals]:
+        return [vertex_normals(part) for part in self._asset.parts]
+
+    @cached_property
+    def _normal_deformer(self) -> Deformer:
+        base = joined((normals.rest for normals in self._vertex_normals), np.float32, 3)
+        still = MorphTable.join(len(self.rig.morph_names), [], starts_of([]))
+        return Deformer(base, self._deformer.skin, still, for_normals=True)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Model, (self._asset,)
+
+    def __repr__(self) -> str:
+        asset = self._asset
+        facts = [
+            counted(sum(len(part.positions) for part in asset.parts), "vertex", "vertices"),
+            counted(sum(len(part.faces) for part in asset.parts), "triangle"),
+            counted(len(self.rig.names), "node"),
+        ]
+        named = {"morphs": self.rig.morph_names, "clips": tuple(asset.clips)}
+        facts += [f"{kind} [{listed(names, 4)}]" for kind, names in named.items() if names]
+        facts += [counted(len(asset.warnings), "warning")] if asset.warnings else []
+        name = f" {asset.origin.file.path.name!r}" if asset.origin else ""
+        return f"<Model{name}: {', '.join(facts)}>"
+
+
+def _morphed(normals: Normals, morphs: F64) -> F64:
+    """A part's normals, in its own frame, under `morphs`."""
+    active = [(morphs[morph], shape) for morph, shape in normals.part.shapes.items() if morphs[morph]]
+    if not active:
+        return normals.rest
+    positions = normals.part.positions.astype(np.float64)
+    with np.errstate(invalid="ignore", over="ignore"):
+        for amount, shape in active:
+            positions[shape.vertices] += amount * shape.deltas
+        return normals.at(positions.astype(np.float32))
+
+
+# The interface for the rest of the package. As members of the class, these would be public.
+
+
+def asset_of(model: Model) -> Asset:
+    """What the model is made of, as its file had it."""
+    return model._asset
+
+
+def deformer_of(model: Model) -> Deformer:
+    """What moves the model's own vertices. It is compiled on first use."""
+    return model._deformer
+
+
+def surface_of(model: Model) -> Surface:
+    """The model with its vertices split for drawing. It is compiled on first use."""
+    return model._surface
+
+
+def pose_or_rest(model: Model, pose: Pose | None) -> Pose:
+    """`pose`, once it is known to be of the model's rig; or the rest pose for None."""
+    rest = model._asset.rest
+    if pose is None:
+        return rest
+    check_pose(pose, rest.rig)
+    return pose
+
+
+def check_model(model: object) -> None:
+    if not isinstance(model, Model):
+        raise TypeError(f"expected a Model, not {type(model).__name__}; morphpose.load reads one from a file")

@@ -1,0 +1,104 @@
+"""The normals of a part, and how they change when it is reshaped."""
+
+from functools import cached_property
+
+import numpy as np
+
+from morphpose import _core
+from morphpose._base.arrays import F32, F64, I32, unit
+from morphpose._geometry.deformation import weld
+from morphpose._geometry.parts import Part, Shape
+
+# A sum of normals weighted by angles that is shorter than this has cancelled out.
+CANCELLED = 1e-6
+
+
+class Normals:
+    """Corners grouped into clusters that share a normal.
+
+    A normal from the file is kept at rest. Under a morph it changes by as much as the computed one does.
+    """
+
+    def __init__(self, part: Part, clusters: I32, authored: F64 | None) -> None:
+        self.part = part
+        self.clusters = clusters  # (F, 3)
+        self.count = int(clusters.max(initial=-1)) + 1 if authored is None else len(authored)
+        self._authored = authored  # (count, 3) unit vectors, or 0 where the file has none that is usable
+
+    def _sums(self, positions: F32, faces: slice | I32 = slice(None)) -> F64:
+        return _core.normal_sums(positions, self.part.faces[faces], self.clusters[faces], self.count)
+
+    @cached_property
+    def _rest_sums(self) -> F64:
+        return self._sums(self.part.positions)
+
+    @cached_property
+    def rest(self) -> F64:
+        """Unit normals, or 0 for a cluster with no area; shape (count, 3)."""
+        if self._authored is None:
+            return unit(self._rest_sums, CANCELLED)
+        usable = self._authored.any(axis=1, keepdims=True)
+        return (
+            self._authored
+            if usable.all()
+            else np.where(usable, self._authored, unit(self._rest_sums, CANCELLED))
+        )
+
+    def _change(self, clusters: slice | I32, sums: F64) -> F64:
+        before, after = unit(self._rest_sums[clusters], CANCELLED), unit(sums, CANCELLED)
+        before = np.where(before.any(axis=1, keepdims=True), before, self.rest[clusters])
+        return np.where(after.any(axis=1, keepdims=True), after - before, 0.0)
+
+    def at(self, positions: F32) -> F64:
+        """The normals, of about unit length, with the part's vertices at `positions`."""
+        return self.rest + self._change(slice(None), self._sums(positions))
+
+    def shape(self, target: Shape) -> Shape:
+        """The change in the clusters' normals from the base to a morph's target."""
+        part = self.part
+        moved = np.zeros(len(part.positions), bool)
+        moved[target.vertices] = True
+        corners = moved[part.faces]
+        faces = np.flatnonzero(corners[:, 0] | corners[:, 1] | corners[:, 2]).astype(np.int32)
+        touched = np.flatnonzero(np.bincount(self.clusters[faces].ravel())).astype(np.int32)
+        with np.errstate(invalid="ignore", over="ignore"):
+            reshaped = part.positions + target.dense(len(moved))
+        growth = self._sums(reshaped, faces)[touched] - self._sums(part.positions, faces)[touched]
+        deltas = self._change(touched, self._rest_sums[touched] + growth)
+        turned = abs(deltas).max(axis=1, initial=0) > CANCELLED
+        return Shape(touched[turned], deltas[turned].astype(np.float32))
+
+
+def corner_normals(part: Part) -> Normals:
+    """Normals for drawing: hard edges split a vertex's corners into several clusters."""
+    if part.normals is None:
+        return Normals(part, _smoothing_clusters(part), None)
+    values, corners = unit(part.normals.values), part.normals.corners.ravel()
+    # Corners that agree in place and normal are one smooth spot, even where the file repeats their vertex.
+    places, directions = weld(part.positions + np.float32(0))[0], weld(values + 0.0)[0]
+    clusters, firsts = weld(np.column_stack([places[part.faces.ravel()], directions[corners]]))
+    return Normals(part, clusters.reshape(-1, 3), values[corners[firsts]])
+
+
+def vertex_normals(part: Part) -> Normals:
+    """One normal for each vertex: the mean of those that the file gives it, if it gives any."""
+    sums = np.zeros((len(part.positions), 3))
+    if part.normals is not None:
+        pairs = np.column_stack([part.faces.ravel(), part.normals.corners.ravel()])
+        values = unit(part.normals.values)
+        distinct = pairs[weld(np.column_stack([pairs[:, 0], weld(values + 0.0)[0][pairs[:, 1]]]))[1]]
+        np.add.at(sums, distinct[:, 0], values[distinct[:, 1]])
+    return Normals(part, part.faces, unit(sums, CANCELLED))
+
+
+def _smoothing_clusters(part: Part) -> I32:
+    if part.smoothing is None:
+        return part.faces
+    groups = part.smoothing.groups
+    if part.smoothing.masks:
+        at_corners = _core.join_smoothing_groups(part.faces, groups, len(part.positions)).ravel()
+    else:
+        at_corners = np.repeat(groups, 3)
+    # The three corners of a flat face are a cluster of their own.
+    owners = np.where(at_corners == 0, np.arange(part.faces.size) // 3, part.faces.ravel())
+    return weld(np.column_stack([owners, at_corners]).astype(np.uint32))[0].reshape(-1, 3)

@@ -1,0 +1,94 @@
+"""Geometry as files describe it: meshes in their own vertex order, each hung on a node.
+
+Readers make these, and check every index first. Instances of a mesh share its arrays.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpose._base.arrays import F32, F64, I32, U32, starts_of
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    """Values at the corners of faces."""
+
+    values: F32  # (N, width)
+    corners: I32  # (F, 3) into `values`; the part's own `faces` where there is a value a vertex
+
+
+@dataclass(frozen=True, eq=False)
+class Smoothing:
+    """Which faces share normals where they meet. A face in group 0 is flat."""
+
+    groups: U32  # (F,)
+    masks: bool = False  # groups meet if they share a bit, as in 3ds Max; otherwise if they are equal
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """A morph target, as the vertices that it moves."""
+
+    vertices: I32  # (N,) rising
+    deltas: F32  # (N, 3) in the frame of the part's positions
+
+    @staticmethod
+    def from_deltas(deltas: NDArray[Any]) -> Shape:
+        """From a delta for every vertex; shape (V, 3)."""
+        moved = np.flatnonzero((deltas[:, 0] != 0) | (deltas[:, 1] != 0) | (deltas[:, 2] != 0))
+        return Shape(moved.astype(np.int32), deltas[moved].astype(np.float32))
+
+    def dense(self, vertex_count: int) -> F32:
+        deltas = np.zeros((vertex_count, 3), np.float32)
+        deltas[self.vertices] = self.deltas
+        return deltas
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """Any number of bones for each vertex. A vertex with no weight stays at its position, in world space."""
+
+    nodes: I32  # (B,) the node of each bone; -1 is the world
+    offsets: F64  # (B, 4, 4) from the part's positions to that node's frame: inverse bind matrices
+    starts: I32  # (V + 1,) into the next two
+    bones: I32
+    weights: F32  # as the file has them; they are divided by their sum when the model is compiled
+
+    @staticmethod
+    def from_columns(nodes: I32, offsets: F64, bones: NDArray[Any], weights: NDArray[Any]) -> Skin:
+        """From `bones` and `weights` of shape (V, I), padded with weights of 0."""
+        used = weights != 0
+        starts = starts_of(used.sum(axis=1))
+        return Skin(nodes, offsets, starts, bones[used].astype(np.int32), weights[used].astype(np.float32))
+
+    @property
+    def vertices(self) -> I32:
+        """The vertex of each entry in `bones` and `weights`."""
+        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
+
+    @property
+    def sums(self) -> F64:
+        """Each vertex's total weight."""
+        return np.bincount(self.vertices, self.weights, len(self.starts) - 1).astype(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One mesh on one node."""
+
+    name: str
+    node: int  # it follows this node rigidly, unless it has a skin
+    positions: F32  # (V, 3) in the node's frame, or in the skin's bind space
+    faces: I32  # (F, 3) anticlockwise from outside in that frame, even under a mirroring node
+    materials: I32  # (F,) into the asset's materials
+    normals: Attribute | None = None  # width 3, in the frame of `positions`; None: computed
+    smoothing: Smoothing | None = None  # for computed normals; None: smooth everywhere
+    uvs: Attribute | None = None  # width 2, finite, from the top left, with any texture transform applied
+    colors: Attribute | None = None  # width 4
+    skin: Skin | None = None
+    shapes: dict[int, Shape] = field(default_factory=dict)  # by the index of a morph in the rig

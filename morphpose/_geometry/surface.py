@@ -1,0 +1,114 @@
+"""A model as renderers and exporters need it: vertices split wherever a normal, UV or colour differs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from morphpose._base.arrays import F32, I32, gather_rows, starts_of
+from morphpose._geometry.deformation import Deformer, MorphTable, joined, skin_of_vertices, weld
+from morphpose._geometry.normals import corner_normals
+from morphpose._geometry.parts import Attribute, Part, Shape, Skin
+
+
+@dataclass(frozen=True, eq=False)
+class SplitPart:
+    """One part's D split vertices, in the part's own frame. Vertices that no face uses are left out."""
+
+    sources: I32  # (D,) the vertex of the part that each one copies; never falling
+    triangles: I32  # (F, 3) the part's faces, in order
+    normals: F32  # (D, 3) of unit length, or 0 where the faces have no area at rest
+    uvs: F32 | None  # (D, 2)
+    colors: F32 | None  # (D, 4)
+    shapes: dict[int, Shape]
+    normal_shapes: dict[int, Shape]
+
+
+def split_part(part: Part) -> SplitPart:
+    normals = corner_normals(part)
+    columns = [
+        part.faces,
+        normals.clusters,
+        *(_distinct(given) for given in (part.uvs, part.colors) if given),
+    ]
+    labels, corners = weld(np.column_stack([column.ravel() for column in columns]))
+    order = np.argsort(part.faces.ravel()[corners], kind="stable")
+    corners, places = corners[order], np.argsort(order).astype(np.int32)
+    sources, clusters = part.faces.ravel()[corners], normals.clusters.ravel()[corners]
+    normal_shapes = {morph: normals.shape(shape) for morph, shape in part.shapes.items()}
+    return SplitPart(
+        sources,
+        places[labels].reshape(-1, 3),
+        normals.rest[clusters].astype(np.float32),
+        part.uvs.values[part.uvs.corners.ravel()[corners]] if part.uvs else None,
+        part.colors.values[part.colors.corners.ravel()[corners]] if part.colors else None,
+        _copied_shapes(part.shapes, sources, len(part.positions)),
+        _copied_shapes(normal_shapes, clusters, normals.count),
+    )
+
+
+def _distinct(attribute: Attribute) -> I32:
+    """The attribute's corners, with one index for equal values."""
+    return weld(attribute.values)[0][attribute.corners]
+
+
+def _copied_shapes(shapes: dict[int, Shape], sources: I32, count: int) -> dict[int, Shape]:
+    """`shapes` over `count` originals, carried to the copies of `sources`."""
+    if not shapes:
+        return {}
+    copies = np.argsort(sources, kind="stable").astype(np.int32)
+    starts = starts_of(np.bincount(sources, minlength=count))
+    result = {}
+    for morph, shape in shapes.items():
+        own_starts, entries = gather_rows(starts, shape.vertices)
+        order = np.argsort(copies[entries], kind="stable")
+        result[morph] = Shape(
+            copies[entries][order], np.repeat(shape.deltas, np.diff(own_starts), axis=0)[order]
+        )
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """All the split parts, end to end: D vertices and the model's F faces."""
+
+    sources: I32  # (D,) into the model's vertices
+    triangles: I32  # (F, 3) anticlockwise from outside, until a mirroring bone moves them
+    materials: I32  # (F,)
+    uvs: F32  # (D, 2); 0 where a part has none
+    colors: F32 | None  # (D, 4); white where a part has none, and None if no part has any
+    points: Deformer
+    normals: Deformer  # with the same skin as `points`
+
+    @staticmethod
+    def of_parts(parts: Sequence[Part], skin: Skin, morph_count: int) -> Surface:
+        """`skin` is that of the model's own vertices."""
+        splits = [split_part(part) for part in parts]
+        firsts = starts_of([len(split.sources) for split in splits])
+        originals = starts_of([len(part.positions) for part in parts])
+        sources = joined((split.sources + originals[i] for i, split in enumerate(splits)), np.int32)
+        skin = skin_of_vertices(skin, sources)
+        uvs = (np.zeros((len(split.sources), 2)) if split.uvs is None else split.uvs for split in splits)
+        colors = (
+            np.ones((len(split.sources), 4)) if split.colors is None else split.colors for split in splits
+        )
+        return Surface(
+            sources,
+            joined((split.triangles + firsts[i] for i, split in enumerate(splits)), np.int32, 3),
+            joined((part.materials for part in parts), np.int32),
+            joined(uvs, np.float32, 2),
+            joined(colors, np.float32, 4) if any(part.colors for part in parts) else None,
+            Deformer(
+                joined((part.positions for part in parts), np.float32, 3)[sources],
+                skin,
+                MorphTable.join(morph_count, [split.shapes for split in splits], firsts),
+            ),
+            Deformer(
+                joined((split.normals for split in splits), np.float32, 3),
+                skin,
+                MorphTable.join(morph_count, [split.normal_shapes for split in splits], firsts),
+                for_normals=True,
+            ),
+        )

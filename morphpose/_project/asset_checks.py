@@ -1,0 +1,83 @@
+"""Checking the shapes and indices in a packed model, which the C core would otherwise take on trust."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from morphpose import _core
+from morphpose._animation.rig import Rig
+from morphpose._animation.tracks import WIDTHS, Track
+from morphpose._base.arrays import check_shape, finite, finite_number, indices
+from morphpose._base.errors import check_limit
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.materials import Material
+from morphpose._geometry.parts import Part, Skin
+from morphpose._project.decoding import blamed
+
+
+def check_asset(asset: Asset) -> None:
+    with blamed("asset"):
+        if finite_number(asset.meters_per_unit, "meters_per_unit") <= 0:
+            raise ValueError("meters_per_unit must be positive")
+    for number, material in enumerate(asset.materials):
+        with blamed(f"asset.materials[{number}]"):
+            _check_material(material)
+    for number, part in enumerate(asset.parts):
+        with blamed(f"asset.parts[{number}]"):
+            _check_part(part, asset.rest.rig, len(asset.materials))
+
+
+def check_tracks(tracks: Iterable[Track], rig: Rig) -> None:
+    for track in tracks:
+        indices(track.index, "a track", len(rig.morph_names if track.channel == "morphs" else rig.names))
+        times, width = finite(track.times, "a track's times", "K"), WIDTHS[track.channel]
+        if not times.size or (np.diff(times) < 0).any():
+            raise ValueError("a track must have at least one time, and its times must never fall")
+        key_shape = (3, width) if track.interpolation == "cubic" else (width,)
+        finite(track.values, "a track's values", len(times), *key_shape)
+
+
+def _check_material(material: Material) -> None:
+    finite([*material.color, material.alpha_cutoff], "color and alpha_cutoff", 5)
+    if material.texture:
+        pixels = material.texture.pixels
+        check_shape(pixels, "pixels", "H", "W", 4)
+        check_limit(max(pixels.shape[:2]), _core.MAX_TEXTURE_SIDE, "pixels a side for a texture")
+        if not pixels.size:
+            raise ValueError("its texture has no pixels")
+
+
+def _check_part(part: Part, rig: Rig, material_count: int) -> None:
+    indices(part.node, "node", len(rig.names))
+    check_shape(part.positions, "positions", "V", 3)
+    vertex_count, face_count = len(part.positions), len(part.faces)
+    indices(part.faces, "faces", vertex_count, "F", 3)
+    indices(part.materials, "materials", material_count, face_count)
+    for name, attribute, width in (
+        ("normals", part.normals, 3),
+        ("uvs", part.uvs, 2),
+        ("colors", part.colors, 4),
+    ):
+        if attribute:
+            check_shape(attribute.values, f"{name}.values", "N", width)
+            indices(attribute.corners, f"{name}.corners", len(attribute.values), face_count, 3)
+    if part.smoothing:
+        check_shape(part.smoothing.groups, "smoothing.groups", face_count)
+    if part.skin:
+        _check_skin(part.skin, len(rig.names), vertex_count)
+    indices(list(part.shapes), "shapes", len(rig.morph_names), "M")
+    for shape in part.shapes.values():
+        if (np.diff(indices(shape.vertices, "a shape's vertices", vertex_count, "N")) <= 0).any():
+            raise ValueError("a shape's vertices must rise")
+        check_shape(shape.deltas, "a shape's deltas", len(shape.vertices), 3)
+
+
+def _check_skin(skin: Skin, node_count: int, vertex_count: int) -> None:
+    indices(skin.nodes[skin.nodes != -1], "skin.nodes", node_count, "B")  # -1 is the world
+    check_shape(skin.nodes, "skin.nodes", "B")
+    finite(skin.offsets, "skin.offsets", len(skin.nodes), 4, 4)
+    entry_count = len(indices(skin.bones, "skin.bones", len(skin.nodes), "N"))
+    check_shape(skin.weights, "skin.weights", entry_count)
+    starts = indices(skin.starts, "skin.starts", entry_count + 1, vertex_count + 1)
+    if starts[0] != 0 or starts[-1] != entry_count or (np.diff(starts) < 0).any():
+        raise ValueError(f"skin.starts must rise from 0 to {entry_count}")

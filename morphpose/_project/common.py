@@ -1,0 +1,42 @@
+"""What reading and writing a project both need."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from morphpose._base.files import PathLike, readable_size
+
+
+def home_of(project: PathLike) -> Path:
+    """The folder that a project's paths are relative to."""
+    return Path(project).resolve().parent
+
+
+def sha256_of(path: Path) -> str:
+    readable_size(path)
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Absent:
+    """Stands for a user's scheme or rotation method that was not passed in. It is saved again as it was."""
+
+    option: str
+    label: str
+
+    @property
+    def __name__(self) -> str:
+        return self.label
+
+    @property
+    def advice(self) -> str:
+        flag = ", or --scheme MODULE:NAME" if self.option == "scheme" else ""
+        return (
+            f"the project uses a custom {self.option}, {self.label!r}, and holds no code: "
+            f"pass it in again with load_project(path, {self.option}=...){flag}"
+        )
+
+    def __call__(self, *_: object) -> NoReturn:
+        raise ValueError(self.advice)

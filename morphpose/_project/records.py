@@ -1,0 +1,83 @@
+"""The records of a project file, each declared once for both reading and writing.
+
+docs/project-file.md describes them. A new member needs a default that gives the old behaviour, so that files
+without it still open. Any other change after a release needs a new `VERSION`, and a step in migration.py.
+"""
+
+from typing import Any
+
+from msgspec import Struct
+
+from morphpose._geometry.camera import Camera
+
+FORMAT = "morphpose-project"
+VERSION = 2
+
+
+class TargetRecord(Struct):
+    name: str
+    path: str
+    sha256: str | None = None
+
+
+class LinkedModelRecord(Struct, tag_field="kind", tag="file"):
+    """The arguments of `load`. Paths are relative to the project's folder."""
+
+    path: str
+    sha256: str | None = None
+    targets: tuple[TargetRecord, ...] = ()
+    encoding: str | None = None
+    texture_dirs: tuple[str, ...] = ()
+
+
+class PackedModelRecord(Struct, tag_field="kind", tag="packed"):
+    """A ZIP beside the project; see packed_model.py."""
+
+    packed: str
+    sha256: str | None = None
+
+
+class SchemeRecord(Struct, omit_defaults=True):
+    """A built-in class with its parameters, or else the label of a user's own scheme."""
+
+    kind: str | None = None
+    parameters: dict[str, Any] | None = None
+    custom: str | None = None
+
+
+class CustomRotationRecord(Struct):
+    custom: str  # its label
+
+
+class NodeRecord(Struct, omit_defaults=True):
+    """Whatever is None is as at rest."""
+
+    translation: tuple[float, float, float] | None = None
+    rotation: tuple[float, float, float, float] | None = None
+    scale: tuple[float, float, float] | None = None
+
+
+class KeyRecord(Struct):
+    """`nodes` and `morphs` hold, by name, only the values that differ from rest."""
+
+    name: str
+    point: tuple[float, ...]
+    nodes: dict[str, NodeRecord] = {}
+    morphs: dict[str, float] = {}
+
+
+class TakeRecord(Struct, kw_only=True):
+    name: str
+    loop: float | None = None
+    samples: list[list[float]]  # each a time, and then a point
+
+
+class ProjectRecord(Struct, kw_only=True):
+    format: str = FORMAT
+    version: int = VERSION
+    model: LinkedModelRecord | PackedModelRecord
+    scheme: SchemeRecord
+    rotation: str | CustomRotationRecord
+    camera: Camera | None = None
+    keys: list[KeyRecord]
+    takes: list[TakeRecord]

@@ -1,0 +1,72 @@
+"""Plain values and arrays as one run of bytes, which browser/unpack.js reads without parsing any array.
+
+First comes the length of a JSON text, as four bytes, and then that text. The arrays follow, each at a
+multiple of eight bytes. In the text, an array is {"$": [its type, its offset from the first, its size]}.
+"""
+
+import json
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpose._formats.images import png_of
+from morphpose._geometry.camera import UPRIGHT
+from morphpose._geometry.model import Model
+from morphpose._rendering.gpu import GpuMesh, shader_sources
+from morphpose._rendering.view import View
+
+Packable = dict[str, Any]
+
+ALIGNMENT = 8
+
+
+def pack(value: Packable) -> bytes:
+    offsets: dict[bytes, int] = {}  # equal arrays, such as the times of a clip's tracks, are stored once
+    end = 0
+
+    def reference(array: NDArray[Any]) -> Packable:
+        nonlocal end
+        content = _padded(array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes(), b"\0")
+        if content not in offsets:
+            offsets[content] = end
+            end += len(content)
+        return {"$": [array.dtype.name, offsets[content], array.size]}
+
+    text = json.dumps(value, default=reference, separators=(",", ":"), allow_nan=False).encode()
+    header = _padded(bytes(4) + text, b" ")[4:]
+    return b"".join([len(header).to_bytes(4, "little"), header, *offsets])
+
+
+def _padded(content: bytes, filler: bytes) -> bytes:
+    return content + filler * (-len(content) % ALIGNMENT)
+
+
+def packable_mesh(model: Model) -> Packable:
+    """A `Mesh` of browser/painter.js: all that is uploaded once."""
+    mesh = GpuMesh.of(model)
+    return {
+        "shaders": shader_sources(),
+        "vertices": mesh.vertices,
+        "spans": mesh.spans,
+        "shapes": mesh.shapes,
+        "triangles": mesh.triangles,
+        "triangleMaterials": mesh.triangle_materials,
+        "solidCount": mesh.solid_count,
+        "materials": mesh.materials,
+        "materialTextures": mesh.material_textures,
+        "images": [np.frombuffer(png_of(pixels), np.uint8) for pixels in mesh.textures],
+        "samplers": mesh.samplers,
+    }
+
+
+def packable_view(view: View) -> Packable:
+    """A `View` of browser/camera.js."""
+    return {
+        "azimuth": view.azimuth,
+        "elevation": view.elevation,
+        "distance": view.distance,
+        "target": view.target,
+        "slope": view.slope,
+        "upright": UPRIGHT[view.up].tolist(),
+    }

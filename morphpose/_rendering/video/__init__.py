@@ -1,1 +1,0 @@
-"""Writing a stream of pictures as a video."""

@@ -1,0 +1,1 @@
+"""Pose spaces: keys on a pad, and the path from a point to a pose."""

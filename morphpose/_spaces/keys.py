@@ -1,0 +1,91 @@
+"""A pose space's keys as an immutable value."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose import _core
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64, finite, frozen
+from morphpose._base.errors import check_limit
+from morphpose._base.names import index_of
+from morphpose.schemes._pad import point_text
+
+Point = tuple[float, ...]
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Named poses at distinct points. Each edit returns new keys that share the poses."""
+
+    names: tuple[str, ...] = ()
+    points: tuple[Point, ...] = ()
+    poses: tuple[Pose, ...] = ()
+
+    @cached_property
+    def sites(self) -> F64:
+        return frozen(np.array(self.points) if self.points else np.empty((0, 2)))
+
+    @cached_property
+    def batch(self) -> Pose:
+        return Pose.stack(self.poses)
+
+    def index(self, key: str | int) -> int:
+        return index_of(key, dict(zip(self.names, itertools.count())), "key")
+
+    def name_at(self, point: ArrayLike) -> str:
+        return self.names[self.points.index(self._checked(point))]
+
+    def added(self, point: ArrayLike, pose: Pose, name: str | None) -> Keys:
+        """These keys with a new one, which replaces any that has its name or is at its point."""
+        at = self._checked(point)
+        occupant = self.points.index(at) if at in self.points else None
+        if name is None:
+            name = self._unused_name() if occupant is None else self.names[occupant]
+        if name in self.names:
+            slot = self.names.index(name)
+        else:
+            slot = len(self.names) if occupant is None else occupant
+        check_limit(slot + 1, _core.MAX_KEYS, "keys")
+        keys = Keys(_put(self.names, slot, name), _put(self.points, slot, at), _put(self.poses, slot, pose))
+        return keys if occupant is None or occupant == slot else keys.without(occupant)
+
+    def moved(self, key: str | int, point: ArrayLike) -> Keys:
+        index, at = self.index(key), self._checked(point)
+        if at != self.points[index] and at in self.points:
+            other = self.names[self.points.index(at)]
+            raise ValueError(f"can't move key {self.names[index]!r} to {point_text(at)}: {other!r} is there")
+        return Keys(self.names, _put(self.points, index, at), self.poses)
+
+    def without(self, key: str | int) -> Keys:
+        index = self.index(key)
+        return Keys(_drop(self.names, index), _drop(self.points, index), _drop(self.poses, index))
+
+    def _checked(self, point: ArrayLike) -> Point:
+        numbers = np.atleast_1d(finite(point, "point", "..."))
+        if not numbers.size:
+            raise ValueError("point must have at least one coordinate")
+        return tuple(finite(numbers, "point", len(self.points[0]) if self.points else "D").tolist())
+
+    def _unused_name(self) -> str:
+        candidates = (f"key.{number}" for number in itertools.count(len(self.names)))
+        return next(name for name in candidates if name not in self.names)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Keys, (self.names, self.points, self.poses)
+
+
+def _put(items: tuple[Item, ...], index: int, new: Item) -> tuple[Item, ...]:
+    """`items` with one replaced, or with one more if `index` is their number."""
+    return (*items[:index], new, *items[index + 1 :])
+
+
+def _drop(items: tuple[Item, ...], index: int) -> tuple[Item, ...]:
+    return items[:index] + items[index + 1 :]

@@ -1,0 +1,93 @@
+"""Finding joints that turn so far between neighbouring keys that a rotation method can't blend them well."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from morphpose._animation.blend import RotationMethod, aligned
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64, I32
+from morphpose._base.errors import warn
+from morphpose._base.names import listed
+from morphpose.schemes._pad import Pad
+
+# The most degrees between neighbours that each method blends well. Halfway through 150°, "matrix" turns at
+# nearly three times the even speed. The others only fail where it is a toss-up which way round to go.
+_MOST_DEGREES = {"matrix": 150.5, "nlerp": 179.5, "geodesic": 179.5}
+_MOST_NEIGHBORS = 16
+
+
+@dataclass(frozen=True)
+class Snap:
+    """A joint, and the two neighbouring keys between which it turns the farthest."""
+
+    joint: int
+    keys: tuple[int, int]
+    degrees: float
+    message: str
+
+
+def find_snaps(
+    sites: F64, poses: Pose, rotation: RotationMethod, names: Sequence[str] | None = None
+) -> list[Snap]:
+    """One `Snap` for each joint that `rotation` will snap, worst first. A user's method is never judged."""
+    if not isinstance(rotation, str) or len(sites) < 2:
+        return []
+    limit = _MOST_DEGREES[rotation]
+    # No two keys can be farther apart than the sum of their angles from the first.
+    from_first = _degrees(abs(np.einsum("kji,ji->kj", poses.rotation, poses.rotation[0])))
+    joints = np.flatnonzero(np.sort(from_first, axis=0)[-2:].sum(axis=0) > limit)
+    if not joints.size:
+        return []
+    pairs, turns = _neighboring_pairs(Pad.of(sites).local), aligned(poses.rotation[:, joints])
+    snaps = []
+    for joint, quaternions in zip(joints.tolist(), turns.swapaxes(0, 1), strict=True):
+        cosines = np.einsum("pi,pi->p", quaternions[pairs[:, 0]], quaternions[pairs[:, 1]])
+        angles = _degrees(cosines if rotation == "nlerp" else abs(cosines))
+        if (degrees := float(angles.max(initial=0))) > limit:
+            first, second = pairs[angles.argmax()].tolist()
+            labels = names or range(len(sites))
+            message = (
+                f"joint {poses.rig.names[joint]!r} turns {degrees:.0f}° between neighbouring keys "
+                f"{labels[first]!r} and {labels[second]!r}, so {_consequence(rotation, degrees)}"
+            )
+            snaps.append(Snap(joint, (first, second), degrees, message))
+    return sorted(snaps, key=lambda snap: -snap.degrees)
+
+
+def warn_of_snaps(sites: F64, poses: Pose, rotation: RotationMethod, names: Sequence[str]) -> None:
+    if snaps := find_snaps(sites, poses, rotation, names):
+        others = [poses.rig.names[snap.joint] for snap in snaps[1:]]
+        warn(snaps[0].message + (f" (the same goes for {listed(others, 6)})" if others else ""))
+
+
+def _consequence(rotation: str, degrees: float) -> str:
+    if degrees > 180.5:
+        return "nlerp blending goes the long way round or snaps; use rotation='matrix' or 'geodesic'"
+    other = ", or use rotation='geodesic'" if degrees <= _MOST_DEGREES["geodesic"] else ""
+    return f"{rotation} blending will snap from one to the other; add a key between them{other}"
+
+
+def _degrees(cosines: F64) -> F64:
+    """The turns between quaternions with these dot products."""
+    angles: F64 = np.degrees(2 * np.arccos(np.clip(cosines, -1, 1)))
+    return angles
+
+
+def _neighboring_pairs(points: F64) -> I32:
+    """Pairs of keys (P, 2) with no nearer neighbour of either in or on the sphere between them."""
+    seen = set()
+    for key, point in enumerate(points):
+        others = np.delete(np.arange(len(points)), key)
+        offsets = points[others] - point
+        squared = np.einsum("ki,ki->k", offsets, offsets)
+        for _ in range(_MOST_NEIGHBORS):
+            nearest = squared.argmin()
+            seen.add((key, int(others[nearest])))
+            unhidden = np.flatnonzero(offsets @ offsets[nearest] < (1 - 1e-9) * squared[nearest])
+            if not unhidden.size:
+                break
+            others, offsets, squared = others[unhidden], offsets[unhidden], squared[unhidden]
+    mutual = sorted((first, second) for first, second in seen if first < second and (second, first) in seen)
+    return np.array(mutual, np.int32).reshape(-1, 2)

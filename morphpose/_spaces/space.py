@@ -1,0 +1,290 @@
+"""Key poses pinned to the points of a pad."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, MutableMapping
+from dataclasses import dataclass, replace
+
+from numpy.typing import ArrayLike
+
+from morphpose._animation.blend import RotationMethod, check_rotation
+from morphpose._animation.clip import Clip
+from morphpose._animation.pose import Pose, check_pose
+from morphpose._animation.sampler import KeyedPad, Performance, Sampler
+from morphpose._animation.take import Take, take_key_times
+from morphpose._base.arrays import F64
+from morphpose._base.names import counted, listed, unknown
+from morphpose._geometry.camera import Camera, check_camera
+from morphpose._geometry.model import Model, check_model
+from morphpose._spaces.keys import Keys
+from morphpose._spaces.pipeline import Pipeline
+from morphpose._spaces.state import State
+from morphpose._spaces.store import Store
+from morphpose.schemes._catalog import label, resolve
+from morphpose.schemes._pad import Scheme
+
+
+class PoseSpace:
+    """Key poses of a model, pinned to points of a pad of any dimension D. Call it to blend them.
+
+    The scheme is fitted on first use after an edit. Any number of threads may use a space at once.
+
+    Parameters
+    ----------
+    model
+        What the keys pose.
+    scheme
+        What gives the keys their weights: a name or a callable. See `morphpose.schemes`.
+    rotation
+        How rotations blend: a name or a callable. See `blend`.
+
+    Examples
+    --------
+    >>> model = Model.from_arrays([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+    >>> space = PoseSpace(model)
+    >>> space.add((0, 0), model.rest, name="low")
+    'low'
+    >>> space.add((1, 0), model.rest.translate("root", y=4), name="high")
+    'high'
+    >>> space((0.25, 0)).translation.round(3).tolist()
+    [[0.0, 1.0, 0.0]]
+    """
+
+    _store: Store
+
+    def __init__(
+        self, model: Model, scheme: str | Scheme = "heightfield", rotation: RotationMethod = "matrix"
+    ) -> None:
+        check_model(model)
+        check_rotation(rotation)
+        self._store = Store(Pipeline(State(model, Keys(), {}, resolve(scheme), rotation, None)))
+
+    @property
+    def model(self) -> Model:
+        """The model that the keys pose."""
+        return self._store.state.model
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The name of each key."""
+        return self._store.state.keys.names
+
+    @property
+    def sites(self) -> F64:
+        """The point of each key, read-only; shape (K, D), or (0, 2) while there are none."""
+        return self._store.state.keys.sites
+
+    @property
+    def poses(self) -> Pose:
+        """The key poses, as a batch of shape (K,)."""
+        keys = self._store.state.keys
+        return keys.batch if keys.names else self.model.rest[None][:0]
+
+    @property
+    def scheme(self) -> Scheme:
+        """What gives the keys their weights. Assign a name or a callable; it reads as the callable."""
+        return self._store.state.scheme
+
+    @scheme.setter
+    def scheme(self, scheme: str | Scheme) -> None:
+        self._store.assign(scheme=resolve(scheme))
+
+    @property
+    def rotation(self) -> RotationMethod:
+        """How rotations blend: "matrix", "nlerp", "geodesic" or a callable."""
+        return self._store.state.rotation
+
+    @rotation.setter
+    def rotation(self, rotation: RotationMethod) -> None:
+        check_rotation(rotation)
+        self._store.assign(rotation=rotation)
+
+    @property
+    def camera(self) -> Camera | None:
+        """The view that is saved with the project, or None for the default one."""
+        return self._store.state.camera
+
+    @camera.setter
+    def camera(self, camera: Camera | None) -> None:
+        check_camera(camera)
+        self._store.assign(camera=camera)
+
+    @property
+    def takes(self) -> MutableMapping[str, Take]:
+        """Cursor paths by name, to edit like a dict. They are saved and exported with the space."""
+        return _Takes(self._store)
+
+    @takes.setter
+    def takes(self, takes: Mapping[str, Take]) -> None:
+        copied = dict(takes)
+        for name, take in copied.items():
+            _check_take(name, take)
+        self._store.assign(takes=copied)
+
+    def add(self, point: ArrayLike, pose: Pose, name: str | None = None) -> str:
+        """Pin a pose to a point, and return the key's name.
+
+        A key that has the same name or the same point is replaced, so a notebook cell can be run twice. If
+        one key has the name and another has the point, both are replaced.
+
+        Parameters
+        ----------
+        point
+            Shape (D,). The first key sets D.
+        pose
+            A single pose of the model.
+        name
+            By default that of the key that is replaced, or else one such as "key.3".
+        """
+        check_pose(pose, self.model.rig)
+        if pose.shape:
+            raise ValueError(f"a key must be a single pose, not a batch of shape {pose.shape}")
+        if name is not None:
+            _check_name(name, "key")
+            name = str(name)  # not NumPy's subclass
+        edited = self._store.update(lambda state: replace(state, keys=state.keys.added(point, pose, name)))
+        return edited.keys.name_at(point)
+
+    def move(self, key: str | int, point: ArrayLike) -> None:
+        """Move a key, given by name or index, to a point where there is no other."""
+        self._store.update(lambda state: replace(state, keys=state.keys.moved(key, point)))
+
+    def remove(self, key: str | int) -> None:
+        """Remove a key, given by name or index. The others keep their names and their order."""
+        self._store.update(lambda state: replace(state, keys=state.keys.without(key)))
+
+    def weights(self, points: ArrayLike) -> F64:
+        """The weight of each key at `points` (..., D); shape (..., K). On a 1D pad, numbers will do."""
+        return self._store.pipeline.weights(points)
+
+    def __call__(self, points: ArrayLike) -> Pose:
+        """The blended poses at `points` (..., D); a batch of shape (...)."""
+        return self._store.pipeline.poses(points)
+
+    def animate(self, take: Take | str) -> Clip:
+        """The clip of a cursor that follows `take`, which may be the name of one of `takes`.
+
+        It starts at the take's first time and lasts its duration. Later edits to the space don't change it.
+        """
+        path = self.takes[take] if isinstance(take, str) else take
+        if not isinstance(path, Take):
+            raise TypeError(f"expected a Take or the name of one, not {type(path).__name__}")
+        space = self.__copy__()
+        space._store.pipeline.prepare()
+        if (dims := path.points.shape[1]) != space.sites.shape[1]:
+            raise ValueError(f"the take is {dims}D, but the keys are on a {space.sites.shape[1]}D pad")
+        return Clip(PlayedTake(space, path), path.times[0], path.times[0] + path.duration)
+
+    def __len__(self) -> int:
+        return len(self._store.state.keys.names)
+
+    def __bool__(self) -> bool:
+        """True even with no keys, so that `space or default` keeps an empty space."""
+        return True
+
+    def __copy__(self) -> PoseSpace:
+        twin = object.__new__(type(self))
+        twin._store = Store(self._store.pipeline)
+        return twin
+
+    def __getstate__(self) -> State:
+        return self._store.state
+
+    def __setstate__(self, state: State) -> None:
+        self._store = Store(Pipeline(state))
+
+    def __repr__(self) -> str:
+        keys = f" on a {self.sites.shape[1]}D pad: {listed(self.names, 6)}" if self.names else ""
+        takes = f"; takes {listed(self.takes, 4)}" if self.takes else ""
+        methods = f"scheme {label(self.scheme)}, rotation {label(self.rotation)}"
+        return f"<PoseSpace of {counted(len(self), 'key')}{keys}; {methods}{takes}>"
+
+
+# The interface for the rest of the package.
+
+
+def store_of(space: PoseSpace) -> Store:
+    """For edits that have no public method, for undo, and for watching edits."""
+    return space._store
+
+
+def state_of(space: PoseSpace) -> State:
+    """A snapshot of the space, which later edits don't change."""
+    return space._store.state
+
+
+def blends_like(space: PoseSpace, pad: KeyedPad) -> bool:
+    """Whether `pad`, from a clip's performance, gives the poses that `space` gives now."""
+    return isinstance(pad, PoseSpace) and state_of(pad).blends_like(state_of(space))
+
+
+@dataclass(frozen=True)
+class PlayedTake(Sampler):
+    """The sampler of a clip from `animate`."""
+
+    space: PoseSpace  # a copy, which nothing may edit
+    take: Take
+
+    def __call__(self, times: F64) -> Pose:
+        return self.space(self.take(times))
+
+    @property
+    def key_times(self) -> F64:
+        return take_key_times(self.take)
+
+    @property
+    def performance(self) -> Performance:
+        return Performance(self.space, self.take)
+
+
+class _Takes(MutableMapping[str, Take]):
+    """A live view of a space's takes, through which a change is an edit like any other."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def __getitem__(self, name: str) -> Take:
+        takes = self._store.state.takes
+        _check_known(name, takes)
+        return takes[name]
+
+    def __setitem__(self, name: str, take: Take) -> None:
+        _check_take(name, take)
+        self._store.update(lambda state: replace(state, takes={**state.takes, name: take}))
+
+    def __delitem__(self, name: str) -> None:
+        def without(state: State) -> State:
+            _check_known(name, state.takes)
+            return replace(state, takes={other: take for other, take in state.takes.items() if other != name})
+
+        self._store.update(without)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._store.state.takes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._store.state.takes)
+
+    def __len__(self) -> int:
+        return len(self._store.state.takes)
+
+    def __repr__(self) -> str:
+        return repr(dict(self._store.state.takes))
+
+
+def _check_known(name: str, takes: Mapping[str, Take]) -> None:
+    if name not in takes:
+        raise KeyError(unknown("take", str(name), takes))
+
+
+def _check_take(name: str, take: object) -> None:
+    _check_name(name, "take")
+    if not isinstance(take, Take):
+        raise TypeError(f"take {name!r} must be a Take, not {type(take).__name__}")
+
+
+def _check_name(name: object, kind: str) -> None:
+    if not isinstance(name, str):
+        raise TypeError(f"a {kind}'s name must be a string, not {type(name).__name__}")
+    if not name:
+        raise ValueError(f"a {kind}'s name can't be empty")

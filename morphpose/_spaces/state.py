@@ -1,0 +1,40 @@
+"""All that a pose space holds at one moment."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+
+from morphpose._animation.blend import RotationMethod
+from morphpose._animation.take import Take
+from morphpose._geometry.camera import Camera
+from morphpose._geometry.model import Model
+from morphpose._spaces.keys import Keys
+from morphpose.schemes._pad import Scheme
+
+
+@dataclass(frozen=True)
+class State:
+    """Every edit makes a new state that shares what didn't change, so keeping one is a cheap snapshot."""
+
+    model: Model
+    keys: Keys  # their poses are of the model's rig
+    takes: Mapping[str, Take]
+    scheme: Scheme
+    rotation: RotationMethod
+    camera: Camera | None
+
+    def changes_from(self, other: State) -> set[str]:
+        """The names of the members that aren't the very objects that `other` has."""
+        return {name for name in _MEMBERS if getattr(self, name) is not getattr(other, name)}
+
+    def blends_like(self, other: State) -> bool:
+        """Whether every point of the pad gives the same pose in both."""
+        return self.changes_from(other) <= {"takes", "camera"}
+
+    def is_same_work(self, other: State) -> bool:
+        """Whether there is nothing to undo or to save between them. Moving the camera doesn't count."""
+        return self.changes_from(other) <= {"camera"}
+
+
+_MEMBERS = tuple(member.name for member in fields(State))

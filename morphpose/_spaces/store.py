@@ -1,0 +1,40 @@
+"""The one thing in a pose space that changes: which state it is in."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from morphpose._base.locks import ProcessLock
+from morphpose._spaces.pipeline import Pipeline
+from morphpose._spaces.state import State
+
+
+class Store:
+    """Holds a space's state. Every edit goes through `update`; reading needs no lock."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline = pipeline
+        self.observers: list[Callable[[], None]] = []  # each is called after every edit
+        self._lock = ProcessLock()
+
+    @property
+    def state(self) -> State:
+        return self.pipeline.state
+
+    def update(self, change: Callable[[State], State]) -> State:
+        """Adopt and return what `change` makes of the state. No other thread's edit comes between."""
+        with self._lock.own():
+            state = change(self.state)
+            self.pipeline = self.pipeline.after_edit(state)
+        for observer in tuple(self.observers):
+            observer()
+        return state
+
+    def assign(self, **members: Any) -> None:
+        """Replace members of the state, as one edit. A model with a new rig must come with new keys."""
+        self.update(lambda state: replace(state, **members))
+
+    def refit(self) -> None:
+        """Forget the fitted scheme, so that the next use fits it, and warns, afresh."""
+        with self._lock.own():
+            self.pipeline = Pipeline(self.state)

@@ -1,0 +1,1 @@
+"""Recording clips, and writing pictures as a video."""

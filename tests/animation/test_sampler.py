@@ -1,0 +1,114 @@
+"""A clip that wraps another keeps its exact export, its overlay and its place in a project."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+
+import morphpose as mp
+from morphpose._animation.baking import bake
+from morphpose._animation.clip import key_times, sampler_of
+from morphpose._animation.sampler import Altered
+from morphpose._geometry.model import asset_of
+from morphpose._project import packed_model
+from tests.editor.driving import three_keys
+from tests.export.models import creature, wandering
+from tests.video.videos import decoded
+from tests.web.unpacking import content_of
+
+
+@dataclass(frozen=True)
+class Lifted(Altered):
+    """As a mirrored or a travelling clip would, this changes every pose."""
+
+    height: float
+
+    def __call__(self, times):
+        return self.source(times).translate(0, y=self.height)
+
+
+@dataclass(frozen=True)
+class SavedLifted(Lifted):
+    @property
+    def saved_form(self):
+        source = self.source.saved_form
+        return source and replace(self, source=source)
+
+
+def lifted(clip, kind=Lifted):
+    return mp.Clip(kind(sampler_of(clip), 0.5), clip.start, clip.end)
+
+
+@pytest.fixture
+def space():
+    space = three_keys()
+    space.takes["walk"] = mp.Take([(-0.5, -0.5), (0.5, -0.5), (0, 0.5)], times=[0, 1, 2], loop=None)
+    return space
+
+
+def reopened(model, clip, folder):
+    carrier = mp.Model(replace(asset_of(model), clips={"clip": clip}))
+    mp.save_project(mp.PoseSpace(carrier), folder / "project.json")
+    return mp.load_project(folder / "project.json").model.clips["clip"]
+
+
+@pytest.mark.parametrize("easing", ["linear", "step"])
+def test_an_excerpt_is_exported_with_its_own_keys(rng, easing):
+    model = creature(rng)
+    tracks = bake(model, mp.Clip(wandering(rng, model, easing=easing), 0.25, 1))
+    assert {(tuple(track.times), track.interpolation) for track in tracks} == {((0.25, 0.7, 1), easing)}
+
+
+def test_an_excerpt_is_framed_as_a_function_of_time_is(rng, tmp_path):
+    """Its keys would move the default camera a little, and so change the pixels of released programs."""
+    model = creature(rng)
+    clip = wandering(rng, model)
+    paths = [
+        mp.record(model, mp.Clip(sample, 0.123, 1.01), tmp_path / name / "a.png", fps=4, size=(96, 96))
+        for name, sample in {"clip": clip, "function": lambda times: clip(times)}.items()
+    ]
+    np.testing.assert_array_equal(*map(decoded, paths))
+
+
+def test_a_subclass_of_clip_is_played_as_it_says(space):
+    class Frozen(mp.Clip):
+        def __call__(self, t):
+            return super().__call__(0 * np.asarray(t))
+
+    assert mp.Clip(Frozen(space.animate("walk"), 0, 2), 0, 2)(1) == space.poses[0]
+
+
+def test_wrapped_clips_keep_the_overlay(space, tmp_path):
+    clip = space.animate("walk")
+    options = {"fps": 2, "size": (200, 200), "overlay": True, "camera": mp.Camera(0, 0, 5, (50, 0, 0))}
+    whole, excerpt, altered = (
+        decoded(mp.record(space.model, each, tmp_path / name / "a.png", **options))
+        for name, each in {"whole": clip, "excerpt": mp.Clip(clip, 0, 2), "altered": lifted(clip)}.items()
+    )
+    assert (whole[0] != whole[1]).any()  # the model is out of sight, so this is the cursor
+    np.testing.assert_array_equal(excerpt, whole)
+    np.testing.assert_array_equal(altered, whole)
+    np.testing.assert_array_equal(key_times(lifted(clip)), [0, 1, 2])
+
+
+def test_a_page_blends_live_only_what_blending_would_replay(space, tmp_path):
+    clip = space.animate("walk")
+    clips = {"wrapped": mp.Clip(clip, 0, 2), "shorter": mp.Clip(clip, 0.5, 2), "altered": lifted(clip)}
+    motions = content_of(mp.export(space, tmp_path / "page.html", clips=clips))["motions"]
+    assert [("path" in motion, "tracks" in motion) for motion in motions] == [(1, 0), (0, 1), (0, 1)]
+
+
+def test_a_project_saves_a_clips_own_form(rng, tmp_path, monkeypatch):
+    monkeypatch.setitem(packed_model.SAMPLERS, "lifted", SavedLifted)
+    model = creature(rng)
+    clip = lifted(mp.Clip(wandering(rng, model, easing="smooth"), 0.1, 1.2), SavedLifted)
+    found, times = reopened(model, clip, tmp_path), rng.uniform(0, 1.5, 50)
+    assert (found.start, found.end, type(sampler_of(found))) == (0.1, 1.2, SavedLifted)
+    assert found(times) == clip(times)
+
+
+def test_a_project_bakes_a_clip_that_has_no_form_of_its_own(space, rng, tmp_path):
+    clip, times = lifted(space.animate("walk")), rng.uniform(0, 2, 50)
+    mp.testing.assert_poses_close(
+        reopened(space.model, clip, tmp_path)(times), clip(times), degrees=0.02, atol=1e-3
+    )

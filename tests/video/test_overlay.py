@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+import morphpose as mp
+from morphpose._rendering.settings import Settings
+from morphpose._video.overlay import CURSOR, NEGATIVE, POSITIVE, Overlay
+
+
+def clip_over(sites, path, names=None):
+    model = mp.Model.from_arrays([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+    space = mp.PoseSpace(model)
+    for index, site in enumerate(sites):
+        space.add(site, model.rest, name=names and names[index])
+    return space.animate(mp.Take(path, times=range(len(path))))
+
+
+def drawn(clip, time, size=(1280, 720)):
+    settings = Settings.of(size)
+    return Overlay(clip, settings).over(np.zeros(settings.shape, np.uint8), time)
+
+
+def pixels_of(picture, color):
+    """(x, y) of each pixel of exactly this colour."""
+    return np.argwhere((picture == color).all(axis=-1))[:, ::-1]
+
+
+def test_the_cursor_moves_as_on_the_pad_with_y_up():
+    clip = clip_over([(0, 0), (400, 0), (0, 400)], [(0, 0), (400, 0), (400, 400)])
+    a, b, c = (pixels_of(drawn(clip, time), CURSOR).mean(axis=0) for time in range(3))
+    side = b[0] - a[0]
+    assert side > 150
+    np.testing.assert_allclose([b - a, c - b], [(side, 0), (0, -side)], atol=1)
+
+
+def test_discs_show_the_size_and_sign_of_weights():
+    clip = clip_over([(0, 0), (1, 0)], [(0.5, 1), (0.9, 1), (2, 1)])
+    halves, leaning, beyond = (drawn(clip, time) for time in range(3))
+    middle = pixels_of(halves, CURSOR)[:, 0].mean()
+    assert (pixels_of(halves, POSITIVE)[:, 0] > middle).mean() == pytest.approx(0.5, abs=0.1)
+    assert (pixels_of(leaning, POSITIVE)[:, 0] > middle).mean() > 0.85
+    assert len(pixels_of(halves, NEGATIVE)) == 0
+    assert pixels_of(beyond, NEGATIVE)[:, 0].max() < middle
+
+
+def test_only_the_corner_is_touched():
+    picture = drawn(mp.samples.dance().animate("dance"), 1)
+    assert picture[500:, 1000:].any()
+    assert not picture[:400].any()
+    assert not picture[:, :950].any()
+
+
+@pytest.mark.parametrize(
+    ("sites", "path"),
+    [
+        ([(3, 3)], [(3, 3)]),
+        ([(0,), (1,)], [(0.5,)]),
+        (np.eye(4), np.eye(4)),
+        (np.eye(40)[:, :40], np.eye(40)[:2]),
+    ],
+    ids=["one key", "1D", "4D", "many keys"],
+)
+def test_any_pad_at_any_size(sites, path):
+    clip = clip_over(sites, path)
+    assert len(pixels_of(drawn(clip, 0), CURSOR)) > 50
+    for size in [(1, 1), (2, 300), (9, 7)]:
+        assert drawn(clip, 0, size).shape == (size[1], size[0], 4)
+
+
+def test_any_name_is_text():
+    plain, odd = (
+        drawn(clip_over([(0, 0)], [(0, 0)], [name]), 0) for name in ("a", "é\n字\udce9\0" + "x" * 999)
+    )
+    assert (plain != odd).any()
+
+
+def test_an_accented_letter_is_drawn_as_the_plain_one():
+    plain, accented = (drawn(clip_over([(0, 0)], [(0, 0)], [name]), 0) for name in ("leve", "levé"))
+    assert (plain == accented).all()
