@@ -8,8 +8,10 @@ C_SOURCES := $(shell find csrc -type f)
 demo: .venv/built
 	$(BIN)/morphpose demo -o demo.mp4
 
+# There is a worker for each core, so BLAS needs no threads. Many tests start Python, and need its cache.
 test: .venv/extra-test
-	$(BIN)/python -m pytest --doctest-modules $(TESTS) $(PYTEST_FLAGS)
+	OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
+		$(BIN)/python -m pytest --doctest-modules --numprocesses=logical --dist=worksteal $(TESTS) $(PYTEST_FLAGS)
 
 bench: .venv/extra-bench
 	$(BIN)/python -m benchmarks $(AREAS)
