@@ -1,11 +1,19 @@
 """Pictures of a pose space, for papers and notebooks. They need matplotlib, from the extra `notebook`.
 
-Each draws on `ax`, or on a new figure, and returns the axes. Those of the pad share these options:
+Each function returns the axes that it drew on. They share these options.
 
-scheme: a name or a callable to use in place of the space's own.
-bounds: (left, right, bottom, top); by default, around the keys.
-through: a pad of more than two dimensions is cut along its first two axes, through this point.
-resolution: how many samples to take along each side.
+Parameters
+----------
+ax
+    The axes to draw on. By default, those of a new figure.
+scheme
+    A name or a callable to use in place of the space's own.
+bounds
+    (left, right, bottom, top). By default, a box around the keys.
+through
+    A pad of more than two dimensions is cut along its first two axes, through this point.
+resolution
+    How many samples to take along each side.
 """
 
 from __future__ import annotations
@@ -31,6 +39,8 @@ if TYPE_CHECKING:
 __all__ = ["contact_sheet", "dominant_key", "height_field", "side_by_side", "weight_field", "weights_along"]
 
 _MARGIN = 0.18
+# The ends of a colour bar that get an arrow, by whether weights go below it and above it.
+_ARROWS = {(False, False): "neither", (True, False): "min", (False, True): "max", (True, True): "both"}
 _CONTOURS = [-0.5, -0.2, -0.1, -0.05, -0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 1.5, 2, 5, 10]
 
 
@@ -49,6 +59,8 @@ def weight_field(
 
     The colours always run from −1 to 1, so that maps can be compared. On a 1D pad it draws a curve.
 
+    Examples
+    --------
     >>> from morphpose import samples
     >>> weight_field(samples.dance(), "cheer", scheme="local-heightfield").get_title()
     'cheer: local-heightfield'
@@ -66,7 +78,7 @@ def weight_field(
         if levels := [level for level in _CONTOURS if weights.min() + 1e-9 < level < weights.max() - 1e-9]:
             ax.contour(xs, ys, weights, levels, colors=drawing.INK, linewidths=0.4, alpha=0.6)
         if colorbar:
-            beyond = ("neither", "min", "max", "both")[int(weights.min() < -1) + 2 * int(weights.max() > 1)]
+            beyond = _ARROWS[weights.min() < -1, weights.max() > 1]
             bar = ax.inset_axes((1.03, 0, 0.04, 1))
             ax.figure.colorbar(image, bar, label="weight", ticks=[-1, 0, 1], extend=beyond)
         drawing.frame_pad(ax, window)
@@ -86,6 +98,8 @@ def height_field(
 ) -> Axes:
     """Draw one key's weight as a surface over the pad. An `ax` must have been made with `projection="3d"`.
 
+    Examples
+    --------
     >>> from morphpose import samples
     >>> height_field(samples.dance(), "stand").name
     '3d'
@@ -123,8 +137,10 @@ def dominant_key(
     through: ArrayLike | None = None,
     resolution: int = 500,
 ) -> Axes:
-    """Colour the pad by the key that weighs most, and the more strongly the more it weighs.
+    """Colour each point of the pad by its heaviest key. The greater that weight, the stronger the colour.
 
+    Examples
+    --------
     >>> from morphpose import samples
     >>> dominant_key(samples.dance(), resolution=50).images[0].get_array().shape
     (50, 50, 3)
@@ -154,8 +170,10 @@ def weights_along(
     scheme: str | Scheme | None = None,
     resolution: int = 1000,
 ) -> Axes:
-    """Plot each key's weight against time, along a take or the one of that name; by default the first.
+    """Plot each key's weight against time. `take` is a take or a name; by default, the space's first.
 
+    Examples
+    --------
     >>> from morphpose import samples
     >>> weights_along(samples.dance()).get_xlim()[1].item()
     6.0
@@ -191,9 +209,15 @@ def contact_sheet(
 ) -> Axes:
     """Draw the pose at each point of a grid over the pad, all from one camera.
 
-    grid: (columns, rows), or the number along the longer side. The outermost points lie on `bounds`.
-    Other `options` go to `render`; `size` is that of each picture, and (240, 240) unless it is given.
+    Parameters
+    ----------
+    grid
+        (columns, rows), or the number along the longer side. The outermost points lie on `bounds`.
+    **options
+        Passed to `render`. `size` is that of each picture, and (240, 240) by default.
 
+    Examples
+    --------
     >>> from morphpose import samples
     >>> len(contact_sheet(samples.dance(), grid=(3, 2), size=(60, 60)).images)
     6

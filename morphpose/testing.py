@@ -27,9 +27,15 @@ __all__ = ["Golden", "assert_clip_matches", "assert_frame_matches", "assert_pose
 def assert_poses_close(actual: Pose, expected: Pose, *, degrees: float = 1e-4, atol: float = 1e-6) -> None:
     """Require two poses, or two batches of one shape, to agree. A quaternion equals its negative.
 
-    degrees: how far each rotation may be from the expected one.
-    atol: how far each number of a translation, scale or morph may be.
+    Parameters
+    ----------
+    degrees
+        How far each rotation may be from the expected one.
+    atol
+        How far each number of a translation, scale or morph may be from the expected one.
 
+    Examples
+    --------
     >>> from morphpose import Rig
     >>> pose = Pose(Rig(["arm"], [-1]))
     >>> assert_poses_close(pose.rotate("arm", z=360), pose)
@@ -73,15 +79,26 @@ def assert_frame_matches(
     share: float = 0.0,
     update: bool | None = None,
 ) -> None:
-    """Require a uint8 image, (H, W, 4) or (H, W, 3), to match the PNG file `golden`, which must exist.
-
-    tolerance: by how many levels of 255 a pixel's channels may differ.
-    share: the share of the pixels, from 0 to 1, that may differ by more than that.
-    update: write `golden` instead. By default, only under `pytest --morphpose-update` or
-        MORPHPOSE_UPDATE_GOLDEN=1.
+    """Require an image to match a golden one.
 
     A failure leaves NAME.expected.png, NAME.actual.png and NAME.diff.png beside NAME.png.
 
+    Parameters
+    ----------
+    frame
+        uint8 of shape (H, W, 4) or (H, W, 3).
+    golden
+        A PNG file, which must exist.
+    tolerance
+        By how many levels of 255 a pixel's channels may differ.
+    share
+        The share of the pixels, from 0 to 1, that may differ by more than that.
+    update
+        Write `golden` instead of comparing with it. By default, this happens only under `pytest
+        --morphpose-update` or MORPHPOSE_UPDATE_GOLDEN=1.
+
+    Examples
+    --------
     >>> import tempfile
     >>> grey = np.full((4, 4, 3), 128, np.uint8)
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -110,11 +127,19 @@ def assert_clip_matches(
     update: bool | None = None,
     **options: Any,
 ) -> None:
-    """Require `frames` pictures, evenly spaced from the clip's start to its end, to match one golden sheet.
+    """Require pictures of a clip to match one golden sheet.
 
-    `tolerance`, `share` and `update` are as in `assert_frame_matches`, and hold for each picture. Other
-    `options` go to `render`; `size` is (320, 240) unless it is given.
+    Parameters
+    ----------
+    frames
+        How many pictures to take. They are evenly spaced from the clip's start to its end.
+    golden, tolerance, share, update
+        As for `assert_frame_matches`. The limits hold for each picture.
+    **options
+        Passed to `render`. `size` is (320, 240) by default.
 
+    Examples
+    --------
     >>> import tempfile
     >>> from morphpose import samples
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -139,6 +164,8 @@ class Golden:
 
     pytest's fixture `morphpose_golden` is one of these. A test with several images gives each a `name`.
 
+    Examples
+    --------
     >>> Golden("golden", "test_wave").path("side").as_posix()
     'golden/test_wave-side.png'
     """

@@ -23,13 +23,24 @@ from morphpose._spaces.space import PoseSpace
 def check(
     model_or_space: Model | PoseSpace | PathLike, *, fail_on: Severity = "error", ignore: Collection[str] = ()
 ) -> CheckReport:
-    """Look for faults in a model, in a space and its model, or in the model or project file at a path.
+    """Look for faults in a model, or in a space and its model.
 
-    fail_on: the least severity that fails: "error", "warning" or "info".
-    ignore: the codes of findings to leave out.
+    Parameters
+    ----------
+    model_or_space
+        What to check, or the path of a model or a project.
+    fail_on
+        The least severity that fails: "error", "warning" or "info".
+    ignore
+        The codes of findings to leave out.
 
-    The report has `findings`, each with a `code`, `severity`, `place` and `message`; `ok`; and `to_dict()`.
+    Returns
+    -------
+    A report with `ok`, `to_dict()` and `findings`. Each finding has a `code`, `severity`, `place` and
+    `message`.
 
+    Examples
+    --------
     >>> flat = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
     >>> report = check(Model.from_arrays(flat, [(0, 1, 2)], targets={"smile": flat}))
     >>> report.ok, report.findings[0].code, report.findings[0].place

@@ -36,8 +36,10 @@ class CheckReport:
 
     def _verdict(self) -> str:
         severities = [finding.severity for finding in self.findings]
-        counts = [counted(severities.count(kind), kind, "info" * (kind == "info")) for kind in SEVERITIES]
-        found = ", ".join(count for count, kind in zip(counts, SEVERITIES, strict=True) if kind in severities)
+        plurals = {"error": "errors", "warning": "warnings", "info": "info"}
+        found = ", ".join(
+            counted(severities.count(kind), kind, plurals[kind]) for kind in SEVERITIES if kind in severities
+        )
         return f"{self.name}: {'ok' if self.ok else 'FAILED'}" + (f" ({found})" if found else "")
 
     def __bool__(self) -> bool:

@@ -37,17 +37,30 @@ def compare(
     seed: int = 0,
     executor: Executor | None = None,
 ) -> CompareReport:
-    """Measure each scheme on the keys of `space`, which is left as it is. The manual defines the figures.
+    """Measure interpolation schemes on the same keys. The manual defines the figures.
 
-    schemes: a list of names or callables, or a mapping from labels to them; by default every built-in.
-    truth: the right poses, as a function from points (N, D) to a batch of N poses, or as a pair of those.
-    take: a take, or the name of one of the space's, to measure smoothness along; by default its first.
-    samples, seed: how many random points in the keys' hull to measure at, and what picks them.
-    executor: any `concurrent.futures.Executor`, to be given a task for each scheme.
+    Parameters
+    ----------
+    space
+        Has the keys. It is left as it is.
+    schemes
+        A list of names or callables, or a mapping from labels to them. By default, every built-in scheme.
+    truth
+        The right poses: a function from points (N, D) to a batch of N poses, or a pair of points and poses.
+    take
+        The take to measure smoothness along, or its name. By default, the space's first.
+    samples, seed
+        How many random points in the keys' hull to measure at, and the seed that picks them.
+    executor
+        Any `concurrent.futures.Executor`. It gets one task for each scheme.
 
-    A scheme that raises, or returns a wrong shape or NaN, gets only an `error` in its row. The report prints,
-    and has `to_dict`, `to_csv`, `to_markdown` and `to_latex`.
+    Returns
+    -------
+    A report with a row for each scheme. It prints as a table, and has `to_dict`, `to_csv`, `to_markdown` and
+    `to_latex`. A scheme that raises, or returns a wrong shape or NaN, has only an `error` in its row.
 
+    Examples
+    --------
     >>> from morphpose import samples
     >>> report = compare(samples.dance(), ["barycentric", "nearest"])
     >>> report["barycentric"].active_keys, report["nearest"].jump

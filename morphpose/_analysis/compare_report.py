@@ -113,4 +113,6 @@ def _cell(row: Row, figure: str) -> str:
     if value is None:
         return "failed" if row.error is not None else "n/a"
     value /= SHOWN_UNITS.get(figure, 1)
-    return "0" if abs(value) < ROUNDING else f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
+    if abs(value) < ROUNDING:
+        return "0"
+    return f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"

@@ -1,7 +1,7 @@
 """Finding jumps and kinks in weights, and telling them from slopes and curves that are merely steep.
 
-Each probe is a short line that closes in on its sharpest bend. A jump or a kink keeps its size however
-closely it is looked at, while anything smooth fades.
+Each probe is a short line, which is halved again and again around its sharpest bend. A jump or a kink keeps
+its size as the probe shrinks, while anything smooth fades away.
 """
 
 from collections.abc import Callable
@@ -56,7 +56,10 @@ def _along(weigh: Weigh, centers: F64, steps: F64, offsets: F64) -> F64:
 
 
 def _sharpest(weigh: Weigh, centers: F64, steps: F64, reach: int, order: int) -> F64:
-    """Where the weights' difference of an even `order` is largest, of samples up to `reach` steps away."""
+    """Move each centre to the sharpest bend within `reach` steps of it.
+
+    Bends are measured by the weights' finite difference of this `order`, which must be even.
+    """
     weights = _along(weigh, centers, steps, np.arange(-reach, reach + 1.0))
     offsets = abs(np.diff(weights, order, axis=1)).max(axis=2).argmax(axis=1) + order // 2 - reach
     places: F64 = centers + offsets[:, None] * steps
@@ -71,6 +74,9 @@ def _bends(weigh: Weigh, centers: F64, steps: F64) -> F64:
 
 
 def _lasting(looks: list[F64], least: float) -> F64:
-    """The sizes that are the same at both looks. Smooth features shrink between them, and rounding grows."""
+    """Keep the sizes that are the same in the wide and the close look, and make the others 0.
+
+    Between the two looks, a smooth feature shrinks and a rounding error grows.
+    """
     wide, close = looks
     return np.where((close > least) & (abs(close - wide) < 0.2 * close), close, 0.0)

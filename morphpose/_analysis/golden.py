@@ -26,7 +26,9 @@ def mismatch(
     evidence = {kind: golden.with_suffix(f".{kind}.png") for kind in EVIDENCE}
     for stale in evidence.values():
         stale.unlink(missing_ok=True)
-    if os.environ.get(UPDATE_VARIABLE, "0") not in ("", "0") if update is None else update:
+    if update is None:
+        update = os.environ.get(UPDATE_VARIABLE, "0") not in ("", "0")
+    if update:
         _write(golden, actual)
         return None
     if not golden.exists():
@@ -83,9 +85,8 @@ def _gaps(actual: U8, expected: U8) -> U8:
     height, width = np.minimum(actual.shape, expected.shape)[:2]
     one, other = actual[:height, :width], expected[:height, :width]
     differences = np.maximum(one, other) - np.minimum(one, other)
-    differences[(one[..., 3] == 0) & (other[..., 3] == 0)] = (
-        0  # optimisers rewrite colours that can't be seen
-    )
+    # PNG optimisers rewrite the colours of pixels that are fully transparent.
+    differences[(one[..., 3] == 0) & (other[..., 3] == 0)] = 0
     gaps = np.full(np.maximum(actual.shape, expected.shape)[:2], 255, np.uint8)
     gaps[:height, :width] = differences.max(axis=2)
     return gaps

@@ -34,7 +34,7 @@ NUMBERS_AT_ONCE = 2**22
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """What every scheme is put through. All that is random is in here, so every process agrees."""
+    """The test that every scheme gets. All random choices are made here, so that every process agrees."""
 
     keys: PoseSpace  # its own scheme is not used
     diameter: float
@@ -85,7 +85,10 @@ def _figures(trial: Trial, scheme: Scheme, warned: list[str]) -> Figures:
 
 
 def _guess(keys: PoseSpace, scheme: Scheme, left_out: int) -> Pose:
-    """The pose that the other keys give at one key's point. Calling the space would search for snaps too."""
+    """The pose that the other keys give at the point of the key that is `left_out`.
+
+    It uses a `Mixer`, because calling the space would also search for snaps, which is slow.
+    """
     others = variant(keys, scheme, left_out)
     return Mixer(state_of(others))(others.weights(keys.sites[[left_out]]))[0]
 

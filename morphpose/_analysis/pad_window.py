@@ -16,7 +16,7 @@ NUMBERS_AT_ONCE = 2**22
 
 @dataclass(frozen=True, eq=False)
 class PadWindow:
-    """A 1D pad is drawn out along y. A pad of more than two dimensions is cut along its first two axes."""
+    """A rectangle of the pad. A 1D pad is stretched along y; a higher one is cut along its first two axes."""
 
     space: PoseSpace
     bounds: F64  # (2, 2): the least and the greatest x, and then y
@@ -54,7 +54,10 @@ class PadWindow:
         return np.linspace(left, right, 2 * columns + 1)[1::2], np.linspace(bottom, top, 2 * rows + 1)[1::2]
 
     def tiled(self, grid: int | tuple[int, int]) -> tuple[PadWindow, list[int]]:
-        """A wider window, whose outermost cells are centred on this one's edges; and its columns and rows."""
+        """Lay a grid of cells over the window, with the outermost cells centred on its edges.
+
+        Returns the wider window that the cells fill, and the number of columns and rows.
+        """
         counts = np.array([operator.index(count) for count in np.atleast_1d(grid)])
         if len(counts) not in (1, 2) or counts.min() < 1:
             raise ValueError(f"grid must be a count or (columns, rows), each at least 1, not {grid!r}")
@@ -66,7 +69,7 @@ class PadWindow:
         return replace(self, bounds=bounds), counts.tolist()
 
     def bands(self, count: int) -> list[F64]:
-        """The points of a square grid, in so few rows at a time that their weights fit in memory."""
+        """The points of a square grid, in bands of rows that are small enough for their weights to fit."""
         if operator.index(count) < 2:
             raise ValueError(f"resolution must be at least 2, not {count}")
         pieces = 1 + count**2 * len(self.space.names) // NUMBERS_AT_ONCE

@@ -44,11 +44,27 @@ def side_by_side(
 ) -> Path:
     """Record a video with a labelled panel for each scheme, all on one take and from one camera.
 
-    schemes: a list of names or callables, or a mapping from labels to them, as in `compare`.
-    take: a take, or the name of one of the space's; by default its first.
-    overlay: show the pad, with the scheme's weights, in a corner of each panel.
-    size: of each panel. Up to four stand in a row. The other options are those of `record`.
+    Parameters
+    ----------
+    space
+        Has the keys.
+    schemes
+        A list of names or callables, or a mapping from labels to them, as in `compare`.
+    take
+        A take, or the name of one of the space's. By default, its first.
+    overlay
+        Show the pad, with the scheme's weights, in a corner of each panel.
+    size
+        Of each panel. Up to four stand in a row.
+    path, fps, shading, camera, antialias, background, backend
+        As for `record`.
 
+    Returns
+    -------
+    The path.
+
+    Examples
+    --------
     >>> import tempfile
     >>> from morphpose import samples
     >>> with tempfile.TemporaryDirectory() as folder:

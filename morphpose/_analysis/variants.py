@@ -21,7 +21,7 @@ def check_keyed(space: object) -> None:
 
 
 def variant(space: PoseSpace, scheme: str | Scheme | None = None, without: int | None = None) -> PoseSpace:
-    """A copy that has yet to be fitted, with another scheme, or without a key, if one is given."""
+    """A copy of `space` that is not fitted yet. It may have another `scheme`, or be `without` one key."""
     check_keyed(space)
     twin = copy(space)
     store_of(twin).refit()

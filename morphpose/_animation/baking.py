@@ -1,4 +1,4 @@
-"""Any clip as keys that a player with only linear and step interpolation follows closely."""
+"""Baking: turning any clip into keys that need only linear and step interpolation."""
 
 from dataclasses import replace
 from typing import Protocol, get_args
@@ -14,8 +14,8 @@ from morphpose._base.errors import warn
 from morphpose._base.transforms import degrees_between
 
 TOLERANCE = 2e-4
-LONGEST_GAP = 0.1  # seconds between the first samples, so that a flourish between two keys is noticed
-SHORTEST_GAP = 2**-16  # seconds; what still differs over so little time is a jump
+LONGEST_GAP = 0.1  # seconds between the first samples, so that a brief move between two keys is noticed
+SHORTEST_GAP = 2**-16  # seconds; a change that is faster than this is taken to be a jump
 # Where each gap is checked. The middle isn't enough: an eased curve crosses the straight line there.
 PROBES = np.array([0.25, 0.5, 0.75])
 MOST_KEYS = 2**17
@@ -23,7 +23,7 @@ MOST_NUMBERS = 2**24  # in all the keys of one clip
 
 
 class Posable(Protocol):
-    """As much of a `Model` as it takes to tell how large an error in a translation would look."""
+    """The part of a `Model` that baking needs, to judge how visible an error in a translation is."""
 
     @property
     def rest(self) -> Pose: ...
@@ -53,7 +53,7 @@ def bake(model: Posable, clip: Clip, tolerance: float = TOLERANCE) -> list[Track
 
 
 def _divide(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
-    """The clip's own tracks that need no baking, and a clip of whatever else moves."""
+    """Split a clip into the tracks that need no baking, and a clip of everything else that moves."""
     tracks = sampler_of(clip).exact_tracks
     if tracks is None:
         return [], clip
@@ -99,7 +99,7 @@ def _refine(clip: Clip, allowances: dict[Channel, F64 | float]) -> tuple[Track, 
 
 
 def _first_times(clip: Clip, most: int) -> F64:
-    """The clip's keys, and even steps across the longer gaps between them."""
+    """The times to start from: the clip's keys, with evenly spaced times added in the long gaps."""
     times = key_times(clip)
     steps = np.ceil(np.diff(times) / max(LONGEST_GAP, clip.duration / (most + 1)))
     places = np.append(0, np.cumsum(steps))

@@ -91,7 +91,7 @@ def turning_joints(quaternions: F64) -> I32:
 
 
 def aligned(quaternions: F64) -> F64:
-    """Quaternions (K, J, 4), each with the sign that is nearer to its joint's mean over all the keys."""
+    """Flip the signs of quaternions (K, J, 4), so that each is on the same side as its joint's mean."""
     count, joints = quaternions.shape[:2]
     zeros = np.zeros((count, joints, 3))
     keys = _key_poses(
@@ -107,7 +107,7 @@ def aligned(quaternions: F64) -> F64:
 
 
 def _key_poses(arrays: tuple[F64, F64, F64, F64], turning: I32, method: str) -> Any:
-    """The fields of an mp_key_poses, in which the joints `turning` are blended by `method`."""
+    """Lay out key poses as the fields of an mp_key_poses. Only the `turning` joints' rotations blend."""
     translation, rotation, scale, morphs = map(np.ascontiguousarray, arrays)
     padded = np.resize(turning, rounded_up(len(turning), _core.JOINT_PADDING))
     turns = aligned(rotation[:, padded]) if method == "nlerp" else rotation[:, padded]

@@ -102,7 +102,7 @@ class Excerpt(Unaltered):
 
     @property
     def key_times(self) -> F64:
-        """None: the default camera looks at key times, and released recordings must keep their framing."""
+        """Always empty. The default camera looks at key times, so passing them on would change old videos."""
         return np.empty(0)
 
 

@@ -25,7 +25,7 @@ from morphpose._base.arrays import F64, I32, starts_of
 
 @dataclass(frozen=True, eq=False)
 class Keyframes(Sampler):
-    """Whatever has no track is as in `base`. Of two tracks for one value, the later counts."""
+    """Plays tracks. A value with no track stays as in `base`; if it has two, the later one is used."""
 
     base: Pose
     tracks: tuple[Track, ...]
@@ -51,7 +51,11 @@ class Keyframes(Sampler):
 
     @cached_property
     def _compiled(self) -> tuple[I32, F64, F64, F64]:
-        """A row for each track, as in mp_track; all their times and values, end to end; and the base."""
+        """The arguments of `_core.sample_tracks`.
+
+        They are a table with an mp_track for each track, all the times joined, all the values joined, and the
+        base pose as one row.
+        """
         first_times = starts_of([len(track.times) for track in self.tracks]).tolist()
         first_values = starts_of([track.values.size for track in self.tracks]).tolist()
         rows = [

@@ -26,9 +26,22 @@ class HasQuaternion(Protocol):
 class Pose:
     """One pose of a rig, or a batch of them. Immutable: each edit returns a new pose.
 
-    The arrays are float64 and parent-relative, and they broadcast to one batch `shape`. Any left out is the
-    identity. Poses usually come from `model.rest` and its edits, from a `PoseSpace` or from a `Clip`.
+    Poses usually come from `model.rest` and its edits, from a `PoseSpace` or from a `Clip`. The arrays
+    broadcast to one batch `shape`, and any that is left out is the identity.
 
+    Parameters
+    ----------
+    rig
+        The J nodes and M morphs.
+    translation, scale
+        Shape (..., J, 3), relative to each node's parent.
+    rotation
+        Quaternions, xyzw, of shape (..., J, 4), relative to each node's parent. They are normalised.
+    morphs
+        Shape (..., M).
+
+    Examples
+    --------
     >>> pose = Pose(Rig(["body", "arm"], [-1, 0], ["smile"]))
     >>> pose.rotate("arm", z=[0, 45, 90]).morph(smile=1).shape
     (3,)
@@ -96,9 +109,16 @@ class Pose:
         y: ArrayLike = 0.0,
         z: ArrayLike = 0.0,
     ) -> Pose:
-        """Turn a node about its pivot and its own axes: by `rotation`, then by `x`, `y` and `z` degrees.
+        """Turn a node about its pivot, and return the new pose. Arrays of turns give a batch.
 
-        `rotation` is an xyzw quaternion or a SciPy `Rotation`. Arrays of turns give a batch.
+        Parameters
+        ----------
+        node
+            A name or an index.
+        rotation
+            An xyzw quaternion or a SciPy `Rotation`. It is applied first.
+        x, y, z
+            Degrees about the node's own axes, applied in that order.
         """
         index = self._rig.index(node)
         turned = self._rotation[..., index, :]
@@ -175,6 +195,7 @@ class Pose:
         return self._rig == other._rig and all(map(np.array_equal, channels(self), channels(other)))
 
     def __hash__(self) -> int:
+        # Adding 0.0 turns −0.0 into 0.0, which it equals.
         return hash((self._rig, *((array + 0.0).tobytes() for array in channels(self))))
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -187,12 +208,12 @@ class Pose:
         active = [
             f"{self._rig.morph_names[index]}={self._morphs[index]:g}" for index in self._morphs.nonzero()[0]
         ]
-        shown = ", ".join(active[:6] + ["..."] * (len(active) > 6))
+        shown = ", ".join(active[:6]) + (", ..." if len(active) > 6 else "")
         return f"<Pose of {size}{': ' + shown if shown else ''}>"
 
 
 def adopt(rig: Rig, translation: F64, rotation: F64, scale: F64, morphs: F64) -> Pose:
-    """A pose that takes over valid arrays of one batch shape, with no check or copy."""
+    """Make a pose from arrays that are known to be valid. They are neither checked nor copied."""
     pose = Pose.__new__(Pose)
     pose._set(rig, translation, rotation, scale, morphs)
     return pose
@@ -229,12 +250,15 @@ def _normalised(quaternions: F64) -> F64:
     # Squares of extreme numbers would overflow or vanish.
     scaled = quaternions / np.where((largest > 1e-100) & (largest < 1e100), 1.0, largest)
     lengths = np.linalg.norm(scaled, axis=-1, keepdims=True)
-    # Unit quaternions keep their every bit, so that poses survive saving and pickling exactly.
+    # A quaternion that is already of unit length is left alone, so that saving and pickling are exact.
     return scaled / np.where(abs(lengths - 1) < 1e-14, 1.0, lengths)
 
 
 def _replaced(current: tuple[F64, ...], given: tuple[ArrayLike | None, ...]) -> list[F64]:
-    """Checked copies of the `given` arrays and the `current` ones in their gaps, broadcast to one batch."""
+    """The `current` arrays, with each replaced by a checked copy of its `given` one unless that is None.
+
+    The results are broadcast to one batch shape.
+    """
     rank = current[-1].ndim - 1
     tails = [array.shape[rank:] for array in current]
     arrays = list(current)

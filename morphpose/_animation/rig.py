@@ -14,9 +14,18 @@ from morphpose._base.names import counted, index_of, listed, unique_names
 class Rig:
     """Named nodes in a hierarchy, and named morphs. Immutable; equal rigs can share poses.
 
-    `parents` has the index of each node's parent, or -1 for a root, and parents come before their children.
-    A repeated name gets a suffix ("arm", "arm.1"), and a missing one its index ("node.3").
+    Parameters
+    ----------
+    names
+        One for each node. A repeated name gets a suffix ("arm", "arm.1"). A missing one is made from its
+        index ("node.3").
+    parents
+        The index of each node's parent, or -1 for a root. Parents must come before their children.
+    morph_names
+        One for each morph. They are made unique in the same way.
 
+    Examples
+    --------
     >>> Rig(["hips", "leg", "leg"], [-1, 0, 0]).names
     ('hips', 'leg', 'leg.1')
     """

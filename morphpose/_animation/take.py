@@ -8,12 +8,22 @@ from morphpose._base.names import counted
 
 
 class Take:
-    """Time in seconds → pad point. Immutable.
+    """A cursor's path over the pad: call it with times to get points. Immutable.
 
-    `points` has shape (N, D), or (N,) on a one-dimensional pad. They are at `times`, or else `rate` a second
-    from 0. The path is linear between them, then takes `loop` seconds from the last back to the first, and
-    repeats for ever. With `loop=None` it holds its ends.
+    Parameters
+    ----------
+    points
+        Shape (N, D), or (N,) on a one-dimensional pad. The path is straight between them.
+    times
+        When the cursor is at each point, in rising seconds.
+    rate
+        Points a second, starting at 0. It is used only if there are no `times`.
+    loop
+        The seconds that the cursor takes to get from the last point back to the first, after which it repeats
+        for ever. With None, it stays at its ends.
 
+    Examples
+    --------
     >>> take = Take([(0, 0), (1, 0)], times=[0, 2])
     >>> take(1).tolist(), take.duration
     ([0.5, 0.0], 2.5)

@@ -22,9 +22,9 @@ def frozen(array: Array) -> Array:
 
 
 def check_shape(array: NDArray[Any], name: str, *shape: int | str) -> None:
-    """Require `shape`, in which a letter is any size and a leading "..." any number of axes."""
+    """Raise unless `array` has this `shape`. A letter allows any size, and a leading "..." any batch."""
     batched = shape[:1] == ("...",)
-    axes = shape[batched:]
+    axes = shape[1:] if batched else shape
     rank_fits = array.ndim >= len(axes) if batched else array.ndim == len(axes)
     pairs = zip(reversed(axes), reversed(array.shape), strict=False)
     if not rank_fits or any(wanted != size for wanted, size in pairs if not isinstance(wanted, str)):
@@ -75,7 +75,10 @@ def rounded_up(count: int, multiple: int) -> int:
 
 
 def starts_of(counts: ArrayLike) -> I32:
-    """Where each row starts when rows of these lengths lie end to end, and then where the last one ends."""
+    """The offsets of rows of these lengths, when they are stored one after another.
+
+    There is one more offset than rows: [2, 3] gives [0, 2, 5].
+    """
     lengths = np.asarray(counts, np.int32)
     starts = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=starts[1:])
@@ -83,12 +86,14 @@ def starts_of(counts: ArrayLike) -> I32:
 
 
 def gather_rows(starts: I32, rows: I32) -> tuple[I32, I32]:
-    """Lay the chosen `rows` of a ragged array end to end: their new starts, and each entry's old place."""
+    """Select `rows` of a ragged array whose rows begin at `starts`.
+
+    Returns the offsets of the selected rows, and the indices that pick their entries from the array.
+    """
     counts = starts[rows + 1] - starts[rows]
     new_starts = starts_of(counts)
-    return new_starts, np.repeat(starts[rows] - new_starts[:-1], counts) + np.arange(
-        new_starts[-1], dtype=np.int32
-    )
+    shifts = np.repeat(starts[rows] - new_starts[:-1], counts)
+    return new_starts, shifts + np.arange(new_starts[-1], dtype=np.int32)
 
 
 def unit(vectors: NDArray[Any], shortest: float = 0.0) -> F64:

@@ -22,7 +22,7 @@ def unique_names(names: Iterable[str | None], stem: str) -> tuple[str, ...]:
 
 
 def closest(name: str, known: Collection[str]) -> str | None:
-    """The one of `known` that `name` is most likely a slip for, if any."""
+    """The name in `known` that `name` is most likely a misspelling of, if any."""
     from difflib import get_close_matches
 
     folded = {candidate.casefold(): candidate for candidate in known}

@@ -61,4 +61,6 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"morphpose: error: {line}", file=sys.stderr)
     if arguments.junit:
         write_bytes(arguments.junit, junit_xml(reports))
-    return UNUSABLE if unreadable else OK if all(reports) else FINDINGS
+    if unreadable:
+        return UNUSABLE
+    return OK if all(reports) else FINDINGS

@@ -148,10 +148,8 @@ def tree(nodes: list[Facts]) -> Iterator[str]:
 
 
 def material_line(facts: Facts) -> str:
-    notes = [
-        "#"
-        + bytes(round(255 * min(max(channel, 0), 1)) for channel in facts["color"]).hex().removesuffix("ff")
-    ]
+    levels = bytes(round(255 * min(max(channel, 0), 1)) for channel in facts["color"])
+    notes = ["#" + levels.hex().removesuffix("ff")]
     if facts["texture"] is not None:
         notes.append("{} ({}x{})".format(facts["texture"] or "embedded", *facts["texture_size"]))
     if facts["missing_texture"]:

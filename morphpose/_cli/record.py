@@ -76,8 +76,8 @@ def _model_clip(model: Model, kind: str | None, arguments: argparse.Namespace) -
     if not names:
         lacking = "morphs" if kind else "clips or morphs"
         raise ValueError(f"{arguments.file} has no {lacking} to play; --target adds a shape to morph to")
-    # Targets from other files come after the model's own morphs.
-    defaults = names[-len(arguments.target) :]
+    # By default, play the targets from other files, which come last; or else all the model's own morphs.
+    defaults = names[-len(arguments.target) :] if arguments.target else names
     morphs = [chosen(word, names, "morph") for word in arguments.morph] if arguments.morph else defaults
     timing = {name: value for name in TIMING if (value := getattr(arguments, name)) is not None}
     return there_and_back(model, morphs, **timing)

@@ -14,8 +14,8 @@ from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
 
 FIELD_SIDE = 160  # samples along the window's longer side
-FIELD_OPACITY = 0.6  # that ever larger weights approach
-FIELD_NUMBERS = 2**21  # weights, at most, that one field may cost
+FIELD_OPACITY = 0.6  # the most that the field reaches, at very large weights
+FIELD_NUMBERS = 2**21  # the most weights to compute for one field
 _POSITIVE, _NEGATIVE = (np.frombuffer(bytes.fromhex(color[1:]), np.uint8) for color in (BLUE, RED))
 
 

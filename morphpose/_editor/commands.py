@@ -32,7 +32,7 @@ MOUSE_AND_KEYS = (
 
 
 class Command(NamedTuple):
-    """One with a `menu` opens that. One with neither a menu nor an action is only there to be read."""
+    """A row or a button. It opens its `menu` or runs its `action`; with neither, it is only text."""
 
     label: str
     action: Action | None = None

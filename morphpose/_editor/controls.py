@@ -18,7 +18,8 @@ SNAP = 3  # pixels within which a slider's knob sticks to a tick
 
 def button_width(command: Command) -> int:
     shortcut = PADDING * 0.6 + width_of(command.shortcut, SMALL_TEXT) if command.shortcut else 0
-    return int(width_of(command.label) + shortcut + CARET * bool(command.menu)) + 2 * PADDING + 1
+    caret = CARET if command.menu else 0
+    return int(width_of(command.label) + shortcut + caret) + 2 * PADDING + 1
 
 
 class Button(NamedTuple):

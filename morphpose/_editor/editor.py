@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._base.errors import LimitError
@@ -114,7 +116,7 @@ class Editor:
             self.session.history.commit()
 
     def _highlight(self, layout: Layout) -> int:
-        """Morphs are judged in the model's own colours, so the tint lifts while their sliders are in use."""
+        """The node to tint, or -1. There is no tint while a slider is in use, so morphs can be judged."""
         session = self.session
         pixel = self._drag.start if self._drag else session.pointer
         sliding = self._hovering and isinstance(layout.control_at(pixel), Slider)
@@ -182,7 +184,7 @@ class Editor:
     def _scroll(self, event: Event) -> None:
         if panel := self._layout().panel_at(event.pixel):
             rows = max(1, len(panel.controls) // 4)
-            self._scrolls[panel.name] = panel.first + rows * ((event.amount < 0) - (event.amount > 0))
+            self._scrolls[panel.name] = panel.first - rows * int(np.sign(event.amount))
         elif event.amount:
             self.session.viewpoint.move(self.session.lens.zoomed(event.amount))
 
@@ -191,9 +193,9 @@ class Editor:
         if key == "Escape" and self._menu:
             self._menu = ""
             return
-        control, name = "Ctrl+" * event.ctrl, KEY_NAMES.get(key, key)
-        find = self._commands.for_shortcut
-        if command := find(control + "Shift+" * event.shift + name) or find(control + name):
+        control, shift = "Ctrl+" if event.ctrl else "", "Shift+" if event.shift else ""
+        name, find = KEY_NAMES.get(key, key), self._commands.for_shortcut
+        if command := find(control + shift + name) or find(control + name):
             self._drag = None
             self._settle()
             self._run(command, self._menu)

@@ -1,4 +1,4 @@
-"""Undo, redo and whether there is unsaved work. A space's states are immutable, so each is a snapshot."""
+"""Undo, redo, and whether there is unsaved work. Each step keeps one of the space's immutable states."""
 
 from dataclasses import replace
 

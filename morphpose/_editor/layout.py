@@ -61,7 +61,7 @@ class Layout:
         return [shape for button in self.buttons for shape in button.shapes(button is hovered)], panels
 
     def _add_toolbar(self, commands: Commands) -> list[Command]:
-        """Returns the tools that there is no room for."""
+        """Add the toolbar, and return the tools that there is no room for."""
         modes, tools = commands.modes(), commands.tools()
         room = self._session.pad.width - 2 * EDGE - _width(MORE)
         named = [mode._replace(shortcut="") for mode in modes]
@@ -135,7 +135,7 @@ class Layout:
         row: Callable[[int, Box], Control],
         start: int = 0,
     ) -> None:
-        """Until it is scrolled, it has the row `start` in its middle."""
+        """Add a panel of `total` rows, making those that fit. At first, row `start` is in the middle."""
         count = min(total, max(1, int((room.height - 2 * GAP) // row_height)))
         first = min(max(self._scrolls.get(name, start - count // 2), 0), total - count)
         controls = [

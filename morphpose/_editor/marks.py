@@ -47,7 +47,7 @@ def markers(session: Session, weights: F64 | None, hovered: str | None) -> list[
             halos.append(disc(pixel, MARKER + HALO * min(abs(weight), 2) ** 0.5, color + "38"))
         if len(names) <= MOST_LABELS or counts or name in (marked, hovered):
             labels += _tag(session.pad, pixel, name, weight)
-        radius = MARKER + 2 * (name == hovered)
+        radius = MARKER + 2 if name == hovered else MARKER
         dots += [
             disc(pixel, radius + 1.5, shapes.PAPER),
             disc(pixel, radius, shapes.ORANGE if name == marked else shapes.BLUE),

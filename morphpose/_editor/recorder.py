@@ -1,4 +1,4 @@
-"""Turning the pointer's moves, which come whenever they like, into evenly timed samples."""
+"""Recording a take: the pointer's moves come at uneven times, and are resampled evenly."""
 
 import math
 

@@ -49,13 +49,13 @@ class Session:
         self.on_pad = False  # the pointer is in the window, and not on a control
 
         self.mode = Mode.VIEW
-        self.key = ""  # that is being posed, or was last pointed at
+        self.key = ""  # the key that is being posed, or was last pointed at
         self.node = first_visible_node(self.model)
         self.take_name = ""
         self.clip_name = ""
         self.recorder: Recorder | None = None
         self.paused_at: float | None = None  # seconds into the clip
-        self._started = 0.0  # when the take or the clip did
+        self._started = 0.0  # when the take or the clip began to play
         self._held = self.model.rest  # for the key that is about to be placed
         self._placing_anywhere = False
 
@@ -95,7 +95,7 @@ class Session:
             return self.take(self.take.times[0] + self.now - self._started)
         if self.on_pad or self.recorder or not self.key:
             return self.pad.points(self.pointer)
-        # Far out, where the buttons are, a scheme may extrapolate to a pose that nobody wants to start from.
+        # The pointer is on a button. A scheme may extrapolate wildly that far out, so use the key instead.
         return self.key_site
 
     @property
@@ -190,7 +190,11 @@ class Session:
             self.history.commit()
 
     def start_placing(self, *, anywhere: bool = False) -> None:
-        """Someone who has no keyboard needs the toolbar to change their mind, so `anywhere` is for P."""
+        """Wait for the click that places a new key.
+
+        With `anywhere`, which the P key passes, a click on the toolbar places it too. Someone who came by the
+        toolbar may have no keyboard, and needs the toolbar to cancel.
+        """
         self._held, self._placing_anywhere = self.shown()[0], anywhere
         self.enter(Mode.PLACE)
 
@@ -202,7 +206,7 @@ class Session:
             self.recorder = Recorder(self.now, self.pad.points(self.pointer))
 
     def arm_recording(self) -> None:
-        """The pointer is on the button, which is no place for a take to start."""
+        """Wait for a drag to record. Recording can't start at once, as the pointer is still on the button."""
         self.enter(Mode.VIEW if self.mode in (Mode.ARMED, Mode.RECORD) else Mode.ARMED)
 
     def toggle_playing(self) -> None:

@@ -22,9 +22,10 @@ def font_for(text: str, size: float) -> ImageFont.FreeTypeFont:
 @lru_cache(maxsize=32)
 def _font(size: float, plain: bool) -> ImageFont.FreeTypeFont:
     # Pillow's own font has little beyond ASCII, so names in other alphabets use the system's.
-    for name in () if plain else ("DejaVuSans.ttf", "Arial Unicode.ttf"):
-        with suppress(OSError):
-            return ImageFont.truetype(name, 0.92 * size)
+    if not plain:
+        for name in ("DejaVuSans.ttf", "Arial Unicode.ttf"):
+            with suppress(OSError):
+                return ImageFont.truetype(name, 0.92 * size)
     font = ImageFont.load_default(size)
     if not isinstance(font, ImageFont.FreeTypeFont):
         raise ImportError("the editor needs a Pillow that was built with FreeType, as its wheels are")

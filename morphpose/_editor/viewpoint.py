@@ -19,7 +19,7 @@ MOST_POSES = 48  # that framing looks at
 
 
 class Viewpoint:
-    """Framing is done once and not after each edit, or the picture would shift under the pointer."""
+    """Frames the model once and not after each edit, which would shift the picture under the pointer."""
 
     def __init__(self, space: PoseSpace) -> None:
         self._space = space

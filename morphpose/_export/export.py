@@ -20,17 +20,31 @@ Clips = Mapping[str, Clip | Take] | Iterable[str | Clip] | str | Clip
 def export(
     model_or_space: Model | PoseSpace, path: PathLike, *, clips: Clips | None = None, pose: Pose | None = None
 ) -> Path:
-    """Write a model, or a space with its model, and return the path. The path's suffix chooses the format.
+    """Write a model, or a space with its model, for other programs.
 
-    .glb: binary glTF with the hierarchy, skins, morph targets, textures and clips, Y-up and in metres.
-    .html: one offline page that plays the clips and, for a space, blends the keys under the pointer.
-    .obj: one pose, in the model's vertex order, with an MTL file and PNG textures beside it.
-    .npz: plain arrays for `numpy.load`.
+    Parameters
+    ----------
+    model_or_space
+        What to write.
+    path
+        Its suffix chooses the format:
 
-    clips: by default the model's clips and the space's takes. Otherwise the names of some of those, or a
+        - .glb: binary glTF, Y-up and in metres, with the hierarchy, skins, morphs, textures and clips.
+        - .html: one offline page that plays the clips and blends a space's keys under the pointer.
+        - .obj: one pose, in the model's vertex order, with an MTL file and PNG textures beside it.
+        - .npz: plain arrays for `numpy.load`.
+    clips
+        By default, the model's clips and the space's takes. Otherwise the names of some of those, or a
         mapping from names to clips of your own.
-    pose: what .obj and .npz hold in place of the rest pose.
+    pose
+        What .obj and .npz hold in place of the rest pose.
 
+    Returns
+    -------
+    The path.
+
+    Examples
+    --------
     >>> import morphpose as mp, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = export(mp.samples.fish(), f"{folder}/fish.glb", clips={"swim": mp.samples.swim()})

@@ -70,7 +70,8 @@ def _geometry(model: Model, pose: Pose, material_names: tuple[str, ...]) -> Iter
         yield from _rows("vt %.8g %.8g", surface.uvs * (1, -1) + (0, 1))
     yield from _rows("vn %.6g %.6g %.6g", unit(surface.normals(pose)[0]))
     corners = outward_triangles(model)
-    indices = 1 + np.dstack([model.faces, *[corners] * (1 + textured)]).reshape(-1, 6 + 3 * textured)
+    columns = [model.faces, corners, corners] if textured else [model.faces, corners]
+    indices = 1 + np.dstack(columns).reshape(-1, 3 * len(columns))
     face = "f" + (" %d/%d/%d" if textured else " %d//%d") * 3
     firsts = starts_of([len(part.faces) for part in parts])
     for part, first in zip(parts, firsts, strict=False):

@@ -80,7 +80,7 @@ class Assembly:
         return range(len(self._morph_names) - len(names), len(self._morph_names))
 
     def add_part(self, mesh: Part, node: int, morphs: Sequence[int], skin: Skin | None) -> None:
-        """Hang an instance of `mesh`, whose shapes are numbered as places in `morphs`, on a node."""
+        """Put an instance of `mesh` on a node. `morphs` has the rig's index for each of its targets."""
         shapes = {morphs[target]: shape for target, shape in mesh.shapes.items()}
         part = replace(mesh, name=self.names[node], node=node, skin=skin, shapes=shapes)
         self._parts.append(shear.with_remainders(part, self._remainders) if self._remainders else part)
@@ -95,7 +95,7 @@ class Assembly:
             )
 
     def add_clip(self, name: str | None, tracks: list[Track], start: float, end: float) -> None:
-        """Call this after adding every morph, with tracks that the budget has already paid for."""
+        """Add a clip, after all the morphs have been added. The caller charges its tracks to the budget."""
         self.budget.spend(animation_values=10 * len(self.names) + len(self._morph_names))
         self._clips.append((name, [self._under_shear(track) for track in tracks], start, end))
 

@@ -24,10 +24,19 @@ IMAGE_SUFFIXES = (
 
 
 def load_image(path: PathLike) -> U8:
-    """Read an image as RGBA, top row first, with straight alpha; uint8 of shape (H, W, 4).
+    """Read an image. Its format is told from its content.
 
-    TGA, PNG, JPEG, BMP, GIF, TIFF, WebP, DDS, PSD, PCX, PPM and SGI are told apart by their content.
+    Parameters
+    ----------
+    path
+        A TGA, PNG, JPEG, BMP, GIF, TIFF, WebP, DDS, PSD, PCX, PPM or SGI file.
 
+    Returns
+    -------
+    uint8 of shape (H, W, 4): RGBA with straight alpha, top row first.
+
+    Examples
+    --------
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "dot.ppm")
@@ -59,7 +68,7 @@ def decode_image(content: bytes) -> U8:
 
 
 def _opened(content: bytes) -> "Image":
-    """As `Image.open`, which has a limit of its own on the number of pixels, lower than ours."""
+    """Open an image without `Image.open`, whose limit on the number of pixels is lower than ours."""
     from PIL import Image
 
     Image.preinit()

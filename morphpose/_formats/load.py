@@ -29,16 +29,32 @@ def load(
     encoding: str | None = None,
     texture_dirs: Iterable[PathLike] = (),
 ) -> Model:
-    """Read an ASE, COLLADA, glTF, GLB or OBJ file, keeping its axes, units and vertex order.
+    """Read a model, keeping its file's axes, units and vertex order.
 
-    targets: reshaped copies of the model, in any format, that become morph targets. Give a mapping from
+    Parameters
+    ----------
+    path
+        An ASE, COLLADA, glTF, GLB or OBJ file.
+    targets
+        Reshaped copies of the model, in any of those formats, that become morph targets. Give a mapping from
         morph names to paths, or a list of paths, which are then named by their stems.
-    encoding: the code page, such as "cp1251", of text that is not UTF-8 and has no byte order mark.
-    texture_dirs: folders to search for textures, after the model's own.
+    encoding
+        The code page, such as "cp1251", of text that is not UTF-8 and has no byte order mark.
+    texture_dirs
+        Folders to search for textures, after the model's own.
 
-    A file that can't be read raises `FormatError`. What was missing or left out is issued as a
-    `MorphposeWarning` and kept in `model.warnings`.
+    Raises
+    ------
+    FormatError
+        If the file can't be read.
 
+    Warns
+    -----
+    MorphposeWarning
+        For whatever was missing or left out. The messages are also kept in `model.warnings`.
+
+    Examples
+    --------
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     flat, tall = pathlib.Path(folder, "flat.obj"), pathlib.Path(folder, "tall.obj")

@@ -12,7 +12,11 @@ CLOSER = 3
 
 
 def axes_or_units_differ(base: Asset, points: F32, target: Asset, target_points: F32) -> bool:
-    """What the files declare is not enough to go by: OBJ declares nothing, and ASE no unit."""
+    """Whether the target was saved with other axes or units than the base.
+
+    What the files declare isn't enough, since OBJ declares neither and ASE no unit. So converting the target
+    must also bring it much closer to the base.
+    """
     if (base.up, base.meters_per_unit) == (target.up, target.meters_per_unit):
         return False
     turn = UPRIGHT[target.up].T @ UPRIGHT[base.up]
@@ -40,7 +44,10 @@ def _in_order(faces: I32) -> I32:
 
 
 def _recut(ours: I32, points: F32, theirs: I32, target_points: F32) -> bool:
-    """Whether these are the same quads, cut the other way in the shape where they are concave."""
+    """Whether the faces differ only in how quads were cut into triangles.
+
+    A quad that is concave in one of the two shapes has to be cut along its other diagonal there.
+    """
     if len(ours) % 2:
         return False
     ours, theirs = ours.reshape(-1, 6), theirs.reshape(-1, 6)

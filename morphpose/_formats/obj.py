@@ -28,7 +28,7 @@ NO_MATERIAL = ("", "(null)", "None", "default", "Default")
 
 
 class Runs(NamedTuple):
-    """Stretches of triangles under one value of a setting."""
+    """Runs of consecutive triangles that share one value of a setting, such as `usemtl`."""
 
     values: list[str]  # distinct
     codes: I32  # (R,) into `values`
@@ -147,7 +147,10 @@ def _smoothing(parsed: Parsed) -> Smoothing | None:
 
 
 def _split(whole: Part, runs: Runs, source: Source) -> list[Part]:
-    """A part and a node for each named run of faces, as far as that keeps the vertices in file order."""
+    """Make a part and a node for each named run of faces.
+
+    Runs whose vertices are interleaved stay in one part, so that vertices keep the order of the file.
+    """
     if len(runs.values) <= 1:
         return [replace(whole, name=runs.common_name())]
     corners, bounds = whole.faces.ravel(), runs.bounds
@@ -166,7 +169,7 @@ def _split(whole: Part, runs: Runs, source: Source) -> list[Part]:
 
 
 def _piece(whole: Part, name: str, node: int, vertices: slice, faces: slice) -> Part:
-    """Some of `whole`, which gives up its faces to it."""
+    """A part made of some of `whole`. It renumbers those faces in place, so `whole` is spoilt."""
     corners = whole.faces[faces]
     corners -= vertices.start
     return Part(
@@ -183,7 +186,7 @@ def _piece(whole: Part, name: str, node: int, vertices: slice, faces: slice) -> 
 
 
 def _attribute_of_faces(attribute: Attribute, faces: slice) -> Attribute:
-    """With few values besides those that the faces use, so that the work on a part stays in proportion."""
+    """The attribute for some faces. Unused values are dropped, or each small part would carry them all."""
     corners = attribute.corners[faces]
     first, last = corners.min(), corners.max()
     if last - first < corners.size:

@@ -1,6 +1,7 @@
 """Keeping the rest shape exact where a node's matrix has shear, which a pose can't hold.
 
-A node's true world matrix is the rig's times a remainder, which goes into whatever hangs on the node.
+A node's true world matrix is the rig's matrix times a remainder. That remainder is applied, once, to the
+meshes and bones that are attached to the node.
 """
 
 from dataclasses import replace
@@ -32,7 +33,7 @@ def remainders(parents: list[int], exact: F64, posed: F64) -> dict[int, F64]:
 
 
 def with_remainders(part: Part, remainder_of: dict[int, F64]) -> Part:
-    """`part` as it must be to rest where the file has it."""
+    """`part` with the remainders applied, so that at rest it is where the file has it."""
     if part.skin:
         offsets = part.skin.offsets.copy()
         for bone, node in enumerate(part.skin.nodes.tolist()):

@@ -41,7 +41,11 @@ class MappedMaterials:
         tints: bool = False,
         beside: Path | None = None,
     ) -> Material:
-        """The diffuse map replaces `color`, or with `tints` takes on its hue. `beside` is searched first."""
+        """Make a material.
+
+        A diffuse map replaces `color`. With `tints`, the map is tinted by the hue of `color` instead.
+        `beside` is the first folder to search for the maps.
+        """
         texture, mask = (
             self._source.texture(written, beside) if written else None
             for written in (diffuse_map, opacity_map)
@@ -79,12 +83,15 @@ def placed_uvs(uvs: Attribute, placings: Mapping[int, F64], materials: I32) -> A
 
 
 def _alpha_mode(texture: Texture | None) -> AlphaMode:
-    """An alpha of 0 at every pixel is a channel that the paint program never used."""
+    """If alpha is 0 at every pixel, the paint program never used that channel, so the texture is opaque."""
     return alpha_mode_for(1.0, texture) if texture and texture.pixels[..., 3].any() else "opaque"
 
 
 def _masked(texture: Texture | None, mask: Texture) -> Texture:
-    """`texture`, or white, with the alpha of `mask` if it has any, or else with its brightness as alpha."""
+    """`texture`, or plain white, with its alpha taken from `mask`.
+
+    An opaque mask gives its brightness instead of its alpha.
+    """
     alpha = mask.pixels[..., 3]
     if alpha.min() == 255:
         if mask is texture:  # exporters name the diffuse map twice to mean its own alpha

@@ -27,7 +27,10 @@ def embedded(uri: str) -> bytes | None:
 
 
 def image_at(source: Source, uri: str, name: str) -> Texture | str:
-    """The texture, or else what to call it in a report of missing ones. `name` is for an embedded image."""
+    """The texture at `uri`. If that is missing, a name by which to report it.
+
+    `name` is used for an embedded image.
+    """
     content = embedded(uri)
     if content is not None:
         return source.embedded_texture(name, content) or name

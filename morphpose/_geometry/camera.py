@@ -24,15 +24,26 @@ UPRIGHT: dict[Axis, F64] = {
 
 @dataclass(frozen=True)
 class Camera:
-    """A perspective camera that orbits `target`, upright on the model's up axis. Angles are in degrees.
+    """A perspective camera that orbits `target`, and stays upright on the model's up axis.
 
     Whatever is left as None is chosen to show the whole model well.
 
-    azimuth: around the up axis. 0 is the front (+Z if Y or X is up, −Y if Z is), and 90 the viewer's right.
-    elevation: above the horizon, from −90 to 90.
-    distance, target: from the eye to the point in the middle of the picture, and that point; in model units.
-    fov: the vertical field of view.
+    Parameters
+    ----------
+    azimuth
+        Degrees around the up axis. At 0 the camera is in front: on +Z if Y or X is up, and on −Y if Z is. At
+        90 it is to the viewer's right.
+    elevation
+        Degrees above the horizon, from −90 to 90.
+    distance
+        From the eye to `target`, in the model's units.
+    target
+        The point in the middle of the picture.
+    fov
+        The vertical field of view, in degrees.
 
+    Examples
+    --------
     >>> Camera(azimuth=90, elevation=0)
     Camera(azimuth=90.0, elevation=0.0, distance=None, target=None, fov=30.0)
     """
@@ -61,6 +72,8 @@ class Camera:
     def look_at(eye: ArrayLike, target: ArrayLike, *, up: Axis = "y", fov: float = 30.0) -> Camera:
         """The camera at `eye` (3,) that looks at `target` (3,). `up` must be the model's up axis.
 
+        Examples
+        --------
         >>> Camera.look_at((5, 0, 0), (0, 0, 0), up="z")
         Camera(azimuth=90.0, elevation=0.0, distance=5.0, target=(0.0, 0.0, 0.0), fov=30.0)
         """

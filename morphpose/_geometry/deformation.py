@@ -43,6 +43,12 @@ def bone_matrices(skin: Skin, pose: Pose, *, for_normals: bool = False) -> F32:
     return _core.bone_matrices(*_node_arrays(pose), skin.nodes, skin.offsets, for_normals)
 
 
+def mirroring_bones(skin: Skin, pose: Pose) -> NDArray[np.bool_]:
+    """Which bones turn their faces inside out in a single pose; shape (B,)."""
+    # For normals, a matrix's last entry holds the sign of the bone's determinant.
+    return bone_matrices(skin, pose, for_normals=True)[0, :, 3, 3] < 0
+
+
 def complete_skin(part: Part) -> Skin:
     """The part's skin with weights that sum to 1 at every vertex. A rigid part has one bone."""
     count, skin = len(part.positions), part.skin
@@ -86,7 +92,11 @@ def skin_of_vertices(skin: Skin, vertices: I32) -> Skin:
 
 
 def weld(rows: NDArray[Any]) -> tuple[I32, I32]:
-    """Number the distinct rows, bit for bit, as they appear: each row's number, and each number's row."""
+    """Find the rows that are equal, bit for bit.
+
+    Returns a label for each row, and the first row that has each label. Labels count up from 0 in order of
+    appearance.
+    """
     labels, firsts, count = _core.weld(np.ascontiguousarray(rows).view(np.uint32))
     return labels, firsts[:count]
 
@@ -101,7 +111,7 @@ class MorphTable:
 
     @staticmethod
     def join(morph_count: int, shapes: Sequence[Mapping[int, Shape]], first_vertices: I32) -> MorphTable:
-        """From the `shapes` of parts whose vertices start at `first_vertices`."""
+        """Join the `shapes` of several parts. `first_vertices` has the index of each part's first vertex."""
         pieces = sorted((morph, part) for part, own in enumerate(shapes) for morph in own)
         counts = np.zeros(morph_count, np.int32)
         for morph, part in pieces:

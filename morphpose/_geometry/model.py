@@ -18,7 +18,7 @@ from morphpose._base.arrays import F32, F64, I32, finite_number, frozen, starts_
 from morphpose._base.names import check_choice, counted, listed
 from morphpose._geometry import user_arrays
 from morphpose._geometry.asset import Asset, Axis
-from morphpose._geometry.deformation import Deformer, MorphTable, bone_matrices, joined, world_matrices
+from morphpose._geometry.deformation import Deformer, MorphTable, joined, mirroring_bones, world_matrices
 from morphpose._geometry.normals import Normals, vertex_normals
 from morphpose._geometry.surface import Surface
 
@@ -50,17 +50,35 @@ class Model:
         up: Axis = "y",
         meters_per_unit: float = 1.0,
     ) -> Model:
-        """Build a model from world-space `vertices` (V, 3) and triangles `faces` (F, 3). Arrays are copied.
+        """Build a model from plain arrays, which are copied.
 
-        targets: whole shapes (V, 3), as a mapping from morph names or as a sequence.
-        uvs: (V, 2), or (F, 3, 2) for each corner, from the bottom left of `texture`.
-        texture: an image (H, W), (H, W, 3) or (H, W, 4), top row first.
-        color, colors: RGB or RGBA for the whole model, and for each vertex or corner. As in the texture,
-            integers run to 255 and floats to 1.
-        rig, rest: the nodes, and the pose in which the model looks like `vertices`; by default one "root".
-        skin: a tuple of node indices (V, I) and weights (V, I), or a matrix of weights (V, J). Each vertex's
+        Parameters
+        ----------
+        vertices
+            World-space positions; shape (V, 3).
+        faces
+            Triangles, as indices of vertices; shape (F, 3).
+        targets
+            Morph targets, each a whole shape (V, 3): a mapping from names, or a sequence.
+        uvs
+            Shape (V, 2), or (F, 3, 2) for each corner. They start at the bottom left of `texture`.
+        texture
+            An image (H, W), (H, W, 3) or (H, W, 4), top row first. Integers run to 255, and floats to 1.
+        color, colors
+            RGB or RGBA, on the same scale as `texture`. `color` is for the whole model, and `colors` for each
+            vertex or corner.
+        rig
+            The nodes. By default there is one, "root".
+        rest
+            The pose in which the model looks like `vertices`.
+        skin
+            A tuple of node indices (V, I) and weights (V, I), or a matrix of weights (V, J). Each vertex's
             weights are divided by their sum. With no skin, the mesh follows the first node.
+        up, meters_per_unit
+            The axis that points up, and the length of a unit.
 
+        Examples
+        --------
         >>> flat, tall = [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 0, 0), (1, 0, 0), (0, 3, 0)]
         >>> model = Model.from_arrays(flat, [(0, 1, 2)], targets={"tall": tall})
         >>> model.vertices(model.rest.morph(tall=0.5))[2].tolist()
@@ -120,16 +138,25 @@ class Model:
         parts, skin = self._asset.parts, self._deformer.skin
         firsts = starts_of([len(part.positions) for part in parts])
         faces = joined((part.faces + firsts[index] for index, part in enumerate(parts)), np.int32, 3)
-        mirrors = bone_matrices(skin, self.rest, for_normals=True)[0, :, 3, 3] < 0
+        mirrors = mirroring_bones(skin, self.rest)
         if mirrors.any():
             mirrored = mirrors[skin.bones[skin.starts[faces[:, 0]]]]
             faces[mirrored] = faces[mirrored][:, [0, 2, 1]]
         return frozen(faces)
 
     def vertices(self, pose: Pose | None = None, out: F32 | None = None) -> F32:
-        """World-space positions in a pose, by default the rest pose; float32 of shape (..., V, 3).
+        """The world-space position of each vertex.
 
-        `out` receives and returns the result. It must have that dtype and shape, and be C-contiguous.
+        Parameters
+        ----------
+        pose
+            One pose or a batch; by default the rest pose.
+        out
+            An array to fill and return. It must be C-contiguous, with the result's dtype and shape.
+
+        Returns
+        -------
+        float32 of shape (..., V, 3).
         """
         pose = pose_or_rest(self, pose)
         deformer = self._deformer
@@ -145,9 +172,9 @@ class Model:
         return out
 
     def normals(self, pose: Pose | None = None) -> F32:
-        """World-space unit normals, one for each vertex; float32 of shape (..., V, 3).
+        """The world-space unit normal of each vertex; float32 of shape (..., V, 3).
 
-        They follow morphs, by the change in the surface. A vertex with no area around it points up.
+        Under a morph, normals turn with the surface. A vertex with no area around it points up.
         """
         pose = pose_or_rest(self, pose)
         poses, rest = flattened(pose), self._normal_deformer

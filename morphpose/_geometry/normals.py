@@ -14,9 +14,10 @@ CANCELLED = 1e-6
 
 
 class Normals:
-    """Corners grouped into clusters that share a normal.
+    """A part's normals. Corners of faces that share one normal form a cluster.
 
-    A normal from the file is kept at rest. Under a morph it changes by as much as the computed one does.
+    At rest, a normal from the file is used as it is. Under a morph, it changes by as much as the computed
+    normal does.
     """
 
     def __init__(self, part: Part, clusters: I32, authored: F64 | None) -> None:
@@ -74,7 +75,8 @@ def corner_normals(part: Part) -> Normals:
     if part.normals is None:
         return Normals(part, _smoothing_clusters(part), None)
     values, corners = unit(part.normals.values), part.normals.corners.ravel()
-    # Corners that agree in place and normal are one smooth spot, even where the file repeats their vertex.
+    # Corners with the same position and normal share a cluster, even if the file repeats their vertex.
+    # Adding 0 turns −0.0 into 0.0, which `weld` would tell apart.
     places, directions = weld(part.positions + np.float32(0))[0], weld(values + 0.0)[0]
     clusters, firsts = weld(np.column_stack([places[part.faces.ravel()], directions[corners]]))
     return Normals(part, clusters.reshape(-1, 3), values[corners[firsts]])

@@ -55,7 +55,10 @@ def _distinct(attribute: Attribute) -> I32:
 
 
 def _copied_shapes(shapes: dict[int, Shape], sources: I32, count: int) -> dict[int, Shape]:
-    """`shapes` over `count` originals, carried to the copies of `sources`."""
+    """Give each split vertex the deltas of the vertex that it copies.
+
+    `sources` has the original of each copy, and there are `count` originals.
+    """
     if not shapes:
         return {}
     copies = np.argsort(sources, kind="stable").astype(np.int32)

@@ -49,7 +49,10 @@ def named_shapes(targets: Shapes | None, base: F32) -> list[tuple[str | None, Sh
 
 
 def rest_pose(rig: Rig | None, rest: Pose | None, morph_names: list[str | None]) -> Pose:
-    """The rest pose on a rig that has exactly the morphs named, or the rig's own where none is named."""
+    """The rest pose, on a rig that has the targets' morphs.
+
+    A rig with no morphs gains them. One that has its own must match the targets.
+    """
     if rig is None:
         rig = rest.rig if isinstance(rest, Pose) else Rig(["root"], [-1])
     rest = Pose(rig) if rest is None else rest

@@ -40,7 +40,7 @@ def decode(
 
 @contextmanager
 def blamed(place: str) -> Iterator[None]:
-    """Report a constructor's objection to a value as a fault at this place in the file."""
+    """Turn a ValueError or the like into a `FormatError` that names this place in the file."""
     try:
         yield
     except FormatError:
@@ -51,7 +51,7 @@ def blamed(place: str) -> Iterator[None]:
 
 
 def _reworded(message: str) -> str:
-    """With the place first, as in our other errors."""
+    """Rewrite one of msgspec's messages to start with the place, as our other errors do."""
     steps, cause = _PLACE.findall(message)[::-1], _PLACE.sub("", message)
     if missing := _MISSING.fullmatch(cause):
         steps, cause = [*steps, missing[1]], "is missing"
@@ -74,7 +74,7 @@ def _unknown_members(given: Any, decoded: Any, place: str) -> Iterator[str]:
 
 
 def _members(decoded: Any) -> dict[str, Any] | None:
-    """By the names that they have in the file; or None for a value that has none."""
+    """A record's members by their names in the file, or None if `decoded` is a plain value."""
     if isinstance(decoded, msgspec.Struct):
         config = decoded.__struct_config__
         return msgspec.structs.asdict(decoded) | ({config.tag_field: config.tag} if config.tag_field else {})

@@ -114,14 +114,13 @@ def _text(state: State, model: LinkedModelRecord | PackedModelRecord) -> bytes:
         keys=[_key(name, point, pose, state.model.rest) for name, point, pose in keys],
         takes=[_take(name, take) for name, take in state.takes.items()],
     )
-    document = msgspec.to_builtins(
-        project, enc_hook=str
-    )  # a name may be of a subclass of str, such as NumPy's
+    # The hook is for names that are of a subclass of str, such as NumPy's.
+    document = msgspec.to_builtins(project, enc_hook=str)
     return f"{_layout(document)}\n".encode(errors="backslashreplace")
 
 
 def _key(name: str, point: tuple[float, ...], pose: Pose, rest: Pose) -> KeyRecord:
-    """It holds the values that differ from rest. Their differences from rest wouldn't round-trip exactly."""
+    """The record holds each value that differs from rest, whole. A difference wouldn't round-trip exactly."""
     nodes: dict[int, dict[str, Any]] = {}
     for channel in NodeRecord.__struct_fields__:
         values = getattr(pose, channel)

@@ -1,4 +1,4 @@
-"""The side from which a model is seen, when its camera doesn't say."""
+"""Choosing the side from which to show a model, when the camera doesn't say."""
 
 import math
 from weakref import WeakKeyDictionary
@@ -45,7 +45,7 @@ def _choose(model: Model) -> tuple[float, float]:
 
 
 def _principal_axes(points: F32) -> F64:
-    """Rows, from the direction of least spread to that of most."""
+    """The principal axes as rows: first the direction in which the points spread least."""
     sample = points[:: 1 + len(points) // MOST_SAMPLES].astype(np.float64)
     sample = sample[np.isfinite(sample).all(axis=1)]
     sample -= sample.sum(axis=0) / max(len(sample), 1)
@@ -58,7 +58,7 @@ def _extents(points: F32, axes: F64) -> list[float]:
 
 
 def _one_sided_area(model: Model, points: F32) -> F64:
-    """The summed area vectors of the faces that can't be seen from behind, or 0 if they mostly cancel."""
+    """Which way the one-sided faces point: the sum of their area vectors, or 0 if those mostly cancel."""
     one_sided = np.array([not material.two_sided for material in asset_of(model).materials], bool)
     corners = points[model.faces[one_sided[surface_of(model).materials]]].astype(np.float64)
     corners = corners[np.isfinite(corners).all(axis=(1, 2))]
@@ -68,6 +68,6 @@ def _one_sided_area(model: Model, points: F32) -> F64:
 
 
 def _rounded_angles(direction: F64, model: Model) -> tuple[float, float]:
-    """To a tenth of a degree, so that the last bits of an eigenvector can't change a frame."""
+    """The angles of `direction`, rounded to 0.1° so that an eigenvector's last bits can't change a frame."""
     azimuth, elevation = (round(angle, 1) + 0.0 for angle in angles_of(direction, model.up))
     return (0.0 if abs(elevation) == 90 else azimuth), elevation

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
-from morphpose._geometry.deformation import bone_matrices
+from morphpose._geometry.deformation import mirroring_bones
 from morphpose._geometry.materials import Texture
 from morphpose._geometry.model import Model, asset_of, surface_of
 from morphpose._rendering.settings import SHADINGS, Settings
@@ -31,7 +31,7 @@ class CpuRenderer:
 
     def draw(self, pose: Pose, view: View, out: U8) -> None:
         surface, skin = self._surface, self._surface.points.skin
-        mirrors = bone_matrices(skin, pose, for_normals=True)[0, :, 3, 3] < 0
+        mirrors = mirroring_bones(skin, pose)
         _core.draw(
             self._drawable,
             surface.points(pose)[0],

@@ -1,4 +1,10 @@
-"""Filling in what a camera leaves open, so that the whole figure is in the picture."""
+"""Filling in what a camera leaves open, so that the whole figure is in the picture.
+
+The vertices are looked at only once, to measure their reach: how far they ever get along each of a few
+directions. A direction and its reach make a plane that just touches the figure. Each side of the picture has
+a fan of such planes, from one that is parallel to the line of sight to one that slopes like the picture's
+edge. The target and the distance are worked out from those planes alone.
+"""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -15,7 +21,9 @@ from morphpose._rendering.angles import default_angles
 from morphpose._rendering.view import View
 
 FILL = 0.9  # of the picture's width or height, whichever is reached first
-FAN = np.array([0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1])  # slopes, as shares of the frustum's own
+FAN = np.array(
+    [0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1]
+)  # the slopes of a fan's planes, as shares of the edge's
 CLIP_SAMPLES_PER_SECOND = 60
 MOST_CLIP_SAMPLES = 4096
 NUMBERS_AT_ONCE = 2**20
@@ -45,7 +53,7 @@ def frame(
 
 
 def _directions(axes: F64, slopes: F64) -> F64:
-    """The normals of a fan of planes for each side of the picture, and then backward and forward."""
+    """The directions in which to measure reach: a fan for each side of the picture, then back and front."""
     sides = np.stack([axes[:2], -axes[:2]], axis=1)
     fans = sides[:, :, None] + (slopes[:, None] * FAN)[:, None, :, None] * axes[2]
     return np.concatenate([fans.reshape(-1, 3), axes[2:], -axes[2:]])
@@ -60,7 +68,10 @@ def _reach(model: Model, batches: Iterable[Pose], directions: F64) -> F64:
 
 
 def _centre(reach: F64, slopes: F64, distance: float | None) -> F64:
-    """The target, along the camera's axes, that leaves equal margins from this distance or from the least."""
+    """The target that puts the figure in the middle of the picture, in the camera's axes.
+
+    The eye is `distance` from the target, or with None as close as it can be.
+    """
     fans, depth = reach[:-2].reshape(2, 2, -1), (reach[-2] - reach[-1]) / 2
     eye = (fans[:, :, -1].mean(axis=1) / slopes).max() if distance is None else depth + distance
     return np.array(
@@ -69,7 +80,7 @@ def _centre(reach: F64, slopes: F64, distance: float | None) -> F64:
 
 
 def _least_distance(reach: F64, slopes: F64, target: F64) -> float:
-    """At which no side of the picture cuts the figure, and the near plane doesn't cut even a needle."""
+    """The shortest distance at which the figure is inside the picture and behind the near plane."""
     sides, nearest = reach[:-2].reshape(2, 2, -1)[:, :, -1], reach[-2]
     eye = ((sides - target[:2, None] * (1, -1)) / slopes[:, None]).max()
     distance = max(eye - target[2], 1.1 * (nearest - target[2]))
@@ -77,7 +88,12 @@ def _least_distance(reach: F64, slopes: F64, target: F64) -> float:
 
 
 def _middle(fan: F64, slopes: F64, eye: float) -> float:
-    """Where along one axis an eye at this depth sees equal margins: where planes of one slope meet there."""
+    """The sideways (or vertical) position of the eye that leaves equal margins on both sides.
+
+    `fan` has the reach on the two sides (2, S) for each of `slopes`, and `eye` is the eye's depth. The two
+    planes of one slope meet in a line, from which the figure looks centred. Each slope gives such a line at
+    another depth, so this interpolates among them to the depth of the eye.
+    """
     overshoot = fan.mean(axis=0) - slopes * eye
     return float(np.interp(0, -overshoot, (fan[0] - fan[1]) / 2))
 
@@ -102,6 +118,6 @@ def _batches(model: Model, motion: Pose | Clip | Iterable[Pose] | None) -> Itera
 
 
 def _sample_times(clip: Clip) -> F64:
-    """The clip's keys, where it is likeliest to turn back, and even steps between its ends."""
+    """When to look at a clip: at even steps, and at its keys, where its extremes are most likely to be."""
     count = min(math.ceil(clip.duration * CLIP_SAMPLES_PER_SECOND), MOST_CLIP_SAMPLES)
     return np.union1d(key_times(clip), np.linspace(clip.start, clip.end, count + 1))

@@ -59,7 +59,8 @@ class GlRenderer:
 class _Context:
     """An EGL context that is current on a thread of its own.
 
-    So any thread may render, and none loses the context that a window or another library made current there.
+    That lets any thread render, without displacing a context that a window or another library has made
+    current on that thread.
     """
 
     def __init__(self, device: str) -> None:

@@ -1,12 +1,16 @@
 """A model and its poses laid out for the shaders, which OpenGL and WebGL share.
 
-Morphs and influences are ragged, so they lie in tables: float textures of four numbers a texel.
+A vertex may have any number of bones and morphs, so those are kept in two tables. A table is a float texture
+with four numbers in each texel.
 
-The shape table never changes. It has a texel for each influence: the bone's first texel in the pose table,
-the weight, and the bone's node. Then it has two for each morph that moves a vertex: the change in position,
-with the place of the morph's weight among the pose table's numbers; and the change in the normal.
+The shape table is uploaded once. It holds:
+- one texel for each influence of a bone on a vertex: (the bone's first texel in the pose table, the weight,
+the bone's node);
+- then two texels for each morph that moves a vertex. The first has the change in position, and the index of
+the morph's weight in the pose table. The second has the change in the normal.
 
-The pose table is all that a frame needs: three rows of each bone's matrix, and then the morph weights.
+The pose table is uploaded for each frame. It holds three rows of each bone's matrix, and then the morph
+weights.
 """
 
 from __future__ import annotations
@@ -50,9 +54,7 @@ class GpuMesh:
     materials: F32  # (P, 8) colour; the alpha to cut out below; whether blended, two-sided and unlit
     material_textures: I32  # (P,) -1 for none
     textures: list[U8]  # each (H, W, 4)
-    samplers: (
-        I32  # (T, 3) the wrap along u and along v, in `_core.WRAPS`; whether to magnify without smoothing
-    )
+    samplers: I32  # (T, 3) the wraps along u and v, in `_core.WRAPS`; whether to magnify without smoothing
 
     @staticmethod
     def of(model: Model) -> GpuMesh:
@@ -96,7 +98,10 @@ def _material_row(material: Material) -> tuple[float, ...]:
 
 
 def _drawing_order(materials: I32, blended: NDArray[np.bool_]) -> I32:
-    """Materials go in the order of their first faces, since at equal depth the earlier face should win."""
+    """The order in which to draw the faces: grouped by material, with the blended materials last.
+
+    Materials go in the order of their first faces, because at equal depth the earlier face should win.
+    """
     used, first_faces = np.unique(materials, return_index=True)
     ranks = len(materials) * blended.astype(np.int64)
     ranks[used] += first_faces

@@ -24,17 +24,33 @@ def render(
     background: Color = "white",
     backend: Backend = "cpu",
 ) -> U8:
-    """Draw a pose, by default the rest pose, or a batch of them; uint8 of shape (..., H, W, 4).
+    """Draw a pose, or a batch of poses.
 
-    The result is sRGB with straight alpha, top row first.
+    Parameters
+    ----------
+    model
+        What to draw.
+    pose
+        One pose or a batch; by default the rest pose.
+    size
+        (width, height), each from 1 to 8,192.
+    shading
+        "flat", "smooth", "cel" (bands and outlines) or "unlit" (the model's exact colours).
+    camera
+        By default, a three-quarter view that holds every pose of the batch.
+    antialias
+        Take four samples in each pixel.
+    background
+        A CSS name or hex string, RGB or RGBA (integers to 255, floats to 1), or "transparent".
+    backend
+        "cpu" needs no display or GPU, and always gives the same bytes. "gl" uses OpenGL through EGL.
 
-    size: (width, height), each from 1 to 8,192.
-    shading: "flat", "smooth", "cel" (bands and outlines) or "unlit" (the model's exact colours).
-    camera: by default a three-quarter view that holds every pose of the batch.
-    antialias: take four samples in each pixel.
-    background: a CSS name or hex string, RGB or RGBA (integers to 255, floats to 1), or "transparent".
-    backend: "cpu" needs no display or GPU, and always gives the same bytes; "gl" uses OpenGL through EGL.
+    Returns
+    -------
+    uint8 of shape (..., H, W, 4): sRGB with straight alpha, top row first.
 
+    Examples
+    --------
     >>> model = Model.from_arrays([(0, 0, 0), (2, 0, 0), (1, 2, 0)], [(0, 1, 2)], color=(255, 128, 0))
     >>> image = render(model, size=(64, 48), shading="unlit", background="transparent")
     >>> image.shape, image[24, 32].tolist(), image[0, 0].tolist()

@@ -21,7 +21,7 @@ def stylesheet(path: str) -> str:
 
 
 def script(entry: str) -> str:
-    """A module that stands for `entry`, which may import from its own folder and the shared one."""
+    """One module that runs `entry`. That may import from its own folder and from the shared one."""
     paths = [
         f"{folder}/{file.name}"
         for folder in (SHARED, entry.rpartition("/")[0])

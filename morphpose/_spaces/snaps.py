@@ -1,4 +1,4 @@
-"""Finding joints that turn so far between neighbouring keys that a rotation method can't blend them well."""
+"""Finding joints that turn too far between neighbouring keys for the rotation method to blend well."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -76,7 +76,11 @@ def _degrees(cosines: F64) -> F64:
 
 
 def _neighboring_pairs(points: F64) -> I32:
-    """Pairs of keys (P, 2) with no nearer neighbour of either in or on the sphere between them."""
+    """The pairs of keys (P, 2) that are neighbours.
+
+    Each key takes its nearest other key, drops those that lie behind that one, and repeats. Two keys are
+    neighbours if each takes the other.
+    """
     seen = set()
     for key, point in enumerate(points):
         others = np.delete(np.arange(len(points)), key)

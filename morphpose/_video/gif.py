@@ -64,7 +64,11 @@ def _start(number: int, stream: Stream) -> int:
 
 
 def _mark_transparent(packet: "av.Packet[av.VideoStream]", search_from: int) -> None:
-    """FFmpeg takes a frame with no clear pixel for an opaque one, which would then show through the next."""
+    """Mark a frame as transparent, and to be erased before the next.
+
+    FFmpeg leaves these flags off a frame that happens to have no clear pixel, which would then show through
+    the frames after it.
+    """
     content = bytearray(packet)
     flags = content.index(CONTROL_BLOCK, search_from) + len(CONTROL_BLOCK)
     content[flags], content[flags + 3] = ERASE_AFTERWARDS | HAS_CLEAR_COLOR, CLEAR

@@ -30,7 +30,7 @@ KEY_RADIUS, WEIGHT_RADIUS, CURSOR_RADIUS, LINE = 0.013, 0.075, 0.022, 0.006
 
 
 class Overlay:
-    """A disc's area is its key's weight. A pad of more than two dimensions is seen along its first two."""
+    """Draws the pad. Each key has a disc whose area is its weight. Only the first two axes are shown."""
 
     def __init__(self, clip: Clip, settings: Settings) -> None:
         performance = sampler_of(clip).performance
@@ -103,7 +103,7 @@ def _corner_times(take: Take, clip: Clip) -> F64:
 
 
 def _draw_disc(panel: Image.Image, centre: F64, radius: float, color: Rgba | int) -> None:
-    """With a smooth edge. `radius` is a share of the panel's side."""
+    """Draw a disc with a smooth edge. `radius` is a share of the panel's side."""
     reach = radius * panel.width + 0.5
     x, y = centre.tolist()
     left, top = math.floor(x - reach), math.floor(y - reach)
@@ -114,7 +114,7 @@ def _draw_disc(panel: Image.Image, centre: F64, radius: float, color: Rgba | int
 
 @lru_cache(maxsize=512)
 def _lettering(text: str, size: int) -> Image.Image:
-    """A mask as high as a line of text. Drawing glyphs for each frame takes longer than the model does."""
+    """A mask of one line of text. It is cached, because glyphs take longer to draw than the model."""
     font = ImageFont.load_default(size)
     mask = Image.new("L", (math.ceil(font.getlength(text)) + 1, math.ceil(1.25 * size)))
     ImageDraw.Draw(mask).text((0, 0), text, 255, font)
@@ -122,7 +122,7 @@ def _lettering(text: str, size: int) -> Image.Image:
 
 
 def _caption(name: str) -> str:
-    """Short, and without accents, which the font lacks."""
+    """`name` cut short, and without accents, which the font lacks."""
     name = "".join(letter for letter in normalize("NFKD", one_line(name)) if not combining(letter))
     return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 3] + "..."
 

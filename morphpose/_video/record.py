@@ -39,18 +39,33 @@ def record(
     overlay: bool = False,
     executor: Executor | None = None,
 ) -> Path:
-    """Write `round(clip.duration * fps)` frames, the first at `clip.start`, and return the path.
+    """Write a video of a clip. If that fails or is interrupted, whatever was at `path` stays.
 
-    `path` ends in .mp4, .avi, .webm, .gif or .png. PNGs are numbered from 0, where the name says
-    ("frame_%04d.png", "frame_{:04d}.png") or else before the suffix. If the work fails or is interrupted,
-    whatever was at `path` stays.
+    Parameters
+    ----------
+    model, clip
+        What to play. There are `round(clip.duration * fps)` frames, and the first is at `clip.start`.
+    path
+        It ends in .mp4, .avi, .webm, .gif or .png. PNGs are numbered from 0, where the name says
+        ("frame_%04d.png", "frame_{:04d}.png") or else before the suffix.
+    fps
+        Frames a second.
+    size, shading, antialias, background, backend
+        As for `render`. MP4 and AVI have no transparency, and repeat the last row or column to make an odd
+        side even.
+    camera
+        It stands still. By default it holds the whole clip.
+    overlay
+        Show the pad, the keys, their weights and the cursor. The clip must come from `space.animate`.
+    executor
+        Draws the frames, a few at a time, in place of this process. The video is the same.
 
-    size, shading, antialias, background, backend: as for `render`. MP4 and AVI repeat the last row or column
-        to make an odd side even, and have no transparency.
-    camera: stands still; by default it holds the whole clip.
-    overlay: show the pad, the keys, their weights and the cursor. The clip must come from `space.animate`.
-    executor: draws the frames, a few at a time, in place of this process. The video is the same.
+    Returns
+    -------
+    The path.
 
+    Examples
+    --------
     >>> import morphpose as mp, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     record(mp.samples.fish(), mp.samples.swim(), f"{folder}/swim.mp4", fps=5, size=(160, 90)).name

@@ -46,7 +46,7 @@ class Shot:
                 yield picture
 
     def _delegate(self, batches: Iterable[Pose], executor: Executor) -> Generator[U8, None, None]:
-        """Poses travel, not the clip, so a scheme needn't pickle or be installed on the workers."""
+        """Draw on the executor. It is sent poses and not the clip, so a user's scheme needn't pickle."""
         packed = pickle.dumps(self, pickle.HIGHEST_PROTOCOL)
         tasks: deque[Future[list[U8]]] = deque()
         try:

@@ -18,7 +18,7 @@ class AtlasFullError(Exception):
 
 
 class Atlas:
-    """The field has the top rows. Lines of text lie on shelves below them."""
+    """The weight field takes the top rows of the texture. Lines of text are packed in rows below it."""
 
     def __init__(self, window: object) -> None:
         self._window = window
@@ -26,7 +26,7 @@ class Atlas:
         self._clear()
 
     def field(self, image: U8) -> Texels:
-        """From the middle of its first texel to that of its last."""
+        """Upload the field. Its texels run from the middle of the first one to the middle of the last."""
         if image is not self._field:
             self._field = image
             _gl.write_atlas(self._window, (0, 0), image)

@@ -20,10 +20,10 @@ def unused_path(stem: Path, suffix: str) -> Path:
 
 
 class ProjectFile:
-    """The file at `path`; or with None, a new one in the current folder, named when it is first saved.
+    """Where a space is saved: at `path`, or with None in a new file in the current folder.
 
-    `in_memory` says that the caller still has the space afterwards, so a copy that nobody asked for is only
-    a precaution, and shouldn't clutter the current folder.
+    `in_memory` means that the caller still has the space after the window closes. Unsaved work is then copied
+    to a temporary folder, so as not to clutter the current one.
     """
 
     def __init__(self, space: PoseSpace, path: Path | None, *, in_memory: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""The desktop viewer's front door."""
+"""`morphpose.view`: the editor in a desktop window."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,13 +17,27 @@ def view(
 ) -> PoseSpace:
     """Pose, record and play in a window, until it is closed or interrupted. Call it from the main thread.
 
-    A space, whose pad must be 2D, is edited in place and returned; for a model, a new space is. With no
-    display or no OpenGL 3.3, a `GraphicsError` says what to install.
+    Parameters
+    ----------
+    model_or_space
+        A space, whose pad must be 2D, is edited in place. A model gets a new space.
+    size
+        The window's width and height.
+    project
+        Where Ctrl+S saves; by default, a new file in the current folder. Work that is unsaved when the window
+        closes is written too, beside this or else in a temporary folder, and its path is printed.
 
-    size: the window's width and height.
-    project: where Ctrl+S saves; by default a new file in the current folder. Work that is unsaved when the
-        window closes is written too, beside this or else in a temporary folder, and its path is printed.
+    Returns
+    -------
+    The space.
 
+    Raises
+    ------
+    GraphicsError
+        If there is no display or no OpenGL 3.3. The message says what to install.
+
+    Examples
+    --------
     >>> import morphpose as mp
     >>> space = view(mp.samples.character())  # doctest: +SKIP
     """

@@ -63,13 +63,14 @@ class Viewer:
                 frame = self._frame(now)
                 window.set_title(self._title())
                 canvas.draw(frame, now)
-                drawn, due = (
-                    now,
-                    min(math.inf if frame.wake is None else now + frame.wake, canvas.smoothing_due),
-                )
+                drawn = now
+                due = min(math.inf if frame.wake is None else now + frame.wake, canvas.smoothing_due)
 
     def _frame(self, now: float) -> Frame:
-        """A user's scheme may never return, so here, where nothing is half edited, a signal raises."""
+        """Compute a frame, and let a signal interrupt that.
+
+        A user's scheme may never return. Interrupting is safe here, because no edit is under way.
+        """
         self._interruptible = True
         try:
             return self._editor.frame(now)
@@ -107,7 +108,7 @@ class Viewer:
         self._report(message, failed=failed)
 
     def _report(self, message: str, *, failed: bool = False) -> None:
-        """In the window, and where it can still be read after that has closed."""
+        """Show a message in the window, and print it so that it can still be read after that has closed."""
         self._session.say(message, error=failed)
         print(one_line(message), file=sys.stderr, flush=True)
 
@@ -119,7 +120,7 @@ class Viewer:
             raise KeyboardInterrupt
 
     def _keep_work(self) -> None:
-        """It doesn't raise, or a caller who passed only a model would not get the space either."""
+        """Save unsaved work. This never raises, because `view` must still return the space."""
         self._editor.finish(time.monotonic())
         try:
             if self._session.history.unsaved:

@@ -66,7 +66,7 @@ class Widget(AnyWidget):
         return {**bundled[0], "image/png": self._still}, bundled[1]
 
     def _announce_edit(self) -> None:
-        """Views ask for a frame when they are ready, so a thousand edits in a loop cost one."""
+        """Tell each view once that it is out of date. It asks for a frame when it is ready for one."""
         for view in self._current.copy():
             self._current.discard(view)
             self.send({"view": view, "kind": "edited"})

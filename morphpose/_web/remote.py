@@ -22,7 +22,7 @@ _meshes: WeakKeyDictionary[Model, bytes] = WeakKeyDictionary()  # views of one m
 
 
 class RemoteEditor:
-    """A frame leaves out what the last one had, unless the browser never got that."""
+    """A frame holds only what has changed since the last one, provided that the browser received that."""
 
     def __init__(self, space: PoseSpace, size: tuple[int, int]) -> None:
         self.editor = Editor(space, size)
@@ -37,7 +37,7 @@ class RemoteEditor:
             self.editor.handle(Event("resize", 0, width, height))
 
     def handle(self, events: Sequence[Event]) -> None:
-        """A move that another follows is stale, except to a take."""
+        """Of several moves in a row only the last is used, unless a take is being recorded."""
         for event, following in zip_longest(events, events[1:]):
             stale = event.kind == "move" and following and following.kind == "move"
             if not stale or self.editor.session.recorder:
@@ -72,7 +72,7 @@ class RemoteEditor:
         }
 
     def _new_shapes(self, shapes: Iterable[Shape]) -> Packable:
-        """A shape that the last frame had is only its index there."""
+        """Pack the shapes. One that was in the last frame is sent as its index in that frame."""
         drawn = [_drawn(shape) for shape in shapes]
         old, self._shapes = self._shapes, {shape: index for index, shape in enumerate(drawn)}
         return {

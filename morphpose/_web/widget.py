@@ -1,4 +1,4 @@
-"""The notebook's front door."""
+"""`morphpose.widget`: the editor in a notebook."""
 
 from __future__ import annotations
 
@@ -15,11 +15,22 @@ if TYPE_CHECKING:
 def widget(model_or_space: Model | PoseSpace, *, size: Sequence[int] = (800, 520)) -> Widget:
     """The editor in a notebook's cell: pose, record and play, on a local kernel or a remote one.
 
-    A space, whose pad must be 2D, is edited in place, and edits made in Python show at once; for a model, a
-    new space is made. Either way it is the result's `space`. Needs the extra `notebook`.
+    It needs the extra `notebook`.
 
-    size: the width and height in pixels. It is narrower where the cell is.
+    Parameters
+    ----------
+    model_or_space
+        A space, whose pad must be 2D, is edited in place, and edits made in Python show at once. A model gets
+        a new space.
+    size
+        The width and height in pixels. The widget is narrower if the cell is.
 
+    Returns
+    -------
+    A Jupyter widget, whose `space` is the space that it edits.
+
+    Examples
+    --------
     >>> import morphpose as mp
     >>> editor = widget(mp.samples.character())
     >>> editor.space.add((0, 0), editor.space.model.rest, name="idle")

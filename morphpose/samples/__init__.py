@@ -1,5 +1,7 @@
 """Small models to try things on, made for morphpose and shipped as ordinary files.
 
+Examples
+--------
 >>> space = dance()
 >>> space.names
 ('stand', 'cheer', 'crouch', 'left', 'right')
@@ -26,6 +28,8 @@ def path(name: str) -> _Path:
     The models are "character.ase"; "fish.dae", with its targets "fish_bend.dae" and "fish_wave.dae"; and
     "pyramid.dae", with its target "cube.dae". Each has a texture, such as "fish.tga".
 
+    Examples
+    --------
     >>> path("fish.dae").is_file()
     True
     """
@@ -40,6 +44,8 @@ def character() -> Model:
 
     At rest, every node's own axes are the world's.
 
+    Examples
+    --------
     >>> character().rig.names[:3]
     ('hips', 'chest', 'head')
     """
@@ -49,6 +55,8 @@ def character() -> Model:
 def dance() -> PoseSpace:
     """A new space on `character`, with five keys and the take "dance".
 
+    Examples
+    --------
     >>> dance().takes["dance"].duration
     6.0
     """
@@ -62,6 +70,8 @@ def dance() -> PoseSpace:
 def fish() -> Model:
     """A fish with two morphs: "bend" swings its tail to one side, and "wave" is a quarter of a stroke later.
 
+    Examples
+    --------
     >>> fish().rig.morph_names
     ('bend', 'wave')
     """
@@ -71,6 +81,8 @@ def fish() -> Model:
 def swim() -> Clip:
     """A clip for `fish` that loops.
 
+    Examples
+    --------
     >>> swim().duration
     4.0
     """
@@ -80,6 +92,8 @@ def swim() -> Clip:
 def pyramid() -> Model:
     """A pyramid whose morph "cube" makes it a cube.
 
+    Examples
+    --------
     >>> pyramid().vertices().shape
     (9, 3)
     """

@@ -2,6 +2,8 @@
 
 A scheme is any callable `sites (K, D) → weigh`, with `weigh(points (N, D)) → weights (N, K)`.
 
+Examples
+--------
 >>> weigh = get("heightfield")([(0, 0), (1, 0), (0, 1)])
 >>> weigh([(0.25, 0.5)]).round(3).tolist()
 [[0.25, 0.25, 0.5]]

@@ -16,11 +16,19 @@ _GUARDS = 8  # how many neighbours may rule a key out before all of its bands ar
 
 @dataclass(frozen=True)
 class GradientBand:
-    """A key weighs the least of the ramps that fall from 1 at it to 0 at each other key. Non-negative, local.
+    """Gradient bands: weights that are local and never negative.
 
-    With `polar`, the ramps run in distance and direction from the origin of a 2D pad, which suits velocities.
-    `angle_weight` is then how much a radian counts against a relative change of distance.
+    From each key, a ramp falls from 1 to 0 towards each other key. The key's weight is its lowest ramp.
 
+    Parameters
+    ----------
+    polar
+        Measure the ramps in distance and direction from the origin of a 2D pad. This suits velocities.
+    angle_weight
+        With `polar`, how much one radian counts, compared with a relative change of distance.
+
+    Examples
+    --------
     >>> GradientBand()([(0, 0), (1, 0), (2, 0)])([(0.25, 0)]).tolist()
     [[0.75, 0.25, 0.0]]
     """
@@ -54,9 +62,16 @@ class GradientBand:
 class LocalHeightField:
     """A height field in which far keys weigh exactly 0: a key has no weight beyond any other key.
 
-    Gradient bands mask the height field of this `kernel`, and fill in what the masks took away. The price is
-    that linear fields are no longer reproduced.
+    Gradient bands mask the height field, and fill in what the masks took away. The price is that linear
+    fields are no longer reproduced.
 
+    Parameters
+    ----------
+    kernel
+        As for `HeightField`.
+
+    Examples
+    --------
     >>> LocalHeightField()([(0, 0), (1, 0), (2, 1)])([(0.5, 0)]).round(3).tolist()
     [[0.5, 0.5, 0.0]]
     """
@@ -82,11 +97,13 @@ def _neighbors(local: F64) -> I32:
 
 
 def _guards(local: F64) -> F64:
+    """Each key's ramps towards its nearest neighbours. If one of them is at 0, so is the key's weight."""
     apart = (local[_neighbors(local)] - local).swapaxes(1, 2)
     return _ramps(apart, np.square(apart).sum(axis=1))
 
 
 def _polar_guards(radii: F64, angles: F64, neighbors: I32, angle_weight: float) -> F64:
+    """The same as `_guards`, for ramps in distance and direction."""
     others = radii[neighbors]
     out = others - radii
     around = (angles[neighbors] - angles + np.pi) % (2 * np.pi) - np.pi
@@ -97,5 +114,5 @@ def _polar_guards(radii: F64, angles: F64, neighbors: I32, angle_weight: float) 
 
 
 def _ramps(directions: F64, squared: F64) -> F64:
-    """Directions (G, R, K) over squared lengths (G, K), or 0 where there is no length."""
+    """The slopes of ramps: directions (G, R, K) divided by squared lengths (G, K), or 0 for no length."""
     return padded(directions / np.where(squared > 1e-280, squared, np.inf)[:, None])

@@ -34,6 +34,8 @@ _CLASSES: dict[str, Any] = {type(scheme).__name__: type(scheme) for scheme in _N
 def get(name: str) -> Scheme:
     """The built-in scheme of this name. An unknown name's error suggests the closest.
 
+    Examples
+    --------
     >>> get("inverse-square")
     InverseDistance(power=2.0)
     """

@@ -1,6 +1,7 @@
-"""Why a fit is unreliable, and which keys are at fault. Each function returns a clause, or "" if all is well.
+"""Explaining why a fit is unreliable, and which keys are at fault.
 
-`strain` has a number for each key, which is large where the fit must bend hard to pass through it.
+Each function returns part of a warning, or "" if all is well. `strain` has a number for each key, which is
+large where the fit must bend hard to pass through that key.
 """
 
 import numpy as np
@@ -14,7 +15,7 @@ _NEIGHBORS = 32
 
 
 def thinness(pad: Pad) -> str:
-    """Keys that barely leave a line or a plane make weights off it enormous."""
+    """Report keys that lie almost, but not quite, on a line or a plane. Weights off it are enormous."""
     if pad.local.shape[1] < 2:
         return ""
     spread = pad.local @ principal_axes(pad.local).T
@@ -30,7 +31,7 @@ def thinness(pad: Pad) -> str:
 
 
 def overshoot(pad: Pad, fitted: Fitted, strain: F64) -> str:
-    """Weights far outside [0, 1] between the most strained keys and their neighbours."""
+    """Report weights far outside [0, 1], looking between the most strained keys and their neighbours."""
     suspects = pad.order[np.argsort(-strain[pad.order], kind="stable")[:_SUSPECTS]]
     neighbors = np.argsort(squared_distances(pad.local[suspects], pad.local))[:, :_NEIGHBORS]
     probes = 0.6 * pad.sites[suspects, None] + 0.4 * pad.sites[neighbors]
@@ -44,7 +45,7 @@ def overshoot(pad: Pad, fitted: Fitted, strain: F64) -> str:
 
 
 def crowding(pad: Pad, strain: F64) -> str:
-    """For a fit that failed, and was smoothed a little instead."""
+    """Report the keys that made a fit fail, so that it had to be smoothed a little."""
     return f"it can't tell {_worst(pad, strain)} apart; move them apart, or remove one"
 
 

@@ -21,8 +21,12 @@ _TIE_BREAK = 1e-7
 
 @dataclass(frozen=True)
 class Barycentric:
-    """Linear within each Delaunay triangle or simplex. Outside the keys' hull, as at its nearest point.
+    """Weights that are linear within each Delaunay triangle or simplex.
 
+    A point outside the keys' hull gets the weights of the nearest point on it.
+
+    Examples
+    --------
     >>> Barycentric()([(0, 0), (1, 0), (0, 1)])([(0.25, 0.5), (0.5, -3)]).round(3).tolist()
     [[0.25, 0.25, 0.5], [0.5, 0.5, 0.0]]
     """
@@ -34,10 +38,14 @@ class Barycentric:
 
 @dataclass(frozen=True)
 class NaturalNeighbor:
-    """Sibson's weights, for keys in a plane: the shares that a point would take of their Voronoi cells.
+    """Sibson's weights, for keys in a plane.
 
-    Local, non-negative and linear like `Barycentric`, and the same outside the hull, but smooth between keys.
+    A new key at the point would take some area from its neighbours' Voronoi cells. Each neighbour weighs its
+    share of that area. Like `Barycentric`, this is local, non-negative and linear, and the same outside the
+    hull. Unlike it, it is smooth between keys.
 
+    Examples
+    --------
     >>> NaturalNeighbor()([(0, 0), (1, 0), (0, 1), (1, 1)])([(0.5, 0.5)]).round(3).tolist()
     [[0.25, 0.25, 0.25, 0.25]]
     """
@@ -58,9 +66,8 @@ def _fit(pad: Pad, *, natural: bool) -> Fitted:
         return pad.fitted(_core.weigh_nearest)
     _check_size(count, rank)
     local = pad.local[pad.order]
-    corners = pad.order[
-        _segments(local[:, 0]) if rank == 1 else _simplices(local, 0 if natural else _TIE_BREAK)
-    ]
+    cells = _segments(local[:, 0]) if rank == 1 else _simplices(local, 0 if natural else _TIE_BREAK)
+    corners = pad.order[cells]
     edges = pad.local[corners[:, 1:]] - pad.local[corners[:, :1]]
     if rank == 2:
         clockwise = np.linalg.det(edges) < 0
@@ -69,14 +76,18 @@ def _fit(pad: Pad, *, natural: bool) -> Fitted:
     inverses = np.linalg.inv(edges)
     centers = pad.local[corners[:, 0]] + np.einsum("sij,sj->si", inverses, np.square(edges).sum(axis=2) / 2)
     neighbors = _neighbors(corners)
-    outer = neighbors < 0
-    on_hull = np.bincount(corners[outer.sum(axis=1, keepdims=True) > outer], minlength=count) > 0
+    outer = neighbors < 0  # the faces that are on the hull, each opposite its corner
+    on_outer_face = outer.sum(axis=1, keepdims=True) - outer > 0
+    on_hull = np.bincount(corners[on_outer_face], minlength=count) > 0
     mesh = corners, neighbors, pad.order[on_hull[pad.order]], inverses.swapaxes(1, 2).copy(), centers
     return pad.fitted(_core.weigh_simplices, *mesh, *_grid(local, pad.local[corners].mean(axis=1)), natural)
 
 
 def _check_size(count: int, rank: int) -> None:
-    """Refuse a vast triangulation, going by the worst case and by the rate for scattered keys."""
+    """Refuse a triangulation that would be vast.
+
+    Its size is estimated as the smaller of the worst case and the usual number for scattered keys.
+    """
     worst = sum(math.comb(count - (rank + 2 + odd) // 2, (rank + 1 - odd) // 2) for odd in (0, 1))
     if min(worst, count * math.factorial(rank)) > _MOST_SIMPLICES:
         raise LimitError(
@@ -91,7 +102,11 @@ def _segments(along: F64) -> I32:
 
 
 def _simplices(local: F64, tie_break: float) -> I32:
-    """The underside of the hull of the keys, lifted onto a paraboloid (Brown, 1979)."""
+    """The Delaunay simplices, as rows of corners.
+
+    The keys are lifted onto a paraboloid. The lower faces of their convex hull are the simplices (Brown,
+    1979).
+    """
     from scipy.spatial import ConvexHull, KDTree
 
     count, rank = local.shape
@@ -99,7 +114,7 @@ def _simplices(local: F64, tie_break: float) -> I32:
     scatter = np.arange(1, count + 1) ** 3 * math.sqrt(2) % 1
     heights = np.square(local).sum(axis=1) + tie_break * spacing**2 * scatter
     heights /= heights.max()
-    # Stretching the keys to be as wide as they are long changes no simplex, and keeps thin ones in view.
+    # Stretch the keys to be as wide as they are long. That changes no simplex, and Qhull keeps thin ones.
     spread = np.linalg.svd(local, full_matrices=False)[0]
     spread /= abs(spread).max(axis=0)
     apex = np.append(np.zeros(rank), 2)  # gives the hull a volume, however few the keys
@@ -123,7 +138,10 @@ def _neighbors(corners: I32) -> I32:
 
 
 def _grid(local: F64, centroids: F64) -> tuple[I32, int, F64]:
-    """The `starts`, `side` and `grid` of an mp_triangulation."""
+    """A grid over the keys that gives each cell a nearby simplex, from which the search for a point starts.
+
+    Returns the `starts`, `side` and `grid` of an mp_triangulation.
+    """
     from scipy.spatial import KDTree
 
     rank = local.shape[1]

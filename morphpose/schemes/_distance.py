@@ -11,8 +11,15 @@ from morphpose.schemes._pad import Fitted, Pad
 
 @dataclass(frozen=True)
 class InverseDistance:
-    """Weights in proportion to distance ** -power. Non-negative, and every key always counts a little.
+    """Weights that fall with distance. They are never negative, and every key always counts a little.
 
+    Parameters
+    ----------
+    power
+        Each weight is in proportion to `distance ** -power`.
+
+    Examples
+    --------
     >>> InverseDistance(power=1)([(0, 0), (4, 0)])([(1, 0)]).round(3).tolist()
     [[0.75, 0.25]]
     """
@@ -33,6 +40,8 @@ class InverseDistance:
 class Nearest:
     """All the weight goes to the closest key. A tie goes to the one with the lowest coordinates.
 
+    Examples
+    --------
     >>> Nearest()([(0, 0), (4, 0)])([(1, 0), (3, 0)]).tolist()
     [[1.0, 0.0], [0.0, 1.0]]
     """

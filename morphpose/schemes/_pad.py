@@ -21,9 +21,10 @@ from morphpose._base.names import counted
 Weigh = Callable[[F64], Any]
 Scheme = Callable[[F64], Weigh]
 
-# Distances from a line or plane, as shares of the keys' extent.
-_FLAT = 2e-6  # they are on it
-THIN = 1e-4  # they barely leave it
+# Keys that are this close to a line or a plane, as a share of their extent, count as lying on it.
+_FLAT = 2e-6
+# Keys that are off it, but only by this much, make a fit unreliable.
+THIN = 1e-4
 
 _named_sites: ContextVar[tuple[F64, Sequence[str]] | None] = ContextVar("named_sites", default=None)
 
@@ -47,7 +48,8 @@ def keys_text(sites: F64, keys: Iterable[int], most: int = 6) -> str:
     named, chosen = _named_sites.get(), sorted(map(int, keys))
     labels = named[1] if named and np.array_equal(named[0], sites) else range(len(sites))
     parts = [f"{labels[key]!r} at {point_text(sites[key])}" for key in chosen[:most]]
-    parts += [f"{len(chosen) - most} more"] * (len(chosen) > most)
+    if len(chosen) > most:
+        parts.append(f"{len(chosen) - most} more")
     return f"keys {', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else f"key {parts[0]}"
 
 
@@ -96,18 +98,21 @@ def squared_distances(points: F64, others: F64) -> F64:
 
 @dataclass(frozen=True, eq=False)
 class Pad:
-    """Distinct keys, and a frame of about their size: local = axes @ (scale * point - origin)."""
+    """Distinct keys, and a local frame in which their coordinates are about 1.
+
+    A point is taken to that frame by `axes @ (scale * point - origin)`.
+    """
 
     sites: F64  # (K, D)
     order: I32  # (K,): sorts the sites, so that a fit can ignore the order that they came in
-    scale: float  # a power of two, which changes no digits
+    scale: float  # a power of two, so that scaling is exact
     origin: F64  # (D,)
     axes: F64  # (R, D), orthonormal
     local: F64  # (K, R)
 
     @staticmethod
     def of(values: ArrayLike) -> Pad:
-        """Check the sites, and only scale them."""
+        """Check the sites, and give them a frame that scales them but doesn't move or turn them."""
         sites = finite(values, "sites", "...")
         sites = finite(sites[:, None] if sites.ndim == 1 else sites, "sites", "K", "D").copy()
         if not sites.size:
@@ -123,7 +128,7 @@ class Pad:
         return Pad(sites, order, scale, np.zeros(sites.shape[1]), np.eye(sites.shape[1]), sites * scale)
 
     def spanned(self) -> Pad:
-        """The same keys, centred, in their affine span."""
+        """The same keys in a centred frame with only the axes that they need: one, if they are in a line."""
         first = self.local[self.order[0]]
         origin = first + (self.local[self.order] - first).mean(axis=0)
         centred = self.local - origin
@@ -146,7 +151,10 @@ def principal_axes(centred: F64) -> F64:
 
 
 def _spanning(spread: F64, magnitude: float) -> NDArray[np.bool_]:
-    """Which principal axes count, given the keys along them and their largest coordinate on the pad."""
+    """Which of the principal axes the keys really extend along, as opposed to by rounding.
+
+    `spread` has the keys' coordinates on those axes, and `magnitude` is their largest one on the pad.
+    """
     widths = np.ptp(spread, axis=0)
     widest = widths.max(initial=0)
     real: NDArray[np.bool_] = (widths > 8 * np.finfo(float).eps * magnitude) | (widths == widest)
@@ -161,7 +169,7 @@ def _spanning(spread: F64, magnitude: float) -> NDArray[np.bool_]:
 
 
 def _along(points: F64, axes: F64) -> F64:
-    """`points @ axes.T`, with each row rounded alike wherever it stands, which BLAS doesn't promise."""
+    """`points @ axes.T`. BLAS isn't used, because it may round a row differently when the order changes."""
     local = np.zeros((len(points), len(axes)))
     for coordinates, components in zip(points.T, axes.T, strict=True):
         local += np.outer(coordinates, components)

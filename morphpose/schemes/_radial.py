@@ -27,7 +27,7 @@ _KERNELS: dict[str, Callable[[F64], F64]] = {
 _DEGREES = {"linear": 1, "thin-plate": 2, "cubic": 3}
 
 _VAST = 1e30  # as good as infinite, but safe to compute with
-_WORST_ERROR = 1e-5  # with which a sound fit reproduces values of about 1 at the keys
+_WORST_ERROR = 1e-5  # at the keys, for values of about 1; a fit that is worse has failed
 _SLAB = 256  # large matrices are handled this many keys at a time, so that Ctrl-C is noticed
 
 
@@ -37,11 +37,21 @@ class HeightField:
 
     It is global: every key counts everywhere, some with small negative weights.
 
-    kernel: "linear", "thin-plate", "cubic", "gaussian" or "multiquadric".
-    smoothing: above 0, the field passes near the keys rather than through them, and tends to a plane.
-    epsilon: one over the width of a Gaussian or multiquadric; by default, over the keys' mean spacing.
-    The last two are in the units of the pad, as in SciPy's `RBFInterpolator`.
+    Parameters
+    ----------
+    kernel
+        "linear", "thin-plate", "cubic", "gaussian" or "multiquadric".
+    smoothing
+        Above 0, the field passes near the keys rather than through them. A large value makes it a plane.
+    epsilon
+        The inverse of a Gaussian's or multiquadric's width. By default the width is the keys' mean spacing.
 
+    Notes
+    -----
+    `smoothing` and `epsilon` are in the units of the pad, as in SciPy's `RBFInterpolator`.
+
+    Examples
+    --------
     >>> HeightField()([(0, 0), (1, 0)])([(1.5, 0)]).round(3).tolist()
     [[-0.5, 1.5]]
     """
@@ -69,7 +79,10 @@ class HeightField:
 
 
 def solve(scheme: HeightField, pad: Pad, finish: Callable[[object], Fitted]) -> Fitted:
-    """Hand the fields of an mp_radial_fit to `finish`, and warn if what it makes of them is unreliable."""
+    """Fit a height field, and warn if its weights are unreliable.
+
+    `finish` gets the solution, as the fields of an mp_radial_fit, and makes the function that is returned.
+    """
     system, sharpness = _system(scheme, pad)
     inverse, sound = _stable_inverse(system, len(pad.sites))
     back = np.argsort(pad.order)
@@ -105,13 +118,16 @@ def _system(scheme: HeightField, pad: Pad) -> tuple[F64, float]:
 
 
 def _stable_inverse(system: F64, count: int) -> tuple[F64, bool]:
-    """The inverse and True, or, if rounding ruins that, the inverse with a trace of smoothing and False."""
+    """The inverse of `system`, and whether it is exact.
+
+    If rounding ruins the exact inverse, a trace of smoothing is added first.
+    """
     values = np.cos(np.arange(count) ** 2)
     with contextlib.suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
         inverse = _inverse(system)
         if abs(system[:count] @ (inverse[:, :count] @ values) - values).max() < _WORST_ERROR:
             return inverse, True
-    # The slopes are damped too, as keys that can't be told apart may be all that sets one.
+    # The plane's slopes are damped too, because one may depend only on keys that can't be told apart.
     signs = np.sign(np.arange(len(system)) - count)
     return _inverse(system + np.diag(1e-9 * max(abs(system[:count, :count]).max(), 1) * signs)), False
 

@@ -22,7 +22,7 @@ Score = Callable[[F64], tuple[F64, F64]]
 
 # How far a weight may leave the range from 0 to 1.
 OVERSHOOT: dict[Severity, float] = {"error": 1.0, "warning": 0.3, "info": 0.005}
-# Degrees turned for each unit of weight that changes hands. An even turn never needs more than 180.
+# Degrees turned for each unit of weight that moves between keys. An even turn never needs more than 180.
 SNAP: dict[Severity, float] = {"error": 1000.0, "warning": 450.0}
 
 ROUNDS = 5
@@ -52,7 +52,10 @@ def _severity(value: float, thresholds: dict[Severity, float]) -> Severity | Non
 
 
 def _worst(hull: Hull, score: Score, count: int) -> tuple[F64, F64]:
-    """The worst point found, and its scores. Each round draws the samples closer around the worst so far."""
+    """Search the hull for the point with the highest score, and return it with its scores.
+
+    Each round draws the samples closer around the worst point so far.
+    """
     samples = hull.sample(2 * count, np.random.default_rng(0)).reshape(2, count, -1)
     point, scores = samples[0, 0], np.array([-np.inf])
     for share in 0.25 ** np.arange(ROUNDS):
@@ -76,7 +79,7 @@ def _overshoot(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
             f"the key's weight reaches {space.weights(point)[key]:.3g}, the furthest that any leaves 0 to 1"
         )
         where = {"point": point.tolist(), "key": space.names[key]}
-        yield Finding("overshoot", severity, message + advice * (severity != "info"), where)
+        yield Finding("overshoot", severity, message if severity == "info" else message + advice, where)
 
 
 def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
@@ -94,14 +97,18 @@ def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
         others = int((rates > SNAP["warning"]).sum()) - 1
         message = (
             f"the joint snaps round here, where the keys {first!r} and {second!r} are {apart:.0f}° apart"
-            + f" (and so {'does' if others == 1 else 'do'} {counted(others, 'other')})" * bool(others)
-            + "; add a key between them"
         )
+        if others:
+            message += f" (and so {'does' if others == 1 else 'do'} {counted(others, 'other')})"
+        message += "; add a key between them"
         yield Finding("snapping-joint", severity, message, {"point": point.tolist(), "joint": names[joint]})
 
 
 def _turn_rates(space: PoseSpace, mix: Mixer, joints: I32, lines: F64) -> tuple[F64, F64]:
-    """Halve each line towards its fastest turn: the place, and each joint's degrees per unit of weight."""
+    """Find where the joints turn fastest on each of `lines`, by keeping the faster half again and again.
+
+    Returns those places, and each joint's degrees there per unit of weight that moves between keys.
+    """
 
     def turns(weights: F64) -> F64:
         rows = weights.reshape(-1, len(space))

@@ -52,9 +52,13 @@ def flip_findings(patch: Patch, part_area: float, where: dict[str, Any]) -> Iter
 
 
 def _pinches(start: F64, middle: F64, end: F64) -> tuple[F64, Any]:
-    """From the area vectors at weights 0, ½ and 1: the weight at which each is pinched, and whether it is."""
+    """Find the triangles that shrink to almost nothing on the way from base to target.
+
+    The arguments are area vectors at the weights 0, ½ and 1. Returns the weight at which each triangle is
+    smallest, and whether it is pinched there.
+    """
     floor = PINCHED * np.minimum(lengths(start), lengths(end))
-    # The curve stays within its three Bézier points. Most are seen at once to keep clear of zero.
+    # The area vector stays within its three Bézier points. That proves cheaply that most never near zero.
     control, outward = 2 * middle - (start + end) / 2, unit(middle)
     clearance = np.min([np.einsum("ij,ij->i", point, outward) for point in (start, control, end)], axis=0)
     weights, pinched = np.ones(len(start)), np.zeros(len(start), bool)

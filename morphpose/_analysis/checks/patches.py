@@ -22,7 +22,7 @@ class Patch:
 
 
 class Incidence:
-    """Finds the rows of a table of indices that hold given ones, in time that follows the answer's size."""
+    """An index of a table such as the faces, to find quickly which rows use some vertices."""
 
     def __init__(self, table: I32, count: int) -> None:
         self._rows = (np.argsort(table.ravel(), kind="stable") // table.shape[1]).astype(np.int32)

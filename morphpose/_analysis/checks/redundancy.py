@@ -50,7 +50,7 @@ def _visible_moves(model: Model) -> list[Moves]:
     moves = []
     for first, last in pairwise(targets.starts):
         vertices, deltas = targets.vertices[first:last], targets.deltas[first:last]
-        visible = ~(abs(deltas).max(axis=1) <= noise[vertices])  # which NaN is
+        visible = ~(abs(deltas).max(axis=1) <= noise[vertices])  # written so that NaN counts as visible
         moves.append((vertices[visible], deltas[visible]))
     return moves
 

@@ -30,9 +30,10 @@ class Edges:
 
 
 def misplaced_vertices(patch: Patch) -> tuple[I32, bool]:
-    """The part's vertices that seem to have been renumbered, if any; and whether nothing else explains them.
+    """The part's vertices that seem to have been renumbered, and whether that is certain.
 
-    A few vertices may have been dragged past one another, and a symmetric shape may have been mirrored.
+    It is not certain if only a few are affected, as they may have been dragged past one another, or if no
+    edge changed its length, as a symmetric shape may have been mirrored.
     """
     edges = Edges(patch)
     if not edges.reversed.any() and not (edges.new > 2 * edges.old + patch.noise).any():
@@ -67,9 +68,10 @@ def _renumbered(patch: Patch, edges: Edges) -> Iterator[Mask]:
 
 
 def _slipped(patch: Patch, edges: Edges) -> Iterator[Mask]:
-    """The vertices from some index on, if moving them all by one place undoes most of the edges' strain.
+    """Yield the vertices from some index on, if shifting their numbers by one repairs most of the edges.
 
-    Deleting a vertex and adding it again does that, and leaves each too near its place to look like a stray.
+    Deleting a vertex and adding it again causes such a shift. The other tests miss it, because each vertex
+    stays close to where it belongs.
     """
     after, noise = patch.after, max(patch.noise, 1e-300)
     wanted = edges.old * lengths(after.std(axis=0)) / (lengths(patch.before.std(axis=0)) + noise)
@@ -81,7 +83,9 @@ def _slipped(patch: Patch, edges: Edges) -> Iterator[Mask]:
 
     indices = np.arange(len(after))
     as_given = strain(indices)
-    for step in (1, -1) if np.count_nonzero(as_given) > 4 * FEW else ():
+    if np.count_nonzero(as_given) <= 4 * FEW:
+        return
+    for step in (1, -1):
         gains = as_given - strain(np.roll(indices, step))
         onward = np.bincount(np.minimum(edges.tails, edges.heads), gains)[::-1].cumsum()
         first = len(onward) - 1 - int(onward.argmax())
@@ -91,7 +95,7 @@ def _slipped(patch: Patch, edges: Edges) -> Iterator[Mask]:
 
 def _is_permutation(before: F64, after: F64, noise: float) -> bool:
     """Whether points move, but only into one another's places."""
-    # Equal sets of points have equal sorted shadows, and no others do along an arbitrary direction.
+    # Project both sets onto an arbitrary direction, and sort. In practice only equal sets then agree.
     shadows = [np.sort(points @ (0.5257, 0.7071, 0.4729)) for points in (before, after)]
     return bool(abs(shadows[0] - shadows[1]).max() <= 10 * noise < lengths(after - before).max() / 100)
 
@@ -107,7 +111,11 @@ def _is_tangled(patch: Patch, edges: Edges, moved: Mask) -> bool:
 
 
 def _trade_places(vacancies: F64, arrivals: F64) -> bool:
-    """Whether most of these vertices arrive near the place of another, and most of their own are taken."""
+    """Whether these vertices have mostly swapped places.
+
+    `vacancies` has where each was expected, and `arrivals` where it is. Most of each must be near one of the
+    other.
+    """
     if len(arrivals) < 2:
         return False
     sample = slice(None, None, 1 + len(arrivals) // 1000)  # a search from far outside a tree is slow

@@ -36,7 +36,10 @@ class Seams:
         self._incidence = Incidence(self.edges[self.pairs].reshape(-1, 4), len(self.points))
 
     def tear(self, moved: I32, points: F32) -> tuple[int, float, dict[str, Any]] | None:
-        """How many edges lose all their partners when `moved` go to their `points`; the widest gap; where."""
+        """See whether seams open when the vertices `moved` are at their `points`.
+
+        Returns how many edges part from all their partners, the widest gap, and its place; or None.
+        """
         pairs = self.pairs[self._incidence.rows_with(moved)]
         own, other = self.edges[pairs[:, 0]], self.edges[pairs[:, 1]]
         gaps = lengths(points[own].astype(np.float64) - points[other])
@@ -88,7 +91,7 @@ def _torn_by_morphs(model: Model, rest: Pose, seams: Seams, skipped: set[int]) -
 
 
 def _torn_by_joints(model: Model, rest: Pose, seams: Seams) -> Iterator[Finding]:
-    """Turn each joint about an axis of its own: only vertices with equal weights stay together."""
+    """Turn every joint about a random axis. Doubled vertices stay together only if their weights agree."""
     skinned = joined((np.full(len(part.positions), bool(part.skin)) for part in seams.parts), bool)
     axes = np.random.default_rng(0).normal(size=(len(model.rig.names), 3))
     points = model.vertices(rest.replace(rotation=multiply(rest.rotation, about_axis(axes, 0.5))))

@@ -73,7 +73,10 @@ def _just_before(times: F32) -> F32:
 
 
 def _side_by_side(moving: Mapping[int, GlbKeys], defaults: F64) -> GlbKeys:
-    """One set of keys for all of a mesh's targets, of which those in `moving` have their own."""
+    """Merge the keys of a mesh's morphs, since glTF animates all of a mesh's targets in one channel.
+
+    `moving` has keys for some of the targets, by their place in the mesh. The others stay at `defaults`.
+    """
     step = all(keys.step for keys in moving.values())
     # Among linear keys, a step needs another key just before it.
     edges = [_just_before(keys.times[1:]) for keys in moving.values() if keys.step and not step]

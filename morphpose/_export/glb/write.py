@@ -55,7 +55,7 @@ def _add_asset(document: GlbDocument, asset: Asset) -> dict[int, list[int]]:
 
 
 def _groups(asset: Asset) -> list[list[Part]]:
-    """The parts of each mesh: a node has one mesh, which has all its rigid parts, and a skin has its own."""
+    """Group the parts into glTF meshes. A node's rigid parts share one, and each skinned part has its own."""
     groups: dict[int | Part, list[Part]] = {}
     for part in asset.parts:
         if len(part.faces):
@@ -122,6 +122,6 @@ def _conversion(asset: Asset) -> Json:
 
 
 def _unusual(*placement: ArrayLike) -> Json:
-    """Those of a translation, a rotation and a scale that are not glTF's defaults."""
+    """A node's members for a translation, a rotation and a scale, leaving out those at their defaults."""
     given = zip(DEFAULTS, (np.asarray(values).tolist() for values in placement), strict=True)
     return {channel: values for channel, values in given if values != DEFAULTS[channel]}

@@ -16,8 +16,8 @@ from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes import Barycentric
 
 MOST_SAMPLES = 12_000
-USUAL_NUMBERS = 2**17  # other than zeros, in all the samples; about 400 kB of a page
-FEWEST_SAMPLES, FEWEST_PER_KEY = 1500, 24  # even if they have more numbers than that
+USUAL_NUMBERS = 2**17  # the budget of non-zero numbers in all the samples: about 400 kB of a page
+FEWEST_SAMPLES, FEWEST_PER_KEY = 1500, 24  # these are taken even if they exceed that budget
 MOST_NUMBERS = 2**24
 ROUNDING = 2**-24
 WEIGHT_STEP = 2**-16  # numbers that are rounded compress better
@@ -27,7 +27,11 @@ NOTICEABLE = 0.02  # as a mean error in the weights
 
 
 def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
-    """The `Keys` of browser/keys.js. The page has the "matrix" method; any other's results are sampled."""
+    """The `Keys` of browser/keys.js.
+
+    The page can blend rotations by the "matrix" method. For any other method, the results are sampled along
+    with the weights.
+    """
     poses, count, nodes = space.poses, len(space), len(space.model.rig.names)
     turning = turning_joints(poses.rotation)
     sampled = turning[:0] if space.rotation == "matrix" else turning
@@ -55,7 +59,11 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
 
 
 def _samples(space: PoseSpace, pad: PagePad, joints: I32) -> Samples:
-    """The first places are the keys'. Each has the weights, then q qᵀ for `joints`, which has no sign."""
+    """Sample the pad, starting at the keys.
+
+    A sample holds the weights, and then the rotation of each of `joints`. A rotation is stored as the matrix
+    q qᵀ, which is the same for q and −q and so can be interpolated safely.
+    """
     mix = Mixer(state_of(space))
 
     def sampled_with(weigh: Callable[[F64], F64]) -> Samples:
@@ -85,15 +93,23 @@ def _affordable(typical_weights: F64, other_numbers: int) -> int:
 
 
 def _from_within(space: PoseSpace) -> Callable[[F64], F64]:
-    """For a scheme with no answer outside the keys' hull, or exactly on a key: the weights just inside."""
+    """The weights at a point just inside the keys' hull.
+
+    This is for a user's scheme that fails outside the hull, or exactly on a key.
+    """
     sites = space.sites
     in_hull = Barycentric()(sites)
-    inside = np.average(sites, axis=0, weights=np.sqrt(2 + np.arange(len(sites))))  # unlike the mean, no key
+    inside = np.average(
+        sites, axis=0, weights=np.sqrt(2 + np.arange(len(sites)))
+    )  # the plain mean could be a key
     return lambda points: space.weights(inside + (1 - 1e-9) * (in_hull(points) @ sites - inside))
 
 
 def _quaternions(products: F32, keys: int) -> F32:
-    """Each q, or −q, is the longest row of q qᵀ, scaled. Those after the keys' are rounded."""
+    """Recover quaternions from the matrices q qᵀ, whose longest row is a multiple of q.
+
+    The first `keys` samples stay exact, and the others are rounded.
+    """
     matrices = products.reshape(len(products), -1, 4, 4)
     longest = np.einsum("njaa->nja", matrices).argmax(axis=-1)
     turns = unit(np.take_along_axis(matrices, longest[..., None, None], axis=2)[:, :, 0])
@@ -102,7 +118,10 @@ def _quaternions(products: F32, keys: int) -> F32:
 
 
 def _rounded(weights: F32, step: float) -> F32:
-    """The heaviest key makes up each row's sum, or a figure far from the origin would shake."""
+    """Round weights to multiples of `step`, keeping each row's sum.
+
+    The heaviest key absorbs the error. Otherwise a figure that is far from the origin would shake.
+    """
     steps = np.rint(weights / step)
     sums = np.rint(weights.sum(axis=1, dtype=np.float64) / step)
     steps[np.arange(len(steps)), weights.argmax(axis=1)] += sums - steps.sum(axis=1, dtype=np.float64)

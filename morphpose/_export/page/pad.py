@@ -16,10 +16,11 @@ FARTHEST_TAKE = 3  # times as far from the middle as the keys; a wider take woul
 
 
 class PagePad:
-    """Holds the keys at `sites` (K, D), and those of `takes` that it `can_follow`.
+    """Maps the pad to the square, so that it holds the keys at `sites` (K, D) and the `takes`.
 
-    A pad of one dimension runs from left to right. One of more than two is seen at a slant, and the square
-    stands for a surface in it that passes through every key.
+    A take that strays too far is left out; see `can_follow`. A pad of one dimension runs from left to right.
+    A pad of more than two is seen at a slant, and the square then stands for a curved surface through all the
+    keys.
     """
 
     def __init__(self, sites: F64, takes: Iterable[Take] = ()) -> None:

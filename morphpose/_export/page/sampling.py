@@ -1,4 +1,4 @@
-"""Any function on a square as triangles, small where it bends and large where it is flat."""
+"""Approximating a function on a square with triangles: small where it bends, large where it is flat."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ Function = Callable[[F64], F32]  # places (N, 2) → values (N, C)
 
 FIRST_STEPS = 16  # along each side
 TOLERANCE = 1e-3
-SHORTEST_EDGE = 2e-3  # a pixel or two; what still differs over so little is a jump
+SHORTEST_EDGE = 2e-3  # a pixel or two; a change over less than this is taken to be a jump
 MOST_ROUNDS = 20
 NUMBERS_AT_ONCE = 2**21
 
@@ -38,7 +38,7 @@ def sample(function: Function, places: F64, values: F32, most: int) -> Samples:
         middles = _single(places[edges].mean(axis=1))
         lengths = np.hypot(*(places[edges[:, 0]] - places[edges[:, 1]]).T)
         errors = _errors(function, middles, values, edges)
-        # Weighed by length, or a jump, whose error never shrinks, would take every sample.
+        # Short edges count for less. Otherwise a jump, whose error never shrinks, would take every sample.
         urgency = errors * lengths * ((errors > TOLERANCE) & (lengths > SHORTEST_EDGE))
         count = min(int(np.count_nonzero(urgency)), len(places) // 3, most - len(places))
         if count <= 0 or not rounds_left:

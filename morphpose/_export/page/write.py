@@ -108,6 +108,9 @@ def _still_poses(space: PoseSpace) -> Pose:
 
 
 def _views(model: Model, camera: Camera | None, poses: Pose) -> list[Packable]:
-    """The page takes the widest that fits, and steps back from the first if none does."""
+    """A view for each of several shapes of window.
+
+    The page takes the widest that fits. If none does, it takes the narrowest and moves the eye back.
+    """
     aspects = (1.0,) if camera and camera.distance else ASPECTS
     return [{"aspect": aspect, **packable_view(frame(model, camera, aspect, poses))} for aspect in aspects]

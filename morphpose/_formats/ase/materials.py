@@ -12,7 +12,7 @@ from morphpose._geometry.materials import Material
 
 
 class Look(NamedTuple):
-    """What a mesh has that changes how a material looks on it."""
+    """The facts about a mesh that change how a material looks on it."""
 
     has_uvs: bool
     painted: bool  # its vertex colours show in place of the diffuse colour

@@ -79,7 +79,11 @@ class AseNodes:
             raise FormatError("the objects' matrices are too distorted to form a hierarchy") from error
 
     def _mirrors(self, local: F64, keys: Controllers) -> F64:
-        """The signs of each node's scale: if it is mirrored and animated, those that its keys assume."""
+        """The signs of each node's scale.
+
+        A mirror can be written with several choices of signs. For an animated node, this picks the one that
+        agrees with its first keys.
+        """
         mirrored = np.linalg.det(local) < 0
         turns, turning = np.tile(IDENTITY, (len(local), 1)), np.zeros(len(local), bool)
         stated = {}
@@ -120,7 +124,7 @@ def has_shear(stretches: F64) -> bool:
 
 
 def _common_axes(keys: Controller) -> F64:
-    """Axes along which all these scale keys act, if there are any; the object's own for choice."""
+    """The axes along which all these scale keys act. They are the object's own, unless others fit better."""
     factors = keys.values[:, :3]
     stretches = keys.stretches(factors)
     if has_shear(stretches):

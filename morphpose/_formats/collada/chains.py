@@ -36,7 +36,7 @@ def chain_of(start: Element, document: ColladaDocument) -> Chain:
 
 
 def stray_morphs(document: ColladaDocument) -> dict[Element, Element]:
-    """Blender writes shape keys as morph controllers that nothing refers to. These are they, by geometry."""
+    """The morph controller of each geometry. Blender writes shape keys so, and nothing refers to them."""
     if not document.is_from_blender:
         return {}
     morphs = {

@@ -48,7 +48,11 @@ def _bezier(a: F64 | float, b: F64, c: F64, d: F64 | float, s: F64) -> F64:
 
 
 def _parameter(first: F64, second: F64, wanted: F64) -> F64:
-    """Where the rising cubic 0, first, second, 1 reaches `wanted`: Newton's method, kept within a bracket."""
+    """Solve for the parameter at which a Bézier curve's time is `wanted`.
+
+    The curve's control points in time are 0, `first`, `second` and 1. It uses Newton's method, and bisects
+    whenever a step would leave the bracket.
+    """
     s = np.broadcast_to(wanted, first.shape)
     low, high = np.zeros(s.shape), np.ones(s.shape)
     for _ in range(60):
@@ -96,7 +100,7 @@ class CurveReader:
                 self._warn(f"animations that go on as {behaviour} beyond their keys are held there instead")
 
     def _kinds(self, count: int) -> NDArray[np.str_]:
-        """Of each segment."""
+        """The name of each segment's interpolation."""
         source = self._inputs.get("INTERPOLATION")
         names = self._sources.names(source) if source else []
         if not source or not names:
@@ -109,7 +113,7 @@ class CurveReader:
         return np.resize([known[name] for name in names], count - 1)
 
     def _handles(self, times: F64, values: F64, kinds: NDArray[np.str_]) -> F64 | None:
-        """Without tangents, as some exporters leave them, a curve is straight."""
+        """The Bézier handles of each segment, as in `Curve`. None if all are straight or have no tangents."""
         bezier, hermite = kinds == "BEZIER", (kinds == "HERMITE") | (kinds == "CARDINAL")
         if not (bezier | hermite).any() or not {"IN_TANGENT", "OUT_TANGENT"} <= self._inputs.keys():
             return None

@@ -1,4 +1,4 @@
-"""Effects of the common profile: what their slots hold, and what that comes to."""
+"""Effects of the common profile: their colours, textures and opacity."""
 
 import numpy as np
 

@@ -22,13 +22,13 @@ ROW_BREAK = np.iinfo(np.int32).min
 
 @dataclass(eq=False)
 class XmlText:
-    """A file as UTF-8, and the stretches of it that the XML parser was spared."""
+    """A file as UTF-8, and the spans of it that were not given to the XML parser."""
 
     content: bytearray
     skipped: list[slice] = field(default_factory=list)
 
     def true_line(self, parsed_line: int, stretches: int) -> int:
-        """The line of a place that the parser reached after that many stretches had been skipped."""
+        """Convert a line number of the parser's to the file's, given how many spans it had skipped."""
         spans = [(span.start, span.stop) for span in self.skipped[:stretches]]
         count = self.content.count
         return parsed_line + sum(count(b"\n", *span) or count(b"\r", *span) for span in spans)
@@ -130,7 +130,7 @@ class Element:
         return str(self._bytes, "utf-8", "backslashreplace").strip()
 
     def words(self) -> list[str]:
-        """Only ASCII spaces part them: a Japanese name may hold a wide one."""
+        """Its text, split at ASCII spaces only, because a Japanese name may hold a wide space."""
         return [word.decode(errors="backslashreplace") for word in bytes(self._bytes).split()]
 
     def floats(self) -> F32:

@@ -23,7 +23,7 @@ INSTANCES = {
 
 @dataclass(eq=False)
 class Deformed:
-    """What a chain of controllers comes to."""
+    """A geometry, with the morphs and the skin that its controllers give it."""
 
     geometry: Geometry
     morphs: Morphs
@@ -59,7 +59,7 @@ class Instances:
         self._parts: dict[tuple[Deformed, tuple[Binding, ...]], Part] = {}
 
     def add_all(self) -> None:
-        """Every instance is paid for before the first is made."""
+        """Add every instance. All are charged to the budget first, so that a huge file fails quickly."""
         shown: dict[Element, list[tuple[Element, Deformed]]] = defaultdict(list)
         for node, copies in self._nodes.copies.items():
             for instance in node.all(*INSTANCES):

@@ -51,7 +51,8 @@ class ColladaMaterials:
                 (self._placed(binding, texture), texture.get("texcoord")) if texture else (binding, "")
             )
         binding, uv_name = self._known[key]
-        for link in bound.all("bind_vertex_input") if bound else ():
+        links = bound.all("bind_vertex_input") if bound else []
+        for link in links:
             if link.get("semantic") == uv_name:
                 return replace(binding, uv_set=link.get("input_set"))
         return binding

@@ -47,7 +47,11 @@ class MovingStack:
 
     @property
     def _is_curved(self) -> bool:
-        """Straight keys of a matrix are samples of a motion: blending its entries would shrink the node."""
+        """Whether it must be sampled between its keys.
+
+        Linear keys of a <matrix> need not be. They are samples of a motion, and interpolating their entries
+        would shrink the node.
+        """
         tags = {own.target.transform.tag for own in self._drivers if own.target.transform}
         return tags != {"matrix"} or any(own.curve.handles is not None for own in self._drivers)
 

@@ -33,9 +33,8 @@ class ColladaNodes:
         chosen = document.root.find("scene", "instance_visual_scene")
         if chosen:
             return document.follow(chosen, "url", "visual_scene")
-        return next(iter(document.library("visual_scenes", "visual_scene")), None) or _scene_of_geometries(
-            document
-        )
+        scenes = document.library("visual_scenes", "visual_scene")
+        return scenes[0] if scenes else _scene_of_geometries(document)
 
     def _expand(self, scene: Element) -> None:
         families: dict[Element, list[tuple[Element, bool]]] = {}
@@ -83,7 +82,7 @@ class ColladaNodes:
         return index
 
     def around(self, node: int) -> list[range]:
-        """Where to seek what `node` refers to: in its own copy of an instanced node first, then anywhere."""
+        """The ranges of nodes in which to look up a name for `node`: its own instance first, then all."""
         scope = self._scopes[node]
         return [*self.subtrees([scope] if scope >= 0 else []), range(len(self.elements))]
 

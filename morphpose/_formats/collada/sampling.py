@@ -1,4 +1,4 @@
-"""Curves as keys that straight interpolation follows closely."""
+"""Sampling curves densely enough for linear interpolation to follow them."""
 
 from collections.abc import Callable, Sequence
 
@@ -20,7 +20,10 @@ Sampler = Callable[[F64], Sequence[F64]]
 
 
 def key_times(curves: Sequence[Curve], budget: Budget) -> tuple[F64, F64, Interpolation]:
-    """The times of the keys and of the brinks just before jumps; those brinks alone; how to join them."""
+    """The times at which to sample `curves`, their brinks, and the interpolation to use between them.
+
+    A brink is a time just before a jump. A key there lets a linear track jump too.
+    """
     budget.spend(animation_values=sum(curve.values.size for curve in curves))
     times = np.unique(np.concatenate([curve.times for curve in curves]))
     if all(curve.steps.all() and np.diff(curve.times).all() for curve in curves):
@@ -35,7 +38,8 @@ def key_times(curves: Sequence[Curve], budget: Budget) -> tuple[F64, F64, Interp
 def subdivided(keys: F64, times: F64, pieces: F64, budget: Budget) -> F64:
     """`times`, which include the `keys`, with each gap cut into at least that many equal `pieces`."""
     counts = np.ceil(np.minimum(pieces, 1e12)).clip(1)
-    # Two keys can ask for any amount of work, so what no ordinary curve needs has a low limit of its own.
+    # Two keys with a huge spin between them could ask for any number of samples. So samples beyond
+    # MOST_PIECES in one gap, which no ordinary curve needs, have a low limit of their own.
     segments = np.searchsorted(keys, times[:-1], side="right")
     before, after = ((np.bincount(segments, own) - MOST_PIECES).clip(0).sum() for own in (None, counts))
     budget.spend(
@@ -47,7 +51,7 @@ def subdivided(keys: F64, times: F64, pieces: F64, budget: Budget) -> F64:
 
 
 def refined(sample: Sampler, keys: F64, times: F64, brinks: F64, budget: Budget) -> F64:
-    """`times`, with more wherever the straight way from one to the next strays. Jumps are left alone."""
+    """Add to `times` wherever linear interpolation is too far from `sample`, except across a jump."""
     for _ in range(PASSES):
         probes = np.interp(np.arange(4 * len(times) - 3) / 4, np.arange(len(times)), times)
         excess = np.max([_excess(values) for values in sample(probes)], axis=0)

@@ -60,7 +60,7 @@ class SkinController:
         return Skin(np.full(len(offsets), -1, np.int32), offsets, starts, bones, weights[used])
 
     def _bones(self, names: list[str], element: Element) -> I32:
-        """The bone for each of the weights' own list of joints, and then the one for joint -1."""
+        """Map the joint indices of <vertex_weights> to bones. The last is for joint -1, the bind shape."""
         if names == self.joint_names:
             return np.arange(len(names) + 1, dtype=np.int32)
         bones = {name: bone for bone, name in enumerate(self.joint_names)}
@@ -86,7 +86,7 @@ class SkinController:
         return self._with_loose_vertices(skin)
 
     def _with_loose_vertices(self, skin: Skin) -> Skin:
-        """A vertex with no weight would stay at its position, but the bind shape matrix moves it too."""
+        """Bind each vertex that has no weight to the bind shape, whose matrix must move it too."""
         counts = np.diff(skin.starts)
         if counts.all() or (self._bind_shape == np.eye(4)).all():
             return skin

@@ -118,7 +118,7 @@ class Sources:
 
 
 def _rejoined(words: list[str], known: set[str]) -> list[str]:
-    """`words`, with each longest run that is a `known` name as one."""
+    """Join runs of `words` back into the `known` names that hold spaces. The longest match wins."""
     names: list[str] = []
     at = 0
     while at < len(words):
@@ -130,7 +130,10 @@ def _rejoined(words: list[str], known: set[str]) -> list[str]:
 
 
 def _columns(accessor: Element, stride: int, usual_width: int) -> list[int]:
-    """A <param> with no name is skipped, unless too few have one to be what was meant."""
+    """The columns that an accessor reads.
+
+    A <param> with no name is skipped. But if that leaves too few, the exporter just forgot the names.
+    """
     params = accessor.all("param")[:stride]
     named = [column for column, param in enumerate(params) if param.get("name")]
     return named if len(named) >= usual_width else list(range(min(stride, max(usual_width, len(params)))))

@@ -76,10 +76,11 @@ def values_of(transform: Element) -> F64:
 def place(
     nodes: Sequence[Element], kinds: Sequence[str], values: Sequence[F64], mirror: F64 | None = None
 ) -> Placement:
-    """What N stacks of the same `kinds` come to, given each transform's `values` (N, width).
+    """Evaluate N stacks that have the same `kinds` of transform. `values` has an array (N, width) for each.
 
-    Scales that follow every rotation keep their signs, and may be 0. If the rest of the stack is mirrored,
-    the axis is the one that `mirror` (3,) reverses, so that it can't change from one key to the next.
+    A scale that comes after all the rotations keeps its signs, and may be 0. If the rest of the stack
+    mirrors, the mirror goes on the axis that `mirror` (3,) reverses, so that it stays on one axis from key to
+    key.
     """
     exact = turning = _affine(len(nodes))
     for kind, own in zip(kinds, values, strict=True):

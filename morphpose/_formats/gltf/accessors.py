@@ -20,7 +20,7 @@ COMPONENTS: dict[int, np.dtype[Any]] = {
 }
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
-# An accessor with no bufferView is all zeros, so no bytes vouch for its count.
+# An accessor with no bufferView is all zeros, so the file's size doesn't limit its count.
 MOST_UNBACKED = 1 << 20
 
 

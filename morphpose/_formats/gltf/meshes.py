@@ -1,4 +1,4 @@
-"""Meshes: what they would cost, and then their arrays."""
+"""Meshes. Their sizes are checked against the limits first, and then their arrays are read."""
 
 from collections import Counter
 from dataclasses import dataclass, field

@@ -19,7 +19,7 @@ IDENTITY_MATRIX = tuple(np.eye(4).ravel().tolist())
 
 
 class GltfNodes:
-    """The rig has the scene's nodes, and the joints that its skins use. They keep their order if they can."""
+    """The rig's nodes: those of the scene, and the joints of its skins. File order is kept if possible."""
 
     def __init__(self, document: GltfDocument, accessors: Accessors) -> None:
         root = document.root
