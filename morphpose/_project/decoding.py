@@ -45,7 +45,7 @@ def blamed(place: str) -> Iterator[None]:
         yield
     except FormatError:
         raise
-    except (ValueError, TypeError, KeyError, OverflowError) as error:
+    except (ValueError, TypeError, KeyError, OverflowError, msgspec.ValidationError) as error:
         cause = error.args[0] if isinstance(error, KeyError) else error
         raise FormatError(f"{place}: {cause}") from error
 
