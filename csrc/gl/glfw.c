@@ -27,5 +27,6 @@ mp_status mp_glfw_load(mp_glfw *glfw, const char *path, mp_error *error) {
         memcpy((char *)glfw + FUNCTIONS[i].offset, (const void *)&address, sizeof address);
     }
     glfw->GetX11Display = (void *(*)(void))dlsym(library, "glfwGetX11Display");
+    glfw->GetWaylandDisplay = (void *(*)(void))dlsym(library, "glfwGetWaylandDisplay");
     return MP_OK;
 }

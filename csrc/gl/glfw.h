@@ -37,6 +37,7 @@ enum {
     MP_GLFW_OPENGL_PROFILE = 0x22008,
     MP_GLFW_SCALE_TO_MONITOR = 0x2200C,
     MP_GLFW_OPENGL_CORE_PROFILE = 0x32001,
+    MP_GLFW_COCOA_CHDIR_RESOURCES = 0x51001,
 };
 
 typedef struct GLFWwindow GLFWwindow;
@@ -52,6 +53,7 @@ typedef void (*mp_glfw_on_window)(GLFWwindow *);
 
 /* X(result, name without "glfw", parameters) for each function. */
 #define MP_GLFW_FUNCTIONS(X)                                                                                 \
+    X(void, InitHint, (int, int)) \
     X(int, Init, (void))                                                                                     \
     X(void, Terminate, (void))                                                                               \
     X(int, GetError, (const char **))                                                                        \
@@ -89,6 +91,7 @@ typedef struct {
     MP_GLFW_FUNCTIONS(MP_GLFW_MEMBER)
 #undef MP_GLFW_MEMBER
     void *(*GetX11Display)(void); /* NULL in a build without X11 */
+    void *(*GetWaylandDisplay)(void); /* NULL in a build without Wayland */
 } mp_glfw;
 
 /* Finds the functions in the shared library at `path`, which then stays loaded. */

@@ -41,6 +41,8 @@ static mp_status start_glfw(mp_window *window, mp_error *error) {
     const mp_glfw *glfw = &window->glfw;
     window->their_context = glfw->GetCurrentContext();
     window->started_glfw = glfw->GetError(NULL) == MP_GLFW_NOT_INITIALIZED;
+    /* On macOS, GLFW would move into Python.app, and relative paths would then be saved there. */
+    glfw->InitHint(MP_GLFW_COCOA_CHDIR_RESOURCES, false);
     if (glfw->Init()) {
         return MP_OK;
     }
@@ -77,7 +79,10 @@ static mp_status create(mp_window *window, const mp_window_options *options, mp_
     mp_x11_watch(glfw->GetX11Display ? glfw->GetX11Display() : NULL);
     mp_input_listen(&window->input, glfw, window->handle);
     glfw->MakeContextCurrent(window->handle);
-    glfw->SwapInterval(1);
+    /* On Wayland, a swap that waits for the display never returns while the window is hidden. Nothing tears
+     * there anyway, and the viewer paces its own frames. */
+    bool on_wayland = glfw->GetWaylandDisplay && glfw->GetWaylandDisplay();
+    glfw->SwapInterval(on_wayland ? 0 : 1);
     mp_status status = mp_gl_load(glfw->GetProcAddress, error);
     if (status != MP_OK) {
         return status;

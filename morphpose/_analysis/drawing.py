@@ -25,9 +25,7 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float], projection: str | No
     try:
         from matplotlib import pyplot
     except ImportError as error:
-        raise ImportError(
-            "plots need matplotlib: pip install 'morphpose[notebook]'", name=error.name
-        ) from error
+        raise ImportError("plots need matplotlib: pip install matplotlib", name=error.name) from error
     return pyplot.figure(figsize=size, layout="constrained").add_subplot(projection=projection)
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from morphpose._animation.take import Take
 from morphpose._base.names import unique_names
-from morphpose._spaces.space import PoseSpace, store_of
+from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.takes import check_fit
 from morphpose.schemes._catalog import label, resolve
 from morphpose.schemes._pad import Scheme
 
@@ -50,8 +51,8 @@ def chosen_take(space: PoseSpace, take: Take | str | None) -> Take | None:
     if not isinstance(take, Take | str | None):
         raise TypeError(f"take must be a Take or the name of one, not {type(take).__name__}")
     chosen = space.takes[take] if isinstance(take, str) else take or next(iter(space.takes.values()), None)
-    if chosen and (own := chosen.points.shape[1]) != (pad := space.sites.shape[1]):
-        raise ValueError(f"the take is {own}D, but the keys are on a {pad}D pad")
+    if chosen:
+        check_fit(chosen, state_of(space))
     return chosen
 
 

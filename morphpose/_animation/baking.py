@@ -1,13 +1,14 @@
 """Baking: turning any clip into keys that need only linear and step interpolation."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Protocol, get_args
 
 import numpy as np
 
 from morphpose._animation.clip import Clip, key_times, sampler_of
 from morphpose._animation.keyframes import Keyframes, keyframes_through
-from morphpose._animation.pose import Pose, adopt, channels, check_pose
+from morphpose._animation.pose import CHANNELS, Pose, channels, check_pose
 from morphpose._animation.tracks import Channel, Track, values_of
 from morphpose._base.arrays import F32, F64
 from morphpose._base.errors import warn
@@ -20,6 +21,7 @@ SHORTEST_GAP = 2**-16  # seconds; a change that is faster than this is taken to 
 PROBES = np.array([0.25, 0.5, 0.75])
 MOST_KEYS = 2**17
 MOST_NUMBERS = 2**24  # in all the keys of one clip
+NUMBERS_AT_ONCE = 2**17  # in the poses that are sampled together
 
 
 class Posable(Protocol):
@@ -45,11 +47,13 @@ def bake(model: Posable, clip: Clip, tolerance: float = TOLERANCE) -> list[Track
     ends = clip([clip.start, clip.end])
     check_pose(ends, model.rest.rig)
     exact, curved = _divide(clip, ends[0])
-    found = [*_refine(curved, _allowances(model, tolerance)), *exact]
-    tracks = {(track.channel, track.index): track for track in [*_held(ends[0], model.rest, clip), *found]}
+    times = _refine(curved, _allowances(model, tolerance))
+    found = chain(_held(ends[0], model.rest, clip), _sampled(curved, times), exact)
+    tracks = {(track.channel, track.index): track for track in found}
     if not tracks:
         tracks["translation", 0] = Track("translation", 0, np.array([clip.start]), ends.translation[:1, 0])
-    return [_continuous(_spanning(track, clip, ends)) for track in tracks.values()]
+    # Each track is dropped as its copy is made, so that a long clip is never held twice.
+    return [_continuous(_spanning(tracks.pop(place), clip, ends)) for place in list(tracks)]
 
 
 def _divide(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
@@ -73,29 +77,38 @@ def _allowances(model: Posable, tolerance: float) -> dict[Channel, F64 | float]:
     return {"translation": steps, "rotation": np.degrees(tolerance), "scale": tolerance, "morphs": tolerance}
 
 
-def _refine(clip: Clip, allowances: dict[Channel, F64 | float]) -> tuple[Track, ...]:
-    """Add a key in the middle of each gap where linear interpolation is too far off, until none is."""
-    budget = min(MOST_KEYS, MOST_NUMBERS // (1 + sum(array.size for array in channels(clip(clip.start)))))
+def _refine(clip: Clip, allowances: dict[Channel, F64 | float]) -> F64:
+    """The times of keys: one is added in the middle of each gap that is too far off, until none is."""
+    budget = min(MOST_KEYS, MOST_NUMBERS // _numbers_in_a_pose(clip))
     times = _first_times(clip, budget // 4)
-    keys = clip(times)
     unchecked = np.arange(len(times) - 1)
     while True:
-        straight = keyframes_through(keys, times)
-        starts, gaps = times[unchecked], np.diff(times)[unchecked]
-        probes = starts[:, None] + gaps[:, None] * PROBES
-        excess = _excess(clip(probes.ravel()), straight(probes.ravel()), allowances)
-        divisible = gaps > SHORTEST_GAP + 4 * np.spacing(abs(starts))
-        worst = np.where(divisible, excess.reshape(probes.shape).max(axis=1), 0)
+        starts, ends = times[unchecked], times[unchecked + 1]
+        gaps = ends - starts
+        excess = np.zeros(len(gaps))
+        for piece in _pieces(clip, len(gaps)):
+            excess[piece] = _excess_in_gaps(clip, starts[piece], ends[piece], allowances)
+        worst = np.where(gaps > SHORTEST_GAP + 4 * np.spacing(abs(starts)), excess, 0)
         failed = np.argsort(-worst, kind="stable")[: np.count_nonzero(worst > 1)]
         if not failed.size or len(times) >= budget:
             break
-        middles = probes[failed[: budget - len(times)], 1]
-        times, keys = _merged(times, keys, middles, clip(middles))
+        middles = (starts + gaps / 2)[failed[: budget - len(times)]]
+        times = np.union1d(times, middles)
         added = np.searchsorted(times, middles)
         unchecked = np.union1d(np.append(added - 1, added), np.searchsorted(times, starts[failed]))
     if failed.size:
         warn(f"a clip changes too fast or too long for {len(times):,} keys, so it is only approximated")
-    return straight.tracks
+    return times
+
+
+def _numbers_in_a_pose(clip: Clip) -> int:
+    return 1 + sum(array.size for array in channels(clip(clip.start)))
+
+
+def _pieces(clip: Clip, count: int) -> list[slice]:
+    """Split `count` times into runs whose poses take little memory."""
+    step = 1 + NUMBERS_AT_ONCE // _numbers_in_a_pose(clip)
+    return [slice(first, first + step) for first in range(0, count, step)]
 
 
 def _first_times(clip: Clip, most: int) -> F64:
@@ -106,21 +119,34 @@ def _first_times(clip: Clip, most: int) -> F64:
     return np.unique(np.interp(np.arange(places[-1] + 1), places, times))
 
 
-def _excess(true: Pose, straight: Pose, allowances: dict[Channel, F64 | float]) -> F64:
-    """The largest error in each pose, as a multiple of what is allowed."""
-    excess = np.zeros(len(true))
+def _excess_in_gaps(clip: Clip, starts: F64, ends: F64, allowances: dict[Channel, F64 | float]) -> F64:
+    """The largest error of linear interpolation across each gap, as a multiple of what is allowed."""
+    keys = np.union1d(starts, ends)
+    probes = (starts[:, None] + (ends - starts)[:, None] * PROBES).ravel()
+    true, straight = clip(probes), keyframes_through(clip(keys), keys)(probes)
+    excess = np.zeros(len(probes))
     for channel, allowance in allowances.items():
         a, b = values_of(true, channel), values_of(straight, channel)
         errors = degrees_between(a, b) if channel == "rotation" else abs(a - b).max(axis=-1)
         excess = np.maximum(excess, (errors / allowance).max(axis=1, initial=0))
-    return excess
+    worst: F64 = excess.reshape(-1, len(PROBES)).max(axis=1)
+    return worst
 
 
-def _merged(times: F64, keys: Pose, more_times: F64, more_keys: Pose) -> tuple[F64, Pose]:
-    all_times = np.append(times, more_times)
-    order = np.argsort(all_times)
-    pairs = zip(channels(keys), channels(more_keys), strict=True)
-    return all_times[order], adopt(keys.rig, *(np.concatenate(pair)[order] for pair in pairs))
+def _sampled(clip: Clip, times: F64) -> list[Track]:
+    """A track with a key at each of `times`, for each value that moves. Only those values are kept."""
+    first = clip(times[:1])
+    values: dict[tuple[Channel, int], F64] = {}
+    for piece in _pieces(clip, len(times)):
+        poses = clip(times[piece])
+        for channel in get_args(Channel):
+            sampled, still = values_of(poses, channel), values_of(first, channel)
+            for index in np.flatnonzero((sampled != still).any(axis=(0, 2))).tolist():
+                if (channel, index) not in values:
+                    values[channel, index] = np.repeat(still[:, index], len(times), axis=0)
+                values[channel, index][piece] = sampled[:, index]
+    in_order = sorted(values, key=lambda place: (CHANNELS.index(place[0]), place[1]))
+    return [Track(channel, index, times, values[channel, index]) for channel, index in in_order]
 
 
 def _held(pose: Pose, rest: Pose, clip: Clip) -> list[Track]:

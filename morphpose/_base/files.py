@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,15 +10,33 @@ from pathlib import Path
 
 from morphpose import _core
 from morphpose._base.errors import FormatError, check_limit, located
+from morphpose._base.signals import unwinding_on_termination
 
 PathLike = str | os.PathLike[str]
 
+# While inputs are protected, the device and inode of each file that was read. Those see through any link.
+# It is shared by all threads, because a video is written on another than the one that read the model.
+_inputs: set[tuple[int, int]] | None = None
+
+
+@contextmanager
+def protecting_inputs(protect: bool = True) -> Iterator[None]:
+    """Within the block, refuse to replace any file that is read there. With False, suspend that."""
+    global _inputs
+    outer, _inputs = _inputs, set() if protect else None
+    try:
+        yield
+    finally:
+        _inputs = outer
+
 
 def readable_size(path: PathLike) -> int:
-    """The size of a file that is safe to read: within the limit, and no endless pipe or device."""
+    """The size of a file that is about to be read. It must be within the limit, and no pipe or device."""
     status = Path(path).stat()
+    if _inputs is not None:
+        _inputs.add((status.st_dev, status.st_ino))
     if stat.S_ISDIR(status.st_mode):
-        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), os.fspath(path))
+        raise _os_error(errno.EISDIR, path)
     if not stat.S_ISREG(status.st_mode):
         raise FormatError("not a regular file", path)
     with located(path):
@@ -30,33 +49,75 @@ def read_bytes(path: PathLike) -> bytes:
     return Path(path).read_bytes()
 
 
+def is_same_file(one: PathLike, other: PathLike) -> bool:
+    """Whether both exist, and are one file by whatever paths or links."""
+    try:
+        return Path(one).samefile(other)
+    except OSError:
+        return False
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a new, empty file to write, which replaces `path` only if the block ends without an error."""
     final = Path(path).resolve()
     # Its name has no extension of ours, so that what a killed process leaves is never taken for a result.
     draft = final.with_name(f".{final.name[:40]}.{os.urandom(4).hex()}.tmp")
-    try:
-        if final.is_dir():
-            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
-        if final.exists() and not final.is_file():
-            raise OSError(errno.EINVAL, "Not a regular file")
-        draft.touch(exist_ok=False)
-        yield draft
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
-        with suppress(FileNotFoundError):
-            draft.chmod(stat.S_IMODE(final.stat().st_mode))
-        draft.replace(final)
-    except OSError as error:
-        if error.errno is None or error.filename not in (None, str(draft), draft):
-            raise
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    with unwinding_on_termination():
+        try:
+            start_draft(draft, path)
+            yield draft
+            flush(draft)
+            draft.replace(final)
+        except OSError as error:
+            if error.errno is None or error.filename not in (None, str(draft), draft):
+                raise
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        finally:
+            with suppress(OSError):
+                draft.unlink()
 
 
 def write_bytes(path: PathLike, content: bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+def start_draft(draft: Path, path: PathLike) -> None:
+    """Create the empty file that is to replace `path`, with the owner and permissions of what is there."""
+    try:
+        old = Path(path).stat()
+    except FileNotFoundError:
+        draft.touch(exist_ok=False)
+        return
+    _check_replaceable(path, old)
+    draft.touch(mode=0o600, exist_ok=False)
+    # Only root may give a file away, but anyone may give it to a group of their own.
+    for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+        with suppress(OSError):
+            os.chown(draft, owner, group)
+    shutil.copystat(path, draft)  # the mode, and any access control list
+    draft.touch()
+
+
+def flush(draft: Path) -> None:
+    with draft.open("ab") as written:
+        os.fsync(written.fileno())
+
+
+def _check_replaceable(path: PathLike, status: os.stat_result) -> None:
+    if stat.S_ISDIR(status.st_mode):
+        raise _os_error(errno.EISDIR, path)
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.EINVAL, "Not a regular file", os.fspath(path))
+    if _inputs and (status.st_dev, status.st_ino) in _inputs:
+        raise ValueError(
+            f"{path} is one of this command's inputs, so it won't be replaced; give another output"
+        )
+    # Renaming over a file needs no permission on it, so the system wouldn't stop us. Nor does it stop root.
+    if not status.st_mode & 0o222 or not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "The file is read-only", os.fspath(path))
+
+
+def _os_error(number: int, path: PathLike) -> OSError:
+    return OSError(number, os.strerror(number), os.fspath(path))

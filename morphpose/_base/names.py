@@ -61,6 +61,13 @@ def index_of(key: str | int, positions: Mapping[str, int], kind: str) -> int:
     return index % len(positions)
 
 
+def check_name(name: object, kind: str) -> None:
+    if not isinstance(name, str):
+        raise TypeError(f"a {kind}'s name must be a string, not {type(name).__name__}")
+    if not name:
+        raise ValueError(f"a {kind}'s name can't be empty")
+
+
 def check_choice(value: object, name: str, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {listed(choices, len(choices))}, not {value!r}")

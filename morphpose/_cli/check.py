@@ -3,6 +3,7 @@
 import argparse
 import sys
 from functools import partial
+from pathlib import Path
 
 from morphpose._analysis.check import check_file
 from morphpose._analysis.check_report import CheckReport, junit_xml
@@ -13,6 +14,7 @@ from morphpose._base.names import one_line
 from morphpose._base.progress import progress
 from morphpose._cli.inputs import add_load_options, open_file, scheme_of
 from morphpose._cli.output import FINDINGS, OK, UNUSABLE, describe, print_json
+from morphpose._formats.load import READERS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.junit and _is_model_or_project(Path(arguments.junit)):
+        raise ValueError(f"{arguments.junit} is a model or a project; --junit names the report to write")
     scheme = arguments.scheme and scheme_of(arguments.scheme)
     reports, unreadable = [], []
     for path in progress(arguments.files, len(arguments.files), "file"):
@@ -64,3 +68,12 @@ def run(arguments: argparse.Namespace) -> int:
     if unreadable:
         return UNUSABLE
     return OK if all(reports) else FINDINGS
+
+
+def _is_model_or_project(path: Path) -> bool:
+    """Whether a file is there that is named like one, and is not an earlier report."""
+    suffixes = {path.suffix.lower(), path.resolve().suffix.lower()}
+    if not path.is_file() or suffixes.isdisjoint([*READERS, ".json"]):
+        return False
+    with path.open("rb") as file:
+        return b"<testsuites" not in file.read(100)

@@ -2,10 +2,12 @@
 
 import argparse
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from morphpose._animation.pose import Pose
 from morphpose._base.errors import warn
+from morphpose._base.files import is_same_file, protecting_inputs
 from morphpose._base.names import one_line
 from morphpose._cli.inputs import add_load_options, is_project, open_file, scheme_of
 from morphpose._cli.motions import chosen
@@ -46,7 +48,9 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.time is None:
             raise ValueError(".obj holds one pose; --time chooses a moment of the clip")
         clips = None
-    path = export(opened, arguments.output, clips=clips, pose=_pose(model, space, arguments))
+    # Exporting a file onto itself is plainly meant, and rewrites an OBJ's materials with it.
+    with protecting_inputs(False) if is_same_file(arguments.file, arguments.output) else nullcontext():
+        path = export(opened, arguments.output, clips=clips, pose=_pose(model, space, arguments))
     print(f"wrote {one_line(str(path))}")
     return OK
 

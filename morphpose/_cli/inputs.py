@@ -26,6 +26,11 @@ def add_load_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--texture-dir", action="append", default=[], metavar="DIR", help="also look here for textures"
     )
+    add_model_option(group)
+
+
+def add_model_option(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--model", metavar="FILE", help="where a project's model is now, if it has moved")
 
 
 def is_project(path: str) -> bool:
@@ -57,12 +62,14 @@ def open_model(path: str, arguments: argparse.Namespace) -> Model:
 def open_file(path: str, arguments: argparse.Namespace, scheme: Any = None) -> Model | PoseSpace:
     """A project if the name ends in .json, with `scheme`, if given, in place of its own; or else a model."""
     if not is_project(path):
+        if arguments.model:
+            raise ValueError(f"{path} is a model; --model is for a project whose model has moved")
         return open_model(path, arguments)
     if arguments.target or arguments.encoding or arguments.texture_dir:
         raise ValueError(f"{path} is a project, which keeps its own --target, --encoding and --texture-dir")
     from morphpose._project.reading import read_project
 
-    return read_project(path, scheme)
+    return read_project(path, scheme, model=arguments.model)
 
 
 def scheme_of(word: str) -> Any:

@@ -15,8 +15,9 @@ from typing import NoReturn
 
 from morphpose import __version__
 from morphpose._base.errors import Error
+from morphpose._base.files import protecting_inputs
 from morphpose._base.names import one_line
-from morphpose._cli.output import UNUSABLE, describe
+from morphpose._cli.output import INTERRUPTED, UNUSABLE, describe
 
 COMMANDS = {
     "demo": "record a video of a sample model",
@@ -59,11 +60,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = build_parser(words[:1]).parse_args(words)
         # Warnings wait, so that a failure is the only line.
-        with warnings.catch_warnings(record=True) as caught:
+        with warnings.catch_warnings(record=True) as caught, protecting_inputs():
             status: int = arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        return INTERRUPTED
     except BrokenPipeError:
         # Or Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -4,7 +4,7 @@ import json
 
 from morphpose._base.names import one_line
 
-OK, FINDINGS, UNUSABLE = 0, 1, 2
+OK, FINDINGS, UNUSABLE, INTERRUPTED = 0, 1, 2, 130
 
 
 def describe(error: BaseException) -> str:

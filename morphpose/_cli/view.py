@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from morphpose import samples
+from morphpose._base.files import is_same_file, protecting_inputs
 from morphpose._cli.inputs import add_load_options, is_project, open_file, scheme_of
-from morphpose._cli.output import OK
+from morphpose._cli.output import INTERRUPTED, OK
 from morphpose._cli.picture import size_of
 from morphpose._editor.editor import space_to_edit
 from morphpose._geometry.model import Model, asset_of
@@ -36,8 +37,10 @@ def run(arguments: argparse.Namespace) -> int:
         space.scheme = arguments.scheme
     if project is None and file and is_project(file):
         project = Path(file)
-    Viewer(space, ProjectFile(space, project)).run(arguments.size)
-    return OK
+    viewer = Viewer(space, ProjectFile(space, project))
+    with protecting_inputs(False):  # saving replaces the project that was opened
+        viewer.run(arguments.size)
+    return INTERRUPTED if viewer.interrupted else OK
 
 
 def _open(arguments: argparse.Namespace) -> Model | PoseSpace:
@@ -46,8 +49,8 @@ def _open(arguments: argparse.Namespace) -> Model | PoseSpace:
         if file is None and arguments.target:
             raise ValueError("--target needs the FILE that it reshapes")
         return open_file(file, arguments, arguments.scheme) if file else samples.character()
-    space = load_project(project, scheme=arguments.scheme)
+    space = load_project(project, scheme=arguments.scheme, model=arguments.model)
     origin = asset_of(space.model).origin
-    if file and origin and not any(Path(file).samefile(path) for path in (project, origin.file.path)):
+    if file and origin and not any(is_same_file(file, path) for path in (project, origin.file.path)):
         raise ValueError(f"{project} is a project for {origin.file.path}, not {file}; give another --project")
     return space

@@ -18,7 +18,8 @@ def relative_parts(written: str) -> tuple[str, ...] | None:
     return None if NOT_RELATIVE.match(path) else PurePosixPath(posixpath.normpath(path)).parts
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """The same for names that differ only as file systems change them."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
@@ -43,15 +44,20 @@ class Companions:
         return None
 
     def find_below(self, folder: Path, parts: Sequence[str]) -> Path | None:
-        """The regular file that `parts` lead to from `folder`, in any letter case."""
+        """The regular file that `parts` lead to from `folder`."""
+        path = self.follow(folder, parts)
+        return path if path and os.path.isfile(path) else None  # noqa: PTH113 (Path.is_file raises if it is long)
+
+    def follow(self, folder: Path, parts: Sequence[str]) -> Path | None:
+        """What `parts` lead to from `folder`, in any letter case and with accents composed or not."""
         path = folder
         for part in parts:
             listing = self._listing(path)
-            entry = listing.get(part) or listing.get(_folded(part))
+            entry = listing.get(part) or listing.get(folded(part))
             if entry is None:
                 return None
             path /= entry
-        return path if os.path.isfile(path) else None  # noqa: PTH113 (Path.is_file raises for a long path)
+        return path
 
     def _listing(self, folder: Path) -> dict[str, str]:
         """A folder's entries, by their exact and their folded names."""
@@ -59,5 +65,5 @@ class Companions:
             names = []
             with suppress(OSError):
                 names = ["..", *sorted(entry.name for entry in folder.iterdir())]
-            self._listings[folder] = {_folded(name): name for name in names} | {name: name for name in names}
+            self._listings[folder] = {folded(name): name for name in names} | {name: name for name in names}
         return self._listings[folder]

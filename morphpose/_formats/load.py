@@ -65,8 +65,17 @@ def load(
     [0.0, 2.0, 0.0]
     """
     _check_encoding(encoding)
-    target_paths = _named(targets)
-    source = Source(path, encoding, _paths(texture_dirs))
+    model = read_model(Path(path), _named(targets), encoding, _paths(texture_dirs))
+    for message in model.warnings:
+        warn(f"{Path(path).name}: {message}")
+    return model
+
+
+def read_model(
+    path: Path, target_paths: Mapping[str, Path], encoding: str | None, texture_dirs: Iterable[Path]
+) -> Model:
+    """As `load`, but the warnings are only kept in the model."""
+    source = Source(path, encoding, texture_dirs)
     origin = Origin(
         FileStamp.of(source.path),
         {name: FileStamp.of(target) for name, target in target_paths.items()},
@@ -82,8 +91,7 @@ def load(
     if target_paths:
         shapes = ((name, target, _read_target(target, source)) for name, target in target_paths.items())
         asset = add_targets(asset, shapes, source.warn)
-    for message in source.warnings:
-        warn(f"{source.path.name}: {message}")
+    origin = replace(origin, companions=tuple(source.companions_read.values()))
     return Model(replace(asset, warnings=source.warnings, origin=origin))
 
 
@@ -104,7 +112,9 @@ def _read(source: Source) -> Asset:
 
 def _read_target(path: Path, base: Source) -> Asset:
     """Only a target's shape is used, so its textures are not read, and only faults in its shape warn."""
-    asset = _read(Source(path, base.encoding, textures=False))
+    source = Source(path, base.encoding, textures=False)
+    asset = _read(source)
+    base.companions_read |= source.companions_read
     for fault in _non_finite(asset):
         base.warn(f"in {path.name}, {fault}")
     return asset

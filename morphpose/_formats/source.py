@@ -11,6 +11,7 @@ from morphpose._base.errors import FormatError, LimitError, located
 from morphpose._base.files import PathLike, read_bytes, readable_size
 from morphpose._formats.companions import Companions, relative_parts
 from morphpose._formats.images import IMAGE_SUFFIXES, decode_image
+from morphpose._geometry.asset import FileStamp
 from morphpose._geometry.materials import Texture
 
 CHUNK_BYTES = 1 << 16
@@ -35,6 +36,7 @@ class Source:
         self._wants_textures = textures
         self._images: dict[Path, Texture | None] = {}
         self._warnings: dict[str, None] = {}
+        self.companions_read: dict[Path, FileStamp] = {}
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -54,7 +56,7 @@ class Source:
         A byte order mark decides the encoding; without one `encoding` does, and then the `declared` one.
         It comes in pieces, so that no second copy of a large file is ever held.
         """
-        path = path or self.path
+        path = self._noted(path) if path else self.path
         readable_size(path)
         encoding = self.encoding or declared
         default = webencodings.Encoding(encoding, codecs.lookup(encoding))
@@ -94,7 +96,7 @@ class Source:
             return None
         if path not in self._images:
             try:
-                self._images[path] = self.embedded_texture(path.name, read_bytes(path))
+                self._images[path] = self.embedded_texture(path.name, read_bytes(self._noted(path)))
             except OSError as error:
                 self.warn(f"texture '{path.name}' can't be read: {error.strerror}")
                 return None
@@ -124,4 +126,9 @@ class Source:
         if not any(map(path.resolve().is_relative_to, folders)):
             raise FormatError(f"buffer '{written}' is a link to outside the model's folder")
         with located(path):
-            return read_bytes(path)
+            return read_bytes(self._noted(path))
+
+    def _noted(self, path: Path) -> Path:
+        """Remember a companion that is about to be read, so that a project can notice when it changes."""
+        self.companions_read[path] = FileStamp.of(path)
+        return path

@@ -25,12 +25,20 @@ class FileStamp:
 
     path: Path  # absolute
     size: int
-    modified_ns: int
+    changed_ns: int  # unlike the time of modification, this can't be set back
 
     @staticmethod
     def of(path: Path) -> FileStamp:
         status = path.stat()
-        return FileStamp(path.absolute(), status.st_size, status.st_mtime_ns)
+        return FileStamp(path.absolute(), status.st_size, status.st_ctime_ns)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the file is still there, and untouched."""
+        try:
+            return FileStamp.of(self.path) == self
+        except OSError:
+            return False
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,11 @@ class Origin:
     targets: dict[str, FileStamp] = field(default_factory=dict)  # by morph name
     encoding: str | None = None
     texture_dirs: tuple[Path, ...] = ()  # absolute
+    companions: tuple[FileStamp, ...] = ()  # the buffers, material libraries and images that were read
+
+    @property
+    def stamps(self) -> list[FileStamp]:
+        return [self.file, *self.targets.values(), *self.companions]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """Opening a saved pose space."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,13 +10,14 @@ from morphpose._animation.blend import RotationMethod, check_rotation
 from morphpose._animation.pose import CHANNELS, Pose, channels
 from morphpose._animation.take import Take
 from morphpose._base.arrays import finite
-from morphpose._base.errors import FormatError, check_limit, located, warn
+from morphpose._base.errors import FormatError, check_limit, located
 from morphpose._base.files import PathLike, read_bytes
 from morphpose._formats.json_text import parse_json
 from morphpose._formats.load import load
 from morphpose._geometry.model import Model
-from morphpose._project.common import Absent, home_of, sha256_of
+from morphpose._project.common import Absent, home_of
 from morphpose._project.decoding import blamed, decode
+from morphpose._project.links import follow_link, saved_file, warn_if_changed
 from morphpose._project.migration import PROJECT_STEPS, migrated
 from morphpose._project.packed_model import unpack
 from morphpose._project.records import (
@@ -31,13 +31,18 @@ from morphpose._project.records import (
     TakeRecord,
     TargetRecord,
 )
-from morphpose._spaces.space import PoseSpace
+from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.takes import warn_of_unfit_takes
 from morphpose.schemes._catalog import from_parameters
 from morphpose.schemes._pad import Scheme
 
 
 def load_project(
-    path: PathLike, *, scheme: str | Scheme | None = None, rotation: RotationMethod | None = None
+    path: PathLike,
+    *,
+    scheme: str | Scheme | None = None,
+    rotation: RotationMethod | None = None,
+    model: Model | PathLike | None = None,
 ) -> PoseSpace:
     """Open what `save_project` wrote, and the model that it refers to. No code is imported or unpickled.
 
@@ -47,13 +52,16 @@ def load_project(
         A project from this release or any earlier one.
     scheme, rotation
         These replace the saved ones. One of your own is saved only as a label, so it must be passed in again.
+    model
+        Where the model's file is now, if it has moved; or a `Model` to use in its place. Keys apply to it by
+        the names of their nodes and morphs. Save the project again to keep the change.
 
     Warns
     -----
     MorphposeWarning
         If the model has changed since the project was saved, or the file has a member that isn't known.
     """
-    space = read_project(path, scheme, rotation)
+    space = read_project(path, scheme, rotation, model)
     for method in (space.scheme, space.rotation):
         if isinstance(method, Absent):
             raise FormatError(method.advice, path)
@@ -61,21 +69,25 @@ def load_project(
 
 
 def read_project(
-    path: PathLike, scheme: str | Scheme | None = None, rotation: RotationMethod | None = None
+    path: PathLike,
+    scheme: str | Scheme | None = None,
+    rotation: RotationMethod | None = None,
+    model: Model | PathLike | None = None,
 ) -> PoseSpace:
     """As `load_project`, but a custom method that was not passed in fails only when it is used."""
     with located(path):
         project = _record(path)
-        space = PoseSpace(_model(project.model, home_of(path)))
+        space = PoseSpace(_model(project.model, home_of(path), model))
         space.scheme = _scheme(project.scheme) if scheme is None else scheme
         space.rotation = _rotation(project.rotation) if rotation is None else rotation
         space.camera = project.camera
         for number, key in enumerate(project.keys):
             _add_key(space, key, f"keys[{number}]")
         _check_names(project.takes, "takes")
-        space.takes = {
-            take.name: _take(take, f"takes[{number}]") for number, take in enumerate(project.takes)
-        }
+        # A take that doesn't fit the keys is kept, with a warning, because earlier releases saved such.
+        takes = {take.name: _take(take, f"takes[{number}]") for number, take in enumerate(project.takes)}
+        store_of(space).assign(takes=takes)
+        warn_of_unfit_takes(state_of(space))
     return space
 
 
@@ -97,29 +109,21 @@ def _check_names(records: Sequence[TakeRecord | TargetRecord], place: str) -> No
         seen.add(record.name)
 
 
-def _file(home: Path, written: str, sha256: str | None, place: str) -> Path:
-    path = home / written
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a long name)
-        raise FormatError(f"{place}: {written!r} was not found; it is looked for from the project's folder")
-    if sha256_of(path) != sha256:
-        warn(f"{written} has changed since the project was saved, so its keys may look different")
-    return path
-
-
-def _model(record: LinkedModelRecord | PackedModelRecord, home: Path) -> Model:
-    if isinstance(record, PackedModelRecord):
-        path = _file(home, record.packed, record.sha256, "model.packed")
-        with located(path):
-            return unpack(read_bytes(path), path.name)
-    path = _file(home, record.path, record.sha256, "model.path")
-    _check_names(record.targets, "model.targets")
-    targets = {
-        target.name: _file(home, target.path, target.sha256, f"model.targets[{number}].path")
-        for number, target in enumerate(record.targets)
-    }
-    folders = [home / folder for folder in record.texture_dirs]
-    with blamed("model"):
-        return load(path, targets=targets, encoding=record.encoding, texture_dirs=folders)
+def _model(
+    record: LinkedModelRecord | PackedModelRecord, home: Path, given: Model | PathLike | None
+) -> Model:
+    if isinstance(given, Model):
+        return given
+    moved = None if given is None else Path(given)
+    if isinstance(record, LinkedModelRecord):
+        _check_names(record.targets, "model.targets")
+        return follow_link(record, home, moved)
+    if moved and moved.suffix.lower() != ".zip":
+        return load(moved)
+    path = moved or saved_file(home, record.packed, "model.packed")
+    warn_if_changed(path, record.packed, record.sha256)
+    with located(path):
+        return unpack(read_bytes(path), path.name)
 
 
 def _scheme(record: SchemeRecord) -> Scheme:

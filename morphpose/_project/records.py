@@ -20,6 +20,13 @@ class TargetRecord(Struct):
     sha256: str | None = None
 
 
+class CompanionRecord(Struct):
+    """A buffer, material library or image that the model or a target uses. They know where it is."""
+
+    name: str
+    sha256: str | None = None
+
+
 class LinkedModelRecord(Struct, tag_field="kind", tag="file"):
     """The arguments of `load`. Paths are relative to the project's folder."""
 
@@ -28,6 +35,7 @@ class LinkedModelRecord(Struct, tag_field="kind", tag="file"):
     targets: tuple[TargetRecord, ...] = ()
     encoding: str | None = None
     texture_dirs: tuple[str, ...] = ()
+    companions: tuple[CompanionRecord, ...] = ()
 
 
 class PackedModelRecord(Struct, tag_field="kind", tag="packed"):

@@ -2,21 +2,18 @@
 
 import hashlib
 import json
-import os
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
-import morphpose
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
-from morphpose._base.errors import warn
-from morphpose._base.files import PathLike, replacing, write_bytes
-from morphpose._geometry.asset import FileStamp, Origin
+from morphpose._base.files import PathLike, is_same_file, replacing, write_bytes
 from morphpose._geometry.model import asset_of
 from morphpose._project.common import home_of, sha256_of
+from morphpose._project.links import link_to
 from morphpose._project.packed_model import pack
 from morphpose._project.records import (
     CustomRotationRecord,
@@ -27,7 +24,6 @@ from morphpose._project.records import (
     ProjectRecord,
     SchemeRecord,
     TakeRecord,
-    TargetRecord,
 )
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose._spaces.state import State
@@ -42,7 +38,7 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
 
     Examples
     --------
-    >>> import tempfile
+    >>> import morphpose, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     space = morphpose.samples.dance()
     ...     save_project(space, f"{folder}/dance.json")
@@ -53,54 +49,19 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
         raise TypeError(f"expected a PoseSpace, not {type(space).__name__}")
     state = state_of(space)
     home, origin = home_of(path), asset_of(state.model).origin
-    if origin and any(Path(path).resolve() == stamp.path.resolve() for stamp in _stamps(origin)):
+    if origin and any(is_same_file(path, stamp.path) for stamp in origin.stamps):
         raise ValueError(f"{path} is the model's own file; give the project another name")
     with replacing(path) as draft:
-        if origin and _lasts(origin):
-            draft.write_bytes(_text(state, _linked(origin, home)))
+        if linked := link_to(state.model, home):
+            draft.write_bytes(_text(state, linked))
         else:
             packed = pack(state.model)
             digest = hashlib.sha256(packed).hexdigest()
             # Named for its content, so that it can't replace a model that the old project still needs.
             name = f"{Path(path).stem[:60]}.{digest[:12]}.model.zip"
             draft.write_bytes(_text(state, PackedModelRecord(name, digest)))
-            write_bytes(home / name, packed)
-
-
-def _stamps(origin: Origin) -> list[FileStamp]:
-    return [origin.file, *origin.targets.values()]
-
-
-def _lasts(origin: Origin) -> bool:
-    """Whether a project can refer to these files. The samples' own files move with each installation."""
-    package = Path(morphpose.__file__).resolve().parent
-    paths = [stamp.path.resolve() for stamp in _stamps(origin)]
-    return all(path.is_file() and not path.is_relative_to(package) for path in paths)
-
-
-def _relative(path: Path, home: Path) -> str:
-    # A link keeps its own name and folder, which is where the model's textures are looked for.
-    return Path(os.path.relpath(path.parent.resolve() / path.name, home)).as_posix()
-
-
-def _hash(stamp: FileStamp) -> str | None:
-    if FileStamp.of(stamp.path) == stamp:
-        return sha256_of(stamp.path)
-    warn(f"{stamp.path.name} has changed since it was loaded, and the project will open with the new file")
-    return None
-
-
-def _linked(origin: Origin, home: Path) -> LinkedModelRecord:
-    return LinkedModelRecord(
-        _relative(origin.file.path, home),
-        _hash(origin.file),
-        tuple(
-            TargetRecord(name, _relative(stamp.path, home), _hash(stamp))
-            for name, stamp in origin.targets.items()
-        ),
-        origin.encoding,
-        tuple(_relative(folder, home) for folder in origin.texture_dirs),
-    )
+            if not (home / name).is_file() or sha256_of(home / name) != digest:
+                write_bytes(home / name, packed)
 
 
 def _text(state: State, model: LinkedModelRecord | PackedModelRecord) -> bytes:

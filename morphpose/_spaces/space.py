@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, replace
 
 from numpy.typing import ArrayLike
@@ -13,13 +13,14 @@ from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.sampler import KeyedPad, Performance, Sampler
 from morphpose._animation.take import Take, take_key_times
 from morphpose._base.arrays import F64
-from morphpose._base.names import counted, listed, unknown
+from morphpose._base.names import check_name, counted, listed
 from morphpose._geometry.camera import Camera, check_camera
 from morphpose._geometry.model import Model, check_model
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.pipeline import Pipeline
 from morphpose._spaces.state import State
 from morphpose._spaces.store import Store
+from morphpose._spaces.takes import LiveTakes, check_fit, warn_of_unfit_takes, with_takes
 from morphpose.schemes._catalog import label, resolve
 from morphpose.schemes._pad import Scheme
 
@@ -112,14 +113,12 @@ class PoseSpace:
     @property
     def takes(self) -> MutableMapping[str, Take]:
         """Cursor paths by name, to edit like a dict. They are saved and exported with the space."""
-        return _Takes(self._store)
+        return LiveTakes(self._store)
 
     @takes.setter
     def takes(self, takes: Mapping[str, Take]) -> None:
         copied = dict(takes)
-        for name, take in copied.items():
-            _check_take(name, take)
-        self._store.assign(takes=copied)
+        self._store.update(lambda state: with_takes(state, copied))
 
     def add(self, point: ArrayLike, pose: Pose, name: str | None = None) -> str:
         """Pin a pose to a point, and return the key's name.
@@ -140,9 +139,11 @@ class PoseSpace:
         if pose.shape:
             raise ValueError(f"a key must be a single pose, not a batch of shape {pose.shape}")
         if name is not None:
-            _check_name(name, "key")
+            check_name(name, "key")
             name = str(name)  # not NumPy's subclass
         edited = self._store.update(lambda state: replace(state, keys=state.keys.added(point, pose, name)))
+        if len(edited.keys.names) == 1:  # the first key sets the pad's dimension
+            warn_of_unfit_takes(edited)
         return edited.keys.name_at(point)
 
     def move(self, key: str | int, point: ArrayLike) -> None:
@@ -171,8 +172,7 @@ class PoseSpace:
             raise TypeError(f"expected a Take or the name of one, not {type(path).__name__}")
         space = self.__copy__()
         space._store.pipeline.prepare()
-        if (dims := path.points.shape[1]) != space.sites.shape[1]:
-            raise ValueError(f"the take is {dims}D, but the keys are on a {space.sites.shape[1]}D pad")
+        check_fit(path, state_of(space))
         return Clip(PlayedTake(space, path), path.times[0], path.times[0] + path.duration)
 
     def __len__(self) -> int:
@@ -235,56 +235,3 @@ class PlayedTake(Sampler):
     @property
     def performance(self) -> Performance:
         return Performance(self.space, self.take)
-
-
-class _Takes(MutableMapping[str, Take]):
-    """A live view of a space's takes, through which a change is an edit like any other."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
-    def __getitem__(self, name: str) -> Take:
-        takes = self._store.state.takes
-        _check_known(name, takes)
-        return takes[name]
-
-    def __setitem__(self, name: str, take: Take) -> None:
-        _check_take(name, take)
-        self._store.update(lambda state: replace(state, takes={**state.takes, name: take}))
-
-    def __delitem__(self, name: str) -> None:
-        def without(state: State) -> State:
-            _check_known(name, state.takes)
-            return replace(state, takes={other: take for other, take in state.takes.items() if other != name})
-
-        self._store.update(without)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._store.state.takes
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._store.state.takes)
-
-    def __len__(self) -> int:
-        return len(self._store.state.takes)
-
-    def __repr__(self) -> str:
-        return repr(dict(self._store.state.takes))
-
-
-def _check_known(name: str, takes: Mapping[str, Take]) -> None:
-    if name not in takes:
-        raise KeyError(unknown("take", str(name), takes))
-
-
-def _check_take(name: str, take: object) -> None:
-    _check_name(name, "take")
-    if not isinstance(take, Take):
-        raise TypeError(f"take {name!r} must be a Take, not {type(take).__name__}")
-
-
-def _check_name(name: object, kind: str) -> None:
-    if not isinstance(name, str):
-        raise TypeError(f"a {kind}'s name must be a string, not {type(name).__name__}")
-    if not name:
-        raise ValueError(f"a {kind}'s name can't be empty")

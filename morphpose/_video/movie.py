@@ -7,6 +7,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.codec.codec import UnknownCodecError
 from av.container import OutputContainer
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
@@ -39,10 +40,23 @@ ENCODINGS = {
 @contextmanager
 def open_movie(path: Path, suffix: str, stream: Stream) -> Iterator[Write]:
     encoding = ENCODINGS[suffix]
+    _check_encoder(encoding, suffix)
     with open_container(path, suffix[1:], encoding.container_options) as container:
         movie = Movie(container, encoding, stream)
         yield movie.write
         movie.flush()
+
+
+def _check_encoder(encoding: Encoding, suffix: str) -> None:
+    """PyAV's wheels have every encoder, but a build against the system's FFmpeg may not."""
+    try:
+        av.Codec(encoding.codec, "w")
+    except UnknownCodecError:
+        other = ".webm" if encoding.codec == "libx264" else ".mp4"
+        raise ValueError(
+            f"{suffix} needs the encoder {encoding.codec}, which this build of PyAV lacks; "
+            f"use {other} instead, or install PyAV's wheel"
+        ) from None
 
 
 class Movie:
@@ -56,7 +70,7 @@ class Movie:
         codec.thread_type = "AUTO"
         # Untagged, players guess BT.601 or BT.709 from the size, and half of them shift the colours.
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
-        codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+        codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1  # that is sRGB
         self._container, self._track, self._written = container, track, 0
 
     def write(self, picture: U8) -> None:

@@ -1,8 +1,7 @@
 """Numbered PNG files."""
 
-import errno
-import os
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -14,7 +13,8 @@ import av
 
 from morphpose import _core
 from morphpose._base.errors import warn
-from morphpose._base.files import write_bytes
+from morphpose._base.files import flush, start_draft
+from morphpose._base.signals import unwinding_on_termination
 from morphpose._video.stream import Stream, Write
 
 # %d, %04d, {}, {:04d} and the like. Any other percent sign or brace is text.
@@ -40,18 +40,16 @@ def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
     """The frames gather in a hidden folder, so that none replaces an older one until all are written."""
     name_of, numbers, folder = numbering(path, stream.count), count(), path.parent
     encoder = _png_encoder(stream)
-    home = folder if folder.is_dir() else folder.parent
-    with _blaming(path):
-        hidden = TemporaryDirectory(".tmp", ".frames.", home)
-    with hidden as drafts:
+    with unwinding_on_termination(), _hidden_folder(path) as drafts:
 
         def encode(frame: av.VideoFrame | None) -> None:
             for packet in encoder.encode(frame):
                 name = name_of(next(numbers))
-                if (folder / name).is_dir():
-                    raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(folder / name))
-                with _blaming(path):
-                    write_bytes(Path(drafts, name), bytes(packet))
+                draft = Path(drafts, name)
+                with _blaming(folder / name):
+                    start_draft(draft, folder / name)
+                    draft.write_bytes(bytes(packet))
+                    flush(draft)
 
         yield lambda picture: encode(av.VideoFrame.from_ndarray(picture, "rgba"))
         encode(None)
@@ -64,10 +62,17 @@ def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
         warn(f"{stale} and any frames after it are left from an earlier, longer recording")
 
 
+def _hidden_folder(path: Path) -> TemporaryDirectory[str]:
+    """A folder beside the frames; or beside their folder, if that is yet to be made."""
+    home = path.parent if path.parent.is_dir() else path.parent.parent
+    with _blaming(path):
+        return TemporaryDirectory(".tmp", ".frames.", home)
+
+
 def _move_all(source: Path, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     for file in source.iterdir():
-        file.replace(folder / file.name)
+        shutil.move(file, (folder / file.name).resolve())  # a frame may be a link to another disk
 
 
 def _png_encoder(stream: Stream) -> av.VideoCodecContext:

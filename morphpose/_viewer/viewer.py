@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 
 from morphpose._base.errors import GraphicsError
 from morphpose._base.names import one_line
+from morphpose._base.signals import ENDING_SIGNALS
 from morphpose._editor.editor import Editor, Frame
 from morphpose._spaces.space import PoseSpace
 from morphpose._viewer.canvas import Canvas
@@ -19,7 +20,7 @@ from morphpose._viewer.window import DEFAULT_SIZE, Window
 
 SHORTEST_FRAME = 1 / 72  # seconds; not every display makes a swap wait
 LONGEST_WAIT = 0.2  # seconds; Python hears of a signal only between waits
-CLOSING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+CLOSING_SIGNALS = (signal.SIGINT, *ENDING_SIGNALS)
 
 
 class Viewer:
@@ -31,6 +32,7 @@ class Viewer:
         self._session = self._editor.session
         self._running_export: Export | None = None
         self._closing = self._interruptible = False
+        self.interrupted = False  # by Ctrl-C
 
     def run(self, size: tuple[int, int] | None) -> None:
         if threading.current_thread() is not threading.main_thread():
@@ -112,8 +114,9 @@ class Viewer:
         self._session.say(message, error=failed)
         print(one_line(message), file=sys.stderr, flush=True)
 
-    def _on_signal(self, *_: object) -> None:
+    def _on_signal(self, number: int, _frame: object) -> None:
         self._closing = True
+        self.interrupted |= number == signal.SIGINT
         if self._running_export:
             self._running_export.cancel()
         if self._interruptible:

@@ -40,7 +40,7 @@ def widget(model_or_space: Model | PoseSpace, *, size: Sequence[int] = (800, 520
         from morphpose._web.notebook import Widget
     except ImportError as error:
         raise ModuleNotFoundError(
-            'the widget needs anywidget: pip install "morphpose[notebook]", then reload the notebook\'s page',
+            "the widget needs anywidget: pip install anywidget, then restart Jupyter and reload its page",
             name=error.name,
         ) from error
     from morphpose._editor.editor import space_to_edit

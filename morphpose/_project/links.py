@@ -1,0 +1,143 @@
+"""How a project refers to its model's files: making that link, and following it."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
+
+import morphpose
+from morphpose._base.errors import FormatError, warn
+from morphpose._formats.companions import Companions, folded
+from morphpose._formats.load import load, read_model
+from morphpose._geometry.asset import FileStamp, Origin
+from morphpose._geometry.model import Model, asset_of
+from morphpose._project.common import sha256_of
+from morphpose._project.decoding import blamed
+from morphpose._project.packed_model import pack
+from morphpose._project.records import CompanionRecord, LinkedModelRecord, TargetRecord
+
+
+def link_to(model: Model, home: Path) -> LinkedModelRecord | None:
+    """A link from a project in the folder `home`; or None if the model must be packed beside it."""
+    origin = asset_of(model).origin
+    if origin is None or not _lasts(origin):
+        return None
+    touched = [stamp for stamp in origin.stamps if not stamp.is_current]
+    if not touched:
+        return _record(origin, home, ())
+    # Hashing at every load would slow all loads down. So only now is it found out what the files hold.
+    current = _reloaded(origin)
+    if current and pack(current) == pack(model):
+        return _record(origin, home, ())
+    changes = f"{', '.join(stamp.path.name for stamp in touched[:6])} has changed since it was loaded"
+    if current and current.rig == model.rig:
+        warn(f"{changes}, and the project will open with the new file")
+        return _record(origin, home, touched)
+    warn(f"{changes}, and no longer fits the keys, so the model as it was is saved beside the project")
+    return None
+
+
+def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> Model:
+    """Load the model, from where it was saved or else from where it has `moved` to."""
+    path = moved or saved_file(home, record.path, "model.path")
+    warn_if_changed(path, record.path, record.sha256)
+
+    def after_move(written: str) -> str:
+        """What has moved along with the model is as far from it as it was."""
+        if moved is None:
+            return written
+        beside = moved.absolute().parent / os.path.relpath(written, Path(record.path).parent)
+        return str(beside) if beside.exists() else written
+
+    targets = {}
+    for number, target in enumerate(record.targets):
+        targets[target.name] = saved_file(home, after_move(target.path), f"model.targets[{number}].path")
+        warn_if_changed(targets[target.name], target.path, target.sha256)
+    folders = [_found(home, after_move(folder)) for folder in record.texture_dirs]
+    with blamed("model"):
+        model = load(path, targets=targets, encoding=record.encoding, texture_dirs=folders)
+    if origin := asset_of(model).origin:
+        _warn_of_changed_companions(origin, record)
+    return model
+
+
+def saved_file(home: Path, written: str, place: str) -> Path:
+    """The file at a path that a project holds. `place` says where it does, for the error."""
+    path = _found(home, written)
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a long name)
+        raise FormatError(
+            f"{place}: {written!r} was not found from the project's folder; "
+            "if the model has moved, say where with model= or --model"
+        )
+    return path
+
+
+def warn_if_changed(path: Path, written: str, sha256: str | None) -> None:
+    if sha256_of(path) != sha256:
+        _warn_of_change(written)
+
+
+def _warn_of_change(name: str) -> None:
+    warn(f"{name} has changed since the project was saved, so its keys may look different")
+
+
+def _warn_of_changed_companions(origin: Origin, record: LinkedModelRecord) -> None:
+    hashes: dict[str, set[str | None]] = {}
+    for companion in record.companions:
+        hashes.setdefault(folded(companion.name), set()).add(companion.sha256)
+    for stamp in origin.companions:
+        saved = hashes.get(folded(stamp.path.name))
+        if saved and sha256_of(stamp.path) not in saved:
+            _warn_of_change(stamp.path.name)
+
+
+def _found(home: Path, written: str) -> Path:
+    """`written` from `home`. Copying between systems may have changed its accents' encoding, or its case."""
+    if os.path.exists(home / written):  # noqa: PTH110 (Path.exists raises for a long name)
+        return home / written
+    return Companions(()).follow(home, PurePosixPath(written).parts) or home / written
+
+
+def _lasts(origin: Origin) -> bool:
+    """Whether a project can refer to these files. The samples' own files move with each installation."""
+    package = Path(morphpose.__file__).resolve().parent
+    paths = [stamp.path.resolve() for stamp in (origin.file, *origin.targets.values())]
+    return all(path.is_file() and not path.is_relative_to(package) for path in paths) and all(
+        stamp.path.is_file() for stamp in origin.companions
+    )
+
+
+def _reloaded(origin: Origin) -> Model | None:
+    targets = {name: stamp.path for name, stamp in origin.targets.items()}
+    try:
+        return read_model(origin.file.path, targets, origin.encoding, origin.texture_dirs)
+    except (ValueError, OSError):
+        return None
+
+
+def _record(origin: Origin, home: Path, changed: Collection[FileStamp]) -> LinkedModelRecord:
+    """The files that have `changed` get no hash, so that opening the project warns of them."""
+
+    def hash_of(stamp: FileStamp) -> str | None:
+        return None if stamp in changed else sha256_of(stamp.path)
+
+    targets = origin.targets.items()
+    return LinkedModelRecord(
+        _relative(origin.file.path, home),
+        hash_of(origin.file),
+        tuple(TargetRecord(name, _relative(stamp.path, home), hash_of(stamp)) for name, stamp in targets),
+        origin.encoding,
+        tuple(_relative(folder, home) for folder in origin.texture_dirs),
+        tuple(CompanionRecord(stamp.path.name, hash_of(stamp)) for stamp in origin.companions),
+    )
+
+
+def _relative(path: Path, home: Path) -> str:
+    """The way from `home` to `path` that leaves `home` the least, so that the folder can be moved.
+
+    Links on the way may be followed or kept: a linked `assets` folder in `home` is kept. The file's own name
+    is always kept, because its textures are looked for beside that.
+    """
+    ways = [
+        Path(os.path.relpath(folder.resolve(), home), path.relative_to(folder)) for folder in path.parents
+    ]
+    return min(ways, key=lambda way: way.parts.count(".."), default=path).as_posix()
