@@ -104,8 +104,10 @@ def new_drawable(
     face_materials: I32,
     uvs: F32,
     colors: F32 | None,
-    # colour, mipmap or None, alpha mode, cutoff, two-sided, unlit
-    materials: tuple[tuple[tuple[float, float, float, float], object, int, float, bool, bool], ...],
+    # colour, mipmap or None, alpha mode, cutoff, two-sided, unlit, linear, emission, its mipmap or None
+    materials: tuple[
+        tuple[tuple[float, ...], object, int, float, bool, bool, bool, tuple[float, ...], object], ...
+    ],
     /,
 ) -> object: ...
 def draw(

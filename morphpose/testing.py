@@ -6,20 +6,24 @@ They raise `AssertionError`, and need no particular test runner.
 import hashlib
 import operator
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._analysis.golden import mismatch
+from morphpose._analysis.golden import ClipNotes, mismatch, notes_in, wants_update
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._base.arrays import finite_number
 from morphpose._base.files import PathLike
 from morphpose._base.transforms import degrees_between
-from morphpose._geometry.model import Model
+from morphpose._geometry.camera import Camera, check_camera
+from morphpose._geometry.model import Model, check_model
+from morphpose._rendering import framing
 from morphpose._rendering.render import render
+from morphpose._rendering.settings import checked_size
 
 __all__ = ["Golden", "assert_clip_matches", "assert_frame_matches", "assert_poses_close"]
 
@@ -112,7 +116,7 @@ def assert_frame_matches(
     if image.ndim != 3 or image.shape[2] not in (3, 4) or not image.size:
         raise ValueError(f"frame must have shape (H, W, 4) or (H, W, 3), not {image.shape}")
     rgba = np.pad(image, [(0, 0), (0, 0), (0, 4 - image.shape[2])], constant_values=255)
-    if message := mismatch(rgba[None], ["frame"], Path(golden), tolerance, share, update):
+    if message := mismatch(rgba[None], ["frame"], Path(golden), tolerance, share, wants_update(update)):
         raise AssertionError(message)
 
 
@@ -128,6 +132,8 @@ def assert_clip_matches(
     **options: Any,
 ) -> None:
     """Require pictures of a clip to match one golden sheet.
+
+    The sheet also records the clip's duration, which must stay within 1%, and the camera, which is reused.
 
     Parameters
     ----------
@@ -152,11 +158,25 @@ def assert_clip_matches(
     if operator.index(frames) < 1:
         raise ValueError(f"frames must be at least 1, not {frames}")
     times = np.linspace(clip.start, clip.end, frames)
-    options.setdefault("size", (320, 240))
-    images = render(model, clip(times), **options)
+    poses, update = clip(times), wants_update(update)
+    width, height = checked_size(options.setdefault("size", (320, 240)))
+    camera = _as_before(options.pop("camera", None), None if update else notes_in(Path(golden)))
+    check_model(model)
+    view = framing.frame(model, camera, width / height, poses)
+    images = render(model, poses, camera=view.camera, **options)
+    notes = ClipNotes(clip.duration, view.distance, view.target)
     labels = [f"frame {index} at {time:.4g} s" for index, time in enumerate(times)]
-    if message := mismatch(images, labels, Path(golden), tolerance, share, update):
+    if message := mismatch(images, labels, Path(golden), tolerance, share, update, notes):
         raise AssertionError(message)
+
+
+def _as_before(camera: Camera | None, notes: ClipNotes | None) -> Camera | None:
+    """`camera`, with what it leaves open as for the golden. Or one changed pose would move every picture."""
+    check_camera(camera)
+    if notes is None:
+        return camera
+    camera = camera or Camera()
+    return replace(camera, distance=camera.distance or notes.distance, target=camera.target or notes.target)
 
 
 class Golden:

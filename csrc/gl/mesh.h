@@ -7,7 +7,7 @@
 
 #include "gl/loader.h"
 
-enum { MP_GL_VERTEX_FLOATS = 12, MP_GL_MATERIAL_FLOATS = 8, MP_GL_WRAP_MODES = 3 };
+enum { MP_GL_VERTEX_FLOATS = 12, MP_GL_MATERIAL_FLOATS = 12, MP_GL_WRAP_MODES = 3 };
 
 typedef struct {
     size_t width, height;

@@ -5,7 +5,7 @@
 
 #include "gl/program.h"
 
-enum { IMAGE_UNIT, SHAPE_UNIT, POSE_UNIT };
+enum { IMAGE_UNIT, SHAPE_UNIT, POSE_UNIT, EMISSION_UNIT };
 enum { OUTLINE_COPIES = 8 };
 
 /* Names mean something else in another context, and EGL, GLX and Cocoa each have their own way to say which
@@ -80,6 +80,7 @@ static GLint uniform(const mp_painter *painter, const char *name) {
 
 static void set_uniforms(const mp_painter *painter, const mp_gl_frame *frame) {
     glUniform1i(uniform(painter, "image"), IMAGE_UNIT);
+    glUniform1i(uniform(painter, "emissionImage"), EMISSION_UNIT);
     glUniform1i(uniform(painter, "shapeTable"), SHAPE_UNIT);
     glUniform1i(uniform(painter, "poseTable"), POSE_UNIT);
     glUniformMatrix4fv(uniform(painter, "view"), 1, GL_FALSE, frame->view);
@@ -94,8 +95,13 @@ static void draw_runs(const mp_painter *painter, const mp_gl_frame *frame, const
     glUniform1i(uniform(painter, "outlining"), outlining);
     GLint material = uniform(painter, "material");
     for (const mp_gl_run *run = runs; run < runs + count; run++) {
-        glUniform4fv(material, 2, frame->materials + (size_t)run->material * MP_GL_MATERIAL_FLOATS);
-        glBindTexture(GL_TEXTURE_2D, painter->mesh.images[frame->material_images[run->material] + 1]);
+        const int32_t *images = frame->material_images + 2 * (size_t)run->material;
+        glUniform4fv(material, MP_GL_MATERIAL_FLOATS / 4,
+                     frame->materials + (size_t)run->material * MP_GL_MATERIAL_FLOATS);
+        glActiveTexture(GL_TEXTURE0 + EMISSION_UNIT);
+        glBindTexture(GL_TEXTURE_2D, painter->mesh.images[images[1] + 1]);
+        glActiveTexture(GL_TEXTURE0 + IMAGE_UNIT);
+        glBindTexture(GL_TEXTURE_2D, painter->mesh.images[images[0] + 1]);
         glDrawElementsInstanced(GL_TRIANGLES, 3 * run->count, GL_UNSIGNED_INT,
                                 mp_gl_offset(run->first * sizeof(int32_t[3])),
                                 outlining ? OUTLINE_COPIES : 1);

@@ -20,7 +20,7 @@ typedef struct {
     mp_gl_table pose;
 
     const float *materials;         /* (materials, MP_GL_MATERIAL_FLOATS) */
-    const int32_t *material_images; /* (materials); -1 for none */
+    const int32_t *material_images; /* (materials, 2): of the colour and of the emission; -1 for none */
     size_t solid_count, blended_count, sorted_count;
     const mp_gl_run *solid, *blended;
     const int32_t *sorted; /* (sorted_count, 3): the mesh's last triangles, in this frame's order */

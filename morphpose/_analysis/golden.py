@@ -5,8 +5,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from morphpose._base.arrays import U8, finite_number
 from morphpose._base.files import replacing
@@ -15,10 +17,39 @@ from morphpose._formats.images import load_image
 UPDATE_VARIABLE = "MORPHPOSE_UPDATE_GOLDEN"
 HOW_TO_UPDATE = f"run pytest with --morphpose-update, or set {UPDATE_VARIABLE}=1"
 EVIDENCE = ("expected", "actual", "diff")
+NOTES_KEYWORD = "morphpose"  # of a text chunk in the PNG
+TEMPO = 0.01  # the share by which a clip's duration may change
+
+
+class ClipNotes(msgspec.Struct):
+    """What a clip's pictures don't show. A golden from release 1.0.0 has no notes."""
+
+    duration: float
+    distance: float  # of the camera, and its target
+    target: tuple[float, float, float]
+
+
+def wants_update(update: bool | None) -> bool:
+    return os.environ.get(UPDATE_VARIABLE, "0") not in ("", "0") if update is None else update
+
+
+def notes_in(golden: Path) -> ClipNotes | None:
+    """None also for a file that is missing or damaged, which comparing with it will report."""
+    try:
+        with Image.open(golden) as image:
+            return msgspec.json.decode(image.info[NOTES_KEYWORD], type=ClipNotes)
+    except (OSError, KeyError, msgspec.DecodeError, Image.DecompressionBombError):
+        return None
 
 
 def mismatch(
-    frames: U8, labels: Sequence[str], golden: Path, tolerance: float, share: float, update: bool | None
+    frames: U8,
+    labels: Sequence[str],
+    golden: Path,
+    tolerance: float,
+    share: float,
+    update: bool,
+    notes: ClipNotes | None = None,
 ) -> str | None:
     """How RGBA `frames` (N, H, W, 4) differ from their sheet in `golden`; None if they match or update it."""
     _check_options(golden, tolerance, share)
@@ -26,10 +57,8 @@ def mismatch(
     evidence = {kind: golden.with_suffix(f".{kind}.png") for kind in EVIDENCE}
     for stale in evidence.values():
         stale.unlink(missing_ok=True)
-    if update is None:
-        update = os.environ.get(UPDATE_VARIABLE, "0") not in ("", "0")
     if update:
-        _write(golden, actual)
+        _write(golden, actual, notes)
         return None
     if not golden.exists():
         _write(evidence["actual"], actual)
@@ -47,6 +76,10 @@ def mismatch(
             for label, tile in zip(labels, tiles, strict=False)
             if (wrong := int((tile > tolerance).sum())) > share * tile.size
         ]
+    if notes and (old := notes_in(golden)) and not math.isclose(notes.duration, old.duration, rel_tol=TEMPO):
+        faults.insert(
+            0, f"the clip lasts {notes.duration:.4g} s, but the golden one lasted {old.duration:.4g} s"
+        )
     if not faults:
         return None
     for kind, image in zip(EVIDENCE, (expected, actual, _difference(expected, gaps, tolerance)), strict=True):
@@ -101,7 +134,10 @@ def _difference(expected: U8, gaps: U8, tolerance: float) -> U8:
     return image
 
 
-def _write(path: Path, image: U8) -> None:
+def _write(path: Path, image: U8, notes: ClipNotes | None = None) -> None:
+    chunks = PngInfo()
+    if notes:
+        chunks.add_text(NOTES_KEYWORD, msgspec.json.encode(notes).decode())
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft:
-        Image.fromarray(image).save(draft, "PNG")
+        Image.fromarray(image).save(draft, "PNG", pnginfo=chunks)

@@ -67,7 +67,7 @@ def model_facts(model: Model) -> Facts:
                 "name": part.name,
                 "node": names[part.node],
                 "vertices": len(part.positions),
-                "triangles": len(part.faces),
+                "triangles": len(part.as_shown().faces),
             }
             for part in asset.parts
         ],

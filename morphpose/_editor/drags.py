@@ -70,7 +70,9 @@ def _key_drag(session: Session, key: str, pixel: Pixel) -> Drag:
 
 def _pose_step(session: Session, *, moves: bool) -> Step:
     change = posing.moved if moves else posing.turned
-    return lambda start, end: session.repose(change(session.key_pose, session.node, session.lens, start, end))
+    return lambda start, end: session.repose(
+        change(session.model, session.key_pose, session.node, session.lens, start, end)
+    )
 
 
 def _camera_step(session: Session, *, pans: bool) -> Step:

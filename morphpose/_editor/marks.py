@@ -64,7 +64,7 @@ def pointers(session: Session, pose: Pose, pointer: Pixel | None) -> list[Shape]
     if session.mode is Mode.PLACE and pointer:
         drawn.append(disc(pointer, MARKER + 4, shapes.ORANGE, 2))
     if session.mode in (Mode.PLACE, Mode.POSE) and (
-        pivot := session.lens.pixel(pivot_of(pose, session.node))
+        pivot := session.lens.pixel(pivot_of(session.model, pose, session.node))
     ):
         arms = [np.add(pivot, ends) for ends in ([(-11, 0), (11, 0)], [(0, -11), (0, 11)])]
         for color, width in ((shapes.PAPER, 3.5), (shapes.INK, 1.5)):

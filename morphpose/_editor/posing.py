@@ -13,25 +13,25 @@ from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import about_axis, multiply
 from morphpose._editor.events import Pixel
 from morphpose._editor.lens import Lens
-from morphpose._geometry.deformation import world_matrices
+from morphpose._geometry.model import Model, conversion_of
 
 BALL = 0.1  # of the window's shorter side: this close to its pivot, a piece rolls like a trackball
 
 
-def pivot_of(pose: Pose, node: int) -> F64:
-    return world_matrices(pose)[node, :3, 3]
+def pivot_of(model: Model, pose: Pose, node: int) -> F64:
+    return model.transforms(pose)[node, :3, 3]
 
 
-def turned(pose: Pose, node: int, lens: Lens, start: Pixel, end: Pixel) -> Pose:
+def turned(model: Model, pose: Pose, node: int, lens: Lens, start: Pixel, end: Pixel) -> Pose:
     """Dragging around the pivot swings the piece in the picture; dragging to or from it tilts the piece."""
-    x, y = lens.pixel(pivot_of(pose, node)) or (lens.width / 2, lens.height / 2)
+    x, y = lens.pixel(pivot_of(model, pose, node)) or (lens.width / 2, lens.height / 2)
     radius = BALL * min(lens.width, lens.height)
     before, after = complex(start[0] - x, y - start[1]), complex(end[0] - x, y - end[1])
     # Close to the pivot the angle around it is wild, so there the swing fades into the tilt.
     firmness = min(1.0, abs(before) / radius, abs(after) / radius) ** 2
     swung = before * (after / before / abs(after / before)) ** firmness if firmness else before
 
-    into_parent = _into_parent(pose, node) @ lens.view.axes.T
+    into_parent = _into_parent(model, pose, node) @ lens.view.axes.T
     flat = [(before.real, before.imag, 0), (swung.real, swung.imag, 0)] @ into_parent.T
     raised = [(swung.real, swung.imag, radius), (after.real, after.imag, radius)] @ into_parent.T
     swing = _turn(flat[0], flat[1], np.cross(into_parent[:, 0], into_parent[:, 1]))
@@ -41,9 +41,9 @@ def turned(pose: Pose, node: int, lens: Lens, start: Pixel, end: Pixel) -> Pose:
     return pose.replace(rotation=rotation)
 
 
-def moved(pose: Pose, node: int, lens: Lens, start: Pixel, end: Pixel) -> Pose:
+def moved(model: Model, pose: Pose, node: int, lens: Lens, start: Pixel, end: Pixel) -> Pose:
     """The pivot keeps pace with the pointer."""
-    x, y, z = _into_parent(pose, node) @ lens.shift(pivot_of(pose, node), start, end)
+    x, y, z = _into_parent(model, pose, node) @ lens.shift(pivot_of(model, pose, node), start, end)
     return pose.translate(node, x=x, y=y, z=z)
 
 
@@ -57,10 +57,10 @@ def restored(pose: Pose, node: int, rest: Pose) -> Pose:
     )
 
 
-def _into_parent(pose: Pose, node: int) -> F64:
+def _into_parent(model: Model, pose: Pose, node: int) -> F64:
     parent = pose.rig.parents[node]
-    frame = np.eye(3) if parent < 0 else world_matrices(pose)[parent, :3, :3]
-    return np.asarray(np.linalg.pinv(frame), np.float64)
+    frame = conversion_of(model) if parent < 0 else model.transforms(pose)[parent]
+    return np.asarray(np.linalg.pinv(frame[:3, :3]), np.float64)
 
 
 def _turn(start: F64, end: F64, axis: F64) -> F64:

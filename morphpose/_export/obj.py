@@ -14,29 +14,27 @@ from morphpose._base.arrays import F32, starts_of, unit
 from morphpose._base.files import replacing
 from morphpose._base.names import one_line, unique_names
 from morphpose._export.common import outward_triangles
-from morphpose._formats.images import png_of
-from morphpose._geometry.materials import Material, Texture
+from morphpose._export.mtl import MtlLibrary
 from morphpose._geometry.model import Model, asset_of, surface_of
 
 ROWS_AT_ONCE = 2**14
 
 
 def write_obj(model: Model, path: Path, pose: Pose) -> None:
-    materials = asset_of(model).materials
-    names = unique_names((_word(material.name) for material in materials), "material")
-    used = np.unique(surface_of(model).materials).tolist()
-    textures = {id(texture.pixels): texture for i in used if (texture := materials[i].texture)}
+    asset = asset_of(model)
+    names = unique_names((_word(material.name) for material in asset.materials), "material")
     stem = one_line(path.stem).replace("\\", "_").replace("#", "_")
-    images = {key: f"{stem}_texture{number or ''}.png" for number, key in enumerate(textures)}
-    library = "\n".join(_material(names[index], materials[index], images) for index in used)
+    library = MtlLibrary(stem)
+    used = np.unique(surface_of(model).materials).tolist()
+    text = "\n".join(library.definition(names[index], asset.materials[index]) for index in used)
     # No file is replaced until all are written, and the OBJ is the last.
     with ExitStack() as files:
         with files.enter_context(replacing(path)).open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(f"# {one_line(line)}\n" for line in asset.copyright.splitlines())
             file.write(f"mtllib {stem}.mtl\n")
             file.writelines(_geometry(model, pose, names))
-        files.enter_context(replacing(path.with_name(f"{stem}.mtl"))).write_bytes(library.encode())
-        for key, texture in textures.items():
-            files.enter_context(replacing(path.with_name(images[key]))).write_bytes(png_of(texture.pixels))
+        for name, content in {f"{stem}.mtl": text.encode(), **library.images}.items():
+            files.enter_context(replacing(path.with_name(name))).write_bytes(content)
 
 
 def _word(name: str) -> str:
@@ -44,25 +42,8 @@ def _word(name: str) -> str:
     return "".join(letter if letter.isprintable() and letter not in " #\\" else "_" for letter in name)
 
 
-def _material(name: str, material: Material, images: dict[int, str]) -> str:
-    red, green, blue, alpha = material.color
-    lines = [
-        f"newmtl {name}",
-        f"Kd {red:.6g} {green:.6g} {blue:.6g}",
-        f"d {1 if material.alpha_mode == 'opaque' else alpha:.6g}",
-        f"illum {0 if material.unlit else 1}",
-    ]
-    if texture := material.texture:
-        lines.append(f"map_Kd {_texture_options(texture)}{images[id(texture.pixels)]}")
-    return "\n".join(lines) + "\n"
-
-
-def _texture_options(texture: Texture) -> str:
-    return "-clamp on " if texture.wrap == ("clamp", "clamp") else ""
-
-
 def _geometry(model: Model, pose: Pose, material_names: tuple[str, ...]) -> Iterator[str]:
-    surface, parts = surface_of(model), asset_of(model).parts
+    surface, parts = surface_of(model), asset_of(model).shown_parts
     vertices = _with_colors(model, model.vertices(pose))
     yield from _rows("v" + " %.9g" * vertices.shape[1], vertices)
     textured = any(part.uvs for part in parts)
@@ -74,8 +55,9 @@ def _geometry(model: Model, pose: Pose, material_names: tuple[str, ...]) -> Iter
     indices = 1 + np.dstack(columns).reshape(-1, 3 * len(columns))
     face = "f" + (" %d/%d/%d" if textured else " %d//%d") * 3
     firsts = starts_of([len(part.faces) for part in parts])
-    for part, first in zip(parts, firsts, strict=False):
-        yield f"o {_word(part.name) or 'mesh'}\n"
+    names = unique_names((_word(part.name) or "mesh" for part in parts), "mesh")
+    for part, name, first in zip(parts, names, firsts, strict=False):
+        yield f"o {name}\n"
         runs = [*np.flatnonzero(np.diff(part.materials, prepend=-1)), len(part.faces)]
         for start, end in pairwise(runs):
             yield f"usemtl {material_names[part.materials[start]]}\n"

@@ -20,7 +20,7 @@ from morphpose._formats import shear
 from morphpose._formats.budget import Budget
 from morphpose._geometry.asset import Asset, Axis
 from morphpose._geometry.materials import Material
-from morphpose._geometry.parts import Part, Skin
+from morphpose._geometry.parts import Part, Shape, Skin
 
 LARGEST = float(np.finfo(np.float32).max)
 WEIGHT_SUM_TOLERANCE = 0.05
@@ -81,12 +81,29 @@ class Assembly:
 
     def add_part(self, mesh: Part, node: int, morphs: Sequence[int], skin: Skin | None) -> None:
         """Put an instance of `mesh` on a node. `morphs` has the rig's index for each of its targets."""
-        shapes = {morphs[target]: shape for target, shape in mesh.shapes.items()}
-        part = replace(mesh, name=self.names[node], node=node, skin=skin, shapes=shapes)
+
+        def on_rig(shapes: dict[int, Shape]) -> dict[int, Shape]:
+            return {morphs[target]: shape for target, shape in shapes.items()}
+
+        part = replace(
+            mesh,
+            name=self.names[node],
+            node=node,
+            skin=skin,
+            shapes=on_rig(mesh.shapes),
+            normal_shapes=on_rig(mesh.normal_shapes),
+            tangent_shapes=on_rig(mesh.tangent_shapes),
+        )
         self._parts.append(shear.with_remainders(part, self._remainders) if self._remainders else part)
 
     def check_weights(self, skin: Skin, name: str) -> None:
         sums = skin.sums
+        if loose := np.count_nonzero(sums == 0):
+            fate = "follow their first joint" if np.diff(skin.starts).all() else "stay where they were bound"
+            self._warn(
+                f"{name!r} has no skin weights at {counted(int(loose), 'vertex', 'vertices')}, so they {fate}"
+            )
+            sums = sums[sums != 0]
         if uneven := np.count_nonzero(abs(sums - 1) > WEIGHT_SUM_TOLERANCE):
             vertices = counted(int(uneven), "vertex", "vertices")
             self._warn(

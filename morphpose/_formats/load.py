@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from morphpose._base.errors import FormatError, located, warn
 from morphpose._base.files import PathLike, readable_size
 from morphpose._base.names import counted, unique_names
+from morphpose._formats.precision import too_far_out
 from morphpose._formats.source import Source
 from morphpose._formats.targets import add_targets
 from morphpose._geometry.asset import Asset, FileStamp, Origin
@@ -84,7 +86,7 @@ def read_model(
     )
     asset = _read(source)
     _require_triangles(asset, source)
-    for fault in _non_finite(asset):
+    for fault in chain(_non_finite(asset), too_far_out(asset)):
         source.warn(fault)
     if all(material.alpha_mode == "blend" and material.color[3] == 0 for material in asset.materials):
         source.warn("every material is fully transparent, so nothing will show")
@@ -92,7 +94,7 @@ def read_model(
         shapes = ((name, target, _read_target(target, source)) for name, target in target_paths.items())
         asset = add_targets(asset, shapes, source.warn)
     origin = replace(origin, companions=tuple(source.companions_read.values()))
-    return Model(replace(asset, warnings=source.warnings, origin=origin))
+    return Model(replace(asset, warnings=source.warnings, lost=tuple(source.lost), origin=origin))
 
 
 def _read(source: Source) -> Asset:

@@ -17,12 +17,17 @@ OPTION = re.compile(
 )
 
 
+MAPS = {"map_kd": "diffuse_map", "map_d": "opacity_map", "map_ke": "emission_map"}
+OTHER_MAPS = ("map_", "bump", "norm", "disp", "decal", "refl")
+
+
 @dataclass
 class Map:
     path: str = ""
     offset: tuple[float, float] = (0.0, 0.0)
     scale: tuple[float, float] = (1.0, 1.0)
     clamp: bool = False
+    channel: str = ""  # that an opacity map is read from: "r", "g", "b", "m" (alpha) or "l" (brightness)
 
 
 @dataclass
@@ -32,16 +37,31 @@ class Definition:
     folder: Path
     color: tuple[float, ...] = (0.8, 0.8, 0.8)
     dissolve: float | None = None
-    transparency: float = 0.0
+    transparency: float | None = None
+    filter: float | None = None  # the mean of `Tf`
+    emission: tuple[float, ...] = (0.0, 0.0, 0.0)
+    unlit: bool = False
     diffuse_map: Map = field(default_factory=Map)
     opacity_map: Map = field(default_factory=Map)
+    emission_map: Map = field(default_factory=Map)
+    other_maps: list[str] = field(default_factory=list)  # their keywords
 
     @property
     def opacity(self) -> float:
-        """Exporters disagree about `Tr`, so `d` wins, and a lone `Tr 1` is taken to mean opaque."""
+        """Exporters disagree about `Tr`, so `d` wins. Maya writes only `Tf`, and means the opacity by it.
+
+        A lone `Tr` or `Tf` that would hide the surface wholly is taken to mean opaque.
+        """
         if self.dissolve is not None:
             return self.dissolve
-        return 1 - self.transparency if self.transparency < 1 else 1.0
+        if self.transparency is not None:
+            return 1 - self.transparency if self.transparency < 1 else 1.0
+        return self.filter or 1.0
+
+    @property
+    def placed_map(self) -> Map:
+        """The map whose offset and scale are used. All of a material's maps are drawn with the same UVs."""
+        return next((own for own in (self.diffuse_map, self.opacity_map) if own.path), self.emission_map)
 
 
 def read_libraries(source: Source, statements: Iterable[str]) -> tuple[dict[str, Definition], bool]:
@@ -94,17 +114,27 @@ def _read_library(source: Source, path: Path) -> dict[str, Definition]:
 
 def _apply(definition: Definition, keyword: str, argument: str) -> None:
     if keyword == "kd":
-        numbers = _numbers(argument)
-        red, green, blue = numbers * 3 if len(numbers) == 1 else numbers[:3]
-        definition.color = red, green, blue
+        definition.color = _color(argument)
+    elif keyword == "ke":
+        definition.emission = _color(argument)
+    elif keyword == "tf":
+        definition.filter = max(sum(_color(argument)) / 3, 0)
     elif keyword == "d":
         (definition.dissolve,) = _numbers(argument.removeprefix("-halo"))
     elif keyword == "tr":
         definition.transparency, *_ = _numbers(argument)
-    elif keyword == "map_kd":
-        definition.diffuse_map = _map(argument)
-    elif keyword == "map_d":
-        definition.opacity_map = _map(argument)
+    elif keyword == "illum":
+        definition.unlit = _numbers(argument) == [0]
+    elif keyword in MAPS:
+        setattr(definition, MAPS[keyword], _map(argument))
+    elif keyword.startswith(OTHER_MAPS):
+        definition.other_maps.append(keyword)
+
+
+def _color(text: str) -> tuple[float, ...]:
+    numbers = _numbers(text)
+    red, green, blue = numbers * 3 if len(numbers) == 1 else numbers[:3]
+    return red, green, blue
 
 
 def _numbers(text: str) -> list[float]:
@@ -126,5 +156,7 @@ def _map(argument: str) -> Map:
             result.scale = u, v
         elif option["switch"] == "clamp":
             result.clamp = option["word"] == "on"
+        elif option["switch"] == "imfchan":
+            result.channel = option["word"].lower()
     result.path = argument[at:].strip('"')
     return result

@@ -11,14 +11,15 @@ from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32
+from morphpose._base.colors import to_linear
 from morphpose._base.names import listed
-from morphpose._formats.mtl import Definition, read_libraries
+from morphpose._formats.mtl import Definition, Map, read_libraries
 from morphpose._formats.parsed import Parsed
 from morphpose._formats.source import Source
 from morphpose._formats.textures import FLIP_V, WHITE, MappedMaterials, placed_uvs
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import weld
-from morphpose._geometry.materials import Material
+from morphpose._geometry.materials import Material, Texture
 from morphpose._geometry.parts import Attribute, Part, Smoothing
 
 UNNAMED = "mesh"
@@ -101,12 +102,44 @@ def _materials(parsed: Parsed, names: list[str]) -> tuple[list[Material], list[D
     for name, given in zip(names, definitions, strict=True):
         maps = given.diffuse_map.path, given.opacity_map.path
         material = maker.make(
-            name, given.color, given.opacity, *maps, has_uvs=has_uvs, tints=True, beside=given.folder
+            name,
+            given.color,
+            given.opacity,
+            *maps,
+            has_uvs=has_uvs,
+            tints=True,
+            beside=given.folder,
+            opacity_channel=given.opacity_map.channel,
         )
-        if material.texture and given.diffuse_map.clamp:
-            material = replace(material, texture=replace(material.texture, wrap=("clamp", "clamp")))
-        materials.append(material)
+        material = replace(material, texture=_clamped(material.texture, given.diffuse_map), unlit=given.unlit)
+        materials.append(material if given.unlit else _with_emission(material, given, source, has_uvs))
+        if given.filter not in (None, 0, 1) and given.opacity >= 1:
+            source.warn(f"the Tf of material {name!r} was left out, because its d or Tr makes it opaque")
+        for keyword in given.other_maps:
+            source.lose(f"the {keyword} of material {name!r}")
     return materials, definitions
+
+
+def _with_emission(material: Material, given: Definition, source: Source, has_uvs: bool) -> Material:
+    red, green, blue = to_linear(given.emission).tolist()
+    own, placed = given.emission_map, given.placed_map
+    if not own.path:
+        return replace(material, emission=(red, green, blue))
+    texture = source.texture(own.path, given.folder)
+    if texture is None or not has_uvs:  # without its map, the whole surface would glow
+        return replace(material, missing_texture=material.missing_texture or (None if texture else own.path))
+    if (own.offset, own.scale) != (placed.offset, placed.scale):
+        source.warn(
+            f"the map_Ke of material {material.name!r} isn't drawn: it is placed unlike its other maps"
+        )
+        return material
+    # Beside a map, exporters leave the colour black.
+    emission = (red, green, blue) if red or green or blue else WHITE
+    return replace(material, emission=emission, emission_texture=_clamped(texture, own))
+
+
+def _clamped(texture: Texture | None, given: Map) -> Texture | None:
+    return replace(texture, wrap=("clamp", "clamp")) if texture and given.clamp else texture
 
 
 def _attribute(values: F32, corners: I32) -> Attribute | None:
@@ -121,7 +154,7 @@ def _attribute(values: F32, corners: I32) -> Attribute | None:
 
 def _placing(given: Definition) -> F64:
     """From the file's UVs to the texture's, with the scale and offset of the material's map."""
-    own = given.diffuse_map if given.diffuse_map.path else given.opacity_map
+    own = given.placed_map
     placing: F64 = FLIP_V @ [(own.scale[0], 0, own.offset[0]), (0, own.scale[1], own.offset[1]), (0, 0, 1)]
     return placing
 

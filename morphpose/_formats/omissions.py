@@ -1,9 +1,9 @@
 """What a reader leaves out. A file may have thousands of one kind, and they share one warning."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from morphpose._base.names import listed
+from morphpose._formats.source import Source
 
 
 class Omissions:
@@ -14,5 +14,7 @@ class Omissions:
         """`kind` is a plural, such as "lines"; `name` is that of one, or of what holds it."""
         self._names[kind][name] = None
 
-    def warnings(self) -> Iterator[str]:
-        return (f"{kind} were left out: {listed(names)}" for kind, names in self._names.items())
+    def report(self, source: Source) -> None:
+        for kind, names in self._names.items():
+            source.warn(f"{kind} were left out: {listed(names)}")
+            source.lose(kind)

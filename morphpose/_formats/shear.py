@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from morphpose._base.arrays import F64
+from morphpose._base.arrays import F64, unit
 from morphpose._geometry.parts import Attribute, Part, Shape
 
 ROUNDING = 1e-5  # of matrices that were printed to six digits
@@ -43,13 +43,23 @@ def with_remainders(part: Part, remainder_of: dict[int, F64]) -> Part:
     if part.node not in remainder_of:
         return part
     matrix, normals = remainder_of[part.node].T, part.normals
-    if normals:
-        cofactors = np.cross(matrix[[1, 2, 0]], matrix[[2, 0, 1]])
-        normals = Attribute((normals.values @ cofactors).astype(np.float32), normals.corners)
-    shapes = {
-        morph: Shape(shape.vertices, (shape.deltas @ matrix).astype(np.float32))
-        for morph, shape in part.shapes.items()
-    }
+    cofactors = np.cross(matrix[[1, 2, 0]], matrix[[2, 0, 1]])
+    attributes = dict(part.carried_attributes)
+    if (tangents := attributes.get("TANGENT")) is not None and tangents.shape[1] == 4:
+        attributes["TANGENT"] = np.hstack([unit(tangents[:, :3] @ matrix), tangents[:, 3:]], dtype=np.float32)
     return replace(
-        part, positions=(part.positions @ matrix).astype(np.float32), normals=normals, shapes=shapes
+        part,
+        positions=(part.positions @ matrix).astype(np.float32),
+        normals=normals and Attribute((normals.values @ cofactors).astype(np.float32), normals.corners),
+        shapes=_transformed(part.shapes, matrix),
+        normal_shapes=_transformed(part.normal_shapes, cofactors),
+        carried_attributes=attributes,
+        tangent_shapes=_transformed(part.tangent_shapes, matrix),
     )
+
+
+def _transformed(shapes: dict[int, Shape], matrix: F64) -> dict[int, Shape]:
+    return {
+        morph: Shape(shape.vertices, (shape.deltas @ matrix).astype(np.float32))
+        for morph, shape in shapes.items()
+    }

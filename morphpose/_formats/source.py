@@ -10,7 +10,7 @@ import webencodings
 from morphpose._base.errors import FormatError, LimitError, located
 from morphpose._base.files import PathLike, read_bytes, readable_size
 from morphpose._formats.companions import Companions, relative_parts
-from morphpose._formats.images import IMAGE_SUFFIXES, decode_image
+from morphpose._formats.images import IMAGE_SUFFIXES, decode_texture
 from morphpose._geometry.asset import FileStamp
 from morphpose._geometry.materials import Texture
 
@@ -33,9 +33,10 @@ class Source:
         self.encoding = encoding
         self.texture_dirs = tuple(Path(folder).absolute() for folder in texture_dirs)
         self.companions = Companions((self.path.parent, *self.texture_dirs))
-        self._wants_textures = textures
+        self.wants_textures = textures
         self._images: dict[Path, Texture | None] = {}
         self._warnings: dict[str, None] = {}
+        self.lost: dict[str, None] = {}
         self.companions_read: dict[Path, FileStamp] = {}
 
     @property
@@ -45,6 +46,10 @@ class Source:
     def warn(self, message: str) -> None:
         """Note what was missing, repaired or left out. A message is kept once."""
         self._warnings[message] = None
+
+    def lose(self, what: str) -> None:
+        """Note what no export can carry, such as "the bump map of 'skin'". Exporting warns of it."""
+        self.lost[what] = None
 
     def content(self) -> bytes:
         """The file's bytes."""
@@ -88,7 +93,7 @@ class Source:
 
         `written` is a plain path, so unquote a URI first. Each image is read once.
         """
-        if not self._wants_textures:
+        if not self.wants_textures:
             return None
         path = self.companions.find(written, IMAGE_SUFFIXES, beside)
         if path is None:
@@ -102,12 +107,19 @@ class Source:
                 return None
         return self._images[path]
 
+    def image_file(self, written: str) -> bytes:
+        """The bytes of an image that is not drawn. It is sought as `texture` does."""
+        path = self.companions.find(written, IMAGE_SUFFIXES)
+        if path is None:
+            raise FormatError(f"image '{written}' was not found")
+        return read_bytes(self._noted(path))
+
     def embedded_texture(self, name: str, content: bytes | memoryview) -> Texture | None:
         """An image from the bytes of its file, or None with a warning."""
-        if not self._wants_textures:
+        if not self.wants_textures:
             return None
         try:
-            return Texture(name, decode_image(bytes(content)))
+            return decode_texture(name, bytes(content))
         except LimitError as error:
             raise LimitError(f"texture '{name}': {error.cause}") from error
         except FormatError as error:

@@ -16,8 +16,8 @@ from morphpose._base.errors import FormatError, located
 from morphpose._base.names import listed
 from morphpose._formats.mismatch import axes_or_units_differ, faces_differ
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.deformation import complete_skin, world_matrices
-from morphpose._geometry.model import Model
+from morphpose._geometry.deformation import complete_skin
+from morphpose._geometry.model import Model, conversion_of
 from morphpose._geometry.parts import Part, Shape
 
 # A vertex that is this close to where it was, as a share of its coordinates, differs by rounding alone.
@@ -30,7 +30,7 @@ def add_targets(
     """`base` with a morph for each name, which at 1 puts every vertex where it rests in the target."""
     model = Model(base)
     points, firsts = model.vertices(), _first_vertices(base)
-    world = world_matrices(base.rest)
+    world = np.concatenate([model.transforms(), conversion_of(model)[None]])  # the last is for node -1
     to_local = [_world_to_local(part, world) for part in base.parts]
     shapes = [dict(part.shapes) for part in base.parts]
     names = list(base.rest.rig.morph_names)
@@ -120,7 +120,7 @@ def _world_to_local(part: Part, world: F64) -> F64:
     if part.skin is None:
         return np.linalg.pinv(np.nan_to_num(world[part.node, :3, :3]))
     skin = complete_skin(part)
-    bones = (np.concatenate([world, np.eye(4)[None]])[skin.nodes] @ skin.offsets)[:, :3, :3]
+    bones = (world[skin.nodes] @ skin.offsets)[:, :3, :3]
     blended = np.zeros((len(part.positions), 3, 3))
     np.add.at(blended, skin.vertices, bones[skin.bones] * skin.weights[:, None, None])
     return np.linalg.pinv(np.nan_to_num(blended))

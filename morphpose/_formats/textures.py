@@ -9,7 +9,7 @@ import numpy as np
 from morphpose import _core
 from morphpose._base.arrays import F64, I32
 from morphpose._formats.source import Source
-from morphpose._geometry.materials import AlphaMode, Material, Texture, alpha_mode_for
+from morphpose._geometry.materials import AlphaMode, Material, Texture, alpha_mode_for, resampled
 from morphpose._geometry.parts import Attribute
 
 WHITE = (1.0, 1.0, 1.0)
@@ -19,6 +19,7 @@ FLIP_V = np.array([[1.0, 0, 0], [0, -1, 1]])
 
 # Beside a map, a colour darker than this is a placeholder that the modelling program never showed.
 DARK = 0.2
+CHANNELS = {"r": 0, "g": 1, "b": 2, "m": 3}  # by the letters of MTL
 
 
 class MappedMaterials:
@@ -40,6 +41,7 @@ class MappedMaterials:
         has_uvs: bool,
         tints: bool = False,
         beside: Path | None = None,
+        opacity_channel: str = "",
     ) -> Material:
         """Make a material.
 
@@ -61,7 +63,7 @@ class MappedMaterials:
             red, green, blue = WHITE
         elif diffuse_map and brightest < DARK:
             red, green, blue, _ = Material().color
-        texture = self._masked(texture, mask) if mask else texture
+        texture = self._masked(texture, mask, opacity_channel) if mask else texture
         mode = "blend" if alpha < 1 else self._alpha_mode(texture)
         return Material(name, (red, green, blue, alpha), texture, mode, missing_texture=missing or None)
 
@@ -87,20 +89,20 @@ def _alpha_mode(texture: Texture | None) -> AlphaMode:
     return alpha_mode_for(1.0, texture) if texture and texture.pixels[..., 3].any() else "opaque"
 
 
-def _masked(texture: Texture | None, mask: Texture) -> Texture:
+def _masked(texture: Texture | None, mask: Texture, channel: str) -> Texture:
     """`texture`, or plain white, with its alpha taken from `mask`.
 
-    An opaque mask gives its brightness instead of its alpha.
+    `channel` is one of `CHANNELS`, or "l" for brightness. By default it is the mask's alpha, or the
+    brightness of a mask that is opaque.
     """
-    alpha = mask.pixels[..., 3]
-    if alpha.min() == 255:
-        if mask is texture:  # exporters name the diffuse map twice to mean its own alpha
-            return mask
+    if channel in CHANNELS:
+        alpha = mask.pixels[..., CHANNELS[channel]]
+    elif channel != "l" and mask.pixels[..., 3].min() < 255:
+        alpha = mask.pixels[..., 3]
+    elif channel != "l" and mask is texture:  # exporters name the diffuse map twice to mean its own alpha
+        return mask
+    else:
         alpha = (mask.pixels[..., :3].sum(axis=-1, dtype=np.uint16) // 3).astype(np.uint8)
     pixels = np.full_like(mask.pixels, 255) if texture is None else texture.pixels.copy()
-    rows, columns = (
-        (2 * np.arange(size) + 1) * own // (2 * size)
-        for size, own in zip(pixels.shape, alpha.shape, strict=False)
-    )
-    pixels[..., 3] = alpha[rows][:, columns]
+    pixels[..., 3] = resampled(alpha, texture or mask)
     return Texture((texture or mask).name, pixels)

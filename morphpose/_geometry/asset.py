@@ -9,7 +9,9 @@ from typing import Literal
 from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64
 from morphpose._base.errors import check_limit
+from morphpose._geometry.carried import Carried
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part
 
@@ -66,6 +68,16 @@ class Asset:
     clips: dict[str, Clip] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     origin: Origin | None = None
+    # A turn and an even scale (4, 4) above the rig's roots. A GLB of ours has one if the model was not Y-up
+    # and in metres. It is no node, so that poses and clips suit both the model and its export.
+    conversion: F64 | None = None
+    copyright: str = ""
+    carried: Carried | None = None  # of the file, its scene, its nodes and its animations
+    lost: tuple[str, ...] = ()  # what the file has that no export can carry
+
+    @property
+    def shown_parts(self) -> list[Part]:
+        return [part.as_shown() for part in self.parts]
 
     def __post_init__(self) -> None:
         check_limit(sum(len(part.positions) for part in self.parts), _core.MAX_VERTICES, "vertices")

@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from morphpose import _core
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F32, F64, I32, gather_rows, starts_of
+from morphpose._base.arrays import F32, F64, I32, gather_rows, starts_of, unit
 from morphpose._geometry.parts import Part, Shape, Skin
 
 
@@ -40,7 +40,13 @@ def world_matrices(pose: Pose) -> F64:
 
 def bone_matrices(skin: Skin, pose: Pose, *, for_normals: bool = False) -> F32:
     """Column-major, shape (N, B, 4, 4) for a batch of N poses; see mp_bone_matrices."""
-    return _core.bone_matrices(*_node_arrays(pose), skin.nodes, skin.offsets, for_normals)
+    matrices = _core.bone_matrices(*_node_arrays(pose), skin.nodes, skin.offsets, for_normals)
+    if skin.conversion is None:
+        return matrices
+    conversion = skin.conversion.copy()
+    if for_normals:
+        conversion[:3, :3] = unit(conversion[:3, :3])
+    return np.ascontiguousarray(np.einsum("ij,nbkj->nbki", conversion, matrices), np.float32)
 
 
 def mirroring_bones(skin: Skin, pose: Pose) -> NDArray[np.bool_]:
@@ -55,7 +61,11 @@ def complete_skin(part: Part) -> Skin:
     if skin is None:
         nodes, starts = np.array([part.node], np.int32), np.arange(count + 1, dtype=np.int32)
         return Skin(nodes, np.eye(4)[None], starts, np.zeros(count, np.int32), np.ones(count, np.float32))
-    sums, owners = skin.sums, skin.vertices
+    owners = skin.vertices
+    is_fallback = (skin.weights == 0) & (np.diff(skin.starts) == 1)[owners]
+    if is_fallback.any():
+        skin = replace(skin, weights=np.where(is_fallback, np.float32(1), skin.weights))
+    sums = skin.sums
     bound = np.isfinite(sums) & (abs(sums) > 1e-30)
     kept = bound[owners]
     weights = (skin.weights[kept] / sums[owners[kept]]).astype(np.float32)
@@ -133,11 +143,11 @@ class Deformer:
     for_normals: bool = False  # the results are then not of unit length
 
     @staticmethod
-    def of_parts(parts: Sequence[Part], morph_count: int) -> Deformer:
+    def of_parts(parts: Sequence[Part], morph_count: int, conversion: F64 | None = None) -> Deformer:
         firsts = starts_of([len(part.positions) for part in parts])
         return Deformer(
             joined((part.positions for part in parts), np.float32, 3),
-            join_skins([complete_skin(part) for part in parts]),
+            replace(join_skins([complete_skin(part) for part in parts]), conversion=conversion),
             MorphTable.join(morph_count, [part.shapes for part in parts], firsts),
         )
 

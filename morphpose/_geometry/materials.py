@@ -1,13 +1,16 @@
 """What surfaces look like.
 
-Every colour in a model is sRGB-encoded, from 0 to 1, with straight alpha. A surface's colour is its
-material's times its texture's times its vertex colour.
+Every colour in a model is sRGB-encoded, from 0 to 1, with straight alpha; only emission is linear light. A
+surface's colour is its material's times its texture's times its vertex colour. See docs/rendering.md.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
 from morphpose._base.arrays import U8
+from morphpose._geometry.carried import Carried
 
 Wrap = Literal["repeat", "clamp", "mirror"]
 AlphaMode = Literal["opaque", "cutout", "blend"]
@@ -19,6 +22,7 @@ class Texture:
     pixels: U8  # (H, W, 4), top row first
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")  # along u and v
     nearest: bool = False  # magnify without smoothing
+    file: U8 | None = None  # the bytes of a PNG or JPEG that has just these pixels, for exports to keep
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,32 @@ class Material:
     two_sided: bool = True
     unlit: bool = False
     missing_texture: str | None = None  # as the file wrote it, if it wasn't found or couldn't be read
+    emission: tuple[float, float, float] = (0.0, 0.0, 0.0)  # linear light that is added; it may be past 1
+    emission_texture: Texture | None = None  # multiplies that; its alpha is ignored
+    linear: bool = False  # its colours are multiplied and interpolated as linear light, as in glTF
+    carried: Carried | None = None  # the glTF material that this approximates
+
+    @property
+    def textures(self) -> list[Texture]:
+        return [texture for texture in (self.texture, self.emission_texture) if texture]
+
+
+def without_alpha(texture: Texture) -> Texture:
+    if texture.pixels[..., 3].min() == 255:
+        return texture
+    pixels = texture.pixels.copy()
+    pixels[..., 3] = 255
+    return replace(texture, pixels=pixels, file=None)
+
+
+def resampled(levels: U8, texture: Texture) -> U8:
+    """One channel of another image (H, W), at the size of `texture`."""
+    rows, columns = (
+        (2 * np.arange(size) + 1) * own // (2 * size)
+        for size, own in zip(texture.pixels.shape, levels.shape, strict=False)
+    )
+    result: U8 = levels[rows][:, columns]
+    return result
 
 
 def alpha_mode_for(opacity: float, texture: Texture | None) -> AlphaMode:

@@ -135,7 +135,7 @@ class Model:
 
     @cached_property
     def _faces(self) -> I32:
-        parts, skin = self._asset.parts, self._deformer.skin
+        parts, skin = self._asset.shown_parts, self._deformer.skin
         firsts = starts_of([len(part.positions) for part in parts])
         faces = joined((part.faces + firsts[index] for index, part in enumerate(parts)), np.int32, 3)
         mirrors = mirroring_bones(skin, self.rest)
@@ -174,7 +174,8 @@ class Model:
     def normals(self, pose: Pose | None = None) -> F32:
         """The world-space unit normal of each vertex; float32 of shape (..., V, 3).
 
-        Under a morph, normals turn with the surface. A vertex with no area around it points up.
+        Under a morph, normals change as the file says, or else turn with the surface.
+        A vertex with no area around it points up.
         """
         pose = pose_or_rest(self, pose)
         poses, rest = flattened(pose), self._normal_deformer
@@ -189,15 +190,16 @@ class Model:
 
     def transforms(self, pose: Pose | None = None) -> F64:
         """Each node's world matrix, for column vectors; float64 of shape (..., J, 4, 4)."""
-        return world_matrices(pose_or_rest(self, pose))
+        matrices, conversion = world_matrices(pose_or_rest(self, pose)), self._asset.conversion
+        return matrices if conversion is None else conversion @ matrices
 
     @cached_property
     def _deformer(self) -> Deformer:
-        return Deformer.of_parts(self._asset.parts, len(self.rig.morph_names))
+        return Deformer.of_parts(self._asset.parts, len(self.rig.morph_names), self._asset.conversion)
 
     @cached_property
     def _surface(self) -> Surface:
-        return Surface.of_parts(self._asset.parts, self._deformer.skin, len(self.rig.morph_names))
+        return Surface.of_parts(self._asset.shown_parts, self._deformer.skin, len(self.rig.morph_names))
 
     @cached_property
     def _vertex_normals(self) -> list[Normals]:
@@ -216,7 +218,7 @@ class Model:
         asset = self._asset
         facts = [
             counted(sum(len(part.positions) for part in asset.parts), "vertex", "vertices"),
-            counted(sum(len(part.faces) for part in asset.parts), "triangle"),
+            counted(sum(len(part.faces) for part in asset.shown_parts), "triangle"),
             counted(len(self.rig.names), "node"),
         ]
         named = {"morphs": self.rig.morph_names, "clips": tuple(asset.clips)}
@@ -228,14 +230,18 @@ class Model:
 
 def _morphed(normals: Normals, morphs: F64) -> F64:
     """A part's normals, in its own frame, under `morphs`."""
-    active = [(morphs[morph], shape) for morph, shape in normals.part.shapes.items() if morphs[morph]]
-    if not active:
-        return normals.rest
-    positions = normals.part.positions.astype(np.float64)
+    part, result = normals.part, normals.rest
+    computed = [morph for morph in part.shapes if morphs[morph] and morph not in part.normal_shapes]
     with np.errstate(invalid="ignore", over="ignore"):
-        for amount, shape in active:
-            positions[shape.vertices] += amount * shape.deltas
-        return normals.at(positions.astype(np.float32))
+        if computed:
+            positions = part.positions.astype(np.float64)
+            for morph in computed:
+                positions[part.shapes[morph].vertices] += morphs[morph] * part.shapes[morph].deltas
+            result = normals.at(positions.astype(np.float32))
+        for morph, shape in part.normal_shapes.items():
+            if morphs[morph]:
+                result = result + morphs[morph] * shape.dense(len(result))
+    return result
 
 
 # The interface for the rest of the package. As members of the class, these would be public.
@@ -254,6 +260,12 @@ def deformer_of(model: Model) -> Deformer:
 def surface_of(model: Model) -> Surface:
     """The model with its vertices split for drawing. It is compiled on first use."""
     return model._surface
+
+
+def conversion_of(model: Model) -> F64:
+    """The world matrix of the frame that the rig's roots are placed in. It is nearly always the identity."""
+    conversion = model._asset.conversion
+    return np.eye(4) if conversion is None else conversion
 
 
 def pose_or_rest(model: Model, pose: Pose | None) -> Pose:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._base.arrays import F32, F64, I32, U32, starts_of
+from morphpose._geometry.carried import Carried
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,20 +50,29 @@ class Shape:
         return deltas
 
 
+STILL = Shape(np.empty(0, np.int32), np.empty((0, 3), np.float32))
+
+
 @dataclass(frozen=True, eq=False)
 class Skin:
-    """Any number of bones for each vertex. A vertex with no weight stays at its position, in world space."""
+    """Any number of bones for each vertex.
+
+    A vertex with no weight stays at its position, in world space. But if it lists exactly one bone, with a
+    weight of 0, it follows that.
+    """
 
     nodes: I32  # (B,) the node of each bone; -1 is the world
     offsets: F64  # (B, 4, 4) from the part's positions to that node's frame: inverse bind matrices
     starts: I32  # (V + 1,) into the next two
     bones: I32
     weights: F32  # as the file has them; they are divided by their sum when the model is compiled
+    conversion: F64 | None = None  # in a compiled skin, that of the `Asset`
 
     @staticmethod
-    def from_columns(nodes: I32, offsets: F64, bones: NDArray[Any], weights: NDArray[Any]) -> Skin:
-        """From `bones` and `weights` of shape (V, I), padded with weights of 0."""
-        used = weights != 0
+    def from_columns(
+        nodes: I32, offsets: F64, bones: NDArray[Any], weights: NDArray[Any], used: NDArray[np.bool_]
+    ) -> Skin:
+        """From the entries that are `used` of `bones` and `weights`. All three have shape (V, I)."""
         starts = starts_of(used.sum(axis=1))
         return Skin(nodes, offsets, starts, bones[used].astype(np.int32), weights[used].astype(np.float32))
 
@@ -92,3 +102,24 @@ class Part:
     colors: Attribute | None = None  # width 4
     skin: Skin | None = None
     shapes: dict[int, Shape] = field(default_factory=dict)  # by the index of a morph in the rig
+    # The file's own changes to the normals, which are then one for each vertex. Others are computed.
+    normal_shapes: dict[int, Shape] = field(default_factory=dict)
+    hidden: bool = False  # it keeps its vertices and morphs, but none of its faces is shown
+    # These are only for exports. The attributes have glTF's names, and a row for each vertex.
+    carried: Carried | None = None
+    carried_attributes: dict[str, F32] = field(default_factory=dict)
+    tangent_shapes: dict[int, Shape] = field(default_factory=dict)
+
+    def as_shown(self) -> Part:
+        """The part itself, or if it is hidden, its vertices with no faces."""
+        if not self.hidden:
+            return self
+        return Part(
+            self.name,
+            self.node,
+            self.positions,
+            self.faces[:0],
+            self.materials[:0],
+            skin=self.skin,
+            shapes=self.shapes,
+        )

@@ -37,15 +37,18 @@ def split_part(part: Part) -> SplitPart:
     order = np.argsort(part.faces.ravel()[corners], kind="stable")
     corners, places = corners[order], np.argsort(order).astype(np.int32)
     sources, clusters = part.faces.ravel()[corners], normals.clusters.ravel()[corners]
-    normal_shapes = {morph: normals.shape(shape) for morph, shape in part.shapes.items()}
+    computed = {
+        morph: normals.shape(shape) for morph, shape in part.shapes.items() if morph not in part.normal_shapes
+    }
     return SplitPart(
         sources,
         places[labels].reshape(-1, 3),
         normals.rest[clusters].astype(np.float32),
         part.uvs.values[part.uvs.corners.ravel()[corners]] if part.uvs else None,
         part.colors.values[part.colors.corners.ravel()[corners]] if part.colors else None,
-        _copied_shapes(part.shapes, sources, len(part.positions)),
-        _copied_shapes(normal_shapes, clusters, normals.count),
+        copied_shapes(part.shapes, sources, len(part.positions)),
+        copied_shapes(computed, clusters, normals.count)
+        | copied_shapes(part.normal_shapes, sources, len(part.positions)),
     )
 
 
@@ -54,7 +57,7 @@ def _distinct(attribute: Attribute) -> I32:
     return weld(attribute.values)[0][attribute.corners]
 
 
-def _copied_shapes(shapes: dict[int, Shape], sources: I32, count: int) -> dict[int, Shape]:
+def copied_shapes(shapes: dict[int, Shape], sources: I32, count: int) -> dict[int, Shape]:
     """Give each split vertex the deltas of the vertex that it copies.
 
     `sources` has the original of each copy, and there are `count` originals.

@@ -84,7 +84,7 @@ def skin_of(skin: tuple[ArrayLike, ArrayLike] | ArrayLike | None, rest: Pose, co
     if not np.linalg.det(world).all():
         raise ValueError("rest must not scale a node to nothing")
     offsets = np.asarray(np.linalg.inv(world), np.float64)
-    return Skin.from_columns(np.arange(node_count, dtype=np.int32), offsets, bones, weights)
+    return Skin.from_columns(np.arange(node_count, dtype=np.int32), offsets, bones, weights, weights != 0)
 
 
 def attribute_of(values: F64, name: str, faces: I32, vertex_count: int) -> Attribute:

@@ -9,9 +9,11 @@ from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import WIDTHS, Track
 from morphpose._base.arrays import check_shape, finite, finite_number, indices
 from morphpose._base.errors import check_limit
+from morphpose._formats.json_text import parse_json
 from morphpose._geometry.asset import Asset
+from morphpose._geometry.carried import Carried
 from morphpose._geometry.materials import Material
-from morphpose._geometry.parts import Part, Skin
+from morphpose._geometry.parts import Part, Shape, Skin
 from morphpose._project.decoding import blamed
 
 
@@ -19,6 +21,9 @@ def check_asset(asset: Asset) -> None:
     with blamed("asset"):
         if finite_number(asset.meters_per_unit, "meters_per_unit") <= 0:
             raise ValueError("meters_per_unit must be positive")
+        if asset.conversion is not None:
+            finite(asset.conversion, "conversion", 4, 4)
+        _check_carried(asset.carried)
     for number, material in enumerate(asset.materials):
         with blamed(f"asset.materials[{number}]"):
             _check_material(material)
@@ -38,9 +43,12 @@ def check_tracks(tracks: Iterable[Track], rig: Rig) -> None:
 
 
 def _check_material(material: Material) -> None:
-    finite([*material.color, material.alpha_cutoff], "color and alpha_cutoff", 5)
-    if material.texture:
-        pixels = material.texture.pixels
+    finite(
+        [*material.color, material.alpha_cutoff, *material.emission], "color, alpha_cutoff and emission", 8
+    )
+    _check_carried(material.carried)
+    for texture in material.textures:
+        pixels = texture.pixels
         check_shape(pixels, "pixels", "H", "W", 4)
         check_limit(max(pixels.shape[:2]), _core.MAX_TEXTURE_SIDE, "pixels a side for a texture")
         if not pixels.size:
@@ -65,8 +73,21 @@ def _check_part(part: Part, rig: Rig, material_count: int) -> None:
         check_shape(part.smoothing.groups, "smoothing.groups", face_count)
     if part.skin:
         _check_skin(part.skin, len(rig.names), vertex_count)
-    indices(list(part.shapes), "shapes", len(rig.morph_names), "M")
-    for shape in part.shapes.values():
+    _check_carried(part.carried)
+    for name, rows in part.carried_attributes.items():
+        check_shape(rows, name, vertex_count, "W")
+    for shapes in (part.shapes, part.normal_shapes, part.tangent_shapes):
+        _check_shapes(shapes, len(rig.morph_names), vertex_count)
+
+
+def _check_carried(carried: Carried | None) -> None:
+    if carried and not isinstance(parse_json(carried.text), dict):
+        raise ValueError("carried must hold a JSON object")
+
+
+def _check_shapes(shapes: dict[int, Shape], morph_count: int, vertex_count: int) -> None:
+    indices(list(shapes), "shapes", morph_count, "M")
+    for shape in shapes.values():
         if (np.diff(indices(shape.vertices, "a shape's vertices", vertex_count, "N")) <= 0).any():
             raise ValueError("a shape's vertices must rise")
         check_shape(shape.deltas, "a shape's deltas", len(shape.vertices), 3)

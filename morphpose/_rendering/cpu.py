@@ -9,6 +9,7 @@ from morphpose._geometry.deformation import mirroring_bones
 from morphpose._geometry.materials import Texture
 from morphpose._geometry.model import Model, asset_of, surface_of
 from morphpose._rendering.settings import SHADINGS, Settings
+from morphpose._rendering.vertex_colors import drawn_colors
 from morphpose._rendering.view import NEAR, View
 
 # There is no lock, which a fork could leave held. At worst, two threads each make the same drawable.
@@ -49,8 +50,10 @@ class CpuRenderer:
 
 def _new_drawable(model: Model) -> object:
     surface, materials = surface_of(model), asset_of(model).materials
-    textures = {material.texture for material in materials}
-    mipmaps = {texture: texture and _new_mipmap(texture) for texture in textures}
+    textures = {texture for material in materials for texture in material.textures}
+    mipmaps: dict[Texture | None, object] = {None: None} | {
+        texture: _new_mipmap(texture) for texture in textures
+    }
     rows = tuple(
         (
             material.color,
@@ -59,10 +62,13 @@ def _new_drawable(model: Model) -> object:
             material.alpha_cutoff,
             material.two_sided,
             material.unlit,
+            material.linear,
+            material.emission,
+            mipmaps[material.emission_texture],
         )
         for material in materials
     )
-    return _core.new_drawable(surface.triangles, surface.materials, surface.uvs, surface.colors, rows)
+    return _core.new_drawable(surface.triangles, surface.materials, surface.uvs, drawn_colors(model), rows)
 
 
 def _new_mipmap(texture: Texture) -> object:

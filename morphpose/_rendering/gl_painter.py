@@ -21,8 +21,8 @@ class Painter:
         geometry = mesh.vertices, mesh.spans, mesh.shapes, mesh.triangles
         self._painter = _gl.new_painter(*shader_sources(), *geometry, len(mesh.textures))
         try:
-            for index, pixels in enumerate(mesh.textures):
-                _gl.set_painter_image(self._painter, index, pixels, mesh.samplers[index].tolist())
+            for index, texture in enumerate(mesh.textures):
+                _gl.set_painter_image(self._painter, index, texture.pixels, mesh.samplers[index].tolist())
         except BaseException:
             self.close()
             raise

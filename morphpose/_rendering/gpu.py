@@ -25,11 +25,12 @@ from numpy.typing import NDArray
 
 from morphpose import _core
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F32, I32, U8, starts_of
+from morphpose._base.arrays import F32, I32, starts_of
 from morphpose._geometry.deformation import MorphTable, bone_matrices
-from morphpose._geometry.materials import Material
+from morphpose._geometry.materials import Material, Texture
 from morphpose._geometry.model import Model, asset_of, surface_of
 from morphpose._geometry.surface import Surface
+from morphpose._rendering.vertex_colors import drawn_colors
 
 TABLE_WIDTH = 2048  # texels; the least that WebGL 2 guarantees
 
@@ -51,19 +52,22 @@ class GpuMesh:
     triangles: I32  # (F, 3) grouped by material, the blended ones last
     triangle_materials: I32  # (F,)
     solid_count: int  # how many triangles aren't blended
-    materials: F32  # (P, 8) colour; the alpha to cut out below; whether blended, two-sided and unlit
-    material_textures: I32  # (P,) -1 for none
-    textures: list[U8]  # each (H, W, 4)
+    # (P, 12) colour; the cutoff of alpha; whether blended, two-sided and unlit; emission; whether linear
+    materials: F32
+    material_textures: I32  # (P, 2) of the colour and of the emission; -1 for none
+    textures: list[Texture]
     samplers: I32  # (T, 3) the wraps along u and v, in `_core.WRAPS`; whether to magnify without smoothing
 
     @staticmethod
     def of(model: Model) -> GpuMesh:
         surface, materials = surface_of(model), asset_of(model).materials
-        colors = np.ones((len(surface.uvs), 4), np.float32) if surface.colors is None else surface.colors
+        if (colors := drawn_colors(model)) is None:
+            colors = np.ones((len(surface.uvs), 4), np.float32)
         blended = np.array([material.alpha_mode == "blend" for material in materials], bool)
         order = _drawing_order(surface.materials, blended)
-        textures = list(dict.fromkeys(material.texture for material in materials if material.texture))
-        places = {texture: index for index, texture in enumerate(textures)}
+        textures = list(dict.fromkeys(texture for material in materials for texture in material.textures))
+        places = {texture: index for index, texture in enumerate([None, *textures], -1)}
+        used = [(places[each.texture], places[each.emission_texture]) for each in materials]
         samplers = [(*map(_core.WRAPS.index, texture.wrap), texture.nearest) for texture in textures]
         return GpuMesh(
             np.hstack([surface.points.base, surface.normals.base, surface.uvs, colors]),
@@ -71,9 +75,9 @@ class GpuMesh:
             surface.triangles[order],
             surface.materials[order],
             int(np.count_nonzero(~blended[surface.materials])),
-            np.array([_material_row(material) for material in materials], np.float32).reshape(-1, 8),
-            np.array([places[each.texture] if each.texture else -1 for each in materials], np.int32),
-            [texture.pixels for texture in textures],
+            np.array([_material_row(material) for material in materials], np.float32).reshape(-1, 12),
+            np.array(used, np.int32).reshape(-1, 2),
+            textures,
             np.array(samplers, np.int32).reshape(-1, 3),
         )
 
@@ -94,7 +98,8 @@ def as_table(numbers: F32) -> F32:
 
 def _material_row(material: Material) -> tuple[float, ...]:
     cutoff = material.alpha_cutoff if material.alpha_mode == "cutout" else 0.0
-    return *material.color, cutoff, material.alpha_mode == "blend", material.two_sided, material.unlit
+    flags = material.alpha_mode == "blend", material.two_sided, material.unlit
+    return *material.color, cutoff, *flags, *material.emission, material.linear
 
 
 def _drawing_order(materials: I32, blended: NDArray[np.bool_]) -> I32:

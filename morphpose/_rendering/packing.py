@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._formats.images import png_of
+from morphpose._formats.images import file_of
 from morphpose._geometry.camera import UPRIGHT
+from morphpose._geometry.materials import Texture
 from morphpose._geometry.model import Model
 from morphpose._rendering.gpu import GpuMesh, shader_sources
 from morphpose._rendering.view import View
@@ -55,9 +56,14 @@ def packable_mesh(model: Model) -> Packable:
         "solidCount": mesh.solid_count,
         "materials": mesh.materials,
         "materialTextures": mesh.material_textures,
-        "images": [np.frombuffer(png_of(pixels), np.uint8) for pixels in mesh.textures],
+        "images": [_packable_image(texture) for texture in mesh.textures],
         "samplers": mesh.samplers,
     }
+
+
+def _packable_image(texture: Texture) -> Packable:
+    height, width = texture.pixels.shape[:2]
+    return {"content": np.frombuffer(file_of(texture), np.uint8), "width": width, "height": height}
 
 
 def packable_view(view: View) -> Packable:

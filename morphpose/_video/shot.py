@@ -1,12 +1,13 @@
 """Drawing a run of poses from one place, here or on an executor."""
 
+import hashlib
 import math
 import pickle
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -47,26 +48,58 @@ class Shot:
 
     def _delegate(self, batches: Iterable[Pose], executor: Executor) -> Generator[U8, None, None]:
         """Draw on the executor. It is sent poses and not the clip, so a user's scheme needn't pickle."""
-        packed = pickle.dumps(self, pickle.HIGHEST_PROTOCOL)
-        tasks: deque[Future[list[U8]]] = deque()
+        workers = Workers(executor, self)
+        tasks: deque[Task] = deque()
+        # Few tasks are in flight at first, or many would reach a worker before it has the model.
+        most = 1
         try:
-            for poses in batches:
-                tasks.append(executor.submit(_draw_packed, packed, poses))
-                if len(tasks) == MOST_TASKS:
-                    yield from tasks.popleft().result()
+            for number, poses in enumerate(batches):
+                tasks.append(workers.submit(poses, with_shot=number == 0))
+                if len(tasks) >= most:
+                    yield from workers.pictures(tasks.popleft())
+                    most = min(most + 1, MOST_TASKS)
             while tasks:
-                yield from tasks.popleft().result()
+                yield from workers.pictures(tasks.popleft())
         finally:
             for task in tasks:
-                task.cancel()
+                task.future.cancel()
 
 
-@lru_cache(maxsize=1)
-def _unpacked(packed: bytes) -> Shot:
-    """A worker keeps its last shot, because compiling a model takes longer than drawing it."""
-    shot: Shot = pickle.loads(packed)
-    return shot
+class Task(NamedTuple):
+    poses: Pose
+    future: Future[list[U8] | None]
 
 
-def _draw_packed(packed: bytes, poses: Pose) -> list[U8]:
-    return list(_unpacked(packed).pictures([poses], None))
+class Workers:
+    """Sends a shot, with its model, only to those workers that turn out to lack it.
+
+    An `Executor` has no way to address a worker. So a task names its shot, and is sent again with the shot
+    itself if its worker doesn't know that name.
+    """
+
+    def __init__(self, executor: Executor, shot: Shot) -> None:
+        self._executor = executor
+        self._packed = pickle.dumps(shot, pickle.HIGHEST_PROTOCOL)
+        self._name = hashlib.sha256(self._packed).hexdigest()
+
+    def submit(self, poses: Pose, *, with_shot: bool) -> Task:
+        packed = self._packed if with_shot else None
+        return Task(poses, self._executor.submit(_draw_known, self._name, packed, poses))
+
+    def pictures(self, task: Task) -> list[U8]:
+        return task.future.result() or self.submit(task.poses, with_shot=True).future.result() or []
+
+
+# A worker keeps its last shot, because compiling a model takes longer than drawing it.
+_known: tuple[str, Shot] | None = None
+
+
+def _draw_known(name: str, packed: bytes | None, poses: Pose) -> list[U8] | None:
+    """Runs on a worker. Returns None if it has never been sent the shot."""
+    global _known
+    known = _known
+    if known is None or known[0] != name:
+        if packed is None:
+            return None
+        known = _known = name, pickle.loads(packed)
+    return list(known[1].pictures([poses], None))

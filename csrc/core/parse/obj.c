@@ -37,6 +37,7 @@ typedef struct {
     mp_text_span names[REMEMBERED_NAMES]; /* by their hash */
     int64_t highest[MP_OBJ_LISTS];        /* the greatest index in any face, counting from 1, */
     size_t highest_line[MP_OBJ_LISTS];    /* and where it is */
+    bool trailing_slash;                  /* in the last corner, as in "1/2/" */
 } obj_reader;
 
 typedef struct {
@@ -128,18 +129,22 @@ static inline int32_t resolve_index(obj_reader *reader, mp_obj_list list, int64_
     return index > INT32_MAX || index < -count ? -1 : (int32_t)(index < 0 ? count + index : index - 1);
 }
 
-/* "v", "v/vt", "v//vn" or "v/vt/vn". */
+/* "v", "v/vt", "v//vn" or "v/vt/vn". Any index but the first may be empty. */
 static inline corner read_corner(obj_reader *reader) {
     mp_text *text = &reader->text;
     int64_t written[MP_OBJ_LISTS] = {0};
     const char *at = mp_scan_integer(text->at, text->end, &written[0]), *end = text->end;
     size_t count = 1;
-    for (; at && count < MP_OBJ_LISTS && end - at > 1 && *at == '/'; count++) {
+    for (; at && count < MP_OBJ_LISTS && at < end && *at == '/'; count++) {
         const char *stop = mp_scan_integer(at + 1, end, &written[count]);
         at = stop ? stop : at + 1;
     }
     corner result = {{-1, -1, -1}};
-    if (!at || !ends_word(at, end)) {
+    /* A slash that ends the file is a cut, unless the corner before it ended with one too. */
+    bool trailing_slash = at && at[-1] == '/',
+         cut_off = trailing_slash && at == end && !reader->trailing_slash;
+    reader->trailing_slash = trailing_slash;
+    if (!at || cut_off || !ends_word(at, end)) {
         mp_text_expected(text, "f", "indices such as 1, 1/2, 1//3 or 1/2/3");
         return result;
     }

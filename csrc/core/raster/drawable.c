@@ -8,7 +8,7 @@ static void plan_chunks(mp_drawable *drawable, const mp_drawable_source *source)
     for (size_t face = 0; face < source->face_count; face++) {
         const mp_draw_material *material = &source->materials[source->face_materials[face]];
         counts[material->alpha_mode]++;
-        drawable->textured |= material->texture != NULL;
+        drawable->textured |= material->texture || material->emission_texture;
     }
     for (int mode = 0; mode < MP_ALPHA_MODES; mode++) {
         drawable->chunk_starts[mode + 1] = drawable->chunk_starts[mode] + mp_chunks(counts[mode], MP_CHUNK);

@@ -9,9 +9,11 @@ typedef enum { MP_OPAQUE, MP_CUTOUT, MP_BLEND, MP_ALPHA_MODES } mp_alpha_mode;
 
 typedef struct {
     float color[4], cutoff;
-    const mp_mipmap *texture; /* or NULL; borrowed for the life of the drawable */
+    float emission[3];                           /* linear light */
+    const mp_mipmap *texture, *emission_texture; /* or NULL; borrowed for the life of the drawable */
     mp_alpha_mode alpha_mode;
     bool two_sided, unlit;
+    bool linear; /* its colours multiply as linear light, which its vertices' colours already are */
 } mp_draw_material;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "core/raster/shade.h"
 
 #include "core/raster/filter.h"
+#include "core/raster/srgb.h"
 
 /* Each step runs over this many vectors, so that the processor can overlap their waits for memory. */
 enum { BATCH = 8 };
@@ -155,6 +156,30 @@ static void illuminate(surface *pixels, mp_shading shading) {
     pixels->shine = shine * (0.06f * 255);
 }
 
+/* Replaces the red, green and blue of `color` with the product of the three colours as linear light. */
+static void multiply_as_light(mp_f32v color[4], const surface *pixels, mp_i32v texel, const mp_frame *frame,
+                              const mp_draw_material *material) {
+    for (int channel = 0; channel < 3; channel++) {
+        mp_f32v light = mp_to_linear(mp_channel(texel, channel) * (1.0f / 255)) *
+                        mp_to_linear(mp_f32v_splat(material->color[channel]));
+        color[channel] = 255 * mp_to_srgb(frame->drawable->colors ? light * pixels->tint[channel] : light);
+    }
+}
+
+static void add_emission(mp_f32v color[4], const surface *pixels, const mp_draw_material *material) {
+    mp_i32v texel = mp_ints_splat(-1);
+    if (material->emission_texture) {
+        mp_lookup lookup;
+        mp_locate_texels(&lookup, material->emission_texture, pixels->uv, pixels->uv_steps);
+        texel = mp_trilinear(material->emission_texture, &lookup);
+    }
+    for (int channel = 0; channel < 3; channel++) {
+        mp_f32v emitted =
+            material->emission[channel] * mp_to_linear(mp_channel(texel, channel) * (1.0f / 255));
+        color[channel] = 255 * mp_to_srgb(mp_to_linear(color[channel] * (1.0f / 255)) + emitted);
+    }
+}
+
 static mp_i32v color_of(const surface *pixels, mp_i32v texel, const mp_frame *frame,
                         const mp_draw_material *material) {
     mp_f32v color[4];
@@ -162,10 +187,16 @@ static mp_i32v color_of(const surface *pixels, mp_i32v texel, const mp_frame *fr
         mp_f32v base = mp_channel(texel, channel) * material->color[channel];
         color[channel] = mp_clamp(frame->drawable->colors ? base * pixels->tint[channel] : base, 0, 255);
     }
+    if (material->linear) {
+        multiply_as_light(color, pixels, texel, frame, material);
+    }
     if (frame->picture.shading != MP_UNLIT && !material->unlit) {
         for (int channel = 0; channel < 3; channel++) {
             color[channel] = mp_f32v_min(color[channel] * pixels->light + pixels->shine, mp_f32v_splat(255));
         }
+    }
+    if (material->emission[0] > 0 || material->emission[1] > 0 || material->emission[2] > 0) {
+        add_emission(color, pixels, material);
     }
     if (material->alpha_mode != MP_BLEND) {
         float cutoff = material->alpha_mode == MP_CUTOUT ? material->cutoff * 255 : 0;

@@ -44,13 +44,19 @@ static PyObject *new_mipmap(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
+static int to_optional_mipmap(PyObject *capsule, void *result) {
+    *(void **)result = capsule == Py_None ? NULL : PyCapsule_GetPointer(capsule, MIPMAP);
+    return capsule == Py_None || *(void **)result;
+}
+
 static bool parse_material(mp_draw_material *out, PyObject *fields) {
-    float *color = out->color;
-    PyObject *texture;
+    float *color = out->color, *emission = out->emission;
     unsigned char mode;
-    int two_sided, unlit;
-    if (!PyArg_ParseTuple(fields, "(ffff)Obfpp", &color[0], &color[1], &color[2], &color[3], &texture, &mode,
-                          &out->cutoff, &two_sided, &unlit)) {
+    int two_sided, unlit, linear;
+    if (!PyArg_ParseTuple(fields, "(ffff)O&bfppp(fff)O&", &color[0], &color[1], &color[2], &color[3],
+                          to_optional_mipmap, &out->texture, &mode, &out->cutoff, &two_sided, &unlit, &linear,
+                          &emission[0], &emission[1], &emission[2], to_optional_mipmap,
+                          &out->emission_texture)) {
         return false;
     }
     if (mode >= MP_ALPHA_MODES) {
@@ -60,8 +66,8 @@ static bool parse_material(mp_draw_material *out, PyObject *fields) {
     out->alpha_mode = mode;
     out->two_sided = two_sided;
     out->unlit = unlit;
-    out->texture = texture == Py_None ? NULL : PyCapsule_GetPointer(texture, MIPMAP);
-    return texture == Py_None || out->texture;
+    out->linear = linear;
+    return true;
 }
 
 /* The caller frees the result. */

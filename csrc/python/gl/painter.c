@@ -88,14 +88,14 @@ static void input_batches(mpy_call *call, mp_gl_frame *frame, const mp_gl_mesh *
                           PyObject *const arrays[5]) {
     mpy_set_size(call, 'A', MP_GL_MATERIAL_FLOATS);
     frame->materials = mpy_input(call, arrays[0], "materials", NPY_FLOAT32, "PA");
-    frame->material_images = mpy_input(call, arrays[1], "material_images", NPY_INT32, "P");
+    frame->material_images = mpy_input(call, arrays[1], "material_images", NPY_INT32, "P2");
     frame->solid = mpy_input(call, arrays[2], "solid", NPY_INT32, "S3");
     frame->blended = mpy_input(call, arrays[3], "blended", NPY_INT32, "B3");
     frame->sorted = mpy_input(call, arrays[4], "sorted", NPY_INT32, "F3");
     frame->solid_count = mpy_size(call, 'S');
     frame->blended_count = mpy_size(call, 'B');
     frame->sorted_count = mpy_size(call, 'F');
-    mpy_check_indices(call, "material_images", frame->material_images, mpy_size(call, 'P'), -1,
+    mpy_check_indices(call, "material_images", frame->material_images, 2 * mpy_size(call, 'P'), -1,
                       mesh->image_count);
     check_runs(call, frame->solid, frame->solid_count, mesh->triangle_count);
     check_runs(call, frame->blended, frame->blended_count, mesh->triangle_count);

@@ -9,6 +9,7 @@ from morphpose._analysis.checks.patches import rounding_noise
 from morphpose._analysis.findings import Finding
 from morphpose._animation.clip import key_times
 from morphpose._base.arrays import F32, I32
+from morphpose._geometry.deformation import joined
 from morphpose._geometry.model import Model, asset_of, deformer_of
 
 Moves = tuple[I32, F32]  # rising vertices (N,), and their deltas (N, 3)
@@ -45,8 +46,9 @@ def _visible_moves(model: Model) -> list[Moves]:
     noise = np.repeat(
         [rounding_noise(part.positions) for part in parts], [len(part.positions) for part in parts]
     )
-    if model.faces.size:
-        noise[np.bincount(model.faces.ravel(), minlength=len(noise)) == 0] = np.inf
+    uses = joined((np.bincount(part.faces.ravel(), minlength=len(part.positions)) for part in parts), np.intp)
+    if uses.any():
+        noise[uses == 0] = np.inf
     moves = []
     for first, last in pairwise(targets.starts):
         vertices, deltas = targets.vertices[first:last], targets.deltas[first:last]

@@ -20,6 +20,7 @@ GROSS_SUM_ERROR = 0.1  # exporters that drop the lightest weights stay under thi
 TEXTURE_NOT_FOUND = re.compile(r"texture '(.*)' was not found")
 ALSO_FOUND = re.compile(
     r"at NaN or infinity, starting with vertex \d+$|^the skin weights of .* don't sum to 1"
+    r"|has no skin weights at [\d,]+ vert"
 )
 
 
@@ -70,7 +71,7 @@ def _skin_sums(part: Part, skin: Skin) -> Iterator[Finding]:
     drawn = np.bincount(part.faces.ravel(), minlength=len(sums)) > 0
     if (loose := np.flatnonzero(drawn & (sums == 0))).size:
         message = (
-            f"no joint moves {counted(loose.size, 'vertex', 'vertices')} of a skinned mesh;"
+            f"no joint has any weight at {counted(loose.size, 'vertex', 'vertices')} of a skinned mesh;"
             " give every vertex a weight"
         )
         yield Finding("unweighted-vertex", "error", message, {"part": part.name, "vertex": int(loose[0])})

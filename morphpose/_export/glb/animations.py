@@ -5,10 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from morphpose._animation.baking import bake
+from morphpose._animation.clip import Clip, sampler_of
 from morphpose._animation.pose import Pose
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F32, F64
 from morphpose._export.glb.document import GlbDocument, Json
+from morphpose._geometry.model import Model
+
+# Seconds. A take that starts later was stamped by a clock, and a player would wait all that time.
+LATEST_TAKE = 60
+# Seconds. From here on, glTF's single precision can't tell times 0.1 ms apart.
+LATEST_CLIP = 1024
 
 
 class GlbKeys(NamedTuple):
@@ -18,13 +26,13 @@ class GlbKeys(NamedTuple):
 
 
 def add_animation(
-    document: GlbDocument, name: str, tracks: Sequence[Track], rest: Pose, morphs: Mapping[int, Sequence[int]]
+    document: GlbDocument, members: Json, model: Model, clip: Clip, morphs: Mapping[int, Sequence[int]]
 ) -> None:
-    """`tracks` come from `bake`. `morphs` has the morph behind each target, for each node that has a mesh."""
+    """`members` has the name. `morphs` has the morph behind each target, for each node that has a mesh."""
     samplers: list[Json] = []
     channels: list[Json] = []
     inputs: dict[bytes, int] = {}
-    for node, path, keys in _channels(tracks, rest, morphs):
+    for node, path, keys in _channels(bake(model, clip), _time_origin(clip), model.rest, morphs):
         if (times := keys.times.tobytes()) not in inputs:
             inputs[times] = document.accessor(keys.times, bounded=True)
         values = (keys.values.ravel() if path == "weights" else keys.values).astype(np.float32)
@@ -34,16 +42,21 @@ def add_animation(
             {"input": inputs[times], "output": document.accessor(values), "interpolation": interpolation}
         )
     if channels:
-        document.add("animations", {"name": name, "samplers": samplers, "channels": channels})
+        document.add("animations", members | {"samplers": samplers, "channels": channels})
+
+
+def _time_origin(clip: Clip) -> float:
+    """The time of the clip that becomes 0. It keeps its own axis if it can; glTF has no negative times."""
+    latest = LATEST_TAKE if sampler_of(clip).performance else LATEST_CLIP
+    return 0.0 if 0 <= clip.start <= latest else clip.start
 
 
 def _channels(
-    tracks: Sequence[Track], rest: Pose, morphs: Mapping[int, Sequence[int]]
+    tracks: Sequence[Track], origin: float, rest: Pose, morphs: Mapping[int, Sequence[int]]
 ) -> Iterator[tuple[int, str, GlbKeys]]:
-    delay = max(0.0, -tracks[0].times[0])  # glTF has no negative times
     morph_keys = {}
     for track in tracks:
-        keys = _keys(track.times + delay, track.values, track.interpolation == "step")
+        keys = _keys(track.times - origin, track.values, track.interpolation == "step")
         if track.channel == "morphs":
             morph_keys[track.index] = keys
         else:

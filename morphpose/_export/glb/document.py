@@ -2,6 +2,7 @@
 
 import json
 import struct
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 
 from morphpose import __version__, _core
 from morphpose._base.arrays import F32
-from morphpose._base.errors import check_limit
+from morphpose._base.errors import check_limit, warn
 from morphpose._base.files import replacing
+from morphpose._base.names import listed
 from morphpose._geometry.parts import Shape
 
 Json = dict[str, Any]
@@ -26,12 +28,21 @@ class GlbDocument:
         self.json: Json = {"asset": {"version": "2.0", "generator": f"morphpose {__version__}"}}
         self._pieces: list[bytes] = []
         self._size = 0
+        self._shared: dict[tuple[str, str], int] = {}
+        self.required_extensions: set[str] = set()
 
     def add(self, kind: str, entry: Json) -> int:
         """Append to a top-level list such as "nodes", and return the entry's index."""
         entries = self.json.setdefault(kind, [])
         entries.append(entry)
         return len(entries) - 1
+
+    def add_once(self, kind: str, entry: Json) -> int:
+        """As `add`, but equal entries share an index."""
+        key = kind, json.dumps(entry)
+        if key not in self._shared:
+            self._shared[key] = self.add(kind, entry)
+        return self._shared[key]
 
     def view(self, content: bytes, target: int | None = None) -> int:
         entry = {"buffer": 0, "byteOffset": self._size, "byteLength": len(content)}
@@ -63,8 +74,13 @@ class GlbDocument:
         return self.add("accessors", entry)
 
     def write(self, path: Path) -> None:
-        buffers = {"buffers": [{"byteLength": self._size}]} if self._size else {}
-        text = json.dumps(self.json | buffers, separators=(",", ":"), allow_nan=False).encode()
+        lists = {
+            "extensionsUsed": sorted(set(_extensions_in(self.json))),
+            "extensionsRequired": sorted(self.required_extensions),
+            "buffers": [{"byteLength": self._size}] if self._size else [],
+        }
+        whole = self.json | {name: entries for name, entries in lists.items() if entries}
+        text = json.dumps(whole, separators=(",", ":"), allow_nan=False).encode()
         text += b" " * (-len(text) % 4)
         chunks = [struct.pack("<I4s", len(text), b"JSON"), text]
         if self._size:
@@ -74,9 +90,30 @@ class GlbDocument:
             file.writelines(chunks)
 
 
+def add_extras(entry: Json, extras: Json) -> None:
+    """Add to an entry's extras. glTF allows those to be anything, but only an object can hold more."""
+    own = entry.get("extras", {})
+    if not isinstance(own, dict):
+        warn(f"extras that are not an object can't be exported beside {listed(extras)}: {own!r:.60}")
+        own = {}
+    entry["extras"] = own | extras
+
+
 def narrowed(indices: NDArray[Any]) -> NDArray[Any]:
     """Indices in 16 bits if they fit. The largest value of a type is reserved, to restart a strip."""
     return indices.astype(np.uint16 if indices.max(initial=0) < 0xFFFF else np.uint32)
+
+
+def _extensions_in(value: object) -> Iterator[str]:
+    if isinstance(value, list):
+        for entry in value:
+            yield from _extensions_in(entry)
+    elif isinstance(value, dict):
+        if isinstance(value.get("extensions"), dict):
+            yield from value["extensions"]
+        for name, member in value.items():
+            if name != "extras":
+                yield from _extensions_in(member)
 
 
 def _description(rows: NDArray[Any], count: int) -> Json:

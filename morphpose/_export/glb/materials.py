@@ -1,24 +1,16 @@
 """Materials and textures in glTF, whose colours are linear."""
 
-import numpy as np
-from numpy.typing import ArrayLike
+from collections.abc import Sequence
 
-from morphpose._base.arrays import F64
+from morphpose._base.arrays import U8
+from morphpose._base.colors import to_linear
 from morphpose._export.glb.document import GlbDocument, Json
-from morphpose._formats.images import png_of
+from morphpose._formats.images import file_of, media_type
 from morphpose._geometry.materials import Material, Texture
 
 WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
 NEAREST, LINEAR, TRILINEAR = 9728, 9729, 9987
 ALPHA_MODES = {"opaque": "OPAQUE", "cutout": "MASK", "blend": "BLEND"}
-UNLIT = "KHR_materials_unlit"
-
-
-def linear(rgba: ArrayLike) -> F64:
-    """sRGB colours (..., 4) as linear light, with the same alpha."""
-    levels = np.clip(np.asarray(rgba, np.float64), 0, 1)
-    light = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
-    return np.concatenate([light[..., :3], levels[..., 3:]], axis=-1)
 
 
 class GlbMaterials:
@@ -27,15 +19,18 @@ class GlbMaterials:
     def __init__(self, document: GlbDocument) -> None:
         self._document = document
         self._materials: dict[Material, int] = {}
-        self._images: dict[int, int] = {}  # by the id of the pixels
+        self._files: dict[int, bytes] = {}  # by the id of the pixels
+        self._images: dict[bytes, int] = {}
 
     def index(self, material: Material) -> int:
         if material not in self._materials:
-            self._materials[material] = self._document.add("materials", self._entry(material))
+            carried = material.carried
+            entry = self._linked(carried.members(), carried.images) if carried else self._entry(material)
+            self._materials[material] = self._document.add("materials", entry)
         return self._materials[material]
 
     def _entry(self, material: Material) -> Json:
-        surface: Json = {"baseColorFactor": linear(material.color).tolist(), "metallicFactor": 0}
+        surface: Json = {"baseColorFactor": to_linear(material.color).tolist(), "metallicFactor": 0}
         if material.texture:
             surface["baseColorTexture"] = {"index": self._texture(material.texture)}
         entry: Json = {
@@ -47,24 +42,51 @@ class GlbMaterials:
         if material.alpha_mode == "cutout":
             entry["alphaCutoff"] = max(material.alpha_cutoff, 0)
         if material.unlit:
-            entry["extensions"] = {UNLIT: {}}
-            self._document.json["extensionsUsed"] = [UNLIT]
+            entry["extensions"] = {"KHR_materials_unlit": {}}
+        if any(material.emission):
+            entry["emissiveFactor"] = [min(light, 1) for light in material.emission]
+        if material.emission_texture:
+            entry["emissiveTexture"] = {"index": self._texture(material.emission_texture)}
         return entry
 
     def _texture(self, texture: Texture) -> int:
-        document = self._document
-        if id(texture.pixels) not in self._images:
-            image = {
-                "name": texture.name,
-                "mimeType": "image/png",
-                "bufferView": document.view(png_of(texture.pixels)),
-            }
-            self._images[id(texture.pixels)] = document.add("images", image)
+        if id(texture.pixels) not in self._files:
+            self._files[id(texture.pixels)] = file_of(texture)
         sampler = {
             "magFilter": NEAREST if texture.nearest else LINEAR,
             "minFilter": TRILINEAR,
             "wrapS": WRAPS[texture.wrap[0]],
             "wrapT": WRAPS[texture.wrap[1]],
         }
-        entry = {"source": self._images[id(texture.pixels)], "sampler": document.add("samplers", sampler)}
-        return document.add("textures", entry)
+        source = self._image({"name": texture.name}, self._files[id(texture.pixels)])
+        return self._document.add(
+            "textures", {"source": source, "sampler": self._document.add("samplers", sampler)}
+        )
+
+    def _image(self, members: Json, content: bytes) -> int:
+        if content not in self._images:
+            entry = members | {"mimeType": media_type(content), "bufferView": self._document.view(content)}
+            self._images[content] = self._document.add("images", entry)
+        return self._images[content]
+
+    def _linked(self, owner: Json, images: Sequence[U8]) -> Json:
+        """A carried material, or a part of one, with its textures added to the document and referred to."""
+        for name, member in owner.items():
+            if name != "extras" and isinstance(member, dict):
+                if name.endswith("Texture"):
+                    member["index"] = self._carried_texture(member["index"], images)
+                else:
+                    self._linked(member, images)
+        return owner
+
+    def _carried_texture(self, texture: Json, images: Sequence[U8]) -> int:
+        document, extensions = self._document, texture.get("extensions", {})
+        for holder in (texture, *extensions.values()):
+            if isinstance(holder, dict) and "source" in holder:
+                content = images[holder["source"].pop("file")].tobytes()
+                holder["source"] = self._image(holder["source"], content)
+        if "sampler" in texture:
+            texture["sampler"] = document.add_once("samplers", texture["sampler"])
+        if "source" not in texture:  # there is no plain image to fall back on
+            document.required_extensions.update(extensions)
+        return document.add_once("textures", texture)

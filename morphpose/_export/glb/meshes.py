@@ -8,16 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._base.arrays import I32
+from morphpose._base.colors import to_linear
 from morphpose._base.errors import warn
 from morphpose._export.common import influence_columns
-from morphpose._export.glb.document import INDICES, VERTICES, GlbDocument, Json, narrowed
-from morphpose._export.glb.materials import GlbMaterials, linear
+from morphpose._export.glb.document import INDICES, VERTICES, GlbDocument, Json, add_extras, narrowed
+from morphpose._export.glb.materials import GlbMaterials
+from morphpose._formats.primitives import finite_or_zero
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import complete_skin, skin_of_vertices
-from morphpose._geometry.parts import Part, Shape, Skin
-from morphpose._geometry.surface import SplitPart, split_part
-
-STILL = Shape(np.empty(0, np.int32), np.empty((0, 3), np.float32))
+from morphpose._geometry.materials import Material
+from morphpose._geometry.parts import STILL, Part, Shape, Skin
+from morphpose._geometry.surface import SplitPart, copied_shapes, split_part
 
 
 def storable_skin(part: Part) -> Skin:
@@ -42,39 +43,48 @@ class GlbMeshes:
         key = (*map(_identity, parts), *morphs)
         if key not in self._indices:
             primitives = [entry for part in parts for entry in self._primitives(part, morphs, skin)]
-            mesh: Json = {"name": parts[0].name, "primitives": primitives}
+            mesh: Json = {"name": parts[0].name, **_carried(parts[0], "mesh"), "primitives": primitives}
             if morphs:
                 rest = self._asset.rest
                 mesh["weights"] = rest.morphs[list(morphs)].tolist()
-                mesh["extras"] = {"targetNames": [rest.rig.morph_names[morph] for morph in morphs]}
+                add_extras(mesh, {"targetNames": [rest.rig.morph_names[morph] for morph in morphs]})
             self._indices[key] = self._document.add("meshes", mesh)
         return self._indices[key]
 
     def _primitives(self, part: Part, morphs: Sequence[int], skin: Skin | None) -> Iterator[Json]:
         document, split = self._document, split_part(part)
+        deltas = {"POSITION": split.shapes, "NORMAL": split.normal_shapes}
+        if part.tangent_shapes:
+            deltas["TANGENT"] = copied_shapes(part.tangent_shapes, split.sources, len(part.positions))
         order = np.argsort(part.materials, kind="stable")
         for faces in np.split(order, np.flatnonzero(np.diff(part.materials[order])) + 1):
             material = self._asset.materials[part.materials[faces[0]]]
             used, corners = np.unique(split.triangles[faces].ravel(), return_inverse=True)
-            arrays = _attributes(part, split, used, textured=material.texture is not None)
+            arrays = _attributes(part, split, used, material)
             arrays |= _influences(skin_of_vertices(skin, split.sources[used])) if skin else {}
             attributes = {
                 name: document.accessor(rows, VERTICES, bounded=name == "POSITION")
                 for name, rows in arrays.items()
             }
-            targets = [self._target(split, morph, used) for morph in morphs]
+            targets = [self._target(deltas, morph, used) for morph in morphs]
             yield {
+                **_carried(part, "primitive"),
                 "attributes": attributes,
                 "indices": document.accessor(narrowed(corners), INDICES),
                 "material": self._materials.index(material),
                 **({"targets": targets} if targets else {}),
             }
 
-    def _target(self, split: SplitPart, morph: int, used: I32) -> Json:
+    def _target(self, deltas: dict[str, dict[int, Shape]], morph: int, used: I32) -> Json:
         return {
             name: self._document.deltas(_within(shapes.get(morph, STILL), used), len(used))
-            for name, shapes in (("POSITION", split.shapes), ("NORMAL", split.normal_shapes))
+            for name, shapes in deltas.items()
         }
+
+
+def _carried(part: Part, kind: str) -> Json:
+    members: Json = part.carried.members().get(kind, {}) if part.carried else {}
+    return members
 
 
 def _identity(part: Part) -> Hashable:
@@ -83,16 +93,21 @@ def _identity(part: Part) -> Hashable:
     return *map(id, shared), part.materials.tobytes(), *part.shapes.items()
 
 
-def _attributes(part: Part, split: SplitPart, used: I32, *, textured: bool) -> dict[str, NDArray[Any]]:
+def _attributes(part: Part, split: SplitPart, used: I32, material: Material) -> dict[str, NDArray[Any]]:
     normals = split.normals[used]
     normals[~normals.any(axis=1), 1] = 1  # glTF has no way to say that a normal is unknown
     arrays = {"POSITION": part.positions[split.sources[used]], "NORMAL": normals}
     if split.uvs is not None:
         arrays["TEXCOORD_0"] = split.uvs[used]
-    elif textured:
+    elif material.textures:
         arrays["TEXCOORD_0"] = np.zeros((len(used), 2), np.float32)
+    for name, rows in part.carried_attributes.items():
+        # A carried material places its textures itself, so it needs the UVs as the file had them.
+        if material.carried or name not in arrays:
+            values = finite_or_zero(rows[split.sources[used]])
+            arrays[name] = values[:, 0] if values.shape[1] == 1 else values
     if split.colors is not None:
-        arrays["COLOR_0"] = linear(split.colors[used]).astype(np.float32)
+        arrays["COLOR_0"] = to_linear(split.colors[used]).astype(np.float32)
     return arrays
 
 

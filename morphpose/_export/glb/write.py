@@ -1,7 +1,8 @@
 """A model and its clips as binary glTF 2.0.
 
 The rig's nodes keep their indices and their own coordinates. One more node above them, where it is needed,
-turns the model to Y-up and scales it to metres.
+turns the model to Y-up and scales it to metres. That and the other nodes that are added are marked, so that
+our reader can leave them out again; see _formats/gltf/helpers.py.
 """
 
 from collections.abc import Mapping
@@ -10,13 +11,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._animation.baking import bake
 from morphpose._animation.clip import Clip
+from morphpose._base.arrays import unit
+from morphpose._base.errors import warn
 from morphpose._base.names import unique_names
 from morphpose._base.transforms import IDENTITY, nearest_quaternion
 from morphpose._export.glb.animations import add_animation
-from morphpose._export.glb.document import GlbDocument, Json
+from morphpose._export.glb.document import GlbDocument, Json, add_extras
 from morphpose._export.glb.meshes import GlbMeshes, storable_skin
+from morphpose._formats.gltf.extensions import VISIBILITY
+from morphpose._formats.gltf.helpers import STANDS_FOR
 from morphpose._formats.gltf.properties import OUR_EXTRAS
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.camera import UPRIGHT
@@ -24,21 +28,34 @@ from morphpose._geometry.model import Model, asset_of
 from morphpose._geometry.parts import Part, Skin
 
 DEFAULTS = {"translation": [0, 0, 0], "rotation": list(IDENTITY), "scale": [1, 1, 1]}
+MOST_NAMED = 8  # things that were lost, in a warning
 
 
 def write_glb(model: Model, path: Path, clips: Mapping[str, Clip]) -> None:
-    document = GlbDocument()
-    morphs = _add_asset(document, asset_of(model))
+    document, asset = GlbDocument(), asset_of(model)
+    carried = asset.carried.members() if asset.carried else {}
+    document.json |= carried.get("root", {})
+    document.json["asset"] |= carried.get("asset", {}) | (
+        {"copyright": asset.copyright} if asset.copyright else {}
+    )
+    morphs = _add_asset(document, asset, carried)
+    own_names = {clip: name for name, clip in asset.clips.items()}
     for name, clip in clips.items():
-        add_animation(document, name, bake(model, clip), model.rest, morphs)
+        members = carried.get("animations", {}).get(own_names.get(clip), {})
+        add_animation(document, members | {"name": name}, model, clip, morphs)
+    if asset.lost:
+        warn(
+            f"{path.name} lacks some of what the model's file had: {'; '.join(asset.lost[:MOST_NAMED])}"
+            + ("; and more" if asset.lost[MOST_NAMED:] else "")
+        )
     document.write(path)
 
 
-def _add_asset(document: GlbDocument, asset: Asset) -> dict[int, list[int]]:
+def _add_asset(document: GlbDocument, asset: Asset, carried: Json) -> dict[int, list[int]]:
     """Add the nodes and meshes, and return the morphs of each node that has a mesh."""
     groups = _groups(asset)
     skins = [storable_skin(parts[0]) if parts[0].skin else None for parts in groups]
-    tree = GlbNodes(document, asset, [skin for skin in skins if skin])
+    tree = GlbNodes(document, asset, [skin for skin in skins if skin], carried.get("nodes", {}))
     meshes, morphs = GlbMeshes(document, asset), {}
     # Morphs that move nothing go with the first mesh, so that their names and weights aren't lost.
     idle = set(range(len(asset.rest.morphs))).difference(*(part.shapes for parts in groups for part in parts))
@@ -48,9 +65,9 @@ def _add_asset(document: GlbDocument, asset: Asset) -> dict[int, list[int]]:
         node = tree.skinned(parts[0], skin) if skin else tree.rigid(parts[0], morphing=bool(own))
         document.json["nodes"][node]["mesh"] = meshes.index(parts, own, skin)
         morphs[node] = own
-    tree.finish()
+    tree.finish(carried.get("scene", {}))
     if rest_morphs := dict(zip(asset.rest.rig.morph_names, asset.rest.morphs.tolist(), strict=True)):
-        document.json["extras"] = {OUR_EXTRAS: {"morphs": rest_morphs}}
+        add_extras(document.json, {OUR_EXTRAS: {"morphs": rest_morphs}})
     return morphs
 
 
@@ -66,17 +83,18 @@ def _groups(asset: Asset) -> list[list[Part]]:
 class GlbNodes:
     """The document's nodes."""
 
-    def __init__(self, document: GlbDocument, asset: Asset, skins: list[Skin]) -> None:
+    def __init__(self, document: GlbDocument, asset: Asset, skins: list[Skin], carried: Json) -> None:
+        self._names = asset.rest.rig.names
         self._document, self._roots = document, list[int]()
         rest, parents = asset.rest, asset.rest.rig.parents.tolist()
         self._parents_and_joints = set(parents).union(*(skin.nodes.tolist() for skin in skins))
         rotation = rest.rotation.clip(-1, 1)  # rounding can leave a 1 just past its range
         for name, *placement in zip(rest.rig.names, rest.translation, rotation, rest.scale, strict=True):
-            document.add("nodes", {"name": name} | _unusual(*placement))
+            document.add("nodes", {"name": name} | _unusual(*placement) | carried.get(name, {}))
         conversion = _conversion(asset)
         # A skin's joints must be nodes of one tree.
         rootless = bool(skins) and (parents.count(-1) > 1 or any((skin.nodes < 0).any() for skin in skins))
-        self._world = self._add({"name": "world"} | conversion, -1) if conversion or rootless else -1
+        self._world = self._add({"name": "world"} | conversion, -1, -1) if conversion or rootless else -1
         for index, parent in enumerate(parents):
             self._attach(index, self._world if parent < 0 else parent)
 
@@ -86,7 +104,10 @@ class GlbNodes:
         else:
             self._document.json["nodes"][parent].setdefault("children", []).append(node)
 
-    def _add(self, entry: Json, parent: int) -> int:
+    def _add(self, entry: Json, parent: int, stands_for: int) -> int:
+        """Add a node that is not in the rig. It stands for one that is, or else for the world."""
+        original = self._names[stands_for] if 0 <= stands_for < len(self._names) else None
+        add_extras(entry, {OUR_EXTRAS: {STANDS_FOR: original}})
         node = self._document.add("nodes", entry)
         self._attach(node, parent)
         return node
@@ -94,7 +115,7 @@ class GlbNodes:
     def rigid(self, part: Part, *, morphing: bool) -> int:
         """The node for a rigid mesh. three.js plays morphs properly only on a leaf that is not a joint."""
         if morphing and part.node in self._parents_and_joints:
-            return self._add({"name": part.name}, part.node)
+            return self._add({"name": part.name}, part.node, part.node)
         return part.node
 
     def skinned(self, part: Part, skin: Skin) -> int:
@@ -103,22 +124,30 @@ class GlbNodes:
         for node in np.where(skin.nodes < 0, self._world, skin.nodes).tolist():
             # A joint can't be listed twice, so a child in the same place stands in for it.
             name = self._document.json["nodes"][node]["name"]
-            joints[self._add({"name": name}, node) if node in joints else node] = None
+            joints[self._add({"name": name}, node, node) if node in joints else node] = None
         matrices = np.swapaxes(skin.offsets, 1, 2).astype(np.float32)
         matrices[:, :, 3] = (0, 0, 0, 1)
         entry = {"joints": list(joints), "inverseBindMatrices": self._document.accessor(matrices)}
-        return self._add({"name": part.name, "skin": self._document.add("skins", entry)}, -1)
+        holder = {"name": part.name, "skin": self._document.add("skins", entry)}
+        hiding = {"extensions": {VISIBILITY: {"visible": False}}} if part.hidden else {}
+        return self._add(holder | hiding, -1, part.node)
 
-    def finish(self) -> None:
+    def finish(self, scene: Json) -> None:
         nodes = self._document.json.get("nodes", [])
         for node, name in zip(nodes, unique_names((node["name"] for node in nodes), "node"), strict=True):
             node["name"] = name
-        self._document.json["scene"] = self._document.add("scenes", {"nodes": self._roots} if nodes else {})
+        self._document.json["scene"] = self._document.add(
+            "scenes", scene | ({"nodes": self._roots} if nodes else {})
+        )
 
 
 def _conversion(asset: Asset) -> Json:
-    rotation = IDENTITY if asset.up == "y" else nearest_quaternion(UPRIGHT[asset.up])
-    return _unusual((0, 0, 0), rotation, [asset.meters_per_unit] * 3)
+    turn, scale = UPRIGHT[asset.up], asset.meters_per_unit
+    if asset.conversion is not None:
+        turn = turn @ unit(asset.conversion[:3, :3])
+        scale *= float(np.linalg.norm(asset.conversion[0, :3]))
+    rotation = IDENTITY if np.array_equal(turn, np.eye(3)) else nearest_quaternion(turn)
+    return _unusual((0, 0, 0), rotation, [scale] * 3)
 
 
 def _unusual(*placement: ArrayLike) -> Json:

@@ -20,7 +20,7 @@ from morphpose._base.names import one_line
 from morphpose._export.page.keys import packable_keys
 from morphpose._export.page.pad import PagePad
 from morphpose._geometry.camera import Camera
-from morphpose._geometry.model import Model, surface_of
+from morphpose._geometry.model import Model, asset_of, conversion_of, surface_of
 from morphpose._rendering.framing import frame
 from morphpose._rendering.packing import Packable, pack, packable_mesh, packable_view
 from morphpose._rendering.scripts import script, source, stylesheet
@@ -39,6 +39,7 @@ def write_page(model_or_space: Model | PoseSpace, path: Path, clips: Mapping[str
     check_limit(len(content), MOST_BYTES, "bytes in a web page")
     page = Template(source(f"{BROWSER}/page.html")).substitute(
         title=html.escape(one_line(path.stem)),
+        copyright=html.escape(one_line(asset_of(space.model).copyright)),
         style=stylesheet(f"{BROWSER}/page.css"),
         content=base64.b64encode(content).decode(),  # so no name in it can be taken for markup
         script=script(f"{BROWSER}/page.js"),
@@ -61,7 +62,12 @@ def packable_show(space: PoseSpace, clips: Mapping[str, Clip]) -> Packable:
             motions.append({**motion, "tracks": _tracks(model, clip)})
     return {
         "mesh": packable_mesh(model),
-        "skeleton": {"parents": model.rig.parents, "nodes": skin.nodes, "offsets": skin.offsets[:, :3]},
+        "skeleton": {
+            "parents": model.rig.parents,
+            "nodes": skin.nodes,
+            "offsets": skin.offsets[:, :3],
+            "conversion": conversion_of(model)[:3],
+        },
         "morphNames": model.rig.morph_names,
         "rest": flat_poses(model.rest[None]),
         "views": _views(model, space.camera, _still_poses(space)),

@@ -1,5 +1,7 @@
 """COLLADA 1.4 and 1.5."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from morphpose._formats.assembly import Assembly
@@ -28,6 +30,6 @@ def read(source: Source) -> Asset:
         instances = Instances(document, sources, nodes, assembly)
         instances.add_all()
         ColladaAnimations(document, sources, nodes, instances.morph_spans, assembly).add_clips()
-        for warning in document.omissions.warnings():
-            source.warn(warning)
-        return assembly.asset(instances.materials.used, document.up, document.meters_per_unit)
+        document.omissions.report(source)
+        asset = assembly.asset(instances.materials.used, document.up, document.meters_per_unit)
+        return replace(asset, copyright=document.copyright)

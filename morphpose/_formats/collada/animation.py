@@ -13,7 +13,7 @@ from morphpose._formats.collada import sampling, transforms
 from morphpose._formats.collada.curves import CurveReader
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
-from morphpose._formats.collada.moving_stack import Driver, MovingStack
+from morphpose._formats.collada.moving_stack import Driver, MovingStack, steadied
 from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.sources import Sources
 from morphpose._formats.collada.targets import ChannelTargets, Target
@@ -133,8 +133,11 @@ class ColladaAnimations:
             self._omit("shears in the animation of nodes", node.name)
         tracks = []
         for channel, values, usual in zip(CHANNELS, keys.channels, rest.channels, strict=True):
+            own_times = times
+            if channel == "rotation" and stack.drives_a_matrix and interpolation == "linear":
+                own_times, values = steadied(times, keys)
             if (values != usual[copies[0]]).any():
-                tracks += self._tracks(channel, copies, times, values, interpolation)
+                tracks += self._tracks(channel, copies, own_times, values, interpolation)
         return tracks
 
     def _tracks(

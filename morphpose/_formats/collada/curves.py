@@ -115,7 +115,10 @@ class CurveReader:
     def _handles(self, times: F64, values: F64, kinds: NDArray[np.str_]) -> F64 | None:
         """The Bézier handles of each segment, as in `Curve`. None if all are straight or have no tangents."""
         bezier, hermite = kinds == "BEZIER", (kinds == "HERMITE") | (kinds == "CARDINAL")
-        if not (bezier | hermite).any() or not {"IN_TANGENT", "OUT_TANGENT"} <= self._inputs.keys():
+        if not (bezier | hermite).any():
+            return None
+        if not {"IN_TANGENT", "OUT_TANGENT"} <= self._inputs.keys():
+            self._warn(f"{kinds[bezier | hermite][0]} animation that has no tangents is played as LINEAR")
             return None
         starts, gaps = times[:-1, None], np.maximum(np.diff(times), 1e-300)[:, None]
         handles = np.empty((2, len(gaps), values.shape[1], 2))

@@ -2,6 +2,7 @@
 
 from urllib.parse import unquote
 
+from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.parser import parse
@@ -28,11 +29,13 @@ class ColladaDocument:
         self.up, self.meters_per_unit = _frame(self.root, "y", 1.0)
         tool = self.root.find("asset", "contributor", "authoring_tool")
         self.is_from_blender = tool is not None and "Blender" in tool.text
+        notices = (notice.text for asset in self.root.all("asset") for notice in asset.below("copyright"))
+        self.copyright = "\n".join(filter(None, notices))
 
     def _index(self, parent: Element) -> None:
         for child in parent.children:
             name = child.attributes.get("id")
-            if name and self._by_id.setdefault((child.tag, name), child) is not child:
+            if name is not None and self._by_id.setdefault((child.tag, name), child) is not child:
                 self._repeats.setdefault((parent, child.tag, name), child)
             if child.children:
                 self._index(child)
@@ -63,6 +66,11 @@ class ColladaDocument:
         if external := url.find("#") > 0:
             self.omissions.add("instances of things in other files", url)
         return external
+
+    def check_affine(self, matrices: F64, what: str) -> None:
+        """The bottom rows of `matrices`, 16 numbers each, are not used. `what` names them in the warning."""
+        if (abs(matrices.reshape(-1, 4, 4)[:, 3] - (0, 0, 0, 1)) > 1e-3).any():
+            self.warn(f"{what} is not affine, and its bottom row was taken to be 0 0 0 1")
 
     def check_frame(self, element: Element) -> None:
         """An element's own <asset> may have other axes or units, which are not applied."""

@@ -22,6 +22,7 @@ class Effect:
 
     def __init__(self, instance: Element, effect: Element) -> None:
         self.shader = next((effect.find("profile_COMMON") or effect.derive("")).below(*SHADERS), None)
+        self._effect = effect
         self._parameters = {item.get("sid"): item for item in effect.below("newparam")}
         self._parameters |= {item.get("ref"): item for item in instance.all("setparam")}
 
@@ -49,6 +50,11 @@ class Effect:
     def color(self, slot: str) -> F64 | None:
         element = self.value(slot, "color", "float3", "float4")
         return None if element is None else np.append(element.finite(3, 4), 1)[:4].clip(0, 1)
+
+    def undrawn_maps(self) -> list[str]:
+        """The slots, such as "bump" and "specular", that hold a texture which isn't read."""
+        slots = (slot for slot in self._effect.below() if slot.find("texture"))
+        return [slot.tag for slot in slots if slot.tag not in ("diffuse", "emission", "transparent")]
 
     @property
     def glows(self) -> bool:

@@ -83,7 +83,11 @@ class Instances:
             chain = replace(chain, controllers=(self._stray_morphs[chain.geometry], *chain.controllers))
         if chain not in self._deformed:
             geometry, skins = self._geometries.get(chain.geometry), chain.links("skin")
-            skin = SkinController(skins[0], len(geometry.positions), self._sources) if skins else None
+            skin = (
+                SkinController(skins[0], len(geometry.positions), self._sources, self._document)
+                if skins
+                else None
+            )
             if skin:
                 self._assembly.check_weights(skin.unbound, chain.geometry.name)
             if skins[1:]:
@@ -102,7 +106,7 @@ class Instances:
         if (deformed, bindings) not in self._parts:
             for own, binding in zip(deformed.geometry.primitives, bindings, strict=True):
                 material = self.materials.used[binding.material]
-                if material.texture and not own.attribute("TEXCOORD"):
+                if material.textures and not own.attribute("TEXCOORD"):
                     self._document.warn(f"material {material.name!r} has a texture, but no UVs to place it")
             self._parts[deformed, bindings] = replace(
                 deformed.geometry.part(bindings), shapes=deformed.morphs.shapes

@@ -1,13 +1,14 @@
-"""Materials of the common profile: a diffuse colour or texture, and transparency."""
+"""Materials of the common profile: a diffuse colour or texture, emission, and transparency."""
 
 from dataclasses import dataclass, replace
 from functools import cache
 
+from morphpose._base.colors import to_linear
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.effects import Effect
 from morphpose._formats.collada.element import Element
 from morphpose._formats.uris import image_at
-from morphpose._geometry.materials import Material, Texture, Wrap, alpha_mode_for
+from morphpose._geometry.materials import Material, Texture, Wrap, alpha_mode_for, without_alpha
 
 WRAPS: dict[str, Wrap] = {"CLAMP": "clamp", "BORDER": "clamp", "MIRROR": "mirror", "MIRROR_ONCE": "mirror"}
 WHITE = (1.0, 1.0, 1.0, 1.0)
@@ -34,6 +35,7 @@ class ColladaMaterials:
         # The work on an image is done once, however many materials share it.
         self._sampled = cache(_sampled)
         self._alpha_mode = cache(alpha_mode_for)
+        self._without_alpha = cache(without_alpha)
 
     def bind(self, symbol: str, bound: Element | None, colored: bool) -> Binding:
         """For a primitive: its material `symbol`, any <instance_material>, and whether it has colours."""
@@ -71,13 +73,17 @@ class ColladaMaterials:
         slot = "emission" if unlit else "diffuse"
         reference, color = effect.value(slot, "texture"), effect.color(slot)
         texture = self._texture(reference, effect) if reference else None
-        mask = effect.value("transparent", "texture")
-        if mask and not (reference and self._same_image(mask, reference, effect)):
-            self._document.omissions.add("the separate transparency textures of materials", element.name)
         found_texture = texture if isinstance(texture, Texture) else None
+        mask = effect.value("transparent", "texture")
+        masks_itself = mask and reference and self._same_image(mask, reference, effect)
+        if mask and not masks_itself:
+            self._document.omissions.add("the separate transparency textures of materials", element.name)
+        if unlit and found_texture and not masks_itself:  # the alpha of an emission means nothing
+            found_texture = self._without_alpha(found_texture)
         plain = WHITE if found_texture else Material().color
-        red, green, blue, alpha = plain if color is None or found_texture else color.tolist()
-        opacity = effect.opacity(alpha)
+        red, green, blue, _ = plain if color is None or found_texture else color.tolist()
+        diffuse = effect.color("diffuse")
+        opacity = effect.opacity(1 if diffuse is None else float(diffuse[3]))
         material = Material(
             element.name,
             (red, green, blue, opacity),
@@ -86,7 +92,27 @@ class ColladaMaterials:
             unlit=unlit,
             missing_texture=texture if isinstance(texture, str) else None,
         )
-        return material, reference
+        for other in effect.undrawn_maps():
+            self._document.source.lose(f"the {other} map of material {element.name!r}")
+        return (material, reference) if unlit else self._with_emission(material, reference, effect)
+
+    def _with_emission(
+        self, material: Material, diffuse: Element | None, effect: Effect
+    ) -> tuple[Material, Element | None]:
+        """As `_read`. `diffuse` is the <texture> that the material has so far."""
+        reference, color = effect.value("emission", "texture"), effect.color("emission")
+        if reference is None:
+            red, green, blue = (0, 0, 0) if color is None else to_linear(color[:3]).tolist()
+            return replace(material, emission=(red, green, blue)), diffuse
+        texture = self._texture(reference, effect)
+        if isinstance(texture, str):
+            return replace(material, missing_texture=material.missing_texture or texture), diffuse
+        if diffuse and self._placed(Binding(0), diffuse) != self._placed(Binding(0), reference):
+            self._document.omissions.add(
+                "emission textures that are placed unlike the diffuse ones", material.name
+            )
+            return material, diffuse
+        return replace(material, emission=WHITE[:3], emission_texture=texture), diffuse or reference
 
     def _same_image(self, first: Element, second: Element, effect: Effect) -> bool:
         """Whether two <texture> elements lead to one file, even if by two <image> elements."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from morphpose._animation.tracks import Interpolation
-from morphpose._base.arrays import F64
+from morphpose._base.arrays import F64, unit
+from morphpose._base.transforms import nearest_quaternion, rotation_matrix
 from morphpose._formats.assembly import Placement
 from morphpose._formats.budget import Budget
 from morphpose._formats.collada import sampling, transforms
@@ -46,6 +47,10 @@ class MovingStack:
         return sampling.refined(lambda at: self(at).channels, keys, times, brinks, self._budget), "linear"
 
     @property
+    def drives_a_matrix(self) -> bool:
+        return any(own.target.transform and own.target.transform.tag == "matrix" for own in self._drivers)
+
+    @property
     def _is_curved(self) -> bool:
         """Whether it must be sampled between its keys.
 
@@ -72,3 +77,29 @@ class MovingStack:
     def __call__(self, at: F64) -> Placement:
         kinds = [transform.tag for transform in self._rest]
         return transforms.place([self._node] * len(at), kinds, list(self._values(at).values()), self._mirror)
+
+
+def steadied(times: F64, keys: Placement) -> tuple[F64, F64]:
+    """The times and rotations of a track that doesn't spin where the node is scaled to a point or a line.
+
+    A matrix like that doesn't say how it is turned. It gets two keys: one that is turned like the last sound
+    key before it, and one like the next. So the node turns only in the instant when that can't be seen.
+    """
+    sizes = abs(keys.scale)
+    collapsed = np.sort(sizes, axis=1)[:, 1] <= 1e-9 * sizes.max()
+    sound, unsound = np.flatnonzero(~collapsed), np.flatnonzero(collapsed)
+    if not sound.size or not unsound.size:
+        return times, keys.rotation
+    following = np.searchsorted(sound, unsound)
+    # A line keeps its own direction, and takes only its roll from the neighbour.
+    axes = unit(keys.exact[unsound, :3, :3].swapaxes(1, 2), 1e-9 * sizes.max()).swapaxes(1, 2)
+    axes *= np.sign(keys.scale[unsound])[:, None]
+    before, after = (
+        nearest_quaternion(
+            axes + 1e-6 * rotation_matrix(keys.rotation[sound[places.clip(0, len(sound) - 1)]])
+        )
+        for places in (following - 1, following)
+    )
+    rotations = keys.rotation.copy()
+    rotations[unsound] = after
+    return np.insert(times, unsound, times[unsound]), np.insert(rotations, unsound, before, axis=0)

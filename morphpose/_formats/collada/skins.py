@@ -17,7 +17,9 @@ from morphpose._geometry.parts import Skin
 class SkinController:
     """A <skin>, which each instance binds to its own joints. The last bone is the bind shape itself."""
 
-    def __init__(self, element: Element, vertex_count: int, sources: Sources) -> None:
+    def __init__(
+        self, element: Element, vertex_count: int, sources: Sources, document: ColladaDocument
+    ) -> None:
         self._element = element
         joints = element.require("joints")
         names = sources.of(joints, "JOINT", element)
@@ -30,6 +32,8 @@ class SkinController:
             joints.fail(
                 f"there are {len(self.joint_names)} joints, but {len(inverses) / 16:g} inverse bind matrices"
             )
+        written = np.append(inverses, given.finite(16)) if given else inverses
+        document.check_affine(written, f"a bind matrix of the skin of {element.get('source')!r}")
         offsets = (
             np.concatenate([MATRICES["matrix"](inverses.reshape(-1, 16)), np.eye(4)[None]]) @ self._bind_shape
         )

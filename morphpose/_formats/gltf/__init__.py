@@ -1,7 +1,8 @@
 """glTF 2.0, as JSON or GLB."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from morphpose._formats.assembly import Assembly
 from morphpose._formats.budget import Budget
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.animation import GltfAnimations
+from morphpose._formats.gltf.carrying import Carrier
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.fields import Field
-from morphpose._formats.gltf.materials import GltfMaterials
+from morphpose._formats.gltf.materials import GltfMaterials, in_linear_light
 from morphpose._formats.gltf.meshes import MeshOutline, PartReader, PrimitiveGroup
 from morphpose._formats.gltf.nodes import GltfNodes
 from morphpose._formats.gltf.properties import OUR_EXTRAS, label_of, number_of, printable, title_of, vector_of
@@ -31,7 +33,8 @@ class GltfReader:
         self._source = source
         self._document = GltfDocument(source)
         self._accessors = Accessors(self._document)
-        self._materials = GltfMaterials(self._document)
+        self._carrier = Carrier(self._document, self._accessors)
+        self._materials = GltfMaterials(self._document, self._carrier)
         self._nodes = nodes = GltfNodes(self._document, self._accessors)
         self._meshes = self._affordable_meshes()
         self._assembly = Assembly(nodes.names, nodes.parents, nodes.rest(), source.warn)
@@ -41,12 +44,24 @@ class GltfReader:
 
     def asset(self) -> Asset:
         morphs = {node: self._add_instance(node, mesh) for node, mesh in self._meshes.items()}
-        animations = GltfAnimations(self._assembly, self._nodes, morphs, self._accessors, self._source.warn)
-        for animation in self._document.root.each("animations"):
+        animations = GltfAnimations(self._assembly, self._nodes, morphs, self._accessors, self._source)
+        root = self._document.root
+        for animation in root.each("animations"):
             animations.add(animation)
-        for warning in self._document.omissions.warnings():
-            self._source.warn(warning)
-        return self._assembly.asset(self._materials.used)
+        self._document.omissions.report(self._source)
+        asset = self._assembly.asset(self._materials.used)
+        nodes = {
+            name: self._nodes.items[node]
+            for name, node in zip(self._assembly.names, self._nodes.own, strict=False)
+        }
+        notice = root["asset"]["copyright"].value
+        return replace(
+            asset,
+            materials=in_linear_light(asset.materials, asset.parts),
+            conversion=self._nodes.conversion,
+            copyright=printable(notice) if isinstance(notice, str) else "",
+            carried=self._carrier.asset(nodes, dict(zip(asset.clips, root.each("animations"), strict=True))),
+        )
 
     def _affordable_meshes(self) -> dict[int, MeshOutline]:
         """The mesh of each node that shows one. The limits are checked here, before any array is read."""
@@ -77,20 +92,17 @@ class GltfReader:
         morphs = self._morphs(owner, mesh) if mesh.target_count else ()
         for group in mesh.groups:
             if group not in self._parts:
-                self._parts[group] = PartReader(self._accessors, self._materials, self._source).part(group)
+                reader = PartReader(self._accessors, self._materials, self._carrier, self._source)
+                self._parts[group] = reader.part(mesh.item, group)
+            part = replace(self._parts[group], hidden=node in self._nodes.hidden)
             for holder in self._nodes.holders[node]:
-                self._assembly.add_part(self._parts[group], holder, morphs, self._skin(owner, group, holder))
+                self._assembly.add_part(part, holder, morphs, self._skin(owner, group, holder))
         return morphs
 
     def _morphs(self, owner: Field, mesh: MeshOutline) -> Sequence[int]:
-        names = mesh.target_names
-        if self._shared_morphs.keys() >= set(names) and len(set(names)) == len(names):
-            return [self._shared_morphs[name] for name in names]
-        weights: Sequence[float] = [0.0] * len(names)
-        for giver in (mesh.item, owner):
-            if giver["weights"].value != []:
-                weights = vector_of(giver, "weights", weights)
-        return self._assembly.add_morphs(names, weights)
+        if _has_only(mesh, self._shared_morphs):
+            return [self._shared_morphs[name] for name in mesh.target_names]
+        return self._assembly.add_morphs(mesh.target_names, _weights(owner, mesh))
 
     def _add_shared_morphs(self) -> dict[str | None, int]:
         """In glTF a target belongs to one mesh. Our own files also list the morphs that span them."""
@@ -98,10 +110,32 @@ class GltfReader:
         if not isinstance(extras.value, dict):
             return {}
         morphs = extras.get(OUR_EXTRAS, {}).get("morphs", {})
-        names: list[str | None] = [printable(name) for name in morphs.of(dict)]
-        self._assembly.budget.spend(morph_targets=len(names))
-        weights = [number_of(morphs, name, 0) for name in morphs.of(dict)]
-        return dict(zip(names, self._assembly.add_morphs(names, weights), strict=True))
+        self._assembly.budget.spend(morph_targets=len(morphs.of(dict)))
+        exported: dict[str | None, float] = {
+            printable(name): number_of(morphs, name, 0) for name in morphs.of(dict)
+        }
+        weights = exported | self._edited_weights(exported)
+        return dict(
+            zip(weights, self._assembly.add_morphs(list(weights), list(weights.values())), strict=True)
+        )
+
+    def _edited_weights(self, exported: dict[str | None, float]) -> dict[str | None, float]:
+        """The weights that another program has changed since. It knows nothing of our list."""
+        found: dict[str | None, list[float]] = {}
+        for node, mesh in self._meshes.items():
+            if mesh.target_count and _has_only(mesh, exported):
+                for name, weight in zip(
+                    mesh.target_names, _weights(self._nodes.items[node], mesh), strict=True
+                ):
+                    found.setdefault(name, []).append(weight)
+        edited = {}
+        for name, weights in found.items():
+            edited[name] = next((weight for weight in weights if weight != exported[name]), exported[name])
+            if len(set(weights)) > 1:
+                self._source.warn(
+                    f"the meshes of morph {name!r} have different weights; all rest at {edited[name]:g}"
+                )
+        return edited
 
     def _skin(self, owner: Field, group: PrimitiveGroup, holder: int) -> Skin | None:
         if "skin" not in owner:
@@ -114,3 +148,18 @@ class GltfReader:
             self._skins[key] = read_skin(*key, self._nodes, self._accessors)
             self._assembly.check_weights(self._skins[key], self._assembly.names[holder])
         return self._skins[key]
+
+
+def _has_only(mesh: MeshOutline, shared: Collection[str | None]) -> bool:
+    """Whether each of the mesh's targets is another of the `shared` morphs."""
+    names = mesh.target_names
+    return all(name in shared for name in names) and len(set(names)) == len(names)
+
+
+def _weights(owner: Field, mesh: MeshOutline) -> Sequence[float]:
+    """Of the mesh's targets at rest. A node's own override its mesh's."""
+    weights: Sequence[float] = [0.0] * mesh.target_count
+    for giver in (mesh.item, owner):
+        if giver["weights"].value != []:
+            weights = vector_of(giver, "weights", weights)
+    return weights

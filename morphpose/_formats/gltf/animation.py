@@ -1,7 +1,7 @@
 """Animations, as tracks."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.nodes import GltfNodes, unit_quaternions
 from morphpose._formats.gltf.properties import extension_of, label_of, name_of, text_of
+from morphpose._formats.source import Source
 
 INTERPOLATIONS: dict[str, Interpolation] = {"LINEAR": "linear", "STEP": "step", "CUBICSPLINE": "cubic"}
 PATHS: dict[str, Channel] = {
@@ -20,7 +21,9 @@ PATHS: dict[str, Channel] = {
     "scale": "scale",
     "weights": "morphs",
 }
-NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(\w+)")
+POINTER = re.compile(
+    r"/(?P<kind>nodes|meshes)/(?P<index>\d{1,9})/(?P<path>\w+)(?:(?<=/weights)/(?P<one>\d{1,9}))?", re.ASCII
+)
 
 
 class GltfAnimations:
@@ -30,13 +33,13 @@ class GltfAnimations:
         nodes: GltfNodes,
         morphs: dict[int, Sequence[int]],
         accessors: Accessors,
-        warn: Callable[[str], None],
+        source: Source,
     ) -> None:
         self._assembly = assembly
         self._nodes = nodes
         self._morphs = morphs  # of each node that shows a mesh, by the file's index
         self._accessors = accessors
-        self._warn = warn
+        self._source = source
         self._times: dict[Field, F64] = {}
 
     def add(self, animation: Field) -> None:
@@ -47,7 +50,7 @@ class GltfAnimations:
             sampler = channel["sampler"].link(samplers)
             times = self._key_times(sampler)
             ends += [times[0], times[-1]]
-            if target := self._target(channel.get("target", {}), animation):
+            for target in self._targets(channel.get("target", {}), animation):
                 tracks += self._tracks(sampler, times, *target)
         self._assembly.add_clip(name_of(animation), tracks, min(ends, default=0), max(ends, default=0))
 
@@ -61,26 +64,52 @@ class GltfAnimations:
             self._times[accessor] = times
         return self._times[accessor]
 
-    def _target(self, target: Field, animation: Field) -> tuple[Channel, Sequence[int]] | None:
-        """The channel of a pose that is animated, and its nodes or morphs."""
+    def _targets(self, target: Field, animation: Field) -> list[tuple[Channel, Sequence[int]]]:
+        """The channel of a pose that is animated, with its node or its morphs; once for each node."""
         path = what = text_of(target["path"])
-        node = target["node"].index(len(self._nodes.items)) if "node" in target else None
+        nodes = [target["node"].index(len(self._nodes.items))] if "node" in target else None
+        chosen = slice(None)
         if pointer := extension_of(target, "KHR_animation_pointer"):
-            match = NODE_POINTER.fullmatch(what := text_of(pointer["pointer"]))
-            node, path = (int(match[1]), match[2]) if match else (None, what)
-        if node is None or path not in PATHS:
-            self._warn(f"{label_of(animation)} animates {what!r}, which is not supported and was left out")
-        elif node not in self._nodes.places:
-            self._warn(f"{label_of(animation)} moves nodes outside the default scene, which were left out")
-        elif path != "weights":
-            return PATHS[path], [self._nodes.places[node]]
-        elif self._morphs.get(node):
-            return "morphs", self._morphs[node]
-        else:
-            self._warn(
-                f"{label_of(animation)} animates the weights of nodes[{node}], which has no morph targets"
+            what = text_of(pointer["pointer"])
+            nodes, path, chosen = self._pointed_at(what)
+        if nodes is None or path not in PATHS:
+            self._source.warn(
+                f"{label_of(animation)} animates {what!r}, which is not supported and was left out"
             )
-        return None
+            self._source.lose(f"the animation of {what!r}")
+            return []
+        found: list[tuple[Channel, Sequence[int]]] = []
+        for node in nodes:
+            if self._nodes.places.get(node, -1) < 0:
+                self._source.warn(
+                    f"{label_of(animation)} moves nodes outside the default scene, which were left out"
+                )
+            elif path != "weights":
+                found.append((PATHS[path], [self._nodes.places[node]]))
+            elif morphs := self._morphs.get(node, ())[chosen]:
+                found.append(("morphs", morphs))
+            else:
+                self._source.warn(
+                    f"{label_of(animation)} animates the weights of nodes[{node}], which has no morph targets"
+                )
+        return found
+
+    def _pointed_at(self, pointer: str) -> tuple[list[int] | None, str, slice]:
+        """The nodes, their property, and which weights. A mesh stands for the nodes that use its weights."""
+        match = POINTER.fullmatch(pointer)
+        if match is None or (match["kind"] == "meshes" and match["path"] != "weights"):
+            return None, "", slice(None)
+        index, items = int(match["index"]), self._nodes.items
+        chosen = slice(int(match["one"]), int(match["one"]) + 1) if match["one"] else slice(None)
+        if match["kind"] == "nodes":
+            return [index], match["path"], chosen
+        self._assembly.budget.spend(animation_tracks=len(self._morphs))
+        users = [
+            node
+            for node in self._morphs
+            if items[node]["mesh"].value == index and "weights" not in items[node]
+        ]
+        return users, "weights", chosen
 
     def _tracks(self, sampler: Field, times: F64, channel: Channel, indices: Sequence[int]) -> list[Track]:
         interpolation = sampler.get("interpolation", "LINEAR").pick(INTERPOLATIONS)

@@ -6,6 +6,7 @@ import struct
 from urllib.parse import unquote
 
 from morphpose._base.errors import FormatError
+from morphpose._formats.gltf.extensions import ABSORBED, COMPRESSIONS, is_carried, is_supported
 from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.properties import text_of
 from morphpose._formats.json_text import parse_json
@@ -17,20 +18,6 @@ GLB_MAGIC = b"glTF"
 GLB_HEADER = struct.Struct("<4sII")  # magic, version, length of the file
 CHUNK_HEADER = struct.Struct("<I4s")  # length, type
 NOT_ASCII = re.compile(rb"[\x80-\xff]+")
-
-DRACO = "KHR_draco_mesh_compression"
-COMPRESSIONS = {DRACO, "EXT_meshopt_compression", "KHR_meshopt_compression"}
-UNDERSTOOD = {
-    "EXT_mesh_gpu_instancing",
-    "EXT_texture_avif",
-    "EXT_texture_webp",
-    "KHR_animation_pointer",
-    "KHR_mesh_quantization",
-    "KHR_texture_basisu",
-    "KHR_texture_transform",
-}
-# Lighting and metadata, which a model has no place for.
-IRRELEVANT = ("KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_xmp")
 
 
 class GltfDocument:
@@ -65,13 +52,13 @@ class GltfDocument:
         for name in required:
             if name in COMPRESSIONS:
                 raise compression_error(name)
-        for names, needed in ((required, True), (map(text_of, self.root.each("extensionsUsed")), False)):
-            for name in names:
-                if name in UNDERSTOOD | COMPRESSIONS or name.startswith(IRRELEVANT):
-                    continue
-                if needed:
-                    raise FormatError(f"extensionsRequired lists {name}, which is not supported")
+            if not is_supported(name):
+                raise FormatError(f"extensionsRequired lists {name}, which is not supported")
+        for name in map(text_of, self.root.each("extensionsUsed")):
+            if not is_supported(name):
                 self.source.warn(f"the extension {name} is not supported, and was left out")
+            if name not in ABSORBED and not is_carried(name):
+                self.source.lose(f"the extension {name}")
 
     def view(self, view: Field) -> memoryview:
         """The bytes of a bufferView."""

@@ -1,4 +1,4 @@
-"""Base colours and their textures."""
+"""Materials: base colour, emission and transmission, with their textures."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpose._base.colors import to_srgb
+from morphpose._base.errors import FormatError
+from morphpose._formats.gltf.carrying import Carrier
 from morphpose._formats.gltf.document import GltfDocument
+from morphpose._formats.gltf.extensions import IMAGE_EXTENSIONS
 from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.properties import (
     extension_of,
@@ -21,13 +25,14 @@ from morphpose._formats.gltf.properties import (
 )
 from morphpose._formats.primitives import rgba
 from morphpose._formats.uris import image_at
-from morphpose._geometry.materials import AlphaMode, Material, Texture, Wrap
+from morphpose._geometry.materials import AlphaMode, Material, Texture, Wrap, resampled, without_alpha
+from morphpose._geometry.parts import Attribute, Part
 
 ALPHA_MODES: dict[str, AlphaMode] = {"OPAQUE": "opaque", "MASK": "cutout", "BLEND": "blend"}
 REPEAT, NEAREST = 10497, 9728
 WRAPS: dict[int, Wrap] = {REPEAT: "repeat", 33071: "clamp", 33648: "mirror"}
-IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu")
 WHITE = (1.0, 1.0, 1.0, 1.0)
+CLEAREST_GLASS = 0.8  # the share of the light that is let through; with all of it, glass could not be seen
 
 
 @dataclass(frozen=True)
@@ -40,16 +45,14 @@ class UvMap:
 
 def encoded(linear: NDArray[Any]) -> NDArray[np.float32]:
     """Linear colours (N, 3) or (N, 4) as sRGB-encoded RGBA."""
-    colors = rgba(linear)
-    rgb = colors[:, :3].astype(np.float64)
-    colors[:, :3] = np.where(rgb <= 0.0031308, 12.92 * rgb, 1.055 * rgb ** (1 / 2.4) - 0.055)
-    return colors
+    return to_srgb(rgba(linear)).astype(np.float32)
 
 
 class GltfMaterials:
     """Reads the materials that primitives use, each once."""
 
-    def __init__(self, document: GltfDocument) -> None:
+    def __init__(self, document: GltfDocument, carrier: Carrier) -> None:
+        self._carrier = carrier
         self.used: list[Material] = []
         self._document = document
         self._source = document.source
@@ -72,20 +75,90 @@ class GltfMaterials:
         return self._known[key]
 
     def _read(self, item: Field) -> tuple[Material, UvMap]:
-        factor, reference, unlit = _look_of(item)
-        red, green, blue, alpha = encoded(np.array([factor]))[0].tolist()
-        texture = self._texture(reference["index"].link(self._textures)) if reference.value else None
+        glossy = extension_of(item, "KHR_materials_pbrSpecularGlossiness")
+        surface, prefix = (
+            (glossy, "diffuse") if glossy else (item.get("pbrMetallicRoughness", {}), "baseColor")
+        )
+        reference = surface.get(f"{prefix}Texture", {})
+        texture, missing = self._referred(reference)
         material = Material(
             name_of(item),
-            (red, green, blue, alpha),
-            texture if isinstance(texture, Texture) else None,
+            _color(vector_of(surface, f"{prefix}Factor", WHITE)),
+            texture,
             item.get("alphaMode", "OPAQUE").pick(ALPHA_MODES),
             number_of(item, "alphaCutoff", 0.5),
             two_sided=item.get("doubleSided", False).of(bool),
-            unlit=unlit,
-            missing_texture=texture if isinstance(texture, str) else None,
+            unlit=bool(extension_of(item, "KHR_materials_unlit")),
+            missing_texture=missing,
+            carried=self._carrier.material(item) if self._source.wants_textures else None,
         )
-        return material, _mapping(reference)
+        if material.unlit:
+            return material, _mapping(reference)
+        mapping = _mapping(reference)
+        for add in (self._with_emission, self._with_transmission):
+            try:
+                material, mapping = add(item, material, mapping)
+            except FormatError as error:  # the model is of use without these
+                self._source.warn(f"part of {label_of(item)} isn't drawn: {error.cause}")
+        return material, mapping
+
+    def _with_emission(self, item: Field, material: Material, mapping: UvMap) -> tuple[Material, UvMap]:
+        strength = extension_of(item, "KHR_materials_emissive_strength")
+        factor = number_of(strength, "emissiveStrength", 1) if strength else 1
+        red, green, blue = (
+            min(max(factor * own, 0), 1e6) for own in vector_of(item, "emissiveFactor", (0, 0, 0))
+        )
+        if not (red or green or blue):
+            return material, mapping
+        reference = item.get("emissiveTexture", {})
+        texture, missing = self._referred(reference)
+        # Scans and baked light are often a black surface that emits its whole look. That is simply unlit.
+        cut_by_texture = material.texture and material.alpha_mode != "opaque"
+        if not any(material.color[:3]) and not cut_by_texture and max(red, green, blue) <= 1:
+            if texture and material.alpha_mode != "opaque":
+                texture = without_alpha(texture)
+            color = _color((red, green, blue, material.color[3]))
+            return replace(
+                material, color=color, texture=texture, unlit=True, missing_texture=missing
+            ), _mapping(reference)
+        if missing:  # without its texture, the whole surface would glow
+            return replace(material, missing_texture=material.missing_texture or missing), mapping
+        if texture and not self._can_share_uvs(item, material, mapping, reference):
+            return material, mapping
+        emitting = replace(material, emission=(red, green, blue), emission_texture=texture)
+        return emitting, _mapping(reference) if texture else mapping
+
+    def _with_transmission(self, item: Field, material: Material, mapping: UvMap) -> tuple[Material, UvMap]:
+        """Glass is drawn as a blended surface. Metal lets no light through."""
+        transmission = extension_of(item, "KHR_materials_transmission")
+        if not transmission:
+            return material, mapping
+        surface, reference = item.get("pbrMetallicRoughness", {}), transmission.get("transmissionTexture", {})
+        metal = 0 if "metallicRoughnessTexture" in surface else number_of(surface, "metallicFactor", 1)
+        clearness = (
+            CLEAREST_GLASS * min(number_of(transmission, "transmissionFactor", 0), 1) * (1 - max(metal, 0))
+        )
+        if clearness <= 0 or metal >= 1:
+            return material, mapping
+        mask, missing = self._referred(reference)
+        if missing or (mask and not self._can_share_uvs(item, material, mapping, reference)):
+            return material, mapping
+        return _as_glass(material, clearness, mask), _mapping(reference) if mask else mapping
+
+    def _can_share_uvs(self, item: Field, material: Material, mapping: UvMap, reference: Field) -> bool:
+        """All of a material's textures are drawn with one set of UVs."""
+        if material.textures and mapping != _mapping(reference):
+            name = reference.path.rpartition(".")[2]
+            self._source.warn(
+                f"the {name} of {label_of(item)} isn't drawn: it has other UVs than the base colour"
+            )
+            return False
+        return True
+
+    def _referred(self, reference: Field) -> tuple[Texture | None, str | None]:
+        """The texture, or else its name if it is missing. Both are None for an empty reference."""
+        texture = self._texture(reference["index"].link(self._textures)) if reference.value else None
+        return (None, texture) if isinstance(texture, str) else (texture, None)
 
     def _texture(self, item: Field) -> Texture | str:
         holders = [item, *filter(None, (extension_of(item, name) for name in IMAGE_EXTENSIONS))]
@@ -114,17 +187,45 @@ class GltfMaterials:
         return self._decoded[place]
 
 
-def _look_of(material: Field) -> tuple[Sequence[float], Field, bool]:
-    """Its linear colour, its reference to a texture, and whether it is unlit."""
-    glossy = extension_of(material, "KHR_materials_pbrSpecularGlossiness")
-    surface = glossy or material.get("pbrMetallicRoughness", {})
-    prefix = "diffuse" if glossy else "baseColor"
-    factor = vector_of(surface, f"{prefix}Factor", WHITE)
-    unlit = bool(extension_of(material, "KHR_materials_unlit"))
-    # Scans and baked light are often a black surface that emits its whole look.
-    if not unlit and not any(factor[:3]) and any(glow := vector_of(material, "emissiveFactor", (0, 0, 0))):
-        return (*glow, factor[3]), material.get("emissiveTexture", {}), True
-    return factor, surface.get(f"{prefix}Texture", {}), unlit
+def in_linear_light(materials: Sequence[Material], parts: Sequence[Part]) -> tuple[Material, ...]:
+    """`materials`, marked as linear if that would change any colour. It is slower, and rounds differently."""
+    tinted = any(material.texture and not set(material.color[:3]) <= {0, 1} for material in materials)
+    coloured = {part.colors: part for part in parts if part.colors}  # instances share theirs
+    if not tinted and not any(_mixes(colors, part, materials) for colors, part in coloured.items()):
+        return tuple(materials)
+    return tuple(replace(material, linear=True) for material in materials)
+
+
+def _mixes(colors: Attribute, part: Part, materials: Sequence[Material]) -> bool:
+    """Whether the part's vertex colours vary within a face, or multiply another colour."""
+    corners = colors.values[colors.corners, :3]
+    if (corners != corners[:, :1]).any():
+        return True
+    painted = np.unique(part.materials[(corners[:, 0] != 1).any(axis=1)]).tolist()
+    return any(materials[index].texture or materials[index].color[:3] != WHITE[:3] for index in painted)
+
+
+def _color(linear: Sequence[float]) -> tuple[float, float, float, float]:
+    red, green, blue, alpha = encoded(np.array([linear]))[0].tolist()
+    return red, green, blue, alpha
+
+
+def _as_glass(material: Material, clearness: float, mask: Texture | None) -> Material:
+    """`material`, blended, with its alpha reduced by `clearness` times the red of `mask`."""
+    red, green, blue, alpha = material.color
+    texture = material.texture or (mask and replace(mask, pixels=np.full_like(mask.pixels, 255)))
+    coverage = alpha * (np.float32(1) if texture is None else texture.pixels[..., 3] / np.float32(255))
+    if material.alpha_mode != "blend":
+        coverage = np.float32(coverage >= (material.alpha_cutoff if material.alpha_mode == "cutout" else 0))
+    if texture is None:
+        return replace(
+            material, color=(red, green, blue, float(coverage) * (1 - clearness)), alpha_mode="blend"
+        )
+    clear = clearness * (resampled(mask.pixels[..., 0], texture) / np.float32(255) if mask else 1)
+    pixels = texture.pixels.copy()
+    pixels[..., 3] = np.rint(255 * coverage * (1 - clear))
+    glass = replace(texture, pixels=pixels, file=None)
+    return replace(material, color=(red, green, blue, 1.0), texture=glass, alpha_mode="blend")
 
 
 def _mapping(reference: Field) -> UvMap:

@@ -1,6 +1,7 @@
 """Meshes. Their sizes are checked against the limits first, and then their arrays are read."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count as count_up
 from itertools import takewhile
@@ -8,8 +9,11 @@ from itertools import takewhile
 import numpy as np
 
 from morphpose._base.arrays import F32, I32
+from morphpose._base.errors import FormatError
 from morphpose._formats.gltf.accessors import Accessors, stored_count
-from morphpose._formats.gltf.document import DRACO, compression_error
+from morphpose._formats.gltf.carrying import Carrier, members_of
+from morphpose._formats.gltf.document import compression_error
+from morphpose._formats.gltf.extensions import DRACO
 from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.materials import GltfMaterials, UvMap, encoded
 from morphpose._formats.gltf.properties import extension_of, printable, title_of
@@ -22,7 +26,8 @@ from morphpose._formats.primitives import (
     strip_corners,
 )
 from morphpose._formats.source import Source
-from morphpose._geometry.parts import Attribute, Part, Smoothing
+from morphpose._geometry.carried import Carried
+from morphpose._geometry.parts import STILL, Attribute, Part, Shape, Smoothing
 
 MODES = dict(enumerate(["points", "lines", "lines", "lines", "triangles", "strip", "fan"]))
 TRIANGLES = 4
@@ -78,6 +83,14 @@ class MeshOutline:
 
     def _count_vertices(self, group: PrimitiveGroup, accessors: Accessors) -> None:
         moves = [accessors.of(target, "POSITION") for target in group.targets if "POSITION" in target]
+        with suppress(FormatError):  # then they won't be read either
+            turns = (
+                accessors.of(own, name)
+                for own in group.targets
+                for name in ("NORMAL", "TANGENT")
+                if name in own
+            )
+            self.cost["source_values"] += 3 * sum(map(stored_count, turns))
         self.cost.update(
             vertices=group.vertex_count,
             mesh_instances=1,
@@ -97,12 +110,15 @@ class MeshOutline:
 
 
 class PartReader:
-    def __init__(self, accessors: Accessors, materials: GltfMaterials, source: Source) -> None:
+    def __init__(
+        self, accessors: Accessors, materials: GltfMaterials, carrier: Carrier, source: Source
+    ) -> None:
+        self._carrier = carrier
         self._accessors = accessors
         self._materials = materials
-        self._warn = source.warn
+        self._source = source
 
-    def part(self, group: PrimitiveGroup) -> Part:
+    def part(self, mesh: Field, group: PrimitiveGroup) -> Part:
         """The group as a part, on no node yet."""
         accessors = self._accessors
         positions = accessors.floats(accessors.of(group.attributes, "POSITION"), "VEC3")
@@ -112,12 +128,14 @@ class PartReader:
         tables = {uv_map: self._uvs(group, uv_map) for uv_map in set(maps)}
         uvs = [_attribute(tables[uv_map], run) for uv_map, run in zip(maps, runs, strict=True)]
         for primitive, material, uv_map in zip(group.primitives, materials, maps, strict=True):
-            if tables[uv_map] is None and self._materials.used[material].texture:
-                self._warn(f"{primitive.path} has a texture, but no {uv_map.attribute} to place it")
+            if tables[uv_map] is None and self._materials.used[material].textures:
+                self._source.warn(f"{primitive.path} has a texture, but no {uv_map.attribute} to place it")
         normals, colors = (
             self._values(group, "NORMAL", "VEC3"),
             self._values(group, "COLOR_0", "VEC3", "VEC4"),
         )
+        normal_shapes = {} if normals is None else self._optional_shapes(group, "NORMAL")
+        carried = self._carrier.attributes(group.attributes, group.vertex_count)
         return Part(
             name="",
             node=0,
@@ -130,12 +148,32 @@ class PartReader:
             if len(tables) == 1
             else join_attributes(uvs, counts, (0, 0)),
             colors=None if colors is None else Attribute(encoded(colors), faces),
-            shapes={
-                index: accessors.shape(accessors.of(target, "POSITION"), group.vertex_count)
-                for index, target in enumerate(group.targets)
-                if "POSITION" in target
-            },
+            shapes=dict.fromkeys(normal_shapes, STILL) | self._shapes(group, "POSITION"),
+            normal_shapes=normal_shapes,
+            carried=Carried.of(
+                {"mesh": members_of(mesh, "name"), "primitive": members_of(group.primitives[0])}
+            ),
+            carried_attributes=carried,
+            tangent_shapes=self._optional_shapes(group, "TANGENT") if "TANGENT" in carried else {},
         )
+
+    def _shapes(self, group: PrimitiveGroup, name: str) -> dict[int, Shape]:
+        return {
+            index: self._accessors.shape(self._accessors.of(target, name), group.vertex_count)
+            for index, target in enumerate(group.targets)
+            if name in target
+        }
+
+    def _optional_shapes(self, group: PrimitiveGroup, name: str) -> dict[int, Shape]:
+        """For an attribute that the model can do without, if its targets are damaged."""
+        try:
+            shapes = self._shapes(group, name)
+            if not all(np.isfinite(shape.deltas).all() for shape in shapes.values()):
+                group.attributes.fail("its targets hold NaN or infinity")
+        except FormatError as error:
+            self._source.warn(f"the {name} of morph targets was left out: {error.cause}")
+            return {}
+        return shapes
 
     def _faces(self, primitive: Field, vertex_count: int) -> I32:
         if "indices" in primitive:

@@ -11,7 +11,9 @@ from morphpose._base.transforms import IDENTITY, compose, decompose
 from morphpose._formats.assembly import Placement
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.document import GltfDocument
+from morphpose._formats.gltf.extensions import VISIBILITY
 from morphpose._formats.gltf.fields import Field
+from morphpose._formats.gltf.helpers import WORLD, helper_nodes
 from morphpose._formats.gltf.properties import extension_of, indices_of, name_of, vector_of
 
 DEFAULTS = {"translation": (0.0, 0.0, 0.0), "rotation": IDENTITY, "scale": (1.0, 1.0, 1.0)}
@@ -38,13 +40,22 @@ class GltfNodes:
         joints = {skin: indices_of(skin, "joints", len(self.items)) for skin in used_skins}
         order = _parents_first(sorted(shown.union(*joints.values())), parent_of, self.items)
 
-        self.places = {node: place for place, node in enumerate(order)}  # from the file's index to the rig's
+        helpers = helper_nodes(root, self.items, parent_of, order)
+        self.own = [node for node in order if node not in helpers]  # the file's index of each of the rig's
+        self.places = {node: place for place, node in enumerate(self.own)}  # and the reverse
+        for helper, original in helpers.items():  # parents come first, so the original is there by now
+            self.places[helper] = self.places.get(original, WORLD)
+        worlds = [self.items[helper] for helper, original in helpers.items() if original == WORLD]
+        self.conversion = _placement(worlds).exact[0] if worlds and not _is_identity(worlds[0]) else None
+        self.hidden = _hidden(order, parent_of, self.items)
         self.joints = {skin: [self.places[joint] for joint in own] for skin, own in joints.items()}
-        self.names = [name_of(self.items[node]) for node in order]
-        self.parents = [self.places.get(parent_of[node], -1) for node in order]
+        self.names = [name_of(self.items[node]) for node in self.own]
+        self.parents = [self.places.get(parent_of[node], -1) for node in self.own]
         # The nodes that show a mesh, by the file's index, and the rig's nodes that each draws it on.
         self.holders = {
-            node: [self.places[node]] for node in order if node in shown and "mesh" in self.items[node]
+            node: [self.places[node]]
+            for node in sorted(order, key=self.places.__getitem__)
+            if node in shown and "mesh" in self.items[node]
         }
         self._instances = [
             self._add_instances(node, instancing.get("attributes", {}), accessors)
@@ -54,7 +65,7 @@ class GltfNodes:
         ]
 
     def rest(self) -> Placement:
-        return Placement.join([_placement([self.items[node] for node in self.places]), *self._instances])
+        return Placement.join([_placement([self.items[node] for node in self.own]), *self._instances])
 
     def _add_instances(self, node: int, attributes: Field, accessors: Accessors) -> Placement:
         """Each instance becomes a child of the node."""
@@ -123,6 +134,20 @@ def _shown(root: Field, everything: list[int], parent_of: list[int]) -> set[int]
         if parent_of[node] in shown:
             shown.add(node)
     return shown
+
+
+def _hidden(order: list[int], parent_of: list[int], items: list[Field]) -> set[int]:
+    """The nodes that are invisible, or are below one that is."""
+    hidden: set[int] = set()
+    for node in order:
+        visibility = "extensions" in items[node] and extension_of(items[node], VISIBILITY)
+        if parent_of[node] in hidden or (visibility and not visibility.get("visible", True).of(bool)):
+            hidden.add(node)
+    return hidden
+
+
+def _is_identity(item: Field) -> bool:
+    return not any(key in item for key in DEFAULTS)
 
 
 def _placement(items: list[Field]) -> Placement:

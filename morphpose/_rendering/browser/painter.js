@@ -17,9 +17,11 @@ import { linkProgram, uploadGeometry, uploadImage, uploadTable } from "./upload.
  * @property {number} solidCount
  * @property {Float32Array} materials
  * @property {Int32Array} materialTextures
- * @property {Uint8Array<ArrayBuffer>[]} images PNG files.
+ * @property {ImageFile[]} images
  * @property {Int32Array} samplers
  */
+
+/** @typedef {{content: Uint8Array<ArrayBuffer>, width: number, height: number}} ImageFile A PNG or a JPEG. */
 
 /**
  * @typedef {object} Picture
@@ -32,8 +34,8 @@ import { linkProgram, uploadGeometry, uploadImage, uploadTable } from "./upload.
 /** @typedef {{material: number, first: number, count: number}} Run Triangles that share a material. */
 
 export const SHADINGS = ["flat", "smooth", "cel", "unlit"];
-const [IMAGE_UNIT, SHAPE_UNIT, POSE_UNIT] = [0, 1, 2];
-const MATERIAL_FLOATS = 8;
+const [IMAGE_UNIT, SHAPE_UNIT, POSE_UNIT, EMISSION_UNIT] = [0, 1, 2, 3];
+const MATERIAL_FLOATS = 12;
 const OUTLINE_COPIES = 8;
 
 /**
@@ -72,7 +74,7 @@ export class Painter {
     const names = ["view", "slope", "picture", "shading", "highlight", "outlining", "material"];
     this.#uniforms = Object.fromEntries(names.map((name) => [name, gl.getUniformLocation(program, name)]));
     gl.useProgram(program);
-    const units = { shapeTable: SHAPE_UNIT, poseTable: POSE_UNIT, image: IMAGE_UNIT };
+    const units = { shapeTable: SHAPE_UNIT, poseTable: POSE_UNIT, emissionImage: EMISSION_UNIT, image: IMAGE_UNIT };
     for (const [name, unit] of Object.entries(units)) {
       gl.uniform1i(gl.getUniformLocation(program, name), unit);
       gl.activeTexture(gl.TEXTURE0 + unit);
@@ -96,7 +98,6 @@ export class Painter {
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     gl.activeTexture(gl.TEXTURE0 + POSE_UNIT);
     uploadTable(gl, pose);
-    gl.activeTexture(gl.TEXTURE0 + IMAGE_UNIT);
     gl.uniformMatrix4fv(uniforms.view, true, matrix);
     gl.uniform1f(uniforms.slope, view.slope);
     gl.uniform2f(uniforms.picture, gl.drawingBufferWidth, gl.drawingBufferHeight);
@@ -133,7 +134,10 @@ export class Painter {
     gl.uniform1i(this.#uniforms.outlining, Number(outlining));
     for (const { material, first, count } of runs) {
       gl.uniform4fv(this.#uniforms.material, mesh.materials, MATERIAL_FLOATS * material, MATERIAL_FLOATS);
-      gl.bindTexture(gl.TEXTURE_2D, this.#textures[mesh.materialTextures[material] + 1]);
+      [IMAGE_UNIT, EMISSION_UNIT].forEach((unit, slot) => {
+        gl.activeTexture(gl.TEXTURE0 + unit);
+        gl.bindTexture(gl.TEXTURE_2D, this.#textures[mesh.materialTextures[2 * material + slot] + 1]);
+      });
       gl.drawElementsInstanced(gl.TRIANGLES, 3 * count, gl.UNSIGNED_INT, 12 * first, outlining ? OUTLINE_COPIES : 1);
     }
   }

@@ -82,7 +82,7 @@ export class Stage {
     if (!gl) return;
     try {
       const longestSide = gl.getParameter(gl.MAX_TEXTURE_SIZE);
-      const images = await Promise.all(this.#mesh.images.map((png) => decodeImage(png, longestSide)));
+      const images = await Promise.all(this.#mesh.images.map((file) => decodeImage(file, longestSide)));
       if (!gl.isContextLost()) this.#painter = new Painter(gl, this.#mesh, images);
       for (const image of images) image.close();
       if (this.#picture) this.draw(this.#picture);

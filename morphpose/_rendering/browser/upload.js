@@ -2,7 +2,7 @@
 
 import { VERTEX_FLOATS } from "./sorting.js";
 
-/** @import { Mesh } from "./painter.js" */
+/** @import { ImageFile, Mesh } from "./painter.js" */
 
 const TABLE_WIDTH = 2048;
 const ATTRIBUTE_WIDTHS = [3, 3, 2, 4]; // position, normal, UV, colour
@@ -71,17 +71,16 @@ export function uploadTable(gl, numbers) {
 }
 
 /**
- * The PNG's own numbers, or fewer of them if it is larger than the device allows.
- * @param {Uint8Array<ArrayBuffer>} png
+ * The file's own numbers, or fewer of them if it is larger than the device allows.
+ * @param {ImageFile} image
  * @param {number} longestSide
  */
-export function decodeImage(png, longestSide) {
-  const header = new DataView(png.buffer, png.byteOffset);
-  return createImageBitmap(new Blob([png], { type: "image/png" }), {
+export function decodeImage({ content, width, height }, longestSide) {
+  return createImageBitmap(new Blob([content]), {
     premultiplyAlpha: "none",
     colorSpaceConversion: "none",
-    resizeWidth: Math.min(header.getUint32(16), longestSide),
-    resizeHeight: Math.min(header.getUint32(20), longestSide),
+    resizeWidth: Math.min(width, longestSide),
+    resizeHeight: Math.min(height, longestSide),
     resizeQuality: "high",
   });
 }

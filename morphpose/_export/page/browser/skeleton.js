@@ -8,6 +8,7 @@
  * @property {Int32Array} parents Of each node.
  * @property {Int32Array} nodes Of each bone; -1 is the world.
  * @property {Float64Array} offsets Each bone's matrix within its node.
+ * @property {Float64Array} conversion The matrix above the roots.
  */
 
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0];
@@ -55,16 +56,16 @@ export function morphsOf(skeleton, pose) {
  * @param {Float64Array} pose
  */
 export function poseNumbers(skeleton, pose) {
-  const { parents, nodes, offsets } = skeleton;
+  const { parents, nodes, offsets, conversion } = skeleton;
   /** @type {number[][]} */
   const world = [];
   parents.forEach((parent, node) => {
-    world.push(product(world[parent] ?? IDENTITY, localMatrix(pose, parents.length, node)));
+    world.push(product(world[parent] ?? conversion, localMatrix(pose, parents.length, node)));
   });
   const morphs = morphsOf(skeleton, pose);
   const numbers = new Float32Array(12 * nodes.length + morphs.length);
   nodes.forEach((node, bone) => {
-    numbers.set(product(world[node] ?? IDENTITY, offsets.subarray(12 * bone)), 12 * bone);
+    numbers.set(product(world[node] ?? conversion, offsets.subarray(12 * bone)), 12 * bone);
   });
   numbers.set(morphs, 12 * nodes.length);
   return numbers;

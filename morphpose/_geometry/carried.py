@@ -1,0 +1,31 @@
+"""What a glTF file has that we don't use, kept so that an export can write it again."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from morphpose._base.arrays import U8
+
+
+@dataclass(frozen=True, eq=False)
+class Carried:
+    """Members of glTF objects. They hold no index into their file, so they can go into any other.
+
+    A reference to a texture holds the texture itself in place of its "index". That holds its sampler, and its
+    image as {"file": an index into `images`}.
+    """
+
+    text: str = "{}"  # JSON
+    images: tuple[U8, ...] = ()  # the bytes of image files
+
+    @staticmethod
+    def of(members: dict[str, Any], images: Iterable[U8] = ()) -> Carried:
+        return Carried(json.dumps(members), tuple(images))
+
+    def members(self) -> dict[str, Any]:
+        """A new copy. NaN and infinity, which are not valid JSON, become null."""
+        members: dict[str, Any] = json.loads(self.text, parse_constant=lambda _: None)
+        return members
