@@ -18,8 +18,7 @@ def seconds_to_run(statement: str) -> float:
 
 def rows() -> Iterator[Row]:
     # Names are imported on first use, so the bare import alone would say little.
-    statements = ["import numpy", "import morphpose", "from morphpose import Model, PoseSpace, Take"]
+    statements = ["import numpy", "from morphpose import Model, PoseSpace, Take"]
     rounds = [[seconds_to_run(statement) for statement in statements] for _ in range(ROUNDS)]
-    numpy, bare, used = map(min, zip(*rounds, strict=True))
-    yield Row(f"`{statements[1]}`", "`import numpy`", bare, numpy, 1 / 1.3)
-    yield Row(f"`{statements[2]}`", "`import numpy`", used, numpy)
+    numpy, used = map(min, zip(*rounds, strict=True))
+    yield Row(f"`{statements[1]}`", "`import numpy`", used, numpy, 1 / 1.3)

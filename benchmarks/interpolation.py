@@ -1,4 +1,4 @@
-"""Key weights and pose blending, beside SciPy and NumPy."""
+"""Key weights and pose blending, beside SciPy, NumPy and numba."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 
 import morphpose as mp
 from benchmarks import weight_peers
+from benchmarks.chunks import on_every_core
 from benchmarks.timing import Row, best_times
 from morphpose._base.arrays import F64
 from morphpose._geometry.model import deformer_of
@@ -23,16 +24,21 @@ POINTS = 1_000_000
 
 def rows() -> Iterator[Row]:
     rbf = partial(weight_peers.height_field, kernel="linear")
-    yield weights_row("heightfield", "SciPy RBFInterpolator", rbf, 8, flops=2 * 32 * 35)
-    yield weights_row("heightfield", "SciPy RBFInterpolator", rbf, 1.5, 256, POINTS // 10, 2 * 256 * 259)
-    spline = partial(weight_peers.height_field, kernel="thin_plate_spline")
-    yield weights_row("thin-plate", "SciPy RBFInterpolator", spline, None, flops=2 * 32 * 35)
+    by_hand = partial(weight_peers.height_field_by_hand, kernel="linear")
+    for keys, count, target in ((32, POINTS, 8), (256, POINTS // 10, 1.5)):
+        flops = 2 * keys * (keys + 3)
+        yield weights_row("heightfield", "cdist and matmul", by_hand, None, keys, count, flops)
+        yield weights_row("heightfield", "SciPy RBFInterpolator", rbf, target, keys, count, flops)
+    spline = partial(weight_peers.height_field_by_hand, kernel="thin_plate_spline")
+    yield weights_row("thin-plate", "cdist and matmul", spline, None, flops=2 * 32 * 35)
+    yield weights_row("inverse-square", "numba", weight_peers.compiled_inverse_square, None)
     yield weights_row("inverse-square", "cdist and NumPy", weight_peers.inverse_square, 4)
     yield weights_row("barycentric", "SciPy LinearNDInterpolator", weight_peers.barycentric, 1)
     yield weights_row("nearest", "cdist and NumPy", weight_peers.nearest, None)
     for name, peer in weight_peers.LOCAL.items():
         yield weights_row(name, "vectorised NumPy", peer, 10, peer_points=POINTS // 20)
-    yield rotation_row()
+    yield rotation_row("five matrix squarings", mean_by_squaring, None)
+    yield rotation_row("batched eigh", lambda outer: partial(matrix_mean, outer), 50)
     yield latency_row()
 
 
@@ -64,6 +70,19 @@ def matrix_mean(outer_products: F64, weights: F64) -> F64:
     return means
 
 
+def mean_by_squaring(outer_products: F64) -> Weigh:
+    """The same eigenvector, as the longest column of the matrix's 32nd power."""
+
+    def fill(weights: F64, out: F64) -> None:
+        power = np.tensordot(weights, outer_products, 1).reshape(-1, 4, 4)
+        for _ in range(5):
+            power = power @ power
+        columns = power[np.arange(len(power)), np.einsum("nii->ni", power).argmax(axis=1)]
+        np.divide(columns, np.sqrt(np.einsum("ni,ni->n", columns, columns))[:, None], out=out.reshape(-1, 4))
+
+    return on_every_core(fill, outer_products.shape[1:3], 64)
+
+
 def scattered_poses(rest: mp.Pose, count: int) -> mp.Pose:
     """Every joint is turned, by about 35°, and moved."""
     rng = np.random.default_rng(2)
@@ -73,18 +92,17 @@ def scattered_poses(rest: mp.Pose, count: int) -> mp.Pose:
     )
 
 
-def rotation_row(joints: int = 64, frames: int = 10_000, count: int = 8) -> Row:
+def rotation_row(peer: str, fit: Callable[[F64], Weigh], target: float | None) -> Row:
+    joints, frames, count = 64, 10_000, 8
     keys = scattered_poses(mp.Pose(mp.Rig([None] * joints, range(-1, joints - 1))), count)
     weights = 1.4 * np.random.default_rng(3).dirichlet(np.ones(count), frames) - 0.4 / count
-    outer = np.einsum("kja,kjb->kjab", keys.rotation, keys.rotation)
-    agreement = (mp.blend(keys, weights[:200]).rotation * matrix_mean(outer, weights[:200])).sum(axis=-1)
+    mean = fit(np.einsum("kja,kjb->kjab", keys.rotation, keys.rotation))
+    agreement = (mp.blend(keys, weights[:200]).rotation * mean(weights[:200])).sum(axis=-1)
     np.testing.assert_allclose(abs(agreement), 1, atol=1e-12)
-    ours, theirs = best_times(lambda: mp.blend(keys, weights), lambda: matrix_mean(outer, weights), rounds=2)
+    ours, theirs = best_times(lambda: mp.blend(keys, weights), lambda: mean(weights), rounds=2)
     work = f"rotation blend, {joints} joints, {frames:,} frames"
     flops = 42 * count + 400  # the sums over the keys, and about this for an eigenvector
-    return Row(
-        work, "batched eigh", ours, theirs, 50, flops=flops * joints * frames, traffic=80 * joints * frames
-    )
+    return Row(work, peer, ours, theirs, target, flops=flops * joints * frames, traffic=80 * joints * frames)
 
 
 def skinned_model() -> tuple[str, mp.Model]:

@@ -1,8 +1,9 @@
-"""Morph targets against one dense float32 matrix product."""
+"""Morph targets against one float32 matrix product, dense or sparse."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
+from scipy.sparse import csc_array, csr_array
 
 import morphpose as mp
 from benchmarks.timing import Row, best_times
@@ -18,14 +19,20 @@ def compare(work: str, base: F32, deltas: F32, frames: int, target: float) -> Ro
     # The base is one more row, with a weight of 1, which saves BLAS a pass over the result.
     matrix = np.vstack([base.reshape(1, -1), deltas.reshape(TARGETS, -1)])
     weights = np.column_stack([np.ones(frames, np.float32), morphs])
-    # Both write into an array that exists, or both would mostly be timing the kernel's page faults.
+    # We and BLAS write into an array that exists, or the time would mostly be the kernel's page faults.
     out = np.empty((frames, VERTICES, 3), np.float32)
     flat = np.empty((frames, 3 * VERTICES), np.float32)
-    ours, theirs = best_times(lambda: model.vertices(poses, out), lambda: np.dot(weights, matrix, flat))
-    np.testing.assert_allclose(out.reshape(flat.shape), flat, atol=1e-4)
+    peers: dict[str, Callable[[], F32]] = {"BLAS": lambda: np.dot(weights, matrix, flat)}
     moved = int(np.count_nonzero(deltas))
+    if moved < deltas.size / 2:
+        by_row, by_column, columns = csr_array(matrix.T), csc_array(matrix.T), weights.T.copy()
+        peers["scipy.sparse, CSR"] = lambda: (by_row @ columns).T
+        peers["scipy.sparse, CSC"] = lambda: (by_column @ columns).T
+    ours, *others = best_times(lambda: model.vertices(poses, out), *peers.values())
+    theirs, fastest = min(zip(others, peers, strict=True))
+    np.testing.assert_allclose(out.reshape(flat.shape), peers[fastest](), atol=1e-4)
     name = f"50k vertices, 50 {work}, {frames} frame{'s' * (frames > 1)}"
-    return Row(name, "BLAS", ours, theirs, target, flops=frames * moved, traffic=4 * moved + out.nbytes)
+    return Row(name, fastest, ours, theirs, target, flops=frames * moved, traffic=4 * moved + out.nbytes)
 
 
 def rows() -> Iterator[Row]:

@@ -20,6 +20,7 @@ from benchmarks.timing import Row
 
 # Room for sorting, and for data that no longer fits a cache. A quadratic job would come out at 0.1.
 TARGET = 0.67
+FLAT = 0.9  # room for the index of a video
 SIZE = (320, 240)
 
 ASE_OBJECT = """*GEOMOBJECT {{ *NODE_NAME "{0}" *NODE_PARENT "{1}" *NODE_TM {{ *TM_POS {0} 0 0 }}
@@ -89,6 +90,7 @@ class Job(NamedTuple):
     suffix: str
     write: Callable[[Path, int], None]
     run: Callable[[Path, int], None]
+    streams: bool = False  # then its memory must not grow at all
 
 
 JOBS = (
@@ -102,7 +104,7 @@ JOBS = (
         lambda path, keys: write_chain(path, 30, keys),
         play,
     ),
-    Job("record {:,} frames", 150, "obj", lambda path, _: write_grid(path, 2500), record),
+    Job("record {:,} frames", 150, "obj", lambda path, _: write_grid(path, 2500), record, streams=True),
     Job("load a concave polygon of {:,} corners", 50_000, "obj", write_star, load),
 )
 
@@ -144,7 +146,10 @@ def compare(job: Job) -> Iterator[Row]:
         )
     work, peer = job.work.format(10 * job.usual), f"10× that for {job.usual:,}"
     yield Row(f"Time to {work}", peer, large[0], 10 * usual[0], TARGET)
-    yield Row(f"Memory to {work}", peer, large[1], 10 * usual[1], TARGET, "B")
+    if job.streams:
+        yield Row(f"Memory to {work}", f"that for {job.usual:,}", large[1], usual[1], FLAT, "B")
+    else:
+        yield Row(f"Memory to {work}", peer, large[1], 10 * usual[1], TARGET, "B")
 
 
 def rows() -> Iterator[Row]:

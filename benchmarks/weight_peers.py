@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from typing import Literal
 
+import numba
 import numpy as np
 from scipy.interpolate import LinearNDInterpolator, RBFInterpolator
 from scipy.spatial import Delaunay
 from scipy.spatial.distance import cdist
 
+from benchmarks.chunks import on_every_core
 from morphpose._base.arrays import F64
 
 Weigh = Callable[[F64], F64]
 
 
-def chunked(weigh: Weigh, size: int = 128) -> Weigh:
-    return lambda points: np.concatenate(
-        [weigh(points[at : at + size]) for at in range(0, len(points), size)]
-    )
+def chunked(weigh: Weigh, sites: F64, size: int = 128) -> Weigh:
+    return on_every_core(lambda points, out: np.copyto(out, weigh(points)), (len(sites),), size)
 
 
 def normalised(weights: F64) -> F64:
@@ -28,20 +28,61 @@ def height_field(sites: F64, kernel: Literal["linear", "thin_plate_spline"]) -> 
     return RBFInterpolator(sites, np.eye(len(sites)), kernel=kernel, degree=1)
 
 
-def inverse_square(sites: F64) -> Weigh:
-    def weigh(points: F64) -> F64:
-        squared = cdist(points, sites, "sqeuclidean")
-        return normalised(np.reciprocal(squared, out=squared))
+def height_field_by_hand(sites: F64, kernel: Literal["linear", "thin_plate_spline"]) -> Weigh:
+    """The same field, with its system inverted once."""
 
-    return weigh
+    def radial(points: F64) -> F64:
+        if kernel == "linear":
+            return cdist(points, sites)
+        squared = cdist(points, sites, "sqeuclidean")
+        squared *= np.log(squared + 1e-300)
+        return squared
+
+    count, plane = len(sites), np.column_stack([np.ones(len(sites)), sites])
+    inverse = np.linalg.inv(np.block([[radial(sites), plane], [plane.T, np.zeros((3, 3))]]))[:, :count].copy()
+
+    def fill(points: F64, out: F64) -> None:
+        np.matmul(np.column_stack([radial(points), np.ones(len(points)), points]), inverse, out=out)
+
+    return on_every_core(fill, (count,), 2**16 // count)
+
+
+def inverse_square(sites: F64) -> Weigh:
+    def fill(points: F64, out: F64) -> None:
+        normalised(np.reciprocal(cdist(points, sites, "sqeuclidean", out=out), out=out))
+
+    return on_every_core(fill, (len(sites),), 2048)
+
+
+def compiled_inverse_square(sites: F64) -> Weigh:
+    xs, ys = sites.T.copy()
+
+    def fill(points: F64, out: F64) -> F64:
+        for row in numba.prange(len(points)):
+            total = 0.0
+            for key in range(len(xs)):
+                out[row, key] = 1 / ((points[row, 0] - xs[key]) ** 2 + (points[row, 1] - ys[key]) ** 2)
+                total += out[row, key]
+            for key in range(len(xs)):
+                out[row, key] *= 1 / total
+        return out
+
+    compiled = numba.njit(fill, parallel=True, fastmath=True, error_model="numpy")
+    # NumPy makes the result, because it asks for huge pages and numba doesn't.
+    return lambda points: compiled(points, np.empty((len(points), len(sites))))
 
 
 def barycentric(sites: F64) -> Weigh:
-    return LinearNDInterpolator(sites, np.eye(len(sites)))
+    return chunked(LinearNDInterpolator(sites, np.eye(len(sites))), sites, 4096)
 
 
 def nearest(sites: F64) -> Weigh:
-    return lambda points: np.eye(len(sites))[cdist(points, sites, "sqeuclidean").argmin(axis=1)]
+    rows = np.eye(len(sites))
+
+    def fill(points: F64, out: F64) -> None:
+        rows.take(cdist(points, sites, "sqeuclidean", out=out).argmin(axis=1), 0, out, "clip")
+
+    return on_every_core(fill, (len(sites),), 2048)
 
 
 def bands(sites: F64) -> Weigh:
@@ -56,7 +97,7 @@ def bands(sites: F64) -> Weigh:
 
 def gradient_band(sites: F64) -> Weigh:
     heights = bands(sites)
-    return chunked(lambda points: normalised(np.maximum(heights(points).min(axis=1), 0)))
+    return chunked(lambda points: normalised(np.maximum(heights(points).min(axis=1), 0)), sites)
 
 
 def local_height_field(sites: F64) -> Weigh:
@@ -69,7 +110,7 @@ def local_height_field(sites: F64) -> Weigh:
         weights: F64 = kept + (1 - kept.sum(axis=1, keepdims=True)) * normalised(np.maximum(h.min(axis=1), 0))
         return weights
 
-    return chunked(weigh)
+    return chunked(weigh, sites)
 
 
 def circumcenters(a: F64, b: F64) -> F64:
@@ -104,7 +145,7 @@ def natural_neighbor(sites: F64) -> Weigh:
         )
         return normalised(sums.reshape(len(points), -1))
 
-    return chunked(weigh, 2048)
+    return chunked(weigh, sites, 2048)
 
 
 LOCAL = {

@@ -1,0 +1,34 @@
+"""Spreading a peer's NumPy code over every core, in chunks that fit the cache."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from morphpose._base.arrays import F64
+
+CORES = len(os.sched_getaffinity(0))
+
+
+def on_every_core(
+    fill: Callable[[F64, F64], object], shape: tuple[int, ...], size: int
+) -> Callable[[F64], F64]:
+    """A function of rows that gives a result of `shape` for each. `fill(rows, out)` does `size` at a time."""
+    libraries = ThreadpoolController()
+
+    def run(rows: F64) -> F64:
+        out = np.empty((len(rows), *shape))
+
+        def fill_chunks(starts: range) -> None:
+            for start in starts:
+                fill(rows[start : start + size], out[start : start + size])
+
+        shares = (range(core * size, len(rows), CORES * size) for core in range(CORES))
+        # BLAS's own threads would only compete with these.
+        with libraries.limit(limits=1), ThreadPoolExecutor(CORES) as pool:
+            list(pool.map(fill_chunks, shares))
+        return out
+
+    return run
