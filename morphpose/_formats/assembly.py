@@ -99,9 +99,9 @@ class Assembly:
     def check_weights(self, skin: Skin, name: str) -> None:
         sums = skin.sums
         if loose := np.count_nonzero(sums == 0):
-            fate = "follow their first joint" if np.diff(skin.starts).all() else "stay where they were bound"
+            fate = "follows its first joint" if np.diff(skin.starts).all() else "stays where it was bound"
             self._warn(
-                f"{name!r} has no skin weights at {counted(int(loose), 'vertex', 'vertices')}, so they {fate}"
+                f"{name!r} has no skin weights at {counted(int(loose), 'vertex', 'vertices')}; such a vertex {fate}"
             )
             sums = sums[sums != 0]
         if uneven := np.count_nonzero(abs(sums - 1) > WEIGHT_SUM_TOLERANCE):

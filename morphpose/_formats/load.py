@@ -86,7 +86,7 @@ def read_model(
     )
     asset = _read(source)
     _require_triangles(asset, source)
-    for fault in chain(_non_finite(asset), too_far_out(asset)):
+    for fault in chain(_non_finite(asset), too_far_out(asset, READERS[source.path.suffix.lower()] == "gltf")):
         source.warn(fault)
     if all(material.alpha_mode == "blend" and material.color[3] == 0 for material in asset.materials):
         source.warn("every material is fully transparent, so nothing will show")

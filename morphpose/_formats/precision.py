@@ -15,10 +15,14 @@ FEWEST_STEPS = 100  # of float32 along a typical triangle; with fewer, it is vis
 MOST_FACES = 256  # that are looked at in each part
 
 
-def too_far_out(asset: Asset) -> Iterator[str]:
-    """Yield one warning, if any part is."""
+def too_far_out(asset: Asset, stored_single: bool) -> Iterator[str]:
+    """Yield one warning, if any part is. `stored_single`: the file had no more precision than is kept."""
     world = world_matrices(asset.rest)
-    steps = {part.name: step for part in asset.parts if (step := _harmful_step(part, world[part.node]))}
+    steps = {
+        part.name: step
+        for part in asset.parts
+        if (step := _harmful_step(part, world[part.node], stored_single))
+    }
     if steps:
         yield (
             f"coordinates are rounded to {max(steps.values()):.3g} units in single precision, which "
@@ -26,13 +30,15 @@ def too_far_out(asset: Asset) -> Iterator[str]:
         )
 
 
-def _harmful_step(part: Part, matrix: F64) -> float:
+def _harmful_step(part: Part, matrix: F64, stored_single: bool) -> float:
     """The spacing of float32 where the part is, if that is coarse for its triangles; or else 0."""
     corners = part.positions[part.faces[:: 1 + len(part.faces) // MOST_FACES]]
     with np.errstate(all="ignore"):
         placed = corners if part.skin else corners @ matrix[:3, :3].T + matrix[:3, 3]
         farthest = np.abs(placed).max(initial=0)
         if not NEAR < farthest < np.finfo(np.float32).max:
+            return 0.0
+        if stored_single and (placed == placed.astype(np.float32)).all():
             return 0.0
         step = float(np.spacing(np.float32(farthest)))
         return step if np.median(np.ptp(placed, axis=1).max(axis=1)) < FEWEST_STEPS * step else 0.0

@@ -102,7 +102,7 @@ class ColladaMaterials:
         """As `_read`. `diffuse` is the <texture> that the material has so far."""
         reference, color = effect.value("emission", "texture"), effect.color("emission")
         if reference is None:
-            red, green, blue = (0, 0, 0) if color is None else to_linear(color[:3]).tolist()
+            red, green, blue = (0.0, 0.0, 0.0) if color is None else to_linear(color[:3]).tolist()
             return replace(material, emission=(red, green, blue)), diffuse
         texture = self._texture(reference, effect)
         if isinstance(texture, str):

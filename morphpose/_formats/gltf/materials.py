@@ -106,7 +106,7 @@ class GltfMaterials:
         strength = extension_of(item, "KHR_materials_emissive_strength")
         factor = number_of(strength, "emissiveStrength", 1) if strength else 1
         red, green, blue = (
-            min(max(factor * own, 0), 1e6) for own in vector_of(item, "emissiveFactor", (0, 0, 0))
+            min(max(factor * own, 0.0), 1e6) for own in vector_of(item, "emissiveFactor", (0.0, 0.0, 0.0))
         )
         if not (red or green or blue):
             return material, mapping

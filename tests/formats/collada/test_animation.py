@@ -121,8 +121,12 @@ def test_tangents_of_the_value_alone(tmp_path, kind, leaving, arriving):
     assert_allclose(values, CubicHermiteSpline([1, 3], [0, 2], [3, -1.5])(at), atol=1e-3)
 
 
-def test_a_curve_with_no_tangents_is_straight(tmp_path):
-    assert_allclose(slide(tmp_path, [0.25], [0, 1], [0, 4], "BEZIER BEZIER"), 1)
+@pytest.mark.parametrize("curve", ["BEZIER", "HERMITE", "CARDINAL"])
+def test_a_curve_with_no_tangents_is_straight(tmp_path, curve):
+    with pytest.warns(
+        mp.MorphposeWarning, match=f"{curve} animation that has no tangents is played as LINEAR"
+    ):
+        assert_allclose(slide(tmp_path, [0.25], [0, 1], [0, 4], f"{curve} {curve}"), 1)
 
 
 @pytest.mark.parametrize(

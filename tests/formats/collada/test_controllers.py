@@ -76,7 +76,10 @@ def test_any_number_of_influences_with_a_bind_shape_and_not_the_nodes_own_transf
 
 def test_weights_are_renormalised_and_joint_minus_one_is_the_bind_shape(tmp_path):
     bones = skin("s", "base", {"j": EYE}, [{0: 0.18}, {0: 0.88, -1: 0.88}, {}], np.diag([2, 2, 2, 1]))
-    with pytest.warns(mp.MorphposeWarning, match=r"don't sum to 1 \(sums run from 0 to 1\.76\)"):
+    with (
+        pytest.warns(mp.MorphposeWarning, match=r"don't sum to 1 \(sums run from 0\.18 to 1\.76\)"),
+        pytest.warns(mp.MorphposeWarning, match="no skin weights at 1 vertex; such a vertex stays"),
+    ):
         model = load(tmp_path, document(geometry(), bones, node=instance("s"), beside=joint('sid="j"', 4)))
     assert_allclose(model.vertices(), 2 * TRIANGLE + [4 * UP, 2 * UP, 0 * UP], atol=1e-6)
 

@@ -30,9 +30,10 @@ def sampler(body):
 
 
 @pytest.mark.parametrize("tag", ["lambert", "phong", "blinn"])
-def test_the_diffuse_colour(tmp_path, tag):
-    shader = "<emission><color>0 0 1 1</color></emission><diffuse><color>1 0,2 0 1</color></diffuse>"
-    assert seen(painted(tmp_path, material(shader, tag=tag))).tolist() == [255, 51, 0, 255]
+@pytest.mark.parametrize("emitted", [0, 1])
+def test_emission_adds_to_the_diffuse_colour(tmp_path, tag, emitted):
+    shader = f"<emission><color>0 0 {emitted} 1</color></emission><diffuse><color>1 0,2 0 1</color></diffuse>"
+    assert seen(painted(tmp_path, material(shader, tag=tag))).tolist() == [255, 51, 255 * emitted, 255]
 
 
 def test_a_parameter_that_the_material_sets(tmp_path):
