@@ -104,7 +104,7 @@ def test_names_stay_text(plot):
 
 def test_without_matplotlib_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(ImportError, match=r"morphpose\[notebook\]"):
+    with pytest.raises(ImportError, match="pip install matplotlib"):
         mp.plot.dominant_key(sliding_space())
 
 

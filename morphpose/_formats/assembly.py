@@ -100,9 +100,8 @@ class Assembly:
         sums = skin.sums
         if loose := np.count_nonzero(sums == 0):
             fate = "follows its first joint" if np.diff(skin.starts).all() else "stays where it was bound"
-            self._warn(
-                f"{name!r} has no skin weights at {counted(int(loose), 'vertex', 'vertices')}; such a vertex {fate}"
-            )
+            vertices = counted(int(loose), "vertex", "vertices")
+            self._warn(f"{name!r} has no skin weights at {vertices}; such a vertex {fate}")
             sums = sums[sums != 0]
         if uneven := np.count_nonzero(abs(sums - 1) > WEIGHT_SUM_TOLERANCE):
             vertices = counted(int(uneven), "vertex", "vertices")

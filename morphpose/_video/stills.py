@@ -48,6 +48,7 @@ def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
                 draft = Path(drafts, name)
                 with _blaming(folder / name):
                     start_draft(draft, folder / name)
+                with _blaming(path):
                     draft.write_bytes(bytes(packet))
                     flush(draft)
 

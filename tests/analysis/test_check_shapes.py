@@ -105,6 +105,28 @@ def test_bold_but_sound_shapes_have_no_findings(mesh, reshape, rng):
     assert codes(check_target(mesh, reshape(mesh[0], rng))) == []
 
 
+@pytest.mark.parametrize("mesh", [tube(9, 8), tube(), tube(12, 16, 0.5), tube(24, 8, 0.5), tube(60, 32, 0.1)])
+@pytest.mark.parametrize("width", [0.01, 1, 2])
+@pytest.mark.parametrize("degrees", [80, 90, 100])
+def test_a_bent_elbow_is_in_order(mesh, width, degrees):
+    points = mesh[0]
+    share = np.clip((points[:, 2] - 2) / width + 0.5, 0, 1)
+    skinned = points + share[:, None] * (turned(points, "x", degrees, (0, 0, 2)) - points)
+    for target in (skinned, turned(points, "x", degrees * share, (0, 0, 2))):
+        assert "reordered-target" not in codes(check_target(mesh, target))
+
+
+@pytest.mark.filterwarnings("ignore:.*don't sum to 1")
+@pytest.mark.parametrize("name", ["Fox.glb", "RobotExpressive.glb"])
+def test_a_real_character_may_bend_any_joint(corpus, name):
+    model = mp.load(next(corpus.rglob(name)))
+    mesh = model.vertices(), model.faces
+    for joint in model.rig.names[:30]:
+        for turn in ({"x": 80}, {"z": -100}):
+            target = model.vertices(model.rest.rotate(joint, **turn))
+            assert "reordered-target" not in codes(check_target(mesh, target)), (joint, turn)
+
+
 @pytest.mark.parametrize("welded", [True, False])
 def test_a_pyramid_may_open_into_a_cube_and_close_again(welded):
     box, faces = cube()

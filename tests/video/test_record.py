@@ -188,14 +188,14 @@ def test_dask_makes_the_same_video(tmp_path):
 class Counting(Executor):
     """Runs a task only when its result is asked for."""
 
-    def __init__(self, fail_after=None):
+    def __init__(self, fail_after=np.inf):
         self.futures, self.most_waiting, self.fail_after = [], 0, fail_after
 
     def submit(self, function, *arguments):
         future = Future()
 
         def result():
-            if len(self.futures) == self.fail_after:
+            if len(self.futures) >= self.fail_after:
                 future.set_exception(RuntimeError("a worker died"))
             else:
                 future.set_result(function(*arguments))

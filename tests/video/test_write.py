@@ -1,9 +1,9 @@
 import resource
+import shutil
 import signal
 import threading
 from contextlib import contextmanager
 from fractions import Fraction
-from pathlib import Path
 
 import av
 import numpy as np
@@ -16,6 +16,7 @@ from morphpose._video import write
 from morphpose._video.write import SUFFIXES, write_video
 from tests.video.videos import contents, decoded
 
+SRGB_CURVE = 13  # iec61966-2-1, in the numbering of ITU-T H.273
 COLORS = [
     (0, 200, 40),
     (255, 255, 255),
@@ -72,7 +73,12 @@ def test_movies_are_tagged_and_timed(tmp_path, suffix, rate):
     with av.open(save(swatches(), tmp_path / f"video{suffix}", fps=float(rate))) as container:
         frames = list(container.decode(video=0))
         codec = container.streams.video[0].codec_context
-        assert (codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range) == (1, 1, 1, 1)
+        assert (codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range) == (
+            1,
+            1,
+            SRGB_CURVE,
+            1,
+        )
         assert container.duration / av.time_base == pytest.approx(len(COLORS) / rate, abs=2e-3)
     np.testing.assert_allclose(np.diff([frame.time for frame in frames]), float(1 / rate), atol=1e-3)
 
@@ -195,14 +201,14 @@ def test_an_interruption_leaves_what_was_there(tmp_path, suffix):
 
 
 def test_ctrl_c_while_pngs_take_their_names_never_mixes_old_and_new(tmp_path, monkeypatch):
-    path, move = save(swatches()[::-1], tmp_path / "a.png"), Path.replace
+    path, move = save(swatches()[::-1], tmp_path / "a.png"), shutil.move
 
     def interrupted(draft, final):
         move(draft, final)
         if final.parent == tmp_path and len(list(draft.parent.iterdir())) == 3:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Path, "replace", interrupted)
+    monkeypatch.setattr(shutil, "move", interrupted)
     with pytest.raises(KeyboardInterrupt):
         save(swatches(), path)
     assert len(contents(tmp_path)) == len(COLORS)

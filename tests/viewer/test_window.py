@@ -102,7 +102,8 @@ def test_closing_the_command_writes_unsaved_work_beside_the_project(desktop, lau
     add_a_key(desktop)
     CLOSINGS[how](desktop, process)
     copy = project.with_name("arm.unsaved.json")
-    assert (process.communicate()[0], process.returncode) == (f"Your unsaved work is in {copy}\n", 0)
+    assert process.communicate()[0] == f"Your unsaved work is in {copy}\n"
+    assert process.returncode == (130 if how == "Ctrl-C" else 0)
     assert (len(mp.load_project(copy)), project.read_bytes()) == (4, saved)
 
 
@@ -175,7 +176,7 @@ def test_a_scheme_that_raises_or_hangs_cannot_take_the_window_with_it(desktop, l
     desktop.type("v")
     assert process.stdout.readline() == "hanging\n"
     process.send_signal(signal.SIGINT)
-    assert process.wait() == 0
+    assert process.wait() == 130
     assert len(mp.load_project(project.with_name("arm.unsaved.json"), scheme="heightfield")) == 4
 
 

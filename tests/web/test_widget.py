@@ -47,7 +47,7 @@ def key(letter, time=0):
 def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "anywidget", None)
     monkeypatch.delitem(sys.modules, "morphpose._web.notebook", raising=False)
-    with pytest.raises(ImportError, match=r'pip install "morphpose\[notebook\]"'):
+    with pytest.raises(ImportError, match="pip install anywidget"):
         mp.widget(three_keys())
 
 

@@ -17,6 +17,7 @@ Mask = NDArray[np.bool_]
 
 FEW = 8  # vertices
 EASY_STRETCH = 0.3  # the logarithm of a change in an edge's length that any reshaping may make
+CRUSHED = 1  # likewise; an edge that shrinks further, as inside a bent elbow, counts for no more
 
 
 class Edges:
@@ -54,7 +55,9 @@ def _renumbered(patch: Patch, edges: Edges) -> Iterator[Mask]:
     if _is_permutation(fitted, after, patch.noise):
         yield lengths(after - fitted) > 10 * patch.noise
     wanted = lengths(fitted[edges.heads] - fitted[edges.tails])
-    broken = np.tile((abs(edges.new - wanted) > 0.2 * wanted) & (edges.change > edges.old), 2)
+    # A stretch along the axes describes a bend badly; there, edges keep the lengths that they had.
+    resized = (abs(edges.new - wanted) > 0.2 * wanted) & (abs(edges.new - edges.old) > 0.2 * edges.old)
+    broken = np.tile(resized & (edges.change > edges.old), 2)
     ends, others = np.append(edges.tails, edges.heads), np.append(edges.heads, edges.tails)
     for share in (0.5, 0.25):  # on a mesh of a few vertices, even a wrong edge often has the right length
         strays = moved & (np.bincount(ends, broken) > share * np.bincount(ends))
@@ -78,7 +81,8 @@ def _slipped(patch: Patch, edges: Edges) -> Iterator[Mask]:
 
     def strain(order: NDArray[np.intp]) -> F64:
         new = lengths(after[order[edges.heads]] - after[order[edges.tails]])
-        excess: F64 = np.square(np.maximum(abs(np.log((new + noise) / (wanted + noise))) - EASY_STRETCH, 0))
+        stretch = np.maximum(np.log((new + noise) / (wanted + noise)), -CRUSHED)
+        excess: F64 = np.square(np.maximum(abs(stretch) - EASY_STRETCH, 0))
         return excess
 
     indices = np.arange(len(after))
