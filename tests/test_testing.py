@@ -133,6 +133,27 @@ def test_a_clip_fails_at_the_frame_that_changed(tmp_path):
         assert_clip_matches(model, second, tmp_path / "spin.png", **options)
 
 
+def test_a_clip_at_half_speed_fails_unless_the_golden_holds_only_pixels(tmp_path):
+    fish, swim, path = mp.samples.fish(), mp.samples.swim(), tmp_path / "swim.png"
+    times = np.linspace(swim.start, swim.end, 9)
+    clip, slow = (mp.Clip.from_keys(swim(times), stretch * times) for stretch in (1, 2))
+    assert_clip_matches(fish, clip, path, update=True, size=(48, 36))
+    with pytest.raises(AssertionError, match="the clip lasts"):
+        assert_clip_matches(fish, slow, path, size=(48, 36))
+    Image.fromarray(mp.load_image(path)).save(path)
+    assert_clip_matches(fish, slow, path, size=(48, 36))
+
+
+def test_one_changed_pose_does_not_move_the_camera_of_the_others(tmp_path):
+    model, path = mp.samples.fish(), tmp_path / "reach.png"
+    near, far = (
+        mp.Clip.from_keys(model.rest.translate(model.rig.node_names[0], x=[0, 0, x]), range(3)) for x in (1, 2)
+    )
+    assert_clip_matches(model, near, path, update=True, frames=3, size=(48, 36))
+    with pytest.raises(AssertionError, match=r"match\n  frame 2 at 2 s: .*\n  expected"):
+        assert_clip_matches(model, far, path, frames=3, size=(48, 36))
+
+
 def test_golden_names_stay_in_their_folder_and_distinct(tmp_path):
     paths = {
         Golden(tmp_path, test).path() for test in ["t[../a]", "t[..:a]", "t[.._a]", "t" * 300, "t" * 301]

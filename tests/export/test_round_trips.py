@@ -90,12 +90,12 @@ def test_what_is_not_drawn_is_carried_through(rich, jpeg, tmp_path, rng, read_ou
     assert attributes.keys() == rich.attributes.keys()
     assert (TRIANGLE[:, :2] / 4).tobytes() in binary(path)
     assert jpeg in binary(path)
-    assert read_outside((path, []))[0]["errors"] == []
+    assert read_outside((path, []))[0]["complaints"] == []
 
 
 def test_a_page_keeps_a_jpeg(rich, jpeg, tmp_path):
     content = content_of(mp.export(rich.load(tmp_path), tmp_path / "a.html"))
-    assert any(jpeg == bytes(texture["image"]) for texture in content["model"]["textures"])
+    assert any(jpeg == bytes(image["content"]) for image in content["mesh"]["images"])
 
 
 def test_what_cannot_be_carried_is_named(tmp_path):
@@ -107,7 +107,7 @@ def test_what_cannot_be_carried_is_named(tmp_path):
         model = file.load(tmp_path)
     with pytest.warns(mp.MorphposeWarning, match="lacks some of what the model's file had") as caught:
         mp.export(model, tmp_path / "out.glb")
-    assert all(word in str(caught[0].message) for word in ("ACME_physics", "points and lines"))
+    assert all(word in str(caught[0].message) for word in ("ACME_physics", "the lines of meshes"))
 
 
 def assert_comes_back(model, clip, folder):
@@ -144,7 +144,7 @@ def test_weights_that_another_program_edited_count(rng, tmp_path):
 def test_a_take_that_was_stamped_by_a_clock_starts_at_0(tmp_path, stamp):
     space = mp.samples.dance()
     space.takes["live"] = mp.Take([(0, 0), (1, 0), (0, 1)], stamp + np.array([0, 0.75, 2]))
-    clip = mp.load(mp.export(space, tmp_path / "a.glb", clips=["live"])).clips["live"]
+    clip = mp.load(mp.export(space, tmp_path / "a.glb", clips=["live"], loop=None)).clips["live"]
     assert (clip.start, clip.end) == (0, 2)
     times = np.linspace(0, 2, 23)
     cosines = (clip(times).rotation * space.animate("live")(stamp + times).rotation).sum(axis=-1)
@@ -172,6 +172,6 @@ def test_obj_keeps_a_tint(tmp_path):
 
 
 def test_obj_keeps_similar_names_apart(tmp_path):
-    (tmp_path / "in.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\no a b\nf 1 2 3\no a_b\nf 1 2 4\n")
+    (tmp_path / "in.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\n" * 2 + "o a b\nf 1 2 3\no a_b\nf 4 5 6\n")
     back = mp.load(mp.export(mp.load(tmp_path / "in.obj"), tmp_path / "out.obj"))
     assert len({part.name for part in asset_of(back).parts}) == 2

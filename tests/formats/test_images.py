@@ -112,3 +112,8 @@ def test_the_limit_is_ours_and_not_pillows(load, side, error):
 def test_what_is_no_image_is_refused(load, content):
     with pytest.raises(mp.FormatError, match=r"image\.bin: not an image"):
         load(content)
+
+
+def test_a_float_tiff_runs_from_0_to_1(load):
+    found = load(saved(np.array([[-1, 0, 0.2, 1, 7]], np.float32), "TIFF"))
+    assert found[0].tolist() == [[level] * 3 + [255] for level in (0, 0, 51, 255, 255)]

@@ -1,4 +1,6 @@
 import pytest
+from PIL import Image
+from tests.formats.gltf.builder import seen
 from numpy.testing import assert_allclose
 
 import morphpose as mp
@@ -31,6 +33,9 @@ def painted(folder, lines):
         ("Kd 1\nTr 0.25", (1, 1, 1, 0.75)),
         ("Kd 1\nd 1\nTr 0.5", (1, 1, 1, 1)),
         ("Kd 1\nTr 1", (1, 1, 1, 1)),
+        ("Kd 1\nTf 0.25 0.25 0.25", (1, 1, 1, 0.25)),
+        ("Kd 1\nTf 0 0 0", (1, 1, 1, 1)),
+        ("Kd 1\nd 1\nTf 0.25", (1, 1, 1, 1)),
         ("Kd 0 0 0\nmap_Kd my map.tga", (1, 1, 1, 1)),
         ("Kd 0.6 0.6 0.6\nmap_Kd my map.tga", (1, 1, 1, 1)),
         ("Kd 0.5 0.25 0\nmap_Kd my map.tga", (1, 0.5, 0, 1)),
@@ -110,3 +115,19 @@ def test_a_fault_gives_one_warning_and_a_grey_model(tmp_path, statements, librar
     with pytest.warns(mp.MorphposeWarning, match=warning):
         model = load(tmp_path, f"{statements}\n{FACE}", lib=library)
     assert (len(model.warnings), face_materials(model)[0].color) == (1, (0.8, 0.8, 0.8, 1))
+
+
+def test_ke_glows(tmp_path):
+    assert seen(painted(tmp_path, "Kd 0 0 1\nKe 1 0 0")).tolist() == [255, 0, 255, 255]
+
+
+@pytest.mark.parametrize(("model", "is_shaded"), [(0, False), (2, True)])
+def test_illum_0_is_not_shaded(tmp_path, model, is_shaded):
+    color = seen(painted(tmp_path, f"Kd 0.4\nillum {model}"), "flat")
+    assert (color.tolist() != [102, 102, 102, 255]) == is_shaded
+
+
+@pytest.mark.parametrize(("channel", "alpha"), [("r", 200), ("g", 100), ("b", 50), ("m", 150)])
+def test_imfchan_picks_an_opacity_maps_channel(tmp_path, channel, alpha):
+    Image.new("RGBA", (2, 2), (200, 100, 50, 150)).save(tmp_path / "mask.png")
+    assert seen(painted(tmp_path, f"map_d -imfchan {channel} mask.png"))[3] == alpha

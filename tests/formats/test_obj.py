@@ -187,3 +187,10 @@ def test_a_file_without_faces_says_what_it_has(load):
         mp.FormatError, match=r"no triangles \(it holds 4 vertices.*lines and points are left out"
     ):
         load(SQUARE + "l 1 2 3\n")
+
+
+def test_detail_that_single_precision_loses_is_warned_of(load):
+    corners = np.array([(0, 0, 0), (0.1, 0, 0), (0, 0.1, 0)])
+    assert not load(rows("v", np.add(corners, (50, 54, 0))) + "f 1 2 3\n").warnings
+    with pytest.warns(mp.MorphposeWarning, match="coordinates are rounded to"):
+        load(rows("v", np.add(corners, (500_000, 5_400_000, 0))) + "f 1 2 3\n")

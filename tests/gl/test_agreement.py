@@ -7,7 +7,7 @@ import morphpose as mp
 from morphpose._rendering.settings import SHADINGS
 from tests.formats.test_corpus import cases, is_image
 from tests.gl.pictures import SIZE, agreement, decibels
-from tests.rendering.scenes import FRONT, HALVES, SQUARE, cloudy, floor, made_of, soup
+from tests.rendering.scenes import FRONT, HALVES, SQUARE, cloudy, floor, lighting_cases, made_of, soup
 from tests.rendering.test_pixels import premultiplied
 from tests.video.videos import decoded
 
@@ -43,6 +43,12 @@ def test_on_the_samples(sample, shading, antialias, rng):
 @pytest.mark.parametrize("shading", SHADINGS)
 def test_on_crossing_one_sided_and_mirrored_triangles(rng, shading):
     assert agreement(soup(rng), shading=shading) > 45
+
+
+@pytest.mark.parametrize("case", lighting_cases())
+@pytest.mark.parametrize("shading", SHADINGS)
+def test_on_linear_light_and_emission(rng, shading, case):
+    assert agreement(made_of(soup(rng), **lighting_cases()[case]), shading=shading) > 45
 
 
 @pytest.mark.parametrize("shading", SHADINGS)

@@ -20,6 +20,18 @@ def unit(vectors):
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
+def light_of(srgb):
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb.clip(0) + 0.055) / 1.055) ** 2.4)
+
+
+def srgb_of(light):
+    return np.where(light <= 0.0031308, light * 12.92, 1.055 * light.clip(0) ** (1 / 2.4) - 0.055)
+
+
+def on_rgb(function, colors):
+    return np.column_stack([function(colors[:, :3]), colors[:, 3]])
+
+
 def bilinear(image, uv, wrap=("clamp", "clamp"), order=1):
     places = []
     for axis, (t, mode) in enumerate(zip(uv.T[::-1], wrap[::-1], strict=True)):
@@ -82,15 +94,23 @@ class Caster:
     def faces_front(self, face):
         return np.linalg.det(self.corners[face]) * self.handedness[face] < 0
 
+    def texels(self, texture, face, centres):
+        if not texture:
+            return np.ones((len(centres), 4))
+        uv, *ahead = (self.meet(face, centres + d)[0] @ self.uvs[face] for d in (0, *1e-4 * np.eye(2)))
+        return trilinear(texture, uv, (np.array(ahead) - uv) / 1e-4)
+
     def color(self, face, centres):
         material, weights = self.materials[face], self.meet(face, centres)[0]
-        base = np.tile(material.color, (len(centres), 1)).astype(float)
-        if material.texture:
-            uv, ahead = weights @ self.uvs[face], (self.meet(face, centres + d)[0] for d in 1e-4 * np.eye(2))
-            base *= trilinear(material.texture, uv, np.array([w @ self.uvs[face] - uv for w in ahead]) / 1e-4)
-        base = (base if self.colors is None else base * (weights @ self.colors[face])).clip(0, 1)
+        corners = np.ones((3, 4)) if self.colors is None else self.colors[face]
+        factors = np.array([material.color]), self.texels(material.texture, face, centres), corners
+        tint, texels, corners = (on_rgb(light_of, each) if material.linear else each for each in factors)
+        base = (tint * texels * (weights @ corners)).clip(0, 1)
+        base = on_rgb(srgb_of, base) if material.linear else base
         if self.shading != "unlit" and not material.unlit:
             base[:, :3] = lit(base[:, :3], self.normal(face, weights), self.shading)
+        glow = material.emission * light_of(self.texels(material.emission_texture, face, centres)[:, :3])
+        base[:, :3] = srgb_of(light_of(base[:, :3]) + glow).clip(0, 1)
         if material.alpha_mode != "blend":
             base[:, 3] = material.alpha_mode == "opaque" or base[:, 3] >= material.alpha_cutoff
         return base

@@ -68,6 +68,16 @@ def soup(rng, count=16, *, alpha_modes=("opaque",), textured=True, spread=0.6, s
     return mp.Model(Asset(rest, (part(0), part(1)), materials))
 
 
+def lighting_cases():
+    """Changes to a material that need linear light, by name."""
+    embers = Texture("", cloudy(np.random.default_rng(0), 20, 30))
+    return {
+        "linear": {"linear": True},
+        "glowing": {"emission": (0.3, 0.02, 0.1)},
+        "glowing by a texture": {"linear": True, "emission": (1.5, 0.4, 0), "emission_texture": embers},
+    }
+
+
 def floor(texture, half_side=30, tiles=20, **options):
     """A textured plane below `FRONT`, which runs from behind its eye towards the horizon."""
     corners = SQUARE[:, [0, 2, 1]] * (half_side, 0, -half_side) - (0, 0.4, 0)

@@ -6,7 +6,7 @@ import pytest
 import morphpose as mp
 from morphpose._rendering.settings import SHADINGS
 from tests.rendering import raycast
-from tests.rendering.scenes import FRONT, HALVES, SQUARE, cloudy, floor, made_of, soup
+from tests.rendering.scenes import FRONT, HALVES, SQUARE, cloudy, floor, lighting_cases, made_of, soup
 
 SIZE = (83, 70)  # four tiles, three of them cut short
 EVERY_ALPHA = ("opaque", "cutout", "blend")
@@ -38,6 +38,13 @@ def test_each_shading_of_crossing_one_sided_and_mirrored_triangles(rng, shading,
 @pytest.mark.parametrize("antialias", [False, True], ids=["1 sample", "4 samples"])
 def test_alpha_over_any_background(rng, alpha_modes, antialias, background):
     assert_as_cast(soup(rng, alpha_modes=alpha_modes), antialias=antialias, background=background)
+
+
+@pytest.mark.parametrize("case", lighting_cases())
+@pytest.mark.parametrize("shading", SHADINGS)
+def test_linear_light_and_emission(rng, shading, case):
+    model = made_of(soup(rng, 12, alpha_modes=("opaque", "blend")), **lighting_cases()[case])
+    assert_as_cast(model, shading=shading, antialias=False)
 
 
 def test_outlines_follow_cut_outs_and_lie_under_glass(rng):

@@ -1,4 +1,5 @@
 import os
+import pickle
 import pty
 import signal
 import subprocess
@@ -8,6 +9,7 @@ import time
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
+import av
 import numpy as np
 import pytest
 
@@ -212,6 +214,30 @@ def test_few_frames_are_in_flight(pyramid, tmp_path):
     path = mp.record(pyramid, growing(pyramid, 0, 5), tmp_path / "a.mp4", size=SMALL, executor=executor)
     assert len(decoded(path)) == 150
     assert executor.most_waiting == shot.MOST_TASKS
+
+
+def test_a_worker_is_sent_the_model_once(tmp_path):
+    sizes = []
+
+    class Weighing(Counting):
+        def submit(self, function, *arguments):
+            sizes.append(len(pickle.dumps((function, arguments))))
+            return super().submit(function, *arguments)
+
+    fish = mp.samples.fish()
+    mp.record(fish, mp.samples.swim(), tmp_path / "a.mp4", size=SMALL, executor=Weighing())
+    assert len(sizes) > 2
+    assert sum(size > fish.faces.nbytes for size in sizes) == 1
+
+
+def test_without_x264_webm_is_advised(pyramid, tmp_path, monkeypatch):
+    def absent(name, mode):
+        raise av.codec.codec.UnknownCodecError(name)
+
+    monkeypatch.setattr(av, "Codec", absent)
+    with pytest.raises(mp.MorphposeError, match=r"use \.webm instead"):
+        mp.record(pyramid, growing(pyramid, 0, 1), tmp_path / "a.mp4", size=SMALL)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_failing_worker_cancels_the_rest(pyramid, tmp_path):

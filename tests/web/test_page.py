@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import morphpose as mp
+from tests.rendering.scenes import lighting_cases
 from morphpose._editor.shapes import BACKGROUND
 from morphpose._export.page.pad import PagePad
 from morphpose._rendering.framing import frame
@@ -67,8 +68,8 @@ def test_every_target_counts(visit, amounts):
 
 @pytest.mark.parametrize(
     "changes",
-    [{"alpha_mode": "blend"}, {"two_sided": False, "alpha_mode": "opaque"}],
-    ids=["blended", "one-sided"],
+    [{"alpha_mode": "blend"}, {"two_sided": False, "alpha_mode": "opaque"}, *lighting_cases().values()],
+    ids=["blended", "one-sided", *lighting_cases()],
 )
 def test_materials_of_a_mirrored_model(visit, changes):
     model = spaces.with_materials(bendy(alpha=150), **changes)

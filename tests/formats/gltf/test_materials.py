@@ -5,6 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import morphpose as mp
 from morphpose._geometry.model import asset_of
 from tests.formats.gltf.builder import PIXELS, TRIANGLE, Gltf, data_uri, png, seen
+from tests.formats.test_images import saved
+from tests.rendering.scenes import FRONT
 
 HALF_IN_SRGB = 188
 
@@ -127,3 +129,42 @@ def test_sides_and_unlit(tmp_path, two_sided):
     file = painted({}, doubleSided=two_sided, extensions={"KHR_materials_unlit": {}})
     (material,) = asset_of(file.load(tmp_path)).materials
     assert (material.two_sided, material.unlit) == (two_sided, True)
+
+
+def filled_with(file, texel):
+    """A reference to a texture of one colour."""
+    content = saved(np.full((2, 2, len(texel)), texel, np.uint8), "PNG")
+    return {"index": file.add("textures", source=file.add("images", uri=data_uri(content)))}
+
+
+def test_a_factor_multiplies_a_texel_in_linear_light(tmp_path):
+    surface = {"baseColorFactor": [0.05, 0.05, 1, 1]}
+    file = painted(surface)
+    surface["baseColorTexture"] = filled_with(file, (60, 60, 60))
+    assert seen(file.load(tmp_path)).tolist() == [7, 7, 60, 255]
+
+
+def test_vertex_colours_are_interpolated_in_linear_light(tmp_path):
+    file = Gltf()
+    file.attributes["POSITION"] = file.accessor([(-1, -1, 0), (1, -1, 0), (0, 1, 0)])
+    file.attributes["COLOR_0"] = file.accessor([(1, 0, 0), (0, 1, 0), (0.5, 0.5, 0)])
+    image = mp.render(file.load(tmp_path), size=(33, 33), camera=FRONT, shading="unlit")
+    assert_allclose(image[28, 16], (HALF_IN_SRGB, HALF_IN_SRGB, 0, 255), atol=1)
+
+
+def test_emission_adds_to_the_base_colour_whatever_its_alpha(tmp_path):
+    file = painted({"baseColorFactor": [0.25, 0, 0.5, 1]}, emissiveFactor=[0.25, 0.5, 0], alphaMode="BLEND")
+    file["materials"][0]["emissiveTexture"] = filled_with(file, (255, 255, 255, 0))
+    assert_allclose(seen(file.load(tmp_path)), (HALF_IN_SRGB,) * 3 + (255,), atol=1)
+
+
+@pytest.mark.parametrize("visible", [True, False])
+def test_an_invisible_node_hides_its_descendants(tmp_path, visible):
+    file = Gltf()
+    file["extensionsUsed"] = file["extensionsRequired"] = ["KHR_node_visibility"]
+    child = file.add("nodes", mesh=0)
+    switch = file.add("nodes", children=[child], extensions={"KHR_node_visibility": {"visible": visible}})
+    file.node["children"] = [switch]
+    model = file.load(tmp_path)
+    for each in (model, mp.load(mp.export(model, tmp_path / "again.glb"))):
+        assert (len(each.faces), len(each.rig.node_names)) == (1 + visible, 3)
