@@ -235,7 +235,7 @@ def test_without_x264_webm_is_advised(pyramid, tmp_path, monkeypatch):
         raise av.codec.codec.UnknownCodecError(name)
 
     monkeypatch.setattr(av, "Codec", absent)
-    with pytest.raises(mp.MorphposeError, match=r"use \.webm instead"):
+    with pytest.raises(ValueError, match=r"use \.webm instead"):
         mp.record(pyramid, growing(pyramid, 0, 1), tmp_path / "a.mp4", size=SMALL)
     assert not list(tmp_path.iterdir())
 

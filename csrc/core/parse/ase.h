@@ -15,6 +15,7 @@ typedef struct {
     int64_t number; /* as written, or -1 */
     double diffuse[3], transparency, self_illumination;
     mp_ase_map diffuse_map, opacity_map;
+    int64_t has_other_maps; /* such as bump and specular ones, which aren't read */
 } mp_ase_material;
 
 /* Anything with a place in the hierarchy: geometry, a helper, a shape, a camera or a light. */

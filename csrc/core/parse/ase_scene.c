@@ -74,6 +74,11 @@ static void open_map(mp_ase_reader *reader, size_t offset) {
     reader->map = offset;
 }
 
+static void note_other_map(mp_ase_reader *reader, size_t unused) {
+    (void)unused;
+    current_material(reader)->has_other_maps = true;
+}
+
 /* A map that mixes or filters others is taken to be the first of them that has a bitmap. */
 static void open_inner_map(mp_ase_reader *reader, size_t unused) {
     (void)unused;
@@ -171,6 +176,15 @@ const mp_ase_keyword mp_ase_scene_keywords[] = {
     {"*MAP_DIFFUSE", MP_ASE_IN_MATERIAL, open_map, MATERIAL(diffuse_map), MP_ASE_IN_MAP, NULL},
     {"*MAP_OPACITY", MP_ASE_IN_MATERIAL, open_map, MATERIAL(opacity_map), MP_ASE_IN_MAP, NULL},
     {"*MAP_GENERIC", MP_ASE_IN_MATERIAL, open_generic_map, MATERIAL(diffuse_map), MP_ASE_IN_MAP, NULL},
+    {"*MAP_AMBIENT", MP_ASE_IN_MATERIAL, note_other_map, 0, MP_ASE_IN_UNKNOWN, NULL},
+    {"*MAP_SPECULAR", MP_ASE_IN_MATERIAL, note_other_map, 0, MP_ASE_IN_UNKNOWN, NULL},
+    {"*MAP_SHINE", MP_ASE_IN_MATERIAL, note_other_map, 0, MP_ASE_IN_UNKNOWN, NULL},
+    {"*MAP_SHINESTRENGTH", MP_ASE_IN_MATERIAL, note_other_map, 0, MP_ASE_IN_UNKNOWN, NULL},
+    {"*MAP_SELFILLUM", MP_ASE_IN_MATERIAL, note_other_map, 0, MP_ASE_IN_UNKNOWN, NULL},
+    {"*MAP_FILTERCOLOR", MP_ASE_IN_MATERIAL, note_other_map, 0, MP_ASE_IN_UNKNOWN, NULL},
+    {"*MAP_BUMP", MP_ASE_IN_MATERIAL, note_other_map, 0, MP_ASE_IN_UNKNOWN, NULL},
+    {"*MAP_REFLECT", MP_ASE_IN_MATERIAL, note_other_map, 0, MP_ASE_IN_UNKNOWN, NULL},
+    {"*MAP_REFRACT", MP_ASE_IN_MATERIAL, note_other_map, 0, MP_ASE_IN_UNKNOWN, NULL},
     {"*MAP_SUBNO", MP_ASE_IN_MAP, read_map_slot, 0, 0, NULL},
     {"*MAP_GENERIC", MP_ASE_IN_MAP, open_inner_map, 0, MP_ASE_IN_MAP, NULL},
     {"*BITMAP", MP_ASE_IN_MAP, read_string, MAP(bitmap), 0, NULL},

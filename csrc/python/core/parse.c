@@ -26,6 +26,7 @@ static const mpy_field ASE_MATERIAL[] = {
     MPY_FIELD(mp_ase_material, opacity_map.offset, "(2,)f8"),
     MPY_FIELD(mp_ase_material, opacity_map.tiling, "(2,)f8"),
     MPY_FIELD(mp_ase_material, opacity_map.angle, "f8"),
+    MPY_FIELD(mp_ase_material, has_other_maps, "i8"),
     {0},
 };
 

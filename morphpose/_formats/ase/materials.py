@@ -71,6 +71,9 @@ class AseMaterials:
             diffuse_map, opacity_map = (
                 _bitmap(string(row[f"{kind}_map.bitmap"])) for kind in ("diffuse", "opacity")
             )
+            if row["has_other_maps"]:
+                name = string(row["name"])
+                self._parsed.source.lose(f"the maps of material {name!r}, but for colour and opacity")
             color = WHITE if look.painted else row["diffuse"].tolist()
             opacity = 1 - float(row["transparency"])
             material = self._maker.make(

@@ -119,3 +119,9 @@ def test_each_map_is_shifted_and_then_turned_and_tiled_about_its_centre(folder):
         [(1, 0), (1, 1), (0.5, 0.5)],
     ]
     assert_allclose(uvs * (1, -1) + (0, 1), expected, atol=1e-6)
+
+
+def test_an_export_names_the_maps_that_were_not_read(folder):
+    model = dressed(folder, bitmap("MAP_DIFFUSE", "blue.tga"), bitmap("MAP_BUMP", "mask.tga"))
+    with pytest.warns(mp.MorphposeWarning, match="the maps of material .*, but for colour and opacity"):
+        mp.export(model, folder / "out.glb")

@@ -84,6 +84,16 @@ def test_weights_are_renormalised_and_joint_minus_one_is_the_bind_shape(tmp_path
     assert_allclose(model.vertices(), 2 * TRIANGLE + [4 * UP, 2 * UP, 0 * UP], atol=1e-6)
 
 
+@pytest.mark.parametrize("which", ["inverse bind", "bind shape"])
+def test_a_bind_matrix_with_perspective_is_warned_of(tmp_path, which):
+    skewed = np.vstack([EYE[:3], (0.5, 0, 0, 1)])
+    inverse, shape = (skewed, EYE) if which == "inverse bind" else (EYE, skewed)
+    bones = skin("s", "base", {"j": inverse}, WHOLLY, shape)
+    with pytest.warns(mp.MorphposeWarning, match="is not affine"):
+        model = load(tmp_path, document(geometry(), bones, node=instance("s"), beside=joint('sid="j"', 0)))
+    assert_allclose(model.vertices(), TRIANGLE)
+
+
 @pytest.mark.parametrize(("kind", "height"), [("Name", 1), ("IDREF", 2)])
 def test_names_are_sids_and_idrefs_are_ids(tmp_path, kind, height):
     nodes = joint('name="j"', 3) + joint('id="j"', 2) + joint('sid="j"', 1)
