@@ -1,11 +1,11 @@
 import pytest
-from PIL import Image
-from tests.formats.gltf.builder import seen
 from numpy.testing import assert_allclose
+from PIL import Image
 
 import morphpose as mp
 from morphpose._geometry.model import asset_of
 from tests.formats.facts import at_corners, face_materials
+from tests.formats.gltf.builder import seen
 from tests.formats.tga_files import tga
 
 POINTS = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.5 0.25\n"
@@ -35,7 +35,6 @@ def painted(folder, lines):
         ("Kd 1\nTr 1", (1, 1, 1, 1)),
         ("Kd 1\nTf 0.25 0.25 0.25", (1, 1, 1, 0.25)),
         ("Kd 1\nTf 0 0 0", (1, 1, 1, 1)),
-        ("Kd 1\nd 1\nTf 0.25", (1, 1, 1, 1)),
         ("Kd 0 0 0\nmap_Kd my map.tga", (1, 1, 1, 1)),
         ("Kd 0.6 0.6 0.6\nmap_Kd my map.tga", (1, 1, 1, 1)),
         ("Kd 0.5 0.25 0\nmap_Kd my map.tga", (1, 0.5, 0, 1)),
@@ -115,6 +114,11 @@ def test_a_fault_gives_one_warning_and_a_grey_model(tmp_path, statements, librar
     with pytest.warns(mp.MorphposeWarning, match=warning):
         model = load(tmp_path, f"{statements}\n{FACE}", lib=library)
     assert (len(model.warnings), face_materials(model)[0].color) == (1, (0.8, 0.8, 0.8, 1))
+
+
+def test_a_tf_that_d_overrules_is_warned_of(tmp_path):
+    with pytest.warns(mp.MorphposeWarning, match="the Tf of material 'paint' was left out"):
+        assert seen(painted(tmp_path, "d 1\nTf 0.25"))[3] == 255
 
 
 def test_ke_glows(tmp_path):

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from tests.rendering.scenes import lighting_cases
 from morphpose._editor.shapes import BACKGROUND
 from morphpose._export.page.pad import PagePad
 from morphpose._rendering.framing import frame
 from morphpose._rendering.gpu import pose_numbers
 from tests.export.models import creature, wandering
+from tests.rendering.scenes import lighting_cases
 from tests.web import spaces
 from tests.web.browsing import PHONE, decibels, drag, touch
 from tests.web.spaces import bendy, bent, bumpy, random_space, space_showing

@@ -167,4 +167,4 @@ def test_an_invisible_node_hides_its_descendants(tmp_path, visible):
     file.node["children"] = [switch]
     model = file.load(tmp_path)
     for each in (model, mp.load(mp.export(model, tmp_path / "again.glb"))):
-        assert (len(each.faces), len(each.rig.node_names)) == (1 + visible, 3)
+        assert (len(each.faces), len(each.rig.parents)) == (1 + visible, 3)
