@@ -67,7 +67,7 @@ def compiled_inverse_square(sites: F64) -> Weigh:
                 out[row, key] *= 1 / total
         return out
 
-    compiled = numba.njit(fill, parallel=True, fastmath=True, error_model="numpy")
+    compiled = numba.njit(parallel=True, fastmath=True, error_model="numpy")(fill)
     # NumPy makes the result, because it asks for huge pages and numba doesn't.
     return lambda points: compiled(points, np.empty((len(points), len(sites))))
 
