@@ -53,7 +53,7 @@ typedef void (*mp_glfw_on_window)(GLFWwindow *);
 
 /* X(result, name without "glfw", parameters) for each function. */
 #define MP_GLFW_FUNCTIONS(X)                                                                                 \
-    X(void, InitHint, (int, int)) \
+    X(void, InitHint, (int, int))                                                                            \
     X(int, Init, (void))                                                                                     \
     X(void, Terminate, (void))                                                                               \
     X(int, GetError, (const char **))                                                                        \
@@ -90,7 +90,7 @@ typedef struct {
 #define MP_GLFW_MEMBER(result, name, parameters) result(*name) parameters;
     MP_GLFW_FUNCTIONS(MP_GLFW_MEMBER)
 #undef MP_GLFW_MEMBER
-    void *(*GetX11Display)(void); /* NULL in a build without X11 */
+    void *(*GetX11Display)(void);     /* NULL in a build without X11 */
     void *(*GetWaylandDisplay)(void); /* NULL in a build without Wayland */
 } mp_glfw;
 
