@@ -72,15 +72,21 @@ def matrix_mean(outer_products: F64, weights: F64) -> F64:
 
 def mean_by_squaring(outer_products: F64) -> Weigh:
     """The same eigenvector, as the longest column of the matrix's 32nd power."""
+    # One long array for each of the 16 entries is many times faster than `@` on a stack of 4×4 matrices.
+    entries = outer_products.transpose(2, 3, 0, 1).copy()
 
     def fill(weights: F64, out: F64) -> None:
-        power = np.tensordot(weights, outer_products, 1).reshape(-1, 4, 4)
+        power = (weights @ entries).reshape(4, 4, -1)
+        square = np.empty_like(power)
         for _ in range(5):
-            power = power @ power
-        columns = power[np.arange(len(power)), np.einsum("nii->ni", power).argmax(axis=1)]
-        np.divide(columns, np.sqrt(np.einsum("ni,ni->n", columns, columns))[:, None], out=out.reshape(-1, 4))
+            for row in range(4):
+                np.einsum("kn,kjn->jn", power[row], power[:, row:], out=square[row, row:])
+                square[row + 1 :, row] = square[row, row + 1 :]
+            power, square = square, power
+        column = np.take_along_axis(power, np.einsum("iin->in", power).argmax(axis=0)[None, None], 0)[0]
+        np.divide(column, np.sqrt(np.einsum("in,in->n", column, column)), out=out.reshape(-1, 4).T)
 
-    return on_every_core(fill, outer_products.shape[1:3], 64)
+    return on_every_core(fill, outer_products.shape[1:3], 256)
 
 
 def scattered_poses(rest: mp.Pose, count: int) -> mp.Pose:
