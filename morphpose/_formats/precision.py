@@ -12,7 +12,7 @@ from morphpose._geometry.parts import Part
 
 NEAR = 1024  # units; rounding is under 0.0001 there, and a mesh with no size must be meant
 FEWEST_STEPS = 100  # of float32 along a typical triangle; with fewer, it is visibly bent
-MOST_FACES = 256  # that are looked at in each part
+MOST_FACES = 32  # that are looked at in each part; a file may have thousands of parts
 
 
 def too_far_out(asset: Asset, stored_single: bool) -> Iterator[str]:
@@ -32,7 +32,7 @@ def too_far_out(asset: Asset, stored_single: bool) -> Iterator[str]:
 
 def _harmful_step(part: Part, matrix: F64, stored_single: bool) -> float:
     """The spacing of float32 where the part is, if that is coarse for its triangles; or else 0."""
-    corners = part.positions[part.faces[:: 1 + len(part.faces) // MOST_FACES]]
+    corners = part.positions.take(part.faces[:: 1 + len(part.faces) // MOST_FACES], axis=0)
     with np.errstate(all="ignore"):
         placed = corners if part.skin else corners @ matrix[:3, :3].T + matrix[:3, 3]
         farthest = np.abs(placed).max(initial=0)
@@ -41,4 +41,5 @@ def _harmful_step(part: Part, matrix: F64, stored_single: bool) -> float:
         if stored_single and (placed == placed.astype(np.float32)).all():
             return 0.0
         step = float(np.spacing(np.float32(farthest)))
-        return step if np.median(np.ptp(placed, axis=1).max(axis=1)) < FEWEST_STEPS * step else 0.0
+        small = np.ptp(placed, axis=1).max(axis=1) < FEWEST_STEPS * step
+        return step if 2 * np.count_nonzero(small) > len(small) else 0.0
