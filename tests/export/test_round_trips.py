@@ -145,7 +145,7 @@ def test_a_take_that_was_stamped_by_a_clock_starts_at_0(tmp_path, stamp):
     space = mp.samples.dance()
     space.takes["live"] = mp.Take([(0, 0), (1, 0), (0, 1)], stamp + np.array([0, 0.75, 2]))
     clip = mp.load(mp.export(space, tmp_path / "a.glb", clips=["live"])).clips["live"]
-    assert (clip.start, clip.end) == (0, space.animate("live").duration)
+    assert (clip.start, clip.end) == (0, 2.5)  # with the half second that closes the loop
     times = np.linspace(0, 2, 23)
     cosines = (clip(times).rotation * space.animate("live")(stamp + times).rotation).sum(axis=-1)
     assert np.degrees(2 * np.arccos(abs(cosines).clip(max=1))).max() < 0.1

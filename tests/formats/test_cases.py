@@ -17,7 +17,9 @@ def first_clip(model):
 
 
 def test_a_vertex_with_no_weight_follows_its_first_joint():
-    with pytest.warns(mp.MorphposeWarning, match="no skin weights at 1 vertex; such a vertex follows"):
+    with pytest.warns(
+        mp.MorphposeWarning, match="no skin weights at 1 vertex; such a vertex follows its first"
+    ):
         model = mp.load(CASES / "zero_weights.glb")
     assert_allclose(model.vertices()[2], (5, 1, 0))
 
