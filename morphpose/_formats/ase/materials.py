@@ -71,14 +71,12 @@ class AseMaterials:
             diffuse_map, opacity_map = (
                 _bitmap(string(row[f"{kind}_map.bitmap"])) for kind in ("diffuse", "opacity")
             )
+            name = string(row["name"])
             if row["has_other_maps"]:
-                name = string(row["name"])
                 self._parsed.source.lose(f"the maps of material {name!r}, but for colour and opacity")
             color = WHITE if look.painted else row["diffuse"].tolist()
             opacity = 1 - float(row["transparency"])
-            material = self._maker.make(
-                string(row["name"]), color, opacity, diffuse_map, opacity_map, has_uvs=look.has_uvs
-            )
+            material = self._maker.make(name, color, opacity, diffuse_map, opacity_map, has_uvs=look.has_uvs)
             placing = _placing(row, "opacity_map" if opacity_map and not diffuse_map else "diffuse_map")
             self._add((record, look), replace(material, unlit=bool(row["self_illumination"] >= 1)), placing)
         return self._made[record, look]
