@@ -8,7 +8,7 @@ from morphpose import _core as _core
 __version__ = "1.0.0"
 
 if _TYPE_CHECKING:
-    from morphpose import plot, samples, schemes, testing
+    from morphpose import edit, motion, plot, samples, schemes, testing
     from morphpose._analysis.check import check
     from morphpose._analysis.compare import compare
     from morphpose._animation.blend import blend
@@ -17,8 +17,8 @@ if _TYPE_CHECKING:
     from morphpose._animation.rig import Rig
     from morphpose._animation.take import Take
     from morphpose._base.errors import Error, FormatError, GraphicsError, LimitError, MorphposeWarning
+    from morphpose._base.images import load_image
     from morphpose._export.export import export
-    from morphpose._formats.images import load_image
     from morphpose._formats.load import load
     from morphpose._geometry.camera import Camera
     from morphpose._geometry.model import Model
@@ -45,10 +45,12 @@ __all__ = [
     "blend",
     "check",
     "compare",
+    "edit",
     "export",
     "load",
     "load_image",
     "load_project",
+    "motion",
     "plot",
     "record",
     "render",
@@ -79,7 +81,7 @@ _HOMES = {
     "compare": "_analysis.compare",
     "export": "_export.export",
     "load": "_formats.load",
-    "load_image": "_formats.images",
+    "load_image": "_base.images",
     "load_project": "_project",
     "record": "_video.record",
     "render": "_rendering.render",

@@ -12,7 +12,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from morphpose._base.arrays import U8, finite_number
 from morphpose._base.files import replacing
-from morphpose._formats.images import load_image
+from morphpose._base.images import load_image
 
 UPDATE_VARIABLE = "MORPHPOSE_UPDATE_GOLDEN"
 HOW_TO_UPDATE = f"run pytest with --morphpose-update, or set {UPDATE_VARIABLE}=1"

@@ -19,7 +19,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, I32
 from morphpose._base.transforms import degrees_between
-from morphpose._geometry.model import Model, deformer_of
+from morphpose._geometry.model import Model, deformer_of, points_of
 from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._pad import Scheme
@@ -132,9 +132,7 @@ def _mean_squares(vectors: F64) -> F64:
 def _errors(model: Model, guesses: Pose, truths: Pose) -> tuple[float, float]:
     """The mean angle between the nodes, and the mean over the poses of the RMS distance between vertices."""
     distances = [
-        np.sqrt(
-            _mean_squares(model.vertices(guesses[batch]).astype(np.float64) - model.vertices(truths[batch]))
-        )
+        np.sqrt(_mean_squares(points_of(model, guesses[batch]) - points_of(model, truths[batch])))
         for batch in _batches(model, len(truths))
     ]
     return degrees_between(guesses.rotation, truths.rotation).mean(), np.concatenate(distances).mean()
@@ -144,7 +142,7 @@ def _acceleration(space: PoseSpace, take: Take) -> float:
     count = math.floor(min(take.duration, LONGEST_TAKE) * TAKE_RATE) + 1
     points = take(take.times[0] + np.arange(count) / TAKE_RATE)
     squares = [
-        _mean_squares(np.diff(space.model.vertices(space(points[batch])).astype(np.float64), 2, axis=0))
+        _mean_squares(np.diff(points_of(space.model, space(points[batch])), 2, axis=0))
         for batch in _batches(space.model, count, overlap=2)
     ]
     return math.sqrt(np.concatenate(squares).mean()) * TAKE_RATE**2 if squares else math.nan

@@ -11,12 +11,13 @@ from PIL import Image, ImageDraw
 from morphpose._analysis.variants import Schemes, check_keyed, labelled, required_take, variant
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, U8
+from morphpose._base.colors import Color
 from morphpose._base.files import PathLike
 from morphpose._base.names import one_line
 from morphpose._geometry.camera import Camera
 from morphpose._rendering.backends import Backend, open_renderer
 from morphpose._rendering.framing import frame
-from morphpose._rendering.settings import Color, Settings, Shading, checked_size
+from morphpose._rendering.settings import Settings, Shading, checked_size
 from morphpose._spaces.space import PoseSpace
 from morphpose._video.overlay import Overlay
 from morphpose._video.stream import frame_count

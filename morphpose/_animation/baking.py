@@ -69,7 +69,7 @@ def _divide(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
 
 def _allowances(model: Posable, tolerance: float) -> dict[Channel, F64 | float]:
     """The error allowed in each channel. A translation is in the units of its node's parent."""
-    points = model.vertices()
+    points = model.vertices() if len(model.vertices()) else model.transforms()[:, :3, 3]
     points = points[np.isfinite(points).all(axis=1)].astype(np.float64)
     size = float(np.ptp(points, axis=0).max()) if len(points) else 0.0
     scales = np.append(np.linalg.norm(model.transforms()[:, :3, :3], axis=1).max(axis=1), 1)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose import _core
-from morphpose._animation.pose import Pose, adopt, channels, reshaped
+from morphpose._animation.pose import Pose, channels, reshaped, unchecked_pose
 from morphpose._base.arrays import F64, I32, finite, frozen, rounded_up
 from morphpose._base.names import check_choice
 
@@ -74,7 +74,7 @@ class Blender:
 
     def __call__(self, weights: F64, shape: tuple[int, ...]) -> Pose:
         """The poses for `weights` (N, K), as a batch of `shape`."""
-        poses = adopt(self._rig, *_core.blend(self._packed, weights, shape != ()))
+        poses = unchecked_pose(self._rig, *_core.blend(self._packed, weights, shape != ()))
         return poses if len(shape) < 2 else reshaped(poses, shape)
 
 

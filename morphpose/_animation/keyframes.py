@@ -9,7 +9,7 @@ from typing import get_args
 import numpy as np
 
 from morphpose import _core
-from morphpose._animation.pose import Pose, adopt, channels
+from morphpose._animation.pose import Pose, channels, unchecked_pose
 from morphpose._animation.sampler import Sampler
 from morphpose._animation.tracks import (
     WIDTHS,
@@ -35,7 +35,9 @@ class Keyframes(Sampler):
         singles = channels(self.base)
         blocks = np.split(rows, np.cumsum([single.size for single in singles[:-1]]), axis=1)
         pairs = zip(blocks, singles, strict=True)
-        return adopt(self.base.rig, *(block.reshape(len(times), *single.shape) for block, single in pairs))
+        return unchecked_pose(
+            self.base.rig, *(block.reshape(len(times), *single.shape) for block, single in pairs)
+        )
 
     @property
     def key_times(self) -> F64:

@@ -141,12 +141,18 @@ class Pose:
         return self.replace(translation=_with_row(self._translation, index, moved))
 
     def morph(self, morphs: Mapping[Any, ArrayLike] | None = None, /, **named: ArrayLike) -> Pose:
-        """Set morphs, by name or index, and keep the others. Values aren't clamped. Arrays give a batch."""
-        column = self._morphs[..., None]
-        for name, value in {**(morphs or {}), **named}.items():
-            amount = finite(value, f"morph {name!r}", "...")
-            column = _with_row(column, self._rig.morph_index(name), amount[..., None])
-        return self.replace(morphs=column[..., 0])
+        """Set morphs, by name or index, and keep the others. Values aren't clamped. Arrays give a batch.
+
+        A name that several meshes share sets them all. A suffixed name, such as "jaw.1", or an index sets
+        just one, and wins over the shared name.
+        """
+        given, groups = {**(morphs or {}), **named}, self._rig.morph_groups
+        amounts = {name: finite(value, f"morph {name!r}", "...") for name, value in given.items()}
+        batch = np.broadcast_shapes(self.shape, *(amount.shape for amount in amounts.values()))
+        result = np.broadcast_to(self._morphs, batch + self._morphs.shape[-1:]).copy()
+        for name in sorted(amounts, key=lambda name: len(groups.get(name, ())) < 2):
+            result[..., list(groups.get(name) or [self._rig.morph_index(name)])] = amounts[name][..., None]
+        return self.replace(morphs=result)
 
     def replace(
         self,
@@ -157,7 +163,7 @@ class Pose:
         morphs: ArrayLike | None = None,
     ) -> Pose:
         """Replace whole arrays. A batch of them gives a batch of poses."""
-        return adopt(self._rig, *_replaced(channels(self), (translation, rotation, scale, morphs)))
+        return unchecked_pose(self._rig, *_replaced(channels(self), (translation, rotation, scale, morphs)))
 
     @staticmethod
     def stack(poses: Iterable[Pose]) -> Pose:
@@ -167,7 +173,7 @@ class Pose:
             raise ValueError("there must be at least one pose")
         for pose in members:
             check_pose(pose, getattr(members[0], "rig", None))
-        return adopt(members[0].rig, *map(np.stack, zip(*map(channels, members), strict=True)))
+        return unchecked_pose(members[0].rig, *map(np.stack, zip(*map(channels, members), strict=True)))
 
     def __getitem__(self, key: Any) -> Pose:
         """Index the batch as NumPy would."""
@@ -175,7 +181,7 @@ class Pose:
             raise TypeError("a single pose can't be indexed")
         batch = key if isinstance(key, tuple) else (key,)
         picked = (array[batch + (slice(None),) * (array.ndim - len(self.shape))] for array in channels(self))
-        return adopt(self._rig, *picked)
+        return unchecked_pose(self._rig, *picked)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -212,7 +218,7 @@ class Pose:
         return f"<Pose of {size}{': ' + shown if shown else ''}>"
 
 
-def adopt(rig: Rig, translation: F64, rotation: F64, scale: F64, morphs: F64) -> Pose:
+def unchecked_pose(rig: Rig, translation: F64, rotation: F64, scale: F64, morphs: F64) -> Pose:
     """Make a pose from arrays that are known to be valid. They are neither checked nor copied."""
     pose = Pose.__new__(Pose)
     pose._set(rig, translation, rotation, scale, morphs)
@@ -227,7 +233,7 @@ def channels(pose: Pose) -> tuple[F64, F64, F64, F64]:
 def reshaped(pose: Pose, shape: tuple[int, ...]) -> Pose:
     """The same poses in a batch of another shape."""
     rank = len(pose.shape)
-    return adopt(pose.rig, *(array.reshape(shape + array.shape[rank:]) for array in channels(pose)))
+    return unchecked_pose(pose.rig, *(array.reshape(shape + array.shape[rank:]) for array in channels(pose)))
 
 
 def flattened(pose: Pose) -> Pose:

@@ -1,6 +1,7 @@
 """The names and the hierarchy that a model's poses share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,15 +23,18 @@ class Rig:
     parents
         The index of each node's parent, or -1 for a root. Parents must come before their children.
     morph_names
-        One for each morph. They are made unique in the same way.
+        One for each morph. They are made unique in the same way, and those that were given one name
+        form a group, which `Pose.morph` sets together.
 
     Examples
     --------
     >>> Rig(["hips", "leg", "leg"], [-1, 0, 0]).names
     ('hips', 'leg', 'leg.1')
+    >>> dict(Rig(["head"], [-1], ["jaw", "blink", "jaw"]).morph_groups)
+    {'jaw': (0, 2), 'blink': (1,)}
     """
 
-    __slots__ = ("_morph_names", "_morphs", "_names", "_nodes", "_parents")
+    __slots__ = ("_morph_groups", "_morph_names", "_morphs", "_names", "_nodes", "_parents")
 
     def __init__(
         self, names: Iterable[str | None], parents: ArrayLike, morph_names: Iterable[str | None] = ()
@@ -40,7 +44,12 @@ class Rig:
         given = list(names)
         check_limit(len(given), _core.MAX_NODES, "nodes")
         self._names = unique_names(given, "node")
-        self._morph_names = unique_names(morph_names, "morph")
+        plain = list(morph_names)
+        self._morph_names = unique_names(plain, "morph")
+        groups: dict[str, list[int]] = {}
+        for index, name in enumerate(plain):
+            groups.setdefault(str(name or self._morph_names[index]), []).append(index)
+        self._morph_groups = {name: tuple(members) for name, members in groups.items()}
         self._nodes = {name: index for index, name in enumerate(self._names)}
         self._morphs = {name: index for index, name in enumerate(self._morph_names)}
         links = np.asarray(parents)
@@ -70,6 +79,11 @@ class Rig:
         """The name of each morph."""
         return self._morph_names
 
+    @property
+    def morph_groups(self) -> Mapping[str, tuple[int, ...]]:
+        """The indices of the morphs that share each plain name, as those of a face and its teeth do."""
+        return MappingProxyType(self._morph_groups)
+
     def index(self, node: str | int) -> int:
         """The index of a node, given by name or index. An unknown name's `KeyError` suggests the closest."""
         return index_of(node, self._nodes, "node")
@@ -79,6 +93,7 @@ class Rig:
         return index_of(morph, self._morphs, "morph")
 
     def __eq__(self, other: object) -> bool:
+        """Groups don't count: they change what a name sets, and not what a pose's arrays mean."""
         if not isinstance(other, Rig):
             return NotImplemented
         return self is other or (
@@ -90,9 +105,23 @@ class Rig:
         return hash((self._names, self._morph_names))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Rig, (self._names, self._parents, self._morph_names)
+        return Rig, (self._names, self._parents, plain_morph_names(self))
 
     def __repr__(self) -> str:
         nodes = f"{counted(len(self._names), 'node')}: {listed(self._names, 6)}"
         morphs = f"; {counted(len(self._morph_names), 'morph')}: {listed(self._morph_names, 6)}"
         return f"<Rig of {nodes}{morphs if self._morph_names else ''}>"
+
+
+def plain_morph_names(rig: Rig) -> list[str]:
+    """The name of each morph's group. A rig that is made from these has the same morphs and groups."""
+    groups = {morph: name for name, members in rig.morph_groups.items() for morph in members}
+    return [groups[morph] for morph in range(len(groups))]
+
+
+def with_morphs(rig: Rig, names: Iterable[str]) -> Rig:
+    """The rig with more morphs, after its own. A name that it already has is an error."""
+    added = list(names)
+    if taken := [name for name in added if name in rig.morph_names]:
+        raise ValueError(f"the model already has a morph named {taken[0]!r}; give the new one another name")
+    return Rig(rig.names, rig.parents, [*plain_morph_names(rig), *added])

@@ -1,9 +1,46 @@
-"""Between sRGB levels and linear light. Both run from 0 to 1, and a fourth channel is alpha, which stays."""
+"""Colours as users give them, as sRGB levels and as linear light. A fourth channel is alpha."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._base.arrays import F64
+from morphpose._base.arrays import F64, check_shape, finite
+
+Color = str | ArrayLike | None
+
+
+def rgba_of(values: ArrayLike, name: str) -> F64:
+    """RGB or RGBA colours as RGBA from 0 to 1. Integers run to 255."""
+    colors = finite(values, name, "...", "C")
+    if colors.shape[-1] not in (3, 4):
+        raise ValueError(f"{name} must have 3 or 4 channels, not shape {colors.shape}")
+    top = 255 if np.asarray(values).dtype.kind in "iu" else 1
+    if colors.size and not 0 <= colors.min() <= colors.max() <= top:
+        raise ValueError(f"{name} must lie between 0 and {top}: integers run to 255, and floats to 1")
+    return np.concatenate([colors / top, np.ones((*colors.shape[:-1], 4 - colors.shape[-1]))], axis=-1)
+
+
+def rgba_of_color(color: Color, name: str) -> F64:
+    """One colour, from 0 to 1. It may also be a CSS name or hex string, or None or "transparent"."""
+    if isinstance(color, str) or color is None:
+        color = _named_color("transparent" if color is None else color, name)
+    levels = rgba_of(color, name)
+    check_shape(levels, name, 4)
+    return levels
+
+
+def _named_color(word: str, name: str) -> tuple[int, ...]:
+    if word == "white":  # the default background, which shouldn't cost an import
+        return 255, 255, 255
+    if word.lower() in ("transparent", "none"):
+        return 0, 0, 0, 0
+    from PIL.ImageColor import getrgb
+
+    try:
+        return getrgb(word)
+    except ValueError:
+        raise ValueError(
+            f"{name} must be a colour such as 'white', '#336699' or 'transparent', not {word!r}"
+        ) from None
 
 
 def to_linear(colors: ArrayLike) -> F64:

@@ -14,7 +14,7 @@ from morphpose._base.names import one_line
 from morphpose._base.progress import progress
 from morphpose._cli.inputs import add_load_options, open_file, scheme_of
 from morphpose._cli.output import FINDINGS, OK, UNUSABLE, describe, print_json
-from morphpose._formats.load import READERS
+from morphpose._formats.readers import CLIP_READERS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -73,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _is_model_or_project(path: Path) -> bool:
     """Whether a file is there that is named like one, and is not an earlier report."""
     suffixes = {path.suffix.lower(), path.resolve().suffix.lower()}
-    if not path.is_file() or suffixes.isdisjoint([*READERS, ".json"]):
+    if not path.is_file() or suffixes.isdisjoint([*CLIP_READERS, ".json"]):
         return False
     with path.open("rb") as file:
         return b"<testsuites" not in file.read(100)

@@ -72,6 +72,7 @@ def model_facts(model: Model) -> Facts:
             for part in asset.parts
         ],
         "morphs": list(model.rig.morph_names),
+        "morph_groups": {name: list(members) for name, members in model.rig.morph_groups.items()},
         "clips": [{"name": name, "start": clip.start, "end": clip.end} for name, clip in model.clips.items()],
         "materials": [material_facts(material) for material in asset.materials],
         "warnings": list(model.warnings),
@@ -118,7 +119,10 @@ def lines(facts: Facts) -> Iterator[str]:
         "key": [f"{key['name']} at {point(key['point'])}" for key in facts.get("keys", ())],
         "take": [f"{take['name']}: {take['duration']:g} s" for take in facts.get("takes", ())],
         "node": list(tree(facts["nodes"])),
-        "morph": facts["morphs"],
+        "morph": [
+            f"{name} (on {len(members)} meshes)" if len(members) > 1 else name
+            for name, members in facts["morph_groups"].items()
+        ],
         "clip": [f"{clip['name']}: {clip['start']:g} s to {clip['end']:g} s" for clip in facts["clips"]],
         "material": [material_line(material) for material in facts["materials"]],
         "warning": facts["warnings"],

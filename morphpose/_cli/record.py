@@ -60,7 +60,7 @@ def _kind_asked(arguments: argparse.Namespace) -> str | None:
     if len(asked) > 1:
         first, second, *_ = (f"--{name} is for a {kind}" for kind, name in asked.items())
         raise ValueError(f"{first} and {second}, but a video plays one thing")
-    return next(iter(asked), "morph" if arguments.target else None)
+    return next(iter(asked), "morph" if arguments.target and not arguments.clips else None)
 
 
 def _take_clip(space: PoseSpace, arguments: argparse.Namespace) -> Clip:
@@ -70,6 +70,8 @@ def _take_clip(space: PoseSpace, arguments: argparse.Namespace) -> Clip:
 
 
 def _model_clip(model: Model, kind: str | None, arguments: argparse.Namespace) -> Clip:
+    if arguments.clips and kind is None:  # play what was asked for, which comes after the model's own
+        return model.clips[chosen(None, list(model.clips)[-len(arguments.clips) :], "clip")]
     if kind == "clip" or (kind is None and model.clips):
         return model.clips[chosen(arguments.clip, model.clips, "clip")]
     names = model.rig.morph_names
@@ -77,7 +79,7 @@ def _model_clip(model: Model, kind: str | None, arguments: argparse.Namespace) -
         lacking = "morphs" if kind else "clips or morphs"
         raise ValueError(f"{arguments.file} has no {lacking} to play; --target adds a shape to morph to")
     # By default, play the targets from other files, which come last; or else all the model's own morphs.
-    defaults = names[-len(arguments.target) :] if arguments.target else names
+    defaults = names[-len(arguments.target) :] if arguments.target else list(model.rig.morph_groups)
     morphs = [chosen(word, names, "morph") for word in arguments.morph] if arguments.morph else defaults
     timing = {name: value for name in TIMING if (value := getattr(arguments, name)) is not None}
     return there_and_back(model, morphs, **timing)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from morphpose import samples
 from morphpose._base.files import is_same_file, protecting_inputs
-from morphpose._cli.inputs import add_load_options, is_project, open_file, scheme_of
+from morphpose._cli.inputs import add_load_options, given_load_options, is_project, open_file, scheme_of
 from morphpose._cli.output import INTERRUPTED, OK
 from morphpose._cli.picture import size_of
 from morphpose._editor.editor import space_to_edit
@@ -46,8 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _open(arguments: argparse.Namespace) -> Model | PoseSpace:
     file, project = arguments.file, arguments.project
     if not (project and project.exists()):
-        if file is None and arguments.target:
-            raise ValueError("--target needs the FILE that it reshapes")
+        if file is None and (flags := given_load_options(arguments)):
+            raise ValueError(f"{flags[0]} needs the FILE that it applies to")
         return open_file(file, arguments, arguments.scheme) if file else samples.character()
     space = load_project(project, scheme=arguments.scheme, model=arguments.model)
     origin = asset_of(space.model).origin

@@ -86,7 +86,8 @@ class Layout:
         session, rig, morphs = self._session, self._session.model.rig, self._session.key_pose.morphs
         width = min(max(round(session.pad.width / 4), NARROWEST_PANEL), WIDEST_BUTTON)
         left, top = session.pad.width - EDGE - width, BELOW_TOOLBAR
-        column = Box(left, top, width, ROW + SLIDER_ROW * len(morphs))
+        groups = list(rig.morph_groups.items())
+        column = Box(left, top, width, ROW + SLIDER_ROW * len(groups))
         if column.holds(tuple(session.pad.pixels(session.key_site)), ROW):
             left = EDGE  # the key that is being posed stays in sight
         if len(rig.names) > 1:
@@ -95,13 +96,13 @@ class Layout:
             )
             top += ROW + GAP
 
-        def slider(morph: int, box: Box) -> Slider:
-            change = partial(session.set_morph, morph)
-            return Slider(box, rig.morph_names[morph], morphs[morph], MORPH_SPAN, change, (0, 1))
+        def slider(row: int, box: Box) -> Slider:
+            name, (first, *_) = groups[row]
+            return Slider(box, name, morphs[first], MORPH_SPAN, partial(session.set_morph, name), (0, 1))
 
-        if len(morphs):
+        if groups:
             room = Box(left, top, width, session.pad.height - ABOVE_HELP - top)
-            self._add_panel("morphs", room, SLIDER_ROW, len(morphs), slider)
+            self._add_panel("morphs", room, SLIDER_ROW, len(groups), slider)
 
     def _add_timeline(self) -> None:
         session = self._session

@@ -7,7 +7,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import gather_rows
 from morphpose._editor.events import Pixel
 from morphpose._editor.lens import Lens
-from morphpose._geometry.model import Model, deformer_of
+from morphpose._geometry.model import Model, deformer_of, figure_of
 
 TRIES = ((0, 0), (3, 0), (-3, 0), (0, 3), (0, -3), (5, 5), (-5, 5), (5, -5), (-5, -5))  # for thin limbs
 MOST_FACES = 50_000  # that the first selection looks at
@@ -15,6 +15,7 @@ MOST_FACES = 50_000  # that the first selection looks at
 
 def node_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> int | None:
     """The node that most moves the spot that is seen at `pixel`, or failing that just beside it."""
+    model = figure_of(model)
     vertices = model.vertices(pose)
     rays = (lens.ray((pixel[0] + x, pixel[1] + y)) for x, y in TRIES)
     hits = (_gl.pick(vertices, model.faces, tuple(origin), tuple(direction)) for origin, direction in rays)
@@ -32,6 +33,7 @@ def node_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> int | None:
 
 def first_visible_node(model: Model) -> int:
     """The node nearest the root that has enough of the surface for its highlight to be seen."""
+    model = figure_of(model)
     faces, skin = model.faces[:: 1 + len(model.faces) // MOST_FACES], deformer_of(model).skin
     first, second, third = model.vertices()[faces].astype(np.float64).transpose(1, 0, 2)
     with np.errstate(invalid="ignore"):

@@ -268,7 +268,7 @@ class Session:
     def reset_piece(self) -> None:
         self.repose(restored(self.key_pose, self.node, self.model.rest))
 
-    def set_morph(self, morph: int, amount: float) -> None:
+    def set_morph(self, morph: str, amount: float) -> None:
         self.repose(self.key_pose.morph({morph: amount}))
 
     def select(self, node: int) -> None:

@@ -57,5 +57,5 @@ class Viewpoint:
         if self._clip:
             return [self._clip(np.linspace(self._clip.start, self._clip.end, MOST_POSES))]
         rest = self._space.model.rest
-        morphed = [rest.morph({morph: 1}) for morph in range(min(len(rest.morphs), MOST_POSES))]
+        morphed = [rest.morph({morph: 1}) for morph in list(rest.rig.morph_groups)[:MOST_POSES]]
         return [rest, *morphed, *state_of(self._space).keys.poses[:MOST_POSES]]

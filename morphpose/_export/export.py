@@ -8,7 +8,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.files import PathLike
 from morphpose._base.names import listed, unique_names, unknown
-from morphpose._geometry.model import Model, pose_or_rest
+from morphpose._geometry.model import Model, figure_of, pose_or_rest
 from morphpose._spaces.space import PoseSpace
 
 SUFFIXES = (".glb", ".html", ".obj", ".npz")
@@ -62,7 +62,7 @@ def export(
     if suffix == ".obj":
         from morphpose._export.obj import write_obj
 
-        write_obj(model, file, shown)
+        write_obj(figure_of(model), file, shown)
         return file
     chosen = _chosen_clips(model, space, clips)
     if suffix == ".glb":

@@ -13,8 +13,8 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import CHANNELS, Pose, channels
 from morphpose._base.errors import check_limit
 from morphpose._base.files import replacing
-from morphpose._export.common import influence_columns, outward_triangles
-from morphpose._geometry.model import Model, asset_of, deformer_of, surface_of
+from morphpose._export.common import outward_triangles
+from morphpose._geometry.model import Model, asset_of, surface_of
 from morphpose._spaces.space import PoseSpace
 
 Arrays = dict[str, NDArray[Any]]
@@ -23,7 +23,9 @@ Arrays = dict[str, NDArray[Any]]
 def write_npz(
     model: Model, path: Path, pose: Pose, clips: Mapping[str, Clip], space: PoseSpace | None
 ) -> None:
-    arrays = _geometry(model, pose) | _rigging(model, pose) | _appearance(model) | _clips(model, clips)
+    arrays = _geometry(model, pose) | _rigging(model, pose) | _clips(model, clips)
+    if not asset_of(model).is_skeleton:
+        arrays |= _appearance(model)
     if space is not None:
         arrays |= _space(space)
     with replacing(path) as draft, draft.open("wb") as file:
@@ -55,13 +57,12 @@ def _geometry(model: Model, pose: Pose) -> Arrays:
 
 
 def _rigging(model: Model, pose: Pose) -> Arrays:
-    rig, skin = model.rig, deformer_of(model).skin
-    bones, weights = influence_columns(skin)
+    rig, (nodes, weights) = model.rig, model.skin
     return {
         "names": _names(rig.names),
         "parents": rig.parents,
         "morph_names": _names(rig.morph_names),
-        "skin_nodes": skin.nodes[bones],
+        "skin_nodes": nodes,
         "skin_weights": weights,
         **_poses("", pose),
     }

@@ -70,14 +70,21 @@ class Assembly:
                 raise FormatError(f"the transforms down to node {self.names[node]!r} overflow")
         self._morph_names: list[str | None] = []
         self._morph_weights: list[float] = []
+        self._namesakes: list[int] = []  # morphs that are named like an earlier one of the same mesh
         self._parts: list[Part] = []
         self._clips: list[tuple[str | None, list[Track], float, float]] = []
 
     def add_morphs(self, names: Sequence[str | None], weights: Sequence[float]) -> range:
-        """Add morphs to the rig, and return their indices."""
+        """Add one mesh's morphs to the rig, and return their indices.
+
+        Each is grouped with those of other meshes that have its name, but never with one of its own mesh.
+        """
+        morphs = range(len(self._morph_names), len(self._morph_names) + len(names))
+        firsts = dict(zip(reversed(names), reversed(morphs), strict=True))
+        self._namesakes += [morph for morph, name in zip(morphs, names, strict=True) if firsts[name] != morph]
         self._morph_names += names
         self._morph_weights += weights
-        return range(len(self._morph_names) - len(names), len(self._morph_names))
+        return morphs
 
     def add_part(self, mesh: Part, node: int, morphs: Sequence[int], skin: Skin | None) -> None:
         """Put an instance of `mesh` on a node. `morphs` has the rig's index for each of its targets."""
@@ -137,7 +144,10 @@ class Assembly:
         translation = self.rest.translation.copy()
         for node in self._remainders:
             translation[node] = self._in_parent(node, translation[node])
-        rig = Rig(self.names, self._parents, self._morph_names)
+        morph_names, suffixed = list(self._morph_names), unique_names(self._morph_names, "morph")
+        for morph in self._namesakes:
+            morph_names[morph] = suffixed[morph]
+        rig = Rig(self.names, self._parents, morph_names)
         rest = Pose(rig, translation, self.rest.rotation, self.rest.scale, self._morph_weights)
         part_names = unique_names((part.name for part in self._parts), "part")
         parts = tuple(

@@ -18,7 +18,8 @@ LIMITS = {
     "skin_weights": MAX_ENTRIES,
     "moved_vertices": MAX_ENTRIES,
     "animation_tracks": 16 * _core.MAX_NODES,
-    "animation_values": 100_000_000,
+    "animation_values": _core.MAX_ANIMATION_VALUES,
+    "decompressed_bytes": _core.MAX_FILE_BYTES,
     "samples_of_spins": 100_000,
 }
 

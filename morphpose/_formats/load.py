@@ -1,33 +1,34 @@
 """Reading a model from a file of any format."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from morphpose._base.errors import FormatError, located, warn
-from morphpose._base.files import PathLike, readable_size
+from morphpose._base.errors import FormatError, warn
+from morphpose._base.files import PathLike
 from morphpose._base.names import counted, unique_names
+from morphpose._formats.clips import with_clips
 from morphpose._formats.precision import too_far_out
+from morphpose._formats.readers import CLIP_READERS, MODEL_READERS, read_asset
 from morphpose._formats.source import Source
-from morphpose._formats.targets import add_targets
+from morphpose._formats.targets import with_targets
 from morphpose._geometry.asset import Asset, FileStamp, Origin
 from morphpose._geometry.model import Model
 
-# Each of these modules has `read(source: Source) -> Asset`.
-READERS = {".ase": "ase", ".dae": "collada", ".glb": "gltf", ".gltf": "gltf", ".obj": "obj"}
-
-GIT_LFS_POINTER = b"version https://git-lfs"
+Files = Mapping[str, PathLike] | Iterable[PathLike] | None
+TargetFiles = Sequence[tuple[str, Path]]
+ClipFiles = Sequence[tuple[str | None, Path]]
 
 
 def load(
     path: PathLike,
     *,
-    targets: Mapping[str, PathLike] | Iterable[PathLike] | None = None,
+    targets: Files = None,
+    clips: Files = None,
     encoding: str | None = None,
     texture_dirs: Iterable[PathLike] = (),
 ) -> Model:
@@ -36,10 +37,14 @@ def load(
     Parameters
     ----------
     path
-        An ASE, COLLADA, glTF, GLB or OBJ file.
+        An ASE, BVH, COLLADA, FBX, glTF, GLB, OBJ, PLY or VRM file. One with joints or animation but no
+        triangles gives a skeleton.
     targets
         Reshaped copies of the model, in any of those formats, that become morph targets. Give a mapping from
         morph names to paths, or a list of paths, which are then named by their stems.
+    clips
+        Files of animation, in any of those formats or as a CSV of morphs, given as `targets` are. Their clips
+        join the model's through `motion.adopt`. If a file has several, they keep their own names.
     encoding
         The code page, such as "cp1251", of text that is not UTF-8 and has no byte order mark.
     texture_dirs
@@ -66,56 +71,62 @@ def load(
     >>> model.vertices(model.rest.morph(tall=0.5))[2].tolist()
     [0.0, 2.0, 0.0]
     """
+    shapes = _named(targets, "target")
+    names = unique_names((name or file.stem for name, file in shapes), "morph")
+    named_shapes = [(name, file) for name, (_, file) in zip(names, shapes, strict=True)]
+    return load_files(Path(path), named_shapes, _named(clips, "clip"), encoding, _paths(texture_dirs))
+
+
+def load_files(
+    path: Path, targets: TargetFiles, clips: ClipFiles, encoding: str | None, texture_dirs: Iterable[Path]
+) -> Model:
+    """`load`, with its arguments in the form in which a project keeps them."""
     _check_encoding(encoding)
-    model = read_model(Path(path), _named(targets), encoding, _paths(texture_dirs))
+    model = read_model(path, targets, clips, encoding, texture_dirs)
     for message in model.warnings:
-        warn(f"{Path(path).name}: {message}")
+        warn(f"{path.name}: {message}")
     return model
 
 
 def read_model(
-    path: Path, target_paths: Mapping[str, Path], encoding: str | None, texture_dirs: Iterable[Path]
+    path: Path, targets: TargetFiles, clips: ClipFiles, encoding: str | None, texture_dirs: Iterable[Path]
 ) -> Model:
-    """As `load`, but the warnings are only kept in the model."""
+    """As `load_files`, but the warnings are only kept in the model."""
     source = Source(path, encoding, texture_dirs)
     origin = Origin(
         FileStamp.of(source.path),
-        {name: FileStamp.of(target) for name, target in target_paths.items()},
+        {name: FileStamp.of(file) for name, file in targets},
+        tuple((name, FileStamp.of(file)) for name, file in clips),
         encoding,
         source.texture_dirs,
     )
-    asset = _read(source)
-    _require_triangles(asset, source)
-    for fault in chain(_non_finite(asset), too_far_out(asset, READERS[source.path.suffix.lower()] == "gltf")):
+    asset = _with_something_to_show(read_asset(source), source)
+    stored_single = MODEL_READERS[source.path.suffix.lower()] == "gltf"
+    for fault in chain(_non_finite(asset), too_far_out(asset, stored_single)):
         source.warn(fault)
-    if all(material.alpha_mode == "blend" and material.color[3] == 0 for material in asset.materials):
+    if asset.materials and all(own.alpha_mode == "blend" and own.color[3] == 0 for own in asset.materials):
         source.warn("every material is fully transparent, so nothing will show")
-    if target_paths:
-        shapes = ((name, target, _read_target(target, source)) for name, target in target_paths.items())
-        asset = add_targets(asset, shapes, source.warn)
+    if targets:
+        shapes = ((name, file, _read_target(file, source)) for name, file in targets)
+        asset = with_targets(asset, shapes, source.warn)
+    if clips:
+        motions = ((name, file, _read_clips(file, source)) for name, file in clips)
+        asset = with_clips(asset, motions, source.warn)
     origin = replace(origin, companions=tuple(source.companions_read.values()))
     return Model(replace(asset, warnings=source.warnings, lost=tuple(source.lost), origin=origin))
 
 
-def _read(source: Source) -> Asset:
-    with located(source.path):
-        size = readable_size(source.path)
-        suffix = source.path.suffix.lower()
-        if suffix not in READERS:
-            advice = "; load_project reads a project" if suffix == ".json" else ""
-            raise FormatError(f"a model's name must end in one of {', '.join(READERS)}{advice}")
-        if not size:
-            raise FormatError("the file is empty")
-        if size < 200 and source.content().startswith(GIT_LFS_POINTER):
-            raise FormatError("the file is a Git LFS pointer; `git lfs pull` fetches its content")
-        asset: Asset = import_module(f"morphpose._formats.{READERS[suffix]}").read(source)
-    return asset
+def _read_clips(path: Path, base: Source) -> Asset:
+    source = Source(path, base.encoding, textures=False)
+    asset = read_asset(source, CLIP_READERS)
+    base.companions_read |= source.companions_read
+    return replace(asset, warnings=source.warnings)
 
 
 def _read_target(path: Path, base: Source) -> Asset:
     """Only a target's shape is used, so its textures are not read, and only faults in its shape warn."""
     source = Source(path, base.encoding, textures=False)
-    asset = _read(source)
+    asset = read_asset(source)
     base.companions_read |= source.companions_read
     for fault in _non_finite(asset):
         base.warn(f"in {path.name}, {fault}")
@@ -130,14 +141,19 @@ def _non_finite(asset: Asset) -> Iterator[str]:
             yield f"{part.name!r} has {how_many} at NaN or infinity, starting with vertex {bad[0]}"
 
 
-def _require_triangles(asset: Asset, source: Source) -> None:
-    if not any(len(part.faces) for part in asset.parts):
-        vertices = counted(sum(len(part.positions) for part in asset.parts), "vertex", "vertices")
-        held = (
-            f"{vertices}, {counted(len(asset.rest.rig.names), 'node')}, {counted(len(asset.clips), 'clip')}"
-        )
-        notes = "".join(f"; {message}" for message in source.warnings[:3])
-        raise FormatError(f"the file has no triangles (it holds {held}){notes}", source.path)
+def _with_something_to_show(asset: Asset, source: Source) -> Asset:
+    """The asset if it has triangles, or else its skeleton if it has one."""
+    if any(len(part.faces) for part in asset.parts):
+        return asset
+    vertices = sum(len(part.positions) for part in asset.parts)
+    if len(asset.rest.rig.names) and (asset.clips or (asset.rest.rig.parents >= 0).any()):
+        if vertices:
+            source.warn(f"{counted(vertices, 'vertex', 'vertices')} in no triangle were left out")
+        return replace(asset, parts=(), materials=())
+    counts = (vertices, "vertex", "vertices"), (len(asset.rest.rig.names), "node"), (len(asset.clips), "clip")
+    held = ", ".join(counted(*count) for count in counts)
+    notes = "".join(f"; {message}" for message in source.warnings[:3])
+    raise FormatError(f"the file has no triangles (it holds {held}){notes}", source.path)
 
 
 def _check_encoding(encoding: str | None) -> None:
@@ -147,13 +163,12 @@ def _check_encoding(encoding: str | None) -> None:
         raise ValueError(f"encoding must name a text encoding, such as 'cp1252', not {encoding!r}") from None
 
 
-def _named(targets: Mapping[str, PathLike] | Iterable[PathLike] | None) -> dict[str, Path]:
-    if isinstance(targets, Mapping):
-        if wrong := [name for name in targets if not isinstance(name, str) or not name]:
-            raise TypeError(f"a target's name must be a string that isn't empty, not {wrong[0]!r}")
-        return {name: Path(path) for name, path in targets.items()}
-    paths = _paths(targets or ())
-    return dict(zip(unique_names((path.stem for path in paths), "morph"), paths, strict=True))
+def _named(files: Files, kind: str) -> list[tuple[str | None, Path]]:
+    if not isinstance(files, Mapping):
+        return [(None, path) for path in _paths(files or ())]
+    if wrong := [name for name in files if not isinstance(name, str) or not name]:
+        raise TypeError(f"a {kind}'s name must be a string that isn't empty, not {wrong[0]!r}")
+    return [(name, Path(path)) for name, path in files.items()]
 
 
 def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:

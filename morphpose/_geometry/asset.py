@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F64
+from morphpose._base.arrays import F64, finite_number
 from morphpose._base.errors import check_limit
+from morphpose._base.names import check_choice
 from morphpose._geometry.carried import Carried
+from morphpose._geometry.in_betweens import InBetween
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part
 
@@ -43,19 +46,50 @@ class FileStamp:
             return False
 
 
+class Edit(ABC):
+    """A change that a project can save and make again. Each is a dataclass of plain data and arrays."""
+
+    @abstractmethod
+    def applied(self, asset: Asset) -> Asset:
+        """Raises ValueError or KeyError if it doesn't fit, as when the model's file has changed."""
+
+
+@dataclass(frozen=True)
+class Declare(Edit):
+    """Says how a model's coordinates are meant. None keeps what the file said."""
+
+    up: Axis | None = None
+    meters_per_unit: float | None = None
+
+    def applied(self, asset: Asset) -> Asset:
+        up = asset.up if self.up is None else self.up
+        meters = asset.meters_per_unit if self.meters_per_unit is None else self.meters_per_unit
+        check_choice(up, "up", get_args(Axis))
+        if finite_number(meters, "meters_per_unit") <= 0:
+            raise ValueError(f"meters_per_unit must be positive, not {meters}")
+        return replace(asset, up=up, meters_per_unit=float(meters))
+
+
 @dataclass(frozen=True)
 class Origin:
-    """The call to `load` that would give the model again."""
+    """The call to `load`, and the edits after it, that would give the model again."""
 
     file: FileStamp
     targets: dict[str, FileStamp] = field(default_factory=dict)  # by morph name
+    clips: tuple[tuple[str | None, FileStamp], ...] = ()  # with the name that was given, if any
     encoding: str | None = None
     texture_dirs: tuple[Path, ...] = ()  # absolute
     companions: tuple[FileStamp, ...] = ()  # the buffers, material libraries and images that were read
+    edits: tuple[Edit, ...] = ()
+
+    @property
+    def named_files(self) -> list[FileStamp]:
+        """Those that were passed to `load`."""
+        return [self.file, *self.targets.values(), *(stamp for _, stamp in self.clips)]
 
     @property
     def stamps(self) -> list[FileStamp]:
-        return [self.file, *self.targets.values(), *self.companions]
+        return [*self.named_files, *self.companions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +108,24 @@ class Asset:
     copyright: str = ""
     carried: Carried | None = None  # of the file, its scene, its nodes and its animations
     lost: tuple[str, ...] = ()  # what the file has that no export can carry
+    in_betweens: tuple[InBetween, ...] = ()
+    mixes: tuple[str, ...] = ()  # the morphs that the file defines as mixtures of its others
+    humanoid: dict[str, str] = field(default_factory=dict)  # the names of nodes, by VRM's names for bones
+
+    @property
+    def is_skeleton(self) -> bool:
+        is_rigged = len(self.rest.rig.names) > (0 if self.clips else 1)
+        return is_rigged and not any(len(part.positions) for part in self.parts)
+
+    @property
+    def target_count(self) -> int:
+        """The morphs, and then the in-betweens."""
+        return len(self.rest.morphs) + len(self.in_betweens)
+
+    @property
+    def linear_parts(self) -> list[Part]:
+        """The parts, with their in-betweens as further targets after the morphs."""
+        return [part.with_in_betweens_from(len(self.rest.morphs)) for part in self.parts]
 
     @property
     def shown_parts(self) -> list[Part]:

@@ -14,6 +14,9 @@ from numpy.typing import DTypeLike, NDArray
 from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, F64, I32, gather_rows, starts_of, unit
+from morphpose._base.errors import check_limit
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.in_betweens import InBetween, target_weights
 from morphpose._geometry.parts import Part, Shape, Skin
 
 
@@ -101,6 +104,26 @@ def skin_of_vertices(skin: Skin, vertices: I32) -> Skin:
     return replace(skin, starts=starts, bones=skin.bones[entries], weights=skin.weights[entries])
 
 
+def influence_columns(skin: Skin, multiple: int = 1) -> tuple[I32, F32]:
+    """A skin as two tables (V, I): each vertex's bones, heaviest first, and their weights.
+
+    A bone that a vertex lists twice is merged. Rows are padded with 0, to a width that is a `multiple`.
+    """
+    count, bone_count = len(skin.starts) - 1, max(len(skin.nodes), 1)
+    pairs, places = np.unique(skin.vertices.astype(np.int64) * bone_count + skin.bones, return_inverse=True)
+    pair_vertices, pair_bones = np.divmod(pairs, bone_count)
+    sums = np.bincount(places, skin.weights).astype(np.float32)
+    order = np.lexsort((-sums, pair_vertices))
+    order = order[sums[order] != 0]
+    rows = pair_vertices[order]
+    columns = np.arange(len(rows)) - starts_of(np.bincount(rows, minlength=count))[rows]
+    width = multiple * (int(columns.max(initial=0)) // multiple + 1)
+    check_limit(8 * count * width, _core.MAX_FILE_BYTES, "bytes of skin weights")
+    bones, weights = np.zeros((count, width), np.int32), np.zeros((count, width), np.float32)
+    bones[rows, columns], weights[rows, columns] = pair_bones[order], sums[order]
+    return bones, weights
+
+
 def weld(rows: NDArray[Any]) -> tuple[I32, I32]:
     """Find the rows that are equal, bit for bit.
 
@@ -141,14 +164,17 @@ class Deformer:
     skin: Skin
     targets: MorphTable
     for_normals: bool = False  # the results are then not of unit length
+    in_betweens: tuple[InBetween, ...] = ()  # their targets come after the morphs'
 
     @staticmethod
-    def of_parts(parts: Sequence[Part], morph_count: int, conversion: F64 | None = None) -> Deformer:
+    def of(asset: Asset) -> Deformer:
+        parts = asset.linear_parts
         firsts = starts_of([len(part.positions) for part in parts])
         return Deformer(
             joined((part.positions for part in parts), np.float32, 3),
-            replace(join_skins([complete_skin(part) for part in parts]), conversion=conversion),
-            MorphTable.join(morph_count, [part.shapes for part in parts], firsts),
+            replace(join_skins([complete_skin(part) for part in parts]), conversion=asset.conversion),
+            MorphTable.join(asset.target_count, [part.shapes for part in parts], firsts),
+            in_betweens=asset.in_betweens,
         )
 
     @cached_property
@@ -164,4 +190,4 @@ class Deformer:
         """World-space results of shape (N, V, 3) for a batch of N poses; a single pose is a batch of 1."""
         matrices = bone_matrices(self.skin, pose, for_normals=self.for_normals)
         morphs = pose.morphs.reshape(len(matrices), pose.morphs.shape[-1])
-        return _core.deform(self.kernel, matrices, morphs, out)
+        return _core.deform(self.kernel, matrices, target_weights(morphs, self.in_betweens), out)

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
-from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,10 +14,19 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose, flattened
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32, finite_number, frozen, starts_of, unit
-from morphpose._base.names import check_choice, counted, listed
+from morphpose._base.names import counted, listed
 from morphpose._geometry import user_arrays
-from morphpose._geometry.asset import Asset, Axis
-from morphpose._geometry.deformation import Deformer, MorphTable, joined, mirroring_bones, world_matrices
+from morphpose._geometry.asset import Asset, Axis, Declare, Edit
+from morphpose._geometry.bones import bones_asset
+from morphpose._geometry.deformation import (
+    Deformer,
+    MorphTable,
+    influence_columns,
+    joined,
+    mirroring_bones,
+    world_matrices,
+)
+from morphpose._geometry.in_betweens import target_weights
 from morphpose._geometry.normals import Normals, vertex_normals
 from morphpose._geometry.surface import Surface
 
@@ -27,6 +35,7 @@ class Model:
     """Meshes with a rig. Immutable. Get one from `load` or `Model.from_arrays`.
 
     A pose deforms it by morphs, then the hierarchy, then the skin. Vertices keep the order of their file.
+    A skeleton is a model with no vertices: pictures draw its bones, and distances use its joints.
     """
 
     def __init__(self, _asset: Asset, /) -> None:
@@ -84,9 +93,6 @@ class Model:
         >>> model.vertices(model.rest.morph(tall=0.5))[2].tolist()
         [0.0, 2.0, 0.0]
         """
-        check_choice(up, "up", get_args(Axis))
-        if finite_number(meters_per_unit, "meters_per_unit") <= 0:
-            raise ValueError(f"meters_per_unit must be positive, not {meters_per_unit}")
         if texture is not None and uvs is None:
             raise ValueError("a texture needs uvs")
         positions = user_arrays.positions_of(vertices, "vertices")
@@ -96,7 +102,7 @@ class Model:
         binding = user_arrays.skin_of(skin, pose, len(positions))
         part = user_arrays.part_of(positions, triangles, uvs, colors, binding, [shape for _, shape in shapes])
         material = user_arrays.material_of(color, texture, part.colors)
-        return Model(Asset(pose, (part,), (material,), up, float(meters_per_unit)))
+        return Model(Declare(up, meters_per_unit).applied(Asset(pose, (part,), (material,))))
 
     @property
     def rig(self) -> Rig:
@@ -127,6 +133,25 @@ class Model:
     def warnings(self) -> tuple[str, ...]:
         """What was missing, repaired or left out when the file was read."""
         return self._asset.warnings
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The names of the meshes, in the order of their vertices."""
+        return tuple(part.name for part in self._asset.parts)
+
+    @property
+    def skin(self) -> tuple[I32, F32]:
+        """The nodes that move each vertex, heaviest first, and their weights; both of shape (V, I).
+
+        Each row of weights sums to 1, and is padded with 0. A rigid part has one node; -1 is the world.
+        """
+        return self._skin
+
+    @cached_property
+    def _skin(self) -> tuple[I32, F32]:
+        skin = self._deformer.skin
+        bones, weights = influence_columns(skin)
+        return frozen(skin.nodes[bones]), frozen(weights)
 
     @property
     def faces(self) -> I32:
@@ -181,7 +206,8 @@ class Model:
         poses, rest = flattened(pose), self._normal_deformer
         normals = rest(poses.replace(morphs=np.zeros(len(self.rig.morph_names))))
         for frame in np.flatnonzero(poses.morphs.any(axis=1)):
-            local = (_morphed(part, poses.morphs[frame]) for part in self._vertex_normals)
+            weights = target_weights(poses.morphs[frame], self._asset.in_betweens)
+            local = (_morphed(part, weights) for part in self._vertex_normals)
             normals[frame] = replace(rest, base=joined(local, np.float32, 3))(poses[frame])[0]
         for frame_normals in normals:
             frame_normals[:] = unit(frame_normals)
@@ -193,17 +219,43 @@ class Model:
         matrices, conversion = world_matrices(pose_or_rest(self, pose)), self._asset.conversion
         return matrices if conversion is None else conversion @ matrices
 
+    def positions(self, pose: Pose | None = None) -> F64:
+        """Each node's place in the world; float64 of shape (..., J, 3)."""
+        return self.transforms(pose)[..., :3, 3].copy()
+
+    def replace(self, *, up: Axis | None = None, meters_per_unit: float | None = None) -> Model:
+        """The same model, declared in another way. No coordinate changes, and its poses still fit.
+
+        Parameters
+        ----------
+        up, meters_per_unit
+            The axis that points up, and the length of a unit, for a file that gives none or is wrong.
+            Cameras and exports go by them.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.samples.fish().replace(meters_per_unit=0.01).meters_per_unit
+        0.01
+        """
+        meters = None if meters_per_unit is None else finite_number(meters_per_unit, "meters_per_unit")
+        return edited(self, Declare(up, meters))
+
     @cached_property
     def _deformer(self) -> Deformer:
-        return Deformer.of_parts(self._asset.parts, len(self.rig.morph_names), self._asset.conversion)
+        return Deformer.of(self._asset)
+
+    @cached_property
+    def _bones(self) -> Model:
+        return Model(bones_asset(self._asset))
 
     @cached_property
     def _surface(self) -> Surface:
-        return Surface.of_parts(self._asset.shown_parts, self._deformer.skin, len(self.rig.morph_names))
+        return Surface.of(self._asset, self._deformer.skin)
 
     @cached_property
     def _vertex_normals(self) -> list[Normals]:
-        return [vertex_normals(part) for part in self._asset.parts]
+        return [vertex_normals(part) for part in self._asset.linear_parts]
 
     @cached_property
     def _normal_deformer(self) -> Deformer:
@@ -257,9 +309,25 @@ def deformer_of(model: Model) -> Deformer:
     return model._deformer
 
 
+def figure_of(model: Model) -> Model:
+    """What pictures show: the model, or if it is a skeleton, a model of its bones with the same rig."""
+    return model._bones if model._asset.is_skeleton else model
+
+
 def surface_of(model: Model) -> Surface:
-    """The model with its vertices split for drawing. It is compiled on first use."""
-    return model._surface
+    """The model's figure, with its vertices split for drawing. It is compiled on first use."""
+    return figure_of(model)._surface
+
+
+def points_of(model: Model, pose: Pose | None = None) -> F64:
+    """What distances are measured between: the vertices, or a skeleton's joints; shape (..., P, 3)."""
+    return model.positions(pose) if model._asset.is_skeleton else model.vertices(pose).astype(np.float64)
+
+
+def edited(model: Model, edit: Edit) -> Model:
+    """The model after an edit, which its origin notes."""
+    asset, origin = edit.applied(model._asset), model._asset.origin
+    return Model(replace(asset, origin=origin and replace(origin, edits=(*origin.edits, edit))))
 
 
 def conversion_of(model: Model) -> F64:

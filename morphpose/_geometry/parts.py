@@ -5,7 +5,7 @@ Readers make these, and check every index first. Instances of a mesh share its a
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -104,11 +104,19 @@ class Part:
     shapes: dict[int, Shape] = field(default_factory=dict)  # by the index of a morph in the rig
     # The file's own changes to the normals, which are then one for each vertex. Others are computed.
     normal_shapes: dict[int, Shape] = field(default_factory=dict)
+    in_between_shapes: dict[int, Shape] = field(default_factory=dict)  # into the asset's in-betweens
     hidden: bool = False  # it keeps its vertices and morphs, but none of its faces is shown
     # These are only for exports. The attributes have glTF's names, and a row for each vertex.
     carried: Carried | None = None
     carried_attributes: dict[str, F32] = field(default_factory=dict)
     tangent_shapes: dict[int, Shape] = field(default_factory=dict)
+
+    def with_in_betweens_from(self, first: int) -> Part:
+        """The part with its in-betweens among its `shapes`, numbered from `first`."""
+        if not self.in_between_shapes:
+            return self
+        added = {first + index: shape for index, shape in self.in_between_shapes.items()}
+        return replace(self, shapes=self.shapes | added, in_between_shapes={})
 
     def as_shown(self) -> Part:
         """The part itself, or if it is hidden, its vertices with no faces."""

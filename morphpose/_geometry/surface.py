@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from morphpose._base.arrays import F32, I32, gather_rows, starts_of
+from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import Deformer, MorphTable, joined, skin_of_vertices, weld
+from morphpose._geometry.materials import Material
 from morphpose._geometry.normals import corner_normals
 from morphpose._geometry.parts import Attribute, Part, Shape, Skin
 
@@ -82,15 +83,17 @@ class Surface:
 
     sources: I32  # (D,) into the model's vertices
     triangles: I32  # (F, 3) anticlockwise from outside, until a mirroring bone moves them
-    materials: I32  # (F,)
+    materials: I32  # (F,) into the next
+    palette: tuple[Material, ...]
     uvs: F32  # (D, 2); 0 where a part has none
     colors: F32 | None  # (D, 4); white where a part has none, and None if no part has any
     points: Deformer
     normals: Deformer  # with the same skin as `points`
 
     @staticmethod
-    def of_parts(parts: Sequence[Part], skin: Skin, morph_count: int) -> Surface:
+    def of(asset: Asset, skin: Skin) -> Surface:
         """`skin` is that of the model's own vertices."""
+        parts = [part.as_shown() for part in asset.linear_parts]
         splits = [split_part(part) for part in parts]
         firsts = starts_of([len(split.sources) for split in splits])
         originals = starts_of([len(part.positions) for part in parts])
@@ -104,17 +107,20 @@ class Surface:
             sources,
             joined((split.triangles + firsts[i] for i, split in enumerate(splits)), np.int32, 3),
             joined((part.materials for part in parts), np.int32),
+            asset.materials,
             joined(uvs, np.float32, 2),
             joined(colors, np.float32, 4) if any(part.colors for part in parts) else None,
             Deformer(
                 joined((part.positions for part in parts), np.float32, 3)[sources],
                 skin,
-                MorphTable.join(morph_count, [split.shapes for split in splits], firsts),
+                MorphTable.join(asset.target_count, [split.shapes for split in splits], firsts),
+                in_betweens=asset.in_betweens,
             ),
             Deformer(
                 joined((split.normals for split in splits), np.float32, 3),
                 skin,
-                MorphTable.join(morph_count, [split.normal_shapes for split in splits], firsts),
+                MorphTable.join(asset.target_count, [split.normal_shapes for split in splits], firsts),
                 for_normals=True,
+                in_betweens=asset.in_betweens,
             ),
         )

@@ -10,6 +10,7 @@ from morphpose import _core
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32, U8, check_shape, finite, frozen, indices
+from morphpose._base.colors import rgba_of
 from morphpose._base.errors import check_limit
 from morphpose._geometry.deformation import world_matrices
 from morphpose._geometry.materials import Material, Texture, alpha_mode_for
@@ -96,17 +97,6 @@ def attribute_of(values: F64, name: str, faces: I32, vertex_count: int) -> Attri
         return Attribute(values.reshape(-1, width).astype(np.float32), corners)
     check_shape(values, name, vertex_count, width)
     return Attribute(values.astype(np.float32, order="C"), faces)
-
-
-def rgba_of(values: ArrayLike, name: str) -> F64:
-    """RGB or RGBA colours as RGBA from 0 to 1. Integers run to 255."""
-    colors = finite(values, name, "...", "C")
-    if colors.shape[-1] not in (3, 4):
-        raise ValueError(f"{name} must have 3 or 4 channels, not shape {colors.shape}")
-    top = 255 if np.asarray(values).dtype.kind in "iu" else 1
-    if colors.size and not 0 <= colors.min() <= colors.max() <= top:
-        raise ValueError(f"{name} must lie between 0 and {top}: integers run to 255, and floats to 1")
-    return np.concatenate([colors / top, np.ones((*colors.shape[:-1], 4 - colors.shape[-1]))], axis=-1)
 
 
 def pixels_of(image: ArrayLike) -> U8:

@@ -7,7 +7,7 @@ import numpy as np
 from morphpose import _core
 from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import WIDTHS, Track
-from morphpose._base.arrays import check_shape, finite, finite_number, indices
+from morphpose._base.arrays import check_shape, finite, finite_number, indices, rising_times
 from morphpose._base.errors import check_limit
 from morphpose._formats.json_text import parse_json
 from morphpose._geometry.asset import Asset
@@ -24,12 +24,22 @@ def check_asset(asset: Asset) -> None:
         if asset.conversion is not None:
             finite(asset.conversion, "conversion", 4, 4)
         _check_carried(asset.carried)
+        for name in asset.humanoid.values():
+            asset.rest.rig.index(name)
+        for between in asset.in_betweens:
+            indices(between.morph, "an in-between's morph", len(asset.rest.morphs))
+            indices(
+                between.stop, "an in-between's stop", len(rising_times(between.stops, len(between.stops)))
+            )
+            if len(between.stops) < 2:
+                raise ValueError("an in-between needs two stops")
     for number, material in enumerate(asset.materials):
         with blamed(f"asset.materials[{number}]"):
             _check_material(material)
     for number, part in enumerate(asset.parts):
         with blamed(f"asset.parts[{number}]"):
             _check_part(part, asset.rest.rig, len(asset.materials))
+            _check_shapes(part.in_between_shapes, len(asset.in_betweens), len(part.positions))
 
 
 def check_tracks(tracks: Iterable[Track], rig: Rig) -> None:

@@ -2,22 +2,32 @@
 
 import os
 from collections.abc import Collection
+from functools import reduce
 from pathlib import Path, PurePosixPath
 
 import morphpose
 from morphpose._base.errors import FormatError, warn
+from morphpose._base.files import read_bytes
 from morphpose._formats.companions import Companions, folded
-from morphpose._formats.load import load, read_model
+from morphpose._formats.load import load_files, read_model
 from morphpose._geometry.asset import FileStamp, Origin
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model, asset_of, edited
+from morphpose._project.archives import ArchiveReader
 from morphpose._project.common import sha256_of
 from morphpose._project.decoding import blamed
+from morphpose._project.edits import with_edits
 from morphpose._project.packed_model import pack
-from morphpose._project.records import CompanionRecord, LinkedModelRecord, TargetRecord
+from morphpose._project.records import (
+    ArchiveRecord,
+    ClipFileRecord,
+    CompanionRecord,
+    LinkedModelRecord,
+    TargetRecord,
+)
 
 
 def link_to(model: Model, home: Path) -> LinkedModelRecord | None:
-    """A link from a project in the folder `home`; or None if the model must be packed beside it."""
+    """A link from a project in the folder `home`, as yet with no edits; or None if it must be packed."""
     origin = asset_of(model).origin
     if origin is None or not _lasts(origin):
         return None
@@ -48,16 +58,27 @@ def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> Mo
         beside = moved.absolute().parent / os.path.relpath(written, Path(record.path).parent)
         return str(beside) if beside.exists() else written
 
-    targets = {}
-    for number, target in enumerate(record.targets):
-        targets[target.name] = saved_file(home, after_move(target.path), f"model.targets[{number}].path")
-        warn_if_changed(targets[target.name], target.path, target.sha256)
+    def file_of(own: TargetRecord | ClipFileRecord, place: str) -> Path:
+        found = saved_file(home, after_move(own.path), f"model.{place}.path")
+        warn_if_changed(found, own.path, own.sha256)
+        return found
+
+    targets = {own.name: file_of(own, f"targets[{number}]") for number, own in enumerate(record.targets)}
+    clips = [(own.name, file_of(own, f"clips[{number}]")) for number, own in enumerate(record.clips)]
     folders = [_found(home, after_move(folder)) for folder in record.texture_dirs]
     with blamed("model"):
-        model = load(path, targets=targets, encoding=record.encoding, texture_dirs=folders)
+        model = load_files(path, list(targets.items()), clips, record.encoding, folders)
     if origin := asset_of(model).origin:
         _warn_of_changed_companions(origin, record)
-    return model
+    return with_edits(model, record.edits, _arrays(record.arrays, home))
+
+
+def _arrays(record: ArchiveRecord | None, home: Path) -> ArchiveReader:
+    if record is None:
+        return ArchiveReader(None, "")
+    path = saved_file(home, record.path, "model.arrays.path")
+    warn_if_changed(path, record.path, record.sha256)
+    return ArchiveReader(read_bytes(path), record.path)
 
 
 def saved_file(home: Path, written: str, place: str) -> Path:
@@ -100,17 +121,19 @@ def _found(home: Path, written: str) -> Path:
 def _lasts(origin: Origin) -> bool:
     """Whether a project can refer to these files. The samples' own files move with each installation."""
     package = Path(morphpose.__file__).resolve().parent
-    paths = [stamp.path.resolve() for stamp in (origin.file, *origin.targets.values())]
+    paths = [stamp.path.resolve() for stamp in origin.named_files]
     return all(path.is_file() and not path.is_relative_to(package) for path in paths) and all(
         stamp.path.is_file() for stamp in origin.companions
     )
 
 
 def _reloaded(origin: Origin) -> Model | None:
-    targets = {name: stamp.path for name, stamp in origin.targets.items()}
+    targets = [(name, stamp.path) for name, stamp in origin.targets.items()]
+    clips = [(name, stamp.path) for name, stamp in origin.clips]
     try:
-        return read_model(origin.file.path, targets, origin.encoding, origin.texture_dirs)
-    except (ValueError, OSError):
+        model = read_model(origin.file.path, targets, clips, origin.encoding, origin.texture_dirs)
+        return reduce(edited, origin.edits, model)
+    except (ValueError, KeyError, OSError):
         return None
 
 
@@ -128,6 +151,9 @@ def _record(origin: Origin, home: Path, changed: Collection[FileStamp]) -> Linke
         origin.encoding,
         tuple(_relative(folder, home) for folder in origin.texture_dirs),
         tuple(CompanionRecord(stamp.path.name, hash_of(stamp)) for stamp in origin.companions),
+        tuple(
+            ClipFileRecord(name, _relative(stamp.path, home), hash_of(stamp)) for name, stamp in origin.clips
+        ),
     )
 
 

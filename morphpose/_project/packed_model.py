@@ -4,30 +4,25 @@ The index is the model's `Asset`, field for field, so the dataclasses are the fo
 records.py says about new members holds for their fields too.
 """
 
-import io
 import json
-import zipfile
-import zlib
 from dataclasses import fields, is_dataclass, replace
-from typing import Any, Literal, cast, get_args
+from typing import Any
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
-from morphpose import _core
 from morphpose._animation.baking import bake
 from morphpose._animation.clip import Clip, sampler_of
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import CHANNELS, Pose, channels
-from morphpose._animation.rig import Rig
+from morphpose._animation.rig import Rig, plain_morph_names
 from morphpose._animation.sampler import Sampler
 from morphpose._base.arrays import F64, I32
-from morphpose._base.errors import FormatError, check_limit
+from morphpose._base.errors import FormatError
 from morphpose._base.names import check_choice
 from morphpose._formats.json_text import parse_json
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.model import Model, asset_of
+from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.asset_checks import check_asset, check_tracks
 from morphpose._project.decoding import blamed, decode
 from morphpose._project.migration import PACKED_MODEL_STEPS, migrated
@@ -39,16 +34,10 @@ INDEX = "model.json"
 SAMPLERS: dict[str, type[Sampler]] = {"keyframes": Keyframes}
 
 
-class ArrayRecord(msgspec.Struct):
-    member: int
-    dtype: Literal["<f4", "<f8", "<i4", "<i8", "<u4", "|u1"]
-    shape: tuple[int, ...]
-
-
 class RigRecord(msgspec.Struct):
     names: tuple[str, ...]
     parents: I32
-    morph_names: tuple[str, ...]
+    morph_names: tuple[str, ...]  # those of a group are alike
 
 
 class ClipRecord(msgspec.Struct):
@@ -68,63 +57,41 @@ def pack(model: Model) -> bytes:
     packer = _Packer(model)
     record = IndexRecord(VERSION, model.rig, replace(asset_of(model), origin=None))
     index = json.dumps(msgspec.to_builtins(record, str_keys=True, enc_hook=packer.encode))
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in [*enumerate(packer.members), (INDEX, index.encode())]:
-            archive.writestr(zipfile.ZipInfo(str(name)), content, zipfile.ZIP_DEFLATED, compresslevel=1)
-    return buffer.getvalue()
+    return packer.zipped({INDEX: index.encode()})
 
 
 def unpack(content: bytes, name: str) -> Model:
     """The reverse of `pack`. Every shape and index is checked. `name` is the file's, for warnings."""
-    members = _members(content)
-    index = parse_json(members[INDEX])
+    archive = ArchiveReader(content, "the packed model")
+    if INDEX not in archive.members:
+        raise FormatError(f"the packed model has no {INDEX}")
+    index = parse_json(archive.members[INDEX])
     if not isinstance(index, dict):
         raise FormatError(f"{INDEX} must hold an object")
     index = migrated(index, index.get("version", 1), PACKED_MODEL_STEPS)
     with blamed("rig"):
-        unpacker = _Unpacker(members, index.get("rig"))
+        unpacker = _Unpacker(archive, index.get("rig"))
     asset = decode(index, IndexRecord, name, unpacker.decode).asset
     check_asset(asset)
     return Model(asset)
 
 
-def _members(content: bytes) -> dict[str, bytes]:
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            check_limit(sum(member.file_size for member in archive.infolist()), _core.MAX_FILE_BYTES, "bytes")
-            members = {name: archive.read(name) for name in archive.namelist()}
-    except FormatError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
-        raise FormatError(f"the packed model is damaged: {error}") from error
-    if INDEX not in members:
-        raise FormatError(f"the packed model has no {INDEX}")
-    return members
-
-
-class _Packer:
+class _Packer(ArchiveWriter):
     """Turns what msgspec doesn't know into what it does."""
 
     def __init__(self, model: Model) -> None:
+        super().__init__()
         self._model = model
-        self.members: dict[bytes, int] = {}  # equal arrays, such as those of instances, are stored once
 
     def encode(self, value: object) -> object:
         match value:
-            case np.ndarray():
-                little_endian = value.astype(value.dtype.newbyteorder("<"), copy=False)
-                member = self.members.setdefault(little_endian.tobytes(), len(self.members))
-                return ArrayRecord(member, cast(Any, little_endian.dtype.str), value.shape)
-            case np.generic():
-                return value.item()
             case Rig():
-                return RigRecord(value.names, value.parents, value.morph_names)
+                return RigRecord(value.names, value.parents, tuple(plain_morph_names(value)))
             case Pose():
                 return dict(zip(CHANNELS, channels(value), strict=True))
             case Clip():
                 return ClipRecord(value.start, value.end, _tagged(self._saved_form(value)))
-        raise TypeError(f"a packed model can't hold a {type(value).__name__}")
+        return super().encode(value)
 
     def _saved_form(self, clip: Clip) -> Sampler:
         """The clip's own form if it has one, or else its exact tracks, or else baked ones."""
@@ -148,8 +115,8 @@ def _tagged(value: Any) -> Any:
 class _Unpacker:
     """Makes the types that msgspec doesn't know."""
 
-    def __init__(self, members: dict[str, bytes], rig: object) -> None:
-        self._members = members
+    def __init__(self, archive: ArchiveReader, rig: object) -> None:
+        self._archive = archive
         record = self._convert(rig, RigRecord)
         self._rig = Rig(record.names, record.parents, record.morph_names)
 
@@ -163,7 +130,7 @@ class _Unpacker:
             return Clip(record.sampler, record.start, record.end)
         if kind is Sampler:
             return self._sampler(value)
-        return self._array(value, _scalar_type(kind))
+        return self._archive.decode(kind, value)
 
     def _convert(self, value: object, kind: Any) -> Any:
         return msgspec.convert(value, kind, dec_hook=self.decode)
@@ -180,20 +147,3 @@ class _Unpacker:
         sampler: Sampler = self._convert(value, SAMPLERS[kind])
         check_tracks(sampler.exact_tracks or (), self._rig)
         return sampler
-
-    def _array(self, value: object, scalar: type[np.generic]) -> NDArray[Any]:
-        record = self._convert(value, ArrayRecord)
-        if str(record.member) not in self._members:
-            raise ValueError(f"there is no member {record.member}")
-        stored = np.frombuffer(self._members[str(record.member)], record.dtype).reshape(record.shape)
-        with np.errstate(over="ignore"):
-            return stored.astype(scalar, casting="same_kind", copy=False)
-
-
-def _scalar_type(annotation: Any) -> type[np.generic]:
-    """Such as np.float32 for `F32`, whose last argument is `np.dtype[np.float32]`."""
-    while arguments := get_args(annotation):
-        annotation = arguments[-1]
-    if not (isinstance(annotation, type) and issubclass(annotation, np.generic)):
-        raise TypeError("a packed model can't hold this")
-    return annotation

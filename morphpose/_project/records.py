@@ -20,6 +20,19 @@ class TargetRecord(Struct):
     sha256: str | None = None
 
 
+class ClipFileRecord(Struct):
+    name: str | None
+    path: str
+    sha256: str | None = None
+
+
+class ArchiveRecord(Struct):
+    """A ZIP of arrays beside the project; see archives.py."""
+
+    path: str
+    sha256: str | None = None
+
+
 class CompanionRecord(Struct):
     """A buffer, material library or image that the model or a target uses. They know where it is."""
 
@@ -28,7 +41,7 @@ class CompanionRecord(Struct):
 
 
 class LinkedModelRecord(Struct, tag_field="kind", tag="file"):
-    """The arguments of `load`. Paths are relative to the project's folder."""
+    """The arguments of `load`, and the edits that followed it. Paths are relative to the project's folder."""
 
     path: str
     sha256: str | None = None
@@ -36,6 +49,9 @@ class LinkedModelRecord(Struct, tag_field="kind", tag="file"):
     encoding: str | None = None
     texture_dirs: tuple[str, ...] = ()
     companions: tuple[CompanionRecord, ...] = ()
+    clips: tuple[ClipFileRecord, ...] = ()
+    edits: tuple[dict[str, Any], ...] = ()  # see edits.py
+    arrays: ArchiveRecord | None = None  # of the edits
 
 
 class PackedModelRecord(Struct, tag_field="kind", tag="packed"):

@@ -11,11 +11,14 @@ import numpy as np
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.files import PathLike, is_same_file, replacing, write_bytes
-from morphpose._geometry.model import asset_of
+from morphpose._geometry.model import Model, asset_of
+from morphpose._project.archives import ArchiveWriter
 from morphpose._project.common import home_of, sha256_of
+from morphpose._project.edits import edit_records
 from morphpose._project.links import link_to
 from morphpose._project.packed_model import pack
 from morphpose._project.records import (
+    ArchiveRecord,
     CustomRotationRecord,
     KeyRecord,
     LinkedModelRecord,
@@ -33,7 +36,8 @@ from morphpose.schemes._catalog import label, to_parameters
 def save_project(space: PoseSpace, path: PathLike) -> None:
     """Save keys, takes, scheme, rotation method and camera as JSON that refers to the model's files.
 
-    A model that has no file of its own is saved beside the project. Numbers round-trip exactly, and a save
+    A model that has no file of its own is saved beside the project, and so are the arrays of a model's edits.
+    Numbers round-trip exactly, and a save
     that fails leaves the old file as it was.
 
     Examples
@@ -52,16 +56,34 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
     if origin and any(is_same_file(path, stamp.path) for stamp in origin.stamps):
         raise ValueError(f"{path} is the model's own file; give the project another name")
     with replacing(path) as draft:
-        if linked := link_to(state.model, home):
-            draft.write_bytes(_text(state, linked))
-        else:
-            packed = pack(state.model)
-            digest = hashlib.sha256(packed).hexdigest()
-            # Named for its content, so that it can't replace a model that the old project still needs.
-            name = f"{Path(path).stem[:60]}.{digest[:12]}.model.zip"
-            draft.write_bytes(_text(state, PackedModelRecord(name, digest)))
-            if not (home / name).is_file() or sha256_of(home / name) != digest:
-                write_bytes(home / name, packed)
+        record, beside = _model_record(state.model, home, Path(path).stem)
+        draft.write_bytes(_text(state, record))
+        for name, content in beside.items():
+            if not (home / name).is_file() or sha256_of(home / name) != hashlib.sha256(content).hexdigest():
+                write_bytes(home / name, content)
+
+
+def _model_record(
+    model: Model, home: Path, stem: str
+) -> tuple[LinkedModelRecord | PackedModelRecord, dict[str, bytes]]:
+    """The record, and the files to write beside the project."""
+    beside: dict[str, bytes] = {}
+
+    def added(kind: str, content: bytes) -> tuple[str, str]:
+        digest = hashlib.sha256(content).hexdigest()
+        # Named for its content, so that it can't replace a file that the old project still needs.
+        name = f"{stem[:60]}.{digest[:12]}.{kind}.zip"
+        beside[name] = content
+        return name, digest
+
+    origin, linked = asset_of(model).origin, link_to(model, home)
+    if origin is None or linked is None:
+        return PackedModelRecord(*added("model", pack(model))), beside
+    archive = ArchiveWriter()
+    linked.edits = edit_records(origin.edits, archive)
+    if archive.members:
+        linked.arrays = ArchiveRecord(*added("edits", archive.zipped({})))
+    return linked, beside
 
 
 def _text(state: State, model: LinkedModelRecord | PackedModelRecord) -> bytes:

@@ -8,7 +8,7 @@ import numpy as np
 from morphpose import _core
 from morphpose._base.arrays import F32, F64, unit
 from morphpose._geometry.camera import angles_of, axes_of
-from morphpose._geometry.model import Model, asset_of, surface_of
+from morphpose._geometry.model import Model, asset_of, figure_of, surface_of
 
 THREE_QUARTER = (30.0, 20.0)
 THIN, FLAT = 0.1, 0.001  # a model's thickness, as a share of its width
@@ -23,7 +23,7 @@ def default_angles(model: Model) -> tuple[float, float]:
 
     They depend on the model alone, so that pictures of different poses can be set side by side.
     """
-    return _chosen.get(model) or _chosen.setdefault(model, _choose(model))
+    return _chosen.get(model) or _chosen.setdefault(model, _choose(figure_of(model)))
 
 
 def _choose(model: Model) -> tuple[float, float]:

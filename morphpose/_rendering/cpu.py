@@ -7,7 +7,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._geometry.deformation import mirroring_bones
 from morphpose._geometry.materials import Texture
-from morphpose._geometry.model import Model, asset_of, surface_of
+from morphpose._geometry.model import Model, surface_of
 from morphpose._rendering.settings import SHADINGS, Settings
 from morphpose._rendering.vertex_colors import drawn_colors
 from morphpose._rendering.view import NEAR, View
@@ -49,8 +49,8 @@ class CpuRenderer:
 
 
 def _new_drawable(model: Model) -> object:
-    surface, materials = surface_of(model), asset_of(model).materials
-    textures = {texture for material in materials for texture in material.textures}
+    surface = surface_of(model)
+    textures = {texture for material in surface.palette for texture in material.textures}
     mipmaps: dict[Texture | None, object] = {None: None} | {
         texture: _new_mipmap(texture) for texture in textures
     }
@@ -66,7 +66,7 @@ def _new_drawable(model: Model) -> object:
             material.emission,
             mipmaps[material.emission_texture],
         )
-        for material in materials
+        for material in surface.palette
     )
     return _core.new_drawable(surface.triangles, surface.materials, surface.uvs, drawn_colors(model), rows)
 

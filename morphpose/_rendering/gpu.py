@@ -27,8 +27,9 @@ from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, I32, starts_of
 from morphpose._geometry.deformation import MorphTable, bone_matrices
+from morphpose._geometry.in_betweens import target_weights
 from morphpose._geometry.materials import Material, Texture
-from morphpose._geometry.model import Model, asset_of, surface_of
+from morphpose._geometry.model import Model, surface_of
 from morphpose._geometry.surface import Surface
 from morphpose._rendering.vertex_colors import drawn_colors
 
@@ -60,7 +61,7 @@ class GpuMesh:
 
     @staticmethod
     def of(model: Model) -> GpuMesh:
-        surface, materials = surface_of(model), asset_of(model).materials
+        surface, materials = surface_of(model), surface_of(model).palette
         if (colors := drawn_colors(model)) is None:
             colors = np.ones((len(surface.uvs), 4), np.float32)
         blended = np.array([material.alpha_mode == "blend" for material in materials], bool)
@@ -84,8 +85,9 @@ class GpuMesh:
 
 def pose_numbers(model: Model, pose: Pose) -> F32:
     """The contents of the pose table, for a single pose."""
-    rows = bone_matrices(surface_of(model).points.skin, pose)[0].transpose(0, 2, 1)[:, :3]
-    return np.concatenate([rows.ravel(), pose.morphs], dtype=np.float32)
+    points = surface_of(model).points
+    rows = bone_matrices(points.skin, pose)[0].transpose(0, 2, 1)[:, :3]
+    return np.concatenate([rows.ravel(), target_weights(pose.morphs, points.in_betweens)], dtype=np.float32)
 
 
 def as_table(numbers: F32) -> F32:

@@ -6,11 +6,12 @@ import numpy as np
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
+from morphpose._base.colors import Color
 from morphpose._geometry.camera import Camera
 from morphpose._geometry.model import Model, check_model, pose_or_rest
 from morphpose._rendering.backends import Backend, open_renderer
 from morphpose._rendering.framing import frame
-from morphpose._rendering.settings import DEFAULT_SIZE, Color, Settings, Shading
+from morphpose._rendering.settings import DEFAULT_SIZE, Settings, Shading
 
 
 def render(

@@ -8,22 +8,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from morphpose import _core
-from morphpose._base.arrays import check_shape
+from morphpose._base.colors import Color, rgba_of_color
 from morphpose._base.errors import check_limit
 from morphpose._base.names import check_choice
-from morphpose._geometry.user_arrays import rgba_of
 
 Shading = Literal["flat", "smooth", "cel", "unlit"]
 SHADINGS = _core.SHADINGS
-Color = str | ArrayLike | None
 Rgba = tuple[int, int, int, int]
 
 DEFAULT_SIZE = (1280, 720)
-WHITE = (255, 255, 255, 255)
-CLEAR = (0, 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -75,28 +70,5 @@ def checked_size(size: Sequence[int]) -> tuple[int, int]:
 
 
 def checked_color(color: Color) -> Rgba:
-    """From a CSS name or hex string, RGB or RGBA numbers, or None or "transparent"."""
-    if color is None:
-        return CLEAR
-    if isinstance(color, str):
-        return _named_color(color)
-    levels = rgba_of(color, "background")
-    check_shape(levels, "background", 4)
-    red, green, blue, alpha = np.rint(255 * levels).astype(int).tolist()
+    red, green, blue, alpha = np.rint(255 * rgba_of_color(color, "background")).astype(int).tolist()
     return red, green, blue, alpha
-
-
-def _named_color(name: str) -> Rgba:
-    if name == "white":  # the default, which shouldn't cost an import
-        return WHITE
-    if name.lower() in ("transparent", "none"):
-        return CLEAR
-    from PIL.ImageColor import getrgb
-
-    try:
-        levels = getrgb(name)
-    except ValueError:
-        raise ValueError(
-            f"background must be a colour such as 'white', '#336699' or 'transparent', not {name!r}"
-        ) from None
-    return checked_color(levels)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from morphpose._animation.clip import Clip
 from morphpose._base.arrays import U8
+from morphpose._base.colors import Color
 from morphpose._base.errors import warn
 from morphpose._base.files import PathLike
 from morphpose._base.names import check_choice
@@ -15,7 +16,7 @@ from morphpose._geometry.camera import Camera
 from morphpose._geometry.model import Model, check_model
 from morphpose._rendering.backends import BACKENDS, Backend
 from morphpose._rendering.framing import frame
-from morphpose._rendering.settings import DEFAULT_SIZE, Color, Settings, Shading
+from morphpose._rendering.settings import DEFAULT_SIZE, Settings, Shading
 from morphpose._video.overlay import Overlay
 from morphpose._video.shot import Shot
 from morphpose._video.stream import frame_count

@@ -9,7 +9,7 @@ import pytest
 
 import morphpose as mp
 from morphpose._analysis.findings import CODES
-from morphpose._formats.load import READERS
+from morphpose._formats.readers import MODEL_READERS
 from morphpose._geometry.model import asset_of
 from morphpose._geometry.parts import Attribute, Shape
 from tests.analysis.shapes import check_target, codes, grid, write_obj
@@ -131,7 +131,7 @@ def test_the_manual_lists_every_code():
 
 
 def test_only_one_real_file_fails_and_for_a_real_fault(corpus):
-    paths = [path for path in sorted(corpus.glob("*/*")) if path.suffix.lower() in READERS]
+    paths = [path for path in sorted(corpus.glob("*/*")) if path.suffix.lower() in MODEL_READERS]
     failures = {(path.name, finding.code) for path in paths for finding in mp.check(path).failures}
     assert failures == {("RobotExpressive.glb", "skin-weight-sum")}  # its sums reach 1.76
 

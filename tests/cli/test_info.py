@@ -67,6 +67,7 @@ def test_a_model_as_json(info):
         "meters_per_unit": 1,
         "skinned": False,
         "morphs": ["flag.frame0"],
+        "morph_groups": {"flag.frame0": [0]},
         "clips": [{"name": "animation", "start": 0, "end": 1}],
         "warnings": [],
     }

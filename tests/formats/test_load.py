@@ -105,7 +105,10 @@ def test_long_text_is_decoded_whole(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.fbx", b"x", "must end in one of .ase, .dae, .glb, .gltf, .obj$"),
+        ("a.xyz", b"x", "must end in one of .ase, .bvh, .dae, .fbx, .glb, .gltf, .obj, .ply, .vrm$"),
+        ("a.blend", b"x", "export it from Blender as glTF"),
+        ("a.STL", b"x", "assimp export"),
+        ("a.csv", b"x", "give it as clips="),
         ("a.json", b"{}", "load_project reads a project"),
         ("a.glb", b"", "the file is empty"),
         ("a.obj", b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n", "git lfs pull"),

@@ -24,4 +24,8 @@ typedef struct {
 mp_status mp_fail(mp_error *error, mp_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* The same, at a place in binary input. */
+mp_status mp_fail_at(mp_error *error, size_t offset, mp_status status, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
 #endif

@@ -2,6 +2,8 @@
 #ifndef MP_VEC3_H
 #define MP_VEC3_H
 
+#include <math.h>
+
 typedef struct {
     double x, y, z;
 } mp_vec3;
@@ -14,6 +16,10 @@ static inline void mp_vec3_store(float *to, mp_vec3 a) {
     to[0] = (float)a.x;
     to[1] = (float)a.y;
     to[2] = (float)a.z;
+}
+
+static inline mp_vec3 mp_vec3_times(mp_vec3 a, mp_vec3 b) {
+    return (mp_vec3){a.x * b.x, a.y * b.y, a.z * b.z};
 }
 
 static inline mp_vec3 mp_vec3_add(mp_vec3 a, mp_vec3 b) {
@@ -34,6 +40,10 @@ static inline double mp_vec3_dot(mp_vec3 a, mp_vec3 b) {
 
 static inline mp_vec3 mp_vec3_cross(mp_vec3 a, mp_vec3 b) {
     return (mp_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline double mp_vec3_length(mp_vec3 a) {
+    return sqrt(mp_vec3_dot(a, a));
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* A place in a text file, shared by the ASE and OBJ parsers.
+/* A place in a text file, shared by the parsers of text.
  *
  * The first failure is kept in `status`, and moves the place to the end. Every later step then finds nothing
  * to read, so one check at the end serves them all. */
@@ -102,6 +102,16 @@ static inline void mp_text_skip_spaces(mp_text *text) {
     }
     text->at = at;
     text->line = line;
+}
+
+/* Whether the text from `first` to `stop` is `keyword`, which is in lower case, in any case. */
+static inline bool mp_is_keyword(const char *first, const char *stop, const char *keyword) {
+    for (; first < stop && *keyword; first++, keyword++) {
+        if (*first + (*first >= 'A' && *first <= 'Z' ? 'a' - 'A' : 0) != *keyword) {
+            return false;
+        }
+    }
+    return first == stop && !*keyword;
 }
 
 static inline mp_text_span mp_text_span_of(const mp_text *text, const char *first, const char *stop) {

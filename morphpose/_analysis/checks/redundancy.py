@@ -12,23 +12,29 @@ from morphpose._base.arrays import F32, I32
 from morphpose._geometry.deformation import joined
 from morphpose._geometry.model import Model, asset_of, deformer_of
 
-Moves = tuple[I32, F32]  # rising vertices (N,), and their deltas (N, 3)
+Moves = tuple[I32, F32]  # distinct vertices (N,), and their deltas (N, 3)
 
 SAME = 1e-3  # targets that differ by less than this share of their largest move are equal
 
 
 def redundancy_findings(model: Model) -> Iterator[Finding]:
-    names = model.rig.morph_names
+    """Meshes that share a target's name move together, so they are judged together."""
+    names, groups = list(model.rig.morph_groups), list(model.rig.morph_groups.values())
     if not names:
         return
-    moves = _visible_moves(model)
+    singles = _visible_moves(model)
+    moves = [_together([singles[morph] for morph in group]) for group in groups]
     dead = [morph for morph, (vertices, _) in enumerate(moves) if not vertices.size]
     originals = _originals(moves, len(deformer_of(model).base))
+    mixes = set(asset_of(model).mixes)  # a mixture may well be of one target
+    originals = {
+        one: other for one, other in originals.items() if mixes.isdisjoint([names[one], names[other]])
+    }
     # An animation that is stored as a target for each frame has both kinds wherever it rests.
     frames = _played(model) if dead or originals else set()
 
     def finding(code: str, morph: int, fault: str, advice: str) -> Finding:
-        if morph in frames:
+        if frames.intersection(groups[morph]):
             return Finding(code, "info", f"{fault}, but a clip plays it", {"morph": names[morph]})
         return Finding(code, "error", f"{fault}; {advice}", {"morph": names[morph]})
 
@@ -55,6 +61,10 @@ def _visible_moves(model: Model) -> list[Moves]:
         visible = ~(abs(deltas).max(axis=1) <= noise[vertices])  # written so that NaN counts as visible
         moves.append((vertices[visible], deltas[visible]))
     return moves
+
+
+def _together(moves: list[Moves]) -> Moves:
+    return joined((own[0] for own in moves), np.int32), joined((own[1] for own in moves), np.float32, 3)
 
 
 def _originals(moves: list[Moves], vertex_count: int) -> dict[int, int]:

@@ -8,7 +8,7 @@ import numpy as np
 from morphpose._analysis.checks.patches import Incidence, lengths, rounding_noise
 from morphpose._analysis.findings import Finding
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F32, I32, starts_of
+from morphpose._base.arrays import F32, I32, gather_rows, starts_of
 from morphpose._base.names import counted
 from morphpose._base.transforms import about_axis, multiply
 from morphpose._geometry.deformation import Deformer, MorphTable, joined, skin_of_vertices, weld
@@ -69,15 +69,17 @@ def seam_findings(model: Model, skipped: set[int]) -> Iterator[Finding]:
 
 
 def _torn_by_morphs(model: Model, rest: Pose, seams: Seams, skipped: set[int]) -> Iterator[Finding]:
-    deformer, names = deformer_of(model), model.rig.morph_names
+    deformer = deformer_of(model)
     targets = deformer.targets
     # Every moved vertex of every target goes to world space at once, as a mesh of its own.
     reshaped = deformer.base[targets.vertices] + targets.deltas
-    still = MorphTable.join(len(names), [], starts_of([]))
+    still = MorphTable.join(len(rest.morphs), [], starts_of([]))
     arrivals = Deformer(reshaped, skin_of_vertices(deformer.skin, targets.vertices), still)(rest)[0]
     points = seams.points.copy()
-    for morph in sorted(set(range(len(names))) - skipped):
-        entries = slice(*targets.starts[morph : morph + 2])
+    for name, group in model.rig.morph_groups.items():
+        if skipped.intersection(group):
+            continue
+        entries = gather_rows(targets.starts, np.array(group, np.int32))[1]
         moved = targets.vertices[entries]
         points[moved] = arrivals[entries]
         if tear := seams.tear(moved, points):
@@ -86,7 +88,7 @@ def _torn_by_morphs(model: Model, rest: Pose, seams: Seams, skipped: set[int]) -
                 f"a seam opens, baring {counted(count, 'edge')}, by up to {gap:.3g} units;"
                 " move the vertices on both of its sides together"
             )
-            yield Finding("torn-seam", "error", message, {"morph": names[morph], **place})
+            yield Finding("torn-seam", "error", message, {"morph": name, **place})
         points[moved] = seams.points[moved]
 
 

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpose._animation.rig import plain_morph_names
 from morphpose._base.arrays import I32
 from morphpose._base.colors import to_linear
 from morphpose._base.errors import warn
-from morphpose._export.common import influence_columns
 from morphpose._export.glb.document import INDICES, VERTICES, GlbDocument, Json, add_extras, narrowed
 from morphpose._export.glb.materials import GlbMaterials
+from morphpose._formats.gltf.properties import OUR_EXTRAS
 from morphpose._formats.primitives import finite_or_zero
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.deformation import complete_skin, skin_of_vertices
+from morphpose._geometry.deformation import complete_skin, influence_columns, skin_of_vertices
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import STILL, Part, Shape, Skin
 from morphpose._geometry.surface import SplitPart, copied_shapes, split_part
@@ -36,6 +37,7 @@ class GlbMeshes:
     def __init__(self, document: GlbDocument, asset: Asset) -> None:
         self._document, self._asset = document, asset
         self._materials = GlbMaterials(document)
+        self._plain_names = plain_morph_names(asset.rest.rig)
         self._indices: dict[Hashable, int] = {}
 
     def index(self, parts: Sequence[Part], morphs: Sequence[int], skin: Skin | None) -> int:
@@ -45,11 +47,18 @@ class GlbMeshes:
             primitives = [entry for part in parts for entry in self._primitives(part, morphs, skin)]
             mesh: Json = {"name": parts[0].name, **_carried(parts[0], "mesh"), "primitives": primitives}
             if morphs:
-                rest = self._asset.rest
-                mesh["weights"] = rest.morphs[list(morphs)].tolist()
-                add_extras(mesh, {"targetNames": [rest.rig.morph_names[morph] for morph in morphs]})
+                mesh["weights"] = self._asset.rest.morphs[list(morphs)].tolist()
+                add_extras(mesh, self._target_names(morphs))
             self._indices[key] = self._document.add("meshes", mesh)
         return self._indices[key]
+
+    def _target_names(self, morphs: Sequence[int]) -> Json:
+        """Other programs get the names that meshes share, and our reader the suffixed ones too."""
+        suffixed = [self._asset.rest.rig.morph_names[morph] for morph in morphs]
+        plain = [self._plain_names[morph] for morph in morphs]
+        if plain == suffixed or len(set(plain)) < len(plain):
+            return {"targetNames": suffixed}
+        return {"targetNames": plain, OUR_EXTRAS: {"morphs": dict(zip(plain, suffixed, strict=True))}}
 
     def _primitives(self, part: Part, morphs: Sequence[int], skin: Skin | None) -> Iterator[Json]:
         document, split = self._document, split_part(part)

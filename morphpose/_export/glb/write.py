@@ -12,12 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose._animation.clip import Clip
+from morphpose._animation.pose import Pose
 from morphpose._base.arrays import unit
 from morphpose._base.errors import warn
 from morphpose._base.names import unique_names
 from morphpose._base.transforms import IDENTITY, nearest_quaternion
 from morphpose._export.glb.animations import add_animation
 from morphpose._export.glb.document import GlbDocument, Json, add_extras
+from morphpose._export.glb.in_betweens import with_linear_morphs
 from morphpose._export.glb.meshes import GlbMeshes, storable_skin
 from morphpose._formats.gltf.extensions import VISIBILITY
 from morphpose._formats.gltf.helpers import STANDS_FOR
@@ -32,6 +34,7 @@ MOST_NAMED = 8  # things that were lost, in a warning
 
 
 def write_glb(model: Model, path: Path, clips: Mapping[str, Clip]) -> None:
+    model, clips = with_linear_morphs(model, clips)
     document, asset = GlbDocument(), asset_of(model)
     carried = asset.carried.members() if asset.carried else {}
     document.json |= carried.get("root", {})
@@ -66,9 +69,17 @@ def _add_asset(document: GlbDocument, asset: Asset, carried: Json) -> dict[int, 
         document.json["nodes"][node]["mesh"] = meshes.index(parts, own, skin)
         morphs[node] = own
     tree.finish(carried.get("scene", {}))
-    if rest_morphs := dict(zip(asset.rest.rig.morph_names, asset.rest.morphs.tolist(), strict=True)):
-        add_extras(document.json, {OUR_EXTRAS: {"morphs": rest_morphs}})
+    if len(asset.rest.morphs):
+        add_extras(document.json, {OUR_EXTRAS: _listed_morphs(asset.rest)})
     return morphs
+
+
+def _listed_morphs(rest: Pose) -> Json:
+    """The rig's morphs in order, with their weights; and the group of each that is not the first of one."""
+    names = rest.rig.morph_names
+    listed = {"morphs": dict(zip(names, rest.morphs.tolist(), strict=True))}
+    groups = {names[morph]: name for name, members in rest.rig.morph_groups.items() for morph in members[1:]}
+    return listed | ({"groups": groups} if groups else {})
 
 
 def _groups(asset: Asset) -> list[list[Part]]:

@@ -4,6 +4,7 @@ import base64
 import html
 import zlib
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from string import Template
 
@@ -67,8 +68,9 @@ def packable_show(space: PoseSpace, clips: Mapping[str, Clip]) -> Packable:
             "nodes": skin.nodes,
             "offsets": skin.offsets[:, :3],
             "conversion": conversion_of(model)[:3],
+            "inBetweens": [asdict(own) for own in asset_of(model).in_betweens],
         },
-        "morphNames": model.rig.morph_names,
+        "morphs": [{"name": name, "members": members} for name, members in model.rig.morph_groups.items()],
         "rest": flat_poses(model.rest[None]),
         "views": _views(model, space.camera, _still_poses(space)),
         "keys": packable_keys(space, pad) if pad else None,
@@ -109,8 +111,8 @@ def _still_poses(space: PoseSpace) -> Pose:
     if len(space):
         return space.poses[:: 1 + len(space) // MOST_FRAMED_POSES]
     rest = space.model.rest
-    morphs = np.eye(1 + min(len(rest.morphs), MOST_FRAMED_POSES), len(rest.morphs), -1)
-    return rest.replace(morphs=np.maximum(morphs, rest.morphs))
+    names = list(rest.rig.morph_groups)[:MOST_FRAMED_POSES]
+    return Pose.stack([rest, *(rest.morph({name: 1}) for name in names)])
 
 
 def _views(model: Model, camera: Camera | None, poses: Pose) -> list[Packable]:

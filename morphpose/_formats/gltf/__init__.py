@@ -16,7 +16,15 @@ from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.materials import GltfMaterials, in_linear_light
 from morphpose._formats.gltf.meshes import MeshOutline, PartReader, PrimitiveGroup
 from morphpose._formats.gltf.nodes import GltfNodes
-from morphpose._formats.gltf.properties import OUR_EXTRAS, label_of, number_of, printable, title_of, vector_of
+from morphpose._formats.gltf.properties import (
+    label_of,
+    number_of,
+    our_extras,
+    printable,
+    text_of,
+    title_of,
+    vector_of,
+)
 from morphpose._formats.gltf.skins import read_skin
 from morphpose._formats.source import Source
 from morphpose._geometry.asset import Asset
@@ -101,23 +109,22 @@ class GltfReader:
 
     def _morphs(self, owner: Field, mesh: MeshOutline) -> Sequence[int]:
         if _has_only(mesh, self._shared_morphs):
-            return [self._shared_morphs[name] for name in mesh.target_names]
+            return [self._shared_morphs[name] for name in mesh.morph_names]
         return self._assembly.add_morphs(mesh.target_names, _weights(owner, mesh))
 
     def _add_shared_morphs(self) -> dict[str | None, int]:
         """In glTF a target belongs to one mesh. Our own files also list the morphs that span them."""
-        extras = self._document.root["extras"]
-        if not isinstance(extras.value, dict):
-            return {}
-        morphs = extras.get(OUR_EXTRAS, {}).get("morphs", {})
+        ours = our_extras(self._document.root)
+        morphs, groups = ours.get("morphs", {}), ours.get("groups", {})
         self._assembly.budget.spend(morph_targets=len(morphs.of(dict)))
         exported: dict[str | None, float] = {
             printable(name): number_of(morphs, name, 0) for name in morphs.of(dict)
         }
         weights = exported | self._edited_weights(exported)
-        return dict(
-            zip(weights, self._assembly.add_morphs(list(weights), list(weights.values())), strict=True)
-        )
+        return {
+            name: self._assembly.add_morphs([name and text_of(groups.get(name, name))], [weight])[0]
+            for name, weight in weights.items()
+        }
 
     def _edited_weights(self, exported: dict[str | None, float]) -> dict[str | None, float]:
         """The weights that another program has changed since. It knows nothing of our list."""
@@ -125,7 +132,7 @@ class GltfReader:
         for node, mesh in self._meshes.items():
             if mesh.target_count and _has_only(mesh, exported):
                 for name, weight in zip(
-                    mesh.target_names, _weights(self._nodes.items[node], mesh), strict=True
+                    mesh.morph_names, _weights(self._nodes.items[node], mesh), strict=True
                 ):
                     found.setdefault(name, []).append(weight)
         edited = {}
@@ -152,7 +159,7 @@ class GltfReader:
 
 def _has_only(mesh: MeshOutline, shared: Collection[str | None]) -> bool:
     """Whether each of the mesh's targets is another of the `shared` morphs."""
-    names = mesh.target_names
+    names = mesh.morph_names
     return all(name in shared for name in names) and len(set(names)) == len(names)
 
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from morphpose._base.arrays import F32, U8
 from morphpose._base.errors import FormatError
+from morphpose._base.images import decode_image
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.extensions import IMAGE_EXTENSIONS, is_carried
 from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.properties import extension_of, text_of, title_of
-from morphpose._formats.images import PLAIN_TYPES, decode_image, media_type, png_of
+from morphpose._formats.images import PLAIN_TYPES, media_type, png_of
 from morphpose._formats.uris import embedded
 from morphpose._geometry.carried import Carried
 

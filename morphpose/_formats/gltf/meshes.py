@@ -16,7 +16,7 @@ from morphpose._formats.gltf.document import compression_error
 from morphpose._formats.gltf.extensions import DRACO
 from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.materials import GltfMaterials, UvMap, encoded
-from morphpose._formats.gltf.properties import extension_of, printable, title_of
+from morphpose._formats.gltf.properties import extension_of, our_extras, printable, text_of, title_of
 from morphpose._formats.omissions import Omissions
 from morphpose._formats.primitives import (
     end_to_end,
@@ -107,6 +107,12 @@ class MeshOutline:
         given = next((names for names in lists if isinstance(names, list)), [])[: self.target_count]
         names = [printable(name) if isinstance(name, str) else None for name in given]
         return names + [None] * (self.target_count - len(names))
+
+    @property
+    def morph_names(self) -> list[str | None]:
+        """The targets' names, with the suffixes that they had in the model, if we wrote the file."""
+        suffixed = our_extras(self.item).get("morphs", {})
+        return [name and text_of(suffixed.get(name, name)) for name in self.target_names]
 
 
 class PartReader:

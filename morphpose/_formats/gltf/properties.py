@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from morphpose._formats.assembly import LARGEST
 from morphpose._formats.gltf.fields import Field
 
-OUR_EXTRAS = "morphpose"  # the member of the document's `extras` that our writer fills
+OUR_EXTRAS = "morphpose"  # the member of `extras` that our writer fills
 
 
 def printable(text: str) -> str:
@@ -19,6 +19,12 @@ def text_of(field: Field) -> str:
 
 def name_of(item: Field) -> str:
     return text_of(item["name"]) if "name" in item else ""
+
+
+def our_extras(item: Field) -> Field:
+    """What our writer put in an item's `extras`, which may otherwise hold anything."""
+    extras = item["extras"]
+    return extras.get(OUR_EXTRAS, {}) if isinstance(extras.value, dict) else Field({})
 
 
 def title_of(item: Field) -> str:

@@ -73,14 +73,14 @@ export class Sliders {
   constructor(holder, player) {
     this.#player = player;
     this.#release.onclick = () => player.heldMorphs.clear();
-    holder.hidden = !player.show.morphNames.length;
+    holder.hidden = !player.show.morphs.length;
     holder.append(make("header", {}, "Morphs", this.#release));
-    this.#rows = player.show.morphNames.map((name, morph) => {
+    this.#rows = player.show.morphs.map(({ name, members }) => {
       const slider = make("input", { type: "range", ariaLabel: name, ...MORPH_SPAN });
       const number = make("span", { className: "amount" });
-      slider.oninput = () => player.heldMorphs.set(morph, slider.valueAsNumber);
+      slider.oninput = () => members.forEach((morph) => player.heldMorphs.set(morph, slider.valueAsNumber));
       holder.append(make("label", { title: name }, make("span", {}, name), number, slider));
-      return { slider, number };
+      return { slider, number, morph: members[0] };
     });
   }
 
@@ -88,7 +88,7 @@ export class Sliders {
   update(morphs) {
     const held = this.#player.heldMorphs;
     this.#release.disabled = !held.size;
-    this.#rows.forEach(({ slider, number }, morph) => {
+    this.#rows.forEach(({ slider, number, morph }) => {
       const text = (Math.round(100 * morphs[morph]) / 100).toFixed(2);
       number.classList.toggle("held", held.has(morph));
       if (number.textContent !== text) number.textContent = slider.value = text;

@@ -25,7 +25,7 @@ import { trackAt } from "./tracks.js";
  * @typedef {object} Show All that page.py puts in a page.
  * @property {Mesh} mesh
  * @property {Skeleton} skeleton
- * @property {string[]} morphNames
+ * @property {{name: string, members: number[]}[]} morphs The morphs that share each name.
  * @property {Float64Array} rest
  * @property {Framing[]} views
  * @property {Keys | null} keys

@@ -1,0 +1,84 @@
+"""Clips from separate files, which join a model's own."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from morphpose._animation.changes import changed
+from morphpose._animation.clip import Clip, sampler_of
+from morphpose._animation.keyframes import Keyframes
+from morphpose._animation.pose import Pose
+from morphpose._base.errors import FormatError
+from morphpose._base.names import listed, unique_names
+from morphpose._geometry.asset import Asset
+from morphpose.motion._adopt import Adoption
+
+MOST_MISFIT = 0.5  # of a typical bone's offset, as a share of its length
+
+
+def with_clips(
+    base: Asset, files: Iterable[tuple[str | None, Path, Asset]], warn: Callable[[str], None]
+) -> Asset:
+    """`base` with the clips of other files, each of which may have been given a name."""
+    added: list[tuple[str, Clip]] = []
+    for given, path, other in files:
+        if not other.clips:
+            raise FormatError("the file has no animation", path)
+        adoption = Adoption.between(other.rest.rig, base.rest)
+        try:
+            adoption.require_a_match()
+        except ValueError as error:
+            raise FormatError(str(error), path) from None
+        for message in (*other.warnings, *_misfits(adoption, other)):
+            warn(f"in {path.name}, {message}")
+        for own, clip in other.clips.items():
+            name = (given or path.stem) if len(other.clips) == 1 else f"{given}.{own}" if given else own
+            added.append((name, _adopted(clip, adoption, other.rest)))
+    # A new clip keeps the name that it was given, and one of the model's own gives way.
+    names = unique_names([*(name for name, _ in added), *base.clips], "clip")
+    own_clips = dict(zip(names[len(added) :], base.clips.values(), strict=True))
+    return replace(
+        base, clips=own_clips | {name: clip for name, (_, clip) in zip(names, added, strict=False)}
+    )
+
+
+def _adopted(clip: Clip, adoption: Adoption, rest: Pose) -> Clip:
+    adopted = changed(clip, adoption)
+    tracks = sampler_of(adopted).exact_tracks
+    if tracks is None or not _has_only_names(rest):
+        return adopted
+    return Clip(Keyframes(adoption.rest, tracks), clip.start, clip.end)
+
+
+def _has_only_names(rest: Pose) -> bool:
+    """Whether a file's nodes are mere labels for its tracks, and say nothing of where anything rests."""
+    return rest == Pose(rest.rig)
+
+
+def _misfits(adoption: Adoption, other: Asset) -> Iterator[str]:
+    ours, theirs = adoption.rest.rig, other.rest.rig
+    if not theirs.names:
+        columns = [
+            name for place, name in enumerate(theirs.morph_names) if place not in adoption.morphs.values()
+        ]
+        idle = [name for name, group in ours.morph_groups.items() if group[0] not in adoption.morphs]
+        notes = {"columns match no morph": columns, "morphs have no column": idle}
+        if columns or idle:
+            yield "; ".join(f"these {what}: {listed(names, 24)}" for what, names in notes.items() if names)
+        return
+    taken = set(adoption.nodes.values()), set(adoption.morphs.values())
+    lost = {
+        (theirs.morph_names if track.channel == "morphs" else theirs.names)[track.index]: None
+        for clip in other.clips.values()
+        for track in sampler_of(clip).exact_tracks or ()
+        if track.index not in taken[track.channel == "morphs"] and np.ptp(track.values, axis=0).max() > 1e-4
+    }
+    if lost:
+        yield f"the model has no {listed(lost)}, so their motion was left out"
+    offsets = adoption.rest.translation[list(adoption.nodes)]
+    lengths = np.linalg.norm(offsets, axis=1)
+    misses = np.linalg.norm(other.rest.translation[list(adoption.nodes.values())] - offsets, axis=1)
+    if not _has_only_names(other.rest) and 2 * np.sum(misses > MOST_MISFIT * lengths) > max(len(lengths), 4):
+        yield "the bones have other axes or lengths than the model's, which will bend it; use motion.retarget"

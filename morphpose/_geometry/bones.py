@@ -1,0 +1,119 @@
+"""A rig as a mesh, for pictures: a ball at each joint, and a tapering bone from it to each child."""
+
+from dataclasses import replace
+from itertools import islice, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64, I32, unit
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.deformation import world_matrices
+from morphpose._geometry.materials import Material
+from morphpose._geometry.parts import Part, Skin, Smoothing
+
+MATERIALS = Material("bones", (0.80, 0.76, 0.66, 1.0)), Material("joints", (0.27, 0.45, 0.70, 1.0))
+
+# The root, four corners around the waist, and the tip: along the bone by its length, and across by its width.
+BONE_CORNERS = np.array([(0, 0, 0), (0.18, 1, 0), (0.18, 0, 1), (0.18, -1, 0), (0.18, 0, -1), (1, 0, 0)])
+BONE_FACES = np.array(
+    [(0, 2, 1), (0, 3, 2), (0, 4, 3), (0, 1, 4), (5, 1, 2), (5, 2, 3), (5, 3, 4), (5, 4, 1)], np.int32
+)
+WIDTH, WIDEST = 0.13, 0.022  # as shares of the bone's length, and of the figure's size
+BALL = 0.7  # as a share of the width of the joint's widest bone
+SHORTEST = 1e-4  # as a share of the figure's size
+MOST_STRETCH = 1.5
+MOST_CLIPS, SAMPLES = 8, 9  # that are looked at
+
+
+def bones_asset(asset: Asset) -> Asset:
+    """The asset with its bones in place of its parts."""
+    world = world_matrices(_reference_pose(asset))
+    places, parents = world[:, :3, 3], asset.rest.rig.parents
+    size = float(np.ptp(places, axis=0).max()) if len(places) else 0.0
+    lengths = np.linalg.norm(places - places[parents], axis=1)
+    tips = np.flatnonzero((parents >= 0) & (lengths > SHORTEST * size) & ~_travels(asset))
+    roots = parents[tips]
+    widths = np.minimum(WIDTH * lengths[tips], WIDEST * size)
+    radii = np.zeros(len(places)) if len(tips) else np.full(len(places), WIDEST * (size or 1))
+    np.maximum.at(radii, np.append(roots, tips), BALL * np.tile(widths, 2))
+    joints = np.flatnonzero(radii)
+
+    offsets = np.asarray(np.linalg.pinv(world), np.float64)
+    corners = _bone_corners(places[roots], places[tips], widths)
+    owners = np.column_stack([*[roots] * (len(BONE_CORNERS) - 1), tips])  # so a bone follows a moving child
+    bones = _part(0, corners, BONE_FACES, owners, offsets)
+    points, faces = _ball()
+    spheres = places[joints, None] + radii[joints, None, None] * points
+    balls = _part(1, spheres, faces, np.repeat(joints, len(points)).reshape(-1, len(points)), offsets)
+    flat = Smoothing(np.zeros(len(bones.faces), np.uint32))
+    return replace(asset, parts=(replace(bones, smoothing=flat), balls), materials=MATERIALS)
+
+
+def _reference_pose(asset: Asset) -> Pose:
+    """The rest pose. Some captures have no offsets there, and give them only in their frames."""
+    rest, clip = asset.rest, next(iter(asset.clips.values()), None)
+    if clip is None:
+        return rest
+    has_offset = rest.translation.any(axis=1) | (rest.rig.parents < 0)
+    return rest.replace(
+        translation=np.where(has_offset[:, None], rest.translation, clip(clip.start).translation)
+    )
+
+
+def _travels(asset: Asset) -> NDArray[np.bool_]:
+    """Which nodes wander from a parent that has no other child, as hips do from a marker on the floor."""
+    parents = asset.rest.rig.parents
+    clips = islice(asset.clips.values(), MOST_CLIPS)
+    moves = [clip(np.linspace(clip.start, clip.end, SAMPLES)).translation for clip in clips]
+    lengths = np.linalg.norm(np.concatenate([_reference_pose(asset).translation[None], *moves]), axis=2)
+    has_branch_above = np.zeros(len(parents) + 1, bool)  # the last is for the parent of a root
+    child_counts = np.bincount(parents[parents >= 0], minlength=len(parents))
+    for node, parent in enumerate(parents.tolist()):
+        has_branch_above[node] = parent >= 0 and (has_branch_above[parent] or child_counts[parent] > 1)
+    stretches: NDArray[np.bool_] = lengths.max(axis=0) > MOST_STRETCH * lengths.min(axis=0)
+    return stretches & ~has_branch_above[parents]
+
+
+def _bone_corners(roots: F64, tips: F64, widths: F64) -> F64:
+    along = tips - roots
+    side = unit(np.cross(along, np.eye(3)[abs(along).argmin(axis=1)]))
+    across = widths[:, None, None] * np.stack([side, np.cross(unit(along), side)], axis=1)
+    corners: F64 = roots[:, None] + BONE_CORNERS @ np.concatenate([along[:, None], across], axis=1)
+    return corners
+
+
+def _ball(rings: int = 6, sides: int = 10) -> tuple[F64, I32]:
+    """Points on the unit sphere, in rings and then the two poles, and the triangles between them."""
+    tilt, turn = np.meshgrid(
+        np.linspace(0, np.pi, rings + 2)[1:-1], np.arange(sides) * 2 * np.pi / sides, indexing="ij"
+    )
+    points = np.dstack([np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)])
+    grid = np.arange(rings * sides).reshape(rings, sides)
+    grid = np.vstack([np.full(sides, grid.size), grid, np.full(sides, grid.size + 1)])
+    faces = [
+        triangle
+        for row, side in product(range(rings + 1), range(sides))
+        for a, b, c, d in [
+            (grid[row, side - 1], grid[row + 1, side - 1], grid[row + 1, side], grid[row, side])
+        ]
+        for triangle in ((a, b, c), (a, c, d))
+        if len(set(triangle)) == 3
+    ]
+    return np.vstack([points.reshape(-1, 3), (0, 0, 1), (0, 0, -1)]), np.array(faces, np.int32)
+
+
+def _part(material: int, corners: F64, faces: I32, owners: NDArray[np.intp], offsets: F64) -> Part:
+    """Copies of one shape, with `corners` (N, C, 3) in the world, each following its node in `owners`."""
+    count, size = owners.shape
+    triangles = (faces + size * np.arange(count, dtype=np.int32)[:, None, None]).reshape(-1, 3)
+    bones, nodes = owners.reshape(-1, 1), np.arange(len(offsets), dtype=np.int32)
+    return Part(
+        MATERIALS[material].name,
+        0,
+        corners.reshape(-1, 3).astype(np.float32),
+        triangles,
+        np.full(len(triangles), material, np.int32),
+        skin=Skin.from_columns(nodes, offsets, bones, np.ones(bones.shape), np.ones(bones.shape, bool)),
+    )

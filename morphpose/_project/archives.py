@@ -1,0 +1,77 @@
+"""Arrays as the members of a ZIP, which JSON refers to by number."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping
+from typing import Any, Literal, cast, get_args
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpose import _core
+from morphpose._base.errors import FormatError, check_limit
+
+
+class ArrayRecord(msgspec.Struct):
+    member: int
+    dtype: Literal["<f4", "<f8", "<i4", "<i8", "<u4", "|u1"]
+    shape: tuple[int, ...]
+
+
+class ArchiveWriter:
+    def __init__(self) -> None:
+        self.members: dict[bytes, int] = {}  # equal arrays, such as those of instances, are stored once
+
+    def encode(self, value: object) -> object:
+        """A hook for msgspec, which turns NumPy's types into ones that it knows."""
+        if isinstance(value, np.generic):
+            return value.item()
+        if not isinstance(value, np.ndarray):
+            raise TypeError(f"a project can't hold a {type(value).__name__}")
+        little_endian = value.astype(value.dtype.newbyteorder("<"), copy=False)
+        member = self.members.setdefault(little_endian.tobytes(), len(self.members))
+        return ArrayRecord(member, cast(Any, little_endian.dtype.str), value.shape)
+
+    def zipped(self, others: Mapping[str, bytes]) -> bytes:
+        """The arrays, and then the `others`. Equal content gives equal bytes."""
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for name, content in [*enumerate(self.members), *others.items()]:
+                archive.writestr(zipfile.ZipInfo(str(name)), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+        return buffer.getvalue()
+
+
+class ArchiveReader:
+    def __init__(self, content: bytes | None, what: str) -> None:
+        """With None, there are no members. `what` names the archive in an error."""
+        self.members: dict[str, bytes] = {}
+        if content is None:
+            return
+        try:
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                check_limit(sum(own.file_size for own in archive.infolist()), _core.MAX_FILE_BYTES, "bytes")
+                self.members = {name: archive.read(name) for name in archive.namelist()}
+        except FormatError:
+            raise
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+            raise FormatError(f"{what} is damaged: {error}") from error
+
+    def decode(self, kind: Any, value: object) -> NDArray[Any]:
+        """A hook for msgspec, which makes an array of a type such as `F32`."""
+        scalar, record = _scalar_type(kind), msgspec.convert(value, ArrayRecord)
+        if str(record.member) not in self.members:
+            raise ValueError(f"there is no member {record.member}")
+        stored = np.frombuffer(self.members[str(record.member)], record.dtype).reshape(record.shape)
+        with np.errstate(over="ignore"):
+            return stored.astype(scalar, casting="same_kind", copy=False)
+
+
+def _scalar_type(annotation: Any) -> type[np.generic]:
+    """Such as np.float32 for `F32`, whose last argument is `np.dtype[np.float32]`."""
+    while arguments := get_args(annotation):
+        annotation = arguments[-1]
+    if not (isinstance(annotation, type) and issubclass(annotation, np.generic)):
+        raise TypeError("a project can't hold this")
+    return annotation

@@ -1,0 +1,6 @@
+"""Changes to models. Each returns a new model, and a project stores it with the file that it applies to."""
+
+from morphpose.edit._parts import remove_parts, set_material
+from morphpose.edit._targets import add_targets
+
+__all__ = ["add_targets", "remove_parts", "set_material"]

@@ -1,0 +1,126 @@
+"""Removing parts, and changing how they look."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._base.arrays import U8, finite
+from morphpose._base.colors import Color, rgba_of_color
+from morphpose._base.files import PathLike
+from morphpose._base.images import load_image
+from morphpose._base.names import index_of, listed
+from morphpose._geometry import user_arrays
+from morphpose._geometry.asset import Asset, Edit
+from morphpose._geometry.deformation import joined
+from morphpose._geometry.materials import Material
+from morphpose._geometry.model import Model, check_model, edited
+from morphpose._geometry.parts import Part
+
+Parts = str | int | Iterable[str | int]
+
+
+def remove_parts(model: Model, parts: Parts) -> Model:
+    """The model without some of its meshes. Its rig is the same, so its poses and clips still fit.
+
+    Parameters
+    ----------
+    model
+        What to change.
+    parts
+        One or more of `model.parts`, by name or index.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> model = mp.samples.character()
+    >>> "head" in model.parts, "head" in remove_parts(model, "head").parts
+    (True, False)
+    """
+    return edited(model, RemoveParts(_names(model, parts)))
+
+
+def set_material(
+    model: Model, parts: Parts, *, color: Color = None, texture: ArrayLike | PathLike | None = None
+) -> Model:
+    """The model with one new material on some of its meshes, in place of their own and their vertex colours.
+
+    Parameters
+    ----------
+    model
+        What to change.
+    parts
+        One or more of `model.parts`, by name or index.
+    color
+        A CSS name or hex string, or RGB or RGBA (integers to 255, floats to 1). It tints a `texture`.
+    texture
+        An image file, or an image as `Model.from_arrays` takes it. The parts must have UVs.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> red = set_material(mp.samples.pyramid(), 0, color="red")
+    >>> mp.render(red, size=(9, 9), shading="unlit")[4, 4].tolist()
+    [255, 0, 0, 255]
+    """
+    names = _names(model, parts)
+    if color is None and texture is None:
+        raise ValueError("give a color, a texture or both")
+    red, green, blue, alpha = rgba_of_color("white" if color is None else color, "color").tolist()
+    if isinstance(texture, str | os.PathLike):
+        texture = load_image(Path(texture))
+    pixels = None if texture is None else user_arrays.pixels_of(texture)
+    return edited(model, SetMaterial(names, (red, green, blue, alpha), pixels))
+
+
+@dataclass(frozen=True)
+class RemoveParts(Edit):
+    parts: tuple[str, ...]
+
+    def applied(self, asset: Asset) -> Asset:
+        removed = set(places_of(self.parts, asset.parts))
+        kept = [part for place, part in enumerate(asset.parts) if place not in removed]
+        return _with_parts(asset, kept, asset.materials)
+
+
+@dataclass(frozen=True, eq=False)
+class SetMaterial(Edit):
+    parts: tuple[str, ...]
+    color: tuple[float, float, float, float]
+    texture: U8 | None = None
+
+    def applied(self, asset: Asset) -> Asset:
+        places, parts = places_of(self.parts, asset.parts), list(asset.parts)
+        unmapped = [parts[place].name for place in places if not parts[place].uvs]
+        if unmapped and self.texture is not None:
+            raise ValueError(f"a texture needs UVs, and there are none on {listed(unmapped)}")
+        material = user_arrays.material_of(finite(self.color, "color", 4), self.texture, None)
+        for place in places:
+            materials = np.full_like(parts[place].materials, len(asset.materials))
+            parts[place] = replace(parts[place], materials=materials, colors=None)
+        return _with_parts(asset, parts, (*asset.materials, material))
+
+
+def places_of(wanted: Iterable[str | int], parts: Sequence[Part]) -> list[int]:
+    places = {part.name: place for place, part in enumerate(parts)}
+    return [index_of(name, places, "part") for name in wanted]
+
+
+def _names(model: Model, parts: Parts) -> tuple[str, ...]:
+    check_model(model)
+    names = model.parts
+    places = {name: place for place, name in enumerate(names)}
+    given = parts if isinstance(parts, Iterable) and not isinstance(parts, str) else [parts]
+    return tuple(dict.fromkeys(names[index_of(part, places, "part")] for part in given))
+
+
+def _with_parts(asset: Asset, parts: Sequence[Part], materials: Sequence[Material]) -> Asset:
+    """Only the materials that are still in use are kept, so that no export carries the others' textures."""
+    used = np.unique(joined((part.materials for part in parts), np.int32))
+    renumbered = (
+        replace(part, materials=np.searchsorted(used, part.materials).astype(np.int32)) for part in parts
+    )
+    return replace(asset, parts=tuple(renumbered), materials=tuple(materials[index] for index in used))

@@ -1,0 +1,122 @@
+"""Morph targets from whole shapes of a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._animation.changes import changed
+from morphpose._animation.pose import Pose, unchecked_pose
+from morphpose._animation.rig import with_morphs
+from morphpose._base.arrays import F32, F64, starts_of
+from morphpose._base.names import check_name
+from morphpose._geometry.asset import Asset, Edit
+from morphpose._geometry.deformation import complete_skin
+from morphpose._geometry.model import Model, asset_of, check_model, conversion_of, edited, pose_or_rest
+from morphpose._geometry.parts import Part, Shape
+from morphpose._geometry.user_arrays import positions_of
+from morphpose.edit._parts import places_of
+from morphpose.motion._adopt import Adoption
+
+# A vertex that is this close to where it was, as a share of its coordinates, differs by rounding alone.
+ROUNDING = 4 * float(np.finfo(np.float32).eps)
+
+
+def add_targets(model: Model, shapes: Mapping[str, ArrayLike], pose: Pose | None = None) -> Model:
+    """The model with a new morph for each shape. Its clips come along; `motion.adopt` brings other motions.
+
+    Parameters
+    ----------
+    model
+        What to change.
+    shapes
+        From each new morph's name to world-space vertices (V, 3), in the order of `model.vertices()`.
+    pose
+        The pose in which the shapes were sculpted; by default the rest pose. In it, a morph at 1 gives
+        exactly its shape.
+
+    Examples
+    --------
+    >>> flat = Model.from_arrays([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+    >>> model = add_targets(flat, {"tall": flat.vertices() * (1, 3, 1)})
+    >>> model.vertices(model.rest.morph(tall=0.5))[2].tolist()
+    [0.0, 2.0, 0.0]
+    """
+    check_model(model)
+    if not isinstance(shapes, Mapping):
+        raise TypeError(f"shapes must map names to arrays of vertices, not be a {type(shapes).__name__}")
+    if pose_or_rest(model, pose).shape:
+        raise ValueError("pose must be a single pose, not a batch")
+    for name in shapes:
+        check_name(name, "target")
+    count = sum(len(part.positions) for part in asset_of(model).parts)
+    checked = ((name, positions_of(shape, f"target {name!r}", count)) for name, shape in shapes.items())
+    return edited(model, AddTargets.reaching(model, checked, pose))
+
+
+@dataclass(frozen=True, eq=False)
+class AddTargets(Edit):
+    shapes: dict[str, dict[str, Shape]]  # by the name of the morph, and then of each part that it moves
+    vertex_counts: dict[str, int]  # of those parts, to notice a file that has changed
+
+    @staticmethod
+    def reaching(model: Model, shapes: Iterable[tuple[str, F32]], pose: Pose | None = None) -> AddTargets:
+        """Morphs that each take the vertices from where they are in `pose` to those of a shape."""
+        parts, points = asset_of(model).parts, model.vertices(pose)
+        firsts = starts_of([len(part.positions) for part in parts])
+        world = np.concatenate([model.transforms(pose), conversion_of(model)[None]])  # the last is node -1
+        to_local: dict[Part, F64] = {}
+        found: dict[str, dict[str, Shape]] = {}
+        for name, shape in shapes:
+            found[name] = {}
+            for part, moves in zip(parts, np.split(_moves(points, shape), firsts[1:-1]), strict=False):
+                if moves.any():
+                    if part not in to_local:
+                        to_local[part] = _world_to_local(part, world)
+                    with np.errstate(all="ignore"):
+                        deltas = np.einsum("...ij,...j->...i", to_local[part], moves)
+                        found[name][part.name] = Shape.from_deltas(deltas)
+        return AddTargets(found, {part.name: len(part.positions) for part in to_local})
+
+    def applied(self, asset: Asset) -> Asset:
+        old = asset.rest
+        rig, parts = with_morphs(old.rig, self.shapes), list(asset.parts)
+        for place, (name, count) in zip(
+            places_of(self.vertex_counts, parts), self.vertex_counts.items(), strict=True
+        ):
+            if len(parts[place].positions) != count:
+                raise ValueError(
+                    f"targets were added for {count} vertices of {name!r}, "
+                    f"but it now has {len(parts[place].positions)}"
+                )
+            morphs = enumerate(self.shapes.values(), len(old.morphs))
+            added = {morph: moved[name] for morph, moved in morphs if name in moved}
+            parts[place] = replace(parts[place], shapes=parts[place].shapes | added)
+        weights = np.pad(old.morphs, (0, len(self.shapes)))
+        rest = unchecked_pose(rig, old.translation, old.rotation, old.scale, weights)
+        nodes, kept = (dict(enumerate(range(len(names)))) for names in (old.rig.names, old.rig.morph_names))
+        clips = {
+            name: changed(clip, Adoption(old.rig, rest, nodes, kept)) for name, clip in asset.clips.items()
+        }
+        return replace(asset, rest=rest, parts=tuple(parts), clips=clips)
+
+
+def _moves(start: F32, end: F32) -> F64:
+    with np.errstate(invalid="ignore"):
+        moves = end.astype(np.float64) - start
+    moves[abs(moves).max(axis=1) <= ROUNDING * abs(start).max(axis=1)] = 0
+    return moves
+
+
+def _world_to_local(part: Part, world: F64) -> F64:
+    """What takes a move in the world to one in the part's frame: (3, 3), or (V, 3, 3) under a skin."""
+    if part.skin is None:
+        return np.linalg.pinv(np.nan_to_num(world[part.node, :3, :3]))
+    skin = complete_skin(part)
+    bones = (world[skin.nodes] @ skin.offsets)[:, :3, :3]
+    blended = np.zeros((len(part.positions), 3, 3))
+    np.add.at(blended, skin.vertices, bones[skin.bones] * skin.weights[:, None, None])
+    return np.linalg.pinv(np.nan_to_num(blended))

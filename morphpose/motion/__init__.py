@@ -1,0 +1,5 @@
+"""Tools for motions. A motion is a pose, a batch of poses or a clip, and each tool returns the same kind."""
+
+from morphpose.motion._adopt import adopt
+
+__all__ = ["adopt"]

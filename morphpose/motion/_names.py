@@ -1,0 +1,88 @@
+"""Reading the names of nodes and morphs, which every program spells in its own way."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+# A namespace, or the node that a name hangs on: "mixamorig:", "Armature|", "blendShape1.". Some exporters
+# drop Mixamo's colon. What follows a dot is the name only if it is more than a side or a number.
+NAMESPACE = re.compile(r".*[:|]|(?i:mixamorig)\d*_?|.*\.(?!(?i:left|right)\b)(?=[^\W\d_]{3})")
+FIRST_WORD = re.compile(r"[^\W_]+[ _.-]+(?=.*[^\W\d_]{2})")
+WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
+FEWEST_SHARING = 4  # names, for their first word to count as a prefix
+
+
+class Label(NamedTuple):
+    """What a name says, whatever its case and its separators."""
+
+    side: str  # "left", "right" or ""
+    words: tuple[str, ...]  # the others, in lower case
+
+    @staticmethod
+    def of(name: str) -> "Label":
+        words = [word.casefold() for word in WORD.findall(name)]
+        place = next((place for place, word in enumerate(words) if word in SIDES), None)
+        return Label("" if place is None else SIDES[words.pop(place)], tuple(words))
+
+    @property
+    def text(self) -> str:
+        return "".join(self.words)
+
+
+def without_namespace(name: str) -> str:
+    while (found := NAMESPACE.match(name)) and found.end() < len(name):
+        name = name[found.end() :]
+    return name
+
+
+def without_shared_prefix(names: Sequence[str]) -> list[str]:
+    """Without the first words that most of them have, such as "Bip01 " or "CTRL_expressions_"."""
+    bare = list(names)
+    while True:
+        firsts = [found[0] if (found := FIRST_WORD.match(name)) else "" for name in bare]
+        prefix, count = (Counter(firsts).most_common(1) or [("", 0)])[0]
+        if not prefix or count < FEWEST_SHARING or 2 * count <= len(bare):
+            return bare
+        bare = [name.removeprefix(prefix) for name in bare]
+
+
+def namesakes(wanted: Sequence[str], offered: Sequence[str], *, both_sides: bool = False) -> dict[int, int]:
+    """For each of `wanted` that has one, the place in `offered` of the name that is most nearly the same.
+
+    With `both_sides`, a name with no side serves for the left and the right, if nothing else does.
+    """
+    found: dict[int, int] = {}
+
+    def match(ours: Sequence[str], theirs: Sequence[str], *keys: Callable[[str], Hashable]) -> None:
+        taken = set(found.values())
+        free = {
+            keys[0](name): place for place, name in reversed(list(enumerate(theirs))) if place not in taken
+        }
+        for place, name in enumerate(ours):
+            if place not in found and (key := keys[-1](name)) in free:
+                found[place] = free[key]
+
+    match(wanted, offered, str)
+    if len(found) in (len(wanted), len(offered)):
+        return found
+    plain = [[without_namespace(name) for name in names] for names in (wanted, offered)]
+    bare = [without_shared_prefix(names) for names in plain]
+    spellings = [(ours, theirs) for ours in (plain[0], bare[0]) for theirs in (plain[1], bare[1])]
+    match(*spellings[0], str)
+    for key in (_letters, _side_and_letters):
+        for spelling in spellings:
+            match(*spelling, key)
+    for spelling in spellings if both_sides else ():
+        match(*spelling, _letters, lambda name: Label.of(name).text)
+    return found
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold())) or name
+
+
+def _side_and_letters(name: str) -> tuple[str, str]:
+    label = Label.of(name)
+    return label.side, label.text or name
