@@ -19,6 +19,7 @@ from morphpose._base.transforms import compose
 from morphpose._formats import shear
 from morphpose._formats.budget import Budget
 from morphpose._geometry.asset import Asset, Axis
+from morphpose._geometry.in_betweens import InBetween
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Shape, Skin
 
@@ -71,6 +72,7 @@ class Assembly:
         self._morph_names: list[str | None] = []
         self._morph_weights: list[float] = []
         self._namesakes: list[int] = []  # morphs that are named like an earlier one of the same mesh
+        self._in_betweens: list[InBetween] = []
         self._parts: list[Part] = []
         self._clips: list[tuple[str | None, list[Track], float, float]] = []
 
@@ -102,6 +104,11 @@ class Assembly:
             tangent_shapes=on_rig(mesh.tangent_shapes),
         )
         self._parts.append(shear.with_remainders(part, self._remainders) if self._remainders else part)
+
+    def add_in_between(self, in_between: InBetween) -> int:
+        """Returns its index, for a part's `in_between_shapes`."""
+        self._in_betweens.append(in_between)
+        return len(self._in_betweens) - 1
 
     def check_weights(self, skin: Skin, name: str) -> None:
         sums = skin.sums
@@ -159,4 +166,6 @@ class Assembly:
             name: Clip(Keyframes(rest, tuple(tracks)), start, end)
             for name, (_, tracks, start, end) in zip(clip_names, self._clips, strict=True)
         }
-        return Asset(rest, parts, tuple(materials), up, meters_per_unit, clips)
+        return Asset(
+            rest, parts, tuple(materials), up, meters_per_unit, clips, in_betweens=tuple(self._in_betweens)
+        )

@@ -1,5 +1,6 @@
 """What the C parsers give back: tables, whose names are spans of the text, and notes."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,23 +10,33 @@ from numpy.typing import NDArray
 from morphpose._base.files import readable_size
 from morphpose._formats.source import Source
 
+START_BYTES = 4096
+
 
 class Parsed:
-    """A text file's tables by name. Their columns are described in the parser's header."""
+    """A file's tables by name. Their columns are described in the parser's header."""
 
-    def __init__(self, source: Source, parse: Callable[[memoryview], dict[str, Any]]) -> None:
+    def __init__(
+        self,
+        source: Source,
+        parse: Callable[[memoryview], dict[str, Any]],
+        binary: re.Pattern[bytes] | None = None,
+    ) -> None:
+        """A file is text, unless the pattern `binary` is found near its start."""
         self.source = source
-        self._text = _whole_text(source)
-        self._tables = parse(self._text)
+        with source.path.open("rb") as file:
+            self.is_binary = bool(binary and binary.search(file.read(START_BYTES)))
+        self.content = memoryview(source.content()) if self.is_binary else _whole_text(source)
+        self._tables = parse(self.content)
         for line, message in self["notes"].tolist():
-            source.warn(f"line {line}: {message.decode(errors='replace')}")
+            source.warn(("" if self.is_binary else f"line {line}: ") + message.decode(errors="replace"))
 
     def __getitem__(self, table: str) -> NDArray[Any]:
         rows: NDArray[Any] = self._tables[table]
         return rows
 
     def string(self, span: NDArray[Any] | list[int]) -> str:
-        return self.source.decode(self._text[span[0] : span[1]].tobytes())
+        return self.source.decode(self.content[span[0] : span[1]].tobytes())
 
     def strings(self, spans: NDArray[Any]) -> list[str]:
         return [self.string(span) if span[1] > span[0] else "" for span in spans.tolist()]

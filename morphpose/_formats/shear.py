@@ -51,14 +51,14 @@ def with_remainders(part: Part, remainder_of: dict[int, F64]) -> Part:
         part,
         positions=(part.positions @ matrix).astype(np.float32),
         normals=normals and Attribute((normals.values @ cofactors).astype(np.float32), normals.corners),
-        shapes=_transformed(part.shapes, matrix),
-        normal_shapes=_transformed(part.normal_shapes, cofactors),
+        shapes=transformed_shapes(part.shapes, matrix),
+        normal_shapes=transformed_shapes(part.normal_shapes, cofactors),
         carried_attributes=attributes,
-        tangent_shapes=_transformed(part.tangent_shapes, matrix),
+        tangent_shapes=transformed_shapes(part.tangent_shapes, matrix),
     )
 
 
-def _transformed(shapes: dict[int, Shape], matrix: F64) -> dict[int, Shape]:
+def transformed_shapes(shapes: dict[int, Shape], matrix: F64) -> dict[int, Shape]:
     return {
         morph: Shape(shape.vertices, (shape.deltas @ matrix).astype(np.float32))
         for morph, shape in shapes.items()

@@ -34,6 +34,7 @@ class Source:
         self.texture_dirs = tuple(Path(folder).absolute() for folder in texture_dirs)
         self.companions = Companions((self.path.parent, *self.texture_dirs))
         self.wants_textures = textures
+        self.embedded: dict[str, Texture | None] = {}  # images in the file itself, by the paths that it gives
         self._images: dict[Path, Texture | None] = {}
         self._warnings: dict[str, None] = {}
         self.lost: dict[str, None] = {}
@@ -95,6 +96,8 @@ class Source:
         """
         if not self.wants_textures:
             return None
+        if written in self.embedded:
+            return self.embedded[written]
         path = self.companions.find(written, IMAGE_SUFFIXES, beside)
         if path is None:
             self.warn(f"texture '{written}' was not found beside the model or in texture_dirs")

@@ -5,6 +5,7 @@ Readers make these, and check every index first. Instances of a mesh share its a
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -43,6 +44,23 @@ class Shape:
         """From a delta for every vertex; shape (V, 3)."""
         moved = np.flatnonzero((deltas[:, 0] != 0) | (deltas[:, 1] != 0) | (deltas[:, 2] != 0))
         return Shape(moved.astype(np.int32), deltas[moved].astype(np.float32))
+
+    @staticmethod
+    def from_entries(vertices: I32, deltas: F32) -> Shape:
+        """From deltas for some vertices, in any order. Those of one vertex add up."""
+        if (np.diff(vertices) <= 0).any():
+            vertices, places = np.unique(vertices, return_inverse=True)
+            deltas = np.column_stack([np.bincount(places, own) for own in deltas.T])
+        moved = Shape.from_deltas(deltas)
+        return Shape(vertices[moved.vertices], moved.deltas)
+
+    @staticmethod
+    def mixed(terms: Sequence[tuple[Shape, float]]) -> Shape:
+        """The sum of one or more shapes, each times its weight."""
+        vertices = np.concatenate([shape.vertices for shape, _ in terms])
+        return Shape.from_entries(
+            vertices, np.concatenate([shape.deltas * weight for shape, weight in terms])
+        )
 
     def dense(self, vertex_count: int) -> F32:
         deltas = np.zeros((vertex_count, 3), np.float32)

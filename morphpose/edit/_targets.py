@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from morphpose._animation.changes import changed
 from morphpose._animation.pose import Pose, unchecked_pose
-from morphpose._animation.rig import with_morphs
+from morphpose._animation.rig import Rig, with_morphs
 from morphpose._base.arrays import F32, F64, starts_of
 from morphpose._base.names import check_name
 from morphpose._geometry.asset import Asset, Edit
@@ -95,13 +95,19 @@ class AddTargets(Edit):
             morphs = enumerate(self.shapes.values(), len(old.morphs))
             added = {morph: moved[name] for morph, moved in morphs if name in moved}
             parts[place] = replace(parts[place], shapes=parts[place].shapes | added)
-        weights = np.pad(old.morphs, (0, len(self.shapes)))
-        rest = unchecked_pose(rig, old.translation, old.rotation, old.scale, weights)
-        nodes, kept = (dict(enumerate(range(len(names)))) for names in (old.rig.names, old.rig.morph_names))
-        clips = {
-            name: changed(clip, Adoption(old.rig, rest, nodes, kept)) for name, clip in asset.clips.items()
-        }
-        return replace(asset, rest=rest, parts=tuple(parts), clips=clips)
+        return replace(on_larger_rig(asset, rig), parts=tuple(parts))
+
+
+def on_larger_rig(asset: Asset, rig: Rig) -> Asset:
+    """The asset with its rest pose and clips on a rig that has more morphs after its own. They rest at 0."""
+    old = asset.rest
+    weights = np.pad(old.morphs, (0, len(rig.morph_names) - len(old.morphs)))
+    rest = unchecked_pose(rig, old.translation, old.rotation, old.scale, weights)
+    nodes, morphs = ({index: index for index in range(len(own))} for own in (old.rig.names, old.morphs))
+    adoption = Adoption(old.rig, rest, nodes, morphs)
+    return replace(
+        asset, rest=rest, clips={name: changed(clip, adoption) for name, clip in asset.clips.items()}
+    )
 
 
 def _moves(start: F32, end: F32) -> F64:

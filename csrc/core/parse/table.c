@@ -20,3 +20,9 @@ void mp_table_free(mp_table *table) {
     free(table->rows);
     *table = (mp_table){0};
 }
+
+void mp_tables_free(mp_table *const *tables, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        mp_table_free(tables[i]);
+    }
+}

@@ -15,6 +15,7 @@ bool mp_table_reserve(mp_table *table, size_t count, size_t row_bytes);
 
 /* Frees the rows and leaves the table empty. */
 void mp_table_free(mp_table *table);
+void mp_tables_free(mp_table *const *tables, size_t count);
 
 /* Adds `count` ≥ 1 uninitialised rows and returns the first, or NULL without memory. Rows may move. */
 static inline void *mp_table_add(mp_table *table, size_t count, size_t row_bytes) {

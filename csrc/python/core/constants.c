@@ -6,6 +6,7 @@
 #include "core/interp/radial.h"
 #include "core/interp/tracks.h"
 #include "core/parse/ase.h"
+#include "core/parse/fbx_motion.h"
 #include "core/parse/meshopt.h"
 #include "core/parse/obj.h"
 #include "core/raster/draw.h"
@@ -16,12 +17,18 @@ static const struct {
     const char *name;
     long long value;
 } NUMBERS[] = {
-    {"MAX_FILE_BYTES", MP_MAX_FILE_BYTES}, {"MAX_VERTICES", MP_MAX_VERTICES},
-    {"MAX_TRIANGLES", MP_MAX_TRIANGLES},   {"MAX_NODES", MP_MAX_NODES},
-    {"MAX_NESTING", MP_MAX_NESTING},       {"MAX_TEXTURE_SIDE", MP_MAX_TEXTURE_SIDE},
-    {"MAX_FRAME_SIDE", MP_MAX_FRAME_SIDE}, {"MAX_KEYS", MP_MAX_KEYS},
+    {"MAX_FILE_BYTES", MP_MAX_FILE_BYTES},
+    {"MAX_VERTICES", MP_MAX_VERTICES},
+    {"MAX_TRIANGLES", MP_MAX_TRIANGLES},
+    {"MAX_NODES", MP_MAX_NODES},
+    {"MAX_NESTING", MP_MAX_NESTING},
+    {"MAX_TEXTURE_SIDE", MP_MAX_TEXTURE_SIDE},
+    {"MAX_FRAME_SIDE", MP_MAX_FRAME_SIDE},
+    {"MAX_KEYS", MP_MAX_KEYS},
     {"MAX_ANIMATION_VALUES", MP_MAX_ANIMATION_VALUES},
-{"JOINT_PADDING", MP_JOINT_PADDING},   {"KEY_PADDING", MP_KEY_PADDING},
+    {"MAX_FBX_LAYERS", MP_FBX_MOST_LAYERS},
+    {"JOINT_PADDING", MP_JOINT_PADDING},
+    {"KEY_PADDING", MP_KEY_PADDING},
 };
 
 enum { MOST_MEMBERS = 16 };
@@ -62,8 +69,16 @@ static const struct {
       [MP_ASE_NORMAL_FACES] = "normal_faces"}},
     {"ASE_CHANNELS",
      {[MP_ASE_POSITION] = "translation", [MP_ASE_ROTATION] = "rotation", [MP_ASE_SCALE] = "scale"}},
-    {"MESHOPT_MODES", {[MP_MESHOPT_ATTRIBUTES] = "ATTRIBUTES", [MP_MESHOPT_TRIANGLES] = "TRIANGLES", [MP_MESHOPT_INDICES] = "INDICES"}},
-    {"MESHOPT_FILTERS", {[MP_MESHOPT_NONE] = "NONE", [MP_MESHOPT_OCTAHEDRAL] = "OCTAHEDRAL", [MP_MESHOPT_QUATERNION] = "QUATERNION", [MP_MESHOPT_EXPONENTIAL] = "EXPONENTIAL", [MP_MESHOPT_COLOR] = "COLOR"}},
+    {"MESHOPT_MODES",
+     {[MP_MESHOPT_ATTRIBUTES] = "ATTRIBUTES",
+      [MP_MESHOPT_TRIANGLES] = "TRIANGLES",
+      [MP_MESHOPT_INDICES] = "INDICES"}},
+    {"MESHOPT_FILTERS",
+     {[MP_MESHOPT_NONE] = "NONE",
+      [MP_MESHOPT_OCTAHEDRAL] = "OCTAHEDRAL",
+      [MP_MESHOPT_QUATERNION] = "QUATERNION",
+      [MP_MESHOPT_EXPONENTIAL] = "EXPONENTIAL",
+      [MP_MESHOPT_COLOR] = "COLOR"}},
     {"ASE_CURVES", {[MP_ASE_LINEAR] = "linear", [MP_ASE_TCB] = "tcb", [MP_ASE_BEZIER] = "bezier"}},
 };
 

@@ -11,6 +11,7 @@ extern PyMethodDef mpy_tracks_methods[];
 extern PyMethodDef mpy_weights_methods[];
 extern PyMethodDef mpy_blend_methods[];
 extern PyMethodDef mpy_parse_methods[];
+extern PyMethodDef mpy_fbx_methods[];
 extern PyMethodDef mpy_raster_methods[];
 extern PyMethodDef mpy_video_methods[];
 

@@ -2,14 +2,14 @@
 
 #include "core/parse/affine.h"
 #include "core/parse/ase.h"
+#include "core/parse/bvh.h"
+#include "core/parse/meshopt.h"
 #include "core/parse/obj.h"
+#include "core/parse/ply.h"
 #include "core/parse/tga.h"
 #include "python/core/tables.h"
 
 #define SPAN "(2,)i8"
-
-static const mpy_field NOTE[] = {MPY_FIELD(mp_note, line, "i8"), MPY_FIELD(mp_note, message, "S200"), {0}};
-_Static_assert(sizeof((mp_note){0}.message) == 200, "NOTE has the message's size");
 
 static const mpy_field ASE_MATERIAL[] = {
     MPY_FIELD(mp_ase_material, name, SPAN),
@@ -63,6 +63,12 @@ static const mpy_field OBJ_STATEMENT[] = {
     {0},
 };
 
+static const mpy_field BVH_JOINT[] = {
+    MPY_FIELD(mp_bvh_joint, name, SPAN),        MPY_FIELD(mp_bvh_joint, parent, "i8"),
+    MPY_FIELD(mp_bvh_joint, is_end, "i8"),      MPY_FIELD(mp_bvh_joint, offset, "(3,)f8"),
+    MPY_FIELD(mp_bvh_joint, columns, "(3,)i8"), {0},
+};
+
 static void put_ase(mpy_call *call, mp_ase *ase) {
     PyObject *dict =
         Py_BuildValue("{sdsd}", "frame_speed", ase->frame_speed, "ticks_per_frame", ase->ticks_per_frame);
@@ -71,7 +77,7 @@ static void put_ase(mpy_call *call, mp_ase *ase) {
     mpy_put_records(call, dict, "objects", &ase->objects, ASE_OBJECT, sizeof(mp_ase_object));
     mpy_put_records(call, dict, "meshes", &ase->meshes, ASE_MESH, sizeof(mp_ase_mesh));
     mpy_put_records(call, dict, "tracks", &ase->tracks, ASE_TRACK, sizeof(mp_ase_track));
-    mpy_put_records(call, dict, "notes", &ase->notes, NOTE, sizeof(mp_note));
+    mpy_put_notes(call, dict, &ase->notes);
     mpy_put_rows(call, dict, "keys", &ase->keys, "f8");
     mpy_put_rows(call, dict, "positions", &ase->lists[MP_ASE_POSITIONS], "(3,)f4");
     mpy_put_rows(call, dict, "faces", &ase->lists[MP_ASE_FACES], "(3,)i4");
@@ -84,27 +90,13 @@ static void put_ase(mpy_call *call, mp_ase *ase) {
     mpy_put_rows(call, dict, "normal_faces", &ase->lists[MP_ASE_NORMAL_FACES], "(3,)i4");
 }
 
-static PyObject *parse_ase(PyObject *module, PyObject *text_arg) {
-    Py_buffer text;
-    if (PyObject_GetBuffer(text_arg, &text, PyBUF_SIMPLE) < 0) {
-        return NULL;
-    }
-    mpy_call call = {0};
-    mp_ase ase = {0};
-    if (mpy_enter(&call, module) &&
-        mpy_leave(&call, mp_ase_parse(&call.runtime, &ase, text.buf, text.len, &call.error))) {
-        put_ase(&call, &ase);
-    }
-    mp_ase_free(&ase);
-    PyBuffer_Release(&text);
-    return mpy_finish(&call);
-}
+MPY_PARSER(ase)
 
 static void put_obj(mpy_call *call, mp_obj *obj) {
     PyObject *dict = PyDict_New();
     mpy_result(call, dict);
     mpy_put_records(call, dict, "statements", &obj->statements, OBJ_STATEMENT, sizeof(mp_obj_statement));
-    mpy_put_records(call, dict, "notes", &obj->notes, NOTE, sizeof(mp_note));
+    mpy_put_notes(call, dict, &obj->notes);
     mpy_put_rows(call, dict, "positions", &obj->values[MP_OBJ_POSITIONS], "(3,)f4");
     mpy_put_rows(call, dict, "uvs", &obj->values[MP_OBJ_UVS], "(2,)f4");
     mpy_put_rows(call, dict, "normals", &obj->values[MP_OBJ_NORMALS], "(3,)f4");
@@ -114,19 +106,55 @@ static void put_obj(mpy_call *call, mp_obj *obj) {
     mpy_put_rows(call, dict, "normal_faces", &obj->corners[MP_OBJ_NORMALS], "(3,)i4");
 }
 
-static PyObject *parse_obj(PyObject *module, PyObject *text_arg) {
-    Py_buffer text;
-    if (PyObject_GetBuffer(text_arg, &text, PyBUF_SIMPLE) < 0) {
+MPY_PARSER(obj)
+
+static void put_bvh(mpy_call *call, mp_bvh *bvh) {
+    PyObject *dict =
+        Py_BuildValue("{sdsn}", "frame_time", bvh->frame_time, "frames", (Py_ssize_t)bvh->frames);
+    mpy_result(call, dict);
+    mpy_put_records(call, dict, "joints", &bvh->joints, BVH_JOINT, sizeof(mp_bvh_joint));
+    mpy_put_rows(call, dict, "values", &bvh->values, "f8");
+    mpy_put_notes(call, dict, &bvh->notes);
+}
+
+MPY_PARSER(bvh)
+
+static void put_ply(mpy_call *call, mp_ply *ply) {
+    PyObject *dict = PyDict_New();
+    mpy_result(call, dict);
+    mpy_put_rows(call, dict, "positions", &ply->positions, "(3,)f4");
+    mpy_put_rows(call, dict, "normals", &ply->normals, "(3,)f4");
+    mpy_put_rows(call, dict, "uvs", &ply->uvs, "(2,)f4");
+    mpy_put_rows(call, dict, "colors", &ply->colors, "(4,)f4");
+    mpy_put_rows(call, dict, "sizes", &ply->sizes, "i4");
+    mpy_put_rows(call, dict, "face_colors", &ply->face_colors, "(4,)f4");
+    mpy_put_rows(call, dict, "corners", &ply->corners, "i4");
+    mpy_put_rows(call, dict, "corner_uvs", &ply->corner_uvs, "(2,)f4");
+    mpy_put_rows(call, dict, "textures", &ply->textures, SPAN);
+    mpy_put_notes(call, dict, &ply->notes);
+}
+
+MPY_PARSER(ply)
+
+static PyObject *decode_meshopt(PyObject *module, PyObject *arguments) {
+    Py_buffer content;
+    Py_ssize_t count, stride;
+    unsigned mode, filter;
+    if (!PyArg_ParseTuple(arguments, "y*nnII", &content, &count, &stride, &mode, &filter)) {
         return NULL;
     }
     mpy_call call = {0};
-    mp_obj obj = {0};
-    if (mpy_enter(&call, module) &&
-        mpy_leave(&call, mp_obj_parse(&call.runtime, &obj, text.buf, text.len, &call.error))) {
-        put_obj(&call, &obj);
+    mp_meshopt stream = {content.buf, content.len, count, stride, mode, filter};
+    if (mpy_require(&call, mode <= MP_MESHOPT_INDICES && filter <= MP_MESHOPT_COLOR,
+                    "no such mode or filter")) {
+        mpy_check(&call, mp_meshopt_check(&stream, &call.error));
     }
-    mp_obj_free(&obj);
-    PyBuffer_Release(&text);
+    mpy_set_size(&call, 'N', stream.count * stream.stride);
+    uint8_t *decoded = mpy_output(&call, NULL, NPY_UINT8, "N");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_meshopt_decode(&call.runtime, decoded, &stream, &call.error));
+    }
+    PyBuffer_Release(&content);
     return mpy_finish(&call);
 }
 
@@ -173,6 +201,10 @@ static PyObject *transform_rows(PyObject *module, PyObject *arguments) {
 PyMethodDef mpy_parse_methods[] = {
     {"parse_ase", parse_ase, METH_O, "parse_ase(text, /)\n--\n\n"},
     {"parse_obj", parse_obj, METH_O, "parse_obj(text, /)\n--\n\n"},
+    {"parse_bvh", parse_bvh, METH_O, "parse_bvh(text, /)\n--\n\n"},
+    {"parse_ply", parse_ply, METH_O, "parse_ply(content, /)\n--\n\n"},
+    {"decode_meshopt", decode_meshopt, METH_VARARGS,
+     "decode_meshopt(content, count, stride, mode, filter, /)\n--\n\n"},
     {"transform_rows", transform_rows, METH_VARARGS, "transform_rows(rows, matrix, /)\n--\n\n"},
     {"decode_tga", decode_tga, METH_VARARGS, "decode_tga(content, /)\n--\n\n"},
     {0},

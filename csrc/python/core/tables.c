@@ -1,5 +1,7 @@
 #include "python/core/tables.h"
 
+#include "core/parse/text.h"
+
 static void free_rows(PyObject *capsule) {
     free(PyCapsule_GetPointer(capsule, NULL));
 }
@@ -60,4 +62,12 @@ void mpy_put_records(mpy_call *call, PyObject *dict, const char *name, mp_table 
         }
     }
     put(call, dict, name, table, layout);
+}
+
+void mpy_put_notes(mpy_call *call, PyObject *dict, mp_table *notes) {
+    static const mpy_field NOTE[] = {
+        MPY_FIELD(mp_note, line, "i8"), MPY_FIELD(mp_note, message, "S200"), {0}};
+    _Static_assert(sizeof((mp_note){0}.message) == 200, "NOTE has the message's size");
+
+    mpy_put_records(call, dict, "notes", notes, NOTE, sizeof(mp_note));
 }

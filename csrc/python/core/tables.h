@@ -20,4 +20,25 @@ void mpy_put_rows(mpy_call *call, PyObject *dict, const char *name, mp_table *ta
 void mpy_put_records(mpy_call *call, PyObject *dict, const char *name, mp_table *table,
                      const mpy_field *fields, size_t record_bytes);
 
+void mpy_put_notes(mpy_call *call, PyObject *dict, mp_table *notes);
+
+/* Defines parse_FORMAT for Python, from the core's mp_FORMAT_parse and mp_FORMAT_free, and put_FORMAT. */
+#define MPY_PARSER(format)                                                                                   \
+    static PyObject *parse_##format(PyObject *module, PyObject *content_arg) {                               \
+        Py_buffer content;                                                                                   \
+        if (PyObject_GetBuffer(content_arg, &content, PyBUF_SIMPLE) < 0) {                                   \
+            return NULL;                                                                                     \
+        }                                                                                                    \
+        mpy_call call = {0};                                                                                 \
+        mp_##format parsed = {0};                                                                            \
+        if (mpy_enter(&call, module) &&                                                                      \
+            mpy_leave(&call,                                                                                 \
+                      mp_##format##_parse(&call.runtime, &parsed, content.buf, content.len, &call.error))) { \
+            put_##format(&call, &parsed);                                                                    \
+        }                                                                                                    \
+        mp_##format##_free(&parsed);                                                                         \
+        PyBuffer_Release(&content);                                                                          \
+        return mpy_finish(&call);                                                                            \
+    }
+
 #endif

@@ -1,4 +1,4 @@
-"""glTF 2.0, as JSON or GLB."""
+"""glTF 2.0, as JSON, GLB or VRM."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -12,6 +12,7 @@ from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.animation import GltfAnimations
 from morphpose._formats.gltf.carrying import Carrier
 from morphpose._formats.gltf.document import GltfDocument
+from morphpose._formats.gltf.draco import decompress_draco
 from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.materials import GltfMaterials, in_linear_light
 from morphpose._formats.gltf.meshes import MeshOutline, PartReader, PrimitiveGroup
@@ -26,6 +27,7 @@ from morphpose._formats.gltf.properties import (
     vector_of,
 )
 from morphpose._formats.gltf.skins import read_skin
+from morphpose._formats.gltf.vrm import Avatar
 from morphpose._formats.source import Source
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.parts import Part, Skin
@@ -40,6 +42,7 @@ class GltfReader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._document = GltfDocument(source)
+        decompress_draco(self._document)
         self._accessors = Accessors(self._document)
         self._carrier = Carrier(self._document, self._accessors)
         self._materials = GltfMaterials(self._document, self._carrier)
@@ -63,13 +66,14 @@ class GltfReader:
             for name, node in zip(self._assembly.names, self._nodes.own, strict=False)
         }
         notice = root["asset"]["copyright"].value
-        return replace(
+        asset = replace(
             asset,
             materials=in_linear_light(asset.materials, asset.parts),
             conversion=self._nodes.conversion,
             copyright=printable(notice) if isinstance(notice, str) else "",
             carried=self._carrier.asset(nodes, dict(zip(asset.clips, root.each("animations"), strict=True))),
         )
+        return Avatar(root, self._nodes, morphs, self._source).added_to(asset)
 
     def _affordable_meshes(self) -> dict[int, MeshOutline]:
         """The mesh of each node that shows one. The limits are checked here, before any array is read."""

@@ -5,10 +5,12 @@ import re
 import struct
 from urllib.parse import unquote
 
+from morphpose import _core
 from morphpose._base.errors import FormatError
-from morphpose._formats.gltf.extensions import ABSORBED, COMPRESSIONS, is_carried, is_supported
+from morphpose._formats.budget import Budget
+from morphpose._formats.gltf.extensions import ABSORBED, MESHOPT, is_carried, is_supported
 from morphpose._formats.gltf.fields import Field
-from morphpose._formats.gltf.properties import text_of
+from morphpose._formats.gltf.properties import extension_of, text_of
 from morphpose._formats.json_text import parse_json
 from morphpose._formats.omissions import Omissions
 from morphpose._formats.source import Source
@@ -26,16 +28,19 @@ class GltfDocument:
         self.omissions = Omissions()
         with source.path.open("rb") as file:
             binary = file.read(4) == GLB_MAGIC
-        if not binary and source.path.suffix.lower() == ".glb":
+        if not binary and source.path.suffix.lower() != ".gltf":
             raise FormatError("this is not a GLB file, which starts with 'glTF'", offset=0)
         self._chunk: memoryview | None
         text, self._chunk = _split_glb(source) if binary else (source.utf8(), None)
         self.root = Field(parse_json(_decoded(text, source)))
         self._check_version()
+        self._required = list(map(text_of, self.root.each("extensionsRequired")))
         self._check_extensions()
         self._buffers = self.root.each("buffers")
         self.views = self.root.each("bufferViews")
         self._contents: dict[str, memoryview] = {}
+        self._decompressed: dict[Field, memoryview] = {}
+        self.budget = Budget()  # of what is compressed
 
     def _check_version(self) -> None:
         asset = self.root.get("asset", {})
@@ -48,10 +53,7 @@ class GltfDocument:
             asset.fail(f"the file needs glTF {needed}, and only 2.0 is supported")
 
     def _check_extensions(self) -> None:
-        required = list(map(text_of, self.root.each("extensionsRequired")))
-        for name in required:
-            if name in COMPRESSIONS:
-                raise compression_error(name)
+        for name in self._required:
             if not is_supported(name):
                 raise FormatError(f"extensionsRequired lists {name}, which is not supported")
         for name in map(text_of, self.root.each("extensionsUsed")):
@@ -62,6 +64,39 @@ class GltfDocument:
 
     def view(self, view: Field) -> memoryview:
         """The bytes of a bufferView."""
+        if view not in self._decompressed and (stream := self._meshopt_stream(view)):
+            self._decompressed[view] = self._decode_meshopt(stream)
+        return self._decompressed[view] if view in self._decompressed else self._stored(view)
+
+    def add_view(self, content: bytes) -> int:
+        """Make a bufferView of what has been decompressed, and return its index."""
+        self.views.append(Field({}, "a decompressed bufferView"))
+        self._decompressed[self.views[-1]] = memoryview(content)
+        return len(self.views) - 1
+
+    def _meshopt_stream(self, view: Field) -> Field | None:
+        """The view's extension, unless it has none or the file also holds the plain bytes."""
+        for name in MESHOPT if "extensions" in view else ():
+            if stream := extension_of(view, name):
+                buffer = view["buffer"].link(self._buffers)
+                is_stored = "uri" in buffer or (self._chunk is not None and buffer is self._buffers[0])
+                return None if is_stored and name not in self._required else stream
+        return None
+
+    def _decode_meshopt(self, stream: Field) -> memoryview:
+        count, stride = stream["count"].whole(), stream["byteStride"].whole()
+        mode, chosen_filter = (
+            stream.get(member, "NONE").pick({name: number for number, name in enumerate(names)})
+            for member, names in (("mode", _core.MESHOPT_MODES), ("filter", _core.MESHOPT_FILTERS))
+        )
+        self.budget.spend(decompressed_bytes=count * stride)
+        content = self._stored(stream)
+        try:
+            return _core.decode_meshopt(content, count, stride, mode, chosen_filter).data
+        except FormatError as error:
+            stream.fail(error.cause)
+
+    def _stored(self, view: Field) -> memoryview:
         buffer = view["buffer"].link(self._buffers)
         content = self._content(buffer)
         declared = buffer["byteLength"].whole()
@@ -87,10 +122,6 @@ class GltfDocument:
                 error.cause = f"{buffer.path}: {error.cause}"
                 raise
         return self._contents[uri]
-
-
-def compression_error(extension: str) -> FormatError:
-    return FormatError(f"compressed meshes ({extension}) are not supported; export the file without them")
 
 
 def _decoded(text: bytes | bytearray, source: Source) -> str:

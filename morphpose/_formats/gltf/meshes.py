@@ -12,11 +12,9 @@ from morphpose._base.arrays import F32, I32
 from morphpose._base.errors import FormatError
 from morphpose._formats.gltf.accessors import Accessors, stored_count
 from morphpose._formats.gltf.carrying import Carrier, members_of
-from morphpose._formats.gltf.document import compression_error
-from morphpose._formats.gltf.extensions import DRACO
 from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.materials import GltfMaterials, UvMap, encoded
-from morphpose._formats.gltf.properties import extension_of, our_extras, printable, text_of, title_of
+from morphpose._formats.gltf.properties import our_extras, printable, text_of, title_of
 from morphpose._formats.omissions import Omissions
 from morphpose._formats.primitives import (
     end_to_end,
@@ -61,8 +59,6 @@ class MeshOutline:
                 what = mode if "POSITION" in attributes else "POSITION-less primitives"
                 omissions.add(f"the {what} of meshes", title_of(item))
                 continue
-            if extension_of(primitive, DRACO) and "bufferView" not in accessors.of(attributes, "POSITION"):
-                raise compression_error(DRACO)
             if any(name.startswith(("TEXCOORD", "COLOR")) for own in targets for name in own.of(dict)):
                 omissions.add("the morphing UVs or colours of meshes", title_of(item))
             key = repr([sorted(owner.of(dict).items()) for owner in (attributes, *targets)])

@@ -1,0 +1,165 @@
+"""FBX 7, binary or text."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from morphpose._base.arrays import F64
+from morphpose._base.transforms import compose
+from morphpose._formats.assembly import Assembly, Placement, in_range
+from morphpose._formats.fbx.animation import FbxAnimations
+from morphpose._formats.fbx.deformers import (
+    BlendChannel,
+    channel_name,
+    channel_weight,
+    read_channels,
+    read_skin,
+)
+from morphpose._formats.fbx.document import MISSING, ROOT, FbxDocument
+from morphpose._formats.fbx.inheritance import with_inheritance
+from morphpose._formats.fbx.materials import FbxMaterials
+from morphpose._formats.fbx.meshes import FbxMesh, transformed
+from morphpose._formats.fbx.nodes import FbxNodes, placements
+from morphpose._formats.fbx.scene import FbxScene
+from morphpose._formats.omissions import Omissions
+from morphpose._formats.source import Source
+from morphpose._formats.textures import placed_uvs
+from morphpose._geometry.asset import Asset, Axis
+from morphpose._geometry.parts import Part, Skin
+
+AXES: dict[float, Axis] = {0: "x", 1: "y", 2: "z"}
+
+
+def read(source: Source) -> Asset:
+    with np.errstate(all="ignore"):  # what matters is checked for NaN and overflow, with its place
+        return FbxReader(source).asset()
+
+
+class FbxReader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._scene = scene = FbxScene(FbxDocument(source))
+        self._nodes = nodes = FbxNodes(scene)
+        rest = placements(nodes.chains)
+        if not in_range(rest[0]):
+            scene.document.fail(nodes.items[0], "the transforms of the models overflow")
+        self._assembly = Assembly(nodes.names, nodes.parents, Placement(*rest, compose(*rest)), source.warn)
+        self._materials = FbxMaterials(scene)
+        self._meshes: dict[int, tuple[FbxMesh, list[BlendChannel]]] = {}
+        self._morphs: dict[int, list[int]] = defaultdict(list)  # of each channel, on each instance
+
+    def asset(self) -> Asset:
+        self._add_parts()
+        self._add_idle_morphs()
+        if len(self._scene.objects("AnimationCurve")):
+            FbxAnimations(self._scene, self._nodes, self._morphs, self._assembly).add_all()
+        self._warn_of_omissions()
+        asset = self._assembly.asset(self._materials.used, *self._axis_and_unit())
+        return with_inheritance(asset, self._nodes.inheritance)
+
+    def _axis_and_unit(self) -> tuple[Axis, float]:
+        scene = self._scene
+        settings = scene.document.child(ROOT, "GlobalSettings")
+        up, centimetres = (
+            AXES.get(scene.number(settings, "UpAxis", 1), "y"),
+            scene.number(settings, "UnitScaleFactor", 1),
+        )
+        if scene.number(settings, "UpAxisSign", 1) < 0:
+            self._source.warn(f"the file has −{up} up, so pictures show it upside down")
+        return up, centimetres / 100 if 1e-30 < centimetres < 1e30 else 0.01
+
+    def _add_parts(self) -> None:
+        shown = [
+            (node, item)
+            for node, model in enumerate(self._nodes.items)
+            for item in self._scene.held(model, "Geometry", "Mesh")
+        ]
+        if not shown:
+            return
+        matrices, hidden = self._nodes.mesh_matrices(), self._nodes.hidden()
+        shows_nothing = all(hidden[node] for node, _ in shown)
+        for node, item in shown:
+            self._add_instance(node, item, matrices[node], hidden=hidden[node] and not shows_nothing)
+
+    def _add_instance(self, node: int, item: int, matrix: F64, *, hidden: bool) -> None:
+        assembly, budget = self._assembly, self._assembly.budget
+        if item in self._meshes:
+            mesh, channels = self._meshes[item]
+            moves = sum(len(shape.vertices) for own in channels for shape in (own.shape, *own.bends.values()))
+            budget.spend(vertices=len(mesh.positions), triangles=len(mesh.faces), moved_vertices=moves)
+        else:
+            mesh = FbxMesh(self._scene, item, assembly.names[node], budget)
+            channels = read_channels(self._scene, item, len(mesh.positions), budget)
+            self._meshes[item] = mesh, channels
+        budget.spend(mesh_instances=1, morph_targets=sum(1 + len(own.bends) ** 2 for own in channels))
+        morphs = assembly.add_morphs([own.name for own in channels], [own.weight for own in channels])
+        bends = {}
+        for channel, morph in zip(channels, morphs, strict=True):
+            self._morphs[channel.item].append(morph)
+            bends |= {
+                assembly.add_in_between(channel.in_between(morph, stop)): own
+                for stop, own in channel.bends.items()
+            }
+        if len(mesh.positions):
+            shapes = {target: own.shape for target, own in enumerate(channels)}
+            part = replace(self._painted(mesh, node), shapes=shapes, in_between_shapes=bends, hidden=hidden)
+            assembly.add_part(
+                transformed(part, matrix), node, morphs, self._skin(item, len(mesh.positions), node)
+            )
+
+    def _painted(self, mesh: FbxMesh, node: int) -> Part:
+        """The mesh with the materials of the model that shows it."""
+        items = self._scene.held(self._nodes.items[node], "Material") or [MISSING]
+        slots = np.zeros(len(mesh.faces), np.int32) if mesh.slots is None else mesh.slots
+        slots = np.where((slots >= 0) & (slots < len(items)), slots, 0)
+        used, has_uvs = np.flatnonzero(np.bincount(slots)).tolist(), mesh.uvs("") is not None
+        # Beside a texture, vertex colours are nearly always masks for a shader.
+        colors = (
+            None if has_uvs and any(self._materials.has_map(items[slot]) for slot in used) else mesh.colors
+        )
+        looks = [self._materials.look(items[slot], has_uvs=has_uvs, has_colors=bool(colors)) for slot in used]
+        indices = np.zeros(len(items), np.int32)
+        indices[used] = [look.index for look in looks]
+        materials, uvs = indices[slots], mesh.uvs(next((look.uv_set for look in looks if look.uv_set), ""))
+        if uvs and any(look.placing is not None for look in looks):
+            uvs = placed_uvs(
+                uvs,
+                {own.index: np.eye(2, 3) if own.placing is None else own.placing for own in looks},
+                materials,
+            )
+        return Part(
+            "", node, mesh.positions, mesh.faces, materials, mesh.normals, mesh.smoothing, uvs, colors
+        )
+
+    def _skin(self, item: int, vertex_count: int, node: int) -> Skin | None:
+        skin = read_skin(self._scene, item, vertex_count, self._nodes, node, self._assembly.budget)
+        if skin is None:
+            return None
+        # The vertices and the bones' nodes have both moved from their models' origins to their pivots.
+        origins = self._nodes.origins
+        skin.offsets[:, :3, 3] += skin.offsets[:, :3, :3] @ origins[node] - origins[skin.nodes]
+        self._assembly.check_weights(skin, self._assembly.names[node])
+        return skin
+
+    def _add_idle_morphs(self) -> None:
+        """A file of animation may have the channels of a face, and no face."""
+        scene = self._scene
+        channels, deformers, _ = scene.connections("Deformer", "BlendShapeChannel")
+        for item, deformer in zip(channels.tolist(), deformers.tolist(), strict=True):
+            if not self._meshes and item not in self._morphs:
+                name, weight = channel_name(scene, item, deformer), channel_weight(scene, item)
+                self._morphs[item] += self._assembly.add_morphs([name], [weight])
+
+    def _warn_of_omissions(self) -> None:
+        scene, omissions = self._scene, Omissions()
+        for item in scene.objects("Geometry").tolist():
+            if item not in self._meshes and (kind := scene.subkind(item)) not in ("Mesh", "Shape"):
+                omissions.add("curves and NURBS surfaces", scene.name(item) or kind)
+        for what, items in (
+            ("constraints", scene.objects("Constraint")),
+            ("vertex caches", scene.objects("Deformer", "VertexCacheDeformer")),
+        ):
+            for item in items.tolist():
+                omissions.add(what, scene.name(item))
+        omissions.report(self._source)

@@ -1,0 +1,207 @@
+"""Animation stacks as clips. The curves are sampled in C (csrc/core/parse/fbx_motion.h)."""
+
+from collections.abc import Mapping, Sequence
+from typing import get_args
+
+import numpy as np
+
+from morphpose import _core
+from morphpose._animation.tracks import WIDTHS, Channel, Track
+from morphpose._base.arrays import F32, F64, I32, U32, starts_of
+from morphpose._base.errors import check_limit
+from morphpose._formats.assembly import Assembly, in_range
+from morphpose._formats.fbx.deformers import channel_weight
+from morphpose._formats.fbx.document import MISSING, ROOT, FbxDocument, Records, key_of
+from morphpose._formats.fbx.nodes import SCALE, WIDTH, FbxNodes
+from morphpose._formats.fbx.scene import FIRST_OF_A_PROPERTY, FbxScene
+
+Keys = tuple[F64, F32, I32, U32, U32, I32]  # an mp_fbx_keys, and where each curve starts
+
+TICKS, NEWER_TICKS = 46_186_158_000, 141_120_000  # in a second
+FIRST_CHANNELS = {"Lcl Translation": 0, "Lcl Rotation": 3, "Lcl Scaling": 6, "DeformPercent": 0}
+AXES = {"d|X": 0, "d|Y": 1, "d|Z": 2, "d|DeformPercent": 0}
+LINEAR = 0x4
+
+
+class FbxAnimations:
+    def __init__(
+        self, scene: FbxScene, nodes: FbxNodes, morphs: Mapping[int, Sequence[int]], assembly: Assembly
+    ) -> None:
+        """`morphs` has those of each blend shape channel. Its percentage is sampled as a node's x."""
+        self._scene, self._document, self._assembly = scene, scene.document, assembly
+        self._ticks = _ticks_in_a_second(scene.document)
+        self._morphs, self._node_count = list(morphs.values()), len(nodes.items)
+        percentages = np.zeros((len(morphs), WIDTH))
+        percentages[:, 0], percentages[:, SCALE] = [100 * channel_weight(scene, item) for item in morphs], 1
+        self._chains = np.vstack([nodes.chains, percentages])
+
+        # A curve node ties up to three curves to a property of an object, on a layer.
+        owners = np.array([*nodes.items, *morphs], np.intp)
+        drivers, holders, slots = scene.connections("AnimationCurveNode")
+        targets = self._document.first_for_each(holders, np.arange(len(owners)), owners)
+        firsts = _looked_up(slots, FIRST_CHANNELS)
+        useful = (
+            (targets >= 0)
+            & (firsts >= 0)
+            & ((slots == key_of("DeformPercent")) == (targets >= len(nodes.items)))
+        )
+        self._drivers, self._targets, self._firsts = drivers[useful], targets[useful], firsts[useful]
+        on_layer = np.isin(holders, scene.objects("AnimationLayer"))
+        self._layers = self._document.first_for_each(self._drivers, holders[on_layer], drivers[on_layer])
+        self._constants = self._read_constants()
+        self._curves, self._keys = self._read_curves()
+        self._warn_of_others(drivers[(slots == key_of("Visibility")) & (targets >= 0)])
+
+    def add_all(self) -> None:
+        for stack in self._scene.objects("AnimationStack").tolist():
+            layers = [
+                own
+                for own in self._scene.held(stack, "AnimationLayer")
+                if not self._scene.number(own, "Mute", 0)
+            ]
+            check_limit(len(layers), _core.MAX_FBX_LAYERS, "layers in a clip")
+            places = self._document.first_for_each(
+                self._layers, np.arange(len(layers)), np.array(layers, np.intp)
+            )
+            chosen = np.flatnonzero(places >= 0)
+            if (self._curves[chosen] >= 0).any():
+                tracks = self._tracks(chosen, places[chosen], layers)
+                self._assembly.add_clip(self._scene.name(stack), tracks, *self._span(stack, chosen))
+
+    def _span(self, stack: int, chosen: Records) -> tuple[float, float]:
+        """The stack's own, or else from its first key to its last."""
+        for kind in ("Local", "Reference"):
+            start, stop = (
+                self._scene.number(stack, kind + end, 0) / self._ticks for end in ("Start", "Stop")
+            )
+            if start < stop:
+                return start, stop
+        times, starts, curves = self._keys[0], self._keys[-1], self._curves[chosen]
+        return times[starts[curves[curves >= 0]]].min(), times[starts[curves[curves >= 0] + 1] - 1].max()
+
+    def _tracks(self, chosen: Records, places: Records, layers: list[int]) -> list[Track]:
+        targets, rows = np.unique(self._targets[chosen], return_inverse=True)
+        shape, budget = (len(targets), len(layers), 9), self._assembly.budget
+        used = self._curves[chosen][self._curves[chosen] >= 0]
+        budget.spend(
+            source_values=int(np.prod(shape)), animation_values=int(np.diff(self._keys[-1])[used].sum())
+        )
+        curves, constants = np.full(shape, -1, np.int32), np.full(shape, np.nan)
+        cells = rows[:, None], places[:, None], self._firsts[chosen, None] + np.arange(3)
+        curves[cells], constants[cells] = self._curves[chosen], self._constants[chosen]
+        motion = _core.sample_fbx(
+            self._keys, self._chains[targets], self._layer_table(layers), curves, constants
+        )
+        budget.spend(animation_tracks=len(motion["tracks"]), animation_values=len(motion["values"]))
+        if not in_range(motion["values"]):
+            self._document.fail(layers[0], "the animation overflows")
+        tracks, numbers, channels = [], targets.tolist(), get_args(Channel)
+        for row, kind, count, first_time, first_value in motion["tracks"].tolist():
+            channel, target = channels[kind], numbers[row]
+            times = motion["times"][first_time : first_time + count]
+            values = motion["values"][first_value : first_value + count * WIDTHS[channel]].reshape(count, -1)
+            if target < self._node_count:
+                tracks.append(Track(channel, target, times, values))
+            elif channel == "translation":
+                weights, morphs = values[:, :1] / 100, self._morphs[target - self._node_count]
+                budget.spend(animation_tracks=len(morphs), animation_values=2 * count * len(morphs))
+                tracks += [Track("morphs", morph, times, weights) for morph in morphs]
+        return tracks
+
+    def _layer_table(self, layers: list[int]) -> F64:
+        """An mp_fbx_layer for each."""
+        names = (
+            ("Weight", 100),
+            ("BlendMode", 0),
+            ("RotationAccumulationMode", 0),
+            ("ScaleAccumulationMode", 0),
+        )
+        table = np.array([[self._scene.number(layer, *named) for named in names] for layer in layers])
+        table[:, 0] = (table[:, 0] / 100).clip(0, 1)
+        return table
+
+    def _read_constants(self) -> F64:
+        """What each curve node gives its three channels where it has no curve; NaN for nothing."""
+        constants = np.full((len(self._drivers), 3), np.nan)
+        for name, axis in AXES.items():
+            records = np.array(
+                [self._scene.own_property(own, name) for own in self._drivers.tolist()], np.intp
+            )
+            values = self._document.column(records, FIRST_OF_A_PROPERTY, "real", np.nan)
+            constants[:, axis] = np.where(abs(values) < 1e38, values, constants[:, axis])
+        return constants
+
+    def _read_curves(self) -> tuple[I32, Keys]:
+        """The three curves of each curve node, or -1; and their keys."""
+        document = self._document
+        items, holders, slots = self._scene.connections("AnimationCurve")
+        counts = document.column(document.child_of_each(items, "KeyTime"), 0, "whole", 0)
+        axes = _looked_up(slots, AXES)
+        used = (axes >= 0) & (counts > 0) & np.isin(holders, self._drivers)
+        items, holders, axes = items[used], holders[used], axes[used]
+        curves = [
+            document.first_for_each(self._drivers, np.flatnonzero(axes == axis), holders[axes == axis])
+            for axis in range(3)
+        ]
+        return np.column_stack(curves).clip(-1).astype(np.int32), self._read_keys(items)
+
+    def _read_keys(self, curves: Records) -> Keys:
+        document = self._document
+        names = "KeyTime", "KeyValueFloat", "KeyAttrFlags", "KeyAttrDataFloat", "KeyAttrRefCount"
+        records = [document.child_of_each(curves, name) for name in names]
+        claimed = sum(int(document.column(own, 0, "whole", 0).clip(0, 2**32).sum()) for own in records)
+        self._assembly.budget.spend(animation_values=claimed // 2)
+        # From version 7200, text has the bits of the attributes' floats, as integers.
+        as_bits = not document.is_binary and document.version >= 7200
+        types = np.float64, np.float32, np.int64, np.int64 if as_bits else np.float32, np.int64
+        (ticks, counts), (values, value_counts), (flags, kinds), (data, sizes), (runs, run_counts) = map(
+            document.joined, records, types
+        )
+        starts, owners = starts_of(counts), np.repeat(np.arange(len(curves)), run_counts)
+        covered = np.bincount(owners, np.where(runs < 0, np.inf, runs), len(curves))
+        is_bare = (kinds == 0) & (run_counts == 0) & (sizes == 0)  # with no attributes, its keys are linear
+        faulty = (counts != value_counts) | ~is_bare & (
+            (kinds != run_counts) | (sizes != 4 * kinds) | (covered != counts)
+        )
+        if faulty.any():
+            document.fail(
+                int(curves[faulty.argmax()]), "a curve's times, values and attributes differ in number"
+            )
+        wrong = ~np.isfinite(values) | ~(abs(ticks) < 2**63)
+        wrong[1:] |= ticks[1:] < ticks[:-1]
+        wrong[starts[:-1]] = ~np.isfinite(values[starts[:-1]]) | ~(abs(ticks[starts[:-1]]) < 2**63)
+        if wrong.any():
+            curve = np.searchsorted(starts, wrong.argmax(), side="right") - 1
+            document.fail(int(curves[curve]), "a curve's keys are out of order, or aren't finite")
+        attributes = np.full(len(values), len(flags), np.int32)
+        attributes[~np.repeat(is_bare, counts)] = np.repeat(np.arange(len(runs), dtype=np.int32), runs)
+        bits = data.astype(np.uint32) if as_bits else data.view(np.uint32)
+        flags, bits = np.append(flags, LINEAR).astype(np.uint32), np.pad(bits, (0, 4)).reshape(-1, 4)
+        return np.divide(ticks, self._ticks, out=ticks), values, attributes, flags, bits, starts
+
+    def _warn_of_others(self, visibilities: Records) -> None:
+        document, source = self._document, self._document.source
+        curves = (
+            own for driver in visibilities.tolist() for own in self._scene.held(driver, "AnimationCurve")
+        )
+        if any(
+            len(set(document.array(document.child(own, "KeyValueFloat"), np.float32).tolist())) > 1
+            for own in curves
+        ):
+            source.warn("animated visibility was left out")
+            source.lose("animated visibility")
+        beyond = np.concatenate([document.named("Pre-Extrapolation"), document.named("Post-Extrapolation")])
+        if any(document.raw(document.child(own, "Type")) not in (b"", b"C") for own in beyond.tolist()):
+            source.warn("curves that repeat or go on beyond their keys are held there instead")
+
+
+def _looked_up(keys: Records, table: Mapping[str, int]) -> Records:
+    """The entry of the name that has each key, or -1."""
+    return np.select([keys == key_of(name) for name in table], list(table.values()), -1)
+
+
+def _ticks_in_a_second(document: FbxDocument) -> int:
+    flags = document.child(document.child(ROOT, "FBXHeaderExtension"), "OtherFlags")
+    definition = document.child(flags, "TCDefinition")
+    is_older = document.version < 8000 if definition == MISSING else document.number(definition) == 127
+    return TICKS if is_older else NEWER_TICKS

@@ -1,0 +1,149 @@
+"""Skins and blend shapes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpose._base.arrays import I32, starts_of
+from morphpose._formats.assembly import in_range
+from morphpose._formats.budget import Budget
+from morphpose._formats.fbx.document import FbxDocument
+from morphpose._formats.fbx.nodes import FbxNodes
+from morphpose._formats.fbx.scene import FIRST_OF_A_PROPERTY, FbxScene
+from morphpose._geometry.in_betweens import InBetween
+from morphpose._geometry.parts import STILL, Shape, Skin
+
+
+def read_skin(
+    scene: FbxScene, mesh: int, vertex_count: int, nodes: FbxNodes, owner: int, budget: Budget
+) -> Skin | None:
+    """The skin of a geometry on the node `owner`. Its offsets are from and to the models' own coordinates."""
+    document, name = scene.document, nodes.names[owner]
+    first, *others = scene.held(mesh, "Deformer", "Skin") or [None]
+    if first is None:
+        return None
+    if others:
+        document.source.warn(f"{name!r} has {len(others) + 1} skins, and all but the first were left out")
+    if document.raw(document.child(first, "SkinningType")) in (b"DualQuaternion", b"Blend"):
+        document.source.warn(f"{name!r} asks for dual-quaternion skinning, and is skinned linearly")
+    bones = {
+        cluster: nodes.places[held[0]]
+        for cluster in scene.held(first, "Deformer", "Cluster")
+        if (held := scene.held(cluster, "Model")) and document.length(document.child(cluster, "Indexes"))
+    }
+    if not bones:
+        return None
+    clusters = np.array(list(bones))
+    lists = [document.child_of_each(clusters, own) for own in ("Indexes", "Weights", "Transform")]
+    budget.spend(bones=len(bones), skin_weights=sum(map(document.length, np.concatenate(lists).tolist())))
+    (vertices, counts), (weights, weight_counts), (matrices, sizes) = map(
+        document.joined, lists, (np.int32, np.float32, np.float64)
+    )
+    if (faulty := (counts != weight_counts) | (sizes != 16)).any() or not (
+        in_range(matrices) and in_range(weights)
+    ):
+        document.fail(
+            int(clusters[faulty.argmax()]),
+            "a cluster needs a finite weight for each index, and a finite Transform",
+        )
+    owners = np.repeat(np.arange(len(bones), dtype=np.int32), counts)
+    kept = _existing(vertices, vertex_count, f"skin weights of {name!r}", document) & (weights != 0)
+    # A vertex in no cluster follows the mesh's own node, which is the last bone.
+    loose = np.flatnonzero(np.bincount(vertices[kept], minlength=vertex_count) == 0).astype(np.int32)
+    vertices = np.concatenate([vertices[kept], loose])
+    order = np.argsort(vertices, kind="stable")
+    offsets = np.tile(np.eye(4), (len(bones) + bool(len(loose)), 1, 1))
+    offsets[: len(bones), :3] = matrices.reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
+    return Skin(
+        np.array([*bones.values(), owner][: len(offsets)], np.int32),
+        offsets,
+        starts_of(np.bincount(vertices, minlength=vertex_count)),
+        np.append(owners[kept], np.full(len(loose), len(bones), np.int32))[order],
+        np.append(weights[kept], np.ones(len(loose), np.float32))[order],
+    )
+
+
+def _existing(vertices: I32, count: int, what: str, document: FbxDocument) -> NDArray[np.bool_]:
+    """Programs keep entries for vertices that were deleted."""
+    exists = (vertices >= 0) & (vertices < count)
+    if not exists.all():
+        document.source.warn(f"some {what} are for vertices that it doesn't have, and were left out")
+    return exists
+
+
+@dataclass(frozen=True)
+class BlendChannel:
+    """One morph: the straight path to its shape at 100%, and how far each in-between is from that."""
+
+    item: int
+    name: str
+    weight: float
+    shape: Shape
+    stops: tuple[float, ...]
+    bends: dict[int, Shape]  # by their place in `stops`
+
+    def in_between(self, morph: int, stop: int) -> InBetween:
+        return InBetween(f"{self.name}@{self.stops[stop]:g}", morph, self.stops, stop)
+
+
+def read_channels(scene: FbxScene, mesh: int, vertex_count: int, budget: Budget) -> list[BlendChannel]:
+    items = (
+        (channel, deformer)
+        for deformer in scene.held(mesh, "Deformer", "BlendShape")
+        for channel in scene.held(deformer, "Deformer", "BlendShapeChannel")
+    )
+    return [_channel(scene, item, deformer, vertex_count, budget) for item, deformer in dict(items).items()]
+
+
+def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budget: Budget) -> BlendChannel:
+    document, name = scene.document, channel_name(scene, item, deformer)
+    items = scene.held(item, "Geometry", "Shape")
+    budget.spend(morph_targets=1 + len(items) ** 2)
+    # Blender writes a weight for each vertex here, and not one for each shape.
+    full = document.array(document.child(item, "FullWeights"), np.float64) / 100
+    if len(full) != len(items) or not in_range(full) or (len(full) == 1 and not full[0]):
+        full = np.arange(1, len(items) + 1) / max(len(items), 1)
+    shapes = {0.0: STILL} | {
+        stop: _shape(scene, own, vertex_count, name, budget)
+        for stop, own in zip(full.tolist(), items, strict=True)
+        if abs(stop) > 1e-6
+    }
+    stops = tuple(sorted(shapes))
+    weight = channel_weight(scene, item)
+    if len(stops) < 2 or stops == (0, 1):
+        return BlendChannel(item, name, weight, shapes[stops[-1]], stops, {})
+    at_one = (float(InBetween(name, 0, stops, stop).weight(np.array(1.0))) for stop in range(len(stops)))
+    whole = Shape.mixed([(shapes[stop], share) for stop, share in zip(stops, at_one, strict=True) if share])
+    budget.spend(moved_vertices=len(stops) * len(whole.vertices))
+    bent = [place for place, stop in enumerate(stops) if stop not in (0, 1) and len(stops) > 2]
+    bends = {place: Shape.mixed([(shapes[stops[place]], 1), (whole, -stops[place])]) for place in bent}
+    return BlendChannel(item, name, weight, whole, stops, bends)
+
+
+def channel_name(scene: FbxScene, item: int, deformer: int) -> str:
+    """Without its deformer's name, which Maya puts before it. A dot in Blender's names is no such prefix."""
+    name = scene.name(item)
+    prefix, dot, rest = name.partition(".")
+    is_prefix = (
+        prefix.startswith("blendShape")
+        or prefix.rpartition(":")[2] == scene.name(deformer).rpartition(":")[2]
+    )
+    return rest if dot and rest and is_prefix else name
+
+
+def channel_weight(scene: FbxScene, item: int) -> float:
+    document = scene.document
+    plain = document.number(document.child(item, "DeformPercent"))
+    return document.number(scene.own_property(item, "DeformPercent"), plain, FIRST_OF_A_PROPERTY) / 100
+
+
+def _shape(scene: FbxScene, item: int, vertex_count: int, name: str, budget: Budget) -> Shape:
+    document = scene.document
+    indices, offsets = (document.child(item, own) for own in ("Indexes", "Vertices"))
+    if 3 * document.length(indices) != document.length(offsets):
+        document.fail(item, f"a shape of {name!r} needs an offset for each of its indices")
+    budget.spend(moved_vertices=document.length(indices))
+    vertices = document.array(indices, np.int32)
+    kept = _existing(vertices, vertex_count, f"offsets of morph {name!r}", document)
+    return Shape.from_entries(vertices[kept], document.array(offsets, np.float32, 3)[kept])

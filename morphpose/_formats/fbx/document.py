@@ -1,0 +1,174 @@
+"""An FBX file's records and values, which the C parser has put in two tables (csrc/core/parse/fbx.h).
+
+A file has many thousands of records, so they are never made into objects. A record is its row's number, and
+`MISSING` stands for one that isn't there.
+"""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from morphpose import _core
+from morphpose._base.arrays import F64
+from morphpose._base.errors import FormatError
+from morphpose._formats.parsed import Parsed
+from morphpose._formats.source import Source
+
+Records = NDArray[np.intp]
+
+BINARY = re.compile(rb"\AKaydara FBX Binary")
+ROOT, MISSING = -1, -2
+ELEMENTS = {b"b": "u1", b"c": "u1", b"i": "<i4", b"l": "<i8", b"f": "<f4", b"d": "<f8"}
+TEXT_ARRAY, STRING, BYTES = b"a", b"S", b"R"
+ESCAPES = {"&quot;": '"', "&cr;": "\r", "&lf;": "\n"}
+
+key_of = cache(_core.fbx_key)
+
+
+class FbxDocument:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        parsed = Parsed(source, _core.parse_fbx, binary=BINARY)
+        self.is_binary, self.version = parsed.is_binary, int(parsed["version"])
+        self._content, self._records, self._values = parsed.content, parsed["records"], parsed["values"]
+        self.keys, self.parents = self._records["key"].copy(), self._records["parent"].copy()
+        self._children: dict[str, dict[int, list[int]]] = {}
+
+    def fail(self, record: int, cause: str) -> NoReturn:
+        place = int(self._records["place"][record]) if record >= 0 else int(not self.is_binary)
+        raise FormatError(cause, offset=place) if self.is_binary else FormatError(cause, line=place)
+
+    def named(self, name: str) -> Records:
+        return np.flatnonzero(self.keys == key_of(name))
+
+    def children(self, parent: int, name: str) -> list[int]:
+        if name not in self._children:
+            records, by_parent = self.named(name), defaultdict(list)
+            for record, owner in zip(records.tolist(), self.parents[records].tolist(), strict=True):
+                by_parent[owner].append(record)
+            self._children[name] = by_parent
+        return self._children[name].get(parent, [])
+
+    def child(self, parent: int, name: str) -> int:
+        return next(iter(self.children(parent, name)), MISSING)
+
+    def child_of_each(self, parents: Records, name: str) -> Records:
+        return self.first_for_each(parents, found := self.named(name), self.parents[found])
+
+    @staticmethod
+    def first_for_each(wanted: NDArray[Any], records: Records, owners: NDArray[Any]) -> Records:
+        """For each of `wanted`, the first of `records` whose entry in `owners` it is."""
+        if not len(records):
+            return np.full(len(wanted), MISSING)
+        order = np.argsort(owners, kind="stable")
+        places = order[np.searchsorted(owners, wanted, sorter=order).clip(max=len(order) - 1)]
+        return np.where(owners[places] == wanted, records[places], MISSING)
+
+    def column(self, records: Records, place: int | Records, field: str, default: Any) -> NDArray[Any]:
+        """A field of `mp_fbx_value`, for the value at this place in each record."""
+        if not len(self._values):
+            return np.full(np.broadcast_shapes(records.shape, np.shape(place)), default)
+        rows = records.clip(0)
+        present = (records >= 0) & (self._records["value_count"][rows] > place)
+        return np.where(
+            present, self._values[field][(self._records["first_value"][rows] + place) * present], default
+        )
+
+    def values(self, record: int) -> list[tuple[int, float, int, int, bytes, bool]]:
+        if record < 0:
+            return []
+        _, _, first, count, _ = self._records.item(record)
+        rows: list[Any] = self._values[first : first + count].tolist()
+        return rows
+
+    def number(self, record: int, default: float = 0.0, place: int = 0) -> float:
+        found = self.values(record)[place : place + 1]
+        return found[0][1] if found and np.isfinite(found[0][1]) else default
+
+    def raw(self, record: int, place: int = 0) -> bytes:
+        """The bytes of a string; empty if there is none."""
+        for _, _, start, stop, kind, _ in self.values(record)[place : place + 1]:
+            return self._content[start:stop].tobytes() if kind in (STRING, BYTES) else b""
+        return b""
+
+    def pieces(self, record: int) -> list[memoryview]:
+        """The bytes of all its strings."""
+        spans = (value[2:4] for value in self.values(record) if value[4] in (STRING, BYTES))
+        return [self._content[start:stop] for start, stop in spans]
+
+    def decode(self, raw: bytes) -> str:
+        if not self.is_binary:
+            text = self.source.decode(raw)
+            return re.sub("|".join(ESCAPES), lambda found: ESCAPES[found[0]], text) if "&" in text else text
+        return (
+            raw.decode(self.source.encoding, "backslashreplace")
+            if self.source.encoding
+            else self.source.decode(raw)
+        )
+
+    def text(self, record: int, place: int = 0) -> str:
+        return self.decode(self.raw(record, place))
+
+    def length(self, record: int) -> int:
+        """Of a record's array, without reading it."""
+        values = self.values(record)
+        return values[0][0] if values and (values[0][4] in ELEMENTS or values[0][4] == TEXT_ARRAY) else 0
+
+    def array(self, record: int, dtype: DTypeLike, width: int = 1) -> NDArray[Any]:
+        """A record's numbers, with shape (N, width) if that is over 1. It may be read-only."""
+        values = self.values(record)
+        numbers = self._numbers(record, values[0]) if values else np.empty(0)
+        if len(numbers) % width:
+            self.fail(record, f"an array has {len(numbers)} numbers, which don't make rows of {width}")
+        return self._cast(numbers, dtype, record).reshape((-1, width) if width > 1 else -1)
+
+    def joined(self, records: Records, dtype: DTypeLike) -> tuple[NDArray[Any], NDArray[np.int64]]:
+        """The arrays of many records end to end, and their lengths."""
+        if (records < 0).any() or not self._records["value_count"][records].all():
+            arrays = [self.array(record, dtype) for record in records.tolist()]
+        else:
+            values = self._values[self._records["first_value"][records]].tolist()
+            arrays = list(map(self._numbers, records.tolist(), values))
+        numbers = np.concatenate(arrays) if arrays else np.empty(0)
+        first = int(records[0]) if len(records) else MISSING
+        return self._cast(numbers, dtype, first), np.array(list(map(len, arrays)), np.int64)
+
+    def _cast(self, numbers: NDArray[Any], dtype: DTypeLike, record: int) -> NDArray[Any]:
+        result = numbers.astype(dtype, copy=False)
+        if result.dtype.kind != "f" and result is not numbers and not np.array_equal(result, numbers):
+            self.fail(record, "an array needs whole numbers, and has others or ones that are too large")
+        return result
+
+    def _numbers(self, record: int, value: Sequence[Any]) -> NDArray[Any]:
+        count, _, start, stop, kind, deflated = value
+        stored = self._content[start:stop]
+        if kind == TEXT_ARRAY:
+            return self._scanned(record, stored, count)
+        if kind not in ELEMENTS:
+            self.fail(record, "a record needs an array of numbers")
+        dtype = np.dtype(ELEMENTS[kind])
+        return np.frombuffer(
+            self._inflated(record, stored, count * dtype.itemsize) if deflated else stored, dtype
+        )
+
+    def _scanned(self, record: int, text: memoryview, count: int) -> F64:
+        try:
+            return _core.scan_fbx_array(text, count)
+        except FormatError as error:
+            error.line = int(self._records["place"][record]) + (error.line or 1)
+            raise
+
+    def _inflated(self, record: int, stored: memoryview, size: int) -> bytes:
+        try:
+            content = zlib.decompressobj().decompress(stored, size + 1)
+        except zlib.error as error:
+            self.fail(record, f"a deflated array is damaged: {error}")
+        if len(content) != size:
+            self.fail(record, f"a deflated array doesn't hold the {size:,} bytes that it claims")
+        return content

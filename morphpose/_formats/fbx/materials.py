@@ -1,0 +1,164 @@
+"""Materials, and the textures that a file names or holds."""
+
+import base64
+import binascii
+import posixpath
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from morphpose._base.arrays import F64
+from morphpose._base.colors import to_linear
+from morphpose._formats.fbx.document import MISSING, key_of
+from morphpose._formats.fbx.scene import FbxScene
+from morphpose._formats.textures import WHITE, MappedMaterials
+from morphpose._geometry.materials import Material, Texture
+
+# The properties that a texture may be connected to, in order of preference: the standard ones, and those of the
+# physical materials of Maya and 3ds Max.
+COLOR_SLOTS = (
+    *("DiffuseColor", "Diffuse", "Maya|baseColor", "Maya|TEX_color_map"),
+    *("3dsMax|Parameters|base_color_map", "3dsMax|main|base_color_map"),
+)
+OPACITY_SLOTS = ("TransparentColor", "TransparencyFactor", "Maya|opacity", "3dsMax|Parameters|cutout_map")
+EMISSION_SLOTS = ("EmissiveColor", "Maya|emissionColor")
+DRAWN = {key_of(slot) for slot in (*COLOR_SLOTS, *OPACITY_SLOTS, *EMISSION_SLOTS)}
+
+
+@dataclass(frozen=True)
+class Look:
+    """A material as a mesh uses it."""
+
+    index: int  # in the asset
+    uv_set: str
+    placing: F64 | None  # (2, 3) of its UVs from the top left, if it moves them
+
+
+class FbxMaterials:
+    def __init__(self, scene: FbxScene) -> None:
+        self._scene, self._document, self._source = scene, scene.document, scene.document.source
+        self._maker = MappedMaterials(self._source)
+        self.used: list[Material] = []
+        self._looks: dict[tuple[int, bool, bool], Look] = {}
+        self._textures: dict[int, dict[int, int]] = {}  # of each material, by the key of the property
+        for kind in ("Texture", "LayeredTexture"):
+            for texture, holder, slot in zip(*(own.tolist() for own in scene.connections(kind)), strict=True):
+                self._textures.setdefault(holder, {}).setdefault(slot, texture)
+        # Of the videos that share a file, only one has its content.
+        videos = scene.objects("Video").tolist() if self._source.wants_textures else []
+        self._contents = {
+            _base_name(self._path(video)): content
+            for video in videos
+            if any(self._document.pieces(content := self._document.child(video, "Content")))
+        }
+
+    def look(self, item: int, *, has_uvs: bool, has_colors: bool) -> Look:
+        """`item` may be `MISSING`, for faces with no material."""
+        if (key := (item, has_uvs, has_colors)) not in self._looks:
+            color_map = self._map(item, COLOR_SLOTS)
+            material = Material() if item == MISSING else self._material(item, has_uvs)
+            if has_colors:  # vertex colours are drawn in place of its own
+                material = replace(material, color=(*WHITE, material.color[3]))
+            self.used.append(material)
+            uv_set = self._scene.text(color_map, "UVSet")
+            self._looks[key] = Look(len(self.used) - 1, uv_set, self._placing(color_map))
+        return self._looks[key]
+
+    def has_map(self, item: int) -> bool:
+        return self._map(item, COLOR_SLOTS) != MISSING
+
+    def _material(self, item: int, has_uvs: bool) -> Material:
+        scene, name = self._scene, self._scene.name(item)
+        color_map, opacity_map, emission_map = (
+            self._map(item, own) for own in (COLOR_SLOTS, OPACITY_SLOTS, EMISSION_SLOTS)
+        )
+        # Programs disagree on what the colour and the factor of transparency mean, so most also write this.
+        clearness = (
+            scene.number(item, "TransparencyFactor", 0) * sum(scene.triple(item, "TransparentColor", 0)) / 3
+        )
+        opacity = scene.number(item, "Opacity", 1 - clearness) if opacity_map == MISSING else 1
+        maps = self._written(color_map), self._written(opacity_map)
+        material = self._maker.make(
+            name, scene.triple(item, "DiffuseColor", 0.8), opacity, *maps, has_uvs=has_uvs
+        )
+        if self._textures.get(item, {}).keys() - DRAWN:
+            self._source.lose(f"the other maps of material {name!r}")
+        glow = (
+            self._source.texture(self._written(emission_map))
+            if self._written(emission_map) and has_uvs
+            else None
+        )
+        color = WHITE if glow else scene.triple(item, "EmissiveColor", 0)
+        strength = (
+            min(max(scene.number(item, "EmissiveFactor", 1), 0), 1e6)
+            if glow or emission_map == MISSING
+            else 0
+        )
+        red, green, blue = (strength * to_linear(color)).tolist()
+        return replace(
+            material,
+            texture=self._wrapped(material.texture, color_map),
+            emission=(red, green, blue),
+            emission_texture=self._wrapped(glow, emission_map) if strength else None,
+        )
+
+    def _map(self, item: int, slots: tuple[str, ...]) -> int:
+        own = self._textures.get(item, {})
+        texture = next((own[key] for slot in slots if (key := key_of(slot)) in own), MISSING)
+        first, *others = self._scene.held(texture, "Texture") or [texture]
+        if others:
+            self._source.warn(f"only the first layer of texture {self._scene.name(texture)!r} is drawn")
+        return first
+
+    def _path(self, item: int) -> str:
+        records = (self._document.child(item, name) for name in ("RelativeFilename", "FileName", "Filename"))
+        return next(filter(None, map(self._document.text, records)), "")
+
+    def _written(self, texture: int) -> str:
+        """The path of a texture's image. If the file holds the image, `Source.texture` then finds it."""
+        paths = [self._path(own) for own in (texture, *self._scene.held(texture, "Video"))]
+        for path in paths:
+            if _base_name(path) in self._contents and texture != MISSING:
+                path = path or f"texture{texture}"
+                if path not in self._source.embedded:
+                    self._source.embedded[path] = self._embedded(texture, paths)
+                return path
+        return next(filter(None, paths), "")
+
+    def _embedded(self, texture: int, paths: list[str]) -> Texture | None:
+        document = self._document
+        own = (document.child(video, "Content") for video in self._scene.held(texture, "Video"))
+        name = next(name for name in map(_base_name, paths) if name in self._contents)
+        pieces = next(filter(any, map(document.pieces, (*own, self._contents[name]))))
+        try:
+            content = b"".join(pieces if document.is_binary else map(base64.b64decode, pieces))
+        except binascii.Error as error:
+            self._source.warn(f"texture '{name}' can't be read: {error}")
+            return None
+        return self._source.embedded_texture(name, content)
+
+    def _wrapped(self, texture: Texture | None, item: int) -> Texture | None:
+        u, v = (bool(self._scene.number(item, f"WrapMode{axis}", 0)) for axis in "UV")
+        return (
+            replace(texture, wrap=("clamp" if u else "repeat", "clamp" if v else "repeat"))
+            if texture and (u or v)
+            else texture
+        )
+
+    def _placing(self, texture: int) -> F64 | None:
+        (u, v, _), (width, height, _) = (
+            self._scene.triple(texture, "Translation", 0),
+            self._scene.triple(texture, "Scaling", 1),
+        )
+        angle = np.radians(self._scene.triple(texture, "Rotation", 0)[2])
+        if (u, v, width, height, angle) == (0, 0, 1, 1, 0):
+            return None
+        cos, sin, flip = np.cos(angle), np.sin(angle), np.array([(1.0, 0, 0), (0, -1, 1), (0, 0, 1)])
+        placing: F64 = (
+            flip[:2] @ [(width * cos, -height * sin, u), (width * sin, height * cos, v), (0, 0, 1)] @ flip
+        )
+        return placing
+
+
+def _base_name(path: str) -> str:
+    return posixpath.basename(path.replace("\\", "/"))

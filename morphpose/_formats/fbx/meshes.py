@@ -1,0 +1,163 @@
+"""Geometry: polygons, and the layers that give them normals, UVs, colours and materials."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from morphpose import _core
+from morphpose._base.arrays import F32, F64, I32, starts_of
+from morphpose._formats.budget import Budget
+from morphpose._formats.fbx.document import MISSING
+from morphpose._formats.fbx.scene import FbxScene
+from morphpose._formats.primitives import finite_or_zero, rgba
+from morphpose._formats.shear import transformed_shapes
+from morphpose._formats.textures import FLIP_V
+from morphpose._geometry.parts import Attribute, Part, Smoothing
+
+
+class FbxMesh:
+    """One geometry, which any number of models may show."""
+
+    def __init__(self, scene: FbxScene, item: int, owner: str, budget: Budget) -> None:
+        """`owner` names it in messages."""
+        self._document = document = scene.document
+        self._item, self._owner, self._budget = item, owner, budget
+        points, indices = (document.child(item, name) for name in ("Vertices", "PolygonVertexIndex"))
+        budget.spend(vertices=document.length(points) // 3, triangles=document.length(indices) // 3)
+        self.positions: F32 = document.array(points, np.float32, 3)
+        self._corners, self._polygon_starts, self.faces = self._triangles(indices)
+        budget.spend(triangles=len(self.faces) - document.length(indices) // 3)
+        self.normals = self._attribute("Normal", "Normals", "NormalsIndex", 3)
+        self.colors = self._colors()
+        self.smoothing = None if self.normals else self._smoothing()
+        self.slots = self._by_face("Material", "Materials")
+        self._uvs: dict[int, Attribute | None] = {}
+
+    def _triangles(self, record: int) -> tuple[I32, I32, I32]:
+        """Each triangle's places among the corners, where each polygon starts, and each triangle's vertices."""
+        stored = self._document.array(record, np.int32)
+        vertices = stored ^ (stored >> 31)  # the last of each polygon is stored as its complement
+        if len(vertices) and vertices.max() >= len(self.positions):
+            self._document.fail(
+                record,
+                f"{self._owner!r} uses vertex index {vertices.max()}, but has {len(self.positions)} vertices",
+            )
+        starts = np.unique(np.concatenate([[0, len(stored)], np.flatnonzero(stored < 0) + 1])).astype(
+            np.int32
+        )
+        sizes = np.diff(starts)
+        if (sizes >= 3).all():
+            corners = _core.triangulate(self.positions, vertices, starts, np.zeros(len(sizes), bool))
+        else:
+            self._document.source.warn(f"the points and lines of {self._owner!r} were left out")
+            kept, sizes = np.flatnonzero(np.repeat(sizes >= 3, sizes)).astype(np.int32), sizes[sizes >= 3]
+            corners = kept[
+                _core.triangulate(
+                    self.positions, vertices[kept], starts_of(sizes), np.zeros(len(sizes), bool)
+                )
+            ]
+        return corners, starts, vertices[corners]
+
+    def uvs(self, name: str) -> Attribute | None:
+        """The set of this name, or else the first."""
+        document = self._document
+        layers = document.children(self._item, "LayerElementUV")
+        layer = next(
+            (own for own in layers if name and document.text(document.child(own, "Name")) == name), MISSING
+        )
+        if layer not in self._uvs:
+            found = self._attribute("UV", "UV", "UVIndex", 2, layer)
+            self._uvs[layer] = found and replace(
+                found, values=finite_or_zero(_core.transform_rows(found.values, FLIP_V))
+            )
+        return self._uvs[layer]
+
+    def _colors(self) -> Attribute | None:
+        """Programs make layers that are all white or all black before anything is painted."""
+        found = self._attribute("Color", "Colors", "ColorIndex", 4)
+        colors = found and Attribute(rgba(found.values[:, :3]), found.corners)
+        return colors if colors and colors.values[:, :3].any() and colors.values.min() < 1 else None
+
+    def _smoothing(self) -> Smoothing | None:
+        groups = self._by_face("Smoothing", "Smoothing")
+        return None if groups is None else Smoothing(groups.view(np.uint32), masks=True)
+
+    def _by_face(self, kind: str, name: str) -> I32 | None:
+        layer = self._document.child(self._item, f"LayerElement{kind}")
+        places = self._places(layer)
+        if places is None:
+            return None
+        values = self._read(layer, name, np.int64).astype(np.int32)
+        return values[places[:, 0]] if self._fits(places, len(values), name) else None
+
+    def _attribute(
+        self, kind: str, name: str, index_name: str, width: int, layer: int = MISSING
+    ) -> Attribute | None:
+        document = self._document
+        layer = document.child(self._item, f"LayerElement{kind}") if layer == MISSING else layer
+        places = self._places(layer)
+        if places is None:
+            return None
+        values = self._read(layer, name, np.float32, width)
+        is_direct = document.raw(document.child(layer, "ReferenceInformationType")) == b"Direct"
+        if not is_direct and document.child(layer, index_name) != MISSING:
+            indices = self._read(layer, index_name, np.int32)
+            if not self._fits(places, len(indices), index_name):
+                return None
+            places = indices[places]
+            if places.min() < 0:  # a corner that has no value
+                places, values = np.where(places < 0, len(values), places), np.pad(values, ((0, 1), (0, 0)))
+        return Attribute(values, places) if self._fits(places, len(values), name) else None
+
+    def _read(self, layer: int, name: str, dtype: DTypeLike, width: int = 1) -> NDArray[Any]:
+        record = self._document.child(layer, name)
+        self._budget.spend(source_values=self._document.length(record))
+        return self._document.array(record, dtype, width)
+
+    def _places(self, layer: int) -> I32 | None:
+        """Where in a layer's list each corner of each triangle has its value, if it has one there."""
+        mapping = self._document.raw(self._document.child(layer, "MappingInformationType"))
+        if not len(self.faces):
+            return None
+        if mapping == b"ByPolygon":
+            polygons = np.searchsorted(self._polygon_starts, self._corners[:, :1], side="right").astype(
+                np.int32
+            )
+            return np.broadcast_to(polygons - 1, self.faces.shape).copy()
+        if mapping == b"AllSame":
+            return np.zeros_like(self.faces)
+        by_vertex = mapping in (b"ByVertice", b"ByVertex", b"ByControlPoint")
+        return self._corners if mapping == b"ByPolygonVertex" else self.faces if by_vertex else None
+
+    def _fits(self, places: I32, count: int, name: str) -> bool:
+        if count and places.max() >= count:
+            self._document.source.warn(
+                f"the {name} of {self._owner!r} were left out: there are {count}, but a face uses index {places.max()}"
+            )
+        return bool(places.max() < count)
+
+
+def transformed(part: Part, matrix: F64) -> Part:
+    """The part with its vertices, normals and shapes taken through a matrix (4, 4)."""
+    if np.array_equal(matrix, np.eye(4)):
+        return part
+    linear = matrix[:3, :3].T
+    cofactors, normals = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]]), part.normals
+    mirrors = linear[0] @ cofactors[0] < 0
+    part = replace(
+        part,
+        positions=_core.transform_rows(part.positions, matrix[:3]),
+        normals=normals
+        and replace(normals, values=(normals.values @ cofactors * (-1 if mirrors else 1)).astype(np.float32)),
+        shapes=transformed_shapes(part.shapes, linear),
+        in_between_shapes=transformed_shapes(part.in_between_shapes, linear),
+    )
+    if not mirrors:
+        return part
+    normals, uvs, colors = (
+        own and replace(own, corners=own.corners[:, [0, 2, 1]])
+        for own in (part.normals, part.uvs, part.colors)
+    )
+    return replace(part, faces=part.faces[:, [0, 2, 1]], normals=normals, uvs=uvs, colors=colors)

@@ -1,0 +1,134 @@
+"""Draco meshes, which DracoPy decodes. Each becomes ordinary accessors before the file is read."""
+
+import io
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpose._formats.gltf.accessors import COMPONENTS, WIDTHS
+from morphpose._formats.gltf.document import GltfDocument
+from morphpose._formats.gltf.extensions import DRACO
+from morphpose._formats.gltf.fields import Field
+from morphpose._formats.gltf.properties import extension_of
+
+MAGIC = b"DRACO"
+MESH, EDGEBREAKER, HAS_METADATA = 1, 1, 0x8000
+
+
+def decompress_draco(document: GltfDocument) -> None:
+    root = document.root
+    accessors = root.each("accessors")
+    decoded: dict[str, dict[str, Any]] = {}  # what each stream replaces, since primitives may share one
+    for primitive in (own for mesh in root.each("meshes") for own in mesh.each("primitives")):
+        extension, attributes = extension_of(primitive, DRACO), primitive.get("attributes", {})
+        if (
+            extension
+            and "POSITION" in attributes
+            and "bufferView" not in attributes["POSITION"].link(accessors)
+        ):
+            key = repr((extension.value, attributes.value))
+            if key not in decoded:
+                decoded[key] = _decoded_members(primitive, extension, accessors, document)
+            primitive.value.update(decoded[key])
+
+
+def _decoded_members(
+    primitive: Field, extension: Field, accessors: list[Field], document: GltfDocument
+) -> dict[str, Any]:
+    content = bytes(document.view(extension["bufferView"].link(document.views)))
+    attributes, numbers = primitive["attributes"], extension["attributes"]
+    vertices, faces = DracoHeader(content, extension).vertices_and_faces()
+    corners = primitive["indices"].link(accessors)["count"].whole() if "indices" in primitive else 0
+    declared = attributes["POSITION"].link(accessors)["count"].whole()
+    document.budget.spend(vertices=max(vertices, declared), triangles=max(faces, corners // 3))
+    mesh = _decode(content, extension)
+
+    def added(accessor: dict[str, Any], values: NDArray[Any]) -> int:
+        """The stream's count is the one that holds: exporters often leave the old one in the accessor."""
+        stored = {"bufferView": document.add_view(values.tobytes()), "byteOffset": 0, "count": len(values)}
+        document.root["accessors"].value.append(accessor | stored)
+        return len(document.root["accessors"].value) - 1
+
+    replaced = {}
+    for name in (name for name in attributes.of(dict) if name in numbers):
+        accessor, found = (
+            attributes[name].link(accessors),
+            mesh.get_attribute_by_unique_id(numbers[name].whole()),
+        )
+        if not found or np.shape(found["data"])[1:] != (accessor["type"].pick(WIDTHS),):
+            numbers[name].fail(f"the Draco mesh has no attribute that fits {accessor.path}")
+        replaced[name] = added(
+            accessor.value, found["data"].astype(accessor["componentType"].pick(COMPONENTS))
+        )
+    indices = added({"componentType": 5125, "type": "SCALAR"}, np.asarray(mesh.faces, "<u4").ravel())
+    return {"attributes": attributes.value | replaced, "indices": indices, "mode": 4}
+
+
+def _decode(content: bytes, extension: Field) -> Any:
+    try:
+        import DracoPy
+    except ImportError:
+        extension.fail("Draco meshes need DracoPy: pip install 'morphpose[draco]'")
+    try:
+        return DracoPy.decode(content)
+    except MemoryError:
+        raise
+    except Exception as error:  # it raises several kinds
+        extension.fail(f"the Draco mesh is damaged: {error}")
+
+
+class DracoHeader:
+    """The start of a stream, which says how large its mesh is. So the limits can come before the decoder."""
+
+    def __init__(self, content: bytes, extension: Field) -> None:
+        self._stream, self._extension = io.BytesIO(content), extension
+
+    def vertices_and_faces(self) -> tuple[int, int]:
+        if self._stream.read(len(MAGIC)) != MAGIC:
+            self._extension.fail("its bufferView is not a Draco mesh")
+        major, minor, kind, method, flags = map(self._fixed, (1, 1, 1, 1, 2))
+        if kind != MESH or (major, minor) < (2, 1):
+            self._extension.fail(
+                "only Draco meshes of version 2.1 and later are supported; compress it again"
+            )
+        if flags & HAS_METADATA:
+            for _ in range(self._varying()):  # of an attribute, after its number
+                self._varying()
+                self._skip_metadata()
+            self._skip_metadata()
+        is_old = (major, minor) == (2, 1)
+        if method != EDGEBREAKER:
+            faces, vertices = (self._fixed(4) if is_old else self._varying() for _ in range(2))
+            return vertices, faces
+        self._fixed(1)
+        if is_old:
+            self._varying()
+        return self._varying(), self._varying()
+
+    def _skip_metadata(self) -> None:
+        """A tree, each of whose nodes has named values and named branches."""
+        branches = 0
+        while True:
+            for _ in range(self._varying()):
+                self._fixed(self._fixed(1))
+                self._stream.seek(self._varying(), io.SEEK_CUR)
+            branches += self._varying()
+            if not branches:
+                return
+            branches -= 1
+            self._fixed(self._fixed(1))
+
+    def _fixed(self, size: int) -> int:
+        if len(piece := self._stream.read(size)) < size:
+            self._extension.fail("the Draco mesh is cut off")
+        return int.from_bytes(piece, "little")
+
+    def _varying(self) -> int:
+        value = 0
+        for shift in range(0, 35, 7):
+            byte = self._fixed(1)
+            value |= (byte & 0x7F) << shift
+            if byte < 0x80:
+                break
+        return value

@@ -1,0 +1,117 @@
+"""What VRM adds to glTF, in its versions 0.x and 1.0: a table of humanoid bones, and expressions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from morphpose._animation.rig import Rig, plain_morph_names
+from morphpose._base.names import listed, unique_names
+from morphpose._formats.budget import Budget
+from morphpose._formats.gltf.extensions import VRM
+from morphpose._formats.gltf.fields import Field
+from morphpose._formats.gltf.nodes import GltfNodes
+from morphpose._formats.gltf.properties import extension_of, name_of, number_of, printable, text_of
+from morphpose._formats.source import Source
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.parts import Part, Shape
+from morphpose.edit._targets import on_larger_rig
+
+Mixture = dict[int, float]  # weights of the rig's morphs
+
+MATERIAL_BINDS = ("materialValues", "materialColorBinds", "textureTransformBinds")
+
+
+class Avatar:
+    def __init__(
+        self, root: Field, nodes: GltfNodes, morphs: Mapping[int, Sequence[int]], source: Source
+    ) -> None:
+        """`morphs` has those of each node that shows a mesh, by the file's index."""
+        self._new, self._old = (extension_of(root, name) for name in VRM)
+        self._nodes, self._morphs, self._source = nodes, morphs, source
+
+    def added_to(self, asset: Asset) -> Asset:
+        # Under another suffix it is plain glTF, whose morphs are just its targets.
+        if self._source.path.suffix.lower() != ".vrm" or not (self._new or self._old):
+            return asset
+        places = {
+            bone: self._nodes.places.get(node.index(len(self._nodes.items)), -1)
+            for bone, node in self._bones()
+        }
+        humanoid = {bone: asset.rest.rig.names[place] for bone, place in places.items() if place >= 0}
+        expressions = list(self._expressions())
+        if tinted := [name for name, item, _ in expressions if any(map(item.each, MATERIAL_BINDS))]:
+            self._source.warn(
+                f"the changes to materials in these expressions were left out: {listed(tinted)}"
+            )
+        mixtures = {name: mixture for name, _, mixture in expressions if name and mixture}
+        return _with_mixtures(replace(asset, humanoid=humanoid), mixtures)
+
+    def _bones(self) -> Iterator[tuple[str, Field]]:
+        humanoid = (self._new or self._old).get("humanoid", {})
+        if self._new:
+            table = humanoid.get("humanBones", {})
+            yield from ((printable(name), table[name]["node"]) for name in table.of(dict))
+        else:
+            listed_bones = (own for own in humanoid.each("humanBones") if own.get("node", -1).value != -1)
+            yield from ((text_of(own["bone"]), own["node"]) for own in listed_bones)
+
+    def _expressions(self) -> Iterator[tuple[str, Field, Mixture]]:
+        if self._new:
+            for table in (self._new.get("expressions", {}).get(kind, {}) for kind in ("preset", "custom")):
+                for name in table.of(dict):
+                    yield printable(name), table[name], self._mixture(table[name].each("morphTargetBinds"))
+            return
+        for group in self._old.get("blendShapeMaster", {}).each("blendShapeGroups"):
+            preset = text_of(group.get("presetName", ""))
+            name = name_of(group) if preset in ("", "unknown") else preset
+            yield name, group, self._mixture(group.each("binds"))
+
+    def _mixture(self, binds: list[Field]) -> Mixture:
+        """Version 1.0 binds a node's target by a share, and 0.x a mesh's by a percentage."""
+        mixture: Mixture = {}
+        for bind in binds:
+            if self._new:
+                holders, weight = [bind["node"].whole()], number_of(bind, "weight", 1)
+            else:
+                mesh, weight = bind["mesh"].value, number_of(bind, "weight", 100) / 100
+                holders = [node for node in self._morphs if self._nodes.items[node]["mesh"].value == mesh]
+            target = bind["index"].value  # 0.x has −1 for none
+            found = [
+                morph
+                for node in holders
+                for place, morph in enumerate(self._morphs.get(node, ()))
+                if place == target
+            ]
+            if not found:
+                self._source.warn(f"{bind.path} names no morph target of the scene, and was left out")
+            for morph in found:
+                mixture[morph] = mixture.get(morph, 0) + weight
+        return mixture
+
+
+def _with_mixtures(asset: Asset, mixtures: dict[str, Mixture]) -> Asset:
+    """An expression that is just the target of its own name adds nothing. Any other takes the name over."""
+    old = asset.rest.rig
+    added = {
+        name: mixture
+        for name, mixture in mixtures.items()
+        if mixture != dict.fromkeys(old.morph_groups.get(name, ()), 1)
+    }
+    taken = [*added, *old.morph_groups]
+    renamed = dict(zip(old.morph_groups, unique_names(taken, "morph")[len(added) :], strict=True))
+    rig = Rig(old.names, old.parents, [*(renamed[name] for name in plain_morph_names(old)), *added])
+    numbered, budget = dict(enumerate(added.values(), len(old.morph_names))), Budget()
+    budget.spend(morph_targets=len(added) * len(asset.parts))
+    parts = tuple(_part_with(part, numbered, budget) for part in asset.parts)
+    return replace(on_larger_rig(asset, rig), parts=parts, mixes=tuple(added))
+
+
+def _part_with(part: Part, mixtures: dict[int, Mixture], budget: Budget) -> Part:
+    def with_mixed(shapes: dict[int, Shape]) -> dict[int, Shape]:
+        mixed = {}
+        for morph, mixture in mixtures.items():
+            if terms := [(shapes[own], weight) for own, weight in mixture.items() if own in shapes]:
+                budget.spend(moved_vertices=sum(len(shape.vertices) for shape, _ in terms))
+                mixed[morph] = Shape.mixed(terms)
+        return shapes | mixed
+
+    return replace(part, shapes=with_mixed(part.shapes), normal_shapes=with_mixed(part.normal_shapes))
