@@ -61,6 +61,14 @@ def weld(rows: U32, /) -> tuple[I32, I32, int]: ...
 
 # Animation
 def sample_tracks(table: I32, times: F64, values: F64, defaults: F64, at: F64, /) -> F64: ...
+def retarget(
+    source: tuple[I32, F64, F64, F64],
+    target: tuple[I32, F64, F64, F64],
+    links: tuple[I32, F64],
+    feet: tuple[I32, F64, I32, F64],
+    frame: tuple[I32, F64],
+    /,
+) -> tuple[F64, F64]: ...
 
 # Weights and blending
 _Pad: TypeAlias = tuple[int, float, F64, F64, F64, F64]

@@ -9,6 +9,7 @@ import numpy as np
 from morphpose._animation.clip import Clip, key_times, sampler_of
 from morphpose._animation.keyframes import Keyframes, keyframes_through
 from morphpose._animation.pose import CHANNELS, Pose, channels, check_pose
+from morphpose._animation.rig import roots_of
 from morphpose._animation.tracks import Channel, Track, values_of
 from morphpose._base.arrays import F32, F64
 from morphpose._base.errors import warn
@@ -69,12 +70,18 @@ def _divide(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
 
 def _allowances(model: Posable, tolerance: float) -> dict[Channel, F64 | float]:
     """The error allowed in each channel. A translation is in the units of its node's parent."""
-    points = model.vertices() if len(model.vertices()) else model.transforms()[:, :3, 3]
+    points = model.vertices() if len(model.vertices()) else _from_their_roots(model)
     points = points[np.isfinite(points).all(axis=1)].astype(np.float64)
     size = float(np.ptp(points, axis=0).max()) if len(points) else 0.0
     scales = np.append(np.linalg.norm(model.transforms()[:, :3, :3], axis=1).max(axis=1), 1)
     steps = tolerance * (size or 1) / np.maximum(scales[model.rest.rig.parents], 1e-12)
     return {"translation": steps, "rotation": np.degrees(tolerance), "scale": tolerance, "morphs": tolerance}
+
+
+def _from_their_roots(model: Posable) -> F64:
+    """The nodes of a skeleton. Its file may also have cameras and lights, which stand far off."""
+    places: F64 = model.transforms()[:, :3, 3]
+    return places - places[roots_of(model.rest.rig)]
 
 
 def _refine(clip: Clip, allowances: dict[Channel, F64 | float]) -> F64:

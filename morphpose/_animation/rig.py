@@ -125,3 +125,19 @@ def with_morphs(rig: Rig, names: Iterable[str]) -> Rig:
     if taken := [name for name in added if name in rig.morph_names]:
         raise ValueError(f"the model already has a morph named {taken[0]!r}; give the new one another name")
     return Rig(rig.names, rig.parents, [*plain_morph_names(rig), *added])
+
+
+def roots_of(rig: Rig) -> list[int]:
+    """The root of each node's tree."""
+    roots: list[int] = []
+    for node, parent in enumerate(rig.parents.tolist()):
+        roots.append(node if parent < 0 else roots[parent])
+    return roots
+
+
+def ancestry(rig: Rig, node: int) -> list[int]:
+    """The node, its parent, and so on to its root."""
+    line = [node]
+    while (parent := int(rig.parents[line[-1]])) >= 0:
+        line.append(parent)
+    return line

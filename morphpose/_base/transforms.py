@@ -55,6 +55,22 @@ def nearest_quaternion(matrix: F64) -> F64:
     return np.where(best[..., 3:] < 0, -best, best)
 
 
+def swing(start: F64, end: F64) -> F64:
+    """The matrix of the least turn from one direction (3,) to another. With no direction, there is no turn."""
+    a, b = unit(start), unit(end)
+    axis = np.cross(a, b)
+    if a @ b < 0 and not unit(axis, 1e-9).any():
+        axis = np.cross(a, np.eye(3)[abs(a).argmin()])
+    return rotation_matrix(about_axis(axis, np.arctan2(np.linalg.norm(np.cross(a, b)), a @ b)))
+
+
+def turns_of(matrices: F64) -> F64:
+    """The rotation matrices in affine ones (..., 4, 4). A mirror counts as a scale of −1 on every axis."""
+    linear = matrices[..., :3, :3]
+    signs = np.where(np.linalg.det(linear) < 0, -1, 1)[..., None, None]
+    return rotation_matrix(nearest_quaternion(signs * np.swapaxes(unit(np.swapaxes(linear, -1, -2)), -1, -2)))
+
+
 def compose(translation: ArrayLike, rotation: ArrayLike, scale: ArrayLike) -> F64:
     """The 4×4 matrix that scales, rotates and then translates."""
     linear = rotation_matrix(rotation) * np.asarray(scale)[..., None, :]

@@ -19,7 +19,9 @@ from morphpose._spaces.space import PoseSpace
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a model, or a project (.json)")
-    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="a .glb, .html, .obj or .npz")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="FILE", help="a .glb, .html, .obj, .npz or .bvh"
+    )
     parser.add_argument(
         "--clip",
         "--take",

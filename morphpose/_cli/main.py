@@ -24,7 +24,8 @@ COMMANDS = {
     "info": "print what a model or project holds",
     "view": "pose, record and play in a window",
     "record": "record a take, a clip or a morph as a video",
-    "export": "write a model or project as GLB, HTML, OBJ or NPZ",
+    "export": "write a model or project as GLB, HTML, OBJ, NPZ or BVH",
+    "retarget": "play one file's motion on another's model",
     "compare": "measure interpolation schemes on a project",
     "check": "find faults in models and projects",
 }

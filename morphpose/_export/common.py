@@ -1,9 +1,15 @@
 """Conversions that several formats need."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from morphpose._base.arrays import I32
 from morphpose._geometry.model import Model, surface_of
+
+NUMBERS_AT_ONCE = 2**16
 
 
 def outward_triangles(model: Model) -> I32:
@@ -11,3 +17,11 @@ def outward_triangles(model: Model) -> I32:
     triangles = surface_of(model).triangles
     mirrored = (surface_of(model).sources[triangles] != model.faces).any(axis=1, keepdims=True)
     return np.where(mirrored, triangles[:, [0, 2, 1]], triangles)
+
+
+def text_rows(line: str, rows: NDArray[Any]) -> Iterator[str]:
+    """Each row through the %-format `line`, in pieces."""
+    step = 1 + NUMBERS_AT_ONCE // rows.shape[1]
+    for first in range(0, len(rows), step):
+        some = rows[first : first + step]
+        yield (line + "\n") * len(some) % tuple(some.ravel().tolist())

@@ -11,7 +11,7 @@ from morphpose._base.names import listed, unique_names, unknown
 from morphpose._geometry.model import Model, figure_of, pose_or_rest
 from morphpose._spaces.space import PoseSpace
 
-SUFFIXES = (".glb", ".html", ".obj", ".npz")
+SUFFIXES = (".glb", ".html", ".obj", ".npz", ".bvh")
 POSED_SUFFIXES = (".obj", ".npz")
 
 Clips = Mapping[str, Clip | Take] | Iterable[str | Clip] | str | Clip
@@ -33,6 +33,7 @@ def export(
         - .html: one offline page that plays the clips and blends a space's keys under the pointer.
         - .obj: one pose, in the model's vertex order, with an MTL file and PNG textures beside it.
         - .npz: plain arrays for `numpy.load`.
+        - .bvh: one clip on its skeleton, Y-up and in the model's units.
     clips
         By default, the model's clips and the space's takes. Otherwise the names of some of those, or a
         mapping from names to clips of your own.
@@ -69,6 +70,10 @@ def export(
         from morphpose._export.glb.write import write_glb
 
         write_glb(model, file, chosen)
+    elif suffix == ".bvh":
+        from morphpose._export.bvh import write_bvh
+
+        write_bvh(model, file, _only_clip(chosen))
     elif suffix == ".npz":
         from morphpose._export.npz import write_npz
 
@@ -106,6 +111,12 @@ def _chosen_clips(model: Model, space: PoseSpace | None, clips: Clips | None) ->
         named = [_named(item, own) for item in ([clips] if isinstance(clips, str | Clip) else clips)]
     names = unique_names((name for name, _ in named), "clip")
     return {name: playable(name, motion, space) for name, (_, motion) in zip(names, named, strict=True)}
+
+
+def _only_clip(clips: Mapping[str, Clip]) -> Clip:
+    if len(clips) != 1:
+        raise ValueError(f".bvh holds one clip, and there are {listed(clips)}; choose with clips= or --clip")
+    return next(iter(clips.values()))
 
 
 def _named(item: str | Clip, own: Mapping[str, Clip | Take]) -> tuple[str, Clip | Take]:

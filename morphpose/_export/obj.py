@@ -4,20 +4,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, starts_of, unit
 from morphpose._base.files import replacing
 from morphpose._base.names import one_line, unique_names
-from morphpose._export.common import outward_triangles
+from morphpose._export.common import outward_triangles, text_rows
 from morphpose._export.mtl import MtlLibrary
 from morphpose._geometry.model import Model, asset_of, surface_of
-
-ROWS_AT_ONCE = 2**14
 
 
 def write_obj(model: Model, path: Path, pose: Pose) -> None:
@@ -45,11 +41,11 @@ def _word(name: str) -> str:
 def _geometry(model: Model, pose: Pose, material_names: tuple[str, ...]) -> Iterator[str]:
     surface, parts = surface_of(model), asset_of(model).shown_parts
     vertices = _with_colors(model, model.vertices(pose))
-    yield from _rows("v" + " %.9g" * vertices.shape[1], vertices)
+    yield from text_rows("v" + " %.9g" * vertices.shape[1], vertices)
     textured = any(part.uvs for part in parts)
     if textured:
-        yield from _rows("vt %.8g %.8g", surface.uvs * (1, -1) + (0, 1))
-    yield from _rows("vn %.6g %.6g %.6g", unit(surface.normals(pose)[0]))
+        yield from text_rows("vt %.8g %.8g", surface.uvs * (1, -1) + (0, 1))
+    yield from text_rows("vn %.6g %.6g %.6g", unit(surface.normals(pose)[0]))
     corners = outward_triangles(model)
     columns = [model.faces, corners, corners] if textured else [model.faces, corners]
     indices = 1 + np.dstack(columns).reshape(-1, 3 * len(columns))
@@ -61,7 +57,7 @@ def _geometry(model: Model, pose: Pose, material_names: tuple[str, ...]) -> Iter
         runs = [*np.flatnonzero(np.diff(part.materials, prepend=-1)), len(part.faces)]
         for start, end in pairwise(runs):
             yield f"usemtl {material_names[part.materials[start]]}\n"
-            yield from _rows(face, indices[first + start : first + end])
+            yield from text_rows(face, indices[first + start : first + end])
 
 
 def _with_colors(model: Model, vertices: F32) -> F32:
@@ -72,9 +68,3 @@ def _with_colors(model: Model, vertices: F32) -> F32:
     colors = np.ones_like(vertices)
     colors[surface.sources] = surface.colors[:, :3]
     return np.hstack([vertices, colors])
-
-
-def _rows(line: str, rows: NDArray[Any]) -> Iterator[str]:
-    for first in range(0, len(rows), ROWS_AT_ONCE):
-        some = rows[first : first + ROWS_AT_ONCE]
-        yield (line + "\n") * len(some) % tuple(some.ravel().tolist())

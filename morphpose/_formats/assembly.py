@@ -130,7 +130,7 @@ class Assembly:
         self._clips.append((name, [self._under_shear(track) for track in tracks], start, end))
 
     def _under_shear(self, track: Track) -> Track:
-        if track.channel == "morphs":
+        if track.channel == "morphs" or not self._remainders:
             return track
         if track.channel != "translation":
             if (

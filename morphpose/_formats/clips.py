@@ -36,9 +36,11 @@ def with_clips(
         for own, clip in other.clips.items():
             name = (given or path.stem) if len(other.clips) == 1 else f"{given}.{own}" if given else own
             added.append((name, _adopted(clip, adoption, other.rest)))
+    # Characters are exported with a take that only holds their rest pose, for want of any other.
+    kept = {name: clip for name, clip in base.clips.items() if sampler_of(clip).exact_tracks != ()}
     # A new clip keeps the name that it was given, and one of the model's own gives way.
-    names = unique_names([*(name for name, _ in added), *base.clips], "clip")
-    own_clips = dict(zip(names[len(added) :], base.clips.values(), strict=True))
+    names = unique_names([*(name for name, _ in added), *kept], "clip")
+    own_clips = dict(zip(names[len(added) :], kept.values(), strict=True))
     return replace(
         base, clips=own_clips | {name: clip for name, (_, clip) in zip(names, added, strict=False)}
     )

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, get_args
 
+import numpy as np
+from numpy.typing import NDArray
+
 from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
@@ -110,12 +113,19 @@ class Asset:
     lost: tuple[str, ...] = ()  # what the file has that no export can carry
     in_betweens: tuple[InBetween, ...] = ()
     mixes: tuple[str, ...] = ()  # the morphs that the file defines as mixtures of its others
+    joints: tuple[str, ...] = ()  # the nodes that the file marks as a skeleton's; if it marks none, all are
     humanoid: dict[str, str] = field(default_factory=dict)  # the names of nodes, by VRM's names for bones
 
     @property
     def is_skeleton(self) -> bool:
         is_rigged = len(self.rest.rig.names) > (0 if self.clips else 1)
         return is_rigged and not any(len(part.positions) for part in self.parts)
+
+    @property
+    def is_joint(self) -> NDArray[np.bool_]:
+        """For each node."""
+        marked = set(self.joints)
+        return np.array([not marked or name in marked for name in self.rest.rig.names], bool)
 
     @property
     def target_count(self) -> int:

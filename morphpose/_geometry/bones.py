@@ -31,12 +31,15 @@ def bones_asset(asset: Asset) -> Asset:
     """The asset with its bones in place of its parts."""
     world = world_matrices(_reference_pose(asset))
     places, parents = world[:, :3, 3], asset.rest.rig.parents
-    size = float(np.ptp(places, axis=0).max()) if len(places) else 0.0
+    is_joint = asset.is_joint
+    size = float(np.ptp(places[is_joint], axis=0).max())
     lengths = np.linalg.norm(places - places[parents], axis=1)
-    tips = np.flatnonzero((parents >= 0) & (lengths > SHORTEST * size) & ~_travels(asset))
+    tips = np.flatnonzero(
+        (parents >= 0) & is_joint & is_joint[parents] & (lengths > SHORTEST * size) & ~_travels(asset)
+    )
     roots = parents[tips]
     widths = np.minimum(WIDTH * lengths[tips], WIDEST * size)
-    radii = np.zeros(len(places)) if len(tips) else np.full(len(places), WIDEST * (size or 1))
+    radii = np.zeros(len(places)) if len(tips) else WIDEST * (size or 1) * is_joint
     np.maximum.at(radii, np.append(roots, tips), BALL * np.tile(widths, 2))
     joints = np.flatnonzero(radii)
 

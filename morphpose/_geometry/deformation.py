@@ -25,7 +25,8 @@ def joined(arrays: Iterable[NDArray[Any]], dtype: DTypeLike, *row: int) -> NDArr
     return np.concatenate([np.empty((0, *row), dtype), *arrays], dtype=dtype)
 
 
-def _node_arrays(pose: Pose) -> tuple[I32, F64, F64, F64]:
+def node_arrays(pose: Pose) -> tuple[I32, F64, F64, F64]:
+    """An mp_poses: the parents, and the translations, rotations and scales along one batch axis."""
     parents = pose.rig.parents
     rows = math.prod(pose.shape), len(parents)
     return (
@@ -38,12 +39,12 @@ def _node_arrays(pose: Pose) -> tuple[I32, F64, F64, F64]:
 
 def world_matrices(pose: Pose) -> F64:
     """Each node's matrix, for column vectors; shape (..., J, 4, 4)."""
-    return _core.world_matrices(*_node_arrays(pose)).reshape(*pose.translation.shape[:-1], 4, 4)
+    return _core.world_matrices(*node_arrays(pose)).reshape(*pose.translation.shape[:-1], 4, 4)
 
 
 def bone_matrices(skin: Skin, pose: Pose, *, for_normals: bool = False) -> F32:
     """Column-major, shape (N, B, 4, 4) for a batch of N poses; see mp_bone_matrices."""
-    matrices = _core.bone_matrices(*_node_arrays(pose), skin.nodes, skin.offsets, for_normals)
+    matrices = _core.bone_matrices(*node_arrays(pose), skin.nodes, skin.offsets, for_normals)
     if skin.conversion is None:
         return matrices
     conversion = skin.conversion.copy()

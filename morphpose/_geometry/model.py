@@ -321,7 +321,9 @@ def surface_of(model: Model) -> Surface:
 
 def points_of(model: Model, pose: Pose | None = None) -> F64:
     """What distances are measured between: the vertices, or a skeleton's joints; shape (..., P, 3)."""
-    return model.positions(pose) if model._asset.is_skeleton else model.vertices(pose).astype(np.float64)
+    if model._asset.is_skeleton:
+        return model.positions(pose)[..., model._asset.is_joint, :]
+    return model.vertices(pose).astype(np.float64)
 
 
 def edited(model: Model, edit: Edit) -> Model:

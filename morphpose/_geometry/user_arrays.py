@@ -23,7 +23,7 @@ def positions_of(values: ArrayLike, name: str, count: int | str = "V") -> F32:
     check_limit(
         len(values) if isinstance(values, np.ndarray) and values.ndim else 0, _core.MAX_VERTICES, "vertices"
     )
-    positions = finite(values, name, "V", 3)
+    positions = finite(np.empty((0, 3)) if isinstance(values, list) and not values else values, name, "V", 3)
     if not isinstance(count, str) and len(positions) != count:
         raise ValueError(f"{name} has {len(positions)} vertices, but the base has {count}")
     if abs(positions).max(initial=0) > np.finfo(np.float32).max / 2:

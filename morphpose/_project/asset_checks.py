@@ -24,7 +24,7 @@ def check_asset(asset: Asset) -> None:
         if asset.conversion is not None:
             finite(asset.conversion, "conversion", 4, 4)
         _check_carried(asset.carried)
-        for name in asset.humanoid.values():
+        for name in (*asset.joints, *asset.humanoid.values()):
             asset.rest.rig.index(name)
         for between in asset.in_betweens:
             indices(between.morph, "an in-between's morph", len(asset.rest.morphs))

@@ -191,8 +191,10 @@ mp_status mp_fbx_parse(const mp_runtime *runtime, mp_fbx *fbx, const char *bytes
     }
     binary_reader reader = {runtime, fbx, error, (const uint8_t *)bytes, VERSION_AT, 4, 0};
     if (bytes[BYTE_ORDER_AT]) {
-        return mp_fail_at(error, BYTE_ORDER_AT, MP_BAD_FORMAT,
-                          "big-endian FBX is not supported; save it again");
+        const char *cause = bytes[BYTE_ORDER_AT] == 1
+                                ? "big-endian FBX is not supported; save it again"
+                                : "the file is damaged, as by saving it from a text editor";
+        return mp_fail_at(error, BYTE_ORDER_AT, MP_BAD_FORMAT, "%s", cause);
     }
     fbx->version = (int64_t)take(&reader, 4);
     if (fbx->version < MP_FBX_OLDEST) {

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #define LONGEST_FRAME 0.051 /* seconds */
-#define MOST_RADIANS 5e-4   /* of error in a rotation */
-#define MOST_SHARE 1e-3 /* of error in a translation or a scale, against how far it goes between two keys */
-#define MOST_DEGREES 90 /* from one sample to the next, since tracks turn the short way */
+#define MOST_RADIANS 1e-3   /* of error in a rotation */
+#define MOST_SHARE 2e-4     /* of error in a translation or a scale, against its size or its change */
+#define MOST_DEGREES 90     /* from one sample to the next, since tracks turn the short way */
 
 enum { DEEPEST = 16, SAMPLES_BETWEEN_POLLS = 1 << 14, MOST_INPUTS = MP_FBX_MOST_LAYERS * MP_FBX_CHANNELS };
 
@@ -150,8 +150,8 @@ static void refine(sampler *self, const sample *a, const sample *middle, const s
            late = sample_at(self, (middle->time + b->time) / 2);
     if (depth == 0) {
         mp_fbx_placement from = a->placement;
-        self->most_translation = 1e-9 * mp_vec3_length(from.translation);
-        self->most_scale = 1e-9 * mp_vec3_length(from.scale);
+        self->most_translation = MOST_SHARE * mp_vec3_length(from.translation);
+        self->most_scale = MOST_SHARE * mp_vec3_length(from.scale);
         for (const sample *const *own = (const sample *[]){&early, middle, &late, b, NULL}; *own; own++) {
             self->most_translation =
                 fmax(self->most_translation,

@@ -1,24 +1,9 @@
 #include "python/core/module.h"
 
 #include "core/deform/deformer.h"
-#include "core/deform/hierarchy.h"
-#include "python/common/call.h"
+#include "python/core/poses.h"
 
 static const char DEFORMER[] = "morphpose.deformer";
-
-static mp_poses input_poses(mpy_call *call, PyObject *const arrays[4]) {
-    mp_poses poses;
-    poses.parents = mpy_input(call, arrays[0], "parents", NPY_INT32, "J");
-    poses.translation = mpy_input(call, arrays[1], "translation", NPY_FLOAT64, "NJ3");
-    poses.rotation = mpy_input(call, arrays[2], "rotation", NPY_FLOAT64, "NJ4");
-    poses.scale = mpy_input(call, arrays[3], "scale", NPY_FLOAT64, "NJ3");
-    poses.frames = mpy_size(call, 'N');
-    poses.nodes = mpy_size(call, 'J');
-    for (size_t node = 0; !call->failed && node < poses.nodes; node++) {
-        mpy_check_indices(call, "parents", poses.parents + node, 1, -1, node);
-    }
-    return poses;
-}
 
 static PyObject *world_matrices(PyObject *module, PyObject *arguments) {
     PyObject *pose[4];
@@ -26,7 +11,7 @@ static PyObject *world_matrices(PyObject *module, PyObject *arguments) {
         return NULL;
     }
     mpy_call call = {0};
-    mp_poses poses = input_poses(&call, pose);
+    mp_poses poses = mpy_input_poses(&call, pose, 'N', 'J');
     double *world = mpy_output(&call, NULL, NPY_FLOAT64, "NJ44");
     if (mpy_enter(&call, module)) {
         mpy_leave(&call, mp_world_matrices(&call.runtime, world, &poses));
@@ -42,7 +27,7 @@ static PyObject *bone_matrices(PyObject *module, PyObject *arguments) {
         return NULL;
     }
     mpy_call call = {0};
-    mp_poses poses = input_poses(&call, pose);
+    mp_poses poses = mpy_input_poses(&call, pose, 'N', 'J');
     mp_bones bones;
     bones.nodes = mpy_input(&call, nodes, "nodes", NPY_INT32, "B");
     bones.offsets = mpy_input(&call, offsets, "offsets", NPY_FLOAT64, "B44");

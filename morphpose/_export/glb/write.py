@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
+from morphpose._animation.rig import roots_of
 from morphpose._base.arrays import unit
 from morphpose._base.errors import warn
 from morphpose._base.names import unique_names
@@ -68,10 +69,22 @@ def _add_asset(document: GlbDocument, asset: Asset, carried: Json) -> dict[int, 
         node = tree.skinned(parts[0], skin) if skin else tree.rigid(parts[0], morphing=bool(own))
         document.json["nodes"][node]["mesh"] = meshes.index(parts, own, skin)
         morphs[node] = own
+    if asset.is_skeleton:
+        _add_armatures(document, asset)
     tree.finish(carried.get("scene", {}))
     if len(asset.rest.morphs):
         add_extras(document.json, {OUR_EXTRAS: _listed_morphs(asset.rest)})
     return morphs
+
+
+def _add_armatures(document: GlbDocument, asset: Asset) -> None:
+    """A skin for each tree of joints. No mesh uses it, but it tells other programs which nodes are bones."""
+    trees: dict[int, list[int]] = {}
+    roots, is_joint = roots_of(asset.rest.rig), asset.is_joint
+    for node in np.flatnonzero(is_joint).tolist():
+        trees.setdefault(roots[node], []).append(node)
+    for joints in trees.values():
+        document.add("skins", {"joints": joints})
 
 
 def _listed_morphs(rest: Pose) -> Json:

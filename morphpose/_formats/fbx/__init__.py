@@ -52,11 +52,13 @@ class FbxReader:
     def asset(self) -> Asset:
         self._add_parts()
         self._add_idle_morphs()
-        if len(self._scene.objects("AnimationCurve")):
+        if len(self._scene.objects("AnimationCurveNode")):
             FbxAnimations(self._scene, self._nodes, self._morphs, self._assembly).add_all()
         self._warn_of_omissions()
         asset = self._assembly.asset(self._materials.used, *self._axis_and_unit())
-        return with_inheritance(asset, self._nodes.inheritance)
+        limbs = (self._scene.objects("Model", kind).tolist() for kind in ("Root", "LimbNode", "Limb"))
+        joints = tuple(self._assembly.names[self._nodes.places[item]] for items in limbs for item in items)
+        return with_inheritance(replace(asset, joints=joints), self._nodes.inheritance)
 
     def _axis_and_unit(self) -> tuple[Axis, float]:
         scene = self._scene

@@ -46,13 +46,15 @@ class FbxAnimations:
             & ((slots == key_of("DeformPercent")) == (targets >= len(nodes.items)))
         )
         self._drivers, self._targets, self._firsts = drivers[useful], targets[useful], firsts[useful]
-        on_layer = np.isin(holders, scene.objects("AnimationLayer"))
+        on_layer = self._document.keys[holders] == key_of("AnimationLayer")
         self._layers = self._document.first_for_each(self._drivers, holders[on_layer], drivers[on_layer])
+        self._filled_layers = set(holders[on_layer].tolist())
         self._constants = self._read_constants()
         self._curves, self._keys = self._read_curves()
         self._warn_of_others(drivers[(slots == key_of("Visibility")) & (targets >= 0)])
 
     def add_all(self) -> None:
+        """Programs write a stack whether or not anything is animated. One with no curve nodes is no clip."""
         for stack in self._scene.objects("AnimationStack").tolist():
             layers = [
                 own
@@ -60,11 +62,11 @@ class FbxAnimations:
                 if not self._scene.number(own, "Mute", 0)
             ]
             check_limit(len(layers), _core.MAX_FBX_LAYERS, "layers in a clip")
-            places = self._document.first_for_each(
-                self._layers, np.arange(len(layers)), np.array(layers, np.intp)
-            )
-            chosen = np.flatnonzero(places >= 0)
-            if (self._curves[chosen] >= 0).any():
+            if self._filled_layers.intersection(layers):
+                places = self._document.first_for_each(
+                    self._layers, np.arange(len(layers)), np.array(layers, np.intp)
+                )
+                chosen = np.flatnonzero(places >= 0)
                 tracks = self._tracks(chosen, places[chosen], layers)
                 self._assembly.add_clip(self._scene.name(stack), tracks, *self._span(stack, chosen))
 
@@ -77,7 +79,8 @@ class FbxAnimations:
             if start < stop:
                 return start, stop
         times, starts, curves = self._keys[0], self._keys[-1], self._curves[chosen]
-        return times[starts[curves[curves >= 0]]].min(), times[starts[curves[curves >= 0] + 1] - 1].max()
+        ends = times[np.append(starts[curves[curves >= 0]], starts[curves[curves >= 0] + 1] - 1)].tolist()
+        return min(ends, default=0), max(ends, default=0)
 
     def _tracks(self, chosen: Records, places: Records, layers: list[int]) -> list[Track]:
         targets, rows = np.unique(self._targets[chosen], return_inverse=True)
@@ -135,7 +138,7 @@ class FbxAnimations:
         """The three curves of each curve node, or -1; and their keys."""
         document = self._document
         items, holders, slots = self._scene.connections("AnimationCurve")
-        counts = document.column(document.child_of_each(items, "KeyTime"), 0, "whole", 0)
+        counts = document.lengths(document.child_of_each(items, "KeyTime"))
         axes = _looked_up(slots, AXES)
         used = (axes >= 0) & (counts > 0) & np.isin(holders, self._drivers)
         items, holders, axes = items[used], holders[used], axes[used]
@@ -149,11 +152,17 @@ class FbxAnimations:
         document = self._document
         names = "KeyTime", "KeyValueFloat", "KeyAttrFlags", "KeyAttrDataFloat", "KeyAttrRefCount"
         records = [document.child_of_each(curves, name) for name in names]
-        claimed = sum(int(document.column(own, 0, "whole", 0).clip(0, 2**32).sum()) for own in records)
+        claimed = int(document.lengths(np.concatenate(records)).sum())
         self._assembly.budget.spend(animation_values=claimed // 2)
         # From version 7200, text has the bits of the attributes' floats, as integers.
         as_bits = not document.is_binary and document.version >= 7200
-        types = np.float64, np.float32, np.int64, np.int64 if as_bits else np.float32, np.int64
+        types = (
+            np.int64 if document.is_binary else np.float64,
+            np.float32,
+            np.int64,
+            np.int64 if as_bits else np.float32,
+            np.int64,
+        )
         (ticks, counts), (values, value_counts), (flags, kinds), (data, sizes), (runs, run_counts) = map(
             document.joined, records, types
         )
@@ -167,9 +176,9 @@ class FbxAnimations:
             document.fail(
                 int(curves[faulty.argmax()]), "a curve's times, values and attributes differ in number"
             )
-        wrong = ~np.isfinite(values) | ~(abs(ticks) < 2**63)
-        wrong[1:] |= ticks[1:] < ticks[:-1]
-        wrong[starts[:-1]] = ~np.isfinite(values[starts[:-1]]) | ~(abs(ticks[starts[:-1]]) < 2**63)
+        times, wrong = ticks / self._ticks, np.append(False, ticks[1:] < ticks[:-1])[: len(ticks)]
+        wrong[starts[:-1]] = False
+        wrong |= ~(np.isfinite(values) & np.isfinite(times))
         if wrong.any():
             curve = np.searchsorted(starts, wrong.argmax(), side="right") - 1
             document.fail(int(curves[curve]), "a curve's keys are out of order, or aren't finite")
@@ -177,7 +186,7 @@ class FbxAnimations:
         attributes[~np.repeat(is_bare, counts)] = np.repeat(np.arange(len(runs), dtype=np.int32), runs)
         bits = data.astype(np.uint32) if as_bits else data.view(np.uint32)
         flags, bits = np.append(flags, LINEAR).astype(np.uint32), np.pad(bits, (0, 4)).reshape(-1, 4)
-        return np.divide(ticks, self._ticks, out=ticks), values, attributes, flags, bits, starts
+        return times, values, attributes, flags, bits, starts
 
     def _warn_of_others(self, visibilities: Records) -> None:
         document, source = self._document, self._document.source

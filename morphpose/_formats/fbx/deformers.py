@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._base.arrays import I32, starts_of
+from morphpose._base.arrays import F64, I32, starts_of
 from morphpose._formats.assembly import in_range
 from morphpose._formats.budget import Budget
 from morphpose._formats.fbx.document import FbxDocument
@@ -36,7 +36,7 @@ def read_skin(
         return None
     clusters = np.array(list(bones))
     lists = [document.child_of_each(clusters, own) for own in ("Indexes", "Weights", "Transform")]
-    budget.spend(bones=len(bones), skin_weights=sum(map(document.length, np.concatenate(lists).tolist())))
+    budget.spend(bones=len(bones), skin_weights=int(document.lengths(np.concatenate(lists)).sum()) // 2)
     (vertices, counts), (weights, weight_counts), (matrices, sizes) = map(
         document.joined, lists, (np.int32, np.float32, np.float64)
     )
@@ -100,12 +100,13 @@ def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budge
     document, name = scene.document, channel_name(scene, item, deformer)
     items = scene.held(item, "Geometry", "Shape")
     budget.spend(morph_targets=1 + len(items) ** 2)
-    # Blender writes a weight for each vertex here, and not one for each shape.
     full = document.array(document.child(item, "FullWeights"), np.float64) / 100
+    # Where Blender limits a shape by a vertex group, it writes a weight for each offset here.
+    factors = full if len(items) == 1 < len(full) and in_range(full) else None
     if len(full) != len(items) or not in_range(full) or (len(full) == 1 and not full[0]):
         full = np.arange(1, len(items) + 1) / max(len(items), 1)
     shapes = {0.0: STILL} | {
-        stop: _shape(scene, own, vertex_count, name, budget)
+        stop: _shape(scene, own, factors, vertex_count, name, budget)
         for stop, own in zip(full.tolist(), items, strict=True)
         if abs(stop) > 1e-6
     }
@@ -123,7 +124,7 @@ def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budge
 
 def channel_name(scene: FbxScene, item: int, deformer: int) -> str:
     """Without its deformer's name, which Maya puts before it. A dot in Blender's names is no such prefix."""
-    name = scene.name(item)
+    name = scene.name(item) or "".join(map(scene.name, scene.held(item, "Geometry", "Shape")[-1:]))
     prefix, dot, rest = name.partition(".")
     is_prefix = (
         prefix.startswith("blendShape")
@@ -138,12 +139,16 @@ def channel_weight(scene: FbxScene, item: int) -> float:
     return document.number(scene.own_property(item, "DeformPercent"), plain, FIRST_OF_A_PROPERTY) / 100
 
 
-def _shape(scene: FbxScene, item: int, vertex_count: int, name: str, budget: Budget) -> Shape:
+def _shape(
+    scene: FbxScene, item: int, factors: F64 | None, vertex_count: int, name: str, budget: Budget
+) -> Shape:
     document = scene.document
     indices, offsets = (document.child(item, own) for own in ("Indexes", "Vertices"))
     if 3 * document.length(indices) != document.length(offsets):
         document.fail(item, f"a shape of {name!r} needs an offset for each of its indices")
     budget.spend(moved_vertices=document.length(indices))
-    vertices = document.array(indices, np.int32)
+    vertices, deltas = document.array(indices, np.int32), document.array(offsets, np.float32, 3)
+    if factors is not None and len(factors) == len(deltas):
+        deltas = (deltas * factors[:, None]).astype(np.float32)
     kept = _existing(vertices, vertex_count, f"offsets of morph {name!r}", document)
-    return Shape.from_entries(vertices[kept], document.array(offsets, np.float32, 3)[kept])
+    return Shape.from_entries(vertices[kept], deltas[kept])

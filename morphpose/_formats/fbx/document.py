@@ -4,6 +4,7 @@ A file has many thousands of records, so they are never made into objects. A rec
 `MISSING` stands for one that isn't there.
 """
 
+import math
 import re
 import zlib
 from collections import defaultdict
@@ -25,7 +26,7 @@ Records = NDArray[np.intp]
 BINARY = re.compile(rb"\AKaydara FBX Binary")
 ROOT, MISSING = -1, -2
 ELEMENTS = {b"b": "u1", b"c": "u1", b"i": "<i4", b"l": "<i8", b"f": "<f4", b"d": "<f8"}
-TEXT_ARRAY, STRING, BYTES = b"a", b"S", b"R"
+TEXT_ARRAY, STRING, BYTES = b"a", b"S", b"R"  # arrays have the small letters
 ESCAPES = {"&quot;": '"', "&cr;": "\r", "&lf;": "\n"}
 
 key_of = cache(_core.fbx_key)
@@ -74,11 +75,9 @@ class FbxDocument:
         """A field of `mp_fbx_value`, for the value at this place in each record."""
         if not len(self._values):
             return np.full(np.broadcast_shapes(records.shape, np.shape(place)), default)
-        rows = records.clip(0)
-        present = (records >= 0) & (self._records["value_count"][rows] > place)
-        return np.where(
-            present, self._values[field][(self._records["first_value"][rows] + place) * present], default
-        )
+        present = (records >= 0) & (self._records["value_count"][records * (records >= 0)] > place)
+        rows = self._records["first_value"][records * (records >= 0)] + place
+        return np.where(present, self._values[field][rows * present], default)
 
     def values(self, record: int) -> list[tuple[int, float, int, int, bytes, bool]]:
         if record < 0:
@@ -89,7 +88,7 @@ class FbxDocument:
 
     def number(self, record: int, default: float = 0.0, place: int = 0) -> float:
         found = self.values(record)[place : place + 1]
-        return found[0][1] if found and np.isfinite(found[0][1]) else default
+        return found[0][1] if found and math.isfinite(found[0][1]) else default
 
     def raw(self, record: int, place: int = 0) -> bytes:
         """The bytes of a string; empty if there is none."""
@@ -118,7 +117,11 @@ class FbxDocument:
     def length(self, record: int) -> int:
         """Of a record's array, without reading it."""
         values = self.values(record)
-        return values[0][0] if values and (values[0][4] in ELEMENTS or values[0][4] == TEXT_ARRAY) else 0
+        return values[0][0] if values and values[0][4] >= TEXT_ARRAY else 0
+
+    def lengths(self, records: Records) -> NDArray[np.int64]:
+        is_array = self.column(records, 0, "kind", STRING) >= TEXT_ARRAY
+        return np.where(is_array, self.column(records, 0, "whole", 0), 0)
 
     def array(self, record: int, dtype: DTypeLike, width: int = 1) -> NDArray[Any]:
         """A record's numbers, with shape (N, width) if that is over 1. It may be read-only."""
@@ -130,18 +133,25 @@ class FbxDocument:
 
     def joined(self, records: Records, dtype: DTypeLike) -> tuple[NDArray[Any], NDArray[np.int64]]:
         """The arrays of many records end to end, and their lengths."""
-        if (records < 0).any() or not self._records["value_count"][records].all():
+        kinds = set(self.column(records, 0, "kind", b"").tolist())
+        if len(kinds) != 1 or (element := ELEMENTS.get(kinds.pop())) is None:
             arrays = [self.array(record, dtype) for record in records.tolist()]
-        else:
-            values = self._values[self._records["first_value"][records]].tolist()
-            arrays = list(map(self._numbers, records.tolist(), values))
-        numbers = np.concatenate(arrays) if arrays else np.empty(0)
-        first = int(records[0]) if len(records) else MISSING
-        return self._cast(numbers, dtype, first), np.array(list(map(len, arrays)), np.int64)
+            return np.concatenate([np.empty(0, dtype), *arrays]), np.array(list(map(len, arrays)), np.int64)
+        # A capture has thousands of short arrays, which are joined as bytes before NumPy sees any.
+        values, content = self._values[self._records["first_value"][records]], self._content
+        pieces: list[bytes | memoryview] = [
+            content[start:stop]
+            for start, stop in zip(values["start"].tolist(), values["stop"].tolist(), strict=True)
+        ]
+        sizes = (values["whole"] * np.dtype(element).itemsize).tolist()
+        for place in np.flatnonzero(values["deflated"]).tolist():
+            pieces[place] = self._inflated(records[place], pieces[place], sizes[place])
+        return self._cast(np.frombuffer(b"".join(pieces), element), dtype, records[0]), values["whole"]
 
     def _cast(self, numbers: NDArray[Any], dtype: DTypeLike, record: int) -> NDArray[Any]:
         result = numbers.astype(dtype, copy=False)
-        if result.dtype.kind != "f" and result is not numbers and not np.array_equal(result, numbers):
+        is_exact = result.dtype.kind == "f" or np.can_cast(numbers.dtype, dtype)
+        if not is_exact and not np.array_equal(result, numbers):
             self.fail(record, "an array needs whole numbers, and has others or ones that are too large")
         return result
 
@@ -164,7 +174,7 @@ class FbxDocument:
             error.line = int(self._records["place"][record]) + (error.line or 1)
             raise
 
-    def _inflated(self, record: int, stored: memoryview, size: int) -> bytes:
+    def _inflated(self, record: int, stored: bytes | memoryview, size: int) -> bytes:
         try:
             content = zlib.decompressobj().decompress(stored, size + 1)
         except zlib.error as error:

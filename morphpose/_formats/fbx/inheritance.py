@@ -1,10 +1,11 @@
 """Nodes that don't take their parent's scale as a pose's nodes do.
 
-With InheritType 0, a node's scale is its own times its parent's, axis by axis, whichever way it is turned. With
-2, that of Maya's joints, the parent's own scale doesn't count. In both, the parent's scale still moves the node.
+With InheritType 0, a node's scale is its own times its parent's, axis by axis, whichever way it is turned.
+With 2, that of Maya's joints, the parent's own scale doesn't count. In both, the parent's scale still moves
+the node.
 
-While a parent's scale is even, a factor in the child's scale does that. Where it isn't, the parent keeps none of
-it: a new child, "NAME.scale", has the scale, and holds all that the parent stretches in the usual way.
+While a parent's scale is even, a factor in the child's scale does that. Where it isn't, the parent keeps none
+of it: a new child, "NAME.scale", has the scale, and holds all that the parent stretches in the usual way.
 """
 
 from __future__ import annotations
@@ -51,6 +52,7 @@ def with_inheritance(asset: Asset, kinds: F64) -> Asset:
     return replace(
         asset,
         rest=change(asset.rest),
+        joints=asset.joints and (*asset.joints, *(change.rig.names[change.holders[node]] for node in split)),
         parts=tuple(change.rehung(part) for part in asset.parts),
         clips={name: changed(clip, change) for name, clip in asset.clips.items()},
     )

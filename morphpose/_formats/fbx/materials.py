@@ -14,8 +14,8 @@ from morphpose._formats.fbx.scene import FbxScene
 from morphpose._formats.textures import WHITE, MappedMaterials
 from morphpose._geometry.materials import Material, Texture
 
-# The properties that a texture may be connected to, in order of preference: the standard ones, and those of the
-# physical materials of Maya and 3ds Max.
+# The properties that a texture may be connected to, in order of preference: the standard ones, and those
+# of the physical materials of Maya and 3ds Max.
 COLOR_SLOTS = (
     *("DiffuseColor", "Diffuse", "Maya|baseColor", "Maya|TEX_color_map"),
     *("3dsMax|Parameters|base_color_map", "3dsMax|main|base_color_map"),

@@ -36,7 +36,7 @@ class FbxMesh:
         self._uvs: dict[int, Attribute | None] = {}
 
     def _triangles(self, record: int) -> tuple[I32, I32, I32]:
-        """Each triangle's places among the corners, where each polygon starts, and each triangle's vertices."""
+        """The triangles as places among the corners, the polygons' starts, and the triangles' vertices."""
         stored = self._document.array(record, np.int32)
         vertices = stored ^ (stored >> 31)  # the last of each polygon is stored as its complement
         if len(vertices) and vertices.max() >= len(self.positions):
@@ -44,11 +44,11 @@ class FbxMesh:
                 record,
                 f"{self._owner!r} uses vertex index {vertices.max()}, but has {len(self.positions)} vertices",
             )
-        starts = np.unique(np.concatenate([[0, len(stored)], np.flatnonzero(stored < 0) + 1])).astype(
-            np.int32
-        )
+        starts = np.concatenate([[0], np.flatnonzero(stored[:-1] < 0) + 1, [len(stored)]], dtype=np.int32)
         sizes = np.diff(starts)
-        if (sizes >= 3).all():
+        if not len(stored):
+            corners = np.empty((0, 3), np.int32)
+        elif (sizes >= 3).all():
             corners = _core.triangulate(self.positions, vertices, starts, np.zeros(len(sizes), bool))
         else:
             self._document.source.warn(f"the points and lines of {self._owner!r} were left out")
@@ -134,7 +134,8 @@ class FbxMesh:
     def _fits(self, places: I32, count: int, name: str) -> bool:
         if count and places.max() >= count:
             self._document.source.warn(
-                f"the {name} of {self._owner!r} were left out: there are {count}, but a face uses index {places.max()}"
+                f"the {name} of {self._owner!r} were left out: "
+                f"there are {count}, but a face uses index {places.max()}"
             )
         return bool(places.max() < count)
 

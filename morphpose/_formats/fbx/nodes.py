@@ -1,8 +1,8 @@
 """An FBX file's models as the nodes of a rig.
 
-A model is T · Roff · Rp · Rpre · R · Rpost⁻¹ · Rp⁻¹ · Soff · Sp · S · Sp⁻¹. That is one translation, rotation and
-scale, about any point that we choose. We choose the point that R turns about, and move all that hangs on the
-model to suit.
+A model is T · Roff · Rp · Rpre · R · Rpost⁻¹ · Rp⁻¹ · Soff · Sp · S · Sp⁻¹. That is one translation, rotation
+and scale, about any point that we choose. We choose the point that R turns about, and move all that hangs on
+the model to suit.
 """
 
 import numpy as np

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from morphpose._base.arrays import F64
 from morphpose._formats.fbx.document import MISSING, ROOT, FbxDocument, Records, key_of
@@ -23,6 +24,7 @@ class FbxScene:
                 len(document.keys) - 1, f"the file has no {lacking}, so it is cut off or is not FBX 7"
             )
         self._objects = np.flatnonzero(document.parents == listing)
+        self._kinds = document.keys[self._objects]
         self._subkinds = document.column(self._objects, 2, "whole", 0)
         self._properties = document.named("P")
         self._property_names = document.column(self._properties, 0, "whole", 0)
@@ -42,12 +44,16 @@ class FbxScene:
         )
         tied = (sources != MISSING) & (holders != MISSING)
         self._sources, self._holders = sources[tied], holders[tied]
+        self._source_places = np.searchsorted(self._objects, self._sources)
         self._slots = document.column(connections[tied], 3, "whole", 0)
         self._links: dict[tuple[str, str], dict[int, list[int]]] = {}
 
     def objects(self, kind: str, subkind: str = "") -> Records:
-        chosen = self.document.keys[self._objects] == key_of(kind)
-        return self._objects[chosen & (self._subkinds == key_of(subkind)) if subkind else chosen]
+        return self._objects[self._are(slice(None), kind, subkind)]
+
+    def _are(self, places: Records | slice, kind: str, subkind: str) -> NDArray[np.bool_]:
+        chosen: NDArray[np.bool_] = self._kinds == key_of(kind)
+        return (chosen & (self._subkinds == key_of(subkind)) if subkind else chosen)[places]
 
     def name(self, item: int) -> str:
         """Without the class that the file puts after it in binary, and before it in text."""
@@ -58,8 +64,8 @@ class FbxScene:
         return self.document.text(item, 2)
 
     def connections(self, kind: str, subkind: str = "") -> tuple[Records, Records, Records]:
-        """The objects of a kind that are connected, what each is connected to, and the key of the property there."""
-        chosen = np.isin(self._sources, self.objects(kind, subkind), kind="table")
+        """The connections from objects of a kind: each object, its holder, and the key of the property."""
+        chosen = self._are(self._source_places, kind, subkind)
         return self._sources[chosen], self._holders[chosen], self._slots[chosen]
 
     def held(self, holder: int, kind: str, subkind: str = "") -> list[int]:
@@ -94,8 +100,12 @@ class FbxScene:
         listed = list(items)
         shared = self.own_property(self._template(listed[0]) if listed else MISSING, name)
         own = self._by_property[name]
-        if not own:
-            return np.tile(np.array(default, np.float64), (len(listed), 1))
+        if len(own) <= (shared != MISSING):
+            row = (
+                self.document.number(shared, value, place)
+                for place, value in enumerate(default, FIRST_OF_A_PROPERTY)
+            )
+            return np.full((len(listed), len(default)), list(row), np.float64).clip(-1e38, 1e38)
         records = np.array([own.get(item, shared) for item in listed], np.intp)[:, None]
         values = self.document.column(records, FIRST_OF_A_PROPERTY + np.arange(len(default)), "real", default)
         if not (usable := abs(values) < 1e38).all():

@@ -70,6 +70,7 @@ class GltfReader:
             asset,
             materials=in_linear_light(asset.materials, asset.parts),
             conversion=self._nodes.conversion,
+            joints=tuple(self._assembly.names[node] for node in self._nodes.listed_joints()),
             copyright=printable(notice) if isinstance(notice, str) else "",
             carried=self._carrier.asset(nodes, dict(zip(asset.clips, root.each("animations"), strict=True))),
         )

@@ -64,6 +64,12 @@ class GltfNodes:
             and (instancing := extension_of(self.items[node], "EXT_mesh_gpu_instancing"))
         ]
 
+    def listed_joints(self) -> list[int]:
+        """The rig's nodes that any skin lists, even one that no mesh uses and that may be faulty."""
+        lists = (skin.value.get("joints") for skin in self.skins if isinstance(skin.value, dict))
+        listed = {node for own in lists if isinstance(own, list) for node in own if type(node) is int}
+        return [place for place, node in enumerate(self.own) if node in listed]
+
     def rest(self) -> Placement:
         return Placement.join([_placement([self.items[node] for node in self.own]), *self._instances])
 

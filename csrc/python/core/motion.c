@@ -1,0 +1,57 @@
+#include "python/core/module.h"
+
+#include "core/motion/retarget.h"
+#include "python/core/poses.h"
+
+/* `shape` is one letter, for the number of contacts. */
+static mp_feet input_feet(mpy_call *call, PyObject *const arrays[2], const char *shape, size_t owner_count) {
+    mp_feet feet;
+    feet.owners = mpy_input(call, arrays[0], "owners", NPY_INT32, shape);
+    feet.contacts = mpy_input(call, arrays[1], "contacts", NPY_FLOAT64, (const char[]){*shape, '4', 0});
+    feet.count = mpy_size(call, *shape);
+    mpy_require(call, feet.count > 0, "there must be a contact");
+    mpy_check_indices(call, "owners", feet.owners, feet.count, 0, owner_count);
+    return feet;
+}
+
+static PyObject *retarget(PyObject *module, PyObject *arguments) {
+    PyObject *source[4], *rest[4], *links, *shapes, *feet[4], *hips, *frame;
+    if (!PyArg_ParseTuple(arguments, "(OOOO)(OOOO)(OO)(OOOO)(OO)", &source[0], &source[1], &source[2],
+                          &source[3], &rest[0], &rest[1], &rest[2], &rest[3], &links, &shapes, &feet[0],
+                          &feet[1], &feet[2], &feet[3], &hips, &frame)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mp_retargeting work;
+    work.source = mpy_input_poses(&call, source, 'N', 'S');
+    work.rest = mpy_input_poses(&call, rest, 'R', 'J');
+    mpy_require(&call, work.rest.frames == 1, "the target must be one pose");
+    work.links = mpy_input(&call, links, "links", NPY_INT32, "L4");
+    work.shapes = mpy_input(&call, shapes, "shapes", NPY_FLOAT64, "L7");
+    work.link_count = mpy_size(&call, 'L');
+    for (size_t i = 0; i < work.link_count && !call.failed; i++) {
+        mpy_check_indices(&call, "a link's source", &work.links[i].source, 1, 0, work.source.nodes);
+        mpy_check_indices(&call, "a link's target", &work.links[i].target, 1, 0, work.rest.nodes);
+        mpy_check_indices(&call, "a link's parent", &work.links[i].parent, 1, -1, i);
+    }
+    work.source_feet = input_feet(&call, feet, "A", work.source.nodes);
+    work.target_feet = input_feet(&call, feet + 2, "B", work.link_count);
+    work.hips = mpy_input(&call, hips, "hips", NPY_INT32, "4");
+    if (!call.failed) {
+        mpy_check_indices(&call, "hips", work.hips, 2, 0, work.source.nodes);
+        mpy_check_indices(&call, "hips", work.hips + 2, 2, 0, work.link_count);
+    }
+    mpy_set_size(&call, 'F', sizeof(mp_retarget_frame) / sizeof(double));
+    work.frame = mpy_input(&call, frame, "frame", NPY_FLOAT64, "F");
+    double *translation = mpy_output(&call, NULL, NPY_FLOAT64, "NJ3"),
+           *rotation = mpy_output(&call, NULL, NPY_FLOAT64, "NJ4");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_retarget(&call.runtime, translation, rotation, &work));
+    }
+    return mpy_finish(&call);
+}
+
+PyMethodDef mpy_motion_methods[] = {
+    {"retarget", retarget, METH_VARARGS, "retarget(source, target, links, feet, frame, /)\n--\n\n"},
+    {0},
+};
