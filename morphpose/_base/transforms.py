@@ -56,7 +56,7 @@ def nearest_quaternion(matrix: F64) -> F64:
 
 
 def swing(start: F64, end: F64) -> F64:
-    """The matrix of the least turn from one direction (3,) to another. With no direction, there is no turn."""
+    """The matrix of the least turn from one direction (3,) to another. A zero vector gives no turn."""
     a, b = unit(start), unit(end)
     axis = np.cross(a, b)
     if a @ b < 0 and not unit(axis, 1e-9).any():
@@ -68,7 +68,10 @@ def turns_of(matrices: F64) -> F64:
     """The rotation matrices in affine ones (..., 4, 4). A mirror counts as a scale of −1 on every axis."""
     linear = matrices[..., :3, :3]
     signs = np.where(np.linalg.det(linear) < 0, -1, 1)[..., None, None]
-    return rotation_matrix(nearest_quaternion(signs * np.swapaxes(unit(np.swapaxes(linear, -1, -2)), -1, -2)))
+    turns: F64 = signs * np.swapaxes(unit(np.swapaxes(linear, -1, -2)), -1, -2)
+    skewed = abs(np.swapaxes(turns, -1, -2) @ turns - np.eye(3)).max(axis=(-2, -1)) > 1e-6
+    turns[skewed] = rotation_matrix(nearest_quaternion(turns[skewed]))
+    return turns
 
 
 def compose(translation: ArrayLike, rotation: ArrayLike, scale: ArrayLike) -> F64:

@@ -70,8 +70,9 @@ def _take_clip(space: PoseSpace, arguments: argparse.Namespace) -> Clip:
 
 
 def _model_clip(model: Model, kind: str | None, arguments: argparse.Namespace) -> Clip:
-    if arguments.clips and kind is None:  # play what was asked for, which comes after the model's own
-        return model.clips[chosen(None, list(model.clips)[-len(arguments.clips) :], "clip")]
+    if arguments.clips and kind is None:  # those from other files come last, and are the ones wanted
+        clips = list(model.clips)
+        return model.clips[chosen(None, dict.fromkeys(clips[-len(arguments.clips) :] + clips), "clip")]
     if kind == "clip" or (kind is None and model.clips):
         return model.clips[chosen(arguments.clip, model.clips, "clip")]
     names = model.rig.morph_names

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--clip",
         action="append",
         metavar="NAME",
-        help="a clip of SOURCE, by name or number from 0; may be repeated (default: all, or the first for a video or BVH)",
+        help="of SOURCE, by name or number; may be repeated (default: all, or the first for a video or BVH)",
     )
     parser.add_argument(
         "--name",

@@ -1,7 +1,7 @@
 """One clip on its skeleton, as BVH.
 
-BVH's joints rest with their axes along the world's, and Y is up. So each node's turn is taken from its rest, and
-a node gets position channels wherever turns alone wouldn't put it in its place.
+BVH's joints rest with their axes along the world's, and Y is up. So each node's turn is taken from its rest,
+and a node gets position channels wherever turns alone wouldn't put it in its place.
 """
 
 from collections.abc import Iterator

@@ -70,7 +70,8 @@ def _misfits(adoption: Adoption, other: Asset) -> Iterator[str]:
         if columns or idle:
             yield "; ".join(f"these {what}: {listed(names, 24)}" for what, names in notes.items() if names)
         return
-    taken = set(adoption.nodes.values()), set(adoption.morphs.values())
+    others = np.flatnonzero(~other.is_joint).tolist()  # such as cameras, which nobody will miss
+    taken = {*adoption.nodes.values(), *others}, set(adoption.morphs.values())
     lost = {
         (theirs.morph_names if track.channel == "morphs" else theirs.names)[track.index]: None
         for clip in other.clips.values()

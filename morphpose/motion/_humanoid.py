@@ -1,13 +1,16 @@
 """Finding the limbs and the spine of a humanoid, from the names that programs give its bones."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from morphpose._animation.rig import Rig, ancestry
+from morphpose._base.arrays import unit
+from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.model import Model, asset_of
+from morphpose.motion._limbs import head_by_shape, limbs_by_shape
 from morphpose.motion._names import Label, without_namespace, without_shared_prefix
 
 Bone = tuple[str, str]  # a side, or "", and a kind
@@ -44,6 +47,7 @@ VRM_KINDS = {
 @dataclass(frozen=True)
 class Humanoid:
     bones: Mapping[Bone, int]
+    stand_ins: Collection[Bone]  # nodes that only show where a limb ends
     torso: Sequence[int]  # from the node that carries the body, to the head if there is one
 
     def limb(self, side: str, kinds: Sequence[str]) -> list[int]:
@@ -68,18 +72,50 @@ def named_bones(model: Model) -> dict[Bone, int]:
                 node := names.best(side, words.split(), set(bones.values()))
             ) is not None:
                 bones[side, kind] = node
-    # Rigify calls everything from the hips to the head "spine", with a number.
-    if spine := names.all("", "spine"):
-        line = max((ancestry(model.rig, node) for node in spine), key=len)
-        chain = [node for node in line if node in spine]
-        if ("", "hips") not in bones:
-            bones["", "hips"] = chain[-1]
-        if ("", "head") not in bones and len(chain) > 1:
-            bones["", "head"] = chain[0]
+    for side in SIDES if lacking(bones) else ():
+        bones |= {(side, kind): node for kind, node in limbs_by_shape(model, names.labels, side)}
+    ends = dict(_ends_of_the_spine(model, names, bones))
+    if (
+        ("", "hips") in ends
+        and ("", "head") in bones
+        and ends["", "hips"] not in ancestry(model.rig, bones["", "head"])
+    ):
+        bones = {bone: node for bone, node in bones.items() if bone[0]}  # those were an animator's controls
+    bones = ends | bones
     for side in SIDES:
         if (side, "hand") in bones:
             bones |= dict(names.fingers(side, bones[side, "hand"]))
     return bones
+
+
+def _ends_of_the_spine(
+    model: Model, names: "_Names", bones: Mapping[Bone, int]
+) -> Iterator[tuple[Bone, int]]:
+    """Guesses at the hips and the head. Rigify calls all from one to the other "spine", with a number."""
+    spine = names.all("", "spine")
+    line = max((ancestry(model.rig, node) for node in spine), key=len, default=[])
+    if len(chain := [node for node in line if node in spine]) > 1:
+        yield from ((("", "hips"), chain[-1]), (("", "head"), chain[0]))
+    elif ("", "head") not in bones and not lacking(bones):
+        chest = _common_ancestor(model.rig, [bones[side, "upper arm"] for side in SIDES])
+        if chest is not None and (head := head_by_shape(model, names.labels, chest)) != chest:
+            yield ("", "head"), head
+
+
+def stands_upright(model: Model, bones: Mapping[Bone, int]) -> bool:
+    """Whether it has the limbs of a humanoid, with its shoulders over its hips as an animal's aren't."""
+    if lacking(bones):
+        return False
+    places = model.positions()
+    arms, thighs, shins = (sum(places[bones[side, kind]] for side in SIDES) for kind in (ARM[0], *LEG[:2]))
+    is_level = abs(unit(arms - thighs) @ UPRIGHT[model.up][1]) < 0.5
+    return not (is_level and unit(thighs - shins) @ UPRIGHT[model.up][1] > 0.5)
+
+
+def skinning_nodes(model: Model) -> set[int]:
+    """Those that move a vertex of a skin."""
+    skins = [part.skin for part in asset_of(model).parts if part.skin]
+    return {node for skin in skins for node in skin.nodes[np.unique(skin.bones)].tolist() if node >= 0}
 
 
 def lacking(bones: Mapping[Bone, int]) -> list[str]:
@@ -93,28 +129,36 @@ def humanoid_of(model: Model, named: Mapping[Bone, int]) -> Humanoid:
     rig, places, bones = model.rig, model.positions(), dict(named)
     for side, limb in ((side, limb) for side in SIDES for limb in (ARM, LEG, (*LEG[1:], "toes"))):
         above = bones.get((side, limb[1]))
-        children = np.flatnonzero((rig.parents == above) & asset_of(model).is_joint).tolist()
+        children = np.flatnonzero(rig.parents == above).tolist()
+        children = [child for child in children if asset_of(model).is_joint[child]] or children
         if children and (side, limb[2]) not in bones:
             bones[side, limb[2]] = max(
                 children, key=lambda child: np.linalg.norm(places[child] - places[above])
             )
     thighs, arms = ([bones[side, limb[0]] for side in SIDES] for limb in (LEG, ARM))
+    thigh_length = np.linalg.norm(places[thighs[0]] - places[bones["left", "shin"]])
     hips = bones.get(("", "hips"), _common_ancestor(rig, thighs))
     if hips is None:
         raise ValueError(
             "a humanoid's legs must hang from one node, or it must have one named hips or pelvis"
         )
+    # A Biped's legs hang from its spine. Its pelvis, and what carries that, are meshes just above.
+    holders = {part.node for part in asset_of(model).parts if not part.skin}
+    while (parent := int(rig.parents[hips])) in holders and np.linalg.norm(
+        places[parent] - places[hips]
+    ) < thigh_length / 2:
+        hips = parent
     bones["", "hips"] = hips
     top = bones.get(("", "head"), bones.get(("", "neck"), _common_ancestor(rig, arms)))
     top = hips if top is None else top
     root = _common_ancestor(rig, [hips, top])
-    # Legs may hang from a node above the hips. One that is down on the floor, though, is no part of the body.
+    # Legs may hang from a node above the hips. One that is down on the floor is no part of the body.
     whole = _common_ancestor(rig, [hips, top, *thighs])
-    thigh_length = np.linalg.norm(places[thighs[0]] - places[bones["left", "shin"]])
     if whole is not None and np.linalg.norm(places[whole] - places[hips]) < thigh_length:
         root = whole
     line = ancestry(rig, top)
-    return Humanoid(bones, line[: line.index(root) + 1][::-1] if root in line else [hips, top])
+    stand_ins = {bone for bone in bones if bone[0] and bone not in named}
+    return Humanoid(bones, stand_ins, line[: line.index(root) + 1][::-1] if root in line else [hips, top])
 
 
 def _common_ancestor(rig: Rig, nodes: Sequence[int]) -> int | None:
@@ -122,39 +166,40 @@ def _common_ancestor(rig: Rig, nodes: Sequence[int]) -> int | None:
 
 
 class _Names:
-    """A rig's nodes by what their names say. Those that move a mesh come first, as Rigify has several of each."""
+    """A rig's nodes by what their names say. Rigify has several of each, so those of a skin come first."""
 
     def __init__(self, model: Model) -> None:
         asset, self._rig = asset_of(model), model.rig
-        skinning = {
-            node
-            for part in asset.parts
-            if part.skin
-            for node in part.skin.nodes[np.unique(part.skin.bones)].tolist()
-        }
+        self._skinning = skinning_nodes(model)
+        self._is_joint = asset.is_joint
         plain = [without_namespace(name) for name in model.rig.names]
-        self._labels = [Label.of(name) for name in plain]
+        self.labels = [Label.of(name) for name in plain]
+        # A skinned mesh is often named for the bone that moves it. MakeHuman marks its spacers with "__".
+        holders = {part.node for part in asset.parts if part.skin} - self._skinning
+        self._bones = [node for node, name in enumerate(plain) if node not in holders and name[:2] != "__"]
         self._nodes: dict[tuple[str, str], list[int]] = {}
-        is_joint, bare = asset.is_joint, without_shared_prefix(plain)
-        for node in sorted(range(len(plain)), key=lambda node: (node not in skinning, not is_joint[node])):
-            for label in dict.fromkeys([self._labels[node], Label.of(bare[node])]):
+        bare = without_shared_prefix(plain)
+        for node in sorted(
+            self._bones, key=lambda node: (node not in self._skinning, not self._is_joint[node])
+        ):
+            for label in dict.fromkeys([self.labels[node], Label.of(bare[node])]):
                 words = (word for word in label.words if not NOISE.fullmatch(word))
                 self._nodes.setdefault((label.side, "".join(words)), []).append(node)
-        self._is_joint = is_joint
-        self._skinning = skinning
 
     def all(self, side: str, word: str) -> list[int]:
         found = self._nodes.get((side, word), [])
         return [node for node in found if node in self._skinning] or found
 
     def best(self, side: str, words: Sequence[str], taken: set[int]) -> int | None:
-        found = [node for word in words for node in self._nodes.get((side, word), ()) if node not in taken]
+        """A word whose node is `taken` is used up, so that the bone's twin or its mesh isn't taken next."""
+        lists = (self._nodes.get((side, word), []) for word in words)
+        found = [node for nodes in lists if taken.isdisjoint(nodes) for node in nodes]
         return next((node for node in found if self._is_joint[node]), next(iter(found), None))
 
     def fingers(self, side: str, hand: int) -> Iterator[tuple[Bone, int]]:
         chains: dict[str, list[int]] = {}
-        for node in range(hand + 1, len(self._labels)):
-            finger = _finger_of(self._labels[node])
+        for node in self._bones:
+            finger = _finger_of(self.labels[node])
             if finger and hand in ancestry(self._rig, node):
                 chains.setdefault(finger, []).append(node)
         for finger, nodes in chains.items():

@@ -13,6 +13,7 @@ from morphpose._animation.changes import Change, Motion, changed, rig_of
 from morphpose._animation.pose import Pose, check_pose, unchecked_pose
 from morphpose._animation.rig import Rig, ancestry
 from morphpose._base.arrays import F64, I32
+from morphpose._base.names import listed
 from morphpose._base.transforms import nearest_quaternion, swing, turns_of
 from morphpose._geometry.deformation import node_arrays
 from morphpose._geometry.model import Model, check_model, conversion_of
@@ -27,6 +28,8 @@ from morphpose.motion._humanoid import (
     humanoid_of,
     lacking,
     named_bones,
+    skinning_nodes,
+    stands_upright,
 )
 from morphpose.motion._names import namesakes
 from morphpose.motion._stance import Stance, humanoid_stance, plain_stance
@@ -35,8 +38,8 @@ from morphpose.motion._stance import Stance, humanoid_stance, plain_stance
 def retarget(source: Model, motion: Motion, target: Model, names: Mapping[str, str] | None = None) -> Motion:
     """Move `target` as `motion` moves `source`, though their skeletons differ.
 
-    Limbs point as the source's do, and bones keep their lengths. Travel scales with the length of the legs, and
-    the lower foot meets the ground when the source's does. Morphs go across by name.
+    Limbs point as the source's do, and bones keep their lengths. Travel scales with the length of the legs,
+    and the lower foot meets the ground when the source's does. Morphs go across by name.
 
     Parameters
     ----------
@@ -90,19 +93,24 @@ def _plan(source: Model, target: Model, given: dict[int, int]) -> Retargeting:
     """`given` has the user's choice of the source's node, for some of the target's."""
     theirs, ours = named_bones(source), named_bones(target)
     _share_kinds(theirs, ours, given)
-    if not lacking(theirs) and not lacking(ours):
+    if stands_upright(source, theirs) and stands_upright(target, ours):
         bodies = humanoid_of(source, theirs), humanoid_of(target, ours)
         stances = humanoid_stance(source, bodies[0]), humanoid_stance(target, bodies[1])
         known = dict(_humanoid_links(bodies, stances))
         pairs = _namesakes_below(source.rig, target.rig, known) | given
-        links = _with_pairs(known, pairs, target.rig)
+        links = _with_strays(_with_pairs(known, pairs, target.rig), target, bodies[1], stances[1])
         return Retargeting.of(source, target, stances[0], _aimed(stances, links, known), links)
     pairs = namesakes(target.rig.names, source.rig.names) | given
-    if (not given and 2 * len(pairs) < min(len(source.rig.names), len(target.rig.names), 12)) or not pairs:
-        side, bones = ("source", theirs) if lacking(theirs) else ("target", ours)
+    if not given and 2 * len(pairs) < min(len(source.rig.names), len(target.rig.names), 12):
+        side, bones = ("target", ours) if stands_upright(source, theirs) else ("source", theirs)
+        cause = (
+            f"has no bones known as {listed(lacking(bones), 3)}"
+            if lacking(bones)
+            else "doesn't stand upright"
+        )
         raise ValueError(
-            f"the skeletons have few names in common, and the {side} has no {', '.join(lacking(bones))} "
-            "that can be told by name; say which nodes correspond with names= or --name"
+            f"the skeletons have few names in common, and the {side} {cause}; "
+            "say which nodes correspond with names= or --name"
         )
     links = _with_pairs({}, _largest_tree(pairs, target.rig), target.rig)
     stances = (
@@ -141,11 +149,12 @@ def _humanoid_links(
     yield from _chain(neck, _spread(their_neck or their_back[-1:] or [their_hips], len(neck)), chest)
     for side in SIDES:
         for kinds, above in ((("collar", *ARM), chest), ((*LEG, "toes"), hips)):
-            # A bone that the source lacks turns with the one before it.
-            last = theirs.torso[len(theirs.torso) - len(their_neck) - 1]
-            sources = {kind: (last := theirs.bones.get((side, kind), last)) for kind in kinds}
-            shared = [kind for kind in kinds if (side, kind) in ours.bones]
-            yield from _chain(ours.limb(side, shared), [sources[kind] for kind in shared], above)
+            # A bone that either lacks turns with the one before it.
+            source, sources = theirs.torso[len(theirs.torso) - len(their_neck) - 1], []
+            for bone in ((side, kind) for kind in kinds):
+                source = source if bone in ours.stand_ins else theirs.bones.get(bone, source)
+                sources += [source] * (bone in ours.bones)
+            yield from _chain(ours.limb(side, kinds), sources, above)
         for finger in FINGERS:
             if len(joints := theirs.finger(side, finger)) > 1:
                 yield from _chain(ours.finger(side, finger)[: len(joints)], joints, ours.limb(side, ARM)[-1])
@@ -197,6 +206,21 @@ def _with_pairs(known: Links, pairs: Mapping[int, int], rig: Rig) -> Links:
     for node, source in sorted(pairs.items()):
         above = next((own for own in ancestry(rig, node)[1:] if own in links), next(iter(links), None))
         links[node] = Link(source, links[node].above if node in links else above)
+    return links
+
+
+def _with_strays(known: Links, model: Model, body: Humanoid, stance: Stance) -> Links:
+    """Bones that only constraints tied to the body, as Rigify's face is, ride on the nearest link.
+
+    The neck is passed over, since a chin may be nearer to it than to the head's own joint.
+    """
+    links, neck = dict(known), _back_and_neck(body, stance)[1][:-1]
+    carriers = [node for node in known if node not in neck]
+    above_links = {own for node in known for own in ancestry(model.rig, node)}
+    for node in sorted(skinning_nodes(model) - above_links):
+        if links.keys().isdisjoint(ancestry(model.rig, node)):
+            nearest = carriers[np.linalg.norm(stance.places[carriers] - stance.places[node], axis=1).argmin()]
+            links[node] = Link(known[nearest].source, nearest)
     return links
 
 

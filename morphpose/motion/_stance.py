@@ -1,8 +1,8 @@
 """How a model stands, in terms that two models can share.
 
-The shared frame has x to the figure's left, y up and z ahead. The shared pose is a T: arms out with the elbows
-bending forward, legs straight down, and feet flat. A stance says how each node's axes would lie in that pose,
-whatever pose the model rests in.
+The shared frame has x to the figure's left, y up and z ahead. The shared pose is a T: arms out with the
+elbows bending forward, legs straight down, and feet flat. A stance says how each node's axes would lie in
+that pose, whatever pose the model rests in.
 """
 
 from __future__ import annotations
@@ -79,6 +79,10 @@ def _frames(model: Model) -> F64:
     )
 
 
+def _places(matrices: F64, nodes: Sequence[int]) -> F64:
+    return matrices[..., :3, 3][..., nodes, :]
+
+
 def _frame(left: F64, up: F64) -> F64:
     """The turn that takes `up` to y, and `left` as near to x as it then can."""
     ahead = unit(np.cross(left, up))
@@ -133,10 +137,10 @@ class _HumanoidStance:
         return matrices[..., pair[0], :3, 3] - matrices[..., pair[1], :3, 3]
 
     def _spine(self, matrices: F64) -> F64:
-        return unit((matrices[..., self._arms, :3, 3] - matrices[..., self._thighs, :3, 3]).sum(axis=-2))
+        return unit((_places(matrices, self._arms) - _places(matrices, self._thighs)).sum(axis=-2))
 
     def _find_world(self) -> F64:
-        """Up is as declared, unless the figure never stands that way. Ahead is where it faces, to a right angle."""
+        """Up is as declared, unless the figure never stands so. Ahead is the axis nearest its facing."""
         declared, spine = UPRIGHT[self._model.up], self._spine(self._matrices)
         is_declared = max(spine @ declared[1], (self._spine(self._frames) @ declared[1]).mean()) > 0.5
         up, left = (
@@ -153,7 +157,7 @@ class _HumanoidStance:
         return bool(max(gaps) > LOPSIDED * self._size)
 
     def _bind_pose(self) -> F64 | None:
-        """The pose in which the skin was bound, stood upright on the ground; if one skin has all the limbs."""
+        """The pose in which a skin with all the limbs was bound, stood upright on the ground."""
         needed = {*self._thighs, *self._arms}
         parts = [
             own for own in asset_of(self._model).parts if own.skin and needed <= set(own.skin.nodes.tolist())
@@ -172,8 +176,11 @@ class _HumanoidStance:
         upright = _frame(self._across(bound, self._thighs), _nearest_axis(self._spine(bound)))
         placing[:3, :3] = self._world.T @ upright * self._size / (self._leg_length(bound) or 1)
         middle = placing[:3, :3] @ bound[self._thighs, :3, 3].mean(axis=0)
-        up = self._world[1]
-        placing[:3, 3] = (middle @ up - np.nanmin(part.positions @ placing[:3, :3].T @ up)) * up - middle
+        up, points = (
+            self._world[1],
+            np.vstack([part.positions, _places(bound, list(self._body.bones.values()))]),
+        )
+        placing[:3, 3] = (middle @ up - np.nanmin(points @ placing[:3, :3].T @ up)) * up - middle
         return placing @ bound
 
     def _body_turn(self, pair: Sequence[int], *, upright: bool) -> F64:
@@ -199,7 +206,7 @@ class _HumanoidStance:
     def _straighten(
         self, turns: F64, chain: Sequence[int], turn: F64, along: F64, bend: F64 | None = None
     ) -> None:
-        """Lay each bone of a chain `along` a direction, and roll the first so that the joint bends to `bend`."""
+        """Lay a chain's bones `along` a direction, and roll the first so that the joint bends to `bend`."""
         bones = unit(np.diff(self._matrices[chain, :3, 3], axis=0))
         for place, node in enumerate(chain):
             if place < len(bones):
@@ -238,7 +245,7 @@ class _HumanoidStance:
         heights = self._matrices[foot, :3, 3] @ up
         is_on_ground = not self._is_posed and abs(heights.min()) < self._size / 4
         if len(planted) and not is_on_ground and (self._is_skeleton or self._is_posed):
-            heights = np.median(planted[:, foot, :3, 3] @ up, axis=0)
+            heights = np.median(_places(planted, foot) @ up, axis=0)
         points = [(node, np.zeros(3), float(height)) for node, height in zip(foot, heights, strict=True)]
         return [*points, (foot[-1], tip, points[-1][2])]
 
@@ -246,5 +253,5 @@ class _HumanoidStance:
         """The frames of the model's clips in which it stands on this foot, lowest first."""
         frames, up = self._frames, self._world[1]
         frames = frames[unit(self._across(frames, leg[-2:])) @ up > UPRIGHT_ENOUGH]
-        order = np.argsort((frames[:, foot, :3, 3] @ up).sum(axis=1), kind="stable")
+        order = np.argsort((_places(frames, foot) @ up).sum(axis=1), kind="stable")
         return frames[order[: 1 + 2 * PLANTED * len(order) // 100]]

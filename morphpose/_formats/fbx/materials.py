@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from morphpose._base.arrays import F64
-from morphpose._base.colors import to_linear
-from morphpose._formats.fbx.document import MISSING, key_of
+from morphpose._base.colors import to_linear, to_srgb
+from morphpose._formats.fbx.document import MISSING, ROOT, key_of
 from morphpose._formats.fbx.scene import FbxScene
 from morphpose._formats.textures import WHITE, MappedMaterials
 from morphpose._geometry.materials import Material, Texture
@@ -38,6 +38,8 @@ class FbxMaterials:
     def __init__(self, scene: FbxScene) -> None:
         self._scene, self._document, self._source = scene, scene.document, scene.document.source
         self._maker = MappedMaterials(self._source)
+        creator = self._document.child(self._document.child(ROOT, "FBXHeaderExtension"), "Creator")
+        self._is_linear = self._document.raw(creator).startswith(b"Blender")  # it writes colours as light
         self.used: list[Material] = []
         self._looks: dict[tuple[int, bool, bool], Look] = {}
         self._textures: dict[int, dict[int, int]] = {}  # of each material, by the key of the property
@@ -79,7 +81,7 @@ class FbxMaterials:
         opacity = scene.number(item, "Opacity", 1 - clearness) if opacity_map == MISSING else 1
         maps = self._written(color_map), self._written(opacity_map)
         material = self._maker.make(
-            name, scene.triple(item, "DiffuseColor", 0.8), opacity, *maps, has_uvs=has_uvs
+            name, self._color(item, "DiffuseColor", 0.8), opacity, *maps, has_uvs=has_uvs
         )
         if self._textures.get(item, {}).keys() - DRAWN:
             self._source.lose(f"the other maps of material {name!r}")
@@ -88,7 +90,7 @@ class FbxMaterials:
             if self._written(emission_map) and has_uvs
             else None
         )
-        color = WHITE if glow else scene.triple(item, "EmissiveColor", 0)
+        color = WHITE if glow else self._color(item, "EmissiveColor", 0)
         strength = (
             min(max(scene.number(item, "EmissiveFactor", 1), 0), 1e6)
             if glow or emission_map == MISSING
@@ -101,6 +103,10 @@ class FbxMaterials:
             emission=(red, green, blue),
             emission_texture=self._wrapped(glow, emission_map) if strength else None,
         )
+
+    def _color(self, item: int, name: str, default: float) -> list[float]:
+        color = self._scene.triple(item, name, default)
+        return to_srgb(color).tolist() if self._is_linear else color
 
     def _map(self, item: int, slots: tuple[str, ...]) -> int:
         own = self._textures.get(item, {})
