@@ -8,6 +8,9 @@ import pytest
 import morphpose as mp
 from morphpose import _core
 from morphpose.schemes._catalog import NAMES
+from tests.formats.facts import DATA
+from tests.formats.fbx.builder import everything
+from tests.formats.gltf.builder import with_meshopt
 
 ARROW = """<COLLADA version="1.4.1"><library_geometries><geometry id="arrow"><mesh>
 <source id="xyz"><float_array id="numbers" count="15">0 0 0 2 1 0 0 2 0 1 1 0 0 1 0</float_array>
@@ -22,7 +25,7 @@ def spoiled(value):
     yield from (None, "text", object())
     if isinstance(value, int | float):
         yield from (0, -1, value + 1, 2**31, 2**62, float("nan"))
-    elif isinstance(value, bytes | bytearray):
+    elif isinstance(value, bytes | bytearray | memoryview):
         yield from (b"", value[: len(value) // 2])
     elif isinstance(value, np.ndarray) and value.ndim:
         yield from (
@@ -55,6 +58,11 @@ def use_everything(folder):
     mp.load(folder / "arrow.obj")
     (folder / "arrow.dae").write_text(ARROW)
     mp.load(folder / "arrow.dae")
+    everything().load(folder, "as_text")
+    with_meshopt().load(folder)
+    mp.load(DATA / "tile.ply")
+    mp.load(DATA / "arm.bvh")
+    mp.motion.retarget(space.model, pose, space.model)
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -50,6 +50,21 @@ def mutate_bytes(content: bytes, rng: Random) -> bytes:
     )
 
 
+def mutate_words(content: bytes, rng: Random) -> bytes:
+    """For text: change a word or a number, or drop or repeat a line."""
+    words, lines = list(re.finditer(rb"[\w.+-]+", content)), content.splitlines(keepends=True)
+    if b"\0" in content or not words:
+        return mutate_bytes(content, rng)
+    if rng.random() < 0.25:
+        at = rng.randrange(len(lines))
+        lines[at : at + 1] = rng.choice([[], [lines[at]] * 2, [rng.choice(lines)]])
+        return b"".join(lines)
+    old = rng.choice(words)
+    alike = [word[0] for word in words if word[0][-1:].isdigit() == old[0][-1:].isdigit()]
+    new = rng.choice([rng.choice(alike), str(rng.choice([*INTEGERS, *FLOATS, *WORDS])).encode()])
+    return content[: old.start()] + new + content[old.end() :]
+
+
 def _slots(document: Any) -> list[tuple[Any, Any]]:
     """Each container in a JSON document, with each of its keys."""
     slots: list[tuple[Any, Any]] = [([document], 0)]

@@ -11,10 +11,14 @@ from random import Random
 import numpy as np
 
 import morphpose as mp
-from fuzz.python.mutations import mutate_bytes, mutate_json, mutate_xml
+from fuzz.python.mutations import mutate_bytes, mutate_json, mutate_words, mutate_xml
 from morphpose._geometry.model import asset_of
 from tests.formats.collada import builder as collada
+from tests.formats.facts import DATA
+from tests.formats.fbx import builder as fbx
 from tests.formats.gltf import builder as gltf
+
+CASES = DATA.with_name("cases")
 
 Files = dict[str, bytes]  # by name; the first is the one that is opened
 
@@ -60,6 +64,11 @@ MUTATORS = {
     ".glb": _mutate_glb,
     ".dae": mutate_xml,
     ".zip": _mutate_zip,
+    ".vrm": _mutate_glb,
+    ".fbx": mutate_words,
+    ".csv": mutate_words,
+    ".bvh": mutate_words,
+    ".ply": mutate_words,
 }
 
 
@@ -75,7 +84,7 @@ def _use(model: mp.Model) -> None:
 
 
 def _read_model(path: Path) -> None:
-    _use(mp.load(path))
+    _use(mp.load(CASES / "shared_target_name.glb", clips=[path]) if path.suffix == ".csv" else mp.load(path))
 
 
 def _read_project(path: Path) -> None:
@@ -89,7 +98,25 @@ def _read_project(path: Path) -> None:
 
 def _gltf(_folder: Path) -> Target:
     file = gltf.everything()
-    return Target([{"model.gltf": file.text().encode()}, {"model.glb": file.glb()}], _read_model)
+    seeds = [{"model.gltf": file.text().encode()}, {"model.glb": file.glb()}]
+    seeds += [{"model.glb": gltf.with_meshopt().glb()}, {"model.glb": (CASES / "draco.glb").read_bytes()}]
+    return Target(
+        [*seeds, *({"model.vrm": gltf.avatar(own).glb()} for own in ("VRM", "VRMC_vrm"))], _read_model
+    )
+
+
+def _fbx(_folder: Path) -> Target:
+    file = fbx.everything()
+    return Target([{"model.fbx": file.as_text()}, {"model.fbx": file.as_binary(deflate=False)}], _read_model)
+
+
+def _tables(_folder: Path) -> Target:
+    """BVH and PLY are parsed in C, but what is made of them is not."""
+    table = b"Timecode,BlendShapeCount,JawOpen\n10:00:00:00.5,1,0.25\n10:00:01:30,1,1\n"
+    return Target(
+        [{"take.csv": table}, *({name: (DATA / name).read_bytes()} for name in ("arm.bvh", "tile.ply"))],
+        _read_model,
+    )
 
 
 def _collada(_folder: Path) -> Target:
@@ -101,8 +128,10 @@ def _project(folder: Path) -> Target:
     """One project refers to its model's file, and the other has its model packed beside it."""
     loaded = gltf.everything().load(folder)
     seeds = []
+    edited = mp.edit.add_targets(loaded.replace(up="z"), {"wide": 2 * loaded.vertices()})
+    edited = mp.edit.remove_parts(mp.edit.set_material(edited, 0, color="red"), [])
     for name, scheme in (("linked", "heightfield"), ("packed", "inverse-square")):
-        model = loaded if name == "linked" else mp.Model(replace(asset_of(loaded), origin=None))
+        model = edited if name == "linked" else mp.Model(replace(asset_of(loaded), origin=None))
         space = mp.PoseSpace(model, scheme)
         space.add((0, 0), model.rest, name="idle")
         space.add((1, 0), model.rest.rotate("hip", z=70).translate("knee", x=1).morph(lift=1))
@@ -114,4 +143,10 @@ def _project(folder: Path) -> Target:
     return Target(seeds, _read_project)
 
 
-TARGETS: dict[str, Callable[[Path], Target]] = {"gltf": _gltf, "collada": _collada, "project": _project}
+TARGETS: dict[str, Callable[[Path], Target]] = {
+    "gltf": _gltf,
+    "collada": _collada,
+    "fbx": _fbx,
+    "tables": _tables,
+    "project": _project,
+}

@@ -11,7 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from tests.formats.collada import builder as dae
-from tests.formats.gltf.builder import Gltf, glb_of
+from tests.formats.fbx import builder as fbx
+from tests.formats.gltf.builder import Gltf, glb_of, with_meshopt
+from tests.formats.ply_files import binary_ply
 
 LOADER = """
 import json, resource, sys, time, morphpose as mp
@@ -125,6 +127,36 @@ def dae_counting(old, new):
     return dae.document().replace(f'count="{old}"', f'count="{new}"')
 
 
+def meshopt_counting(count):
+    file = with_meshopt()
+    file["bufferViews"][0]["extensions"]["KHR_meshopt_compression"]["count"] = count
+    return file.glb()
+
+
+def fbx_claiming(count):
+    """Its vertices are deflated, with enough bytes to hold as many as it claims."""
+    file = fbx.Fbx()
+    file.mesh(file.model("a"), np.random.default_rng(0).random((100_000, 3)))
+    return file.as_binary().replace(b"d" + struct.pack("<I", 300_000), b"d" + struct.pack("<I", count))
+
+
+def fbx_models(count, vertices=0):
+    file = fbx.Fbx()
+    mesh = file.mesh(None, np.zeros((vertices, 3))) if vertices else None
+    for number in range(count):
+        model = file.model(str(number))
+        if mesh:
+            file.connect(mesh, model)
+    return file.as_binary()
+
+
+def fbx_spinning():
+    file = fbx.Fbx()
+    file.animate(file.stack("spin")[1], file.model("a"), "Lcl Rotation", range(100), X=1e9 * np.arange(100))
+    return file.as_binary()
+
+
+BVH = b"HIERARCHY ROOT a { CHANNELS 1 Xrotation %s } MOTION Frames: %d Frame Time: 1 0"
 WIDE_TGA = struct.pack("<2xB9xHHBB", 10, 65535, 65535, 32, 8)
 MESH = b"*GEOMOBJECT { *MESH { %s } }\n"
 MANY_FACES = f"<triangles>{dae.VERTEX}<p>{'0 1 2 ' * 10_000}</p></triangles>"
@@ -142,6 +174,20 @@ CASES = {
         "FormatError: [*]MESH_TVERT has the number 100000, but the file can't hold so many",
     ),
     "triangles.obj": (lambda: b"v 0 0 0\nf" + b" 1" * 50_000_003, "LimitError: the number of triangles"),
+    "inflated.fbx": (lambda: fbx_claiming(2**28 + 2), "LimitError: the inflated size"),
+    "vertices.fbx": (lambda: fbx_claiming(150_000_003), "LimitError.* vertices"),
+    "instances.fbx": (lambda: fbx_models(60, 10**6), "LimitError.* vertices, instances counted"),
+    "nodes.fbx": (lambda: fbx_models(65_537), "LimitError.* nodes"),
+    "nesting.fbx": (lambda: b"a: {" * 10**6, "LimitError.* nested"),
+    "count.fbx": (lambda: b"a: *999999999999 { a: 1 }", "FormatError.* more numbers than it has room for"),
+    "spin.fbx": (fbx_spinning, "LimitError.* samples between"),
+    "joints.bvh": (lambda: BVH % (b"JOINT b { " * 10**6, 1), "LimitError: the number of joints"),
+    "frames.bvh": (lambda: BVH % (b"", 10**12), "LimitError: the number of animation values"),
+    "vertices.ply": (lambda: binary_ply().replace(b"vertex 4", b"vertex 50000001"), "LimitError.* vertices"),
+    "triangles.ply": (lambda: binary_ply().replace(b"face 1", b"face 50000001"), "LimitError.* triangles"),
+    "count.ply": (lambda: binary_ply().replace(b"vertex 4", b"vertex 50000000"), "FormatError.* cut off"),
+    "meshopt.glb": (lambda: meshopt_counting(10**9), "LimitError.* decompressed bytes"),
+    "unbacked meshopt.glb": (lambda: meshopt_counting(10**8), "FormatError.* can't hold"),
     "side.tga": (lambda: WIDE_TGA, "LimitError: 65535 x 65535 pixels is past the limit"),
     "pixels.tga": (lambda: WIDE_TGA.replace(b"\xff\xff", b"\0\x40"), "FormatError: the TGA file ends before"),
     "nodes.glb": (lambda: gltf_with(65_537).glb(), "LimitError.* nodes"),

@@ -60,3 +60,16 @@ def test_emission_does_not_fill_a_cutout():
 
 def test_a_pointer_to_one_weight_plays():
     assert_allclose(first_clip(mp.load(CASES / "pointer_to_one_weight.gltf"))(1).morphs, (0, 1))
+
+
+@pytest.mark.parametrize(
+    ("name", "morph"), [("shared_target_name.glb", "jawOpen"), ("avatar.vrm", "blink"), ("draco.glb", 0)]
+)
+def test_a_morph_lifts_every_vertex(name, morph):
+    model = mp.load(CASES / name)
+    assert_allclose(model.vertices(model.rest.morph({morph: 1}))[:, 2], 1, atol=1e-6)
+
+
+def test_a_body_plays_a_file_that_has_no_mesh():
+    model = mp.load(CASES / "body.glb", clips=[CASES / "wave.glb"])
+    assert_allclose(model.vertices(model.clips["wave"](1)), [(0, 0, 0), (0, 1, 0), (-1, 0, 0)], atol=1e-6)

@@ -16,7 +16,7 @@ def test_the_error_names_the_limit(tmp_path, name):
     assert re.match(CASES[name][1], error), error
 
 
-@pytest.mark.parametrize("suffix", ["ase", "obj", "dae", "gltf", "glb", "tga"])
+@pytest.mark.parametrize("suffix", ["ase", "obj", "dae", "gltf", "glb", "tga", "fbx", "bvh", "ply", "vrm"])
 def test_a_file_past_2_gib_is_never_read(tmp_path, suffix):
     with (tmp_path / f"sparse.{suffix}").open("wb") as file:
         file.truncate(2**31 + 1)

@@ -8,6 +8,8 @@ import pytest
 
 import morphpose as mp
 from tests.formats.facts import copy_of_data
+from tests.formats.fbx.builder import everything
+from tests.formats.ply_files import binary_ply
 from tests.formats.tga_files import examples
 
 pytestmark = pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
@@ -59,3 +61,32 @@ def test_tga_loads_only_with_all_of_its_pixels(tmp_path):
         found = [image for _, image in survivors(tmp_path / "a.tga", mp.load_image)]
         assert len(found) == (495 + 26 if content.endswith(b"XFILE.\0") else 0), name
         assert all(np.array_equal(image, pixels) for image in found)
+
+
+@pytest.mark.parametrize("form", ["as_binary", "as_text"])
+def test_fbx_loads_only_when_it_is_whole(tmp_path, form):
+    content = getattr(everything(), form)()
+    (tmp_path / "a.fbx").write_bytes(content)
+    assert [kept for kept, _ in survivors(tmp_path / "a.fbx", mp.load)] == [content.rstrip(b"\n")] * (
+        form == "as_text"
+    )
+
+
+def test_bvh_keeps_its_whole_frames_and_says_that_some_are_missing(tmp_path):
+    path = copy_of_data(tmp_path) / "arm.bvh"
+    whole = mp.load(path)
+    found = list(survivors(path, mp.load))
+    assert found
+    for kept, model in found:
+        rows = [row for row in kept.splitlines()[23:] if len(row.split()) == 11]
+        assert model.rest == whole.rest
+        assert [clip.end for clip in model.clips.values()] == [0.04 * (len(rows) - 1)] * bool(rows)
+        assert bool(model.warnings) == (len(rows) < 3)
+
+
+def test_ply_loads_only_with_all_of_its_rows(tmp_path):
+    (tmp_path / "a.ply").write_bytes(binary_ply())
+    assert not list(survivors(tmp_path / "a.ply", mp.load))
+    assert [kept[-9:] for kept, _ in survivors(copy_of_data(tmp_path) / "tile.ply", mp.load)] == [
+        b"3 0 4 1 1"
+    ]

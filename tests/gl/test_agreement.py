@@ -5,6 +5,8 @@ import pytest
 
 import morphpose as mp
 from morphpose._rendering.settings import SHADINGS
+from tests.formats.facts import DATA
+from tests.formats.fbx.test_meshes import with_in_betweens
 from tests.formats.test_corpus import cases, is_image
 from tests.gl.pictures import SIZE, agreement, decibels
 from tests.rendering.scenes import FRONT, HALVES, SQUARE, cloudy, floor, lighting_cases, made_of, soup
@@ -104,3 +106,9 @@ def test_a_recording_has_the_frames_of_the_cpu_renderer(tmp_path):
     assert len(frames["gl"]) == 12
     assert min(map(decibels, frames["cpu"], frames["gl"])) > 35
     assert decibels(frames["gl"][0], frames["gl"][1]) < 25
+
+
+def test_in_betweens_and_a_skeleton(tmp_path):
+    curled, arm = with_in_betweens(tmp_path), mp.load(DATA / "arm.bvh")
+    assert agreement(curled, curled.rest.morph(curl=0.3)) > 35
+    assert agreement(arm, arm.clips["arm"](0.04)) > 35

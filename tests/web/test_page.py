@@ -9,6 +9,9 @@ from morphpose._export.page.pad import PagePad
 from morphpose._rendering.framing import frame
 from morphpose._rendering.gpu import pose_numbers
 from tests.export.models import creature, wandering
+from tests.formats.facts import DATA
+from tests.formats.fbx.test_meshes import with_in_betweens
+from tests.formats.test_cases import CASES
 from tests.rendering.scenes import lighting_cases
 from tests.web import spaces
 from tests.web.browsing import PHONE, decibels, drag, touch
@@ -288,3 +291,25 @@ def test_a_texture_too_large_for_the_device_is_reduced(visit):
 def test_a_model_with_nothing_to_draw(visit):
     page = visit(mp.PoseSpace(mp.Model.from_arrays(np.zeros((1, 3)), np.zeros((0, 3), int))))
     assert len(np.unique(page.picture().reshape(-1, 3), axis=0)) == 1
+
+
+def test_in_betweens_and_a_skeleton_play(visit, tmp_path):
+    model = with_in_betweens(tmp_path)
+    page = visit(model)
+    page.choose("Motion", "Rest")
+    for amount in (-0.8, 0.1, 0.6, 1.4):
+        page.slide("curl", amount)
+        assert_shows(page, model, model.rest.morph(curl=amount), 1e-6)
+    arm = mp.load(DATA / "arm.bvh")
+    space = space_showing(arm, arm.clips["arm"](0.04))
+    picture = picture_at(visit(space, clips=[], name="arm"), "shown")
+    assert decibels(picture, rendered(space, space.poses[1], picture)) > 30
+    assert decibels(picture, rendered(space, arm.rest, picture)) < 40
+
+
+def test_one_slider_moves_every_mesh_that_has_its_name(visit):
+    model = mp.load(CASES / "shared_target_name.glb")
+    page = visit(model)
+    page.slide("jawOpen", 0.5)
+    assert_shows(page, model, model.rest.replace(morphs=[0.5, 0.5]), 1e-6)
+    assert page.page.locator("input[aria-label^=jaw]").count() == 1

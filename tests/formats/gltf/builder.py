@@ -154,3 +154,50 @@ def everything():
     file.animate("translation", [0, 1], [(0, 0, 0), (1, 1, 1)], node=2)
     file.animate("rotation", [0, 1], [(0, 0, 0, 1)] * 3 + [(0, 1, 0, 0)] * 3, 3, "CUBICSPLINE")
     return file
+
+
+def with_meshopt():
+    """The triangle in a stream that has each of its planes as plain bytes."""
+    file = Gltf()
+    steps = np.diff(TRIANGLE.view(np.int8), axis=0, prepend=np.int8(0)).astype(int)
+    stream = (
+        b"\xa1\xff\xff\xff"
+        + np.where(steps < 0, ~(2 * steps), 2 * steps).T.astype(np.uint8).tobytes()
+        + bytes(24)
+    )
+    place = file["bufferViews"][file.view(stream)]
+    file["bufferViews"][0]["extensions"] = {
+        "KHR_meshopt_compression": place | {"mode": "ATTRIBUTES", "count": 3, "byteStride": 12}
+    }
+    file.binary = bytes(36) + file.binary[36:]
+    file["extensionsRequired"] = ["KHR_meshopt_compression"]
+    return file
+
+
+def avatar(version):
+    """A VRM whose "blink" is one target, and whose "aa" mixes that with a target of its own name."""
+    file = Gltf()
+    file.primitive["targets"] = [{"POSITION": file.accessor([move] * 3)} for move in [(0, 0, 1), (1, 0, 0)]]
+    file.mesh["extras"] = {"targetNames": ["lid", "aa"]}
+    mixtures = {"neutral": {}, "blink": {0: 1}, "aa": {0: 0.25, 1: 0.5}}
+    if version == "VRM":
+        groups = [
+            {
+                "name": name.upper(),
+                "presetName": name,
+                "binds": [{"mesh": 0, "index": i, "weight": 100 * w} for i, w in own.items()],
+            }
+            for name, own in mixtures.items()
+        ]
+        members = {
+            "blendShapeMaster": {"blendShapeGroups": groups},
+            "humanoid": {"humanBones": [{"bone": "hips", "node": 0}]},
+        }
+    else:
+        preset = {
+            name: {"morphTargetBinds": [{"node": 0, "index": i, "weight": w} for i, w in own.items()]}
+            for name, own in mixtures.items()
+        }
+        members = {"expressions": {"preset": preset}, "humanoid": {"humanBones": {"hips": {"node": 0}}}}
+    file.update(extensionsUsed=[version], extensions={version: members})
+    return file
