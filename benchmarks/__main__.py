@@ -16,6 +16,7 @@ AREAS = (
     "viewer",
     "loading",
     "collada",
+    "characters",
     "refusals",
     "importing",
     "scaling",

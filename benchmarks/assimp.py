@@ -6,6 +6,8 @@ import os
 from functools import cache
 from pathlib import Path
 
+TRIANGULATE = 0x8
+
 
 class Mesh(ctypes.Structure):
     """The start of aiMesh."""
@@ -37,9 +39,9 @@ def library() -> ctypes.CDLL:
     return assimp
 
 
-def count_faces(path: Path) -> int:
-    """Import a file with no post-processing, free it, and return how many faces it had."""
-    scene = library().aiImportFile(os.fsencode(path), 0)
+def count_faces(path: Path, steps: int = 0) -> int:
+    """Import a file with these `steps` of post-processing, free it, and return how many faces it had."""
+    scene = library().aiImportFile(os.fsencode(path), steps)
     if not scene:
         raise ValueError(library().aiGetErrorString().decode(errors="replace"))
     meshes = scene.contents.meshes[: scene.contents.mesh_count]

@@ -77,15 +77,14 @@ def write_ase_object(file: TextIO, name: str, side: int) -> None:
     file.write("\t\t}\n\t}\n}\n")
 
 
-def compare(path: Path, target: float) -> Iterator[Row]:
-    """Rows for the time and the memory that it takes to load a file of triangles."""
+def compare(path: Path, target: float, work: str = "", size: int = 0) -> Iterator[Row]:
+    """Rows for the time and the memory that it takes to load a file of triangles, of `size` when inflated."""
     model = mp.load(path)
-    if len(model.faces) != assimp.count_faces(path):
+    if model.parts and len(model.faces) != assimp.count_faces(path, assimp.TRIANGULATE):
         raise AssertionError(f"assimp finds another number of triangles in {path.name}")
-    size = path.stat().st_size
-    work = f"{size / 1e6:.0f} MB of {path.suffix[1:].upper()}"
-    if len(model.rig.names) > 1:
-        work += f" in {len(model.rig.names):,} meshes"
+    size = size or path.stat().st_size
+    meshes = f" in {len(model.parts):,} meshes" if len(model.parts) > 1 else ""
+    work = work or f"{size / 1e6:.0f} MB of {path.suffix[1:].upper()}{meshes}"
     ours, theirs = best_times(lambda: mp.load(path), lambda: assimp.count_faces(path))
     yield Row(f"Load {work}", "assimp", ours, theirs, target, traffic=size)
     peak = int(subprocess.check_output([sys.executable, "-c", MEMORY_SCRIPT, path]))

@@ -7,6 +7,7 @@ import pytest
 
 import morphpose as mp
 from morphpose import _core
+from morphpose._formats.fbx.document import key_of
 from morphpose.schemes._catalog import NAMES
 from tests.formats.facts import DATA
 from tests.formats.fbx.builder import everything
@@ -58,6 +59,7 @@ def use_everything(folder):
     mp.load(folder / "arrow.obj")
     (folder / "arrow.dae").write_text(ARROW)
     mp.load(folder / "arrow.dae")
+    key_of.cache_clear()
     everything().load(folder, "as_text")
     with_meshopt().load(folder)
     mp.load(DATA / "tile.ply")

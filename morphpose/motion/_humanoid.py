@@ -107,7 +107,7 @@ def stands_upright(model: Model, bones: Mapping[Bone, int]) -> bool:
     if lacking(bones):
         return False
     places = model.positions()
-    arms, thighs, shins = (sum(places[bones[side, kind]] for side in SIDES) for kind in (ARM[0], *LEG[:2]))
+    arms, thighs, shins = (places[[bones[side, kind] for side in SIDES]].sum(axis=0) for kind in (ARM[0], *LEG[:2]))
     is_level = abs(unit(arms - thighs) @ UPRIGHT[model.up][1]) < 0.5
     return not (is_level and unit(thighs - shins) @ UPRIGHT[model.up][1] > 0.5)
 
@@ -175,7 +175,7 @@ class _Names:
         plain = [without_namespace(name) for name in model.rig.names]
         self.labels = [Label.of(name) for name in plain]
         # A skinned mesh is often named for the bone that moves it. MakeHuman marks its spacers with "__".
-        holders = {part.node for part in asset.parts if part.skin} - self._skinning
+        holders = {part.node for part in asset.parts if part.skin} - {*self._skinning, *self._rig.parents}
         self._bones = [node for node, name in enumerate(plain) if node not in holders and name[:2] != "__"]
         self._nodes: dict[tuple[str, str], list[int]] = {}
         bare = without_shared_prefix(plain)

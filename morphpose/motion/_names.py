@@ -10,6 +10,7 @@ from typing import NamedTuple
 NAMESPACE = re.compile(r".*[:|]|(?i:mixamorig)\d*_?|.*\.(?!(?i:left|right)\b)(?=[^\W\d_]{3})")
 FIRST_WORD = re.compile(r"[^\W_]+[ _.-]+(?=.*[^\W\d_]{2})")
 WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+JOINED_SIDE = re.compile(r"^(left|right)|(left|right)$", re.IGNORECASE)  # where case shows no words
 SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
 FEWEST_SHARING = 4  # names, for their first word to count as a prefix
 
@@ -22,7 +23,8 @@ class Label(NamedTuple):
 
     @staticmethod
     def of(name: str) -> "Label":
-        words = [word.casefold() for word in WORD.findall(name)]
+        spaced = JOINED_SIDE.sub(r" \g<0> ", name) if name.isupper() or name.islower() else name
+        words = [word.casefold() for word in WORD.findall(spaced)]
         place = next((place for place, word in enumerate(words) if word in SIDES), None)
         return Label("" if place is None else SIDES[words.pop(place)], tuple(words))
 

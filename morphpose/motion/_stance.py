@@ -181,7 +181,8 @@ class _HumanoidStance:
             np.vstack([part.positions, _places(bound, list(self._body.bones.values()))]),
         )
         placing[:3, 3] = (middle @ up - np.nanmin(points @ placing[:3, :3].T @ up)) * up - middle
-        return placing @ bound
+        placed: F64 = placing @ bound
+        return placed
 
     def _body_turn(self, pair: Sequence[int], *, upright: bool) -> F64:
         """A neutral pose leans as its maker meant. One from a motion has its lean taken out."""
@@ -254,4 +255,5 @@ class _HumanoidStance:
         frames, up = self._frames, self._world[1]
         frames = frames[unit(self._across(frames, leg[-2:])) @ up > UPRIGHT_ENOUGH]
         order = np.argsort((_places(frames, foot) @ up).sum(axis=1), kind="stable")
-        return frames[order[: 1 + 2 * PLANTED * len(order) // 100]]
+        lowest: F64 = frames[order[: 1 + 2 * PLANTED * len(order) // 100]]
+        return lowest

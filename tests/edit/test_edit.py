@@ -74,12 +74,12 @@ def test_set_material(crane, tmp_path):
         ({"texture": [[0]]}, "needs UVs"),
     ]:
         with pytest.raises(ValueError, match=cause):
-            mp.edit.set_material(crane, crane.parts, **options)
+            mp.edit.set_material(mp.Model.from_arrays(np.eye(3), [(0, 1, 2)]), 0, **options)
 
 
 def test_a_target_is_reached_exactly_in_the_pose_that_it_was_sculpted_in(rng):
     model = creature(rng)
-    pose = wandering(model, rng)(0.4)
+    pose = wandering(rng, model)(0.4)
     shape = model.vertices(pose) + rng.normal(0, 0.1, model.vertices().shape)
     larger = mp.edit.add_targets(model, {"bulge": shape}, pose)
     again = mp.motion.adopt(larger, pose)

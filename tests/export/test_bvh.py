@@ -35,7 +35,7 @@ def test_a_z_up_dance_is_stood_on_y(tmp_path):
 def test_turned_scaled_and_mirrored_joints(tmp_path, rng):
     model = creature(rng)
     with pytest.warns(mp.MorphposeWarning, match="no morphs"):
-        assert_replays(model, wandering(model, rng), tmp_path / "a.bvh")
+        assert_replays(model, wandering(rng, model), tmp_path / "a.bvh")
 
 
 def test_a_locked_gimbal_and_a_hostile_name(tmp_path):

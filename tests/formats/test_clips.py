@@ -12,7 +12,10 @@ from tests.formats.facts import DATA
 from tests.formats.gltf.builder import TRIANGLE, Gltf
 from tests.formats.test_cases import CASES
 
-TABLE = "Timecode,BlendShapeCount,EyeBlinkLeft,JawOpen\n23:59:59:30.000,61,0.25,0\n00:00:00:15.600,61,0.75,1.5e-1\n"
+TABLE = """Timecode,BlendShapeCount,EyeBlinkLeft,JawOpen
+23:59:59:30.000,61,0.25,0
+00:00:00:15.600,61,0.75,1.5e-1
+"""
 
 
 @pytest.fixture

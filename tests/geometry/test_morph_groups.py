@@ -7,6 +7,7 @@ import pytest
 
 import morphpose as mp
 from morphpose._cli.main import main
+from tests.editor.test_posing import posing
 from tests.export.test_glb import document
 from tests.formats.gltf.builder import Gltf
 
@@ -80,3 +81,11 @@ def test_the_command_line(model, tmp_path, capsys):
     )
     printed = capsys.readouterr().out
     assert ["6 frames" in printed, "jaw (on 3 meshes)" in printed] == [True, True]
+
+
+def test_the_editor_has_one_slider_for_each_name(model):
+    user = posing(model)
+    assert [text.text for text in user.texts if text.text.startswith("jaw")] == ["jaw"]
+    user.press("jaw")
+    first, _, second, _, third = user.space.poses[0].morphs
+    assert first == second == third != 0

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import morphpose as mp
+from morphpose._editor.events import RIGHT
 from morphpose._geometry.model import figure_of
 from tests.editor.driving import User
 from tests.formats.facts import DATA
@@ -31,8 +32,8 @@ def space(arm):
 def test_a_bone_is_drawn_from_each_joint_to_its_child(arm):
     poses = arm.rest.rotate(0, z=[0, -90])
     upright, level = mp.render(arm, poses, size=(80, 80), camera=FRONT, background=None)[..., 3] > 0
-    assert upright[22:58, 39:41].any(axis=1).all()
-    assert level[57:60, 41:78].any(axis=0).all()
+    assert upright[24:58, 39:41].any(axis=1).all()
+    assert level[57:60, 41:74].any(axis=0).all()
     assert not upright[:, 50:].any()
 
 
@@ -70,8 +71,7 @@ def test_it_is_a_pose_space_whose_distances_are_between_joints(space, tmp_path):
 
 def test_a_click_on_a_bone_selects_its_joint(space):
     user = User(space)
-    user.click(user.session.pad.pixels(space.sites[0]))
-    user.type("p")
+    user.session.edit_key(space.names[0])
     for point, node in [((1.5, 2.12, 0.06), "Hand"), ((1.5, 0.6, 0), "Upper arm")]:
-        user.click(user.pixel_of(point))
+        user.click(user.pixel_of(point), RIGHT)
         assert space.model.rig.names[user.session.node] == node

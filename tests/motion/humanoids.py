@@ -6,8 +6,7 @@ from scipy.spatial.transform import Rotation
 import morphpose as mp
 from morphpose._base.transforms import decompose
 
-CENTRE = ["hips", "spine", "chest", "neck", "head"]
-LIMBS = ["collar", "arm", "forearm", "hand", "thigh", "shin", "foot", "toes"]
+# The hips to the head, and then for each side the collar to the hand and the thigh to the toes.
 PARENTS = [-1, 0, 1, 2, 3, 2, 5, 6, 7, 0, 9, 10, 11, 2, 13, 14, 15, 0, 17, 18, 19]
 BONES = np.array([(6, 7), (7, 8), (9, 10), (10, 11), (14, 15), (15, 16), (17, 18), (18, 19)])
 THIGHS, FEET = [9, 17], [11, 12, 19, 20]
@@ -70,12 +69,16 @@ def names_of(naming):
     if naming not in NAMINGS:
         return [f"{naming}{number}" for number in range(len(PARENTS))]
     centre, limbs, pattern = NAMINGS[naming]
-    sided = [
+    return [PREFIXES.get(naming, "") + name for name in (*centre.split(), *sided(limbs, pattern))]
+
+
+def sided(names, pattern):
+    sides = ("Left", "Right")
+    return [
         pattern.format(name, Side=side, S=side[0], s=side[0].lower())
-        for side in ("Left", "Right")
-        for name in limbs.split()
+        for side in sides
+        for name in names.split()
     ]
-    return [PREFIXES.get(naming, "") + name for name in (*centre.split(), *sided)]
 
 
 def humanoid(naming, rng=None, *, droop=0, leg=0.9, size=1, up="y", mirrored=False):

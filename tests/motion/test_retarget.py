@@ -18,6 +18,7 @@ from tests.motion.humanoids import (
     flailing,
     humanoid,
     names_of,
+    sided,
     upright,
     worst_degrees,
 )
@@ -31,7 +32,9 @@ def test_limbs_point_alike_between_any_namings_axes_and_rests(naming, rng):
         poses = flailing(source, rng)
         result = retarget(source, poses, target)
         assert worst_degrees(upright(source, poses), upright(target, result)) < 1e-3
-        assert_allclose(result.translation[:, 1:], np.broadcast_to(target.rest.translation[1:], (12, 20, 3)))
+        assert_allclose(
+            result.translation[:, 1:], np.broadcast_to(target.rest.translation[1:], (12, 20, 3)), atol=1e-9
+        )
 
 
 def test_every_joint_turns_in_the_world_as_its_twin_does(rng):
@@ -132,20 +135,20 @@ def test_a_motion_comes_back_as_the_same_kind(rng, plainest):
         retarget(target, clip, source)
 
 
+# The names from the shoulder to the wrist and from the hip to the knee, and how they take their side.
 REAL = {
-    "bvh/cmu_01_01.bvh": "{Side}Arm {Side}ForeArm {Side}Hand {Side}UpLeg {Side}Leg {Side}Foot",
-    "bvh/mocapbank.bvh": "{Side}Shoulder {Side}Elbow {Side}Wrist {Side}Hip {Side}Knee {Side}Ankle",
-    "fbx/maya_kenney_character_7700_binary.fbx": "{Side}Arm {Side}ForeArm {Side}Hand {Side}UpLeg {Side}Leg {Side}Foot",
-    "../ase/MotionCaptureROM.ase": "Bip01_{S}_Oberarm Bip01_{S}_Unterarm Bip01_{S}_Hand Bip01_{S}_Oberschenkel Bip01_{S}_Unterschenkel",
-    "gltf/Knight.glb": "upperarm.{s} lowerarm.{s} wrist.{s} upperleg.{s} lowerleg.{s} foot.{s}",
+    "bvh/cmu_01_01.bvh": ("Arm ForeArm Hand UpLeg Leg", "{Side}{}"),
+    "bvh/mocapbank.bvh": ("Shoulder Elbow Wrist Hip Knee", "{Side}{}"),
+    "fbx/maya_kenney_character_7700_binary.fbx": ("Arm ForeArm Hand UpLeg Leg", "{Side}{}"),
+    "../ase/MotionCaptureROM.ase": ("Oberarm Unterarm Hand Oberschenkel Unterschenkel", "Bip01 {S} {}"),
+    "gltf/Knight.glb": ("upperarm lowerarm wrist upperleg lowerleg", "{}.{s}"),
 }
 
 
 def real(corpus, name):
     """The model, and the nodes at the ends of the bones of its arms and thighs."""
     model = mp.load(corpus / "characters" / name)
-    sides = (REAL[name].format(Side=side, S=side[0], s=side[0].lower()).split() for side in ("Left", "Right"))
-    nodes = np.array([[model.rig.index(own.replace("_", " ")) for own in side[:5]] for side in sides])
+    nodes = np.reshape([model.rig.index(own) for own in sided(*REAL[name])], (2, -1))
     return model, nodes[:, [(0, 1), (1, 2), (3, 4)]].reshape(-1, 2)
 
 
@@ -160,7 +163,7 @@ def test_real_skeletons(corpus, name):
     assert (
         worst_degrees(upright(model, retarget(plain, result, model)), upright(plain, result), bones, ours) < 1
     )
-    assert np.median(plain.positions(result)[:, FEET, 1].min(axis=1)) == pytest.approx(0.02, abs=0.04)
+    assert plain.positions(result)[:, FEET, 1].min() == pytest.approx(0.02, abs=0.01)
 
 
 def test_a_real_mans_soles_meet_the_ground_and_lie_flat(corpus):

@@ -296,7 +296,7 @@ def test_a_model_with_nothing_to_draw(visit):
 def test_in_betweens_and_a_skeleton_play(visit, tmp_path):
     model = with_in_betweens(tmp_path)
     page = visit(model)
-    page.choose("Motion", "Rest")
+    page.choose("Motion", "At rest")
     for amount in (-0.8, 0.1, 0.6, 1.4):
         page.slide("curl", amount)
         assert_shows(page, model, model.rest.morph(curl=amount), 1e-6)

@@ -26,7 +26,7 @@ from morphpose._formats.omissions import Omissions
 from morphpose._formats.source import Source
 from morphpose._formats.textures import placed_uvs
 from morphpose._geometry.asset import Asset, Axis
-from morphpose._geometry.parts import Part, Skin
+from morphpose._geometry.parts import Part, Shape, Skin
 
 AXES: dict[float, Axis] = {0: "x", 1: "y", 2: "z"}
 
@@ -96,7 +96,7 @@ class FbxReader:
             self._meshes[item] = mesh, channels
         budget.spend(mesh_instances=1, morph_targets=sum(1 + len(own.bends) ** 2 for own in channels))
         morphs = assembly.add_morphs([own.name for own in channels], [own.weight for own in channels])
-        bends = {}
+        bends: dict[int, Shape] = {}
         for channel, morph in zip(channels, morphs, strict=True):
             self._morphs[channel.item].append(morph)
             bends |= {

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from morphpose._base.arrays import F64, I32, starts_of
 from morphpose._formats.assembly import in_range
 from morphpose._formats.budget import Budget
-from morphpose._formats.fbx.document import FbxDocument
+from morphpose._formats.fbx.document import MISSING, FbxDocument
 from morphpose._formats.fbx.nodes import FbxNodes
 from morphpose._formats.fbx.scene import FIRST_OF_A_PROPERTY, FbxScene
 from morphpose._geometry.in_betweens import InBetween
@@ -20,8 +20,8 @@ def read_skin(
 ) -> Skin | None:
     """The skin of a geometry on the node `owner`. Its offsets are from and to the models' own coordinates."""
     document, name = scene.document, nodes.names[owner]
-    first, *others = scene.held(mesh, "Deformer", "Skin") or [None]
-    if first is None:
+    first, *others = scene.held(mesh, "Deformer", "Skin") or [MISSING]
+    if first == MISSING:
         return None
     if others:
         document.source.warn(f"{name!r} has {len(others) + 1} skins, and all but the first were left out")

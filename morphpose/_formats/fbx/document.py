@@ -29,7 +29,10 @@ ELEMENTS = {b"b": "u1", b"c": "u1", b"i": "<i4", b"l": "<i8", b"f": "<f4", b"d":
 TEXT_ARRAY, STRING, BYTES = b"a", b"S", b"R"  # arrays have the small letters
 ESCAPES = {"&quot;": '"', "&cr;": "\r", "&lf;": "\n"}
 
-key_of = cache(_core.fbx_key)
+
+@cache
+def key_of(name: str) -> int:
+    return _core.fbx_key(name)
 
 
 class FbxDocument:
@@ -77,7 +80,8 @@ class FbxDocument:
             return np.full(np.broadcast_shapes(records.shape, np.shape(place)), default)
         present = (records >= 0) & (self._records["value_count"][records * (records >= 0)] > place)
         rows = self._records["first_value"][records * (records >= 0)] + place
-        return np.where(present, self._values[field][rows * present], default)
+        values: NDArray[Any] = np.where(present, self._values[field][rows * present], default)
+        return values
 
     def values(self, record: int) -> list[tuple[int, float, int, int, bytes, bool]]:
         if record < 0:

@@ -117,7 +117,7 @@ class Inheritance(Change):
         for array, values in zip(arrays, (translation, poses.rotation, undone), strict=True):
             array[..., self.places, :] = values
         arrays[2][..., self.holders, :] *= scale
-        return Pose(self.rig, *arrays, poses.morphs)
+        return Pose(self.rig, arrays[0], arrays[1], arrays[2], poses.morphs)
 
     def rehung(self, part: Part) -> Part:
         holders = np.array(self.holders, np.int32)

@@ -26,7 +26,7 @@ DRAWN = {key_of(slot) for slot in (*COLOR_SLOTS, *OPACITY_SLOTS, *EMISSION_SLOTS
 
 
 @dataclass(frozen=True)
-class Look:
+class MaterialUse:
     """A material as a mesh uses it."""
 
     index: int  # in the asset
@@ -41,7 +41,7 @@ class FbxMaterials:
         creator = self._document.child(self._document.child(ROOT, "FBXHeaderExtension"), "Creator")
         self._is_linear = self._document.raw(creator).startswith(b"Blender")  # it writes colours as light
         self.used: list[Material] = []
-        self._looks: dict[tuple[int, bool, bool], Look] = {}
+        self._looks: dict[tuple[int, bool, bool], MaterialUse] = {}
         self._textures: dict[int, dict[int, int]] = {}  # of each material, by the key of the property
         for kind in ("Texture", "LayeredTexture"):
             for texture, holder, slot in zip(*(own.tolist() for own in scene.connections(kind)), strict=True):
@@ -54,7 +54,7 @@ class FbxMaterials:
             if any(self._document.pieces(content := self._document.child(video, "Content")))
         }
 
-    def look(self, item: int, *, has_uvs: bool, has_colors: bool) -> Look:
+    def look(self, item: int, *, has_uvs: bool, has_colors: bool) -> MaterialUse:
         """`item` may be `MISSING`, for faces with no material."""
         if (key := (item, has_uvs, has_colors)) not in self._looks:
             color_map = self._map(item, COLOR_SLOTS)
@@ -63,7 +63,7 @@ class FbxMaterials:
                 material = replace(material, color=(*WHITE, material.color[3]))
             self.used.append(material)
             uv_set = self._scene.text(color_map, "UVSet")
-            self._looks[key] = Look(len(self.used) - 1, uv_set, self._placing(color_map))
+            self._looks[key] = MaterialUse(len(self.used) - 1, uv_set, self._placing(color_map))
         return self._looks[key]
 
     def has_map(self, item: int) -> bool:

@@ -69,9 +69,10 @@ class FbxNodes:
         return flags
 
 
-def placements(chains: F64) -> list[F64]:
+def placements(chains: F64) -> tuple[F64, F64, F64]:
     """The translation, rotation and scale of each, at rest."""
-    return np.split(_core.fbx_rest(chains), [3, 7], axis=1)
+    rows = _core.fbx_rest(chains)
+    return rows[:, :3], rows[:, 3:7], rows[:, 7:]
 
 
 def _parents_first(scene: FbxScene) -> tuple[list[int], list[int]]:

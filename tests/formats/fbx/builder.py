@@ -1,4 +1,4 @@
-"""Small FBX files, written object by object, as binary or as text. Run as a module, it writes fuzzing seeds."""
+"""Small FBX files, written object by object, as binary or text. As a module, it writes fuzzing seeds."""
 
 import base64
 import struct
@@ -99,8 +99,6 @@ class Fbx(Record):
         self.definitions, self.objects, self.connections = map(
             self.add, ("Definitions", "Objects", "Connections")
         )
-        self.objects.add("Note")  # so that the block is never empty
-        self.connections.add("Note")
 
     def template(self, kind, **properties):
         self.definitions.add("ObjectType", kind).add("PropertyTemplate", f"Fbx{kind}").set(properties)

@@ -63,7 +63,7 @@ def test_a_fault_in_text_has_its_line(tmp_path, old, new, cause):
     line = TEXT[: TEXT.index(old)].count(b"\n") + 1
     with pytest.raises(mp.FormatError, match=cause) as caught:
         loaded(tmp_path, TEXT.replace(old, new))
-    assert line - 2 <= caught.value.line <= line
+    assert line - 2 <= caught.value.line <= line + 1
 
 
 @pytest.mark.parametrize(

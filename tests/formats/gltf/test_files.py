@@ -110,8 +110,6 @@ def test_bad_json_gives_its_line(tmp_path):
         ("asset.version", "1.0", "glTF 1.0 is not supported"),
         ("asset.minVersion", "2.1", "needs glTF 2.1"),
         ("asset", {}, "not a glTF file"),
-        ("extensionsRequired", ["KHR_draco_mesh_compression"], "compressed meshes (KHR_draco"),
-        ("extensionsRequired", ["EXT_meshopt_compression"], "compressed meshes (EXT_meshopt"),
         ("extensionsRequired", ["ACME_voxels"], "ACME_voxels, which is not supported"),
         ("scene", 1, "scene: 1 is not in range(1)"),
         ("nodes.0.mesh", -1, "nodes[0].mesh: must not be negative"),
@@ -166,13 +164,13 @@ def test_bad_data(tmp_path, change, message):
         file.load(tmp_path)
 
 
-def test_optional_compression_is_read_only_from_its_fallback(tmp_path):
+def test_optional_compression_is_read_from_its_fallback(tmp_path):
     file = Gltf()
     file["extensionsUsed"] = ["KHR_draco_mesh_compression"]
     file.primitive["extensions"] = {"KHR_draco_mesh_compression": {"bufferView": 0}}
     assert np.array_equal(file.load(tmp_path).vertices(), TRIANGLE)
     del file["accessors"][0]["bufferView"]
-    with pytest.raises(mp.FormatError, match="compressed meshes"):
+    with pytest.raises(mp.FormatError, match="not a Draco mesh"):
         file.load(tmp_path)
 
 
