@@ -29,7 +29,7 @@ WEIGHT_SUM_TOLERANCE = 0.05
 
 def in_range(values: F64) -> bool:
     """Whether all are finite, and would be in single precision too."""
-    return bool((abs(values) <= LARGEST).all())
+    return bool(values.min(initial=0) >= -LARGEST and values.max(initial=0) <= LARGEST)
 
 
 @dataclass(frozen=True)

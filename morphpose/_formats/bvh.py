@@ -26,7 +26,10 @@ def read(source: Source) -> Asset:
     rest = Pose(Rig(names, parents), joints["offset"])
     if not frames:
         return Asset(rest, (), ())
-    times, rows = np.arange(frames, dtype=np.float64) * float(parsed["frame_time"]), parsed["values"].reshape(frames, -1)
+    times, rows = (
+        np.arange(frames, dtype=np.float64) * float(parsed["frame_time"]),
+        parsed["values"].reshape(frames, -1),
+    )
     tracks = tuple(
         Track(channel, node, times, rows[:, first : first + WIDTHS[channel]])
         for node, columns in enumerate(joints["columns"].tolist())

@@ -16,7 +16,7 @@ from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError, check_limit
-from morphpose._base.names import counted
+from morphpose._base.names import counted, listed
 from morphpose._formats.source import Source
 from morphpose._geometry.asset import Asset
 
@@ -55,9 +55,9 @@ def read(source: Source) -> Asset:
     lines = io.StringIO(source.decode(source.utf8()), newline="")
     header, rows = _table(lines)
     check_limit(len(header.morphs), _core.MAX_NODES, "columns")
-    times, weights = _frames(header, rows, source.warn)
-    rest = Pose(Rig([], [], [header.cells[place] for place in header.morphs]))
-    tracks = [Track("morphs", morph, times, weights[:, [morph]]) for morph in range(len(header.morphs))]
+    times, columns = _frames(header, rows, source.warn)
+    rest = Pose(Rig([], [], [name for name, _ in columns]))
+    tracks = [Track("morphs", morph, times, weights[:, None]) for morph, (_, weights) in enumerate(columns)]
     return Asset(rest, (), (), clips={source.path.stem: clip_of_tracks(rest, tracks)})
 
 
@@ -87,33 +87,58 @@ def _rows(lines: Iterator[str], delimiter: str, lines_before: int) -> Rows:
         raise FormatError(f"not a table: {error}", line=lines_before + reader.line_num) from None
 
 
-def _frames(header: Header, rows: Rows, warn: Callable[[str], None]) -> tuple[F64, F64]:
-    clock, weights, faceless = Clock(header), array("d"), []
+def _frames(header: Header, rows: Rows, warn: Callable[[str], None]) -> tuple[F64, list[tuple[str, F64]]]:
+    """The times, and the name and the weights of each column."""
+    clock, weights, faceless = Clock(header), Weights(header), []
     for line, cells in rows:
         try:
             if header.count is not None and cells[header.count : header.count + 1] == ["0"]:
                 faceless.append(line)
             elif cells != header.cells:  # takes that were joined repeat their header
-                weights.extend(_weights(header, cells))
+                weights.add(cells, line)
                 clock.add(cells)
-            check_limit(len(weights), _core.MAX_ANIMATION_VALUES, "animation values")
         except FormatError as error:
             error.line = line
             raise
     if faceless:
         warn(f"{counted(len(faceless), 'row')} with no face, from line {faceless[0]}, were left out")
-    if not weights:
+    if not clock.times:
         raise FormatError("the table has a header, but no row of weights", line=1)
-    return np.array(clock.times), np.frombuffer(weights).reshape(-1, len(header.morphs))
+    return np.array(clock.times), weights.columns(warn)
 
 
-def _weights(header: Header, cells: list[str]) -> list[float]:
-    needed = max(header.morphs[-1], header.time or 0) + 1
-    if len(cells) < needed or any(cells[len(header.cells) :]):
-        raise FormatError(
-            f"the row has {counted(len(cells), 'cell')}, but the header has {len(header.cells)}"
-        )
-    return [_number(cells[place], header.cells[place]) for place in header.morphs]
+class Weights:
+    """The rows' weights. A column with no number at all holds remarks, but a gap in any other is a fault."""
+
+    def __init__(self, header: Header) -> None:
+        self._header, self._values = header, array("d")
+        self._faults: dict[int, FormatError] = {}  # the first in each column
+
+    def add(self, cells: list[str], line: int) -> None:
+        header = self._header
+        if len(cells) <= max(header.morphs[-1], header.time or 0) or any(cells[len(header.cells) :]):
+            raise FormatError(
+                f"the row has {counted(len(cells), 'cell')}, but the header has {len(header.cells)}"
+            )
+        check_limit(len(self._values), _core.MAX_ANIMATION_VALUES, "animation values")
+        for column, place in enumerate(header.morphs):
+            try:
+                self._values.append(_number(cells[place], header.cells[place]))
+            except FormatError as error:
+                error.line = line
+                self._faults.setdefault(column, error)
+                self._values.append(math.nan)
+
+    def columns(self, warn: Callable[[str], None]) -> list[tuple[str, F64]]:
+        names = [self._header.cells[place] for place in self._header.morphs]
+        table = np.frombuffer(self._values).reshape(-1, len(names)).T
+        for column, error in self._faults.items():
+            if not np.isnan(table[column]).all() or len(self._faults) == len(names):
+                raise error
+        if self._faults:
+            remarks = [names[column] for column in self._faults]
+            warn(f"these columns have no numbers, and were left out: {listed(remarks)}")
+        return [(name, table[column]) for column, name in enumerate(names) if column not in self._faults]
 
 
 def _number(cell: str, column: str) -> float:

@@ -107,7 +107,9 @@ def stands_upright(model: Model, bones: Mapping[Bone, int]) -> bool:
     if lacking(bones):
         return False
     places = model.positions()
-    arms, thighs, shins = (places[[bones[side, kind] for side in SIDES]].sum(axis=0) for kind in (ARM[0], *LEG[:2]))
+    arms, thighs, shins = (
+        places[[bones[side, kind] for side in SIDES]].sum(axis=0) for kind in (ARM[0], *LEG[:2])
+    )
     is_level = abs(unit(arms - thighs) @ UPRIGHT[model.up][1]) < 0.5
     return not (is_level and unit(thighs - shins) @ UPRIGHT[model.up][1] > 0.5)
 

@@ -53,6 +53,11 @@ def test_one_warning_lists_what_is_unmatched_on_both_sides(with_table):
         with_table(TABLE.replace("JawOpen", "HeadYaw"))
 
 
+def test_a_column_of_remarks(with_table):
+    with pytest.warns(mp.MorphposeWarning, match="no numbers, and were left out: 'ok'"):
+        assert with_table(TABLE.replace("\n", ",ok\n"))(0).morphs.tolist() == [0, 0.25]
+
+
 def test_rows_in_which_the_face_was_lost(with_table):
     with pytest.warns(mp.MorphposeWarning, match="1 row with no face, from line 4"):
         assert with_table(TABLE + "00:00:01:00.000,0\n").end == pytest.approx(0.76)

@@ -177,6 +177,7 @@ class FbxAnimations:
                 int(curves[faulty.argmax()]), "a curve's times, values and attributes differ in number"
             )
         times, wrong = ticks / self._ticks, np.append(False, ticks[1:] < ticks[:-1])[: len(ticks)]
+        del ticks  # of a long capture, these are most of the file
         wrong[starts[:-1]] = False
         wrong |= ~(np.isfinite(values) & np.isfinite(times))
         if wrong.any():

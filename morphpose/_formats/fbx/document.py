@@ -142,15 +142,18 @@ class FbxDocument:
             arrays = [self.array(record, dtype) for record in records.tolist()]
             return np.concatenate([np.empty(0, dtype), *arrays]), np.array(list(map(len, arrays)), np.int64)
         # A capture has thousands of short arrays, which are joined as bytes before NumPy sees any.
-        values, content = self._values[self._records["first_value"][records]], self._content
-        pieces: list[bytes | memoryview] = [
-            content[start:stop]
-            for start, stop in zip(values["start"].tolist(), values["stop"].tolist(), strict=True)
-        ]
-        sizes = (values["whole"] * np.dtype(element).itemsize).tolist()
-        for place in np.flatnonzero(values["deflated"]).tolist():
-            pieces[place] = self._inflated(records[place], pieces[place], sizes[place])
-        return self._cast(np.frombuffer(b"".join(pieces), element), dtype, records[0]), values["whole"]
+        values = self._values[self._records["first_value"][records]]
+        numbers = np.empty(values["whole"].sum(), element)
+        ends, content, buffer = (
+            np.cumsum(values["whole"] * numbers.itemsize),
+            self._content,
+            numbers.view(np.uint8).data,
+        )
+        columns = records, values["start"], values["stop"], values["deflated"], np.append(0, ends[:-1]), ends
+        for record, start, stop, deflated, first, end in zip(*(own.tolist() for own in columns), strict=True):
+            stored = content[start:stop]
+            buffer[first:end] = self._inflated(record, stored, end - first) if deflated else stored
+        return self._cast(numbers, dtype, records[0]), values["whole"]
 
     def _cast(self, numbers: NDArray[Any], dtype: DTypeLike, record: int) -> NDArray[Any]:
         result = numbers.astype(dtype, copy=False)
@@ -178,7 +181,7 @@ class FbxDocument:
             error.line = int(self._records["place"][record]) + (error.line or 1)
             raise
 
-    def _inflated(self, record: int, stored: bytes | memoryview, size: int) -> bytes:
+    def _inflated(self, record: int, stored: memoryview, size: int) -> bytes:
         try:
             content = zlib.decompressobj().decompress(stored, size + 1)
         except zlib.error as error:

@@ -41,8 +41,8 @@ class Record:
 
     def binary(self, at, version, deflate):
         header = struct.Struct("<QQQB" if version >= 7500 else "<IIIB")
-        is_time = "KTime" in self.values[1:2]
-        values = b"".join(_packed(value, deflate, is_time) for value in self.values)
+        is_long = self.name == "C" or "KTime" in self.values[1:2]
+        values = b"".join(_packed(value, deflate, is_long) for value in self.values)
         pieces = [self.name.encode(), values]
         end = at + header.size + len(self.name) + len(values)
         for child in self.children:
@@ -59,7 +59,7 @@ class Record:
         return f"{indent}{self.name}: {values}" + (f" {{\n{block}{indent}}}\n" if block else "\n")
 
 
-def _packed(value, deflate, is_time):
+def _packed(value, deflate, is_long):
     if isinstance(value, np.ndarray):
         content = zlib.compress(value.tobytes(), 1) if deflate and value.size > 8 else value.tobytes()
         return (
@@ -69,9 +69,7 @@ def _packed(value, deflate, is_time):
         )
     if isinstance(value, int):
         return (
-            b"L" + struct.pack("<q", value)
-            if is_time or value == 0 or value >= 2**31
-            else b"I" + struct.pack("<i", value)
+            b"L" + struct.pack("<q", value) if is_long or value >= 2**31 else b"I" + struct.pack("<i", value)
         )
     if isinstance(value, float):
         return b"D" + struct.pack("<d", value)
