@@ -7,7 +7,9 @@ const FILTERS = { OCTAHEDRAL: "Oct", QUATERNION: "Quat", EXPONENTIAL: "Exp", COL
 
 const results = JSON.parse(readFileSync(0, "utf8")).map(({ bytes, count, stride, mode, filter, bits, version }) => {
   let source = Uint8Array.from(bytes);
-  if (filter !== "NONE") source = MeshoptEncoder[`encodeFilter${FILTERS[filter]}`](new Float32Array(source.buffer), count, stride, bits);
+  if (filter !== "NONE") {
+    source = MeshoptEncoder[`encodeFilter${FILTERS[filter]}`](new Float32Array(source.buffer), count, stride, bits);
+  }
   const stream =
     mode === "ATTRIBUTES"
       ? MeshoptEncoder.encodeVertexBufferLevel(source, count, stride, 3, version)
