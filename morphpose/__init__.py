@@ -25,11 +25,15 @@ if _TYPE_CHECKING:
     from morphpose._project import load_project, save_project
     from morphpose._rendering.render import render
     from morphpose._spaces.space import PoseSpace
+    from morphpose._stage.actor import Actor
+    from morphpose._stage.stage import Stage
+    from morphpose._video.frames import write_video
     from morphpose._video.record import record
     from morphpose._viewer.view import view
     from morphpose._web.widget import widget
 
 __all__ = [
+    "Actor",
     "Camera",
     "Clip",
     "Error",
@@ -41,6 +45,7 @@ __all__ = [
     "Pose",
     "PoseSpace",
     "Rig",
+    "Stage",
     "Take",
     "blend",
     "check",
@@ -60,10 +65,12 @@ __all__ = [
     "testing",
     "view",
     "widget",
+    "write_video",
 ]
 
 # Each name is imported on first use, so a program pays only for the layers that it calls.
 _HOMES = {
+    "Actor": "_stage.actor",
     "Camera": "_geometry.camera",
     "Clip": "_animation.clip",
     "Error": "_base.errors",
@@ -75,6 +82,7 @@ _HOMES = {
     "Pose": "_animation.pose",
     "PoseSpace": "_spaces.space",
     "Rig": "_animation.rig",
+    "Stage": "_stage.stage",
     "Take": "_animation.take",
     "blend": "_animation.blend",
     "check": "_analysis.check",
@@ -88,6 +96,7 @@ _HOMES = {
     "save_project": "_project",
     "view": "_viewer.view",
     "widget": "_web.widget",
+    "write_video": "_video.frames",
 }
 
 if not _TYPE_CHECKING:

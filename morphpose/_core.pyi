@@ -14,6 +14,8 @@ MAX_NODES: int
 MAX_NESTING: int
 MAX_TEXTURE_SIDE: int
 MAX_FRAME_SIDE: int
+MAX_SHADOW_SIDE: int
+SHADOW_STEP: int
 MAX_KEYS: int
 MAX_ANIMATION_VALUES: int
 MAX_FBX_LAYERS: int
@@ -24,7 +26,7 @@ KEY_PADDING: int
 ROTATION_METHODS: tuple[str, ...]
 KERNELS: tuple[str, ...]
 INTERPOLATIONS: tuple[str, ...]
-SHADINGS: tuple[Literal["flat", "smooth", "cel", "unlit"], ...]
+SHADINGS: tuple[Literal["flat", "smooth", "cel", "unlit", "clay"], ...]
 WRAPS: tuple[str, ...]
 ALPHA_MODES: tuple[str, ...]
 OBJ_SETTINGS: tuple[str, ...]
@@ -126,10 +128,9 @@ def new_drawable(
     face_materials: I32,
     uvs: F32,
     colors: F32 | None,
-    # colour, mipmap or None, alpha mode, cutoff, two-sided, unlit, linear, emission, its mipmap or None
-    materials: tuple[
-        tuple[tuple[float, ...], object, int, float, bool, bool, bool, tuple[float, ...], object], ...
-    ],
+    # colour, mipmap or None, alpha mode, cutoff, two-sided, unlit, linear, emission, its mipmap or None,
+    # the colour of clay, opacity, layer, figure, whether it is bones
+    materials: tuple[tuple[object, ...], ...],
     /,
 ) -> object: ...
 def draw(
@@ -137,9 +138,11 @@ def draw(
     points: F32,
     normals: F32 | None,
     mirrored: NDArray[np.bool_] | None,
+    layers: I32,
     axes: F64,
     # target, distance, slope, near
     lens: tuple[tuple[float, float, float], float, float, float],
+    ground: tuple[F32, tuple[int, int]] | None,
     # width, height, shading, antialias, outline, background
     picture: tuple[int, int, int, bool, int, tuple[int, int, int, int]],
     out: U8 | None,

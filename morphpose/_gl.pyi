@@ -11,8 +11,7 @@ ATLAS_SIDE: int
 
 # Drawing a model in the current context
 def new_painter(
-    vertex_shader: str,
-    fragment_shader: str,
+    shaders: Sequence[str | None],
     vertices: F32,
     spans: I32,
     shapes: F32,
@@ -28,12 +27,11 @@ def paint(
     slope: float,
     shading: int,
     highlight: int,
-    outlined: bool,
     pose: F32,
+    ground: tuple[F32, tuple[int, int]] | None,
     materials: F32,
     material_images: I32,
-    solid: I32,
-    blended: I32,
+    runs: I32,
     sorted: I32,
     /,
 ) -> None: ...

@@ -26,8 +26,11 @@ from numpy.typing import ArrayLike
 from morphpose._analysis import drawing
 from morphpose._analysis.pad_window import PadWindow, on_plane
 from morphpose._analysis.side_by_side import side_by_side
+from morphpose._analysis.strobe import strobe_picture
 from morphpose._analysis.variants import required_take, variant
+from morphpose._animation.clip import Clip
 from morphpose._animation.take import Take
+from morphpose._geometry.model import Model
 from morphpose._rendering.render import render
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
@@ -36,7 +39,15 @@ from morphpose.schemes._pad import Scheme
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["contact_sheet", "dominant_key", "height_field", "side_by_side", "weight_field", "weights_along"]
+__all__ = [
+    "contact_sheet",
+    "dominant_key",
+    "height_field",
+    "side_by_side",
+    "strobe",
+    "weight_field",
+    "weights_along",
+]
 
 _MARGIN = 0.18
 # The ends of a colour bar that get an arrow, by whether weights go below it and above it.
@@ -237,6 +248,41 @@ def contact_sheet(
     drawing.frame_pad(ax, cells)
     ax.set_aspect(tallness * width / height)
     drawing.set_title(ax, label(space.scheme))
+    return ax
+
+
+def strobe(
+    model: Model,
+    clip: Clip,
+    count: int = 6,
+    *,
+    ax: Axes | None = None,
+    spacing: float | None = None,
+    **options: Any,
+) -> Axes:
+    """Draw a clip as figures on one floor, the earliest faintest.
+
+    Parameters
+    ----------
+    count
+        How many, at even steps of time.
+    spacing
+        Metres to add between them, from left to right. By default, none if the clip itself carries them
+        apart, and otherwise about their width.
+    **options
+        Passed to `Stage.render`. `size` is (1600, 600) by default. A camera is in the model's coordinates.
+
+    Examples
+    --------
+    >>> from morphpose import samples
+    >>> dance = samples.dance()
+    >>> strobe(dance.model, dance.animate("dance"), size=(400, 150)).images[0].get_array().shape
+    (150, 400, 4)
+    """
+    picture = strobe_picture(model, clip, count, spacing, {"size": (1600, 600)} | options)
+    ax = drawing.axes_or_new(ax, (8, min(8 * picture.shape[0] / picture.shape[1], 12)))
+    ax.imshow(picture)
+    ax.set_axis_off()
     return ax
 
 

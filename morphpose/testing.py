@@ -163,7 +163,9 @@ def assert_clip_matches(
     camera = _as_before(options.pop("camera", None), None if update else notes_in(Path(golden)))
     check_model(model)
     view = framing.frame(model, camera, width / height, poses)
-    images = render(model, poses, camera=view.camera, **options)
+    images = render(
+        model, poses, camera=replace(view.camera, follow=camera.follow if camera else None), **options
+    )
     notes = ClipNotes(clip.duration, view.distance, view.target)
     labels = [f"frame {index} at {time:.4g} s" for index, time in enumerate(times)]
     if message := mismatch(images, labels, Path(golden), tolerance, share, update, notes):

@@ -1,4 +1,5 @@
-/* A model's buffers and textures in an OpenGL context. morphpose/_rendering/gpu.py defines their contents. */
+/* A draw list's buffers and textures in an OpenGL context. morphpose/_rendering/gpu.py defines their
+ * contents. */
 #ifndef MP_GL_MESH_H
 #define MP_GL_MESH_H
 
@@ -7,7 +8,7 @@
 
 #include "gl/loader.h"
 
-enum { MP_GL_VERTEX_FLOATS = 12, MP_GL_MATERIAL_FLOATS = 12, MP_GL_WRAP_MODES = 3 };
+enum { MP_GL_VERTEX_FLOATS = 12, MP_GL_MATERIAL_FLOATS = 16, MP_GL_WRAP_MODES = 3 };
 
 typedef struct {
     size_t width, height;

@@ -1,36 +1,43 @@
 """A video of several schemes on one take."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from morphpose._analysis.variants import Schemes, check_keyed, labelled, required_take, variant
+from morphpose._analysis.variants import by_label, check_keyed, required_take, variant
+from morphpose._animation.clip import Clip
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, U8
-from morphpose._base.colors import Color
+from morphpose._base.colors import Color, is_dark
 from morphpose._base.files import PathLike
+from morphpose._base.fonts import draw_text, text_length
 from morphpose._base.names import one_line
-from morphpose._geometry.camera import Camera
+from morphpose._geometry.model import pose_or_rest
 from morphpose._rendering.backends import Backend, open_renderer
-from morphpose._rendering.framing import frame
+from morphpose._rendering.camerawork import Camerawork, MovingCamera
+from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import Settings, Shading, checked_size
 from morphpose._spaces.space import PoseSpace
 from morphpose._video.overlay import Overlay
-from morphpose._video.stream import frame_count
-from morphpose._video.write import video_suffix, write_video
+from morphpose._video.stream import frame_count, frame_rate
+from morphpose._video.write import encode, video_suffix
+from morphpose.schemes._catalog import label as scheme_label
+from morphpose.schemes._catalog import resolve
+from morphpose.schemes._pad import Scheme
 
 MOST_COLUMNS = 4
 PREVIEWS = 4
-POSES_AT_ONCE = 64
+TRUTH = "ground truth"
+
+Panels = Mapping[str, str | Scheme | Clip] | Iterable[str | Scheme | Clip] | Scheme
 
 
 def side_by_side(
     space: PoseSpace,
-    schemes: Schemes,
+    schemes: Panels,
     path: PathLike,
     *,
     take: Take | str | None = None,
@@ -38,10 +45,12 @@ def side_by_side(
     overlay: bool = False,
     size: Sequence[int] = (400, 400),
     shading: Shading = "smooth",
-    camera: Camera | None = None,
+    camera: MovingCamera = None,
     antialias: bool = True,
     background: Color = "white",
     backend: Backend = "cpu",
+    ground: bool = False,
+    skeleton: bool = False,
 ) -> Path:
     """Record a video with a labelled panel for each scheme, all on one take and from one camera.
 
@@ -50,14 +59,15 @@ def side_by_side(
     space
         Has the keys.
     schemes
-        A list of names or callables, or a mapping from labels to them, as in `compare`.
+        A list of names or callables, or a mapping from labels to them, as in `compare`. A clip among
+        them is played as it is, as the ground truth. If the take is not within its span, they start together.
     take
         A take, or the name of one of the space's. By default, its first.
     overlay
         Show the pad, with the scheme's weights, in a corner of each panel.
     size
         Of each panel. Up to four stand in a row.
-    path, fps, shading, camera, antialias, background, backend
+    path, fps, shading, camera, antialias, background, backend, ground, skeleton
         As for `record`.
 
     Returns
@@ -76,30 +86,48 @@ def side_by_side(
     video_suffix(path)
     settings = Settings.of(size, shading, antialias, background)
     cursor = required_take(space, take)
-    clips = {label: variant(space, scheme).animate(cursor) for label, scheme in labelled(schemes).items()}
-    times = cursor.times[0] + np.arange(frame_count(next(iter(clips.values())), fps)) / float(fps)
-    backdrop, panels = _layout(list(clips), settings)
-    batches = np.array_split(times, 1 + len(times) // POSES_AT_ONCE)
-    motion = chain.from_iterable(map(clip, batches) for clip in clips.values())
-    view = frame(space.model, camera or space.camera, settings.aspect, motion)
-    overlays = [Overlay(clip, settings) if overlay else None for clip in clips.values()]
+    members = by_label(schemes, lambda each: TRUTH if isinstance(each, Clip) else scheme_label(each))
+    clips = [
+        _aligned(each, cursor, fps)
+        if isinstance(each, Clip)
+        else variant(space, resolve(each)).animate(cursor)
+        for each in members.values()
+    ]
+    times = cursor.times[0] + np.arange(frame_count(clips[0], fps)) / float(fps)
+    backdrop, panels = _layout(list(members), settings)
+    scene = Scene.of(space.model, *clips, ground=ground, skeleton=skeleton)
+    view_at = Camerawork(scene, camera or space.camera, settings.aspect, clips, times)
+    overlays = [
+        Overlay(clip, settings) if overlay and not isinstance(each, Clip) else None
+        for clip, each in zip(clips, members.values(), strict=True)
+    ]
     panel = np.empty(settings.shape, np.uint8)
 
-    with open_renderer(backend, space.model, settings) as renderer:
+    with open_renderer(backend, scene.draw_list, scene.ground, settings) as renderer:
 
         def pictures(at: F64) -> Iterator[U8]:
             for time in at:
-                picture = backdrop.copy()
-                for clip, pad, place in zip(clips.values(), overlays, panels, strict=True):
-                    renderer.draw(clip(time), view, panel)
+                picture, view = backdrop.copy(), view_at(time)
+                for clip, pad, place in zip(clips, overlays, panels, strict=True):
+                    renderer.draw(pose_or_rest(space.model, clip(time)), view, panel)
                     picture[place] = pad.over(panel, time) if pad else panel
                 yield picture
 
         previews = pictures(times[:: 1 + len(times) // PREVIEWS])
         transparent = settings.background[3] < 255
-        return write_video(
+        return encode(
             pictures(times), path, count=len(times), fps=fps, transparent=transparent, previews=previews
         )
+
+
+def _aligned(truth: Clip, take: Take, fps: float) -> Clip:
+    """`truth` over the span of `take`. It holds its last pose if it is shorter."""
+    start, slack = float(take.times[0]), 1 / float(frame_rate(fps))
+    shares_axis = truth.start - slack <= start and start + take.duration <= truth.end + slack
+    delay = 0 if shares_axis else truth.start - start
+    return Clip(
+        lambda times: truth(np.clip(times + delay, truth.start, truth.end)), start, start + take.duration
+    )
 
 
 def _layout(labels: list[str], settings: Settings) -> tuple[U8, list[tuple[slice, slice]]]:
@@ -110,13 +138,12 @@ def _layout(labels: list[str], settings: Settings) -> tuple[U8, list[tuple[slice
     image = Image.new(
         "RGBA", checked_size((columns * width, rows * (band + settings.height))), settings.background
     )
-    pen, (*color, alpha) = ImageDraw.Draw(image), settings.background
-    ink = "white" if alpha > 127 and sum(color) < 3 * 110 else "#222222"
+    pen, ink = ImageDraw.Draw(image), "white" if is_dark(settings.background) else "#222222"
     panels = []
     for index, label in enumerate(map(one_line, labels)):
         left, top = index % columns * width, index // columns * (band + settings.height)
-        fitting = 0.95 * width * 100 / max(pen.textlength(label, font_size=100), 1)
+        fitting = 0.95 * width * 100 / max(text_length(label, 100), 1)
         points = max(1, int(min(0.55 * band, fitting)))
-        pen.text((left + width / 2, top + 0.6 * band), label, ink, anchor="mm", font_size=points)
+        draw_text(pen, (left + width / 2, top + 0.6 * band), label, ink, points, "mm")
         panels.append(np.s_[top + band : top + band + settings.height, left : left + width])
     return np.array(image), panels

@@ -1,6 +1,6 @@
 """Trying other schemes on a space's keys, without touching the space."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from typing import Any
 
@@ -34,16 +34,19 @@ def variant(space: PoseSpace, scheme: str | Scheme | None = None, without: int |
 
 
 def labelled(schemes: Schemes) -> dict[str, Scheme]:
-    """Schemes by label, from a mapping, a list or just one. A list's labels are its members' names."""
-    if isinstance(schemes, Mapping):
-        labels: list[Any] = list(schemes)
-        members = list(schemes.values())
+    return {name: resolve(scheme) for name, scheme in by_label(schemes, label).items()}
+
+
+def by_label(given: Any, label_of: Callable[[Any], str]) -> dict[str, Any]:
+    """Members by label, from a mapping, a list or just one. A list's labels come from `label_of`."""
+    if isinstance(given, Mapping):
+        labels, members = list(given), list(given.values())
     else:
-        members = [schemes] if isinstance(schemes, str) or callable(schemes) else list(schemes)
-        labels = [label(scheme) for scheme in members]
+        members = [given] if isinstance(given, str) or callable(given) else list(given)
+        labels = list(map(label_of, members))
     if not members:
         raise ValueError("there must be at least one scheme")
-    return dict(zip(unique_names(labels, "scheme"), map(resolve, members), strict=True))
+    return dict(zip(unique_names(labels, "scheme"), members, strict=True))
 
 
 def chosen_take(space: PoseSpace, take: Take | str | None) -> Take | None:

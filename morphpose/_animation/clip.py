@@ -115,6 +115,14 @@ def _as_sampler(sample: Callable[[F64], Pose]) -> Sampler:
 # The interface for the rest of the package.
 
 
+def check_clip(clip: object) -> None:
+    if not isinstance(clip, Clip):
+        raise TypeError(
+            f"expected a Clip, not {type(clip).__name__}; model.clips[name], space.animate(take) and "
+            "Clip.from_keys give one"
+        )
+
+
 def sampler_of(clip: Clip) -> Sampler:
     """What gives the clip's poses, and knows its keys, tracks, performance and saved form."""
     return clip._sampler

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from morphpose._base.arrays import F64, check_shape, finite
 
 Color = str | ArrayLike | None
+Rgba = tuple[int, int, int, int]  # sRGB with straight alpha, from 0 to 255
 
 
 def rgba_of(values: ArrayLike, name: str) -> F64:
@@ -41,6 +42,11 @@ def _named_color(word: str, name: str) -> tuple[int, ...]:
         raise ValueError(
             f"{name} must be a colour such as 'white', '#336699' or 'transparent', not {word!r}"
         ) from None
+
+
+def is_dark(background: Rgba) -> bool:
+    """Whether what is drawn on it should be light."""
+    return background[3] > 127 and sum(background[:3]) < 3 * 110
 
 
 def to_linear(colors: ArrayLike) -> F64:

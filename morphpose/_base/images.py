@@ -1,12 +1,14 @@
 """Reading images: TGA in C, and the rest through Pillow."""
 
 import io
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from morphpose import _core
 from morphpose._base.arrays import U8
+from morphpose._base.colors import rgba_of
 from morphpose._base.errors import Error, FormatError, LimitError, check_limit, located
 from morphpose._base.files import PathLike, read_bytes
 
@@ -40,6 +42,21 @@ def load_image(path: PathLike) -> U8:
     """
     with located(path):
         return decode_image(read_bytes(path))
+
+
+def pixels_of(image: "ArrayLike | Image", name: str) -> U8:
+    """A user's array or Pillow image, as a new RGBA array. Integers run to 255, and floats to 1."""
+    pixels = _rgba(cast("Image", image)) if hasattr(image, "getbands") else np.asarray(image)
+    check_limit(max(pixels.shape[:2], default=0), _core.MAX_TEXTURE_SIDE, f"pixels a side for {name}")
+    pixels = np.repeat(pixels[..., None], 3, axis=-1) if pixels.ndim == 2 else pixels
+    if pixels.ndim != 3 or not pixels.size:
+        raise ValueError(f"{name} must have shape (H, W), (H, W, 3) or (H, W, 4), not {pixels.shape}")
+    if pixels.dtype == np.uint8 and pixels.shape[2] in (3, 4):
+        rgba = np.full((*pixels.shape[:2], 4), 255, np.uint8)
+        rgba[..., : pixels.shape[2]] = pixels
+        return rgba
+    bands = np.array_split(pixels, 1 + pixels.size // 2**22)  # in float64, the whole might be huge
+    return np.concatenate([np.rint(255 * rgba_of(band, name)).astype(np.uint8) for band in bands])
 
 
 def decode_image(content: bytes) -> U8:

@@ -73,6 +73,11 @@ def check_choice(value: object, name: str, choices: Collection[str]) -> None:
         raise ValueError(f"{name} must be one of {listed(choices, len(choices))}, not {value!r}")
 
 
+def check_flag(value: object, name: str) -> None:
+    if value not in (True, False):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
+
+
 def one_line(text: str) -> str:
     """`text` with line breaks and control characters escaped, so that it stays text in a terminal."""
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

@@ -6,7 +6,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 
-def progress(items: Iterable[Item], total: int, unit: str) -> Iterable[Item]:
+def progress(items: Iterable[Item], total: int | None, unit: str) -> Iterable[Item]:
     """`items`, with a bar that appears on a terminal only, once the work has taken half a second."""
     from tqdm import tqdm
 

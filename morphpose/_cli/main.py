@@ -23,6 +23,7 @@ COMMANDS = {
     "demo": "record a video of a sample model",
     "info": "print what a model or project holds",
     "view": "pose, record and play in a window",
+    "render": "draw one pose as an image",
     "record": "record a take, a clip or a morph as a video",
     "export": "write a model or project as GLB, HTML, OBJ, NPZ or BVH",
     "retarget": "play one file's motion on another's model",

@@ -21,10 +21,14 @@ def size_of(word: str) -> tuple[int, int]:
         raise argparse.ArgumentTypeError(str(error)) from error
 
 
-def add_picture_options(parser: argparse.ArgumentParser, size: tuple[int, int] = DEFAULT_SIZE) -> None:
+def add_picture_options(parser: argparse.ArgumentParser, *, ground: bool = False) -> None:
     group = parser.add_argument_group("the picture")
     group.add_argument(
-        "--size", type=size_of, default=size, metavar="WxH", help=f"in pixels (default: {size[0]}x{size[1]})"
+        "--size",
+        type=size_of,
+        default=DEFAULT_SIZE,
+        metavar="WxH",
+        help="in pixels (default: {}x{})".format(*DEFAULT_SIZE),
     )
     group.add_argument("--shading", choices=SHADINGS, default="smooth", help="(default: %(default)s)")
     group.add_argument(
@@ -33,6 +37,13 @@ def add_picture_options(parser: argparse.ArgumentParser, size: tuple[int, int] =
         metavar="COLOR",
         help="a CSS name, a hex string such as '#336699', or 'transparent' (default: %(default)s)",
     )
+    group.add_argument(
+        "--ground",
+        action=argparse.BooleanOptionalAction,
+        default=ground,
+        help="stand the figure on a floor, with its shadow",
+    )
+    group.add_argument("--skeleton", action="store_true", help="show the bones through the surface")
     group.add_argument("--no-antialias", action="store_true", help="take one sample in each pixel, not four")
     group.add_argument("--backend", choices=BACKENDS, default="cpu", help="(default: %(default)s)")
     for name, meaning in (
@@ -41,17 +52,20 @@ def add_picture_options(parser: argparse.ArgumentParser, size: tuple[int, int] =
         ("fov", "the vertical field of view"),
     ):
         group.add_argument(f"--{name}", type=float, metavar="DEGREES", help=meaning)
+    group.add_argument("--follow", metavar="NODE", help="keep the camera with this node, such as Hips")
 
 
 def picture_options(arguments: argparse.Namespace, saved: Camera | None = None) -> dict[str, Any]:
-    """Keyword arguments for `render` and `record`. Angles turn a `saved` camera, and frame anew."""
-    given = {name: getattr(arguments, name) for name in ("azimuth", "elevation", "fov")}
-    angles = {name: degrees for name, degrees in given.items() if degrees is not None}
+    """Keyword arguments for `render` and `record`. Options for a `saved` camera make it frame anew."""
+    given = {name: getattr(arguments, name) for name in ("azimuth", "elevation", "fov", "follow")}
+    changes = {name: value for name, value in given.items() if value is not None}
     return {
         "size": arguments.size,
         "shading": arguments.shading,
-        "camera": replace(saved or Camera(), distance=None, target=None, **angles) if angles else saved,
+        "camera": replace(saved or Camera(), distance=None, target=None, **changes) if changes else saved,
         "antialias": not arguments.no_antialias,
         "background": arguments.background,
         "backend": arguments.backend,
+        "ground": arguments.ground,
+        "skeleton": arguments.skeleton,
     }

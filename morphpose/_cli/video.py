@@ -28,7 +28,9 @@ def rate(word: str) -> float:
         raise ValueError(word) from error
 
 
-def add_video_options(parser: argparse.ArgumentParser, default_output: str | None = None) -> None:
+def add_video_options(
+    parser: argparse.ArgumentParser, default_output: str | None = None, *, ground: bool = False
+) -> None:
     parser.add_argument(
         "-o",
         "--output",
@@ -39,7 +41,7 @@ def add_video_options(parser: argparse.ArgumentParser, default_output: str | Non
         + (" (default: %(default)s)" if default_output else ""),
     )
     parser.add_argument("--fps", type=rate, default=30.0, help="frames a second (default: %(default)g)")
-    add_picture_options(parser)
+    add_picture_options(parser, ground=ground)
 
 
 def record_video(

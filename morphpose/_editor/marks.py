@@ -6,6 +6,7 @@ import numpy as np
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
+from morphpose._base.placing import Placer
 from morphpose._editor import shapes
 from morphpose._editor.events import Pixel
 from morphpose._editor.pad import ScreenPad
@@ -17,6 +18,7 @@ from morphpose._editor.typeface import label
 MARKER = 6  # its radius
 HALO = 20  # how much wider than its marker the halo of a weight of 1 is
 MOST_LABELS = 40  # with more keys, only those that count are labelled
+HEAVY = 0.05  # the least weight that gives a tag an earlier choice of its place
 MOST_PATH_POINTS = 1500
 
 
@@ -38,7 +40,7 @@ def markers(session: Session, weights: F64 | None, hovered: str | None) -> list[
     marked = session.key if session.mode is Mode.POSE or session.shows_field else None
     amounts = [None] * len(names) if weights is None else weights.tolist()
     halos: list[Shape] = []
-    labels: list[Shape] = []
+    tags: list[tuple[float, Pixel, str, float | None]] = []
     dots: list[Shape] = []
     for name, pixel, weight in zip(names, pixels, amounts, strict=True):
         counts = weight is not None and abs(weight) >= 0.005
@@ -46,13 +48,16 @@ def markers(session: Session, weights: F64 | None, hovered: str | None) -> list[
             color = shapes.BLUE if weight > 0 else shapes.RED
             halos.append(disc(pixel, MARKER + HALO * min(abs(weight), 2) ** 0.5, color + "38"))
         if len(names) <= MOST_LABELS or counts or name in (marked, hovered):
-            labels += _tag(session.pad, pixel, name, weight)
+            # The light keys keep their own order, or their tags would jump about with every small change.
+            rank = abs(weight) if weight and abs(weight) >= HEAVY else 0
+            tags.append((math.inf if name in (marked, hovered) else rank, pixel, name, weight))
         radius = MARKER + 2 if name == hovered else MARKER
         dots += [
             disc(pixel, radius + 1.5, shapes.PAPER),
             disc(pixel, radius, shapes.ORANGE if name == marked else shapes.BLUE),
         ]
-    return halos + labels + dots
+    placer, heaviest = Placer(), sorted(tags, key=lambda tag: -tag[0])[:MOST_LABELS]
+    return halos + [shape for tag in heaviest for shape in _tag(session.pad, placer, *tag[1:])] + dots
 
 
 def pointers(session: Session, pose: Pose, pointer: Pixel | None) -> list[Shape]:
@@ -72,13 +77,17 @@ def pointers(session: Session, pose: Pose, pointer: Pixel | None) -> list[Shape]
     return drawn
 
 
-def _tag(pad: ScreenPad, pixel: Pixel, name: str, weight: float | None) -> list[Shape]:
-    """The name and weight under a marker, or beside it where the window's edge is in the way."""
+def _tag(pad: ScreenPad, placer: Placer, pixel: Pixel, name: str, weight: float | None) -> list[Shape]:
+    """The name and weight under a marker; or over it, if the window's edge or another tag is in the way."""
     text = label(0, 0, name, shapes.INK, 120, 12)
     number = None if weight is None else label(0, 0, f"{weight:z.2f}", shapes.FAINT, 60, 12)
     width = text.width + 12 + (5 + max(number.width, 24) if number else 0)
     left = min(max(pixel[0] - width / 2, 2), pad.width - width - 2)
-    middle = max(pixel[1] + 20, 46) if pixel[1] < pad.height - 62 else min(pixel[1] - 20, pad.height - 42)
+    under, over = max(pixel[1] + 20, 46), min(pixel[1] - 20, pad.height - 42)
+    middles = [under] * (pixel[1] < pad.height - 62) + [over] * (over >= 46 or pixel[1] >= pad.height - 62)
+    if not (place := placer.take((left, middle - 9, left + width, middle + 9) for middle in middles)):
+        return []
+    middle = place[1] + 9
     drawn: list[Shape] = [
         Box(left, middle - 9, width, 18, shapes.VEIL, 9),
         text._replace(x=left + 6, y=middle),

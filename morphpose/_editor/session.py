@@ -68,7 +68,7 @@ class Session:
 
     @property
     def lens(self) -> Lens:
-        return self.viewpoint.lens(self.pad)
+        return self.viewpoint.lens(self.pad, self.clip_seconds if self.mode is Mode.CLIP else 0)
 
     @property
     def takes(self) -> dict[str, Take]:

@@ -6,9 +6,11 @@ import numpy as np
 
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64
 from morphpose._editor.lens import Lens
 from morphpose._editor.pad import ScreenPad
 from morphpose._geometry.camera import Camera
+from morphpose._rendering.following import Trail, followed_node, shifted
 from morphpose._rendering.framing import frame
 from morphpose._rendering.view import View
 from morphpose._spaces.space import PoseSpace, state_of
@@ -26,15 +28,25 @@ class Viewpoint:
         self._clip: Clip | None = None
         self._inputs: tuple[Camera | None, float, float] | None = None
         self._view: View | None = None
+        self._place: F64 | None = None  # of the node that the camera follows, in the last lens
+        self._trail: tuple[tuple[Clip, int], Trail] | None = None
 
-    def lens(self, pad: ScreenPad) -> Lens:
+    def lens(self, pad: ScreenPad, seconds: float) -> Lens:
+        """`seconds` is how far the clip has played, if there is one."""
         inputs = self._space.camera, pad.width, pad.height
         if self._view is None or inputs != self._inputs:
-            self._inputs, self._view = inputs, self._framed(*inputs)
-        return Lens(self._view, pad.width, pad.height)
+            self._inputs, self._view = inputs, self._framed(self._camera, pad.width, pad.height)
+        self._place = self._followed_place(seconds)
+        return Lens(
+            self._view if self._place is None else shifted(self._view, self._place), pad.width, pad.height
+        )
 
     def move(self, view: View) -> None:
-        self._space.camera = view.camera
+        camera = self._camera
+        if camera and self._place is not None:
+            self._space.camera = replace(shifted(view, -self._place).camera, follow=camera.follow)
+        else:
+            self._space.camera = view.camera
 
     def reset(self) -> None:
         self._space.camera = self._view = None
@@ -43,6 +55,29 @@ class Viewpoint:
         """Frame `clip` from now on, or with None the keys, unless the space has its own camera."""
         if clip is not self._clip:
             self._clip, self._view = clip, None
+
+    @property
+    def _camera(self) -> Camera | None:
+        """The space's own. If the model lacks the node that it follows, only its angles are of use."""
+        camera = self._space.camera
+        if camera and camera.follow is not None:
+            try:
+                followed_node(self._space.model, camera.follow)
+            except KeyError:
+                return replace(camera, distance=None, target=None, follow=None)
+        return camera
+
+    def _followed_place(self, seconds: float) -> F64 | None:
+        """It moves only while a clip plays, or the picture would shift under the pointer during an edit."""
+        camera, model = self._camera, self._space.model
+        if camera is None or camera.follow is None:
+            return None
+        node = followed_node(model, camera.follow)
+        if self._clip is None:
+            return np.array(model.positions()[node])
+        if self._trail is None or self._trail[0] != (self._clip, node):
+            self._trail = (self._clip, node), Trail(model, node, self._clip)
+        return self._trail[1](self._clip.start + seconds)
 
     def _framed(self, camera: Camera | None, width: float, height: float) -> View:
         if camera and camera.distance and camera.target:

@@ -1,6 +1,7 @@
 """Writing models and spaces for other programs."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from morphpose._animation.clip import Clip
@@ -8,24 +9,31 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.files import PathLike
 from morphpose._base.names import listed, unique_names, unknown
-from morphpose._geometry.model import Model, figure_of, pose_or_rest
+from morphpose._geometry.model import Model, asset_of, figure_of, pose_or_rest
+from morphpose._rendering.scene import Scene
 from morphpose._spaces.space import PoseSpace
+from morphpose._stage.stage import Stage, troupe_of
 
 SUFFIXES = (".glb", ".html", ".obj", ".npz", ".bvh")
+STAGE_SUFFIXES = (".glb", ".html")
 POSED_SUFFIXES = (".obj", ".npz")
 
 Clips = Mapping[str, Clip | Take] | Iterable[str | Clip] | str | Clip
 
 
 def export(
-    model_or_space: Model | PoseSpace, path: PathLike, *, clips: Clips | None = None, pose: Pose | None = None
+    model_or_space: Model | PoseSpace | Stage,
+    path: PathLike,
+    *,
+    clips: Clips | None = None,
+    pose: Pose | None = None,
 ) -> Path:
-    """Write a model, or a space with its model, for other programs.
+    """Write a model, a space with its model, or a stage, for other programs.
 
     Parameters
     ----------
     model_or_space
-        What to write.
+        What to write. A stage goes to .glb or .html, with one clip that plays all its actors.
     path
         Its suffix chooses the format:
 
@@ -52,10 +60,12 @@ def export(
     ...     list(mp.load(path).clips)
     ['swim']
     """
+    if isinstance(model_or_space, Stage):
+        return _export_stage(model_or_space, Path(path), clips, pose)
     space = model_or_space if isinstance(model_or_space, PoseSpace) else None
     model = model_or_space.model if isinstance(model_or_space, PoseSpace) else model_or_space
     if not isinstance(model, Model):
-        raise TypeError(f"expected a Model or a PoseSpace, not {type(model).__name__}")
+        raise TypeError(f"expected a Model or a PoseSpace, or a Stage, not {type(model).__name__}")
     file = Path(path)
     suffix = _checked_suffix(file, clips, pose)
     if (shown := pose_or_rest(model, pose)).shape:
@@ -81,8 +91,31 @@ def export(
     else:
         from morphpose._export.page.write import write_page
 
-        write_page(model_or_space, file, chosen)
+        write_page(PoseSpace(model) if space is None else space, Scene.of(model), file, chosen)
     return file
+
+
+def _export_stage(stage: Stage, path: Path, clips: Clips | None, pose: Pose | None) -> Path:
+    if (suffix := path.suffix.lower()) not in STAGE_SUFFIXES:
+        raise ValueError(
+            f"can't export a stage to {path.name!r}: the name must end in one of {listed(STAGE_SUFFIXES)}"
+        )
+    if clips is not None or pose is not None:
+        raise ValueError("a stage's poses and clips are those of its actors, so clips= and pose= don't apply")
+    troupe = troupe_of(stage)
+    if suffix == ".glb":
+        from morphpose._export.glb.write import write_glb
+
+        write_glb(troupe.faded_model(), path, troupe.baked_clips())
+    else:
+        from morphpose._export.page.write import write_page
+
+        # A capture's rest pose may be sunk in the floor, so the page rests in the first frame.
+        opening = Model(replace(asset_of(troupe.model), rest=troupe.clip(0)))
+        write_page(
+            PoseSpace(opening), troupe.scene(ground=stage.ground, skeleton=False), path, troupe.baked_clips()
+        )
+    return path
 
 
 def _checked_suffix(path: Path, clips: Clips | None, pose: Pose | None) -> str:

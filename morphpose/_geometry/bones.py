@@ -6,14 +6,17 @@ from itertools import islice, product
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, I32, unit
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.deformation import world_matrices
+from morphpose._geometry.deformation import Deformer, world_matrices
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Skin, Smoothing
 
 MATERIALS = Material("bones", (0.80, 0.76, 0.66, 1.0)), Material("joints", (0.27, 0.45, 0.70, 1.0))
+# Stronger colours, to stand out from a surface.
+INNER_MATERIALS = Material("bones", (0.36, 0.84, 1.0, 1.0)), Material("joints", (0.10, 0.26, 0.80, 1.0))
 
 # The root, four corners around the waist, and the tip: along the bone by its length, and across by its width.
 BONE_CORNERS = np.array([(0, 0, 0), (0.18, 1, 0), (0.18, 0, 1), (0.18, -1, 0), (0.18, 0, -1), (1, 0, 0)])
@@ -29,10 +32,45 @@ MOST_CLIPS, SAMPLES = 8, 9  # that are looked at
 
 def bones_asset(asset: Asset) -> Asset:
     """The asset with its bones in place of its parts."""
+    return replace(asset, parts=_bone_parts(asset, asset.is_joint, 0.0), materials=MATERIALS)
+
+
+def with_bones(asset: Asset) -> Asset:
+    """The asset with its bones after its parts, and their materials after its own."""
+    deformer = Deformer.of(replace(asset, conversion=None))
+    points = deformer(asset.rest)[0]
+    extent = (_core.reach(points, np.eye(3)) + _core.reach(points, -np.eye(3))).max(initial=0)
+    added = (
+        replace(part, materials=part.materials + len(asset.materials))
+        for part in _bone_parts(asset, _in_use(asset, deformer.skin), extent)
+    )
+    return replace(asset, parts=(*asset.parts, *added), materials=asset.materials + INNER_MATERIALS)
+
+
+def _in_use(asset: Asset, skin: Skin) -> NDArray[np.bool_]:
+    """The joints of the body itself, without those above it or the controls beside it."""
+    parents, is_joint = asset.rest.rig.parents.tolist(), asset.is_joint
+    # Each array has a last entry for the world, which is the parent of a root.
+    fleshed, forked = np.zeros((2, len(parents) + 1), bool)
+    fleshed[skin.nodes[skin.bones[skin.weights != 0]]] = True
+    limbs = np.zeros(len(parents) + 1, int)  # the children that move any vertex
+    for node, parent in reversed(list(enumerate(parents))):
+        limbs[parent] += fleshed[node] or limbs[node] > 0
+        fleshed[parent] |= fleshed[node] and not is_joint[node]
+    fleshed &= np.append(is_joint, False)
+    for node, parent in enumerate(parents):
+        fleshed[node] |= fleshed[parent]
+        forked[node] = forked[parent] or (limbs[node] > 1 and is_joint[node])
+    in_use: NDArray[np.bool_] = (fleshed | (forked & (limbs > 0)))[:-1] & is_joint
+    return in_use if in_use.sum() > 1 else is_joint
+
+
+def _bone_parts(asset: Asset, is_joint: NDArray[np.bool_], least_size: float) -> tuple[Part, ...]:
+    if not is_joint.any():
+        return ()
     world = world_matrices(_reference_pose(asset))
     places, parents = world[:, :3, 3], asset.rest.rig.parents
-    is_joint = asset.is_joint
-    size = float(np.ptp(places[is_joint], axis=0).max())
+    size = float(np.ptp(places[is_joint], axis=0).max(initial=least_size))
     lengths = np.linalg.norm(places - places[parents], axis=1)
     tips = np.flatnonzero(
         (parents >= 0) & is_joint & is_joint[parents] & (lengths > SHORTEST * size) & ~_travels(asset)
@@ -51,7 +89,7 @@ def bones_asset(asset: Asset) -> Asset:
     spheres = places[joints, None] + radii[joints, None, None] * points
     balls = _part(1, spheres, faces, np.repeat(joints, len(points)).reshape(-1, len(points)), offsets)
     flat = Smoothing(np.zeros(len(bones.faces), np.uint32))
-    return replace(asset, parts=(replace(bones, smoothing=flat), balls), materials=MATERIALS)
+    return replace(bones, smoothing=flat), balls
 
 
 def _reference_pose(asset: Asset) -> Pose:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._base.arrays import F64, finite, finite_number, frozen
+from morphpose._base.arrays import F64, finite, finite_number, frozen, unit
 from morphpose._base.names import check_choice
-from morphpose._geometry.asset import Axis
+from morphpose._base.transforms import IDENTITY, nearest_quaternion
+from morphpose._geometry.asset import Asset, Axis
 
 Point = tuple[float, float, float]
 
@@ -41,6 +42,9 @@ class Camera:
         The point in the middle of the picture.
     fov
         The vertical field of view, in degrees.
+    follow
+        A node to keep up with, smoothly in a video. `target` is then measured from that node, and with a
+        `distance` but no `target`, the node is in the middle of the picture.
 
     Examples
     --------
@@ -53,6 +57,7 @@ class Camera:
     distance: float | None = None
     target: Point | None = None
     fov: float = 30.0
+    follow: str | int | None = None
 
     def __post_init__(self) -> None:
         for name in ("azimuth", "elevation", "distance"):
@@ -61,12 +66,22 @@ class Camera:
         if self.target is not None:
             object.__setattr__(self, "target", tuple(finite(self.target, "target", 3).tolist()))
         object.__setattr__(self, "fov", finite_number(self.fov, "fov"))
+        if not isinstance(self.follow, str | None):
+            if isinstance(self.follow, bool) or not isinstance(self.follow, int | np.integer):
+                raise TypeError(f"follow must be a node's name or index, not {self.follow!r}")
+            object.__setattr__(self, "follow", int(self.follow))
         if self.elevation is not None and abs(self.elevation) > 90:
             raise ValueError(f"elevation must be from -90 to 90 degrees, not {self.elevation:g}")
         if self.distance is not None and self.distance <= 0:
             raise ValueError(f"distance must be positive, not {self.distance:g}")
         if not 0.01 <= self.fov <= 179:
             raise ValueError(f"fov must be from 0.01 to 179 degrees, not {self.fov:g}")
+
+    def __repr__(self) -> str:
+        shown = (
+            f"{name}={value!r}" for name, value in vars(self).items() if (name, value) != ("follow", None)
+        )
+        return f"Camera({', '.join(shown)})"
 
     @staticmethod
     def look_at(eye: ArrayLike, target: ArrayLike, *, up: Axis = "y", fov: float = 30.0) -> Camera:
@@ -104,6 +119,15 @@ def axes_of(azimuth: float, elevation: float, up: Axis) -> F64:
     ]
     axes: F64 = np.array(upright) @ UPRIGHT[up]
     return axes
+
+
+def upright_placement(asset: Asset) -> tuple[F64, float]:
+    """The quaternion and the scale that take the frame of the rig's roots to Y-up and metres."""
+    turn, scale = UPRIGHT[asset.up], asset.meters_per_unit
+    if asset.conversion is not None:
+        turn = turn @ unit(asset.conversion[:3, :3])
+        scale *= float(np.linalg.norm(asset.conversion[0, :3]))
+    return np.array(IDENTITY) if np.array_equal(turn, np.eye(3)) else nearest_quaternion(turn), scale
 
 
 def check_camera(camera: object) -> None:

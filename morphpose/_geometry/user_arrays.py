@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from morphpose import _core
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Rig
-from morphpose._base.arrays import F32, F64, I32, U8, check_shape, finite, frozen, indices
+from morphpose._base.arrays import F32, F64, I32, check_shape, finite, frozen, indices
 from morphpose._base.colors import rgba_of
 from morphpose._base.errors import check_limit
+from morphpose._base.images import pixels_of
 from morphpose._geometry.deformation import world_matrices
 from morphpose._geometry.materials import Material, Texture, alpha_mode_for
 from morphpose._geometry.parts import Attribute, Part, Shape, Skin
@@ -99,22 +100,10 @@ def attribute_of(values: F64, name: str, faces: I32, vertex_count: int) -> Attri
     return Attribute(values.astype(np.float32, order="C"), faces)
 
 
-def pixels_of(image: ArrayLike) -> U8:
-    pixels = np.asarray(image)
-    check_limit(max(pixels.shape[:2], default=0), _core.MAX_TEXTURE_SIDE, "pixels a side for a texture")
-    pixels = np.repeat(pixels[..., None], 3, axis=-1) if pixels.ndim == 2 else pixels
-    if pixels.ndim != 3 or not pixels.size:
-        raise ValueError(f"texture must have shape (H, W), (H, W, 3) or (H, W, 4), not {pixels.shape}")
-    bands = np.array_split(pixels, 1 + pixels.size // 2**22)  # in float64, the whole might be huge
-    return frozen(
-        np.concatenate([np.rint(255 * rgba_of(band, "texture")).astype(np.uint8) for band in bands])
-    )
-
-
 def material_of(color: ArrayLike | None, texture: ArrayLike | None, colors: Attribute | None) -> Material:
     if color is None and texture is None and colors is None:
         return Material()
-    image = None if texture is None else Texture("texture", pixels_of(texture))
+    image = None if texture is None else Texture("texture", frozen(pixels_of(texture, "texture")))
     red, green, blue, alpha = finite(
         rgba_of((1.0, 1.0, 1.0) if color is None else color, "color"), "color", 4
     ).tolist()

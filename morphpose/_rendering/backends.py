@@ -6,7 +6,8 @@ from typing import Literal, Protocol, get_args
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._base.names import check_choice
-from morphpose._geometry.model import Model
+from morphpose._rendering.draw_list import DrawList
+from morphpose._rendering.ground import Ground
 from morphpose._rendering.settings import Settings
 from morphpose._rendering.view import View
 
@@ -15,20 +16,22 @@ BACKENDS: tuple[Backend, ...] = get_args(Backend)
 
 
 class Renderer(Protocol):
-    """Draws one model with one `Settings`. Open, use and close it on one thread."""
+    """Draws one draw list with one `Settings`. Open, use and close it on one thread."""
 
     def draw(self, pose: Pose, view: View, out: U8) -> None:
-        """Fill `out`, C-contiguous and of the settings' shape, with a single pose of the model's rig."""
+        """Fill `out`, C-contiguous and of the settings' shape, with a single pose of the list's rig."""
 
     def close(self) -> None: ...
 
 
-def open_renderer(backend: Backend, model: Model, settings: Settings) -> AbstractContextManager[Renderer]:
+def open_renderer(
+    backend: Backend, draw_list: DrawList, ground: Ground | None, settings: Settings
+) -> AbstractContextManager[Renderer]:
     check_choice(backend, "backend", BACKENDS)
     if backend == "gl":
         from morphpose._rendering.gl import GlRenderer
 
-        return closing(GlRenderer(model, settings))
+        return closing(GlRenderer(draw_list, ground, settings))
     from morphpose._rendering.cpu import CpuRenderer
 
-    return closing(CpuRenderer(model, settings))
+    return closing(CpuRenderer(draw_list, ground, settings))

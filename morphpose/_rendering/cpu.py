@@ -7,20 +7,22 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._geometry.deformation import mirroring_bones
 from morphpose._geometry.materials import Texture
-from morphpose._geometry.model import Model, surface_of
+from morphpose._rendering.draw_list import DrawList
+from morphpose._rendering.ground import Ground
 from morphpose._rendering.settings import SHADINGS, Settings
-from morphpose._rendering.vertex_colors import drawn_colors
 from morphpose._rendering.view import NEAR, View
 
 # There is no lock, which a fork could leave held. At worst, two threads each make the same drawable.
-_drawables: WeakKeyDictionary[Model, object] = WeakKeyDictionary()
+_drawables: WeakKeyDictionary[DrawList, object] = WeakKeyDictionary()
 
 
 class CpuRenderer:
-    def __init__(self, model: Model, settings: Settings) -> None:
-        self._surface = surface_of(model)
-        self._drawable = _drawables.get(model) or _drawables.setdefault(model, _new_drawable(model))
-        self._needs_normals = settings.shading in ("smooth", "cel")
+    def __init__(self, draw_list: DrawList, ground: Ground | None, settings: Settings) -> None:
+        self._list, self._ground, self._settings = draw_list, ground, settings
+        self._drawable = _drawables.get(draw_list) or _drawables.setdefault(
+            draw_list, _new_drawable(draw_list)
+        )
+        self._needs_normals = settings.shading not in ("flat", "unlit")
         self._picture = (
             settings.width,
             settings.height,
@@ -31,25 +33,30 @@ class CpuRenderer:
         )
 
     def draw(self, pose: Pose, view: View, out: U8) -> None:
-        surface, skin = self._surface, self._surface.points.skin
+        surface, settings, axes = self._list.surface, self._settings, view.axes
+        skin, points = surface.points.skin, surface.points(pose)[0]
         mirrors = mirroring_bones(skin, pose)
         _core.draw(
             self._drawable,
-            surface.points(pose)[0],
+            points,
             surface.normals(pose)[0] if self._needs_normals else None,
             mirrors[skin.bones[skin.starts[:-1]]] if mirrors.any() else None,
-            view.axes,
+            self._list.layers_from_far_to_near(points, axes[2]),
+            axes,
             (view.target, view.distance, view.slope, NEAR),
+            self._ground.shadow_map([points]).seen(view, settings.aspect, settings.background)
+            if self._ground
+            else None,
             self._picture,
             out,
         )
 
     def close(self) -> None:
-        """There is nothing to release: what was prepared lasts as long as the model."""
+        """There is nothing to release: what was prepared lasts as long as the draw list."""
 
 
-def _new_drawable(model: Model) -> object:
-    surface = surface_of(model)
+def _new_drawable(draw_list: DrawList) -> object:
+    surface = draw_list.surface
     textures = {texture for material in surface.palette for texture in material.textures}
     mipmaps: dict[Texture | None, object] = {None: None} | {
         texture: _new_mipmap(texture) for texture in textures
@@ -65,10 +72,17 @@ def _new_drawable(model: Model) -> object:
             material.linear,
             material.emission,
             mipmaps[material.emission_texture],
+            look.clay,
+            look.opacity,
+            layer,
+            look.figure,
+            look.bones,
         )
-        for material in surface.palette
+        for material, look, layer in zip(
+            surface.palette, draw_list.looks, draw_list.material_layers.tolist(), strict=True
+        )
     )
-    return _core.new_drawable(surface.triangles, surface.materials, surface.uvs, drawn_colors(model), rows)
+    return _core.new_drawable(surface.triangles, surface.materials, surface.uvs, draw_list.colors, rows)
 
 
 def _new_mipmap(texture: Texture) -> object:

@@ -7,17 +7,20 @@ edge. The target and the distance are worked out from those planes alone.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from morphpose import _core
 from morphpose._animation.clip import Clip, key_times
 from morphpose._animation.pose import Pose, check_pose, flattened
-from morphpose._base.arrays import F64
+from morphpose._base.arrays import F32, F64
 from morphpose._geometry.camera import Camera, axes_of, check_camera
 from morphpose._geometry.model import Model, surface_of
 from morphpose._rendering.angles import default_angles
+from morphpose._rendering.following import followed_node
+from morphpose._rendering.labels import FigureLabel, with_headroom
 from morphpose._rendering.view import View
 
 FILL = 0.9  # of the picture's width or height, whichever is reached first
@@ -30,22 +33,33 @@ NUMBERS_AT_ONCE = 2**20
 
 
 def frame(
-    model: Model, camera: Camera | None, aspect: float, motion: Pose | Clip | Iterable[Pose] | None = None
+    model: Model,
+    camera: Camera | None,
+    aspect: float,
+    motion: Pose | Clip | Iterable[Pose] | None = None,
+    labels: Sequence[FigureLabel] = (),
 ) -> View:
     """One view that holds the model all through `motion`, in a picture `aspect` times as wide as it is high.
 
-    `motion` is a pose, a batch, a clip, or any number of batches; by default the rest pose. It isn't
-    looked at if the camera has a distance and a target.
+    `motion` is a pose, a batch, a clip, or any number of batches; by default the rest pose. If the camera
+    follows a node, the view's target is measured from that.
     """
     check_camera(camera)
     camera = camera or Camera()
+    return frame_points(model, camera, aspect, _clouds(model, camera, motion, labels))
+
+
+def frame_points(model: Model, camera: Camera, aspect: float, clouds: Iterable[F32]) -> View:
+    """The same, for arrays of points (..., 3). They aren't read if the camera leaves no choice."""
+    if camera.follow is not None and camera.distance is not None and camera.target is None:
+        camera = replace(camera, target=(0, 0, 0))
     azimuth = default_angles(model)[0] if camera.azimuth is None else camera.azimuth
     elevation = default_angles(model)[1] if camera.elevation is None else camera.elevation
     if camera.distance is not None and camera.target is not None:
         return View(azimuth, elevation, camera.distance, camera.target, camera.fov, model.up)
     axes = axes_of(azimuth, elevation, model.up)
     slopes = FILL * math.tan(math.radians(camera.fov) / 2) * np.array([aspect, 1])
-    reach = _reach(model, _batches(model, motion), _directions(axes, slopes))
+    reach = _reach(clouds, _directions(axes, slopes))
     target = _centre(reach, slopes, camera.distance) if camera.target is None else axes @ camera.target
     x, y, z = camera.target or (target @ axes).tolist()
     distance = camera.distance or _least_distance(reach, slopes, target)
@@ -59,11 +73,11 @@ def _directions(axes: F64, slopes: F64) -> F64:
     return np.concatenate([fans.reshape(-1, 3), axes[2:], -axes[2:]])
 
 
-def _reach(model: Model, batches: Iterable[Pose], directions: F64) -> F64:
-    """How far the drawn vertices ever get along each direction."""
+def _reach(clouds: Iterable[F32], directions: F64) -> F64:
+    """How far the points ever get along each direction."""
     reach = np.full(len(directions), -np.inf)
-    for poses in batches:
-        reach = np.maximum(reach, _core.reach(surface_of(model).points(poses).reshape(-1, 3), directions))
+    for points in clouds:
+        reach = np.maximum(reach, _core.reach(points.reshape(-1, 3), directions))
     return reach if np.isfinite(reach).all() else np.zeros_like(reach)
 
 
@@ -98,18 +112,41 @@ def _middle(fan: F64, slopes: F64, eye: float) -> float:
     return float(np.interp(0, -overshoot, (fan[0] - fan[1]) / 2))
 
 
+def _clouds(
+    model: Model, camera: Camera, motion: Pose | Clip | Iterable[Pose] | None, labels: Sequence[FigureLabel]
+) -> Iterator[F32]:
+    for poses in _batches(model, motion):
+        points = with_headroom(surface_of(model).points(poses), labels)
+        if camera.follow is not None:
+            points -= model.positions(poses)[..., followed_node(model, camera.follow), :].reshape(-1, 1, 3)
+        yield points
+
+
+def _batch_size(model: Model) -> int:
+    rig = model.rig
+    return 1 + NUMBERS_AT_ONCE // (
+        3 * len(surface_of(model).sources) + 16 * len(rig.names) + len(rig.morph_names) + 1
+    )
+
+
+def clip_batches(model: Model, clip: Clip, times: F64) -> Iterator[tuple[F64, Pose]]:
+    """A few of the times at once, with their poses."""
+    step = _batch_size(model)
+    for first in range(0, len(times), step):
+        poses = clip(times[first : first + step])
+        check_pose(poses, model.rig)
+        yield times[first : first + step], poses
+
+
 def _batches(model: Model, motion: Pose | Clip | Iterable[Pose] | None) -> Iterator[Pose]:
     """The poses of `motion`, a few at a time."""
-    rig = model.rig
-    numbers = 3 * len(surface_of(model).sources) + 16 * len(rig.names) + len(rig.morph_names)
-    step = 1 + NUMBERS_AT_ONCE // (numbers + 1)
+    step = _batch_size(model)
     if isinstance(motion, Clip):
-        clip, times = motion, _sample_times(motion)
-        motion = (clip(times[first : first + step]) for first in range(0, len(times), step))
+        motion = (poses for _, poses in clip_batches(model, motion, sample_times(motion)))
     elif motion is None or isinstance(motion, Pose):
         motion = [model.rest if motion is None else motion]
     for poses in motion:
-        check_pose(poses, rig)
+        check_pose(poses, model.rig)
         count = math.prod(poses.shape)
         if count <= step:
             yield poses
@@ -117,7 +154,7 @@ def _batches(model: Model, motion: Pose | Clip | Iterable[Pose] | None) -> Itera
             yield from (flattened(poses)[first : first + step] for first in range(0, count, step))
 
 
-def _sample_times(clip: Clip) -> F64:
+def sample_times(clip: Clip) -> F64:
     """When to look at a clip: at even steps, and at its keys, where its extremes are most likely to be."""
     count = min(math.ceil(clip.duration * CLIP_SAMPLES_PER_SECOND), MOST_CLIP_SAMPLES)
     return np.union1d(key_times(clip), np.linspace(clip.start, clip.end, count + 1))

@@ -12,8 +12,9 @@ from morphpose import _gl
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._base.errors import GraphicsError
-from morphpose._geometry.model import Model
+from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.gl_painter import Painter
+from morphpose._rendering.ground import Ground
 from morphpose._rendering.settings import Settings
 from morphpose._rendering.view import View
 
@@ -30,10 +31,10 @@ REMEDY = (
 class GlRenderer:
     """A `Renderer` on the process's headless context."""
 
-    def __init__(self, model: Model, settings: Settings) -> None:
+    def __init__(self, draw_list: DrawList, ground: Ground | None, settings: Settings) -> None:
         self._settings = settings
         self._context = _context_on(os.environ.get(DEVICE_VARIABLE, ""))
-        self._painter = self._context.run(Painter, model)
+        self._painter = self._context.run(Painter, draw_list, ground)
 
     def draw(self, pose: Pose, view: View, out: U8) -> None:
         self._context.run(self._draw, pose, view, out)
@@ -47,7 +48,7 @@ class GlRenderer:
         background = np.divide(settings.background, 255)
         background[:3] *= background[3]
         _gl.begin_offscreen(handle, *size, settings.antialias, background)
-        self._painter.draw(pose, view, size, settings.shading)
+        self._painter.draw(pose, view, size, settings.shading, background=settings.background)
         _gl.read_offscreen(handle, out)
 
     def _close(self) -> None:

@@ -1,25 +1,31 @@
-"""Drawing a model in whichever OpenGL context is current: a window's, or one with no window."""
+"""Drawing a draw list in whichever OpenGL context is current: a window's, or one with no window."""
 
 import numpy as np
 
 from morphpose import _gl
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F64, I32
-from morphpose._geometry.model import Model, surface_of
+from morphpose._base.arrays import F32, F64, I32
+from morphpose._base.colors import Rgba
+from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.gpu import GpuMesh, as_table, pose_numbers, shader_sources
+from morphpose._rendering.ground import Ground
+from morphpose._rendering.passes import Pass, Plan, runs_of
 from morphpose._rendering.settings import SHADINGS, Shading
 from morphpose._rendering.view import View
 
 
 class Painter:
-    """Uploads a model once and then draws its poses. Make, use and close it with the same context current."""
+    """Uploads a list once and then draws its poses. Make, use and close it with the same context current."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self._mesh = mesh = GpuMesh.of(model)
-        self._solid_runs = _runs(mesh.triangle_materials[: mesh.solid_count], 0)
+    def __init__(self, draw_list: DrawList, ground: Ground | None = None) -> None:
+        self.draw_list, self._ground = draw_list, ground
+        self._mesh = mesh = GpuMesh.of(draw_list)
+        self._plan = Plan.of(draw_list, mesh, has_ground=bool(ground))
+        self._needs_points = bool(ground or draw_list.layers) or mesh.first_blended < len(mesh.triangles)
         geometry = mesh.vertices, mesh.spans, mesh.shapes, mesh.triangles
-        self._painter = _gl.new_painter(*shader_sources(), *geometry, len(mesh.textures))
+        self._painter = _gl.new_painter(
+            shader_sources(has_ground=bool(ground)), *geometry, len(mesh.textures)
+        )
         try:
             for index, texture in enumerate(mesh.textures):
                 _gl.set_painter_image(self._painter, index, texture.pixels, mesh.samplers[index].tolist())
@@ -28,12 +34,28 @@ class Painter:
             raise
 
     def draw(
-        self, pose: Pose, view: View, size: tuple[int, int], shading: Shading, highlight: int = -1
+        self,
+        pose: Pose,
+        view: View,
+        size: tuple[int, int],
+        shading: Shading,
+        highlight: int = -1,
+        background: Rgba = (255, 255, 255, 255),
     ) -> None:
-        """Draw over what the bound framebuffer shows, tinting what the node `highlight` moves."""
-        mesh, matrix = self._mesh, view.matrix()
+        """Draw over the bound framebuffer's `background`, tinting what the node `highlight` moves."""
+        mesh, plan, surface, matrix = self._mesh, self._plan, self.draw_list.surface, view.matrix()
         matrix[:3] /= view.distance  # so that the shaders' single precision suits a model of any size
-        blended = self._blended_from_far_to_near(pose, matrix[2, :3])
+        points = surface.points(pose)[0] if self._needs_points else np.empty((0, 3), np.float32)
+        blended = self._blended_from_far_to_near(points, matrix[2, :3])
+        runs = [
+            plan.solids,
+            *([plan.outlines] if shading == "cel" else []),
+            runs_of(Pass.BLEND, mesh.triangle_materials[blended], mesh.first_blended),
+            *(
+                plan.layers[layer - 1]
+                for layer in self.draw_list.layers_from_far_to_near(points, view.axes[2])
+            ),
+        ]
         _gl.paint(
             self._painter,
             size,
@@ -41,29 +63,23 @@ class Painter:
             view.slope,
             SHADINGS.index(shading),
             highlight,
-            shading == "cel",
-            as_table(pose_numbers(self.model, pose)),
+            as_table(pose_numbers(surface, pose)),
+            self._ground.shadow_map([points]).seen(view, size[0] / size[1], background)
+            if self._ground
+            else None,
             mesh.materials,
             mesh.material_textures,
-            self._solid_runs,
-            _runs(mesh.triangle_materials[blended], mesh.solid_count),
+            np.concatenate(runs),
             mesh.triangles[blended],
         )
 
     def close(self) -> None:
         _gl.close_painter(self._painter)
 
-    def _blended_from_far_to_near(self, pose: Pose, backward: F64) -> I32:
-        triangles = self._mesh.triangles[self._mesh.solid_count :]
+    def _blended_from_far_to_near(self, points: F32, backward: F64) -> I32:
+        triangles = self._mesh.triangles[self._mesh.first_blended :]
         if not len(triangles):
             return np.empty(0, np.int32)
         with np.errstate(invalid="ignore"):
-            nearness = (surface_of(self.model).points(pose)[0] @ backward)[triangles].sum(axis=1)
-        return self._mesh.solid_count + np.argsort(nearness, kind="stable").astype(np.int32)
-
-
-def _runs(materials: I32, first: int) -> I32:
-    """A row of material, first triangle and count for each stretch of triangles with one material."""
-    starts = np.flatnonzero(np.diff(materials, prepend=-1))
-    counts = np.diff(starts, append=len(materials))
-    return np.column_stack([materials[starts], first + starts, counts]).astype(np.int32)
+            nearness = (points @ backward)[triangles].sum(axis=1)
+        return self._mesh.first_blended + np.argsort(nearness, kind="stable").astype(np.int32)

@@ -1,4 +1,4 @@
-"""A model and its poses laid out for the shaders, which OpenGL and WebGL share.
+"""A draw list and its poses laid out for the shaders, which OpenGL and WebGL share.
 
 A vertex may have any number of bones and morphs, so those are kept in two tables. A table is a float texture
 with four numbers in each texel.
@@ -29,18 +29,24 @@ from morphpose._base.arrays import F32, I32, starts_of
 from morphpose._geometry.deformation import MorphTable, bone_matrices
 from morphpose._geometry.in_betweens import target_weights
 from morphpose._geometry.materials import Material, Texture
-from morphpose._geometry.model import Model, surface_of
 from morphpose._geometry.surface import Surface
-from morphpose._rendering.vertex_colors import drawn_colors
+from morphpose._rendering.draw_list import DrawList, Look
 
 TABLE_WIDTH = 2048  # texels; the least that WebGL 2 guarantees
 
 
 @cache
-def shader_sources() -> tuple[str, str]:
-    """The vertex and fragment shaders, without a #version line."""
-    folder = files(__package__) / "shaders"
-    return (folder / "model.vert.glsl").read_text("utf-8"), (folder / "model.frag.glsl").read_text("utf-8")
+def shader_sources(*, has_ground: bool) -> tuple[str | None, ...]:
+    """The vertex and fragment shaders of the figures, and then of the floor or None; with no #version."""
+
+    def source(name: str) -> str:
+        return (files(__package__) / "shaders" / f"{name}.glsl").read_text("utf-8")
+
+    if not has_ground:
+        return source("model.vert"), source("model.frag"), None, None
+    return tuple(
+        source("ground") + source(name) for name in ("model.vert", "model.frag", "floor.vert", "floor.frag")
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,17 +58,18 @@ class GpuMesh:
     shapes: F32  # (rows, width, 4)
     triangles: I32  # (F, 3) grouped by material, the blended ones last
     triangle_materials: I32  # (F,)
-    solid_count: int  # how many triangles aren't blended
-    # (P, 12) colour; the cutoff of alpha; whether blended, two-sided and unlit; emission; whether linear
+    first_blended: int
+    # (P, 16) colour; the cutoff of alpha; whether blended, two-sided and unlit; emission; whether linear;
+    # the colour of clay; opacity
     materials: F32
     material_textures: I32  # (P, 2) of the colour and of the emission; -1 for none
     textures: list[Texture]
     samplers: I32  # (T, 3) the wraps along u and v, in `_core.WRAPS`; whether to magnify without smoothing
 
     @staticmethod
-    def of(model: Model) -> GpuMesh:
-        surface, materials = surface_of(model), surface_of(model).palette
-        if (colors := drawn_colors(model)) is None:
+    def of(draw_list: DrawList) -> GpuMesh:
+        surface, materials = draw_list.surface, draw_list.surface.palette
+        if (colors := draw_list.colors) is None:
             colors = np.ones((len(surface.uvs), 4), np.float32)
         blended = np.array([material.alpha_mode == "blend" for material in materials], bool)
         order = _drawing_order(surface.materials, blended)
@@ -76,16 +83,16 @@ class GpuMesh:
             surface.triangles[order],
             surface.materials[order],
             int(np.count_nonzero(~blended[surface.materials])),
-            np.array([_material_row(material) for material in materials], np.float32).reshape(-1, 12),
+            np.array(list(map(_material_row, materials, draw_list.looks)), np.float32).reshape(-1, 16),
             np.array(used, np.int32).reshape(-1, 2),
             textures,
             np.array(samplers, np.int32).reshape(-1, 3),
         )
 
 
-def pose_numbers(model: Model, pose: Pose) -> F32:
+def pose_numbers(surface: Surface, pose: Pose) -> F32:
     """The contents of the pose table, for a single pose."""
-    points = surface_of(model).points
+    points = surface.points
     rows = bone_matrices(points.skin, pose)[0].transpose(0, 2, 1)[:, :3]
     return np.concatenate([rows.ravel(), target_weights(pose.morphs, points.in_betweens)], dtype=np.float32)
 
@@ -98,10 +105,10 @@ def as_table(numbers: F32) -> F32:
     return table
 
 
-def _material_row(material: Material) -> tuple[float, ...]:
+def _material_row(material: Material, look: Look) -> tuple[float, ...]:
     cutoff = material.alpha_cutoff if material.alpha_mode == "cutout" else 0.0
     flags = material.alpha_mode == "blend", material.two_sided, material.unlit
-    return *material.color, cutoff, *flags, *material.emission, material.linear
+    return *material.color, cutoff, *flags, *material.emission, material.linear, *look.clay, look.opacity
 
 
 def _drawing_order(materials: I32, blended: NDArray[np.bool_]) -> I32:

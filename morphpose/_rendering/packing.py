@@ -10,11 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpose._base.colors import Rgba
 from morphpose._formats.images import file_of
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.materials import Texture
-from morphpose._geometry.model import Model
+from morphpose._rendering import ground
+from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.gpu import GpuMesh, shader_sources
+from morphpose._rendering.passes import Plan
 from morphpose._rendering.view import View
 
 Packable = dict[str, Any]
@@ -43,17 +46,24 @@ def _padded(content: bytes, filler: bytes) -> bytes:
     return content + filler * (-len(content) % ALIGNMENT)
 
 
-def packable_mesh(model: Model) -> Packable:
+def packable_mesh(draw_list: DrawList, *, has_ground: bool = False) -> Packable:
     """A `Mesh` of browser/painter.js: all that is uploaded once."""
-    mesh = GpuMesh.of(model)
+    mesh = GpuMesh.of(draw_list)
+    plan = Plan.of(draw_list, mesh, has_ground=has_ground)
     return {
-        "shaders": shader_sources(),
+        "shaders": shader_sources(has_ground=has_ground),
         "vertices": mesh.vertices,
         "spans": mesh.spans,
         "shapes": mesh.shapes,
         "triangles": mesh.triangles,
         "triangleMaterials": mesh.triangle_materials,
-        "solidCount": mesh.solid_count,
+        "firstBlended": mesh.first_blended,
+        "solids": plan.solids,
+        "outlines": plan.outlines,
+        "layers": [
+            {"runs": runs, "probes": probes}
+            for runs, probes in zip(plan.layers, draw_list.probes, strict=True)
+        ],
         "materials": mesh.materials,
         "materialTextures": mesh.material_textures,
         "images": [_packable_image(texture) for texture in mesh.textures],
@@ -64,6 +74,22 @@ def packable_mesh(model: Model) -> Packable:
 def _packable_image(texture: Texture) -> Packable:
     height, width = texture.pixels.shape[:2]
     return {"content": np.frombuffer(file_of(texture), np.uint8), "width": width, "height": height}
+
+
+def packable_ground(shadows: ground.ShadowMap, background: Rgba) -> Packable:
+    """A `Ground` of browser/ground.js: all that doesn't depend on the view."""
+    return {
+        "matrix": shadows.matrix.tolist(),
+        "size": shadows.size,
+        "texel": shadows.texel,
+        "corner": shadows.corner,
+        "squares": shadows.squares,
+        "sun": (ground.SUN @ UPRIGHT[shadows.ground.up]).tolist(),
+        "lift": ground.LIFT * shadows.texel,
+        "leastRadius": ground.NEAREST_EDGE * shadows.ground.size,
+        "reach": ground.REACH,
+        "paint": ground.paint_over(background),
+    }
 
 
 def packable_view(view: View) -> Packable:

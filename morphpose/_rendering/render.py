@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._base.colors import Color
 from morphpose._geometry.camera import Camera
 from morphpose._geometry.model import Model, check_model, pose_or_rest
-from morphpose._rendering.backends import Backend, open_renderer
+from morphpose._rendering.backends import Backend
+from morphpose._rendering.following import followed_node, shifted
 from morphpose._rendering.framing import frame
+from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import DEFAULT_SIZE, Settings, Shading
 
 
@@ -24,6 +24,8 @@ def render(
     antialias: bool = True,
     background: Color = "white",
     backend: Backend = "cpu",
+    ground: bool = False,
+    skeleton: bool = False,
 ) -> U8:
     """Draw a pose, or a batch of poses.
 
@@ -36,7 +38,8 @@ def render(
     size
         (width, height), each from 1 to 8,192.
     shading
-        "flat", "smooth", "cel" (bands and outlines) or "unlit" (the model's exact colours).
+        "flat", "smooth", "cel" (bands and outlines), "unlit" (the model's exact colours) or "clay" (one plain
+        material, which shows form).
     camera
         By default, a three-quarter view that holds every pose of the batch.
     antialias
@@ -45,6 +48,11 @@ def render(
         A CSS name or hex string, RGB or RGBA (integers to 255, floats to 1), or "transparent".
     backend
         "cpu" needs no display or GPU, and always gives the same bytes. "gl" uses OpenGL through EGL.
+    ground
+        Stand the figure on a chequered floor, with its shadow. On a transparent background, only the shadow
+        is drawn.
+    skeleton
+        Show the bones through the surface.
 
     Returns
     -------
@@ -61,8 +69,8 @@ def render(
     pose = pose_or_rest(model, pose)
     settings = Settings.of(size, shading, antialias, background)
     view = frame(model, camera, settings.aspect, pose)
-    images = np.empty(pose.shape + settings.shape, np.uint8)
-    with open_renderer(backend, model, settings) as renderer:
-        for index in np.ndindex(pose.shape):
-            renderer.draw(pose[index] if index else pose, view, images[index])
-    return images
+    scene = Scene.of(model, pose, ground=ground, skeleton=skeleton)
+    if camera is None or camera.follow is None:
+        return scene.pictures(pose, lambda _: view, settings, backend)
+    places = model.positions(pose)[..., followed_node(model, camera.follow), :]
+    return scene.pictures(pose, lambda index: shifted(view, places[index]), settings, backend)

@@ -10,13 +10,12 @@ from typing import Literal
 import numpy as np
 
 from morphpose import _core
-from morphpose._base.colors import Color, rgba_of_color
+from morphpose._base.colors import Color, Rgba, rgba_of_color
 from morphpose._base.errors import check_limit
-from morphpose._base.names import check_choice
+from morphpose._base.names import check_choice, check_flag
 
-Shading = Literal["flat", "smooth", "cel", "unlit"]
+Shading = Literal["flat", "smooth", "cel", "unlit", "clay"]
 SHADINGS = _core.SHADINGS
-Rgba = tuple[int, int, int, int]
 
 DEFAULT_SIZE = (1280, 720)
 
@@ -29,7 +28,7 @@ class Settings:
     height: int
     shading: Shading
     antialias: bool
-    background: Rgba  # sRGB with straight alpha, from 0 to 255
+    background: Rgba
 
     @staticmethod
     def of(
@@ -39,8 +38,7 @@ class Settings:
         background: Color = "white",
     ) -> Settings:
         check_choice(shading, "shading", SHADINGS)
-        if antialias not in (True, False):
-            raise ValueError(f"antialias must be True or False, not {antialias!r}")
+        check_flag(antialias, "antialias")
         return Settings(*checked_size(size), shading, bool(antialias), checked_color(background))
 
     @property

@@ -30,6 +30,7 @@ def open_gif(path: Path, stream: Stream) -> Iterator[Write]:
         raise ValueError(f"a GIF can't hold more than {TICKS} frames a second, and plays well up to 50")
     if stream.rate > TICKS / 2:
         warn("browsers slow down a GIF of more than 50 frames a second; use a lower fps, or MP4 or WebM")
+    assert stream.count is not None
     last_delay = _start(stream.count, stream) - _start(stream.count - 1, stream)
     with open_container(path, "gif", {"loop": "0", "final_delay": str(last_delay)}) as container:
         yield Gif(container, stream).write

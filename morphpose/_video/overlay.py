@@ -1,17 +1,21 @@
 """A corner of a video that shows the pad: the take's path, the keys with their weights, and the cursor."""
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
-from unicodedata import combining, normalize
+from unicodedata import normalize
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from morphpose._animation.clip import Clip, sampler_of
 from morphpose._animation.take import Take, take_key_times
 from morphpose._base.arrays import F64, U8
+from morphpose._base.colors import Rgba
+from morphpose._base.fonts import draw_text, text_length
 from morphpose._base.names import one_line
-from morphpose._rendering.settings import Rgba, Settings
+from morphpose._base.placing import Placer, Rectangle
+from morphpose._rendering.settings import Settings
 
 PANEL, BORDER, PATH = (246, 247, 250, 232), (204, 210, 222, 255), (190, 198, 214, 255)
 INK, CURSOR, RING = (52, 60, 78, 255), (240, 92, 40, 255), (255, 255, 255, 255)
@@ -20,7 +24,8 @@ POSITIVE, NEGATIVE = (120, 196, 204, 255), (232, 150, 196, 255)
 SUPERSAMPLING = 3  # Pillow draws shapes without anti-aliasing
 SHARE = 0.42  # of the picture's shorter side
 LARGEST_WEIGHT = 4  # that a disc shows
-MOST_LABELS = 12
+FEW_KEYS = 12  # among more, only those that count are labelled
+COUNTS = 0.05  # the least weight that does
 LONGEST_NAME = 14
 SMALLEST_FONT = 9  # pixels
 
@@ -36,7 +41,7 @@ class Overlay:
         performance = sampler_of(clip).performance
         if performance is None:
             raise ValueError("the overlay shows a cursor on a pad, so it needs a clip from space.animate")
-        self._pad, self._take = performance.pad, performance.take
+        self._pad, self._take, self._clip = performance.pad, performance.take, clip
         self._side = side = max(1, round(SHARE * min(settings.width, settings.height)))
         left, top = (length - side - round(MARGIN * side) for length in (settings.width, settings.height))
         self._corner = slice(top, top + side), slice(left, left + side)
@@ -63,6 +68,10 @@ class Overlay:
         pen.line((SUPERSAMPLING * path).ravel().tolist(), PATH, line, "curve")
         return panel.reduce(SUPERSAMPLING)
 
+    def after(self, picture: U8, seconds: float) -> U8:
+        """`over`, this long after the clip's start."""
+        return self.over(picture, min(self._clip.start + seconds, self._clip.end))
+
     def over(self, picture: U8, time: float) -> U8:
         """A copy of `picture` with the pad at `time` in its bottom right corner."""
         point = self._take([time])
@@ -82,18 +91,41 @@ class Overlay:
         return marked
 
     def _label(self, inset: Image.Image, weights: F64) -> None:
-        """A name above each key and a weight below it. Among many keys, only the heaviest get them."""
-        shown = len(weights) if len(weights) <= MOST_LABELS else MOST_LABELS // 4
-        gap, size = 2.5 * KEY_RADIUS * self._side, max(SMALLEST_FONT, round(FONT * self._side))
-        for key in np.argsort(-abs(weights), kind="stable")[:shown]:
-            x, y = self._keys[key].tolist()
-            name = _lettering(_caption(self._pad.names[key]), size)
-            for mask, top in (
-                (name, y - gap - name.height),
-                (_lettering(f"{weights[key]:z.2f}", size), y + gap),
-            ):
-                left = max(0, min(round(x - mask.width / 2), self._side - mask.width))
-                inset.paste(INK, (left, round(top)), mask)
+        """A name above each key and a weight below it, or else where there is room; the heaviest first."""
+        size, placer = max(SMALLEST_FONT, round(FONT * self._side)), Placer()
+        # The light keys go in their own order, or their labels would jump about with every small change.
+        ranks = np.where(abs(weights) >= min(COUNTS, abs(weights).max()), -abs(weights), 0)
+        shown = len(weights) if len(weights) <= FEW_KEYS else min(np.count_nonzero(ranks), FEW_KEYS)
+        for key in np.argsort(ranks, kind="stable")[:shown]:
+            masks = _lettering(_caption(self._pad.names[key]), size), _lettering(f"{weights[key]:z.2f}", size)
+            for corners in self._arrangements(self._keys[key], *masks):
+                if placer.take_all(list(map(_inked, masks, corners))):
+                    for mask, corner in zip(masks, corners, strict=True):
+                        inset.paste(INK, corner, mask)
+                    break
+
+    def _arrangements(
+        self, key: F64, name: Image.Image, weight: Image.Image
+    ) -> Iterator[list[tuple[int, int]]]:
+        """Top left corners for the two: above and below the key, both above, both below, and on each side."""
+        (x, y), gap, line = key.tolist(), 2.5 * KEY_RADIUS * self._side, name.height
+        aside = gap + max(name.width, weight.width) / 2
+        for middle, tops in (
+            (x, (y - gap - line, y + gap)),
+            (x, (y - gap - 2 * line, y - gap - line)),
+            (x, (y + gap, y + gap + line)),
+            (x + aside, (y - line, y)),
+            (x - aside, (y - line, y)),
+        ):
+            yield [
+                (max(0, min(round(middle - mask.width / 2), self._side - mask.width)), round(top))
+                for mask, top in zip((name, weight), tops, strict=True)
+            ]
+
+
+def _inked(mask: Image.Image, corner: tuple[int, int]) -> Rectangle:
+    left, top, right, bottom = mask.getbbox() or (0, 0, 0, 0)
+    return corner[0] + left, corner[1] + top, corner[0] + right, corner[1] + bottom
 
 
 def _corner_times(take: Take, clip: Clip) -> F64:
@@ -115,15 +147,13 @@ def _draw_disc(panel: Image.Image, centre: F64, radius: float, color: Rgba | int
 @lru_cache(maxsize=512)
 def _lettering(text: str, size: int) -> Image.Image:
     """A mask of one line of text. It is cached, because glyphs take longer to draw than the model."""
-    font = ImageFont.load_default(size)
-    mask = Image.new("L", (math.ceil(font.getlength(text)) + 1, math.ceil(1.25 * size)))
-    ImageDraw.Draw(mask).text((0, 0), text, 255, font)
+    mask = Image.new("L", (math.ceil(text_length(text, size)) + 1, math.ceil(1.25 * size)))
+    draw_text(ImageDraw.Draw(mask), (0, 0), text, 255, size, "la")
     return mask
 
 
 def _caption(name: str) -> str:
-    """`name` cut short, and without accents, which the font lacks."""
-    name = "".join(letter for letter in normalize("NFKD", one_line(name)) if not combining(letter))
+    name = normalize("NFC", one_line(name))
     return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 3] + "..."
 
 

@@ -1,28 +1,28 @@
 """Videos of clips."""
 
+from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from morphpose._animation.clip import Clip
+from morphpose._animation.clip import Clip, check_clip
+from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._base.colors import Color
-from morphpose._base.errors import warn
 from morphpose._base.files import PathLike
 from morphpose._base.names import check_choice
-from morphpose._geometry.camera import Camera
-from morphpose._geometry.model import Model, check_model
+from morphpose._geometry.model import Model, check_model, pose_or_rest
 from morphpose._rendering.backends import BACKENDS, Backend
-from morphpose._rendering.framing import frame
+from morphpose._rendering.camerawork import Camerawork, MovingCamera
+from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import DEFAULT_SIZE, Settings, Shading
+from morphpose._rendering.view import View
 from morphpose._video.overlay import Overlay
-from morphpose._video.shot import Shot
+from morphpose._video.shot import Moments, Shot
 from morphpose._video.stream import frame_count
-from morphpose._video.write import OPAQUE_SUFFIXES, video_suffix, write_video
-
-PREVIEWS = 16
+from morphpose._video.write import OPAQUE_SUFFIXES, PREVIEWS, encode, video_suffix, warn_of_white
 
 
 def record(
@@ -33,12 +33,14 @@ def record(
     fps: float = 30,
     size: Sequence[int] = DEFAULT_SIZE,
     shading: Shading = "smooth",
-    camera: Camera | None = None,
+    camera: MovingCamera = None,
     antialias: bool = True,
     background: Color = "white",
     backend: Backend = "cpu",
     overlay: bool = False,
     executor: Executor | None = None,
+    ground: bool = False,
+    skeleton: bool = False,
 ) -> Path:
     """Write a video of a clip. If that fails or is interrupted, whatever was at `path` stays.
 
@@ -51,11 +53,12 @@ def record(
         ("frame_%04d.png", "frame_{:04d}.png") or else before the suffix.
     fps
         Frames a second.
-    size, shading, antialias, background, backend
+    size, shading, antialias, background, backend, ground, skeleton
         As for `render`. MP4 and AVI have no transparency, and repeat the last row or column to make an odd
         side even.
     camera
-        It stands still. By default it holds the whole clip.
+        A `Camera`, or a function from the clip's time to one. By default it stands still, and holds the whole
+        clip.
     overlay
         Show the pad, the keys, their weights and the cursor. The clip must come from `space.animate`.
     executor
@@ -73,43 +76,60 @@ def record(
     'swim.mp4'
     """
     check_model(model)
-    _check_clip(clip)
+    check_clip(clip)
+    settings = storable(Settings.of(size, shading, antialias, background), path)
+    scene = Scene.of(model, clip, ground=ground, skeleton=skeleton)
+    return record_scene(
+        scene, clip, path, fps, settings, camera, backend, clip if overlay else None, executor
+    )
+
+
+def record_scene(
+    scene: Scene,
+    clip: Clip,
+    path: PathLike,
+    fps: float,
+    settings: Settings,
+    camera: MovingCamera,
+    backend: Backend,
+    overlaid: Clip | None,
+    executor: Executor | None,
+) -> Path:
+    """`overlaid` is the clip whose pad is shown. It starts when `clip` does."""
     check_choice(backend, "backend", BACKENDS)
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
     count = frame_count(clip, fps)
-    settings = _storable(Settings.of(size, shading, antialias, background), video_suffix(path))
-    inset = Overlay(clip, settings) if overlay else None
-    shot = Shot(model, settings, frame(model, camera, settings.aspect, clip), backend)
+    inset = Overlay(overlaid, settings) if overlaid else None
+    view_at = Camerawork(scene, camera, settings.aspect, [clip])
+    shot = Shot(scene.draw_list, scene.ground, settings, backend)
 
     def pictures(numbers: range) -> Generator[U8, None, None]:
-        batches = (numbers[i : i + shot.batch_size] for i in range(0, len(numbers), shot.batch_size))
-        poses = (clip([time_of(number) for number in batch]) for batch in batches)
-        with closing(shot.pictures(poses, executor)) as drawn:
-            for number, picture in zip(numbers, drawn, strict=True):
-                yield inset.over(picture, time_of(number)) if inset else picture
+        waiting: deque[tuple[Pose, View]] = deque()  # sent to be drawn, and not yet labelled
 
-    def time_of(number: int) -> float:
-        return clip.start + number / float(fps)
+        def moments(batch: range) -> Moments:
+            times = [clip.start + number / float(fps) for number in batch]
+            made = Moments(pose_or_rest(scene.model, clip(times)), list(map(view_at, times)))
+            waiting.extend(zip(*made, strict=True) if scene.labels else ())
+            return made
+
+        batches = (numbers[i : i + shot.batch_size] for i in range(0, len(numbers), shot.batch_size))
+        with closing(shot.pictures(map(moments, batches), executor)) as drawn:
+            for number, picture in zip(numbers, drawn, strict=True):
+                if waiting:
+                    scene.label(picture, *waiting.popleft())
+                yield inset.after(picture, number / float(fps)) if inset else picture
 
     stride, transparent = 1 + count // PREVIEWS, settings.background[3] < 255
     with closing(pictures(range(count))) as frames, closing(pictures(range(stride, count, stride))) as some:
-        return write_video(frames, path, count=count, fps=fps, transparent=transparent, previews=some)
+        return encode(frames, path, count=count, fps=fps, transparent=transparent, previews=some)
 
 
-def _check_clip(clip: object) -> None:
-    if not isinstance(clip, Clip):
-        raise TypeError(
-            f"expected a Clip, not {type(clip).__name__}; model.clips[name], space.animate(take) and "
-            "Clip.from_keys give one"
-        )
-
-
-def _storable(settings: Settings, suffix: str) -> Settings:
+def storable(settings: Settings, path: PathLike) -> Settings:
     """`settings`, with white behind the background if the format has no transparency."""
-    *color, alpha = settings.background
+    suffix, (*color, alpha) = video_suffix(path), settings.background
     if alpha == 255 or suffix not in OPAQUE_SUFFIXES:
         return settings
-    warn(f"{suffix} has no transparency, so white is behind the picture; .webm, .gif and .png keep it")
+    warn_of_white(suffix)
     red, green, blue = (round(255 - (255 - level) * alpha / 255) for level in color)
     return replace(settings, background=(red, green, blue, 255))

@@ -1,4 +1,4 @@
-"""Drawing a run of poses from one place, here or on an executor."""
+"""Drawing a run of frames, here or on an executor."""
 
 import hashlib
 import math
@@ -13,8 +13,9 @@ import numpy as np
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
-from morphpose._geometry.model import Model, pose_or_rest
 from morphpose._rendering.backends import Backend, open_renderer
+from morphpose._rendering.draw_list import DrawList
+from morphpose._rendering.ground import Ground
 from morphpose._rendering.settings import Settings
 from morphpose._rendering.view import View
 
@@ -23,38 +24,47 @@ MOST_FRAMES_PER_TASK = 4
 MOST_BYTES_PER_TASK = 2**24
 
 
+class Moments(NamedTuple):
+    """A few frames in a row."""
+
+    poses: Pose
+    views: list[View]
+
+
 @dataclass(frozen=True)
 class Shot:
-    model: Model
+    """What all the frames share."""
+
+    draw_list: DrawList
+    ground: Ground | None
     settings: Settings
-    view: View
     backend: Backend
 
     @property
     def batch_size(self) -> int:
-        """How many poses to give `pictures` at a time."""
+        """How many frames to give `pictures` at a time."""
         return max(1, min(MOST_BYTES_PER_TASK // math.prod(self.settings.shape), MOST_FRAMES_PER_TASK))
 
-    def pictures(self, batches: Iterable[Pose], executor: Executor | None) -> Generator[U8, None, None]:
-        """A new picture for each pose of each batch, in order. Close it on the thread that reads it."""
+    def pictures(self, batches: Iterable[Moments], executor: Executor | None) -> Generator[U8, None, None]:
+        """A new picture for each frame of each batch, in order. Close it on the thread that reads it."""
         return self._draw(batches) if executor is None else self._delegate(batches, executor)
 
-    def _draw(self, batches: Iterable[Pose]) -> Generator[U8, None, None]:
-        with open_renderer(self.backend, self.model, self.settings) as renderer:
-            for pose in (pose for poses in batches for pose in poses):
+    def _draw(self, batches: Iterable[Moments]) -> Generator[U8, None, None]:
+        with open_renderer(self.backend, self.draw_list, self.ground, self.settings) as renderer:
+            for pose, view in (frame for moments in batches for frame in zip(*moments, strict=True)):
                 picture = np.empty(self.settings.shape, np.uint8)
-                renderer.draw(pose_or_rest(self.model, pose), self.view, picture)
+                renderer.draw(pose, view, picture)
                 yield picture
 
-    def _delegate(self, batches: Iterable[Pose], executor: Executor) -> Generator[U8, None, None]:
-        """Draw on the executor. It is sent poses and not the clip, so a user's scheme needn't pickle."""
+    def _delegate(self, batches: Iterable[Moments], executor: Executor) -> Generator[U8, None, None]:
+        """Draw on the executor. It is sent poses and views, so a user's scheme or camera needn't pickle."""
         workers = Workers(executor, self)
         tasks: deque[Task] = deque()
-        # Few tasks are in flight at first, or many would reach a worker before it has the model.
+        # Few tasks are in flight at first, or many would reach a worker before it has the shot.
         most = 1
         try:
-            for number, poses in enumerate(batches):
-                tasks.append(workers.submit(poses, with_shot=number == 0))
+            for number, moments in enumerate(batches):
+                tasks.append(workers.submit(moments, with_shot=number == 0))
                 if len(tasks) >= most:
                     yield from workers.pictures(tasks.popleft())
                     most = min(most + 1, MOST_TASKS)
@@ -66,12 +76,12 @@ class Shot:
 
 
 class Task(NamedTuple):
-    poses: Pose
+    moments: Moments
     future: Future[list[U8] | None]
 
 
 class Workers:
-    """Sends a shot, with its model, only to those workers that turn out to lack it.
+    """Sends a shot only to those workers that turn out to lack it.
 
     An `Executor` has no way to address a worker. So a task names its shot, and is sent again with the shot
     itself if its worker doesn't know that name.
@@ -82,19 +92,19 @@ class Workers:
         self._packed = pickle.dumps(shot, pickle.HIGHEST_PROTOCOL)
         self._name = hashlib.sha256(self._packed).hexdigest()
 
-    def submit(self, poses: Pose, *, with_shot: bool) -> Task:
+    def submit(self, moments: Moments, *, with_shot: bool) -> Task:
         packed = self._packed if with_shot else None
-        return Task(poses, self._executor.submit(_draw_known, self._name, packed, poses))
+        return Task(moments, self._executor.submit(_draw_known, self._name, packed, moments))
 
     def pictures(self, task: Task) -> list[U8]:
-        return task.future.result() or self.submit(task.poses, with_shot=True).future.result() or []
+        return task.future.result() or self.submit(task.moments, with_shot=True).future.result() or []
 
 
-# A worker keeps its last shot, because compiling a model takes longer than drawing it.
+# A worker keeps its last shot, because preparing one takes longer than drawing it.
 _known: tuple[str, Shot] | None = None
 
 
-def _draw_known(name: str, packed: bytes | None, poses: Pose) -> list[U8] | None:
+def _draw_known(name: str, packed: bytes | None, moments: Moments) -> list[U8] | None:
     """Runs on a worker. Returns None if it has never been sent the shot."""
     global _known
     known = _known
@@ -102,4 +112,4 @@ def _draw_known(name: str, packed: bytes | None, poses: Pose) -> list[U8] | None
         if packed is None:
             return None
         known = _known = name, pickle.loads(packed)
-    return list(known[1].pictures([poses], None))
+    return list(known[1].pictures([moments], None))

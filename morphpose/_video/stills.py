@@ -38,7 +38,7 @@ def numbering(path: Path, total: int) -> Callable[[int], str]:
 @contextmanager
 def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
     """The frames gather in a hidden folder, so that none replaces an older one until all are written."""
-    name_of, numbers, folder = numbering(path, stream.count), count(), path.parent
+    name_of, numbers, folder = numbering(path, stream.count or 1), count(), path.parent
     encoder = _png_encoder(stream)
     with unwinding_on_termination(), _hidden_folder(path) as drafts:
 
@@ -59,7 +59,7 @@ def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
         except KeyboardInterrupt:
             _move_all(Path(drafts), folder)  # stopping now would leave old and new frames mixed
             raise
-    if (stale := folder / name_of(stream.count)).exists():
+    if (stale := folder / name_of(next(numbers))).exists():
         warn(f"{stale} and any frames after it are left from an earlier, longer recording")
 
 

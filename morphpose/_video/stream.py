@@ -21,7 +21,7 @@ MOST_FRAMES = 2**31 - 1  # encoders count them in 32 bits
 class Stream:
     width: int
     height: int
-    count: int
+    count: int | None  # if it is known
     rate: Fraction  # frames a second
     transparent: bool
     previews: Iterable[U8]  # at least one picture, for a format that must know its colours in advance

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from morphpose._base.arrays import U8
+from morphpose._base.errors import warn
 from morphpose._base.files import PathLike
 from morphpose._base.names import listed
 from morphpose._base.progress import progress
@@ -17,6 +18,7 @@ OPAQUE_SUFFIXES = (".mp4", ".avi")
 SUFFIXES = (*OPAQUE_SUFFIXES, ".webm", ".gif", ".png")
 
 MOST_WAITING = 2
+PREVIEWS = 16  # frames from which a GIF takes its palette
 
 
 def video_suffix(path: PathLike) -> str:
@@ -28,11 +30,18 @@ def video_suffix(path: PathLike) -> str:
     return suffix
 
 
-def write_video(
+def warn_of_white(suffix: str) -> None:
+    if suffix in OPAQUE_SUFFIXES:
+        warn(f"{suffix} has no transparency, so white is behind the picture; .webm, .gif and .png keep it")
+    else:
+        warn(f"the first frame is opaque, so white is behind the later ones of this {suffix}")
+
+
+def encode(
     pictures: Iterable[U8],
     path: PathLike,
     *,
-    count: int,
+    count: int | None,
     fps: float,
     transparent: bool = False,
     previews: Iterable[U8] = (),
@@ -41,7 +50,7 @@ def write_video(
 
     `pictures` is read on this thread. Each must be a new array, since it is encoded while the next is made.
     Alpha is ignored unless the video is `transparent`. A GIF takes its palette from the first picture and
-    from `previews`, which the other formats never read.
+    from `previews`, which the other formats never read. Only a GIF must be told its `count`.
     """
     suffix, rate = video_suffix(path), frame_rate(fps)
     remaining = iter(pictures)

@@ -5,8 +5,9 @@ from PIL import Image, ImageDraw
 
 from morphpose import _gl
 from morphpose._base.arrays import U8
+from morphpose._base.fonts import draw_text, text_length
 from morphpose._editor.blending import FIELD_SIDE
-from morphpose._editor.typeface import font_for, width_of
+from morphpose._editor.typeface import width_of
 
 OVERSAMPLING = 4
 
@@ -58,12 +59,12 @@ class Atlas:
 
 def _lettering(text: str, size: float, length: float) -> U8:
     """Drawn large and reduced, since FreeType's spacing is uneven at small sizes."""
-    font = font_for(text, size * OVERSAMPLING)
+    large = size * OVERSAMPLING
     width, half = min(int(length) + 3, _gl.ATLAS_SIDE), int(0.75 * size) + 1
-    stretch = font.getlength(text) / length if length else OVERSAMPLING  # to the length that was laid out
+    stretch = text_length(text, large) / length if length else OVERSAMPLING  # to the length that was laid out
     coverage = Image.new("L", (round(width * stretch), 2 * half * OVERSAMPLING))
     baseline = half + round(0.35 * size)
-    ImageDraw.Draw(coverage).text((OVERSAMPLING, baseline * OVERSAMPLING), text, 255, font, anchor="ls")
+    draw_text(ImageDraw.Draw(coverage), (OVERSAMPLING, baseline * OVERSAMPLING), text, 255, large, "ls")
     pixels = np.full((2 * half, width, 4), 255, np.uint8)
     pixels[..., 3] = np.asarray(coverage.resize((width, 2 * half), Image.Resampling.HAMMING))
     return pixels

@@ -12,6 +12,7 @@ from morphpose._editor.editor import Frame
 from morphpose._editor.shapes import BACKGROUND, Box, Line, Shape, Text
 from morphpose._geometry.model import Model
 from morphpose._rendering.gl_painter import Painter
+from morphpose._rendering.scene import draw_list_of
 from morphpose._viewer.atlas import Atlas, AtlasFullError, Texels
 from morphpose._viewer.window import Window
 
@@ -30,7 +31,7 @@ class Canvas:
     def __init__(self, window: Window, model: Model) -> None:
         self._window = window
         self._atlas = Atlas(window.handle)
-        self._painter = Painter(model)
+        self._painter = Painter(draw_list_of(model))
         self._settling = 0 if window.has_gpu else SETTLING
         self._scene: tuple[object, ...] = ()
         self._field: U8 | None = None
@@ -48,8 +49,8 @@ class Canvas:
             _gl.present_frame(self._window.handle)
 
     def _show_scene(self, frame: Frame, now: float) -> None:
-        if frame.model is not self._painter.model:
-            replaced, self._painter = self._painter, Painter(frame.model)
+        if (draw_list := draw_list_of(frame.model)) is not self._painter.draw_list:
+            replaced, self._painter = self._painter, Painter(draw_list)
             replaced.close()
         scene = (
             frame.model,

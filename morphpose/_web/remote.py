@@ -11,9 +11,10 @@ from morphpose._editor.editor import Editor, Frame
 from morphpose._editor.events import Event
 from morphpose._editor.session import Mode
 from morphpose._editor.shapes import Box, Line, Shape
-from morphpose._geometry.model import Model
+from morphpose._geometry.model import Model, surface_of
 from morphpose._rendering.gpu import pose_numbers
 from morphpose._rendering.packing import Packable, pack, packable_mesh, packable_view
+from morphpose._rendering.scene import draw_list_of
 from morphpose._spaces.space import PoseSpace
 
 Drawn = tuple[str, str, str, tuple[float, ...]]  # a shape's kind, colour, text and numbers
@@ -60,7 +61,7 @@ class RemoteEditor:
         self._serial += 1
         return {
             "serial": self._serial,
-            "pose": pose_numbers(frame.model, frame.pose),
+            "pose": pose_numbers(surface_of(frame.model), frame.pose),
             "view": packable_view(frame.view),
             "shading": frame.shading,
             "highlight": frame.highlight,
@@ -89,7 +90,7 @@ class RemoteEditor:
 
 def _packed_mesh(model: Model) -> bytes:
     if model not in _meshes:
-        _meshes[model] = pack(packable_mesh(model))
+        _meshes[model] = pack(packable_mesh(draw_list_of(model)))
     return _meshes[model]
 
 

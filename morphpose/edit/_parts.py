@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._base.arrays import U8, finite
+from morphpose._base.arrays import U8, finite, frozen
 from morphpose._base.colors import Color, rgba_of_color
 from morphpose._base.files import PathLike
-from morphpose._base.images import load_image
+from morphpose._base.images import load_image, pixels_of
 from morphpose._base.names import index_of, listed
 from morphpose._geometry import user_arrays
 from morphpose._geometry.asset import Asset, Edit
@@ -72,7 +72,7 @@ def set_material(
     red, green, blue, alpha = rgba_of_color("white" if color is None else color, "color").tolist()
     if isinstance(texture, str | os.PathLike):
         texture = load_image(Path(texture))
-    pixels = None if texture is None else user_arrays.pixels_of(texture)
+    pixels = None if texture is None else frozen(pixels_of(texture, "texture"))
     return edited(model, SetMaterial(names, (red, green, blue, alpha), pixels))
 
 

@@ -23,7 +23,7 @@ static inline void mp_store_little(uint8_t *at, size_t size, uint64_t bits) {
 
 /* The two's complement number in the low `size` bytes, from 1 to 8. */
 static inline int64_t mp_bits_as_signed(uint64_t bits, size_t size) {
-    uint64_t sign = (uint64_t)1 << (8 * size - 1);
+    uint64_t sign = (uint64_t)1 << (8 * size - 1) % 64;
     return (int64_t)((bits ^ sign) - sign);
 }
 

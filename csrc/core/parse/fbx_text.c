@@ -15,7 +15,7 @@ static char peek(mp_text *text) {
     for (mp_text_skip_spaces(text); text->at < text->end && *text->at == ';'; mp_text_skip_spaces(text)) {
         text->at = mp_line_end(text->at, text->end);
     }
-    return text->at < text->end ? *text->at : (char)0;
+    return (char)(text->at < text->end ? *text->at : 0);
 }
 
 static bool takes(mp_text *text, char letter) {

@@ -18,7 +18,6 @@ typedef struct {
 
 /* `triangles` holds the fields of an mp_triangle, whose corners are indices into `vertices`. */
 MP_INLINE void mp_load_corners(mp_corners *out, const mp_screen_vertex *vertices, mp_records triangles) {
-    out->two_sided = -((mp_i32v)triangles.field[3] & 1);
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         mp_records vertex = mp_gather(vertices, sizeof *vertices, (mp_i32v)triangles.field[i]);
@@ -27,6 +26,7 @@ MP_INLINE void mp_load_corners(mp_corners *out, const mp_screen_vertex *vertices
         out->nearness[i] = vertex.field[2];
         out->flags[i] = (mp_i32v)vertex.field[3];
     }
+    out->two_sided = (((mp_i32v)triangles.field[3] & 1) | (out->flags[0] & MP_CASTING)) != 0;
 }
 
 MP_INLINE mp_i32v mp_any_flag(const mp_corners *corners, int32_t flags) {

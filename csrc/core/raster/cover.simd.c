@@ -197,8 +197,6 @@ static void cover_vector(const pass *job, const int32_t *triangles, unsigned lan
 }
 
 static pass plan_pass(mp_tile *tile, mp_alpha_mode mode) {
-    static const int32_t PATTERNS[2][4][2] = {{{4, 4}, {4, 12}, {4, 20}, {4, 28}},
-                                              {{3, 7}, {7, 5}, {1, 3}, {5, 1}}};
     bool antialias = tile->frame->picture.antialias;
     int32_t apron = tile->apron, margin = mode == MP_BLEND ? 0 : apron;
     pass job = {.tile = tile,
@@ -208,8 +206,8 @@ static pass plan_pass(mp_tile *tile, mp_alpha_mode mode) {
                 .last = {apron + tile->width + margin - 1, apron + tile->height + margin - 1},
                 .cell_bits = antialias ? 0 : 2};
     for (int lane = 0; lane < MP_LANES; lane++) {
-        job.eighths[0][lane] = PATTERNS[antialias][lane % 4][0] + lane / 4 * 8;
-        job.eighths[1][lane] = PATTERNS[antialias][lane % 4][1];
+        job.eighths[0][lane] = MP_SAMPLE_PATTERNS[antialias][lane % 4][0] + lane / 4 * 8;
+        job.eighths[1][lane] = MP_SAMPLE_PATTERNS[antialias][lane % 4][1];
     }
     for (int axis = 0; axis < 2; axis++) {
         job.subpixels[axis] = mp_to_floats(job.eighths[axis] << EIGHTH_BITS);

@@ -4,6 +4,7 @@
 
 #include "core/raster/bin.h"
 #include "core/raster/project.h"
+#include "core/raster/shadow.h"
 #include "core/raster/tile.h"
 
 enum { VERTICES_PER_TASK = 2048, CACHE_LINE = 64, FRAGMENT_LIMIT = 16 * MP_TILE_SAMPLES };
@@ -29,8 +30,10 @@ static void *take(arena *from, size_t count, size_t size) {
 
 static mp_tile *take_tile(arena *from, mp_frame *frame, size_t worker) {
     size_t blended = MP_CHUNK * mp_chunk_count(frame->drawable, MP_BLEND);
-    size_t limit = blended ? FRAGMENT_LIMIT : 0;
-    size_t fragments = blended || mp_chunk_count(frame->drawable, MP_CUTOUT) ? limit + MP_REGION_SAMPLES : 0;
+    bool veiled = mp_has_veils(frame->drawable),
+         layered = frame->drawable->layer_count > 1 && !frame->casting;
+    size_t limit = blended ? FRAGMENT_LIMIT : veiled ? MP_TILE_SAMPLES : 0;
+    size_t fragments = veiled || mp_chunk_count(frame->drawable, MP_CUTOUT) ? limit + MP_REGION_SAMPLES : 0;
     size_t entries = fragments ? fragments : MP_TILE_SAMPLES;
     mp_tile tile = {.frame = frame, .worker = worker, .fragments.limit = limit};
     tile.apron = (frame->picture.outline + 3) / 4 * 4;
@@ -44,6 +47,10 @@ static mp_tile *take_tile(arena *from, mp_frame *frame, size_t worker) {
     tile.shifted = take(from, tile.apron ? samples : 0, sizeof(float));
     tile.found = take(from, 2 * (size_t)MP_CHUNK, sizeof(int32_t));
     tile.order = take(from, blended, sizeof(uint64_t));
+    tile.backdrop = take(from, frame->ground ? MP_TILE * MP_TILE : 0, sizeof(int32_t));
+    tile.solid_nearness = take(from, layered ? samples : 0, sizeof(float));
+    tile.solid_owners = take(from, layered ? samples : 0, sizeof(int32_t));
+    tile.layer_planes = take(from, layered ? MP_TILE_SAMPLES : 0, sizeof(int32_t));
     tile.list.owners = take(from, entries, sizeof(int32_t));
     tile.list.places = take(from, entries, sizeof(int32_t));
     tile.list.colors = take(from, entries, sizeof(int32_t));
@@ -62,7 +69,7 @@ static mp_tile *take_tile(arena *from, mp_frame *frame, size_t worker) {
 static void lay_out(draw_job *job, arena *from) {
     mp_frame *frame = &job->frame;
     size_t vertices = frame->drawable->vertex_count + MP_GROUP;
-    size_t chunks = frame->drawable->chunk_starts[MP_ALPHA_MODES];
+    size_t chunks = mp_chunk_total(frame->drawable);
     frame->view_vertices = take(from, vertices, sizeof(mp_view_vertex));
     frame->screen_vertices = take(from, vertices, sizeof(mp_screen_vertex));
     frame->triangle_boxes = take(from, chunks * MP_CHUNK, sizeof(mp_tile_box));
@@ -116,7 +123,14 @@ static void bin_task(void *context, size_t index, size_t worker) {
 
 static void tile_task(void *context, size_t index, size_t worker) {
     const draw_job *job = context;
-    mp_draw_tile(job->tiles[worker], (int32_t)(index % job->columns), (int32_t)(index / job->columns));
+    int32_t column = (int32_t)(index % job->columns), row = (int32_t)(index / job->columns);
+    (job->frame.casting ? mp_cast_tile : mp_draw_tile)(job->tiles[worker], column, row);
+}
+
+static void blur_task(void *context, size_t index, size_t worker) {
+    (void)worker;
+    const mp_frame *frame = context;
+    MP_SIMD_SELECT(mp_shadow, frame->runtime->simd)->blur(&frame->shadows, (int32_t)index * MP_BLUR_ROWS);
 }
 
 static mp_status run_stages(const mp_runtime *runtime, draw_job *job) {
@@ -124,7 +138,7 @@ static mp_status run_stages(const mp_runtime *runtime, draw_job *job) {
     size_t batches = mp_chunks(frame->drawable->vertex_count, VERTICES_PER_TASK);
     mp_status status = mp_parallel_for(runtime, batches, project_task, frame);
     if (status == MP_OK) {
-        status = mp_parallel_for(runtime, frame->drawable->chunk_starts[MP_ALPHA_MODES], bin_task, frame);
+        status = mp_parallel_for(runtime, mp_chunk_total(frame->drawable), bin_task, frame);
     }
     if (status == MP_OK) {
         status = mp_parallel_for(runtime, job->columns * job->rows, tile_task, job);
@@ -132,20 +146,11 @@ static mp_status run_stages(const mp_runtime *runtime, draw_job *job) {
     return frame->interrupted ? MP_INTERRUPTED : status;
 }
 
-mp_status mp_draw(const mp_runtime *runtime, uint8_t *pixels, const mp_drawable *drawable,
-                  const mp_posed *posed, const mp_view *view, const mp_picture *picture) {
-    draw_job job = {
-        .frame = {.runtime = runtime,
-                  .drawable = drawable,
-                  .posed = *posed,
-                  .picture = *picture,
-                  .pixels = pixels},
-        .columns = mp_chunks(picture->width, MP_TILE),
-        .rows = mp_chunks(picture->height, MP_TILE),
-    };
-    job.workers = mp_min_size(mp_worker_count(runtime), job.columns * job.rows);
-    set_view(&job.frame, view);
-    set_background(&job.frame);
+static mp_status draw_frame(const mp_frame *frame) {
+    draw_job job = {.frame = *frame,
+                    .columns = mp_chunks(frame->picture.width, MP_TILE),
+                    .rows = mp_chunks(frame->picture.height, MP_TILE)};
+    job.workers = mp_min_size(mp_worker_count(frame->runtime), job.columns * job.rows);
     arena buffers = {0};
     lay_out(&job, &buffers);
     /* aligned_alloc would leave slivers that keep the heap from reusing this block for the next frame. */
@@ -154,7 +159,77 @@ mp_status mp_draw(const mp_runtime *runtime, uint8_t *pixels, const mp_drawable 
         return MP_NO_MEMORY;
     }
     lay_out(&job, &(arena){memory + -(uintptr_t)memory % CACHE_LINE, 0});
-    mp_status status = run_stages(runtime, &job);
+    mp_status status = run_stages(frame->runtime, &job);
     free(memory);
     return status;
+}
+
+static mp_shadow_map take_shadow_map(arena *from, const mp_frame *frame) {
+    mp_shadow_map map = {.width = frame->ground->width, .height = frame->ground->height};
+    size_t texels = (size_t)map.width * (size_t)map.height;
+    map.solid = take(from, texels, sizeof(float));
+    map.sharp = take(from, texels / 4, sizeof(float));
+    map.soft = take(from, texels / 4, sizeof(float));
+    if (mp_has_veils(frame->drawable)) {
+        map.veil = take(from, texels, sizeof(float));
+        map.opacity = take(from, texels, sizeof(float));
+    }
+    return map;
+}
+
+/* The frame as the sun sees it. Its rows run down the map, and so against a view vertex's y. */
+static mp_frame casting_frame(const mp_frame *seen) {
+    const mp_ground *ground = seen->ground;
+    const double units[3] = {1 / seen->focal, 1 / seen->focal, -1};
+    const double middle[3] = {ground->width / 2.0, ground->height / 2.0, 0};
+    mp_frame frame = *seen;
+    frame.casting = true;
+    frame.ground = NULL;
+    frame.posed.normals = NULL;
+    frame.picture = (mp_picture){.width = ground->width, .height = ground->height, .shading = MP_UNLIT};
+    for (int row = 0; row < 3; row++) {
+        const float *to_map = ground->floor.to_map[row];
+        for (int column = 0; column < 4; column++) {
+            double sum = column == 3 ? to_map[3] - middle[row] : 0;
+            for (int axis = 0; axis < 3; axis++) {
+                sum += to_map[axis] * units[axis] * seen->to_view[axis][column];
+            }
+            frame.to_view[row][column] = (float)(row == 1 ? -sum : sum);
+        }
+    }
+    return frame;
+}
+
+static mp_status draw_on_ground(mp_frame *frame) {
+    arena size = {0};
+    take_shadow_map(&size, frame);
+    char *memory = calloc(size.used, 1);
+    if (!memory) {
+        return MP_NO_MEMORY;
+    }
+    frame->shadows = take_shadow_map(&(arena){memory, 0}, frame);
+    mp_frame casting = casting_frame(frame);
+    mp_status status = draw_frame(&casting);
+    if (status == MP_OK) {
+        status = mp_parallel_for(frame->runtime, frame->shadows.height / 2 / MP_BLUR_ROWS, blur_task, frame);
+    }
+    if (status == MP_OK) {
+        status = draw_frame(frame);
+    }
+    free(memory);
+    return status;
+}
+
+mp_status mp_draw(const mp_runtime *runtime, uint8_t *pixels, const mp_drawable *drawable,
+                  const mp_posed *posed, const mp_view *view, const mp_ground *ground,
+                  const mp_picture *picture) {
+    mp_frame frame = {.runtime = runtime,
+                      .drawable = drawable,
+                      .posed = *posed,
+                      .picture = *picture,
+                      .ground = ground,
+                      .pixels = pixels};
+    set_view(&frame, view);
+    set_background(&frame);
+    return ground ? draw_on_ground(&frame) : draw_frame(&frame);
 }

@@ -6,16 +6,20 @@
  *     cover      which triangle is nearest at each sample
  *     shade      a colour for each pixel and triangle that is still seen
  *     outline    cel shading's ink
+ *     floor      the ground, with its shadows
  *     fragments  cut-out and blended triangles
+ *     layers     translucent figures and bones
  *     resolve    samples to pixels
  *
+ * With a ground, the first stages run once before that, as the sun sees things, to fill a shadow map.
  * A frame has the same bytes at any SIMD level and with any number of threads. */
 #ifndef MP_DRAW_H
 #define MP_DRAW_H
 
 #include "core/raster/drawable.h"
+#include "core/raster/ground.h"
 
-typedef enum { MP_FLAT, MP_SMOOTH, MP_CEL, MP_UNLIT } mp_shading;
+typedef enum { MP_FLAT, MP_SMOOTH, MP_CEL, MP_UNLIT, MP_CLAY } mp_shading;
 
 enum { MP_MAX_OUTLINE = 24 };
 
@@ -24,6 +28,7 @@ typedef struct {
     const float *points;     /* (vertex_count, 3) */
     const float *normals;    /* (vertex_count, 3) of any length; may be NULL if flat or unlit */
     const uint8_t *mirrored; /* (vertex_count) nonzero where triangles wind the other way; or NULL */
+    const int32_t *layers;   /* (layer_count - 1) all but layer 0, from far to near */
 } mp_posed;
 
 typedef struct {
@@ -41,8 +46,9 @@ typedef struct {
     uint8_t background[4];
 } mp_picture;
 
-/* pixels: (height, width, 4), top row first, with straight alpha. */
+/* pixels: (height, width, 4), top row first, with straight alpha. `ground` may be NULL. */
 mp_status mp_draw(const mp_runtime *runtime, uint8_t *pixels, const mp_drawable *drawable,
-                  const mp_posed *posed, const mp_view *view, const mp_picture *picture);
+                  const mp_posed *posed, const mp_view *view, const mp_ground *ground,
+                  const mp_picture *picture);
 
 #endif

@@ -3,29 +3,55 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void plan_chunks(mp_drawable *drawable, const mp_drawable_source *source) {
-    size_t counts[MP_ALPHA_MODES] = {0};
-    for (size_t face = 0; face < source->face_count; face++) {
-        const mp_draw_material *material = &source->materials[source->face_materials[face]];
-        counts[material->alpha_mode]++;
-        drawable->textured |= material->texture || material->emission_texture;
-    }
-    for (int mode = 0; mode < MP_ALPHA_MODES; mode++) {
-        drawable->chunk_starts[mode + 1] = drawable->chunk_starts[mode] + mp_chunks(counts[mode], MP_CHUNK);
-    }
+static size_t pass_of(const mp_draw_material *material) {
+    return (size_t)material->layer * MP_ALPHA_MODES + material->alpha_mode;
 }
 
-static void place_triangles(mp_drawable *drawable, const mp_drawable_source *source) {
-    mp_triangle *next[MP_ALPHA_MODES];
-    for (int mode = 0; mode < MP_ALPHA_MODES; mode++) {
-        next[mode] = drawable->triangles + MP_CHUNK * drawable->chunk_starts[mode];
+static bool plan_layers(mp_drawable *drawable, const mp_drawable_source *source) {
+    const mp_draw_material *materials = source->materials, *end = materials + source->material_count;
+    int32_t count = 1;
+    for (const mp_draw_material *material = materials; material < end; material++) {
+        count = material->layer < count ? count : material->layer + 1;
+    }
+    drawable->layer_count = count;
+    drawable->chunk_starts = calloc((size_t)count * MP_ALPHA_MODES + 1, sizeof(size_t));
+    drawable->seen_through = malloc((size_t)count * sizeof(int32_t));
+    if (!drawable->chunk_starts || !drawable->seen_through) {
+        return false;
+    }
+    memset(drawable->seen_through, MP_NO_FIGURE, (size_t)count * sizeof(int32_t));
+    for (const mp_draw_material *material = materials; material < end; material++) {
+        if (material->bones && material->layer > 0) {
+            drawable->seen_through[material->layer] = material->figure;
+        }
+    }
+    return true;
+}
+
+static bool place_triangles(mp_drawable *drawable, const mp_drawable_source *source) {
+    size_t passes = (size_t)drawable->layer_count * MP_ALPHA_MODES, *starts = drawable->chunk_starts;
+    size_t *next = calloc(passes, sizeof *next);
+    if (!next) {
+        return false;
     }
     for (size_t face = 0; face < source->face_count; face++) {
+        const mp_draw_material *material = &source->materials[source->face_materials[face]];
+        next[pass_of(material)]++;
+        drawable->textured |= material->texture || material->emission_texture;
+    }
+    for (size_t pass = 0; pass < passes; pass++) {
+        starts[pass + 1] = starts[pass] + mp_chunks(next[pass], MP_CHUNK);
+        next[pass] = MP_CHUNK * starts[pass];
+    }
+    drawable->triangles = calloc(MP_CHUNK * starts[passes] + 1, sizeof(mp_triangle));
+    for (size_t face = 0; drawable->triangles && face < source->face_count; face++) {
         const int32_t *corners = source->faces + 3 * face, index = source->face_materials[face];
         const mp_draw_material *material = &source->materials[index];
-        *next[material->alpha_mode]++ =
+        drawable->triangles[next[pass_of(material)]++] =
             (mp_triangle){{corners[0], corners[1], corners[2]}, 2 * index + material->two_sided};
     }
+    free(next);
+    return drawable->triangles;
 }
 
 static void *copy_of(const void *items, size_t count, size_t size) {
@@ -39,18 +65,16 @@ mp_drawable *mp_drawable_new(const mp_drawable_source *source) {
         return NULL;
     }
     size_t vertices = drawable->vertex_count = source->vertex_count;
-    plan_chunks(drawable, source);
-    drawable->triangles = calloc(MP_CHUNK * drawable->chunk_starts[MP_ALPHA_MODES] + 1, sizeof(mp_triangle));
     drawable->uvs[0] = calloc(vertices + MP_GROUP, sizeof(float));
     drawable->uvs[1] = calloc(vertices + MP_GROUP, sizeof(float));
     drawable->colors = source->colors ? copy_of(source->colors, vertices, 4 * sizeof(float)) : NULL;
     drawable->materials = copy_of(source->materials, source->material_count, sizeof(mp_draw_material));
-    if (!drawable->triangles || !drawable->uvs[0] || !drawable->uvs[1] || !drawable->materials ||
-        (source->colors && !drawable->colors)) {
+    if (!drawable->uvs[0] || !drawable->uvs[1] || !drawable->materials ||
+        (source->colors && !drawable->colors) || !plan_layers(drawable, source) ||
+        !place_triangles(drawable, source)) {
         mp_drawable_free(drawable);
         return NULL;
     }
-    place_triangles(drawable, source);
     for (size_t vertex = 0; vertex < vertices; vertex++) {
         drawable->uvs[0][vertex] = source->uvs[2 * vertex];
         drawable->uvs[1][vertex] = source->uvs[2 * vertex + 1];
@@ -60,6 +84,8 @@ mp_drawable *mp_drawable_new(const mp_drawable_source *source) {
 
 void mp_drawable_free(mp_drawable *drawable) {
     if (drawable) {
+        free(drawable->chunk_starts);
+        free(drawable->seen_through);
         free(drawable->triangles);
         free(drawable->uvs[0]);
         free(drawable->uvs[1]);

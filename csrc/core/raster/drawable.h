@@ -1,4 +1,7 @@
-/* What stays the same about a mesh from frame to frame, laid out for drawing. */
+/* What stays the same about a draw list from frame to frame, laid out for drawing.
+ *
+ * Layer 0 holds the solid and the blended surfaces. Each other layer, a translucent figure or a figure's
+ * bones, is drawn by itself and then laid over the picture, so only its nearest surface shows. */
 #ifndef MP_DRAWABLE_H
 #define MP_DRAWABLE_H
 
@@ -14,7 +17,12 @@ typedef struct {
     mp_alpha_mode alpha_mode;
     bool two_sided, unlit;
     bool linear; /* its colours multiply as linear light, which its vertices' colours already are */
+    float clay[3], opacity; /* its colour in clay shading, and what its final alpha is multiplied by */
+    int32_t layer, figure;
+    bool bones; /* it shows through its own figure, and neither casts nor takes shadows */
 } mp_draw_material;
+
+enum { MP_MAX_LAYERS = 4096, MP_NO_FIGURE = -1 };
 
 typedef struct {
     size_t vertex_count, face_count, material_count;
@@ -36,9 +44,11 @@ typedef struct {
 /* Constant once made, so any number of threads may share one. */
 typedef struct {
     size_t vertex_count;
-    size_t chunk_starts[MP_ALPHA_MODES + 1]; /* each mode has its own chunks of triangles */
-    mp_triangle *triangles;                  /* padded with triangles of no area */
-    float *uvs[2];                           /* each (vertex_count), padded to whole groups */
+    int32_t layer_count;
+    size_t *chunk_starts; /* (layer_count · MP_ALPHA_MODES + 1): each mode of each layer has its own chunks */
+    int32_t *seen_through;  /* (layer_count) the figure whose bones the layer holds, or MP_NO_FIGURE */
+    mp_triangle *triangles; /* padded with triangles of no area */
+    float *uvs[2];          /* each (vertex_count), padded to whole groups */
     float *colors;
     mp_draw_material *materials;
     bool textured;
@@ -48,8 +58,22 @@ typedef struct {
 mp_drawable *mp_drawable_new(const mp_drawable_source *source);
 void mp_drawable_free(mp_drawable *drawable);
 
+/* Where each mode of the layer starts, and where the last ends. */
+static inline const size_t *mp_chunk_starts(const mp_drawable *drawable, int32_t layer) {
+    return drawable->chunk_starts + (ptrdiff_t)layer * MP_ALPHA_MODES;
+}
+
+static inline size_t mp_chunk_total(const mp_drawable *drawable) {
+    return *mp_chunk_starts(drawable, drawable->layer_count);
+}
+
+/* In layer 0. */
 static inline size_t mp_chunk_count(const mp_drawable *drawable, mp_alpha_mode mode) {
     return drawable->chunk_starts[mode + 1] - drawable->chunk_starts[mode];
+}
+
+static inline bool mp_has_veils(const mp_drawable *drawable) {
+    return mp_chunk_total(drawable) > drawable->chunk_starts[MP_BLEND];
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/raster/over.h"
 #include "core/raster/shade.h"
 
 /* Lists each pixel once for each triangle, and leaves each fragment's entry in `next`. */
@@ -56,19 +57,6 @@ static void order_by_depth(const mp_tile *tile) {
     }
 }
 
-/* A straight colour over a premultiplied one, two channels at a time, rounded to the nearest 255th. */
-static uint32_t over(uint32_t color, uint32_t below) {
-    const uint32_t every_other = 0x00ff00ff, alpha = color >> 24, solid = color | 0xff000000;
-    uint32_t result = 0;
-    for (int shift = 0; shift <= 8; shift += 8) {
-        uint32_t sum =
-            (solid >> shift & every_other) * alpha + (below >> shift & every_other) * (255 - alpha);
-        sum += 0x00800080;
-        result |= ((sum + (sum >> 8 & every_other)) >> 8 & every_other) << shift;
-    }
-    return result;
-}
-
 static void blend(const mp_tile *tile) {
     const mp_fragments fragments = tile->fragments;
     order_by_depth(tile);
@@ -77,8 +65,25 @@ static void blend(const mp_tile *tile) {
         for (int32_t sample = 0; sample < 4 * tile->width; sample++) {
             int32_t *color = &tile->planes[sample % 4 * MP_PLANE_STRIDE + row * MP_TILE + sample / 4];
             for (int32_t i = firsts[sample]; i != MP_NOTHING; i = fragments.next[i]) {
-                *color = (int32_t)over((uint32_t)fragments.owners[i], (uint32_t)*color);
+                *color = (int32_t)MP_OVER((uint32_t)fragments.owners[i], (uint32_t)*color);
             }
+        }
+    }
+}
+
+/* What is fainter than this casts no shadow, like the clear parts of a card of hair. */
+enum { FAINTEST_VEIL = 16 };
+
+static void cast_veils(const mp_tile *tile) {
+    const mp_fragments fragments = tile->fragments;
+    const mp_shadow_map map = tile->frame->shadows;
+    for (size_t i = 0; i < fragments.count; i++) {
+        uint32_t alpha = color_of(tile, i) >> 24, place = (uint32_t)tile->list.places[fragments.next[i]];
+        size_t at = (tile->top + (place >> 16)) * (size_t)map.width + tile->left + (place & 0xffff);
+        float height = fragments.nearness[i], opacity = (float)alpha / 255;
+        if (alpha >= FAINTEST_VEIL) {
+            map.veil[at] = height > map.veil[at] ? height : map.veil[at];
+            map.opacity[at] = opacity > map.opacity[at] ? opacity : map.opacity[at];
         }
     }
 }
@@ -90,6 +95,8 @@ void mp_settle_fragments(mp_tile *tile, mp_alpha_mode mode) {
     MP_SIMD_SELECT(mp_shade, tile->frame->runtime->simd)->shade(tile, list_pixels(tile));
     if (mode == MP_CUTOUT) {
         cut_out(tile);
+    } else if (tile->frame->casting) {
+        cast_veils(tile);
     } else {
         blend(tile);
     }

@@ -23,7 +23,13 @@ typedef struct {
 } mp_view_vertex;
 
 /* The first five are the clipping planes that a vertex is outside of. */
-enum { MP_PLANES = 5, MP_OUTSIDE = (1 << MP_PLANES) - 1, MP_NOT_FINITE = 32, MP_MIRRORED = 64 };
+enum {
+    MP_PLANES = 5,
+    MP_OUTSIDE = (1 << MP_PLANES) - 1,
+    MP_NOT_FINITE = 32,
+    MP_MIRRORED = 64,
+    MP_CASTING = 128
+};
 
 /* A vertex for coverage. Only its flags are valid if it is outside a plane or not finite. */
 typedef struct {
@@ -43,6 +49,11 @@ typedef struct {
     const mp_drawable *drawable;
     mp_posed posed;
     mp_picture picture;
+    const mp_ground *ground; /* or NULL */
+    mp_shadow_map shadows;
+    /* The frame fills the shadow map, and has no pixels. Its depths are all 1, nearness is height, and both
+     * sides of a triangle count. */
+    bool casting;
     uint8_t *pixels;
     uint32_t background, premultiplied_background; /* RGBA8, red in the low byte */
 

@@ -11,13 +11,12 @@ static mp_i32v flags_of(const mp_frame *frame, const mp_f32v at[3], size_t first
             flags[lane] |= frame->posed.mirrored[first + lane] ? MP_MIRRORED : 0;
         }
     }
-    return flags;
+    return flags | (frame->casting ? MP_CASTING : 0);
 }
 
 static mp_f32v subpixels(mp_f32v from_centre, int32_t side) {
-    const float rounder = 0x1.8p23f; /* adding it leaves no bits for a fraction */
     mp_f32v scaled = mp_clamp(from_centre, -MP_GUARD_BAND, MP_GUARD_BAND) * (float)MP_SUBPIXELS;
-    return (mp_f32v)(mp_to_ints(scaled + rounder - rounder) + side * MP_SUBPIXELS / 2);
+    return (mp_f32v)(mp_to_ints(mp_rounded(scaled)) + side * MP_SUBPIXELS / 2);
 }
 
 static void view_normals(mp_f32v normal[3], const mp_frame *frame, size_t first) {
@@ -40,6 +39,11 @@ static void project_vector(const mp_frame *frame, size_t first) {
     for (int axis = 0; axis < 3; axis++) {
         at[axis] = mp_dot(moved, frame->to_view[axis]) + frame->to_view[axis][3];
     }
+    mp_f32v scale = 1 / at[2], nearness = scale;
+    if (frame->casting) {
+        nearness = at[2];
+        scale = at[2] = mp_f32v_splat(1);
+    }
     if (frame->posed.normals) {
         view_normals(normal, frame, first);
     }
@@ -47,10 +51,9 @@ static void project_vector(const mp_frame *frame, size_t first) {
     mp_store_records(view, sizeof *view, at[0], at[1], at[2], mp_f32v_load(drawable->uvs[0] + first));
     mp_store_records((char *)view + offsetof(mp_view_vertex, normal), sizeof *view, normal[0], normal[1],
                      normal[2], mp_f32v_load(drawable->uvs[1] + first));
-    mp_f32v nearness = 1 / at[2];
     mp_store_records(frame->screen_vertices + first, sizeof(mp_screen_vertex),
-                     subpixels(at[0] * nearness, frame->picture.width),
-                     subpixels(-at[1] * nearness, frame->picture.height), nearness,
+                     subpixels(at[0] * scale, frame->picture.width),
+                     subpixels(-at[1] * scale, frame->picture.height), nearness,
                      (mp_f32v)flags_of(frame, at, first));
 }
 

@@ -1,23 +1,20 @@
 #include "core/raster/resolve.h"
 
 #include "core/raster/compress.h"
+#include "core/raster/over.h"
 #include "core/raster/records.h"
 #include "core/raster/shade.h"
 
-enum { CELL_BYTES = 4 * sizeof(int32_t), BAND = 8 /* rows of cells shaded together, within the L1 cache */ };
+enum { BAND = 8 }; /* rows of cells shaded together, within the L1 cache */
 
 enum { ROWS_AHEAD = 6 };
 static const uint32_t INK = 26 | 26 << 8 | 31 << 16 | 255U << 24;
 static const float INK_DEPTH = 10; /* how far behind a surface its ink lies, in outline widths */
 
 static void clear(const mp_tile *tile) {
-    size_t count = (size_t)tile->pitch * (size_t)((tile->height + 2 * tile->apron) / tile->cell_height);
+    size_t count = mp_region_samples(tile);
     memset(tile->nearness, 0, count * sizeof *tile->nearness);
     memset(tile->owners, MP_NOTHING, count * sizeof *tile->owners);
-}
-
-static int32_t *plane_at(const mp_tile *tile, int sample, int32_t column, int32_t row) {
-    return tile->planes + (ptrdiff_t)(sample * MP_PLANE_STRIDE + row * MP_TILE + column);
 }
 
 /* The lanes in which `sample` is covered, and by a triangle that no earlier sample of its pixel has. */
@@ -31,12 +28,12 @@ MP_INLINE mp_i32v needs_shading(const mp_i32v owners[4], int sample, bool antial
 
 /* Adds a vector of cells to the `count` entries of the list, and leaves their owners in the planes. */
 MP_INLINE size_t list_cells(const mp_tile *tile, size_t count, int32_t column, int32_t row, bool antialias) {
-    mp_records cells = mp_load_records(tile->owners + mp_cell_start(tile, column, row), CELL_BYTES);
+    mp_records cells = mp_load_records(tile->owners + mp_cell_start(tile, column, row), MP_CELL_BYTES);
     mp_i32v owners[4];
 #pragma GCC unroll 4
     for (int sample = 0; sample < 4; sample++) {
         owners[sample] = (mp_i32v)cells.field[sample];
-        mp_ints_store(plane_at(tile, sample, column, row), owners[sample]);
+        mp_ints_store(mp_plane_at(tile, sample, column, row), owners[sample]);
         unsigned bits = mp_i32v_bits(needs_shading(owners, sample, antialias));
         int32_t y = tile->apron + (antialias ? row : 4 * row + sample);
         mp_compress(tile->list.places + count, mp_lane_numbers() + (y << 16 | (tile->apron + column)), bits);
@@ -47,12 +44,12 @@ MP_INLINE size_t list_cells(const mp_tile *tile, size_t count, int32_t column, i
 
 /* Replaces the owners that list_cells left with colours, taken from `*next` in the same order. */
 MP_INLINE void color_cells(const mp_tile *tile, const int32_t **next, int32_t column, int32_t row,
-                           bool antialias) {
+                           bool antialias, uint32_t empty) {
     mp_i32v owners[4], colors[4];
 #pragma GCC unroll 4
     for (int sample = 0; sample < 4; sample++) {
-        int32_t *plane = plane_at(tile, sample, column, row);
-        mp_i32v known = mp_ints_splat((int32_t)tile->frame->premultiplied_background);
+        int32_t *plane = mp_plane_at(tile, sample, column, row);
+        mp_i32v known = mp_ints_splat((int32_t)empty);
         owners[sample] = mp_ints_load(plane);
         for (int earlier = 0; antialias && earlier < sample; earlier++) {
             known = mp_ints_select(owners[sample] == owners[earlier], colors[earlier], known);
@@ -62,7 +59,7 @@ MP_INLINE void color_cells(const mp_tile *tile, const int32_t **next, int32_t co
     }
 }
 
-MP_INLINE void color_band(const mp_tile *tile, int32_t first, int32_t end, bool antialias) {
+MP_INLINE void color_band(const mp_tile *tile, int32_t first, int32_t end, bool antialias, uint32_t empty) {
     size_t count = 0;
     for (int32_t column = 0; column < tile->width; column += MP_LANES) {
         for (int32_t row = first; row < end; row++) {
@@ -73,20 +70,38 @@ MP_INLINE void color_band(const mp_tile *tile, int32_t first, int32_t end, bool 
     const int32_t *next = tile->list.colors;
     for (int32_t column = 0; column < tile->width; column += MP_LANES) {
         for (int32_t row = first; row < end; row++) {
-            color_cells(tile, &next, column, row, antialias);
+            color_cells(tile, &next, column, row, antialias, empty);
         }
     }
 }
 
-static void color_samples(const mp_tile *shared) {
-    const mp_tile tile = *shared; /* a copy that stores can't change, so that it stays in registers */
+/* The tile is a copy that stores can't change, so that it stays in registers. */
+static void fill_planes(const mp_tile tile, uint32_t empty) {
     int32_t rows = tile.height / tile.cell_height;
     for (int32_t first = 0; first < rows; first += BAND) {
         int32_t end = first + BAND < rows ? first + BAND : rows;
         if (tile.frame->picture.antialias) {
-            color_band(&tile, first, end, true);
+            color_band(&tile, first, end, true, empty);
         } else {
-            color_band(&tile, first, end, false);
+            color_band(&tile, first, end, false, empty);
+        }
+    }
+}
+
+static void color_samples(const mp_tile *tile) {
+    fill_planes(*tile, tile->frame->premultiplied_background);
+}
+
+static void lay_over(const mp_tile *tile) {
+    mp_tile layer = *tile;
+    layer.planes = tile->layer_planes;
+    fill_planes(layer, 0);
+    for (int32_t line = 0; line < 4 * layer.height / layer.cell_height; line++) {
+        const int32_t *above = mp_plane_at(&layer, line % 4, 0, line / 4);
+        int32_t *below = mp_plane_at(tile, line % 4, 0, line / 4);
+        for (int32_t x = 0; x < layer.width; x += MP_LANES) {
+            mp_u32v color = (mp_u32v)mp_ints_load(above + x), under = (mp_u32v)mp_ints_load(below + x);
+            mp_ints_store(below + x, (mp_i32v)MP_OVER(color, under));
         }
     }
 }
@@ -98,7 +113,7 @@ static void separate_samples(const mp_tile *tile) {
         for (int32_t next = 0; next < side; next += MP_LANES) {
             int32_t column = next + MP_LANES <= side ? next : side - MP_LANES;
             mp_records cells =
-                mp_load_records(tile->nearness + (ptrdiff_t)(row * tile->pitch + 4 * column), CELL_BYTES);
+                mp_load_records(tile->nearness + (ptrdiff_t)(row * tile->pitch + 4 * column), MP_CELL_BYTES);
             for (int sample = 0; sample < 4; sample++) {
                 mp_f32v_store(tile->shifted + (ptrdiff_t)((4 * row + sample) * side + column),
                               cells.field[sample]);
@@ -118,7 +133,7 @@ static void outline_run(const mp_tile *tile, const ptrdiff_t shifts[4], float sc
     ink *= scale;
     for (unsigned bits = mp_i32v_bits(ink > mp_f32v_load(own)); bits; bits &= bits - 1) {
         int lane = __builtin_ctz(bits);
-        *plane_at(tile, sample, column + lane, row) = (int32_t)INK;
+        *mp_plane_at(tile, sample, column + lane, row) = (int32_t)INK;
         tile->nearness[mp_cell_start(tile, column + lane, row) + sample] = ink[lane];
     }
 }
@@ -141,7 +156,7 @@ MP_INLINE mp_i32v mean_of_samples(const mp_tile *tile, int32_t column, int32_t r
     const uint32_t every_other = 0x00ff00ff, half = 0x00020002;
     mp_u32v even = {0}, odd = {0};
     for (int sample = 0; sample < 4; sample++) {
-        mp_u32v color = (mp_u32v)mp_ints_load(plane_at(tile, sample, column, row));
+        mp_u32v color = (mp_u32v)mp_ints_load(mp_plane_at(tile, sample, column, row));
         even += color & every_other;
         odd += color >> 8 & every_other;
     }
@@ -158,11 +173,12 @@ static mp_i32v with_straight_alpha(mp_i32v colors, const mp_frame *frame) {
 }
 
 MP_INLINE mp_i32v pixels_at(const mp_tile *tile, int32_t x, int32_t y) {
-    if (!tile->cleared) {
+    if (!tile->cleared && !tile->frame->ground) {
         return mp_ints_splat((int32_t)tile->frame->background);
     }
-    mp_i32v colors =
-        tile->cell_height == 1 ? mean_of_samples(tile, x, y) : mp_ints_load(plane_at(tile, y % 4, x, y / 4));
+    mp_i32v colors = !tile->cleared           ? mp_ints_load(tile->backdrop + (ptrdiff_t)y * MP_TILE + x)
+                     : tile->cell_height == 1 ? mean_of_samples(tile, x, y)
+                                              : mp_ints_load(mp_plane_at(tile, y % 4, x, y / 4));
     return tile->frame->background >> 24 == 255 ? colors : with_straight_alpha(colors, tile->frame);
 }
 
@@ -187,4 +203,4 @@ static void write_pixels(const mp_tile *shared) {
     }
 }
 
-const mp_resolve_kernels MP_SIMD_NAME(mp_resolve) = {clear, color_samples, outline, write_pixels};
+const mp_resolve_kernels MP_SIMD_NAME(mp_resolve) = {clear, color_samples, lay_over, outline, write_pixels};

@@ -4,6 +4,7 @@
 #include "core/raster/shade.h"
 
 #include "core/raster/filter.h"
+#include "core/raster/shadowed.h"
 #include "core/raster/srgb.h"
 
 /* Each step runs over this many vectors, so that the processor can overlap their waits for memory. */
@@ -17,7 +18,7 @@ typedef struct {
     mp_i32v material;
     mp_f32v uv[2], uv_steps[2][2];
     mp_f32v tint[4];
-    mp_f32v normal[3];
+    mp_f32v normal[3], position[3]; /* in view space; the position only with a ground */
     mp_f32v light, shine;
 } surface;
 
@@ -127,12 +128,35 @@ static void interpolate(surface *restrict out, const mp_tile *tile, size_t first
         }
         flip(out->normal, -(mp_ints_load(tile->list.owners + first) & 1));
     }
+    if (frame->ground) {
+        mp_f32v depth = mixed(positions, 2, weight.at);
+        out->position[0] = x * depth * (1 / frame->focal);
+        out->position[1] = y * depth * (1 / frame->focal);
+        out->position[2] = -depth;
+    }
     if (frame->drawable->colors) {
         mix_colors(out, frame->drawable->colors, weight.at);
     }
 }
 
-static void illuminate(surface *pixels, mp_shading shading) {
+/* The share of the sun that reaches each pixel. What faces away from it needs no looking up. */
+static mp_f32v sunlit(const surface *pixels, const mp_f32v n[3], mp_f32v key, const mp_frame *frame) {
+    const mp_floor *floor = &frame->ground->floor;
+    if (!mp_i32v_bits(key > 0)) {
+        return (mp_f32v){0};
+    }
+    mp_f32v lifted[3], at[3];
+    for (int axis = 0; axis < 3; axis++) {
+        lifted[axis] = pixels->position[axis] + floor->lift * n[axis];
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        at[axis] = mp_dot(lifted, floor->to_map[axis]) + floor->to_map[axis][3];
+    }
+    return (mp_f32v)((mp_i32v)(1 - mp_surface_shadow(&frame->shadows, at)) & (key > 0));
+}
+
+static void illuminate(surface *pixels, const mp_frame *frame, bool shadowed) {
+    const mp_floor *floor = frame->ground ? &frame->ground->floor : NULL;
     const mp_f32v *given = pixels->normal, zero = {0};
     mp_f32v squared = given[0] * given[0] + given[1] * given[1] + given[2] * given[2];
     mp_f32v scale = 1 / mp_f32v_sqrt(squared), n[3];
@@ -140,20 +164,30 @@ static void illuminate(surface *pixels, mp_shading shading) {
     for (int axis = 0; axis < 3; axis++) {
         n[axis] = mp_f32v_select(usable, given[axis] * scale, mp_f32v_splat(axis == 2 ? 1 : 0));
     }
-    mp_f32v key = mp_dot(n, KEY);
-    if (shading == MP_CEL) {
+    mp_f32v key = mp_dot(n, floor ? floor->sun : KEY);
+    mp_f32v sun = floor && shadowed ? sunlit(pixels, n, key, frame) : mp_f32v_splat(1);
+    key *= sun;
+    if (frame->picture.shading == MP_CEL) {
         mp_f32v dim = mp_f32v_select(key > 0.05f, mp_f32v_splat(0.82f), mp_f32v_splat(0.62f));
         pixels->light = mp_f32v_select(key > 0.55f, mp_f32v_splat(1), dim);
         pixels->shine = zero;
         return;
     }
     mp_f32v fill = mp_f32v_max(mp_dot(n, FILL), zero);
-    pixels->light = mp_f32v_sqrt(0.22f + 0.07f * n[1] + 0.68f * mp_f32v_max(key, zero) + 0.22f * fill);
-    mp_f32v shine = mp_f32v_max(mp_dot(n, SHINE), mp_f32v_splat(0.25f)); /* less would underflow, slowly */
+    key = mp_f32v_max(key, zero);
+    mp_f32v light =
+        floor ? 0.24f + 0.07f * mp_dot(n, floor->up) + 0.58f * key + 0.16f * fill + 0.18f * mp_magnitude(n[2])
+              : 0.22f + 0.07f * n[1] + 0.68f * key + 0.22f * fill;
+    pixels->light = mp_f32v_sqrt(light);
+    if (frame->picture.shading == MP_CLAY) {
+        pixels->light *= 0.72f + 0.28f * mp_f32v_sqrt(mp_magnitude(n[2]));
+    }
+    /* Less than a quarter would underflow, slowly. */
+    mp_f32v shine = mp_f32v_max(mp_dot(n, floor ? floor->shine : SHINE), mp_f32v_splat(0.25f));
     for (int power = 1; power < 32; power *= 2) {
         shine *= shine;
     }
-    pixels->shine = shine * (0.06f * 255);
+    pixels->shine = shine * (0.06f * 255) * sun;
 }
 
 /* Replaces the red, green and blue of `color` with the product of the three colours as linear light. */
@@ -187,21 +221,27 @@ static mp_i32v color_of(const surface *pixels, mp_i32v texel, const mp_frame *fr
         mp_f32v base = mp_channel(texel, channel) * material->color[channel];
         color[channel] = mp_clamp(frame->drawable->colors ? base * pixels->tint[channel] : base, 0, 255);
     }
-    if (material->linear) {
+    bool clay = frame->picture.shading == MP_CLAY;
+    if (clay) {
+        for (int channel = 0; channel < 3; channel++) {
+            color[channel] = mp_f32v_splat(255 * material->clay[channel]);
+        }
+    } else if (material->linear) {
         multiply_as_light(color, pixels, texel, frame, material);
     }
-    if (frame->picture.shading != MP_UNLIT && !material->unlit) {
+    if (clay || (frame->picture.shading != MP_UNLIT && !material->unlit)) {
         for (int channel = 0; channel < 3; channel++) {
             color[channel] = mp_f32v_min(color[channel] * pixels->light + pixels->shine, mp_f32v_splat(255));
         }
     }
-    if (material->emission[0] > 0 || material->emission[1] > 0 || material->emission[2] > 0) {
+    if (!clay && (material->emission[0] > 0 || material->emission[1] > 0 || material->emission[2] > 0)) {
         add_emission(color, pixels, material);
     }
     if (material->alpha_mode != MP_BLEND) {
         float cutoff = material->alpha_mode == MP_CUTOUT ? material->cutoff * 255 : 0;
         color[3] = mp_f32v_select(color[3] >= cutoff, mp_f32v_splat(255), (mp_f32v){0});
     }
+    color[3] *= material->opacity;
     return mp_pack_channels(color);
 }
 
@@ -238,11 +278,13 @@ static void shade_batch(const mp_tile *tile, size_t first, size_t vectors) {
     for (size_t i = 0; i < vectors; i++) {
         find_corners(&batch[i], frame->drawable, tile->list.owners + first + i * MP_LANES);
     }
+    /* Bones have layers of their own, so a list is all bones or has none. */
+    bool shadowed = vectors > 0 && !frame->drawable->materials[batch[0].material[0]].bones;
     for (size_t i = 0; i < vectors; i++) {
         interpolate(&batch[i], tile, first + i * MP_LANES);
     }
     for (size_t i = 0; i < vectors && frame->picture.shading != MP_UNLIT; i++) {
-        illuminate(&batch[i], frame->picture.shading);
+        illuminate(&batch[i], frame, shadowed);
     }
     unsigned unpainted[BATCH];
     for (size_t i = 0; i < vectors; i++) {

@@ -14,8 +14,14 @@ enum {
     MP_TILE_SAMPLES = 4 * MP_PLANE_STRIDE,
     MP_MAX_REGION = MP_TILE + 2 * MP_MAX_OUTLINE,
     MP_REGION_SAMPLES = (4 * MP_MAX_REGION + MP_STAGGER) * MP_MAX_REGION,
+    MP_CELL_BYTES = 4 * sizeof(int32_t),
     MP_NOTHING = -1, /* the owner of a sample that no triangle covers */
 };
+
+/* Each sample's x and y, in eighths of a pixel from the top left of its cell; without anti-aliasing and with.
+ */
+static const int32_t MP_SAMPLE_PATTERNS[2][4][2] = {{{4, 4}, {4, 12}, {4, 20}, {4, 28}},
+                                                    {{3, 7}, {7, 5}, {1, 3}, {5, 1}}};
 
 /* Pixels to be given a colour, each for one triangle. */
 typedef struct {
@@ -36,6 +42,7 @@ typedef struct {
 typedef struct {
     mp_frame *frame;
     size_t worker;
+    mp_tile_box box;
     int32_t left, top;     /* in the frame */
     int32_t width, height; /* what is inside the frame, rounded up to whole vectors and cells */
     int32_t apron;         /* coverage is found for a region this much larger on each side, for outlines */
@@ -43,12 +50,16 @@ typedef struct {
     int32_t pitch;         /* the samples in one row of the region's cells */
     bool cleared;          /* a triangle has been found, and so the buffers are in use */
 
-    float *nearness; /* for each sample of the region; 0 where there is nothing */
-    int32_t *owners; /* likewise */
-    int32_t *planes; /* (4, MP_TILE, MP_TILE) premultiplied RGBA8 */
-    float *shifted;  /* (MP_REGION_SAMPLES) for outlines */
-    int32_t *found;  /* triangles */
-    uint64_t *order; /* blended triangles, with their depths */
+    float *nearness;       /* for each sample of the region; 0 where there is nothing */
+    int32_t *owners;       /* likewise */
+    int32_t *planes;       /* (4, MP_TILE, MP_TILE) premultiplied RGBA8 */
+    float *shifted;        /* (MP_REGION_SAMPLES) for outlines */
+    int32_t *found;        /* triangles */
+    uint64_t *order;       /* blended triangles, with their depths */
+    int32_t *backdrop;     /* (MP_TILE, MP_TILE) premultiplied RGBA8: the floor, if there is one */
+    float *solid_nearness; /* the region as layer 0 left it, while the other layers are drawn */
+    int32_t *solid_owners;
+    int32_t *layer_planes; /* the colours of one of those layers, with straight alpha */
     mp_shade_list list;
     mp_fragments fragments;
 } mp_tile;
@@ -59,7 +70,17 @@ static inline ptrdiff_t mp_cell_start(const mp_tile *tile, int32_t column, int32
            4 * (ptrdiff_t)(column + tile->apron);
 }
 
+static inline size_t mp_region_samples(const mp_tile *tile) {
+    return (size_t)tile->pitch * (size_t)((tile->height + 2 * tile->apron) / tile->cell_height);
+}
+
+static inline int32_t *mp_plane_at(const mp_tile *tile, int sample, int32_t column, int32_t row) {
+    return tile->planes + (ptrdiff_t)(sample * MP_PLANE_STRIDE + row * MP_TILE + column);
+}
+
 /* Draws the tile in this column and row of tiles, into the frame's pixels. */
 void mp_draw_tile(mp_tile *tile, int32_t column, int32_t row);
+/* The same for a frame that is casting, into its shadow map. */
+void mp_cast_tile(mp_tile *tile, int32_t column, int32_t row);
 
 #endif

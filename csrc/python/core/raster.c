@@ -6,7 +6,7 @@
 #include "core/base/limits.h"
 #include "core/raster/draw.h"
 #include "core/raster/reach.h"
-#include "python/common/call.h"
+#include "python/common/ground.h"
 
 static const char MIPMAP[] = "morphpose.mipmap";
 static const char DRAWABLE[] = "morphpose.drawable";
@@ -50,23 +50,25 @@ static int to_optional_mipmap(PyObject *capsule, void *result) {
 }
 
 static bool parse_material(mp_draw_material *out, PyObject *fields) {
-    float *color = out->color, *emission = out->emission;
+    float *color = out->color, *emission = out->emission, *clay = out->clay;
     unsigned char mode;
-    int two_sided, unlit, linear;
-    if (!PyArg_ParseTuple(fields, "(ffff)O&bfppp(fff)O&", &color[0], &color[1], &color[2], &color[3],
+    int two_sided, unlit, linear, bones;
+    if (!PyArg_ParseTuple(fields, "(ffff)O&bfppp(fff)O&(fff)fiip", &color[0], &color[1], &color[2], &color[3],
                           to_optional_mipmap, &out->texture, &mode, &out->cutoff, &two_sided, &unlit, &linear,
                           &emission[0], &emission[1], &emission[2], to_optional_mipmap,
-                          &out->emission_texture)) {
+                          &out->emission_texture, &clay[0], &clay[1], &clay[2], &out->opacity, &out->layer,
+                          &out->figure, &bones)) {
         return false;
     }
-    if (mode >= MP_ALPHA_MODES) {
-        PyErr_SetString(PyExc_ValueError, "unknown alpha mode");
+    if (mode >= (out->layer ? MP_BLEND : MP_ALPHA_MODES) || out->layer < 0 || out->layer >= MP_MAX_LAYERS) {
+        PyErr_SetString(PyExc_ValueError, "unknown alpha mode or layer");
         return false;
     }
     out->alpha_mode = mode;
     out->two_sided = two_sided;
     out->unlit = unlit;
     out->linear = linear;
+    out->bones = bones;
     return true;
 }
 
@@ -130,23 +132,27 @@ static PyObject *new_drawable(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
-static mp_posed input_posed(mpy_call *call, PyObject *const arrays[3]) {
+static mp_posed input_posed(mpy_call *call, PyObject *const arrays[4], int32_t layer_count) {
+    mpy_set_size(call, 'L', layer_count - 1);
     mp_posed posed = {.points = mpy_input(call, arrays[0], "points", NPY_FLOAT32, "V3")};
     posed.normals = arrays[1] == Py_None ? NULL : mpy_input(call, arrays[1], "normals", NPY_FLOAT32, "V3");
     posed.mirrored = arrays[2] == Py_None ? NULL : mpy_input(call, arrays[2], "mirrored", NPY_BOOL, "V");
+    posed.layers = mpy_input(call, arrays[3], "layers", NPY_INT32, "L");
+    mpy_check_indices(call, "layers", posed.layers, layer_count - 1, 1, layer_count);
     return posed;
 }
 
 static PyObject *draw(PyObject *module, PyObject *arguments) {
-    PyObject *capsule, *vertices[3], *axes_arg, *out;
+    PyObject *capsule, *vertices[4], *axes_arg, *ground_arg, *out;
     mp_view view;
     mp_picture picture;
     uint8_t shading, outline, *color = picture.background;
     int antialias;
-    if (!PyArg_ParseTuple(arguments, "OOOOO((ddd)ddd)(iibpb(bbbb))O", &capsule, &vertices[0], &vertices[1],
-                          &vertices[2], &axes_arg, &view.target[0], &view.target[1], &view.target[2],
-                          &view.distance, &view.slope, &view.near, &picture.width, &picture.height, &shading,
-                          &antialias, &outline, &color[0], &color[1], &color[2], &color[3], &out)) {
+    if (!PyArg_ParseTuple(arguments, "OOOOOO((ddd)ddd)O(iibpb(bbbb))O", &capsule, &vertices[0], &vertices[1],
+                          &vertices[2], &vertices[3], &axes_arg, &view.target[0], &view.target[1],
+                          &view.target[2], &view.distance, &view.slope, &view.near, &ground_arg,
+                          &picture.width, &picture.height, &shading, &antialias, &outline, &color[0],
+                          &color[1], &color[2], &color[3], &out)) {
         return NULL;
     }
     const mp_drawable *drawable = PyCapsule_GetPointer(capsule, DRAWABLE);
@@ -161,14 +167,16 @@ static PyObject *draw(PyObject *module, PyObject *arguments) {
     mpy_set_size(&call, 'W', picture.width);
     mpy_set_size(&call, 'H', picture.height);
     mpy_require(&call, sides_fit(&call, MP_MAX_FRAME_SIDE), "the frame is empty or too large");
-    mpy_require(&call, shading <= MP_UNLIT && outline <= MP_MAX_OUTLINE,
+    mpy_require(&call, shading <= MP_CLAY && outline <= MP_MAX_OUTLINE,
                 "unknown shading or too wide an outline");
-    mp_posed posed = input_posed(&call, vertices);
+    mp_posed posed = input_posed(&call, vertices, drawable->layer_count);
+    mp_ground given;
+    const mp_ground *ground = mpy_input_ground(&call, &given, ground_arg);
     const double *axes = mpy_input(&call, axes_arg, "axes", NPY_FLOAT64, "33");
     uint8_t *pixels = mpy_output(&call, out, NPY_UINT8, "HW4");
     if (mpy_enter(&call, module)) {
         memcpy(view.axes, axes, sizeof view.axes);
-        mpy_leave(&call, mp_draw(&call.runtime, pixels, drawable, &posed, &view, &picture));
+        mpy_leave(&call, mp_draw(&call.runtime, pixels, drawable, &posed, &view, ground, &picture));
     }
     return mpy_finish(&call);
 }
@@ -197,7 +205,7 @@ PyMethodDef mpy_raster_methods[] = {
     {"new_drawable", new_drawable, METH_VARARGS,
      "new_drawable(faces, face_materials, uvs, colors, materials, /)\n--\n\n"},
     {"draw", draw, METH_VARARGS,
-     "draw(drawable, points, normals, mirrored, axes, lens, picture, out, /)\n--\n\n"},
+     "draw(drawable, points, normals, mirrored, layers, axes, lens, ground, picture, out, /)\n--\n\n"},
     {"reach", reach, METH_VARARGS, "reach(points, directions, /)\n--\n\n"},
     {0},
 };

@@ -2,7 +2,7 @@
 
 #include "core/base/limits.h"
 #include "gl/painter.h"
-#include "python/common/call.h"
+#include "python/common/ground.h"
 
 static const char PAINTER[] = "morphpose.painter";
 
@@ -21,11 +21,11 @@ static mp_gl_table input_table(mpy_call *call, PyObject *object, const char *nam
 }
 
 static PyObject *new_painter(PyObject *module, PyObject *arguments) {
-    const char *vertex_shader, *fragment_shader;
+    mp_gl_shaders shaders;
     PyObject *vertices, *spans, *shapes, *triangles;
     int image_count;
-    if (!PyArg_ParseTuple(arguments, "ssOOOOi", &vertex_shader, &fragment_shader, &vertices, &spans, &shapes,
-                          &triangles, &image_count)) {
+    if (!PyArg_ParseTuple(arguments, "(sszz)OOOOi", &shaders.model[0], &shaders.model[1], &shaders.floor[0],
+                          &shaders.floor[1], &vertices, &spans, &shapes, &triangles, &image_count)) {
         return NULL;
     }
     mpy_call call = {0};
@@ -37,6 +37,7 @@ static PyObject *new_painter(PyObject *module, PyObject *arguments) {
     source.triangles = mpy_input(&call, triangles, "triangles", NPY_INT32, "F3");
     source.vertex_count = mpy_size(&call, 'D');
     source.triangle_count = mpy_size(&call, 'F');
+    mpy_require(&call, !shaders.floor[0] == !shaders.floor[1], "the floor needs both its shaders");
     mpy_require(&call, source.triangle_count <= MP_MAX_TRIANGLES, "there are too many triangles");
     mpy_require(&call, image_count >= 0 && image_count <= MP_MAX_TRIANGLES, "image_count is out of range");
     mpy_check_indices(&call, "triangles", source.triangles, 3 * source.triangle_count, 0,
@@ -45,7 +46,7 @@ static PyObject *new_painter(PyObject *module, PyObject *arguments) {
                       source.shapes.width * source.shapes.height + 1);
     mp_painter *painter = NULL;
     if (mpy_enter(&call, module) &&
-        mpy_leave(&call, mp_painter_new(&painter, vertex_shader, fragment_shader, &source, &call.error))) {
+        mpy_leave(&call, mp_painter_new(&painter, &shaders, &source, &call.error))) {
         mpy_result(&call, PyCapsule_New(painter, PAINTER, free_capsule));
     }
     if (call.failed) {
@@ -68,7 +69,7 @@ static PyObject *set_painter_image(PyObject *module, PyObject *arguments) {
     image.pixels = mpy_input(&call, pixels, "pixels", NPY_UINT8, "HW4");
     image.width = mpy_size(&call, 'W');
     image.height = mpy_size(&call, 'H');
-    mpy_check_indices(&call, "index", &index, 1, 0, mp_painter_mesh(painter)->image_count);
+    mpy_check_indices(&call, "index", &index, 1, 0, mp_painter_scene(painter)->mesh.image_count);
     mpy_check_indices(&call, "sampler", wraps, 2, 0, MP_GL_WRAP_MODES);
     if (mpy_enter(&call, module)) {
         mpy_leave(&call, mp_painter_set_image(painter, index, &image, &call.error));
@@ -76,29 +77,31 @@ static PyObject *set_painter_image(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
-static void check_runs(mpy_call *call, const mp_gl_run *runs, size_t count, size_t triangle_count) {
-    for (size_t i = 0; !call->failed && i < count; i++) {
-        mpy_check_indices(call, "a run's material", &runs[i].material, 1, 0, mpy_size(call, 'P'));
-        mpy_check_indices(call, "a run's start", &runs[i].first, 1, 0, triangle_count);
-        mpy_check_indices(call, "a run's length", &runs[i].count, 1, 0, triangle_count - runs[i].first + 1);
+static void check_runs(mpy_call *call, const mp_gl_frame *frame, size_t triangle_count) {
+    for (const mp_gl_run *run = frame->runs; !call->failed && run < frame->runs + frame->run_count; run++) {
+        bool on_floor = run->pass == MP_GL_FLOOR || run->pass == MP_GL_FLOOR_DEPTH;
+        mpy_check_indices(call, "a run's pass", &run->pass, 1, 0, MP_GL_PASSES);
+        mpy_require(call, frame->ground || !(on_floor || run->pass == MP_GL_CAST), "a pass needs a ground");
+        if (!on_floor && run->pass != MP_GL_CLEAR) {
+            mpy_check_indices(call, "a run's material", &run->material, 1, 0, mpy_size(call, 'P'));
+            mpy_check_indices(call, "a run's start", &run->first, 1, 0, triangle_count);
+            mpy_check_indices(call, "a run's length", &run->count, 1, 0, triangle_count - run->first + 1);
+        }
     }
 }
 
-static void input_batches(mpy_call *call, mp_gl_frame *frame, const mp_gl_mesh *mesh,
-                          PyObject *const arrays[5]) {
+static void input_runs(mpy_call *call, mp_gl_frame *frame, const mp_gl_mesh *mesh,
+                       PyObject *const arrays[4]) {
     mpy_set_size(call, 'A', MP_GL_MATERIAL_FLOATS);
     frame->materials = mpy_input(call, arrays[0], "materials", NPY_FLOAT32, "PA");
     frame->material_images = mpy_input(call, arrays[1], "material_images", NPY_INT32, "P2");
-    frame->solid = mpy_input(call, arrays[2], "solid", NPY_INT32, "S3");
-    frame->blended = mpy_input(call, arrays[3], "blended", NPY_INT32, "B3");
-    frame->sorted = mpy_input(call, arrays[4], "sorted", NPY_INT32, "F3");
-    frame->solid_count = mpy_size(call, 'S');
-    frame->blended_count = mpy_size(call, 'B');
+    frame->runs = mpy_input(call, arrays[2], "runs", NPY_INT32, "R4");
+    frame->sorted = mpy_input(call, arrays[3], "sorted", NPY_INT32, "F3");
+    frame->run_count = mpy_size(call, 'R');
     frame->sorted_count = mpy_size(call, 'F');
     mpy_check_indices(call, "material_images", frame->material_images, 2 * mpy_size(call, 'P'), -1,
                       mesh->image_count);
-    check_runs(call, frame->solid, frame->solid_count, mesh->triangle_count);
-    check_runs(call, frame->blended, frame->blended_count, mesh->triangle_count);
+    check_runs(call, frame, mesh->triangle_count);
     mpy_require(call, frame->sorted_count <= mesh->triangle_count, "more triangles are sorted than exist");
     mpy_check_indices(call, "sorted", frame->sorted, 3 * frame->sorted_count, 0, mesh->vertex_count);
 }
@@ -106,18 +109,20 @@ static void input_batches(mpy_call *call, mp_gl_frame *frame, const mp_gl_mesh *
 static PyObject *paint(PyObject *module, PyObject *arguments) {
     const mp_painter *painter;
     mp_gl_frame frame = {0};
-    PyObject *view, *pose, *batches[5];
-    int outlined;
-    if (!PyArg_ParseTuple(arguments, "O&(ii)OfiipOOOOOO", to_painter, &painter, &frame.width, &frame.height,
-                          &view, &frame.slope, &frame.shading, &frame.highlight, &outlined, &pose,
-                          &batches[0], &batches[1], &batches[2], &batches[3], &batches[4])) {
+    PyObject *view, *pose, *ground_arg, *arrays[4];
+    if (!PyArg_ParseTuple(arguments, "O&(ii)OfiiOOOOOO", to_painter, &painter, &frame.width, &frame.height,
+                          &view, &frame.slope, &frame.shading, &frame.highlight, &pose, &ground_arg,
+                          &arrays[0], &arrays[1], &arrays[2], &arrays[3])) {
         return NULL;
     }
+    const mp_gl_scene *scene = mp_painter_scene(painter);
     mpy_call call = {0};
-    frame.outlined = outlined;
+    mp_ground ground;
     frame.view = mpy_input(&call, view, "view", NPY_FLOAT32, "44");
     frame.pose = input_table(&call, pose, "pose");
-    input_batches(&call, &frame, mp_painter_mesh(painter), batches);
+    frame.ground = mpy_input_ground(&call, &ground, ground_arg);
+    mpy_require(&call, !frame.ground == !scene->floor_program, "a ground must come with the floor's shaders");
+    input_runs(&call, &frame, &scene->mesh, arrays);
     if (mpy_enter(&call, module)) {
         mpy_leave(&call, mp_painter_draw(painter, &frame, &call.error));
     }
@@ -135,13 +140,12 @@ static PyObject *close_painter(PyObject *module, PyObject *capsule) {
 
 PyMethodDef mpy_painter_methods[] = {
     {"new_painter", new_painter, METH_VARARGS,
-     "new_painter(vertex_shader, fragment_shader, vertices, spans, shapes, triangles, image_count, "
-     "/)\n--\n\n"},
+     "new_painter(shaders, vertices, spans, shapes, triangles, image_count, /)\n--\n\n"},
     {"set_painter_image", set_painter_image, METH_VARARGS,
      "set_painter_image(painter, index, pixels, sampler, /)\n--\n\n"},
     {"paint", paint, METH_VARARGS,
-     "paint(painter, size, view, slope, shading, highlight, outlined, pose, materials, material_images, "
-     "solid, blended, sorted, /)\n--\n\n"},
+     "paint(painter, size, view, slope, shading, highlight, pose, ground, materials, material_images, "
+     "runs, sorted, /)\n--\n\n"},
     {"close_painter", close_painter, METH_O, "close_painter(painter, /)\n--\n\n"},
     {0},
 };

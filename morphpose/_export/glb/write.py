@@ -14,10 +14,9 @@ from numpy.typing import ArrayLike
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import roots_of
-from morphpose._base.arrays import unit
 from morphpose._base.errors import warn
 from morphpose._base.names import unique_names
-from morphpose._base.transforms import IDENTITY, nearest_quaternion
+from morphpose._base.transforms import IDENTITY
 from morphpose._export.glb.animations import add_animation
 from morphpose._export.glb.document import GlbDocument, Json, add_extras
 from morphpose._export.glb.in_betweens import with_linear_morphs
@@ -26,7 +25,7 @@ from morphpose._formats.gltf.extensions import VISIBILITY
 from morphpose._formats.gltf.helpers import STANDS_FOR
 from morphpose._formats.gltf.properties import OUR_EXTRAS
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.camera import UPRIGHT
+from morphpose._geometry.camera import upright_placement
 from morphpose._geometry.model import Model, asset_of
 from morphpose._geometry.parts import Part, Skin
 
@@ -166,11 +165,7 @@ class GlbNodes:
 
 
 def _conversion(asset: Asset) -> Json:
-    turn, scale = UPRIGHT[asset.up], asset.meters_per_unit
-    if asset.conversion is not None:
-        turn = turn @ unit(asset.conversion[:3, :3])
-        scale *= float(np.linalg.norm(asset.conversion[0, :3]))
-    rotation = IDENTITY if np.array_equal(turn, np.eye(3)) else nearest_quaternion(turn)
+    rotation, scale = upright_placement(asset)
     return _unusual((0, 0, 0), rotation, [scale] * 3)
 
 

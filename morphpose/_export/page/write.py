@@ -20,23 +20,21 @@ from morphpose._base.files import write_bytes
 from morphpose._base.names import one_line
 from morphpose._export.page.keys import packable_keys
 from morphpose._export.page.pad import PagePad
-from morphpose._geometry.camera import Camera
-from morphpose._geometry.model import Model, asset_of, conversion_of, surface_of
-from morphpose._rendering.framing import frame
-from morphpose._rendering.packing import Packable, pack, packable_mesh, packable_view
+from morphpose._export.page.setting import MOST_FRAMED_POSES, packable_setting
+from morphpose._geometry.model import Model, asset_of, conversion_of
+from morphpose._rendering.packing import Packable, pack, packable_mesh
+from morphpose._rendering.scene import Scene
 from morphpose._rendering.scripts import script, source, stylesheet
 from morphpose._spaces.space import PoseSpace, blends_like
 
 BROWSER = "_export/page/browser"
 TOLERANCE = 1e-3  # of baked clips; see `bake`
-ASPECTS = (0.5, 0.7, 1.0, 1.4, 2.0)  # of the pictures that a view is chosen for
-MOST_FRAMED_POSES = 48
 MOST_BYTES = 2**28  # browsers' strings end not far beyond this much in base 64
 
 
-def write_page(model_or_space: Model | PoseSpace, path: Path, clips: Mapping[str, Clip]) -> None:
-    space = PoseSpace(model_or_space) if isinstance(model_or_space, Model) else model_or_space
-    content = zlib.compress(pack(packable_show(space, clips)))
+def write_page(space: PoseSpace, scene: Scene, path: Path, clips: Mapping[str, Clip]) -> None:
+    """`scene` shows the space's model."""
+    content = zlib.compress(pack(packable_show(space, scene, clips)))
     check_limit(len(content), MOST_BYTES, "bytes in a web page")
     page = Template(source(f"{BROWSER}/page.html")).substitute(
         title=html.escape(one_line(path.stem)),
@@ -48,21 +46,21 @@ def write_page(model_or_space: Model | PoseSpace, path: Path, clips: Mapping[str
     write_bytes(path, page.encode())
 
 
-def packable_show(space: PoseSpace, clips: Mapping[str, Clip]) -> Packable:
+def packable_show(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> Packable:
     """The `Show` of browser/player.js."""
-    model, skin = space.model, surface_of(space.model).points.skin
+    model, skin = space.model, scene.draw_list.surface.points.skin
     takes = {name: take for name, clip in clips.items() if (take := _take_of(clip, space))}
     pad = PagePad(space.sites, takes.values()) if len(space) else None
     motions = []
     for name, clip in clips.items():
-        poses = clip(np.linspace(clip.start, clip.end, MOST_FRAMED_POSES))
-        motion = {"name": name, "duration": clip.duration, "views": _views(model, space.camera, poses)}
+        motion = {"name": name, "duration": clip.duration, **packable_setting(scene, space.camera, clip)}
         if pad and name in takes and pad.can_follow(takes[name]):
             motions.append({**motion, "path": _path(takes[name], pad)})
         else:
             motions.append({**motion, "tracks": _tracks(model, clip)})
     return {
-        "mesh": packable_mesh(model),
+        "mesh": packable_mesh(scene.draw_list, has_ground=bool(scene.ground)),
+        "labels": [{"text": one_line(label.text), "color": label.color} for label in scene.labels],
         "skeleton": {
             "parents": model.rig.parents,
             "nodes": skin.nodes,
@@ -72,7 +70,7 @@ def packable_show(space: PoseSpace, clips: Mapping[str, Clip]) -> Packable:
         },
         "morphs": [{"name": name, "members": members} for name, members in model.rig.morph_groups.items()],
         "rest": flat_poses(model.rest[None]),
-        "views": _views(model, space.camera, _still_poses(space)),
+        **packable_setting(scene, space.camera, _still_poses(space)),
         "keys": packable_keys(space, pad) if pad else None,
         "motions": motions,
     }
@@ -113,12 +111,3 @@ def _still_poses(space: PoseSpace) -> Pose:
     rest = space.model.rest
     names = list(rest.rig.morph_groups)[:MOST_FRAMED_POSES]
     return Pose.stack([rest, *(rest.morph({name: 1}) for name in names)])
-
-
-def _views(model: Model, camera: Camera | None, poses: Pose) -> list[Packable]:
-    """A view for each of several shapes of window.
-
-    The page takes the widest that fits. If none does, it takes the narrowest and moves the eye back.
-    """
-    aspects = (1.0,) if camera and camera.distance else ASPECTS
-    return [{"aspect": aspect, **packable_view(frame(model, camera, aspect, poses))} for aspect in aspects]

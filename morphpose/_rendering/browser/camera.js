@@ -15,7 +15,7 @@ const ZOOM_PER_NOTCH = 1.12;
  * The world directions of the picture's right, of its top, and from the target to the eye.
  * @param {View} view
  */
-function axesOf({ azimuth, elevation, upright: [right, up, front] }) {
+export function axesOf({ azimuth, elevation, upright: [right, up, front] }) {
   const [turn, tilt] = [azimuth, elevation].map((degrees) => (degrees * Math.PI) / 180);
   const [sinTurn, cosTurn, sinTilt, cosTilt] = [Math.sin(turn), Math.cos(turn), Math.sin(tilt), Math.cos(tilt)];
   return [

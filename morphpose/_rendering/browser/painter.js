@@ -1,20 +1,27 @@
-/** Draws a model with the desktop's shaders, in the same passes as csrc/gl/painter.c. */
+/** Draws a draw list with the desktop's shaders, in the same passes as csrc/gl/passes.c. */
 
 import { viewMatrix } from "./camera.js";
-import { blendedFromFarToNear } from "./sorting.js";
+import { groundNumbers } from "./ground.js";
+import { blendedRuns, CAST, CLEAR, OUTLINE, RUN_NUMBERS, setState, STATES } from "./passes.js";
+import { ShadowMap } from "./shadows.js";
+import { blendedFromFarToNear, layersFromFarToNear } from "./sorting.js";
 import { linkProgram, uploadGeometry, uploadImage, uploadTable } from "./upload.js";
 
 /** @import { View } from "./camera.js" */
+/** @import { Ground } from "./ground.js" */
 
 /**
- * @typedef {object} Mesh A `GpuMesh` of _rendering/gpu.py.
- * @property {string[]} shaders
+ * @typedef {object} Mesh A `GpuMesh` of _rendering/gpu.py, with its `Plan`.
+ * @property {string[]} shaders Of the figures, and then of the floor or null.
  * @property {Float32Array} vertices
  * @property {Int32Array} spans
  * @property {Float32Array} shapes
  * @property {Int32Array} triangles
  * @property {Int32Array} triangleMaterials
- * @property {number} solidCount
+ * @property {number} firstBlended
+ * @property {Int32Array} solids
+ * @property {Int32Array} outlines
+ * @property {{runs: Int32Array, probes: Int32Array}[]} layers
  * @property {Float32Array} materials
  * @property {Int32Array} materialTextures
  * @property {ImageFile[]} images
@@ -29,36 +36,34 @@ import { linkProgram, uploadGeometry, uploadImage, uploadTable } from "./upload.
  * @property {View} view
  * @property {string} shading
  * @property {number} highlight A node, or -1.
+ * @property {Ground} [ground] If the mesh has shaders for one.
  */
 
-/** @typedef {{material: number, first: number, count: number}} Run Triangles that share a material. */
-
-export const SHADINGS = ["flat", "smooth", "cel", "unlit"];
-const [IMAGE_UNIT, SHAPE_UNIT, POSE_UNIT, EMISSION_UNIT] = [0, 1, 2, 3];
-const MATERIAL_FLOATS = 12;
+export const SHADINGS = ["flat", "smooth", "cel", "unlit", "clay"];
+const UNITS = { image: 0, shapeTable: 1, poseTable: 2, emissionImage: 3, shadowMap: 4 };
+const UNIFORMS = ["view", "slope", "picture", "shading", "highlight", "pass", "material", "ground"];
+const MATERIAL_FLOATS = 16;
 const OUTLINE_COPIES = 8;
 
 /**
- * @param {Int32Array} materials Of each triangle.
- * @param {number} first The number of the first.
+ * @param {WebGL2RenderingContext} gl
+ * @param {string[]} sources
  */
-function runsOf(materials, first) {
-  /** @type {Run[]} */
-  const runs = [];
-  materials.forEach((material, index) => {
-    if (material === materials[index - 1]) runs[runs.length - 1].count++;
-    else runs.push({ material, first: first + index, count: 1 });
-  });
-  return runs;
+function prepareProgram(gl, sources) {
+  const program = linkProgram(gl, sources);
+  gl.useProgram(program);
+  for (const [name, unit] of Object.entries(UNITS)) gl.uniform1i(gl.getUniformLocation(program, name), unit);
+  const uniforms = Object.fromEntries(UNIFORMS.map((name) => [name, gl.getUniformLocation(program, name)]));
+  return { program, uniforms };
 }
 
 /** Has the context to itself, so whatever it binds stays bound. */
 export class Painter {
   #gl;
   #mesh;
-  #uniforms;
+  #programs;
   #textures;
-  #solidRuns;
+  #shadows;
 
   /**
    * @param {WebGL2RenderingContext} gl
@@ -66,20 +71,15 @@ export class Painter {
    * @param {ImageBitmap[]} images
    */
   constructor(gl, mesh, images) {
+    const sources = [mesh.shaders.slice(0, 2), mesh.shaders.slice(2)].filter(([vertex]) => vertex);
     this.#gl = gl;
     this.#mesh = mesh;
-    this.#solidRuns = runsOf(mesh.triangleMaterials.subarray(0, mesh.solidCount), 0);
-
-    const program = linkProgram(gl, mesh.shaders);
-    const names = ["view", "slope", "picture", "shading", "highlight", "outlining", "material"];
-    this.#uniforms = Object.fromEntries(names.map((name) => [name, gl.getUniformLocation(program, name)]));
-    gl.useProgram(program);
-    const units = { shapeTable: SHAPE_UNIT, poseTable: POSE_UNIT, emissionImage: EMISSION_UNIT, image: IMAGE_UNIT };
-    for (const [name, unit] of Object.entries(units)) {
-      gl.uniform1i(gl.getUniformLocation(program, name), unit);
+    this.#programs = sources.map((pair) => prepareProgram(gl, pair));
+    this.#shadows = sources.length > 1 ? new ShadowMap(gl) : null;
+    for (const unit of [UNITS.shapeTable, UNITS.poseTable, UNITS.image]) {
       gl.activeTexture(gl.TEXTURE0 + unit);
       gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
-      if (unit === SHAPE_UNIT) uploadTable(gl, mesh.shapes);
+      if (unit === UNITS.shapeTable) uploadTable(gl, mesh.shapes);
     }
     uploadGeometry(gl, mesh);
     const white = new ImageData(new Uint8ClampedArray(4).fill(255), 1);
@@ -92,53 +92,77 @@ export class Painter {
   }
 
   /** @param {Picture} picture */
-  draw({ pose, view, shading, highlight }) {
-    const [gl, uniforms, matrix] = [this.#gl, this.#uniforms, viewMatrix(view)];
-    gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
-    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    gl.activeTexture(gl.TEXTURE0 + POSE_UNIT);
+  draw(picture) {
+    const { pose, view, shading, ground } = picture;
+    const [gl, mesh, matrix] = [this.#gl, this.#mesh, viewMatrix(view)];
+    const [size, backward] = [[gl.drawingBufferWidth, gl.drawingBufferHeight], matrix.slice(8, 11)];
+    gl.colorMask(true, true, true, true);
+    gl.clear(gl.COLOR_BUFFER_BIT);
+    gl.activeTexture(gl.TEXTURE0 + UNITS.poseTable);
     uploadTable(gl, pose);
-    gl.uniformMatrix4fv(uniforms.view, true, matrix);
-    gl.uniform1f(uniforms.slope, view.slope);
-    gl.uniform2f(uniforms.picture, gl.drawingBufferWidth, gl.drawingBufferHeight);
-    gl.uniform1i(uniforms.shading, SHADINGS.indexOf(shading));
-    gl.uniform1i(uniforms.highlight, highlight);
-
-    this.#drawRuns(this.#solidRuns, false);
-    if (shading === "cel") this.#drawRuns(this.#solidRuns, true);
-    if (this.#mesh.solidCount < this.#mesh.triangleMaterials.length) {
-      this.#drawBlended(blendedFromFarToNear(this.#mesh, pose, matrix.slice(8, 11)));
+    for (const { program, uniforms } of this.#programs) {
+      gl.useProgram(program);
+      gl.uniformMatrix4fv(uniforms.view, true, matrix);
+      gl.uniform1f(uniforms.slope, view.slope);
+      gl.uniform1i(uniforms.shading, SHADINGS.indexOf(shading));
+      gl.uniform1i(uniforms.highlight, picture.highlight);
+      if (ground) gl.uniform4fv(uniforms.ground, groundNumbers(ground, view, size[0] / size[1]));
     }
-  }
 
-  /** @param {Int32Array} order */
-  #drawBlended(order) {
-    const gl = this.#gl;
-    const { triangles, triangleMaterials, solidCount } = this.#mesh;
-    const sorted = new Int32Array(3 * order.length).map((_, i) => triangles[3 * order[Math.floor(i / 3)] + (i % 3)]);
-    const materials = order.map((triangle) => triangleMaterials[triangle]);
-    gl.bufferSubData(gl.ELEMENT_ARRAY_BUFFER, 12 * solidCount, sorted);
-    gl.enable(gl.BLEND);
-    gl.depthMask(false);
-    this.#drawRuns(runsOf(materials, solidCount), false);
-    gl.depthMask(true);
-    gl.disable(gl.BLEND);
+    const cast = mesh.solids.findIndex((pass, at) => at % RUN_NUMBERS === 0 && pass !== CAST);
+    if (ground) {
+      const draw = () => this.#drawRuns(mesh.solids.subarray(0, cast), ground.size);
+      this.#shadows?.fill(UNITS.shadowMap, ground.size, draw);
+    }
+    this.#drawRuns(mesh.solids.subarray(cast), size);
+    if (shading === "cel") this.#drawRuns(mesh.outlines, size);
+    if (mesh.firstBlended < mesh.triangleMaterials.length) {
+      this.#drawRuns(this.#uploadInOrder(blendedFromFarToNear(mesh, pose, backward)), size);
+    }
+    for (const { runs } of layersFromFarToNear(mesh, pose, backward)) this.#drawRuns(runs, size);
   }
 
   /**
-   * @param {Run[]} runs
-   * @param {boolean} outlining
+   * Puts the blended triangles in this order, and returns their runs.
+   * @param {Int32Array} order
    */
-  #drawRuns(runs, outlining) {
+  #uploadInOrder(order) {
+    const { triangles, triangleMaterials, firstBlended } = this.#mesh;
+    const sorted = new Int32Array(3 * order.length).map((_, i) => triangles[3 * order[Math.floor(i / 3)] + (i % 3)]);
+    this.#gl.bufferSubData(this.#gl.ELEMENT_ARRAY_BUFFER, 12 * firstBlended, sorted);
+    return blendedRuns(
+      order.map((triangle) => triangleMaterials[triangle]),
+      firstBlended,
+    );
+  }
+
+  /**
+   * @param {Int32Array} runs
+   * @param {number[]} size Of what they are drawn in.
+   */
+  #drawRuns(runs, [width, height]) {
     const [gl, mesh] = [this.#gl, this.#mesh];
-    gl.uniform1i(this.#uniforms.outlining, Number(outlining));
-    for (const { material, first, count } of runs) {
-      gl.uniform4fv(this.#uniforms.material, mesh.materials, MATERIAL_FLOATS * material, MATERIAL_FLOATS);
-      [IMAGE_UNIT, EMISSION_UNIT].forEach((unit, slot) => {
-        gl.activeTexture(gl.TEXTURE0 + unit);
-        gl.bindTexture(gl.TEXTURE_2D, this.#textures[mesh.materialTextures[2 * material + slot] + 1]);
-      });
-      gl.drawElementsInstanced(gl.TRIANGLES, 3 * count, gl.UNSIGNED_INT, 12 * first, outlining ? OUTLINE_COPIES : 1);
+    gl.viewport(0, 0, width, height);
+    for (let at = 0; at < runs.length; at += RUN_NUMBERS) {
+      const [pass, material, first, count] = runs.subarray(at);
+      const { program, uniforms } = this.#programs[STATES[pass].onFloor ? 1 : 0];
+      if (pass !== runs[at - RUN_NUMBERS]) {
+        gl.useProgram(program);
+        gl.uniform2f(uniforms.picture, width, height);
+        gl.uniform1i(uniforms.pass, pass);
+        setState(gl, pass);
+      }
+      if (pass === CLEAR) gl.clear(gl.DEPTH_BUFFER_BIT);
+      else if (STATES[pass].onFloor) gl.drawArrays(gl.TRIANGLES, 0, 3);
+      else {
+        gl.uniform4fv(uniforms.material, mesh.materials, MATERIAL_FLOATS * material, MATERIAL_FLOATS);
+        [UNITS.image, UNITS.emissionImage].forEach((unit, slot) => {
+          gl.activeTexture(gl.TEXTURE0 + unit);
+          gl.bindTexture(gl.TEXTURE_2D, this.#textures[mesh.materialTextures[2 * material + slot] + 1]);
+        });
+        const copies = pass === OUTLINE ? OUTLINE_COPIES : 1;
+        gl.drawElementsInstanced(gl.TRIANGLES, 3 * count, gl.UNSIGNED_INT, 12 * first, copies);
+      }
     }
   }
 }

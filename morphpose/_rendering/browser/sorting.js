@@ -1,4 +1,4 @@
-/** Blended triangles are drawn from far to near, so their vertices are deformed here as well. */
+/** Blended triangles and layers are drawn from far to near, so some vertices are deformed here as well. */
 
 /** @import { Mesh } from "./painter.js" */
 
@@ -39,13 +39,26 @@ function nearnessOf({ vertices, spans, shapes }, pose, backward, vertex) {
  * @param {number[]} backward The direction towards the eye.
  */
 export function blendedFromFarToNear(mesh, pose, backward) {
-  const { triangles, solidCount } = mesh;
+  const { triangles, firstBlended } = mesh;
   const known = new Float64Array(mesh.spans.length / 4).fill(NaN);
-  const sums = new Float64Array(triangles.length / 3 - solidCount);
-  triangles.subarray(3 * solidCount).forEach((vertex, corner) => {
+  const sums = new Float64Array(triangles.length / 3 - firstBlended);
+  triangles.subarray(3 * firstBlended).forEach((vertex, corner) => {
     if (Number.isNaN(known[vertex])) known[vertex] = nearnessOf(mesh, pose, backward, vertex);
     sums[Math.floor(corner / 3)] += known[vertex];
   });
   const order = Int32Array.from(sums.keys()).sort((a, b) => sums[a] - sums[b]);
-  return order.map((index) => solidCount + index);
+  return order.map((index) => firstBlended + index);
+}
+
+/**
+ * @param {Mesh} mesh
+ * @param {Float32Array} pose
+ * @param {number[]} backward
+ */
+export function layersFromFarToNear(mesh, pose, backward) {
+  const measured = mesh.layers.map(({ runs, probes }) => ({
+    runs,
+    nearness: probes.reduce((sum, vertex) => sum + nearnessOf(mesh, pose, backward, vertex), 0),
+  }));
+  return measured.sort((a, b) => a.nearness - b.nearness);
 }

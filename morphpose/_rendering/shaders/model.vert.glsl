@@ -16,7 +16,7 @@ uniform mat4 view;      // to view space, in units of the distance to the target
 uniform float slope;    // half the height of what is seen at a depth of 1
 uniform vec2 picture;   // its size in pixels
 uniform int highlight;  // a node, or -1
-uniform bool outlining; // if so, each of eight instances is a shifted copy
+uniform int pass;       // a `Pass` of passes.py
 
 out vec3 position;
 out vec3 normal;
@@ -26,6 +26,7 @@ out float handedness; // negative where the vertex is mirrored
 out float glow;       // the highlighted node's share of the vertex
 
 const float NEAR = 0.01;
+const int CAST = 0, OUTLINE = 3;
 
 vec4 texel(sampler2D table, int index) {
     return texelFetch(table, ivec2(index & 2047, index >> 11), 0);
@@ -86,7 +87,7 @@ void main() {
     vertexColor = restColor;
 
     vec2 shift = vec2(0.0);
-    if (outlining) {
+    if (pass == OUTLINE) { // each of eight instances is a shifted copy
         float width = max(1.0, floor((min(picture.x, picture.y) + 180.5) / 360.0));
         float angle = radians(45.0) * float(gl_InstanceID);
         shift = floor(width * vec2(cos(angle), sin(angle)) + 0.5) * 2.0 / picture;
@@ -95,4 +96,9 @@ void main() {
     float depth = -position.z;
     vec2 zoom = vec2(picture.y / picture.x, 1.0) / slope;
     gl_Position = vec4(position.xy * zoom + shift * depth, depth - 2.0 * NEAR, depth);
+#ifdef GROUND
+    if (pass == CAST) { // the picture is then the shadow map
+        gl_Position = vec4(2.0 * onMap(vec4(position, 1.0)).xy / picture - 1.0, 0.0, 1.0);
+    }
+#endif
 }

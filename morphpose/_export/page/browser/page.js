@@ -3,11 +3,13 @@
 import { Orbit } from "../../../_rendering/browser/camera.js";
 import { Bar, Sliders } from "./controls.js";
 import { make } from "../../../_rendering/browser/dom.js";
+import { Labels } from "./labels.js";
 import { Markers } from "./markers.js";
 import { Player } from "./player.js";
 import { LEFT, MIDDLE, watchPointer } from "../../../_rendering/browser/pointer.js";
 import { morphsOf, poseNumbers } from "./skeleton.js";
 import { Stage } from "../../../_rendering/browser/stage.js";
+import { trackAt } from "./tracks.js";
 import { unpack } from "../../../_rendering/browser/unpack.js";
 
 /** @import { Show } from "./player.js" */
@@ -19,6 +21,7 @@ class Page {
   #player;
   #stage;
   #markers;
+  #labels;
   #bar;
   #sliders;
   /** @type {Input | null} The press that began it, moved to where the pointer last was. */
@@ -32,6 +35,7 @@ class Page {
     this.#player = new Player(show);
     this.#stage = new Stage(holder, show.mesh);
     this.#markers = show.keys && new Markers(holder, show.keys);
+    this.#labels = new Labels(holder, show.labels);
     this.#sliders = new Sliders(side, this.#player);
     this.#bar = new Bar(foot, this.#player);
 
@@ -95,7 +99,13 @@ class Page {
     const { skeleton } = this.#player.show;
     const moment = this.#player.moment();
     const view = this.#orbit.applied(this.#view);
-    this.#stage.draw({ pose: poseNumbers(skeleton, moment.pose), view, shading: this.#bar.shading, highlight: -1 });
+    const { ground, anchors } = this.#player.setting;
+    const pose = poseNumbers(skeleton, moment.pose);
+    this.#stage.draw({ pose, view, shading: this.#bar.shading, highlight: -1, ground });
+    this.#labels.update(
+      anchors.map((track) => trackAt(track, this.#player.seconds)),
+      view,
+    );
     this.#markers?.update(moment);
     this.#sliders.update(morphsOf(skeleton, moment.pose));
     this.#bar.update();

@@ -5,6 +5,7 @@ import { morphsOf } from "./skeleton.js";
 import { trackAt } from "./tracks.js";
 
 /** @import { View } from "../../../_rendering/browser/camera.js" */
+/** @import { Ground } from "../../../_rendering/browser/ground.js" */
 /** @import { Keys } from "./keys.js" */
 /** @import { Mesh } from "../../../_rendering/browser/painter.js" */
 /** @import { Skeleton } from "./skeleton.js" */
@@ -13,21 +14,32 @@ import { trackAt } from "./tracks.js";
 /** @typedef {View & {aspect: number}} Framing A view for pictures that are at least this wide. */
 
 /**
- * @typedef {object} Motion It starts at 0, and has either a path among the keys or tracks.
+ * @typedef {object} Setting What surrounds a motion, or the model at rest.
+ * @property {Framing[]} views
+ * @property {Track} [trail] Of the node that the camera follows; the views' targets are measured from it.
+ * @property {Track[]} anchors Where each label goes.
+ * @property {Ground} [ground]
+ */
+
+/** @typedef {Playable & Setting} Motion */
+
+/**
+ * @typedef {object} Playable It starts at 0, and has either a path among the keys or tracks.
  * @property {string} name
  * @property {number} duration
- * @property {Framing[]} views
  * @property {Track} [path]
  * @property {(Track & {column: number})[]} [tracks]
  */
 
+/** @typedef {Contents & Setting} Show All that write.py puts in a page. */
+
 /**
- * @typedef {object} Show All that page.py puts in a page.
+ * @typedef {object} Contents
  * @property {Mesh} mesh
  * @property {Skeleton} skeleton
  * @property {{name: string, members: number[]}[]} morphs The morphs that share each name.
  * @property {Float64Array} rest
- * @property {Framing[]} views
+ * @property {{text: string, color: number[] | null}[]} labels
  * @property {Keys | null} keys
  * @property {Motion[]} motions
  */
@@ -52,6 +64,11 @@ export class Player {
 
   get followsPointer() {
     return Boolean(this.show.keys) && !this.motion;
+  }
+
+  /** @returns {Setting} */
+  get setting() {
+    return this.motion ?? this.show;
   }
 
   get playing() {
@@ -93,9 +110,10 @@ export class Player {
    * @returns {View}
    */
   view(aspect) {
-    const { views } = this.motion ?? this.show;
+    const { views, trail } = this.setting;
     const fitting = views.findLast((view) => view.aspect <= aspect);
-    return fitting ?? { ...views[0], distance: (views[0].distance * views[0].aspect) / aspect };
+    const view = fitting ?? { ...views[0], distance: (views[0].distance * views[0].aspect) / aspect };
+    return trail ? { ...view, target: trackAt(trail, this.seconds).map((number, i) => number + view.target[i]) } : view;
   }
 
   /** @returns {Moment} */

@@ -1,0 +1,79 @@
+"""A clip as a row of fading figures."""
+
+import math
+import operator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from morphpose._animation.clip import Clip, check_clip
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64, U8, finite_number, unit
+from morphpose._geometry.camera import UPRIGHT, Camera, axes_of, check_camera
+from morphpose._geometry.model import Model, check_model, surface_of
+from morphpose._rendering.angles import THREE_QUARTER, default_angles
+from morphpose._stage.actor import Actor
+from morphpose._stage.stage import MOST_ACTORS, Stage
+
+FAINTEST = 0.3  # the opacity of the first figure
+ELEVATION = 12.0
+TRAVELS = 0.5  # a clip whose figures are this many of their own widths apart needs no spreading
+APART = 0.85  # figures that are spread are this many of their widths apart
+CLOSED = 0.02  # a clip is a loop if it ends this near its start, as a share of the figure's size
+
+
+def strobe_picture(
+    model: Model, clip: Clip, count: int, spacing: float | None, options: dict[str, Any]
+) -> U8:
+    check_model(model)
+    check_clip(clip)
+    if not 1 <= operator.index(count) <= MOST_ACTORS:
+        raise ValueError(f"count must be from 1 to {MOST_ACTORS:,}, not {count}")
+    check_camera(given := options.pop("camera", None))
+    poses = clip(np.linspace(clip.start, clip.end, count, endpoint=not _is_loop(model, clip)))
+    points = model.meters_per_unit * _points(model, poses) @ UPRIGHT[model.up].T
+    camera = _on_stage(given or Camera(), model, points)
+    right = axes_of(camera.azimuth or 0, 0, "y")[0]
+    step = _spacing(points, right) if spacing is None else finite_number(spacing, "spacing")
+    fading = np.linspace(1, FAINTEST, count)[::-1].tolist()
+    actors = [Actor(model, pose, offset=i * step * right, opacity=fading[i]) for i, pose in enumerate(poses)]
+    return Stage(actors).render(camera=camera, **options)
+
+
+def _points(model: Model, poses: Pose) -> F64:
+    """The vertices that are drawn; shape (N, P, 3)."""
+    return np.nan_to_num(surface_of(model).points(poses).astype(np.float64), posinf=0, neginf=0)
+
+
+def _is_loop(model: Model, clip: Clip) -> bool:
+    """Its last pose would then only repeat the first."""
+    first, last = _points(model, clip([clip.start, clip.end]))
+    return not len(first) or bool(abs(last - first).max() <= CLOSED * np.ptp(first, axis=0).max())
+
+
+def _on_stage(camera: Camera, model: Model, points: F64) -> Camera:
+    """The camera in a stage's coordinates. By default, a figure that travels goes from left to right."""
+    azimuth, elevation = default_angles(model)
+    x, _, z = (points[-1] - points[0]).sum(axis=0) / max(points.shape[1], 1)
+    if (heading := np.array([x, 0, z])).any() and not _spacing(points, unit(heading)):
+        azimuth = round(math.degrees(math.atan2(-z, x)), 1)
+    meters = model.meters_per_unit
+    return replace(
+        camera,
+        azimuth=azimuth if camera.azimuth is None else camera.azimuth,
+        elevation=(ELEVATION if elevation == THREE_QUARTER[1] else elevation)
+        if camera.elevation is None
+        else camera.elevation,
+        distance=camera.distance and meters * camera.distance,
+        target=camera.target and tuple(meters * UPRIGHT[model.up] @ camera.target),
+    )
+
+
+def _spacing(points: F64, right: F64) -> float:
+    """What to add between figures along `right`: nothing if the clip itself carries them apart."""
+    across = points @ right
+    if not across.size:
+        return 0.0
+    width = float(np.ptp(across, axis=1).mean())
+    return 0.0 if np.ptp(across.mean(axis=1)) >= TRAVELS * width * (len(across) - 1) else APART * width

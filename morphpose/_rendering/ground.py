@@ -1,0 +1,114 @@
+"""The floor and the sun, and the numbers from which each renderer draws them.
+
+A shadow map lies on the floor: a point's place on it is where its shadow falls. Its texels are fixed in the
+world, and only the part that is in use changes from frame to frame. That is what keeps a shadow steady.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from morphpose import _core
+from morphpose._base.arrays import F32, F64, rounded_up, unit
+from morphpose._base.colors import Rgba, is_dark
+from morphpose._geometry.asset import Axis
+from morphpose._geometry.camera import UPRIGHT
+from morphpose._rendering.view import View
+
+SUN = unit(np.array([-0.30, 0.86, 0.41]))  # right, up and front
+TEXELS = 448  # of the shadow map, along the figure's size
+MARGIN = 10  # texels around the shadows, for their blur
+LIFT = 3.2  # texels; a surface looks up its shadow from this far out, so as not to shade itself
+SINK = 1e-3  # of the figure's size; the floor is this far under a sole, so the two don't fight
+NEAREST_EDGE, REACH = 1.3, 1.5  # the floor's radius: in figures' sizes at least, and in half pictures
+# The floor's grey, its mean opacity, and how far its squares are from that.
+ON_LIGHT, ON_DARK = (0.0, 0.085, 0.028), (1.0, 0.2, 0.035)
+DARKNESS = 0.34
+
+
+@dataclass(frozen=True)
+class Ground:
+    up: Axis
+    level: float  # along that axis
+    size: float  # of the largest figure
+    square: float  # the side of one of the floor's squares
+
+    @cached_property
+    def origin(self) -> F64:
+        origin: F64 = (self.level - SINK * self.size) * UPRIGHT[self.up][1]
+        return origin
+
+    @cached_property
+    def shear(self) -> F64:
+        """From the origin to a point → where its shadow falls, to the right and the front, and its height."""
+        right, up, front = UPRIGHT[self.up]
+        return np.array([right - up * SUN[0] / SUN[1], front - up * SUN[2] / SUN[1], up])
+
+    def shadow_map(self, clouds: Iterable[F32], slack: float = 0.0) -> ShadowMap:
+        """One that holds the shadows of arrays of points (N, 3), and `slack` more on each side."""
+        directions = np.concatenate([-self.shear[:2], self.shear[:2]])
+        reach = np.max([_core.reach(points, directions) for points in clouds], axis=0)
+        reach = reach - directions @ self.origin + slack
+        left, back, right, front = reach.tolist() if np.isfinite(reach).all() else [0.0] * 4
+        texel, room = self.size / TEXELS, _core.MAX_SHADOW_SIDE - 2 * MARGIN - _core.SHADOW_STEP
+        texel *= 2 ** math.ceil(math.log2(max(1, max(left + right, back + front) / texel / room)))
+        # The floor reads the map at half its size, so corners are even.
+        u, v = (2 * math.floor((-low / texel - MARGIN) / 2) for low in (left, back))
+        width, height = (
+            min(
+                rounded_up(max(1, math.ceil(high / texel) + MARGIN - first), _core.SHADOW_STEP),
+                _core.MAX_SHADOW_SIDE,
+            )
+            for high, first in ((right, u), (front, v))
+        )
+        return ShadowMap(self, texel, (float(u), float(v)), (width, height))
+
+
+@dataclass(frozen=True)
+class ShadowMap:
+    ground: Ground
+    texel: float  # its side
+    corner: tuple[float, float]  # in texels from the ground's origin
+    size: tuple[int, int]
+
+    @property
+    def matrix(self) -> F64:
+        """From the world to texels of the map; shape (3, 4)."""
+        rows = self.ground.shear / self.texel
+        return np.column_stack([rows, -rows @ self.ground.origin - (*self.corner, 0)])
+
+    @property
+    def squares(self) -> tuple[float, float, float]:
+        """Pairs of squares for a texel, and their phase at the map's corner along u and v."""
+        frequency = self.texel / (2 * self.ground.square)
+        u, v = ((frequency * first + 0.25) % 1 for first in self.corner)
+        return frequency, u, v
+
+    def seen(self, view: View, aspect: float, background: Rgba) -> tuple[F32, tuple[int, int]]:
+        """An mp_ground; see csrc/core/raster/ground.h. browser/ground.js does the same."""
+        ground, axes, matrix = self.ground, view.axes, self.matrix
+        upright = UPRIGHT[ground.up]
+        sun, (frequency, *phase) = axes @ (SUN @ upright), self.squares
+        radius = max(NEAREST_EDGE * ground.size, REACH * view.distance * view.slope * max(aspect, 1))
+        numbers = np.empty((8, 4))
+        numbers[:3, :3], numbers[:3, 3] = view.distance * matrix[:, :3] @ axes.T, matrix @ (*view.eye, 1)
+        numbers[3:] = [
+            (*sun, LIFT * self.texel / view.distance),
+            (*axes @ upright[1], frequency),
+            (*unit(np.add(sun, (0, 0, 1))), self.texel / radius),
+            (*phase, *(upright[::2] @ view.target / self.texel - self.corner)),
+            paint_over(background),
+        ]
+        with np.errstate(over="ignore"):
+            return numbers.astype(np.float32).ravel(), self.size
+
+
+def paint_over(background: Rgba) -> tuple[float, float, float, float]:
+    """The floor's grey, opacity and contrast, and how dark shadows are. It is as clear as the background."""
+    tone, opacity, contrast = ON_DARK if is_dark(background) else ON_LIGHT
+    return tone, opacity * background[3] / 255, contrast * background[3] / 255, DARKNESS

@@ -1,0 +1,14 @@
+// One triangle over the whole picture, at the floor's depths. Above the horizon it is past the far plane.
+uniform float slope;
+uniform vec2 picture;
+
+out vec3 ray; // on the shadow map: from the eye to a depth of 1
+
+const float NEAR = 0.01;
+
+void main() {
+    vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0;
+    ray = onMap(vec4(corner * vec2(picture.x / picture.y, 1.0) * slope, -1.0, 0.0));
+    float nearness = ground[2].w > 0.0 ? -ray.z / ground[2].w : -1.0;
+    gl_Position = vec4(corner, 1.0 - 2.0 * NEAR * nearness, 1.0);
+}

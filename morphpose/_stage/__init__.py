@@ -1,0 +1,1 @@
+"""Several figures in one picture."""

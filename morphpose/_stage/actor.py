@@ -1,0 +1,74 @@
+"""One figure of a stage."""
+
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._animation.clip import Clip
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import finite, finite_number
+from morphpose._base.colors import Color, rgba_of_color
+from morphpose._base.names import check_flag
+from morphpose._geometry.model import Model, check_model, pose_or_rest
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    """A figure for a `Stage`. Its model is turned to stand on +Y, and scaled to metres.
+
+    Parameters
+    ----------
+    model
+        Of any format. If its file gives no unit or a wrong one, use `model.replace(meters_per_unit=...)`.
+    motion
+        A clip, or one pose; by default the rest pose.
+    offset
+        Where the model's origin goes: (x, y, z) in metres, Y up.
+    color
+        Paints the whole figure, keeping its light and dark markings. It takes what `background` does.
+    opacity
+        From 0 to 1. What is behind a translucent figure shows through it, but its own inner parts don't.
+    label
+        A name to show above the figure. A camera can follow the figure by it.
+    skeleton
+        Show the bones through the surface.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> Actor(mp.samples.fish(), mp.samples.swim(), offset=(1, 0, 0), color="teal").offset
+    (1.0, 0.0, 0.0)
+    """
+
+    model: Model
+    motion: Pose | Clip | None = None
+    _: KW_ONLY
+    offset: ArrayLike = (0.0, 0.0, 0.0)
+    color: Color = None
+    opacity: float = 1.0
+    label: str | None = None
+    skeleton: bool = False
+
+    def __post_init__(self) -> None:
+        check_model(self.model)
+        if not isinstance(self.motion, Pose | Clip | None):
+            raise TypeError(
+                f"motion must be a Pose, a Clip or None, not {type(self.motion).__name__}; "
+                "model.clips[name] and space.animate(take) give clips"
+            )
+        first = self.motion(self.motion.start) if isinstance(self.motion, Clip) else self.motion
+        if shape := pose_or_rest(self.model, first).shape:
+            raise ValueError(
+                f"motion must be a single pose, not a batch of shape {shape}; see Clip.from_keys"
+            )
+        if not 0 <= finite_number(self.opacity, "opacity") <= 1:
+            raise ValueError(f"opacity must be from 0 to 1, not {self.opacity}")
+        if not isinstance(self.label, str | None):
+            raise TypeError(f"label must be a string or None, not {type(self.label).__name__}")
+        check_flag(self.skeleton, "skeleton")
+        object.__setattr__(self, "offset", tuple(finite(self.offset, "offset", 3).tolist()))
+        if self.color is not None:
+            rgba_of_color(self.color, "color")
+            if not isinstance(self.color, str):
+                object.__setattr__(self, "color", tuple(np.asarray(self.color).tolist()))

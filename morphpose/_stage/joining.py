@@ -1,0 +1,152 @@
+"""Several assets and their motions as one, so that whatever takes a model takes a stage.
+
+Each asset's nodes hang under a new root, which turns it to Y-up, scales it to metres and sets it in place.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from morphpose._animation.baking import bake
+from morphpose._animation.clip import Clip, key_times
+from morphpose._animation.keyframes import Keyframes
+from morphpose._animation.pose import Pose, channels, check_pose, unchecked_pose
+from morphpose._animation.rig import Rig, plain_morph_names
+from morphpose._animation.sampler import Sampler
+from morphpose._base.arrays import F64, starts_of
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.camera import upright_placement
+from morphpose._geometry.deformation import complete_skin
+from morphpose._geometry.model import asset_of
+from morphpose._geometry.parts import Part, Shape, Skin
+from morphpose._stage.actor import Actor
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where an actor's own nodes and morphs are in the joined rig. Its root is just before its nodes."""
+
+    actor: Actor
+    nodes: slice
+    morphs: slice
+
+    @property
+    def root(self) -> int:
+        return int(self.nodes.start) - 1
+
+
+def slots_of(actors: Sequence[Actor]) -> list[Slot]:
+    nodes = starts_of([1 + len(actor.model.rig.names) for actor in actors]).tolist()
+    morphs = starts_of([len(actor.model.rig.morph_names) for actor in actors]).tolist()
+    return [
+        Slot(actor, slice(nodes[i] + 1, nodes[i + 1]), slice(*morphs[i : i + 2]))
+        for i, actor in enumerate(actors)
+    ]
+
+
+def joined_rest(slots: Sequence[Slot]) -> Pose:
+    """Each actor in its own pose if it has one, and otherwise at rest."""
+    names: list[str] = []
+    parents: list[int] = []
+    morph_names: list[str] = []
+    columns: list[tuple[F64, ...]] = []
+    for slot in slots:
+        actor, rig = slot.actor, slot.actor.model.rig
+        names += [actor.label or "actor", *rig.names]
+        parents += [-1, *(rig.parents + slot.nodes.start).tolist()]
+        morph_names += plain_morph_names(rig)
+        rotation, scale = upright_placement(asset_of(actor.model))
+        columns += [
+            (np.array([actor.offset]), np.array([rotation]), np.full((1, 3), scale), np.empty(0)),
+            channels(actor.motion if isinstance(actor.motion, Pose) else actor.model.rest),
+        ]
+    return unchecked_pose(Rig(names, parents, morph_names), *map(np.concatenate, zip(*columns, strict=True)))
+
+
+def joined_asset(slots: Sequence[Slot], assets: Sequence[Asset], rest: Pose) -> Asset:
+    """`assets` has what is shown of each actor."""
+    materials = starts_of([len(asset.materials) for asset in assets]).tolist()
+    in_betweens = starts_of([len(asset.in_betweens) for asset in assets]).tolist()
+    placed = list(zip(slots, assets, materials, in_betweens, strict=False))
+    return Asset(
+        rest,
+        tuple(_moved(part, slot, *firsts) for slot, asset, *firsts in placed for part in asset.parts),
+        tuple(material for asset in assets for material in asset.materials),
+        copyright="; ".join(dict.fromkeys(asset.copyright for asset in assets if asset.copyright)),
+        lost=tuple(dict.fromkeys(thing for asset in assets for thing in asset.lost)),
+        in_betweens=tuple(
+            replace(own, morph=own.morph + slot.morphs.start)
+            for slot, asset, *_ in placed
+            for own in asset.in_betweens
+        ),
+    )
+
+
+def _moved(part: Part, slot: Slot, first_material: int, first_in_between: int) -> Part:
+    """The world, -1, becomes the actor's root."""
+
+    def renumbered(shapes: dict[int, Shape], first: int) -> dict[int, Shape]:
+        return {first + index: shape for index, shape in shapes.items()}
+
+    return replace(
+        part,
+        node=part.node + slot.nodes.start,
+        materials=part.materials + first_material,
+        skin=part.skin and _rooted(part, slot),
+        shapes=renumbered(part.shapes, slot.morphs.start),
+        normal_shapes=renumbered(part.normal_shapes, slot.morphs.start),
+        tangent_shapes=renumbered(part.tangent_shapes, slot.morphs.start),
+        in_between_shapes=renumbered(part.in_between_shapes, first_in_between),
+    )
+
+
+def _rooted(part: Part, slot: Slot) -> Skin:
+    skin = complete_skin(part)  # or vertices with no weight would be left behind in the world
+    return replace(skin, nodes=skin.nodes + slot.nodes.start)
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble(Sampler):
+    """Each actor's clip starts at 0, and holds its last pose once it is over."""
+
+    slots: Sequence[Slot]
+    rest: Pose
+
+    @property
+    def _playing(self) -> Iterator[tuple[Slot, Clip]]:
+        return ((slot, slot.actor.motion) for slot in self.slots if isinstance(slot.actor.motion, Clip))
+
+    @property
+    def duration(self) -> float:
+        return max((clip.duration for _, clip in self._playing), default=0.0)
+
+    def __call__(self, times: F64) -> Pose:
+        arrays = [np.repeat(array[None], len(times), axis=0) for array in channels(self.rest)]
+        for slot, clip in self._playing:
+            poses = clip(np.clip(clip.start + times, clip.start, clip.end))
+            check_pose(poses, slot.actor.model.rig)
+            for array, own, place in zip(
+                arrays, channels(poses), (*[slot.nodes] * 3, slot.morphs), strict=True
+            ):
+                array[:, place] = own
+        return unchecked_pose(self.rest.rig, *arrays)
+
+    @property
+    def key_times(self) -> F64:
+        return np.concatenate([np.empty(0), *(key_times(clip) - clip.start for _, clip in self._playing)])
+
+    def baked(self) -> Keyframes:
+        """For an export. Each actor is baked by itself, so it keeps its own keys and its own tolerance."""
+        tracks = (
+            replace(
+                track,
+                index=track.index + (slot.morphs if track.channel == "morphs" else slot.nodes).start,
+                times=track.times - clip.start,
+            )
+            for slot, clip in self._playing
+            for track in bake(slot.actor.model, clip)
+        )
+        return Keyframes(self.rest, tuple(tracks))

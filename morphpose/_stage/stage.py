@@ -1,0 +1,166 @@
+"""Stages."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._animation.clip import Clip, sampler_of
+from morphpose._base.arrays import U8, finite
+from morphpose._base.colors import Color
+from morphpose._base.errors import LimitError
+from morphpose._base.files import PathLike
+from morphpose._base.names import check_flag, counted
+from morphpose._rendering.backends import Backend
+from morphpose._rendering.camerawork import Camerawork, MovingCamera
+from morphpose._rendering.scene import Scene
+from morphpose._rendering.settings import DEFAULT_SIZE, Settings, Shading
+from morphpose._stage.actor import Actor
+from morphpose._stage.troupe import Troupe
+from morphpose._video.record import record_scene, storable
+
+MOST_ACTORS = 1000
+
+
+class Stage:
+    """Figures that share a floor, and hide and shadow each other. Immutable.
+
+    It is Y-up and in metres, and so are its cameras. Its time starts at 0, where each actor's clip starts.
+
+    Parameters
+    ----------
+    actors
+        One `Actor` or more, up to 1,000.
+    ground
+        Stand them on a floor, with shadows.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> dance = mp.samples.dance()
+    >>> ghost = Actor(dance.model, dance.poses[1], offset=(70, 0, 0), color="tomato", opacity=0.5)
+    >>> stage = Stage([Actor(dance.model, dance.animate("dance"), label="dance"), ghost])
+    >>> stage.duration, stage.render(1.5, size=(160, 90)).shape
+    (6.0, (90, 160, 4))
+    """
+
+    def __init__(self, actors: Iterable[Actor], *, ground: bool = True) -> None:
+        self._actors = (actors,) if isinstance(actors, Actor) else tuple(islice(actors, MOST_ACTORS + 1))
+        if len(self._actors) > MOST_ACTORS:
+            raise LimitError(f"a stage holds at most {MOST_ACTORS:,} actors")
+        if wrong := [actor for actor in self._actors if not isinstance(actor, Actor)]:
+            raise TypeError(
+                f"expected an Actor, not {type(wrong[0]).__name__}; Actor(model, motion) makes one"
+            )
+        if not self._actors:
+            raise ValueError("a stage needs at least one actor")
+        check_flag(ground, "ground")
+        self._ground = bool(ground)
+
+    @property
+    def actors(self) -> tuple[Actor, ...]:
+        """In the order given."""
+        return self._actors
+
+    @property
+    def ground(self) -> bool:
+        """Whether there is a floor."""
+        return self._ground
+
+    @property
+    def duration(self) -> float:
+        """Of the longest clip, in seconds. A shorter one holds its last pose."""
+        return max((clip.duration for clip in self._clips), default=0.0)
+
+    def render(
+        self,
+        t: ArrayLike = 0,
+        *,
+        size: Sequence[int] = DEFAULT_SIZE,
+        shading: Shading = "smooth",
+        camera: MovingCamera = None,
+        antialias: bool = True,
+        background: Color = "white",
+        backend: Backend = "cpu",
+        ground: bool | None = None,
+        skeleton: bool = False,
+    ) -> U8:
+        """Draw the stage at a time, or at an array of times, in seconds.
+
+        Parameters
+        ----------
+        camera
+            As for `record`. By default, it holds the actors at those times.
+        ground, skeleton
+            In place of the stage's own `ground`; and to show every actor's bones.
+        size, shading, antialias, background, backend
+            As for `morphpose.render`.
+
+        Returns
+        -------
+        uint8 of shape (..., H, W, 4).
+        """
+        times, settings = finite(t, "t", "..."), Settings.of(size, shading, antialias, background)
+        scene, clip = self._scene(ground, skeleton), self._troupe.clip
+        view_at = Camerawork(scene, camera, settings.aspect, [clip], np.unique(times))
+        return scene.pictures(clip(times), lambda index: view_at(times[index]), settings, backend)
+
+    def record(
+        self,
+        path: PathLike,
+        *,
+        fps: float = 30,
+        size: Sequence[int] = DEFAULT_SIZE,
+        shading: Shading = "smooth",
+        camera: MovingCamera = None,
+        antialias: bool = True,
+        background: Color = "white",
+        backend: Backend = "cpu",
+        overlay: bool = False,
+        executor: Executor | None = None,
+        ground: bool | None = None,
+        skeleton: bool = False,
+    ) -> Path:
+        """Write a video of the stage's whole `duration`, and return its path.
+
+        The options are those of `render` and of `morphpose.record`. The overlay shows the pad of the first
+        actor that has one.
+        """
+        settings = storable(Settings.of(size, shading, antialias, background), path)
+        if not self._clips:
+            raise ValueError("no actor has a clip, so there is nothing to record; stage.render draws a still")
+        on_pads = (clip for clip in self._clips if sampler_of(clip).performance)
+        overlaid = next(on_pads, self._clips[0]) if overlay else None
+        scene = self._scene(ground, skeleton)
+        return record_scene(
+            scene, self._troupe.clip, path, fps, settings, camera, backend, overlaid, executor
+        )
+
+    @property
+    def _clips(self) -> list[Clip]:
+        return [actor.motion for actor in self._actors if isinstance(actor.motion, Clip)]
+
+    @cached_property
+    def _troupe(self) -> Troupe:
+        return Troupe(self._actors)
+
+    def _scene(self, ground: bool | None, skeleton: bool) -> Scene:
+        ground = self._ground if ground is None else ground
+        check_flag(ground, "ground")
+        check_flag(skeleton, "skeleton")
+        return self._troupe.scene(ground=ground, skeleton=skeleton)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"_actors": self._actors, "_ground": self._ground}
+
+    def __repr__(self) -> str:
+        return f"<Stage of {counted(len(self._actors), 'actor')}, {self.duration:g} s>"
+
+
+def troupe_of(stage: Stage) -> Troupe:
+    """The stage as one model and one clip, for the rest of the package."""
+    return stage._troupe
