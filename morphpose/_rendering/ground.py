@@ -26,7 +26,7 @@ MARGIN = 10  # texels around the shadows, for their blur
 LIFT = 3.2  # texels; a surface looks up its shadow from this far out, so as not to shade itself
 SINK = 1e-3  # of the figure's size; the floor is this far under a sole, so the two don't fight
 NEAREST_EDGE, REACH = 1.3, 1.5  # the floor's radius: in figures' sizes at least, and in half pictures
-# The floor's grey, its mean opacity, and how far its squares are from that.
+# The floor's tone (black or white), its mean opacity, and how far its squares are from that.
 ON_LIGHT, ON_DARK = (0.0, 0.085, 0.028), (1.0, 0.2, 0.035)
 DARKNESS = 0.34
 
@@ -109,6 +109,6 @@ class ShadowMap:
 
 
 def paint_over(background: Rgba) -> tuple[float, float, float, float]:
-    """The floor's grey, opacity and contrast, and how dark shadows are. It is as clear as the background."""
+    """The floor's tone, opacity and contrast, and how dark shadows are. It is as clear as the background."""
     tone, opacity, contrast = ON_DARK if is_dark(background) else ON_LIGHT
     return tone, opacity * background[3] / 255, contrast * background[3] / 255, DARKNESS

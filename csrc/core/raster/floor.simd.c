@@ -2,19 +2,18 @@
 
 #include "core/raster/shadowed.h"
 
-static const float HORIZON = 1e-6f; /* the least nearness that is drawn */
+static const float FARTHEST = 1e6f; /* the depth at which the floor ends */
+static const uint32_t BLACK = 0xff000000, WHITE = 0xffffffff;
 
-/* A quantity along a row of pixels, as start + step · x, for x from the frame's centre. */
+/* What is constant along each of a tile's rows. x counts pixels from the middle of the row. */
 typedef struct {
-    float start, step;
-} ramp;
+    float place[2][MP_TILE], step[2][MP_TILE]; /* on the map, along u and v: at x = 0, and for each pixel */
+    float sharpness[2][MP_TILE];               /* of the squares' edges */
+    float inside[3][MP_TILE]; /* a polynomial in x: 1 at the floor's middle, and 0 at its rim */
+    int32_t tinted[MP_TILE], shadowed[MP_TILE];
+} floor_rows;
 
-/* Along u and v. */
-typedef struct {
-    ramp place[2];  /* on the map */
-    ramp drift[2];  /* of the squares' phase, from this row to the next */
-    float width[2]; /* of a pixel, in that phase */
-} floor_row;
+static const float HALF_ROW = (MP_TILE - 1) / 2.0f;
 
 /* In pixels from the frame's centre, upwards, for a place this far below the tile's top. */
 static float height_of(const mp_tile *tile, float down) {
@@ -27,75 +26,107 @@ static float nearness_at(const mp_frame *frame, float y) {
     return to_height[3] > 0 ? (to_height[2] - to_height[1] * y / frame->focal) / to_height[3] : 0;
 }
 
-static floor_row row_at(const mp_frame *frame, float y) {
+/* Fills a vector of rows, from `first` on. */
+static void plan_rows(floor_rows *rows, const mp_tile *tile, int32_t first) {
+    const mp_frame *frame = tile->frame;
     const mp_floor *floor = &frame->ground->floor;
-    float depth = 1 / nearness_at(frame, y), pixel = depth / frame->focal;
-    float receding = pixel * floor->to_map[2][1] / floor->to_map[2][3];
-    floor_row row;
+    const float *to_height = floor->to_map[2],
+                x = (float)(2 * tile->left + MP_TILE - frame->picture.width) / 2;
+    mp_f32v y = height_of(tile, (float)first + 0.5f) - mp_to_floats(mp_lane_numbers());
+    mp_f32v depth = to_height[3] / (to_height[2] - to_height[1] / frame->focal * y),
+            pixel = depth / frame->focal;
+    mp_f32v inside[3] = {mp_f32v_splat(1)};
+    mp_i32v seen = (depth > 0) & (depth < FARTHEST) & -(to_height[3] > 0), on_map = seen;
     for (int axis = 0; axis < 2; axis++) {
         const float *to_map = floor->to_map[axis];
-        float from_eye = to_map[1] * y * pixel - to_map[2] * depth, step = to_map[0] * pixel;
-        row.place[axis] = (ramp){to_map[3] + from_eye, step};
-        row.drift[axis] = (ramp){(to_map[1] * pixel + from_eye * receding) * floor->frequency,
-                                 step * receding * floor->frequency};
-        row.width[axis] = fabsf(step * floor->frequency) + 1e-9f;
+        mp_f32v step = to_map[0] * pixel, from_eye = step * x + to_map[1] * y * pixel - to_map[2] * depth;
+        mp_f32v place = to_map[3] + from_eye,
+                drift = pixel * (to_map[1] + from_eye * (to_height[1] / to_height[3]));
+        mp_f32v out = (place - floor->middle[axis]) * floor->fading, outwards = step * floor->fading;
+        mp_f32v_store(rows->place[axis] + first, place);
+        mp_f32v_store(rows->step[axis] + first, step);
+        mp_f32v_store(rows->sharpness[axis] + first,
+                      2 / ((mp_magnitude(step) + mp_magnitude(drift)) * floor->frequency + 1e-9f));
+        inside[0] -= out * out;
+        inside[1] -= 2 * out * outwards;
+        inside[2] -= outwards * outwards;
+        mp_f32v reach = HALF_ROW * mp_magnitude(step);
+        on_map &= (place + reach > 0) &
+                  (place - reach < (float)(axis ? frame->shadows.height : frame->shadows.width));
     }
-    return row;
+    for (int power = 0; power < 3; power++) {
+        mp_f32v_store(rows->inside[power] + first, inside[power]);
+    }
+    mp_ints_store(rows->tinted + first,
+                  seen & (inside[0] + HALF_ROW * mp_magnitude(inside[1]) > 0) & -(floor->opacity > 0));
+    mp_ints_store(rows->shadowed + first, on_map);
 }
 
-/* From -1 to 1: the mean of the stripes along one axis, over a pixel. */
-MP_INLINE mp_f32v stripes(const mp_floor *floor, const floor_row *row, int axis, mp_f32v x, mp_f32v place) {
-    mp_f32v phase = place * floor->frequency + floor->phase[axis];
-    mp_f32v width = row->width[axis] + mp_magnitude(row->drift[axis].start + row->drift[axis].step * x);
-    return mp_clamp((2 * mp_magnitude(phase - mp_rounded(phase)) - 0.5f) / width, -1, 1);
+/* `amount` of the way from one premultiplied colour to another, two channels at a time. */
+MP_INLINE mp_u32v mixed(mp_u32v from, uint32_t to, mp_f32v amount) {
+    const uint32_t every_other = 0x00ff00ff, half = 0x00800080;
+    mp_u32v steps = (mp_u32v)mp_to_ints(256 * amount + 0.5f), even = from & every_other,
+            odd = from >> 8 & every_other;
+    even = (even << 8) + half + steps * ((to & every_other) - even);
+    odd = (odd << 8) + half + steps * ((to >> 8 & every_other) - odd);
+    return (even >> 8 & every_other) | (odd & ~every_other);
 }
 
-MP_INLINE mp_i32v color_at(const mp_frame *frame, const mp_floor *floor, const floor_row *row, mp_f32v x) {
-    mp_f32v at[2], inside = mp_f32v_splat(1);
-    mp_i32v on_map = mp_ints_splat(-1), background = mp_ints_splat((int32_t)frame->premultiplied_background);
+static void tint_row(int32_t *restrict colors, const floor_rows *restrict rows, int32_t row,
+                     const mp_frame *restrict frame) {
+    const mp_floor *floor = &frame->ground->floor;
+    const mp_u32v background = (mp_u32v)mp_ints_splat((int32_t)frame->premultiplied_background);
+    const uint32_t tone = floor->tone > 0.5f ? WHITE : BLACK;
+    const float opacity = floor->opacity, contrast = floor->contrast;
+    float start[2], step[2];
     for (int axis = 0; axis < 2; axis++) {
-        at[axis] = row->place[axis].start + row->place[axis].step * x;
-        mp_f32v out = (at[axis] - floor->middle[axis]) * floor->fading;
-        inside -= out * out;
-        on_map &= (at[axis] > 0) & (at[axis] < (float)(axis ? frame->shadows.height : frame->shadows.width));
+        start[axis] = rows->place[axis][row] * floor->frequency + floor->phase[axis];
+        step[axis] = rows->step[axis][row] * floor->frequency;
     }
-    if (!mp_i32v_bits(on_map | (inside > 0))) {
-        return background;
+    mp_f32v x = mp_to_floats(mp_lane_numbers()) - HALF_ROW;
+    for (int32_t column = 0; column < MP_TILE; column += MP_LANES, x += (float)MP_LANES) {
+        mp_f32v squares = mp_f32v_splat(contrast);
+        for (int axis = 0; axis < 2; axis++) {
+            mp_f32v phase = start[axis] + step[axis] * x;
+            squares *= mp_clamp(
+                (mp_magnitude(phase - mp_rounded(phase)) - 0.25f) * rows->sharpness[axis][row], -1, 1);
+        }
+        mp_f32v inside = rows->inside[0][row] + x * (rows->inside[1][row] + x * rows->inside[2][row]);
+        inside = mp_f32v_max(inside, (mp_f32v){0});
+        mp_f32v amount = inside * inside * (3 - 2 * inside) * (opacity + squares);
+        mp_ints_store(colors + column, (mp_i32v)mixed(background, tone, mp_clamp(amount, 0, 1)));
     }
-    inside = mp_f32v_max(inside, (mp_f32v){0});
-    mp_f32v squares = stripes(floor, row, 0, x, at[0]) * stripes(floor, row, 1, x, at[1]);
-    mp_f32v opacity = inside * inside * (3 - 2 * inside) * (floor->opacity + floor->contrast * squares);
-    mp_f32v through = 1 - opacity, own = opacity * (255 * floor->tone), channels[4];
-    if (mp_i32v_bits(on_map)) {
-        mp_f32v shadow = (mp_f32v)((mp_i32v)mp_floor_shadow(&frame->shadows, at) & on_map);
-        through *= 1 - floor->darkness * shadow;
-        own *= 1 - floor->darkness * shadow;
+}
+
+/* The map's border has no shadow, so what is off the map needs no test. */
+static void shade_row(int32_t *restrict colors, const floor_rows *restrict rows, int32_t row,
+                      const mp_frame *restrict frame) {
+    mp_f32v x = mp_to_floats(mp_lane_numbers()) - HALF_ROW;
+    for (int32_t column = 0; column < MP_TILE; column += MP_LANES, x += (float)MP_LANES) {
+        mp_f32v at[2] = {rows->place[0][row] + rows->step[0][row] * x,
+                         rows->place[1][row] + rows->step[1][row] * x};
+        mp_f32v amount = mp_clamp(frame->ground->floor.darkness * mp_floor_shadow(&frame->shadows, at), 0, 1);
+        mp_ints_store(colors + column, (mp_i32v)mixed((mp_u32v)mp_ints_load(colors + column), BLACK, amount));
     }
-    for (int channel = 0; channel < 3; channel++) {
-        channels[channel] = mp_channel(background, channel) * through + own;
-    }
-    channels[3] = 255 - (255 - mp_channel(background, 3)) * through;
-    return mp_pack_channels(channels);
 }
 
 static void paint(const mp_tile *tile) {
-    /* Copies that stores can't change, so that what depends on them alone is worked out once. */
-    const mp_frame frame = *tile->frame;
-    const mp_floor floor = frame.ground->floor;
-    const mp_f32v left =
-        mp_to_floats(mp_lane_numbers()) + (float)(2 * tile->left + 1 - frame.picture.width) / 2;
-    for (int32_t down = 0, width = tile->width; down < tile->height; down++) {
-        int32_t *colors = tile->backdrop + (ptrdiff_t)down * MP_TILE;
-        float y = height_of(tile, (float)down + 0.5f);
-        if (nearness_at(&frame, y) > HORIZON) {
-            const floor_row row = row_at(&frame, y);
-            for (int32_t x = 0; x < width; x += MP_LANES) {
-                mp_ints_store(colors + x, color_at(&frame, &floor, &row, left + (float)x));
-            }
+    floor_rows rows;
+    for (int32_t first = 0; first < MP_TILE; first += MP_LANES) {
+        plan_rows(&rows, tile, first);
+    }
+    for (int32_t row = 0; row < tile->height; row++) {
+        int32_t *colors = tile->backdrop + (ptrdiff_t)row * MP_TILE;
+        if (rows.tinted[row]) {
+            tint_row(colors, &rows, row, tile->frame);
         } else {
-            for (int32_t x = 0; x < width; x++) {
-                colors[x] = (int32_t)frame.premultiplied_background;
+            const mp_i32v background = mp_ints_splat((int32_t)tile->frame->premultiplied_background);
+            for (int32_t column = 0; column < MP_TILE; column += MP_LANES) {
+                mp_ints_store(colors + column, background);
             }
+        }
+        if (rows.shadowed[row]) {
+            shade_row(colors, &rows, row, tile->frame);
         }
     }
 }

@@ -18,7 +18,7 @@ typedef struct {
     float shine[3], fading;  /* 1 / the radius at which the floor has gone */
     float phase[2];          /* of the squares, at the map's corner */
     float middle[2];         /* of the floor */
-    float tone;              /* the floor is this grey, laid thinly over the background */
+    float tone;              /* the floor is black or white, 0 or 1, laid thinly over the background */
     float opacity, contrast; /* how thinly, and by how much the squares differ from that */
     float darkness;          /* of a full shadow */
 } mp_floor;
