@@ -18,7 +18,7 @@ PROBES = 64  # the vertices whose mean stands for a figure, when layers are put 
 
 
 @dataclass(frozen=True)
-class Look:
+class Appearance:
     """How a material's triangles are shown, beyond what the material itself says."""
 
     figure: int = 0
@@ -37,7 +37,7 @@ class DrawList:
     """
 
     surface: Surface
-    looks: tuple[Look, ...]  # for each material of the surface's palette
+    looks: tuple[Appearance, ...]  # for each material of the surface's palette
 
     @cached_property
     def colors(self) -> F32 | None:
@@ -63,7 +63,7 @@ class DrawList:
         return np.unique([0, *keys], return_inverse=True)[1][1:].astype(np.int32)
 
     @cached_property
-    def layers(self) -> list[Look]:
+    def layers(self) -> list[Appearance]:
         """Of layer 1 and those after it."""
         looks = dict(zip(self.material_layers.tolist(), self.looks, strict=True))
         return [looks[layer] for layer in sorted(looks) if layer]

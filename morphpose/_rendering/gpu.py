@@ -30,7 +30,7 @@ from morphpose._geometry.deformation import MorphTable, bone_matrices
 from morphpose._geometry.in_betweens import target_weights
 from morphpose._geometry.materials import Material, Texture
 from morphpose._geometry.surface import Surface
-from morphpose._rendering.draw_list import DrawList, Look
+from morphpose._rendering.draw_list import Appearance, DrawList
 
 TABLE_WIDTH = 2048  # texels; the least that WebGL 2 guarantees
 
@@ -105,7 +105,7 @@ def as_table(numbers: F32) -> F32:
     return table
 
 
-def _material_row(material: Material, look: Look) -> tuple[float, ...]:
+def _material_row(material: Material, look: Appearance) -> tuple[float, ...]:
     cutoff = material.alpha_cutoff if material.alpha_mode == "cutout" else 0.0
     flags = material.alpha_mode == "blend", material.two_sided, material.unlit
     return *material.color, cutoff, *flags, *material.emission, material.linear, *look.clay, look.opacity

@@ -16,7 +16,7 @@ from morphpose._geometry.asset import Asset
 from morphpose._geometry.bones import with_bones
 from morphpose._geometry.model import Model, asset_of, surface_of
 from morphpose._rendering.backends import Backend, open_renderer
-from morphpose._rendering.draw_list import DrawList, Look
+from morphpose._rendering.draw_list import Appearance, DrawList
 from morphpose._rendering.footing import ground_under
 from morphpose._rendering.ground import Ground
 from morphpose._rendering.labels import FigureLabel, draw_labels
@@ -68,14 +68,14 @@ def draw_list_of(model: Model, *, skeleton: bool = False) -> DrawList:
     if model not in known:
         asset = asset_of(model)
         if skeleton and not asset.is_skeleton:
-            dressed, looks = dressed_in_bones(asset, Look())
+            dressed, looks = dressed_in_bones(asset, Appearance())
             known[model] = DrawList(surface_of(Model(dressed)), looks)
         else:
-            known[model] = DrawList(surface_of(model), (Look(),) * len(surface_of(model).palette))
+            known[model] = DrawList(surface_of(model), (Appearance(),) * len(surface_of(model).palette))
     return known[model]
 
 
-def dressed_in_bones(asset: Asset, look: Look) -> tuple[Asset, tuple[Look, ...]]:
+def dressed_in_bones(asset: Asset, look: Appearance) -> tuple[Asset, tuple[Appearance, ...]]:
     """The asset with its bones as further parts, and a look for each material."""
     dressed = with_bones(asset)
     added = dressed.materials[len(asset.materials) :]

@@ -14,19 +14,21 @@ from morphpose._geometry.asset import Asset
 from morphpose._geometry.materials import Material, Texture, without_alpha
 from morphpose._geometry.model import asset_of, figure_of
 from morphpose._geometry.parts import Part
-from morphpose._rendering.draw_list import Look, Rgb
+from morphpose._rendering.draw_list import Appearance, Rgb
 from morphpose._stage.actor import Actor
 
 LUMA = np.array([0.30, 0.59, 0.11])
 DARKEST = 0.55  # the share of a tint that black keeps
 
 
-def costume_of(actor: Actor, figure: int) -> tuple[Asset, Look]:
+def costume_of(actor: Actor, figure: int) -> tuple[Asset, Appearance]:
     asset = asset_of(figure_of(actor.model))
     if actor.color is None:
-        return asset, Look(figure, float(actor.opacity))
+        return asset, Appearance(figure, float(actor.opacity))
     red, green, blue, alpha = rgba_of_color(actor.color, "color").tolist()
-    return _tinted(asset, (red, green, blue)), Look(figure, actor.opacity * alpha, clay=(red, green, blue))
+    return _tinted(asset, (red, green, blue)), Appearance(
+        figure, actor.opacity * alpha, clay=(red, green, blue)
+    )
 
 
 def faded(asset: Asset, opacity: float) -> Asset:

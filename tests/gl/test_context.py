@@ -14,6 +14,7 @@ import morphpose as mp
 from morphpose import _gl
 from morphpose._geometry.model import asset_of
 from morphpose._rendering.gl_painter import Painter
+from morphpose._rendering.scene import draw_list_of
 from morphpose._rendering.settings import SHADINGS
 from tests.rendering.scenes import HALVES, SQUARE
 
@@ -130,7 +131,7 @@ def test_a_texture_past_the_drivers_limit_is_an_error_and_the_context_lives_on()
 
 def test_a_painter_refuses_to_work_without_its_own_context():
     def open_painter():
-        return _gl.open_headless(len(_gl.egl_devices()) - 1), Painter(mp.samples.pyramid())
+        return _gl.open_headless(len(_gl.egl_devices()) - 1), Painter(draw_list_of(mp.samples.pyramid()))
 
     with ThreadPoolExecutor(1) as home, ThreadPoolExecutor(1) as abroad:
         context, painter = home.submit(open_painter).result()

@@ -13,7 +13,7 @@ from PIL import Image, ImageSequence
 import morphpose as mp
 from morphpose import _core
 from morphpose._video import write
-from morphpose._video.write import SUFFIXES, write_video
+from morphpose._video.write import SUFFIXES, encode
 from tests.video.videos import contents, decoded
 
 SRGB_CURVE = 13  # iec61966-2-1, in the numbering of ITU-T H.273
@@ -33,7 +33,7 @@ def swatches(width=64, height=48):
 
 
 def save(pictures, path, fps=30, **options):
-    return write_video(pictures, path, count=len(pictures), fps=fps, previews=pictures, **options)
+    return encode(pictures, path, count=len(pictures), fps=fps, previews=pictures, **options)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 2), (5, 131), (6, 259), (7, 64)])
@@ -195,7 +195,7 @@ def test_an_interruption_leaves_what_was_there(tmp_path, suffix):
     path = save(swatches(), tmp_path / f"video{suffix}")
     before = contents(tmp_path)
     with pytest.raises(KeyboardInterrupt):
-        write_video(interrupted(), path, count=99, fps=30)
+        encode(interrupted(), path, count=99, fps=30)
     assert contents(tmp_path) == before
     assert not [thread for thread in threading.enumerate() if "encoder" in thread.name]
 

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.unsanitized
 PRELUDE = """
 import os, time
 import morphpose as mp
+from morphpose._geometry.model import surface_of
 from morphpose._rendering.gpu import pose_numbers
 from tests.editor.driving import FRONT, arm_model, give_another_rig, three_keys
 """
@@ -45,7 +46,7 @@ def notebook(browser, tmp_path_factory, pytestconfig):
 
 
 def await_pose(notebook, pose):
-    expected = notebook.python(f"pose_numbers(space.model, {pose}).tolist()")
+    expected = notebook.python(f"pose_numbers(surface_of(space.model), {pose}).tolist()")
     eventually(lambda: np.allclose(notebook.pose_table()[: len(expected)], expected, atol=1e-5))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import morphpose as mp
+from morphpose._geometry.model import surface_of
 from morphpose._rendering.gpu import pose_numbers
 from morphpose._rendering.packing import pack
 from morphpose._spaces.space import store_of
@@ -67,7 +68,7 @@ def test_the_mesh_travels_once_and_a_frame_is_small():
     whole, mesh = browser.buffers
     assert len(mesh) > 100_000
     frame = browser.ask(move(0.3, 0.1))
-    np.testing.assert_allclose(frame["pose"], pose_numbers(model, space((0.3, 0.1))), atol=1e-6)
+    np.testing.assert_allclose(frame["pose"], pose_numbers(surface_of(model), space((0.3, 0.1))), atol=1e-6)
     (changes,) = browser.buffers
     assert len(changes) < min(1500, len(whole) / 2)
 
