@@ -12,6 +12,7 @@ AREAS = (
     "interpolation",
     "morphing",
     "rendering",
+    "shadows",
     "recording",
     "viewer",
     "loading",

@@ -17,18 +17,20 @@ CAMERA = mp.Camera(azimuth=0, elevation=0, distance=DISTANCE, target=(0, 0, 0), 
 PIXEL_FLOPS, VERTEX_FLOPS = 190, 110
 VERTEX_BYTES = 80  # a position and a normal in three shapes, and a UV
 
-VERTEX_SHADER = """#version 330
-uniform mat4 transform;
+ZOOM, NEAR = 1 / np.tan(np.radians(FOV / 2)), 0.1
+VERTEX_SHADER = f"""#version 330
+const mat4 transform = mat4({ZOOM * SIZE[1] / SIZE[0]}, 0, 0, 0,  0, {-ZOOM}, 0, 0,
+    0, 0, -1, -1,  0, 0, {DISTANCE - 2 * NEAR}, {DISTANCE});
 uniform vec2 morphs;
 in vec3 position, position_0, position_1, normal, normal_0, normal_1;
 in vec2 uv;
 out vec3 facing;
 out vec2 place;
-void main() {
+void main() {{
     gl_Position = transform * vec4(position + morphs.x * position_0 + morphs.y * position_1, 1.0);
     facing = normal + morphs.x * normal_0 + morphs.y * normal_1;
     place = uv;
-}"""
+}}"""
 
 FRAGMENT_SHADER = """#version 330
 uniform sampler2D image;
@@ -83,10 +85,12 @@ class Ball:
 class Peer:
     """Uploads once, morphs in the vertex shader, and reads back into one array, top row first."""
 
-    def __init__(self, ball: Ball, *, antialias: bool) -> None:
+    def __init__(
+        self, ball: Ball, *, antialias: bool, shaders: tuple[str, str] = (VERTEX_SHADER, FRAGMENT_SHADER)
+    ) -> None:
         os.environ["LIBGL_ALWAYS_SOFTWARE"] = "1"
-        self._context = context = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
-        self._program = context.program(vertex_shader=VERTEX_SHADER, fragment_shader=FRAGMENT_SHADER)
+        self.context = context = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
+        self.program = context.program(*shaders)
         self._mesh = self._upload(ball)
         image = context.texture(ball.texture.shape[1::-1], 3, ball.texture[::-1].tobytes())
         image.build_mipmaps()
@@ -101,15 +105,11 @@ class Peer:
         poses = ball.model.rest.replace(morphs=[(0, 0), (1, 0), (0, 1)])
         points, normals = ball.model.vertices(poses), ball.model.normals(poses)
         columns = [points[0], *(points[1:] - points[0]), normals[0], *(normals[1:] - normals[0]), ball.uvs]
-        vertices = self._context.buffer(np.hstack(columns, dtype=np.float32).tobytes())
+        self.vertices = self.context.buffer(np.hstack(columns, dtype=np.float32).tobytes())
         names = "position", "position_0", "position_1", "normal", "normal_0", "normal_1", "uv"
-        zoom, near = 1 / np.tan(np.radians(FOV / 2)), 0.1
-        transform = np.diag([zoom * SIZE[1] / SIZE[0], -zoom, 0, 0])
-        transform[2:, 2:] = (-1, DISTANCE - 2 * near), (-1, DISTANCE)
-        self._program["transform"] = tuple(transform.T.flat)
-        faces = self._context.buffer(ball.model.faces.tobytes())
-        mesh: moderngl.VertexArray = self._context.vertex_array(
-            self._program, [(vertices, "3f 3f 3f 3f 3f 3f 2f", *names)], faces
+        self.faces = self.context.buffer(ball.model.faces.tobytes())
+        mesh: moderngl.VertexArray = self.context.vertex_array(
+            self.program, [(self.vertices, "3f 3f 3f 3f 3f 3f 2f", *names)], self.faces
         )
         return mesh
 
@@ -117,15 +117,18 @@ class Peer:
         """The ball at these two morphs, as `CAMERA` sees it. The next call overwrites the result."""
         self._target.use()
         self._target.clear(1, 1, 1, 1)
-        self._program["morphs"] = tuple(morphs)
-        self._mesh.render()
+        self.program["morphs"] = tuple(morphs)
+        self.draw_scene()
         if self._resolved is not self._target:
-            self._context.copy_framebuffer(self._resolved, self._target)
+            self.context.copy_framebuffer(self._resolved, self._target)
         self._resolved.read_into(self._pixels, components=4)
         return self._pixels
 
+    def draw_scene(self) -> None:
+        self._mesh.render()
+
     def close(self) -> None:
-        self._context.release()
+        self.context.release()
 
 
 def psnr(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> float:

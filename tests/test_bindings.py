@@ -53,6 +53,7 @@ def use_everything(folder):
         pose = space([(0.1, 0.2), (3, 3)])
     mp.samples.fish().normals(mp.samples.swim()(0.3))
     space.model.transforms(pose)
+    mp.Stage([mp.Actor(space.model, opacity=0.5, skeleton=True)]).render(size=(16, 16))
     mp.record(space.model, space.animate("dance"), folder / "video.mp4", size=(16, 16), fps=1)
     mp.export(mp.samples.pyramid(), folder / "pyramid.obj")
     (folder / "arrow.obj").write_text("v 0 0 0\nv 2 1 0\nv 0 2 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 5 4\n")

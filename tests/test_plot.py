@@ -1,4 +1,5 @@
 import io
+import itertools
 import sys
 
 import numpy as np
@@ -9,6 +10,7 @@ from matplotlib.text import Text
 
 import morphpose as mp
 from tests.analysis.shapes import SITES, arm, raises, slide, sliding_space
+from tests.rendering.scenes import box
 
 PLOTS = ["weight_field", "height_field", "dominant_key", "weights_along", "contact_sheet"]
 
@@ -146,3 +148,32 @@ def test_a_scheme_that_raises_leaves_no_video(tmp_path):
     with pytest.raises(ZeroDivisionError):
         mp.plot.side_by_side(with_take(sliding_space()), ["nearest", raises], tmp_path / "out.mp4")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("start", [1, 40], ids=["on the take's axis", "on its own"])
+def test_a_ground_truth_is_a_panel(tmp_path, start):
+    space = sliding_space()
+    take = mp.Take([space.sites[0], space.sites[1]], [1, 2])
+    truth = mp.Clip.from_keys([space.poses[1], space.poses[2]], [start, start + 1])
+    camera = mp.Camera(20, 30, distance=9, target=(0, 0, 0))
+    options = {"size": (40, 30), "camera": camera, "skeleton": True}
+    mp.plot.side_by_side(space, [truth, "nearest"], tmp_path / "a.png", take=take, fps=2, **options)
+    panel = mp.load_image(tmp_path / "a_0001.png")[16:, :40]
+    np.testing.assert_array_equal(panel, mp.render(space.model, truth(start + 0.5), **options))
+
+
+@pytest.mark.parametrize("travel", [0, 12], ids=["on the spot", "travelling"])
+def test_a_strobe_has_figures_in_a_row_that_grow_more_solid(travel):
+    model = box((0, 0, 0), (0.5, 2, 0.5), color=(0, 0, 0))
+    clip = mp.Clip(lambda t: model.rest.translate("root", z=travel * t, y=0.2 * t), 0, 1)
+    options = {"size": (400, 100), "ground": False, "shading": "unlit", "antialias": False}
+    spacing = None if travel else 1.5
+    picture = mp.plot.strobe(model, clip, 4, spacing=spacing, **options).images[0].get_array()
+    levels = [level for level, _ in itertools.groupby(picture[50, :, 0].tolist()) if level < 255]
+    np.testing.assert_allclose(levels, 255 * (1 - np.linspace(0.3, 1, 4)), atol=1)
+
+
+@pytest.mark.parametrize("count", [0, 1001])
+def test_a_strobe_needs_a_sensible_count(count):
+    with pytest.raises(ValueError, match="count must be from 1"):
+        mp.plot.strobe(mp.samples.fish(), mp.samples.swim(), count)

@@ -13,7 +13,9 @@ from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.model import Model, surface_of
 from morphpose._rendering.ground import Ground
 
-ON_ZERO = 0.03  # of its size; a model whose lowest point is this near to 0 was made to stand there
+# Of a model's size. One whose lowest point is this near to 0 was made to stand there, and a motion may keep
+# this far under a known floor.
+CLOSE = 0.03
 DIPPING = 0.15  # the share of poses that may reach through a known floor before it is lowered
 MOST_POSES, MOST_CLIPS = 64, 4  # that are looked at
 SQUARES = 4  # along a figure's size, roughly
@@ -34,10 +36,11 @@ _footings: WeakKeyDictionary[Model, Footing] = WeakKeyDictionary()
 
 
 def ground_under(model: Model, *motions: Pose | Clip) -> Ground:
-    """The model's own floor, so that a jump leaves it; or a lower one, if a motion keeps below that."""
+    """The model's own floor, so that a jump leaves it; or a lower one, if a motion keeps well below that."""
     own = _footings.get(model) or _footings.setdefault(model, _footing(model))
-    share = DIPPING if own.is_known else 0
-    level = min([own.level, *(_low_among(_lows(model, motion), share, own.level) for motion in motions)])
+    share, leeway = (DIPPING, CLOSE * own.size) if own.is_known else (0, 0)
+    lows = (_low_among(_lows(model, motion), share, own.level) for motion in motions)
+    level = min((low for low in lows if low < own.level - leeway), default=own.level)
     return Ground(model.up, level, own.size, square_for(own.size, model.meters_per_unit))
 
 
@@ -54,8 +57,8 @@ def _footing(model: Model) -> Footing:
     points = surface_of(model).points(model.rest)[0]
     size = float((_core.reach(points, np.eye(3)) + _core.reach(points, -np.eye(3))).max())
     size, level = size if size > 0 else 1.0, _low_among(_lows(model, model.rest), 0, 0.0)
-    if abs(level) <= ON_ZERO * size or not model.clips:
-        return Footing(level, abs(level) <= ON_ZERO * size, size)
+    if abs(level) <= CLOSE * size or not model.clips:
+        return Footing(level, abs(level) <= CLOSE * size, size)
     # A capture's rest pose has its hips at the origin, and only its frames stand on the floor.
     lows = [low for clip in list(model.clips.values())[:MOST_CLIPS] for low in _lows(model, clip)]
     return Footing(_low_among(lows, DIPPING, level), True, size)

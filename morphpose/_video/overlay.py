@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from unicodedata import normalize
 
 import numpy as np
@@ -85,21 +86,34 @@ class Overlay:
         _draw_disc(inset, cursor, CURSOR_RADIUS + LINE, RING)
         _draw_disc(inset, cursor, CURSOR_RADIUS, CURSOR)
         if FONT * self._side >= 0.7 * SMALLEST_FONT:
-            self._label(inset, weights)
+            self._label(inset, weights, cursor)
         marked = picture.copy()
         marked[self._corner] = np.asarray(inset)
         return marked
 
-    def _label(self, inset: Image.Image, weights: F64) -> None:
-        """A name above each key and a weight below it, or else where there is room; the heaviest first."""
+    def _label(self, inset: Image.Image, weights: F64, cursor: F64) -> None:
+        """A name above each key and a weight below it, or else where there is room; the heaviest first.
+
+        Among many keys the two stay together, clear of the cursor, on a card that hides the dots.
+        """
         size, placer = max(SMALLEST_FONT, round(FONT * self._side)), Placer()
         # The light keys go in their own order, or their labels would jump about with every small change.
         ranks = np.where(abs(weights) >= min(COUNTS, abs(weights).max()), -abs(weights), 0)
-        shown = len(weights) if len(weights) <= FEW_KEYS else min(np.count_nonzero(ranks), FEW_KEYS)
-        for key in np.argsort(ranks, kind="stable")[:shown]:
+        keys, is_crowded = np.argsort(ranks, kind="stable"), len(weights) > FEW_KEYS
+        if is_crowded:
+            keys, (x, y), reach = (
+                keys[: min(np.count_nonzero(ranks), FEW_KEYS)],
+                cursor.tolist(),
+                CURSOR_RADIUS * self._side,
+            )
+            placer.take([(x - reach, y - reach, x + reach, y + reach)])
+        for key in keys:
             masks = _lettering(_caption(self._pad.names[key]), size), _lettering(f"{weights[key]:z.2f}", size)
-            for corners in self._arrangements(self._keys[key], *masks):
-                if placer.take_all(list(map(_inked, masks, corners))):
+            for corners in islice(self._arrangements(self._keys[key], *masks), int(is_crowded), None):
+                inked = list(map(_inked, masks, corners))
+                if placer.take_all([_around(inked)] if is_crowded else inked):
+                    if is_crowded:
+                        ImageDraw.Draw(inset).rounded_rectangle(_around(inked), size / 4, RING, BORDER)
                     for mask, corner in zip(masks, corners, strict=True):
                         inset.paste(INK, corner, mask)
                     break
@@ -109,7 +123,7 @@ class Overlay:
     ) -> Iterator[list[tuple[int, int]]]:
         """Top left corners for the two: above and below the key, both above, both below, and on each side."""
         (x, y), gap, line = key.tolist(), 2.5 * KEY_RADIUS * self._side, name.height
-        aside = gap + max(name.width, weight.width) / 2
+        aside = 1.5 * gap + max(name.width, weight.width) / 2
         for middle, tops in (
             (x, (y - gap - line, y + gap)),
             (x, (y - gap - 2 * line, y - gap - line)),
@@ -126,6 +140,11 @@ class Overlay:
 def _inked(mask: Image.Image, corner: tuple[int, int]) -> Rectangle:
     left, top, right, bottom = mask.getbbox() or (0, 0, 0, 0)
     return corner[0] + left, corner[1] + top, corner[0] + right, corner[1] + bottom
+
+
+def _around(parts: list[Rectangle]) -> Rectangle:
+    lefts, tops, rights, bottoms = zip(*parts, strict=True)
+    return min(lefts) - 3, min(tops) - 3, max(rights) + 2, max(bottoms) + 2
 
 
 def _corner_times(take: Take, clip: Clip) -> F64:

@@ -101,6 +101,20 @@ def test_the_validator_and_three_js_agree_with_us(rng, tmp_path, read_outside):
             assert gap(gltf_vertices(model, pose_at(clips, moment)), played) < 1e-3, (name, moment)
 
 
+def test_a_stage_of_them_all_is_valid_and_plays_in_three_js(rng, tmp_path, read_outside):
+    actors = [
+        mp.Actor(model, next(iter(clips.values()), None), offset=(place, 0, 0), opacity=1 - place % 2 / 2)
+        for place, (model, clips) in enumerate(awkward_cases(rng).values())
+    ]
+    path = mp.export(mp.Stage(actors), tmp_path / "stage.glb")
+    loaded = mp.load(path)
+    moments = moments_of(loaded.clips)
+    (result,) = read_outside((path, moments))
+    assert result["complaints"] == []
+    for moment, played in zip(moments, result["vertices"], strict=True):
+        assert gap(gltf_vertices(loaded, pose_at(loaded.clips, moment)), played) < 1e-3
+
+
 def test_our_reader_round_trips(rng, tmp_path):
     for name, (model, clips) in awkward_cases(rng).items():
         assert_reloads(model, clips, mp.export(model, tmp_path / f"{name}.glb", clips=clips))

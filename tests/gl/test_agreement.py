@@ -9,7 +9,7 @@ from tests.formats.facts import DATA
 from tests.formats.fbx.test_meshes import with_in_betweens
 from tests.formats.test_corpus import cases, is_image
 from tests.gl.pictures import SIZE, agreement, decibels
-from tests.rendering.scenes import FRONT, HALVES, SQUARE, cloudy, floor, lighting_cases, made_of, soup
+from tests.rendering.scenes import FRONT, HALVES, SQUARE, cloudy, crowd, floor, lighting_cases, made_of, soup
 from tests.rendering.test_pixels import premultiplied
 from tests.video.videos import decoded
 
@@ -112,3 +112,29 @@ def test_in_betweens_and_a_skeleton(tmp_path):
     curled, arm = with_in_betweens(tmp_path), mp.load(DATA / "arm.bvh")
     assert agreement(curled, curled.rest.morph(curl=0.3)) > 35
     assert agreement(arm, arm.clips["arm"](0.04)) > 35
+
+
+@pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
+@pytest.mark.parametrize(
+    "name",
+    [
+        "gltf/Fox.glb",
+        "obj/spider.obj",
+        "ase/fullbody.ase",
+        "characters/gltf/Knight.glb",
+        "characters/bvh/cmu_01_01.bvh",
+    ],
+)
+@pytest.mark.parametrize("background", ["white", "#202430", "transparent"])
+def test_on_the_ground_with_bones(corpus, name, background, rng):
+    model = mp.load(corpus / name)
+    assert agreement(model, posed(model, rng), ground=True, skeleton=True, background=background) > 45
+
+
+@pytest.mark.parametrize("antialias", [False, True])
+@pytest.mark.parametrize("shading", SHADINGS)
+@pytest.mark.parametrize("elevation", [20, 0, 90, -30])
+def test_on_a_stage(rng, shading, antialias, elevation):
+    options = {"size": SIZE, "shading": shading, "antialias": antialias, "camera": mp.Camera(40, elevation)}
+    stage = crowd(rng)
+    assert decibels(stage.render(0.5, **options), stage.render(0.5, backend="gl", **options)) >= 35

@@ -16,7 +16,7 @@ def filled(model, rng, **options):
         space.add(rng.normal(size=2), pose.replace(rotation=model.rest.rotation + 0.2 * pose.rotation), name)
     space.takes["loop"] = mp.Take(rng.normal(size=(4, 2)))
     space.takes["once"] = mp.Take(rng.normal(size=(2, 2)), times=[0.1, 1 / 3], loop=None)
-    space.camera = mp.Camera(azimuth=10 / 3, target=(1, 2, 3))
+    space.camera = mp.Camera(azimuth=10 / 3, target=(1, 2, 3), follow=0)
     return space
 
 

@@ -13,6 +13,7 @@ from morphpose._rendering.framing import frame
 SAMPLES = {False: [(4, 4)], True: [(3, 1), (7, 3), (1, 5), (5, 7)]}
 KEY, FILL, SHINE = (-0.48, 0.60, 0.64), (0.80, 0.0, 0.60), (-0.265, 0.331, 0.905)
 INK = np.array([26, 26, 31, 255]) / 255
+CLAY = (0.86, 0.80, 0.73)
 BORDERS = {"repeat": "wrap", "clamp": "edge", "mirror": "symmetric"}
 
 
@@ -66,7 +67,8 @@ def lit(base, normals, shading):
     if shading == "cel":
         return base * np.select([key > 0.55, key > 0.05], [1, 0.82], 0.62)
     light = 0.22 + 0.07 * normals[:, 1:2] + 0.68 * key.clip(0) + 0.22 * (normals @ FILL)[:, None].clip(0)
-    return np.minimum(base * np.sqrt(light) + 0.06 * (normals @ SHINE)[:, None].clip(0) ** 32, 1)
+    rim = 0.72 + 0.28 * np.sqrt(abs(normals[:, 2:])) if shading == "clay" else 1
+    return np.minimum(base * np.sqrt(light) * rim + 0.06 * (normals @ SHINE)[:, None].clip(0) ** 32, 1)
 
 
 class Caster:
@@ -111,6 +113,8 @@ class Caster:
             base[:, :3] = lit(base[:, :3], self.normal(face, weights), self.shading)
         glow = material.emission * light_of(self.texels(material.emission_texture, face, centres)[:, :3])
         base[:, :3] = srgb_of(light_of(base[:, :3]) + glow).clip(0, 1)
+        if self.shading == "clay":
+            base[:, :3] = lit(CLAY, self.normal(face, weights), "clay")
         if material.alpha_mode != "blend":
             base[:, 3] = material.alpha_mode == "opaque" or base[:, 3] >= material.alpha_cutoff
         return base

@@ -7,6 +7,7 @@ from scipy.ndimage import gaussian_filter
 
 import morphpose as mp
 from morphpose._geometry.asset import Asset
+from morphpose._geometry.camera import axes_of
 from morphpose._geometry.materials import Material, Texture
 from morphpose._geometry.model import asset_of
 from morphpose._geometry.parts import Attribute, Part
@@ -83,3 +84,38 @@ def floor(texture, half_side=30, tiles=20, **options):
     corners = SQUARE[:, [0, 2, 1]] * (half_side, 0, -half_side) - (0, 0.4, 0)
     model = mp.Model.from_arrays(corners, HALVES, uvs=tiles * SQUARE[:, :2], texture=texture)
     return made_of(model, texture=replace(asset_of(model).materials[0].texture, **options))
+
+
+def box(low, high, **options):
+    """Upright, between two corners, with a face's own corners so that its edges are hard."""
+    signs = np.array(
+        [
+            np.roll(np.add(SQUARE, (0, 0, 1)) * (side, 1, side), axis, 1)
+            for axis in range(3)
+            for side in (1, -1)
+        ]
+    )
+    corners = np.add(low, (signs.reshape(-1, 3) + 1) / 2 * np.subtract(high, low))
+    return mp.Model.from_arrays(corners, (HALVES + 4 * np.arange(6)[:, None, None]).reshape(-1, 3), **options)
+
+
+def pixel_of(point, camera, size, up="y"):
+    """The row and column at which a whole camera sees a point."""
+    axes = axes_of(camera.azimuth, camera.elevation, up)
+    x, y, z = axes @ np.subtract(point, camera.target) - (0, 0, camera.distance)
+    zoom = size[1] / 2 / np.tan(np.radians(camera.fov / 2)) / -z
+    return int(size[1] / 2 - zoom * y), int(size[0] / 2 + zoom * x)
+
+
+def crowd(rng):
+    """Every kind of material, in solid, translucent and boned figures that pass through each other."""
+    every = ("opaque", "cutout", "blend")
+    panda = mp.samples.character().replace(meters_per_unit=0.02)
+    return mp.Stage(
+        [
+            mp.Actor(soup(rng, alpha_modes=every), offset=(-0.8, 0.9, 0)),
+            mp.Actor(soup(rng, alpha_modes=every), offset=(0.6, 1, 0.5), opacity=0.6),
+            mp.Actor(panda, mp.Clip(mp.samples.dance().animate("dance"), 1, 2), skeleton=True),
+            mp.Actor(panda, offset=(0.3, 0, -0.2), color="teal", opacity=0.4, skeleton=True),
+        ]
+    )

@@ -127,5 +127,5 @@ def test_the_bytes_are_the_same_with_any_threads_and_simd(
     for threads in (1, 2, 7):
         monkeypatch.setenv("MORPHPOSE_THREADS", str(threads))
         images.append(mp.render(model, camera=FRONT, **options))
-    assert len(np.unique(images[0].view(np.uint32))) > 300
+    assert len(np.unique(images[0].view(np.uint32))) > (100 if shading == "clay" else 300)  # clay has one hue
     assert (np.array(images) == images[0]).all()

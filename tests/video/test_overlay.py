@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 import morphpose as mp
+from morphpose._animation.clip import sampler_of
 from morphpose._rendering.settings import Settings
-from morphpose._video.overlay import CURSOR, NEGATIVE, POSITIVE, Overlay
+from morphpose._video.overlay import CURSOR, INK, NEGATIVE, POSITIVE, Overlay, _lettering
 
 
 def clip_over(sites, path, names=None):
@@ -73,6 +75,30 @@ def test_any_name_is_text():
     assert (plain != odd).any()
 
 
-def test_an_accented_letter_is_drawn_as_the_plain_one():
-    plain, accented = (drawn(clip_over([(0, 0)], [(0, 0)], [name]), 0) for name in ("leve", "levé"))
-    assert (plain == accented).all()
+@pytest.mark.parametrize("names", [("leve", "levé"), ("größe", "grüße"), ("идти", "идем"), ("αβγ", "αβδ")])
+def test_names_that_differ_in_a_letter_look_different(names):
+    one, other = (drawn(clip_over([(0, 0)], [(0, 0)], [name]), 0) for name in names)
+    assert (one != other).any()
+
+
+def test_labels_never_cover_each_other_and_the_heaviest_is_always_shown(rng, monkeypatch):
+    sites = rng.normal(size=(20, 2))
+    clip = clip_over(sites, sites[:8] + 0.1, [f"a long name {index}"[::-1] for index in range(20)])
+    pasted, paste = [], Image.Image.paste
+
+    def noting(image, source, box=None, mask=None):
+        if source == INK and box:
+            pasted.append((box, mask))
+        paste(image, source, box, mask)
+
+    monkeypatch.setattr(Image.Image, "paste", noting)
+    for time in range(8):
+        pasted.clear()
+        drawn(clip, time)
+        layers = np.zeros((500, 500), int)
+        for (left, top), mask in pasted:
+            layers[50 + top :, 50 + left :][: mask.height, : mask.width] += np.asarray(mask) > 0
+        pad = sampler_of(clip).performance.pad
+        heaviest = pad.names[pad.weights(sites[time] + 0.1).argmax()]
+        assert pasted[0][1] is _lettering(heaviest, 17)
+        assert layers.max() == 1

@@ -49,7 +49,7 @@ def test_a_skinned_model_moves_under_the_pointer_and_matches_the_renderer(visit)
     first, uploads = page.picture(), page.page.evaluate("spied.uploads")
     assert decibels(first, rendered(space, model.rest, first)) > 30
     assert decibels(picture_at(page, "shown"), first) < 25
-    for shading in ("flat", "smooth", "cel", "unlit"):
+    for shading in ("flat", "smooth", "cel", "unlit", "clay"):
         page.choose("Shading", shading)
         assert decibels(page.picture(), rendered(space, bent(model), first, shading)) > 30, shading
     assert page.page.evaluate("spied.uploads") == uploads

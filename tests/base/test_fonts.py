@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from morphpose._base import fonts
+
+
+def drawn(text, anchor="ls"):
+    image = Image.new("L", (200, 60))
+    fonts.draw_text(ImageDraw.Draw(image), (80.5, 30.6), text, 255, 20, anchor)
+    return np.asarray(image)
+
+
+@pytest.fixture
+def system(monkeypatch):
+    """Sets the only folder that the system has."""
+
+    def forget():
+        for cached in (fonts._runs, fonts._file_with, fonts._system_files):
+            cached.cache_clear()
+
+    def choose(folder):
+        forget()
+        monkeypatch.setattr(fonts, "SYSTEM_FOLDERS", (str(folder),))
+        monkeypatch.setattr(fonts, "_found", [fonts.WIDER])
+
+    yield choose
+    forget()
+
+
+def test_accents_greek_and_cyrillic_need_nothing_from_the_system(system, tmp_path):
+    system(tmp_path)
+    letters = "ößéłőệğșλάΩдиїґ" + fonts.NO_LETTER
+    assert len({drawn(letter).tobytes() for letter in letters}) == len(letters)
+    np.testing.assert_array_equal(drawn("o\N{COMBINING DIAERESIS}"), drawn("ö"))
+    np.testing.assert_array_equal(drawn("ש"), drawn(fonts.NO_LETTER))
+
+
+def test_other_scripts_come_from_the_system_past_any_damaged_font(system, tmp_path):
+    matplotlib = pytest.importorskip("matplotlib")
+    (tmp_path / "A.ttf").write_text("not a font")
+    (tmp_path / "B.TTF").symlink_to(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf")
+    system(tmp_path)
+    assert len({drawn(f"д {letter}").tobytes() for letter in "שלა" + fonts.NO_LETTER}) == 4
+    assert fonts.text_length("д ש", 20) > fonts.text_length("д ", 20)
+
+
+@pytest.mark.parametrize("anchor", ["la", "lm", "ls", "mm"])
+@pytest.mark.parametrize("text", ["wave 1.00", "heightfield", "Ag"])
+def test_plain_text_is_just_as_pillow_draws_it(text, anchor):
+    image = Image.new("L", (200, 60))
+    ImageDraw.Draw(image).text((80.5, 30.6), text, 255, ImageFont.load_default(20), anchor)
+    np.testing.assert_array_equal(drawn(text, anchor), image)
