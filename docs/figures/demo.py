@@ -14,4 +14,5 @@ mp.record(
     shading="cel",
     camera=mp.Camera(azimuth=22, elevation=8),
     overlay=True,
+    ground=True,
 )

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 import morphpose as mp
 
 WIDTH, HEIGHT, CAPTION = 200, 260, 22
-SHADINGS = "flat", "smooth", "cel", "unlit"
+SHADINGS = "flat", "smooth", "cel", "unlit", "clay"
 
 space = mp.samples.dance()
 sheet = Image.new("RGB", (len(SHADINGS) * WIDTH, HEIGHT + CAPTION), "white")

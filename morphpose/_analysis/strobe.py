@@ -17,7 +17,7 @@ from morphpose._stage.actor import Actor
 from morphpose._stage.stage import MOST_ACTORS, Stage
 
 FAINTEST = 0.3  # the opacity of the first figure
-ELEVATION = 12.0
+ELEVATION, FOV = 12.0, 14.0  # a long lens, so that the figures at the ends are seen as those in the middle
 TRAVELS = 0.5  # a clip whose figures are this many of their own widths apart needs no spreading
 APART = 0.85  # figures that are spread are this many of their widths apart
 CLOSED = 0.02  # a clip is a loop if it ends this near its start, as a share of the figure's size
@@ -33,7 +33,7 @@ def strobe_picture(
     check_camera(given := options.pop("camera", None))
     poses = clip(np.linspace(clip.start, clip.end, count, endpoint=not _is_loop(model, clip)))
     points = model.meters_per_unit * _points(model, poses) @ UPRIGHT[model.up].T
-    camera = _on_stage(given or Camera(), model, points)
+    camera = _on_stage(given or Camera(fov=FOV), model, points)
     right = axes_of(camera.azimuth or 0, 0, "y")[0]
     step = _spacing(points, right) if spacing is None else finite_number(spacing, "spacing")
     fading = np.linspace(1, FAINTEST, count)[::-1].tolist()
