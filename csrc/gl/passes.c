@@ -25,8 +25,8 @@ static void bind_texture(int unit, GLuint texture) {
 }
 
 static void set_uniforms(GLuint program, const mp_gl_frame *frame, mp_gl_pass pass) {
-    int width = pass == MP_GL_CAST ? frame->ground->width : frame->width;
-    int height = pass == MP_GL_CAST ? frame->ground->height : frame->height;
+    const mp_ground *map = pass == MP_GL_CAST ? frame->ground : NULL;
+    int width = map ? map->width : frame->width, height = map ? map->height : frame->height;
     glViewport(0, 0, width, height);
     glUniform1i(glGetUniformLocation(program, "image"), IMAGE_UNIT);
     glUniform1i(glGetUniformLocation(program, "emissionImage"), EMISSION_UNIT);

@@ -284,10 +284,24 @@ static mp_status add_tracks(mp_fbx_motion *motion, const sampler *self, size_t n
     return MP_OK;
 }
 
+/* Makes room for what a capture gives: a quaternion and a time for each three keys. Growing to that step by
+ * step would leave half as much again behind in the heap. */
+static mp_status reserve(mp_fbx_motion *motion, const mp_fbx_stack *stack) {
+    size_t keys = 0;
+    for (size_t i = 0; i < stack->node_count * stack->layer_count * MP_FBX_CHANNELS; i++) {
+        int32_t curve = stack->curves[i];
+        keys += curve < 0 ? 0 : (size_t)(stack->curve_starts[curve + 1] - stack->curve_starts[curve]);
+    }
+    size_t samples = keys / 3 + stack->node_count + 1;
+    bool fits = mp_table_reserve(&motion->times, samples, sizeof(double)) &&
+                mp_table_reserve(&motion->values, 4 * samples, sizeof(double));
+    return fits ? MP_OK : MP_NO_MEMORY;
+}
+
 mp_status mp_fbx_sample(const mp_runtime *runtime, mp_fbx_motion *motion, const mp_fbx_stack *stack,
                         mp_error *error) {
     *motion = (mp_fbx_motion){0};
-    sampler self = {.runtime = runtime, .stack = stack, .error = error};
+    sampler self = {.runtime = runtime, .stack = stack, .error = error, .status = reserve(motion, stack)};
     for (size_t node = 0; node < stack->node_count && self.status == MP_OK; node++) {
         start_node(&self, node);
         sample_node(&self);

@@ -7,7 +7,7 @@
 #include "core/parse/fbx_curves.h"
 #include "core/parse/table.h"
 
-enum { MP_FBX_CHANNELS = 9, MP_FBX_MOST_LAYERS = 64, MP_FBX_MOST_SAMPLES = 1 << 21 }; /* added between keys */
+enum { MP_FBX_CHANNELS = 9, MP_FBX_MOST_LAYERS = 64, MP_FBX_MOST_SAMPLES = 1 << 20 }; /* added between keys */
 
 /* All doubles, so that a list of them is a plain array. With Q = before * R * inverse(after), a node's
  * translation is T + offset + Q * (turned_offset + S * scaled_offset): the caller has folded its pivots into
