@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import reduce
 
 import numpy as np
 
@@ -31,6 +31,12 @@ ON_LIGHT, ON_DARK = (0.0, 0.085, 0.028), (1.0, 0.2, 0.035)
 DARKNESS = 0.34
 
 
+# Upright directions. The first two give where a point's shadow falls, and the third its height.
+SHEAR = np.array([(1, -SUN[0] / SUN[1], 0), (0, -SUN[2] / SUN[1], 1), (0, 1, 0)])
+SIDES = np.concatenate([-SHEAR[:2], SHEAR[:2]])
+SEEN = np.vstack([SHEAR, SUN])
+
+
 @dataclass(frozen=True)
 class Ground:
     up: Axis
@@ -38,23 +44,17 @@ class Ground:
     size: float  # of the largest figure
     square: float  # the side of one of the floor's squares
 
-    @cached_property
-    def origin(self) -> F64:
-        origin: F64 = (self.level - SINK * self.size) * UPRIGHT[self.up][1]
-        return origin
-
-    @cached_property
-    def shear(self) -> F64:
-        """From the origin to a point → where its shadow falls, to the right and the front, and its height."""
-        right, up, front = UPRIGHT[self.up]
-        return np.array([right - up * SUN[0] / SUN[1], front - up * SUN[2] / SUN[1], up])
+    @property
+    def height(self) -> float:
+        """At which the floor is drawn."""
+        return self.level - SINK * self.size
 
     def shadow_map(self, clouds: Iterable[F32], slack: float = 0.0) -> ShadowMap:
         """One that holds the shadows of arrays of points (N, 3), and `slack` more on each side."""
-        directions = np.concatenate([-self.shear[:2], self.shear[:2]])
-        reach = np.max([_core.reach(points, directions) for points in clouds], axis=0)
-        reach = reach - directions @ self.origin + slack
-        left, back, right, front = reach.tolist() if np.isfinite(reach).all() else [0.0] * 4
+        directions = SIDES @ UPRIGHT[self.up]
+        reach = reduce(np.maximum, (_core.reach(points, directions) for points in clouds))
+        sides = (reach - self.height * SIDES[:, 1]).tolist()
+        left, back, right, front = (side + slack if math.isfinite(side) else 0.0 for side in sides)
         texel, room = self.size / TEXELS, _core.MAX_SHADOW_SIDE - 2 * MARGIN - _core.SHADOW_STEP
         texel *= 2 ** math.ceil(math.log2(max(1, max(left + right, back + front) / texel / room)))
         # The floor reads the map at half its size, so corners are even.
@@ -73,14 +73,16 @@ class Ground:
 class ShadowMap:
     ground: Ground
     texel: float  # its side
-    corner: tuple[float, float]  # in texels from the ground's origin
+    corner: tuple[float, float]  # in texels from under the world's origin
     size: tuple[int, int]
 
     @property
     def matrix(self) -> F64:
         """From the world to texels of the map; shape (3, 4)."""
-        rows = self.ground.shear / self.texel
-        return np.column_stack([rows, -rows @ self.ground.origin - (*self.corner, 0)])
+        matrix = np.empty((3, 4))
+        matrix[:, :3] = SHEAR @ UPRIGHT[self.ground.up] / self.texel
+        matrix[:, 3] = -self.ground.height / self.texel * SHEAR[:, 1] - (*self.corner, 0)
+        return matrix
 
     @property
     def squares(self) -> tuple[float, float, float]:
@@ -91,21 +93,24 @@ class ShadowMap:
 
     def seen(self, view: View, aspect: float, background: Rgba) -> tuple[F32, tuple[int, int]]:
         """An mp_ground; see csrc/core/raster/ground.h. browser/ground.js does the same."""
-        ground, axes, matrix = self.ground, view.axes, self.matrix
-        upright = UPRIGHT[ground.up]
-        sun, (frequency, *phase) = axes @ (SUN @ upright), self.squares
-        radius = max(NEAREST_EDGE * ground.size, REACH * view.distance * view.slope * max(aspect, 1))
-        numbers = np.empty((8, 4))
-        numbers[:3, :3], numbers[:3, 3] = view.distance * matrix[:, :3] @ axes.T, matrix @ (*view.eye, 1)
-        numbers[3:] = [
-            (*sun, LIFT * self.texel / view.distance),
-            (*axes @ upright[1], frequency),
-            (*unit(np.add(sun, (0, 0, 1))), self.texel / radius),
-            (*phase, *(upright[::2] @ view.target / self.texel - self.corner)),
+        upright, texel, (frequency, *phase) = UPRIGHT[self.ground.up], self.texel, self.squares
+        *rows, sun = (SEEN @ upright @ view.axes.T).tolist()
+        target, scale = (self.matrix @ (*view.target, 1)).tolist(), view.distance / texel
+        halfway = [sun[0], sun[1], sun[2] + 1]
+        radius = max(NEAREST_EDGE * self.ground.size, REACH * view.distance * view.slope * max(aspect, 1))
+        numbers = [
+            *(
+                (scale * x, scale * y, scale * z, at + scale * z)
+                for (x, y, z), at in zip(rows, target, strict=True)
+            ),
+            (*sun, LIFT / scale),
+            (*rows[2], frequency),
+            (*(part / (math.hypot(*halfway) or 1) for part in halfway), texel / radius),
+            (*phase, *(target[axis] - SHEAR[axis, 1] * target[2] for axis in (0, 1))),
             paint_over(background),
         ]
         with np.errstate(over="ignore"):
-            return numbers.astype(np.float32).ravel(), self.size
+            return np.array(numbers, np.float32).ravel(), self.size
 
 
 def paint_over(background: Rgba) -> tuple[float, float, float, float]:
