@@ -55,6 +55,7 @@ def _is_loop(model: Model, clip: Clip) -> bool:
 def _on_stage(camera: Camera, model: Model, points: F64) -> Camera:
     """The camera in a stage's coordinates. By default, a figure that travels goes from left to right."""
     azimuth, elevation = default_angles(model)
+    elevation = ELEVATION if elevation == THREE_QUARTER[1] else elevation
     x, _, z = (points[-1] - points[0]).sum(axis=0) / max(points.shape[1], 1)
     if (heading := np.array([x, 0, z])).any() and not _spacing(points, unit(heading)):
         azimuth = round(math.degrees(math.atan2(-z, x)), 1)
@@ -62,9 +63,7 @@ def _on_stage(camera: Camera, model: Model, points: F64) -> Camera:
     return replace(
         camera,
         azimuth=azimuth if camera.azimuth is None else camera.azimuth,
-        elevation=(ELEVATION if elevation == THREE_QUARTER[1] else elevation)
-        if camera.elevation is None
-        else camera.elevation,
+        elevation=elevation if camera.elevation is None else camera.elevation,
         distance=camera.distance and meters * camera.distance,
         target=camera.target and tuple(meters * UPRIGHT[model.up] @ camera.target),
     )

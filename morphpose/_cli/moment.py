@@ -45,7 +45,8 @@ def chosen_pose(
         pose = space.poses[space.names.index(chosen(arguments.key, space.names, "key"))]
     if arguments.time is not None or from_start:
         if not (motions := motions_of(model, space)):
-            raise ValueError(f"{arguments.file} has no clip or take for --time to be in")
+            purpose = "to choose from" if arguments.time is None else "for --time to be in"
+            raise ValueError(f"{arguments.file} has no clip or take {purpose}")
         name = chosen(word, motions, "clip")
         clip = playable(name, motions[name], space)
         pose = clip(time := clip.start if arguments.time is None else arguments.time)

@@ -28,13 +28,12 @@ SINK = 1e-3  # of the figure's size; the floor is this far under a sole, so the 
 NEAREST_EDGE, REACH = 1.3, 1.5  # the floor's radius: in figures' sizes at least, and in half pictures
 # The floor's tone (black or white), its mean opacity, and how far its squares are from that.
 ON_LIGHT, ON_DARK = (0.0, 0.085, 0.028), (1.0, 0.2, 0.035)
-DARKNESS = 0.34
-
+DARKNESS = 0.34  # of a full shadow
 
 # Upright directions. The first two give where a point's shadow falls, and the third its height.
 SHEAR = np.array([(1, -SUN[0] / SUN[1], 0), (0, -SUN[2] / SUN[1], 1), (0, 1, 0)])
 SIDES = np.concatenate([-SHEAR[:2], SHEAR[:2]])
-SEEN = np.vstack([SHEAR, SUN])
+SHEAR_AND_SUN = np.vstack([SHEAR, SUN])
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ class ShadowMap:
     def seen(self, view: View, aspect: float, background: Rgba) -> tuple[F32, tuple[int, int]]:
         """An mp_ground; see csrc/core/raster/ground.h. browser/ground.js does the same."""
         upright, texel, (frequency, *phase) = UPRIGHT[self.ground.up], self.texel, self.squares
-        *rows, sun = (SEEN @ upright @ view.axes.T).tolist()
+        *rows, sun = (SHEAR_AND_SUN @ upright @ view.axes.T).tolist()
         target, scale = (self.matrix @ (*view.target, 1)).tolist(), view.distance / texel
         halfway = [sun[0], sun[1], sun[2] + 1]
         radius = max(NEAREST_EDGE * self.ground.size, REACH * view.distance * view.slope * max(aspect, 1))

@@ -30,8 +30,8 @@ static void *take(arena *from, size_t count, size_t size) {
 
 static mp_tile *take_tile(arena *from, mp_frame *frame, size_t worker) {
     size_t blended = MP_CHUNK * mp_chunk_count(frame->drawable, MP_BLEND);
-    bool veiled = mp_has_veils(frame->drawable),
-         layered = frame->drawable->layer_count > 1 && !frame->casting;
+    bool veiled = mp_has_veils(frame->drawable);
+    bool layered = frame->drawable->layer_count > 1 && !frame->casting;
     size_t limit = blended ? FRAGMENT_LIMIT : veiled ? MP_TILE_SAMPLES : 0;
     size_t fragments = veiled || mp_chunk_count(frame->drawable, MP_CUTOUT) ? limit + MP_REGION_SAMPLES : 0;
     size_t entries = fragments ? fragments : MP_TILE_SAMPLES;

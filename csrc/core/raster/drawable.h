@@ -72,6 +72,7 @@ static inline size_t mp_chunk_count(const mp_drawable *drawable, mp_alpha_mode m
     return drawable->chunk_starts[mode + 1] - drawable->chunk_starts[mode];
 }
 
+/* Whether it has anything that light passes through: blended triangles, or layers. */
 static inline bool mp_has_veils(const mp_drawable *drawable) {
     return mp_chunk_total(drawable) > drawable->chunk_starts[MP_BLEND];
 }

@@ -173,12 +173,15 @@ static mp_i32v with_straight_alpha(mp_i32v colors, const mp_frame *frame) {
 }
 
 MP_INLINE mp_i32v pixels_at(const mp_tile *tile, int32_t x, int32_t y) {
-    if (!tile->cleared && !tile->frame->ground) {
+    mp_i32v colors;
+    if (tile->cleared) {
+        colors = tile->cell_height == 1 ? mean_of_samples(tile, x, y)
+                                        : mp_ints_load(mp_plane_at(tile, y % 4, x, y / 4));
+    } else if (tile->frame->ground) {
+        colors = mp_ints_load(tile->backdrop + (ptrdiff_t)y * MP_TILE + x);
+    } else {
         return mp_ints_splat((int32_t)tile->frame->background);
     }
-    mp_i32v colors = !tile->cleared           ? mp_ints_load(tile->backdrop + (ptrdiff_t)y * MP_TILE + x)
-                     : tile->cell_height == 1 ? mean_of_samples(tile, x, y)
-                                              : mp_ints_load(mp_plane_at(tile, y % 4, x, y / 4));
     return tile->frame->background >> 24 == 255 ? colors : with_straight_alpha(colors, tile->frame);
 }
 

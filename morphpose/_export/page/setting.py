@@ -52,11 +52,8 @@ def _anchors(scene: Scene, clip: Clip, times: F64) -> list[F64]:
     """For each label, its place at each time."""
     batches = clip_batches(scene.model, clip, times) if scene.labels else ()
     clouds = (points for _, poses in batches for points in surface_of(scene.model).points(poses))
-    return list(
-        np.array([[label.anchor(points) for label in scene.labels] for points in clouds])
-        .reshape(len(times), len(scene.labels), 3)
-        .swapaxes(0, 1)
-    )
+    moments = ([label.anchor(points) for label in scene.labels] for points in clouds)
+    return [np.array(places) for places in zip(*moments, strict=True)]
 
 
 def _path(times: F64, places: F64) -> Packable:
