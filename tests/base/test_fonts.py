@@ -37,9 +37,12 @@ def test_accents_greek_and_cyrillic_need_nothing_from_the_system(system, tmp_pat
 
 
 def test_other_scripts_come_from_the_system_past_any_damaged_font(system, tmp_path):
-    matplotlib = pytest.importorskip("matplotlib")
+    try:
+        dejavu = ImageFont.truetype("DejaVuSans.ttf").path
+    except OSError:
+        pytest.skip("needs the font DejaVu Sans")
     (tmp_path / "A.ttf").write_text("not a font")
-    (tmp_path / "B.TTF").symlink_to(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf")
+    (tmp_path / "B.TTF").symlink_to(dejavu)
     system(tmp_path)
     assert len({drawn(f"д {letter}").tobytes() for letter in "שלა" + fonts.NO_LETTER}) == 4
     assert fonts.text_length("д ש", 20) > fonts.text_length("д ", 20)

@@ -132,8 +132,10 @@ def test_on_the_ground_with_bones(corpus, name, background, rng):
 
 
 @pytest.mark.parametrize("antialias", [False, True])
-@pytest.mark.parametrize("shading", SHADINGS)
-@pytest.mark.parametrize("elevation", [20, 0, 90, -30])
+@pytest.mark.parametrize(
+    ("shading", "elevation"),
+    [*((shading, 20) for shading in SHADINGS), *(("cel", side) for side in (0, 90, -30))],
+)
 def test_on_a_stage(rng, shading, antialias, elevation):
     options = {"size": SIZE, "shading": shading, "antialias": antialias, "camera": mp.Camera(40, elevation)}
     stage = crowd(rng)

@@ -21,11 +21,11 @@ def camera_of(page):
 
 def test_it_matches_the_renderer_in_each_shading_and_from_another_side(visit, rng):
     stage = crowd(rng)
-    page = visit(stage)
+    page = visit(stage, device={"viewport": {"width": 400, "height": 300}})
     page.slide("Time", 0.5)
+    drag(page.page, (300, 200), (150, 215))
     for shading in SHADINGS:
         page.choose("Shading", shading)
-        drag(page.page, (300, 200), (150, 215))
         picture = page.picture()
         options = {
             "size": picture.shape[1::-1],

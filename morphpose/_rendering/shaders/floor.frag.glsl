@@ -1,17 +1,23 @@
 // The floor and its shadows as docs/rendering.md defines them, with premultiplied alpha.
 in vec3 ray;
 
+uniform int pass;
+
 out vec4 fragment;
 
+const int FLOOR_DEPTH = 6;
+
+// The blur, slid between texels of the half-size map, has eight weights a side. One lookup takes two of them.
 float shadowAt(vec2 place) {
-    vec2 size = vec2(textureSize(shadowMap, 0));
+    vec2 size = vec2(textureSize(shadowMap, 1)), slid = fract(place / 2.0 - 0.5), first = place / 2.0 - slid - 3.0;
+    vec4 xPairs = vec4(3, 7, 5, 1) + vec4(-2, -2, 2, 2) * slid.x, yPairs = vec4(3, 7, 5, 1) + vec4(-2, -2, 2, 2) * slid.y;
+    vec4 xs = first.x + vec4(0, 2, 4, 6) + (vec4(2, 4, 2, 0) + vec4(-1, -1, 1, 1) * slid.x) / xPairs;
+    vec4 ys = first.y + vec4(0, 2, 4, 6) + (vec4(2, 4, 2, 0) + vec4(-1, -1, 1, 1) * slid.y) / yPairs;
+    bool needed = pass != FLOOR_DEPTH && all(greaterThan(place, vec2(0.0))) && all(lessThan(place, 2.0 * size));
     float sum = 0.0;
-    int radius = all(greaterThan(place, vec2(0.0))) && all(lessThan(place, size)) ? 3 : -1;
-    for (int y = -radius; y <= radius; y++) {
-        for (int x = -radius; x <= radius; x++) {
-            float weight = float((4 - abs(x)) * (4 - abs(y)));
-            sum += weight * textureLod(shadowMap, (place + 2.0 * vec2(x, y)) / size, 1.0).a;
-        }
+    for (int tap = 0; needed && tap < 16; tap++) {
+        int x = tap & 3, y = tap >> 2;
+        sum += xPairs[x] * yPairs[y] * textureLod(shadowMap, vec2(xs[x], ys[y]) / size, 1.0).a;
     }
     return sum / 256.0;
 }

@@ -18,7 +18,7 @@ uniform vec4 material[4]; // a row of `GpuMesh.materials`
 out vec4 fragment;
 
 const int FLAT = 0, SMOOTH = 1, CEL = 2, UNLIT = 3, CLAY = 4;
-const int CAST = 0, OUTLINE = 3, BONES = 9;
+const int CAST = 0, OUTLINE = 3, DEPTH = 7, BONES = 9;
 const vec3 KEY = vec3(-0.48, 0.60, 0.64), FILL = vec3(0.80, 0.0, 0.60), SHINE = vec3(-0.265, 0.331, 0.905);
 const vec3 INK = vec3(26.0, 26.0, 31.0) / 255.0;
 const vec3 HIGHLIGHT = vec3(1.0, 0.35, 0.75);
@@ -41,19 +41,18 @@ vec3 surfaceNormal(bool front) {
 #ifdef GROUND
 // The share of the sun that reaches the fragment, over a window of three texels by three.
 float sunlit(vec3 n) {
-    if (pass == CAST || pass == BONES) {
-        return 1.0;
-    }
+    bool facing = dot(n, ground[3].xyz) > 0.0;
+    bool needed = facing && pass != CAST && pass != OUTLINE && pass != DEPTH && pass != BONES;
     vec3 place = onMap(vec4(position + ground[3].w * n, 1.0));
     vec2 corner = clamp(place.xy - 1.5, vec2(0.0), vec2(textureSize(shadowMap, 0) - 4)), slid = fract(corner);
     float height = max(place.z, 0.0), sum = 0.0;
-    for (int tap = 0; tap < 16; tap++) {
+    for (int tap = 0; needed && tap < 16; tap++) {
         ivec2 offset = ivec2(tap & 3, tap >> 2);
         vec2 weights = min(min(vec2(offset) + 1.0 - slid, 3.0 - vec2(offset) + slid), 1.0);
         vec4 above = texelFetch(shadowMap, ivec2(corner) + offset, 0);
         sum += weights.x * weights.y * (above.r > height ? 1.0 : above.g > height ? above.b : 0.0);
     }
-    return dot(n, ground[3].xyz) > 0.0 ? 1.0 - sum / 9.0 : 0.0;
+    return facing || pass == BONES ? 1.0 - sum / 9.0 : 0.0;
 }
 
 // What a fragment puts in the shadow map, where each channel keeps its greatest value.
