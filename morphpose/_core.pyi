@@ -17,6 +17,7 @@ MAX_FRAME_SIDE: int
 MAX_SHADOW_SIDE: int
 SHADOW_STEP: int
 MAX_KEYS: int
+MAX_HELPERS: int
 MAX_ANIMATION_VALUES: int
 MAX_FBX_LAYERS: int
 JOINT_PADDING: int
@@ -71,8 +72,17 @@ def retarget(
     frame: tuple[I32, F64],
     /,
 ) -> tuple[F64, F64]: ...
+def reach_goals(
+    poses: tuple[I32, F64, F64, F64],
+    limbs: tuple[I32, I32, I32, F64],
+    helpers: tuple[I32, F64],
+    goals: F64,
+    tolerance: float,
+    /,
+) -> F64: ...
 
 # Weights and blending
+_Keys: TypeAlias = tuple[F64, F64, F64, F64, I32, F64, int]
 _Pad: TypeAlias = tuple[int, float, F64, F64, F64, F64]
 _Field: TypeAlias = tuple[int, float, F64, F64]
 
@@ -95,8 +105,9 @@ def weigh_simplices(
     points: F64,
     /,
 ) -> F64: ...
-def blend(
-    keys: tuple[F64, F64, F64, F64, I32, F64, int], weights: F64, batched: bool, /
+def blend(keys: _Keys, weights: F64, batched: bool, /) -> tuple[F64, F64, F64, F64]: ...
+def blend_layers(
+    pool: _Keys, arcs: F64 | None, places: F64, weights: F64, mask: tuple[F64, I32], /
 ) -> tuple[F64, F64, F64, F64]: ...
 
 # Numbers in text, and polygons

@@ -8,6 +8,7 @@ from pathlib import Path
 from morphpose._analysis.capture import collecting_warnings
 from morphpose._analysis.check_report import CheckReport
 from morphpose._analysis.checks.blending import blending_findings
+from morphpose._analysis.checks.cycles import cycle_findings
 from morphpose._analysis.checks.morphs import shape_findings
 from morphpose._analysis.checks.redundancy import redundancy_findings
 from morphpose._analysis.checks.values import value_findings
@@ -86,5 +87,6 @@ def _findings(subject: Model | PoseSpace, warned: list[str]) -> Iterator[Finding
     yield from shape_findings(model)
     if isinstance(subject, PoseSpace):
         yield from blending_findings(subject)
+        yield from cycle_findings(subject)
     own = model.warnings
     yield from (Finding("load-warning", "warning", text) for text in warned if not text.endswith(own))

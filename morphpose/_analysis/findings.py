@@ -25,6 +25,7 @@ CODES = (
     "snapping-joint",
     "scheme-warning",
     "scheme-failure",
+    "open-cycle",
 )
 
 

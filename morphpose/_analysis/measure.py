@@ -140,9 +140,9 @@ def _errors(model: Model, guesses: Pose, truths: Pose) -> tuple[float, float]:
 
 def _acceleration(space: PoseSpace, take: Take) -> float:
     count = math.floor(min(take.duration, LONGEST_TAKE) * TAKE_RATE) + 1
-    points = take(take.times[0] + np.arange(count) / TAKE_RATE)
+    clip, times = space.animate(take), take.times[0] + np.arange(count) / TAKE_RATE
     squares = [
-        _mean_squares(np.diff(points_of(space.model, space(points[batch])), 2, axis=0))
+        _mean_squares(np.diff(points_of(space.model, clip(times[batch])), 2, axis=0))
         for batch in _batches(space.model, count, overlap=2)
     ]
     return math.sqrt(np.concatenate(squares).mean()) * TAKE_RATE**2 if squares else math.nan

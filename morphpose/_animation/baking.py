@@ -6,10 +6,11 @@ from typing import Protocol, get_args
 
 import numpy as np
 
-from morphpose._animation.clip import Clip, key_times, sampler_of
+from morphpose._animation.clip import Clip, key_times, span_of
 from morphpose._animation.keyframes import Keyframes, keyframes_through
 from morphpose._animation.pose import CHANNELS, Pose, channels, check_pose
 from morphpose._animation.rig import roots_of
+from morphpose._animation.splicing import STRAIGHT, cut
 from morphpose._animation.tracks import Channel, Track, values_of
 from morphpose._base.arrays import F32, F64
 from morphpose._base.errors import warn
@@ -54,17 +55,17 @@ def bake(model: Posable, clip: Clip, tolerance: float = TOLERANCE) -> list[Track
     if not tracks:
         tracks["translation", 0] = Track("translation", 0, np.array([clip.start]), ends.translation[:1, 0])
     # Each track is dropped as its copy is made, so that a long clip is never held twice.
-    return [_continuous(_spanning(tracks.pop(place), clip, ends)) for place in list(tracks)]
+    return [_continuous(cut(tracks.pop(place), clip.start, clip.end, ends)) for place in list(tracks)]
 
 
 def _divide(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
     """Split a clip into the tracks that need no baking, and a clip of everything else that moves."""
-    tracks = sampler_of(clip).exact_tracks
+    tracks = span_of(clip).exact_tracks
     if tracks is None:
         return [], clip
     latest = {(track.channel, track.index): track for track in tracks}.values()
-    exact = [track for track in latest if track.interpolation in ("linear", "step")]
-    curved = tuple(track for track in latest if track.interpolation not in ("linear", "step"))
+    exact = [track for track in latest if track.interpolation in STRAIGHT]
+    curved = tuple(track for track in latest if track.interpolation not in STRAIGHT)
     return exact, Clip(Keyframes(first, curved), clip.start, clip.end if curved else clip.start)
 
 
@@ -164,18 +165,6 @@ def _held(pose: Pose, rest: Pose, clip: Clip) -> list[Track]:
         differing = np.flatnonzero((values != usual).any(axis=(0, 2))).tolist()
         tracks += [Track(channel, index, np.array([clip.start]), values[:, index]) for index in differing]
     return tracks
-
-
-def _spanning(track: Track, clip: Clip, ends: Pose) -> Track:
-    """`track` cut or extended to the clip's own span."""
-    first, last = values_of(ends, track.channel)[:, track.index]
-    if not clip.duration:
-        return replace(track, times=np.array([clip.start]), values=first[None])
-    inside = (track.times > clip.start) & (track.times <= clip.end)
-    times, values = np.append(clip.start, track.times[inside]), np.vstack([first, track.values[inside]])
-    if times[-1] < clip.end:
-        times, values = np.append(times, clip.end), np.vstack([values, last])
-    return replace(track, times=times, values=values)
 
 
 def _continuous(track: Track) -> Track:

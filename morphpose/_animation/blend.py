@@ -1,7 +1,7 @@
 """Weighted blends of poses."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -68,9 +68,12 @@ class Blender:
     def __init__(self, keys: Pose, rotation: RotationMethod) -> None:
         self._rig = keys.rig
         if isinstance(rotation, str):
-            self._packed = _key_poses(channels(keys), turning_joints(keys.rotation), rotation)
+            self._packed = key_poses(channels(keys), turning_joints(keys.rotation), rotation)
         else:
-            self._packed = _key_poses(channels(keys), np.empty(0, np.int32), "matrix")
+            self._packed = key_poses(channels(keys), np.empty(0, np.int32), "matrix")
+        if rotation == "nlerp":
+            turns = self._packed.turns.swapaxes(1, 2)
+            turns[:] = aligned(turns)
 
     def __call__(self, weights: F64, shape: tuple[int, ...]) -> Pose:
         """The poses for `weights` (N, K), as a batch of `shape`."""
@@ -94,9 +97,7 @@ def aligned(quaternions: F64) -> F64:
     """Flip the signs of quaternions (K, J, 4), so that each is on the same side as its joint's mean."""
     count, joints = quaternions.shape[:2]
     zeros = np.zeros((count, joints, 3))
-    keys = _key_poses(
-        (zeros, quaternions, zeros, np.zeros((count, 0))), turning_joints(quaternions), "matrix"
-    )
+    keys = key_poses((zeros, quaternions, zeros, np.zeros((count, 0))), turning_joints(quaternions), "matrix")
     mean = _core.blend(keys, np.ones((1, count)), False)[1]
     toward = np.einsum("kji,ji->kj", quaternions, mean)
     # Half a turn from the mean, both signs are equally near. An arbitrary direction then decides, so that the
@@ -106,10 +107,21 @@ def aligned(quaternions: F64) -> F64:
     return np.where(toward[..., None] < 0, -quaternions, quaternions)
 
 
-def _key_poses(arrays: tuple[F64, F64, F64, F64], turning: I32, method: str) -> Any:
-    """Lay out key poses as the fields of an mp_key_poses. Only the `turning` joints' rotations blend."""
+class KeyPoses(NamedTuple):
+    """The fields of an mp_key_poses."""
+
+    translation: F64
+    rotation: F64
+    scale: F64
+    morphs: F64
+    turning: I32
+    turns: F64
+    method: int
+
+
+def key_poses(arrays: tuple[F64, F64, F64, F64], turning: I32, method: str) -> KeyPoses:
+    """Only the `turning` joints' rotations blend."""
     translation, rotation, scale, morphs = map(np.ascontiguousarray, arrays)
-    padded = np.resize(turning, rounded_up(len(turning), _core.JOINT_PADDING))
-    turns = aligned(rotation[:, padded]) if method == "nlerp" else rotation[:, padded]
+    turns = rotation[:, np.resize(turning, rounded_up(len(turning), _core.JOINT_PADDING))].swapaxes(1, 2)
     code = _core.ROTATION_METHODS.index(method)
-    return translation, rotation, scale, morphs, turning, turns.swapaxes(1, 2).copy(), code
+    return KeyPoses(translation, rotation, scale, morphs, turning, turns.copy(), code)

@@ -4,10 +4,11 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TypeVar
 
-from morphpose._animation.clip import Clip, sampler_of
+from morphpose._animation.clip import Clip, span_of
+from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
-from morphpose._animation.sampler import Altered, Formula
+from morphpose._animation.sampler import Altered
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64
 
@@ -32,18 +33,17 @@ class Changed(Altered):
     def __call__(self, times: F64) -> Pose:
         return self.change(self.source(times))
 
-    @property
-    def exact_tracks(self) -> tuple[Track, ...] | None:
-        tracks = self.source.exact_tracks
+    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
+        tracks = self.source.exact_tracks(start, end)
         return None if tracks is None else self.change.of_tracks(tracks)
 
 
 def changed(motion: Motion, change: Change) -> Motion:
     if isinstance(motion, Pose):
         return change(motion)
-    source = (
-        sampler_of(motion) if type(motion) is Clip else Formula(motion)
-    )  # a subclass may give other poses
+    source = span_of(motion).sampler
+    if isinstance(source, Keyframes) and (tracks := change.of_tracks(source.tracks)) is not None:
+        return Clip(Keyframes(change(source.base), tracks), motion.start, motion.end)
     return Clip(Changed(source, change), motion.start, motion.end)
 
 
@@ -51,3 +51,8 @@ def rig_of(motion: Pose | Clip) -> Rig:
     if not isinstance(motion, Pose | Clip):
         raise TypeError(f"a motion must be a Pose or a Clip, not {type(motion).__name__}")
     return motion.rig if isinstance(motion, Pose) else motion(motion.start).rig
+
+
+def check_motion(motion: Pose | Clip, rig: Rig) -> None:
+    if (own := rig_of(motion)) != rig:
+        raise ValueError(f"the motion is for another rig: {own!r}, not {rig!r}")

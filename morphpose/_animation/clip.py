@@ -9,13 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose._animation.keyframes import Keyframes, keyframes_through
-from morphpose._animation.pose import Pose, reshaped
-from morphpose._animation.sampler import Formula, Sampler, Unaltered
+from morphpose._animation.pose import Pose, channels, check_pose, reshaped
+from morphpose._animation.rig import Nodes, one_or_more, with_descendants
+from morphpose._animation.sampler import Formula, Sampler, Span, Unaltered
+from morphpose._animation.timing import Followed, Layered, Looped, Retimed, Trimmed
 from morphpose._animation.tracks import Track
-from morphpose._base.arrays import F64, finite, finite_number, rising_times
-from morphpose._base.names import check_choice
+from morphpose._base.arrays import F64, finite, finite_number, positive_number, rising_times, seconds_of
+from morphpose._base.names import check_choice, unknown
+from morphpose._base.transforms import degrees_between
 
 Easing = Literal["linear", "smooth", "step"]
+
+SEAMLESS = 1e-5  # radians, or a share of the other numbers; files round the ends of a loop about this much
 
 
 class Clip:
@@ -88,10 +93,83 @@ class Clip:
     def __call__(self, t: ArrayLike) -> Pose:
         """The pose at a time, or a batch of poses in the shape of an array of times."""
         times = finite(t, "t", "...")
-        poses = self._sampler(times.ravel())
-        if not isinstance(poses, Pose) or poses.shape != (times.size,):
-            raise ValueError(f"a clip's function must return a batch of {times.size} poses, not {poses!r}")
-        return reshaped(poses, times.shape)
+        return reshaped(self._sampler(times.ravel()), times.shape)
+
+    def trim(self, start: float | None = None, end: float | None = None) -> Clip:
+        """The clip from one of its times to another. It keeps its time axis, and stands still outside.
+
+        The span may be longer than the clip's own, to take several laps of one that is `looped`.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.samples.swim().trim(1, 2.5)
+        <Clip of 1.5 s, from 1 to 2.5>
+        """
+        first, last = self._start if start is None else start, self._end if end is None else end
+        span = span_of(Clip(span_of(self).sampler, first, last))
+        is_outside = span.end < self._start or span.start > self._end
+        if is_outside and len(span.key_times) < 3 and span.exact_tracks is not None:
+            raise ValueError(
+                f"the clip runs from {self._start:g} to {self._end:g} s, so nothing would be left"
+            )
+        return Clip(Trimmed(span), span.start, span.end)
+
+    def retime(self, speed: float) -> Clip:
+        """The clip played `speed` times as fast, from the same start."""
+        speed = positive_number(speed, "speed")
+        return Clip(Retimed(span_of(self), speed), self._start, self._start + self.duration / speed)
+
+    def looped(self, fade: float = 0.2) -> Clip:
+        """The clip repeated for ever, with no seam. It lasts one lap, which is as long as the clip.
+
+        Over the last `fade` seconds, whatever differs between the last pose and the first is eased in. So a
+        clip that already loops is unchanged. Put one that travels `in_place` first.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> stroke = mp.samples.swim().trim(0, 0.9).looped()
+        >>> bool(np.allclose(stroke(0.9).morphs, stroke(0).morphs))
+        True
+        """
+        span, fade = span_of(self), min(seconds_of(fade, "fade"), self.duration)
+        if not self.duration:
+            return self.trim()
+        return Clip(Looped(span, fade if has_seam(self) else 0.0), self._start, self._end)
+
+    def then(self, other: Clip, fade: float = 0) -> Clip:
+        """This clip and then `other`. They overlap for `fade` seconds, in which one eases into the other."""
+        second, fade = self._partner(other), seconds_of(fade, "fade")
+        if fade > (shortest := min(self.duration, other.duration)):
+            raise ValueError(f"a fade of {fade:g} s is longer than a clip of {shortest:g} s")
+        return Clip(Followed(span_of(self), second, fade), self._start, self._end - fade + other.duration)
+
+    def layer(self, other: Clip, nodes: Nodes) -> Clip:
+        """This clip, with some nodes and morphs taken from `other`. The two start together.
+
+        Parameters
+        ----------
+        other
+            A clip of the same rig. If it is the shorter, make it `looped`.
+        nodes
+            The names of nodes, which bring their descendants, and of morphs.
+        """
+        over, rig = self._partner(other), self(self._start).rig
+        taken, morphs = [], list[int]()
+        for name in one_or_more(nodes):
+            is_morph = isinstance(name, str) and name in rig.morph_names
+            if isinstance(name, str) and not is_morph and name not in rig.names:
+                raise KeyError(unknown("node or morph", name, (*rig.names, *rig.morph_names)))
+            morphs += rig.morph_groups.get(str(name), [rig.morph_index(name)]) if is_morph else []
+            taken += [rig.index(name)] if not is_morph or name in rig.names else []
+        chosen = (np.array(own, np.int32) for own in (with_descendants(rig, taken), morphs))
+        return Clip(Layered(span_of(self), over, *chosen), self._start, self._end)
+
+    def _partner(self, other: Clip) -> Span:
+        check_clip(other)
+        check_pose(other(other.start), self(self._start).rig)
+        return span_of(other)
 
     def __repr__(self) -> str:
         return f"<Clip of {self.duration:g} s, from {self._start:g} to {self._end:g}>"
@@ -100,8 +178,7 @@ class Clip:
 class Excerpt(Unaltered):
     """What `Clip(clip, start, end)` plays."""
 
-    @property
-    def key_times(self) -> F64:
+    def key_times(self, start: float, end: float) -> F64:
         """Always empty. The default camera looks at key times, so passing them on would change old videos."""
         return np.empty(0)
 
@@ -124,14 +201,27 @@ def check_clip(clip: object) -> None:
 
 
 def sampler_of(clip: Clip) -> Sampler:
-    """What gives the clip's poses, and knows its keys, tracks, performance and saved form."""
+    """What gives the clip's poses, and knows its keys, tracks and performance."""
     return clip._sampler
+
+
+def span_of(clip: Clip) -> Span:
+    """A subclass may give other poses than its sampler does, so nothing else is known of one."""
+    return Span(clip._sampler if type(clip) is Clip else Formula(clip), clip.start, clip.end)
 
 
 def key_times(clip: Clip) -> F64:
     """The clip's ends, and the times between them at which it has a key or a corner; rising."""
-    times = np.unique(np.append(sampler_of(clip).key_times, [clip.start, clip.end]))
-    return times[(times >= clip.start) & (times <= clip.end)]
+    return Span(clip._sampler, clip.start, clip.end).key_times
+
+
+def has_seam(clip: Clip) -> bool:
+    """Whether its last pose isn't its first."""
+    translation, rotation, *others = channels(clip([clip.start, clip.end]))
+    return bool((degrees_between(*rotation) > np.degrees(SEAMLESS)).any()) or any(
+        (abs(first - last) > SEAMLESS * abs(first).max(initial=1)).any()
+        for first, last in (translation, *others)
+    )
 
 
 def clip_of_tracks(rest: Pose, tracks: Sequence[Track]) -> Clip:

@@ -39,17 +39,11 @@ class Keyframes(Sampler):
             self.base.rig, *(block.reshape(len(times), *single.shape) for block, single in pairs)
         )
 
-    @property
-    def key_times(self) -> F64:
-        return np.concatenate([np.empty(0), *(track.times for track in self.tracks)])
+    def key_times(self, start: float, end: float) -> F64:
+        return self._compiled[1]
 
-    @property
-    def exact_tracks(self) -> tuple[Track, ...]:
+    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...]:
         return self.tracks
-
-    @property
-    def saved_form(self) -> Keyframes:
-        return self
 
     @cached_property
     def _compiled(self) -> tuple[I32, F64, F64, F64]:
@@ -72,7 +66,8 @@ class Keyframes(Sampler):
             for number, track in enumerate(self.tracks)
         ]
         values = np.concatenate([np.empty(0), *(track.values.ravel() for track in self.tracks)])
-        return np.array(rows, np.int32).reshape(-1, 6), self.key_times, values, flat_poses(self.base[None])[0]
+        times = np.concatenate([np.empty(0), *(track.times for track in self.tracks)])
+        return np.array(rows, np.int32).reshape(-1, 6), times, values, flat_poses(self.base[None])[0]
 
     def __reduce__(self) -> tuple[object, ...]:
         return Keyframes, (self.base, self.tracks)

@@ -168,12 +168,17 @@ class Pose:
     @staticmethod
     def stack(poses: Iterable[Pose]) -> Pose:
         """Join poses of one rig and one shape along a new first axis."""
-        members = list(poses)
-        if not members:
-            raise ValueError("there must be at least one pose")
-        for pose in members:
-            check_pose(pose, getattr(members[0], "rig", None))
+        members = _of_one_rig(poses)
         return unchecked_pose(members[0].rig, *map(np.stack, zip(*map(channels, members), strict=True)))
+
+    @staticmethod
+    def concatenate(poses: Iterable[Pose]) -> Pose:
+        """Join batches of one rig end to end, along their first axis. A single pose is a batch of one."""
+        members = [pose if pose.shape else pose[None] for pose in _of_one_rig(poses)]
+        if len({pose.shape[1:] for pose in members}) > 1:
+            shapes = ", ".join(dict.fromkeys(str(pose.shape) for pose in members))
+            raise ValueError(f"batches can differ only in their first axis, but these have shapes {shapes}")
+        return unchecked_pose(members[0].rig, *map(np.concatenate, zip(*map(channels, members), strict=True)))
 
     def __getitem__(self, key: Any) -> Pose:
         """Index the batch as NumPy would."""
@@ -236,6 +241,14 @@ def reshaped(pose: Pose, shape: tuple[int, ...]) -> Pose:
     return unchecked_pose(pose.rig, *(array.reshape(shape + array.shape[rank:]) for array in channels(pose)))
 
 
+def broadcast(pose: Pose, shape: tuple[int, ...]) -> Pose:
+    """The same poses, repeated to fill a batch of `shape`."""
+    rank = len(pose.shape)
+    return unchecked_pose(
+        pose.rig, *(np.broadcast_to(array, shape + array.shape[rank:]) for array in channels(pose))
+    )
+
+
 def flattened(pose: Pose) -> Pose:
     """The same poses along exactly one batch axis."""
     return pose if len(pose.shape) == 1 else reshaped(pose, (math.prod(pose.shape),))
@@ -247,6 +260,15 @@ def check_pose(pose: object, rig: Rig | None) -> None:
         raise TypeError(f"expected a Pose, not {type(pose).__name__}")
     if pose._rig is not rig and pose._rig != rig:
         raise ValueError(f"the pose is for another rig: {pose._rig!r}, not {rig!r}")
+
+
+def _of_one_rig(poses: Iterable[Pose]) -> list[Pose]:
+    members = list(poses)
+    if not members:
+        raise ValueError("there must be at least one pose")
+    for pose in members:
+        check_pose(pose, getattr(members[0], "rig", None))
+    return members
 
 
 def _normalised(quaternions: F64) -> F64:

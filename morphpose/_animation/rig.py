@@ -141,3 +141,27 @@ def ancestry(rig: Rig, node: int) -> list[int]:
     while (parent := int(rig.parents[line[-1]])) >= 0:
         line.append(parent)
     return line
+
+
+def with_descendants(rig: Rig, nodes: Iterable[int]) -> list[int]:
+    """The nodes and all that hang from them, in the rig's order."""
+    found = set(nodes)
+    for node, parent in enumerate(rig.parents.tolist()):
+        if parent in found:
+            found.add(node)
+    return sorted(found)
+
+
+def children_of(rig: Rig) -> list[list[int]]:
+    """For each node, and last for the world, so that a parent of -1 can index them too."""
+    children: list[list[int]] = [[] for _ in range(len(rig.names) + 1)]
+    for node, parent in enumerate(rig.parents.tolist()):
+        children[parent].append(node)
+    return children
+
+
+Nodes = str | int | Iterable[str | int]
+
+
+def one_or_more(names: Nodes) -> list[str | int]:
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]

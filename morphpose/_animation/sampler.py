@@ -47,14 +47,12 @@ class Sampler(ABC):
     @abstractmethod
     def __call__(self, times: F64) -> Pose: ...
 
-    @property
-    def key_times(self) -> F64:
-        """The times at which the motion has a key or a corner, in any order."""
+    def key_times(self, start: float, end: float) -> F64:
+        """When the motion has a key or a corner, in any order. Times outside the span may be left out."""
         return np.empty(0)
 
-    @property
-    def exact_tracks(self) -> tuple[Track, ...] | None:
-        """Tracks that give exactly these poses, if there are any. Whatever has no track stands still."""
+    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
+        """Tracks that give exactly its poses over a span, if any do. Whatever has no track stands still."""
         return None
 
     @property
@@ -62,10 +60,33 @@ class Sampler(ABC):
         """The cursor that made these poses, if one did."""
         return None
 
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """A sampler from one time to another: all that a clip is."""
+
+    sampler: Sampler
+    start: float
+    end: float
+
     @property
-    def saved_form(self) -> Sampler | None:
-        """An equal sampler that is a dataclass of plain data. With None, a project saves tracks instead."""
-        return None
+    def duration(self) -> float:
+        return self.end - self.start
+
+    @property
+    def ends(self) -> Pose:
+        """The first pose and the last."""
+        return self.sampler(np.array([self.start, self.end]))
+
+    @property
+    def key_times(self) -> F64:
+        """The ends, and the times between them at which there is a key or a corner; rising."""
+        times = np.unique(np.append(self.sampler.key_times(self.start, self.end), [self.start, self.end]))
+        return times[(times >= self.start) & (times <= self.end)]
+
+    @property
+    def exact_tracks(self) -> tuple[Track, ...] | None:
+        return self.sampler.exact_tracks(self.start, self.end)
 
 
 @dataclass(frozen=True)
@@ -75,7 +96,10 @@ class Formula(Sampler):
     function: Callable[[F64], Pose]
 
     def __call__(self, times: F64) -> Pose:
-        return self.function(times)
+        poses = self.function(times)
+        if not isinstance(poses, Pose) or poses.shape != times.shape:
+            raise ValueError(f"a clip's function must return a batch of {times.size} poses, not {poses!r}")
+        return poses
 
 
 @dataclass(frozen=True)
@@ -87,9 +111,8 @@ class Altered(Sampler):
 
     source: Sampler
 
-    @property
-    def key_times(self) -> F64:
-        return self.source.key_times
+    def key_times(self, start: float, end: float) -> F64:
+        return self.source.key_times(start, end)
 
     @property
     def performance(self) -> Performance | None:
@@ -106,18 +129,12 @@ class Unaltered(Sampler):
     def __call__(self, times: F64) -> Pose:
         return self.source(times)
 
-    @property
-    def key_times(self) -> F64:
-        return self.source.key_times
+    def key_times(self, start: float, end: float) -> F64:
+        return self.source.key_times(start, end)
 
-    @property
-    def exact_tracks(self) -> tuple[Track, ...] | None:
-        return self.source.exact_tracks
+    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
+        return self.source.exact_tracks(start, end)
 
     @property
     def performance(self) -> Performance | None:
         return self.source.performance
-
-    @property
-    def saved_form(self) -> Sampler | None:
-        return self.source.saved_form

@@ -1,10 +1,25 @@
 """A cursor's path over the pad."""
 
+from __future__ import annotations
+
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._base.arrays import F64, finite, finite_number, frozen, rising_times
+from morphpose._base.arrays import (
+    F64,
+    finite,
+    finite_number,
+    frozen,
+    positive_number,
+    rising_times,
+    seconds_of,
+)
+from morphpose._base.errors import check_limit
 from morphpose._base.names import counted
+
+MOST_CORNERS = 2**22  # in all the laps of a loop that are written out, or in a smoothed take
 
 
 class Take:
@@ -38,8 +53,7 @@ class Take:
         samples = finite(samples[:, None] if samples.ndim == 1 else samples, "points", "N", "D")
         if not samples.size:
             raise ValueError("a take needs at least one point")
-        if finite_number(rate, "rate") <= 0:
-            raise ValueError(f"rate must be positive, not {rate}")
+        positive_number(rate, "rate")
         if loop is not None and finite_number(loop, "loop") < 0:
             raise ValueError(f"loop must be 0 or more seconds, or None, not {loop}")
         self._points = frozen(samples.copy())
@@ -68,13 +82,61 @@ class Take:
 
     def __call__(self, t: ArrayLike) -> F64:
         """The pad point at each time; shape (..., D)."""
-        at, times, points = finite(t, "t", "..."), self._times, self._points
+        at, start = finite(t, "t", "..."), self._times[0]
         if self._loop is not None and self.duration > 0:
-            laps = np.floor((at - times[0]) / self.duration)
-            at = np.where(laps == 0, at, times[0] + np.mod(at - times[0], self.duration))
+            laps = np.floor((at - start) / self.duration)
+            at = np.where(laps == 0, at, start + np.mod(at - start, self.duration))
+        return _along(*lap_of(self), at)
+
+    def trim(self, start: float | None = None, end: float | None = None) -> Take:
+        """The part of the first lap between two times. It keeps its time axis and its `loop`.
+
+        Examples
+        --------
+        >>> Take([0, 4], times=[0, 2]).trim(0.5, 1).points.tolist()
+        [[1.0], [2.0]]
+        """
+        times = lap_of(self)[0]
+        first = times[0] if start is None else finite_number(start, "start")
+        last = max(self._times[-1], first) if end is None else finite_number(end, "end")
+        if last < first:
+            raise ValueError(f"a take can't end at {last:g} s, before its start at {first:g} s")
+        if last < times[0] or first > times[-1]:
+            raise ValueError(f"the take runs from {times[0]:g} to {times[-1]:g} s, so nothing would be left")
+        kept = np.unique(times.clip(first, last))
+        return Take(_along(*lap_of(self), kept), kept, loop=self._loop)
+
+    def retime(self, speed: float) -> Take:
+        """The take played `speed` times as fast, from the same start."""
+        speed, start = positive_number(speed, "speed"), self._times[0]
+        return Take(
+            self._points, start + (self._times - start) / speed, loop=self._loop and self._loop / speed
+        )
+
+    def smooth(self, seconds: float) -> Take:
+        """The take with its jitter and its corners evened out, over about this long. It doesn't lag.
+
+        The filter is a Gaussian whose standard deviation is half of `seconds`. A take that loops is smoothed
+        round its loop; any other keeps its ends. Longer gaps than `seconds` get more samples.
+        """
+        from scipy.ndimage import gaussian_filter1d
+
+        if not seconds_of(seconds, "seconds") or len(self._times) < 2:
+            return self
+        start, gaps, duration = self._times[0], np.diff(self._times), self.duration
+        spread = min(seconds, 2 * duration) / 2
+        step = max(min(spread / 4, float(np.median(gaps)) / 2), spread / 256, duration / MOST_CORNERS)
+        grid, step = np.linspace(start, start + duration, math.ceil(duration / step) + 1, retstep=True)
+        points, margin = _along(*lap_of(self), grid), math.ceil(4 * spread / step) + 1
         if self._loop:
-            times, points = np.append(times, times[-1] + self._loop), np.vstack([points, points[0]])
-        return np.stack([np.interp(at, times, axis) for axis in points.T], axis=-1)
+            padded = np.pad(points[:-1], ((margin, margin + 1), (0, 0)), "wrap")
+        else:
+            padded = np.pad(points, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
+        evened = gaussian_filter1d(padded, spread / step, axis=0)[margin:-margin]
+        steps = np.where(gaps > seconds, np.ceil(gaps / (2 * step)), 1)
+        places = np.append(0, np.cumsum(steps))
+        times = np.unique(np.interp(np.arange(places[-1] + 1), places, self._times))
+        return Take(_along(grid, evened, times), times, loop=self._loop)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Take):
@@ -99,3 +161,33 @@ class Take:
 def take_key_times(take: Take) -> F64:
     """The times of the samples, and then the time at which the first lap ends."""
     return np.append(take.times, take.times[0] + take.duration)
+
+
+def lap_of(take: Take) -> tuple[F64, F64]:
+    """The times and points of the first lap, with its closing stretch."""
+    if not take.loop:
+        return take.times, take.points
+    return np.append(take.times, take.times[-1] + take.loop), np.vstack([take.points, take.points[0]])
+
+
+def laps_between(start: float, end: float, period: float, corners: F64) -> F64:
+    """When each lap starts that overlaps a span, if one starts at 0. Each has this many `corners`."""
+    first = math.floor(start / period)
+    count = max(math.ceil(end / period) - first, 1)
+    check_limit((count - 1) * len(corners), MOST_CORNERS, "keys in the laps of a loop")
+    return np.arange(first, first + count, dtype=np.float64) * period
+
+
+def unrolled(take: Take, start: float, end: float) -> tuple[F64, F64]:
+    """The times and points of the cursor's corners over a span, which may hold many laps."""
+    times, points = lap_of(take)
+    if take.loop is not None and take.duration:
+        laps = laps_between(start - times[0], end - times[0], take.duration, times)
+        times, points = (laps[:, None] + times).ravel(), np.tile(points, (len(laps), 1))
+    rounding = 4 * np.spacing(max(abs(start), abs(end)))
+    corners = np.union1d(times[(times > start + rounding) & (times < end - rounding)], [start, end])
+    return corners, _along(times, points, corners)
+
+
+def _along(times: F64, points: F64, at: F64) -> F64:
+    return np.stack([np.interp(at, times, axis) for axis in points.T], axis=-1)

@@ -49,6 +49,18 @@ def finite_number(value: float, name: str) -> float:
     return float(finite(value, name))
 
 
+def positive_number(value: float, name: str) -> float:
+    if (number := finite_number(value, name)) <= 0:
+        raise ValueError(f"{name} must be positive, not {value}")
+    return number
+
+
+def seconds_of(value: float, name: str) -> float:
+    if (number := finite_number(value, name)) < 0:
+        raise ValueError(f"{name} must be 0 or more seconds, not {value}")
+    return number
+
+
 def indices(values: ArrayLike, name: str, count: int, *shape: int | str) -> I32:
     """A copy of `values` as int32 indices of `shape`, each below `count`."""
     array = np.asarray(values)

@@ -18,6 +18,10 @@ def multiply(a: ArrayLike, b: ArrayLike) -> F64:
     return np.stack([x, y, z, aw * bw - ax * bx - ay * by - az * bz], axis=-1)
 
 
+def inverse(quaternion: F64) -> F64:
+    return quaternion * (-1, -1, -1, 1)
+
+
 def about_axis(axis: ArrayLike, radians: ArrayLike) -> F64:
     """A right-handed turn. An axis of zero length gives no turn."""
     direction = unit(np.asarray(axis))
@@ -92,6 +96,12 @@ def decompose(matrix: F64) -> tuple[F64, F64, F64]:
     axes = np.swapaxes(unit(np.swapaxes(matrix[..., :3, :3], -1, -2)), -1, -2)
     most_reversed = np.diagonal(axes, axis1=-2, axis2=-1).argmin(axis=-1)
     flipped = (np.linalg.det(axes) < 0)[..., None] & (np.arange(3) == most_reversed[..., None])
-    rotation = nearest_quaternion(np.where(flipped[..., None, :], -axes, axes))
+    return nearest_placement(matrix, np.where(flipped, -1.0, 1.0))
+
+
+def nearest_placement(matrix: F64, signs: F64) -> tuple[F64, F64, F64]:
+    """As `decompose`, for a scale that has these `signs` (..., 3)."""
+    axes = np.swapaxes(unit(np.swapaxes(matrix[..., :3, :3], -1, -2)), -1, -2)
+    rotation = nearest_quaternion(axes * signs[..., None, :])
     scale = np.einsum("...ij,...ij->...j", rotation_matrix(rotation), matrix[..., :3, :3])
     return matrix[..., :3, 3].copy(), rotation, scale

@@ -13,7 +13,7 @@ from morphpose._cli.inputs import add_load_options, open_file, scheme_of
 from morphpose._cli.output import OK, print_json
 from morphpose._geometry.materials import Material
 from morphpose._geometry.model import Model, asset_of
-from morphpose._spaces.space import PoseSpace
+from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
 
 Facts = dict[str, Any]
@@ -97,9 +97,12 @@ def project_facts(space: PoseSpace) -> Facts:
         "scheme": label(space.scheme),
         "rotation": label(space.rotation),
         "keys": [
-            {"name": name, "point": site}
-            for name, site in zip(space.names, space.sites.tolist(), strict=True)
+            {"name": name, "point": site} | ({"period": own.clip.duration, "phase": own.phase} if own else {})
+            for name, site, own in zip(
+                space.names, space.sites.tolist(), state_of(space).keys.cycles, strict=True
+            )
         ],
+        "pins": list(space.pins),
         "takes": [
             {"name": name, "samples": len(take.times), "duration": take.duration}
             for name, take in space.takes.items()
@@ -116,7 +119,8 @@ def lines(facts: Facts) -> Iterator[str]:
     if facts["bounds"]:
         yield f"  from {point(facts['bounds'][0])} to {point(facts['bounds'][1])}"
     sections = {
-        "key": [f"{key['name']} at {point(key['point'])}" for key in facts.get("keys", ())],
+        "key": [key_line(key) for key in facts.get("keys", ())],
+        "pin": facts.get("pins", ()),
         "take": [f"{take['name']}: {take['duration']:g} s" for take in facts.get("takes", ())],
         "node": list(tree(facts["nodes"])),
         "morph": [
@@ -133,6 +137,11 @@ def lines(facts: Facts) -> Iterator[str]:
             yield from (f"  {entry}" for entry in entries[:MOST_LINES])
         if len(entries) > MOST_LINES:
             yield f"  and {len(entries) - MOST_LINES:,} more; --json lists them all"
+
+
+def key_line(facts: Facts) -> str:
+    clip = f": a clip of {facts['period']:g} s" if "period" in facts else ""
+    return f"{facts['name']} at {point(facts['point'])}{clip}"
 
 
 def point(coordinates: list[float]) -> str:

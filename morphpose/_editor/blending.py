@@ -10,6 +10,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, U8
 from morphpose._editor.pad import ScreenPad
 from morphpose._editor.shapes import BLUE, RED
+from morphpose._spaces.cycles import blended_periods
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
 
@@ -26,15 +27,30 @@ class Blending:
         self._field_inputs: tuple[ScreenPad, str] | None = None
         self._field_state = state_of(space)
         self._field: U8 | None = None
+        self._phase = 0.0
+        self._phased_at: float | None = None
         self.error = ""  # of the latest call to `at`
 
-    def at(self, point: F64) -> tuple[Pose, F64 | None]:
+    def at(self, point: F64, now: float) -> tuple[Pose, F64 | None]:
         """The pose and the weights. With no keys or a failing scheme: the rest pose, and no weights."""
         self.error = ""
         if len(self._space):
             with self._guarded():
-                return self._space(point), self._space.weights(point)
+                weights = self._space.weights(point)
+                return self._space(point, self._advanced_phase(weights, now)), weights
         return self._space.model.rest, None
+
+    def _advanced_phase(self, weights: F64, now: float) -> float:
+        """Keys that are clips run on, at the period that is blended under the cursor."""
+        keys, before, self._phased_at = state_of(self._space).keys, self._phased_at, now
+        if not keys.has_clips:
+            return 0
+        self._phase += (
+            (now - before) / float(blended_periods(weights[None], keys.cycles)[0])
+            if before is not None
+            else 0
+        )
+        return self._phase
 
     def field(self, pad: ScreenPad, key: str) -> U8 | None:
         """A key's weight as an RGBA image, whose outer samples lie on the window's edges."""

@@ -124,7 +124,7 @@ class Editor:
 
     def _wake(self) -> float | None:
         session = self.session
-        if session.mode is Mode.PLAY or (session.mode is Mode.CLIP and session.paused_at is None):
+        if session.is_moving:
             return 0.0
         if session.recorder:
             return 0.25

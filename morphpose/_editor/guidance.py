@@ -21,6 +21,8 @@ def hints(session: Session) -> list[str]:
                 "It starts from the pose that you see",
                 "V cancels",
             ]
+        case Mode.POSE if session.key_cycle:
+            return ["This key is a clip", "P and a click take this frame as a key", "V blends"]
         case Mode.POSE:
             rig = session.model.rig
             return [

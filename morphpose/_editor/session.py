@@ -19,6 +19,7 @@ from morphpose._editor.recorder import Recorder
 from morphpose._editor.viewpoint import Viewpoint
 from morphpose._geometry.model import Model
 from morphpose._rendering.settings import Shading
+from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.space import PoseSpace, state_of
 
 MARKER_REACH = 9  # pixels from a marker's centre that count as on it
@@ -109,8 +110,28 @@ class Session:
 
     @property
     def key_pose(self) -> Pose:
+        if cycle := self.key_cycle:
+            return cycle(np.array((self.now - self._started) / cycle.clip.duration))
         keys = state_of(self.space).keys
         return keys.poses[keys.names.index(self.key)]
+
+    @property
+    def key_cycle(self) -> Cycle | None:
+        keys = state_of(self.space).keys
+        return keys.cycles[keys.names.index(self.key)]
+
+    @property
+    def is_moving(self) -> bool:
+        """Whether the pose changes by itself."""
+        match self.mode:
+            case Mode.PLACE:
+                return False
+            case Mode.POSE:
+                return bool(self.key_cycle)
+            case Mode.CLIP:
+                return self.paused_at is None
+            case _:
+                return self.mode is Mode.PLAY or state_of(self.space).keys.has_clips
 
     def shown(self) -> tuple[Pose, F64 | None]:
         """The pose, and the keys' weights if it is a blend."""
@@ -123,7 +144,7 @@ class Session:
             case Mode.CLIP:
                 return self.clip(self.clip.start + self.clip_seconds), None
             case _:
-                return self.blending.at(self.cursor)
+                return self.blending.at(self.cursor, self.now)
 
     def key_at(self, pixel: Pixel) -> str | None:
         distances = np.hypot(*(self.pad.markers(self.space.sites) - pixel).T)
@@ -262,7 +283,9 @@ class Session:
             self.say("To delete a key, point at its marker or click it first.")
 
     def repose(self, pose: Pose) -> None:
-        if pose != self.key_pose:
+        if self.key_cycle:
+            self.say(f"{self.key} is a clip, so it can't be posed. P takes this frame as a new key.")
+        elif pose != self.key_pose:
             self.space.add(self.key_site, pose, self.key)
 
     def reset_piece(self) -> None:

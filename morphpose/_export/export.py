@@ -11,7 +11,8 @@ from morphpose._base.files import PathLike
 from morphpose._base.names import listed, unique_names, unknown
 from morphpose._geometry.model import Model, asset_of, figure_of, pose_or_rest
 from morphpose._rendering.scene import Scene
-from morphpose._spaces.space import PoseSpace
+from morphpose._spaces.keys import Keys
+from morphpose._spaces.space import PoseSpace, state_of
 from morphpose._stage.stage import Stage, troupe_of
 
 SUFFIXES = (".glb", ".html", ".obj", ".npz", ".bvh")
@@ -38,13 +39,14 @@ def export(
         Its suffix chooses the format:
 
         - .glb: binary glTF, Y-up and in metres, with the hierarchy, skins, morphs, textures and clips.
+          A space's layout goes into its `extras`.
         - .html: one offline page that plays the clips and blends a space's keys under the pointer.
         - .obj: one pose, in the model's vertex order, with an MTL file and PNG textures beside it.
         - .npz: plain arrays for `numpy.load`.
         - .bvh: one clip on its skeleton, Y-up and in the model's units.
     clips
-        By default, the model's clips and the space's takes. Otherwise the names of some of those, or a
-        mapping from names to clips of your own.
+        By default, the model's clips, and the space's takes and clips. Otherwise the names of some of those,
+        or a mapping from names to clips of your own.
     pose
         What .obj and .npz hold in place of the rest pose.
 
@@ -77,9 +79,10 @@ def export(
         return file
     chosen = _chosen_clips(model, space, clips)
     if suffix == ".glb":
+        from morphpose._export.glb.pad import pad_layout
         from morphpose._export.glb.write import write_glb
 
-        write_glb(model, file, chosen)
+        write_glb(model, file, chosen, pad_layout(space, chosen) if space and len(space) else None)
     elif suffix == ".bvh":
         from morphpose._export.bvh import write_bvh
 
@@ -130,10 +133,14 @@ def _checked_suffix(path: Path, clips: Clips | None, pose: Pose | None) -> str:
 
 
 def motions_of(model: Model, space: PoseSpace | None) -> dict[str, Clip | Take]:
-    """The model's clips and then the space's takes. A clip gets a suffix if a take has its name."""
-    takes = space.takes if space else {}
-    names = unique_names([*takes, *model.clips], "clip")[len(takes) :]
-    return {**dict(zip(names, model.clips.values(), strict=True)), **takes}
+    """The model's clips, the keys' other clips, and the takes. A clip whose name is taken gets a suffix."""
+    takes, clips = space.takes if space else {}, list(model.clips.items())
+    keys = state_of(space).keys if space else Keys()
+    for name, cycle in zip(keys.names, keys.cycles, strict=True):
+        if cycle and all(cycle.clip is not clip for _, clip in clips):
+            clips.append((name, cycle.clip))
+    names = unique_names([*takes, *(name for name, _ in clips)], "clip")[len(takes) :]
+    return {**{name: clip for name, (_, clip) in zip(names, clips, strict=True)}, **takes}
 
 
 def _chosen_clips(model: Model, space: PoseSpace | None, clips: Clips | None) -> dict[str, Clip]:

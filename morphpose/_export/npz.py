@@ -15,7 +15,7 @@ from morphpose._base.errors import check_limit
 from morphpose._base.files import replacing
 from morphpose._export.common import outward_triangles
 from morphpose._geometry.model import Model, asset_of, surface_of
-from morphpose._spaces.space import PoseSpace
+from morphpose._spaces.space import PoseSpace, state_of
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -27,7 +27,7 @@ def write_npz(
     if not asset_of(model).is_skeleton:
         arrays |= _appearance(model)
     if space is not None:
-        arrays |= _space(space)
+        arrays |= _space(space, clips)
     with replacing(path) as draft, draft.open("wb") as file:
         np.savez_compressed(file, **arrays)  # type: ignore[arg-type]  # no array is named allow_pickle
 
@@ -94,8 +94,17 @@ def _clips(model: Model, clips: Mapping[str, Clip]) -> Arrays:
     return arrays
 
 
-def _space(space: PoseSpace) -> Arrays:
+def _space(space: PoseSpace, clips: Mapping[str, Clip]) -> Arrays:
     arrays: Arrays = {"sites": space.sites, "key_names": _names(space.names), **_poses("key_", space.poses)}
+    cycles, numbers = (
+        state_of(space).keys.cycles,
+        {clip: number for number, clip in enumerate(clips.values())},
+    )
+    if any(cycles):
+        arrays["key_clips"] = np.array([numbers.get(own.clip, -1) if own else -1 for own in cycles], np.int32)
+        arrays["key_phases"] = np.array([own.phase if own else 0.0 for own in cycles])
+    if space.pins:
+        arrays["pins"] = _names(space.pins)
     arrays["take_names"] = _names(space.takes)
     for number, take in enumerate(space.takes.values()):
         arrays |= {f"take{number}_times": take.times, f"take{number}_points": take.points}

@@ -16,8 +16,8 @@ from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError
 from morphpose._base.names import counted, unique_names
 from morphpose._base.transforms import compose
-from morphpose._formats import shear
 from morphpose._formats.budget import Budget
+from morphpose._geometry import shear
 from morphpose._geometry.asset import Asset, Axis
 from morphpose._geometry.in_betweens import InBetween
 from morphpose._geometry.materials import Material

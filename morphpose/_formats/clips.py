@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from morphpose._animation.changes import changed
-from morphpose._animation.clip import Clip, sampler_of
+from morphpose._animation.clip import Clip, span_of
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._base.errors import FormatError
@@ -37,7 +37,7 @@ def with_clips(
             name = (given or path.stem) if len(other.clips) == 1 else f"{given}.{own}" if given else own
             added.append((name, _adopted(clip, adoption, other.rest)))
     # Characters are exported with a take that only holds their rest pose, for want of any other.
-    kept = {name: clip for name, clip in base.clips.items() if sampler_of(clip).exact_tracks != ()}
+    kept = {name: clip for name, clip in base.clips.items() if span_of(clip).exact_tracks != ()}
     # A new clip keeps the name that it was given, and one of the model's own gives way.
     names = unique_names([*(name for name, _ in added), *kept], "clip")
     own_clips = dict(zip(names[len(added) :], kept.values(), strict=True))
@@ -48,7 +48,7 @@ def with_clips(
 
 def _adopted(clip: Clip, adoption: Adoption, rest: Pose) -> Clip:
     adopted = changed(clip, adoption)
-    tracks = sampler_of(adopted).exact_tracks
+    tracks = span_of(adopted).exact_tracks
     if tracks is None or not _has_only_names(rest):
         return adopted
     return Clip(Keyframes(adoption.rest, tracks), clip.start, clip.end)
@@ -75,7 +75,7 @@ def _misfits(adoption: Adoption, other: Asset) -> Iterator[str]:
     lost = {
         (theirs.morph_names if track.channel == "morphs" else theirs.names)[track.index]: None
         for clip in other.clips.values()
-        for track in sampler_of(clip).exact_tracks or ()
+        for track in span_of(clip).exact_tracks or ()
         if track.index not in taken[track.channel == "morphs"] and np.ptp(track.values, axis=0).max() > 1e-4
     }
     if lost:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F64, finite_number
+from morphpose._base.arrays import F64, positive_number
 from morphpose._base.errors import check_limit
 from morphpose._base.names import check_choice
 from morphpose._geometry.carried import Carried
@@ -68,9 +68,7 @@ class Declare(Edit):
         up = asset.up if self.up is None else self.up
         meters = asset.meters_per_unit if self.meters_per_unit is None else self.meters_per_unit
         check_choice(up, "up", get_args(Axis))
-        if finite_number(meters, "meters_per_unit") <= 0:
-            raise ValueError(f"meters_per_unit must be positive, not {meters}")
-        return replace(asset, up=up, meters_per_unit=float(meters))
+        return replace(asset, up=up, meters_per_unit=positive_number(meters, "meters_per_unit"))
 
 
 @dataclass(frozen=True)

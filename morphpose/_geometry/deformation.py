@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from morphpose import _core
 from morphpose._animation.pose import Pose
+from morphpose._animation.rig import ancestry
 from morphpose._base.arrays import F32, F64, I32, gather_rows, starts_of, unit
 from morphpose._base.errors import check_limit
 from morphpose._geometry.asset import Asset
@@ -40,6 +41,16 @@ def node_arrays(pose: Pose) -> tuple[I32, F64, F64, F64]:
 def world_matrices(pose: Pose) -> F64:
     """Each node's matrix, for column vectors; shape (..., J, 4, 4)."""
     return _core.world_matrices(*node_arrays(pose)).reshape(*pose.translation.shape[:-1], 4, 4)
+
+
+def world_matrices_of(pose: Pose, nodes: Sequence[int]) -> F64:
+    """The same for a few nodes, with no work for the others but their ancestors; shape (..., G, 4, 4)."""
+    needed = np.array(sorted({own for node in nodes for own in ancestry(pose.rig, node)}), np.int32)
+    parents, *arrays = node_arrays(pose)
+    links = np.where(parents[needed] < 0, -1, np.searchsorted(needed, parents[needed])).astype(np.int32)
+    translation, rotation, scale = (array[:, needed] for array in arrays)
+    matrices = _core.world_matrices(links, translation, rotation, scale)[:, np.searchsorted(needed, nodes)]
+    return matrices.reshape(*pose.shape, len(nodes), 4, 4)
 
 
 def bone_matrices(skin: Skin, pose: Pose, *, for_normals: bool = False) -> F32:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
@@ -25,6 +25,7 @@ from morphpose._geometry.deformation import (
     joined,
     mirroring_bones,
     world_matrices,
+    world_matrices_of,
 )
 from morphpose._geometry.in_betweens import target_weights
 from morphpose._geometry.normals import Normals, vertex_normals
@@ -324,6 +325,12 @@ def points_of(model: Model, pose: Pose | None = None) -> F64:
     if model._asset.is_skeleton:
         return model.positions(pose)[..., model._asset.is_joint, :]
     return model.vertices(pose).astype(np.float64)
+
+
+def places_of_nodes(model: Model, poses: Pose, nodes: Sequence[int]) -> F64:
+    """As `model.positions`, for a few nodes; shape (..., G, 3)."""
+    places: F64 = world_matrices_of(poses, nodes)[..., 3] @ conversion_of(model)[:3].T
+    return places
 
 
 def edited(model: Model, edit: Edit) -> Model:

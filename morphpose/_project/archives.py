@@ -46,6 +46,7 @@ class ArchiveWriter:
 class ArchiveReader:
     def __init__(self, content: bytes | None, what: str) -> None:
         """With None, there are no members. `what` names the archive in an error."""
+        self.what = what
         self.members: dict[str, bytes] = {}
         if content is None:
             return

@@ -22,6 +22,8 @@ def migrated(document: Json, version: object, steps: Steps) -> Json:
             f"the project has format version {version}, newer than {VERSION}: upgrade morphpose"
         )
     for old in range(version, VERSION):
+        if old not in steps:
+            raise FormatError(f"version: no file of this kind has version {old}")
         try:
             document = {**steps[old](document), "version": old + 1}
         except KeyError as error:

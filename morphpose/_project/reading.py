@@ -17,6 +17,7 @@ from morphpose._formats.load import load
 from morphpose._geometry.model import Model
 from morphpose._project.common import Absent, home_of
 from morphpose._project.decoding import blamed, decode
+from morphpose._project.key_clips import ClipShelf
 from morphpose._project.links import follow_link, saved_file, warn_if_changed
 from morphpose._project.migration import PROJECT_STEPS, migrated
 from morphpose._project.packed_model import unpack
@@ -81,8 +82,13 @@ def read_project(
         space.scheme = _scheme(project.scheme) if scheme is None else scheme
         space.rotation = _rotation(project.rotation) if rotation is None else rotation
         space.camera = project.camera
+        with blamed("pins"):
+            space.pins = project.pins
+        shelf = ClipShelf(space.model)
+        if project.clips:
+            shelf.read(project.clips, home_of(path))
         for number, key in enumerate(project.keys):
-            _add_key(space, key, f"keys[{number}]")
+            _add_key(space, key, shelf, f"keys[{number}]")
         _check_names(project.takes, "takes")
         # A take that doesn't fit the keys is kept, with a warning, because earlier releases saved such.
         takes = {take.name: _take(take, f"takes[{number}]") for number, take in enumerate(project.takes)}
@@ -143,12 +149,15 @@ def _rotation(record: str | CustomRotationRecord) -> RotationMethod:
     return record
 
 
-def _add_key(space: PoseSpace, key: KeyRecord, place: str) -> None:
+def _add_key(space: PoseSpace, key: KeyRecord, shelf: ClipShelf, place: str) -> None:
     with blamed(f"{place}.point"):
         point = finite(key.point, "the value", "D")
     before = len(space)
     with blamed(place):
-        space.add(point, _pose(key, space.model.rest), key.name)
+        if key.clip is not msgspec.UNSET and (key.nodes or key.morphs):
+            raise ValueError("has both a clip and a pose")
+        held = _pose(key, space.model.rest) if key.clip is msgspec.UNSET else shelf[key.clip]
+        space.add(point, held, key.name, phase=key.phase or 0)
     if len(space) <= before:
         raise FormatError(f"{place}: has the name or the point of an earlier key")
 

@@ -6,7 +6,7 @@ without it still open. Any other change after a release needs a new `VERSION`, a
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from morphpose._geometry.camera import Camera
 
@@ -88,6 +88,8 @@ class KeyRecord(Struct):
     point: tuple[float, ...]
     nodes: dict[str, NodeRecord] = {}
     morphs: dict[str, float] = {}
+    clip: str | int | UnsetType = UNSET  # in place of those; see key_clips.py
+    phase: float | UnsetType = UNSET
 
 
 class TakeRecord(Struct, kw_only=True):
@@ -103,5 +105,7 @@ class ProjectRecord(Struct, kw_only=True):
     scheme: SchemeRecord
     rotation: str | CustomRotationRecord
     camera: Camera | None = None
+    pins: tuple[str, ...] = ()
     keys: list[KeyRecord]
+    clips: ArchiveRecord | None = None  # of the keys
     takes: list[TakeRecord]

@@ -15,6 +15,7 @@ from morphpose._geometry.model import Model, asset_of
 from morphpose._project.archives import ArchiveWriter
 from morphpose._project.common import home_of, sha256_of
 from morphpose._project.edits import edit_records
+from morphpose._project.key_clips import ClipShelf
 from morphpose._project.links import link_to
 from morphpose._project.packed_model import pack
 from morphpose._project.records import (
@@ -31,14 +32,15 @@ from morphpose._project.records import (
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose._spaces.state import State
 from morphpose.schemes._catalog import label, to_parameters
+from morphpose.schemes._pad import Scheme
 
 
 def save_project(space: PoseSpace, path: PathLike) -> None:
-    """Save keys, takes, scheme, rotation method and camera as JSON that refers to the model's files.
+    """Save keys, takes, pins, scheme, rotation method and camera as JSON that refers to the model's files.
 
-    A model that has no file of its own is saved beside the project, and so are the arrays of a model's edits.
-    Numbers round-trip exactly, and a save
-    that fails leaves the old file as it was.
+    A model that has no file of its own is saved beside the project. So are the arrays of a model's edits, and
+    keys that are clips but not the model's own. Numbers round-trip exactly, and a save that fails leaves the
+    old file as it was.
 
     Examples
     --------
@@ -56,45 +58,57 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
     if origin and any(is_same_file(path, stamp.path) for stamp in origin.stamps):
         raise ValueError(f"{path} is the model's own file; give the project another name")
     with replacing(path) as draft:
-        record, beside = _model_record(state.model, home, Path(path).stem)
-        draft.write_bytes(_text(state, record))
-        for name, content in beside.items():
+        beside, shelf = _Beside(Path(path).stem), ClipShelf(state.model)
+        model, keys = _model_record(state.model, home, beside), _key_records(state, shelf)
+        clips = (content := shelf.zipped()) and ArchiveRecord(*beside.add("clips", content))
+        draft.write_bytes(_text(state, model, keys, clips or None))
+        for name, content in beside.files.items():
             if not (home / name).is_file() or sha256_of(home / name) != hashlib.sha256(content).hexdigest():
                 write_bytes(home / name, content)
 
 
-def _model_record(
-    model: Model, home: Path, stem: str
-) -> tuple[LinkedModelRecord | PackedModelRecord, dict[str, bytes]]:
-    """The record, and the files to write beside the project."""
-    beside: dict[str, bytes] = {}
+class _Beside:
+    """The files to write beside the project."""
 
-    def added(kind: str, content: bytes) -> tuple[str, str]:
+    def __init__(self, stem: str) -> None:
+        self._stem = stem
+        self.files: dict[str, bytes] = {}
+
+    def add(self, kind: str, content: bytes) -> tuple[str, str]:
+        """Returns its name and its hash."""
         digest = hashlib.sha256(content).hexdigest()
         # Named for its content, so that it can't replace a file that the old project still needs.
-        name = f"{stem[:60]}.{digest[:12]}.{kind}.zip"
-        beside[name] = content
+        name = f"{self._stem[:60]}.{digest[:12]}.{kind}.zip"
+        self.files[name] = content
         return name, digest
 
+
+def _model_record(model: Model, home: Path, beside: _Beside) -> LinkedModelRecord | PackedModelRecord:
     origin, linked = asset_of(model).origin, link_to(model, home)
     if origin is None or linked is None:
-        return PackedModelRecord(*added("model", pack(model))), beside
+        return PackedModelRecord(*beside.add("model", pack(model)))
     archive = ArchiveWriter()
     linked.edits = edit_records(origin.edits, archive)
     if archive.members:
-        linked.arrays = ArchiveRecord(*added("edits", archive.zipped({})))
-    return linked, beside
+        linked.arrays = ArchiveRecord(*beside.add("edits", archive.zipped({})))
+    return linked
 
 
-def _text(state: State, model: LinkedModelRecord | PackedModelRecord) -> bytes:
-    built_in, rotation = to_parameters(state.scheme), state.rotation
-    keys = zip(state.keys.names, state.keys.points, state.keys.poses, strict=True)
+def _text(
+    state: State,
+    model: LinkedModelRecord | PackedModelRecord,
+    keys: list[KeyRecord],
+    clips: ArchiveRecord | None,
+) -> bytes:
+    rotation = state.rotation
     project = ProjectRecord(
         model=model,
-        scheme=SchemeRecord(*built_in) if built_in else SchemeRecord(custom=label(state.scheme)),
+        scheme=scheme_record(state.scheme),
         rotation=rotation if isinstance(rotation, str) else CustomRotationRecord(label(rotation)),
         camera=state.camera,
-        keys=[_key(name, point, pose, state.model.rest) for name, point, pose in keys],
+        pins=state.pins,
+        keys=keys,
+        clips=clips,
         takes=[_take(name, take) for name, take in state.takes.items()],
     )
     # The hook is for names that are of a subclass of str, such as NumPy's.
@@ -102,7 +116,22 @@ def _text(state: State, model: LinkedModelRecord | PackedModelRecord) -> bytes:
     return f"{_layout(document)}\n".encode(errors="backslashreplace")
 
 
-def _key(name: str, point: tuple[float, ...], pose: Pose, rest: Pose) -> KeyRecord:
+def scheme_record(scheme: Scheme) -> SchemeRecord:
+    built_in = to_parameters(scheme)
+    return SchemeRecord(*built_in) if built_in else SchemeRecord(custom=label(scheme))
+
+
+def _key_records(state: State, shelf: ClipShelf) -> list[KeyRecord]:
+    keys = state.keys
+    return [
+        KeyRecord(name, point, clip=shelf.label(cycle.clip), phase=cycle.phase)
+        if cycle
+        else pose_record(name, point, pose, state.model.rest)
+        for name, point, pose, cycle in zip(keys.names, keys.points, keys.poses, keys.cycles, strict=True)
+    ]
+
+
+def pose_record(name: str, point: tuple[float, ...], pose: Pose, rest: Pose) -> KeyRecord:
     """The record holds each value that differs from rest, whole. A difference wouldn't round-trip exactly."""
     nodes: dict[int, dict[str, Any]] = {}
     for channel in NodeRecord.__struct_fields__:

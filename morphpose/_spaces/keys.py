@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, finite, frozen
 from morphpose._base.errors import check_limit
 from morphpose._base.names import index_of
+from morphpose._spaces.cycles import Cycle
 from morphpose.schemes._pad import point_text
 
 Point = tuple[float, ...]
@@ -23,11 +24,12 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Keys:
-    """Named poses at distinct points. Each edit returns new keys that share the poses."""
+    """Named poses or clips at distinct points. Each edit returns new keys that share the poses."""
 
     names: tuple[str, ...] = ()
     points: tuple[Point, ...] = ()
-    poses: tuple[Pose, ...] = ()
+    poses: tuple[Pose, ...] = ()  # a clip's is the one at phase 0
+    cycles: tuple[Cycle | None, ...] = ()
 
     @cached_property
     def sites(self) -> F64:
@@ -37,13 +39,18 @@ class Keys:
     def batch(self) -> Pose:
         return Pose.stack(self.poses)
 
+    @cached_property
+    def has_clips(self) -> bool:
+        """Whether any is a clip."""
+        return any(self.cycles)
+
     def index(self, key: str | int) -> int:
         return index_of(key, dict(zip(self.names, itertools.count())), "key")
 
     def name_at(self, point: ArrayLike) -> str:
         return self.names[self.points.index(self._checked(point))]
 
-    def added(self, point: ArrayLike, pose: Pose, name: str | None) -> Keys:
+    def added(self, point: ArrayLike, pose: Pose, name: str | None, cycle: Cycle | None = None) -> Keys:
         """These keys with a new one, which replaces any that has its name or is at its point."""
         at = self._checked(point)
         occupant = self.points.index(at) if at in self.points else None
@@ -54,7 +61,12 @@ class Keys:
         else:
             slot = len(self.names) if occupant is None else occupant
         check_limit(slot + 1, _core.MAX_KEYS, "keys")
-        keys = Keys(_put(self.names, slot, name), _put(self.points, slot, at), _put(self.poses, slot, pose))
+        keys = Keys(
+            _put(self.names, slot, name),
+            _put(self.points, slot, at),
+            _put(self.poses, slot, pose),
+            _put(self.cycles, slot, cycle),
+        )
         return keys if occupant is None or occupant == slot else keys.without(occupant)
 
     def moved(self, key: str | int, point: ArrayLike) -> Keys:
@@ -62,11 +74,22 @@ class Keys:
         if at != self.points[index] and at in self.points:
             other = self.names[self.points.index(at)]
             raise ValueError(f"can't move key {self.names[index]!r} to {point_text(at)}: {other!r} is there")
-        return Keys(self.names, _put(self.points, index, at), self.poses)
+        return replace(self, points=_put(self.points, index, at))
+
+    def renamed(self, key: str | int, name: str) -> Keys:
+        index = self.index(key)
+        if name in _drop(self.names, index):
+            raise ValueError(f"can't rename key {self.names[index]!r} to {name!r}: another has that name")
+        return replace(self, names=_put(self.names, index, name))
 
     def without(self, key: str | int) -> Keys:
         index = self.index(key)
-        return Keys(_drop(self.names, index), _drop(self.points, index), _drop(self.poses, index))
+        return Keys(
+            _drop(self.names, index),
+            _drop(self.points, index),
+            _drop(self.poses, index),
+            _drop(self.cycles, index),
+        )
 
     def _checked(self, point: ArrayLike) -> Point:
         numbers = np.atleast_1d(finite(point, "point", "..."))
@@ -79,7 +102,7 @@ class Keys:
         return next(name for name in candidates if name not in self.names)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Keys, (self.names, self.points, self.poses)
+        return Keys, (self.names, self.points, self.poses, self.cycles)
 
 
 def _put(items: tuple[Item, ...], index: int, new: Item) -> tuple[Item, ...]:

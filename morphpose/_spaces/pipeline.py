@@ -2,6 +2,8 @@
 
     points ──scheme──▶ weights ──blend──▶ poses ──each of POSE_STAGES──▶ poses
 
+Phases go along with the weights. They are None at phase 0, and when no key is a clip.
+
 To change blended poses, add a stage. Calling a space, its clips, the editor, exports and `check` all come
 through here.
 """
@@ -11,45 +13,71 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._animation.blend import Blender, with_own_rotations
-from morphpose._animation.pose import Pose
+from morphpose._animation.blend import Blender, OwnRotationMethod, with_own_rotations
+from morphpose._animation.pose import Pose, flattened, reshaped
 from morphpose._base.arrays import F64
 from morphpose._base.locks import Once
+from morphpose._spaces.cycles import CycleBlender, poses_at
+from morphpose._spaces.keys import Keys
+from morphpose._spaces.pins import Pins
 from morphpose._spaces.snaps import warn_of_snaps
 from morphpose._spaces.state import State
 from morphpose._spaces.weighing import fit_scheme
 from morphpose.schemes._pad import point_rows
 
-# Takes N poses, as a batch of any shape, and their weights (N, K). Returns a batch of the same shape.
-PoseStage = Callable[[Pose, F64], Pose]
+# Takes N poses, as a batch of any shape, their weights (N, K) and their phases (N,). Returns the same shape.
+PoseStage = Callable[[Pose, F64, F64 | None], Pose]
 
 
 def _own_rotation_stage(state: State) -> PoseStage | None:
-    if isinstance(state.rotation, str):
-        return None
-    return partial(with_own_rotations, state.rotation, state.keys.batch)
+    return None if isinstance(state.rotation, str) else partial(_own_rotations, state.rotation, state.keys)
+
+
+def _own_rotations(
+    method: OwnRotationMethod, keys: Keys, poses: Pose, weights: F64, phases: F64 | None
+) -> Pose:
+    """A user's method takes one pose for each key, so it is called once for each phase."""
+    if phases is None:
+        return with_own_rotations(method, keys.batch, poses, weights)
+    rows, order = flattened(poses), np.argsort(phases, kind="stable")
+    turned = []
+    for run in np.split(order, np.flatnonzero(np.diff(phases[order])) + 1):
+        now = Pose.concatenate(poses_at(keys.poses, keys.cycles, phases[run[:1]]))
+        turned.append(with_own_rotations(method, now, rows[run], weights[run]))
+    return reshaped(Pose.concatenate(turned)[np.argsort(order)], poses.shape)
+
+
+def _pin_stage(state: State) -> PoseStage | None:
+    return Pins(state) if state.pins else None
 
 
 # In the order that they run. Each prepares its stage for a state, or gives None if it has nothing to do.
-POSE_STAGES: tuple[Callable[[State], PoseStage | None], ...] = (_own_rotation_stage,)
+POSE_STAGES: tuple[Callable[[State], PoseStage | None], ...] = (_own_rotation_stage, _pin_stage)
 
 
 class Mixer:
     """The path from weights on, for a state that has keys."""
 
-    __slots__ = ("_blend", "_stages")
+    __slots__ = ("_blend", "_blend_cycles", "_stages")
 
     def __init__(self, state: State) -> None:
-        self._blend = Blender(state.keys.batch, state.rotation)
+        keys, method = state.keys, state.rotation if isinstance(state.rotation, str) else "matrix"
+        self._blend = Blender(keys.batch, state.rotation)
+        self._blend_cycles = Once(partial(CycleBlender, keys.poses, keys.cycles, method))
         self._stages = [stage for prepare in POSE_STAGES if (stage := prepare(state))]
 
-    def __call__(self, weights: F64, shape: tuple[int, ...] | None = None) -> Pose:
-        """The poses for `weights` (N, K), as a batch of `shape`, which is (N,) by default."""
-        poses = self._blend(weights, weights.shape[:1] if shape is None else shape)
+    def __call__(self, weights: F64, shape: tuple[int, ...] | None = None, phases: F64 | None = None) -> Pose:
+        """The poses for `weights` (N, K) and `phases` (N,), as a batch of `shape`; by default (N,)."""
+        shape = weights.shape[:1] if shape is None else shape
+        if phases is None:
+            poses = self._blend(weights, shape)
+        else:
+            poses = reshaped(self._blend_cycles.get()(weights, phases), shape)
         for stage in self._stages:
-            poses = stage(poses, weights)
+            poses = stage(poses, weights, phases)
         return poses
 
 
@@ -84,11 +112,21 @@ class Pipeline:
         rows, shape = point_rows(points, dims)
         return weigh(rows).reshape(*shape, count)
 
-    def poses(self, points: ArrayLike) -> Pose:
-        """Points (..., D) → poses (...)."""
-        weigh, mix = self._weigher.get(), self._mixer.get()
-        rows, shape = point_rows(points, self.state.keys.sites.shape[1])
-        return mix(weigh(rows), shape)
+    def poses(self, points: ArrayLike, phase: F64 | None = None) -> Pose:
+        """Points (..., D) and phases (...), which broadcast, → poses (...)."""
+        weigh, mix, keys = self._weigher.get(), self._mixer.get(), self.state.keys
+        rows, shape = point_rows(points, keys.sites.shape[1])
+        weights = weigh(rows)
+        if phase is None:
+            return mix(weights, shape)
+        try:
+            batch = np.broadcast_shapes(shape, phase.shape)
+        except ValueError:
+            raise ValueError(f"a batch of points {shape} doesn't fit one of phases {phase.shape}") from None
+        count = len(keys.names)
+        weights = np.broadcast_to(weights.reshape(*shape, count), (*batch, count)).reshape(-1, count)
+        phases = np.broadcast_to(phase, batch).ravel()
+        return mix(weights, batch, phases if keys.has_clips and phases.size else None)
 
 
 def _checked_mixer(state: State) -> Mixer:

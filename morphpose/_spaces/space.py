@@ -5,28 +5,32 @@ from __future__ import annotations
 from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, replace
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose._animation.blend import RotationMethod, check_rotation
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose
+from morphpose._animation.rig import Nodes, one_or_more
 from morphpose._animation.sampler import KeyedPad, Performance, Sampler
-from morphpose._animation.take import Take, take_key_times
-from morphpose._base.arrays import F64
+from morphpose._animation.take import Take, unrolled
+from morphpose._base.arrays import F64, finite, finite_number
 from morphpose._base.names import check_name, counted, listed
 from morphpose._geometry.camera import Camera, check_camera
 from morphpose._geometry.model import Model, check_model
+from morphpose._spaces.cycles import Cycle, Pace
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.pipeline import Pipeline
 from morphpose._spaces.state import State
 from morphpose._spaces.store import Store
 from morphpose._spaces.takes import LiveTakes, check_fit, warn_of_unfit_takes, with_takes
+from morphpose.motion._reach import Limbs
 from morphpose.schemes._catalog import label, resolve
 from morphpose.schemes._pad import Scheme
 
 
 class PoseSpace:
-    """Key poses of a model, pinned to points of a pad of any dimension D. Call it to blend them.
+    """Key poses or clips of a model, pinned to points of a pad of any dimension D. Call it to blend them.
 
     The scheme is fitted on first use after an edit. Any number of threads may use a space at once.
 
@@ -77,7 +81,7 @@ class PoseSpace:
 
     @property
     def poses(self) -> Pose:
-        """The key poses, as a batch of shape (K,)."""
+        """The key poses, as a batch of shape (K,). A clip's is its pose at phase 0."""
         keys = self._store.state.keys
         return keys.batch if keys.names else self.model.rest[None][:0]
 
@@ -101,6 +105,23 @@ class PoseSpace:
         self._store.assign(rotation=rotation)
 
     @property
+    def pins(self) -> tuple[str, ...]:
+        """Nodes that are held through every blend, such as feet. Assign their names.
+
+        After blending, `motion.reach` moves each to the weighted mean of its places in the keys. So a foot
+        that stands still in every key never slides.
+        """
+        return self._store.state.pins
+
+    @pins.setter
+    def pins(self, nodes: Nodes | None) -> None:
+        rig = self.model.rig
+        chosen = list(dict.fromkeys(map(rig.index, one_or_more(() if nodes is None else nodes))))
+        if chosen:
+            Limbs.of(self.model, chosen)  # so that a node with no limb is refused now
+        self._store.assign(pins=tuple(rig.names[node] for node in chosen))
+
+    @property
     def camera(self) -> Camera | None:
         """The view that is saved with the project, or None for the default one."""
         return self._store.state.camera
@@ -120,8 +141,8 @@ class PoseSpace:
         copied = dict(takes)
         self._store.update(lambda state: with_takes(state, copied))
 
-    def add(self, point: ArrayLike, pose: Pose, name: str | None = None) -> str:
-        """Pin a pose to a point, and return the key's name.
+    def add(self, point: ArrayLike, pose: Pose | Clip, name: str | None = None, *, phase: float = 0) -> str:
+        """Pin a pose or a clip to a point, and return the key's name.
 
         A key that has the same name or the same point is replaced, so a notebook cell can be run twice. If
         one key has the name and another has the point, both are replaced.
@@ -131,17 +152,26 @@ class PoseSpace:
         point
             Shape (D,). The first key sets D.
         pose
-            A single pose of the model.
+            A single pose of the model. Or a clip of one cycle, which loops in step with the others.
         name
             By default that of the key that is replaced, or else one such as "key.3".
+        phase
+            Shifts a clip, in cycles. Give 0.5 to one that starts on the other foot.
         """
-        check_pose(pose, self.model.rig)
-        if pose.shape:
-            raise ValueError(f"a key must be a single pose, not a batch of shape {pose.shape}")
+        shift, cycle = finite_number(phase, "phase"), None
+        if isinstance(pose, Clip):
+            cycle = Cycle(pose, shift) if pose.duration else None
+            pose = cycle(np.zeros(())) if cycle else pose(pose.start)
+        still = pose
+        check_pose(still, self.model.rig)
+        if still.shape:
+            raise ValueError(f"a key must be a single pose, not a batch of shape {still.shape}")
         if name is not None:
             check_name(name, "key")
             name = str(name)  # not NumPy's subclass
-        edited = self._store.update(lambda state: replace(state, keys=state.keys.added(point, pose, name)))
+        edited = self._store.update(
+            lambda state: replace(state, keys=state.keys.added(point, still, name, cycle))
+        )
         if len(edited.keys.names) == 1:  # the first key sets the pad's dimension
             warn_of_unfit_takes(edited)
         return edited.keys.name_at(point)
@@ -149,6 +179,11 @@ class PoseSpace:
     def move(self, key: str | int, point: ArrayLike) -> None:
         """Move a key, given by name or index, to a point where there is no other."""
         self._store.update(lambda state: replace(state, keys=state.keys.moved(key, point)))
+
+    def rename(self, key: str | int, name: str) -> None:
+        """Give a key, given by name or index, a name that no other has."""
+        check_name(name, "key")
+        self._store.update(lambda state: replace(state, keys=state.keys.renamed(key, str(name))))
 
     def remove(self, key: str | int) -> None:
         """Remove a key, given by name or index. The others keep their names and their order."""
@@ -158,14 +193,19 @@ class PoseSpace:
         """The weight of each key at `points` (..., D); shape (..., K). On a 1D pad, numbers will do."""
         return self._store.pipeline.weights(points)
 
-    def __call__(self, points: ArrayLike) -> Pose:
-        """The blended poses at `points` (..., D); a batch of shape (...)."""
-        return self._store.pipeline.poses(points)
+    def __call__(self, points: ArrayLike, phase: ArrayLike = 0) -> Pose:
+        """The blended poses at `points` (..., D); a batch of shape (...).
+
+        Keys that are clips are blended at `phase`, a share of their cycles. It broadcasts with the points.
+        """
+        is_zero = type(phase) is int and not phase
+        return self._store.pipeline.poses(points, None if is_zero else finite(phase, "phase", "..."))
 
     def animate(self, take: Take | str) -> Clip:
         """The clip of a cursor that follows `take`, which may be the name of one of `takes`.
 
         It starts at the take's first time and lasts its duration. Later edits to the space don't change it.
+        Keys that are clips start at phase 0, which advances at the weighted mean of their periods.
         """
         path = self.takes[take] if isinstance(take, str) else take
         if not isinstance(path, Take):
@@ -173,7 +213,9 @@ class PoseSpace:
         space = self.__copy__()
         space._store.pipeline.prepare()
         check_fit(path, state_of(space))
-        return Clip(PlayedTake(space, path), path.times[0], path.times[0] + path.duration)
+        keys = state_of(space).keys
+        pace = Pace.along(path, space.weights, keys.cycles) if keys.has_clips else None
+        return Clip(PlayedTake(space, path, pace), path.times[0], path.times[0] + path.duration)
 
     def __len__(self) -> int:
         return len(self._store.state.keys.names)
@@ -197,7 +239,8 @@ class PoseSpace:
         keys = f" on a {self.sites.shape[1]}D pad: {listed(self.names, 6)}" if self.names else ""
         takes = f"; takes {listed(self.takes, 4)}" if self.takes else ""
         methods = f"scheme {label(self.scheme)}, rotation {label(self.rotation)}"
-        return f"<PoseSpace of {counted(len(self), 'key')}{keys}; {methods}{takes}>"
+        pins = f"; pins {listed(self.pins, 4)}" if self.pins else ""
+        return f"<PoseSpace of {counted(len(self), 'key')}{keys}; {methods}{pins}{takes}>"
 
 
 # The interface for the rest of the package.
@@ -224,13 +267,15 @@ class PlayedTake(Sampler):
 
     space: PoseSpace  # a copy, which nothing may edit
     take: Take
+    pace: Pace | None  # if any key is a clip
 
     def __call__(self, times: F64) -> Pose:
-        return self.space(self.take(times))
+        points = self.take(times)
+        # A subclass may take points alone.
+        return self.space(points, self.pace(times)) if self.pace else self.space(points)
 
-    @property
-    def key_times(self) -> F64:
-        return take_key_times(self.take)
+    def key_times(self, start: float, end: float) -> F64:
+        return unrolled(self.take, start, end)[0]
 
     @property
     def performance(self) -> Performance:

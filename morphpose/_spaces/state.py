@@ -23,6 +23,7 @@ class State:
     scheme: Scheme
     rotation: RotationMethod
     camera: Camera | None
+    pins: tuple[str, ...] = ()
 
     def changes_from(self, other: State) -> set[str]:
         """The names of the members that aren't the very objects that `other` has."""

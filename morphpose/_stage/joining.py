@@ -134,8 +134,7 @@ class Ensemble(Sampler):
                 array[:, place] = own
         return unchecked_pose(self.rest.rig, *arrays)
 
-    @property
-    def key_times(self) -> F64:
+    def key_times(self, start: float, end: float) -> F64:
         return np.concatenate([np.empty(0), *(key_times(clip) - clip.start for _, clip in self._playing)])
 
     def baked(self) -> Keyframes:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from morphpose._animation.rig import one_or_more
 from morphpose._base.arrays import U8, finite, frozen
 from morphpose._base.colors import Color, rgba_of_color
 from morphpose._base.files import PathLike
@@ -113,8 +114,7 @@ def _names(model: Model, parts: Parts) -> tuple[str, ...]:
     check_model(model)
     names = model.parts
     places = {name: place for place, name in enumerate(names)}
-    given = parts if isinstance(parts, Iterable) and not isinstance(parts, str) else [parts]
-    return tuple(dict.fromkeys(names[index_of(part, places, "part")] for part in given))
+    return tuple(dict.fromkeys(names[index_of(part, places, "part")] for part in one_or_more(parts)))
 
 
 def _with_parts(asset: Asset, parts: Sequence[Part], materials: Sequence[Material]) -> Asset:

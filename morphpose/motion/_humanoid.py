@@ -73,7 +73,8 @@ def named_bones(model: Model) -> dict[Bone, int]:
             ) is not None:
                 bones[side, kind] = node
     for side in SIDES if lacking(bones) else ():
-        bones |= {(side, kind): node for kind, node in limbs_by_shape(model, names.labels, side)}
+        limbs = limbs_by_shape(model, names.labels, side, bones.get((side, "upper arm")))
+        bones |= {(side, kind): node for kind, node in limbs}
     ends = dict(_ends_of_the_spine(model, names, bones))
     if (
         ("", "hips") in ends

@@ -14,13 +14,20 @@ ARM_KINDS, LEG_KINDS = ("collar", "upper arm", "forearm", "hand"), ("", "thigh",
 ENDS = {"nub", "end", "top"}
 
 
-def limbs_by_shape(model: Model, labels: Sequence[Label], side: str) -> Iterator[tuple[str, int]]:
-    """A side's two longest chains are its arm and, lower, its leg. Their longest bones meet at the bend."""
+def limbs_by_shape(
+    model: Model, labels: Sequence[Label], side: str, arm: int | None
+) -> Iterator[tuple[str, int]]:
+    """A side's two longest chains are its arm and, lower, its leg. Their longest bones meet at the bend.
+
+    `arm` is a node that is named as one, since an animal's may be the lower.
+    """
     places, up = model.positions(), UPRIGHT[model.up][1]
     chains = sorted(
         _chains(model, [label.side == side for label in labels]), key=lambda own: -_lengths(places, own).sum()
     )
-    limbs = sorted((own for own in chains[:2] if len(own) >= 3), key=lambda own: -places[own[0]] @ up)
+    limbs = sorted(
+        (own for own in chains[:2] if len(own) >= 3), key=lambda own: (arm not in own, -places[own[0]] @ up)
+    )
     for chain, kinds in zip(limbs, (ARM_KINDS, LEG_KINDS), strict=True) if len(limbs) == 2 else ():
         lengths = _lengths(places, chain)
         first = int((lengths[:-1] * lengths[1:]).argmax())

@@ -12,6 +12,7 @@ FIRST_WORD = re.compile(r"[^\W_]+[ _.-]+(?=.*[^\W\d_]{2})")
 WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 JOINED_SIDE = re.compile(r"^(left|right)|(left|right)$", re.IGNORECASE)  # where case shows no words
 SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
+OPPOSITES = {"l": "r", "r": "l", "left": "right", "right": "left"}
 FEWEST_SHARING = 4  # names, for their first word to count as a prefix
 
 
@@ -23,14 +24,19 @@ class Label(NamedTuple):
 
     @staticmethod
     def of(name: str) -> "Label":
-        spaced = JOINED_SIDE.sub(r" \g<0> ", name) if name.isupper() or name.islower() else name
-        words = [word.casefold() for word in WORD.findall(spaced)]
+        words = words_of(name)
         place = next((place for place, word in enumerate(words) if word in SIDES), None)
         return Label("" if place is None else SIDES[words.pop(place)], tuple(words))
 
     @property
     def text(self) -> str:
         return "".join(self.words)
+
+
+def words_of(name: str) -> list[str]:
+    """In lower case."""
+    spaced = JOINED_SIDE.sub(r" \g<0> ", name) if name.isupper() or name.islower() else name
+    return [word.casefold() for word in WORD.findall(spaced)]
 
 
 def without_namespace(name: str) -> str:

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 import morphpose as _mp
 from morphpose._base import names as _names
-from morphpose.samples import _motions
+from morphpose.samples import _gaits, _motions
 
 if _TYPE_CHECKING:
     from morphpose import Clip, Model, PoseSpace
 
-__all__ = ["character", "dance", "fish", "path", "pyramid", "swim"]
+__all__ = ["character", "dance", "fish", "path", "pyramid", "run", "swim", "walk"]
 
 
 def path(name: str) -> _Path:
@@ -65,6 +65,28 @@ def dance() -> PoseSpace:
         space.add(point, pose, name=name)
     space.takes["dance"] = _motions.dance_take()
     return space
+
+
+def walk() -> Clip:
+    """One cycle of a walk on the spot, for `character`. It starts as the left foot lands.
+
+    Examples
+    --------
+    >>> walk().duration
+    0.9
+    """
+    return _gaits.cycle(character(), _gaits.WALK)
+
+
+def run() -> Clip:
+    """One cycle of a run on the spot, for `character`, in step with `walk`.
+
+    Examples
+    --------
+    >>> run().duration
+    0.5
+    """
+    return _gaits.cycle(character(), _gaits.RUN)
 
 
 def fish() -> Model:

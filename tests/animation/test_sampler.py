@@ -10,7 +10,7 @@ from morphpose._animation.baking import bake
 from morphpose._animation.clip import key_times, sampler_of
 from morphpose._animation.sampler import Altered
 from morphpose._geometry.model import asset_of
-from morphpose._project import packed_model
+from morphpose._project import packing
 from tests.editor.driving import three_keys
 from tests.export.models import creature, wandering
 from tests.video.videos import decoded
@@ -27,16 +27,8 @@ class Lifted(Altered):
         return self.source(times).translate(0, y=self.height)
 
 
-@dataclass(frozen=True)
-class SavedLifted(Lifted):
-    @property
-    def saved_form(self):
-        source = self.source.saved_form
-        return source and replace(self, source=source)
-
-
-def lifted(clip, kind=Lifted):
-    return mp.Clip(kind(sampler_of(clip), 0.5), clip.start, clip.end)
+def lifted(clip):
+    return mp.Clip(Lifted(sampler_of(clip), 0.5), clip.start, clip.end)
 
 
 @pytest.fixture
@@ -99,11 +91,11 @@ def test_a_page_blends_live_only_what_blending_would_replay(space, tmp_path):
 
 
 def test_a_project_saves_a_clips_own_form(rng, tmp_path, monkeypatch):
-    monkeypatch.setitem(packed_model.SAMPLERS, "lifted", SavedLifted)
+    monkeypatch.setitem(packing.SAMPLERS, "lifted", Lifted)
     model = creature(rng)
-    clip = lifted(mp.Clip(wandering(rng, model, easing="smooth"), 0.1, 1.2), SavedLifted)
+    clip = lifted(mp.Clip(wandering(rng, model, easing="smooth"), 0.1, 1.2))
     found, times = reopened(model, clip, tmp_path), rng.uniform(0, 1.5, 50)
-    assert (found.start, found.end, type(sampler_of(found))) == (0.1, 1.2, SavedLifted)
+    assert (found.start, found.end, type(sampler_of(found))) == (0.1, 1.2, Lifted)
     assert found(times) == clip(times)
 
 

@@ -12,7 +12,7 @@ from tests.editor.driving import User, three_keys
 def leaning(monkeypatch):
     """Adds a stage that turns the hand by as many tens of degrees as the second key weighs."""
 
-    def stage(poses, weights):
+    def stage(poses, weights, _phases):
         return poses.rotate("hand", z=10 * weights[:, 1].reshape(poses.shape))
 
     monkeypatch.setattr(pipeline, "POSE_STAGES", (*pipeline.POSE_STAGES, lambda _state: stage))

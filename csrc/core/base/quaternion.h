@@ -48,6 +48,21 @@ static inline mp_quat mp_quat_about(int axis, double degrees) {
     return (mp_quat){{axis == 0 ? sine : 0, axis == 1 ? sine : 0, axis == 2 ? sine : 0}, cos(half)};
 }
 
+/* A turn about `vector`, by its length in radians. */
+static inline mp_quat mp_quat_of_vector(mp_vec3 vector) {
+    double angle = mp_vec3_length(vector);
+    return angle > 0 ? (mp_quat){mp_vec3_scale(vector, sin(angle / 2) / angle), cos(angle / 2)} : MP_NO_TURN;
+}
+
+/* The least turn from one direction to another. A zero vector gives no turn. */
+static inline mp_quat mp_quat_between(mp_vec3 from, mp_vec3 to) {
+    mp_vec3 a = mp_vec3_unit(from), middle = mp_vec3_add(a, mp_vec3_unit(to));
+    if (mp_vec3_dot(middle, middle) < 1e-16) {
+        middle = mp_vec3_cross(a, fabs(a.x) < 0.5 ? (mp_vec3){1, 0, 0} : (mp_vec3){0, 1, 0});
+    }
+    return mp_quat_unit((mp_quat){mp_vec3_cross(a, middle), mp_vec3_dot(a, middle)});
+}
+
 /* A share of the turn `a`, the short way. */
 static inline mp_quat mp_quat_share(mp_quat a, double share) {
     double sine = mp_vec3_length(a.v), half = share * atan2(sine, fabs(a.w));

@@ -46,4 +46,10 @@ static inline double mp_vec3_length(mp_vec3 a) {
     return sqrt(mp_vec3_dot(a, a));
 }
 
+/* `a` at length 1, or 0 if it has no length. */
+static inline mp_vec3 mp_vec3_unit(mp_vec3 a) {
+    double length = mp_vec3_length(a);
+    return length > 1e-300 && isfinite(length) ? mp_vec3_scale(a, 1 / length) : (mp_vec3){0, 0, 0};
+}
+
 #endif

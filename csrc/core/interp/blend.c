@@ -11,7 +11,7 @@
 static const double ROUNDING = 1e-13;
 
 typedef struct {
-    const mp_poses *out;
+    const mp_blended *out;
     const mp_key_poses *keys;
     const mp_mix_kernels *kernels;
     const double *weights;
@@ -21,13 +21,12 @@ typedef struct {
 } job;
 
 static mp_mix mix_of(mp_term *terms, const double *weights, size_t keys) {
-    mp_mix mix = {.terms = terms};
+    mp_mix mix = {.terms = terms, .heaviest = mp_heaviest(weights, keys)};
     double largest = 0, size = 0;
     for (size_t key = 0; key < keys; key++) {
         double weight = weights[key];
         terms[mix.count] = (mp_term){.key = key, .weight = weight};
         mix.count += weight != 0;
-        mix.heaviest = weight > weights[mix.heaviest] ? key : mix.heaviest;
         mix.total += weight;
         size += fabs(weight);
         largest = fabs(weight) > largest ? fabs(weight) : largest;
@@ -39,39 +38,45 @@ static mp_mix mix_of(mp_term *terms, const double *weights, size_t keys) {
     return mix;
 }
 
-static void blend_rotations(double *out, const job *work, const mp_mix *mix, size_t worker) {
-    const mp_key_poses *keys = work->keys;
+static void blend_rotations(double *out, const mp_key_poses *keys, const mp_mix *mix, const mp_mixer *mixer) {
     memcpy(out, keys->rotation + mix->heaviest * keys->joints * 4, keys->joints * 4 * sizeof *out);
     if (mix->count == 1 && mix->total > 0) {
         return;
     }
     if (keys->method == MP_NLERP) {
-        work->kernels->nlerp(out, keys, mix);
+        mixer->kernels->nlerp(out, keys, mix);
     } else {
-        work->kernels->matrix_mean(out, keys, mix);
+        mixer->kernels->matrix_mean(out, keys, mix);
     }
     if (keys->method == MP_GEODESIC_MEAN) {
-        mp_geodesic_mean(out, keys, mix, work->logs + worker * keys->keys);
+        mp_geodesic_mean(out, keys, mix, mixer->logs);
     }
+}
+
+void mp_mix_pose(const mp_blended *out, const mp_key_poses *keys, const double *weights,
+                 const mp_mixer *mixer) {
+    const mp_mix mix = mix_of(mixer->terms, weights, keys->keys);
+    mixer->kernels->linear(out->translation, keys->translation, 3 * keys->joints, &mix);
+    mixer->kernels->linear(out->scale, keys->scale, 3 * keys->joints, &mix);
+    mixer->kernels->linear(out->morphs, keys->morphs, keys->targets, &mix);
+    blend_rotations(out->rotation, keys, &mix, mixer);
 }
 
 static void blend_task(void *context, size_t index, size_t worker) {
     const job *work = context;
     const mp_key_poses *keys = work->keys;
-    const size_t width = 3 * keys->joints, end = mp_min_size((index + 1) * work->per_task, work->count);
+    const mp_mixer mixer = {work->kernels, work->terms + worker * keys->keys,
+                            work->logs + worker * keys->keys};
+    const size_t end = mp_min_size((index + 1) * work->per_task, work->count);
     for (size_t i = index * work->per_task; i < end; i++) {
-        mp_mix mix = mix_of(work->terms + worker * keys->keys, work->weights + i * keys->keys, keys->keys);
-        work->kernels->linear(work->out->translation + i * width, keys->translation, width, &mix);
-        work->kernels->linear(work->out->scale + i * width, keys->scale, width, &mix);
-        work->kernels->linear(work->out->morphs + i * keys->targets, keys->morphs, keys->targets, &mix);
-        blend_rotations(work->out->rotation + i * keys->joints * 4, work, &mix, worker);
+        const mp_blended out = mp_blended_at(work->out, keys, i);
+        mp_mix_pose(&out, keys, work->weights + i * keys->keys, &mixer);
     }
 }
 
-mp_status mp_blend(const mp_runtime *runtime, const mp_poses *out, const mp_key_poses *keys,
+mp_status mp_blend(const mp_runtime *runtime, const mp_blended *out, const mp_key_poses *keys,
                    const double *weights, size_t count) {
-    size_t per_turn = keys->method == MP_GEODESIC_MEAN ? 1000 : 24;
-    size_t cost = (keys->keys + 16) * (16 + 18 * keys->joints + 3 * keys->targets + per_turn * keys->turning);
+    const size_t cost = mp_mix_cost(keys, keys->keys);
     job work = {out, keys, MP_SIMD_SELECT(mp_mixing, runtime->simd), weights, .count = count};
     work.per_task = mp_rows_per_task(runtime, count, cost, keys->joints * 3 * sizeof *weights);
     size_t tasks = mp_chunks(count, work.per_task);

@@ -27,12 +27,18 @@ typedef struct {
 /* Poses laid out as the keys are. */
 typedef struct {
     double *translation, *rotation, *scale, *morphs;
-} mp_poses;
+} mp_blended;
+
+static inline mp_blended mp_blended_at(const mp_blended *poses, const mp_key_poses *keys, size_t index) {
+    const size_t joints = index * keys->joints;
+    return (mp_blended){poses->translation + 3 * joints, poses->rotation + 4 * joints,
+                        poses->scale + 3 * joints, poses->morphs + index * keys->targets};
+}
 
 /* Fills `count` poses from `weights` (count, keys). One key alone gives exactly that key, and weights that
  * sum to 1 keep exactly whatever is the same in all keys. The result is the same to the bit for any SIMD
  * level, number of threads and division into batches. */
-mp_status mp_blend(const mp_runtime *runtime, const mp_poses *out, const mp_key_poses *keys,
+mp_status mp_blend(const mp_runtime *runtime, const mp_blended *out, const mp_key_poses *keys,
                    const double *weights, size_t count);
 
 #endif

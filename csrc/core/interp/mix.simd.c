@@ -201,4 +201,35 @@ static void nlerp(double *out, const mp_key_poses *keys, const mp_mix *mix) {
     }
 }
 
-const mp_mix_kernels MP_SIMD_NAME(mp_mixing) = {linear, matrix_mean, nlerp};
+static void along_line(double *restrict out, const double *restrict values, size_t width, double share) {
+    if (share == 0) {
+        memcpy(out, values, width * sizeof *out);
+        return;
+    }
+    for (size_t column = 0; column < width; column++) {
+        out[column] = values[column] + share * (values[width + column] - values[column]);
+    }
+}
+
+static void along_arc(double *out, const double *turns, const double *arcs, size_t padded, double share) {
+    /* Taylor's series, which is exact to rounding up to a quarter of a circle. */
+    enum { TERMS = 10 };
+    for (size_t first = 0; first < padded; first += MP_F64_LANES) {
+        mp_f64v step[4], square = {0}, cosine = mp_f64v_splat(1), sinc = cosine;
+        for (size_t part = 0; part < 4; part++) {
+            step[part] = share * mp_f64v_load(arcs + part * padded + first);
+            square += step[part] * step[part];
+        }
+#pragma GCC unroll 10
+        for (int n = 2 * TERMS; n > 0; n -= 2) {
+            cosine = 1 - square * (1.0 / (n * (n - 1))) * cosine;
+            sinc = 1 - square * (1.0 / (n * (n + 1))) * sinc;
+        }
+        for (size_t part = 0; part < 4; part++) {
+            const size_t at = part * padded + first;
+            mp_f64v_store(out + at, cosine * mp_f64v_load(turns + at) + sinc * step[part]);
+        }
+    }
+}
+
+const mp_mix_kernels MP_SIMD_NAME(mp_mixing) = {linear, matrix_mean, nlerp, along_line, along_arc};

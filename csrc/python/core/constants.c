@@ -5,6 +5,7 @@
 #include "core/interp/blend.h"
 #include "core/interp/radial.h"
 #include "core/interp/tracks.h"
+#include "core/motion/goals.h"
 #include "core/parse/ase.h"
 #include "core/parse/fbx_motion.h"
 #include "core/parse/meshopt.h"
@@ -17,19 +18,13 @@ static const struct {
     const char *name;
     long long value;
 } NUMBERS[] = {
-    {"MAX_FILE_BYTES", MP_MAX_FILE_BYTES},
-    {"MAX_VERTICES", MP_MAX_VERTICES},
-    {"MAX_TRIANGLES", MP_MAX_TRIANGLES},
-    {"MAX_NODES", MP_MAX_NODES},
-    {"MAX_NESTING", MP_MAX_NESTING},
-    {"MAX_TEXTURE_SIDE", MP_MAX_TEXTURE_SIDE},
-    {"MAX_FRAME_SIDE", MP_MAX_FRAME_SIDE},
-    {"MAX_SHADOW_SIDE", MP_MAX_SHADOW_SIDE},
-    {"SHADOW_STEP", MP_SHADOW_STEP},
-    {"MAX_KEYS", MP_MAX_KEYS},
-    {"MAX_ANIMATION_VALUES", MP_MAX_ANIMATION_VALUES},
-    {"MAX_FBX_LAYERS", MP_FBX_MOST_LAYERS},
-    {"JOINT_PADDING", MP_JOINT_PADDING},
+    {"MAX_FILE_BYTES", MP_MAX_FILE_BYTES},  {"MAX_VERTICES", MP_MAX_VERTICES},
+    {"MAX_TRIANGLES", MP_MAX_TRIANGLES},    {"MAX_NODES", MP_MAX_NODES},
+    {"MAX_NESTING", MP_MAX_NESTING},        {"MAX_TEXTURE_SIDE", MP_MAX_TEXTURE_SIDE},
+    {"MAX_FRAME_SIDE", MP_MAX_FRAME_SIDE},  {"MAX_SHADOW_SIDE", MP_MAX_SHADOW_SIDE},
+    {"SHADOW_STEP", MP_SHADOW_STEP},        {"MAX_KEYS", MP_MAX_KEYS},
+    {"MAX_HELPERS", MP_MAX_HELPERS},        {"MAX_ANIMATION_VALUES", MP_MAX_ANIMATION_VALUES},
+    {"MAX_FBX_LAYERS", MP_FBX_MOST_LAYERS}, {"JOINT_PADDING", MP_JOINT_PADDING},
     {"KEY_PADDING", MP_KEY_PADDING},
 };
 

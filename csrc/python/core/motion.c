@@ -1,5 +1,6 @@
 #include "python/core/module.h"
 
+#include "core/motion/goals.h"
 #include "core/motion/retarget.h"
 #include "python/core/poses.h"
 
@@ -51,7 +52,48 @@ static PyObject *retarget(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
+static void input_limbs(mpy_call *call, mp_reaching *work, PyObject *const arrays[4]) {
+    work->ends = mpy_input(call, arrays[0], "ends", NPY_INT32, "G2");
+    work->limb_count = mpy_size(call, 'G');
+    mpy_set_size(call, 'S', work->limb_count + 1);
+    work->starts = mpy_input(call, arrays[1], "starts", NPY_INT32, "S");
+    work->lines = mpy_input(call, arrays[2], "lines", NPY_INT32, "L");
+    work->hinges = mpy_input(call, arrays[3], "hinges", NPY_FLOAT64, "L3");
+    mpy_check_starts(call, "starts", work->starts, work->limb_count + 1, mpy_size(call, 'L'));
+    mpy_check_indices(call, "lines", work->lines, mpy_size(call, 'L'), 0, work->poses.nodes);
+    for (size_t i = 0; !call->failed && i < work->limb_count; i++) {
+        mpy_check_indices(call, "ends", work->ends + 2 * i, 2, 0,
+                          (size_t)(work->starts[i + 1] - work->starts[i]));
+    }
+}
+
+static PyObject *reach_goals(PyObject *module, PyObject *arguments) {
+    PyObject *poses[4], *limbs[4], *helpers, *levers, *goals;
+    mp_reaching work;
+    if (!PyArg_ParseTuple(arguments, "(OOOO)(OOOO)(OO)Od", &poses[0], &poses[1], &poses[2], &poses[3],
+                          &limbs[0], &limbs[1], &limbs[2], &limbs[3], &helpers, &levers, &goals,
+                          &work.tolerance)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    work.poses = mpy_input_poses(&call, poses, 'N', 'J');
+    input_limbs(&call, &work, limbs);
+    work.helpers = mpy_input(&call, helpers, "helpers", NPY_INT32, "H");
+    work.levers = mpy_input(&call, levers, "levers", NPY_FLOAT64, "H");
+    work.helper_count = mpy_size(&call, 'H');
+    mpy_require(&call, work.helper_count <= MP_MAX_HELPERS, "there are too many helpers");
+    mpy_check_indices(&call, "helpers", work.helpers, work.helper_count, 0, work.poses.nodes);
+    work.goals = mpy_input(&call, goals, "goals", NPY_FLOAT64, "NG3");
+    double *rotation = mpy_output(&call, NULL, NPY_FLOAT64, "NJ4");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_reach_goals(&call.runtime, rotation, &work));
+    }
+    return mpy_finish(&call);
+}
+
 PyMethodDef mpy_motion_methods[] = {
     {"retarget", retarget, METH_VARARGS, "retarget(source, target, links, feet, frame, /)\n--\n\n"},
+    {"reach_goals", reach_goals, METH_VARARGS,
+     "reach_goals(poses, limbs, helpers, goals, tolerance, /)\n--\n\n"},
     {0},
 };

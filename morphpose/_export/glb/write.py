@@ -33,7 +33,7 @@ DEFAULTS = {"translation": [0, 0, 0], "rotation": list(IDENTITY), "scale": [1, 1
 MOST_NAMED = 8  # things that were lost, in a warning
 
 
-def write_glb(model: Model, path: Path, clips: Mapping[str, Clip]) -> None:
+def write_glb(model: Model, path: Path, clips: Mapping[str, Clip], pad: Json | None = None) -> None:
     model, clips = with_linear_morphs(model, clips)
     document, asset = GlbDocument(), asset_of(model)
     carried = asset.carried.members() if asset.carried else {}
@@ -42,6 +42,8 @@ def write_glb(model: Model, path: Path, clips: Mapping[str, Clip]) -> None:
         {"copyright": asset.copyright} if asset.copyright else {}
     )
     morphs = _add_asset(document, asset, carried)
+    if ours := (_listed_morphs(asset.rest) if len(asset.rest.morphs) else {}) | ({"pad": pad} if pad else {}):
+        add_extras(document.json, {OUR_EXTRAS: ours})
     own_names = {clip: name for name, clip in asset.clips.items()}
     for name, clip in clips.items():
         members = carried.get("animations", {}).get(own_names.get(clip), {})
@@ -71,8 +73,6 @@ def _add_asset(document: GlbDocument, asset: Asset, carried: Json) -> dict[int, 
     if asset.is_skeleton:
         _add_armatures(document, asset)
     tree.finish(carried.get("scene", {}))
-    if len(asset.rest.morphs):
-        add_extras(document.json, {OUR_EXTRAS: _listed_morphs(asset.rest)})
     return morphs
 
 

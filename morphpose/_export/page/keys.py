@@ -1,19 +1,20 @@
 """A space's keys for a page, with samples of the weights in place of the scheme."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from morphpose._animation.blend import turning_joints
 from morphpose._animation.tracks import flat_poses
 from morphpose._base.arrays import F32, F64, I32, unit
 from morphpose._base.errors import warn
+from morphpose._export.page.cycles import packable_corrections, packable_cycles
 from morphpose._export.page.pad import PagePad
 from morphpose._export.page.sampling import Samples, sample
 from morphpose._rendering.packing import Packable
 from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace, state_of
+from morphpose.motion._reach import Limbs
 from morphpose.schemes import Barycentric
+from morphpose.schemes._pad import Weigh
 
 MOST_SAMPLES = 12_000
 USUAL_NUMBERS = 2**17  # the budget of non-zero numbers in all the samples: about 400 kB of a page
@@ -29,13 +30,22 @@ NOTICEABLE = 0.02  # as a mean error in the weights
 def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
     """The `Keys` of browser/keys.js.
 
-    The page can blend rotations by the "matrix" method. For any other method, the results are sampled along
-    with the weights.
+    The page can blend rotations by the "matrix" method. For any other method, and with pins, the results are
+    sampled along with the weights. Among clips they depend on the phase too; see cycles.py.
     """
-    poses, count, nodes = space.poses, len(space), len(space.model.rig.names)
-    turning = turning_joints(poses.rotation)
-    sampled = turning[:0] if space.rotation == "matrix" else turning
-    samples = _samples(space, pad, sampled)
+    try:
+        return _packable_keys(space, pad, space.weights)
+    except ValueError:
+        return _packable_keys(space, pad, _from_within(space))
+
+
+def _packable_keys(space: PoseSpace, pad: PagePad, weigh: Weigh) -> Packable:
+    state, poses, count, nodes = state_of(space), space.poses, len(space), len(space.model.rig.names)
+    pinned = Limbs.of(space.model, list(map(poses.rig.index, space.pins))).moved if space.pins else []
+    turning = np.union1d(turning_joints(poses.rotation), pinned).astype(np.int32)
+    is_live = state.keys.has_clips or (space.rotation == "matrix" and not space.pins)
+    sampled = turning[:0] if is_live else turning
+    samples = _samples(space, pad, weigh, sampled)
     if samples.error > NOTICEABLE:
         warn(f"between the keys, the page's weights differ from the scheme's by about {samples.error:.2g}")
 
@@ -55,10 +65,12 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
         "places": samples.places.astype(np.float32),
         "triangles": samples.triangles.astype(np.uint16),  # `_affordable` keeps the samples that few
         "weights": np.vstack([_rounded(weights[:count], ROUNDING), _rounded(weights[count:], WEIGHT_STEP)]),
+        "cycles": packable_cycles(state) if state.keys.has_clips else None,
+        "corrections": packable_corrections(state, pad, weigh) if state.keys.has_clips else None,
     }
 
 
-def _samples(space: PoseSpace, pad: PagePad, joints: I32) -> Samples:
+def _samples(space: PoseSpace, pad: PagePad, weigh: Weigh, joints: I32) -> Samples:
     """Sample the pad, starting at the keys.
 
     A sample holds the weights, and then the rotation of each of `joints`. A rotation is stored as the matrix
@@ -66,22 +78,16 @@ def _samples(space: PoseSpace, pad: PagePad, joints: I32) -> Samples:
     """
     mix = Mixer(state_of(space))
 
-    def sampled_with(weigh: Callable[[F64], F64]) -> Samples:
-        def values_at(points: F64) -> F32:
-            weights = weigh(points)
-            if not len(joints):
-                return weights.astype(np.float32)
-            turns = mix(weights).rotation[:, joints]
-            products = np.einsum("nja,njb->njab", turns, turns).reshape(len(points), -1)
-            return np.hstack([weights, products], dtype=np.float32)
+    def values_at(points: F64) -> F32:
+        weights: F64 = weigh(points)
+        if not len(joints):
+            return weights.astype(np.float32)
+        turns = mix(weights).rotation[:, joints]
+        products = np.einsum("nja,njb->njab", turns, turns).reshape(len(points), -1)
+        return np.hstack([weights, products], dtype=np.float32)
 
-        at_keys, most = values_at(space.sites), _affordable(weigh(pad.points(PROBES)), 4 * len(joints))
-        return sample(lambda places: values_at(pad.points(places)), pad.places(space.sites), at_keys, most)
-
-    try:
-        return sampled_with(space.weights)
-    except ValueError:
-        return sampled_with(_from_within(space))
+    at_keys, most = values_at(space.sites), _affordable(weigh(pad.points(PROBES)), 4 * len(joints))
+    return sample(lambda places: values_at(pad.points(places)), pad.places(space.sites), at_keys, most)
 
 
 def _affordable(typical_weights: F64, other_numbers: int) -> int:
@@ -92,7 +98,7 @@ def _affordable(typical_weights: F64, other_numbers: int) -> int:
     return min(max(usual, FEWEST_SAMPLES, FEWEST_PER_KEY * count), MOST_NUMBERS // (count + other_numbers))
 
 
-def _from_within(space: PoseSpace) -> Callable[[F64], F64]:
+def _from_within(space: PoseSpace) -> Weigh:
     """The weights at a point just inside the keys' hull.
 
     This is for a user's scheme that fails outside the hull, or exactly on a key.

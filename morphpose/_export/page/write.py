@@ -10,25 +10,27 @@ from string import Template
 
 import numpy as np
 
-from morphpose._animation.baking import bake
 from morphpose._animation.clip import Clip, sampler_of
 from morphpose._animation.pose import Pose
-from morphpose._animation.take import Take, take_key_times
-from morphpose._animation.tracks import first_column, flat_poses
+from morphpose._animation.take import Take, lap_of, take_key_times
+from morphpose._animation.tracks import flat_poses
 from morphpose._base.errors import check_limit
 from morphpose._base.files import write_bytes
 from morphpose._base.names import one_line
+from morphpose._export.page.cycles import packable_tracks
 from morphpose._export.page.keys import packable_keys
 from morphpose._export.page.pad import PagePad
 from morphpose._export.page.setting import MOST_FRAMED_POSES, packable_setting
-from morphpose._geometry.model import Model, asset_of, conversion_of
+from morphpose._geometry.model import asset_of, conversion_of
 from morphpose._rendering.packing import Packable, pack, packable_mesh
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.scripts import script, source, stylesheet
-from morphpose._spaces.space import PoseSpace, blends_like
+from morphpose._spaces.cycles import Pace, poses_at
+from morphpose._spaces.space import PoseSpace, blends_like, state_of
 
 BROWSER = "_export/page/browser"
-TOLERANCE = 1e-3  # of baked clips; see `bake`
+PACE_STEP = 8  # of the times at which a take's phase is known, one in this many goes to the page
+FRAMED_PHASES = 8  # of a key that is a clip
 MOST_BYTES = 2**28  # browsers' strings end not far beyond this much in base 64
 
 
@@ -55,9 +57,9 @@ def packable_show(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> 
     for name, clip in clips.items():
         motion = {"name": name, "duration": clip.duration, **packable_setting(scene, space.camera, clip)}
         if pad and name in takes and pad.can_follow(takes[name]):
-            motions.append({**motion, "path": _path(takes[name], pad)})
+            motions.append({**motion, "path": _path(takes[name], pad), "phases": _phases(takes[name], space)})
         else:
-            motions.append({**motion, "tracks": _tracks(model, clip)})
+            motions.append({**motion, "tracks": packable_tracks(model, clip)})
     return {
         "mesh": packable_mesh(scene.draw_list, has_ground=bool(scene.ground)),
         "labels": [{"text": one_line(label.text), "color": label.color} for label in scene.labels],
@@ -86,28 +88,26 @@ def _take_of(clip: Clip, space: PoseSpace) -> Take | None:
 
 
 def _path(take: Take, pad: PagePad) -> Packable:
-    times, points = take.times - take.times[0], take.points
-    if take.loop:
-        times, points = np.append(times, take.duration), np.vstack([points, points[0]])
-    return {"times": times, "values": pad.places(points).astype(np.float32), "step": False}
+    times, points = lap_of(take)
+    return {"times": times - times[0], "values": pad.places(points).astype(np.float32), "step": False}
 
 
-def _tracks(model: Model, clip: Clip) -> list[Packable]:
-    return [
-        {
-            "column": first_column(track, len(model.rig.names)),
-            "times": track.times - clip.start,
-            "values": track.values.astype(np.float32),
-            "step": track.interpolation == "step",
-        }
-        for track in bake(model, clip, TOLERANCE)
-    ]
+def _phases(take: Take, space: PoseSpace) -> Packable | None:
+    """Single precision is too coarse for thousands of cycles, so these are doubles."""
+    keys = state_of(space).keys
+    if not keys.has_clips:
+        return None
+    pace = Pace.along(take, space.weights, keys.cycles)
+    kept = np.append(np.arange(0, len(pace.times) - 1, PACE_STEP), -1)
+    return {"times": pace.times[kept] - pace.times[0], "values": pace.phases[kept], "step": False}
 
 
 def _still_poses(space: PoseSpace) -> Pose:
     """What may be seen while nothing plays: the keys, or else each morph by itself."""
     if len(space):
-        return space.poses[:: 1 + len(space) // MOST_FRAMED_POSES]
+        keys = state_of(space).keys
+        poses = Pose.concatenate(poses_at(keys.poses, keys.cycles, np.arange(FRAMED_PHASES) / FRAMED_PHASES))
+        return poses[:: 1 + len(poses) // MOST_FRAMED_POSES]
     rest = space.model.rest
     names = list(rest.rig.morph_groups)[:MOST_FRAMED_POSES]
     return Pose.stack([rest, *(rest.morph({name: 1}) for name in names)])

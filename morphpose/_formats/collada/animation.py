@@ -7,7 +7,6 @@ import numpy as np
 
 from morphpose._animation.tracks import Channel, Interpolation, Track
 from morphpose._base.arrays import F64
-from morphpose._formats import shear
 from morphpose._formats.assembly import Assembly
 from morphpose._formats.collada import sampling, transforms
 from morphpose._formats.collada.curves import CurveReader
@@ -17,6 +16,7 @@ from morphpose._formats.collada.moving_stack import Driver, MovingStack, steadie
 from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.sources import Sources
 from morphpose._formats.collada.targets import ChannelTargets, Target
+from morphpose._geometry import shear
 
 CHANNELS: tuple[Channel, ...] = ("translation", "rotation", "scale")
 

@@ -12,9 +12,9 @@ from morphpose._formats.budget import Budget
 from morphpose._formats.fbx.document import MISSING
 from morphpose._formats.fbx.scene import FbxScene
 from morphpose._formats.primitives import finite_or_zero, rgba
-from morphpose._formats.shear import transformed_shapes
 from morphpose._formats.textures import FLIP_V
 from morphpose._geometry.parts import Attribute, Part, Smoothing
+from morphpose._geometry.shear import transformed_shapes
 
 
 class FbxMesh:

@@ -109,7 +109,7 @@ class Page {
     this.#markers?.update(moment);
     this.#sliders.update(morphsOf(skeleton, moment.pose));
     this.#bar.update();
-    if (this.#player.playing) this.#redraw();
+    if (this.#player.moving) this.#redraw();
   }
 }
 

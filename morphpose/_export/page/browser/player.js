@@ -1,8 +1,9 @@
 /** What a page shows: the keys under the pointer, a clip or take, or the model at rest. */
 
-import { blendAt } from "./keys.js";
+import { periodOf } from "./cycles.js";
+import { blendAt, weightsAt } from "./keys.js";
 import { morphsOf } from "./skeleton.js";
-import { trackAt } from "./tracks.js";
+import { playTracks, trackAt } from "./tracks.js";
 
 /** @import { View } from "../../../_rendering/browser/camera.js" */
 /** @import { Ground } from "../../../_rendering/browser/ground.js" */
@@ -28,6 +29,7 @@ import { trackAt } from "./tracks.js";
  * @property {string} name
  * @property {number} duration
  * @property {Track} [path]
+ * @property {Track | null} [phases] Along the path, if any key is a clip.
  * @property {(Track & {column: number})[]} [tracks]
  */
 
@@ -54,6 +56,8 @@ export class Player {
   /** @type {number | null} */
   #pausedAt = null;
   #started = 0;
+  #phase = 0;
+  #phasedAt = performance.now() / 1000;
 
   /** @param {Show} show */
   constructor(show) {
@@ -73,6 +77,11 @@ export class Player {
 
   get playing() {
     return Boolean(this.motion?.duration) && this.#pausedAt === null;
+  }
+
+  /** Whether the picture changes by itself. */
+  get moving() {
+    return this.playing || (this.followsPointer && Boolean(this.show.keys?.cycles));
   }
 
   get seconds() {
@@ -121,10 +130,22 @@ export class Player {
     const { show, motion, seconds } = this;
     if (show.keys && !motion?.tracks) {
       const cursor = motion?.path ? trackAt(motion.path, seconds) : this.cursor;
-      return { ...blendAt(show.keys, cursor), cursor };
+      const phase = motion?.phases ? trackAt(motion.phases, seconds)[0] : this.#advancedPhase(show.keys);
+      return { ...blendAt(show.keys, cursor, phase), cursor };
     }
     const pose = show.rest.slice();
-    for (const track of motion?.tracks ?? []) pose.set(trackAt(track, seconds), track.column);
+    playTracks(pose, motion?.tracks ?? [], seconds);
     return { pose };
+  }
+
+  /**
+   * Under the pointer, the keys' cycles run on at the period that is blended there.
+   * @param {Keys} keys
+   */
+  #advancedPhase(keys) {
+    const [before, now] = [this.#phasedAt, performance.now() / 1000];
+    this.#phasedAt = now;
+    if (keys.cycles) this.#phase += (now - before) / periodOf(keys.cycles, weightsAt(keys, this.cursor));
+    return this.#phase;
   }
 }

@@ -23,6 +23,7 @@ function squared(m) {
  * @param {number[]} weights
  */
 export function meanRotation(quaternions, starts, weights) {
+  if (starts.length === 1 && weights[0] > 0) return quaternions.subarray(starts[0], starts[0] + 4);
   // With this much on the diagonal no eigenvalue is negative, so a high power leaves only the top one.
   const shift = weights.reduce((sum, weight) => sum + Math.abs(weight), 0) || 1;
   let sum = new Float64Array(16).map((_, i) => (i % 5 ? 0 : shift));
@@ -36,4 +37,19 @@ export function meanRotation(quaternions, starts, weights) {
   const vector = sum.subarray(4 * longest, 4 * longest + 4);
   const length = Math.hypot(...vector);
   return vector.map((number) => number / length);
+}
+
+/**
+ * A quaternion, followed by the turn whose vector part is given.
+ * @param {Float64Array} vector
+ * @param {Float64Array} quaternion
+ */
+export function turned([a, b, c], [x, y, z, w]) {
+  const d = Math.sqrt(Math.max(0, 1 - a * a - b * b - c * c));
+  return [
+    d * x + a * w + b * z - c * y,
+    d * y - a * z + b * w + c * x,
+    d * z + a * y - b * x + c * w,
+    d * w - a * x - b * y - c * z,
+  ];
 }

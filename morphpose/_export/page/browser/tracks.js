@@ -1,7 +1,7 @@
 /**
  * @typedef {object} Track Keys in time. Four numbers to a key are a quaternion, on the side of the one before.
  * @property {Float64Array} times
- * @property {Float32Array} values
+ * @property {Float32Array | Float64Array} values
  * @property {boolean} step
  */
 
@@ -36,4 +36,13 @@ export function trackAt({ times, values, step }, time) {
   const angle = Math.acos(Math.min(cosine, 1));
   const [before, after] = [1 - share, share].map((part) => (angle ? Math.sin(part * angle) / Math.sin(angle) : part));
   return from.map((number, i) => before * number + after * to[i]);
+}
+
+/**
+ * @param {Float64Array} pose
+ * @param {(Track & {column: number})[]} tracks
+ * @param {number} time
+ */
+export function playTracks(pose, tracks, time) {
+  for (const track of tracks) pose.set(trackAt(track, time), track.column);
 }

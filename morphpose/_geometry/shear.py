@@ -23,12 +23,16 @@ def shear_of(exact: F64, posed: F64) -> F64:
 
 
 def remainders(parents: list[int], exact: F64, posed: F64) -> dict[int, F64]:
-    """The 3×3 remainder of each node that has one, given the nodes' parent-relative matrices."""
+    """The remainder (4, 4) of each node that has one, given the nodes' parent-relative matrices."""
     found: dict[int, F64] = {}
     for node, sheared in enumerate((shear_of(exact, posed) > ROUNDING).tolist()):
         if sheared or parents[node] in found:
-            wanted, held = found.get(parents[node], np.eye(3)) @ exact[node, :3, :3], posed[node, :3, :3]
-            found[node] = np.eye(3) + np.linalg.pinv(held) @ (wanted - held)
+            wanted, held = (
+                found.get(parents[node], np.eye(4))[:3, :3] @ exact[node, :3, :3],
+                posed[node, :3, :3],
+            )
+            found[node] = np.eye(4)
+            found[node][:3, :3] += np.linalg.pinv(held) @ (wanted - held)
     return found
 
 
@@ -38,20 +42,21 @@ def with_remainders(part: Part, remainder_of: dict[int, F64]) -> Part:
         offsets = part.skin.offsets.copy()
         for bone, node in enumerate(part.skin.nodes.tolist()):
             if node in remainder_of:
-                offsets[bone, :3] = remainder_of[node] @ offsets[bone, :3]
+                offsets[bone] = remainder_of[node] @ offsets[bone]
         return replace(part, skin=replace(part.skin, offsets=offsets))
     if part.node not in remainder_of:
         return part
-    matrix, normals = remainder_of[part.node].T, part.normals
+    matrix, normals = remainder_of[part.node][:3, :3].T, part.normals
     cofactors = np.cross(matrix[[1, 2, 0]], matrix[[2, 0, 1]])
     attributes = dict(part.carried_attributes)
     if (tangents := attributes.get("TANGENT")) is not None and tangents.shape[1] == 4:
         attributes["TANGENT"] = np.hstack([unit(tangents[:, :3] @ matrix), tangents[:, 3:]], dtype=np.float32)
     return replace(
         part,
-        positions=(part.positions @ matrix).astype(np.float32),
+        positions=(part.positions @ matrix + remainder_of[part.node][:3, 3]).astype(np.float32),
         normals=normals and Attribute((normals.values @ cofactors).astype(np.float32), normals.corners),
         shapes=transformed_shapes(part.shapes, matrix),
+        in_between_shapes=transformed_shapes(part.in_between_shapes, matrix),
         normal_shapes=transformed_shapes(part.normal_shapes, cofactors),
         carried_attributes=attributes,
         tangent_shapes=transformed_shapes(part.tangent_shapes, matrix),

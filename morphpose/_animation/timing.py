@@ -1,0 +1,266 @@
+"""The samplers behind a clip's edits of time. Each holds the spans that it plays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from morphpose._animation.layers import blend_layers
+from morphpose._animation.pose import Pose, channels, unchecked_pose
+from morphpose._animation.sampler import Performance, Sampler, Span
+from morphpose._animation.splicing import spliced
+from morphpose._animation.take import Take, laps_between, unrolled
+from morphpose._animation.tracks import Track
+from morphpose._base.arrays import F64, I32
+from morphpose._base.transforms import about_axis, inverse, multiply
+
+CURSOR_STEPS = 8  # through a fade, for the overlay
+
+
+@dataclass(frozen=True, eq=False)
+class Trimmed(Sampler):
+    """Stands still before and after its span."""
+
+    span: Span
+
+    def __call__(self, times: F64) -> Pose:
+        return self.span.sampler(times.clip(self.span.start, self.span.end))
+
+    def key_times(self, start: float, end: float) -> F64:
+        return self.span.key_times
+
+    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
+        if self.span.start <= start and end <= self.span.end:
+            return self.span.sampler.exact_tracks(start, end)
+        return spliced([self.span], self.span.start)
+
+    @property
+    def performance(self) -> Performance | None:
+        return _performance(self.span)
+
+
+@dataclass(frozen=True, eq=False)
+class Retimed(Sampler):
+    """Its start stays where it is."""
+
+    span: Span
+    speed: float
+
+    def __call__(self, times: F64) -> Pose:
+        return self.span.sampler(self.span.start + (times - self.span.start) * self.speed)
+
+    def _source(self, start: float, end: float) -> Span:
+        origin = self.span.start
+        return Span(self.span.sampler, *(origin + (time - origin) * self.speed for time in (start, end)))
+
+    def _later(self, times: F64) -> F64:
+        return self.span.start + (times - self.span.start) / self.speed
+
+    def key_times(self, start: float, end: float) -> F64:
+        return self._later(self._source(start, end).key_times[1:-1])
+
+    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
+        slopes = np.array([[self.speed], [1], [self.speed]])
+        tracks = self._source(start, end).exact_tracks
+        return tracks and tuple(
+            replace(
+                track,
+                times=self._later(track.times),
+                values=track.values * slopes if track.interpolation == "cubic" else track.values,
+            )
+            for track in tracks
+        )
+
+    @property
+    def performance(self) -> Performance | None:
+        if (own := _performance(self.span)) is None:
+            return None
+        return replace(own, take=_through(self._later(own.take.times), own.take.points))
+
+
+@dataclass(frozen=True, eq=False)
+class Looped(Sampler):
+    """Over the last `fade` seconds, the gap from the last pose to the first is eased in."""
+
+    span: Span
+    fade: float
+
+    def __call__(self, times: F64) -> Pose:
+        start, end = self.span.start, self.span.end
+        within = np.where((times >= start) & (times <= end), times, start + (times - start) % (end - start))
+        poses = self.span.sampler(within)
+        return self._mended(poses, self._shares(within)) if self.fade else poses
+
+    def _shares(self, times: F64) -> F64:
+        return _eased(1 + (times - self.span.end) / self.fade)
+
+    @cached_property
+    def _gaps(self) -> list[F64]:
+        """From the last pose to the first, for each channel."""
+        ends = channels(self.span.ends)
+        gaps = [first - last for first, last in ends]
+        turn = multiply(ends[1][0], inverse(ends[1][1]))
+        gaps[1] = np.where(turn[:, 3:] < 0, -turn, turn)
+        return gaps
+
+    def _mended(self, poses: Pose, shares: F64) -> Pose:
+        fading = shares > 0
+        translation, rotation, scale, morphs = (array.copy() for array in channels(poses))
+        moves, turns, growth, morphing = self._gaps
+        share = shares[fading, None]
+        angles = 2 * np.arctan2(np.linalg.norm(turns[:, :3], axis=1), turns[:, 3])
+        rotation[fading] = multiply(about_axis(turns[:, :3], share * angles), rotation[fading])
+        translation[fading] += share[..., None] * moves
+        scale[fading] += share[..., None] * growth
+        morphs[fading] += share * morphing
+        return unchecked_pose(poses.rig, translation, rotation, scale, morphs)
+
+    def _laps(self, start: float, end: float) -> F64:
+        return laps_between(start - self.span.start, end - self.span.start, self.span.duration, self._corners)
+
+    @cached_property
+    def _corners(self) -> F64:
+        return np.append(self.span.key_times, self.span.end - self.fade)
+
+    def key_times(self, start: float, end: float) -> F64:
+        return (self._laps(start, end)[:, None] + self._corners).ravel()
+
+    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
+        if self.fade:
+            return None
+        laps = self._laps(start, end)
+        return spliced([self.span] * len(laps), self.span.start + laps[0])
+
+    @property
+    def performance(self) -> Performance | None:
+        if (own := _performance(self.span)) is None:
+            return None
+        times = np.union1d(
+            own.take.times, np.linspace(self.span.end - self.fade, self.span.end, CURSOR_STEPS)
+        )
+        points = own.take(times)
+        if self.fade:
+            points += self._shares(times)[:, None] * (points[0] - points[-1])
+        return replace(own, take=Take(points, times, loop=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Followed(Sampler):
+    """The second span starts `fade` seconds before the first one ends."""
+
+    first: Span
+    second: Span
+    fade: float
+
+    @property
+    def _shift(self) -> float:
+        return self.first.end - self.fade - self.second.start
+
+    def _shares(self, times: F64) -> F64:
+        """Of the second."""
+        late = times - self.first.end
+        return _eased(1 + late / self.fade) if self.fade else (late >= 0).astype(np.float64)
+
+    def __call__(self, times: F64) -> Pose:
+        shares, later = self._shares(times), times - self._shift
+        runs = [np.flatnonzero(chosen) for chosen in (shares == 0, shares == 1, (shares > 0) & (shares < 1))]
+        before, after, both = runs
+        pieces = [self.first.sampler(times[before])] if before.size or not times.size else []
+        pieces += [self.second.sampler(later[after])] if after.size else []
+        if both.size:
+            layers = self.first.sampler(times[both]), self.second.sampler(later[both])
+            pieces.append(blend_layers(layers, np.column_stack([1 - shares[both], shares[both]]), "geodesic"))
+        return Pose.concatenate(pieces)[np.argsort(np.concatenate(runs))]
+
+    def key_times(self, start: float, end: float) -> F64:
+        return np.append(self.first.key_times, self.second.key_times + self._shift)
+
+    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
+        if self.fade:
+            return None
+        first = replace(self.first, start=min(start, self.first.start))
+        second = replace(self.second, end=max(end - self._shift, self.second.end))
+        return spliced([first, second], first.start)
+
+    @property
+    def performance(self) -> Performance | None:
+        """The cursor goes on into the second span if that has the same keys, and otherwise waits."""
+        first, second = _performance(self.first), _performance(self.second, self._shift)
+        if not (first and second and np.array_equal(first.pad.sites, second.pad.sites)):
+            return first or second
+        fading = np.linspace(self.first.end - self.fade, self.first.end, CURSOR_STEPS)
+        times = np.concatenate(
+            [first.take.times, second.take.times, fading, np.nextafter(fading[:1], -np.inf)]
+        )
+        shares = self._shares(times)[:, None]
+        return replace(
+            first, take=_through(times, (1 - shares) * first.take(times) + shares * second.take(times))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Layered(Sampler):
+    """Both spans start together."""
+
+    base: Span
+    over: Span
+    nodes: I32  # that follow `over`
+    morphs: I32
+
+    @property
+    def _shift(self) -> float:
+        return self.base.start - self.over.start
+
+    def _over(self, start: float, end: float) -> Span:
+        return Span(self.over.sampler, start - self._shift, end - self._shift)
+
+    def __call__(self, times: F64) -> Pose:
+        layers = self.base.sampler(times), self.over.sampler(times - self._shift)
+        if not times.size:
+            return layers[0]
+        rig = layers[0].rig
+        taken = np.zeros(len(rig.names) + len(rig.morph_names))
+        taken[self.nodes] = taken[len(rig.names) + self.morphs] = 1
+        return blend_layers(layers, np.full((len(times), 2), 0.5), "matrix", np.array([1 - taken, taken]))
+
+    def key_times(self, start: float, end: float) -> F64:
+        later = self._over(start, end).key_times[1:-1] + self._shift
+        return np.append(self.base.sampler.key_times(start, end), later)
+
+    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
+        base, over = self.base.sampler.exact_tracks(start, end), self._over(start, end).exact_tracks
+        if base is None or over is None:
+            return None
+
+        def is_taken(track: Track) -> bool:
+            return track.index in (self.morphs if track.channel == "morphs" else self.nodes)
+
+        return (
+            *(track for track in base if not is_taken(track)),
+            *(replace(track, times=track.times + self._shift) for track in over if is_taken(track)),
+        )
+
+    @property
+    def performance(self) -> Performance | None:
+        return _performance(self.base) or _performance(self.over, self._shift)
+
+
+def _eased(shares: F64) -> F64:
+    within: F64 = shares.clip(0, 1)
+    return within * within * (3 - 2 * within)
+
+
+def _performance(span: Span, shift: float = 0) -> Performance | None:
+    """The span's cursor, `shift` seconds later. It waits at its ends."""
+    if (own := span.sampler.performance) is None:
+        return None
+    times, points = unrolled(own.take, span.start, span.end)
+    return Performance(own.pad, _through(times + shift, points), altered=True)
+
+
+def _through(times: F64, points: F64) -> Take:
+    """A take from times that may repeat, or be out of order."""
+    distinct, firsts = np.unique(times, return_index=True)
+    return Take(points[firsts], distinct, loop=None)

@@ -1,0 +1,36 @@
+"""A space's layout, for an engine to build its own blend tree from. docs/export.md describes it."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from morphpose._animation.clip import Clip
+from morphpose._export.glb.document import Json
+from morphpose._project.writing import pose_record, scheme_record
+from morphpose._spaces.space import PoseSpace, state_of
+from morphpose.schemes._catalog import label
+
+
+def pad_layout(space: PoseSpace, clips: Mapping[str, Clip]) -> Json:
+    """`clips` are the file's animations."""
+    keys, animations = state_of(space).keys, {clip: name for name, clip in clips.items()}
+    entries = [
+        {
+            "name": name,
+            "point": point,
+            "animation": animations.get(cycle.clip),
+            "period": cycle.clip.duration,
+            "phase": cycle.phase,
+        }
+        if cycle
+        else pose_record(name, point, pose, space.model.rest)
+        for name, point, pose, cycle in zip(keys.names, keys.points, keys.poses, keys.cycles, strict=True)
+    ]
+    layout = {
+        "scheme": scheme_record(space.scheme),
+        "rotation": label(space.rotation),
+        "pins": space.pins,
+        "keys": entries,
+    }
+    plain: Json = msgspec.to_builtins(layout, enc_hook=str)
+    return plain

@@ -1,0 +1,143 @@
+"""Keys that are clips. They loop in step: each is at the same share of its cycle, which is the phase."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from morphpose._animation.clip import Clip, span_of
+from morphpose._animation.layers import Pool, blend_layers
+from morphpose._animation.pose import Pose, channels
+from morphpose._animation.splicing import STRAIGHT
+from morphpose._animation.take import Take, take_key_times
+from morphpose._base.arrays import F64, starts_of
+
+NUMBERS_AT_ONCE = 2**22  # in the poses that are sampled together
+MOST_POOLED = 2**24  # numbers, in the poses at all the clips' keys
+PACE_RATE = 240  # times a second that the period is worked out along a take
+MOST_PACE_STEPS = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class Cycle:
+    clip: Clip  # it lasts some time
+    phase: float  # the share of the clip that is over when the space's phase is 0
+
+    def times(self, phases: F64) -> F64:
+        return self.clip.start + (phases + self.phase) % 1 * self.clip.duration
+
+    def __call__(self, phases: F64) -> Pose:
+        return self.clip(self.times(phases))
+
+
+Cycles = Sequence[Cycle | None]  # for each key; None for a pose
+
+
+def poses_at(poses: Sequence[Pose], cycles: Cycles, phases: F64) -> list[Pose]:
+    """Each key at `phases` (N,): a batch of N, or of 1 if it stands still."""
+    return [cycle(phases) if cycle else pose[None] for pose, cycle in zip(poses, cycles, strict=True)]
+
+
+def runs(count: int, poses: Sequence[Pose]) -> list[slice]:
+    """Split `count` phases into one or more runs, in which all the keys' poses take little memory."""
+    step = 1 + NUMBERS_AT_ONCE // (len(poses) * _numbers_in(poses[0]))
+    return [slice(first, first + step) for first in range(0, max(count, 1), step)]
+
+
+class CycleBlender:
+    """Blends keys at a phase. If every clip has straight tracks, C samples them too, from one pool."""
+
+    __slots__ = ("_cycles", "_pool", "_poses", "_rotation", "_times")
+
+    def __init__(self, poses: Sequence[Pose], cycles: Cycles, rotation: str) -> None:
+        self._poses, self._cycles, self._rotation = poses, cycles, rotation
+        corners = [_corners(cycle.clip) if cycle else np.zeros(1) for cycle in cycles]
+        self._times = [times for times in corners if times is not None]
+        self._pool = None
+        if (
+            len(self._times) == len(cycles)
+            and sum(map(len, self._times)) * _numbers_in(poses[0]) <= MOST_POOLED
+        ):
+            keys = zip(poses, cycles, self._times, strict=True)
+            rows = (cycle.clip(times) if cycle else pose for pose, cycle, times in keys)
+            self._pool = Pool(Pose.concatenate(rows), rotation)
+
+    def __call__(self, weights: F64, phases: F64) -> Pose:
+        """N poses, from `weights` (N, K) and `phases` (N,)."""
+        if self._pool is None:
+            return Pose.concatenate(
+                blend_layers(poses_at(self._poses, self._cycles, phases[run]), weights[run], self._rotation)
+                for run in runs(len(phases), self._poses)
+            )
+        places = np.tile(
+            starts_of([len(times) for times in self._times])[:-1].astype(float), (len(phases), 1)
+        )
+        for key, (cycle, times) in enumerate(zip(self._cycles, self._times, strict=True)):
+            if cycle:
+                places[:, key] += np.interp(cycle.times(phases), times, np.arange(len(times)))
+        return self._pool.blend(places, weights)
+
+
+def blended_periods(weights: F64, cycles: Cycles) -> F64:
+    """The weighted mean of the clips' durations; shape (N,).
+
+    A pose has no period, so its weight goes to the clips that count. Negative weights can take the mean to
+    half of the shortest or twice the longest, and no further. The page does the same, in browser/cycles.js.
+    """
+    periods = np.array([cycle.clip.duration for cycle in cycles if cycle])
+    own = weights[:, [cycle is not None for cycle in cycles]]
+    counting = np.maximum(own, 0) + 1e-12
+    usual = counting @ periods / counting.sum(axis=1)
+    blended: F64 = own @ periods + (1 - own.sum(axis=1)) * usual
+    return blended.clip(periods.min() / 2, 2 * periods.max())
+
+
+@dataclass(frozen=True, eq=False)
+class Pace:
+    """The phase along a take, which is 0 at its start."""
+
+    times: F64  # through its first lap
+    phases: F64
+    rates: tuple[float, float] | None  # cycles a second before and after that; None if the take loops
+
+    @staticmethod
+    def along(take: Take, weigh: Callable[[F64], F64], cycles: Cycles) -> Pace:
+        corners = take_key_times(take)
+        steps = min(math.ceil(take.duration * PACE_RATE), MOST_PACE_STEPS)
+        times = np.union1d(corners, np.linspace(corners[0], corners[-1], steps + 1))
+        points = np.vstack([take.points[0], take(times[:-1] + np.diff(times) / 2), take.points[-1]])
+        batches = np.array_split(points, 1 + len(points) * len(cycles) // NUMBERS_AT_ONCE)
+        rates = np.concatenate([1 / blended_periods(weigh(batch), cycles) for batch in batches])
+        phases = np.append(0, np.cumsum(rates[1:-1] * np.diff(times)))
+        return Pace(times, phases, None if take.loop is not None and take.duration else (rates[0], rates[-1]))
+
+    def __call__(self, times: F64) -> F64:
+        start, end = self.times[0], self.times[-1]
+        if self.rates is None:
+            laps, within = np.divmod(times - start, end - start)
+            times, outside = start + within, laps * self.phases[-1]
+        else:
+            outside = self.rates[0] * np.minimum(times - start, 0) + self.rates[1] * np.maximum(times - end, 0)
+        phases: F64 = np.interp(times, self.times, self.phases) + outside
+        return phases
+
+
+def _numbers_in(pose: Pose) -> int:
+    return 1 + sum(array.size for array in channels(pose))
+
+
+def _corners(clip: Clip) -> F64 | None:
+    """Times between which the whole clip is straight, if there are any. A jump has one just before it."""
+    span = span_of(clip)
+    tracks = span.exact_tracks
+    if tracks is None or any(track.interpolation not in STRAIGHT for track in tracks):
+        return None
+    jumps = (
+        own.times if own.interpolation == "step" else own.times[1:][np.diff(own.times) == 0] for own in tracks
+    )
+    before = np.nextafter(np.concatenate([np.empty(0), *jumps]), -np.inf)
+    times = np.concatenate([[span.start, span.end], before, *(track.times for track in tracks)])
+    return np.unique(times.clip(span.start, span.end))

@@ -1,0 +1,239 @@
+"""Changing what hangs from what, and where it turns, with nothing moving."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._animation.changes import Change, changed
+from morphpose._animation.clip import Clip
+from morphpose._animation.pose import Pose, unchecked_pose
+from morphpose._animation.rig import Rig, ancestry, plain_morph_names
+from morphpose._animation.tracks import Track
+from morphpose._base.arrays import F64, I32, finite
+from morphpose._base.errors import warn
+from morphpose._base.names import listed
+from morphpose._base.transforms import compose, decompose, nearest_placement
+from morphpose._geometry.asset import Asset, Edit
+from morphpose._geometry.deformation import world_matrices, world_matrices_of
+from morphpose._geometry.model import Model, check_model, edited
+from morphpose._geometry.parts import Part
+from morphpose._geometry.shear import ROUNDING, VISIBLE, shear_of, with_remainders
+
+SAMPLES = 16  # of each clip, to see whether it still plays as it did
+
+
+def set_parent(model: Model, node: str | int, parent: str | int | None) -> Model:
+    """The model with a node hung from another. Nothing moves: not at rest, nor in the model's clips.
+
+    Parents come before their children, so the order of the nodes may change. Poses of the old model don't
+    suit the new one.
+
+    Parameters
+    ----------
+    model
+        What to change.
+    node, parent
+        Names or indices. With None for a parent, the node becomes a root.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> rig = set_parent(mp.samples.character(), "tail", "head").rig
+    >>> rig.names[rig.parents[rig.index("tail")]]
+    'head'
+    """
+    check_model(model)
+    return edited(model, Rejoint({_name(model, node): None if parent is None else _name(model, parent)}, {}))
+
+
+def set_pivot(model: Model, node: str | int, point: ArrayLike) -> Model:
+    """The model with a node that turns about another point. Nothing moves: not at rest, nor in its clips.
+
+    Poses of the old model don't suit the new one.
+
+    Parameters
+    ----------
+    model
+        What to change.
+    node
+        A name or an index.
+    point
+        In the world, at rest; shape (3,).
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> panda = set_pivot(mp.samples.character(), "head", (0, 0, 70))
+    >>> panda.positions()[panda.rig.index("head")].tolist()
+    [0.0, 0.0, 70.0]
+    """
+    check_model(model)
+    x, y, z = finite(point, "point", 3).tolist()
+    return edited(model, Rejoint({}, {_name(model, node): (x, y, z)}))
+
+
+def _name(model: Model, node: str | int) -> str:
+    return model.rig.names[model.rig.index(node)]
+
+
+@dataclass(frozen=True, eq=False)
+class Rejoint(Edit):
+    """By the names of nodes. Each node's new frame is its old one times a constant, which its meshes undo."""
+
+    parents: dict[str, str | None]
+    pivots: dict[str, tuple[float, float, float]]
+
+    def applied(self, asset: Asset) -> Asset:
+        change = self._change(asset)
+        places = np.append(np.argsort(change.order), -1).astype(np.int32)
+        remainders = {node: np.linalg.inv(shift).astype(np.float64) for node, shift in change.shifts.items()}
+        parts = tuple(_renumbered(with_remainders(part, remainders), places) for part in asset.parts)
+        if sheared := [name for name, clip in asset.clips.items() if change.shears(clip)]:
+            warn(
+                f"in {listed(sheared, 6)}, an uneven or a zero scale keeps a node from staying where it was "
+                "under its new parent"
+            )
+        clips = {name: changed(clip, change) for name, clip in asset.clips.items()}
+        return replace(asset, rest=change(asset.rest), parts=parts, clips=clips)
+
+    def _change(self, asset: Asset) -> Rejointing:
+        old = asset.rest.rig
+        parents = old.parents.tolist()
+        for name, above in self.parents.items():
+            parents[old.index(name)] = -1 if above is None else old.index(above)
+        order = _parents_first(old, parents)
+        places = {node: place for place, node in enumerate(order)} | {-1: -1}
+        links = np.array([places[parents[node]] for node in order], int)
+        rig = Rig([old.names[node] for node in order], links, plain_morph_names(old))
+        to_rig = np.eye(4) if asset.conversion is None else np.linalg.inv(asset.conversion)
+        pivots = {
+            old.index(name): to_rig @ (*finite(point, "a pivot", 3), 1) for name, point in self.pivots.items()
+        }
+        moved = [node for node in order if parents[node] != old.parents[node]]
+        # An uneven scale above a new child would shear it as it turned, so that goes into the meshes.
+        above_moved = {order[own] for node in moved for own in ancestry(rig, places[node])[1:]}
+        return Rejointing(
+            rig, order, parents, old, *_new_frames(asset.rest, order, parents, pivots, above_moved)
+        )
+
+
+def _new_frames(
+    rest: Pose, order: list[int], parents: list[int], pivots: dict[int, F64], evened: set[int]
+) -> tuple[dict[int, F64], dict[int, F64]]:
+    """The `shifts` and `signs` of a `Rejointing`. Whatever a placement can't hold goes into a shift."""
+    world = np.concatenate([world_matrices(rest), np.eye(4)[None]])  # the last is node -1
+    shifts: dict[int, F64] = {}
+    signs: dict[int, F64] = {}
+    for node in order:
+        parent, is_stretched = parents[node], node in evened and _is_uneven(rest.scale[node])
+        if (
+            parent == rest.rig.parents[node]
+            and node not in pivots
+            and parent not in shifts
+            and not is_stretched
+        ):
+            continue
+        above, wanted = world[parent] @ shifts.get(parent, np.eye(4)), world[node].copy()
+        if not np.linalg.det(above) or not np.linalg.det(wanted):
+            raise ValueError(f"{rest.rig.names[node]!r} or its parent has a scale of 0, so it has no frame")
+        wanted[:, 3] = pivots.get(node, wanted[:, 3])
+        exact, signs[node] = np.linalg.solve(above, wanted), np.sign(rest.scale[node])
+        if np.linalg.det(exact) * signs[node].prod() < 0:
+            signs[node] = np.sign(decompose(exact)[2])
+        translation, rotation, scale = nearest_placement(exact, signs[node])
+        if node in evened and _is_uneven(scale):
+            scale = signs[node] * np.cbrt(abs(scale.prod()))
+        placed = compose(translation, rotation, scale)
+        if node in pivots or shear_of(exact, placed) > 1e-9:
+            shifts[node] = np.linalg.solve(world[node], above @ placed)
+    return shifts, signs
+
+
+def _is_uneven(scale: F64) -> bool:
+    return bool(np.ptp(abs(scale)) > ROUNDING * abs(scale).max())
+
+
+@dataclass(frozen=True, eq=False)
+class Rejointing(Change):
+    """Nodes go by their old indices."""
+
+    rig: Rig
+    order: list[int]  # the old node for each new one
+    parents: list[int]  # the new ones
+    old: Rig
+    shifts: dict[int, F64]  # (4, 4) from a node's new frame to its old one
+    signs: dict[int, F64]  # of the new scale, for each node whose placement changes
+
+    def __call__(self, poses: Pose) -> Pose:
+        translation, rotation, scale = (
+            array.copy() for array in (poses.translation, poses.rotation, poses.scale)
+        )
+        for node, signs in self.signs.items():
+            placement = nearest_placement(self._exact(poses, node), signs)
+            translation[..., node, :], rotation[..., node, :], scale[..., node, :] = placement
+        translation, rotation, scale = (array[..., self.order, :] for array in (translation, rotation, scale))
+        return unchecked_pose(self.rig, translation, rotation, scale, poses.morphs)
+
+    def _exact(self, poses: Pose, node: int) -> F64:
+        """The node's new matrix in its new parent's frame."""
+        parent, same = self.parents[node], np.eye(4)
+        if parent == self.old.parents[node]:
+            own = compose(
+                *(array[..., node, :] for array in (poses.translation, poses.rotation, poses.scale))
+            )
+        elif parent < 0:
+            own = world_matrices_of(poses, [node])[..., 0, :, :]
+        else:
+            above, own = np.moveaxis(world_matrices_of(poses, [parent, node]), -3, 0)
+            is_flat = (np.linalg.det(above) == 0)[..., None, None]
+            own = np.linalg.solve(np.where(is_flat, same, above), own)
+        exact: F64 = np.linalg.inv(self.shifts.get(parent, same)) @ own @ self.shifts.get(node, same)
+        return exact
+
+    def shears(self, clip: Clip) -> bool:
+        poses = clip(np.linspace(clip.start, clip.end, SAMPLES))
+        nodes = list(self.signs)
+        shifts = np.reshape([self.shifts.get(node, np.eye(4)) for node in nodes], (-1, 4, 4))
+        wanted = world_matrices_of(poses, nodes) @ shifts
+        found = world_matrices_of(self(poses), [self.order.index(node) for node in nodes])
+        return bool((shear_of(wanted, found) > VISIBLE).any())
+
+    def of_tracks(self, tracks: tuple[Track, ...]) -> tuple[Track, ...] | None:
+        """Exact if nothing moves that the changed placements depend on."""
+        involved: set[int] = set()
+        for node in self.signs:
+            above = ancestry(self.old, self.parents[node]) if self.parents[node] >= 0 else []
+            involved |= set(ancestry(self.old, node)).symmetric_difference(above)
+        places = {node: place for place, node in enumerate(self.order)}
+        kept = []
+        for track in tracks:
+            if track.channel == "morphs":
+                kept.append(track)
+            elif track.index in involved:
+                return None
+            else:
+                kept.append(replace(track, index=places[track.index]))
+        return tuple(kept)
+
+
+def _parents_first(rig: Rig, parents: list[int]) -> list[int]:
+    """The nodes in their own order, but for any that must wait for their parents."""
+    order: dict[int, None] = {}
+    for node in range(len(parents)):
+        line: dict[int, None] = {}
+        while node >= 0 and node not in order:
+            if node in line:
+                first, second = (rig.names[own] for own in (node, parents[node]))
+                advice = "itself" if first == second else f"{second!r}, which hangs from it"
+                raise ValueError(f"{first!r} can't hang from {advice}: that would make a cycle")
+            line[node], node = None, parents[node]
+        order |= dict.fromkeys(reversed(line))
+    return list(order)
+
+
+def _renumbered(part: Part, places: I32) -> Part:
+    skin = part.skin and replace(part.skin, nodes=places[part.skin.nodes])
+    return replace(part, node=int(places[part.node]), skin=skin)

@@ -1,0 +1,58 @@
+"""A walk and a run for the character, which faces −Y. Its feet follow paths, and `reach` bends its legs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from morphpose._animation.clip import Clip
+from morphpose._base.arrays import F64
+from morphpose._geometry.model import Model
+from morphpose.motion._reach import reach
+
+FRAMES = 40
+
+
+class Gait(NamedTuple):
+    """Lengths are in the character's units, and angles in degrees."""
+
+    period: float
+    stride: float  # the ground that one cycle covers
+    stance: float  # the share of the cycle for which a foot is down
+    lift: float  # of a foot
+    crouch: float  # of the hips, on average
+    bounce: float  # of the hips, at the middle of a stance
+    lean: float
+    swing: float  # of an arm
+    elbow: float
+
+
+WALK = Gait(period=0.9, stride=30, stance=0.55, lift=4, crouch=1.5, bounce=0.7, lean=3, swing=26, elbow=18)
+RUN = Gait(period=0.5, stride=56, stance=0.35, lift=9, crouch=1.8, bounce=-1.7, lean=12, swing=48, elbow=75)
+
+
+def cycle(model: Model, gait: Gait) -> Clip:
+    """Each foot is in the middle of its stance at the same phase in every gait, so they blend well."""
+    phases = np.linspace(0, 1, FRAMES + 1)
+    angles = 2 * np.pi * (phases - WALK.stance / 2)  # from the middle of the left foot's stance
+    ahead, aside = -np.sin(angles), np.cos(angles)  # how far the left foot is ahead, and the weight on it
+    poses = model.rest.translate("hips", x=0.7 * aside, z=gait.bounce * np.cos(2 * angles) - gait.crouch)
+    poses = poses.rotate("hips", z=-4 * ahead).rotate("chest", x=gait.lean, z=9 * ahead)
+    poses = poses.rotate("head", x=2 * np.sin(2 * angles) - 0.7 * gait.lean, z=-4 * ahead)
+    poses = poses.rotate("tail", x=gait.lean / 2, z=12 * aside).rotate("tail_tip", z=-12 * ahead)
+    goals = {}
+    for side, sign in (("left", 1), ("right", -1)):
+        poses = poses.rotate(f"{side}_arm", x=sign * gait.swing * ahead).rotate(f"{side}_arm", y=sign * 16)
+        poses = poses.rotate(f"{side}_forearm", x=-gait.elbow * (1 - 0.2 * sign * ahead))
+        poses = poses.rotate(f"{side}_ear", x=-gait.lean * (1 + 0.6 * np.sin(2 * angles)))
+        path, pitch = _step(gait, (angles / (2 * np.pi) + gait.stance / 2 + (1 - sign) / 4) % 1)
+        poses = poses.rotate(f"{side}_foot", z=4 * ahead).rotate(f"{side}_foot", x=pitch)
+        goals[f"{side}_foot"] = model.positions()[model.rig.index(f"{side}_foot")] + path
+    return Clip.from_keys(reach(model, poses, goals), gait.period * phases)
+
+
+def _step(gait: Gait, phases: F64) -> tuple[F64, F64]:
+    """A foot's offsets from rest (N, 3) and its pitch, at `phases` since it landed."""
+    swung = ((phases - gait.stance) / (1 - gait.stance)).clip(0)
+    back = gait.stride * (phases - gait.stance / 2 - swung * swung * (3 - 2 * swung))
+    rise = np.sin(np.pi * swung)
+    return np.column_stack([0 * back, back, gait.lift * rise]), 5 * gait.lift * rise * np.cos(np.pi * swung)
