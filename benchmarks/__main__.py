@@ -10,6 +10,7 @@ from benchmarks.timing import Row
 
 AREAS = (
     "interpolation",
+    "limbs",
     "morphing",
     "rendering",
     "shadows",
@@ -36,7 +37,11 @@ def amount(value: float, unit: str) -> str:
 
 def cells(row: Row, flops: float, bandwidth: float) -> list[str]:
     ratio = row.theirs / row.ours
-    target = "" if row.target is None else f"{row.target:.2g}×{'' if ratio >= row.target else ', **missed**'}"
+    target = (
+        ""
+        if row.target is None
+        else f"{round(row.target, 2):g}×{'' if ratio >= row.target else ', **missed**'}"
+    )
     share, limit = max((row.flops / flops, "FMA rate"), (row.traffic / bandwidth, "bandwidth"))
     reach = f"{share / row.ours:.0%} of {limit}" if share else ""
     times = amount(row.ours, row.unit), amount(row.theirs, row.unit)

@@ -43,7 +43,8 @@ def spoiled(value):
     elif isinstance(value, tuple | list):
         for index, member in enumerate(value):
             yield from (
-                type(value)([*value[:index], wrong, *value[index + 1 :]]) for wrong in spoiled(member)
+                (list if isinstance(value, list) else tuple)([*value[:index], wrong, *value[index + 1 :]])
+                for wrong in spoiled(member)
             )
 
 

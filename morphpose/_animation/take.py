@@ -181,10 +181,11 @@ def laps_between(start: float, end: float, period: float, corners: F64) -> F64:
 def unrolled(take: Take, start: float, end: float) -> tuple[F64, F64]:
     """The times and points of the cursor's corners over a span, which may hold many laps."""
     times, points = lap_of(take)
-    if take.loop is not None and take.duration:
-        laps = laps_between(start - times[0], end - times[0], take.duration, times)
-        times, points = (laps[:, None] + times).ravel(), np.tile(points, (len(laps), 1))
     rounding = 4 * np.spacing(max(abs(start), abs(end)))
+    if take.loop is not None and take.duration:
+        laps = laps_between(start - times[0], end - times[0], take.duration, times)[:, None] + times
+        laps[:-1, -1] -= 2 * rounding  # the cursor may jump back
+        times, points = laps.ravel(), np.tile(points, (len(laps), 1))
     corners = np.union1d(times[(times > start + rounding) & (times < end - rounding)], [start, end])
     return corners, _along(times, points, corners)
 

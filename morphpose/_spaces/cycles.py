@@ -120,7 +120,9 @@ class Pace:
             laps, within = np.divmod(times - start, end - start)
             times, outside = start + within, laps * self.phases[-1]
         else:
-            outside = self.rates[0] * np.minimum(times - start, 0) + self.rates[1] * np.maximum(times - end, 0)
+            outside = self.rates[0] * np.minimum(times - start, 0) + self.rates[1] * np.maximum(
+                times - end, 0
+            )
         phases: F64 = np.interp(times, self.times, self.phases) + outside
         return phases
 

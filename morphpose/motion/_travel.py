@@ -30,9 +30,10 @@ LAGGING = 0.4  # of the figure's speed; a foot lags if, planted, it would carry 
 # As shares of the figure's size.
 LOW = 0.08  # what comes this near to the ground may be a foot
 TOUCHING = 0.035  # above its own lowest, a foot may be planted; when none is, the figure is in the air
+GRAZING = 0.012  # a flight lasts from when the feet are this high until they are this low again
 TIED = 0.001  # feet that are about this near in height share the figure's weight
 FIRM = 0.005  # in a mean speed, a foot that is this much higher counts e times less
-HEEL = 0.01  # a heel counts as this much higher than its toes, since a foot rolls over those
+HEEL = 0.01  # a joint well above its sole, as an ankle is, counts as this much higher, since the foot rolls
 SKIMMING = 0.022  # a foot that lags counts as this much higher, since it is about to swing
 
 
@@ -78,9 +79,9 @@ def travel(model: Model, clip: Clip, feet: Nodes | None = None) -> Clip:
     slips = np.diff(points[:, 1:, ::2] - hips[:, None], axis=0) + steps[:, None]
     floors = np.percentile(heights, FLOOR, axis=0)
     # A foot that is held up all through the clip is not on the ground at its lowest.
-    floors = np.minimum(floors, floors.min() + resting - resting.min() + TOUCHING * body.size)
-    heels = {own for node in soles for own in ancestry(model.rig, node)[1:]}
-    lifts = ((heights[1:] + heights[:-1]) / 2 - floors) / body.size + HEEL * np.isin(nodes[1:], list(heels))
+    floors = np.minimum(floors, floors.min() + resting - resting.min() + GRAZING * body.size)
+    lifts = ((heights[1:] + heights[:-1]) / 2 - floors) / body.size
+    lifts += np.minimum((floors - floors.min()) / body.size / 4, HEEL)
     path = hips[0] + np.vstack([(0, 0), np.cumsum(steps - _ground_slip(slips, steps, lifts), axis=0)])
 
     conversion = conversion_of(model)
@@ -114,7 +115,7 @@ class Travelling(Altered):
 
 def _ground_slip(slips: F64, steps: F64, lifts: F64) -> F64:
     """How far the planted foot slips in each step (N, 2), given all the feet's `slips` and `lifts` (N, F)."""
-    from scipy.ndimage import gaussian_filter1d
+    from scipy.ndimage import binary_propagation, gaussian_filter1d
 
     def of_lowest(heights: F64) -> F64:
         shares = np.exp((heights.min(axis=1, keepdims=True) - heights) / TIED)
@@ -132,7 +133,8 @@ def _ground_slip(slips: F64, steps: F64, lifts: F64) -> F64:
     going = running_mean(steps - of_lowest(lifts), lifts, STRIDE)
     pushes = np.einsum("nfi,ni->nf", steps[:, None] - slips, going)
     heights = lifts + SKIMMING * (pushes < LAGGING * np.sum(going**2, axis=1, keepdims=True))
-    planted, is_down = of_lowest(heights), heights.min(axis=1) < TOUCHING
+    planted, lowest = of_lowest(heights), heights.min(axis=1)
+    is_down = ~binary_propagation(lowest > TOUCHING, mask=lowest > GRAZING)
     if not is_down.any():
         return np.zeros_like(steps)
     down = np.flatnonzero(is_down)

@@ -27,7 +27,7 @@ class Gait(NamedTuple):
 
 
 WALK = Gait(period=0.9, stride=30, stance=0.55, lift=4, crouch=1.5, bounce=0.7, lean=3, swing=26, elbow=18)
-RUN = Gait(period=0.5, stride=56, stance=0.35, lift=9, crouch=1.8, bounce=-1.7, lean=12, swing=48, elbow=75)
+RUN = Gait(period=0.5, stride=52, stance=0.33, lift=10, crouch=3.2, bounce=-1.6, lean=12, swing=48, elbow=75)
 
 
 def cycle(model: Model, gait: Gait) -> Clip:

@@ -14,9 +14,12 @@ from tests.formats.facts import DATA
 from tests.formats.fbx.test_meshes import with_in_betweens
 from tests.formats.test_cases import CASES
 from tests.rendering.scenes import lighting_cases
+from tests.spaces.test_cycles import crouching
+from tests.test_gait_job import gait
 from tests.web import spaces
 from tests.web.browsing import PHONE, decibels, drag, touch
 from tests.web.spaces import bendy, bent, bumpy, random_space, space_showing
+from tests.web.unpacking import content_of
 
 pytestmark = pytest.mark.unsanitized
 
@@ -314,3 +317,27 @@ def test_one_slider_moves_every_mesh_that_has_its_name(visit):
     page.slide("jawOpen", 0.5)
     assert_shows(page, model, model.rest.replace(morphs=[0.5, 0.5]), 1e-6)
     assert page.page.locator("input[aria-label^=jaw]").count() == 1
+
+
+def test_pins_hold_on_the_page(visit, rng):
+    space, space.pins = crouching()
+    page, pad = visit(space), PagePad(space.sites)
+    for point in rng.uniform(0.15, 0.85, (5, 2)):
+        page.page.mouse.move(*page.pixel(pad.places(point[None])[0]))
+        assert_shows(page, space.model, space(point), 0.15)
+
+
+@pytest.mark.parametrize(
+    ("rotation", "pins", "tolerance"), [("matrix", False, 0.02), ("geodesic", True, 0.35)]
+)
+def test_keys_that_are_clips_play_live(visit, tmp_path, rotation, pins, tolerance):
+    space = gait()
+    space.rotation, space.pins = rotation, space.pins if pins else ()
+    page = visit(space)
+    page.page.mouse.move(*page.marker("walk"))
+    assert (page.spied("pose") != page.spied("pose")).any()
+    assert "path" in content_of(mp.export(space, tmp_path / "gait.html"))["motions"][-1]
+    page.choose("Motion", "trip")
+    for seconds in (0.3, 0.9, 1.45, 2.2):
+        page.slide("Time", seconds)
+        assert_shows(page, space.model, space.animate("trip")(seconds), tolerance)

@@ -42,6 +42,7 @@ def write_glb(model: Model, path: Path, clips: Mapping[str, Clip], pad: Json | N
         {"copyright": asset.copyright} if asset.copyright else {}
     )
     morphs = _add_asset(document, asset, carried)
+    _drop_our_extras(document.json)
     if ours := (_listed_morphs(asset.rest) if len(asset.rest.morphs) else {}) | ({"pad": pad} if pad else {}):
         add_extras(document.json, {OUR_EXTRAS: ours})
     own_names = {clip: name for name, clip in asset.clips.items()}
@@ -54,6 +55,12 @@ def write_glb(model: Model, path: Path, clips: Mapping[str, Clip], pad: Json | N
             + ("; and more" if asset.lost[MOST_NAMED:] else "")
         )
     document.write(path)
+
+
+def _drop_our_extras(root: Json) -> None:
+    """Those that the model's own file had are out of date."""
+    if isinstance(extras := root.get("extras"), dict) and extras.pop(OUR_EXTRAS, None) and not extras:
+        del root["extras"]
 
 
 def _add_asset(document: GlbDocument, asset: Asset, carried: Json) -> dict[int, list[int]]:
