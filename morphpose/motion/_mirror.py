@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from itertools import permutations, product
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -59,7 +60,10 @@ def mirror(model: Model, motion: Motion) -> Motion:
     """
     check_model(model)
     check_motion(motion, model.rig)
-    return changed(motion, Mirroring.of(model))
+    return changed(motion, _mirrorings.get(model) or _mirrorings.setdefault(model, Mirroring.of(model)))
+
+
+_mirrorings: WeakKeyDictionary[Model, Mirroring] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
