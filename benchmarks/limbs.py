@@ -9,6 +9,7 @@ import morphpose as mp
 from benchmarks.interpolation import scattered_poses
 from benchmarks.timing import Row, best_times
 from morphpose import _core
+from morphpose._animation.clip import Easing
 from morphpose._base.arrays import F64
 
 POSES = 10_000
@@ -82,25 +83,20 @@ def cycle_rows() -> Iterator[Row]:
         rng.random(POSES),
     )
 
-    def blender(key: Callable[[mp.Pose], mp.Pose | mp.Clip]) -> Callable[[], mp.Pose]:
+    def blender(easing: Easing | None) -> Callable[[], mp.Pose]:
         space = mp.PoseSpace(model)
         for number, site in enumerate([(0, 0), (1, 0), (0, 1)]):
-            space.add(site, key(keys[30 * number : 30 * number + 30]))
+            poses = keys[30 * number : 30 * number + 30]
+            space.add(
+                site, mp.Clip.from_keys(poses, np.arange(30) / 30, easing=easing) if easing else poses[0]
+            )
         return lambda: space(points, phases)
 
-    stills = blender(lambda poses: poses[0])
-    for easing, target in (("linear", 1 / 4), ("smooth", None)):
-        clips = blender(
-            lambda poses, easing=easing: mp.Clip.from_keys(poses, np.arange(30) / 30, easing=easing)
-        )  # type: ignore[misc]
-        ours, theirs = best_times(clips, stills)
-        yield Row(
-            f"three {easing} clips as keys, {joints} joints, {POSES:,} frames",
-            "our three poses",
-            ours,
-            theirs,
-            target,
-        )
+    targets: dict[Easing, float | None] = {"linear": 1 / 4, "smooth": None}
+    for easing, target in targets.items():
+        ours, theirs = best_times(blender(easing), blender(None))
+        work = f"three {easing} clips as keys, {joints} joints, {POSES:,} frames"
+        yield Row(work, "our three poses", ours, theirs, target)
 
 
 def rows() -> Iterator[Row]:
