@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 import morphpose as mp
+from benchmarks.fitting import made_up_capture
 from benchmarks.loading import terrain, write_rows
 from benchmarks.timing import Row
 
@@ -84,6 +85,16 @@ def record(path: Path, frames: int) -> None:
     mp.record(model, spin, path.with_suffix(".mp4"), size=SIZE)
 
 
+def write_capture(path: Path, frames: int) -> None:
+    model, clip = made_up_capture(frames)
+    mp.export(model, path, clips={"capture": clip})
+
+
+def fit(path: Path, frames: int) -> None:
+    model = mp.load(path)
+    mp.PoseSpace.from_clips(model, model.clips, keys=min(frames, 20))
+
+
 class Job(NamedTuple):
     work: str
     usual: int
@@ -106,6 +117,7 @@ JOBS = (
     ),
     Job("record {:,} frames", 150, "obj", lambda path, _: write_grid(path, 2500), record, streams=True),
     Job("load a concave polygon of {:,} corners", 50_000, "obj", write_star, load),
+    Job("load {:,} frames and fit a pad to them", 10_000, "bvh", write_capture, fit),
 )
 
 

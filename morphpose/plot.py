@@ -18,6 +18,8 @@ resolution
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,13 +27,17 @@ from numpy.typing import ArrayLike
 
 from morphpose._analysis import drawing
 from morphpose._analysis.pad_window import PadWindow, on_plane
+from morphpose._analysis.pose_errors import replay_errors, sampled_clips
 from morphpose._analysis.side_by_side import side_by_side
 from morphpose._analysis.strobe import strobe_picture
-from morphpose._analysis.variants import required_take, variant
+from morphpose._analysis.take_path import draw_path
+from morphpose._analysis.variants import Schemes, labelled, required_take, variant
 from morphpose._animation.clip import Clip
 from morphpose._animation.take import Take
+from morphpose._base.progress import progress
 from morphpose._geometry.model import Model
 from morphpose._rendering.render import render
+from morphpose._spaces.clips import Clips, named_clips
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
 from morphpose.schemes._pad import Scheme
@@ -42,9 +48,11 @@ if TYPE_CHECKING:
 __all__ = [
     "contact_sheet",
     "dominant_key",
+    "error_by_keys",
     "height_field",
     "side_by_side",
     "strobe",
+    "take_path",
     "weight_field",
     "weights_along",
 ]
@@ -200,10 +208,8 @@ def weights_along(
         for row, color in zip(weights.T, colors, strict=True)
     ]
     ax.margins(x=0)
-    ax.grid(axis="y", linewidth=0.4, alpha=0.5)
     ax.set(xlabel="time (s)", ylabel="weight")
-    ax.spines[["top", "right"]].set_visible(False)
-    drawing.add_legend(ax, lines, space.names)
+    drawing.frame_curves(ax, lines, space.names)
     drawing.set_title(ax, label(space.scheme))
     return ax
 
@@ -248,6 +254,93 @@ def contact_sheet(
     drawing.frame_pad(ax, cells)
     ax.set_aspect(tallness * width / height)
     drawing.set_title(ax, label(space.scheme))
+    return ax
+
+
+def take_path(
+    space: PoseSpace,
+    take: Take | str | None = None,
+    *,
+    ax: Axes | None = None,
+    scheme: str | Scheme | None = None,
+    bounds: ArrayLike | None = None,
+    poses: int = 10,
+    **options: Any,
+) -> Axes:
+    """Draw a take's path over the pad, coloured by time, with the poses at some of its points.
+
+    A pad of more than two dimensions is seen along the others. On a 1D pad, time runs upwards.
+
+    Parameters
+    ----------
+    take
+        A take or a name; by default, the space's first.
+    poses
+        The most to draw. They are as far apart as the path allows, and none covers another. With 0, the keys
+        are named.
+    **options
+        Passed to `render`. `size` is that of each picture, and (160, 160) by default.
+
+    Examples
+    --------
+    >>> from morphpose import samples
+    >>> len(take_path(samples.dance(), poses=3).artists)
+    3
+    """
+    space = variant(space, scheme)
+    ax = drawing.axes_or_new(ax, (6.4, 5.2))
+    draw_path(ax, space, required_take(space, take), bounds, poses, options)
+    drawing.set_title(ax, label(space.scheme))
+    return ax
+
+
+def error_by_keys(
+    model: Model,
+    clips: Clips,
+    keys: Iterable[int] = (5, 10, 20, 40),
+    schemes: Schemes = "heightfield",
+    *,
+    ax: Axes | None = None,
+    **options: Any,
+) -> Axes:
+    """Fit a pad to some clips for each scheme and number of keys, and plot `compare`'s `replay_distance`.
+
+    Parameters
+    ----------
+    model, clips, **options
+        Passed to `PoseSpace.from_clips`.
+    keys
+        The numbers of keys.
+    schemes
+        A list of names or callables, or a mapping from labels to them, as in `compare`.
+
+    Examples
+    --------
+    >>> from morphpose import samples
+    >>> few, many = error_by_keys(samples.character(), samples.walk(), [3, 8]).lines[0].get_ydata()
+    >>> bool(many < few)
+    True
+    """
+    counts, chosen = sorted(set(keys)), labelled(schemes)
+    if not counts:
+        raise ValueError("there must be at least one number of keys")
+    named, trials = named_clips(model, clips), list(product(chosen.values(), counts))
+    spaces = (PoseSpace.from_clips(model, named, keys=count, scheme=one, **options) for one, count in trials)
+    distances = [
+        replay_errors(space, sampled_clips(space, named))[:, 1].mean()
+        for space in progress(spaces, len(trials), "fit")
+    ]
+    ax = drawing.axes_or_new(ax, (5.6, 3.2))
+    lines = [
+        ax.plot(counts, row, "o-", color=color, linewidth=1.3, markersize=4)[0]
+        for row, color in zip(
+            np.reshape(distances, (len(chosen), -1)), drawing.key_colors(len(chosen)), strict=True
+        )
+    ]
+    ax.set(xscale="log", xlabel="keys", ylabel="replay distance", ylim=(0, None))
+    ax.set_xticks(counts, map(str, counts))
+    ax.minorticks_off()
+    drawing.frame_curves(ax, lines, tuple(chosen))
     return ax
 
 

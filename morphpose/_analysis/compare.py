@@ -12,11 +12,13 @@ from morphpose._analysis.capture import cause_of
 from morphpose._analysis.compare_report import CompareReport, Row
 from morphpose._analysis.hull import Hull
 from morphpose._analysis.measure import Trial, measure
+from morphpose._analysis.pose_errors import sampled_clips
 from morphpose._analysis.variants import Schemes, chosen_take, labelled, variant
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, finite
 from morphpose._base.progress import progress
+from morphpose._spaces.clips import Clips
 from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import NAMES
 from morphpose.schemes._pad import Scheme
@@ -33,6 +35,7 @@ def compare(
     *,
     truth: Truth | None = None,
     take: Take | str | None = None,
+    clips: Clips | None = None,
     samples: int = 2000,
     seed: int = 0,
     executor: Executor | None = None,
@@ -49,6 +52,8 @@ def compare(
         The right poses: a function from points (N, D) to a batch of N poses, or a pair of points and poses.
     take
         The take to measure smoothness along, or its name. By default, the space's first.
+    clips
+        A clip, several, or names of the model's own. Each scheme tracks them, for its replay error.
     samples, seed
         How many random points in the keys' hull to measure at, and the seed that picks them.
     executor
@@ -80,7 +85,8 @@ def compare(
     singled_out = rng.permutation(np.lexsort(keys.sites.T))[:MOST_SINGLED_OUT].astype(np.int32)
     known = None if truth is None else _known_poses(truth, keys, points)
     lines = ends.reshape(2, line_count, -1)
-    trial = Trial(keys, hull.diameter, points, lines, singled_out, known, chosen_take(space, take))
+    replays = () if clips is None else sampled_clips(space, clips)
+    trial = Trial(keys, hull.diameter, points, lines, singled_out, known, chosen_take(space, take), replays)
     serial = (measure(trial, label, scheme) for label, scheme in chosen.items())
     rows = serial if executor is None else _measured_by(executor, trial, chosen)
     return CompareReport(tuple(progress(rows, len(chosen), "scheme")), int(samples), int(seed))

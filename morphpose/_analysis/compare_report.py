@@ -21,6 +21,8 @@ HEADINGS = {
     "loo_distance": "LOO dist",
     "truth_degrees": "truth °",
     "truth_distance": "truth dist",
+    "replay_degrees": "replay °",
+    "replay_distance": "replay dist",
     "take_acceleration": "take accel",
     "fit_seconds": "fit ms",
     "point_seconds": "µs/point",
@@ -52,6 +54,8 @@ class Row:
     point_seconds: float | None = None
     warnings: tuple[str, ...] = ()
     error: str | None = None
+    replay_degrees: float | None = None
+    replay_distance: float | None = None
 
 
 @dataclass(frozen=True, repr=False)

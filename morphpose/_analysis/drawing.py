@@ -61,7 +61,9 @@ def frame_pad(ax: Axes, window: PadWindow) -> None:
         )
 
 
-def mark_keys(ax: Axes, window: PadWindow, chosen: int | None = None) -> None:
+def mark_keys(
+    ax: Axes, window: PadWindow, chosen: int | None = None, most_named: int = MOST_NAMED_KEYS
+) -> None:
     """A dot for each key, gold for the `chosen` one, and the names if there are few."""
     from matplotlib.patheffects import withStroke
 
@@ -71,7 +73,7 @@ def mark_keys(ax: Axes, window: PadWindow, chosen: int | None = None) -> None:
     ax.scatter(
         sites[:, 0], sites[:, 1], s=24 if few else 8, c=faces, edgecolors=INK, linewidths=0.8, zorder=3
     )
-    for key in (key for key in range(len(names)) if few or key == chosen):
+    for key in (key for key in range(len(names)) if len(names) <= most_named or key == chosen):
         ax.annotate(
             one_line(names[key]),
             tuple(sites[key]),
@@ -85,7 +87,10 @@ def mark_keys(ax: Axes, window: PadWindow, chosen: int | None = None) -> None:
         )
 
 
-def add_legend(ax: Axes, handles: list[Any], names: tuple[str, ...]) -> None:
+def frame_curves(ax: Axes, handles: list[Any], names: tuple[str, ...]) -> None:
+    """A light grid, and a legend if there are few."""
+    ax.grid(axis="y", linewidth=0.4, alpha=0.5)
+    ax.spines[["top", "right"]].set_visible(False)
     if len(names) > MOST_NAMED_KEYS:
         return
     # The names go in afterwards, or one that starts with an underscore would be left out.

@@ -14,12 +14,13 @@ from scipy.spatial.distance import cdist
 from morphpose._analysis.capture import cause_of, collecting_warnings
 from morphpose._analysis.compare_report import Row
 from morphpose._analysis.continuity import jump_and_kink, kink_at
+from morphpose._analysis.pose_errors import batches, errors, mean_squares, replay_errors
 from morphpose._analysis.variants import variant
+from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, I32
-from morphpose._base.transforms import degrees_between
-from morphpose._geometry.model import Model, deformer_of, points_of
+from morphpose._geometry.model import points_of
 from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._pad import Scheme
@@ -29,7 +30,6 @@ Figures = dict[str, float]
 NO_WEIGHT = 1e-9
 TAKE_RATE = 60  # samples a second
 LONGEST_TAKE = 60  # seconds
-NUMBERS_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,7 @@ class Trial:
     singled_out: I32  # the keys that are passed through, and left out in turn
     truth: tuple[F64, Pose] | None
     take: Take | None
+    clips: tuple[Clip, ...]
 
 
 def measure(trial: Trial, label: str, scheme: Scheme) -> Row:
@@ -65,7 +66,9 @@ def _figures(trial: Trial, scheme: Scheme, warned: list[str]) -> Figures:
     figures["jump"], figures["kink"] = jump_and_kink(space.weights, trial.lines, trial.diameter)
     if trial.truth:
         points, poses = trial.truth
-        figures["truth_degrees"], figures["truth_distance"] = _errors(keys.model, space(points), poses)
+        figures |= _means("truth", errors(keys.model, space(points), poses))
+    if trial.clips:
+        figures |= _means("replay", replay_errors(space, trial.clips))
     if trial.take:
         figures["take_acceleration"] = _acceleration(space, trial.take)
     if len(keys.sites) > 1:
@@ -76,12 +79,15 @@ def _figures(trial: Trial, scheme: Scheme, warned: list[str]) -> Figures:
             figures["key_kink"] = kink_at(space.weights, sites, inward, trial.diameter)
         with _optional("leave-one-out error", warned):
             guesses = Pose.stack(_guess(keys, scheme, key) for key in trial.singled_out)
-            errors = _errors(keys.model, guesses, keys.poses[trial.singled_out])
-            figures["loo_degrees"], figures["loo_distance"] = errors
+            figures |= _means("loo", errors(keys.model, guesses, keys.poses[trial.singled_out]))
     with collecting_warnings([]):
         figures["fit_seconds"] = _best_time(lambda: scheme(keys.sites.copy()))
         figures["point_seconds"] = _best_time(partial(space.weights, trial.points)) / len(trial.points)
     return figures
+
+
+def _means(kind: str, pose_errors: F64) -> Figures:
+    return dict(zip((f"{kind}_degrees", f"{kind}_distance"), pose_errors.mean(axis=0), strict=True))
 
 
 def _guess(keys: PoseSpace, scheme: Scheme, left_out: int) -> Pose:
@@ -117,33 +123,12 @@ def _weight_figures(trial: Trial, space: PoseSpace) -> Figures:
     }
 
 
-def _batches(model: Model, count: int, overlap: int = 0) -> Iterator[slice]:
-    """Few enough poses at a time that their vertices fit in memory."""
-    step = 1 + NUMBERS_AT_ONCE // (deformer_of(model).base.size + 16 * len(model.rig.names))
-    return (slice(first, first + step + overlap) for first in range(0, count - overlap, step))
-
-
-def _mean_squares(vectors: F64) -> F64:
-    """Of the vertices' vectors in each frame; from shape (N, V, 3)."""
-    squares: F64 = np.einsum("nvi,nvi->n", vectors, vectors) / max(vectors.shape[1], 1)
-    return squares
-
-
-def _errors(model: Model, guesses: Pose, truths: Pose) -> tuple[float, float]:
-    """The mean angle between the nodes, and the mean over the poses of the RMS distance between vertices."""
-    distances = [
-        np.sqrt(_mean_squares(points_of(model, guesses[batch]) - points_of(model, truths[batch])))
-        for batch in _batches(model, len(truths))
-    ]
-    return degrees_between(guesses.rotation, truths.rotation).mean(), np.concatenate(distances).mean()
-
-
 def _acceleration(space: PoseSpace, take: Take) -> float:
     count = math.floor(min(take.duration, LONGEST_TAKE) * TAKE_RATE) + 1
     clip, times = space.animate(take), take.times[0] + np.arange(count) / TAKE_RATE
     squares = [
-        _mean_squares(np.diff(points_of(space.model, clip(times[batch])), 2, axis=0))
-        for batch in _batches(space.model, count, overlap=2)
+        mean_squares(np.diff(points_of(space.model, clip(times[batch])), 2, axis=0))
+        for batch in batches(space.model, count, overlap=2)
     ]
     return math.sqrt(np.concatenate(squares).mean()) * TAKE_RATE**2 if squares else math.nan
 

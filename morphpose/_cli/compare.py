@@ -3,10 +3,15 @@
 import argparse
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 
 from morphpose._analysis.compare import compare
+from morphpose._animation.clip import Clip
 from morphpose._cli.inputs import add_model_option, is_project, scheme_of
+from morphpose._cli.motions import chosen
 from morphpose._cli.output import FINDINGS, OK, print_json
+from morphpose._formats.load import read_clips
+from morphpose._geometry.model import Model
 from morphpose._project.reading import read_project
 
 
@@ -23,6 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--take", metavar="NAME", help="the take to measure smoothness on (default: the first)"
     )
+    parser.add_argument(
+        "--clip",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a clip to measure replay on, by name or number, or a file of them; may be repeated",
+    )
     parser.add_argument("--samples", type=int, default=2000, help="pad points to measure at (default: 2000)")
     parser.add_argument("--seed", type=int, default=0, help="picks those points (default: 0)")
     add_model_option(parser)
@@ -37,13 +49,13 @@ def run(arguments: argparse.Namespace) -> int:
             f"{arguments.project} is not a project (.json); schemes are compared on a project's keys"
         )
     space = read_project(arguments.project, model=arguments.model)
+    clips = [clip for word in arguments.clip for clip in _clips(word, space.model)]
     with redirect_stdout(sys.stderr):  # what a user's scheme prints mustn't spoil the table
         schemes = {word: scheme_of(word) for word in arguments.scheme}
         if wrong := [word for word, one in schemes.items() if not isinstance(one, str) and not callable(one)]:
             raise ValueError(f"{wrong[0]} is not a scheme: it can't be called")
-        report = compare(
-            space, schemes or None, take=arguments.take, samples=arguments.samples, seed=arguments.seed
-        )
+        options = {name: getattr(arguments, name) for name in ("take", "samples", "seed")}
+        report = compare(space, schemes or None, clips=clips or None, **options)
     if arguments.form == "json":
         print_json(report.to_dict())
     elif arguments.form:
@@ -51,3 +63,9 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print(report)
     return OK if report.ok else FINDINGS
+
+
+def _clips(word: str, model: Model) -> list[Clip]:
+    if word not in model.clips and Path(word).is_file():
+        return read_clips(model, Path(word))
+    return [model.clips[chosen(word, model.clips, "clip")]]

@@ -27,6 +27,7 @@ COMMANDS = {
     "record": "record a take, a clip or a morph as a video",
     "export": "write a model or project as GLB, HTML, OBJ, NPZ or BVH",
     "retarget": "play one file's motion on another's model",
+    "fit": "make a project whose pad replays motion capture",
     "compare": "measure interpolation schemes on a project",
     "check": "find faults in models and projects",
 }

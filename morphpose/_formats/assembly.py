@@ -133,10 +133,8 @@ class Assembly:
         if track.channel == "morphs" or not self._remainders:
             return track
         if track.channel != "translation":
-            if (
-                abs(self._remainders.get(self._parents[track.index], np.eye(3)) - np.eye(3)).max()
-                > shear.VISIBLE
-            ):
+            remainder = self._remainders.get(self._parents[track.index], np.eye(4))
+            if abs(remainder - np.eye(4)).max() > shear.VISIBLE:
                 self._warn(
                     f"node {self.names[track.index]!r} moves under a sheared parent: only its rest is exact"
                 )
@@ -145,7 +143,7 @@ class Assembly:
 
     def _in_parent(self, node: int, translations: F64) -> F64:
         remainder = self._remainders.get(self._parents[node])
-        return translations if remainder is None else translations @ remainder.T
+        return translations if remainder is None else translations @ remainder[:3, :3].T
 
     def asset(self, materials: Sequence[Material], up: Axis = "y", meters_per_unit: float = 1.0) -> Asset:
         translation = self.rest.translation.copy()

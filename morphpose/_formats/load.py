@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from morphpose._animation.clip import Clip
 from morphpose._base.errors import FormatError, warn
 from morphpose._base.files import PathLike
 from morphpose._base.names import counted, unique_names
@@ -17,7 +18,7 @@ from morphpose._formats.readers import CLIP_READERS, MODEL_READERS, read_asset
 from morphpose._formats.source import Source
 from morphpose._formats.targets import with_targets
 from morphpose._geometry.asset import Asset, FileStamp, Origin
-from morphpose._geometry.model import Model
+from morphpose._geometry.model import Model, asset_of
 
 Files = Mapping[str, PathLike] | Iterable[PathLike] | None
 TargetFiles = Sequence[tuple[str, Path]]
@@ -114,6 +115,14 @@ def read_model(
         asset = with_clips(asset, motions, source.warn)
     origin = replace(origin, companions=tuple(source.companions_read.values()))
     return Model(replace(asset, warnings=source.warnings, lost=tuple(source.lost), origin=origin))
+
+
+def read_clips(model: Model, path: Path) -> list[Clip]:
+    """A file's clips, as `load` would add them to the model's."""
+    motion = _read_clips(path, Source(path))
+    return list(
+        Model(with_clips(replace(asset_of(model), clips={}), [(None, path, motion)], warn)).clips.values()
+    )
 
 
 def _read_clips(path: Path, base: Source) -> Asset:

@@ -27,10 +27,8 @@ def remainders(parents: list[int], exact: F64, posed: F64) -> dict[int, F64]:
     found: dict[int, F64] = {}
     for node, sheared in enumerate((shear_of(exact, posed) > ROUNDING).tolist()):
         if sheared or parents[node] in found:
-            wanted, held = (
-                found.get(parents[node], np.eye(4))[:3, :3] @ exact[node, :3, :3],
-                posed[node, :3, :3],
-            )
+            wanted = found.get(parents[node], np.eye(4))[:3, :3] @ exact[node, :3, :3]
+            held = posed[node, :3, :3]
             found[node] = np.eye(4)
             found[node][:3, :3] += np.linalg.pinv(held) @ (wanted - held)
     return found

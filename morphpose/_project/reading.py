@@ -92,7 +92,7 @@ def read_project(
         _check_names(project.takes, "takes")
         # A take that doesn't fit the keys is kept, with a warning, because earlier releases saved such.
         takes = {take.name: _take(take, f"takes[{number}]") for number, take in enumerate(project.takes)}
-        store_of(space).assign(takes=takes)
+        store_of(space).assign(takes=takes, is_in_place=project.in_place)
         warn_of_unfit_takes(state_of(space))
     return space
 

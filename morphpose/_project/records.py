@@ -106,6 +106,7 @@ class ProjectRecord(Struct, kw_only=True):
     rotation: str | CustomRotationRecord
     camera: Camera | None = None
     pins: tuple[str, ...] = ()
+    in_place: bool = False
     keys: list[KeyRecord]
     clips: ArchiveRecord | None = None  # of the keys
     takes: list[TakeRecord]

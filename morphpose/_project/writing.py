@@ -107,6 +107,7 @@ def _text(
         rotation=rotation if isinstance(rotation, str) else CustomRotationRecord(label(rotation)),
         camera=state.camera,
         pins=state.pins,
+        in_place=state.is_in_place,
         keys=keys,
         clips=clips,
         takes=[_take(name, take) for name, take in state.takes.items()],

@@ -18,14 +18,14 @@ from numpy.typing import ArrayLike
 
 from morphpose._animation.blend import Blender, OwnRotationMethod, with_own_rotations
 from morphpose._animation.pose import Pose, flattened, reshaped
-from morphpose._base.arrays import F64
+from morphpose._base.arrays import F64, finite
 from morphpose._base.locks import Once
 from morphpose._spaces.cycles import CycleBlender, poses_at
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.pins import Pins
 from morphpose._spaces.snaps import warn_of_snaps
 from morphpose._spaces.state import State
-from morphpose._spaces.weighing import fit_scheme
+from morphpose._spaces.weighing import Weigher, fit_scheme
 from morphpose.schemes._pad import point_rows
 
 # Takes N poses, as a batch of any shape, their weights (N, K) and their phases (N,). Returns the same shape.
@@ -84,7 +84,7 @@ class Mixer:
 class Pipeline:
     """The whole path for one state. The scheme is fitted, and the mixer made, when they are first needed."""
 
-    __slots__ = ("_mixer", "_weigher", "state")
+    __slots__ = ("__weakref__", "_mixer", "_weigher", "state")
 
     def __init__(self, state: State) -> None:
         self.state = state
@@ -100,6 +100,20 @@ class Pipeline:
             following._mixer = self._mixer
         return following
 
+    def with_poses(self, state: State) -> Pipeline:
+        """The pipeline of a state whose keys differ only in their poses. It doesn't look for snaps."""
+        following = Pipeline(state)
+        following._weigher, following._mixer = self._weigher, Once(partial(Mixer, state))
+        return following
+
+    @property
+    def weigher(self) -> Weigher:
+        return self._weigher.get()
+
+    @property
+    def mixer(self) -> Mixer:
+        return self._mixer.get()
+
     def prepare(self) -> None:
         """Do the work of a first use now, so that its errors and warnings come now."""
         self._weigher.get()
@@ -107,14 +121,20 @@ class Pipeline:
 
     def weights(self, points: ArrayLike) -> F64:
         """Points (..., D) → weights (..., K)."""
-        weigh = self._weigher.get()
+        weigh = self._weigher.get().strict
         count, dims = self.state.keys.sites.shape
         rows, shape = point_rows(points, dims)
         return weigh(rows).reshape(*shape, count)
 
+    def gradients(self, points: ArrayLike) -> F64:
+        """Points (..., D) → the weights' slopes (..., K, D)."""
+        differentiate, sites = self.weigher.gradients, self.state.keys.sites
+        rows, shape = point_rows(points, sites.shape[1])
+        return differentiate(finite(rows, "points", "N", "D")).reshape(*shape, *sites.shape)
+
     def poses(self, points: ArrayLike, phase: F64 | None = None) -> Pose:
         """Points (..., D) and phases (...), which broadcast, → poses (...)."""
-        weigh, mix, keys = self._weigher.get(), self._mixer.get(), self.state.keys
+        weigh, mix, keys = self._weigher.get().strict, self._mixer.get(), self.state.keys
         rows, shape = point_rows(points, keys.sites.shape[1])
         weights = weigh(rows)
         if phase is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,9 +16,10 @@ from morphpose._animation.rig import Nodes, one_or_more
 from morphpose._animation.sampler import KeyedPad, Performance, Sampler
 from morphpose._animation.take import Take, unrolled
 from morphpose._base.arrays import F64, finite, finite_number
-from morphpose._base.names import check_name, counted, listed
+from morphpose._base.names import check_flag, check_name, counted, listed
 from morphpose._geometry.camera import Camera, check_camera
 from morphpose._geometry.model import Model, check_model
+from morphpose._spaces.clips import Clips
 from morphpose._spaces.cycles import Cycle, Pace
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.pipeline import Pipeline
@@ -63,6 +65,57 @@ class PoseSpace:
         check_model(model)
         check_rotation(rotation)
         self._store = Store(Pipeline(State(model, Keys(), {}, resolve(scheme), rotation, None)))
+
+    @classmethod
+    def from_clips(
+        cls,
+        model: Model,
+        clips: Clips,
+        *,
+        keys: int = 12,
+        dims: int = 2,
+        scheme: str | Scheme = "heightfield",
+        rotation: RotationMethod = "matrix",
+        in_place: bool = True,
+        refine: bool = True,
+        seed: int = 0,
+    ) -> Self:
+        """A pad that replays some clips: keys with like poses near each other, and a take for each clip.
+
+        Parameters
+        ----------
+        model
+            What the clips pose.
+        clips
+            A clip, or names and clips. Each take has its clip's name and time axis.
+        keys, dims
+            How many keys to choose, and the pad's dimension.
+        scheme, rotation
+            As for a new space.
+        in_place
+            Leave out travel and heading, as `motion.in_place` does. The space then does the same to whatever
+            it tracks or locates.
+        refine
+            Let the keys become whatever poses replay the clips best. With False, each is a true frame.
+        seed
+            The same seed gives the same space.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> space = PoseSpace.from_clips(mp.samples.character(), {"walk": mp.samples.walk()}, keys=6)
+        >>> len(space), space.takes["walk"].duration
+        (6, 0.9)
+        """
+        from morphpose._spaces.fitting.capture import fitted  # it needs SciPy, which is slow to import
+
+        check_flag(in_place, "in_place")
+        check_flag(refine, "refine")
+        space = cls(model, scheme, rotation)
+        empty = replace(state_of(space), is_in_place=bool(in_place))
+        state = fitted(empty, clips, keys, dims, refine=bool(refine), seed=seed)
+        space._store.update(lambda _: state)
+        return space
 
     @property
     def model(self) -> Model:
@@ -200,6 +253,46 @@ class PoseSpace:
         """
         is_zero = type(phase) is int and not phase
         return self._store.pipeline.poses(points, None if is_zero else finite(phase, "phase", "..."))
+
+    def gradients(self, points: ArrayLike) -> F64:
+        """The slopes of the weights at `points` (..., D); shape (..., K, D).
+
+        They are exact for `HeightField` and `InverseDistance`, and central differences for any other scheme.
+        """
+        return self._store.pipeline.gradients(points)
+
+    def locate(self, goal: Pose | Mapping[Any, ArrayLike]) -> F64:
+        """The points whose poses come nearest to a goal; shape (..., D).
+
+        The whole pad is searched, up to a quarter of the keys' extent outside their box.
+
+        Parameters
+        ----------
+        goal
+            Poses (...), which are compared by their joints and vertices. Or a mapping from nodes to points of
+            the world (..., 3), which is inverse kinematics by example.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> space = mp.samples.dance()
+        >>> space.locate(space((0.25, -0.5))).round(6).tolist()
+        [0.25, -0.5]
+        """
+        from morphpose._spaces.fitting.locating import locate
+
+        return locate(self._store.pipeline, goal)
+
+    def track(self, clip: Clip) -> Take:
+        """The continuous take that best replays a clip, on the clip's time axis.
+
+        The cursor never moves more than 0.3 of the keys' diameter in 1/30 s.
+        """
+        from morphpose._spaces.fitting.tracking import Tracker, replayed
+
+        pipeline = self._store.pipeline
+        source = replayed(pipeline.state, clip)
+        return Tracker(pipeline)(source)
 
     def animate(self, take: Take | str) -> Clip:
         """The clip of a cursor that follows `take`, which may be the name of one of `takes`.

@@ -24,6 +24,7 @@ class State:
     rotation: RotationMethod
     camera: Camera | None
     pins: tuple[str, ...] = ()
+    is_in_place: bool = False  # as the keys' clips were put, and as whatever is tracked is
 
     def changes_from(self, other: State) -> set[str]:
         """The names of the members that aren't the very objects that `other` has."""

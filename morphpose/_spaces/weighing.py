@@ -1,31 +1,64 @@
 """Fitting a scheme, which may be anyone's code, to a space's keys."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from morphpose._base.arrays import F64, finite
+from morphpose._base.arrays import F64, check_shape, finite
 from morphpose._spaces.keys import Keys
 from morphpose.schemes._catalog import label
-from morphpose.schemes._pad import Fitted, Scheme, naming
+from morphpose.schemes._pad import Fitted, Scheme, Weigh, naming
+
+NUDGE = 1e-6  # of the keys' extent, for differences
 
 
-def fit_scheme(scheme: Scheme, keys: Keys) -> Callable[[F64], F64]:
-    """A function from points (N, D) to weights that are sure to be finite and of shape (N, K)."""
+class Weigher(NamedTuple):
+    """Functions of points (N, D)."""
+
+    strict: Callable[[F64], F64]  # weights that are sure to be finite and of shape (N, K)
+    lenient: Callable[[F64], F64]  # the same, but they may be NaN, for a search that can look elsewhere
+    gradients: Callable[[F64], F64]  # (N, K, D)
+
+
+def fit_scheme(scheme: Scheme, keys: Keys) -> Weigher:
     if not keys.names:
         raise ValueError("the space has no keys; add one with space.add(point, pose)")
     with naming(keys.sites, keys.names):
         weigh = scheme(keys.sites.copy())
     if type(weigh) is Fitted and (weigh.keys, weigh.dims) == keys.sites.shape:
-        return weigh.unchecked
+        return Weigher(
+            weigh.unchecked,
+            weigh.unchecked,
+            weigh.gradients or partial(_differences, weigh.unchecked, keys.sites),
+        )
     what = f"scheme {label(scheme)!r}"
     if not callable(weigh):
         raise TypeError(f"{what} must return a function from points to weights, not {type(weigh).__name__}")
+    arguments = weigh, f"the weights from {what}", len(keys.names)
+    strict = partial(_strict, *arguments)
+    return Weigher(strict, partial(_lenient, *arguments), partial(_differences, strict, keys.sites))
 
-    def checked(rows: F64) -> F64:
-        points = finite(rows, "points", "N", "D").copy()
-        if not len(points):
-            return np.empty((0, len(keys.names)))
-        return finite(weigh(points), f"the weights from {what}", len(rows), len(keys.names)).copy()
 
-    return checked
+def _strict(weigh: Weigh, name: str, count: int, rows: F64) -> F64:
+    points = finite(rows, "points", "N", "D").copy()
+    return finite(weigh(points), name, len(rows), count).copy() if len(points) else np.empty((0, count))
+
+
+def _lenient(weigh: Weigh, name: str, count: int, points: F64) -> F64:
+    with np.errstate(all="ignore"):
+        weights = np.array(weigh(points.copy()) if len(points) else np.empty((0, count)), np.float64)
+    check_shape(weights, name, len(points), count)
+    return weights
+
+
+def _differences(weigh: Callable[[F64], F64], sites: F64, rows: F64) -> F64:
+    """Central ones."""
+    points, extent = finite(rows, "points", "N", "D"), np.ptp(sites, axis=0)
+    steps = np.maximum(NUDGE * np.where(extent > 0, extent, extent.max() or 1), 1e3 * np.spacing(abs(points)))
+    slopes = []
+    for axis, unit in enumerate(np.eye(sites.shape[1])):
+        ahead, behind = points + steps * unit, points - steps * unit
+        slopes.append((weigh(ahead) - weigh(behind)) / (ahead - behind)[:, [axis]])
+    return np.stack(slopes, axis=-1)

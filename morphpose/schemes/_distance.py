@@ -33,7 +33,9 @@ class InverseDistance:
 
     def __call__(self, sites: ArrayLike) -> Fitted:
         """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
-        return Pad.of(sites).fitted(_core.weigh_inverse_distance, self.power)
+        return Pad.of(sites).fitted(
+            _core.weigh_inverse_distance, self.power, gradients=_core.inverse_distance_gradients
+        )
 
 
 @dataclass(frozen=True)

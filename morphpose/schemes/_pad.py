@@ -138,10 +138,13 @@ class Pad:
             axes = self.axes
         return Pad(self.sites, self.order, self.scale, origin, axes, _along(centred, axes))
 
-    def fitted(self, kernel: Callable[..., F64], *fit: object) -> Fitted:
-        """The function that calls `kernel(pad, *fit, points)`."""
+    def fitted(
+        self, kernel: Callable[..., F64], *fit: object, gradients: Callable[..., F64] | None = None
+    ) -> Fitted:
+        """The function that calls `kernel(pad, *fit, points)`. `gradients` takes only the first of `fit`."""
         pad = len(self.sites), self.scale, self.origin, self.axes, padded(self.sites.T), padded(self.local.T)
-        return Fitted(partial(kernel, pad, *fit), *self.sites.shape)
+        keys, dims = self.sites.shape
+        return Fitted(partial(kernel, pad, *fit), keys, dims, gradients and partial(gradients, pad, fit[0]))
 
 
 def principal_axes(centred: F64) -> F64:
@@ -183,6 +186,7 @@ class Fitted:
     unchecked: Callable[[F64], F64]  # for rows of points
     keys: int
     dims: int
+    gradients: Callable[[F64], F64] | None = None  # (N, K, D) for rows of finite points, if they are exact
 
     def __call__(self, points: ArrayLike) -> F64:
         rows, batch = point_rows(points, self.dims)

@@ -75,7 +75,13 @@ class HeightField:
     def __call__(self, sites: ArrayLike) -> Fitted:
         """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
         pad = Pad.of(sites).spanned()
-        return solve(self, pad, lambda fit: pad.fitted(_core.weigh_radial, fit, self.smoothing > 0))
+        return solve(
+            self,
+            pad,
+            lambda fit: pad.fitted(
+                _core.weigh_radial, fit, self.smoothing > 0, gradients=_core.radial_gradients
+            ),
+        )
 
 
 def solve(scheme: HeightField, pad: Pad, finish: Callable[[object], Fitted]) -> Fitted:

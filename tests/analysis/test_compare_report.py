@@ -27,7 +27,14 @@ def test_the_dict_is_json_with_labels_untouched(report):
     rows = json.loads(json.dumps(report.to_dict(), allow_nan=False))["rows"]
     assert rows == report.to_dict()["rows"]
     assert [row["scheme"] for row in rows] == LABELS
-    assert list(rows[0]) == ["scheme", *HEADINGS, "warnings", "error"]
+    replay = ["replay_degrees", "replay_distance"]  # last, so that each released column keeps its place
+    assert list(rows[0]) == [
+        "scheme",
+        *(name for name in HEADINGS if name not in replay),
+        "warnings",
+        "error",
+        *replay,
+    ]
 
 
 def test_csv_keeps_every_digit_and_runs_no_formula(report):

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from scipy.integrate import quad
+from scipy.integrate import trapezoid
 
 import morphpose as mp
 from morphpose._animation.layers import blend_layers
@@ -118,8 +118,9 @@ def clocks(*periods):
 def test_the_phase_advances_at_the_blended_period(loop):
     take, times = mp.Take([0, 2, 0.5], [10, 12, 13], loop=loop), np.array([9.1, 10.3, 11.9, 13.4, 19.7])
     found = clocks(1.2, 0.4, 0.9).animate(take)(times).morphs[:, 0]
-    rate = lambda time: 1 / np.interp(take(time)[0], [0, 1, 2], [1.2, 0.4, 0.9])  # noqa: E731
-    expected = [quad(rate, 10, time, limit=500, epsabs=1e-6)[0] % 1 for time in times]
+    steps = np.linspace(10, times, 100_001)
+    rates = 1 / np.interp(take(steps)[..., 0], [0, 1, 2], [1.2, 0.4, 0.9])
+    expected = trapezoid(rates, steps, axis=0) % 1
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 

@@ -19,6 +19,8 @@ typedef struct {
     const mp_bones *bones;
     float *bone_matrices;
     bool for_normals;
+    const mp_marks *marks;
+    double *points;
 } hierarchy_job;
 
 static void multiply_affine(matrix out, const matrix a, const matrix b) {
@@ -79,16 +81,29 @@ static void store_bones(float *out, const matrix *world, const mp_bones *bones, 
     }
 }
 
+static void store_points(double *out, const matrix *world, const mp_marks *marks) {
+    for (size_t mark = 0; mark < marks->count; mark++) {
+        const double *point = marks->points + 4 * mark;
+        for (size_t axis = 0; axis < 3; axis++) {
+            const double *row = world[marks->nodes[mark]][axis];
+            out[3 * mark + axis] =
+                (row[0] * point[0] + row[1] * point[1]) + (row[2] * point[2] + row[3] * point[3]);
+        }
+    }
+}
+
 static void pose_frames(void *context, size_t index, size_t worker) {
     const hierarchy_job *job = context;
     size_t first = index * job->frames_per_task;
     for (size_t frame = first; frame < mp_min_size(first + job->frames_per_task, job->poses->frames);
          frame++) {
-        matrix *world = job->world + (job->bones ? worker : frame) * job->poses->nodes;
+        matrix *world = job->world + (job->bones || job->marks ? worker : frame) * job->poses->nodes;
         pose_frame(world, job->poses, frame);
         if (job->bones) {
             store_bones(job->bone_matrices + 16 * frame * job->bones->count, world, job->bones,
                         job->for_normals);
+        } else if (job->marks) {
+            store_points(job->points + 3 * frame * job->marks->count, world, job->marks);
         }
     }
 }
@@ -102,19 +117,22 @@ mp_status mp_world_matrices(const mp_runtime *runtime, double *world, const mp_p
     return run(runtime, &(hierarchy_job){.poses = poses, .world = (matrix *)world});
 }
 
+static mp_status run_with_scratch(const mp_runtime *runtime, hierarchy_job *job) {
+    size_t workers = mp_min_size(mp_worker_count(runtime), job->poses->frames);
+    job->world = malloc((workers * job->poses->nodes + 1) * sizeof *job->world);
+    mp_status status = job->world ? run(runtime, job) : MP_NO_MEMORY;
+    free(job->world);
+    return status;
+}
+
 mp_status mp_bone_matrices(const mp_runtime *runtime, float *matrices, const mp_poses *poses,
                            const mp_bones *bones, bool for_normals) {
-    size_t workers = mp_min_size(mp_worker_count(runtime), poses->frames);
-    matrix *scratch = malloc((workers * poses->nodes + 1) * sizeof *scratch);
-    if (!scratch) {
-        return MP_NO_MEMORY;
-    }
-    hierarchy_job job = {.poses = poses,
-                         .world = scratch,
-                         .bones = bones,
-                         .bone_matrices = matrices,
-                         .for_normals = for_normals};
-    mp_status status = run(runtime, &job);
-    free(scratch);
-    return status;
+    hierarchy_job job = {
+        .poses = poses, .bones = bones, .bone_matrices = matrices, .for_normals = for_normals};
+    return run_with_scratch(runtime, &job);
+}
+
+mp_status mp_carried_points(const mp_runtime *runtime, double *points, const mp_poses *poses,
+                            const mp_marks *marks) {
+    return run_with_scratch(runtime, &(hierarchy_job){.poses = poses, .marks = marks, .points = points});
 }

@@ -29,4 +29,14 @@ mp_status mp_world_matrices(const mp_runtime *runtime, double *world, const mp_p
 mp_status mp_bone_matrices(const mp_runtime *runtime, float *matrices, const mp_poses *poses,
                            const mp_bones *bones, bool for_normals);
 
+typedef struct {
+    size_t count;
+    const int32_t *nodes; /* (count) */
+    const double *points; /* (count, 4) in their nodes' frames; the last number multiplies the translation */
+} mp_marks;
+
+/* points: (frames, marks, 3), in the world. */
+mp_status mp_carried_points(const mp_runtime *runtime, double *points, const mp_poses *poses,
+                            const mp_marks *marks);
+
 #endif

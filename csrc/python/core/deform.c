@@ -40,6 +40,25 @@ static PyObject *bone_matrices(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
+static PyObject *carried_points(PyObject *module, PyObject *arguments) {
+    PyObject *pose[4], *nodes, *points;
+    if (!PyArg_ParseTuple(arguments, "(OOOO)OO", &pose[0], &pose[1], &pose[2], &pose[3], &nodes, &points)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mp_poses poses = mpy_input_poses(&call, pose, 'N', 'J');
+    mp_marks marks;
+    marks.nodes = mpy_input(&call, nodes, "nodes", NPY_INT32, "P");
+    marks.points = mpy_input(&call, points, "points", NPY_FLOAT64, "P4");
+    marks.count = mpy_size(&call, 'P');
+    mpy_check_indices(&call, "nodes", marks.nodes, marks.count, 0, poses.nodes);
+    double *carried = mpy_output(&call, NULL, NPY_FLOAT64, "NP3");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_carried_points(&call.runtime, carried, &poses, &marks));
+    }
+    return mpy_finish(&call);
+}
+
 static void check_source(mpy_call *call, const mp_deformer_source *source) {
     mpy_require(call, mpy_size(call, 'S') == source->vertices + 1, "each vertex needs a start");
     mpy_check_starts(call, "starts", source->influence_starts, mpy_size(call, 'S'), mpy_size(call, 'I'));
@@ -124,5 +143,6 @@ PyMethodDef mpy_deform_methods[] = {
     {"new_deformer", new_deformer, METH_VARARGS,
      "new_deformer(base, bone_count, starts, bones, weights, target_starts, vertices, deltas, /)\n--\n\n"},
     {"deform", deform, METH_VARARGS, "deform(deformer, matrices, morphs, out, /)\n--\n\n"},
+    {"carried_points", carried_points, METH_VARARGS, "carried_points(poses, nodes, points, /)\n--\n\n"},
     {0},
 };

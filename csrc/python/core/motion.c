@@ -2,6 +2,7 @@
 
 #include "core/motion/goals.h"
 #include "core/motion/retarget.h"
+#include "core/motion/viterbi.h"
 #include "python/core/poses.h"
 
 /* `shape` is one letter, for the number of contacts. */
@@ -91,9 +92,30 @@ static PyObject *reach_goals(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
+static PyObject *cheapest_path(PyObject *module, PyObject *arguments) {
+    PyObject *costs, *moves, *follows;
+    mp_trellis trellis;
+    if (!PyArg_ParseTuple(arguments, "OOOf", &costs, &moves, &follows, &trellis.beam)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    trellis.costs = mpy_input(&call, costs, "costs", NPY_FLOAT64, "NS");
+    trellis.moves = mpy_input(&call, moves, "moves", NPY_FLOAT32, "SS");
+    trellis.follows = mpy_input(&call, follows, "follows", NPY_INT32, "N");
+    trellis.frames = mpy_size(&call, 'N');
+    trellis.states = mpy_size(&call, 'S');
+    mpy_require(&call, trellis.states > 0, "there must be at least one state");
+    int32_t *path = mpy_output(&call, NULL, NPY_INT32, "N");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_cheapest_path(&call.runtime, path, &trellis));
+    }
+    return mpy_finish(&call);
+}
+
 PyMethodDef mpy_motion_methods[] = {
     {"retarget", retarget, METH_VARARGS, "retarget(source, target, links, feet, frame, /)\n--\n\n"},
     {"reach_goals", reach_goals, METH_VARARGS,
      "reach_goals(poses, limbs, helpers, goals, tolerance, /)\n--\n\n"},
+    {"cheapest_path", cheapest_path, METH_VARARGS, "cheapest_path(costs, moves, follows, beam, /)\n--\n\n"},
     {0},
 };

@@ -1,8 +1,10 @@
-/* Each function takes a pad, a scheme's fit and points (N, D), and returns weights (N, K). */
+/* Each function takes a pad, a scheme's fit and points (N, D), and returns weights (N, K) or their
+ * gradients (N, K, D). */
 #include "python/core/module.h"
 
 #include "core/interp/band.h"
 #include "core/interp/distance.h"
+#include "core/interp/gradients.h"
 #include "core/interp/simplices.h"
 #include "python/common/call.h"
 
@@ -38,11 +40,15 @@ static void read_pad(weighing *job, PyObject *packed) {
 }
 
 /* Releases the GIL, unless the call has failed. */
-static bool enter(weighing *job, PyObject *module, PyObject *points) {
+static bool enter_for(weighing *job, PyObject *module, PyObject *points, const char *shape) {
     mpy_call *call = &job->call;
     job->points = mpy_input(call, points, "points", NPY_FLOAT64, "ND");
-    job->weights = mpy_output(call, NULL, NPY_FLOAT64, "NK");
+    job->weights = mpy_output(call, NULL, NPY_FLOAT64, shape);
     return mpy_enter(call, module);
+}
+
+static bool enter(weighing *job, PyObject *module, PyObject *points) {
+    return enter_for(job, module, points, "NK");
 }
 
 static void run(weighing *job, mp_scheme scheme) {
@@ -114,6 +120,36 @@ static PyObject *weigh_radial(PyObject *module, PyObject *arguments) {
     if (enter(&job, module, points)) {
         run(&job, (mp_scheme){KERNELS(mp_radial, job)->weigh, &fit, job.pad.padded,
                               .cost = job.pad.padded * (job.pad.keys + 16), .smooths = smooths});
+    }
+    return mpy_finish(&job.call);
+}
+
+static PyObject *inverse_distance_gradients(PyObject *module, PyObject *arguments) {
+    PyObject *pad, *points;
+    double power;
+    if (!PyArg_ParseTuple(arguments, "O!dO", &PyTuple_Type, &pad, &power, &points)) {
+        return NULL;
+    }
+    weighing job = {0};
+    read_pad(&job, pad);
+    if (enter_for(&job, module, points, "NKD")) {
+        mpy_leave(&job.call, mp_inverse_distance_gradients(&job.call.runtime, job.weights, &job.pad, power,
+                                                           job.points, mpy_size(&job.call, 'N')));
+    }
+    return mpy_finish(&job.call);
+}
+
+static PyObject *radial_gradients(PyObject *module, PyObject *arguments) {
+    PyObject *pad, *field, *points;
+    if (!PyArg_ParseTuple(arguments, "O!O!O", &PyTuple_Type, &pad, &PyTuple_Type, &field, &points)) {
+        return NULL;
+    }
+    weighing job = {0};
+    read_pad(&job, pad);
+    mp_radial_fit fit = read_radial(&job, field);
+    if (enter_for(&job, module, points, "NKD")) {
+        mpy_leave(&job.call, mp_radial_gradients(&job.call.runtime, job.weights, &job.pad, &fit, job.points,
+                                                 mpy_size(&job.call, 'N')));
     }
     return mpy_finish(&job.call);
 }
@@ -231,5 +267,8 @@ PyMethodDef mpy_weights_methods[] = {
      "weigh_simplices(pad, corners, neighbors, hull, gradients, centers, starts, side, grid, natural, "
      "points, /)"
      "\n--\n\n"},
+    {"inverse_distance_gradients", inverse_distance_gradients, METH_VARARGS,
+     "inverse_distance_gradients(pad, power, points, /)\n--\n\n"},
+    {"radial_gradients", radial_gradients, METH_VARARGS, "radial_gradients(pad, field, points, /)\n--\n\n"},
     {0},
 };

@@ -22,7 +22,8 @@ import { playTracks } from "./tracks.js";
  */
 export function periodOf(cycles, weights) {
   const clips = cycles.flatMap((cycle, key) => (cycle ? [{ period: cycle.period, weight: weights[key] }] : []));
-  const sum = (/** @type {(clip: (typeof clips)[0]) => number} */ term) => clips.reduce((total, clip) => total + term(clip), 0);
+  /** @param {(clip: {period: number, weight: number}) => number} term */
+  const sum = (term) => clips.reduce((total, clip) => total + term(clip), 0);
   const counting = (/** @type {number} */ weight) => Math.max(weight, 0) + 1e-12;
   const usual = sum(({ period, weight }) => counting(weight) * period) / sum(({ weight }) => counting(weight));
   const periods = clips.map(({ period }) => period);

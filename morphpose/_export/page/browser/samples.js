@@ -16,7 +16,7 @@
  * @returns {Mix}
  */
 export function samplesAround({ places, triangles }, keyCount, [x, y]) {
-  const key = Array.from({ length: keyCount }).findIndex((_, index) => places[2 * index] === x && places[2 * index + 1] === y);
+  const key = [...Array(keyCount).keys()].findIndex((own) => places[2 * own] === x && places[2 * own + 1] === y);
   if (key >= 0) return { rows: [key], shares: [1] };
   let [mix, deepest] = [{ rows: [0], shares: [1] }, -Infinity];
   for (let at = 0; at < triangles.length && deepest < 0; at += 3) {

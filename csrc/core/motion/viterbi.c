@@ -1,0 +1,92 @@
+/* Only each frame's totals are kept. Going back, the way into the one state that matters is found again. */
+#include "core/motion/viterbi.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { BAND_STEP = 16, FRAMES_PER_POLL = 64 };
+
+typedef struct {
+    size_t first, count;
+} band;
+
+/* The run of a state's moves that holds all the finite ones, widened to suit vectors. */
+static band band_of(const float *moves, size_t states) {
+    size_t first = 0, end = states;
+    while (first < end && !isfinite(moves[first])) {
+        first++;
+    }
+    while (first < end && !isfinite(moves[end - 1])) {
+        end--;
+    }
+    first -= first % BAND_STEP;
+    return (band){first, mp_min_size(BAND_STEP * mp_chunks(end, BAND_STEP), states) - first};
+}
+
+/* Totals are kept relative to the least, so that single precision lasts for any number of frames. */
+static void advance(float *totals, const float *before, const mp_trellis *trellis, size_t frame,
+                    const band *bands, const mp_viterbi_kernels *kernels) {
+    const size_t states = trellis->states;
+    for (size_t state = 0; state < states; state++) {
+        totals[state] = before ? INFINITY : 0;
+    }
+    for (size_t state = 0; before && state < states; state++) {
+        if (before[state] <= trellis->beam) {
+            const band own = bands[state];
+            kernels->offer(totals + own.first, before[state], trellis->moves + state * states + own.first,
+                           own.count);
+        }
+    }
+    float least = INFINITY;
+    for (size_t state = 0; state < states; state++) {
+        totals[state] += (float)trellis->costs[frame * states + state];
+        least = totals[state] < least ? totals[state] : least;
+    }
+    for (size_t state = 0; state < states; state++) {
+        totals[state] -= least;
+    }
+}
+
+/* With no `moves`, the state whose total is least. */
+static int32_t best_way_in(const float *totals, const float *moves, size_t states) {
+    size_t best = 0;
+    float least = INFINITY;
+    for (size_t state = 0; state < states; state++) {
+        const float sum = totals[state] + (moves ? moves[state] : 0);
+        if (sum < least) {
+            best = state, least = sum;
+        }
+    }
+    return (int32_t)best;
+}
+
+static mp_status search(const mp_runtime *runtime, int32_t *path, const mp_trellis *trellis, float *totals,
+                        band *bands) {
+    const size_t frames = trellis->frames, states = trellis->states;
+    for (size_t state = 0; state < states; state++) {
+        bands[state] = band_of(trellis->moves + state * states, states);
+    }
+    for (size_t frame = 0; frame < frames; frame++) {
+        const float *before = frame && trellis->follows[frame] ? totals + (frame - 1) * states : NULL;
+        advance(totals + frame * states, before, trellis, frame, bands,
+                MP_SIMD_SELECT(mp_viterbi, runtime->simd));
+        if (frame % FRAMES_PER_POLL == 0 && mp_interrupted(runtime)) {
+            return MP_INTERRUPTED;
+        }
+    }
+    for (size_t frame = frames; frame-- > 0;) {
+        const bool is_followed = frame + 1 < frames && trellis->follows[frame + 1];
+        const float *moves = is_followed ? trellis->moves + (size_t)path[frame + 1] * states : NULL;
+        path[frame] = best_way_in(totals + frame * states, moves, states);
+    }
+    return MP_OK;
+}
+
+mp_status mp_cheapest_path(const mp_runtime *runtime, int32_t *path, const mp_trellis *trellis) {
+    float *totals = calloc(trellis->frames * trellis->states + 1, sizeof *totals);
+    band *bands = calloc(trellis->states + 1, sizeof *bands);
+    mp_status status = totals && bands ? search(runtime, path, trellis, totals, bands) : MP_NO_MEMORY;
+    free(totals);
+    free(bands);
+    return status;
+}

@@ -1,0 +1,55 @@
+"""Prints the tables of docs/fitting.md, and draws its picture. It needs MORPHPOSE_CORPUS."""
+
+import os
+import warnings
+from pathlib import Path
+
+import numpy as np
+from matplotlib import pyplot
+
+import morphpose as mp
+from benchmarks.fitting import plain_fit
+from morphpose.schemes._catalog import NAMES
+
+KEYS = 20
+CMU_METERS = 0.0254 / 0.45  # the database's unit
+
+warnings.simplefilter("ignore", mp.MorphposeWarning)
+corpus = Path(os.environ["MORPHPOSE_CORPUS"])
+body = mp.load(corpus / "characters/bvh/cmu_01_01.bvh").replace(meters_per_unit=CMU_METERS)
+fox = mp.load(corpus / "gltf/Fox.glb").replace(meters_per_unit=0.01)
+face = mp.load(corpus / "characters/face/face.glb", clips=[corpus / "characters/face/take.csv"])
+jumps = body.clips["cmu_01_01"].trim(1 / 120, body.clips["cmu_01_01"].end)  # its first frame is a T-pose
+subjects = [(body, {"jumps": jumps}), (fox, dict(fox.clips)), (face, {"take": face.clips["take"]})]
+
+print("| Scheme | Body, mm | Body, ° | Quadruped, mm | Quadruped, ° | Face, mm |\n|---|--:|--:|--:|--:|--:|")
+for scheme in NAMES:
+    cells = []
+    for model, clips in subjects:
+        space = mp.PoseSpace.from_clips(model, clips, keys=KEYS, scheme=scheme)
+        row = mp.compare(space, [scheme], clips=clips, samples=1)[scheme]
+        millimeters = 1000 * model.meters_per_unit * (row.replay_distance or 0)
+        cells += (
+            [f"{millimeters:.3f}"] if model is face else [f"{millimeters:.1f}", f"{row.replay_degrees:.2f}"]
+        )
+    print(f"| `{scheme}` | {' | '.join(cells)} |")
+
+times = np.arange(jumps.start, jumps.end, 1 / 30)
+poses = mp.motion.in_place(body, jumps(times))
+truth, counts = body.positions(poses), (10, 20, 40)
+pads = [mp.PoseSpace.from_clips(body, mp.Clip.from_keys(poses, times), keys=count) for count in counts]
+methods = {
+    "k-means keys and classical scaling": [plain_fit(poses, count) for count in counts],
+    "`from_clips`": [body.positions(pad.animate("take")(times)) for pad in pads],
+}
+print("\n| Method | 10 keys | 20 keys | 40 keys |\n|---|--:|--:|--:|")
+for method, replays in methods.items():
+    misses = (np.linalg.norm(replay.reshape(truth.shape) - truth, axis=2).mean() for replay in replays)
+    print(f"| {method} | {' | '.join(f'{100 * CMU_METERS * miss:.2f} cm' for miss in misses)} |")
+
+figure, (left, right) = pyplot.subplots(1, 2, figsize=(10.5, 3.9), layout="constrained")
+panda = mp.samples.character()
+capture = mp.samples.walk().looped().trim(0, 2).then(mp.samples.dance().animate("dance"), fade=0.5)
+mp.plot.take_path(mp.PoseSpace.from_clips(panda, capture), ax=left)
+mp.plot.error_by_keys(panda, capture, schemes=["heightfield", "inverse-square", "barycentric"], ax=right)
+figure.savefig(Path(__file__).parents[1] / "images" / "fitting.webp", dpi=100)

@@ -1,0 +1,71 @@
+"""A take's path over the pad, with poses along it."""
+
+from __future__ import annotations
+
+import operator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from morphpose._analysis import drawing
+from morphpose._analysis.pad_window import PadWindow, on_plane
+from morphpose._animation.take import Take
+from morphpose._base.arrays import F64, U8
+from morphpose._rendering.render import render
+from morphpose._spaces.space import PoseSpace
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MARGIN = 0.22
+PICTURE = 0.18  # a pose's longer side, as a share of the plot's width
+SAMPLES, MOST_CORNERS = 400, 20_000
+
+
+def draw_path(
+    ax: Axes, space: PoseSpace, take: Take, bounds: ArrayLike | None, count: int, options: dict[str, Any]
+) -> None:
+    from matplotlib.collections import LineCollection
+
+    if operator.index(count) < 0:
+        raise ValueError(f"poses must be 0 or more, not {count}")
+    corners = take.times[:: 1 + len(take.times) // MOST_CORNERS]
+    times = np.union1d(corners, take.times[0] + np.linspace(0, take.duration, SAMPLES))
+    window, path = PadWindow.of(space, bounds, space.sites.mean(axis=0), MARGIN), on_plane(take(times))
+    if is_line := space.sites.shape[1] == 1:
+        path[:, 1] = times
+        ax.set(xlim=window.bounds[0], ylabel="time (s)", ymargin=PICTURE)
+        ax.vlines(space.sites[:, 0], times[0], times[-1], drawing.INK, linewidth=0.4, alpha=0.5)
+    else:
+        drawing.frame_pad(ax, window)
+        drawing.mark_keys(ax, window, most_named=0 if count else drawing.MOST_NAMED_KEYS)
+        ax.set_xlabel("")  # the path is seen whole, not cut
+    steps = LineCollection(list(np.stack([path[:-1], path[1:]], axis=1)), linewidth=1.1, alpha=0.7)
+    steps.set(array=times[:-1], cmap="viridis")
+    ax.add_collection(steps)
+    if not is_line:
+        ax.figure.colorbar(steps, ax.inset_axes((1.03, 0, 0.04, 1)), label="time (s)")
+    spans = np.array([np.ptp(ax.get_xlim()), np.ptp(ax.get_ylim() if is_line else ax.get_xlim())])
+    if shown := _far_apart(path / spans, count):
+        defaults: dict[str, Any] = {"size": (160, 160), "camera": space.camera, "background": "transparent"}
+        pictures = render(space.model, space.animate(take)(times[shown]), **(defaults | options))
+        _pin_pictures(ax, pictures, path[shown])
+
+
+def _far_apart(points: F64, count: int) -> list[int]:
+    """Each is the farthest from the middle and from those before it."""
+    chosen: list[int] = []
+    gaps = abs(points - points.mean(axis=0)).max(axis=1) + PICTURE
+    while len(chosen) < count and gaps.max() >= PICTURE:
+        chosen.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, abs(points - points[chosen[-1]]).max(axis=1))
+    return chosen
+
+
+def _pin_pictures(ax: Axes, pictures: U8, places: F64) -> None:
+    from matplotlib.offsetbox import AnnotationBbox, OffsetImage
+
+    zoom = PICTURE * 72 * ax.bbox.width / ax.figure.dpi / max(pictures.shape[1:3])
+    for picture, place in zip(pictures, places, strict=True):
+        ax.add_artist(AnnotationBbox(OffsetImage(picture, zoom=zoom), tuple(place), frameon=False, zorder=4))

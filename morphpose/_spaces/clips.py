@@ -1,0 +1,29 @@
+"""The ways in which a user may give one or more clips."""
+
+from collections.abc import Iterable, Mapping
+
+from morphpose._animation.clip import Clip, check_clip
+from morphpose._animation.pose import Pose
+from morphpose._base.names import check_name, unique_names, unknown
+from morphpose._geometry.model import Model
+
+Clips = Clip | str | Mapping[str, Clip] | Iterable[Clip | str]
+
+
+def named_clips(model: Model, clips: Clips) -> dict[str, Clip]:
+    """One of the model's own keeps its name."""
+    if isinstance(clips, Mapping):
+        named = dict(clips)
+    else:
+        given = list(clips) if isinstance(clips, Iterable) and not isinstance(clips, str | Pose) else [clips]
+        if missing := [name for name in given if isinstance(name, str) and name not in model.clips]:
+            raise KeyError(unknown("clip", missing[0], model.clips))
+        found = [model.clips[own] if isinstance(own, str) else own for own in given]
+        names = (next((name for name, own in model.clips.items() if own is clip), "take") for clip in found)
+        named = dict(zip(unique_names(names, "take"), found, strict=True))
+    if not named:
+        raise ValueError("there must be at least one clip")
+    for name, clip in named.items():
+        check_name(name, "clip")
+        check_clip(clip)
+    return named

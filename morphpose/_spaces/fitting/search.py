@@ -1,0 +1,169 @@
+"""Searching a pad for the points whose poses are nearest to goals. The scheme may be anyone's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64
+from morphpose._spaces.pipeline import Pipeline
+
+MARGIN = 0.25  # of the keys' extent along each axis; a search goes this far outside their box
+NUDGE = 1e-7  # of that extent, for slopes
+SETTLED = 1e-7  # likewise, for a step
+TURNING = 0.01  # the share of damping that turns a step downhill
+NUMBERS_AT_ONCE = 2**21
+
+Measure = Callable[[Pose], F64]  # N poses → rows (N, F), to compare by their distances
+# Takes all the points and their costs. Gives a point that each is drawn to (N, D), and how strongly (N,).
+Pull = Callable[[F64, F64], tuple[F64, F64]]
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Points all over the pad, with their rows."""
+
+    points: F64  # (G, D)
+    middle: F64  # (F,)
+    rows: F64  # (G, F) less the middle
+    squares: F64  # (G,)
+
+    @staticmethod
+    def of(points: F64, rows: F64) -> Survey:
+        middle = rows.mean(axis=0)
+        return Survey(points, middle, rows - middle, squared(rows - middle))
+
+    def costs(self, goals: F64) -> F64:
+        """The squared distance from each of `goals` (N, F) to each row; shape (N, G)."""
+        centred = goals - self.middle
+        costs: F64 = (-2 * centred) @ self.rows.T
+        costs += self.squares
+        costs += squared(centred)[:, None]
+        return costs
+
+
+class Search:
+    def __init__(self, pipeline: Pipeline, measure: Measure) -> None:
+        self._weigh, self._mix, self._measure = pipeline.weigher.lenient, pipeline.mixer, measure
+        self.sites = pipeline.state.keys.sites
+        self.diameter = float(pdist(self.sites).max(initial=0)) or 1.0
+        self._low, self._high = self.sites.min(axis=0), self.sites.max(axis=0)
+        self.extent = _extent(self.sites)
+        self._width = measure(pipeline.state.keys.batch[:1]).shape[1]
+        self.batch = 1 + NUMBERS_AT_ONCE // (
+            self._width + len(self.sites) + 10 * len(pipeline.state.model.rig.names)
+        )
+
+    def rows(self, points: F64) -> F64:
+        """NaN where the scheme gives no weights."""
+        if len(points) > self.batch:
+            return np.vstack(
+                [self.rows(points[first : first + self.batch]) for first in range(0, len(points), self.batch)]
+            )
+        weights = self._weigh(points)
+        is_lost = ~np.isfinite(weights).all(axis=1)
+        weights[is_lost] = 1
+        rows = self._measure(self._mix(weights))
+        rows[is_lost] = np.nan
+        return rows
+
+    def survey(self, points: F64) -> Survey:
+        """Of those that the scheme gives weights for."""
+        rows = self.rows(points)
+        is_known = np.isfinite(rows).all(axis=1)
+        if not is_known.any():
+            raise ValueError("the scheme gives no finite weights anywhere among the keys")
+        return Survey.of(points[is_known], rows[is_known])
+
+    def descend(
+        self, starts: F64, goals: F64, steps: int, gain: float, pull: Pull | None = None
+    ) -> tuple[F64, F64]:
+        """The nearby best point for each of `goals` (N, F), and its cost, by Levenberg-Marquardt steps.
+
+        A point stops once a step saves less than the share `gain` of its cost.
+        """
+        points, misses = starts.copy(), self.rows(starts) - goals
+        costs, damping = np.nan_to_num(squared(misses), nan=np.inf), np.full(len(points), 1e-3)
+        dims, active = points.shape[1], np.flatnonzero(np.isfinite(costs))
+        slopes, moved = np.zeros((len(points), dims, self._width)), active
+        for _ in range(steps):
+            if not active.size:
+                break
+            slopes[moved] = self._slopes(points[moved], misses[moved] + goals[moved])
+            anchors, strengths = (
+                own[active] for own in (pull(points, costs) if pull else (points, 0 * damping))
+            )
+            here = points[active]
+            trials = self._stepped(here, slopes[active], misses[active], damping[active], anchors, strengths)
+            found = self.rows(trials) - goals[active]
+            before = costs[active] + strengths * squared(here - anchors)
+            saved = before - squared(found) - strengths * squared(trials - anchors)
+            is_better = saved > 0
+            moved = active[is_better]
+            points[moved], misses[moved] = trials[is_better], found[is_better]
+            costs[moved] = squared(misses[moved])
+            damping[active] = np.where(is_better, damping[active] / 5, np.maximum(damping[active] * 5, 1))
+            is_settled = abs((trials - here) / self.extent).max(axis=1) < SETTLED
+            is_done = is_settled | (is_better & (saved < gain * before))
+            active, moved = active[~is_done], active[is_better & ~is_done]
+        return points, costs
+
+    def _slopes(self, points: F64, rows: F64) -> F64:
+        """Shape (N, D, F). Towards where the scheme gives no weights, they are 0."""
+        nudged = points[:, None] + np.diag(np.maximum(NUDGE * self.extent, 64 * np.spacing(abs(self._high))))
+        gaps = np.einsum("ndd->nd", nudged) - points
+        slopes = self.rows(nudged.reshape(-1, points.shape[1])).reshape(*points.shape, self._width)
+        slopes -= rows[:, None]
+        slopes /= gaps[..., None]
+        slopes[np.isnan(slopes[..., 0])] = 0
+        return slopes
+
+    def _stepped(
+        self, points: F64, slopes: F64, misses: F64, damping: F64, anchors: F64, strengths: F64
+    ) -> F64:
+        low, high = self._low - MARGIN * self.extent, self._high + MARGIN * self.extent
+        same = np.eye(points.shape[1])
+        downhill = -(slopes @ misses[..., None])[..., 0] - strengths[:, None] * (points - anchors)
+        is_free = ~(((points <= low) & (downhill < 0)) | ((points >= high) & (downhill > 0)))
+        curvature = slopes @ slopes.swapaxes(1, 2) + strengths[:, None, None] * same
+        # In units of the extents, so that axes with unlike units are damped alike.
+        scales = is_free * self.extent
+        curvature *= scales[:, :, None] * scales[:, None]
+        typical = np.einsum("ndd->n", curvature) / len(same)
+        # Damping mostly shortens the step, since turning it downhill would crawl along a narrow valley.
+        curvature *= (1 + damping)[:, None, None]
+        curvature += (np.maximum(damping**2, 1e-8) * TURNING * typical + 1e-300)[:, None, None] * same
+        steps = np.linalg.solve(curvature, (downhill * scales)[..., None])[..., 0] * scales
+        stepped: F64 = (points + steps).clip(low, high)
+        return stepped
+
+
+def spread_over(sites: F64, count: int, margin: float) -> F64:
+    """The `sites` and about `count` other points, up to a `margin` outside their box; in the order of x."""
+    keys, dims = sites.shape
+    low, high = sites.min(axis=0) - margin * _extent(sites), sites.max(axis=0) + margin * _extent(sites)
+    if dims <= 2:
+        axes = np.linspace(low, high, round(count ** (1 / dims))).T
+        others = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, dims)
+    else:
+        # Most of a box of many dimensions is far from every key, so most of the points are mixtures of keys.
+        rng, boxed = np.random.default_rng(0), count // (dims - 1)
+        corners = sites[rng.integers(keys, size=(count - boxed, dims + 1))]
+        mixed = np.einsum("nc,ncd->nd", rng.dirichlet(np.full(dims + 1, 0.4), len(corners)), corners)
+        others = np.vstack([mixed, rng.uniform(low, high, (boxed, dims))])
+    points = np.vstack([sites, others])
+    return points[np.argsort(points[:, 0], kind="stable")]
+
+
+def _extent(sites: F64) -> F64:
+    extent = np.ptp(sites, axis=0)
+    return np.where(extent > 0, extent, extent.max() or 1.0)
+
+
+def squared(vectors: F64) -> F64:
+    squares: F64 = np.einsum("...i,...i->...", vectors, vectors)
+    return squares

@@ -1,0 +1,120 @@
+"""The continuous path over a pad that best replays a clip.
+
+Viterbi's algorithm finds the cheapest path through a survey of the pad, so a frame takes a worse point if
+that saves a leap. Each frame then descends to its own best, drawn gently to its neighbours.
+"""
+
+import math
+from functools import partial
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from morphpose import _core
+from morphpose._animation.changes import check_motion
+from morphpose._animation.clip import Clip, check_clip, key_times
+from morphpose._animation.take import Take
+from morphpose._base.arrays import F64, I32
+from morphpose._base.errors import check_limit
+from morphpose._base.progress import progress
+from morphpose._spaces.fitting.search import Search, Survey, spread_over, squared
+from morphpose._spaces.fitting.yardstick import yardstick_of
+from morphpose._spaces.pipeline import Pipeline
+from morphpose._spaces.state import State
+from morphpose.motion._in_place import in_place
+
+RATE = 30  # frames a second, unless the clip has a rate of its own within these
+OWN_RATES = 19.5, 60.5
+MOST_FRAMES = 10_000_000
+FASTEST = 9 * (1 - 1e-6)  # diameters of the keys in a second
+PLANNED = 0.9  # of that, for the path through the survey
+SMOOTHING = 10  # a move of a whole diameter in 1/30 s costs this many typical frames
+BEAM = 15  # typical frames; a path that costs this much more than the best so far is given up
+SURVEYED, SURVEYED_PER_KEY, MOST_SURVEYED = 400, 24, 1600
+SURVEY_MARGIN = 0.1
+WINDOW, OVERLAP = 2048, 32  # frames that are worked on together
+
+
+def frame_times(clip: Clip) -> F64:
+    check_limit(math.ceil(clip.duration * RATE), MOST_FRAMES, "frames to track")
+    keys = key_times(clip)
+    gaps = np.diff(keys)
+    if len(gaps) > 2 and OWN_RATES[0] <= 1 / gaps.max() and 1 / gaps.min() <= OWN_RATES[1]:
+        return keys
+    return np.unique(
+        np.append(clip.start + np.arange(math.ceil(clip.duration * RATE - 1e-3)) / RATE, clip.end)
+    )
+
+
+def replayed(state: State, clip: Clip) -> Clip:
+    """What the space is to replay of a clip."""
+    if state.keys.has_clips:
+        raise ValueError("only a space of poses can track a clip, and some of this one's keys are clips")
+    check_clip(clip)
+    check_motion(clip, state.model.rig)
+    return in_place(state.model, clip) if state.is_in_place else clip
+
+
+class Tracker:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._yardstick = yardstick_of(pipeline.state.model)
+        self._search = Search(pipeline, self._yardstick)
+        sites = self._search.sites
+        self._survey = self._search.survey(spread_over(sites, survey_size(*sites.shape), SURVEY_MARGIN))
+
+    def __call__(self, clip: Clip) -> Take:
+        times = frame_times(clip)
+        points, firsts = np.empty((len(times), self._search.sites.shape[1])), range(0, len(times), WINDOW)
+        for first in progress(firsts, len(firsts), "window") if len(firsts) > 1 else firsts:
+            early = min(first, OVERLAP)
+            own = times[first - early : first + WINDOW + OVERLAP]
+            path = self._path(own, self._yardstick(clip(own)))
+            points[first : first + WINDOW] = path[early : early + WINDOW]
+        return Take(_slowed(points, FASTEST * self._search.diameter * np.diff(times)), times, loop=None)
+
+    def _path(self, times: F64, goals: F64) -> F64:
+        search = self._search
+        seconds = float(np.median(np.diff(times))) if len(times) > 1 else 1 / RATE
+        starts = cheapest_path(self._survey, goals, np.ones(len(goals), np.int32), search.diameter, seconds)
+        pull = partial(_to_neighbors, SMOOTHING / (search.diameter * RATE * seconds) ** 2)
+        return search.descend(starts, goals, 12, 2e-2, pull)[0]
+
+
+def survey_size(keys: int, dims: int) -> int:
+    return min(max(SURVEYED, SURVEYED_PER_KEY * keys) * max(dims - 1, 1), MOST_SURVEYED)
+
+
+def cheapest_path(survey: Survey, goals: F64, follows: I32, diameter: float, seconds: float) -> F64:
+    """Points of the survey (N, D). A frame that `follows` the one before it comes `seconds` later."""
+    costs = survey.costs(goals)
+    costs /= max(float(costs.min(axis=1).mean()), 1e-9 * float(survey.squares.mean()), 1e-300)
+    speeds = cdist(survey.points, survey.points) / (diameter * seconds)
+    moves = np.where(speeds <= PLANNED * FASTEST, SMOOTHING * (speeds / RATE) ** 2, np.inf)
+    return survey.points[_core.cheapest_path(costs, moves.astype(np.float32), follows, BEAM)]
+
+
+def _to_neighbors(stiffness: float, points: F64, costs: F64) -> tuple[F64, F64]:
+    """The pull goes with the typical cost, so a clip that the space can replay exactly is not smoothed."""
+    padded = np.pad(points, ((1, 1), (0, 0)), "edge")
+    return (padded[:-2] + padded[2:]) / 2, np.full(len(points), 2 * stiffness * float(np.median(costs)))
+
+
+def _slowed(points: F64, limits: F64) -> F64:
+    """With no step longer than its limit. Both ends of a step give way, and at last the later one alone."""
+
+    def excess() -> tuple[I32, F64]:
+        steps = np.diff(points, axis=0)
+        fast = np.flatnonzero(squared(steps) > limits**2).astype(np.int32)
+        return fast, steps[fast] * (1 - limits[fast] / np.sqrt(squared(steps[fast])))[:, None]
+
+    for _ in range(20):
+        fast, surplus = excess()
+        points[fast] += 0.501 * surplus
+        points[fast + 1] -= 0.501 * surplus
+    for step in excess()[0].tolist():
+        for frame in range(step, len(limits)):
+            move = points[frame + 1] - points[frame]
+            if (length := np.linalg.norm(move)) <= limits[frame]:
+                break
+            points[frame + 1] = points[frame] + move * (limits[frame] / length)
+    return points
