@@ -20,6 +20,7 @@ enum {
     MP_GLFW_KEY_A = 65,
     MP_GLFW_KEY_Z = 90,
     MP_GLFW_KEY_ESCAPE = 256,
+    MP_GLFW_KEY_ENTER = 257,
     MP_GLFW_KEY_TAB = 258,
     MP_GLFW_KEY_BACKSPACE = 259,
     MP_GLFW_KEY_DELETE = 261,
@@ -27,7 +28,11 @@ enum {
     MP_GLFW_KEY_LEFT = 263,
     MP_GLFW_KEY_DOWN = 264,
     MP_GLFW_KEY_UP = 265,
+    MP_GLFW_KEY_HOME = 268,
+    MP_GLFW_KEY_END = 269,
     MP_GLFW_KEY_F1 = 290,
+    MP_GLFW_KEY_F2 = 291,
+    MP_GLFW_KEY_KP_ENTER = 335,
     MP_GLFW_NOT_INITIALIZED = 0x10001,
     MP_GLFW_VISIBLE = 0x20004,
     MP_GLFW_HOVERED = 0x2000B,
@@ -47,6 +52,7 @@ typedef void (*mp_glfw_on_error)(int code, const char *description);
 typedef void (*mp_glfw_on_point)(GLFWwindow *, double x, double y);
 typedef void (*mp_glfw_on_button)(GLFWwindow *, int button, int action, int mods);
 typedef void (*mp_glfw_on_key)(GLFWwindow *, int key, int scancode, int action, int mods);
+typedef void (*mp_glfw_on_letter)(GLFWwindow *, unsigned int letter);
 typedef void (*mp_glfw_on_enter)(GLFWwindow *, int entered);
 typedef void (*mp_glfw_on_size)(GLFWwindow *, int width, int height);
 typedef void (*mp_glfw_on_window)(GLFWwindow *);
@@ -80,6 +86,7 @@ typedef void (*mp_glfw_on_window)(GLFWwindow *);
     X(mp_glfw_on_point, SetScrollCallback, (GLFWwindow *, mp_glfw_on_point))                                 \
     X(mp_glfw_on_button, SetMouseButtonCallback, (GLFWwindow *, mp_glfw_on_button))                          \
     X(mp_glfw_on_key, SetKeyCallback, (GLFWwindow *, mp_glfw_on_key))                                        \
+    X(mp_glfw_on_letter, SetCharCallback, (GLFWwindow *, mp_glfw_on_letter))                                 \
     X(mp_glfw_on_enter, SetCursorEnterCallback, (GLFWwindow *, mp_glfw_on_enter))                            \
     X(mp_glfw_on_size, SetFramebufferSizeCallback, (GLFWwindow *, mp_glfw_on_size))                          \
     X(mp_glfw_on_window, SetWindowRefreshCallback, (GLFWwindow *, mp_glfw_on_window))                        \

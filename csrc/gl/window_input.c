@@ -11,11 +11,14 @@ static const struct {
     int key;
     bool repeats;
 } NAMED_KEYS[] = {
-    {" ", MP_GLFW_KEY_SPACE, false},       {"Escape", MP_GLFW_KEY_ESCAPE, false},
-    {"Tab", MP_GLFW_KEY_TAB, true},        {"Backspace", MP_GLFW_KEY_BACKSPACE, false},
-    {"Delete", MP_GLFW_KEY_DELETE, false}, {"ArrowRight", MP_GLFW_KEY_RIGHT, true},
-    {"ArrowLeft", MP_GLFW_KEY_LEFT, true}, {"ArrowDown", MP_GLFW_KEY_DOWN, true},
-    {"ArrowUp", MP_GLFW_KEY_UP, true},     {"F1", MP_GLFW_KEY_F1, false},
+    {" ", MP_GLFW_KEY_SPACE, false},        {"Escape", MP_GLFW_KEY_ESCAPE, false},
+    {"Tab", MP_GLFW_KEY_TAB, true},         {"Backspace", MP_GLFW_KEY_BACKSPACE, true},
+    {"Delete", MP_GLFW_KEY_DELETE, false},  {"ArrowRight", MP_GLFW_KEY_RIGHT, true},
+    {"ArrowLeft", MP_GLFW_KEY_LEFT, true},  {"ArrowDown", MP_GLFW_KEY_DOWN, true},
+    {"ArrowUp", MP_GLFW_KEY_UP, true},      {"F1", MP_GLFW_KEY_F1, false},
+    {"F2", MP_GLFW_KEY_F2, false},          {"Enter", MP_GLFW_KEY_ENTER, false},
+    {"Enter", MP_GLFW_KEY_KP_ENTER, false}, {"Home", MP_GLFW_KEY_HOME, false},
+    {"End", MP_GLFW_KEY_END, false},
 };
 
 static void queue(mp_event event, int mods) {
@@ -83,6 +86,11 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
     }
 }
 
+static void on_letter(GLFWwindow *window, unsigned int letter) {
+    (void)window;
+    queue((mp_event){.kind = "text", .letter = (int)letter}, 0);
+}
+
 static void on_enter(GLFWwindow *window, int entered) {
     (void)window;
     if (!entered) {
@@ -112,6 +120,7 @@ void mp_input_listen(mp_input *input, const mp_glfw *glfw, GLFWwindow *window) {
     glfw->SetScrollCallback(window, on_scroll);
     glfw->SetMouseButtonCallback(window, on_button);
     glfw->SetKeyCallback(window, on_key);
+    glfw->SetCharCallback(window, on_letter);
     glfw->SetCursorEnterCallback(window, on_enter);
     glfw->SetFramebufferSizeCallback(window, on_size);
     glfw->SetWindowRefreshCallback(window, on_refresh);

@@ -8,10 +8,11 @@
 
 /* Kinds, buttons and keys are named as a browser names them, since the editor serves both. */
 typedef struct {
-    const char *kind; /* "move", "press", "release", "wheel", "key", "leave", "resize" or "close" */
+    const char *kind; /* "move", "press", "release", "wheel", "key", "text", "leave", "resize" or "close" */
     double x, y;      /* the pointer, in the window's coordinates */
     int button;       /* 0 left, 1 middle, 2 right */
     char key[12];
+    int letter; /* the code point that was typed */
     bool shift, ctrl;
     double amount; /* notches of the wheel, positive away from the user */
 } mp_event;

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Mapping
+from copy import copy
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,13 +20,19 @@ from morphpose._base.arrays import (
     seconds_of,
 )
 from morphpose._base.errors import check_limit
-from morphpose._base.names import counted
+from morphpose._base.names import counted, listed
 
 MOST_CORNERS = 2**22  # in all the laps of a loop that are written out, or in a smoothed take
+
+# Second passes, by the names of the nodes and morphs that they drive. Each has the ends and the loop of the
+# take that it lies over. A later one wins where they overlap.
+Passes = Mapping[tuple[str, ...], "Take"]
 
 
 class Take:
     """A cursor's path over the pad: call it with times to get points. Immutable.
+
+    One from the editor may also have second passes, and may travel. Its edits and `space.animate` keep both.
 
     Parameters
     ----------
@@ -44,7 +53,7 @@ class Take:
     ([0.5, 0.0], 2.5)
     """
 
-    __slots__ = ("_loop", "_points", "_times")
+    __slots__ = ("_loop", "_passes", "_points", "_times", "_travels")
 
     def __init__(
         self, points: ArrayLike, times: ArrayLike | None = None, *, rate: float = 25, loop: float | None = 0.5
@@ -59,6 +68,8 @@ class Take:
         self._points = frozen(samples.copy())
         self._times = rising_times(np.arange(len(samples)) / rate if times is None else times, len(samples))
         self._loop = None if loop is None else float(loop)
+        self._passes: Passes = {}
+        self._travels = False
 
     @property
     def points(self) -> F64:
@@ -103,14 +114,14 @@ class Take:
             raise ValueError(f"a take can't end at {last:g} s, before its start at {first:g} s")
         if last < times[0] or first > times[-1]:
             raise ValueError(f"the take runs from {times[0]:g} to {times[-1]:g} s, so nothing would be left")
-        kept = np.unique(times.clip(first, last))
-        return Take(_along(*lap_of(self), kept), kept, loop=self._loop)
+        return each_path(self, lambda path: _trimmed(path, first, last))
 
     def retime(self, speed: float) -> Take:
         """The take played `speed` times as fast, from the same start."""
         speed, start = positive_number(speed, "speed"), self._times[0]
-        return Take(
-            self._points, start + (self._times - start) / speed, loop=self._loop and self._loop / speed
+        loop = self._loop and self._loop / speed
+        return each_path(
+            self, lambda path: Take(path.points, start + (path.times - start) / speed, loop=loop)
         )
 
     def smooth(self, seconds: float) -> Take:
@@ -119,43 +130,86 @@ class Take:
         The filter is a Gaussian whose standard deviation is half of `seconds`. A take that loops is smoothed
         round its loop; any other keeps its ends. Longer gaps than `seconds` get more samples.
         """
-        from scipy.ndimage import gaussian_filter1d
-
         if not seconds_of(seconds, "seconds") or len(self._times) < 2:
             return self
-        start, gaps, duration = self._times[0], np.diff(self._times), self.duration
-        spread = min(seconds, 2 * duration) / 2
-        step = max(min(spread / 4, float(np.median(gaps)) / 2), spread / 256, duration / MOST_CORNERS)
-        grid, step = np.linspace(start, start + duration, math.ceil(duration / step) + 1, retstep=True)
-        points, margin = _along(*lap_of(self), grid), math.ceil(4 * spread / step) + 1
-        if self._loop:
-            padded = np.pad(points[:-1], ((margin, margin + 1), (0, 0)), "wrap")
-        else:
-            padded = np.pad(points, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
-        evened = gaussian_filter1d(padded, spread / step, axis=0)[margin:-margin]
-        steps = np.where(gaps > seconds, np.ceil(gaps / (2 * step)), 1)
-        places = np.append(0, np.cumsum(steps))
-        times = np.unique(np.interp(np.arange(places[-1] + 1), places, self._times))
-        return Take(_along(grid, evened, times), times, loop=self._loop)
+        return each_path(self, lambda path: _smoothed(path, seconds))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Take):
             return NotImplemented
         same_path = np.array_equal(self._points, other._points) and np.array_equal(self._times, other._times)
-        return same_path and self._loop == other._loop
+        return same_path and self.__getstate__()[2:] == other.__getstate__()[2:]
 
     def __hash__(self) -> int:
         return hash((self._points.shape, self.duration))
 
-    def __getstate__(self) -> tuple[F64, F64, float | None]:
-        return self._points, self._times, self._loop
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._points, self._times, self._loop, list(self._passes.items()), self._travels
 
-    def __setstate__(self, state: tuple[F64, F64, float | None]) -> None:
-        self._points, self._times, self._loop = frozen(state[0]), frozen(state[1]), state[2]
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        points, times, self._loop, *more = state
+        passes, self._travels = more or ((), False)  # 1.0 pickled neither
+        self._points, self._times, self._passes = frozen(points), frozen(times), dict(passes)
 
     def __repr__(self) -> str:
-        ending = "holding its ends" if self._loop is None else "looping"
-        return f"<Take of {counted(len(self._points), 'sample')}, {self.duration:g} s, {ending}>"
+        notes = [
+            "holding its ends" if self._loop is None else "looping",
+            *(f"with a pass for {listed(names, 3)}" for names in self._passes),
+            *["travelling"] * self._travels,
+        ]
+        return f"<Take of {counted(len(self._points), 'sample')}, {self.duration:g} s, {', '.join(notes)}>"
+
+
+def passes_of(take: Take) -> Passes:
+    return take._passes
+
+
+def travels(take: Take) -> bool:
+    """Whether the figure that plays it is carried over the ground by its feet."""
+    return take._travels
+
+
+def with_passes(take: Take, passes: Passes) -> Take:
+    twin = copy(take)
+    twin._passes = passes
+    return twin
+
+
+def with_travel(take: Take, *, travelling: bool) -> Take:
+    twin = copy(take)
+    twin._travels = travelling
+    return twin
+
+
+def each_path(take: Take, change: Callable[[Take], Take]) -> Take:
+    """The take with its own path, and that of each second pass, changed alike."""
+    passes = {names: change(path) for names, path in take._passes.items()}
+    return with_travel(with_passes(change(take), passes), travelling=take._travels)
+
+
+def _trimmed(take: Take, first: float, last: float) -> Take:
+    times, points = lap_of(take)
+    kept = np.unique(times.clip(first, last))
+    return Take(_along(times, points, kept), kept, loop=take.loop)
+
+
+def _smoothed(take: Take, seconds: float) -> Take:
+    from scipy.ndimage import gaussian_filter1d
+
+    start, gaps, duration = take.times[0], np.diff(take.times), take.duration
+    spread = min(seconds, 2 * duration) / 2
+    step = max(min(spread / 4, float(np.median(gaps)) / 2), spread / 256, duration / MOST_CORNERS)
+    grid, step = np.linspace(start, start + duration, math.ceil(duration / step) + 1, retstep=True)
+    points, margin = _along(*lap_of(take), grid), math.ceil(4 * spread / step) + 1
+    if take.loop:
+        padded = np.pad(points[:-1], ((margin, margin + 1), (0, 0)), "wrap")
+    else:
+        padded = np.pad(points, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
+    evened = gaussian_filter1d(padded, spread / step, axis=0)[margin:-margin]
+    steps = np.where(gaps > seconds, np.ceil(gaps / (2 * step)), 1)
+    places = np.append(0, np.cumsum(steps))
+    times = np.unique(np.interp(np.arange(places[-1] + 1), places, take.times))
+    return Take(_along(grid, evened, times), times, loop=take.loop)
 
 
 def take_key_times(take: Take) -> F64:

@@ -1,7 +1,8 @@
 """Making names unique, and looking them up."""
 
 import operator
-from collections.abc import Collection, Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 
 def unique_names(names: Iterable[str | None], stem: str) -> tuple[str, ...]:
@@ -19,6 +20,16 @@ def unique_names(names: Iterable[str | None], stem: str) -> tuple[str, ...]:
             candidate = f"{base}.{suffixes[base]}"
         result[candidate] = None
     return tuple(result)
+
+
+def without_shared_start(names: Sequence[str]) -> list[str]:
+    """Several names without a prefix, such as "blendShape1.", that they all have."""
+    starts = re.finditer(r"[.:|/_ ](?=.)", names[0]) if len(names) > 1 else ()
+    shared = (names[0][: match.end()] for match in starts)
+    cut = max(
+        (len(start) for start in shared if all(name[:-1].startswith(start) for name in names)), default=0
+    )
+    return [name[cut:] for name in names]
 
 
 def closest(name: str, known: Collection[str]) -> str | None:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F64, positive_number
+from morphpose._base.arrays import F64, I32, positive_number
 from morphpose._base.errors import check_limit
 from morphpose._base.names import check_choice
 from morphpose._geometry.carried import Carried
@@ -124,6 +124,24 @@ class Asset:
         """For each node."""
         marked = set(self.joints)
         return np.array([not marked or name in marked for name in self.rest.rig.names], bool)
+
+    @property
+    def carriers(self) -> I32:
+        """For each node, the one to turn so as to pose it: itself, or the joint that its mesh hangs from.
+
+        Where a file marks no joints, a bare node counts as the joint of its one leaf that has a mesh.
+        """
+        parents, is_joint = self.rest.rig.parents, self.is_joint
+        has_mesh = np.isin(np.arange(len(parents)), [part.node for part in self.parts if part.skin is None])
+        if not self.joints:
+            is_leaf = has_mesh & ~np.isin(np.arange(len(parents)), parents) & (parents >= 0)
+            leaves = np.bincount(parents[is_leaf], minlength=len(parents))
+            is_joint = ~(is_leaf & (leaves[parents] == 1) & ~has_mesh[parents])
+        carriers = np.arange(len(parents), dtype=np.int32)
+        for node in np.flatnonzero(~is_joint & (parents >= 0)):
+            if is_joint[above := carriers[parents[node]]]:
+                carriers[node] = above
+        return carriers
 
     @property
     def target_count(self) -> int:

@@ -89,6 +89,7 @@ class Surface:
     colors: F32 | None  # (D, 4); white where a part has none, and None if no part has any
     points: Deformer
     normals: Deformer  # with the same skin as `points`
+    carriers: I32  # (J,) see `Asset.carriers`
 
     @staticmethod
     def of(asset: Asset, skin: Skin) -> Surface:
@@ -123,4 +124,5 @@ class Surface:
                 for_normals=True,
                 in_betweens=asset.in_betweens,
             ),
+            asset.carriers,
         )

@@ -8,7 +8,7 @@ import msgspec
 from morphpose import _core
 from morphpose._animation.blend import RotationMethod, check_rotation
 from morphpose._animation.pose import CHANNELS, Pose, channels
-from morphpose._animation.take import Take
+from morphpose._animation.take import Take, with_passes, with_travel
 from morphpose._base.arrays import finite
 from morphpose._base.errors import FormatError, check_limit, located
 from morphpose._base.files import PathLike, read_bytes
@@ -175,6 +175,15 @@ def _pose(key: KeyRecord, rest: Pose) -> Pose:
 
 
 def _take(record: TakeRecord, place: str) -> Take:
+    take, passes = _path(record.samples, record.loop, place), {}
+    for number, second in enumerate(record.passes or ()):
+        passes[second.names] = path = _path(second.samples, record.loop, f"{place}.passes[{number}]")
+        if path.points.shape[1] != take.points.shape[1] or (path.times[[0, -1]] != take.times[[0, -1]]).any():
+            raise FormatError(f"{place}.passes[{number}]: must have the take's dimension, start and end")
+    return with_travel(with_passes(take, passes), travelling=bool(record.travels))
+
+
+def _path(rows: list[list[float]], loop: float | None, place: str) -> Take:
     with blamed(place):
-        samples = finite(record.samples, "samples", "N", "1 + D")
-        return Take(samples[:, 1:], samples[:, :1].ravel(), loop=record.loop)
+        samples = finite(rows, "samples", "N", "1 + D")
+        return Take(samples[:, 1:], samples[:, :1].ravel(), loop=loop)

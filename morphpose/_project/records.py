@@ -92,10 +92,17 @@ class KeyRecord(Struct):
     phase: float | UnsetType = UNSET
 
 
+class PassRecord(Struct):
+    names: tuple[str, ...]  # of nodes and morphs
+    samples: list[list[float]]
+
+
 class TakeRecord(Struct, kw_only=True):
     name: str
     loop: float | None = None
     samples: list[list[float]]  # each a time, and then a point
+    passes: list[PassRecord] | UnsetType = UNSET
+    travels: bool | UnsetType = UNSET
 
 
 class ProjectRecord(Struct, kw_only=True):

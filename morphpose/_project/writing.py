@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from morphpose._animation.pose import Pose
-from morphpose._animation.take import Take
+from morphpose._animation.take import Take, passes_of, travels
 from morphpose._base.files import PathLike, is_same_file, replacing, write_bytes
 from morphpose._geometry.model import Model, asset_of
 from morphpose._project.archives import ArchiveWriter
@@ -25,6 +25,7 @@ from morphpose._project.records import (
     LinkedModelRecord,
     NodeRecord,
     PackedModelRecord,
+    PassRecord,
     ProjectRecord,
     SchemeRecord,
     TakeRecord,
@@ -149,7 +150,17 @@ def pose_record(name: str, point: tuple[float, ...], pose: Pose, rest: Pose) -> 
 
 
 def _take(name: str, take: Take) -> TakeRecord:
-    return TakeRecord(name=name, loop=take.loop, samples=np.column_stack([take.times, take.points]).tolist())
+    def samples(path: Take) -> list[list[float]]:
+        rows: list[list[float]] = np.column_stack([path.times, path.points]).tolist()
+        return rows
+
+    return TakeRecord(
+        name=name,
+        loop=take.loop,
+        samples=samples(take),
+        passes=[PassRecord(names, samples(path)) for names, path in passes_of(take).items()] or msgspec.UNSET,
+        travels=travels(take) or msgspec.UNSET,
+    )
 
 
 def _layout(value: Any, indent: str = "") -> str:

@@ -5,7 +5,7 @@ with four numbers in each texel.
 
 The shape table is uploaded once. It holds:
 - one texel for each influence of a bone on a vertex: (the bone's first texel in the pose table, the weight,
-the bone's node);
+the bone's node, the joint that carries that);
 - then two texels for each morph that moves a vertex. The first has the change in position, and the index of
 the morph's weight in the pose table. The second has the change in the normal.
 
@@ -132,7 +132,10 @@ def _shape_table(surface: Surface) -> tuple[I32, F32]:
 
     texels = np.zeros((len(skin.bones) + 2 * len(merged), 4), np.float32)
     influences, deltas = texels[: len(skin.bones)], texels[len(skin.bones) :].reshape(-1, 2, 4)
-    influences[:, :3] = np.column_stack([3 * skin.bones, skin.weights, skin.nodes[skin.bones]])
+    nodes = skin.nodes[skin.bones]
+    influences[:] = np.column_stack(
+        [3 * skin.bones, skin.weights, nodes, np.append(surface.carriers, -1)[nodes]]
+    )
     deltas[:, 0, 3] = 12 * len(skin.nodes) + morphs
     for texel, targets in enumerate(both):
         deltas[np.searchsorted(merged, keys[texel]), texel, :3] = targets.deltas

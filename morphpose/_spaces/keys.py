@@ -44,6 +44,11 @@ class Keys:
         """Whether any is a clip."""
         return any(self.cycles)
 
+    def forget_arrays(self) -> None:
+        """For keys that are put aside. They then hold little but what they share with their successors."""
+        for name in ("sites", "batch"):
+            vars(self).pop(name, None)
+
     def index(self, key: str | int) -> int:
         return index_of(key, dict(zip(self.names, itertools.count())), "key")
 

@@ -14,7 +14,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Nodes, one_or_more
 from morphpose._animation.sampler import KeyedPad, Performance, Sampler
-from morphpose._animation.take import Take, unrolled
+from morphpose._animation.take import Take, passes_of, travels, unrolled
 from morphpose._base.arrays import F64, finite, finite_number
 from morphpose._base.names import check_flag, check_name, counted, listed
 from morphpose._geometry.camera import Camera, check_camera
@@ -27,6 +27,7 @@ from morphpose._spaces.state import State
 from morphpose._spaces.store import Store
 from morphpose._spaces.takes import LiveTakes, check_fit, warn_of_unfit_takes, with_takes
 from morphpose.motion._reach import Limbs
+from morphpose.motion._travel import travel
 from morphpose.schemes._catalog import label, resolve
 from morphpose.schemes._pad import Scheme
 
@@ -306,9 +307,10 @@ class PoseSpace:
         space = self.__copy__()
         space._store.pipeline.prepare()
         check_fit(path, state_of(space))
-        keys = state_of(space).keys
-        pace = Pace.along(path, space.weights, keys.cycles) if keys.has_clips else None
-        return Clip(PlayedTake(space, path, pace), path.times[0], path.times[0] + path.duration)
+        clip = _played(space, path)
+        for names, second in passes_of(path).items():
+            clip = clip.layer(_played(space, second), names)
+        return travel(space.model, clip) if travels(path) else clip
 
     def __len__(self) -> int:
         return len(self._store.state.keys.names)
@@ -352,6 +354,12 @@ def state_of(space: PoseSpace) -> State:
 def blends_like(space: PoseSpace, pad: KeyedPad) -> bool:
     """Whether `pad`, from a clip's performance, gives the poses that `space` gives now."""
     return isinstance(pad, PoseSpace) and state_of(pad).blends_like(state_of(space))
+
+
+def _played(space: PoseSpace, path: Take) -> Clip:
+    keys = state_of(space).keys
+    pace = Pace.along(path, space.weights, keys.cycles) if keys.has_clips else None
+    return Clip(PlayedTake(space, path, pace), path.times[0], path.times[0] + path.duration)
 
 
 @dataclass(frozen=True)

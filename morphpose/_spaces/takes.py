@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import replace
 
-from morphpose._animation.take import Take
+from morphpose._animation.take import Take, passes_of
 from morphpose._base.errors import warn
-from morphpose._base.names import check_name, unknown
+from morphpose._base.names import check_name, listed, unknown
 from morphpose._spaces.state import State
 from morphpose._spaces.store import Store
 
@@ -68,7 +68,9 @@ def warn_of_unfit_takes(state: State) -> None:
 
 
 def _misfit(take: Take, state: State) -> str:
-    own, pad = take.points.shape[1], state.keys.sites.shape[1]
+    own, pad, rig = take.points.shape[1], state.keys.sites.shape[1], state.model.rig
+    if gone := sorted({name for names in passes_of(take) for name in names} - {*rig.names, *rig.morph_names}):
+        return f"has a second pass for {listed(gone)}, which the model lacks"
     return f"is {own}D, but the keys are on a {pad}D pad" if state.keys.names and own != pad else ""
 
 

@@ -87,7 +87,7 @@ class Rejoint(Edit):
     pivots: dict[str, tuple[float, float, float]]
 
     def applied(self, asset: Asset) -> Asset:
-        change = self._change(asset)
+        change = self.change(asset)
         places = np.append(np.argsort(change.order), -1).astype(np.int32)
         remainders = {node: np.linalg.inv(shift).astype(np.float64) for node, shift in change.shifts.items()}
         parts = tuple(_renumbered(with_remainders(part, remainders), places) for part in asset.parts)
@@ -99,7 +99,8 @@ class Rejoint(Edit):
         clips = {name: changed(clip, change) for name, clip in asset.clips.items()}
         return replace(asset, rest=change(asset.rest), parts=parts, clips=clips)
 
-    def _change(self, asset: Asset) -> Rejointing:
+    def change(self, asset: Asset) -> Rejointing:
+        """What becomes of the asset's poses."""
         old = asset.rest.rig
         parents = old.parents.tolist()
         for name, above in self.parents.items():

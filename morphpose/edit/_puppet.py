@@ -45,6 +45,10 @@ def join_parts(model: Model, root: str | int | None = None) -> Model:
     'head'
     """
     check_model(model)
+    return edited(model, guessed_joints(model, root))
+
+
+def guessed_joints(model: Model, root: str | int | None = None) -> Rejoint:
     surfaces, rig = _Surfaces.of(model), model.rig
     pieces = {node: piece for piece, node in enumerate(surfaces.nodes)}
     # The piece that each already moves with.
@@ -61,9 +65,7 @@ def join_parts(model: Model, root: str | int | None = None) -> Model:
     if joints and tops.count(tops[first]) == 1:
         pivots[first] = surfaces.points[surfaces.owners == first].mean(axis=0)
     parents: dict[str, str | None] = {names[piece]: names[parent] for piece, (parent, _) in joints.items()}
-    return edited(
-        model, Rejoint(parents, {names[piece]: tuple(point.tolist()) for piece, point in pivots.items()})
-    )
+    return Rejoint(parents, {names[piece]: tuple(point.tolist()) for piece, point in pivots.items()})
 
 
 def _piece_named(model: Model, root: str | int, pieces: dict[int, int]) -> int:

@@ -153,6 +153,14 @@ def _points(model: Model, poses: Pose, nodes: list[int], offsets: F64) -> F64:
     return points
 
 
+def feet_of(model: Model) -> list[int]:
+    """The nodes that the model stands on at rest, without their toes."""
+    body, soles = body_of(model), list(_soles(model, Clip.from_keys([model.rest], [0]), None))
+    named = body.nodes_named("foot", "hand")
+    ends = {next((own for own in ancestry(model.rig, node) if own in named), node) for node in soles}
+    return sorted(node for node in ends if ends.isdisjoint(ancestry(model.rig, node)[1:]))
+
+
 def _soles(model: Model, clip: Clip, feet: Nodes | None) -> dict[int, F64]:
     """For each foot, the point that touches the ground, (x, y, z, 1) in its own frame.
 

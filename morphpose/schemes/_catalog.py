@@ -26,6 +26,20 @@ _NAMED: dict[str, Scheme] = {
     "multiquadric": HeightField("multiquadric"),
 }
 NAMES = tuple(_NAMED)
+SUMMARIES = {
+    "heightfield": "Smooth between the keys, and exaggerates beyond them",
+    "local-heightfield": "Like heightfield, but far keys have no say",
+    "inverse-square": "Lingers at each key, and never overshoots",
+    "thin-plate": "Passes through the keys with no corner, and overshoots",
+    "gradient-band": "Blends near keys only, and never overshoots",
+    "barycentric": "Blends the keys of one triangle, in straight lines",
+    "natural-neighbor": "Blends the surrounding keys, with no crease",
+    "nearest": "Jumps from key to key, like stop motion",
+    "polar-band": "For directions and speeds around the centre",
+    "cubic": "Like thin-plate, with wider swings",
+    "gaussian": "Each key is a soft bump on a slope",
+    "multiquadric": "Like heightfield, but rounded at the keys",
+}
 
 # Project files hold these names, so a class may never be renamed.
 _CLASSES: dict[str, Any] = {type(scheme).__name__: type(scheme) for scheme in _NAMED.values()}

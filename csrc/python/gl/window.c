@@ -59,8 +59,10 @@ static PyObject *event_list(const mp_event *events, size_t count) {
     PyObject *list = PyList_New((Py_ssize_t)count);
     for (size_t i = 0; list && i < count; i++) {
         const mp_event *event = &events[i];
+        PyObject *key =
+            event->letter ? PyUnicode_FromOrdinal(event->letter) : PyUnicode_FromString(event->key);
         PyObject *item =
-            Py_BuildValue("sddisNNd", event->kind, event->x, event->y, event->button, event->key,
+            Py_BuildValue("sddiNNNd", event->kind, event->x, event->y, event->button, key,
                           PyBool_FromLong(event->shift), PyBool_FromLong(event->ctrl), event->amount);
         if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) < 0) {
             Py_CLEAR(list);

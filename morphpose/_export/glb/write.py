@@ -16,6 +16,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.rig import roots_of
 from morphpose._base.errors import warn
 from morphpose._base.names import unique_names
+from morphpose._base.progress import progress
 from morphpose._base.transforms import IDENTITY
 from morphpose._export.glb.animations import add_animation
 from morphpose._export.glb.document import GlbDocument, Json, add_extras
@@ -46,7 +47,7 @@ def write_glb(model: Model, path: Path, clips: Mapping[str, Clip], pad: Json | N
     if ours := (_listed_morphs(asset.rest) if len(asset.rest.morphs) else {}) | ({"pad": pad} if pad else {}):
         add_extras(document.json, {OUR_EXTRAS: ours})
     own_names = {clip: name for name, clip in asset.clips.items()}
-    for name, clip in clips.items():
+    for name, clip in progress(clips.items(), len(clips), "clip"):
         members = carried.get("animations", {}).get(own_names.get(clip), {})
         add_animation(document, members | {"name": name}, model, clip, morphs)
     if asset.lost:

@@ -17,6 +17,7 @@ from morphpose._animation.tracks import flat_poses
 from morphpose._base.errors import check_limit
 from morphpose._base.files import write_bytes
 from morphpose._base.names import one_line
+from morphpose._base.progress import progress
 from morphpose._export.page.cycles import packable_tracks
 from morphpose._export.page.keys import packable_keys
 from morphpose._export.page.pad import PagePad
@@ -54,7 +55,7 @@ def packable_show(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> 
     takes = {name: take for name, clip in clips.items() if (take := _take_of(clip, space))}
     pad = PagePad(space.sites, takes.values()) if len(space) else None
     motions = []
-    for name, clip in clips.items():
+    for name, clip in progress(clips.items(), len(clips), "clip"):
         motion = {"name": name, "duration": clip.duration, **packable_setting(scene, space.camera, clip)}
         if pad and name in takes and pad.can_follow(takes[name]):
             motions.append({**motion, "path": _path(takes[name], pad), "phases": _phases(takes[name], space)})

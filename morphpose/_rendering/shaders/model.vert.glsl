@@ -73,7 +73,7 @@ void skin(inout vec3 point, inout vec3 facing) {
         point += influence.y * vec3(dot(x, bound), dot(y, bound), dot(z, bound));
         facing += influence.y * turned.xyz;
         handedness = entry == spans.x ? turned.w : handedness;
-        glow += highlight >= 0 && int(influence.z) == highlight ? influence.y : 0.0;
+        glow += highlight >= 0 && any(equal(ivec2(influence.zw), ivec2(highlight))) ? influence.y : 0.0;
     }
 }
 

@@ -1,0 +1,54 @@
+"""A 3D pad whose cursor leads a node, as in Igarashi, Moscovich and Hughes (2005).
+
+Nothing is stored for it. The node is pinned, and each key stands where that node is in its pose. A pin goes
+to the weighted mean of those places, and under a scheme with linear precision, that is the cursor.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from morphpose._animation.take import Take, each_path
+from morphpose._geometry.model import places_of_nodes
+from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.state import State
+from morphpose.motion._body import body_of
+
+SAME_PLACE = 1e-6  # of the model's size
+
+
+def leader_of(state: State) -> int | None:
+    keys, model = state.keys, state.model
+    if keys.sites.shape[1] != 3 or not state.pins:
+        return None
+    nodes = [model.rig.index(name) for name in state.pins]
+    gaps = abs(places_of_nodes(model, keys.batch, nodes) - keys.sites[:, None]).max(axis=(0, 2))
+    return nodes[gaps.argmin()] if gaps.min() <= SAME_PLACE * body_of(model).size else None
+
+
+def lead_with(space: PoseSpace, node: int) -> None:
+    """Pin the node, and move the keys to it. Each take becomes the path that the node took."""
+    keys, model, name = state_of(space).keys, space.model, space.model.rig.names[node]
+    sites = places_of_nodes(model, keys.batch, [node])[:, 0]
+    for key, site in enumerate(sites):
+        if (
+            twins := np.flatnonzero(abs(sites[:key] - site).max(axis=1) <= SAME_PLACE * body_of(model).size)
+        ).size:
+            raise ValueError(
+                f"{name} can't lead: it is at the same place in {keys.names[twins[0]]} and {keys.names[key]}"
+            )
+
+    def carried(path: Take) -> Take:
+        weights = space.weights(path.points)
+        return Take(weights @ sites / weights.sum(axis=1, keepdims=True), path.times, loop=path.loop)
+
+    fits = space.sites.shape[1]
+    takes = {
+        own: each_path(take, carried) if take.points.shape[1] == fits else take
+        for own, take in space.takes.items()
+    }
+    store_of(space).assign(
+        keys=replace(keys, points=tuple(map(tuple, sites.tolist()))),
+        pins=tuple(dict.fromkeys([*space.pins, name])),
+        takes=takes,
+    )

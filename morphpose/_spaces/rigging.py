@@ -1,0 +1,22 @@
+"""Changing the rig under a space that already has keys."""
+
+from dataclasses import replace
+
+from morphpose._animation.changes import changed
+from morphpose._geometry.model import asset_of, edited
+from morphpose._spaces.state import State
+from morphpose.edit._joints import Rejoint
+from morphpose.motion._body import body_of
+
+
+def rejointed(state: State, edit: Rejoint) -> State:
+    """Every key looks as it did. A pin goes if its node is left with no limb."""
+    keys, model, change = state.keys, edited(state.model, edit), edit.change(asset_of(state.model))
+    own_clips = dict(zip(state.model.clips.values(), model.clips.values(), strict=True))
+    cycles = tuple(
+        cycle and replace(cycle, clip=own_clips.get(cycle.clip) or changed(cycle.clip, change))
+        for cycle in keys.cycles
+    )
+    poses = tuple(change(keys.batch)) if keys.names else ()
+    pins = tuple(name for name in state.pins if body_of(model).limb_above(model.rig.index(name)))
+    return replace(state, model=model, keys=replace(keys, poses=poses, cycles=cycles), pins=pins)
