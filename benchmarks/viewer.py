@@ -1,4 +1,4 @@
-"""The viewer in a real window on llvmpipe: its frame rate in play, and what it costs when nothing moves."""
+"""The viewer in a real window on llvmpipe: its frame rate in play and in posing, and what it costs when nothing moves."""
 
 import json
 import shutil
@@ -15,6 +15,7 @@ from benchmarks.timing import Row
 from morphpose import _gl
 
 SECONDS = 1.0
+MARKER, PAW = (480, 360), (600, 432)  # of the dance's standing key, and of its left paw
 ROUNDS = 3  # of which the one with the most frames counts
 
 
@@ -24,11 +25,16 @@ def rows() -> Iterator[Row]:
     with virtual_desktop() as desktop:
         command = [sys.executable, "-m", "benchmarks.viewer", desktop.display]
         environment = {**desktop.environment, "LIBGL_ALWAYS_SOFTWARE": "1"}
-        played, idle_frames, idle_cpu = json.loads(subprocess.check_output(command, env=environment))
+        played, posed, grounded, idle_frames, idle_cpu = json.loads(
+            subprocess.check_output(command, env=environment)
+        )
     assert not idle_frames, "the viewer drew while nothing moved"
-    yield Row(
-        "Viewer, a frame of the sample's dance at 960×720", "60 frames a second", SECONDS / played, 1 / 60, 1
-    )
+    for work, frames in (
+        ("the sample's dance", played),
+        ("the dance on the ground", grounded),
+        ("pulling the sample's arm", posed),
+    ):
+        yield Row(f"Viewer, a frame of {work} at 960×720", "60 frames a second", SECONDS / frames, 1 / 60, 1)
     yield Row("Viewer, processor time in an idle second", "1% of a core", idle_cpu / SECONDS, 0.01, 1)
 
 
@@ -43,9 +49,28 @@ def watch(desktop: Desktop, presents: mock.Mock) -> None:
         time.sleep(SECONDS)
         return presents.call_count - frames, time.process_time() - cpu
 
+    def frames_while_pulling() -> int:
+        desktop.click(*MARKER)
+        desktop.move(*PAW)
+        desktop.xdotool("mousedown", 1)
+        steps = (
+            f"mousemove --window {desktop.window} {PAW[0]} {PAW[1] - 9 - step % 90} sleep 0.005"
+            for step in range(800)
+        )
+        mouse = threading.Thread(target=desktop.xdotool, args=" ".join(steps).split())
+        mouse.start()
+        frames = max(frames_and_cpu()[0] for _ in range(ROUNDS))
+        mouse.join()
+        desktop.type("Escape")
+        desktop.xdotool("mouseup", 1)
+        return frames
+
     try:
         desktop.await_viewer()
-        print(json.dumps([frames_and_cpu_after("space")[0], *frames_and_cpu_after("v")]))
+        played, idle = frames_and_cpu_after("space")[0], frames_and_cpu_after("v")
+        posed = frames_while_pulling()
+        desktop.type("g")
+        print(json.dumps([played, posed, frames_and_cpu_after("space")[0], *idle]))
     finally:
         desktop.type("Escape")
 

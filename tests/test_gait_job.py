@@ -132,7 +132,7 @@ def test_an_npz_numbers_the_keys_clips(tmp_path):
 def test_the_editor_plays_clips_under_the_pointer_and_does_not_pose_them():
     space = gait()
     user = User(space)
-    marker = tuple(user.session.pad.markers(space.sites)[1])
+    marker = user.marker("walk")
     user.move(marker)
     assert user.frame.wake == 0
     user.wait(0.3)

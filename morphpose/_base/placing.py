@@ -11,6 +11,10 @@ class Placer:
     def __init__(self) -> None:
         self._taken: list[Rectangle] = []
 
+    def block(self, rectangle: Rectangle) -> None:
+        """Take it, free or not."""
+        self._taken.append(rectangle)
+
     def take(self, choices: Iterable[Rectangle]) -> Rectangle | None:
         """The first of `choices` that is free, which then no longer is; or None."""
         return next((choice for choice in choices if self.take_all([choice])), None)

@@ -9,10 +9,10 @@ from morphpose._cli.inputs import add_load_options, given_load_options, is_proje
 from morphpose._cli.output import INTERRUPTED, OK
 from morphpose._cli.picture import size_of
 from morphpose._editor.editor import space_to_edit
+from morphpose._editor.saving import ProjectFile
 from morphpose._geometry.model import Model, asset_of
 from morphpose._project import load_project
 from morphpose._spaces.space import PoseSpace
-from morphpose._viewer.saving import ProjectFile
 from morphpose._viewer.viewer import Viewer
 
 

@@ -1,83 +1,97 @@
 """Evaluating a space whose scheme is anyone's code: what goes wrong is shown, not raised."""
 
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
+from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
+from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, U8
-from morphpose._editor.pad import ScreenPad
+from morphpose._editor.pads import ScreenPad
 from morphpose._editor.shapes import BLUE, RED
 from morphpose._spaces.cycles import blended_periods
 from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.state import State
 from morphpose.schemes._catalog import label
+
+Result = TypeVar("Result")
 
 FIELD_SIDE = 160  # samples along the window's longer side
 FIELD_OPACITY = 0.6  # the most that the field reaches, at very large weights
 FIELD_NUMBERS = 2**21  # the most weights to compute for one field
-_POSITIVE, _NEGATIVE = (np.frombuffer(bytes.fromhex(color[1:]), np.uint8) for color in (BLUE, RED))
+_POSITIVE, _NEGATIVE = (np.frombuffer(bytes.fromhex(color[1:]), np.uint8) for color in (RED, BLUE))
 
 
 class Blending:
-    def __init__(self, space: PoseSpace, on_warning: Callable[[str], None]) -> None:
+    """A failure is never kept: it is tried again for the next frame, in case it has been mended."""
+
+    def __init__(self, space: PoseSpace) -> None:
         self._space = space
-        self._on_warning = on_warning
-        self._field_inputs: tuple[ScreenPad, str] | None = None
-        self._field_state = state_of(space)
-        self._field: U8 | None = None
+        self._field: tuple[State, object, U8] | None = None
+        self._played: tuple[State, Take, Clip] | None = None
         self._phase = 0.0
         self._phased_at: float | None = None
-        self.error = ""  # of the latest call to `at`
+        self.error = ""  # since it was last cleared
 
     def at(self, point: F64, now: float) -> tuple[Pose, F64 | None]:
         """The pose and the weights. With no keys or a failing scheme: the rest pose, and no weights."""
-        self.error = ""
-        if len(self._space):
-            with self._guarded():
-                weights = self._space.weights(point)
-                return self._space(point, self._advanced_phase(weights, now)), weights
-        return self._space.model.rest, None
+
+        def blend() -> tuple[Pose, F64 | None]:
+            weights = self._space.weights(point)
+            return self._space(point, self._advanced_phase(weights, now)), weights
+
+        return self.attempt(blend) or (self._space.model.rest, None)
+
+    def animated(self, take: Take) -> Clip | None:
+        state = state_of(self._space)
+        if not (self._played and self._played[1] is take and self._played[0].blends_like(state)):
+            clip = self.attempt(lambda: self._space.animate(take))
+            self._played = (state, take, clip) if clip else None
+        return self._played[2] if self._played else None
+
+    def field(self, pad: ScreenPad, key: str) -> U8 | None:
+        """A key's weight as an RGBA image, whose outer samples lie on the window's edges."""
+        space, state = self._space, state_of(self._space)
+        if not (self._field and self._field[1] == (pad, key) and self._field[0].blends_like(state)):
+            weights = self.attempt(lambda: space.weights(_grid(pad, len(space)))[..., space.names.index(key)])
+            self._field = None if weights is None else (state, (pad, key), _tinted(weights))
+        return self._field and self._field[2]
+
+    def attempt(self, work: Callable[[], Result]) -> Result | None:
+        try:
+            return work() if len(self._space) else None
+        except (Exception, SystemExit) as error:
+            self.error = f"Blending with {label(self._space.scheme)} failed: {described(error)}"
+            return None
 
     def _advanced_phase(self, weights: F64, now: float) -> float:
         """Keys that are clips run on, at the period that is blended under the cursor."""
         keys, before, self._phased_at = state_of(self._space).keys, self._phased_at, now
         if not keys.has_clips:
             return 0
-        self._phase += (
-            (now - before) / float(blended_periods(weights[None], keys.cycles)[0])
-            if before is not None
-            else 0
-        )
+        if before is not None:
+            self._phase += (now - before) / float(blended_periods(weights[None], keys.cycles)[0])
         return self._phase
 
-    def field(self, pad: ScreenPad, key: str) -> U8 | None:
-        """A key's weight as an RGBA image, whose outer samples lie on the window's edges."""
-        if self._field_inputs != (pad, key) or not self._field_state.is_same_work(state_of(self._space)):
-            self._field_inputs, self._field_state, self._field = (pad, key), state_of(self._space), None
-            with self._guarded():
-                weights = self._space.weights(_grid(pad, len(self._space)))
-                self._field = _tinted(weights[..., self._space.names.index(key)])
-        return self._field
 
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            try:
-                yield
-            except Exception as error:
-                self.error = (
-                    f"Blending with {label(self._space.scheme)} failed: {type(error).__name__}: {error}"
-                )
-        for warning in caught:
-            self._on_warning(str(warning.message))
+def described(error: BaseException) -> str:
+    """With the last line of the user's own code that it passed through."""
+    package = str(Path(__file__).parents[1])
+    steps = [
+        step for step in traceback.extract_tb(error.__traceback__) if not step.filename.startswith(package)
+    ]
+    own = [step for step in steps if "site-packages" not in step.filename] or steps
+    place = f" (in {own[-1].name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}{place}"
 
 
 def _grid(pad: ScreenPad, keys: int) -> F64:
-    step = max(pad.width, pad.height) / min(FIELD_SIDE, (FIELD_NUMBERS / keys) ** 0.5)
-    axes = (np.linspace(0, side, max(2, round(side / step))) for side in (pad.width, pad.height))
+    step = max(pad.size) / min(FIELD_SIDE, (FIELD_NUMBERS / keys) ** 0.5)
+    axes = (np.linspace(0, side, max(2, round(side / step))) for side in pad.size)
     return pad.points(np.stack(np.meshgrid(*axes), axis=-1))
 
 

@@ -1,179 +1,264 @@
-"""The commands that keys, buttons and menus share."""
+"""The toolbar, its menus, and the shortcuts that they share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from morphpose._editor.session import Mode, Session
-from morphpose._rendering.settings import SHADINGS, Shading
+from morphpose import _core
+from morphpose._editor.controls import Action, Button, Menu, Note
+from morphpose._editor.files import Files
+from morphpose._editor.key_menu import delete_key, key_menu, pad_choices
+from morphpose._editor.modes.mode import Machine
+from morphpose._editor.modes.placing import Placing
+from morphpose._editor.modes.playing import Playing, PlayingClip, PlayingTake, play, play_clip, play_take
+from morphpose._editor.modes.recording import Armed, CountIn, Recording, Shoot
+from morphpose._editor.modes.rigging import guess_joints
+from morphpose._editor.shapes import Box
+from morphpose._geometry.camera import angles_of
+from morphpose._rendering.settings import SHADINGS
+from morphpose.motion._body import body_of
 from morphpose.schemes import _catalog
-from morphpose.schemes._pad import Scheme
 
-Action = Callable[[], None]
 Item = TypeVar("Item")
 
-FRAME_SECONDS = 1 / 30  # the step of an arrow key through a clip
-
 MOUSE_AND_KEYS = (
-    ("Turn the piece", "Left drag"),
+    ("Swing a piece, or pull a limb", "Drag it"),
+    ("Turn the selected piece", "Drag a ring, or elsewhere"),
     ("Move the piece", "Middle or Shift+left drag"),
-    ("Select a piece", "Right click, Tab"),
+    ("Select a piece", "Click, Tab"),
     ("Select its parent, or child", "Up, Down"),
+    ("Reset the piece", "X"),
     ("Pose a key again", "Click its marker"),
     ("Move a key, in View", "Drag its marker"),
+    ("A key's menu", "Right click its marker"),
+    ("Rename a key", "F2"),
     ("Orbit", "Right drag"),
     ("Pan", "Shift+right drag"),
     ("Zoom", "Wheel"),
+    ("Depth, on a 3D pad", "Up, Down"),
     ("Next scheme", "I"),
     ("Next shading", "H"),
     ("Next clip", "C"),
-    ("Step through a clip", "Left, Right"),
+    ("Step through a take or a clip", "Left, Right"),
 )
-
-
-class Command(NamedTuple):
-    """A row or a button. It opens its `menu` or runs its `action`; with neither, it is only text."""
-
-    label: str
-    action: Action | None = None
-    shortcut: str = ""
-    active: bool = False
-    enabled: bool = True
-    menu: str = ""
+ROTATIONS = {
+    "matrix": "Even among many keys; snaps past 150°",
+    "nlerp": "The fastest; less even on wide turns",
+    "geodesic": "Even on turns of up to 180°",
+}
 
 
 class Commands:
-    """`host` has what the front end can do itself: any of "save", "export" and "quit"."""
-
-    def __init__(self, session: Session, host: Mapping[str, Action]) -> None:
-        self._session = session
-        self._host = host
+    def __init__(self, machine: Machine, files: Files, close: Action | None) -> None:
+        self._machine, self._session, self._files, self._close = machine, machine.session, files, close
         self._schemes = {name: _catalog.get(name) for name in _catalog.NAMES}
 
-    def modes(self) -> list[Command]:
-        session, mode = self._session, self._session.mode
+    def modes(self) -> list[Button]:
+        machine = self._machine
+        actions = (
+            ("Pose", self._place, "P"),
+            ("View", machine.go_home, "V"),
+            ("Record", self._arm, "R"),
+            ("Play", self._play, "Space"),
+        )
         return [
-            Command("Pose", session.start_placing, "P", mode in (Mode.PLACE, Mode.POSE)),
-            Command("View", partial(session.enter, Mode.VIEW), "V", mode is Mode.VIEW),
-            Command("Record", session.arm_recording, "R", mode in (Mode.ARMED, Mode.RECORD)),
-            Command("Play", session.toggle_playing, "Space", mode in (Mode.PLAY, Mode.CLIP)),
+            Button(name, action, shortcut, name == machine.mode.button, is_alarming=name == "Record")
+            for name, action, shortcut in actions
         ]
 
-    def tools(self) -> list[Command]:
+    def tools(self) -> list[Button]:
         """For the toolbar, the most wanted first."""
         session, history = self._session, self._session.history
         has_clips = session.model.clips or len(session.takes) > 1
         return [
-            *self._hosted("save", "Save", "Ctrl+S"),
-            Command("Undo", partial(session.step_history, -1), "Ctrl+Z", enabled=history.can_undo),
-            Command("Redo", partial(session.step_history, 1), "Ctrl+Y", enabled=history.can_redo),
-            *([Command("Clips", menu="clips")] if has_clips else []),
-            Command(_catalog.label(session.space.scheme), menu="schemes"),
-            Command(session.shading, menu="shadings"),
+            Button("Save", self._files.save, "Ctrl+S"),
+            Button("Undo", partial(self._step_history, -1), "Ctrl+Z").only_if(
+                history.can_undo or self._machine.mode.is_recording
+            ),
+            Button("Redo", partial(self._step_history, 1), "Ctrl+Y").only_if(history.can_redo),
+            *([Button("Clips", menu=Menu("clips", self._motions))] if has_clips else []),
+            Button(_catalog.label(session.space.scheme), menu=Menu("scheme", self._blends)),
+            Button(session.shading, menu=Menu("shading", self._shadings)),
         ]
 
-    def extras(self) -> list[Command]:
-        session, posing = self._session, self._session.mode is Mode.POSE
+    def extras(self) -> list[Button]:
+        session, machine = self._session, self._machine
+        shoot = Shoot(partial(play, machine), is_new=True)
         return [
-            *self._hosted("export", "Export the take as a video", "Ctrl+E"),
-            Command("Show a key's weight field", self._toggle_field, "W", session.shows_field),
-            Command("Reset the camera", session.viewpoint.reset, "F"),
-            Command("Reset the piece", session.reset_piece, "X", enabled=posing),
-            Command("Delete the key", session.delete_key, "Delete", enabled=posing),
-            Command("Mouse and keys", shortcut="F1", menu="help"),
-            *self._hosted("quit", "Quit", "Esc"),
+            Button("Save as", shortcut="Ctrl+Shift+S", menu=self._files.save_as_menu()),
+            Button("Export", menu=Menu("export", self._files.exports)),
+            Button("Show", menu=Menu("show", self._sights)),
+            Button("Camera", menu=Menu("camera", self._cameras)),
+            Button(f"Pad: {session.dims}D", menu=Menu("pad", partial(pad_choices, session))),
+            Button("Record another take", lambda: machine.enter(Armed(machine, shoot))),
+            session.switch("Count in after R", "count_in"),
+            Button("Guess the joints of loose parts", partial(guess_joints, session)),
+            Button(
+                "Mouse and keys",
+                shortcut="F1",
+                menu=Menu("help", lambda: [Note(*row) for row in MOUSE_AND_KEYS]),
+            ),
+            *([Button("Quit", self._close, "Esc")] if self._close else []),
         ]
 
-    def menu(self, name: str) -> list[Command]:
-        session = self._session
-        match name:
-            case "schemes":
-                return self._scheme_menu()
-            case "shadings":
-                return _choices(SHADINGS, session.shading, self._shade)
-            case "clips":
-                take = session.take_name if session.mode is Mode.PLAY else None
-                return _choices(list(session.takes), take, session.play_take, "take") + self._clip_menu()
-            case "pieces":
-                rig = session.model.rig
-                return _choices(
-                    rig.names, rig.names[session.node], lambda node: session.select(rig.index(node))
-                )
-            case _:
-                return [Command(what, shortcut=how) for what, how in MOUSE_AND_KEYS]
-
-    def for_shortcut(self, shortcut: str) -> Command | None:
-        session = self._session
+    def for_shortcut(self, shortcut: str) -> Button | None:
         unlisted: dict[str, Action] = {
-            "P": partial(session.start_placing, anywhere=True),
-            "R": session.toggle_recording,
-            "Ctrl+Shift+Z": partial(session.step_history, 1),
-            "Delete": session.delete_key,
-            "Backspace": session.delete_key,
-            "I": lambda: _choose_next(self._scheme_menu()),
-            "H": lambda: _choose_next(self.menu("shadings")),
-            "C": lambda: _choose_next(self._clip_menu()),
+            "P": partial(self._place, anywhere=True),
+            "R": self._record,
+            "Ctrl+Shift+Z": partial(self._step_history, 1),
+            "Delete": self._delete,
+            "Backspace": self._delete,
+            "F2": self._rename,
+            "I": lambda: _choose_next(self._blends()[1:]),
+            "H": lambda: _choose_next(self._shadings()),
+            "C": self._next_clip,
+            **self._machine.mode.shortcuts(),
         }
-        if session.mode is Mode.CLIP:
-            unlisted["ArrowLeft"] = lambda: session.seek(session.clip_seconds - FRAME_SECONDS)
-            unlisted["ArrowRight"] = lambda: session.seek(session.clip_seconds + FRAME_SECONDS)
-        if session.mode in (Mode.PLACE, Mode.POSE):
-            unlisted |= {key: partial(session.select, node) for key, node in self._neighbours().items()}
         if shortcut in unlisted:
-            return Command(shortcut, unlisted[shortcut])
-        listed = self.modes() + self.tools() + self.extras()
-        return next((command for command in listed if command.shortcut == shortcut), None)
+            return Button(shortcut, unlisted[shortcut])
+        menus = self.modes, self.tools, self.extras, self._files.exports, self._sights, self._cameras
+        return next((button for menu in menus for button in menu() if button.shortcut == shortcut), None)
 
-    def _neighbours(self) -> dict[str, int]:
-        node, parents = self._session.node, self._session.model.rig.parents.tolist()
-        return {
-            "Tab": (node + 1) % len(parents),
-            "Shift+Tab": (node - 1) % len(parents),
-            "ArrowUp": parents[node] if parents[node] >= 0 else node,
-            "ArrowDown": parents.index(node) if node in parents else node,
-        }
+    # Modes
 
-    def _hosted(self, name: str, label: str, shortcut: str) -> list[Command]:
-        def act() -> None:
-            self._session.stop_recording()
-            self._host[name]()
+    def _place(self, *, anywhere: bool = False) -> None:
+        machine, mode = self._machine, self._machine.mode
+        if not isinstance(mode, Placing):
+            machine.enter(
+                mode.placing(anywhere=anywhere)
+                if isinstance(mode, Playing)
+                else Placing(machine, anywhere=anywhere)
+            )
 
-        return [Command(label, act, shortcut)] if name in self._host else []
+    def _arm(self) -> None:
+        machine = self._machine
+        if machine.mode.is_recording:
+            machine.go_home()
+        else:
+            machine.enter(Armed(machine, Shoot(partial(play, machine))))
 
-    def _scheme_menu(self) -> list[Command]:
-        scheme: Scheme = self._session.space.scheme
-        current = _catalog.label(scheme)
-        if current in _catalog.NAMES and scheme != _catalog.get(current):
+    def _record(self) -> None:
+        machine, mode = self._machine, self._machine.mode
+        if isinstance(mode, Recording | CountIn):
+            machine.go_home()
+        else:
+            shoot = mode.shoot if isinstance(mode, Armed) else Shoot(partial(play, machine))
+            machine.enter((CountIn if self._session.switches.count_in else Recording)(machine, shoot))
+
+    def _play(self) -> None:
+        if isinstance(mode := self._machine.mode, Playing):
+            mode.toggle_pause()
+        else:
+            play(self._machine)
+
+    def _next_clip(self) -> None:
+        if isinstance(self._machine.mode, PlayingClip):
+            _choose_next(self._clips())
+        elif self._session.model.clips:
+            play_clip(self._machine, self._session.clip_name)
+
+    # Edits
+
+    def _step_history(self, steps: int) -> None:
+        self._machine.end_recording()
+        self._session.history.step(steps)
+
+    def _aimed_key(self, verb: str) -> str | None:
+        session = self._session
+        key = self._machine.mode.posed_key or (session.key_at(session.pointer) if session.on_pad else None)
+        if not key:
+            session.say(f"To {verb} a key, point at its marker or click it first.")
+        return key
+
+    def _delete(self) -> None:
+        if key := self._aimed_key("delete"):
+            delete_key(self._session, key)
+
+    def _rename(self) -> None:
+        if key := self._aimed_key("rename"):
+            self._session.menu = (
+                key_menu(self._machine, key, renaming=True),
+                Box(*self._session.marker_of(key), 0, 0),
+            )
+
+    # Menus
+
+    def _motions(self) -> list[Button]:
+        session, is_playing = self._session, isinstance(self._machine.mode, PlayingTake)
+        takes = _choices(
+            list(session.takes), session.take_name if is_playing else None, partial(play_take, self._machine)
+        )
+        return [take._replace(shortcut="take") for take in takes] + self._clips()
+
+    def _clips(self) -> list[Button]:
+        playing = self._session.clip_name if isinstance(self._machine.mode, PlayingClip) else None
+        return _choices(list(self._session.model.clips), playing, partial(play_clip, self._machine))
+
+    def _blends(self) -> list[Button]:
+        space = self._session.space
+        current = _catalog.label(space.scheme)
+        if current in _catalog.NAMES and space.scheme != _catalog.get(current):
             current += " (yours)"
-        self._schemes[current] = scheme  # a user's own stays on the menu, to come back to
-        return _choices(list(self._schemes), current, self._use_scheme)
+        self._schemes[current] = space.scheme  # a user's own stays on the menu, to come back to
+        schemes = _choices(
+            list(self._schemes), current, lambda name: setattr(space, "scheme", self._schemes[name])
+        )
+        return [
+            Button(f"Rotations: {_catalog.label(space.rotation)}", menu=Menu("rotations", self._rotations)),
+            *(own._replace(detail=_catalog.SUMMARIES.get(own.label, "Your own")) for own in schemes),
+        ]
 
-    def _clip_menu(self) -> list[Command]:
+    def _rotations(self) -> list[Button]:
+        space = self._session.space
+        methods = _choices(_core.ROTATION_METHODS, space.rotation, partial(setattr, space, "rotation"))
+        return [method._replace(detail=ROTATIONS[method.label]) for method in methods]
+
+    def _shadings(self) -> list[Button]:
+        return _choices(SHADINGS, self._session.shading, partial(setattr, self._session, "shading"))
+
+    def _sights(self) -> list[Button]:
         session = self._session
-        playing = session.clip_name if session.mode is Mode.CLIP else None
-        return _choices(list(session.model.clips), playing, session.play_clip)
 
-    def _use_scheme(self, name: str) -> None:
-        self._session.space.scheme = self._schemes[name]
+        def toggle_field() -> None:
+            session.switches.field = not session.switches.field
+            if session.switches.field:
+                session.say(
+                    "Red is the marked key's weight, and blue a negative one. Point at another marker."
+                )
 
-    def _shade(self, shading: Shading) -> None:
-        self._session.shading = shading
+        return [
+            session.switch("The ground and the shadow", "ground", "G"),
+            session.switch("The bones", "bones", "B"),
+            session.switch("The keys' thumbnails", "thumbnails", "T"),
+            Button("A key's weight field", toggle_field, "W", session.switches.field),
+        ]
 
-    def _toggle_field(self) -> None:
-        session = self._session
-        session.shows_field = not session.shows_field
-        session.point_at(session.pointer)
-        if session.shows_field:
-            session.say("Blue is the marked key's weight, and red a negative one. Point at another marker.")
+    def _cameras(self) -> list[Button]:
+        viewpoint = self._session.viewpoint
+
+        def look_from(turn: float, elevation: float) -> None:
+            model = self._session.model
+            azimuth = (round(angles_of(body_of(model).ahead, model.up)[0]) + turn + 180) % 360 - 180
+            self._machine.mode.look(
+                replace(self._machine.mode.lens.view, azimuth=azimuth, elevation=elevation)
+            )
+
+        follows = viewpoint.is_following
+        return [
+            Button("From the front", partial(look_from, 0, 0), "1"),
+            Button("From the side", partial(look_from, 90, 0), "2"),
+            Button("From above", partial(look_from, 0, 90), "3"),
+            Button("Follow the figure", partial(viewpoint.set_following, not follows), active=follows),
+            Button("Reset the camera", viewpoint.reset, "F"),
+        ]
 
 
-def _choices(
-    names: Sequence[Item], current: Item | None, choose: Callable[[Item], None], note: str = ""
-) -> list[Command]:
-    return [Command(str(name), partial(choose, name), note, name == current) for name in names]
+def _choices(names: Sequence[Item], current: object, choose: Callable[[Item], object]) -> list[Button]:
+    return [Button(str(name), partial(choose, name), active=name == current) for name in names]
 
 
-def _choose_next(choices: list[Command]) -> None:
+def _choose_next(choices: list[Button]) -> None:
     current = next((index for index, choice in enumerate(choices) if choice.active), -1)
     if choices and (action := choices[(current + 1) % len(choices)].action):
         action()

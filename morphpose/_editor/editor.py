@@ -1,40 +1,64 @@
 """The editor as a front end sees it. It has no window and no clock of its own."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
-from morphpose._base.errors import LimitError
-from morphpose._editor import guidance, marks
-from morphpose._editor.commands import Action, Command, Commands
-from morphpose._editor.controls import Button, Slider
-from morphpose._editor.drags import Drag, start_drag
-from morphpose._editor.events import LEFT, Event, Pixel
-from morphpose._editor.layout import Layout
-from morphpose._editor.session import Mode, Session, check_flat
-from morphpose._editor.shapes import Shape
+from morphpose._editor import marks
+from morphpose._editor.commands import Commands
+from morphpose._editor.controls import Action, Button, Panel, Placed, Slider, TextField
+from morphpose._editor.drags import Drag
+from morphpose._editor.events import LEFT, MIDDLE, RIGHT, Event, Pixel
+from morphpose._editor.files import Files
+from morphpose._editor.key_menu import key_menu
+from morphpose._editor.layout import BELOW_TOOLBAR, EDGE, GAP, lay_out
+from morphpose._editor.modes.mode import Machine, Shown
+from morphpose._editor.modes.recording import Recording
+from morphpose._editor.modes.viewing import Viewing
+from morphpose._editor.picking import hit_at
+from morphpose._editor.saving import ProjectFile
+from morphpose._editor.session import Message, Session, check_dims
+from morphpose._editor.shapes import Box, Shape
+from morphpose._editor.thumbnails import Thumbnails
 from morphpose._geometry.model import Model
+from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import Shading
 from morphpose._rendering.view import View
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.keys import Keys
+from morphpose._spaces.space import PoseSpace, store_of
+from morphpose._spaces.state import State
 
 KEY_NAMES = {" ": "Space", "Escape": "Esc"}
+JOB_FRAME = 0.1  # seconds between looks at a job
+MOST_TINTED = 0.6  # of the surface; a tint on more would hide the model, and tell nothing
+SLIDING = -1  # in place of a button
 
 
 class Frame(NamedTuple):
-    """What to draw, from back to front: `shapes.BACKGROUND`, the field, the model, the shapes."""
+    """What to draw, from back to front: `shapes.BACKGROUND`, the field, the scene, the shapes, the panels."""
 
     field: U8 | None  # RGBA (H, W, 4), stretched over the window; the same array until it changes
-    model: Model
+    scene: Scene
     pose: Pose
     view: View
     shading: Shading
     highlight: int  # a node, or -1
     shapes: list[Shape]
+    panels: list[Panel]
     wake: float | None  # seconds until the picture changes by itself: 0 while it plays, None if it won't
+
+
+class Hold(NamedTuple):
+    """A button that is down."""
+
+    button: int
+    drag: Drag
+    before: State
 
 
 def space_to_edit(model_or_space: Model | PoseSpace) -> PoseSpace:
@@ -46,156 +70,276 @@ def space_to_edit(model_or_space: Model | PoseSpace) -> PoseSpace:
             f"expected a Model or a PoseSpace, not {type(model_or_space).__name__}; "
             "morphpose.load and load_project read them from files"
         )
-    check_flat(model_or_space)
+    check_dims(model_or_space)
     return model_or_space
 
 
 class Editor:
     """Edits `space` in place; other code may edit it too, between calls.
 
-    `host` has what the front end can do itself, for the editor to offer: any of "save", "export" and "quit".
+    A front end that can be closed passes `close`. `log` hears of saves and exports.
     """
 
     def __init__(
-        self, space: PoseSpace, size: tuple[float, float], host: Mapping[str, Action] | None = None
+        self,
+        space: PoseSpace,
+        size: Pixel,
+        project: ProjectFile | None = None,
+        *,
+        close: Action | None = None,
+        log: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self.session = Session(space, *size)
-        self._commands = Commands(self.session, host or {})
-        self._drag: Drag | None = None
-        self._menu = ""
-        self._scrolls: dict[str, int] = {}
-        self._hovering = False
-        self._state = state_of(space)  # as the editor last left it
+        store_of(space).refit()  # so that its warnings come again, and are shown here
+        self.session = Session(space, size)
+        self.machine = Machine(self.session, Viewing)
+        self._log = log
+        files = Files(self.machine, project or ProjectFile(space, None), self.report)
+        self._commands = Commands(self.machine, files, close)
+        self._thumbnails = Thumbnails()
+        self._scene: tuple[tuple[object, ...], Scene] | None = None
+        self._hold: Hold | None = None
+        self._state = self.session.state  # as the editor last left it
+        files.offer_newer_copy()
+        self._settle()
+        self._lay_out()
+
+    @property
+    def is_dragging(self) -> bool:
+        return self._hold is not None
+
+    @property
+    def can_cancel(self) -> bool:
+        """Whether Esc has anything to do here."""
+        return bool(self.session.menu or self._hold) or self.machine.mode.can_cancel
 
     def handle(self, event: Event) -> None:
         self._catch_up(event.time)
-        try:
-            self._dispatch(event)
-        except LimitError as error:
-            self.session.say(str(error), error=True)
+        with self._hearing_warnings():
+            try:
+                self._dispatch(event)
+            except (ValueError, OSError) as refusal:
+                self.session.say(str(refusal), error=True)
         self._settle()
+        if event.kind not in ("move", "leave"):
+            self._lay_out()
 
     def frame(self, time: float) -> Frame:
         self._catch_up(time)
-        session = self.session
-        pose, weights = session.shown()
-        pointer = session.pointer if self._hovering and not self._drag else None
-        hovered = session.key_at(pointer) if pointer and not session.recorder else None
-        layout = self._layout()
-        buttons, panels = layout.shapes(None if hovered and not self._menu else pointer)
-        shows_field = session.shows_field and session.key
-        field = session.blending.field(session.pad, session.key) if shows_field else None
-        shapes = [
-            *marks.path(session),
-            *guidance.captions(session),
-            *buttons,
-            *marks.markers(session, weights, hovered),
-            *marks.pointers(session, pose, pointer),
-            *panels,
-        ]
-        highlight = self._highlight(layout)
+        session, mode = self.session, self.machine.mode
+        session.blending.error = ""
+        with self._hearing_warnings():
+            shown, view = mode.shown(), mode.lens.view
+            has_field = session.switches.field and session.key
+            field = session.blending.field(session.pad, session.key) if has_field else None
+        self._lay_out()
+        # There is no tint while a slider is in use, so morphs can be judged.
+        is_sliding = self._hold and self._hold.button == SLIDING
+        is_tinted = mode.selects and session.shares[session.node] <= MOST_TINTED and not is_sliding
+        highlight, shapes = session.node if is_tinted else -1, self._shapes(shown)
+        scene = self._current_scene()
         return Frame(
-            field, session.model, pose, session.lens.view, session.shading, highlight, shapes, self._wake()
+            field, scene, shown.pose, view, session.shading, highlight, shapes, self.panels, self._wake()
         )
 
     def finish(self, time: float) -> None:
-        """Call this before closing: a take that is being recorded goes into the space."""
-        self.session.now = max(time, self.session.now)
-        self.session.stop_recording()
+        """Call this before closing: a take that is being recorded goes into the space, beside the others."""
+        self.session.clock.advance(time)
+        self._settle()
+        if isinstance(mode := self.machine.mode, Recording):
+            mode.shoot = mode.shoot._replace(is_new=True)
+        self.machine.end_recording()
+
+    def finish_job(self) -> None:
+        """Waits for it, if it isn't done."""
+        if job := self.session.job:
+            outcome, self.session.job = job.finish(), None
+            self.report(*outcome)
+
+    def report(self, line: str, failed: bool) -> None:
+        self.session.say(line, error=failed)
+        self._log(line)
+
+    @contextmanager
+    def _hearing_warnings(self) -> Iterator[None]:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            yield
+        for warning in caught:
+            self.session.say(str(warning.message), error=True)
+
+    # Keeping up
 
     def _catch_up(self, time: float) -> None:
-        self.session.now = max(time, self.session.now)
-        if state_of(self.session.space) is not self._state:
-            self._drag = None  # other code has edited the space, and may have removed what was being dragged
-            self._settle()
+        session = self.session
+        session.clock.advance(time)
+        if session.job and session.job.done:
+            self.finish_job()
+        if session.state is not self._state:
+            self._hold = None  # other code has edited the space, and may have removed what was being dragged
+        self._settle()
 
     def _settle(self) -> None:
-        self.session.reconcile()
-        self._state = state_of(self.session.space)
-        if self._drag is None:
+        self.session.reconcile(may_refit=self._hold is None and not self.machine.mode.is_recording)
+        self.machine.mode.keep_up()
+        self._state = self.session.state
+        if self._hold is None:
             self.session.history.commit()
 
-    def _highlight(self, layout: Layout) -> int:
-        """The node to tint, or -1. There is no tint while a slider is in use, so morphs can be judged."""
-        session = self.session
-        pixel = self._drag.start if self._drag else session.pointer
-        sliding = self._hovering and isinstance(layout.control_at(pixel), Slider)
-        return session.node if session.mode in (Mode.PLACE, Mode.POSE) and not sliding else -1
+    def _lay_out(self) -> None:
+        self.panels = lay_out(self.machine, self._commands)
+        lasting = ("modes", "tools", "hints", "timeline", "side", "morphs")
+        is_clear = self.machine.mode.takes_any_click
+        self.session.covered = [] if is_clear else [own.box for own in self.panels if own.name in lasting]
+
+    # Frames
+
+    def _shapes(self, shown: Shown) -> list[Shape]:
+        session, mode = self.session, self.machine.mode
+        pointer = session.pointer if session.on_pad and not self._hold else None
+        hovered = session.key_at(pointer) if pointer and not mode.is_recording else None
+        marked = mode.posed_key or (session.key if session.switches.field else None)
+        keys = session.state.keys if session.switches.thumbnails else Keys()
+        pictures = self._thumbnails.of(session.model, keys, is_busy=self.is_dragging)
+        if mode.button != "View":  # the figure is being judged, so nothing may lie over it
+            pictures = marks.clear_of_figure(session, pictures, hovered)
+        points = session.sites if shown.cursor is None else np.vstack([session.sites, shown.cursor])
+        return [
+            *session.pad.guides(points),
+            *mode.paths(),
+            *marks.markers(session, shown.weights, marked, hovered, pictures),
+            *mode.handles(shown, pointer),
+        ]
+
+    def _current_scene(self) -> Scene:
+        model, ground, bones = inputs = (
+            self.session.model,
+            self.session.switches.ground,
+            self.session.switches.bones,
+        )
+        if not self._scene or self._scene[0] != inputs:
+            self._scene = inputs, Scene.of(model, ground=ground, skeleton=bones)
+        return self._scene[1]
 
     def _wake(self) -> float | None:
         session = self.session
-        if session.is_moving:
-            return 0.0
-        if session.recorder:
-            return 0.25
-        return session.message_ends - session.now if session.now < session.message_ends else None
+        left = session.message.ends - session.clock.now
+        waits = (
+            self.machine.mode.wake,
+            0 if self._thumbnails.is_behind else None,
+            JOB_FRAME if session.job else None,
+            left if 0 < left < np.inf else None,
+        )
+        return min((wait for wait in waits if wait is not None), default=None)
 
-    def _layout(self) -> Layout:
-        return Layout(self.session, self._commands, self._menu, self._scrolls)
+    # Events
 
     def _dispatch(self, event: Event) -> None:
+        session, hold = self.session, self._hold
         if event.kind in ("move", "press", "release", "wheel"):
             self._move(event.pixel)
         match event.kind:
-            case "press" if self._drag is None or self._drag.button == event.button:  # its release was lost
+            case "press" if hold is None or hold.button in (event.button, SLIDING):  # its release was lost
                 self._press(event)
-            case "release" if self._drag and self._drag.button == event.button:
-                drag, self._drag = self._drag, None
-                drag.release()
-            case "wheel":
-                self._scroll(event)
+            case "release" if hold and hold.button == event.button:
+                self._hold = None
+                hold.drag.release()
+            case "wheel" if event.amount:
+                self.machine.mode.look(self.machine.mode.lens.zoomed(event.amount, event.pixel))
             case "key":
                 self._type(event)
+            case "use" | "slide":
+                self._use(event)
             case "leave":
-                self._hovering = self.session.on_pad = False
+                session.on_pad = False
             case "resize" if min(event.x, event.y) >= 1:
-                self.session.resize(event.x, event.y)
+                session.size = event.x, event.y
 
     def _move(self, pixel: Pixel) -> None:
-        self._hovering = True
-        self.session.point_at(pixel)
-        if self._drag:
-            self._drag.move(pixel)
-        elif not self.session.recorder:
-            self.session.on_pad = self._is_on_pad(pixel)
-
-    def _is_on_pad(self, pixel: Pixel) -> bool:
-        """Markers lie over the buttons, and under the panels."""
-        layout = self._layout()
-        return not layout.panel_at(pixel) and bool(not layout.control_at(pixel) or self.session.key_at(pixel))
+        session, mode = self.session, self.machine.mode
+        session.pointer, session.on_pad = pixel, True
+        mode.pointer_moved()
+        if self._hold:
+            self._hold.drag.move(pixel)
+        elif session.switches.field and not mode.posed_key and not mode.is_recording:
+            session.key = session.key_at(pixel) or session.key
 
     def _press(self, event: Event) -> None:
-        control, menu = self._layout().control_at(event.pixel), self._menu
-        self._menu, self._drag = "", None
-        if not menu and (event.button != LEFT or event.shift or self._is_on_pad(event.pixel)):
-            self._drag = start_drag(self.session, event)
-        elif isinstance(control, Slider) and event.button == LEFT:
-            control.change(control.value_at(event.x))
-            self._drag = Drag(LEFT, event.pixel, lambda _, end: control.change(control.value_at(end[0])))
-        elif isinstance(control, Button) and event.button == LEFT:
-            self._run(control.command, menu)
+        session, mode, before = self.session, self.machine.mode, self.session.state
+        self._hold, menu, session.menu = None, session.menu, None
+        drag: Drag | None = None
+        if event.button == RIGHT:
+            drag = mode.camera_drag(event.pixel, pans=event.shift)
+            drag.click = lambda: self._right_click(event.pixel)
+        elif event.button == MIDDLE or (event.button == LEFT and event.shift and not mode.takes_any_click):
+            drag = mode.middle_drag(event.pixel)
+        elif event.button == LEFT and not menu:
+            drag = mode.left_drag(event.pixel)
+        self._hold = Hold(event.button, drag, before) if drag else None
 
-    def _run(self, command: Command, open_menu: str) -> None:
-        self._menu = command.menu if command.menu != open_menu else ""
-        self._scrolls.pop(self._menu, None)
-        if command.action and command.enabled:
-            command.action()
+    def _right_click(self, pixel: Pixel) -> None:
+        session, mode = self.session, self.machine.mode
+        if (key := session.key_at(pixel)) and not mode.is_recording:
+            session.menu = key_menu(self.machine, key), Box(*pixel, 0, 0)
+        elif mode.selects and (hit := hit_at(session.model, mode.shown().pose, mode.lens, pixel)):
+            session.node = hit.node
 
-    def _scroll(self, event: Event) -> None:
-        if panel := self._layout().panel_at(event.pixel):
-            rows = max(1, len(panel.controls) // 4)
-            self._scrolls[panel.name] = panel.first - rows * int(np.sign(event.amount))
-        elif event.amount:
-            self.session.viewpoint.move(self.session.lens.zoomed(event.amount))
+    def _use(self, event: Event) -> None:
+        self._lay_out()
+        found = ((panel, item) for panel in self.panels for item in panel.items if item.id == event.control)
+        panel, item = next(found, (None, None))
+        if event.kind == "use":
+            self._hold = None
+        if panel and item:
+            self._work(panel, item, event)
+
+    def _work(self, panel: Panel, item: Placed, event: Event) -> None:
+        session, control = self.session, item.control
+        if isinstance(control, Slider):
+            if event.kind == "slide" and not self._hold:
+                self._hold = Hold(SLIDING, Drag(event.pixel), session.state)
+            control.change(min(max(event.amount, control.span[0]), control.span[1]))
+        elif isinstance(control, TextField):
+            control.enter(event.key)
+            if panel.look == "menu" and not control.is_live:
+                session.menu = None
+        elif isinstance(control, Button):
+            if panel.name == "message":
+                session.message = Message("")
+            own = item.box._replace(
+                x=panel.box.x + item.box.x, y=panel.box.y + min(item.box.y, panel.box.height)
+            )
+            self._run(control, session.menu[1] if session.menu and panel.look == "menu" else own)
+
+    def _run(self, button: Button, anchor: Box) -> None:
+        session = self.session
+        opens = button.menu and not (session.menu and session.menu[0].name == button.menu.name)
+        session.menu = (button.menu, anchor) if button.menu and opens else None
+        if button.menu:
+            session.searches.pop(button.menu.name, None)
+        elif button.action:
+            button.action()
 
     def _type(self, event: Event) -> None:
-        key = event.key.upper() if event.key.isalpha() and len(event.key) == 1 else event.key
-        if key == "Escape" and self._menu:
-            self._menu = ""
+        if event.key == "Escape" and self.can_cancel:
+            self._cancel()
             return
+        key = event.key.upper() if event.key.isalpha() and len(event.key) == 1 else event.key
         control, shift = "Ctrl+" if event.ctrl else "", "Shift+" if event.shift else ""
         name, find = KEY_NAMES.get(key, key), self._commands.for_shortcut
-        if command := find(control + shift + name) or find(control + name):
-            self._drag = None
-            self._settle()
-            self._run(command, self._menu)
+        if button := find(control + shift + name) or find(control + name):
+            if not (self.machine.mode.is_recording and name.startswith("Arrow")):
+                self._hold = None
+                self._settle()
+            self._run(button, Box(0, BELOW_TOOLBAR - GAP, self.session.size[0] - EDGE, 0))
+
+    def _cancel(self) -> None:
+        """Whatever is under way, the latest first."""
+        session, hold, mode = self.session, self._hold, self.machine.mode
+        if session.menu:
+            session.menu = None
+            return
+        if hold:
+            self._hold = None
+            session.restore(hold.before)
+        if mode.can_cancel and (mode.is_recording or not hold):
+            mode.cancel()

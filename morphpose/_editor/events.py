@@ -10,8 +10,9 @@ Pixel = tuple[float, float]  # from the top left, in the pixels of an ordinary m
 class Event(NamedTuple):
     """Buttons and keys are numbered and named as in a browser.
 
-    kind: "move", "press", "release" or "wheel", with the pointer at (x, y); "leave"; "key"; or "resize", to
-        a width of x and a height of y.
+    kind: "move", "press", "release" or "wheel", with the pointer at (x, y) on the pad; "leave"; "key";
+        "resize", to a width of x and a height of y; "use", of a control, with a field's text as `key` or a
+        slider's value as `amount`; or "slide", while a slider is still held.
     time: seconds on the front end's clock.
     """
 
@@ -24,6 +25,7 @@ class Event(NamedTuple):
     shift: bool = False
     ctrl: bool = False  # or Command
     amount: float = 0.0  # notches of the wheel, positive away from the user
+    control: str = ""  # the id that the layout gave it
 
     @property
     def pixel(self) -> Pixel:

@@ -1,160 +1,260 @@
 """Where the controls go. The window is the pad, so they keep to its edges."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 
-from morphpose._editor import shapes
-from morphpose._editor.commands import Command, Commands
-from morphpose._editor.controls import Button, Control, Panel, Slider, button_width
-from morphpose._editor.events import Pixel
-from morphpose._editor.session import Mode, Session
-from morphpose._editor.shapes import Box, Shape
+from morphpose._editor.commands import Commands
+from morphpose._editor.controls import (
+    Button,
+    Control,
+    Menu,
+    Meter,
+    Note,
+    Panel,
+    PanelLook,
+    Placed,
+    Row,
+    Slider,
+    TextField,
+)
+from morphpose._editor.key_menu import key_menu
+from morphpose._editor.modes.mode import Machine
+from morphpose._editor.shapes import Box
+from morphpose._editor.typeface import width_of, wrapped
 
 EDGE = 6  # from the window's edge to a control
 GAP = 4
-ROW = 26
-SLIDER_ROW = 36
+PADDING = 10  # at each end of a control
+CARET = 13  # the room for the mark of a menu
+INDENT, DEEPEST = 9, 12  # in a tree
+SMALL_TEXT = 11
+ROW, TALL_ROW, LINE = 26, 38, 17
 BELOW_TOOLBAR = EDGE + ROW + GAP
-ABOVE_HELP = 64
-WIDEST_BUTTON = 170
-NARROWEST_PANEL = 110
-MORPH_SPAN = (-0.5, 1.5)
-MORE = Command("More", menu="more")
-TITLES = {"schemes": "Scheme: ", "shadings": "Shading: "}  # for a menu's current choice, under More
+WIDEST_BUTTON, WIDEST_MENU = 170, 380
+SIDE_WIDTHS = 176, 214
+UNSEARCHED = {"morphs": 8, "nodes": 8, "parts": 8, "clips": 12}  # the most rows with no search field
+MOST_ROWS = 400
+ESSENTIAL_HINTS = 3  # in a narrow window these may take a second line, where the rest are dropped
+BETWEEN_HINTS = "   ·   "
 
 
-class Layout:
-    """The controls as they are now. `scrolls` has the first row in sight of each panel."""
+def lay_out(machine: Machine, commands: Commands) -> list[Panel]:
+    """The controls as they are now, from back to front."""
+    return _Layout(machine, commands).panels
 
-    def __init__(self, session: Session, commands: Commands, menu: str, scrolls: dict[str, int]) -> None:
-        self._session, self._scrolls = session, scrolls
-        self.buttons: list[Button] = []
+
+class _Layout:
+    def __init__(self, machine: Machine, commands: Commands) -> None:
+        self._machine, self._session, self._commands = machine, machine.session, commands
+        self._width, self._height = self._session.size
+        self._floor = self._height  # how far down is still free
         self.panels: list[Panel] = []
-        folded = self._add_toolbar(commands)
-        if session.toolbar_yields:
-            self.buttons = [_greyed(button) for button in self.buttons]
-        if session.mode is Mode.POSE:
-            self._add_pose_controls()
-        if session.mode is Mode.CLIP:
-            self._add_timeline()
-        if menu:
-            self._add_menu(menu, folded + commands.extras() if menu == MORE.menu else commands.menu(menu))
+        self._add_toolbar()
+        self._add_hints()
+        if timeline := machine.mode.timeline():
+            self._add_at_bottom("timeline", "card", [timeline], self._width - 2 * EDGE)
+        self._add_side()
+        if job := self._session.job:
+            self._add_at_bottom(
+                "job", "card", [[Meter(job.title, job.share), Button("Cancel", job.cancel)]], 340
+            )
+        self._add_message()
+        if self._session.menu:
+            self._add_menu(*self._session.menu)
 
-    def panel_at(self, pixel: Pixel) -> Panel | None:
-        return next((panel for panel in reversed(self.panels) if panel.box.holds(pixel)), None)
+    def _add_toolbar(self) -> None:
+        modes, tools = self._commands.modes(), self._commands.tools()
+        shown = [tool._replace(shortcut="") for tool in tools]
 
-    def control_at(self, pixel: Pixel) -> Control | None:
-        if panel := self.panel_at(pixel):
-            return next((control for control in panel.controls if control.box.holds(pixel)), None)
-        if self._session.toolbar_yields:
-            return None
-        # The gaps count too, or the pose would flicker as the pointer ran along the toolbar.
-        return next((button for button in self.buttons if button.box.holds(pixel, GAP / 2)), None)
+        def more() -> list[Button]:
+            folded = self._commands.tools()[len(shown) :]
+            return [_titled(tool) for tool in folded] + self._commands.extras()
 
-    def shapes(self, pointer: Pixel | None) -> tuple[list[Shape], list[Shape]]:
-        """Those of the buttons, and of the panels."""
-        hovered = self.control_at(pointer) if pointer else None
-        panels: list[Shape] = []
-        for panel in self.panels:
-            panels += panel.shapes()
-            panels += [shape for control in panel.controls for shape in control.shapes(control is hovered)]
-        return [shape for button in self.buttons for shape in button.shapes(button is hovered)], panels
-
-    def _add_toolbar(self, commands: Commands) -> list[Command]:
-        """Add the toolbar, and return the tools that there is no room for."""
-        modes, tools = commands.modes(), commands.tools()
-        room = self._session.pad.width - 2 * EDGE - _width(MORE)
+        last = Button("More", menu=Menu("more", more))
+        room = self._width - 2 * EDGE - _span([last]) - GAP
         named = [mode._replace(shortcut="") for mode in modes]
         lettered = [mode._replace(label=mode.shortcut, shortcut="") for mode in modes]
-        left = EDGE
-        for mode in next((style for style in (modes, named) if _span(style) <= room), lettered):
-            accent = shapes.RED if self._session.mode in (Mode.ARMED, Mode.RECORD) else shapes.BLUE
-            self.buttons.append(Button(Box(left, EDGE, _width(mode), ROW), mode, accent=accent))
-            left += _width(mode) + GAP
-
-        shown = [tool._replace(shortcut="") for tool in tools]
-        while shown and _span(shown) > room - left - GAP:
+        modes = next((style for style in (modes, named) if _span(style) <= room), lettered)
+        while shown and _span(shown) > room - _span(modes) - 2 * GAP:
             shown.pop()
-        right = self._session.pad.width - EDGE
-        for tool in reversed([*shown, MORE]):
-            if right - _width(tool) >= left:
-                self.buttons.append(Button(Box(right - _width(tool), EDGE, _width(tool), ROW), tool))
-            right -= _width(tool) + GAP
-        return [tool._replace(label=TITLES.get(tool.menu, "") + tool.label) for tool in tools[len(shown) :]]
+        self._add_bar("modes", modes, EDGE)
+        self._add_bar("tools", [*shown, last], self._width - EDGE - _span([*shown, last]))
 
-    def _add_pose_controls(self) -> None:
-        session, rig, morphs = self._session, self._session.model.rig, self._session.key_pose.morphs
-        width = min(max(round(session.pad.width / 4), NARROWEST_PANEL), WIDEST_BUTTON)
-        left, top = session.pad.width - EDGE - width, BELOW_TOOLBAR
-        groups = list(rig.morph_groups.items())
-        column = Box(left, top, width, ROW + SLIDER_ROW * len(groups))
-        if column.holds(tuple(session.pad.pixels(session.key_site)), ROW):
-            left = EDGE  # the key that is being posed stays in sight
-        if len(rig.names) > 1:
-            self.buttons.append(
-                Button(Box(left, top, width, ROW), Command(rig.names[session.node], menu="pieces"))
-            )
-            top += ROW + GAP
+    def _add_bar(self, name: str, buttons: list[Button], left: float) -> None:
+        is_inert = self._machine.mode.takes_any_click
+        row = [button.only_if(not is_inert) for button in buttons]
+        items, _ = _placed(name, [row], _span(buttons), margin=0, fills=False)
+        self.panels.append(Panel(name, "bar", Box(left, EDGE, _span(buttons), ROW), items, ROW, is_inert))
 
-        def slider(row: int, box: Box) -> Slider:
-            name, (first, *_) = groups[row]
-            return Slider(box, name, morphs[first], MORPH_SPAN, partial(session.set_morph, name), (0, 1))
+    def _add_hints(self) -> None:
+        room = self._width - 2 * PADDING
+        lines = wrapped(BETWEEN_HINTS.join(self._machine.mode.hints()), room, 3, BETWEEN_HINTS)
+        is_enough = len(lines[0].split(BETWEEN_HINTS)) >= ESSENTIAL_HINTS or self._height < 240
+        self._floor += EDGE
+        self._add_at_bottom("hints", "hints", [[Note(line)] for line in lines[: 2 - is_enough]], self._width)
 
-        if groups:
-            room = Box(left, top, width, session.pad.height - ABOVE_HELP - top)
-            self._add_panel("morphs", room, SLIDER_ROW, len(groups), slider)
+    def _add_message(self) -> None:
+        session, message = self._session, self._session.message
+        if session.blending.error:
+            message = message._replace(text=session.blending.error, is_error=True, answers=())
+        elif session.clock.now >= message.ends:
+            return
+        lines = wrapped(message.text, self._width - 4 * PADDING, 4)
+        width = max(*map(width_of, lines), _span(message.answers)) + 2 * PADDING + 2 * GAP
+        rows: list[Row] = [*([Note(line)] for line in lines), *filter(None, [message.answers])]
+        self._add_at_bottom("message", "error" if message.is_error else "message", rows, width)
 
-    def _add_timeline(self) -> None:
-        session = self._session
+    def _add_at_bottom(self, name: str, look: PanelLook, rows: Sequence[Row], width: float) -> None:
+        width = min(width, self._width)
+        items, height = _placed(name, rows, width)
+        self._floor -= height + EDGE
+        is_inert = all(isinstance(item.control, Note) for item in items)
+        box = Box((self._width - width) / 2, self._floor, width, height)
+        self.panels.append(Panel(name, look, box, items, height, is_inert))
 
-        def slider(_: int, box: Box) -> Slider:
-            return Slider(
-                box, session.clip_name, session.clip_seconds, (0, session.clip.duration), session.seek
-            )
+    def _add_side(self) -> None:
+        session, key = self._session, self._machine.mode.posed_key
+        if not key:
+            return
+        fixed, listed = self._machine.mode.side()
+        search, listed = self._searched("morphs", listed)
+        rows = [[Button(key, menu=key_menu(self._machine, key))], *fixed, *search]
+        width = min(max(round(self._width / 4), SIDE_WIDTHS[0]), SIDE_WIDTHS[1], self._width / 2)
+        room = Box(self._width - EDGE - width, BELOW_TOOLBAR, width, self._floor - EDGE - BELOW_TOOLBAR)
+        needed = room._replace(height=len(rows) * (ROW + GAP) + len(listed) * TALL_ROW)
+        if needed.holds(session.pad.pixels(session.site_of(key)).tolist(), ROW):
+            room = room._replace(x=EDGE)  # the key that is being posed stays where it is
+        self._add_column(("side", "morphs"), "card", rows, listed, room)
 
-        room = Box(EDGE, BELOW_TOOLBAR, min(300, session.pad.width - 2 * EDGE), SLIDER_ROW)
-        self._add_panel("timeline", room, SLIDER_ROW, 1, slider)
-
-    def _add_menu(self, name: str, rows: list[Command]) -> None:
-        pad = self._session.pad
-        anchor = next((button.box for button in self.buttons if button.command.menu == name), None)
-        right, top = (
-            (anchor.x + anchor.width, anchor.y + ROW + GAP) if anchor else (pad.width - EDGE, BELOW_TOOLBAR)
+    def _add_menu(self, menu: Menu, anchor: Box) -> None:
+        search, rows = self._searched(menu.name, [[item] for item in menu.items()], takes_focus=True)
+        longest = sorted((row[0] for row in rows), key=lambda item: len(item.label))[-24:]
+        width = max([*map(_natural_width, longest), 220 * bool(search)], default=0) + 6 * GAP
+        width = min(width, WIDEST_MENU, self._width - 2 * EDGE)
+        height = min(
+            sum(_height(row) for row in [*search, *rows]) + 2 * GAP * (1 + len(search)) + GAP * len(search),
+            self._height - 2 * EDGE,
         )
-        longest = sorted(rows, key=lambda row: len(row.label + row.shortcut))[-8:]
-        width = min(max(map(button_width, longest), default=0) + 6 * GAP, 380, pad.width - 2 * EDGE)
-        room = Box(max(right - width, EDGE), top, width, pad.height - EDGE - top)
-        chosen = 0 if name == MORE.menu else next((i for i, row in enumerate(rows) if row.active), 0)
-        self._add_panel(name, room, ROW, len(rows), lambda i, box: Button(box, rows[i], in_menu=True), chosen)
+        below, above = self._height - EDGE - (anchor.y + anchor.height + GAP), anchor.y - GAP - EDGE
+        if below >= min(height, above):
+            top, height = anchor.y + anchor.height + GAP, min(height, below)
+        else:
+            top, height = anchor.y - GAP - min(height, above), min(height, above)
+        left = min(
+            max(anchor.x + anchor.width - width if anchor.width else anchor.x, EDGE),
+            self._width - EDGE - width,
+        )
+        self._add_column(
+            (f"{menu.name} search", menu.name), "menu", search, rows, Box(left, top, width, height)
+        )
 
-    def _add_panel(
-        self,
-        name: str,
-        room: Box,
-        row_height: int,
-        total: int,
-        row: Callable[[int, Box], Control],
-        start: int = 0,
+    def _searched(
+        self, name: str, rows: Sequence[Row], *, takes_focus: bool = False
+    ) -> tuple[list[Row], Sequence[Row]]:
+        """A search field if the list is long, and the rows that have all its words."""
+        if len(rows) <= UNSEARCHED.get(name, MOST_ROWS):
+            return [], rows
+        searches = self._session.searches
+        text = searches.get(name, "")
+        words = text.casefold().split()
+        found = [row for row in rows if all(word in row[0].label.casefold() for word in words)]
+        if len(found) > MOST_ROWS:
+            found[MOST_ROWS:] = [[Note(f"Search for the other {len(found) - MOST_ROWS}")]]
+        enter = partial(searches.__setitem__, name)
+        field = TextField(f"Search the {name}", text, enter, "Search", is_live=True, takes_focus=takes_focus)
+        return [[field]], found or [[Note("Nothing has that name")]]
+
+    def _add_column(
+        self, names: tuple[str, str], look: PanelLook, fixed: Sequence[Row], listed: Sequence[Row], room: Box
     ) -> None:
-        """Add a panel of `total` rows, making those that fit. At first, row `start` is in the middle."""
-        count = min(total, max(1, int((room.height - 2 * GAP) // row_height)))
-        first = min(max(self._scrolls.get(name, start - count // 2), 0), total - count)
-        controls = [
-            row(first + i, Box(room.x + GAP, room.y + GAP + i * row_height, room.width - 2 * GAP, row_height))
-            for i in range(count)
-        ]
-        self.panels.append(
-            Panel(name, room._replace(height=count * row_height + 2 * GAP), controls, first, total)
+        """Two panels, of which the lower scrolls under the upper. In a low window, they are one."""
+        if (
+            listed
+            and sum(_height(row) + GAP for row in fixed) + 3 * TALL_ROW > room.height
+            and look == "card"
+        ):
+            fixed, listed = [*fixed, *listed], ()
+        for name, rows, between in zip(names, (fixed, listed), (GAP, 0), strict=True):
+            if rows:
+                items, height = _placed(name, rows, room.width, between=between)
+                box = room._replace(height=max(min(height, room.height), ROW))
+                self.panels.append(Panel(name, look, box, items, height))
+                room = room._replace(y=room.y + box.height + GAP, height=room.height - box.height - GAP)
+
+
+def _placed(
+    panel: str,
+    rows: Sequence[Row],
+    width: float,
+    *,
+    margin: float = GAP,
+    between: float = 0,
+    fills: bool = True,
+) -> tuple[list[Placed], float]:
+    """The controls with their boxes, and the height of them all."""
+    items, top, seen = list[Placed](), margin, Counter[str]()
+    for row in rows:
+        left, height = margin, _height(row)
+        widths = _widths(row, width - 2 * margin) if fills else map(_button_width, row)
+        for control, own in zip(row, widths, strict=True):
+            tall = height if isinstance(control, Slider | Meter) or len(row) == 1 else ROW
+            seen[name := f"{panel}/{type(control).__name__}/{control.label}"] += 1
+            items.append(
+                Placed(f"{name}/{seen[name]}", control, Box(left, top + (height - tall) / 2, own, tall))
+            )
+            left += own + GAP
+        top += height + between
+    return items, top - between + margin
+
+
+def _widths(row: Row, width: float) -> list[float]:
+    """A slider or a meter takes all that is left over. Otherwise the controls share that."""
+    room = width - GAP * (len(row) - 1)
+    if len(row) == 1:
+        return [room]
+    if any(isinstance(control, Slider | Meter) for control in row):
+        fixed = [0 if isinstance(own, Slider | Meter) else min(_button_width(own), room / 3) for own in row]
+        return [own or room - sum(fixed) for own in fixed]
+    wishes = [_button_width(control) or 1 for control in row]
+    return [room * wish / sum(wishes) for wish in wishes]
+
+
+def _height(row: Row) -> float:
+    first = row[0]
+    if isinstance(first, Note) and not first.shortcut:
+        return LINE
+    is_tall = any(isinstance(own, Slider | Meter) or (isinstance(own, Button) and own.detail) for own in row)
+    return TALL_ROW if is_tall else ROW
+
+
+def _natural_width(control: Control) -> float:
+    if isinstance(control, TextField):
+        return width_of(control.caption) + max(width_of(control.text[:80]), 110) + 3 * PADDING
+    shortcut = getattr(control, "shortcut", "")
+    width = width_of(control.label[:200]) + (
+        0.6 * PADDING + width_of(shortcut, SMALL_TEXT) if shortcut else 0
+    )
+    if isinstance(control, Button):
+        width = max(width + CARET * bool(control.menu), width_of(control.detail, SMALL_TEXT)) + indent_of(
+            control
         )
+    return int(width) + 2 * PADDING + 1
 
 
-def _greyed(button: Button) -> Button:
-    return button._replace(command=button.command._replace(enabled=False))
+def indent_of(button: Button) -> float:
+    return INDENT * min(button.depth, DEEPEST)
 
 
-def _span(commands: list[Command]) -> int:
-    return sum(_width(command) + GAP for command in commands)
+def _button_width(control: Control) -> float:
+    return control.width if isinstance(control, TextField) else min(_natural_width(control), WIDEST_BUTTON)
 
 
-def _width(command: Command) -> int:
-    return min(button_width(command), WIDEST_BUTTON)
+def _span(buttons: Sequence[Button]) -> float:
+    return sum(_button_width(button) + GAP for button in buttons) - GAP
+
+
+def _titled(tool: Button) -> Button:
+    """Under More, a menu's current choice says what it is a choice of."""
+    is_choice = tool.menu and tool.menu.name != tool.label.lower()
+    return tool._replace(label=f"{tool.menu.name.title()}: {tool.label}") if tool.menu and is_choice else tool

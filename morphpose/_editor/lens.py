@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from morphpose._base.arrays import F64
 from morphpose._editor.events import Pixel
@@ -26,23 +27,30 @@ class Lens:
 
     def ray(self, pixel: Pixel) -> tuple[F64, F64]:
         """The origin, on the near plane, and the direction of what is seen at `pixel`."""
-        offset = (pixel[0] - self.width / 2) * self._step, (self.height / 2 - pixel[1]) * self._step, -1
-        direction = np.array(offset) @ self.view.axes
+        direction = self.points(pixel, 1) - self.view.eye
         return self.view.eye + self.view.near * direction, direction
 
-    def pixel(self, point: F64) -> Pixel | None:
-        """Where a point of the world is seen, unless it is behind the eye."""
-        x, y, z = (self.view.axes @ (point - self.view.eye)).tolist()
-        if not -z >= self.view.near:
-            return None
-        return self.width / 2 - x / z / self._step, self.height / 2 + y / z / self._step
+    def depths(self, points: ArrayLike) -> F64:
+        """How far in front of the eye points (..., 3) are. Any that is behind it counts as very near."""
+        depths: F64 = np.maximum(np.subtract(self.view.eye, points) @ self.view.axes[2], self.view.near)
+        return depths
+
+    def pixels(self, points: ArrayLike) -> F64:
+        """Where points of the world (..., 3) are seen."""
+        offsets = np.subtract(points, self.view.eye) @ self.view.axes[:2].T / self.depths(points)[..., None]
+        return np.add(offsets / (self._step, -self._step), (self.width / 2, self.height / 2))
+
+    def points(self, pixels: ArrayLike, depths: ArrayLike) -> F64:
+        """The points of the world that are seen at `pixels` (..., 2), at these depths."""
+        offsets = np.subtract(pixels, (self.width / 2, self.height / 2)) * (self._step, -self._step)
+        axes = self.view.axes
+        points: F64 = self.view.eye + (offsets @ axes[:2] - axes[2]) * np.expand_dims(depths, -1)
+        return points
 
     def shift(self, point: F64, start: Pixel, end: Pixel) -> F64:
         """The move, parallel to the picture, that makes `point` follow a drag."""
-        right, up, back = self.view.axes
-        depth = max(float(back @ (self.view.eye - point)), self.view.near)
-        shift: F64 = ((end[0] - start[0]) * right - (end[1] - start[1]) * up) * depth * self._step
-        return shift
+        first, last = self.points([start, end], self.depths(point))
+        return np.array(last - first)
 
     def orbited(self, start: Pixel, end: Pixel) -> View:
         azimuth = self.view.azimuth - (end[0] - start[0]) * DEGREES_PER_PIXEL
@@ -54,6 +62,9 @@ class Lens:
         x, y, z = (target - self.shift(target, start, end)).tolist()
         return replace(self.view, target=(x, y, z))
 
-    def zoomed(self, notches: float) -> View:
+    def zoomed(self, notches: float, pixel: Pixel) -> View:
+        """What is under `pixel`, at the target's depth, stays there."""
         distance = self.view.distance / ZOOM_PER_NOTCH ** min(max(notches, -10), 10)
-        return replace(self.view, distance=min(max(distance, NEAREST), FARTHEST))
+        distance, fixed = min(max(distance, NEAREST), FARTHEST), self.points(pixel, self.view.distance)
+        x, y, z = (fixed + (self.view.target - fixed) * distance / self.view.distance).tolist()
+        return replace(self.view, distance=distance, target=(x, y, z))

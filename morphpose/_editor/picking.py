@@ -1,45 +1,72 @@
 """Finding the piece under the pointer."""
 
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from morphpose import _gl
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import gather_rows
+from morphpose._base.arrays import F64, gather_rows
 from morphpose._editor.events import Pixel
 from morphpose._editor.lens import Lens
-from morphpose._geometry.model import Model, deformer_of, figure_of
+from morphpose._geometry.model import Model, deformer_of, figure_of, surface_of
 
 TRIES = ((0, 0), (3, 0), (-3, 0), (0, 3), (0, -3), (5, 5), (-5, 5), (5, -5), (-5, -5))  # for thin limbs
-MOST_FACES = 50_000  # that the first selection looks at
+MOST_FACES = 50_000  # that are looked at for the joints' shares
 
 
-def node_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> int | None:
-    """The node that most moves the spot that is seen at `pixel`, or failing that just beside it."""
-    model = figure_of(model)
-    vertices = model.vertices(pose)
+class Hit(NamedTuple):
+    node: int  # the joint that most moves the spot
+    point: F64  # of the world, under the pointer
+
+
+def hit_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> Hit | None:
+    """What is seen at `pixel`, or failing that just beside it."""
+    figure = figure_of(model)
+    vertices = figure.vertices(pose)
     rays = (lens.ray((pixel[0] + x, pixel[1] + y)) for x, y in TRIES)
-    hits = (_gl.pick(vertices, model.faces, tuple(origin), tuple(direction)) for origin, direction in rays)
+    hits = (_gl.pick(vertices, figure.faces, tuple(origin), tuple(direction)) for origin, direction in rays)
     hit = next(filter(None, hits), None)
     if hit is None:
         return None
     face, _, second, third = hit
-    skin = deformer_of(model).skin
-    starts, entries = gather_rows(skin.starts, model.faces[face])
-    shares = skin.weights[entries] * np.repeat([1 - second - third, second, third], np.diff(starts))
-    nodes = skin.nodes[skin.bones[entries]]
-    movable = nodes >= 0
-    return int(np.bincount(nodes[movable], shares[movable]).argmax()) if movable.any() else None
+    skin, corners = deformer_of(figure).skin, np.array([1 - second - third, second, third])
+    starts, entries = gather_rows(skin.starts, figure.faces[face])
+    totals = _totals(model, entries, np.repeat(corners, np.diff(starts)))
+    depth = lens.depths(corners @ vertices[figure.faces[face]])
+    return Hit(int(totals.argmax()), lens.points(pixel, depth)) if totals.any() else None
 
 
-def first_visible_node(model: Model) -> int:
-    """The node nearest the root that has enough of the surface for its highlight to be seen."""
-    model = figure_of(model)
-    faces, skin = model.faces[:: 1 + len(model.faces) // MOST_FACES], deformer_of(model).skin
-    first, second, third = model.vertices()[faces].astype(np.float64).transpose(1, 0, 2)
+def middle_of(model: Model, pose: Pose, node: int) -> F64 | None:
+    """Of the vertices that the node moves most."""
+    figure = figure_of(model)
+    own = np.append(surface_of(model).carriers, -1)[figure.skin[0][:, 0]] == node
+    return figure.vertices(pose)[own].mean(axis=0, dtype=np.float64) if own.any() else None
+
+
+def surface_shares(model: Model) -> F64:
+    """How much of the surface each joint moves; shape (J,)."""
+    figure = figure_of(model)
+    faces = figure.faces[:: 1 + len(figure.faces) // MOST_FACES]
+    first, second, third = figure.vertices()[faces].astype(np.float64).transpose(1, 0, 2)
     with np.errstate(invalid="ignore"):
         areas = np.nan_to_num(np.linalg.norm(np.cross(second - first, third - first), axis=1), posinf=0)
-    starts, entries = gather_rows(skin.starts, faces[:, 0])
-    shares = skin.weights[entries] * np.repeat(areas, np.diff(starts))
-    nodes = skin.nodes[skin.bones[entries]]
-    totals = np.bincount(nodes[nodes >= 0], shares[nodes >= 0], minlength=1)
-    return int((totals >= totals.mean()).argmax())
+    starts, entries = gather_rows(deformer_of(figure).skin.starts, faces.ravel())
+    totals = _totals(model, entries, np.repeat(areas.repeat(3), np.diff(starts)))
+    return totals / (float(totals.sum()) or 1)
+
+
+def outline_of(model: Model) -> F64:
+    """A few hundred points of the figure at rest."""
+    vertices = figure_of(model).vertices()
+    few = vertices[:: 1 + len(vertices) // 500].astype(np.float64)
+    return np.nan_to_num(few, posinf=0, neginf=0) if len(few) else np.zeros((1, 3))
+
+
+def _totals(model: Model, entries: NDArray[np.integer], amounts: F64) -> F64:
+    """Each joint's share of `amounts`, which go with these entries of the skin."""
+    skin = deformer_of(figure_of(model)).skin
+    nodes, shares = skin.nodes[skin.bones[entries]], skin.weights[entries] * amounts
+    joints = surface_of(model).carriers[nodes[nodes >= 0]]
+    return np.bincount(joints, shares[nodes >= 0], minlength=len(model.rig.names)).astype(np.float64)

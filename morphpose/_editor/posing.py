@@ -1,50 +1,150 @@
 """How a drag in the picture turns or moves a node.
 
+Each result depends only on where the drag began and where it is now, so a drag that comes back undoes itself.
 Directions are carried into the parent's frame and compared there, so the piece follows the pointer whether
 its parent is turned, mirrored or stretched.
 """
 
 import math
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, unit
-from morphpose._base.transforms import about_axis, multiply
+from morphpose._base.transforms import about_axis, inverse, multiply, rotation_matrix
 from morphpose._editor.events import Pixel
 from morphpose._editor.lens import Lens
 from morphpose._geometry.model import Model, conversion_of
 
 BALL = 0.1  # of the window's shorter side: this close to its pivot, a piece rolls like a trackball
+CROSS = 22  # pixels from the pivot that are its own, whatever ring passes by
+RING = 64  # its radius in pixels
+RING_POINTS = 48
+EDGE_ON = 0.25  # the sine of the angle within which a ring is dragged along its tangent
 
 
-def pivot_of(model: Model, pose: Pose, node: int) -> F64:
-    return model.transforms(pose)[node, :3, 3]
+@dataclass(frozen=True)
+class Handle:
+    """A node of a pose, as it is seen."""
+
+    model: Model
+    pose: Pose
+    node: int
+    lens: Lens
+
+    @cached_property
+    def _frames(self) -> F64:
+        return np.concatenate([self.model.transforms(self.pose), conversion_of(self.model)[None]])
+
+    @property
+    def pivot(self) -> F64:
+        return self._frames[self.node, :3, 3]
+
+    @property
+    def _from_parent(self) -> F64:
+        return self._frames[self.pose.rig.parents[self.node], :3, :3]
+
+    @cached_property
+    def _into_parent(self) -> F64:
+        return np.asarray(np.linalg.pinv(self._from_parent), np.float64)
+
+    def turned(self, start: Pixel, end: Pixel) -> Pose:
+        """Dragging around the pivot swings the piece in the picture; dragging to or from it tilts it."""
+        (x, y), radius = self.lens.pixels(self.pivot), BALL * min(self.lens.width, self.lens.height)
+        before, after = complex(start[0] - x, y - start[1]), complex(end[0] - x, y - end[1])
+        # Close to the pivot the angle around it is wild, so there the swing fades into the tilt.
+        firmness = min(1.0, abs(before) / radius, abs(after) / radius) ** 2
+        swung = before * (after / before / abs(after / before)) ** firmness if firmness else before
+
+        into_parent = self._into_parent @ self.lens.view.axes.T
+        flat = [(before.real, before.imag, 0), (swung.real, swung.imag, 0)] @ into_parent.T
+        raised = [(swung.real, swung.imag, radius), (after.real, after.imag, radius)] @ into_parent.T
+        swing = _turn(flat[0], flat[1], np.cross(into_parent[:, 0], into_parent[:, 1]))
+        return self._after(multiply(_turn(raised[0], raised[1], np.cross(raised[0], raised[1])), swing))
+
+    def swung(self, point: F64, end: Pixel) -> Pose:
+        """A `point` of the piece stays under the pointer, as far as it can reach."""
+        eye, lever = (self._into_parent @ (place - self.pivot) for place in (self.lens.view.eye, point))
+        sight = unit(self._into_parent @ self.lens.ray(end)[1])
+        nearest = eye - (eye @ sight) * sight
+        along = math.sqrt(max(float(lever @ lever - nearest @ nearest), 0))
+        aim = nearest + math.copysign(along, lever @ (lever - eye)) * sight
+        return self._after(_turn(lever, aim, np.cross(lever, aim)))
+
+    def moved(self, point: F64, start: Pixel, end: Pixel) -> Pose:
+        """A `point` of the piece keeps pace with the pointer."""
+        x, y, z = self._into_parent @ self.lens.shift(point, start, end)
+        return self.pose.translate(self.node, x=x, y=y, z=z)
+
+    @cached_property
+    def _own_axes(self) -> F64:
+        """Rows, in the world, as long as a ring's radius."""
+        axes = (self._from_parent @ rotation_matrix(self.pose.rotation[self.node])).T
+        radius = np.linalg.norm(self.lens.shift(self.pivot, (0, 0), (RING, 0)))
+        return axes * float(radius / (np.linalg.norm(axes, axis=1).max() or 1))
+
+    def _on_ring(self, axis: int, angles: F64) -> F64:
+        first, second = self._own_axes[[axis - 2, axis - 1]]
+        return np.array(self.pivot + np.outer(np.cos(angles), first) + np.outer(np.sin(angles), second))
+
+    @cached_property
+    def rings(self) -> list[tuple[F64, F64]]:
+        """For each of the node's own axes, the angles and the pixels of the part of its ring in front."""
+        arcs = []
+        for axis in range(3):
+            toward = unit(self._own_axes @ (self.lens.view.eye - self.pivot))
+            half = np.pi if abs(toward[axis]) > 0.8 else 0.55 * np.pi
+            angles = math.atan2(toward[axis - 1], toward[axis - 2]) + np.linspace(-half, half, RING_POINTS)
+            arcs.append((angles, self.lens.pixels(self._on_ring(axis, angles))))
+        return arcs
+
+    def is_on_cross(self, pixel: Pixel) -> bool:
+        return math.dist(pixel, self.lens.pixels(self.pivot)) <= CROSS
+
+    def ring_at(self, pixel: Pixel) -> tuple[int, float] | None:
+        """The axis of the ring that is under the pointer, and the angle on it."""
+        gaps = np.array([np.hypot(*(pixels - pixel).T) for _, pixels in self.rings])
+        axis, index = divmod(int(gaps.argmin()), RING_POINTS)
+        return (axis, self.rings[axis][0][index]) if gaps.min() <= 6 and not self.is_on_cross(pixel) else None
+
+    def ringed(self, axis: int, angle: float, start: Pixel, end: Pixel) -> Pose:
+        """Turned by a drag of the ring that began at `angle` on it."""
+        into_ring = np.linalg.pinv(self._own_axes)
+        eye = (self.lens.view.eye - self.pivot) @ into_ring
+        if abs(unit(eye)[axis]) > EDGE_ON:
+            sights = (self.lens.ray(pixel)[1] @ into_ring for pixel in (start, end))
+            first, last = (eye - sight * eye[axis] / (sight[axis] or 1) for sight in sights)
+            radians = math.atan2(np.cross(first, last)[axis], first @ last)
+        else:
+            behind, ahead = self.lens.pixels(self._on_ring(axis, np.array([angle - 0.1, angle + 0.1])))
+            radians = float(np.subtract(end, start) @ unit(ahead - behind)) / RING
+        return self.pose.rotate(self.node, about_axis(np.eye(3)[axis], radians))
+
+    def _after(self, turn: F64) -> Pose:
+        return with_rotation(self.pose, self.node, multiply(turn, self.pose.rotation[self.node]))
 
 
-def turned(model: Model, pose: Pose, node: int, lens: Lens, start: Pixel, end: Pixel) -> Pose:
-    """Dragging around the pivot swings the piece in the picture; dragging to or from it tilts the piece."""
-    x, y = lens.pixel(pivot_of(model, pose, node)) or (lens.width / 2, lens.height / 2)
-    radius = BALL * min(lens.width, lens.height)
-    before, after = complex(start[0] - x, y - start[1]), complex(end[0] - x, y - end[1])
-    # Close to the pivot the angle around it is wild, so there the swing fades into the tilt.
-    firmness = min(1.0, abs(before) / radius, abs(after) / radius) ** 2
-    swung = before * (after / before / abs(after / before)) ** firmness if firmness else before
-
-    into_parent = _into_parent(model, pose, node) @ lens.view.axes.T
-    flat = [(before.real, before.imag, 0), (swung.real, swung.imag, 0)] @ into_parent.T
-    raised = [(swung.real, swung.imag, radius), (after.real, after.imag, radius)] @ into_parent.T
-    swing = _turn(flat[0], flat[1], np.cross(into_parent[:, 0], into_parent[:, 1]))
-    tilt = _turn(raised[0], raised[1], np.cross(raised[0], raised[1]))
-    rotation = pose.rotation.copy()
-    rotation[node] = multiply(multiply(tilt, swing), rotation[node])
-    return pose.replace(rotation=rotation)
+def with_rotation(pose: Pose, node: int, rotation: F64) -> Pose:
+    rotations = pose.rotation.copy()
+    rotations[node] = rotation
+    return pose.replace(rotation=rotations)
 
 
-def moved(model: Model, pose: Pose, node: int, lens: Lens, start: Pixel, end: Pixel) -> Pose:
-    """The pivot keeps pace with the pointer."""
-    x, y, z = _into_parent(model, pose, node) @ lens.shift(pivot_of(model, pose, node), start, end)
-    return pose.translate(node, x=x, y=y, z=z)
+def angles_from(rest: Pose, pose: Pose, node: int) -> list[float]:
+    """The x, y and z with which `rest.rotate` gives the node its turn in `pose`."""
+    turn = rotation_matrix(multiply(inverse(rest.rotation[node]), pose.rotation[node]))
+    y = math.atan2(turn[0, 2], level := math.hypot(turn[0, 0], turn[0, 1]))
+    if level < 1e-7:  # x and z then share an axis
+        return [math.degrees(math.atan2(turn[2, 1], turn[1, 1])), math.degrees(y), 0.0]
+    x, z = math.atan2(-turn[1, 2], turn[2, 2]), math.atan2(-turn[0, 1], turn[0, 0])
+    return [math.degrees(angle) for angle in (x, y, z)]
+
+
+def with_angles(rest: Pose, pose: Pose, node: int, angles: list[float]) -> Pose:
+    x, y, z = angles
+    return with_rotation(pose, node, rest.rotate(node, x=x, y=y, z=z).rotation[node])
 
 
 def restored(pose: Pose, node: int, rest: Pose) -> Pose:
@@ -55,12 +155,6 @@ def restored(pose: Pose, node: int, rest: Pose) -> Pose:
         rotation=np.where(chosen, rest.rotation, pose.rotation),
         scale=np.where(chosen, rest.scale, pose.scale),
     )
-
-
-def _into_parent(model: Model, pose: Pose, node: int) -> F64:
-    parent = pose.rig.parents[node]
-    frame = conversion_of(model) if parent < 0 else model.transforms(pose)[parent]
-    return np.asarray(np.linalg.pinv(frame[:3, :3]), np.float64)
 
 
 def _turn(start: F64, end: F64, axis: F64) -> F64:

@@ -12,28 +12,37 @@ LONGEST_MOVE = 0.08  # seconds; a pointer that has been silent for longer was at
 
 
 class Recorder:
-    def __init__(self, time: float, point: F64) -> None:
-        self.start = time
+    """Its times are seconds from the start."""
+
+    def __init__(self, point: F64) -> None:
         self._times = [0.0]
         self._points = [point]
 
-    def add(self, time: float, point: F64) -> None:
-        elapsed = max(time - self.start, self._times[-1])
-        if elapsed - LONGEST_MOVE > self._times[-1]:
-            self._times.append(elapsed - LONGEST_MOVE)
+    def add(self, seconds: float, point: F64) -> None:
+        if seconds - LONGEST_MOVE > self._times[-1]:
+            self._times.append(seconds - LONGEST_MOVE)
             self._points.append(self._points[-1])
-        self._times.append(elapsed)
+        self._times.append(seconds)
         self._points.append(point)
 
+    @property
+    def has_moved(self) -> bool:
+        return bool(np.ptp(self._points, axis=0).any())
+
     def trail(self, count: int) -> F64:
-        """The latest points; shape (N, 2)."""
+        """The latest points; shape (N, D)."""
         return np.array(self._points[-count:])
 
-    def take(self, end: float) -> Take | None:
-        """What was recorded up to `end`, unless that was too soon for a second sample."""
-        count = math.floor((end - self.start) * RATE + 1e-6) + 1
-        if count < 2:
-            return None
-        times = np.arange(count) / RATE
-        axes = [np.interp(times, self._times, axis) for axis in np.transpose(self._points)]
-        return Take(np.column_stack(axes), rate=RATE)
+    def take(self, seconds: float) -> Take | None:
+        """What was recorded so far, unless that is too soon for a second sample."""
+        count = math.floor(seconds * RATE + 1e-6) + 1
+        return Take(self._at(np.arange(count) / RATE), rate=RATE) if count > 1 else None
+
+    def pass_over(self, take: Take) -> Take:
+        """What was recorded, with the ends and the loop of `take`."""
+        first, last = take.times[[0, -1]]
+        times = np.linspace(first, last, math.ceil((last - first) * RATE) + 1)
+        return Take(self._at(times - first), times, loop=take.loop)
+
+    def _at(self, times: F64) -> F64:
+        return np.column_stack([np.interp(times, self._times, axis) for axis in np.transpose(self._points)])

@@ -1,8 +1,10 @@
-"""The three shapes that the interface is made of, and its colours. Lengths are those of a `Pixel`."""
+"""The shapes that the pad is marked with, and the colours. Lengths are those of a `Pixel`."""
 
 from typing import NamedTuple
 
-from morphpose._base.arrays import F64
+import numpy as np
+
+from morphpose._base.arrays import F64, U8
 from morphpose._editor.events import Pixel
 
 # "#rrggbb" or "#rrggbbaa"
@@ -17,6 +19,7 @@ DISABLED = "#aab1be"
 BLUE = "#2563eb"
 RED = "#d92d3a"
 ORANGE = "#e8710a"
+GREEN = "#1a9850"
 
 TEXT_SIZE = 13
 
@@ -56,13 +59,27 @@ class Text(NamedTuple):
     size: int = TEXT_SIZE
 
 
-Shape = Box | Line | Text
+class Thumbnail(NamedTuple):
+    """A square picture. No two pictures have the same `serial`."""
+
+    x: float
+    y: float
+    side: float
+    serial: int
+    pixels: U8  # RGBA
+
+
+Shape = Box | Line | Text | Thumbnail
 
 
 def disc(centre: Pixel, radius: float, color: str, stroke: float = 0.0) -> Box:
     return Box(centre[0] - radius, centre[1] - radius, 2 * radius, 2 * radius, color, radius, stroke)
 
 
-def card(box: Box, color: str = PAPER) -> list[Shape]:
-    """The outlined ground of a button or a panel."""
-    return [Box(*box[:4], color, 6), Box(*box[:4], EDGE, 6, 1)]
+def cross(centre: Pixel) -> list[Shape]:
+    """The mark of a pivot."""
+    arms = [np.add(centre, ends) for ends in ([(-11, 0), (11, 0)], [(0, -11), (0, 11)])]
+    drawn: list[Shape] = []
+    for color, width in ((PAPER, 3.5), (INK, 1.5)):
+        drawn += [*(Line(arm, color, width) for arm in arms), disc(centre, 6 + width / 2, color, width)]
+    return drawn

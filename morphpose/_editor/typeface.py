@@ -15,8 +15,13 @@ def width_of(text: str, size: int = TEXT_SIZE) -> float:
     return text_length(text, ENLARGED * size) / ENLARGED
 
 
+@lru_cache(maxsize=4096)
+def _fitted(text: str, room: float, size: int) -> str:
+    return shortened(text, ENLARGED * room, ENLARGED * size)
+
+
 def label(x: float, y: float, text: str, color: str, room: float, size: int = TEXT_SIZE) -> Text:
-    text = shortened(text, ENLARGED * room, ENLARGED * size)
+    text = _fitted(text[:LONGEST], room, size)
     return Text(x, y, text, color, width_of(text, size), size)
 
 

@@ -7,13 +7,14 @@ import numpy as np
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
+from morphpose._editor.events import Pixel
 from morphpose._editor.lens import Lens
-from morphpose._editor.pad import ScreenPad
 from morphpose._geometry.camera import Camera
 from morphpose._rendering.following import Trail, followed_node, shifted
 from morphpose._rendering.framing import frame
 from morphpose._rendering.view import View
 from morphpose._spaces.space import PoseSpace, state_of
+from morphpose.motion._body import body_of
 
 BARS = 100  # pixels of height that the toolbar and the help line take, with some air
 ROOM = 1.12  # how much farther back than a tight fit the eye is, for poses that are yet to be made
@@ -26,35 +27,45 @@ class Viewpoint:
     def __init__(self, space: PoseSpace) -> None:
         self._space = space
         self._clip: Clip | None = None
-        self._inputs: tuple[Camera | None, float, float] | None = None
+        self._framed_clip: Clip | None = None
+        self._inputs: tuple[Camera | None, Pixel] | None = None
         self._view: View | None = None
-        self._place: F64 | None = None  # of the node that the camera follows, in the last lens
         self._trail: tuple[tuple[Clip, int], Trail] | None = None
 
-    def lens(self, pad: ScreenPad, seconds: float) -> Lens:
-        """`seconds` is how far the clip has played, if there is one."""
-        inputs = self._space.camera, pad.width, pad.height
+    def lens(self, size: Pixel, seconds: float | None) -> Lens:
+        """`seconds` is how far the clip has played, if there is one. With None, the figure is at rest."""
+        inputs = self._space.camera, size
         if self._view is None or inputs != self._inputs:
-            self._inputs, self._view = inputs, self._framed(self._camera, pad.width, pad.height)
-        self._place = self._followed_place(seconds)
-        return Lens(
-            self._view if self._place is None else shifted(self._view, self._place), pad.width, pad.height
-        )
+            self._inputs, self._view = inputs, self._framed(self._camera, *size)
+        place = self._followed_place(seconds)
+        return Lens(self._view if place is None else shifted(self._view, place), *size)
 
-    def move(self, view: View) -> None:
-        camera = self._camera
-        if camera and self._place is not None:
-            self._space.camera = replace(shifted(view, -self._place).camera, follow=camera.follow)
+    def move(self, view: View, seconds: float | None) -> None:
+        """`view` is made from the lens of those `seconds`."""
+        camera, place = self._camera, self._followed_place(seconds)
+        if camera and place is not None:
+            self._space.camera = replace(shifted(view, -place).camera, follow=camera.follow)
         else:
             self._space.camera = view.camera
 
     def reset(self) -> None:
         self._space.camera = self._view = None
 
-    def follow(self, clip: Clip | None) -> None:
-        """Frame `clip` from now on, or with None the keys, unless the space has its own camera."""
-        if clip is not self._clip:
-            self._clip, self._view = clip, None
+    @property
+    def is_following(self) -> bool:
+        return bool(self._camera and self._camera.follow is not None)
+
+    def set_following(self, following: bool) -> None:
+        """Keep up with the hips, or stop. The angles stay, and the rest is framed afresh."""
+        model, camera = self._space.model, self._space.camera or Camera()
+        hips = model.rig.names[body_of(model).hips]
+        self._space.camera = replace(camera, distance=None, target=None, follow=hips if following else None)
+
+    def watch(self, clip: Clip | None, *, reframe: bool) -> None:
+        """`clip` is playing. If the space has no camera, `reframe` frames it in place of the keys."""
+        self._clip, framed = clip, clip if reframe else None
+        if framed is not self._framed_clip:
+            self._framed_clip, self._view = framed, None
 
     @property
     def _camera(self) -> Camera | None:
@@ -67,13 +78,13 @@ class Viewpoint:
                 return replace(camera, distance=None, target=None, follow=None)
         return camera
 
-    def _followed_place(self, seconds: float) -> F64 | None:
+    def _followed_place(self, seconds: float | None) -> F64 | None:
         """It moves only while a clip plays, or the picture would shift under the pointer during an edit."""
         camera, model = self._camera, self._space.model
         if camera is None or camera.follow is None:
             return None
         node = followed_node(model, camera.follow)
-        if self._clip is None:
+        if self._clip is None or seconds is None:
             return np.array(model.positions()[node])
         if self._trail is None or self._trail[0] != (self._clip, node):
             self._trail = (self._clip, node), Trail(model, node, self._clip)
@@ -89,8 +100,8 @@ class Viewpoint:
         return replace(view, distance=ROOM * view.distance * height / free_height)
 
     def _poses(self) -> list[Pose]:
-        if self._clip:
-            return [self._clip(np.linspace(self._clip.start, self._clip.end, MOST_POSES))]
+        if clip := self._framed_clip:
+            return [clip(np.linspace(clip.start, clip.end, MOST_POSES))]
         rest = self._space.model.rest
         morphed = [rest.morph({morph: 1}) for morph in list(rest.rig.morph_groups)[:MOST_POSES]]
         return [rest, *morphed, *state_of(self._space).keys.poses[:MOST_POSES]]

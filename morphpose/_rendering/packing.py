@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._base.colors import Rgba
 from morphpose._formats.images import file_of
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.materials import Texture
@@ -23,6 +22,7 @@ from morphpose._rendering.view import View
 Packable = dict[str, Any]
 
 ALIGNMENT = 8
+BACKGROUND = (238, 240, 244, 255)  # as in stage.css
 
 
 def pack(value: Packable) -> bytes:
@@ -76,7 +76,7 @@ def _packable_image(texture: Texture) -> Packable:
     return {"content": np.frombuffer(file_of(texture), np.uint8), "width": width, "height": height}
 
 
-def packable_ground(shadows: ground.ShadowMap, background: Rgba) -> Packable:
+def packable_ground(shadows: ground.ShadowMap) -> Packable:
     """A `Ground` of browser/ground.js: all that doesn't depend on the view."""
     return {
         "matrix": shadows.matrix.tolist(),
@@ -88,7 +88,7 @@ def packable_ground(shadows: ground.ShadowMap, background: Rgba) -> Packable:
         "lift": ground.LIFT * shadows.texel,
         "leastRadius": ground.NEAREST_EDGE * shadows.ground.size,
         "reach": ground.REACH,
-        "paint": ground.paint_over(background),
+        "paint": ground.paint_over(BACKGROUND),
     }
 
 

@@ -1,1 +1,1 @@
-"""The desktop viewer: the editor in a GLFW window, with saving and video export."""
+"""The desktop viewer: the editor in a GLFW window, which draws its controls itself."""

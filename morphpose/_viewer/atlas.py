@@ -1,4 +1,4 @@
-"""The texture that holds the interface's text and the weight field."""
+"""The texture that holds the interface's text, the thumbnails and the weight field."""
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -7,6 +7,7 @@ from morphpose import _gl
 from morphpose._base.arrays import U8
 from morphpose._base.fonts import draw_text, text_length
 from morphpose._editor.blending import FIELD_SIDE
+from morphpose._editor.shapes import Thumbnail
 from morphpose._editor.typeface import width_of
 
 OVERSAMPLING = 4
@@ -19,7 +20,7 @@ class AtlasFullError(Exception):
 
 
 class Atlas:
-    """The weight field takes the top rows of the texture. Lines of text are packed in rows below it."""
+    """The weight field takes the top rows of the texture. All else is packed in rows below it."""
 
     def __init__(self, window: object) -> None:
         self._window = window
@@ -36,12 +37,20 @@ class Atlas:
     def text(self, text: str, size: int, scale: float) -> Texels:
         """White letters, with a margin of one texel to their left and their middle at half the height."""
         key = text, size, scale
-        if key not in self._texts:
-            self._texts[key] = self._shelve(_lettering(text, size * scale, width_of(text, size) * scale))
-        return self._texts[key]
+        if key not in self._shelved:
+            self._shelved[key] = self._shelve(_lettering(text, size * scale, width_of(text, size) * scale))
+        return self._shelved[key]
+
+    def thumbnail(self, picture: Thumbnail, side: int) -> Texels:
+        """At `side` texels across."""
+        key = picture.serial, side
+        if key not in self._shelved:
+            image = Image.fromarray(picture.pixels).resize((side, side), Image.Resampling.HAMMING)
+            self._shelved[key] = self._shelve(np.asarray(image))
+        return self._shelved[key]
 
     def _clear(self) -> None:
-        self._texts: dict[tuple[str, int, float], Texels] = {}
+        self._shelved: dict[tuple[object, ...], Texels] = {}
         self._left, self._top, self._bottom = 0, FIELD_SIDE, FIELD_SIDE
 
     def _shelve(self, pixels: U8) -> Texels:

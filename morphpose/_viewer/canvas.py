@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike
 from morphpose import _gl
 from morphpose._base.arrays import F64, U8
 from morphpose._editor.editor import Frame
-from morphpose._editor.shapes import BACKGROUND, Box, Line, Shape, Text
-from morphpose._geometry.model import Model
+from morphpose._editor.shapes import BACKGROUND, Box, Line, Shape, Text, Thumbnail
 from morphpose._rendering.gl_painter import Painter
-from morphpose._rendering.scene import draw_list_of
+from morphpose._rendering.scene import Scene
 from morphpose._viewer.atlas import Atlas, AtlasFullError, Texels
 from morphpose._viewer.window import Window
 
@@ -28,17 +27,19 @@ class Canvas:
     Anti-aliasing halves a software renderer's frame rate, so there it waits until the model is at rest.
     """
 
-    def __init__(self, window: Window, model: Model) -> None:
+    def __init__(self, window: Window) -> None:
         self._window = window
         self._atlas = Atlas(window.handle)
-        self._painter = Painter(draw_list_of(model))
+        self._painter: tuple[Scene, Painter] | None = None
         self._settling = 0 if window.has_gpu else SETTLING
         self._scene: tuple[object, ...] = ()
         self._field: U8 | None = None
         self.smoothing_due = math.inf  # when to draw again with anti-aliasing; infinite once that is done
 
     def close(self) -> None:
-        self._painter.close()
+        if self._painter:
+            self._painter[1].close()
+            self._painter = None
 
     def draw(self, frame: Frame, now: float) -> None:
         if min(self._window.metrics.pixels) < 1:
@@ -49,11 +50,8 @@ class Canvas:
             _gl.present_frame(self._window.handle)
 
     def _show_scene(self, frame: Frame, now: float) -> None:
-        if (draw_list := draw_list_of(frame.model)) is not self._painter.draw_list:
-            replaced, self._painter = self._painter, Painter(draw_list)
-            replaced.close()
         scene = (
-            frame.model,
+            frame.scene,
             frame.pose,
             frame.view,
             frame.shading,
@@ -75,7 +73,13 @@ class Canvas:
         _gl.begin_frame(self._window.handle, pixels, antialias, _rgba(BACKGROUND))
         if frame.field is not None:
             self._flush(_image(0, 0, *pixels, (1, 1, 1, 1), self._atlas.field(frame.field)))
-        self._painter.draw(frame.pose, frame.view, pixels, frame.shading, frame.highlight)
+        self._painter_of(frame.scene).draw(frame.pose, frame.view, pixels, frame.shading, frame.highlight)
+
+    def _painter_of(self, scene: Scene) -> Painter:
+        if not self._painter or self._painter[0] is not scene:
+            self.close()
+            self._painter = scene, Painter(scene.draw_list, scene.ground)
+        return self._painter[1]
 
     def _draw_shapes(self, shapes: list[Shape]) -> None:
         numbers: list[float] = []
@@ -92,7 +96,11 @@ class Canvas:
         _gl.draw_quads(self._window.handle, quads, self._window.metrics.pixels)
 
     def _quads(self, shape: Shape) -> list[float]:
-        scale, color = self._window.metrics.scale, _rgba(shape.color)
+        scale = self._window.metrics.scale
+        if isinstance(shape, Thumbnail):
+            x, y, side = (round(number * scale) for number in (shape.x, shape.y, shape.side))
+            return _image(x, y, side, side, (1, 1, 1, 1), self._atlas.thumbnail(shape, side))
+        color = _rgba(shape.color)
         if isinstance(shape, Line):
             return _segments(shape.points * scale, shape.width * scale / 2, color)
         return _box(shape, scale, color) if isinstance(shape, Box) else self._text(shape, scale, color)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from morphpose._base.files import PathLike
 from morphpose._editor.editor import space_to_edit
+from morphpose._editor.saving import ProjectFile
 from morphpose._geometry.model import Model
 from morphpose._rendering.settings import checked_size
 from morphpose._spaces.space import PoseSpace
-from morphpose._viewer.saving import ProjectFile
 from morphpose._viewer.viewer import Viewer
 
 
@@ -20,7 +20,7 @@ def view(
     Parameters
     ----------
     model_or_space
-        A space, whose pad must be 2D, is edited in place. A model gets a new space.
+        A space, whose pad may have up to three dimensions, is edited in place. A model gets a new space.
     size
         The window's width and height.
     project

@@ -12,10 +12,12 @@ from morphpose._base.errors import GraphicsError
 from morphpose._base.names import one_line
 from morphpose._base.signals import ENDING_SIGNALS
 from morphpose._editor.editor import Editor, Frame
+from morphpose._editor.events import Event
+from morphpose._editor.modes.recording import Recording
+from morphpose._editor.saving import ProjectFile
 from morphpose._spaces.space import PoseSpace
 from morphpose._viewer.canvas import Canvas
-from morphpose._viewer.exporting import Export
-from morphpose._viewer.saving import ProjectFile, unused_path
+from morphpose._viewer.drawn_editor import DrawnEditor
 from morphpose._viewer.window import DEFAULT_SIZE, Window
 
 SHORTEST_FRAME = 1 / 72  # seconds; not every display makes a swap wait
@@ -26,11 +28,9 @@ CLOSING_SIGNALS = (signal.SIGINT, *ENDING_SIGNALS)
 class Viewer:
     def __init__(self, space: PoseSpace, project: ProjectFile) -> None:
         self._project = project
-        self._editor = Editor(
-            space, DEFAULT_SIZE, {"save": self._save, "export": self._export, "quit": self.close}
-        )
+        self._editor = Editor(space, DEFAULT_SIZE, project, close=self.close, log=_log)
+        self._drawn = DrawnEditor(self._editor)
         self._session = self._editor.session
-        self._running_export: Export | None = None
         self._closing = self._interruptible = False
         self.interrupted = False  # by Ctrl-C
 
@@ -38,9 +38,9 @@ class Viewer:
         if threading.current_thread() is not threading.main_thread():
             raise GraphicsError("a window can only be opened from the main thread; call morphpose.view there")
         with _handling(self._on_signal), suppress(KeyboardInterrupt), ExitStack() as ending:
-            ending.callback(self._await_export)
+            ending.callback(self._await_job)
             window = ending.enter_context(Window(self._title(), size))
-            canvas = ending.enter_context(closing(Canvas(window, self._session.model)))
+            canvas = ending.enter_context(closing(Canvas(window)))
             ending.callback(self._keep_work)  # first of all, in case the driver fails on the way out
             self._loop(window, canvas)
 
@@ -48,19 +48,15 @@ class Viewer:
         self._closing = True
 
     def _loop(self, window: Window, canvas: Canvas) -> None:
-        self._session.resize(*window.metrics.editor_size)
+        self._drawn.handle(Event("resize", time.monotonic(), *window.metrics.editor_size))
         drawn, due = -math.inf, -math.inf
         while not self._closing:
             wait = max(due, drawn + SHORTEST_FRAME) - time.monotonic()
             for event in window.events(min(max(wait, 0), LONGEST_WAIT)):
-                self._editor.handle(event)
+                self._drawn.handle(event)
                 self._closing |= event.kind == "close"
                 due = -math.inf
             now = time.monotonic()
-            if self._running_export and self._running_export.done:
-                self._session.now = now
-                self._end_export(self._running_export)
-                due = -math.inf
             if now >= max(due, drawn + SHORTEST_FRAME) and not self._closing:
                 frame = self._frame(now)
                 window.set_title(self._title())
@@ -75,50 +71,19 @@ class Viewer:
         """
         self._interruptible = True
         try:
-            return self._editor.frame(now)
+            return self._drawn.frame(now)
         finally:
             self._interruptible = False
 
     def _title(self) -> str:
-        unsaved = self._session.history.unsaved or self._session.recorder
+        unsaved = self._project.unsaved or isinstance(self._editor.machine.mode, Recording)
         return f"{'*' if unsaved else ''}{one_line(self._project.name)} - morphpose"
-
-    def _save(self) -> None:
-        try:
-            path = self._project.save()
-        except (OSError, ValueError) as error:
-            self._report(f"Not saved: {error}", failed=True)
-        else:
-            self._session.history.mark_saved()
-            self._report(f"Saved {path}")
-
-    def _export(self) -> None:
-        session = self._session
-        if self._running_export is None and session.take:
-            path = unused_path(self._project.stem, ".mp4")
-            self._running_export = Export(session.space, session.take, session.shading, path)
-        if self._running_export:
-            session.say(
-                f"Exporting {self._running_export.path.name}… You can go on working.", seconds=math.inf
-            )
-        else:
-            session.say("There is no take to export yet. Press R, and move the mouse among the keys.")
-
-    def _end_export(self, export: Export) -> None:
-        message, failed = export.outcome()
-        self._running_export = None
-        self._report(message, failed=failed)
-
-    def _report(self, message: str, *, failed: bool = False) -> None:
-        """Show a message in the window, and print it so that it can still be read after that has closed."""
-        self._session.say(message, error=failed)
-        print(one_line(message), file=sys.stderr, flush=True)
 
     def _on_signal(self, number: int, _frame: object) -> None:
         self._closing = True
         self.interrupted |= number == signal.SIGINT
-        if self._running_export:
-            self._running_export.cancel()
+        if self._session.job:
+            self._session.job.cancel()
         if self._interruptible:
             raise KeyboardInterrupt
 
@@ -126,16 +91,20 @@ class Viewer:
         """Save unsaved work. This never raises, because `view` must still return the space."""
         self._editor.finish(time.monotonic())
         try:
-            if self._session.history.unsaved:
-                self._report(f"Your unsaved work is in {self._project.rescue()}")
+            if self._project.unsaved:
+                _log(f"Your unsaved work is in {self._project.rescue()}")
         except OSError as error:
-            self._report(f"Your unsaved work could not be written anywhere: {error}", failed=True)
+            _log(f"Your unsaved work could not be written anywhere: {error}")
 
-    def _await_export(self) -> None:
-        if export := self._running_export:
-            if not export.done:
-                self._report(f"Finishing {export.path.name}; Ctrl-C gives it up")
-            self._end_export(export)
+    def _await_job(self) -> None:
+        if (job := self._session.job) and not job.done:
+            _log(f"{job.title}; Ctrl-C gives it up")
+        self._editor.finish_job()
+
+
+def _log(line: str) -> None:
+    """So that it can still be read after the window has closed."""
+    print(one_line(line), file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -10,7 +10,9 @@ import traitlets
 from anywidget import AnyWidget
 from PIL import Image
 
+from morphpose._editor.editor import Editor
 from morphpose._editor.events import Event
+from morphpose._editor.saving import ProjectFile
 from morphpose._editor.shapes import BACKGROUND
 from morphpose._rendering.packing import Packable
 from morphpose._rendering.render import render
@@ -30,7 +32,7 @@ class Widget(AnyWidget):
     _still = traitlets.Unicode().tag(sync=True)  # a PNG in base 64, for wherever no kernel answers
 
     def __init__(self, space: PoseSpace, size: tuple[int, int]) -> None:
-        self._space = space
+        self._space, self._project = space, ProjectFile(space, None)
         self._editors = OrderedDict[str, RemoteEditor]()  # by view, the longest silent first
         self._current: set[str] = set()  # views that think that their frame is up to date
         super().__init__(_size=size)
@@ -95,7 +97,7 @@ class Widget(AnyWidget):
 
     def _editor_for(self, view: str) -> RemoteEditor:
         if view not in self._editors:
-            self._editors[view] = RemoteEditor(self._space, self._size)
+            self._editors[view] = RemoteEditor(Editor(self._space, self._size, self._project))
         self._editors.move_to_end(view)
         if len(self._editors) > MOST_VIEWS:
             self._forget(next(iter(self._editors)))

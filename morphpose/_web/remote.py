@@ -1,85 +1,102 @@
 """An editor whose window is in a browser: events come in batches, and each is answered with one frame."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from morphpose._base.arrays import U8
+from morphpose._editor.controls import Button, Panel, Placed, Slider
 from morphpose._editor.editor import Editor, Frame
 from morphpose._editor.events import Event
-from morphpose._editor.session import Mode
-from morphpose._editor.shapes import Box, Line, Shape
-from morphpose._geometry.model import Model, surface_of
+from morphpose._editor.layout import indent_of
+from morphpose._editor.shapes import Box, Line, Shape, Thumbnail
+from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.gpu import pose_numbers
-from morphpose._rendering.packing import Packable, pack, packable_mesh, packable_view
-from morphpose._rendering.scene import draw_list_of
-from morphpose._spaces.space import PoseSpace
+from morphpose._rendering.packing import Packable, pack, packable_ground, packable_mesh, packable_view
+from morphpose._rendering.scene import Scene
 
 Drawn = tuple[str, str, str, tuple[float, ...]]  # a shape's kind, colour, text and numbers
 
-_meshes: WeakKeyDictionary[Model, bytes] = WeakKeyDictionary()  # views of one model share the work
+# Views of one model share the work.
+_meshes: tuple[WeakKeyDictionary[DrawList, bytes], ...] = WeakKeyDictionary(), WeakKeyDictionary()
 
 
 class RemoteEditor:
     """A frame holds only what has changed since the last one, provided that the browser received that."""
 
-    def __init__(self, space: PoseSpace, size: tuple[int, int]) -> None:
-        self.editor = Editor(space, size)
+    def __init__(self, editor: Editor) -> None:
+        self.editor = editor
         self._serial = 0
+        self._forget_frame()
+
+    def _forget_frame(self) -> None:
         self._shapes: dict[Drawn, int] = {}
+        self._thumbnails: set[int] = set()
+        self._panels: list[Packable] = []
         self._field: U8 | None = None
-        self._model: Model | None = None
+        self._scene: Scene | None = None
 
     def resize(self, width: float, height: float) -> None:
-        pad = self.editor.session.pad
-        if (width, height) != (pad.width, pad.height):
+        if (width, height) != self.editor.session.size:
             self.editor.handle(Event("resize", 0, width, height))
 
     def handle(self, events: Sequence[Event]) -> None:
         """Of several moves in a row only the last is used, unless a take is being recorded."""
         for event, following in zip_longest(events, events[1:]):
-            stale = event.kind == "move" and following and following.kind == "move"
-            if not stale or self.editor.session.recorder:
+            is_stale = event.kind in ("move", "slide") and following and following.kind == event.kind
+            if not is_stale or self.editor.machine.mode.is_recording:
                 self.editor.handle(event)
 
     def answer(self, time: float, held: int) -> list[bytes]:
         """The next frame, and then the mesh if the browser lacks it. `held` is its last frame's serial."""
         if held != self._serial:
-            self._shapes, self._field, self._model = {}, None, None
+            self._forget_frame()
         frame = self.editor.frame(time)
         buffers = [pack(self._packable(frame))]
-        if frame.model is not self._model:
-            buffers.append(_packed_mesh(frame.model))
-            self._model = frame.model
+        if frame.scene is not self._scene:
+            buffers.append(_packed_mesh(frame.scene))
+            self._scene = frame.scene
         return buffers
 
     def _packable(self, frame: Frame) -> Packable:
         """A `Frame` of browser/link.js."""
-        session = self.editor.session
+        mode, surface = self.editor.machine.mode, frame.scene.draw_list.surface
+        shadows = frame.scene.ground and frame.scene.ground.shadow_map(surface.points(frame.pose))
         self._serial += 1
         return {
             "serial": self._serial,
-            "pose": pose_numbers(surface_of(frame.model), frame.pose),
+            "pose": pose_numbers(surface, frame.pose),
             "view": packable_view(frame.view),
             "shading": frame.shading,
             "highlight": frame.highlight,
+            "ground": packable_ground(shadows) if shadows else None,
             "wake": frame.wake,
-            "blending": session.mode is Mode.VIEW and len(session.space) > 1,
-            "recording": session.mode is Mode.RECORD,
+            "fingerPoints": mode.finger_points,
+            "recording": mode.is_recording,
+            "takes": ["Escape"] * self.editor.can_cancel + ["Tab"] * ("Tab" in mode.shortcuts()),
             **self._new_shapes(frame.shapes),
+            **self._new_panels(frame.panels),
             **self._new_field(frame),
         }
 
-    def _new_shapes(self, shapes: Iterable[Shape]) -> Packable:
+    def _new_shapes(self, shapes: Sequence[Shape]) -> Packable:
         """Pack the shapes. One that was in the last frame is sent as its index in that frame."""
         drawn = [_drawn(shape) for shape in shapes]
         old, self._shapes = self._shapes, {shape: index for index, shape in enumerate(drawn)}
+        pictures = {shape.serial: shape.pixels for shape in shapes if isinstance(shape, Thumbnail)}
+        sent, self._thumbnails = self._thumbnails, set(pictures)
         return {
             "shapes": [old.get(shape, (*shape[:3], len(shape[3]))) for shape in drawn],
             "numbers": np.array([n for shape in drawn if shape not in old for n in shape[3]], np.float32),
+            "thumbnails": {serial: None if serial in sent else own for serial, own in pictures.items()},
         }
+
+    def _new_panels(self, panels: Sequence[Panel]) -> Packable:
+        """One that is as it was is sent as its name."""
+        old, self._panels = self._panels, [_packable_panel(panel) for panel in panels]
+        return {"panels": [panel["name"] if panel in old else panel for panel in self._panels]}
 
     def _new_field(self, frame: Frame) -> Packable:
         old, self._field = self._field, frame.field
@@ -88,10 +105,11 @@ class RemoteEditor:
         return {} if frame.field is old else {"field": {"width": frame.field.shape[1], "pixels": frame.field}}
 
 
-def _packed_mesh(model: Model) -> bytes:
-    if model not in _meshes:
-        _meshes[model] = pack(packable_mesh(draw_list_of(model)))
-    return _meshes[model]
+def _packed_mesh(scene: Scene) -> bytes:
+    known = _meshes[bool(scene.ground)]
+    if scene.draw_list not in known:
+        known[scene.draw_list] = pack(packable_mesh(scene.draw_list, has_ground=bool(scene.ground)))
+    return known[scene.draw_list]
 
 
 def _drawn(shape: Shape) -> Drawn:
@@ -99,4 +117,34 @@ def _drawn(shape: Shape) -> Drawn:
         return "box", shape.color, "", (*shape[:4], shape.radius, shape.stroke)
     if isinstance(shape, Line):
         return "line", shape.color, "", (shape.width, *shape.points.ravel().tolist())
+    if isinstance(shape, Thumbnail):
+        return "thumbnail", "", str(shape.serial), shape[:3]
     return "text", shape.color, shape.text, (shape.x, shape.y, shape.width, shape.size)
+
+
+def _packable_panel(panel: Panel) -> Packable:
+    """A `Panel` of browser/controls.js."""
+    return {
+        "name": panel.name,
+        "look": panel.look,
+        "box": _rounded(panel.box),
+        "height": round(panel.content_height),
+        "inert": panel.is_inert,
+        "items": [_packable_item(item) for item in panel.items],
+    }
+
+
+def _packable_item(item: Placed) -> Packable:
+    control = item.control
+    members: Packable = {
+        name: own for name, own in control._asdict().items() if isinstance(own, str | float | int)
+    }
+    if isinstance(control, Button):
+        members |= {"enabled": control.enabled, "opens": bool(control.menu), "indent": indent_of(control)}
+    elif isinstance(control, Slider):
+        members |= {"span": control.span, "ticks": control.ticks}
+    return {"id": item.id, "kind": type(control).__name__, "box": _rounded(item.box), **members}
+
+
+def _rounded(box: Box) -> list[int]:
+    return [round(number) for number in box[:4]]

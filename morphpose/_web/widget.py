@@ -20,8 +20,8 @@ def widget(model_or_space: Model | PoseSpace, *, size: Sequence[int] = (800, 520
     Parameters
     ----------
     model_or_space
-        A space, whose pad must be 2D, is edited in place, and edits made in Python show at once. A model gets
-        a new space.
+        A space, whose pad may have up to three dimensions, is edited in place, and edits made in Python show
+        at once. A model gets a new space.
     size
         The width and height in pixels. The widget is narrower if the cell is.
 

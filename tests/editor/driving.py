@@ -1,13 +1,18 @@
 """A small jointed model, and a user who works an editor under a fake clock."""
 
+import time
+
 import numpy as np
 
 import morphpose as mp
 from morphpose._editor.editor import Editor
 from morphpose._editor.events import LEFT, Event
+from morphpose._editor.modes.posing import Posing
+from morphpose._editor.saving import ProjectFile
 from morphpose._editor.shapes import Text
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.space import store_of
+from morphpose._viewer.drawn_editor import DrawnEditor
 
 FRONT = mp.Camera(azimuth=0, elevation=0, distance=16, target=(0, 0, 0))
 
@@ -35,14 +40,16 @@ def three_keys(scheme="heightfield"):
 
 
 class User:
-    def __init__(self, space, size=(800, 600), host=None):
+    def __init__(self, space, size=(800, 600), path=None, **host):
         self.space = space
-        self.editor = Editor(space, size, host)
+        self.project = ProjectFile(space, path)
+        self.editor = Editor(space, size, self.project, **host)
+        self.window = DrawnEditor(self.editor)
         self.session = self.editor.session
         self.time = 100.0
 
     def send(self, kind, pixel=(0, 0), **details):
-        self.editor.handle(Event(kind, self.time, *pixel, **details))
+        self.window.handle(Event(kind, self.time, *pixel, **details))
 
     def wait(self, seconds):
         self.time += seconds
@@ -63,17 +70,62 @@ class User:
     def click(self, pixel, button=LEFT):
         self.drag(pixel, button=button)
 
-    def press(self, caption):
-        """Click the topmost text that reads so."""
+    def spot(self, caption):
+        """Of the topmost text that reads so."""
         text = [text for text in self.texts if text.text == caption][-1]
-        self.click((text.x + text.width / 2, text.y))
+        return text.x + text.width / 2, text.y
+
+    def press(self, *captions):
+        for caption in captions:
+            self.click(self.spot(caption))
+
+    def write(self, text, *keys):
+        """As a window tells of it: a key, and then its letter."""
+        for letter in text:
+            self.type(letter)
+            self.send("text", key=letter)
+        self.type(*keys)
+
+    def box(self, label):
+        """In the window, of the control with that label, in a panel that hasn't been scrolled."""
+        found = [
+            (own.box, item.box)
+            for own in self.frame.panels
+            for item in own.items
+            if item.control.label == label
+        ]
+        panel, box = found[-1]
+        return box._replace(x=panel.x + box.x, y=panel.y + box.y)
+
+    def fill(self, label, text):
+        box = self.box(label)
+        self.click((box.x + 8, box.y + box.height / 2))
+        self.type("a", ctrl=True)
+        self.write(text, "Enter")
+
+    def marker(self, key):
+        assert self.frame
+        return self.session.marker_of(key)
+
+    def edit(self, key, piece=None):
+        self.editor.machine.enter(Posing(self.editor.machine, key))
+        if piece is not None:
+            self.session.node = self.space.model.rig.index(piece)
+
+    def await_job(self):
+        while self.frame and self.session.job:
+            time.sleep(0.01)
+
+    @property
+    def mode(self):
+        return type(self.editor.machine.mode).__name__
 
     def undo(self):
         self.type("z", ctrl=True)
 
     @property
     def frame(self):
-        return self.editor.frame(self.time)
+        return self.window.frame(self.time)
 
     @property
     def texts(self):
@@ -84,9 +136,9 @@ class User:
 
     def pixel_of(self, point):
         """Where a point of the world is seen, by the renderers' own matrices."""
-        view, pad = self.frame.view, self.session.pad
-        x, y, _, w = view.projection(pad.width / pad.height) @ view.matrix() @ (*point, 1)
-        return (1 + x / w) * pad.width / 2, (1 - y / w) * pad.height / 2
+        view, (width, height) = self.frame.view, self.session.size
+        x, y, _, w = view.projection(width / height) @ view.matrix() @ (*point, 1)
+        return (1 + x / w) * width / 2, (1 - y / w) * height / 2
 
     def pivot(self, node):
         model = self.space.model

@@ -9,13 +9,10 @@ import pytest
 
 import morphpose as mp
 from morphpose._editor.events import MIDDLE, RIGHT, Event
-from morphpose._editor.session import Mode
 from morphpose._editor.shapes import Text
 from morphpose._geometry.model import asset_of
 from morphpose._spaces.space import state_of
 from tests.editor.driving import User, three_keys
-
-HOST = dict.fromkeys(("save", "export", "quit"), lambda: None)
 
 
 def test_a_take_is_made_with_the_mouse_alone():
@@ -26,7 +23,7 @@ def test_a_take_is_made_with_the_mouse_alone():
     user.wait(1)
     user.send("release", (550, 450))
     np.testing.assert_allclose(user.space.takes["take"].points[[0, 25]], [(-0.5, -0.5), (0.5, -0.5)])
-    assert (user.session.mode, user.space.sites[0].tolist()) == (Mode.PLAY, [-0.5, -0.5])
+    assert (user.mode, user.space.sites[0].tolist()) == ("PlayingTake", [-0.5, -0.5])
 
 
 def test_the_pose_button_starts_from_the_last_key_and_not_from_the_far_corner():
@@ -42,14 +39,14 @@ def test_the_mode_buttons_switch_modes():
     user = User(three_keys())
     user.space.takes["take"] = mp.Take([(0, 0)])
     for caption, mode in [
-        ("Pose", Mode.PLACE),
-        ("View", Mode.VIEW),
-        ("Record", Mode.ARMED),
-        ("Play", Mode.PLAY),
+        ("Pose", "Placing"),
+        ("View", "Viewing"),
+        ("Record", "Armed"),
+        ("Play", "PlayingTake"),
     ]:
         user.press(caption)
         user.wait(1)
-        assert user.session.mode is mode
+        assert user.mode == mode
     assert len(user.space) == 3
 
 
@@ -82,11 +79,11 @@ def test_play_with_nothing_made_yet_plays_the_models_clip():
 @pytest.mark.parametrize("size", [(320, 240), (640, 480)])
 def test_after_p_no_control_can_take_the_click(size):
     for pixel in itertools.product(range(10, size[0], 37), (10, 30, 50, size[1] - 10)):
-        user = User(mp.PoseSpace(three_keys().model), size, HOST)
+        user = User(mp.PoseSpace(three_keys().model), size)
         user.type("p")
         user.click(pixel)
         np.testing.assert_allclose(user.session.pad.pixels(user.space.sites), [pixel])
-        user.drag(pixel, (size[0] / 2 + 20, size[1] / 2))
+        user.drag(user.marker("key.0"), (size[0] / 2 + 20, size[1] / 2))
         assert user.frame.pose.morphs == 0
         assert user.frame.pose != user.space.model.rest
 
@@ -105,7 +102,7 @@ def test_a_long_menu_opens_at_the_current_choice():
     user = User(mp.PoseSpace(mp.Model.from_arrays(np.eye(3), [(0, 1, 2)], rig=rig)))
     user.type("p")
     user.click((100, 300))
-    user.session.select(150)
+    user.session.node = 150
     user.press("joint150")
     user.press("joint151")
     assert user.frame.highlight == 151
@@ -120,7 +117,7 @@ def test_tools_that_do_not_fit_are_under_more():
 
 def test_escape_closes_a_menu_before_it_quits():
     calls = []
-    user = User(three_keys(), host={"quit": lambda: calls.append("quit")})
+    user = User(three_keys(), close=lambda: calls.append("quit"))
     user.type("F1")
     assert user.reads("Shift+right drag")
     user.type("Escape")
@@ -132,7 +129,7 @@ def test_escape_closes_a_menu_before_it_quits():
 @pytest.mark.parametrize("size", [(240, 180), (320, 240), (480, 320), (640, 480), (1920, 1080)])
 @pytest.mark.parametrize("keys", ["v", "p", "r"])
 def test_the_toolbar_and_help_fit_the_window(size, keys):
-    user = User(mp.PoseSpace(three_keys().model), size, HOST)
+    user = User(mp.PoseSpace(three_keys().model), size)
     user.type(*keys)
     assert user.reads("More")
     for text in user.texts:
@@ -187,20 +184,34 @@ def test_an_awkward_name_stays_on_one_short_line():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_random_input_breaks_nothing_and_can_all_be_undone(seed):
+def test_random_input_breaks_nothing_and_can_all_be_undone(seed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(seed)
-    user = User(three_keys(), host=HOST)
+    user = User(three_keys())
     before = state_of(user.space)
-    keys = [*"ppvr wfxihczy", "Delete", "Tab", "F1", "Escape", "ArrowUp", "ArrowLeft", "?", ""]
-    kinds = ["move"] * 6 + ["press", "release", "key"] * 3 + ["wheel", "leave", "resize"]
+    keys = [
+        *"ppvr wfxihczygb12",
+        "F2",
+        "Enter",
+        "Delete",
+        "Tab",
+        "F1",
+        "Escape",
+        "ArrowUp",
+        "ArrowLeft",
+        "?",
+        "",
+    ]
+    kinds = ["move"] * 6 + ["press", "release", "key"] * 3 + ["wheel", "leave", "resize", "text"]
     for _ in range(500):
         user.wait(rng.uniform(0, 0.1))
         x, y = rng.choice([rng.uniform(-20, 820, 2), (rng.uniform(0, 800), 20), (550, 450)]).tolist()
         shift, ctrl = rng.random(2) < 0.15
         button, key = int(rng.choice([0, 0, 1, 2])), str(rng.choice(keys))
-        user.editor.handle(Event(rng.choice(kinds), user.time, x, y, button, key, bool(shift), bool(ctrl), 1))
+        user.window.handle(Event(rng.choice(kinds), user.time, x, y, button, key, bool(shift), bool(ctrl), 1))
         assert all(shape.width >= 0 for shape in user.frame.shapes if isinstance(shape, Text))
     user.editor.finish(user.time)
+    user.await_job()
     for _ in range(500):
         user.session.history.step(-1)
     assert (state_of(user.space).keys, state_of(user.space).takes) == (before.keys, before.takes)

@@ -5,7 +5,6 @@ import pytest
 
 import morphpose as mp
 from morphpose._editor.editor import space_to_edit
-from morphpose._editor.session import Mode
 from tests.editor.driving import User, arm_model, give_another_rig, three_keys
 
 IDLE, WAVE, FAT = (250, 450), (550, 450), (400, 150)
@@ -43,12 +42,13 @@ def test_the_pad_widens_only_for_keys_outside_it():
     space = three_keys()
     space.add((1.3, 1), space.model.rest)
     user = User(space)
-    assert user.session.pad.extent == 1
+    assert user.session.pad.pixels((1, 1)).tolist() == [700, 0]
     space.add((40, -300), space.model.rest, name="far")
     assert user.reads("far")
     pixels = user.session.pad.pixels(space.sites)
     assert ((pixels > 20) & (pixels < (780, 580))).all()
-    np.testing.assert_array_equal(user.session.pad.points((400, 300)), (0, 0))
+    user.undo()
+    assert user.session.pad.pixels((1, 1)).tolist() == [700, 0]
 
 
 def test_a_key_on_the_edge_has_a_whole_marker():
@@ -56,8 +56,8 @@ def test_a_key_on_the_edge_has_a_whole_marker():
     space.add((0, -1), space.model.rest, name="low")
     user = User(space)
     assert all(box.y + box.height <= 600 for box in user.frame.shapes if getattr(box, "radius", 0) == 6)
-    user.click((400, 588))
-    assert (user.session.mode, user.session.key) == (Mode.POSE, "low")
+    user.click((400, 565))  # clear of the hints
+    assert (user.mode, user.session.key) == ("Posing", "low")
 
 
 def test_the_mouse_blends_and_each_marker_shows_its_weight():
@@ -72,10 +72,10 @@ def test_a_marker_is_dragged_in_view_and_clicked_to_pose_it_again():
     user = User(three_keys())
     user.drag(WAVE, (600, 400), (700, 300))
     np.testing.assert_allclose(user.space.sites[1], (1, 0))
-    assert user.session.mode is Mode.VIEW
+    assert user.mode == "Viewing"
     user.drag((702, 301), (703, 303))
     np.testing.assert_allclose(user.space.sites[1], (1, 0))
-    assert (user.session.mode, user.frame.pose) == (Mode.POSE, user.space.poses[1])
+    assert (user.mode, user.frame.pose) == ("Posing", user.space.poses[1])
     user.click(FAT)
     assert user.frame.pose == user.space.poses[2]
 
@@ -84,7 +84,7 @@ def test_a_dragged_key_stays_in_the_window_and_off_other_keys():
     user = User(three_keys())
     user.drag(WAVE, (2000, 300), IDLE)
     np.testing.assert_allclose(user.space.sites[:2], [(-0.5, -0.5), (4 / 3, 0)])
-    assert user.session.pad.extent == 1
+    assert user.session.pad.pixels((1, 1)).tolist() == [700, 0]
 
 
 def test_delete_takes_the_key_under_the_pointer_or_being_posed():
@@ -97,7 +97,7 @@ def test_delete_takes_the_key_under_the_pointer_or_being_posed():
     user.click(FAT)
     user.move(WAVE)
     user.type("Backspace")
-    assert (user.space.names, user.session.mode) == (("wave",), Mode.VIEW)
+    assert (user.space.names, user.mode) == (("wave",), "Viewing")
 
 
 def test_undo_and_redo_walk_through_every_kind_of_edit():
@@ -121,12 +121,12 @@ def test_undo_and_redo_walk_through_every_kind_of_edit():
     for edit in edits:
         edit()
         assert work() != states[-1]
-        assert user.session.history.unsaved
+        assert user.project.unsaved
         states.append(work())
     for state in reversed(states[:-1]):
         user.undo()
         assert work() == state
-    assert not user.session.history.unsaved
+    assert not user.project.unsaved
     user.undo()
     assert work() == states[0]
     for step, state in enumerate(states[1:]):
@@ -149,7 +149,7 @@ def test_other_code_may_remove_a_key_in_the_middle_of_a_drag():
     user.send("press", (500, 300))
     user.space.remove("wave")
     user.move((400, 200))
-    assert (user.space.names, user.session.mode) == (("idle", "fat"), Mode.VIEW)
+    assert (user.space.names, user.mode) == (("idle", "fat"), "Viewing")
 
 
 def test_a_key_past_the_limit_is_a_message(monkeypatch):
@@ -161,11 +161,10 @@ def test_a_key_past_the_limit_is_a_message(monkeypatch):
     assert user.reads("past the limit")
 
 
-@pytest.mark.parametrize("point", [(0,), (0, 0, 0)])
-def test_a_space_that_is_not_2d_is_refused(point):
+def test_a_space_of_four_dimensions_is_refused():
     space = mp.PoseSpace(arm_model())
-    space.add(point, space.model.rest)
-    with pytest.raises(ValueError, match=f"pad is 2D, but this space's keys are {len(point)}D"):
+    space.add((0, 0, 0, 0), space.model.rest)
+    with pytest.raises(ValueError, match="this space's keys are 4D"):
         space_to_edit(space)
 
 
@@ -178,14 +177,13 @@ def test_a_path_is_not_a_model():
 def test_undo_sees_a_change_of_rig(selected, afterwards):
     user = User(three_keys())
     before, keys = user.space.model, user.space.poses
-    user.session.edit_key("wave")
-    user.session.select(before.rig.index(selected))
+    user.edit("wave", selected)
     after = give_another_rig(user.space)
-    assert (user.frame.model, user.frame.pose) == (after, after.rest)
-    assert after.rig.names[user.frame.highlight] == afterwards
-    assert user.session.history.unsaved
+    assert (user.frame.scene.model, user.frame.pose) == (after, after.rest)
+    assert after.rig.names[user.session.node] == afterwards
+    assert user.project.unsaved
     user.undo()
-    assert (user.space.model, user.space.poses, user.frame.model) == (before, keys, before)
-    assert not user.session.history.unsaved
+    assert (user.space.model, user.space.poses, user.frame.scene.model) == (before, keys, before)
+    assert not user.project.unsaved
     user.type("y", ctrl=True)
-    assert user.frame.model is user.space.model is after
+    assert user.frame.scene.model is user.space.model is after

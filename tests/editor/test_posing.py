@@ -5,6 +5,7 @@ import pytest
 
 import morphpose as mp
 from morphpose._editor.events import MIDDLE, RIGHT
+from morphpose._editor.posing import Handle
 from tests.editor.driving import FRONT, User, arm_model, three_keys
 
 PARENT_SCALES = [(1, 1, 1), (-1, 1, 1), (1, 1, -1), (1.5, 0.5, 1), (-0.6, 1.4, 2)]
@@ -17,7 +18,7 @@ def posing(model, piece=None, camera=FRONT):
     user.type("p")
     user.click((100, 500))
     if piece:
-        user.session.select(model.rig.index(piece))
+        user.session.node = model.rig.index(piece)
     return user
 
 
@@ -46,7 +47,7 @@ def test_the_first_selection_is_not_a_speck():
     rig = mp.Rig(["speck", "body"], [-1, 0])
     corners, skin = np.vstack([np.eye(3) / 100, np.eye(3)]), np.repeat(np.eye(2), 3, axis=0)
     model = mp.Model.from_arrays(corners, [(0, 1, 2), (3, 4, 5)], rig=rig, skin=skin)
-    assert posing(model).frame.highlight == 1
+    assert posing(model).session.node == 1
 
 
 def test_the_tint_lifts_while_a_slider_is_in_use():
@@ -76,7 +77,7 @@ def test_on_a_skin_the_joint_that_most_moves_the_spot_is_selected():
     user = posing(mp.Model.from_arrays(corners, [(0, 1, 2), (0, 2, 3)], rig=rig, skin=np.array(weights)))
     for x, node in [(1.2, 1), (0.8, 2), (-1.2, 0), (-0.8, 2)]:
         user.click(user.pixel_of((x, 0.5, 0)), RIGHT)
-        assert user.frame.highlight == node
+        assert user.session.node == node
 
 
 @pytest.mark.parametrize("scale", PARENT_SCALES)
@@ -86,7 +87,7 @@ def test_a_drag_around_the_pivot_takes_the_piece_with_it(scale, steps):
     pivot = user.pivot("arm")
     start = angle_of(user.pivot("hand") - pivot)
     angles = np.radians(np.linspace(start, start + 70, steps + 1))
-    user.drag(*(pivot + 150 * np.column_stack([np.cos(angles), -np.sin(angles)])))
+    user.drag(*(pivot + 240 * np.column_stack([np.cos(angles), -np.sin(angles)])))
     np.testing.assert_allclose(user.pivot("arm"), pivot)
     assert (angle_of(user.pivot("hand") - pivot) - start) % 360 == pytest.approx(70, abs=1e-6)
 
@@ -95,8 +96,10 @@ def test_a_drag_around_the_pivot_takes_the_piece_with_it(scale, steps):
 def test_a_drag_across_the_pivot_rolls_the_near_side_along(scale):
     user = posing(arm_model(scale), "arm")
     model, pivot = user.space.model, user.pivot("arm")
-    user.drag(pivot, pivot + np.array([0, -30]))
-    turn = model.transforms(user.frame.pose)[1] @ np.linalg.inv(model.transforms()[1])
+    handle = Handle(model, model.rest, 1, user.editor.machine.mode.lens)
+    turn = model.transforms(handle.turned(pivot, pivot + np.array([0, -30])))[1] @ np.linalg.inv(
+        model.transforms()[1]
+    )
     x, y, z = turn[:3, 2]
     assert (x, y / z) == pytest.approx((0, 0.5), abs=1e-9)
 
@@ -115,7 +118,7 @@ def test_a_moved_pivot_keeps_pace_with_the_pointer(scale, how):
 
 def test_a_piece_under_a_flattened_parent_can_be_dragged():
     user = posing(arm_model(), "arm")
-    user.session.repose(user.frame.pose.replace(scale=np.zeros((3, 3))))
+    user.space.add(user.space.sites[0], user.frame.pose.replace(scale=np.zeros((3, 3))))
     before = user.frame.pose
     user.drag((300, 300), (340, 230))
     user.drag((300, 300), (340, 230), button=MIDDLE)
@@ -127,7 +130,7 @@ def test_a_slider_sets_a_morph_past_both_ends_and_sticks_at_1():
     name = next(text for text in user.texts if text.text == "fat")
     track = name.y + 14
     amounts = []
-    for x in range(round(name.x), 790):
+    for x in range(round(name.x), 735):
         user.click((x, track))
         amounts.append(user.space.poses[0].morphs[0])
     assert (amounts[0], amounts[-1]) == (-0.5, 1.5)
@@ -158,7 +161,7 @@ def test_orbit_pan_and_zoom_go_to_the_space_and_are_not_edits():
     user.send("wheel", (100, 300), amount=1)
     assert user.space.camera.distance < FRONT.distance
     assert user.frame.view.camera == user.space.camera
-    assert not user.session.history.unsaved
+    assert not user.project.unsaved
     user.type("f")
     assert user.space.camera is None
 

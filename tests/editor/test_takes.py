@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._editor.session import Mode
 from morphpose._editor.shapes import Line
 from morphpose._geometry.model import asset_of
 from tests.editor.driving import User, arm_model, three_keys
@@ -78,25 +77,25 @@ def test_play_loops_between_the_samples_and_draws_the_path():
     cursors = [(box.x + box.radius, box.y + box.radius) for box in frame.shapes if hasattr(box, "radius")]
     assert np.isclose(cursors, (190, 300)).all(axis=1).any()
     user.type(" ")
-    assert user.session.mode is Mode.VIEW
+    user.wait(5)
+    assert (user.frame.pose, user.frame.wake) == (frame.pose, None)
 
 
 def test_play_with_no_take_says_how_to_make_one_for_a_while():
     user = User(three_keys())
     user.type(" ")
-    assert user.session.mode is Mode.VIEW
+    assert user.mode == "Viewing"
     assert user.reads("no take to play")
     user.wait(user.frame.wake)
     assert not user.reads("no take to play")
     assert user.frame.wake is None
 
 
-def test_saving_while_recording_saves_the_take():
-    saved = []
-    user = User(three_keys(), host={"save": lambda: saved.extend(user.space.takes)})
+def test_saving_while_recording_saves_the_take(tmp_path):
+    user = User(three_keys(), path=tmp_path / "a.json")
     record_a_sweep(user, [0.05] * 4)
     user.type("s", ctrl=True)
-    assert saved == ["take"]
+    assert list(mp.load_project(tmp_path / "a.json").takes) == ["take"]
 
 
 def test_a_frame_of_the_models_clip_becomes_a_key():

@@ -94,7 +94,7 @@ def test_the_editor_follows_a_clip_and_goes_on_doing_so_after_an_orbit(tmp_path)
     user = User(space)
     user.wait(1)
     user.send("wheel", (400, 300), amount=1)
-    user.session.play_clip("walk")
+    user.type("c")
     for _ in range(3):
         user.wait(1)
         np.testing.assert_allclose(user.pivot(0), (400, 300), atol=15)

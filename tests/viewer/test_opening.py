@@ -78,7 +78,7 @@ def test_a_kernel_lives_through_closing_reopening_and_interrupting(desktop, proj
         (["missing.ase"], "missing.ase"),
         (["--project", "nowhere/p.json"], "there is no folder nowhere"),
         (["--project", "broken.json"], "broken.json"),
-        (["solid.json"], "keys are 3D"),
+        (["solid.json"], "keys are 4D"),
         (["other.obj", "--project", "mine.json"], "is a project for"),
         (["--target", "other.obj"], "--target needs the FILE"),
     ],
@@ -91,7 +91,7 @@ def test_unusable_input_is_one_line_and_no_window(words, cause, tmp_path, monkey
         (tmp_path / name).write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     mp.save_project(mp.PoseSpace(mp.load("mine.obj")), "mine.json")
     solid = mp.PoseSpace(three_keys().model)
-    solid.add((0, 0, 0), solid.model.rest)
+    solid.add((0, 0, 0, 0), solid.model.rest)
     mp.save_project(solid, "solid.json")
     assert main(["view", *words]) == 2
     (line,) = capsys.readouterr().err.splitlines()

@@ -11,9 +11,8 @@ import pytest
 import morphpose as mp
 from morphpose import _gl
 from morphpose._editor.events import RIGHT
+from morphpose._editor.saving import ProjectFile
 from morphpose._viewer import window
-from morphpose._viewer.exporting import Export
-from morphpose._viewer.saving import ProjectFile
 from tests.editor.driving import User, three_keys
 
 GLFW_HEADER = Path("/usr/include/GLFW/glfw3.h")
@@ -64,7 +63,7 @@ def test_picking_follows_the_pointer_when_the_framebuffer_is_larger(fake_glfw, m
     for event in opened.events(0):
         user.editor.handle(event)
     assert user.frame.highlight == 2
-    assert user.session.pad.width * scale == pytest.approx(800 * ratio)
+    assert user.session.size[0] * scale == pytest.approx(800 * ratio)
 
 
 def test_events_that_piled_up_are_spread_out_and_one_that_was_awaited_is_not(fake_glfw):
@@ -96,8 +95,12 @@ def test_work_is_rescued_elsewhere_if_its_folder_has_gone(tmp_path, monkeypatch)
 
 
 def test_a_failed_export_is_a_message(tmp_path):
-    export = Export(three_keys(lambda sites: 1 / 0), mp.Take([(0, 0)]), "smooth", tmp_path / "a.mp4")
-    assert export.outcome() == ("a.mp4 was not exported: division by zero", True)
+    space, lines = three_keys(lambda sites: 1 / 0), []
+    space.takes["take"] = mp.Take([(0, 0)])
+    user = User(space, path=tmp_path / "a.json", log=lines.append)
+    user.type("e", ctrl=True)
+    user.await_job()
+    assert lines == ["a.mp4 was not exported: division by zero"]
     assert not list(tmp_path.iterdir())
 
 

@@ -42,7 +42,7 @@ def test_all_four_modes_on_the_sample_character(desktop, launch, tmp_path):
     space = save(desktop, process)
     model, user = space.model, User(space)
     desktop.click(*user.pivot("head") - (0, 50), button=3)
-    desktop.drag(user.pivot("head") - (0, 150), user.pivot("head") - (106, 106))
+    desktop.drag(user.pivot("head") - (220, 0), user.pivot("head") - (156, -156))
     desktop.drag((200, 200), (200, 190), button=2)
     desktop.xdotool("keydown", "shift")
     desktop.drag((200, 190), (200, 180))

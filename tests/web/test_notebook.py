@@ -52,7 +52,7 @@ def await_pose(notebook, pose):
 
 def test_place_a_key_pose_it_record_and_read_it_in_python(notebook):
     notebook.show(
-        "editor = mp.widget(arm_model(), size=(500, 400))\nspace = editor.space\nspace.camera = FRONT\neditor"
+        "editor = mp.widget(arm_model(), size=(600, 400))\nspace = editor.space\nspace.camera = FRONT\neditor"
     )
     page, at = notebook.page, notebook.pixel
     for point in ((-0.5, -0.5), (0.5, -0.5)):
@@ -63,7 +63,7 @@ def test_place_a_key_pose_it_record_and_read_it_in_python(notebook):
     page.mouse.click(*at((1.5 * unit, 0)), button="right")
     drag(
         page,
-        *(at((unit + 0.5 * np.cos(angle), 0.5 * np.sin(angle))) for angle in np.radians([0, 20, 40, 60])),
+        *(at((unit + 0.6 * np.cos(angle), 0.6 * np.sin(angle))) for angle in np.radians([90, 110, 150])),
     )
     page.mouse.move(*at((-0.5, -0.5)))
     page.keyboard.press("r")
@@ -99,10 +99,10 @@ def test_edits_in_python_show_and_can_be_undone(notebook):
     await_pose(notebook, "before")
     assert notebook.python("len(space)") == 3
 
-    notebook.python(after="[space.remove(0) for _ in range(3)]; space.add((0, 0, 0), before)")
-    notebook.editor.get_by_text("keys are 3D").wait_for()
+    notebook.python(after="[space.remove(0) for _ in range(3)]; space.add((0, 0, 0, 0), before)")
+    notebook.editor.get_by_text("keys are 4D").wait_for()
     notebook.python(after="space.remove(0)")
-    notebook.editor.get_by_text("keys are 3D").wait_for(state="hidden")
+    notebook.editor.get_by_text("keys are 4D").wait_for(state="hidden")
 
 
 def test_a_slow_kernel_drops_stale_moves_but_keeps_a_takes_path_and_timing(notebook):
@@ -193,3 +193,25 @@ def test_the_picture_follows_a_change_of_rig_and_its_undo(notebook):
     notebook.editor.focus()
     notebook.page.keyboard.press("Control+z")
     eventually(lambda: not is_green())
+
+
+def test_the_controls_are_real_and_take_typing_and_scrolling(notebook):
+    notebook.show("space = mp.PoseSpace(arm_model(morphs=[f'<b>{n}' for n in range(40)]))\nmp.widget(space)")
+    page, editor = notebook.page, notebook.editor
+    editor.get_by_role("button", name="Pose", exact=True).click()
+    page.mouse.click(*notebook.pixel((-1, 0)))
+    editor.get_by_label("Z angle").fill("90")
+    page.keyboard.press("Enter")
+    box = editor.get_by_role("slider", name="<b>4", exact=True).bounding_box()
+    touch(page, *([(box["x"] + box["width"] - 9, box["y"] + 9 - 25 * step)] for step in range(5)))
+    assert editor.get_by_role("group", name="morphs").evaluate("(list) => list.scrollTop") > 30
+    editor.get_by_label("Search the morphs").press_sequentially("39")
+    editor.get_by_role("slider", name="<b>0", exact=True).wait_for(state="detached")
+    editor.get_by_role("slider", name="<b>39").press("End")
+    await_pose(notebook, "space.model.rest.rotate('body', z=90).morph({39: 1.5})")
+
+    editor.get_by_role("button", name="key.0").click()
+    editor.get_by_label("Name", exact=True).fill("")
+    page.keyboard.type("pvr x")
+    page.keyboard.press("Enter")
+    eventually(lambda: notebook.python("space.names") == ("pvr x",))

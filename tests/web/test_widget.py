@@ -75,6 +75,8 @@ def test_the_mesh_travels_once_and_a_frame_is_small():
 
 def test_a_view_that_missed_a_frame_gets_a_whole_one():
     browser = Browser(three_keys())
+    browser.ask()  # two thumbnails are drawn for a frame
+    browser.held["a"] -= 1
     first = browser.ask(key("w"))
     again = browser.ask()
     assert "field" not in again
@@ -126,7 +128,7 @@ def test_closing_keeps_a_take_under_way_and_lets_go_of_the_space():
 
 def test_a_failing_scheme_is_shown_and_not_raised():
     browser = Browser(three_keys(lambda sites: 1 / 0))
-    assert any("ZeroDivisionError" in shape[2] for shape in browser.ask()["shapes"])
+    assert "ZeroDivisionError" in str(browser.ask()["panels"])
     assert "image/png" in browser.widget._repr_mimebundle_()[0]
 
 

@@ -18,7 +18,6 @@ ASPECTS = (0.5, 0.7, 1.0, 1.4, 2.0)  # of the pictures that a view is chosen for
 MOST_FRAMED_POSES = 48
 PATH_KEYS_PER_SECOND, MOST_PATH_KEYS = 20, 4096
 SLACK = 0.25  # of the figure's size, around the shadows of the poses that were looked at
-BACKGROUND = (238, 240, 244, 255)  # as in stage.css
 
 
 def packable_setting(scene: Scene, camera: Camera | None, motion: Clip | Pose) -> Packable:
@@ -42,9 +41,7 @@ def packable_setting(scene: Scene, camera: Camera | None, motion: Clip | Pose) -
         setting["trail"] = _path(times, Trail(model, followed_node(model, camera.follow), clip)(times))
     if scene.ground:
         clouds = (surface_of(model).points(pose)[0] for pose in poses)
-        setting["ground"] = packable_ground(
-            scene.ground.shadow_map(clouds, SLACK * scene.ground.size), BACKGROUND
-        )
+        setting["ground"] = packable_ground(scene.ground.shadow_map(clouds, SLACK * scene.ground.size))
     return setting
 
 

@@ -26,3 +26,11 @@ export function fitCanvas(canvas) {
   const height = Math.max(1, Math.round(canvas.clientHeight * pixelDensity()));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
 }
+
+/**
+ * The key's name. On a layout with another alphabet, a letter is that of the same key on a US keyboard.
+ * @param {KeyboardEvent} event
+ */
+export function latinKey({ key, code }) {
+  return /^Key.$/.test(code) && /^[^ -~]$/u.test(key) ? code[3].toLowerCase() : key;
+}

@@ -11,6 +11,7 @@
  * @property {boolean} [shift]
  * @property {boolean} [ctrl]
  * @property {number} [amount]
+ * @property {string} [control]
  */
 
 /** @typedef {{time: number, x: number, y: number}} Spot */

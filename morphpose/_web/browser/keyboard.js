@@ -1,40 +1,86 @@
 /** Sharing the keyboard with the notebook, whose own shortcuts would delete or convert the cell. */
 
+import { latinKey } from "../../_rendering/browser/dom.js";
+
 /** @import { Input } from "../../_rendering/browser/pointer.js" */
 
 const MODE_KEYS = ["p", "v", "r", " "];
-const CONTROL_KEYS = ["z", "y"];
-
-/** @param {KeyboardEvent} event */
-function isForEditor({ key, ctrlKey, metaKey, altKey }) {
-  if (ctrlKey || metaKey) return CONTROL_KEYS.includes(key.toLowerCase());
-  return !altKey && /^(.|Tab|Delete|Backspace|Escape|F1|Arrow.+)$/u.test(key);
-}
+const CONTROL_KEYS = ["z", "y", "s", "e"];
+const EDITOR_KEYS = /^(.|Tab|Delete|Backspace|Escape|F1|F2|Home|End|Arrow.+)$/u;
+const CONTROLS_OWN_KEYS = /^( |Enter|Tab|Home|End|Page.+|Arrow.+)$/u;
 
 /** @param {EventTarget} target */
 function takesText(target) {
-  return target instanceof HTMLElement && (target.isContentEditable || target.matches("input, textarea, select"));
+  const typed = "input:not([type=range]), textarea, select";
+  return target instanceof HTMLElement && (target.isContentEditable || target.matches(typed));
+}
+
+/**
+ * Hands the keyboard to whatever holds the element, such as a notebook's cell.
+ * @param {HTMLElement} element
+ */
+function letGo(element) {
+  element.blur();
+  const holder = element.parentElement?.closest("[tabindex]");
+  if (holder instanceof HTMLElement) holder.focus({ preventScroll: true });
 }
 
 /**
  * With the focus, the element gets the editor's keys. With only the pointer over it, a mode's key takes the focus.
  * @param {HTMLElement} element
  * @param {(input: Input) => void} send
+ * @param {(key: string) => boolean} takes Whether the editor has a use for Escape or Tab just now.
  * @param {AbortSignal} signal
  */
-export function watchKeyboard(element, send, signal) {
+export function watchKeyboard(element, send, takes, signal) {
   /** @param {KeyboardEvent} event */
-  function listener(event) {
-    const { key, timeStamp, shiftKey: shift } = event;
-    const [target] = event.composedPath();
-    const aimed = MODE_KEYS.includes(key) && element.matches(":hover") && !takesText(target);
-    if (!isForEditor(event) || !(target === element || aimed)) return;
+  function tell(event) {
+    const [key, ctrl] = [latinKey(event), event.ctrlKey || event.metaKey];
     event.preventDefault();
-    event.stopPropagation();
-    if (key === "Escape") element.blur();
+    if (!ctrl || key !== "s") event.stopPropagation(); // Ctrl+S saves the notebook as well
+    if (key === "Escape" && !takes(key)) letGo(element);
     else element.focus({ preventScroll: true });
     if (event.repeat && MODE_KEYS.includes(key)) return;
-    send({ kind: "key", time: timeStamp / 1000, x: 0, y: 0, key, shift, ctrl: event.ctrlKey || event.metaKey });
+    send({ kind: "key", time: event.timeStamp / 1000, x: 0, y: 0, key, shift: event.shiftKey, ctrl });
+  }
+
+  /**
+   * @param {KeyboardEvent} event
+   * @param {HTMLInputElement} field
+   */
+  function type(event, field) {
+    event.stopPropagation();
+    if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+    event.preventDefault();
+    if (event.key === "Enter") field.dispatchEvent(new Event("submit"));
+    else if (field.closest(".menu")) tell(event);
+    if (event.key === "Enter") field.defaultValue = field.value;
+    else field.value = field.defaultValue;
+    element.focus({ preventScroll: true });
+  }
+
+  /**
+   * @param {KeyboardEvent} event
+   * @param {EventTarget} target The element, or one of its controls.
+   */
+  function hear(event, target) {
+    const key = latinKey(event);
+    const isBrowsers = target === element ? key === "Tab" && !takes(key) : CONTROLS_OWN_KEYS.test(key);
+    if (event.ctrlKey || event.metaKey) {
+      if (CONTROL_KEYS.includes(key.toLowerCase())) tell(event);
+    } else if (isBrowsers) event.stopPropagation();
+    else if (EDITOR_KEYS.test(key)) tell(event);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function listener(event) {
+    const [target] = event.composedPath();
+    if (event.altKey || !(target instanceof Node)) return;
+    if (!element.contains(target)) {
+      const isAimed = MODE_KEYS.includes(latinKey(event)) && element.matches(":hover") && !takesText(target);
+      if (isAimed && !event.ctrlKey && !event.metaKey) tell(event);
+    } else if (target instanceof HTMLInputElement && takesText(target)) type(event, target);
+    else hear(event, target);
   }
 
   addEventListener("keydown", listener, { capture: true, signal }); // before any listener on the document

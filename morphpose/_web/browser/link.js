@@ -7,6 +7,7 @@ import { unpack } from "../../_rendering/browser/unpack.js";
 
 /** @import { Mesh, Picture } from "../../_rendering/browser/painter.js" */
 /** @import { Input } from "../../_rendering/browser/pointer.js" */
+/** @import { Panel } from "./controls.js" */
 /** @import { Shape } from "./shapes.js" */
 
 /**
@@ -21,9 +22,12 @@ import { unpack } from "../../_rendering/browser/unpack.js";
  * @typedef {object} Interface
  * @property {number} serial
  * @property {number | null} wake Seconds until the picture changes by itself.
- * @property {boolean} blending
+ * @property {boolean} fingerPoints
  * @property {boolean} recording
+ * @property {string[]} takes Which of Escape and Tab the editor has a use for.
  * @property {Shape[]} shapes
+ * @property {Record<string, Uint8Array | null>} thumbnails By serial; null for one that was in the last frame.
+ * @property {(Panel | string)[]} panels
  * @property {{width: number, pixels: Uint8Array} | null} [field] Left out if it hasn't changed.
  */
 
@@ -71,7 +75,7 @@ export class Link {
   #events = [];
   #wanted = false;
   #inSight = false;
-  /** @type {{mayStartTake: boolean} | null} */
+  /** @type {{mayChangeMode: boolean} | null} */
   #underWay = null;
   #timer = 0;
   #animation = 0;
@@ -97,7 +101,7 @@ export class Link {
    * @param {Input} event
    */
   tell(event) {
-    const mayBeRecorded = this.frame?.recording || this.#underWay?.mayStartTake || this.#mayStartTake();
+    const mayBeRecorded = this.frame?.recording || this.isInDoubt;
     if (event.kind === "move" && !mayBeRecorded && this.#events.at(-1)?.kind === "move") this.#events.pop();
     this.#events.push(event);
     this.ask();
@@ -116,12 +120,17 @@ export class Link {
     this.#model.send({ view: this.#view, closed: true });
   }
 
-  #mayStartTake() {
-    return this.#events.some(({ kind }) => kind === "key" || kind === "press");
+  /** Whether the editor has yet to answer something that may change its mode. */
+  get isInDoubt() {
+    return Boolean(this.#underWay?.mayChangeMode) || this.#mayChangeMode();
+  }
+
+  #mayChangeMode() {
+    return this.#events.some(({ kind }) => ["key", "press", "use"].includes(kind));
   }
 
   #request() {
-    this.#underWay = { mayStartTake: this.#mayStartTake() };
+    this.#underWay = { mayChangeMode: this.#mayChangeMode() };
     this.#wanted = false;
     this.#animation = 0;
     this.#after(PATIENCE, () => {

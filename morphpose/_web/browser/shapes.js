@@ -1,10 +1,14 @@
-/** Draws the editor's interface: the shapes of _editor/shapes.py, as remote.py lists their numbers. */
+/** Draws the marks on the pad: the shapes of _editor/shapes.py, as remote.py lists their numbers. */
 
 import { fitCanvas } from "../../_rendering/browser/dom.js";
 
-/** @typedef {{kind: "box" | "line" | "text", color: string, text: string, numbers: Float32Array}} Shape */
+/** @typedef {"box" | "line" | "text" | "thumbnail"} Kind */
+/** @typedef {{kind: Kind, color: string, text: string, numbers: Float32Array}} Shape */
+/** @typedef {Record<string, HTMLCanvasElement>} Thumbnails By their serials. */
 
-/** @type {Record<Shape["kind"], (pen: CanvasRenderingContext2D, shape: Shape, scale: number) => void>} */
+/** @typedef {(pen: CanvasRenderingContext2D, shape: Shape, scale: number, thumbnails: Thumbnails) => void} Drawer */
+
+/** @type {Record<Kind, Drawer>} */
 const DRAWERS = {
   box(pen, { numbers: [x, y, width, height, radius, stroke] }, scale) {
     const isDisc = 2 * radius === width && width === height; // straight edges are sharpest on the grid
@@ -27,13 +31,18 @@ const DRAWERS = {
     pen.font = `${size}px Helvetica, Arial, sans-serif`;
     pen.fillText(text, x + width / 2, y + 0.35 * size, width);
   },
+
+  thumbnail(pen, { text: serial, numbers: [x, y, side] }, _, thumbnails) {
+    pen.drawImage(thumbnails[serial], x, y, side, side);
+  },
 };
 
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {Shape[]} shapes
+ * @param {Thumbnails} thumbnails
  */
-export function drawShapes(canvas, shapes) {
+export function drawShapes(canvas, shapes, thumbnails) {
   fitCanvas(canvas);
   const pen = canvas.getContext("2d");
   if (!pen) return;
@@ -46,19 +55,18 @@ export function drawShapes(canvas, shapes) {
   for (const shape of shapes) {
     pen.fillStyle = pen.strokeStyle = shape.color;
     pen.beginPath();
-    DRAWERS[shape.kind](pen, shape, scale);
+    DRAWERS[shape.kind](pen, shape, scale, thumbnails);
   }
 }
 
 /**
- * CSS stretches the canvas over the picture.
  * @param {HTMLCanvasElement} canvas
- * @param {{width: number, pixels: Uint8Array} | null} field
+ * @param {Uint8Array} pixels
+ * @param {number} width By default, the picture is square.
  */
-export function drawField(canvas, field) {
-  canvas.hidden = !field;
-  if (!field) return;
-  const image = new ImageData(new Uint8ClampedArray(field.pixels), field.width);
+export function filled(canvas, pixels, width = Math.sqrt(pixels.length / 4)) {
+  const image = new ImageData(new Uint8ClampedArray(pixels), width);
   Object.assign(canvas, { width: image.width, height: image.height });
   canvas.getContext("2d")?.putImageData(image, 0, 0);
+  return canvas;
 }

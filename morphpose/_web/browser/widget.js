@@ -1,16 +1,18 @@
 /** The notebook widget: a window for an editor that runs in the kernel. */
 
+import { Controls } from "./controls.js";
 import { make } from "../../_rendering/browser/dom.js";
 import { watchKeyboard } from "./keyboard.js";
 import { Link } from "./link.js";
 import { watchPointer } from "../../_rendering/browser/pointer.js";
-import { drawField, drawShapes } from "./shapes.js";
+import { drawShapes, filled } from "./shapes.js";
 import { Stage } from "../../_rendering/browser/stage.js";
 
 /** @import { Frame, Model } from "./link.js" */
+/** @import { Thumbnails } from "./shapes.js" */
 /** @import { Mesh } from "../../_rendering/browser/painter.js" */
 
-/** From back to front: the weight field, the model, the interface. A still stands in until there is a frame. */
+/** From back to front: the weight field, the model, the marks, the controls. A still stands in at first. */
 class Layers {
   element = make("div", {
     className: "morphpose-stage morphpose-widget",
@@ -24,16 +26,23 @@ class Layers {
   #notice = make("p", { className: "morphpose-notice", role: "status" });
   /** @type {Stage | null} */
   #stage = null;
+  /** @type {Thumbnails} */
+  #thumbnails = {};
+  #controls;
 
-  /** @param {Model} model */
-  constructor(model) {
+  /**
+   * @param {Model} model
+   * @param {Controls} controls
+   */
+  constructor(model, controls) {
+    this.#controls = controls;
     const [width, height] = model.get("_size");
     Object.assign(this.element.style, { width: `${width}px`, height: `${height}px` });
     if (model.get("_still")) {
       this.#still.src = `data:image/png;base64,${model.get("_still")}`;
       this.element.append(this.#still);
     }
-    this.element.append(this.#field, this.#notice);
+    this.element.append(this.#field, controls.element, this.#notice);
   }
 
   size() {
@@ -50,9 +59,22 @@ class Layers {
 
   /** @param {Frame} frame */
   show(frame) {
-    if (frame.field !== undefined) drawField(this.#field, frame.field);
+    const { field, thumbnails } = frame;
+    if (field !== undefined) this.#field.hidden = !field;
+    if (field) filled(this.#field, field.pixels, field.width); // CSS stretches it over the picture
     this.#stage?.draw(frame);
-    drawShapes(this.#shapes, frame.shapes);
+    const pictures = Object.entries(thumbnails).map(([serial, pixels]) => [
+      serial,
+      pixels ? filled(make("canvas"), pixels) : this.#thumbnails[serial],
+    ]);
+    this.#thumbnails = Object.fromEntries(pictures);
+    drawShapes(this.#shapes, frame.shapes, this.#thumbnails);
+
+    const hadFocus = this.element.matches(":focus-within");
+    this.#controls.show(frame.panels);
+    if (hadFocus && !this.element.matches(":focus-within:not(:has(:disabled:focus))")) {
+      this.element.focus({ preventScroll: true });
+    }
   }
 
   /** @param {string} message */
@@ -67,17 +89,32 @@ class Layers {
 
 /** @param {{model: Model, el: HTMLElement}} context */
 function render({ model, el }) {
-  const layers = new Layers(model);
+  /** @type {(kind: string, details?: object) => void} */
+  const tell = (kind, details) => link.tell({ kind, time: performance.now() / 1000, x: 0, y: 0, ...details });
+  const controls = new Controls(tell);
+  const layers = new Layers(model, controls);
   const { element } = layers;
   const link = new Link(model, layers);
   const listening = new AbortController();
   el.append(element);
 
-  watchPointer(element, (input) => link.tell(input), {
-    hovers: () => Boolean(link.frame?.blending),
-    takesWheel: () => element.matches(":focus"), // or the notebook couldn't be scrolled past it
+  // The pad doesn't hear of the pointer on a control, except that a performance may stray there.
+  for (const type of ["pointerdown", "pointermove", "wheel"]) {
+    controls.element.addEventListener(type, (event) => {
+      if (type !== "pointermove" || !link.frame?.recording) event.stopPropagation();
+    });
+  }
+  controls.element.addEventListener("pointerenter", () => tell("leave"));
+  // After a click with the mouse, Space should play, and not press the button again.
+  controls.element.addEventListener("click", ({ detail, target }) => {
+    if (detail && target instanceof Element && target.closest("button")) element.focus({ preventScroll: true });
   });
-  watchKeyboard(element, (input) => link.tell(input), listening.signal);
+  watchPointer(element, (input) => link.tell(input), {
+    hovers: () => Boolean(link.frame?.fingerPoints),
+    takesWheel: () => element.matches(":focus-within"), // or the notebook couldn't be scrolled past it
+  });
+  const takes = (/** @type {string} */ key) => link.isInDoubt || Boolean(link.frame?.takes.includes(key));
+  watchKeyboard(element, (input) => link.tell(input), takes, listening.signal);
   const observers = [
     new ResizeObserver(() => link.ask()),
     new IntersectionObserver((entries) => link.setInSight(entries[entries.length - 1].isIntersecting)),

@@ -1,5 +1,6 @@
-"""Where the viewer's work goes. It never picks the name of a file that is already there."""
+"""Where the editor's work goes. It never picks the name of a file that is already there."""
 
+import glob
 import itertools
 import os
 import tempfile
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from morphpose._geometry.model import asset_of
 from morphpose._project import save_project
-from morphpose._spaces.space import PoseSpace
+from morphpose._spaces.space import PoseSpace, state_of
 
 
 def unused_path(stem: Path, suffix: str) -> Path:
@@ -31,7 +32,12 @@ class ProjectFile:
             raise ValueError(f"{path} could never be saved: there is no folder {path.parent}")
         self._space = space
         self._in_memory = in_memory
+        self._saved = state_of(space)
         self.path = path
+
+    @property
+    def unsaved(self) -> bool:
+        return not state_of(self._space).is_same_work(self._saved)
 
     @property
     def name(self) -> str:
@@ -43,11 +49,20 @@ class ProjectFile:
         """What the names of its videos and copies start with."""
         return (self.path or Path(self.name)).with_suffix("")
 
-    def save(self) -> Path:
-        path = self.path or unused_path(self.stem, ".json")
+    def save(self, path: Path | None = None) -> Path:
+        """With a `path`, later saves go there too."""
+        path, state = path or self.path or unused_path(self.stem, ".json"), state_of(self._space)
         save_project(self._space, path)
-        self.path = path
+        self.path, self._saved = path, state
         return path.absolute()
+
+    def newer_copy(self) -> Path | None:
+        """The latest work that was rescued since the project was saved."""
+        if not (self.path and self.path.is_file()):
+            return None
+        copies = self.path.parent.glob(f"{glob.escape(self.stem.name)}.unsaved*.json")
+        latest = max([self.path, *filter(Path.is_file, copies)], key=lambda path: path.stat().st_mtime_ns)
+        return None if latest == self.path else latest
 
     def rescue(self) -> Path:
         """Save work that the user didn't, without replacing what they did save."""

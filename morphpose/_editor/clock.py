@@ -1,0 +1,29 @@
+"""The one clock by which takes, clips and recordings run."""
+
+
+class PlayClock:
+    def __init__(self) -> None:
+        self.now = 0.0  # on the front end's clock
+        self._started = 0.0
+        self._paused_at: float | None = None
+
+    @property
+    def seconds(self) -> float:
+        return self.now - self._started if self._paused_at is None else self._paused_at
+
+    @property
+    def is_running(self) -> bool:
+        return self._paused_at is None
+
+    def advance(self, time: float) -> None:
+        self.now = max(time, self.now)
+
+    def run_from(self, seconds: float) -> None:
+        self._started, self._paused_at = self.now - seconds, None
+
+    def pause_at(self, seconds: float) -> None:
+        self._paused_at = seconds
+
+    def within(self, duration: float) -> float:
+        """How far it is into something that loops. Paused, it may be at the very end."""
+        return self.seconds % duration if self.is_running and duration else min(self.seconds, duration)

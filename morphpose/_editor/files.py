@@ -1,0 +1,104 @@
+"""Saving and exporting, as commands."""
+
+import os
+from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from morphpose._editor.controls import Button, Control, Menu, TextField
+from morphpose._editor.jobs import Ending, Job
+from morphpose._editor.modes.mode import Machine
+from morphpose._editor.saving import ProjectFile, unused_path
+from morphpose._export.export import export
+from morphpose._project.common import Absent
+from morphpose._project.reading import read_project
+from morphpose._spaces.space import state_of
+from morphpose._video.record import record
+
+Report = Callable[[str, bool], None]  # a line that is worth keeping, and whether it tells of a failure
+
+
+class Files:
+    def __init__(self, machine: Machine, project: ProjectFile, report: Report) -> None:
+        self._machine, self._session, self._project, self._report = machine, machine.session, project, report
+
+    def save(self, path: Path | None = None) -> None:
+        self._machine.end_recording()
+        try:
+            self._report(f"Saved {self._project.save(path)}", False)
+        except (OSError, ValueError) as error:
+            self._report(f"Not saved: {error}", True)
+
+    def save_as_menu(self) -> Menu:
+        def items() -> list[Control]:
+            path = self._project.path or unused_path(self._project.stem, ".json")
+            return [TextField("File name", str(path), self._save_as, "Save as", takes_focus=True)]
+
+        return Menu("save as", items)
+
+    def _save_as(self, name: str) -> None:
+        if not name.strip():
+            raise ValueError("A project needs a name")
+        path = Path(name.strip() + ("" if name.strip().lower().endswith(".json") else ".json")).expanduser()
+        if path != self._project.path and os.path.lexists(path):
+            answers = Button("Replace it", partial(self.save, path)), Button("Keep it", lambda: None)
+            self._session.say(f"{path} already exists.", *answers)
+        else:
+            self.save(path)
+
+    def offer_newer_copy(self) -> None:
+        if path := self._project.newer_copy():
+            answers = Button("Open it", partial(self._open, path)), Button("Not now", lambda: None)
+            self._session.say(f"{path.name} has work that is newer than this project.", *answers)
+
+    def _open(self, path: Path) -> None:
+        """As an edit, which can be undone, and which Ctrl+S saves to the project."""
+        state, now = state_of(read_project(path)), self._session.state
+        own = {
+            name: getattr(now, name)
+            for name in ("scheme", "rotation")
+            if isinstance(getattr(state, name), Absent)
+        }
+        self._session.restore(replace(state, **own))
+
+    def exports(self) -> list[Button]:
+        return [
+            Button("The take, as a video", self.export_video, "Ctrl+E"),
+            Button(
+                "Everything, as GLB", partial(self._export, ".glb"), detail="For Blender and game engines"
+            ),
+            Button(
+                "Everything, as a page", partial(self._export, ".html"), detail="One file, for any browser"
+            ),
+        ]
+
+    def export_video(self) -> None:
+        self._machine.end_recording()
+        session, space, name = self._session, copy(self._session.space), self._session.take_name
+        if not session.take:
+            session.say("There is no take to export yet. Press R, and move the mouse among the keys.")
+            return
+        switches = session.switches
+        write = partial(
+            record,
+            shading=session.shading,
+            camera=space.camera,
+            ground=switches.ground,
+            skeleton=switches.bones,
+        )
+        self._start(".mp4", lambda path: write(space.model, space.animate(name), path))
+
+    def _export(self, suffix: str) -> None:
+        self._machine.end_recording()
+        self._start(suffix, partial(export, copy(self._session.space)))
+
+    def _start(self, suffix: str, write: Callable[[Path], Path]) -> None:
+        path = unused_path(self._project.stem, suffix).absolute()
+
+        def work() -> Ending:
+            write(path)
+            return lambda: f"Exported {path}"
+
+        self._session.start_job(lambda: Job(f"Exporting {path.name}", f"{path.name} was not exported", work))

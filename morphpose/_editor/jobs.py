@@ -1,0 +1,44 @@
+"""Long work on another thread, so that the editor stays alive."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+
+from morphpose._base.progress import watcher
+
+Ending = Callable[[], str]  # runs on the editor's thread, and returns a line for the user
+
+
+class Job:
+    """Starts at once. It can be cancelled wherever the work reports progress."""
+
+    def __init__(self, title: str, failure: str, work: Callable[[], Ending]) -> None:
+        self.title, self._failure = title, failure
+        self.share = 0.0
+        self._cancelled = threading.Event()
+        worker = ThreadPoolExecutor(1, "morphpose-job")
+        self._future = worker.submit(self._run, work)
+        worker.shutdown(wait=False)
+
+    @property
+    def done(self) -> bool:
+        return self._future.done()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def finish(self) -> tuple[str, bool]:
+        """Waits for the end. Returns a line for the user, and whether it failed."""
+        try:
+            return self._future.result()(), False
+        except (Exception, SystemExit) as error:
+            return f"{self._failure}: {str(error) or type(error).__name__}", True
+
+    def _run(self, work: Callable[[], Ending]) -> Ending:
+        watcher.set(self._hear)
+        return work()
+
+    def _hear(self, done: int, total: int | None, _unit: str) -> None:
+        if self._cancelled.is_set():
+            raise CancelledError("it was interrupted")
+        self.share = done / (total or 1)

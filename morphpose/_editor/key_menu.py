@@ -1,0 +1,87 @@
+"""What can be done to a key, and to the pad as a whole."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from morphpose._animation.take import Take, each_path
+from morphpose._base.names import unique_names
+from morphpose._editor.controls import Button, Control, Menu, TextField
+from morphpose._editor.modes.mode import Machine
+from morphpose._editor.modes.placing import Placing
+from morphpose._editor.session import Session
+from morphpose._spaces.space import store_of
+from morphpose.motion._mirror import mirror
+
+
+def key_menu(machine: Machine, key: str, *, renaming: bool = False) -> Menu:
+    session = machine.session
+
+    def items() -> list[Control]:
+        if key not in session.space.names:
+            return []
+        return [
+            TextField("Name", key, partial(_rename, machine, key), "Name", takes_focus=renaming),
+            Button("Duplicate", partial(_duplicate, machine, key)),
+            Button("Mirror", partial(_mirror, session, key)),
+            Button(
+                "Reset",
+                lambda: session.space.add(*session.led_to(session.site_of(key), session.model.rest), key),
+            ),
+            Button("Delete", partial(delete_key, session, key), "Delete"),
+        ]
+
+    return Menu("key", items)
+
+
+def delete_key(session: Session, key: str) -> None:
+    session.space.remove(key)
+    session.say(f"Deleted {key}. Undo brings it back.")
+
+
+def _rename(machine: Machine, key: str, name: str) -> None:
+    machine.session.space.rename(key, name)
+    if machine.mode.posed_key == key:
+        machine.mode.posed_key = machine.session.key = name
+
+
+def _duplicate(machine: Machine, key: str) -> None:
+    session = machine.session
+    name = unique_names([*session.space.names, key], "key")[-1]
+    machine.enter(Placing(machine, session.cycle_of(key) or session.pose_of(key), name))
+
+
+def _mirror(session: Session, key: str) -> None:
+    if cycle := session.cycle_of(key):
+        session.space.add(session.site_of(key), mirror(session.model, cycle.clip), key, phase=cycle.phase)
+    else:
+        session.set_key(key, session.site_of(key), mirror(session.model, session.pose_of(key)))
+
+
+def pad_choices(session: Session) -> list[Button]:
+    kinds = ("A line", "The window", "The figure's own space")
+    return [
+        Button(f"{dims}D", partial(_set_dims, session, dims), active=dims == session.dims, detail=detail)
+        for dims, detail in enumerate(kinds, 1)
+    ]
+
+
+def _set_dims(session: Session, dims: int) -> None:
+    """Keys and takes stay at their pixels."""
+    if dims == session.dims:
+        return
+    old, new, state = session.pad, session.pad_for(np.empty((0, dims))), session.state
+    points = tuple(map(tuple, new.points(old.pixels(session.sites)).tolist()))
+    if len(set(points)) < len(points):
+        raise ValueError(f"Two keys would fall on one point of a {dims}D pad. Move one sideways first.")
+
+    def carried(path: Take) -> Take:
+        return Take(new.points(old.pixels(path.points)), path.times, loop=path.loop)
+
+    takes = {name: each_path(take, carried) for name, take in session.takes.items()}
+    if points or takes:
+        store_of(session.space).assign(
+            keys=replace(state.keys, points=points), takes={**state.takes, **takes}
+        )
+    session.dims = dims

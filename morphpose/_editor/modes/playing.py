@@ -1,0 +1,335 @@
+"""Playing a take or one of the model's clips, on a timeline."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from morphpose._animation.clip import Clip
+from morphpose._animation.take import Take, each_path, passes_of, travels, with_passes, with_travel
+from morphpose._base.names import check_name, listed
+from morphpose._editor import shapes
+from morphpose._editor.controls import (
+    Action,
+    Button,
+    Control,
+    Menu,
+    Row,
+    Slider,
+    TextField,
+    number_field,
+    slider_row,
+)
+from morphpose._editor.events import Pixel
+from morphpose._editor.jobs import Ending, Job
+from morphpose._editor.modes.mode import Machine, Mode, Shown
+from morphpose._editor.modes.placing import Placing
+from morphpose._editor.modes.recording import MOST_PATH_POINTS, Armed, CountIn, Shoot
+from morphpose._editor.modes.viewing import Viewing
+from morphpose._editor.shapes import Line, Shape, disc
+from morphpose._editor.tree import node_buttons
+from morphpose._spaces.cycles import Cycle
+from morphpose._spaces.space import PoseSpace, state_of
+from morphpose.motion._travel import feet_of
+
+FRAME_SECONDS = 1 / 30  # the step of an arrow key
+SMOOTHING = 0.2  # seconds
+FASTER = 1.25
+FITTED_KEYS = 8
+
+
+def play(machine: Machine) -> None:
+    """The take if there is one, and otherwise a clip."""
+    session = machine.session
+    machine.go_home()  # which ends a recording
+    if session.take:
+        play_take(machine, session.take_name)
+    elif session.model.clips:
+        play_clip(machine, session.clip_name)
+    else:
+        session.say("There is no take to play yet. Press R, and move the mouse among the keys.")
+
+
+def play_take(machine: Machine, name: str) -> None:
+    machine.enter(PlayingTake(machine))
+    machine.session.take_name = name
+    machine.session.clock.run_from(0)
+
+
+def play_clip(machine: Machine, name: str) -> None:
+    """The last one played goes on from where it was left. A name that isn't known means the first."""
+    session, clips = machine.session, machine.session.model.clips
+    machine.go_home()
+    session.clock.run_from(session.clip_seconds if name == session.clip_name else 0)
+    session.clip_name = name if name in clips else next(iter(clips))
+    machine.enter(PlayingClip(machine))
+
+
+class Playing(Viewing):
+    button = "Play"
+    finger_points = False
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def duration(self) -> float: ...
+
+    @abstractmethod
+    def _edits(self) -> Button: ...
+
+    @property
+    def seconds(self) -> float:
+        return self.session.clock.within(self.duration)
+
+    def begin(self) -> None:
+        self.keep_up()
+
+    @property
+    def camera_seconds(self) -> float | None:
+        return self.seconds
+
+    @property
+    def wake(self) -> float | None:
+        return 0 if self.session.clock.is_running else None
+
+    def seek(self, seconds: float) -> None:
+        self.session.clock.pause_at(min(max(seconds, 0), self.duration))
+
+    def toggle_pause(self) -> None:
+        clock = self.session.clock
+        (clock.pause_at if clock.is_running else clock.run_from)(self.seconds)
+
+    def placing(self, *, anywhere: bool = False) -> Mode:
+        self.seek(self.seconds)
+        return Placing(self.machine, anywhere=anywhere, returns=isinstance(self, PlayingClip))
+
+    def shortcuts(self) -> Mapping[str, Action]:
+        steps = {"ArrowLeft": self.seconds - FRAME_SECONDS, "ArrowRight": self.seconds + FRAME_SECONDS}
+        return {key: partial(self.seek, to) for key, to in {**steps, "Home": 0, "End": math.inf}.items()}
+
+    def timeline(self) -> Row:
+        pause = Button("Pause" if self.session.clock.is_running else "Play on", self.toggle_pause)
+        return (
+            pause,
+            *slider_row(Slider(self.name, self.seconds, (0, self.duration), self.seek)),
+            self._edits(),
+        )
+
+    @property
+    def _pause_hint(self) -> str:
+        return "Space pauses" if self.session.clock.is_running else "Space plays on"
+
+
+class PlayingTake(Playing):
+    @property
+    def name(self) -> str:
+        return self.session.take_name
+
+    @property
+    def _take(self) -> Take:
+        return self.session.state.takes[self.name]
+
+    @property
+    def duration(self) -> float:
+        return self._take.duration
+
+    def keep_up(self) -> None:
+        if self.session.take is None:
+            self.machine.go_home()
+
+    def shown(self) -> Shown:
+        session, time = self.session, self._take.times[0] + self.seconds
+        cursor, clip = self._take(time), session.blending.animated(self._take)
+        session.viewpoint.watch(clip, reframe=travels(self._take))
+        blend = clip and session.blending.attempt(lambda: (clip(time), session.space.weights(cursor)))
+        pose, weights = blend or (session.model.rest, None)
+        return Shown(pose, weights, cursor)
+
+    def hints(self) -> list[str]:
+        return [self._pause_hint, "R records it again", "V goes back", "Drag a marker to move its key"]
+
+    @property
+    def _colored_paths(self) -> list[tuple[Take, str]]:
+        return [*((own, shapes.GREEN) for own in passes_of(self._take).values()), (self._take, shapes.ORANGE)]
+
+    def paths(self) -> list[Shape]:
+        drawn: list[Shape] = []
+        for path, color in self._colored_paths:
+            points = np.vstack(
+                [path.points[: -1 : math.ceil(len(path.points) / MOST_PATH_POINTS)], path.points[-1]]
+            )
+            pixels = self.session.pad.pixels(points)
+            drawn += [
+                *[Line(pixels[[-1, 0]], shapes.DISABLED, 1)] * bool(path.loop),
+                Line(pixels, color, 1.5),
+            ]
+        return drawn
+
+    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
+        time, drawn = self._take.times[0] + self.seconds, list[Shape]()
+        for path, color in self._colored_paths:
+            cursor = self.session.pad.pixels(path(time)).tolist()
+            drawn += [disc(cursor, 8.5, shapes.PAPER), disc(cursor, 6.5, color)]
+        return drawn
+
+    def _edits(self) -> Button:
+        return Button("Edit the take", menu=Menu("take", self._menu))
+
+    def _menu(self) -> list[Control]:
+        take, machine, edit = self._take, self.machine, self._edit
+        now, first, last = take.times[0] + self.seconds, take.times[0], take.times[-1]
+        shoot = Shoot(partial(play, machine), is_new=True)
+        return [
+            TextField("Name", self.name, self._rename, "Name"),
+            Button("Trim off what comes before", partial(edit, lambda own: own.trim(now, last), 0)).only_if(
+                first < now < last
+            ),
+            Button("Trim off what comes after", partial(edit, lambda own: own.trim(first, now), 0)).only_if(
+                first < now < last
+            ),
+            Button("Smooth", partial(edit, lambda own: own.smooth(SMOOTHING), self.seconds)),
+            Button("Faster", partial(self._retime, FASTER)),
+            Button("Slower", partial(self._retime, 1 / FASTER)),
+            number_field("Length", f"{take.duration:.2f}", self._set_length, "Length in seconds"),
+            Button("Loop", partial(edit, _loop_toggled, 0), active=take.loop is not None),
+            Button("Travel over the ground", self._toggle_travel, active=travels(take)),
+            Button("Record a second pass for", menu=Menu("parts", self._parts)).only_if(last > first),
+            *(
+                Button(
+                    f"Drop the pass for {listed(names, 2)}",
+                    partial(edit, partial(_without_pass, names), self.seconds),
+                )
+                for names in passes_of(take)
+            ),
+            Button("Record another take", lambda: machine.enter(Armed(machine, shoot))),
+            Button("Delete the take", lambda: self.session.space.takes.pop(self.name)),
+        ]
+
+    def _parts(self) -> list[Button]:
+        rig, machine = self.session.model.rig, self.machine
+
+        def record(*parts: str) -> None:
+            machine.enter(CountIn(machine, Shoot(partial(play, machine), parts=parts)))
+
+        morphs = [Button("All the morphs", partial(record, *rig.morph_groups))] if rig.morph_names else []
+        return morphs + node_buttons(rig, self.session.node, lambda node: record(rig.names[node]))
+
+    def _edit(self, change: Callable[[Take], Take], seconds: float) -> None:
+        """`seconds` is where it plays on from."""
+        clock = self.session.clock
+        self.session.space.takes[self.name] = change(self._take)
+        (clock.run_from if clock.is_running else clock.pause_at)(seconds)
+
+    def _retime(self, speed: float) -> None:
+        self._edit(lambda take: take.retime(speed), self.seconds / speed)
+
+    def _set_length(self, seconds: float) -> None:
+        if seconds <= 0 or not self.duration:
+            raise ValueError("A take's length must be more than 0")
+        self._retime(self.duration / seconds)
+
+    def _toggle_travel(self) -> None:
+        session, is_on = self.session, not travels(self._take)
+        if is_on:
+            feet_of(session.model)  # so that a figure with none is refused now
+        self._edit(partial(with_travel, travelling=is_on), 0)
+        session.viewpoint.set_following(is_on)
+        session.switches.ground |= is_on
+
+    def _rename(self, name: str) -> None:
+        session = self.session
+        check_name(name, "take")
+        if name != self.name and name in session.state.takes:
+            raise ValueError(f"There is already a take named {name!r}")
+        session.space.takes = {
+            name if own == self.name else own: take for own, take in session.state.takes.items()
+        }
+        session.take_name = name
+
+
+def _loop_toggled(take: Take) -> Take:
+    return each_path(
+        take, lambda path: Take(path.points, path.times, loop=0.5 if take.loop is None else None)
+    )
+
+
+def _without_pass(names: tuple[str, ...], take: Take) -> Take:
+    return with_passes(take, {own: path for own, path in passes_of(take).items() if own != names})
+
+
+class PlayingClip(Playing):
+    @property
+    def name(self) -> str:
+        return self.session.clip_name
+
+    @property
+    def _clip(self) -> Clip:
+        return self.session.model.clips[self.name]
+
+    @property
+    def duration(self) -> float:
+        return self._clip.duration
+
+    def keep_up(self) -> None:
+        if self.name in self.session.model.clips:
+            self.session.viewpoint.watch(self._clip, reframe=True)
+            self.session.clip_seconds = self.seconds
+        else:
+            self.machine.go_home()
+
+    def shown(self) -> Shown:
+        return Shown(self._clip(self._clip.start + self.seconds))
+
+    def hints(self) -> list[str]:
+        return [
+            "P and a click take this frame as a key",
+            self._pause_hint,
+            "Left and Right step",
+            "V goes back",
+        ]
+
+    def _edits(self) -> Button:
+        return Button("Use the clip", menu=Menu("clip", self._menu))
+
+    def _menu(self) -> list[Control]:
+        machine = self.machine
+
+        def pin() -> None:
+            machine.enter(Placing(machine, Cycle(self._clip, 0), self.name, returns=True))
+
+        return [
+            Button("Take this frame as a key", lambda: machine.enter(self.placing()), "P"),
+            Button("Pin the whole clip as a key", pin).only_if(self.duration),
+            Button(
+                "Fit a pad to it",
+                partial(self._fit, FITTED_KEYS),
+                detail=f"{FITTED_KEYS} keys replace those here, with a take that replays it",
+            ),
+            number_field("Keys", "", lambda keys: self._fit(round(keys)), "Or with this many keys"),
+        ]
+
+    def _fit(self, keys: int) -> None:
+        session, name, clip, state = self.session, self.name, self._clip, self.session.state
+        fit = partial(
+            PoseSpace.from_clips, keys=keys, dims=session.dims, scheme=state.scheme, rotation=state.rotation
+        )
+
+        def work() -> Ending:
+            return partial(adopt, fit(state.model, {name: clip}))
+
+        def adopt(space: PoseSpace) -> str:
+            fitted, now = state_of(space), session.state
+            if now.model is not state.model:
+                raise ValueError("the model has changed meanwhile")
+            session.restore(replace(fitted, takes={**now.takes, **fitted.takes}, camera=now.camera))
+            session.reconcile()
+            play_take(self.machine, name)
+            return f"Fitted {len(space)} keys to {name}. Undo brings back what was here."
+
+        session.start_job(lambda: Job(f"Fitting a pad to {name}", f"No pad was fitted to {name}", work))

@@ -1,0 +1,210 @@
+"""Posing one key."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from morphpose._animation.pose import Pose
+from morphpose._base.names import listed, without_shared_start
+from morphpose._editor import shapes
+from morphpose._editor.controls import Action, Button, Menu, Row, Slider, number_field, slider_row
+from morphpose._editor.drags import Drag
+from morphpose._editor.events import Pixel
+from morphpose._editor.grabbing import Pull, grab, grabbed_node, rides_on_pins, with_pins_held
+from morphpose._editor.modes.mode import Machine, Mode, Shown
+from morphpose._editor.modes.rigging import Parenting, Pivoting, guess_joints, set_parent
+from morphpose._editor.picking import hit_at
+from morphpose._editor.posing import Handle, angles_from, restored, with_angles
+from morphpose._editor.shapes import Line, Shape, cross
+from morphpose._editor.tree import node_buttons
+from morphpose._spaces.leading import lead_with
+from morphpose.motion._body import body_of
+from morphpose.motion._travel import feet_of
+
+MORPH_SPAN = (-0.5, 1.5)
+RING_COLORS = shapes.RED, shapes.GREEN, shapes.BLUE
+
+
+class Posing(Mode):
+    button = "Pose"
+    selects = True
+
+    def __init__(self, machine: Machine, key: str) -> None:
+        super().__init__(machine)
+        self.posed_key = key
+
+    def begin(self) -> None:
+        super().begin()
+        self.session.key = self.posed_key
+        self.session.clock.run_from(0)
+
+    def keep_up(self) -> None:
+        if self.posed_key not in self.session.space.names:
+            self.machine.go_home()
+
+    def shown(self) -> Shown:
+        if cycle := self.session.cycle_of(self.posed_key):
+            return Shown(cycle(np.array(self.session.clock.seconds / cycle.clip.duration)))
+        return Shown(self.session.pose_of(self.posed_key))
+
+    @property
+    def wake(self) -> float | None:
+        return 0 if self.session.cycle_of(self.posed_key) else None
+
+    def hints(self) -> list[str]:
+        if self.session.cycle_of(self.posed_key):
+            return ["This key is a clip", "P and a click take this frame as a key", "V blends"]
+        rig = self.session.model.rig
+        is_loose = len(rig.names) > 2 and (rig.parents < 0).all()
+        return [
+            *(["The sliders set the morphs"] if rig.morph_names else []),
+            *(["The parts are loose: Piece can guess the joints"] if is_loose else []),
+            "Drag a piece, a hand or a foot" if len(rig.names) > 1 else "Drag turns the model",
+            "P adds a key" + (", V blends" if len(self.session.space) > 1 else ""),
+            "A ring turns about one axis",
+            "Shift+drag moves the piece",
+            "Right drag orbits",
+        ]
+
+    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
+        handle = self._handle(shown.pose)
+        lit, _ = (pointer and handle.ring_at(pointer)) or (None, 0)
+        rings = (
+            Line(pixels, color, 3.5) if axis == lit else Line(pixels, color + "b0", 1.6)
+            for axis, ((_, pixels), color) in enumerate(zip(handle.rings, RING_COLORS, strict=True))
+        )
+        return [*rings, *cross(handle.lens.pixels(handle.pivot).tolist())]
+
+    # The mouse and the keys
+
+    def left_drag(self, pixel: Pixel) -> Drag:
+        session, handle = self.session, self._handle()
+        if key := session.key_at(pixel):
+            drag = self._drag(handle, pixel, partial(handle.turned, pixel))
+            drag.click = lambda: self.machine.enter(Posing(self.machine, key))
+            return drag
+        if ring := handle.ring_at(pixel):
+            return self._drag(handle, pixel, partial(handle.ringed, *ring, pixel))
+        if handle.is_on_cross(pixel) and rides_on_pins(session.model, session.node) and session.space.pins:
+            return self.middle_drag(pixel)
+        if hit := hit_at(session.model, handle.pose, handle.lens, pixel):
+            session.node = grabbed_node(session.model, hit.node, session.node)
+            handle = self._handle()
+            return self._drag(
+                handle, pixel, grab(handle, hit.point, pixel, has_pins=bool(session.space.pins))
+            )
+        return self._drag(handle, pixel, partial(handle.turned, pixel))
+
+    def middle_drag(self, pixel: Pixel) -> Drag:
+        handle = self._handle()
+        return self._drag(handle, pixel, partial(handle.moved, handle.pivot, pixel))
+
+    def shortcuts(self) -> Mapping[str, Action]:
+        node, parents = self.session.node, self.session.model.rig.parents.tolist()
+        neighbours = {
+            "Tab": (node + 1) % len(parents),
+            "Shift+Tab": (node - 1) % len(parents),
+            "ArrowUp": parents[node] if parents[node] >= 0 else node,
+            "ArrowDown": parents.index(node) if node in parents else node,
+        }
+        return {"X": self._reset_piece} | {key: partial(self._select, own) for key, own in neighbours.items()}
+
+    def _handle(self, pose: Pose | None = None) -> Handle:
+        return Handle(self.session.model, pose or self.shown().pose, self.session.node, self.lens)
+
+    def _drag(self, handle: Handle, start: Pixel, pull: Pull) -> Drag:
+        def step(end: Pixel) -> None:
+            self._repose(handle.pose, handle.pose if end == start else pull(end))
+
+        return Drag(start, step, click=lambda: None)
+
+    def _repose(self, before: Pose, after: Pose) -> None:
+        session, key = self.session, self.posed_key
+        if session.cycle_of(key):
+            session.say(f"{key} is a clip, so it can't be posed. P takes this frame as a new key.")
+        else:
+            pins = [pin for pin in session.space.pins if session.model.rig.index(pin) != session.leader]
+            held = with_pins_held(session.model, pins, before, after, session.node)
+            session.set_key(key, session.site_of(key), held)
+
+    def _select(self, node: int) -> None:
+        self.session.node = node
+
+    def _reset_piece(self) -> None:
+        pose = self.shown().pose
+        self._repose(pose, restored(pose, self.session.node, self.session.model.rest))
+
+    # The side panel
+
+    def side(self) -> tuple[Sequence[Row], Sequence[Row]]:
+        session, pose = self.session, self.shown().pose
+        rig, rest = pose.rig, session.model.rest
+        angles = angles_from(rest, pose, session.node)
+
+        def set_angle(axis: int, degrees: float) -> None:
+            typed = [degrees if own == axis else angle for own, angle in enumerate(angles)]
+            self._repose(pose, with_angles(rest, pose, session.node, typed))
+
+        def set_morph(name: str, amount: float) -> None:
+            self._repose(pose, pose.morph({name: amount}))
+
+        fields = [
+            number_field(f"{name} angle", f"{round(angle, 1):zg}", partial(set_angle, axis), name)
+            for axis, (name, angle) in enumerate(zip("XYZ", angles, strict=True))
+        ]
+        groups, amounts = rig.morph_groups, pose.morphs.tolist()
+        morphs = [
+            slider_row(Slider(label, amounts[groups[name][0]], MORPH_SPAN, partial(set_morph, name), (0, 1)))
+            for name, label in zip(groups, without_shared_start(list(groups)), strict=True)
+        ]
+        if len(rig.names) == 1:
+            return [fields], morphs
+        tree = Menu("nodes", lambda: node_buttons(rig, session.node, self._select))
+        pins = Button("Pin the feet", self._toggle_feet, active=bool(set(self._pins) - {session.leader}))
+        piece = Button("Piece", menu=Menu("piece", self._piece_menu))
+        return [
+            [Button(without_shared_start(rig.names)[session.node], menu=tree)],
+            fields,
+            [piece, pins],
+        ], morphs
+
+    @property
+    def _pins(self) -> list[int]:
+        return [self.session.model.rig.index(name) for name in self.session.space.pins]
+
+    def _piece_menu(self) -> list[Button]:
+        session, machine, node = self.session, self.machine, self.session.node
+        has_limb = body_of(session.model).limb_above(node)
+        return [
+            Button("Reset the piece", self._reset_piece, "X"),
+            Button("Pin it", self._toggle_pin, active=node in self._pins).only_if(has_limb),
+            Button(
+                "Lead it with the cursor",
+                partial(lead_with, session.space, node),
+                active=node == session.leader,
+            ).only_if(has_limb),
+            Button("Move its pivot alone", lambda: machine.enter(Pivoting(machine))),
+            Button("Set its parent", lambda: machine.enter(Parenting(machine))),
+            Button("Free it from its parent", partial(set_parent, session, None)).only_if(
+                session.model.rig.parents[node] >= 0
+            ),
+            Button("Guess the joints", partial(guess_joints, session)),
+        ]
+
+    def _toggle_pin(self) -> None:
+        self.session.space.pins = sorted({*self._pins} ^ {self.session.node})
+
+    def _toggle_feet(self) -> None:
+        session, names = self.session, self.session.model.rig.names
+        led = [pin for pin in self._pins if pin == session.leader]
+        if led != self._pins:
+            session.space.pins = led
+            return
+        feet = feet_of(session.model)
+        if loose := [names[foot] for foot in feet if not body_of(session.model).limb_above(foot)]:
+            raise ValueError(
+                f"No leg leads to {listed(loose, 4)}. Under Piece, set a parent or guess the joints."
+            )
+        session.space.pins, session.node = led + feet, body_of(session.model).hips
+        session.say(f"Pinned {listed([names[foot] for foot in feet], 4)}. Now drag the hips, by their cross.")

@@ -1,0 +1,181 @@
+"""Recording a take, or a second pass over one."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from morphpose._animation.clip import Clip
+from morphpose._animation.take import Take, passes_of, travels, with_passes, with_travel
+from morphpose._base.names import listed, unique_names
+from morphpose._editor import shapes
+from morphpose._editor.drags import Drag
+from morphpose._editor.events import Pixel
+from morphpose._editor.modes.mode import Machine, Mode, Shown
+from morphpose._editor.modes.viewing import Viewing
+from morphpose._editor.recorder import Recorder
+from morphpose._editor.shapes import Line, Shape, disc
+from morphpose._editor.typeface import label
+
+COUNT = 3  # seconds
+MOST_PATH_POINTS = 1500
+
+
+class Shoot(NamedTuple):
+    """What is to be recorded: the current take again, a new one, or a second pass for some `parts`."""
+
+    play: Callable[[], object]  # what comes after
+    is_new: bool = False
+    parts: tuple[str, ...] = ()  # nodes and morphs
+
+
+class Rehearsing(Viewing):
+    """The pointer blends, and the markers can't be touched."""
+
+    button = "Record"
+    is_recording = can_cancel = True
+
+    def __init__(self, machine: Machine, shoot: Shoot) -> None:
+        super().__init__(machine)
+        self.shoot, self._dims, self._takes = shoot, self.session.dims, self.session.state.takes
+        self._base = self.session.take if shoot.parts else None  # what a second pass lies over
+        self._still = self._base and with_travel(self._base, travelling=False)
+
+    def begin(self) -> None:
+        super().begin()
+        self.session.clock.run_from(0)
+
+    def resumed(self) -> Mode:
+        return Viewing(self.machine)
+
+    @property
+    def _is_current(self) -> bool:
+        """False once the pad or the takes have been changed from elsewhere, as by a tab that was reloaded."""
+        return self._dims == self.session.dims and self._takes is self.session.state.takes
+
+    def keep_up(self) -> None:
+        if not self._is_current:
+            self.machine.go_home()
+
+    def _shown_at(self, seconds: float) -> Shown:
+        live, blending = super().shown(), self.session.blending
+        if not (clip := self._still and blending.animated(self._still)):
+            return live
+        layered = clip.layer(Clip.from_keys([live.pose], [0]), self.shoot.parts)
+        return live._replace(pose=blending.attempt(lambda: layered(clip.start + seconds)) or live.pose)
+
+
+class Armed(Rehearsing):
+    """After the Record button. Recording can't start at once, as the pointer is still on that."""
+
+    finger_points = False
+
+    def hints(self) -> list[str]:
+        return ["Drag among the keys to record, and let go to play", "Or click for a count-in", "Esc cancels"]
+
+    def left_drag(self, pixel: Pixel) -> Drag:
+        self.machine.enter(recording := Recording(self.machine, self.shoot, is_dragged=True))
+
+        def count_in() -> None:
+            recording.cancel()
+            self.machine.enter(CountIn(self.machine, self.shoot))
+
+        return Drag(pixel, click=count_in, end=self.shoot.play)
+
+
+class CountIn(Rehearsing):
+    finger_points = True
+
+    def keep_up(self) -> None:
+        super().keep_up()
+        if self.machine.mode is self and (late := self.session.clock.seconds - COUNT) >= 0:
+            self.machine.enter(Recording(self.machine, self.shoot))
+            self.session.clock.run_from(late)
+
+    def shown(self) -> Shown:
+        return self._shown_at(0)
+
+    @property
+    def wake(self) -> float | None:
+        return 0 if super().wake == 0 else 1 - self.session.clock.seconds % 1
+
+    def hints(self) -> list[str]:
+        return ["Move the mouse to where the take should start", "Esc cancels"]
+
+    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
+        x, y = self.session.size[0] / 2, 84
+        digit = label(0, y, str(math.ceil(COUNT - self.session.clock.seconds)), shapes.PAPER, 60, 40)
+        return [disc((x, y), 32, shapes.RED), digit._replace(x=x - digit.width / 2)]
+
+    def left_drag(self, pixel: Pixel) -> None:
+        return None
+
+
+class Recording(Rehearsing):
+    finger_points = True
+
+    def __init__(self, machine: Machine, shoot: Shoot, *, is_dragged: bool = False) -> None:
+        super().__init__(machine, shoot)
+        self.session.on_pad = True
+        self._recorder: Recorder | None = Recorder(self.session.cursor)
+        self._is_dragged = self.can_cancel = is_dragged
+
+    def cancel(self) -> None:
+        self._recorder = None
+        super().cancel()
+
+    def keep_up(self) -> None:
+        super().keep_up()
+        if self.machine.mode is self and self._base and self.session.clock.seconds >= self._base.duration:
+            self.shoot.play()
+
+    def end(self) -> None:
+        if not (self._recorder and self._is_current):
+            return
+        if self._base:
+            self._keep_pass(self._base, self._recorder.pass_over(self._base))
+        elif take := self._recorder.take(self.session.clock.seconds):
+            self._keep_take(take, has_moved=self._recorder.has_moved)
+        self.session.history.commit()
+
+    def _keep_pass(self, base: Take, path: Take) -> None:
+        session, parts = self.session, self.shoot.parts
+        others = {names: own for names, own in passes_of(base).items() if names != parts}
+        session.space.takes[session.take_name] = with_passes(base, {**others, parts: path})
+        session.say(f"Recorded a second pass for {listed(parts, 3)}.")
+
+    def _keep_take(self, take: Take, *, has_moved: bool) -> None:
+        session = self.session
+        old = None if self.shoot.is_new else session.take
+        if old and not has_moved:
+            session.say("The pointer never moved, so the take is as it was.")
+            return
+        if not old:
+            session.take_name = unique_names([*session.state.takes, "take"], "take")[-1]
+        session.space.takes[session.take_name] = with_travel(take, travelling=bool(old and travels(old)))
+        session.say("Recorded a new take. Undo brings back the last one." if old else "Recorded a take.")
+
+    def shown(self) -> Shown:
+        self.session.on_pad = True  # the buttons are no obstacle to a performance
+        return self._shown_at(self.session.clock.seconds)
+
+    @property
+    def wake(self) -> float | None:
+        return 0 if self._base or super().wake == 0 else 0.25
+
+    def hints(self) -> list[str]:
+        seconds = f"{self.session.clock.seconds:.0f}" + (
+            f" of {self._base.duration:.0f}" if self._base else ""
+        )
+        stop = "Let go to play" if self._is_dragged else "A click or Space stops and plays"
+        return [f"Recording, {seconds} s", "Move the mouse among the keys", stop]
+
+    def paths(self) -> list[Shape]:
+        trails = [self._recorder.trail(MOST_PATH_POINTS)] if self._recorder else []
+        return [Line(self.session.pad.pixels(trail), shapes.RED, 1.5) for trail in trails]
+
+    def pointer_moved(self) -> None:
+        if self._recorder:
+            self._recorder.add(self.session.clock.seconds, self.session.cursor)
+
+    def left_drag(self, pixel: Pixel) -> None:
+        self.shoot.play()

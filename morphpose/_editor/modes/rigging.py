@@ -1,0 +1,109 @@
+"""Giving loose parts their pivots and their parents."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from morphpose._base.arrays import F64
+from morphpose._editor.controls import Action
+from morphpose._editor.drags import Drag
+from morphpose._editor.events import Pixel
+from morphpose._editor.modes.mode import Machine, Mode, Shown
+from morphpose._editor.picking import hit_at
+from morphpose._editor.session import Session
+from morphpose._editor.shapes import Shape, cross
+from morphpose._spaces.rigging import rejointed
+from morphpose._spaces.space import store_of
+from morphpose.edit._joints import Rejoint
+from morphpose.edit._puppet import guessed_joints
+
+
+def rejoint(session: Session, edit: Rejoint) -> None:
+    store_of(session.space).update(lambda state: rejointed(state, edit))
+
+
+def guess_joints(session: Session) -> None:
+    rejoint(session, edit := guessed_joints(session.model))
+    session.say(f"Joined {len(edit.parents)} pieces where they touch. Undo takes them apart.")
+
+
+def set_parent(session: Session, parent: int | None) -> None:
+    names = session.model.rig.names
+    node, above = names[session.node], None if parent is None else names[parent]
+    rejoint(session, Rejoint({node: above}, {}))
+    session.say(f"{node} now hangs from {above or 'nothing'}.")
+
+
+class Rigging(Mode):
+    """One change to the selected piece, after which it goes back to the mode that it came from."""
+
+    button = "Pose"
+    selects = can_cancel = True
+
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        self._back = machine.mode
+
+    def keep_up(self) -> None:
+        self._back.keep_up()
+
+    def resumed(self) -> Mode:
+        return self._back
+
+    def shown(self) -> Shown:
+        return self._back.shown()
+
+    def shortcuts(self) -> Mapping[str, Action]:
+        return {}
+
+    @property
+    def _name(self) -> str:
+        return self.session.model.rig.names[self.session.node]
+
+    @property
+    def _frame(self) -> F64:
+        return np.array(self.session.model.transforms(self.shown().pose)[self.session.node])
+
+    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
+        return cross(self.lens.pixels(self._frame[:3, 3]).tolist())
+
+
+class Pivoting(Rigging):
+    _held: Pixel | None = None
+
+    def hints(self) -> list[str]:
+        return [
+            f"Click where {self._name} should turn",
+            "Its depth stays, so do it again from the side",
+            "Esc cancels",
+        ]
+
+    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
+        return cross(self._held) if self._held else super().handles(shown, pointer)
+
+    def left_drag(self, pixel: Pixel) -> Drag:
+        self._held = pixel
+        return Drag(pixel, lambda end: setattr(self, "_held", end), self._drop, self._drop)
+
+    def _drop(self) -> None:
+        frame, session = self._frame, self.session
+        point = self.lens.points(self._held or session.pointer, self.lens.depths(frame[:3, 3]))
+        x, y, z, _ = (session.model.transforms()[session.node] @ np.linalg.pinv(frame) @ (*point, 1)).tolist()
+        self.cancel()
+        rejoint(session, Rejoint({}, {self._name: (x, y, z)}))
+
+
+class Parenting(Rigging):
+    def hints(self) -> list[str]:
+        return [f"Click the piece that {self._name} should hang from", "Esc cancels"]
+
+    def left_drag(self, pixel: Pixel) -> Drag:
+        drag = self.camera_drag(pixel, pans=False)
+        drag.click = lambda: self._choose(pixel)
+        return drag
+
+    def _choose(self, pixel: Pixel) -> None:
+        hit = hit_at(self.session.model, self.shown().pose, self.lens, pixel)
+        self.cancel()
+        if hit:
+            set_parent(self.session, hit.node)

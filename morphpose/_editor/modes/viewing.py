@@ -1,0 +1,60 @@
+"""Blending the keys under the pointer, and moving their markers."""
+
+from collections.abc import Callable
+
+from morphpose._base.arrays import F64
+from morphpose._editor.drags import Drag
+from morphpose._editor.events import Pixel
+from morphpose._editor.modes.mode import Mode, Shown
+from morphpose._editor.modes.posing import Posing
+from morphpose._editor.pads import SolidPad
+
+
+class Viewing(Mode):
+    button = "View"
+
+    @property
+    def finger_points(self) -> bool:  # type: ignore[override]
+        return len(self.session.space) > 1
+
+    def shown(self) -> Shown:
+        session, cursor = self.session, self.session.cursor
+        return Shown(*session.blending.at(cursor, session.clock.now), cursor if session.on_pad else None)
+
+    @property
+    def wake(self) -> float | None:
+        return 0 if self.session.state.keys.has_clips else None
+
+    def hints(self) -> list[str]:
+        session = self.session
+        if len(session.space) < 2:
+            clips = ["C plays the model's clips"] if session.model.clips else []
+            which = "a second" if len(session.space) else "your first"
+            return [f"Press P, then click to place {which} key pose", *clips, "Drag to orbit", "Wheel zooms"]
+        return [
+            "Move the mouse to blend the keys",
+            "R records",
+            "P adds a key",
+            *(["Space plays"] if session.take else []),
+            *(["Up and Down change the depth"] if session.dims == 3 else []),
+            "Click a marker to edit it, or drag it" + (" or its shadow" if session.dims == 3 else ""),
+        ]
+
+    def left_drag(self, pixel: Pixel) -> Drag | None:
+        session, pad = self.session, self.session.pad
+        if key := session.key_at(pixel):
+            return key_drag(self, key, pixel, pad.dragged)
+        if isinstance(pad, SolidPad) and (key := session.key_at(pixel, pad.shadows(session.sites))):
+            return key_drag(self, key, pixel, pad.dragged_by_shadow)
+        return super().left_drag(pixel)
+
+
+def key_drag(mode: Mode, key: str, start: Pixel, dragged: Callable[[F64, Pixel], F64]) -> Drag:
+    """A drag moves the key, and a click poses it."""
+    session = mode.session
+    site, pose = session.site_of(key), session.pose_of(key)
+
+    def step(end: Pixel) -> None:
+        session.set_key(key, *session.led_to(dragged(site, end), pose))
+
+    return Drag(start, step, click=lambda: mode.machine.enter(Posing(mode.machine, key)))

@@ -1,0 +1,33 @@
+"""Small pictures of the keys. A few are drawn for each frame, so that the editor never waits for them."""
+
+import itertools
+
+from morphpose._animation.pose import Pose
+from morphpose._editor.shapes import Thumbnail
+from morphpose._geometry.model import Model
+from morphpose._rendering.render import render
+from morphpose._spaces.keys import Keys
+
+SIDE = 44
+DENSITY = 2
+MOST_KEYS = 24
+EACH_FRAME = 2
+
+_serials = itertools.count()
+
+
+class Thumbnails:
+    def __init__(self) -> None:
+        self._drawn: dict[str, tuple[Pose, Thumbnail]] = {}
+        self.is_behind = False
+
+    def of(self, model: Model, keys: Keys, *, is_busy: bool) -> dict[str, Thumbnail]:
+        """By the keys' names. While it `is_busy`, a key that has changed keeps its old picture."""
+        poses = dict(zip(keys.names, keys.poses, strict=True)) if len(keys.names) <= MOST_KEYS else {}
+        self._drawn = {name: own for name, own in self._drawn.items() if name in poses}
+        due = [name for name, pose in poses.items() if self._drawn.get(name, [None])[0] is not pose]
+        self.is_behind = len(due) > EACH_FRAME and not is_busy
+        for name in [] if is_busy else due[:EACH_FRAME]:
+            pixels = render(model, poses[name], size=(DENSITY * SIDE,) * 2, background="transparent")
+            self._drawn[name] = poses[name], Thumbnail(0, 0, SIDE, next(_serials), pixels)
+        return {name: picture for name, (_, picture) in self._drawn.items()}
