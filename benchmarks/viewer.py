@@ -1,4 +1,4 @@
-"""The viewer in a real window on llvmpipe: its frame rate in play and in posing, and what it costs when nothing moves."""
+"""The viewer in a real window on llvmpipe: its frame rates, and what it costs when nothing moves."""
 
 import json
 import shutil
@@ -15,7 +15,7 @@ from benchmarks.timing import Row
 from morphpose import _gl
 
 SECONDS = 1.0
-MARKER, PAW = (480, 360), (600, 432)  # of the dance's standing key, and of its left paw
+MARKER, PAW = (480, 360), (556, 454)  # of the dance's standing key, and of its left paw
 ROUNDS = 3  # of which the one with the most frames counts
 
 

@@ -102,3 +102,18 @@ mp_status mp_offscreen_read(const mp_offscreen *target, uint8_t *pixels, mp_erro
     mp_status status = mp_gl_check("reading the frame", error);
     return status ? status : convert(pixels, width, height);
 }
+
+void mp_picture_load(mp_picture *picture, int width, int height, const uint8_t *pixels) {
+    if (!picture->texture) {
+        glGenTextures(1, &picture->texture);
+    }
+    glBindTexture(GL_TEXTURE_2D, picture->texture);
+    if (picture->width != width || picture->height != height) {
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+        bind(&picture->framebuffer);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, picture->texture, 0);
+        picture->width = width;
+        picture->height = height;
+    }
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+}

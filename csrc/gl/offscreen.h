@@ -25,4 +25,13 @@ void mp_offscreen_resolve(const mp_offscreen *target);
 /* pixels: (height, width, 4), top row first, with straight alpha. */
 mp_status mp_offscreen_read(const mp_offscreen *target, uint8_t *pixels, mp_error *error);
 
+/* A frame that was drawn without OpenGL. Start from a zeroed one. */
+typedef struct {
+    int width, height;
+    GLuint framebuffer, texture;
+} mp_picture;
+
+/* pixels: (height, width, 4). They stay top row first, so the framebuffer is upside down. */
+void mp_picture_load(mp_picture *picture, int width, int height, const uint8_t *pixels);
+
 #endif

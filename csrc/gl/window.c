@@ -25,7 +25,8 @@ struct mp_window {
     size_t delivered; /* the events that the last wait returned */
     mp_overlay overlay;
 
-    mp_offscreen smooth;
+    mp_offscreen scene;
+    mp_picture picture;
     bool unresolved;
 };
 
@@ -186,28 +187,32 @@ const char *mp_window_renderer(mp_window *window) {
     return name ? name : "";
 }
 
-mp_status mp_window_begin(mp_window *window, int width, int height, bool antialias, const float background[4],
+mp_status mp_window_begin(mp_window *window, int width, int height, const float background[4],
                           mp_error *error) {
     mp_window_overlay(window);
-    if (antialias) {
-        window->unresolved = true;
-        return mp_offscreen_begin(&window->smooth, width, height, true, background, error);
-    }
-    glBindFramebuffer(GL_FRAMEBUFFER, 0);
-    glClearBufferfv(GL_COLOR, 0, background);
-    return mp_gl_check("starting a frame", error);
+    window->unresolved = true;
+    return mp_offscreen_begin(&window->scene, width, height, true, background, error);
 }
 
-mp_status mp_window_show_smooth(mp_window *window, mp_error *error) {
+mp_status mp_window_load(mp_window *window, int width, int height, const uint8_t *pixels, mp_error *error) {
+    mp_window_overlay(window);
+    mp_picture_load(&window->picture, width, height, pixels);
+    return mp_gl_check("loading a picture", error);
+}
+
+mp_status mp_window_show(mp_window *window, mp_error *error) {
     mp_window_overlay(window);
     if (window->unresolved) {
-        mp_offscreen_resolve(&window->smooth);
+        mp_offscreen_resolve(&window->scene);
         window->unresolved = false;
     }
-    int width = window->smooth.width, height = window->smooth.height;
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, window->smooth.resolved);
+    bool is_loaded = window->picture.width > 0;
+    int width = is_loaded ? window->picture.width : window->scene.width;
+    int height = is_loaded ? window->picture.height : window->scene.height;
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, is_loaded ? window->picture.framebuffer : window->scene.resolved);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
-    glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBlitFramebuffer(0, is_loaded ? height : 0, width, is_loaded ? 0 : height, 0, 0, width, height,
+                      GL_COLOR_BUFFER_BIT, GL_NEAREST);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     return mp_gl_check("showing the model", error);
 }

@@ -40,11 +40,13 @@ const mp_overlay *mp_window_overlay(mp_window *window);
 /* What the driver calls itself. It lasts as long as the window. */
 const char *mp_window_renderer(mp_window *window);
 
-/* A frame is: begin, the model, the interface, present. With `antialias` the model is drawn out of sight, and
- * mp_window_show_smooth copies it to the window, in that frame and in any later one that needs it again. */
-mp_status mp_window_begin(mp_window *window, int width, int height, bool antialias, const float background[4],
+/* A frame is: the model, show, the interface, present. The model is kept out of sight, for any later frame to
+ * show again. A window gets it in one of two ways: drawn with OpenGL after begin, or loaded as finished
+ * pixels. */
+mp_status mp_window_begin(mp_window *window, int width, int height, const float background[4],
                           mp_error *error);
-mp_status mp_window_show_smooth(mp_window *window, mp_error *error);
+mp_status mp_window_load(mp_window *window, int width, int height, const uint8_t *pixels, mp_error *error);
+mp_status mp_window_show(mp_window *window, mp_error *error);
 mp_status mp_window_present(mp_window *window, mp_error *error);
 
 #endif

@@ -11,7 +11,7 @@ from PIL import Image
 import morphpose as mp
 from benchmarks.desktop import virtual_desktop
 
-WIDTH, HEIGHT, GAP = 520, 420, 8
+WIDTH, HEIGHT, GAP = 640, 480, 8
 STRETCH = (0.95, 0.68)  # brings the dance's keys in from the window's edges
 
 space = mp.samples.dance()
@@ -26,8 +26,9 @@ with virtual_desktop() as desktop, tempfile.TemporaryDirectory() as folder:
     command = [sys.executable, "-m", "morphpose", "view", "dance.json", "--size", f"{WIDTH}x{HEIGHT}"]
     with subprocess.Popen(command, cwd=folder, env=desktop.environment):
         desktop.await_viewer()
-        desktop.click(WIDTH / 2 + STRETCH[0] * HEIGHT / 2, HEIGHT / 2)
-        desktop.click(WIDTH / 2 + 15, HEIGHT / 2 - 50, button=3)
+        desktop.click(WIDTH / 2 - STRETCH[0] * HEIGHT / 2, HEIGHT / 2)
+        desktop.click(WIDTH / 2 + 40, HEIGHT / 2 + 40, button=3)
+        desktop.type("g")
         time.sleep(1)
         picture.paste(desktop.screenshot())
         desktop.type("space")

@@ -14,6 +14,7 @@ from morphpose._rendering.view import NEAR, View
 
 # There is no lock, which a fork could leave held. At worst, two threads each make the same drawable.
 _drawables: WeakKeyDictionary[DrawList, object] = WeakKeyDictionary()
+_mipmaps: WeakKeyDictionary[Texture, object] = WeakKeyDictionary()
 
 
 class CpuRenderer:
@@ -59,7 +60,8 @@ def _new_drawable(draw_list: DrawList) -> object:
     surface = draw_list.surface
     textures = {texture for material in surface.palette for texture in material.textures}
     mipmaps: dict[Texture | None, object] = {None: None} | {
-        texture: _new_mipmap(texture) for texture in textures
+        texture: _mipmaps.get(texture) or _mipmaps.setdefault(texture, _new_mipmap(texture))
+        for texture in textures
     }
     rows = tuple(
         (

@@ -13,6 +13,7 @@ from morphpose._editor.shapes import BACKGROUND, Box, Line, Shape, Text, Thumbna
 from morphpose._rendering.gl_painter import Painter
 from morphpose._rendering.scene import Scene
 from morphpose._viewer.atlas import Atlas, AtlasFullError, Texels
+from morphpose._viewer.cpu_painter import CpuPainter
 from morphpose._viewer.window import Window
 
 Rgba = tuple[float, float, float, float]
@@ -24,14 +25,14 @@ UNTURNED, UNTEXTURED = (1, 0), (0, 0, 0, 0)
 class Canvas:
     """Each shape becomes quads of 16 numbers; see mp_quad.
 
-    Anti-aliasing halves a software renderer's frame rate, so there it waits until the model is at rest.
+    With no GPU, anti-aliasing would halve the frame rate, so it waits until the model is at rest.
     """
 
     def __init__(self, window: Window) -> None:
         self._window = window
         self._atlas = Atlas(window.handle)
         self._painter: tuple[Scene, Painter] | None = None
-        self._settling = 0 if window.has_gpu else SETTLING
+        self._cpu, self._settling = (None, 0.0) if window.has_gpu else (CpuPainter(), SETTLING)
         self._scene: tuple[object, ...] = ()
         self._field: U8 | None = None
         self.smoothing_due = math.inf  # when to draw again with anti-aliasing; infinite once that is done
@@ -60,17 +61,19 @@ class Canvas:
         )
         if scene != self._scene or frame.field is not self._field:
             self._scene, self._field, self.smoothing_due = scene, frame.field, now + self._settling
+            if now < self.smoothing_due:
+                self._draw_scene(frame, antialias=False)
         if now >= self.smoothing_due:
             self.smoothing_due = math.inf
             self._draw_scene(frame, antialias=True)
-        if self.smoothing_due == math.inf:
-            _gl.show_smooth_frame(self._window.handle)
-        else:
-            self._draw_scene(frame, antialias=False)
+        _gl.show_frame(self._window.handle)
 
     def _draw_scene(self, frame: Frame, *, antialias: bool) -> None:
-        pixels = self._window.metrics.pixels
-        _gl.begin_frame(self._window.handle, pixels, antialias, _rgba(BACKGROUND))
+        handle, pixels = self._window.handle, self._window.metrics.pixels
+        if self._cpu:
+            _gl.load_frame(handle, self._cpu.draw(frame, pixels, antialias=antialias))
+            return
+        _gl.begin_frame(handle, pixels, _rgba(BACKGROUND))
         if frame.field is not None:
             self._flush(_image(0, 0, *pixels, (1, 1, 1, 1), self._atlas.field(frame.field)))
         self._painter_of(frame.scene).draw(frame.pose, frame.view, pixels, frame.shading, frame.highlight)

@@ -8,7 +8,7 @@ import morphpose as mp
 from morphpose._base.transforms import degrees_between
 from morphpose._editor.events import RIGHT
 from morphpose._editor.picking import hit_at, middle_of
-from morphpose._editor.posing import Handle, angles_from
+from morphpose._editor.posing import RING, Handle, angles_from
 from tests.editor.driving import FRONT, User, arm_model, three_keys
 from tests.editor.test_posing import PARENT_SCALES, posing
 
@@ -102,7 +102,9 @@ def test_a_ring_turns_about_one_axis(axis, camera):
     user.drag(pixels[9], pixels[15])
     found = Rotation.from_quat(user.frame.pose.rotation[1]).as_rotvec()
     np.testing.assert_allclose(np.delete(found, axis), 0, atol=1e-9)
-    assert found[axis] == pytest.approx(angles[15] - angles[9], rel=0.35 if camera is FRONT else 1e-6)
+    is_edge_on = camera is FRONT and axis < 2  # then the turn is the drag's length over the radius
+    wanted = np.hypot(*(pixels[15] - pixels[9])) / RING if is_edge_on else angles[15] - angles[9]
+    assert found[axis] == pytest.approx(wanted, rel=0.01)
 
 
 def test_typed_angles_are_those_of_rotate(rng):

@@ -184,10 +184,13 @@ def test_a_scheme_that_raises_or_hangs_cannot_take_the_window_with_it(desktop, l
 def test_it_draws_nothing_while_nothing_moves_and_rests_on_a_smooth_picture(desktop, launch, project, gpu):
     script = f"""if True:
         import os, morphpose as mp, morphpose._gl as gl
+        from morphpose._viewer.cpu_painter import CpuPainter
         from morphpose._viewer.window import Window
         Window.has_gpu = {gpu}
-        begin, present = gl.begin_frame, gl.present_frame
-        gl.begin_frame = lambda *given: (begin(*given), os.write(1, b"smooth " if given[2] else b"rough "))
+        begin, draw, present = gl.begin_frame, CpuPainter.draw, gl.present_frame
+        gl.begin_frame = lambda *given: (begin(*given), os.write(1, b"smooth "))
+        say = lambda antialias: os.write(1, b"smooth " if antialias else b"rough ")
+        CpuPainter.draw = lambda *given, antialias: (say(antialias), draw(*given, antialias=antialias))[1]
         gl.present_frame = lambda window: (present(window), os.write(1, b"shown "))
         mp.view(mp.load_project("arm.json"))
     """

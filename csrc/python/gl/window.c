@@ -126,8 +126,8 @@ static PyObject *window_renderer(PyObject *Py_UNUSED(module), PyObject *capsule)
 
 static PyObject *begin_frame(PyObject *module, PyObject *arguments) {
     PyObject *capsule, *background_arg;
-    int width, height, antialias;
-    if (!PyArg_ParseTuple(arguments, "O(ii)pO", &capsule, &width, &height, &antialias, &background_arg)) {
+    int width, height;
+    if (!PyArg_ParseTuple(arguments, "O(ii)O", &capsule, &width, &height, &background_arg)) {
         return NULL;
     }
     mpy_call call = {0};
@@ -135,7 +135,24 @@ static PyObject *begin_frame(PyObject *module, PyObject *arguments) {
     mpy_require(&call, width > 0 && height > 0, "size is out of range");
     mp_window *window = window_of(&call, capsule);
     if (mpy_enter(&call, module)) {
-        mpy_leave(&call, mp_window_begin(window, width, height, antialias, background, &call.error));
+        mpy_leave(&call, mp_window_begin(window, width, height, background, &call.error));
+    }
+    return mpy_finish(&call);
+}
+
+static PyObject *load_frame(PyObject *module, PyObject *arguments) {
+    PyObject *capsule, *pixels_arg;
+    if (!PyArg_ParseTuple(arguments, "OO", &capsule, &pixels_arg)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    const uint8_t *pixels = mpy_input(&call, pixels_arg, "pixels", NPY_UINT8, "HW4");
+    size_t width = mpy_size(&call, 'W'), height = mpy_size(&call, 'H');
+    mpy_require(&call, width > 0 && height > 0 && width <= INT_MAX && height <= INT_MAX,
+                "size is out of range");
+    mp_window *window = window_of(&call, capsule);
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_window_load(window, (int)width, (int)height, pixels, &call.error));
     }
     return mpy_finish(&call);
 }
@@ -149,8 +166,8 @@ static PyObject *frame_step(PyObject *module, PyObject *capsule, mp_status (*ste
     return mpy_finish(&call);
 }
 
-static PyObject *show_smooth_frame(PyObject *module, PyObject *capsule) {
-    return frame_step(module, capsule, mp_window_show_smooth);
+static PyObject *show_frame(PyObject *module, PyObject *capsule) {
+    return frame_step(module, capsule, mp_window_show);
 }
 
 static PyObject *present_frame(PyObject *module, PyObject *capsule) {
@@ -199,8 +216,9 @@ PyMethodDef mpy_window_methods[] = {
     {"window_metrics", window_metrics, METH_O, "window_metrics(window, /)\n--\n\n"},
     {"set_window_title", set_window_title, METH_VARARGS, "set_window_title(window, title, /)\n--\n\n"},
     {"window_renderer", window_renderer, METH_O, "window_renderer(window, /)\n--\n\n"},
-    {"begin_frame", begin_frame, METH_VARARGS, "begin_frame(window, size, antialias, background, /)\n--\n\n"},
-    {"show_smooth_frame", show_smooth_frame, METH_O, "show_smooth_frame(window, /)\n--\n\n"},
+    {"begin_frame", begin_frame, METH_VARARGS, "begin_frame(window, size, background, /)\n--\n\n"},
+    {"load_frame", load_frame, METH_VARARGS, "load_frame(window, pixels, /)\n--\n\n"},
+    {"show_frame", show_frame, METH_O, "show_frame(window, /)\n--\n\n"},
     {"present_frame", present_frame, METH_O, "present_frame(window, /)\n--\n\n"},
     {"write_atlas", write_atlas, METH_VARARGS, "write_atlas(window, place, pixels, /)\n--\n\n"},
     {"draw_quads", draw_quads, METH_VARARGS, "draw_quads(window, quads, size, /)\n--\n\n"},
