@@ -10,7 +10,7 @@ from PIL import Image
 import morphpose as mp
 from morphpose._export.page.pad import PagePad
 from morphpose.schemes._catalog import NAMES
-from tests.web.browsing import Visit, chromium
+from tests.web.browsing import Visit, launched
 from tests.web.unpacking import weights_of
 
 PLACES = 100_000
@@ -42,7 +42,7 @@ def print_table(page: Path) -> None:
 
 def draw_picture(page: Path) -> None:
     picture = Image.new("RGB", (900, 440), "white")
-    with chromium() as browser:
+    with launched() as browser:
         mp.export(mp.samples.dance(), page)
         wide = Visit(browser.new_page(viewport={"width": 620, "height": 440}), page)
         wide.page.mouse.move(*wide.pixel((0.55, 0.3)))

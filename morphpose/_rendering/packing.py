@@ -23,6 +23,7 @@ Packable = dict[str, Any]
 
 ALIGNMENT = 8
 BACKGROUND = (238, 240, 244, 255)  # as in stage.css
+DARK_BACKGROUND = (30, 34, 43, 255)  # as in page.css
 
 
 def pack(value: Packable) -> bytes:
@@ -89,6 +90,7 @@ def packable_ground(shadows: ground.ShadowMap) -> Packable:
         "leastRadius": ground.NEAREST_EDGE * shadows.ground.size,
         "reach": ground.REACH,
         "paint": ground.paint_over(BACKGROUND),
+        "darkPaint": ground.paint_over(DARK_BACKGROUND),
     }
 
 

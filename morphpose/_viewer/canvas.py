@@ -32,7 +32,8 @@ class Canvas:
         self._window = window
         self._atlas = Atlas(window.handle)
         self._painter: tuple[Scene, Painter] | None = None
-        self._cpu, self._settling = (None, 0.0) if window.has_gpu else (CpuPainter(), SETTLING)
+        self._cpu = None if window.has_gpu else CpuPainter()
+        self._settling = SETTLING if self._cpu else 0
         self._scene: tuple[object, ...] = ()
         self._field: U8 | None = None
         self.smoothing_due = math.inf  # when to draw again with anti-aliasing; infinite once that is done

@@ -60,7 +60,13 @@ class Viewer:
             if now >= max(due, drawn + SHORTEST_FRAME) and not self._closing:
                 frame = self._frame(now)
                 window.set_title(self._title())
-                canvas.draw(frame, now)
+                try:
+                    canvas.draw(frame, now)
+                except GraphicsError:
+                    # A window that another program destroys fails to draw before it says that it has gone.
+                    self._closing = any(event.kind == "close" for event in window.events(LONGEST_WAIT))
+                    if not self._closing:
+                        raise
                 drawn = now
                 due = min(math.inf if frame.wake is None else now + frame.wake, canvas.smoothing_due)
 

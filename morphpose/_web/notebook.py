@@ -2,14 +2,16 @@
 
 import base64
 from collections import OrderedDict
-from contextlib import suppress
-from io import BytesIO
+from contextlib import redirect_stdout, suppress
+from io import BytesIO, StringIO
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import traitlets
 from anywidget import AnyWidget
 from PIL import Image
 
+from morphpose._editor.blending import described
 from morphpose._editor.editor import Editor
 from morphpose._editor.events import Event
 from morphpose._editor.saving import ProjectFile
@@ -17,10 +19,25 @@ from morphpose._editor.shapes import BACKGROUND
 from morphpose._rendering.packing import Packable
 from morphpose._rendering.render import render
 from morphpose._rendering.scripts import script, stylesheet
-from morphpose._spaces.space import PoseSpace, store_of
+from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._web import cells, earlier
 from morphpose._web.remote import RemoteEditor
 
 MOST_VIEWS = 16  # a page that is reloaded never says that its views have gone
+MOST_PRINTED = 300  # letters
+OUT_OF_DATE = "This widget is out of date: its cell has been run again since. Run the cell to see the latest."
+
+# JupyterLab shows an error in place of a widget whose kernel has gone. Only there, and then, does this show.
+_LOST = ".jp-NotebookPanel .jp-OutputArea:not(:has(.morphpose-widget))"
+STAND_IN = f"""<style>
+{_LOST} .morphpose-stand-in {{ display: block !important }}
+{_LOST} .jp-OutputArea-child:has(+ * .morphpose-stand-in) {{ display: none }}
+</style><img class="morphpose-stand-in" style="display: none" alt="The model"
+src="data:image/png;base64,PICTURE">"""
+
+_shown: WeakKeyDictionary["Widget", tuple[str, str]] = (
+    WeakKeyDictionary()
+)  # by the run that first showed each
 
 
 class Widget(AnyWidget):
@@ -33,11 +50,15 @@ class Widget(AnyWidget):
 
     def __init__(self, space: PoseSpace, size: tuple[int, int]) -> None:
         self._space, self._project = space, ProjectFile(space, None)
+        self._work, self._earlier = earlier.Work(space.model, space), earlier.latest_for(space)
         self._editors = OrderedDict[str, RemoteEditor]()  # by view, the longest silent first
         self._current: set[str] = set()  # views that think that their frame is up to date
+        self._is_out_of_date = False
         super().__init__(_size=size)
         self.on_msg(self._receive)
         store_of(space).observers.append(self._announce_edit)
+        cells.watch(space)
+        cells.listeners.append(self._announce_edit)  # a cell may mend a scheme without touching the space
 
     @property
     def space(self) -> PoseSpace:
@@ -48,7 +69,8 @@ class Widget(AnyWidget):
         """Remove the widget from the notebook. The space keeps its edits."""
         with suppress(ValueError):
             store_of(self._space).observers.remove(self._announce_edit)
-        for view in list(self._editors):
+            cells.listeners.remove(self._announce_edit)
+        for view in reversed(list(self._editors)):
             self._forget(view)
         super().close()
 
@@ -67,6 +89,25 @@ class Widget(AnyWidget):
         self._still = base64.b64encode(png.getvalue()).decode()
         return {**bundled[0], "image/png": self._still}, bundled[1]
 
+    def _ipython_display_(self) -> None:
+        from IPython.display import publish_display_data
+
+        if not (bundled := self._repr_mimebundle_()):
+            return
+        publish_display_data(*bundled)  # type: ignore[no-untyped-call]
+        stand_in = {"text/html": STAND_IN.replace("PICTURE", self._still), "text/plain": ""}
+        publish_display_data(stand_in)  # type: ignore[no-untyped-call]
+        if run := cells.running_cell():
+            self._supersede(run)
+
+    def _supersede(self, run: tuple[str, str]) -> None:
+        """A saved notebook may bring back the widget that an earlier run of this cell showed."""
+        self._is_out_of_date = False
+        _shown.setdefault(self, run)
+        for other, (cell, other_run) in _shown.items():
+            if cell == run[0] and other_run != run[1] and other.space is not self._space:
+                other._is_out_of_date = True  # noqa: SLF001
+
     def _announce_edit(self) -> None:
         """Tell each view once that it is out of date. It asks for a frame when it is ready for one."""
         for view in self._current.copy():
@@ -77,27 +118,37 @@ class Widget(AnyWidget):
         view = request["view"]
         if request.get("closed"):
             self._forget(view)
-            return
-        try:
-            buffers = self._answer(view, request)
-        except Exception as error:  # the view waits for an answer, and a traceback would only reach a log
-            self.send({"view": view, "kind": "error", "message": f"{type(error).__name__}: {error}"})
+        elif self._is_out_of_date:
+            self._current.add(view)
+            self.send({"view": view, "kind": "stale", "message": OUT_OF_DATE})
         else:
-            self.send({"view": view, "kind": "frame"}, buffers)
+            try:
+                buffers = self._answer(view, request)
+            except (Exception, SystemExit) as error:  # the view waits, and a traceback would only reach a log
+                self.send({"view": view, "kind": "error", "message": described(error)})
+            else:
+                self.send({"view": view, "kind": "frame"}, buffers)
 
     def _answer(self, view: str, request: Packable) -> list[bytes]:
         self._current.discard(view)
+        before = state_of(self._space)
         try:
             remote = self._editor_for(view)
             remote.resize(*request["size"])
-            remote.handle([Event(**event) for event in request["events"]])
+            with redirect_stdout(printed := StringIO()):
+                remote.handle([Event(**event) for event in request["events"]])
+                frame = remote.editor.frame(request["time"])
         finally:
             self._current.add(view)
-        return remote.answer(request["time"], request["held"])
+        if not before.is_same_work(state_of(self._space)):
+            earlier.note(self._work)
+        return remote.answer(frame, request["held"], printed.getvalue()[-MOST_PRINTED:].strip())
 
     def _editor_for(self, view: str) -> RemoteEditor:
         if view not in self._editors:
-            self._editors[view] = RemoteEditor(Editor(self._space, self._size, self._project))
+            self._editors[view] = RemoteEditor(editor := Editor(self._space, self._size, self._project))
+            if self._earlier:
+                earlier.offer(self._earlier, editor.session, lambda: setattr(self, "_earlier", None))
         self._editors.move_to_end(view)
         if len(self._editors) > MOST_VIEWS:
             self._forget(next(iter(self._editors)))

@@ -49,12 +49,11 @@ class RemoteEditor:
             if not is_stale or self.editor.machine.mode.is_recording:
                 self.editor.handle(event)
 
-    def answer(self, time: float, held: int) -> list[bytes]:
-        """The next frame, and then the mesh if the browser lacks it. `held` is its last frame's serial."""
+    def answer(self, frame: Frame, held: int, printed: str) -> list[bytes]:
+        """The frame, and then the mesh if the browser lacks it. `held` is its last frame's serial."""
         if held != self._serial:
             self._forget_frame()
-        frame = self.editor.frame(time)
-        buffers = [pack(self._packable(frame))]
+        buffers = [pack({**self._packable(frame), "printed": printed})]
         if frame.scene is not self._scene:
             buffers.append(_packed_mesh(frame.scene))
             self._scene = frame.scene

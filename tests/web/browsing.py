@@ -1,11 +1,13 @@
 """A real browser, and a visitor to an exported page."""
 
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from io import BytesIO
 
 import numpy as np
 from PIL import Image
+
+from benchmarks.desktop import virtual_desktop
 
 PATIENCE = 120_000  # milliseconds
 DESKTOP = {"viewport": {"width": 640, "height": 420}}
@@ -33,13 +35,23 @@ SLIDE = "(slider, value) => Object.assign(slider, {value}).dispatchEvent(new Eve
 TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
+PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
+
+
 @contextmanager
-def chromium():
+def launched(name="chromium"):
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        options = {"executable_path": shutil.which("chromium"), "args": ["--enable-unsafe-swiftshader"]}
-        yield playwright.chromium.launch(**options)
+    with ExitStack() as stack:
+        options = {"args": ["--enable-unsafe-swiftshader"]}
+        if name == "firefox":  # it has WebGL only on a display
+            options = {
+                "channel": "moz-firefox",
+                "firefox_user_prefs": {"webgl.force-enabled": True},
+                "env": stack.enter_context(virtual_desktop()).environment,
+            }
+        kind = getattr(stack.enter_context(sync_playwright()), name)
+        yield kind.launch(executable_path=shutil.which(PROGRAMS[name]), **options)
 
 
 def screenshot(locator, **options):
@@ -74,8 +86,8 @@ class Visit:
         self.page, self.address = page, path.as_uri()
         self.requests, self.errors = [], []
         page.set_default_timeout(PATIENCE)
-        page.on("request", lambda request: self.requests.append(request.url))
-        page.on("pageerror", self.errors.append)
+        page.on("request", lambda request: request.url == self.address or self.requests.append(request.url))
+        page.on("pageerror", lambda error: self.errors.append(error))
         page.on("console", self._hear)
         page.add_init_script(SPY + script)
         page.goto(self.address)

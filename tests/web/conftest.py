@@ -3,16 +3,22 @@ import shutil
 import pytest
 
 import morphpose as mp
-from tests.web.browsing import DESKTOP, Visit, chromium
+from tests.web.browsing import DESKTOP, PROGRAMS, Visit, launched
+
+
+def pytest_generate_tests(metafunc):
+    if "browser" in metafunc.fixturenames:
+        names = ["chromium"] if metafunc.definition.get_closest_marker("emulated") else list(PROGRAMS)
+        metafunc.parametrize("browser", names, indirect=True, scope="module")
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(request):
     """Not for the session: Playwright keeps an event loop running, which other tests can't work under."""
     pytest.importorskip("playwright")
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not installed")
-    with chromium() as started:
+    if not shutil.which(PROGRAMS[request.param]):
+        pytest.skip(f"{PROGRAMS[request.param]} is not installed")
+    with launched(request.param) as started:
         yield started
 
 
@@ -29,4 +35,4 @@ def visit(browser, tmp_path):
     yield open_page
     for each in visits:
         each.page.close()
-    assert [(each.requests, each.errors) for each in visits] == [([each.address], []) for each in visits]
+    assert [(each.requests, each.errors) for each in visits] == [([], [])] * len(visits)

@@ -22,6 +22,19 @@ OPTIONS = [
     "--LabApp.news_url=",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
 ]
+WIRETAP = """
+window.sent = [];
+const {send} = WebSocket.prototype;
+WebSocket.prototype.send = function (message) {
+  if (typeof message !== "string") sent.push(new TextDecoder().decode(message));
+  send.call(this, message);
+};
+"""
+# Firefox is driven in whole pixels, so the editor must start on one.
+ALIGN = """(editor) => {
+  const {x, y} = editor.getBoundingClientRect();
+  editor.style.margin = `${Math.ceil(y) - y}px 0 0 ${Math.ceil(x) - x}px`;
+}"""
 
 
 def eventually(condition):
@@ -64,8 +77,7 @@ class Notebook:
         )
         page.set_default_timeout(PATIENCE)
         page.add_init_script(SPY)
-        self.sent = []  # to the kernel
-        page.on("websocket", lambda socket: socket.on("framesent", self._note))
+        page.add_init_script(WIRETAP)
         page.goto(f"{server['url']}lab/tree/test.ipynb?token={server['token']}")
         page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
@@ -77,10 +89,6 @@ class Notebook:
         self.client.start_channels(iopub=False, stdin=False, hb=False, control=False)
         self.editor = page.locator(".morphpose-widget").first
 
-    def _note(self, message):
-        if isinstance(message, bytes):
-            self.sent.append(message)
-
     def command(self, name):
         self.page.evaluate("(name) => jupyterapp.commands.execute(name).then(() => {})", name)
 
@@ -91,6 +99,7 @@ class Notebook:
         self.command("notebook:run-cell")
         self.editor.locator("canvas[aria-busy=false]").wait_for()
         self.editor.scroll_into_view_if_needed()
+        self.editor.evaluate(ALIGN)
 
     def python(self, expression="None", *, after=""):
         """The value, which must be a literal, of `expression` in the kernel."""

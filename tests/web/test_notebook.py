@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import morphpose as mp
 from tests.web.browsing import TWO_FRAMES, decibels, drag, screenshot, touch
 from tests.web.lab import Notebook, eventually, jupyterlab
 
@@ -112,12 +113,12 @@ def test_a_slow_kernel_drops_stale_moves_but_keeps_a_takes_path_and_timing(noteb
     await_pose(notebook, "space.poses[0]")
 
     stall.touch()
-    notebook.sent.clear()
+    page.evaluate("sent.length = 0")
     for x in np.linspace(-0.5, 0.5, 21):
         page.mouse.move(*at((x, -0.5)))
     stall.unlink()
     await_pose(notebook, "space.poses[1]")
-    assert 1 <= b"".join(notebook.sent).count(b'"kind":"move"') <= 5
+    assert 1 <= page.evaluate("sent.join()").count('"kind":"move"') <= 5
 
     stall.touch()
     page.mouse.move(*at((0, 0)))
@@ -139,6 +140,7 @@ def test_a_slow_kernel_drops_stale_moves_but_keeps_a_takes_path_and_timing(noteb
     assert (abs(points - (0.5, 0.5)).max(axis=1) < 0.01).sum() >= 4
 
 
+@pytest.mark.emulated
 def test_a_finger_blends_and_taps(notebook):
     notebook.show("space = three_keys()\nmp.widget(space, size=(500, 400))")
     at = notebook.pixel
@@ -156,7 +158,7 @@ def test_looks_like_the_picture_that_a_saved_notebook_keeps(notebook):
         f"editor = mp.widget(mp.samples.character(), size=(500, 400))\neditor.space.camera = {camera}\neditor"
     )
     notebook.command("docmanager:save")
-    (output,) = json.loads(notebook.path.read_text())["cells"][0]["outputs"]
+    output, _ = json.loads(notebook.path.read_text())["cells"][0]["outputs"]
     saved = np.asarray(Image.open(BytesIO(base64.b64decode(output["data"]["image/png"]))))
     notebook.page.evaluate(TWO_FRAMES)
     middle = slice(40, 350), slice(10, 490)  # between the toolbar and the help
@@ -195,6 +197,7 @@ def test_the_picture_follows_a_change_of_rig_and_its_undo(notebook):
     eventually(lambda: not is_green())
 
 
+@pytest.mark.emulated
 def test_the_controls_are_real_and_take_typing_and_scrolling(notebook):
     notebook.show("space = mp.PoseSpace(arm_model(morphs=[f'<b>{n}' for n in range(40)]))\nmp.widget(space)")
     page, editor = notebook.page, notebook.editor
@@ -215,3 +218,92 @@ def test_the_controls_are_real_and_take_typing_and_scrolling(notebook):
     page.keyboard.type("pvr x")
     page.keyboard.press("Enter")
     eventually(lambda: notebook.python("space.names") == ("pvr x",))
+
+
+def place_a_key(notebook, point):
+    notebook.editor.get_by_role("button", name="Pose", exact=True).click()
+    notebook.page.mouse.click(*notebook.pixel(point))
+
+
+def reload(notebook):
+    notebook.page.reload()
+    notebook.editor.locator("canvas[aria-busy=false]").wait_for()
+    notebook.page.wait_for_selector("#jupyterlab-splash", state="detached")
+    notebook.editor.scroll_into_view_if_needed()
+
+
+def test_running_the_cell_again_offers_the_work_and_the_saved_widget_is_out_of_date(notebook):
+    code = "w = mp.widget(arm_model(morphs=['again']), size=(500, 400))\nw"
+    notebook.show(code)
+    place_a_key(notebook, (-1, 0))
+    eventually(lambda: notebook.python("len(w.space)") == 1)
+    notebook.command("docmanager:save")
+    notebook.show(code)
+    notebook.editor.get_by_role("button", name="Bring them here").click()
+    eventually(lambda: notebook.python("len(w.space)") == 1)
+    notebook.page.once("dialog", lambda dialog: dialog.accept())
+    notebook.page.reload()
+    notebook.editor.get_by_text("out of date").wait_for()
+
+
+def test_history_is_the_spaces_and_each_cell_is_a_step(notebook):
+    notebook.show("space = three_keys()\nmp.widget(space, size=(500, 400))")
+    notebook.command("docmanager:save")
+    notebook.editor.evaluate("(editor) => (editor.style.display = 'none')")
+    for name in ("fat", "wave"):
+        notebook.python(after=f"space.remove({name!r})")
+    reload(notebook)
+    for names in (("idle", "wave"), ("idle", "wave", "fat")):
+        notebook.editor.press("Control+z")
+        eventually(lambda names=names: notebook.python("space.names") == names)
+
+
+def test_a_reload_in_any_mode_loses_nothing(notebook):
+    notebook.show("space = three_keys()\nw = mp.widget(space, size=(500, 400))\nw")
+    notebook.command("docmanager:save")
+    page, at = notebook.page, notebook.pixel
+    for key, hint in (("p", "Click where"), ("r", "Recording,")):
+        page.mouse.move(*at((0, 0)))
+        notebook.editor.press(key)
+        page.mouse.move(*at((0.5, 0.5)))
+        notebook.editor.get_by_text(hint).wait_for()
+        reload(notebook)
+    page.mouse.move(*at((-0.5, -0.5)))
+    notebook.editor.press("r")
+    page.mouse.move(*at((0.5, -0.5)), steps=5)
+    page.wait_for_timeout(300)
+    notebook.editor.press("Space")
+    notebook.editor.get_by_text("Space pauses").wait_for()
+    reload(notebook)
+    assert notebook.python(
+        "(good is space.takes['take'], len(space.takes), len(space))",
+        after="good = space.takes['take']; w.close()",
+    ) == (True, 1, 3)
+
+
+def test_escape_gives_the_keyboard_back_and_any_alphabet_works(notebook):
+    notebook.show("space = three_keys()\nmp.widget(space, size=(500, 400))")
+    notebook.editor.focus()
+    notebook.editor.dispatch_event("keydown", {"key": "з", "code": "KeyP"})
+    notebook.editor.get_by_text("Click where").wait_for()
+    notebook.page.keyboard.press("Escape")
+    notebook.editor.get_by_text("Move the mouse").wait_for()
+    notebook.page.keyboard.press("Control+s")
+    notebook.editor.get_by_text("Saved").wait_for()
+    assert len(mp.load_project(notebook.path.with_name("animation.json"))) == 3
+    cells = "jupyterapp.shell.currentWidget.model.cells.length"
+    notebook.page.keyboard.press("Escape")
+    notebook.page.keyboard.press("b")
+    eventually(lambda: notebook.page.evaluate(cells) == 2)
+    notebook.command("notebook:delete-cell")
+
+
+def test_with_its_kernel_gone_a_saved_notebook_shows_the_picture(notebook):
+    notebook.show("w = mp.widget(three_keys(), size=(500, 400))\nw")
+    picture = notebook.page.locator(".morphpose-stand-in")
+    picture.wait_for(state="hidden")
+    notebook.command("docmanager:save")
+    notebook.python(after="w.close()")
+    notebook.page.reload()
+    picture.wait_for()
+    assert "model not found" not in notebook.page.locator(".jp-OutputArea").first.inner_text()

@@ -205,9 +205,12 @@ def test_the_mouse_orbits_zooms_and_pans(visit):
     pixels = page.stage.bounding_box()["height"] / 2 / np.tan(np.radians(15))
     assert (x / -z * pixels, y) == pytest.approx((60, 0))
     page.page.mouse.dblclick(50, 50)
+    if page.page.context.browser.browser_type.name == "firefox":  # its driver sends two single clicks
+        page.stage.dispatch_event("dblclick")
     assert (page.spied("view") == first).all()
 
 
+@pytest.mark.emulated
 def test_on_a_phone_one_finger_blends_and_two_orbit_and_zoom(visit):
     model = bumpy(12)
     space = space_showing(model, model.rest.replace(morphs=np.ones(12)), camera=None)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import morphpose as mp
+from morphpose._base.names import told_apart
 from morphpose._export.page.pad import PagePad
 from morphpose.schemes._catalog import NAMES
 from tests.web import spaces
@@ -101,3 +102,28 @@ def test_the_sample_stays_small_with_many_keys_and_a_long_take(page, rng):
 def test_the_same_space_gives_the_same_bytes(page, rng):
     space = random_space(rng)
     assert mp.export(space, page).read_bytes() == mp.export(space, page).read_bytes()
+
+
+def test_a_scheme_with_no_answer_on_a_key_keeps_its_weights_outside_the_hull(page, rng):
+    space = random_space(rng, spaces.nan_on_a_key)
+    mp.export(space, page)
+    assert errors_between(space, page, rng).mean() < 0.002
+
+
+def test_a_page_grows_no_faster_than_its_keys(page, rng):
+    dance = mp.samples.dance()
+    space = mp.PoseSpace(dance.model)
+    for point in rng.uniform(-1, 1, (600, 2)):
+        space.add(point, dance(point))
+    assert mp.export(space, page).stat().st_size < 800_000
+
+
+def test_shortened_names_stay_unlike(rng):
+    for _ in range(200):
+        words = rng.choice(["mouth", "Smile_", "Left", "a_long_middle.", "7"], (12, rng.integers(1, 9)))
+        names = sorted({"".join(row) for row in words})
+        assert len(set(told_apart(names, 14))) == len(names)
+    assert told_apart(["rig.mouthSmileLeft", "rig.mouthSmileRight"], 15) == [
+        "mouthSmileLeft",
+        "mouthSmileRight",
+    ]

@@ -142,3 +142,22 @@ def test_packed_arrays_are_aligned_and_shared():
     assert (value["both"] == times).all()
     assert (value["every other"] == times[::2]).all()
     assert value["both"][0].flags.aligned
+
+
+def test_what_a_scheme_prints_and_where_it_exits_are_shown_until_it_is_mended():
+    broken = [True]
+
+    def scheme(sites):
+        def weigh(points):
+            print("weighing", len(points))
+            return sys.exit(3) if broken and len(points) > 1 else mp.schemes.get("nearest")(sites)(points)
+
+        return weigh
+
+    browser = Browser(three_keys(scheme))
+    frame = browser.ask(key("w"))
+    assert frame["printed"].startswith("weighing 1")
+    assert f"SystemExit: 3 (in weigh, line {scheme.__code__.co_firstlineno + 3})" in str(frame["panels"])
+    broken.clear()
+    browser.held.clear()
+    assert "SystemExit" not in str(browser.ask()["panels"])

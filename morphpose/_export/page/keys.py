@@ -1,30 +1,41 @@
 """A space's keys for a page, with samples of the weights in place of the scheme."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+
 import numpy as np
+from numpy.typing import NDArray
 
 from morphpose._animation.blend import turning_joints
+from morphpose._animation.pose import Pose
 from morphpose._animation.tracks import flat_poses
 from morphpose._base.arrays import F32, F64, I32, unit
 from morphpose._base.errors import warn
+from morphpose._base.names import told_apart
 from morphpose._export.page.cycles import packable_corrections, packable_cycles
 from morphpose._export.page.pad import PagePad
-from morphpose._export.page.sampling import Samples, sample
+from morphpose._export.page.sampling import NUMBERS_AT_ONCE, sample
 from morphpose._rendering.packing import Packable
 from morphpose._spaces.pipeline import Mixer
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace, state_of, store_of
 from morphpose.motion._reach import Limbs
 from morphpose.schemes import Barycentric
 from morphpose.schemes._pad import Weigh
 
 MOST_SAMPLES = 12_000
 USUAL_NUMBERS = 2**17  # the budget of non-zero numbers in all the samples: about 400 kB of a page
-FEWEST_SAMPLES, FEWEST_PER_KEY = 1500, 24  # these are taken even if they exceed that budget
-MOST_NUMBERS = 2**24
+FEWEST_SAMPLES = 1500  # these are taken even if they exceed that budget
+FEWEST_PER_KEY = 2
+MOST_WEIGHED_KEYS = 48  # with more, a sample holds its pose, which doesn't grow with their number
+HEAVIEST = 4  # weights that such a sample keeps, for the halos
 ROUNDING = 2**-24
 WEIGHT_STEP = 2**-16  # numbers that are rounded compress better
 TURN_STEP = 2**-13
+HALO_STEP = 2**-7
 PROBES = np.linspace((-0.7, -0.5), (0.7, 0.6), 16)  # places at which to see how many keys count
-NOTICEABLE = 0.02  # as a mean error in the weights
+NOTICEABLE = 0.02  # as a mean error in the weights, or in a pose's numbers over their ranges
+LONGEST_LABEL = 18
 
 
 def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
@@ -33,82 +44,130 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
     The page can blend rotations by the "matrix" method. For any other method, and with pins, the results are
     sampled along with the weights. Among clips they depend on the phase too; see cycles.py.
     """
-    try:
-        return _packable_keys(space, pad, space.weights)
-    except ValueError:
-        return _packable_keys(space, pad, _from_within(space))
-
-
-def _packable_keys(space: PoseSpace, pad: PagePad, weigh: Weigh) -> Packable:
-    state, poses, count, nodes = state_of(space), space.poses, len(space), len(space.model.rig.names)
+    state, poses, nodes = state_of(space), space.poses, len(space.model.rig.names)
+    weigh, rows, has_clips = _answering_everywhere(space), flat_poses(poses), state.keys.has_clips
     pinned = Limbs.of(space.model, list(map(poses.rig.index, space.pins))).moved if space.pins else []
     turning = np.union1d(turning_joints(poses.rotation), pinned).astype(np.int32)
-    is_live = state.keys.has_clips or (space.rotation == "matrix" and not space.pins)
-    sampled = turning[:0] if is_live else turning
-    samples = _samples(space, pad, weigh, sampled)
-    if samples.error > NOTICEABLE:
-        warn(f"between the keys, the page's weights differ from the scheme's by about {samples.error:.2g}")
+    is_weighed = has_clips or len(space) <= MOST_WEIGHED_KEYS
+    is_live = has_clips or (is_weighed and space.rotation == "matrix" and not space.pins)
 
-    weights, products = np.hsplit(samples.values, [count])
-    rows = flat_poses(poses)
     varies = (rows != rows[0]).any(axis=0)
+    if not is_weighed and abs(weigh(pad.points(PROBES)).sum(axis=1) - 1).max() > ROUNDING:
+        varies |= rows[0] != 0
     varies[3 * nodes : 7 * nodes] = False
+    columns = np.flatnonzero(varies).astype(np.int32)
+    sampler = _Sampler(space, pad, weigh, turning[:0] if is_live else turning)
     return {
         "names": space.names,
+        "labels": told_apart(space.names, LONGEST_LABEL),
         "nodeCount": nodes,
         "first": rows[0],
-        "columns": np.flatnonzero(varies).astype(np.int32),
-        "values": rows[:, varies],
+        "columns": columns,
+        "values": rows[:, columns],
         "turningColumns": 3 * nodes + 4 * turning,
-        "turns": _quaternions(products, count) if len(sampled) else poses.rotation[:, turning],
-        "turnsAreSampled": bool(len(sampled)),
-        "places": samples.places.astype(np.float32),
-        "triangles": samples.triangles.astype(np.uint16),  # `_affordable` keeps the samples that few
-        "weights": np.vstack([_rounded(weights[:count], ROUNDING), _rounded(weights[count:], WEIGHT_STEP)]),
-        "cycles": packable_cycles(state) if state.keys.has_clips else None,
-        "corrections": packable_corrections(state, pad, weigh) if state.keys.has_clips else None,
+        "turns": poses.rotation[:, turning],
+        "turnsAreSampled": not is_live and bool(len(turning)),
+        "heaviest": None,
+        "cycles": packable_cycles(state) if has_clips else None,
+        "corrections": packable_corrections(state, pad, weigh) if has_clips else None,
+        **(sampler.weights() if is_weighed else sampler.poses(columns, rows[:, columns])),
     }
 
 
-def _samples(space: PoseSpace, pad: PagePad, weigh: Weigh, joints: I32) -> Samples:
-    """Sample the pad, starting at the keys.
+class _Sampler:
+    """Samples the pad, starting at the keys. Each sample also holds the rotation of each of `joints`."""
 
-    A sample holds the weights, and then the rotation of each of `joints`. A rotation is stored as the matrix
-    q qᵀ, which is the same for q and −q and so can be interpolated safely.
+    def __init__(self, space: PoseSpace, pad: PagePad, weigh: Weigh, joints: I32) -> None:
+        self._sites, self._pad, self._weigh, self._joints = space.sites, pad, weigh, joints
+        self._mix = Mixer(state_of(space))
+
+    def weights(self) -> Packable:
+        count = len(self._sites)
+        counting = (abs(self._weigh(self._pad.points(PROBES))) > WEIGHT_STEP).sum(axis=1).mean()
+        packed, weights = self._sampled(lambda weights, _: weights, count, counting)
+        rounded = np.vstack([_rounded(weights[:count], ROUNDING), _rounded(weights[count:], WEIGHT_STEP)])
+        return {**packed, "weights": rounded}
+
+    def poses(self, columns: I32, at_keys: F64) -> Packable:
+        """Each of `columns` is sampled as a share of its range, so that all count alike."""
+        low, ranges = at_keys[0], np.ptp(at_keys, axis=0)
+        ranges = np.where(ranges > 0, ranges, abs(low))
+        packed, shares = self._sampled(
+            lambda _, poses: (flat_poses(poses())[:, columns] - low) / ranges, len(columns), len(columns)
+        )
+        shares[len(at_keys) :] = np.rint(shares[len(at_keys) :] / TURN_STEP) * TURN_STEP
+        points = np.vstack(
+            [self._sites, self._pad.points(packed["places"][len(at_keys) :].astype(np.float64))]
+        )
+        batches = np.array_split(points, 1 + len(points) * len(at_keys) // NUMBERS_AT_ONCE)
+        keys, weights = zip(*(_heaviest(self._weigh(batch)) for batch in batches), strict=True)
+        values = (low + shares * ranges).astype(np.float32)
+        return {**packed, "values": values, "heaviest": np.vstack(keys), "weights": np.vstack(weights)}
+
+    def _sampled(
+        self, numbers_of: Callable[[F64, Callable[[], Pose]], F64], width: int, cost: float
+    ) -> tuple[Packable, F32]:
+        """`numbers_of` takes weights and a way to their poses, and gives `width` numbers; `cost` aren't 0.
+
+        A rotation is sampled as the matrix q qᵀ, which is the same for q and −q and so can be interpolated.
+        """
+        joints, pad, count = self._joints, self._pad, len(self._sites)
+
+        def values_at(points: F64) -> F32:
+            poses = cache(partial(self._mix, weights := self._weigh(points)))
+            turns = poses().rotation[:, joints] if len(joints) else np.empty((len(points), 0, 4))
+            products = np.einsum("nja,njb->njab", turns, turns).reshape(len(points), 16 * len(joints))
+            return np.hstack([numbers_of(weights, poses), products], dtype=np.float32)
+
+        usual = min(MOST_SAMPLES, int(USUAL_NUMBERS / max(cost + 4 * len(joints), 1)))
+        most = max(usual, FEWEST_SAMPLES, FEWEST_PER_KEY * count)
+        samples = sample(
+            lambda places: values_at(pad.points(places)),
+            pad.places(self._sites),
+            values_at(self._sites),
+            most,
+        )
+        if samples.error > NOTICEABLE:
+            warn(f"between the keys, the page's blends differ from the scheme's by about {samples.error:.2g}")
+        packed: Packable = {
+            "places": samples.places.astype(np.float32),
+            "triangles": samples.triangles.astype(np.uint16),  # the limit on keys keeps the samples that few
+        }
+        if len(joints):
+            packed["turns"] = _quaternions(samples.values[:, width:], count)
+        return packed, samples.values[:, :width]
+
+
+def _heaviest(weights: F64) -> tuple[NDArray[np.uint16], F32]:
+    keys = np.argpartition(-abs(weights), HEAVIEST, axis=1)[:, :HEAVIEST]
+    kept = np.rint(np.take_along_axis(weights, keys, axis=1) / HALO_STEP) * HALO_STEP
+    return (keys * (kept != 0)).astype(np.uint16), kept.astype(np.float32)
+
+
+def _answering_everywhere(space: PoseSpace) -> Weigh:
+    """A user's scheme may have no answer exactly on a key, or outside the keys' hull.
+
+    Such a point, and no other, takes the weights from just beside it, or else from just inside the hull.
     """
-    mix = Mixer(state_of(space))
+    sites, lenient = space.sites, store_of(space).pipeline.weigher.lenient
+    inside = np.average(sites, axis=0, weights=np.sqrt(2 + np.arange(len(sites))))  # the mean could be a key
+    in_hull = cache(partial(Barycentric(), sites))
 
-    def values_at(points: F64) -> F32:
-        weights: F64 = weigh(points)
-        if not len(joints):
-            return weights.astype(np.float32)
-        turns = mix(weights).rotation[:, joints]
-        products = np.einsum("nja,njb->njab", turns, turns).reshape(len(points), -1)
-        return np.hstack([weights, products], dtype=np.float32)
+    def nudged(points: F64) -> F64:
+        return np.array(inside + (1 - 1e-9) * (points - inside))
 
-    at_keys, most = values_at(space.sites), _affordable(weigh(pad.points(PROBES)), 4 * len(joints))
-    return sample(lambda places: values_at(pad.points(places)), pad.places(space.sites), at_keys, most)
+    def weigh(points: F64) -> F64:
+        weights, open_rows = np.empty((len(points), len(sites))), np.arange(len(points))
+        for moved in (np.asarray, nudged):
+            with suppress(ValueError):
+                weights[open_rows] = lenient(moved(points[open_rows]))
+                open_rows = open_rows[~np.isfinite(weights[open_rows]).all(axis=1)]
+            if not open_rows.size:
+                return weights
+        weights[open_rows] = space.weights(nudged(in_hull()(points[open_rows]) @ sites))
+        return weights
 
-
-def _affordable(typical_weights: F64, other_numbers: int) -> int:
-    """How many samples to take at most."""
-    count = typical_weights.shape[1]
-    numbers = (abs(typical_weights) > WEIGHT_STEP).sum(axis=1).mean() + other_numbers
-    usual = min(MOST_SAMPLES, int(USUAL_NUMBERS / max(numbers, 1)))
-    return min(max(usual, FEWEST_SAMPLES, FEWEST_PER_KEY * count), MOST_NUMBERS // (count + other_numbers))
-
-
-def _from_within(space: PoseSpace) -> Weigh:
-    """The weights at a point just inside the keys' hull.
-
-    This is for a user's scheme that fails outside the hull, or exactly on a key.
-    """
-    sites = space.sites
-    in_hull = Barycentric()(sites)
-    inside = np.average(
-        sites, axis=0, weights=np.sqrt(2 + np.arange(len(sites)))
-    )  # the plain mean could be a key
-    return lambda points: space.weights(inside + (1 - 1e-9) * (in_hull(points) @ sites - inside))
+    return weigh
 
 
 def _quaternions(products: F32, keys: int) -> F32:

@@ -11,7 +11,7 @@ from morphpose.schemes import HeightField
 from morphpose.schemes._pad import Weigh
 
 MARGIN = 1.25  # how much wider the square is than what it holds
-NARROWEST = 0.5  # its shorter side on the pad, as a share of the longer
+FLAT = 1e-6  # of the longest side; a shorter one has no length of its own, and gets half of that
 FARTHEST_TAKE = 3  # times as far from the middle as the keys; a wider take would crowd them
 
 
@@ -27,7 +27,8 @@ class PagePad:
         self._sites = sites
         slants = 0.6 + 1.9 * np.arange(max(sites.shape[1] - 2, 0))  # radians, unlikely to line keys up
         depths = 0.4 * np.column_stack([np.cos(slants), np.sin(slants)])
-        self._flatten = np.vstack([np.eye(2), depths])[: sites.shape[1]]
+        self._units = _box(sites)[1] if sites.shape[1] > 2 else np.ones(sites.shape[1])
+        self._flatten = np.vstack([np.eye(2), depths])[: sites.shape[1]] / self._units[:, None]
         held = np.vstack([sites, *(take.points for take in takes if self.can_follow(take))]) @ self._flatten
         self._middle, half = _box(held)
         self._half = MARGIN * half
@@ -47,7 +48,7 @@ class PagePad:
             return flat[:, :dimensions]
         weigh, depths_at_keys = self._surface
         depths = weigh(flat) @ depths_at_keys
-        return np.hstack([flat - depths @ self._flatten[2:], depths])
+        return np.hstack([(flat - depths @ self._flatten[2:]) * self._units[:2], depths])
 
     @cached_property
     def _surface(self) -> tuple[Weigh, F64]:
@@ -59,4 +60,4 @@ def _box(points: F64) -> tuple[F64, F64]:
     """The middle, and half of each side."""
     low, high = points.min(axis=0), points.max(axis=0)
     half = (high - low) / 2
-    return low + half, np.maximum(half, NARROWEST * half.max() or 1)
+    return low + half, np.where(half > FLAT * half.max(), half, half.max() / 2 or 1)

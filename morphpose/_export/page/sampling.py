@@ -31,13 +31,18 @@ def sample(function: Function, places: F64, values: F32, most: int) -> Samples:
     most += len(places)
     grid = _grid_around(places)
     places, values = _single(np.vstack([places, grid])), np.vstack([values, function(grid)])
+    known, known_errors = np.empty(0, np.int64), np.empty(0, np.float32)  # by a number for each edge
     for rounds_left in reversed(range(MOST_ROUNDS)):
         triangles = Delaunay(places).simplices.astype(np.int32)
         sides = np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
         edges = sides[weld(sides)[1]]
         middles = _single(places[edges].mean(axis=1))
         lengths = np.hypot(*(places[edges[:, 0]] - places[edges[:, 1]]).T)
-        errors = _errors(function, middles, values, edges)
+        numbers = edges.astype(np.int64) @ (2**32, 1)
+        _, kept, old = np.intersect1d(numbers, known, assume_unique=True, return_indices=True)
+        errors, new = np.empty(len(edges), np.float32), np.delete(np.arange(len(edges)), kept)
+        errors[kept], errors[new] = known_errors[old], _errors(function, middles[new], values, edges[new])
+        known, known_errors = numbers, errors
         # Short edges count for less. Otherwise a jump, whose error never shrinks, would take every sample.
         urgency = errors * lengths * ((errors > TOLERANCE) & (lengths > SHORTEST_EDGE))
         count = min(int(np.count_nonzero(urgency)), len(places) // 3, most - len(places))
@@ -58,10 +63,16 @@ def _grid_around(places: F64) -> F64:
 
 
 def _errors(function: Function, middles: F64, values: F32, edges: I32) -> F32:
-    step = 1 + NUMBERS_AT_ONCE // values.shape[1]
+    step = 1 + NUMBERS_AT_ONCE // max(values.shape[1], 1024)
     batches = (slice(first, first + step) for first in range(0, len(edges), step))
     return np.concatenate(
-        [abs(function(middles[rows]) - values[edges[rows]].mean(axis=1)).max(axis=1) for rows in batches]
+        [
+            np.empty(0, np.float32),
+            *(
+                abs(function(middles[rows]) - values[edges[rows]].mean(axis=1)).max(axis=1, initial=0)
+                for rows in batches
+            ),
+        ]
     )
 
 

@@ -16,7 +16,7 @@ from morphpose._animation.take import Take, lap_of, take_key_times
 from morphpose._animation.tracks import flat_poses
 from morphpose._base.errors import check_limit
 from morphpose._base.files import write_bytes
-from morphpose._base.names import one_line
+from morphpose._base.names import one_line, without_shared_start
 from morphpose._base.progress import progress
 from morphpose._export.page.cycles import packable_tracks
 from morphpose._export.page.keys import packable_keys
@@ -54,7 +54,7 @@ def packable_show(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> 
     model, skin = space.model, scene.draw_list.surface.points.skin
     takes = {name: take for name, clip in clips.items() if (take := _take_of(clip, space))}
     pad = PagePad(space.sites, takes.values()) if len(space) else None
-    motions = []
+    groups, motions = model.rig.morph_groups, []
     for name, clip in progress(clips.items(), len(clips), "clip"):
         motion = {"name": name, "duration": clip.duration, **packable_setting(scene, space.camera, clip)}
         if pad and name in takes and pad.can_follow(takes[name]):
@@ -71,7 +71,10 @@ def packable_show(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> 
             "conversion": conversion_of(model)[:3],
             "inBetweens": [asdict(own) for own in asset_of(model).in_betweens],
         },
-        "morphs": [{"name": name, "members": members} for name, members in model.rig.morph_groups.items()],
+        "morphs": [
+            {"name": name, "label": label, "members": members}
+            for (name, members), label in zip(groups.items(), without_shared_start(list(groups)), strict=True)
+        ],
         "rest": flat_poses(model.rest[None]),
         **packable_setting(scene, space.camera, _still_poses(space)),
         "keys": packable_keys(space, pad) if pad else None,

@@ -15,6 +15,7 @@ import { axesOf } from "./camera.js";
  * @property {number} lift
  * @property {number} leastRadius
  * @property {number} reach
+ * @property {number[]} darkPaint
  * @property {number[]} paint
  */
 

@@ -20,6 +20,7 @@ export const [LEFT, MIDDLE, RIGHT] = [0, 1, 2];
 const TAP_SLACK = 8; // pixels
 const NOTCHES_PER_UNIT = [1 / 100, 1 / 3, 1]; // for a wheel that counts pixels, lines or pages
 const NOTCHES_PER_DOUBLING = 6;
+const PINCH_GAIN = 8;
 
 /**
  * One finger drags with the left button, or only points if `hovers` says so; a tap is a click.
@@ -119,9 +120,9 @@ class Fingers {
 /**
  * @param {HTMLElement} element
  * @param {(input: Input) => void} send
- * @param {{hovers: () => boolean, takesWheel: () => boolean}} wishes
+ * @param {{hovers: () => boolean, takesWheel: () => boolean, takesFingers: () => boolean}} wishes
  */
-export function watchPointer(element, send, { hovers, takesWheel }) {
+export function watchPointer(element, send, { hovers, takesWheel, takesFingers }) {
   const fingers = new Fingers(send, hovers);
   /** @type {number | null} */
   let held = null;
@@ -144,6 +145,7 @@ export function watchPointer(element, send, { hovers, takesWheel }) {
   }
 
   element.addEventListener("pointerdown", (event) => {
+    if (event.pointerType === "touch" && !takesFingers()) return;
     event.preventDefault();
     element.focus({ preventScroll: true });
     element.setPointerCapture(event.pointerId);
@@ -172,7 +174,9 @@ export function watchPointer(element, send, { hovers, takesWheel }) {
     (event) => {
       if (!takesWheel()) return;
       event.preventDefault();
-      send({ kind: "wheel", ...spotOf(event), amount: -event.deltaY * NOTCHES_PER_UNIT[event.deltaMode] });
+      const notches = -event.deltaY * NOTCHES_PER_UNIT[event.deltaMode];
+      const isPinch = event.ctrlKey && Math.abs(notches) < 0.5; // as a trackpad tells of one
+      send({ kind: "wheel", ...spotOf(event), amount: isPinch ? PINCH_GAIN * notches : notches });
     },
     { passive: false },
   );

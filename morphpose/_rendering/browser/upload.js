@@ -76,12 +76,12 @@ export function uploadTable(gl, numbers) {
  * @param {number} longestSide
  */
 export function decodeImage({ content, width, height }, longestSide) {
+  // Firefox spoils a translucent image that it resizes, even to the size that it has.
+  const [resizeWidth, resizeHeight] = [width, height].map((side) => Math.min(side, longestSide));
   return createImageBitmap(new Blob([content]), {
     premultiplyAlpha: "none",
     colorSpaceConversion: "none",
-    resizeWidth: Math.min(width, longestSide),
-    resizeHeight: Math.min(height, longestSide),
-    resizeQuality: "high",
+    ...(Math.max(width, height) > longestSide && { resizeWidth, resizeHeight, resizeQuality: "high" }),
   });
 }
 

@@ -22,6 +22,7 @@ import { unpack } from "../../_rendering/browser/unpack.js";
  * @typedef {object} Interface
  * @property {number} serial
  * @property {number | null} wake Seconds until the picture changes by itself.
+ * @property {string} printed By a scheme, while this frame was made.
  * @property {boolean} fingerPoints
  * @property {boolean} recording
  * @property {string[]} takes Which of Escape and Tab the editor has a use for.
@@ -38,7 +39,7 @@ import { unpack } from "../../_rendering/browser/unpack.js";
  * @property {() => number[]} size
  * @property {(mesh: Mesh) => void} setMesh
  * @property {(frame: Frame) => void} show
- * @property {(message: string) => void} say
+ * @property {(message: string, isStale?: boolean) => void} say
  */
 
 const PATIENCE = 1500; // milliseconds before the user is told of a silence
@@ -149,13 +150,13 @@ export class Link {
     });
   }
 
-  /** @type {(content: {view: string, kind: string, message: string}, buffers: DataView[]) => void} */
+  /** @type {(content: {view: string, kind: string, message?: string}, buffers: DataView[]) => void} */
   #receive = ({ view, kind, message }, [packedFrame, packedMesh]) => {
     if (view !== this.#view) return;
     if (kind === "edited") return this.ask();
     clearTimeout(this.#timer);
     this.#underWay = null;
-    this.#listener.say(kind === "error" ? message : "");
+    this.#listener.say(message ?? "", kind === "stale");
     if (packedMesh) this.#listener.setMesh(unpackView(packedMesh));
     if (packedFrame) this.#adopt(unpackView(packedFrame));
     if (this.#wanted) this.ask();

@@ -12,6 +12,8 @@ import { Stage } from "../../_rendering/browser/stage.js";
 /** @import { Thumbnails } from "./shapes.js" */
 /** @import { Mesh } from "../../_rendering/browser/painter.js" */
 
+const PRINTED_LINES = 4;
+
 /** From back to front: the weight field, the model, the marks, the controls. A still stands in at first. */
 class Layers {
   element = make("div", {
@@ -24,6 +26,7 @@ class Layers {
   #field = make("canvas", { hidden: true });
   #shapes = make("canvas");
   #notice = make("p", { className: "morphpose-notice", role: "status" });
+  #printed = make("pre", { className: "morphpose-printed", role: "log", ariaLabel: "Printed" });
   /** @type {Stage | null} */
   #stage = null;
   /** @type {Thumbnails} */
@@ -42,7 +45,7 @@ class Layers {
       this.#still.src = `data:image/png;base64,${model.get("_still")}`;
       this.element.append(this.#still);
     }
-    this.element.append(this.#field, controls.element, this.#notice);
+    this.element.append(this.#field, this.#printed, controls.element, this.#notice);
   }
 
   size() {
@@ -62,6 +65,12 @@ class Layers {
     const { field, thumbnails } = frame;
     if (field !== undefined) this.#field.hidden = !field;
     if (field) filled(this.#field, field.pixels, field.width); // CSS stretches it over the picture
+    if (frame.printed) {
+      const lines = `${this.#printed.textContent}\n${frame.printed}`.trim().split("\n");
+      this.#printed.textContent = lines.slice(-PRINTED_LINES).join("\n");
+      for (const fading of this.#printed.getAnimations()) fading.cancel();
+      this.#printed.animate({ opacity: [1, 1, 0], offset: [0, 0.9, 1] }, 10_000);
+    }
     this.#stage?.draw(frame);
     const pictures = Object.entries(thumbnails).map(([serial, pixels]) => [
       serial,
@@ -78,7 +87,8 @@ class Layers {
   }
 
   /** @param {string} message */
-  say(message) {
+  say(message, isStale = false) {
+    this.element.classList.toggle("morphpose-stale", isStale);
     this.#notice.textContent = message;
   }
 
@@ -112,6 +122,7 @@ function render({ model, el }) {
   watchPointer(element, (input) => link.tell(input), {
     hovers: () => Boolean(link.frame?.fingerPoints),
     takesWheel: () => element.matches(":focus-within"), // or the notebook couldn't be scrolled past it
+    takesFingers: () => true,
   });
   const takes = (/** @type {string} */ key) => link.isInDoubt || Boolean(link.frame?.takes.includes(key));
   watchKeyboard(element, (input) => link.tell(input), takes, listening.signal);

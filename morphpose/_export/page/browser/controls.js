@@ -1,6 +1,7 @@
 /** A page's bar of menus and buttons, and its morph sliders. */
 
 import { make } from "../../../_rendering/browser/dom.js";
+import { makeSlider } from "../../../_rendering/browser/slider.js";
 import { SHADINGS } from "../../../_rendering/browser/painter.js";
 
 /** @import { Player } from "./player.js" */
@@ -15,11 +16,27 @@ function makeMenu(label, choices) {
   return make("select", { ariaLabel: label, title: label }, ...choices.map((text) => make("option", {}, text)));
 }
 
+/**
+ * @param {boolean} blends
+ * @param {boolean} isEngaged
+ */
+function hintFor(blends, isEngaged) {
+  if (document.querySelector("main.typed:focus")) {
+    return `${blends ? "Arrows blend · [ and ] step · Shift+arrows orbit" : "Arrows orbit"} · + and − zoom`;
+  }
+  if (matchMedia("(pointer: coarse)").matches) {
+    if (!isEngaged) return "Tap the figure to move it";
+    return blends ? "One finger blends · Two orbit and zoom" : "Drag to orbit · Pinch to zoom";
+  }
+  if (blends) return "Point to blend · Drag to orbit";
+  return `Drag to orbit · ${isEngaged ? "Scroll" : "Click, then scroll"} to zoom`;
+}
+
 export class Bar {
   #player;
   #motions;
   #play = make("button", { className: "play" });
-  #time = make("input", { type: "range", step: "any", ariaLabel: "Time" });
+  #time = Object.assign(makeSlider(), { ariaLabel: "Time" });
   #hint = make("p", { className: "hint" });
   #shadings = makeMenu("Shading", SHADINGS);
 
@@ -43,7 +60,8 @@ export class Bar {
     return this.#shadings.value;
   }
 
-  update() {
+  /** @param {boolean} isEngaged */
+  update(isEngaged) {
     const { motion, show, playing, seconds, followsPointer } = this.#player;
     const index = motion ? show.motions.indexOf(motion) + 1 : 0;
     if (this.#motions.selectedIndex !== index) this.#motions.selectedIndex = index;
@@ -52,11 +70,8 @@ export class Bar {
     this.#time.max = String(motion?.duration ?? 0);
     this.#time.valueAsNumber = seconds;
 
-    const hints = matchMedia("(pointer: coarse)").matches
-      ? ["One finger blends · Two orbit and zoom", "Drag to orbit · Pinch to zoom"]
-      : ["Point to blend · Drag to orbit", "Drag to orbit · Scroll to zoom"];
     this.#hint.hidden = Boolean(motion);
-    this.#hint.textContent = hints[followsPointer ? 0 : 1];
+    this.#hint.textContent = hintFor(followsPointer, isEngaged);
   }
 }
 
@@ -65,6 +80,8 @@ export class Sliders {
   #player;
   #rows;
   #release = make("button", {}, "Reset");
+  /** Where there is no room for the list, this opens it over the picture. */
+  opener = make("button", { className: "opener", ariaExpanded: "false" }, "Morphs");
 
   /**
    * @param {HTMLElement} holder
@@ -73,13 +90,14 @@ export class Sliders {
   constructor(holder, player) {
     this.#player = player;
     this.#release.onclick = () => player.heldMorphs.clear();
-    holder.hidden = !player.show.morphs.length;
+    this.opener.onclick = () => (this.opener.ariaExpanded = String(holder.classList.toggle("open")));
+    holder.hidden = this.opener.hidden = !player.show.morphs.length;
     holder.append(make("header", {}, "Morphs", this.#release));
-    this.#rows = player.show.morphs.map(({ name, members }) => {
-      const slider = make("input", { type: "range", ariaLabel: name, ...MORPH_SPAN });
+    this.#rows = player.show.morphs.map(({ name, label, members }) => {
+      const slider = Object.assign(makeSlider(), { ariaLabel: name, ...MORPH_SPAN });
       const number = make("span", { className: "amount" });
       slider.oninput = () => members.forEach((morph) => player.heldMorphs.set(morph, slider.valueAsNumber));
-      holder.append(make("label", { title: name }, make("span", {}, name), number, slider));
+      holder.append(make("label", { title: name }, make("span", { className: "name" }, label), number, slider));
       return { slider, number, morph: members[0] };
     });
   }

@@ -10,16 +10,18 @@ import { mixed, samplesAround } from "./samples.js";
 /**
  * @typedef {object} Keys K of them, and N samples, of which the first K lie on the keys.
  * @property {string[]} names
+ * @property {string[]} labels Shorter, and still unlike each other.
  * @property {number} nodeCount
  * @property {Float64Array} first The first key's pose.
  * @property {Int32Array} columns The C places in a pose where keys differ, other than in a rotation.
- * @property {Float64Array} values (K, C)
+ * @property {Float32Array | Float64Array} values (K, C), or (N, C) with `heaviest`.
  * @property {Int32Array} turningColumns The T places of the rotations that differ.
  * @property {Float32Array | Float64Array} turns (K, T, 4), or (N, T, 4) if they are sampled.
  * @property {boolean} turnsAreSampled
  * @property {Float32Array} places (N, 2)
  * @property {Uint16Array} triangles
- * @property {Float32Array} weights (N, K)
+ * @property {Float32Array} weights (N, K), or (N, H) with `heaviest`.
+ * @property {Uint16Array | null} heaviest (N, H) With many keys, a sample holds its pose and only these keys' weights.
  * @property {(Cycle | null)[] | null} cycles For each key, if any is a clip.
  * @property {Corrections | null} corrections
  */
@@ -29,7 +31,14 @@ import { mixed, samplesAround } from "./samples.js";
  * @param {number[]} place
  */
 export function weightsAt(keys, place) {
-  return mixed(samplesAround(keys, keys.names.length, place), keys.weights, keys.names.length);
+  const { names, weights, heaviest, places } = keys;
+  const mix = samplesAround(keys, names.length, place);
+  if (!heaviest) return mixed(mix, weights, names.length);
+  const [sums, width] = [new Float64Array(names.length), (2 * heaviest.length) / places.length];
+  mix.rows.forEach((row, term) => {
+    for (let at = width * row; at < width * (row + 1); at++) sums[heaviest[at]] += mix.shares[term] * weights[at];
+  });
+  return sums;
 }
 
 /**
@@ -39,6 +48,10 @@ export function weightsAt(keys, place) {
  */
 export function blendAt(keys, place, phase) {
   const weights = weightsAt(keys, place);
+  if (keys.heaviest) {
+    const samples = samplesAround(keys, weights.length, place);
+    return { pose: blendStills(keys, samples, samples), weights };
+  }
   const counting = [...weights.keys()].filter((key) => weights[key]);
   const blend = { rows: counting, shares: counting.map((key) => weights[key]) };
   if (!keys.cycles || !counting.length) {
@@ -53,7 +66,7 @@ export function blendAt(keys, place, phase) {
 
 /**
  * @param {Keys} keys
- * @param {Mix} blend Of the keys.
+ * @param {Mix} blend Of the rows of `keys.values`.
  * @param {Mix} turns Of the rows of `keys.turns`.
  */
 function blendStills(keys, blend, { rows, shares }) {

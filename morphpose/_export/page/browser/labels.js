@@ -2,6 +2,7 @@
 
 import { viewMatrix } from "../../../_rendering/browser/camera.js";
 import { make } from "../../../_rendering/browser/dom.js";
+import { Room } from "./room.js";
 
 /** @import { View } from "../../../_rendering/browser/camera.js" */
 /** @import { Show } from "./player.js" */
@@ -35,27 +36,17 @@ export class Labels {
     const { clientWidth, clientHeight } = this.#holder;
     const matrix = viewMatrix(view);
     const sizes = this.#tags.map((tag) => [tag.offsetWidth, tag.offsetHeight]);
-    /** @type {DOMRect[]} */
-    const taken = [];
-    /** @type {(box: DOMRect) => boolean} */
-    const isFree = (box) =>
-      box.top >= 0 &&
-      box.bottom <= clientHeight &&
-      taken.every((old) => box.left >= old.right || old.left >= box.right || Math.abs(box.y - old.y) >= box.height);
+    const room = new Room(clientWidth, clientHeight);
     this.#tags.forEach((tag, index) => {
       const [width, height] = sizes[index];
       const [x, y, z] = [0, 4, 8].map((row) =>
         anchors[index].reduce((sum, number, i) => sum + number * matrix[row + i], matrix[row + 3]),
       );
       const zoom = clientHeight / (2 * view.slope * -z);
-      const left = Math.max(0, Math.min((clientWidth - width) / 2 + zoom * x, clientWidth - width));
       const top = Math.max(1, clientHeight / 2 - zoom * y - height - GAP);
-      const places = ROWS.map((row) => new DOMRect(left, top + row * (height + 2), width, height));
-      const place = z < 0 && Math.abs(zoom * x) < clientWidth / 2 ? places.find(isFree) : undefined;
-      tag.style.visibility = place ? "" : "hidden";
-      if (!place) return;
-      taken.push(place);
-      tag.style.translate = `${Math.round(place.left)}px ${Math.round(place.top)}px`;
+      const corners = ROWS.map((row) => [(clientWidth - width) / 2 + zoom * x, top + row * (height + 2)]);
+      const isInSight = z < 0 && Math.abs(zoom * x) < clientWidth / 2;
+      tag.style.visibility = isInSight && room.place(tag, width, height, corners) ? "" : "hidden";
     });
   }
 }

@@ -2,7 +2,8 @@
 
 import { Orbit } from "../../../_rendering/browser/camera.js";
 import { Bar, Sliders } from "./controls.js";
-import { make } from "../../../_rendering/browser/dom.js";
+import { latinKey, make } from "../../../_rendering/browser/dom.js";
+import { Engagement } from "./engagement.js";
 import { Labels } from "./labels.js";
 import { Markers } from "./markers.js";
 import { Player } from "./player.js";
@@ -15,8 +16,25 @@ import { unpack } from "../../../_rendering/browser/unpack.js";
 /** @import { Show } from "./player.js" */
 /** @import { Input } from "../../../_rendering/browser/pointer.js" */
 
+/** @type {Record<string, number[]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+/** @type {Record<string, number>} */
+const KEY_STEPS = { "[": -1, "]": 1, PageUp: -1, PageDown: 1 };
+/** @type {Record<string, number>} */
+const ZOOMS = { "+": 1, "=": 1, "-": -1 };
+const CURSOR_STEP = 0.05; // of half the picture
+const ORBIT_STEP = 15; // pixels of a drag
+const DARK = matchMedia("(prefers-color-scheme: dark)");
+
 class Page {
-  #holder = make("main", { className: "morphpose-stage", tabIndex: -1 });
+  #holder = make("main", {
+    className: "morphpose-stage",
+    tabIndex: 0,
+    role: "application",
+    ariaLabel: "The figure. Arrows blend, brackets step through the keys, Shift and arrows orbit, plus and minus zoom.",
+  });
+  #engagement = new Engagement(this.#holder, () => this.#redraw());
+  #spoken = make("p", { className: "spoken", role: "status" });
   #orbit = new Orbit();
   #player;
   #stage;
@@ -31,19 +49,22 @@ class Page {
   /** @param {Show} show */
   constructor(show) {
     const [holder, side, foot] = [this.#holder, make("aside"), make("footer")];
-    document.body.replaceChildren(holder, side, foot);
+    document.body.replaceChildren(holder, side, foot, this.#spoken);
     this.#player = new Player(show);
     this.#stage = new Stage(holder, show.mesh);
     this.#markers = show.keys && new Markers(holder, show.keys);
     this.#labels = new Labels(holder, show.labels);
     this.#sliders = new Sliders(side, this.#player);
     this.#bar = new Bar(foot, this.#player);
+    foot.append(this.#sliders.opener);
 
-    const wishes = { hovers: () => this.#player.followsPointer, takesWheel: () => true };
+    const isEngaged = () => this.#engagement.isEngaged;
+    const wishes = { hovers: () => this.#player.followsPointer, takesWheel: isEngaged, takesFingers: isEngaged };
     watchPointer(holder, (input) => this.#handle(input), wishes);
     holder.ondblclick = () => (this.#orbit = new Orbit());
     document.onkeydown = (event) => this.#type(event);
     for (const type of ["input", "click", "dblclick", "keydown"]) addEventListener(type, () => this.#redraw());
+    DARK.onchange = () => this.#redraw();
     new ResizeObserver(() => this.#draw()).observe(holder);
   }
 
@@ -79,11 +100,31 @@ class Page {
 
   /** @param {KeyboardEvent} event */
   #type(event) {
-    if (event.ctrlKey || event.metaKey || document.activeElement?.matches("button, select")) return;
-    if (event.key === " ") this.#player.togglePlaying();
-    else if (event.key === "f") this.#orbit = new Orbit();
-    else return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const key = latinKey(event);
+    if (key === " " && !document.activeElement?.matches("button, select")) this.#player.togglePlaying();
+    else if (key.toLowerCase() === "f") this.#orbit = new Orbit();
+    else if (key in ZOOMS) this.#orbit.zoom(ZOOMS[key]);
+    else if (event.target !== this.#holder || !this.#steer(event)) return;
     event.preventDefault();
+  }
+
+  /**
+   * Moves the cursor or the camera, if it is a key for that.
+   * @param {KeyboardEvent} event
+   */
+  #steer({ key, code, shiftKey }) {
+    const [player, arrow] = [this.#player, ARROWS[key]];
+    const step = KEY_STEPS[key] ?? { BracketLeft: -1, BracketRight: 1 }[code];
+    if (arrow && (shiftKey || !player.followsPointer)) {
+      this.#orbit.turn(this.#view, ORBIT_STEP * arrow[0], -ORBIT_STEP * arrow[1]);
+    } else if (arrow) {
+      player.cursor = player.cursor.map((at, axis) => Math.min(Math.max(at + CURSOR_STEP * arrow[axis], -1), 1));
+    } else if (step && this.#markers) {
+      if (!player.followsPointer) player.play(null);
+      ({ place: player.cursor, name: this.#spoken.textContent } = this.#markers.stepFrom(player.cursor, step));
+    } else return false;
+    return true;
   }
 
   #redraw() {
@@ -99,7 +140,8 @@ class Page {
     const { skeleton } = this.#player.show;
     const moment = this.#player.moment();
     const view = this.#orbit.applied(this.#view);
-    const { ground, anchors } = this.#player.setting;
+    const { ground: floor, anchors } = this.#player.setting;
+    const ground = floor && DARK.matches ? { ...floor, paint: floor.darkPaint } : floor;
     const pose = poseNumbers(skeleton, moment.pose);
     this.#stage.draw({ pose, view, shading: this.#bar.shading, highlight: -1, ground });
     this.#labels.update(
@@ -108,7 +150,7 @@ class Page {
     );
     this.#markers?.update(moment);
     this.#sliders.update(morphsOf(skeleton, moment.pose));
-    this.#bar.update();
+    this.#bar.update(this.#engagement.isEngaged);
     if (this.#player.moving) this.#redraw();
   }
 }

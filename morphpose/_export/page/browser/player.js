@@ -39,7 +39,7 @@ import { playTracks, trackAt } from "./tracks.js";
  * @typedef {object} Contents
  * @property {Mesh} mesh
  * @property {Skeleton} skeleton
- * @property {{name: string, members: number[]}[]} morphs The morphs that share each name.
+ * @property {{name: string, label: string, members: number[]}[]} morphs The morphs that share each name.
  * @property {Float64Array} rest
  * @property {{text: string, color: number[] | null}[]} labels
  * @property {Keys | null} keys
@@ -56,18 +56,31 @@ export class Player {
   /** @type {number | null} */
   #pausedAt = null;
   #started = 0;
+  #cursor;
+  #isLed = false; // by the pointer, away from a paused take
+  #isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches; // then nothing moves until it is played
   #phase = 0;
   #phasedAt = performance.now() / 1000;
 
   /** @param {Show} show */
   constructor(show) {
     this.show = show;
-    this.cursor = Array.from(show.keys?.places.subarray(0, 2) ?? []);
+    this.#cursor = Array.from(show.keys?.places.subarray(0, 2) ?? []);
     if (!show.keys) this.play(show.motions[0] ?? null);
+    if (this.#isCalm) this.pauseAt(0);
   }
 
+  /** While a take is paused, too. */
   get followsPointer() {
-    return Boolean(this.show.keys) && !this.motion;
+    return Boolean(this.show.keys) && (!this.motion || (Boolean(this.motion.path) && !this.playing));
+  }
+
+  get cursor() {
+    return this.motion?.path && !this.#isLed ? trackAt(this.motion.path, this.seconds) : this.#cursor;
+  }
+
+  set cursor(place) {
+    [this.#cursor, this.#isLed] = [place, true];
   }
 
   /** @returns {Setting} */
@@ -81,7 +94,7 @@ export class Player {
 
   /** Whether the picture changes by itself. */
   get moving() {
-    return this.playing || (this.followsPointer && Boolean(this.show.keys?.cycles));
+    return this.playing || (!this.motion && !this.#isCalm && Boolean(this.show.keys?.cycles));
   }
 
   get seconds() {
@@ -92,13 +105,13 @@ export class Player {
   /** @param {Motion | null} motion */
   play(motion, seconds = 0) {
     this.motion = motion;
-    this.#pausedAt = null;
+    [this.#pausedAt, this.#isLed] = [null, false];
     this.#started = performance.now() / 1000 - seconds;
   }
 
   /** @param {number} seconds */
   pauseAt(seconds) {
-    this.#pausedAt = seconds;
+    [this.#pausedAt, this.#isLed] = [seconds, false];
   }
 
   togglePlaying() {
@@ -129,7 +142,7 @@ export class Player {
   #animated() {
     const { show, motion, seconds } = this;
     if (show.keys && !motion?.tracks) {
-      const cursor = motion?.path ? trackAt(motion.path, seconds) : this.cursor;
+      const { cursor } = this;
       const phase = motion?.phases ? trackAt(motion.phases, seconds)[0] : this.#advancedPhase(show.keys);
       return { ...blendAt(show.keys, cursor, phase), cursor };
     }
@@ -145,7 +158,7 @@ export class Player {
   #advancedPhase(keys) {
     const [before, now] = [this.#phasedAt, performance.now() / 1000];
     this.#phasedAt = now;
-    if (keys.cycles) this.#phase += (now - before) / periodOf(keys.cycles, weightsAt(keys, this.cursor));
+    if (keys.cycles && this.moving) this.#phase += (now - before) / periodOf(keys.cycles, weightsAt(keys, this.cursor));
     return this.#phase;
   }
 }

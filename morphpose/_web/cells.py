@@ -1,0 +1,39 @@
+"""What the widget learns of the notebook's cells, where the kernel is IPython."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from morphpose._spaces.history import history_of
+from morphpose._spaces.space import PoseSpace
+
+_watched: WeakKeyDictionary[PoseSpace, None] = WeakKeyDictionary()
+listeners: list[Callable[[], None]] = []  # each is called after every cell
+
+
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def running_cell() -> tuple[str, str] | None:
+    """The id of the cell, and that of this run of it, if the notebook tells."""
+    kernel = getattr(_shell(), "kernel", None)
+    request = kernel.get_parent() if kernel else {}
+    cell = request.get("metadata", {}).get("cellId")
+    return (cell, request["header"]["msg_id"]) if cell else None
+
+
+def watch(space: PoseSpace) -> None:
+    """From now on, what each cell does to the space is one step of its history."""
+    history_of(space).commit()
+    _watched[space] = None
+    if (shell := _shell()) and _after_cell not in shell.events.callbacks["post_run_cell"]:
+        shell.events.register("post_run_cell", _after_cell)
+
+
+def _after_cell(_result: object) -> None:
+    for space in list(_watched):
+        history_of(space).commit()
+    for listener in tuple(listeners):
+        listener()
