@@ -13,6 +13,7 @@ from morphpose._editor.shapes import Text
 from morphpose._geometry.model import asset_of
 from morphpose._spaces.space import state_of
 from tests.editor.driving import User, three_keys
+from tests.editor.test_performing import walker
 
 
 def test_a_take_is_made_with_the_mouse_alone():
@@ -215,3 +216,34 @@ def test_random_input_breaks_nothing_and_can_all_be_undone(seed, tmp_path, monke
     for _ in range(500):
         user.session.history.step(-1)
     assert (state_of(user.space).keys, state_of(user.space).takes) == (before.keys, before.takes)
+
+
+def rummage(user, rng, steps):
+    """Uses the controls at random, in every menu, and drags about between them."""
+    for _ in range(steps):
+        user.wait(rng.choice([0.02, 0.3, 2]))
+        panels = [own for own in user.frame.panels if not own.is_inert and own.items]
+        choice = rng.random()
+        if choice < 0.6 and panels:
+            items = panels[-1 if user.session.menu else rng.integers(len(panels))].items
+            item = items[rng.integers(len(items))]
+            if item.control.label not in ("Export", "Fit a pad to it", "Keys"):
+                text = str(rng.choice(["", "3", "-1e9", "1e-9", "key.0", "take"]))
+                user.editor.handle(Event("use", user.time, key=text, amount=rng.normal(), control=item.id))
+        elif choice < 0.9:
+            spots = [*rng.uniform((250, 100), (550, 500), (3, 2)), *user.session.markers[:2]]
+            path = [tuple(spots[index]) for index in rng.integers(len(spots), size=rng.integers(1, 4))]
+            user.drag(*path, button=int(rng.choice([0, 0, 0, 1, 2])))
+        elif choice < 0.97:
+            user.type(str(rng.choice([*"pprc v", "Escape", "Delete"])))
+        else:
+            user.undo()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_use_of_the_controls_breaks_it_or_makes_what_cannot_be_saved(seed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    user = User(mp.PoseSpace(walker()))
+    rummage(user, np.random.default_rng(seed), 400)
+    mp.save_project(user.space, "end.json")
+    assert mp.load_project("end.json").takes == user.space.takes

@@ -33,7 +33,7 @@ class Machine:
         self.mode = home(self)
 
     def enter(self, mode: Mode) -> None:
-        left, self.mode = self.mode, mode
+        left, self.mode, self.session.menu = self.mode, mode, None  # a menu may be the old mode's own
         left.end()
         mode.begin()
 
