@@ -10,7 +10,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, gather_rows
 from morphpose._editor.events import Pixel
 from morphpose._editor.lens import Lens
-from morphpose._geometry.model import Model, deformer_of, figure_of, surface_of
+from morphpose._geometry.model import Model, asset_of, deformer_of, figure_of
 
 TRIES = ((0, 0), (3, 0), (-3, 0), (0, 3), (0, -3), (5, 5), (-5, 5), (5, -5), (-5, -5))  # for thin limbs
 MOST_FACES = 50_000  # that are looked at for the joints' shares
@@ -41,7 +41,7 @@ def hit_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> Hit | None:
 def middle_of(model: Model, pose: Pose, node: int) -> F64 | None:
     """Of the vertices that the node moves most."""
     figure = figure_of(model)
-    own = np.append(surface_of(model).carriers, -1)[figure.skin[0][:, 0]] == node
+    own = np.append(asset_of(model).carriers, -1)[figure.skin[0][:, 0]] == node
     return figure.vertices(pose)[own].mean(axis=0, dtype=np.float64) if own.any() else None
 
 
@@ -68,5 +68,5 @@ def _totals(model: Model, entries: NDArray[np.integer], amounts: F64) -> F64:
     """Each joint's share of `amounts`, which go with these entries of the skin."""
     skin = deformer_of(figure_of(model)).skin
     nodes, shares = skin.nodes[skin.bones[entries]], skin.weights[entries] * amounts
-    joints = surface_of(model).carriers[nodes[nodes >= 0]]
+    joints = asset_of(model).carriers[nodes[nodes >= 0]]
     return np.bincount(joints, shares[nodes >= 0], minlength=len(model.rig.names)).astype(np.float64)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -125,7 +126,7 @@ class Asset:
         marked = set(self.joints)
         return np.array([not marked or name in marked for name in self.rest.rig.names], bool)
 
-    @property
+    @cached_property
     def carriers(self) -> I32:
         """For each node, the one to turn so as to pose it: itself, or the joint that its mesh hangs from.
 

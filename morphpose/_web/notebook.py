@@ -28,10 +28,10 @@ MOST_PRINTED = 300  # letters
 OUT_OF_DATE = "This widget is out of date: its cell has been run again since. Run the cell to see the latest."
 
 # JupyterLab shows an error in place of a widget whose kernel has gone. Only there, and then, does this show.
-_LOST = ".jp-NotebookPanel .jp-OutputArea:not(:has(.morphpose-widget))"
+_LOST = ".jp-NotebookPanel .jp-OutputArea:not(.morphpose-live)"
 STAND_IN = f"""<style>
 {_LOST} .morphpose-stand-in {{ display: block !important }}
-{_LOST} .jp-OutputArea-child:has(+ * .morphpose-stand-in) {{ display: none }}
+{_LOST}:has(.morphpose-stand-in) .jp-OutputArea-output.jupyter-widgets {{ font-size: 0 }}
 </style><img class="morphpose-stand-in" style="display: none" alt="The model"
 src="data:image/png;base64,PICTURE">"""
 

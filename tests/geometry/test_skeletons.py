@@ -70,6 +70,7 @@ def test_it_is_a_pose_space_whose_distances_are_between_joints(space, tmp_path):
 
 
 def test_a_click_on_a_bone_selects_its_joint(space):
+    space.move(2, (-1, 0.5))  # or its marker would lie over the hand
     user = User(space)
     user.edit(space.names[0])
     for point, node in [((1.5, 2.12, 0.06), "Hand"), ((1.5, 0.6, 0), "Upper arm")]:

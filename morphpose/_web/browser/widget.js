@@ -126,14 +126,21 @@ function render({ model, el }) {
   });
   const takes = (/** @type {string} */ key) => link.isInDoubt || Boolean(link.frame?.takes.includes(key));
   watchKeyboard(element, (input) => link.tell(input), takes, listening.signal);
+  /** @type {Element | null} */
+  let outputs = null;
   const observers = [
-    new ResizeObserver(() => link.ask()),
+    new ResizeObserver(() => {
+      outputs ??= element.closest(".jp-OutputArea");
+      outputs?.classList.add("morphpose-live"); // which hides the stand-in of notebook.py
+      link.ask();
+    }),
     new IntersectionObserver((entries) => link.setInSight(entries[entries.length - 1].isIntersecting)),
   ];
   for (const observer of observers) observer.observe(element);
 
   return () => {
     for (const observer of observers) observer.disconnect();
+    outputs?.classList.remove("morphpose-live");
     listening.abort();
     layers.close();
     link.close();
