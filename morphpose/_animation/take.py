@@ -187,6 +187,11 @@ def each_path(take: Take, change: Callable[[Take], Take]) -> Take:
     return with_travel(with_passes(change(take), passes), travelling=take._travels)
 
 
+def with_points(take: Take, change: Callable[[F64], F64]) -> Take:
+    """The take, and its second passes, at the same times but at other points."""
+    return each_path(take, lambda path: Take(change(path.points), path.times, loop=path.loop))
+
+
 def _trimmed(take: Take, first: float, last: float) -> Take:
     times, points = lap_of(take)
     kept = np.unique(times.clip(first, last))

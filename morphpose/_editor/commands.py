@@ -11,8 +11,17 @@ from morphpose._editor.files import Files
 from morphpose._editor.key_menu import delete_key, key_menu, pad_choices
 from morphpose._editor.modes.mode import Machine
 from morphpose._editor.modes.placing import Placing
-from morphpose._editor.modes.playing import Playing, PlayingClip, PlayingTake, play, play_clip, play_take
-from morphpose._editor.modes.recording import Armed, CountIn, Recording, Shoot
+from morphpose._editor.modes.playing import (
+    Playing,
+    PlayingClip,
+    PlayingTake,
+    another_take_button,
+    play,
+    play_clip,
+    play_take,
+    shoot_of,
+)
+from morphpose._editor.modes.recording import Armed, CountIn, Recording
 from morphpose._editor.modes.rigging import guess_joints
 from morphpose._editor.shapes import Box
 from morphpose._geometry.camera import angles_of
@@ -84,14 +93,13 @@ class Commands:
 
     def extras(self) -> list[Button]:
         session, machine = self._session, self._machine
-        shoot = Shoot(partial(play, machine), is_new=True)
         return [
             Button("Save as", shortcut="Ctrl+Shift+S", menu=self._files.save_as_menu()),
             Button("Export", menu=Menu("export", self._files.exports)),
             Button("Show", menu=Menu("show", self._sights)),
             Button("Camera", menu=Menu("camera", self._cameras)),
             Button(f"Pad: {session.dims}D", menu=Menu("pad", partial(pad_choices, session))),
-            Button("Record another take", lambda: machine.enter(Armed(machine, shoot))),
+            another_take_button(machine),
             session.switch("Count in after R", "count_in"),
             Button("Guess the joints of loose parts", partial(guess_joints, session)),
             Button(
@@ -136,14 +144,14 @@ class Commands:
         if machine.mode.is_recording:
             machine.go_home()
         else:
-            machine.enter(Armed(machine, Shoot(partial(play, machine))))
+            machine.enter(Armed(machine, shoot_of(machine)))
 
     def _record(self) -> None:
         machine, mode = self._machine, self._machine.mode
         if isinstance(mode, Recording | CountIn):
             machine.go_home()
         else:
-            shoot = mode.shoot if isinstance(mode, Armed) else Shoot(partial(play, machine))
+            shoot = mode.shoot if isinstance(mode, Armed) else shoot_of(machine)
             machine.enter((CountIn if self._session.switches.count_in else Recording)(machine, shoot))
 
     def _play(self) -> None:

@@ -84,7 +84,7 @@ class Editor:
         self,
         space: PoseSpace,
         size: Pixel,
-        project: ProjectFile | None = None,
+        project: ProjectFile,
         *,
         close: Action | None = None,
         log: Callable[[str], None] = lambda _: None,
@@ -93,7 +93,7 @@ class Editor:
         self.session = Session(space, size)
         self.machine = Machine(self.session, Viewing)
         self._log = log
-        files = Files(self.machine, project or ProjectFile(space, None), self.report)
+        files = Files(self.machine, project, self.report)
         self._commands = Commands(self.machine, files, close)
         self._thumbnails = Thumbnails()
         self._scene: tuple[tuple[object, ...], Scene] | None = None

@@ -1,7 +1,6 @@
 """What a press on a piece takes hold of, and how the rest of the figure answers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -39,11 +38,8 @@ def grab(handle: Handle, point: F64, start: Pixel, *, has_pins: bool) -> Pull:
         return lambda end: _reached(limbs, handle.pose, handle.pivot + handle.lens.shift(point, start, end))
     if is_end or (has_pins and rides_on_pins(model, node)):
         return lambda end: handle.moved(point, start, end)
-    is_leaf = not any(
-        body.is_long[child] or middle_of(model, handle.pose, child) is not None
-        for child in body.children[node]
-    )
-    if limb and is_leaf and body.nodes_named("head").isdisjoint(ancestry(model.rig, node)):
+    is_in_head = not body.nodes_named("head").isdisjoint(ancestry(model.rig, node))
+    if limb and not is_in_head and _is_last_piece(handle):
         return _pull_of_tip(handle, point, start, [*limb, node])
     return lambda end: handle.swung(point, end)
 
@@ -62,6 +58,14 @@ def with_pins_held(model: Model, pins: Sequence[str], before: Pose, after: Pose,
     return _reached(Limbs.of(model, held), after, old[held, :3, 3])
 
 
+def _is_last_piece(handle: Handle) -> bool:
+    body = body_of(handle.model)
+    return not any(
+        body.is_long[child] or middle_of(handle.model, handle.pose, child) is not None
+        for child in body.children[handle.node]
+    )
+
+
 def _reached(limbs: Limbs, pose: Pose, goals: F64) -> Pose:
     return limbs.reach(pose[None], goals.reshape(1, -1, 3))[0]
 
@@ -78,7 +82,7 @@ def _pull_of_tip(handle: Handle, point: F64, start: Pixel, joints: list[int]) ->
     def with_tip(own: Pose) -> Pose:
         return Pose(rig, [*own.translation, offset], [*own.rotation, IDENTITY], [*own.scale, (1, 1, 1)])
 
-    bare = replace(Asset(with_tip(model.rest), (), (), model.up), conversion=asset_of(model).conversion)
+    bare = Asset(with_tip(model.rest), (), (), model.up, conversion=asset_of(model).conversion)
     limbs, tipped = Limbs.of(Model(bare), [len(pose.rig.names)], joints), with_tip(pose)
 
     def pull(end: Pixel) -> Pose:

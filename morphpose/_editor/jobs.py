@@ -38,7 +38,7 @@ class Job:
         watcher.set(self._hear)
         return work()
 
-    def _hear(self, done: int, total: int | None, _unit: str) -> None:
+    def _hear(self, done: int, total: int | None) -> None:
         if self._cancelled.is_set():
             raise CancelledError("it was interrupted")
         self.share = done / (total or 1)

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from morphpose._animation.take import Take, each_path
+from morphpose._animation.take import with_points
+from morphpose._base.arrays import F64
 from morphpose._base.names import unique_names
 from morphpose._editor.controls import Button, Control, Menu, TextField
 from morphpose._editor.modes.mode import Machine
@@ -72,14 +73,15 @@ def _set_dims(session: Session, dims: int) -> None:
     if dims == session.dims:
         return
     old, new, state = session.pad, session.pad_for(np.empty((0, dims))), session.state
-    points = tuple(map(tuple, new.points(old.pixels(session.sites)).tolist()))
+
+    def carried(points: F64) -> F64:
+        return new.points(old.pixels(points))
+
+    points = tuple(map(tuple, carried(session.sites).tolist()))
     if len(set(points)) < len(points):
         raise ValueError(f"Two keys would fall on one point of a {dims}D pad. Move one sideways first.")
 
-    def carried(path: Take) -> Take:
-        return Take(new.points(old.pixels(path.points)), path.times, loop=path.loop)
-
-    takes = {name: each_path(take, carried) for name, take in session.takes.items()}
+    takes = {name: with_points(take, carried) for name, take in session.takes.items()}
     if points or takes:
         store_of(session.space).assign(
             keys=replace(state.keys, points=points), takes={**state.takes, **takes}

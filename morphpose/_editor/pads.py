@@ -13,7 +13,6 @@ from morphpose._base.arrays import F64
 from morphpose._editor import shapes
 from morphpose._editor.events import Pixel
 from morphpose._editor.lens import Lens
-from morphpose._editor.picking import outline_of
 from morphpose._editor.shapes import Box, Line, Shape
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.model import Model
@@ -120,12 +119,11 @@ class Berth:
     axes: F64  # a row for each of the pad's
 
     @staticmethod
-    def holding(sites: F64, model: Model, old: Berth | None) -> Berth:
+    def holding(sites: F64, model: Model, outline: F64, old: Berth | None) -> Berth:
         """The pad's points are the world's, unless that would leave the keys far off or in a heap."""
         if old and old.model is model and old.suits(sites):
             return old
-        ground, points = ground_under(model), outline_of(model)
-        centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        ground, centre = ground_under(model), (outline.min(axis=0) + outline.max(axis=0)) / 2
         world = Berth(model, centre, ground.size, ground.level, np.zeros(3), np.eye(3))
         if world.suits(sites):
             return world

@@ -15,7 +15,6 @@ from morphpose._editor.clock import PlayClock
 from morphpose._editor.controls import Button, Menu
 from morphpose._editor.events import Pixel
 from morphpose._editor.jobs import Job
-from morphpose._editor.lens import Lens
 from morphpose._editor.pads import Berth, FlatPad, ScreenPad, SolidPad
 from morphpose._editor.picking import outline_of, surface_shares
 from morphpose._editor.shapes import Box
@@ -186,9 +185,9 @@ class Session:
     def pad_for(self, sites: F64) -> ScreenPad:
         if sites.shape[1] < MOST_DIMS:
             return FlatPad.holding(sites, self.size, self.pad)
-        lens: Lens = self.viewpoint.lens(self.size, None)
+        lens = self.viewpoint.lens(self.size, None)
         old = self.pad.berth if isinstance(self.pad, SolidPad) and self.leader is None else None
-        berth = Berth.holding(sites if self.leader is None else sites[:0], self.model, old)
+        berth = Berth.holding(sites if self.leader is None else sites[:0], self.model, self.outline, old)
         return SolidPad(lens, berth, sites, self.push)
 
     def _adopt_model(self, model: Model) -> None:

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from morphpose._animation.take import Take, each_path
+from morphpose._animation.take import with_points
+from morphpose._base.arrays import F64
 from morphpose._geometry.model import places_of_nodes
 from morphpose._spaces.space import PoseSpace, state_of, store_of
 from morphpose._spaces.state import State
@@ -38,13 +39,13 @@ def lead_with(space: PoseSpace, node: int) -> None:
                 f"{name} can't lead: it is at the same place in {keys.names[twins[0]]} and {keys.names[key]}"
             )
 
-    def carried(path: Take) -> Take:
-        weights = space.weights(path.points)
-        return Take(weights @ sites / weights.sum(axis=1, keepdims=True), path.times, loop=path.loop)
+    def carried(points: F64) -> F64:
+        weights = space.weights(points)
+        return np.array(weights @ sites / weights.sum(axis=1, keepdims=True))
 
     fits = space.sites.shape[1]
     takes = {
-        own: each_path(take, carried) if take.points.shape[1] == fits else take
+        own: with_points(take, carried) if take.points.shape[1] == fits else take
         for own, take in space.takes.items()
     }
     store_of(space).assign(

@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Callable
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakSet
 
 from morphpose._spaces.history import history_of
 from morphpose._spaces.space import PoseSpace
 
-_watched: WeakKeyDictionary[PoseSpace, None] = WeakKeyDictionary()
+_watched: WeakSet[PoseSpace] = WeakSet()
 listeners: list[Callable[[], None]] = []  # each is called after every cell
 
 
@@ -27,7 +27,7 @@ def running_cell() -> tuple[str, str] | None:
 def watch(space: PoseSpace) -> None:
     """From now on, what each cell does to the space is one step of its history."""
     history_of(space).commit()
-    _watched[space] = None
+    _watched.add(space)
     if (shell := _shell()) and _after_cell not in shell.events.callbacks["post_run_cell"]:
         shell.events.register("post_run_cell", _after_cell)
 

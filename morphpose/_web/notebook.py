@@ -35,9 +35,8 @@ STAND_IN = f"""<style>
 </style><img class="morphpose-stand-in" style="display: none" alt="The model"
 src="data:image/png;base64,PICTURE">"""
 
-_shown: WeakKeyDictionary["Widget", tuple[str, str]] = (
-    WeakKeyDictionary()
-)  # by the run that first showed each
+# The cell and the run that first showed each.
+_shown: WeakKeyDictionary["Widget", tuple[str, str]] = WeakKeyDictionary()
 
 
 class Widget(AnyWidget):

@@ -68,6 +68,17 @@ def play_clip(machine: Machine, name: str) -> None:
     machine.enter(PlayingClip(machine))
 
 
+def shoot_of(machine: Machine, *, is_new: bool = False, parts: tuple[str, ...] = ()) -> Shoot:
+    """One that is played once it has been recorded."""
+    return Shoot(partial(play, machine), is_new, parts)
+
+
+def another_take_button(machine: Machine) -> Button:
+    return Button(
+        "Record another take", lambda: machine.enter(Armed(machine, shoot_of(machine, is_new=True)))
+    )
+
+
 class Playing(Viewing):
     button = "Play"
     finger_points = False
@@ -184,7 +195,6 @@ class PlayingTake(Playing):
     def _menu(self) -> list[Control]:
         take, machine, edit = self._take, self.machine, self._edit
         now, first, last = take.times[0] + self.seconds, take.times[0], take.times[-1]
-        shoot = Shoot(partial(play, machine), is_new=True)
         return [
             TextField("Name", self.name, self._rename, "Name"),
             Button("Trim off what comes before", partial(edit, lambda own: own.trim(now, last), 0)).only_if(
@@ -207,7 +217,7 @@ class PlayingTake(Playing):
                 )
                 for names in passes_of(take)
             ),
-            Button("Record another take", lambda: machine.enter(Armed(machine, shoot))),
+            another_take_button(machine),
             Button("Delete the take", lambda: self.session.space.takes.pop(self.name)),
         ]
 
@@ -215,7 +225,7 @@ class PlayingTake(Playing):
         rig, machine = self.session.model.rig, self.machine
 
         def record(*parts: str) -> None:
-            machine.enter(CountIn(machine, Shoot(partial(play, machine), parts=parts)))
+            machine.enter(CountIn(machine, shoot_of(machine, parts=parts)))
 
         morphs = [Button("All the morphs", partial(record, *rig.morph_groups))] if rig.morph_names else []
         return morphs + node_buttons(rig, self.session.node, lambda node: record(rig.names[node]))
