@@ -13,6 +13,7 @@ AREAS = (
     "limbs",
     "fitting",
     "morphing",
+    "bending",
     "rendering",
     "shadows",
     "recording",

@@ -13,6 +13,7 @@ from morphpose._analysis.compare_report import CompareReport, Row
 from morphpose._analysis.hull import Hull
 from morphpose._analysis.measure import Trial, measure
 from morphpose._analysis.pose_errors import sampled_clips
+from morphpose._analysis.shrinkage import Shrinkage
 from morphpose._analysis.variants import Schemes, chosen_take, labelled, variant
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.take import Take
@@ -86,7 +87,17 @@ def compare(
     known = None if truth is None else _known_poses(truth, keys, points)
     lines = ends.reshape(2, line_count, -1)
     replays = () if clips is None else sampled_clips(space, clips)
-    trial = Trial(keys, hull.diameter, points, lines, singled_out, known, chosen_take(space, take), replays)
+    trial = Trial(
+        keys,
+        hull.diameter,
+        points,
+        lines,
+        singled_out,
+        known,
+        chosen_take(space, take),
+        replays,
+        Shrinkage.of(keys),
+    )
     serial = (measure(trial, label, scheme) for label, scheme in chosen.items())
     rows = serial if executor is None else _measured_by(executor, trial, chosen)
     return CompareReport(tuple(progress(rows, len(chosen), "scheme")), int(samples), int(seed))

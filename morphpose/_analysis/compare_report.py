@@ -17,6 +17,8 @@ HEADINGS = {
     "jump": "jump",
     "kink": "kink",
     "key_kink": "key kink",
+    "length_loss": "length loss",
+    "volume_loss": "volume loss",
     "loo_degrees": "LOO °",
     "loo_distance": "LOO dist",
     "truth_degrees": "truth °",
@@ -56,6 +58,8 @@ class Row:
     error: str | None = None
     replay_degrees: float | None = None
     replay_distance: float | None = None
+    length_loss: float | None = None
+    volume_loss: float | None = None
 
 
 @dataclass(frozen=True, repr=False)

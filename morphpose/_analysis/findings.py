@@ -26,6 +26,7 @@ CODES = (
     "scheme-warning",
     "scheme-failure",
     "open-cycle",
+    "shrinking-target",
 )
 
 

@@ -15,6 +15,7 @@ from morphpose._analysis.capture import cause_of, collecting_warnings
 from morphpose._analysis.compare_report import Row
 from morphpose._analysis.continuity import jump_and_kink, kink_at
 from morphpose._analysis.pose_errors import batches, errors, mean_squares, replay_errors
+from morphpose._analysis.shrinkage import Shrinkage
 from morphpose._analysis.variants import variant
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
@@ -44,6 +45,7 @@ class Trial:
     truth: tuple[F64, Pose] | None
     take: Take | None
     clips: tuple[Clip, ...]
+    shrinkage: Shrinkage
 
 
 def measure(trial: Trial, label: str, scheme: Scheme) -> Row:
@@ -62,7 +64,7 @@ def measure(trial: Trial, label: str, scheme: Scheme) -> Row:
 def _figures(trial: Trial, scheme: Scheme, warned: list[str]) -> Figures:
     keys = trial.keys
     space = variant(keys, scheme)
-    figures = _weight_figures(trial, space)
+    figures = _weight_figures(trial, space) | trial.shrinkage(space, trial.points)
     figures["jump"], figures["kink"] = jump_and_kink(space.weights, trial.lines, trial.diameter)
     if trial.truth:
         points, poses = trial.truth

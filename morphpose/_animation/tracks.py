@@ -1,12 +1,14 @@
 """Channels of a pose that are keyed in time, as files store animation."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from morphpose._animation.pose import CHANNELS, Pose, channels
-from morphpose._base.arrays import F64
+from morphpose._animation.rig import Rig
+from morphpose._base.arrays import F64, I32, starts_of
 
 Channel = Literal["translation", "rotation", "scale", "morphs"]
 Interpolation = Literal["step", "linear", "smooth", "cubic"]
@@ -36,7 +38,15 @@ def values_of(poses: Pose, channel: Channel) -> F64:
 
 def flat_poses(poses: Pose) -> F64:
     """A row for each of a batch of poses: its translations, rotations, scales and morphs, end to end."""
-    return np.hstack([array.reshape(len(poses), -1) for array in channels(poses)])
+    return np.hstack([array.reshape(len(poses), math.prod(array.shape[1:])) for array in channels(poses)])
+
+
+def channel_columns(rig: Rig) -> list[I32]:
+    """For each channel, its places in a row of `flat_poses`; shape (nodes or morphs, width)."""
+    counts = [len(rig.morph_names if channel == "morphs" else rig.names) for channel in CHANNELS]
+    firsts = starts_of([count * WIDTHS[channel] for count, channel in zip(counts, CHANNELS, strict=True)])
+    runs = np.split(np.arange(firsts[-1], dtype=np.int32), firsts[1:-1])
+    return [run.reshape(-1, WIDTHS[channel]) for run, channel in zip(runs, CHANNELS, strict=True)]
 
 
 def first_column(track: Track, node_count: int) -> int:

@@ -61,6 +61,26 @@ def seconds_of(value: float, name: str) -> float:
     return number
 
 
+def bounds_of(bounds: object, name: str, *shape: int) -> tuple[F64, F64]:
+    """A pair of a least and a greatest value, each of which broadcasts to `shape`. None is no bound."""
+    if not isinstance(bounds, tuple | list | np.ndarray) or len(bounds) != 2:
+        raise TypeError(f"{name} must be a pair, such as (0, 1), not {bounds!r:.40}")
+    try:
+        low, high = (
+            np.broadcast_to(
+                np.asarray(end if given is None else given).astype(np.float64, casting="same_kind"), shape
+            )
+            for given, end in zip(bounds, (-np.inf, np.inf), strict=True)
+        )
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"each of {name} must be None or a number{f', or {shape[0]} of them' if shape else ''}"
+        ) from error
+    if not ((low <= high) & (low < np.inf) & (high > -np.inf)).all():
+        raise ValueError(f"{name} must go from the least value to the greatest, not {bounds!r:.40}")
+    return low, high
+
+
 def indices(values: ArrayLike, name: str, count: int, *shape: int | str) -> I32:
     """A copy of `values` as int32 indices of `shape`, each below `count`."""
     array = np.asarray(values)

@@ -46,8 +46,8 @@ def rotation_matrix(quaternion: ArrayLike) -> F64:
     return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
 
 
-def nearest_quaternion(matrix: F64) -> F64:
-    """The rotation closest to any 3×3 matrix, with w ≥ 0 (Bar-Itzhack, 2000)."""
+def _quaternion_products(matrix: F64) -> F64:
+    """For a rotation matrix, 4 q qᵀ less the identity."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrix, (-2, -1), (0, 1))
     rows = [
         [xx - yy - zz, xy + yx, xz + zx, zy - yz],
@@ -55,7 +55,19 @@ def nearest_quaternion(matrix: F64) -> F64:
         [xz + zx, yz + zy, zz - xx - yy, yx - xy],
         [zy - yz, xz - zx, yx - xy, xx + yy + zz],
     ]
-    best = np.linalg.eigh(np.moveaxis(np.array(rows), (0, 1), (-2, -1)))[1][..., -1]
+    return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
+
+
+def quaternion_of(rotation: F64) -> F64:
+    """Of either sign, for a matrix that is a rotation."""
+    products = _quaternion_products(rotation) + np.eye(4)
+    longest = np.diagonal(products, axis1=-2, axis2=-1).argmax(axis=-1)
+    return unit(np.take_along_axis(products, longest[..., None, None], axis=-2)[..., 0, :])
+
+
+def nearest_quaternion(matrix: F64) -> F64:
+    """The rotation closest to any 3×3 matrix, with w ≥ 0 (Bar-Itzhack, 2000)."""
+    best = np.linalg.eigh(_quaternion_products(matrix))[1][..., -1]
     return np.where(best[..., 3:] < 0, -best, best)
 
 

@@ -13,6 +13,7 @@ from morphpose._cli.inputs import add_load_options, open_file, scheme_of
 from morphpose._cli.output import OK, print_json
 from morphpose._geometry.materials import Material
 from morphpose._geometry.model import Model, asset_of
+from morphpose._spaces.morph_range import open_ended
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
 
@@ -58,6 +59,8 @@ def model_facts(model: Model) -> Facts:
         "meters_per_unit": model.meters_per_unit,
         "bounds": [finite.min(axis=0).tolist(), finite.max(axis=0).tolist()] if len(finite) else None,
         "skinned": any(part.skin for part in asset.parts),
+        "skinning": model.skinning,
+        "morphing": label(model.morphing),
         "nodes": [
             {"name": name, "parent": names[parent] if parent >= 0 else None}
             for name, parent in zip(names, model.rig.parents.tolist(), strict=True)
@@ -103,6 +106,7 @@ def project_facts(space: PoseSpace) -> Facts:
             )
         ],
         "pins": list(space.pins),
+        "morph_range": space.morph_range and list(open_ended(space.morph_range)),
         "takes": [
             {"name": name, "samples": len(take.times), "duration": take.duration}
             for name, take in space.takes.items()
@@ -112,7 +116,10 @@ def project_facts(space: PoseSpace) -> Facts:
 
 def lines(facts: Facts) -> Iterator[str]:
     yield facts["file"]
-    yield from (f"  {key}: {facts[key]}" for key in ("model", "scheme", "rotation") if facts.get(key))
+    yield from (
+        f"  {key}: {facts[key]}" for key in ("model", "scheme", "rotation", "morph_range") if facts.get(key)
+    )
+    yield from (f"  {key}: {facts[key]}" for key in ("morphing", "skinning") if facts[key] != "linear")
     size = f"{counted(facts['vertices'], 'vertex', 'vertices')} and {counted(facts['triangles'], 'triangle')}"
     yield f"  {size} in {counted(len(facts['parts']), 'part')}{', skinned' if facts['skinned'] else ''}"
     yield f"  {facts['up']} is up, and a unit is {facts['meters_per_unit']:g} m"

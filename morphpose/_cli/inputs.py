@@ -8,11 +8,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
+from morphpose._base.files import PathLike
 from morphpose._formats.load import load
-from morphpose._geometry.asset import Axis
+from morphpose._geometry.asset import Axis, Skinning
 from morphpose._geometry.model import Model
-from morphpose._spaces.space import PoseSpace
+from morphpose._spaces.space import PoseSpace, store_of
 from morphpose.edit import remove_parts
+
+# A project keeps its own.
+FILE_OPTIONS = "target", "clips", "without", "up", "meters_per_unit", "encoding", "texture_dir"
 
 
 def add_load_options(parser: argparse.ArgumentParser) -> None:
@@ -40,10 +44,15 @@ def add_load_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--texture-dir", action="append", default=[], metavar="DIR", help="also look here for textures"
     )
-    add_model_option(group)
+    add_model_options(group)
 
 
-def add_model_option(parser: argparse._ActionsContainer) -> None:
+def add_model_options(parser: argparse._ActionsContainer) -> None:
+    """Those that a project takes too."""
+    parser.add_argument(
+        "--morphing", metavar="METHOD", help="how morphs blend: linear, gradient or MODULE:NAME"
+    )
+    parser.add_argument("--skinning", choices=get_args(Skinning), help="how bones blend")
     parser.add_argument("--model", metavar="FILE", help="where a project's model is now, if it has moved")
 
 
@@ -74,14 +83,16 @@ def open_model(path: str, arguments: argparse.Namespace) -> Model:
         encoding=arguments.encoding,
         texture_dirs=arguments.texture_dir,
     )
-    if arguments.up or arguments.meters_per_unit is not None:
-        model = model.replace(up=arguments.up, meters_per_unit=arguments.meters_per_unit)
+    model = model.replace(
+        up=arguments.up,
+        meters_per_unit=arguments.meters_per_unit,
+        morphing=_morphing(arguments),
+        skinning=arguments.skinning,
+    )
     return remove_parts(model, arguments.without) if arguments.without else model
 
 
-def given_load_options(arguments: argparse.Namespace) -> list[str]:
-    """The flags of those options that were given."""
-    names = "target", "clips", "without", "up", "meters_per_unit", "encoding", "texture_dir"
+def given_flags(arguments: argparse.Namespace, *names: str) -> list[str]:
     return [f"--{name.replace('_', '-')}" for name in names if getattr(arguments, name) not in (None, [])]
 
 
@@ -91,15 +102,31 @@ def open_file(path: str, arguments: argparse.Namespace, scheme: Any = None) -> M
         if arguments.model:
             raise ValueError(f"{path} is a model; --model is for a project whose model has moved")
         return open_model(path, arguments)
-    if flags := given_load_options(arguments):
+    if flags := given_flags(arguments, *FILE_OPTIONS):
         raise ValueError(f"{path} is a project, which keeps its own {', '.join(flags)}")
+    return open_project(path, arguments, scheme)
+
+
+def open_project(path: PathLike, arguments: argparse.Namespace, scheme: Any = None) -> PoseSpace:
+    """A method of the user's own that is not given fails only when it is used."""
     from morphpose._project.reading import read_project
 
-    return read_project(path, scheme, model=arguments.model)
+    space = read_project(path, scheme, model=arguments.model, morphing=_morphing(arguments))
+    if arguments.skinning not in (None, space.model.skinning):
+        store_of(space).assign(model=space.model.replace(skinning=arguments.skinning))
+    return space
+
+
+def _morphing(arguments: argparse.Namespace) -> Any:
+    return arguments.morphing and _imported(arguments.morphing, "morphing")
 
 
 def scheme_of(word: str) -> Any:
     """A `--scheme` option: the name of a built-in scheme, or `module:name` for a user's own."""
+    return _imported(word, "scheme")
+
+
+def _imported(word: str, kind: str) -> Any:
     module, colon, name = word.partition(":")
     if not colon:
         return word
@@ -108,4 +135,4 @@ def scheme_of(word: str) -> Any:
     try:
         return reduce(getattr, name.split("."), import_module(module))
     except Exception as error:
-        raise ValueError(f"can't import the scheme {word}: {type(error).__name__}: {error}") from error
+        raise ValueError(f"can't import the {kind} {word}: {type(error).__name__}: {error}") from error

@@ -5,13 +5,21 @@ from pathlib import Path
 
 from morphpose import samples
 from morphpose._base.files import is_same_file, protecting_inputs
-from morphpose._cli.inputs import add_load_options, given_load_options, is_project, open_file, scheme_of
+from morphpose._cli.inputs import (
+    FILE_OPTIONS,
+    add_load_options,
+    given_flags,
+    is_project,
+    open_file,
+    open_project,
+    scheme_of,
+)
 from morphpose._cli.output import INTERRUPTED, OK
 from morphpose._cli.picture import size_of
 from morphpose._editor.editor import space_to_edit
 from morphpose._editor.saving import ProjectFile
 from morphpose._geometry.model import Model, asset_of
-from morphpose._project import load_project
+from morphpose._project.reading import with_every_method
 from morphpose._spaces.space import PoseSpace
 from morphpose._viewer.viewer import Viewer
 
@@ -46,10 +54,10 @@ def run(arguments: argparse.Namespace) -> int:
 def _open(arguments: argparse.Namespace) -> Model | PoseSpace:
     file, project = arguments.file, arguments.project
     if not (project and project.exists()):
-        if file is None and (flags := given_load_options(arguments)):
+        if file is None and (flags := given_flags(arguments, *FILE_OPTIONS, "morphing", "skinning")):
             raise ValueError(f"{flags[0]} needs the FILE that it applies to")
         return open_file(file, arguments, arguments.scheme) if file else samples.character()
-    space = load_project(project, scheme=arguments.scheme, model=arguments.model)
+    space = with_every_method(open_project(project, arguments, arguments.scheme), project)
     origin = asset_of(space.model).origin
     if file and origin and not any(is_same_file(file, path) for path in (project, origin.file.path)):
         raise ValueError(f"{project} is a project for {origin.file.path}, not {file}; give another --project")

@@ -61,6 +61,8 @@ class Files:
             for name in ("scheme", "rotation")
             if isinstance(getattr(state, name), Absent)
         }
+        if isinstance(state.model.morphing, Absent):
+            own["model"] = state.model.replace(morphing=now.model.morphing)
         self._session.restore(replace(state, **own))
 
     def exports(self) -> list[Button]:

@@ -9,7 +9,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.files import PathLike
 from morphpose._base.names import listed, unique_names, unknown
-from morphpose._geometry.model import Model, asset_of, figure_of, pose_or_rest
+from morphpose._geometry.model import Model, asset_of, bends_of, figure_of, pose_or_rest, with_bends
 from morphpose._rendering.scene import Scene
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.space import PoseSpace, state_of
@@ -114,7 +114,7 @@ def _export_stage(stage: Stage, path: Path, clips: Clips | None, pose: Pose | No
         from morphpose._export.page.write import write_page
 
         # A capture's rest pose may be sunk in the floor, so the page rests in the first frame.
-        opening = Model(replace(asset_of(troupe.model), rest=troupe.clip(0)))
+        opening = with_bends(replace(asset_of(troupe.model), rest=troupe.clip(0)), bends_of(troupe.model))
         write_page(
             PoseSpace(opening), troupe.scene(ground=stage.ground, skeleton=False), path, troupe.baked_clips()
         )

@@ -103,6 +103,8 @@ def _space(space: PoseSpace, clips: Mapping[str, Clip]) -> Arrays:
     if any(cycles):
         arrays["key_clips"] = np.array([numbers.get(own.clip, -1) if own else -1 for own in cycles], np.int32)
         arrays["key_phases"] = np.array([own.phase if own else 0.0 for own in cycles])
+    if space.morph_range:
+        arrays["morph_range"] = np.array(space.morph_range)
     if space.pins:
         arrays["pins"] = _names(space.pins)
     arrays["take_names"] = _names(space.takes)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from morphpose._base.arrays import F32, I32, starts_of
+from morphpose._base.arrays import F32, I32
 from morphpose._base.errors import FormatError, located
 from morphpose._base.names import listed
 from morphpose._formats.mismatch import axes_or_units_differ, faces_differ
@@ -38,13 +38,9 @@ def with_targets(
     return AddTargets.reaching(model, shapes).applied(base)
 
 
-def _first_vertices(asset: Asset) -> I32:
-    return starts_of([len(part.positions) for part in asset.parts])
-
-
 def _matching_vertices(base: Asset, target: Asset, name: str) -> I32:
     """For each of the base's vertices, the target's: by the parts' names if they agree, or else in order."""
-    ours, theirs = _first_vertices(base), _first_vertices(target)
+    ours, theirs = base.first_vertices, target.first_vertices
     places = {part.name: index for index, part in enumerate(target.parts)}
     named_alike = len(places) == len(base.parts) and places.keys() == {part.name for part in base.parts}
     if named_alike and len(places) == len(target.parts):

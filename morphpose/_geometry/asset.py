@@ -14,15 +14,16 @@ from numpy.typing import NDArray
 from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F64, I32, positive_number
+from morphpose._base.arrays import F64, I32, positive_number, starts_of
 from morphpose._base.errors import check_limit
 from morphpose._base.names import check_choice
 from morphpose._geometry.carried import Carried
-from morphpose._geometry.in_betweens import InBetween
+from morphpose._geometry.followers import Corrective, Followers, InBetween
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part
 
 Axis = Literal["x", "y", "z"]
+Skinning = Literal["linear", "dual-quaternion"]
 
 # Entries of skins and of morph targets, instances counted. Their offsets are 32-bit.
 MAX_ENTRIES = 500_000_000
@@ -60,16 +61,25 @@ class Edit(ABC):
 
 @dataclass(frozen=True)
 class Declare(Edit):
-    """Says how a model's coordinates are meant. None keeps what the file said."""
+    """Says how a model's coordinates are meant, and how its skins blend. None keeps what the file said."""
 
     up: Axis | None = None
     meters_per_unit: float | None = None
+    skinning: Skinning | None = None
 
     def applied(self, asset: Asset) -> Asset:
         up = asset.up if self.up is None else self.up
         meters = asset.meters_per_unit if self.meters_per_unit is None else self.meters_per_unit
         check_choice(up, "up", get_args(Axis))
-        return replace(asset, up=up, meters_per_unit=positive_number(meters, "meters_per_unit"))
+        asset = replace(asset, up=up, meters_per_unit=positive_number(meters, "meters_per_unit"))
+        if self.skinning is None:
+            return asset
+        check_choice(self.skinning, "skinning", get_args(Skinning))
+        return replace(asset, parts=tuple(map(self._skinned, asset.parts)))
+
+    def _skinned(self, part: Part) -> Part:
+        duals = None if self.skinning == "linear" else np.ones(len(part.positions), np.float32)
+        return replace(part, skin=part.skin and replace(part.skin, duals=duals))
 
 
 @dataclass(frozen=True)
@@ -114,6 +124,7 @@ class Asset:
     mixes: tuple[str, ...] = ()  # the morphs that the file defines as mixtures of its others
     joints: tuple[str, ...] = ()  # the nodes that the file marks as a skeleton's; if it marks none, all are
     humanoid: dict[str, str] = field(default_factory=dict)  # the names of nodes, by VRM's names for bones
+    correctives: tuple[Corrective, ...] = ()
 
     @property
     def is_skeleton(self) -> bool:
@@ -145,14 +156,24 @@ class Asset:
         return carriers
 
     @property
+    def followers(self) -> Followers:
+        return Followers(self.in_betweens, self.correctives)
+
+    @property
     def target_count(self) -> int:
-        """The morphs, and then the in-betweens."""
-        return len(self.rest.morphs) + len(self.in_betweens)
+        """The morphs, and then their followers."""
+        return len(self.rest.morphs) + len(self.in_betweens) + len(self.correctives)
 
     @property
     def linear_parts(self) -> list[Part]:
-        """The parts, with their in-betweens as further targets after the morphs."""
-        return [part.with_in_betweens_from(len(self.rest.morphs)) for part in self.parts]
+        """The parts, with their followers as further targets after the morphs."""
+        first = len(self.rest.morphs)
+        return [part.with_followers_from(first, first + len(self.in_betweens)) for part in self.parts]
+
+    @property
+    def first_vertices(self) -> I32:
+        """Where each part starts among the model's vertices, and then their number."""
+        return starts_of([len(part.positions) for part in self.parts])
 
     @property
     def shown_parts(self) -> list[Part]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,7 @@ from morphpose._animation.rig import ancestry
 from morphpose._base.arrays import F32, F64, I32, gather_rows, starts_of, unit
 from morphpose._base.errors import check_limit
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.in_betweens import InBetween, target_weights
+from morphpose._geometry.followers import Followers
 from morphpose._geometry.parts import Part, Shape, Skin
 
 
@@ -72,6 +72,14 @@ def mirroring_bones(skin: Skin, pose: Pose) -> NDArray[np.bool_]:
 
 def complete_skin(part: Part) -> Skin:
     """The part's skin with weights that sum to 1 at every vertex. A rigid part has one bone."""
+    skin = _normalised_skin(part)
+    if skin.duals is None:
+        return skin
+    order = np.lexsort((-skin.weights, skin.vertices))  # dual quaternions take their signs from the first
+    return replace(skin, bones=skin.bones[order], weights=skin.weights[order])
+
+
+def _normalised_skin(part: Part) -> Skin:
     count, skin = len(part.positions), part.skin
     if skin is None:
         nodes, starts = np.array([part.node], np.int32), np.arange(count + 1, dtype=np.int32)
@@ -93,6 +101,7 @@ def complete_skin(part: Part) -> Skin:
         starts_of(np.where(bound, np.diff(skin.starts), 1)),
         np.insert(skin.bones[kept], loose, len(skin.nodes)),
         np.insert(weights, loose, 1),
+        duals=skin.duals,
     )
 
 
@@ -102,18 +111,21 @@ def join_skins(skins: Sequence[Skin]) -> Skin:
     offsets = joined((skin.offsets for skin in skins), np.float64, 4, 4)
     labels, firsts = weld(np.column_stack([nodes, offsets.reshape(-1, 16)]))
     bases = starts_of([len(skin.nodes) for skin in skins])
+    duals = (np.zeros(len(skin.starts) - 1) if skin.duals is None else skin.duals for skin in skins)
     return Skin(
         nodes[firsts],
         offsets[firsts],
         starts_of(joined((np.diff(skin.starts) for skin in skins), np.int32)),
         labels[joined((skin.bones + bases[index] for index, skin in enumerate(skins)), np.int32)],
         joined((skin.weights for skin in skins), np.float32),
+        duals=joined(duals, np.float32) if any(skin.duals is not None for skin in skins) else None,
     )
 
 
 def skin_of_vertices(skin: Skin, vertices: I32) -> Skin:
     starts, entries = gather_rows(skin.starts, vertices)
-    return replace(skin, starts=starts, bones=skin.bones[entries], weights=skin.weights[entries])
+    duals = None if skin.duals is None else skin.duals[vertices]
+    return replace(skin, starts=starts, bones=skin.bones[entries], weights=skin.weights[entries], duals=duals)
 
 
 def influence_columns(skin: Skin, multiple: int = 1) -> tuple[I32, F32]:
@@ -146,6 +158,12 @@ def weld(rows: NDArray[Any]) -> tuple[I32, I32]:
     return labels, firsts[:count]
 
 
+def inverses(matrices: NDArray[Any]) -> F64:
+    """The pseudo-inverses of (N, 3, 3), many of which are usually equal."""
+    labels, firsts = weld(matrices.reshape(-1, 9))
+    return np.linalg.pinv(np.nan_to_num(matrices[firsts].astype(np.float64), posinf=0, neginf=0))[labels]
+
+
 @dataclass(frozen=True, eq=False)
 class MorphTable:
     """Every morph's shape, end to end."""
@@ -167,6 +185,18 @@ class MorphTable:
         deltas = joined((shapes[part][morph].deltas for morph, part in pieces), np.float32, 3)
         return MorphTable(starts_of(counts), vertices, deltas)
 
+    def extended(self, shapes: Iterable[Shape]) -> MorphTable:
+        """With further targets after its own."""
+        everything = [*map(self.shape, range(len(self.starts) - 1)), *shapes]
+        return MorphTable.join(len(everything), [dict(enumerate(everything))], starts_of([0]))
+
+    def shape(self, morph: int) -> Shape:
+        own = slice(*self.starts[morph : morph + 2])
+        return Shape(self.vertices[own], self.deltas[own])
+
+
+NO_TARGETS = MorphTable.join(0, [], starts_of([]))
+
 
 @dataclass(frozen=True, eq=False)
 class Deformer:
@@ -176,33 +206,57 @@ class Deformer:
     skin: Skin
     targets: MorphTable
     for_normals: bool = False  # the results are then not of unit length
-    in_betweens: tuple[InBetween, ...] = ()  # their targets come after the morphs'
+    followers: Followers = Followers()  # noqa: RUF009 (it is frozen)
+    # What a morphing that is not linear adds before the skin: (N, V, 3) for a batch of N poses.
+    offsets: Callable[[Pose], F32] | None = None
 
     @staticmethod
     def of(asset: Asset) -> Deformer:
         parts = asset.linear_parts
-        firsts = starts_of([len(part.positions) for part in parts])
         return Deformer(
             joined((part.positions for part in parts), np.float32, 3),
             replace(join_skins([complete_skin(part) for part in parts]), conversion=asset.conversion),
-            MorphTable.join(asset.target_count, [part.shapes for part in parts], firsts),
-            in_betweens=asset.in_betweens,
+            MorphTable.join(asset.target_count, [part.shapes for part in parts], asset.first_vertices),
+            followers=asset.followers,
         )
 
     @cached_property
     def kernel(self) -> object:
         """The compiled form: a capsule around an mp_deformer."""
         skin, targets = self.skin, self.targets
-        influences = skin.starts, skin.bones, skin.weights
+        influences = skin.starts, skin.bones, skin.weights, skin.duals
         return _core.new_deformer(
             self.base, len(skin.nodes), *influences, targets.starts, targets.vertices, targets.deltas
         )
 
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "kernel"}
-
     def __call__(self, pose: Pose, out: F32 | None = None) -> F32:
         """World-space results of shape (N, V, 3) for a batch of N poses; a single pose is a batch of 1."""
-        matrices = bone_matrices(self.skin, pose, for_normals=self.for_normals)
-        morphs = pose.morphs.reshape(len(matrices), pose.morphs.shape[-1])
-        return _core.deform(self.kernel, matrices, target_weights(morphs, self.in_betweens), out)
+        return self._deformed(pose, bone_matrices(self.skin, pose, for_normals=self.for_normals), out)
+
+    def unskinned(self, pose: Pose) -> F32:
+        """The same, as they are before the skin moves them."""
+        return self._deformed(pose, None, None)
+
+    def _deformed(self, pose: Pose, matrices: F32 | None, out: F32 | None) -> F32:
+        weights = self.followers.target_weights(pose)[:, : len(self.targets.starts) - 1]
+        return _core.deform(self.kernel, matrices, weights, self.offsets(pose) if self.offsets else None, out)
+
+    def skinned(self, pose: Pose, points: F32) -> F32:
+        """Other `points` (N, V, 3), as the skin moves them."""
+        return self._only_skinned(bone_matrices(self.skin, pose), points)
+
+    def slopes(self, pose: Pose) -> F32:
+        """The matrices that take a move before the skin to one in the world; shape (N, V, 3, 3)."""
+        matrices = bone_matrices(self.skin, pose)
+        matrices[:, :, 3] = 0
+        moves = (
+            np.broadcast_to(axis, (len(matrices), *self.base.shape)) for axis in np.eye(3, dtype=np.float32)
+        )
+        return np.stack([self._only_skinned(matrices, own) for own in moves], axis=-1)
+
+    def _only_skinned(self, matrices: F32, points: F32) -> F32:
+        return _core.deform(self._at_the_origin.kernel, matrices, np.empty((len(matrices), 0)), points, None)
+
+    @cached_property
+    def _at_the_origin(self) -> Deformer:
+        return Deformer(np.zeros_like(self.base), self.skin, NO_TARGETS)

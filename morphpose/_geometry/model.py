@@ -10,25 +10,25 @@ from types import MappingProxyType
 import numpy as np
 from numpy.typing import ArrayLike
 
+from morphpose import _core
 from morphpose._animation.clip import Clip
-from morphpose._animation.pose import Pose, check_pose, flattened
+from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Rig
-from morphpose._base.arrays import F32, F64, I32, finite_number, frozen, starts_of, unit
+from morphpose._base.arrays import F32, F64, I32, finite_number, frozen
 from morphpose._base.names import counted, listed
 from morphpose._geometry import user_arrays
-from morphpose._geometry.asset import Asset, Axis, Declare, Edit
+from morphpose._geometry.asset import Asset, Axis, Declare, Edit, Skinning
 from morphpose._geometry.bones import bones_asset
 from morphpose._geometry.deformation import (
     Deformer,
-    MorphTable,
     influence_columns,
     joined,
     mirroring_bones,
     world_matrices,
     world_matrices_of,
 )
-from morphpose._geometry.in_betweens import target_weights
-from morphpose._geometry.normals import Normals, vertex_normals
+from morphpose._geometry.morphing import Bend, Bender, Morphing, bent_deformer, bent_parts, check_morphing
+from morphpose._geometry.normals import normal_deformer
 from morphpose._geometry.surface import Surface
 
 
@@ -39,10 +39,15 @@ class Model:
     A skeleton is a model with no vertices: pictures draw its bones, and distances use its joints.
     """
 
-    def __init__(self, _asset: Asset, /) -> None:
+    def __init__(
+        self, _asset: Asset, _morphing: Morphing = "linear", _bends: tuple[Bend, ...] = (), /
+    ) -> None:
         if not isinstance(_asset, Asset):
             raise TypeError("make a model with morphpose.load or Model.from_arrays")
-        self._asset = _asset
+        self._asset, self._morphing = _asset, _morphing
+        # A model that is made out of others, to be drawn, is given their bends.
+        is_straight = _morphing == "linear" or not any(part.shapes for part in _asset.parts)
+        self._bends = _bends if is_straight else (Bend(Bender(_asset, _morphing)),)
 
     @staticmethod
     def from_arrays(
@@ -126,6 +131,17 @@ class Model:
         return self._asset.meters_per_unit
 
     @property
+    def morphing(self) -> Morphing:
+        """How morphs blend: "linear", "gradient" or a callable. `replace` sets it."""
+        return self._morphing
+
+    @property
+    def skinning(self) -> Skinning:
+        """How bones blend: "dual-quaternion" if those of any mesh do, and otherwise "linear"."""
+        has_duals = any(part.skin and part.skin.duals is not None for part in self._asset.parts)
+        return "dual-quaternion" if has_duals else "linear"
+
+    @property
     def clips(self) -> Mapping[str, Clip]:
         """The file's animations by name, in file order."""
         return MappingProxyType(self._asset.clips)
@@ -161,8 +177,7 @@ class Model:
 
     @cached_property
     def _faces(self) -> I32:
-        parts, skin = self._asset.shown_parts, self._deformer.skin
-        firsts = starts_of([len(part.positions) for part in parts])
+        parts, firsts, skin = self._asset.shown_parts, self._asset.first_vertices, self._deformer.skin
         faces = joined((part.faces + firsts[index] for index, part in enumerate(parts)), np.int32, 3)
         mirrors = mirroring_bones(skin, self.rest)
         if mirrors.any():
@@ -204,16 +219,8 @@ class Model:
         A vertex with no area around it points up.
         """
         pose = pose_or_rest(self, pose)
-        poses, rest = flattened(pose), self._normal_deformer
-        normals = rest(poses.replace(morphs=np.zeros(len(self.rig.morph_names))))
-        for frame in np.flatnonzero(poses.morphs.any(axis=1)):
-            weights = target_weights(poses.morphs[frame], self._asset.in_betweens)
-            local = (_morphed(part, weights) for part in self._vertex_normals)
-            normals[frame] = replace(rest, base=joined(local, np.float32, 3))(poses[frame])[0]
-        for frame_normals in normals:
-            frame_normals[:] = unit(frame_normals)
-            frame_normals[~frame_normals.any(axis=1), "xyz".index(self.up)] = 1
-        return normals.reshape(pose.shape + rest.base.shape)
+        normals = _core.make_unit(self._normal_deformer(pose), "xyz".index(self.up))
+        return normals.reshape(pose.shape + normals.shape[1:])
 
     def transforms(self, pose: Pose | None = None) -> F64:
         """Each node's world matrix, for column vectors; float64 of shape (..., J, 4, 4)."""
@@ -224,14 +231,27 @@ class Model:
         """Each node's place in the world; float64 of shape (..., J, 3)."""
         return self.transforms(pose)[..., :3, 3].copy()
 
-    def replace(self, *, up: Axis | None = None, meters_per_unit: float | None = None) -> Model:
-        """The same model, declared in another way. No coordinate changes, and its poses still fit.
+    def replace(
+        self,
+        *,
+        up: Axis | None = None,
+        meters_per_unit: float | None = None,
+        morphing: Morphing | None = None,
+        skinning: Skinning | None = None,
+    ) -> Model:
+        """The same model, declared or deformed in another way. Its poses and clips still fit.
 
         Parameters
         ----------
         up, meters_per_unit
             The axis that points up, and the length of a unit, for a file that gives none or is wrong.
-            Cameras and exports go by them.
+            No coordinate changes, but cameras and exports go by them.
+        morphing
+            "linear" moves each vertex in a straight line. "gradient" turns and stretches each triangle, so a
+            tail curls without shrinking. A callable is a method of your own. It takes the base (V, 3), the
+            faces (F, 3) and the targets (M, V, 3), and returns a function from weights (N, M) to (N, V, 3).
+        skinning
+            "linear", or "dual-quaternion", which keeps a twisted or sharply bent joint from pinching.
 
         Examples
         --------
@@ -240,11 +260,19 @@ class Model:
         0.01
         """
         meters = None if meters_per_unit is None else finite_number(meters_per_unit, "meters_per_unit")
-        return edited(self, Declare(up, meters))
+        model = (
+            self
+            if (up, meters, skinning) == (None, None, None)
+            else edited(self, Declare(up, meters, skinning))
+        )
+        if morphing is None:
+            return model
+        check_morphing(morphing)
+        return Model(model._asset, morphing)
 
     @cached_property
     def _deformer(self) -> Deformer:
-        return Deformer.of(self._asset)
+        return bent_deformer(self._bends, self._asset)
 
     @cached_property
     def _bones(self) -> Model:
@@ -252,20 +280,14 @@ class Model:
 
     @cached_property
     def _surface(self) -> Surface:
-        return Surface.of(self._asset, self._deformer.skin)
-
-    @cached_property
-    def _vertex_normals(self) -> list[Normals]:
-        return [vertex_normals(part) for part in self._asset.linear_parts]
+        return Surface.of(self._asset, self._deformer, bent_parts(self._bends, self._asset))
 
     @cached_property
     def _normal_deformer(self) -> Deformer:
-        base = joined((normals.rest for normals in self._vertex_normals), np.float32, 3)
-        still = MorphTable.join(len(self.rig.morph_names), [], starts_of([]))
-        return Deformer(base, self._deformer.skin, still, for_normals=True)
+        return normal_deformer(self._asset, self._deformer, bent_parts(self._bends, self._asset))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Model, (self._asset,)
+        return Model, (self._asset, self._morphing, self._bends)
 
     def __repr__(self) -> str:
         asset = self._asset
@@ -281,22 +303,6 @@ class Model:
         return f"<Model{name}: {', '.join(facts)}>"
 
 
-def _morphed(normals: Normals, morphs: F64) -> F64:
-    """A part's normals, in its own frame, under `morphs`."""
-    part, result = normals.part, normals.rest
-    computed = [morph for morph in part.shapes if morphs[morph] and morph not in part.normal_shapes]
-    with np.errstate(invalid="ignore", over="ignore"):
-        if computed:
-            positions = part.positions.astype(np.float64)
-            for morph in computed:
-                positions[part.shapes[morph].vertices] += morphs[morph] * part.shapes[morph].deltas
-            result = normals.at(positions.astype(np.float32))
-        for morph, shape in part.normal_shapes.items():
-            if morphs[morph]:
-                result = result + morphs[morph] * shape.dense(len(result))
-    return result
-
-
 # The interface for the rest of the package. As members of the class, these would be public.
 
 
@@ -308,6 +314,16 @@ def asset_of(model: Model) -> Asset:
 def deformer_of(model: Model) -> Deformer:
     """What moves the model's own vertices. It is compiled on first use."""
     return model._deformer
+
+
+def bends_of(model: Model) -> tuple[Bend, ...]:
+    """What makes its morphing other than linear."""
+    return model._bends
+
+
+def with_bends(asset: Asset, bends: tuple[Bend, ...]) -> Model:
+    """A model that is made out of others, and morphs as they do."""
+    return Model(asset, "linear", bends)
 
 
 def figure_of(model: Model) -> Model:
@@ -336,7 +352,9 @@ def places_of_nodes(model: Model, poses: Pose, nodes: Sequence[int]) -> F64:
 def edited(model: Model, edit: Edit) -> Model:
     """The model after an edit, which its origin notes."""
     asset, origin = edit.applied(model._asset), model._asset.origin
-    return Model(replace(asset, origin=origin and replace(origin, edits=(*origin.edits, edit))))
+    return Model(
+        replace(asset, origin=origin and replace(origin, edits=(*origin.edits, edit))), model._morphing
+    )
 
 
 def conversion_of(model: Model) -> F64:

@@ -1,12 +1,15 @@
 """The normals of a part, and how they change when it is reshaped."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from morphpose import _core
 from morphpose._base.arrays import F32, F64, I32, unit
-from morphpose._geometry.deformation import weld
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.deformation import Deformer, MorphTable, joined, weld
 from morphpose._geometry.parts import Part, Shape
 
 # A sum of normals weighted by angles that is shorter than this has cancelled out.
@@ -45,15 +48,6 @@ class Normals:
             else np.where(usable, self._authored, unit(self._rest_sums, CANCELLED))
         )
 
-    def _change(self, clusters: slice | I32, sums: F64) -> F64:
-        before, after = unit(self._rest_sums[clusters], CANCELLED), unit(sums, CANCELLED)
-        before = np.where(before.any(axis=1, keepdims=True), before, self.rest[clusters])
-        return np.where(after.any(axis=1, keepdims=True), after - before, 0.0)
-
-    def at(self, positions: F32) -> F64:
-        """The normals, of about unit length, with the part's vertices at `positions`."""
-        return self.rest + self._change(slice(None), self._sums(positions))
-
     def shape(self, target: Shape) -> Shape:
         """The change in the clusters' normals from the base to a morph's target."""
         part = self.part
@@ -65,9 +59,58 @@ class Normals:
         with np.errstate(invalid="ignore", over="ignore"):
             reshaped = part.positions + target.dense(len(moved))
         growth = self._sums(reshaped, faces)[touched] - self._sums(part.positions, faces)[touched]
-        deltas = self._change(touched, self._rest_sums[touched] + growth)
+        before, after = (unit(self._rest_sums[touched] + own, CANCELLED) for own in (0, growth))
+        before = np.where(before.any(axis=1, keepdims=True), before, self.rest[touched])
+        deltas = np.where(after.any(axis=1, keepdims=True), after - before, 0.0)
         turned = abs(deltas).max(axis=1, initial=0) > CANCELLED
         return Shape(touched[turned], deltas[turned].astype(np.float32))
+
+
+class NormalChanges:
+    """As `Normals.shape`, for whole batches of shapes and with a normal for each vertex."""
+
+    def __init__(self, points: F32, normals: F32, faces: I32, clusters: I32) -> None:
+        """`points` and `normals` are those at rest. Vertices with one number in `clusters` share a normal."""
+        self._mesh = faces, clusters
+        computed = _core.normal_changes(points[None], *self._mesh, np.zeros_like(points))[0]
+        self._before = np.where(computed.any(axis=1, keepdims=True), computed, normals)
+
+    def __call__(self, points: F32) -> F32:
+        """Both have shape (N, V, 3)."""
+        return _core.normal_changes(points, *self._mesh, self._before)
+
+
+def with_computed_changes(parts: list[Part], is_bent: list[bool]) -> list[Part]:
+    """A file's own changes to the normals hold only on a morph's straight path."""
+    return [
+        replace(part, normal_shapes={}) if bent else part for part, bent in zip(parts, is_bent, strict=True)
+    ]
+
+
+def normal_deformer(asset: Asset, points: Deformer, is_bent: list[bool]) -> Deformer:
+    """What moves the normals of a model's own vertices, given what moves those."""
+    parts, firsts = with_computed_changes(asset.linear_parts, is_bent), asset.first_vertices
+    rest = joined((vertex_normals(part).rest for part in parts), np.float32, 3)
+    given = MorphTable.join(asset.target_count, [part.normal_shapes for part in parts], firsts)
+    normals = Deformer(rest, points.skin, given, for_normals=True, followers=asset.followers)
+    if any(part.normal_shapes for part in parts):
+        others = [{m: own for m, own in part.shapes.items() if m not in part.normal_shapes} for part in parts]
+        points = replace(points, targets=MorphTable.join(asset.target_count, others, firsts))
+    is_moved = np.repeat(np.array(is_bent, bool), np.diff(firsts))
+    is_moved[points.targets.vertices] = True
+    if not is_moved.any():
+        return normals
+    faces = joined((part.faces + firsts[index] for index, part in enumerate(parts)), np.int32, 3)
+    is_moved[_faces_at(faces, is_moved)] = True
+    changes = NormalChanges(
+        points.base, rest, _faces_at(faces, is_moved), np.arange(len(rest), dtype=np.int32)
+    )
+    return replace(normals, offsets=lambda pose: changes(points.unskinned(pose)))
+
+
+def _faces_at(faces: I32, is_chosen: NDArray[np.bool_]) -> I32:
+    chosen: I32 = faces[is_chosen[faces].any(axis=1)]
+    return chosen
 
 
 def corner_normals(part: Part) -> Normals:

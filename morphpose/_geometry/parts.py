@@ -62,6 +62,17 @@ class Shape:
             vertices, np.concatenate([shape.deltas * weight for shape, weight in terms])
         )
 
+    def deltas_through(self, matrices: F32) -> F32:
+        """Each times its vertex's matrix (V, 3, 3). A delta that is not finite moves nothing."""
+        deltas = np.where(np.isfinite(self.deltas), self.deltas, np.float32(0))
+        moves: F32 = np.einsum("vij,vj->vi", matrices.take(self.vertices, axis=0), deltas)
+        return moves
+
+    def between(self, first: int, end: int) -> Shape:
+        """For a mesh of only those vertices."""
+        own = slice(*np.searchsorted(self.vertices, (first, end)))
+        return Shape(self.vertices[own] - np.int32(first), self.deltas[own])
+
     def dense(self, vertex_count: int) -> F32:
         deltas = np.zeros((vertex_count, 3), np.float32)
         deltas[self.vertices] = self.deltas
@@ -69,6 +80,10 @@ class Shape:
 
 
 STILL = Shape(np.empty(0, np.int32), np.empty((0, 3), np.float32))
+
+
+def renumbered(shapes: dict[int, Shape], first: int) -> dict[int, Shape]:
+    return {first + index: shape for index, shape in shapes.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +100,7 @@ class Skin:
     bones: I32
     weights: F32  # as the file has them; they are divided by their sum when the model is compiled
     conversion: F64 | None = None  # in a compiled skin, that of the `Asset`
+    duals: F32 | None = None  # (V,) the share of dual-quaternion skinning in each vertex; None is 0
 
     @staticmethod
     def from_columns(
@@ -123,18 +139,20 @@ class Part:
     # The file's own changes to the normals, which are then one for each vertex. Others are computed.
     normal_shapes: dict[int, Shape] = field(default_factory=dict)
     in_between_shapes: dict[int, Shape] = field(default_factory=dict)  # into the asset's in-betweens
+    corrective_shapes: dict[int, Shape] = field(default_factory=dict)  # into the asset's correctives
     hidden: bool = False  # it keeps its vertices and morphs, but none of its faces is shown
     # These are only for exports. The attributes have glTF's names, and a row for each vertex.
     carried: Carried | None = None
     carried_attributes: dict[str, F32] = field(default_factory=dict)
     tangent_shapes: dict[int, Shape] = field(default_factory=dict)
 
-    def with_in_betweens_from(self, first: int) -> Part:
-        """The part with its in-betweens among its `shapes`, numbered from `first`."""
-        if not self.in_between_shapes:
+    def with_followers_from(self, first_in_between: int, first_corrective: int) -> Part:
+        """The part with its in-betweens and correctives among its `shapes`."""
+        if not self.in_between_shapes and not self.corrective_shapes:
             return self
-        added = {first + index: shape for index, shape in self.in_between_shapes.items()}
-        return replace(self, shapes=self.shapes | added, in_between_shapes={})
+        added = renumbered(self.in_between_shapes, first_in_between)
+        added |= renumbered(self.corrective_shapes, first_corrective)
+        return replace(self, shapes=self.shapes | added, in_between_shapes={}, corrective_shapes={})
 
     def as_shown(self) -> Part:
         """The part itself, or if it is hidden, its vertices with no faces."""

@@ -55,6 +55,7 @@ def with_remainders(part: Part, remainder_of: dict[int, F64]) -> Part:
         normals=normals and Attribute((normals.values @ cofactors).astype(np.float32), normals.corners),
         shapes=transformed_shapes(part.shapes, matrix),
         in_between_shapes=transformed_shapes(part.in_between_shapes, matrix),
+        corrective_shapes=transformed_shapes(part.corrective_shapes, matrix),
         normal_shapes=transformed_shapes(part.normal_shapes, cofactors),
         carried_attributes=attributes,
         tangent_shapes=transformed_shapes(part.tangent_shapes, matrix),

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, I32, gather_rows, starts_of
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import Deformer, MorphTable, joined, skin_of_vertices, weld
 from morphpose._geometry.materials import Material
-from morphpose._geometry.normals import corner_normals
-from morphpose._geometry.parts import Attribute, Part, Shape, Skin
+from morphpose._geometry.normals import NormalChanges, corner_normals, with_computed_changes
+from morphpose._geometry.parts import Attribute, Part, Shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,7 @@ class SplitPart:
     sources: I32  # (D,) the vertex of the part that each one copies; never falling
     triangles: I32  # (F, 3) the part's faces, in order
     normals: F32  # (D, 3) of unit length, or 0 where the faces have no area at rest
+    clusters: I32  # (D,) equal for those that share a normal
     uvs: F32 | None  # (D, 2)
     colors: F32 | None  # (D, 4)
     shapes: dict[int, Shape]
@@ -45,6 +48,7 @@ def split_part(part: Part) -> SplitPart:
         sources,
         places[labels].reshape(-1, 3),
         normals.rest[clusters].astype(np.float32),
+        clusters,
         part.uvs.values[part.uvs.corners.ravel()[corners]] if part.uvs else None,
         part.colors.values[part.colors.corners.ravel()[corners]] if part.colors else None,
         copied_shapes(part.shapes, sources, len(part.positions)),
@@ -90,21 +94,25 @@ class Surface:
     points: Deformer
     normals: Deformer  # with the same skin as `points`
     carriers: I32  # (J,) see `Asset.carriers`
+    bent: I32  # the vertices for which the two deformers may have offsets
 
     @staticmethod
-    def of(asset: Asset, skin: Skin) -> Surface:
-        """`skin` is that of the model's own vertices."""
-        parts = [part.as_shown() for part in asset.linear_parts]
+    def of(asset: Asset, deformer: Deformer, is_bent: list[bool]) -> Surface:
+        """`deformer` moves the model's own vertices. It has offsets for the parts that are bent."""
+        parts = with_computed_changes([part.as_shown() for part in asset.linear_parts], is_bent)
         splits = [split_part(part) for part in parts]
         firsts = starts_of([len(split.sources) for split in splits])
-        originals = starts_of([len(part.positions) for part in parts])
+        originals, owners = (
+            asset.first_vertices,
+            np.repeat(np.arange(len(parts), dtype=np.int32), np.diff(firsts)),
+        )
         sources = joined((split.sources + originals[i] for i, split in enumerate(splits)), np.int32)
-        skin = skin_of_vertices(skin, sources)
+        skin = skin_of_vertices(deformer.skin, sources)
         uvs = (np.zeros((len(split.sources), 2)) if split.uvs is None else split.uvs for split in splits)
         colors = (
             np.ones((len(split.sources), 4)) if split.colors is None else split.colors for split in splits
         )
-        return Surface(
+        surface = Surface(
             sources,
             joined((split.triangles + firsts[i] for i, split in enumerate(splits)), np.int32, 3),
             joined((part.materials for part in parts), np.int32),
@@ -112,17 +120,38 @@ class Surface:
             joined(uvs, np.float32, 2),
             joined(colors, np.float32, 4) if any(part.colors for part in parts) else None,
             Deformer(
-                joined((part.positions for part in parts), np.float32, 3)[sources],
+                deformer.base[sources],
                 skin,
                 MorphTable.join(asset.target_count, [split.shapes for split in splits], firsts),
-                in_betweens=asset.in_betweens,
+                followers=asset.followers,
             ),
             Deformer(
                 joined((split.normals for split in splits), np.float32, 3),
                 skin,
                 MorphTable.join(asset.target_count, [split.normal_shapes for split in splits], firsts),
                 for_normals=True,
-                in_betweens=asset.in_betweens,
+                followers=asset.followers,
             ),
             asset.carriers,
+            np.flatnonzero(np.array(is_bent, bool)[owners]).astype(np.int32),
         )
+        if not deformer.offsets:
+            return surface
+        clusters = np.column_stack([owners, joined((split.clusters for split in splits), np.int32)])
+        return _with_offsets(surface, deformer.offsets, weld(clusters)[0])
+
+
+def _with_offsets(straight: Surface, offsets: Callable[[Pose], F32], clusters: I32) -> Surface:
+    """The normals' offsets take them from their linear blend to those of the bent shape."""
+    points = replace(straight.points, offsets=lambda pose: offsets(pose).take(straight.sources, axis=1))
+    is_bent = np.isin(np.arange(len(clusters)), straight.bent)
+    faces = straight.triangles[is_bent[straight.triangles[:, 0]]]
+    changes = NormalChanges(points.base, straight.normals.base, faces, clusters)
+    linear = replace(straight.normals, base=np.zeros_like(points.base))
+
+    def normal_offsets(pose: Pose) -> F32:
+        found = changes(points.unskinned(pose)) - linear.unskinned(pose)
+        found[:, ~is_bent] = 0
+        return found
+
+    return replace(straight, points=points, normals=replace(straight.normals, offsets=normal_offsets))

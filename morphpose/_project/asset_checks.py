@@ -6,12 +6,13 @@ import numpy as np
 
 from morphpose import _core
 from morphpose._animation.rig import Rig
-from morphpose._animation.tracks import WIDTHS, Track
+from morphpose._animation.tracks import WIDTHS, Track, flat_poses
 from morphpose._base.arrays import check_shape, finite, finite_number, indices, rising_times
 from morphpose._base.errors import check_limit
 from morphpose._formats.json_text import parse_json
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.carried import Carried
+from morphpose._geometry.followers import Corrective
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Shape, Skin
 from morphpose._project.decoding import blamed
@@ -33,6 +34,9 @@ def check_asset(asset: Asset) -> None:
             )
             if len(between.stops) < 2:
                 raise ValueError("an in-between needs two stops")
+    for number, corrective in enumerate(asset.correctives):
+        with blamed(f"asset.correctives[{number}]"):
+            _check_corrective(corrective, flat_poses(asset.rest[None]).size)
     for number, material in enumerate(asset.materials):
         with blamed(f"asset.materials[{number}]"):
             _check_material(material)
@@ -40,6 +44,7 @@ def check_asset(asset: Asset) -> None:
         with blamed(f"asset.parts[{number}]"):
             _check_part(part, asset.rest.rig, len(asset.materials))
             _check_shapes(part.in_between_shapes, len(asset.in_betweens), len(part.positions))
+            _check_shapes(part.corrective_shapes, len(asset.correctives), len(part.positions))
 
 
 def check_tracks(tracks: Iterable[Track], rig: Rig) -> None:
@@ -50,6 +55,14 @@ def check_tracks(tracks: Iterable[Track], rig: Rig) -> None:
             raise ValueError("a track must have at least one time, and its times must never fall")
         key_shape = (3, width) if track.interpolation == "cubic" else (width,)
         finite(track.values, "a track's values", len(times), *key_shape)
+
+
+def _check_corrective(corrective: Corrective, column_count: int) -> None:
+    count = len(indices(corrective.columns, "columns", column_count, "C"))
+    indices(corrective.turns, "turns", count // 4 + 1)
+    finite(corrective.values, "values", count)
+    finite(corrective.falloff, "falloff", count)
+    finite(corrective.ramps, "ramps", "R", count)
 
 
 def _check_material(material: Material) -> None:
@@ -107,6 +120,8 @@ def _check_skin(skin: Skin, node_count: int, vertex_count: int) -> None:
     indices(skin.nodes[skin.nodes != -1], "skin.nodes", node_count, "B")  # -1 is the world
     check_shape(skin.nodes, "skin.nodes", "B")
     finite(skin.offsets, "skin.offsets", len(skin.nodes), 4, 4)
+    if skin.duals is not None and (abs(finite(skin.duals, "skin.duals", vertex_count) - 0.5) > 0.5).any():
+        raise ValueError("skin.duals must be from 0 to 1")
     entry_count = len(indices(skin.bones, "skin.bones", len(skin.nodes), "N"))
     check_shape(skin.weights, "skin.weights", entry_count)
     starts = indices(skin.starts, "skin.starts", entry_count + 1, vertex_count + 1)

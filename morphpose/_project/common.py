@@ -21,7 +21,7 @@ def sha256_of(path: Path) -> str:
 
 @dataclass(frozen=True)
 class Absent:
-    """Stands for a user's scheme or rotation method that was not passed in. It is saved again as it was."""
+    """Stands for a user's own method that was not passed in. It is saved again as it was."""
 
     option: str
     label: str
@@ -32,7 +32,7 @@ class Absent:
 
     @property
     def advice(self) -> str:
-        flag = ", or --scheme MODULE:NAME" if self.option == "scheme" else ""
+        flag = "" if self.option == "rotation" else f", or --{self.option} MODULE:NAME"
         return (
             f"the project uses a custom {self.option}, {self.label!r}, and holds no code: "
             f"pass it in again with load_project(path, {self.option}=...){flag}"

@@ -11,6 +11,7 @@ from morphpose._geometry.model import Model, asset_of, edited
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.asset_checks import check_asset
 from morphpose._project.decoding import blamed
+from morphpose.edit._correctives import AddCorrective
 from morphpose.edit._joints import Rejoint
 from morphpose.edit._parts import RemoveParts, SetMaterial
 from morphpose.edit._targets import AddTargets
@@ -20,6 +21,7 @@ EDITS: dict[str, type[Edit]] = {
     "remove_parts": RemoveParts,
     "set_material": SetMaterial,
     "add_targets": AddTargets,
+    "add_corrective": AddCorrective,
     "rejoint": Rejoint,
 }
 

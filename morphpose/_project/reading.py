@@ -1,7 +1,8 @@
 """Opening a saved pose space."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -15,6 +16,7 @@ from morphpose._base.files import PathLike, read_bytes
 from morphpose._formats.json_text import parse_json
 from morphpose._formats.load import load
 from morphpose._geometry.model import Model
+from morphpose._geometry.morphing import Morphing, check_morphing
 from morphpose._project.common import Absent, home_of
 from morphpose._project.decoding import blamed, decode
 from morphpose._project.key_clips import ClipShelf
@@ -23,7 +25,7 @@ from morphpose._project.migration import PROJECT_STEPS, migrated
 from morphpose._project.packed_model import unpack
 from morphpose._project.records import (
     FORMAT,
-    CustomRotationRecord,
+    CustomRecord,
     KeyRecord,
     LinkedModelRecord,
     PackedModelRecord,
@@ -44,6 +46,7 @@ def load_project(
     scheme: str | Scheme | None = None,
     rotation: RotationMethod | None = None,
     model: Model | PathLike | None = None,
+    morphing: Morphing | None = None,
 ) -> PoseSpace:
     """Open what `save_project` wrote, and the model that it refers to. No code is imported or unpickled.
 
@@ -51,7 +54,7 @@ def load_project(
     ----------
     path
         A project from this release or any earlier one.
-    scheme, rotation
+    scheme, rotation, morphing
         These replace the saved ones. One of your own is saved only as a label, so it must be passed in again.
     model
         Where the model's file is now, if it has moved; or a `Model` to use in its place. Keys apply to it by
@@ -62,8 +65,11 @@ def load_project(
     MorphposeWarning
         If the model has changed since the project was saved, or the file has a member that isn't known.
     """
-    space = read_project(path, scheme, rotation, model)
-    for method in (space.scheme, space.rotation):
+    return with_every_method(read_project(path, scheme, rotation, model, morphing), path)
+
+
+def with_every_method(space: PoseSpace, path: PathLike) -> PoseSpace:
+    for method in (space.scheme, space.rotation, space.model.morphing):
         if isinstance(method, Absent):
             raise FormatError(method.advice, path)
     return space
@@ -74,16 +80,24 @@ def read_project(
     scheme: str | Scheme | None = None,
     rotation: RotationMethod | None = None,
     model: Model | PathLike | None = None,
+    morphing: Morphing | None = None,
 ) -> PoseSpace:
     """As `load_project`, but a custom method that was not passed in fails only when it is used."""
     with located(path):
         project = _record(path)
-        space = PoseSpace(_model(project.model, home_of(path), model))
+        figure = _model(project.model, home_of(path), model)
+        if morphing is None and not isinstance(model, Model):
+            morphing = _method(project.morphing, "morphing", check_morphing)
+        space = PoseSpace(figure.replace(morphing=morphing))
         space.scheme = _scheme(project.scheme) if scheme is None else scheme
-        space.rotation = _rotation(project.rotation) if rotation is None else rotation
+        space.rotation = (
+            _method(project.rotation, "rotation", check_rotation) if rotation is None else rotation
+        )
         space.camera = project.camera
         with blamed("pins"):
             space.pins = project.pins
+        with blamed("morph_range"):
+            space.morph_range = project.morph_range
         shelf = ClipShelf(space.model)
         if project.clips:
             shelf.read(project.clips, home_of(path))
@@ -141,11 +155,11 @@ def _scheme(record: SchemeRecord) -> Scheme:
         return from_parameters(record.kind, record.parameters)
 
 
-def _rotation(record: str | CustomRotationRecord) -> RotationMethod:
-    if isinstance(record, CustomRotationRecord):
-        return Absent("rotation", record.custom)
-    with blamed("rotation"):
-        check_rotation(record)
+def _method(record: str | CustomRecord, option: str, check: Callable[[str], None]) -> Any:
+    if isinstance(record, CustomRecord):
+        return Absent(option, record.custom)
+    with blamed(option):
+        check(record)
     return record
 
 

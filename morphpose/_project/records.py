@@ -69,7 +69,9 @@ class SchemeRecord(Struct, omit_defaults=True):
     custom: str | None = None
 
 
-class CustomRotationRecord(Struct):
+class CustomRecord(Struct):
+    """A user's own rotation method or morphing."""
+
     custom: str  # its label
 
 
@@ -110,10 +112,12 @@ class ProjectRecord(Struct, kw_only=True):
     version: int = VERSION
     model: LinkedModelRecord | PackedModelRecord
     scheme: SchemeRecord
-    rotation: str | CustomRotationRecord
+    rotation: str | CustomRecord
     camera: Camera | None = None
     pins: tuple[str, ...] = ()
     in_place: bool = False
+    morphing: str | CustomRecord = "linear"
+    morph_range: tuple[float | None, float | None] | None = None
     keys: list[KeyRecord]
     clips: ArchiveRecord | None = None  # of the keys
     takes: list[TakeRecord]

@@ -20,7 +20,7 @@ from morphpose._project.links import link_to
 from morphpose._project.packed_model import pack
 from morphpose._project.records import (
     ArchiveRecord,
-    CustomRotationRecord,
+    CustomRecord,
     KeyRecord,
     LinkedModelRecord,
     NodeRecord,
@@ -30,6 +30,7 @@ from morphpose._project.records import (
     SchemeRecord,
     TakeRecord,
 )
+from morphpose._spaces.morph_range import open_ended
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose._spaces.state import State
 from morphpose.schemes._catalog import label, to_parameters
@@ -37,7 +38,7 @@ from morphpose.schemes._pad import Scheme
 
 
 def save_project(space: PoseSpace, path: PathLike) -> None:
-    """Save keys, takes, pins, scheme, rotation method and camera as JSON that refers to the model's files.
+    """Save a space, with its keys, takes and settings, as JSON that refers to the model's files.
 
     A model that has no file of its own is saved beside the project. So are the arrays of a model's edits, and
     keys that are clips but not the model's own. Numbers round-trip exactly, and a save that fails leaves the
@@ -101,14 +102,15 @@ def _text(
     keys: list[KeyRecord],
     clips: ArchiveRecord | None,
 ) -> bytes:
-    rotation = state.rotation
     project = ProjectRecord(
         model=model,
         scheme=scheme_record(state.scheme),
-        rotation=rotation if isinstance(rotation, str) else CustomRotationRecord(label(rotation)),
+        rotation=_method_record(state.rotation),
         camera=state.camera,
         pins=state.pins,
         in_place=state.is_in_place,
+        morphing=_method_record(state.model.morphing),
+        morph_range=state.morph_range and open_ended(state.morph_range),
         keys=keys,
         clips=clips,
         takes=[_take(name, take) for name, take in state.takes.items()],
@@ -116,6 +118,10 @@ def _text(
     # The hook is for names that are of a subclass of str, such as NumPy's.
     document = msgspec.to_builtins(project, enc_hook=str)
     return f"{_layout(document)}\n".encode(errors="backslashreplace")
+
+
+def _method_record(method: object) -> str | CustomRecord:
+    return method if isinstance(method, str) else CustomRecord(label(method))
 
 
 def scheme_record(scheme: Scheme) -> SchemeRecord:

@@ -4,13 +4,14 @@ A vertex may have any number of bones and morphs, so those are kept in two table
 with four numbers in each texel.
 
 The shape table is uploaded once. It holds:
-- one texel for each influence of a bone on a vertex: (the bone's first texel in the pose table, the weight,
-the bone's node, the joint that carries that);
-- then two texels for each morph that moves a vertex. The first has the change in position, and the index of
-the morph's weight in the pose table. The second has the change in the normal.
+- one texel for each influence of a bone on a vertex: (the bone's first texel in the pose table plus half the
+vertex's share of dual quaternions, the weight, the bone's node, the joint that carries that);
+- then two texels for each target that moves a vertex. The first has the change in position, and the index of
+the target's weight in the pose table. The second has the change in the normal. A bent vertex has one more
+pair, whose index is minus the place of two texels in the pose table. Those have the changes.
 
-The pose table is uploaded for each frame. It holds three rows of each bone's matrix, and then the morph
-weights.
+The pose table is uploaded for each frame. It holds three rows of each bone's matrix, then the targets'
+weights, and then those texels.
 """
 
 from __future__ import annotations
@@ -27,7 +28,6 @@ from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, I32, starts_of
 from morphpose._geometry.deformation import MorphTable, bone_matrices
-from morphpose._geometry.in_betweens import target_weights
 from morphpose._geometry.materials import Material, Texture
 from morphpose._geometry.surface import Surface
 from morphpose._rendering.draw_list import Appearance, DrawList
@@ -94,7 +94,18 @@ def pose_numbers(surface: Surface, pose: Pose) -> F32:
     """The contents of the pose table, for a single pose."""
     points = surface.points
     rows = bone_matrices(points.skin, pose)[0].transpose(0, 2, 1)[:, :3]
-    return np.concatenate([rows.ravel(), target_weights(pose.morphs, points.in_betweens)], dtype=np.float32)
+    numbers = np.concatenate([rows.ravel(), points.followers.target_weights(pose)[0]], dtype=np.float32)
+    if not points.offsets or not surface.normals.offsets:
+        return numbers
+    texels = np.zeros((_first_offset(surface) + 2 * len(surface.bent), 4), np.float32)
+    texels.reshape(-1)[: len(numbers)] = numbers
+    for texel, offsets in enumerate((points.offsets, surface.normals.offsets)):
+        texels[_first_offset(surface) + texel :: 2, :3] = offsets(pose)[0, surface.bent]
+    return texels.ravel()
+
+
+def _first_offset(surface: Surface) -> int:
+    return 3 * len(surface.points.skin.nodes) + math.ceil((len(surface.points.targets.starts) - 1) / 4)
 
 
 def as_table(numbers: F32) -> F32:
@@ -125,10 +136,10 @@ def _drawing_order(materials: I32, blended: NDArray[np.bool_]) -> I32:
 def _shape_table(surface: Surface) -> tuple[I32, F32]:
     """Each vertex's spans, and the table."""
     skin, both = surface.points.skin, (surface.points.targets, surface.normals.targets)
-    morph_count = len(both[0].starts) - 1
+    last = len(both[0].starts) - 1  # it stands for the offsets
     keys = [_vertex_major_keys(targets) for targets in both]
-    merged = np.union1d(*keys)
-    vertices, morphs = np.divmod(merged, max(morph_count, 1))
+    merged = np.unique(np.concatenate([*keys, surface.bent.astype(np.int64) * (last + 1) + last]))
+    vertices, morphs = np.divmod(merged, last + 1)
 
     texels = np.zeros((len(skin.bones) + 2 * len(merged), 4), np.float32)
     influences, deltas = texels[: len(skin.bones)], texels[len(skin.bones) :].reshape(-1, 2, 4)
@@ -136,7 +147,10 @@ def _shape_table(surface: Surface) -> tuple[I32, F32]:
     influences[:] = np.column_stack(
         [3 * skin.bones, skin.weights, nodes, np.append(surface.carriers, -1)[nodes]]
     )
+    if skin.duals is not None:
+        influences[:, 0] += skin.duals[skin.vertices] / 2
     deltas[:, 0, 3] = 12 * len(skin.nodes) + morphs
+    deltas[morphs == last, 0, 3] = -_first_offset(surface) - 2 * np.arange(len(surface.bent))
     for texel, targets in enumerate(both):
         deltas[np.searchsorted(merged, keys[texel]), texel, :3] = targets.deltas
 
@@ -147,4 +161,4 @@ def _shape_table(surface: Surface) -> tuple[I32, F32]:
 def _vertex_major_keys(targets: MorphTable) -> NDArray[np.int64]:
     """A number for each delta, which sorts by vertex and then by morph."""
     counts = np.diff(targets.starts)
-    return targets.vertices.astype(np.int64) * len(counts) + np.repeat(np.arange(len(counts)), counts)
+    return targets.vertices.astype(np.int64) * (len(counts) + 1) + np.repeat(np.arange(len(counts)), counts)

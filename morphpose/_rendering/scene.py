@@ -14,7 +14,7 @@ from morphpose._base.arrays import U8
 from morphpose._base.names import check_flag
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.bones import with_bones
-from morphpose._geometry.model import Model, asset_of, surface_of
+from morphpose._geometry.model import Model, asset_of, bends_of, surface_of, with_bends
 from morphpose._rendering.backends import Backend, open_renderer
 from morphpose._rendering.draw_list import Appearance, DrawList
 from morphpose._rendering.footing import ground_under
@@ -69,7 +69,7 @@ def draw_list_of(model: Model, *, skeleton: bool = False) -> DrawList:
         asset = asset_of(model)
         if skeleton and not asset.is_skeleton:
             dressed, looks = dressed_in_bones(asset, Appearance())
-            known[model] = DrawList(surface_of(Model(dressed)), looks)
+            known[model] = DrawList(surface_of(with_bends(dressed, bends_of(model))), looks)
         else:
             known[model] = DrawList(surface_of(model), (Appearance(),) * len(surface_of(model).palette))
     return known[model]

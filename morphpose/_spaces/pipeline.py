@@ -22,6 +22,7 @@ from morphpose._base.arrays import F64, finite
 from morphpose._base.locks import Once
 from morphpose._spaces.cycles import CycleBlender, poses_at
 from morphpose._spaces.keys import Keys
+from morphpose._spaces.morph_range import clamped
 from morphpose._spaces.pins import Pins
 from morphpose._spaces.snaps import warn_of_snaps
 from morphpose._spaces.state import State
@@ -50,12 +51,20 @@ def _own_rotations(
     return reshaped(Pose.concatenate(turned)[np.argsort(order)], poses.shape)
 
 
+def _morph_range_stage(state: State) -> PoseStage | None:
+    return state.morph_range and partial(clamped, state.morph_range)
+
+
 def _pin_stage(state: State) -> PoseStage | None:
     return Pins(state) if state.pins else None
 
 
 # In the order that they run. Each prepares its stage for a state, or gives None if it has nothing to do.
-POSE_STAGES: tuple[Callable[[State], PoseStage | None], ...] = (_own_rotation_stage, _pin_stage)
+POSE_STAGES: tuple[Callable[[State], PoseStage | None], ...] = (
+    _own_rotation_stage,
+    _morph_range_stage,
+    _pin_stage,
+)
 
 
 class Mixer:

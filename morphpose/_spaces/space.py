@@ -15,7 +15,7 @@ from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Nodes, one_or_more
 from morphpose._animation.sampler import KeyedPad, Performance, Sampler
 from morphpose._animation.take import Take, passes_of, travels, unrolled
-from morphpose._base.arrays import F64, finite, finite_number
+from morphpose._base.arrays import F64, bounds_of, finite, finite_number
 from morphpose._base.names import check_flag, check_name, counted, listed
 from morphpose._geometry.camera import Camera, check_camera
 from morphpose._geometry.model import Model, check_model
@@ -174,6 +174,21 @@ class PoseSpace:
         if chosen:
             Limbs.of(self.model, chosen)  # so that a node with no limb is refused now
         self._store.assign(pins=tuple(rig.names[node] for node in chosen))
+
+    @property
+    def morph_range(self) -> tuple[float, float] | None:
+        """The least and greatest weight of any blended morph, or None for no bounds. Assign a pair.
+
+        A scheme with negative weights, as the default has, takes a face's morphs below 0; (0, 1) stops that.
+        Either end may be None or infinite.
+        """
+        return self._store.state.morph_range
+
+    @morph_range.setter
+    def morph_range(self, bounds: tuple[float | None, float | None] | None) -> None:
+        self._store.assign(
+            morph_range=None if bounds is None else tuple(map(float, bounds_of(bounds, "morph_range")))
+        )
 
     @property
     def camera(self) -> Camera | None:

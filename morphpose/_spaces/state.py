@@ -10,6 +10,7 @@ from morphpose._animation.take import Take
 from morphpose._geometry.camera import Camera
 from morphpose._geometry.model import Model
 from morphpose._spaces.keys import Keys
+from morphpose._spaces.morph_range import MorphRange
 from morphpose.schemes._pad import Scheme
 
 
@@ -24,6 +25,7 @@ class State:
     rotation: RotationMethod
     camera: Camera | None
     pins: tuple[str, ...] = ()
+    morph_range: MorphRange | None = None
     is_in_place: bool = False  # as the keys' clips were put, and as whatever is tracked is
 
     def changes_from(self, other: State) -> set[str]:

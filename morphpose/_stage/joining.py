@@ -16,12 +16,16 @@ from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose, channels, check_pose, unchecked_pose
 from morphpose._animation.rig import Rig, plain_morph_names
 from morphpose._animation.sampler import Sampler
-from morphpose._base.arrays import F64, starts_of
+from morphpose._animation.tracks import channel_columns
+from morphpose._base.arrays import F64, I32, starts_of
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.camera import upright_placement
 from morphpose._geometry.deformation import complete_skin
-from morphpose._geometry.model import asset_of
-from morphpose._geometry.parts import Part, Shape, Skin
+from morphpose._geometry.followers import Corrective, InBetween
+from morphpose._geometry.materials import Material
+from morphpose._geometry.model import Model, asset_of, bends_of, with_bends
+from morphpose._geometry.morphing import Bend
+from morphpose._geometry.parts import Part, Skin, renumbered
 from morphpose._stage.actor import Actor
 
 
@@ -66,31 +70,43 @@ def joined_rest(slots: Sequence[Slot]) -> Pose:
     return unchecked_pose(Rig(names, parents, morph_names), *map(np.concatenate, zip(*columns, strict=True)))
 
 
-def joined_asset(slots: Sequence[Slot], assets: Sequence[Asset], rest: Pose) -> Asset:
+def joined_model(slots: Sequence[Slot], assets: Sequence[Asset], rest: Pose) -> Model:
     """`assets` has what is shown of each actor."""
-    materials = starts_of([len(asset.materials) for asset in assets]).tolist()
-    in_betweens = starts_of([len(asset.in_betweens) for asset in assets]).tolist()
-    placed = list(zip(slots, assets, materials, in_betweens, strict=False))
-    return Asset(
+    materials: list[Material] = []
+    parts: list[Part] = []
+    in_betweens: list[InBetween] = []
+    correctives: list[Corrective] = []
+    bends: list[Bend] = []
+    for slot, asset in zip(slots, assets, strict=True):
+        bends += [Bend(own.bender, len(parts), slot.morphs.start) for own in bends_of(slot.actor.model)]
+        parts += [
+            _moved(part, slot, len(materials), len(in_betweens), len(correctives)) for part in asset.parts
+        ]
+        materials += asset.materials
+        in_betweens += [replace(own, morph=own.morph + slot.morphs.start) for own in asset.in_betweens]
+        correctives += [
+            replace(own, columns=_columns(slot, rest.rig)[own.columns]) for own in asset.correctives
+        ]
+    joined = Asset(
         rest,
-        tuple(_moved(part, slot, *firsts) for slot, asset, *firsts in placed for part in asset.parts),
-        tuple(material for asset in assets for material in asset.materials),
+        tuple(parts),
+        tuple(materials),
         copyright="; ".join(dict.fromkeys(asset.copyright for asset in assets if asset.copyright)),
         lost=tuple(dict.fromkeys(thing for asset in assets for thing in asset.lost)),
-        in_betweens=tuple(
-            replace(own, morph=own.morph + slot.morphs.start)
-            for slot, asset, *_ in placed
-            for own in asset.in_betweens
-        ),
+        in_betweens=tuple(in_betweens),
+        correctives=tuple(correctives),
     )
+    return with_bends(joined, tuple(bends))
 
 
-def _moved(part: Part, slot: Slot, first_material: int, first_in_between: int) -> Part:
+def _columns(slot: Slot, rig: Rig) -> I32:
+    """Where an actor's row of `flat_poses` is in that of the joined rig."""
+    *of_nodes, of_morphs = channel_columns(rig)
+    return np.concatenate([*(own[slot.nodes] for own in of_nodes), of_morphs[slot.morphs]], axis=None)
+
+
+def _moved(part: Part, slot: Slot, first_material: int, first_in_between: int, first_corrective: int) -> Part:
     """The world, -1, becomes the actor's root."""
-
-    def renumbered(shapes: dict[int, Shape], first: int) -> dict[int, Shape]:
-        return {first + index: shape for index, shape in shapes.items()}
-
     return replace(
         part,
         node=part.node + slot.nodes.start,
@@ -100,6 +116,7 @@ def _moved(part: Part, slot: Slot, first_material: int, first_in_between: int) -
         normal_shapes=renumbered(part.normal_shapes, slot.morphs.start),
         tangent_shapes=renumbered(part.tangent_shapes, slot.morphs.start),
         in_between_shapes=renumbered(part.in_between_shapes, first_in_between),
+        corrective_shapes=renumbered(part.corrective_shapes, first_corrective),
     )
 
 

@@ -15,7 +15,7 @@ from morphpose._rendering.labels import FigureLabel
 from morphpose._rendering.scene import Scene, dressed_in_bones
 from morphpose._stage.actor import Actor
 from morphpose._stage.costume import costume_of, faded
-from morphpose._stage.joining import Ensemble, joined_asset, joined_rest, slots_of
+from morphpose._stage.joining import Ensemble, joined_model, joined_rest, slots_of
 
 TRUNK = 0.75  # the share of a figure that hangs from the node by which it is followed
 
@@ -28,7 +28,7 @@ class Troupe:
         self._ensemble = Ensemble(self._slots, self._rest)
         self._lists: dict[bool, DrawList] = {}
         self.clip = Clip(self._ensemble, 0, self._ensemble.duration)
-        self.model = Model(joined_asset(self._slots, [asset for asset, _ in self._costumes], self._rest))
+        self.model = joined_model(self._slots, [asset for asset, _ in self._costumes], self._rest)
 
     def scene(self, *, ground: bool, skeleton: bool) -> Scene:
         """With `skeleton`, every actor shows its bones."""
@@ -44,10 +44,8 @@ class Troupe:
 
     def faded_model(self) -> Model:
         """`model`, with the actors' opacities in its materials."""
-        return Model(
-            joined_asset(
-                self._slots, [faded(asset, look.opacity) for asset, look in self._costumes], self._rest
-            )
+        return joined_model(
+            self._slots, [faded(asset, look.opacity) for asset, look in self._costumes], self._rest
         )
 
     def _draw_list(self, skeleton: bool) -> DrawList:
@@ -61,7 +59,7 @@ class Troupe:
         if not any(look.bones for look in looks):
             return DrawList(surface_of(self.model), looks)
         return DrawList(
-            surface_of(Model(joined_asset(self._slots, [asset for asset, _ in dressed], self._rest))), looks
+            surface_of(joined_model(self._slots, [asset for asset, _ in dressed], self._rest)), looks
         )
 
     @cached_property

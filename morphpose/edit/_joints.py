@@ -21,6 +21,7 @@ from morphpose._geometry.deformation import world_matrices, world_matrices_of
 from morphpose._geometry.model import Model, check_model, edited
 from morphpose._geometry.parts import Part
 from morphpose._geometry.shear import ROUNDING, VISIBLE, shear_of, with_remainders
+from morphpose.edit._correctives import carried_over
 
 SAMPLES = 16  # of each clip, to see whether it still plays as it did
 
@@ -97,7 +98,8 @@ class Rejoint(Edit):
                 "under its new parent"
             )
         clips = {name: changed(clip, change) for name, clip in asset.clips.items()}
-        return replace(asset, rest=change(asset.rest), parts=parts, clips=clips)
+        rejointed = replace(asset, rest=change(asset.rest), parts=parts, clips=clips)
+        return replace(rejointed, correctives=carried_over(asset, rejointed, change))
 
     def change(self, asset: Asset) -> Rejointing:
         """What becomes of the asset's poses."""

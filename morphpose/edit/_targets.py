@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from morphpose._animation.changes import changed
 from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.rig import Rig, with_morphs
-from morphpose._base.arrays import F32, F64, starts_of
+from morphpose._base.arrays import F32, F64
 from morphpose._base.names import check_name
 from morphpose._geometry.asset import Asset, Edit
-from morphpose._geometry.deformation import complete_skin
+from morphpose._geometry.deformation import NO_TARGETS, Deformer, complete_skin, inverses
 from morphpose._geometry.model import Model, asset_of, check_model, conversion_of, edited, pose_or_rest
 from morphpose._geometry.parts import Part, Shape
 from morphpose._geometry.user_arrays import positions_of
@@ -52,7 +52,7 @@ def add_targets(model: Model, shapes: Mapping[str, ArrayLike], pose: Pose | None
         raise ValueError("pose must be a single pose, not a batch")
     for name in shapes:
         check_name(name, "target")
-    count = sum(len(part.positions) for part in asset_of(model).parts)
+    count = int(asset_of(model).first_vertices[-1])
     checked = ((name, positions_of(shape, f"target {name!r}", count)) for name, shape in shapes.items())
     return edited(model, AddTargets.reaching(model, checked, pose))
 
@@ -65,35 +65,36 @@ class AddTargets(Edit):
     @staticmethod
     def reaching(model: Model, shapes: Iterable[tuple[str, F32]], pose: Pose | None = None) -> AddTargets:
         """Morphs that each take the vertices from where they are in `pose` to those of a shape."""
-        parts, points = asset_of(model).parts, model.vertices(pose)
-        firsts = starts_of([len(part.positions) for part in parts])
-        world = np.concatenate([model.transforms(pose), conversion_of(model)[None]])  # the last is node -1
+        asset, points = asset_of(model), model.vertices(pose)
         to_local: dict[Part, F64] = {}
         found: dict[str, dict[str, Shape]] = {}
         for name, shape in shapes:
             found[name] = {}
-            for part, moves in zip(parts, np.split(_moves(points, shape), firsts[1:-1]), strict=False):
+            pieces = np.split(_moves(points, shape), asset.first_vertices[1:-1])
+            for part, moves in zip(asset.parts, pieces, strict=False):
                 if moves.any():
                     if part not in to_local:
-                        to_local[part] = _world_to_local(part, world)
+                        to_local[part] = _world_to_local(model, part, pose_or_rest(model, pose))
                     with np.errstate(all="ignore"):
                         deltas = np.einsum("...ij,...j->...i", to_local[part], moves)
                         found[name][part.name] = Shape.from_deltas(deltas)
         return AddTargets(found, {part.name: len(part.positions) for part in to_local})
 
-    def applied(self, asset: Asset) -> Asset:
-        old = asset.rest
-        rig, parts = with_morphs(old.rig, self.shapes), list(asset.parts)
-        for place, (name, count) in zip(
-            places_of(self.vertex_counts, parts), self.vertex_counts.items(), strict=True
-        ):
+    def by_part(self, parts: Sequence[Part], first: int) -> Iterator[tuple[int, dict[int, Shape]]]:
+        """The place of each part that moves, and its shapes, numbered from `first`."""
+        places = places_of(self.vertex_counts, parts)
+        for place, (name, count) in zip(places, self.vertex_counts.items(), strict=True):
             if len(parts[place].positions) != count:
                 raise ValueError(
                     f"targets were added for {count} vertices of {name!r}, "
                     f"but it now has {len(parts[place].positions)}"
                 )
-            morphs = enumerate(self.shapes.values(), len(old.morphs))
-            added = {morph: moved[name] for morph, moved in morphs if name in moved}
+            numbered = enumerate(self.shapes.values(), first)
+            yield place, {number: moved[name] for number, moved in numbered if name in moved}
+
+    def applied(self, asset: Asset) -> Asset:
+        rig, parts = with_morphs(asset.rest.rig, self.shapes), list(asset.parts)
+        for place, added in self.by_part(asset.parts, len(asset.rest.morphs)):
             parts[place] = replace(parts[place], shapes=parts[place].shapes | added)
         return replace(on_larger_rig(asset, rig), parts=tuple(parts))
 
@@ -117,12 +118,15 @@ def _moves(start: F32, end: F32) -> F64:
     return moves
 
 
-def _world_to_local(part: Part, world: F64) -> F64:
-    """What takes a move in the world to one in the part's frame: (3, 3), or (V, 3, 3) under a skin."""
-    if part.skin is None:
-        return np.linalg.pinv(np.nan_to_num(world[part.node, :3, :3]))
-    skin = complete_skin(part)
+def _world_to_local(model: Model, part: Part, pose: Pose) -> F64:
+    """What takes a move in the world to one in the part's frame: (1, 3, 3), or (V, 3, 3) under a skin."""
+    skin, conversion = complete_skin(part), conversion_of(model)
+    if skin.duals is not None:
+        return inverses(
+            Deformer(part.positions, replace(skin, conversion=conversion), NO_TARGETS).slopes(pose)[0]
+        )
+    world = np.concatenate([model.transforms(pose), conversion[None]])  # the last is node -1
     bones = (world[skin.nodes] @ skin.offsets)[:, :3, :3]
-    blended = np.zeros((len(part.positions), 3, 3))
-    np.add.at(blended, skin.vertices, bones[skin.bones] * skin.weights[:, None, None])
-    return np.linalg.pinv(np.nan_to_num(blended))
+    if part.skin is None:
+        return inverses(bones)
+    return inverses(np.add.reduceat(bones[skin.bones] * skin.weights[:, None, None], skin.starts[:-1]))

@@ -25,8 +25,8 @@ __all__ = ["character", "dance", "fish", "path", "pyramid", "run", "swim", "walk
 def path(name: str) -> _Path:
     """Where a sample's file is.
 
-    The models are "character.ase"; "fish.dae", with its targets "fish_bend.dae" and "fish_wave.dae"; and
-    "pyramid.dae", with its target "cube.dae". Each has a texture, such as "fish.tga".
+    The models are "character.ase"; "fish.dae", with its targets "fish_bend.dae", "fish_wave.dae" and
+    "fish_curl.dae"; and "pyramid.dae", with its target "cube.dae". Each has a texture, such as "fish.tga".
 
     Examples
     --------

@@ -43,6 +43,10 @@ static inline mp_f32x4 mp_f32x4_load(const float *from) {
     return value;
 }
 
+static inline void mp_f32x4_store(float *to, mp_f32x4 value) {
+    memcpy(to, &value, sizeof value);
+}
+
 static inline void mp_f32x4_store_xyz(float *to, mp_f32x4 value) {
     to[2] = value[2];
     memcpy(to, &value, 2 * sizeof *to);
@@ -52,6 +56,18 @@ static inline mp_f32v mp_f32v_load(const float *from) {
     mp_f32v value;
     memcpy(&value, from, sizeof value);
     return value;
+}
+
+/* Four floats from each of MP_F32_LANES / 4 places. */
+static inline mp_f32v mp_f32v_load_quads(const float *const *from) {
+#if defined(__AVX512F__)
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu2_m128(from[1], from[0])),
+                              _mm256_loadu2_m128(from[3], from[2]), 1);
+#elif defined(__AVX2__)
+    return _mm256_loadu2_m128(from[1], from[0]);
+#else
+    return mp_f32v_load(from[0]);
+#endif
 }
 
 static inline mp_f64v mp_f64v_load(const double *from) {

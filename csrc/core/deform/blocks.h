@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "core/deform/deformer.h"
+#include "core/deform/dual.h"
 
 enum {
     MP_BLOCK_VERTICES = 256, /* a byte numbers a vertex within its block */
@@ -33,6 +34,7 @@ typedef struct {
 /* Consecutive vertices with the same bones and weights, which can share one blended matrix. */
 typedef struct {
     int32_t vertices, influences;
+    float dual;
 } mp_run;
 
 typedef struct {
@@ -56,6 +58,7 @@ struct mp_deformer {
     mp_slice *slices;
     mp_step *steps; /* the slices' entries, end to end */
 
+    bool has_duals;
     mp_run *runs;
     mp_influence *influences; /* the runs' entries, end to end */
 };
@@ -72,7 +75,8 @@ static inline size_t mp_row_length(size_t block_size) {
 typedef struct {
     const mp_deformer *deformer;
     size_t block;
-    const float *morphs, *matrices;
+    const float *morphs, *matrices; /* with no matrices, nothing is skinned */
+    const mp_dual_bone *dual_bones;
     float *out;  /* at the block's first vertex */
     bool stream; /* the result is too large for the cache, so it bypasses it */
 } mp_block_frames;
@@ -97,6 +101,12 @@ typedef struct {
     void (*skin)(const mp_block_frames *at, const float *shape);
 } mp_skin_kernels;
 
+typedef struct {
+    /* Mixes the dual quaternions' share into `out`, which has the linear result wherever that is needed. */
+    void (*skin)(float *out, const mp_block_frames *at, const float *shape);
+} mp_dual_kernels;
+
+MP_SIMD_DECLARE(mp_dual_kernels, mp_dual_kernel);
 MP_SIMD_DECLARE(mp_sparse_kernels, mp_sparse_kernel);
 MP_SIMD_DECLARE(mp_dense_kernels, mp_dense_kernel);
 MP_SIMD_DECLARE(mp_skin_kernels, mp_skin_kernel);

@@ -6,7 +6,7 @@
 #include "core/base/vector.h"
 
 /* Tasks are sized in vertices and moves, times frames: large enough to be worth handing to a thread. */
-enum { WORK_PER_TASK = 1 << 14, MOST_FRAMES_PER_TASK = 64 };
+enum { WORK_PER_TASK = 1 << 14, MOST_FRAMES_PER_TASK = 64, BONES_PER_TASK = 512 };
 
 /* A result this large would not stay in the cache anyway. */
 enum { STREAM_FROM_BYTES = 1 << 25 };
@@ -15,8 +15,9 @@ typedef struct {
     mp_simd simd;
     const mp_deformer *deformer;
     float *out;
-    const float *matrices, *morphs;
-    float *grouped_morphs; /* (groups, targets, group_frames) */
+    const float *matrices, *morphs, *offsets;
+    mp_dual_bone *dual_bones; /* (frames, bones), if the skin needs them */
+    float *grouped_morphs;    /* (groups, targets, group_frames) */
     size_t group_frames, frames, frames_per_task, blocks_per_task, tasks_per_frame;
 } deform_job;
 
@@ -26,7 +27,8 @@ static mp_block_frames locate(const deform_job *job, size_t block, size_t frame)
         .deformer = deformer,
         .block = block,
         .morphs = job->morphs + frame * deformer->targets,
-        .matrices = job->matrices + 16 * frame * deformer->bones,
+        .matrices = job->matrices ? job->matrices + 16 * frame * deformer->bones : NULL,
+        .dual_bones = job->dual_bones ? job->dual_bones + frame * deformer->bones : NULL,
         .out = job->out + 3 * frame * deformer->vertices + block * MP_BLOCK_FLOATS,
         .stream = 3 * sizeof(float) * job->frames * deformer->vertices >= STREAM_FROM_BYTES,
     };
@@ -48,8 +50,15 @@ static void deform_group(const deform_job *job, float *shapes, size_t block, siz
     }
     for (size_t frame = 0; frame < frames; frame++) {
         mp_block_frames at = locate(job, block, first + frame);
-        MP_SIMD_SELECT(mp_skin_kernel, job->simd)
-            ->skin(&at, rows || slices ? shapes + frame * MP_SHAPE_STRIDE : base);
+        float *own = shapes + frame * MP_SHAPE_STRIDE;
+        const float *morphed = rows || slices ? own : base;
+        if (job->offsets) {
+            const float *offsets = job->offsets + (at.out - job->out);
+            for (size_t i = 0, end = 3 * mp_block_size(job->deformer, block); i < end; i++) {
+                own[i] = morphed[i] + offsets[i];
+            }
+        }
+        MP_SIMD_SELECT(mp_skin_kernel, job->simd)->skin(&at, job->offsets ? own : morphed);
     }
 }
 
@@ -82,34 +91,58 @@ static void group_morphs(const deform_job *job, size_t grouped_frames) {
     }
 }
 
-mp_status mp_deform(const mp_runtime *runtime, float *out, const mp_deformer *deformer, size_t frames,
-                    const float *matrices, const float *morphs) {
-    if (!frames || !deformer->vertices) {
+static void prepare_duals(void *context, size_t index, size_t worker) {
+    (void)worker;
+    const deform_job *job = context;
+    size_t end = mp_min_size((index + 1) * BONES_PER_TASK, job->frames * job->deformer->bones);
+    for (size_t bone = index * BONES_PER_TASK; bone < end; bone++) {
+        job->dual_bones[bone] = mp_dual_bone_of(job->matrices + 16 * bone);
+    }
+}
+
+static mp_status run(const mp_runtime *runtime, deform_job *job) {
+    size_t frames = job->frames, bones = frames * job->deformer->bones;
+    size_t grouped_frames = frames - frames % job->group_frames;
+    if (job->deformer->blocks[job->deformer->block_count].step && grouped_frames) {
+        job->grouped_morphs = aligned_alloc(64, 64 * mp_chunks(grouped_frames * job->deformer->targets, 16));
+        if (!job->grouped_morphs) {
+            return MP_NO_MEMORY;
+        }
+        group_morphs(job, grouped_frames);
+    }
+    if (job->deformer->has_duals && job->matrices) {
+        job->dual_bones = aligned_alloc(64, bones * sizeof *job->dual_bones);
+        mp_status status =
+            job->dual_bones ? mp_parallel_for(runtime, mp_chunks(bones, BONES_PER_TASK), prepare_duals, job)
+                            : MP_NO_MEMORY;
+        if (status != MP_OK) {
+            return status;
+        }
+    }
+    return mp_parallel_for(runtime, job->tasks_per_frame * mp_chunks(frames, job->frames_per_task),
+                           deform_task, job);
+}
+
+mp_status mp_deform(const mp_runtime *runtime, float *out, const mp_deformer *deformer,
+                    const mp_deformation *how) {
+    if (!how->frames || !deformer->vertices) {
         return MP_OK;
     }
     deform_job job = {runtime->simd,
                       deformer,
                       out,
-                      matrices,
-                      morphs,
+                      how->matrices,
+                      how->morphs,
+                      how->offsets,
                       .group_frames = MP_SIMD_SELECT(mp_sparse_kernel, runtime->simd)->frames,
-                      .frames = frames,
-                      .frames_per_task = mp_min_size(frames, MOST_FRAMES_PER_TASK)};
+                      .frames = how->frames,
+                      .frames_per_task = mp_min_size(how->frames, MOST_FRAMES_PER_TASK)};
     const mp_block *totals = &deformer->blocks[deformer->block_count];
     size_t work = deformer->vertices + MP_SLICE_VERTICES * totals->step + totals->row_float / 3;
     job.blocks_per_task = mp_chunks(WORK_PER_TASK, work / deformer->block_count * job.frames_per_task);
     job.tasks_per_frame = mp_chunks(deformer->block_count, job.blocks_per_task);
-
-    size_t grouped_frames = frames - frames % job.group_frames;
-    if (totals->step && grouped_frames) {
-        job.grouped_morphs = aligned_alloc(64, 64 * mp_chunks(grouped_frames * deformer->targets, 16));
-        if (!job.grouped_morphs) {
-            return MP_NO_MEMORY;
-        }
-        group_morphs(&job, grouped_frames);
-    }
-    mp_status status = mp_parallel_for(runtime, job.tasks_per_frame * mp_chunks(frames, job.frames_per_task),
-                                       deform_task, &job);
+    mp_status status = run(runtime, &job);
+    free(job.dual_bones);
     free(job.grouped_morphs);
     return status;
 }

@@ -98,7 +98,8 @@ static void place_targets(mp_deformer *deformer, const progress *done, const mp_
 static bool continues_run(const mp_deformer_source *source, size_t vertex) {
     const int32_t *starts = source->influence_starts + vertex;
     int32_t count = starts[1] - starts[0];
-    bool same = vertex % MP_BLOCK_VERTICES && count == starts[0] - starts[-1];
+    bool same = vertex % MP_BLOCK_VERTICES && count == starts[0] - starts[-1] &&
+                (!source->duals || source->duals[vertex] == source->duals[vertex - 1]);
     for (int32_t i = starts[0]; same && i < starts[1]; i++) {
         same = source->influence_bones[i] == source->influence_bones[i - count] &&
                source->influence_weights[i] == source->influence_weights[i - count];
@@ -118,7 +119,9 @@ static void place_runs(mp_deformer *deformer, mp_block *cursors, const mp_deform
                     (mp_influence){source->influence_bones[first + i], source->influence_weights[first + i]};
             }
             if (fill) {
-                deformer->runs[cursor->run].influences = count;
+                float dual = source->duals && count > 1 ? source->duals[vertex] : 0;
+                deformer->runs[cursor->run] = (mp_run){0, count, dual};
+                deformer->has_duals |= dual != 0;
             }
             cursor->run++;
             cursor->influence += count;

@@ -12,6 +12,7 @@ typedef struct {
     const int32_t *influence_starts; /* (vertices + 1) into the next two */
     const int32_t *influence_bones;
     const float *influence_weights;
+    const float *duals; /* (vertices) the share of dual-quaternion skinning in each, or NULL for none */
     const int32_t *target_starts;   /* (targets + 1) into the next two */
     const int32_t *target_vertices; /* rising within each target */
     const float *target_deltas;     /* (.., 3) */
@@ -26,9 +27,17 @@ void mp_deformer_free(mp_deformer *deformer);
 
 void mp_deformer_sizes(const mp_deformer *deformer, size_t *vertices, size_t *bones, size_t *targets);
 
-/* out: (frames, vertices, 3). matrices: (frames, bones, 4, 4) from mp_bone_matrices. morphs: (frames,
- * targets). A frame's result is the same in any batch, at any SIMD level and with any number of threads. */
-mp_status mp_deform(const mp_runtime *runtime, float *out, const mp_deformer *deformer, size_t frames,
-                    const float *matrices, const float *morphs);
+/* What varies from frame to frame. */
+typedef struct {
+    size_t frames;
+    const float *morphs;   /* (frames, targets) */
+    const float *offsets;  /* (frames, vertices, 3) to add after the morphs, or NULL */
+    const float *matrices; /* (frames, bones, 4, 4) from mp_bone_matrices, or NULL to leave out the skin */
+} mp_deformation;
+
+/* out: (frames, vertices, 3). A frame's result is the same in any batch, at any SIMD level and with any
+ * number of threads. */
+mp_status mp_deform(const mp_runtime *runtime, float *out, const mp_deformer *deformer,
+                    const mp_deformation *how);
 
 #endif

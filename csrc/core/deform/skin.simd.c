@@ -1,7 +1,7 @@
-/* Linear blend skinning of one block. */
+/* Linear blend skinning of one block. Vertices with dual quaternions are finished in dual.simd.c. */
 #include "core/deform/blocks.h"
 
-#include "core/base/vector.h"
+#include "core/deform/triples.h"
 
 /* Along a run, one vector holds this many packed vertices. The lanes left over are written again later. */
 enum { PACKED = MP_F32_LANES / 3 };
@@ -59,6 +59,11 @@ static void transform(float *out, const mp_block_frames *at, const float *shape)
     for (size_t index = block->run, vertex = 0; index < block[1].run; index++) {
         mp_run run = deformer->runs[index];
         size_t end = vertex + run.vertices;
+        if (run.dual >= 1) {
+            influences += run.influences;
+            vertex = end;
+            continue;
+        }
         mp_f32x4 columns[4];
         blend_matrices(columns, at->matrices, influences, run.influences);
         influences += run.influences;
@@ -66,10 +71,7 @@ static void transform(float *out, const mp_block_frames *at, const float *shape)
             vertex = transform_packed(out, shape, columns, vertex, end);
         }
         for (; vertex < end; vertex++) {
-            const float *point = shape + 3 * vertex;
-            mp_f32x4 moved =
-                (columns[0] * point[0] + columns[1] * point[1]) + (columns[2] * point[2] + columns[3]);
-            mp_f32x4_store_xyz(out + 3 * vertex, moved);
+            mp_f32x4_store_xyz(out + 3 * vertex, mp_transformed(columns, shape + 3 * vertex));
         }
     }
 }
@@ -89,9 +91,12 @@ static bool stays_put(const mp_block_frames *at) {
 static void skin(const mp_block_frames *at, const float *shape) {
     _Alignas(64) float moved[MP_BLOCK_FLOATS];
     size_t count = 3 * mp_block_size(at->deformer, at->block);
-    bool moves = !stays_put(at);
+    bool moves = at->matrices && !stays_put(at);
     if (moves) {
         transform(at->stream ? moved : at->out, at, shape);
+    }
+    if (moves && at->dual_bones) {
+        MP_SIMD_NAME(mp_dual_kernel).skin(at->stream ? moved : at->out, at, shape);
     }
     if (at->stream) {
         mp_stream_floats(at->out, moves ? moved : shape, count);

@@ -104,11 +104,15 @@ bool mpy_require(mpy_call *call, bool condition, const char *message) {
 
 bool mpy_check_indices(mpy_call *call, const char *name, const int32_t *indices, size_t count, int32_t low,
                        size_t end) {
-    for (size_t i = 0; !call->failed && i < count; i++) {
-        if (indices[i] < low || (indices[i] >= 0 && (size_t)indices[i] >= end)) {
-            PyErr_Format(PyExc_ValueError, "%s holds index %d of %zu", name, indices[i], end);
-            call->failed = true;
-        }
+    int32_t least = INT32_MAX, most = INT32_MIN;
+    for (size_t i = 0, stop = call->failed ? 0 : count; i < stop;
+         i++) { /* with no exit, this is vectorised */
+        least = indices[i] < least ? indices[i] : least;
+        most = indices[i] > most ? indices[i] : most;
+    }
+    if (least < low || (most >= 0 && (size_t)most >= end)) {
+        PyErr_Format(PyExc_ValueError, "%s holds index %d of %zu", name, least < low ? least : most, end);
+        call->failed = true;
     }
     return !call->failed;
 }

@@ -2,6 +2,7 @@
 #include "python/core/module.h"
 
 #include "core/base/limits.h"
+#include "core/deform/bend.h"
 #include "core/interp/blend.h"
 #include "core/interp/radial.h"
 #include "core/interp/tracks.h"
@@ -25,7 +26,7 @@ static const struct {
     {"SHADOW_STEP", MP_SHADOW_STEP},        {"MAX_KEYS", MP_MAX_KEYS},
     {"MAX_HELPERS", MP_MAX_HELPERS},        {"MAX_ANIMATION_VALUES", MP_MAX_ANIMATION_VALUES},
     {"MAX_FBX_LAYERS", MP_FBX_MOST_LAYERS}, {"JOINT_PADDING", MP_JOINT_PADDING},
-    {"KEY_PADDING", MP_KEY_PADDING},
+    {"KEY_PADDING", MP_KEY_PADDING},        {"BEND_LANES", MP_BEND_LANES},
 };
 
 enum { MOST_MEMBERS = 16 };

@@ -79,9 +79,9 @@ static void free_deformer(PyObject *capsule) {
 }
 
 static PyObject *new_deformer(PyObject *module, PyObject *arguments) {
-    PyObject *base, *starts, *bones, *weights, *target_starts, *vertices, *deltas;
+    PyObject *base, *starts, *bones, *weights, *duals, *target_starts, *vertices, *deltas;
     Py_ssize_t bone_count;
-    if (!PyArg_ParseTuple(arguments, "OnOOOOOO", &base, &bone_count, &starts, &bones, &weights,
+    if (!PyArg_ParseTuple(arguments, "OnOOOOOOO", &base, &bone_count, &starts, &bones, &weights, &duals,
                           &target_starts, &vertices, &deltas)) {
         return NULL;
     }
@@ -92,6 +92,7 @@ static PyObject *new_deformer(PyObject *module, PyObject *arguments) {
     source.influence_starts = mpy_input(&call, starts, "starts", NPY_INT32, "S");
     source.influence_bones = mpy_input(&call, bones, "bones", NPY_INT32, "I");
     source.influence_weights = mpy_input(&call, weights, "weights", NPY_FLOAT32, "I");
+    source.duals = duals == Py_None ? NULL : mpy_input(&call, duals, "duals", NPY_FLOAT32, "V");
     source.target_starts = mpy_input(&call, target_starts, "target_starts", NPY_INT32, "T");
     source.target_vertices = mpy_input(&call, vertices, "vertices", NPY_INT32, "E");
     source.target_deltas = mpy_input(&call, deltas, "deltas", NPY_FLOAT32, "E3");
@@ -112,8 +113,8 @@ static PyObject *new_deformer(PyObject *module, PyObject *arguments) {
 }
 
 static PyObject *deform(PyObject *module, PyObject *arguments) {
-    PyObject *capsule, *matrices_arg, *morphs_arg, *out_arg;
-    if (!PyArg_ParseTuple(arguments, "OOOO", &capsule, &matrices_arg, &morphs_arg, &out_arg)) {
+    PyObject *capsule, *matrices, *morphs, *offsets, *out_arg;
+    if (!PyArg_ParseTuple(arguments, "OOOOO", &capsule, &matrices, &morphs, &offsets, &out_arg)) {
         return NULL;
     }
     const mp_deformer *deformer = PyCapsule_GetPointer(capsule, DEFORMER);
@@ -126,11 +127,13 @@ static PyObject *deform(PyObject *module, PyObject *arguments) {
     mpy_set_size(&call, 'V', vertices);
     mpy_set_size(&call, 'B', bones);
     mpy_set_size(&call, 'M', targets);
-    const float *matrices = mpy_input(&call, matrices_arg, "matrices", NPY_FLOAT32, "NB44");
-    const float *morphs = mpy_input(&call, morphs_arg, "morphs", NPY_FLOAT32, "NM");
+    mp_deformation how = {.morphs = mpy_input(&call, morphs, "morphs", NPY_FLOAT32, "NM")};
+    how.offsets = offsets == Py_None ? NULL : mpy_input(&call, offsets, "offsets", NPY_FLOAT32, "NV3");
+    how.matrices = matrices == Py_None ? NULL : mpy_input(&call, matrices, "matrices", NPY_FLOAT32, "NB44");
+    how.frames = mpy_size(&call, 'N');
     float *out = mpy_output(&call, out_arg, NPY_FLOAT32, "NV3");
     if (mpy_enter(&call, module)) {
-        mpy_leave(&call, mp_deform(&call.runtime, out, deformer, mpy_size(&call, 'N'), matrices, morphs));
+        mpy_leave(&call, mp_deform(&call.runtime, out, deformer, &how));
     }
     return mpy_finish(&call);
 }
@@ -141,8 +144,9 @@ PyMethodDef mpy_deform_methods[] = {
     {"bone_matrices", bone_matrices, METH_VARARGS,
      "bone_matrices(parents, translation, rotation, scale, nodes, offsets, for_normals, /)\n--\n\n"},
     {"new_deformer", new_deformer, METH_VARARGS,
-     "new_deformer(base, bone_count, starts, bones, weights, target_starts, vertices, deltas, /)\n--\n\n"},
-    {"deform", deform, METH_VARARGS, "deform(deformer, matrices, morphs, out, /)\n--\n\n"},
+     "new_deformer(base, bone_count, starts, bones, weights, duals, target_starts, vertices, deltas, "
+     "/)\n--\n\n"},
+    {"deform", deform, METH_VARARGS, "deform(deformer, matrices, morphs, offsets, out, /)\n--\n\n"},
     {"carried_points", carried_points, METH_VARARGS, "carried_points(poses, nodes, points, /)\n--\n\n"},
     {0},
 };

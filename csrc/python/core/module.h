@@ -5,6 +5,7 @@
 #include "python/common/api.h"
 
 extern PyMethodDef mpy_deform_methods[];
+extern PyMethodDef mpy_bend_methods[];
 extern PyMethodDef mpy_motion_methods[];
 extern PyMethodDef mpy_mesh_methods[];
 extern PyMethodDef mpy_numbers_methods[];

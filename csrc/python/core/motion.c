@@ -1,5 +1,6 @@
 #include "python/core/module.h"
 
+#include "core/motion/bounded.h"
 #include "core/motion/goals.h"
 #include "core/motion/retarget.h"
 #include "core/motion/viterbi.h"
@@ -112,7 +113,27 @@ static PyObject *cheapest_path(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
+static PyObject *solve_bounded(PyObject *module, PyObject *arguments) {
+    PyObject *gram, *sides_arg, *low, *high;
+    if (!PyArg_ParseTuple(arguments, "OOOO", &gram, &sides_arg, &low, &high)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mp_bounded_problem problem;
+    problem.gram = mpy_input(&call, gram, "gram", NPY_FLOAT64, "MM");
+    problem.low = mpy_input(&call, low, "low", NPY_FLOAT64, "M");
+    problem.high = mpy_input(&call, high, "high", NPY_FLOAT64, "M");
+    problem.size = mpy_size(&call, 'M');
+    const double *sides = mpy_input(&call, sides_arg, "sides", NPY_FLOAT64, "NM");
+    double *out = mpy_output(&call, NULL, NPY_FLOAT64, "NM");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_solve_bounded(&call.runtime, out, &problem, mpy_size(&call, 'N'), sides));
+    }
+    return mpy_finish(&call);
+}
+
 PyMethodDef mpy_motion_methods[] = {
+    {"solve_bounded", solve_bounded, METH_VARARGS, "solve_bounded(gram, sides, low, high, /)\n--\n\n"},
     {"retarget", retarget, METH_VARARGS, "retarget(source, target, links, feet, frame, /)\n--\n\n"},
     {"reach_goals", reach_goals, METH_VARARGS,
      "reach_goals(poses, limbs, helpers, goals, tolerance, /)\n--\n\n"},

@@ -19,8 +19,14 @@ VANISHED = 1e-4  # of its area in the base
 VISIBLE = 0.001  # of the part's area
 
 PROBLEMS = [
-    ("flipped-triangle", "it turns {} inside out; keep vertices from crossing edges, or use a joint to turn"),
-    ("collapsed-triangle", "it shrinks {} to nothing on the way; use a joint for a turn of over 150°"),
+    (
+        "flipped-triangle",
+        "it turns {} inside out; keep vertices from crossing edges, or turn by a joint or gradient morphing",
+    ),
+    (
+        "collapsed-triangle",
+        "it shrinks {} to nothing on the way; for a turn of over 150°, use a joint or gradient morphing",
+    ),
     ("collapsed-triangle", "it leaves {} with no area; unless that is meant, move the corners apart"),
 ]
 
@@ -30,7 +36,10 @@ def area_vectors(corners: F64) -> F64:
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
-def flip_findings(patch: Patch, part_area: float, where: dict[str, Any]) -> Iterator[Finding]:
+def flip_findings(
+    patch: Patch, part_area: float, where: dict[str, Any], *, is_straight: bool
+) -> Iterator[Finding]:
+    """What happens on the way matters only if the morph `is_straight`."""
     before, after = patch.before[patch.faces], patch.after[patch.faces]
     start, end = area_vectors(before), area_vectors(after)
     old, new = lengths(start), lengths(end)
@@ -40,7 +49,7 @@ def flip_findings(patch: Patch, part_area: float, where: dict[str, Any]) -> Iter
     )
     vanishes = solid & (new < VANISHED * old)
     weights, pinched = _pinches(start, area_vectors((before + after) / 2), end)
-    pinched &= solid & ~vanishes
+    pinched &= solid & ~vanishes & is_straight
     flips = pinched & (np.einsum("ij,ij->i", start, end) < 0)
     for (code, problem), found in zip(PROBLEMS, (flips, pinched & ~flips, vanishes), strict=True):
         if found.any():

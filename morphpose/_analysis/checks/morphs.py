@@ -8,6 +8,7 @@ from morphpose._analysis.checks.flips import area_vectors, flip_findings
 from morphpose._analysis.checks.patches import lengths, patches
 from morphpose._analysis.checks.reordering import misplaced_vertices
 from morphpose._analysis.checks.seams import seam_findings
+from morphpose._analysis.checks.shrinking import shrinking_findings
 from morphpose._analysis.findings import Finding
 from morphpose._geometry.model import Model, asset_of
 from morphpose._geometry.parts import Part
@@ -15,7 +16,7 @@ from morphpose._geometry.parts import Part
 
 def shape_findings(model: Model) -> Iterator[Finding]:
     # A reordered target also flips triangles and tears seams, but those would only hide the cause.
-    reordered = set()
+    reordered, guided = set(), {own.morph for own in asset_of(model).in_betweens}
     for part in (part for part in asset_of(model).parts if part.shapes):
         area = _area(part)
         for morph, patch in patches(part):
@@ -30,7 +31,9 @@ def shape_findings(model: Model) -> Iterator[Finding]:
             if certain:
                 reordered.add(morph)
             else:
-                yield from flip_findings(patch, area, where)
+                is_straight = model.morphing == "linear" and morph not in guided
+                yield from flip_findings(patch, area, where, is_straight=is_straight)
+                yield from shrinking_findings(patch, where) if is_straight else ()
     yield from seam_findings(model, reordered)
 
 

@@ -11,7 +11,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, I32, gather_rows, starts_of
 from morphpose._base.names import counted
 from morphpose._base.transforms import about_axis, multiply
-from morphpose._geometry.deformation import Deformer, MorphTable, joined, skin_of_vertices, weld
+from morphpose._geometry.deformation import NO_TARGETS, Deformer, joined, skin_of_vertices, weld
 from morphpose._geometry.model import Model, asset_of, deformer_of
 
 MOST_PARTNERS = 7  # of an edge, on either side of it in the list of those in its place
@@ -73,8 +73,7 @@ def _torn_by_morphs(model: Model, rest: Pose, seams: Seams, skipped: set[int]) -
     targets = deformer.targets
     # Every moved vertex of every target goes to world space at once, as a mesh of its own.
     reshaped = deformer.base[targets.vertices] + targets.deltas
-    still = MorphTable.join(len(rest.morphs), [], starts_of([]))
-    arrivals = Deformer(reshaped, skin_of_vertices(deformer.skin, targets.vertices), still)(rest)[0]
+    arrivals = Deformer(reshaped, skin_of_vertices(deformer.skin, targets.vertices), NO_TARGETS)(rest)[0]
     points = seams.points.copy()
     for name, group in model.rig.morph_groups.items():
         if skipped.intersection(group):

@@ -7,6 +7,7 @@ import msgspec
 from morphpose._animation.clip import Clip
 from morphpose._export.glb.document import Json
 from morphpose._project.writing import pose_record, scheme_record
+from morphpose._spaces.morph_range import open_ended
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
 
@@ -31,6 +32,6 @@ def pad_layout(space: PoseSpace, clips: Mapping[str, Clip]) -> Json:
         "rotation": label(space.rotation),
         "pins": space.pins,
         "keys": entries,
-    }
+    } | ({"morph_range": open_ended(space.morph_range)} if space.morph_range else {})
     plain: Json = msgspec.to_builtins(layout, enc_hook=str)
     return plain

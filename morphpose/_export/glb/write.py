@@ -20,7 +20,7 @@ from morphpose._base.progress import progress
 from morphpose._base.transforms import IDENTITY
 from morphpose._export.glb.animations import add_animation
 from morphpose._export.glb.document import GlbDocument, Json, add_extras
-from morphpose._export.glb.in_betweens import with_linear_morphs
+from morphpose._export.glb.linear import with_linear_morphs
 from morphpose._export.glb.meshes import GlbMeshes, storable_skin
 from morphpose._formats.gltf.extensions import VISIBILITY
 from morphpose._formats.gltf.helpers import STANDS_FOR

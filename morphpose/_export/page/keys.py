@@ -17,6 +17,7 @@ from morphpose._export.page.cycles import packable_corrections, packable_cycles
 from morphpose._export.page.pad import PagePad
 from morphpose._export.page.sampling import NUMBERS_AT_ONCE, sample
 from morphpose._rendering.packing import Packable
+from morphpose._spaces.morph_range import open_ended
 from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace, state_of, store_of
 from morphpose.motion._reach import Limbs
@@ -45,7 +46,7 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
     sampled along with the weights. Among clips they depend on the phase too; see cycles.py.
     """
     state, poses, nodes = state_of(space), space.poses, len(space.model.rig.names)
-    weigh, rows, has_clips = _answering_everywhere(space), flat_poses(poses), state.keys.has_clips
+    weigh, rows, has_clips = answering_everywhere(space), flat_poses(poses), state.keys.has_clips
     pinned = Limbs.of(space.model, list(map(poses.rig.index, space.pins))).moved if space.pins else []
     turning = np.union1d(turning_joints(poses.rotation), pinned).astype(np.int32)
     is_weighed = has_clips or len(space) <= MOST_WEIGHED_KEYS
@@ -68,6 +69,7 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
         "turns": poses.rotation[:, turning],
         "turnsAreSampled": not is_live and bool(len(turning)),
         "heaviest": None,
+        "morphRange": state.morph_range and open_ended(state.morph_range),
         "cycles": packable_cycles(state) if has_clips else None,
         "corrections": packable_corrections(state, pad, weigh) if has_clips else None,
         **(sampler.weights() if is_weighed else sampler.poses(columns, rows[:, columns])),
@@ -144,7 +146,7 @@ def _heaviest(weights: F64) -> tuple[NDArray[np.uint16], F32]:
     return (keys * (kept != 0)).astype(np.uint16), kept.astype(np.float32)
 
 
-def _answering_everywhere(space: PoseSpace) -> Weigh:
+def answering_everywhere(space: PoseSpace) -> Weigh:
     """A user's scheme may have no answer exactly on a key, or outside the keys' hull.
 
     Such a point, and no other, takes the weights from just beside it, or else from just inside the hull.

@@ -18,6 +18,7 @@ from morphpose._base.errors import check_limit
 from morphpose._base.files import write_bytes
 from morphpose._base.names import one_line, without_shared_start
 from morphpose._base.progress import progress
+from morphpose._export.page.bending import baked_bending, reachable_morphs
 from morphpose._export.page.cycles import packable_tracks
 from morphpose._export.page.keys import packable_keys
 from morphpose._export.page.pad import PagePad
@@ -61,15 +62,22 @@ def packable_show(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> 
             motions.append({**motion, "path": _path(takes[name], pad), "phases": _phases(takes[name], space)})
         else:
             motions.append({**motion, "tracks": packable_tracks(model, clip)})
+    draw_list, bending, asset = scene.draw_list, None, asset_of(model)
+    if draw_list.surface.bent.size:
+        draw_list, bending = baked_bending(
+            draw_list, model.rest, reachable_morphs(space, pad, clips.values())
+        )
     return {
-        "mesh": packable_mesh(scene.draw_list, has_ground=bool(scene.ground)),
+        "mesh": packable_mesh(draw_list, has_ground=bool(scene.ground)),
         "labels": [{"text": one_line(label.text), "color": label.color} for label in scene.labels],
         "skeleton": {
             "parents": model.rig.parents,
             "nodes": skin.nodes,
             "offsets": skin.offsets[:, :3],
             "conversion": conversion_of(model)[:3],
-            "inBetweens": [asdict(own) for own in asset_of(model).in_betweens],
+            "inBetweens": [asdict(own) for own in asset.in_betweens],
+            "correctives": [asdict(own) for own in asset.correctives],
+            "bending": bending,
         },
         "morphs": [
             {"name": name, "label": label, "members": members}

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._base.arrays import F64, I32, starts_of
+from morphpose._base.arrays import F32, F64, I32, starts_of
 from morphpose._formats.assembly import in_range
 from morphpose._formats.budget import Budget
 from morphpose._formats.fbx.document import MISSING, FbxDocument
 from morphpose._formats.fbx.nodes import FbxNodes
 from morphpose._formats.fbx.scene import FIRST_OF_A_PROPERTY, FbxScene
-from morphpose._geometry.in_betweens import InBetween
+from morphpose._geometry.followers import InBetween
 from morphpose._geometry.parts import STILL, Shape, Skin
 
 
@@ -25,8 +25,6 @@ def read_skin(
         return None
     if others:
         document.source.warn(f"{name!r} has {len(others) + 1} skins, and all but the first were left out")
-    if document.raw(document.child(first, "SkinningType")) in (b"DualQuaternion", b"Blend"):
-        document.source.warn(f"{name!r} asks for dual-quaternion skinning, and is skinned linearly")
     bones = {
         cluster: nodes.places[held[0]]
         for cluster in scene.held(first, "Deformer", "Cluster")
@@ -61,7 +59,26 @@ def read_skin(
         starts_of(np.bincount(vertices, minlength=vertex_count)),
         np.append(owners[kept], np.full(len(loose), len(bones), np.int32))[order],
         np.append(weights[kept], np.ones(len(loose), np.float32))[order],
+        duals=_dual_shares(document, first, vertex_count, name),
     )
+
+
+def _dual_shares(document: FbxDocument, skin: int, vertex_count: int, name: str) -> F32 | None:
+    kind = document.raw(document.child(skin, "SkinningType"))
+    if kind != b"Blend":
+        return np.ones(vertex_count, np.float32) if kind == b"DualQuaternion" else None
+    vertices = document.array(document.child(skin, "Indexes"), np.int32)
+    shares = document.array(document.child(skin, "BlendWeights"), np.float32)
+    if not vertices.size and len(shares) == vertex_count:
+        vertices = np.arange(vertex_count, dtype=np.int32)
+    if len(vertices) != len(shares) or not in_range(shares):
+        document.fail(skin, "a blended skin needs a finite blend weight for each index")
+    kept, duals = (
+        _existing(vertices, vertex_count, f"blend weights of {name!r}", document),
+        np.zeros(vertex_count, np.float32),
+    )
+    duals[vertices[kept]] = shares[kept].clip(0, 1)
+    return duals if duals.any() else None
 
 
 def _existing(vertices: I32, count: int, what: str, document: FbxDocument) -> NDArray[np.bool_]:

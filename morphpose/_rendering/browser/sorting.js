@@ -5,7 +5,7 @@
 export const VERTEX_FLOATS = 12;
 
 /**
- * How near a vertex is: `morph` and `skin` of model.vert.glsl, along one direction.
+ * How near a vertex is: `morph` and `skin` of model.vert.glsl, along one direction. A linear skin is near enough.
  * @param {Mesh} mesh
  * @param {Float32Array} pose
  * @param {number[]} backward
@@ -16,15 +16,16 @@ function nearnessOf({ vertices, spans, shapes }, pose, backward, vertex) {
   let y = vertices[VERTEX_FLOATS * vertex + 1];
   let z = vertices[VERTEX_FLOATS * vertex + 2];
   for (let at = 4 * spans[4 * vertex + 2]; at < 4 * spans[4 * vertex + 3]; at += 8) {
-    const amount = pose[shapes[at + 3]];
-    x += amount * shapes[at];
-    y += amount * shapes[at + 1];
-    z += amount * shapes[at + 2];
+    const place = shapes[at + 3];
+    const [amount, table, first] = place < 0 ? [1, pose, -4 * place] : [pose[place], shapes, at];
+    x += amount * table[first];
+    y += amount * table[first + 1];
+    z += amount * table[first + 2];
   }
   let nearness = 0;
   for (let at = 4 * spans[4 * vertex]; at < 4 * spans[4 * vertex + 1]; at += 4) {
     for (let axis = 0; axis < 3; axis++) {
-      const row = 4 * (shapes[at] + axis);
+      const row = 4 * (Math.floor(shapes[at]) + axis);
       const moved = pose[row] * x + pose[row + 1] * y + pose[row + 2] * z + pose[row + 3];
       nearness += shapes[at + 1] * backward[axis] * moved;
     }

@@ -41,6 +41,11 @@ void morph(inout vec3 point, inout vec3 facing) {
     for (int entry = spans.z; entry < spans.w; entry += 2) {
         vec4 delta = texel(shapeTable, entry);
         int place = int(delta.w);
+        if (place < 0) {
+            point += texel(poseTable, -place).xyz;
+            facing += texel(poseTable, 1 - place).xyz;
+            continue;
+        }
         float amount = texel(poseTable, place >> 2)[place & 3];
         if (amount != 0.0) {
             point += amount * delta.xyz;
@@ -59,21 +64,60 @@ vec4 turnNormal(vec3 x, vec3 y, vec3 z, vec3 facing) {
     return vec4(facing * cofactors * (squared > 0.0 ? side * sqrt(3.0 / squared) : 0.0), side);
 }
 
+// The turn of the matrix with these rows, as in csrc/core/deform/dual.c.
+vec4 turnOf(vec3 x, vec3 y, vec3 z) {
+    for (int i = 0; i < 4; i++) {
+        float size = max(dot(abs(x) + abs(y) + abs(z), vec3(1.0)), 1e-30);
+        x /= size, y /= size, z /= size;
+        vec3 a = cross(y, z), b = cross(z, x), c = cross(x, y);
+        float own = (dot(x, a) < 0.0 ? -0.5 : 0.5) * inversesqrt((dot(x, x) + dot(y, y) + dot(z, z)) / 3.0 + 1e-30);
+        float other = 0.5 * inversesqrt((dot(a, a) + dot(b, b) + dot(c, c)) / 3.0 + 1e-30);
+        x = own * x + other * a, y = own * y + other * b, z = own * z + other * c;
+    }
+    if (z.z < 0.0) {
+        return normalize(x.x > y.y ? vec4(1.0 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, z.y - y.z)
+                                   : vec4(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, x.z - z.x));
+    }
+    return normalize(x.x < -y.y ? vec4(z.x + x.z, y.z + z.y, 1.0 - x.x - y.y + z.z, y.x - x.y)
+                                : vec4(z.y - y.z, x.z - z.x, y.x - x.y, 1.0 + x.x + y.y + z.z));
+}
+
+vec4 product(vec4 a, vec4 b) {
+    return vec4(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
+}
+
 void skin(inout vec3 point, inout vec3 facing) {
     vec4 bound = vec4(point, 1.0);
     vec3 boundFacing = facing;
     point = facing = vec3(0.0);
     handedness = 1.0;
     glow = 0.0;
+    float dual = 0.0;
+    vec4 firstTurn = vec4(0.0), turns = vec4(0.0), dualPoint = vec4(0.0), dualFacing = vec4(0.0);
     for (int entry = spans.x; entry < spans.y; entry++) {
         vec4 influence = texel(shapeTable, entry);
         int row = int(influence.x);
         vec4 x = texel(poseTable, row), y = texel(poseTable, row + 1), z = texel(poseTable, row + 2);
         vec4 turned = turnNormal(x.xyz, y.xyz, z.xyz, boundFacing);
-        point += influence.y * vec3(dot(x, bound), dot(y, bound), dot(z, bound));
+        vec3 moved = vec3(dot(x, bound), dot(y, bound), dot(z, bound));
+        point += influence.y * moved;
         facing += influence.y * turned.xyz;
         handedness = entry == spans.x ? turned.w : handedness;
         glow += highlight >= 0 && any(equal(ivec2(influence.zw), ivec2(highlight))) ? influence.y : 0.0;
+        dual = 2.0 * fract(influence.x);
+        if (dual > 0.0) {
+            vec4 turn = turnOf(x.xyz, y.xyz, z.xyz);
+            firstTurn = entry == spans.x ? turn : firstTurn;
+            turn *= dot(turn, firstTurn) < 0.0 ? -influence.y : influence.y;
+            turns += turn;
+            dualPoint += product(vec4(moved, 0.0), turn);
+            dualFacing += product(vec4(turned.xyz, 0.0), turn);
+        }
+    }
+    if (dual > 0.0) {
+        vec4 undoing = vec4(-turns.xyz, turns.w) / dot(turns, turns);
+        point = mix(point, product(dualPoint, undoing).xyz, dual);
+        facing = mix(facing, product(dualFacing, undoing).xyz, dual);
     }
 }
 

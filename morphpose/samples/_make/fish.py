@@ -12,7 +12,7 @@ BLUE, DEEP, PALE, WHITE = (44, 150, 222), (30, 84, 176), (196, 238, 246), (255, 
 YELLOW, ORANGE, INK = (255, 208, 64), (248, 140, 48), (24, 30, 56)
 
 SEED = 7
-NOSE, TAIL = 0.2, -0.3
+NOSE, NECK, TAIL = 0.2, 0.14, -0.3
 
 
 def body(around: F64, along: F64) -> F64:
@@ -74,6 +74,16 @@ def stroke(mesh: Mesh, phase: float) -> Mesh:
     return mesh.moved(np.column_stack([np.zeros((len(x), 2)), sway + flap]))
 
 
+def curl(mesh: Mesh) -> Mesh:
+    """`mesh` rolled up sideways behind its head, until its tail passes its nose."""
+    x, y, z = mesh.positions.T
+    along = np.maximum(NECK - x, 0)
+    radius = (NECK - TAIL) / np.radians(270)
+    angle = along / radius
+    bent = [NECK - (radius - z) * np.sin(angle), y, radius - (radius - z) * np.cos(angle)]
+    return mesh.moved(np.where((along > 0)[:, None], np.column_stack(bent) - mesh.positions, 0))
+
+
 def write(folder: Path) -> None:
     atlas = PaintedTexture(512, 512)
     fins = [
@@ -85,7 +95,12 @@ def write(folder: Path) -> None:
     meshes = [atlas.add(Blob(body, scales, 24, 24), (0, 0, 384, 512))]
     meshes += [atlas.add(blob, (384, 128 * row, 128, 128)) for row, blob in enumerate(fins)]
     mesh = Mesh.join([*meshes, meshes[-1].mirrored(2)])
-    shapes = {"fish": mesh, "fish_bend": stroke(mesh, 0), "fish_wave": stroke(mesh, np.pi / 2)}
+    shapes = {
+        "fish": mesh,
+        "fish_bend": stroke(mesh, 0),
+        "fish_wave": stroke(mesh, np.pi / 2),
+        "fish_curl": curl(mesh),
+    }
     for name, shape in shapes.items():
         dae.write(folder / f"{name}.dae", "fish", shape, smooth=True)
     write_tga(folder / "fish.tga", atlas.pixels)

@@ -24,6 +24,7 @@ import { mixed, samplesAround } from "./samples.js";
  * @property {Uint16Array | null} heaviest (N, H) With many keys, a sample holds its pose and only these keys' weights.
  * @property {(Cycle | null)[] | null} cycles For each key, if any is a clip.
  * @property {Corrections | null} corrections
+ * @property {(number | null)[] | null} morphRange
  */
 
 /**
@@ -47,6 +48,19 @@ export function weightsAt(keys, place) {
  * @param {number} phase In cycles, from 0 up.
  */
 export function blendAt(keys, place, phase) {
+  const blend = unboundedBlendAt(keys, place, phase);
+  const [low, high] = keys.morphRange ?? [];
+  const morphs = blend.pose.subarray(10 * keys.nodeCount);
+  morphs.set(morphs.map((amount) => Math.min(Math.max(amount, low ?? -Infinity), high ?? Infinity)));
+  return blend;
+}
+
+/**
+ * @param {Keys} keys
+ * @param {number[]} place
+ * @param {number} phase
+ */
+function unboundedBlendAt(keys, place, phase) {
   const weights = weightsAt(keys, place);
   if (keys.heaviest) {
     const samples = samplesAround(keys, weights.length, place);

@@ -3,13 +3,18 @@
  * the morph weights. A matrix is its first three rows.
  */
 
+import { followerWeights } from "./followers.js";
+
+/** @import { Followers } from "./followers.js" */
+
+/** @typedef {Bones & Followers} Skeleton */
+
 /**
- * @typedef {object} Skeleton
+ * @typedef {object} Bones
  * @property {Int32Array} parents Of each node.
  * @property {Int32Array} nodes Of each bone; -1 is the world.
  * @property {Float64Array} offsets Each bone's matrix within its node.
  * @property {Float64Array} conversion The matrix above the roots.
- * @property {{morph: number, stops: number[], stop: number}[]} inBetweens
  */
 
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0];
@@ -52,34 +57,23 @@ export function morphsOf(skeleton, pose) {
 }
 
 /**
- * As `InBetween.weight` in _geometry/in_betweens.py.
- * @param {Skeleton["inBetweens"][number]} inBetween
- * @param {number} amount
- */
-function inBetweenWeight({ stops, stop }, amount) {
-  let below = 0;
-  while (below < stops.length - 2 && stops[below + 1] < amount) below++;
-  const share = (amount - stops[below]) / (stops[below + 1] - stops[below]);
-  return below === stop ? 1 - share : below + 1 === stop ? share : 0;
-}
-
-/**
  * As `pose_numbers` in _rendering/gpu.py.
  * @param {Skeleton} skeleton
  * @param {Float64Array} pose
  */
 export function poseNumbers(skeleton, pose) {
-  const { parents, nodes, offsets, conversion, inBetweens } = skeleton;
+  const { parents, nodes, offsets, conversion } = skeleton;
   /** @type {number[][]} */
   const world = [];
   parents.forEach((parent, node) => {
     world.push(product(world[parent] ?? conversion, localMatrix(pose, parents.length, node)));
   });
   const morphs = morphsOf(skeleton, pose);
-  const numbers = new Float32Array(12 * nodes.length + morphs.length + inBetweens.length);
+  const weights = [...morphs, ...followerWeights(skeleton, pose, morphs)];
+  const numbers = new Float32Array(12 * nodes.length + weights.length);
   nodes.forEach((node, bone) => {
     numbers.set(product(world[node] ?? conversion, offsets.subarray(12 * bone)), 12 * bone);
   });
-  numbers.set([...morphs, ...inBetweens.map((own) => inBetweenWeight(own, morphs[own.morph]))], 12 * nodes.length);
+  numbers.set(weights, 12 * nodes.length);
   return numbers;
 }

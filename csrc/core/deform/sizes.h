@@ -1,0 +1,19 @@
+/* How large a mesh is. */
+#ifndef MP_SIZES_H
+#define MP_SIZES_H
+
+#include <stdint.h>
+
+#include "core/base/runtime.h"
+
+typedef struct {
+    size_t vertices, face_count, edge_count;
+    const int32_t *faces, *edges; /* (face_count, 3) and (edge_count, 2) */
+} mp_wire_mesh;
+
+/* out: (frames, 2), the total length of the edges and the volume. points: (frames, vertices, 3).
+ * An open mesh's volume is that of the cones from its middle to its faces. */
+mp_status mp_mesh_sizes(const mp_runtime *runtime, double *out, const mp_wire_mesh *mesh, size_t frames,
+                        const float *points);
+
+#endif

@@ -1,0 +1,178 @@
+"""glTF's morphs and skins are linear. Whatever is not becomes further targets, which the clips weigh."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from morphpose._animation.baking import bake
+from morphpose._animation.changes import Change, changed
+from morphpose._animation.clip import Clip
+from morphpose._animation.keyframes import Keyframes
+from morphpose._animation.pose import Pose, check_pose, unchecked_pose
+from morphpose._animation.rig import Rig, with_morphs
+from morphpose._animation.tracks import Track
+from morphpose._base.arrays import F32, F64
+from morphpose._base.errors import warn
+from morphpose._base.names import unique_names
+from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, Gaps, bending_of
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.deformation import skin_of_vertices
+from morphpose._geometry.followers import Followers
+from morphpose._geometry.model import Model, asset_of, bends_of, surface_of
+from morphpose._geometry.morphing import bent_parts
+from morphpose._geometry.normals import with_computed_changes
+from morphpose._geometry.parts import Attribute, Part, Shape
+from morphpose._geometry.surface import Surface, copied_shapes, split_part
+
+FIRST_RATE, FEWEST_TIMES, MOST_TIMES = 30, 16, 8192  # of a clip's samples, before any is added between them
+HALVINGS = 10
+PINCHED = 1e-4  # the share of its volume below which a linear skin leaves a target nothing to work with
+
+
+def with_linear_morphs(model: Model, clips: Mapping[str, Clip]) -> tuple[Model, Mapping[str, Clip]]:
+    asset, linear_clips = asset_of(model), clips
+    if asset.followers.names:
+        change = WeighFollowers(
+            model.rig, _with_more_morphs(model.rig, asset.followers.names), asset.followers
+        )
+        parts = tuple(asset.linear_parts)
+        asset = replace(asset, rest=change(asset.rest), parts=parts, clips={}, in_betweens=(), correctives=())
+        linear_clips = {name: changed(clip, change) for name, clip in clips.items()}
+    if bends_of(model) or model.skinning != "linear":
+        return _baked(model, clips, asset, linear_clips)
+    return model if linear_clips is clips else Model(asset), linear_clips
+
+
+def _with_more_morphs(rig: Rig, names: list[str]) -> Rig:
+    return with_morphs(rig, unique_names([*rig.morph_names, *names], "morph")[len(rig.morph_names) :])
+
+
+@dataclass(frozen=True)
+class WeighFollowers(Change):
+    source: Rig
+    rig: Rig
+    followers: Followers
+
+    def __call__(self, poses: Pose) -> Pose:
+        check_pose(poses, self.source)
+        weights = self.followers.target_weights(poses).reshape(*poses.shape, len(self.rig.morph_names))
+        return unchecked_pose(self.rig, poses.translation, poses.rotation, poses.scale, weights)
+
+
+def _baked(
+    model: Model, clips: Mapping[str, Clip], asset: Asset, linear_clips: Mapping[str, Clip]
+) -> tuple[Model, Mapping[str, Clip]]:
+    """`asset` and `linear_clips` are the model and its clips with their followers as morphs."""
+    surface = surface_of(model)
+    skin, gaps, vertices = surface.points.skin, bending_of(surface), surface.bent
+    if skin.duals is not None:
+        gaps = _with_dual_gaps(surface, gaps)
+        vertices = np.union1d(vertices, np.flatnonzero(skin.duals * (np.diff(skin.starts) > 1))).astype(
+            np.int32
+        )
+    if not vertices.size:
+        return Model(asset), linear_clips
+    tracks = {name: bake(Model(asset), clip) for name, clip in linear_clips.items()}
+    times = {name: _first_times(clip, tracks[name]) for name, clip in clips.items()}
+    poses = Pose.concatenate([model.rest, *(clip(times[name]) for name, clip in clips.items())])
+    targets = BakedTargets(surface, model.rest, vertices, gaps, poses)
+    targets.warn_if_off(0, "the model")
+    if not len(targets):
+        return Model(asset), linear_clips
+    keys = {name: _refined(targets, clip, times[name]) for name, clip in clips.items()}
+    at_rest, first = targets.weights(model.rest[None]), len(asset.rest.morphs)
+    amounts = abs(np.vstack([at_rest, *(weights for _, weights in keys.values())])).max(axis=0)
+    rig = _with_more_morphs(asset.rest.rig, [f"baked.{number}" for number in range(len(targets))])
+    morphs = np.append(asset.rest.morphs, at_rest / amounts)
+    rest = unchecked_pose(rig, asset.rest.translation, asset.rest.rotation, asset.rest.scale, morphs)
+    baked_clips = {}
+    for name, (own_times, weights) in keys.items():
+        added = (
+            Track("morphs", index, own_times, own[:, None])
+            for index, own in enumerate((weights / amounts).T, first)
+        )
+        baked_clips[name] = Clip(Keyframes(rest, (*tracks[name], *added)), clips[name].start, clips[name].end)
+    shapes = dict(enumerate(targets.shapes(amounts), first))
+    parts = with_computed_changes(list(asset.parts), bent_parts(bends_of(model), asset))
+    firsts = np.searchsorted(surface.sources, asset.first_vertices).tolist()
+    reshaped = (_with_shapes(part, shapes, *firsts[index : index + 2]) for index, part in enumerate(parts))
+    return Model(replace(asset, rest=rest, parts=tuple(reshaped), clips={})), baked_clips
+
+
+def _with_dual_gaps(surface: Surface, bending: Gaps) -> Gaps:
+    """What a linear skin must be given, for it to put the points where the dual quaternions do."""
+    shaper = replace(surface.points, offsets=None)
+    linear = replace(shaper, skin=replace(shaper.skin, duals=None))
+    has_warned = False
+
+    def gaps(poses: Pose) -> tuple[F32, F32]:
+        nonlocal has_warned
+        offsets, normals = bending(poses)
+        points = shaper.unskinned(poses) + offsets
+        true, plain = (own.skinned(poses, points) for own in (shaper, linear))
+        slopes = linear.slopes(poses).transpose(3, 0, 1, 2)
+        cofactors = np.cross(slopes[[1, 2, 0]], slopes[[2, 0, 1]])
+        volumes = np.einsum("nvi,nvi->nv", slopes[0], cofactors[0])
+        least = PINCHED * abs(slopes).max(axis=(0, 3)) ** 3
+        is_open = abs(volumes) > least
+        if not has_warned and (
+            has_warned := bool((~is_open & (least > 0) & (true != plain).any(axis=2)).any())
+        ):
+            warn("a joint turns by 180°, where glTF's linear skin pinches to a line that no target can open")
+        moves = np.einsum("knvi,nvi->nvk", cofactors, true - plain)
+        return offsets + moves / np.where(is_open, volumes, np.inf)[..., None], normals
+
+    return gaps
+
+
+def _first_times(clip: Clip, tracks: list[Track]) -> F64:
+    keys = np.unique(np.concatenate([track.times for track in tracks]))
+    count = min(max(math.ceil(clip.duration * FIRST_RATE), FEWEST_TIMES), MOST_TIMES)
+    steps = np.ceil(np.diff(keys) * count / (clip.duration or 1) - 0.01).clip(1)
+    places = np.append(0, np.cumsum(steps))
+    return np.interp(np.arange(places[-1] + 1), places, keys)
+
+
+def _refined(targets: BakedTargets, clip: Clip, times: F64) -> tuple[F64, F64]:
+    """Times and weights, with each gap halved until a straight line across it will do."""
+    weights, gaps = targets.weights(clip(times)), np.arange(len(times) - 1)
+    for _ in range(HALVINGS):
+        if not gaps.size:
+            break
+        middles = (times[gaps] + times[gaps + 1]) / 2
+        true = targets.weights(clip(middles))
+        is_off = targets.errors(true - (weights[gaps] + weights[gaps + 1]) / 2) > WEIGHT_ERROR / 2
+        places = gaps[is_off] + 1
+        times, weights = (
+            np.insert(times, places, middles[is_off]),
+            np.insert(weights, places, true[is_off], 0),
+        )
+        added = places + np.arange(len(places))
+        gaps = np.union1d(added - 1, added)
+    return times, weights
+
+
+def _with_shapes(part: Part, shapes: dict[int, tuple[Shape, Shape]], first: int, end: int) -> Part:
+    """`shapes` are of the surface's vertices, of which the part has those from `first` to `end`."""
+    points, normals = (
+        {morph: own[kind].between(first, end) for morph, own in shapes.items()} for kind in (0, 1)
+    )
+    used = [morph for morph in shapes if len(points[morph].vertices) or len(normals[morph].vertices)]
+    if not used:
+        return part
+    split = split_part(part)
+    return replace(
+        part,
+        positions=part.positions[split.sources],
+        faces=split.triangles,
+        normals=Attribute(split.normals, split.triangles),
+        uvs=None if split.uvs is None else Attribute(split.uvs, split.triangles),
+        colors=None if split.colors is None else Attribute(split.colors, split.triangles),
+        skin=part.skin and skin_of_vertices(part.skin, split.sources),
+        shapes=split.shapes | {morph: points[morph] for morph in used},
+        normal_shapes=split.normal_shapes | {morph: normals[morph] for morph in used},
+        carried_attributes={name: rows[split.sources] for name, rows in part.carried_attributes.items()},
+        tangent_shapes=copied_shapes(part.tangent_shapes, split.sources, len(part.positions)),
+    )

@@ -1,0 +1,116 @@
+"""Morphing that is not linear, for a page: further targets, and their weights as a function of the morphs.
+
+That function is a sum of Matérn kernels. Their centres are chosen one at a time from the poses that the page
+can show, each where the sum is furthest off (Müller and Schaback, 2009).
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from morphpose._animation.clip import Clip, key_times
+from morphpose._animation.pose import Pose
+from morphpose._base.arrays import F64
+from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, bending_of
+from morphpose._export.page.keys import answering_everywhere
+from morphpose._export.page.pad import PagePad
+from morphpose._geometry.deformation import weld
+from morphpose._geometry.model import Model
+from morphpose._geometry.surface import Surface
+from morphpose._rendering.draw_list import DrawList
+from morphpose._rendering.packing import Packable
+from morphpose._spaces.pipeline import Mixer
+from morphpose._spaces.space import PoseSpace, state_of
+
+SLIDER_STEPS = 512  # in all; each morph has from 4 to 64
+FEW_MORPHS = 8  # with no more, sliders are followed over their whole range, and not just from 0 to 1
+PAD_SIDE = 32
+CLIP_RATE, FEWEST_FRAMES, MOST_FRAMES = 30, 64, 2048
+MOST_CENTRES = 1024
+WIDTH = 0.5  # of a kernel, in morph weights
+
+
+def reachable_morphs(space: PoseSpace, pad: PagePad | None, clips: Iterable[Clip]) -> F64:
+    """Samples (N, M) of what the sliders, the pointer and the clips give."""
+    found = [space.model.rest.morphs[None], *_on_sliders(space.model), *map(_in_clip, clips)]
+    if pad:
+        axis, state = np.linspace(-1, 1, PAD_SIDE), state_of(space)
+        places = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
+        weights = answering_everywhere(space)(np.vstack([space.sites, pad.points(places)]))
+        phases = np.random.default_rng(0).random(len(weights)) if state.keys.has_clips else None
+        found.append(Mixer(state)(weights, None, phases).morphs)
+    morphs = np.vstack(found)
+    return morphs[weld(morphs)[1]]
+
+
+def _on_sliders(model: Model) -> Iterator[F64]:
+    names = model.rig.morph_groups
+    steps = int(np.clip(SLIDER_STEPS // len(names), 4, 64))
+    amounts = np.linspace(-1, 2, 3 * steps + 1) if len(names) <= FEW_MORPHS else np.linspace(0, 1, steps + 1)
+    return (model.rest.morph({name: amounts}).morphs for name in names)
+
+
+def _in_clip(clip: Clip) -> F64:
+    keys = key_times(clip)
+    even = np.linspace(
+        clip.start, clip.end, int(np.clip(clip.duration * CLIP_RATE, FEWEST_FRAMES, MOST_FRAMES))
+    )
+    return clip(keys if len(even) <= len(keys) <= MOST_FRAMES else even).morphs
+
+
+def baked_bending(draw_list: DrawList, rest: Pose, morphs: F64) -> tuple[DrawList, Packable | None]:
+    """The list with targets in place of its offsets, and the `Bending` of browser/followers.js."""
+    surface, poses = draw_list.surface, rest.replace(morphs=morphs)
+    targets = BakedTargets(surface, rest, surface.bent, bending_of(surface), poses)
+    weights = targets.weights(poses)
+    amounts = abs(weights).max(axis=0)
+    linear = replace(draw_list, surface=_with_targets(surface, targets, amounts))
+    if not len(targets):
+        return linear, None
+    columns = np.flatnonzero(np.ptp(morphs, axis=0)).astype(np.int32)
+    centres, terms, error = _fitted(morphs[:, columns], weights, targets)
+    targets.warn_if_off(error, "the model")
+    return linear, {
+        "count": len(targets),
+        "width": WIDTH,
+        "morphs": columns,
+        "centres": centres,
+        "terms": terms / amounts,
+    }
+
+
+def _with_targets(surface: Surface, targets: BakedTargets, amounts: F64) -> Surface:
+    shapes = targets.shapes(amounts)
+    points, normals = (
+        replace(own, targets=own.targets.extended(pair[kind] for pair in shapes), offsets=None)
+        for kind, own in enumerate((surface.points, surface.normals))
+    )
+    return replace(surface, points=points, normals=normals, bent=surface.bent[:0])
+
+
+def _fitted(places: F64, values: F64, targets: BakedTargets) -> tuple[F64, F64, float]:
+    """The centres, what multiplies each one's kernel, and the largest error that is left."""
+    newton = np.empty((min(MOST_CENTRES, len(places)), len(places)))
+    left, power = values.copy(), np.ones(len(places))
+    chosen: list[int] = []
+    terms: list[F64] = []
+    while len(chosen) < len(newton):
+        errors = targets.errors(left) * (power > 1e-11)
+        if errors[worst := int(errors.argmax())] <= WEIGHT_ERROR / 2:
+            break
+        reach, earlier = np.linalg.norm(places - places[worst], axis=1) / WIDTH, newton[: len(chosen)]
+        column = (1 + reach + reach**2 / 3) * np.exp(-reach) - earlier[:, worst] @ earlier
+        newton[len(chosen)] = column = column / np.sqrt(column[worst])
+        terms.append(left[worst] / column[worst])
+        left -= np.outer(column, terms[-1])
+        power -= column**2
+        chosen.append(worst)
+    if not chosen:
+        return places[:0], values[:0], 0.0
+    return (
+        places[chosen],
+        solve_triangular(newton[: len(chosen), chosen], terms),
+        float(targets.errors(left).max()),
+    )

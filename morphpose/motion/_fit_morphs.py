@@ -1,0 +1,186 @@
+"""From vertices back to morph weights."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from morphpose import _core
+from morphpose._animation.pose import Pose, broadcast, channels, flattened, reshaped
+from morphpose._base.arrays import F64, bounds_of, check_shape
+from morphpose._base.errors import check_limit
+from morphpose._geometry.deformation import NO_TARGETS, weld
+from morphpose._geometry.model import Model, asset_of, bends_of, check_model, deformer_of, pose_or_rest
+from morphpose._geometry.parts import Shape
+
+NUMBERS_AT_ONCE = 2**20
+RIDGE = 1e-12  # where the vertices can't tell morphs apart, it keeps them near the pose's own
+CURVED = 0.25  # of a morph's move: if it is that far from straight on the way, its slope is measured
+STARTS = np.linspace(0, 1, 9)  # where each such morph is tried
+MOST_STEPS, SETTLED, NUDGE = 20, 1e-5, 1e-3
+
+
+def fit_morphs(
+    model: Model,
+    vertices: ArrayLike,
+    *,
+    pose: Pose | None = None,
+    bounds: tuple[ArrayLike | None, ArrayLike | None] | None = (0, 1),
+) -> Pose:
+    """The poses whose morphs best give some vertices, by least squares within bounds.
+
+    For linear morphs the answer is exact. With gradient morphing, in-betweens or correctives it is refined
+    from there, frame by frame.
+
+    Parameters
+    ----------
+    model
+        Has the morphs.
+    vertices
+        In the world, in the order of `model.vertices()`; shape (..., V, 3).
+    pose
+        Where the nodes are; by default at rest. A batch broadcasts with the vertices. A morph that moves
+        nothing keeps its weight from here.
+    bounds
+        The least and the greatest weight, each a number, one for each morph, or None for no bound.
+
+    Returns
+    -------
+    Pose
+        A batch of shape (...).
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> fish = mp.samples.fish()
+    >>> scans = fish.vertices(fish.rest.morph(bend=[0.25, 2], wave=0.5))
+    >>> fit_morphs(fish, scans).morphs[:, 0].round(3).tolist()
+    [0.25, 1.0]
+    """
+    check_model(model)
+    pose, count, scans = pose_or_rest(model, pose), len(model.rig.morph_names), np.asarray(vertices)
+    if not count:
+        raise ValueError("the model has no morphs to fit")
+    if scans.dtype.kind not in "fiu":
+        raise TypeError(f"vertices must hold real numbers, not {scans.dtype}")
+    check_shape(scans, "vertices", "...", *deformer_of(model).base.shape)
+    low, high = bounds_of((None, None) if bounds is None else bounds, "bounds", count)
+    try:
+        shape = np.broadcast_shapes(pose.shape, scans.shape[:-2])
+    except ValueError:
+        raise ValueError(
+            f"a batch of poses {pose.shape} doesn't fit one of vertices {scans.shape[:-2]}"
+        ) from None
+    scans = np.broadcast_to(scans, shape + scans.shape[-2:]).reshape(math.prod(shape), *scans.shape[-2:])
+    poses, own = flattened(broadcast(pose, shape)), flattened(pose)
+    stances, firsts = weld(
+        np.hstack([array.reshape(len(own), math.prod(array.shape[1:])) for array in channels(own)[:3]])
+    )
+    stances, morphs = np.broadcast_to(stances.reshape(pose.shape), shape).ravel(), poses.morphs.copy()
+    for stance, first in enumerate(firsts):
+        frames = np.flatnonzero(stances == stance)
+        morphs[frames] = _Fit(model, own[first], low, high)(scans, frames, morphs[frames])
+    return reshaped(poses.replace(morphs=morphs), shape)
+
+
+class _Fit:
+    """For one placement of the nodes. Only the coordinates that a morph moves are looked at."""
+
+    def __init__(self, model: Model, stance: Pose, low: F64, high: F64) -> None:
+        self._model, self._stance, self._low, self._high = model, stance, low, high
+        deformer, count = deformer_of(model), len(low)
+        base, slopes = (
+            replace(deformer, targets=NO_TARGETS, offsets=None)(stance)[0],
+            deformer.slopes(stance)[0],
+        )
+        is_moved = np.bincount(deformer.targets.vertices, minlength=len(base)) > 0
+        is_used = is_moved & np.isfinite(base).all(axis=1)
+        self._used = np.flatnonzero(is_used.repeat(3))
+        check_limit(8 * count * len(self._used), _core.MAX_FILE_BYTES, "bytes of targets to fit")
+        columns, places = np.zeros((count, is_used.sum(), 3)), np.cumsum(is_used) - 1
+        table = deformer.targets
+        moved = Shape(table.vertices[: table.starts[count]], table.deltas[: table.starts[count]])
+        morphs, kept = np.arange(count).repeat(np.diff(table.starts[: count + 1])), is_used[moved.vertices]
+        columns[morphs[kept], places[moved.vertices[kept]]] = moved.deltas_through(slopes)[kept]
+        self._base, self._columns = base.ravel()[self._used], columns.reshape(count, -1)
+        self._gram = self._columns @ self._columns.T
+        self._is_linear = not bends_of(model) and not asset_of(model).followers.names
+
+    def __call__(self, scans: NDArray[np.number], frames: NDArray[np.integer], near: F64) -> F64:
+        sides, step = np.empty(near.shape), 1 + NUMBERS_AT_ONCE // (len(self._used) + 1)
+        rows = scans.reshape(len(scans), -1)
+        moves = np.empty((min(step, len(frames)), len(self._used)))
+        for first in range(0, len(frames), step):
+            run = frames[first : first + step]
+            for frame, own in zip(run, moves, strict=False):
+                own[:] = rows[frame].take(self._used) - self._base
+            with np.errstate(invalid="ignore"):
+                sides[first : first + step] = moves[: len(run)] @ self._columns.T
+        if not np.isfinite(sides).all():
+            raise ValueError("vertices must be finite, with no NaN or infinity")
+        found = self._solved(self._gram, sides, near)
+        if self._is_linear or not self._used.size:
+            return found
+        curved = self._curved()
+        refined = (
+            self._refined(rows[frame, self._used], own, curved)
+            for frame, own in zip(frames, found, strict=True)
+        )
+        return np.reshape(list(refined), found.shape)
+
+    def _solved(self, gram: F64, sides: F64, near: F64) -> F64:
+        lengths = np.sqrt(gram.diagonal())
+        lengths = np.where(lengths > 0, lengths, 1)
+        scaled = gram / np.outer(lengths, lengths) + RIDGE * np.eye(len(gram))
+        found = _core.solve_bounded(
+            scaled, sides / lengths + RIDGE * near * lengths, self._low * lengths, self._high * lengths
+        )
+        return np.clip(found / lengths, self._low, self._high)
+
+    def _shapes(self, morphs: F64) -> F64:
+        vertices = self._model.vertices(self._stance.replace(morphs=morphs))
+        return vertices.reshape(len(morphs), -1)[:, self._used].astype(np.float64)
+
+    def _curved(self) -> NDArray[np.integer]:
+        """The morphs that are far from straight, and those that have followers."""
+        alone = np.eye(len(self._gram))
+        gaps = self._shapes(alone / 2) - self._base - self._columns / 2
+        is_curved = np.linalg.norm(gaps, axis=1) > CURVED * np.sqrt(self._gram.diagonal())
+        first = 10 * len(self._model.rig.names)
+        for corrective in asset_of(self._model).correctives:
+            is_curved[corrective.columns[corrective.columns >= first] - first] = True
+        is_curved[[own.morph for own in asset_of(self._model).in_betweens]] = True
+        return np.flatnonzero(is_curved & (self._gram.diagonal() > 0))
+
+    def _best_of(self, scan: F64, trials: F64) -> tuple[F64, F64]:
+        """The first of the best, and its shape."""
+        trials = np.clip(trials, self._low, self._high)
+        shapes = self._shapes(trials)
+        best = np.linalg.norm(shapes - scan, axis=1).argmin()
+        return trials[best], shapes[best]
+
+    def _refined(self, scan: F64, morphs: F64, curved: NDArray[np.integer]) -> F64:
+        """By Gauss and Newton's method. A morph that is nearly straight keeps its straight slope."""
+        alone, columns, gram = np.eye(len(morphs)), self._columns, self._gram
+        for morph in curved:
+            starts = np.append(morphs[morph], [STARTS, -STARTS] if self._low[morph] < 0 else STARTS)
+            morphs = self._best_of(scan, morphs + np.outer(starts - morphs[morph], alone[morph]))[0]
+        shape = self._shapes(morphs[None])[0]
+        for _ in range(MOST_STEPS):
+            if curved.size:
+                columns = self._columns.copy()
+                columns[curved] = (self._shapes(morphs + NUDGE * alone[curved]) - shape) / NUDGE
+                gram = columns @ columns.T
+            step = (
+                self._solved(gram, (gram @ morphs + columns @ (scan - shape))[None], morphs[None])[0] - morphs
+            )
+            better, shape = self._best_of(
+                scan, morphs + np.outer((0, 1, 0.5, 0.1) if curved.size else (0, 1), step)
+            )
+            morphs, change = better, abs(better - morphs).max()
+            if change < SETTLED:
+                break
+        return morphs
