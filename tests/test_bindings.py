@@ -12,6 +12,7 @@ from morphpose.schemes._catalog import NAMES
 from tests.formats.facts import DATA
 from tests.formats.fbx.builder import everything
 from tests.formats.gltf.builder import with_meshopt
+from tests.geometry.tubes import bending, tube
 
 ARROW = """<COLLADA version="1.4.1"><library_geometries><geometry id="arrow"><mesh>
 <source id="xyz"><float_array id="numbers" count="15">0 0 0 2 1 0 0 2 0 1 1 0 0 1 0</float_array>
@@ -73,6 +74,9 @@ def use_everything(folder):
     for space.scheme in ("inverse-square", "heightfield"):
         space.gradients((0.1, 0.2))
     space.track(nod)
+    curling = bending(*tube(3, 3), curl=(0, 0, 90))
+    mp.motion.fit_morphs(curling, curling.vertices())
+    mp.compare(space, ["nearest"], samples=1)
 
 
 @pytest.mark.filterwarnings("ignore")

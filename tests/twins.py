@@ -37,6 +37,19 @@ def deformed(base, targets, weights, rest, pose):
     return np.einsum("vab,vb->va", blended[:, :3, :3], shape) + blended[:, :3, 3]
 
 
+def dually_skinned(points, weights, rest, pose):
+    """Algorithm 1 of Kavan and others (2008), for bones that don't scale."""
+    bones = world_matrices(pose) @ np.linalg.inv(world_matrices(rest))
+    real, shifts = Rotation.from_matrix(bones[:, :3, :3]).as_quat(), bones[:, :3, 3]
+    dual = (
+        np.c_[real[:, 3:] * shifts + np.cross(shifts, real[:, :3]), -(shifts * real[:, :3]).sum(axis=1)] / 2
+    )
+    signed = weights * np.sign(real[weights.argmax(axis=1)] @ real.T)
+    real, dual = np.array([signed @ real, signed @ dual]) / np.linalg.norm(signed @ real, axis=1)[:, None]
+    shifts = real[:, 3:] * dual[:, :3] - dual[:, 3:] * real[:, :3] + np.cross(real[:, :3], dual[:, :3])
+    return Rotation.from_quat(real).apply(points) + 2 * shifts
+
+
 def vertex_normals(vertices, faces):
     sums = np.zeros((len(vertices), 3))
     for face in faces:

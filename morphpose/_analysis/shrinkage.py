@@ -9,8 +9,9 @@ import numpy as np
 from morphpose import _core
 from morphpose._analysis.pose_errors import batches
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F64, I32
+from morphpose._base.arrays import F32, F64, I32, finite_rows
 from morphpose._geometry.deformation import weld
+from morphpose._geometry.gradient.web import components
 from morphpose._geometry.model import Model
 from morphpose._spaces.space import PoseSpace
 
@@ -29,9 +30,9 @@ class Shrinkage:
     @staticmethod
     def of(space: PoseSpace) -> Shrinkage:
         model, points = space.model, space.model.vertices()
-        faces = model.faces[np.isfinite(points).all(axis=1)[model.faces].all(axis=1)]
-        edges = np.sort(faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
-        edges = edges[weld(edges)[1]]
+        faces = model.faces[finite_rows(points)[model.faces].all(axis=1)]
+        edges = np.sort(_sides(faces), axis=1)
+        edges, faces = edges[weld(edges)[1]], np.vstack([faces, _lids(points, faces)])
         sizes = _sizes(model, faces, edges, space.poses) if len(faces) else np.zeros((len(space), 2))
         size = float(np.ptp(points[edges[:, 0]], axis=0).max()) if len(faces) else 0
         return Shrinkage(model, faces, edges, sizes, bool(abs(sizes[:, 1]).min() > FLAT * size**3))
@@ -48,6 +49,21 @@ class Shrinkage:
         with np.errstate(divide="ignore", invalid="ignore"):
             length, volume = (1 - sizes / expected).max(axis=0, initial=0)
         return {"length_loss": length} | ({"volume_loss": volume} if self.has_volume else {})
+
+
+def _sides(faces: I32) -> I32:
+    return faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+
+
+def _lids(points: F32, faces: I32) -> I32:
+    """Faces that close each hole, so that an open mesh has a volume."""
+    places, firsts = weld(points + np.float32(0))
+    sides = _sides(faces)
+    labels = weld(np.sort(places[sides], axis=1))[0]
+    rims = sides[np.bincount(labels)[labels] == 1]
+    holes = components(len(firsts), places[rims])
+    hubs = firsts[np.unique(holes, return_index=True)[1]]
+    return np.column_stack([rims[:, ::-1], hubs[holes[places[rims[:, 0]]]]])
 
 
 def _sizes(model: Model, faces: I32, edges: I32, poses: Pose) -> F64:

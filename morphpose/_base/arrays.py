@@ -1,7 +1,7 @@
 """Array types, and checks of the arrays that users pass in."""
 
 import math
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -126,6 +126,16 @@ def gather_rows(starts: I32, rows: I32) -> tuple[I32, I32]:
     new_starts = starts_of(counts)
     shifts = np.repeat(starts[rows] - new_starts[:-1], counts)
     return new_starts, shifts + np.arange(new_starts[-1], dtype=np.int32)
+
+
+def finite_rows(rows: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray(np.isfinite(rows).all(axis=1))
+
+
+def distinct(values: Array) -> Array:
+    """As `np.unique`, which hashes and is many times slower, for integers from 0 up."""
+    ordered = np.sort(values, axis=None)
+    return cast(Array, ordered[np.diff(ordered, prepend=-1) > 0])
 
 
 def unit(vectors: NDArray[Any], shortest: float = 0.0) -> F64:

@@ -14,9 +14,10 @@ TOLERANCE = 1e-3  # of the model's size, for any vertex. Errors below are multip
 SHAPE_ERROR = 0.5  # what the targets may leave out; the rest is for their weights
 WEIGHT_ERROR = 0.4
 NORMAL_UNIT = 0.1  # a change in a normal that counts as much as the tolerance
-NORMAL_ERROR = 0.03  # as a root mean square, since slivers' normals are noise
+NORMAL_ERROR = 0.02  # as a mean, since slivers' normals are noise
+STEP = 1 / 32  # rounded numbers compress better, and many become 0
 MOST_TARGETS = 200
-NUMBERS_AT_ONCE = 2**22
+NUMBERS_AT_ONCE = 2**20
 
 # A batch of N poses → what the player lacks, before the skin, for all D points and normals; (N, D, 3) each.
 Gaps = Callable[[Pose], tuple[F32, F32]]
@@ -42,8 +43,8 @@ class BakedTargets:
         points = surface.points(rest)[0]
         size = float(np.ptp(points[np.isfinite(points).all(axis=1)], axis=0).max())
         scales = np.linalg.norm(surface.points.slopes(rest)[0, vertices], axis=1).max(axis=1)
-        self._units = np.empty((2, len(vertices), 1), np.float32)
-        self._units[0, :, 0] = TOLERANCE * (size or 1) / np.where(scales > 0, scales, 1)
+        self._units = np.empty((2, len(vertices), 3), np.float32)
+        self._units[0] = TOLERANCE * (size or 1) / np.where(scales > 0, scales, 1)[:, None]
         self._units[1] = NORMAL_UNIT
         self._basis = np.empty((0, 6 * len(vertices)), np.float32)
         self._error = 0.0
@@ -56,10 +57,12 @@ class BakedTargets:
 
     def _rows(self, poses: Pose) -> Iterator[F32]:
         for first in range(0, len(poses), self._step):
-            both = [own[:, self._vertices] for own in self._gaps(poses[first : first + self._step])]
-            yield np.nan_to_num(np.stack(both, axis=1) / self._units, posinf=0, neginf=0).reshape(
-                len(both[0]), -1
-            )
+            gaps = self._gaps(poses[first : first + self._step])
+            rows = np.empty((len(gaps[0]), 2, len(self._vertices), 3), np.float32)
+            for kind, own in enumerate(gaps):
+                np.divide(own.take(self._vertices, axis=1), self._units[kind], out=rows[:, kind])
+            rows[~np.isfinite(rows)] = 0
+            yield rows.reshape(len(rows), -1)
 
     def _grow(self, left: F32) -> None:
         while len(left):
@@ -68,7 +71,7 @@ class BakedTargets:
             if len(self) == MOST_TARGETS:
                 self._error = max(self._error, float(errors.max()))
                 return
-            normal_errors = NORMAL_UNIT * np.sqrt((lengths[:, 1] ** 2).mean(axis=1))
+            normal_errors = NORMAL_UNIT * lengths[:, 1].mean(axis=1)
             excess = np.maximum(errors / SHAPE_ERROR, normal_errors / NORMAL_ERROR)
             worst, left = left[excess.argmax()], left[excess > 1]
             if len(left):
@@ -94,9 +97,9 @@ class BakedTargets:
         """The change in the points and in the normals of each target, at its weight in `amounts` (K,)."""
         found = []
         for row in self._basis * amounts[:, None]:
-            both = row.reshape(2, -1, 3)
-            both[abs(both).max(axis=2) < 0.01] = 0
-            points, normals = map(Shape.from_deltas, both * self._units)
+            points, normals = map(
+                Shape.from_deltas, np.rint(row.reshape(2, -1, 3) / STEP) * STEP * self._units
+            )
             found.append(
                 (
                     Shape(self._vertices[points.vertices], points.deltas),

@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 
 from morphpose import _core
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F32, I32, starts_of
+from morphpose._base.arrays import F32, I32, distinct, starts_of
 from morphpose._geometry.deformation import MorphTable, bone_matrices
 from morphpose._geometry.materials import Material, Texture
 from morphpose._geometry.surface import Surface
@@ -138,7 +138,7 @@ def _shape_table(surface: Surface) -> tuple[I32, F32]:
     skin, both = surface.points.skin, (surface.points.targets, surface.normals.targets)
     last = len(both[0].starts) - 1  # it stands for the offsets
     keys = [_vertex_major_keys(targets) for targets in both]
-    merged = np.unique(np.concatenate([*keys, surface.bent.astype(np.int64) * (last + 1) + last]))
+    merged = distinct(np.concatenate([*keys, surface.bent.astype(np.int64) * (last + 1) + last]))
     vertices, morphs = np.divmod(merged, last + 1)
 
     texels = np.zeros((len(skin.bones) + 2 * len(merged), 4), np.float32)

@@ -106,8 +106,8 @@ def carried_over(old: Asset, new: Asset, change: Change) -> tuple[Corrective, ..
     correctives: list[Corrective] = []
     for own in old.correctives:
         row = _row_of(own, flat_poses(old.rest[None])[0])
-        *of_nodes, morphs = (row[columns] for columns in channel_columns(old.rest.rig))
-        pose = change(Pose(old.rest.rig, *of_nodes, morphs=morphs.ravel()))
+        translation, rotation, scale, morphs = (row[columns] for columns in channel_columns(old.rest.rig))
+        pose = change(Pose(old.rest.rig, translation, rotation, scale, morphs.ravel()))
         correctives.append(_Comparison(new).corrective(own.name, pose, correctives))
     return tuple(correctives)
 

@@ -10,17 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from morphpose import _core
 from morphpose._animation.pose import Pose, broadcast, channels, flattened, reshaped
-from morphpose._base.arrays import F64, bounds_of, check_shape
+from morphpose._base.arrays import F64, I32, bounds_of, check_shape
 from morphpose._base.errors import check_limit
 from morphpose._geometry.deformation import NO_TARGETS, weld
 from morphpose._geometry.model import Model, asset_of, bends_of, check_model, deformer_of, pose_or_rest
-from morphpose._geometry.parts import Shape
 
 NUMBERS_AT_ONCE = 2**20
 RIDGE = 1e-12  # where the vertices can't tell morphs apart, it keeps them near the pose's own
 CURVED = 0.25  # of a morph's move: if it is that far from straight on the way, its slope is measured
-STARTS = np.linspace(0, 1, 9)  # where each such morph is tried
-MOST_STEPS, SETTLED, NUDGE = 20, 1e-5, 1e-3
+STARTS = np.linspace(0, 1, 17)  # where each such morph is tried
+MOST_STEPS, SETTLED, NUDGE = 30, 1e-4, 1e-3
 
 
 def fit_morphs(
@@ -32,8 +31,8 @@ def fit_morphs(
 ) -> Pose:
     """The poses whose morphs best give some vertices, by least squares within bounds.
 
-    For linear morphs the answer is exact. With gradient morphing, in-betweens or correctives it is refined
-    from there, frame by frame.
+    Morphs that share a name, as a face's and its teeth's do, get one weight. For linear morphs the answer is
+    exact. With gradient morphing, in-betweens or correctives it is refined from there, frame by frame.
 
     Parameters
     ----------
@@ -80,38 +79,45 @@ def fit_morphs(
         np.hstack([array.reshape(len(own), math.prod(array.shape[1:])) for array in channels(own)[:3]])
     )
     stances, morphs = np.broadcast_to(stances.reshape(pose.shape), shape).ravel(), poses.morphs.copy()
+    members = [list(group) for group in model.rig.morph_groups.values()]
+    groups, leaders = np.empty(count, np.int32), [group[0] for group in members]
+    for number, group in enumerate(members):
+        groups[group] = number
     for stance, first in enumerate(firsts):
-        frames = np.flatnonzero(stances == stance)
-        morphs[frames] = _Fit(model, own[first], low, high)(scans, frames, morphs[frames])
+        frames, fit = (
+            np.flatnonzero(stances == stance),
+            _Fit(model, own[first], groups, low[leaders], high[leaders]),
+        )
+        morphs[frames] = fit(scans, frames, morphs[frames][:, leaders])[:, groups]
     return reshaped(poses.replace(morphs=morphs), shape)
 
 
 class _Fit:
-    """For one placement of the nodes. Only the coordinates that a morph moves are looked at."""
+    """For one placement of the nodes, with a weight for each group of morphs. What is still is left out."""
 
-    def __init__(self, model: Model, stance: Pose, low: F64, high: F64) -> None:
-        self._model, self._stance, self._low, self._high = model, stance, low, high
+    def __init__(self, model: Model, stance: Pose, groups: I32, low: F64, high: F64) -> None:
+        self._model, self._stance, self._groups, self._low, self._high = model, stance, groups, low, high
         deformer, count = deformer_of(model), len(low)
         base, slopes = (
             replace(deformer, targets=NO_TARGETS, offsets=None)(stance)[0],
             deformer.slopes(stance)[0],
         )
         is_moved = np.bincount(deformer.targets.vertices, minlength=len(base)) > 0
-        is_used = is_moved & np.isfinite(base).all(axis=1)
-        self._used = np.flatnonzero(is_used.repeat(3))
+        self._used = np.flatnonzero((is_moved & np.isfinite(base).all(axis=1)).repeat(3))
         check_limit(8 * count * len(self._used), _core.MAX_FILE_BYTES, "bytes of targets to fit")
-        columns, places = np.zeros((count, is_used.sum(), 3)), np.cumsum(is_used) - 1
-        table = deformer.targets
-        moved = Shape(table.vertices[: table.starts[count]], table.deltas[: table.starts[count]])
-        morphs, kept = np.arange(count).repeat(np.diff(table.starts[: count + 1])), is_used[moved.vertices]
-        columns[morphs[kept], places[moved.vertices[kept]]] = moved.deltas_through(slopes)[kept]
-        self._base, self._columns = base.ravel()[self._used], columns.reshape(count, -1)
+        columns = np.zeros((count, len(self._used)))
+        for morph, group in enumerate(groups):
+            shape = deformer.targets.shape(morph)
+            moves = np.zeros((len(base), 3), np.float32)
+            moves[shape.vertices] = shape.deltas_through(slopes)
+            columns[group] += moves.ravel().take(self._used)
+        self._base, self._columns = base.ravel()[self._used], columns
         self._gram = self._columns @ self._columns.T
         self._is_linear = not bends_of(model) and not asset_of(model).followers.names
 
     def __call__(self, scans: NDArray[np.number], frames: NDArray[np.integer], near: F64) -> F64:
         sides, step = np.empty(near.shape), 1 + NUMBERS_AT_ONCE // (len(self._used) + 1)
-        rows = scans.reshape(len(scans), -1)
+        rows = scans.reshape(len(scans), 3 * scans.shape[1])
         moves = np.empty((min(step, len(frames)), len(self._used)))
         for first in range(0, len(frames), step):
             run = frames[first : first + step]
@@ -141,7 +147,7 @@ class _Fit:
         return np.clip(found / lengths, self._low, self._high)
 
     def _shapes(self, morphs: F64) -> F64:
-        vertices = self._model.vertices(self._stance.replace(morphs=morphs))
+        vertices = self._model.vertices(self._stance.replace(morphs=morphs[:, self._groups]))
         return vertices.reshape(len(morphs), -1)[:, self._used].astype(np.float64)
 
     def _curved(self) -> NDArray[np.integer]:
@@ -149,38 +155,42 @@ class _Fit:
         alone = np.eye(len(self._gram))
         gaps = self._shapes(alone / 2) - self._base - self._columns / 2
         is_curved = np.linalg.norm(gaps, axis=1) > CURVED * np.sqrt(self._gram.diagonal())
+        is_curved |= (self._gram[is_curved] != 0).any(axis=0)  # it turns what the others move
         first = 10 * len(self._model.rig.names)
         for corrective in asset_of(self._model).correctives:
-            is_curved[corrective.columns[corrective.columns >= first] - first] = True
-        is_curved[[own.morph for own in asset_of(self._model).in_betweens]] = True
+            is_curved[self._groups[corrective.columns[corrective.columns >= first] - first]] = True
+        is_curved[self._groups[[own.morph for own in asset_of(self._model).in_betweens]]] = True
         return np.flatnonzero(is_curved & (self._gram.diagonal() > 0))
 
-    def _best_of(self, scan: F64, trials: F64) -> tuple[F64, F64]:
-        """The first of the best, and its shape."""
-        trials = np.clip(trials, self._low, self._high)
-        shapes = self._shapes(trials)
-        best = np.linalg.norm(shapes - scan, axis=1).argmin()
-        return trials[best], shapes[best]
-
     def _refined(self, scan: F64, morphs: F64, curved: NDArray[np.integer]) -> F64:
-        """By Gauss and Newton's method. A morph that is nearly straight keeps its straight slope."""
-        alone, columns, gram = np.eye(len(morphs)), self._columns, self._gram
+        alone = np.eye(len(morphs))
         for morph in curved:
             starts = np.append(morphs[morph], [STARTS, -STARTS] if self._low[morph] < 0 else STARTS)
-            morphs = self._best_of(scan, morphs + np.outer(starts - morphs[morph], alone[morph]))[0]
+            trials = np.clip(morphs + np.outer(starts - morphs[morph], alone[morph]), self._low, self._high)
+            morphs = trials[np.linalg.norm(self._shapes(trials) - scan, axis=1).argmin()]
+        # At an in-between, the slopes on the two sides differ.
+        for nudge in (NUDGE, -NUDGE) if curved.size else (NUDGE,):
+            morphs = self._descended(scan, morphs, curved, nudge)
+        return morphs
+
+    def _descended(self, scan: F64, morphs: F64, curved: NDArray[np.integer], nudge: float) -> F64:
+        """By Gauss and Newton's method. Slopes that aren't measured are corrected by each step (Broyden)."""
+        alone, columns, reach = np.eye(len(morphs)), self._columns.copy(), 1.0
         shape = self._shapes(morphs[None])[0]
         for _ in range(MOST_STEPS):
             if curved.size:
-                columns = self._columns.copy()
-                columns[curved] = (self._shapes(morphs + NUDGE * alone[curved]) - shape) / NUDGE
-                gram = columns @ columns.T
-            step = (
-                self._solved(gram, (gram @ morphs + columns @ (scan - shape))[None], morphs[None])[0] - morphs
-            )
-            better, shape = self._best_of(
-                scan, morphs + np.outer((0, 1, 0.5, 0.1) if curved.size else (0, 1), step)
-            )
-            morphs, change = better, abs(better - morphs).max()
-            if change < SETTLED:
+                columns[curved] = (self._shapes(morphs + nudge * alone[curved]) - shape) / nudge
+            gram = columns @ columns.T
+            sides = gram @ morphs + columns @ (scan - shape)
+            step = reach * (self._solved(gram, sides[None], morphs[None])[0] - morphs)
+            if abs(step).max() < SETTLED:
                 break
-        return morphs
+            trial = self._shapes((morphs + step)[None])[0]
+            surprise = trial - shape - step @ columns
+            for morph in np.flatnonzero(abs(step) > 0.05 * abs(step).max()):
+                columns[morph] += step[morph] / (step @ step) * surprise
+            if np.linalg.norm(trial - scan) < np.linalg.norm(shape - scan):
+                morphs, shape, reach = morphs + step, trial, min(2 * reach, 1)
+            else:
+                reach /= 3
+        return np.clip(morphs, self._low, self._high)

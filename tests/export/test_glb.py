@@ -17,6 +17,7 @@ from tests.export.models import (
     wandering,
     with_scene,
 )
+from tests.test_bending_job import SPACES
 
 TRIANGLE = [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)]
 
@@ -113,6 +114,19 @@ def test_a_stage_of_them_all_is_valid_and_plays_in_three_js(rng, tmp_path, read_
     assert result["complaints"] == []
     for moment, played in zip(moments, result["vertices"], strict=True):
         assert gap(gltf_vertices(loaded, pose_at(loaded.clips, moment)), played) < 1e-3
+
+
+def test_what_is_baked_is_valid_and_plays_in_three_js(tmp_path, read_outside):
+    spaces = [make() for make in SPACES]
+    plays = [(space.model, {"take": space.animate("take")}) for space in spaces]
+    jobs = [
+        (mp.export(model, tmp_path / f"{number}.glb", clips=clips), moments_of(clips))
+        for number, (model, clips) in enumerate(plays)
+    ]
+    for (model, clips), result in zip(plays, read_outside(*jobs), strict=True):
+        assert result["complaints"] == []
+        for moment, played in zip(moments_of(clips), result["vertices"], strict=True):
+            assert gap(gltf_vertices(model, pose_at(clips, moment)), played) < 1e-3
 
 
 def test_our_reader_round_trips(rng, tmp_path):

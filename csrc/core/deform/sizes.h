@@ -11,8 +11,7 @@ typedef struct {
     const int32_t *faces, *edges; /* (face_count, 3) and (edge_count, 2) */
 } mp_wire_mesh;
 
-/* out: (frames, 2), the total length of the edges and the volume. points: (frames, vertices, 3).
- * An open mesh's volume is that of the cones from its middle to its faces. */
+/* out: (frames, 2), the total length of the edges and the volume. points: (frames, vertices, 3). */
 mp_status mp_mesh_sizes(const mp_runtime *runtime, double *out, const mp_wire_mesh *mesh, size_t frames,
                         const float *points);
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morphpose._base.arrays import F32, F64, I32, gather_rows, starts_of
+from morphpose._base.arrays import F32, F64, I32, distinct, gather_rows, starts_of
 from morphpose._geometry.parts import Part
 
 
@@ -29,13 +29,8 @@ class Incidence:
         self._starts = starts_of(np.bincount(table.ravel(), minlength=count))
 
     def rows_with(self, indices: I32) -> I32:
-        return distinct(self._rows[gather_rows(self._starts, indices)[1]])
-
-
-def distinct(indices: I32) -> I32:
-    """As `np.unique`, which hashes and is many times slower on indices."""
-    ordered = np.sort(indices, axis=None)
-    return ordered[np.diff(ordered, prepend=-1) > 0]
+        rows: I32 = self._rows[gather_rows(self._starts, indices)[1]]
+        return distinct(rows)
 
 
 def lengths(vectors: F64) -> F64:

@@ -132,7 +132,7 @@ def _first_times(clip: Clip, tracks: list[Track]) -> F64:
     count = min(max(math.ceil(clip.duration * FIRST_RATE), FEWEST_TIMES), MOST_TIMES)
     steps = np.ceil(np.diff(keys) * count / (clip.duration or 1) - 0.01).clip(1)
     places = np.append(0, np.cumsum(steps))
-    return np.interp(np.arange(places[-1] + 1), places, keys)
+    return np.asarray(np.interp(np.arange(places[-1] + 1), places, keys))
 
 
 def _refined(targets: BakedTargets, clip: Clip, times: F64) -> tuple[F64, F64]:

@@ -1,7 +1,8 @@
 """A web laid out as csrc/core/deform/bend.h takes it. A strut is a face with only one edge that counts."""
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from scipy.sparse.linalg import splu
 
 from morphpose import _core
@@ -9,12 +10,12 @@ from morphpose._base.arrays import F32, F64, I32, rounded_up, starts_of
 from morphpose._base.transforms import about_axis, rotation_matrix
 from morphpose._geometry.deformation import joined
 from morphpose._geometry.gradient.turns import Unwrapping, edges_of
-from morphpose._geometry.gradient.web import Web
+from morphpose._geometry.gradient.web import Web, laplacian
 
 LANES, PANEL = _core.BEND_LANES, 4
 SIDES = np.array([(0, 1), (0, 2), (1, 2)])  # the corners at the ends of each edge
-# Cotangents make the fit that of the faces' gradients. Within these bounds, slivers can't spoil it.
-SOFTEST, STIFFEST = 0.01, 100
+# Cotangents make the fit that of the faces' gradients. But a sliver's are huge, and its turn is unreliable.
+SOFTEST, STIFFEST = 0.01, 1
 
 
 def _faces_and_struts(web: Web) -> I32:
@@ -35,16 +36,10 @@ def factored(web: Web, stiffness: F64) -> tuple[I32, tuple[I32, I32, F32, F32]]:
     free = int(web.is_free.sum())
     count = rounded_up(free + 1, PANEL)
     unknowns = np.where(web.is_free, np.cumsum(web.is_free) - 1, count).astype(np.int32)
-    starts, ends = unknowns[_faces_and_struts(web)[:, SIDES]].reshape(-1, 2).T
-    spare = np.arange(free, count, dtype=np.int32)
-    places = (
-        np.concatenate([starts, ends, starts, ends, spare]),
-        np.concatenate([starts, ends, ends, starts, spare]),
-    )
-    entries = np.append(np.outer((1, 1, -1, -1), stiffness), np.ones(len(spare)))
-    laplacian = coo_array((entries, places), (count + 1, count + 1)).tocsc()[:count, :count]
+    pairs, is_spare = unknowns[_faces_and_struts(web)[:, SIDES]].reshape(-1, 2), np.arange(count + 1) >= free
+    system = laplacian(pairs, stiffness.ravel(), is_spare.astype(np.float64))[:count, :count]
     # With no pivoting, the LU factors of a symmetric matrix are L and D Lᵀ.
-    factors = splu(laplacian, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
     return np.append(factors.perm_c, count).astype(np.int32)[unknowns], _in_panels(
         csr_array(factors.L.T), factors.U.diagonal()
     )
@@ -54,8 +49,8 @@ def _in_panels(transposed: "csr_array[np.float64]", diagonal: F64) -> tuple[I32,
     """Neighbouring columns of L have nearly the same rows, so it is quicker to take several at once."""
     table = transposed.tobsr((PANEL, 1))
     table.sort_indices()
-    panels = np.repeat(np.arange(len(diagonal) // PANEL), np.diff(table.indptr))
-    is_below = table.indices >= PANEL * (panels + 1)
+    panels = np.repeat(np.arange(len(diagonal) // PANEL), np.diff(table.indptr).astype(int))
+    is_below: NDArray[np.bool_] = table.indices >= PANEL * (panels + 1)
     undoing = np.linalg.inv(table.data[~is_below].reshape(-1, PANEL, PANEL))
     inverse = undoing.swapaxes(1, 2) @ (undoing / diagonal.reshape(-1, PANEL, 1))
     return (

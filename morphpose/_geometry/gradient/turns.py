@@ -1,14 +1,15 @@
 """How each face turns on its way to a target."""
 
 import numpy as np
-from scipy.sparse import coo_array, dia_array
-from scipy.sparse.csgraph import breadth_first_order, laplacian, minimum_spanning_tree
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.sparse.linalg import spsolve
 
 from morphpose import _core
 from morphpose._base.arrays import F64, I32, unit
 from morphpose._base.transforms import quaternion_of
-from morphpose._geometry.gradient.web import Web
+from morphpose._geometry.gradient.web import Web, laplacian
 
 THINNEST = 1e-5  # a face's width over its length, below which it has no turn of its own
 SMOOTHED = np.radians(30)  # axes are smoothed over the faces across which the angle grows by this
@@ -33,7 +34,7 @@ def turns_between(before: F64, after: F64) -> F64:
     return np.where((start_thin | end_thin)[:, None], 0.0, quaternion_of(turned @ start))
 
 
-def _frames(edges: F64) -> tuple[F64, F64]:
+def _frames(edges: F64) -> tuple[F64, NDArray[np.bool_]]:
     """Rows along the first edge, across it, and along the normal; and which faces are too thin."""
     normals = np.cross(edges[:, 0], edges[:, 1])
     x, z = unit(edges[:, 0]), unit(normals)
@@ -88,12 +89,11 @@ def _steadied(vectors: F64, pairs: I32) -> F64:
     first, second = ends.reshape(-1, 2).T.astype(np.int32)
     angles, axes = angles[far, None], unit(vectors[far])
     steps = SMOOTHED / max(float(np.sqrt(np.mean((angles[first] - angles[second]) ** 2))), 1e-3)
-    links = coo_array((np.full(len(first), steps**2), (first, second)), (len(far), len(far)))
     trust = np.sin(angles / 2) ** 2 + 1e-3
-    system = laplacian(links + links.T) + dia_array((trust.T, 0), links.shape)
+    system = laplacian(np.column_stack([first, second]), np.full(len(first), steps**2), trust[:, 0])
     shares = np.minimum(angles / (np.pi / 2) - 2, 1)
     steadied = vectors.copy()
-    steadied[far] = angles * unit(axes + shares * (unit(spsolve(system.tocsc(), trust * axes)) - axes))
+    steadied[far] = angles * unit(axes + shares * (unit(spsolve(system, trust * axes)) - axes))
     return steadied
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csc_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from morphpose._base.arrays import F64, I32
+from morphpose._base.arrays import F64, I32, distinct, finite_rows
 from morphpose._geometry.deformation import weld
 from morphpose._geometry.parts import Shape
 from morphpose._geometry.rest_mesh import RestMesh
@@ -41,7 +41,7 @@ class Web:
     @staticmethod
     def of(mesh: RestMesh) -> Web:
         gestures, morphs = _gestures(mesh)
-        is_finite = np.isfinite(mesh.points).all(axis=1)
+        is_finite = finite_rows(mesh.points)
         points = np.where(is_finite[:, None], mesh.points, 0)
         labels, firsts = _seams(points, gestures)
         is_moved = np.zeros(len(points), bool)
@@ -64,11 +64,22 @@ def components(count: int, pairs: NDArray[np.integer]) -> I32:
     return connected_components(graph, directed=False)[1].astype(np.int32)
 
 
+def laplacian(pairs: I32, weights: F64, diagonal: F64) -> csc_array[np.float64]:
+    """Of the graph with these edges, plus a `diagonal`."""
+    (starts, ends), own = pairs.T, np.arange(len(diagonal), dtype=np.int32)
+    places = (
+        np.concatenate([starts, ends, starts, ends, own]),
+        np.concatenate([starts, ends, ends, starts, own]),
+    )
+    entries = np.append(np.outer((1, 1, -1, -1), weights), diagonal)
+    return coo_array((entries, places), (len(own), len(own))).tocsc()
+
+
 def _gestures(mesh: RestMesh) -> tuple[list[Shape], I32]:
     part_count = int(mesh.parts.max(initial=0)) + 1
     named: dict[str, list[dict[int, int]]] = {}  # each gesture's morph in each part that it moves
     for morph, (name, shape) in enumerate(zip(mesh.names, mesh.shapes, strict=True)):
-        if own := dict.fromkeys(np.unique(mesh.parts[shape.vertices]).tolist(), morph):
+        if own := dict.fromkeys(distinct(mesh.parts[shape.vertices]).tolist(), morph):
             alike = named.setdefault(name, [{}])
             if own.keys() & alike[-1].keys():
                 alike.append({})

@@ -32,7 +32,7 @@ import { linkProgram, uploadGeometry, uploadImage, uploadTable } from "./upload.
 
 /**
  * @typedef {object} Picture
- * @property {Float32Array} pose Three rows of each bone's matrix, and then the morph weights.
+ * @property {Float32Array} pose The pose table of _rendering/gpu.py.
  * @property {View} view
  * @property {string} shading
  * @property {number} highlight A node, or -1.

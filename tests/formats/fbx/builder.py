@@ -133,9 +133,9 @@ class Fbx(Record):
         mesh["Layer"].add("LayerElement", Type=layer.name, TypedIndex=0)
         return layer
 
-    def skin(self, mesh, clusters):
+    def skin(self, mesh, clusters, **members):
         """`clusters` has a bone, indices, weights and a matrix for each."""
-        skin = self.object("Deformer", "", "Skin", mesh, Version=101)
+        skin = self.object("Deformer", "", "Skin", mesh, Version=101, **members)
         for bone, indices, weights, matrix in clusters:
             arrays = {"Indexes": np.int32(indices), "Weights": np.array(weights, float)}
             matrices = {

@@ -93,6 +93,24 @@ def test_a_skin_that_rests_away_from_its_bind_pose(tmp_path):
     assert model.skin[0][:, 0].tolist() == [0, 0, 1, 1]
 
 
+@pytest.mark.parametrize(
+    ("members", "share"),
+    [
+        ({"SkinningType": "Linear"}, 0),
+        ({"SkinningType": "DualQuaternion"}, 1),
+        ({"SkinningType": "Blend"}, 0),
+        ({"SkinningType": "Blend", "Indexes": np.int32([1]), "BlendWeights": np.array([0.25])}, 0.25),
+    ],
+)
+def test_a_skin_blends_as_its_file_asks(tmp_path, members, share):
+    file = Fbx()
+    bones = file.model("still"), file.model("turned", Lcl_Rotation=(0, 0, 90))
+    clusters = [(bone, range(4), [0.5] * 4, np.eye(4)) for bone in bones]
+    file.skin(file.mesh(file.model("body")), clusters, **members)
+    reach = (1 - share) * 0.5 + share * np.sqrt(0.5)
+    assert_allclose(file.load(tmp_path).vertices()[1], (reach, reach, 0), atol=1e-6)
+
+
 def with_in_betweens(tmp_path):
     file = Fbx()
     mesh = file.mesh(file.model("a"))
