@@ -87,6 +87,16 @@ def test_on_a_stage_each_actor_keeps_its_own_ways(opengl):
     assert decibels(stage.render(**options), stage.render(**options, backend="gl")) > 30
 
 
+def test_other_processes_record_the_same(tmp_path):
+    space = twisting()
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        for name, executor in (("here.gif", None), ("there.gif", pool)):
+            mp.record(
+                space.model, space.animate("take"), tmp_path / name, size=(64, 64), fps=3, executor=executor
+            )
+    assert (tmp_path / "here.gif").read_bytes() == (tmp_path / "there.gif").read_bytes()
+
+
 def test_a_glb_plays_within_a_thousandth_of_the_size(space, tmp_path, rng):
     model, clip = space.model, space.animate("take")
     for source, name in ((space, "take"), (mp.Stage([mp.Actor(model, clip)]), "stage")):
@@ -168,7 +178,7 @@ def test_compare_measures_what_is_lost():
 def test_the_command_line_and_check(tmp_path, capsys):
     fish = [str(mp.samples.path("fish.dae")), "--target", f"curl={mp.samples.path('fish_curl.dae')}"]
     assert main(["check", *fish]) == 1
-    assert "[shrinking-target] morph 'curl'" in capsys.readouterr().out
+    assert "gradient morphing" in capsys.readouterr().out
     assert main(["check", *fish, "--morphing", "gradient", "--fail-on", "info"]) == 0
     assert not mp.check(mp.samples.fish()).findings
     mp.save_project(correcting(), tmp_path / "arm.json")

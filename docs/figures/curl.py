@@ -11,7 +11,7 @@ WIDTH, HEIGHT = 250, 220
 
 fish = mp.load(mp.samples.path("fish.dae"), targets={"curl": mp.samples.path("fish_curl.dae")})
 poses = fish.rest.morph(curl=np.linspace(0, 1, 5))
-camera = mp.Camera(azimuth=5, elevation=62, distance=1, target=(-0.03, 0, 0.07))
+camera = mp.Camera(azimuth=5, elevation=62, distance=1, target=(-0.035, 0, 0.105))
 sheet = Image.new("RGB", (len(poses) * WIDTH, 2 * HEIGHT))
 for row, morphing in enumerate(("linear", "gradient")):
     pictures = mp.render(fish.replace(morphing=morphing), poses, size=(WIDTH, HEIGHT), camera=camera)

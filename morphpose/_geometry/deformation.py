@@ -229,6 +229,9 @@ class Deformer:
             self.base, len(skin.nodes), *influences, targets.starts, targets.vertices, targets.deltas
         )
 
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "kernel"}
+
     def __call__(self, pose: Pose, out: F32 | None = None) -> F32:
         """World-space results of shape (N, V, 3) for a batch of N poses; a single pose is a batch of 1."""
         return self._deformed(pose, bone_matrices(self.skin, pose, for_normals=self.for_normals), out)

@@ -78,22 +78,22 @@ def bent_parts(bends: tuple[Bend, ...], asset: Asset) -> list[bool]:
 
 
 def bent_deformer(bends: tuple[Bend, ...], asset: Asset) -> Deformer:
-    firsts = asset.first_vertices
+    return replace(
+        Deformer.of(asset), offsets=partial(_joined_offsets, bends, asset.first_vertices) if bends else None
+    )
 
-    def offsets(pose: Pose) -> F32:
-        morphs = Followers().target_weights(pose)
-        pieces = [
-            bend.bender(morphs[:, bend.first_morph :][:, : len(bend.bender.asset.rest.morphs)])
-            for bend in bends
-        ]
-        if pieces[0].shape[1] == firsts[-1]:
-            return pieces[0]
-        whole = np.zeros((len(morphs), firsts[-1], 3), np.float32)
-        for bend, piece in zip(bends, pieces, strict=True):
-            whole[:, firsts[bend.first_part] :][:, : piece.shape[1]] = piece
-        return whole
 
-    return replace(Deformer.of(asset), offsets=offsets if bends else None)
+def _joined_offsets(bends: tuple[Bend, ...], firsts: I32, pose: Pose) -> F32:
+    morphs = Followers().target_weights(pose)
+    pieces = [
+        own.bender(morphs[:, own.first_morph :][:, : len(own.bender.asset.rest.morphs)]) for own in bends
+    ]
+    if pieces[0].shape[1] == firsts[-1]:
+        return pieces[0]
+    whole = np.zeros((len(morphs), firsts[-1], 3), np.float32)
+    for bend, piece in zip(bends, pieces, strict=True):
+        whole[:, firsts[bend.first_part] :][:, : piece.shape[1]] = piece
+    return whole
 
 
 def _fitted(asset: Asset, morphing: Morphing) -> Offsets:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, I32, gather_rows, starts_of
@@ -142,16 +144,23 @@ class Surface:
 
 
 def _with_offsets(straight: Surface, offsets: Callable[[Pose], F32], clusters: I32) -> Surface:
-    """The normals' offsets take them from their linear blend to those of the bent shape."""
-    points = replace(straight.points, offsets=lambda pose: offsets(pose).take(straight.sources, axis=1))
+    points = replace(straight.points, offsets=partial(_copied_offsets, offsets, straight.sources))
     is_bent = np.isin(np.arange(len(clusters)), straight.bent)
     faces = straight.triangles[is_bent[straight.triangles[:, 0]]]
     changes = NormalChanges(points.base, straight.normals.base, faces, clusters)
     linear = replace(straight.normals, base=np.zeros_like(points.base))
+    turning = partial(_normal_offsets, points, changes, linear, np.flatnonzero(~is_bent))
+    return replace(straight, points=points, normals=replace(straight.normals, offsets=turning))
 
-    def normal_offsets(pose: Pose) -> F32:
-        found = changes(points.unskinned(pose)) - linear.unskinned(pose)
-        found[:, ~is_bent] = 0
-        return found
 
-    return replace(straight, points=points, normals=replace(straight.normals, offsets=normal_offsets))
+def _copied_offsets(offsets: Callable[[Pose], F32], sources: I32, pose: Pose) -> F32:
+    return offsets(pose).take(sources, axis=1)
+
+
+def _normal_offsets(
+    points: Deformer, changes: NormalChanges, linear: Deformer, straight: NDArray[np.intp], pose: Pose
+) -> F32:
+    """From the linear blend of the normals to those of the bent shape."""
+    found = changes(points.unskinned(pose)) - linear.unskinned(pose)
+    found[:, straight] = 0
+    return found

@@ -85,13 +85,10 @@ def test_a_sheet_that_rolls_up_flips_but_is_in_order():
 @pytest.mark.parametrize(
     ("mesh", "reshape"),
     [
-        (tube(), lambda p, _: turned(p, "x", 120)),
-        (tube(), lambda p, _: turned(p, "x", 120 * np.clip(p[:, 2] / 2 - 0.5, 0, 1), (0, -0.6, 2))),
         (tube(), lambda p, _: turned(p, "z", 30 * p[:, 2])),
         (tube(radius=0.01), lambda p, _: p * (200, 200, 1)),
         (tube(), lambda p, _: p * (1, 1, 4)),
         (tube(), lambda p, _: turned(p, "z", 30)),
-        (cube(), lambda p, _: turned(p, "y", 90)),
         (ball(500), spiky),
         (ball(500), lambda p, _: 10 * p + 100),
         (ball(500), lambda p, _: p / 20),
@@ -103,6 +100,20 @@ def test_a_sheet_that_rolls_up_flips_but_is_in_order():
 )
 def test_bold_but_sound_shapes_have_no_findings(mesh, reshape, rng):
     assert codes(check_target(mesh, reshape(mesh[0], rng))) == []
+
+
+@pytest.mark.parametrize(
+    ("mesh", "reshape"),
+    [
+        (tube(), lambda p: turned(p, "x", 120)),
+        (tube(), lambda p: turned(p, "x", 120 * np.clip(p[:, 2] / 2 - 0.5, 0, 1), (0, -0.6, 2))),
+        (cube(), lambda p: turned(p, "y", 90)),
+    ],
+)
+def test_a_large_turn_is_sound_but_shrinks_on_the_way(mesh, reshape):
+    (finding,) = report = check_target(mesh, reshape(mesh[0]))
+    assert (finding.code, report.ok) == ("shrinking-target", True)
+    assert "morphing='gradient'" in finding.message
 
 
 @pytest.mark.parametrize("mesh", [tube(9, 8), tube(), tube(12, 16, 0.5), tube(24, 8, 0.5), tube(60, 32, 0.1)])

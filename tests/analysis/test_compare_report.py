@@ -27,13 +27,14 @@ def test_the_dict_is_json_with_labels_untouched(report):
     rows = json.loads(json.dumps(report.to_dict(), allow_nan=False))["rows"]
     assert rows == report.to_dict()["rows"]
     assert [row["scheme"] for row in rows] == LABELS
-    replay = ["replay_degrees", "replay_distance"]  # last, so that each released column keeps its place
+    # These come last, so that each released column keeps its place.
+    added = ["replay_degrees", "replay_distance", "length_loss", "volume_loss"]
     assert list(rows[0]) == [
         "scheme",
-        *(name for name in HEADINGS if name not in replay),
+        *(name for name in HEADINGS if name not in added),
         "warnings",
         "error",
-        *replay,
+        *added,
     ]
 
 

@@ -66,6 +66,8 @@ def test_a_model_as_json(info):
         "up": "z",
         "meters_per_unit": 1,
         "skinned": False,
+        "skinning": "linear",
+        "morphing": "linear",
         "morphs": ["flag.frame0"],
         "morph_groups": {"flag.frame0": [0]},
         "clips": [{"name": "animation", "start": 0, "end": 1}],

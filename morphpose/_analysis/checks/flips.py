@@ -18,14 +18,15 @@ PINCHED = 0.05  # of the smaller of its areas at the two ends; a rigid turn of u
 VANISHED = 1e-4  # of its area in the base
 VISIBLE = 0.001  # of the part's area
 
+TURNING = "a joint, or gradient morphing (morphing='gradient')"
 PROBLEMS = [
     (
         "flipped-triangle",
-        "it turns {} inside out; keep vertices from crossing edges, or turn by a joint or gradient morphing",
+        "it turns {} inside out; keep vertices from crossing edges, or for a large turn use " + TURNING,
     ),
     (
         "collapsed-triangle",
-        "it shrinks {} to nothing on the way; for a turn of over 150°, use a joint or gradient morphing",
+        "it shrinks {} to nothing on the way; for a turn of over 150°, use " + TURNING,
     ),
     ("collapsed-triangle", "it leaves {} with no area; unless that is meant, move the corners apart"),
 ]

@@ -32,8 +32,8 @@ def shape_findings(model: Model) -> Iterator[Finding]:
                 reordered.add(morph)
             else:
                 is_straight = model.morphing == "linear" and morph not in guided
-                yield from flip_findings(patch, area, where, is_straight=is_straight)
-                yield from shrinking_findings(patch, where) if is_straight else ()
+                flips = list(flip_findings(patch, area, where, is_straight=is_straight))
+                yield from shrinking_findings(patch, where) if is_straight and not flips else flips
     yield from seam_findings(model, reordered)
 
 

@@ -49,7 +49,7 @@ def _in_panels(transposed: "csr_array[np.float64]", diagonal: F64) -> tuple[I32,
     """Neighbouring columns of L have nearly the same rows, so it is quicker to take several at once."""
     table = transposed.tobsr((PANEL, 1))
     table.sort_indices()
-    panels = np.repeat(np.arange(len(diagonal) // PANEL), np.diff(table.indptr).astype(int))
+    panels: NDArray[np.intp] = np.arange(len(diagonal) // PANEL).repeat(np.diff(table.indptr))
     is_below: NDArray[np.bool_] = table.indices >= PANEL * (panels + 1)
     undoing = np.linalg.inv(table.data[~is_below].reshape(-1, PANEL, PANEL))
     inverse = undoing.swapaxes(1, 2) @ (undoing / diagonal.reshape(-1, PANEL, 1))
