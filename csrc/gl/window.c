@@ -140,6 +140,12 @@ bool mp_window_is_ours(const mp_window *window) {
     return window->process == getpid() && pthread_equal(window->thread, pthread_self());
 }
 
+/* GLFW has no event for a window that another program destroys, but asking about it fails. */
+static bool is_gone(const mp_window *window) {
+    window->glfw.GetWindowAttrib(window->handle, MP_GLFW_VISIBLE);
+    return mp_x11_failed();
+}
+
 mp_status mp_window_wait(mp_window *window, double seconds, const mp_event **events, size_t *count) {
     mp_input *input = &window->input;
     /* Callbacks also run inside other calls to GLFW, so some events may be waiting already. */
@@ -149,12 +155,10 @@ mp_status mp_window_wait(mp_window *window, double seconds, const mp_event **eve
     }
     if (input->count == 0 && seconds > 0) {
         window->glfw.WaitEventsTimeout(seconds);
-        /* GLFW has no event for a window that another program destroys, but asking about it fails. */
-        window->glfw.GetWindowAttrib(window->handle, MP_GLFW_VISIBLE);
     } else {
         window->glfw.PollEvents();
     }
-    if (mp_x11_failed()) {
+    if (is_gone(window)) {
         mp_input_close(window->handle);
     }
     *events = input->events;
@@ -201,6 +205,9 @@ mp_status mp_window_load(mp_window *window, int width, int height, const uint8_t
 }
 
 mp_status mp_window_show(mp_window *window, mp_error *error) {
+    if (is_gone(window)) { /* Mesa would draw past the end of its buffer */
+        return mp_fail(error, MP_NO_GRAPHICS, "the window has been destroyed");
+    }
     mp_window_overlay(window);
     if (window->unresolved) {
         mp_offscreen_resolve(&window->scene);

@@ -152,11 +152,23 @@ def test_a_finger_blends_and_taps(notebook):
     eventually(lambda: notebook.python("space.names") == ("idle", "wave"))
 
 
-def test_looks_like_the_picture_that_a_saved_notebook_keeps(notebook):
-    camera = "mp.Camera(azimuth=20, elevation=10, distance=260, target=(0, 0, 55))"
-    notebook.show(
-        f"editor = mp.widget(mp.samples.character(), size=(500, 400))\neditor.space.camera = {camera}\neditor"
-    )
+PANDA = """
+editor = mp.widget(mp.samples.character(), size=(500, 400))
+editor.space.camera = mp.Camera(azimuth=20, elevation=10, distance=260, target=(0, 0, 55))
+"""
+BENT = """
+from tests.test_bending_job import twisting
+source = twisting()
+space = mp.PoseSpace(source.model)
+space.add((0.9, -0.9), source((0.6, 0.4)))
+space.camera = mp.Camera(azimuth=20, elevation=40, distance=2, target=(0.4, 0, 0))
+editor = mp.widget(space, size=(500, 400))
+"""
+
+
+@pytest.mark.parametrize("cell", [PANDA, BENT], ids=["panda", "bent"])
+def test_looks_like_the_picture_that_a_saved_notebook_keeps(notebook, cell):
+    notebook.show(f"{cell}editor")
     notebook.command("docmanager:save")
     output, _ = json.loads(notebook.path.read_text())["cells"][0]["outputs"]
     saved = np.asarray(Image.open(BytesIO(base64.b64decode(output["data"]["image/png"]))))

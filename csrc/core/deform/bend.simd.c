@@ -14,9 +14,9 @@ static inline void add_weighted(mp_triple *sum, const float rows[3][MP_BEND_LANE
 
 /* A turn as a quaternion, of either sign. */
 static inline void to_quaternion(mp_triple *vector, mp_f32v *real) {
-    static const float SINE[] = {1, -1.f / 6, 1.f / 120, -1.f / 5040, 1.f / 362880, -1.f / 39916800};
-    static const float COSINE[] = {1,           -1.f / 2,       1.f / 24,       -1.f / 720,
-                                   1.f / 40320, -1.f / 3628800, 1.f / 479001600};
+    static const float SINE[] = {1, -1.f / 6, 1.f / 120, -1.f / 5040, 1.f / 362880, -1.f / 39916800.f};
+    static const float COSINE[] = {1,           -1.f / 2,       1.f / 24,         -1.f / 720,
+                                   1.f / 40320, -1.f / 3628800, 1.f / 479001600.f};
     const float rounder = 0x1.8p23f, pi = 3.14159265f;
     mp_f32v angle = mp_f32v_sqrt(mp_triple_dot(*vector, *vector) + 1e-20f);
     mp_f32v half = angle / 2 - pi * ((angle * (0.5f / pi) + rounder) - rounder);

@@ -1,7 +1,6 @@
 """A web laid out as csrc/core/deform/bend.h takes it. A strut is a face with only one edge that counts."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import splu
 
@@ -49,14 +48,16 @@ def _in_panels(transposed: "csr_array[np.float64]", diagonal: F64) -> tuple[I32,
     """Neighbouring columns of L have nearly the same rows, so it is quicker to take several at once."""
     table = transposed.tobsr((PANEL, 1))
     table.sort_indices()
-    panels: NDArray[np.intp] = np.arange(len(diagonal) // PANEL).repeat(np.diff(table.indptr))
-    is_below: NDArray[np.bool_] = table.indices >= PANEL * (panels + 1)
-    undoing = np.linalg.inv(table.data[~is_below].reshape(-1, PANEL, PANEL))
+    rows, counts = table.indices.astype(np.int32), np.diff(table.indptr).astype(np.int32)
+    panels: I32 = np.arange(len(counts), dtype=np.int32).repeat(counts)
+    is_below = np.asarray(rows >= PANEL * (panels + 1))
+    entries = table.data[..., 0]
+    undoing = np.linalg.inv(entries[~is_below].reshape(-1, PANEL, PANEL))
     inverse = undoing.swapaxes(1, 2) @ (undoing / diagonal.reshape(-1, PANEL, 1))
     return (
-        starts_of(np.diff(table.indptr) - PANEL),
-        table.indices[is_below].astype(np.int32),
-        np.einsum("ei,eij->ej", table.data[is_below, :, 0], undoing[panels[is_below]]).astype(np.float32),
+        starts_of(counts - PANEL),
+        rows[is_below],
+        np.einsum("ei,eij->ej", entries[is_below], undoing[panels[is_below]]).astype(np.float32),
         inverse.reshape(-1, PANEL).astype(np.float32),
     )
 
@@ -64,13 +65,14 @@ def _in_panels(transposed: "csr_array[np.float64]", diagonal: F64) -> tuple[I32,
 def blend_table(web: Web, stiffness: F64, unknowns: I32) -> tuple[F32, I32, I32, I32, F32]:
     """The blocks, their corners, and where their entries start; and the entries' morphs and numbers."""
     faces, unwrapped = _faces_and_struts(web), Unwrapping(web)
-    leaders = np.append(np.arange(len(web.faces)), web.strut_faces[:, 0])
-    parts = np.append(web.face_parts, web.face_parts[web.strut_faces[:, 1]])
+    leaders: I32 = np.append(np.arange(len(web.faces), dtype=np.int32), web.strut_faces[:, 0])
+    parts: I32 = np.append(web.face_parts, web.face_parts[web.strut_faces[:, 1]])
     edges, morph_count = edges_of(web.points, faces), int(web.morphs.max(initial=0)) + 1
     codes, entries = [], []
-    for moves, morphs in zip(map(web.moves, web.gestures), web.morphs, strict=True):
+    for gesture, morphs in zip(web.gestures, web.morphs, strict=True):
+        moves = web.moves(gesture)
         turns = unwrapped(moves)[leaders]
-        moving = np.flatnonzero(moves.any(axis=1)[faces].any(axis=1) | turns.any(axis=1))
+        moving = np.flatnonzero(moves[faces].any(axis=(1, 2)) | turns.any(axis=1))
         own, places = np.unique(moving // LANES * morph_count + morphs[parts[moving]], return_inverse=True)
         numbers = np.zeros((len(own), 5, 3, LANES), np.float32)
         numbers[places, :, :, moving % LANES] = _changes(
