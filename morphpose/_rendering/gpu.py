@@ -145,7 +145,7 @@ def _shape_table(surface: Surface) -> tuple[I32, F32]:
     influences, deltas = texels[: len(skin.bones)], texels[len(skin.bones) :].reshape(-1, 2, 4)
     nodes = skin.nodes[skin.bones]
     influences[:] = np.column_stack(
-        [3 * skin.bones, skin.weights, nodes, np.append(surface.carriers, -1)[nodes]]
+        [3 * skin.bones, skin.weights, nodes, np.append(surface.carriers, [-1])[nodes]]
     )
     if skin.duals is not None:
         influences[:, 0] += skin.duals[skin.vertices] / 2

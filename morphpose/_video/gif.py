@@ -44,7 +44,8 @@ class Gif:
         flags = "0" if stream.transparent else "offsetting+transdiff"
         self._track = container.add_stream("gif", TICKS, {"gifflags": flags})
         assert isinstance(self._track, av.VideoStream)
-        self._track.width, self._track.height, self._track.pix_fmt = stream.width, stream.height, "pal8"
+        codec = self._track.codec_context
+        codec.width, codec.height, codec.pix_fmt = stream.width, stream.height, "pal8"
         opacities = np.where(np.arange(256) == CLEAR, 0, 255).astype(np.uint8)
         self._argb = np.column_stack([opacities, self._palette.colors])
 

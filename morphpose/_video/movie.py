@@ -74,7 +74,7 @@ class Movie:
         self._container, self._track, self._written = container, track, 0
 
     def write(self, picture: U8) -> None:
-        frame = av.VideoFrame(self._track.width, self._track.height, self._format)
+        frame = av.VideoFrame(self._track.codec_context.width, self._track.codec_context.height, self._format)
         for plane, levels in zip(frame.planes, (*_core.rgba_to_yuv(picture), picture[..., 3]), strict=False):
             rows = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, plane.line_size)
             rows[:, : plane.width] = levels[: plane.height, : plane.width]

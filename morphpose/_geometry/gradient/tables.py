@@ -39,7 +39,7 @@ def factored(web: Web, stiffness: F64) -> tuple[I32, tuple[I32, I32, F32, F32]]:
     system = laplacian(pairs, stiffness.ravel(), is_spare.astype(np.float64))[:count, :count]
     # With no pivoting, the LU factors of a symmetric matrix are L and D Lᵀ.
     factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-    return np.append(factors.perm_c, count).astype(np.int32)[unknowns], _in_panels(
+    return np.append(factors.perm_c, [count]).astype(np.int32)[unknowns], _in_panels(
         csr_array(factors.L.T), factors.U.diagonal()
     )
 
