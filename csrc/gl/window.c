@@ -153,12 +153,13 @@ mp_status mp_window_wait(mp_window *window, double seconds, const mp_event **eve
     for (size_t i = 0; i < input->count; i++) {
         input->events[i] = input->events[window->delivered + i];
     }
-    if (input->count == 0 && seconds > 0) {
+    bool waits = input->count == 0 && seconds > 0;
+    if (waits) {
         window->glfw.WaitEventsTimeout(seconds);
     } else {
         window->glfw.PollEvents();
     }
-    if (is_gone(window)) {
+    if (waits ? is_gone(window) : mp_x11_failed()) { /* asking is a round trip, too slow for every poll */
         mp_input_close(window->handle);
     }
     *events = input->events;

@@ -9,9 +9,9 @@ import numpy as np
 from morphpose import _core
 from morphpose._analysis.pose_errors import batches
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F32, F64, I32, finite_rows
+from morphpose._base.arrays import F32, F64, I32, extent_of, finite_rows
 from morphpose._geometry.deformation import weld
-from morphpose._geometry.gradient.web import components
+from morphpose._geometry.graphs import components
 from morphpose._geometry.model import Model
 from morphpose._spaces.space import PoseSpace
 
@@ -34,7 +34,7 @@ class Shrinkage:
         edges = np.sort(_sides(faces), axis=1)
         edges, faces = edges[weld(edges)[1]], np.vstack([faces, _lids(points, faces)])
         sizes = _sizes(model, faces, edges, space.poses) if len(faces) else np.zeros((len(space), 2))
-        size = float(np.ptp(points[edges[:, 0]], axis=0).max()) if len(faces) else 0
+        size = extent_of(points[edges[:, 0]])
         return Shrinkage(model, faces, edges, sizes, bool(abs(sizes[:, 1]).min() > FLAT * size**3))
 
     def __call__(self, space: PoseSpace, points: F64) -> dict[str, float]:

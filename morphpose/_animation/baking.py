@@ -12,7 +12,7 @@ from morphpose._animation.pose import CHANNELS, Pose, channels, check_pose
 from morphpose._animation.rig import roots_of
 from morphpose._animation.splicing import STRAIGHT, cut
 from morphpose._animation.tracks import Channel, Track, values_of
-from morphpose._base.arrays import F32, F64
+from morphpose._base.arrays import F32, F64, extent_of
 from morphpose._base.errors import warn
 from morphpose._base.transforms import degrees_between
 
@@ -70,13 +70,18 @@ def _divide(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
 
 
 def _allowances(model: Posable, tolerance: float) -> dict[Channel, F64 | float]:
-    """The error allowed in each channel. A translation is in the units of its node's parent."""
-    points = model.vertices() if len(model.vertices()) else _from_their_roots(model)
-    points = points[np.isfinite(points).all(axis=1)].astype(np.float64)
-    size = float(np.ptp(points, axis=0).max()) if len(points) else 0.0
-    scales = np.append(np.linalg.norm(model.transforms()[:, :3, :3], axis=1).max(axis=1), 1)
-    steps = tolerance * (size or 1) / np.maximum(scales[model.rest.rig.parents], 1e-12)
+    """The error allowed in each channel."""
+    steps = tolerance * size_as_translations(model)
     return {"translation": steps, "rotation": np.degrees(tolerance), "scale": tolerance, "morphs": tolerance}
+
+
+def size_as_translations(model: Posable) -> F64:
+    """The model's size in the units of each node's parent; shape (J,)."""
+    points = model.vertices()
+    size = extent_of(points if len(points) else _from_their_roots(model))
+    scales = np.append(np.linalg.norm(model.transforms()[:, :3, :3], axis=1).max(axis=1), 1)
+    sizes: F64 = (size or 1) / np.maximum(scales[model.rest.rig.parents], 1e-12)
+    return sizes
 
 
 def _from_their_roots(model: Posable) -> F64:
@@ -122,7 +127,11 @@ def _pieces(clip: Clip, count: int) -> list[slice]:
 def _first_times(clip: Clip, most: int) -> F64:
     """The times to start from: the clip's keys, with evenly spaced times added in the long gaps."""
     times = key_times(clip)
-    steps = np.ceil(np.diff(times) / max(LONGEST_GAP, clip.duration / (most + 1)))
+    return subdivided(times, np.ceil(np.diff(times) / max(LONGEST_GAP, clip.duration / (most + 1))))
+
+
+def subdivided(times: F64, steps: F64) -> F64:
+    """`times`, with each gap cut into its number of equal `steps`."""
     places = np.append(0, np.cumsum(steps))
     return np.unique(np.interp(np.arange(places[-1] + 1), places, times))
 

@@ -132,6 +132,12 @@ def finite_rows(rows: NDArray[Any]) -> NDArray[np.bool_]:
     return np.asarray(np.isfinite(rows).all(axis=1))
 
 
+def extent_of(points: NDArray[Any]) -> float:
+    """The longest side of the box around those of `points` (N, 3) that are finite; 0 if there are none."""
+    usable = points[finite_rows(points)].astype(np.float64)
+    return float(np.ptp(usable, axis=0).max()) if len(usable) else 0.0
+
+
 def distinct(values: Array) -> Array:
     """As `np.unique`, which hashes and is many times slower, for integers from 0 up."""
     ordered = np.sort(values, axis=None)

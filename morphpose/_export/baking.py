@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F32, F64, I32
+from morphpose._base.arrays import F32, F64, I32, extent_of
 from morphpose._base.errors import warn
 from morphpose._geometry.parts import Shape
 from morphpose._geometry.surface import Surface
@@ -40,8 +40,7 @@ class BakedTargets:
         """Only `vertices` have gaps."""
         self._vertices, self._gaps = vertices, gaps
         self._step = 1 + NUMBERS_AT_ONCE // surface.points.base.size
-        points = surface.points(rest)[0]
-        size = float(np.ptp(points[np.isfinite(points).all(axis=1)], axis=0).max())
+        size = extent_of(surface.points(rest)[0])
         scales = np.linalg.norm(surface.points.slopes(rest)[0, vertices], axis=1).max(axis=1)
         self._units = np.empty((2, len(vertices), 3), np.float32)
         self._units[0] = TOLERANCE * (size or 1) / np.where(scales > 0, scales, 1)[:, None]
@@ -108,9 +107,9 @@ class BakedTargets:
             )
         return found
 
-    def warn_if_off(self, weight_error: float, what: str) -> None:
+    def warn_if_off(self, weight_error: float = 0) -> None:
         if (error := max(self._error, weight_error)) > 1:
-            warn(f"{what} was baked into targets, and is off by up to {TOLERANCE * error:.1%} of its size")
+            warn(f"the model was baked into targets, and is off by up to {TOLERANCE * error:.1%} of its size")
 
 
 def _lengths(rows: F32) -> F32:

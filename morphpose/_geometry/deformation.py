@@ -26,6 +26,10 @@ def joined(arrays: Iterable[NDArray[Any]], dtype: DTypeLike, *row: int) -> NDArr
     return np.concatenate([np.empty((0, *row), dtype), *arrays], dtype=dtype)
 
 
+def joined_faces(parts: Sequence[Part], first_vertices: I32) -> I32:
+    return joined((part.faces + first_vertices[index] for index, part in enumerate(parts)), np.int32, 3)
+
+
 def node_arrays(pose: Pose) -> tuple[I32, F64, F64, F64]:
     """An mp_poses: the parents, and the translations, rotations and scales along one batch axis."""
     parents = pose.rig.parents

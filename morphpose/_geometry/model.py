@@ -22,7 +22,7 @@ from morphpose._geometry.bones import bones_asset
 from morphpose._geometry.deformation import (
     Deformer,
     influence_columns,
-    joined,
+    joined_faces,
     mirroring_bones,
     world_matrices,
     world_matrices_of,
@@ -178,7 +178,7 @@ class Model:
     @cached_property
     def _faces(self) -> I32:
         parts, firsts, skin = self._asset.shown_parts, self._asset.first_vertices, self._deformer.skin
-        faces = joined((part.faces + firsts[index] for index, part in enumerate(parts)), np.int32, 3)
+        faces = joined_faces(parts, firsts)
         mirrors = mirroring_bones(skin, self.rest)
         if mirrors.any():
             mirrored = mirrors[skin.bones[skin.starts[faces[:, 0]]]]

@@ -12,13 +12,12 @@ from numpy.typing import ArrayLike
 
 from morphpose import _core
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F32, F64, I32, check_shape, frozen
+from morphpose._base.arrays import F32, F64, I32, check_shape, finite_rows, frozen
 from morphpose._base.errors import check_limit
 from morphpose._base.locks import Once
 from morphpose._base.names import check_choice
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import Deformer
-from morphpose._geometry.followers import Followers
 from morphpose._geometry.rest_mesh import RestMesh
 
 BuiltInMorphing = Literal["linear", "gradient"]
@@ -84,7 +83,7 @@ def bent_deformer(bends: tuple[Bend, ...], asset: Asset) -> Deformer:
 
 
 def _joined_offsets(bends: tuple[Bend, ...], firsts: I32, pose: Pose) -> F32:
-    morphs = Followers().target_weights(pose)
+    morphs = pose.morphs.reshape(-1, pose.morphs.shape[-1])
     pieces = [
         own.bender(morphs[:, own.first_morph :][:, : len(own.bender.asset.rest.morphs)]) for own in bends
     ]
@@ -116,7 +115,7 @@ def _own_offsets(mesh: RestMesh, morphing: OwnMorphing) -> Offsets:
     blend = morphing(base.copy(), mesh.faces.copy(), base + moves)
     if not callable(blend):
         raise TypeError(f"a morphing must return a function of the weights, not {type(blend).__name__}")
-    is_finite = np.isfinite(base).all(axis=1)
+    is_finite = finite_rows(base)
 
     def offsets(morphs: F64) -> F32:
         shapes = np.asarray(blend(morphs.copy()), np.float64)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from morphpose import _core
 from morphpose._base.arrays import F32, F64, I32, unit
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.deformation import Deformer, MorphTable, joined, weld
+from morphpose._geometry.deformation import Deformer, MorphTable, joined, joined_faces, weld
 from morphpose._geometry.parts import Part, Shape
 
 # A sum of normals weighted by angles that is shorter than this has cancelled out.
@@ -100,7 +100,7 @@ def normal_deformer(asset: Asset, points: Deformer, is_bent: list[bool]) -> Defo
     is_moved[points.targets.vertices] = True
     if not is_moved.any():
         return normals
-    faces = joined((part.faces + firsts[index] for index, part in enumerate(parts)), np.int32, 3)
+    faces = joined_faces(parts, firsts)
     is_moved[_faces_at(faces, is_moved)] = True
     changes = NormalChanges(
         points.base, rest, _faces_at(faces, is_moved), np.arange(len(rest), dtype=np.int32)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from morphpose._animation.rig import plain_morph_names
 from morphpose._base.arrays import F64, I32
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.deformation import NO_TARGETS, Deformer, inverses, joined
+from morphpose._geometry.deformation import Deformer, inverses, joined_faces
 from morphpose._geometry.parts import Shape
 
 
@@ -30,8 +30,8 @@ class RestMesh:
         slopes = deformer.slopes(asset.rest)[0]
         shapes = map(deformer.targets.shape, range(len(asset.rest.morphs)))
         return RestMesh(
-            replace(deformer, targets=NO_TARGETS)(asset.rest)[0].astype(np.float64),
-            joined((part.faces + firsts[index] for index, part in enumerate(asset.parts)), np.int32, 3),
+            deformer.skinned(asset.rest, deformer.base[None])[0].astype(np.float64),
+            joined_faces(asset.parts, firsts),
             np.repeat(np.arange(len(asset.parts), dtype=np.int32), np.diff(firsts)),
             [Shape.from_entries(own.vertices, own.deltas_through(slopes)) for own in shapes],
             list(plain_morph_names(asset.rest.rig)),

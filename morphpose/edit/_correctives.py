@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from morphpose._animation.baking import size_as_translations
 from morphpose._animation.changes import Change
 from morphpose._animation.pose import CHANNELS, Pose, channels, check_pose
-from morphpose._animation.tracks import channel_columns, flat_poses
+from morphpose._animation.tracks import Channel, channel_columns, flat_poses, values_of
 from morphpose._base.arrays import F64
 from morphpose._base.errors import warn
 from morphpose._base.names import check_name, unique_names
@@ -68,7 +70,7 @@ def add_corrective(model: Model, pose: Pose, shape: ArrayLike, name: str | None 
         name = unique_names([*(own.name for own in asset.correctives), None], "corrective")[-1]
     check_name(name, "corrective")
     wanted = positions_of(shape, "shape", int(asset.first_vertices[-1]))
-    changes = _Comparison(asset).changes_by_name(pose)
+    changes = _changes_by_name(pose, asset.rest)
     result = edited(model, AddCorrective(changes, AddTargets.reaching(model, [(str(name), wanted)], pose)))
     missed = (
         np.nan_to_num(abs(result.vertices(pose) - wanted)).max(axis=1) > 1e-3 * np.ptp(wanted, axis=0).max()
@@ -79,6 +81,16 @@ def add_corrective(model: Model, pose: Pose, shape: ArrayLike, name: str | None 
             "try skinning='dual-quaternion'"
         )
     return result
+
+
+def _changes_by_name(pose: Pose, rest: Pose) -> dict[str, dict[str, tuple[float, ...]]]:
+    changes = {}
+    for channel in get_args(Channel):
+        names = rest.rig.morph_names if channel == "morphs" else rest.rig.names
+        own, usual = values_of(pose, channel), values_of(rest, channel)
+        moved = np.flatnonzero((own != usual).any(axis=1))
+        changes[channel] = {names[index]: tuple(own[index].tolist()) for index in moved}
+    return changes
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,12 +115,15 @@ class AddCorrective(Edit):
 
 def carried_over(old: Asset, new: Asset, change: Change) -> tuple[Corrective, ...]:
     """The correctives of `old` for an asset with another rig, to which `change` takes poses."""
+    if not old.correctives:
+        return ()
+    comparison, rest = _Comparison(new), flat_poses(old.rest[None])[0]
     correctives: list[Corrective] = []
     for own in old.correctives:
-        row = _row_of(own, flat_poses(old.rest[None])[0])
+        row = _row_of(own, rest)
         translation, rotation, scale, morphs = (row[columns] for columns in channel_columns(old.rest.rig))
         pose = change(Pose(old.rest.rig, translation, rotation, scale, morphs.ravel()))
-        correctives.append(_Comparison(new).corrective(own.name, pose, correctives))
+        correctives.append(comparison.corrective(own.name, pose, correctives))
     return tuple(correctives)
 
 
@@ -122,16 +137,12 @@ class _Comparison:
     """Compares an asset's poses as rows of `flat_poses`. A member is one channel of one node, or a morph."""
 
     def __init__(self, asset: Asset) -> None:
-        model, self._rig = Model(asset), asset.rest.rig
-        self._rest, self._columns = flat_poses(asset.rest[None])[0], channel_columns(self._rig)
+        self._rest, self._columns = flat_poses(asset.rest[None])[0], channel_columns(asset.rest.rig)
         widths = np.concatenate([np.full(len(own), own.shape[1]) for own in self._columns])
         self._members = np.repeat(np.arange(len(widths)), widths)
-        size = float(np.ptp(np.nan_to_num(model.vertices(), posinf=0, neginf=0), axis=0).max()) or 1
-        units = np.append(np.linalg.norm(model.transforms()[:, :3, :3], axis=1).max(axis=1), 1)[
-            self._rig.parents
-        ]
+        sizes = size_as_translations(Model(asset))[:, None]
         self._scales = np.empty(len(self._rest))
-        per_channel = PER_SIZE * units[:, None] / size, PER_QUATERNION, PER_SCALE, PER_MORPH
+        per_channel: list[F64 | float] = [PER_SIZE / sizes, PER_QUATERNION, PER_SCALE, PER_MORPH]
         for columns, scale in zip(self._columns, per_channel, strict=True):
             self._scales[columns] = scale
 
@@ -143,19 +154,6 @@ class _Comparison:
     def _sizes(self, offset: F64) -> F64:
         """For each column, how far its member goes."""
         return np.sqrt(np.bincount(self._members, (offset * self._scales) ** 2))[self._members]
-
-    def changes_by_name(self, pose: Pose) -> dict[str, dict[str, tuple[float, ...]]]:
-        row = flat_poses(pose[None])[0]
-        return {
-            channel: {
-                name: tuple(row[own].tolist())
-                for name, own in zip(
-                    self._rig.morph_names if channel == "morphs" else self._rig.names, columns, strict=True
-                )
-                if (row[own] != self._rest[own]).any()
-            }
-            for channel, columns in zip(CHANNELS, self._columns, strict=True)
-        }
 
     def corrective(self, name: str, pose: Pose, earlier: Sequence[Corrective]) -> Corrective:
         row = flat_poses(pose[None])[0]

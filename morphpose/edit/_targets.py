@@ -66,6 +66,7 @@ class AddTargets(Edit):
     def reaching(model: Model, shapes: Iterable[tuple[str, F32]], pose: Pose | None = None) -> AddTargets:
         """Morphs that each take the vertices from where they are in `pose` to those of a shape."""
         asset, points = asset_of(model), model.vertices(pose)
+        world = np.concatenate([model.transforms(pose), conversion_of(model)[None]])  # the last is node -1
         to_local: dict[Part, F64] = {}
         found: dict[str, dict[str, Shape]] = {}
         for name, shape in shapes:
@@ -74,7 +75,7 @@ class AddTargets(Edit):
             for part, moves in zip(asset.parts, pieces, strict=False):
                 if moves.any():
                     if part not in to_local:
-                        to_local[part] = _world_to_local(model, part, pose_or_rest(model, pose))
+                        to_local[part] = _world_to_local(part, pose_or_rest(model, pose), world)
                     with np.errstate(all="ignore"):
                         deltas = np.einsum("...ij,...j->...i", to_local[part], moves)
                         found[name][part.name] = Shape.from_deltas(deltas)
@@ -118,15 +119,13 @@ def _moves(start: F32, end: F32) -> F64:
     return moves
 
 
-def _world_to_local(model: Model, part: Part, pose: Pose) -> F64:
+def _world_to_local(part: Part, pose: Pose, world: F64) -> F64:
     """What takes a move in the world to one in the part's frame: (1, 3, 3), or (V, 3, 3) under a skin."""
-    skin, conversion = complete_skin(part), conversion_of(model)
-    if skin.duals is not None:
-        return inverses(
-            Deformer(part.positions, replace(skin, conversion=conversion), NO_TARGETS).slopes(pose)[0]
-        )
-    world = np.concatenate([model.transforms(pose), conversion[None]])  # the last is node -1
-    bones = (world[skin.nodes] @ skin.offsets)[:, :3, :3]
     if part.skin is None:
-        return inverses(bones)
+        return inverses(world[[part.node], :3, :3])
+    skin = complete_skin(part)
+    if skin.duals is not None:
+        deformer = Deformer(part.positions, replace(skin, conversion=world[-1]), NO_TARGETS)
+        return inverses(deformer.slopes(pose)[0])
+    bones = (world[skin.nodes] @ skin.offsets)[:, :3, :3]
     return inverses(np.add.reduceat(bones[skin.bones] * skin.weights[:, None, None], skin.starts[:-1]))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._animation.rig import Rig, ancestry, children_of, roots_of
-from morphpose._base.arrays import F64, unit
+from morphpose._base.arrays import F64, extent_of, unit
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.model import Model, asset_of, points_of
 from morphpose.motion._humanoid import SIDES, Bone, humanoid_of, lacking, named_bones
@@ -65,7 +65,7 @@ def _body(model: Model) -> Body:
     lengths = np.zeros(len(places) + 1)
     for node, parent in reversed(list(enumerate(rig.parents.tolist()))):
         lengths[parent] = max(lengths[parent], lengths[node] + np.linalg.norm(places[node] - places[parent]))
-    is_long = (lengths[:-1] > BRANCH * _size(places[is_joint])).tolist()
+    is_long = (lengths[:-1] > BRANCH * extent_of(places[is_joint])).tolist()
     bones, (_, up, front) = named_bones(model), UPRIGHT[model.up]
     pairs = [[bones.get((side, kind)) for side in SIDES] for kind in ("thigh", "upper arm")]
     left = sum((places[a] - places[b] for a, b in pairs if a is not None and b is not None), np.zeros(3))
@@ -74,7 +74,7 @@ def _body(model: Model) -> Body:
         rig,
         bones,
         places,
-        _size(points_of(model)) or _size(places) or 1.0,
+        extent_of(points_of(model)) or extent_of(places) or 1.0,
         up,
         ahead if ahead.any() else front,
         humanoid_of(model, bones).torso[0] if _has_hips(rig, bones) else _first_fork(rig, is_joint, is_long),
@@ -100,8 +100,3 @@ def _first_fork(rig: Rig, is_joint: NDArray[np.bool_], is_long: list[bool]) -> i
             return line[-1]
         line.append(below[counts[below].argmax()])
     return next((node for node in line if node >= 0 and is_joint[node]), line[0])
-
-
-def _size(points: F64) -> float:
-    usable = points[np.isfinite(points).all(axis=1)]
-    return float(np.ptp(usable, axis=0).max()) if len(usable) else 0.0

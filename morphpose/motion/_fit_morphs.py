@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from morphpose import _core
 from morphpose._animation.pose import Pose, broadcast, channels, flattened, reshaped
-from morphpose._base.arrays import F64, I32, bounds_of, check_shape
+from morphpose._animation.tracks import channel_columns
+from morphpose._base.arrays import F64, I32, bounds_of, check_shape, finite_rows
 from morphpose._base.errors import check_limit
-from morphpose._geometry.deformation import NO_TARGETS, weld
+from morphpose._geometry.deformation import weld
 from morphpose._geometry.model import Model, asset_of, bends_of, check_model, deformer_of, pose_or_rest
 
 NUMBERS_AT_ONCE = 2**20
@@ -84,10 +84,8 @@ def fit_morphs(
     for number, group in enumerate(members):
         groups[group] = number
     for stance, first in enumerate(firsts):
-        frames, fit = (
-            np.flatnonzero(stances == stance),
-            _Fit(model, own[first], groups, low[leaders], high[leaders]),
-        )
+        frames = np.flatnonzero(stances == stance)
+        fit = _Fit(model, own[first], groups, low[leaders], high[leaders])
         morphs[frames] = fit(scans, frames, morphs[frames][:, leaders])[:, groups]
     return reshaped(poses.replace(morphs=morphs), shape)
 
@@ -98,12 +96,9 @@ class _Fit:
     def __init__(self, model: Model, stance: Pose, groups: I32, low: F64, high: F64) -> None:
         self._model, self._stance, self._groups, self._low, self._high = model, stance, groups, low, high
         deformer, count = deformer_of(model), len(low)
-        base, slopes = (
-            replace(deformer, targets=NO_TARGETS, offsets=None)(stance)[0],
-            deformer.slopes(stance)[0],
-        )
+        base, slopes = deformer.skinned(stance, deformer.base[None])[0], deformer.slopes(stance)[0]
         is_moved = np.bincount(deformer.targets.vertices, minlength=len(base)) > 0
-        self._used = np.flatnonzero((is_moved & np.isfinite(base).all(axis=1)).repeat(3))
+        self._used = np.flatnonzero((is_moved & finite_rows(base)).repeat(3))
         check_limit(8 * count * len(self._used), _core.MAX_FILE_BYTES, "bytes of targets to fit")
         columns = np.zeros((count, len(self._used)))
         for morph, group in enumerate(groups):
@@ -156,9 +151,9 @@ class _Fit:
         gaps = self._shapes(alone / 2) - self._base - self._columns / 2
         is_curved = np.linalg.norm(gaps, axis=1) > CURVED * np.sqrt(self._gram.diagonal())
         is_curved |= (self._gram[is_curved] != 0).any(axis=0)  # it turns what the others move
-        first = 10 * len(self._model.rig.names)
+        of_morphs = channel_columns(self._model.rig)[-1].ravel()
         for corrective in asset_of(self._model).correctives:
-            is_curved[self._groups[corrective.columns[corrective.columns >= first] - first]] = True
+            is_curved[self._groups[np.isin(of_morphs, corrective.columns)]] = True
         is_curved[self._groups[[own.morph for own in asset_of(self._model).in_betweens]]] = True
         return np.flatnonzero(is_curved & (self._gram.diagonal() > 0))
 

@@ -8,7 +8,7 @@ import numpy as np
 from morphpose._analysis.checks.patches import Incidence, lengths, rounding_noise
 from morphpose._analysis.findings import Finding
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F32, I32, gather_rows, starts_of
+from morphpose._base.arrays import F32, I32, gather_rows
 from morphpose._base.names import counted
 from morphpose._base.transforms import about_axis, multiply
 from morphpose._geometry.deformation import NO_TARGETS, Deformer, joined, skin_of_vertices, weld
@@ -23,7 +23,7 @@ class Seams:
 
     def __init__(self, model: Model, rest: Pose) -> None:
         self.parts = asset_of(model).parts
-        self.firsts = starts_of([len(part.positions) for part in self.parts])
+        self.firsts = asset_of(model).first_vertices
         self.points = model.vertices(rest)
         self.noise = 4 * rounding_noise(self.points)
         edges = _open_edges(model.faces)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from morphpose._animation.baking import bake
+from morphpose._animation.baking import bake, subdivided
 from morphpose._animation.changes import Change, changed
 from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes
@@ -65,7 +65,7 @@ def _baked(
     model: Model, clips: Mapping[str, Clip], asset: Asset, linear_clips: Mapping[str, Clip]
 ) -> tuple[Model, Mapping[str, Clip]]:
     """`asset` and `linear_clips` are the model and its clips with their followers as morphs."""
-    surface = surface_of(model)
+    surface, plain = surface_of(model), Model(asset)
     skin, gaps, vertices = surface.points.skin, bending_of(surface), surface.bent
     if skin.duals is not None:
         gaps = _with_dual_gaps(surface, gaps)
@@ -73,14 +73,14 @@ def _baked(
             np.int32
         )
     if not vertices.size:
-        return Model(asset), linear_clips
-    tracks = {name: bake(Model(asset), clip) for name, clip in linear_clips.items()}
+        return plain, linear_clips
+    tracks = {name: bake(plain, clip) for name, clip in linear_clips.items()}
     times = {name: _first_times(clip, tracks[name]) for name, clip in clips.items()}
     poses = Pose.concatenate([model.rest, *(clip(times[name]) for name, clip in clips.items())])
     targets = BakedTargets(surface, model.rest, vertices, gaps, poses)
-    targets.warn_if_off(0, "the model")
+    targets.warn_if_off()
     if not len(targets):
-        return Model(asset), linear_clips
+        return plain, linear_clips
     keys = {name: _refined(targets, clip, times[name]) for name, clip in clips.items()}
     at_rest, first = targets.weights(model.rest[None]), len(asset.rest.morphs)
     amounts = abs(np.vstack([at_rest, *(weights for _, weights in keys.values())])).max(axis=0)
@@ -130,9 +130,7 @@ def _with_dual_gaps(surface: Surface, bending: Gaps) -> Gaps:
 def _first_times(clip: Clip, tracks: list[Track]) -> F64:
     keys = np.unique(np.concatenate([track.times for track in tracks]))
     count = min(max(math.ceil(clip.duration * FIRST_RATE), FEWEST_TIMES), MOST_TIMES)
-    steps = np.ceil(np.diff(keys) * count / (clip.duration or 1) - 0.01).clip(1)
-    places = np.append(0, np.cumsum(steps))
-    return np.asarray(np.interp(np.arange(places[-1] + 1), places, keys))
+    return subdivided(keys, np.ceil(np.diff(keys) * count / (clip.duration or 1) - 0.01).clip(1))
 
 
 def _refined(targets: BakedTargets, clip: Clip, times: F64) -> tuple[F64, F64]:

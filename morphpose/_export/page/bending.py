@@ -71,7 +71,7 @@ def baked_bending(draw_list: DrawList, rest: Pose, morphs: F64) -> tuple[DrawLis
         return linear, None
     columns = np.flatnonzero(np.ptp(morphs, axis=0)).astype(np.int32)
     centres, terms, error = _fitted(morphs[:, columns], weights, targets)
-    targets.warn_if_off(error, "the model")
+    targets.warn_if_off(error)
     return linear, {
         "count": len(targets),
         "width": WIDTH,

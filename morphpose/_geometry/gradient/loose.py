@@ -14,7 +14,8 @@ from scipy.spatial import KDTree
 from morphpose._base.arrays import F64, I32
 from morphpose._base.transforms import rotation_matrix
 from morphpose._geometry.gradient.turns import edges_of, turns_between
-from morphpose._geometry.gradient.web import Web, components
+from morphpose._geometry.gradient.web import Web
+from morphpose._geometry.graphs import components
 from morphpose._geometry.parts import Shape
 
 WORLD = -1

@@ -9,7 +9,8 @@ from morphpose._base.arrays import F32, F64, I32, rounded_up, starts_of
 from morphpose._base.transforms import about_axis, rotation_matrix
 from morphpose._geometry.deformation import joined
 from morphpose._geometry.gradient.turns import Unwrapping, edges_of
-from morphpose._geometry.gradient.web import Web, laplacian
+from morphpose._geometry.gradient.web import Web
+from morphpose._geometry.graphs import laplacian
 
 LANES, PANEL = _core.BEND_LANES, 4
 SIDES = np.array([(0, 1), (0, 2), (1, 2)])  # the corners at the ends of each edge

@@ -9,7 +9,8 @@ from scipy.sparse.linalg import spsolve
 from morphpose import _core
 from morphpose._base.arrays import F64, I32, unit
 from morphpose._base.transforms import quaternion_of
-from morphpose._geometry.gradient.web import Web, laplacian
+from morphpose._geometry.gradient.web import Web
+from morphpose._geometry.graphs import laplacian
 
 THINNEST = 1e-5  # a face's width over its length, below which it has no turn of its own
 SMOOTHED = np.radians(30)  # axes are smoothed over the faces across which the angle grows by this

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, csc_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from morphpose._base.arrays import F64, I32, distinct, finite_rows
 from morphpose._geometry.deformation import weld
+from morphpose._geometry.graphs import components
 from morphpose._geometry.parts import Shape
 from morphpose._geometry.rest_mesh import RestMesh
 
@@ -56,23 +55,6 @@ class Web:
     def moves(self, gesture: Shape) -> F64:
         """Of every point."""
         return gesture.dense(len(self.points)).astype(np.float64)
-
-
-def components(count: int, pairs: NDArray[np.integer]) -> I32:
-    """A label for each of `count` things, equal for those that `pairs` join."""
-    graph = coo_array((np.ones(len(pairs)), tuple(pairs.T.astype(np.int32))), (count, count))
-    return connected_components(graph, directed=False)[1].astype(np.int32)
-
-
-def laplacian(pairs: I32, weights: F64, diagonal: F64) -> csc_array[np.float64]:
-    """Of the graph with these edges, plus a `diagonal`."""
-    (starts, ends), own = pairs.T, np.arange(len(diagonal), dtype=np.int32)
-    places = (
-        np.concatenate([starts, ends, starts, ends, own]),
-        np.concatenate([starts, ends, ends, starts, own]),
-    )
-    entries = np.append(np.outer((1, 1, -1, -1), weights), diagonal)
-    return coo_array((entries, places), (len(own), len(own))).tocsc()
 
 
 def _gestures(mesh: RestMesh) -> tuple[list[Shape], I32]:
