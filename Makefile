@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 C_SOURCES := $(shell find csrc -type f)
 
-.PHONY: demo test bench lint clean
+.PHONY: demo test bench docs wheels lint clean
 
 demo: .venv/built
 	$(BIN)/morphpose demo -o demo.mp4
@@ -15,6 +15,10 @@ test: .venv/extra-test
 
 bench: .venv/extra-bench
 	$(BIN)/python -m benchmarks $(AREAS)
+
+# Any warning is an error, and that includes a broken link. The site is build/docs/index.html.
+docs: .venv/extra-docs
+	PATH="$(CURDIR)/$(BIN):$$PATH" sphinx-build --quiet --fail-on-warning --fresh-env docs build/docs
 
 # Also needs clang-format, clang-tidy and npm.
 lint: .venv/extra-test .venv/extra-bench .venv/extra-lint node_modules
