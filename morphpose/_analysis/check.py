@@ -28,22 +28,28 @@ def check(
 
     Parameters
     ----------
-    model_or_space
+    model_or_space : Model, PoseSpace, str or path
         What to check, or the path of a model or a project.
-    fail_on
-        The least severity that fails: "error", "warning" or "info".
-    ignore
-        The codes of findings to leave out.
+    fail_on : {"error", "warning", "info"}
+        The least severity that fails.
+    ignore : collection of str
+        The codes of findings to leave out, such as "missing-texture".
 
     Returns
     -------
-    A report with `ok`, `to_dict()` and `findings`. Each finding has a `code`, `severity`, `place` and
-    `message`.
+    CheckReport
+        The findings. It is true if the check passes.
+
+    Raises
+    ------
+    FormatError
+        If the file can't be understood. A fault in what was read is a finding, and doesn't raise.
 
     Examples
     --------
+    >>> import morphpose as mp
     >>> flat = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
-    >>> report = check(Model.from_arrays(flat, [(0, 1, 2)], targets={"smile": flat}))
+    >>> report = mp.check(mp.Model.from_arrays(flat, [(0, 1, 2)], targets={"smile": flat}))
     >>> report.ok, report.findings[0].code, report.findings[0].place
     (False, 'dead-target', "morph 'smile'")
     """

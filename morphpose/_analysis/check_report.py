@@ -12,7 +12,27 @@ from morphpose._base.names import counted, one_line
 
 @dataclass(frozen=True, repr=False)
 class CheckReport:
-    """The findings on one model or project, the worst first. True if it passes."""
+    """The findings on one model or project, as `check` returns them.
+
+    It is true if it passes. Iterating over it gives the findings, and printing it lists them.
+
+    Attributes
+    ----------
+    name : str
+        The file's name, or "model" if there is no file.
+    findings : tuple of Finding
+        The worst come first.
+    fail_on : {"error", "warning", "info"}
+        The least severity that fails.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> flat = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
+    >>> report = mp.check(mp.Model.from_arrays(flat, [(0, 1, 2)], targets={"smile": flat}))
+    >>> bool(report), [finding.code for finding in report.failures]
+    (False, ['dead-target'])
+    """
 
     name: str
     findings: tuple[Finding, ...]
@@ -30,7 +50,13 @@ class CheckReport:
         return not self.failures
 
     def to_dict(self) -> dict[str, Any]:
-        """The name, the verdict and the findings, fit for JSON."""
+        """Give the report as plain data, fit for JSON.
+
+        Returns
+        -------
+        dict
+            It has "name", "ok", "fail_on" and "findings", each as `Finding.to_dict` gives it.
+        """
         findings = [finding.to_dict() for finding in self.findings]
         return {"name": self.name, "ok": self.ok, "fail_on": self.fail_on, "findings": findings}
 

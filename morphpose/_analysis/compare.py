@@ -41,34 +41,38 @@ def compare(
     seed: int = 0,
     executor: Executor | None = None,
 ) -> CompareReport:
-    """Measure interpolation schemes on the same keys. The manual defines the figures.
+    """Measure interpolation schemes on the same keys.
 
     Parameters
     ----------
-    space
+    space : PoseSpace
         Has the keys. It is left as it is.
-    schemes
-        A list of names or callables, or a mapping from labels to them. By default, every built-in scheme.
-    truth
+    schemes : iterable or mapping, optional
+        Names or callables, or a mapping from labels to them. By default, every built-in scheme that suits the
+        pad.
+    truth : callable or tuple, optional
         The right poses: a function from points (N, D) to a batch of N poses, or a pair of points and poses.
-    take
+    take : Take or str, optional
         The take to measure smoothness along, or its name. By default, the space's first.
-    clips
+    clips : Clip, str, iterable or mapping, optional
         A clip, several, or names of the model's own. Each scheme tracks them, for its replay error.
-    samples, seed
-        How many random points in the keys' hull to measure at, and the seed that picks them.
-    executor
-        Any `concurrent.futures.Executor`. It gets one task for each scheme.
+    samples : int
+        How many random points in the keys' hull to measure at.
+    seed : int
+        Fixes those points, and with them every figure but the times.
+    executor : concurrent.futures.Executor, optional
+        It gets one task for each scheme.
 
     Returns
     -------
-    A report with a row for each scheme. It prints as a table, and has `to_dict`, `to_csv`, `to_markdown` and
-    `to_latex`. A scheme that raises, or returns a wrong shape or NaN, has only an `error` in its row.
+    CompareReport
+        A `Row` of figures for each scheme. A scheme that raises, or returns a wrong shape or NaN, has only an
+        `error` in its row.
 
     Examples
     --------
-    >>> from morphpose import samples
-    >>> report = compare(samples.dance(), ["barycentric", "nearest"])
+    >>> import morphpose as mp
+    >>> report = mp.compare(mp.samples.dance(), ["barycentric", "nearest"])
     >>> report["barycentric"].active_keys, report["nearest"].jump
     (3.0, 1.0)
     """

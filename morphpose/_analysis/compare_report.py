@@ -35,7 +35,49 @@ ROUNDING = 1e-10  # tables show anything smaller as 0
 
 @dataclass(frozen=True)
 class Row:
-    """One scheme's figures. One that doesn't apply is None, as they all are if there is an `error`."""
+    """One scheme's figures in a `CompareReport`.
+
+    A figure that doesn't apply is None, as they all are if there is an `error`. Distances on the pad are
+    shares of the keys' diameter, and those between poses are in the model's units. The manual's page on
+    comparing schemes defines each figure exactly.
+
+    Attributes
+    ----------
+    scheme : str
+        Its label.
+    key_error, sum_error, linear_error : float or None
+        How far the weights are from being exact at the keys, from summing to 1, and from reproducing the
+        point.
+    min_weight : float or None
+        The least weight.
+    active_keys, reach : float or None
+        The mean number of keys that count at a point, and the furthest that such a key is.
+    jump, kink, key_kink : float or None
+        The largest discontinuity in a weight, in its slope between keys, and in its slope at a key.
+    length_loss, volume_loss : float or None
+        The largest share of the edges' length, and of the volume, that a blend loses.
+    loo_degrees, loo_distance : float or None
+        The error when each key is predicted from the others.
+    truth_degrees, truth_distance : float or None
+        The error against the `truth` that was given.
+    replay_degrees, replay_distance : float or None
+        The error when the scheme tracks the `clips` that were given.
+    take_acceleration : float or None
+        The RMS acceleration of the vertices along the take, in units/s².
+    fit_seconds, point_seconds : float or None
+        The time to fit the keys, and to weigh one point.
+    warnings : tuple of str
+        What the scheme warned of.
+    error : str or None
+        Why it couldn't be measured.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> row = mp.compare(mp.samples.dance(), ["nearest"], samples=100)["nearest"]
+    >>> row.active_keys, row.truth_degrees, row.error
+    (1.0, None, None)
+    """
 
     scheme: str  # its label
     key_error: float | None = None
@@ -64,7 +106,26 @@ class Row:
 
 @dataclass(frozen=True, repr=False)
 class CompareReport:
-    """A row for each scheme, in the order given. `report[label]` is one of them."""
+    """The figures of each scheme, as `compare` returns them.
+
+    It prints as a table, and iterating over it gives the rows.
+
+    Attributes
+    ----------
+    rows : tuple of Row
+        One for each scheme, in the order given.
+    samples, seed : int
+        As they were given to `compare`.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> report = mp.compare(mp.samples.dance(), {"steps": "nearest"}, samples=100)
+    >>> report.ok, [row.scheme for row in report]
+    (True, ['steps'])
+    >>> report.to_csv().split(",")[:3]
+    ['scheme', 'key_error', 'sum_error']
+    """
 
     rows: tuple[Row, ...]
     samples: int
@@ -76,21 +137,45 @@ class CompareReport:
         return all(row.error is None for row in self.rows)
 
     def to_dict(self) -> dict[str, Any]:
-        """The settings, and the rows as dictionaries, fit for JSON. `pandas.DataFrame` takes the rows."""
+        """Give the report as plain data, fit for JSON.
+
+        Returns
+        -------
+        dict
+            It has "samples", "seed" and "rows". The rows are dictionaries, which `pandas.DataFrame` takes.
+        """
         rows = [asdict(row) | {"warnings": list(row.warnings)} for row in self.rows]
         return {"samples": self.samples, "seed": self.seed, "rows": rows}
 
     def to_csv(self) -> str:
-        """Every figure with all its digits, under its name in `to_dict`."""
+        """Give every figure with all its digits.
+
+        Returns
+        -------
+        str
+            CSV with a line for each scheme, under the names of the attributes of `Row`.
+        """
         rows = [asdict(row) | {"warnings": "; ".join(row.warnings)} for row in self.rows]
         return csv_text([rows[0].keys(), *(row.values() for row in rows)])
 
     def to_markdown(self) -> str:
-        """The table as it prints, in GitHub's Markdown."""
+        """Give the table as it prints, in GitHub's Markdown.
+
+        Returns
+        -------
+        str
+            The table, and then any errors and warnings.
+        """
         return self._table().markdown()
 
     def to_latex(self) -> str:
-        """The table as it prints, as a `tabular` that needs no package."""
+        """Give the table as it prints, in LaTeX.
+
+        Returns
+        -------
+        str
+            A ``tabular`` that needs no package. Errors and warnings follow it as comments.
+        """
         return self._table().latex()
 
     def _table(self) -> Table:
@@ -101,6 +186,18 @@ class CompareReport:
         return Table(["scheme", *(HEADINGS[name] for name in figures)], cells, notes=notes)
 
     def __getitem__(self, label: str) -> Row:
+        """Find a scheme's row.
+
+        Parameters
+        ----------
+        label : str
+            The scheme's name, or the label that it was given.
+
+        Returns
+        -------
+        Row
+            Its figures.
+        """
         rows = {row.scheme: row for row in self.rows}
         if label not in rows:
             raise KeyError(unknown("scheme", str(label), rows))

@@ -32,10 +32,27 @@ CODES = (
 
 @dataclass(frozen=True)
 class Finding:
-    """One fault, with a stable `code`, and a `message` that says what to do about it.
+    """One fault in a `CheckReport`.
 
-    `where` has the place as data, such as {"part": "head", "morph": "smile", "vertex": 12}. Vertices and
-    triangles count from 0 within their part. Where a fault repeats, the place is its worst instance.
+    Attributes
+    ----------
+    code : str
+        The kind of fault, such as "dead-target". Codes never change.
+    severity : {"error", "warning", "info"}
+        How much it matters.
+    message : str
+        What is wrong, and what to do about it. Messages may change.
+    where : dict
+        The place as data, such as ``{"part": "head", "morph": "smile", "vertex": 12}``. Vertices and
+        triangles count from 0 within their part. Where a fault repeats, the place is its worst instance.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> flat = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
+    >>> finding = mp.check(mp.Model.from_arrays(flat, [(0, 1, 2)], targets={"smile": flat})).findings[0]
+    >>> finding.severity, finding.where
+    ('error', {'morph': 'smile'})
     """
 
     code: str
@@ -45,11 +62,17 @@ class Finding:
 
     @property
     def place(self) -> str:
-        """`where` as text."""
+        """The place as text, such as "morph 'smile'"."""
         return ", ".join(f"{kind} {_shown(value)}" for kind, value in self.where.items()) or "model"
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields and the `place`, fit for JSON."""
+        """Give the finding as plain data, fit for JSON.
+
+        Returns
+        -------
+        dict
+            It has "code", "severity", "message", "where" and "place".
+        """
         return {**asdict(self), "place": self.place}
 
     def __str__(self) -> str:

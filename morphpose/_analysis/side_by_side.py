@@ -54,32 +54,40 @@ def side_by_side(
 ) -> Path:
     """Record a video with a labelled panel for each scheme, all on one take and from one camera.
 
+    It doesn't need matplotlib.
+
     Parameters
     ----------
-    space
+    space : PoseSpace
         Has the keys.
-    schemes
-        A list of names or callables, or a mapping from labels to them, as in `compare`. A clip among
-        them is played as it is, as the ground truth. If the take is not within its span, they start together.
-    take
+    schemes : iterable or mapping
+        Names or callables, or a mapping from labels to them, as in `morphpose.compare`. A clip among them is
+        played as it is, as the ground truth. If the take is not within its span, they start together.
+    path, fps
+        As for `morphpose.record`.
+    take : Take or str, optional
         A take, or the name of one of the space's. By default, its first.
-    overlay
+    overlay : bool
         Show the pad, with the scheme's weights, in a corner of each panel.
-    size
-        Of each panel. Up to four stand in a row.
-    path, fps, shading, camera, antialias, background, backend, ground, skeleton
-        As for `record`.
+    size : (int, int)
+        The width and height of each panel, in pixels. Up to four stand in a row.
+    camera : Camera or callable, optional
+        As for `morphpose.record`. By default, the space's.
+    shading, antialias, background, backend, ground, skeleton
+        As for `morphpose.render`.
 
     Returns
     -------
-    The path.
+    pathlib.Path
+        The path that was given.
 
     Examples
     --------
+    >>> import morphpose as mp
     >>> import tempfile
-    >>> from morphpose import samples
+    >>> space, schemes = mp.samples.dance(), ["heightfield", "nearest"]
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     side_by_side(samples.dance(), ["heightfield", "nearest"], f"{folder}/both.gif", fps=2).name
+    ...     mp.plot.side_by_side(space, schemes, f"{folder}/both.gif", fps=2).name
     'both.gif'
     """
     check_keyed(space)

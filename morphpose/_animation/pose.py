@@ -24,25 +24,34 @@ class HasQuaternion(Protocol):
 
 
 class Pose:
-    """One pose of a rig, or a batch of them. Immutable: each edit returns a new pose.
+    """One pose of a rig, or a batch of them.
 
-    Poses usually come from `model.rest` and its edits, from a `PoseSpace` or from a `Clip`. The arrays
-    broadcast to one batch `shape`, and any that is left out is the identity.
+    A pose is immutable, so each edit returns a new one. Poses usually come from `Model.rest` and its edits,
+    from a `PoseSpace` or from a `Clip`. The arrays broadcast to one batch `shape`, and any that is left out
+    is the identity. A batch has a length, and is indexed and iterated as a NumPy array is.
 
     Parameters
     ----------
-    rig
+    rig : Rig
         The J nodes and M morphs.
-    translation, scale
-        Shape (..., J, 3), relative to each node's parent.
-    rotation
-        Quaternions, xyzw, of shape (..., J, 4), relative to each node's parent. They are normalised.
-    morphs
-        Shape (..., M).
+    translation : array_like (..., J, 3), optional
+        Each node's pivot in its parent's frame, in the model's units.
+    rotation : array_like (..., J, 4), optional
+        Quaternions, xyzw, relative to each node's parent. They are normalised.
+    scale : array_like (..., J, 3), optional
+        Factors along each node's own axes.
+    morphs : array_like (..., M), optional
+        0 is the base and 1 the target.
+
+    Raises
+    ------
+    ValueError
+        If an array has the wrong shape or isn't finite, or a quaternion has length 0.
 
     Examples
     --------
-    >>> pose = Pose(Rig(["body", "arm"], [-1, 0], ["smile"]))
+    >>> import morphpose as mp
+    >>> pose = mp.Pose(mp.Rig(["body", "arm"], [-1, 0], ["smile"]))
     >>> pose.rotate("arm", z=[0, 45, 90]).morph(smile=1).shape
     (3,)
     """
@@ -77,22 +86,22 @@ class Pose:
 
     @property
     def translation(self) -> F64:
-        """Each node's pivot in its parent's frame; shape (..., J, 3)."""
+        """Each node's pivot in its parent's frame; float64 of shape (..., J, 3)."""
         return self._translation
 
     @property
     def rotation(self) -> F64:
-        """Unit quaternions, xyzw; shape (..., J, 4)."""
+        """Unit quaternions, xyzw, relative to each node's parent; float64 of shape (..., J, 4)."""
         return self._rotation
 
     @property
     def scale(self) -> F64:
-        """Scale along each node's own axes; shape (..., J, 3)."""
+        """Scale along each node's own axes; float64 of shape (..., J, 3)."""
         return self._scale
 
     @property
     def morphs(self) -> F64:
-        """How far each morph is applied: 0 is the base and 1 the target; shape (..., M)."""
+        """How far each morph is applied, where 0 is the base and 1 the target; float64 of shape (..., M)."""
         return self._morphs
 
     @property
@@ -109,16 +118,28 @@ class Pose:
         y: ArrayLike = 0.0,
         z: ArrayLike = 0.0,
     ) -> Pose:
-        """Turn a node about its pivot, and return the new pose. Arrays of turns give a batch.
+        """Turn a node about its pivot.
 
         Parameters
         ----------
-        node
+        node : str or int
             A name or an index.
-        rotation
-            An xyzw quaternion or a SciPy `Rotation`. It is applied first.
-        x, y, z
+        rotation : array_like (..., 4) or scipy Rotation, optional
+            An xyzw quaternion. It is applied before the angles.
+        x, y, z : array_like (...)
             Degrees about the node's own axes, applied in that order.
+
+        Returns
+        -------
+        Pose
+            The new pose. Arrays of turns broadcast with the batch.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> pose = mp.Pose(mp.Rig(["arm"], [-1]))
+        >>> pose.rotate("arm", z=90).rotation.round(3).tolist()
+        [[0.0, 0.0, 0.707, 0.707]]
         """
         index = self._rig.index(node)
         turned = self._rotation[..., index, :]
@@ -134,17 +155,56 @@ class Pose:
     def translate(
         self, node: str | int, *, x: ArrayLike = 0.0, y: ArrayLike = 0.0, z: ArrayLike = 0.0
     ) -> Pose:
-        """Move a node's pivot, and the piece with it, along its parent's axes. Arrays give a batch."""
+        """Move a node's pivot, and the piece with it.
+
+        Parameters
+        ----------
+        node : str or int
+            A name or an index.
+        x, y, z : array_like (...)
+            How far to move it along its parent's axes, in the model's units.
+
+        Returns
+        -------
+        Pose
+            The new pose. Arrays of steps broadcast with the batch.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> pose = mp.Pose(mp.Rig(["body"], [-1]))
+        >>> pose.translate("body", y=[1, 2]).translation.tolist()
+        [[[0.0, 1.0, 0.0]], [[0.0, 2.0, 0.0]]]
+        """
         index = self._rig.index(node)
         steps = np.broadcast_arrays(finite(x, "x", "..."), finite(y, "y", "..."), finite(z, "z", "..."))
         moved = self._translation[..., index, :] + np.stack(steps, axis=-1)
         return self.replace(translation=_with_row(self._translation, index, moved))
 
     def morph(self, morphs: Mapping[Any, ArrayLike] | None = None, /, **named: ArrayLike) -> Pose:
-        """Set morphs, by name or index, and keep the others. Values aren't clamped. Arrays give a batch.
+        """Set some morphs, and keep the others.
 
         A name that several meshes share sets them all. A suffixed name, such as "jaw.1", or an index sets
         just one, and wins over the shared name.
+
+        Parameters
+        ----------
+        morphs : mapping, optional
+            From names or indices to amounts (...). 0 is the base and 1 the target. They aren't clamped.
+        **named : array_like (...)
+            Further amounts, by name.
+
+        Returns
+        -------
+        Pose
+            The new pose. Arrays of amounts broadcast with the batch.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> pose = mp.Pose(mp.Rig(["head"], [-1], ["jaw", "jaw", "blink"]))
+        >>> pose.morph({"jaw.1": 0.5}, jaw=1).morphs.tolist()
+        [1.0, 0.5, 0.0]
         """
         given, groups = {**(morphs or {}), **named}, self._rig.morph_groups
         amounts = {name: finite(value, f"morph {name!r}", "...") for name, value in given.items()}
@@ -162,18 +222,76 @@ class Pose:
         scale: ArrayLike | None = None,
         morphs: ArrayLike | None = None,
     ) -> Pose:
-        """Replace whole arrays. A batch of them gives a batch of poses."""
+        """Replace whole arrays, and keep the others.
+
+        Parameters
+        ----------
+        translation, scale : array_like (..., J, 3), optional
+            As for a new `Pose`.
+        rotation : array_like (..., J, 4), optional
+            Quaternions, xyzw. They are normalised.
+        morphs : array_like (..., M), optional
+            The amount of every morph.
+
+        Returns
+        -------
+        Pose
+            The new pose. A batch of arrays gives a batch of poses.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> pose = mp.Pose(mp.Rig(["head"], [-1], ["smile"]))
+        >>> pose.replace(morphs=[[0], [0.5], [1]]).shape
+        (3,)
+        """
         return unchecked_pose(self._rig, *_replaced(channels(self), (translation, rotation, scale, morphs)))
 
     @staticmethod
     def stack(poses: Iterable[Pose]) -> Pose:
-        """Join poses of one rig and one shape along a new first axis."""
+        """Join poses along a new first axis.
+
+        Parameters
+        ----------
+        poses : iterable of Pose
+            N poses or batches, of one rig and one shape (...).
+
+        Returns
+        -------
+        Pose
+            A batch of shape (N, ...).
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> pose = mp.Pose(mp.Rig(["arm"], [-1]))
+        >>> mp.Pose.stack([pose, pose.rotate("arm", x=90)]).shape
+        (2,)
+        """
         members = _of_one_rig(poses)
         return unchecked_pose(members[0].rig, *map(np.stack, zip(*map(channels, members), strict=True)))
 
     @staticmethod
     def concatenate(poses: Iterable[Pose]) -> Pose:
-        """Join batches of one rig end to end, along their first axis. A single pose is a batch of one."""
+        """Join batches end to end, along their first axis.
+
+        Parameters
+        ----------
+        poses : iterable of Pose
+            Batches of one rig that differ only in their first axis. A single pose is a batch of one.
+
+        Returns
+        -------
+        Pose
+            A batch of shape (N, ...), where N is the sum of their lengths.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> pose = mp.Pose(mp.Rig(["arm"], [-1]))
+        >>> mp.Pose.concatenate([pose, pose.rotate("arm", x=[30, 60])]).shape
+        (3,)
+        """
         members = [pose if pose.shape else pose[None] for pose in _of_one_rig(poses)]
         if len({pose.shape[1:] for pose in members}) > 1:
             shapes = ", ".join(dict.fromkeys(str(pose.shape) for pose in members))
@@ -181,7 +299,18 @@ class Pose:
         return unchecked_pose(members[0].rig, *map(np.concatenate, zip(*map(channels, members), strict=True)))
 
     def __getitem__(self, key: Any) -> Pose:
-        """Index the batch as NumPy would."""
+        """Index the batch as NumPy would.
+
+        Parameters
+        ----------
+        key : int, slice, array_like or tuple
+            An index into the batch's axes.
+
+        Returns
+        -------
+        Pose
+            One pose, or a batch.
+        """
         if not self.shape and key is not None:
             raise TypeError("a single pose can't be indexed")
         batch = key if isinstance(key, tuple) else (key,)

@@ -13,24 +13,27 @@ from morphpose._base.names import counted, index_of, listed, unique_names
 
 
 class Rig:
-    """Named nodes in a hierarchy, and named morphs. Immutable; equal rigs can share poses.
+    """Named nodes in a hierarchy, and named morphs.
+
+    A rig is immutable, and equal rigs can share poses.
 
     Parameters
     ----------
-    names
-        One for each node. A repeated name gets a suffix ("arm", "arm.1"). A missing one is made from its
-        index ("node.3").
-    parents
+    names : iterable of str
+        One for each of the J nodes. A repeated name gets a suffix ("arm", "arm.1"). A missing one is made
+        from its index ("node.3").
+    parents : array_like (J,)
         The index of each node's parent, or -1 for a root. Parents must come before their children.
-    morph_names
-        One for each morph. They are made unique in the same way, and those that were given one name
+    morph_names : iterable of str
+        One for each of the M morphs. They are made unique in the same way, and those that were given one name
         form a group, which `Pose.morph` sets together.
 
     Examples
     --------
-    >>> Rig(["hips", "leg", "leg"], [-1, 0, 0]).names
+    >>> import morphpose as mp
+    >>> mp.Rig(["hips", "leg", "leg"], [-1, 0, 0]).names
     ('hips', 'leg', 'leg.1')
-    >>> dict(Rig(["head"], [-1], ["jaw", "blink", "jaw"]).morph_groups)
+    >>> dict(mp.Rig(["head"], [-1], ["jaw", "blink", "jaw"]).morph_groups)
     {'jaw': (0, 2), 'blink': (1,)}
     """
 
@@ -66,17 +69,17 @@ class Rig:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The name of each node."""
+        """The name of each node; a tuple of J strings."""
         return self._names
 
     @property
     def parents(self) -> I32:
-        """The index of each node's parent, or -1; shape (J,)."""
+        """The index of each node's parent, or -1; int32 of shape (J,)."""
         return self._parents
 
     @property
     def morph_names(self) -> tuple[str, ...]:
-        """The name of each morph."""
+        """The name of each morph; a tuple of M strings."""
         return self._morph_names
 
     @property
@@ -85,11 +88,55 @@ class Rig:
         return MappingProxyType(self._morph_groups)
 
     def index(self, node: str | int) -> int:
-        """The index of a node, given by name or index. An unknown name's `KeyError` suggests the closest."""
+        """Find a node's index.
+
+        Parameters
+        ----------
+        node : str or int
+            A name or an index.
+
+        Returns
+        -------
+        int
+            Its row in a pose's arrays.
+
+        Raises
+        ------
+        KeyError
+            If the name is unknown. The message suggests the closest.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.Rig(["hips", "leg"], [-1, 0]).index("leg")
+        1
+        """
         return index_of(node, self._nodes, "node")
 
     def morph_index(self, morph: str | int) -> int:
-        """The index of a morph, given by name or index."""
+        """Find a morph's index.
+
+        Parameters
+        ----------
+        morph : str or int
+            A name or an index. A name that several meshes share gives the first of them.
+
+        Returns
+        -------
+        int
+            Its place in `Pose.morphs`.
+
+        Raises
+        ------
+        KeyError
+            If the name is unknown. The message suggests the closest.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.Rig(["head"], [-1], ["jaw", "blink"]).morph_index("blink")
+        1
+        """
         return index_of(morph, self._morphs, "morph")
 
     def __eq__(self, other: object) -> bool:

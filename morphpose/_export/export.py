@@ -31,34 +31,48 @@ def export(
 ) -> Path:
     """Write a model, a space with its model, or a stage, for other programs.
 
+    A failed or interrupted export leaves existing files as they were.
+
     Parameters
     ----------
-    model_or_space
+    model_or_space : Model, PoseSpace or Stage
         What to write. A stage goes to .glb or .html, with one clip that plays all its actors.
-    path
+    path : str or path
         Its suffix chooses the format:
 
-        - .glb: binary glTF, Y-up and in metres, with the hierarchy, skins, morphs, textures and clips.
-          A space's layout goes into its `extras`.
+        - .glb: binary glTF, Y-up and in metres, with the hierarchy, skins, morphs, textures and clips. A
+          space's layout goes into its `extras`.
         - .html: one offline page that plays the clips and blends a space's keys under the pointer.
-        - .obj: one pose, in the model's vertex order, with an MTL file and PNG textures beside it.
+        - .obj: one pose, in the model's vertex order, with an MTL file and its textures beside it.
         - .npz: plain arrays for `numpy.load`.
         - .bvh: one clip on its skeleton, Y-up and in the model's units.
-    clips
+    clips : mapping, iterable, str or Clip, optional
         By default, the model's clips, and the space's takes and clips. Otherwise the names of some of those,
-        or a mapping from names to clips of your own.
-    pose
-        What .obj and .npz hold in place of the rest pose.
+        an empty list for none, or a mapping from names to clips or takes of your own.
+    pose : Pose, optional
+        The single pose that .obj and .npz hold in place of the rest pose.
 
     Returns
     -------
-    The path.
+    pathlib.Path
+        The file that was written.
+
+    Raises
+    ------
+    ValueError
+        If the suffix is unknown, or the format can't hold the `pose` or the `clips`.
+
+    Warns
+    -----
+    MorphposeWarning
+        For whatever the format can't keep.
 
     Examples
     --------
-    >>> import morphpose as mp, tempfile
+    >>> import morphpose as mp
+    >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = export(mp.samples.fish(), f"{folder}/fish.glb", clips={"swim": mp.samples.swim()})
+    ...     path = mp.export(mp.samples.fish(), f"{folder}/fish.glb", clips={"swim": mp.samples.swim()})
     ...     list(mp.load(path).clips)
     ['swim']
     """

@@ -37,24 +37,31 @@ def load(
 
     Parameters
     ----------
-    path
+    path : str or path
         An ASE, BVH, COLLADA, FBX, glTF, GLB, OBJ, PLY or VRM file. One with joints or animation but no
         triangles gives a skeleton.
-    targets
+    targets : mapping or iterable of paths, optional
         Reshaped copies of the model, in any of those formats, that become morph targets. Give a mapping from
         morph names to paths, or a list of paths, which are then named by their stems.
-    clips
+    clips : mapping or iterable of paths, optional
         Files of animation, in any of those formats or as a CSV of morphs, given as `targets` are. Their clips
         join the model's through `motion.adopt`. If a file has several, they keep their own names.
-    encoding
+    encoding : str, optional
         The code page, such as "cp1251", of text that is not UTF-8 and has no byte order mark.
-    texture_dirs
+    texture_dirs : iterable of paths
         Folders to search for textures, after the model's own.
+
+    Returns
+    -------
+    Model
+        With its rig, morphs, materials and clips.
 
     Raises
     ------
     FormatError
-        If the file can't be read.
+        If the file can't be understood. It is a `LimitError` if the file is too large.
+    OSError
+        If the file can't be opened.
 
     Warns
     -----
@@ -63,12 +70,13 @@ def load(
 
     Examples
     --------
+    >>> import morphpose as mp
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     flat, tall = pathlib.Path(folder, "flat.obj"), pathlib.Path(folder, "tall.obj")
     ...     _ = flat.write_text("v 0 0 0\\nv 1 0 0\\nv 0 1 0\\nf 1 2 3\\n")
     ...     _ = tall.write_text("v 0 0 0\\nv 1 0 0\\nv 0 3 0\\nf 1 2 3\\n")
-    ...     model = load(flat, targets=[tall])
+    ...     model = mp.load(flat, targets=[tall])
     >>> model.vertices(model.rest.morph(tall=0.5))[2].tolist()
     [0.0, 2.0, 0.0]
     """

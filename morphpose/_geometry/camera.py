@@ -31,24 +31,25 @@ class Camera:
 
     Parameters
     ----------
-    azimuth
+    azimuth : float, optional
         Degrees around the up axis. At 0 the camera is in front: on +Z if Y or X is up, and on −Y if Z is. At
         90 it is to the viewer's right.
-    elevation
+    elevation : float, optional
         Degrees above the horizon, from −90 to 90.
-    distance
+    distance : float, optional
         From the eye to `target`, in the model's units.
-    target
+    target : array_like (3,), optional
         The point in the middle of the picture.
-    fov
-        The vertical field of view, in degrees.
-    follow
+    fov : float
+        The vertical field of view, in degrees from 0.01 to 179.
+    follow : str or int, optional
         A node to keep up with, smoothly in a video. `target` is then measured from that node, and with a
         `distance` but no `target`, the node is in the middle of the picture.
 
     Examples
     --------
-    >>> Camera(azimuth=90, elevation=0)
+    >>> import morphpose as mp
+    >>> mp.Camera(azimuth=90, elevation=0)
     Camera(azimuth=90.0, elevation=0.0, distance=None, target=None, fov=30.0)
     """
 
@@ -85,11 +86,26 @@ class Camera:
 
     @staticmethod
     def look_at(eye: ArrayLike, target: ArrayLike, *, up: Axis = "y", fov: float = 30.0) -> Camera:
-        """The camera at `eye` (3,) that looks at `target` (3,). `up` must be the model's up axis.
+        """Make the camera that stands at one point and looks at another.
+
+        Parameters
+        ----------
+        eye, target : array_like (3,)
+            Two different points of the world.
+        up : {"x", "y", "z"}
+            It must be the model's up axis.
+        fov : float
+            The vertical field of view, in degrees.
+
+        Returns
+        -------
+        Camera
+            Its angles, distance and target are all set.
 
         Examples
         --------
-        >>> Camera.look_at((5, 0, 0), (0, 0, 0), up="z")
+        >>> import morphpose as mp
+        >>> mp.Camera.look_at((5, 0, 0), (0, 0, 0), up="z")
         Camera(azimuth=90.0, elevation=0.0, distance=5.0, target=(0.0, 0.0, 0.0), fov=30.0)
         """
         check_choice(up, "up", UPRIGHT)

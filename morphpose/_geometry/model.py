@@ -33,10 +33,21 @@ from morphpose._geometry.surface import Surface
 
 
 class Model:
-    """Meshes with a rig. Immutable. Get one from `load` or `Model.from_arrays`.
+    """Meshes with a rig.
 
-    A pose deforms it by morphs, then the hierarchy, then the skin. Vertices keep the order of their file.
-    A skeleton is a model with no vertices: pictures draw its bones, and distances use its joints.
+    Get one from `load` or `Model.from_arrays`; the constructor is private. A model is immutable, and
+    `morphpose.edit` makes changed copies.
+
+    A pose deforms it by morphs, then the hierarchy, then the skin. Vertices keep the order of their file. A
+    skeleton is a model with no vertices: pictures draw its bones, and distances use its joints.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> model = mp.samples.character()
+    >>> bows = model.rest.rotate("chest", x=[0, 20, 40])
+    >>> model.vertices(bows).shape == (3, *model.vertices().shape)
+    True
     """
 
     def __init__(
@@ -69,35 +80,54 @@ class Model:
 
         Parameters
         ----------
-        vertices
-            World-space positions; shape (V, 3).
-        faces
-            Triangles, as indices of vertices; shape (F, 3).
-        targets
-            Morph targets, each a whole shape (V, 3): a mapping from names, or a sequence.
-        uvs
-            Shape (V, 2), or (F, 3, 2) for each corner. They start at the bottom left of `texture`.
-        texture
-            An image (H, W), (H, W, 3) or (H, W, 4), top row first. Integers run to 255, and floats to 1.
-        color, colors
-            RGB or RGBA, on the same scale as `texture`. `color` is for the whole model, and `colors` for each
-            vertex or corner.
-        rig
-            The nodes. By default there is one, "root".
-        rest
+        vertices : array_like (V, 3)
+            World-space positions.
+        faces : array_like (F, 3)
+            Triangles, as indices of vertices.
+        targets : mapping or sequence of array_like (V, 3), optional
+            Morph targets, each a whole shape and not a difference. A mapping names them.
+        uvs : array_like (V, 2) or (F, 3, 2), optional
+            For each vertex, or for each corner. They start at the bottom left of `texture`.
+        texture : array_like (H, W), (H, W, 3) or (H, W, 4), optional
+            An image, top row first. Integers run to 255, and floats to 1. It needs `uvs`.
+        color : array_like (3,) or (4,), optional
+            RGB or RGBA for the whole model, on the same scale as `texture`.
+        colors : array_like (V, C) or (F, 3, C), optional
+            The same for each vertex, or for each corner. C is 3 or 4.
+        rig : Rig, optional
+            The nodes. By default those of `rest`, or else just one, "root".
+        rest : Pose, optional
             The pose in which the model looks like `vertices`.
-        skin
-            A tuple of node indices (V, I) and weights (V, I), or a matrix of weights (V, J). Each vertex's
-            weights are divided by their sum. With no skin, the mesh follows the first node.
-        up, meters_per_unit
-            The axis that points up, and the length of a unit.
+        skin : tuple or array_like (V, J), optional
+            A tuple of node indices (V, I) and weights (V, I), or a matrix of weights. Each vertex's weights
+            are divided by their sum. With no skin, the mesh follows the first node.
+        up : {"x", "y", "z"}
+            The axis that points up.
+        meters_per_unit : float
+            The length of one unit.
+
+        Returns
+        -------
+        Model
+            It has one part, "mesh".
 
         Examples
         --------
+        >>> import morphpose as mp
         >>> flat, tall = [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 0, 0), (1, 0, 0), (0, 3, 0)]
-        >>> model = Model.from_arrays(flat, [(0, 1, 2)], targets={"tall": tall})
+        >>> model = mp.Model.from_arrays(flat, [(0, 1, 2)], targets={"tall": tall})
         >>> model.vertices(model.rest.morph(tall=0.5))[2].tolist()
         [0.0, 2.0, 0.0]
+
+        A strip that is skinned to an arm of two bones:
+
+        >>> strip = [(x, y, 0) for y in range(3) for x in range(2)]
+        >>> faces = [(0, 1, 3), (0, 3, 2), (2, 3, 5), (2, 5, 4)]
+        >>> rest = mp.Pose(mp.Rig(["arm", "forearm"], [-1, 0]), translation=[(0, 0, 0), (0, 1, 0)])
+        >>> skin = [(1, 0), (1, 0), (0.5, 0.5), (0.5, 0.5), (0, 1), (0, 1)]
+        >>> arm = mp.Model.from_arrays(strip, faces, rest=rest, skin=skin)
+        >>> arm.vertices(arm.rest.rotate("forearm", x=90))[-1].round(3).tolist()
+        [1.0, 1.0, 1.0]
         """
         if texture is not None and uvs is None:
             raise ValueError("a texture needs uvs")
@@ -112,12 +142,12 @@ class Model:
 
     @property
     def rig(self) -> Rig:
-        """The nodes and morphs."""
+        """The `Rig`, with its J nodes and M morphs."""
         return self._asset.rest.rig
 
     @property
     def rest(self) -> Pose:
-        """The pose that the model was saved in, with the file's default morphs."""
+        """The `Pose` that the model was saved in, with the file's default morphs."""
         return self._asset.rest
 
     @property
@@ -127,7 +157,7 @@ class Model:
 
     @property
     def meters_per_unit(self) -> float:
-        """The length of one of the model's units."""
+        """The length of one of the model's units, in metres."""
         return self._asset.meters_per_unit
 
     @property
@@ -143,7 +173,7 @@ class Model:
 
     @property
     def clips(self) -> Mapping[str, Clip]:
-        """The file's animations by name, in file order."""
+        """Each `Clip` of the file by name, in file order and on the file's time axis."""
         return MappingProxyType(self._asset.clips)
 
     @property
@@ -186,18 +216,26 @@ class Model:
         return frozen(faces)
 
     def vertices(self, pose: Pose | None = None, out: F32 | None = None) -> F32:
-        """The world-space position of each vertex.
+        """Compute the world-space position of each vertex.
 
         Parameters
         ----------
-        pose
-            One pose or a batch; by default the rest pose.
-        out
-            An array to fill and return. It must be C-contiguous, with the result's dtype and shape.
+        pose : Pose, optional
+            One pose or a batch (...). By default, the rest pose.
+        out : ndarray (..., V, 3), optional
+            An array to fill and return. It must be float32 and C-contiguous.
 
         Returns
         -------
-        float32 of shape (..., V, 3).
+        ndarray (..., V, 3)
+            float32, in the model's units.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> model = mp.Model.from_arrays([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+        >>> model.vertices(model.rest.translate("root", z=2)).tolist()
+        [[0.0, 0.0, 2.0], [1.0, 0.0, 2.0], [0.0, 1.0, 2.0]]
         """
         pose = pose_or_rest(self, pose)
         deformer = self._deformer
@@ -213,22 +251,75 @@ class Model:
         return out
 
     def normals(self, pose: Pose | None = None) -> F32:
-        """The world-space unit normal of each vertex; float32 of shape (..., V, 3).
+        """Compute the world-space unit normal of each vertex.
 
-        Under a morph, normals change as the file says, or else turn with the surface.
-        A vertex with no area around it points up.
+        Under a morph, normals change as the file says, or else turn with the surface. A vertex with no area
+        around it points up.
+
+        Parameters
+        ----------
+        pose : Pose, optional
+            One pose or a batch (...). By default, the rest pose.
+
+        Returns
+        -------
+        ndarray (..., V, 3)
+            float32.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> model = mp.Model.from_arrays([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+        >>> model.normals()[0].round(3).tolist()
+        [0.0, 0.0, 1.0]
         """
         pose = pose_or_rest(self, pose)
         normals = _core.make_unit(self._normal_deformer(pose), "xyz".index(self.up))
         return normals.reshape(pose.shape + normals.shape[1:])
 
     def transforms(self, pose: Pose | None = None) -> F64:
-        """Each node's world matrix, for column vectors; float64 of shape (..., J, 4, 4)."""
+        """Compute each node's world matrix.
+
+        Parameters
+        ----------
+        pose : Pose, optional
+            One pose or a batch (...). By default, the rest pose.
+
+        Returns
+        -------
+        ndarray (..., J, 4, 4)
+            float64, for column vectors.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> model = mp.Model.from_arrays([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+        >>> model.transforms(model.rest.translate("root", x=5))[0, :, 3].tolist()
+        [5.0, 0.0, 0.0, 1.0]
+        """
         matrices, conversion = world_matrices(pose_or_rest(self, pose)), self._asset.conversion
         return matrices if conversion is None else conversion @ matrices
 
     def positions(self, pose: Pose | None = None) -> F64:
-        """Each node's place in the world; float64 of shape (..., J, 3)."""
+        """Compute each node's place in the world.
+
+        Parameters
+        ----------
+        pose : Pose, optional
+            One pose or a batch (...). By default, the rest pose.
+
+        Returns
+        -------
+        ndarray (..., J, 3)
+            float64, in the model's units.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> model = mp.samples.character()
+        >>> model.positions()[model.rig.index("head")].shape
+        (3,)
+        """
         return self.transforms(pose)[..., :3, 3].copy()
 
     def replace(
@@ -239,19 +330,28 @@ class Model:
         morphing: Morphing | None = None,
         skinning: Skinning | None = None,
     ) -> Model:
-        """The same model, declared or deformed in another way. Its poses and clips still fit.
+        """Declare or deform the same model in another way.
+
+        Whatever is left as None stays as it is.
 
         Parameters
         ----------
-        up, meters_per_unit
-            The axis that points up, and the length of a unit, for a file that gives none or is wrong.
-            No coordinate changes, but cameras and exports go by them.
-        morphing
+        up : {"x", "y", "z"}, optional
+            The axis that points up, for a file that gives none or is wrong. No coordinate changes, but
+            cameras and exports go by it.
+        meters_per_unit : float, optional
+            The length of one unit, likewise.
+        morphing : {"linear", "gradient"} or callable, optional
             "linear" moves each vertex in a straight line. "gradient" turns and stretches each triangle, so a
             tail curls without shrinking. A callable is a method of your own. It takes the base (V, 3), the
             faces (F, 3) and the targets (M, V, 3), and returns a function from weights (N, M) to (N, V, 3).
-        skinning
-            "linear", or "dual-quaternion", which keeps a twisted or sharply bent joint from pinching.
+        skinning : {"linear", "dual-quaternion"}, optional
+            Dual quaternions keep a twisted or sharply bent joint from pinching.
+
+        Returns
+        -------
+        Model
+            A model that the same poses and clips still fit.
 
         Examples
         --------

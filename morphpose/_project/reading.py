@@ -48,22 +48,46 @@ def load_project(
     model: Model | PathLike | None = None,
     morphing: Morphing | None = None,
 ) -> PoseSpace:
-    """Open what `save_project` wrote, and the model that it refers to. No code is imported or unpickled.
+    """Open what `save_project` wrote, and the model that it refers to.
+
+    No code is imported or unpickled.
 
     Parameters
     ----------
-    path
+    path : str or path
         A project from this release or any earlier one.
-    scheme, rotation, morphing
+    scheme, rotation : str or callable, optional
         These replace the saved ones. One of your own is saved only as a label, so it must be passed in again.
-    model
+    model : Model, str or path, optional
         Where the model's file is now, if it has moved; or a `Model` to use in its place. Keys apply to it by
         the names of their nodes and morphs. Save the project again to keep the change.
+    morphing : str or callable, optional
+        Replaces the saved one, as `Model.replace` does. One of your own must be passed in again.
+
+    Returns
+    -------
+    PoseSpace
+        With its keys, takes and settings.
+
+    Raises
+    ------
+    FormatError
+        If the file is not a valid project, or needs a method of your own that wasn't passed in.
 
     Warns
     -----
     MorphposeWarning
         If the model has changed since the project was saved, or the file has a member that isn't known.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = mp.save_project(mp.samples.dance(), f"{folder}/dance.json")
+    ...     space = mp.load_project(f"{folder}/dance.json", scheme="nearest")
+    >>> list(space.takes), space.scheme
+    (['dance'], Nearest())
     """
     return with_every_method(read_project(path, scheme, rotation, model, morphing), path)
 

@@ -33,23 +33,26 @@ from morphpose.schemes._pad import Scheme
 
 
 class PoseSpace:
-    """Key poses or clips of a model, pinned to points of a pad of any dimension D. Call it to blend them.
+    """Key poses or clips of a model, pinned to the points of a pad.
 
-    The scheme is fitted on first use after an edit. Any number of threads may use a space at once.
+    Call a space to blend its K keys. The pad may have any dimension D, and the scheme is fitted on first use
+    after an edit. Unlike models, poses and clips, a space is mutable. Any number of threads may evaluate and
+    edit it at once. Its length is its number of keys.
 
     Parameters
     ----------
-    model
+    model : Model
         What the keys pose.
-    scheme
-        What gives the keys their weights: a name or a callable. See `morphpose.schemes`.
-    rotation
-        How rotations blend: a name or a callable. See `blend`.
+    scheme : str or callable
+        What gives the keys their weights. See `morphpose.schemes`.
+    rotation : str or callable
+        How rotations blend: "matrix", "nlerp", "geodesic" or a method of your own. See `blend`.
 
     Examples
     --------
-    >>> model = Model.from_arrays([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
-    >>> space = PoseSpace(model)
+    >>> import morphpose as mp
+    >>> model = mp.Model.from_arrays([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+    >>> space = mp.PoseSpace(model)
     >>> space.add((0, 0), model.rest, name="low")
     'low'
     >>> space.add((1, 0), model.rest.translate("root", y=4), name="high")
@@ -81,30 +84,44 @@ class PoseSpace:
         refine: bool = True,
         seed: int = 0,
     ) -> Self:
-        """A pad that replays some clips: keys with like poses near each other, and a take for each clip.
+        """Fit a pad that replays some clips.
+
+        Keys with like poses lie near each other, and each clip gets a take with its name and time axis.
 
         Parameters
         ----------
-        model
+        model : Model
             What the clips pose.
-        clips
-            A clip, or names and clips. Each take has its clip's name and time axis.
-        keys, dims
-            How many keys to choose, and the pad's dimension.
-        scheme, rotation
-            As for a new space.
-        in_place
+        clips : Clip, str, iterable or mapping
+            A clip, several, names of the model's own, or a mapping from names to clips.
+        keys : int
+            How many keys to choose.
+        dims : int
+            The pad's dimension. Its widest axis runs from -1 to 1.
+        scheme, rotation : str or callable
+            As for a new `PoseSpace`.
+        in_place : bool
             Leave out travel and heading, as `motion.in_place` does. The space then does the same to whatever
             it tracks or locates.
-        refine
+        refine : bool
             Let the keys become whatever poses replay the clips best. With False, each is a true frame.
-        seed
+        seed : int
             The same seed gives the same space.
+
+        Returns
+        -------
+        PoseSpace
+            An ordinary space, to play, edit, save or export.
+
+        Raises
+        ------
+        ValueError
+            If the clips stand still, or have fewer distinct poses than `keys`.
 
         Examples
         --------
         >>> import morphpose as mp
-        >>> space = PoseSpace.from_clips(mp.samples.character(), {"walk": mp.samples.walk()}, keys=6)
+        >>> space = mp.PoseSpace.from_clips(mp.samples.character(), {"walk": mp.samples.walk()}, keys=6)
         >>> len(space), space.takes["walk"].duration
         (6, 0.9)
         """
@@ -125,7 +142,7 @@ class PoseSpace:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The name of each key."""
+        """The name of each key; a tuple of K strings."""
         return self._store.state.keys.names
 
     @property
@@ -150,7 +167,7 @@ class PoseSpace:
 
     @property
     def rotation(self) -> RotationMethod:
-        """How rotations blend: "matrix", "nlerp", "geodesic" or a callable."""
+        """How rotations blend: "matrix", "nlerp", "geodesic" or a callable. It may be assigned."""
         return self._store.state.rotation
 
     @rotation.setter
@@ -192,7 +209,7 @@ class PoseSpace:
 
     @property
     def camera(self) -> Camera | None:
-        """The view that is saved with the project, or None for the default one."""
+        """The `Camera` that is saved with the project, or None for the default one. It may be assigned."""
         return self._store.state.camera
 
     @camera.setter
@@ -202,7 +219,7 @@ class PoseSpace:
 
     @property
     def takes(self) -> MutableMapping[str, Take]:
-        """Cursor paths by name, to edit like a dict. They are saved and exported with the space."""
+        """Each `Take` by name, to assign or to edit like a dict. They are saved and exported too."""
         return LiveTakes(self._store)
 
     @takes.setter
@@ -211,21 +228,38 @@ class PoseSpace:
         self._store.update(lambda state: with_takes(state, copied))
 
     def add(self, point: ArrayLike, pose: Pose | Clip, name: str | None = None, *, phase: float = 0) -> str:
-        """Pin a pose or a clip to a point, and return the key's name.
+        """Pin a pose or a clip to a point.
 
         A key that has the same name or the same point is replaced, so a notebook cell can be run twice. If
         one key has the name and another has the point, both are replaced.
 
         Parameters
         ----------
-        point
-            Shape (D,). The first key sets D.
-        pose
+        point : array_like (D,)
+            The first key sets D. On a 1D pad, a number will do.
+        pose : Pose or Clip
             A single pose of the model. Or a clip of one cycle, which loops in step with the others.
-        name
+        name : str, optional
             By default that of the key that is replaced, or else one such as "key.3".
-        phase
+        phase : float
             Shifts a clip, in cycles. Give 0.5 to one that starts on the other foot.
+
+        Returns
+        -------
+        str
+            The key's name.
+
+        Raises
+        ------
+        LimitError
+            If the space would have more than 4,096 keys.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> gait = mp.PoseSpace(mp.samples.character())
+        >>> gait.add(0, gait.model.rest), gait.add(1, mp.samples.walk(), "walk")
+        ('key.0', 'walk')
         """
         shift, cycle = finite_number(phase, "phase"), None
         if isinstance(pose, Clip):
@@ -246,47 +280,163 @@ class PoseSpace:
         return edited.keys.name_at(point)
 
     def move(self, key: str | int, point: ArrayLike) -> None:
-        """Move a key, given by name or index, to a point where there is no other."""
+        """Move a key to another point.
+
+        Parameters
+        ----------
+        key : str or int
+            A name or an index.
+        point : array_like (D,)
+            Its new point.
+
+        Raises
+        ------
+        ValueError
+            If another key is there.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> space = mp.samples.dance()
+        >>> space.move(0, (0.25, 0.125))
+        >>> space.sites[0].tolist()
+        [0.25, 0.125]
+        """
         self._store.update(lambda state: replace(state, keys=state.keys.moved(key, point)))
 
     def rename(self, key: str | int, name: str) -> None:
-        """Give a key, given by name or index, a name that no other has."""
+        """Give a key another name.
+
+        Parameters
+        ----------
+        key : str or int
+            A name or an index.
+        name : str
+            Its new name.
+
+        Raises
+        ------
+        ValueError
+            If another key has that name.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> space = mp.samples.dance()
+        >>> space.rename("cheer", "hooray")
+        >>> "hooray" in space.names
+        True
+        """
         check_name(name, "key")
         self._store.update(lambda state: replace(state, keys=state.keys.renamed(key, str(name))))
 
     def remove(self, key: str | int) -> None:
-        """Remove a key, given by name or index. The others keep their names and their order."""
+        """Remove a key. The others keep their names and their order.
+
+        Parameters
+        ----------
+        key : str or int
+            A name or an index.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> space = mp.samples.dance()
+        >>> space.remove("cheer")
+        >>> "cheer" in space.names
+        False
+        """
         self._store.update(lambda state: replace(state, keys=state.keys.without(key)))
 
     def weights(self, points: ArrayLike) -> F64:
-        """The weight of each key at `points` (..., D); shape (..., K). On a 1D pad, numbers will do."""
+        """Weigh the keys at some points.
+
+        Parameters
+        ----------
+        points : array_like (..., D)
+            Points of the pad. On a 1D pad, numbers will do.
+
+        Returns
+        -------
+        ndarray (..., K)
+            The weights, as float64 and in the order of `names`. They aren't clamped.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> space = mp.PoseSpace(mp.samples.character())
+        >>> space.add(0, space.model.rest), space.add(4, space.model.rest.rotate("head", z=40))
+        ('key.0', 'key.1')
+        >>> space.weights(1).round(3).tolist()
+        [0.75, 0.25]
+        """
         return self._store.pipeline.weights(points)
 
     def __call__(self, points: ArrayLike, phase: ArrayLike = 0) -> Pose:
-        """The blended poses at `points` (..., D); a batch of shape (...).
+        """Blend the keys at some points.
 
-        Keys that are clips are blended at `phase`, a share of their cycles. It broadcasts with the points.
+        Parameters
+        ----------
+        points : array_like (..., D)
+            Points of the pad. On a 1D pad, numbers will do.
+        phase : array_like (...)
+            Where keys that are clips are sampled, as a share of their cycles. It broadcasts with the points.
+
+        Returns
+        -------
+        Pose
+            A batch of shape (...), or a single pose for a single point.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> space = mp.samples.dance()
+        >>> space([(0, 0), (0.5, 0.5), (1, 0)]).shape
+        (3,)
         """
         is_zero = type(phase) is int and not phase
         return self._store.pipeline.poses(points, None if is_zero else finite(phase, "phase", "..."))
 
     def gradients(self, points: ArrayLike) -> F64:
-        """The slopes of the weights at `points` (..., D); shape (..., K, D).
+        """Find the slopes of the weights at some points.
 
-        They are exact for `HeightField` and `InverseDistance`, and central differences for any other scheme.
+        They are exact for `schemes.HeightField` and `schemes.InverseDistance`, and central differences for
+        any other scheme.
+
+        Parameters
+        ----------
+        points : array_like (..., D)
+            Points of the pad.
+
+        Returns
+        -------
+        ndarray (..., K, D)
+            The change in each key's weight, per unit along each axis of the pad.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> space = mp.samples.dance()
+        >>> space.gradients((0.3, 0.2)).shape == space.sites.shape
+        True
         """
         return self._store.pipeline.gradients(points)
 
     def locate(self, goal: Pose | Mapping[Any, ArrayLike]) -> F64:
-        """The points whose poses come nearest to a goal; shape (..., D).
+        """Find the points whose poses come nearest to a goal.
 
         The whole pad is searched, up to a quarter of the keys' extent outside their box.
 
         Parameters
         ----------
-        goal
+        goal : Pose or mapping
             Poses (...), which are compared by their joints and vertices. Or a mapping from nodes to points of
             the world (..., 3), which is inverse kinematics by example.
+
+        Returns
+        -------
+        ndarray (..., D)
+            The points. Each is found on its own, so they may jump; `track` finds a continuous path.
 
         Examples
         --------
@@ -300,9 +450,32 @@ class PoseSpace:
         return locate(self._store.pipeline, goal)
 
     def track(self, clip: Clip) -> Take:
-        """The continuous take that best replays a clip, on the clip's time axis.
+        """Find the continuous take that best replays a clip.
 
         The cursor never moves more than 0.3 of the keys' diameter in 1/30 s.
+
+        Parameters
+        ----------
+        clip : Clip
+            A motion of the space's model.
+
+        Returns
+        -------
+        Take
+            The cursor's path, on the clip's time axis.
+
+        Raises
+        ------
+        ValueError
+            If any key is a clip.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> space = mp.samples.dance()
+        >>> take = space.track(space.animate("dance").trim(0, 1))
+        >>> take.duration
+        1.0
         """
         from morphpose._spaces.fitting.tracking import Tracker, replayed
 
@@ -311,10 +484,32 @@ class PoseSpace:
         return Tracker(pipeline)(source)
 
     def animate(self, take: Take | str) -> Clip:
-        """The clip of a cursor that follows `take`, which may be the name of one of `takes`.
+        """Make the clip of a cursor that follows a take.
 
-        It starts at the take's first time and lasts its duration. Later edits to the space don't change it.
         Keys that are clips start at phase 0, which advances at the weighted mean of their periods.
+
+        Parameters
+        ----------
+        take : Take or str
+            A take, or the name of one of `takes`.
+
+        Returns
+        -------
+        Clip
+            It starts at the take's first time and lasts its duration. Later edits to the space don't change
+            it.
+
+        Raises
+        ------
+        ValueError
+            If the take and the pad differ in dimension.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> take = mp.Take([(0, 0), (1, 0)], times=[0, 2], loop=None)
+        >>> mp.samples.dance().animate(take).duration
+        2.0
         """
         path = self.takes[take] if isinstance(take, str) else take
         if not isinstance(path, Take):

@@ -1,10 +1,13 @@
 """Interpolation schemes: how much each key counts at each point of the pad.
 
-A scheme is any callable `sites (K, D) → weigh`, with `weigh(points (N, D)) → weights (N, K)`.
+A scheme is any callable that takes the keys' sites (K, D), and returns a function from points (N, D) to
+weights (N, K). Wherever one is wanted, give a name that `get` knows, an instance of one of these classes, or
+a callable of your own. The built-in ones are immutable, and their weights sum to 1.
 
 Examples
 --------
->>> weigh = get("heightfield")([(0, 0), (1, 0), (0, 1)])
+>>> import morphpose as mp
+>>> weigh = mp.schemes.get("heightfield")([(0, 0), (1, 0), (0, 1)])
 >>> weigh([(0.25, 0.5)]).round(3).tolist()
 [[0.25, 0.25, 0.5]]
 """

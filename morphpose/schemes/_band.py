@@ -22,14 +22,15 @@ class GradientBand:
 
     Parameters
     ----------
-    polar
+    polar : bool
         Measure the ramps in distance and direction from the origin of a 2D pad. This suits velocities.
-    angle_weight
+    angle_weight : float
         With `polar`, how much one radian counts, compared with a relative change of distance.
 
     Examples
     --------
-    >>> GradientBand()([(0, 0), (1, 0), (2, 0)])([(0.25, 0)]).tolist()
+    >>> import morphpose as mp
+    >>> mp.schemes.GradientBand()([(0, 0), (1, 0), (2, 0)])([(0.25, 0)]).tolist()
     [[0.75, 0.25, 0.0]]
     """
 
@@ -44,7 +45,23 @@ class GradientBand:
             raise ValueError(f"angle_weight must be from 1e-6 to 1e6, not {self.angle_weight:g}")
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
+        """Fit the scheme to some keys.
+
+        Parameters
+        ----------
+        sites : array_like (K, D)
+            The keys' points, which must be distinct.
+
+        Returns
+        -------
+        callable
+            A function from points (..., D) to float64 weights (..., K).
+
+        Raises
+        ------
+        ValueError
+            If the bands are polar and D is more than 2.
+        """
         pad = Pad.of(sites)
         if not self.polar:
             return pad.fitted(_core.weigh_bands, _guards(pad.local), None, 0.0)
@@ -67,12 +84,13 @@ class LocalHeightField:
 
     Parameters
     ----------
-    kernel
+    kernel : str
         As for `HeightField`.
 
     Examples
     --------
-    >>> LocalHeightField()([(0, 0), (1, 0), (2, 1)])([(0.5, 0)]).round(3).tolist()
+    >>> import morphpose as mp
+    >>> mp.schemes.LocalHeightField()([(0, 0), (1, 0), (2, 1)])([(0.5, 0)]).round(3).tolist()
     [[0.5, 0.5, 0.0]]
     """
 
@@ -82,7 +100,23 @@ class LocalHeightField:
         HeightField(self.kernel)
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
+        """Fit the scheme to some keys.
+
+        Parameters
+        ----------
+        sites : array_like (K, D)
+            The keys' points, which must be distinct.
+
+        Returns
+        -------
+        callable
+            A function from points (..., D) to float64 weights (..., K).
+
+        Warns
+        -----
+        MorphposeWarning
+            If the fit is ill-conditioned. The message names the keys at fault.
+        """
         pad = Pad.of(sites).spanned()
         finish = partial(pad.fitted, _core.weigh_local_field, _guards(pad.local))
         return solve(HeightField(self.kernel), pad, finish)

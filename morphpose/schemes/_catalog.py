@@ -46,11 +46,33 @@ _CLASSES: dict[str, Any] = {type(scheme).__name__: type(scheme) for scheme in _N
 
 
 def get(name: str) -> Scheme:
-    """The built-in scheme of this name. An unknown name's error suggests the closest.
+    """Find a built-in scheme by its name.
+
+    Parameters
+    ----------
+    name : str
+        One of these:
+
+        - "heightfield", "thin-plate", "cubic", "gaussian" or "multiquadric", for a `HeightField`;
+        - "local-heightfield", for `LocalHeightField`;
+        - "inverse-square", for `InverseDistance`;
+        - "gradient-band" or "polar-band", for a `GradientBand`;
+        - "barycentric", "natural-neighbor" or "nearest", for the class of that name.
+
+    Returns
+    -------
+    callable
+        The scheme, with its default parameters.
+
+    Raises
+    ------
+    ValueError
+        If the name is unknown. The message suggests the closest.
 
     Examples
     --------
-    >>> get("inverse-square")
+    >>> import morphpose as mp
+    >>> mp.schemes.get("inverse-square")
     InverseDistance(power=2.0)
     """
     if not isinstance(name, str):

@@ -27,12 +27,29 @@ class Barycentric:
 
     Examples
     --------
-    >>> Barycentric()([(0, 0), (1, 0), (0, 1)])([(0.25, 0.5), (0.5, -3)]).round(3).tolist()
+    >>> import morphpose as mp
+    >>> mp.schemes.Barycentric()([(0, 0), (1, 0), (0, 1)])([(0.25, 0.5), (0.5, -3)]).round(3).tolist()
     [[0.25, 0.25, 0.5], [0.5, 0.5, 0.0]]
     """
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
+        """Fit the scheme to some keys.
+
+        Parameters
+        ----------
+        sites : array_like (K, D)
+            The keys' points, which must be distinct.
+
+        Returns
+        -------
+        callable
+            A function from points (..., D) to float64 weights (..., K).
+
+        Raises
+        ------
+        LimitError
+            If the triangulation would have more than about a million simplices.
+        """
         return _fit(Pad.of(sites).spanned(), natural=False)
 
 
@@ -46,12 +63,29 @@ class NaturalNeighbor:
 
     Examples
     --------
-    >>> NaturalNeighbor()([(0, 0), (1, 0), (0, 1), (1, 1)])([(0.5, 0.5)]).round(3).tolist()
+    >>> import morphpose as mp
+    >>> mp.schemes.NaturalNeighbor()([(0, 0), (1, 0), (0, 1), (1, 1)])([(0.5, 0.5)]).round(3).tolist()
     [[0.25, 0.25, 0.25, 0.25]]
     """
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
+        """Fit the scheme to some keys.
+
+        Parameters
+        ----------
+        sites : array_like (K, D)
+            The keys' points, which must be distinct.
+
+        Returns
+        -------
+        callable
+            A function from points (..., D) to float64 weights (..., K).
+
+        Raises
+        ------
+        ValueError
+            If the keys span more than two dimensions.
+        """
         pad = Pad.of(sites).spanned()
         if (rank := pad.local.shape[1]) > 2:
             raise ValueError(

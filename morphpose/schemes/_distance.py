@@ -15,12 +15,13 @@ class InverseDistance:
 
     Parameters
     ----------
-    power
-        Each weight is in proportion to `distance ** -power`.
+    power : float
+        Each weight is in proportion to ``distance ** -power``. It must be positive.
 
     Examples
     --------
-    >>> InverseDistance(power=1)([(0, 0), (4, 0)])([(1, 0)]).round(3).tolist()
+    >>> import morphpose as mp
+    >>> mp.schemes.InverseDistance(power=1)([(0, 0), (4, 0)])([(1, 0)]).round(3).tolist()
     [[0.75, 0.25]]
     """
 
@@ -32,7 +33,18 @@ class InverseDistance:
             raise ValueError(f"power must be positive, not {self.power:g}")
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
+        """Fit the scheme to some keys.
+
+        Parameters
+        ----------
+        sites : array_like (K, D)
+            The keys' points, which must be distinct.
+
+        Returns
+        -------
+        callable
+            A function from points (..., D) to float64 weights (..., K).
+        """
         return Pad.of(sites).fitted(
             _core.weigh_inverse_distance, self.power, gradients=_core.inverse_distance_gradients
         )
@@ -44,10 +56,22 @@ class Nearest:
 
     Examples
     --------
-    >>> Nearest()([(0, 0), (4, 0)])([(1, 0), (3, 0)]).tolist()
+    >>> import morphpose as mp
+    >>> mp.schemes.Nearest()([(0, 0), (4, 0)])([(1, 0), (3, 0)]).tolist()
     [[1.0, 0.0], [0.0, 1.0]]
     """
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
+        """Fit the scheme to some keys.
+
+        Parameters
+        ----------
+        sites : array_like (K, D)
+            The keys' points, which must be distinct.
+
+        Returns
+        -------
+        callable
+            A function from points (..., D) to float64 weights (..., K).
+        """
         return Pad.of(sites).fitted(_core.weigh_nearest)

@@ -33,17 +33,18 @@ _SLAB = 256  # large matrices are handled this many keys at a time, so that Ctrl
 
 @dataclass(frozen=True)
 class HeightField:
-    """Radial basis functions with a linear term. Reproduces linear fields and extrapolates.
+    """Radial basis functions with a linear term.
 
-    It is global: every key counts everywhere, some with small negative weights.
+    It reproduces linear fields and extrapolates. It is global: every key counts everywhere, some with small
+    negative weights.
 
     Parameters
     ----------
-    kernel
-        "linear", "thin-plate", "cubic", "gaussian" or "multiquadric".
-    smoothing
+    kernel : {"linear", "thin-plate", "cubic", "gaussian", "multiquadric"}
+        The radial function. All but "linear" are smooth at the keys, and overshoot more.
+    smoothing : float
         Above 0, the field passes near the keys rather than through them. A large value makes it a plane.
-    epsilon
+    epsilon : float, optional
         The inverse of a Gaussian's or multiquadric's width. By default the width is the keys' mean spacing.
 
     Notes
@@ -52,7 +53,8 @@ class HeightField:
 
     Examples
     --------
-    >>> HeightField()([(0, 0), (1, 0)])([(1.5, 0)]).round(3).tolist()
+    >>> import morphpose as mp
+    >>> mp.schemes.HeightField()([(0, 0), (1, 0)])([(1.5, 0)]).round(3).tolist()
     [[-0.5, 1.5]]
     """
 
@@ -73,7 +75,23 @@ class HeightField:
             object.__setattr__(self, "epsilon", float(self.epsilon))
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit to `sites` (K, D). The result takes points (..., D) to weights (..., K)."""
+        """Fit the scheme to some keys.
+
+        Parameters
+        ----------
+        sites : array_like (K, D)
+            The keys' points, which must be distinct.
+
+        Returns
+        -------
+        callable
+            A function from points (..., D) to float64 weights (..., K).
+
+        Warns
+        -----
+        MorphposeWarning
+            If the fit is ill-conditioned. The message names the keys at fault.
+        """
         pad = Pad.of(sites).spanned()
         return solve(
             self,
