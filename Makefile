@@ -20,6 +20,10 @@ bench: .venv/extra-bench
 docs: .venv/extra-docs
 	PATH="$(CURDIR)/$(BIN):$$PATH" sphinx-build --quiet --fail-on-warning --fresh-env docs build/docs
 
+# Also needs micromamba. PLATFORMS chooses among the wheels, which go to dist/.
+wheels: .venv/extra-wheels
+	$(BIN)/python tools/wheels.py $(PLATFORMS)
+
 # Also needs clang-format, clang-tidy and npm.
 lint: .venv/extra-test .venv/extra-bench .venv/extra-lint node_modules
 	PATH="$(CURDIR)/$(BIN):$$PATH" bash .ci/lint

@@ -1,12 +1,12 @@
 #include "gl/egl.h"
 
-#include <dlfcn.h>
 #include <glad/egl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/platform.h"
 #include "gl/loader.h"
 
 /* glad finds EGL's later functions only on an initialised display, and opening one takes those functions. */
@@ -37,13 +37,14 @@ struct mp_egl_context {
     EGLContext handle;
 };
 
-/* The library is never closed, as drivers leave threads and exit handlers behind. */
 static mp_status load_library(egl_library *egl, mp_error *error) {
-    void *library = dlopen("libEGL.so.1", RTLD_NOW | RTLD_LOCAL);
-    PFNEGLGETPROCADDRESSPROC find =
-        library ? (PFNEGLGETPROCADDRESSPROC)dlsym(library, "eglGetProcAddress") : NULL;
+    void *library = mp_open_library("libEGL.so.1", error);
+    if (!library) {
+        return MP_NO_GRAPHICS;
+    }
+    PFNEGLGETPROCADDRESSPROC find = (PFNEGLGETPROCADDRESSPROC)mp_find_function(library, "eglGetProcAddress");
     if (!find) {
-        mp_fail(error, MP_NO_GRAPHICS, "%s", dlerror());
+        mp_fail(error, MP_NO_GRAPHICS, "libEGL has no eglGetProcAddress");
         return MP_NO_GRAPHICS;
     }
     *egl = (egl_library){

@@ -1,7 +1,8 @@
 #include "gl/glfw.h"
 
-#include <dlfcn.h>
 #include <string.h>
+
+#include "core/base/platform.h"
 
 static const struct {
     const char *name;
@@ -13,20 +14,20 @@ static const struct {
 };
 
 mp_status mp_glfw_load(mp_glfw *glfw, const char *path, mp_error *error) {
-    void *library = dlopen(path, RTLD_NOW);
+    mp_error reason = {0};
+    void *library = mp_open_library(path, &reason);
     if (!library) {
-        return mp_fail(error, MP_NO_GRAPHICS, "GLFW can't be loaded: %s", dlerror());
+        return mp_fail(error, MP_NO_GRAPHICS, "GLFW can't be loaded: %s", reason.cause);
     }
     for (size_t i = 0; i < sizeof FUNCTIONS / sizeof *FUNCTIONS; i++) {
-        void *address = dlsym(library, FUNCTIONS[i].name);
+        void *address = mp_find_function(library, FUNCTIONS[i].name);
         if (!address) {
-            dlclose(library);
             return mp_fail(error, MP_NO_GRAPHICS, "GLFW 3.3 is needed, but %s has no %s", path,
                            FUNCTIONS[i].name);
         }
         memcpy((char *)glfw + FUNCTIONS[i].offset, (const void *)&address, sizeof address);
     }
-    glfw->GetX11Display = (void *(*)(void))dlsym(library, "glfwGetX11Display");
-    glfw->GetWaylandDisplay = (void *(*)(void))dlsym(library, "glfwGetWaylandDisplay");
+    glfw->GetX11Display = (void *(*)(void))mp_find_function(library, "glfwGetX11Display");
+    glfw->GetWaylandDisplay = (void *(*)(void))mp_find_function(library, "glfwGetWaylandDisplay");
     return MP_OK;
 }

@@ -1,16 +1,16 @@
 #include "gl/loader.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <unistd.h>
 
-static atomic_long owner; /* the process that first used a driver */
+#include "core/base/platform.h"
+
+static atomic_uintptr_t owner; /* the process that first used a driver */
 static atomic_bool loaded;
-static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+static mp_lock loading = MP_NEW_LOCK;
 
 mp_status mp_gl_claim_process(mp_error *error) {
-    long process = getpid(), first = 0;
+    uintptr_t process = mp_process_id(), first = 0;
     if (atomic_compare_exchange_strong(&owner, &first, process) || first == process) {
         return MP_OK;
     }
@@ -20,11 +20,11 @@ mp_status mp_gl_claim_process(mp_error *error) {
 }
 
 mp_status mp_gl_load(GLADloadfunc find, mp_error *error) {
-    pthread_mutex_lock(&loading);
+    mp_acquire(&loading);
     if (!loaded) {
         loaded = gladLoadGL(find) && GLAD_GL_VERSION_3_3;
     }
-    pthread_mutex_unlock(&loading);
+    mp_release(&loading);
     return loaded ? MP_OK : mp_fail(error, MP_NO_GRAPHICS, "the driver has no OpenGL 3.3");
 }
 

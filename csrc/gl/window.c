@@ -1,19 +1,15 @@
-#define _GNU_SOURCE /* dladdr */
 #include "gl/window.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "core/base/platform.h"
 #include "gl/offscreen.h"
 #include "gl/x11.h"
 
 struct mp_window {
     mp_glfw glfw;
-    pid_t process;
-    pthread_t thread;
+    uintptr_t process, thread;
 
     /* The program may use GLFW too, so it is left as it was found. */
     bool started_glfw;
@@ -53,14 +49,6 @@ static mp_status start_glfw(mp_window *window, mp_error *error) {
                    last_error(glfw));
 }
 
-/* Ending GLFW unloads the OpenGL library, but glad keeps pointers into it for the life of the process. */
-static void keep_gl_loaded(void) {
-    Dl_info found;
-    if (dladdr((const void *)glGetString, &found)) {
-        (void)dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-    }
-}
-
 static mp_status create(mp_window *window, const mp_window_options *options, mp_error *error) {
     const mp_glfw *glfw = &window->glfw;
     glfw->DefaultWindowHints();
@@ -72,7 +60,7 @@ static mp_status create(mp_window *window, const mp_window_options *options, mp_
     window->handle = glfw->CreateWindow(options->width, options->height, options->title, NULL, NULL);
     if (!window->handle) {
         return mp_fail(error, MP_NO_GRAPHICS,
-                       "the window needs OpenGL 3.3 (%.100s); install your graphics driver, or Mesa: "
+                       "the window needs OpenGL 3.3 (%.100s); install your graphics driver, or on Debian: "
                        "apt install libgl1 libgl1-mesa-dri",
                        last_error(glfw));
     }
@@ -88,7 +76,8 @@ static mp_status create(mp_window *window, const mp_window_options *options, mp_
     if (status != MP_OK) {
         return status;
     }
-    keep_gl_loaded();
+    /* Ending GLFW unloads the OpenGL library, but glad keeps pointers into it for the life of the process. */
+    mp_keep_loaded((const void *)glGetString);
     return mp_overlay_init(&window->overlay, error);
 }
 
@@ -107,7 +96,7 @@ mp_status mp_window_open(mp_window **opened, const mp_window_options *options, m
         atomic_flag_clear(&in_use);
         return MP_NO_MEMORY;
     }
-    *window = (mp_window){.glfw = glfw, .process = getpid(), .thread = pthread_self()};
+    *window = (mp_window){.glfw = glfw, .process = mp_process_id(), .thread = mp_thread_id()};
     window->their_error_callback = glfw.SetErrorCallback(NULL);
     status = start_glfw(window, error);
     status = status == MP_OK ? create(window, options, error) : status;
@@ -137,7 +126,7 @@ void mp_window_close(mp_window *window) {
 }
 
 bool mp_window_is_ours(const mp_window *window) {
-    return window->process == getpid() && pthread_equal(window->thread, pthread_self());
+    return window->process == mp_process_id() && window->thread == mp_thread_id();
 }
 
 /* GLFW has no event for a window that another program destroys, but asking about it fails. */

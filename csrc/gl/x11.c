@@ -1,7 +1,6 @@
 #include "gl/x11.h"
 
-#include <dlfcn.h>
-#include <stddef.h>
+#include "core/base/platform.h"
 
 typedef int (*error_handler)(void *display, void *event);
 typedef int (*loss_handler)(void *display);
@@ -35,15 +34,15 @@ static void instead_of_exit(void *display, void *data) {
 }
 
 void mp_x11_watch(void *display) {
-    void *xlib = display ? dlopen("libX11.so.6", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) : NULL;
+    void *xlib = display ? mp_loaded_library("libX11.so.6") : NULL;
     void (*set_exit_handler)(void *, exit_handler, void *) =
-        xlib ? dlsym(xlib, "XSetIOErrorExitHandler") : NULL; /* since libX11 1.7 */
+        xlib ? mp_find_function(xlib, "XSetIOErrorExitHandler") : NULL; /* since libX11 1.7 */
     if (!set_exit_handler) {
         return;
     }
     watch = (struct watch){.display = display,
-                           .set_error_handler = dlsym(xlib, "XSetErrorHandler"),
-                           .set_loss_handler = dlsym(xlib, "XSetIOErrorHandler")};
+                           .set_error_handler = mp_find_function(xlib, "XSetErrorHandler"),
+                           .set_loss_handler = mp_find_function(xlib, "XSetIOErrorHandler")};
     watch.their_error_handler = watch.set_error_handler(on_error);
     watch.their_loss_handler = watch.set_loss_handler(on_loss);
     set_exit_handler(display, instead_of_exit, NULL);

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -92,10 +93,11 @@ def start_draft(draft: Path, path: PathLike) -> None:
         return
     _check_replaceable(path, old)
     draft.touch(mode=0o600, exist_ok=False)
-    # Only root may give a file away, but anyone may give it to a group of their own.
-    for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
-        with suppress(OSError):
-            os.chown(draft, owner, group)
+    if sys.platform != "win32":
+        # Only root may give a file away, but anyone may give it to a group of their own.
+        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+            with suppress(OSError):
+                os.chown(draft, owner, group)
     shutil.copystat(path, draft)  # the mode, and any access control list
     draft.touch()
 

@@ -6,7 +6,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
+# What a closed terminal sends is SIGBREAK on Windows, and SIGHUP elsewhere.
+ENDING_SIGNALS = tuple(
+    number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")
+)
 
 
 class Terminated(KeyboardInterrupt):
@@ -15,7 +18,7 @@ class Terminated(KeyboardInterrupt):
 
 @contextmanager
 def unwinding_on_termination() -> Iterator[None]:
-    """If SIGTERM or SIGHUP would kill the process inside the block, run its `finally` clauses first.
+    """If an ending signal would kill the process inside the block, run its `finally` clauses first.
 
     The process then dies of that signal, as it would have. This does nothing where the program has a handler
     of its own, or off the main thread, where Python can't set one.

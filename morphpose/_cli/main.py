@@ -6,7 +6,6 @@ A command is a module of this package with `add_arguments(parser)` and `run(argu
 import argparse
 import io
 import os
-import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -17,7 +16,7 @@ from morphpose import __version__
 from morphpose._base.errors import Error
 from morphpose._base.files import protecting_inputs
 from morphpose._base.names import one_line
-from morphpose._cli.output import INTERRUPTED, UNUSABLE, describe
+from morphpose._cli.output import BROKEN_PIPE, INTERRUPTED, UNUSABLE, describe
 
 COMMANDS = {
     "demo": "record a video of a sample model",
@@ -71,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # Or Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
+        return BROKEN_PIPE
     except (Error, OSError, ValueError, KeyError, MemoryError, ImportError) as error:
         print(f"morphpose: error: {describe(error)}", file=sys.stderr)
         return UNUSABLE

@@ -4,7 +4,7 @@ import json
 
 from morphpose._base.names import one_line
 
-OK, FINDINGS, UNUSABLE, INTERRUPTED = 0, 1, 2, 130
+OK, FINDINGS, UNUSABLE, INTERRUPTED, BROKEN_PIPE = 0, 1, 2, 130, 141
 
 
 def describe(error: BaseException) -> str:

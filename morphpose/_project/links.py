@@ -53,7 +53,7 @@ def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> Mo
 
     def after_move(written: str) -> str:
         """What has moved along with the model is as far from it as it was."""
-        if moved is None:
+        if moved is None or Path(written).drive != Path(record.path).drive:
             return written
         beside = moved.absolute().parent / os.path.relpath(written, Path(record.path).parent)
         return str(beside) if beside.exists() else written
@@ -161,9 +161,12 @@ def _relative(path: Path, home: Path) -> str:
     """The way from `home` to `path` that leaves `home` the least, so that the folder can be moved.
 
     Links on the way may be followed or kept: a linked `assets` folder in `home` is kept. The file's own name
-    is always kept, because its textures are looked for beside that.
+    is always kept, because its textures are looked for beside that. No way leads to another of Windows's
+    drives, so a path there stays whole.
     """
     ways = [
-        Path(os.path.relpath(folder.resolve(), home), path.relative_to(folder)) for folder in path.parents
+        Path(os.path.relpath(folder.resolve(), home), path.relative_to(folder))
+        for folder in path.parents
+        if folder.resolve().drive.casefold() == home.drive.casefold()
     ]
     return min(ways, key=lambda way: way.parts.count(".."), default=path).as_posix()

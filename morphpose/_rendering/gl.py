@@ -1,6 +1,7 @@
 """The "gl" backend: OpenGL through EGL, with no window or display."""
 
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -25,6 +26,8 @@ DEVICE_VARIABLE = "MORPHPOSE_EGL_DEVICE"
 REMEDY = (
     "Install EGL and a driver (Debian and Ubuntu: apt install libegl1 libgl1-mesa-dri), "
     'or use backend="cpu", which needs neither.'
+    if sys.platform == "linux"
+    else 'Drawing with no window needs EGL, which is for Linux. Use backend="cpu".'
 )
 
 

@@ -1,10 +1,9 @@
-#define _POSIX_C_SOURCE 200809L
 #include "core/base/runtime.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+
+#include "core/base/platform.h"
 
 /* Waking a thread costs as much as a small job, so both sides poll for some tens of microseconds first. */
 enum { POLLS_BEFORE_SLEEP = 1000 };
@@ -27,13 +26,13 @@ typedef struct {
 typedef struct {
     mp_pool *pool;
     size_t worker;
-    pthread_t thread;
+    mp_thread thread;
 } helper;
 
 struct mp_pool {
-    atomic_flag busy;     /* held by the one caller whose job the helpers serve */
-    pthread_mutex_t lock; /* guards all below; the atomics may be polled without it */
-    pthread_cond_t posted, drained;
+    atomic_flag busy; /* held by the one caller whose job the helpers serve */
+    mp_lock lock;     /* guards all below; the atomics may be polled without it */
+    mp_condition posted, drained;
     job *open;            /* NULL once helpers may no longer join */
     atomic_size_t serial; /* counts the jobs posted */
     atomic_size_t active; /* helpers inside the job */
@@ -60,7 +59,7 @@ static bool run_next_task(job *work, size_t worker, size_t *emptied) {
     return false;
 }
 
-static void *serve(void *argument) {
+static void serve(void *argument) {
     const helper *self = argument;
     mp_pool *pool = self->pool;
     size_t seen = 0;
@@ -68,72 +67,68 @@ static void *serve(void *argument) {
         for (int polls = 0; polls < POLLS_BEFORE_SLEEP && pool->serial == seen; polls++) {
             relax();
         }
-        pthread_mutex_lock(&pool->lock);
+        mp_acquire(&pool->lock);
         while (pool->serial == seen && !pool->closing) {
-            pthread_cond_wait(&pool->posted, &pool->lock);
+            mp_wait(&pool->posted, &pool->lock);
         }
         seen = pool->serial;
         closing = pool->closing;
         job *work = pool->open;
         if (work && self->worker < work->workers) {
             pool->active++;
-            pthread_mutex_unlock(&pool->lock);
+            mp_release(&pool->lock);
             for (size_t emptied = 0; run_next_task(work, self->worker, &emptied);) {
             }
-            pthread_mutex_lock(&pool->lock);
+            mp_acquire(&pool->lock);
             pool->active--;
-            pthread_cond_signal(&pool->drained);
+            mp_wake_all(&pool->drained);
         }
-        pthread_mutex_unlock(&pool->lock);
+        mp_release(&pool->lock);
     }
-    return NULL;
 }
 
 /* If the system refuses a thread, the others do its share. */
 static void start_helpers(mp_pool *pool, size_t wanted) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); /* signals belong to the host program's threads */
     for (; pool->started < wanted; pool->started++) {
         helper *next = &pool->helpers[pool->started];
-        *next = (helper){.pool = pool, .worker = pool->started + 1};
-        if (pthread_create(&next->thread, NULL, serve, next) != 0) {
+        *next =
+            (helper){.pool = pool, .worker = pool->started + 1, .thread = {.run = serve, .argument = next}};
+        if (!mp_start_thread(&next->thread)) {
             break;
         }
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void open_job(mp_pool *pool, job *work) {
     if (pool->started < work->workers - 1) {
         start_helpers(pool, work->workers - 1);
     }
-    pthread_mutex_lock(&pool->lock);
+    mp_acquire(&pool->lock);
     pool->open = work;
     pool->serial++;
-    pthread_mutex_unlock(&pool->lock);
-    pthread_cond_broadcast(&pool->posted);
+    mp_release(&pool->lock);
+    mp_wake_all(&pool->posted);
 }
 
 static void close_job(mp_pool *pool) {
     for (int polls = 0; polls < POLLS_BEFORE_SLEEP && pool->active > 0; polls++) {
         relax();
     }
-    pthread_mutex_lock(&pool->lock);
+    mp_acquire(&pool->lock);
     pool->open = NULL;
     while (pool->active > 0) {
-        pthread_cond_wait(&pool->drained, &pool->lock);
+        mp_wait(&pool->drained, &pool->lock);
     }
-    pthread_mutex_unlock(&pool->lock);
+    mp_release(&pool->lock);
 }
 
 mp_pool *mp_pool_new(void) {
     mp_pool *pool = calloc(1, sizeof *pool);
     if (pool) {
         atomic_flag_clear(&pool->busy);
-        pthread_mutex_init(&pool->lock, NULL);
-        pthread_cond_init(&pool->posted, NULL);
-        pthread_cond_init(&pool->drained, NULL);
+        pool->lock = (mp_lock)MP_NEW_LOCK;
+        pool->posted = (mp_condition)MP_NEW_CONDITION;
+        pool->drained = (mp_condition)MP_NEW_CONDITION;
     }
     return pool;
 }
@@ -142,16 +137,13 @@ void mp_pool_free(mp_pool *pool) {
     if (!pool) {
         return;
     }
-    pthread_mutex_lock(&pool->lock);
+    mp_acquire(&pool->lock);
     pool->closing = true;
-    pthread_cond_broadcast(&pool->posted);
-    pthread_mutex_unlock(&pool->lock);
+    mp_wake_all(&pool->posted);
+    mp_release(&pool->lock);
     for (size_t i = 0; i < pool->started; i++) {
-        pthread_join(pool->helpers[i].thread, NULL);
+        mp_join_thread(&pool->helpers[i].thread);
     }
-    pthread_cond_destroy(&pool->drained);
-    pthread_cond_destroy(&pool->posted);
-    pthread_mutex_destroy(&pool->lock);
     free(pool);
 }
 

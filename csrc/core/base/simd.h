@@ -7,7 +7,7 @@
 
 typedef enum { MP_BASELINE, MP_AVX2, MP_AVX512 } mp_simd;
 
-/* The widest level that this processor and its operating system run. */
+/* The widest level that this processor and its operating system run. Slow in a virtual machine: ask once. */
 mp_simd mp_simd_detect(void);
 
 const char *mp_simd_name(mp_simd level);

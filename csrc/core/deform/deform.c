@@ -1,8 +1,7 @@
 /* Sharing out a deformer's blocks and frames among threads. */
 #include "core/deform/blocks.h"
 
-#include <stdlib.h>
-
+#include "core/base/platform.h"
 #include "core/base/vector.h"
 
 /* Tasks are sized in vertices and moves, times frames: large enough to be worth handing to a thread. */
@@ -104,14 +103,15 @@ static mp_status run(const mp_runtime *runtime, deform_job *job) {
     size_t frames = job->frames, bones = frames * job->deformer->bones;
     size_t grouped_frames = frames - frames % job->group_frames;
     if (job->deformer->blocks[job->deformer->block_count].step && grouped_frames) {
-        job->grouped_morphs = aligned_alloc(64, 64 * mp_chunks(grouped_frames * job->deformer->targets, 16));
+        job->grouped_morphs =
+            mp_aligned_alloc(grouped_frames * job->deformer->targets * sizeof *job->grouped_morphs);
         if (!job->grouped_morphs) {
             return MP_NO_MEMORY;
         }
         group_morphs(job, grouped_frames);
     }
     if (job->deformer->has_duals && job->matrices) {
-        job->dual_bones = aligned_alloc(64, bones * sizeof *job->dual_bones);
+        job->dual_bones = mp_aligned_alloc(bones * sizeof *job->dual_bones);
         mp_status status =
             job->dual_bones ? mp_parallel_for(runtime, mp_chunks(bones, BONES_PER_TASK), prepare_duals, job)
                             : MP_NO_MEMORY;
@@ -142,7 +142,7 @@ mp_status mp_deform(const mp_runtime *runtime, float *out, const mp_deformer *de
     job.blocks_per_task = mp_chunks(WORK_PER_TASK, work / deformer->block_count * job.frames_per_task);
     job.tasks_per_frame = mp_chunks(deformer->block_count, job.blocks_per_task);
     mp_status status = run(runtime, &job);
-    free(job.dual_bones);
-    free(job.grouped_morphs);
+    mp_aligned_free(job.dual_bones);
+    mp_aligned_free(job.grouped_morphs);
     return status;
 }

@@ -1,13 +1,13 @@
 /* Laying a deformer out in blocks. Each pass runs twice: to count, and then to fill. */
-#define _DEFAULT_SOURCE
 #include "core/deform/blocks.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { LINE_BYTES = 64, HUGE_PAGE_BYTES = 1 << 21 };
+#include "core/base/platform.h"
+
+enum { LINE_BYTES = 64 };
 
 /* 0 × NaN would spoil the frames in which the target is off, so such a delta moves nothing. */
 static void copy_delta(float *to, const float *from) {
@@ -134,15 +134,8 @@ static void place_runs(mp_deformer *deformer, mp_block *cursors, const mp_deform
 
 /* Aligned to a cache line, and with room for a vector load that starts at the last element. */
 static void *new_zeros(size_t count, size_t size) {
-    size_t bytes = count * size + LINE_BYTES,
-           alignment = bytes < HUGE_PAGE_BYTES ? LINE_BYTES : HUGE_PAGE_BYTES;
-    bytes = mp_chunks(bytes, alignment) * alignment;
-    void *memory = aligned_alloc(alignment, bytes);
-#ifdef MADV_HUGEPAGE /* small pages would spread unevenly over the cache, and push one another out */
-    if (memory && alignment == HUGE_PAGE_BYTES) {
-        madvise(memory, bytes, MADV_HUGEPAGE);
-    }
-#endif
+    size_t bytes = count * size + LINE_BYTES;
+    void *memory = mp_aligned_alloc(bytes);
     return memory ? memset(memory, 0, bytes) : NULL;
 }
 
@@ -212,11 +205,11 @@ mp_deformer *mp_deformer_new(const mp_deformer_source *source) {
 
 void mp_deformer_free(mp_deformer *deformer) {
     free(deformer->blocks);
-    free(deformer->base);
+    mp_aligned_free(deformer->base);
     free(deformer->row_targets);
-    free(deformer->rows);
+    mp_aligned_free(deformer->rows);
     free(deformer->slices);
-    free(deformer->steps);
+    mp_aligned_free(deformer->steps);
     free(deformer->runs);
     free(deformer->influences);
     free(deformer);

@@ -153,7 +153,7 @@ static mp_status draw_frame(const mp_frame *frame) {
     job.workers = mp_min_size(mp_worker_count(frame->runtime), job.columns * job.rows);
     arena buffers = {0};
     lay_out(&job, &buffers);
-    /* aligned_alloc would leave slivers that keep the heap from reusing this block for the next frame. */
+    /* mp_aligned_alloc would leave slivers that keep the heap from reusing this block for the next frame. */
     char *memory = malloc(buffers.used + CACHE_LINE);
     if (!memory) {
         return MP_NO_MEMORY;

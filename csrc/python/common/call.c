@@ -1,7 +1,6 @@
 #include "python/common/call.h"
 
-#include <time.h>
-
+#include "core/base/platform.h"
 #include "python/common/state.h"
 
 static const double SECONDS_BETWEEN_SIGNAL_CHECKS = 0.05;
@@ -132,19 +131,13 @@ bool mpy_check_starts(mpy_call *call, const char *name, const int32_t *starts, s
     return rising;
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static bool signal_raised(void *context) {
     mpy_call *call = context;
-    if (!call->failed && seconds_now() >= call->next_poll) {
+    if (!call->failed && mp_seconds() >= call->next_poll) {
         PyEval_RestoreThread(call->thread);
         call->failed = PyErr_CheckSignals() < 0;
         call->thread = PyEval_SaveThread();
-        call->next_poll = seconds_now() + SECONDS_BETWEEN_SIGNAL_CHECKS;
+        call->next_poll = mp_seconds() + SECONDS_BETWEEN_SIGNAL_CHECKS;
     }
     return call->failed;
 }
@@ -156,7 +149,7 @@ bool mpy_enter(mpy_call *call, PyObject *module) {
     }
     call->runtime.interrupted = signal_raised;
     call->runtime.context = call;
-    call->next_poll = seconds_now() + SECONDS_BETWEEN_SIGNAL_CHECKS;
+    call->next_poll = mp_seconds() + SECONDS_BETWEEN_SIGNAL_CHECKS;
     call->thread = PyEval_SaveThread();
     return true;
 }

@@ -1,19 +1,7 @@
 #define MPY_OWNS_NUMPY_API
 #include "python/common/state.h"
 
-#include <sched.h>
-#include <unistd.h>
-
-static size_t usable_cores(void) {
-#ifdef __linux__
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        return (size_t)CPU_COUNT(&allowed);
-    }
-#endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 0 ? (size_t)online : 1;
-}
+#include "core/base/platform.h"
 
 static bool choose_threads(size_t *threads) {
     const char *setting = getenv("MORPHPOSE_THREADS");
@@ -59,17 +47,18 @@ int mpy_set_up_module(PyObject *module, PyMethodDef **tables) {
 
 void mpy_state_free(void *module) {
     mpy_state *state = PyModule_GetState(module);
-    if (state && state->owner == getpid()) {
+    if (state && state->owner == mp_process_id()) {
         mp_pool_free(state->pool);
     }
 }
 
 bool mpy_state_runtime(PyObject *module, mp_runtime *runtime) {
     mpy_state *state = PyModule_GetState(module);
-    long process = getpid();
+    uintptr_t process = mp_process_id();
     if (state->owner != process) {
-        *state = (mpy_state){.pool = mp_pool_new(), .owner = process, .cores = usable_cores()};
+        *state = (mpy_state){
+            .pool = mp_pool_new(), .owner = process, .cores = mp_usable_cores(), .simd = mp_simd_detect()};
     }
-    *runtime = (mp_runtime){.simd = mp_simd_detect(), .threads = state->cores, .pool = state->pool};
+    *runtime = (mp_runtime){.simd = state->simd, .threads = state->cores, .pool = state->pool};
     return choose_threads(&runtime->threads) && choose_simd(&runtime->simd);
 }

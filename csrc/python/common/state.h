@@ -8,8 +8,9 @@
 
 typedef struct {
     mp_pool *pool;
-    long owner; /* the process that made the pool */
+    uintptr_t owner; /* the process that made the pool */
     size_t cores;
+    mp_simd simd;
 } mpy_state;
 
 /* For a module's Py_mod_exec slot and its m_free; its m_size is sizeof(mpy_state).
