@@ -1,18 +1,20 @@
-"""Pictures of a pose space, for papers and notebooks. They need matplotlib, from the extra `notebook`.
+"""Pictures of a pose space, for papers and notebooks.
 
-Each function returns the axes that it drew on. They share these options.
+All but `side_by_side` need matplotlib, from the extra ``notebook``, and return the axes that they drew on.
+They share these options.
 
 Parameters
 ----------
-ax
+ax : matplotlib Axes, optional
     The axes to draw on. By default, those of a new figure.
-scheme
-    A name or a callable to use in place of the space's own.
-bounds
-    (left, right, bottom, top). By default, a box around the keys.
-through
-    A pad of more than two dimensions is cut along its first two axes, through this point.
-resolution
+scheme : str or callable, optional
+    A scheme to use in place of the space's own.
+bounds : array_like (4,), optional
+    The part of the pad to show, as (left, right, bottom, top). By default, a box around the keys.
+through : array_like (D,), optional
+    A pad of more than two dimensions is cut along its first two axes, through this point. By default it is
+    the key that is drawn, or else the mean of the keys.
+resolution : int
     How many samples to take along each side.
 """
 
@@ -78,10 +80,26 @@ def weight_field(
 
     The colours always run from −1 to 1, so that maps can be compared. On a 1D pad it draws a curve.
 
+    Parameters
+    ----------
+    space : PoseSpace
+        Has the keys.
+    key : str or int
+        A name or an index.
+    ax, scheme, bounds, through, resolution
+        See `morphpose.plot`.
+    colorbar : bool
+        Show the scale beside the map.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that it drew on.
+
     Examples
     --------
-    >>> from morphpose import samples
-    >>> weight_field(samples.dance(), "cheer", scheme="local-heightfield").get_title()
+    >>> import morphpose as mp
+    >>> mp.plot.weight_field(mp.samples.dance(), "cheer", scheme="local-heightfield").get_title()
     'cheer: local-heightfield'
     """
     window, index = _key_window(space, key, scheme, bounds, through)
@@ -115,12 +133,26 @@ def height_field(
     through: ArrayLike | None = None,
     resolution: int = 80,
 ) -> Axes:
-    """Draw one key's weight as a surface over the pad. An `ax` must have been made with `projection="3d"`.
+    """Draw one key's weight as a surface over the pad.
+
+    Parameters
+    ----------
+    space : PoseSpace
+        Has the keys.
+    key : str or int
+        A name or an index.
+    ax, scheme, bounds, through, resolution
+        See `morphpose.plot`. The axes must have been made with ``projection="3d"``.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that it drew on.
 
     Examples
     --------
-    >>> from morphpose import samples
-    >>> height_field(samples.dance(), "stand").name
+    >>> import morphpose as mp
+    >>> mp.plot.height_field(mp.samples.dance(), "stand").name
     '3d'
     """
     if ax is not None and ax.name != "3d":
@@ -156,12 +188,26 @@ def dominant_key(
     through: ArrayLike | None = None,
     resolution: int = 500,
 ) -> Axes:
-    """Colour each point of the pad by its heaviest key. The greater that weight, the stronger the colour.
+    """Colour each point of the pad by its heaviest key.
+
+    The greater that weight, the stronger the colour.
+
+    Parameters
+    ----------
+    space : PoseSpace
+        Has the keys.
+    ax, scheme, bounds, through, resolution
+        See `morphpose.plot`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that it drew on.
 
     Examples
     --------
-    >>> from morphpose import samples
-    >>> dominant_key(samples.dance(), resolution=50).images[0].get_array().shape
+    >>> import morphpose as mp
+    >>> mp.plot.dominant_key(mp.samples.dance(), resolution=50).images[0].get_array().shape
     (50, 50, 3)
     """
     space = variant(space, scheme)
@@ -189,12 +235,28 @@ def weights_along(
     scheme: str | Scheme | None = None,
     resolution: int = 1000,
 ) -> Axes:
-    """Plot each key's weight against time. `take` is a take or a name; by default, the space's first.
+    """Plot each key's weight against time.
+
+    Parameters
+    ----------
+    space : PoseSpace
+        Has the keys.
+    take : Take or str, optional
+        A take, or the name of one of the space's. By default, its first.
+    ax, scheme
+        See `morphpose.plot`.
+    resolution : int
+        How many times to sample, besides those of the take's own samples.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that it drew on.
 
     Examples
     --------
-    >>> from morphpose import samples
-    >>> weights_along(samples.dance()).get_xlim()[1].item()
+    >>> import morphpose as mp
+    >>> mp.plot.weights_along(mp.samples.dance()).get_xlim()[1].item()
     6.0
     """
     space = variant(space, scheme)
@@ -228,15 +290,25 @@ def contact_sheet(
 
     Parameters
     ----------
-    grid
-        (columns, rows), or the number along the longer side. The outermost points lie on `bounds`.
+    space : PoseSpace
+        Has the keys.
+    ax, scheme, bounds, through
+        See `morphpose.plot`.
+    grid : int or (int, int)
+        The number of pictures along the longer side, or (columns, rows). The outermost points lie on
+        `bounds`.
     **options
-        Passed to `render`. `size` is that of each picture, and (240, 240) by default.
+        Passed to `morphpose.render`. `size` is that of each picture, and (240, 240) by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that it drew on.
 
     Examples
     --------
-    >>> from morphpose import samples
-    >>> len(contact_sheet(samples.dance(), grid=(3, 2), size=(60, 60)).images)
+    >>> import morphpose as mp
+    >>> len(mp.plot.contact_sheet(mp.samples.dance(), grid=(3, 2), size=(60, 60)).images)
     6
     """
     space = variant(space, scheme)
@@ -273,18 +345,27 @@ def take_path(
 
     Parameters
     ----------
-    take
-        A take or a name; by default, the space's first.
-    poses
+    space : PoseSpace
+        Has the keys.
+    take : Take or str, optional
+        A take, or the name of one of the space's. By default, its first.
+    ax, scheme, bounds
+        See `morphpose.plot`.
+    poses : int
         The most to draw. They are as far apart as the path allows, and none covers another. With 0, the keys
         are named.
     **options
-        Passed to `render`. `size` is that of each picture, and (160, 160) by default.
+        Passed to `morphpose.render`. `size` is that of each picture, and (160, 160) by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that it drew on.
 
     Examples
     --------
-    >>> from morphpose import samples
-    >>> len(take_path(samples.dance(), poses=3).artists)
+    >>> import morphpose as mp
+    >>> len(mp.plot.take_path(mp.samples.dance(), poses=3).artists)
     3
     """
     space = variant(space, scheme)
@@ -303,21 +384,31 @@ def error_by_keys(
     ax: Axes | None = None,
     **options: Any,
 ) -> Axes:
-    """Fit a pad to some clips for each scheme and number of keys, and plot `compare`'s `replay_distance`.
+    """Fit a pad to some clips for each scheme and number of keys, and plot its replay error.
+
+    The error is the `replay_distance` of `morphpose.compare`, in the model's units.
 
     Parameters
     ----------
     model, clips, **options
         Passed to `PoseSpace.from_clips`.
-    keys
+    keys : iterable of int
         The numbers of keys.
-    schemes
-        A list of names or callables, or a mapping from labels to them, as in `compare`.
+    schemes : str, callable, iterable or mapping
+        One scheme, several, or a mapping from labels to them, as in `morphpose.compare`.
+    ax
+        See `morphpose.plot`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that it drew on.
 
     Examples
     --------
-    >>> from morphpose import samples
-    >>> few, many = error_by_keys(samples.character(), samples.walk(), [3, 8]).lines[0].get_ydata()
+    >>> import morphpose as mp
+    >>> ax = mp.plot.error_by_keys(mp.samples.character(), mp.samples.walk(), [3, 8])
+    >>> few, many = ax.lines[0].get_ydata()
     >>> bool(many < few)
     True
     """
@@ -357,19 +448,30 @@ def strobe(
 
     Parameters
     ----------
-    count
-        How many, at even steps of time.
-    spacing
+    model : Model
+        What to draw.
+    clip : Clip
+        What to play.
+    count : int
+        How many figures, at even steps of time.
+    ax
+        See `morphpose.plot`.
+    spacing : float, optional
         Metres to add between them, from left to right. By default, none if the clip itself carries them
         apart, and otherwise about their width.
     **options
         Passed to `Stage.render`. `size` is (1600, 600) by default. A camera is in the model's coordinates.
 
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that it drew on.
+
     Examples
     --------
-    >>> from morphpose import samples
-    >>> dance = samples.dance()
-    >>> strobe(dance.model, dance.animate("dance"), size=(400, 150)).images[0].get_array().shape
+    >>> import morphpose as mp
+    >>> dance = mp.samples.dance()
+    >>> mp.plot.strobe(dance.model, dance.animate("dance"), size=(400, 150)).images[0].get_array().shape
     (150, 400, 4)
     """
     picture = strobe_picture(model, clip, count, spacing, {"size": (1600, 600)} | options)

@@ -29,21 +29,28 @@ __all__ = ["Golden", "assert_clip_matches", "assert_frame_matches", "assert_pose
 
 
 def assert_poses_close(actual: Pose, expected: Pose, *, degrees: float = 1e-4, atol: float = 1e-6) -> None:
-    """Require two poses, or two batches of one shape, to agree. A quaternion equals its negative.
+    """Require two poses, or two batches, to agree.
 
     Parameters
     ----------
-    degrees
-        How far each rotation may be from the expected one.
-    atol
+    actual, expected : Pose
+        Of one rig and one shape.
+    degrees : float
+        How far each rotation may be from the expected one. A quaternion equals its negative.
+    atol : float
         How far each number of a translation, scale or morph may be from the expected one.
+
+    Raises
+    ------
+    AssertionError
+        If they differ. The message names the worst node or morph of each kind of difference.
 
     Examples
     --------
-    >>> from morphpose import Rig
-    >>> pose = Pose(Rig(["arm"], [-1]))
-    >>> assert_poses_close(pose.rotate("arm", z=360), pose)
-    >>> assert_poses_close(pose.rotate("arm", z=2), pose, degrees=1)
+    >>> import morphpose as mp
+    >>> pose = mp.Pose(mp.Rig(["arm"], [-1]))
+    >>> mp.testing.assert_poses_close(pose.rotate("arm", z=360), pose)
+    >>> mp.testing.assert_poses_close(pose.rotate("arm", z=2), pose, degrees=1)
     Traceback (most recent call last):
     AssertionError: the poses differ
       rotation of 'arm': by 2 degrees, where 1 is allowed (1 of 1 differ)
@@ -85,29 +92,34 @@ def assert_frame_matches(
 ) -> None:
     """Require an image to match a golden one.
 
-    A failure leaves NAME.expected.png, NAME.actual.png and NAME.diff.png beside NAME.png.
-
     Parameters
     ----------
-    frame
-        uint8 of shape (H, W, 4) or (H, W, 3).
-    golden
+    frame : ndarray (H, W, 4) or (H, W, 3)
+        uint8, as `morphpose.render` returns it.
+    golden : str or path
         A PNG file, which must exist.
-    tolerance
+    tolerance : float
         By how many levels of 255 a pixel's channels may differ.
-    share
+    share : float
         The share of the pixels, from 0 to 1, that may differ by more than that.
-    update
-        Write `golden` instead of comparing with it. By default, this happens only under `pytest
-        --morphpose-update` or MORPHPOSE_UPDATE_GOLDEN=1.
+    update : bool, optional
+        Write `golden` instead of comparing with it. By default, this happens only under ``pytest
+        --morphpose-update`` or ``MORPHPOSE_UPDATE_GOLDEN=1``.
+
+    Raises
+    ------
+    AssertionError
+        If they differ. That leaves NAME.expected.png, NAME.actual.png and NAME.diff.png beside NAME.png.
 
     Examples
     --------
+    >>> import morphpose as mp
+    >>> import numpy as np
     >>> import tempfile
     >>> grey = np.full((4, 4, 3), 128, np.uint8)
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     assert_frame_matches(grey, f"{folder}/grey.png", update=True)
-    ...     assert_frame_matches(grey + 1, f"{folder}/grey.png")
+    ...     mp.testing.assert_frame_matches(grey, f"{folder}/grey.png", update=True)
+    ...     mp.testing.assert_frame_matches(grey + 1, f"{folder}/grey.png")
     """
     __tracebackhide__ = True
     image = np.asarray(frame)
@@ -137,20 +149,30 @@ def assert_clip_matches(
 
     Parameters
     ----------
-    frames
-        How many pictures to take. They are evenly spaced from the clip's start to its end.
+    model : Model
+        What to draw.
+    clip : Clip
+        What to play.
     golden, tolerance, share, update
         As for `assert_frame_matches`. The limits hold for each picture.
+    frames : int
+        How many pictures to take. They are evenly spaced from the clip's start to its end.
     **options
-        Passed to `render`. `size` is (320, 240) by default.
+        Passed to `morphpose.render`. `size` is (320, 240) by default.
+
+    Raises
+    ------
+    AssertionError
+        If any picture differs, or the duration does.
 
     Examples
     --------
+    >>> import morphpose as mp
     >>> import tempfile
-    >>> from morphpose import samples
+    >>> fish, swim = mp.samples.fish(), mp.samples.swim()
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     assert_clip_matches(samples.fish(), samples.swim(), f"{folder}/swim.png", update=True)
-    ...     assert_clip_matches(samples.fish(), samples.swim(), f"{folder}/swim.png")
+    ...     mp.testing.assert_clip_matches(fish, swim, f"{folder}/swim.png", update=True)
+    ...     mp.testing.assert_clip_matches(fish, swim, f"{folder}/swim.png")
     """
     __tracebackhide__ = True
     if not isinstance(clip, Clip):
@@ -182,13 +204,21 @@ def _as_before(camera: Camera | None, notes: ClipNotes | None) -> Camera | None:
 
 
 class Golden:
-    """The assertions above, with files in `folder` that are named for a `test`.
+    """The assertions on pictures, with golden files that are named for a test.
 
-    pytest's fixture `morphpose_golden` is one of these. A test with several images gives each a `name`.
+    pytest's fixture ``morphpose_golden`` is one of these.
+
+    Parameters
+    ----------
+    folder : str or path
+        Where the files are kept.
+    test : str
+        The test's name, with which each file's name starts.
 
     Examples
     --------
-    >>> Golden("golden", "test_wave").path("side").as_posix()
+    >>> import morphpose as mp
+    >>> mp.testing.Golden("golden", "test_wave").path("side").as_posix()
     'golden/test_wave-side.png'
     """
 
@@ -197,7 +227,18 @@ class Golden:
         self._test = test
 
     def path(self, name: str = "") -> Path:
-        """The golden file. A name that isn't fit for every file system is simplified, and kept distinct."""
+        """Find where a golden file is kept.
+
+        Parameters
+        ----------
+        name : str
+            Tells apart the images of a test that has several.
+
+        Returns
+        -------
+        pathlib.Path
+            The PNG file. A name that isn't fit for every file system is simplified, and kept distinct.
+        """
         wanted = f"{self._test}-{name}" if name else self._test
         stem = re.sub(r"[^A-Za-z0-9_.\[\]-]", "_", wanted)[:120]
         if stem != wanted:
@@ -205,11 +246,29 @@ class Golden:
         return self._folder / f"{stem}.png"
 
     def assert_frame(self, frame: ArrayLike, name: str = "", **options: Any) -> None:
-        """As `assert_frame_matches`."""
+        """Require an image to match the test's golden one.
+
+        Parameters
+        ----------
+        frame : ndarray (H, W, 4) or (H, W, 3)
+            uint8, as `morphpose.render` returns it.
+        name : str
+            As for `Golden.path`.
+        **options
+            Passed to `assert_frame_matches`.
+        """
         __tracebackhide__ = True
         assert_frame_matches(frame, self.path(name), **options)
 
     def assert_clip(self, model: Model, clip: Clip, name: str = "", **options: Any) -> None:
-        """As `assert_clip_matches`."""
+        """Require pictures of a clip to match the test's golden sheet.
+
+        Parameters
+        ----------
+        model, clip, **options
+            Passed to `assert_clip_matches`.
+        name : str
+            As for `Golden.path`.
+        """
         __tracebackhide__ = True
         assert_clip_matches(model, clip, self.path(name), **options)

@@ -16,27 +16,32 @@ RotationMethod = str | OwnRotationMethod
 
 
 def blend(poses: Pose | Iterable[Pose], weights: ArrayLike, rotation: RotationMethod = "matrix") -> Pose:
-    """Blend poses by weights. Translations, scales and morphs become weighted sums.
+    """Blend poses by weights from anywhere.
+
+    Translations, scales and morphs become weighted sums, and rotations are averaged by the chosen method.
 
     Parameters
     ----------
-    poses
+    poses : Pose or iterable of Pose
         K poses, as a batch or a list.
-    weights
-        Shape (..., K). They are neither clamped nor normalised.
-    rotation
-        "matrix", "nlerp" or "geodesic". Or a callable that takes the keys' quaternions (K, J, 4) and the
-        weights (N, K), and returns quaternions (N, J, 4) of any length.
+    weights : array_like (..., K)
+        They are neither clamped nor normalised.
+    rotation : {"matrix", "nlerp", "geodesic"} or callable
+        "matrix" takes the rotation nearest to the weighted sum of matrices. "nlerp" normalises the weighted
+        sum of quaternions, and is the fastest. "geodesic" takes the Karcher mean, which turns at an even
+        speed. A callable takes the keys' quaternions (K, J, 4) and the weights (N, K), and returns
+        quaternions (N, J, 4) of any length.
 
     Returns
     -------
-    Poses of shape (...).
+    Pose
+        A batch of shape (...), or a single pose for one row of weights.
 
     Examples
     --------
-    >>> from morphpose import Rig
-    >>> rest = Pose(Rig(["arm"], [-1]))
-    >>> blend([rest, rest.translate("arm", x=8)], [0.75, 0.25]).translation.tolist()
+    >>> import morphpose as mp
+    >>> rest = mp.Pose(mp.Rig(["arm"], [-1]))
+    >>> mp.blend([rest, rest.translate("arm", x=8)], [0.75, 0.25]).translation.tolist()
     [[2.0, 0.0, 0.0]]
     """
     keys = poses if isinstance(poses, Pose) else Pose.stack(poses)

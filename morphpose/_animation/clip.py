@@ -24,23 +24,24 @@ SEAMLESS = 1e-5  # radians, or a share of the other numbers; files round the end
 
 
 class Clip:
-    """Time in seconds → pose. Immutable.
+    """A motion: call it with times in seconds to get poses.
 
-    Clips usually come from `model.clips`, `space.animate` and `Clip.from_keys`.
+    Clips usually come from `Model.clips`, `PoseSpace.animate` and `Clip.from_keys`. A clip is immutable, so
+    each edit returns a new one.
 
     Parameters
     ----------
-    sample
-        A function that takes times of shape (N,) and returns a batch of N poses. It may be another clip,
-        which then keeps its exact keys in an export, and its overlay in a video.
-    start, end
-        In seconds.
+    sample : callable
+        A function that takes times (N,) and returns a batch of N poses. It may be another clip, which then
+        keeps its exact keys in an export, and its overlay in a video.
+    start, end : float
+        The clip's span, in seconds.
 
     Examples
     --------
-    >>> from morphpose import Rig
-    >>> rest = Pose(Rig(["wheel"], [-1]))
-    >>> Clip(lambda t: rest.rotate("wheel", z=90 * t), 0, 4)([1, 2]).shape
+    >>> import morphpose as mp
+    >>> rest = mp.Pose(mp.Rig(["wheel"], [-1]))
+    >>> mp.Clip(lambda t: rest.rotate("wheel", z=90 * t), 0, 4)([1, 2]).shape
     (2,)
     """
 
@@ -57,16 +58,31 @@ class Clip:
 
     @staticmethod
     def from_keys(poses: Pose | Iterable[Pose], times: ArrayLike, *, easing: Easing = "linear") -> Clip:
-        """A clip that passes through each pose at its time. Rotations turn the short way.
+        """Make a clip that passes through each pose at its time.
+
+        Rotations turn the short way.
 
         Parameters
         ----------
-        poses
-            K poses, as a list or a batch. Give one twice in a row to dwell on it.
-        times
-            K rising times in seconds. Before the first and after the last, the clip stands still.
-        easing
-            "linear", "smooth" (which comes to rest at each key) or "step".
+        poses : Pose or iterable of Pose
+            K poses, as a batch or a list. Give one twice in a row to dwell on it.
+        times : array_like (K,)
+            Rising times in seconds. Before the first and after the last, the clip stands still.
+        easing : {"linear", "smooth", "step"}
+            "smooth" comes to rest at each key, and "step" holds each key until the next.
+
+        Returns
+        -------
+        Clip
+            It runs from the first time to the last.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> rest = mp.samples.pyramid().rest
+        >>> clip = mp.Clip.from_keys([rest, rest.morph(cube=1)], times=[0, 2])
+        >>> clip(0.5).morphs.tolist()
+        [0.25]
         """
         check_choice(easing, "easing", get_args(Easing))
         keys = Pose.stack(poses)
@@ -77,12 +93,12 @@ class Clip:
 
     @property
     def start(self) -> float:
-        """When the clip starts. An imported clip keeps its file's time axis, so this need not be 0."""
+        """When it starts, in seconds. An imported clip keeps its file's time axis, so this need not be 0."""
         return self._start
 
     @property
     def end(self) -> float:
-        """When the clip ends."""
+        """When it ends, in seconds."""
         return self._end
 
     @property
@@ -91,14 +107,41 @@ class Clip:
         return self._end - self._start
 
     def __call__(self, t: ArrayLike) -> Pose:
-        """The pose at a time, or a batch of poses in the shape of an array of times."""
+        """Sample the clip.
+
+        Parameters
+        ----------
+        t : array_like (...)
+            Times in seconds, on the clip's own axis.
+
+        Returns
+        -------
+        Pose
+            A batch of shape (...), or a single pose for a single time.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.samples.swim()([0, 0.5, 1]).shape
+        (3,)
+        """
         times = finite(t, "t", "...")
         return reshaped(self._sampler(times.ravel()), times.shape)
 
     def trim(self, start: float | None = None, end: float | None = None) -> Clip:
-        """The clip from one of its times to another. It keeps its time axis, and stands still outside.
+        """Keep the part between two times.
 
         The span may be longer than the clip's own, to take several laps of one that is `looped`.
+
+        Parameters
+        ----------
+        start, end : float, optional
+            In seconds, on the clip's own axis. By default, its own ends.
+
+        Returns
+        -------
+        Clip
+            It keeps the time axis, and stands still outside the span.
 
         Examples
         --------
@@ -116,19 +159,47 @@ class Clip:
         return Clip(Trimmed(span), span.start, span.end)
 
     def retime(self, speed: float) -> Clip:
-        """The clip played `speed` times as fast, from the same start."""
-        speed = positive_number(speed, "speed")
-        return Clip(Retimed(span_of(self), speed), self._start, self._start + self.duration / speed)
+        """Play the clip faster or slower.
 
-    def looped(self, fade: float = 0.2) -> Clip:
-        """The clip repeated for ever, with no seam. It lasts one lap, which is as long as the clip.
+        Parameters
+        ----------
+        speed : float
+            How many times as fast. It must be positive.
 
-        Over the last `fade` seconds, whatever differs between the last pose and the first is eased in. So a
-        clip that already loops is unchanged. Put one that travels `in_place` first.
+        Returns
+        -------
+        Clip
+            It has the same start.
 
         Examples
         --------
         >>> import morphpose as mp
+        >>> mp.samples.swim().retime(2)
+        <Clip of 2 s, from 0 to 2>
+        """
+        speed = positive_number(speed, "speed")
+        return Clip(Retimed(span_of(self), speed), self._start, self._start + self.duration / speed)
+
+    def looped(self, fade: float = 0.2) -> Clip:
+        """Repeat the clip for ever, with no seam.
+
+        Pass one that travels through `motion.in_place` first.
+
+        Parameters
+        ----------
+        fade : float
+            Over this many seconds at the end, whatever differs between the last pose and the first is eased
+            in. So a clip that already loops is unchanged.
+
+        Returns
+        -------
+        Clip
+            It has the same span, which is one lap, and repeats outside it.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> import numpy as np
         >>> stroke = mp.samples.swim().trim(0, 0.9).looped()
         >>> bool(np.allclose(stroke(0.9).morphs, stroke(0).morphs))
         True
@@ -139,21 +210,56 @@ class Clip:
         return Clip(Looped(span, fade if has_seam(self) else 0.0), self._start, self._end)
 
     def then(self, other: Clip, fade: float = 0) -> Clip:
-        """This clip and then `other`. They overlap for `fade` seconds, in which one eases into the other."""
+        """Follow this clip with another.
+
+        Parameters
+        ----------
+        other : Clip
+            A clip of the same rig.
+        fade : float
+            The seconds for which they overlap, while one eases into the other.
+
+        Returns
+        -------
+        Clip
+            It starts when this one does, and lasts both durations, less `fade`.
+
+        Raises
+        ------
+        ValueError
+            If `fade` is longer than either clip.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.samples.walk().then(mp.samples.run(), fade=0.2)
+        <Clip of 1.2 s, from 0 to 1.2>
+        """
         second, fade = self._partner(other), seconds_of(fade, "fade")
         if fade > (shortest := min(self.duration, other.duration)):
             raise ValueError(f"a fade of {fade:g} s is longer than a clip of {shortest:g} s")
         return Clip(Followed(span_of(self), second, fade), self._start, self._end - fade + other.duration)
 
     def layer(self, other: Clip, nodes: Nodes) -> Clip:
-        """This clip, with some nodes and morphs taken from `other`. The two start together.
+        """Take some nodes and morphs from another clip.
 
         Parameters
         ----------
-        other
-            A clip of the same rig. If it is the shorter, make it `looped`.
-        nodes
-            The names of nodes, which bring their descendants, and of morphs.
+        other : Clip
+            A clip of the same rig. The two start together. If it is the shorter, make it `looped`.
+        nodes : str, int or iterable
+            The names of nodes, which bring their descendants, and of morphs. An index is a node's.
+
+        Returns
+        -------
+        Clip
+            It has this clip's span.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.samples.walk().layer(mp.samples.run().looped(), ["left_arm", "right_arm"])
+        <Clip of 0.9 s, from 0 to 0.9>
         """
         over, rig = self._partner(other), self(self._start).rig
         taken, morphs = [], list[int]()

@@ -30,25 +30,27 @@ Passes = Mapping[tuple[str, ...], "Take"]
 
 
 class Take:
-    """A cursor's path over the pad: call it with times to get points. Immutable.
+    """A cursor's path over the pad: call it with times in seconds to get points.
 
-    One from the editor may also have second passes, and may travel. Its edits and `space.animate` keep both.
+    A take is immutable, and `PoseSpace.animate` makes a clip of it. One from the editor may also have second
+    passes, and may travel; its edits and its clip keep both.
 
     Parameters
     ----------
-    points
-        Shape (N, D), or (N,) on a one-dimensional pad. The path is straight between them.
-    times
+    points : array_like (N, D) or (N,)
+        The samples, which are plain numbers on a 1D pad. The path is straight between them.
+    times : array_like (N,), optional
         When the cursor is at each point, in rising seconds.
-    rate
+    rate : float
         Points a second, starting at 0. It is used only if there are no `times`.
-    loop
+    loop : float or None
         The seconds that the cursor takes to get from the last point back to the first, after which it repeats
         for ever. With None, it stays at its ends.
 
     Examples
     --------
-    >>> take = Take([(0, 0), (1, 0)], times=[0, 2])
+    >>> import morphpose as mp
+    >>> take = mp.Take([(0, 0), (1, 0)], times=[0, 2])
     >>> take(1).tolist(), take.duration
     ([0.5, 0.0], 2.5)
     """
@@ -78,7 +80,7 @@ class Take:
 
     @property
     def times(self) -> F64:
-        """When the cursor is at each sample; shape (N,)."""
+        """When the cursor is at each sample, in seconds; shape (N,)."""
         return self._times
 
     @property
@@ -92,7 +94,24 @@ class Take:
         return float(self._times[-1] - self._times[0]) + (self._loop or 0.0)
 
     def __call__(self, t: ArrayLike) -> F64:
-        """The pad point at each time; shape (..., D)."""
+        """Find where the cursor is.
+
+        Parameters
+        ----------
+        t : array_like (...)
+            Times in seconds.
+
+        Returns
+        -------
+        ndarray (..., D)
+            The point of the pad at each time.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.Take([0, 4], times=[0, 2], loop=None)([1, 9]).tolist()
+        [[2.0], [4.0]]
+        """
         at, start = finite(t, "t", "..."), self._times[0]
         if self._loop is not None and self.duration > 0:
             laps = np.floor((at - start) / self.duration)
@@ -100,11 +119,27 @@ class Take:
         return _along(*lap_of(self), at)
 
     def trim(self, start: float | None = None, end: float | None = None) -> Take:
-        """The part of the first lap between two times. It keeps its time axis and its `loop`.
+        """Keep the part of the first lap between two times.
+
+        Parameters
+        ----------
+        start, end : float, optional
+            In seconds. By default, the times of the first sample and the last.
+
+        Returns
+        -------
+        Take
+            It keeps the time axis and the `loop`.
+
+        Raises
+        ------
+        ValueError
+            If nothing would be left.
 
         Examples
         --------
-        >>> Take([0, 4], times=[0, 2]).trim(0.5, 1).points.tolist()
+        >>> import morphpose as mp
+        >>> mp.Take([0, 4], times=[0, 2]).trim(0.5, 1).points.tolist()
         [[1.0], [2.0]]
         """
         times = lap_of(self)[0]
@@ -117,7 +152,24 @@ class Take:
         return each_path(self, lambda path: _trimmed(path, first, last))
 
     def retime(self, speed: float) -> Take:
-        """The take played `speed` times as fast, from the same start."""
+        """Play the take faster or slower.
+
+        Parameters
+        ----------
+        speed : float
+            How many times as fast. It must be positive.
+
+        Returns
+        -------
+        Take
+            It has the same start, and its closing stretch is retimed too.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.Take([0, 4], times=[0, 2]).retime(2).duration
+        1.25
+        """
         speed, start = positive_number(speed, "speed"), self._times[0]
         loop = self._loop and self._loop / speed
         return each_path(
@@ -125,10 +177,26 @@ class Take:
         )
 
     def smooth(self, seconds: float) -> Take:
-        """The take with its jitter and its corners evened out, over about this long. It doesn't lag.
+        """Even out the take's jitter and its corners, with no lag.
 
-        The filter is a Gaussian whose standard deviation is half of `seconds`. A take that loops is smoothed
-        round its loop; any other keeps its ends. Longer gaps than `seconds` get more samples.
+        A take that loops is smoothed round its loop; any other keeps its ends.
+
+        Parameters
+        ----------
+        seconds : float
+            About how long to smooth over. The filter is a Gaussian whose standard deviation is half of this.
+
+        Returns
+        -------
+        Take
+            It has the same span. Gaps that are longer than `seconds` get more samples.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> peak = mp.Take([0, 1, 0], times=[0, 1, 2], loop=None)
+        >>> peak.smooth(0.5)(1).round(1).tolist()
+        [0.8]
         """
         if not seconds_of(seconds, "seconds") or len(self._times) < 2:
             return self

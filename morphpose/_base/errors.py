@@ -9,11 +9,41 @@ from types import FrameType
 
 
 class Error(Exception):
-    """The base of morphpose's own exceptions."""
+    """The base of morphpose's own exceptions.
+
+    A wrong argument raises a plain `ValueError`, `TypeError` or `KeyError` instead. The error for an unknown
+    name suggests the closest.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> issubclass(mp.FormatError, mp.Error), issubclass(mp.GraphicsError, mp.Error)
+    (True, True)
+    """
 
 
 class FormatError(Error, ValueError):
-    """A file can't be read. Has the `cause`, the `path`, and a `line` or byte `offset` where there is one."""
+    """A file can't be read.
+
+    It is also a `ValueError`. Each parameter is kept as an attribute, and the path as a string.
+
+    Parameters
+    ----------
+    cause : str
+        What is wrong.
+    path : str or path, optional
+        The file.
+    line : int, optional
+        Where the fault is in a text file.
+    offset : int, optional
+        Where it is in a binary file, in bytes.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> print(mp.FormatError("a face has only 2 corners", "cube.obj", line=12))
+    cube.obj, line 12: a face has only 2 corners
+    """
 
     def __init__(
         self,
@@ -38,15 +68,53 @@ class FormatError(Error, ValueError):
 
 
 class LimitError(FormatError):
-    """The input is past one of the documented limits."""
+    """The input is past one of the documented limits.
+
+    It is a `FormatError`, even where no file is involved.
+
+    Parameters
+    ----------
+    cause, path, line, offset
+        As for `FormatError`.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> try:
+    ...     mp.render(mp.samples.fish(), size=(9000, 9000))
+    ... except mp.LimitError as error:
+    ...     print(error.cause)
+    9,000 pixels a side for a frame is past the limit of 8,192
+    """
 
 
 class GraphicsError(Error, RuntimeError):
-    """A window or OpenGL is unavailable. The message says what is missing and how to get it."""
+    """A window or OpenGL is unavailable.
+
+    It is also a `RuntimeError`. The message says what is missing and how to get it.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> try:  # doctest: +SKIP
+    ...     picture = mp.render(mp.samples.fish(), backend="gl")
+    ... except mp.GraphicsError:
+    ...     picture = mp.render(mp.samples.fish())
+    """
 
 
 class MorphposeWarning(UserWarning):
-    """There is a result, but something was left out or is unreliable."""
+    """There is a result, but something was left out or is unreliable.
+
+    It is a `UserWarning`, so the usual filters apply.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=mp.MorphposeWarning):
+    ...     model = mp.load(mp.samples.path("fish.dae"))  # raises if anything is left out
+    """
 
 
 @contextmanager

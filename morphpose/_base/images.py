@@ -24,20 +24,27 @@ def load_image(path: PathLike) -> U8:
 
     Parameters
     ----------
-    path
+    path : str or path
         A TGA, PNG, JPEG, BMP, GIF, TIFF, WebP, AVIF, DDS, PSD, PCX, PPM or SGI file.
 
     Returns
     -------
-    uint8 of shape (H, W, 4): RGBA with straight alpha, top row first.
+    ndarray (H, W, 4)
+        uint8 RGBA with straight alpha, top row first.
+
+    Raises
+    ------
+    FormatError
+        If the file can't be understood.
 
     Examples
     --------
+    >>> import morphpose as mp
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "dot.ppm")
     ...     _ = path.write_text("P3 1 1 255 200 100 0 ")
-    ...     load_image(path).tolist()
+    ...     mp.load_image(path).tolist()
     [[[200, 100, 0, 255]]]
     """
     with located(path):

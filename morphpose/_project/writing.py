@@ -44,13 +44,26 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
     keys that are clips but not the model's own. Numbers round-trip exactly, and a save that fails leaves the
     old file as it was.
 
+    Parameters
+    ----------
+    space : PoseSpace
+        What to save. A scheme, rotation method or morphing of your own is saved only as a label.
+    path : str or path
+        The file to write, for `load_project` to open.
+
+    Raises
+    ------
+    ValueError
+        If `path` is one of the model's own files.
+
     Examples
     --------
-    >>> import morphpose, tempfile
+    >>> import morphpose as mp
+    >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     space = morphpose.samples.dance()
-    ...     save_project(space, f"{folder}/dance.json")
-    ...     morphpose.load_project(f"{folder}/dance.json").poses == space.poses
+    ...     space = mp.samples.dance()
+    ...     mp.save_project(space, f"{folder}/dance.json")
+    ...     mp.load_project(f"{folder}/dance.json").poses == space.poses
     True
     """
     if not isinstance(space, PoseSpace):

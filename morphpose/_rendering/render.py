@@ -29,39 +29,48 @@ def render(
 ) -> U8:
     """Draw a pose, or a batch of poses.
 
+    Everything else that draws takes its options from here.
+
     Parameters
     ----------
-    model
+    model : Model
         What to draw.
-    pose
-        One pose or a batch; by default the rest pose.
-    size
-        (width, height), each from 1 to 8,192.
-    shading
-        "flat", "smooth", "cel" (bands and outlines), "unlit" (the model's exact colours) or "clay" (one plain
-        material, which shows form).
-    camera
+    pose : Pose, optional
+        One pose or a batch (...). By default, the rest pose.
+    size : (int, int)
+        The width W and the height H in pixels, each from 1 to 8,192.
+    shading : {"smooth", "flat", "cel", "unlit", "clay"}
+        "cel" has bands and outlines, and "unlit" the model's exact colours. "clay" is one plain material,
+        which shows form.
+    camera : Camera, optional
         By default, a three-quarter view that holds every pose of the batch.
-    antialias
+    antialias : bool
         Take four samples in each pixel.
-    background
+    background : str or array_like (3,) or (4,)
         A CSS name or hex string, RGB or RGBA (integers to 255, floats to 1), or "transparent".
-    backend
-        "cpu" needs no display or GPU, and always gives the same bytes. "gl" uses OpenGL through EGL.
-    ground
+    backend : {"cpu", "gl"}
+        "cpu" needs no display or GPU, and always gives the same bytes. "gl" needs OpenGL 3.3.
+    ground : bool
         Stand the figure on a chequered floor, with its shadow. On a transparent background, only the shadow
         is drawn.
-    skeleton
+    skeleton : bool
         Show the bones through the surface.
 
     Returns
     -------
-    uint8 of shape (..., H, W, 4): sRGB with straight alpha, top row first.
+    ndarray (..., H, W, 4)
+        uint8 sRGB with straight alpha, top row first.
+
+    Raises
+    ------
+    GraphicsError
+        If the backend is "gl", and OpenGL is unavailable.
 
     Examples
     --------
-    >>> model = Model.from_arrays([(0, 0, 0), (2, 0, 0), (1, 2, 0)], [(0, 1, 2)], color=(255, 128, 0))
-    >>> image = render(model, size=(64, 48), shading="unlit", background="transparent")
+    >>> import morphpose as mp
+    >>> model = mp.Model.from_arrays([(0, 0, 0), (2, 0, 0), (1, 2, 0)], [(0, 1, 2)], color=(255, 128, 0))
+    >>> image = mp.render(model, size=(64, 48), shading="unlit", background="transparent")
     >>> image.shape, image[24, 32].tolist(), image[0, 0].tolist()
     ((48, 64, 4), [255, 128, 0, 255], [0, 0, 0, 0])
     """

@@ -15,29 +15,33 @@ from morphpose._geometry.model import Model, check_model, pose_or_rest
 
 @dataclass(frozen=True, eq=False)
 class Actor:
-    """A figure for a `Stage`. Its model is turned to stand on +Y, and scaled to metres.
+    """A figure for a `Stage`.
+
+    Its model is turned to stand on +Y, and scaled to metres. An actor is immutable, and has each parameter as
+    an attribute.
 
     Parameters
     ----------
-    model
-        Of any format. If its file gives no unit or a wrong one, use `model.replace(meters_per_unit=...)`.
-    motion
-        A clip, or one pose; by default the rest pose.
-    offset
+    model : Model
+        Of any format. If its file gives no unit or a wrong one, declare it with `Model.replace`.
+    motion : Clip or Pose, optional
+        A clip, or a single pose. By default, the rest pose.
+    offset : array_like (3,)
         Where the model's origin goes: (x, y, z) in metres, Y up.
-    color
-        Paints the whole figure, keeping its light and dark markings. It takes what `background` does.
-    opacity
+    color : str or array_like (3,) or (4,), optional
+        Paints the whole figure, keeping its light and dark markings. It takes what the `background` of
+        `render` does.
+    opacity : float
         From 0 to 1. What is behind a translucent figure shows through it, but its own inner parts don't.
-    label
+    label : str, optional
         A name to show above the figure. A camera can follow the figure by it.
-    skeleton
+    skeleton : bool
         Show the bones through the surface.
 
     Examples
     --------
     >>> import morphpose as mp
-    >>> Actor(mp.samples.fish(), mp.samples.swim(), offset=(1, 0, 0), color="teal").offset
+    >>> mp.Actor(mp.samples.fish(), mp.samples.swim(), offset=(1, 0, 0), color="teal").offset
     (1.0, 0.0, 0.0)
     """
 

@@ -27,23 +27,24 @@ MOST_ACTORS = 1000
 
 
 class Stage:
-    """Figures that share a floor, and hide and shadow each other. Immutable.
+    """Figures that share a floor, and hide and shadow each other.
 
-    It is Y-up and in metres, and so are its cameras. Its time starts at 0, where each actor's clip starts.
+    A stage is immutable. It is Y-up and in metres, and so are its cameras. Its time starts at 0, where each
+    actor's clip starts.
 
     Parameters
     ----------
-    actors
-        One `Actor` or more, up to 1,000.
-    ground
+    actors : Actor or iterable of Actor
+        From 1 to 1,000 of them.
+    ground : bool
         Stand them on a floor, with shadows.
 
     Examples
     --------
     >>> import morphpose as mp
     >>> dance = mp.samples.dance()
-    >>> ghost = Actor(dance.model, dance.poses[1], offset=(70, 0, 0), color="tomato", opacity=0.5)
-    >>> stage = Stage([Actor(dance.model, dance.animate("dance"), label="dance"), ghost])
+    >>> ghost = mp.Actor(dance.model, dance.poses[1], offset=(70, 0, 0), color="tomato", opacity=0.5)
+    >>> stage = mp.Stage([mp.Actor(dance.model, dance.animate("dance"), label="dance"), ghost])
     >>> stage.duration, stage.render(1.5, size=(160, 90)).shape
     (6.0, (90, 160, 4))
     """
@@ -63,7 +64,7 @@ class Stage:
 
     @property
     def actors(self) -> tuple[Actor, ...]:
-        """In the order given."""
+        """Each `Actor`, in the order given."""
         return self._actors
 
     @property
@@ -73,7 +74,7 @@ class Stage:
 
     @property
     def duration(self) -> float:
-        """Of the longest clip, in seconds. A shorter one holds its last pose."""
+        """The length of the longest clip, in seconds. A shorter one holds its last pose."""
         return max((clip.duration for clip in self._clips), default=0.0)
 
     def render(
@@ -89,20 +90,32 @@ class Stage:
         ground: bool | None = None,
         skeleton: bool = False,
     ) -> U8:
-        """Draw the stage at a time, or at an array of times, in seconds.
+        """Draw the stage at one time or at several.
 
         Parameters
         ----------
-        camera
-            As for `record`. By default, it holds the actors at those times.
-        ground, skeleton
-            In place of the stage's own `ground`; and to show every actor's bones.
+        t : array_like (...)
+            Times in seconds.
         size, shading, antialias, background, backend
             As for `morphpose.render`.
+        camera : Camera or callable, optional
+            As for `morphpose.record`. By default, it holds the actors at those times.
+        ground : bool, optional
+            In place of the stage's own.
+        skeleton : bool
+            Show every actor's bones.
 
         Returns
         -------
-        uint8 of shape (..., H, W, 4).
+        ndarray (..., H, W, 4)
+            uint8 sRGB with straight alpha, top row first.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> stage = mp.Stage(mp.Actor(mp.samples.fish(), mp.samples.swim()))
+        >>> stage.render([0, 1], size=(64, 48)).shape
+        (2, 48, 64, 4)
         """
         times, settings = finite(t, "t", "..."), Settings.of(size, shading, antialias, background)
         scene, clip = self._scene(ground, skeleton), self._troupe.clip
@@ -125,10 +138,37 @@ class Stage:
         ground: bool | None = None,
         skeleton: bool = False,
     ) -> Path:
-        """Write a video of the stage's whole `duration`, and return its path.
+        """Write a video of the stage's whole `duration`.
 
-        The options are those of `render` and of `morphpose.record`. The overlay shows the pad of the first
-        actor that has one.
+        Parameters
+        ----------
+        path, fps, camera, executor
+            As for `morphpose.record`.
+        size, shading, antialias, background, backend
+            As for `morphpose.render`.
+        overlay : bool
+            Show the pad of the first actor that has one.
+        ground, skeleton
+            As for `Stage.render`.
+
+        Returns
+        -------
+        pathlib.Path
+            The path that was given.
+
+        Raises
+        ------
+        ValueError
+            If no actor has a clip.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> import tempfile
+        >>> stage = mp.Stage(mp.Actor(mp.samples.fish(), mp.samples.swim()))
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     stage.record(f"{folder}/swim.gif", fps=1, size=(64, 48)).name
+        'swim.gif'
         """
         settings = storable(Settings.of(size, shading, antialias, background), path)
         if not self._clips:

@@ -20,30 +20,38 @@ from morphpose._video.write import OPAQUE_SUFFIXES, PREVIEWS, encode, video_suff
 
 
 def write_video(frames: Iterable[ArrayLike | Image.Image], path: PathLike, *, fps: float = 30) -> Path:
-    """Write images as a video. If that fails or is interrupted, whatever was at `path` stays.
+    """Write images of your own as a video.
+
+    If that fails or is interrupted, whatever was at `path` stays.
 
     Parameters
     ----------
-    frames
-        Any iterable of images of one size, such as a generator or a batch from `render`. Each is a Pillow
-        image or an array (H, W), (H, W, 3) or (H, W, 4), in which integers run to 255 and floats to 1. Only
-        a few are held at a time, and a generator may use one array for all.
-    path
-        As for `record`: .mp4, .avi, .webm, .gif or numbered .png. MP4 and AVI put white behind clear pixels,
-        and so does a WebM whose first frame has none.
-    fps
-        Frames a second.
+    frames : iterable of images
+        Images of one size, such as a generator or a batch from `render`. Each is a Pillow image or an array
+        (H, W), (H, W, 3) or (H, W, 4), in which integers run to 255 and floats to 1. Only a few are held at a
+        time, and a generator may use one array for all.
+    path, fps
+        As for `record`. MP4 and AVI put white behind clear pixels, and so does a WebM whose first frame has
+        none.
 
     Returns
     -------
-    The path.
+    pathlib.Path
+        The path that was given.
+
+    Raises
+    ------
+    ValueError
+        If there are no frames, or they differ in size.
 
     Examples
     --------
+    >>> import morphpose as mp
+    >>> import numpy as np
     >>> import tempfile
     >>> fade = (np.full((48, 64), level) for level in np.linspace(0, 1, 10))
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     write_video(fade, f"{folder}/fade.gif", fps=10).name
+    ...     mp.write_video(fade, f"{folder}/fade.gif", fps=10).name
     'fade.gif'
     """
     suffix, _ = video_suffix(path), frame_rate(fps)

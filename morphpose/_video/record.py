@@ -42,37 +42,49 @@ def record(
     ground: bool = False,
     skeleton: bool = False,
 ) -> Path:
-    """Write a video of a clip. If that fails or is interrupted, whatever was at `path` stays.
+    """Write a video of a clip.
+
+    If that fails or is interrupted, whatever was at `path` stays.
 
     Parameters
     ----------
-    model, clip
-        What to play. There are `round(clip.duration * fps)` frames, and the first is at `clip.start`.
-    path
+    model : Model
+        What to draw.
+    clip : Clip
+        What to play. There are ``round(clip.duration * fps)`` frames, and the first is at the clip's start.
+    path : str or path
         It ends in .mp4, .avi, .webm, .gif or .png. PNGs are numbered from 0, where the name says
         ("frame_%04d.png", "frame_{:04d}.png") or else before the suffix.
-    fps
-        Frames a second.
+    fps : float
+        Frames a second, from 0.01 to 1,000. A GIF has at most 100.
     size, shading, antialias, background, backend, ground, skeleton
         As for `render`. MP4 and AVI have no transparency, and repeat the last row or column to make an odd
         side even.
-    camera
-        A `Camera`, or a function from the clip's time to one. By default it stands still, and holds the whole
+    camera : Camera or callable, optional
+        A camera, or a function from the clip's time to one. By default it stands still, and holds the whole
         clip.
-    overlay
-        Show the pad, the keys, their weights and the cursor. The clip must come from `space.animate`.
-    executor
+    overlay : bool
+        Show the pad, the keys, their weights and the cursor. The clip must come from `PoseSpace.animate`.
+    executor : concurrent.futures.Executor, optional
         Draws the frames, a few at a time, in place of this process. The video is the same.
 
     Returns
     -------
-    The path.
+    pathlib.Path
+        The path that was given.
+
+    Raises
+    ------
+    ValueError
+        If the suffix is unknown, or the clip is too short for one frame.
 
     Examples
     --------
-    >>> import morphpose as mp, tempfile
+    >>> import morphpose as mp
+    >>> import tempfile
+    >>> fish, swim = mp.samples.fish(), mp.samples.swim()
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     record(mp.samples.fish(), mp.samples.swim(), f"{folder}/swim.mp4", fps=5, size=(160, 90)).name
+    ...     mp.record(fish, swim, f"{folder}/swim.mp4", fps=5, size=(160, 90)).name
     'swim.mp4'
     """
     check_model(model)

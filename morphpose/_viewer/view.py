@@ -15,21 +15,24 @@ from morphpose._viewer.viewer import Viewer
 def view(
     model_or_space: Model | PoseSpace, *, size: Sequence[int] | None = None, project: PathLike | None = None
 ) -> PoseSpace:
-    """Pose, record and play in a window, until it is closed or interrupted. Call it from the main thread.
+    """Pose, record and play in a window, until it is closed or interrupted.
+
+    Call it from the main thread.
 
     Parameters
     ----------
-    model_or_space
+    model_or_space : Model or PoseSpace
         A space, whose pad may have up to three dimensions, is edited in place. A model gets a new space.
-    size
+    size : (int, int), optional
         The window's width and height.
-    project
+    project : str or path, optional
         Where Ctrl+S saves; by default, a new file in the current folder. Work that is unsaved when the window
         closes is written too, beside this or else in a temporary folder, and its path is printed.
 
     Returns
     -------
-    The space.
+    PoseSpace
+        The space that was edited.
 
     Raises
     ------
@@ -39,7 +42,7 @@ def view(
     Examples
     --------
     >>> import morphpose as mp
-    >>> space = view(mp.samples.character())  # doctest: +SKIP
+    >>> space = mp.view(mp.samples.character())  # doctest: +SKIP
     """
     space = space_to_edit(model_or_space)
     viewer = Viewer(space, ProjectFile(space, None if project is None else Path(project), in_memory=True))

@@ -40,7 +40,18 @@ _shown: WeakKeyDictionary["Widget", tuple[str, str]] = WeakKeyDictionary()
 
 
 class Widget(AnyWidget):
-    """What `morphpose.widget` returns. It goes wherever a Jupyter widget does."""
+    """The editor in a notebook, as `morphpose.widget` returns it.
+
+    It goes wherever a Jupyter widget does.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> editor = mp.widget(mp.samples.dance())
+    >>> editor.close()
+    >>> len(editor.space)
+    5
+    """
 
     _esm = script("_web/browser/widget.js")
     _css = stylesheet("_web/browser/widget.css")
@@ -61,7 +72,7 @@ class Widget(AnyWidget):
 
     @property
     def space(self) -> PoseSpace:
-        """The space that is being edited."""
+        """The `PoseSpace` that is being edited."""
         return self._space
 
     def close(self) -> None:

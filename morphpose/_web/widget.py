@@ -13,26 +13,27 @@ if TYPE_CHECKING:
 
 
 def widget(model_or_space: Model | PoseSpace, *, size: Sequence[int] = (800, 520)) -> Widget:
-    """The editor in a notebook's cell: pose, record and play, on a local kernel or a remote one.
+    """Make the editor for a notebook's cell, on a local kernel or a remote one.
 
-    It needs the extra `notebook`.
+    It needs the extra ``notebook``.
 
     Parameters
     ----------
-    model_or_space
+    model_or_space : Model or PoseSpace
         A space, whose pad may have up to three dimensions, is edited in place, and edits made in Python show
         at once. A model gets a new space.
-    size
+    size : (int, int)
         The width and height in pixels. The widget is narrower if the cell is.
 
     Returns
     -------
-    A Jupyter widget, whose `space` is the space that it edits.
+    Widget
+        A Jupyter widget. Make it the last line of a cell to show it.
 
     Examples
     --------
     >>> import morphpose as mp
-    >>> editor = widget(mp.samples.character())
+    >>> editor = mp.widget(mp.samples.character())
     >>> editor.space.add((0, 0), editor.space.model.rest, name="idle")
     'idle'
     """

@@ -31,33 +31,39 @@ TOO_ALIKE = 0.1  # of the way to rest, in what drives it: other joints must tell
 
 
 def add_corrective(model: Model, pose: Pose, shape: ArrayLike, name: str | None = None) -> Model:
-    """The model with a sculpt for one pose, which fades as the joints and morphs that it moves leave it.
+    """Add a sculpt for one pose, which fades as the joints and morphs that it moves leave it.
 
-    The rest pose and the poses of earlier correctives stay as they were. The rig is the same, so its poses
-    and clips still fit.
+    The rest pose and the poses of earlier correctives stay as they were.
 
     Parameters
     ----------
-    model
+    model : Model
         What to change.
-    pose
+    pose : Pose
         A single pose. Leave at rest whatever the sculpt should not depend on. If it sets several morphs, the
         sculpt shows only while they all apply.
-    shape
-        What `vertices(pose)` is to give: world-space vertices (V, 3).
-    name
+    shape : array_like (V, 3)
+        The world-space vertices that the model is to have in that pose.
+    name : str, optional
         What to call its target in an export.
 
     Returns
     -------
     Model
+        Its rig is the same, so poses and clips still fit.
+
+    Warns
+    -----
+    MorphposeWarning
+        If the skin is flat in that pose, so that some vertices can't reach the shape.
 
     Examples
     --------
     >>> import morphpose as mp
+    >>> import numpy as np
     >>> fish = mp.samples.fish()
     >>> both = fish.rest.morph(bend=1, wave=1)
-    >>> fixed = add_corrective(fish, both, fish.vertices(both) * (1, 1, 0.5))
+    >>> fixed = mp.edit.add_corrective(fish, both, fish.vertices(both) * (1, 1, 0.5))
     >>> np.allclose(fixed.vertices(both), fish.vertices(both) * (1, 1, 0.5), atol=1e-6)
     True
     """

@@ -27,22 +27,29 @@ SAMPLES = 16  # of each clip, to see whether it still plays as it did
 
 
 def set_parent(model: Model, node: str | int, parent: str | int | None) -> Model:
-    """The model with a node hung from another. Nothing moves: not at rest, nor in the model's clips.
+    """Hang a node from another.
 
-    Parents come before their children, so the order of the nodes may change. Poses of the old model don't
-    suit the new one.
+    Nothing moves: not at rest, nor in the model's clips.
 
     Parameters
     ----------
-    model
+    model : Model
         What to change.
-    node, parent
-        Names or indices. With None for a parent, the node becomes a root.
+    node : str or int
+        A name or an index.
+    parent : str, int or None
+        Its new parent. With None, the node becomes a root.
+
+    Returns
+    -------
+    Model
+        Poses of the old model don't suit it. Parents come before their children, so the order of the nodes
+        may change.
 
     Examples
     --------
     >>> import morphpose as mp
-    >>> rig = set_parent(mp.samples.character(), "tail", "head").rig
+    >>> rig = mp.edit.set_parent(mp.samples.character(), "tail", "head").rig
     >>> rig.names[rig.parents[rig.index("tail")]]
     'head'
     """
@@ -51,23 +58,28 @@ def set_parent(model: Model, node: str | int, parent: str | int | None) -> Model
 
 
 def set_pivot(model: Model, node: str | int, point: ArrayLike) -> Model:
-    """The model with a node that turns about another point. Nothing moves: not at rest, nor in its clips.
+    """Make a node turn about another point.
 
-    Poses of the old model don't suit the new one.
+    Nothing moves: not at rest, nor in the model's clips.
 
     Parameters
     ----------
-    model
+    model : Model
         What to change.
-    node
+    node : str or int
         A name or an index.
-    point
-        In the world, at rest; shape (3,).
+    point : array_like (3,)
+        In the world, at rest.
+
+    Returns
+    -------
+    Model
+        Poses of the old model don't suit it.
 
     Examples
     --------
     >>> import morphpose as mp
-    >>> panda = set_pivot(mp.samples.character(), "head", (0, 0, 70))
+    >>> panda = mp.edit.set_pivot(mp.samples.character(), "head", (0, 0, 70))
     >>> panda.positions()[panda.rig.index("head")].tolist()
     [0.0, 0.0, 70.0]
     """

@@ -25,20 +25,25 @@ Parts = str | int | Iterable[str | int]
 
 
 def remove_parts(model: Model, parts: Parts) -> Model:
-    """The model without some of its meshes. Its rig is the same, so its poses and clips still fit.
+    """Remove some of a model's meshes.
 
     Parameters
     ----------
-    model
+    model : Model
         What to change.
-    parts
-        One or more of `model.parts`, by name or index.
+    parts : str, int or iterable
+        One or more of `Model.parts`, by name or index.
+
+    Returns
+    -------
+    Model
+        Its rig is the same, so poses and clips still fit.
 
     Examples
     --------
     >>> import morphpose as mp
     >>> model = mp.samples.character()
-    >>> "head" in model.parts, "head" in remove_parts(model, "head").parts
+    >>> "head" in model.parts, "head" in mp.edit.remove_parts(model, "head").parts
     (True, False)
     """
     return edited(model, RemoveParts(_names(model, parts)))
@@ -47,23 +52,33 @@ def remove_parts(model: Model, parts: Parts) -> Model:
 def set_material(
     model: Model, parts: Parts, *, color: Color = None, texture: ArrayLike | PathLike | None = None
 ) -> Model:
-    """The model with one new material on some of its meshes, in place of their own and their vertex colours.
+    """Give some meshes one new material, in place of their own and their vertex colours.
 
     Parameters
     ----------
-    model
+    model : Model
         What to change.
-    parts
-        One or more of `model.parts`, by name or index.
-    color
+    parts : str, int or iterable
+        One or more of `Model.parts`, by name or index.
+    color : str or array_like (3,) or (4,), optional
         A CSS name or hex string, or RGB or RGBA (integers to 255, floats to 1). It tints a `texture`.
-    texture
+    texture : path or array_like, optional
         An image file, or an image as `Model.from_arrays` takes it. The parts must have UVs.
+
+    Returns
+    -------
+    Model
+        Its rig is the same, so poses and clips still fit.
+
+    Raises
+    ------
+    ValueError
+        If there is neither a colour nor a texture.
 
     Examples
     --------
     >>> import morphpose as mp
-    >>> red = set_material(mp.samples.pyramid(), 0, color="red")
+    >>> red = mp.edit.set_material(mp.samples.pyramid(), 0, color="red")
     >>> mp.render(red, size=(9, 9), shading="unlit")[4, 4].tolist()
     [255, 0, 0, 255]
     """

@@ -31,16 +31,21 @@ def join_parts(model: Model, root: str | int | None = None) -> Model:
 
     Parameters
     ----------
-    model
+    model : Model
         What to change.
-    root
+    root : str or int, optional
         The node or the part that carries the rest. By default, the one that touches the most others.
+
+    Returns
+    -------
+    Model
+        It has a new hierarchy, so poses of the old model don't suit it.
 
     Examples
     --------
     >>> import morphpose as mp
     >>> loose = mp.edit.set_parent(mp.samples.character(), "left_ear", None)
-    >>> rig = join_parts(loose, "hips").rig
+    >>> rig = mp.edit.join_parts(loose, "hips").rig
     >>> rig.names[rig.parents[rig.index("left_ear")]]
     'head'
     """

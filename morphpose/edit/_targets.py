@@ -26,22 +26,33 @@ ROUNDING = 4 * float(np.finfo(np.float32).eps)
 
 
 def add_targets(model: Model, shapes: Mapping[str, ArrayLike], pose: Pose | None = None) -> Model:
-    """The model with a new morph for each shape. Its clips come along; `motion.adopt` brings other motions.
+    """Add a morph for each of some shapes.
 
     Parameters
     ----------
-    model
+    model : Model
         What to change.
-    shapes
-        From each new morph's name to world-space vertices (V, 3), in the order of `model.vertices()`.
-    pose
-        The pose in which the shapes were sculpted; by default the rest pose. In it, a morph at 1 gives
+    shapes : mapping
+        From each new morph's name to world-space vertices (V, 3), in the order of `Model.vertices`.
+    pose : Pose, optional
+        The single pose in which the shapes were sculpted; by default the rest pose. In it, a morph at 1 gives
         exactly its shape.
+
+    Returns
+    -------
+    Model
+        Its rig has more morphs. The model's clips come along, and `motion.adopt` brings other motions.
+
+    Raises
+    ------
+    ValueError
+        If the model already has a morph of one of those names.
 
     Examples
     --------
-    >>> flat = Model.from_arrays([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
-    >>> model = add_targets(flat, {"tall": flat.vertices() * (1, 3, 1)})
+    >>> import morphpose as mp
+    >>> flat = mp.Model.from_arrays([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+    >>> model = mp.edit.add_targets(flat, {"tall": flat.vertices() * (1, 3, 1)})
     >>> model.vertices(model.rest.morph(tall=0.5))[2].tolist()
     [0.0, 2.0, 0.0]
     """

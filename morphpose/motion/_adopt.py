@@ -24,11 +24,16 @@ def adopt(model: Model, motion: Motion) -> Motion:
 
     Parameters
     ----------
-    model
+    model : Model
         What is to move. Whatever the motion doesn't name stays at rest.
-    motion
+    motion : Pose or Clip
         A pose, a batch or a clip. Case, separators and prefixes such as "mixamorig:" don't count, and
         "EyeBlinkLeft" is "eyeBlink_L".
+
+    Returns
+    -------
+    Pose or Clip
+        The same kind of motion, with the same shape or span, for the rig of `model`.
 
     Raises
     ------
@@ -38,8 +43,8 @@ def adopt(model: Model, motion: Motion) -> Motion:
     Examples
     --------
     >>> import morphpose as mp
-    >>> grin = Pose(Rig([], [], ["face:Bend"]), morphs=[0.5])
-    >>> adopt(mp.samples.fish(), grin).morphs.tolist()
+    >>> grin = mp.Pose(mp.Rig([], [], ["face:Bend"]), morphs=[0.5])
+    >>> mp.motion.adopt(mp.samples.fish(), grin).morphs.tolist()
     [0.5, 0.0]
     """
     check_model(model)

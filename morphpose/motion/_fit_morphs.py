@@ -29,34 +29,39 @@ def fit_morphs(
     pose: Pose | None = None,
     bounds: tuple[ArrayLike | None, ArrayLike | None] | None = (0, 1),
 ) -> Pose:
-    """The poses whose morphs best give some vertices, by least squares within bounds.
+    """Find the poses whose morphs best give some vertices, by least squares within bounds.
 
-    Morphs that share a name, as a face's and its teeth's do, get one weight. For linear morphs the answer is
+    Morphs that share a name, as a face's and its teeth's do, get one amount. For linear morphs the answer is
     exact. With gradient morphing, in-betweens or correctives it is refined from there, frame by frame.
 
     Parameters
     ----------
-    model
+    model : Model
         Has the morphs.
-    vertices
-        In the world, in the order of `model.vertices()`; shape (..., V, 3).
-    pose
+    vertices : array_like (..., V, 3)
+        In the world, in the order of `Model.vertices`.
+    pose : Pose, optional
         Where the nodes are; by default at rest. A batch broadcasts with the vertices. A morph that moves
-        nothing keeps its weight from here.
-    bounds
-        The least and the greatest weight, each a number, one for each morph, or None for no bound.
+        nothing keeps its amount from here.
+    bounds : tuple or None
+        The least and the greatest amount. Each is a number, an array (M,), or None for no bound.
 
     Returns
     -------
     Pose
         A batch of shape (...).
 
+    Raises
+    ------
+    ValueError
+        If the model has no morphs.
+
     Examples
     --------
     >>> import morphpose as mp
     >>> fish = mp.samples.fish()
     >>> scans = fish.vertices(fish.rest.morph(bend=[0.25, 2], wave=0.5))
-    >>> fit_morphs(fish, scans).morphs[:, 0].round(3).tolist()
+    >>> mp.motion.fit_morphs(fish, scans).morphs[:, 0].round(3).tolist()
     [0.25, 1.0]
     """
     check_model(model)

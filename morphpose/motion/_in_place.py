@@ -21,24 +21,29 @@ SAMPLES = 64  # of a clip, evenly spaced and at its keys, to see which nodes mov
 
 
 def in_place(model: Model, clip: Motion) -> Motion:
-    """The motion without its travel and its heading over the ground.
+    """Take away a motion's travel and its heading over the ground.
 
-    In each pose the hips stay over the spot where they rest, and face as they do at rest. Height and lean
-    are kept.
+    In each pose the hips stay over the spot where they rest, and face as they do at rest. Height and lean are
+    kept.
 
     Parameters
     ----------
-    model
+    model : Model
         What is posed.
-    clip
+    clip : Clip or Pose
         A clip, a pose or a batch.
+
+    Returns
+    -------
+    Clip or Pose
+        The same kind of motion, with the same span or shape.
 
     Examples
     --------
     >>> import morphpose as mp
     >>> panda = mp.samples.character()
     >>> leap = panda.rest.translate("hips", y=-40, z=9).rotate("hips", z=70)
-    >>> mp.testing.assert_poses_close(in_place(panda, leap), panda.rest.translate("hips", z=9))
+    >>> mp.testing.assert_poses_close(mp.motion.in_place(panda, leap), panda.rest.translate("hips", z=9))
     """
     check_model(model)
     check_motion(clip, model.rig)

@@ -34,17 +34,22 @@ MOST_TWIST = np.radians(60)  # between such a map and what a posed figure's rest
 
 
 def mirror(model: Model, motion: Motion) -> Motion:
-    """The motion with left and right exchanged, morphs too.
+    """Exchange left and right in a motion, morphs too.
 
     Twins are found by their names, such as "hand.L" and "hand.R" or "blinkLeft" and "blinkRight", or else by
     lying as mirror images. The joints' own axes don't matter, and every bone keeps its own length.
 
     Parameters
     ----------
-    model
+    model : Model
         What is posed.
-    motion
+    motion : Pose or Clip
         A pose, a batch or a clip.
+
+    Returns
+    -------
+    Pose or Clip
+        The same kind of motion, with the same shape or span.
 
     Raises
     ------
@@ -55,7 +60,7 @@ def mirror(model: Model, motion: Motion) -> Motion:
     --------
     >>> import morphpose as mp
     >>> panda = mp.samples.character()
-    >>> waving = mirror(panda, panda.rest.rotate("left_arm", y=-60))
+    >>> waving = mp.motion.mirror(panda, panda.rest.rotate("left_arm", y=-60))
     >>> mp.testing.assert_poses_close(waving, panda.rest.rotate("right_arm", y=60))
     """
     check_model(model)

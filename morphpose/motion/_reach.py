@@ -38,21 +38,32 @@ def reach(
 
     Parameters
     ----------
-    model
+    model : Model
         What is posed.
-    pose
+    pose : Pose or Clip
         A pose, a batch or a clip.
-    goals
-        From nodes to points (..., 3). They broadcast with the batch. For a clip, each is one point.
-    joints
+    goals : mapping
+        From nodes to points of the world (..., 3). They broadcast with the batch. For a clip, each is one
+        point.
+    joints : str, int or iterable, optional
         The nodes that may turn. By default, each goal's ancestors up to where its limb leaves the body. Any
         that are outside the limb, such as the spine, turn only when the limb alone can't reach.
+
+    Returns
+    -------
+    Pose or Clip
+        The same kind of motion, in which only rotations have changed.
+
+    Raises
+    ------
+    ValueError
+        If a goal's node has no limb above it.
 
     Examples
     --------
     >>> import morphpose as mp
     >>> panda = mp.samples.character()
-    >>> crouch = reach(panda, panda.rest.translate("hips", z=-6), {"left_foot": (8, 0, 5)})
+    >>> crouch = mp.motion.reach(panda, panda.rest.translate("hips", z=-6), {"left_foot": (8, 0, 5)})
     >>> (panda.positions(crouch)[panda.rig.index("left_foot")].round(4) + 0).tolist()
     [8.0, 0.0, 5.0]
     """

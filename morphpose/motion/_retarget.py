@@ -43,15 +43,20 @@ def retarget(source: Model, motion: Motion, target: Model, names: Mapping[str, s
 
     Parameters
     ----------
-    source
+    source : Model
         The model that the motion is for.
-    motion
+    motion : Pose or Clip
         A pose, a batch or a clip of its rig.
-    target
+    target : Model
         What is to move. Its other nodes stay at rest.
-    names
+    names : mapping, optional
         From nodes of the source to nodes of the target. Humanoids with the usual names, such as those of CMU,
         Mixamo, Biped, VRM, Rigify and KayKit, need none; nor do nodes that are named alike.
+
+    Returns
+    -------
+    Pose or Clip
+        The same kind of motion, with the same shape or span, for the rig of `target`.
 
     Raises
     ------
@@ -61,9 +66,10 @@ def retarget(source: Model, motion: Motion, target: Model, names: Mapping[str, s
     Examples
     --------
     >>> import morphpose as mp
-    >>> tall = mp.Model.from_arrays([], [], rest=Pose(Rig(["a", "b"], [-1, 0]), [(0, 0, 0), (0, 2, 0)]))
-    >>> short = mp.Model.from_arrays([], [], rest=Pose(Rig(["x", "y"], [-1, 0]), [(0, 0, 0), (1, 0, 0)]))
-    >>> pose = retarget(tall, tall.rest, short, {"a": "x", "b": "y"})
+    >>> upright = mp.Pose(mp.Rig(["a", "b"], [-1, 0]), [(0, 0, 0), (0, 2, 0)])
+    >>> level = mp.Pose(mp.Rig(["x", "y"], [-1, 0]), [(0, 0, 0), (1, 0, 0)])
+    >>> tall, short = (mp.Model.from_arrays([], [], rest=rest) for rest in (upright, level))
+    >>> pose = mp.motion.retarget(tall, tall.rest, short, {"a": "x", "b": "y"})
     >>> (short.positions(pose)[1].round(6) + 0).tolist()
     [0.0, 1.0, 0.0]
     """

@@ -38,26 +38,31 @@ SKIMMING = 0.022  # a foot that lags counts as this much higher, since it is abo
 
 
 def travel(model: Model, clip: Clip, feet: Nodes | None = None) -> Clip:
-    """The clip with the whole figure moved over the ground, so that a planted foot stays put.
+    """Move the whole figure over the ground, so that a planted foot stays put.
 
     The planted foot is the one that is nearest to its own lowest. In the air, the figure keeps the speed of
     its take-off and its landing. It isn't turned, raised or lowered, and it starts where the clip does.
 
     Parameters
     ----------
-    model
+    model : Model
         What is posed.
-    clip
+    clip : Clip
         It may be on the spot, or jump back at the end of each loop. For several laps of a cycle, pass
-        `clip.looped().trim(0, seconds)`.
-    feet
+        ``clip.looped().trim(0, seconds)``. A pose or a batch won't do.
+    feet : str, int or iterable, optional
         The nodes that may be planted. By default, those that come near the ground.
+
+    Returns
+    -------
+    Clip
+        It has the same span.
 
     Examples
     --------
     >>> import morphpose as mp
     >>> panda, walk = mp.samples.character(), mp.samples.walk()
-    >>> round(float(panda.positions(travel(panda, walk)(walk.end))[0, 1]))
+    >>> round(float(panda.positions(mp.motion.travel(panda, walk)(walk.end))[0, 1]))
     -30
     """
     from scipy.ndimage import median_filter

@@ -2,7 +2,8 @@
 
 Examples
 --------
->>> space = dance()
+>>> import morphpose as mp
+>>> space = mp.samples.dance()
 >>> space.names
 ('stand', 'cheer', 'crouch', 'left', 'right')
 """
@@ -23,14 +24,29 @@ __all__ = ["character", "dance", "fish", "path", "pyramid", "run", "swim", "walk
 
 
 def path(name: str) -> _Path:
-    """Where a sample's file is.
+    """Find one of the samples' files.
 
-    The models are "character.ase"; "fish.dae", with its targets "fish_bend.dae", "fish_wave.dae" and
-    "fish_curl.dae"; and "pyramid.dae", with its target "cube.dae". Each has a texture, such as "fish.tga".
+    Parameters
+    ----------
+    name : str
+        The models are "character.ase"; "fish.dae", with its targets "fish_bend.dae", "fish_wave.dae" and
+        "fish_curl.dae"; and "pyramid.dae", with its target "cube.dae". Each has a texture, such as
+        "fish.tga".
+
+    Returns
+    -------
+    pathlib.Path
+        Where it is installed.
+
+    Raises
+    ------
+    KeyError
+        If there is no such file.
 
     Examples
     --------
-    >>> path("fish.dae").is_file()
+    >>> import morphpose as mp
+    >>> mp.samples.path("fish.dae").is_file()
     True
     """
     files = {file.name: file for file in sorted(_Path(__file__).with_name("data").iterdir())}
@@ -40,24 +56,38 @@ def path(name: str) -> _Path:
 
 
 def character() -> Model:
-    """A jointed red panda, about 100 units tall. Z is up, it faces −Y, and its left is +X.
+    """Load a jointed red panda.
 
-    At rest, every node's own axes are the world's.
+    Its nodes are "hips", "chest", "head", "tail" and "tail_tip", and a left and a right ear, arm, forearm,
+    leg, shin and foot, such as "left_ear". At rest, every node's own axes are the world's.
+
+    Returns
+    -------
+    Model
+        About 100 units tall. Z is up, it faces −Y, and its left is +X.
 
     Examples
     --------
-    >>> character().rig.names[:3]
+    >>> import morphpose as mp
+    >>> mp.samples.character().rig.names[:3]
     ('hips', 'chest', 'head')
     """
     return _mp.load(path("character.ase"))
 
 
 def dance() -> PoseSpace:
-    """A new space on `character`, with five keys and the take "dance".
+    """Make a space in which the `character` dances.
+
+    Returns
+    -------
+    PoseSpace
+        A new one on a 2D pad, with the keys "stand", "cheer", "crouch", "left" and "right", and the take
+        "dance".
 
     Examples
     --------
-    >>> dance().takes["dance"].duration
+    >>> import morphpose as mp
+    >>> mp.samples.dance().takes["dance"].duration
     6.0
     """
     space = _mp.PoseSpace(character())
@@ -68,55 +98,85 @@ def dance() -> PoseSpace:
 
 
 def walk() -> Clip:
-    """One cycle of a walk on the spot, for `character`. It starts as the left foot lands.
+    """Make one cycle of a walk on the spot.
+
+    Returns
+    -------
+    Clip
+        For the `character`. It starts as the left foot lands.
 
     Examples
     --------
-    >>> walk().duration
+    >>> import morphpose as mp
+    >>> mp.samples.walk().duration
     0.9
     """
     return _gaits.cycle(character(), _gaits.WALK)
 
 
 def run() -> Clip:
-    """One cycle of a run on the spot, for `character`, in step with `walk`.
+    """Make one cycle of a run on the spot.
+
+    Returns
+    -------
+    Clip
+        For the `character`, in step with `walk`.
 
     Examples
     --------
-    >>> run().duration
+    >>> import morphpose as mp
+    >>> mp.samples.run().duration
     0.5
     """
     return _gaits.cycle(character(), _gaits.RUN)
 
 
 def fish() -> Model:
-    """A fish with two morphs: "bend" swings its tail to one side, and "wave" is a quarter of a stroke later.
+    """Load a fish with two morphs.
+
+    Returns
+    -------
+    Model
+        Its morph "bend" swings the tail to one side, and "wave" is a quarter of a stroke later.
 
     Examples
     --------
-    >>> fish().rig.morph_names
+    >>> import morphpose as mp
+    >>> mp.samples.fish().rig.morph_names
     ('bend', 'wave')
     """
     return _mp.load(path("fish.dae"), targets={"bend": path("fish_bend.dae"), "wave": path("fish_wave.dae")})
 
 
 def swim() -> Clip:
-    """A clip for `fish` that loops.
+    """Make a clip in which the `fish` swims.
+
+    Returns
+    -------
+    Clip
+        It loops.
 
     Examples
     --------
-    >>> swim().duration
+    >>> import morphpose as mp
+    >>> mp.samples.swim().duration
     4.0
     """
     return _motions.swimming(fish().rest)
 
 
 def pyramid() -> Model:
-    """A pyramid whose morph "cube" makes it a cube.
+    """Load a pyramid that can become a cube.
+
+    Returns
+    -------
+    Model
+        It has one morph, "cube".
 
     Examples
     --------
-    >>> pyramid().vertices().shape
+    >>> import morphpose as mp
+    >>> mp.samples.pyramid().vertices().shape
     (9, 3)
     """
     return _mp.load(path("pyramid.dae"), targets={"cube": path("cube.dae")})
