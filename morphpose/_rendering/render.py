@@ -49,7 +49,7 @@ def render(
     background : str or array_like (3,) or (4,)
         A CSS name or hex string, RGB or RGBA (integers to 255, floats to 1), or "transparent".
     backend : {"cpu", "gl"}
-        "cpu" needs no display or GPU, and always gives the same bytes. "gl" needs OpenGL 3.3.
+        "cpu" needs no display or GPU, and always gives the same bytes. "gl" needs EGL, so Linux.
     ground : bool
         Stand the figure on a chequered floor, with its shadow. On a transparent background, only the shadow
         is drawn.
