@@ -1,11 +1,14 @@
 """The C core. Shapes and meanings are in the headers under csrc/core."""
 
-from typing import Any, Literal, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NoReturn, Self, TypeAlias, TypeVar, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from morphpose._base.arrays import F32, F64, I32, U8, U32
+
+_Kind = TypeVar("_Kind")
 
 MAX_FILE_BYTES: int
 MAX_VERTICES: int
@@ -133,7 +136,6 @@ def blend_layers(
 ) -> tuple[F64, F64, F64, F64]: ...
 
 # Numbers in text, and polygons
-def scan_floats(text: U8 | memoryview, /) -> F32: ...
 def scan_doubles(text: U8 | memoryview, /) -> F64: ...
 def scan_integers(text: U8 | memoryview, /) -> I32: ...
 def triangulate(positions: F32, vertices: I32, starts: I32, holes: NDArray[np.bool_], /) -> I32: ...
@@ -151,8 +153,74 @@ def sample_fbx(
     keys: tuple[F64, F32, I32, U32, U32, I32], nodes: F64, layers: F64, curves: I32, constants: F64, /
 ) -> dict[str, Any]: ...
 def decode_meshopt(content: bytes | memoryview, count: int, stride: int, mode: int, filter: int, /) -> U8: ...
-def transform_rows(rows: F32, matrix: NDArray[Any], /) -> F32: ...
+def transform_rows(rows: F32, matrix: ArrayLike, /) -> F32: ...
 def decode_tga(content: bytes, /) -> U8: ...
+def all_finite(rows: F32, /) -> bool: ...
+def harmful_step(positions: F32, faces: I32, matrix: F64, stored_single: bool, /) -> float: ...
+def json_depth(text: bytes, /) -> int: ...
+
+# COLLADA. Elements go by their indices, and 0 is the root.
+def open_collada(text: memoryview, /) -> object: ...
+def collada_element(document: object, element: int, /) -> tuple[str, dict[str, str], list[int]]:
+    """Its tag, attributes and children."""
+
+def collada_text(document: object, element: int, /) -> bytes: ...
+def collada_line(document: object, element: int, /) -> int: ...
+def collada_lookup(document: object, near: int, url: str, /, *tags: str) -> int | None: ...
+def collada_array(document: object, source: int, of_names: bool, /) -> int: ...
+def collada_access(document: object, source: int, of_names: bool, count: int, /) -> tuple[int, int, int]:
+    """The first value that is read, the stride, and the number of entries."""
+
+def collada_mesh(
+    document: object, geometry: int, with_faces: bool, /
+) -> tuple[F32, list[tuple[str, str, F32, I32]], list[tuple[int, str]], bool]:
+    """The fields of an mp_dae_mesh."""
+
+@final
+class Field:
+    """A value in a glTF document, and the path to it. A member that is missing reads as null, which is false.
+
+    Types are checked only as values are read, because real files have faults in members that we never read.
+    """
+
+    def __new__(cls, value: Any, path: str, /) -> Self: ...
+    @property
+    def value(self) -> Any: ...
+    @property
+    def path(self) -> str: ...
+    def fail(self, cause: str, /) -> NoReturn: ...
+    def of(self, kind: type[_Kind], /) -> _Kind: ...
+    def pick(self, options: dict[Any, _Kind], /) -> _Kind:
+        """The option that this is the key of."""
+    def whole(self) -> int:
+        """A count or a size. Some programs write 3 as 3.0."""
+    def index(self, count: int, /) -> int: ...
+    def link(self, collection: Sequence[_Kind], /) -> _Kind:
+        """The thing that this is the index of."""
+    def each(self, name: str, /) -> list[Field]:
+        """The entries of a member that is a list, or none if it is missing."""
+    def get(self, name: str, default: Any, /) -> Field:
+        """A member, which reads as `default` if it is missing."""
+    def __contains__(self, name: str, /) -> bool: ...
+    def __iter__(self) -> Iterator[Field]: ...
+    def __getitem__(self, name: str, /) -> Field: ...
+    def __bool__(self) -> bool: ...
+
+def gltf_view(view: Field, buffer: Field, content: memoryview, /) -> memoryview:
+    """A bufferView's part of its buffer's `content`."""
+
+def gltf_rows(
+    owner: Field,
+    view: Field,
+    content: memoryview,
+    component: int,
+    count: int,
+    width: int,
+    as_floats: bool,
+    normalized: bool,
+    /,
+) -> NDArray[Any]:
+    """The elements that `owner` has in a bufferView's `content`, as float32 or else uint32."""
 
 # Pictures
 def new_mipmap(pixels: U8, wrap_u: int, wrap_v: int, nearest: bool, /) -> object: ...

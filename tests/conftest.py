@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from morphpose import _core
+from morphpose._base.signals import ENDING_SIGNALS
 
 PROCESSOR_LACKS = "the processor lacks"
 
@@ -61,6 +62,11 @@ def plainest(monkeypatch):
     return context
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("linux") and sys.platform != "linux":
+        pytest.skip("this needs Linux")
+
+
 def fail_if_skipped(report):
     """A package or a program can be installed, but a processor's instructions can't."""
     if (
@@ -86,4 +92,5 @@ def pytest_make_collect_report():
 def pytest_configure():
     # A background job starts with these ignored, and so would the programs that the tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    for number in ENDING_SIGNALS:
+        signal.signal(number, signal.SIG_DFL)

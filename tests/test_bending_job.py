@@ -132,7 +132,7 @@ def test_a_project_keeps_it_all(tmp_path, is_linked):
     space.morph_range = (0, None)
     mp.save_project(space, tmp_path / "a.json")
     loaded, points = mp.load_project(tmp_path / "a.json"), [POINT, (-1, 0)]
-    assert json.loads((tmp_path / "a.json").read_text())["model"]["kind"] == (
+    assert json.loads((tmp_path / "a.json").read_text("utf-8"))["model"]["kind"] == (
         "file" if is_linked else "packed"
     )
     assert loaded.morph_range == (0, np.inf)

@@ -9,6 +9,7 @@ import morphpose as mp
 from morphpose import _core
 from morphpose._formats.fbx.document import key_of
 from morphpose.schemes._catalog import NAMES
+from tests.formats.collada import builder as collada
 from tests.formats.facts import DATA
 from tests.formats.fbx.builder import everything
 from tests.formats.gltf.builder import with_meshopt
@@ -62,6 +63,10 @@ def use_everything(folder):
     mp.load(folder / "arrow.obj")
     (folder / "arrow.dae").write_text(ARROW)
     mp.load(folder / "arrow.dae")
+    collada.load(folder, collada.everything())
+    (folder / "arrow.dae").write_text(ARROW.replace("0 1 2 4 3", "0 1 2 4 9"))
+    with pytest.raises(mp.FormatError):
+        mp.load(folder / "arrow.dae")
     key_of.cache_clear()
     everything().load(folder, "as_text")
     with_meshopt().load(folder)

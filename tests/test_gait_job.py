@@ -36,7 +36,7 @@ def project(tmp_path):
 
 
 def test_a_project_names_the_models_clips_and_holds_the_others(project):
-    saved, opened = json.loads(project.read_text()), mp.load_project(project)
+    saved, opened = json.loads(project.read_text("utf-8")), mp.load_project(project)
     assert [key.get("clip") for key in saved["keys"]] == [None, "stroll", 0]
     assert opened.pins == ("left_foot", "right_foot")
     assert opened(POINTS, PHASES) == gait(opened.model)(POINTS, PHASES)
@@ -84,7 +84,7 @@ def test_saved_clips_apply_by_name_to_a_changed_model(project):
     ],
 )
 def test_a_damaged_project_names_the_place(project, old, new, words):
-    project.write_text(project.read_text().replace(old, new))
+    project.write_text(project.read_text("utf-8").replace(old, new))
     with pytest.raises(mp.FormatError, match=words):
         mp.load_project(project)
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from PIL import Image, ImageDraw
 from scipy.interpolate import RBFInterpolator
 from scipy.spatial.transform import Rotation
@@ -64,6 +65,7 @@ def overlap(first, second):
     return (first & second).sum() / (first | second).sum()
 
 
+@pytest.mark.linux
 def test_the_figure_moves_as_it_should_with_no_display_or_opengl(corpus, tmp_path):
     environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     command = [sys.executable, "-c", JOB, corpus / "ase/MotionCaptureROM.ase"]

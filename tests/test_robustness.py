@@ -37,7 +37,7 @@ def test_importing_loads_no_heavy_library():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=pytest.mark.linux), "spawn"])
 def test_a_child_process_gives_the_same_frame(method, monkeypatch):
     monkeypatch.setenv("MORPHPOSE_THREADS", "4")
     space = mp.samples.dance()
@@ -59,6 +59,7 @@ def test_settings_are_obeyed(monkeypatch):
     assert _core.runtime() == ("baseline", 5)
 
 
+@pytest.mark.linux
 def test_ctrl_c_stops_a_kernel_part_way():
     script = """
         import signal, numpy as np, morphpose as mp
@@ -90,6 +91,7 @@ WRITERS = {
 }
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("name", WRITERS)
 @pytest.mark.parametrize("killed", [False, True], ids=["disk full", "killed"])
 def test_a_save_that_stops_leaves_the_old_file(tmp_path, name, killed):
@@ -111,10 +113,11 @@ def test_a_save_that_stops_leaves_the_old_file(tmp_path, name, killed):
     assert (result.returncode, result.stdout) == ((-signal.SIGXFSZ, "") if killed else (0, "27\n")), (
         result.stderr
     )
-    assert (tmp_path / name).read_text() == "old"
+    assert (tmp_path / name).read_text("utf-8") == "old"
     assert killed or [entry.name for entry in tmp_path.iterdir()] == [name]
 
 
+@pytest.mark.linux
 def test_a_save_keeps_links_and_permissions(tmp_path):
     real, link = tmp_path / "real.npz", tmp_path / "link.npz"
     real.touch(mode=0o600)
@@ -124,12 +127,14 @@ def test_a_save_keeps_links_and_permissions(tmp_path):
     assert (real.stat().st_mode & 0o777, real.read_bytes()[:2]) == (0o600, b"PK")
 
 
+@pytest.mark.linux
 def test_a_pipe_is_refused_rather_than_waited_for(tmp_path):
     os.mkfifo(tmp_path / "pipe.ase")
     with pytest.raises(mp.FormatError, match="not a regular file"):
         mp.load(tmp_path / "pipe.ase")
 
 
+@pytest.mark.linux
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("name", ["crane.ase", "house.obj", "pyramid.dae", "pyramid.glb", "project.json"])
 def test_memory_stays_flat_over_a_thousand_loads(name, tmp_path):

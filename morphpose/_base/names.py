@@ -13,6 +13,8 @@ def unique_names(names: Iterable[str | None], stem: str) -> tuple[str, ...]:
     if wrong := [name for name in given if not isinstance(name, str | None)]:
         raise TypeError(f"a {stem} name must be a string, not {wrong[0]!r}")
     reserved = set(given)
+    if len(reserved) == len(given) and all(given):
+        return tuple(map(str, given))
     suffixes: dict[str, int] = {}
     result: dict[str, None] = {}
     for index, name in enumerate(given):

@@ -92,10 +92,9 @@ class Assembly:
         """Put an instance of `mesh` on a node. `morphs` has the rig's index for each of its targets."""
 
         def on_rig(shapes: dict[int, Shape]) -> dict[int, Shape]:
-            return {morphs[target]: shape for target, shape in shapes.items()}
+            return {morphs[target]: shape for target, shape in shapes.items()} if shapes else shapes
 
-        part = replace(
-            mesh,
+        part = mesh.changed(
             name=self.names[node],
             node=node,
             skin=skin,
@@ -156,7 +155,7 @@ class Assembly:
         rest = Pose(rig, translation, self.rest.rotation, self.rest.scale, self._morph_weights)
         part_names = unique_names((part.name for part in self._parts), "part")
         parts = tuple(
-            part if part.name == name else replace(part, name=name)
+            part if part.name == name else part.changed(name=name)
             for part, name in zip(self._parts, part_names, strict=True)
         )
         clip_names = unique_names((name for name, *_ in self._clips), "clip")

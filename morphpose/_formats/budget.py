@@ -1,6 +1,5 @@
 """Running totals of what a file asks for. Instances and shared data let a small file ask for a great deal."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from morphpose import _core
@@ -26,14 +25,14 @@ LIMITS = {
 
 class Budget:
     def __init__(self) -> None:
-        self._spent: Counter[str] = Counter()
+        self._spent = dict.fromkeys(LIMITS, 0)
 
     def spend(self, **amounts: int) -> None:
         """Add to the totals named in `LIMITS`, before allocating, and refuse one that is past its limit."""
-        for name, amount in amounts.items():
-            self._spent[name] += amount
-            if self._spent[name] > LIMITS[name]:
-                check_limit(self._spent[name], LIMITS[name], f"{name.replace('_', ' ')}, instances counted,")
+        self.spend_on_copies(amounts, 1)
 
     def spend_on_copies(self, cost: Mapping[str, int], copies: int) -> None:
-        self.spend(**{name: amount * copies for name, amount in cost.items()})
+        for name, amount in cost.items():
+            self._spent[name] += amount * copies
+            if self._spent[name] > LIMITS[name]:
+                check_limit(self._spent[name], LIMITS[name], f"{name.replace('_', ' ')}, instances counted,")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._base.errors import FormatError, warn
 from morphpose._base.files import PathLike
@@ -152,7 +153,7 @@ def _read_target(path: Path, base: Source) -> Asset:
 
 def _non_finite(asset: Asset) -> Iterator[str]:
     for part in asset.parts:
-        if not np.isfinite(part.positions).all():
+        if not _core.all_finite(part.positions):
             bad = np.flatnonzero(~np.isfinite(part.positions).all(axis=1))
             how_many = counted(len(bad), "vertex", "vertices")
             yield f"{part.name!r} has {how_many} at NaN or infinity, starting with vertex {bad[0]}"

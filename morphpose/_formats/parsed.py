@@ -1,7 +1,7 @@
 """What the C parsers give back: tables, whose names are spans of the text, and notes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,9 @@ class Parsed:
         self.source = source
         with source.path.open("rb") as file:
             self.is_binary = bool(binary and binary.search(file.read(START_BYTES)))
-        self.content = memoryview(source.content()) if self.is_binary else _whole_text(source)
+        self.content = (
+            memoryview(source.content()) if self.is_binary else joined_text(source, source.utf8_pieces())
+        )
         self._tables = parse(self.content)
         for line, message in self["notes"].tolist():
             source.warn(("" if self.is_binary else f"line {line}: ") + message.decode(errors="replace"))
@@ -42,10 +44,10 @@ class Parsed:
         return [self.string(span) if span[1] > span[0] else "" for span in spans.tolist()]
 
 
-def _whole_text(source: Source) -> memoryview:
-    """`source.utf8()` in NumPy's memory, whose huge pages fill in half the time."""
+def joined_text(source: Source, pieces: Iterable[bytes]) -> memoryview:
+    """The pieces of a file's text in NumPy's memory, whose huge pages fill in half the time."""
     text, size = np.empty(readable_size(source.path), np.uint8), 0
-    for piece in source.utf8_pieces():
+    for piece in pieces:
         if size + len(piece) > len(text):
             text = np.pad(text[:size], (0, len(piece) + size // 2))
         text.data[size : size + len(piece)] = piece

@@ -4,31 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from morphpose._base.arrays import F32, I32, starts_of
+from morphpose import _core
+from morphpose._base.arrays import F32, starts_of
 from morphpose._geometry.parts import Attribute
-
-
-def _steps(lengths: I32) -> tuple[I32, I32]:
-    """For each triangle of some strips or fans, where its run starts and its number within the run."""
-    counts = np.maximum(lengths - 2, 0)
-    firsts = starts_of(counts)
-    numbers = np.arange(firsts[-1], dtype=np.int32) - np.repeat(firsts[:-1], counts)
-    return np.repeat(starts_of(lengths)[:-1], counts), numbers
-
-
-def strip_corners(lengths: I32) -> I32:
-    """The triangles of strips that lie end to end, as places among all their corners; shape (F, 3)."""
-    starts, numbers = _steps(lengths)
-    first, odd = starts + numbers, numbers & 1
-    return np.column_stack([first, first + 1 + odd, first + 2 - odd])
-
-
-def fan_corners(lengths: I32) -> I32:
-    """The same for fans."""
-    starts, numbers = _steps(lengths)
-    return np.column_stack([starts, starts + numbers + 1, starts + numbers + 2])
 
 
 def end_to_end(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
@@ -60,6 +40,12 @@ def finite_or_zero(values: NDArray[Any]) -> F32:
     result = values.astype(np.float32)
     result[~np.isfinite(result)] = 0
     return result
+
+
+def transformed_uvs(uvs: F32, matrix: ArrayLike) -> F32:
+    """Through a matrix (2, 3), and then made finite."""
+    moved = _core.transform_rows(uvs, matrix)
+    return moved if _core.all_finite(moved) else finite_or_zero(moved)
 
 
 def rgba(colors: NDArray[Any]) -> F32:

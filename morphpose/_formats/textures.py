@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from morphpose import _core
 from morphpose._base.arrays import F64, I32
+from morphpose._formats.primitives import finite_or_zero, transformed_uvs
 from morphpose._formats.source import Source
 from morphpose._geometry.materials import AlphaMode, Material, Texture, alpha_mode_for, resampled
 from morphpose._geometry.parts import Attribute
@@ -72,16 +72,13 @@ def placed_uvs(uvs: Attribute, placings: Mapping[int, F64], materials: I32) -> A
     """`uvs`, each face's through the matrix (2, 3) that `placings` has for its material."""
     first, *others = placings.values()
     if all(np.array_equal(first, other) for other in others):
-        values, corners = _core.transform_rows(uvs.values, first), uvs.corners
-    else:
-        used = sorted(placings)
-        own = np.array([placings[material] for material in used])[np.searchsorted(used, materials)]
-        with np.errstate(over="ignore", invalid="ignore"):
-            moved = uvs.values[uvs.corners] @ own[..., :2].swapaxes(1, 2) + own[:, None, :, 2]
-            values = moved.reshape(-1, 2).astype(np.float32)
-        corners = np.arange(uvs.corners.size, dtype=np.int32).reshape(-1, 3)
-    values[~np.isfinite(values)] = 0
-    return Attribute(values, corners)
+        return Attribute(transformed_uvs(uvs.values, first), uvs.corners)
+    used = sorted(placings)
+    own = np.array([placings[material] for material in used])[np.searchsorted(used, materials)]
+    with np.errstate(over="ignore", invalid="ignore"):
+        moved = uvs.values[uvs.corners] @ own[..., :2].swapaxes(1, 2) + own[:, None, :, 2]
+        values = finite_or_zero(moved.reshape(-1, 2))
+    return Attribute(values, np.arange(uvs.corners.size, dtype=np.int32).reshape(-1, 3))
 
 
 def _alpha_mode(texture: Texture | None) -> AlphaMode:

@@ -146,6 +146,12 @@ class Part:
     carried_attributes: dict[str, F32] = field(default_factory=dict)
     tangent_shapes: dict[int, Shape] = field(default_factory=dict)
 
+    def changed(self, **members: Any) -> Part:
+        """As `dataclasses.replace`, which would take most of the time to load a file of small meshes."""
+        twin = object.__new__(Part)
+        vars(twin).update(vars(self), **members)
+        return twin
+
     def with_followers_from(self, first_in_between: int, first_corrective: int) -> Part:
         """The part with its in-betweens and correctives among its `shapes`."""
         if not self.in_between_shapes and not self.corrective_shapes:

@@ -44,27 +44,35 @@ class Keys:
         """Whether any is a clip."""
         return any(self.cycles)
 
+    @cached_property
+    def _slots(self) -> dict[str | Point, int]:
+        return self._new_slots()
+
+    def _new_slots(self) -> dict[str | Point, int]:
+        """The index of each name and of each point."""
+        return dict(zip(self.names, itertools.count())) | dict(zip(self.points, itertools.count()))
+
     def forget_arrays(self) -> None:
         """For keys that are put aside. They then hold little but what they share with their successors."""
-        for name in ("sites", "batch"):
+        for name in ("sites", "batch", "_slots"):
             vars(self).pop(name, None)
 
     def index(self, key: str | int) -> int:
         return index_of(key, dict(zip(self.names, itertools.count())), "key")
 
     def name_at(self, point: ArrayLike) -> str:
-        return self.names[self.points.index(self._checked(point))]
+        return self.names[self._slots[self._checked(point)]]
 
     def added(self, point: ArrayLike, pose: Pose, name: str | None, cycle: Cycle | None = None) -> Keys:
         """These keys with a new one, which replaces any that has its name or is at its point."""
         at = self._checked(point)
-        occupant = self.points.index(at) if at in self.points else None
-        if name is None:
-            name = self._unused_name() if occupant is None else self.names[occupant]
-        if name in self.names:
-            slot = self.names.index(name)
-        else:
-            slot = len(self.names) if occupant is None else occupant
+        # The table passes to the new keys, since making it afresh for each would take quadratic time.
+        slots = vars(self).pop("_slots", None) or self._new_slots()
+        occupant, count = slots.get(at), len(self.names)
+        if name is None and occupant is None:
+            name = next(own for number in itertools.count(count) if (own := f"key.{number}") not in slots)
+        name = name or self.names[slots[at]]
+        slot = slots.get(name, slots.get(at, count))
         check_limit(slot + 1, _core.MAX_KEYS, "keys")
         keys = Keys(
             _put(self.names, slot, name),
@@ -72,6 +80,9 @@ class Keys:
             _put(self.poses, slot, pose),
             _put(self.cycles, slot, cycle),
         )
+        if slot == count:
+            slots[name] = slots[at] = slot
+            vars(keys)["_slots"] = slots
         return keys if occupant is None or occupant == slot else keys.without(occupant)
 
     def moved(self, key: str | int, point: ArrayLike) -> Keys:
@@ -102,17 +113,13 @@ class Keys:
             raise ValueError("point must have at least one coordinate")
         return tuple(finite(numbers, "point", len(self.points[0]) if self.points else "D").tolist())
 
-    def _unused_name(self) -> str:
-        candidates = (f"key.{number}" for number in itertools.count(len(self.names)))
-        return next(name for name in candidates if name not in self.names)
-
     def __reduce__(self) -> tuple[object, ...]:
         return Keys, (self.names, self.points, self.poses, self.cycles)
 
 
 def _put(items: tuple[Item, ...], index: int, new: Item) -> tuple[Item, ...]:
     """`items` with one replaced, or with one more if `index` is their number."""
-    return (*items[:index], new, *items[index + 1 :])
+    return items[:index] + (new,) + items[index + 1 :]  # noqa: RUF005 (this copies once to append, and * thrice)
 
 
 def _drop(items: tuple[Item, ...], index: int) -> tuple[Item, ...]:

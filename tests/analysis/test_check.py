@@ -63,7 +63,7 @@ def test_skin_weights_must_sum_to_one_apart_from_rounding():
 def test_a_path_is_loaded_and_its_warnings_become_findings(tmp_path):
     (tmp_path / "skin.mtl").write_text("newmtl fur\nmap_Kd lost.png\n")
     path = write_obj(tmp_path / "cat.obj", VERTICES, FACES, "mtllib skin.mtl\nusemtl fur\n")
-    path.write_text(path.read_text() + "vt 0 0\nf 1/1 2/1 3/1\nl 1 2\n")
+    path.write_text(path.read_text("utf-8") + "vt 0 0\nf 1/1 2/1 3/1\nl 1 2\n")
     report = mp.check(path)
     assert codes(report) == ["missing-texture", "load-warning"]
     assert report.findings[0].where == {"material": "fur", "texture": "lost.png"}
@@ -78,7 +78,7 @@ def test_a_lost_texture_fails_if_the_others_came_with_the_model(tmp_path):
     (tmp_path / "skin.mtl").write_text("newmtl fur\nmap_Kd lost.png\nnewmtl eye\nmap_Kd eye.ppm\n")
     (tmp_path / "eye.ppm").write_text("P3 1 1 255 0 0 0 ")
     path = write_obj(tmp_path / "cat.obj", VERTICES, FACES, "mtllib skin.mtl\nusemtl fur\n")
-    path.write_text(path.read_text() + "vt 0 0\nusemtl eye\nf 1/1 2/1 4/1\n")
+    path.write_text(path.read_text("utf-8") + "vt 0 0\nusemtl eye\nf 1/1 2/1 4/1\n")
     assert codes(mp.check(path).failures) == ["missing-texture"]
 
 
@@ -126,7 +126,7 @@ def test_the_samples_pass_even_if_warnings_fail(sample):
 
 
 def test_the_manual_lists_every_code():
-    manual = (Path(__file__).parents[2] / "docs" / "pipelines.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs" / "pipelines.md").read_text("utf-8")
     assert [code for code in CODES if f"| `{code}` |" not in manual] == []
 
 

@@ -77,5 +77,5 @@ def test_text_has_a_line_for_each_row_and_note(report):
 
 
 def test_the_manual_defines_every_figure():
-    manual = (Path(__file__).parents[2] / "docs" / "comparing.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs" / "comparing.md").read_text("utf-8")
     assert [name for name, heading in HEADINGS.items() if f"| `{name}` | {heading} |" not in manual] == []

@@ -38,6 +38,7 @@ def test_a_read_only_file_is_kept(tmp_path, name):
     assert contents(tmp_path) == {name: b"precious"}
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("name", WRITERS)
 def test_the_mode_and_owner_are_kept(tmp_path, name):
     path = tmp_path / name
@@ -51,6 +52,7 @@ def test_the_mode_and_owner_are_kept(tmp_path, name):
     assert (status.st_mode & 0o777, status.st_uid, status.st_gid) == (0o640, *owner)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("name", ["a.mp4", "a.png"])
 def test_sigterm_leaves_no_draft(tmp_path, name):
     script = (

@@ -36,6 +36,7 @@ def test_accents_greek_and_cyrillic_need_nothing_from_the_system(system, tmp_pat
     np.testing.assert_array_equal(drawn("ש"), drawn(fonts.NO_LETTER))
 
 
+@pytest.mark.linux
 def test_other_scripts_come_from_the_system_past_any_damaged_font(system, tmp_path):
     try:
         dejavu = ImageFont.truetype("DejaVuSans.ttf").path

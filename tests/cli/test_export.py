@@ -52,7 +52,7 @@ def test_a_time_outside_the_clip_is_pointed_out(capsys):
 
 def test_a_page(tmp_path):
     assert main(["export", "dance.json", "-o", "page.html"]) == 0
-    assert (tmp_path / "page.html").read_text().lower().startswith("<!doctype html>")
+    assert (tmp_path / "page.html").read_text("utf-8").lower().startswith("<!doctype html>")
 
 
 @pytest.mark.parametrize(

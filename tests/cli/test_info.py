@@ -78,7 +78,9 @@ def test_a_model_as_json(info):
 def test_the_options_of_load(info, tmp_path):
     (tmp_path / "art").mkdir()
     (tmp_path / "stripes.tga").rename(tmp_path / "art/stripes.tga")
-    (tmp_path / "house.obj").write_text((tmp_path / "house.obj").read_text().replace("roof", "дах"), "cp1251")
+    (tmp_path / "house.obj").write_text(
+        (tmp_path / "house.obj").read_text("utf-8").replace("roof", "дах"), "cp1251"
+    )
     assert len(facts(info, "house.obj")["warnings"]) == 2
     assert r"maps\stripes.tga (missing)" in info("house.obj")[1]
     options = "--encoding", "cp1251", "--texture-dir", "art", "--target", "same=house.obj"
@@ -114,7 +116,8 @@ def test_names_stay_text_and_long_lists_are_cut(info, tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["gone.ase"], "gone.ase: No such file or directory"),
+        (["gone.ase"], "gone.ase: "),
+        pytest.param(["gone.ase"], "gone.ase: No such file or directory", marks=pytest.mark.linux),
         (["house.mtl", "--json"], "house.mtl: a model's name must end in"),
         (
             ["crane.ase", "--target", "house.obj"],

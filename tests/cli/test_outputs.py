@@ -1,6 +1,7 @@
 """A command never replaces what it read."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,8 @@ def _files(tmp_path, monkeypatch):
     space.add((0, 0), space.model.rest)
     space.takes["t"] = mp.Take([(0, 0), (1, 0)], [0, 0.1])
     mp.save_project(space, "hero.json")
-    Path("link.glb").symlink_to("hero.glb")
+    if sys.platform == "linux":
+        Path("link.glb").symlink_to("hero.glb")
     os.link("hero.glb", "twin.glb")
     Path("base.obj").write_text(TRIANGLE.format(1))
     Path("tall.obj").write_text(TRIANGLE.format(2))
@@ -36,7 +38,7 @@ def _files(tmp_path, monkeypatch):
     "words",
     [
         "export hero.json -o hero.glb --take t",
-        "export hero.json -o link.glb",
+        pytest.param("export hero.json -o link.glb", marks=pytest.mark.linux),
         "export hero.json -o twin.glb",
         "export base.obj --target tall.obj -o tall.obj",
         "export loose.gltf -o buffer.npz",

@@ -98,7 +98,7 @@ def test_morphs_take_turns():
         (["clips.glb", "--seconds=0"], "--seconds must be more than 0"),
         (["clips.glb", "--dwell=nan"], "--dwell must be 0 or more"),
         (["clips.glb", "--clip=0", "--fps=-1"], "fps must be"),
-        (["missing.ase"], "missing.ase: No such file"),
+        pytest.param(["missing.ase"], "missing.ase: No such file", marks=pytest.mark.linux),
     ],
 )
 def test_unusable_input_is_one_line(tmp_path, capsys, words, message):

@@ -110,7 +110,7 @@ def saved(crane, tmp_path):
 
 
 def test_a_project_keeps_the_edits_beside_the_file(saved, tmp_path):
-    record = json.loads((tmp_path / "a.json").read_text())["model"]
+    record = json.loads((tmp_path / "a.json").read_text("utf-8"))["model"]
     assert (record["path"], [edit["kind"] for edit in record["edits"]]) == (
         "crane.ase",
         ["replace", "add_targets", "remove_parts", "set_material"],

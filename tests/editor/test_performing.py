@@ -180,7 +180,7 @@ def test_save_as_asks_before_it_replaces_a_file(tmp_path, monkeypatch):
     user = User(three_keys())
     user.type("S", ctrl=True, shift=True)
     user.write("other", "Enter")
-    assert (tmp_path / "other.json").read_text() == "someone's"
+    assert (tmp_path / "other.json").read_text("utf-8") == "someone's"
     user.press("Replace it")
     user.space.remove("fat")
     user.press("Save")

@@ -10,7 +10,7 @@ from tests.formats.facts import DATA
 def assert_replays(model, clip, path):
     back = mp.load(mp.export(model, path, clips=clip))
     (again,) = back.clips.values()
-    frames = int(path.read_text().partition("Frames:")[2].split()[0])
+    frames = int(path.read_text("utf-8").partition("Frames:")[2].split()[0])
     times = np.linspace(0, clip.duration, frames)
     nodes = [back.rig.index(name.replace(" ", "_")) for name in model.rig.names]
     expected = model.positions(clip(clip.start + times))

@@ -45,7 +45,7 @@ def test_ways_to_choose_clips(space, exported_clips):
         ("a.glb", {"clips": {"a": 3}}, TypeError, "clip 'a' must be a Clip"),
         ("a.obj", {"clips": ["run"]}, ValueError, "one pose"),
         ("a.obj", {"pose": "rest"}, TypeError, "expected a Pose"),
-        ("nowhere/a.glb", {}, FileNotFoundError, "nowhere/a.glb"),
+        ("nowhere/a.glb", {}, FileNotFoundError, r"nowhere[/\\]+a.glb"),
     ],
 )
 def test_bad_arguments_write_nothing(space, tmp_path, name, options, error, message):

@@ -22,13 +22,13 @@ def test_the_text_is_plain_obj(tmp_path):
     model = mp.Model.from_arrays(
         [(0, 0, 0), (9, 9, 9), (1.5, 0, 0), (0, 1, 0)], [(0, 2, 3)], color=(1.0, 0.5, 0)
     )
-    assert mp.export(model, tmp_path / "a.obj").read_text().splitlines() == [
+    assert mp.export(model, tmp_path / "a.obj").read_text("utf-8").splitlines() == [
         "mtllib a.mtl",
         *("v 0 0 0", "v 9 9 9", "v 1.5 0 0", "v 0 1 0"),
         *["vn 0 0 1"] * 3,
         *("o mesh", "usemtl material.0", "f 1//1 3//2 4//3"),
     ]
-    assert "Kd 1 0.5 0" in (tmp_path / "a.mtl").read_text()
+    assert "Kd 1 0.5 0" in (tmp_path / "a.mtl").read_text("utf-8")
 
 
 @pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
@@ -47,4 +47,4 @@ def test_no_file_is_replaced_if_one_cannot_be_written(rng, tmp_path):
     (tmp_path / "a_texture.png").mkdir()
     with pytest.raises(IsADirectoryError):
         mp.export(creature(rng), tmp_path / "a.obj")
-    assert [file.read_text() for file in tmp_path.iterdir() if file.is_file()] == ["old", "old"]
+    assert [file.read_text("utf-8") for file in tmp_path.iterdir() if file.is_file()] == ["old", "old"]

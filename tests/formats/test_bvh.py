@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 import morphpose as mp
 from tests.formats.facts import DATA
 
-ARM = (DATA / "arm.bvh").read_text()
+ARM = (DATA / "arm.bvh").read_text("utf-8")
 
 
 def loaded(tmp_path, text, encoding="utf-8"):

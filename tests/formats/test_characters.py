@@ -52,7 +52,7 @@ def test_the_man_walks_with_a_file_of_its_own(corpus):
 def test_a_face_and_its_teeth_follow_a_phones_take(corpus):
     folder = corpus / "characters/face"
     face = mp.load(folder / "face.glb", clips=[folder / "take.csv"])
-    last = list(csv.DictReader((folder / "take.csv").read_text().splitlines()))[-1]
+    last = list(csv.DictReader((folder / "take.csv").read_text("utf-8").splitlines()))[-1]
     morphs, groups = face.clips["take"](face.clips["take"].end).morphs, face.rig.morph_groups
     for name, column in [
         ("jawOpen", "JawOpen"),

@@ -7,7 +7,7 @@ import pytest
 from tests.formats.facts import copy_of_data
 from tests.formats.oversized import CASES, WIDE_TGA, refusal, write
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = [pytest.mark.unsanitized, pytest.mark.linux]
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -58,6 +58,7 @@ def test_nor_do_the_names_of_the_file_and_its_folder(folder, name, monkeypatch):
     assert everything(mp.load(renamed.name)) == expected
 
 
+@pytest.mark.linux
 @pytest.mark.skipif(not Path("/usr/share/i18n/locales/de_DE").exists(), reason="locales is not installed")
 def test_nor_does_a_decimal_comma_locale(folder, monkeypatch):
     (folder / "long.obj").write_text("v 0.12345678901234567890123 1.5e30 2.5\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
@@ -76,7 +77,7 @@ def test_nor_does_a_decimal_comma_locale(folder, monkeypatch):
 
 @pytest.mark.parametrize(("encoding", "words"), [("cp1251", ("рука", "нога")), ("shift_jis", ("表", "ソ"))])
 def test_a_code_page_is_asked_for_and_then_used(folder, encoding, words):
-    text = (folder / "crane.ase").read_text().replace("foot", words[0]).replace("flag", words[1])
+    text = (folder / "crane.ase").read_text("utf-8").replace("foot", words[0]).replace("flag", words[1])
     (folder / "crane.ase").write_text(text, encoding)
     with pytest.warns(mp.MorphposeWarning, match="encoding="):
         garbled = mp.load(folder / "crane.ase").rig
@@ -86,7 +87,7 @@ def test_a_code_page_is_asked_for_and_then_used(folder, encoding, words):
 
 
 def test_a_byte_order_mark_wins_over_encoding_and_utf_16_needs_one_or_the_other(folder):
-    expected, text = everything(mp.load(folder / "crane.ase")), (folder / "crane.ase").read_text()
+    expected, text = everything(mp.load(folder / "crane.ase")), (folder / "crane.ase").read_text("utf-8")
     (folder / "crane.ase").write_text(text, "utf-16")
     assert everything(mp.load(folder / "crane.ase", encoding="cp1252")) == expected
     (folder / "crane.ase").write_text(text, "utf-16-le")
@@ -123,6 +124,7 @@ def test_an_unusable_file_is_named_with_the_cause(tmp_path, name, content, cause
     assert caught.value.path == str(tmp_path / name)
 
 
+@pytest.mark.linux
 def test_wrong_arguments(folder):
     with pytest.raises(FileNotFoundError):
         mp.load(folder / "gone.obj")

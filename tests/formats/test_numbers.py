@@ -74,10 +74,10 @@ def test_integers_never_wrap_around():
 
 
 def test_scanning_stops_at_the_end_of_the_buffer():
-    assert _core.scan_floats(memoryview(b"1.25e3")[:4]).tolist() == [1.25]
+    assert _core.scan_doubles(memoryview(b"1.25e3")[:4]).tolist() == [1.25]
 
 
 @pytest.mark.parametrize("text", [None, "1 2", np.zeros((2, 2), np.uint8)])
 def test_wrong_arguments_are_refused(text):
     with pytest.raises((TypeError, ValueError)):
-        _core.scan_floats(text)
+        _core.scan_doubles(text)

@@ -8,7 +8,7 @@ from tests.formats.facts import DATA, area_vectors, at_corners, everything
 from tests.formats.gltf.builder import PIXELS, png
 from tests.formats.ply_files import CORNERS, NAMES, binary_ply
 
-TILE = (DATA / "tile.ply").read_text()
+TILE = (DATA / "tile.ply").read_text("utf-8")
 
 
 def loaded(tmp_path, content, **options):

@@ -27,7 +27,8 @@ def material(root, written, files, **options):
         (r"maps\wood.tga", ["model/maps/wood.tga", "model/wood.tga"]),
         (r".\MAPS\\Wood.TGA", ["model/maps/wood.tga", "model/wood.tga"]),
         ("../shared/wood.tga", ["shared/wood.tga", "model/wood.tga"]),
-        ("wood.tga", ["model/wood.tga", "model/WOOD.tga", "model/wood.png", "extra/wood.tga"]),
+        ("wood.tga", ["model/wood.tga", "model/wood.png", "extra/wood.tga"]),
+        pytest.param("wood.tga", ["model/wood.tga", "model/WOOD.tga"], marks=pytest.mark.linux),
         ("gone/wood.tga", ["extra/WOOD.TGA", "model/wood.png"]),
         ("maps/wood.tga", ["extra/maps/wood.tga"]),
         (r"D:\art\wood.psd", ["model/Wood.JPG"]),
@@ -77,6 +78,7 @@ def test_a_textures_alpha_chooses_how_it_is_drawn(tmp_path, alphas, mode):
     assert material(tmp_path, "a.tga", {"model/a.tga": image}).alpha_mode == mode
 
 
+@pytest.mark.linux
 def test_buffers_come_only_from_the_models_folder_or_below(tmp_path):
     put(tmp_path, {"model/data/a.bin": b"ours", "b.bin": b"theirs"})
     (tmp_path / "model/link.bin").symlink_to(tmp_path / "b.bin")

@@ -28,10 +28,11 @@ def test_touching_the_model_is_no_change(tmp_path, rng):
     space = spaces.filled(spaces.model_from_files(tmp_path), rng)
     os.utime(tmp_path / "base.obj", (1, 1))
     mp.save_project(space, tmp_path / "a.json")
-    assert json.loads((tmp_path / "a.json").read_text())["model"]["sha256"]
+    assert json.loads((tmp_path / "a.json").read_text("utf-8"))["model"]["sha256"]
     spaces.assert_same(mp.load_project(tmp_path / "a.json"), space)
 
 
+@pytest.mark.linux
 def test_a_folder_with_linked_assets_can_be_moved(tmp_path, rng):
     for name in ("library", "work", "far/away"):
         (tmp_path / name).mkdir(parents=True)

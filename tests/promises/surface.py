@@ -118,7 +118,7 @@ def broken(recorded, found):
 
 
 def record(path, found):
-    if lost := broken(json.loads(path.read_text()), found):
+    if lost := broken(json.loads(path.read_text("utf-8")), found):
         raise SystemExit(f"programs rely on these, which are gone or changed: {', '.join(lost)}")
     lines = (f"  {json.dumps(name)}: {json.dumps(found[name])}" for name in sorted(found))
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -15,7 +15,7 @@ from morphpose.testing import assert_frame_matches
 
 HERE = Path(__file__).parent
 PROJECTS = sorted(HERE.glob("version*/*.project.json"))
-SCHEMES = json.loads((HERE / "version1/schemes.json").read_text())
+SCHEMES = json.loads((HERE / "version1/schemes.json").read_text("utf-8"))
 
 
 def facts(space):
@@ -53,7 +53,7 @@ def test_every_version_has_projects():
 @pytest.mark.parametrize("path", PROJECTS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_released_project_opens_whole(path):
     space, stem = mp.load_project(path), path.name.removesuffix(".project.json")
-    found, saved = facts(space), json.loads(path.with_name(f"{stem}.facts.json").read_text())
+    found, saved = facts(space), json.loads(path.with_name(f"{stem}.facts.json").read_text("utf-8"))
     assert found["exact"] == saved["exact"]
     for name in ("scheme", "camera"):
         assert found[name].items() >= saved[name].items()

@@ -26,16 +26,16 @@ def test_a_new_argument_is_recorded_and_then_cannot_vanish(tmp_path):
     path, old, new = tmp_path / "surface.json", {"f": ["a"]}, {"f": ["a", "*b=1"], "g": []}
     path.write_text(json.dumps(old))
     surface.record(path, new)
-    assert json.loads(path.read_text()) == new
+    assert json.loads(path.read_text("utf-8")) == new
     for later, lost in [({**new, **old}, "f"), ({"f": new["f"]}, "g")]:
         with pytest.raises(SystemExit, match=f"changed: {lost}$"):
             surface.record(path, later)
-    assert json.loads(path.read_text()) == new
+    assert json.loads(path.read_text("utf-8")) == new
 
 
 def test_every_recorded_name_still_takes_its_arguments_and_every_argument_is_recorded():
     pytest.importorskip("anywidget")
-    recorded, found = json.loads(surface.RECORD.read_text()), surface.current()
+    recorded, found = json.loads(surface.RECORD.read_text("utf-8")), surface.current()
     assert surface.broken(recorded, found) == []
     unrecorded = {name: found[name] for name in found if found[name] != recorded.get(name)}
     assert unrecorded == {}, "make these private, or run python -m tests.promises.surface"

@@ -130,6 +130,7 @@ def test_one_frame_leaves_no_trace_in_the_next(rng):
     assert np.array_equal(before, after)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("alpha", [255, 100], ids=["opaque", "blended"])
 def test_ctrl_c_stops_a_frame_that_would_take_an_hour(alpha):
     script = f"""

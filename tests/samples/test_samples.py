@@ -23,7 +23,7 @@ def test_the_shipped_files_are_what_the_script_makes(tmp_path):
         if made.suffix == ".tga":
             assert (mp.load_image(made) != mp.load_image(shipped)).mean() < 1e-3, made.name
             continue
-        words = (re.split(r"[\s<>]+", path.read_text()) for path in (made, shipped))
+        words = (re.split(r"[\s<>]+", path.read_text("utf-8")) for path in (made, shipped))
         for ours, theirs in zip(*words, strict=True):
             assert ours == theirs or float(ours) == pytest.approx(float(theirs), abs=1.1e-4), made.name
 

@@ -36,6 +36,7 @@ def test_no_edit_is_lost():
     assert space.poses == slide(space.sites)
 
 
+@pytest.mark.linux
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_child_that_is_forked_during_a_fit_can_use_the_space():
     fitting, forked = threading.Event(), threading.Event()

@@ -1,10 +1,8 @@
 import os
 import pickle
-import pty
 import signal
 import subprocess
 import sys
-import termios
 import time
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
@@ -78,7 +76,7 @@ def test_mp4_puts_white_behind_a_clear_background(pyramid, tmp_path):
     ("options", "error", "message"),
     [
         ({"path": "a.mpg"}, ValueError, "must end in one of '.mp4'"),
-        ({"path": "nowhere/a.mp4"}, FileNotFoundError, "nowhere/a.mp4"),
+        ({"path": "nowhere/a.mp4"}, FileNotFoundError, r"nowhere[/\\]+a.mp4"),
         ({"fps": 0}, ValueError, "fps must be from"),
         ({"fps": float("nan")}, ValueError, "fps must be finite"),
         ({"fps": "30"}, TypeError, "fps"),
@@ -103,6 +101,7 @@ def test_bad_arguments_write_nothing(pyramid, tmp_path, monkeypatch, options, er
     assert contents(tmp_path) == {}
 
 
+@pytest.mark.linux
 @pytest.mark.unsanitized
 @pytest.mark.parametrize(
     ("suffix", "count", "side"),
@@ -267,6 +266,7 @@ def endless(folder, **options):
     return process
 
 
+@pytest.mark.linux
 def test_ctrl_c_keeps_the_old_file_and_prints_nothing_to_a_pipe(tmp_path):
     (tmp_path / "a.mp4").write_bytes(b"old")
     with endless(tmp_path, stderr=subprocess.PIPE) as process:
@@ -276,8 +276,11 @@ def test_ctrl_c_keeps_the_old_file_and_prints_nothing_to_a_pipe(tmp_path):
     assert contents(tmp_path) == {"a.mp4": b"old"}
 
 
+@pytest.mark.linux
 def test_a_terminal_shows_progress(tmp_path):
-    ours, theirs = pty.openpty()
+    import termios
+
+    ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     with endless(tmp_path, stderr=theirs) as process:
         os.close(theirs)

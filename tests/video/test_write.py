@@ -1,4 +1,3 @@
-import resource
 import shutil
 import signal
 import threading
@@ -217,6 +216,8 @@ def test_ctrl_c_while_pngs_take_their_names_never_mixes_old_and_new(tmp_path, mo
 
 @contextmanager
 def files_limited_to(size):
+    import resource
+
     limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
@@ -226,6 +227,7 @@ def files_limited_to(size):
         signal.signal(signal.SIGXFSZ, handler)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_running_out_of_room_leaves_what_was_there(rng, tmp_path, suffix):
     path = save(swatches(), tmp_path / f"video{suffix}")

@@ -22,6 +22,7 @@ def failure_of(project, environment):
     return result.stderr
 
 
+@pytest.mark.linux
 def test_with_no_display_the_error_says_what_to_install(project):
     unset = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE")
     message = failure_of(project, {name: value for name, value in os.environ.items() if name not in unset})

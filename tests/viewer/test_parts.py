@@ -21,7 +21,7 @@ GLFW_HEADER = Path("/usr/include/GLFW/glfw3.h")
 @pytest.mark.skipif(not GLFW_HEADER.exists(), reason="libglfw3-dev is not installed")
 def test_our_constants_and_prototypes_are_glfws(tmp_path):
     sources = Path(__file__).parents[2] / "csrc"
-    constants = re.findall(r"MP_(GLFW_\w+) =", (sources / "gl/glfw.h").read_text())
+    constants = re.findall(r"MP_(GLFW_\w+) =", (sources / "gl/glfw.h").read_text("utf-8"))
     assert len(constants) > 20
     (tmp_path / "glad").mkdir()
     (tmp_path / "glad/gl.h").write_text("typedef void (*GLADapiproc)(void);")
@@ -78,7 +78,7 @@ def test_with_no_path_a_new_name_is_chosen_once(tmp_path, monkeypatch):
     Path("animation.json").write_text("someone's file")
     file = ProjectFile(three_keys(), None)
     assert file.save() == file.save() == tmp_path / "animation-2.json"
-    assert Path("animation.json").read_text() == "someone's file"
+    assert Path("animation.json").read_text("utf-8") == "someone's file"
 
 
 def test_rescued_work_never_replaces_a_file(tmp_path):
@@ -126,6 +126,7 @@ def test_picking_agrees_with_solving_for_every_triangle(rng):
     assert 30 < hits < 170
 
 
+@pytest.mark.linux
 def test_wrong_arguments_to_the_bindings_raise():
     with pytest.raises(ValueError, match="index 3"):
         _gl.pick(np.zeros((3, 3), np.float32), np.array([(0, 1, 3)], np.int32), (0, 0, 0), (0, 0, 1))

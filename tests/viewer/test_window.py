@@ -144,7 +144,7 @@ def test_an_export_runs_beside_the_window_and_closing_waits_for_it(desktop, laun
     assert f"Exported {project.with_name('arm-2.mp4')}" in process.communicate()[0]
     with av.open(project.with_name("arm-2.mp4")) as video:
         assert video.streams.video[0].frames == 30
-    assert project.with_suffix(".mp4").read_text() == "someone's video"
+    assert project.with_suffix(".mp4").read_text("utf-8") == "someone's video"
 
 
 def test_an_interrupt_gives_up_a_long_export_and_leaves_no_file(desktop, launch, project):

@@ -58,9 +58,11 @@ def jupyterlab(folder):
         try:
             facts = folder / f".jupyter/jpserver-{server.pid}.json"
             eventually(
-                lambda: server.poll() is not None or (facts.exists() and facts.read_text().endswith("}"))
+                lambda: (
+                    server.poll() is not None or (facts.exists() and facts.read_text("utf-8").endswith("}"))
+                )
             )
-            yield json.loads(facts.read_text())
+            yield json.loads(facts.read_text("utf-8"))
         finally:
             server.terminate()
 

@@ -170,7 +170,7 @@ editor = mp.widget(space, size=(500, 400))
 def test_looks_like_the_picture_that_a_saved_notebook_keeps(notebook, cell):
     notebook.show(f"{cell}editor")
     notebook.command("docmanager:save")
-    output, _ = json.loads(notebook.path.read_text())["cells"][0]["outputs"]
+    output, _ = json.loads(notebook.path.read_text("utf-8"))["cells"][0]["outputs"]
     saved = np.asarray(Image.open(BytesIO(base64.b64decode(output["data"]["image/png"]))))
     notebook.page.evaluate(TWO_FRAMES)
     middle = slice(40, 350), slice(10, 490)  # between the toolbar and the help

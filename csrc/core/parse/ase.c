@@ -180,7 +180,7 @@ static void skip_arguments(mp_text *text) {
     }
 }
 
-static void read_all(mp_ase_reader *reader) {
+mp_status mp_ase_read_all(mp_ase_reader *reader) {
     mp_text *text = &reader->text;
     bool recognised = false;
     for (mp_text_skip_spaces(text); mp_text_continues(text); mp_text_skip_spaces(text)) {
@@ -205,22 +205,35 @@ static void read_all(mp_ase_reader *reader) {
     } else if (reader->depth) {
         fail_unclosed(reader, "the end of the file");
     }
+    mp_table_free(&reader->normal_owners);
+    return text->status;
 }
 
-mp_status mp_ase_parse(const mp_runtime *runtime, mp_ase *ase, const char *text, size_t size,
-                       mp_error *error) {
+mp_ase_reader mp_ase_open(const mp_runtime *runtime, mp_ase *ase, const char *text, mp_text_span span,
+                          mp_error *error) {
+    size_t size = (size_t)(span.stop - span.start);
     *ase = (mp_ase){.frame_speed = 30, .ticks_per_frame = 160};
     mp_ase_reader reader = {
-        .text = mp_text_open(runtime, text, size, &ase->notes, error),
+        .text = mp_text_open(runtime, text + span.start, size, &ase->notes, error),
         .ase = ase,
         .blocks = {{.kind = MP_ASE_IN_TOP}},
         .version = 200,
         .material = -1,
         .rows_to_skip = (int64_t)(size / SHORTEST_ROW_TEXT),
     };
-    read_all(&reader);
-    mp_table_free(&reader.normal_owners);
-    return reader.text.status;
+    reader.text.start = text;
+    return reader;
+}
+
+mp_status mp_ase_parse(const mp_runtime *runtime, mp_ase *ase, const char *text, size_t size,
+                       mp_error *error) {
+    mp_status status = mp_ase_parse_in_pieces(runtime, ase, text, size);
+    if (status != MP_BAD_FORMAT) {
+        return status;
+    }
+    mp_ase_free(ase);
+    mp_ase_reader reader = mp_ase_open(runtime, ase, text, (mp_text_span){0, (int64_t)size}, error);
+    return mp_ase_read_all(&reader);
 }
 
 void mp_ase_free(mp_ase *ase) {

@@ -24,6 +24,10 @@ static const struct {
     [MP_ASE_NORMAL_FACES] = {"normal faces", 3 * sizeof(int32_t)},
 };
 
+size_t mp_ase_row_bytes(mp_ase_list list) {
+    return LISTS[list].row_bytes;
+}
+
 static void open_mesh(mp_ase_reader *reader, size_t unused) {
     (void)unused;
     mp_ase *ase = reader->ase;

@@ -90,6 +90,16 @@ typedef struct {
     int32_t face, vertex;
 } mp_ase_normal_owner;
 
+/* A reader of one span of the text, which counts lines from the span's start. */
+mp_ase_reader mp_ase_open(const mp_runtime *runtime, mp_ase *ase, const char *text, mp_text_span span,
+                          mp_error *error);
+mp_status mp_ase_read_all(mp_ase_reader *reader);
+
+/* As mp_ase_parse, on every core. MP_BAD_FORMAT only means that the file must be read in one piece. */
+mp_status mp_ase_parse_in_pieces(const mp_runtime *runtime, mp_ase *ase, const char *text, size_t size);
+
+size_t mp_ase_row_bytes(mp_ase_list list);
+
 /* Fills the current mesh's normal faces, or leaves them empty if some corner has no normal. */
 void mp_ase_match_normals(mp_ase_reader *reader);
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    DECISIVE_DIGITS = 768,  /* beyond these, only whether any digit isn't 0 can change a double's rounding */
+    DECISIVE_DIGITS = 767,  /* beyond these, only whether any digit isn't 0 can change a double's rounding */
     LARGEST_FIVE_POWER = 27 /* that fits 64 bits */
 };
 

@@ -113,3 +113,22 @@ mp_status mp_triangulate_polygon(const mp_runtime *runtime, int32_t *triangles, 
     }
     return status;
 }
+
+mp_status mp_triangulate_all(const mp_runtime *runtime, int32_t *triangles, mp_polygon all,
+                             const uint8_t *holes) {
+    mp_status status = MP_OK;
+    mp_polygon polygon = all;
+    for (size_t ring = 0, done = 1; ring < all.ring_count && status == MP_OK;
+         ring += polygon.ring_count, done++) {
+        polygon.starts = all.starts + ring;
+        polygon.ring_count = 1;
+        while (ring + polygon.ring_count < all.ring_count && holes[ring + polygon.ring_count]) {
+            polygon.ring_count++;
+        }
+        status = done % 1024 == 0 && mp_interrupted(runtime)
+                     ? MP_INTERRUPTED
+                     : mp_triangulate_polygon(runtime, triangles, &polygon);
+        triangles += 3 * mp_triangle_count(&polygon);
+    }
+    return status;
+}

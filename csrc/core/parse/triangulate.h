@@ -27,6 +27,10 @@ static inline size_t mp_triangle_count(const mp_polygon *polygon) {
  * may overlap. Returns MP_OK, MP_NO_MEMORY or MP_INTERRUPTED. */
 mp_status mp_triangulate_polygon(const mp_runtime *runtime, int32_t *triangles, const mp_polygon *polygon);
 
+/* The same for many polygons, whose rings `all` has end to end. `holes` marks those that aren't outlines. */
+mp_status mp_triangulate_all(const mp_runtime *runtime, int32_t *triangles, mp_polygon all,
+                             const uint8_t *holes);
+
 /* The same for one ring of `count` ≥ 3 corners: count - 2 triangles, of indices from 0 to count - 1. */
 static inline mp_status mp_triangulate(const mp_runtime *runtime, int32_t *triangles, const float *positions,
                                        const int32_t *vertices, size_t count) {

@@ -14,10 +14,14 @@ extern PyMethodDef mpy_weights_methods[];
 extern PyMethodDef mpy_blend_methods[];
 extern PyMethodDef mpy_parse_methods[];
 extern PyMethodDef mpy_fbx_methods[];
+extern PyMethodDef mpy_collada_methods[];
+extern PyMethodDef mpy_faults_methods[];
+extern PyMethodDef mpy_gltf_methods[];
 extern PyMethodDef mpy_raster_methods[];
 extern PyMethodDef mpy_video_methods[];
 
-/* For the module's Py_mod_exec slot. */
+/* For the module's Py_mod_exec slots. */
 int mpy_add_constants(PyObject *module);
+int mpy_add_field_type(PyObject *module);
 
 #endif

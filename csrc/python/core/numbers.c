@@ -17,10 +17,6 @@ static PyObject *scan_list(PyObject *module, PyObject *text_arg, mp_list_type ty
     return mpy_finish(&call);
 }
 
-static PyObject *scan_floats(PyObject *module, PyObject *text) {
-    return scan_list(module, text, MP_LIST_F32, NPY_FLOAT32);
-}
-
 static PyObject *scan_doubles(PyObject *module, PyObject *text) {
     return scan_list(module, text, MP_LIST_F64, NPY_FLOAT64);
 }
@@ -43,25 +39,6 @@ static size_t count_triangles(mpy_call *call, const int32_t *starts, const uint8
     return count;
 }
 
-/* `polygon` starts at the first ring, and moves through them all. */
-static mp_status triangulate_all(const mp_runtime *runtime, int32_t *triangles, mp_polygon polygon,
-                                 const uint8_t *holes, size_t ring_count) {
-    mp_status status = MP_OK;
-    for (size_t ring = 0, done = 1; ring < ring_count && status == MP_OK;
-         ring += polygon.ring_count, done++) {
-        polygon.ring_count = 1;
-        while (ring + polygon.ring_count < ring_count && holes[ring + polygon.ring_count]) {
-            polygon.ring_count++;
-        }
-        status = done % 1024 == 0 && mp_interrupted(runtime)
-                     ? MP_INTERRUPTED
-                     : mp_triangulate_polygon(runtime, triangles, &polygon);
-        triangles += 3 * mp_triangle_count(&polygon);
-        polygon.starts += polygon.ring_count;
-    }
-    return status;
-}
-
 static PyObject *triangulate(PyObject *module, PyObject *arguments) {
     PyObject *positions_arg, *vertices_arg, *starts_arg, *holes_arg;
     if (!PyArg_ParseTuple(arguments, "OOOO", &positions_arg, &vertices_arg, &starts_arg, &holes_arg)) {
@@ -79,14 +56,13 @@ static PyObject *triangulate(PyObject *module, PyObject *arguments) {
     mpy_set_size(&call, 'T', count_triangles(&call, starts, holes, ring_count));
     int32_t *triangles = mpy_output(&call, NULL, NPY_INT32, "T3");
     if (mpy_enter(&call, module)) {
-        mp_polygon first = {.positions = positions, .vertices = vertices, .starts = starts};
-        mpy_leave(&call, triangulate_all(&call.runtime, triangles, first, holes, ring_count));
+        mp_polygon all = {positions, vertices, starts, ring_count};
+        mpy_leave(&call, mp_triangulate_all(&call.runtime, triangles, all, holes));
     }
     return mpy_finish(&call);
 }
 
 PyMethodDef mpy_numbers_methods[] = {
-    {"scan_floats", scan_floats, METH_O, "scan_floats(text, /)\n--\n\n"},
     {"scan_doubles", scan_doubles, METH_O, "scan_doubles(text, /)\n--\n\n"},
     {"scan_integers", scan_integers, METH_O, "scan_integers(text, /)\n--\n\n"},
     {"triangulate", triangulate, METH_VARARGS, "triangulate(positions, vertices, starts, holes, /)\n--\n\n"},

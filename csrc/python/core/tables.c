@@ -6,24 +6,29 @@ static void free_rows(PyObject *capsule) {
     free(PyCapsule_GetPointer(capsule, NULL));
 }
 
+PyObject *mpy_adopt(void *values, PyArray_Descr *type, int axes, const npy_intp *shape) {
+    PyObject *array = PyArray_NewFromDescr(&PyArray_Type, type, axes, shape, NULL, values,
+                                           values ? NPY_ARRAY_CARRAY : 0, NULL);
+    if (!values) {
+        return array;
+    }
+    PyObject *owner = array ? PyCapsule_New(values, NULL, free_rows) : NULL;
+    if (!owner) {
+        free(values);
+    }
+    if (!owner || PyArray_SetBaseObject((PyArrayObject *)array, owner) < 0) {
+        Py_CLEAR(array);
+    }
+    return array;
+}
+
 static PyObject *array_of(mp_table *table, PyObject *description) {
     PyArray_Descr *type = NULL;
     if (!description || !PyArray_DescrConverter(description, &type)) {
         return NULL;
     }
-    npy_intp count = (npy_intp)table->count;
-    int flags = table->rows ? NPY_ARRAY_CARRAY : 0;
-    PyObject *array = PyArray_NewFromDescr(&PyArray_Type, type, 1, &count, NULL, table->rows, flags, NULL);
-    if (!array || !table->rows) {
-        return array;
-    }
-    PyObject *owner = PyCapsule_New(table->rows, NULL, free_rows);
-    if (owner) {
-        *table = (mp_table){0};
-    }
-    if (!owner || PyArray_SetBaseObject((PyArrayObject *)array, owner) < 0) {
-        Py_CLEAR(array);
-    }
+    PyObject *array = mpy_adopt(table->rows, type, 1, &(npy_intp){(npy_intp)table->count});
+    *table = (mp_table){0};
     return array;
 }
 

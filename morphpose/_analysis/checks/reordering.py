@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from morphpose._analysis.checks.patches import Patch, lengths
 from morphpose._base.arrays import F64, I32
@@ -122,6 +121,8 @@ def _trade_places(vacancies: F64, arrivals: F64) -> bool:
     """
     if len(arrivals) < 2:
         return False
+    from scipy.spatial import KDTree  # it is slow to import, and a sound target never gets here
+
     sample = slice(None, None, 1 + len(arrivals) // 1000)  # a search from far outside a tree is slow
     slack = 0.25 * lengths(arrivals - vacancies)[sample]
     pairs = (vacancies, arrivals), (arrivals, vacancies)

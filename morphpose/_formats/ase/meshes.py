@@ -1,6 +1,7 @@
 """Each *MESH as a part, in the frame of its node."""
 
 from collections.abc import Iterator
+from operator import getitem
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from morphpose._geometry.parts import Attribute, Part, Smoothing
 
 
 class MeshLists(NamedTuple):
-    """One mesh's rows of the parser's lists, which `_core.ASE_LISTS` names."""
+    """One mesh's rows of the parser's lists, in the order of `_core.ASE_LISTS`."""
 
     positions: F32
     faces: I32
@@ -41,8 +42,7 @@ def read_parts(parsed: Parsed, nodes: AseNodes, palette: AseMaterials) -> list[P
     numbers, wire_colors = parsed["objects"]["material"].tolist(), parsed["objects"]["color"].tolist()
     parts = []
     for owner, starts, stops in _base_meshes(parsed):
-        spans = zip(_core.ASE_LISTS, starts, stops, strict=True)
-        mesh = MeshLists(**{name: lists[name][start:stop] for name, start, stop in spans})
+        mesh = MeshLists._make(map(getitem, lists.values(), map(slice, starts, stops)))
         if not len(mesh.positions):
             continue
         node = nodes.of_object[owner]

@@ -1,5 +1,6 @@
 """COLLADA 1.4 and 1.5."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -7,17 +8,20 @@ import numpy as np
 from morphpose._formats.assembly import Assembly
 from morphpose._formats.collada.animation import ColladaAnimations
 from morphpose._formats.collada.document import ColladaDocument
+from morphpose._formats.collada.element import Tree
 from morphpose._formats.collada.instances import Instances
 from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.sources import Sources
+from morphpose._formats.collada.text import text_of
 from morphpose._formats.collada.transforms import is_backwards, rest_placement
 from morphpose._formats.source import Source
 from morphpose._geometry.asset import Asset
 
 
 def read(source: Source) -> Asset:
-    with np.errstate(all="ignore"):  # what matters is checked for NaN and overflow, with its place
-        document = ColladaDocument(source)
+    # What matters is checked for NaN and overflow, with its place.
+    with np.errstate(all="ignore"), closing(Tree(text_of(source))) as tree:
+        document = ColladaDocument(source, tree)
         nodes = ColladaNodes(document)
         if document.is_from_blender and any(map(is_backwards, nodes.copies)):
             source.warn(
@@ -26,7 +30,7 @@ def read(source: Source) -> Asset:
             )
         names = [element.name for element in nodes.elements]
         assembly = Assembly(names, nodes.parents, rest_placement(nodes.elements), source.warn)
-        sources = Sources(document, assembly.budget)
+        sources = Sources(document)
         instances = Instances(document, sources, nodes, assembly)
         instances.add_all()
         ColladaAnimations(document, sources, nodes, instances.morph_spans, assembly).add_clips()

@@ -1,6 +1,6 @@
 """Controllers, each of which deforms a geometry or another controller."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from morphpose import _core
 from morphpose._base.errors import LimitError
@@ -8,8 +8,7 @@ from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 
 
-@dataclass(frozen=True)
-class Chain:
+class Chain(NamedTuple):
     geometry: Element
     controllers: tuple[Element, ...]  # innermost first
 

@@ -1,11 +1,9 @@
 """A COLLADA file: its elements by id, and its axes and units."""
 
-from urllib.parse import unquote
-
+from morphpose import _core
 from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError
-from morphpose._formats.collada.element import Element
-from morphpose._formats.collada.parser import parse
+from morphpose._formats.collada.element import Element, Tree
 from morphpose._formats.omissions import Omissions
 from morphpose._formats.source import Source
 from morphpose._geometry.asset import Axis
@@ -16,42 +14,25 @@ UP_AXES: dict[str, Axis] = {"X_UP": "x", "Y_UP": "y", "Z_UP": "z"}
 class ColladaDocument:
     """Exporters repeat ids, so an element is looked up by its tag too, and among its neighbours first."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, tree: Tree) -> None:
         self.source = source
         self.warn = source.warn
         self.omissions = Omissions()
-        self.root = parse(source)
+        self.tree, self.root = tree, tree[0]
         if self.root.tag != "COLLADA":
             raise FormatError(f"the root element is <{self.root.tag}>, not <COLLADA>", line=self.root.line)
-        self._by_id: dict[tuple[str, str], Element] = {}
-        self._repeats: dict[tuple[Element, str, str], Element] = {}  # by parent, tag and id
-        self._index(self.root)
         self.up, self.meters_per_unit = _frame(self.root, "y", 1.0)
         tool = self.root.find("asset", "contributor", "authoring_tool")
         self.is_from_blender = tool is not None and "Blender" in tool.text
         notices = (notice.text for asset in self.root.all("asset") for notice in asset.below("copyright"))
         self.copyright = "\n".join(filter(None, notices))
 
-    def _index(self, parent: Element) -> None:
-        for child in parent.children:
-            name = child.attributes.get("id")
-            if name is not None and self._by_id.setdefault((child.tag, name), child) is not child:
-                self._repeats.setdefault((parent, child.tag, name), child)
-            if child.children:
-                self._index(child)
-
     def library(self, name: str, *tags: str) -> list[Element]:
         return [item for library in self.root.all(f"library_{name}") for item in library.all(*tags)]
 
-    def _with_id(self, name: str, *tags: str, near: Element | None = None) -> Element | None:
-        for tag in tags:
-            if found := (near and self._repeats.get((near, tag, name))) or self._by_id.get((tag, name)):
-                return found
-        return None
-
     def lookup(self, url: str, *tags: str, near: Element | None = None) -> Element | None:
-        name = url.strip().removeprefix("#")
-        return self._with_id(name, *tags, near=near) or self._with_id(unquote(name), *tags, near=near)
+        index = _core.collada_lookup(self.tree.handle, near.index if near else 0, url, *tags)
+        return None if index is None else self.tree[index]
 
     def follow(self, element: Element, attribute: str, *tags: str, near: Element | None = None) -> Element:
         """What an attribute's URL refers to."""

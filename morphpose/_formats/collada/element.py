@@ -4,59 +4,63 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import NoReturn, TypeVar
-
-import numpy as np
+from typing import NoReturn, TypeVar, TypeVarTuple
 
 from morphpose import _core
-from morphpose._base.arrays import F32, F64, I32, Array
+from morphpose._base.arrays import F64, I32, Array
 from morphpose._base.errors import FormatError
 from morphpose._formats.assembly import in_range
 
 Value = TypeVar("Value")
+Arguments = TypeVarTuple("Arguments")
 
 WHOLE_NUMBER = re.compile(r" *\+?[0-9]{1,30} *")
-ROW_BREAK = np.iinfo(np.int32).min
 
 
-@dataclass(eq=False)
-class XmlText:
-    """A file as UTF-8, and the spans of it that were not given to the XML parser."""
+class Tree:
+    """A document that the core has parsed (csrc/core/parse/dae.h). An `Element` is made when it is needed."""
 
-    content: bytearray
-    skipped: list[slice] = field(default_factory=list)
+    def __init__(self, text: memoryview) -> None:
+        self.handle = _core.open_collada(text)
+        self._elements: dict[int, Element] = {}
 
-    def true_line(self, parsed_line: int, stretches: int) -> int:
-        """Convert a line number of the parser's to the file's, given how many spans it had skipped."""
-        spans = [(span.start, span.stop) for span in self.skipped[:stretches]]
-        count = self.content.count
-        return parsed_line + sum(count(b"\n", *span) or count(b"\r", *span) for span in spans)
+    def __getitem__(self, index: int) -> Element:
+        if (element := self._elements.get(index)) is None:
+            element = self._elements[index] = Element(self, index, *_core.collada_element(self.handle, index))
+        return element
+
+    def close(self) -> None:
+        """Elements refer back to their tree, and that cycle would keep the whole file in memory."""
+        self._elements.clear()
+        del self.handle
 
 
 class Element:
-    """A run of plain <p> elements is one Element, with a row for each; see `rows`."""
+    __slots__ = ("_children", "_tree", "_unmade", "attributes", "index", "tag")
 
-    __slots__ = ("_file", "_line", "_stretches", "attributes", "children", "content", "tag")
-
-    def __init__(self, tag: str, attributes: dict[str, str], file: XmlText, parsed_line: int) -> None:
+    def __init__(
+        self, tree: Tree, index: int, tag: str, attributes: dict[str, str], children: list[int]
+    ) -> None:
+        self.index = index
         self.tag = tag
         self.attributes = attributes
-        self.children: list[Element] = []
-        self.content: bytes | slice = b""  # its text, or where that lies in the file
-        self._file = file
-        self._line = parsed_line
-        self._stretches = len(file.skipped)
+        self._tree = tree
+        self._unmade = children
+        self._children: list[Element] = []
 
     def derive(self, tag: str, **attributes: str) -> Element:
         """An element that the file only implies, on this one's line."""
-        element = Element(tag, attributes, self._file, self._line)
-        element._stretches = self._stretches
-        return element
+        return Element(self._tree, self.index, tag, attributes, [])
+
+    @property
+    def children(self) -> list[Element]:
+        if self._unmade:
+            self._children, self._unmade = list(map(self._tree.__getitem__, self._unmade)), []
+        return self._children
 
     @property
     def line(self) -> int:
-        return self._file.true_line(self._line, self._stretches)
+        return _core.collada_line(self._tree.handle, self.index)
 
     @property
     def name(self) -> str:
@@ -70,6 +74,15 @@ class Element:
 
     def fail(self, cause: str, lines_down: int = 0) -> NoReturn:
         raise FormatError(f"{self.label}: {cause}", line=self.line + lines_down) from None
+
+    def read(self, reader: Callable[[object, int, *Arguments], Value], *arguments: *Arguments) -> Value:
+        """Call one of the core's readers on this element. Its errors name the element at fault."""
+        try:
+            return reader(self._tree.handle, self.index, *arguments)
+        except FormatError as error:
+            culprit = self._tree[error.offset or 0]
+            line = culprit.line + (error.line or 1) - 1
+            raise type(error)(f"{culprit.label}: {error.cause}", line=line) from None
 
     def get(self, attribute: str, default: str = "") -> str:
         return self.attributes.get(attribute, default)
@@ -120,21 +133,16 @@ class Element:
                 yield element
 
     @property
-    def _bytes(self) -> bytes | memoryview:
-        return (
-            memoryview(self._file.content)[self.content] if isinstance(self.content, slice) else self.content
-        )
+    def _bytes(self) -> bytes:
+        return _core.collada_text(self._tree.handle, self.index)
 
     @property
     def text(self) -> str:
-        return str(self._bytes, "utf-8", "backslashreplace").strip()
+        return self._bytes.decode().strip().replace("\r\n", "\n")
 
     def words(self) -> list[str]:
         """Its text, split at ASCII spaces only, because a Japanese name may hold a wide space."""
-        return [word.decode(errors="backslashreplace") for word in bytes(self._bytes).split()]
-
-    def floats(self) -> F32:
-        return self._scan(_core.scan_floats, self._bytes)
+        return [word.decode() for word in self._bytes.split()]
 
     def doubles(self) -> F64:
         return self._scan(_core.scan_doubles, self._bytes)
@@ -149,19 +157,7 @@ class Element:
     def integers(self) -> I32:
         return self._scan(_core.scan_integers, self._bytes)
 
-    def rows(self) -> tuple[I32, I32]:
-        """The integers of a run of <p> elements, and how many each has."""
-        span = self.content
-        if not isinstance(span, slice) or self._file.content.find(b"<", span.start, span.stop) < 0:
-            values = self.integers()
-            return values, np.array([len(values)], np.int32)
-        text = bytes(self._bytes).replace(b"</p>", b" %d" % ROW_BREAK).replace(b"<p>", b" ")
-        values = self._scan(_core.scan_integers, text)
-        breaks = values == ROW_BREAK
-        ends = np.append(np.flatnonzero(breaks), len(values))
-        return values[~breaks], (np.diff(ends, prepend=-1) - 1).astype(np.int32)
-
-    def _scan(self, scanner: Callable[[memoryview], Array], text: bytes | memoryview) -> Array:
+    def _scan(self, scanner: Callable[[memoryview], Array], text: bytes) -> Array:
         try:
             return scanner(memoryview(text))
         except FormatError as error:

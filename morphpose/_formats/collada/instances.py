@@ -1,13 +1,13 @@
 """The geometries and controllers that the nodes show."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from morphpose._formats.assembly import Assembly
 from morphpose._formats.collada.chains import Chain, chain_of, stray_morphs
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
-from morphpose._formats.collada.geometry import Geometries, Geometry
+from morphpose._formats.collada.geometry import Geometry, read_geometry
 from morphpose._formats.collada.materials import Binding, ColladaMaterials
 from morphpose._formats.collada.morphs import MorphReader, Morphs
 from morphpose._formats.collada.nodes import ColladaNodes
@@ -52,8 +52,8 @@ class Instances:
         self._sources = sources
         self._nodes = nodes
         self._assembly = assembly
-        self._geometries = Geometries(document, sources)
-        self._morph_reader = MorphReader(document, sources, self._geometries, assembly.budget)
+        self._geometries: dict[Element, Geometry] = {}
+        self._morph_reader = MorphReader(document, sources, assembly.budget)
         self._stray_morphs = stray_morphs(document)
         self._deformed: dict[Chain, Deformed] = {}
         self._parts: dict[tuple[Deformed, tuple[Binding, ...]], Part] = {}
@@ -66,7 +66,8 @@ class Instances:
                 if not self._document.is_external(instance):
                     deformed = self._resolve(instance)
                     self._assembly.budget.spend_on_copies(deformed.cost, len(copies))
-                    self._assembly.budget.spend(bones=len(instance.all("skeleton")) * len(copies))
+                    if deformed.skin:
+                        self._assembly.budget.spend(bones=len(instance.all("skeleton")) * len(copies))
                     shown[node].append((instance, deformed))
         meshes = {
             instance: self._mesh(instance, deformed) for own in shown.values() for instance, deformed in own
@@ -80,9 +81,11 @@ class Instances:
     def _resolve(self, instance: Element) -> Deformed:
         chain = chain_of(self._document.follow(instance, "url", *INSTANCES[instance.tag]), self._document)
         if chain.geometry in self._stray_morphs and not chain.links("morph"):
-            chain = replace(chain, controllers=(self._stray_morphs[chain.geometry], *chain.controllers))
+            chain = Chain(chain.geometry, (self._stray_morphs[chain.geometry], *chain.controllers))
         if chain not in self._deformed:
-            geometry, skins = self._geometries.get(chain.geometry), chain.links("skin")
+            if chain.geometry not in self._geometries:
+                self._geometries[chain.geometry] = read_geometry(chain.geometry, self._document)
+            geometry, skins = self._geometries[chain.geometry], chain.links("skin")
             skin = (
                 SkinController(skins[0], len(geometry.positions), self._sources, self._document)
                 if skins
@@ -100,21 +103,20 @@ class Instances:
     def _mesh(self, instance: Element, deformed: Deformed) -> Part:
         bound = {item.get("symbol"): item for item in instance.below("instance_material")}
         bindings = tuple(
-            self.materials.bind(own.symbol, bound.get(own.symbol), own.attribute("COLOR") is not None)
+            self.materials.bind(own.symbol, bound.get(own.symbol), own.colors is not None)
             for own in deformed.geometry.primitives
         )
         if (deformed, bindings) not in self._parts:
             for own, binding in zip(deformed.geometry.primitives, bindings, strict=True):
                 material = self.materials.used[binding.material]
-                if material.textures and not own.attribute("TEXCOORD"):
+                if material.textures and not own.uvs:
                     self._document.warn(f"material {material.name!r} has a texture, but no UVs to place it")
-            self._parts[deformed, bindings] = replace(
-                deformed.geometry.part(bindings), shapes=deformed.morphs.shapes
-            )
+            self._parts[deformed, bindings] = deformed.geometry.part(bindings, deformed.morphs.shapes)
         return self._parts[deformed, bindings]
 
     def _add(self, mesh: Part, instance: Element, deformed: Deformed, node: int) -> None:
-        morphs = self._assembly.add_morphs(deformed.morphs.names, deformed.morphs.weights)
+        names = deformed.morphs.names
+        morphs = self._assembly.add_morphs(names, deformed.morphs.weights) if names else range(0)
         for source, span in deformed.morphs.spans.items():
             self.morph_spans[source].append(morphs[span])
         skin = deformed.skin.bind(instance, node, self._nodes, self._document) if deformed.skin else None

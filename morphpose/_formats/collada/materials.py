@@ -1,7 +1,8 @@
 """Materials of the common profile: a diffuse colour or texture, emission, and transparency."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 from morphpose._base.colors import to_linear
 from morphpose._formats.collada.document import ColladaDocument
@@ -14,8 +15,7 @@ WRAPS: dict[str, Wrap] = {"CLAMP": "clamp", "BORDER": "clamp", "MIRROR": "mirror
 WHITE = (1.0, 1.0, 1.0, 1.0)
 
 
-@dataclass(frozen=True)
-class Binding:
+class Binding(NamedTuple):
     """A material as one primitive of one instance uses it."""
 
     material: int
@@ -56,7 +56,7 @@ class ColladaMaterials:
         links = bound.all("bind_vertex_input") if bound else []
         for link in links:
             if link.get("semantic") == uv_name:
-                return replace(binding, uv_set=link.get("input_set"))
+                return binding._replace(uv_set=link.get("input_set"))
         return binding
 
     def _read(self, element: Element) -> tuple[Material, Element | None]:
@@ -151,7 +151,7 @@ class ColladaMaterials:
         if given.get("rotateUV"):
             self._document.omissions.add("the rotations of textures", texture.get("texture"))
         repeat = given.get("repeatU", 1), given.get("repeatV", 1)
-        return replace(binding, repeat=repeat, offset=(given.get("offsetU", 0), given.get("offsetV", 0)))
+        return binding._replace(repeat=repeat, offset=(given.get("offsetU", 0), given.get("offsetV", 0)))
 
 
 def _sampled(image: Texture, wrap: tuple[Wrap, Wrap], nearest: bool) -> Texture:

@@ -9,7 +9,7 @@ from morphpose._formats.budget import Budget
 from morphpose._formats.collada.chains import Chain, chain_of
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
-from morphpose._formats.collada.geometry import Geometries
+from morphpose._formats.collada.geometry import positions_of
 from morphpose._formats.collada.sources import Sources
 from morphpose._geometry.parts import Shape
 
@@ -27,13 +27,10 @@ class Morphs:
 
 
 class MorphReader:
-    def __init__(
-        self, document: ColladaDocument, sources: Sources, geometries: Geometries, budget: Budget
-    ) -> None:
+    def __init__(self, document: ColladaDocument, sources: Sources, budget: Budget) -> None:
         self.used: set[Element] = set()  # the geometries and controllers of targets
         self._document = document
         self._sources = sources
-        self._geometries = geometries
         self._budget = budget
 
     def read(self, chain: Chain) -> Morphs:
@@ -53,7 +50,7 @@ class MorphReader:
         if len(weights) != len(names):
             morph.fail(f"it has {len(names)} targets, but {len(weights)} weights")
         relative = morph.choice(morph.get("method", "NORMALIZED"), RELATIVE)
-        base = self._geometries.positions(geometry)
+        base = positions_of(geometry)
         self._budget.spend(source_values=base.size * len(names))
         if morphs.names and not relative:
             self._document.warn(
@@ -63,7 +60,7 @@ class MorphReader:
         first = len(morphs.names)
         for index, name in enumerate(names, first):
             target = self._target(morph, name)
-            positions = self._geometries.positions(target)
+            positions = positions_of(target)
             if len(positions) != len(base):
                 morph.fail(
                     f"target {name!r} has {len(positions)} vertices, but {geometry.label} has {len(base)}"

@@ -73,6 +73,14 @@ def values_of(transform: Element) -> F64:
     return transform.finite(WIDTHS[transform.tag])
 
 
+def _values_of_all(transforms: Sequence[Element]) -> F64:
+    """Of one kind; shape (N, width). A file may have thousands, so they are checked together."""
+    rows = [own.doubles() for own in transforms]
+    if set(map(len, rows)) == {WIDTHS[transforms[0].tag]} and in_range(values := np.array(rows)):
+        return values
+    return np.array([values_of(own) for own in transforms])  # which names the one at fault
+
+
 def place(
     nodes: Sequence[Element], kinds: Sequence[str], values: Sequence[F64], mirror: F64 | None = None
 ) -> Placement:
@@ -119,7 +127,7 @@ def rest_placement(nodes: Sequence[Element]) -> Placement:
         groups.setdefault(tuple(transform.tag for transform in stack), {})[node] = stack
     placements = []
     for kinds, stacks in groups.items():
-        values = [np.array([values_of(own) for own in alike]) for alike in zip(*stacks.values(), strict=True)]
+        values = [_values_of_all(alike) for alike in zip(*stacks.values(), strict=True)]
         placements.append(place(list(stacks), kinds, values))
     rows = {node: row for row, node in enumerate(node for stacks in groups.values() for node in stacks)}
     return Placement.join(placements, [rows[node] for node in nodes])

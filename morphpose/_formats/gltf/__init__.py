@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from morphpose._core import Field
 from morphpose._formats.assembly import Assembly
 from morphpose._formats.budget import Budget
 from morphpose._formats.gltf.accessors import Accessors
@@ -13,7 +14,6 @@ from morphpose._formats.gltf.animation import GltfAnimations
 from morphpose._formats.gltf.carrying import Carrier
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.draco import decompress_draco
-from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.materials import GltfMaterials, in_linear_light
 from morphpose._formats.gltf.meshes import MeshOutline, PartReader, PrimitiveGroup
 from morphpose._formats.gltf.nodes import GltfNodes
@@ -107,7 +107,7 @@ class GltfReader:
             if group not in self._parts:
                 reader = PartReader(self._accessors, self._materials, self._carrier, self._source)
                 self._parts[group] = reader.part(mesh.item, group)
-            part = replace(self._parts[group], hidden=node in self._nodes.hidden)
+            part = self._parts[group].changed(hidden=node in self._nodes.hidden)
             for holder in self._nodes.holders[node]:
                 self._assembly.add_part(part, holder, morphs, self._skin(owner, group, holder))
         return morphs

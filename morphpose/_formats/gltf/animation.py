@@ -7,9 +7,9 @@ import numpy as np
 
 from morphpose._animation.tracks import WIDTHS, Channel, Interpolation, Track
 from morphpose._base.arrays import F64
+from morphpose._core import Field
 from morphpose._formats.assembly import Assembly
 from morphpose._formats.gltf.accessors import Accessors
-from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.nodes import GltfNodes, unit_quaternions
 from morphpose._formats.gltf.properties import extension_of, label_of, name_of, text_of
 from morphpose._formats.source import Source

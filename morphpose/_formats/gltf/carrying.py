@@ -1,6 +1,5 @@
 """Collecting what we don't draw, so that an export can carry it through. What can't be is noted as lost."""
 
-from collections.abc import Iterable
 from typing import Any
 from urllib.parse import unquote
 
@@ -9,10 +8,10 @@ import numpy as np
 from morphpose._base.arrays import F32, U8
 from morphpose._base.errors import FormatError
 from morphpose._base.images import decode_image
+from morphpose._core import Field
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.extensions import IMAGE_EXTENSIONS, is_carried
-from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.properties import extension_of, text_of, title_of
 from morphpose._formats.images import PLAIN_TYPES, media_type, png_of
 from morphpose._formats.uris import embedded
@@ -79,7 +78,7 @@ class Carrier:
                 result[name] = self._with_textures(member, place, images)
             else:
                 try:
-                    texture = Field(member)["index"].link(self._textures)
+                    texture = Field(member, "")["index"].link(self._textures)
                     result[name] = member | {"index": self._texture(texture, images)}
                 except (FormatError, OSError):
                     self._lose(f"the {name} of {place}, which can't be read")
@@ -121,8 +120,10 @@ class Carrier:
 
 def members_of(item: Field, *names: str) -> Json:
     """The members with these `names`, the extras, and those extensions that can be carried."""
-    wanted: Iterable[str] = (*names, "extras", "extensions")
-    members = {name: item[name].value for name in wanted if name in item}
+    given, members = item.of(dict), {}
+    for name in (*names, "extras", "extensions"):
+        if given.get(name) is not None:
+            members[name] = given[name]
     extensions = members.pop("extensions", None)
     if isinstance(extensions, dict) and (
         kept := {name: own for name, own in extensions.items() if is_carried(name)}

@@ -7,9 +7,9 @@ from urllib.parse import unquote
 
 from morphpose import _core
 from morphpose._base.errors import FormatError
+from morphpose._core import Field
 from morphpose._formats.budget import Budget
 from morphpose._formats.gltf.extensions import ABSORBED, MESHOPT, is_carried, is_supported
-from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.properties import extension_of, text_of
 from morphpose._formats.json_text import parse_json
 from morphpose._formats.omissions import Omissions
@@ -32,13 +32,14 @@ class GltfDocument:
             raise FormatError("this is not a GLB file, which starts with 'glTF'", offset=0)
         self._chunk: memoryview | None
         text, self._chunk = _split_glb(source) if binary else (source.utf8(), None)
-        self.root = Field(parse_json(_decoded(text, source)))
+        self.root = Field(parse_json(_decoded(text, source)), "")
         self._check_version()
         self._required = list(map(text_of, self.root.each("extensionsRequired")))
         self._check_extensions()
         self._buffers = self.root.each("buffers")
         self.views = self.root.each("bufferViews")
         self._contents: dict[str, memoryview] = {}
+        self._loaded: dict[Field, memoryview] = {}  # by buffer; several may have one URI
         self._decompressed: dict[Field, memoryview] = {}
         self.budget = Budget()  # of what is compressed
 
@@ -64,7 +65,7 @@ class GltfDocument:
 
     def view(self, view: Field) -> memoryview:
         """The bytes of a bufferView."""
-        if view not in self._decompressed and (stream := self._meshopt_stream(view)):
+        if "extensions" in view and view not in self._decompressed and (stream := self._meshopt_stream(view)):
             self._decompressed[view] = self._decode_meshopt(stream)
         return self._decompressed[view] if view in self._decompressed else self._stored(view)
 
@@ -76,7 +77,7 @@ class GltfDocument:
 
     def _meshopt_stream(self, view: Field) -> Field | None:
         """The view's extension, unless it has none or the file also holds the plain bytes."""
-        for name in MESHOPT if "extensions" in view else ():
+        for name in MESHOPT:
             if stream := extension_of(view, name):
                 buffer = view["buffer"].link(self._buffers)
                 is_stored = "uri" in buffer or (self._chunk is not None and buffer is self._buffers[0])
@@ -98,15 +99,9 @@ class GltfDocument:
 
     def _stored(self, view: Field) -> memoryview:
         buffer = view["buffer"].link(self._buffers)
-        content = self._content(buffer)
-        declared = buffer["byteLength"].whole()
-        if declared > len(content):
-            buffer.fail(f"it is cut off: byteLength is {declared}, but there are {len(content)} bytes")
-        start = view.get("byteOffset", 0).whole()
-        end = start + view["byteLength"].whole()
-        if end > declared:
-            view.fail(f"it ends at byte {end}, but {buffer.path} has {declared}")
-        return content[start:end]
+        if buffer not in self._loaded:
+            self._loaded[buffer] = self._content(buffer)
+        return _core.gltf_view(view, buffer, self._loaded[buffer])
 
     def _content(self, buffer: Field) -> memoryview:
         if "uri" not in buffer and self._chunk is not None and buffer is self._buffers[0]:

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._formats.gltf.accessors import COMPONENTS, WIDTHS
+from morphpose._core import Field
+from morphpose._formats.gltf.accessors import WIDTHS
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.extensions import DRACO
-from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.properties import extension_of
 
+DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 MAGIC = b"DRACO"
 MESH, EDGEBREAKER, HAS_METADATA = 1, 1, 0x8000
 
@@ -58,9 +59,7 @@ def _decoded_members(
         )
         if not found or np.shape(found["data"])[1:] != (accessor["type"].pick(WIDTHS),):
             numbers[name].fail(f"the Draco mesh has no attribute that fits {accessor.path}")
-        replaced[name] = added(
-            accessor.value, found["data"].astype(accessor["componentType"].pick(COMPONENTS))
-        )
+        replaced[name] = added(accessor.value, found["data"].astype(accessor["componentType"].pick(DTYPES)))
     indices = added({"componentType": 5125, "type": "SCALAR"}, np.asarray(mesh.faces, "<u4").ravel())
     return {"attributes": attributes.value | replaced, "indices": indices, "mode": 4}
 

@@ -5,7 +5,7 @@ program may have kept the mark and edited the node, so one counts only while lea
 """
 
 from morphpose._base.transforms import IDENTITY
-from morphpose._formats.gltf.fields import Field
+from morphpose._core import Field
 from morphpose._formats.gltf.properties import OUR_EXTRAS, name_of, vector_of
 
 STANDS_FOR = "standsFor"

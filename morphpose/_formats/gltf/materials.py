@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._base.colors import to_srgb
 from morphpose._base.errors import FormatError
+from morphpose._core import Field
 from morphpose._formats.gltf.carrying import Carrier
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.extensions import IMAGE_EXTENSIONS
-from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.properties import (
     extension_of,
     label_of,
@@ -35,8 +35,7 @@ WHITE = (1.0, 1.0, 1.0, 1.0)
 CLEAREST_GLASS = 0.8  # the share of the light that is let through; with all of it, glass could not be seen
 
 
-@dataclass(frozen=True)
-class UvMap:
+class UvMap(NamedTuple):
     """Where a material's texture coordinates come from."""
 
     attribute: str = "TEXCOORD_0"

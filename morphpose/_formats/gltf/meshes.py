@@ -1,27 +1,24 @@
 """Meshes. Their sizes are checked against the limits first, and then their arrays are read."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count as count_up
-from itertools import takewhile
 
 import numpy as np
 
 from morphpose._base.arrays import F32, I32
 from morphpose._base.errors import FormatError
+from morphpose._core import Field
 from morphpose._formats.gltf.accessors import Accessors, stored_count
 from morphpose._formats.gltf.carrying import Carrier, members_of
-from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.materials import GltfMaterials, UvMap, encoded
 from morphpose._formats.gltf.properties import our_extras, printable, text_of, title_of
 from morphpose._formats.omissions import Omissions
 from morphpose._formats.primitives import (
     end_to_end,
-    fan_corners,
-    finite_or_zero,
     join_attributes,
-    strip_corners,
+    transformed_uvs,
 )
 from morphpose._formats.source import Source
 from morphpose._geometry.carried import Carried
@@ -41,8 +38,11 @@ class PrimitiveGroup:
     primitives: list[Field] = field(default_factory=list)
 
     @property
-    def influence_sets(self) -> list[int]:
-        return list(takewhile(lambda n: f"JOINTS_{n}" in self.attributes, count_up()))
+    def influence_sets(self) -> int:
+        count = 0
+        while f"JOINTS_{count}" in self.attributes:
+            count += 1
+        return count
 
 
 class MeshOutline:
@@ -50,18 +50,26 @@ class MeshOutline:
 
     def __init__(self, item: Field, accessors: Accessors, omissions: Omissions) -> None:
         self.item = item
-        self.cost: Counter[str] = Counter()  # of one instance, for a Budget
+        self.cost: dict[str, int] = defaultdict(int)  # of one instance, for a Budget
+        self.target_count = 0
         groups: dict[str, PrimitiveGroup] = {}
-        for primitive in item.each("primitives"):
+        primitives = item.each("primitives")
+        for primitive in primitives:
             attributes, targets = primitive.get("attributes", {}), primitive.each("targets")
             mode = primitive.get("mode", TRIANGLES).pick(MODES)
             if mode in ("points", "lines") or "POSITION" not in attributes:
                 what = mode if "POSITION" in attributes else "POSITION-less primitives"
                 omissions.add(f"the {what} of meshes", title_of(item))
                 continue
-            if any(name.startswith(("TEXCOORD", "COLOR")) for own in targets for name in own.of(dict)):
+            if targets and any(
+                name.startswith(("TEXCOORD", "COLOR")) for own in targets for name in own.of(dict)
+            ):
                 omissions.add("the morphing UVs or colours of meshes", title_of(item))
-            key = repr([sorted(owner.of(dict).items()) for owner in (attributes, *targets)])
+            key = (
+                repr([sorted(owner.of(dict).items()) for owner in (attributes, *targets)])
+                if primitives[1:]
+                else ""
+            )
             if key not in groups:
                 groups[key] = PrimitiveGroup(
                     attributes, targets, accessors.of(attributes, "POSITION")["count"].whole()
@@ -74,11 +82,19 @@ class MeshOutline:
             )
             self.cost["triangles"] += corners // 3 if mode == "triangles" else max(corners - 2, 0)
         self.groups = list(groups.values())
-        self.target_count = max((len(group.targets) for group in self.groups), default=0)
         self.cost["morph_targets"] = self.target_count * len(self.groups)
 
     def _count_vertices(self, group: PrimitiveGroup, accessors: Accessors) -> None:
-        moves = [accessors.of(target, "POSITION") for target in group.targets if "POSITION" in target]
+        self.cost["vertices"] += group.vertex_count
+        self.cost["mesh_instances"] += 1
+        self.cost["skin_weights"] += 4 * group.vertex_count * group.influence_sets
+        if group.targets:
+            self._count_targets(group, accessors)
+
+    def _count_targets(self, group: PrimitiveGroup, accessors: Accessors) -> None:
+        self.target_count = max(self.target_count, len(group.targets))
+        moves = (accessors.of(target, "POSITION") for target in group.targets if "POSITION" in target)
+        self.cost["moved_vertices"] += sum(map(stored_count, moves))
         with suppress(FormatError):  # then they won't be read either
             turns = (
                 accessors.of(own, name)
@@ -87,12 +103,6 @@ class MeshOutline:
                 if name in own
             )
             self.cost["source_values"] += 3 * sum(map(stored_count, turns))
-        self.cost.update(
-            vertices=group.vertex_count,
-            mesh_instances=1,
-            skin_weights=4 * group.vertex_count * len(group.influence_sets),
-            moved_vertices=sum(map(stored_count, moves)),
-        )
 
     @property
     def target_names(self) -> list[str | None]:
@@ -125,30 +135,26 @@ class PartReader:
         accessors = self._accessors
         positions = accessors.floats(accessors.of(group.attributes, "POSITION"), "VEC3")
         runs = [self._faces(primitive, group.vertex_count) for primitive in group.primitives]
-        faces, counts = end_to_end(runs), [len(run) for run in runs]
+        faces = end_to_end(runs)
         materials, maps = zip(*map(self._materials.of, group.primitives), strict=True)
-        tables = {uv_map: self._uvs(group, uv_map) for uv_map in set(maps)}
-        uvs = [_attribute(tables[uv_map], run) for uv_map, run in zip(maps, runs, strict=True)]
-        for primitive, material, uv_map in zip(group.primitives, materials, maps, strict=True):
-            if tables[uv_map] is None and self._materials.used[material].textures:
-                self._source.warn(f"{primitive.path} has a texture, but no {uv_map.attribute} to place it")
+        uvs = self._uvs(group, materials, maps, runs, faces)
         normals, colors = (
             self._values(group, "NORMAL", "VEC3"),
             self._values(group, "COLOR_0", "VEC3", "VEC4"),
         )
-        normal_shapes = {} if normals is None else self._optional_shapes(group, "NORMAL")
+        normal_shapes = (
+            self._optional_shapes(group, "NORMAL") if group.targets and normals is not None else {}
+        )
         carried = self._carrier.attributes(group.attributes, group.vertex_count)
         return Part(
             name="",
             node=0,
             positions=positions,
             faces=faces,
-            materials=np.repeat(np.array(materials, np.int32), counts),
+            materials=np.array(materials, np.int32).repeat(list(map(len, runs))),
             normals=_attribute(normals, faces),
             smoothing=Smoothing(np.zeros(len(faces), np.uint32)) if normals is None else None,
-            uvs=_attribute(tables[maps[0]], faces)
-            if len(tables) == 1
-            else join_attributes(uvs, counts, (0, 0)),
+            uvs=uvs,
             colors=None if colors is None else Attribute(encoded(colors), faces),
             shapes=dict.fromkeys(normal_shapes, STILL) | self._shapes(group, "POSITION"),
             normal_shapes=normal_shapes,
@@ -181,15 +187,16 @@ class PartReader:
         if "indices" in primitive:
             accessor = self._accessors.of(primitive, "indices")
             stored = self._accessors.unsigned(accessor, "SCALAR")[:, 0]
-            if len(stored) and stored.max() >= vertex_count:
+            if len(stored) and stored[stored.argmax()] >= vertex_count:  # `max` is slower to call
                 primitive.fail(f"index {stored.max()} in {accessor.path} is past its {vertex_count} vertices")
-            corners = stored.astype(np.int32)
+            corners = stored.view(np.int32)
         else:
             corners = np.arange(vertex_count, dtype=np.int32)
         mode = primitive.get("mode", TRIANGLES).pick(MODES)
         if mode != "triangles":
-            unroll = strip_corners if mode == "strip" else fan_corners
-            return corners[unroll(np.array([len(corners)], np.int32))]
+            steps = np.arange(len(corners) - 2)
+            first, odd = (steps, steps & 1) if mode == "strip" else (0 * steps, 0)
+            return corners[np.column_stack([first, steps + 1 + odd, steps + 2 - odd])]
         if len(corners) % 3:
             primitive.fail(f"its {len(corners)} corners don't make whole triangles")
         return corners.reshape(-1, 3)
@@ -201,10 +208,26 @@ class PartReader:
             self._accessors.of(group.attributes, name), *kinds, count=group.vertex_count
         )
 
-    def _uvs(self, group: PrimitiveGroup, uv_map: UvMap) -> F32 | None:
-        uvs = self._values(group, uv_map.attribute, "VEC2")
-        matrix = np.array(uv_map.matrix)
-        return None if uvs is None else finite_or_zero(uvs @ matrix[:, :2].T + matrix[:, 2])
+    def _uvs(
+        self,
+        group: PrimitiveGroup,
+        materials: Sequence[int],
+        maps: Sequence[UvMap],
+        runs: list[I32],
+        faces: I32,
+    ) -> Attribute | None:
+        """Each primitive has one of `materials`, `maps` and `runs`. The last are `faces`, in pieces."""
+        tables: dict[UvMap, F32 | None] = {}
+        for primitive, material, uv_map in zip(group.primitives, materials, maps, strict=True):
+            if uv_map not in tables:
+                uvs = self._values(group, uv_map.attribute, "VEC2")
+                tables[uv_map] = None if uvs is None else transformed_uvs(uvs, uv_map.matrix)
+            if tables[uv_map] is None and self._materials.used[material].textures:
+                self._source.warn(f"{primitive.path} has a texture, but no {uv_map.attribute} to place it")
+        if len(tables) == 1:
+            return _attribute(tables[maps[0]], faces)
+        pieces = [_attribute(tables[uv_map], run) for uv_map, run in zip(maps, runs, strict=True)]
+        return join_attributes(pieces, list(map(len, runs)), (0, 0))
 
 
 def _attribute(values: F32 | None, faces: I32) -> Attribute | None:

@@ -8,11 +8,11 @@ from morphpose import _core
 from morphpose._base.arrays import F64, unit
 from morphpose._base.errors import check_limit
 from morphpose._base.transforms import IDENTITY, compose, decompose
+from morphpose._core import Field
 from morphpose._formats.assembly import Placement
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.extensions import VISIBILITY
-from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.helpers import WORLD, helper_nodes
 from morphpose._formats.gltf.properties import extension_of, indices_of, name_of, vector_of
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from morphpose._core import Field
 from morphpose._formats.assembly import LARGEST
-from morphpose._formats.gltf.fields import Field
 
 OUR_EXTRAS = "morphpose"  # the member of `extras` that our writer fills
 
@@ -24,7 +24,7 @@ def name_of(item: Field) -> str:
 def our_extras(item: Field) -> Field:
     """What our writer put in an item's `extras`, which may otherwise hold anything."""
     extras = item["extras"]
-    return extras.get(OUR_EXTRAS, {}) if isinstance(extras.value, dict) else Field({})
+    return extras.get(OUR_EXTRAS, {}) if isinstance(extras.value, dict) else Field({}, "")
 
 
 def title_of(item: Field) -> str:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from morphpose._core import Field
 from morphpose._formats.gltf.accessors import Accessors
-from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.meshes import PrimitiveGroup
 from morphpose._formats.gltf.nodes import GltfNodes
 from morphpose._geometry.parts import Skin
@@ -18,7 +18,7 @@ def read_skin(skin: Field, group: PrimitiveGroup, nodes: GltfNodes, accessors: A
             skin.fail(f"it has {len(joints)} joints, but {len(matrices)} inverse bind matrices")
         offsets[:, :3] = matrices[: len(joints)].reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
 
-    attributes, count, sets = group.attributes, group.vertex_count, group.influence_sets
+    attributes, count, sets = group.attributes, group.vertex_count, range(group.influence_sets)
     bones = np.hstack(
         [accessors.unsigned(accessors.of(attributes, f"JOINTS_{n}"), "VEC4", count) for n in sets]
     )

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from morphpose._animation.rig import Rig, plain_morph_names
 from morphpose._base.names import listed, unique_names
+from morphpose._core import Field
 from morphpose._formats.budget import Budget
 from morphpose._formats.gltf.extensions import VRM
-from morphpose._formats.gltf.fields import Field
 from morphpose._formats.gltf.nodes import GltfNodes
 from morphpose._formats.gltf.properties import extension_of, name_of, number_of, printable, text_of
 from morphpose._formats.source import Source

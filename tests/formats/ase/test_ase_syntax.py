@@ -7,7 +7,7 @@ import morphpose as mp
 from tests.formats.ase.builder import TRIANGLE, block, load, load_text, mesh, node
 from tests.formats.facts import DATA, copy_of_data, everything
 
-CRANE = (DATA / "crane.ase").read_text()
+CRANE = (DATA / "crane.ase").read_text("utf-8")
 
 
 @pytest.fixture

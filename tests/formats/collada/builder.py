@@ -1,5 +1,8 @@
 """Small COLLADA files, written element by element."""
 
+import sys
+from pathlib import Path
+
 import numpy as np
 
 import morphpose as mp
@@ -185,3 +188,8 @@ def quirks():
         node='<instance_controller url="#outer"/>',
         beside=f'<node id="left knee"><matrix sid="place">{words(np.eye(4))}</matrix>{SHOWN}</node>',
     ).replace(NAMESPACE, "http://www.collada.org/2008/03/COLLADASchema")
+
+
+if __name__ == "__main__":  # seeds for the fuzzer
+    for make in (everything, quirks):
+        Path(sys.argv[1], f"{make.__name__}.dae").write_text(make(), "utf-8")

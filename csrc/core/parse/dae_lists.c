@@ -1,0 +1,116 @@
+/* Scanning the lists of meshes. That is most of a load, so it is done ahead, on every core. */
+#include "core/parse/dae_reader.h"
+
+#include "core/parse/numbers.h"
+
+/* A longer list is left until it is needed, when Ctrl-C can interrupt it. */
+enum { MOST_BYTES_AHEAD = 1 << 24 };
+
+bool mp_dae_is_surface(const mp_xml *xml, const mp_xml_element *element) {
+    return mp_xml_is(xml, element, "triangles") || mp_xml_is(xml, element, "polylist") ||
+           mp_xml_is(xml, element, "polygons") || mp_xml_is(xml, element, "tristrips") ||
+           mp_xml_is(xml, element, "trifans");
+}
+
+void mp_dae_scan_text(mp_dae_reader *reader, mp_table *values, const mp_xml_element *element,
+                      bool as_floats) {
+    _Static_assert(sizeof(float) == sizeof(int32_t), "one table holds either");
+    if (!mp_dae_ok(reader)) {
+        return;
+    }
+    mp_string text = mp_xml_string(&reader->dae->xml, element->text);
+    size_t count = mp_count_words(text.start, text.length);
+    void *added = count ? mp_dae_add(reader, values, count, sizeof(float)) : NULL;
+    if (added) {
+        mp_list_type type = as_floats ? MP_LIST_F32 : MP_LIST_I32;
+        reader->status =
+            mp_scan_list(reader->runtime, added, type, count, text.start, text.length, reader->error);
+        reader->error->offset = mp_xml_index(&reader->dae->xml, element) + 1;
+    }
+}
+
+static void scan_ring(mp_dae_reader *reader, mp_dae_scan *scan, const mp_xml_element *list, bool is_hole) {
+    size_t before = scan->values.count;
+    mp_dae_scan_text(reader, &scan->values, list, false);
+    mp_dae_ring *ring = mp_dae_add(reader, &scan->rings, 1, sizeof *ring);
+    if (ring) {
+        *ring = (mp_dae_ring){(uint32_t)(scan->values.count - before), is_hole};
+        reader->status =
+            scan->rings.count % 4096 == 0 && mp_interrupted(reader->runtime) ? MP_INTERRUPTED : MP_OK;
+    }
+}
+
+static void scan_lists(mp_dae_reader *reader, mp_dae_scan *scan) {
+    const mp_xml *xml = &reader->dae->xml;
+    if (!mp_dae_is_surface(xml, scan->element)) {
+        mp_dae_scan_text(reader, &scan->values, scan->element, true);
+        return;
+    }
+    MP_XML_EACH(child, xml, scan->element, NULL) {
+        if (mp_xml_is(xml, child, "p")) {
+            scan_ring(reader, scan, child, false);
+        } else if (mp_xml_is(xml, child, "ph") && mp_xml_is(xml, scan->element, "polygons")) {
+            scan_ring(reader, scan, mp_dae_require(reader, child, "p"), false);
+            MP_XML_EACH(hole, xml, child, "h") {
+                scan_ring(reader, scan, hole, true);
+            }
+        }
+    }
+}
+
+/* A list that has a fault may never be needed. If it is, it is scanned again, for the message. */
+static void scan_task(void *context, size_t index, size_t worker) {
+    (void)worker;
+    mp_dae_reader reader = {&(mp_runtime){0}, context, .error = &(mp_error){0}};
+    mp_dae_scan *scan = (mp_dae_scan *)reader.dae->scans.rows + index;
+    scan_lists(&reader, scan);
+    scan->status = reader.status;
+}
+
+static void plan(mp_dae_reader *reader, const mp_xml_element *element) {
+    const mp_xml_element *last = element + element->descendants;
+    size_t bytes = last->tag.start - element->tag.start + last->text.length;
+    mp_dae_scan *scan =
+        bytes <= MOST_BYTES_AHEAD ? mp_dae_add(reader, &reader->dae->scans, 1, sizeof *scan) : NULL;
+    if (scan) {
+        *scan = (mp_dae_scan){.element = element};
+        *mp_dae_known(reader->dae, element) = (uint32_t)reader->dae->scans.count;
+    }
+}
+
+mp_status mp_dae_scan_ahead(const mp_runtime *runtime, mp_dae *dae) {
+    const mp_xml *xml = &dae->xml;
+    mp_dae_reader reader = {runtime, dae, .status = MP_OK};
+    MP_XML_EACH(library, xml, mp_xml_at(xml, 0), "library_geometries") {
+        for (const mp_xml_element *element = library; element <= library + library->descendants; element++) {
+            if (mp_xml_is(xml, element, "float_array") || mp_dae_is_surface(xml, element)) {
+                plan(&reader, element);
+            }
+        }
+    }
+    mp_status status =
+        mp_dae_ok(&reader) ? mp_parallel_for(runtime, dae->scans.count, scan_task, dae) : reader.status;
+    for (size_t i = 0; i < dae->scans.count; i++) {
+        status = ((const mp_dae_scan *)dae->scans.rows)[i].status == MP_NO_MEMORY ? MP_NO_MEMORY : status;
+    }
+    return status;
+}
+
+mp_dae_scan mp_dae_take_scan(mp_dae_reader *reader, const mp_xml_element *element) {
+    uint32_t *number = mp_dae_known(reader->dae, element);
+    mp_dae_scan taken = {.element = element},
+                *ahead = *number ? (mp_dae_scan *)reader->dae->scans.rows + *number - 1 : NULL;
+    if (ahead && ahead->status == MP_OK) {
+        taken = *ahead;
+        *ahead = (mp_dae_scan){0};
+    } else {
+        scan_lists(reader, &taken);
+    }
+    *number = 0;
+    return taken;
+}
+
+void mp_dae_scan_free(mp_dae_scan *scan) {
+    mp_table_free(&scan->values);
+    mp_table_free(&scan->rings);
+}
