@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from morphpose import _core as _core
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 if _TYPE_CHECKING:
     from morphpose import edit, motion, plot, samples, schemes, testing

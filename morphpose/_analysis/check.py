@@ -7,7 +7,6 @@ from pathlib import Path
 
 from morphpose._analysis.capture import collecting_warnings
 from morphpose._analysis.check_report import CheckReport
-from morphpose._analysis.checks.blending import blending_findings
 from morphpose._analysis.checks.cycles import cycle_findings
 from morphpose._analysis.checks.morphs import shape_findings
 from morphpose._analysis.checks.redundancy import redundancy_findings
@@ -92,6 +91,8 @@ def _findings(subject: Model | PoseSpace, warned: list[str]) -> Iterator[Finding
     yield from redundancy_findings(model)
     yield from shape_findings(model)
     if isinstance(subject, PoseSpace):
+        from morphpose._analysis.checks.blending import blending_findings  # SciPy is slow to import
+
         yield from blending_findings(subject)
         yield from cycle_findings(subject)
     own = model.warnings

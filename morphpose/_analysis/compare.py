@@ -27,7 +27,8 @@ from morphpose.schemes._pad import Scheme
 Truth = Callable[[F64], Pose] | tuple[ArrayLike, Pose]
 
 SAMPLES_PER_LINE = 8
-MOST_SINGLED_OUT = 64
+# Each key that is singled out costs a fit, so past 256 keys there are ever fewer.
+MOST_SINGLED_OUT, FEWEST_SINGLED_OUT, KEYS_IN_ALL_FITS = 64, 8, 64 * 256
 
 
 def compare(
@@ -87,7 +88,8 @@ def compare(
     chosen = labelled(_every_built_in(hull, keys.sites.shape[1]) if schemes is None else schemes)
     line_count = 1 + samples // SAMPLES_PER_LINE
     points, ends = np.split(hull.sample(samples + 2 * line_count, rng), [samples])
-    singled_out = rng.permutation(np.lexsort(keys.sites.T))[:MOST_SINGLED_OUT].astype(np.int32)
+    fits = min(max(KEYS_IN_ALL_FITS // len(keys), FEWEST_SINGLED_OUT), MOST_SINGLED_OUT)
+    singled_out = rng.permutation(np.lexsort(keys.sites.T))[:fits].astype(np.int32)
     known = None if truth is None else _known_poses(truth, keys, points)
     lines = ends.reshape(2, line_count, -1)
     replays = () if clips is None else sampled_clips(space, clips)

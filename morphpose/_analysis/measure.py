@@ -21,6 +21,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, I32
+from morphpose._base.blas import one_blas_thread
 from morphpose._geometry.model import points_of
 from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace, state_of
@@ -80,7 +81,7 @@ def _figures(trial: Trial, scheme: Scheme, warned: list[str]) -> Figures:
             inward = np.resize(trial.points, sites.shape) - sites
             figures["key_kink"] = kink_at(space.weights, sites, inward, trial.diameter)
         with _optional("leave-one-out error", warned):
-            guesses = Pose.stack(_guess(keys, scheme, key) for key in trial.singled_out)
+            guesses = _guesses(keys, scheme, trial.singled_out)
             figures |= _means("loo", errors(keys.model, guesses, keys.poses[trial.singled_out]))
     with collecting_warnings([]):
         figures["fit_seconds"] = _best_time(lambda: scheme(keys.sites.copy()))
@@ -92,13 +93,11 @@ def _means(kind: str, pose_errors: F64) -> Figures:
     return dict(zip((f"{kind}_degrees", f"{kind}_distance"), pose_errors.mean(axis=0), strict=True))
 
 
-def _guess(keys: PoseSpace, scheme: Scheme, left_out: int) -> Pose:
-    """The pose that the other keys give at the point of the key that is `left_out`.
-
-    It uses a `Mixer`, because calling the space would also search for snaps, which is slow.
-    """
-    others = variant(keys, scheme, left_out)
-    return Mixer(state_of(others))(others.weights(keys.sites[[left_out]]))[0]
+def _guesses(keys: PoseSpace, scheme: Scheme, left_out: I32) -> Pose:
+    """At the point of each key that is `left_out`, the pose that the other keys give."""
+    with one_blas_thread():
+        rows = [np.insert(variant(keys, scheme, key).weights(keys.sites[key]), key, 0) for key in left_out]
+    return Mixer(state_of(keys))(np.array(rows))
 
 
 @contextmanager

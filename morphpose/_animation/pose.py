@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Protocol
 
@@ -12,9 +13,10 @@ from numpy.typing import ArrayLike
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F64, finite, frozen
 from morphpose._base.names import counted
-from morphpose._base.transforms import IDENTITY, about_axis, multiply
+from morphpose._base.transforms import IDENTITY, product
 
 CHANNELS = ("translation", "rotation", "scale", "morphs")
+ROUNDING = 1e-14  # in the length of a unit quaternion
 
 
 class HasQuaternion(Protocol):
@@ -142,14 +144,19 @@ class Pose:
         [[0.0, 0.0, 0.707, 0.707]]
         """
         index = self._rig.index(node)
-        turned = self._rotation[..., index, :]
+        turned = _parts(self._rotation[..., index, :])
         if rotation is not None:
             quaternion = rotation.as_quat() if hasattr(rotation, "as_quat") else rotation
-            turned = multiply(turned, _normalised(finite(quaternion, "rotation", "...", 4)))
-        for name, axis, degrees in zip("xyz", np.eye(3), (x, y, z), strict=True):
-            angles = np.radians(finite(degrees, name, "..."))
-            if angles.ndim or angles:
-                turned = multiply(turned, about_axis(axis, angles))
+            turned = product(turned, _parts(_normalised(finite(quaternion, "rotation", "...", 4))))
+        for axis, degrees in enumerate((_amount(x, "x"), _amount(y, "y"), _amount(z, "z"))):
+            if not isinstance(degrees, float) or degrees:
+                half = np.radians(degrees) / 2
+                turn = [0.0, 0.0, 0.0, np.cos(half)]
+                turn[axis] = np.sin(half)
+                turned = product(turned, turn)
+        if _are_numbers(turned) and abs(math.hypot(*turned) - 1) < ROUNDING / 2:
+            rows = _with_numbers(self._rotation, index, turned)
+            return unchecked_pose(self._rig, self._translation, rows, self._scale, self._morphs)
         return self.replace(rotation=_with_row(self._rotation, index, turned))
 
     def translate(
@@ -177,8 +184,11 @@ class Pose:
         [[[0.0, 1.0, 0.0]], [[0.0, 2.0, 0.0]]]
         """
         index = self._rig.index(node)
-        steps = np.broadcast_arrays(finite(x, "x", "..."), finite(y, "y", "..."), finite(z, "z", "..."))
-        moved = self._translation[..., index, :] + np.stack(steps, axis=-1)
+        steps = _amount(x, "x"), _amount(y, "y"), _amount(z, "z")
+        moved = list(map(operator.add, _parts(self._translation[..., index, :]), steps))
+        if _are_numbers(moved) and math.isfinite(sum(moved)):
+            rows = _with_numbers(self._translation, index, moved)
+            return unchecked_pose(self._rig, rows, self._rotation, self._scale, self._morphs)
         return self.replace(translation=_with_row(self._translation, index, moved))
 
     def morph(self, morphs: Mapping[Any, ArrayLike] | None = None, /, **named: ArrayLike) -> Pose:
@@ -212,6 +222,8 @@ class Pose:
         result = np.broadcast_to(self._morphs, batch + self._morphs.shape[-1:]).copy()
         for name in sorted(amounts, key=lambda name: len(groups.get(name, ())) < 2):
             result[..., list(groups.get(name) or [self._rig.morph_index(name)])] = amounts[name][..., None]
+        if batch == self.shape:
+            return unchecked_pose(self._rig, self._translation, self._rotation, self._scale, result)
         return self.replace(morphs=result)
 
     def replace(
@@ -408,7 +420,7 @@ def _normalised(quaternions: F64) -> F64:
     scaled = quaternions / np.where((largest > 1e-100) & (largest < 1e100), 1.0, largest)
     lengths = np.linalg.norm(scaled, axis=-1, keepdims=True)
     # A quaternion that is already of unit length is left alone, so that saving and pickling are exact.
-    return scaled / np.where(abs(lengths - 1) < 1e-14, 1.0, lengths)
+    return scaled / np.where(abs(lengths - 1) < ROUNDING, 1.0, lengths)
 
 
 def _replaced(current: tuple[F64, ...], given: tuple[ArrayLike | None, ...]) -> list[F64]:
@@ -427,7 +439,32 @@ def _replaced(current: tuple[F64, ...], given: tuple[ArrayLike | None, ...]) -> 
     return [np.broadcast_to(frozen(a), batch + tail) for a, tail in zip(arrays, tails, strict=True)]
 
 
-def _with_row(rows: F64, index: int, row: F64) -> F64:
+# An edit works on the parts of one row. For a single pose they are plain floats, which are ten times faster.
+
+
+def _parts(row: F64) -> list[Any]:
+    return list(row.tolist() if row.ndim == 1 else np.moveaxis(row, -1, 0))
+
+
+def _amount(value: ArrayLike, name: str) -> float | F64:
+    if isinstance(value, int | float) and abs(value) < 2**53:
+        return float(value)
+    amounts = finite(value, name, "...")
+    return amounts if amounts.ndim else float(amounts)
+
+
+def _are_numbers(parts: list[Any]) -> bool:
+    return np.ndarray not in map(type, parts)
+
+
+def _with_numbers(rows: F64, index: int, parts: list[float]) -> F64:
+    result = rows.copy()
+    result[index] = parts
+    return result
+
+
+def _with_row(rows: F64, index: int, parts: list[Any]) -> F64:
+    row = np.stack(np.broadcast_arrays(*parts), axis=-1)
     batch = np.broadcast_shapes(rows.shape[:-2], row.shape[:-1])
     result = np.broadcast_to(rows, batch + rows.shape[-2:]).copy()
     result[..., index, :] = row

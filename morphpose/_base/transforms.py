@@ -1,5 +1,8 @@
 """Quaternions (xyzw) and affine matrices (for column vectors), over any leading axes."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,12 +13,16 @@ IDENTITY = (0.0, 0.0, 0.0, 1.0)
 
 def multiply(a: ArrayLike, b: ArrayLike) -> F64:
     """The rotation `b` followed by `a`."""
-    ax, ay, az, aw = np.moveaxis(np.asarray(a, np.float64), -1, 0)
-    bx, by, bz, bw = np.moveaxis(np.asarray(b, np.float64), -1, 0)
+    return np.stack(product(*(np.moveaxis(np.asarray(own, np.float64), -1, 0) for own in (a, b))), axis=-1)
+
+
+def product(a: Iterable[Any], b: Iterable[Any]) -> list[Any]:
+    """As `multiply`, for quaternions as their four parts, each a number or an array."""
+    (ax, ay, az, aw), (bx, by, bz, bw) = a, b
     x = aw * bx + ax * bw + ay * bz - az * by
     y = aw * by - ax * bz + ay * bw + az * bx
     z = aw * bz + ax * by - ay * bx + az * bw
-    return np.stack([x, y, z, aw * bw - ax * bx - ay * by - az * bz], axis=-1)
+    return [x, y, z, aw * bw - ax * bx - ay * by - az * bz]
 
 
 def inverse(quaternion: F64) -> F64:

@@ -164,7 +164,7 @@ class Asset:
         """The morphs, and then their followers."""
         return len(self.rest.morphs) + len(self.in_betweens) + len(self.correctives)
 
-    @property
+    @cached_property
     def linear_parts(self) -> list[Part]:
         """The parts, with their followers as further targets after the morphs."""
         first = len(self.rest.morphs)

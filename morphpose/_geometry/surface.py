@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,17 @@ class SplitPart:
     normal_shapes: dict[int, Shape]
 
 
+_splits: WeakKeyDictionary[Part, SplitPart] = WeakKeyDictionary()
+
+
 def split_part(part: Part) -> SplitPart:
+    """Pictures and exports both need it, so it is kept for as long as the part is. It must not be changed."""
+    if part not in _splits:
+        _splits[part] = _split(part)
+    return _splits[part]
+
+
+def _split(part: Part) -> SplitPart:
     normals = corner_normals(part)
     columns = [
         part.faces,

@@ -18,6 +18,7 @@ typedef struct {
     size_t count, per_task;
     mp_term *terms;    /* (workers, keys) */
     double (*logs)[3]; /* (workers, keys) */
+    bool scales_agree;
 } job;
 
 static mp_mix mix_of(mp_term *terms, const double *weights, size_t keys) {
@@ -57,7 +58,8 @@ void mp_mix_pose(const mp_blended *out, const mp_key_poses *keys, const double *
                  const mp_mixer *mixer) {
     const mp_mix mix = mix_of(mixer->terms, weights, keys->keys);
     mixer->kernels->linear(out->translation, keys->translation, 3 * keys->joints, &mix);
-    mixer->kernels->linear(out->scale, keys->scale, 3 * keys->joints, &mix);
+    const mp_mix alike = {mix.terms, 0, mix.heaviest, mix.total}; /* no key differs from the heaviest */
+    mixer->kernels->linear(out->scale, keys->scale, 3 * keys->joints, mixer->scales_agree ? &alike : &mix);
     mixer->kernels->linear(out->morphs, keys->morphs, keys->targets, &mix);
     blend_rotations(out->rotation, keys, &mix, mixer);
 }
@@ -66,7 +68,7 @@ static void blend_task(void *context, size_t index, size_t worker) {
     const job *work = context;
     const mp_key_poses *keys = work->keys;
     const mp_mixer mixer = {work->kernels, work->terms + worker * keys->keys,
-                            work->logs + worker * keys->keys};
+                            work->logs + worker * keys->keys, work->scales_agree};
     const size_t end = mp_min_size((index + 1) * work->per_task, work->count);
     for (size_t i = index * work->per_task; i < end; i++) {
         const mp_blended out = mp_blended_at(work->out, keys, i);
@@ -78,6 +80,9 @@ mp_status mp_blend(const mp_runtime *runtime, const mp_blended *out, const mp_ke
                    const double *weights, size_t count) {
     const size_t cost = mp_mix_cost(keys, keys->keys);
     job work = {out, keys, MP_SIMD_SELECT(mp_mixing, runtime->simd), weights, .count = count};
+    size_t scales = 3 * keys->joints;
+    work.scales_agree =
+        memcmp(keys->scale, keys->scale + scales, (keys->keys - 1) * scales * sizeof *weights) == 0;
     work.per_task = mp_rows_per_task(runtime, count, cost, keys->joints * 3 * sizeof *weights);
     size_t tasks = mp_chunks(count, work.per_task);
     size_t slots = (tasks > 1 ? mp_worker_count(runtime) : 1) * keys->keys;

@@ -40,14 +40,24 @@ static void any_power(double *row, const mp_pad *pad, const double *point, doubl
     }
 }
 
+/* A row is summed a little after it is filled, and scaled later still, so that the divider is never idle. */
 MP_SPECIALISED void inverse_squares(const mp_block *block, size_t rank) {
+    enum { LAG = 2 };
+    const mp_block own = *block;
     mp_pad pad = *block->pad;
     pad.rank = rank;
-    for (size_t i = 0; i < block->count; i++) {
-        const double *point = block->points + i * rank;
-        double *restrict row = block->weights + i * pad.padded;
-        for (size_t k = 0; k < pad.keys; k += MP_F64_LANES) {
-            mp_f64v_store(row + k, 1 / (mp_squared_distances(&pad, point, k) + MP_NEVER_ZERO));
+    double shares[MP_BLOCK_POINTS];
+    for (size_t i = 0; i < own.count + 2 * (size_t)LAG; i++) {
+        size_t summed = i - LAG, scaled = summed - LAG; /* these wrap round at first */
+        for (size_t k = 0; i < own.count && k < pad.keys; k += MP_F64_LANES) {
+            mp_f64v squared = mp_squared_distances(&pad, own.points + i * rank, k) + MP_NEVER_ZERO;
+            mp_f64v_store(own.weights + i * pad.padded + k, 1 / squared);
+        }
+        if (summed < own.count) {
+            shares[summed] = 1 / mp_row_sum(own.weights + summed * pad.padded, &pad);
+        }
+        if (scaled < own.count) {
+            mp_scale_row(own.weights + scaled * pad.padded, &pad, shares[scaled]);
         }
     }
 }
@@ -58,14 +68,12 @@ static void inverse(const mp_block *block, const void *fit) {
     if (power != 2) {
         for (size_t i = 0; i < block->count; i++) {
             any_power(block->weights + i * pad.padded, &pad, block->points + i * pad.rank, power);
+            mp_normalise(block->weights + i * pad.padded, &pad);
         }
     } else if (pad.rank == 2) {
         inverse_squares(block, 2);
     } else {
         inverse_squares(block, pad.rank);
-    }
-    for (size_t i = 0; i < block->count; i++) {
-        mp_normalise(block->weights + i * pad.padded, &pad);
     }
 }
 

@@ -49,8 +49,8 @@ MP_SPECIALISED mp_f64v mp_squared_distances(const mp_pad *pad, const double *poi
     return sum;
 }
 
-/* Divides the keys' entries by their sum, which it returns. */
-static inline double mp_normalise(double *row, const mp_pad *pad) {
+/* Of the keys' entries. It clears the padding. */
+static inline double mp_row_sum(double *row, const mp_pad *pad) {
     const size_t padded = pad->padded;
     for (size_t k = pad->keys; k < padded; k++) {
         row[k] = 0;
@@ -63,11 +63,21 @@ static inline double mp_normalise(double *row, const mp_pad *pad) {
     }
     double part[MP_SUM_LANES];
     memcpy(part, sums, sizeof part);
-    double sum = ((part[0] + part[4]) + (part[2] + part[6])) + ((part[1] + part[5]) + (part[3] + part[7]));
-    double share = 1 / sum;
-    for (size_t k = 0; k < padded; k += MP_F64_LANES) {
-        mp_f64v_store(row + k, mp_f64v_load(row + k) * share);
+    return ((part[0] + part[4]) + (part[2] + part[6])) + ((part[1] + part[5]) + (part[3] + part[7]));
+}
+
+static inline void mp_scale_row(double *row, const mp_pad *pad, double factor) {
+    for (size_t k = 0, padded = pad->padded; k < padded; k += MP_SUM_LANES) {
+        for (size_t v = 0; v < MP_SUM_LANES; v += MP_F64_LANES) {
+            mp_f64v_store(row + k + v, mp_f64v_load(row + k + v) * factor);
+        }
     }
+}
+
+/* Divides the keys' entries by their sum, which it returns. */
+static inline double mp_normalise(double *row, const mp_pad *pad) {
+    double sum = mp_row_sum(row, pad);
+    mp_scale_row(row, pad, 1 / sum);
     return sum;
 }
 

@@ -33,7 +33,8 @@ static scratch scratch_of(const job *work, size_t worker) {
                    .keys = *pool};
     own.turns = own.sampled.morphs + (count + 1) * pool->targets;
     own.weights = own.turns + count * 4 * pool->padded;
-    own.mixer = (mp_mixer){work->kernels, work->terms + worker * count, (double(*)[3])(own.weights + count)};
+    own.mixer =
+        (mp_mixer){work->kernels, work->terms + worker * count, (double(*)[3])(own.weights + count), false};
     own.keys.keys = count, own.keys.turns = own.turns;
     own.keys.translation = own.sampled.translation, own.keys.rotation = own.sampled.rotation;
     own.keys.scale = own.sampled.scale, own.keys.morphs = own.sampled.morphs;

@@ -38,6 +38,7 @@ typedef struct {
     const mp_mix_kernels *kernels;
     mp_term *terms;    /* (keys) */
     double (*logs)[3]; /* (keys) */
+    bool scales_agree; /* all keys are known to have the same, as they nearly always do */
 } mp_mixer;
 
 /* The first of the largest. */

@@ -4,7 +4,7 @@
 
 #include "core/interp/lanes.h"
 
-enum { MOST_NEWTON_STEPS = 24, LINEAR_VECTORS = 4 };
+enum { MOST_NEWTON_STEPS = 24, LINEAR_VECTORS = 4, BATCH_VECTORS = 8 };
 
 /* The adjugate is trusted if the product of the gaps to the other eigenvalues is at least this. */
 static const double LEAST_SEPARATION = 1e-3;
@@ -69,10 +69,13 @@ static inline quaternions choose(mp_i64v mask, quaternions yes, quaternions no) 
                          mp_f64v_select(mask, yes.z, no.z), mp_f64v_select(mask, yes.w, no.w)};
 }
 
-/* Writes unit quaternions, each with the sign that is nearer to the one that it replaces. */
-static inline void store_turns(double *out, const mp_key_poses *keys, size_t first, quaternions q) {
+static inline quaternions normalised(quaternions q) {
     mp_f64v share = 1 / mp_f64v_sqrt(dot(q, q));
-    q = (quaternions){q.x * share, q.y * share, q.z * share, q.w * share};
+    return (quaternions){q.x * share, q.y * share, q.z * share, q.w * share};
+}
+
+/* Writes each with the sign that is nearer to the one that it replaces. */
+static inline void store_turns(double *out, const mp_key_poses *keys, size_t first, quaternions q) {
     for (size_t lane = 0; lane < MP_F64_LANES && first + lane < keys->turning; lane++) {
         double *to = out + 4 * (size_t)keys->turning_joints[first + lane];
         double x = q.x[lane], y = q.y[lane], z = q.z[lane], w = q.w[lane];
@@ -85,11 +88,13 @@ static inline symmetric sum_outer_products(const mp_key_poses *keys, const mp_mi
     symmetric m = {0};
     for (const mp_term *term = mix->terms; term < mix->terms + mix->count; term++) {
         quaternions q = load_turns(keys, term->key, first);
-        quaternions s = {q.x * term->share, q.y * term->share, q.z * term->share, q.w * term->share};
-        m.xx += s.x * q.x, m.xy += s.x * q.y, m.xz += s.x * q.z, m.xw += s.x * q.w;
-        m.yy += s.y * q.y, m.yz += s.y * q.z, m.yw += s.y * q.w;
-        m.zz += s.z * q.z, m.zw += s.z * q.w;
-        m.ww += s.w * q.w;
+        mp_f64v s = q.x * term->share; /* one at a time, as there are only just enough registers */
+        m.xx += s * q.x, m.xy += s * q.y, m.xz += s * q.z, m.xw += s * q.w;
+        s = q.y * term->share;
+        m.yy += s * q.y, m.yz += s * q.z, m.yw += s * q.w;
+        s = q.z * term->share;
+        m.zz += s * q.z, m.zw += s * q.w;
+        m.ww += q.w * term->share * q.w;
     }
     return m;
 }
@@ -128,20 +133,34 @@ static inline symmetric adjugate(symmetric m) {
     };
 }
 
-/* For a matrix with no trace. Newton's steps fall to the root from `bound`, and each lane stops by itself.
- * Lanes that never settle give NaN. */
-static inline mp_f64v top_eigenvalue(symmetric m, mp_f64v norm, mp_f64v bound) {
+/* For a matrix with no trace, whose characteristic polynomial is x^4 - norm / 2 x^2 + c1 x + c0. */
+typedef struct {
+    mp_f64v norm, c1, c0;
+    mp_f64v bound, value; /* the bound is met if the keys all agree */
+    mp_i64v moving;
+} eigenvalue_search;
+
+static inline eigenvalue_search search_for(symmetric m) {
     symmetric a = adjugate(m);
-    mp_f64v c2 = -0.5 * norm, c1 = -trace(a), c0 = (m.xx * a.xx + m.xy * a.xy) + (m.xz * a.xz + m.xw * a.xw);
-    mp_f64v value = bound;
-    mp_i64v moving = bound > 0;
-    for (int i = 0; i < MOST_NEWTON_STEPS && mp_i64v_bits(moving); i++) {
-        mp_f64v square = value * value;
-        mp_f64v step = ((square + c2) * square + (c1 * value + c0)) / ((4 * square + 2 * c2) * value + c1);
-        value = mp_f64v_select(moving, value - step, value);
-        moving &= step > 1e-6 * bound;
+    mp_f64v norm = squared_norm(m), bound = mp_f64v_sqrt(0.75 * norm);
+    mp_f64v c0 = (m.xx * a.xx + m.xy * a.xy) + (m.xz * a.xz + m.xw * a.xw);
+    return (eigenvalue_search){norm, -trace(a), c0, bound, bound, bound > 0};
+}
+
+/* Newton's steps fall to the root from the bound, and each lane stops by itself. Some may never settle. */
+static inline void find_top_eigenvalues(eigenvalue_search *searches, size_t count) {
+    unsigned any_moving = 1;
+    for (int i = 0; i < MOST_NEWTON_STEPS && any_moving; i++) {
+        any_moving = 0;
+        for (eigenvalue_search *own = searches; own < searches + count; own++) {
+            mp_f64v value = own->value, square = value * value, c2 = -0.5 * own->norm;
+            mp_f64v step = ((square + c2) * square + (own->c1 * value + own->c0)) /
+                           ((4 * square + 2 * c2) * value + own->c1);
+            own->value = mp_f64v_select(own->moving, value - step, value);
+            own->moving &= step > 1e-6 * own->bound;
+            any_moving |= mp_i64v_bits(own->moving);
+        }
     }
-    return mp_f64v_select(moving, mp_f64v_splat(NAN), value);
 }
 
 static inline quaternions times(symmetric m, quaternions q) {
@@ -173,18 +192,45 @@ static __attribute__((noinline)) void solve_slowly(quaternions *q, const mp_key_
     }
 }
 
-static void matrix_mean(double *out, const mp_key_poses *keys, const mp_mix *mix) {
-    for (size_t first = 0; first < keys->turning; first += MP_F64_LANES) {
-        symmetric m = sum_outer_products(keys, mix, first);
-        m = shifted(m, 0.25 * trace(m));
-        mp_f64v norm = squared_norm(m), bound = mp_f64v_sqrt(0.75 * norm); /* met if the keys all agree */
-        symmetric a = adjugate(shifted(m, top_eigenvalue(m, norm, bound)));
-        quaternions q = times(a, times(a, longest_column(a))); /* inverse iteration polishes it */
-        mp_i64v sound = (-trace(a) > LEAST_SEPARATION * norm * bound) & (bound > 1e-9);
-        if (mp_i64v_bits(~sound)) {
-            solve_slowly(&q, keys, mix, first, mp_i64v_bits(~sound));
+/* Each step is one long chain of dependent operations. Taking it for several vectors in turn lets the
+ * processor overlap those chains. */
+static void matrix_means(double *out, const mp_key_poses *keys, const mp_mix *mix, size_t first,
+                         size_t count) {
+    symmetric m[BATCH_VECTORS];
+    eigenvalue_search searches[BATCH_VECTORS];
+    quaternions q[BATCH_VECTORS];
+    for (size_t v = 0; v < count; v++) {
+        symmetric sum = sum_outer_products(keys, mix, first + v * MP_F64_LANES);
+        m[v] = shifted(sum, 0.25 * trace(sum));
+    }
+    for (size_t v = 0; v < count; v++) {
+        searches[v] = search_for(m[v]);
+    }
+    find_top_eigenvalues(searches, count);
+    for (size_t v = 0; v < count; v++) {
+        m[v] = adjugate(shifted(m[v], searches[v].value));
+    }
+    for (size_t v = 0; v < count; v++) {
+        q[v] = times(m[v], times(m[v], longest_column(m[v]))); /* inverse iteration polishes it */
+        mp_f64v bound = searches[v].bound;
+        mp_i64v sound = (-trace(m[v]) > LEAST_SEPARATION * searches[v].norm * bound) & (bound > 1e-9);
+        if (mp_i64v_bits(~sound | searches[v].moving)) {
+            solve_slowly(&q[v], keys, mix, first + v * MP_F64_LANES,
+                         mp_i64v_bits(~sound | searches[v].moving));
         }
-        store_turns(out, keys, first, q);
+    }
+    for (size_t v = 0; v < count; v++) {
+        q[v] = normalised(q[v]);
+    }
+    for (size_t v = 0; v < count; v++) {
+        store_turns(out, keys, first + v * MP_F64_LANES, q[v]);
+    }
+}
+
+static void matrix_mean(double *out, const mp_key_poses *keys, const mp_mix *mix) {
+    for (size_t first = 0; first < keys->turning; first += (size_t)BATCH_VECTORS * MP_F64_LANES) {
+        matrix_means(out, keys, mix, first,
+                     mp_min_size(mp_chunks(keys->turning - first, MP_F64_LANES), BATCH_VECTORS));
     }
 }
 
@@ -197,7 +243,7 @@ static void nlerp(double *out, const mp_key_poses *keys, const mp_mix *mix) {
             sum.z += term->share * q.z, sum.w += term->share * q.w;
         }
         quaternions heaviest = load_turns(keys, mix->heaviest, first);
-        store_turns(out, keys, first, choose(dot(sum, sum) > 1e-28, sum, heaviest));
+        store_turns(out, keys, first, normalised(choose(dot(sum, sum) > 1e-28, sum, heaviest)));
     }
 }
 

@@ -110,17 +110,17 @@ def _turn_rates(space: PoseSpace, mix: Mixer, joints: I32, lines: F64) -> tuple[
     Returns those places, and each joint's degrees there per unit of weight that moves between keys.
     """
 
-    def turns(weights: F64) -> F64:
-        rows = weights.reshape(-1, len(space))
-        batches = np.array_split(rows, 1 + len(rows) * len(space.model.rig.names) // NODES_AT_ONCE)
-        blended = np.concatenate([mix(batch).rotation[:, joints] for batch in batches])
-        rotations = blended.reshape(*weights.shape[:-1], len(joints), 4)
-        return degrees_between(rotations[:-1], rotations[1:])
+    def turns_at(points: F64) -> F64:
+        batches = np.array_split(points, 1 + len(points) * len(space.model.rig.names) // NODES_AT_ONCE)
+        return np.concatenate([mix(space.weights(batch)).rotation[:, joints] for batch in batches])
 
+    lines, ends, each = lines.copy(), np.stack([turns_at(end) for end in lines]), np.arange(lines.shape[1])
     for _ in range(BISECTIONS):
-        points = np.stack([lines[0], lines.mean(axis=0), lines[1]])
-        early, late = turns(space.weights(points)).max(axis=2)
-        lines = np.where((early >= late)[:, None], points[:2], points[1:])
+        middles = lines.mean(axis=0)
+        halfway = turns_at(middles)
+        early, late = degrees_between(ends, halfway).max(axis=2)
+        dropped = (early >= late).astype(int)
+        lines[dropped, each], ends[dropped, each] = middles, halfway
     weights = space.weights(lines)
     exchanged = abs(weights[1] - weights[0]).sum(axis=1, keepdims=True) / 2
-    return lines.mean(axis=0), turns(weights)[0] / np.maximum(exchanged, 1e-7)
+    return lines.mean(axis=0), degrees_between(*ends) / np.maximum(exchanged, 1e-7)
