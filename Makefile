@@ -25,7 +25,7 @@ wheels: .venv/extra-wheels
 	$(BIN)/python tools/wheels.py $(PLATFORMS)
 
 # Also needs clang-format, clang-tidy and npm.
-lint: .venv/extra-test .venv/extra-bench .venv/extra-lint node_modules
+lint: .venv/extra-test .venv/extra-bench .venv/extra-docs .venv/extra-lint node_modules
 	PATH="$(CURDIR)/$(BIN):$$PATH" bash .ci/lint
 
 clean:

@@ -24,6 +24,7 @@ AREAS = (
     "refusals",
     "importing",
     "scaling",
+    "keys",
 )
 
 # These hold OpenBLAS to an older, slower kernel, which would flatter us.

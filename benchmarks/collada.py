@@ -1,4 +1,4 @@
-"""Loading 50 MB of COLLADA, against assimp with no post-processing."""
+"""Loading COLLADA, and the same meshes as GLB, against assimp with no post-processing."""
 
 import tempfile
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
+import morphpose as mp
 from benchmarks.loading import compare, terrain, write_rows
 from benchmarks.timing import Row
 
@@ -64,6 +65,6 @@ def rows() -> Iterator[Row]:
         path = Path(folder, "terrain.dae")
         write_dae(path, meshes=1, side=503)
         yield from compare(path, 1.2)
-        # Each element costs a few calls in Python, so this is the reader's worst case.
-        write_dae(path, meshes=1000, side=19)
+        write_dae(path, meshes=1000, side=13)  # of 288 triangles each
         yield from compare(path, 1.2)
+        yield from compare(mp.export(mp.load(path), path.with_suffix(".glb")), 1.0)

@@ -25,21 +25,22 @@ POINTS = 1_000_000
 def rows() -> Iterator[Row]:
     rbf = partial(weight_peers.height_field, kernel="linear")
     by_hand = partial(weight_peers.height_field_by_hand, kernel="linear")
-    for keys, count, target in ((32, POINTS, 8), (256, POINTS // 10, 1.5)):
+    for keys, count, target, by_hand_target in ((32, POINTS, 8, 4), (256, POINTS // 10, 1.5, None)):
         flops = 2 * keys * (keys + 3)
-        yield weights_row("heightfield", "cdist and matmul", by_hand, None, keys, count, flops)
+        yield weights_row("heightfield", "cdist and matmul", by_hand, by_hand_target, keys, count, flops)
         yield weights_row("heightfield", "SciPy RBFInterpolator", rbf, target, keys, count, flops)
     spline = partial(weight_peers.height_field_by_hand, kernel="thin_plate_spline")
     yield weights_row("thin-plate", "cdist and matmul", spline, None, flops=2 * 32 * 35)
-    yield weights_row("inverse-square", "numba", weight_peers.compiled_inverse_square, None)
+    yield weights_row("inverse-square", "numba", weight_peers.compiled_inverse_square, 1.2)
     yield weights_row("inverse-square", "cdist and NumPy", weight_peers.inverse_square, 4)
     yield weights_row("barycentric", "SciPy LinearNDInterpolator", weight_peers.barycentric, 1)
     yield weights_row("nearest", "cdist and NumPy", weight_peers.nearest, None)
     for name, peer in weight_peers.LOCAL.items():
         yield weights_row(name, "vectorised NumPy", peer, 10, peer_points=POINTS // 20)
-    yield rotation_row("five matrix squarings", mean_by_squaring, None)
+    yield rotation_row("five matrix squarings", mean_by_squaring, 15)
     yield rotation_row("batched eigh", lambda outer: partial(matrix_mean, outer), 50)
     yield latency_row()
+    yield edit_row()
 
 
 def weights_row(
@@ -162,3 +163,19 @@ def latency_row(count: int = 8) -> Row:
     )
     work = f"one point to vertices, {name}, {count} keys"
     return Row(work, "SciPy and NumPy", ours / len(points), theirs / len(points), 10)
+
+
+def edit_row() -> Row:
+    rest = mp.samples.character().rest
+    node = rest.rig.index("left_arm")
+
+    def peer() -> F64:
+        turned = rest.rotation.copy()
+        turned[node] = (
+            Rotation.from_quat(turned[node]) * Rotation.from_euler("y", 40, degrees=True)
+        ).as_quat()
+        return turned
+
+    np.testing.assert_allclose(rest.rotate("left_arm", y=40).rotation, peer(), atol=1e-15)
+    ours, theirs = best_times(lambda: rest.rotate("left_arm", y=40), peer, seconds=0.3)
+    return Row("one `pose.rotate`", "SciPy's `Rotation`", ours, theirs)

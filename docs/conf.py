@@ -20,6 +20,7 @@ CLASS_NAME = re.compile(r"([A-Z]\w+)(, optional)?")
 project, release = "morphpose", morphpose.__version__
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 myst_heading_anchors = 6
+myst_enable_extensions = ["dollarmath"]
 smartquotes_action = "D"  # dashes only, since most quotation marks here are Python's
 
 default_role = "py:obj"

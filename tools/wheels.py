@@ -26,11 +26,13 @@ class Platform(NamedTuple):
 
 PLATFORMS = {
     "linux-x86_64": Platform("linux-x86_64", "x86_64-linux-gnu.2.28", "linux-64", "manylinux_2_28_x86_64"),
-    "linux-arm64": Platform("linux-aarch64", "aarch64-linux-gnu.2.28", "linux-aarch64", "manylinux_2_28_aarch64"),
+    "linux-arm64": Platform(
+        "linux-aarch64", "aarch64-linux-gnu.2.28", "linux-aarch64", "manylinux_2_28_aarch64"
+    ),
     "windows": Platform("win-amd64", "x86_64-windows-gnu", "win-64", "win_amd64"),
     "macos-x86_64": Platform("macosx-11.0-x86_64", "x86_64-macos.11.0", "osx-64", "macosx_11_0_x86_64"),
     "macos-arm64": Platform("macosx-11.0-arm64", "aarch64-macos.11.0", "osx-arm64", "macosx_11_0_arm64"),
-}  # fmt: skip
+}
 
 
 def run(*words: str | Path, **environment: str) -> None:

@@ -1,6 +1,5 @@
 """What can be done to a key, and to the pad as a whole."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -83,7 +82,5 @@ def _set_dims(session: Session, dims: int) -> None:
 
     takes = {name: with_points(take, carried) for name, take in session.takes.items()}
     if points or takes:
-        store_of(session.space).assign(
-            keys=replace(state.keys, points=points), takes={**state.takes, **takes}
-        )
+        store_of(session.space).assign(keys=state.keys.at_points(points), takes={**state.takes, **takes})
     session.dims = dims

@@ -164,7 +164,7 @@ class Session:
             point = self.model.positions(pose)[self.leader]
         site = self.site_of(key) if tuple(point) in keys.points else point
         if pose != self.pose_of(key) or (site != self.site_of(key)).any():
-            store_of(self.space).assign(keys=keys.added(site, pose, key, self.cycle_of(key)))
+            store_of(self.space).assign(keys=keys.added(site, pose, key, self.cycle_of(key))[0])
 
     def reconcile(self, *, may_refit: bool = True) -> None:
         """Catch up with the space, which undo or other code may have changed."""

@@ -20,10 +20,10 @@ def join_attributes(
     attributes: Sequence[Attribute | None], face_counts: Sequence[int], default: Sequence[float]
 ) -> Attribute | None:
     """One attribute for several runs of faces. A run that has none gets `default` at every corner."""
-    if not any(attributes):
-        return None
     if len(attributes) == 1:
         return attributes[0]
+    if not any(attributes):
+        return None
     filler = np.array([default], np.float32)
     complete = [
         attribute or Attribute(filler, np.zeros((count, 3), np.int32))

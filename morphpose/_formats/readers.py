@@ -1,5 +1,8 @@
 """Choosing the reader for a file, and what to say of a file that has none."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 from morphpose._base.errors import FormatError, located
@@ -49,8 +52,20 @@ ADVICE = {
 GIT_LFS_POINTER = b"version https://git-lfs"
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A reader makes many objects and keeps them, so searching for garbage meanwhile only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def read_asset(source: Source, readers: dict[str, str] = MODEL_READERS) -> Asset:
-    with located(source.path):
+    with located(source.path), _without_collecting():
         size = readable_size(source.path)
         suffix = source.path.suffix.lower()
         if suffix not in readers:

@@ -1,6 +1,7 @@
 """Geometry as files describe it: meshes in their own vertex order, each hung on a node.
 
 Readers make these, and check every index first. Instances of a mesh share its arrays.
+None is ever changed. Those that every mesh has aren't declared frozen, which would make them slow to create.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from morphpose._base.arrays import F32, F64, I32, U32, starts_of
 from morphpose._geometry.carried import Carried
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Attribute:
     """Values at the corners of faces."""
 
@@ -121,7 +122,7 @@ class Skin:
         return np.bincount(self.vertices, self.weights, len(self.starts) - 1).astype(np.float64)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Part:
     """One mesh on one node."""
 

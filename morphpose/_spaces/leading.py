@@ -4,7 +4,6 @@ Nothing is stored for it. The node is pinned, and each key stands where that nod
 to the weighted mean of those places, and under a scheme with linear precision, that is the cursor.
 """
 
-from dataclasses import replace
 
 import numpy as np
 
@@ -49,7 +48,7 @@ def lead_with(space: PoseSpace, node: int) -> None:
         for own, take in space.takes.items()
     }
     store_of(space).assign(
-        keys=replace(keys, points=tuple(map(tuple, sites.tolist()))),
+        keys=keys.at_points(map(tuple, sites.tolist())),
         pins=tuple(dict.fromkeys([*space.pins, name])),
         takes=takes,
     )

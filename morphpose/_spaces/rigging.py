@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from morphpose._animation.changes import changed
 from morphpose._geometry.model import asset_of, edited
+from morphpose._spaces.keys import Key, Keys
 from morphpose._spaces.state import State
 from morphpose.edit._joints import Rejoint
 from morphpose.motion._body import body_of
@@ -19,4 +20,4 @@ def rejointed(state: State, edit: Rejoint) -> State:
     )
     poses = tuple(change(keys.batch)) if keys.names else ()
     pins = tuple(name for name in state.pins if body_of(model).limb_above(model.rig.index(name)))
-    return replace(state, model=model, keys=replace(keys, poses=poses, cycles=cycles), pins=pins)
+    return replace(state, model=model, keys=Keys(map(Key, keys.names, keys.points, poses, cycles)), pins=pins)

@@ -272,12 +272,17 @@ class PoseSpace:
         if name is not None:
             check_name(name, "key")
             name = str(name)  # not NumPy's subclass
-        edited = self._store.update(
-            lambda state: replace(state, keys=state.keys.added(point, still, name, cycle))
-        )
-        if len(edited.keys.names) == 1:  # the first key sets the pad's dimension
+        given = ""
+
+        def add_to(state: State) -> State:
+            nonlocal given
+            keys, given = state.keys.added(point, still, name, cycle)
+            return replace(state, keys=keys)
+
+        edited = self._store.update(add_to)
+        if edited.keys.count == 1:  # the first key sets the pad's dimension
             warn_of_unfit_takes(edited)
-        return edited.keys.name_at(point)
+        return given
 
     def move(self, key: str | int, point: ArrayLike) -> None:
         """Move a key to another point.
@@ -523,7 +528,7 @@ class PoseSpace:
         return travel(space.model, clip) if travels(path) else clip
 
     def __len__(self) -> int:
-        return len(self._store.state.keys.names)
+        return self._store.state.keys.count
 
     def __bool__(self) -> bool:
         """True even with no keys, so that `space or default` keeps an empty space."""

@@ -1,5 +1,7 @@
 import json
 import pickle
+import subprocess
+import sys
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -142,3 +144,10 @@ def test_a_real_pair_passes_until_its_target_is_shuffled(corpus, rng):
     assert mp.check(pair).ok
     target = rng.permutation(pair.vertices(pair.rest.morph(fullbody2=1)))
     assert codes(check_target((pair.vertices(), pair.faces), target)) == ["reordered-target"]
+
+
+def test_checking_a_sound_model_does_not_import_scipy():
+    script = (
+        "import sys, morphpose as mp; assert mp.check(mp.samples.fish()).ok; print('scipy' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

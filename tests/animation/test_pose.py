@@ -125,3 +125,13 @@ def test_bad_arrays_are_refused(changes, message):
 def test_a_quaternion_of_any_length_is_made_unit(size):
     pose = mp.Pose(mp.Rig(["root"], [-1]), rotation=[(size, 0, 0, -size)])
     np.testing.assert_allclose(pose.rotation, [(0.5**0.5, 0, 0, -(0.5**0.5))])
+
+
+def test_one_edit_gives_the_bits_that_a_batch_of_it_does(rng):
+    pose = mp.Pose(mp.Rig(["a", "b"], [-1, 0]), rotation=rng.normal(size=(2, 4)))
+    for _ in range(300):  # enough for the length to drift
+        angles = dict(zip("xyz", (rng.uniform(-400, 400, 3) * rng.integers(2, size=3)).tolist(), strict=True))
+        batch, pose = pose[None], pose.rotate("b", **angles).translate("b", **angles)
+        assert batch.rotate("b", **angles).translate("b", **angles)[0] == pose
+    with pytest.raises(ValueError, match="finite"):
+        pose.translate("b", x=1e308).translate("b", x=1e308)

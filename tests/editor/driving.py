@@ -151,6 +151,6 @@ def give_another_rig(space):
     model = mp.Model.from_arrays(
         [(-3, -3, 0), (3, -3, 0), (0, 3, 0)], [(0, 1, 2)], rig=rig, color=(0, 255, 0)
     )
-    keys = Keys().added((0.5, -0.5), model.rest, "wave")
+    keys = Keys().added((0.5, -0.5), model.rest, "wave")[0]
     store_of(space).assign(model=model, keys=keys)
     return model

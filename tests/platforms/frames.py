@@ -15,7 +15,7 @@ def pictures(folder):
     mp.save_project(mp.samples.dance(), folder / "dance.json")
     space = mp.load_project(folder / "dance.json")
     dance, fish = space.animate("dance"), mp.samples.fish()
-    for shading in ("lit", "unlit", "clay", "wireframe"):
+    for shading in ("flat", "smooth", "cel", "unlit", "clay"):
         yield shading, mp.render(space.model, dance(1.3), size=SIZE, shading=shading)
     yield "on the ground", mp.render(space.model, dance(2.1), size=SIZE, ground=True)
     yield "morphed", mp.render(fish, mp.samples.swim()(0.3), size=SIZE, antialias=False)

@@ -1,6 +1,7 @@
 """A project saved by one release opens, whole, in every later one. The files in version*/ never change."""
 
 import json
+import zipfile
 from copy import deepcopy
 from dataclasses import asdict
 from pathlib import Path
@@ -9,8 +10,11 @@ import numpy as np
 import pytest
 
 import morphpose as mp
+from morphpose._project.edits import EDITS
 from morphpose._project.migration import PROJECT_STEPS, migrated
-from morphpose._project.records import VERSION
+from morphpose._project.packing import CHANGES, SAMPLERS
+from morphpose._project.records import VERSION, KeyRecord, LinkedModelRecord, ProjectRecord, TakeRecord
+from morphpose._spaces.space import state_of
 from morphpose.testing import assert_frame_matches
 
 HERE = Path(__file__).parent
@@ -39,6 +43,25 @@ def facts(space):
         "camera": json.loads(json.dumps(asdict(space.camera))),
         "vertices": model.vertices(mp.Pose.stack(poses)).tolist(),
         "normals": model.normals(middle).tolist(),
+    } | later_facts(space)
+
+
+def later_facts(space):
+    """What version 2 added."""
+    model, clips = space.model, [space.animate(name) for name in space.takes]
+    shares = np.array([0.15, 0.55, 0.9])
+    played = [space(space.sites, phase=0.7), *(clip(clip.start + shares * clip.duration) for clip in clips)]
+    settings = (
+        space.pins,
+        space.morph_range,
+        state_of(space).is_in_place,
+        model.morphing,
+        model.skinning,
+        model.parts,
+    )
+    return {
+        "settings": json.loads(json.dumps(settings)),
+        "played": model.vertices(mp.Pose.concatenate(played)).tolist(),
     }
 
 
@@ -50,6 +73,19 @@ def test_every_version_has_projects():
     assert {path.parent.name for path in PROJECTS} == {f"version{number + 1}" for number in range(VERSION)}
 
 
+def test_the_current_version_has_a_project_for_all_that_it_can_hold():
+    folder = HERE / f"version{VERSION}"
+    texts = [path.read_text("utf-8") for path in folder.glob("*.project.json")]
+    for path in folder.glob("*.zip"):
+        with zipfile.ZipFile(path) as archive:
+            texts += [archive.read(name).decode() for name in archive.namelist() if name.endswith(".json")]
+    records = ProjectRecord, LinkedModelRecord, KeyRecord, TakeRecord
+    members = [member for record in records for member in record.__struct_fields__]
+    assert [
+        word for word in (*members, *EDITS, *SAMPLERS, *CHANGES) if f'"{word}"' not in "".join(texts)
+    ] == []
+
+
 @pytest.mark.parametrize("path", PROJECTS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_released_project_opens_whole(path):
     space, stem = mp.load_project(path), path.name.removesuffix(".project.json")
@@ -57,7 +93,8 @@ def test_a_released_project_opens_whole(path):
     assert found["exact"] == saved["exact"]
     for name in ("scheme", "camera"):
         assert found[name].items() >= saved[name].items()
-    for name in ("vertices", "normals"):
+    assert "settings" not in saved or found["settings"] == saved["settings"]
+    for name in saved.keys() & {"vertices", "normals", "played"}:
         np.testing.assert_allclose(found[name], saved[name], atol=1e-4)
     assert_frame_matches(picture(space), path.with_name(f"{stem}.png"), share=0.01, update=False)
 

@@ -261,3 +261,19 @@ def test_every_edit_is_seen_and_can_be_undone(space):
     assert [state == first for state in seen] == [False, True, False, False]
     store_of(space).update(lambda _: first)
     assert (space(POINTS), len(seen)) == (before, 5)
+
+
+def test_copies_of_a_space_grow_apart():
+    first = PoseSpace(Model.from_arrays(np.eye(3), [(0, 1, 2)]))
+    first.add((0, 0), first.model.rest, "shared")
+    second, third = copy.copy(first), copy.copy(first)
+    first.add((1, 0), first.model.rest, "a")
+    second.add((2, 0), first.model.rest, "b")
+    first.add((2, 0), first.model.rest, "b")
+    assert second.add((1, 0), first.model.rest) == "key.2"
+    assert (first.names, second.names, third.names) == (
+        ("shared", "a", "b"),
+        ("shared", "b", "key.2"),
+        ("shared",),
+    )
+    assert second.sites.tolist() == [[0, 0], [2, 0], [1, 0]]

@@ -107,7 +107,9 @@ class GltfReader:
             if group not in self._parts:
                 reader = PartReader(self._accessors, self._materials, self._carrier, self._source)
                 self._parts[group] = reader.part(mesh.item, group)
-            part = self._parts[group].changed(hidden=node in self._nodes.hidden)
+            part = (
+                self._parts[group].changed(hidden=True) if node in self._nodes.hidden else self._parts[group]
+            )
             for holder in self._nodes.holders[node]:
                 self._assembly.add_part(part, holder, morphs, self._skin(owner, group, holder))
         return morphs

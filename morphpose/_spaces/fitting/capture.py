@@ -19,7 +19,7 @@ from morphpose._spaces.fitting.layout import LOYALTY, Arrangement, best_keys, la
 from morphpose._spaces.fitting.search import Search
 from morphpose._spaces.fitting.tracking import Tracker, frame_times, replayed
 from morphpose._spaces.fitting.yardstick import yardstick_of
-from morphpose._spaces.keys import Keys
+from morphpose._spaces.keys import Key, Keys
 from morphpose._spaces.pipeline import Pipeline
 from morphpose._spaces.state import State
 from morphpose.schemes._radial import HeightField
@@ -65,7 +65,7 @@ def _keyed(empty: State, layout: Arrangement, poses: Pose, rows: F64, rounds: in
     names = tuple(f"key.{key}" for key in range(len(points)))
 
     def with_keys(keys: Pose) -> State:
-        return replace(empty, keys=Keys(names, points, tuple(keys), (None,) * len(points)))
+        return replace(empty, keys=Keys(map(Key, names, points, keys)))
 
     anchors, path = poses[layout.frames], layout.path
     pipeline = Pipeline(with_keys(anchors))

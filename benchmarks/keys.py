@@ -1,0 +1,47 @@
+"""Jobs on a space with ten times the keys, against ten times their cost with few."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import morphpose as mp
+from benchmarks.scaling import TARGET
+from benchmarks.timing import Row, best_times
+
+
+def jobs(count: int, folder: str) -> dict[str, Callable[[], object]]:
+    model, rng, path = mp.samples.character(), np.random.default_rng(0), Path(folder, f"{count}.json")
+    turns = model.rest.rotation + rng.normal(0, 0.05, (count, *model.rest.rotation.shape))
+    keys = list(zip(rng.uniform(-1, 1, (count, 2)), model.rest.replace(rotation=turns), strict=True))
+
+    def add() -> mp.PoseSpace:
+        space = mp.PoseSpace(model)
+        for point, pose in keys:
+            space.add(point, pose)
+        return space
+
+    space = add()
+    mp.save_project(space, path)
+    return {
+        "add": add,
+        "load_project": lambda: mp.load_project(path),
+        "check": lambda: mp.check(space),
+        "compare": lambda: mp.compare(space),
+    }
+
+
+def rows() -> Iterator[Row]:
+    with TemporaryDirectory() as folder:
+        for name, few in (
+            ("add", 400),
+            ("load_project", 400),
+            ("check", 40),
+            ("check", 200),
+            ("compare", 40),
+        ):
+            usual, large = best_times(jobs(few, folder)[name], jobs(10 * few, folder)[name], rounds=2)
+            yield Row(
+                f"Time of `{name}` with {10 * few:,} keys", f"10× that with {few}", large, 10 * usual, TARGET
+            )
