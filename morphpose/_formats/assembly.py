@@ -21,7 +21,7 @@ from morphpose._geometry import shear
 from morphpose._geometry.asset import Asset, Axis
 from morphpose._geometry.followers import InBetween
 from morphpose._geometry.materials import Material
-from morphpose._geometry.parts import Part, Shape, Skin
+from morphpose._geometry.parts import Part, Skin
 
 LARGEST = float(np.finfo(np.float32).max)
 WEIGHT_SUM_TOLERANCE = 0.05
@@ -90,18 +90,14 @@ class Assembly:
 
     def add_part(self, mesh: Part, node: int, morphs: Sequence[int], skin: Skin | None) -> None:
         """Put an instance of `mesh` on a node. `morphs` has the rig's index for each of its targets."""
-
-        def on_rig(shapes: dict[int, Shape]) -> dict[int, Shape]:
-            return {morphs[target]: shape for target, shape in shapes.items()} if shapes else shapes
-
-        part = mesh.changed(
-            name=self.names[node],
-            node=node,
-            skin=skin,
-            shapes=on_rig(mesh.shapes),
-            normal_shapes=on_rig(mesh.normal_shapes),
-            tangent_shapes=on_rig(mesh.tangent_shapes),
-        )
+        part = mesh.changed(name=self.names[node], node=node, skin=skin)
+        if morphs:
+            by_kind = {
+                kind: getattr(mesh, kind).items() for kind in ("shapes", "normal_shapes", "tangent_shapes")
+            }
+            part = part.changed(
+                **{kind: {morphs[target]: own for target, own in shapes} for kind, shapes in by_kind.items()}
+            )
         self._parts.append(shear.with_remainders(part, self._remainders) if self._remainders else part)
 
     def add_in_between(self, in_between: InBetween) -> int:

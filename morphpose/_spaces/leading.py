@@ -4,7 +4,6 @@ Nothing is stored for it. The node is pinned, and each key stands where that nod
 to the weighted mean of those places, and under a scheme with linear precision, that is the cursor.
 """
 
-
 import numpy as np
 
 from morphpose._animation.take import with_points

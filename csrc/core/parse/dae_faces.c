@@ -26,13 +26,12 @@ static void count_corners(mp_dae_reader *reader, mp_dae_faces *faces, size_t off
         ring_at(faces, i)->length /= faces->stride;
     }
     faces->corners = mp_dae_ok(reader) ? faces->lists.values.count / faces->stride : 0;
-    for (size_t i = 0; i < faces->corners; i++) {
-        int32_t vertex = corner_at(faces, i)[offset];
-        if ((uint32_t)vertex >= vertices) {
-            mp_dae_fail(reader, MP_BAD_FORMAT, primitive,
-                        "vertex index %d is out of range: there are %zu positions", vertex, vertices);
-            return;
-        }
+    const uint32_t *indices = faces->corners ? (const uint32_t *)corner_at(faces, 0) + offset : NULL;
+    size_t stray = mp_dae_first_stray(indices, faces->corners, faces->stride, vertices);
+    if (stray < faces->corners) {
+        mp_dae_fail(reader, MP_BAD_FORMAT, primitive,
+                    "vertex index %d is out of range: there are %zu positions",
+                    corner_at(faces, stray)[offset], vertices);
     }
 }
 

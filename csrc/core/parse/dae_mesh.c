@@ -43,10 +43,7 @@ static void repair_strays(mp_dae_reader *reader, mp_dae_attribute *attribute, co
     const mp_dae_array values = *mp_dae_array_at(reader->dae, attribute->values),
                        corners = *mp_dae_array_at(reader->dae, attribute->corners);
     const uint32_t *indices = corners.values;
-    size_t count = 3 * corners.rows, stray = 0;
-    while (stray < count && indices[stray] < values.rows) {
-        stray++;
-    }
+    size_t count = 3 * corners.rows, stray = mp_dae_first_stray(indices, count, 1, values.rows);
     if (stray == count) {
         return;
     }

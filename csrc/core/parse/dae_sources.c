@@ -1,6 +1,7 @@
 /* <source> elements: arrays, seen through their accessors. */
 #include "core/parse/dae_reader.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "core/base/limits.h"
@@ -119,7 +120,7 @@ static uint32_t floats_of(mp_dae_reader *reader, const mp_xml_element *array) {
 
 /* Exporters leave NaN in the UVs of unmapped faces. */
 static inline float tidied(float value, mp_dae_semantic semantic, size_t column) {
-    float finite = isfinite(value) ? value : 0;
+    float finite = fabsf(value) <= FLT_MAX ? value : 0;
     if (semantic == MP_DAE_TEXCOORD) {
         return column ? 1 - finite : finite;
     }

@@ -35,11 +35,12 @@ class Deformed:
             "triangles": self.geometry.face_count,
             "mesh_instances": 1,
             "primitives": len(self.geometry.primitives),
-            "morph_targets": len(self.morphs.names),
-            "moved_vertices": sum(len(shape.vertices) for shape in self.morphs.shapes.values()),
-            "bones": len(self.skin.joint_names) if self.skin else 0,
-            "skin_weights": len(self.skin.unbound.bones) if self.skin else 0,
         }
+        if self.morphs.names:
+            moved = sum(len(shape.vertices) for shape in self.morphs.shapes.values())
+            self.cost.update(morph_targets=len(self.morphs.names), moved_vertices=moved)
+        if self.skin:
+            self.cost.update(bones=len(self.skin.joint_names), skin_weights=len(self.skin.unbound.bones))
 
 
 class Instances:
@@ -56,7 +57,7 @@ class Instances:
         self._morph_reader = MorphReader(document, sources, assembly.budget)
         self._stray_morphs = stray_morphs(document)
         self._deformed: dict[Chain, Deformed] = {}
-        self._parts: dict[tuple[Deformed, tuple[Binding, ...]], Part] = {}
+        self._parts: dict[tuple[Deformed | Binding, ...], Part] = {}
 
     def add_all(self) -> None:
         """Add every instance. All are charged to the budget first, so that a huge file fails quickly."""
@@ -102,17 +103,15 @@ class Instances:
 
     def _mesh(self, instance: Element, deformed: Deformed) -> Part:
         bound = {item.get("symbol"): item for item in instance.below("instance_material")}
-        bindings = tuple(
-            self.materials.bind(own.symbol, bound.get(own.symbol), own.colors is not None)
-            for own in deformed.geometry.primitives
-        )
-        if (deformed, bindings) not in self._parts:
-            for own, binding in zip(deformed.geometry.primitives, bindings, strict=True):
-                material = self.materials.used[binding.material]
-                if material.textures and not own.uvs:
+        bind, primitives = self.materials.bind, deformed.geometry.primitives
+        bindings = [bind(own.symbol, bound.get(own.symbol), own.colors is not None) for own in primitives]
+        key = deformed, *bindings
+        if (part := self._parts.get(key)) is None:
+            for own, binding in zip(primitives, bindings, strict=True):
+                if not own.uvs and (material := self.materials.used[binding.material]).textures:
                     self._document.warn(f"material {material.name!r} has a texture, but no UVs to place it")
-            self._parts[deformed, bindings] = deformed.geometry.part(bindings, deformed.morphs.shapes)
-        return self._parts[deformed, bindings]
+            part = self._parts[key] = deformed.geometry.part(bindings, deformed.morphs.shapes)
+        return part
 
     def _add(self, mesh: Part, instance: Element, deformed: Deformed, node: int) -> None:
         names = deformed.morphs.names
