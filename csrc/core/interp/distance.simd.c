@@ -46,7 +46,7 @@ MP_SPECIALISED void inverse_squares(const mp_block *block, size_t rank) {
     const mp_block own = *block;
     mp_pad pad = *block->pad;
     pad.rank = rank;
-    double shares[MP_BLOCK_POINTS];
+    double shares[MP_BLOCK_POINTS] = {0};
     for (size_t i = 0; i < own.count + 2 * (size_t)LAG; i++) {
         size_t summed = i - LAG, scaled = summed - LAG; /* these wrap round at first */
         for (size_t k = 0; i < own.count && k < pad.keys; k += MP_F64_LANES) {

@@ -51,7 +51,7 @@ static void repair_strays(mp_dae_reader *reader, mp_dae_attribute *attribute, co
                 "%s index %d is out of range: {} has %zu entries; such corners were left without one",
                 NOUNS[attribute->semantic], (int32_t)indices[stray], values.rows);
     float *rows = mp_dae_allocate(reader, count * values.width, sizeof *rows),
-          none = attribute->semantic == MP_DAE_COLOR;
+          none = attribute->semantic == MP_DAE_COLOR ? 1.0F : 0.0F;
     int32_t *own = mp_dae_allocate(reader, count, sizeof *own);
     for (size_t i = 0; rows && own && i < count; i++) {
         own[i] = (int32_t)i;

@@ -138,7 +138,7 @@ static mp_xml_span decoded(parser *self, const char *at, const char *end, bool i
             at = resolve(self, &out, at, end);
         } else {
             at += starts_with(at, end, "\r\n");
-            *out++ = is_value && mp_is_space(*at) ? (char)' ' : *at;
+            *out++ = (char)(is_value && mp_is_space(*at) ? ' ' : *at);
             at++;
         }
     }

@@ -25,7 +25,7 @@ static void free_document(PyObject *capsule) {
 static PyObject *open_collada(PyObject *module, PyObject *text) {
     document *self = calloc(1, sizeof *self);
     PyObject *capsule = self ? PyCapsule_New(self, DOCUMENT, free_document) : PyErr_NoMemory();
-    if (!capsule) {
+    if (!self || !capsule) {
         free(self);
         return NULL;
     }

@@ -116,7 +116,8 @@ static PyObject *pick(PyObject *self, PyObject *options) {
     if (!PyDict_Check(options)) {
         return PyErr_Format(PyExc_TypeError, "the options must be a dict");
     }
-    PyObject *picked = PyDict_GetItem(options, value_of(self)); /* which ignores that a list has no hash */
+    PyObject *picked = PyDict_GetItemWithError(options, value_of(self));
+    PyErr_Clear(); /* a list or an object has no hash */
     return picked ? Py_NewRef(picked) : refuse_choice(self, options);
 }
 

@@ -57,7 +57,7 @@ class Instances:
         self._morph_reader = MorphReader(document, sources, assembly.budget)
         self._stray_morphs = stray_morphs(document)
         self._deformed: dict[Chain, Deformed] = {}
-        self._parts: dict[tuple[Deformed | Binding, ...], Part] = {}
+        self._parts: dict[tuple[Deformed, tuple[Binding, ...]], Part] = {}
 
     def add_all(self) -> None:
         """Add every instance. All are charged to the budget first, so that a huge file fails quickly."""
@@ -105,7 +105,7 @@ class Instances:
         bound = {item.get("symbol"): item for item in instance.below("instance_material")}
         bind, primitives = self.materials.bind, deformed.geometry.primitives
         bindings = [bind(own.symbol, bound.get(own.symbol), own.colors is not None) for own in primitives]
-        key = deformed, *bindings
+        key = deformed, tuple(bindings)
         if (part := self._parts.get(key)) is None:
             for own, binding in zip(primitives, bindings, strict=True):
                 if not own.uvs and (material := self.materials.used[binding.material]).textures:

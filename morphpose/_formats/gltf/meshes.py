@@ -196,7 +196,7 @@ class PartReader:
         if mode != "triangles":
             steps = np.arange(len(corners) - 2)
             first, odd = (steps, steps & 1) if mode == "strip" else (0 * steps, 0)
-            return corners[np.column_stack([first, steps + 1 + odd, steps + 2 - odd])]
+            corners = corners[np.column_stack([first, steps + 1 + odd, steps + 2 - odd]).ravel()]
         if len(corners) % 3:
             primitive.fail(f"its {len(corners)} corners don't make whole triangles")
         return corners.reshape(-1, 3)
