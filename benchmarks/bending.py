@@ -91,7 +91,7 @@ def gradient_rows() -> Iterator[Row]:
         lambda: [peer(amount) for amount in amounts],
     )
     yield Row("Gradient morph, 10k vertices, 32 poses one at a time", "NumPy and `splu`", each, theirs, 5)
-    yield Row("The same, as a batch", "NumPy and `splu`", batch, theirs, 5)
+    yield Row("Gradient morph, 10k vertices, 32 poses as a batch", "NumPy and `splu`", batch, theirs, 5)
 
 
 def skinning_rows() -> Iterator[Row]:
@@ -139,7 +139,7 @@ def face_rows() -> Iterator[Row]:
     )
     work = f"`fit_morphs`, {SHAPES} shapes on 10k vertices, {FRAMES} frames"
     yield Row(work, "a loop over `lsq_linear`", ours, plain * FRAMES, 10)
-    yield Row("The same", "that loop, on the normal equations", ours, theirs, 10)
+    yield Row(work, "such a loop on the normal equations", ours, theirs, 10)
     few = poses[:20]
     ours, theirs = best_times(lambda: model.normals(few), lambda: model.vertices(few))
     yield Row("`normals` of 20 morphed poses", "our `vertices`", ours, theirs, 1 / 15)

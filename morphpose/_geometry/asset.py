@@ -35,12 +35,13 @@ class FileStamp:
 
     path: Path  # absolute
     size: int
-    changed_ns: int  # unlike the time of modification, this can't be set back
+    modified_ns: int
+    changed_ns: int  # unlike that, this can't be set back; but on Windows it is when the file was created
 
     @staticmethod
     def of(path: Path) -> FileStamp:
         status = path.stat()
-        return FileStamp(path.absolute(), status.st_size, status.st_ctime_ns)
+        return FileStamp(path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
     @property
     def is_current(self) -> bool:

@@ -50,6 +50,7 @@ def test_unreadable_files_are_a_line_each_and_stop_nothing(capsys):
     assert "broken.gltf" in err
 
 
+@pytest.mark.linux
 def test_junit_is_valid_whatever_the_names_hold(tmp_path):
     odd = write_obj(tmp_path / 'a<&">\x01\n\ufffe]]>é.obj', VERTICES, FACES).name
     assert (

@@ -1,6 +1,5 @@
 """What only Windows has. `.ci/platforms` names this file, which pytest doesn't collect by itself."""
 
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,8 +11,8 @@ import morphpose as mp
 def test_a_model_may_be_on_another_drive_than_its_project(tmp_path):
     with TemporaryDirectory(dir=Path(__file__).parent) as elsewhere:
         assert Path(elsewhere).drive != tmp_path.drive
-        space = mp.PoseSpace(mp.load(shutil.copy(mp.samples.path("cube.dae"), elsewhere)))
-        mp.save_project(space, project := tmp_path / "cube.json")
+        space = mp.PoseSpace(mp.load(mp.export(mp.samples.pyramid(), Path(elsewhere, "a.glb"))))
+        mp.save_project(space, project := tmp_path / "a.json")
         assert Path(elsewhere).as_posix() in project.read_text("utf-8")
         assert mp.load_project(project).model.rig == space.model.rig
 

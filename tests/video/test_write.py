@@ -178,6 +178,7 @@ def test_frames_left_from_a_longer_recording_are_named(tmp_path):
         save(swatches()[:2], tmp_path / "a.png")
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_movies_take_any_folder_name(tmp_path, monkeypatch, suffix):
     monkeypatch.chdir(tmp_path)

@@ -18,6 +18,7 @@ from tests.editor.driving import User, three_keys
 GLFW_HEADER = Path("/usr/include/GLFW/glfw3.h")
 
 
+@pytest.mark.linux
 @pytest.mark.skipif(not GLFW_HEADER.exists(), reason="libglfw3-dev is not installed")
 def test_our_constants_and_prototypes_are_glfws(tmp_path):
     sources = Path(__file__).parents[2] / "csrc"
