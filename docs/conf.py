@@ -6,8 +6,10 @@ from pathlib import Path
 
 import nbformat
 from docutils import nodes
+from latex2mathml.converter import convert
 from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
+from sphinx.writers.html5 import HTML5Translator
 
 import morphpose
 
@@ -39,6 +41,7 @@ nb_output_stderr = "remove"
 nb_ipywidgets_js: dict[str, dict[str, str]] = {}
 nb_mime_priority_overrides = [("html", "application/vnd.jupyter.widget-view+json", None)]
 
+html_math_renderer = "mathml"  # which needs no script, so the site works offline
 html_theme = "furo"
 html_title = f"{project} {release}"
 html_static_path, html_css_files = ["_static"], ["manual.css"]
@@ -107,6 +110,12 @@ def link_names(_app: Sphinx, document: nodes.document) -> None:
             link["refspecific"] = True  # look in every module
 
 
+def write_math(writer: HTML5Translator, node: nodes.math | nodes.math_block) -> None:
+    writer.body.append(convert(node.astext(), display="inline" if isinstance(node, nodes.math) else "block"))
+    raise nodes.SkipNode
+
+
 def setup(app: Sphinx) -> None:
+    app.add_html_math_renderer("mathml", (write_math, None), (write_math, None))
     app.connect("source-read", read_page)
     app.connect("doctree-read", link_names)
