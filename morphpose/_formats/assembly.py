@@ -92,12 +92,11 @@ class Assembly:
         """Put an instance of `mesh` on a node. `morphs` has the rig's index for each of its targets."""
         part = mesh.changed(name=self.names[node], node=node, skin=skin)
         if morphs:
-            by_kind = {
-                kind: getattr(mesh, kind).items() for kind in ("shapes", "normal_shapes", "tangent_shapes")
-            }
-            part = part.changed(
-                **{kind: {morphs[target]: own for target, own in shapes} for kind, shapes in by_kind.items()}
+            shapes, normal_shapes, tangent_shapes = (
+                {morphs[target]: shape for target, shape in own.items()}
+                for own in (mesh.shapes, mesh.normal_shapes, mesh.tangent_shapes)
             )
+            part = part.changed(shapes=shapes, normal_shapes=normal_shapes, tangent_shapes=tangent_shapes)
         self._parts.append(shear.with_remainders(part, self._remainders) if self._remainders else part)
 
     def add_in_between(self, in_between: InBetween) -> int:

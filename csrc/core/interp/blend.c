@@ -80,9 +80,9 @@ mp_status mp_blend(const mp_runtime *runtime, const mp_blended *out, const mp_ke
                    const double *weights, size_t count) {
     const size_t cost = mp_mix_cost(keys, keys->keys);
     job work = {out, keys, MP_SIMD_SELECT(mp_mixing, runtime->simd), weights, .count = count};
-    size_t scales = 3 * keys->joints;
-    work.scales_agree =
-        memcmp(keys->scale, keys->scale + scales, (keys->keys - 1) * scales * sizeof *weights) == 0;
+    /* Finding out reads every key, which would cost more than a few poses of a local scheme do. */
+    size_t scales = 3 * keys->joints, later_bytes = (keys->keys - 1) * scales * sizeof *keys->scale;
+    work.scales_agree = count >= keys->keys && memcmp(keys->scale, keys->scale + scales, later_bytes) == 0;
     work.per_task = mp_rows_per_task(runtime, count, cost, keys->joints * 3 * sizeof *weights);
     size_t tasks = mp_chunks(count, work.per_task);
     size_t slots = (tasks > 1 ? mp_worker_count(runtime) : 1) * keys->keys;

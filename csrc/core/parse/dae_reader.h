@@ -43,11 +43,7 @@ static inline uint32_t *mp_dae_known(const mp_dae *dae, const mp_xml_element *el
 
 /* The place of the first of `count` indices, `stride` apart, that is not below `limit`; or else `count`. */
 static inline size_t mp_dae_first_stray(const uint32_t *indices, size_t count, size_t stride, size_t limit) {
-    uint32_t highest = 0; /* a loop that can't stop early is several times faster */
-    for (size_t i = 0; i < count; i++) {
-        highest = indices[i * stride] > highest ? indices[i * stride] : highest;
-    }
-    size_t stray = highest < limit ? count : 0;
+    size_t stray = 0;
     while (stray < count && indices[stray * stride] < limit) {
         stray++;
     }

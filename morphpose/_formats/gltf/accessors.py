@@ -61,6 +61,7 @@ class Accessors:
         if "bufferView" in accessor:
             return Shape.from_deltas(self._values(accessor, width, as_floats=True))
         if "sparse" not in accessor:
+            _storage(accessor, as_floats=True)
             return STILL
         places, values = self._sparse(accessor, width, as_floats=True)
         moved = Shape.from_deltas(values)
@@ -71,6 +72,7 @@ class Accessors:
         if "bufferView" in accessor:
             values = self._rows(accessor, accessor, count, width, as_floats)
         else:
+            _storage(accessor, as_floats=as_floats)
             values = np.zeros((count, width), np.float32 if as_floats else np.uint32)
         if "sparse" in accessor:
             places, replacements = self._sparse(accessor, width, as_floats=as_floats)
@@ -92,8 +94,7 @@ class Accessors:
 
     def _rows(self, owner: Field, typed: Field, count: int, width: int, as_floats: bool) -> NDArray[Any]:
         """`owner` says where they are, and `typed` how they are stored."""
-        component = typed["componentType"].pick(COMPONENTS if as_floats else UNSIGNED)
-        normalized = as_floats and typed.get("normalized", False).of(bool)
+        component, normalized = _storage(typed, as_floats=as_floats)
         view = owner["bufferView"].link(self._document.views)
         content = self._document.view(view)
         return _core.gltf_rows(owner, view, content, component, count, width, as_floats, normalized)
@@ -106,6 +107,12 @@ def stored_count(accessor: Field) -> int:
         if "bufferView" in accessor
         else accessor.get("sparse", {}).get("count", 0).whole()
     )
+
+
+def _storage(typed: Field, *, as_floats: bool) -> tuple[int, bool]:
+    """Its type of component, and whether that is normalised. Both are checked even if it stores nothing."""
+    component = typed["componentType"].pick(COMPONENTS if as_floats else UNSIGNED)
+    return component, as_floats and typed.get("normalized", False).of(bool)
 
 
 def _checked_width(accessor: Field, kinds: tuple[str, ...], count: int | None) -> int:
