@@ -19,6 +19,10 @@ _TEX = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "°": r"\textdegree{}",
+    "\N{NO-BREAK SPACE}": "~",
+    "\N{NARROW NO-BREAK SPACE}": r"\,",
+    "\N{ZERO WIDTH NON-JOINER}": "{}",
+    "\N{ZERO WIDTH JOINER}": "",
     "µ": r"\textmu{}",
 }
 

@@ -1,5 +1,6 @@
 """Baking: turning any clip into keys that need only linear and step interpolation."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import Protocol, get_args
@@ -10,8 +11,8 @@ from morphpose._animation.clip import Clip, key_times, span_of
 from morphpose._animation.keyframes import Keyframes, keyframes_through
 from morphpose._animation.pose import CHANNELS, Pose, channels, check_pose
 from morphpose._animation.rig import roots_of
-from morphpose._animation.splicing import STRAIGHT, cut
-from morphpose._animation.tracks import Channel, Track, values_of
+from morphpose._animation.splicing import STRAIGHT, Place, cut
+from morphpose._animation.tracks import WIDTHS, Channel, Track, values_of
 from morphpose._base.arrays import F32, F64, extent_of
 from morphpose._base.errors import warn
 from morphpose._base.transforms import degrees_between
@@ -22,8 +23,11 @@ SHORTEST_GAP = 2**-16  # seconds; a change that is faster than this is taken to 
 # Where each gap is checked. The middle isn't enough: an eased curve crosses the straight line there.
 PROBES = np.array([0.25, 0.5, 0.75])
 MOST_KEYS = 2**17
-MOST_NUMBERS = 2**24  # in all the keys of one clip
+MOST_NUMBERS = 2**24  # in all the keys of one clip; a value that stands still has no keys
+STILL = 0.01  # of its allowed error; a value that changes by less, as by a file's rounding, stands still
 NUMBERS_AT_ONCE = 2**17  # in the poses that are sampled together
+
+Allowances = dict[Channel, F64 | float]  # the error that each channel may have, for each node or for all
 
 
 class Posable(Protocol):
@@ -49,13 +53,18 @@ def bake(model: Posable, clip: Clip, tolerance: float = TOLERANCE) -> list[Track
     ends = clip([clip.start, clip.end])
     check_pose(ends, model.rest.rig)
     exact, curved = _divide(clip, ends[0])
-    times = _refine(curved, _allowances(model, tolerance))
-    found = chain(_held(ends[0], model.rest, clip), _sampled(curved, times), exact)
+    allowances = _allowances(model, tolerance)
+    times = _refine(curved, allowances)
+    found = chain(
+        _held(ends[0], model.rest, clip),
+        _sampled(curved, times, allowances),
+        cut(exact, clip.start, clip.end, ends),
+    )
     tracks = {(track.channel, track.index): track for track in found}
     if not tracks:
-        tracks["translation", 0] = Track("translation", 0, np.array([clip.start]), ends.translation[:1, 0])
+        return [_standing("translation", 0, ends[0], clip)]
     # Each track is dropped as its copy is made, so that a long clip is never held twice.
-    return [_continuous(cut(tracks.pop(place), clip.start, clip.end, ends)) for place in list(tracks)]
+    return [_continuous(tracks.pop(place)) for place in list(tracks)]
 
 
 def _divide(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
@@ -69,10 +78,9 @@ def _divide(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
     return exact, Clip(Keyframes(first, curved), clip.start, clip.end if curved else clip.start)
 
 
-def _allowances(model: Posable, tolerance: float) -> dict[Channel, F64 | float]:
-    """The error allowed in each channel."""
+def _allowances(model: Posable, tolerance: float) -> Allowances:
     steps = tolerance * size_as_translations(model)
-    return {"translation": steps, "rotation": np.degrees(tolerance), "scale": tolerance, "morphs": tolerance}
+    return {"translation": steps, "rotation": tolerance, "scale": tolerance, "morphs": tolerance}
 
 
 def size_as_translations(model: Posable) -> F64:
@@ -90,9 +98,9 @@ def _from_their_roots(model: Posable) -> F64:
     return places - places[roots_of(model.rest.rig)]
 
 
-def _refine(clip: Clip, allowances: dict[Channel, F64 | float]) -> F64:
+def _refine(clip: Clip, allowances: Allowances) -> F64:
     """The times of keys: one is added in the middle of each gap that is too far off, until none is."""
-    budget = min(MOST_KEYS, MOST_NUMBERS // _numbers_in_a_pose(clip))
+    budget = _most_keys(clip, allowances)
     times = _first_times(clip, budget // 4)
     unchecked = np.arange(len(times) - 1)
     while True:
@@ -112,6 +120,11 @@ def _refine(clip: Clip, allowances: dict[Channel, F64 | float]) -> F64:
     if failed.size:
         warn(f"a clip changes too fast or too long for {len(times):,} keys, so it is only approximated")
     return times
+
+
+def _most_keys(clip: Clip, allowances: Allowances) -> int:
+    moving = {place for _, place, _ in _moving_values(clip, _first_times(clip, MOST_KEYS // 4), allowances)}
+    return min(MOST_KEYS, MOST_NUMBERS // (1 + sum(WIDTHS[channel] for channel, _ in moving)))
 
 
 def _numbers_in_a_pose(clip: Clip) -> int:
@@ -136,7 +149,7 @@ def subdivided(times: F64, steps: F64) -> F64:
     return np.unique(np.interp(np.arange(places[-1] + 1), places, times))
 
 
-def _excess_in_gaps(clip: Clip, starts: F64, ends: F64, allowances: dict[Channel, F64 | float]) -> F64:
+def _excess_in_gaps(clip: Clip, starts: F64, ends: F64, allowances: Allowances) -> F64:
     """The largest error of linear interpolation across each gap, as a multiple of what is allowed."""
     keys = np.union1d(starts, ends)
     probes = (starts[:, None] + (ends - starts)[:, None] * PROBES).ravel()
@@ -144,36 +157,48 @@ def _excess_in_gaps(clip: Clip, starts: F64, ends: F64, allowances: dict[Channel
     excess = np.zeros(len(probes))
     for channel, allowance in allowances.items():
         a, b = values_of(true, channel), values_of(straight, channel)
-        errors = degrees_between(a, b) if channel == "rotation" else abs(a - b).max(axis=-1)
+        errors = np.radians(degrees_between(a, b)) if channel == "rotation" else abs(a - b).max(axis=-1)
         excess = np.maximum(excess, (errors / allowance).max(axis=1, initial=0))
     worst: F64 = excess.reshape(-1, len(PROBES)).max(axis=1)
     return worst
 
 
-def _sampled(clip: Clip, times: F64) -> list[Track]:
-    """A track with a key at each of `times`, for each value that moves. Only those values are kept."""
-    first = clip(times[:1])
-    values: dict[tuple[Channel, int], F64] = {}
+def _moving_values(clip: Clip, times: F64, allowances: Allowances) -> Iterator[tuple[slice, Place, F64]]:
+    """For each run of `times`, the values that are not as they were at the clip's start."""
+    first = clip([clip.start])
     for piece in _pieces(clip, len(times)):
         poses = clip(times[piece])
-        for channel in get_args(Channel):
-            sampled, still = values_of(poses, channel), values_of(first, channel)
-            for index in np.flatnonzero((sampled != still).any(axis=(0, 2))).tolist():
-                if (channel, index) not in values:
-                    values[channel, index] = np.repeat(still[:, index], len(times), axis=0)
-                values[channel, index][piece] = sampled[:, index]
+        for channel, allowance in allowances.items():
+            sampled = values_of(poses, channel)
+            changes = abs(sampled - values_of(first, channel)).max(axis=(0, 2))
+            for index in np.flatnonzero(changes > STILL * allowance).tolist():
+                yield piece, (channel, index), sampled[:, index]
+
+
+def _sampled(clip: Clip, times: F64, allowances: Allowances) -> list[Track]:
+    """A track with a key at each of `times`, for each value that moves. Only those values are kept."""
+    first = clip([clip.start])
+    values: dict[Place, F64] = {}
+    for piece, (channel, index), sampled in _moving_values(clip, times, allowances):
+        if (channel, index) not in values:
+            values[channel, index] = np.repeat(values_of(first, channel)[:, index], len(times), axis=0)
+        values[channel, index][piece] = sampled
     in_order = sorted(values, key=lambda place: (CHANNELS.index(place[0]), place[1]))
     return [Track(channel, index, times, values[channel, index]) for channel, index in in_order]
 
 
 def _held(pose: Pose, rest: Pose, clip: Clip) -> list[Track]:
-    """A track of one key for each channel in which `pose` isn't at rest."""
+    """A track that stands still for each channel in which `pose` isn't at rest."""
     tracks = []
     for channel in get_args(Channel):
-        values, usual = values_of(pose[None], channel), values_of(rest[None], channel)
-        differing = np.flatnonzero((values != usual).any(axis=(0, 2))).tolist()
-        tracks += [Track(channel, index, np.array([clip.start]), values[:, index]) for index in differing]
+        differing = (values_of(pose, channel) != values_of(rest, channel)).any(axis=1)
+        tracks += [_standing(channel, index, pose, clip) for index in np.flatnonzero(differing).tolist()]
     return tracks
+
+
+def _standing(channel: Channel, index: int, pose: Pose, clip: Clip) -> Track:
+    times = np.unique([clip.start, clip.end])
+    return Track(channel, index, times, np.tile(values_of(pose, channel)[index], (len(times), 1)))
 
 
 def _continuous(track: Track) -> Track:

@@ -1,5 +1,7 @@
 """Changing each pose of a motion, whether that is a pose, a batch or a clip."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TypeVar
@@ -25,8 +27,12 @@ class Change(ABC):
         """The same change to tracks, if it can be made exactly."""
         return None
 
+    def after(self, earlier: Change) -> Change | None:
+        """One change that does `earlier` and then this, if there is one that costs no more than either."""
+        return None
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Changed(Altered):
     change: Change
 
@@ -44,6 +50,8 @@ def changed(motion: Motion, change: Change) -> Motion:
     source = span_of(motion).sampler
     if isinstance(source, Keyframes) and (tracks := change.of_tracks(source.tracks)) is not None:
         return Clip(Keyframes(change(source.base), tracks), motion.start, motion.end)
+    if isinstance(source, Changed) and (both := change.after(source.change)):
+        source, change = source.source, both
     return Clip(Changed(source, change), motion.start, motion.end)
 
 

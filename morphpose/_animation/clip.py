@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose._animation.keyframes import Keyframes, keyframes_through
+from morphpose._animation.nesting import safe_to_nest
 from morphpose._animation.pose import Pose, channels, check_pose, reshaped
 from morphpose._animation.rig import Nodes, one_or_more, with_descendants
 from morphpose._animation.sampler import Formula, Sampler, Span, Unaltered
-from morphpose._animation.timing import Followed, Layered, Looped, Retimed, Trimmed
+from morphpose._animation.sequence import ClipSequence
+from morphpose._animation.timing import Layered, Looped, Retimed, Trimmed
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64, finite, finite_number, positive_number, rising_times, seconds_of
 from morphpose._base.names import check_choice, unknown
@@ -50,7 +52,7 @@ class Clip:
     def __init__(self, sample: Callable[[F64], Pose], start: float, end: float) -> None:
         if not callable(sample):
             raise TypeError(f"sample must be callable, not {type(sample).__name__}")
-        self._sampler = _as_sampler(sample)
+        self._sampler = safe_to_nest(_as_sampler(sample))
         self._start = finite_number(start, "start")
         self._end = finite_number(end, "end")
         if self._end < self._start:
@@ -177,8 +179,8 @@ class Clip:
         >>> mp.samples.swim().retime(2)
         <Clip of 2 s, from 0 to 2>
         """
-        speed = positive_number(speed, "speed")
-        return Clip(Retimed(span_of(self), speed), self._start, self._start + self.duration / speed)
+        retimed = Retimed(span_of(self), positive_number(speed, "speed"))
+        return Clip(retimed, self._start, retimed.end)
 
     def looped(self, fade: float = 0.2) -> Clip:
         """Repeat the clip for ever, with no seam.
@@ -238,7 +240,8 @@ class Clip:
         second, fade = self._partner(other), seconds_of(fade, "fade")
         if fade > (shortest := min(self.duration, other.duration)):
             raise ValueError(f"a fade of {fade:g} s is longer than a clip of {shortest:g} s")
-        return Clip(Followed(span_of(self), second, fade), self._start, self._end - fade + other.duration)
+        sequence = ClipSequence.joining(span_of(self), second, fade)
+        return Clip(sequence, self._start, sequence.end)
 
     def layer(self, other: Clip, nodes: Nodes) -> Clip:
         """Take some nodes and morphs from another clip.

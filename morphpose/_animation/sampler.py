@@ -9,6 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -60,8 +61,23 @@ class Sampler(ABC):
         """The cursor that made these poses, if one did."""
         return None
 
+    @property
+    def sources(self) -> tuple[Sampler, ...]:
+        """The samplers that this one is an edit of."""
+        return ()
 
-@dataclass(frozen=True, eq=False)
+    @cached_property
+    def depth(self) -> int:
+        """How many samplers call each other in one thread, from this one down; see nesting.py."""
+        return 1 + max((source.depth for source in self.sources), default=0)
+
+    @cached_property
+    def size(self) -> int:
+        """How many samplers it is made of. One that is used twice counts twice."""
+        return 1 + sum(source.size for source in self.sources)
+
+
+@dataclass(frozen=True)
 class Span:
     """A sampler from one time to another: all that a clip is."""
 
@@ -89,7 +105,7 @@ class Span:
         return self.sampler.exact_tracks(self.start, self.end)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Formula(Sampler):
     """A user's own function of time."""
 
@@ -102,7 +118,7 @@ class Formula(Sampler):
         return poses
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Altered(Sampler):
     """The base of samplers that keep another's timing and change its poses, as mirroring does.
 
@@ -119,8 +135,12 @@ class Altered(Sampler):
         performance = self.source.performance
         return performance and replace(performance, altered=True)
 
+    @property
+    def sources(self) -> tuple[Sampler, ...]:
+        return (self.source,)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Unaltered(Sampler):
     """The base of samplers that give another's poses at the same times, and so keep all that it knows."""
 
@@ -138,3 +158,7 @@ class Unaltered(Sampler):
     @property
     def performance(self) -> Performance | None:
         return self.source.performance
+
+    @property
+    def sources(self) -> tuple[Sampler, ...]:
+        return (self.source,)

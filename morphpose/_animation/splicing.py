@@ -1,4 +1,8 @@
-"""Cutting tracks and joining them end to end, so that an edited clip keeps its exact keys."""
+"""Cutting tracks and joining them end to end, so that an edited clip keeps its exact keys.
+
+A time is rounded on its way through a clip's edits, so sampling the clip at a jump may give the pose on
+either side of it. The values at a cut therefore come from the tracks themselves.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,30 +10,66 @@ from typing import get_args
 
 import numpy as np
 
+from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._animation.sampler import Span
 from morphpose._animation.tracks import Channel, Track, values_of
+from morphpose._base.arrays import F64
 
 STRAIGHT = ("linear", "step")  # the interpolations that are the same after a cut
+ROUNDING = 1e-9  # a value that changes by less than this share of itself, or of 1, doesn't jump
+
+Place = tuple[Channel, int]  # what a track moves: a channel, and the index of a node or a morph
 
 
-def cut(track: Track, start: float, end: float, ends: Pose) -> Track:
-    """A straight track, cut or extended to a span. `ends` has the poses at its two ends."""
-    first, last = values_of(ends, track.channel)[:, track.index]
-    if start == end:
-        return replace(track, times=np.array([start]), values=first[None])
-    inside = (track.times > start) & (track.times <= end)
-    times, values = np.append(start, track.times[inside]), np.vstack([first, track.values[inside]])
-    if times[-1] < end:
-        times, values = np.append(times, end), np.vstack([values, last])
-    return replace(track, times=times, values=values)
-
-
-def spliced(spans: Sequence[Span], start: float) -> tuple[Track, ...] | None:
-    """Tracks that play each span in turn from `start`, if theirs are all exact and straight."""
-    if (known := _straight_tracks(spans)) is None:
+def straight_tracks(span: Span) -> list[Track] | None:
+    """The span's exact tracks, if it has them and they are all straight."""
+    tracks = span.exact_tracks
+    if tracks is None or any(track.interpolation not in STRAIGHT for track in tracks):
         return None
-    ends = {span: span.ends for span in known}
+    return list({(track.channel, track.index): track for track in tracks}.values())
+
+
+def cut(tracks: Sequence[Track], start: float, end: float, ends: Pose) -> list[Track]:
+    """Straight tracks, cut or extended so that each has keys at `start` and `end`.
+
+    Outside those times, they hold the two poses of `ends`. Where that takes a jump, the time repeats.
+    """
+    reached = Keyframes(ends[0], tuple(tracks))(np.array([start, end]))
+    return [
+        _cut_track(
+            track, start, end, *(values_of(poses, track.channel)[:, track.index] for poses in (reached, ends))
+        )
+        for track in tracks
+    ]
+
+
+def _cut_track(track: Track, start: float, end: float, reached: F64, held: F64) -> Track:
+    """`reached` has the track's own values at the two times, and `held` those to hold; shape (2, width)."""
+    if start == end:
+        return replace(track, times=np.array([start]), values=held[:1])
+    gaps = abs(reached - held).max(axis=1)
+    if track.channel == "rotation":
+        gaps = np.minimum(gaps, abs(reached + held).max(axis=1))
+    jumps_first, jumps_last = gaps > ROUNDING * max(abs(held).max(), 1)
+    first, last = np.searchsorted(track.times, [start, end], "right")
+    has_last_key = last > first and track.times[last - 1] == end
+    before = [held[0], reached[0]] if jumps_first else [held[0]]
+    after = [*[reached[1]] * (not has_last_key and jumps_last), *[held[1]] * (not has_last_key or jumps_last)]
+    times = np.concatenate([[start] * len(before), track.times[first:last], [end] * len(after)])
+    return replace(track, times=times, values=np.vstack([*before, track.values[first:last], *after]))
+
+
+def spliced(spans: Sequence[Span], shifts: Sequence[float]) -> tuple[Track, ...] | None:
+    """Tracks that play each span in turn, later by its shift, if theirs are all exact and straight."""
+    ends, known = {}, {}
+    for span in dict.fromkeys(spans):
+        if (tracks := straight_tracks(span)) is None:
+            return None
+        ends[span] = span.ends
+        known[span] = {
+            (track.channel, track.index): track for track in cut(tracks, span.start, span.end, ends[span])
+        }
     places = {place for tracks in known.values() for place in tracks}
     firsts = Pose.stack(poses[0] for poses in ends.values())
     for channel in get_args(Channel):
@@ -37,28 +77,23 @@ def spliced(spans: Sequence[Span], start: float) -> tuple[Track, ...] | None:
         places |= {
             (channel, index) for index in np.flatnonzero((values != values[0]).any(axis=(0, 2))).tolist()
         }
-    shifts = start + np.cumsum([0, *(span.duration for span in spans[:-1])]) - [span.start for span in spans]
     joined = []
     for place in sorted(places):
-        still = Track(*place, np.empty(0), values_of(firsts, place[0])[:0, place[1]], "step")
-        own = {span: cut(known[span].get(place, still), span.start, span.end, ends[span]) for span in known}
-        if any(track.interpolation == "linear" for track in own.values()):
-            own = {span: _as_linear(track) for span, track in own.items()}
-        times = np.concatenate([own[span].times + shift for span, shift in zip(spans, shifts, strict=True)])
-        values = np.concatenate([own[span].values for span in spans])
+        pieces = {span: known[span].get(place) or _still(place, span, ends[span]) for span in known}
+        if any(track.interpolation == "linear" for track in pieces.values()):
+            pieces = {span: _as_linear(track) for span, track in pieces.items()}
+        times = np.concatenate(
+            [pieces[span].times + shift for span, shift in zip(spans, shifts, strict=True)]
+        )
+        values = np.concatenate([pieces[span].values for span in spans])
         # Rounding could leave a time just before the one that it follows.
-        joined.append(replace(own[spans[0]], times=np.maximum.accumulate(times), values=values))
+        joined.append(replace(pieces[spans[0]], times=np.maximum.accumulate(times), values=values))
     return tuple(joined)
 
 
-def _straight_tracks(spans: Sequence[Span]) -> dict[Span, dict[tuple[Channel, int], Track]] | None:
-    known = {}
-    for span in dict.fromkeys(spans):
-        tracks = span.exact_tracks
-        if tracks is None or any(track.interpolation not in STRAIGHT for track in tracks):
-            return None
-        known[span] = {(track.channel, track.index): track for track in tracks}
-    return known
+def _still(place: Place, span: Span, ends: Pose) -> Track:
+    channel, index = place
+    return Track(channel, index, np.array([span.start, span.end]), values_of(ends, channel)[:, index], "step")
 
 
 def _as_linear(track: Track) -> Track:

@@ -20,10 +20,19 @@ CURSOR_STEPS = 8  # through a fade, for the overlay
 
 
 @dataclass(frozen=True, eq=False)
-class Trimmed(Sampler):
-    """Stands still before and after its span."""
+class SpanEdit(Sampler):
+    """The base of the edits of one span."""
 
     span: Span
+
+    @property
+    def sources(self) -> tuple[Sampler, ...]:
+        return (self.span.sampler,)
+
+
+@dataclass(frozen=True, eq=False)
+class Trimmed(SpanEdit):
+    """Stands still before and after its span."""
 
     def __call__(self, times: F64) -> Pose:
         return self.span.sampler(times.clip(self.span.start, self.span.end))
@@ -34,26 +43,33 @@ class Trimmed(Sampler):
     def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
         if self.span.start <= start and end <= self.span.end:
             return self.span.sampler.exact_tracks(start, end)
-        return spliced([self.span], self.span.start)
+        return spliced([self.span], [0.0])
 
     @property
     def performance(self) -> Performance | None:
-        return _performance(self.span)
+        return performance_of(self.span)
 
 
 @dataclass(frozen=True, eq=False)
-class Retimed(Sampler):
+class Retimed(SpanEdit):
     """Its start stays where it is."""
 
-    span: Span
     speed: float
 
+    @property
+    def end(self) -> float:
+        return self.span.start + self.span.duration / self.speed
+
     def __call__(self, times: F64) -> Pose:
-        return self.span.sampler(self.span.start + (times - self.span.start) * self.speed)
+        return self.span.sampler(self._earlier(times))
+
+    def _earlier(self, times: F64) -> F64:
+        """The span's own times. Its end is given exactly, since rounding could miss a last step there."""
+        origin = self.span.start
+        return np.where(times == self.end, self.span.end, origin + (times - origin) * self.speed)
 
     def _source(self, start: float, end: float) -> Span:
-        origin = self.span.start
-        return Span(self.span.sampler, *(origin + (time - origin) * self.speed for time in (start, end)))
+        return Span(self.span.sampler, *self._earlier(np.array([start, end])).tolist())
 
     def _later(self, times: F64) -> F64:
         return self.span.start + (times - self.span.start) / self.speed
@@ -75,16 +91,15 @@ class Retimed(Sampler):
 
     @property
     def performance(self) -> Performance | None:
-        if (own := _performance(self.span)) is None:
+        if (own := performance_of(self.span)) is None:
             return None
-        return replace(own, take=_through(self._later(own.take.times), own.take.points))
+        return replace(own, take=take_through(self._later(own.take.times), own.take.points))
 
 
 @dataclass(frozen=True, eq=False)
-class Looped(Sampler):
+class Looped(SpanEdit):
     """Over the last `fade` seconds, the gap from the last pose to the first is eased in."""
 
-    span: Span
     fade: float
 
     def __call__(self, times: F64) -> Pose:
@@ -94,7 +109,7 @@ class Looped(Sampler):
         return self._mended(poses, self._shares(within)) if self.fade else poses
 
     def _shares(self, times: F64) -> F64:
-        return _eased(1 + (times - self.span.end) / self.fade)
+        return eased(1 + (times - self.span.end) / self.fade)
 
     @cached_property
     def _gaps(self) -> list[F64]:
@@ -131,11 +146,11 @@ class Looped(Sampler):
         if self.fade:
             return None
         laps = self._laps(start, end)
-        return spliced([self.span] * len(laps), self.span.start + laps[0])
+        return spliced([self.span] * len(laps), laps.tolist())
 
     @property
     def performance(self) -> Performance | None:
-        if (own := _performance(self.span)) is None:
+        if (own := performance_of(self.span)) is None:
             return None
         times = np.union1d(
             own.take.times, np.linspace(self.span.end - self.fade, self.span.end, CURSOR_STEPS)
@@ -144,60 +159,6 @@ class Looped(Sampler):
         if self.fade:
             points += self._shares(times)[:, None] * (points[0] - points[-1])
         return replace(own, take=Take(points, times, loop=0))
-
-
-@dataclass(frozen=True, eq=False)
-class Followed(Sampler):
-    """The second span starts `fade` seconds before the first one ends."""
-
-    first: Span
-    second: Span
-    fade: float
-
-    @property
-    def _shift(self) -> float:
-        return self.first.end - self.fade - self.second.start
-
-    def _shares(self, times: F64) -> F64:
-        """Of the second."""
-        late = times - self.first.end
-        return _eased(1 + late / self.fade) if self.fade else (late >= 0).astype(np.float64)
-
-    def __call__(self, times: F64) -> Pose:
-        shares, later = self._shares(times), times - self._shift
-        runs = [np.flatnonzero(chosen) for chosen in (shares == 0, shares == 1, (shares > 0) & (shares < 1))]
-        before, after, both = runs
-        pieces = [self.first.sampler(times[before])] if before.size or not times.size else []
-        pieces += [self.second.sampler(later[after])] if after.size else []
-        if both.size:
-            layers = self.first.sampler(times[both]), self.second.sampler(later[both])
-            pieces.append(blend_layers(layers, np.column_stack([1 - shares[both], shares[both]]), "geodesic"))
-        return Pose.concatenate(pieces)[np.argsort(np.concatenate(runs))]
-
-    def key_times(self, start: float, end: float) -> F64:
-        return np.append(self.first.key_times, self.second.key_times + self._shift)
-
-    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
-        if self.fade:
-            return None
-        first = replace(self.first, start=min(start, self.first.start))
-        second = replace(self.second, end=max(end - self._shift, self.second.end))
-        return spliced([first, second], first.start)
-
-    @property
-    def performance(self) -> Performance | None:
-        """The cursor goes on into the second span if that has the same keys, and otherwise waits."""
-        first, second = _performance(self.first), _performance(self.second, self._shift)
-        if not (first and second and np.array_equal(first.pad.sites, second.pad.sites)):
-            return first or second
-        fading = np.linspace(self.first.end - self.fade, self.first.end, CURSOR_STEPS)
-        times = np.concatenate(
-            [first.take.times, second.take.times, fading, np.nextafter(fading[:1], -np.inf)]
-        )
-        shares = self._shares(times)[:, None]
-        return replace(
-            first, take=_through(times, (1 - shares) * first.take(times) + shares * second.take(times))
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -244,23 +205,27 @@ class Layered(Sampler):
 
     @property
     def performance(self) -> Performance | None:
-        return _performance(self.base) or _performance(self.over, self._shift)
+        return performance_of(self.base) or performance_of(self.over, self._shift)
+
+    @property
+    def sources(self) -> tuple[Sampler, ...]:
+        return self.base.sampler, self.over.sampler
 
 
-def _eased(shares: F64) -> F64:
+def eased(shares: F64) -> F64:
     within: F64 = shares.clip(0, 1)
     return within * within * (3 - 2 * within)
 
 
-def _performance(span: Span, shift: float = 0) -> Performance | None:
+def performance_of(span: Span, shift: float = 0) -> Performance | None:
     """The span's cursor, `shift` seconds later. It waits at its ends."""
     if (own := span.sampler.performance) is None:
         return None
     times, points = unrolled(own.take, span.start, span.end)
-    return Performance(own.pad, _through(times + shift, points), altered=True)
+    return Performance(own.pad, take_through(times + shift, points), altered=True)
 
 
-def _through(times: F64, points: F64) -> Take:
+def take_through(times: F64, points: F64) -> Take:
     """A take from times that may repeat, or be out of order."""
     distinct, firsts = np.unique(times, return_index=True)
     return Take(points[firsts], distinct, loop=None)

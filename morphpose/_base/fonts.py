@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 from PIL import ImageDraw, ImageFont
 
@@ -39,6 +39,7 @@ STYLES = (
     "math",
 )
 NO_LETTER = "\U0010ffff"  # a font draws this as it does whatever it lacks
+INKLESS = {"Zs": " ", "Cf": ""}  # what stands for a space or a joiner that a font lacks, by Unicode category
 LONGEST = 400  # letters; more than this never fit
 
 Ink = str | int | tuple[int, ...]
@@ -82,9 +83,10 @@ def _runs(text: str) -> tuple[tuple[str | None, str], ...]:
         return ((None, text),)
     runs: list[tuple[str | None, str]] = []
     file = WIDER
-    for letter in normalize("NFC", text):
+    for given in normalize("NFC", text):
+        letter = given if _has(file, given) else INKLESS.get(category(given), given)
         # Spaces and signs stay in the run, or words that read from the right would change places.
-        if letter.isalpha() or not _has(file, letter):
+        if letter.isalpha() or (letter and not _has(file, letter)):
             file = _file_with(letter)
         if runs and runs[-1][0] == file:
             runs[-1] = file, runs[-1][1] + letter

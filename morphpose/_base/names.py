@@ -6,6 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 
+# Controls, line breaks, what reorders the text after it, and what neither UTF-8 nor XML can hold. Python
+# calls more than these unprintable, such as the no-break spaces and joiners that languages and emoji need.
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
 
 def unique_names(names: Iterable[str | None], stem: str) -> tuple[str, ...]:
     """Keep the first of each name, and suffix the rest: "arm", "arm.1". A missing one is "`stem`.index"."""
@@ -116,5 +120,5 @@ def check_flag(value: object, name: str) -> None:
 
 
 def one_line(text: str) -> str:
-    """`text` with line breaks and control characters escaped, so that it stays text in a terminal."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+    """`text` with line breaks and control characters escaped, so that it stays text wherever it is shown."""
+    return _NOT_TEXT.sub(lambda match: ascii(match[0])[1:-1], text)

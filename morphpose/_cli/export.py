@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise ValueError(".obj holds one pose; --time chooses a moment of the clip")
         clips = None
     pose = chosen_pose(model, space, arguments, arguments.clip and arguments.clip[0])
-    # Exporting a file onto itself is plainly meant, and rewrites an OBJ's materials with it.
+    # Exporting a file onto itself is plainly meant. `export` refuses that if it would lose anything.
     with protecting_inputs(False) if is_same_file(arguments.file, arguments.output) else nullcontext():
         path = export(model if space is None else space, arguments.output, clips=clips, pose=pose)
     print(f"wrote {one_line(str(path))}")

@@ -13,7 +13,7 @@ from morphpose._cli.inputs import add_load_options, open_file, scheme_of
 from morphpose._cli.output import OK, print_json
 from morphpose._geometry.materials import Material
 from morphpose._geometry.model import Model, asset_of
-from morphpose._spaces.morph_range import open_ended
+from morphpose._spaces.morph_range import as_json
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
 
@@ -106,7 +106,7 @@ def project_facts(space: PoseSpace) -> Facts:
             )
         ],
         "pins": list(space.pins),
-        "morph_range": space.morph_range and list(open_ended(space.morph_range)),
+        "morph_range": list(bounds) if isinstance(bounds := as_json(space.morph_range), tuple) else bounds,
         "takes": [
             {"name": name, "samples": len(take.times), "duration": take.duration}
             for name, take in space.takes.items()

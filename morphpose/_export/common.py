@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpose._animation.clip import Clip, sampler_of
 from morphpose._base.arrays import I32
 from morphpose._geometry.model import Model, surface_of
 
@@ -25,3 +26,8 @@ def text_rows(line: str, rows: NDArray[Any]) -> Iterator[str]:
     for first in range(0, len(rows), step):
         some = rows[first : first + step]
         yield (line + "\n") * len(some) % tuple(some.ravel().tolist())
+
+
+def time_origin(clip: Clip) -> float:
+    """The time of the clip that becomes 0. A take starts at 0, as in the editor; others keep their axis."""
+    return clip.start if sampler_of(clip).performance else 0.0

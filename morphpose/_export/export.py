@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from morphpose._animation.clip import Clip
@@ -9,6 +10,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.files import PathLike
 from morphpose._base.names import listed, unique_names, unknown
+from morphpose._export.own_files import check_not_own, check_rewrite
 from morphpose._geometry.model import Model, asset_of, bends_of, figure_of, pose_or_rest, with_bends
 from morphpose._rendering.scene import Scene
 from morphpose._spaces.keys import Keys
@@ -60,7 +62,8 @@ def export(
     Raises
     ------
     ValueError
-        If the suffix is unknown, or the format can't hold the `pose` or the `clips`.
+        If the suffix is unknown, or the format can't hold the `pose` or the `clips`. Also if `path` is a file
+        that the model was read from, unless a model is rewritten in place with nothing lost.
 
     Warns
     -----
@@ -86,13 +89,15 @@ def export(
     suffix = _checked_suffix(file, clips, pose)
     if (shown := pose_or_rest(model, pose)).shape:
         raise ValueError(f"pose must be a single pose, not a batch of shape {shown.shape}")
+    chosen = {} if suffix == ".obj" else _chosen_clips(model, space, clips)
+    is_rewrite = space is None and check_rewrite(file, model, chosen.values(), shown)
+    check_path = partial(check_not_own, models=[] if is_rewrite else [model])
+    check_path(file)
     if suffix == ".obj":
         from morphpose._export.obj import write_obj
 
-        write_obj(figure_of(model), file, shown)
-        return file
-    chosen = _chosen_clips(model, space, clips)
-    if suffix == ".glb":
+        write_obj(figure_of(model), file, shown, check_path)
+    elif suffix == ".glb":
         from morphpose._export.glb.pad import pad_layout
         from morphpose._export.glb.write import write_glb
 
@@ -119,6 +124,7 @@ def _export_stage(stage: Stage, path: Path, clips: Clips | None, pose: Pose | No
         )
     if clips is not None or pose is not None:
         raise ValueError("a stage's poses and clips are those of its actors, so clips= and pose= don't apply")
+    check_not_own(path, (actor.model for actor in stage.actors))
     troupe = troupe_of(stage)
     if suffix == ".glb":
         from morphpose._export.glb.write import write_glb

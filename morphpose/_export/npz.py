@@ -13,8 +13,9 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import CHANNELS, Pose, channels
 from morphpose._base.errors import check_limit
 from morphpose._base.files import replacing
-from morphpose._export.common import outward_triangles
+from morphpose._export.common import outward_triangles, time_origin
 from morphpose._geometry.model import Model, asset_of, surface_of
+from morphpose._spaces.morph_range import morph_bounds
 from morphpose._spaces.space import PoseSpace, state_of
 
 Arrays = dict[str, NDArray[Any]]
@@ -90,7 +91,7 @@ def _clips(model: Model, clips: Mapping[str, Clip]) -> Arrays:
     arrays: Arrays = {"clip_names": _names(clips)}
     for number, clip in enumerate(clips.values()):
         times = np.unique(np.concatenate([track.times for track in bake(model, clip)]))
-        arrays |= {f"clip{number}_times": times, **_poses(f"clip{number}_", clip(times))}
+        arrays |= {f"clip{number}_times": times - time_origin(clip), **_poses(f"clip{number}_", clip(times))}
     return arrays
 
 
@@ -103,11 +104,13 @@ def _space(space: PoseSpace, clips: Mapping[str, Clip]) -> Arrays:
     if any(cycles):
         arrays["key_clips"] = np.array([numbers.get(own.clip, -1) if own else -1 for own in cycles], np.int32)
         arrays["key_phases"] = np.array([own.phase if own else 0.0 for own in cycles])
-    if space.morph_range:
+    if isinstance(space.morph_range, tuple):
         arrays["morph_range"] = np.array(space.morph_range)
+    elif (bounds := morph_bounds(space.morph_range, state_of(space).keys)) is not None:
+        arrays["morph_bounds"] = bounds.T
     if space.pins:
         arrays["pins"] = _names(space.pins)
     arrays["take_names"] = _names(space.takes)
     for number, take in enumerate(space.takes.values()):
-        arrays |= {f"take{number}_times": take.times, f"take{number}_points": take.points}
+        arrays |= {f"take{number}_times": take.times - take.times[0], f"take{number}_points": take.points}
     return arrays

@@ -1,6 +1,6 @@
 """One pose of a model as Wavefront OBJ, with its materials and textures in files beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
@@ -16,21 +16,28 @@ from morphpose._export.mtl import MtlLibrary
 from morphpose._geometry.model import Model, asset_of, surface_of
 
 
-def write_obj(model: Model, path: Path, pose: Pose) -> None:
+def write_obj(model: Model, path: Path, pose: Pose, check_path: Callable[[Path], None]) -> None:
+    """`check_path` may refuse each of the files that go beside it."""
     asset = asset_of(model)
     names = unique_names((_word(material.name) for material in asset.materials), "material")
     stem = one_line(path.stem).replace("\\", "_").replace("#", "_")
     library = MtlLibrary(stem)
     used = np.unique(surface_of(model).materials).tolist()
     text = "\n".join(library.definition(names[index], asset.materials[index]) for index in used)
+    beside = {
+        path.with_name(name): content
+        for name, content in {f"{stem}.mtl": text.encode(), **library.images}.items()
+    }
+    for own in beside:
+        check_path(own)
     # No file is replaced until all are written, and the OBJ is the last.
     with ExitStack() as files:
         with files.enter_context(replacing(path)).open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(f"# {one_line(line)}\n" for line in asset.copyright.splitlines())
             file.write(f"mtllib {stem}.mtl\n")
             file.writelines(_geometry(model, pose, names))
-        for name, content in {f"{stem}.mtl": text.encode(), **library.images}.items():
-            files.enter_context(replacing(path.with_name(name))).write_bytes(content)
+        for own, content in beside.items():
+            files.enter_context(replacing(own)).write_bytes(content)
 
 
 def _word(name: str) -> str:

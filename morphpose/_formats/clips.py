@@ -1,8 +1,8 @@
 """Clips from separate files, which join a model's own."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,38 +12,57 @@ from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._base.errors import FormatError
 from morphpose._base.names import listed, unique_names
-from morphpose._geometry.asset import Asset
+from morphpose._geometry.asset import Asset, ClipSource
 from morphpose.motion._adopt import Adoption
 
 MOST_MISFIT = 0.5  # of a typical bone's offset, as a share of its length
 
 
-def with_clips(
-    base: Asset, files: Iterable[tuple[str | None, Path, Asset]], warn: Callable[[str], None]
-) -> Asset:
-    """`base` with the clips of other files, each of which may have been given a name."""
-    added: list[tuple[str, Clip]] = []
-    for given, path, other in files:
-        if not other.clips:
-            raise FormatError("the file has no animation", path)
-        adoption = Adoption.between(other.rest.rig, base.rest)
-        try:
-            adoption.require_a_match()
-        except ValueError as error:
-            raise FormatError(str(error), path) from None
-        for message in (*other.warnings, *_misfits(adoption, other)):
-            warn(f"in {path.name}, {message}")
-        for own, clip in other.clips.items():
-            name = (given or path.stem) if len(other.clips) == 1 else f"{given}.{own}" if given else own
-            added.append((name, _adopted(clip, adoption, other.rest)))
+class NamedClip(NamedTuple):
+    name: str
+    clip: Clip
+    source: ClipSource
+
+
+def own_clips(asset: Asset, path: Path) -> list[NamedClip]:
+    """Those of the model's own file."""
+    is_named_after_file = list(asset.clips) == [path.stem]
+    return [
+        NamedClip(name, clip, ClipSource(None, None if is_named_after_file else name))
+        for name, clip in asset.clips.items()
+    ]
+
+
+def adopted_clips(
+    base: Asset, other: Asset, number: int, given: str | None, path: Path, warn: Callable[[str], None]
+) -> list[NamedClip]:
+    """The clips of `other` on the rig of `base`. Its file has a `number`, and perhaps a `given` name."""
+    if not other.clips:
+        raise FormatError("the file has no animation", path)
+    adoption = Adoption.between(other.rest.rig, base.rest)
+    try:
+        adoption.require_a_match()
+    except ValueError as error:
+        raise FormatError(str(error), path) from None
+    for message in (*other.warnings, *_misfits(adoption, other)):
+        warn(f"in {path.name}, {message}")
+    clips = {own: _adopted(clip, adoption, other.rest) for own, clip in other.clips.items()}
+    if len(clips) == 1:
+        return [NamedClip(given or path.stem, clip, ClipSource(number, None)) for clip in clips.values()]
+    return [
+        NamedClip(f"{given}.{own}" if given else own, clip, ClipSource(number, own))
+        for own, clip in clips.items()
+    ]
+
+
+def joined_clips(own: Sequence[NamedClip], added: Sequence[NamedClip]) -> list[NamedClip]:
+    """A model's own clips and those of other files, with names that are unique."""
     # Characters are exported with a take that only holds their rest pose, for want of any other.
-    kept = {name: clip for name, clip in base.clips.items() if span_of(clip).exact_tracks != ()}
+    kept = [named for named in own if span_of(named.clip).exact_tracks != ()]
     # A new clip keeps the name that it was given, and one of the model's own gives way.
-    names = unique_names([*(name for name, _ in added), *kept], "clip")
-    own_clips = dict(zip(names[len(added) :], kept.values(), strict=True))
-    return replace(
-        base, clips=own_clips | {name: clip for name, (_, clip) in zip(names, added, strict=False)}
-    )
+    names = unique_names([named.name for named in (*added, *kept)], "clip")
+    renamed = [named._replace(name=name) for name, named in zip(names, (*added, *kept), strict=True)]
+    return renamed[len(added) :] + renamed[: len(added)]
 
 
 def _adopted(clip: Clip, adoption: Adoption, rest: Pose) -> Clip:

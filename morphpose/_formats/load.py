@@ -13,12 +13,12 @@ from morphpose._animation.clip import Clip
 from morphpose._base.errors import FormatError, warn
 from morphpose._base.files import PathLike
 from morphpose._base.names import counted, unique_names
-from morphpose._formats.clips import with_clips
+from morphpose._formats.clips import NamedClip, adopted_clips, joined_clips, own_clips
 from morphpose._formats.precision import too_far_out
 from morphpose._formats.readers import CLIP_READERS, MODEL_READERS, read_asset
 from morphpose._formats.source import Source
 from morphpose._formats.targets import with_targets
-from morphpose._geometry.asset import Asset, FileStamp, Origin
+from morphpose._geometry.asset import Asset, ClipFile, FileStamp, Origin
 from morphpose._geometry.model import Model, asset_of
 
 Files = Mapping[str, PathLike] | Iterable[PathLike] | None
@@ -84,32 +84,32 @@ def load(
     shapes = _named(targets, "target")
     names = unique_names((name or file.stem for name, file in shapes), "morph")
     named_shapes = [(name, file) for name, (_, file) in zip(names, shapes, strict=True)]
-    return load_files(Path(path), named_shapes, _named(clips, "clip"), encoding, _paths(texture_dirs))
+    model = read_model(Path(path), named_shapes, _named(clips, "clip"), encoding, _paths(texture_dirs))
+    return with_warnings_issued(model, Path(path))
 
 
-def load_files(
-    path: Path, targets: TargetFiles, clips: ClipFiles, encoding: str | None, texture_dirs: Iterable[Path]
-) -> Model:
-    """`load`, with its arguments in the form in which a project keeps them."""
-    _check_encoding(encoding)
-    model = read_model(path, targets, clips, encoding, texture_dirs)
+def with_warnings_issued(model: Model, path: Path) -> Model:
     for message in model.warnings:
         warn(f"{path.name}: {message}")
     return model
 
 
 def read_model(
-    path: Path, targets: TargetFiles, clips: ClipFiles, encoding: str | None, texture_dirs: Iterable[Path]
+    path: Path,
+    targets: TargetFiles,
+    clips: ClipFiles,
+    encoding: str | None,
+    texture_dirs: Iterable[Path],
+    *,
+    needs_clips: bool = True,
 ) -> Model:
-    """As `load_files`, but the warnings are only kept in the model."""
+    """`load`, with its arguments as a project keeps them. Warnings are only kept in the model.
+
+    Without `needs_clips`, a file of clips that can't be read gives a warning in place of an error.
+    """
+    _check_encoding(encoding)
     source = Source(path, encoding, texture_dirs)
-    origin = Origin(
-        FileStamp.of(source.path),
-        {name: FileStamp.of(file) for name, file in targets},
-        tuple((name, FileStamp.of(file)) for name, file in clips),
-        encoding,
-        source.texture_dirs,
-    )
+    stamp, target_stamps = FileStamp.of(source.path), {name: FileStamp.of(file) for name, file in targets}
     asset = _with_something_to_show(read_asset(source), source)
     stored_single = MODEL_READERS[source.path.suffix.lower()] == "gltf"
     for fault in chain(_non_finite(asset), too_far_out(asset, stored_single)):
@@ -119,19 +119,38 @@ def read_model(
     if targets:
         shapes = ((name, file, _read_target(file, source)) for name, file in targets)
         asset = with_targets(asset, shapes, source.warn)
+    named, files = own_clips(asset, source.path), list[ClipFile]()
     if clips:
-        motions = ((name, file, _read_clips(file, source)) for name, file in clips)
-        asset = with_clips(asset, motions, source.warn)
-    origin = replace(origin, companions=tuple(source.companions_read.values()))
+        added, files = _added_clips(asset, clips, source, are_needed=needs_clips)
+        named = joined_clips(named, added)
+    companions, sources = tuple(source.companions_read.values()), {own.name: own.source for own in named}
+    origin = Origin(stamp, target_stamps, tuple(files), encoding, source.texture_dirs, companions, sources)
+    asset = replace(asset, clips={own.name: own.clip for own in named})
     return Model(replace(asset, warnings=source.warnings, lost=tuple(source.lost), origin=origin))
+
+
+def _added_clips(
+    base: Asset, clips: ClipFiles, source: Source, *, are_needed: bool
+) -> tuple[list[NamedClip], list[ClipFile]]:
+    added, files = list[NamedClip](), list[ClipFile]()
+    for number, (name, path) in enumerate(clips):
+        try:
+            file = ClipFile(name, path.absolute(), FileStamp.of(path))
+            added += adopted_clips(base, _read_clips(path, source), number, name, path, source.warn)
+        except (FormatError, OSError) as error:
+            if are_needed:
+                raise
+            file = ClipFile(name, path.absolute(), None)
+            cause = error.cause if isinstance(error, FormatError) else error.strerror
+            source.warn(f"the clips of {path.name} were left out: {cause}")
+        files.append(file)
+    return added, files
 
 
 def read_clips(model: Model, path: Path) -> list[Clip]:
     """A file's clips, as `load` would add them to the model's."""
     motion = _read_clips(path, Source(path))
-    return list(
-        Model(with_clips(replace(asset_of(model), clips={}), [(None, path, motion)], warn)).clips.values()
-    )
+    return [own.clip for own in adopted_clips(asset_of(model), motion, 0, None, path, warn)]
 
 
 def _read_clips(path: Path, base: Source) -> Asset:

@@ -6,6 +6,7 @@ import math
 import re
 from array import array
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -18,43 +19,55 @@ from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError, check_limit
 from morphpose._base.names import counted, listed
 from morphpose._formats.source import Source
+from morphpose._formats.table_clock import TIMECODE, USUAL_RATE, Clock
 from morphpose._geometry.asset import Asset
 
-FRAMES_PER_SECOND = 60
-DAY = 86400
 DELIMITERS = ",;\t"
-TIMECODE = re.compile(r"(\d{1,2}):(\d\d):(\d\d)[:;](\d{1,3}(?:[.,]\d+)?)", re.ASCII)
+MOST_LINES_ABOVE = 1000  # the header
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 
-# The letters of the time column's header, in order of preference, and the seconds in its unit.
+# The letters and digits of the time column's header, in order of preference, and the seconds in its unit.
 CLOCKS = {
-    **dict.fromkeys(
-        ["timecode", "time", "times", "timesec", "timeseconds", "seconds", "timestamp", "t"], 1.0
-    ),
+    **dict.fromkeys(["timecode", "time", "times", "timesec", "timeseconds", "seconds", "timestamp"], 1.0),
     **dict.fromkeys(["timems", "timestampms", "milliseconds", "ms"], 1e-3),
-    **dict.fromkeys(["frame", "frames", "framenumber", "frameindex"], 1 / FRAMES_PER_SECOND),
+    **dict.fromkeys(["frame", "frames", "framenumber", "frameindex"], 1 / USUAL_RATE),
 }
 COUNT = "blendshapecount"  # Live Link Face's second column, which is 0 while it has lost the face
 
 
 class Header:
-    def __init__(self, cells: list[str]) -> None:
-        self.cells = cells
-        keys = ["".join(filter(str.isalpha, cell.casefold())) for cell in cells]
+    def __init__(self, cells: list[str], delimiter: str) -> None:
+        self.cells, self.delimiter = cells, delimiter
+        keys = ["".join(filter(str.isalnum, cell.casefold())) for cell in cells]
         clock = next((name for name in CLOCKS if name in keys), None)
         self.time = keys.index(clock) if clock else None
-        self.unit = CLOCKS[clock] if clock else 0.0
+        self.unit = CLOCKS[clock] if clock else 1.0
         self.count = keys.index(COUNT) if COUNT in keys else None
         self.morphs = [
             place for place, key in enumerate(keys) if cells[place] and key not in (*CLOCKS, COUNT)
         ]
+        if (place := self._place_of_t(keys, clock)) is not None:
+            self.time, self.unit = place, 1.0
+            self.morphs.remove(place)
+
+    def _place_of_t(self, keys: list[str], clock: str | None) -> int | None:
+        """The column "t", if it is the time. It is also a viseme, so it must be the best that there is."""
+        first = [place for place in self.morphs[:1] if keys[place] == "t"]  # ahead of all the weights
+        small = [place for place in self.morphs if self.cells[place] == "t"]
+        if clock is None:
+            return next(iter(first + small), None)
+        return first[0] if clock.startswith("frame") and first and first[0] in small else None
 
 
 def read(source: Source) -> Asset:
     """The asset has no nodes, a morph for each column, and one clip."""
-    lines = io.StringIO(source.decode(source.utf8()), newline="")
-    header, rows = _table(lines)
-    check_limit(len(header.morphs), _core.MAX_NODES, "columns")
+    text = source.decode(source.utf8())
+    header, rows = _table(io.StringIO(text, newline=""))
+    # Counting delimiters takes a moment, where reading up to the limit would take many seconds.
+    row_count = min(
+        text.count(header.delimiter) // (len(header.cells) - 1) - 1, text.count("\n") or len(text)
+    )
+    check_limit(row_count * len(header.morphs), _core.MAX_ANIMATION_VALUES, "animation values")
     times, columns = _frames(header, rows, source.warn)
     rest = Pose(Rig([], [], [name for name, _ in columns]))
     tracks = [Track("morphs", morph, times, weights[:, None]) for morph, (_, weights) in enumerate(columns)]
@@ -66,10 +79,11 @@ Rows = Iterator[tuple[int, list[str]]]  # each with its line
 
 def _table(lines: io.StringIO) -> tuple[Header, Rows]:
     """The header is the first line that names a time and a morph. It also shows what the delimiter is."""
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(islice(lines, MOST_LINES_ABOVE + 1), 1):
         delimiter = max(DELIMITERS, key=line.count)
+        check_limit(line.count(delimiter), _core.MAX_NODES, "columns")
         for _, cells in _rows(iter([line]), delimiter, number - 1):
-            if (header := Header(cells)).time is not None and header.morphs:
+            if (header := Header(cells, delimiter)).time is not None and header.morphs:
                 return header, _rows(lines, delimiter, number)
     raise FormatError(
         "no header was found: it needs a column named Timecode, Time or Frame, and one for each morph", line=1
@@ -89,22 +103,25 @@ def _rows(lines: Iterator[str], delimiter: str, lines_before: int) -> Rows:
 
 def _frames(header: Header, rows: Rows, warn: Callable[[str], None]) -> tuple[F64, list[tuple[str, F64]]]:
     """The times, and the name and the weights of each column."""
-    clock, weights, faceless = Clock(header), Weights(header), []
+    clock, weights, faceless = Clock(header.unit), Weights(header), []
     for line, cells in rows:
         try:
             if header.count is not None and cells[header.count : header.count + 1] == ["0"]:
                 faceless.append(line)
             elif cells != header.cells:  # takes that were joined repeat their header
                 weights.add(cells, line)
-                clock.add(cells)
+                if code := TIMECODE.fullmatch(cell := cells[header.time or 0]):
+                    clock.add_timecode(code, line)
+                else:
+                    clock.add_number(_number(cell, header.cells[header.time or 0]), line)
         except FormatError as error:
             error.line = line
             raise
     if faceless:
         warn(f"{counted(len(faceless), 'row')} with no face, from line {faceless[0]}, were left out")
-    if not clock.times:
+    if weights.is_empty:
         raise FormatError("the table has a header, but no row of weights", line=1)
-    return np.array(clock.times), weights.columns(warn)
+    return clock.times(), weights.columns(warn)
 
 
 class Weights:
@@ -113,6 +130,10 @@ class Weights:
     def __init__(self, header: Header) -> None:
         self._header, self._values = header, array("d")
         self._faults: dict[int, FormatError] = {}  # the first in each column
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._values
 
     def add(self, cells: list[str], line: int) -> None:
         header = self._header
@@ -146,25 +167,3 @@ def _number(cell: str, column: str) -> float:
     if NUMBER.fullmatch(cell) and math.isfinite(value := float(cell.replace(",", "."))):
         return value
     raise FormatError(f"column {column!r} needs a finite number, not {cell!r:.40}")
-
-
-class Clock:
-    """The rows' times. Timecodes are times of day, so they are counted from the first."""
-
-    def __init__(self, header: Header) -> None:
-        self._column, self._header = header.time or 0, header
-        self._zero: float | None = None
-        self.times: list[float] = []
-
-    def add(self, cells: list[str]) -> None:
-        cell = cells[self._column]
-        if code := TIMECODE.fullmatch(cell):
-            hours, minutes, seconds, frames = (float(part.replace(",", ".")) for part in code.groups())
-            of_day = 3600 * hours + 60 * minutes + seconds + frames / FRAMES_PER_SECOND
-            self._zero = of_day if self._zero is None else self._zero
-            time = of_day - self._zero + (DAY if of_day < self._zero - DAY / 2 else 0)
-        else:
-            time = self._header.unit * _number(cell, self._header.cells[self._column])
-        if self.times and time < self.times[-1]:
-            raise FormatError(f"the time {cell} is earlier than that of the row before")
-        self.times.append(time)

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +53,7 @@ class FileStamp:
 
 
 class Edit(ABC):
-    """A change that a project can save and make again. Each is a dataclass of plain data and arrays."""
+    """A change that a project can save and make again."""
 
     @abstractmethod
     def applied(self, asset: Asset) -> Asset:
@@ -83,22 +83,37 @@ class Declare(Edit):
         return replace(part, skin=part.skin and replace(part.skin, duals=duals))
 
 
+class ClipFile(NamedTuple):
+    """One of the `clips` of `load`."""
+
+    name: str | None  # that was given, if any
+    path: Path  # absolute
+    stamp: FileStamp | None  # None if a project was opened without it, because it couldn't be read
+
+
+class ClipSource(NamedTuple):
+    """Which clip of which file. Unlike the clip's name in the model, this survives renaming the file."""
+
+    file: int | None  # among the files of clips; None is the model's own file
+    name: str | None  # in that file; None for its only clip, where that is named from outside the file
+
+
 @dataclass(frozen=True)
 class Origin:
-    """The call to `load`, and the edits after it, that would give the model again."""
+    """The call to `load` that, with the asset's edits, would give the model again."""
 
     file: FileStamp
     targets: dict[str, FileStamp] = field(default_factory=dict)  # by morph name
-    clips: tuple[tuple[str | None, FileStamp], ...] = ()  # with the name that was given, if any
+    clips: tuple[ClipFile, ...] = ()
     encoding: str | None = None
     texture_dirs: tuple[Path, ...] = ()  # absolute
     companions: tuple[FileStamp, ...] = ()  # the buffers, material libraries and images that were read
-    edits: tuple[Edit, ...] = ()
+    clip_sources: dict[str, ClipSource] = field(default_factory=dict)  # by the name in the model
 
     @property
     def named_files(self) -> list[FileStamp]:
         """Those that were passed to `load`."""
-        return [self.file, *self.targets.values(), *(stamp for _, stamp in self.clips)]
+        return [self.file, *self.targets.values(), *(own.stamp for own in self.clips if own.stamp)]
 
     @property
     def stamps(self) -> list[FileStamp]:
@@ -115,6 +130,7 @@ class Asset:
     clips: dict[str, Clip] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     origin: Origin | None = None
+    edits: tuple[Edit, ...] = ()  # that have been made since it was read or built
     # A turn and an even scale (4, 4) above the rig's roots. A GLB of ours has one if the model was not Y-up
     # and in metres. It is no node, so that poses and clips suit both the model and its export.
     conversion: F64 | None = None

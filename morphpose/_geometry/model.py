@@ -450,11 +450,8 @@ def places_of_nodes(model: Model, poses: Pose, nodes: Sequence[int]) -> F64:
 
 
 def edited(model: Model, edit: Edit) -> Model:
-    """The model after an edit, which its origin notes."""
-    asset, origin = edit.applied(model._asset), model._asset.origin
-    return Model(
-        replace(asset, origin=origin and replace(origin, edits=(*origin.edits, edit))), model._morphing
-    )
+    """The model after an edit, which it keeps a note of."""
+    return Model(replace(edit.applied(model._asset), edits=(*model._asset.edits, edit)), model._morphing)
 
 
 def conversion_of(model: Model) -> F64:

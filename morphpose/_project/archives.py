@@ -30,9 +30,12 @@ class ArchiveWriter:
             return value.item()
         if not isinstance(value, np.ndarray):
             raise TypeError(f"a project can't hold a {type(value).__name__}")
-        little_endian = value.astype(value.dtype.newbyteorder("<"), copy=False)
+        return self.add(value)
+
+    def add(self, array: NDArray[Any]) -> ArrayRecord:
+        little_endian = array.astype(array.dtype.newbyteorder("<"), copy=False)
         member = self.members.setdefault(little_endian.tobytes(), len(self.members))
-        return ArrayRecord(member, cast(Any, little_endian.dtype.str), value.shape)
+        return ArrayRecord(member, cast(Any, little_endian.dtype.str), array.shape)
 
     def zipped(self, others: Mapping[str, bytes]) -> bytes:
         """The arrays, and then the `others`. Equal content gives equal bytes."""
@@ -61,7 +64,9 @@ class ArchiveReader:
 
     def decode(self, kind: Any, value: object) -> NDArray[Any]:
         """A hook for msgspec, which makes an array of a type such as `F32`."""
-        scalar, record = _scalar_type(kind), msgspec.convert(value, ArrayRecord)
+        return self.array(msgspec.convert(value, ArrayRecord), _scalar_type(kind))
+
+    def array(self, record: ArrayRecord, scalar: type[np.generic]) -> NDArray[Any]:
         if str(record.member) not in self.members:
             raise ValueError(f"there is no member {record.member}")
         stored = np.frombuffer(self.members[str(record.member)], record.dtype).reshape(record.shape)
@@ -73,6 +78,4 @@ def _scalar_type(annotation: Any) -> type[np.generic]:
     """Such as np.float32 for `F32`, whose last argument is `np.dtype[np.float32]`."""
     while arguments := get_args(annotation):
         annotation = arguments[-1]
-    if not (isinstance(annotation, type) and issubclass(annotation, np.generic)):
-        raise TypeError("a project can't hold this")
-    return annotation
+    return cast(type[np.generic], annotation)

@@ -1,12 +1,10 @@
 """Checking the shapes and indices in a packed model, which the C core would otherwise take on trust."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from morphpose import _core
 from morphpose._animation.rig import Rig
-from morphpose._animation.tracks import WIDTHS, Track, flat_poses
+from morphpose._animation.tracks import flat_poses
 from morphpose._base.arrays import check_shape, finite, finite_number, indices, rising_times
 from morphpose._base.errors import check_limit
 from morphpose._formats.json_text import parse_json
@@ -45,16 +43,6 @@ def check_asset(asset: Asset) -> None:
             _check_part(part, asset.rest.rig, len(asset.materials))
             _check_shapes(part.in_between_shapes, len(asset.in_betweens), len(part.positions))
             _check_shapes(part.corrective_shapes, len(asset.correctives), len(part.positions))
-
-
-def check_tracks(tracks: Iterable[Track], rig: Rig) -> None:
-    for track in tracks:
-        indices(track.index, "a track", len(rig.morph_names if track.channel == "morphs" else rig.names))
-        times, width = finite(track.times, "a track's times", "K"), WIDTHS[track.channel]
-        if not times.size or (np.diff(times) < 0).any():
-            raise ValueError("a track must have at least one time, and its times must never fall")
-        key_shape = (3, width) if track.interpolation == "cubic" else (width,)
-        finite(track.values, "a track's values", len(times), *key_shape)
 
 
 def _check_corrective(corrective: Corrective, column_count: int) -> None:

@@ -1,6 +1,5 @@
 """From parsed JSON to records, with errors and warnings that name the place in the file."""
 
-import dataclasses
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -78,6 +77,4 @@ def _members(decoded: Any) -> dict[str, Any] | None:
     if isinstance(decoded, msgspec.Struct):
         config = decoded.__struct_config__
         return msgspec.structs.asdict(decoded) | ({config.tag_field: config.tag} if config.tag_field else {})
-    if dataclasses.is_dataclass(decoded):
-        return {field.name: getattr(decoded, field.name) for field in dataclasses.fields(decoded)}
     return {str(name): value for name, value in decoded.items()} if isinstance(decoded, dict) else None

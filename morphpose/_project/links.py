@@ -1,23 +1,23 @@
 """How a project refers to its model's files: making that link, and following it."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import reduce
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import morphpose
-from morphpose._base.errors import FormatError, warn
+from morphpose._base.errors import FormatError, located, warn
 from morphpose._base.files import read_bytes
 from morphpose._formats.companions import Companions, folded
-from morphpose._formats.load import load_files, read_model
-from morphpose._geometry.asset import FileStamp, Origin
+from morphpose._formats.load import read_model, with_warnings_issued
+from morphpose._geometry.asset import Edit, FileStamp, Origin
 from morphpose._geometry.model import Model, asset_of, edited
 from morphpose._project.archives import ArchiveReader
 from morphpose._project.common import sha256_of
 from morphpose._project.decoding import blamed
-from morphpose._project.edits import with_edits
 from morphpose._project.packed_model import pack
-from morphpose._project.records import (
+from morphpose._project.records.project import (
     ArchiveRecord,
     ClipFileRecord,
     CompanionRecord,
@@ -26,28 +26,33 @@ from morphpose._project.records import (
 )
 
 
-def link_to(model: Model, home: Path) -> LinkedModelRecord | None:
-    """A link from a project in the folder `home`, as yet with no edits; or None if it must be packed."""
+class Link(NamedTuple):
+    record: LinkedModelRecord  # as yet with no edits
+    model: Model  # that following it will give
+
+
+def link_to(model: Model, home: Path) -> Link | None:
+    """A link from a project in the folder `home`; or None if the model must be packed."""
     origin = asset_of(model).origin
     if origin is None or not _lasts(origin):
         return None
     touched = [stamp for stamp in origin.stamps if not stamp.is_current]
     if not touched:
-        return _record(origin, home, ())
+        return Link(_record(origin, home, ()), model)
     # Hashing at every load would slow all loads down. So only now is it found out what the files hold.
-    current = _reloaded(origin)
+    current = _reloaded(origin, asset_of(model).edits)
     if current and pack(current) == pack(model):
-        return _record(origin, home, ())
+        return Link(_record(origin, home, ()), model)
     changes = f"{', '.join(stamp.path.name for stamp in touched[:6])} has changed since it was loaded"
     if current and current.rig == model.rig:
         warn(f"{changes}, and the project will open with the new file")
-        return _record(origin, home, touched)
+        return Link(_record(origin, home, touched), current)
     warn(f"{changes}, and no longer fits the keys, so the model as it was is saved beside the project")
     return None
 
 
 def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> Model:
-    """Load the model, from where it was saved or else from where it has `moved` to."""
+    """Load the model without its edits, from where it was saved or else from where it has `moved` to."""
     path = moved or saved_file(home, record.path, "model.path")
     warn_if_changed(path, record.path, record.sha256)
 
@@ -58,38 +63,42 @@ def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> Mo
         beside = moved.absolute().parent / os.path.relpath(written, Path(record.path).parent)
         return str(beside) if beside.exists() else written
 
-    def file_of(own: TargetRecord | ClipFileRecord, place: str) -> Path:
-        found = saved_file(home, after_move(own.path), f"model.{place}.path")
-        warn_if_changed(found, own.path, own.sha256)
-        return found
-
-    targets = {own.name: file_of(own, f"targets[{number}]") for number, own in enumerate(record.targets)}
-    clips = [(own.name, file_of(own, f"clips[{number}]")) for number, own in enumerate(record.clips)]
+    targets = []
+    for number, target in enumerate(record.targets):
+        file = saved_file(home, after_move(target.path), f"model.targets[{number}].path")
+        warn_if_changed(file, target.path, target.sha256)
+        targets.append((target.name, file))
+    clips = [(own.name, _found(home, after_move(own.path))) for own in record.clips]
     folders = [_found(home, after_move(folder)) for folder in record.texture_dirs]
     with blamed("model"):
-        model = load_files(path, list(targets.items()), clips, record.encoding, folders)
+        model = read_model(path, targets, clips, record.encoding, folders, needs_clips=False)
     if origin := asset_of(model).origin:
+        _warn_of_changed_clips(origin, record)
         _warn_of_changed_companions(origin, record)
-    return with_edits(model, record.edits, _arrays(record.arrays, home))
+    return with_warnings_issued(model, path)
 
 
-def _arrays(record: ArchiveRecord | None, home: Path) -> ArchiveReader:
-    if record is None:
-        return ArchiveReader(None, "")
-    path = saved_file(home, record.path, "model.arrays.path")
+def saved_archive(record: ArchiveRecord, home: Path, place: str) -> tuple[Path, ArchiveReader]:
+    path = saved_file(home, record.path, place)
     warn_if_changed(path, record.path, record.sha256)
-    return ArchiveReader(read_bytes(path), record.path)
+    with located(path):
+        return path, ArchiveReader(read_bytes(path), record.path)
+
+
+def found_file(home: Path, written: str) -> Path | None:
+    """The file at a path that a project holds, if it is there."""
+    path = _found(home, written)
+    return path if os.path.isfile(path) else None  # noqa: PTH113 (Path.is_file raises for a long name)
 
 
 def saved_file(home: Path, written: str, place: str) -> Path:
-    """The file at a path that a project holds. `place` says where it does, for the error."""
-    path = _found(home, written)
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a long name)
-        raise FormatError(
-            f"{place}: {written!r} was not found from the project's folder; "
-            "if the model has moved, say where with model= or --model"
-        )
-    return path
+    """As `found_file`, for one that is needed. `place` says where the project holds it, for the error."""
+    if path := found_file(home, written):
+        return path
+    raise FormatError(
+        f"{place}: {written!r} was not found from the project's folder; "
+        "if the model has moved, say where with model= or --model"
+    )
 
 
 def warn_if_changed(path: Path, written: str, sha256: str | None) -> None:
@@ -99,6 +108,12 @@ def warn_if_changed(path: Path, written: str, sha256: str | None) -> None:
 
 def _warn_of_change(name: str) -> None:
     warn(f"{name} has changed since the project was saved, so its keys may look different")
+
+
+def _warn_of_changed_clips(origin: Origin, record: LinkedModelRecord) -> None:
+    for file, saved in zip(origin.clips, record.clips, strict=True):
+        if file.stamp:
+            warn_if_changed(file.path, saved.path, saved.sha256)
 
 
 def _warn_of_changed_companions(origin: Origin, record: LinkedModelRecord) -> None:
@@ -127,12 +142,14 @@ def _lasts(origin: Origin) -> bool:
     )
 
 
-def _reloaded(origin: Origin) -> Model | None:
+def _reloaded(origin: Origin, edits: Iterable[Edit]) -> Model | None:
     targets = [(name, stamp.path) for name, stamp in origin.targets.items()]
-    clips = [(name, stamp.path) for name, stamp in origin.clips]
+    clips = [(own.name, own.path) for own in origin.clips]
     try:
-        model = read_model(origin.file.path, targets, clips, origin.encoding, origin.texture_dirs)
-        return reduce(edited, origin.edits, model)
+        model = read_model(
+            origin.file.path, targets, clips, origin.encoding, origin.texture_dirs, needs_clips=False
+        )
+        return reduce(edited, edits, model)
     except (ValueError, KeyError, OSError):
         return None
 
@@ -140,8 +157,8 @@ def _reloaded(origin: Origin) -> Model | None:
 def _record(origin: Origin, home: Path, changed: Collection[FileStamp]) -> LinkedModelRecord:
     """The files that have `changed` get no hash, so that opening the project warns of them."""
 
-    def hash_of(stamp: FileStamp) -> str | None:
-        return None if stamp in changed else sha256_of(stamp.path)
+    def hash_of(stamp: FileStamp | None) -> str | None:
+        return None if stamp is None or stamp in changed else sha256_of(stamp.path)
 
     targets = origin.targets.items()
     return LinkedModelRecord(
@@ -152,7 +169,7 @@ def _record(origin: Origin, home: Path, changed: Collection[FileStamp]) -> Linke
         tuple(_relative(folder, home) for folder in origin.texture_dirs),
         tuple(CompanionRecord(stamp.path.name, hash_of(stamp)) for stamp in origin.companions),
         tuple(
-            ClipFileRecord(name, _relative(stamp.path, home), hash_of(stamp)) for name, stamp in origin.clips
+            ClipFileRecord(own.name, _relative(own.path, home), hash_of(own.stamp)) for own in origin.clips
         ),
     )
 

@@ -4,6 +4,7 @@ A step describes formats that are released, so it never changes, and uses nothin
 """
 
 from collections.abc import Callable, Mapping
+from pathlib import PurePosixPath
 from typing import Any
 
 from morphpose._base.errors import FormatError
@@ -28,7 +29,7 @@ def migrated(document: Json, version: object, steps: Steps) -> Json:
             document = {**steps[old](document), "version": old + 1}
         except KeyError as error:
             raise FormatError(f"{error} is missing from a file of version {old}") from error
-        except TypeError as error:
+        except (TypeError, AttributeError) as error:
             raise FormatError(f"not a valid file of version {old}: {error}") from error
     return document
 
@@ -118,5 +119,67 @@ def _clip_from_1(clip: Json) -> Json:
     return {"start": clip["start"], "end": clip["end"], "sampler": sampler}
 
 
-PROJECT_STEPS: Steps = {1: _project_from_1}
-PACKED_MODEL_STEPS: Steps = {1: _packed_model_from_1}
+def _project_from_2(project: Json) -> Json:
+    """Morphs have no bounds unless it says so, pivots name their frame, and keys say where clips are from."""
+    model = project["model"]
+    if "edits" in model:
+        edits = [{**own, "frame": "world"} if own.get("kind") == "rejoint" else own for own in model["edits"]]
+        model = {**model, "edits": edits}
+    sources = _sources_by_name(model) if model["kind"] == "file" else {}
+    keys = [
+        {**key, "source": sources[key["clip"]]} if key.get("clip") in sources else key
+        for key in project["keys"]
+    ]
+    return {"morph_range": None, **project, "model": model, "keys": keys}
+
+
+def _sources_by_name(model: Json) -> dict[str, Json]:
+    """For the clips that a project of version 2 would have named after their files."""
+    files = {PurePosixPath(model["path"]).stem: None} | {
+        file["name"] or PurePosixPath(file["path"]).stem: number
+        for number, file in enumerate(model.get("clips", ()))
+    }
+    return {name: {"file": file, "name": None} for name, file in files.items()}
+
+
+def _packed_model_from_2(index: Json) -> Json:
+    """The samplers are in a table, and members that were never used are gone."""
+    asset, table = _without(index["asset"], "origin"), list[Json]()
+    clips = {name: _span_from_2(clip, table) for name, clip in asset.get("clips", {}).items()}
+    parts = [
+        {**part, "skin": part.get("skin") and _without(part["skin"], "conversion")} for part in asset["parts"]
+    ]
+    return {**index, "samplers": table, "asset": {**asset, "clips": clips, "parts": parts}}
+
+
+def _key_clips_from_2(index: Json) -> Json:
+    table = list[Json]()
+    return {**index, "samplers": table, "clips": [_span_from_2(clip, table) for clip in index["clips"]]}
+
+
+def _without(record: Json, name: str) -> Json:
+    return {own: member for own, member in record.items() if own != name}
+
+
+def _span_from_2(span: Json, table: list[Json]) -> Json:
+    return {**span, "sampler": _sampler_from_2(span["sampler"], table)}
+
+
+def _sampler_from_2(sampler: Json, table: list[Json]) -> int:
+    """Add a sampler to the table, after those that were nested in it, and return its number."""
+    kind = sampler["kind"]
+    spans = {"then": ("first", "second"), "layer": ("base", "over")}.get(kind, ("span",))
+    flat = sampler | {name: _span_from_2(sampler[name], table) for name in spans if name in sampler}
+    if "source" in sampler:
+        flat["source"] = _sampler_from_2(sampler["source"], table)
+    if kind == "then":
+        flat = {"kind": "sequence", "spans": [flat["first"], flat["second"]], "fades": [flat["fade"]]}
+    elif kind == "changed":
+        flat = {**flat["change"], "source": flat["source"]}
+    table.append(flat)
+    return len(table) - 1
+
+
+PROJECT_STEPS: Steps = {1: _project_from_1, 2: _project_from_2}
+PACKED_MODEL_STEPS: Steps = {1: _packed_model_from_1, 2: _packed_model_from_2}
+KEY_CLIPS_STEPS: Steps = {2: _key_clips_from_2}

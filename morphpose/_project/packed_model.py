@@ -1,39 +1,39 @@
-"""A whole model, without loss, as a ZIP: a JSON index, and a member of raw numbers for each array.
+"""A whole model, without loss, as a ZIP: a JSON index, and a member of raw numbers for each array."""
 
-The index is the model's `Asset`, field for field, so the dataclasses are the format's only declaration. What
-records.py says about new members holds for their fields too.
-"""
-
-from dataclasses import replace
-
-import msgspec
-
-from morphpose._animation.rig import Rig
-from morphpose._geometry.asset import Asset
 from morphpose._geometry.model import Model, asset_of
-from morphpose._project.archives import ArchiveReader
+from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.asset_checks import check_asset
+from morphpose._project.decoding import blamed
 from morphpose._project.migration import PACKED_MODEL_STEPS
-from morphpose._project.packing import packed, unpacked
+from morphpose._project.packing import IndexRecord, SamplerTable, packed, restored_clip, unpacked
 from morphpose._project.records import VERSION
+from morphpose._project.records.model import AssetRecord
+from morphpose._project.records.poses import RigRecord
 
 INDEX = "model.json"
+WHAT = "the packed model"  # in errors
 
 
-class IndexRecord(msgspec.Struct):
-    version: int
-    rig: Rig
-    asset: Asset
+class ModelIndexRecord(IndexRecord):
+    asset: AssetRecord
 
 
-def pack(model: Model) -> bytes:
-    """Equal models give equal bytes."""
-    return packed(model, INDEX, IndexRecord(VERSION, model.rig, replace(asset_of(model), origin=None)))
+def pack(model: Model, archive: ArchiveWriter | None = None) -> bytes:
+    """Equal models give equal bytes. `archive` may already hold other arrays."""
+    table = SamplerTable(model)
+    asset = AssetRecord.of(asset_of(model), {name: table.add(clip) for name, clip in model.clips.items()})
+    index = ModelIndexRecord(VERSION, RigRecord.of(model.rig), table.records, asset)
+    return packed(index, INDEX, archive or ArchiveWriter())
 
 
-def unpack(content: bytes, name: str) -> Model:
+def unpack(archive: ArchiveReader, name: str) -> Model:
     """The reverse of `pack`. Every shape and index is checked. `name` is the file's, for warnings."""
-    archive = ArchiveReader(content, "the packed model")
-    asset = unpacked(archive, INDEX, IndexRecord, name, PACKED_MODEL_STEPS).asset
+    index = unpacked(archive, INDEX, ModelIndexRecord, name, PACKED_MODEL_STEPS)
+    table = index.table()
+    clips = {
+        own: restored_clip(span, table, f"asset.clips[{own!r}]") for own, span in index.asset.clips.items()
+    }
+    with blamed("asset"):
+        asset = index.asset.restored(table.rig, clips)
     check_asset(asset)
     return Model(asset)

@@ -14,27 +14,26 @@ from morphpose._base.arrays import finite
 from morphpose._base.errors import FormatError, check_limit, located
 from morphpose._base.files import PathLike, read_bytes
 from morphpose._formats.json_text import parse_json
-from morphpose._formats.load import load
+from morphpose._geometry.asset import FileStamp
 from morphpose._geometry.model import Model
 from morphpose._geometry.morphing import Morphing, check_morphing
 from morphpose._project.common import Absent, home_of
 from morphpose._project.decoding import blamed, decode
-from morphpose._project.key_clips import ClipShelf
-from morphpose._project.links import follow_link, saved_file, warn_if_changed
+from morphpose._project.key_clips import KeyClipReader
 from morphpose._project.migration import PROJECT_STEPS, migrated
-from morphpose._project.packed_model import unpack
-from morphpose._project.records import (
-    FORMAT,
+from morphpose._project.models import model_of
+from morphpose._project.records import FORMAT
+from morphpose._project.records.project import (
     CustomRecord,
     KeyRecord,
     LinkedModelRecord,
-    PackedModelRecord,
     ProjectRecord,
     SchemeRecord,
     TakeRecord,
     TargetRecord,
 )
 from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.store import SavedFile
 from morphpose._spaces.takes import warn_of_unfit_takes
 from morphpose.schemes._catalog import from_parameters
 from morphpose.schemes._pad import Scheme
@@ -59,15 +58,16 @@ def load_project(
     scheme, rotation : str or callable, optional
         These replace the saved ones. One of your own is saved only as a label, so it must be passed in again.
     model : Model, str or path, optional
-        Where the model's file is now, if it has moved; or a `Model` to use in its place. Keys apply to it by
-        the names of their nodes and morphs. Save the project again to keep the change.
+        Where the model's file is now, if it has moved; or a `Model` to use in its place. It is given any
+        saved edits that it lacks, and keys apply to it by the names of their nodes and morphs. Save the
+        project again to keep the change.
     morphing : str or callable, optional
         Replaces the saved one, as `Model.replace` does. One of your own must be passed in again.
 
     Returns
     -------
     PoseSpace
-        With its keys, takes and settings.
+        With its keys, takes and settings. The editor saves it to the same file.
 
     Raises
     ------
@@ -108,8 +108,10 @@ def read_project(
 ) -> PoseSpace:
     """As `load_project`, but a custom method that was not passed in fails only when it is used."""
     with located(path):
-        project = _record(path)
-        figure = _model(project.model, home_of(path), model)
+        stamp, project = FileStamp.of(Path(path)), _record(path)
+        if isinstance(project.model, LinkedModelRecord):
+            _check_names(project.model.targets, "model.targets")
+        figure = model_of(project.model, home_of(path), model)
         if morphing is None and not isinstance(model, Model):
             morphing = _method(project.morphing, "morphing", check_morphing)
         space = PoseSpace(figure.replace(morphing=morphing))
@@ -117,21 +119,23 @@ def read_project(
         space.rotation = (
             _method(project.rotation, "rotation", check_rotation) if rotation is None else rotation
         )
-        space.camera = project.camera
+        with blamed("camera"):
+            space.camera = project.camera.restored() if project.camera else None
         with blamed("pins"):
             space.pins = project.pins
         with blamed("morph_range"):
             space.morph_range = project.morph_range
-        shelf = ClipShelf(space.model)
-        if project.clips:
-            shelf.read(project.clips, home_of(path))
+        clips = KeyClipReader(
+            space.model, project.clips, home_of(path), is_linked=not isinstance(model, Model)
+        )
         for number, key in enumerate(project.keys):
-            _add_key(space, key, shelf, f"keys[{number}]")
+            _add_key(space, key, clips, f"keys[{number}]")
         _check_names(project.takes, "takes")
         # A take that doesn't fit the keys is kept, with a warning, because earlier releases saved such.
         takes = {take.name: _take(take, f"takes[{number}]") for number, take in enumerate(project.takes)}
         store_of(space).assign(takes=takes, is_in_place=project.in_place)
         warn_of_unfit_takes(state_of(space))
+    store_of(space).file = SavedFile(stamp, state_of(space))
     return space
 
 
@@ -153,23 +157,6 @@ def _check_names(records: Sequence[TakeRecord | TargetRecord], place: str) -> No
         seen.add(record.name)
 
 
-def _model(
-    record: LinkedModelRecord | PackedModelRecord, home: Path, given: Model | PathLike | None
-) -> Model:
-    if isinstance(given, Model):
-        return given
-    moved = None if given is None else Path(given)
-    if isinstance(record, LinkedModelRecord):
-        _check_names(record.targets, "model.targets")
-        return follow_link(record, home, moved)
-    if moved and moved.suffix.lower() != ".zip":
-        return load(moved)
-    path = moved or saved_file(home, record.packed, "model.packed")
-    warn_if_changed(path, record.packed, record.sha256)
-    with located(path):
-        return unpack(read_bytes(path), path.name)
-
-
 def _scheme(record: SchemeRecord) -> Scheme:
     if record.custom is not None:
         return Absent("scheme", record.custom)
@@ -187,14 +174,18 @@ def _method(record: str | CustomRecord, option: str, check: Callable[[str], None
     return record
 
 
-def _add_key(space: PoseSpace, key: KeyRecord, shelf: ClipShelf, place: str) -> None:
+def _add_key(space: PoseSpace, key: KeyRecord, clips: KeyClipReader, place: str) -> None:
     with blamed(f"{place}.point"):
         point = finite(key.point, "the value", "D")
     before = len(space)
     with blamed(place):
         if key.clip is not msgspec.UNSET and (key.nodes or key.morphs):
             raise ValueError("has both a clip and a pose")
-        held = _pose(key, space.model.rest) if key.clip is msgspec.UNSET else shelf[key.clip]
+        held = (
+            _pose(key, space.model.rest)
+            if key.clip is msgspec.UNSET
+            else clips.clip(key.clip, key.source or None)
+        )
         space.add(point, held, key.name, phase=key.phase or 0)
     if len(space) <= before:
         raise FormatError(f"{place}: has the name or the point of an earlier key")

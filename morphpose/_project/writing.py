@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +12,19 @@ import numpy as np
 
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take, passes_of, travels
+from morphpose._base.errors import FormatError
 from morphpose._base.files import PathLike, is_same_file, replacing, write_bytes
+from morphpose._geometry.asset import FileStamp
 from morphpose._geometry.model import Model, asset_of
-from morphpose._project.archives import ArchiveWriter
+from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.common import home_of, sha256_of
-from morphpose._project.edits import edit_records
-from morphpose._project.key_clips import ClipShelf
-from morphpose._project.links import link_to
-from morphpose._project.packed_model import pack
-from morphpose._project.records import (
+from morphpose._project.key_clips import KeyClipWriter, unpack_clips
+from morphpose._project.links import Link, link_to
+from morphpose._project.packed_model import pack, unpack
+from morphpose._project.records.edits import edit_record
+from morphpose._project.records.project import (
     ArchiveRecord,
+    CameraRecord,
     CustomRecord,
     KeyRecord,
     LinkedModelRecord,
@@ -30,9 +35,10 @@ from morphpose._project.records import (
     SchemeRecord,
     TakeRecord,
 )
-from morphpose._spaces.morph_range import open_ended
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.morph_range import as_json
+from morphpose._spaces.space import PoseSpace, state_of, store_of
 from morphpose._spaces.state import State
+from morphpose._spaces.store import SavedFile
 from morphpose.schemes._catalog import label, to_parameters
 from morphpose.schemes._pad import Scheme
 
@@ -49,7 +55,7 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
     space : PoseSpace
         What to save. A scheme, rotation method or morphing of your own is saved only as a label.
     path : str or path
-        The file to write, for `load_project` to open.
+        The file to write, for `load_project` to open. The editor then saves the space there too.
 
     Raises
     ------
@@ -69,44 +75,58 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
     if not isinstance(space, PoseSpace):
         raise TypeError(f"expected a PoseSpace, not {type(space).__name__}")
     state = state_of(space)
+    write_project(state, path)
+    store_of(space).file = SavedFile(FileStamp.of(Path(path)), state)
+
+
+def write_project(state: State, path: PathLike) -> None:
+    """As `save_project`, for a copy that is not to become the space's own file."""
     home, origin = home_of(path), asset_of(state.model).origin
     if origin and any(is_same_file(path, stamp.path) for stamp in origin.stamps):
         raise ValueError(f"{path} is the model's own file; give the project another name")
     with replacing(path) as draft:
-        beside, shelf = _Beside(Path(path).stem), ClipShelf(state.model)
-        model, keys = _model_record(state.model, home, beside), _key_records(state, shelf)
-        clips = (content := shelf.zipped()) and ArchiveRecord(*beside.add("clips", content))
-        draft.write_bytes(_text(state, model, keys, clips or None))
+        beside, link = _Beside(home, Path(path).stem), link_to(state.model, home)
+        clips = KeyClipWriter(state.model, link.model if link else state.model)
+        model, keys, archive = _model_record(state.model, link, beside), _key_records(state, clips), None
+        if content := clips.zipped():
+            archive = ArchiveRecord(*beside.add("clips", content, partial(unpack_clips, model=state.model)))
+        draft.write_bytes(_text(state, model, keys, archive))
         for name, content in beside.files.items():
-            if not (home / name).is_file() or sha256_of(home / name) != hashlib.sha256(content).hexdigest():
-                write_bytes(home / name, content)
+            write_bytes(home / name, content)
 
 
 class _Beside:
-    """The files to write beside the project."""
+    """The archives that a project needs beside it."""
 
-    def __init__(self, stem: str) -> None:
-        self._stem = stem
-        self.files: dict[str, bytes] = {}
+    def __init__(self, home: Path, stem: str) -> None:
+        self._home, self._stem = home, stem
+        self.files: dict[str, bytes] = {}  # those that aren't there yet
 
-    def add(self, kind: str, content: bytes) -> tuple[str, str]:
-        """Returns its name and its hash."""
+    def add(self, kind: str, content: bytes, read: Callable[[ArchiveReader, str], object]) -> tuple[str, str]:
+        """Returns its name and its hash. It is `read` first, so that no project is saved that won't open."""
         digest = hashlib.sha256(content).hexdigest()
         # Named for its content, so that it can't replace a file that the old project still needs.
         name = f"{self._stem[:60]}.{digest[:12]}.{kind}.zip"
-        self.files[name] = content
+        if not (self._home / name).is_file() or sha256_of(self._home / name) != digest:
+            try:
+                read(ArchiveReader(content, name), name)
+            except FormatError as error:
+                raise ValueError(
+                    f"the project was not saved, since its {kind} would not open: {error}"
+                ) from error
+            self.files[name] = content
         return name, digest
 
 
-def _model_record(model: Model, home: Path, beside: _Beside) -> LinkedModelRecord | PackedModelRecord:
-    origin, linked = asset_of(model).origin, link_to(model, home)
-    if origin is None or linked is None:
-        return PackedModelRecord(*beside.add("model", pack(model)))
+def _model_record(model: Model, link: Link | None, beside: _Beside) -> LinkedModelRecord | PackedModelRecord:
     archive = ArchiveWriter()
-    linked.edits = edit_records(origin.edits, archive)
+    edits = tuple(edit_record(edit, archive) for edit in asset_of(model).edits)
+    if link is None:
+        return PackedModelRecord(*beside.add("model", pack(model, archive), unpack), edits)
+    link.record.edits = edits
     if archive.members:
-        linked.arrays = ArchiveRecord(*beside.add("edits", archive.zipped({})))
-    return linked
+        link.record.arrays = ArchiveRecord(*beside.add("edits", archive.zipped({}), lambda *_: None))
+    return link.record
 
 
 def _text(
@@ -119,17 +139,19 @@ def _text(
         model=model,
         scheme=scheme_record(state.scheme),
         rotation=_method_record(state.rotation),
-        camera=state.camera,
+        camera=CameraRecord.of(state.camera),
         pins=state.pins,
         in_place=state.is_in_place,
         morphing=_method_record(state.model.morphing),
-        morph_range=state.morph_range and open_ended(state.morph_range),
+        morph_range=as_json(state.morph_range),
         keys=keys,
         clips=clips,
         takes=[_take(name, take) for name, take in state.takes.items()],
     )
-    # The hook is for names that are of a subclass of str, such as NumPy's.
-    document = msgspec.to_builtins(project, enc_hook=str)
+    # The hook is for names and numbers that are of NumPy's types.
+    document = msgspec.to_builtins(
+        project, enc_hook=lambda own: own.item() if isinstance(own, np.generic) else str(own)
+    )
     return f"{_layout(document)}\n".encode(errors="backslashreplace")
 
 
@@ -142,12 +164,10 @@ def scheme_record(scheme: Scheme) -> SchemeRecord:
     return SchemeRecord(*built_in) if built_in else SchemeRecord(custom=label(scheme))
 
 
-def _key_records(state: State, shelf: ClipShelf) -> list[KeyRecord]:
+def _key_records(state: State, clips: KeyClipWriter) -> list[KeyRecord]:
     keys = state.keys
     return [
-        KeyRecord(name, point, clip=shelf.label(cycle.clip), phase=cycle.phase)
-        if cycle
-        else pose_record(name, point, pose, state.model.rest)
+        clips.record(name, point, cycle) if cycle else pose_record(name, point, pose, state.model.rest)
         for name, point, pose, cycle in zip(keys.names, keys.points, keys.poses, keys.cycles, strict=True)
     ]
 

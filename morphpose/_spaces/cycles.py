@@ -5,18 +5,21 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from morphpose._animation.clip import Clip, span_of
+from morphpose._animation.clip import Clip, key_times, span_of
+from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.layers import Pool, blend_layers
 from morphpose._animation.pose import Pose, channels
-from morphpose._animation.splicing import STRAIGHT
+from morphpose._animation.splicing import straight_tracks
 from morphpose._animation.take import Take, take_key_times
 from morphpose._base.arrays import F64, starts_of
 
 NUMBERS_AT_ONCE = 2**22  # in the poses that are sampled together
 MOST_POOLED = 2**24  # numbers, in the poses at all the clips' keys
+CURVE_SAMPLES = 2**12  # of a clip that is curved between its keys, to find its peaks
 PACE_RATE = 240  # times a second that the period is worked out along a take
 MOST_PACE_STEPS = 2**20
 
@@ -31,6 +34,15 @@ class Cycle:
 
     def __call__(self, phases: F64) -> Pose:
         return self.clip(self.times(phases))
+
+    @cached_property
+    def morph_extremes(self) -> F64:
+        """The least and the greatest weight that the clip gives each morph; shape (2, M)."""
+        clip = self.clip
+        between = np.linspace(clip.start, clip.end, CURVE_SAMPLES + 1)
+        sample, times = _straight_keys(clip) or (clip, np.union1d(key_times(clip), between))
+        morphs = np.vstack([sample(times[run]).morphs for run in runs(len(times), [clip(clip.start)])])
+        return np.array([morphs.min(axis=0), morphs.max(axis=0)])
 
 
 Cycles = Sequence[Cycle | None]  # for each key; None for a pose
@@ -54,16 +66,20 @@ class CycleBlender:
 
     def __init__(self, poses: Sequence[Pose], cycles: Cycles, rotation: str) -> None:
         self._poses, self._cycles, self._rotation = poses, cycles, rotation
-        corners = [_corners(cycle.clip) if cycle else np.zeros(1) for cycle in cycles]
-        self._times = [times for times in corners if times is not None]
+        self._times: list[F64] = []
         self._pool = None
+        pairs = zip(poses, cycles, strict=True)
+        found = [
+            _straight_keys(cycle.clip) if cycle else (Keyframes(pose, ()), np.zeros(1))
+            for pose, cycle in pairs
+        ]
+        keys = list(filter(None, found))
         if (
-            len(self._times) == len(cycles)
-            and sum(map(len, self._times)) * _numbers_in(poses[0]) <= MOST_POOLED
+            len(keys) == len(cycles)
+            and sum(len(times) for _, times in keys) * _numbers_in(poses[0]) <= MOST_POOLED
         ):
-            keys = zip(poses, cycles, self._times, strict=True)
-            rows = (cycle.clip(times) if cycle else pose for pose, cycle, times in keys)
-            self._pool = Pool(Pose.concatenate(rows), rotation)
+            self._times = [times for _, times in keys]
+            self._pool = Pool(Pose.concatenate(keyframes(times) for keyframes, times in keys), rotation)
 
     def __call__(self, weights: F64, phases: F64) -> Pose:
         """N poses, from `weights` (N, K) and `phases` (N,)."""
@@ -131,15 +147,18 @@ def _numbers_in(pose: Pose) -> int:
     return 1 + sum(array.size for array in channels(pose))
 
 
-def _corners(clip: Clip) -> F64 | None:
-    """Times between which the whole clip is straight, if there are any. A jump has one just before it."""
-    span = span_of(clip)
-    tracks = span.exact_tracks
-    if tracks is None or any(track.interpolation not in STRAIGHT for track in tracks):
+def _straight_keys(clip: Clip) -> tuple[Keyframes, F64] | None:
+    """The clip's tracks if they are straight, and the times between which they are.
+
+    There is a time just before each jump. Only the tracks can be sampled there: the clip's edits would round
+    such a time to either side of the jump.
+    """
+    if (tracks := straight_tracks(span_of(clip))) is None:
         return None
     jumps = (
-        own.times if own.interpolation == "step" else own.times[1:][np.diff(own.times) == 0] for own in tracks
+        track.times if track.interpolation == "step" else track.times[1:][np.diff(track.times) == 0]
+        for track in tracks
     )
     before = np.nextafter(np.concatenate([np.empty(0), *jumps]), -np.inf)
-    times = np.concatenate([[span.start, span.end], before, *(track.times for track in tracks)])
-    return np.unique(times.clip(span.start, span.end))
+    times = np.concatenate([[clip.start, clip.end], before, *(track.times for track in tracks)])
+    return Keyframes(clip(clip.start), tuple(tracks)), np.unique(times.clip(clip.start, clip.end))

@@ -22,7 +22,7 @@ from morphpose._base.arrays import F64, finite
 from morphpose._base.locks import Once
 from morphpose._spaces.cycles import CycleBlender, poses_at
 from morphpose._spaces.keys import Keys
-from morphpose._spaces.morph_range import clamped
+from morphpose._spaces.morph_range import clamped, morph_bounds
 from morphpose._spaces.pins import Pins
 from morphpose._spaces.snaps import warn_of_snaps
 from morphpose._spaces.state import State
@@ -52,7 +52,8 @@ def _own_rotations(
 
 
 def _morph_range_stage(state: State) -> PoseStage | None:
-    return state.morph_range and partial(clamped, state.morph_range)
+    bounds = morph_bounds(state.morph_range, state.keys)
+    return None if bounds is None else partial(clamped, bounds)
 
 
 def _pin_stage(state: State) -> PoseStage | None:

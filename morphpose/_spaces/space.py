@@ -15,13 +15,14 @@ from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Nodes, one_or_more
 from morphpose._animation.sampler import KeyedPad, Performance, Sampler
 from morphpose._animation.take import Take, passes_of, travels, unrolled
-from morphpose._base.arrays import F64, bounds_of, finite, finite_number
+from morphpose._base.arrays import F64, finite, finite_number
 from morphpose._base.names import check_flag, check_name, counted, listed
 from morphpose._geometry.camera import Camera, check_camera
 from morphpose._geometry.model import Model, check_model
 from morphpose._spaces.clips import Clips
 from morphpose._spaces.cycles import Cycle, Pace
 from morphpose._spaces.keys import Keys
+from morphpose._spaces.morph_range import MorphRange, OpenRange, checked_range
 from morphpose._spaces.pipeline import Pipeline
 from morphpose._spaces.state import State
 from morphpose._spaces.store import Store
@@ -193,19 +194,18 @@ class PoseSpace:
         self._store.assign(pins=tuple(rig.names[node] for node in chosen))
 
     @property
-    def morph_range(self) -> tuple[float, float] | None:
-        """The least and greatest weight of any blended morph, or None for no bounds. Assign a pair.
+    def morph_range(self) -> MorphRange:
+        """The bounds of blended morphs, which negative weights would take past their targets.
 
-        A scheme with negative weights, as the default has, takes a face's morphs below 0; (0, 1) stops that.
-        Either end may be None or infinite.
+        With "auto", the default, each morph stays between 0 and 1, widened to any value that a key gives it.
+        Assign a pair for the least and greatest weight of all, of which either may be None or infinite; or
+        None for no bounds.
         """
         return self._store.state.morph_range
 
     @morph_range.setter
-    def morph_range(self, bounds: tuple[float | None, float | None] | None) -> None:
-        self._store.assign(
-            morph_range=None if bounds is None else tuple(map(float, bounds_of(bounds, "morph_range")))
-        )
+    def morph_range(self, bounds: OpenRange) -> None:
+        self._store.assign(morph_range=checked_range(bounds))
 
     @property
     def camera(self) -> Camera | None:
@@ -577,7 +577,7 @@ def _played(space: PoseSpace, path: Take) -> Clip:
     return Clip(PlayedTake(space, path, pace), path.times[0], path.times[0] + path.duration)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PlayedTake(Sampler):
     """The sampler of a clip from `animate`."""
 

@@ -25,7 +25,7 @@ class State:
     rotation: RotationMethod
     camera: Camera | None
     pins: tuple[str, ...] = ()
-    morph_range: MorphRange | None = None
+    morph_range: MorphRange = "auto"
     is_in_place: bool = False  # as the keys' clips were put, and as whatever is tracked is
 
     def changes_from(self, other: State) -> set[str]:

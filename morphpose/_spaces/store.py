@@ -2,11 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from morphpose._base.locks import ProcessLock
+from morphpose._geometry.asset import FileStamp
 from morphpose._spaces.pipeline import Pipeline
 from morphpose._spaces.state import State
+
+
+class SavedFile(NamedTuple):
+    """The project that a space was last opened from or saved to, and the state that it had then."""
+
+    stamp: FileStamp
+    state: State
 
 
 class Store:
@@ -15,6 +23,7 @@ class Store:
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
         self.observers: list[Callable[[], None]] = []  # each is called after every edit
+        self.file: SavedFile | None = None
         self._lock = ProcessLock()
 
     @property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,8 +18,9 @@ from morphpose._base.errors import warn
 from morphpose._base.names import listed
 from morphpose._base.transforms import compose, decompose, nearest_placement
 from morphpose._geometry.asset import Asset, Edit
+from morphpose._geometry.camera import Point
 from morphpose._geometry.deformation import world_matrices, world_matrices_of
-from morphpose._geometry.model import Model, check_model, edited
+from morphpose._geometry.model import Model, check_model, conversion_of, edited
 from morphpose._geometry.parts import Part
 from morphpose._geometry.shear import ROUNDING, VISIBLE, shear_of, with_remainders
 from morphpose.edit._correctives import carried_over
@@ -84,8 +86,14 @@ def set_pivot(model: Model, node: str | int, point: ArrayLike) -> Model:
     [0.0, 0.0, 70.0]
     """
     check_model(model)
-    x, y, z = finite(point, "point", 3).tolist()
-    return edited(model, Rejoint({}, {_name(model, node): (x, y, z)}))
+    pivots = {_name(model, node): finite(point, "point", 3)}
+    return edited(model, Rejoint({}, in_rig_frame(pivots, conversion_of(model))))
+
+
+def in_rig_frame(pivots: Mapping[str, ArrayLike], conversion: F64) -> dict[str, Point]:
+    """Points of the world as a `Rejoint` holds them, so that they suit both a model and its export."""
+    to_rig = np.linalg.inv(conversion)[:3, :3]
+    return {name: tuple((to_rig @ finite(point, "a pivot", 3)).tolist()) for name, point in pivots.items()}
 
 
 def _name(model: Model, node: str | int) -> str:
@@ -97,14 +105,14 @@ class Rejoint(Edit):
     """By the names of nodes. Each node's new frame is its old one times a constant, which its meshes undo."""
 
     parents: dict[str, str | None]
-    pivots: dict[str, tuple[float, float, float]]
+    pivots: dict[str, Point]  # in the frame of the rig's roots
 
     def applied(self, asset: Asset) -> Asset:
         change = self.change(asset)
         places = np.append(np.argsort(change.order), -1).astype(np.int32)
         remainders = {node: np.linalg.inv(shift).astype(np.float64) for node, shift in change.shifts.items()}
         parts = tuple(_renumbered(with_remainders(part, remainders), places) for part in asset.parts)
-        if sheared := [name for name, clip in asset.clips.items() if change.shears(clip)]:
+        if sheared := [name for name, clip in asset.clips.items() if self.parents and change.shears(clip)]:
             warn(
                 f"in {listed(sheared, 6)}, an uneven or a zero scale keeps a node from staying where it was "
                 "under its new parent"
@@ -123,10 +131,7 @@ class Rejoint(Edit):
         places = {node: place for place, node in enumerate(order)} | {-1: -1}
         links = np.array([places[parents[node]] for node in order], int)
         rig = Rig([old.names[node] for node in order], links, plain_morph_names(old))
-        to_rig = np.eye(4) if asset.conversion is None else np.linalg.inv(asset.conversion)
-        pivots = {
-            old.index(name): to_rig @ (*finite(point, "a pivot", 3), 1) for name, point in self.pivots.items()
-        }
+        pivots = {old.index(name): np.append(point, 1) for name, point in self.pivots.items()}
         moved = [node for node in order if parents[node] != old.parents[node]]
         # An uneven scale above a new child would shear it as it turned, so that goes into the meshes.
         above_moved = {order[own] for node in moved for own in ancestry(rig, places[node])[1:]}
@@ -183,36 +188,54 @@ class Rejointing(Change):
     signs: dict[int, F64]  # of the new scale, for each node whose placement changes
 
     def __call__(self, poses: Pose) -> Pose:
-        translation, rotation, scale = (
-            array.copy() for array in (poses.translation, poses.rotation, poses.scale)
-        )
-        for node, signs in self.signs.items():
-            placement = nearest_placement(self._exact(poses, node), signs)
-            translation[..., node, :], rotation[..., node, :], scale[..., node, :] = placement
-        translation, rotation, scale = (array[..., self.order, :] for array in (translation, rotation, scale))
+        arrays = [array.copy() for array in (poses.translation, poses.rotation, poses.scale)]
+        if nodes := list(self.signs):
+            placements = nearest_placement(self._exact(poses, nodes), np.array(list(self.signs.values())))
+            for array, values in zip(arrays, placements, strict=True):
+                array[..., nodes, :] = values
+        translation, rotation, scale = (array[..., self.order, :] for array in arrays)
         return unchecked_pose(self.rig, translation, rotation, scale, poses.morphs)
 
-    def _exact(self, poses: Pose, node: int) -> F64:
-        """The node's new matrix in its new parent's frame."""
-        parent, same = self.parents[node], np.eye(4)
-        if parent == self.old.parents[node]:
-            own = compose(
-                *(array[..., node, :] for array in (poses.translation, poses.rotation, poses.scale))
+    def _exact(self, poses: Pose, nodes: list[int]) -> F64:
+        """The nodes' new matrices in their new parents' frames; shape (..., G, 4, 4)."""
+        parents = np.array(self.parents)[nodes]
+        matrices = compose(
+            *(array[..., nodes, :] for array in (poses.translation, poses.rotation, poses.scale))
+        )
+        if (is_moved := parents != self.old.parents[nodes]).any():
+            world = world_matrices(poses)
+            above = world[..., parents[is_moved], :, :]
+            has_frame = (parents[is_moved] >= 0) & (np.linalg.det(above) != 0)
+            matrices[..., is_moved, :, :] = np.linalg.solve(
+                np.where(has_frame[..., None, None], above, np.eye(4)),
+                world[..., np.array(nodes)[is_moved], :, :],
             )
-        elif parent < 0:
-            own = world_matrices_of(poses, [node])[..., 0, :, :]
-        else:
-            above, own = np.moveaxis(world_matrices_of(poses, [parent, node]), -3, 0)
-            is_flat = (np.linalg.det(above) == 0)[..., None, None]
-            own = np.linalg.solve(np.where(is_flat, same, above), own)
-        exact: F64 = np.linalg.inv(self.shifts.get(parent, same)) @ own @ self.shifts.get(node, same)
+        exact: F64 = np.linalg.inv(self._shifts_of(parents.tolist())) @ matrices @ self._shifts_of(nodes)
         return exact
+
+    def _shifts_of(self, nodes: list[int]) -> F64:
+        same = np.eye(4)
+        return np.reshape([self.shifts.get(node, same) for node in nodes], (-1, 4, 4))
+
+    def after(self, earlier: Change) -> Rejointing | None:
+        if not isinstance(earlier, Rejointing):
+            return None
+        first_index = [*earlier.order, -1]  # of each node that this change takes, and last of the world
+        parents = [first_index[self.parents[node]] for node in np.argsort(earlier.order).tolist()]
+        shifts = {
+            first_index[node]: earlier.shifts.get(first_index[node], np.eye(4)) @ shift
+            for node, shift in self.shifts.items()
+        }
+        signs = {first_index[node]: signs for node, signs in self.signs.items()}
+        order = [first_index[node] for node in self.order]
+        return Rejointing(
+            self.rig, order, parents, earlier.old, earlier.shifts | shifts, earlier.signs | signs
+        )
 
     def shears(self, clip: Clip) -> bool:
         poses = clip(np.linspace(clip.start, clip.end, SAMPLES))
         nodes = list(self.signs)
-        shifts = np.reshape([self.shifts.get(node, np.eye(4)) for node in nodes], (-1, 4, 4))
-        wanted = world_matrices_of(poses, nodes) @ shifts
+        wanted = world_matrices_of(poses, nodes) @ self._shifts_of(nodes)
         found = world_matrices_of(self(poses), [self.order.index(node) for node in nodes])
         return bool((shear_of(wanted, found) > VISIBLE).any())
 

@@ -11,8 +11,8 @@ from morphpose._animation.rig import ancestry
 from morphpose._base.arrays import F64, I32, starts_of
 from morphpose._base.errors import check_limit
 from morphpose._base.names import counted
-from morphpose._geometry.model import Model, asset_of, check_model, edited
-from morphpose.edit._joints import Rejoint
+from morphpose._geometry.model import Model, asset_of, check_model, conversion_of, edited
+from morphpose.edit._joints import Rejoint, in_rig_frame
 
 SAMPLES = 40_000  # points on all the surfaces
 FEWEST_SAMPLES = 32  # on one piece
@@ -70,7 +70,9 @@ def guessed_joints(model: Model, root: str | int | None = None) -> Rejoint:
     if joints and tops.count(tops[first]) == 1:
         pivots[first] = surfaces.points[surfaces.owners == first].mean(axis=0)
     parents: dict[str, str | None] = {names[piece]: names[parent] for piece, (parent, _) in joints.items()}
-    return Rejoint(parents, {names[piece]: tuple(point.tolist()) for piece, point in pivots.items()})
+    return Rejoint(
+        parents, in_rig_frame({names[piece]: point for piece, point in pivots.items()}, conversion_of(model))
+    )
 
 
 def _piece_named(model: Model, root: str | int, pieces: dict[int, int]) -> int:

@@ -64,7 +64,7 @@ def character() -> Model:
     Returns
     -------
     Model
-        About 100 units tall. Z is up, it faces −Y, and its left is +X.
+        About 100 units tall, and a unit is a centimetre. Z is up, it faces −Y, and its left is +X.
 
     Examples
     --------
@@ -72,7 +72,7 @@ def character() -> Model:
     >>> mp.samples.character().rig.names[:3]
     ('hips', 'chest', 'head')
     """
-    return _mp.load(path("character.ase"))
+    return _mp.load(path("character.ase")).replace(meters_per_unit=0.01)  # ASE has no way to state a unit
 
 
 def dance() -> PoseSpace:

@@ -9,6 +9,7 @@ import pytest
 
 import morphpose as mp
 from morphpose._project import packed_model
+from morphpose._project.archives import ArchiveReader
 from morphpose._project.reading import read_project
 from tests.formats.facts import everything
 from tests.formats.test_corpus import cases, is_image
@@ -278,7 +279,7 @@ def test_a_damaged_packed_model_is_an_error(tmp_path, rng):
 def test_every_field_of_a_real_model_survives_packing(corpus, name, _):
     model = mp.load(corpus / name)
     packed = packed_model.pack(model)
-    unpacked = packed_model.unpack(packed, name)
+    unpacked = packed_model.unpack(ArchiveReader(packed, name), name)
     assert everything(unpacked) == everything(model)
     assert packed_model.pack(unpacked) == packed
 
@@ -305,4 +306,4 @@ def test_a_packed_index_that_is_wrong_is_named(rng, change, message):
         for name, content in (members | {"model.json": json.dumps(index)}).items():
             archive.writestr(name, content)
     with pytest.raises(mp.FormatError, match=message):
-        packed_model.unpack(changed.getvalue(), "ball.zip")
+        packed_model.unpack(ArchiveReader(changed.getvalue(), "ball.zip"), "ball.zip")

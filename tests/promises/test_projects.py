@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from morphpose._project.edits import EDITS
 
 import morphpose as mp
-from morphpose._project.edits import EDITS
 from morphpose._project.migration import PROJECT_STEPS, migrated
 from morphpose._project.packing import CHANGES, SAMPLERS
 from morphpose._project.records import VERSION, KeyRecord, LinkedModelRecord, ProjectRecord, TakeRecord

@@ -12,9 +12,10 @@ from morphpose._editor.modes.mode import Machine, Mode, Shown
 from morphpose._editor.picking import hit_at
 from morphpose._editor.session import Session
 from morphpose._editor.shapes import Shape, cross
+from morphpose._geometry.model import conversion_of
 from morphpose._spaces.rigging import rejointed
 from morphpose._spaces.space import store_of
-from morphpose.edit._joints import Rejoint
+from morphpose.edit._joints import Rejoint, in_rig_frame
 from morphpose.edit._puppet import guessed_joints
 
 
@@ -88,9 +89,9 @@ class Pivoting(Rigging):
     def _drop(self) -> None:
         frame, session = self._frame, self.session
         point = self.lens.points(self._held or session.pointer, self.lens.depths(frame[:3, 3]))
-        x, y, z, _ = (session.model.transforms()[session.node] @ np.linalg.pinv(frame) @ (*point, 1)).tolist()
+        at_rest = session.model.transforms()[session.node] @ np.linalg.pinv(frame) @ (*point, 1)
         self.cancel()
-        rejoint(session, Rejoint({}, {self._name: (x, y, z)}))
+        rejoint(session, Rejoint({}, in_rig_frame({self._name: at_rest[:3]}, conversion_of(session.model))))
 
 
 class Parenting(Rigging):

@@ -6,15 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from morphpose._animation.baking import bake
-from morphpose._animation.clip import Clip, sampler_of
+from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F32, F64
+from morphpose._export.common import time_origin
 from morphpose._export.glb.document import GlbDocument, Json
 from morphpose._geometry.model import Model
 
-# Seconds. A take that starts later was stamped by a clock, and a player would wait all that time.
-LATEST_TAKE = 60
 # Seconds. From here on, glTF's single precision can't tell times 0.1 ms apart.
 LATEST_CLIP = 1024
 
@@ -46,9 +45,8 @@ def add_animation(
 
 
 def _time_origin(clip: Clip) -> float:
-    """The time of the clip that becomes 0. It keeps its own axis if it can; glTF has no negative times."""
-    latest = LATEST_TAKE if sampler_of(clip).performance else LATEST_CLIP
-    return 0.0 if 0 <= clip.start <= latest else clip.start
+    """As `time_origin`, but glTF has no negative times, and late ones lose their precision."""
+    return time_origin(clip) if 0 <= clip.start <= LATEST_CLIP else clip.start
 
 
 def _channels(

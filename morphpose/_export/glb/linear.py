@@ -77,6 +77,11 @@ def _baked(
     tracks = {name: bake(plain, clip) for name, clip in linear_clips.items()}
     times = {name: _first_times(clip, tracks[name]) for name, clip in clips.items()}
     poses = Pose.concatenate([model.rest, *(clip(times[name]) for name, clip in clips.items())])
+    if surface.bent.size and (poses.morphs == poses.morphs[0]).all():
+        warn(
+            "in the GLB, morphs will blend in straight lines: glTF can hold a curved path only as baked "
+            "into a clip, and no clip moves a morph"
+        )
     targets = BakedTargets(surface, model.rest, vertices, gaps, poses)
     targets.warn_if_off()
     if not len(targets):

@@ -7,7 +7,7 @@ import msgspec
 from morphpose._animation.clip import Clip
 from morphpose._export.glb.document import Json
 from morphpose._project.writing import pose_record, scheme_record
-from morphpose._spaces.morph_range import open_ended
+from morphpose._spaces.morph_range import as_json, morph_bounds
 from morphpose._spaces.space import PoseSpace, state_of
 from morphpose.schemes._catalog import label
 
@@ -27,11 +27,15 @@ def pad_layout(space: PoseSpace, clips: Mapping[str, Clip]) -> Json:
         else pose_record(name, point, pose, space.model.rest)
         for name, point, pose, cycle in zip(keys.names, keys.points, keys.poses, keys.cycles, strict=True)
     ]
-    layout = {
+    layout: Json = {
         "scheme": scheme_record(space.scheme),
         "rotation": label(space.rotation),
         "pins": space.pins,
         "keys": entries,
-    } | ({"morph_range": open_ended(space.morph_range)} if space.morph_range else {})
+    }
+    if isinstance(space.morph_range, tuple):
+        layout["morph_range"] = as_json(space.morph_range)
+    elif (bounds := morph_bounds(space.morph_range, keys)) is not None:
+        layout["morph_bounds"] = dict(zip(space.model.rig.morph_names, bounds.T.tolist(), strict=True))
     plain: Json = msgspec.to_builtins(layout, enc_hook=str)
     return plain

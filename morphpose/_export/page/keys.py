@@ -17,7 +17,7 @@ from morphpose._export.page.cycles import packable_corrections, packable_cycles
 from morphpose._export.page.pad import PagePad
 from morphpose._export.page.sampling import NUMBERS_AT_ONCE, sample
 from morphpose._rendering.packing import Packable
-from morphpose._spaces.morph_range import open_ended
+from morphpose._spaces.morph_range import morph_bounds
 from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace, state_of, store_of
 from morphpose.motion._reach import Limbs
@@ -69,7 +69,7 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
         "turns": poses.rotation[:, turning],
         "turnsAreSampled": not is_live and bool(len(turning)),
         "heaviest": None,
-        "morphRange": state.morph_range and open_ended(state.morph_range),
+        "morphBounds": morph_bounds(state.morph_range, state.keys),
         "cycles": packable_cycles(state) if has_clips else None,
         "corrections": packable_corrections(state, pad, weigh) if has_clips else None,
         **(sampler.weights() if is_weighed else sampler.poses(columns, rows[:, columns])),

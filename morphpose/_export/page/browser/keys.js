@@ -24,7 +24,7 @@ import { mixed, samplesAround } from "./samples.js";
  * @property {Uint16Array | null} heaviest (N, H) With many keys, a sample holds its pose and only these keys' weights.
  * @property {(Cycle | null)[] | null} cycles For each key, if any is a clip.
  * @property {Corrections | null} corrections
- * @property {(number | null)[] | null} morphRange
+ * @property {Float64Array | null} morphBounds (2, M) The least weight of each morph, and then the greatest.
  */
 
 /**
@@ -49,9 +49,8 @@ export function weightsAt(keys, place) {
  */
 export function blendAt(keys, place, phase) {
   const blend = unboundedBlendAt(keys, place, phase);
-  const [low, high] = keys.morphRange ?? [];
-  const morphs = blend.pose.subarray(10 * keys.nodeCount);
-  morphs.set(morphs.map((amount) => Math.min(Math.max(amount, low ?? -Infinity), high ?? Infinity)));
+  const [bounds, morphs] = [keys.morphBounds, blend.pose.subarray(10 * keys.nodeCount)];
+  if (bounds) morphs.set(morphs.map((amount, i) => Math.min(Math.max(amount, bounds[i]), bounds[morphs.length + i])));
   return blend;
 }
 

@@ -1,17 +1,14 @@
-"""The records of a project file, each declared once for both reading and writing.
+"""The project file itself."""
 
-docs/project-file.md describes them. A new member needs a default that gives the old behaviour, so that files
-without it still open. Any other change after a release needs a new `VERSION`, and a step in migration.py.
-"""
+from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
 from morphpose._geometry.camera import Camera
-
-FORMAT = "morphpose-project"
-VERSION = 2
+from morphpose._project.records import FORMAT, VERSION
+from morphpose._project.records.edits import EditRecord
 
 
 class TargetRecord(Struct):
@@ -50,7 +47,7 @@ class LinkedModelRecord(Struct, tag_field="kind", tag="file"):
     texture_dirs: tuple[str, ...] = ()
     companions: tuple[CompanionRecord, ...] = ()
     clips: tuple[ClipFileRecord, ...] = ()
-    edits: tuple[dict[str, Any], ...] = ()  # see edits.py
+    edits: tuple[EditRecord, ...] = ()
     arrays: ArchiveRecord | None = None  # of the edits
 
 
@@ -59,6 +56,7 @@ class PackedModelRecord(Struct, tag_field="kind", tag="packed"):
 
     packed: str
     sha256: str | None = None
+    edits: tuple[EditRecord, ...] = ()  # already made; they are for a model that is given in its place
 
 
 class SchemeRecord(Struct, omit_defaults=True):
@@ -73,6 +71,33 @@ class CustomRecord(Struct):
     """A user's own rotation method or morphing."""
 
     custom: str  # its label
+
+
+class CameraRecord(Struct):
+    azimuth: float | None = None
+    elevation: float | None = None
+    distance: float | None = None
+    target: tuple[float, float, float] | None = None
+    fov: float = 30.0
+    follow: str | int | None = None
+
+    @staticmethod
+    def of(own: Camera | None) -> CameraRecord | None:
+        return (
+            CameraRecord(own.azimuth, own.elevation, own.distance, own.target, own.fov, own.follow)
+            if own
+            else None
+        )
+
+    def restored(self) -> Camera:
+        return Camera(self.azimuth, self.elevation, self.distance, self.target, self.fov, self.follow)
+
+
+class ClipSourceRecord(Struct):
+    """Where one of the model's clips is from, to find it again if it was renamed with its file."""
+
+    file: int | None  # among the model's `clips`; None is the model's own file
+    name: str | None  # in that file; None for its only clip
 
 
 class NodeRecord(Struct, omit_defaults=True):
@@ -92,6 +117,7 @@ class KeyRecord(Struct):
     morphs: dict[str, float] = {}
     clip: str | int | UnsetType = UNSET  # in place of those; see key_clips.py
     phase: float | UnsetType = UNSET
+    source: ClipSourceRecord | UnsetType = UNSET
 
 
 class PassRecord(Struct):
@@ -113,11 +139,11 @@ class ProjectRecord(Struct, kw_only=True):
     model: LinkedModelRecord | PackedModelRecord
     scheme: SchemeRecord
     rotation: str | CustomRecord
-    camera: Camera | None = None
+    camera: CameraRecord | None = None
     pins: tuple[str, ...] = ()
     in_place: bool = False
     morphing: str | CustomRecord = "linear"
-    morph_range: tuple[float | None, float | None] | None = None
+    morph_range: Literal["auto"] | tuple[float | None, float | None] | None = "auto"
     keys: list[KeyRecord]
     clips: ArchiveRecord | None = None  # of the keys
     takes: list[TakeRecord]

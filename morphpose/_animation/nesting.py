@@ -1,0 +1,75 @@
+"""Edits of edits, to any depth.
+
+An edited clip calls the clip that it was made from, so a loop that edits one clip some hundreds of times
+would pass Python's limit on nested calls. That limit is counted for each thread, so a long chain of samplers
+is cut into short ones, each of which runs in a thread of its own.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass
+from typing import TypeVar
+
+from morphpose._animation.pose import Pose
+from morphpose._animation.sampler import Performance, Sampler, Unaltered
+from morphpose._animation.tracks import Track
+from morphpose._base.arrays import F64
+from morphpose._base.errors import check_limit
+
+Result = TypeVar("Result")
+
+DEEPEST = 32  # samplers in one thread; copying or pickling one takes about ten nested calls
+MOST_SAMPLERS = 2**16  # in one clip; without a limit, a small file could double a clip a hundred times
+
+
+def safe_to_nest(sampler: Sampler) -> Sampler:
+    """The sampler, in a form that further edits can call without reaching Python's limit."""
+    check_limit(sampler.size, MOST_SAMPLERS, "clips and edits in one clip")
+    return InNewThread(sampler) if sampler.depth >= DEEPEST else sampler
+
+
+def sources_first(sampler: Sampler) -> list[Sampler]:
+    """The sampler and all that it is made of, each once and after its own sources."""
+    ordered: dict[Sampler, None] = {}
+    waiting = [(sampler, False)]
+    while waiting:
+        current, has_sources_in_order = waiting.pop()
+        if has_sources_in_order:
+            ordered[current] = None
+        elif current not in ordered:
+            waiting += [(current, True), *((source, False) for source in reversed(current.sources))]
+    return list(ordered)
+
+
+@dataclass(frozen=True, eq=False)
+class InNewThread(Unaltered):
+    """Waits while another thread asks its source."""
+
+    depth = 0
+
+    def __call__(self, times: F64) -> Pose:
+        return _in_new_thread(lambda: self.source(times))
+
+    def key_times(self, start: float, end: float) -> F64:
+        return _in_new_thread(lambda: self.source.key_times(start, end))
+
+    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
+        return _in_new_thread(lambda: self.source.exact_tracks(start, end))
+
+    @property
+    def performance(self) -> Performance | None:
+        return _in_new_thread(lambda: self.source.performance)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle recurses too, but not into what it has already written. So the sources go first."""
+        return _of_last, (sources_first(self.source),)
+
+
+def _of_last(samplers: list[Sampler]) -> Sampler:
+    return safe_to_nest(samplers[-1])
+
+
+def _in_new_thread(work: Callable[[], Result]) -> Result:
+    with ThreadPoolExecutor(1, "morphpose-clip") as thread:
+        return thread.submit(copy_context().run, work).result()

@@ -1,0 +1,80 @@
+"""Keeping an export from replacing the files that its model was read from, which may be the only copies."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from morphpose._animation.clip import Clip
+from morphpose._animation.pose import Pose
+from morphpose._base.files import is_same_file, read_bytes
+from morphpose._base.names import listed
+from morphpose._geometry.asset import Declare, Origin
+from morphpose._geometry.model import Model, asset_of
+
+# The statements of an OBJ and of its materials whose meaning an export keeps.
+KEPT_STATEMENTS = {
+    "v",
+    "vt",
+    "vn",
+    "f",
+    "o",
+    "s",
+    "mtllib",
+    "usemtl",
+    "newmtl",
+    "Kd",
+    "Ke",
+    "d",
+    "illum",
+    "map_Kd",
+    "map_Ke",
+}
+STATEMENT = re.compile(rb"^[ \t]*([A-Za-z]\w*)", re.MULTILINE)
+
+
+def check_not_own(path: Path, models: Iterable[Model]) -> None:
+    for model in models:
+        origin = asset_of(model).origin
+        if origin and any(is_same_file(path, stamp.path) for stamp in origin.stamps):
+            raise ValueError(
+                f"{path} is one of the model's own files, so it won't be replaced; give another name"
+            )
+
+
+def check_rewrite(path: Path, model: Model, clips: Collection[Clip], pose: Pose) -> bool:
+    """Whether `path` is the model's own file. If it is, writing these there must drop nothing."""
+    origin = asset_of(model).origin
+    if origin is None or not is_same_file(path, origin.file.path):
+        return False
+    if losses := list(_losses(model, origin, clips, pose)):
+        raise ValueError(
+            f"{path} is the model's own file, and rewriting it would lose some of it "
+            f"({'; '.join(losses[:4])}); give another name"
+        )
+    return True
+
+
+def _losses(model: Model, origin: Origin, clips: Collection[Clip], pose: Pose) -> Iterator[str]:
+    asset = asset_of(model)
+    yield from dict.fromkeys((*asset.lost, *asset.warnings))
+    own = [name for name, source in origin.clip_sources.items() if source.file is None]
+    if left_out := [name for name in own if model.clips[name] not in clips]:
+        yield f"the clips {listed(left_out, 4)}"
+    if pose != model.rest:
+        yield "its rest pose"
+    if not all(isinstance(edit, Declare) for edit in asset.edits):
+        yield "the model as it was before its edits, which projects make again"
+    if origin.file.path.suffix.lower() == ".obj":
+        yield from _obj_losses(model, origin)
+
+
+def _obj_losses(model: Model, origin: Origin) -> Iterator[str]:
+    """The reader skips what it can't draw without a word, so the files are asked."""
+    files = [origin.file.path, *(own.path for own in origin.companions if own.path.suffix.lower() == ".mtl")]
+    statements = [word.decode() for file in files for word in STATEMENT.findall(read_bytes(file))]
+    if statements.count("f") != len(model.faces):
+        yield "faces that are not triangles"
+    if statements.count("newmtl") > len(asset_of(model).materials):
+        yield "materials that it doesn't use"
+    if others := sorted(set(statements) - KEPT_STATEMENTS):
+        yield f"its lines that start with {listed(others, 6)}"

@@ -1,0 +1,229 @@
+"""Clips, as they are stored in an archive's index.
+
+An edited clip is stored as the edits that made it. The samplers of all the clips are listed in one table, in
+which each refers to earlier ones by number. So the JSON is shallow however many edits there are.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from morphpose._animation.changes import Changed
+from morphpose._animation.clip import Excerpt
+from morphpose._animation.keyframes import Keyframes
+from morphpose._animation.rig import Rig
+from morphpose._animation.sampler import Sampler, Span
+from morphpose._animation.sequence import ClipSequence
+from morphpose._animation.timing import Layered, Looped, Retimed, Trimmed
+from morphpose._base.arrays import F64, I32, finite, finite_number, indices, positive_number, seconds_of
+from morphpose._project.records.poses import PoseRecord, TrackRecord
+from morphpose.motion._in_place import InPlace
+from morphpose.motion._mirror import Mirroring
+from morphpose.motion._travel import Travelling
+
+
+@dataclass
+class Restored:
+    """The samplers of a table, as far as it has been read."""
+
+    rig: Rig
+    samplers: list[Sampler] = field(default_factory=list)
+
+    def __getitem__(self, number: int) -> Sampler:
+        if not 0 <= number < len(self.samplers):
+            raise ValueError(f"there is no sampler {number} before it")
+        return self.samplers[number]
+
+
+class SpanRecord(Struct):
+    """A clip, or the part of one that an edit plays."""
+
+    sampler: int
+    start: float
+    end: float
+
+    def restored(self, table: Restored) -> Span:
+        if finite_number(self.end, "end") < finite_number(self.start, "start"):
+            raise ValueError("a clip can't end before it starts")
+        return Span(table[self.sampler], self.start, self.end)
+
+
+class KeyframesRecord(Struct, tag_field="kind", tag="keyframes"):
+    base: PoseRecord
+    tracks: list[TrackRecord]
+
+    def restored(self, table: Restored) -> Sampler:
+        tracks = tuple(track.restored(table.rig) for track in self.tracks)
+        return Keyframes(self.base.restored(table.rig), tracks)
+
+
+class ExcerptRecord(Struct, tag_field="kind", tag="excerpt"):
+    source: int
+
+    def restored(self, table: Restored) -> Sampler:
+        return Excerpt(table[self.source])
+
+
+class TrimRecord(Struct, tag_field="kind", tag="trim"):
+    span: SpanRecord
+
+    def restored(self, table: Restored) -> Sampler:
+        return Trimmed(self.span.restored(table))
+
+
+class RetimeRecord(Struct, tag_field="kind", tag="retime"):
+    span: SpanRecord
+    speed: float
+
+    def restored(self, table: Restored) -> Sampler:
+        return Retimed(self.span.restored(table), positive_number(self.speed, "speed"))
+
+
+class LoopedRecord(Struct, tag_field="kind", tag="looped"):
+    span: SpanRecord
+    fade: float
+
+    def restored(self, table: Restored) -> Sampler:
+        span = self.span.restored(table)
+        positive_number(span.duration, "the length of a loop")
+        return Looped(span, seconds_of(self.fade, "fade"))
+
+
+class SequenceRecord(Struct, tag_field="kind", tag="sequence"):
+    spans: list[SpanRecord]
+    fades: list[float]  # between each span and the next
+
+    def restored(self, table: Restored) -> Sampler:
+        if not self.fades or len(self.spans) != len(self.fades) + 1:
+            raise ValueError("must have two spans or more, and a fade between each and the next")
+        fades = (seconds_of(fade, "a fade") for fade in self.fades)
+        return ClipSequence(tuple(span.restored(table) for span in self.spans), (0.0, *fades))
+
+
+class LayerRecord(Struct, tag_field="kind", tag="layer"):
+    base: SpanRecord
+    over: SpanRecord
+    nodes: I32
+    morphs: I32
+
+    def restored(self, table: Restored) -> Sampler:
+        nodes = indices(self.nodes, "nodes", len(table.rig.names), "N")
+        morphs = indices(self.morphs, "morphs", len(table.rig.morph_names), "M")
+        return Layered(self.base.restored(table), self.over.restored(table), nodes, morphs)
+
+
+class TravelRecord(Struct, tag_field="kind", tag="travel"):
+    source: int
+    hips: int
+    times: F64
+    path: F64
+    to_ground: F64
+    from_ground: F64
+
+    def restored(self, table: Restored) -> Sampler:
+        indices(self.hips, "hips", len(table.rig.names))
+        times = finite(self.times, "times", "N")
+        positive_number(len(times), "the number of times")
+        return Travelling(
+            table[self.source],
+            self.hips,
+            times,
+            finite(self.path, "path", len(times), 2),
+            finite(self.to_ground, "to_ground", 2, 3),
+            finite(self.from_ground, "from_ground", 2, 3),
+        )
+
+
+class MirrorRecord(Struct, tag_field="kind", tag="mirror"):
+    source: int
+    nodes: I32
+    morphs: I32
+    rest: PoseRecord
+    homes: F64
+    moves: F64
+    turns: F64
+    growth: F64
+
+    def restored(self, table: Restored) -> Sampler:
+        nodes, morphs = len(table.rig.names), len(table.rig.morph_names)
+        change = Mirroring(
+            indices(self.nodes, "nodes", nodes, nodes),
+            indices(self.morphs, "morphs", morphs, morphs),
+            self.rest.restored(table.rig),
+            finite(self.homes, "homes", nodes, 3),
+            finite(self.moves, "moves", nodes, 3, 3),
+            finite(self.turns, "turns", nodes, 4, 4),
+            finite(self.growth, "growth", nodes, 3, 3),
+        )
+        return Changed(table[self.source], change)
+
+
+class InPlaceRecord(Struct, tag_field="kind", tag="in_place"):
+    source: int
+    hips: int
+    home: F64
+    axes: F64
+    carriers: I32
+    frames: F64
+
+    def restored(self, table: Restored) -> Sampler:
+        indices(self.hips, "hips", len(table.rig.names))
+        carriers = indices(self.carriers, "carriers", len(table.rig.names), "C")
+        home, axes = finite(self.home, "home", 4, 4), finite(self.axes, "axes", 3, 3)
+        change = InPlace(self.hips, home, axes, carriers, finite(self.frames, "frames", len(carriers), 4, 4))
+        return Changed(table[self.source], change)
+
+
+SamplerRecord = (
+    KeyframesRecord
+    | ExcerptRecord
+    | TrimRecord
+    | RetimeRecord
+    | LoopedRecord
+    | SequenceRecord
+    | LayerRecord
+    | TravelRecord
+    | MirrorRecord
+    | InPlaceRecord
+)
+
+
+def sampler_record(sampler: Sampler, number_of: Callable[[Sampler], int]) -> SamplerRecord | None:
+    """None for a sampler that can't be stored, such as a user's function."""
+
+    def stored(span: Span) -> SpanRecord:
+        return SpanRecord(number_of(span.sampler), span.start, span.end)
+
+    record: SamplerRecord | None = None
+    match sampler:
+        case Keyframes(base=base, tracks=tracks):
+            record = KeyframesRecord(PoseRecord.of(base), list(map(TrackRecord.of, tracks)))
+        case Excerpt(source=source):
+            record = ExcerptRecord(number_of(source))
+        case Trimmed(span=span):
+            record = TrimRecord(stored(span))
+        case Retimed(span=span, speed=speed):
+            record = RetimeRecord(stored(span), speed)
+        case Looped(span=span, fade=fade):
+            record = LoopedRecord(stored(span), fade)
+        case ClipSequence():
+            record = SequenceRecord(list(map(stored, sampler.spans)), list(sampler.fades[1:]))
+        case Layered():
+            record = LayerRecord(stored(sampler.base), stored(sampler.over), sampler.nodes, sampler.morphs)
+        case Travelling() as own:
+            record = TravelRecord(
+                number_of(own.source), own.hips, own.times, own.path, own.to_ground, own.from_ground
+            )
+        case Changed(source=source, change=Mirroring() as mirror):
+            matrices = mirror.homes, mirror.moves, mirror.turns, mirror.growth
+            record = MirrorRecord(
+                number_of(source), mirror.nodes, mirror.morphs, PoseRecord.of(mirror.rest), *matrices
+            )
+        case Changed(source=source, change=InPlace() as still):
+            record = InPlaceRecord(
+                number_of(source), still.hips, still.home, still.axes, still.carriers, still.frames
+            )
+    return record
