@@ -20,7 +20,7 @@ from morphpose._base.errors import check_limit
 Result = TypeVar("Result")
 
 DEEPEST = 32  # samplers in one thread; copying or pickling one takes about ten nested calls
-MOST_SAMPLERS = 2**16  # in one clip; without a limit, a small file could double a clip a hundred times
+MOST_SAMPLERS = 2**14  # in one clip; without a limit, a small file could double a clip a hundred times
 
 
 def safe_to_nest(sampler: Sampler) -> Sampler:

@@ -53,9 +53,10 @@ def _cut_track(track: Track, start: float, end: float, reached: F64, held: F64) 
         gaps = np.minimum(gaps, abs(reached + held).max(axis=1))
     jumps_first, jumps_last = gaps > ROUNDING * max(abs(held).max(), 1)
     first, last = np.searchsorted(track.times, [start, end], "right")
-    has_last_key = last > first and track.times[last - 1] == end
     before = [held[0], reached[0]] if jumps_first else [held[0]]
-    after = [*[reached[1]] * (not has_last_key and jumps_last), *[held[1]] * (not has_last_key or jumps_last)]
+    after = [reached[1], held[1]] if jumps_last else [held[1]]
+    if last > first and track.times[last - 1] == end:  # it has a key there already
+        after = after[1:]
     times = np.concatenate([[start] * len(before), track.times[first:last], [end] * len(after)])
     return replace(track, times=times, values=np.vstack([*before, track.values[first:last], *after]))
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from morphpose import _core
 from morphpose._editor.controls import Action, Button, Menu, Note
+from morphpose._editor.earlier import EarlierWork
 from morphpose._editor.files import Files
 from morphpose._editor.key_menu import delete_key, key_menu, pad_choices
 from morphpose._editor.modes.mode import Machine
@@ -23,6 +24,7 @@ from morphpose._editor.modes.playing import (
 )
 from morphpose._editor.modes.recording import Armed, CountIn, Recording
 from morphpose._editor.modes.rigging import guess_joints
+from morphpose._editor.session import Message
 from morphpose._editor.shapes import Box
 from morphpose._geometry.camera import angles_of
 from morphpose._rendering.settings import SHADINGS
@@ -59,9 +61,14 @@ ROTATIONS = {
 
 
 class Commands:
-    def __init__(self, machine: Machine, files: Files, close: Action | None) -> None:
+    def __init__(self, machine: Machine, files: Files, earlier: EarlierWork, close: Action | None) -> None:
         self._machine, self._session, self._files, self._close = machine, machine.session, files, close
+        self._earlier = earlier
         self._schemes = {name: _catalog.get(name) for name in _catalog.NAMES}
+
+    def offer(self) -> Message | None:
+        """A question that stays, beside any message, until it is answered."""
+        return self._files.offer() or self._earlier.offer(self._session)
 
     def modes(self) -> list[Button]:
         machine = self._machine
@@ -81,7 +88,7 @@ class Commands:
         session, history = self._session, self._session.history
         has_clips = session.model.clips or len(session.takes) > 1
         return [
-            Button("Save", self._files.save, "Ctrl+S"),
+            self._files.save_button(),
             Button("Undo", partial(self._step_history, -1), "Ctrl+Z").only_if(
                 history.can_undo or self._machine.mode.is_recording
             ),
@@ -95,6 +102,7 @@ class Commands:
         session, machine = self._session, self._machine
         return [
             Button("Save as", shortcut="Ctrl+Shift+S", menu=self._files.save_as_menu()),
+            *self._earlier.buttons(session),
             Button("Export", menu=Menu("export", self._files.exports)),
             Button("Show", menu=Menu("show", self._sights)),
             Button("Camera", menu=Menu("camera", self._cameras)),

@@ -23,6 +23,7 @@ class Button(NamedTuple):
     detail: str = ""  # a second line
     depth: int = 0  # in a tree
     is_alarming: bool = False
+    is_unsaved: bool = False  # a dot says that there is work for it to save
 
     def only_if(self, condition: object) -> Button:
         return self if condition else self._replace(action=None, menu=None)
@@ -42,6 +43,7 @@ class TextField(NamedTuple):
     width: float = 0  # or with 0, its share of the row
     is_live: bool = False
     takes_focus: bool = False
+    needs_enter: bool = False  # it starts a command, so leaving it does nothing
 
 
 class Slider(NamedTuple):

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from morphpose._editor import marks
 from morphpose._editor.commands import Commands
 from morphpose._editor.controls import Action, Button, Panel, Placed, Slider, TextField
 from morphpose._editor.drags import Drag
+from morphpose._editor.earlier import EarlierWork
 from morphpose._editor.events import LEFT, MIDDLE, RIGHT, Event, Pixel
 from morphpose._editor.files import Files
 from morphpose._editor.key_menu import key_menu
@@ -26,6 +28,7 @@ from morphpose._editor.session import Message, Session, check_dims
 from morphpose._editor.shapes import Box, Shape
 from morphpose._editor.thumbnails import Thumbnails
 from morphpose._geometry.model import Model
+from morphpose._project import load_project
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import Shading
 from morphpose._rendering.view import View
@@ -61,10 +64,12 @@ class Hold(NamedTuple):
     before: State
 
 
-def space_to_edit(model_or_space: Model | PoseSpace) -> PoseSpace:
-    """The space itself, or a new one for a model."""
-    if isinstance(model_or_space, Model):
-        return PoseSpace(model_or_space)
+def space_to_edit(model_or_space: Model | PoseSpace, project: Path | None) -> PoseSpace:
+    """The space itself; or for a model, that of the project if it exists, or else a new one."""
+    if isinstance(model := model_or_space, Model):
+        model_or_space = (
+            load_project(project, model=model) if project and project.exists() else PoseSpace(model)
+        )
     if not isinstance(model_or_space, PoseSpace):
         raise TypeError(
             f"expected a Model or a PoseSpace, not {type(model_or_space).__name__}; "
@@ -86,6 +91,7 @@ class Editor:
         size: Pixel,
         project: ProjectFile,
         *,
+        earlier: EarlierWork | None = None,
         close: Action | None = None,
         log: Callable[[str], None] = lambda _: None,
     ) -> None:
@@ -94,12 +100,11 @@ class Editor:
         self.machine = Machine(self.session, Viewing)
         self._log = log
         files = Files(self.machine, project, self.report)
-        self._commands = Commands(self.machine, files, close)
+        self._commands = Commands(self.machine, files, earlier or EarlierWork(space, ()), close)
         self._thumbnails = Thumbnails()
         self._scene: tuple[tuple[object, ...], Scene] | None = None
         self._hold: Hold | None = None
         self._state = self.session.state  # as the editor last left it
-        files.offer_newer_copy()
         self._settle()
         self._lay_out()
 

@@ -7,10 +7,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from morphpose._base.files import is_same_file
 from morphpose._editor.controls import Button, Control, Menu, TextField
 from morphpose._editor.jobs import Ending, Job
 from morphpose._editor.modes.mode import Machine
 from morphpose._editor.saving import ProjectFile, unused_path
+from morphpose._editor.session import Message
 from morphpose._export.export import export
 from morphpose._project.common import Absent
 from morphpose._project.reading import read_project
@@ -23,8 +25,23 @@ Report = Callable[[str, bool], None]  # a line that is worth keeping, and whethe
 class Files:
     def __init__(self, machine: Machine, project: ProjectFile, report: Report) -> None:
         self._machine, self._session, self._project, self._report = machine, machine.session, project, report
+        self._newer_copy = project.newer_copy()
 
-    def save(self, path: Path | None = None) -> None:
+    def save_button(self) -> Button:
+        return Button("Save", self._save_in_place, "Ctrl+S", is_unsaved=self._project.unsaved)
+
+    def _save_in_place(self) -> None:
+        if self._project.has_changed_on_disk:
+            self._ask_to_replace(f"{self._project.name} has been changed from elsewhere.", None)
+        else:
+            self._save(None)
+
+    def _ask_to_replace(self, reason: str, path: Path | None) -> None:
+        self._session.say(
+            reason, Button("Replace it", partial(self._save, path)), Button("Keep it", lambda: None)
+        )
+
+    def _save(self, path: Path | None) -> None:
         self._machine.end_recording()
         try:
             self._report(f"Saved {self._project.save(path)}", False)
@@ -34,7 +51,11 @@ class Files:
     def save_as_menu(self) -> Menu:
         def items() -> list[Control]:
             path = self._project.path or unused_path(self._project.stem, ".json")
-            return [TextField("File name", str(path), self._save_as, "Save as", takes_focus=True)]
+            return [
+                TextField(
+                    "File name", str(path), self._save_as, "Save as", takes_focus=True, needs_enter=True
+                )
+            ]
 
         return Menu("save as", items)
 
@@ -42,19 +63,25 @@ class Files:
         if not name.strip():
             raise ValueError("A project needs a name")
         path = Path(name.strip() + ("" if name.strip().lower().endswith(".json") else ".json")).expanduser()
-        if path != self._project.path and os.path.lexists(path):
-            answers = Button("Replace it", partial(self.save, path)), Button("Keep it", lambda: None)
-            self._session.say(f"{path} already exists.", *answers)
+        if self._project.path and is_same_file(path, self._project.path):
+            self._save_in_place()
+        elif os.path.lexists(path):
+            self._ask_to_replace(f"{path} already exists.", path)
         else:
-            self.save(path)
+            self._save(path)
 
-    def offer_newer_copy(self) -> None:
-        if path := self._project.newer_copy():
-            answers = Button("Open it", partial(self._open, path)), Button("Not now", lambda: None)
-            self._session.say(f"{path.name} has work that is newer than this project.", *answers)
+    def offer(self) -> Message | None:
+        if not (path := self._newer_copy):
+            return None
+        answers = Button("Open it", partial(self._open, path)), Button("Not now", self._drop_offer)
+        return Message(f"{path.name} has work that is newer than this project.", answers=answers)
+
+    def _drop_offer(self) -> None:
+        self._newer_copy = None
 
     def _open(self, path: Path) -> None:
         """As an edit, which can be undone, and which Ctrl+S saves to the project."""
+        self._drop_offer()
         state, now = state_of(read_project(path)), self._session.state
         own = {
             name: getattr(now, name)

@@ -25,10 +25,7 @@ def key_menu(machine: Machine, key: str, *, renaming: bool = False) -> Menu:
             TextField("Name", key, partial(_rename, machine, key), "Name", takes_focus=renaming),
             Button("Duplicate", partial(_duplicate, machine, key)),
             Button("Mirror", partial(_mirror, session, key)),
-            Button(
-                "Reset",
-                lambda: session.space.add(*session.led_to(session.site_of(key), session.model.rest), key),
-            ),
+            Button("Reset", lambda: session.add_key(session.site_of(key), session.model.rest, key)),
             Button("Delete", partial(delete_key, session, key), "Delete"),
         ]
 

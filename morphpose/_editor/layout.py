@@ -20,6 +20,7 @@ from morphpose._editor.controls import (
 )
 from morphpose._editor.key_menu import key_menu
 from morphpose._editor.modes.mode import Machine
+from morphpose._editor.session import Message
 from morphpose._editor.shapes import Box
 from morphpose._editor.typeface import width_of, wrapped
 
@@ -59,7 +60,10 @@ class _Layout:
             self._add_at_bottom(
                 "job", "card", [[Meter(job.title, job.share), Button("Cancel", job.cancel)]], 340
             )
-        self._add_message()
+        if (offer := commands.offer()) and not machine.mode.takes_any_click:
+            self._add_message("offer", offer)
+        if message := self._message():
+            self._add_message("message", message)
         if self._session.menu:
             self._add_menu(*self._session.menu)
 
@@ -78,6 +82,7 @@ class _Layout:
         modes = next((style for style in (modes, named) if _span(style) <= room), lettered)
         while shown and _span(shown) > room - _span(modes) - 2 * GAP:
             shown.pop()
+        last = last._replace(is_unsaved=any(tool.is_unsaved for tool in tools[len(shown) :]))
         self._add_bar("modes", modes, EDGE)
         self._add_bar("tools", [*shown, last], self._width - EDGE - _span([*shown, last]))
 
@@ -94,16 +99,18 @@ class _Layout:
         self._floor += EDGE
         self._add_at_bottom("hints", "hints", [[Note(line)] for line in lines[: 2 - is_enough]], self._width)
 
-    def _add_message(self) -> None:
+    def _message(self) -> Message | None:
+        """A failing scheme says so for as long as it fails, but doesn't hide a question."""
         session, message = self._session, self._session.message
-        if session.blending.error:
-            message = message._replace(text=session.blending.error, is_error=True, answers=())
-        elif session.clock.now >= message.ends:
-            return
+        if session.blending.error and not message.answers:
+            return Message(session.blending.error, is_error=True)
+        return message if session.clock.now < message.ends else None
+
+    def _add_message(self, name: str, message: Message) -> None:
         lines = wrapped(message.text, self._width - 4 * PADDING, 4)
         width = max(*map(width_of, lines), _span(message.answers)) + 2 * PADDING + 2 * GAP
         rows: list[Row] = [*([Note(line)] for line in lines), *filter(None, [message.answers])]
-        self._add_at_bottom("message", "error" if message.is_error else "message", rows, width)
+        self._add_at_bottom(name, "error" if message.is_error else "message", rows, width)
 
     def _add_at_bottom(self, name: str, look: PanelLook, rows: Sequence[Row], width: float) -> None:
         width = min(width, self._width)

@@ -7,9 +7,11 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from morphpose._base.files import is_same_file
 from morphpose._geometry.model import asset_of
-from morphpose._project import save_project
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._project.writing import save_project, write_project
+from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.store import SavedFile
 
 
 def unused_path(stem: Path, suffix: str) -> Path:
@@ -21,7 +23,7 @@ def unused_path(stem: Path, suffix: str) -> Path:
 
 
 class ProjectFile:
-    """Where a space is saved: at `path`, or with None in a new file in the current folder.
+    """Where a space is saved: at `path`, or else in its own file, or else in a new one in the current folder.
 
     `in_memory` means that the caller still has the space after the window closes. Unsaved work is then copied
     to a temporary folder, so as not to clutter the current one.
@@ -30,14 +32,34 @@ class ProjectFile:
     def __init__(self, space: PoseSpace, path: Path | None, *, in_memory: bool = False) -> None:
         if path and not path.parent.is_dir():
             raise ValueError(f"{path} could never be saved: there is no folder {path.parent}")
-        self._space = space
-        self._in_memory = in_memory
-        self._saved = state_of(space)
-        self.path = path
+        self._space, self._in_memory = space, in_memory
+        self._chosen = path and path.absolute()
+        self._kept = state_of(space)  # as the caller gave it, or as it was last saved here
+
+    @property
+    def path(self) -> Path | None:
+        file = store_of(self._space).file
+        return self._chosen or (file.stamp.path if file else None)
+
+    @property
+    def _file(self) -> SavedFile | None:
+        """The space's own file, if that is where it is saved."""
+        file = store_of(self._space).file
+        return file if file and (not self._chosen or is_same_file(self._chosen, file.stamp.path)) else None
 
     @property
     def unsaved(self) -> bool:
-        return not state_of(self._space).is_same_work(self._saved)
+        return not state_of(self._space).is_same_work(self._file.state if self._file else self._kept)
+
+    @property
+    def needs_rescue(self) -> bool:
+        """Whether any of the unsaved work was done since the editor opened."""
+        return self.unsaved and not state_of(self._space).is_same_work(self._kept)
+
+    @property
+    def has_changed_on_disk(self) -> bool:
+        """Whether something else has written the file since this space was opened from it or saved to it."""
+        return bool(self._file and self._file.stamp.path.exists() and not self._file.stamp.is_current)
 
     @property
     def name(self) -> str:
@@ -51,10 +73,10 @@ class ProjectFile:
 
     def save(self, path: Path | None = None) -> Path:
         """With a `path`, later saves go there too."""
-        path, state = path or self.path or unused_path(self.stem, ".json"), state_of(self._space)
-        save_project(self._space, path)
-        self.path, self._saved = path, state
-        return path.absolute()
+        target, state = path or self.path or unused_path(self.stem, ".json"), state_of(self._space)
+        save_project(self._space, target)
+        self._chosen, self._kept = (self._chosen and target.absolute()), state
+        return target.absolute()
 
     def newer_copy(self) -> Path | None:
         """The latest work that was rescued since the project was saved."""
@@ -75,5 +97,5 @@ class ProjectFile:
 
     def _save_copy(self, folder: Path) -> Path:
         path = unused_path(folder / f"{self.stem.name}.unsaved", ".json")
-        save_project(self._space, path)
+        write_project(state_of(self._space), path)
         return path.absolute()

@@ -22,6 +22,7 @@ from morphpose._editor.viewpoint import Viewpoint
 from morphpose._geometry.model import Model
 from morphpose._rendering.settings import Shading
 from morphpose._spaces.cycles import Cycle
+from morphpose._spaces.easing import Easing
 from morphpose._spaces.history import history_of
 from morphpose._spaces.leading import leader_of
 from morphpose._spaces.space import PoseSpace, state_of, store_of
@@ -81,6 +82,7 @@ class Session:
         self.searches: dict[str, str] = {}
         self.message = Message("")
         self._marked: tuple[object, F64] | None = None
+        self._easing: tuple[F64, Easing] | None = None
         self._fitted: tuple[object, ...] = ()
         self.pad = FlatPad.holding(np.empty((0, 2)), size, None)
         self.reconcile()
@@ -103,12 +105,22 @@ class Session:
 
     @property
     def cursor(self) -> F64:
-        """The point of the pad that the pointer blends."""
+        """The point of the pad that is under the pointer."""
         if self.key and not self.on_pad:  # so far out, on a button, a scheme may extrapolate wildly
             return self.site_of(self.key)
         key = self.key_at(self.pointer)
         is_displaced = key and math.dist(self.pad.pixels(self.site_of(key)), self.marker_of(key)) > 0.5
         return self.site_of(key) if key and is_displaced else self.pad.points(self.pointer)
+
+    @property
+    def eased_cursor(self) -> F64:
+        """As `cursor`, but it comes to a stop a little beyond the keys."""
+        sites = self.space.sites
+        if len(sites) < 2:
+            return self.cursor
+        if not self._easing or self._easing[0] is not sites:
+            self._easing = sites, Easing(sites)
+        return self._easing[1](self.cursor)
 
     @property
     def markers(self) -> F64:
@@ -156,6 +168,20 @@ class Session:
             return point, pose
         pose = reach(self.model, pose, {self.leader: point})
         return self.model.positions(pose)[self.leader], pose
+
+    def add_key(self, point: F64, held: Pose | Cycle, name: str | None) -> str:
+        """It replaces no key but that of its `name`. If another is at `point`, it goes beside that."""
+        if isinstance(held, Pose):
+            point, held = self.led_to(point, held)
+        keys, pixel = self.state.keys, self.pad.pixels(point)
+        taken = {own for key, own in zip(keys.names, keys.points, strict=True) if key != name}
+        step = 2 * MARKER_REACH if pixel[0] < self.size[0] / 2 else -2 * MARKER_REACH
+        while tuple(point) in taken:
+            pixel = np.add(pixel, (step, 0))
+            point = self.pad.points(pixel)
+        if isinstance(held, Cycle):
+            return self.space.add(point, held.clip, name, phase=held.phase)
+        return self.space.add(point, held, name)
 
     def set_key(self, key: str, point: F64, pose: Pose) -> None:
         """It stays where it is if another key is at `point`. Where the cursor leads a node, it is there."""

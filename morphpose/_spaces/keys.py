@@ -39,24 +39,24 @@ class Keys:
         self.count = len(self._shared)
 
     @property
-    def _members(self) -> list[Key]:
+    def members(self) -> list[Key]:
         return self._shared[: self.count]
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return tuple(key.name for key in self._members)
+        return tuple(key.name for key in self.members)
 
     @cached_property
     def points(self) -> tuple[Point, ...]:
-        return tuple(key.point for key in self._members)
+        return tuple(key.point for key in self.members)
 
     @cached_property
     def poses(self) -> tuple[Pose, ...]:
-        return tuple(key.pose for key in self._members)
+        return tuple(key.pose for key in self.members)
 
     @cached_property
     def cycles(self) -> tuple[Cycle | None, ...]:
-        return tuple(key.cycle for key in self._members)
+        return tuple(key.cycle for key in self.members)
 
     @cached_property
     def sites(self) -> F64:
@@ -86,7 +86,7 @@ class Keys:
         at = self._checked(point)
         # The index of each name and point. It is taken in one step, so no other thread has it too.
         slots: dict[str | Point, int] = vars(self).pop("_slots", None) or {
-            own: index for index, key in enumerate(self._members) for own in (key.name, key.point)
+            own: index for index, key in enumerate(self.members) for own in (key.name, key.point)
         }
         occupant = slots.get(at)
         if name is None:
@@ -105,12 +105,12 @@ class Keys:
         if len(self._shared) == self.count:
             self._shared.append(new)
         # Other keys that grew from these, perhaps on another thread, may have had the place first.
-        keys._shared = self._shared if self._shared[self.count] is new else [*self._members, new]
+        keys._shared = self._shared if self._shared[self.count] is new else [*self.members, new]
         keys.count, vars(keys)["_slots"] = self.count + 1, slots
         return keys
 
     def _with(self, index: int, *replacements: Key) -> Keys:
-        members = self._members
+        members = self.members
         members[index : index + 1] = replacements
         return Keys(members)
 
@@ -141,7 +141,7 @@ class Keys:
         return tuple(numbers.tolist())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Keys) and self._members == other._members
+        return isinstance(other, Keys) and self.members == other.members
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Keys, (self._members,)
+        return Keys, (self.members,)

@@ -174,9 +174,8 @@ class DrawnEditor:
             self.editor.handle(event)
 
     def _stop_typing(self, typing: Typing, event: Event) -> None:
-        """A field in a menu needs Enter. Any other is entered when it is left."""
-        self._typing = None
-        if typing.text != self._fields()[typing.id].text and not self.editor.session.menu:
+        self._typing, field = None, self._fields()[typing.id]
+        if typing.text != field.text and not field.needs_enter:
             self._enter(typing, event)
 
     def _enter(self, typing: Typing, event: Event) -> None:

@@ -77,6 +77,8 @@ def _button(button: Button, box: Box, is_lit: bool, *, in_menu: bool) -> list[Sh
     (left, right), middle = _ends(box), box.y + (12 if button.detail else box.height / 2)
     if button.detail:
         drawn.append(label(left, middle + 15, button.detail, faint, right - left, SMALL_TEXT))
+    if button.is_unsaved:
+        drawn.append(disc((box.x + box.width - 6, box.y + 6), 3, shapes.ORANGE))
     if button.menu:
         drawn.append(Line(np.add([(-7, -1.5), (-3.5, 2), (0, -1.5)], (right, middle)), faint, 1.4))
         right -= CARET

@@ -26,8 +26,10 @@ def view(
     size : (int, int), optional
         The window's width and height.
     project : str or path, optional
-        Where Ctrl+S saves; by default, a new file in the current folder. Work that is unsaved when the window
-        closes is written too, beside this or else in a temporary folder, and its path is printed.
+        Where Ctrl+S saves. If it exists and a model is given, it is opened with that model. By default, the
+        file that the space was opened from or saved to, or else a new one in the current folder. Work that is
+        unsaved when the window closes is written too, beside this or else in a temporary folder, and its path
+        is printed.
 
     Returns
     -------
@@ -44,7 +46,8 @@ def view(
     >>> import morphpose as mp
     >>> space = mp.view(mp.samples.character())  # doctest: +SKIP
     """
-    space = space_to_edit(model_or_space)
-    viewer = Viewer(space, ProjectFile(space, None if project is None else Path(project), in_memory=True))
+    path = None if project is None else Path(project)
+    space = space_to_edit(model_or_space, path)
+    viewer = Viewer(space, ProjectFile(space, path, in_memory=True))
     viewer.run(None if size is None else checked_size(size))
     return space

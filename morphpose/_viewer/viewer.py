@@ -97,9 +97,9 @@ class Viewer:
         """Save unsaved work. This never raises, because `view` must still return the space."""
         self._editor.finish(time.monotonic())
         try:
-            if self._project.unsaved:
+            if self._project.needs_rescue:
                 _log(f"Your unsaved work is in {self._project.rescue()}")
-        except OSError as error:
+        except (OSError, ValueError) as error:
             _log(f"Your unsaved work could not be written anywhere: {error}")
 
     def _await_job(self) -> None:

@@ -2,8 +2,10 @@
 
 import base64
 from collections import OrderedDict
-from contextlib import redirect_stdout, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from io import BytesIO, StringIO
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -12,6 +14,7 @@ from anywidget import AnyWidget
 from PIL import Image
 
 from morphpose._editor.blending import described
+from morphpose._editor.earlier import Work
 from morphpose._editor.editor import Editor
 from morphpose._editor.events import Event
 from morphpose._editor.saving import ProjectFile
@@ -20,7 +23,7 @@ from morphpose._rendering.packing import Packable
 from morphpose._rendering.render import render
 from morphpose._rendering.scripts import script, stylesheet
 from morphpose._spaces.space import PoseSpace, state_of, store_of
-from morphpose._web import cells, earlier
+from morphpose._web import cells, works
 from morphpose._web.remote import RemoteEditor
 
 MOST_VIEWS = 16  # a page that is reloaded never says that its views have gone
@@ -58,9 +61,9 @@ class Widget(AnyWidget):
     _size = traitlets.Tuple(traitlets.Int(), traitlets.Int()).tag(sync=True)
     _still = traitlets.Unicode().tag(sync=True)  # a PNG in base 64, for wherever no kernel answers
 
-    def __init__(self, space: PoseSpace, size: tuple[int, int]) -> None:
-        self._space, self._project = space, ProjectFile(space, None)
-        self._work, self._earlier = earlier.Work(space.model, space), earlier.latest_for(space)
+    def __init__(self, space: PoseSpace, size: tuple[int, int], project: Path | None) -> None:
+        self._space, self._project = space, ProjectFile(space, project)
+        self._work, self._earlier = Work(space, state_of(space)), works.earlier_than(space, project)
         self._editors = OrderedDict[str, RemoteEditor]()  # by view, the longest silent first
         self._current: set[str] = set()  # views that think that their frame is up to date
         self._is_out_of_date = False
@@ -141,24 +144,32 @@ class Widget(AnyWidget):
 
     def _answer(self, view: str, request: Packable) -> list[bytes]:
         self._current.discard(view)
-        before = state_of(self._space)
         try:
-            remote = self._editor_for(view)
-            remote.resize(*request["size"])
-            with redirect_stdout(printed := StringIO()):
-                remote.handle([Event(**event) for event in request["events"]])
-                frame = remote.editor.frame(request["time"])
+            with self._noting_work():
+                remote = self._editor_for(view)
+                remote.resize(*request["size"])
+                with redirect_stdout(printed := StringIO()):
+                    remote.handle([Event(**event) for event in request["events"]])
+                    frame = remote.editor.frame(request["time"])
         finally:
             self._current.add(view)
-        if not before.is_same_work(state_of(self._space)):
-            earlier.note(self._work)
         return remote.answer(frame, request["held"], printed.getvalue()[-MOST_PRINTED:].strip())
+
+    @contextmanager
+    def _noting_work(self) -> Iterator[None]:
+        store = store_of(self._space)
+        state, file = store.state, store.file
+        try:
+            yield
+        finally:
+            if not state.is_same_work(store.state) or file is not store.file:
+                works.note(self._work)
 
     def _editor_for(self, view: str) -> RemoteEditor:
         if view not in self._editors:
-            self._editors[view] = RemoteEditor(editor := Editor(self._space, self._size, self._project))
-            if self._earlier:
-                earlier.offer(self._earlier, editor.session, lambda: setattr(self, "_earlier", None))
+            self._editors[view] = RemoteEditor(
+                Editor(self._space, self._size, self._project, earlier=self._earlier)
+            )
         self._editors.move_to_end(view)
         if len(self._editors) > MOST_VIEWS:
             self._forget(next(iter(self._editors)))
@@ -167,4 +178,5 @@ class Widget(AnyWidget):
     def _forget(self, view: str) -> None:
         self._current.discard(view)
         if remote := self._editors.pop(view, None):
-            remote.editor.finish(0)
+            with self._noting_work():
+                remote.editor.finish(0)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from morphpose._base.files import PathLike
 from morphpose._geometry.model import Model
 from morphpose._spaces.space import PoseSpace
 
@@ -12,7 +14,9 @@ if TYPE_CHECKING:
     from morphpose._web.notebook import Widget
 
 
-def widget(model_or_space: Model | PoseSpace, *, size: Sequence[int] = (800, 520)) -> Widget:
+def widget(
+    model_or_space: Model | PoseSpace, *, size: Sequence[int] = (800, 520), project: PathLike | None = None
+) -> Widget:
     """Make the editor for a notebook's cell, on a local kernel or a remote one.
 
     It needs the extra ``notebook``.
@@ -24,6 +28,9 @@ def widget(model_or_space: Model | PoseSpace, *, size: Sequence[int] = (800, 520
         at once. A model gets a new space.
     size : (int, int)
         The width and height in pixels. The widget is narrower if the cell is.
+    project : str or path, optional
+        Where Save writes. If it exists and a model is given, it is opened with that model. By default, the
+        file that the space was opened from or saved to, or else a new one in the current folder.
 
     Returns
     -------
@@ -47,4 +54,5 @@ def widget(model_or_space: Model | PoseSpace, *, size: Sequence[int] = (800, 520
     from morphpose._editor.editor import space_to_edit
     from morphpose._rendering.settings import checked_size
 
-    return Widget(space_to_edit(model_or_space), checked_size(size))
+    path = None if project is None else Path(project)
+    return Widget(space_to_edit(model_or_space, path), checked_size(size), path)

@@ -24,13 +24,13 @@ SAME_PLACE = 1e-5  # of the model's size; a GLB holds places in single precision
 
 def with_missing_edits(model: Model, edits: Sequence[Edit]) -> Model:
     """Poses are wrong without a change to the joints, so one that doesn't fit raises. Others only warn."""
-    given, has_joints = (
+    given, is_jointed = (
         asset_of(model),
-        _has_joints(model, [own for own in edits if isinstance(own, Rejoint)]),
+        has_joints(model, [own for own in edits if isinstance(own, Rejoint)]),
     )
     for edit in edits:
         if isinstance(edit, Rejoint):
-            model = model if has_joints else edited(model, edit)
+            model = model if is_jointed else edited(model, edit)
         elif missing := _missing_part(edit, given):
             try:
                 model = edited(model, missing)
@@ -88,7 +88,7 @@ def _missing_part(edit: Edit, asset: Asset) -> Edit | None:
     return edit
 
 
-def _has_joints(model: Model, edits: Sequence[Rejoint]) -> bool:
+def has_joints(model: Model, edits: Sequence[Rejoint]) -> bool:
     """Whether the model's joints are already as all the edits would leave them."""
     parents = {name: parent for edit in edits for name, parent in edit.parents.items()}
     pivots = {name: point for edit in edits for name, point in edit.pivots.items()}

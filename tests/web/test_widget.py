@@ -17,9 +17,9 @@ from tests.web.unpacking import unpack
 
 
 class Browser:
-    def __init__(self, space):
+    def __init__(self, space, **options):
         pytest.importorskip("anywidget")
-        self.widget = mp.widget(space)
+        self.widget = mp.widget(space, **options)
         self.received = []
         self.widget.send = lambda content, buffers=(): self.received.append((content, buffers))
         self.held = {}

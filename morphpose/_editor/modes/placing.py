@@ -73,16 +73,13 @@ class Placing(Mode):
         return [disc(self.session.pad.pixels(shown.cursor).tolist(), 10, shapes.ORANGE, 2)]
 
     def left_drag(self, pixel: Pixel) -> Drag | None:
-        session, space, held = self.session, self.session.space, self._held
+        session, space = self.session, self.session.space
         old = session.key_at(pixel)
         if old and not self._returns:
             return key_drag(self, old, pixel, session.pad.dragged)
         point = session.site_of(old) if old else session.pad.points(pixel)
         name = old or (None if self._name in space.names else self._name)
-        if isinstance(held, Cycle):
-            key = space.add(point, held.clip, name, phase=held.phase)
-        else:
-            key = space.add(*session.led_to(point, held), name)
+        key = session.add_key(point, self._held, name)
         self.machine.enter(self._back if self._returns else Posing(self.machine, key))
         if self._returns:
             session.say(f"Replaced {key}. Undo brings the old one back." if old else f"Added {key}.")

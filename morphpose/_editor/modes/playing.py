@@ -319,9 +319,11 @@ class PlayingClip(Playing):
             Button(
                 "Fit a pad to it",
                 partial(self._fit, FITTED_KEYS),
-                detail=f"{FITTED_KEYS} keys replace those here, with a take that replays it",
+                detail=f"{FITTED_KEYS} keys and a take that replays it replace those here",
             ),
-            number_field("Keys", "", lambda keys: self._fit(round(keys)), "Or with this many keys"),
+            number_field("Keys", "", lambda keys: self._fit(round(keys)), "Or with this many keys")._replace(
+                needs_enter=True
+            ),
         ]
 
     def _fit(self, keys: int) -> None:
@@ -337,7 +339,10 @@ class PlayingClip(Playing):
             fitted, now = state_of(space), session.state
             if now.model is not state.model:
                 raise ValueError("the model has changed meanwhile")
-            session.restore(replace(fitted, takes={**now.takes, **fitted.takes}, camera=now.camera))
+            # The old takes led among other keys, so they go with those.
+            session.restore(
+                replace(now, keys=fitted.keys, takes=fitted.takes, is_in_place=fitted.is_in_place)
+            )
             session.reconcile()
             play_take(self.machine, name)
             return f"Fitted {len(space)} keys to {name}. Undo brings back what was here."

@@ -116,7 +116,7 @@ class Recording(Rehearsing):
     def __init__(self, machine: Machine, shoot: Shoot, *, is_dragged: bool = False) -> None:
         super().__init__(machine, shoot)
         self.session.on_pad = True
-        self._recorder: Recorder | None = Recorder(self.session.cursor)
+        self._recorder: Recorder | None = Recorder(self.session.eased_cursor)
         self._is_dragged = self.can_cancel = is_dragged
 
     def cancel(self) -> None:
@@ -175,7 +175,7 @@ class Recording(Rehearsing):
 
     def pointer_moved(self) -> None:
         if self._recorder:
-            self._recorder.add(self.session.clock.seconds, self.session.cursor)
+            self._recorder.add(self.session.clock.seconds, self.session.eased_cursor)
 
     def left_drag(self, pixel: Pixel) -> None:
         self.shoot.play()

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from morphpose._base.arrays import F64
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
 from morphpose._editor.modes.mode import Mode, Shown
 from morphpose._editor.modes.posing import Posing
 from morphpose._editor.pads import SolidPad
+from morphpose._editor.shapes import FAINT, Shape, disc
 
 
 class Viewing(Mode):
@@ -18,7 +21,7 @@ class Viewing(Mode):
         return len(self.session.space) > 1
 
     def shown(self) -> Shown:
-        session, cursor = self.session, self.session.cursor
+        session, cursor = self.session, self.session.eased_cursor
         return Shown(*session.blending.at(cursor, session.clock.now), cursor if session.on_pad else None)
 
     @property
@@ -39,6 +42,12 @@ class Viewing(Mode):
             *(["Up and Down change the depth"] if session.dims == 3 else []),
             "Click a marker to edit it, or drag it" + (" or its shadow" if session.dims == 3 else ""),
         ]
+
+    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
+        """Where the cursor has stopped short of the pointer, a ring shows it."""
+        if shown.cursor is None or np.array_equal(shown.cursor, self.session.cursor):
+            return []
+        return [disc(self.session.pad.pixels(shown.cursor).tolist(), 6, FAINT, 1.5)]
 
     def left_drag(self, pixel: Pixel) -> Drag | None:
         session, pad = self.session, self.session.pad

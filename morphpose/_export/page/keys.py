@@ -17,6 +17,7 @@ from morphpose._export.page.cycles import packable_corrections, packable_cycles
 from morphpose._export.page.pad import PagePad
 from morphpose._export.page.sampling import NUMBERS_AT_ONCE, sample
 from morphpose._rendering.packing import Packable
+from morphpose._spaces.easing import Easing
 from morphpose._spaces.morph_range import morph_bounds
 from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace, state_of, store_of
@@ -70,9 +71,26 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
         "turnsAreSampled": not is_live and bool(len(turning)),
         "heaviest": None,
         "morphBounds": morph_bounds(state.morph_range, state.keys),
+        "easing": _packable_easing(pad.places(space.sites)),
         "cycles": packable_cycles(state) if has_clips else None,
         "corrections": packable_corrections(state, pad, weigh) if has_clips else None,
         **(sampler.weights() if is_weighed else sampler.poses(columns, rows[:, columns])),
+    }
+
+
+def _packable_easing(places: F64) -> Packable | None:
+    """The `Easing` of browser/easing.js."""
+    from scipy.spatial import ConvexHull
+
+    if not np.ptp(places, axis=0).any():
+        return None
+    easing = Easing(places)
+    along = places @ easing.axes[0]
+    corners = [along.argmin(), along.argmax()] if easing.is_flat.any() else ConvexHull(places).vertices
+    return {
+        "hull": places[corners].tolist(),
+        "axes": easing.axes.tolist(),
+        "margins": easing.margins.tolist(),
     }
 
 

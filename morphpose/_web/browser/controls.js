@@ -43,9 +43,10 @@ const MAKERS = {
         write(detail, item.detail);
         label.style.paddingLeft = `${item.indent}px`;
         element.classList.toggle("alarming", item.is_alarming);
+        element.classList.toggle("unsaved", item.is_unsaved);
         Object.assign(element, {
           disabled: !item.enabled,
-          title: item.label,
+          title: item.is_unsaved ? "There is unsaved work" : item.label,
           ariaPressed: item.active ?? null,
           ariaHasPopup: item.opens ? "true" : null,
         });
@@ -56,13 +57,12 @@ const MAKERS = {
   /** @type {(use: Use) => Control} */
   TextField(use) {
     const [caption, input] = [make("span"), make("input", { type: "text", spellcheck: false, autocomplete: "off" })];
-    let isLive = false;
+    let [isLive, needsEnter] = [false, false];
     input.addEventListener("focus", () => input.select());
     input.addEventListener("input", () => isLive && use("use", { key: input.value }));
     input.addEventListener("submit", () => use("use", { key: input.value }));
-    // A field in a menu needs Enter. Any other is entered when it is left.
     input.addEventListener("change", () => {
-      if (input.value !== input.defaultValue && !input.closest(".menu")) use("use", { key: input.value });
+      if (input.value !== input.defaultValue && !needsEnter) use("use", { key: input.value });
     });
     return {
       element: make("label", { className: "field" }, caption, input),
@@ -71,7 +71,7 @@ const MAKERS = {
         const isNew = input.ariaLabel !== item.label;
         write(caption, item.caption);
         Object.assign(input, { ariaLabel: item.label, defaultValue: item.text }, isTyped ? {} : { value: item.text });
-        isLive = item.is_live;
+        [isLive, needsEnter] = [item.is_live, item.needs_enter];
         if (isNew && item.takes_focus) input.focus({ preventScroll: true });
       },
     };

@@ -15,6 +15,11 @@ function takesText(target) {
   return target instanceof HTMLElement && (target.isContentEditable || target.matches(typed));
 }
 
+/** @param {KeyboardEvent} event */
+function isSave(event) {
+  return (event.ctrlKey || event.metaKey) && !event.shiftKey && latinKey(event).toLowerCase() === "s";
+}
+
 /**
  * Hands the keyboard to whatever holds the element, such as a notebook's cell.
  * @param {HTMLElement} element
@@ -36,8 +41,13 @@ export function watchKeyboard(element, send, takes, signal) {
   /** @param {KeyboardEvent} event */
   function tell(event) {
     const [key, ctrl] = [latinKey(event), event.ctrlKey || event.metaKey];
-    event.preventDefault();
-    if (!ctrl || key !== "s") event.stopPropagation(); // Ctrl+S saves the notebook as well
+    if (isSave(event)) {
+      // The notebook is saved as well. JupyterLab ignores a key whose default is prevented, so that comes last.
+      addEventListener("keydown", (late) => late === event && late.preventDefault(), { once: true });
+    } else {
+      event.preventDefault();
+      event.stopPropagation();
+    }
     if (key === "Escape" && !takes(key)) letGo(element);
     else element.focus({ preventScroll: true });
     if (event.repeat && MODE_KEYS.includes(key)) return;
@@ -49,13 +59,17 @@ export function watchKeyboard(element, send, takes, signal) {
    * @param {HTMLInputElement} field
    */
   function type(event, field) {
+    if (isSave(event)) return tell(event);
     event.stopPropagation();
     if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
     event.preventDefault();
-    if (event.key === "Enter") field.dispatchEvent(new Event("submit"));
-    else if (field.closest(".menu")) tell(event);
-    if (event.key === "Enter") field.defaultValue = field.value;
-    else field.value = field.defaultValue;
+    if (event.key === "Enter") {
+      field.dispatchEvent(new Event("submit"));
+      field.defaultValue = field.value;
+    } else {
+      field.value = field.defaultValue;
+      if (field.closest(".menu")) tell(event);
+    }
     element.focus({ preventScroll: true });
   }
 

@@ -114,6 +114,12 @@ function render({ model, el }) {
       if (type !== "pointermove" || !link.frame?.recording) event.stopPropagation();
     });
   }
+  // A field is entered before the editor hears of the press that leaves it, which may close its menu.
+  const leaveField = (/** @type {Event} */ { target }) => {
+    const field = element.querySelector("input[type=text]:focus");
+    if (field && !(target instanceof Node && field.parentElement?.contains(target))) element.focus({ preventScroll: true });
+  };
+  element.addEventListener("pointerdown", leaveField, { capture: true });
   controls.element.addEventListener("pointerenter", () => tell("leave"));
   // After a click with the mouse, Space should play, and not press the button again.
   controls.element.addEventListener("click", ({ detail, target }) => {

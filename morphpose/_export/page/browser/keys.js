@@ -5,6 +5,7 @@ import { meanRotation } from "./rotations.js";
 import { mixed, samplesAround } from "./samples.js";
 
 /** @import { Corrections, Cycle } from "./cycles.js" */
+/** @import { Easing } from "./easing.js" */
 /** @import { Mix } from "./samples.js" */
 
 /**
@@ -24,6 +25,7 @@ import { mixed, samplesAround } from "./samples.js";
  * @property {Uint16Array | null} heaviest (N, H) With many keys, a sample holds its pose and only these keys' weights.
  * @property {(Cycle | null)[] | null} cycles For each key, if any is a clip.
  * @property {Corrections | null} corrections
+ * @property {Easing | null} easing
  * @property {Float64Array | null} morphBounds (2, M) The least weight of each morph, and then the greatest.
  */
 

@@ -3,6 +3,7 @@
 import { Orbit } from "../../../_rendering/browser/camera.js";
 import { Bar, Sliders } from "./controls.js";
 import { latinKey, make } from "../../../_rendering/browser/dom.js";
+import { eased } from "./easing.js";
 import { Engagement } from "./engagement.js";
 import { Labels } from "./labels.js";
 import { Markers } from "./markers.js";
@@ -81,9 +82,15 @@ class Page {
 
     if (kind === "wheel") this.#orbit.zoom(input.amount ?? 0);
     else if (kind === "move" && this.#drag) this.#dragTo(this.#drag, x, y);
-    else if (points && this.#markers && this.#player.followsPointer) this.#player.cursor = this.#markers.placeAt(x, y);
+    else if (points && this.#markers && this.#player.followsPointer) this.#aim(this.#markers.placeAt(x, y));
     else return;
     this.#redraw();
+  }
+
+  /** @param {number[]} place */
+  #aim(place) {
+    const within = eased(this.#player.show.keys?.easing ?? null, place);
+    this.#player.cursor = within.map((number) => Math.min(Math.max(number, -1), 1));
   }
 
   /**
@@ -119,7 +126,7 @@ class Page {
     if (arrow && (shiftKey || !player.followsPointer)) {
       this.#orbit.turn(this.#view, ORBIT_STEP * arrow[0], -ORBIT_STEP * arrow[1]);
     } else if (arrow) {
-      player.cursor = player.cursor.map((at, axis) => Math.min(Math.max(at + CURSOR_STEP * arrow[axis], -1), 1));
+      this.#aim(player.cursor.map((at, axis) => at + CURSOR_STEP * arrow[axis]));
     } else if (step && this.#markers) {
       if (!player.followsPointer) player.play(null);
       ({ place: player.cursor, name: this.#spoken.textContent } = this.#markers.stepFrom(player.cursor, step));

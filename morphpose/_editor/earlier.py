@@ -1,0 +1,108 @@
+"""Work that was done in another space, such as that of a widget whose cell has been run again."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from morphpose._base.files import is_same_file
+from morphpose._base.names import counted, listed
+from morphpose._editor.controls import Button, Menu
+from morphpose._editor.session import Message, Session
+from morphpose._geometry.model import Model, asset_of
+from morphpose._spaces.merging import merged
+from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.state import State
+
+
+@dataclass(eq=False)
+class Work:
+    space: PoseSpace
+    base: State  # from which it started
+    holder: str = "An earlier widget"
+    edited: float = field(default_factory=time.time)
+    is_brought: bool = False  # into a later space, which is offered in its place
+
+    @property
+    def contents(self) -> str:
+        takes = self.space.takes
+        return counted(len(self.space), "key") + (f" and {counted(len(takes), 'take')}" if takes else "")
+
+    def suits(self, model: Model) -> bool:
+        """Whether it was done on this model, or on another load or version of it."""
+        own, other = asset_of(self.space.model), asset_of(model)
+        if own.origin and other.origin and is_same_file(own.origin.file.path, other.origin.file.path):
+            return True
+        has_same_nodes = set(own.rest.rig.names) == set(model.rig.names)
+        return has_same_nodes and bool(own.first_vertices[-1] == other.first_vertices[-1])
+
+    def merged_into(self, space: PoseSpace) -> State:
+        own, theirs = store_of(self.space).file, store_of(space).file
+        # A space that was opened from this work's file has all that was saved there.
+        base = own.state if own and theirs and own.stamp == theirs.stamp else self.base
+        try:
+            return merged(state_of(space), state_of(self.space), base)
+        except KeyError as error:
+            raise ValueError(f"That work doesn't fit this model: {error.args[0]}") from error
+
+
+class EarlierWork:
+    """What a space may be given, the latest first. All the views of one widget share it."""
+
+    def __init__(self, space: PoseSpace, works: Sequence[Work]) -> None:
+        self._space = space
+        self._works = [work for work in works if work.space is not space and work.suits(space.model)]
+        self._unanswered = [work for work in self._works if not work.is_brought]
+        self._skip_what_is_here()
+
+    def offer(self, session: Session) -> Message | None:
+        if not self._unanswered:
+            return None
+        work = self._unanswered[0]
+        answers = (
+            Button("Bring them here", partial(self._bring, work, session)),
+            Button("Not now", partial(self._decline, session)),
+        )
+        return Message(f"{work.holder} has {work.contents} for this model.", answers=answers)
+
+    def buttons(self, session: Session) -> list[Button]:
+        def items() -> list[Button]:
+            return [
+                Button(
+                    f"{work.contents}, at {time.strftime('%H:%M:%S', time.localtime(work.edited))}",
+                    partial(self._bring, work, session),
+                    detail=listed(work.space.names, 4),
+                )
+                for work in self._works
+            ]
+
+        return [Button("Earlier work", menu=Menu("earlier work", items))] if self._works else []
+
+    def _decline(self, session: Session) -> None:
+        self._unanswered = []
+        session.say("It stays under More, in Earlier work.")
+
+    def _bring(self, work: Work, session: Session) -> None:
+        """As one edit, which can be undone."""
+        self._unanswered = [own for own in self._unanswered if own is not work]
+        session.restore(work.merged_into(self._space))
+        self._take_over(work)
+        work.is_brought = True
+        session.say(f"Brought {work.contents} here. Undo takes them away again.")
+        self._skip_what_is_here()
+
+    def _take_over(self, work: Work) -> None:
+        """The space now has all of that work, so saving it over that work's file loses nothing."""
+        store = store_of(self._space)
+        store.file = store.file or store_of(work.space).file
+
+    def _skip_what_is_here(self) -> None:
+        while self._unanswered:
+            try:
+                if not self._unanswered[0].merged_into(self._space).is_same_work(state_of(self._space)):
+                    return
+            except ValueError:  # the user hears of that on taking the offer
+                return
+            self._take_over(self._unanswered.pop(0))

@@ -1,0 +1,37 @@
+"""Easing a pointer's cursor to a stop a little beyond the keys, where a scheme would extrapolate wildly.
+
+The exported page does the same, in browser/easing.js.
+"""
+
+import numpy as np
+
+from morphpose._base.arrays import F64
+
+MARGIN = 0.125  # of the keys' extent; the cursor is free this far outside their hull, and stops at twice that
+FLAT = 1e-6  # of the longest extent; along an axis with less, the keys don't differ
+
+
+class Easing:
+    def __init__(self, sites: F64) -> None:
+        """`sites` (K, D) has two keys or more."""
+        self._sites, centred = sites, sites - sites.mean(axis=0)
+        # Along their own axes, so that keys in a thin band keep the cursor near that.
+        self.axes: F64 = np.linalg.eigh(centred.T @ centred)[1].T[::-1]  # a row for each, the longest first
+        extents = np.ptp(centred @ self.axes.T, axis=0)
+        self.is_flat = extents <= FLAT * extents.max()
+        self.margins: F64 = MARGIN * np.where(self.is_flat, extents.max(), extents)
+
+    def __call__(self, point: F64) -> F64:
+        excess = self.axes @ (point - self._nearest_in_hull(point)) / self.margins
+        beyond = np.maximum(abs(excess) - 1, 0)
+        eased: F64 = point - (np.sign(excess) * (beyond - np.tanh(beyond)) * self.margins) @ self.axes
+        return eased
+
+    def _nearest_in_hull(self, point: F64) -> F64:
+        """Lawson and Hanson's least distance problem, which needs no triangulation of the keys."""
+        from scipy.optimize import nnls
+
+        offsets = (self._sites - point).T / self.margins.max()
+        shares = nnls(np.vstack([offsets, np.ones(len(self._sites))]), np.append(np.zeros(len(point)), 1))[0]
+        nearest: F64 = shares @ self._sites / shares.sum()
+        return nearest

@@ -1,0 +1,188 @@
+"""Bringing the work that was done in one space into another, with nothing of either lost.
+
+It is a three-way merge. The `base` is the state from which the earlier work started. What that work changed
+is changed here too, unless it has been changed here as well. Then a key or a take is kept in both forms.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpose._animation.changes import changed
+from morphpose._animation.pose import Pose, channels
+from morphpose._animation.take import Take, with_points
+from morphpose._base.arrays import F64
+from morphpose._base.names import unique_names
+from morphpose._geometry.model import Model, asset_of
+from morphpose._spaces.cycles import Cycle
+from morphpose._spaces.keys import Key, Keys
+from morphpose._spaces.rigging import rejointed
+from morphpose._spaces.state import State
+from morphpose.edit._joints import Rejoint
+from morphpose.edit._replay import has_joints
+from morphpose.motion._adopt import Adoption
+from morphpose.motion._body import body_of
+from morphpose.schemes._catalog import label, to_parameters
+
+BESIDE = 0.1  # of the keys' extent; how far a key is put from another that has its point
+COMPARED_PHASES = np.arange(13) / 13  # a cell makes its clips anew, so their poses are compared
+
+# The settings, each with what is compared of it. A cell also defines a user's own methods anew.
+SETTINGS: dict[str, Callable[..., object]] = {
+    "scheme": lambda scheme: to_parameters(scheme) or label(scheme),
+    "rotation": label,
+    "morph_range": lambda bounds: bounds,
+    "is_in_place": bool,
+    "camera": lambda camera: camera,
+}
+
+
+def merged(now: State, earlier: State, base: State) -> State:
+    """`now` with the work that led from `base` to `earlier`. What doesn't change is the very same object."""
+    now = _with_joints(now, _rejoints(earlier.model)[len(_rejoints(base.model)) :])
+    dims = max((own.keys.sites.shape[1] for own in (now, earlier) if own.keys.count), default=0)
+    now, earlier, base = (
+        _on_pad(own, dims) for own in (now, _on_model(earlier, now.model), _on_model(base, now.model))
+    )
+    settings = {
+        name: getattr(earlier, name)
+        for name, compared in SETTINGS.items()
+        if compared(getattr(now, name)) == compared(getattr(base, name)) != compared(getattr(earlier, name))
+    }
+    unpinned = set(base.pins) - set(earlier.pins)
+    members: dict[str, Any] = {
+        "keys": _merged_keys(now.keys, earlier.keys, base.keys),
+        "takes": _merged_takes(now.takes, earlier.takes, base.takes),
+        "pins": tuple(name for name in dict.fromkeys(now.pins + earlier.pins) if name not in unpinned),
+    }
+    return replace(
+        now, **settings, **{name: own for name, own in members.items() if own != getattr(now, name)}
+    )
+
+
+def _merged_keys(now: Keys, earlier: Keys, base: Keys) -> Keys:
+    before, theirs = ({key.name: key for key in own.members} for own in (base, earlier))
+    deleted = [old for name, old in before.items() if name not in theirs]
+    keys = {key.name: key for key in now.members if not any(_is_same_key(key, old) for old in deleted)}
+    arriving = []
+    for name, key in theirs.items():
+        own, old = keys.get(name), before.get(name)
+        if not (own and old):
+            arriving.append(key)
+            continue
+        if _shows_alike(own, old) and not _shows_alike(key, old):
+            keys[name] = own._replace(pose=key.pose, cycle=key.cycle)
+        elif not _shows_alike(key, old):
+            arriving.append(key)
+        if own.point == old.point != key.point:
+            keys[name] = keys[name]._replace(point=key.point)
+    return _apart(list(keys.values()), arriving)
+
+
+def _apart(kept: Sequence[Key], arriving: Sequence[Key]) -> Keys:
+    """The keys, each with its own name and point. One that arrives is left out if it is there already."""
+    points = np.array([key.point for key in (*kept, *arriving)])
+    step = BESIDE * (float(np.ptp(points, axis=0).max()) or 1) if points.size else 0
+    placed: dict[tuple[float, ...], Key] = {}
+    for number, key in enumerate((*kept, *arriving)):
+        point = key.point
+        while point in placed and (number < len(kept) or not _shows_alike(key, placed[point])):
+            point = (max(point[0] + step, float(np.nextafter(point[0], np.inf))), *point[1:])
+        placed.setdefault(point, key._replace(point=point))
+    names = unique_names((key.name for key in placed.values()), "key")
+    return Keys(key._replace(name=name) for name, key in zip(names, placed.values(), strict=True))
+
+
+def _is_same_key(one: Key, other: Key) -> bool:
+    return one[:2] == other[:2] and _shows_alike(one, other)
+
+
+def _shows_alike(one: Key, other: Key) -> bool:
+    if not (one.cycle and other.cycle):
+        return one.cycle is other.cycle and _is_close(one.pose, other.pose)
+    is_as_long = one.cycle.clip.duration == other.cycle.clip.duration
+    return is_as_long and _is_close(one.cycle(COMPARED_PHASES), other.cycle(COMPARED_PHASES))
+
+
+def _is_close(one: Pose, other: Pose) -> bool:
+    """A change of joints leaves rounding behind."""
+    return one is other or all(
+        np.allclose(a, b, rtol=1e-9, atol=1e-9) for a, b in zip(channels(one), channels(other), strict=True)
+    )
+
+
+def _merged_takes(
+    now: Mapping[str, Take], earlier: Mapping[str, Take], base: Mapping[str, Take]
+) -> dict[str, Take]:
+    takes = {name: take for name, take in now.items() if name in earlier or take != base.get(name)}
+    for name, take in earlier.items():
+        if name not in takes or takes[name] == base.get(name):
+            takes[name] = take
+        elif take != base.get(name) and take not in takes.values():
+            takes[unique_names([*(takes.keys() | earlier.keys()), name], "take")[-1]] = take
+    return takes
+
+
+# Making the states comparable
+
+
+def _rejoints(model: Model) -> list[Rejoint]:
+    """The only edits of a model that the editor makes, and the only ones that change what its poses mean."""
+    return [edit for edit in asset_of(model).edits if isinstance(edit, Rejoint)]
+
+
+def _with_joints(state: State, edits: Sequence[Rejoint]) -> State:
+    return state if has_joints(state.model, edits) else reduce(rejointed, edits, state)
+
+
+def _on_model(state: State, model: Model) -> State:
+    """Keys apply to the model by name, as a project's do."""
+    state = _with_joints(state, _rejoints(model))
+    old, adoption = state.model, Adoption.between(state.model.rig, model.rest)
+    own_clips = {clip: model.clips[name] for name, clip in old.clips.items() if name in model.clips}
+
+    def carried(key: Key) -> Key:
+        if key.cycle:
+            clip = key.cycle.clip
+            cycle = Cycle(
+                own_clips.get(clip) or (clip if old.rig == model.rig else changed(clip, adoption)),
+                key.cycle.phase,
+            )
+            return key._replace(pose=cycle(np.zeros(())), cycle=cycle)
+        if old.rest == model.rest:
+            return key
+        # What the key left at rest takes the new rest pose.
+        pairs = zip(
+            channels(adoption(key.pose)), channels(adoption(old.rest)), channels(model.rest), strict=True
+        )
+        arrays = (np.where(_differs(own, usual), own, rest) for own, usual, rest in pairs)
+        return key._replace(pose=Pose(model.rig, *arrays))
+
+    body, rig = body_of(model), model.rig
+    pins = tuple(name for name in state.pins if name in rig.names and body.limb_above(rig.index(name)))
+    return replace(state, model=model, keys=Keys(map(carried, state.keys.members)), pins=pins)
+
+
+def _differs(own: F64, usual: F64) -> NDArray[np.bool_]:
+    """For each morph, or for all of each node's numbers."""
+    differing: NDArray[np.bool_] = (own != usual).any(axis=1, keepdims=True) if own.ndim > 1 else own != usual
+    return differing
+
+
+def _on_pad(state: State, dims: int) -> State:
+    """A pad of fewer dimensions lies at 0 in the others."""
+    own = state.keys.sites.shape[1]
+    if not state.keys.count or own >= dims:
+        return state
+
+    def widened(points: F64) -> F64:
+        return np.pad(points, [(0, 0), (0, dims - own)]) if points.shape[1] == own else points
+
+    keys = state.keys.at_points(map(tuple, widened(state.keys.sites).tolist()))
+    return replace(
+        state, keys=keys, takes={name: with_points(take, widened) for name, take in state.takes.items()}
+    )
