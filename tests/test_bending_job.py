@@ -189,7 +189,7 @@ def test_the_command_line_and_check(tmp_path, capsys):
 
 def test_a_range_bounds_every_blend():
     space = curling()
-    points = np.random.default_rng(0).uniform(-1, 2, (50, 2))
+    space.morph_range, points = None, np.random.default_rng(0).uniform(-1, 2, (50, 2))
     free = space(points).morphs
     assert free.min() < -0.05
     space.morph_range = [0, 1]

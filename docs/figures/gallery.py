@@ -10,7 +10,7 @@ import morphpose as mp
 IMAGES = Path(__file__).parents[1] / "images"
 
 space = mp.samples.dance()
-panda, dance = space.model.replace(meters_per_unit=0.01), space.animate("dance")
+panda, dance = space.model, space.animate("dance")
 looks = [{}, {"skeleton": True}, {"shading": "clay"}, {"shading": "cel", "background": "#232838"}]
 camera = mp.Camera(azimuth=20, elevation=16, distance=270, target=(8, 0, 48))
 row = [

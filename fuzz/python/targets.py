@@ -49,8 +49,9 @@ def _mutate_zip(content: bytes, rng: Random) -> bytes:
             members = {name: archive.read(name) for name in archive.namelist()}
     except Exception:  # an earlier mutation broke the archive, in any of many ways
         return mutate_bytes(content, rng)
-    chosen = rng.choice(["model.json", rng.choice([*members, "model.json"])])
-    members[chosen] = (mutate_json if chosen == "model.json" else mutate_bytes)(members.get(chosen, b""), rng)
+    index = "clips.json" if "clips.json" in members else "model.json"
+    chosen = rng.choice([index, rng.choice([*members, index])])
+    members[chosen] = (mutate_json if chosen == index else mutate_bytes)(members.get(chosen, b""), rng)
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
         for name, member in members.items():
@@ -135,6 +136,8 @@ def _project(folder: Path) -> Target:
         space = mp.PoseSpace(model, scheme)
         space.add((0, 0), model.rest, name="idle")
         space.add((1, 0), model.rest.rotate("hip", z=70).translate("knee", x=1).morph(lift=1))
+        bow = mp.Clip.from_keys([model.rest, space.poses[1]], [0, 1])
+        space.add((0, 1), bow.retime(2).then(bow.looped(), fade=0.1).layer(bow.trim(0, 0.5), "knee"))
         space.takes["sweep"] = mp.Take([(0, 0), (1, 0)])
         space.camera = mp.Camera()
         mp.save_project(space, folder / f"{name}.json")

@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     file, project = arguments.file, arguments.project
-    space = space_to_edit(_open(arguments), None)
+    space = space_to_edit(_open(arguments))
     if arguments.scheme:
         space.scheme = arguments.scheme
     if project is None and file and is_project(file):

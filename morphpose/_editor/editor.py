@@ -64,7 +64,7 @@ class Hold(NamedTuple):
     before: State
 
 
-def space_to_edit(model_or_space: Model | PoseSpace, project: Path | None) -> PoseSpace:
+def space_to_edit(model_or_space: Model | PoseSpace, project: Path | None = None) -> PoseSpace:
     """The space itself; or for a model, that of the project if it exists, or else a new one."""
     if isinstance(model := model_or_space, Model):
         model_or_space = (

@@ -26,27 +26,27 @@ from morphpose._project.records.project import (
 )
 
 
-class Link(NamedTuple):
+class ModelLink(NamedTuple):
     record: LinkedModelRecord  # as yet with no edits
     model: Model  # that following it will give
 
 
-def link_to(model: Model, home: Path) -> Link | None:
+def link_to(model: Model, home: Path) -> ModelLink | None:
     """A link from a project in the folder `home`; or None if the model must be packed."""
     origin = asset_of(model).origin
     if origin is None or not _lasts(origin):
         return None
     touched = [stamp for stamp in origin.stamps if not stamp.is_current]
     if not touched:
-        return Link(_record(origin, home, ()), model)
+        return ModelLink(_record(origin, home, ()), model)
     # Hashing at every load would slow all loads down. So only now is it found out what the files hold.
     current = _reloaded(origin, asset_of(model).edits)
     if current and pack(current) == pack(model):
-        return Link(_record(origin, home, ()), model)
+        return ModelLink(_record(origin, home, ()), model)
     changes = f"{', '.join(stamp.path.name for stamp in touched[:6])} has changed since it was loaded"
     if current and current.rig == model.rig:
         warn(f"{changes}, and the project will open with the new file")
-        return Link(_record(origin, home, touched), current)
+        return ModelLink(_record(origin, home, touched), current)
     warn(f"{changes}, and no longer fits the keys, so the model as it was is saved beside the project")
     return None
 

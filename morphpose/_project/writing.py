@@ -19,7 +19,7 @@ from morphpose._geometry.model import Model, asset_of
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.common import home_of, sha256_of
 from morphpose._project.key_clips import KeyClipWriter, unpack_clips
-from morphpose._project.links import Link, link_to
+from morphpose._project.links import ModelLink, link_to
 from morphpose._project.packed_model import pack, unpack
 from morphpose._project.records.edits import edit_record
 from morphpose._project.records.project import (
@@ -118,7 +118,9 @@ class _Beside:
         return name, digest
 
 
-def _model_record(model: Model, link: Link | None, beside: _Beside) -> LinkedModelRecord | PackedModelRecord:
+def _model_record(
+    model: Model, link: ModelLink | None, beside: _Beside
+) -> LinkedModelRecord | PackedModelRecord:
     archive = ArchiveWriter()
     edits = tuple(edit_record(edit, archive) for edit in asset_of(model).edits)
     if link is None:

@@ -43,7 +43,7 @@ class Stage:
     --------
     >>> import morphpose as mp
     >>> dance = mp.samples.dance()
-    >>> ghost = mp.Actor(dance.model, dance.poses[1], offset=(70, 0, 0), color="tomato", opacity=0.5)
+    >>> ghost = mp.Actor(dance.model, dance.poses[1], offset=(0.7, 0, 0), color="tomato", opacity=0.5)
     >>> stage = mp.Stage([mp.Actor(dance.model, dance.animate("dance"), label="dance"), ghost])
     >>> stage.duration, stage.render(1.5, size=(160, 90)).shape
     (6.0, (90, 160, 4))

@@ -4,7 +4,7 @@ from scipy.spatial.transform import Rotation, Slerp
 
 import morphpose as mp
 from morphpose._animation import baking
-from morphpose._animation.baking import bake
+from morphpose._animation.baking import MOST_NUMBERS, bake
 from morphpose._animation.clip import clip_of_tracks
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.tracks import Track
@@ -94,3 +94,14 @@ def test_noise_ends_in_a_warning(model, rng, monkeypatch, end):
 def test_a_clip_of_another_rig_is_refused(model, rng):
     with pytest.raises(ValueError, match="another rig"):
         bake(model, wandering(rng, creature(rng)))
+
+
+def test_values_that_never_move_cost_nothing_of_the_budget(rng):
+    rig = mp.Rig([f"node {index}" for index in range(2000)], [-1, *[0] * 1999])
+    model = mp.Model.from_arrays(np.eye(3), [(0, 1, 2)], rig=rig)
+    clip = mp.Clip(lambda t: model.rest.rotate(1, z=40 * np.sin(8 * t)), 0, 15)
+    (track,) = bake(model, clip)  # with no warning
+    assert len(track.times) > MOST_NUMBERS / 20_000
+    times = rng.uniform(0, 15, 50)
+    angles = 2 * np.degrees(np.arcsin(np.interp(times, track.times, track.values[:, 2])))
+    np.testing.assert_allclose(angles, 40 * np.sin(8 * times), atol=0.1)

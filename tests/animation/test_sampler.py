@@ -10,7 +10,6 @@ from morphpose._animation.baking import bake
 from morphpose._animation.clip import key_times, sampler_of
 from morphpose._animation.sampler import Altered
 from morphpose._geometry.model import asset_of
-from morphpose._project import packing
 from tests.editor.driving import three_keys
 from tests.export.models import creature, wandering
 from tests.video.videos import decoded
@@ -90,12 +89,11 @@ def test_a_page_blends_live_only_what_blending_would_replay(space, tmp_path):
     assert [("path" in motion, "tracks" in motion) for motion in motions] == [(1, 0), (0, 1), (0, 1)]
 
 
-def test_a_project_saves_a_clips_own_form(rng, tmp_path, monkeypatch):
-    monkeypatch.setitem(packing.SAMPLERS, "lifted", Lifted)
+def test_a_project_saves_a_clips_own_form(rng, tmp_path):
     model = creature(rng)
-    clip = lifted(mp.Clip(wandering(rng, model, easing="smooth"), 0.1, 1.2))
+    clip = mp.Clip(wandering(rng, model, easing="smooth"), 0.1, 1.2).looped()
     found, times = reopened(model, clip, tmp_path), rng.uniform(0, 1.5, 50)
-    assert (found.start, found.end, type(sampler_of(found))) == (0.1, 1.2, Lifted)
+    assert (found.start, found.end, type(sampler_of(found))) == (0.1, 1.2, type(sampler_of(clip)))
     assert found(times) == clip(times)
 
 

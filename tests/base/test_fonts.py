@@ -3,6 +3,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from morphpose._base import fonts
+from morphpose._base.fonts import shortened, text_length
+from morphpose._base.names import one_line
 
 
 def drawn(text, anchor="ls"):
@@ -55,3 +57,16 @@ def test_plain_text_is_just_as_pillow_draws_it(text, anchor):
     image = Image.new("L", (200, 60))
     ImageDraw.Draw(image).text((80.5, 30.6), text, 255, ImageFont.load_default(20), anchor)
     np.testing.assert_array_equal(drawn(text, anchor), image)
+
+
+@pytest.mark.parametrize(
+    ("text", "like"),
+    [("é\N{NO-BREAK SPACE}m", "é m"), ("é\N{ZERO WIDTH JOINER}m", "ém"), ("é\N{WORD JOINER}m", "ém")],
+)
+def test_spaces_and_joiners_are_neither_escaped_nor_drawn(text, like):
+    assert shortened(text, 500, 20) == text
+    assert text_length(text, 20) == pytest.approx(text_length(like, 20), abs=1)
+
+
+def test_what_would_disturb_a_line_is_still_escaped():
+    assert one_line("a\n\x1b\u202e\ud800") == r"a\n\x1b\u202e\ud800"

@@ -54,7 +54,9 @@ def test_it_refuses_and_changes_nothing(words, tmp_path, capsys):
     assert main(words.split()) == 2
     assert contents(tmp_path) == before
     error = capsys.readouterr().err
-    assert "is one of this command's inputs" in error or "is a model or a project" in error
+    assert any(
+        words in error for words in ("command's inputs", "model's own files", "is a model or a project")
+    )
 
 
 def test_a_model_may_be_exported_over_itself():

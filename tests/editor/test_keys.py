@@ -187,3 +187,26 @@ def test_undo_sees_a_change_of_rig(selected, afterwards):
     assert not user.project.unsaved
     user.type("y", ctrl=True)
     assert user.frame.scene.model is user.space.model is after
+
+
+def test_on_a_line_a_click_above_a_marker_places_a_key_beside_it():
+    space = mp.PoseSpace(three_keys().model)
+    space.add(0.5, wave := space.model.rest.rotate("arm", z=60), "wave")
+    space.add(-0.5, space.model.rest, "idle")
+    user = User(space)
+    x, y = user.marker("wave")
+    user.move((100, y))
+    user.type("p")
+    user.click((x, y - 200))
+    assert (space.names, space.poses[0]) == (("wave", "idle", "key.2"), wave)
+    assert 0 < abs(space.sites[2, 0] - 0.5) < 0.1
+
+
+def test_a_new_name_is_kept_on_clicking_away_and_dropped_by_escape():
+    user = User(three_keys())
+    for name, leave in (("no", lambda: user.type("Escape")), ("yes", lambda: user.click((700, 150)))):
+        user.move(user.marker("wave"))
+        user.type("F2")
+        user.write(name)
+        leave()
+    assert user.space.names == ("idle", "yes", "fat")

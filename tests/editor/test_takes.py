@@ -11,6 +11,14 @@ from morphpose._geometry.model import asset_of
 from tests.editor.driving import User, arm_model, three_keys
 
 
+def wide_keys():
+    """They reach from (−1, 0) to (1, 0), so that a cursor between those is never eased."""
+    space = three_keys()
+    space.move("idle", (-1, 0))
+    space.move("wave", (1, 0))
+    return space
+
+
 def record_a_sweep(user, intervals):
     """From (−1, 0), to the right at one unit a second."""
     user.move((100, 300))
@@ -23,7 +31,7 @@ def record_a_sweep(user, intervals):
 @pytest.mark.parametrize("rate", [13, 25, 60, 1000, "uneven"])
 def test_a_take_has_25_samples_a_second_however_events_come(rate, rng):
     intervals = rng.uniform(0.01, 0.03, 100) if rate == "uneven" else np.ones(2 * rate)
-    user = User(three_keys())
+    user = User(wide_keys())
     record_a_sweep(user, 2 * intervals / intervals.sum())
     user.type("v")
     take = user.space.takes["take"]
@@ -33,7 +41,7 @@ def test_a_take_has_25_samples_a_second_however_events_come(rate, rng):
 
 
 def test_a_resting_pointer_is_recorded_at_rest():
-    user = User(three_keys())
+    user = User(wide_keys())
     user.move((100, 300))
     user.type("r")
     user.wait(2)
@@ -44,7 +52,7 @@ def test_a_resting_pointer_is_recorded_at_rest():
 
 
 def test_recording_replaces_the_take_and_undo_brings_it_back():
-    space = three_keys()
+    space = wide_keys()
     space.takes = before = {"dance": mp.Take([(0, 0), (1, 1)]), "other": mp.Take([(0, 0), (0, 1)])}
     user = User(space)
     record_a_sweep(user, [0.05] * 20)
@@ -55,14 +63,14 @@ def test_recording_replaces_the_take_and_undo_brings_it_back():
 
 
 def test_a_recording_with_no_length_keeps_the_old_take():
-    space = three_keys()
+    space = wide_keys()
     space.takes["take"] = before = mp.Take([(0, 0), (1, 1)])
     User(space).type("r", " ")
     assert space.takes["take"] is before
 
 
 def test_play_loops_between_the_samples_and_draws_the_path():
-    user = User(three_keys())
+    user = User(wide_keys())
     record_a_sweep(user, [0.05] * 20)
     user.type(" ")
     start = user.time
@@ -112,3 +120,42 @@ def test_a_frame_of_the_models_clip_becomes_a_key():
     user.type("p")
     user.click((400, 300))
     np.testing.assert_allclose(user.space.poses[0].rotation, clip(10.5 + 1 / 30).rotation)
+
+
+def test_the_cursor_eases_to_a_stop_beyond_the_keys_and_a_take_records_that():
+    user = User(wide_keys())
+    user.move((400, 560))
+    user.type("r")
+    user.wait(1)
+    shown = user.frame.pose
+    user.type("v")
+    stop = (0, -0.25 * 0.5)  # a quarter of the keys' height
+    np.testing.assert_allclose(user.space.takes["take"].points[-1], stop, atol=1e-6)
+    np.testing.assert_allclose(shown.rotation, user.space(stop).rotation, atol=1e-6)
+
+
+def test_a_takes_new_name_is_kept_on_clicking_away():
+    space = wide_keys()
+    space.takes["take"] = mp.Take([(0, 0), (1, 0)])
+    user = User(space)
+    user.type(" ")
+    user.press("Edit the take", "take")
+    user.write("dance")
+    user.click((400, 80))
+    assert list(space.takes) == ["dance"]
+
+
+def test_fitting_a_pad_keeps_the_settings_and_replaces_the_takes_with_the_keys():
+    model = arm_model()
+    poses = [model.rest.rotate("arm", z=angle).morph(fat=angle % 20 / 20) for angle in range(0, 90, 5)]
+    clip = mp.Clip.from_keys(poses, np.arange(18) / 6)
+    space = mp.PoseSpace(mp.Model(replace(asset_of(model), clips={"swing": clip})))
+    space.add((0, 0), model.rest)
+    space.pins, space.morph_range, space.takes["old"] = ["hand"], (0, 2), mp.Take([(0, 0), (1, 0)])
+    user = User(space)
+    user.type("c")
+    user.editor.machine.mode._fit(4)
+    user.await_job()
+    assert (len(space), list(space.takes), space.pins, space.morph_range) == (4, ["swing"], ("hand",), (0, 2))
+    user.undo()
+    assert list(space.takes) == ["old"]

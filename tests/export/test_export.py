@@ -61,3 +61,31 @@ def test_bad_poses_and_sources(space, tmp_path):
         mp.export(space, tmp_path / "a.obj", pose=space.poses)
     with pytest.raises(TypeError, match="Model or a PoseSpace"):
         mp.export("model.ase", tmp_path / "a.glb")
+
+
+def test_a_trimmed_take_starts_at_0(tmp_path):
+    space = mp.samples.dance()
+    space.takes = {"late": space.takes["dance"].trim(1.2, 3)}
+    clip = mp.load(mp.export(space, tmp_path / "a.glb")).clips["late"]
+    assert (clip.start, clip.end) == (0, pytest.approx(space.takes["late"].duration))
+    np.testing.assert_allclose(clip(0.5).translation, space.animate("late")(1.7).translation, atol=0.05)
+    with np.load(mp.export(space, tmp_path / "a.npz")) as arrays:
+        assert arrays["clip0_times"][0] == arrays["take0_times"][0] == 0
+
+
+def test_gradient_morphs_that_no_clip_moves_are_said_to_become_linear(tmp_path):
+    fish = mp.samples.fish().replace(morphing="gradient")
+    with pytest.warns(mp.MorphposeWarning, match="straight lines"):
+        mp.export(fish, tmp_path / "a.glb")
+    mp.export(fish, tmp_path / "a.glb", clips=[mp.samples.swim()])
+
+
+def test_the_sample_character_is_about_a_metre_tall(tmp_path):
+    assert 0.9 < np.ptp(mp.load(mp.export(mp.samples.character(), tmp_path / "a.glb")).vertices()[:, 1]) < 1.1
+
+
+def test_a_pages_title_keeps_its_spaces_and_joiners(tmp_path):
+    title = "10\N{NO-BREAK SPACE}m a\N{ZERO WIDTH NON-JOINER}b"
+    assert f"<title>{title}<" in mp.export(mp.samples.pyramid(), tmp_path / f"{title}.html").read_text(
+        "utf-8"
+    )

@@ -113,8 +113,8 @@ def test_what_cannot_be_carried_is_named(tmp_path):
 def assert_comes_back(model, clip, folder):
     """Either model can play the other's clip."""
     back, time = model, clip.start + 0.4 * clip.duration
-    for _ in range(3):
-        back = mp.load(mp.export(back, folder / "again.glb", clips={"own": clip}))
+    for lap in range(3):
+        back = mp.load(mp.export(back, folder / f"{lap}.glb", clips={"own": clip}))
         assert back.rig == model.rig
         for player, played in ((back, clip), (model, back.clips["own"])):
             assert gap(gltf_vertices(model, clip(time)), gltf_vertices(player, played(time))) < 1e-3

@@ -205,9 +205,9 @@ def test_batches_broadcast_and_match_single_poses_at_any_thread_count(rng, plain
 def test_a_clip_of_an_exported_model_reaches_in_that_models_world(tmp_path):
     model = mp.load(mp.export(mp.samples.dance(), tmp_path / "panda.glb"))
     foot = model.rig.index("left_foot")
-    goals = {foot: model.positions()[foot] + (0, 14, 2)}
+    goals = {foot: model.positions()[foot] + (0, 0.14, 0.02)}
     clip = pickle.loads(pickle.dumps(reach(model, model.clips["dance"].trim(0, 2), goals)))
-    assert misses(model, clip(np.linspace(0, 2, 30)), goals) < 1e-5
+    assert misses(model, clip(np.linspace(0, 2, 30)), goals) < 1e-7
 
 
 def test_a_scale_of_zero_or_an_odd_goal_gives_a_finite_pose():

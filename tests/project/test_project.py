@@ -114,7 +114,7 @@ def test_custom_methods_are_labels_that_must_be_passed_in_again(saved):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d: d.update(version=3), "version 3, newer than 2"),
+        (lambda d: d.update(version=4), "version 4, newer than 3"),
         (lambda d: d.update(version="2"), "version: must be a whole number"),
         (lambda d: d["keys"][0].update(name=5), r"keys\[0\].name: expected `str`, got `int`"),
         (lambda d: d["takes"][0].pop("samples"), r"takes\[0\].samples: is missing"),

@@ -6,14 +6,16 @@ from copy import deepcopy
 from dataclasses import asdict
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
-from morphpose._project.edits import EDITS
 
 import morphpose as mp
+from morphpose._project.key_clips import ClipsIndexRecord
 from morphpose._project.migration import PROJECT_STEPS, migrated
-from morphpose._project.packing import CHANGES, SAMPLERS
-from morphpose._project.records import VERSION, KeyRecord, LinkedModelRecord, ProjectRecord, TakeRecord
+from morphpose._project.packed_model import ModelIndexRecord
+from morphpose._project.records import VERSION
+from morphpose._project.records.project import ProjectRecord
 from morphpose._spaces.space import state_of
 from morphpose.testing import assert_frame_matches
 
@@ -79,11 +81,35 @@ def test_the_current_version_has_a_project_for_all_that_it_can_hold():
     for path in folder.glob("*.zip"):
         with zipfile.ZipFile(path) as archive:
             texts += [archive.read(name).decode() for name in archive.namelist() if name.endswith(".json")]
-    records = ProjectRecord, LinkedModelRecord, KeyRecord, TakeRecord
-    members = [member for record in records for member in record.__struct_fields__]
-    assert [
-        word for word in (*members, *EDITS, *SAMPLERS, *CHANGES) if f'"{word}"' not in "".join(texts)
-    ] == []
+    words = {
+        word
+        for record in stored_classes()
+        for word in (*record.__struct_fields__, record.__struct_config__.tag)
+    }
+    assert sorted(word for word in words - {None, "custom"} if f'"{word}"' not in "".join(texts)) == []
+
+
+def stored_classes():
+    """Every class that a project or one of its archives can hold."""
+    found, waiting = (
+        set(),
+        list(msgspec.inspect.multi_type_info([ProjectRecord, ModelIndexRecord, ClipsIndexRecord])),
+    )
+    while waiting:
+        kind = waiting.pop()
+        if not hasattr(kind, "fields"):
+            waiting += [*getattr(kind, "types", ()), *getattr(kind, "item_types", ())]
+            waiting += [getattr(kind, name) for name in ("item_type", "value_type") if hasattr(kind, name)]
+        elif kind.cls not in found:
+            found.add(kind.cls)
+            waiting += [field.type for field in kind.fields]
+    return found
+
+
+def test_only_records_are_stored():
+    """If one of the package's own classes were, renaming its fields would break users' files."""
+    modules = {record.__module__.split(".")[1] for record in stored_classes()}
+    assert (modules, len(stored_classes()) > 40) == ({"_project"}, True)
 
 
 @pytest.mark.parametrize("path", PROJECTS, ids=lambda path: f"{path.parent.name}/{path.name}")
@@ -113,7 +139,11 @@ def test_migration_is_from_dictionary_to_dictionary(name):
     untouched = deepcopy(old)
     found = migrated(old, 1, PROJECT_STEPS)
     assert old == untouched
-    assert found | {"model": found["model"]["kind"]} == new | {"model": new["model"]["kind"]}
+    assert found | {"model": found["model"]["kind"]} == new | {
+        "model": new["model"]["kind"],
+        "version": VERSION,
+        "morph_range": None,
+    }
 
 
 @pytest.mark.parametrize("name", SCHEMES)

@@ -38,6 +38,7 @@ def space():
 def test_it_blends_its_keys_by_its_weights(space):
     assert (len(space), space.names, space.model) == (3, ("idle", "wave", "crouch"), MODEL)
     assert_allclose(space.weights((0.2, 0.1)), [0.7, 0.2, 0.1])
+    space.morph_range = None
     assert space(POINTS) == blend([REST, WAVE, CROUCH], space.weights(POINTS))
     for batch in [(), (0,), (1,), (4, 3)]:
         assert space(np.zeros((*batch, 2))).shape == batch
@@ -144,6 +145,7 @@ def test_pads_of_other_dimensions(rng):
     assert slider.animate(Take([0, 2]))(0.04) == WAVE
     for site in rng.normal(size=(9, 5)):
         cube.add(site, REST.morph(big=site.sum()))
+    cube.morph_range = None
     assert_allclose(cube(np.ones(5)).morphs, [5])
 
 

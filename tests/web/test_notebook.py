@@ -46,6 +46,12 @@ def notebook(browser, tmp_path_factory, pytestconfig):
         page.close()
 
 
+@pytest.fixture(autouse=True)
+def no_earlier_work(notebook):
+    """The tests share a kernel, and an offer of another test's keys would cover some of the pad."""
+    notebook.python(after="from morphpose._web import works; works._works.clear()")
+
+
 def await_pose(notebook, pose):
     expected = notebook.python(f"pose_numbers(surface_of(space.model), {pose}).tolist()")
     eventually(lambda: np.allclose(notebook.pose_table()[: len(expected)], expected, atol=1e-5))
@@ -126,7 +132,7 @@ def test_a_slow_kernel_drops_stale_moves_but_keeps_a_takes_path_and_timing(noteb
     clock = "performance.now() / 1000"
     earliest = page.evaluate(clock)
     page.keyboard.press("r")
-    for point in ((0.5, 0), (0.5, 0.5), (0, 0.5)):
+    for point in ((0.25, 0), (0.25, -0.25), (0, 0.25)):
         page.mouse.move(*at(point))
         page.wait_for_timeout(300)
     page.keyboard.press("v")
@@ -137,7 +143,7 @@ def test_a_slow_kernel_drops_stale_moves_but_keeps_a_takes_path_and_timing(noteb
     eventually(lambda: notebook.python("list(space.takes)"))
     assert 0.85 < notebook.python("float(space.takes['take'].times[-1])") <= longest + 0.01
     points = np.array(notebook.python("space.takes['take'].points.tolist()"))
-    assert (abs(points - (0.5, 0.5)).max(axis=1) < 0.01).sum() >= 4
+    assert (abs(points - (0.25, -0.25)).max(axis=1) < 0.01).sum() >= 4
 
 
 @pytest.mark.emulated
@@ -232,6 +238,28 @@ def test_the_controls_are_real_and_take_typing_and_scrolling(notebook):
     eventually(lambda: notebook.python("space.names") == ("pvr x",))
 
 
+def test_a_new_name_is_kept_on_clicking_away_and_by_saving(notebook):
+    notebook.show(
+        "space = three_keys()  # to rename\nmp.widget(space, size=(500, 400), project='named.json')"
+    )
+    page = notebook.page
+    leaving = {
+        "dropped": lambda: page.keyboard.press("Escape"),
+        "clicked": lambda: page.mouse.click(*notebook.pixel((-1, 0.5))),
+        "saved": lambda: page.keyboard.press("Control+s"),
+    }
+    for (name, leave), site in zip(leaving.items(), [(-0.5, -0.5), (0.5, -0.5), (0, 0.5)], strict=True):
+        page.mouse.click(*notebook.pixel(site), button="right")
+        (field := notebook.editor.get_by_label("Name", exact=True)).click()
+        page.keyboard.press("Control+a")
+        page.keyboard.type(name)
+        leave()
+        field.wait_for(state="detached")
+    notebook.editor.get_by_text("Saved").wait_for()
+    assert mp.load_project(notebook.path.with_name("named.json")).names == ("idle", "clicked", "saved")
+    eventually(lambda: "# to rename" in notebook.path.read_text("utf-8"))
+
+
 def place_a_key(notebook, point):
     notebook.editor.get_by_role("button", name="Pose", exact=True).click()
     notebook.page.mouse.click(*notebook.pixel(point))
@@ -294,7 +322,7 @@ def test_a_reload_in_any_mode_loses_nothing(notebook):
 
 
 def test_escape_gives_the_keyboard_back_and_any_alphabet_works(notebook):
-    notebook.show("space = three_keys()\nmp.widget(space, size=(500, 400))")
+    notebook.show("space = three_keys()  # for Ctrl+S\nmp.widget(space, size=(500, 400))")
     notebook.editor.focus()
     notebook.editor.dispatch_event("keydown", {"key": "з", "code": "KeyP"})
     notebook.editor.get_by_text("Click where").wait_for()
@@ -302,6 +330,7 @@ def test_escape_gives_the_keyboard_back_and_any_alphabet_works(notebook):
     notebook.editor.get_by_text("Move the mouse").wait_for()
     notebook.page.keyboard.press("Control+s")
     notebook.editor.get_by_text("Saved").wait_for()
+    eventually(lambda: "# for Ctrl+S" in notebook.path.read_text("utf-8"))
     assert len(mp.load_project(notebook.path.with_name("animation.json"))) == 3
     cells = "jupyterapp.shell.currentWidget.model.cells.length"
     notebook.page.keyboard.press("Escape")

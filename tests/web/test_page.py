@@ -9,6 +9,7 @@ from morphpose._export.page.pad import PagePad
 from morphpose._geometry.model import surface_of
 from morphpose._rendering.framing import frame
 from morphpose._rendering.gpu import pose_numbers
+from morphpose._spaces.easing import Easing
 from tests.export.models import creature, wandering
 from tests.formats.facts import DATA
 from tests.formats.fbx.test_meshes import with_in_betweens
@@ -136,7 +137,8 @@ def test_blends_as_python_does(visit, rng, scheme, rotation, dimensions):
     for place in rng.uniform(-1, 1, (8, 2)):
         if np.hypot(*(markers - page.pixel(place)).T).min() > 12:
             page.page.mouse.move(*page.pixel(place))
-            assert_shows(page, space.model, space(pad.points(place[None])[0]), 0.03)
+            eased = Easing(pad.places(space.sites))(place).clip(-1, 1)
+            assert_shows(page, space.model, space(pad.points(eased[None])[0]), 0.03)
 
 
 def test_clips_play_pause_and_seek(visit, rng):

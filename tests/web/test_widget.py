@@ -89,6 +89,7 @@ def test_a_view_that_missed_a_frame_gets_a_whole_one():
 
 def test_a_take_is_timed_by_its_events_however_late_they_come():
     space = three_keys()
+    space.move("wave", (0.5, 0))
     path = [move(step / 100, 0, 50 + step / 50) for step in range(51)]
     Browser(space).ask(path[0], key("r", 50), *path, key("v", 51), time=90)
     take = space.takes["take"]
