@@ -116,8 +116,8 @@ function render({ model, el }) {
   }
   // A field is entered before the editor hears of the press that leaves it, which may close its menu.
   const leaveField = (/** @type {Event} */ { target }) => {
-    const field = element.querySelector("input[type=text]:focus");
-    if (field && !(target instanceof Node && field.parentElement?.contains(target))) element.focus({ preventScroll: true });
+    const field = element.querySelector("label:has(input[type=text]:focus)");
+    if (field && target instanceof Node && !field.contains(target)) element.focus({ preventScroll: true });
   };
   element.addEventListener("pointerdown", leaveField, { capture: true });
   controls.element.addEventListener("pointerenter", () => tell("leave"));
