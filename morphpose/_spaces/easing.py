@@ -3,9 +3,14 @@
 The exported page does the same, in browser/easing.js.
 """
 
+import warnings
+from functools import cached_property
+
 import numpy as np
 
 from morphpose._base.arrays import F64
+from morphpose.schemes import Barycentric
+from morphpose.schemes._pad import Weigh
 
 MARGIN = 0.125  # of the keys' extent; the cursor is free this far outside their hull, and stops at twice that
 FLAT = 1e-6  # of the longest extent; along an axis with less, the keys don't differ
@@ -22,16 +27,15 @@ class Easing:
         self.margins: F64 = MARGIN * np.where(self.is_flat, extents.max(), extents)
 
     def __call__(self, point: F64) -> F64:
-        excess = self.axes @ (point - self._nearest_in_hull(point)) / self.margins
+        excess = self.axes @ (point - self._weigh_in_hull(point) @ self._sites) / self.margins
         beyond = np.maximum(abs(excess) - 1, 0)
         eased: F64 = point - (np.sign(excess) * (beyond - np.tanh(beyond)) * self.margins) @ self.axes
         return eased
 
-    def _nearest_in_hull(self, point: F64) -> F64:
-        """Lawson and Hanson's least distance problem, which needs no triangulation of the keys."""
-        from scipy.optimize import nnls
-
-        offsets = (self._sites - point).T / self.margins.max()
-        shares = nnls(np.vstack([offsets, np.ones(len(self._sites))]), np.append(np.zeros(len(point)), 1))[0]
-        nearest: F64 = shares @ self._sites / shares.sum()
-        return nearest
+    @cached_property
+    def _weigh_in_hull(self) -> Weigh:
+        """Its weights for any point give the nearest point of the keys' hull."""
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # of keys too close to tell apart, which don't matter here
+            return Barycentric()(self._sites)
