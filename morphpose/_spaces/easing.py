@@ -35,7 +35,6 @@ class Easing:
     @cached_property
     def _weigh_in_hull(self) -> Weigh:
         """Its weights for any point give the nearest point of the keys' hull."""
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # of keys too close to tell apart, which don't matter here
+        # The scheme warns of keys too close to tell apart, which don't matter to the hull.
+        with warnings.catch_warnings(action="ignore"):
             return Barycentric()(self._sites)
