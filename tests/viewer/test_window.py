@@ -111,6 +111,7 @@ def test_the_function_edits_in_place_and_keeps_a_take_that_was_being_recorded(de
     script = (
         "import morphpose as mp; s = mp.load_project('arm.json'); print(mp.view(s) is s, len(s), *s.takes)"
     )
+    saved, copy = project.read_bytes(), project.with_name("arm.unsaved.json")
     process = launch("-c", script)
     add_a_key(desktop)
     desktop.type("r")
@@ -118,8 +119,8 @@ def test_the_function_edits_in_place_and_keeps_a_take_that_was_being_recorded(de
     desktop.type("Escape")
     rescue, result = process.communicate()[0].splitlines()
     assert result == "True 4 take"
-    assert len(mp.load_project(rescue.removeprefix("Your unsaved work is in "))) == 4
-    assert list(project.parent.glob("*.json")) == [project]
+    assert rescue == f"Your unsaved work is in {copy}"
+    assert (len(mp.load_project(copy)), project.read_bytes()) == (4, saved)
 
 
 def test_a_failed_save_is_reported_and_loses_nothing(desktop, launch, project):
