@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from morphpose._editor.modes.mode import Machine
 from morphpose._editor.saving import ProjectFile, unused_path
 from morphpose._editor.session import Message
 from morphpose._export.export import export
-from morphpose._project.common import Absent
+from morphpose._project.common import with_absent_methods_from
 from morphpose._project.reading import read_project
 from morphpose._spaces.space import state_of
 from morphpose._video.record import record
@@ -82,15 +81,7 @@ class Files:
     def _open(self, path: Path) -> None:
         """As an edit, which can be undone, and which Ctrl+S saves to the project."""
         self._drop_offer()
-        state, now = state_of(read_project(path)), self._session.state
-        own = {
-            name: getattr(now, name)
-            for name in ("scheme", "rotation")
-            if isinstance(getattr(state, name), Absent)
-        }
-        if isinstance(state.model.morphing, Absent):
-            own["model"] = state.model.replace(morphing=now.model.morphing)
-        self._session.restore(replace(state, **own))
+        self._session.restore(with_absent_methods_from(state_of(read_project(path)), self._session.state))
 
     def exports(self) -> list[Button]:
         return [

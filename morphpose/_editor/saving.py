@@ -49,7 +49,8 @@ class ProjectFile:
 
     @property
     def unsaved(self) -> bool:
-        return not state_of(self._space).is_same_work(self._file.state if self._file else self._kept)
+        file = self._file
+        return not state_of(self._space).is_same_work(file.state if file else self._kept)
 
     @property
     def needs_rescue(self) -> bool:
@@ -59,7 +60,8 @@ class ProjectFile:
     @property
     def has_changed_on_disk(self) -> bool:
         """Whether something else has written the file since this space was opened from it or saved to it."""
-        return bool(self._file and self._file.stamp.path.exists() and not self._file.stamp.is_current)
+        file = self._file
+        return bool(file and file.stamp.path.exists() and not file.stamp.is_current)
 
     @property
     def name(self) -> str:

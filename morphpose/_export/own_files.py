@@ -35,7 +35,7 @@ STATEMENT = re.compile(rb"^[ \t]*([A-Za-z]\w*)", re.MULTILINE)
 def check_not_own(path: Path, models: Iterable[Model]) -> None:
     for model in models:
         origin = asset_of(model).origin
-        if origin and any(is_same_file(path, stamp.path) for stamp in origin.stamps):
+        if origin and origin.includes(path):
             raise ValueError(
                 f"{path} is one of the model's own files, so it won't be replaced; give another name"
             )

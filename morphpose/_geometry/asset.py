@@ -16,6 +16,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, I32, positive_number, starts_of
 from morphpose._base.errors import check_limit
+from morphpose._base.files import PathLike, is_same_file
 from morphpose._base.names import check_choice
 from morphpose._geometry.carried import Carried
 from morphpose._geometry.followers import Corrective, Followers, InBetween
@@ -118,6 +119,10 @@ class Origin:
     @property
     def stamps(self) -> list[FileStamp]:
         return [*self.named_files, *self.companions]
+
+    def includes(self, path: PathLike) -> bool:
+        """Whether `path` is one of the files that the model was read from."""
+        return any(is_same_file(path, stamp.path) for stamp in self.stamps)
 
 
 @dataclass(frozen=True, eq=False)

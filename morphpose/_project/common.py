@@ -1,11 +1,12 @@
 """What reading and writing a project both need."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn
 
 from morphpose._base.files import PathLike, readable_size
+from morphpose._spaces.state import State
 
 
 def home_of(project: PathLike) -> Path:
@@ -40,3 +41,15 @@ class Absent:
 
     def __call__(self, *_: object) -> NoReturn:
         raise ValueError(self.advice)
+
+
+def with_absent_methods_from(opened: State, current: State) -> State:
+    """`opened`, with the methods of `current` in place of the user's own, which a project can't hold."""
+    members = {
+        name: getattr(current, name)
+        for name in ("scheme", "rotation")
+        if isinstance(getattr(opened, name), Absent)
+    }
+    if isinstance(opened.model.morphing, Absent):
+        members["model"] = opened.model.replace(morphing=current.model.morphing)
+    return replace(opened, **members)

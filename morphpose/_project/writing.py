@@ -13,7 +13,7 @@ import numpy as np
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take, passes_of, travels
 from morphpose._base.errors import FormatError
-from morphpose._base.files import PathLike, is_same_file, replacing, write_bytes
+from morphpose._base.files import PathLike, replacing, write_bytes
 from morphpose._geometry.asset import FileStamp
 from morphpose._geometry.model import Model, asset_of
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
@@ -82,7 +82,7 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
 def write_project(state: State, path: PathLike) -> None:
     """As `save_project`, for a copy that is not to become the space's own file."""
     home, origin = home_of(path), asset_of(state.model).origin
-    if origin and any(is_same_file(path, stamp.path) for stamp in origin.stamps):
+    if origin and origin.includes(path):
         raise ValueError(f"{path} is the model's own file; give the project another name")
     with replacing(path) as draft:
         beside, link = _Beside(home, Path(path).stem), link_to(state.model, home)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from morphpose._base.files import is_same_file
 from morphpose._editor.earlier import EarlierWork, Work
-from morphpose._project.common import Absent
+from morphpose._project.common import with_absent_methods_from
 from morphpose._project.reading import read_project
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.space import PoseSpace, state_of, store_of
@@ -21,24 +21,18 @@ def note(work: Work) -> None:
 
 
 def earlier_than(space: PoseSpace, project: Path | None) -> EarlierWork:
-    """That includes what is in the `project`, which a save would replace, if no space here has it."""
+    """The work to offer `space`. A save would replace `project`, so that counts too if no space has it."""
     works = list(reversed(_works.values()))
-    files = (store_of(own).file for own in (space, *_works))
-    if (
-        project
-        and project.exists()
-        and not any(
-            file and file.stamp.is_current and is_same_file(project, file.stamp.path) for file in files
-        )
-    ):
+    if project and project.exists() and not any(_has_project(other, project) for other in (space, *_works)):
         now = state_of(space)
         saved = read_project(project, model=now.model)
-        methods = {
-            name: getattr(now, name)
-            for name in ("scheme", "rotation")
-            if isinstance(getattr(saved, name), Absent)
-        }
-        store_of(saved).assign(**methods)
+        store_of(saved).update(lambda opened: with_absent_methods_from(opened, now))
         base = replace(now, keys=Keys(), takes={}, pins=())
         works.append(Work(saved, base, project.name, project.stat().st_mtime))
     return EarlierWork(space, works)
+
+
+def _has_project(space: PoseSpace, project: Path) -> bool:
+    """Whether the space was opened from the project, or saved to it, as the project now stands."""
+    file = store_of(space).file
+    return bool(file and file.stamp.is_current and is_same_file(project, file.stamp.path))

@@ -24,10 +24,8 @@ SAME_PLACE = 1e-5  # of the model's size; a GLB holds places in single precision
 
 def with_missing_edits(model: Model, edits: Sequence[Edit]) -> Model:
     """Poses are wrong without a change to the joints, so one that doesn't fit raises. Others only warn."""
-    given, is_jointed = (
-        asset_of(model),
-        has_joints(model, [own for own in edits if isinstance(own, Rejoint)]),
-    )
+    given = asset_of(model)
+    is_jointed = has_joints(model, [edit for edit in edits if isinstance(edit, Rejoint)])
     for edit in edits:
         if isinstance(edit, Rejoint):
             model = model if is_jointed else edited(model, edit)
@@ -43,7 +41,7 @@ def with_missing_edits(model: Model, edits: Sequence[Edit]) -> Model:
 
 def joints_like(wanted: Model, model: Model) -> tuple[Rejoint, ...]:
     """The edit, if any, that gives `model` the joints of `wanted`, if they differ in nothing else."""
-    names, theirs, ours = wanted.rig.names, _in_rig_frame(wanted), _in_rig_frame(model)
+    names, theirs, ours = wanted.rig.names, _rest_vertices(wanted), _rest_vertices(model)
     if set(names) != set(model.rig.names) or theirs.shape != ours.shape or not theirs.size:
         return ()
     tolerance = SAME_PLACE * extent_of(ours)
@@ -109,7 +107,7 @@ def _places(model: Model) -> dict[str, Point]:
     return dict(zip(model.rig.names, map(tuple, world_matrices(model.rest)[:, :3, 3].tolist()), strict=True))
 
 
-def _in_rig_frame(model: Model) -> F64:
-    """The vertices at rest."""
+def _rest_vertices(model: Model) -> F64:
+    """In the frame of the rig's roots, where a model and its export agree."""
     vertices: F64 = model.vertices() @ np.linalg.inv(conversion_of(model))[:3, :3].T
     return vertices
