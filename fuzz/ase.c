@@ -1,4 +1,4 @@
-#include "core/parse/ase.h"
+#include "core/parse/ase/ase.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "core/parse/bvh.h"
+#include "core/parse/bvh/bvh.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "core/parse/fbx.h"
+#include "core/parse/fbx/fbx.h"
 
 #include "target.h"
 

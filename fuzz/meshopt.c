@@ -1,5 +1,5 @@
 /* The input is a mode, a filter, half a stride and a count, in a byte each, and then the stream. */
-#include "core/parse/meshopt.h"
+#include "core/parse/gltf/meshopt.h"
 
 #include "target.h"
 

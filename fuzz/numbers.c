@@ -1,4 +1,4 @@
-#include "core/parse/numbers.h"
+#include "core/parse/text/numbers.h"
 
 #include <math.h>
 #include <string.h>

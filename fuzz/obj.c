@@ -1,4 +1,4 @@
-#include "core/parse/obj.h"
+#include "core/parse/obj/obj.h"
 
 #include "target.h"
 

@@ -1,4 +1,4 @@
-#include "core/parse/ply.h"
+#include "core/parse/ply/ply.h"
 
 #include "target.h"
 

@@ -2,7 +2,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/parse/triangulate.h"
+#include "core/parse/triangulate/triangulate.h"
 #include "target.h"
 
 enum { MOST_CORNERS = 512, NEW_RING = 0x01, ODD_PLACE = 0x80 };

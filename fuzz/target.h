@@ -1,5 +1,5 @@
 /* A target feeds bytes to one parser, and aborts if the result breaks a promise of the parser's header.
- * Each is linked once with libfuzzer.c and once with faults.c. */
+ * Each is linked once with libfuzzer.c and once with inject_failures.c. */
 #ifndef FUZZ_TARGET_H
 #define FUZZ_TARGET_H
 

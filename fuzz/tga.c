@@ -1,4 +1,4 @@
-#include "core/parse/tga.h"
+#include "core/parse/tga/tga.h"
 
 #include "target.h"
 

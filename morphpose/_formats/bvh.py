@@ -1,4 +1,4 @@
-"""BVH motion capture. The text is parsed in C (csrc/core/parse/bvh.h); this makes a skeleton of it."""
+"""BVH motion capture. The text is parsed in C (csrc/core/parse/bvh/bvh.h); this makes a skeleton of it."""
 
 from typing import get_args
 

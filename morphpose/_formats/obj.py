@@ -1,4 +1,4 @@
-"""Wavefront OBJ. The text is parsed in C (csrc/core/parse/obj.h); this makes an asset of it."""
+"""Wavefront OBJ. The text is parsed in C (csrc/core/parse/obj/obj.h); this makes an asset of it."""
 
 from dataclasses import replace
 from itertools import pairwise

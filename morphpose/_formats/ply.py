@@ -1,4 +1,4 @@
-"""Stanford's PLY. It is parsed in C (csrc/core/parse/ply.h); this makes an asset of it."""
+"""Stanford's PLY. It is parsed in C (csrc/core/parse/ply/ply.h); this makes an asset of it."""
 
 import re
 from dataclasses import replace

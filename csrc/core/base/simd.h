@@ -12,6 +12,10 @@ mp_simd mp_simd_detect(void);
 
 const char *mp_simd_name(mp_simd level);
 
+/* Forces inlining, so that a function is compiled for each caller's constant arguments: its loops then
+ * unroll, and its sums stay in registers. */
+#define MP_SPECIALISED static inline __attribute__((always_inline))
+
 #ifndef MP_SIMD_LEVEL
 #define MP_SIMD_LEVEL baseline
 #endif

@@ -218,4 +218,14 @@ static inline unsigned mp_i32v_bits(mp_i32v mask) {
 #endif
 }
 
+static inline unsigned mp_i64v_bits(mp_i64v mask) {
+#if defined(__AVX512F__)
+    return _mm512_movepi64_mask((__m512i)mask);
+#elif defined(MP_X86)
+    return (unsigned)MP_X86(movemask_pd)((mp_f64v)mask);
+#else
+    return (unsigned)(mask[0] < 0) | (unsigned)(mask[1] < 0) << 1;
+#endif
+}
+
 #endif

@@ -14,9 +14,6 @@ enum {
     LINE_FLOATS = 16,
 };
 
-/* So that sizes are constants: loops then unroll, and sums stay in registers. */
-#define SPECIALISED __attribute__((always_inline)) static inline
-
 /* The address may lie past the array, so it is worked out as a number. */
 static inline void prefetch(const float *array, size_t index) {
     uintptr_t address = (uintptr_t)array + index * sizeof *array;
@@ -33,7 +30,7 @@ typedef struct {
     size_t column, vectors, first_frame, frames;
 } tile;
 
-SPECIALISED void add_tile(float *shapes, const float *from, const active_rows *rows, tile at) {
+MP_SPECIALISED void add_tile(float *shapes, const float *from, const active_rows *rows, tile at) {
     size_t stride = from == shapes ? MP_SHAPE_STRIDE : 0;
     from += at.first_frame * stride + at.column;
     shapes += at.first_frame * MP_SHAPE_STRIDE + at.column;
@@ -61,7 +58,8 @@ SPECIALISED void add_tile(float *shapes, const float *from, const active_rows *r
     }
 }
 
-SPECIALISED void add_active_rows(float *shapes, const float *from, const active_rows *rows, size_t frames) {
+MP_SPECIALISED void add_active_rows(float *shapes, const float *from, const active_rows *rows,
+                                    size_t frames) {
     size_t vectors = frames == 1 || MP_VECTOR_BYTES == 64 ? MOST_VECTORS : 2; /* as the registers allow */
     size_t together = mp_min_size(frames, FRAMES_AT_ONCE);
     for (size_t column = 0; column < rows->length; column += vectors * MP_F32_LANES) {
@@ -72,7 +70,7 @@ SPECIALISED void add_active_rows(float *shapes, const float *from, const active_
     }
 }
 
-SPECIALISED void add_rows(float *shapes, const float *from, const mp_block_frames *at, size_t frames) {
+MP_SPECIALISED void add_rows(float *shapes, const float *from, const mp_block_frames *at, size_t frames) {
     const mp_deformer *deformer = at->deformer;
     const mp_block *block = &deformer->blocks[at->block];
     const float *deltas = deformer->rows + block->row_float;

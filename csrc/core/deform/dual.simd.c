@@ -1,7 +1,7 @@
 /* Dual-quaternion skinning of one block; see dual.h. */
 #include "core/deform/blocks.h"
 
-#include "core/deform/triples.h"
+#include "core/base/triples.h"
 
 typedef int32_t quad_mask __attribute__((vector_size(16)));
 

@@ -1,7 +1,7 @@
 /* Linear blend skinning of one block. Vertices with dual quaternions are finished in dual.simd.c. */
 #include "core/deform/blocks.h"
 
-#include "core/deform/triples.h"
+#include "core/base/triples.h"
 
 /* Along a run, one vector holds this many packed vertices. The lanes left over are written again later. */
 enum { PACKED = MP_F32_LANES / 3 };

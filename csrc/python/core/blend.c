@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/interp/layers.h"
+#include "core/blend/layers.h"
 #include "python/common/call.h"
 
 /* A check that costs a single pose nothing, as NumPy's would. */

@@ -2,16 +2,16 @@
 #include "python/core/module.h"
 
 #include "core/base/limits.h"
-#include "core/deform/bend.h"
-#include "core/interp/blend.h"
-#include "core/interp/radial.h"
-#include "core/interp/tracks.h"
+#include "core/blend/blend.h"
+#include "core/blend/tracks.h"
+#include "core/deform/gradient_morph.h"
 #include "core/motion/goals.h"
-#include "core/parse/ase.h"
-#include "core/parse/fbx_motion.h"
-#include "core/parse/meshopt.h"
-#include "core/parse/obj.h"
+#include "core/parse/ase/ase.h"
+#include "core/parse/fbx/motion.h"
+#include "core/parse/gltf/meshopt.h"
+#include "core/parse/obj/obj.h"
 #include "core/raster/draw.h"
+#include "core/weights/radial.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 

@@ -1,10 +1,10 @@
 #include "python/core/module.h"
 
 #include "core/base/limits.h"
-#include "core/deform/normals.h"
-#include "core/deform/sizes.h"
-#include "core/deform/turned.h"
-#include "core/deform/weld.h"
+#include "core/mesh/normal_changes.h"
+#include "core/mesh/normals.h"
+#include "core/mesh/sizes.h"
+#include "core/mesh/weld.h"
 #include "python/common/call.h"
 
 static PyObject *normal_sums(PyObject *module, PyObject *arguments) {

@@ -5,7 +5,7 @@
 #include "python/common/api.h"
 
 extern PyMethodDef mpy_deform_methods[];
-extern PyMethodDef mpy_bend_methods[];
+extern PyMethodDef mpy_gradient_morph_methods[];
 extern PyMethodDef mpy_motion_methods[];
 extern PyMethodDef mpy_mesh_methods[];
 extern PyMethodDef mpy_numbers_methods[];
@@ -15,7 +15,7 @@ extern PyMethodDef mpy_blend_methods[];
 extern PyMethodDef mpy_parse_methods[];
 extern PyMethodDef mpy_fbx_methods[];
 extern PyMethodDef mpy_collada_methods[];
-extern PyMethodDef mpy_faults_methods[];
+extern PyMethodDef mpy_checks_methods[];
 extern PyMethodDef mpy_gltf_methods[];
 extern PyMethodDef mpy_raster_methods[];
 extern PyMethodDef mpy_video_methods[];

@@ -1,6 +1,6 @@
 #include "python/core/module.h"
 
-#include "core/interp/tracks.h"
+#include "core/blend/tracks.h"
 #include "python/common/call.h"
 
 static bool track_fits(const mp_track *track, size_t columns, size_t times, size_t values) {

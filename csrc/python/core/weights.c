@@ -2,10 +2,10 @@
  * gradients (N, K, D). */
 #include "python/core/module.h"
 
-#include "core/interp/band.h"
-#include "core/interp/distance.h"
-#include "core/interp/gradients.h"
-#include "core/interp/simplices.h"
+#include "core/weights/band.h"
+#include "core/weights/distance.h"
+#include "core/weights/gradients.h"
+#include "core/weights/simplices.h"
 #include "python/common/call.h"
 
 /* One call, in which the pad's sizes have the letters K, P (padded), D and R. */

@@ -1,4 +1,4 @@
-"""3ds Max's ASCII export. The text is parsed in C (csrc/core/parse/ase.h); this makes an asset of it."""
+"""3ds Max's ASCII export. The text is parsed in C (csrc/core/parse/ase/ase.h); this makes an asset of it."""
 
 import numpy as np
 

@@ -18,7 +18,7 @@ WHOLE_NUMBER = re.compile(r" *\+?[0-9]{1,30} *")
 
 
 class Tree:
-    """A document that the core has parsed (csrc/core/parse/dae.h). An `Element` is made when it is needed."""
+    """A document parsed by csrc/core/parse/collada. An `Element` is made when it is needed."""
 
     def __init__(self, text: memoryview) -> None:
         self.handle = _core.open_collada(text)

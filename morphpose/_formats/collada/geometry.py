@@ -1,4 +1,4 @@
-"""Geometries, as the core reads them (csrc/core/parse/dae.h), and the parts that they become."""
+"""Geometries, as the core reads them (csrc/core/parse/collada/collada.h), and the parts that they become."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Animation stacks as clips. The curves are sampled in C (csrc/core/parse/fbx_motion.h)."""
+"""Animation stacks as clips. The curves are sampled in C (csrc/core/parse/fbx/motion.h)."""
 
 from collections.abc import Mapping, Sequence
 from typing import get_args

@@ -1,4 +1,4 @@
-"""An FBX file's records and values, which the C parser has put in two tables (csrc/core/parse/fbx.h).
+"""An FBX file's records and values, which the C parser has put in two tables (csrc/core/parse/fbx/fbx.h).
 
 A file has many thousands of records, so they are never made into objects. A record is its row's number, and
 `MISSING` stands for one that isn't there.

@@ -1,0 +1,296 @@
+/* Nearly all of a large COLLADA file is the text of a few elements, which this only searches for its end. */
+#include "core/parse/xml/xml.h"
+
+#include "core/base/limits.h"
+#include "core/parse/xml/references.h"
+
+enum { LONGEST_REFERENCE = 64 };
+
+typedef struct {
+    mp_text text; /* its line is only worked out for a failure */
+    mp_xml *xml;
+    size_t depth;
+    struct {
+        size_t element;
+        mp_string name; /* with its prefix */
+        const char *content;
+    } open[MP_MAX_NESTING];
+} parser;
+
+size_t mp_xml_line(const mp_xml *xml, size_t offset) {
+    size_t line = 1;
+    for (size_t i = 0; i < offset; i++) {
+        line +=
+            (xml->text[i] == '\n') | ((xml->text[i] == '\r') & (xml->text[i + (i + 1 < xml->size)] != '\n'));
+    }
+    return line;
+}
+
+static mp_text *placed(parser *self, const char *at) {
+    self->text.line =
+        self->text.status == MP_OK ? mp_xml_line(self->xml, (size_t)(at - self->text.start)) : 0;
+    return &self->text;
+}
+
+static void damaged(parser *self, const char *at, const char *cause) {
+    const mp_xml *xml = self->xml;
+    if (!self->depth) {
+        mp_text_fail(placed(self, at), MP_BAD_FORMAT, "the XML is damaged or cut off: %s", cause);
+        return;
+    }
+    const mp_xml_element *inside = mp_xml_at(xml, self->open[self->depth - 1].element);
+    mp_string tag = mp_xml_string(xml, inside->tag), id = mp_xml_get(xml, inside, "id");
+    mp_text_fail(placed(self, at), MP_BAD_FORMAT, "the XML is damaged or cut off in <%.*s>%s%.*s%s: %s",
+                 MP_QUOTED(tag), id.length ? " '" : "", MP_QUOTED(id), id.length ? "'" : "", cause);
+}
+
+static void refuse_entity(parser *self, mp_string name) {
+    mp_text_fail(placed(self, name.start), MP_BAD_FORMAT,
+                 "XML entities, such as '%.*s' here, are refused: COLLADA needs none", MP_QUOTED(name));
+}
+
+static bool starts_with(const char *at, const char *end, const char *word) {
+    return (size_t)(end - at) >= strlen(word) && memcmp(at, word, strlen(word)) == 0;
+}
+
+/* Where `word` next is, or else `end`. */
+static const char *find(const char *at, const char *end, const char *word) {
+    while ((at = memchr(at, *word, (size_t)(end - at))) && !starts_with(at, end, word)) {
+        at++;
+    }
+    return at ? at : end;
+}
+
+static const char *past_spaces(const char *at, const char *end) {
+    while (at < end && mp_is_space(*at)) {
+        at++;
+    }
+    return at;
+}
+
+static mp_string name_at(const char *at, const char *end) {
+    const char *stop = at;
+    for (; stop < end; stop++) {
+        unsigned char letter = (unsigned char)*stop;
+        bool can_start =
+            (unsigned char)((letter | 0x20) - 'a') < 26 || letter == '_' || letter == ':' || letter > 0x7f;
+        if (!can_start &&
+            (stop == at || !((unsigned char)(letter - '0') < 10 || letter == '-' || letter == '.'))) {
+            break;
+        }
+    }
+    return (mp_string){at, (size_t)(stop - at)};
+}
+
+static mp_xml_span span_of(const parser *self, const char *first, const char *stop) {
+    return (mp_xml_span){(uint32_t)(first - self->text.start), (uint32_t)(stop - first)};
+}
+
+/* A comment, a processing instruction or CDATA. `stop` is NULL if none starts at `at`. */
+typedef struct {
+    mp_string kept;
+    const char *stop;
+} aside;
+
+static aside aside_at(parser *self, const char *at) {
+    static const char *const MARKS[][2] = {{"<![CDATA[", "]]>"}, {"<!--", "-->"}, {"<?", "?>"}};
+    const char *end = self->text.end;
+    for (size_t kind = 0; kind < sizeof MARKS / sizeof *MARKS; kind++) {
+        if (starts_with(at, end, MARKS[kind][0])) {
+            const char *first = at + strlen(MARKS[kind][0]), *last = find(first, end, MARKS[kind][1]);
+            if (last == end) {
+                damaged(self, at, "a comment or the like never ends");
+            }
+            return (aside){{first, kind ? 0 : (size_t)(last - first)},
+                           last == end ? end : last + strlen(MARKS[kind][1])};
+        }
+    }
+    return (aside){0};
+}
+
+/* Appends the character for the reference at `at`, and returns where that stops. */
+static const char *resolve(parser *self, char **out, const char *at, const char *end) {
+    const char *semicolon = memchr(at, ';', mp_min_size((size_t)(end - at), LONGEST_REFERENCE));
+    mp_string name = {at + 1, semicolon ? (size_t)(semicolon - at - 1) : 0};
+    size_t length = mp_xml_resolve(*out, name);
+    if (!length && name.length && name_at(at + 1, end).length == name.length) {
+        refuse_entity(self, name);
+    } else if (!length) {
+        damaged(self, at, "an & starts no valid reference");
+    }
+    *out += length;
+    return length ? semicolon + 1 : end;
+}
+
+/* What text or an attribute's value stands for. In a value, each line end and tab is a space. */
+static mp_xml_span decoded(parser *self, const char *at, const char *end, bool is_value) {
+    mp_table *table = &self->xml->decoded;
+    char *first = mp_text_add(&self->text, table, (size_t)(end - at), 1), *out = first;
+    if (!first) {
+        return (mp_xml_span){0};
+    }
+    while (at < end && self->text.status == MP_OK) {
+        aside skipped = *at == '<' ? aside_at(self, at) : (aside){0};
+        if (skipped.stop) {
+            out = (char *)memcpy(out, skipped.kept.start, skipped.kept.length) + skipped.kept.length;
+            at = skipped.stop;
+        } else if (*at == '&') {
+            at = resolve(self, &out, at, end);
+        } else {
+            at += starts_with(at, end, "\r\n");
+            *out++ = (char)(is_value && mp_is_space(*at) ? ' ' : *at);
+            at++;
+        }
+    }
+    size_t start = (size_t)(first - (char *)table->rows);
+    table->count = start + (size_t)(out - first);
+    return (mp_xml_span){out > first ? (uint32_t)(self->xml->size + start) : 0, (uint32_t)(out - first)};
+}
+
+/* Returns where it stops, or NULL if there is none at `at`. */
+static const char *read_attribute(parser *self, const char *at) {
+    const char *end = self->text.end;
+    mp_string name = name_at(at, end);
+    const char *sign = past_spaces(at + name.length, end);
+    const char *quote = name.length && sign < end && *sign == '=' ? past_spaces(sign + 1, end) : end;
+    if (quote == end || (*quote != '"' && *quote != '\'')) {
+        return NULL;
+    }
+    const char *stop = quote + 1;
+    bool is_plain = true;
+    for (; stop < end && *stop != *quote && *stop != '<'; stop++) {
+        is_plain &= *stop != '&' && (unsigned char)*stop >= ' ';
+    }
+    if (stop == end || *stop == '<') {
+        return NULL;
+    }
+    mp_xml_span value = is_plain ? span_of(self, quote + 1, stop) : decoded(self, quote + 1, stop, true);
+    mp_xml_attribute *added = mp_text_add(&self->text, &self->xml->attributes, 1, sizeof *added);
+    if (added) {
+        *added = (mp_xml_attribute){span_of(self, at, at + name.length), value};
+    }
+    return self->text.status == MP_OK ? stop + 1 : NULL;
+}
+
+static void open_element(parser *self) {
+    mp_xml *xml = self->xml;
+    const char *end = self->text.end;
+    mp_string name = name_at(self->text.at + 1, end);
+    const char *tag = name.start + name.length, *at = past_spaces(tag, end);
+    while (tag > name.start && tag[-1] != ':') {
+        tag--;
+    }
+    mp_xml_element element = {span_of(self, tag, name.start + name.length),
+                              .first_attribute = (uint32_t)xml->attributes.count};
+    for (const char *stop; (stop = read_attribute(self, at)); at = past_spaces(stop, end)) {
+        element.attribute_count++;
+    }
+    bool is_empty = starts_with(at, end, "/>");
+    if (!name.length || (!is_empty && !starts_with(at, end, ">"))) {
+        damaged(self, at, "a tag is not well-formed");
+    } else if (!self->depth && xml->elements.count) {
+        damaged(self, at, "there is more after the root element");
+    } else if (self->depth == MP_MAX_NESTING) {
+        mp_text_fail(placed(self, at), MP_OVER_LIMIT, "the XML is nested past the limit of %d levels",
+                     MP_MAX_NESTING);
+    }
+    mp_xml_element *added =
+        self->text.status == MP_OK ? mp_text_add(&self->text, &xml->elements, 1, sizeof *added) : NULL;
+    if (added) {
+        *added = element;
+        self->text.at = at + 1 + is_empty;
+        self->open[self->depth].element = xml->elements.count - 1;
+        self->open[self->depth].name = name;
+        self->open[self->depth].content = self->text.at;
+        self->depth += !is_empty;
+    }
+}
+
+/* The text before this end tag, since the last tag or comment, starts at `last_text`. */
+static void close_element(parser *self, const char *last_text) {
+    const char *at = self->text.at, *end = self->text.end;
+    mp_string name = name_at(at + 2, end);
+    const char *stop = past_spaces(name.start + name.length, end);
+    if (!self->depth || !mp_strings_equal(name, self->open[self->depth - 1].name) ||
+        !starts_with(stop, end, ">")) {
+        damaged(self, at, "mismatched tag");
+        return;
+    }
+    const char *content = self->open[self->depth - 1].content;
+    size_t index = self->open[self->depth - 1].element;
+    mp_xml_element *element = (mp_xml_element *)self->xml->elements.rows + index;
+    element->descendants = (uint32_t)(self->xml->elements.count - index - 1);
+    self->text.at = stop + 1;
+    if (!element->descendants) {
+        bool is_plain = content == last_text && !memchr(content, '&', (size_t)(at - content));
+        element->text = is_plain ? span_of(self, content, at) : decoded(self, content, at, false);
+    }
+    self->depth--;
+}
+
+/* Declarations inside it are passed like any other, except that of an entity. */
+static void pass_declaration(parser *self) {
+    const char *at = self->text.at, *end = self->text.end;
+    if (starts_with(at, end, "<!ENTITY")) {
+        at = past_spaces(at + strlen("<!ENTITY"), end);
+        refuse_entity(self, name_at(starts_with(at, end, "%") ? past_spaces(at + 1, end) : at, end));
+        return;
+    }
+    for (char quote = 0; at < end && (quote || (*at != '>' && *at != '[')); at++) {
+        quote = (char)(*at == quote ? 0 : !quote && (*at == '"' || *at == '\'') ? *at : quote);
+    }
+    self->text.at = at + (at < end);
+}
+
+/* Outside the root there may be only spaces, and before it, the end of a DOCTYPE's declarations. */
+static void check_outside(parser *self, const char *at, const char *stop) {
+    while (at < stop && (mp_is_space(*at) || (!self->xml->elements.count && (*at == ']' || *at == '>')))) {
+        at++;
+    }
+    if (at < stop) {
+        damaged(self, at, "there is text outside the root element");
+    }
+}
+
+static void read_markup(parser *self, const char *last_text) {
+    mp_text *text = &self->text;
+    int kind = text->end - text->at > 1 ? text->at[1] : 0;
+    aside skipped = kind == '!' || kind == '?' ? aside_at(self, text->at) : (aside){0};
+    if (skipped.stop) {
+        text->at = skipped.stop;
+    } else if (kind == '/') {
+        close_element(self, last_text);
+    } else if (kind == '!' && !self->xml->elements.count) {
+        pass_declaration(self);
+    } else {
+        open_element(self);
+    }
+}
+
+mp_status mp_xml_parse(const mp_runtime *runtime, mp_xml *xml, const char *text, size_t size,
+                       mp_error *error) {
+    *xml = (mp_xml){.text = text, .size = size};
+    if (size > MP_MAX_FILE_BYTES) { /* spans have 32 bits */
+        return mp_fail(error, MP_OVER_LIMIT, "as UTF-8, the text is past the limit of %lld bytes",
+                       MP_MAX_FILE_BYTES);
+    }
+    parser self = {.text = mp_text_open(runtime, text, size, NULL, error), .xml = xml};
+    while (mp_text_continues(&self.text)) {
+        const char *last_text = self.text.at;
+        self.text.at = find(last_text, self.text.end, "<");
+        if (!self.depth) {
+            check_outside(&self, last_text, self.text.at);
+        }
+        if (self.text.at < self.text.end) {
+            read_markup(&self, last_text);
+        }
+    }
+    if (self.depth || !xml->elements.count) {
+        damaged(&self, self.text.end, self.depth ? "the file ends there" : "it has no element");
+    }
+    return self.text.status;
+}
+
+void mp_xml_free(mp_xml *xml) {
+    mp_tables_free((mp_table *[]){&xml->elements, &xml->attributes, &xml->decoded}, 3);
+}

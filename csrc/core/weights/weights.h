@@ -1,0 +1,46 @@
+/* Key weights at points of the pad: what every scheme shares. */
+#ifndef MP_WEIGHTS_H
+#define MP_WEIGHTS_H
+
+#include "core/base/runtime.h"
+
+enum {
+    MP_KEY_PADDING = 16, /* a row with an entry for each key is padded to a multiple of this */
+    MP_BLOCK_POINTS = 96
+};
+
+/* The keys, and the frame in which a scheme measures: local = axes * (scale * point - origin).
+ * Padding repeats the last key. */
+typedef struct {
+    size_t keys, padded;
+    size_t dims, rank; /* of the pad, and of the frame */
+    double scale;
+    const double *origin; /* (dims) */
+    const double *axes;   /* (rank, dims) */
+    const double *sites;  /* (dims, padded), on the pad */
+    const double *local;  /* (rank, padded), in the frame */
+} mp_pad;
+
+/* Some points for a scheme to weigh. No point's result may depend on the others. */
+typedef struct {
+    const mp_pad *pad;
+    size_t count;         /* at most MP_BLOCK_POINTS */
+    const double *points; /* (count, rank), in the frame */
+    double *weights;      /* (count, padded), to fill; the padding is ignored */
+    double *scratch;
+} mp_block;
+
+typedef struct {
+    void (*weigh)(const mp_block *block, const void *fit);
+    const void *fit;
+    size_t scratch_per_point, scratch_per_block; /* doubles */
+    size_t cost;                                 /* roughly, operations for each point */
+    bool smooths;                                /* a point at a key need not give just that key */
+} mp_scheme;
+
+/* Fills `weights` (count, keys) for `points` (count, dims). The result is the same to the bit for any SIMD
+ * level, number of threads and division into batches. Points that are not finite are MP_BAD_FORMAT. */
+mp_status mp_weigh(const mp_runtime *runtime, double *weights, const mp_pad *pad, const mp_scheme *scheme,
+                   const double *points, size_t count);
+
+#endif

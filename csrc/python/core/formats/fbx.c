@@ -1,0 +1,136 @@
+#include "python/core/module.h"
+
+#include "core/parse/fbx/fbx.h"
+#include "core/parse/fbx/motion.h"
+#include "python/core/formats/tables.h"
+
+static const mpy_field RECORD[] = {
+    MPY_FIELD(mp_fbx_record, key, "i8"),         MPY_FIELD(mp_fbx_record, parent, "i4"),
+    MPY_FIELD(mp_fbx_record, first_value, "i4"), MPY_FIELD(mp_fbx_record, value_count, "i4"),
+    MPY_FIELD(mp_fbx_record, place, "u4"),       {0},
+};
+
+static const mpy_field VALUE[] = {
+    MPY_FIELD(mp_fbx_value, whole, "i8"),
+    MPY_FIELD(mp_fbx_value, real, "f8"),
+    MPY_FIELD(mp_fbx_value, start, "u4"),
+    MPY_FIELD(mp_fbx_value, stop, "u4"),
+    MPY_FIELD(mp_fbx_value, kind, "S1"),
+    MPY_FIELD(mp_fbx_value, deflated, "?"),
+    {0},
+};
+
+static void put_fbx(mpy_call *call, mp_fbx *fbx) {
+    PyObject *dict = Py_BuildValue("{sL}", "version", (long long)fbx->version);
+    mpy_result(call, dict);
+    mpy_put_records(call, dict, "records", &fbx->records, RECORD, sizeof(mp_fbx_record));
+    mpy_put_records(call, dict, "values", &fbx->values, VALUE, sizeof(mp_fbx_value));
+    mpy_put_notes(call, dict, &fbx->notes);
+}
+
+MPY_PARSER(fbx)
+
+static PyObject *fbx_key(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const char *text;
+    Py_ssize_t size;
+    return PyArg_ParseTuple(arguments, "s#", &text, &size)
+               ? PyLong_FromLongLong(mp_fbx_key(text, text + size))
+               : NULL;
+}
+
+static PyObject *scan_fbx_array(PyObject *module, PyObject *arguments) {
+    Py_buffer text;
+    Py_ssize_t count;
+    if (!PyArg_ParseTuple(arguments, "y*n", &text, &count)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mpy_require(&call, count >= 0 && count <= text.len, "count must be from 0 to the length of the text");
+    mpy_set_size(&call, 'N', count);
+    double *values = mpy_output(&call, NULL, NPY_FLOAT64, "N");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_fbx_scan_array(&call.runtime, values, count, text.buf, text.len, &call.error));
+    }
+    PyBuffer_Release(&text);
+    return mpy_finish(&call);
+}
+
+static const mp_fbx_node *nodes_of(mpy_call *call, PyObject *nodes) {
+    mpy_set_size(call, 'W', sizeof(mp_fbx_node) / sizeof(double));
+    return mpy_input(call, nodes, "nodes", NPY_FLOAT64, "NW");
+}
+
+static PyObject *fbx_rest(PyObject *module, PyObject *nodes_arg) {
+    mpy_call call = {0};
+    const mp_fbx_node *nodes = nodes_of(&call, nodes_arg);
+    mpy_set_size(&call, 'P', sizeof(mp_fbx_placement) / sizeof(double));
+    mp_fbx_placement *placements = mpy_output(&call, NULL, NPY_FLOAT64, "NP");
+    if (mpy_enter(&call, module)) {
+        for (size_t node = 0; node < mpy_size(&call, 'N'); node++) {
+            placements[node] = mp_fbx_rest(&nodes[node]);
+        }
+        mpy_leave(&call, MP_OK);
+    }
+    return mpy_finish(&call);
+}
+
+/* Only the curves that the stack uses are checked, since a file's stacks all share one table of keys. */
+static void check_curves(mpy_call *call, const mp_fbx_stack *stack) {
+    size_t count = stack->node_count * stack->layer_count * MP_FBX_CHANNELS;
+    mpy_require(call, stack->layer_count >= 1 && stack->layer_count <= MP_FBX_MOST_LAYERS,
+                "too many layers, or none");
+    mpy_require(call, mpy_size(call, 'S') > 0, "curve_starts is empty");
+    mpy_check_indices(call, "curves", stack->curves, count, -1, mpy_size(call, 'S') - 1);
+    for (size_t i = 0; i < count && !call->failed; i++) {
+        const int32_t *span = stack->curves[i] < 0 ? NULL : stack->curve_starts + stack->curves[i];
+        if (span &&
+            mpy_require(call, span[0] >= 0 && span[0] < span[1] && (size_t)span[1] <= mpy_size(call, 'K'),
+                        "a curve must have keys")) {
+            mpy_check_indices(call, "attributes", stack->keys.attributes + span[0], span[1] - span[0], 0,
+                              mpy_size(call, 'A'));
+        }
+    }
+}
+
+static PyObject *sample_fbx(PyObject *module, PyObject *arguments) {
+    PyObject *times, *values, *attributes, *flags, *data, *starts, *nodes, *layers, *curves, *constants;
+    if (!PyArg_ParseTuple(arguments, "(OOOOOO)OOOO", &times, &values, &attributes, &flags, &data, &starts,
+                          &nodes, &layers, &curves, &constants)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mp_fbx_stack stack = {0};
+    stack.keys.times = mpy_input(&call, times, "times", NPY_FLOAT64, "K");
+    stack.keys.values = mpy_input(&call, values, "values", NPY_FLOAT32, "K");
+    stack.keys.attributes = mpy_input(&call, attributes, "attributes", NPY_INT32, "K");
+    stack.keys.flags = mpy_input(&call, flags, "flags", NPY_UINT32, "A");
+    stack.keys.data = mpy_input(&call, data, "data", NPY_UINT32, "A4");
+    stack.curve_starts = mpy_input(&call, starts, "curve_starts", NPY_INT32, "S");
+    stack.nodes = nodes_of(&call, nodes);
+    stack.layers = mpy_input(&call, layers, "layers", NPY_FLOAT64, "L4");
+    stack.curves = mpy_input(&call, curves, "curves", NPY_INT32, "NL9");
+    stack.constants = mpy_input(&call, constants, "constants", NPY_FLOAT64, "NL9");
+    stack.node_count = mpy_size(&call, 'N');
+    stack.layer_count = mpy_size(&call, 'L');
+    check_curves(&call, &stack);
+    mp_fbx_motion motion = {0};
+    if (mpy_enter(&call, module) &&
+        mpy_leave(&call, mp_fbx_sample(&call.runtime, &motion, &stack, &call.error))) {
+        PyObject *dict = PyDict_New();
+        mpy_result(&call, dict);
+        mpy_put_rows(&call, dict, "tracks", &motion.tracks, "(5,)i8");
+        mpy_put_rows(&call, dict, "times", &motion.times, "f8");
+        mpy_put_rows(&call, dict, "values", &motion.values, "f8");
+    }
+    mp_fbx_motion_free(&motion);
+    return mpy_finish(&call);
+}
+
+PyMethodDef mpy_fbx_methods[] = {
+    {"parse_fbx", parse_fbx, METH_O, "parse_fbx(content, /)\n--\n\n"},
+    {"fbx_key", fbx_key, METH_VARARGS, "fbx_key(text, /)\n--\n\n"},
+    {"scan_fbx_array", scan_fbx_array, METH_VARARGS, "scan_fbx_array(text, count, /)\n--\n\n"},
+    {"fbx_rest", fbx_rest, METH_O, "fbx_rest(nodes, /)\n--\n\n"},
+    {"sample_fbx", sample_fbx, METH_VARARGS, "sample_fbx(keys, nodes, layers, curves, constants, /)\n--\n\n"},
+    {0},
+};
