@@ -15,7 +15,6 @@ from benchmarks import weight_peers
 from benchmarks.chunks import on_every_core
 from benchmarks.timing import Row, best_times
 from morphpose._base.arrays import F64
-from morphpose._geometry.model import deformer_of
 
 Weigh = Callable[[F64], F64]
 
@@ -131,7 +130,7 @@ def numpy_poser(space: mp.PoseSpace) -> Callable[[F64], F64]:
     weigh = RBFInterpolator(space.sites, np.eye(len(space)), kernel="linear", degree=1)
     outer = np.einsum("kja,kjb->kjab", keys.rotation, keys.rotation)
     linear = np.stack([keys.translation, keys.scale], axis=1)
-    deformer = deformer_of(space.model)
+    deformer = space.model._deformer
     skin, base = deformer.skin, np.pad(deformer.base, ((0, 0), (0, 1)), constant_values=1)
     influence = np.zeros((len(base), len(skin.nodes)), np.float32)
     np.add.at(influence, (skin.vertices, skin.bones), skin.weights)

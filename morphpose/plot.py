@@ -40,7 +40,7 @@ from morphpose._base.progress import progress
 from morphpose._geometry.model import Model
 from morphpose._rendering.render import render
 from morphpose._spaces.clips import Clips, named_clips
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import label
 from morphpose.schemes._pad import Scheme
 
@@ -489,5 +489,5 @@ def _key_window(
     through: ArrayLike | None,
 ) -> tuple[PadWindow, int]:
     space = variant(space, scheme)
-    index = state_of(space).keys.index(key)
+    index = space._state.keys.index(key)
     return PadWindow.of(space, bounds, space.sites[index] if through is None else through, _MARGIN), index

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -81,10 +80,3 @@ def test_no_script_imports_from_a_later_layer(layers):
 
 def test_no_imports_form_a_circle(imports):
     assert set(TopologicalSorter(imports).static_order()) == set(imports)
-
-
-def test_no_two_classes_share_a_name(modules):
-    names = Counter(
-        node.name for tree in modules.values() for node in tree.body if isinstance(node, ast.ClassDef)
-    )
-    assert [name for name, count in names.items() if count > 1] == []

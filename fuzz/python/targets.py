@@ -12,7 +12,6 @@ import numpy as np
 
 import morphpose as mp
 from fuzz.python.mutations import mutate_bytes, mutate_json, mutate_words, mutate_xml
-from morphpose._geometry.model import asset_of
 from tests.formats.collada import builder as collada
 from tests.formats.facts import DATA
 from tests.formats.fbx import builder as fbx
@@ -132,7 +131,7 @@ def _project(folder: Path) -> Target:
     edited = mp.edit.add_targets(loaded.replace(up="z"), {"wide": 2 * loaded.vertices()})
     edited = mp.edit.remove_parts(mp.edit.set_material(edited, 0, color="red"), [])
     for name, scheme in (("linked", "heightfield"), ("packed", "inverse-square")):
-        model = edited if name == "linked" else mp.Model(replace(asset_of(loaded), origin=None))
+        model = edited if name == "linked" else mp.Model(replace(loaded._asset, origin=None))
         space = mp.PoseSpace(model, scheme)
         space.add((0, 0), model.rest, name="idle")
         space.add((1, 0), model.rest.rotate("hip", z=70).translate("knee", x=1).morph(lift=1))

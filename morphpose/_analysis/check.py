@@ -12,10 +12,10 @@ from morphpose._analysis.checks.morphs import shape_findings
 from morphpose._analysis.checks.redundancy import redundancy_findings
 from morphpose._analysis.checks.values import value_findings
 from morphpose._analysis.findings import CODES, SEVERITIES, Finding, Severity
+from morphpose._base.arguments import check_choice
 from morphpose._base.files import PathLike
-from morphpose._base.names import check_choice
 from morphpose._formats.load import load
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose._project.reading import read_project
 from morphpose._spaces.space import PoseSpace
 
@@ -57,7 +57,7 @@ def check(
         return check_file(os.fspath(subject), partial(_open, subject), fail_on, ignore)
     if not isinstance(subject, Model | PoseSpace):
         raise TypeError(f"expected a Model, a PoseSpace or a path, not {type(subject).__name__}")
-    origin = asset_of(_model_of(subject)).origin
+    origin = _model_of(subject)._asset.origin
     return check_file(origin.file.path.name if origin else "model", lambda: subject, fail_on, ignore)
 
 
@@ -87,7 +87,7 @@ def _model_of(subject: Model | PoseSpace) -> Model:
 
 def _findings(subject: Model | PoseSpace, warned: list[str]) -> Iterator[Finding]:
     model = _model_of(subject)
-    yield from value_findings(asset_of(model))
+    yield from value_findings(model._asset)
     yield from redundancy_findings(model)
     yield from shape_findings(model)
     if isinstance(subject, PoseSpace):

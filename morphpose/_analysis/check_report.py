@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from morphpose._analysis.findings import SEVERITIES, Finding, Severity
 from morphpose._analysis.tables import Table
-from morphpose._base.names import counted, one_line
+from morphpose._base.messages import counted, one_line
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from morphpose._analysis.tables import Table, csv_text
-from morphpose._base.names import unknown
+from morphpose._base.messages import unknown
 
 HEADINGS = {
     "key_error": "at keys",

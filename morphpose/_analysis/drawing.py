@@ -8,7 +8,7 @@ import numpy as np
 
 from morphpose._analysis.pad_window import PadWindow, on_plane
 from morphpose._base.arrays import F64
-from morphpose._base.names import one_line
+from morphpose._base.messages import one_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

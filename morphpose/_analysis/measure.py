@@ -22,9 +22,8 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, I32
 from morphpose._base.blas import one_blas_thread
-from morphpose._geometry.model import points_of
 from morphpose._spaces.pipeline import Mixer
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._pad import Scheme
 
 Figures = dict[str, float]
@@ -97,7 +96,7 @@ def _guesses(keys: PoseSpace, scheme: Scheme, left_out: I32) -> Pose:
     """At the point of each key that is `left_out`, the pose that the other keys give."""
     with one_blas_thread():
         rows = [np.insert(variant(keys, scheme, key).weights(keys.sites[key]), key, 0) for key in left_out]
-    return Mixer(state_of(keys))(np.array(rows))
+    return Mixer(keys._state)(np.array(rows))
 
 
 @contextmanager
@@ -128,7 +127,7 @@ def _acceleration(space: PoseSpace, take: Take) -> float:
     count = math.floor(min(take.duration, LONGEST_TAKE) * TAKE_RATE) + 1
     clip, times = space.animate(take), take.times[0] + np.arange(count) / TAKE_RATE
     squares = [
-        mean_squares(np.diff(points_of(space.model, clip(times[batch])), 2, axis=0))
+        mean_squares(np.diff(space.model._measured_points(clip(times[batch])), 2, axis=0))
         for batch in batches(space.model, count, overlap=2)
     ]
     return math.sqrt(np.concatenate(squares).mean()) * TAKE_RATE**2 if squares else math.nan

@@ -14,8 +14,7 @@ from morphpose._base.arrays import F64, U8
 from morphpose._base.colors import Color, is_dark
 from morphpose._base.files import PathLike
 from morphpose._base.fonts import draw_text, text_length
-from morphpose._base.names import one_line
-from morphpose._geometry.model import pose_or_rest
+from morphpose._base.messages import one_line
 from morphpose._rendering.backends import Backend, open_renderer
 from morphpose._rendering.camerawork import Camerawork, MovingCamera
 from morphpose._rendering.scene import Scene
@@ -117,7 +116,7 @@ def side_by_side(
             for time in at:
                 picture, view = backdrop.copy(), view_at(time)
                 for clip, pad, place in zip(clips, overlays, panels, strict=True):
-                    renderer.draw(pose_or_rest(space.model, clip(time)), view, panel)
+                    renderer.draw(space.model._pose_or_rest(clip(time)), view, panel)
                     picture[place] = pad.over(panel, time) if pad else panel
                 yield picture
 

@@ -11,7 +11,7 @@ from morphpose._animation.clip import Clip, check_clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, U8, finite_number, unit
 from morphpose._geometry.camera import UPRIGHT, Camera, axes_of, check_camera
-from morphpose._geometry.model import Model, check_model, surface_of
+from morphpose._geometry.model import Model, check_model
 from morphpose._rendering.angles import THREE_QUARTER, default_angles
 from morphpose._stage.actor import Actor
 from morphpose._stage.stage import MOST_ACTORS, Stage
@@ -43,7 +43,7 @@ def strobe_picture(
 
 def _points(model: Model, poses: Pose) -> F64:
     """The vertices that are drawn; shape (N, P, 3)."""
-    return np.nan_to_num(surface_of(model).points(poses).astype(np.float64), posinf=0, neginf=0)
+    return np.nan_to_num(model._surface.points(poses).astype(np.float64), posinf=0, neginf=0)
 
 
 def _is_loop(model: Model, clip: Clip) -> bool:

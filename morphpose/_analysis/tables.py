@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from morphpose._base.names import one_line
+from morphpose._base.messages import one_line
 
 _TEX = {
     **{special: f"\\{special}" for special in "&%$#_{}"},

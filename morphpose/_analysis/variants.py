@@ -6,7 +6,7 @@ from typing import Any
 
 from morphpose._animation.take import Take
 from morphpose._base.names import unique_names
-from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.takes import check_fit
 from morphpose.schemes._catalog import label, resolve
 from morphpose.schemes._pad import Scheme
@@ -25,7 +25,7 @@ def variant(space: PoseSpace, scheme: str | Scheme | None = None, without: int |
     """A copy of `space` that is not fitted yet. It may have another `scheme`, or be `without` one key."""
     check_keyed(space)
     twin = copy(space)
-    store_of(twin).refit()
+    twin._store.refit()
     if scheme is not None:
         twin.scheme = scheme
     if without is not None:
@@ -55,7 +55,7 @@ def chosen_take(space: PoseSpace, take: Take | str | None) -> Take | None:
         raise TypeError(f"take must be a Take or the name of one, not {type(take).__name__}")
     chosen = space.takes[take] if isinstance(take, str) else take or next(iter(space.takes.values()), None)
     if chosen:
-        check_fit(chosen, state_of(space))
+        check_fit(chosen, space._state)
     return chosen
 
 

@@ -7,7 +7,7 @@ from typing import Protocol, get_args
 
 import numpy as np
 
-from morphpose._animation.clip import Clip, key_times, span_of
+from morphpose._animation.clip import Clip, key_times
 from morphpose._animation.keyframes import Keyframes, keyframes_through
 from morphpose._animation.pose import CHANNELS, Pose, channels, check_pose
 from morphpose._animation.rig import roots_of
@@ -69,7 +69,7 @@ def bake(model: Posable, clip: Clip, tolerance: float = TOLERANCE) -> list[Track
 
 def _divide(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
     """Split a clip into the tracks that need no baking, and a clip of everything else that moves."""
-    tracks = span_of(clip).exact_tracks
+    tracks = clip._span.exact_tracks
     if tracks is None:
         return [], clip
     latest = {(track.channel, track.index): track for track in tracks}.values()

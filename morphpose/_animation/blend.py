@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from morphpose import _core
 from morphpose._animation.pose import Pose, channels, reshaped, unchecked_pose
+from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, I32, finite, frozen, rounded_up
-from morphpose._base.names import check_choice
 
 OwnRotationMethod = Callable[[F64, F64], Any]
 RotationMethod = str | OwnRotationMethod

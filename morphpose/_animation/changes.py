@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TypeVar
 
-from morphpose._animation.clip import Clip, span_of
+from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
@@ -47,7 +47,7 @@ class Changed(Altered):
 def changed(motion: Motion, change: Change) -> Motion:
     if isinstance(motion, Pose):
         return change(motion)
-    source = span_of(motion).sampler
+    source = motion._span.sampler
     if isinstance(source, Keyframes) and (tracks := change.of_tracks(source.tracks)) is not None:
         return Clip(Keyframes(change(source.base), tracks), motion.start, motion.end)
     if isinstance(source, Changed) and (both := change.after(source.change)):

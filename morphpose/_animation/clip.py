@@ -16,8 +16,9 @@ from morphpose._animation.sampler import Formula, Sampler, Span, Unaltered
 from morphpose._animation.sequence import ClipSequence
 from morphpose._animation.timing import Layered, Looped, Retimed, Trimmed
 from morphpose._animation.tracks import Track
+from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, finite, finite_number, positive_number, rising_times, seconds_of
-from morphpose._base.names import check_choice, unknown
+from morphpose._base.messages import unknown
 from morphpose._base.transforms import degrees_between
 
 Easing = Literal["linear", "smooth", "step"]
@@ -152,7 +153,7 @@ class Clip:
         <Clip of 1.5 s, from 1 to 2.5>
         """
         first, last = self._start if start is None else start, self._end if end is None else end
-        span = span_of(Clip(span_of(self).sampler, first, last))
+        span = Clip(self._span.sampler, first, last)._span
         is_outside = span.end < self._start or span.start > self._end
         if is_outside and len(span.key_times) < 3 and span.exact_tracks is not None:
             raise ValueError(
@@ -179,7 +180,7 @@ class Clip:
         >>> mp.samples.swim().retime(2)
         <Clip of 2 s, from 0 to 2>
         """
-        retimed = Retimed(span_of(self), positive_number(speed, "speed"))
+        retimed = Retimed(self._span, positive_number(speed, "speed"))
         return Clip(retimed, self._start, retimed.end)
 
     def looped(self, fade: float = 0.2) -> Clip:
@@ -206,7 +207,7 @@ class Clip:
         >>> bool(np.allclose(stroke(0.9).morphs, stroke(0).morphs))
         True
         """
-        span, fade = span_of(self), min(seconds_of(fade, "fade"), self.duration)
+        span, fade = self._span, min(seconds_of(fade, "fade"), self.duration)
         if not self.duration:
             return self.trim()
         return Clip(Looped(span, fade if has_seam(self) else 0.0), self._start, self._end)
@@ -240,7 +241,7 @@ class Clip:
         second, fade = self._partner(other), seconds_of(fade, "fade")
         if fade > (shortest := min(self.duration, other.duration)):
             raise ValueError(f"a fade of {fade:g} s is longer than a clip of {shortest:g} s")
-        sequence = ClipSequence.joining(span_of(self), second, fade)
+        sequence = ClipSequence.joining(self._span, second, fade)
         return Clip(sequence, self._start, sequence.end)
 
     def layer(self, other: Clip, nodes: Nodes) -> Clip:
@@ -273,12 +274,16 @@ class Clip:
             morphs += rig.morph_groups.get(str(name), [rig.morph_index(name)]) if is_morph else []
             taken += [rig.index(name)] if not is_morph or name in rig.names else []
         chosen = (np.array(own, np.int32) for own in (with_descendants(rig, taken), morphs))
-        return Clip(Layered(span_of(self), over, *chosen), self._start, self._end)
+        return Clip(Layered(self._span, over, *chosen), self._start, self._end)
 
     def _partner(self, other: Clip) -> Span:
         check_clip(other)
         check_pose(other(other.start), self(self._start).rig)
-        return span_of(other)
+        return other._span
+
+    @property
+    def _span(self) -> Span:
+        return Span(self._sampler, self._start, self._end)
 
     def __repr__(self) -> str:
         return f"<Clip of {self.duration:g} s, from {self._start:g} to {self._end:g}>"
@@ -294,11 +299,8 @@ class Excerpt(Unaltered):
 
 def _as_sampler(sample: Callable[[F64], Pose]) -> Sampler:
     if type(sample) is Clip:  # a subclass may give other poses than its sampler does
-        return Excerpt(sampler_of(sample))
+        return Excerpt(sample._sampler)
     return sample if isinstance(sample, Sampler) else Formula(sample)
-
-
-# The interface for the rest of the package.
 
 
 def check_clip(clip: object) -> None:
@@ -307,16 +309,6 @@ def check_clip(clip: object) -> None:
             f"expected a Clip, not {type(clip).__name__}; model.clips[name], space.animate(take) and "
             "Clip.from_keys give one"
         )
-
-
-def sampler_of(clip: Clip) -> Sampler:
-    """What gives the clip's poses, and knows its keys, tracks and performance."""
-    return clip._sampler
-
-
-def span_of(clip: Clip) -> Span:
-    """A subclass may give other poses than its sampler does, so nothing else is known of one."""
-    return Span(clip._sampler if type(clip) is Clip else Formula(clip), clip.start, clip.end)
 
 
 def key_times(clip: Clip) -> F64:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F64, finite, frozen
-from morphpose._base.names import counted
+from morphpose._base.messages import counted
 from morphpose._base.transforms import IDENTITY, product
 
 CHANNELS = ("translation", "rotation", "scale", "morphs")

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from morphpose import _core
 from morphpose._base.arrays import I32, check_shape, frozen
 from morphpose._base.errors import check_limit
-from morphpose._base.names import counted, index_of, listed, unique_names
+from morphpose._base.messages import counted, listed
+from morphpose._base.names import index_of, unique_names
 
 
 class Rig:

@@ -20,7 +20,7 @@ from morphpose._base.arrays import (
     seconds_of,
 )
 from morphpose._base.errors import check_limit
-from morphpose._base.names import counted, listed
+from morphpose._base.messages import counted, listed
 
 MOST_CORNERS = 2**22  # in all the laps of a loop that are written out, or in a smoothed take
 
@@ -226,15 +226,6 @@ class Take:
             *["travelling"] * self._travels,
         ]
         return f"<Take of {counted(len(self._points), 'sample')}, {self.duration:g} s, {', '.join(notes)}>"
-
-
-def passes_of(take: Take) -> Passes:
-    return take._passes
-
-
-def travels(take: Take) -> bool:
-    """Whether the figure that plays it is carried over the ground by its feet."""
-    return take._travels
 
 
 def with_passes(take: Take, passes: Passes) -> Take:

@@ -15,7 +15,7 @@ from unicodedata import category, normalize
 
 from PIL import ImageDraw, ImageFont
 
-from morphpose._base.names import one_line
+from morphpose._base.messages import one_line
 
 PLAIN_MARKS = "·…°"  # that Pillow's font has as well
 WIDER = str(files("font_source_sans_pro") / "files" / "SourceSansPro-Regular.ttf")

@@ -10,7 +10,7 @@ from morphpose._analysis.check_report import CheckReport, junit_xml
 from morphpose._analysis.findings import CODES, SEVERITIES, Finding
 from morphpose._base.errors import Error
 from morphpose._base.files import write_bytes
-from morphpose._base.names import one_line
+from morphpose._base.messages import one_line
 from morphpose._base.progress import progress
 from morphpose._cli.inputs import add_load_options, open_file, scheme_of
 from morphpose._cli.output import FINDINGS, OK, UNUSABLE, describe, print_json

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from morphpose._base.files import is_same_file, protecting_inputs
-from morphpose._base.names import one_line
+from morphpose._base.messages import one_line
 from morphpose._cli.inputs import add_load_options
 from morphpose._cli.moment import add_moment_options, chosen_pose, open_posable
 from morphpose._cli.motions import chosen

@@ -3,7 +3,7 @@
 import argparse
 
 from morphpose._analysis.pose_errors import replay_errors, sampled_clips
-from morphpose._base.names import counted, one_line
+from morphpose._base.messages import counted, one_line
 from morphpose._cli.inputs import add_load_options, is_project, open_model, scheme_of
 from morphpose._cli.motions import chosen
 from morphpose._cli.output import OK

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from morphpose._base.errors import MorphposeWarning
-from morphpose._base.names import counted, one_line
+from morphpose._base.messages import counted, one_line
 from morphpose._cli.inputs import add_load_options, open_file, scheme_of
 from morphpose._cli.output import OK, print_json
 from morphpose._geometry.materials import Material
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose._spaces.morph_range import as_json
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import label
 
 Facts = dict[str, Any]
@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def model_facts(model: Model) -> Facts:
-    asset, names, points = asset_of(model), model.rig.names, model.vertices()
+    asset, names, points = model._asset, model.rig.names, model.vertices()
     finite = points[np.isfinite(points).all(axis=1)]
     return {
         "vertices": len(points),
@@ -94,7 +94,7 @@ def material_facts(material: Material) -> Facts:
 
 
 def project_facts(space: PoseSpace) -> Facts:
-    origin = asset_of(space.model).origin
+    origin = space.model._asset.origin
     return {
         "model": origin and str(origin.file.path),
         "scheme": label(space.scheme),
@@ -102,7 +102,7 @@ def project_facts(space: PoseSpace) -> Facts:
         "keys": [
             {"name": name, "point": site} | ({"period": own.clip.duration, "phase": own.phase} if own else {})
             for name, site, own in zip(
-                space.names, space.sites.tolist(), state_of(space).keys.cycles, strict=True
+                space.names, space.sites.tolist(), space._state.keys.cycles, strict=True
             )
         ],
         "pins": list(space.pins),

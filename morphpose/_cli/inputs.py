@@ -12,7 +12,7 @@ from morphpose._base.files import PathLike
 from morphpose._formats.load import load
 from morphpose._geometry.asset import Axis, Skinning
 from morphpose._geometry.model import Model
-from morphpose._spaces.space import PoseSpace, store_of
+from morphpose._spaces.space import PoseSpace
 from morphpose.edit import remove_parts
 
 # A project keeps its own.
@@ -113,7 +113,7 @@ def open_project(path: PathLike, arguments: argparse.Namespace, scheme: Any = No
 
     space = read_project(path, scheme, model=arguments.model, morphing=_morphing(arguments))
     if arguments.skinning not in (None, space.model.skinning):
-        store_of(space).assign(model=space.model.replace(skinning=arguments.skinning))
+        space._store.assign(model=space.model.replace(skinning=arguments.skinning))
     return space
 
 

@@ -15,7 +15,7 @@ from typing import NoReturn
 from morphpose import __version__
 from morphpose._base.errors import Error
 from morphpose._base.files import protecting_inputs
-from morphpose._base.names import one_line
+from morphpose._base.messages import one_line
 from morphpose._cli.output import BROKEN_PIPE, INTERRUPTED, UNUSABLE, describe
 
 COMMANDS = {

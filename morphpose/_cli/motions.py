@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from morphpose._base.errors import warn
-from morphpose._base.names import index_of, listed
+from morphpose._base.messages import listed
+from morphpose._base.names import index_of
 
 
 def chosen(word: str | None, names: Collection[str], kind: str) -> str:

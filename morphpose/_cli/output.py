@@ -2,7 +2,7 @@
 
 import json
 
-from morphpose._base.names import one_line
+from morphpose._base.messages import one_line
 
 OK, FINDINGS, UNUSABLE, INTERRUPTED, BROKEN_PIPE = 0, 1, 2, 130, 141
 

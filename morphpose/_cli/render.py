@@ -7,7 +7,7 @@ from PIL import Image
 
 from morphpose._base.errors import warn
 from morphpose._base.files import replacing
-from morphpose._base.names import listed, one_line
+from morphpose._base.messages import listed, one_line
 from morphpose._cli.inputs import add_load_options
 from morphpose._cli.moment import add_moment_options, chosen_pose, open_posable
 from morphpose._cli.output import OK

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from morphpose._base.names import one_line
+from morphpose._base.messages import one_line
 from morphpose._cli.inputs import add_load_options, open_file
 from morphpose._cli.motions import chosen
 from morphpose._cli.output import OK

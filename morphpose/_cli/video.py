@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from morphpose._animation.clip import Clip, Easing
-from morphpose._base.names import counted, one_line
+from morphpose._base.messages import counted, one_line
 from morphpose._cli.output import OK
 from morphpose._cli.picture import add_picture_options, picture_options
 from morphpose._geometry.camera import Camera

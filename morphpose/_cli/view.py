@@ -18,7 +18,7 @@ from morphpose._cli.output import INTERRUPTED, OK
 from morphpose._cli.picture import size_of
 from morphpose._editor.editor import space_to_edit
 from morphpose._editor.saving import ProjectFile
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose._project.reading import with_every_method
 from morphpose._spaces.space import PoseSpace
 from morphpose._viewer.viewer import Viewer
@@ -58,7 +58,7 @@ def _open(arguments: argparse.Namespace) -> Model | PoseSpace:
             raise ValueError(f"{flags[0]} needs the FILE that it applies to")
         return open_file(file, arguments, arguments.scheme) if file else samples.character()
     space = with_every_method(open_project(project, arguments, arguments.scheme), project)
-    origin = asset_of(space.model).origin
+    origin = space.model._asset.origin
     if file and origin and not any(is_same_file(file, path) for path in (project, origin.file.path)):
         raise ValueError(f"{project} is a project for {origin.file.path}, not {file}; give another --project")
     return space

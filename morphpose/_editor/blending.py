@@ -14,7 +14,7 @@ from morphpose._base.arrays import F64, U8
 from morphpose._editor.pads import ScreenPad
 from morphpose._editor.shapes import BLUE, RED
 from morphpose._spaces.cycles import blended_periods
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
 from morphpose.schemes._catalog import label
 
@@ -47,7 +47,7 @@ class Blending:
         return self.attempt(blend) or (self._space.model.rest, None)
 
     def animated(self, take: Take) -> Clip | None:
-        state = state_of(self._space)
+        state = self._space._state
         if not (self._played and self._played[1] is take and self._played[0].blends_like(state)):
             clip = self.attempt(lambda: self._space.animate(take))
             self._played = (state, take, clip) if clip else None
@@ -55,7 +55,7 @@ class Blending:
 
     def field(self, pad: ScreenPad, key: str) -> U8 | None:
         """A key's weight as an RGBA image, whose outer samples lie on the window's edges."""
-        space, state = self._space, state_of(self._space)
+        space, state = self._space, self._space._state
         if not (self._field and self._field[1] == (pad, key) and self._field[0].blends_like(state)):
             weights = self.attempt(lambda: space.weights(_grid(pad, len(space)))[..., space.names.index(key)])
             self._field = None if weights is None else (state, (pad, key), _tinted(weights))
@@ -70,7 +70,7 @@ class Blending:
 
     def _advanced_phase(self, weights: F64, now: float) -> float:
         """Keys that are clips run on, at the period that is blended under the cursor."""
-        keys, before, self._phased_at = state_of(self._space).keys, self._phased_at, now
+        keys, before, self._phased_at = self._space._state.keys, self._phased_at, now
         if not keys.has_clips:
             return 0
         if before is not None:

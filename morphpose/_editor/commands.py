@@ -178,7 +178,7 @@ class Commands:
 
     def _step_history(self, steps: int) -> None:
         self._machine.end_recording()
-        self._session.history.step(steps)
+        self._session.space._store.step_history(steps)
 
     def _aimed_key(self, verb: str) -> str | None:
         session = self._session

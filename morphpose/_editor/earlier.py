@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from morphpose._base.files import is_same_file
-from morphpose._base.names import counted, listed
+from morphpose._base.messages import counted, listed
 from morphpose._editor.controls import Button, Menu
 from morphpose._editor.session import Message, Session
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose._spaces.merging import merged
-from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
 
 
@@ -32,18 +32,18 @@ class Work:
 
     def suits(self, model: Model) -> bool:
         """Whether it was done on this model, or on another load or version of it."""
-        own, other = asset_of(self.space.model), asset_of(model)
+        own, other = self.space.model._asset, model._asset
         if own.origin and other.origin and is_same_file(own.origin.file.path, other.origin.file.path):
             return True
         has_same_nodes = set(own.rest.rig.names) == set(model.rig.names)
         return has_same_nodes and bool(own.first_vertices[-1] == other.first_vertices[-1])
 
     def merged_into(self, space: PoseSpace) -> State:
-        own, theirs = store_of(self.space).file, store_of(space).file
+        own, theirs = self.space._store.file, space._store.file
         # A space that was opened from this work's file has all that was saved there.
         base = own.state if own and theirs and own.stamp == theirs.stamp else self.base
         try:
-            return merged(state_of(space), state_of(self.space), base)
+            return merged(space._state, self.space._state, base)
         except KeyError as error:
             raise ValueError(f"That work doesn't fit this model: {error.args[0]}") from error
 
@@ -95,13 +95,13 @@ class EarlierWork:
 
     def _take_over(self, work: Work) -> None:
         """The space now has all of that work, so saving it over that work's file loses nothing."""
-        store = store_of(self._space)
-        store.file = store.file or store_of(work.space).file
+        store = self._space._store
+        store.file = store.file or work.space._store.file
 
     def _skip_what_is_here(self) -> None:
         while self._unanswered:
             try:
-                if not self._unanswered[0].merged_into(self._space).is_same_work(state_of(self._space)):
+                if not self._unanswered[0].merged_into(self._space).is_same_work(self._space._state):
                     return
             except ValueError:  # the user hears of that on taking the offer
                 return

@@ -33,7 +33,7 @@ from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import Shading
 from morphpose._rendering.view import View
 from morphpose._spaces.keys import Keys
-from morphpose._spaces.space import PoseSpace, store_of
+from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
 
 KEY_NAMES = {" ": "Space", "Escape": "Esc"}
@@ -95,7 +95,7 @@ class Editor:
         close: Action | None = None,
         log: Callable[[str], None] = lambda _: None,
     ) -> None:
-        store_of(space).refit()  # so that its warnings come again, and are shown here
+        space._store.refit()  # so that its warnings come again, and are shown here
         self.session = Session(space, size)
         self.machine = Machine(self.session, Viewing)
         self._log = log
@@ -188,7 +188,7 @@ class Editor:
         self.machine.mode.keep_up()
         self._state = self.session.state
         if self._hold is None:
-            self.session.history.commit()
+            self.session.space._store.commit()
 
     def _lay_out(self) -> None:
         self.panels = lay_out(self.machine, self._commands)

@@ -15,7 +15,6 @@ from morphpose._editor.session import Message
 from morphpose._export.export import export
 from morphpose._project.common import with_absent_methods_from
 from morphpose._project.reading import read_project
-from morphpose._spaces.space import state_of
 from morphpose._video.record import record
 
 Report = Callable[[str, bool], None]  # a line that is worth keeping, and whether it tells of a failure
@@ -81,7 +80,7 @@ class Files:
     def _open(self, path: Path) -> None:
         """As an edit, which can be undone, and which Ctrl+S saves to the project."""
         self._drop_offer()
-        self._session.restore(with_absent_methods_from(state_of(read_project(path)), self._session.state))
+        self._session.restore(with_absent_methods_from(read_project(path)._state, self._session.state))
 
     def exports(self) -> list[Button]:
         return [

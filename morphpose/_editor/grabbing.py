@@ -12,7 +12,7 @@ from morphpose._editor.events import Pixel
 from morphpose._editor.picking import middle_of
 from morphpose._editor.posing import Handle, with_rotation
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose.motion._body import body_of
 from morphpose.motion._reach import Limbs
 
@@ -82,7 +82,7 @@ def _pull_of_tip(handle: Handle, point: F64, start: Pixel, joints: list[int]) ->
     def with_tip(own: Pose) -> Pose:
         return Pose(rig, [*own.translation, offset], [*own.rotation, IDENTITY], [*own.scale, (1, 1, 1)])
 
-    bare = Asset(with_tip(model.rest), (), (), model.up, conversion=asset_of(model).conversion)
+    bare = Asset(with_tip(model.rest), (), (), model.up, conversion=model._asset.conversion)
     limbs, tipped = Limbs.of(Model(bare), [len(pose.rig.names)], joints), with_tip(pose)
 
     def pull(end: Pixel) -> Pose:

@@ -11,7 +11,6 @@ from morphpose._editor.controls import Button, Control, Menu, TextField
 from morphpose._editor.modes.mode import Machine
 from morphpose._editor.modes.placing import Placing
 from morphpose._editor.session import Session
-from morphpose._spaces.space import store_of
 from morphpose.motion._mirror import mirror
 
 
@@ -79,5 +78,5 @@ def _set_dims(session: Session, dims: int) -> None:
 
     takes = {name: with_points(take, carried) for name, take in session.takes.items()}
     if points or takes:
-        store_of(session.space).assign(keys=state.keys.at_points(points), takes={**state.takes, **takes})
+        session.space._store.assign(keys=state.keys.at_points(points), takes={**state.takes, **takes})
     session.dims = dims

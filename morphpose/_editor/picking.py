@@ -10,7 +10,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, gather_rows
 from morphpose._editor.events import Pixel
 from morphpose._editor.lens import Lens
-from morphpose._geometry.model import Model, asset_of, deformer_of, figure_of
+from morphpose._geometry.model import Model
 
 TRIES = ((0, 0), (3, 0), (-3, 0), (0, 3), (0, -3), (5, 5), (-5, 5), (5, -5), (-5, -5))  # for thin limbs
 MOST_FACES = 50_000  # that are looked at for the joints' shares
@@ -23,7 +23,7 @@ class Hit(NamedTuple):
 
 def hit_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> Hit | None:
     """What is seen at `pixel`, or failing that just beside it."""
-    figure = figure_of(model)
+    figure = model._drawn_model
     vertices = figure.vertices(pose)
     rays = (lens.ray((pixel[0] + x, pixel[1] + y)) for x, y in TRIES)
     hits = (_gl.pick(vertices, figure.faces, tuple(origin), tuple(direction)) for origin, direction in rays)
@@ -31,7 +31,7 @@ def hit_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> Hit | None:
     if hit is None:
         return None
     face, _, second, third = hit
-    skin, corners = deformer_of(figure).skin, np.array([1 - second - third, second, third])
+    skin, corners = figure._deformer.skin, np.array([1 - second - third, second, third])
     starts, entries = gather_rows(skin.starts, figure.faces[face])
     totals = _totals(model, entries, np.repeat(corners, np.diff(starts)))
     depth = lens.depths(corners @ vertices[figure.faces[face]])
@@ -40,33 +40,33 @@ def hit_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> Hit | None:
 
 def middle_of(model: Model, pose: Pose, node: int) -> F64 | None:
     """Of the vertices that the node moves most."""
-    figure = figure_of(model)
-    own = np.append(asset_of(model).carriers, -1)[figure.skin[0][:, 0]] == node
+    figure = model._drawn_model
+    own = np.append(model._asset.carriers, -1)[figure.skin[0][:, 0]] == node
     return figure.vertices(pose)[own].mean(axis=0, dtype=np.float64) if own.any() else None
 
 
 def surface_shares(model: Model) -> F64:
     """How much of the surface each joint moves; shape (J,)."""
-    figure = figure_of(model)
+    figure = model._drawn_model
     faces = figure.faces[:: 1 + len(figure.faces) // MOST_FACES]
     first, second, third = figure.vertices()[faces].astype(np.float64).transpose(1, 0, 2)
     with np.errstate(invalid="ignore"):
         areas = np.nan_to_num(np.linalg.norm(np.cross(second - first, third - first), axis=1), posinf=0)
-    starts, entries = gather_rows(deformer_of(figure).skin.starts, faces.ravel())
+    starts, entries = gather_rows(figure._deformer.skin.starts, faces.ravel())
     totals = _totals(model, entries, np.repeat(areas.repeat(3), np.diff(starts)))
     return totals / (float(totals.sum()) or 1)
 
 
 def outline_of(model: Model) -> F64:
     """A few hundred points of the figure at rest."""
-    vertices = figure_of(model).vertices()
+    vertices = model._drawn_model.vertices()
     few = vertices[:: 1 + len(vertices) // 500].astype(np.float64)
     return np.nan_to_num(few, posinf=0, neginf=0) if len(few) else np.zeros((1, 3))
 
 
 def _totals(model: Model, entries: NDArray[np.integer], amounts: F64) -> F64:
     """Each joint's share of `amounts`, which go with these entries of the skin."""
-    skin = deformer_of(figure_of(model)).skin
+    skin = model._drawn_model._deformer.skin
     nodes, shares = skin.nodes[skin.bones[entries]], skin.weights[entries] * amounts
-    joints = asset_of(model).carriers[nodes[nodes >= 0]]
+    joints = model._asset.carriers[nodes[nodes >= 0]]
     return np.bincount(joints, shares[nodes >= 0], minlength=len(model.rig.names)).astype(np.float64)

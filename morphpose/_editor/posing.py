@@ -16,7 +16,7 @@ from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import about_axis, inverse, multiply, rotation_matrix
 from morphpose._editor.events import Pixel
 from morphpose._editor.lens import Lens
-from morphpose._geometry.model import Model, conversion_of
+from morphpose._geometry.model import Model
 
 BALL = 0.1  # of the window's shorter side: this close to its pivot, a piece rolls like a trackball
 CROSS = 22  # pixels from the pivot that are its own, whatever ring passes by
@@ -36,7 +36,7 @@ class Handle:
 
     @cached_property
     def _frames(self) -> F64:
-        return np.concatenate([self.model.transforms(self.pose), conversion_of(self.model)[None]])
+        return np.concatenate([self.model.transforms(self.pose), self.model._conversion[None]])
 
     @property
     def pivot(self) -> F64:

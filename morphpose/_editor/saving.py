@@ -8,9 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from morphpose._base.files import is_same_file
-from morphpose._geometry.model import asset_of
 from morphpose._project.writing import save_project, write_project
-from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.store import SavedFile
 
 
@@ -34,28 +33,28 @@ class ProjectFile:
             raise ValueError(f"{path} could never be saved: there is no folder {path.parent}")
         self._space, self._in_memory = space, in_memory
         self._chosen = path and path.absolute()
-        self._kept = state_of(space)  # as the caller gave it, or as it was last saved here
+        self._kept = space._state  # as the caller gave it, or as it was last saved here
 
     @property
     def path(self) -> Path | None:
-        file = store_of(self._space).file
+        file = self._space._store.file
         return self._chosen or (file.stamp.path if file else None)
 
     @property
     def _file(self) -> SavedFile | None:
         """The space's own file, if that is where it is saved."""
-        file = store_of(self._space).file
+        file = self._space._store.file
         return file if file and (not self._chosen or is_same_file(self._chosen, file.stamp.path)) else None
 
     @property
     def unsaved(self) -> bool:
         file = self._file
-        return not state_of(self._space).is_same_work(file.state if file else self._kept)
+        return not self._space._state.is_same_work(file.state if file else self._kept)
 
     @property
     def needs_rescue(self) -> bool:
         """Whether any of the unsaved work was done since the editor opened."""
-        return self.unsaved and not state_of(self._space).is_same_work(self._kept)
+        return self.unsaved and not self._space._state.is_same_work(self._kept)
 
     @property
     def has_changed_on_disk(self) -> bool:
@@ -65,7 +64,7 @@ class ProjectFile:
 
     @property
     def name(self) -> str:
-        origin = asset_of(self._space.model).origin
+        origin = self._space.model._asset.origin
         return self.path.name if self.path else origin.file.path.name if origin else "animation"
 
     @property
@@ -75,7 +74,7 @@ class ProjectFile:
 
     def save(self, path: Path | None = None) -> Path:
         """With a `path`, later saves go there too."""
-        target, state = path or self.path or unused_path(self.stem, ".json"), state_of(self._space)
+        target, state = path or self.path or unused_path(self.stem, ".json"), self._space._state
         save_project(self._space, target)
         self._chosen, self._kept = (self._chosen and target.absolute()), state
         return target.absolute()
@@ -99,5 +98,5 @@ class ProjectFile:
 
     def _save_copy(self, folder: Path) -> Path:
         path = unused_path(folder / f"{self.stem.name}.unsaved", ".json")
-        write_project(state_of(self._space), path)
+        write_project(self._space._state, path)
         return path.absolute()

@@ -23,9 +23,8 @@ from morphpose._geometry.model import Model
 from morphpose._rendering.settings import Shading
 from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.easing import Easing
-from morphpose._spaces.history import history_of
 from morphpose._spaces.leading import leader_of
-from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
 from morphpose.motion._reach import reach
 
@@ -57,7 +56,7 @@ class Session:
     def __init__(self, space: PoseSpace, size: Pixel) -> None:
         self.space, self.size = space, size
         self.model: Model = space.model  # as of the last `reconcile`
-        self.history = history_of(space)
+        self.history = space._store.history
         self.viewpoint = Viewpoint(space)
         self.blending = Blending(space)
         self.clock = PlayClock()
@@ -89,7 +88,7 @@ class Session:
 
     @property
     def state(self) -> State:
-        return state_of(self.space)
+        return self.space._state
 
     @property
     def sites(self) -> F64:
@@ -190,7 +189,7 @@ class Session:
             point = self.model.positions(pose)[self.leader]
         site = self.site_of(key) if tuple(point) in keys.points else point
         if pose != self.pose_of(key) or (site != self.site_of(key)).any():
-            store_of(self.space).assign(keys=keys.added(site, pose, key, self.cycle_of(key))[0])
+            self.space._store.assign(keys=keys.added(site, pose, key, self.cycle_of(key))[0])
 
     def reconcile(self, *, may_refit: bool = True) -> None:
         """Catch up with the space, which undo or other code may have changed."""
@@ -228,7 +227,7 @@ class Session:
         return int((self.shares >= self.shares.mean()).argmax())
 
     def restore(self, state: State) -> None:
-        store_of(self.space).update(lambda _: state)
+        self.space._store.update(lambda _: state)
 
 
 def check_dims(space: PoseSpace) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from morphpose._animation.rig import Rig, children_of
-from morphpose._base.names import without_shared_start
+from morphpose._base.labels import without_shared_start
 from morphpose._editor.controls import Button
 
 

@@ -13,7 +13,7 @@ from morphpose._geometry.camera import Camera
 from morphpose._rendering.following import Trail, followed_node, shifted
 from morphpose._rendering.framing import frame
 from morphpose._rendering.view import View
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace
 from morphpose.motion._body import body_of
 
 BARS = 100  # pixels of height that the toolbar and the help line take, with some air
@@ -104,4 +104,4 @@ class Viewpoint:
             return [clip(np.linspace(clip.start, clip.end, MOST_POSES))]
         rest = self._space.model.rest
         morphed = [rest.morph({morph: 1}) for morph in list(rest.rig.morph_groups)[:MOST_POSES]]
-        return [rest, *morphed, *state_of(self._space).keys.poses[:MOST_POSES]]
+        return [rest, *morphed, *self._space._state.keys.poses[:MOST_POSES]]

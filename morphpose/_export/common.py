@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._animation.clip import Clip, sampler_of
+from morphpose._animation.clip import Clip
 from morphpose._base.arrays import I32
-from morphpose._geometry.model import Model, surface_of
+from morphpose._geometry.model import Model
 
 NUMBERS_AT_ONCE = 2**16
 
 
 def outward_triangles(model: Model) -> I32:
     """The model's faces as indices of split vertices, with their corners in the order of `model.faces`."""
-    triangles = surface_of(model).triangles
-    mirrored = (surface_of(model).sources[triangles] != model.faces).any(axis=1, keepdims=True)
+    triangles = model._surface.triangles
+    mirrored = (model._surface.sources[triangles] != model.faces).any(axis=1, keepdims=True)
     return np.where(mirrored, triangles[:, [0, 2, 1]], triangles)
 
 
@@ -30,4 +30,4 @@ def text_rows(line: str, rows: NDArray[Any]) -> Iterator[str]:
 
 def time_origin(clip: Clip) -> float:
     """The time of the clip that becomes 0. A take starts at 0, as in the editor; others keep their axis."""
-    return clip.start if sampler_of(clip).performance else 0.0
+    return clip.start if clip._sampler.performance else 0.0

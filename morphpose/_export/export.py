@@ -9,13 +9,14 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.files import PathLike
-from morphpose._base.names import listed, unique_names, unknown
+from morphpose._base.messages import listed, unknown
+from morphpose._base.names import unique_names
 from morphpose._export.own_files import check_not_own, check_rewrite
-from morphpose._geometry.model import Model, asset_of, bends_of, figure_of, pose_or_rest, with_bends
+from morphpose._geometry.model import Model
 from morphpose._rendering.scene import Scene
 from morphpose._spaces.keys import Keys
-from morphpose._spaces.space import PoseSpace, state_of
-from morphpose._stage.stage import Stage, troupe_of
+from morphpose._spaces.space import PoseSpace
+from morphpose._stage.stage import Stage
 
 SUFFIXES = (".glb", ".html", ".obj", ".npz", ".bvh")
 STAGE_SUFFIXES = (".glb", ".html")
@@ -87,7 +88,7 @@ def export(
         raise TypeError(f"expected a Model or a PoseSpace, or a Stage, not {type(model).__name__}")
     file = Path(path)
     suffix = _checked_suffix(file, clips, pose)
-    if (shown := pose_or_rest(model, pose)).shape:
+    if (shown := model._pose_or_rest(pose)).shape:
         raise ValueError(f"pose must be a single pose, not a batch of shape {shown.shape}")
     chosen = {} if suffix == ".obj" else _chosen_clips(model, space, clips)
     is_rewrite = space is None and check_rewrite(file, model, chosen.values(), shown)
@@ -96,7 +97,7 @@ def export(
     if suffix == ".obj":
         from morphpose._export.obj import write_obj
 
-        write_obj(figure_of(model), file, shown, check_path)
+        write_obj(model._drawn_model, file, shown, check_path)
     elif suffix == ".glb":
         from morphpose._export.glb.pad import pad_layout
         from morphpose._export.glb.write import write_glb
@@ -125,7 +126,7 @@ def _export_stage(stage: Stage, path: Path, clips: Clips | None, pose: Pose | No
     if clips is not None or pose is not None:
         raise ValueError("a stage's poses and clips are those of its actors, so clips= and pose= don't apply")
     check_not_own(path, (actor.model for actor in stage.actors))
-    troupe = troupe_of(stage)
+    troupe = stage._troupe
     if suffix == ".glb":
         from morphpose._export.glb.write import write_glb
 
@@ -134,7 +135,7 @@ def _export_stage(stage: Stage, path: Path, clips: Clips | None, pose: Pose | No
         from morphpose._export.page.write import write_page
 
         # A capture's rest pose may be sunk in the floor, so the page rests in the first frame.
-        opening = with_bends(replace(asset_of(troupe.model), rest=troupe.clip(0)), bends_of(troupe.model))
+        opening = Model(replace(troupe.model._asset, rest=troupe.clip(0)), "linear", troupe.model._bends)
         write_page(
             PoseSpace(opening), troupe.scene(ground=stage.ground, skeleton=False), path, troupe.baked_clips()
         )
@@ -155,7 +156,7 @@ def _checked_suffix(path: Path, clips: Clips | None, pose: Pose | None) -> str:
 def motions_of(model: Model, space: PoseSpace | None) -> dict[str, Clip | Take]:
     """The model's clips, the keys' other clips, and the takes. A clip whose name is taken gets a suffix."""
     takes, clips = space.takes if space else {}, list(model.clips.items())
-    keys = state_of(space).keys if space else Keys()
+    keys = space._state.keys if space else Keys()
     for name, cycle in zip(keys.names, keys.cycles, strict=True):
         if cycle and all(cycle.clip is not clip for _, clip in clips):
             clips.append((name, cycle.clip))

@@ -14,9 +14,9 @@ from morphpose._animation.pose import CHANNELS, Pose, channels
 from morphpose._base.errors import check_limit
 from morphpose._base.files import replacing
 from morphpose._export.common import outward_triangles, time_origin
-from morphpose._geometry.model import Model, asset_of, surface_of
+from morphpose._geometry.model import Model
 from morphpose._spaces.morph_range import morph_bounds
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -25,7 +25,7 @@ def write_npz(
     model: Model, path: Path, pose: Pose, clips: Mapping[str, Clip], space: PoseSpace | None
 ) -> None:
     arrays = _geometry(model, pose) | _rigging(model, pose) | _clips(model, clips)
-    if not asset_of(model).is_skeleton:
+    if not model._asset.is_skeleton:
         arrays |= _appearance(model)
     if space is not None:
         arrays |= _space(space, clips)
@@ -70,7 +70,7 @@ def _rigging(model: Model, pose: Pose) -> Arrays:
 
 
 def _appearance(model: Model) -> Arrays:
-    asset, surface, corners = asset_of(model), surface_of(model), outward_triangles(model)
+    asset, surface, corners = model._asset, model._surface, outward_triangles(model)
     images = {id(texture.pixels): texture.pixels for each in asset.materials if (texture := each.texture)}
     numbers = {key: number for number, key in enumerate(images)}
     textures = [numbers[id(each.texture.pixels)] if each.texture else -1 for each in asset.materials]
@@ -98,7 +98,7 @@ def _clips(model: Model, clips: Mapping[str, Clip]) -> Arrays:
 def _space(space: PoseSpace, clips: Mapping[str, Clip]) -> Arrays:
     arrays: Arrays = {"sites": space.sites, "key_names": _names(space.names), **_poses("key_", space.poses)}
     cycles, numbers = (
-        state_of(space).keys.cycles,
+        space._state.keys.cycles,
         {clip: number for number, clip in enumerate(clips.values())},
     )
     if any(cycles):
@@ -106,7 +106,7 @@ def _space(space: PoseSpace, clips: Mapping[str, Clip]) -> Arrays:
         arrays["key_phases"] = np.array([own.phase if own else 0.0 for own in cycles])
     if isinstance(space.morph_range, tuple):
         arrays["morph_range"] = np.array(space.morph_range)
-    elif (bounds := morph_bounds(space.morph_range, state_of(space).keys)) is not None:
+    elif (bounds := morph_bounds(space.morph_range, space._state.keys)) is not None:
         arrays["morph_bounds"] = bounds.T
     if space.pins:
         arrays["pins"] = _names(space.pins)

@@ -10,19 +10,20 @@ import numpy as np
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, starts_of, unit
 from morphpose._base.files import replacing
-from morphpose._base.names import one_line, unique_names
+from morphpose._base.messages import one_line
+from morphpose._base.names import unique_names
 from morphpose._export.common import outward_triangles, text_rows
 from morphpose._export.mtl import MtlLibrary
-from morphpose._geometry.model import Model, asset_of, surface_of
+from morphpose._geometry.model import Model
 
 
 def write_obj(model: Model, path: Path, pose: Pose, check_path: Callable[[Path], None]) -> None:
     """`check_path` may refuse each of the files that go beside it."""
-    asset = asset_of(model)
+    asset = model._asset
     names = unique_names((_word(material.name) for material in asset.materials), "material")
     stem = one_line(path.stem).replace("\\", "_").replace("#", "_")
     library = MtlLibrary(stem)
-    used = np.unique(surface_of(model).materials).tolist()
+    used = np.unique(model._surface.materials).tolist()
     text = "\n".join(library.definition(names[index], asset.materials[index]) for index in used)
     beside = {
         path.with_name(name): content
@@ -46,7 +47,7 @@ def _word(name: str) -> str:
 
 
 def _geometry(model: Model, pose: Pose, material_names: tuple[str, ...]) -> Iterator[str]:
-    surface, parts = surface_of(model), asset_of(model).shown_parts
+    surface, parts = model._surface, model._asset.shown_parts
     vertices = _with_colors(model, model.vertices(pose))
     yield from text_rows("v" + " %.9g" * vertices.shape[1], vertices)
     textured = any(part.uvs for part in parts)
@@ -69,7 +70,7 @@ def _geometry(model: Model, pose: Pose, material_names: tuple[str, ...]) -> Iter
 
 def _with_colors(model: Model, vertices: F32) -> F32:
     """Each vertex followed by its RGB, if the model has vertex colours. OBJ can't give a vertex several."""
-    surface = surface_of(model)
+    surface = model._surface
     if surface.colors is None:
         return vertices
     colors = np.ones_like(vertices)

@@ -7,9 +7,9 @@ from pathlib import Path
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.files import is_same_file, read_bytes
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._geometry.asset import Declare, Origin
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 
 # The statements of an OBJ and of its materials whose meaning an export keeps.
 KEPT_STATEMENTS = {
@@ -34,7 +34,7 @@ STATEMENT = re.compile(rb"^[ \t]*([A-Za-z]\w*)", re.MULTILINE)
 
 def check_not_own(path: Path, models: Iterable[Model]) -> None:
     for model in models:
-        origin = asset_of(model).origin
+        origin = model._asset.origin
         if origin and origin.includes(path):
             raise ValueError(
                 f"{path} is one of the model's own files, so it won't be replaced; give another name"
@@ -43,7 +43,7 @@ def check_not_own(path: Path, models: Iterable[Model]) -> None:
 
 def check_rewrite(path: Path, model: Model, clips: Collection[Clip], pose: Pose) -> bool:
     """Whether `path` is the model's own file. If it is, writing these there must drop nothing."""
-    origin = asset_of(model).origin
+    origin = model._asset.origin
     if origin is None or not is_same_file(path, origin.file.path):
         return False
     if losses := list(_losses(model, origin, clips, pose)):
@@ -55,7 +55,7 @@ def check_rewrite(path: Path, model: Model, clips: Collection[Clip], pose: Pose)
 
 
 def _losses(model: Model, origin: Origin, clips: Collection[Clip], pose: Pose) -> Iterator[str]:
-    asset = asset_of(model)
+    asset = model._asset
     yield from dict.fromkeys((*asset.lost, *asset.warnings))
     own = [name for name, source in origin.clip_sources.items() if source.file is None]
     if left_out := [name for name in own if model.clips[name] not in clips]:
@@ -74,7 +74,7 @@ def _obj_losses(model: Model, origin: Origin) -> Iterator[str]:
     statements = [word.decode() for file in files for word in STATEMENT.findall(read_bytes(file))]
     if statements.count("f") != len(model.faces):
         yield "faces that are not triangles"
-    if statements.count("newmtl") > len(asset_of(model).materials):
+    if statements.count("newmtl") > len(model._asset.materials):
         yield "materials that it doesn't use"
     if others := sorted(set(statements) - KEPT_STATEMENTS):
         yield f"its lines that start with {listed(others, 6)}"

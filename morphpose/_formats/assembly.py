@@ -14,7 +14,8 @@ from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError
-from morphpose._base.names import counted, unique_names
+from morphpose._base.messages import counted
+from morphpose._base.names import unique_names
 from morphpose._base.transforms import compose
 from morphpose._formats.budget import Budget
 from morphpose._geometry import shear

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from morphpose._animation.changes import changed
-from morphpose._animation.clip import Clip, span_of
+from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._base.errors import FormatError
-from morphpose._base.names import listed, unique_names
+from morphpose._base.messages import listed
+from morphpose._base.names import unique_names
 from morphpose._geometry.asset import Asset, ClipSource
 from morphpose.motion._adopt import Adoption
 
@@ -58,7 +59,7 @@ def adopted_clips(
 def joined_clips(own: Sequence[NamedClip], added: Sequence[NamedClip]) -> list[NamedClip]:
     """A model's own clips and those of other files, with names that are unique."""
     # Characters are exported with a take that only holds their rest pose, for want of any other.
-    kept = [named for named in own if span_of(named.clip).exact_tracks != ()]
+    kept = [named for named in own if named.clip._span.exact_tracks != ()]
     # A new clip keeps the name that it was given, and one of the model's own gives way.
     names = unique_names([named.name for named in (*added, *kept)], "clip")
     renamed = [named._replace(name=name) for name, named in zip(names, (*added, *kept), strict=True)]
@@ -67,7 +68,7 @@ def joined_clips(own: Sequence[NamedClip], added: Sequence[NamedClip]) -> list[N
 
 def _adopted(clip: Clip, adoption: Adoption, rest: Pose) -> Clip:
     adopted = changed(clip, adoption)
-    tracks = span_of(adopted).exact_tracks
+    tracks = adopted._span.exact_tracks
     if tracks is None or not _has_only_names(rest):
         return adopted
     return Clip(Keyframes(adoption.rest, tracks), clip.start, clip.end)
@@ -94,7 +95,7 @@ def _misfits(adoption: Adoption, other: Asset) -> Iterator[str]:
     lost = {
         (theirs.morph_names if track.channel == "morphs" else theirs.names)[track.index]: None
         for clip in other.clips.values()
-        for track in span_of(clip).exact_tracks or ()
+        for track in clip._span.exact_tracks or ()
         if track.index not in taken[track.channel == "morphs"] and np.ptp(track.values, axis=0).max() > 1e-4
     }
     if lost:

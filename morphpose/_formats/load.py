@@ -12,14 +12,15 @@ from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._base.errors import FormatError, warn
 from morphpose._base.files import PathLike
-from morphpose._base.names import counted, unique_names
+from morphpose._base.messages import counted
+from morphpose._base.names import unique_names
 from morphpose._formats.clips import NamedClip, adopted_clips, joined_clips, own_clips
 from morphpose._formats.precision import too_far_out
 from morphpose._formats.readers import CLIP_READERS, MODEL_READERS, read_asset
 from morphpose._formats.source import Source
 from morphpose._formats.targets import with_targets
 from morphpose._geometry.asset import Asset, ClipFile, FileStamp, Origin
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 
 Files = Mapping[str, PathLike] | Iterable[PathLike] | None
 TargetFiles = Sequence[tuple[str, Path]]
@@ -150,7 +151,7 @@ def _added_clips(
 def read_clips(model: Model, path: Path) -> list[Clip]:
     """A file's clips, as `load` would add them to the model's."""
     motion = _read_clips(path, Source(path))
-    return [own.clip for own in adopted_clips(asset_of(model), motion, 0, None, path, warn)]
+    return [own.clip for own in adopted_clips(model._asset, motion, 0, None, path, warn)]
 
 
 def _read_clips(path: Path, base: Source) -> Asset:

@@ -17,7 +17,7 @@ from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError, check_limit
-from morphpose._base.names import counted, listed
+from morphpose._base.messages import counted, listed
 from morphpose._formats.source import Source
 from morphpose._formats.table_clock import TIMECODE, USUAL_RATE, Clock
 from morphpose._geometry.asset import Asset

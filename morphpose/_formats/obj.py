@@ -12,7 +12,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32
 from morphpose._base.colors import to_linear
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._formats.mtl import Definition, Map, read_libraries
 from morphpose._formats.parsed import Parsed
 from morphpose._formats.source import Source

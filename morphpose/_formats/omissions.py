@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._formats.source import Source
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from morphpose import _core
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import world_matrices
 

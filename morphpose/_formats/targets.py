@@ -7,7 +7,7 @@ import numpy as np
 
 from morphpose._base.arrays import F32, I32
 from morphpose._base.errors import FormatError, located
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._formats.mismatch import axes_or_units_differ, faces_differ
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.model import Model

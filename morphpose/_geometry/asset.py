@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
+from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, I32, positive_number, starts_of
 from morphpose._base.errors import check_limit
 from morphpose._base.files import PathLike, is_same_file
-from morphpose._base.names import check_choice
 from morphpose._geometry.carried import Carried
 from morphpose._geometry.followers import Corrective, Followers, InBetween
 from morphpose._geometry.materials import Material

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, finite, finite_number, frozen, unit
-from morphpose._base.names import check_choice
 from morphpose._base.transforms import IDENTITY, nearest_quaternion
 from morphpose._geometry.asset import Asset, Axis
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, wraps
 from types import MappingProxyType
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +16,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32, finite_number, frozen
-from morphpose._base.names import counted, listed
+from morphpose._base.messages import counted, listed
 from morphpose._geometry import user_arrays
 from morphpose._geometry.asset import Asset, Axis, Declare, Edit, Skinning
 from morphpose._geometry.bones import bones_asset
@@ -30,6 +31,8 @@ from morphpose._geometry.deformation import (
 from morphpose._geometry.morphing import Bend, Bender, Morphing, bent_deformer, bent_parts, check_morphing
 from morphpose._geometry.normals import normal_deformer
 from morphpose._geometry.surface import Surface
+
+T = TypeVar("T")
 
 
 class Model:
@@ -59,6 +62,7 @@ class Model:
         # A model that is made out of others, to be drawn, is given their bends.
         is_straight = _morphing == "linear" or not any(part.shapes for part in _asset.parts)
         self._bends = _bends if is_straight else (Bend(Bender(_asset, _morphing)),)
+        self._derived: dict[Callable[[Model], Any], Any] = {}  # the results of `cached_per_model` functions
 
     @staticmethod
     def from_arrays(
@@ -237,7 +241,7 @@ class Model:
         >>> model.vertices(model.rest.translate("root", z=2)).tolist()
         [[0.0, 0.0, 2.0], [1.0, 0.0, 2.0], [0.0, 1.0, 2.0]]
         """
-        pose = pose_or_rest(self, pose)
+        pose = self._pose_or_rest(pose)
         deformer = self._deformer
         shape = pose.shape + deformer.base.shape
         if out is None:
@@ -273,7 +277,7 @@ class Model:
         >>> model.normals()[0].round(3).tolist()
         [0.0, 0.0, 1.0]
         """
-        pose = pose_or_rest(self, pose)
+        pose = self._pose_or_rest(pose)
         normals = _core.make_unit(self._normal_deformer(pose), "xyz".index(self.up))
         return normals.reshape(pose.shape + normals.shape[1:])
 
@@ -297,7 +301,7 @@ class Model:
         >>> model.transforms(model.rest.translate("root", x=5))[0, :, 3].tolist()
         [5.0, 0.0, 0.0, 1.0]
         """
-        matrices, conversion = world_matrices(pose_or_rest(self, pose)), self._asset.conversion
+        matrices, conversion = world_matrices(self._pose_or_rest(pose)), self._asset.conversion
         return matrices if conversion is None else conversion @ matrices
 
     def positions(self, pose: Pose | None = None) -> F64:
@@ -363,7 +367,7 @@ class Model:
         model = (
             self
             if (up, meters, skinning) == (None, None, None)
-            else edited(self, Declare(up, meters, skinning))
+            else self._edited(Declare(up, meters, skinning))
         )
         if morphing is None:
             return model
@@ -374,17 +378,53 @@ class Model:
     def _deformer(self) -> Deformer:
         return bent_deformer(self._bends, self._asset)
 
+    @property
+    def _drawn_model(self) -> Model:
+        """The model that pictures show: this one, or for a skeleton, a mesh of its bones on the same rig."""
+        return self._bones if self._asset.is_skeleton else self
+
     @cached_property
     def _bones(self) -> Model:
         return Model(bones_asset(self._asset))
 
     @cached_property
     def _surface(self) -> Surface:
+        """The drawn model's mesh, with its vertices split by normal and UV."""
+        if self._asset.is_skeleton:
+            return self._bones._surface
         return Surface.of(self._asset, self._deformer, bent_parts(self._bends, self._asset))
 
     @cached_property
     def _normal_deformer(self) -> Deformer:
         return normal_deformer(self._asset, self._deformer, bent_parts(self._bends, self._asset))
+
+    @property
+    def _conversion(self) -> F64:
+        """The world matrix of the frame that holds the rig's roots. It is nearly always the identity."""
+        conversion = self._asset.conversion
+        return np.eye(4) if conversion is None else conversion
+
+    def _measured_points(self, pose: Pose | None = None) -> F64:
+        """The points that distances are measured on: vertices, or a skeleton's joints; shape (..., P, 3)."""
+        if self._asset.is_skeleton:
+            return self.positions(pose)[..., self._asset.is_joint, :]
+        return self.vertices(pose).astype(np.float64)
+
+    def _node_positions(self, poses: Pose, nodes: Sequence[int]) -> F64:
+        """As `positions`, but computed for a few nodes only; shape (..., G, 3)."""
+        positions: F64 = world_matrices_of(poses, nodes)[..., 3] @ self._conversion[:3].T
+        return positions
+
+    def _edited(self, edit: Edit) -> Model:
+        """The model after an edit. Its asset lists the edit, so that a project can repeat it."""
+        return Model(replace(edit.applied(self._asset), edits=(*self._asset.edits, edit)), self._morphing)
+
+    def _pose_or_rest(self, pose: Pose | None) -> Pose:
+        """`pose`, checked against the model's rig; or the rest pose for None."""
+        if pose is None:
+            return self._asset.rest
+        check_pose(pose, self._asset.rest.rig)
+        return pose
 
     def __reduce__(self) -> tuple[object, ...]:
         return Model, (self._asset, self._morphing, self._bends)
@@ -403,70 +443,17 @@ class Model:
         return f"<Model{name}: {', '.join(facts)}>"
 
 
-# The interface for the rest of the package. As members of the class, these would be public.
+def cached_per_model(function: Callable[[Model], T]) -> Callable[[Model], T]:
+    """Keep a function's result in the model: `cached_property` for the layers that `Model` can't import."""
 
+    @wraps(function)
+    def cached(model: Model) -> T:
+        if function not in model._derived:
+            model._derived[function] = function(model)
+        result: T = model._derived[function]
+        return result
 
-def asset_of(model: Model) -> Asset:
-    """What the model is made of, as its file had it."""
-    return model._asset
-
-
-def deformer_of(model: Model) -> Deformer:
-    """What moves the model's own vertices. It is compiled on first use."""
-    return model._deformer
-
-
-def bends_of(model: Model) -> tuple[Bend, ...]:
-    """What makes its morphing other than linear."""
-    return model._bends
-
-
-def with_bends(asset: Asset, bends: tuple[Bend, ...]) -> Model:
-    """A model that is made out of others, and morphs as they do."""
-    return Model(asset, "linear", bends)
-
-
-def figure_of(model: Model) -> Model:
-    """What pictures show: the model, or if it is a skeleton, a model of its bones with the same rig."""
-    return model._bones if model._asset.is_skeleton else model
-
-
-def surface_of(model: Model) -> Surface:
-    """The model's figure, with its vertices split for drawing. It is compiled on first use."""
-    return figure_of(model)._surface
-
-
-def points_of(model: Model, pose: Pose | None = None) -> F64:
-    """What distances are measured between: the vertices, or a skeleton's joints; shape (..., P, 3)."""
-    if model._asset.is_skeleton:
-        return model.positions(pose)[..., model._asset.is_joint, :]
-    return model.vertices(pose).astype(np.float64)
-
-
-def places_of_nodes(model: Model, poses: Pose, nodes: Sequence[int]) -> F64:
-    """As `model.positions`, for a few nodes; shape (..., G, 3)."""
-    places: F64 = world_matrices_of(poses, nodes)[..., 3] @ conversion_of(model)[:3].T
-    return places
-
-
-def edited(model: Model, edit: Edit) -> Model:
-    """The model after an edit, which it keeps a note of."""
-    return Model(replace(edit.applied(model._asset), edits=(*model._asset.edits, edit)), model._morphing)
-
-
-def conversion_of(model: Model) -> F64:
-    """The world matrix of the frame that the rig's roots are placed in. It is nearly always the identity."""
-    conversion = model._asset.conversion
-    return np.eye(4) if conversion is None else conversion
-
-
-def pose_or_rest(model: Model, pose: Pose | None) -> Pose:
-    """`pose`, once it is known to be of the model's rig; or the rest pose for None."""
-    rest = model._asset.rest
-    if pose is None:
-        return rest
-    check_pose(pose, rest.rig)
-    return pose
+    return cached
 
 
 def check_model(model: object) -> None:

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 
 from morphpose import _core
 from morphpose._animation.pose import Pose
+from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F32, F64, I32, check_shape, finite_rows, frozen
 from morphpose._base.errors import check_limit
 from morphpose._base.locks import Once
-from morphpose._base.names import check_choice
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import Deformer
 from morphpose._geometry.rest_mesh import RestMesh

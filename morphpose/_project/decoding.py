@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from morphpose._base.errors import FormatError, warn
-from morphpose._base.names import closest
+from morphpose._base.messages import closest
 
 Record = TypeVar("Record")
 

@@ -7,10 +7,10 @@ from msgspec import UNSET
 from morphpose._animation.changes import changed
 from morphpose._animation.clip import Clip
 from morphpose._base.errors import located
-from morphpose._base.names import unknown
+from morphpose._base.messages import unknown
 from morphpose._formats.companions import folded
 from morphpose._geometry.asset import ClipSource
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.links import saved_archive
 from morphpose._project.migration import KEY_CLIPS_STEPS
@@ -84,7 +84,7 @@ class KeyClipReader:
 
     def _name_now(self, name: str, source: ClipSource | None) -> str:
         """A clip that is named after its file has another name once the file has."""
-        origin, names = asset_of(self._model).origin, self._model.clips
+        origin, names = self._model._asset.origin, self._model.clips
         for number, file in enumerate(origin.clips if origin and self._is_linked else ()):
             if source and source.file == number and file.stamp is None:
                 raise KeyError(f"its clip {name!r} is in {file.path.name}, which could not be read")
@@ -96,5 +96,5 @@ class KeyClipReader:
 
 
 def _sources(model: Model) -> dict[str, ClipSource]:
-    origin = asset_of(model).origin
+    origin = model._asset.origin
     return origin.clip_sources if origin else {}

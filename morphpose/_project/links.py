@@ -12,7 +12,7 @@ from morphpose._base.files import read_bytes
 from morphpose._formats.companions import Companions, folded
 from morphpose._formats.load import read_model, with_warnings_issued
 from morphpose._geometry.asset import Edit, FileStamp, Origin
-from morphpose._geometry.model import Model, asset_of, edited
+from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader
 from morphpose._project.common import sha256_of
 from morphpose._project.decoding import blamed
@@ -33,14 +33,14 @@ class ModelLink(NamedTuple):
 
 def link_to(model: Model, home: Path) -> ModelLink | None:
     """A link from a project in the folder `home`; or None if the model must be packed."""
-    origin = asset_of(model).origin
+    origin = model._asset.origin
     if origin is None or not _lasts(origin):
         return None
     touched = [stamp for stamp in origin.stamps if not stamp.is_current]
     if not touched:
         return ModelLink(_record(origin, home, ()), model)
     # Hashing at every load would slow all loads down. So only now is it found out what the files hold.
-    current = _reloaded(origin, asset_of(model).edits)
+    current = _reloaded(origin, model._asset.edits)
     if current and pack(current) == pack(model):
         return ModelLink(_record(origin, home, ()), model)
     changes = f"{', '.join(stamp.path.name for stamp in touched[:6])} has changed since it was loaded"
@@ -72,7 +72,7 @@ def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> Mo
     folders = [_found(home, after_move(folder)) for folder in record.texture_dirs]
     with blamed("model"):
         model = read_model(path, targets, clips, record.encoding, folders, needs_clips=False)
-    if origin := asset_of(model).origin:
+    if origin := model._asset.origin:
         _warn_of_changed_clips(origin, record)
         _warn_of_changed_companions(origin, record)
     return with_warnings_issued(model, path)
@@ -149,7 +149,7 @@ def _reloaded(origin: Origin, edits: Iterable[Edit]) -> Model | None:
         model = read_model(
             origin.file.path, targets, clips, origin.encoding, origin.texture_dirs, needs_clips=False
         )
-        return reduce(edited, edits, model)
+        return reduce(Model._edited, edits, model)
     except (ValueError, KeyError, OSError):
         return None
 

@@ -7,7 +7,7 @@ from morphpose._base.errors import FormatError, located
 from morphpose._base.files import PathLike, read_bytes
 from morphpose._formats.load import load
 from morphpose._geometry.asset import Edit
-from morphpose._geometry.model import Model, asset_of, conversion_of, edited
+from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader
 from morphpose._project.asset_checks import check_asset
 from morphpose._project.common import sha256_of
@@ -39,7 +39,7 @@ def model_of(record: ModelRecord, home: Path, given: Model | PathLike | None) ->
     arrays = _linked_arrays(record, home)
     for number, edit in enumerate(_edits(record, arrays, model)):
         with blamed(f"model.edits[{number}]"):
-            model = edited(model, edit)
+            model = model._edited(edit)
     return _checked(model, arrays)
 
 
@@ -47,7 +47,7 @@ def _unpacked(record: PackedModelRecord, path: Path) -> Model:
     with located(path):
         archive = ArchiveReader(read_bytes(path), WHAT)
         model = unpack(archive, path.name)
-    return Model(replace(asset_of(model), edits=_edits(record, archive, model)))
+    return Model(replace(model._asset, edits=_edits(record, archive, model)))
 
 
 def _in_its_place(model: Model, record: ModelRecord, home: Path) -> Model:
@@ -60,7 +60,7 @@ def _in_its_place(model: Model, record: ModelRecord, home: Path) -> Model:
         path = found_file(home, record.packed)
         arrays = ArchiveReader(read_bytes(path), WHAT) if path else None
     edits = _edits(record, arrays, model)
-    if isinstance(record, PackedModelRecord) and arrays and not _has_rejoint(*edits, *asset_of(model).edits):
+    if isinstance(record, PackedModelRecord) and arrays and not _has_rejoint(*edits, *model._asset.edits):
         edits += joints_like(unpack(arrays, record.packed), model)  # before version 3, no edits were listed
     with blamed("model.edits"):
         return _checked(with_missing_edits(model, edits), arrays)
@@ -78,7 +78,7 @@ def _linked_arrays(record: LinkedModelRecord, home: Path) -> ArchiveReader:
 
 def _edits(record: ModelRecord, arrays: ArchiveReader | None, model: Model) -> tuple[Edit, ...]:
     """If the archive is gone, so that `arrays` is None, the edits that have arrays are left out."""
-    context, edits = EditContext(arrays or ArchiveReader(None, ""), conversion_of(model)), []
+    context, edits = EditContext(arrays or ArchiveReader(None, ""), model._conversion), []
     for number, own in enumerate(record.edits):
         try:
             with blamed(f"model.edits[{number}]"):
@@ -91,5 +91,5 @@ def _edits(record: ModelRecord, arrays: ArchiveReader | None, model: Model) -> t
 
 def _checked(model: Model, arrays: ArchiveReader | None) -> Model:
     if arrays and arrays.members:
-        check_asset(asset_of(model))
+        check_asset(model._asset)
     return model

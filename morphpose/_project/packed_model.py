@@ -1,6 +1,6 @@
 """A whole model, without loss, as a ZIP: a JSON index, and a member of raw numbers for each array."""
 
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.asset_checks import check_asset
 from morphpose._project.decoding import blamed
@@ -21,7 +21,7 @@ class ModelIndexRecord(IndexRecord):
 def pack(model: Model, archive: ArchiveWriter | None = None) -> bytes:
     """Equal models give equal bytes. `archive` may already hold other arrays."""
     table = SamplerTable(model)
-    asset = AssetRecord.of(asset_of(model), {name: table.add(clip) for name, clip in model.clips.items()})
+    asset = AssetRecord.of(model._asset, {name: table.add(clip) for name, clip in model.clips.items()})
     index = ModelIndexRecord(VERSION, RigRecord.of(model.rig), table.records, asset)
     return packed(index, INDEX, archive or ArchiveWriter())
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 import msgspec
 
 from morphpose._animation.baking import bake
-from morphpose._animation.clip import Clip, span_of
+from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.nesting import InNewThread, safe_to_nest, sources_first
 from morphpose._animation.sampler import Sampler
@@ -57,7 +57,7 @@ class SamplerTable:
 
     def _storable(self, clip: Clip) -> Sampler:
         """The clip's own sampler if that can be stored, or else its exact tracks, or else baked ones."""
-        span = span_of(clip)
+        span = clip._span
         if all(
             isinstance(own, InNewThread) or sampler_record(own, id) for own in sources_first(span.sampler)
         ):

@@ -32,7 +32,7 @@ from morphpose._project.records.project import (
     TakeRecord,
     TargetRecord,
 )
-from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.store import SavedFile
 from morphpose._spaces.takes import warn_of_unfit_takes
 from morphpose.schemes._catalog import from_parameters
@@ -133,9 +133,9 @@ def read_project(
         _check_names(project.takes, "takes")
         # A take that doesn't fit the keys is kept, with a warning, because earlier releases saved such.
         takes = {take.name: _take(take, f"takes[{number}]") for number, take in enumerate(project.takes)}
-        store_of(space).assign(takes=takes, is_in_place=project.in_place)
-        warn_of_unfit_takes(state_of(space))
-    store_of(space).file = SavedFile(stamp, state_of(space))
+        space._store.assign(takes=takes, is_in_place=project.in_place)
+        warn_of_unfit_takes(space._state)
+    space._store.file = SavedFile(stamp, space._state)
     return space
 
 

@@ -11,11 +11,11 @@ import msgspec
 import numpy as np
 
 from morphpose._animation.pose import Pose
-from morphpose._animation.take import Take, passes_of, travels
+from morphpose._animation.take import Take
 from morphpose._base.errors import FormatError
 from morphpose._base.files import PathLike, replacing, write_bytes
 from morphpose._geometry.asset import FileStamp
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.common import home_of, sha256_of
 from morphpose._project.key_clips import KeyClipWriter, unpack_clips
@@ -36,7 +36,7 @@ from morphpose._project.records.project import (
     TakeRecord,
 )
 from morphpose._spaces.morph_range import as_json
-from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
 from morphpose._spaces.store import SavedFile
 from morphpose.schemes._catalog import label, to_parameters
@@ -74,14 +74,14 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
     """
     if not isinstance(space, PoseSpace):
         raise TypeError(f"expected a PoseSpace, not {type(space).__name__}")
-    state = state_of(space)
+    state = space._state
     write_project(state, path)
-    store_of(space).file = SavedFile(FileStamp.of(Path(path)), state)
+    space._store.file = SavedFile(FileStamp.of(Path(path)), state)
 
 
 def write_project(state: State, path: PathLike) -> None:
     """As `save_project`, for a copy that is not to become the space's own file."""
-    home, origin = home_of(path), asset_of(state.model).origin
+    home, origin = home_of(path), state.model._asset.origin
     if origin and origin.includes(path):
         raise ValueError(f"{path} is the model's own file; give the project another name")
     with replacing(path) as draft:
@@ -122,7 +122,7 @@ def _model_record(
     model: Model, link: ModelLink | None, beside: _Beside
 ) -> LinkedModelRecord | PackedModelRecord:
     archive = ArchiveWriter()
-    edits = tuple(edit_record(edit, archive) for edit in asset_of(model).edits)
+    edits = tuple(edit_record(edit, archive) for edit in model._asset.edits)
     if link is None:
         return PackedModelRecord(*beside.add("model", pack(model, archive), unpack), edits)
     link.record.edits = edits
@@ -199,8 +199,8 @@ def _take(name: str, take: Take) -> TakeRecord:
         name=name,
         loop=take.loop,
         samples=samples(take),
-        passes=[PassRecord(names, samples(path)) for names, path in passes_of(take).items()] or msgspec.UNSET,
-        travels=travels(take) or msgspec.UNSET,
+        passes=[PassRecord(names, samples(path)) for names, path in take._passes.items()] or msgspec.UNSET,
+        travels=take._travels or msgspec.UNSET,
     )
 
 

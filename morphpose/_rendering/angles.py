@@ -1,32 +1,27 @@
 """Choosing the side from which to show a model, when the camera doesn't say."""
 
 import math
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from morphpose import _core
 from morphpose._base.arrays import F32, F64, unit
 from morphpose._geometry.camera import angles_of, axes_of
-from morphpose._geometry.model import Model, asset_of, figure_of, surface_of
+from morphpose._geometry.model import Model, cached_per_model
 
 THREE_QUARTER = (30.0, 20.0)
 THIN, FLAT = 0.1, 0.001  # a model's thickness, as a share of its width
 MOST_SLANT = math.radians(50)  # of the view, from a thin model's face
 MOST_SAMPLES = 10_000
 
-_chosen: WeakKeyDictionary[Model, tuple[float, float]] = WeakKeyDictionary()
 
-
+@cached_per_model
 def default_angles(model: Model) -> tuple[float, float]:
     """Azimuth and elevation: a three-quarter view, turned towards the face of a model that is thin.
 
     They depend on the model alone, so that pictures of different poses can be set side by side.
     """
-    return _chosen.get(model) or _chosen.setdefault(model, _choose(figure_of(model)))
-
-
-def _choose(model: Model) -> tuple[float, float]:
+    model = model._drawn_model
     points = model.vertices()
     axes = _principal_axes(points)
     thickness, width = _extents(points, axes[:2])
@@ -59,8 +54,8 @@ def _extents(points: F32, axes: F64) -> list[float]:
 
 def _one_sided_area(model: Model, points: F32) -> F64:
     """Which way the one-sided faces point: the sum of their area vectors, or 0 if those mostly cancel."""
-    one_sided = np.array([not material.two_sided for material in asset_of(model).materials], bool)
-    corners = points[model.faces[one_sided[surface_of(model).materials]]].astype(np.float64)
+    one_sided = np.array([not material.two_sided for material in model._asset.materials], bool)
+    corners = points[model.faces[one_sided[model._surface.materials]]].astype(np.float64)
     corners = corners[np.isfinite(corners).all(axis=(1, 2))]
     areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     total: F64 = areas.sum(axis=0)

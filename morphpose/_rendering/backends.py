@@ -4,8 +4,8 @@ from contextlib import AbstractContextManager, closing
 from typing import Literal, Protocol, get_args
 
 from morphpose._animation.pose import Pose
+from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import U8
-from morphpose._base.names import check_choice
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.ground import Ground
 from morphpose._rendering.settings import Settings

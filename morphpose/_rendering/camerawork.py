@@ -10,7 +10,6 @@ from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._base.arrays import F32, F64
 from morphpose._geometry.camera import Camera, Point
-from morphpose._geometry.model import surface_of
 from morphpose._rendering.following import Trail, followed_node, shifted
 from morphpose._rendering.framing import clip_batches, frame_points, sample_times
 from morphpose._rendering.labels import with_headroom
@@ -72,7 +71,7 @@ class Camerawork:
         model = self._scene.model
         for clip in self._clips:
             for some, poses in clip_batches(model, clip, times):
-                points = with_headroom(surface_of(model).points(poses), self._scene.labels)
+                points = with_headroom(model._surface.points(poses), self._scene.labels)
                 if camera.follow is not None:
                     points -= self._trail(camera.follow)(some)[:, None]
                 yield points

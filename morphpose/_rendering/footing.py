@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose, flattened
 from morphpose._geometry.camera import UPRIGHT
-from morphpose._geometry.model import Model, surface_of
+from morphpose._geometry.model import Model, cached_per_model
 from morphpose._rendering.ground import Ground
 
 # Of a model's size. One whose lowest point is this near to 0 was made to stand there, and a motion may keep
@@ -32,12 +31,9 @@ class Footing:
     size: float
 
 
-_footings: WeakKeyDictionary[Model, Footing] = WeakKeyDictionary()
-
-
 def ground_under(model: Model, *motions: Pose | Clip) -> Ground:
     """The model's own floor, so that a jump leaves it; or a lower one, if a motion keeps well below that."""
-    own = _footings.get(model) or _footings.setdefault(model, _footing(model))
+    own = _footing(model)
     share, leeway = (DIPPING, CLOSE * own.size) if own.is_known else (0, 0)
     lows = (_low_among(_lows(model, motion), share, own.level) for motion in motions)
     level = min((low for low in lows if low < own.level - leeway), default=own.level)
@@ -53,8 +49,9 @@ def square_for(size: float, meters_per_unit: float) -> float:
     )
 
 
+@cached_per_model
 def _footing(model: Model) -> Footing:
-    points = surface_of(model).points(model.rest)[0]
+    points = model._surface.points(model.rest)[0]
     size = float((_core.reach(points, np.eye(3)) + _core.reach(points, -np.eye(3))).max())
     size, level = size if size > 0 else 1.0, _low_among(_lows(model, model.rest), 0, 0.0)
     if abs(level) <= CLOSE * size or not model.clips:
@@ -71,7 +68,7 @@ def _lows(model: Model, motion: Pose | Clip) -> list[float]:
     check_pose(motion, model.rig)
     count = math.prod(motion.shape)
     poses = flattened(motion)[:: math.ceil(count / MOST_POSES) or 1] if motion.shape else [motion]
-    points, down = surface_of(model).points, -UPRIGHT[model.up][1:2]
+    points, down = model._surface.points, -UPRIGHT[model.up][1:2]
     return [low for pose in poses if math.isfinite(low := -float(_core.reach(points(pose)[0], down)[0]))]
 
 

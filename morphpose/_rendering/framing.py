@@ -17,7 +17,7 @@ from morphpose._animation.clip import Clip, key_times
 from morphpose._animation.pose import Pose, check_pose, flattened
 from morphpose._base.arrays import F32, F64
 from morphpose._geometry.camera import Camera, axes_of, check_camera
-from morphpose._geometry.model import Model, surface_of
+from morphpose._geometry.model import Model
 from morphpose._rendering.angles import default_angles
 from morphpose._rendering.following import followed_node
 from morphpose._rendering.labels import FigureLabel, with_headroom
@@ -116,7 +116,7 @@ def _clouds(
     model: Model, camera: Camera, motion: Pose | Clip | Iterable[Pose] | None, labels: Sequence[FigureLabel]
 ) -> Iterator[F32]:
     for poses in _batches(model, motion):
-        points = with_headroom(surface_of(model).points(poses), labels)
+        points = with_headroom(model._surface.points(poses), labels)
         if camera.follow is not None:
             points -= model.positions(poses)[..., followed_node(model, camera.follow), :].reshape(-1, 1, 3)
         yield points
@@ -125,7 +125,7 @@ def _clouds(
 def _batch_size(model: Model) -> int:
     rig = model.rig
     return 1 + NUMBERS_AT_ONCE // (
-        3 * len(surface_of(model).sources) + 16 * len(rig.names) + len(rig.morph_names) + 1
+        3 * len(model._surface.sources) + 16 * len(rig.names) + len(rig.morph_names) + 1
     )
 
 

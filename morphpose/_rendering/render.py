@@ -6,7 +6,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._base.colors import Color
 from morphpose._geometry.camera import Camera
-from morphpose._geometry.model import Model, check_model, pose_or_rest
+from morphpose._geometry.model import Model, check_model
 from morphpose._rendering.backends import Backend
 from morphpose._rendering.following import followed_node, shifted
 from morphpose._rendering.framing import frame
@@ -75,7 +75,7 @@ def render(
     ((48, 64, 4), [255, 128, 0, 255], [0, 0, 0, 0])
     """
     check_model(model)
-    pose = pose_or_rest(model, pose)
+    pose = model._pose_or_rest(pose)
     settings = Settings.of(size, shading, antialias, background)
     view = frame(model, camera, settings.aspect, pose)
     scene = Scene.of(model, pose, ground=ground, skeleton=skeleton)

@@ -10,11 +10,11 @@ import numpy as np
 
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
+from morphpose._base.arguments import check_flag
 from morphpose._base.arrays import U8
-from morphpose._base.names import check_flag
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.bones import with_bones
-from morphpose._geometry.model import Model, asset_of, bends_of, surface_of, with_bends
+from morphpose._geometry.model import Model
 from morphpose._rendering.backends import Backend, open_renderer
 from morphpose._rendering.draw_list import Appearance, DrawList
 from morphpose._rendering.footing import ground_under
@@ -59,19 +59,19 @@ class Scene:
 
     def label(self, picture: U8, pose: Pose, view: View) -> None:
         if self.labels:
-            draw_labels(picture, self.labels, surface_of(self.model).points(pose)[0], view)
+            draw_labels(picture, self.labels, self.model._surface.points(pose)[0], view)
 
 
 def draw_list_of(model: Model, *, skeleton: bool = False) -> DrawList:
     """It is built on first use, and lasts as long as the model."""
     known = _lists[skeleton]
     if model not in known:
-        asset = asset_of(model)
+        asset = model._asset
         if skeleton and not asset.is_skeleton:
             dressed, looks = dressed_in_bones(asset, Appearance())
-            known[model] = DrawList(surface_of(with_bends(dressed, bends_of(model))), looks)
+            known[model] = DrawList(Model(dressed, "linear", model._bends)._surface, looks)
         else:
-            known[model] = DrawList(surface_of(model), (Appearance(),) * len(surface_of(model).palette))
+            known[model] = DrawList(model._surface, (Appearance(),) * len(model._surface.palette))
     return known[model]
 
 

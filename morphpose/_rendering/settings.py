@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 
 from morphpose import _core
+from morphpose._base.arguments import check_choice, check_flag
 from morphpose._base.colors import Color, Rgba, rgba_of_color
 from morphpose._base.errors import check_limit
-from morphpose._base.names import check_choice, check_flag
 
 Shading = Literal["flat", "smooth", "cel", "unlit", "clay"]
 SHADINGS = _core.SHADINGS

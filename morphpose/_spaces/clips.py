@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 
 from morphpose._animation.clip import Clip, check_clip
 from morphpose._animation.pose import Pose
-from morphpose._base.names import check_name, unique_names, unknown
+from morphpose._base.arguments import check_name
+from morphpose._base.messages import unknown
+from morphpose._base.names import unique_names
 from morphpose._geometry.model import Model
 
 Clips = Clip | str | Mapping[str, Clip] | Iterable[Clip | str]

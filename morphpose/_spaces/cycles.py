@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from morphpose._animation.clip import Clip, key_times, span_of
+from morphpose._animation.clip import Clip, key_times
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.layers import Pool, blend_layers
 from morphpose._animation.pose import Pose, channels
@@ -153,7 +153,7 @@ def _straight_keys(clip: Clip) -> tuple[Keyframes, F64] | None:
     There is a time just before each jump. Only the tracks can be sampled there: the clip's edits would round
     such a time to either side of the jump.
     """
-    if (tracks := straight_tracks(span_of(clip))) is None:
+    if (tracks := straight_tracks(clip._span)) is None:
         return None
     jumps = (
         track.times if track.interpolation == "step" else track.times[1:][np.diff(track.times) == 0]

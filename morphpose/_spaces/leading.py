@@ -8,8 +8,7 @@ import numpy as np
 
 from morphpose._animation.take import with_points
 from morphpose._base.arrays import F64
-from morphpose._geometry.model import places_of_nodes
-from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
 from morphpose.motion._body import body_of
 
@@ -21,14 +20,14 @@ def leader_of(state: State) -> int | None:
     if keys.sites.shape[1] != 3 or not state.pins:
         return None
     nodes = [model.rig.index(name) for name in state.pins]
-    gaps = abs(places_of_nodes(model, keys.batch, nodes) - keys.sites[:, None]).max(axis=(0, 2))
+    gaps = abs(model._node_positions(keys.batch, nodes) - keys.sites[:, None]).max(axis=(0, 2))
     return nodes[gaps.argmin()] if gaps.min() <= SAME_PLACE * body_of(model).size else None
 
 
 def lead_with(space: PoseSpace, node: int) -> None:
     """Pin the node, and move the keys to it. Each take becomes the path that the node took."""
-    keys, model, name = state_of(space).keys, space.model, space.model.rig.names[node]
-    sites = places_of_nodes(model, keys.batch, [node])[:, 0]
+    keys, model, name = space._state.keys, space.model, space.model.rig.names[node]
+    sites = model._node_positions(keys.batch, [node])[:, 0]
     for key, site in enumerate(sites):
         if (
             twins := np.flatnonzero(abs(sites[:key] - site).max(axis=1) <= SAME_PLACE * body_of(model).size)
@@ -46,7 +45,7 @@ def lead_with(space: PoseSpace, node: int) -> None:
         own: with_points(take, carried) if take.points.shape[1] == fits else take
         for own, take in space.takes.items()
     }
-    store_of(space).assign(
+    space._store.assign(
         keys=keys.at_points(map(tuple, sites.tolist())),
         pins=tuple(dict.fromkeys([*space.pins, name])),
         takes=takes,

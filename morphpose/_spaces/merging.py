@@ -17,7 +17,7 @@ from morphpose._animation.pose import Pose, channels
 from morphpose._animation.take import Take, with_points
 from morphpose._base.arrays import F64
 from morphpose._base.names import unique_names
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.keys import Key, Keys
 from morphpose._spaces.rigging import rejointed
@@ -132,7 +132,7 @@ def _merged_takes(
 
 def _rejoints(model: Model) -> list[Rejoint]:
     """The only edits of a model that the editor makes, and the only ones that change what its poses mean."""
-    return [edit for edit in asset_of(model).edits if isinstance(edit, Rejoint)]
+    return [edit for edit in model._asset.edits if isinstance(edit, Rejoint)]
 
 
 def _with_joints(state: State, edits: Sequence[Rejoint]) -> State:

@@ -4,7 +4,6 @@ import numpy as np
 
 from morphpose._animation.pose import Pose, flattened, reshaped
 from morphpose._base.arrays import F64
-from morphpose._geometry.model import places_of_nodes
 from morphpose._spaces.cycles import poses_at, runs
 from morphpose._spaces.state import State
 from morphpose.motion._reach import Limbs
@@ -17,7 +16,7 @@ class Pins:
         self._model, self._keys = state.model, state.keys
         self._nodes = [state.model.rig.index(name) for name in state.pins]
         self._limbs = Limbs.of(state.model, self._nodes)
-        self._places = places_of_nodes(state.model, state.keys.batch, self._nodes)
+        self._places = state.model._node_positions(state.keys.batch, self._nodes)
 
     def __call__(self, poses: Pose, weights: F64, phases: F64 | None) -> Pose:
         totals = weights.sum(axis=1, keepdims=True)
@@ -33,5 +32,5 @@ class Pins:
     def _goals(self, shares: F64, phases: F64) -> F64:
         goals = np.zeros((len(phases), len(self._nodes), 3))
         for share, poses in zip(shares.T, poses_at(self._keys.poses, self._keys.cycles, phases), strict=True):
-            goals += share[:, None, None] * places_of_nodes(self._model, poses, self._nodes)
+            goals += share[:, None, None] * self._model._node_positions(poses, self._nodes)
         return goals

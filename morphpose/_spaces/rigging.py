@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from morphpose._animation.changes import changed
-from morphpose._geometry.model import asset_of, edited
 from morphpose._spaces.keys import Key, Keys
 from morphpose._spaces.state import State
 from morphpose.edit._joints import Rejoint
@@ -12,7 +11,7 @@ from morphpose.motion._body import body_of
 
 def rejointed(state: State, edit: Rejoint) -> State:
     """Every key looks as it did. A pin goes if its node is left with no limb."""
-    keys, model, change = state.keys, edited(state.model, edit), edit.change(asset_of(state.model))
+    keys, model, change = state.keys, state.model._edited(edit), edit.change(state.model._asset)
     own_clips = dict(zip(state.model.clips.values(), model.clips.values(), strict=True))
     cycles = tuple(
         cycle and replace(cycle, clip=own_clips.get(cycle.clip) or changed(cycle.clip, change))

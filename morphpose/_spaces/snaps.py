@@ -9,7 +9,7 @@ from morphpose._animation.blend import RotationMethod, aligned
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import warn
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose.schemes._pad import Pad
 
 # The most degrees between neighbours that each method blends well. Halfway through 150°, "matrix" turns at

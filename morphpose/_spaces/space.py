@@ -14,9 +14,10 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Nodes, one_or_more
 from morphpose._animation.sampler import KeyedPad, Performance, Sampler
-from morphpose._animation.take import Take, passes_of, travels, unrolled
+from morphpose._animation.take import Take, unrolled
+from morphpose._base.arguments import check_flag, check_name
 from morphpose._base.arrays import F64, finite, finite_number
-from morphpose._base.names import check_flag, check_name, counted, listed
+from morphpose._base.messages import counted, listed
 from morphpose._geometry.camera import Camera, check_camera
 from morphpose._geometry.model import Model, check_model
 from morphpose._spaces.clips import Clips
@@ -131,7 +132,7 @@ class PoseSpace:
         check_flag(in_place, "in_place")
         check_flag(refine, "refine")
         space = cls(model, scheme, rotation)
-        empty = replace(state_of(space), is_in_place=bool(in_place))
+        empty = replace(space._state, is_in_place=bool(in_place))
         state = fitted(empty, clips, keys, dims, refine=bool(refine), seed=seed)
         space._store.update(lambda _: state)
         return space
@@ -139,28 +140,28 @@ class PoseSpace:
     @property
     def model(self) -> Model:
         """The model that the keys pose."""
-        return self._store.state.model
+        return self._state.model
 
     @property
     def names(self) -> tuple[str, ...]:
         """The name of each key; a tuple of K strings."""
-        return self._store.state.keys.names
+        return self._state.keys.names
 
     @property
     def sites(self) -> F64:
         """The point of each key, read-only; shape (K, D), or (0, 2) while there are none."""
-        return self._store.state.keys.sites
+        return self._state.keys.sites
 
     @property
     def poses(self) -> Pose:
         """The key poses, as a batch of shape (K,). A clip's is its pose at phase 0."""
-        keys = self._store.state.keys
+        keys = self._state.keys
         return keys.batch if keys.names else self.model.rest[None][:0]
 
     @property
     def scheme(self) -> Scheme:
         """What gives the keys their weights. Assign a name or a callable; it reads as the callable."""
-        return self._store.state.scheme
+        return self._state.scheme
 
     @scheme.setter
     def scheme(self, scheme: str | Scheme) -> None:
@@ -169,7 +170,7 @@ class PoseSpace:
     @property
     def rotation(self) -> RotationMethod:
         """How rotations blend: "matrix", "nlerp", "geodesic" or a callable. It may be assigned."""
-        return self._store.state.rotation
+        return self._state.rotation
 
     @rotation.setter
     def rotation(self, rotation: RotationMethod) -> None:
@@ -183,7 +184,7 @@ class PoseSpace:
         After blending, `motion.reach` moves each to the weighted mean of its places in the keys. So a foot
         that stands still in every key never slides.
         """
-        return self._store.state.pins
+        return self._state.pins
 
     @pins.setter
     def pins(self, nodes: Nodes | None) -> None:
@@ -201,7 +202,7 @@ class PoseSpace:
         Assign a pair for the least and greatest weight of all, of which either may be None or infinite; or
         None for no bounds.
         """
-        return self._store.state.morph_range
+        return self._state.morph_range
 
     @morph_range.setter
     def morph_range(self, bounds: OpenRange) -> None:
@@ -210,7 +211,7 @@ class PoseSpace:
     @property
     def camera(self) -> Camera | None:
         """The `Camera` that is saved with the project, or None for the default one. It may be assigned."""
-        return self._store.state.camera
+        return self._state.camera
 
     @camera.setter
     def camera(self, camera: Camera | None) -> None:
@@ -521,14 +522,19 @@ class PoseSpace:
             raise TypeError(f"expected a Take or the name of one, not {type(path).__name__}")
         space = self.__copy__()
         space._store.pipeline.prepare()
-        check_fit(path, state_of(space))
+        check_fit(path, space._state)
         clip = _played(space, path)
-        for names, second in passes_of(path).items():
+        for names, second in path._passes.items():
             clip = clip.layer(_played(space, second), names)
-        return travel(space.model, clip) if travels(path) else clip
+        return travel(space.model, clip) if path._travels else clip
+
+    @property
+    def _state(self) -> State:
+        """A snapshot of the space, which later edits don't change."""
+        return self._store.state
 
     def __len__(self) -> int:
-        return self._store.state.keys.count
+        return self._state.keys.count
 
     def __bool__(self) -> bool:
         """True even with no keys, so that `space or default` keeps an empty space."""
@@ -540,7 +546,7 @@ class PoseSpace:
         return twin
 
     def __getstate__(self) -> State:
-        return self._store.state
+        return self._state
 
     def __setstate__(self, state: State) -> None:
         self._store = Store(Pipeline(state))
@@ -553,26 +559,13 @@ class PoseSpace:
         return f"<PoseSpace of {counted(len(self), 'key')}{keys}; {methods}{pins}{takes}>"
 
 
-# The interface for the rest of the package.
-
-
-def store_of(space: PoseSpace) -> Store:
-    """For edits that have no public method, for undo, and for watching edits."""
-    return space._store
-
-
-def state_of(space: PoseSpace) -> State:
-    """A snapshot of the space, which later edits don't change."""
-    return space._store.state
-
-
 def blends_like(space: PoseSpace, pad: KeyedPad) -> bool:
     """Whether `pad`, from a clip's performance, gives the poses that `space` gives now."""
-    return isinstance(pad, PoseSpace) and state_of(pad).blends_like(state_of(space))
+    return isinstance(pad, PoseSpace) and pad._state.blends_like(space._state)
 
 
 def _played(space: PoseSpace, path: Take) -> Clip:
-    keys = state_of(space).keys
+    keys = space._state.keys
     pace = Pace.along(path, space.weights, keys.cycles) if keys.has_clips else None
     return Clip(PlayedTake(space, path, pace), path.times[0], path.times[0] + path.duration)
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from morphpose._base.locks import ProcessLock
 from morphpose._geometry.asset import FileStamp
+from morphpose._spaces.history import History
 from morphpose._spaces.pipeline import Pipeline
 from morphpose._spaces.state import State
 
@@ -42,6 +44,21 @@ class Store:
     def assign(self, **members: Any) -> None:
         """Replace members of the state, as one edit. A model with a new rig must come with new keys."""
         self.update(lambda state: replace(state, **members))
+
+    @cached_property
+    def history(self) -> History:
+        """The undo steps, which every editor of the space shares. They start when this is first read."""
+        return History(self.state)
+
+    def commit(self) -> None:
+        """Make all changes since the last commit into one undo step, whoever made them."""
+        self.history.append(self.state)
+
+    def step_history(self, steps: int) -> None:
+        """Undo, for −1, or redo, for 1, if there is such a step. The camera stays where it is."""
+        self.commit()
+        if restored := self.history.move(steps):
+            self.update(lambda state: replace(restored, camera=state.camera))
 
     def refit(self) -> None:
         """Forget the fitted scheme, so that the next use fits it, and warns, afresh."""

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import replace
 
-from morphpose._animation.take import Take, passes_of
+from morphpose._animation.take import Take
+from morphpose._base.arguments import check_name
 from morphpose._base.errors import warn
-from morphpose._base.names import check_name, listed, unknown
+from morphpose._base.messages import listed, unknown
 from morphpose._spaces.state import State
 from morphpose._spaces.store import Store
 
@@ -69,7 +70,7 @@ def warn_of_unfit_takes(state: State) -> None:
 
 def _misfit(take: Take, state: State) -> str:
     own, pad, rig = take.points.shape[1], state.keys.sites.shape[1], state.model.rig
-    if gone := sorted({name for names in passes_of(take) for name in names} - {*rig.names, *rig.morph_names}):
+    if gone := sorted({name for names in take._passes for name in names} - {*rig.names, *rig.morph_names}):
         return f"has a second pass for {listed(gone)}, which the model lacks"
     return f"is {own}D, but the keys are on a {pad}D pad" if state.keys.names and own != pad else ""
 

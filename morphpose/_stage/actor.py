@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
+from morphpose._base.arguments import check_flag
 from morphpose._base.arrays import finite, finite_number
 from morphpose._base.colors import Color, rgba_of_color
-from morphpose._base.names import check_flag
-from morphpose._geometry.model import Model, check_model, pose_or_rest
+from morphpose._geometry.model import Model, check_model
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Actor:
                 "model.clips[name] and space.animate(take) give clips"
             )
         first = self.motion(self.motion.start) if isinstance(self.motion, Clip) else self.motion
-        if shape := pose_or_rest(self.model, first).shape:
+        if shape := self.model._pose_or_rest(first).shape:
             raise ValueError(
                 f"motion must be a single pose, not a batch of shape {shape}; see Clip.from_keys"
             )

@@ -12,7 +12,6 @@ from morphpose._base.arrays import F64
 from morphpose._base.colors import rgba_of_color
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.materials import Material, Texture, without_alpha
-from morphpose._geometry.model import asset_of, figure_of
 from morphpose._geometry.parts import Part
 from morphpose._rendering.draw_list import Appearance, Rgb
 from morphpose._stage.actor import Actor
@@ -22,7 +21,7 @@ DARKEST = 0.55  # the share of a tint that black keeps
 
 
 def costume_of(actor: Actor, figure: int) -> tuple[Asset, Appearance]:
-    asset = asset_of(figure_of(actor.model))
+    asset = actor.model._drawn_model._asset
     if actor.color is None:
         return asset, Appearance(figure, float(actor.opacity))
     red, green, blue, alpha = rgba_of_color(actor.color, "color").tolist()

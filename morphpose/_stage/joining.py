@@ -23,7 +23,7 @@ from morphpose._geometry.camera import upright_placement
 from morphpose._geometry.deformation import complete_skin
 from morphpose._geometry.followers import Corrective, InBetween
 from morphpose._geometry.materials import Material
-from morphpose._geometry.model import Model, asset_of, bends_of, with_bends
+from morphpose._geometry.model import Model
 from morphpose._geometry.morphing import Bend
 from morphpose._geometry.parts import Part, Skin, renumbered
 from morphpose._stage.actor import Actor
@@ -62,7 +62,7 @@ def joined_rest(slots: Sequence[Slot]) -> Pose:
         names += [actor.label or "actor", *rig.names]
         parents += [-1, *(rig.parents + slot.nodes.start).tolist()]
         morph_names += plain_morph_names(rig)
-        rotation, scale = upright_placement(asset_of(actor.model))
+        rotation, scale = upright_placement(actor.model._asset)
         columns += [
             (np.array([actor.offset]), np.array([rotation]), np.full((1, 3), scale), np.empty(0)),
             channels(actor.motion if isinstance(actor.motion, Pose) else actor.model.rest),
@@ -78,7 +78,7 @@ def joined_model(slots: Sequence[Slot], assets: Sequence[Asset], rest: Pose) -> 
     correctives: list[Corrective] = []
     bends: list[Bend] = []
     for slot, asset in zip(slots, assets, strict=True):
-        bends += [Bend(own.bender, len(parts), slot.morphs.start) for own in bends_of(slot.actor.model)]
+        bends += [Bend(own.bender, len(parts), slot.morphs.start) for own in slot.actor.model._bends]
         parts += [
             _moved(part, slot, len(materials), len(in_betweens), len(correctives)) for part in asset.parts
         ]
@@ -96,7 +96,7 @@ def joined_model(slots: Sequence[Slot], assets: Sequence[Asset], rest: Pose) -> 
         in_betweens=tuple(in_betweens),
         correctives=tuple(correctives),
     )
-    return with_bends(joined, tuple(bends))
+    return Model(joined, "linear", tuple(bends))
 
 
 def _columns(slot: Slot, rig: Rig) -> I32:

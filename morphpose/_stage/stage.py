@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._animation.clip import Clip, sampler_of
+from morphpose._animation.clip import Clip
+from morphpose._base.arguments import check_flag
 from morphpose._base.arrays import U8, finite
 from morphpose._base.colors import Color
 from morphpose._base.errors import LimitError
 from morphpose._base.files import PathLike
-from morphpose._base.names import check_flag, counted
+from morphpose._base.messages import counted
 from morphpose._rendering.backends import Backend
 from morphpose._rendering.camerawork import Camerawork, MovingCamera
 from morphpose._rendering.scene import Scene
@@ -173,7 +174,7 @@ class Stage:
         settings = storable(Settings.of(size, shading, antialias, background), path)
         if not self._clips:
             raise ValueError("no actor has a clip, so there is nothing to record; stage.render draws a still")
-        on_pads = (clip for clip in self._clips if sampler_of(clip).performance)
+        on_pads = (clip for clip in self._clips if clip._sampler.performance)
         overlaid = next(on_pads, self._clips[0]) if overlay else None
         scene = self._scene(ground, skeleton)
         return record_scene(
@@ -199,8 +200,3 @@ class Stage:
 
     def __repr__(self) -> str:
         return f"<Stage of {counted(len(self._actors), 'actor')}, {self.duration:g} s>"
-
-
-def troupe_of(stage: Stage) -> Troupe:
-    """The stage as one model and one clip, for the rest of the package."""
-    return stage._troupe

@@ -7,7 +7,7 @@ import numpy as np
 
 from morphpose._animation.clip import Clip
 from morphpose._base.arrays import starts_of
-from morphpose._geometry.model import Model, asset_of, deformer_of, figure_of, surface_of
+from morphpose._geometry.model import Model
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.footing import ground_under, square_for
 from morphpose._rendering.ground import Ground
@@ -51,15 +51,15 @@ class Troupe:
     def _draw_list(self, skeleton: bool) -> DrawList:
         dressed = [
             dressed_in_bones(asset, look)
-            if (skeleton or slot.actor.skeleton) and not asset_of(slot.actor.model).is_skeleton
+            if (skeleton or slot.actor.skeleton) and not slot.actor.model._asset.is_skeleton
             else (asset, (look,) * len(asset.materials))
             for slot, (asset, look) in zip(self._slots, self._costumes, strict=True)
         ]
         looks = tuple(look for _, own in dressed for look in own)
         if not any(look.bones for look in looks):
-            return DrawList(surface_of(self.model), looks)
+            return DrawList(self.model._surface, looks)
         return DrawList(
-            surface_of(joined_model(self._slots, [asset for asset, _ in dressed], self._rest)), looks
+            joined_model(self._slots, [asset for asset, _ in dressed], self._rest)._surface, looks
         )
 
     @cached_property
@@ -76,7 +76,7 @@ class Troupe:
     @cached_property
     def _labels(self) -> tuple[FigureLabel, ...]:
         counts = [sum(len(part.positions) for part in asset.parts) for asset, _ in self._costumes]
-        starts = np.searchsorted(surface_of(self.model).sources, starts_of(counts)).tolist()
+        starts = np.searchsorted(self.model._surface.sources, starts_of(counts)).tolist()
         return tuple(
             FigureLabel(
                 slot.actor.label,
@@ -95,7 +95,7 @@ class Troupe:
 
 
 def _trunk(model: Model) -> int:
-    skin, parents = deformer_of(figure_of(model)).skin, model.rig.parents.tolist()
+    skin, parents = model._drawn_model._deformer.skin, model.rig.parents.tolist()
     carried = np.bincount(skin.nodes[skin.bones] + 1, skin.weights, len(parents) + 1)
     for node in reversed(range(len(parents))):
         carried[parents[node] + 1] += carried[node + 1]

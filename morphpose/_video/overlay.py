@@ -9,12 +9,12 @@ from unicodedata import normalize
 import numpy as np
 from PIL import Image, ImageDraw
 
-from morphpose._animation.clip import Clip, sampler_of
+from morphpose._animation.clip import Clip
 from morphpose._animation.take import Take, take_key_times
 from morphpose._base.arrays import F64, U8
 from morphpose._base.colors import Rgba
 from morphpose._base.fonts import draw_text, text_length
-from morphpose._base.names import one_line
+from morphpose._base.messages import one_line
 from morphpose._base.placing import Placer, Rectangle
 from morphpose._rendering.settings import Settings
 
@@ -39,7 +39,7 @@ class Overlay:
     """Draws the pad. Each key has a disc whose area is its weight. Only the first two axes are shown."""
 
     def __init__(self, clip: Clip, settings: Settings) -> None:
-        performance = sampler_of(clip).performance
+        performance = clip._sampler.performance
         if performance is None:
             raise ValueError("the overlay shows a cursor on a pad, so it needs a clip from space.animate")
         self._pad, self._take, self._clip = performance.pad, performance.take, clip

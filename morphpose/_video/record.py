@@ -9,11 +9,11 @@ from pathlib import Path
 
 from morphpose._animation.clip import Clip, check_clip
 from morphpose._animation.pose import Pose
+from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import U8
 from morphpose._base.colors import Color
 from morphpose._base.files import PathLike
-from morphpose._base.names import check_choice
-from morphpose._geometry.model import Model, check_model, pose_or_rest
+from morphpose._geometry.model import Model, check_model
 from morphpose._rendering.backends import BACKENDS, Backend
 from morphpose._rendering.camerawork import Camerawork, MovingCamera
 from morphpose._rendering.scene import Scene
@@ -121,7 +121,7 @@ def record_scene(
 
         def moments(batch: range) -> Moments:
             times = [clip.start + number / float(fps) for number in batch]
-            made = Moments(pose_or_rest(scene.model, clip(times)), list(map(view_at, times)))
+            made = Moments(scene.model._pose_or_rest(clip(times)), list(map(view_at, times)))
             waiting.extend(zip(*made, strict=True) if scene.labels else ())
             return made
 

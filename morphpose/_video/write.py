@@ -10,7 +10,7 @@ from pathlib import Path
 from morphpose._base.arrays import U8
 from morphpose._base.errors import warn
 from morphpose._base.files import PathLike
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._base.progress import progress
 from morphpose._video.stream import Stream, Write, frame_rate
 

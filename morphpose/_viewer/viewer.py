@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
 from morphpose._base.errors import GraphicsError
-from morphpose._base.names import one_line
+from morphpose._base.messages import one_line
 from morphpose._base.signals import ENDING_SIGNALS
 from morphpose._editor.editor import Editor, Frame
 from morphpose._editor.events import Event

@@ -84,4 +84,4 @@ def _glfw_path() -> bytes:
             f"the window needs GLFW ({error}); pip install glfw; on Debian, apt install libx11-6 libgl1"
         ) from error
     assert library  # or the package would have raised the ImportError
-    return os.fsencode(library._name)  # noqa: SLF001 (ctypes documents this attribute)
+    return os.fsencode(library._name)  # ctypes documents this attribute

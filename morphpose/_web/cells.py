@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 from weakref import WeakSet
 
-from morphpose._spaces.history import history_of
 from morphpose._spaces.space import PoseSpace
 
 _watched: WeakSet[PoseSpace] = WeakSet()
@@ -26,7 +25,7 @@ def running_cell() -> tuple[str, str] | None:
 
 def watch(space: PoseSpace) -> None:
     """From now on, what each cell does to the space is one step of its history."""
-    history_of(space).commit()
+    space._store.commit()
     _watched.add(space)
     if (shell := _shell()) and _after_cell not in shell.events.callbacks["post_run_cell"]:
         shell.events.register("post_run_cell", _after_cell)
@@ -34,6 +33,6 @@ def watch(space: PoseSpace) -> None:
 
 def _after_cell(_result: object) -> None:
     for space in list(_watched):
-        history_of(space).commit()
+        space._store.commit()
     for listener in tuple(listeners):
         listener()

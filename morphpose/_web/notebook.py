@@ -22,7 +22,7 @@ from morphpose._editor.shapes import BACKGROUND
 from morphpose._rendering.packing import Packable
 from morphpose._rendering.render import render
 from morphpose._rendering.scripts import script, stylesheet
-from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.space import PoseSpace
 from morphpose._web import cells, works
 from morphpose._web.remote import RemoteEditor
 
@@ -63,13 +63,13 @@ class Widget(AnyWidget):
 
     def __init__(self, space: PoseSpace, size: tuple[int, int], project: Path | None) -> None:
         self._space, self._project = space, ProjectFile(space, project)
-        self._work, self._earlier = Work(space, state_of(space)), works.earlier_than(space, project)
+        self._work, self._earlier = Work(space, space._state), works.earlier_than(space, project)
         self._editors = OrderedDict[str, RemoteEditor]()  # by view, the longest silent first
         self._current: set[str] = set()  # views that think that their frame is up to date
         self._is_out_of_date = False
         super().__init__(_size=size)
         self.on_msg(self._receive)
-        store_of(space).observers.append(self._announce_edit)
+        space._store.observers.append(self._announce_edit)
         cells.watch(space)
         cells.listeners.append(self._announce_edit)  # a cell may mend a scheme without touching the space
 
@@ -81,7 +81,7 @@ class Widget(AnyWidget):
     def close(self) -> None:
         """Remove the widget from the notebook. The space keeps its edits."""
         with suppress(ValueError):
-            store_of(self._space).observers.remove(self._announce_edit)
+            self._space._store.observers.remove(self._announce_edit)
             cells.listeners.remove(self._announce_edit)
         for view in reversed(list(self._editors)):
             self._forget(view)
@@ -119,7 +119,7 @@ class Widget(AnyWidget):
         _shown.setdefault(self, run)
         for other, (cell, other_run) in _shown.items():
             if cell == run[0] and other_run != run[1] and other.space is not self._space:
-                other._is_out_of_date = True  # noqa: SLF001
+                other._is_out_of_date = True
 
     def _announce_edit(self) -> None:
         """Tell each view once that it is out of date. It asks for a frame when it is ready for one."""
@@ -157,7 +157,7 @@ class Widget(AnyWidget):
 
     @contextmanager
     def _noting_work(self) -> Iterator[None]:
-        store = store_of(self._space)
+        store = self._space._store
         state, file = store.state, store.file
         try:
             yield

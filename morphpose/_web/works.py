@@ -9,7 +9,7 @@ from morphpose._editor.earlier import EarlierWork, Work
 from morphpose._project.common import with_absent_methods_from
 from morphpose._project.reading import read_project
 from morphpose._spaces.keys import Keys
-from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.space import PoseSpace
 
 _works: dict[PoseSpace, Work] = {}  # the latest last
 
@@ -24,9 +24,9 @@ def earlier_than(space: PoseSpace, project: Path | None) -> EarlierWork:
     """The work to offer `space`. A save would replace `project`, so that counts too if no space has it."""
     works = list(reversed(_works.values()))
     if project and project.exists() and not any(_has_project(other, project) for other in (space, *_works)):
-        now = state_of(space)
+        now = space._state
         saved = read_project(project, model=now.model)
-        store_of(saved).update(lambda opened: with_absent_methods_from(opened, now))
+        saved._store.update(lambda opened: with_absent_methods_from(opened, now))
         base = replace(now, keys=Keys(), takes={}, pins=())
         works.append(Work(saved, base, project.name, project.stat().st_mtime))
     return EarlierWork(space, works)
@@ -34,5 +34,5 @@ def earlier_than(space: PoseSpace, project: Path | None) -> EarlierWork:
 
 def _has_project(space: PoseSpace, project: Path) -> bool:
     """Whether the space was opened from the project, or saved to it, as the project now stands."""
-    file = store_of(space).file
+    file = space._store.file
     return bool(file and file.stamp.is_current and is_same_file(project, file.stamp.path))

@@ -13,12 +13,13 @@ from morphpose._animation.baking import size_as_translations
 from morphpose._animation.changes import Change
 from morphpose._animation.pose import CHANNELS, Pose, channels, check_pose
 from morphpose._animation.tracks import Channel, channel_columns, flat_poses, values_of
+from morphpose._base.arguments import check_name
 from morphpose._base.arrays import F64
 from morphpose._base.errors import warn
-from morphpose._base.names import check_name, unique_names
+from morphpose._base.names import unique_names
 from morphpose._geometry.asset import Asset, Edit
 from morphpose._geometry.followers import Corrective
-from morphpose._geometry.model import Model, asset_of, check_model, edited
+from morphpose._geometry.model import Model, check_model
 from morphpose._geometry.user_arrays import positions_of
 from morphpose.edit._targets import AddTargets
 
@@ -71,13 +72,13 @@ def add_corrective(model: Model, pose: Pose, shape: ArrayLike, name: str | None 
     check_pose(pose, model.rig)
     if pose.shape:
         raise ValueError("pose must be a single pose, not a batch")
-    asset = asset_of(model)
+    asset = model._asset
     if name is None:
         name = unique_names([*(own.name for own in asset.correctives), None], "corrective")[-1]
     check_name(name, "corrective")
     wanted = positions_of(shape, "shape", int(asset.first_vertices[-1]))
     changes = _changes_by_name(pose, asset.rest)
-    result = edited(model, AddCorrective(changes, AddTargets.reaching(model, [(str(name), wanted)], pose)))
+    result = model._edited(AddCorrective(changes, AddTargets.reaching(model, [(str(name), wanted)], pose)))
     missed = (
         np.nan_to_num(abs(result.vertices(pose) - wanted)).max(axis=1) > 1e-3 * np.ptp(wanted, axis=0).max()
     )

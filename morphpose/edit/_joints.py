@@ -15,12 +15,12 @@ from morphpose._animation.rig import Rig, ancestry, plain_morph_names
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64, I32, finite
 from morphpose._base.errors import warn
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._base.transforms import compose, decompose, nearest_placement
 from morphpose._geometry.asset import Asset, Edit
 from morphpose._geometry.camera import Point
 from morphpose._geometry.deformation import world_matrices, world_matrices_of
-from morphpose._geometry.model import Model, check_model, conversion_of, edited
+from morphpose._geometry.model import Model, check_model
 from morphpose._geometry.parts import Part
 from morphpose._geometry.shear import ROUNDING, VISIBLE, shear_of, with_remainders
 from morphpose.edit._correctives import carried_over
@@ -56,7 +56,7 @@ def set_parent(model: Model, node: str | int, parent: str | int | None) -> Model
     'head'
     """
     check_model(model)
-    return edited(model, Rejoint({_name(model, node): None if parent is None else _name(model, parent)}, {}))
+    return model._edited(Rejoint({_name(model, node): None if parent is None else _name(model, parent)}, {}))
 
 
 def set_pivot(model: Model, node: str | int, point: ArrayLike) -> Model:
@@ -87,7 +87,7 @@ def set_pivot(model: Model, node: str | int, point: ArrayLike) -> Model:
     """
     check_model(model)
     pivots = {_name(model, node): finite(point, "point", 3)}
-    return edited(model, Rejoint({}, in_rig_frame(pivots, conversion_of(model))))
+    return model._edited(Rejoint({}, in_rig_frame(pivots, model._conversion)))
 
 
 def in_rig_frame(pivots: Mapping[str, ArrayLike], conversion: F64) -> dict[str, Point]:

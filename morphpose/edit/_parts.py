@@ -13,12 +13,13 @@ from morphpose._base.arrays import U8, finite, frozen
 from morphpose._base.colors import Color, rgba_of_color
 from morphpose._base.files import PathLike
 from morphpose._base.images import load_image, pixels_of
-from morphpose._base.names import index_of, listed
+from morphpose._base.messages import listed
+from morphpose._base.names import index_of
 from morphpose._geometry import user_arrays
 from morphpose._geometry.asset import Asset, Edit
 from morphpose._geometry.deformation import joined
 from morphpose._geometry.materials import Material
-from morphpose._geometry.model import Model, check_model, edited
+from morphpose._geometry.model import Model, check_model
 from morphpose._geometry.parts import Part
 
 Parts = str | int | Iterable[str | int]
@@ -46,7 +47,7 @@ def remove_parts(model: Model, parts: Parts) -> Model:
     >>> "head" in model.parts, "head" in mp.edit.remove_parts(model, "head").parts
     (True, False)
     """
-    return edited(model, RemoveParts(_names(model, parts)))
+    return model._edited(RemoveParts(_names(model, parts)))
 
 
 def set_material(
@@ -89,7 +90,7 @@ def set_material(
     if isinstance(texture, str | os.PathLike):
         texture = load_image(Path(texture))
     pixels = None if texture is None else frozen(pixels_of(texture, "texture"))
-    return edited(model, SetMaterial(names, (red, green, blue, alpha), pixels))
+    return model._edited(SetMaterial(names, (red, green, blue, alpha), pixels))
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from morphpose._animation.rig import ancestry
 from morphpose._base.arrays import F64, I32, starts_of
 from morphpose._base.errors import check_limit
-from morphpose._base.names import counted
-from morphpose._geometry.model import Model, asset_of, check_model, conversion_of, edited
+from morphpose._base.messages import counted
+from morphpose._geometry.model import Model, check_model
 from morphpose.edit._joints import Rejoint, in_rig_frame
 
 SAMPLES = 40_000  # points on all the surfaces
@@ -50,7 +50,7 @@ def join_parts(model: Model, root: str | int | None = None) -> Model:
     'head'
     """
     check_model(model)
-    return edited(model, guessed_joints(model, root))
+    return model._edited(guessed_joints(model, root))
 
 
 def guessed_joints(model: Model, root: str | int | None = None) -> Rejoint:
@@ -71,12 +71,12 @@ def guessed_joints(model: Model, root: str | int | None = None) -> Rejoint:
         pivots[first] = surfaces.points[surfaces.owners == first].mean(axis=0)
     parents: dict[str, str | None] = {names[piece]: names[parent] for piece, (parent, _) in joints.items()}
     return Rejoint(
-        parents, in_rig_frame({names[piece]: point for piece, point in pivots.items()}, conversion_of(model))
+        parents, in_rig_frame({names[piece]: point for piece, point in pivots.items()}, model._conversion)
     )
 
 
 def _piece_named(model: Model, root: str | int, pieces: dict[int, int]) -> int:
-    holders = {part.name: part.node for part in asset_of(model).parts if part.name not in model.rig.names}
+    holders = {part.name: part.node for part in model._asset.parts if part.name not in model.rig.names}
     node = holders[root] if isinstance(root, str) and root in holders else model.rig.index(root)
     if node not in pieces:
         raise ValueError(f"the root must be a node with a loose mesh, and {model.rig.names[node]!r} has none")
@@ -99,7 +99,7 @@ class _Surfaces:
 
     @staticmethod
     def of(model: Model) -> _Surfaces:
-        asset, vertices = asset_of(model), model.vertices().astype(np.float64)
+        asset, vertices = model._asset, model.vertices().astype(np.float64)
         bones = set(np.flatnonzero(asset.is_joint).tolist()) if asset.joints else set()
         triangles: dict[int, list[F64]] = {}
         for part, first in zip(

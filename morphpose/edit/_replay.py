@@ -13,7 +13,7 @@ from morphpose._base.errors import warn
 from morphpose._geometry.asset import Asset, Declare, Edit
 from morphpose._geometry.camera import Point
 from morphpose._geometry.deformation import world_matrices
-from morphpose._geometry.model import Model, asset_of, conversion_of, edited
+from morphpose._geometry.model import Model
 from morphpose.edit._correctives import AddCorrective
 from morphpose.edit._joints import Rejoint
 from morphpose.edit._parts import RemoveParts, SetMaterial
@@ -24,14 +24,14 @@ SAME_PLACE = 1e-5  # of the model's size; a GLB holds places in single precision
 
 def with_missing_edits(model: Model, edits: Sequence[Edit]) -> Model:
     """Poses are wrong without a change to the joints, so one that doesn't fit raises. Others only warn."""
-    given = asset_of(model)
+    given = model._asset
     is_jointed = has_joints(model, [edit for edit in edits if isinstance(edit, Rejoint)])
     for edit in edits:
         if isinstance(edit, Rejoint):
-            model = model if is_jointed else edited(model, edit)
+            model = model if is_jointed else model._edited(edit)
         elif missing := _missing_part(edit, given):
             try:
-                model = edited(model, missing)
+                model = model._edited(missing)
             except (ValueError, KeyError) as error:
                 warn(
                     f"an edit of the saved model was left out, since it doesn't fit this one: {error.args[0]}"
@@ -109,5 +109,5 @@ def _places(model: Model) -> dict[str, Point]:
 
 def _rest_vertices(model: Model) -> F64:
     """In the frame of the rig's roots, where a model and its export agree."""
-    vertices: F64 = model.vertices() @ np.linalg.inv(conversion_of(model))[:3, :3].T
+    vertices: F64 = model.vertices() @ np.linalg.inv(model._conversion)[:3, :3].T
     return vertices

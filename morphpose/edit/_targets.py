@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 from morphpose._animation.changes import changed
 from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.rig import Rig, with_morphs
+from morphpose._base.arguments import check_name
 from morphpose._base.arrays import F32, F64
-from morphpose._base.names import check_name
 from morphpose._geometry.asset import Asset, Edit
 from morphpose._geometry.deformation import NO_TARGETS, Deformer, complete_skin, inverses
-from morphpose._geometry.model import Model, asset_of, check_model, conversion_of, edited, pose_or_rest
+from morphpose._geometry.model import Model, check_model
 from morphpose._geometry.parts import Part, Shape
 from morphpose._geometry.user_arrays import positions_of
 from morphpose.edit._parts import places_of
@@ -59,13 +59,13 @@ def add_targets(model: Model, shapes: Mapping[str, ArrayLike], pose: Pose | None
     check_model(model)
     if not isinstance(shapes, Mapping):
         raise TypeError(f"shapes must map names to arrays of vertices, not be a {type(shapes).__name__}")
-    if pose_or_rest(model, pose).shape:
+    if model._pose_or_rest(pose).shape:
         raise ValueError("pose must be a single pose, not a batch")
     for name in shapes:
         check_name(name, "target")
-    count = int(asset_of(model).first_vertices[-1])
+    count = int(model._asset.first_vertices[-1])
     checked = ((name, positions_of(shape, f"target {name!r}", count)) for name, shape in shapes.items())
-    return edited(model, AddTargets.reaching(model, checked, pose))
+    return model._edited(AddTargets.reaching(model, checked, pose))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +76,8 @@ class AddTargets(Edit):
     @staticmethod
     def reaching(model: Model, shapes: Iterable[tuple[str, F32]], pose: Pose | None = None) -> AddTargets:
         """Morphs that each take the vertices from where they are in `pose` to those of a shape."""
-        asset, points = asset_of(model), model.vertices(pose)
-        world = np.concatenate([model.transforms(pose), conversion_of(model)[None]])  # the last is node -1
+        asset, points = model._asset, model.vertices(pose)
+        world = np.concatenate([model.transforms(pose), model._conversion[None]])  # the last is node -1
         to_local: dict[Part, F64] = {}
         found: dict[str, dict[str, Shape]] = {}
         for name, shape in shapes:
@@ -86,7 +86,7 @@ class AddTargets(Edit):
             for part, moves in zip(asset.parts, pieces, strict=False):
                 if moves.any():
                     if part not in to_local:
-                        to_local[part] = _world_to_local(part, pose_or_rest(model, pose), world)
+                        to_local[part] = _world_to_local(part, model._pose_or_rest(pose), world)
                     with np.errstate(all="ignore"):
                         deltas = np.einsum("...ij,...j->...i", to_local[part], moves)
                         found[name][part.name] = Shape.from_deltas(deltas)

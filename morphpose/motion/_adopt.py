@@ -11,7 +11,7 @@ from morphpose._animation.changes import Change, Motion, changed, rig_of
 from morphpose._animation.pose import Pose, channels, unchecked_pose
 from morphpose._animation.rig import Rig, plain_morph_names
 from morphpose._animation.tracks import Track
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._geometry.model import Model, check_model
 from morphpose.motion._names import namesakes
 

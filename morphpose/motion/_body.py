@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from morphpose._animation.rig import Rig, ancestry, children_of, roots_of
 from morphpose._base.arrays import F64, extent_of, unit
 from morphpose._geometry.camera import UPRIGHT
-from morphpose._geometry.model import Model, asset_of, points_of
+from morphpose._geometry.model import Model, cached_per_model
 from morphpose.motion._humanoid import SIDES, Bone, humanoid_of, lacking, named_bones
 
 BRANCH = (
@@ -53,15 +52,9 @@ class Body:
         return limb[::-1]
 
 
-_bodies: WeakKeyDictionary[Model, Body] = WeakKeyDictionary()
-
-
+@cached_per_model
 def body_of(model: Model) -> Body:
-    return _bodies.get(model) or _bodies.setdefault(model, _body(model))
-
-
-def _body(model: Model) -> Body:
-    rig, places, is_joint = model.rig, model.positions(), asset_of(model).is_joint
+    rig, places, is_joint = model.rig, model.positions(), model._asset.is_joint
     lengths = np.zeros(len(places) + 1)
     for node, parent in reversed(list(enumerate(rig.parents.tolist()))):
         lengths[parent] = max(lengths[parent], lengths[node] + np.linalg.norm(places[node] - places[parent]))
@@ -74,7 +67,7 @@ def _body(model: Model) -> Body:
         rig,
         bones,
         places,
-        extent_of(points_of(model)) or extent_of(places) or 1.0,
+        extent_of(model._measured_points()) or extent_of(places) or 1.0,
         up,
         ahead if ahead.any() else front,
         humanoid_of(model, bones).torso[0] if _has_hips(rig, bones) else _first_fork(rig, is_joint, is_long),

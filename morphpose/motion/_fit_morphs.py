@@ -13,7 +13,7 @@ from morphpose._animation.tracks import channel_columns
 from morphpose._base.arrays import F64, I32, bounds_of, check_shape, finite_rows
 from morphpose._base.errors import check_limit
 from morphpose._geometry.deformation import weld
-from morphpose._geometry.model import Model, asset_of, bends_of, check_model, deformer_of, pose_or_rest
+from morphpose._geometry.model import Model, check_model
 
 NUMBERS_AT_ONCE = 2**20
 RIDGE = 1e-12  # where the vertices can't tell morphs apart, it keeps them near the pose's own
@@ -65,12 +65,12 @@ def fit_morphs(
     [0.25, 1.0]
     """
     check_model(model)
-    pose, count, scans = pose_or_rest(model, pose), len(model.rig.morph_names), np.asarray(vertices)
+    pose, count, scans = model._pose_or_rest(pose), len(model.rig.morph_names), np.asarray(vertices)
     if not count:
         raise ValueError("the model has no morphs to fit")
     if scans.dtype.kind not in "fiu":
         raise TypeError(f"vertices must hold real numbers, not {scans.dtype}")
-    check_shape(scans, "vertices", "...", *deformer_of(model).base.shape)
+    check_shape(scans, "vertices", "...", *model._deformer.base.shape)
     low, high = bounds_of((None, None) if bounds is None else bounds, "bounds", count)
     try:
         shape = np.broadcast_shapes(pose.shape, scans.shape[:-2])
@@ -100,7 +100,7 @@ class _Fit:
 
     def __init__(self, model: Model, stance: Pose, groups: I32, low: F64, high: F64) -> None:
         self._model, self._stance, self._groups, self._low, self._high = model, stance, groups, low, high
-        deformer, count = deformer_of(model), len(low)
+        deformer, count = model._deformer, len(low)
         base, slopes = deformer.skinned(stance, deformer.base[None])[0], deformer.slopes(stance)[0]
         is_moved = np.bincount(deformer.targets.vertices, minlength=len(base)) > 0
         self._used = np.flatnonzero((is_moved & finite_rows(base)).repeat(3))
@@ -113,7 +113,7 @@ class _Fit:
             columns[group] += moves.ravel().take(self._used)
         self._base, self._columns = base.ravel()[self._used], columns
         self._gram = self._columns @ self._columns.T
-        self._is_linear = not bends_of(model) and not asset_of(model).followers.names
+        self._is_linear = not model._bends and not model._asset.followers.names
 
     def __call__(self, scans: NDArray[np.number], frames: NDArray[np.integer], near: F64) -> F64:
         sides, step = np.empty(near.shape), 1 + NUMBERS_AT_ONCE // (len(self._used) + 1)
@@ -157,9 +157,9 @@ class _Fit:
         is_curved = np.linalg.norm(gaps, axis=1) > CURVED * np.sqrt(self._gram.diagonal())
         is_curved |= (self._gram[is_curved] != 0).any(axis=0)  # it turns what the others move
         of_morphs = channel_columns(self._model.rig)[-1].ravel()
-        for corrective in asset_of(self._model).correctives:
+        for corrective in self._model._asset.correctives:
             is_curved[self._groups[np.isin(of_morphs, corrective.columns)]] = True
-        is_curved[self._groups[[own.morph for own in asset_of(self._model).in_betweens]]] = True
+        is_curved[self._groups[[own.morph for own in self._model._asset.in_betweens]]] = True
         return np.flatnonzero(is_curved & (self._gram.diagonal() > 0))
 
     def _refined(self, scan: F64, morphs: F64, curved: NDArray[np.integer]) -> F64:

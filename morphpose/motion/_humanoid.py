@@ -9,7 +9,7 @@ import numpy as np
 from morphpose._animation.rig import Rig, ancestry
 from morphpose._base.arrays import unit
 from morphpose._geometry.camera import UPRIGHT
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose.motion._limbs import head_by_shape, limbs_by_shape
 from morphpose.motion._names import Label, without_namespace, without_shared_prefix
 
@@ -59,7 +59,7 @@ class Humanoid:
 
 def named_bones(model: Model) -> dict[Bone, int]:
     """The bones that can be told by their names, or by the table of a VRM."""
-    table = {Label.of(bone): model.rig.index(node) for bone, node in asset_of(model).humanoid.items()}
+    table = {Label.of(bone): model.rig.index(node) for bone, node in model._asset.humanoid.items()}
     names = _Names(model)
     bones = {
         (label.side, kind): node
@@ -117,7 +117,7 @@ def stands_upright(model: Model, bones: Mapping[Bone, int]) -> bool:
 
 def skinning_nodes(model: Model) -> set[int]:
     """Those that move a vertex of a skin."""
-    skins = [part.skin for part in asset_of(model).parts if part.skin]
+    skins = [part.skin for part in model._asset.parts if part.skin]
     return {node for skin in skins for node in skin.nodes[np.unique(skin.bones)].tolist() if node >= 0}
 
 
@@ -133,7 +133,7 @@ def humanoid_of(model: Model, named: Mapping[Bone, int]) -> Humanoid:
     for side, limb in ((side, limb) for side in SIDES for limb in (ARM, LEG, (*LEG[1:], "toes"))):
         above = bones.get((side, limb[1]))
         children = np.flatnonzero(rig.parents == above).tolist()
-        children = [child for child in children if asset_of(model).is_joint[child]] or children
+        children = [child for child in children if model._asset.is_joint[child]] or children
         if children and (side, limb[2]) not in bones:
             bones[side, limb[2]] = max(
                 children, key=lambda child: np.linalg.norm(places[child] - places[above])
@@ -146,7 +146,7 @@ def humanoid_of(model: Model, named: Mapping[Bone, int]) -> Humanoid:
             "a humanoid's legs must hang from one node, or it must have one named hips or pelvis"
         )
     # A Biped's legs hang from its spine. Its pelvis, and what carries that, are meshes just above.
-    holders = {part.node for part in asset_of(model).parts if not part.skin}
+    holders = {part.node for part in model._asset.parts if not part.skin}
     while (parent := int(rig.parents[hips])) in holders and np.linalg.norm(
         places[parent] - places[hips]
     ) < thigh_length / 2:
@@ -172,7 +172,7 @@ class _Names:
     """A rig's nodes by what their names say. Rigify has several of each, so those of a skin come first."""
 
     def __init__(self, model: Model) -> None:
-        asset, self._rig = asset_of(model), model.rig
+        asset, self._rig = model._asset, model.rig
         self._skinning = skinning_nodes(model)
         self._is_joint = asset.is_joint
         plain = [without_namespace(name) for name in model.rig.names]

@@ -13,7 +13,7 @@ from morphpose._base.arrays import F64, I32, unit
 from morphpose._base.transforms import about_axis, multiply, rotation_matrix
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.deformation import world_matrices_of
-from morphpose._geometry.model import Model, asset_of, check_model, conversion_of
+from morphpose._geometry.model import Model, check_model
 from morphpose.motion._body import body_of
 from morphpose.motion._humanoid import skinning_nodes
 
@@ -53,7 +53,7 @@ def in_place(model: Model, clip: Motion) -> Motion:
         keys = key_times(clip)
         poses = clip(np.append(keys[:: 1 + len(keys) // SAMPLES], np.linspace(clip.start, clip.end, SAMPLES)))
     hips, carriers = body_of(model).hips, np.array(_carriers(model, poses), np.int32)
-    to_rig = np.linalg.inv(conversion_of(model))
+    to_rig = np.linalg.inv(model._conversion)
     frames = np.concatenate([to_rig @ model.transforms(), np.eye(4)[None]])  # the last is node -1
     axes = unit(UPRIGHT[model.up] @ to_rig[:3, :3].T)
     return changed(clip, InPlace(hips, frames[hips], axes, carriers, frames[model.rig.parents[carriers]]))
@@ -89,7 +89,7 @@ class InPlace(Change):
 
 def _carriers(model: Model, poses: Pose) -> list[int]:
     """The topmost nodes that move or are seen. The still nodes above them, such as a scene's, are left so."""
-    body, parts = body_of(model), asset_of(model).parts
+    body, parts = body_of(model), model._asset.parts
     pairs = zip(channels(poses)[:3], channels(model.rest), strict=False)
     moving = np.any([(own != rest).any(axis=(0, 2)) for own, rest in pairs], axis=0)
     needed = {body.hips, *skinning_nodes(model), *(part.node for part in parts if not part.skin)}

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from itertools import permutations, product
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64, I32, unit
 from morphpose._base.transforms import multiply, nearest_quaternion, rotation_matrix
-from morphpose._geometry.model import Model, check_model, conversion_of
+from morphpose._geometry.model import Model, cached_per_model, check_model
 from morphpose.motion._body import body_of
 
 # The ways in which a program may lay one side's axes along the other's.
@@ -65,10 +64,7 @@ def mirror(model: Model, motion: Motion) -> Motion:
     """
     check_model(model)
     check_motion(motion, model.rig)
-    return changed(motion, _mirrorings.get(model) or _mirrorings.setdefault(model, Mirroring.of(model)))
-
-
-_mirrorings: WeakKeyDictionary[Model, Mirroring] = WeakKeyDictionary()
+    return changed(motion, Mirroring.of(model))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +78,7 @@ class Mirroring(Change):
     growth: F64  # (J, 3, 3) likewise for scales
 
     @staticmethod
+    @cached_per_model
     def of(model: Model) -> Mirroring:
         from morphpose.motion._pairs import sides_of  # it needs SciPy, which is slow to import
 
@@ -89,7 +86,7 @@ class Mirroring(Change):
         twins = np.array([sides.nodes.get(node, node) for node in range(len(parents))], np.int32)
         signs = np.where(rest.scale < 0, -1.0, 1.0)
         local = rotation_matrix(rest.rotation) * signs[:, None]
-        world = np.concatenate([local, unit(conversion_of(model)[None, :3, :3])])  # the last is node -1
+        world = np.concatenate([local, unit(model._conversion[None, :3, :3])])  # the last is node -1
         for node, parent in enumerate(parents.tolist()):
             world[node] = world[parent] @ local[node]
         # From each node's axes to its twin's, if the rest pose is its own mirror image.

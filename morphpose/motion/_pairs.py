@@ -10,9 +10,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from morphpose._base.arrays import F64, unit
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._geometry.camera import UPRIGHT
-from morphpose._geometry.model import Model, points_of
+from morphpose._geometry.model import Model
 from morphpose.motion._body import Body, body_of
 from morphpose.motion._names import OPPOSITES, words_of
 
@@ -129,7 +129,7 @@ def _planes(model: Model, body: Body, ends: F64) -> list[Plane]:
         principal = np.linalg.eigh((ends[:, 0] - ends[:, 1]).T @ (ends[:, 0] - ends[:, 1]))[1][:, -1]
         normal = unit(np.median(directions * np.copysign(1, directions @ principal)[:, None], axis=0))
         return [Plane(normal, np.median(ends.mean(axis=1) @ normal) * normal)]
-    points = np.nan_to_num(points_of(model))
+    points = np.nan_to_num(model._measured_points())
     level = UPRIGHT[model.up][[0, 2]]
     flat = (points - points.mean(axis=0)) @ level.T if len(points) else np.zeros((1, 2))
     normals = [*level, *(np.linalg.eigh(flat.T @ flat)[1].T @ level)]

@@ -17,7 +17,7 @@ from morphpose._animation.rig import Nodes, ancestry, one_or_more
 from morphpose._base.arrays import F64, I32, finite, starts_of, unit
 from morphpose._base.errors import check_limit
 from morphpose._geometry.deformation import joined, node_arrays
-from morphpose._geometry.model import Model, check_model, conversion_of
+from morphpose._geometry.model import Model, check_model
 from morphpose.motion._body import Body, body_of
 
 TOLERANCE = 1e-7  # of the model's size
@@ -114,11 +114,11 @@ class Limbs:
     @staticmethod
     def of(model: Model, nodes: Sequence[int], joints: Collection[int] | None = None) -> Limbs:
         check_limit(len(nodes), MOST_GOALS, "goals")
-        body, from_world = body_of(model), np.linalg.inv(conversion_of(model)).astype(np.float64)
+        body, from_world = body_of(model), np.linalg.inv(model._conversion).astype(np.float64)
         limbs: list[_Limb] = []
         for node in sorted(nodes):
             limbs.append(_Limb.of(body, node, joints, {own for limb in limbs for own in limb.turning}))
-        frames = np.concatenate([model.transforms(), conversion_of(model)[None]])  # the last is node -1
+        frames = np.concatenate([model.transforms(), model._conversion[None]])  # the last is node -1
         lines = (
             np.array([(limb.first, limb.last) for limb in limbs], np.int32).reshape(-1, 2),
             starts_of([len(limb.line) for limb in limbs]),

@@ -13,10 +13,10 @@ from morphpose._animation.changes import Change, Motion, changed, rig_of
 from morphpose._animation.pose import Pose, check_pose, unchecked_pose
 from morphpose._animation.rig import Rig, ancestry
 from morphpose._base.arrays import F64, I32
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._base.transforms import nearest_quaternion, swing, turns_of
 from morphpose._geometry.deformation import node_arrays
-from morphpose._geometry.model import Model, check_model, conversion_of
+from morphpose._geometry.model import Model, check_model
 from morphpose.motion._adopt import Adoption
 from morphpose.motion._humanoid import (
     ARM,
@@ -280,8 +280,8 @@ class Retargeting(Change):
             np.array([[*offset, height] for _, offset, height in own.contacts]) for own in (theirs, ours)
         )
         frame = [
-            *_similarity(conversion_of(source)),
-            *_similarity(conversion_of(target)),
+            *_similarity(source._conversion),
+            *_similarity(target._conversion),
             *nearest_quaternion(ours.world.T @ theirs.world),
             *theirs.places[list(theirs.hips)].mean(axis=0),
             *ours.places[list(ours.hips)].mean(axis=0),

@@ -16,7 +16,7 @@ import numpy as np
 from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import swing, turns_of
 from morphpose._geometry.camera import UPRIGHT
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose.motion._humanoid import ARM, FINGERS, LEG, SIDES, Humanoid
 
 LEFT, UP, AHEAD = np.eye(3)
@@ -51,7 +51,7 @@ def plain_stance(model: Model, nodes: Sequence[int]) -> Stance:
     size = float(heights[0] - heights.min())
     span = float(np.ptp(matrices[nodes, :3, 3], axis=0).max())
     feet = [node for node, height in zip(nodes, heights, strict=True) if height <= heights.min() + size / 4]
-    frames = _frames(model) if asset_of(model).is_skeleton else matrices[None]
+    frames = _frames(model) if model._asset.is_skeleton else matrices[None]
     contacts = [
         (node, np.zeros(3), float(np.percentile(frames[:, node, :3, 3] @ world[1], PLANTED))) for node in feet
     ]
@@ -97,7 +97,7 @@ def _nearest_axis(direction: F64) -> F64:
 
 class _HumanoidStance:
     def __init__(self, model: Model, body: Humanoid) -> None:
-        self._model, self._body, self._is_skeleton = model, body, asset_of(model).is_skeleton
+        self._model, self._body, self._is_skeleton = model, body, model._asset.is_skeleton
         self._thighs, self._arms = ([body.bones[side, limb[0]] for side in SIDES] for limb in (LEG, ARM))
         self._matrices, self._frames = self._with_true_offsets(), _frames(model)
         self._size = self._leg_length(self._matrices)
@@ -160,7 +160,7 @@ class _HumanoidStance:
         """The pose in which a skin with all the limbs was bound, stood upright on the ground."""
         needed = {*self._thighs, *self._arms}
         parts = [
-            own for own in asset_of(self._model).parts if own.skin and needed <= set(own.skin.nodes.tolist())
+            own for own in self._model._asset.parts if own.skin and needed <= set(own.skin.nodes.tolist())
         ]
         part = max(parts, key=lambda own: len(own.positions), default=None)
         if part is None or part.skin is None:

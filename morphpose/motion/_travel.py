@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from morphpose._animation.changes import check_motion
-from morphpose._animation.clip import Clip, check_clip, span_of
+from morphpose._animation.clip import Clip, check_clip
 from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.rig import Nodes, ancestry, one_or_more
 from morphpose._animation.sampler import Altered
@@ -16,7 +16,7 @@ from morphpose._base.arrays import F64
 from morphpose._base.errors import check_limit
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.deformation import world_matrices_of
-from morphpose._geometry.model import Model, asset_of, check_model, conversion_of
+from morphpose._geometry.model import Model, check_model
 from morphpose.motion._body import body_of
 
 RATE = 240  # times a second that the feet are looked at
@@ -89,10 +89,10 @@ def travel(model: Model, clip: Clip, feet: Nodes | None = None) -> Clip:
     lifts += np.minimum((floors - floors.min()) / body.size / 4, HEEL)
     path = hips[0] + np.vstack([(0, 0), np.cumsum(steps - _ground_slip(slips, steps, lifts), axis=0)])
 
-    conversion = conversion_of(model)
+    conversion = model._conversion
     to_ground, from_ground = axes[::2] @ conversion[:3, :3], axes[::2] @ np.linalg.inv(conversion[:3, :3]).T
     return Clip(
-        Travelling(span_of(clip).sampler, body.hips, times, path, to_ground, from_ground),
+        Travelling(clip._span.sampler, body.hips, times, path, to_ground, from_ground),
         clip.start,
         clip.end,
     )
@@ -153,7 +153,7 @@ def _ground_slip(slips: F64, steps: F64, lifts: F64) -> F64:
 def _points(model: Model, poses: Pose, nodes: list[int], offsets: F64) -> F64:
     """In the world; shape (..., G, 3)."""
     points: F64 = (
-        np.einsum("...gab,gb->...ga", world_matrices_of(poses, nodes), offsets) @ conversion_of(model)[:3].T
+        np.einsum("...gab,gb->...ga", world_matrices_of(poses, nodes), offsets) @ model._conversion[:3].T
     )
     return points
 
@@ -172,9 +172,7 @@ def _soles(model: Model, clip: Clip, feet: Nodes | None) -> dict[int, F64]:
     That is its pivot. But a leg that is one piece, as a puppet's may be, stands on its lowest vertex.
     """
     body, vertices, owners = body_of(model), model.vertices(), model.skin[0][:, 0]
-    seen = set(np.flatnonzero(body.is_joint).tolist() if asset_of(model).is_skeleton else owners.tolist()) - {
-        -1
-    }
+    seen = set(np.flatnonzero(body.is_joint).tolist() if model._asset.is_skeleton else owners.tolist()) - {-1}
     if feet is not None:
         chosen = sorted({model.rig.index(foot) for foot in one_or_more(feet)})
     elif body.nodes_named("foot"):

@@ -14,7 +14,7 @@ from pathlib import Path as _Path
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 import morphpose as _mp
-from morphpose._base import names as _names
+from morphpose._base import messages as _messages
 from morphpose.samples import _gaits, _motions
 
 if _TYPE_CHECKING:
@@ -51,7 +51,7 @@ def path(name: str) -> _Path:
     """
     files = {file.name: file for file in sorted(_Path(__file__).with_name("data").iterdir())}
     if name not in files:
-        raise KeyError(_names.unknown("sample file", str(name), files))
+        raise KeyError(_messages.unknown("sample file", str(name), files))
     return files[name]
 
 

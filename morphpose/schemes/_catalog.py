@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from morphpose._base.names import unknown
+from morphpose._base.messages import unknown
 from morphpose.schemes._band import GradientBand, LocalHeightField
 from morphpose.schemes._delaunay import Barycentric, NaturalNeighbor
 from morphpose.schemes._distance import InverseDistance, Nearest

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from morphpose import _core
 from morphpose._base.arrays import F64, I32, finite, rounded_up
 from morphpose._base.errors import check_limit
-from morphpose._base.names import counted
+from morphpose._base.messages import counted
 
 Weigh = Callable[[F64], Any]
 Scheme = Callable[[F64], Weigh]

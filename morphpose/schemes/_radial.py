@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose import _core
+from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, finite_number
 from morphpose._base.errors import warn
-from morphpose._base.names import check_choice
 from morphpose.schemes._conditioning import crowding, overshoot, thinness
 from morphpose.schemes._pad import Fitted, Pad, on_cache_line, padded, squared_distances
 

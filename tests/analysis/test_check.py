@@ -12,7 +12,6 @@ import pytest
 import morphpose as mp
 from morphpose._analysis.findings import CODES
 from morphpose._formats.readers import MODEL_READERS
-from morphpose._geometry.model import asset_of
 from morphpose._geometry.parts import Attribute, Shape
 from tests.analysis.shapes import check_target, codes, grid, write_obj
 
@@ -20,7 +19,7 @@ VERTICES, FACES = grid(3)
 
 
 def with_part(model, **changes):
-    asset = asset_of(model)
+    asset = model._asset
     return mp.Model(replace(asset, parts=(replace(asset.parts[0], **changes),)))
 
 
@@ -38,7 +37,7 @@ def spoiled(values, row, bad):
 def test_non_finite_values_fail_wherever_they_are(bad):
     model = mp.Model.from_arrays(VERTICES, FACES, targets={"grow": 2 * VERTICES})
     bound = skinned(np.full((9, 2), 0.5))
-    skin = asset_of(bound).parts[0].skin
+    skin = bound._asset.parts[0].skin
     faces = FACES.astype(np.int32)
     for broken, where in [
         (with_part(model, positions=spoiled(VERTICES, 4, bad)), {"vertex": 4}),

@@ -5,7 +5,6 @@ import pytest
 
 import morphpose as mp
 from morphpose._analysis.checks.flips import shortest_on_parabola
-from morphpose._geometry.model import asset_of
 from tests.analysis.shapes import ball, check_target, codes, cube, grid, tube, turned
 
 MESHES = {"grid": grid(12), "small ball": ball(42), "ball": ball(2000), "tube": tube()}
@@ -205,7 +204,7 @@ def test_a_seam_tears_only_if_its_sides_part():
 
 def test_a_seam_between_parts_on_different_nodes_tears():
     vertices, faces = grid(4)
-    asset = asset_of(mp.Model.from_arrays(vertices, faces, targets={"lift": np.add(vertices, (0, 0, 0.5))}))
+    asset = mp.Model.from_arrays(vertices, faces, targets={"lift": np.add(vertices, (0, 0, 0.5))})._asset
     rest = mp.Pose(mp.Rig(["head", "neck"], [-1, -1], ["lift"])).translate("neck", x=1)
     head = replace(asset.parts[0], name="head")
     whole = replace(asset, rest=rest, parts=(head, replace(head, name="neck", node=1)))
@@ -253,6 +252,6 @@ def test_the_frames_of_a_vertex_animation_may_repeat():
     vertices, faces = grid(3)
     model = mp.Model.from_arrays(vertices, faces, targets=[vertices, 2 * vertices, 2 * vertices])
     clip = mp.Clip.from_keys(model.rest.replace(morphs=np.eye(3)), [0, 1, 2])
-    report = mp.check(mp.Model(replace(asset_of(model), clips={"frames": clip})), fail_on="warning")
+    report = mp.check(mp.Model(replace(model._asset, clips={"frames": clip})), fail_on="warning")
     assert report.ok
     assert codes(report) == ["dead-target", "duplicate-target"]

@@ -13,7 +13,6 @@ from scipy.spatial.distance import cdist
 
 import morphpose as mp
 from morphpose._analysis.hull import Hull
-from morphpose._spaces.space import state_of
 from morphpose.schemes._catalog import NAMES
 from tests.analysis.shapes import (
     SITES,
@@ -196,7 +195,7 @@ def test_samples_are_even_over_the_hull(rng):
 
 def test_a_broken_scheme_fails_only_its_own_row():
     space = sliding_space()
-    before = state_of(space)
+    before = space._state
     report = mp.compare(space, [raises, "nearest", wrong_shape, not_a_number, warns], samples=50)
     assert report["raises"].error == "ZeroDivisionError: no luck"
     assert "shape" in report["wrong_shape"].error
@@ -205,7 +204,7 @@ def test_a_broken_scheme_fails_only_its_own_row():
     assert report["warns"].warnings == ("7 keys are a lot",)
     assert not report.ok
     assert "raises failed: ZeroDivisionError: no luck" in str(report)
-    assert state_of(space) is before
+    assert space._state is before
 
 
 def test_scipy_interpolators_are_schemes_even_where_they_cannot_extrapolate():

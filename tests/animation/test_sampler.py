@@ -7,9 +7,8 @@ import pytest
 
 import morphpose as mp
 from morphpose._animation.baking import bake
-from morphpose._animation.clip import key_times, sampler_of
+from morphpose._animation.clip import key_times
 from morphpose._animation.sampler import Altered
-from morphpose._geometry.model import asset_of
 from tests.editor.driving import three_keys
 from tests.export.models import creature, wandering
 from tests.video.videos import decoded
@@ -27,7 +26,7 @@ class Lifted(Altered):
 
 
 def lifted(clip):
-    return mp.Clip(Lifted(sampler_of(clip), 0.5), clip.start, clip.end)
+    return mp.Clip(Lifted(clip._sampler, 0.5), clip.start, clip.end)
 
 
 @pytest.fixture
@@ -38,7 +37,7 @@ def space():
 
 
 def reopened(model, clip, folder):
-    carrier = mp.Model(replace(asset_of(model), clips={"clip": clip}))
+    carrier = mp.Model(replace(model._asset, clips={"clip": clip}))
     mp.save_project(mp.PoseSpace(carrier), folder / "project.json")
     return mp.load_project(folder / "project.json").model.clips["clip"]
 
@@ -93,7 +92,7 @@ def test_a_project_saves_a_clips_own_form(rng, tmp_path):
     model = creature(rng)
     clip = mp.Clip(wandering(rng, model, easing="smooth"), 0.1, 1.2).looped()
     found, times = reopened(model, clip, tmp_path), rng.uniform(0, 1.5, 50)
-    assert (found.start, found.end, type(sampler_of(found))) == (0.1, 1.2, type(sampler_of(clip)))
+    assert (found.start, found.end, type(found._sampler)) == (0.1, 1.2, type(clip._sampler))
     assert found(times) == clip(times)
 
 

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation, Slerp
 
 import morphpose as mp
 from morphpose._animation.baking import bake
-from morphpose._animation.clip import clip_of_tracks, key_times, sampler_of, span_of
+from morphpose._animation.clip import clip_of_tracks, key_times
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.tracks import Track
 from morphpose.testing import assert_poses_close
@@ -46,7 +46,7 @@ def test_retiming_keeps_the_start_and_scales_slopes(rng, model):
     fast, times = clip.retime(4), rng.uniform(0, 0.5, 20)
     assert (fast.start, fast.end) == (1, 1.5)
     assert_poses_close(fast(1 + times), clip(1 + 4 * times))
-    assert_poses_close(Keyframes(model.rest, span_of(fast).exact_tracks)(1 + times), fast(1 + times))
+    assert_poses_close(Keyframes(model.rest, fast._span.exact_tracks)(1 + times), fast(1 + times))
 
 
 def test_a_loop_has_no_seam_and_changes_only_its_fade(rng, model):
@@ -61,7 +61,7 @@ def test_a_loop_has_no_seam_and_changes_only_its_fade(rng, model):
 def test_a_clip_that_loops_already_is_unchanged():
     walk, times = mp.samples.walk(), np.linspace(0, 0.9, 50)
     assert walk.looped()(times) == walk(times)
-    assert span_of(walk.looped()).exact_tracks is not None
+    assert walk.looped()._span.exact_tracks is not None
     assert walk.trim(0.2, 0.2).looped()(5) == walk(0.2)
 
 
@@ -124,7 +124,7 @@ def test_the_overlays_cursor_stays_with_the_poses(rng, edit, tmp_path):
     clip = edit(*(space.animate(mp.Take(rng.random(4), [0, 0.4, 1, 1.5], loop=None)) for _ in "ab"))
     times = rng.uniform(clip.start, clip.end, 100)
     np.testing.assert_allclose(
-        sampler_of(clip).performance.take(times)[:, 0], clip(times).morphs[:, 0], atol=0.03
+        clip._sampler.performance.take(times)[:, 0], clip(times).morphs[:, 0], atol=0.03
     )
     assert mp.record(model, clip, tmp_path / "a.gif", fps=1, size=(64, 64), overlay=True).exists()
 

@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from morphpose._base import fonts
 from morphpose._base.fonts import shortened, text_length
-from morphpose._base.names import one_line
+from morphpose._base.messages import one_line
 
 
 def drawn(text, anchor="ls"):

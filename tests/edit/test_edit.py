@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose
 
 import morphpose as mp
 from morphpose._cli.main import main
-from morphpose._geometry.model import asset_of
 from tests.export.models import creature, wandering
 from tests.formats.facts import copy_of_data, everything
 from tests.formats.gltf.builder import png, seen
@@ -49,7 +48,7 @@ def test_remove_parts(crane):
     pose = crane.clips["animation"](0.5)
     assert (bare.parts, bare.rig) == (crane.parts[1:], crane.rig)
     assert np.array_equal(bare.vertices(pose), crane.vertices(pose)[4:])
-    assert not any(material.texture for material in asset_of(bare).materials)
+    assert not any(material.texture for material in bare._asset.materials)
     assert mp.render(mp.edit.remove_parts(bare, [0]), size=(32, 32)).std() > 0
     with pytest.raises(KeyError, match="did you mean 'jib arm'"):
         mp.edit.remove_parts(crane, ["jib"])
@@ -65,7 +64,7 @@ def test_set_material(crane, tmp_path):
         200,
         255,
     ]
-    assert asset_of(mp.edit.set_material(jib, 0, texture=tmp_path / "new.png")).materials[
+    assert mp.edit.set_material(jib, 0, texture=tmp_path / "new.png")._asset.materials[
         0
     ].texture.pixels.shape == (2, 2, 4)
     for options, cause in [

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._animation.clip import span_of
 from morphpose.edit import join_parts, set_parent, set_pivot
 from tests.export.models import creature, random_pose, with_scene
 
@@ -77,7 +76,7 @@ def test_a_clip_that_an_edit_does_not_touch_keeps_its_tracks(dancer):
     nod = mp.Clip.from_keys(dancer.rest.rotate("head", x=[0, 30]), [0, 1], easing="smooth")
     model = with_scene(dancer, clips={"nod": nod})
     edited = set_parent(model, "chest", "tail_tip")
-    (track,) = span_of(edited.clips["nod"]).exact_tracks
+    (track,) = edited.clips["nod"]._span.exact_tracks
     assert (edited.rig.names[track.index], track.interpolation) == ("head", "smooth")
     assert_nothing_moves(model, edited)
 

@@ -11,7 +11,6 @@ from morphpose._editor.modes.posing import Posing
 from morphpose._editor.saving import ProjectFile
 from morphpose._editor.shapes import Text
 from morphpose._spaces.keys import Keys
-from morphpose._spaces.space import store_of
 from morphpose._viewer.drawn_editor import DrawnEditor
 
 FRONT = mp.Camera(azimuth=0, elevation=0, distance=16, target=(0, 0, 0))
@@ -152,5 +151,5 @@ def give_another_rig(space):
         [(-3, -3, 0), (3, -3, 0), (0, 3, 0)], [(0, 1, 2)], rig=rig, color=(0, 255, 0)
     )
     keys = Keys().added((0.5, -0.5), model.rest, "wave")[0]
-    store_of(space).assign(model=model, keys=keys)
+    space._store.assign(model=model, keys=keys)
     return model

@@ -10,8 +10,6 @@ import pytest
 import morphpose as mp
 from morphpose._editor.events import MIDDLE, RIGHT, Event
 from morphpose._editor.shapes import Text
-from morphpose._geometry.model import asset_of
-from morphpose._spaces.space import state_of
 from tests.editor.driving import User, three_keys
 from tests.editor.test_performing import walker
 
@@ -71,7 +69,7 @@ def test_scheme_and_shading_switch_live_and_a_users_scheme_stays_on_the_menu():
 def test_play_with_nothing_made_yet_plays_the_models_clip():
     model = three_keys().model
     clip = mp.Clip.from_keys([model.rest, model.rest.morph(fat=1)], [0, 2])
-    user = User(mp.PoseSpace(mp.Model(replace(asset_of(model), clips={"swell": clip}))))
+    user = User(mp.PoseSpace(mp.Model(replace(model._asset, clips={"swell": clip}))))
     user.press("Play")
     user.wait(1)
     assert user.frame.pose == clip(1)
@@ -189,7 +187,7 @@ def test_random_input_breaks_nothing_and_can_all_be_undone(seed, tmp_path, monke
     monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(seed)
     user = User(three_keys())
-    before = state_of(user.space)
+    before = user.space._state
     keys = [
         *"ppvr wfxihczygb12",
         "F2",
@@ -214,8 +212,8 @@ def test_random_input_breaks_nothing_and_can_all_be_undone(seed, tmp_path, monke
     user.editor.finish(user.time)
     user.await_job()
     for _ in range(500):
-        user.session.history.step(-1)
-    assert (state_of(user.space).keys, state_of(user.space).takes) == (before.keys, before.takes)
+        user.session.space._store.step_history(-1)
+    assert (user.space._state.keys, user.space._state.takes) == (before.keys, before.takes)
 
 
 def rummage(user, rng, steps):

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.editor.driving import User, three_keys
 from tests.editor.test_takes import record_a_sweep
 
@@ -23,7 +22,7 @@ def playing():
 
 
 def walker():
-    return mp.Model(replace(asset_of(mp.samples.character()), clips={"walk": mp.samples.walk()}))
+    return mp.Model(replace(mp.samples.character()._asset, clips={"walk": mp.samples.walk()}))
 
 
 def test_a_take_is_scrubbed_trimmed_smoothed_and_retimed():

@@ -7,7 +7,6 @@ import pytest
 
 import morphpose as mp
 from morphpose._editor.shapes import Line
-from morphpose._geometry.model import asset_of
 from tests.editor.driving import User, arm_model, three_keys
 
 
@@ -109,7 +108,7 @@ def test_saving_while_recording_saves_the_take(tmp_path):
 def test_a_frame_of_the_models_clip_becomes_a_key():
     model = arm_model()
     clip = mp.Clip.from_keys([model.rest, model.rest.rotate("arm", z=90)], [10, 12])
-    user = User(mp.PoseSpace(mp.Model(replace(asset_of(model), clips={"lift": clip}))))
+    user = User(mp.PoseSpace(mp.Model(replace(model._asset, clips={"lift": clip}))))
     user.press("Clips")
     user.press("lift")
     user.wait(2.5)
@@ -149,7 +148,7 @@ def test_fitting_a_pad_keeps_the_settings_and_replaces_the_takes_with_the_keys()
     model = arm_model()
     poses = [model.rest.rotate("arm", z=angle).morph(fat=angle % 20 / 20) for angle in range(0, 90, 5)]
     clip = mp.Clip.from_keys(poses, np.arange(18) / 6)
-    space = mp.PoseSpace(mp.Model(replace(asset_of(model), clips={"swing": clip})))
+    space = mp.PoseSpace(mp.Model(replace(model._asset, clips={"swing": clip})))
     space.add((0, 0), model.rest)
     space.pins, space.morph_range, space.takes["old"] = ["hand"], (0, 2), mp.Take([(0, 0), (1, 0)])
     user = User(space)

@@ -7,7 +7,6 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 
 Y_UP = {
     "x": lambda x, y, z: (-y, x, z),
@@ -51,7 +50,7 @@ def wandering(rng, model, times=(0, 0.7, 1.5), easing="smooth"):
 
 
 def with_scene(model, **changes):
-    return mp.Model(replace(asset_of(model), **changes))
+    return mp.Model(replace(model._asset, **changes))
 
 
 def gltf_vertices(model, pose=None):

@@ -8,7 +8,6 @@ import pytest
 import morphpose as mp
 from morphpose._animation.clip import clip_of_tracks
 from morphpose._animation.tracks import Track
-from morphpose._geometry.model import asset_of
 from tests.export.models import (
     corpus_models,
     creature,
@@ -71,7 +70,7 @@ def awkward_cases(rng):
     instant = mp.Clip.from_keys([model.rest.morph(all=1)], [1])
     cases["mixed"] = model, {"mixed": clip_of_tracks(model.rest, mixed), "still": still, "instant": instant}
 
-    part = asset_of(model).parts[0]
+    part = model._asset.parts[0]
     nodes = np.array([0, 0, -1, 3, 3, 5, 6, 7, 8], np.int32)
     weights = np.where(part.skin.vertices == 5, 0, part.skin.weights).astype(np.float32)
     odd = replace(part, skin=replace(part.skin, nodes=nodes, weights=weights))
@@ -80,7 +79,7 @@ def awkward_cases(rng):
     cases["repeated and missing bones"] = model, {"clip": wandering(rng, model)}
 
     model = creature(rng)
-    part = replace(asset_of(model).parts[0], skin=None)
+    part = replace(model._asset.parts[0], skin=None)
     family = [
         replace(part, node=node, shapes={morph: part.shapes[morph]})
         for node, morph in ((1, 0), (1, 0), (2, 1))
@@ -189,9 +188,7 @@ def test_colours_are_linear_and_the_texture_is_embedded(rng, tmp_path):
     np.testing.assert_allclose(factor, (0.2140, 0.0509, 1, 1), atol=1e-4)
     assert [file.name for file in tmp_path.iterdir()] == ["model.glb"]
     # glTF multiplies and interpolates colours in linear light.
-    linear = with_scene(
-        model, materials=tuple(replace(own, linear=True) for own in asset_of(model).materials)
-    )
+    linear = with_scene(model, materials=tuple(replace(own, linear=True) for own in model._asset.materials))
     ours, theirs = (
         mp.render(each, size=(96, 96), shading="unlit").astype(int) for each in (linear, mp.load(path))
     )
@@ -201,7 +198,7 @@ def test_colours_are_linear_and_the_texture_is_embedded(rng, tmp_path):
 def test_a_morph_that_spans_meshes_comes_back_as_one(rng, tmp_path):
     model = creature(rng)
     model = with_scene(
-        model, parts=tuple(replace(asset_of(model).parts[0], skin=None, node=node) for node in (2, 8))
+        model, parts=tuple(replace(model._asset.parts[0], skin=None, node=node) for node in (2, 8))
     )
     back = mp.load(mp.export(model, tmp_path / "model.glb"))
     assert gap(*(gltf_vertices(own, own.rest.morph(all=2)) for own in (model, back))) < 1e-5
@@ -215,7 +212,7 @@ def test_a_rotation_that_rounds_past_1_is_valid(tmp_path, read_outside):
 
 def test_instances_share_a_mesh(tmp_path):
     model = mp.Model.from_arrays(*TRIANGLE, rig=mp.Rig(["a", "b"], [-1, -1]))
-    part = asset_of(model).parts[0]
+    part = model._asset.parts[0]
     gltf = document(mp.export(with_scene(model, parts=(part, replace(part, node=1))), tmp_path / "twins.glb"))
     assert [node["mesh"] for node in gltf["nodes"]] == [0, 0]
 
@@ -243,7 +240,7 @@ def test_negative_skin_weights_are_named(tmp_path):
 
 def test_what_gltf_cannot_hold_is_refused_and_the_old_file_stays(tmp_path):
     model = mp.Model.from_arrays(*TRIANGLE)
-    broken = replace(asset_of(model).parts[0], positions=np.full((3, 3), np.nan, np.float32))
+    broken = replace(model._asset.parts[0], positions=np.full((3, 3), np.nan, np.float32))
     path = tmp_path / "model.glb"
     path.write_bytes(b"old")
     with pytest.raises(ValueError, match="NaN"):

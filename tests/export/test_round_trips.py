@@ -10,7 +10,6 @@ import pytest
 from PIL import Image
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.export.models import creature, gap, gltf_vertices, wandering
 from tests.export.test_glb import document
 from tests.formats.gltf.builder import TRIANGLE, Gltf, glb_of, seen
@@ -174,4 +173,4 @@ def test_obj_keeps_a_tint(tmp_path):
 def test_obj_keeps_similar_names_apart(tmp_path):
     (tmp_path / "in.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\n" * 2 + "o a b\nf 1 2 3\no a_b\nf 4 5 6\n")
     back = mp.load(mp.export(mp.load(tmp_path / "in.obj"), tmp_path / "out.obj"))
-    assert len({part.name for part in asset_of(back).parts}) == 2
+    assert len({part.name for part in back._asset.parts}) == 2

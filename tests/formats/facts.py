@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from morphpose._geometry.model import asset_of
 from morphpose._geometry.normals import corner_normals
 from tests.formats.tga_files import tga
 
@@ -35,7 +34,7 @@ def everything(model):
     motion = {
         name: model.vertices(clip(np.linspace(clip.start, clip.end, 5))) for name, clip in model.clips.items()
     }
-    rig, asset = model.rig, asset_of(model)
+    rig, asset = model.rig, model._asset
     held = rig.names, rig.parents, rig.morph_names, model.transforms(), asset.parts, asset.materials
     return plain((*held, motion, model.warnings))
 
@@ -51,7 +50,7 @@ def drawn_normals(part):
 
 
 def face_materials(model):
-    return [asset_of(model).materials[index] for part in asset_of(model).parts for index in part.materials]
+    return [model._asset.materials[index] for part in model._asset.parts for index in part.materials]
 
 
 def area_vectors(points, faces):

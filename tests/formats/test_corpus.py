@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
 
@@ -53,7 +52,7 @@ def test_image(corpus, name, expected):
 @pytest.mark.parametrize(("name", "expected"), cases("expected.json", lambda name: not is_image(name)))
 def test_model(corpus, name, expected):
     model = mp.load(corpus / name, encoding="latin-1" if name.startswith("ase/") else None)
-    asset, rig, declared = asset_of(model), model.rig, expected.get("declared", {})
+    asset, rig, declared = model._asset, model.rig, expected.get("declared", {})
     facts = {
         "triangles": len(model.faces),
         "nodes": len(rig.names),

@@ -3,7 +3,6 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.formats.facts import at_corners, face_materials
 from tests.formats.gltf.builder import seen
 from tests.formats.tga_files import tga
@@ -57,14 +56,14 @@ def test_options_come_before_the_name_of_a_map(tmp_path, options, uv, wrap):
     model = painted(tmp_path, f'map_Kd {options} "my map.tga"')
     texture = face_materials(model)[0].texture
     assert (texture.name, texture.wrap) == ("my map.tga", (wrap, wrap))
-    assert_allclose(at_corners(asset_of(model).parts[0].uvs)[0, 0], uv)
+    assert_allclose(at_corners(model._asset.parts[0].uvs)[0, 0], uv)
 
 
 def test_each_run_of_faces_has_its_material_and_its_scale(tmp_path):
     library = "newmtl Mat #1\nmap_Kd -s 2 1 my map.tga\nnewmtl é\nmap_Kd my map.tga\n"
     model = load(tmp_path, f"{FACE}usemtl é\n{FACE}usemtl Mat #1\n{FACE}mtllib lib.mtl\n", lib=library)
     assert [material.name for material in face_materials(model)] == ["", "é", "Mat #1"]
-    assert at_corners(asset_of(model).parts[0].uvs)[:, 0, 0].tolist() == [0.5, 0.5, 1]
+    assert at_corners(model._asset.parts[0].uvs)[:, 0, 0].tolist() == [0.5, 0.5, 1]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.formats.facts import area_vectors, at_corners, drawn_normals, face_materials
 
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
@@ -40,7 +39,7 @@ def test_every_corner_keeps_its_own_uv_and_normal(load, rng):
     written = np.where(rng.random(indices.shape) < 0.5, indices + 1, indices - (20, 9, 7))
     faces = [["/".join(map(str, corner)) for corner in face] for face in written]
     model = load(rows("v", points) + rows("vt", uvs) + rows("vn", normals) + rows("f", faces))
-    (part,) = asset_of(model).parts
+    (part,) = model._asset.parts
     assert np.array_equal(model.vertices(), points.astype(np.float32))
     assert np.array_equal(model.faces, indices[..., 0])
     assert_allclose(at_corners(part.uvs), uvs[indices[..., 1]] * (1, -1) + (0, 1), atol=1e-6)
@@ -82,13 +81,11 @@ def test_a_concave_polygon_is_covered_once_and_its_uvs_follow(load, count):
     assert len(areas) == count - 2
     assert areas.min() > -1e-7
     assert areas.sum() == pytest.approx((x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2)
-    assert_allclose(
-        at_corners(asset_of(model).parts[0].uvs), outline[model.faces] * (1, -1) + (0, 1), atol=1e-6
-    )
+    assert_allclose(at_corners(model._asset.parts[0].uvs), outline[model.faces] * (1, -1) + (0, 1), atol=1e-6)
 
 
 def test_faces_may_differ_in_what_they_have(load):
-    (part,) = asset_of(load(FOLD + "vt 0.5\nvn 1 0 0\nf 1 2 3\nf 2/1/1 1/1/1 4/1/1\nf 1 2 3\n")).parts
+    (part,) = load(FOLD + "vt 0.5\nvn 1 0 0\nf 1 2 3\nf 2/1/1 1/1/1 4/1/1\nf 1 2 3\n")._asset.parts
     assert at_corners(part.uvs)[:, 0].tolist() == [[0, 1], [0.5, 1], [0, 1]]
     assert_allclose(drawn_normals(part)[:, 0], [(0, 0, 1), (1, 0, 0), (0, 0, 1)])
 
@@ -104,17 +101,15 @@ def test_faces_may_differ_in_what_they_have(load):
     ],
 )
 def test_smoothing_groups(load, first, second, smooth):
-    drawn = drawn_normals(asset_of(load(f"{FOLD}{first}\nf 1 2 3\n{second}\nf 1 4 2\n")).parts[0])
+    drawn = drawn_normals(load(f"{FOLD}{first}\nf 1 2 3\n{second}\nf 1 4 2\n")._asset.parts[0])
     assert np.allclose(drawn[0, 0], drawn[1, 0]) == smooth
 
 
 @pytest.mark.parametrize("color", ["1 0.2 0", "255 51 0", "1 0.2 0 1"])
 def test_vertex_colours(load, color):
     model = load(f"v 0 0 0\nv 1 0 0 {color}\nv 0 1 0\nf 1 2 3\n")
-    assert_allclose(
-        at_corners(asset_of(model).parts[0].colors), [[(1, 1, 1, 1), (1, 0.2, 0, 1), (1, 1, 1, 1)]]
-    )
-    assert asset_of(model).materials[0].color == (1, 1, 1, 1)
+    assert_allclose(at_corners(model._asset.parts[0].colors), [[(1, 1, 1, 1), (1, 0.2, 0, 1), (1, 1, 1, 1)]])
+    assert model._asset.materials[0].color == (1, 1, 1, 1)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +122,7 @@ def test_objects_or_else_groups_become_nodes(load, first, second):
     assert model.faces.tolist() == [[0, 1, 2], [4, 6, 7]]
     moves = model.vertices(model.rest.translate("Box #2", x=1)) - model.vertices()
     assert moves[:, 0].tolist() == [0] * 4 + [1] * 4
-    assert [at_corners(part.uvs)[0, 0, 0] for part in asset_of(model).parts] == [0, 1]
+    assert [at_corners(part.uvs)[0, 0, 0] for part in model._asset.parts] == [0, 1]
 
 
 def test_many_names_that_come_and_go_keep_their_faces(load, rng):

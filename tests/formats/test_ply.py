@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.formats.facts import DATA, area_vectors, at_corners, everything
 from tests.formats.gltf.builder import PIXELS, png
 from tests.formats.ply_files import CORNERS, NAMES, binary_ply
@@ -20,7 +19,7 @@ def test_text_with_colours_and_properties_that_we_do_not_know():
     model = mp.load(DATA / "tile.ply")
     assert model.vertices().tolist() == [*map(list, CORNERS), [0.5, 0, 1.25]]
     assert area_vectors(model.vertices(), model.faces[:2]).tolist() == [[0, 0, 0.5]] * 2
-    assert_allclose(asset_of(model).parts[0].colors.values[[1, 3]], [(0, 1, 0, 1), (0.2, 0.2, 0.2, 1)])
+    assert_allclose(model._asset.parts[0].colors.values[[1, 3]], [(0, 1, 0, 1), (0.2, 0.2, 0.2, 1)])
 
 
 @pytest.mark.parametrize(
@@ -53,9 +52,9 @@ def test_a_texture_with_uvs_at_the_corners(tmp_path):
     text = TILE.replace("made for these tests", "TextureFile my scan.png").replace(
         "float quality", "list uchar float texcoord"
     )
-    asset = asset_of(
-        loaded(tmp_path, text.replace("3 0.5\n", "3 0\n").replace("4 1 1\n", "4 1 6 0 0 1 0 1 0.25\n"))
-    )
+    asset = loaded(
+        tmp_path, text.replace("3 0.5\n", "3 0\n").replace("4 1 1\n", "4 1 6 0 0 1 0 1 0.25\n")
+    )._asset
     assert np.array_equal(asset.materials[0].texture.pixels, PIXELS)
     assert at_corners(asset.parts[0].uvs)[2].tolist() == [[0, 1], [1, 1], [1, 0.75]]
 

@@ -4,7 +4,6 @@ import pytest
 
 import morphpose as mp
 from morphpose._formats.source import Source
-from morphpose._geometry.model import asset_of
 from tests.formats.tga_files import tga
 
 OBJ = "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"
@@ -18,7 +17,7 @@ def put(root, files):
 
 def material(root, written, files, **options):
     put(root, files | {"model/a.obj": OBJ.encode(), "model/a.mtl": f"newmtl a\nmap_Kd {written}".encode()})
-    return asset_of(mp.load(root / "model/a.obj", **options)).materials[0]
+    return mp.load(root / "model/a.obj", **options)._asset.materials[0]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from scipy.spatial import Delaunay
 from scipy.spatial.transform import Rotation
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.geometry.tubes import arm, bending, coiled, curling_fish, tube
 from tests.twins import ball, vertex_normals
 
@@ -134,7 +133,7 @@ def test_a_seam_between_meshes_on_other_nodes_with_morphs_of_their_own():
             shape[own] @ to_local[index, :3, :3].T + to_local[index, :3, 3]
             for shape in (points, coiled(points, BEND))
         )
-        asset = asset_of(mp.Model.from_arrays(base, corners.reshape(-1, 3), targets=[target]))
+        asset = mp.Model.from_arrays(base, corners.reshape(-1, 3), targets=[target])._asset
         parts.append(replace(asset.parts[0], node=index, shapes={index: asset.parts[0].shapes[0]}))
         used += own.tolist()
     model = mp.Model(replace(asset, rest=rest, parts=tuple(parts))).replace(morphing="gradient")

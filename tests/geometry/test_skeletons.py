@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose
 
 import morphpose as mp
 from morphpose._editor.events import RIGHT
-from morphpose._geometry.model import figure_of
 from tests.editor.driving import User
 from tests.formats.facts import DATA
 from tests.formats.fbx.builder import Fbx
@@ -45,7 +44,7 @@ def test_cameras_and_markers_on_the_floor_are_no_bones(tmp_path):
     file.animate(file.stack("walk")[1], hips, "Lcl Translation", [0, 1], Z=[0, 50])
     model = file.load(tmp_path)
     for own, unit in ((model, 1), (mp.load(mp.export(model, tmp_path / "a.glb")), 0.01)):
-        corners = figure_of(own).vertices() / unit
+        corners = own._drawn_model.vertices() / unit
         assert_allclose([corners.min(axis=0), corners.max(axis=0)], [(0, 5, 0), (0, 6, 0)], atol=0.2)
 
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of, surface_of
 from morphpose._geometry.parts import Attribute, Smoothing
 from tests import twins
 
@@ -13,11 +12,11 @@ CORNER = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)], [(0, 1, 2), (0, 2, 3), (0
 
 
 def with_part(model, **changes):
-    return mp.Model(replace(asset_of(model), parts=(replace(asset_of(model).parts[0], **changes),)))
+    return mp.Model(replace(model._asset, parts=(replace(model._asset.parts[0], **changes),)))
 
 
 def corner_normals(model, pose):
-    surface = surface_of(model)
+    surface = model._surface
     normals = surface.normals(pose)[0][surface.triangles]
     return normals / np.linalg.norm(normals, axis=-1, keepdims=True)
 
@@ -52,7 +51,7 @@ def test_split_vertices_draw_the_same_mesh(rng):
     target = points * np.where(points[:, :1] > 0.3, 1.5, 1)
     uvs = rng.integers(3, size=(len(faces), 3, 2)) / 2
     model = mp.Model.from_arrays(points, faces, targets={"bump": target}, uvs=uvs)
-    pose, surface = model.rest.morph(bump=1), surface_of(model)
+    pose, surface = model.rest.morph(bump=1), model._surface
     assert len(points) < len(surface.sources) < faces.size
     assert np.array_equal(surface.points(pose)[0][surface.triangles], model.vertices(pose)[faces])
     assert np.array_equal(surface.uvs[surface.triangles], uvs * (1, -1) + (0, 1))

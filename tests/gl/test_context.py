@@ -12,7 +12,6 @@ import pytest
 
 import morphpose as mp
 from morphpose import _gl
-from morphpose._geometry.model import asset_of
 from morphpose._rendering.gl_painter import Painter
 from morphpose._rendering.scene import draw_list_of
 from morphpose._rendering.settings import SHADINGS
@@ -123,7 +122,7 @@ def test_memory_stays_flat_over_200_openings_and_closings():
 
 def test_a_texture_past_the_drivers_limit_is_an_error_and_the_context_lives_on():
     painted = mp.Model.from_arrays(SQUARE, HALVES, uvs=SQUARE[:, :2], texture=np.zeros((1, 1), np.uint8))
-    object.__setattr__(asset_of(painted).materials[0].texture, "pixels", np.zeros((1, 2**17, 4), np.uint8))
+    object.__setattr__(painted._asset.materials[0].texture, "pixels", np.zeros((1, 2**17, 4), np.uint8))
     with pytest.raises(mp.GraphicsError, match="131072 by 1 texels"):
         mp.render(painted, backend="gl")
     assert mp.render(mp.samples.pyramid(), size=(32, 32), backend="gl").std() > 0

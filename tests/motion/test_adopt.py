@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._animation.clip import span_of
 from morphpose.motion._names import namesakes
 
 BONES = ["Hips", "Spine", "LeftArm", "RightArm", "LeftHandIndex1"]
@@ -60,7 +59,7 @@ def test_a_pose_a_batch_and_a_clip_agree_and_the_rest_stays_at_rest(model):
     mp.testing.assert_poses_close(
         adopted(3), model.rest.rotate("head", z=90).translate("head", z=-1).morph(jaw=1)
     )
-    assert [(track.channel, track.index) for track in span_of(adopted).exact_tracks] == [
+    assert [(track.channel, track.index) for track in adopted._span.exact_tracks] == [
         ("rotation", 2),
         ("morphs", 0),
         ("morphs", 2),

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial import KDTree
 
 import morphpose as mp
-from morphpose._animation.clip import clip_of_tracks, span_of
+from morphpose._animation.clip import clip_of_tracks
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import unit
 from morphpose.motion import mirror
@@ -87,7 +87,7 @@ def test_a_clip_keeps_its_exact_tracks(rng, interpolation):
     ]
     clip, at = clip_of_tracks(model.rest, tracks), rng.uniform(0, 2, 30)
     found = mirror(model, clip)
-    assert [(own.index, own.interpolation) for own in span_of(found).exact_tracks] == [
+    assert [(own.index, own.interpolation) for own in found._span.exact_tracks] == [
         (node, interpolation) for node in (14, 9, 18)
     ]
     mp.testing.assert_poses_close(found(at), mirror(model, clip(at)))

@@ -8,7 +8,6 @@ from scipy.spatial.transform import Rotation
 
 import morphpose as mp
 from morphpose._cli.main import main
-from morphpose._geometry.model import asset_of
 from morphpose.motion import retarget
 from tests.motion.humanoids import (
     BONES,
@@ -115,7 +114,7 @@ def test_a_vrms_table_names_its_bones(rng):
         *(side + kind for side in ("left", "right") for kind in kinds),
     ]
     source, target = humanoid("CMU"), humanoid("骨", rng, droop=40)
-    target = mp.Model(replace(asset_of(target), humanoid=dict(zip(bones, names_of("骨"), strict=True))))
+    target = mp.Model(replace(target._asset, humanoid=dict(zip(bones, names_of("骨"), strict=True))))
     poses = flailing(source, rng)
     assert worst_degrees(upright(source, poses), upright(target, retarget(source, poses, target))) < 1e-3
 

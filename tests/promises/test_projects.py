@@ -16,7 +16,6 @@ from morphpose._project.migration import PROJECT_STEPS, migrated
 from morphpose._project.packed_model import ModelIndexRecord
 from morphpose._project.records import VERSION
 from morphpose._project.records.project import ProjectRecord
-from morphpose._spaces.space import state_of
 from morphpose.testing import assert_frame_matches
 
 HERE = Path(__file__).parent
@@ -56,7 +55,7 @@ def later_facts(space):
     settings = (
         space.pins,
         space.morph_range,
-        state_of(space).is_in_place,
+        space._state.is_in_place,
         model.morphing,
         model.skinning,
         model.parts,

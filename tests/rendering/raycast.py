@@ -7,7 +7,6 @@ import numpy as np
 from PIL.ImageColor import getcolor
 from scipy.ndimage import map_coordinates
 
-from morphpose._geometry.model import asset_of, surface_of
 from morphpose._rendering.framing import frame
 
 SAMPLES = {False: [(4, 4)], True: [(3, 1), (7, 3), (1, 5), (5, 7)]}
@@ -73,17 +72,17 @@ def lit(base, normals, shading):
 
 class Caster:
     def __init__(self, model, pose, size, shading, camera):
-        surface, view = surface_of(model), frame(model, camera, size[0] / size[1], pose)
+        surface, view = model._surface, frame(model, camera, size[0] / size[1], pose)
         self.size, self.shading, self.near = np.array(size), shading, view.distance / 100
         self.focal = size[1] / 2 / np.tan(np.radians(view.fov) / 2)
         self.corners = ((surface.points(pose)[0] - view.eye) @ view.axes.T)[surface.triangles]
         self.normals = unit(surface.normals(pose)[0] @ view.axes.T)[surface.triangles]
         self.uvs = surface.uvs[surface.triangles]
         self.colors = None if surface.colors is None else surface.colors[surface.triangles]
-        self.materials = [asset_of(model).materials[index] for index in surface.materials]
+        self.materials = [model._asset.materials[index] for index in surface.materials]
         determinants = np.linalg.det(model.transforms(pose))
         self.handedness = [
-            np.sign(determinants[part.node]) for part in asset_of(model).parts for _ in part.faces
+            np.sign(determinants[part.node]) for part in model._asset.parts for _ in part.faces
         ]
 
     def meet(self, face, places):

@@ -9,7 +9,6 @@ import morphpose as mp
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.camera import axes_of
 from morphpose._geometry.materials import Material, Texture
-from morphpose._geometry.model import asset_of
 from morphpose._geometry.parts import Attribute, Part
 
 # It sees from −1 to 1, bottom to top, where z = 0.
@@ -20,8 +19,8 @@ HALVES = np.array([(0, 1, 2), (0, 2, 3)])
 
 def made_of(model, **changes):
     """`model` with these changes to its materials, for what `from_arrays` has no argument for."""
-    materials = tuple(replace(material, **changes) for material in asset_of(model).materials)
-    return mp.Model(replace(asset_of(model), materials=materials))
+    materials = tuple(replace(material, **changes) for material in model._asset.materials)
+    return mp.Model(replace(model._asset, materials=materials))
 
 
 def cloudy(rng, height, width):
@@ -83,7 +82,7 @@ def floor(texture, half_side=30, tiles=20, **options):
     """A textured plane below `FRONT`, which runs from behind its eye towards the horizon."""
     corners = SQUARE[:, [0, 2, 1]] * (half_side, 0, -half_side) - (0, 0.4, 0)
     model = mp.Model.from_arrays(corners, HALVES, uvs=tiles * SQUARE[:, :2], texture=texture)
-    return made_of(model, texture=replace(asset_of(model).materials[0].texture, **options))
+    return made_of(model, texture=replace(model._asset.materials[0].texture, **options))
 
 
 def box(low, high, **options):

@@ -5,7 +5,6 @@ import pytest
 from scipy.spatial import Delaunay
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from morphpose._rendering.settings import SHADINGS
 from tests.rendering.scenes import FRONT, HALVES, SQUARE, floor, made_of, soup
 
@@ -96,7 +95,7 @@ def test_the_largest_frame_has_its_edges_in_the_right_place(antialias):
 def test_a_corner_that_is_not_finite_costs_only_its_triangle(antialias, shading, value):
     corners = np.vstack([SQUARE / 2, np.add(SQUARE[:3], (0, 0, 0.1))])
     spoiled, sound = (mp.Model.from_arrays(corners, faces) for faces in ([*HALVES, (4, 5, 6)], HALVES))
-    asset_of(spoiled).parts[0].positions[5, 1] = value
+    spoiled._asset.parts[0].positions[5, 1] = value
     options = {"size": (40, 40), "camera": FRONT, "shading": shading, "antialias": antialias}
     np.testing.assert_array_equal(mp.render(spoiled, **options), mp.render(sound, **options))
 
@@ -118,7 +117,7 @@ def test_the_bytes_are_the_same_with_any_threads_and_simd(
     count, size = [(5000, 0.04), (300, 2), (200, 0.5)][seed]
     model = soup(rng, count, alpha_modes=("opaque", "cutout", "blend")[seed == 1 :], size=size)
     if seed == 2:
-        for part in asset_of(model).parts:
+        for part in model._asset.parts:
             part.positions[::7] *= 10 ** rng.uniform(-38, 38, part.positions[::7].shape)
             part.uvs.values[::5] *= 10 ** rng.uniform(-38, 38, part.uvs.values[::5].shape)
     options = {"size": (150, 67), "shading": shading, "antialias": antialias, "background": "#20408060"}

@@ -5,7 +5,6 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from morphpose._rendering import framing
 from morphpose._rendering.framing import frame
 from tests.rendering.scenes import HALVES, SQUARE, made_of
@@ -60,7 +59,7 @@ def test_vertices_that_are_unused_or_not_finite_are_ignored(rng):
     points = rng.normal(size=(30, 3))
     model = cloud(points)
     spoiled = mp.Model.from_arrays([*points, (0, 0, 0), (1e6, 0, 0)], [*model.faces, (0, 1, 30)])
-    asset_of(spoiled).parts[0].positions[30] = np.nan
+    spoiled._asset.parts[0].positions[30] = np.nan
     np.testing.assert_allclose(covered(spoiled), covered(model), atol=0.26)
 
 

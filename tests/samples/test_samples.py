@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from morphpose.samples._make import write_all
 
 MODELS = [mp.samples.character, mp.samples.fish, mp.samples.pyramid]
@@ -32,7 +31,7 @@ def test_the_shipped_files_are_what_the_script_makes(tmp_path):
 def test_models_are_textured_closed_and_wound_outwards(sample):
     model = sample()
     assert model.warnings == ()
-    assert all(material.texture for material in asset_of(model).materials)
+    assert all(material.texture for material in model._asset.materials)
     edges = {(a, b) for face in model.faces.tolist() for a, b in zip(face, face[1:] + face[:1], strict=True)}
     assert len(edges) == model.faces.size
     assert edges == {(b, a) for a, b in edges}

@@ -9,7 +9,6 @@ from numpy.testing import assert_allclose
 import morphpose as mp
 from morphpose._spaces.merging import merged
 from morphpose._spaces.rigging import rejointed
-from morphpose._spaces.space import state_of, store_of
 from morphpose.edit._joints import Rejoint
 from tests.editor.driving import arm_model, three_keys
 
@@ -17,7 +16,7 @@ TAKE = mp.Take([(0, 0), (0.5, 0)])
 
 
 def bring(now, earlier, base):
-    store_of(now).update(lambda state: merged(state, state_of(earlier), state_of(base)))
+    now._store.update(lambda state: merged(state, earlier._state, base._state))
     return now
 
 
@@ -33,7 +32,7 @@ def turned(space, degrees):
 
 
 def test_with_no_work_nothing_changes(spaces):
-    now, earlier, base = map(state_of, spaces)
+    now, earlier, base = (space._state for space in spaces)
     assert not merged(now, earlier, base).changes_from(now)
 
 
@@ -64,10 +63,10 @@ def test_a_key_that_both_have_posed_is_kept_twice_and_a_cells_new_scheme_wins(sp
     for space, degrees, scheme in ((now, 10, "barycentric"), (earlier, 20, "nearest")):
         space.add((0, 0.5), turned(space, degrees), "fat")
         space.scheme = scheme
-    state = state_of(bring(*spaces))
+    state = bring(*spaces)._state
     assert (now.names[2:], list(now.poses[2:])) == (("fat", "fat.1"), [turned(now, 10), turned(now, 20)])
     assert now.scheme == mp.schemes.Barycentric()
-    assert state_of(bring(*spaces)).is_same_work(state)
+    assert bring(*spaces)._state.is_same_work(state)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -103,9 +102,7 @@ def test_a_change_of_joints_on_either_side_leaves_every_key_looking_as_it_did(sp
     now, earlier, _ = spaces
     earlier.add((0.9, 0.9), turned(earlier, 40).rotate("arm", z=20), "hand")
     expected = earlier.model.vertices(earlier.poses)
-    store_of(spaces[side]).update(
-        lambda state: rejointed(state, Rejoint({"hand": "body"}, {"arm": (0, 1, 0)}))
-    )
+    spaces[side]._store.update(lambda state: rejointed(state, Rejoint({"hand": "body"}, {"arm": (0, 1, 0)})))
     bring(*spaces)
     assert now.model.rig.parents.tolist() == [-1, 0, 0]
     assert_allclose(now.model.vertices(now.poses), expected, atol=1e-5)

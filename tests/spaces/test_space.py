@@ -10,9 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.interpolate import RBFInterpolator
 
 from morphpose import Camera, LimitError, Model, MorphposeWarning, Pose, PoseSpace, Rig, Take, blend, schemes
-from morphpose._animation.clip import key_times, sampler_of
+from morphpose._animation.clip import key_times
 from morphpose._core import ROTATION_METHODS
-from morphpose._spaces.space import state_of, store_of
 from morphpose.schemes._catalog import NAMES
 from tests.schemes.layouts import grid
 
@@ -96,7 +95,7 @@ def test_edits_leave_no_trace(space):
 
 
 def test_a_refused_edit_changes_nothing(space):
-    state = state_of(space)
+    state = space._state
     for error, message, edit in [
         (ValueError, "'idle' is there", lambda: space.move("wave", (0, 0))),
         (KeyError, "did you mean 'wave'", lambda: space.remove("wav")),
@@ -117,7 +116,7 @@ def test_a_refused_edit_changes_nothing(space):
     ]:
         with pytest.raises(error, match=message):
             edit()
-    assert state_of(space) is state
+    assert space._state is state
 
 
 def test_an_empty_space():
@@ -227,7 +226,7 @@ def test_a_clip_follows_the_take_and_ignores_later_edits(space):
     assert (clip.start, clip.end) == (2, 5.5)
     assert clip(times) == pickle.loads(pickle.dumps(clip))(times) == expected
     assert_array_equal(key_times(clip), [2, 3, 5, 5.5])
-    performance = sampler_of(clip).performance
+    performance = clip._sampler.performance
     assert (len(performance.pad.names), performance.take) == (3, TAKE)
     with pytest.raises(KeyError, match="did you mean 'dance'"):
         space.animate("dense")
@@ -242,9 +241,9 @@ def test_copies_are_equal_and_independent(space, duplicate):
     space.takes["a"], space.rotation = TAKE, "geodesic"
     space.camera = Camera(azimuth=10)
     before = space(POINTS)
-    store_of(space).observers.append(lambda: pytest.fail("the copy's edit was seen"))
+    space._store.observers.append(lambda: pytest.fail("the copy's edit was seen"))
     twin = duplicate(space)
-    assert replace(state_of(twin), model=space.model) == state_of(space)
+    assert replace(twin._state, model=space.model) == space._state
     assert_array_equal(twin.model.vertices(before), space.model.vertices(before))
     assert twin(POINTS) == before
     assert not twin.sites.flags.writeable
@@ -254,14 +253,14 @@ def test_copies_are_equal_and_independent(space, duplicate):
 
 
 def test_every_edit_is_seen_and_can_be_undone(space):
-    first, before, seen = state_of(space), space(POINTS), []
-    store_of(space).observers.append(lambda: seen.append(state_of(space)))
+    first, before, seen = space._state, space(POINTS), []
+    space._store.observers.append(lambda: seen.append(space._state))
     space.takes["a"] = TAKE
     del space.takes["a"]
     space.scheme = "nearest"
     space.move("idle", (3, 3))
     assert [state == first for state in seen] == [False, True, False, False]
-    store_of(space).update(lambda _: first)
+    space._store.update(lambda _: first)
     assert (space(POINTS), len(seen)) == (before, 5)
 
 

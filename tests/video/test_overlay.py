@@ -3,7 +3,6 @@ import pytest
 from PIL import Image
 
 import morphpose as mp
-from morphpose._animation.clip import sampler_of
 from morphpose._rendering.settings import Settings
 from morphpose._video.overlay import CURSOR, INK, NEGATIVE, POSITIVE, Overlay, _lettering
 
@@ -98,7 +97,7 @@ def test_labels_never_cover_each_other_and_the_heaviest_is_always_shown(rng, mon
         layers = np.zeros((500, 500), int)
         for (left, top), mask in pasted:
             layers[50 + top :, 50 + left :][: mask.height, : mask.width] += np.asarray(mask) > 0
-        pad = sampler_of(clip).performance.pad
+        pad = clip._sampler.performance.pad
         heaviest = pad.names[pad.weights(sites[time] + 0.1).argmax()]
         assert pasted[0][1] is _lettering(heaviest, 17)
         assert layers.max() == 1

@@ -7,7 +7,6 @@ from scipy.interpolate import LinearNDInterpolator, RBFInterpolator
 
 import morphpose as mp
 from morphpose._base.arrays import unit
-from morphpose._geometry.model import asset_of
 from tests.export.models import creature, random_pose, with_scene
 
 CAMERA = mp.Camera(azimuth=25, elevation=15, distance=7, target=(0, 0, 0))
@@ -51,7 +50,7 @@ def bent(model):
 
 
 def with_materials(model, **changes):
-    return with_scene(model, materials=tuple(replace(each, **changes) for each in asset_of(model).materials))
+    return with_scene(model, materials=tuple(replace(each, **changes) for each in model._asset.materials))
 
 
 def space_showing(model, pose, camera=CAMERA):

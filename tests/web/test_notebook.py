@@ -17,7 +17,6 @@ pytestmark = pytest.mark.unsanitized
 PRELUDE = """
 import os, time
 import morphpose as mp
-from morphpose._geometry.model import surface_of
 from morphpose._rendering.gpu import pose_numbers
 from tests.editor.driving import FRONT, arm_model, give_another_rig, three_keys
 """
@@ -53,7 +52,7 @@ def no_earlier_work(notebook):
 
 
 def await_pose(notebook, pose):
-    expected = notebook.python(f"pose_numbers(surface_of(space.model), {pose}).tolist()")
+    expected = notebook.python(f"pose_numbers(space.model._surface, {pose}).tolist()")
     eventually(lambda: np.allclose(notebook.pose_table()[: len(expected)], expected, atol=1e-5))
 
 

@@ -6,7 +6,6 @@ import pytest
 import morphpose as mp
 from morphpose._editor.shapes import BACKGROUND
 from morphpose._export.page.pad import PagePad
-from morphpose._geometry.model import surface_of
 from morphpose._rendering.framing import frame
 from morphpose._rendering.gpu import pose_numbers
 from morphpose._spaces.easing import Easing
@@ -37,7 +36,7 @@ def rendered(space, pose, like, shading="smooth"):
 
 
 def assert_shows(page, model, pose, tolerance):
-    expected = pose_numbers(surface_of(model), pose)
+    expected = pose_numbers(model._surface, pose)
     np.testing.assert_allclose(page.spied("pose")[: len(expected)], expected, atol=tolerance, rtol=tolerance)
 
 

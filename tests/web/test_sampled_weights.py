@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._base.names import told_apart
+from morphpose._base.labels import told_apart
 from morphpose._export.page.pad import PagePad
 from morphpose.schemes._catalog import NAMES
 from tests.web import spaces

@@ -7,10 +7,8 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._geometry.model import surface_of
 from morphpose._rendering.gpu import pose_numbers
 from morphpose._rendering.packing import pack
-from morphpose._spaces.space import store_of
 from tests.editor.driving import three_keys
 from tests.web.spaces import bumpy, space_showing
 from tests.web.unpacking import unpack
@@ -68,7 +66,7 @@ def test_the_mesh_travels_once_and_a_frame_is_small():
     whole, mesh = browser.buffers
     assert len(mesh) > 100_000
     frame = browser.ask(move(0.3, 0.1))
-    np.testing.assert_allclose(frame["pose"], pose_numbers(surface_of(model), space((0.3, 0.1))), atol=1e-6)
+    np.testing.assert_allclose(frame["pose"], pose_numbers(model._surface, space((0.3, 0.1))), atol=1e-6)
     (changes,) = browser.buffers
     assert len(changes) < min(1500, len(whole) / 2)
 
@@ -99,7 +97,7 @@ def test_a_take_is_timed_by_its_events_however_late_they_come():
 
 def test_stale_moves_make_no_edits():
     space, edits = three_keys(), []
-    store_of(space).observers.append(lambda: edits.append(space.sites[2].tolist()))
+    space._store.observers.append(lambda: edits.append(space.sites[2].tolist()))
     moves = [move(step / 100, 0.5) for step in range(51)]
     Browser(space).ask({**moves[0], "kind": "press"}, *moves, {**moves[-1], "kind": "release"})
     assert edits == [[0.5, 0.5]]
@@ -124,7 +122,7 @@ def test_closing_keeps_a_take_under_way_and_lets_go_of_the_space():
     browser.post({"view": "a", "closed": True})
     assert space.takes["take"].times[-1] == 1
     browser.widget.close()
-    assert not store_of(space).observers
+    assert not space._store.observers
 
 
 def test_a_failing_scheme_is_shown_and_not_raised():

@@ -11,10 +11,10 @@ from morphpose._analysis.hull import Hull
 from morphpose._analysis.variants import variant
 from morphpose._animation.blend import turning_joints
 from morphpose._base.arrays import F64, I32
-from morphpose._base.names import counted
+from morphpose._base.messages import counted
 from morphpose._base.transforms import degrees_between
 from morphpose._spaces.pipeline import Mixer
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import label
 
 # Pairs of points (2, N, D) → a point for each (N, D), and how bad it is for each key or joint (N, ·).
@@ -87,7 +87,7 @@ def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
     if not moving.size:
         return
     names = [space.model.rig.names[node] for node in moving]
-    score = partial(_turn_rates, space, Mixer(state_of(space)), moving)
+    score = partial(_turn_rates, space, Mixer(space._state), moving)
     point, rates = _worst(hull, score, min(256, 16 + 2**16 // len(names)))
     if severity := _severity(rates.max(), SNAP):
         joint = int(rates.argmax())

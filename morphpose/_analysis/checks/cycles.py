@@ -5,18 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from morphpose._analysis.findings import Finding
-from morphpose._geometry.model import points_of
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace
 
 VISIBLE = 0.01  # of the model's size
 
 
 def cycle_findings(space: PoseSpace) -> Iterator[Finding]:
-    keys = state_of(space).keys
+    keys = space._state.keys
     for name, cycle in zip(keys.names, keys.cycles, strict=True):
         if cycle:
             first, last = np.nan_to_num(
-                points_of(space.model, cycle.clip([cycle.clip.start, cycle.clip.end]))
+                space.model._measured_points(cycle.clip([cycle.clip.start, cycle.clip.end]))
             )
             size = float(np.ptp(first, axis=0).max()) if len(first) else 0.0
             jump = float(np.linalg.norm(last - first, axis=1).max(initial=0))

@@ -12,7 +12,7 @@ import numpy as np
 from morphpose._analysis.checks.patches import Patch, lengths
 from morphpose._analysis.findings import Finding
 from morphpose._base.arrays import F64, unit
-from morphpose._base.names import counted
+from morphpose._base.messages import counted
 
 PINCHED = 0.05  # of the smaller of its areas at the two ends; a rigid turn of under 150° keeps more
 VANISHED = 1e-4  # of its area in the base

@@ -10,14 +10,14 @@ from morphpose._analysis.checks.reordering import misplaced_vertices
 from morphpose._analysis.checks.seams import seam_findings
 from morphpose._analysis.checks.shrinking import shrinking_findings
 from morphpose._analysis.findings import Finding
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose._geometry.parts import Part
 
 
 def shape_findings(model: Model) -> Iterator[Finding]:
     # A reordered target also flips triangles and tears seams, but those would only hide the cause.
-    reordered, guided = set(), {own.morph for own in asset_of(model).in_betweens}
-    for part in (part for part in asset_of(model).parts if part.shapes):
+    reordered, guided = set(), {own.morph for own in model._asset.in_betweens}
+    for part in (part for part in model._asset.parts if part.shapes):
         area = _area(part)
         for morph, patch in patches(part):
             where = {"morph": model.rig.morph_names[morph], "part": part.name}

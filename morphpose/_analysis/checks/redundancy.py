@@ -10,7 +10,7 @@ from morphpose._analysis.findings import Finding
 from morphpose._animation.clip import key_times
 from morphpose._base.arrays import F32, I32
 from morphpose._geometry.deformation import joined
-from morphpose._geometry.model import Model, asset_of, deformer_of
+from morphpose._geometry.model import Model
 
 Moves = tuple[I32, F32]  # distinct vertices (N,), and their deltas (N, 3)
 
@@ -25,8 +25,8 @@ def redundancy_findings(model: Model) -> Iterator[Finding]:
     singles = _visible_moves(model)
     moves = [_together([singles[morph] for morph in group]) for group in groups]
     dead = [morph for morph, (vertices, _) in enumerate(moves) if not vertices.size]
-    originals = _originals(moves, len(deformer_of(model).base))
-    mixes = set(asset_of(model).mixes)  # a mixture may well be of one target
+    originals = _originals(moves, len(model._deformer.base))
+    mixes = set(model._asset.mixes)  # a mixture may well be of one target
     originals = {
         one: other for one, other in originals.items() if mixes.isdisjoint([names[one], names[other]])
     }
@@ -48,7 +48,7 @@ def redundancy_findings(model: Model) -> Iterator[Finding]:
 
 def _visible_moves(model: Model) -> list[Moves]:
     """Each morph's moves, without those that are only rounding or are of vertices in no triangle."""
-    parts, targets = asset_of(model).parts, deformer_of(model).targets
+    parts, targets = model._asset.parts, model._deformer.targets
     noise = np.repeat(
         [rounding_noise(part.positions) for part in parts], [len(part.positions) for part in parts]
     )

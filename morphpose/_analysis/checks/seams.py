@@ -9,10 +9,10 @@ from morphpose._analysis.checks.patches import Incidence, lengths, rounding_nois
 from morphpose._analysis.findings import Finding
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, I32, gather_rows
-from morphpose._base.names import counted
+from morphpose._base.messages import counted
 from morphpose._base.transforms import about_axis, multiply
 from morphpose._geometry.deformation import NO_TARGETS, Deformer, joined, skin_of_vertices, weld
-from morphpose._geometry.model import Model, asset_of, deformer_of
+from morphpose._geometry.model import Model
 
 MOST_PARTNERS = 7  # of an edge, on either side of it in the list of those in its place
 HAIRLINE = 0.01  # a gap narrower than this share of its edge's length isn't seen
@@ -22,8 +22,8 @@ class Seams:
     """A model's seams, within and between its parts, in world space at rest."""
 
     def __init__(self, model: Model, rest: Pose) -> None:
-        self.parts = asset_of(model).parts
-        self.firsts = asset_of(model).first_vertices
+        self.parts = model._asset.parts
+        self.firsts = model._asset.first_vertices
         self.points = model.vertices(rest)
         self.noise = 4 * rounding_noise(self.points)
         edges = _open_edges(model.faces)
@@ -58,7 +58,7 @@ class Seams:
 
 def seam_findings(model: Model, skipped: set[int]) -> Iterator[Finding]:
     """Seams that open under a morph, other than those `skipped`, or when the joints of a skin turn."""
-    if not any(part.shapes or part.skin for part in asset_of(model).parts):
+    if not any(part.shapes or part.skin for part in model._asset.parts):
         return
     rest = model.rest.replace(morphs=np.zeros(len(model.rig.morph_names)))
     seams = Seams(model, rest)
@@ -69,7 +69,7 @@ def seam_findings(model: Model, skipped: set[int]) -> Iterator[Finding]:
 
 
 def _torn_by_morphs(model: Model, rest: Pose, seams: Seams, skipped: set[int]) -> Iterator[Finding]:
-    deformer = deformer_of(model)
+    deformer = model._deformer
     targets = deformer.targets
     # Every moved vertex of every target goes to world space at once, as a mesh of its own.
     reshaped = deformer.base[targets.vertices] + targets.deltas

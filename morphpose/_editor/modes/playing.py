@@ -9,8 +9,9 @@ from functools import partial
 import numpy as np
 
 from morphpose._animation.clip import Clip
-from morphpose._animation.take import Take, each_path, passes_of, travels, with_passes, with_travel
-from morphpose._base.names import check_name, listed
+from morphpose._animation.take import Take, each_path, with_passes, with_travel
+from morphpose._base.arguments import check_name
+from morphpose._base.messages import listed
 from morphpose._editor import shapes
 from morphpose._editor.controls import (
     Action,
@@ -32,7 +33,7 @@ from morphpose._editor.modes.viewing import Viewing
 from morphpose._editor.shapes import Line, Shape, disc
 from morphpose._editor.tree import node_buttons
 from morphpose._spaces.cycles import Cycle
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace
 from morphpose.motion._travel import feet_of
 
 FRAME_SECONDS = 1 / 30  # the step of an arrow key
@@ -157,7 +158,7 @@ class PlayingTake(Playing):
     def shown(self) -> Shown:
         session, time = self.session, self._take.times[0] + self.seconds
         cursor, clip = self._take(time), session.blending.animated(self._take)
-        session.viewpoint.watch(clip, reframe=travels(self._take))
+        session.viewpoint.watch(clip, reframe=self._take._travels)
         blend = clip and session.blending.attempt(lambda: (clip(time), session.space.weights(cursor)))
         pose, weights = blend or (session.model.rest, None)
         return Shown(pose, weights, cursor)
@@ -167,7 +168,7 @@ class PlayingTake(Playing):
 
     @property
     def _colored_paths(self) -> list[tuple[Take, str]]:
-        return [*((own, shapes.GREEN) for own in passes_of(self._take).values()), (self._take, shapes.ORANGE)]
+        return [*((own, shapes.GREEN) for own in self._take._passes.values()), (self._take, shapes.ORANGE)]
 
     def paths(self) -> list[Shape]:
         drawn: list[Shape] = []
@@ -208,14 +209,14 @@ class PlayingTake(Playing):
             Button("Slower", partial(self._retime, 1 / FASTER)),
             number_field("Length", f"{take.duration:.2f}", self._set_length, "Length in seconds"),
             Button("Loop", partial(edit, _loop_toggled, 0), active=take.loop is not None),
-            Button("Travel over the ground", self._toggle_travel, active=travels(take)),
+            Button("Travel over the ground", self._toggle_travel, active=take._travels),
             Button("Record a second pass for", menu=Menu("parts", self._parts)).only_if(last > first),
             *(
                 Button(
                     f"Drop the pass for {listed(names, 2)}",
                     partial(edit, partial(_without_pass, names), self.seconds),
                 )
-                for names in passes_of(take)
+                for names in take._passes
             ),
             another_take_button(machine),
             Button("Delete the take", lambda: self.session.space.takes.pop(self.name)),
@@ -245,7 +246,7 @@ class PlayingTake(Playing):
         self._retime(self.duration / seconds)
 
     def _toggle_travel(self) -> None:
-        session, is_on = self.session, not travels(self._take)
+        session, is_on = self.session, not self._take._travels
         if is_on:
             feet_of(session.model)  # so that a figure with none is refused now
         self._edit(partial(with_travel, travelling=is_on), 0)
@@ -270,7 +271,7 @@ def _loop_toggled(take: Take) -> Take:
 
 
 def _without_pass(names: tuple[str, ...], take: Take) -> Take:
-    return with_passes(take, {own: path for own, path in passes_of(take).items() if own != names})
+    return with_passes(take, {own: path for own, path in take._passes.items() if own != names})
 
 
 class PlayingClip(Playing):
@@ -336,7 +337,7 @@ class PlayingClip(Playing):
             return partial(adopt, fit(state.model, {name: clip}))
 
         def adopt(space: PoseSpace) -> str:
-            fitted, now = state_of(space), session.state
+            fitted, now = space._state, session.state
             if now.model is not state.model:
                 raise ValueError("the model has changed meanwhile")
             # The old takes led among other keys, so they go with those.

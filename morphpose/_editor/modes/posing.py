@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from morphpose._animation.pose import Pose
-from morphpose._base.names import listed, without_shared_start
+from morphpose._base.labels import without_shared_start
+from morphpose._base.messages import listed
 from morphpose._editor import shapes
 from morphpose._editor.controls import Action, Button, Menu, Row, Slider, number_field, slider_row
 from morphpose._editor.drags import Drag

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from morphpose._animation.clip import Clip
-from morphpose._animation.take import Take, passes_of, travels, with_passes, with_travel
-from morphpose._base.names import listed, unique_names
+from morphpose._animation.take import Take, with_passes, with_travel
+from morphpose._base.messages import listed
+from morphpose._base.names import unique_names
 from morphpose._editor import shapes
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
@@ -135,11 +136,11 @@ class Recording(Rehearsing):
             self._keep_pass(self._base, self._recorder.pass_over(self._base))
         elif take := self._recorder.take(self.session.clock.seconds):
             self._keep_take(take, has_moved=self._recorder.has_moved)
-        self.session.history.commit()
+        self.session.space._store.commit()
 
     def _keep_pass(self, base: Take, path: Take) -> None:
         session, parts = self.session, self.shoot.parts
-        others = {names: own for names, own in passes_of(base).items() if names != parts}
+        others = {names: own for names, own in base._passes.items() if names != parts}
         session.space.takes[session.take_name] = with_passes(base, {**others, parts: path})
         session.say(f"Recorded a second pass for {listed(parts, 3)}.")
 
@@ -151,7 +152,7 @@ class Recording(Rehearsing):
             return
         if not old:
             session.take_name = unique_names([*session.state.takes, "take"], "take")[-1]
-        session.space.takes[session.take_name] = with_travel(take, travelling=bool(old and travels(old)))
+        session.space.takes[session.take_name] = with_travel(take, travelling=bool(old and old._travels))
         session.say("Recorded a new take. Undo brings back the last one." if old else "Recorded a take.")
 
     def shown(self) -> Shown:

@@ -12,15 +12,13 @@ from morphpose._editor.modes.mode import Machine, Mode, Shown
 from morphpose._editor.picking import hit_at
 from morphpose._editor.session import Session
 from morphpose._editor.shapes import Shape, cross
-from morphpose._geometry.model import conversion_of
 from morphpose._spaces.rigging import rejointed
-from morphpose._spaces.space import store_of
 from morphpose.edit._joints import Rejoint, in_rig_frame
 from morphpose.edit._puppet import guessed_joints
 
 
 def rejoint(session: Session, edit: Rejoint) -> None:
-    store_of(session.space).update(lambda state: rejointed(state, edit))
+    session.space._store.update(lambda state: rejointed(state, edit))
 
 
 def guess_joints(session: Session) -> None:
@@ -91,7 +89,7 @@ class Pivoting(Rigging):
         point = self.lens.points(self._held or session.pointer, self.lens.depths(frame[:3, 3]))
         at_rest = session.model.transforms()[session.node] @ np.linalg.pinv(frame) @ (*point, 1)
         self.cancel()
-        rejoint(session, Rejoint({}, in_rig_frame({self._name: at_rest[:3]}, conversion_of(session.model))))
+        rejoint(session, Rejoint({}, in_rig_frame({self._name: at_rest[:3]}, session.model._conversion)))
 
 
 class Parenting(Rigging):

@@ -13,7 +13,7 @@ from morphpose import __version__, _core
 from morphpose._base.arrays import F32
 from morphpose._base.errors import check_limit, warn
 from morphpose._base.files import replacing
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._geometry.parts import Shape
 
 Json = dict[str, Any]

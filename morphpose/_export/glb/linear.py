@@ -20,7 +20,7 @@ from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, Gaps, bending_o
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import skin_of_vertices
 from morphpose._geometry.followers import Followers
-from morphpose._geometry.model import Model, asset_of, bends_of, surface_of
+from morphpose._geometry.model import Model
 from morphpose._geometry.morphing import bent_parts
 from morphpose._geometry.normals import with_computed_changes
 from morphpose._geometry.parts import Attribute, Part, Shape
@@ -32,7 +32,7 @@ PINCHED = 1e-4  # the share of its volume below which a linear skin leaves a tar
 
 
 def with_linear_morphs(model: Model, clips: Mapping[str, Clip]) -> tuple[Model, Mapping[str, Clip]]:
-    asset, linear_clips = asset_of(model), clips
+    asset, linear_clips = model._asset, clips
     if asset.followers.names:
         change = WeighFollowers(
             model.rig, _with_more_morphs(model.rig, asset.followers.names), asset.followers
@@ -40,7 +40,7 @@ def with_linear_morphs(model: Model, clips: Mapping[str, Clip]) -> tuple[Model, 
         parts = tuple(asset.linear_parts)
         asset = replace(asset, rest=change(asset.rest), parts=parts, clips={}, in_betweens=(), correctives=())
         linear_clips = {name: changed(clip, change) for name, clip in clips.items()}
-    if bends_of(model) or model.skinning != "linear":
+    if model._bends or model.skinning != "linear":
         return _baked(model, clips, asset, linear_clips)
     return model if linear_clips is clips else Model(asset), linear_clips
 
@@ -65,7 +65,7 @@ def _baked(
     model: Model, clips: Mapping[str, Clip], asset: Asset, linear_clips: Mapping[str, Clip]
 ) -> tuple[Model, Mapping[str, Clip]]:
     """`asset` and `linear_clips` are the model and its clips with their followers as morphs."""
-    surface, plain = surface_of(model), Model(asset)
+    surface, plain = model._surface, Model(asset)
     skin, gaps, vertices = surface.points.skin, bending_of(surface), surface.bent
     if skin.duals is not None:
         gaps = _with_dual_gaps(surface, gaps)
@@ -100,7 +100,7 @@ def _baked(
         )
         baked_clips[name] = Clip(Keyframes(rest, (*tracks[name], *added)), clips[name].start, clips[name].end)
     shapes = dict(enumerate(targets.shapes(amounts), first))
-    parts = with_computed_changes(list(asset.parts), bent_parts(bends_of(model), asset))
+    parts = with_computed_changes(list(asset.parts), bent_parts(model._bends, asset))
     firsts = np.searchsorted(surface.sources, asset.first_vertices).tolist()
     reshaped = (_with_shapes(part, shapes, *firsts[index : index + 2]) for index, part in enumerate(parts))
     return Model(replace(asset, rest=rest, parts=tuple(reshaped), clips={})), baked_clips

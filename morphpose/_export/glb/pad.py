@@ -8,13 +8,13 @@ from morphpose._animation.clip import Clip
 from morphpose._export.glb.document import Json
 from morphpose._project.writing import pose_record, scheme_record
 from morphpose._spaces.morph_range import as_json, morph_bounds
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import label
 
 
 def pad_layout(space: PoseSpace, clips: Mapping[str, Clip]) -> Json:
     """`clips` are the file's animations."""
-    keys, animations = state_of(space).keys, {clip: name for name, clip in clips.items()}
+    keys, animations = space._state.keys, {clip: name for name, clip in clips.items()}
     entries = [
         {
             "name": name,

@@ -27,7 +27,7 @@ from morphpose._formats.gltf.helpers import STANDS_FOR
 from morphpose._formats.gltf.properties import OUR_EXTRAS
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.camera import upright_placement
-from morphpose._geometry.model import Model, asset_of
+from morphpose._geometry.model import Model
 from morphpose._geometry.parts import Part, Skin
 
 DEFAULTS = {"translation": [0, 0, 0], "rotation": list(IDENTITY), "scale": [1, 1, 1]}
@@ -36,7 +36,7 @@ MOST_NAMED = 8  # things that were lost, in a warning
 
 def write_glb(model: Model, path: Path, clips: Mapping[str, Clip], pad: Json | None = None) -> None:
     model, clips = with_linear_morphs(model, clips)
-    document, asset = GlbDocument(), asset_of(model)
+    document, asset = GlbDocument(), model._asset
     carried = asset.carried.members() if asset.carried else {}
     document.json |= carried.get("root", {})
     document.json["asset"] |= carried.get("asset", {}) | (

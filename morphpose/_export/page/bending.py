@@ -22,7 +22,7 @@ from morphpose._geometry.surface import Surface
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.packing import Packable
 from morphpose._spaces.pipeline import Mixer
-from morphpose._spaces.space import PoseSpace, state_of
+from morphpose._spaces.space import PoseSpace
 
 SLIDER_STEPS = 512  # in all; each morph has from 4 to 64
 FEW_MORPHS = 8  # with no more, sliders are followed over their whole range, and not just from 0 to 1
@@ -36,7 +36,7 @@ def reachable_morphs(space: PoseSpace, pad: PagePad | None, clips: Iterable[Clip
     """Samples (N, M) of what the sliders, the pointer and the clips give."""
     found = [space.model.rest.morphs[None], *_on_sliders(space.model), *map(_in_clip, clips)]
     if pad:
-        axis, state = np.linspace(-1, 1, PAD_SIDE), state_of(space)
+        axis, state = np.linspace(-1, 1, PAD_SIDE), space._state
         places = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
         weights = answering_everywhere(space)(np.vstack([space.sites, pad.points(places)]))
         phases = np.random.default_rng(0).random(len(weights)) if state.keys.has_clips else None

@@ -12,7 +12,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.tracks import flat_poses
 from morphpose._base.arrays import F32, F64, I32, unit
 from morphpose._base.errors import warn
-from morphpose._base.names import told_apart
+from morphpose._base.labels import told_apart
 from morphpose._export.page.cycles import packable_corrections, packable_cycles
 from morphpose._export.page.pad import PagePad
 from morphpose._export.page.sampling import NUMBERS_AT_ONCE, sample
@@ -20,7 +20,7 @@ from morphpose._rendering.packing import Packable
 from morphpose._spaces.easing import Easing
 from morphpose._spaces.morph_range import morph_bounds
 from morphpose._spaces.pipeline import Mixer
-from morphpose._spaces.space import PoseSpace, state_of, store_of
+from morphpose._spaces.space import PoseSpace
 from morphpose.motion._reach import Limbs
 from morphpose.schemes import Barycentric
 from morphpose.schemes._pad import Weigh
@@ -46,7 +46,7 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
     The page can blend rotations by the "matrix" method. For any other method, and with pins, the results are
     sampled along with the weights. Among clips they depend on the phase too; see cycles.py.
     """
-    state, poses, nodes = state_of(space), space.poses, len(space.model.rig.names)
+    state, poses, nodes = space._state, space.poses, len(space.model.rig.names)
     weigh, rows, has_clips = answering_everywhere(space), flat_poses(poses), state.keys.has_clips
     pinned = Limbs.of(space.model, list(map(poses.rig.index, space.pins))).moved if space.pins else []
     turning = np.union1d(turning_joints(poses.rotation), pinned).astype(np.int32)
@@ -99,7 +99,7 @@ class _Sampler:
 
     def __init__(self, space: PoseSpace, pad: PagePad, weigh: Weigh, joints: I32) -> None:
         self._sites, self._pad, self._weigh, self._joints = space.sites, pad, weigh, joints
-        self._mix = Mixer(state_of(space))
+        self._mix = Mixer(space._state)
 
     def weights(self) -> Packable:
         count = len(self._sites)
@@ -169,7 +169,7 @@ def answering_everywhere(space: PoseSpace) -> Weigh:
 
     Such a point, and no other, takes the weights from just beside it, or else from just inside the hull.
     """
-    sites, lenient = space.sites, store_of(space).pipeline.weigher.lenient
+    sites, lenient = space.sites, space._store.pipeline.weigher.lenient
     inside = np.average(sites, axis=0, weights=np.sqrt(2 + np.arange(len(sites))))  # the mean could be a key
     in_hull = cache(partial(Barycentric(), sites))
 

@@ -8,7 +8,6 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
 from morphpose._geometry.camera import Camera
-from morphpose._geometry.model import surface_of
 from morphpose._rendering.following import Trail, followed_node
 from morphpose._rendering.framing import clip_batches, frame
 from morphpose._rendering.packing import Packable, packable_ground, packable_view
@@ -40,7 +39,7 @@ def packable_setting(scene: Scene, camera: Camera | None, motion: Clip | Pose) -
     if camera and camera.follow is not None:
         setting["trail"] = _path(times, Trail(model, followed_node(model, camera.follow), clip)(times))
     if scene.ground:
-        clouds = (surface_of(model).points(pose)[0] for pose in poses)
+        clouds = (model._surface.points(pose)[0] for pose in poses)
         setting["ground"] = packable_ground(scene.ground.shadow_map(clouds, SLACK * scene.ground.size))
     return setting
 
@@ -48,7 +47,7 @@ def packable_setting(scene: Scene, camera: Camera | None, motion: Clip | Pose) -
 def _anchors(scene: Scene, clip: Clip, times: F64) -> list[F64]:
     """For each label, its place at each time."""
     batches = clip_batches(scene.model, clip, times) if scene.labels else ()
-    clouds = (points for _, poses in batches for points in surface_of(scene.model).points(poses))
+    clouds = (points for _, poses in batches for points in scene.model._surface.points(poses))
     moments = ([label.anchor(points) for label in scene.labels] for points in clouds)
     return [np.array(places) for places in zip(*moments, strict=True)]
 

@@ -10,25 +10,25 @@ from string import Template
 
 import numpy as np
 
-from morphpose._animation.clip import Clip, sampler_of
+from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take, lap_of, take_key_times
 from morphpose._animation.tracks import flat_poses
 from morphpose._base.errors import check_limit
 from morphpose._base.files import write_bytes
-from morphpose._base.names import one_line, without_shared_start
+from morphpose._base.labels import without_shared_start
+from morphpose._base.messages import one_line
 from morphpose._base.progress import progress
 from morphpose._export.page.bending import baked_bending, reachable_morphs
 from morphpose._export.page.cycles import packable_tracks
 from morphpose._export.page.keys import packable_keys
 from morphpose._export.page.pad import PagePad
 from morphpose._export.page.setting import MOST_FRAMED_POSES, packable_setting
-from morphpose._geometry.model import asset_of, conversion_of
 from morphpose._rendering.packing import Packable, pack, packable_mesh
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.scripts import script, source, stylesheet
 from morphpose._spaces.cycles import Pace, poses_at
-from morphpose._spaces.space import PoseSpace, blends_like, state_of
+from morphpose._spaces.space import PoseSpace, blends_like
 
 BROWSER = "_export/page/browser"
 PACE_STEP = 8  # of the times at which a take's phase is known, one in this many goes to the page
@@ -42,7 +42,7 @@ def write_page(space: PoseSpace, scene: Scene, path: Path, clips: Mapping[str, C
     check_limit(len(content), MOST_BYTES, "bytes in a web page")
     page = Template(source(f"{BROWSER}/page.html")).substitute(
         title=html.escape(one_line(path.stem)),
-        copyright=html.escape(one_line(asset_of(space.model).copyright)),
+        copyright=html.escape(one_line(space.model._asset.copyright)),
         style=stylesheet(f"{BROWSER}/page.css"),
         content=base64.b64encode(content).decode(),  # so no name in it can be taken for markup
         script=script(f"{BROWSER}/page.js"),
@@ -62,7 +62,7 @@ def packable_show(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> 
             motions.append({**motion, "path": _path(takes[name], pad), "phases": _phases(takes[name], space)})
         else:
             motions.append({**motion, "tracks": packable_tracks(model, clip)})
-    draw_list, bending, asset = scene.draw_list, None, asset_of(model)
+    draw_list, bending, asset = scene.draw_list, None, model._asset
     if draw_list.surface.bent.size:
         draw_list, bending = baked_bending(
             draw_list, model.rest, reachable_morphs(space, pad, clips.values())
@@ -74,7 +74,7 @@ def packable_show(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> 
             "parents": model.rig.parents,
             "nodes": skin.nodes,
             "offsets": skin.offsets[:, :3],
-            "conversion": conversion_of(model)[:3],
+            "conversion": model._conversion[:3],
             "inBetweens": [asdict(own) for own in asset.in_betweens],
             "correctives": [asdict(own) for own in asset.correctives],
             "bending": bending,
@@ -92,7 +92,7 @@ def packable_show(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> 
 
 def _take_of(clip: Clip, space: PoseSpace) -> Take | None:
     """The take that the page can play in the clip's place, by blending the keys of `space` itself."""
-    played = sampler_of(clip).performance
+    played = clip._sampler.performance
     if played is None or played.altered or not blends_like(space, played.pad):
         return None
     first, *_, last = take_key_times(played.take)
@@ -106,7 +106,7 @@ def _path(take: Take, pad: PagePad) -> Packable:
 
 def _phases(take: Take, space: PoseSpace) -> Packable | None:
     """Single precision is too coarse for thousands of cycles, so these are doubles."""
-    keys = state_of(space).keys
+    keys = space._state.keys
     if not keys.has_clips:
         return None
     pace = Pace.along(take, space.weights, keys.cycles)
@@ -117,7 +117,7 @@ def _phases(take: Take, space: PoseSpace) -> Packable | None:
 def _still_poses(space: PoseSpace) -> Pose:
     """What may be seen while nothing plays: the keys, or else each morph by itself."""
     if len(space):
-        keys = state_of(space).keys
+        keys = space._state.keys
         poses = Pose.concatenate(poses_at(keys.poses, keys.cycles, np.arange(FRAMED_PHASES) / FRAMED_PHASES))
         return poses[:: 1 + len(poses) // MOST_FRAMED_POSES]
     rest = space.model.rest

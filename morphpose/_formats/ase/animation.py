@@ -7,7 +7,7 @@ import numpy as np
 from morphpose._animation.tracks import Channel, Track
 from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._base.transforms import multiply, nearest_quaternion
 from morphpose._formats.ase.curves import PIECES, bezier_keys, tcb_points, tcb_rotations
 from morphpose._formats.ase.keys import Controller, Controllers

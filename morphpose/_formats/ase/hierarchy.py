@@ -1,7 +1,7 @@
 """Which object is whose parent. ASE says so by name, and names may repeat, dangle or form a cycle."""
 
 from morphpose._base.errors import FormatError
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._formats.source import Source
 
 

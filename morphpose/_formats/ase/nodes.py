@@ -13,7 +13,8 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError
-from morphpose._base.names import listed, unique_names
+from morphpose._base.messages import listed
+from morphpose._base.names import unique_names
 from morphpose._base.transforms import IDENTITY, about_axis, compose, nearest_quaternion, rotation_matrix
 from morphpose._formats.ase.hierarchy import parents_by_name, parents_first
 from morphpose._formats.ase.keys import Controller, Controllers

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from morphpose._base.arrays import F64, I32, starts_of
-from morphpose._base.names import listed
+from morphpose._base.messages import listed
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.nodes import KEYS, ColladaNodes

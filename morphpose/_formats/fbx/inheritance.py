@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from morphpose._animation.changes import Change, changed
-from morphpose._animation.clip import Clip, span_of
+from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig, plain_morph_names
 from morphpose._base.arrays import F64
@@ -60,7 +60,7 @@ def with_inheritance(asset: Asset, kinds: F64) -> Asset:
 
 def _scaling(rest: Pose, clips: Iterable[Clip]) -> tuple[list[bool], list[bool]]:
     """Whether each node's scale is ever other than 1, and whether it is ever uneven or nothing."""
-    tracks = [own for clip in clips for own in span_of(clip).exact_tracks or () if own.channel == "scale"]
+    tracks = [own for clip in clips for own in clip._span.exact_tracks or () if own.channel == "scale"]
     scales = np.vstack([rest.scale, *(track.values for track in tracks)])
     nodes = np.concatenate(
         [np.arange(len(rest.scale)), *(np.full(len(own.values), own.index) for own in tracks)]

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from morphpose._animation.rig import Rig, plain_morph_names
-from morphpose._base.names import listed, unique_names
+from morphpose._base.messages import listed
+from morphpose._base.names import unique_names
 from morphpose._core import Field
 from morphpose._formats.budget import Budget
 from morphpose._formats.gltf.extensions import VRM

@@ -12,7 +12,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, channels
 from morphpose._base.arrays import F64, I32, starts_of
 from morphpose._base.errors import check_limit
-from morphpose._base.names import counted
+from morphpose._base.messages import counted
 from morphpose._base.progress import progress
 from morphpose._spaces.clips import Clips, named_clips
 from morphpose._spaces.fitting.layout import LOYALTY, Arrangement, best_keys, laid_out

@@ -11,7 +11,7 @@ from scipy.spatial import Delaunay, KDTree
 
 from morphpose._animation.pose import Pose, check_pose, flattened
 from morphpose._base.arrays import F64, finite, unit
-from morphpose._geometry.model import Model, places_of_nodes
+from morphpose._geometry.model import Model
 from morphpose._spaces.fitting.search import (
     MARGIN,
     NUMBERS_AT_ONCE,
@@ -71,7 +71,7 @@ def _places(model: Model, goal: Mapping[Any, ArrayLike]) -> tuple[tuple[int, ...
 
 
 def _node_rows(model: Model, nodes: tuple[int, ...], poses: Pose) -> F64:
-    return places_of_nodes(model, poses, nodes).reshape(len(poses), 3 * len(nodes))
+    return model._node_positions(poses, nodes).reshape(len(poses), 3 * len(nodes))
 
 
 def _best(pipeline: Pipeline, measure: Measure, nodes: tuple[int, ...], goals: F64) -> F64:

@@ -8,7 +8,6 @@ cost doesn't depend on the mesh. A blended skin counts as its rigid pieces, and 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, I32
 from morphpose._geometry.deformation import node_arrays
-from morphpose._geometry.model import Model, asset_of, conversion_of, points_of
+from morphpose._geometry.model import Model, cached_per_model
 
 MOST_VERTICES = 20_000  # that are looked at for morphs
 UNSEEN = 1e-3  # of the model's size; what a morph that moves nothing counts for
@@ -37,28 +36,22 @@ class Yardstick:
         return np.hstack([rows, poses.morphs @ self.morphs]) if self.morphs.size else rows
 
 
-_yardsticks: WeakKeyDictionary[Model, Yardstick] = WeakKeyDictionary()
-
-
+@cached_per_model
 def yardstick_of(model: Model) -> Yardstick:
-    return _yardsticks.get(model) or _yardsticks.setdefault(model, _yardstick(model))
-
-
-def _yardstick(model: Model) -> Yardstick:
-    points = np.nan_to_num(points_of(model), posinf=0, neginf=0)
+    points = np.nan_to_num(model._measured_points(), posinf=0, neginf=0)
     size = (float(np.ptp(points, axis=0).max()) if len(points) else 0.0) or 1.0
     values, vectors = np.linalg.eigh(_moments(model, size))
     nodes, columns = np.nonzero(values > NEGLIGIBLE * values[:, -1:])
     marks = vectors[nodes, :, columns] * np.sqrt(values[nodes, columns, None])
     to_nodes = np.linalg.pinv(model.transforms()[nodes, :3, :3])
     marks[:, :3] = np.einsum("pab,pb->pa", to_nodes, size * marks[:, :3])
-    unit = np.linalg.norm(conversion_of(model)[:3, 0])  # marks are carried in the frame of the rig's roots
+    unit = np.linalg.norm(model._conversion[:3, 0])  # marks are carried in the frame of the rig's roots
     return Yardstick(nodes.astype(np.int32), unit * marks, _morph_factors(model, size), size)
 
 
 def _moments(model: Model, size: float) -> F64:
     """For each node, the sum of w p pᵀ, with p = (x, y, z, 1) from its pivot in units of `size`."""
-    is_joint, (owners, weights) = asset_of(model).is_joint, model.skin
+    is_joint, (owners, weights) = model._asset.is_joint, model.skin
     moments = np.zeros((len(is_joint), 4, 4))
     moments[is_joint, 3, 3] = 1 / max(is_joint.sum(), 1)
     vertices, entries = np.nonzero((weights != 0) & (owners >= 0))

@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.formats.ase.builder import TRIANGLE, block, load, mesh, node
 from tests.formats.facts import at_corners, face_materials
 from tests.formats.tga_files import tga
@@ -111,7 +110,7 @@ def test_each_map_is_shifted_and_then_turned_and_tiled_about_its_centre(folder):
     subs = (
         block(f"SUBMATERIAL {i}", bitmap("MAP_DIFFUSE", "blue.tga", *own)) for i, own in enumerate(settings)
     )
-    uvs = at_corners(asset_of(dressed(folder, *subs, ids=range(4))).parts[0].uvs)
+    uvs = at_corners(dressed(folder, *subs, ids=range(4))._asset.parts[0].uvs)
     expected = [
         UVS,
         [(-0.25, 0), (0.75, 0), (0.25, 0.5)],

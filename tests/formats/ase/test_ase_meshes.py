@@ -4,7 +4,6 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.formats.ase.builder import TRIANGLE, block, load, matrix, mesh, node, numbers, rows
 from tests.formats.facts import at_corners, drawn_normals
 
@@ -14,7 +13,7 @@ UVS = [(0, 0), (1, 0), (0, 0.25)]
 
 
 def part_of(folder, text):
-    return asset_of(load(folder, node("box", text))).parts[0]
+    return load(folder, node("box", text))._asset.parts[0]
 
 
 def normals(*faces):

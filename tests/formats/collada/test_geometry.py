@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.formats.collada.builder import ONE_FACE, VERTEX, document, geometry, link, load, source, words
 from tests.formats.gltf.builder import TRIANGLE, seen
 
@@ -59,7 +58,7 @@ def test_the_stride_is_the_largest_offset_plus_one(tmp_path):
     model = load(tmp_path, document(geometry(body=body)))
     assert model.faces.tolist() == [[2, 0, 1]]
     assert_array_equal(model.normals(), np.eye(3)[[0, 1, 0]])
-    assert_array_equal(at_corners(asset_of(model).parts[0].uvs), [(0, 0), (0, 1), (1, 1)])
+    assert_array_equal(at_corners(model._asset.parts[0].uvs), [(0, 0), (0, 1), (1, 1)])
 
 
 def test_inputs_inside_vertices(tmp_path):
@@ -105,7 +104,7 @@ def test_a_normal_index_out_of_range_is_named_and_the_normal_computed(tmp_path, 
 
 def test_unmapped_uvs_become_zero(tmp_path):
     body = source("uvs", [("-1.#IND", "NaN")] * 3) + ONE_FACE
-    (part,) = asset_of(load(tmp_path, document(geometry(body=body, shared=link("TEXCOORD", "uvs"))))).parts
+    (part,) = load(tmp_path, document(geometry(body=body, shared=link("TEXCOORD", "uvs"))))._asset.parts
     assert_array_equal(at_corners(part.uvs), [(0, 1)] * 3)
 
 

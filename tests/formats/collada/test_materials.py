@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.formats.collada.builder import VERTEX, document, geometry, image, link, load, material, source
 from tests.formats.gltf.builder import PIXELS, png, seen
 
@@ -124,7 +123,7 @@ def test_mayas_repeats_and_offsets(tmp_path):
         "<extra><technique><repeatU>2</repeatU><repeatV>3</repeatV><offsetV>0.5</offsetV></technique></extra>"
     )
     shader = DIRECT.replace("/></diffuse>", f">{extra}</texture></diffuse>")
-    (part,) = asset_of(painted(tmp_path, EMBEDDED, material(shader), uvs=[(1, 1)])).parts
+    (part,) = painted(tmp_path, EMBEDDED, material(shader), uvs=[(1, 1)])._asset.parts
     assert_allclose(part.uvs.values, [(2, 1 - 3.5)])
 
 
@@ -133,12 +132,10 @@ def test_each_instance_binds_its_own_material(tmp_path):
         '<instance_geometry url="#base"><instance_material symbol="paint" target="#{}"/></instance_geometry>'
     )
     other = material("").replace('"paint"', '"other"')
-    asset = asset_of(
-        load(
-            tmp_path,
-            document(geometry(), material(""), other, node=bound.format("other") + bound.format("paint")),
-        )
-    )
+    asset = load(
+        tmp_path,
+        document(geometry(), material(""), other, node=bound.format("other") + bound.format("paint")),
+    )._asset
     assert [asset.materials[np.max(part.materials)].name for part in asset.parts] == ["other", "paint"]
 
 

@@ -7,7 +7,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.formats.facts import at_corners, face_materials
 from tests.formats.fbx.builder import SQUARE, Fbx, everything
 from tests.formats.gltf.builder import PIXELS, matrix_of, png
@@ -31,7 +30,7 @@ def test_every_mapping_of_a_layer(tmp_path, rng, mapping, places, indexed):
     indices = {"NormalsIndex": np.int32(order)} if indexed else {}
     file.layer(file.mesh(file.model("a"), polygons=TWO), "Normal", mapping, Normals=values, **indices)
     assert_allclose(
-        at_corners(asset_of(file.load(tmp_path)).parts[0].normals), values[order][np.array(places)], atol=1e-7
+        at_corners(file.load(tmp_path)._asset.parts[0].normals), values[order][np.array(places)], atol=1e-7
     )
 
 
@@ -66,7 +65,7 @@ def test_instances_have_their_own_materials_and_one_may_be_hidden(tmp_path):
 
 @pytest.mark.parametrize("form", ["as_binary", "as_text"])
 def test_an_embedded_texture(tmp_path, form):
-    asset = asset_of(everything().load(tmp_path, form))
+    asset = everything().load(tmp_path, form)._asset
     assert np.array_equal(asset.materials[0].texture.pixels, PIXELS)
     assert at_corners(asset.parts[0].uvs)[0].tolist() == [[0, 1], [1, 1], [1, 0]]
 
@@ -78,7 +77,7 @@ def test_a_texture_on_the_authors_machine_is_found_by_its_name(tmp_path):
     with pytest.warns(mp.MorphposeWarning, match="Skin.PNG' was not found"):
         file.load(tmp_path)
     (tmp_path / "skin.png").write_bytes(png())
-    assert np.array_equal(asset_of(file.load(tmp_path)).materials[0].texture.pixels, PIXELS)
+    assert np.array_equal(file.load(tmp_path)._asset.materials[0].texture.pixels, PIXELS)
 
 
 def test_a_skin_that_rests_away_from_its_bind_pose(tmp_path):

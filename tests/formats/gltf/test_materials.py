@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.formats.gltf.builder import PIXELS, TRIANGLE, Gltf, data_uri, png, seen
 from tests.formats.test_images import saved
 from tests.rendering.scenes import FRONT
@@ -71,7 +70,7 @@ def test_texture_transforms_scale_then_turn_then_shift(tmp_path):
     transform = {"offset": [10, 20], "rotation": np.pi / 2, "scale": [2, 3], "texCoord": 1}
     file = textured((9, 9), {"extensions": {"KHR_texture_transform": transform}})
     file.attributes["TEXCOORD_1"] = file.accessor([(0, 0), (1, 0), (0, 1)])
-    uvs = asset_of(file.load(tmp_path)).parts[0].uvs
+    uvs = file.load(tmp_path)._asset.parts[0].uvs
     # A quarter turn anticlockwise takes u, which points right, to -v, which points up.
     assert_allclose(uvs.values[uvs.corners[0]], [(10, 20), (10, 18), (13, 20)], atol=1e-6)
 
@@ -81,7 +80,7 @@ def test_primitives_that_share_vertices_have_their_own_uv_sets(tmp_path):
     file.attributes["TEXCOORD_1"] = file.accessor([(0.75, 0.5)] * 3)
     other = file.add("materials", pbrMetallicRoughness={"baseColorTexture": {"index": 0, "texCoord": 1}})
     file.mesh["primitives"].append(file.primitive | {"material": other})
-    (part,) = asset_of(file.load(tmp_path)).parts
+    (part,) = file.load(tmp_path)._asset.parts
     assert_allclose(part.uvs.values[part.uvs.corners[:, 0]], [(0.25, 0.25), (0.75, 0.5)])
 
 
@@ -127,7 +126,7 @@ def test_a_black_surface_shows_what_it_emits(tmp_path):
 @pytest.mark.parametrize("two_sided", [False, True])
 def test_sides_and_unlit(tmp_path, two_sided):
     file = painted({}, doubleSided=two_sided, extensions={"KHR_materials_unlit": {}})
-    (material,) = asset_of(file.load(tmp_path)).materials
+    (material,) = file.load(tmp_path)._asset.materials
     assert (material.two_sided, material.unlit) == (two_sided, True)
 
 

@@ -2,7 +2,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import morphpose as mp
-from morphpose._geometry.model import asset_of
 from tests.formats.gltf.builder import TRIANGLE, avatar
 
 
@@ -15,7 +14,7 @@ def loaded(tmp_path, file, name="a.vrm"):
 def test_expressions_are_morphs(tmp_path, version):
     model = loaded(tmp_path, avatar(version))
     assert model.rig.morph_names == ("lid", "aa.1", "blink", "aa")
-    assert asset_of(model).humanoid == {"hips": "body"}
+    assert model._asset.humanoid == {"hips": "body"}
     for name, move in {"blink": (0, 0, 1), "aa": (0.5, 0, 0.25), "aa.1": (1, 0, 0)}.items():
         assert_allclose(model.vertices(model.rest.morph({name: 1})), TRIANGLE + move)
     assert not list(mp.check(model))
