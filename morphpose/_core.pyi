@@ -27,8 +27,10 @@ JOINT_PADDING: int
 KEY_PADDING: int
 BEND_LANES: int
 
+# By name: the index in C, a summary, max_degrees and aligns_signs. The table is in csrc/core/blend/blend.c.
+ROTATION_METHODS: dict[str, tuple[int, str, float, bool]]
+
 # Enumerations: a name's index is its value in C.
-ROTATION_METHODS: tuple[str, ...]
 KERNELS: tuple[str, ...]
 INTERPOLATIONS: tuple[str, ...]
 SHADINGS: tuple[Literal["flat", "smooth", "cel", "unlit", "clay"], ...]

@@ -15,6 +15,18 @@ OwnRotationMethod = Callable[[F64, F64], Any]
 RotationMethod = str | OwnRotationMethod
 
 
+class BuiltInRotation(NamedTuple):
+    """One row of the table of rotation methods in csrc/core/blend/blend.c. mix.h describes the fields."""
+
+    code: int
+    summary: str
+    max_degrees: float
+    aligns_signs: bool
+
+
+ROTATION_METHODS = {name: BuiltInRotation(*row) for name, row in _core.ROTATION_METHODS.items()}
+
+
 def blend(poses: Pose | Iterable[Pose], weights: ArrayLike, rotation: RotationMethod = "matrix") -> Pose:
     """Blend poses by weights from anywhere.
 
@@ -56,7 +68,7 @@ def blend(poses: Pose | Iterable[Pose], weights: ArrayLike, rotation: RotationMe
 
 def check_rotation(rotation: object) -> None:
     if isinstance(rotation, str):
-        check_choice(rotation, "rotation", _core.ROTATION_METHODS)
+        check_choice(rotation, "rotation", ROTATION_METHODS)
     elif not callable(rotation):
         raise TypeError(f"rotation must be a name or a callable, not {type(rotation).__name__}")
 
@@ -76,7 +88,7 @@ class Blender:
             self._packed = key_poses(channels(keys), turning_joints(keys.rotation), rotation)
         else:
             self._packed = key_poses(channels(keys), np.empty(0, np.int32), "matrix")
-        if rotation == "nlerp":
+        if isinstance(rotation, str) and ROTATION_METHODS[rotation].aligns_signs:
             turns = self._packed.turns.swapaxes(1, 2)
             turns[:] = aligned(turns)
 
@@ -128,5 +140,5 @@ def key_poses(arrays: tuple[F64, F64, F64, F64], turning: I32, method: str) -> K
     """Only the `turning` joints' rotations blend."""
     translation, rotation, scale, morphs = map(np.ascontiguousarray, arrays)
     turns = rotation[:, np.resize(turning, rounded_up(len(turning), _core.JOINT_PADDING))].swapaxes(1, 2)
-    code = _core.ROTATION_METHODS.index(method)
+    code = ROTATION_METHODS[method].code
     return KeyPoses(translation, rotation, scale, morphs, turning, turns.copy(), code)

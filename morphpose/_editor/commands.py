@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from morphpose import _core
+from morphpose._animation.blend import ROTATION_METHODS
 from morphpose._editor.controls import Action, Button, Menu, Note
 from morphpose._editor.earlier import EarlierWork
 from morphpose._editor.files import Files
@@ -53,11 +53,6 @@ MOUSE_AND_KEYS = (
     ("Next clip", "C"),
     ("Step through a take or a clip", "Left, Right"),
 )
-ROTATIONS = {
-    "matrix": "Even among many keys; snaps past 150°",
-    "nlerp": "The fastest; less even on wide turns",
-    "geodesic": "Even on turns of up to 180°",
-}
 
 
 class Commands:
@@ -227,8 +222,8 @@ class Commands:
 
     def _rotations(self) -> list[Button]:
         space = self._session.space
-        methods = _choices(_core.ROTATION_METHODS, space.rotation, partial(setattr, space, "rotation"))
-        return [method._replace(detail=ROTATIONS[method.label]) for method in methods]
+        methods = _choices([*ROTATION_METHODS], space.rotation, partial(setattr, space, "rotation"))
+        return [method._replace(detail=ROTATION_METHODS[method.label].summary) for method in methods]
 
     def _shadings(self) -> list[Button]:
         return _choices(SHADINGS, self._session.shading, partial(setattr, self._session, "shading"))

@@ -5,16 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morphpose._animation.blend import RotationMethod, aligned
+from morphpose._animation.blend import ROTATION_METHODS, RotationMethod, aligned
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import warn
 from morphpose._base.messages import listed
 from morphpose.schemes._pad import Pad
 
-# The most degrees between neighbours that each method blends well. Halfway through 150°, "matrix" turns at
-# nearly three times the even speed. The others only fail where it is a toss-up which way round to go.
-_MOST_DEGREES = {"matrix": 150.5, "nlerp": 179.5, "geodesic": 179.5}
 _MOST_NEIGHBORS = 16
 
 
@@ -34,7 +31,7 @@ def find_snaps(
     """One `Snap` for each joint that `rotation` will snap, worst first. A user's method is never judged."""
     if not isinstance(rotation, str) or len(sites) < 2:
         return []
-    limit = _MOST_DEGREES[rotation]
+    limit = ROTATION_METHODS[rotation].max_degrees
     # No two keys can be farther apart than the sum of their angles from the first.
     from_first = _degrees(abs(np.einsum("kji,ji->kj", poses.rotation, poses.rotation[0])))
     joints = np.flatnonzero(np.sort(from_first, axis=0)[-2:].sum(axis=0) > limit)
@@ -44,7 +41,7 @@ def find_snaps(
     snaps = []
     for joint, quaternions in zip(joints.tolist(), turns.swapaxes(0, 1), strict=True):
         cosines = np.einsum("pi,pi->p", quaternions[pairs[:, 0]], quaternions[pairs[:, 1]])
-        angles = _degrees(cosines if rotation == "nlerp" else abs(cosines))
+        angles = _degrees(cosines if ROTATION_METHODS[rotation].aligns_signs else abs(cosines))
         if (degrees := float(angles.max(initial=0))) > limit:
             first, second = pairs[angles.argmax()].tolist()
             labels = names or range(len(sites))
@@ -65,7 +62,7 @@ def warn_of_snaps(sites: F64, poses: Pose, rotation: RotationMethod, names: Sequ
 def _consequence(rotation: str, degrees: float) -> str:
     if degrees > 180.5:
         return "nlerp blending goes the long way round or snaps; use rotation='matrix' or 'geodesic'"
-    other = ", or use rotation='geodesic'" if degrees <= _MOST_DEGREES["geodesic"] else ""
+    other = ", or use rotation='geodesic'" if degrees <= ROTATION_METHODS["geodesic"].max_degrees else ""
     return f"{rotation} blending will snap from one to the other; add a key between them{other}"
 
 

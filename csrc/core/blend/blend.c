@@ -39,20 +39,30 @@ static mp_mix mix_of(mp_term *terms, const double *weights, size_t keys) {
     return mix;
 }
 
-static void blend_rotations(double *out, const mp_key_poses *keys, const mp_mix *mix, const mp_mixer *mixer) {
-    memcpy(out, keys->rotation + mix->heaviest * keys->joints * 4, keys->joints * 4 * sizeof *out);
-    if (mix->count == 1 && mix->total > 0) {
-        return;
-    }
-    if (keys->method == MP_NLERP) {
-        mixer->kernels->nlerp(out, keys, mix);
-    } else {
-        mixer->kernels->matrix_mean(out, keys, mix);
-    }
-    if (keys->method == MP_GEODESIC_MEAN) {
-        mp_geodesic_mean(out, keys, mix, mixer->logs);
-    }
+static void matrix_mean(double *out, const mp_key_poses *keys, const mp_mix *mix, const mp_mixer *mixer) {
+    mixer->kernels->matrix_mean(out, keys, mix);
 }
+
+static void nlerp(double *out, const mp_key_poses *keys, const mp_mix *mix, const mp_mixer *mixer) {
+    mixer->kernels->nlerp(out, keys, mix);
+}
+
+static void geodesic_mean(double *out, const mp_key_poses *keys, const mp_mix *mix, const mp_mixer *mixer) {
+    matrix_mean(out, keys, mix, mixer);
+    mp_geodesic_mean(out, keys, mix, mixer->logs);
+}
+
+/* To add a method, add a row. Halfway between keys 150° apart, "matrix" rotates at nearly three times the
+ * even speed. The others fail only near 180°, where both directions of rotation are equally short. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wmissing-field-initializers"
+const mp_rotation_method mp_rotation_methods[] = {
+    {"matrix", "Even among many keys; snaps past 150°", 150.5, false, 24, matrix_mean},
+    {"nlerp", "The fastest; less even on wide turns", 179.5, true, 24, nlerp},
+    {"geodesic", "Even on turns of up to 180°", 179.5, false, 1000, geodesic_mean},
+};
+#pragma GCC diagnostic pop
+const size_t mp_rotation_method_count = sizeof mp_rotation_methods / sizeof *mp_rotation_methods;
 
 void mp_mix_pose(const mp_blended *out, const mp_key_poses *keys, const double *weights,
                  const mp_mixer *mixer) {
@@ -61,7 +71,12 @@ void mp_mix_pose(const mp_blended *out, const mp_key_poses *keys, const double *
     const mp_mix alike = {mix.terms, 0, mix.heaviest, mix.total}; /* no key differs from the heaviest */
     mixer->kernels->linear(out->scale, keys->scale, 3 * keys->joints, mixer->scales_agree ? &alike : &mix);
     mixer->kernels->linear(out->morphs, keys->morphs, keys->targets, &mix);
-    blend_rotations(out->rotation, keys, &mix, mixer);
+    memcpy(out->rotation, keys->rotation + mix.heaviest * keys->joints * 4,
+           keys->joints * 4 * sizeof(double));
+    const bool is_one_key = mix.count == 1 && mix.total > 0;
+    if (!is_one_key) {
+        keys->method->blend(out->rotation, keys, &mix, mixer);
+    }
 }
 
 static void blend_task(void *context, size_t index, size_t worker) {

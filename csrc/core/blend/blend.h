@@ -8,7 +8,7 @@
 
 enum { MP_JOINT_PADDING = 8 };
 
-typedef enum { MP_MATRIX_MEAN, MP_NLERP, MP_GEODESIC_MEAN } mp_rotation_method;
+typedef struct mp_rotation_method mp_rotation_method; /* see mix.h */
 
 typedef struct {
     size_t keys, joints, targets;
@@ -20,8 +20,8 @@ typedef struct {
     /* The joints whose rotation differs between keys; the others are copied. */
     size_t turning, padded; /* padded is a multiple of MP_JOINT_PADDING */
     const int32_t *turning_joints;
-    const double *turns; /* (keys, 4, padded): their quaternions, with the signs that MP_NLERP is to use */
-    mp_rotation_method method;
+    const double *turns; /* (keys, 4, padded): their quaternions, with the signs that the method needs */
+    const mp_rotation_method *method;
 } mp_key_poses;
 
 /* Poses laid out as the keys are. */

@@ -68,7 +68,7 @@ static void sample_layer(const scratch *own, const mp_layers *layers, size_t lay
 static void align_turns(const scratch *own) {
     const mp_key_poses *keys = &own->keys;
     mp_key_poses plain = *keys;
-    plain.method = MP_MATRIX_MEAN;
+    plain.method = &mp_rotation_methods[0];
     const mp_blended mean = mp_blended_at(&own->sampled, keys, keys->keys);
     for (size_t layer = 0; layer < keys->keys; layer++) {
         own->weights[layer] = 1;
@@ -125,7 +125,7 @@ static void layers_task(void *context, size_t index, size_t worker) {
     const job *work = context;
     const mp_layers *layers = work->layers;
     const scratch own = scratch_of(work, worker);
-    const bool aligns = layers->pool.method == MP_NLERP;
+    const bool aligns = layers->pool.method->aligns_signs;
     const size_t end = mp_min_size((index + 1) * work->per_task, work->frames);
     for (size_t frame = index * work->per_task; frame < end; frame++) {
         const double *weights = layers->weights + frame * layers->count;

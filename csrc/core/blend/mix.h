@@ -41,6 +41,21 @@ typedef struct {
     bool scales_agree; /* all keys are known to have the same, as they nearly always do */
 } mp_mixer;
 
+/* A built-in way to average rotations. Python reads the first four members as `_core.ROTATION_METHODS`. */
+struct mp_rotation_method {
+    const char *name;    /* the value of the `rotation` argument */
+    const char *summary; /* one line for the editor's menu */
+    double max_degrees;  /* a larger rotation between neighbouring keys draws a warning */
+    bool aligns_signs;   /* each quaternion must be given the sign that is nearer to its joint's mean */
+    size_t cost;         /* roughly, the operations for each key and rotating joint */
+    /* Overwrites the rotating joints of `out` (joints, 4), which holds the heaviest key's rotations. */
+    void (*blend)(double *out, const mp_key_poses *keys, const mp_mix *mix, const mp_mixer *mixer);
+};
+
+/* Every built-in method. The first is the matrix mean. */
+extern const mp_rotation_method mp_rotation_methods[];
+extern const size_t mp_rotation_method_count;
+
 /* The first of the largest. */
 static inline size_t mp_heaviest(const double *weights, size_t count) {
     size_t heaviest = 0;
@@ -56,8 +71,7 @@ void mp_mix_pose(const mp_blended *out, const mp_key_poses *keys, const double *
 
 /* Roughly the operations that it takes, for `count` keys. */
 static inline size_t mp_mix_cost(const mp_key_poses *keys, size_t count) {
-    size_t per_turn = keys->method == MP_GEODESIC_MEAN ? 1000 : 24;
-    return (count + 16) * (16 + 18 * keys->joints + 3 * keys->targets + per_turn * keys->turning);
+    return (count + 16) * (16 + 18 * keys->joints + 3 * keys->targets + keys->method->cost * keys->turning);
 }
 
 /* Moves the turning joints of `out` from their matrix mean to their Karcher mean. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/blend/layers.h"
+#include "core/blend/mix.h"
 #include "python/common/call.h"
 
 /* A check that costs a single pose nothing, as NumPy's would. */
@@ -21,8 +22,8 @@ static void read_turns(mpy_call *call, mp_key_poses *keys, PyObject *joints, PyO
     mpy_set_size(call, 'P', keys->padded);
     keys->turns = mpy_input(call, turns, "turns", NPY_FLOAT64, "K4P");
     mpy_check_indices(call, "turning", keys->turning_joints, keys->turning, 0, keys->joints);
-    mpy_require(call, method >= MP_MATRIX_MEAN && method <= MP_GEODESIC_MEAN, "no such rotation method");
-    keys->method = (mp_rotation_method)method;
+    bool is_known = mpy_require(call, (size_t)method < mp_rotation_method_count, "no such rotation method");
+    keys->method = is_known ? &mp_rotation_methods[method] : NULL;
 }
 
 static mp_key_poses input_keys(mpy_call *call, PyObject *const arrays[6], int method) {

@@ -2,7 +2,7 @@
 #include "python/core/module.h"
 
 #include "core/base/limits.h"
-#include "core/blend/blend.h"
+#include "core/blend/mix.h"
 #include "core/blend/tracks.h"
 #include "core/deform/gradient_morph.h"
 #include "core/motion/goals.h"
@@ -36,8 +36,6 @@ static const struct {
     const char *name;
     const char *members[MOST_MEMBERS];
 } ENUMERATIONS[] = {
-    {"ROTATION_METHODS",
-     {[MP_MATRIX_MEAN] = "matrix", [MP_NLERP] = "nlerp", [MP_GEODESIC_MEAN] = "geodesic"}},
     {"KERNELS",
      {[MP_LINEAR_KERNEL] = "linear",
       [MP_THIN_PLATE] = "thin-plate",
@@ -100,6 +98,21 @@ static PyObject *tuple_of(const char *const members[MOST_MEMBERS]) {
     return tuple;
 }
 
+/* A dict from each method's name to its index, summary, max_degrees and aligns_signs. */
+static PyObject *rotation_methods(void) {
+    PyObject *methods = PyDict_New();
+    for (size_t i = 0; methods && i < mp_rotation_method_count; i++) {
+        const mp_rotation_method *method = &mp_rotation_methods[i];
+        PyObject *row = Py_BuildValue("nsdO", (Py_ssize_t)i, method->summary, method->max_degrees,
+                                      method->aligns_signs ? Py_True : Py_False);
+        if (!row || PyDict_SetItemString(methods, method->name, row) < 0) {
+            Py_CLEAR(methods);
+        }
+        Py_XDECREF(row);
+    }
+    return methods;
+}
+
 /* Takes over `value`, which is NULL if it couldn't be made. */
 static bool add(PyObject *module, const char *name, PyObject *value) {
     bool added = PyModule_AddObjectRef(module, name, value) == 0;
@@ -108,7 +121,7 @@ static bool add(PyObject *module, const char *name, PyObject *value) {
 }
 
 int mpy_add_constants(PyObject *module) {
-    bool ok = true;
+    bool ok = add(module, "ROTATION_METHODS", rotation_methods());
     for (size_t i = 0; ok && i < LENGTH(NUMBERS); i++) {
         ok = add(module, NUMBERS[i].name, PyLong_FromLongLong(NUMBERS[i].value));
     }

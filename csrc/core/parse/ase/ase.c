@@ -239,9 +239,7 @@ mp_status mp_ase_parse(const mp_runtime *runtime, mp_ase *ase, const char *text,
 void mp_ase_free(mp_ase *ase) {
     mp_table *tables[] = {&ase->materials, &ase->objects, &ase->meshes,
                           &ase->tracks,    &ase->keys,    &ase->notes};
-    for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
-        mp_table_free(tables[i]);
-    }
+    mp_tables_free(tables, sizeof tables / sizeof(mp_table *));
     for (size_t list = 0; list < MP_ASE_LISTS; list++) {
         mp_table_free(&ase->lists[list]);
     }

@@ -31,14 +31,12 @@ static bool is_color_depth(unsigned bits) {
 }
 
 static mp_status fail_at(mp_error *error, size_t offset, const char *cause, size_t value) {
-    error->offset = offset + 1;
-    return mp_fail(error, MP_BAD_FORMAT, "%s %zu", cause, value);
+    return mp_fail_at(error, offset, MP_BAD_FORMAT, "%s %zu", cause, value);
 }
 
 static mp_status cut_off(const mp_tga *image, mp_error *error) {
-    error->offset = image->size + 1;
-    return mp_fail(error, MP_BAD_FORMAT, "the TGA file ends before its %zu x %zu pixels do", image->width,
-                   image->height);
+    return mp_fail_at(error, image->size, MP_BAD_FORMAT, "the TGA file ends before its %zu x %zu pixels do",
+                      image->width, image->height);
 }
 
 /* The last byte of a version 2 file's extension area, or -1 where there is none. */
