@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from morphpose._editor.controls import Action
 from morphpose._editor.events import Pixel
+from morphpose._editor.ui.controls import Action
 
 SLACK = 4  # pixels that the pointer may stray during a click
 

@@ -11,22 +11,22 @@ import numpy as np
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._editor import marks
-from morphpose._editor.commands import Commands
-from morphpose._editor.controls import Action, Button, Panel, Placed, Slider, TextField
 from morphpose._editor.drags import Drag
-from morphpose._editor.earlier import EarlierWork
 from morphpose._editor.events import LEFT, MIDDLE, RIGHT, Event, Pixel
-from morphpose._editor.files import Files
-from morphpose._editor.key_menu import key_menu
-from morphpose._editor.layout import BELOW_TOOLBAR, EDGE, GAP, lay_out
 from morphpose._editor.modes.mode import Machine, Shown
 from morphpose._editor.modes.recording import Recording
 from morphpose._editor.modes.viewing import Viewing
-from morphpose._editor.picking import hit_at
-from morphpose._editor.saving import ProjectFile
 from morphpose._editor.session import Message, Session, check_dims
 from morphpose._editor.shapes import Box, Shape
+from morphpose._editor.storage.file_commands import Files
+from morphpose._editor.storage.project_file import ProjectFile
+from morphpose._editor.storage.recovery import EarlierWork
 from morphpose._editor.thumbnails import Thumbnails
+from morphpose._editor.ui.commands import Commands
+from morphpose._editor.ui.controls import Action, Button, Panel, Placed, Slider, TextField
+from morphpose._editor.ui.key_menu import key_menu
+from morphpose._editor.ui.layout import BELOW_TOOLBAR, EDGE, GAP, lay_out
+from morphpose._editor.view3d.picking import hit_at
 from morphpose._geometry.model import Model
 from morphpose._project import load_project
 from morphpose._rendering.scene import Scene

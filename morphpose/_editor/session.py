@@ -12,13 +12,13 @@ from morphpose._animation.take import Take
 from morphpose._base.arrays import F64
 from morphpose._editor.blending import Blending
 from morphpose._editor.clock import PlayClock
-from morphpose._editor.controls import Button, Menu
 from morphpose._editor.events import Pixel
 from morphpose._editor.jobs import Job
-from morphpose._editor.pads import Berth, FlatPad, ScreenPad, SolidPad
-from morphpose._editor.picking import outline_of, surface_shares
 from morphpose._editor.shapes import Box
-from morphpose._editor.viewpoint import Viewpoint
+from morphpose._editor.ui.controls import Button, Menu
+from morphpose._editor.view3d.camera import Viewpoint
+from morphpose._editor.view3d.pads import Berth, FlatPad, ScreenPad, SolidPad
+from morphpose._editor.view3d.picking import outline_of, surface_shares
 from morphpose._geometry.model import Model
 from morphpose._rendering.settings import Shading
 from morphpose._spaces.cycles import Cycle

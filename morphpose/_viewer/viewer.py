@@ -14,10 +14,10 @@ from morphpose._base.signals import ENDING_SIGNALS
 from morphpose._editor.editor import Editor, Frame
 from morphpose._editor.events import Event
 from morphpose._editor.modes.recording import Recording
-from morphpose._editor.saving import ProjectFile
+from morphpose._editor.storage.project_file import ProjectFile
 from morphpose._spaces.space import PoseSpace
 from morphpose._viewer.canvas import Canvas
-from morphpose._viewer.drawn_editor import DrawnEditor
+from morphpose._viewer.desktop_editor import DrawnEditor
 from morphpose._viewer.window import DEFAULT_SIZE, Window
 
 SHORTEST_FRAME = 1 / 72  # seconds; not every display makes a swap wait

@@ -14,16 +14,16 @@ from anywidget import AnyWidget
 from PIL import Image
 
 from morphpose._editor.blending import described
-from morphpose._editor.earlier import Work
 from morphpose._editor.editor import Editor
 from morphpose._editor.events import Event
-from morphpose._editor.saving import ProjectFile
 from morphpose._editor.shapes import BACKGROUND
+from morphpose._editor.storage.project_file import ProjectFile
+from morphpose._editor.storage.recovery import Work
 from morphpose._rendering.packing import Packable
 from morphpose._rendering.render import render
 from morphpose._rendering.scripts import script, stylesheet
 from morphpose._spaces.space import PoseSpace
-from morphpose._web import cells, works
+from morphpose._web import cells, edited_spaces
 from morphpose._web.remote import RemoteEditor
 
 MOST_VIEWS = 16  # a page that is reloaded never says that its views have gone
@@ -63,7 +63,7 @@ class Widget(AnyWidget):
 
     def __init__(self, space: PoseSpace, size: tuple[int, int], project: Path | None) -> None:
         self._space, self._project = space, ProjectFile(space, project)
-        self._work, self._earlier = Work(space, space._state), works.earlier_than(space, project)
+        self._work, self._earlier = Work(space, space._state), edited_spaces.earlier_than(space, project)
         self._editors = OrderedDict[str, RemoteEditor]()  # by view, the longest silent first
         self._current: set[str] = set()  # views that think that their frame is up to date
         self._is_out_of_date = False
@@ -163,7 +163,7 @@ class Widget(AnyWidget):
             yield
         finally:
             if not state.is_same_work(store.state) or file is not store.file:
-                works.note(self._work)
+                edited_spaces.note(self._work)
 
     def _editor_for(self, view: str) -> RemoteEditor:
         if view not in self._editors:

@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from morphpose._base.arrays import U8
-from morphpose._editor.controls import Button, Panel, Placed, Slider
 from morphpose._editor.editor import Editor, Frame
 from morphpose._editor.events import Event
-from morphpose._editor.layout import indent_of
 from morphpose._editor.shapes import Box, Line, Shape, Thumbnail
+from morphpose._editor.ui.controls import Button, Panel, Placed, Slider
+from morphpose._editor.ui.layout import indent_of
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.gpu import pose_numbers
 from morphpose._rendering.packing import Packable, pack, packable_ground, packable_mesh, packable_view

@@ -8,10 +8,10 @@ import morphpose as mp
 from morphpose._editor.editor import Editor
 from morphpose._editor.events import LEFT, Event
 from morphpose._editor.modes.posing import Posing
-from morphpose._editor.saving import ProjectFile
 from morphpose._editor.shapes import Text
+from morphpose._editor.storage.project_file import ProjectFile
 from morphpose._spaces.keys import Keys
-from morphpose._viewer.drawn_editor import DrawnEditor
+from morphpose._viewer.desktop_editor import DrawnEditor
 
 FRONT = mp.Camera(azimuth=0, elevation=0, distance=16, target=(0, 0, 0))
 

@@ -7,8 +7,8 @@ from scipy.spatial.transform import Rotation
 import morphpose as mp
 from morphpose._base.transforms import degrees_between
 from morphpose._editor.events import RIGHT
-from morphpose._editor.picking import hit_at, middle_of
-from morphpose._editor.posing import RING, Handle, angles_from
+from morphpose._editor.view3d.gizmo import RING, Handle, angles_from
+from morphpose._editor.view3d.picking import hit_at, middle_of
 from tests.editor.driving import FRONT, User, arm_model, three_keys
 from tests.editor.test_posing import PARENT_SCALES, posing
 

@@ -5,7 +5,7 @@ import pytest
 
 import morphpose as mp
 from morphpose._editor.events import MIDDLE, RIGHT
-from morphpose._editor.posing import Handle
+from morphpose._editor.view3d.gizmo import Handle
 from tests.editor.driving import FRONT, User, arm_model, three_keys
 
 PARENT_SCALES = [(1, 1, 1), (-1, 1, 1), (1, 1, -1), (1.5, 0.5, 1), (-0.6, 1.4, 2)]

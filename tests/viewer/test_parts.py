@@ -11,7 +11,7 @@ import pytest
 import morphpose as mp
 from morphpose import _gl
 from morphpose._editor.events import RIGHT
-from morphpose._editor.saving import ProjectFile
+from morphpose._editor.storage.project_file import ProjectFile
 from morphpose._viewer import window
 from tests.editor.driving import User, three_keys
 

@@ -3,15 +3,15 @@
 import pytest
 
 import morphpose as mp
-from morphpose._editor.controls import Note
-from morphpose._web import works
+from morphpose._editor.ui.controls import Note
+from morphpose._web import edited_spaces
 from tests.editor.driving import User, arm_model, three_keys
 from tests.web.test_widget import Browser, key, move
 
 
 @pytest.fixture(autouse=True)
 def new_kernel(monkeypatch, tmp_path):
-    monkeypatch.setattr(works, "_works", {})
+    monkeypatch.setattr(edited_spaces, "_works", {})
     monkeypatch.chdir(tmp_path)
 
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
-from morphpose._editor.controls import Action, Row
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
-from morphpose._editor.lens import Lens
 from morphpose._editor.session import Session
 from morphpose._editor.shapes import Shape
+from morphpose._editor.ui.controls import Action, Row
+from morphpose._editor.view3d.viewport import Lens
 from morphpose._rendering.view import View
 
 DEPTH_STEP = 0.04  # of the figure's size

@@ -13,7 +13,14 @@ from morphpose._animation.take import Take, each_path, with_passes, with_travel
 from morphpose._base.arguments import check_name
 from morphpose._base.messages import listed
 from morphpose._editor import shapes
-from morphpose._editor.controls import (
+from morphpose._editor.events import Pixel
+from morphpose._editor.jobs import Ending, Job
+from morphpose._editor.modes.mode import Machine, Mode, Shown
+from morphpose._editor.modes.placing import Placing
+from morphpose._editor.modes.recording import MOST_PATH_POINTS, Armed, CountIn, Shoot
+from morphpose._editor.modes.viewing import Viewing
+from morphpose._editor.shapes import Line, Shape, disc
+from morphpose._editor.ui.controls import (
     Action,
     Button,
     Control,
@@ -24,14 +31,7 @@ from morphpose._editor.controls import (
     number_field,
     slider_row,
 )
-from morphpose._editor.events import Pixel
-from morphpose._editor.jobs import Ending, Job
-from morphpose._editor.modes.mode import Machine, Mode, Shown
-from morphpose._editor.modes.placing import Placing
-from morphpose._editor.modes.recording import MOST_PATH_POINTS, Armed, CountIn, Shoot
-from morphpose._editor.modes.viewing import Viewing
-from morphpose._editor.shapes import Line, Shape, disc
-from morphpose._editor.tree import node_buttons
+from morphpose._editor.ui.node_tree import node_buttons
 from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.space import PoseSpace
 from morphpose.motion._travel import feet_of

@@ -9,16 +9,16 @@ from morphpose._animation.pose import Pose
 from morphpose._base.labels import without_shared_start
 from morphpose._base.messages import listed
 from morphpose._editor import shapes
-from morphpose._editor.controls import Action, Button, Menu, Row, Slider, number_field, slider_row
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
-from morphpose._editor.grabbing import Pull, grab, grabbed_node, rides_on_pins, with_pins_held
 from morphpose._editor.modes.mode import Machine, Mode, Shown
 from morphpose._editor.modes.rigging import Parenting, Pivoting, guess_joints, set_parent
-from morphpose._editor.picking import hit_at
-from morphpose._editor.posing import Handle, angles_from, restored, with_angles
 from morphpose._editor.shapes import Line, Shape, cross
-from morphpose._editor.tree import node_buttons
+from morphpose._editor.ui.controls import Action, Button, Menu, Row, Slider, number_field, slider_row
+from morphpose._editor.ui.node_tree import node_buttons
+from morphpose._editor.view3d.gizmo import Handle, angles_from, restored, with_angles
+from morphpose._editor.view3d.grabbing import Pull, grab, grabbed_node, rides_on_pins, with_pins_held
+from morphpose._editor.view3d.picking import hit_at
 from morphpose._spaces.leading import lead_with
 from morphpose.motion._body import body_of
 from morphpose.motion._travel import feet_of

@@ -12,8 +12,8 @@ from morphpose._editor import shapes
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
 from morphpose._editor.modes.mode import Machine, Mode, Shown
+from morphpose._editor.modes.recorder import Recorder
 from morphpose._editor.modes.viewing import Viewing
-from morphpose._editor.recorder import Recorder
 from morphpose._editor.shapes import Line, Shape, disc
 from morphpose._editor.typeface import label
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from morphpose._base.arrays import F64
-from morphpose._editor.controls import Action
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
 from morphpose._editor.modes.mode import Machine, Mode, Shown
-from morphpose._editor.picking import hit_at
 from morphpose._editor.session import Session
 from morphpose._editor.shapes import Shape, cross
+from morphpose._editor.ui.controls import Action
+from morphpose._editor.view3d.picking import hit_at
 from morphpose._spaces.rigging import rejointed
 from morphpose.edit._joints import Rejoint, in_rig_frame
 from morphpose.edit._puppet import guessed_joints

@@ -9,8 +9,8 @@ from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
 from morphpose._editor.modes.mode import Mode, Shown
 from morphpose._editor.modes.posing import Posing
-from morphpose._editor.pads import SolidPad
 from morphpose._editor.shapes import FAINT, Shape, disc
+from morphpose._editor.view3d.pads import SolidPad
 
 
 class Viewing(Mode):

@@ -1,4 +1,4 @@
-/** The editor's controls, as real elements. They are described in _editor/controls.py, and placed by layout.py. */
+/** The editor's controls, as real elements. They are described in _editor/ui/controls.py, and placed by layout.py. */
 
 import { make } from "../../_rendering/browser/dom.js";
 import { makeSlider } from "../../_rendering/browser/slider.js";

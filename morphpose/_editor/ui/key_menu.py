@@ -7,10 +7,10 @@ import numpy as np
 from morphpose._animation.take import with_points
 from morphpose._base.arrays import F64
 from morphpose._base.names import unique_names
-from morphpose._editor.controls import Button, Control, Menu, TextField
 from morphpose._editor.modes.mode import Machine
 from morphpose._editor.modes.placing import Placing
 from morphpose._editor.session import Session
+from morphpose._editor.ui.controls import Button, Control, Menu, TextField
 from morphpose.motion._mirror import mirror
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from morphpose._animation.rig import Rig, children_of
 from morphpose._base.labels import without_shared_start
-from morphpose._editor.controls import Button
+from morphpose._editor.ui.controls import Button
 
 
 def node_buttons(rig: Rig, current: int, choose: Callable[[int], object]) -> list[Button]:

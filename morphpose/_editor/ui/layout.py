@@ -4,8 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from morphpose._editor.commands import Commands
-from morphpose._editor.controls import (
+from morphpose._editor.modes.mode import Machine
+from morphpose._editor.session import Message
+from morphpose._editor.shapes import Box
+from morphpose._editor.typeface import width_of, wrapped
+from morphpose._editor.ui.commands import Commands
+from morphpose._editor.ui.controls import (
     Button,
     Control,
     Menu,
@@ -18,11 +22,7 @@ from morphpose._editor.controls import (
     Slider,
     TextField,
 )
-from morphpose._editor.key_menu import key_menu
-from morphpose._editor.modes.mode import Machine
-from morphpose._editor.session import Message
-from morphpose._editor.shapes import Box
-from morphpose._editor.typeface import width_of, wrapped
+from morphpose._editor.ui.key_menu import key_menu
 
 EDGE = 6  # from the window's edge to a control
 GAP = 4

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from morphpose._editor import shapes
-from morphpose._editor.controls import Button, Panel, Placed, Slider, TextField
 from morphpose._editor.editor import Editor, Frame
 from morphpose._editor.events import LEFT, Event, Pixel
-from morphpose._editor.layout import GAP
 from morphpose._editor.shapes import Box, Shape
-from morphpose._viewer.looks import Typing, ground_of, shapes_of, value_at
+from morphpose._editor.ui.controls import Button, Panel, Placed, Slider, TextField
+from morphpose._editor.ui.layout import GAP
+from morphpose._viewer.control_shapes import Typing, ground_of, shapes_of, value_at
 
 NOTCH = 60  # pixels that the wheel scrolls
 SCROLLBAR = 9  # the width that takes a press

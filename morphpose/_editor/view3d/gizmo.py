@@ -15,7 +15,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import about_axis, inverse, multiply, rotation_matrix
 from morphpose._editor.events import Pixel
-from morphpose._editor.lens import Lens
+from morphpose._editor.view3d.viewport import Lens
 from morphpose._geometry.model import Model
 
 BALL = 0.1  # of the window's shorter side: this close to its pivot, a piece rolls like a trackball

@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from morphpose._base.files import is_same_file
-from morphpose._editor.controls import Button, Control, Menu, TextField
 from morphpose._editor.jobs import Ending, Job
 from morphpose._editor.modes.mode import Machine
-from morphpose._editor.saving import ProjectFile, unused_path
 from morphpose._editor.session import Message
+from morphpose._editor.storage.project_file import ProjectFile, unused_path
+from morphpose._editor.ui.controls import Button, Control, Menu, TextField
 from morphpose._export.export import export
 from morphpose._project.common import with_absent_methods_from
 from morphpose._project.reading import read_project

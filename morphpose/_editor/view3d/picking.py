@@ -9,7 +9,7 @@ from morphpose import _gl
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, gather_rows
 from morphpose._editor.events import Pixel
-from morphpose._editor.lens import Lens
+from morphpose._editor.view3d.viewport import Lens
 from morphpose._geometry.model import Model
 
 TRIES = ((0, 0), (3, 0), (-3, 0), (0, 3), (0, -3), (5, 5), (-5, 5), (5, -5), (-5, -5))  # for thin limbs

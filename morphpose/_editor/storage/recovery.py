@@ -9,8 +9,8 @@ from functools import partial
 
 from morphpose._base.files import is_same_file
 from morphpose._base.messages import counted, listed
-from morphpose._editor.controls import Button, Menu
 from morphpose._editor.session import Message, Session
+from morphpose._editor.ui.controls import Button, Menu
 from morphpose._geometry.model import Model
 from morphpose._spaces.merging import merged
 from morphpose._spaces.space import PoseSpace

@@ -6,10 +6,6 @@ from functools import partial
 from typing import TypeVar
 
 from morphpose._animation.blend import ROTATION_METHODS
-from morphpose._editor.controls import Action, Button, Menu, Note
-from morphpose._editor.earlier import EarlierWork
-from morphpose._editor.files import Files
-from morphpose._editor.key_menu import delete_key, key_menu, pad_choices
 from morphpose._editor.modes.mode import Machine
 from morphpose._editor.modes.placing import Placing
 from morphpose._editor.modes.playing import (
@@ -26,6 +22,10 @@ from morphpose._editor.modes.recording import Armed, CountIn, Recording
 from morphpose._editor.modes.rigging import guess_joints
 from morphpose._editor.session import Message
 from morphpose._editor.shapes import Box
+from morphpose._editor.storage.file_commands import Files
+from morphpose._editor.storage.recovery import EarlierWork
+from morphpose._editor.ui.controls import Action, Button, Menu, Note
+from morphpose._editor.ui.key_menu import delete_key, key_menu, pad_choices
 from morphpose._geometry.camera import angles_of
 from morphpose._rendering.settings import SHADINGS
 from morphpose.motion._body import body_of

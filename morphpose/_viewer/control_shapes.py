@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from morphpose._editor import shapes
-from morphpose._editor.controls import Button, Control, Meter, Note, Panel, PanelLook, Slider, TextField
-from morphpose._editor.layout import CARET, PADDING, SMALL_TEXT, indent_of
 from morphpose._editor.shapes import Box, Line, Shape, disc
 from morphpose._editor.typeface import label, width_of
+from morphpose._editor.ui.controls import Button, Control, Meter, Note, Panel, PanelLook, Slider, TextField
+from morphpose._editor.ui.layout import CARET, PADDING, SMALL_TEXT, indent_of
 
 SNAP = 3  # pixels within which a slider's knob sticks to a tick
 GROUNDS = {"hints": shapes.VEIL, "message": shapes.INK, "error": shapes.RED}

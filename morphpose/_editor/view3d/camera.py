@@ -8,7 +8,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
 from morphpose._editor.events import Pixel
-from morphpose._editor.lens import Lens
+from morphpose._editor.view3d.viewport import Lens
 from morphpose._geometry.camera import Camera
 from morphpose._rendering.following import Trail, followed_node, shifted
 from morphpose._rendering.framing import frame

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from morphpose._base.arrays import F64
 from morphpose._editor import shapes
 from morphpose._editor.events import Pixel
-from morphpose._editor.lens import Lens
 from morphpose._editor.shapes import Box, Line, Shape
+from morphpose._editor.view3d.viewport import Lens
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.model import Model
 from morphpose._rendering.footing import ground_under

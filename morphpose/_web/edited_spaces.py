@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from morphpose._base.files import is_same_file
-from morphpose._editor.earlier import EarlierWork, Work
+from morphpose._editor.storage.recovery import EarlierWork, Work
 from morphpose._project.common import with_absent_methods_from
 from morphpose._project.reading import read_project
 from morphpose._spaces.keys import Keys

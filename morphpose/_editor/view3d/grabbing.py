@@ -9,8 +9,8 @@ from morphpose._animation.rig import Rig, ancestry
 from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import IDENTITY, multiply, nearest_quaternion, turns_of
 from morphpose._editor.events import Pixel
-from morphpose._editor.picking import middle_of
-from morphpose._editor.posing import Handle, with_rotation
+from morphpose._editor.view3d.gizmo import Handle, with_rotation
+from morphpose._editor.view3d.picking import middle_of
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.model import Model
 from morphpose.motion._body import body_of

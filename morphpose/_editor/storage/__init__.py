@@ -1,0 +1,1 @@
+"""Saving, exporting, and recovering unsaved work."""

@@ -1,0 +1,1 @@
+"""The toolbar, menus and panels, as data that each front end displays."""
