@@ -51,10 +51,13 @@ def link_to(model: Model, home: Path) -> ModelLink | None:
     return None
 
 
-def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> Model:
-    """Load the model without its edits, from where it was saved or else from where it has `moved` to."""
+def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> tuple[Model, bool]:
+    """Load the model, without its edits, from the saved path or else from `moved`.
+
+    Also returns whether the model's main file has changed since the project was saved.
+    """
     path = moved or saved_file(home, record.path, "model.path")
-    warn_if_changed(path, record.path, record.sha256)
+    is_changed = warn_if_changed(path, record.path, record.sha256)
 
     def after_move(written: str) -> str:
         """What has moved along with the model is as far from it as it was."""
@@ -75,7 +78,7 @@ def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> Mo
     if origin := model._asset.origin:
         _warn_of_changed_clips(origin, record)
         _warn_of_changed_companions(origin, record)
-    return with_warnings_issued(model, path)
+    return with_warnings_issued(model, path), is_changed
 
 
 def saved_archive(record: ArchiveRecord, home: Path, place: str) -> tuple[Path, ArchiveReader]:
@@ -101,9 +104,11 @@ def saved_file(home: Path, written: str, place: str) -> Path:
     )
 
 
-def warn_if_changed(path: Path, written: str, sha256: str | None) -> None:
-    if sha256_of(path) != sha256:
+def warn_if_changed(path: Path, written: str, sha256: str | None) -> bool:
+    """Warn if the file's hash is not the saved one, and return whether it differs."""
+    if is_changed := sha256_of(path) != sha256:
         _warn_of_change(written)
+    return is_changed
 
 
 def _warn_of_change(name: str) -> None:

@@ -10,7 +10,6 @@ from morphpose._geometry.asset import Edit
 from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader
 from morphpose._project.asset_checks import check_asset
-from morphpose._project.common import sha256_of
 from morphpose._project.decoding import blamed
 from morphpose._project.links import follow_link, found_file, saved_archive, saved_file, warn_if_changed
 from morphpose._project.packed_model import WHAT, unpack
@@ -33,8 +32,8 @@ def model_of(record: ModelRecord, home: Path, given: Model | PathLike | None) ->
         path = moved or saved_file(home, record.packed, "model.packed")
         warn_if_changed(path, record.packed, record.sha256)
         return _unpacked(record, path)
-    model = follow_link(record, home, moved)
-    if moved and sha256_of(moved) != record.sha256:
+    model, is_changed = follow_link(record, home, moved)
+    if moved and is_changed:
         return _in_its_place(model, record, home)
     arrays = _linked_arrays(record, home)
     for number, edit in enumerate(_edits(record, arrays, model)):

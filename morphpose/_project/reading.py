@@ -84,8 +84,8 @@ def load_project(
     >>> import morphpose as mp
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = mp.save_project(mp.samples.dance(), f"{folder}/dance.json")
-    ...     space = mp.load_project(f"{folder}/dance.json", scheme="nearest")
+    ...     path = mp.save_project(mp.samples.dance(), f"{folder}/dance.json")
+    ...     space = mp.load_project(path, scheme="nearest")
     >>> list(space.takes), space.scheme
     (['dance'], Nearest())
     """

@@ -43,7 +43,7 @@ from morphpose.schemes._catalog import label, to_parameters
 from morphpose.schemes._pad import Scheme
 
 
-def save_project(space: PoseSpace, path: PathLike) -> None:
+def save_project(space: PoseSpace, path: PathLike) -> Path:
     """Save a space, with its keys, takes and settings, as JSON that refers to the model's files.
 
     A model that has no file of its own is saved beside the project. So are the arrays of a model's edits, and
@@ -57,6 +57,11 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
     path : str or path
         The file to write, for `load_project` to open. The editor then saves the space there too.
 
+    Returns
+    -------
+    pathlib.Path
+        The path that was given.
+
     Raises
     ------
     ValueError
@@ -68,8 +73,8 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     space = mp.samples.dance()
-    ...     mp.save_project(space, f"{folder}/dance.json")
-    ...     mp.load_project(f"{folder}/dance.json").poses == space.poses
+    ...     path = mp.save_project(space, f"{folder}/dance.json")
+    ...     mp.load_project(path).poses == space.poses
     True
     """
     if not isinstance(space, PoseSpace):
@@ -77,6 +82,7 @@ def save_project(space: PoseSpace, path: PathLike) -> None:
     state = space._state
     write_project(state, path)
     space._store.file = SavedFile(FileStamp.of(Path(path)), state)
+    return Path(path)
 
 
 def write_project(state: State, path: PathLike) -> None:

@@ -1,9 +1,11 @@
 """A project whose model's files change, move or are renamed."""
 
+import hashlib
 import json
 import os
 import shutil
 import unicodedata
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -58,6 +60,14 @@ def test_a_moved_model_takes_its_targets_along_and_saving_records_the_new_place(
         mp.load_project(path)
     mp.save_project(mp.load_project(path, model=tmp_path / "new/base.obj"), path)
     spaces.assert_same(mp.load_project(path), space)
+
+
+def test_a_moved_model_is_hashed_once(tmp_path, rng, monkeypatch):
+    path = mp.save_project(spaces.filled(spaces.model_from_files(tmp_path), rng), tmp_path / "a.json")
+    moved = (tmp_path / "base.obj").rename(tmp_path / "moved.obj")
+    monkeypatch.setattr(hashlib, "file_digest", digest := Mock(wraps=hashlib.file_digest))
+    mp.load_project(path, model=moved)
+    assert [call.args[0].name for call in digest.call_args_list].count(str(moved)) == 1
 
 
 @pytest.mark.parametrize("replacement", ["o another\n" + spaces.TRIANGLE.format(1), "f 1 2 9\n"])

@@ -42,6 +42,11 @@ def test_everything_round_trips_exactly(saved):
     assert [entry.name for entry in path.parent.iterdir()] == [path.name]
 
 
+def test_saving_returns_the_path(saved):
+    space, path = saved
+    assert mp.save_project(space, str(path)) == path
+
+
 def test_keys_are_changes_from_rest_and_paths_are_relative(saved):
     document = json.loads(saved[1].read_bytes())
     assert document["keys"][0] == {"name": "rest", "point": [0, 0], "nodes": {}, "morphs": {}}
