@@ -1,4 +1,4 @@
-"""Arrays as the members of a ZIP, which JSON refers to by number."""
+"""A ZIP whose numbered members each hold one array's raw bytes. JSON refers to an array by that number."""
 
 import io
 import zipfile
@@ -22,10 +22,10 @@ class ArrayRecord(msgspec.Struct):
 
 class ArchiveWriter:
     def __init__(self) -> None:
-        self.members: dict[bytes, int] = {}  # equal arrays, such as those of instances, are stored once
+        self.members: dict[bytes, int] = {}  # each content's number, so that equal arrays are stored once
 
     def encode(self, value: object) -> object:
-        """A hook for msgspec, which turns NumPy's types into ones that it knows."""
+        """msgspec's `enc_hook`: converts a NumPy scalar to Python's, and an array to an `ArrayRecord`."""
         if isinstance(value, np.generic):
             return value.item()
         if not isinstance(value, np.ndarray):
@@ -38,7 +38,7 @@ class ArchiveWriter:
         return ArrayRecord(member, cast(Any, little_endian.dtype.str), array.shape)
 
     def zipped(self, others: Mapping[str, bytes]) -> bytes:
-        """The arrays, and then the `others`. Equal content gives equal bytes."""
+        """The ZIP's bytes: the arrays, then the named members in `others`. The output is deterministic."""
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
             for name, content in [*enumerate(self.members), *others.items()]:
@@ -47,23 +47,23 @@ class ArchiveWriter:
 
 
 class ArchiveReader:
-    def __init__(self, content: bytes | None, what: str) -> None:
-        """With None, there are no members. `what` names the archive in an error."""
-        self.what = what
+    def __init__(self, content: bytes | None, description: str) -> None:
+        """`content` is a ZIP's bytes, or None for an empty archive. Errors call it by `description`."""
+        self.description = description
         self.members: dict[str, bytes] = {}
         if content is None:
             return
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                check_limit(sum(own.file_size for own in archive.infolist()), _core.MAX_FILE_BYTES, "bytes")
+                check_limit(sum(info.file_size for info in archive.infolist()), _core.MAX_FILE_BYTES, "bytes")
                 self.members = {name: archive.read(name) for name in archive.namelist()}
         except FormatError:
             raise
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
-            raise FormatError(f"{what} is damaged: {error}") from error
+            raise FormatError(f"{description} is damaged: {error}") from error
 
     def decode(self, kind: Any, value: object) -> NDArray[Any]:
-        """A hook for msgspec, which makes an array of a type such as `F32`."""
+        """msgspec's `dec_hook`: reads the array that `value` refers to, as an array type such as `F32`."""
         return self.array(msgspec.convert(value, ArrayRecord), _scalar_type(kind))
 
     def array(self, record: ArrayRecord, scalar: type[np.generic]) -> NDArray[Any]:
@@ -75,7 +75,7 @@ class ArchiveReader:
 
 
 def _scalar_type(annotation: Any) -> type[np.generic]:
-    """Such as np.float32 for `F32`, whose last argument is `np.dtype[np.float32]`."""
+    """The element type of an array annotation, such as np.float32 for `F32`."""
     while arguments := get_args(annotation):
         annotation = arguments[-1]
     return cast(type[np.generic], annotation)

@@ -1,4 +1,4 @@
-"""Checking the shapes and indices in a packed model, which the C core would otherwise take on trust."""
+"""Validation of the shapes and indices in a model read from an archive. The C core doesn't check them."""
 
 import numpy as np
 
@@ -13,11 +13,11 @@ from morphpose._geometry.carried import Carried
 from morphpose._geometry.followers import Corrective
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Shape, Skin
-from morphpose._project.decoding import blamed
+from morphpose._project.decoding import errors_at
 
 
 def check_asset(asset: Asset) -> None:
-    with blamed("asset"):
+    with errors_at("asset"):
         if finite_number(asset.meters_per_unit, "meters_per_unit") <= 0:
             raise ValueError("meters_per_unit must be positive")
         if asset.conversion is not None:
@@ -33,13 +33,13 @@ def check_asset(asset: Asset) -> None:
             if len(between.stops) < 2:
                 raise ValueError("an in-between needs two stops")
     for number, corrective in enumerate(asset.correctives):
-        with blamed(f"asset.correctives[{number}]"):
+        with errors_at(f"asset.correctives[{number}]"):
             _check_corrective(corrective, flat_poses(asset.rest[None]).size)
     for number, material in enumerate(asset.materials):
-        with blamed(f"asset.materials[{number}]"):
+        with errors_at(f"asset.materials[{number}]"):
             _check_material(material)
     for number, part in enumerate(asset.parts):
-        with blamed(f"asset.parts[{number}]"):
+        with errors_at(f"asset.parts[{number}]"):
             _check_part(part, asset.rest.rig, len(asset.materials))
             _check_shapes(part.in_between_shapes, len(asset.in_betweens), len(part.positions))
             _check_shapes(part.corrective_shapes, len(asset.correctives), len(part.positions))
@@ -105,7 +105,8 @@ def _check_shapes(shapes: dict[int, Shape], morph_count: int, vertex_count: int)
 
 
 def _check_skin(skin: Skin, node_count: int, vertex_count: int) -> None:
-    indices(skin.nodes[skin.nodes != -1], "skin.nodes", node_count, "B")  # -1 is the world
+    # -1 binds to the world, not to a node.
+    indices(skin.nodes[skin.nodes != -1], "skin.nodes", node_count, "B")
     check_shape(skin.nodes, "skin.nodes", "B")
     finite(skin.offsets, "skin.offsets", len(skin.nodes), 4, 4)
     if skin.duals is not None and (abs(finite(skin.duals, "skin.duals", vertex_count) - 0.5) > 0.5).any():

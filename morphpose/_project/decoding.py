@@ -1,4 +1,4 @@
-"""From parsed JSON to records, with errors and warnings that name the place in the file."""
+"""Conversion of parsed JSON to records, with errors and warnings that give the JSON path of the fault."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -13,58 +13,61 @@ from morphpose._base.messages import closest
 
 Record = TypeVar("Record")
 
-# How msgspec words its errors.
-_PLACE = re.compile(r" - at `\$\.?([^`]*)`")
+# Patterns in msgspec's error messages.
+_JSON_PATH = re.compile(r" - at `\$\.?([^`]*)`")
 _MISSING = re.compile(r"Object missing required field `(.*)`")
 
-MOST_NAMED = 12  # unknown members in a warning
+MAX_LISTED = 12  # how many unknown members a warning names
 
 
 def decode(
     document: Any, kind: type[Record], file: str, hook: Callable[[Any, Any], Any] | None = None
 ) -> Record:
-    """`document` as a record of this `kind`. `hook` makes the types that msgspec doesn't know."""
-    with blamed("the document"):
+    """Convert `document` to a record of type `kind`, and warn of unknown members.
+
+    `file` is the name to give in the warning, and `hook` is msgspec's `dec_hook`.
+    """
+    with errors_at("the document"):
         try:
             record = msgspec.convert(document, kind, str_keys=True, dec_hook=hook)
         except msgspec.ValidationError as error:
             if isinstance(error.__cause__, FormatError):
                 raise error.__cause__ from None
             raise FormatError(_reworded(str(error))) from None
-    if unknown := list(islice(_unknown_members(document, record, ""), MOST_NAMED + 1)):
-        more = ", and more" if len(unknown) > MOST_NAMED else ""
-        warn(f"{file}: unknown members were left out: {', '.join(unknown[:MOST_NAMED])}{more}")
+    if unknown := list(islice(_unknown_members(document, record, ""), MAX_LISTED + 1)):
+        more = ", and more" if len(unknown) > MAX_LISTED else ""
+        warn(f"{file}: unknown members were left out: {', '.join(unknown[:MAX_LISTED])}{more}")
     return record
 
 
 @contextmanager
-def blamed(place: str) -> Iterator[None]:
-    """Turn a ValueError or the like into a `FormatError` that names this place in the file."""
+def errors_at(json_path: str) -> Iterator[None]:
+    """Turn a ValueError or the like into a `FormatError` whose message starts with `json_path`."""
     try:
         yield
     except FormatError:
         raise
     except (ValueError, TypeError, KeyError, OverflowError, msgspec.ValidationError) as error:
         cause = error.args[0] if isinstance(error, KeyError) else error
-        raise FormatError(f"{place}: {cause}") from error
+        raise FormatError(f"{json_path}: {cause}") from error
 
 
 def _reworded(message: str) -> str:
-    """Rewrite one of msgspec's messages to start with the place, as our other errors do."""
-    steps, cause = _PLACE.findall(message)[::-1], _PLACE.sub("", message)
+    """Rewrite one of msgspec's messages to start with the JSON path, as our other errors do."""
+    steps, cause = _JSON_PATH.findall(message)[::-1], _JSON_PATH.sub("", message)
     if missing := _MISSING.fullmatch(cause):
         steps, cause = [*steps, missing[1]], "is missing"
     return f"{'.'.join(steps) or 'the document'}: {cause[:1].lower()}{cause[1:]}"
 
 
-def _unknown_members(given: Any, decoded: Any, place: str) -> Iterator[str]:
-    """The place of each member of `given` that `decoded` has no field for, with a guess at what was meant."""
+def _unknown_members(given: Any, decoded: Any, json_path: str) -> Iterator[str]:
+    """Yield the JSON path of each member of `given` that `decoded` lacks, with a suggested spelling."""
     if isinstance(given, list) and given and isinstance(given[0], dict):
         for index, (entry, record) in enumerate(zip(given, decoded, strict=True)):
-            yield from _unknown_members(entry, record, f"{place}[{index}]")
+            yield from _unknown_members(entry, record, f"{json_path}[{index}]")
     elif isinstance(given, dict) and (members := _members(decoded)):
         for name, value in given.items():
-            path = f"{place}.{name}" if place else name
+            path = f"{json_path}.{name}" if json_path else name
             if name in members:
                 yield from _unknown_members(value, members[name], path)
             else:

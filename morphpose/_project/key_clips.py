@@ -1,4 +1,8 @@
-"""The clips of keys. One of the model's own is saved as its name; any other goes into a ZIP, by number."""
+"""Storage of keys that are clips.
+
+A clip in `model.clips` is saved by name. Any other is packed into a ZIP beside the project, and saved as its
+index there.
+"""
 
 from pathlib import Path
 
@@ -14,7 +18,7 @@ from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.links import saved_archive
 from morphpose._project.migration import KEY_CLIPS_STEPS
-from morphpose._project.packing import IndexRecord, SamplerTable, packed, restored_clip, unpacked
+from morphpose._project.packing import IndexRecord, SamplerPacker, packed, restored_clip, unpacked
 from morphpose._project.records import VERSION
 from morphpose._project.records.clips import SpanRecord
 from morphpose._project.records.poses import RigRecord
@@ -31,32 +35,36 @@ class ClipsIndexRecord(IndexRecord):
 
 class KeyClipWriter:
     def __init__(self, model: Model, reopened: Model) -> None:
-        """`reopened` is the model that the project will open with. It differs if the files have changed."""
+        """`reopened` is the model that the project will load. It isn't `model` if its files have changed."""
         self._model, self._reopened = model, reopened
-        self._others: dict[Clip, int] = {}
+        self._packed_clips: dict[Clip, int] = {}
 
     def record(self, name: str, point: tuple[float, ...], cycle: Cycle) -> KeyRecord:
-        own = next((own for own, clip in self._model.clips.items() if clip is cycle.clip), None)
-        source = _sources(self._model).get(own or "")
-        if own is None or own not in self._reopened.clips or source != _sources(self._reopened).get(own):
-            number = self._others.setdefault(cycle.clip, len(self._others))
+        clip_name = next((label for label, clip in self._model.clips.items() if clip is cycle.clip), None)
+        source = _sources(self._model).get(clip_name or "")
+        if (
+            clip_name is None
+            or clip_name not in self._reopened.clips
+            or source != _sources(self._reopened).get(clip_name)
+        ):
+            number = self._packed_clips.setdefault(cycle.clip, len(self._packed_clips))
             return KeyRecord(name, point, clip=number, phase=cycle.phase)
         stored = ClipSourceRecord(source.file, source.name) if source else UNSET
-        return KeyRecord(name, point, clip=own, phase=cycle.phase, source=stored)
+        return KeyRecord(name, point, clip=clip_name, phase=cycle.phase, source=stored)
 
     def zipped(self) -> bytes | None:
-        if not self._others:
+        if not self._packed_clips:
             return None
-        table = SamplerTable(self._model)
-        clips = list(map(table.add, self._others))
+        table = SamplerPacker(self._model)
+        clips = list(map(table.add, self._packed_clips))
         index = ClipsIndexRecord(VERSION, RigRecord.of(self._model.rig), table.records, clips)
         return packed(index, INDEX, ArchiveWriter())
 
 
 def unpack_clips(archive: ArchiveReader, name: str, model: Model) -> list[Clip]:
-    """If the model's rig has changed, the clips apply to it by name, as poses do."""
+    """The clips in the archive. If they were saved for another rig, they are mapped to `model` by name."""
     index = unpacked(archive, INDEX, ClipsIndexRecord, name, KEY_CLIPS_STEPS)
-    table = index.table()
+    table = index.restored_samplers()
     clips = [restored_clip(span, table, f"clips[{number}]") for number, span in enumerate(index.clips)]
     if table.rig == model.rig:
         return clips
@@ -66,30 +74,30 @@ def unpack_clips(archive: ArchiveReader, name: str, model: Model) -> list[Clip]:
 
 class KeyClipReader:
     def __init__(self, model: Model, record: ArchiveRecord | None, home: Path, *, is_linked: bool) -> None:
-        """`is_linked` says that the model was read from the project's own list of files."""
-        self._model, self._is_linked, self._others = model, is_linked, list[Clip]()
+        """`is_linked` is false if the caller passed a `Model`, whose files may not be the saved ones."""
+        self._model, self._is_linked, self._packed_clips = model, is_linked, list[Clip]()
         if record:
             path, archive = saved_archive(record, home, "clips.path")
             with located(path):
-                self._others = unpack_clips(archive, path.name, model)
+                self._packed_clips = unpack_clips(archive, path.name, model)
 
     def clip(self, label: str | int, source: ClipSourceRecord | None) -> Clip:
         if isinstance(label, str):
             return self._model.clips[
-                self._name_now(label, ClipSource(source.file, source.name) if source else None)
+                self._current_name(label, ClipSource(source.file, source.name) if source else None)
             ]
-        if not 0 <= label < len(self._others):
+        if not 0 <= label < len(self._packed_clips):
             raise KeyError(f"there is no saved clip {label}")
-        return self._others[label]
+        return self._packed_clips[label]
 
-    def _name_now(self, name: str, source: ClipSource | None) -> str:
-        """A clip that is named after its file has another name once the file has."""
+    def _current_name(self, name: str, source: ClipSource | None) -> str:
+        """The model's name for a saved clip. It differs if the clip is named after a renamed file."""
         origin, names = self._model._asset.origin, self._model.clips
         for number, file in enumerate(origin.clips if origin and self._is_linked else ()):
             if source and source.file == number and file.stamp is None:
                 raise KeyError(f"its clip {name!r} is in {file.path.name}, which could not be read")
-        by_source = [own for own, found in _sources(self._model).items() if found == source]
-        by_name = [name] if name in names else [own for own in names if folded(own) == folded(name)]
+        by_source = [label for label, found in _sources(self._model).items() if found == source]
+        by_name = [name] if name in names else [label for label in names if folded(label) == folded(name)]
         if matches := by_source + by_name if self._is_linked else by_name + by_source:
             return matches[0]
         raise KeyError(unknown("clip", name, names))

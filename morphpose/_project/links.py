@@ -1,5 +1,9 @@
-"""How a project refers to its model's files: making that link, and following it."""
+"""Links from a project to its model's files: creating them on saving, and following them on loading.
 
+A link is a path and a hash. Paths are relative to `home`, the folder that holds the project file.
+"""
+
+import hashlib
 import os
 from collections.abc import Collection, Iterable
 from functools import reduce
@@ -8,14 +12,13 @@ from typing import NamedTuple
 
 import morphpose
 from morphpose._base.errors import FormatError, located, warn
-from morphpose._base.files import read_bytes
+from morphpose._base.files import PathLike, read_bytes, readable_size
 from morphpose._formats.companions import Companions, folded
 from morphpose._formats.load import read_model, with_warnings_issued
 from morphpose._geometry.asset import Edit, FileStamp, Origin
 from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader
-from morphpose._project.common import sha256_of
-from morphpose._project.decoding import blamed
+from morphpose._project.decoding import errors_at
 from morphpose._project.packed_model import pack
 from morphpose._project.records.project import (
     ArchiveRecord,
@@ -27,19 +30,31 @@ from morphpose._project.records.project import (
 
 
 class ModelLink(NamedTuple):
-    record: LinkedModelRecord  # as yet with no edits
-    model: Model  # that following it will give
+    record: LinkedModelRecord  # the writer adds the edits later
+    model: Model  # what loading the link will give, once the edits are applied
+
+
+def home_of(project: PathLike) -> Path:
+    """The folder that a project's paths are relative to."""
+    return Path(project).resolve().parent
+
+
+def sha256_of(path: Path) -> str:
+    readable_size(path)
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def link_to(model: Model, home: Path) -> ModelLink | None:
-    """A link from a project in the folder `home`; or None if the model must be packed."""
+    """A link to the model's files, or None if they can't reproduce it and it must be packed."""
     origin = model._asset.origin
-    if origin is None or not _lasts(origin):
+    if origin is None or not _is_linkable(origin):
         return None
     touched = [stamp for stamp in origin.stamps if not stamp.is_current]
     if not touched:
         return ModelLink(_record(origin, home, ()), model)
-    # Hashing at every load would slow all loads down. So only now is it found out what the files hold.
+    # A file's size or time has changed, but perhaps not its content. No hash was taken at loading, which
+    # would slow every load, so load the files again and compare the two models.
     current = _reloaded(origin, model._asset.edits)
     if current and pack(current) == pack(model):
         return ModelLink(_record(origin, home, ()), model)
@@ -56,11 +71,11 @@ def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> tu
 
     Also returns whether the model's main file has changed since the project was saved.
     """
-    path = moved or saved_file(home, record.path, "model.path")
+    path = moved or required_file(home, record.path, "model.path")
     is_changed = warn_if_changed(path, record.path, record.sha256)
 
     def after_move(written: str) -> str:
-        """What has moved along with the model is as far from it as it was."""
+        """The path of a file that moved together with the model, or `written` if it isn't there."""
         if moved is None or Path(written).drive != Path(record.path).drive:
             return written
         beside = moved.absolute().parent / os.path.relpath(written, Path(record.path).parent)
@@ -68,12 +83,12 @@ def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> tu
 
     targets = []
     for number, target in enumerate(record.targets):
-        file = saved_file(home, after_move(target.path), f"model.targets[{number}].path")
+        file = required_file(home, after_move(target.path), f"model.targets[{number}].path")
         warn_if_changed(file, target.path, target.sha256)
         targets.append((target.name, file))
-    clips = [(own.name, _found(home, after_move(own.path))) for own in record.clips]
-    folders = [_found(home, after_move(folder)) for folder in record.texture_dirs]
-    with blamed("model"):
+    clips = [(file.name, _resolved(home, after_move(file.path))) for file in record.clips]
+    folders = [_resolved(home, after_move(folder)) for folder in record.texture_dirs]
+    with errors_at("model"):
         model = read_model(path, targets, clips, record.encoding, folders, needs_clips=False)
     if origin := model._asset.origin:
         _warn_of_changed_clips(origin, record)
@@ -81,25 +96,25 @@ def follow_link(record: LinkedModelRecord, home: Path, moved: Path | None) -> tu
     return with_warnings_issued(model, path), is_changed
 
 
-def saved_archive(record: ArchiveRecord, home: Path, place: str) -> tuple[Path, ArchiveReader]:
-    path = saved_file(home, record.path, place)
+def saved_archive(record: ArchiveRecord, home: Path, json_path: str) -> tuple[Path, ArchiveReader]:
+    path = required_file(home, record.path, json_path)
     warn_if_changed(path, record.path, record.sha256)
     with located(path):
         return path, ArchiveReader(read_bytes(path), record.path)
 
 
-def found_file(home: Path, written: str) -> Path | None:
-    """The file at a path that a project holds, if it is there."""
-    path = _found(home, written)
+def optional_file(home: Path, written: str) -> Path | None:
+    """The file at the path `written` in the project, or None if there is none."""
+    path = _resolved(home, written)
     return path if os.path.isfile(path) else None  # noqa: PTH113 (Path.is_file raises for a long name)
 
 
-def saved_file(home: Path, written: str, place: str) -> Path:
-    """As `found_file`, for one that is needed. `place` says where the project holds it, for the error."""
-    if path := found_file(home, written):
+def required_file(home: Path, written: str, json_path: str) -> Path:
+    """As `optional_file`, but a missing file raises a `FormatError` that starts with `json_path`."""
+    if path := optional_file(home, written):
         return path
     raise FormatError(
-        f"{place}: {written!r} was not found from the project's folder; "
+        f"{json_path}: {written!r} was not found from the project's folder; "
         "if the model has moved, say where with model= or --model"
     )
 
@@ -131,15 +146,15 @@ def _warn_of_changed_companions(origin: Origin, record: LinkedModelRecord) -> No
             _warn_of_change(stamp.path.name)
 
 
-def _found(home: Path, written: str) -> Path:
-    """`written` from `home`. Copying between systems may have changed its accents' encoding, or its case."""
+def _resolved(home: Path, written: str) -> Path:
+    """`home / written`, allowing for the changes of case or Unicode form that copying can make to names."""
     if os.path.exists(home / written):  # noqa: PTH110 (Path.exists raises for a long name)
         return home / written
     return Companions(()).follow(home, PurePosixPath(written).parts) or home / written
 
 
-def _lasts(origin: Origin) -> bool:
-    """Whether a project can refer to these files. The samples' own files move with each installation."""
+def _is_linkable(origin: Origin) -> bool:
+    """Whether every file still exists, and none is a sample, whose path depends on the installation."""
     package = Path(morphpose.__file__).resolve().parent
     paths = [stamp.path.resolve() for stamp in origin.named_files]
     return all(path.is_file() and not path.is_relative_to(package) for path in paths) and all(
@@ -149,7 +164,7 @@ def _lasts(origin: Origin) -> bool:
 
 def _reloaded(origin: Origin, edits: Iterable[Edit]) -> Model | None:
     targets = [(name, stamp.path) for name, stamp in origin.targets.items()]
-    clips = [(own.name, own.path) for own in origin.clips]
+    clips = [(file.name, file.path) for file in origin.clips]
     try:
         model = read_model(
             origin.file.path, targets, clips, origin.encoding, origin.texture_dirs, needs_clips=False
@@ -160,7 +175,7 @@ def _reloaded(origin: Origin, edits: Iterable[Edit]) -> Model | None:
 
 
 def _record(origin: Origin, home: Path, changed: Collection[FileStamp]) -> LinkedModelRecord:
-    """The files that have `changed` get no hash, so that opening the project warns of them."""
+    """The link's record. Files in `changed` get no hash, so that opening the project warns about them."""
 
     def hash_of(stamp: FileStamp | None) -> str | None:
         return None if stamp is None or stamp in changed else sha256_of(stamp.path)
@@ -174,21 +189,22 @@ def _record(origin: Origin, home: Path, changed: Collection[FileStamp]) -> Linke
         tuple(_relative(folder, home) for folder in origin.texture_dirs),
         tuple(CompanionRecord(stamp.path.name, hash_of(stamp)) for stamp in origin.companions),
         tuple(
-            ClipFileRecord(own.name, _relative(own.path, home), hash_of(own.stamp)) for own in origin.clips
+            ClipFileRecord(file.name, _relative(file.path, home), hash_of(file.stamp))
+            for file in origin.clips
         ),
     )
 
 
 def _relative(path: Path, home: Path) -> str:
-    """The way from `home` to `path` that leaves `home` the least, so that the folder can be moved.
+    """The path from `home` to `path` with the fewest `..` steps, so that the project's folder can be moved.
 
-    Links on the way may be followed or kept: a linked `assets` folder in `home` is kept. The file's own name
-    is always kept, because its textures are looked for beside that. No way leads to another of Windows's
-    drives, so a path there stays whole.
+    Symbolic links to folders are resolved only if that saves steps, so a linked `assets` folder in `home` is
+    kept. The file itself is never resolved, because its textures are looked for beside the link. A path on
+    another Windows drive stays absolute.
     """
-    ways = [
+    candidates = [
         Path(os.path.relpath(folder.resolve(), home), path.relative_to(folder))
         for folder in path.parents
         if folder.resolve().drive.casefold() == home.drive.casefold()
     ]
-    return min(ways, key=lambda way: way.parts.count(".."), default=path).as_posix()
+    return min(candidates, key=lambda candidate: candidate.parts.count(".."), default=path).as_posix()

@@ -1,6 +1,7 @@
-"""Bringing files of earlier versions up to date, from dictionary to dictionary.
+"""Migrations, which convert the parsed JSON of an earlier format version to the current one.
 
-A step describes formats that are released, so it never changes, and uses nothing that might.
+Each step converts between released formats. So it must never change, nor use a record or other code that
+might.
 """
 
 from collections.abc import Callable, Mapping
@@ -11,11 +12,11 @@ from morphpose._base.errors import FormatError
 from morphpose._project.records import VERSION
 
 Json = dict[str, Any]
-Steps = Mapping[int, Callable[[Json], Json]]  # each takes a document of that version to the next
+Steps = Mapping[int, Callable[[Json], Json]]  # by version, the function that converts it to the next
 
 
 def migrated(document: Json, version: object, steps: Steps) -> Json:
-    """`document`, which says that it is of `version`, in the current version."""
+    """Convert `document`, whose stated version is `version`, to the current version."""
     if type(version) is not int or version < 1:
         raise FormatError(f"version: must be a whole number from 1 up, not {version!r:.40}")
     if version > VERSION:
@@ -35,13 +36,13 @@ def migrated(document: Json, version: object, steps: Steps) -> Json:
 
 
 def _project_from_1(project: Json) -> Json:
-    """The model says which kind it is, so that there can be more kinds."""
+    """Version 2 adds the model's `kind`."""
     model = project["model"]
     return {**project, "model": {**model, "kind": "packed" if "packed" in model else "file"}}
 
 
 def _packed_model_from_1(index: Json) -> Json:
-    """The rig stands apart, each array states its type and shape, and each clip names its kind."""
+    """Version 2 takes the rig out of the asset, and adds arrays' types and shapes and clips' kinds."""
     return {
         "rig": {
             "names": index["nodes"],
@@ -63,7 +64,7 @@ def _array(member: int, dtype: str, *shape: int) -> Json:
 
 
 def _with_arrays(record: Json | None, **layouts: tuple[Any, ...]) -> Json | None:
-    """`record`, with a type and a shape for each of the members named. A size of -1 is whatever fits."""
+    """`record`, with each named member expanded to an array record. A layout is (dtype, *shape)."""
     if record is None:
         return None
     return {**record, **{name: _array(record[name], *layout) for name, layout in layouts.items()}}
@@ -120,10 +121,12 @@ def _clip_from_1(clip: Json) -> Json:
 
 
 def _project_from_2(project: Json) -> Json:
-    """Morphs have no bounds unless it says so, pivots name their frame, and keys say where clips are from."""
+    """Version 3 adds each pivot's `frame` and each clip key's `source`. Older files have unbounded morphs."""
     model = project["model"]
     if "edits" in model:
-        edits = [{**own, "frame": "world"} if own.get("kind") == "rejoint" else own for own in model["edits"]]
+        edits = [
+            {**edit, "frame": "world"} if edit.get("kind") == "rejoint" else edit for edit in model["edits"]
+        ]
         model = {**model, "edits": edits}
     sources = _sources_by_name(model) if model["kind"] == "file" else {}
     keys = [
@@ -134,7 +137,7 @@ def _project_from_2(project: Json) -> Json:
 
 
 def _sources_by_name(model: Json) -> dict[str, Json]:
-    """For the clips that a project of version 2 would have named after their files."""
+    """The `source` for each name that version 2 could have given a clip after its file."""
     files = {PurePosixPath(model["path"]).stem: None} | {
         file["name"] or PurePosixPath(file["path"]).stem: number
         for number, file in enumerate(model.get("clips", ()))
@@ -143,7 +146,7 @@ def _sources_by_name(model: Json) -> dict[str, Json]:
 
 
 def _packed_model_from_2(index: Json) -> Json:
-    """The samplers are in a table, and members that were never used are gone."""
+    """Version 3 lists the samplers in a flat table, and drops two unused members."""
     asset, table = _without(index["asset"], "origin"), list[Json]()
     clips = {name: _span_from_2(clip, table) for name, clip in asset.get("clips", {}).items()}
     parts = [
@@ -158,7 +161,7 @@ def _key_clips_from_2(index: Json) -> Json:
 
 
 def _without(record: Json, name: str) -> Json:
-    return {own: member for own, member in record.items() if own != name}
+    return {key: member for key, member in record.items() if key != name}
 
 
 def _span_from_2(span: Json, table: list[Json]) -> Json:
@@ -166,7 +169,7 @@ def _span_from_2(span: Json, table: list[Json]) -> Json:
 
 
 def _sampler_from_2(sampler: Json, table: list[Json]) -> int:
-    """Add a sampler to the table, after those that were nested in it, and return its number."""
+    """Append a sampler to the table, after the samplers nested in it, and return its index."""
     kind = sampler["kind"]
     spans = {"then": ("first", "second"), "layer": ("base", "over")}.get(kind, ("span",))
     flat = sampler | {name: _span_from_2(sampler[name], table) for name in spans if name in sampler}

@@ -1,4 +1,4 @@
-"""A project's model: linked or packed, with its edits; or another that the user gives in its place."""
+"""Restoring a project's model, linked or packed, with its edits; or adapting a substitute from the user."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +10,9 @@ from morphpose._geometry.asset import Edit
 from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader
 from morphpose._project.asset_checks import check_asset
-from morphpose._project.decoding import blamed
-from morphpose._project.links import follow_link, found_file, saved_archive, saved_file, warn_if_changed
-from morphpose._project.packed_model import WHAT, unpack
+from morphpose._project.decoding import errors_at
+from morphpose._project.links import follow_link, optional_file, required_file, saved_archive, warn_if_changed
+from morphpose._project.packed_model import DESCRIPTION, unpack
 from morphpose._project.records.edits import EditContext
 from morphpose._project.records.project import LinkedModelRecord, PackedModelRecord
 from morphpose.edit._joints import Rejoint
@@ -22,46 +22,49 @@ ModelRecord = LinkedModelRecord | PackedModelRecord
 
 
 def model_of(record: ModelRecord, home: Path, given: Model | PathLike | None) -> Model:
-    """`given` is where the model's file has moved to, or what takes its place."""
+    """The project's model. `given` is `load_project`'s `model=`: a new path for the file, or a substitute."""
     if isinstance(given, Model):
-        return _in_its_place(given, record, home)
+        return _substitute(given, record, home)
     moved = None if given is None else Path(given)
     if isinstance(record, PackedModelRecord):
         if moved and moved.suffix.lower() != ".zip":
-            return _in_its_place(load(moved), record, home)
-        path = moved or saved_file(home, record.packed, "model.packed")
+            return _substitute(load(moved), record, home)
+        path = moved or required_file(home, record.packed, "model.packed")
         warn_if_changed(path, record.packed, record.sha256)
         return _unpacked(record, path)
     model, is_changed = follow_link(record, home, moved)
     if moved and is_changed:
-        return _in_its_place(model, record, home)
+        return _substitute(model, record, home)
     arrays = _linked_arrays(record, home)
     for number, edit in enumerate(_edits(record, arrays, model)):
-        with blamed(f"model.edits[{number}]"):
+        with errors_at(f"model.edits[{number}]"):
             model = model._edited(edit)
     return _checked(model, arrays)
 
 
 def _unpacked(record: PackedModelRecord, path: Path) -> Model:
     with located(path):
-        archive = ArchiveReader(read_bytes(path), WHAT)
+        archive = ArchiveReader(read_bytes(path), DESCRIPTION)
         model = unpack(archive, path.name)
     return Model(replace(model._asset, edits=_edits(record, archive, model)))
 
 
-def _in_its_place(model: Model, record: ModelRecord, home: Path) -> Model:
-    """The keys were posed on the edited model, so one that takes its place needs the same edits."""
+def _substitute(model: Model, record: ModelRecord, home: Path) -> Model:
+    """`model`, with any saved edits that it lacks. The keys were posed on the edited model, and need them."""
     if isinstance(record, LinkedModelRecord):
         arrays = (
-            _linked_arrays(record, home) if record.arrays and found_file(home, record.arrays.path) else None
+            _linked_arrays(record, home)
+            if record.arrays and optional_file(home, record.arrays.path)
+            else None
         )
     else:
-        path = found_file(home, record.packed)
-        arrays = ArchiveReader(read_bytes(path), WHAT) if path else None
+        path = optional_file(home, record.packed)
+        arrays = ArchiveReader(read_bytes(path), DESCRIPTION) if path else None
     edits = _edits(record, arrays, model)
     if isinstance(record, PackedModelRecord) and arrays and not _has_rejoint(*edits, *model._asset.edits):
-        edits += joints_like(unpack(arrays, record.packed), model)  # before version 3, no edits were listed
-    with blamed("model.edits"):
+        # Packed models listed no edits before version 3, so infer the changes to the joints.
+        edits += joints_like(unpack(arrays, record.packed), model)
+    with errors_at("model.edits"):
         return _checked(with_missing_edits(model, edits), arrays)
 
 
@@ -76,12 +79,12 @@ def _linked_arrays(record: LinkedModelRecord, home: Path) -> ArchiveReader:
 
 
 def _edits(record: ModelRecord, arrays: ArchiveReader | None, model: Model) -> tuple[Edit, ...]:
-    """If the archive is gone, so that `arrays` is None, the edits that have arrays are left out."""
+    """The saved edits. `arrays` is None if their archive is missing; edits that need it are then skipped."""
     context, edits = EditContext(arrays or ArchiveReader(None, ""), model._conversion), []
-    for number, own in enumerate(record.edits):
+    for number, edit in enumerate(record.edits):
         try:
-            with blamed(f"model.edits[{number}]"):
-                edits.append(own.restored(context))
+            with errors_at(f"model.edits[{number}]"):
+                edits.append(edit.restored(context))
         except FormatError:
             if arrays:
                 raise

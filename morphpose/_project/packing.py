@@ -1,4 +1,4 @@
-"""What a packed model and the archive of keys' clips have in common: a JSON index, a rig, and clips."""
+"""The parts that a packed model and the archive of key clips share: a JSON index, a rig and samplers."""
 
 import json
 from typing import TypeVar
@@ -14,9 +14,9 @@ from morphpose._base.errors import FormatError
 from morphpose._formats.json_text import parse_json
 from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
-from morphpose._project.decoding import blamed, decode
+from morphpose._project.decoding import decode, errors_at
 from morphpose._project.migration import Steps, migrated
-from morphpose._project.records.clips import Restored, SamplerRecord, SpanRecord, sampler_record
+from morphpose._project.records.clips import RestoredSamplers, SamplerRecord, SpanRecord, sampler_record
 from morphpose._project.records.poses import RigRecord
 
 
@@ -25,11 +25,11 @@ class IndexRecord(msgspec.Struct):
     rig: RigRecord
     samplers: list[SamplerRecord]
 
-    def table(self) -> Restored:
-        with blamed("rig"):
-            table = Restored(self.rig.restored())
+    def restored_samplers(self) -> RestoredSamplers:
+        with errors_at("rig"):
+            table = RestoredSamplers(self.rig.restored())
         for number, record in enumerate(self.samplers):
-            with blamed(f"samplers[{number}]"):
+            with errors_at(f"samplers[{number}]"):
                 table.samplers.append(safe_to_nest(record.restored(table)))
         return table
 
@@ -37,8 +37,8 @@ class IndexRecord(msgspec.Struct):
 Index = TypeVar("Index", bound=IndexRecord)
 
 
-class SamplerTable:
-    """The samplers of the clips that are being packed. One that several clips use is listed once."""
+class SamplerPacker:
+    """Collects the sampler records of the clips being packed. A sampler that clips share is listed once."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -47,19 +47,22 @@ class SamplerTable:
 
     def add(self, clip: Clip) -> SpanRecord:
         sampler = self._storable(clip)
-        for own in sources_first(sampler):
-            if isinstance(own, InNewThread):  # reading puts it back where it is needed
-                self._numbers[own] = self._numbers[own.source]
-            elif own not in self._numbers and (record := sampler_record(own, self._numbers.__getitem__)):
-                self._numbers[own] = len(self.records)
+        for source in sources_first(sampler):
+            if isinstance(source, InNewThread):  # not stored: `safe_to_nest` adds it again on loading
+                self._numbers[source] = self._numbers[source.source]
+            elif source not in self._numbers and (
+                record := sampler_record(source, self._numbers.__getitem__)
+            ):
+                self._numbers[source] = len(self.records)
                 self.records.append(record)
         return SpanRecord(self._numbers[sampler], clip.start, clip.end)
 
     def _storable(self, clip: Clip) -> Sampler:
-        """The clip's own sampler if that can be stored, or else its exact tracks, or else baked ones."""
+        """The clip's sampler if it and all its sources have records; otherwise its exact or baked tracks."""
         span = clip._span
         if all(
-            isinstance(own, InNewThread) or sampler_record(own, id) for own in sources_first(span.sampler)
+            isinstance(source, InNewThread) or sampler_record(source, id)
+            for source in sources_first(span.sampler)
         ):
             return span.sampler
         if (tracks := span.exact_tracks) is not None:
@@ -67,22 +70,22 @@ class SamplerTable:
         return Keyframes(self._model.rest, tuple(bake(self._model, clip)))
 
 
-def restored_clip(record: SpanRecord, table: Restored, place: str) -> Clip:
-    with blamed(place):
+def restored_clip(record: SpanRecord, table: RestoredSamplers, json_path: str) -> Clip:
+    with errors_at(json_path):
         span = record.restored(table)
         return Clip(span.sampler, span.start, span.end)
 
 
 def packed(index: IndexRecord, member: str, archive: ArchiveWriter) -> bytes:
-    """A ZIP with the `index` as its JSON `member`."""
+    """The archive's bytes, with `index` added as JSON under the name `member`."""
     text = json.dumps(msgspec.to_builtins(index, str_keys=True, enc_hook=archive.encode))
     return archive.zipped({member: text.encode()})
 
 
 def unpacked(archive: ArchiveReader, member: str, kind: type[Index], name: str, steps: Steps) -> Index:
-    """The reverse of `packed`. `name` is the file's, for warnings."""
+    """The reverse of `packed`, after migrating the index. `name` is the file's name, for warnings."""
     if member not in archive.members:
-        raise FormatError(f"{archive.what} has no {member}")
+        raise FormatError(f"{archive.description} has no {member}")
     index = parse_json(archive.members[member])
     if not isinstance(index, dict):
         raise FormatError(f"{member} must hold an object")

@@ -17,10 +17,11 @@ from morphpose._formats.json_text import parse_json
 from morphpose._geometry.asset import FileStamp
 from morphpose._geometry.model import Model
 from morphpose._geometry.morphing import Morphing, check_morphing
-from morphpose._project.common import Absent, home_of
-from morphpose._project.decoding import blamed, decode
+from morphpose._project.decoding import decode, errors_at
 from morphpose._project.key_clips import KeyClipReader
+from morphpose._project.links import home_of
 from morphpose._project.migration import PROJECT_STEPS, migrated
+from morphpose._project.missing_methods import MissingMethod, with_every_method
 from morphpose._project.models import model_of
 from morphpose._project.records import FORMAT
 from morphpose._project.records.project import (
@@ -47,7 +48,7 @@ def load_project(
     model: Model | PathLike | None = None,
     morphing: Morphing | None = None,
 ) -> PoseSpace:
-    """Open what `save_project` wrote, and the model that it refers to.
+    """Open a project that `save_project` wrote, and load the model that it refers to.
 
     No code is imported or unpickled.
 
@@ -56,13 +57,13 @@ def load_project(
     path : str or path
         A project from this release or any earlier one.
     scheme, rotation : str or callable, optional
-        These replace the saved ones. One of your own is saved only as a label, so it must be passed in again.
+        These replace the saved ones. A custom one is saved only as a label, so it must be passed in again.
     model : Model, str or path, optional
-        Where the model's file is now, if it has moved; or a `Model` to use in its place. It is given any
-        saved edits that it lacks, and keys apply to it by the names of their nodes and morphs. Save the
+        The new path of the model's file, if it has moved, or a `Model` to use instead. Any saved edits that
+        the model lacks are applied to it, and keys are matched to it by node and morph names. Save the
         project again to keep the change.
     morphing : str or callable, optional
-        Replaces the saved one, as `Model.replace` does. One of your own must be passed in again.
+        Replaces the saved one, as `Model.replace` does. A custom one must be passed in again.
 
     Returns
     -------
@@ -72,7 +73,7 @@ def load_project(
     Raises
     ------
     FormatError
-        If the file is not a valid project, or needs a method of your own that wasn't passed in.
+        If the file is not a valid project, or needs a custom method that wasn't passed in.
 
     Warns
     -----
@@ -92,13 +93,6 @@ def load_project(
     return with_every_method(read_project(path, scheme, rotation, model, morphing), path)
 
 
-def with_every_method(space: PoseSpace, path: PathLike) -> PoseSpace:
-    for method in (space.scheme, space.rotation, space.model.morphing):
-        if isinstance(method, Absent):
-            raise FormatError(method.advice, path)
-    return space
-
-
 def read_project(
     path: PathLike,
     scheme: str | Scheme | None = None,
@@ -111,19 +105,19 @@ def read_project(
         stamp, project = FileStamp.of(Path(path)), _record(path)
         if isinstance(project.model, LinkedModelRecord):
             _check_names(project.model.targets, "model.targets")
-        figure = model_of(project.model, home_of(path), model)
+        loaded = model_of(project.model, home_of(path), model)
         if morphing is None and not isinstance(model, Model):
             morphing = _method(project.morphing, "morphing", check_morphing)
-        space = PoseSpace(figure.replace(morphing=morphing))
+        space = PoseSpace(loaded.replace(morphing=morphing))
         space.scheme = _scheme(project.scheme) if scheme is None else scheme
         space.rotation = (
             _method(project.rotation, "rotation", check_rotation) if rotation is None else rotation
         )
-        with blamed("camera"):
+        with errors_at("camera"):
             space.camera = project.camera.restored() if project.camera else None
-        with blamed("pins"):
+        with errors_at("pins"):
             space.pins = project.pins
-        with blamed("morph_range"):
+        with errors_at("morph_range"):
             space.morph_range = project.morph_range
         clips = KeyClipReader(
             space.model, project.clips, home_of(path), is_linked=not isinstance(model, Model)
@@ -131,7 +125,8 @@ def read_project(
         for number, key in enumerate(project.keys):
             _add_key(space, key, clips, f"keys[{number}]")
         _check_names(project.takes, "takes")
-        # A take that doesn't fit the keys is kept, with a warning, because earlier releases saved such.
+        # Projects from earlier releases can hold takes whose dimension isn't the keys'. Assigning to the
+        # store skips the check that would refuse them, and they get a warning instead.
         takes = {take.name: _take(take, f"takes[{number}]") for number, take in enumerate(project.takes)}
         space._store.assign(takes=takes, is_in_place=project.in_place)
         warn_of_unfit_takes(space._state)
@@ -144,51 +139,51 @@ def _record(path: PathLike) -> ProjectRecord:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise FormatError(f'not a morphpose project, which has "format": "{FORMAT}"')
     document = migrated(document, document.get("version"), PROJECT_STEPS)
-    if isinstance(document.get("keys"), list):  # before the work of decoding them
+    if isinstance(document.get("keys"), list):  # check the limit before decoding, which is slow
         check_limit(len(document["keys"]), _core.MAX_KEYS, "keys")
     return decode(document, ProjectRecord, Path(path).name)
 
 
-def _check_names(records: Sequence[TakeRecord | TargetRecord], place: str) -> None:
+def _check_names(records: Sequence[TakeRecord | TargetRecord], json_path: str) -> None:
     seen = set()
     for number, record in enumerate(records):
         if not record.name or record.name in seen:
-            raise FormatError(f"{place}[{number}].name: {record.name!r} is empty or used twice")
+            raise FormatError(f"{json_path}[{number}].name: {record.name!r} is empty or used twice")
         seen.add(record.name)
 
 
 def _scheme(record: SchemeRecord) -> Scheme:
     if record.custom is not None:
-        return Absent("scheme", record.custom)
+        return MissingMethod("scheme", record.custom)
     if record.kind is None or record.parameters is None:
         raise FormatError('scheme: must have "kind" and "parameters", or else "custom"')
-    with blamed("scheme"):
+    with errors_at("scheme"):
         return from_parameters(record.kind, record.parameters)
 
 
 def _method(record: str | CustomRecord, option: str, check: Callable[[str], None]) -> Any:
     if isinstance(record, CustomRecord):
-        return Absent(option, record.custom)
-    with blamed(option):
+        return MissingMethod(option, record.custom)
+    with errors_at(option):
         check(record)
     return record
 
 
-def _add_key(space: PoseSpace, key: KeyRecord, clips: KeyClipReader, place: str) -> None:
-    with blamed(f"{place}.point"):
+def _add_key(space: PoseSpace, key: KeyRecord, clips: KeyClipReader, json_path: str) -> None:
+    with errors_at(f"{json_path}.point"):
         point = finite(key.point, "the value", "D")
     before = len(space)
-    with blamed(place):
+    with errors_at(json_path):
         if key.clip is not msgspec.UNSET and (key.nodes or key.morphs):
             raise ValueError("has both a clip and a pose")
-        held = (
+        pose_or_clip = (
             _pose(key, space.model.rest)
             if key.clip is msgspec.UNSET
             else clips.clip(key.clip, key.source or None)
         )
-        space.add(point, held, key.name, phase=key.phase or 0)
+        space.add(point, pose_or_clip, key.name, phase=key.phase or 0)
     if len(space) <= before:
-        raise FormatError(f"{place}: has the name or the point of an earlier key")
+        raise FormatError(f"{json_path}: has the name or the point of an earlier key")
 
 
 def _pose(key: KeyRecord, rest: Pose) -> Pose:
@@ -203,16 +198,18 @@ def _pose(key: KeyRecord, rest: Pose) -> Pose:
     return rest.replace(**arrays)
 
 
-def _take(record: TakeRecord, place: str) -> Take:
-    take, passes = _path(record.samples, record.loop, place), {}
-    for number, second in enumerate(record.passes or ()):
-        passes[second.names] = path = _path(second.samples, record.loop, f"{place}.passes[{number}]")
+def _take(record: TakeRecord, json_path: str) -> Take:
+    take, passes = _take_from_samples(record.samples, record.loop, json_path), {}
+    for number, take_pass in enumerate(record.passes or ()):
+        passes[take_pass.names] = path = _take_from_samples(
+            take_pass.samples, record.loop, f"{json_path}.passes[{number}]"
+        )
         if path.points.shape[1] != take.points.shape[1] or (path.times[[0, -1]] != take.times[[0, -1]]).any():
-            raise FormatError(f"{place}.passes[{number}]: must have the take's dimension, start and end")
+            raise FormatError(f"{json_path}.passes[{number}]: must have the take's dimension, start and end")
     return with_travel(with_passes(take, passes), travelling=bool(record.travels))
 
 
-def _path(rows: list[list[float]], loop: float | None, place: str) -> Take:
-    with blamed(place):
+def _take_from_samples(rows: list[list[float]], loop: float | None, json_path: str) -> Take:
+    with errors_at(json_path):
         samples = finite(rows, "samples", "N", "1 + D")
         return Take(samples[:, 1:], samples[:, :1].ravel(), loop=loop)

@@ -17,9 +17,8 @@ from morphpose._base.files import PathLike, replacing, write_bytes
 from morphpose._geometry.asset import FileStamp
 from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
-from morphpose._project.common import home_of, sha256_of
 from morphpose._project.key_clips import KeyClipWriter, unpack_clips
-from morphpose._project.links import ModelLink, link_to
+from morphpose._project.links import ModelLink, home_of, link_to, sha256_of
 from morphpose._project.packed_model import pack, unpack
 from morphpose._project.records.edits import edit_record
 from morphpose._project.records.project import (
@@ -46,14 +45,14 @@ from morphpose.schemes._pad import Scheme
 def save_project(space: PoseSpace, path: PathLike) -> Path:
     """Save a space, with its keys, takes and settings, as JSON that refers to the model's files.
 
-    A model that has no file of its own is saved beside the project. So are the arrays of a model's edits, and
-    keys that are clips but not the model's own. Numbers round-trip exactly, and a save that fails leaves the
-    old file as it was.
+    A model that has no file is saved in a ZIP beside the project. So are the arrays of a model's edits, and
+    any key that is a clip from outside `model.clips`. Numbers round-trip exactly, and a save that fails
+    leaves the old file as it was.
 
     Parameters
     ----------
     space : PoseSpace
-        What to save. A scheme, rotation method or morphing of your own is saved only as a label.
+        What to save. A scheme, rotation method or morphing that you wrote is saved only as a label.
     path : str or path
         The file to write, for `load_project` to open. The editor then saves the space there too.
 
@@ -86,32 +85,35 @@ def save_project(space: PoseSpace, path: PathLike) -> Path:
 
 
 def write_project(state: State, path: PathLike) -> None:
-    """As `save_project`, for a copy that is not to become the space's own file."""
+    """As `save_project`, but the space doesn't remember `path` as its file. It is used for copies."""
     home, origin = home_of(path), state.model._asset.origin
     if origin and origin.includes(path):
         raise ValueError(f"{path} is the model's own file; give the project another name")
     with replacing(path) as draft:
-        beside, link = _Beside(home, Path(path).stem), link_to(state.model, home)
+        sidecars, link = _Sidecars(home, Path(path).stem), link_to(state.model, home)
         clips = KeyClipWriter(state.model, link.model if link else state.model)
-        model, keys, archive = _model_record(state.model, link, beside), _key_records(state, clips), None
+        model, keys, archive = _model_record(state.model, link, sidecars), _key_records(state, clips), None
         if content := clips.zipped():
-            archive = ArchiveRecord(*beside.add("clips", content, partial(unpack_clips, model=state.model)))
+            archive = ArchiveRecord(*sidecars.add("clips", content, partial(unpack_clips, model=state.model)))
         draft.write_bytes(_text(state, model, keys, archive))
-        for name, content in beside.files.items():
+        for name, content in sidecars.files.items():
             write_bytes(home / name, content)
 
 
-class _Beside:
-    """The archives that a project needs beside it."""
+class _Sidecars:
+    """The ZIP archives that are written beside a project."""
 
     def __init__(self, home: Path, stem: str) -> None:
         self._home, self._stem = home, stem
-        self.files: dict[str, bytes] = {}  # those that aren't there yet
+        self.files: dict[str, bytes] = {}  # the content, by name, of each that must still be written
 
     def add(self, kind: str, content: bytes, read: Callable[[ArchiveReader, str], object]) -> tuple[str, str]:
-        """Returns its name and its hash. It is `read` first, so that no project is saved that won't open."""
+        """Add an archive, and return its file name and hash.
+
+        A new archive is first passed to `read`, so that a project that wouldn't open is never saved.
+        """
         digest = hashlib.sha256(content).hexdigest()
-        # Named for its content, so that it can't replace a file that the old project still needs.
+        # The name includes the hash, so it can't overwrite an archive that the old project still needs.
         name = f"{self._stem[:60]}.{digest[:12]}.{kind}.zip"
         if not (self._home / name).is_file() or sha256_of(self._home / name) != digest:
             try:
@@ -125,15 +127,15 @@ class _Beside:
 
 
 def _model_record(
-    model: Model, link: ModelLink | None, beside: _Beside
+    model: Model, link: ModelLink | None, sidecars: _Sidecars
 ) -> LinkedModelRecord | PackedModelRecord:
     archive = ArchiveWriter()
     edits = tuple(edit_record(edit, archive) for edit in model._asset.edits)
     if link is None:
-        return PackedModelRecord(*beside.add("model", pack(model, archive), unpack), edits)
+        return PackedModelRecord(*sidecars.add("model", pack(model, archive), unpack), edits)
     link.record.edits = edits
     if archive.members:
-        link.record.arrays = ArchiveRecord(*beside.add("edits", archive.zipped({}), lambda *_: None))
+        link.record.arrays = ArchiveRecord(*sidecars.add("edits", archive.zipped({}), lambda *_: None))
     return link.record
 
 
@@ -154,13 +156,13 @@ def _text(
         morph_range=as_json(state.morph_range),
         keys=keys,
         clips=clips,
-        takes=[_take(name, take) for name, take in state.takes.items()],
+        takes=[_take_record(name, take) for name, take in state.takes.items()],
     )
-    # The hook is for names and numbers that are of NumPy's types.
+    # The hook converts names and numbers that are NumPy scalars.
     document = msgspec.to_builtins(
-        project, enc_hook=lambda own: own.item() if isinstance(own, np.generic) else str(own)
+        project, enc_hook=lambda value: value.item() if isinstance(value, np.generic) else str(value)
     )
-    return f"{_layout(document)}\n".encode(errors="backslashreplace")
+    return f"{_formatted_json(document)}\n".encode(errors="backslashreplace")
 
 
 def _method_record(method: object) -> str | CustomRecord:
@@ -181,7 +183,10 @@ def _key_records(state: State, clips: KeyClipWriter) -> list[KeyRecord]:
 
 
 def pose_record(name: str, point: tuple[float, ...], pose: Pose, rest: Pose) -> KeyRecord:
-    """The record holds each value that differs from rest, whole. A difference wouldn't round-trip exactly."""
+    """A key's record, with only the values that differ from rest.
+
+    They are stored as they are, since an offset from rest wouldn't round-trip exactly.
+    """
     nodes: dict[int, dict[str, Any]] = {}
     for channel in NodeRecord.__struct_fields__:
         values = getattr(pose, channel)
@@ -196,7 +201,7 @@ def pose_record(name: str, point: tuple[float, ...], pose: Pose, rest: Pose) -> 
     )
 
 
-def _take(name: str, take: Take) -> TakeRecord:
+def _take_record(name: str, take: Take) -> TakeRecord:
     def samples(path: Take) -> list[list[float]]:
         rows: list[list[float]] = np.column_stack([path.times, path.points]).tolist()
         return rows
@@ -210,12 +215,15 @@ def _take(name: str, take: Take) -> TakeRecord:
     )
 
 
-def _layout(value: Any, indent: str = "") -> str:
-    """JSON with a line for each member, but one for a whole list of numbers, so that diffs read well."""
+def _formatted_json(value: Any, indent: str = "") -> str:
+    """JSON with a line for each member, and each list of numbers on one line, so that diffs read well."""
     inner = indent + "  "
     if isinstance(value, dict) and value:
-        lines = [f"{inner}{_layout(name)}: {_layout(member, inner)}" for name, member in value.items()]
+        lines = [
+            f"{inner}{_formatted_json(name)}: {_formatted_json(member, inner)}"
+            for name, member in value.items()
+        ]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list | tuple) and value and isinstance(value[0], dict | list):
-        return "[\n" + ",\n".join(inner + _layout(member, inner) for member in value) + f"\n{indent}]"
+        return "[\n" + ",\n".join(inner + _formatted_json(member, inner) for member in value) + f"\n{indent}]"
     return json.dumps(value, ensure_ascii=False, allow_nan=False)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from morphpose._base.files import is_same_file
 from morphpose._editor.storage.recovery import EarlierWork, Work
-from morphpose._project.common import with_absent_methods_from
+from morphpose._project.missing_methods import with_missing_methods_from
 from morphpose._project.reading import read_project
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.space import PoseSpace
@@ -26,7 +26,7 @@ def earlier_than(space: PoseSpace, project: Path | None) -> EarlierWork:
     if project and project.exists() and not any(_has_project(other, project) for other in (space, *_works)):
         now = space._state
         saved = read_project(project, model=now.model)
-        saved._store.update(lambda opened: with_absent_methods_from(opened, now))
+        saved._store.update(lambda opened: with_missing_methods_from(opened, now))
         base = replace(now, keys=Keys(), takes={}, pins=())
         works.append(Work(saved, base, project.name, project.stat().st_mtime))
     return EarlierWork(space, works)

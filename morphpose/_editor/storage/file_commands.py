@@ -13,7 +13,7 @@ from morphpose._editor.session import Message
 from morphpose._editor.storage.project_file import ProjectFile, unused_path
 from morphpose._editor.ui.controls import Button, Control, Menu, TextField
 from morphpose._export.export import export
-from morphpose._project.common import with_absent_methods_from
+from morphpose._project.missing_methods import with_missing_methods_from
 from morphpose._project.reading import read_project
 from morphpose._video.record import record
 
@@ -80,7 +80,7 @@ class Files:
     def _open(self, path: Path) -> None:
         """As an edit, which can be undone, and which Ctrl+S saves to the project."""
         self._drop_offer()
-        self._session.restore(with_absent_methods_from(read_project(path)._state, self._session.state))
+        self._session.restore(with_missing_methods_from(read_project(path)._state, self._session.state))
 
     def exports(self) -> list[Button]:
         return [

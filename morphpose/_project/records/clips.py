@@ -26,8 +26,8 @@ from morphpose.motion._travel import Travelling
 
 
 @dataclass
-class Restored:
-    """The samplers of a table, as far as it has been read."""
+class RestoredSamplers:
+    """The samplers restored so far from an index's table, and their rig. Later records refer to them."""
 
     rig: Rig
     samplers: list[Sampler] = field(default_factory=list)
@@ -39,13 +39,13 @@ class Restored:
 
 
 class SpanRecord(Struct):
-    """A clip, or the part of one that an edit plays."""
+    """A sampler, by its index in the table, and the range of its time to play."""
 
     sampler: int
     start: float
     end: float
 
-    def restored(self, table: Restored) -> Span:
+    def restored(self, table: RestoredSamplers) -> Span:
         if finite_number(self.end, "end") < finite_number(self.start, "start"):
             raise ValueError("a clip can't end before it starts")
         return Span(table[self.sampler], self.start, self.end)
@@ -55,7 +55,7 @@ class KeyframesRecord(Struct, tag_field="kind", tag="keyframes"):
     base: PoseRecord
     tracks: list[TrackRecord]
 
-    def restored(self, table: Restored) -> Sampler:
+    def restored(self, table: RestoredSamplers) -> Sampler:
         tracks = tuple(track.restored(table.rig) for track in self.tracks)
         return Keyframes(self.base.restored(table.rig), tracks)
 
@@ -63,14 +63,14 @@ class KeyframesRecord(Struct, tag_field="kind", tag="keyframes"):
 class ExcerptRecord(Struct, tag_field="kind", tag="excerpt"):
     source: int
 
-    def restored(self, table: Restored) -> Sampler:
+    def restored(self, table: RestoredSamplers) -> Sampler:
         return Excerpt(table[self.source])
 
 
 class TrimRecord(Struct, tag_field="kind", tag="trim"):
     span: SpanRecord
 
-    def restored(self, table: Restored) -> Sampler:
+    def restored(self, table: RestoredSamplers) -> Sampler:
         return Trimmed(self.span.restored(table))
 
 
@@ -78,7 +78,7 @@ class RetimeRecord(Struct, tag_field="kind", tag="retime"):
     span: SpanRecord
     speed: float
 
-    def restored(self, table: Restored) -> Sampler:
+    def restored(self, table: RestoredSamplers) -> Sampler:
         return Retimed(self.span.restored(table), positive_number(self.speed, "speed"))
 
 
@@ -86,7 +86,7 @@ class LoopedRecord(Struct, tag_field="kind", tag="looped"):
     span: SpanRecord
     fade: float
 
-    def restored(self, table: Restored) -> Sampler:
+    def restored(self, table: RestoredSamplers) -> Sampler:
         span = self.span.restored(table)
         positive_number(span.duration, "the length of a loop")
         return Looped(span, seconds_of(self.fade, "fade"))
@@ -96,7 +96,7 @@ class SequenceRecord(Struct, tag_field="kind", tag="sequence"):
     spans: list[SpanRecord]
     fades: list[float]  # between each span and the next
 
-    def restored(self, table: Restored) -> Sampler:
+    def restored(self, table: RestoredSamplers) -> Sampler:
         if not self.fades or len(self.spans) != len(self.fades) + 1:
             raise ValueError("must have two spans or more, and a fade between each and the next")
         fades = (seconds_of(fade, "a fade") for fade in self.fades)
@@ -109,7 +109,7 @@ class LayerRecord(Struct, tag_field="kind", tag="layer"):
     nodes: I32
     morphs: I32
 
-    def restored(self, table: Restored) -> Sampler:
+    def restored(self, table: RestoredSamplers) -> Sampler:
         nodes = indices(self.nodes, "nodes", len(table.rig.names), "N")
         morphs = indices(self.morphs, "morphs", len(table.rig.morph_names), "M")
         return Layered(self.base.restored(table), self.over.restored(table), nodes, morphs)
@@ -123,7 +123,7 @@ class TravelRecord(Struct, tag_field="kind", tag="travel"):
     to_ground: F64
     from_ground: F64
 
-    def restored(self, table: Restored) -> Sampler:
+    def restored(self, table: RestoredSamplers) -> Sampler:
         indices(self.hips, "hips", len(table.rig.names))
         times = finite(self.times, "times", "N")
         positive_number(len(times), "the number of times")
@@ -147,7 +147,7 @@ class MirrorRecord(Struct, tag_field="kind", tag="mirror"):
     turns: F64
     growth: F64
 
-    def restored(self, table: Restored) -> Sampler:
+    def restored(self, table: RestoredSamplers) -> Sampler:
         nodes, morphs = len(table.rig.names), len(table.rig.morph_names)
         change = Mirroring(
             indices(self.nodes, "nodes", nodes, nodes),
@@ -169,7 +169,7 @@ class InPlaceRecord(Struct, tag_field="kind", tag="in_place"):
     carriers: I32
     frames: F64
 
-    def restored(self, table: Restored) -> Sampler:
+    def restored(self, table: RestoredSamplers) -> Sampler:
         indices(self.hips, "hips", len(table.rig.names))
         carriers = indices(self.carriers, "carriers", len(table.rig.names), "C")
         home, axes = finite(self.home, "home", 4, 4), finite(self.axes, "axes", 3, 3)
@@ -192,7 +192,10 @@ SamplerRecord = (
 
 
 def sampler_record(sampler: Sampler, number_of: Callable[[Sampler], int]) -> SamplerRecord | None:
-    """None for a sampler that can't be stored, such as a user's function."""
+    """The record for a sampler, or None if it can't be stored, as a user's function can't.
+
+    `number_of` gives the table index of each of the sampler's sources.
+    """
 
     def stored(span: Span) -> SpanRecord:
         return SpanRecord(number_of(span.sampler), span.start, span.end)
@@ -213,17 +216,27 @@ def sampler_record(sampler: Sampler, number_of: Callable[[Sampler], int]) -> Sam
             record = SequenceRecord(list(map(stored, sampler.spans)), list(sampler.fades[1:]))
         case Layered():
             record = LayerRecord(stored(sampler.base), stored(sampler.over), sampler.nodes, sampler.morphs)
-        case Travelling() as own:
+        case Travelling() as travel:
             record = TravelRecord(
-                number_of(own.source), own.hips, own.times, own.path, own.to_ground, own.from_ground
+                number_of(travel.source),
+                travel.hips,
+                travel.times,
+                travel.path,
+                travel.to_ground,
+                travel.from_ground,
             )
         case Changed(source=source, change=Mirroring() as mirror):
             matrices = mirror.homes, mirror.moves, mirror.turns, mirror.growth
             record = MirrorRecord(
                 number_of(source), mirror.nodes, mirror.morphs, PoseRecord.of(mirror.rest), *matrices
             )
-        case Changed(source=source, change=InPlace() as still):
+        case Changed(source=source, change=InPlace() as in_place):
             record = InPlaceRecord(
-                number_of(source), still.hips, still.home, still.axes, still.carriers, still.frames
+                number_of(source),
+                in_place.hips,
+                in_place.home,
+                in_place.axes,
+                in_place.carriers,
+                in_place.frames,
             )
     return record

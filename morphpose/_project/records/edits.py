@@ -19,7 +19,7 @@ from morphpose.edit._targets import AddTargets
 
 class EditContext(NamedTuple):
     arrays: ArchiveReader
-    conversion: F64  # of the model that the edits are for
+    conversion: F64  # the `Model._conversion` of the model being edited
 
 
 class ReplaceRecord(Struct, tag_field="kind", tag="replace"):
@@ -48,7 +48,7 @@ class SetMaterialRecord(Struct, tag_field="kind", tag="set_material"):
         return SetMaterial(self.parts, self.color, pixels)
 
 
-class MovesRecord(Struct):
+class TargetShapeRecord(Struct):
     vertices: ArrayRecord
     deltas: ArrayRecord
 
@@ -57,24 +57,24 @@ class MovesRecord(Struct):
 
 
 class AddTargetsRecord(Struct, tag_field="kind", tag="add_targets"):
-    shapes: dict[str, dict[str, MovesRecord]]  # by morph, and then by part
+    shapes: dict[str, dict[str, TargetShapeRecord]]  # by morph, and then by part
     vertex_counts: dict[str, int]
 
     @staticmethod
     def of(edit: AddTargets, archive: ArchiveWriter) -> AddTargetsRecord:
         shapes = {
             morph: {
-                part: MovesRecord(archive.add(own.vertices), archive.add(own.deltas))
-                for part, own in moved.items()
+                part: TargetShapeRecord(archive.add(shape.vertices), archive.add(shape.deltas))
+                for part, shape in by_part.items()
             }
-            for morph, moved in edit.shapes.items()
+            for morph, by_part in edit.shapes.items()
         }
         return AddTargetsRecord(shapes, edit.vertex_counts)
 
     def restored(self, context: EditContext) -> AddTargets:
         shapes = {
-            morph: {part: own.restored(context.arrays) for part, own in moved.items()}
-            for morph, moved in self.shapes.items()
+            morph: {part: shape.restored(context.arrays) for part, shape in by_part.items()}
+            for morph, by_part in self.shapes.items()
         }
         return AddTargets(shapes, self.vertex_counts)
 
@@ -90,7 +90,7 @@ class AddCorrectiveRecord(Struct, tag_field="kind", tag="add_corrective"):
 class RejointRecord(Struct, tag_field="kind", tag="rejoint"):
     parents: dict[str, str | None]
     pivots: dict[str, tuple[float, float, float]]
-    frame: Literal["rig", "world"] = "rig"  # of the pivots
+    frame: Literal["rig", "world"] = "rig"  # the coordinate frame of `pivots`
 
     def restored(self, context: EditContext) -> Edit:
         conversion = context.conversion if self.frame == "world" else np.eye(4)

@@ -41,8 +41,12 @@ class TextureRecord(Struct):
     file: U8 | None = None
 
     @staticmethod
-    def of(own: Texture | None) -> TextureRecord | None:
-        return TextureRecord(own.name, own.pixels, own.wrap, own.nearest, own.file) if own else None
+    def of(texture: Texture | None) -> TextureRecord | None:
+        return (
+            TextureRecord(texture.name, texture.pixels, texture.wrap, texture.nearest, texture.file)
+            if texture
+            else None
+        )
 
     def restored(self) -> Texture:
         return Texture(self.name, self.pixels, self.wrap, self.nearest, self.file)
@@ -263,14 +267,22 @@ class AssetRecord(Struct, kw_only=True):
             carried=CarriedRecord.of(asset.carried),
             lost=asset.lost,
             in_betweens=[
-                InBetweenRecord(own.name, own.morph, own.stops, own.stop) for own in asset.in_betweens
+                InBetweenRecord(between.name, between.morph, between.stops, between.stop)
+                for between in asset.in_betweens
             ],
             mixes=asset.mixes,
             joints=asset.joints,
             humanoid=asset.humanoid,
             correctives=[
-                CorrectiveRecord(own.name, own.columns, own.turns, own.values, own.falloff, own.ramps)
-                for own in asset.correctives
+                CorrectiveRecord(
+                    corrective.name,
+                    corrective.columns,
+                    corrective.turns,
+                    corrective.values,
+                    corrective.falloff,
+                    corrective.ramps,
+                )
+                for corrective in asset.correctives
             ],
         )
 
@@ -288,13 +300,21 @@ class AssetRecord(Struct, kw_only=True):
             carried=self.carried.restored() if self.carried else None,
             lost=self.lost,
             in_betweens=tuple(
-                InBetween(own.name, own.morph, own.stops, own.stop) for own in self.in_betweens
+                InBetween(between.name, between.morph, between.stops, between.stop)
+                for between in self.in_betweens
             ),
             mixes=self.mixes,
             joints=self.joints,
             humanoid=self.humanoid,
             correctives=tuple(
-                Corrective(own.name, own.columns, own.turns, own.values, own.falloff, own.ramps)
-                for own in self.correctives
+                Corrective(
+                    corrective.name,
+                    corrective.columns,
+                    corrective.turns,
+                    corrective.values,
+                    corrective.falloff,
+                    corrective.ramps,
+                )
+                for corrective in self.correctives
             ),
         )

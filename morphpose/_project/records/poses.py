@@ -16,7 +16,7 @@ from morphpose._base.arrays import F64, I32, finite, indices
 class RigRecord(Struct):
     names: tuple[str, ...]
     parents: I32
-    morph_names: tuple[str, ...]  # those of a group are alike
+    morph_names: tuple[str, ...]  # the morphs of a group repeat its name
 
     @staticmethod
     def of(rig: Rig) -> RigRecord:

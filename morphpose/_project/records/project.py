@@ -31,7 +31,7 @@ class ArchiveRecord(Struct):
 
 
 class CompanionRecord(Struct):
-    """A buffer, material library or image that the model or a target uses. They know where it is."""
+    """A buffer, material library or image that the model or a target uses. Their files give its path."""
 
     name: str
     sha256: str | None = None
@@ -48,7 +48,7 @@ class LinkedModelRecord(Struct, tag_field="kind", tag="file"):
     companions: tuple[CompanionRecord, ...] = ()
     clips: tuple[ClipFileRecord, ...] = ()
     edits: tuple[EditRecord, ...] = ()
-    arrays: ArchiveRecord | None = None  # of the edits
+    arrays: ArchiveRecord | None = None  # holds the edits' arrays
 
 
 class PackedModelRecord(Struct, tag_field="kind", tag="packed"):
@@ -56,11 +56,11 @@ class PackedModelRecord(Struct, tag_field="kind", tag="packed"):
 
     packed: str
     sha256: str | None = None
-    edits: tuple[EditRecord, ...] = ()  # already made; they are for a model that is given in its place
+    edits: tuple[EditRecord, ...] = ()  # already applied, and listed only to apply to a substitute
 
 
 class SchemeRecord(Struct, omit_defaults=True):
-    """A built-in class with its parameters, or else the label of a user's own scheme."""
+    """A built-in scheme's class name and parameters, or else the label of a custom scheme."""
 
     kind: str | None = None
     parameters: dict[str, Any] | None = None
@@ -68,7 +68,7 @@ class SchemeRecord(Struct, omit_defaults=True):
 
 
 class CustomRecord(Struct):
-    """A user's own rotation method or morphing."""
+    """A custom rotation method or morphing, of which only a label is stored."""
 
     custom: str  # its label
 
@@ -82,10 +82,12 @@ class CameraRecord(Struct):
     follow: str | int | None = None
 
     @staticmethod
-    def of(own: Camera | None) -> CameraRecord | None:
+    def of(camera: Camera | None) -> CameraRecord | None:
         return (
-            CameraRecord(own.azimuth, own.elevation, own.distance, own.target, own.fov, own.follow)
-            if own
+            CameraRecord(
+                camera.azimuth, camera.elevation, camera.distance, camera.target, camera.fov, camera.follow
+            )
+            if camera
             else None
         )
 
@@ -94,14 +96,14 @@ class CameraRecord(Struct):
 
 
 class ClipSourceRecord(Struct):
-    """Where one of the model's clips is from, to find it again if it was renamed with its file."""
+    """The file that one of the model's clips came from, to find the clip again if that file is renamed."""
 
-    file: int | None  # among the model's `clips`; None is the model's own file
-    name: str | None  # in that file; None for its only clip
+    file: int | None  # an index into the model's `clips`, or None for the model's main file
+    name: str | None  # the clip's name in that file, or None if it is the only clip and is named externally
 
 
 class NodeRecord(Struct, omit_defaults=True):
-    """Whatever is None is as at rest."""
+    """A node's transform in a key. A channel that is None keeps its rest value."""
 
     translation: tuple[float, float, float] | None = None
     rotation: tuple[float, float, float, float] | None = None
@@ -115,20 +117,20 @@ class KeyRecord(Struct):
     point: tuple[float, ...]
     nodes: dict[str, NodeRecord] = {}
     morphs: dict[str, float] = {}
-    clip: str | int | UnsetType = UNSET  # in place of those; see key_clips.py
+    clip: str | int | UnsetType = UNSET  # replaces `nodes` and `morphs`; see key_clips.py
     phase: float | UnsetType = UNSET
     source: ClipSourceRecord | UnsetType = UNSET
 
 
 class PassRecord(Struct):
-    names: tuple[str, ...]  # of nodes and morphs
+    names: tuple[str, ...]  # the nodes and morphs that the pass drives
     samples: list[list[float]]
 
 
 class TakeRecord(Struct, kw_only=True):
     name: str
     loop: float | None = None
-    samples: list[list[float]]  # each a time, and then a point
+    samples: list[list[float]]  # each row is a time followed by a point
     passes: list[PassRecord] | UnsetType = UNSET
     travels: bool | UnsetType = UNSET
 
@@ -145,5 +147,5 @@ class ProjectRecord(Struct, kw_only=True):
     morphing: str | CustomRecord = "linear"
     morph_range: Literal["auto"] | tuple[float | None, float | None] | None = "auto"
     keys: list[KeyRecord]
-    clips: ArchiveRecord | None = None  # of the keys
+    clips: ArchiveRecord | None = None  # holds the keys' clips
     takes: list[TakeRecord]
