@@ -75,6 +75,8 @@ typedef void (*mp_glfw_on_window)(GLFWwindow *);
     X(void, GetWindowContentScale, (GLFWwindow *, float *, float *))                                         \
     X(void, GetCursorPos, (GLFWwindow *, double *, double *))                                                \
     X(const char *, GetKeyName, (int, int))                                                                  \
+    X(const char *, GetClipboardString, (GLFWwindow *))                                                      \
+    X(void, SetClipboardString, (GLFWwindow *, const char *))                                                \
     X(void, PollEvents, (void))                                                                              \
     X(void, WaitEventsTimeout, (double))                                                                     \
     X(void, MakeContextCurrent, (GLFWwindow *))                                                              \

@@ -168,6 +168,15 @@ void mp_window_set_title(mp_window *window, const char *title) {
     window->glfw.SetWindowTitle(window->handle, title);
 }
 
+const char *mp_window_clipboard(mp_window *window) {
+    const char *text = window->glfw.GetClipboardString(window->handle);
+    return text ? text : "";
+}
+
+void mp_window_set_clipboard(mp_window *window, const char *text) {
+    window->glfw.SetClipboardString(window->handle, text);
+}
+
 const mp_overlay *mp_window_overlay(mp_window *window) {
     if (window->glfw.GetCurrentContext() != window->handle) {
         window->glfw.MakeContextCurrent(window->handle);

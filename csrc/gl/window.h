@@ -34,6 +34,11 @@ mp_status mp_window_wait(mp_window *window, double seconds, const mp_event **eve
 mp_window_metrics mp_window_measure(const mp_window *window);
 void mp_window_set_title(mp_window *window, const char *title);
 
+/* The clipboard's text in UTF-8, or "" if it holds none. It is valid until the next call on the window.
+ * On X11 this waits for the program that owns the clipboard to answer. */
+const char *mp_window_clipboard(mp_window *window);
+void mp_window_set_clipboard(mp_window *window, const char *text);
+
 /* Makes the window's context current, for drawing with the overlay that this returns. */
 const mp_overlay *mp_window_overlay(mp_window *window);
 

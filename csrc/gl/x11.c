@@ -2,7 +2,16 @@
 
 #include "core/base/platform.h"
 
-typedef int (*error_handler)(void *display, void *event);
+/* Xlib's XErrorEvent, and two request codes of the X protocol. The build has no X11 headers. */
+typedef struct {
+    int type;
+    void *display;
+    unsigned long resource, serial;
+    unsigned char error_code, request_code, minor_code;
+} error_event;
+enum { CHANGE_PROPERTY = 18, SEND_EVENT = 25 };
+
+typedef int (*error_handler)(void *display, error_event *event);
 typedef int (*loss_handler)(void *display);
 typedef void (*exit_handler)(void *display, void *data);
 
@@ -16,11 +25,13 @@ static struct watch {
     loss_handler their_loss_handler;
 } watch;
 
-static int on_error(void *display, void *event) {
+static int on_error(void *display, error_event *event) {
     if (display != watch.display) {
         return watch.their_error_handler(display, event);
     }
-    watch.failed = true;
+    /* These two requests hand the clipboard's text to another program. They fail if that program has exited
+     * meanwhile, which says nothing about our window. */
+    watch.failed |= event->request_code != CHANGE_PROPERTY && event->request_code != SEND_EVENT;
     return 0;
 }
 

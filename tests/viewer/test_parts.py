@@ -135,6 +135,12 @@ def test_wrong_arguments_to_the_bindings_raise():
         _gl.open_window(b"libm.so.6", "", (10, 10), False)
     with pytest.raises(ValueError, match="size"):
         _gl.open_window(b"", "", (0, 10), False)
-    for function in (_gl.close_window, _gl.window_metrics, _gl.show_frame, _gl.present_frame):
+    for function in (
+        _gl.close_window,
+        _gl.window_metrics,
+        _gl.window_clipboard,
+        _gl.show_frame,
+        _gl.present_frame,
+    ):
         with pytest.raises(ValueError, match="open window"):
             function(object())

@@ -115,6 +115,32 @@ static PyObject *set_window_title(PyObject *Py_UNUSED(module), PyObject *argumen
     return mpy_finish(&call);
 }
 
+static PyObject *window_clipboard(PyObject *module, PyObject *capsule) {
+    mpy_call call = {0};
+    mp_window *window = window_of(&call, capsule);
+    if (mpy_enter(&call, module)) {
+        const char *text = mp_window_clipboard(window);
+        if (mpy_leave(&call, MP_OK)) {
+            mpy_result(&call, PyBytes_FromString(text));
+        }
+    }
+    return mpy_finish(&call);
+}
+
+static PyObject *set_window_clipboard(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *capsule;
+    const char *text;
+    if (!PyArg_ParseTuple(arguments, "Oy", &capsule, &text)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mp_window *window = window_of(&call, capsule);
+    if (window) {
+        mp_window_set_clipboard(window, text);
+    }
+    return mpy_finish(&call);
+}
+
 static PyObject *window_renderer(PyObject *Py_UNUSED(module), PyObject *capsule) {
     mpy_call call = {0};
     mp_window *window = window_of(&call, capsule);
@@ -215,6 +241,9 @@ PyMethodDef mpy_window_methods[] = {
     {"window_events", window_events, METH_VARARGS, "window_events(window, seconds, /)\n--\n\n"},
     {"window_metrics", window_metrics, METH_O, "window_metrics(window, /)\n--\n\n"},
     {"set_window_title", set_window_title, METH_VARARGS, "set_window_title(window, title, /)\n--\n\n"},
+    {"window_clipboard", window_clipboard, METH_O, "window_clipboard(window, /)\n--\n\n"},
+    {"set_window_clipboard", set_window_clipboard, METH_VARARGS,
+     "set_window_clipboard(window, text, /)\n--\n\n"},
     {"window_renderer", window_renderer, METH_O, "window_renderer(window, /)\n--\n\n"},
     {"begin_frame", begin_frame, METH_VARARGS, "begin_frame(window, size, background, /)\n--\n\n"},
     {"load_frame", load_frame, METH_VARARGS, "load_frame(window, pixels, /)\n--\n\n"},
