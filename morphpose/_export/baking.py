@@ -41,7 +41,7 @@ class BakedTargets:
         self._vertices, self._gaps = vertices, gaps
         self._step = 1 + NUMBERS_AT_ONCE // surface.points.base.size
         size = extent_of(surface.points(rest)[0])
-        scales = np.linalg.norm(surface.points.slopes(rest)[0, vertices], axis=1).max(axis=1)
+        scales = np.linalg.norm(surface.points.skin_jacobians(rest)[0, vertices], axis=1).max(axis=1)
         self._units = np.empty((2, len(vertices), 3), np.float32)
         self._units[0] = TOLERANCE * (size or 1) / np.where(scales > 0, scales, 1)[:, None]
         self._units[1] = NORMAL_UNIT

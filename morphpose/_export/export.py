@@ -135,7 +135,7 @@ def _export_stage(stage: Stage, path: Path, clips: Clips | None, pose: Pose | No
         from morphpose._export.page.write import write_page
 
         # A capture's rest pose may be sunk in the floor, so the page rests in the first frame.
-        opening = Model(replace(troupe.model._asset, rest=troupe.clip(0)), "linear", troupe.model._bends)
+        opening = Model(replace(troupe.model._asset, rest=troupe.clip(0)), "linear", troupe.model._morphers)
         write_page(
             PoseSpace(opening), troupe.scene(ground=stage.ground, skeleton=False), path, troupe.baked_clips()
         )

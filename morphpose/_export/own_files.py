@@ -8,7 +8,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.files import is_same_file, read_bytes
 from morphpose._base.messages import listed
-from morphpose._geometry.asset import Declare, Origin
+from morphpose._geometry.asset import Origin, ReplaceSettings
 from morphpose._geometry.model import Model
 
 # The statements of an OBJ and of its materials whose meaning an export keeps.
@@ -62,7 +62,7 @@ def _losses(model: Model, origin: Origin, clips: Collection[Clip], pose: Pose) -
         yield f"the clips {listed(left_out, 4)}"
     if pose != model.rest:
         yield "its rest pose"
-    if not all(isinstance(edit, Declare) for edit in asset.edits):
+    if not all(isinstance(edit, ReplaceSettings) for edit in asset.edits):
         yield "the model as it was before its edits, which projects make again"
     if origin.file.path.suffix.lower() == ".obj":
         yield from _obj_losses(model, origin)

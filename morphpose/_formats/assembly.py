@@ -20,7 +20,7 @@ from morphpose._base.transforms import compose
 from morphpose._formats.budget import Budget
 from morphpose._geometry import shear
 from morphpose._geometry.asset import Asset, Axis
-from morphpose._geometry.followers import InBetween
+from morphpose._geometry.driven_targets import InBetween
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Skin
 

@@ -35,7 +35,7 @@ def with_targets(
         return shape
 
     shapes = ((name, shape_of(name, path, target)) for name, path, target in targets)
-    return AddTargets.reaching(model, shapes).applied(base)
+    return AddTargets.from_world_shapes(model, shapes).applied(base)
 
 
 def _matching_vertices(base: Asset, target: Asset, name: str) -> I32:

@@ -18,10 +18,10 @@ from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, I32, positive_number, starts_of
 from morphpose._base.errors import check_limit
 from morphpose._base.files import PathLike, is_same_file
-from morphpose._geometry.carried import Carried
-from morphpose._geometry.followers import Corrective, Followers, InBetween
+from morphpose._geometry.driven_targets import Corrective, DrivenTargets, InBetween
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part
+from morphpose._geometry.passthrough import GltfPassthrough
 
 Axis = Literal["x", "y", "z"]
 Skinning = Literal["linear", "dual-quaternion"]
@@ -62,7 +62,7 @@ class Edit(ABC):
 
 
 @dataclass(frozen=True)
-class Declare(Edit):
+class ReplaceSettings(Edit):
     """Says how a model's coordinates are meant, and how its skins blend. None keeps what the file said."""
 
     up: Axis | None = None
@@ -81,7 +81,7 @@ class Declare(Edit):
 
     def _skinned(self, part: Part) -> Part:
         duals = None if self.skinning == "linear" else np.ones(len(part.positions), np.float32)
-        return replace(part, skin=part.skin and replace(part.skin, duals=duals))
+        return replace(part, skin=part.skin and replace(part.skin, dual_weights=duals))
 
 
 class ClipFile(NamedTuple):
@@ -140,10 +140,10 @@ class Asset:
     # and in metres. It is no node, so that poses and clips suit both the model and its export.
     conversion: F64 | None = None
     copyright: str = ""
-    carried: Carried | None = None  # of the file, its scene, its nodes and its animations
+    passthrough: GltfPassthrough | None = None  # of the file, its scene, its nodes and its animations
     lost: tuple[str, ...] = ()  # what the file has that no export can carry
     in_betweens: tuple[InBetween, ...] = ()
-    mixes: tuple[str, ...] = ()  # the morphs that the file defines as mixtures of its others
+    mixed_morphs: tuple[str, ...] = ()  # the morphs that the file defines as mixtures of its others
     joints: tuple[str, ...] = ()  # the nodes that the file marks as a skeleton's; if it marks none, all are
     humanoid: dict[str, str] = field(default_factory=dict)  # the names of nodes, by VRM's names for bones
     correctives: tuple[Corrective, ...] = ()
@@ -160,7 +160,7 @@ class Asset:
         return np.array([not marked or name in marked for name in self.rest.rig.names], bool)
 
     @cached_property
-    def carriers(self) -> I32:
+    def controlling_joints(self) -> I32:
         """For each node, the one to turn so as to pose it: itself, or the joint that its mesh hangs from.
 
         Where a file marks no joints, a bare node counts as the joint of its one leaf that has a mesh.
@@ -178,8 +178,8 @@ class Asset:
         return carriers
 
     @property
-    def followers(self) -> Followers:
-        return Followers(self.in_betweens, self.correctives)
+    def driven_targets(self) -> DrivenTargets:
+        return DrivenTargets(self.in_betweens, self.correctives)
 
     @property
     def target_count(self) -> int:
@@ -190,7 +190,7 @@ class Asset:
     def linear_parts(self) -> list[Part]:
         """The parts, with their followers as further targets after the morphs."""
         first = len(self.rest.morphs)
-        return [part.with_followers_from(first, first + len(self.in_betweens)) for part in self.parts]
+        return [part.with_driven_targets(first, first + len(self.in_betweens)) for part in self.parts]
 
     @property
     def first_vertices(self) -> I32:

@@ -17,7 +17,7 @@ from morphpose._animation.rig import ancestry
 from morphpose._base.arrays import F32, F64, I32, gather_rows, starts_of, unit
 from morphpose._base.errors import check_limit
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.followers import Followers
+from morphpose._geometry.driven_targets import DrivenTargets
 from morphpose._geometry.parts import Part, Shape, Skin
 
 
@@ -77,7 +77,7 @@ def mirroring_bones(skin: Skin, pose: Pose) -> NDArray[np.bool_]:
 def complete_skin(part: Part) -> Skin:
     """The part's skin with weights that sum to 1 at every vertex. A rigid part has one bone."""
     skin = _normalised_skin(part)
-    if skin.duals is None:
+    if skin.dual_weights is None:
         return skin
     order = np.lexsort((-skin.weights, skin.vertices))  # dual quaternions take their signs from the first
     return replace(skin, bones=skin.bones[order], weights=skin.weights[order])
@@ -105,7 +105,7 @@ def _normalised_skin(part: Part) -> Skin:
         starts_of(np.where(bound, np.diff(skin.starts), 1)),
         np.insert(skin.bones[kept], loose, len(skin.nodes)),
         np.insert(weights, loose, 1),
-        duals=skin.duals,
+        dual_weights=skin.dual_weights,
     )
 
 
@@ -115,21 +115,27 @@ def join_skins(skins: Sequence[Skin]) -> Skin:
     offsets = joined((skin.offsets for skin in skins), np.float64, 4, 4)
     labels, firsts = weld(np.column_stack([nodes, offsets.reshape(-1, 16)]))
     bases = starts_of([len(skin.nodes) for skin in skins])
-    duals = (np.zeros(len(skin.starts) - 1) if skin.duals is None else skin.duals for skin in skins)
+    duals = (
+        np.zeros(len(skin.starts) - 1) if skin.dual_weights is None else skin.dual_weights for skin in skins
+    )
     return Skin(
         nodes[firsts],
         offsets[firsts],
         starts_of(joined((np.diff(skin.starts) for skin in skins), np.int32)),
         labels[joined((skin.bones + bases[index] for index, skin in enumerate(skins)), np.int32)],
         joined((skin.weights for skin in skins), np.float32),
-        duals=joined(duals, np.float32) if any(skin.duals is not None for skin in skins) else None,
+        dual_weights=joined(duals, np.float32)
+        if any(skin.dual_weights is not None for skin in skins)
+        else None,
     )
 
 
 def skin_of_vertices(skin: Skin, vertices: I32) -> Skin:
     starts, entries = gather_rows(skin.starts, vertices)
-    duals = None if skin.duals is None else skin.duals[vertices]
-    return replace(skin, starts=starts, bones=skin.bones[entries], weights=skin.weights[entries], duals=duals)
+    duals = None if skin.dual_weights is None else skin.dual_weights[vertices]
+    return replace(
+        skin, starts=starts, bones=skin.bones[entries], weights=skin.weights[entries], dual_weights=duals
+    )
 
 
 def influence_columns(skin: Skin, multiple: int = 1) -> tuple[I32, F32]:
@@ -210,7 +216,7 @@ class Deformer:
     skin: Skin
     targets: MorphTable
     for_normals: bool = False  # the results are then not of unit length
-    followers: Followers = Followers()  # noqa: RUF009 (it is frozen)
+    driven_targets: DrivenTargets = DrivenTargets()  # noqa: RUF009 (it is frozen)
     # What a morphing that is not linear adds before the skin: (N, V, 3) for a batch of N poses.
     offsets: Callable[[Pose], F32] | None = None
 
@@ -221,14 +227,14 @@ class Deformer:
             joined((part.positions for part in parts), np.float32, 3),
             replace(join_skins([complete_skin(part) for part in parts]), conversion=asset.conversion),
             MorphTable.join(asset.target_count, [part.shapes for part in parts], asset.first_vertices),
-            followers=asset.followers,
+            driven_targets=asset.driven_targets,
         )
 
     @cached_property
     def kernel(self) -> object:
         """The compiled form: a capsule around an mp_deformer."""
         skin, targets = self.skin, self.targets
-        influences = skin.starts, skin.bones, skin.weights, skin.duals
+        influences = skin.starts, skin.bones, skin.weights, skin.dual_weights
         return _core.new_deformer(
             self.base, len(skin.nodes), *influences, targets.starts, targets.vertices, targets.deltas
         )
@@ -245,14 +251,14 @@ class Deformer:
         return self._deformed(pose, None, None)
 
     def _deformed(self, pose: Pose, matrices: F32 | None, out: F32 | None) -> F32:
-        weights = self.followers.target_weights(pose)[:, : len(self.targets.starts) - 1]
+        weights = self.driven_targets.target_weights(pose)[:, : len(self.targets.starts) - 1]
         return _core.deform(self.kernel, matrices, weights, self.offsets(pose) if self.offsets else None, out)
 
     def skinned(self, pose: Pose, points: F32) -> F32:
         """Other `points` (N, V, 3), as the skin moves them."""
         return self._only_skinned(bone_matrices(self.skin, pose), points)
 
-    def slopes(self, pose: Pose) -> F32:
+    def skin_jacobians(self, pose: Pose) -> F32:
         """The matrices that take a move before the skin to one in the world; shape (N, V, 3, 3)."""
         matrices = bone_matrices(self.skin, pose)
         matrices[:, :, 3] = 0

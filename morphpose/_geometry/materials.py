@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from morphpose._base.arrays import U8
-from morphpose._geometry.carried import Carried
+from morphpose._geometry.passthrough import GltfPassthrough
 
 Wrap = Literal["repeat", "clamp", "mirror"]
 AlphaMode = Literal["opaque", "cutout", "blend"]
@@ -38,7 +38,7 @@ class Material:
     emission: tuple[float, float, float] = (0.0, 0.0, 0.0)  # linear light that is added; it may be past 1
     emission_texture: Texture | None = None  # multiplies that; its alpha is ignored
     linear: bool = False  # its colours are multiplied and interpolated as linear light, as in glTF
-    carried: Carried | None = None  # the glTF material that this approximates
+    passthrough: GltfPassthrough | None = None  # the glTF material that this approximates
 
     @property
     def textures(self) -> list[Texture]:

@@ -18,7 +18,7 @@ from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32, finite_number, frozen
 from morphpose._base.messages import counted, listed
 from morphpose._geometry import user_arrays
-from morphpose._geometry.asset import Asset, Axis, Declare, Edit, Skinning
+from morphpose._geometry.asset import Asset, Axis, Edit, ReplaceSettings, Skinning
 from morphpose._geometry.bones import bones_asset
 from morphpose._geometry.deformation import (
     Deformer,
@@ -28,7 +28,14 @@ from morphpose._geometry.deformation import (
     world_matrices,
     world_matrices_of,
 )
-from morphpose._geometry.morphing import Bend, Bender, Morphing, bent_deformer, bent_parts, check_morphing
+from morphpose._geometry.morphing import (
+    BoundMorpher,
+    Morphing,
+    NonlinearMorpher,
+    check_morphing,
+    deformer_with_offsets,
+    nonlinear_parts,
+)
 from morphpose._geometry.normals import normal_deformer
 from morphpose._geometry.surface import Surface
 
@@ -54,14 +61,14 @@ class Model:
     """
 
     def __init__(
-        self, _asset: Asset, _morphing: Morphing = "linear", _bends: tuple[Bend, ...] = (), /
+        self, _asset: Asset, _morphing: Morphing = "linear", _bends: tuple[BoundMorpher, ...] = (), /
     ) -> None:
         if not isinstance(_asset, Asset):
             raise TypeError("make a model with morphpose.load or Model.from_arrays")
         self._asset, self._morphing = _asset, _morphing
         # A model that is made out of others, to be drawn, is given their bends.
         is_straight = _morphing == "linear" or not any(part.shapes for part in _asset.parts)
-        self._bends = _bends if is_straight else (Bend(Bender(_asset, _morphing)),)
+        self._morphers = _bends if is_straight else (BoundMorpher(NonlinearMorpher(_asset, _morphing)),)
         self._derived: dict[Callable[[Model], Any], Any] = {}  # the results of `cached_per_model` functions
 
     @staticmethod
@@ -142,7 +149,7 @@ class Model:
         binding = user_arrays.skin_of(skin, pose, len(positions))
         part = user_arrays.part_of(positions, triangles, uvs, colors, binding, [shape for _, shape in shapes])
         material = user_arrays.material_of(color, texture, part.colors)
-        return Model(Declare(up, meters_per_unit).applied(Asset(pose, (part,), (material,))))
+        return Model(ReplaceSettings(up, meters_per_unit).applied(Asset(pose, (part,), (material,))))
 
     @property
     def rig(self) -> Rig:
@@ -172,7 +179,7 @@ class Model:
     @property
     def skinning(self) -> Skinning:
         """How bones blend: "dual-quaternion" if those of any mesh do, and otherwise "linear"."""
-        has_duals = any(part.skin and part.skin.duals is not None for part in self._asset.parts)
+        has_duals = any(part.skin and part.skin.dual_weights is not None for part in self._asset.parts)
         return "dual-quaternion" if has_duals else "linear"
 
     @property
@@ -367,7 +374,7 @@ class Model:
         model = (
             self
             if (up, meters, skinning) == (None, None, None)
-            else self._edited(Declare(up, meters, skinning))
+            else self._edited(ReplaceSettings(up, meters, skinning))
         )
         if morphing is None:
             return model
@@ -376,7 +383,7 @@ class Model:
 
     @cached_property
     def _deformer(self) -> Deformer:
-        return bent_deformer(self._bends, self._asset)
+        return deformer_with_offsets(self._morphers, self._asset)
 
     @property
     def _drawn_model(self) -> Model:
@@ -392,11 +399,11 @@ class Model:
         """The drawn model's mesh, with its vertices split by normal and UV."""
         if self._asset.is_skeleton:
             return self._bones._surface
-        return Surface.of(self._asset, self._deformer, bent_parts(self._bends, self._asset))
+        return Surface.of(self._asset, self._deformer, nonlinear_parts(self._morphers, self._asset))
 
     @cached_property
     def _normal_deformer(self) -> Deformer:
-        return normal_deformer(self._asset, self._deformer, bent_parts(self._bends, self._asset))
+        return normal_deformer(self._asset, self._deformer, nonlinear_parts(self._morphers, self._asset))
 
     @property
     def _conversion(self) -> F64:
@@ -427,7 +434,7 @@ class Model:
         return pose
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Model, (self._asset, self._morphing, self._bends)
+        return Model, (self._asset, self._morphing, self._morphers)
 
     def __repr__(self) -> str:
         asset = self._asset

@@ -1,4 +1,4 @@
-"""Morphing that is not linear, as offsets from the linear blend. Followers and the skin add to it."""
+"""Morphing that is not linear, as offsets from the linear blend. DrivenTargets and the skin add to it."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def check_morphing(morphing: object) -> None:
         check_choice(morphing, "morphing", get_args(BuiltInMorphing))
 
 
-class Bender:
+class NonlinearMorpher:
     """One asset's offsets. The method is fitted on first use."""
 
     def __init__(self, asset: Asset, morphing: Morphing) -> None:
@@ -55,37 +55,37 @@ class Bender:
         return latest[1]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Bender, (self.asset, self._morphing)
+        return NonlinearMorpher, (self.asset, self._morphing)
 
 
 @dataclass(frozen=True)
-class Bend:
+class BoundMorpher:
     """A bender, and where its parts and morphs are in a model that may have others, as a stage does."""
 
-    bender: Bender
+    morpher: NonlinearMorpher
     first_part: int = 0
     first_morph: int = 0
 
 
-def bent_parts(bends: tuple[Bend, ...], asset: Asset) -> list[bool]:
+def nonlinear_parts(bends: tuple[BoundMorpher, ...], asset: Asset) -> list[bool]:
     """For each part of the asset."""
     found = [False] * len(asset.parts)
     for bend in bends:
-        own = bend.bender.bends_part
+        own = bend.morpher.bends_part
         found[bend.first_part : bend.first_part + len(own)] = own
     return found
 
 
-def bent_deformer(bends: tuple[Bend, ...], asset: Asset) -> Deformer:
+def deformer_with_offsets(bends: tuple[BoundMorpher, ...], asset: Asset) -> Deformer:
     return replace(
         Deformer.of(asset), offsets=partial(_joined_offsets, bends, asset.first_vertices) if bends else None
     )
 
 
-def _joined_offsets(bends: tuple[Bend, ...], firsts: I32, pose: Pose) -> F32:
+def _joined_offsets(bends: tuple[BoundMorpher, ...], firsts: I32, pose: Pose) -> F32:
     morphs = pose.morphs.reshape(-1, pose.morphs.shape[-1])
     pieces = [
-        own.bender(morphs[:, own.first_morph :][:, : len(own.bender.asset.rest.morphs)]) for own in bends
+        own.morpher(morphs[:, own.first_morph :][:, : len(own.morpher.asset.rest.morphs)]) for own in bends
     ]
     if pieces[0].shape[1] == firsts[-1]:
         return pieces[0]

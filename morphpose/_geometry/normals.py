@@ -92,7 +92,7 @@ def normal_deformer(asset: Asset, points: Deformer, is_bent: list[bool]) -> Defo
     parts, firsts = with_computed_changes(asset.linear_parts, is_bent), asset.first_vertices
     rest = joined((vertex_normals(part).rest for part in parts), np.float32, 3)
     given = MorphTable.join(asset.target_count, [part.normal_shapes for part in parts], firsts)
-    normals = Deformer(rest, points.skin, given, for_normals=True, followers=asset.followers)
+    normals = Deformer(rest, points.skin, given, for_normals=True, driven_targets=asset.driven_targets)
     if any(part.normal_shapes for part in parts):
         others = [{m: own for m, own in part.shapes.items() if m not in part.normal_shapes} for part in parts]
         points = replace(points, targets=MorphTable.join(asset.target_count, others, firsts))

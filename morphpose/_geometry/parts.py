@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._base.arrays import F32, F64, I32, U32, starts_of
-from morphpose._geometry.carried import Carried
+from morphpose._geometry.passthrough import GltfPassthrough
 
 
 @dataclass(eq=False)
@@ -63,13 +63,13 @@ class Shape:
             vertices, np.concatenate([shape.deltas * weight for shape, weight in terms])
         )
 
-    def deltas_through(self, matrices: F32) -> F32:
+    def transformed_deltas(self, matrices: F32) -> F32:
         """Each times its vertex's matrix (V, 3, 3). A delta that is not finite moves nothing."""
         deltas = np.where(np.isfinite(self.deltas), self.deltas, np.float32(0))
         moves: F32 = np.einsum("vij,vj->vi", matrices.take(self.vertices, axis=0), deltas)
         return moves
 
-    def between(self, first: int, end: int) -> Shape:
+    def in_range(self, first: int, end: int) -> Shape:
         """For a mesh of only those vertices."""
         own = slice(*np.searchsorted(self.vertices, (first, end)))
         return Shape(self.vertices[own] - np.int32(first), self.deltas[own])
@@ -80,7 +80,7 @@ class Shape:
         return deltas
 
 
-STILL = Shape(np.empty(0, np.int32), np.empty((0, 3), np.float32))
+EMPTY_SHAPE = Shape(np.empty(0, np.int32), np.empty((0, 3), np.float32))
 
 
 def renumbered(shapes: dict[int, Shape], first: int) -> dict[int, Shape]:
@@ -101,7 +101,7 @@ class Skin:
     bones: I32
     weights: F32  # as the file has them; they are divided by their sum when the model is compiled
     conversion: F64 | None = None  # in a compiled skin, that of the `Asset`
-    duals: F32 | None = None  # (V,) the share of dual-quaternion skinning in each vertex; None is 0
+    dual_weights: F32 | None = None  # (V,) the share of dual-quaternion skinning in each vertex; None is 0
 
     @staticmethod
     def from_columns(
@@ -143,8 +143,8 @@ class Part:
     corrective_shapes: dict[int, Shape] = field(default_factory=dict)  # into the asset's correctives
     hidden: bool = False  # it keeps its vertices and morphs, but none of its faces is shown
     # These are only for exports. The attributes have glTF's names, and a row for each vertex.
-    carried: Carried | None = None
-    carried_attributes: dict[str, F32] = field(default_factory=dict)
+    passthrough: GltfPassthrough | None = None
+    passthrough_attributes: dict[str, F32] = field(default_factory=dict)
     tangent_shapes: dict[int, Shape] = field(default_factory=dict)
 
     def changed(self, **members: Any) -> Part:
@@ -153,7 +153,7 @@ class Part:
         vars(twin).update(vars(self), **members)
         return twin
 
-    def with_followers_from(self, first_in_between: int, first_corrective: int) -> Part:
+    def with_driven_targets(self, first_in_between: int, first_corrective: int) -> Part:
         """The part with its in-betweens and correctives among its `shapes`."""
         if not self.in_between_shapes and not self.corrective_shapes:
             return self

@@ -27,13 +27,13 @@ class RestMesh:
     @staticmethod
     def of(asset: Asset) -> RestMesh:
         deformer, firsts = Deformer.of(asset), asset.first_vertices
-        slopes = deformer.slopes(asset.rest)[0]
+        slopes = deformer.skin_jacobians(asset.rest)[0]
         shapes = map(deformer.targets.shape, range(len(asset.rest.morphs)))
         return RestMesh(
             deformer.skinned(asset.rest, deformer.base[None])[0].astype(np.float64),
             joined_faces(asset.parts, firsts),
             np.repeat(np.arange(len(asset.parts), dtype=np.int32), np.diff(firsts)),
-            [Shape.from_entries(own.vertices, own.deltas_through(slopes)) for own in shapes],
+            [Shape.from_entries(own.vertices, own.transformed_deltas(slopes)) for own in shapes],
             list(plain_morph_names(asset.rest.rig)),
             inverses(slopes),
         )

@@ -46,7 +46,7 @@ def with_remainders(part: Part, remainder_of: dict[int, F64]) -> Part:
         return part
     matrix, normals = remainder_of[part.node][:3, :3].T, part.normals
     cofactors = np.cross(matrix[[1, 2, 0]], matrix[[2, 0, 1]])
-    attributes = dict(part.carried_attributes)
+    attributes = dict(part.passthrough_attributes)
     if (tangents := attributes.get("TANGENT")) is not None and tangents.shape[1] == 4:
         attributes["TANGENT"] = np.hstack([unit(tangents[:, :3] @ matrix), tangents[:, 3:]], dtype=np.float32)
     return replace(
@@ -57,7 +57,7 @@ def with_remainders(part: Part, remainder_of: dict[int, F64]) -> Part:
         in_between_shapes=transformed_shapes(part.in_between_shapes, matrix),
         corrective_shapes=transformed_shapes(part.corrective_shapes, matrix),
         normal_shapes=transformed_shapes(part.normal_shapes, cofactors),
-        carried_attributes=attributes,
+        passthrough_attributes=attributes,
         tangent_shapes=transformed_shapes(part.tangent_shapes, matrix),
     )
 

@@ -106,8 +106,8 @@ class Surface:
     colors: F32 | None  # (D, 4); white where a part has none, and None if no part has any
     points: Deformer
     normals: Deformer  # with the same skin as `points`
-    carriers: I32  # (J,) see `Asset.carriers`
-    bent: I32  # the vertices for which the two deformers may have offsets
+    controlling_joints: I32  # (J,) as in `Asset`
+    nonlinear_vertices: I32  # the vertices for which the two deformers may have offsets
 
     @staticmethod
     def of(asset: Asset, deformer: Deformer, is_bent: list[bool]) -> Surface:
@@ -136,16 +136,16 @@ class Surface:
                 deformer.base[sources],
                 skin,
                 MorphTable.join(asset.target_count, [split.shapes for split in splits], firsts),
-                followers=asset.followers,
+                driven_targets=asset.driven_targets,
             ),
             Deformer(
                 joined((split.normals for split in splits), np.float32, 3),
                 skin,
                 MorphTable.join(asset.target_count, [split.normal_shapes for split in splits], firsts),
                 for_normals=True,
-                followers=asset.followers,
+                driven_targets=asset.driven_targets,
             ),
-            asset.carriers,
+            asset.controlling_joints,
             np.flatnonzero(np.array(is_bent, bool)[owners]).astype(np.int32),
         )
         if not deformer.offsets:
@@ -156,7 +156,7 @@ class Surface:
 
 def _with_offsets(straight: Surface, offsets: Callable[[Pose], F32], clusters: I32) -> Surface:
     points = replace(straight.points, offsets=partial(_copied_offsets, offsets, straight.sources))
-    is_bent = np.isin(np.arange(len(clusters)), straight.bent)
+    is_bent = np.isin(np.arange(len(clusters)), straight.nonlinear_vertices)
     faces = straight.triangles[is_bent[straight.triangles[:, 0]]]
     changes = NormalChanges(points.base, straight.normals.base, faces, clusters)
     linear = replace(straight.normals, base=np.zeros_like(points.base))

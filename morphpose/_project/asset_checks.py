@@ -9,10 +9,10 @@ from morphpose._base.arrays import check_shape, finite, finite_number, indices, 
 from morphpose._base.errors import check_limit
 from morphpose._formats.json_text import parse_json
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.carried import Carried
-from morphpose._geometry.followers import Corrective
+from morphpose._geometry.driven_targets import Corrective
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Shape, Skin
+from morphpose._geometry.passthrough import GltfPassthrough
 from morphpose._project.decoding import errors_at
 
 
@@ -22,7 +22,7 @@ def check_asset(asset: Asset) -> None:
             raise ValueError("meters_per_unit must be positive")
         if asset.conversion is not None:
             finite(asset.conversion, "conversion", 4, 4)
-        _check_carried(asset.carried)
+        _check_carried(asset.passthrough)
         for name in (*asset.joints, *asset.humanoid.values()):
             asset.rest.rig.index(name)
         for between in asset.in_betweens:
@@ -47,7 +47,7 @@ def check_asset(asset: Asset) -> None:
 
 def _check_corrective(corrective: Corrective, column_count: int) -> None:
     count = len(indices(corrective.columns, "columns", column_count, "C"))
-    indices(corrective.turns, "turns", count // 4 + 1)
+    indices(corrective.rotation_count, "turns", count // 4 + 1)
     finite(corrective.values, "values", count)
     finite(corrective.falloff, "falloff", count)
     finite(corrective.ramps, "ramps", "R", count)
@@ -57,7 +57,7 @@ def _check_material(material: Material) -> None:
     finite(
         [*material.color, material.alpha_cutoff, *material.emission], "color, alpha_cutoff and emission", 8
     )
-    _check_carried(material.carried)
+    _check_carried(material.passthrough)
     for texture in material.textures:
         pixels = texture.pixels
         check_shape(pixels, "pixels", "H", "W", 4)
@@ -84,14 +84,14 @@ def _check_part(part: Part, rig: Rig, material_count: int) -> None:
         check_shape(part.smoothing.groups, "smoothing.groups", face_count)
     if part.skin:
         _check_skin(part.skin, len(rig.names), vertex_count)
-    _check_carried(part.carried)
-    for name, rows in part.carried_attributes.items():
+    _check_carried(part.passthrough)
+    for name, rows in part.passthrough_attributes.items():
         check_shape(rows, name, vertex_count, "W")
     for shapes in (part.shapes, part.normal_shapes, part.tangent_shapes):
         _check_shapes(shapes, len(rig.morph_names), vertex_count)
 
 
-def _check_carried(carried: Carried | None) -> None:
+def _check_carried(carried: GltfPassthrough | None) -> None:
     if carried and not isinstance(parse_json(carried.text), dict):
         raise ValueError("carried must hold a JSON object")
 
@@ -109,7 +109,10 @@ def _check_skin(skin: Skin, node_count: int, vertex_count: int) -> None:
     indices(skin.nodes[skin.nodes != -1], "skin.nodes", node_count, "B")
     check_shape(skin.nodes, "skin.nodes", "B")
     finite(skin.offsets, "skin.offsets", len(skin.nodes), 4, 4)
-    if skin.duals is not None and (abs(finite(skin.duals, "skin.duals", vertex_count) - 0.5) > 0.5).any():
+    if (
+        skin.dual_weights is not None
+        and (abs(finite(skin.dual_weights, "skin.duals", vertex_count) - 0.5) > 0.5).any()
+    ):
         raise ValueError("skin.duals must be from 0 to 1")
     entry_count = len(indices(skin.bones, "skin.bones", len(skin.nodes), "N"))
     check_shape(skin.weights, "skin.weights", entry_count)

@@ -15,8 +15,8 @@ from morphpose._project.links import follow_link, optional_file, required_file, 
 from morphpose._project.packed_model import DESCRIPTION, unpack
 from morphpose._project.records.edits import EditContext
 from morphpose._project.records.project import LinkedModelRecord, PackedModelRecord
-from morphpose.edit._joints import Rejoint
-from morphpose.edit._replay import joints_like, with_missing_edits
+from morphpose.edit._joints import EditJoints
+from morphpose.edit._replay import joint_edits_to_match, with_missing_edits
 
 ModelRecord = LinkedModelRecord | PackedModelRecord
 
@@ -63,13 +63,13 @@ def _substitute(model: Model, record: ModelRecord, home: Path) -> Model:
     edits = _edits(record, arrays, model)
     if isinstance(record, PackedModelRecord) and arrays and not _has_rejoint(*edits, *model._asset.edits):
         # Packed models listed no edits before version 3, so infer the changes to the joints.
-        edits += joints_like(unpack(arrays, record.packed), model)
+        edits += joint_edits_to_match(unpack(arrays, record.packed), model)
     with errors_at("model.edits"):
         return _checked(with_missing_edits(model, edits), arrays)
 
 
 def _has_rejoint(*edits: Edit) -> bool:
-    return any(isinstance(edit, Rejoint) for edit in edits)
+    return any(isinstance(edit, EditJoints) for edit in edits)
 
 
 def _linked_arrays(record: LinkedModelRecord, home: Path) -> ArchiveReader:

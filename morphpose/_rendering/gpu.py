@@ -94,13 +94,13 @@ def pose_numbers(surface: Surface, pose: Pose) -> F32:
     """The contents of the pose table, for a single pose."""
     points = surface.points
     rows = bone_matrices(points.skin, pose)[0].transpose(0, 2, 1)[:, :3]
-    numbers = np.concatenate([rows.ravel(), points.followers.target_weights(pose)[0]], dtype=np.float32)
+    numbers = np.concatenate([rows.ravel(), points.driven_targets.target_weights(pose)[0]], dtype=np.float32)
     if not points.offsets or not surface.normals.offsets:
         return numbers
-    texels = np.zeros((_first_offset(surface) + 2 * len(surface.bent), 4), np.float32)
+    texels = np.zeros((_first_offset(surface) + 2 * len(surface.nonlinear_vertices), 4), np.float32)
     texels.reshape(-1)[: len(numbers)] = numbers
     for texel, offsets in enumerate((points.offsets, surface.normals.offsets)):
-        texels[_first_offset(surface) + texel :: 2, :3] = offsets(pose)[0, surface.bent]
+        texels[_first_offset(surface) + texel :: 2, :3] = offsets(pose)[0, surface.nonlinear_vertices]
     return texels.ravel()
 
 
@@ -138,19 +138,21 @@ def _shape_table(surface: Surface) -> tuple[I32, F32]:
     skin, both = surface.points.skin, (surface.points.targets, surface.normals.targets)
     last = len(both[0].starts) - 1  # it stands for the offsets
     keys = [_vertex_major_keys(targets) for targets in both]
-    merged = distinct(np.concatenate([*keys, surface.bent.astype(np.int64) * (last + 1) + last]))
+    merged = distinct(
+        np.concatenate([*keys, surface.nonlinear_vertices.astype(np.int64) * (last + 1) + last])
+    )
     vertices, morphs = np.divmod(merged, last + 1)
 
     texels = np.zeros((len(skin.bones) + 2 * len(merged), 4), np.float32)
     influences, deltas = texels[: len(skin.bones)], texels[len(skin.bones) :].reshape(-1, 2, 4)
     nodes = skin.nodes[skin.bones]
     influences[:] = np.column_stack(
-        [3 * skin.bones, skin.weights, nodes, np.append(surface.carriers, [-1])[nodes]]
+        [3 * skin.bones, skin.weights, nodes, np.append(surface.controlling_joints, [-1])[nodes]]
     )
-    if skin.duals is not None:
-        influences[:, 0] += skin.duals[skin.vertices] / 2
+    if skin.dual_weights is not None:
+        influences[:, 0] += skin.dual_weights[skin.vertices] / 2
     deltas[:, 0, 3] = 12 * len(skin.nodes) + morphs
-    deltas[morphs == last, 0, 3] = -_first_offset(surface) - 2 * np.arange(len(surface.bent))
+    deltas[morphs == last, 0, 3] = -_first_offset(surface) - 2 * np.arange(len(surface.nonlinear_vertices))
     for texel, targets in enumerate(both):
         deltas[np.searchsorted(merged, keys[texel]), texel, :3] = targets.deltas
 

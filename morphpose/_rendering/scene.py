@@ -69,7 +69,7 @@ def draw_list_of(model: Model, *, skeleton: bool = False) -> DrawList:
         asset = model._asset
         if skeleton and not asset.is_skeleton:
             dressed, looks = dressed_in_bones(asset, Appearance())
-            known[model] = DrawList(Model(dressed, "linear", model._bends)._surface, looks)
+            known[model] = DrawList(Model(dressed, "linear", model._morphers)._surface, looks)
         else:
             known[model] = DrawList(model._surface, (Appearance(),) * len(model._surface.palette))
     return known[model]

@@ -22,7 +22,7 @@ from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.keys import Key, Keys
 from morphpose._spaces.rigging import rejointed
 from morphpose._spaces.state import State
-from morphpose.edit._joints import Rejoint
+from morphpose.edit._joints import EditJoints
 from morphpose.edit._replay import has_joints
 from morphpose.motion._adopt import Adoption
 from morphpose.motion._body import body_of
@@ -130,12 +130,12 @@ def _merged_takes(
 # Making the states comparable
 
 
-def _rejoints(model: Model) -> list[Rejoint]:
+def _rejoints(model: Model) -> list[EditJoints]:
     """The only edits of a model that the editor makes, and the only ones that change what its poses mean."""
-    return [edit for edit in model._asset.edits if isinstance(edit, Rejoint)]
+    return [edit for edit in model._asset.edits if isinstance(edit, EditJoints)]
 
 
-def _with_joints(state: State, edits: Sequence[Rejoint]) -> State:
+def _with_joints(state: State, edits: Sequence[EditJoints]) -> State:
     return state if has_joints(state.model, edits) else reduce(rejointed, edits, state)
 
 

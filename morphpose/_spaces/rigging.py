@@ -5,11 +5,11 @@ from dataclasses import replace
 from morphpose._animation.changes import changed
 from morphpose._spaces.keys import Key, Keys
 from morphpose._spaces.state import State
-from morphpose.edit._joints import Rejoint
+from morphpose.edit._joints import EditJoints
 from morphpose.motion._body import body_of
 
 
-def rejointed(state: State, edit: Rejoint) -> State:
+def rejointed(state: State, edit: EditJoints) -> State:
     """Every key looks as it did. A pin goes if its node is left with no limb."""
     keys, model, change = state.keys, state.model._edited(edit), edit.change(state.model._asset)
     own_clips = dict(zip(state.model.clips.values(), model.clips.values(), strict=True))

@@ -39,7 +39,7 @@ def faded(asset: Asset, opacity: float) -> Asset:
         opaque = material.alpha_mode == "opaque"
         texture = without_alpha(material.texture) if opaque and material.texture else material.texture
         color = *material.color[:3], opacity * (1 if opaque else material.color[3])
-        return replace(material, color=color, texture=texture, alpha_mode="blend", carried=None)
+        return replace(material, color=color, texture=texture, alpha_mode="blend", passthrough=None)
 
     return replace(asset, materials=tuple(map(fade, asset.materials)))
 
@@ -56,7 +56,7 @@ def _tinted(asset: Asset, tint: Rgb) -> Asset:
             texture=material.texture and grey_texture(material.texture),
             emission=(0.0, 0.0, 0.0),
             emission_texture=None,
-            carried=None,
+            passthrough=None,
         )
         for material, level in zip(asset.materials, _levels(colors, colors[used]).tolist(), strict=True)
     )

@@ -21,10 +21,10 @@ from morphpose._base.arrays import F64, I32, starts_of
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.camera import upright_placement
 from morphpose._geometry.deformation import complete_skin
-from morphpose._geometry.followers import Corrective, InBetween
+from morphpose._geometry.driven_targets import Corrective, InBetween
 from morphpose._geometry.materials import Material
 from morphpose._geometry.model import Model
-from morphpose._geometry.morphing import Bend
+from morphpose._geometry.morphing import BoundMorpher
 from morphpose._geometry.parts import Part, Skin, renumbered
 from morphpose._stage.actor import Actor
 
@@ -76,9 +76,11 @@ def joined_model(slots: Sequence[Slot], assets: Sequence[Asset], rest: Pose) -> 
     parts: list[Part] = []
     in_betweens: list[InBetween] = []
     correctives: list[Corrective] = []
-    bends: list[Bend] = []
+    bends: list[BoundMorpher] = []
     for slot, asset in zip(slots, assets, strict=True):
-        bends += [Bend(own.bender, len(parts), slot.morphs.start) for own in slot.actor.model._bends]
+        bends += [
+            BoundMorpher(own.morpher, len(parts), slot.morphs.start) for own in slot.actor.model._morphers
+        ]
         parts += [
             _moved(part, slot, len(materials), len(in_betweens), len(correctives)) for part in asset.parts
         ]

@@ -48,7 +48,7 @@ def _tinted(plain: DrawList, node: int) -> DrawList:
     """What the node moves gets a pink twin of its material."""
     surface, skin = plain.surface, plain.surface.points.skin
     nodes = skin.nodes[skin.bones]
-    is_own = (nodes == node) | (np.append(surface.carriers, -1)[nodes] == node)
+    is_own = (nodes == node) | (np.append(surface.controlling_joints, -1)[nodes] == node)
     shares = np.add.reduceat(skin.weights * is_own, skin.starts[:-1])
     chosen = shares[surface.triangles].mean(axis=1) >= LEAST_SHARE
     twins = tuple(Material(color=(*TINT, 1.0), two_sided=own.two_sided) for own in surface.palette)

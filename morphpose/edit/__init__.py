@@ -1,9 +1,9 @@
 """Changes to models. Each returns a new model, and a project stores it with the file that it applies to."""
 
 from morphpose.edit._correctives import add_corrective
+from morphpose.edit._join_parts import join_parts
 from morphpose.edit._joints import set_parent, set_pivot
 from morphpose.edit._parts import remove_parts, set_material
-from morphpose.edit._puppet import join_parts
 from morphpose.edit._targets import add_targets
 
 __all__ = [

@@ -18,7 +18,7 @@ from morphpose._base.arrays import F64
 from morphpose._base.errors import warn
 from morphpose._base.names import unique_names
 from morphpose._geometry.asset import Asset, Edit
-from morphpose._geometry.followers import Corrective
+from morphpose._geometry.driven_targets import Corrective
 from morphpose._geometry.model import Model, check_model
 from morphpose._geometry.user_arrays import positions_of
 from morphpose.edit._targets import AddTargets
@@ -78,7 +78,9 @@ def add_corrective(model: Model, pose: Pose, shape: ArrayLike, name: str | None 
     check_name(name, "corrective")
     wanted = positions_of(shape, "shape", int(asset.first_vertices[-1]))
     changes = _changes_by_name(pose, asset.rest)
-    result = model._edited(AddCorrective(changes, AddTargets.reaching(model, [(str(name), wanted)], pose)))
+    result = model._edited(
+        AddCorrective(changes, AddTargets.from_world_shapes(model, [(str(name), wanted)], pose))
+    )
     missed = (
         np.nan_to_num(abs(result.vertices(pose) - wanted)).max(axis=1) > 1e-3 * np.ptp(wanted, axis=0).max()
     )

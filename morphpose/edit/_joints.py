@@ -56,7 +56,9 @@ def set_parent(model: Model, node: str | int, parent: str | int | None) -> Model
     'head'
     """
     check_model(model)
-    return model._edited(Rejoint({_name(model, node): None if parent is None else _name(model, parent)}, {}))
+    return model._edited(
+        EditJoints({_name(model, node): None if parent is None else _name(model, parent)}, {})
+    )
 
 
 def set_pivot(model: Model, node: str | int, point: ArrayLike) -> Model:
@@ -87,11 +89,11 @@ def set_pivot(model: Model, node: str | int, point: ArrayLike) -> Model:
     """
     check_model(model)
     pivots = {_name(model, node): finite(point, "point", 3)}
-    return model._edited(Rejoint({}, in_rig_frame(pivots, model._conversion)))
+    return model._edited(EditJoints({}, in_rig_frame(pivots, model._conversion)))
 
 
 def in_rig_frame(pivots: Mapping[str, ArrayLike], conversion: F64) -> dict[str, Point]:
-    """Points of the world as a `Rejoint` holds them, so that they suit both a model and its export."""
+    """Points of the world as a `EditJoints` holds them, so that they suit both a model and its export."""
     to_rig = np.linalg.inv(conversion)[:3, :3]
     return {name: tuple((to_rig @ finite(point, "a pivot", 3)).tolist()) for name, point in pivots.items()}
 
@@ -101,7 +103,7 @@ def _name(model: Model, node: str | int) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Rejoint(Edit):
+class EditJoints(Edit):
     """By the names of nodes. Each node's new frame is its old one times a constant, which its meshes undo."""
 
     parents: dict[str, str | None]
@@ -121,7 +123,7 @@ class Rejoint(Edit):
         rejointed = replace(asset, rest=change(asset.rest), parts=parts, clips=clips)
         return replace(rejointed, correctives=carried_over(asset, rejointed, change))
 
-    def change(self, asset: Asset) -> Rejointing:
+    def change(self, asset: Asset) -> JointChange:
         """What becomes of the asset's poses."""
         old = asset.rest.rig
         parents = old.parents.tolist()
@@ -135,7 +137,7 @@ class Rejoint(Edit):
         moved = [node for node in order if parents[node] != old.parents[node]]
         # An uneven scale above a new child would shear it as it turned, so that goes into the meshes.
         above_moved = {order[own] for node in moved for own in ancestry(rig, places[node])[1:]}
-        return Rejointing(
+        return JointChange(
             rig, order, parents, old, *_new_frames(asset.rest, order, parents, pivots, above_moved)
         )
 
@@ -143,7 +145,7 @@ class Rejoint(Edit):
 def _new_frames(
     rest: Pose, order: list[int], parents: list[int], pivots: dict[int, F64], evened: set[int]
 ) -> tuple[dict[int, F64], dict[int, F64]]:
-    """The `shifts` and `signs` of a `Rejointing`. Whatever a placement can't hold goes into a shift."""
+    """The `shifts` and `signs` of a `JointChange`. Whatever a placement can't hold goes into a shift."""
     world = np.concatenate([world_matrices(rest), np.eye(4)[None]])  # the last is node -1
     shifts: dict[int, F64] = {}
     signs: dict[int, F64] = {}
@@ -177,7 +179,7 @@ def _is_uneven(scale: F64) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Rejointing(Change):
+class JointChange(Change):
     """Nodes go by their old indices."""
 
     rig: Rig
@@ -217,8 +219,8 @@ class Rejointing(Change):
         same = np.eye(4)
         return np.reshape([self.shifts.get(node, same) for node in nodes], (-1, 4, 4))
 
-    def after(self, earlier: Change) -> Rejointing | None:
-        if not isinstance(earlier, Rejointing):
+    def after(self, earlier: Change) -> JointChange | None:
+        if not isinstance(earlier, JointChange):
             return None
         first_index = [*earlier.order, -1]  # of each node that this change takes, and last of the world
         parents = [first_index[self.parents[node]] for node in np.argsort(earlier.order).tolist()]
@@ -228,7 +230,7 @@ class Rejointing(Change):
         }
         signs = {first_index[node]: signs for node, signs in self.signs.items()}
         order = [first_index[node] for node in self.order]
-        return Rejointing(
+        return JointChange(
             self.rig, order, parents, earlier.old, earlier.shifts | shifts, earlier.signs | signs
         )
 

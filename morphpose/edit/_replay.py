@@ -10,12 +10,12 @@ import numpy as np
 
 from morphpose._base.arrays import F64, extent_of
 from morphpose._base.errors import warn
-from morphpose._geometry.asset import Asset, Declare, Edit
+from morphpose._geometry.asset import Asset, Edit, ReplaceSettings
 from morphpose._geometry.camera import Point
 from morphpose._geometry.deformation import world_matrices
 from morphpose._geometry.model import Model
 from morphpose.edit._correctives import AddCorrective
-from morphpose.edit._joints import Rejoint
+from morphpose.edit._joints import EditJoints
 from morphpose.edit._parts import RemoveParts, SetMaterial
 from morphpose.edit._targets import AddTargets
 
@@ -25,9 +25,9 @@ SAME_PLACE = 1e-5  # of the model's size; a GLB holds places in single precision
 def with_missing_edits(model: Model, edits: Sequence[Edit]) -> Model:
     """Poses are wrong without a change to the joints, so one that doesn't fit raises. Others only warn."""
     given = model._asset
-    is_jointed = has_joints(model, [edit for edit in edits if isinstance(edit, Rejoint)])
+    is_jointed = has_joints(model, [edit for edit in edits if isinstance(edit, EditJoints)])
     for edit in edits:
-        if isinstance(edit, Rejoint):
+        if isinstance(edit, EditJoints):
             model = model if is_jointed else model._edited(edit)
         elif missing := _missing_part(edit, given):
             try:
@@ -39,7 +39,7 @@ def with_missing_edits(model: Model, edits: Sequence[Edit]) -> Model:
     return model
 
 
-def joints_like(wanted: Model, model: Model) -> tuple[Rejoint, ...]:
+def joint_edits_to_match(wanted: Model, model: Model) -> tuple[EditJoints, ...]:
     """The edit, if any, that gives `model` the joints of `wanted`, if they differ in nothing else."""
     names, theirs, ours = wanted.rig.names, _rest_vertices(wanted), _rest_vertices(model)
     if set(names) != set(model.rig.names) or theirs.shape != ours.shape or not theirs.size:
@@ -54,20 +54,20 @@ def joints_like(wanted: Model, model: Model) -> tuple[Rejoint, ...]:
         for name, place in _places(wanted).items()
         if not np.allclose(place, own_places[name], rtol=0, atol=tolerance)
     }
-    return (Rejoint(parents, pivots),) if parents or pivots else ()
+    return (EditJoints(parents, pivots),) if parents or pivots else ()
 
 
 def _missing_part(edit: Edit, asset: Asset) -> Edit | None:
     """As much of an edit as the asset lacks. What the user has chosen for this asset stays."""
     parts = {part.name for part in asset.parts}
     match edit:
-        case Declare():
-            own = [other for other in asset.edits if isinstance(other, Declare)]
+        case ReplaceSettings():
+            own = [other for other in asset.edits if isinstance(other, ReplaceSettings)]
             chosen = {name for other in own for name, value in vars(other).items() if value is not None}
             if asset.conversion is not None:  # the export has converted them
                 chosen |= {"up", "meters_per_unit"}
             left = replace(edit, **dict.fromkeys(chosen))
-            return None if left == Declare() else left
+            return None if left == ReplaceSettings() else left
         case RemoveParts():
             present = tuple(name for name in edit.parts if name in parts)
             return RemoveParts(present) if present else None
@@ -81,12 +81,12 @@ def _missing_part(edit: Edit, asset: Asset) -> Edit | None:
             }
             return replace(edit, shapes=shapes) if shapes else None
         case AddCorrective():
-            names = {*asset.followers.names, *asset.rest.rig.morph_names}
+            names = {*asset.driven_targets.names, *asset.rest.rig.morph_names}
             return edit if names.isdisjoint(edit.target.shapes) else None
     return edit
 
 
-def has_joints(model: Model, edits: Sequence[Rejoint]) -> bool:
+def has_joints(model: Model, edits: Sequence[EditJoints]) -> bool:
     """Whether the model's joints are already as all the edits would leave them."""
     parents = {name: parent for edit in edits for name, parent in edit.parents.items()}
     pivots = {name: point for edit in edits for name, point in edit.pivots.items()}

@@ -65,7 +65,7 @@ def add_targets(model: Model, shapes: Mapping[str, ArrayLike], pose: Pose | None
         check_name(name, "target")
     count = int(model._asset.first_vertices[-1])
     checked = ((name, positions_of(shape, f"target {name!r}", count)) for name, shape in shapes.items())
-    return model._edited(AddTargets.reaching(model, checked, pose))
+    return model._edited(AddTargets.from_world_shapes(model, checked, pose))
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,9 @@ class AddTargets(Edit):
     vertex_counts: dict[str, int]  # of those parts, to notice a file that has changed
 
     @staticmethod
-    def reaching(model: Model, shapes: Iterable[tuple[str, F32]], pose: Pose | None = None) -> AddTargets:
+    def from_world_shapes(
+        model: Model, shapes: Iterable[tuple[str, F32]], pose: Pose | None = None
+    ) -> AddTargets:
         """Morphs that each take the vertices from where they are in `pose` to those of a shape."""
         asset, points = model._asset, model.vertices(pose)
         world = np.concatenate([model.transforms(pose), model._conversion[None]])  # the last is node -1
@@ -108,10 +110,10 @@ class AddTargets(Edit):
         rig, parts = with_morphs(asset.rest.rig, self.shapes), list(asset.parts)
         for place, added in self.by_part(asset.parts, len(asset.rest.morphs)):
             parts[place] = replace(parts[place], shapes=parts[place].shapes | added)
-        return replace(on_larger_rig(asset, rig), parts=tuple(parts))
+        return replace(with_added_morphs(asset, rig), parts=tuple(parts))
 
 
-def on_larger_rig(asset: Asset, rig: Rig) -> Asset:
+def with_added_morphs(asset: Asset, rig: Rig) -> Asset:
     """The asset with its rest pose and clips on a rig that has more morphs after its own. They rest at 0."""
     old = asset.rest
     weights = np.pad(old.morphs, (0, len(rig.morph_names) - len(old.morphs)))
@@ -135,8 +137,8 @@ def _world_to_local(part: Part, pose: Pose, world: F64) -> F64:
     if part.skin is None:
         return inverses(world[[part.node], :3, :3])
     skin = complete_skin(part)
-    if skin.duals is not None:
+    if skin.dual_weights is not None:
         deformer = Deformer(part.positions, replace(skin, conversion=world[-1]), NO_TARGETS)
-        return inverses(deformer.slopes(pose)[0])
+        return inverses(deformer.skin_jacobians(pose)[0])
     bones = (world[skin.nodes] @ skin.offsets)[:, :3, :3]
     return inverses(np.add.reduceat(bones[skin.bones] * skin.weights[:, None, None], skin.starts[:-1]))

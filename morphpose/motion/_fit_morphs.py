@@ -101,7 +101,7 @@ class _Fit:
     def __init__(self, model: Model, stance: Pose, groups: I32, low: F64, high: F64) -> None:
         self._model, self._stance, self._groups, self._low, self._high = model, stance, groups, low, high
         deformer, count = model._deformer, len(low)
-        base, slopes = deformer.skinned(stance, deformer.base[None])[0], deformer.slopes(stance)[0]
+        base, slopes = deformer.skinned(stance, deformer.base[None])[0], deformer.skin_jacobians(stance)[0]
         is_moved = np.bincount(deformer.targets.vertices, minlength=len(base)) > 0
         self._used = np.flatnonzero((is_moved & finite_rows(base)).repeat(3))
         check_limit(8 * count * len(self._used), _core.MAX_FILE_BYTES, "bytes of targets to fit")
@@ -109,11 +109,11 @@ class _Fit:
         for morph, group in enumerate(groups):
             shape = deformer.targets.shape(morph)
             moves = np.zeros((len(base), 3), np.float32)
-            moves[shape.vertices] = shape.deltas_through(slopes)
+            moves[shape.vertices] = shape.transformed_deltas(slopes)
             columns[group] += moves.ravel().take(self._used)
         self._base, self._columns = base.ravel()[self._used], columns
         self._gram = self._columns @ self._columns.T
-        self._is_linear = not model._bends and not model._asset.followers.names
+        self._is_linear = not model._morphers and not model._asset.driven_targets.names
 
     def __call__(self, scans: NDArray[np.number], frames: NDArray[np.integer], near: F64) -> F64:
         sides, step = np.empty(near.shape), 1 + NUMBERS_AT_ONCE // (len(self._used) + 1)

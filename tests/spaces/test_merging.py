@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 import morphpose as mp
 from morphpose._spaces.merging import merged
 from morphpose._spaces.rigging import rejointed
-from morphpose.edit._joints import Rejoint
+from morphpose.edit._joints import EditJoints
 from tests.editor.driving import arm_model, three_keys
 
 TAKE = mp.Take([(0, 0), (0.5, 0)])
@@ -102,7 +102,9 @@ def test_a_change_of_joints_on_either_side_leaves_every_key_looking_as_it_did(sp
     now, earlier, _ = spaces
     earlier.add((0.9, 0.9), turned(earlier, 40).rotate("arm", z=20), "hand")
     expected = earlier.model.vertices(earlier.poses)
-    spaces[side]._store.update(lambda state: rejointed(state, Rejoint({"hand": "body"}, {"arm": (0, 1, 0)})))
+    spaces[side]._store.update(
+        lambda state: rejointed(state, EditJoints({"hand": "body"}, {"arm": (0, 1, 0)}))
+    )
     bring(*spaces)
     assert now.model.rig.parents.tolist() == [-1, 0, 0]
     assert_allclose(now.model.vertices(now.poses), expected, atol=1e-5)

@@ -26,7 +26,7 @@ def redundancy_findings(model: Model) -> Iterator[Finding]:
     moves = [_together([singles[morph] for morph in group]) for group in groups]
     dead = [morph for morph, (vertices, _) in enumerate(moves) if not vertices.size]
     originals = _originals(moves, len(model._deformer.base))
-    mixes = set(model._asset.mixes)  # a mixture may well be of one target
+    mixes = set(model._asset.mixed_morphs)  # a mixture may well be of one target
     originals = {
         one: other for one, other in originals.items() if mixes.isdisjoint([names[one], names[other]])
     }

@@ -13,11 +13,11 @@ from morphpose._editor.shapes import Shape, cross
 from morphpose._editor.ui.controls import Action
 from morphpose._editor.view3d.picking import hit_at
 from morphpose._spaces.rigging import rejointed
-from morphpose.edit._joints import Rejoint, in_rig_frame
-from morphpose.edit._puppet import guessed_joints
+from morphpose.edit._join_parts import guessed_joints
+from morphpose.edit._joints import EditJoints, in_rig_frame
 
 
-def rejoint(session: Session, edit: Rejoint) -> None:
+def rejoint(session: Session, edit: EditJoints) -> None:
     session.space._store.update(lambda state: rejointed(state, edit))
 
 
@@ -29,7 +29,7 @@ def guess_joints(session: Session) -> None:
 def set_parent(session: Session, parent: int | None) -> None:
     names = session.model.rig.names
     node, above = names[session.node], None if parent is None else names[parent]
-    rejoint(session, Rejoint({node: above}, {}))
+    rejoint(session, EditJoints({node: above}, {}))
     session.say(f"{node} now hangs from {above or 'nothing'}.")
 
 
@@ -89,7 +89,7 @@ class Pivoting(Rigging):
         point = self.lens.points(self._held or session.pointer, self.lens.depths(frame[:3, 3]))
         at_rest = session.model.transforms()[session.node] @ np.linalg.pinv(frame) @ (*point, 1)
         self.cancel()
-        rejoint(session, Rejoint({}, in_rig_frame({self._name: at_rest[:3]}, session.model._conversion)))
+        rejoint(session, EditJoints({}, in_rig_frame({self._name: at_rest[:3]}, session.model._conversion)))
 
 
 class Parenting(Rigging):

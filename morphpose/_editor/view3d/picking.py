@@ -41,7 +41,7 @@ def hit_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> Hit | None:
 def middle_of(model: Model, pose: Pose, node: int) -> F64 | None:
     """Of the vertices that the node moves most."""
     figure = model._drawn_model
-    own = np.append(model._asset.carriers, -1)[figure.skin[0][:, 0]] == node
+    own = np.append(model._asset.controlling_joints, -1)[figure.skin[0][:, 0]] == node
     return figure.vertices(pose)[own].mean(axis=0, dtype=np.float64) if own.any() else None
 
 
@@ -68,5 +68,5 @@ def _totals(model: Model, entries: NDArray[np.integer], amounts: F64) -> F64:
     """Each joint's share of `amounts`, which go with these entries of the skin."""
     skin = model._drawn_model._deformer.skin
     nodes, shares = skin.nodes[skin.bones[entries]], skin.weights[entries] * amounts
-    joints = model._asset.carriers[nodes[nodes >= 0]]
+    joints = model._asset.controlling_joints[nodes[nodes >= 0]]
     return np.bincount(joints, shares[nodes >= 0], minlength=len(model.rig.names)).astype(np.float64)

@@ -19,9 +19,9 @@ from morphpose._base.names import unique_names
 from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, Gaps, bending_of
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import skin_of_vertices
-from morphpose._geometry.followers import Followers
+from morphpose._geometry.driven_targets import DrivenTargets
 from morphpose._geometry.model import Model
-from morphpose._geometry.morphing import bent_parts
+from morphpose._geometry.morphing import nonlinear_parts
 from morphpose._geometry.normals import with_computed_changes
 from morphpose._geometry.parts import Attribute, Part, Shape
 from morphpose._geometry.surface import Surface, copied_shapes, split_part
@@ -33,14 +33,14 @@ PINCHED = 1e-4  # the share of its volume below which a linear skin leaves a tar
 
 def with_linear_morphs(model: Model, clips: Mapping[str, Clip]) -> tuple[Model, Mapping[str, Clip]]:
     asset, linear_clips = model._asset, clips
-    if asset.followers.names:
-        change = WeighFollowers(
-            model.rig, _with_more_morphs(model.rig, asset.followers.names), asset.followers
+    if asset.driven_targets.names:
+        change = WeighDrivenTargets(
+            model.rig, _with_more_morphs(model.rig, asset.driven_targets.names), asset.driven_targets
         )
         parts = tuple(asset.linear_parts)
         asset = replace(asset, rest=change(asset.rest), parts=parts, clips={}, in_betweens=(), correctives=())
         linear_clips = {name: changed(clip, change) for name, clip in clips.items()}
-    if model._bends or model.skinning != "linear":
+    if model._morphers or model.skinning != "linear":
         return _baked(model, clips, asset, linear_clips)
     return model if linear_clips is clips else Model(asset), linear_clips
 
@@ -50,14 +50,14 @@ def _with_more_morphs(rig: Rig, names: list[str]) -> Rig:
 
 
 @dataclass(frozen=True)
-class WeighFollowers(Change):
+class WeighDrivenTargets(Change):
     source: Rig
     rig: Rig
-    followers: Followers
+    driven_targets: DrivenTargets
 
     def __call__(self, poses: Pose) -> Pose:
         check_pose(poses, self.source)
-        weights = self.followers.target_weights(poses).reshape(*poses.shape, len(self.rig.morph_names))
+        weights = self.driven_targets.target_weights(poses).reshape(*poses.shape, len(self.rig.morph_names))
         return unchecked_pose(self.rig, poses.translation, poses.rotation, poses.scale, weights)
 
 
@@ -66,18 +66,18 @@ def _baked(
 ) -> tuple[Model, Mapping[str, Clip]]:
     """`asset` and `linear_clips` are the model and its clips with their followers as morphs."""
     surface, plain = model._surface, Model(asset)
-    skin, gaps, vertices = surface.points.skin, bending_of(surface), surface.bent
-    if skin.duals is not None:
+    skin, gaps, vertices = surface.points.skin, bending_of(surface), surface.nonlinear_vertices
+    if skin.dual_weights is not None:
         gaps = _with_dual_gaps(surface, gaps)
-        vertices = np.union1d(vertices, np.flatnonzero(skin.duals * (np.diff(skin.starts) > 1))).astype(
-            np.int32
-        )
+        vertices = np.union1d(
+            vertices, np.flatnonzero(skin.dual_weights * (np.diff(skin.starts) > 1))
+        ).astype(np.int32)
     if not vertices.size:
         return plain, linear_clips
     tracks = {name: bake(plain, clip) for name, clip in linear_clips.items()}
     times = {name: _first_times(clip, tracks[name]) for name, clip in clips.items()}
     poses = Pose.concatenate([model.rest, *(clip(times[name]) for name, clip in clips.items())])
-    if surface.bent.size and (poses.morphs == poses.morphs[0]).all():
+    if surface.nonlinear_vertices.size and (poses.morphs == poses.morphs[0]).all():
         warn(
             "in the GLB, morphs will blend in straight lines: glTF can hold a curved path only as baked "
             "into a clip, and no clip moves a morph"
@@ -100,7 +100,7 @@ def _baked(
         )
         baked_clips[name] = Clip(Keyframes(rest, (*tracks[name], *added)), clips[name].start, clips[name].end)
     shapes = dict(enumerate(targets.shapes(amounts), first))
-    parts = with_computed_changes(list(asset.parts), bent_parts(model._bends, asset))
+    parts = with_computed_changes(list(asset.parts), nonlinear_parts(model._morphers, asset))
     firsts = np.searchsorted(surface.sources, asset.first_vertices).tolist()
     reshaped = (_with_shapes(part, shapes, *firsts[index : index + 2]) for index, part in enumerate(parts))
     return Model(replace(asset, rest=rest, parts=tuple(reshaped), clips={})), baked_clips
@@ -109,7 +109,7 @@ def _baked(
 def _with_dual_gaps(surface: Surface, bending: Gaps) -> Gaps:
     """What a linear skin must be given, for it to put the points where the dual quaternions do."""
     shaper = replace(surface.points, offsets=None)
-    linear = replace(shaper, skin=replace(shaper.skin, duals=None))
+    linear = replace(shaper, skin=replace(shaper.skin, dual_weights=None))
     has_warned = False
 
     def gaps(poses: Pose) -> tuple[F32, F32]:
@@ -117,7 +117,7 @@ def _with_dual_gaps(surface: Surface, bending: Gaps) -> Gaps:
         offsets, normals = bending(poses)
         points = shaper.unskinned(poses) + offsets
         true, plain = (own.skinned(poses, points) for own in (shaper, linear))
-        slopes = linear.slopes(poses).transpose(3, 0, 1, 2)
+        slopes = linear.skin_jacobians(poses).transpose(3, 0, 1, 2)
         cofactors = np.cross(slopes[[1, 2, 0]], slopes[[2, 0, 1]])
         volumes = np.einsum("nvi,nvi->nv", slopes[0], cofactors[0])
         least = PINCHED * abs(slopes).max(axis=(0, 3)) ** 3
@@ -160,7 +160,7 @@ def _refined(targets: BakedTargets, clip: Clip, times: F64) -> tuple[F64, F64]:
 def _with_shapes(part: Part, shapes: dict[int, tuple[Shape, Shape]], first: int, end: int) -> Part:
     """`shapes` are of the surface's vertices, of which the part has those from `first` to `end`."""
     points, normals = (
-        {morph: own[kind].between(first, end) for morph, own in shapes.items()} for kind in (0, 1)
+        {morph: own[kind].in_range(first, end) for morph, own in shapes.items()} for kind in (0, 1)
     )
     used = [morph for morph in shapes if len(points[morph].vertices) or len(normals[morph].vertices)]
     if not used:
@@ -176,6 +176,8 @@ def _with_shapes(part: Part, shapes: dict[int, tuple[Shape, Shape]], first: int,
         skin=part.skin and skin_of_vertices(part.skin, split.sources),
         shapes=split.shapes | {morph: points[morph] for morph in used},
         normal_shapes=split.normal_shapes | {morph: normals[morph] for morph in used},
-        carried_attributes={name: rows[split.sources] for name, rows in part.carried_attributes.items()},
+        passthrough_attributes={
+            name: rows[split.sources] for name, rows in part.passthrough_attributes.items()
+        },
         tangent_shapes=copied_shapes(part.tangent_shapes, split.sources, len(part.positions)),
     )

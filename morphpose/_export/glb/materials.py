@@ -24,7 +24,7 @@ class GlbMaterials:
 
     def index(self, material: Material) -> int:
         if material not in self._materials:
-            carried = material.carried
+            carried = material.passthrough
             entry = self._linked(carried.members(), carried.images) if carried else self._entry(material)
             self._materials[material] = self._document.add("materials", entry)
         return self._materials[material]

@@ -18,7 +18,7 @@ from morphpose._formats.primitives import finite_or_zero
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import complete_skin, influence_columns, skin_of_vertices
 from morphpose._geometry.materials import Material
-from morphpose._geometry.parts import STILL, Part, Shape, Skin
+from morphpose._geometry.parts import EMPTY_SHAPE, Part, Shape, Skin
 from morphpose._geometry.surface import SplitPart, copied_shapes, split_part
 
 
@@ -86,13 +86,13 @@ class GlbMeshes:
 
     def _target(self, deltas: dict[str, dict[int, Shape]], morph: int, used: I32) -> Json:
         return {
-            name: self._document.deltas(_within(shapes.get(morph, STILL), used), len(used))
+            name: self._document.deltas(_within(shapes.get(morph, EMPTY_SHAPE), used), len(used))
             for name, shapes in deltas.items()
         }
 
 
 def _carried(part: Part, kind: str) -> Json:
-    members: Json = part.carried.members().get(kind, {}) if part.carried else {}
+    members: Json = part.passthrough.members().get(kind, {}) if part.passthrough else {}
     return members
 
 
@@ -110,9 +110,9 @@ def _attributes(part: Part, split: SplitPart, used: I32, material: Material) -> 
         arrays["TEXCOORD_0"] = split.uvs[used]
     elif material.textures:
         arrays["TEXCOORD_0"] = np.zeros((len(used), 2), np.float32)
-    for name, rows in part.carried_attributes.items():
+    for name, rows in part.passthrough_attributes.items():
         # A carried material places its textures itself, so it needs the UVs as the file had them.
-        if material.carried or name not in arrays:
+        if material.passthrough or name not in arrays:
             values = finite_or_zero(rows[split.sources[used]])
             arrays[name] = values[:, 0] if values.shape[1] == 1 else values
     if split.colors is not None:

@@ -37,7 +37,7 @@ MOST_NAMED = 8  # things that were lost, in a warning
 def write_glb(model: Model, path: Path, clips: Mapping[str, Clip], pad: Json | None = None) -> None:
     model, clips = with_linear_morphs(model, clips)
     document, asset = GlbDocument(), model._asset
-    carried = asset.carried.members() if asset.carried else {}
+    carried = asset.passthrough.members() if asset.passthrough else {}
     document.json |= carried.get("root", {})
     document.json["asset"] |= carried.get("asset", {}) | (
         {"copyright": asset.copyright} if asset.copyright else {}

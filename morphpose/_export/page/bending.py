@@ -63,7 +63,7 @@ def _in_clip(clip: Clip) -> F64:
 def baked_bending(draw_list: DrawList, rest: Pose, morphs: F64) -> tuple[DrawList, Packable | None]:
     """The list with targets in place of its offsets, and the `Bending` of browser/followers.js."""
     surface, poses = draw_list.surface, rest.replace(morphs=morphs)
-    targets = BakedTargets(surface, rest, surface.bent, bending_of(surface), poses)
+    targets = BakedTargets(surface, rest, surface.nonlinear_vertices, bending_of(surface), poses)
     weights = targets.weights(poses)
     amounts = abs(weights).max(axis=0)
     linear = replace(draw_list, surface=_with_targets(surface, targets, amounts))
@@ -87,7 +87,7 @@ def _with_targets(surface: Surface, targets: BakedTargets, amounts: F64) -> Surf
         replace(own, targets=own.targets.extended(pair[kind] for pair in shapes), offsets=None)
         for kind, own in enumerate((surface.points, surface.normals))
     )
-    return replace(surface, points=points, normals=normals, bent=surface.bent[:0])
+    return replace(surface, points=points, normals=normals, nonlinear_vertices=surface.nonlinear_vertices[:0])
 
 
 def _fitted(places: F64, values: F64, targets: BakedTargets) -> tuple[F64, F64, float]:

@@ -63,7 +63,7 @@ def packable_show(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> 
         else:
             motions.append({**motion, "tracks": packable_tracks(model, clip)})
     draw_list, bending, asset = scene.draw_list, None, model._asset
-    if draw_list.surface.bent.size:
+    if draw_list.surface.nonlinear_vertices.size:
         draw_list, bending = baked_bending(
             draw_list, model.rest, reachable_morphs(space, pad, clips.values())
         )

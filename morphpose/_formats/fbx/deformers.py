@@ -11,8 +11,8 @@ from morphpose._formats.budget import Budget
 from morphpose._formats.fbx.document import MISSING, FbxDocument
 from morphpose._formats.fbx.nodes import FbxNodes
 from morphpose._formats.fbx.scene import FIRST_OF_A_PROPERTY, FbxScene
-from morphpose._geometry.followers import InBetween
-from morphpose._geometry.parts import STILL, Shape, Skin
+from morphpose._geometry.driven_targets import InBetween
+from morphpose._geometry.parts import EMPTY_SHAPE, Shape, Skin
 
 
 def read_skin(
@@ -59,7 +59,7 @@ def read_skin(
         starts_of(np.bincount(vertices, minlength=vertex_count)),
         np.append(owners[kept], np.full(len(loose), len(bones), np.int32))[order],
         np.append(weights[kept], np.ones(len(loose), np.float32))[order],
-        duals=_dual_shares(document, first, vertex_count, name),
+        dual_weights=_dual_shares(document, first, vertex_count, name),
     )
 
 
@@ -122,7 +122,7 @@ def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budge
     factors = full if len(items) == 1 < len(full) and in_range(full) else None
     if len(full) != len(items) or not in_range(full) or (len(full) == 1 and not full[0]):
         full = np.arange(1, len(items) + 1) / max(len(items), 1)
-    shapes = {0.0: STILL} | {
+    shapes = {0.0: EMPTY_SHAPE} | {
         stop: _shape(scene, own, factors, vertex_count, name, budget)
         for stop, own in zip(full.tolist(), items, strict=True)
         if abs(stop) > 1e-6

@@ -72,7 +72,9 @@ class GltfReader:
             conversion=self._nodes.conversion,
             joints=tuple(self._assembly.names[node] for node in self._nodes.listed_joints()),
             copyright=printable(notice) if isinstance(notice, str) else "",
-            carried=self._carrier.asset(nodes, dict(zip(asset.clips, root.each("animations"), strict=True))),
+            passthrough=self._carrier.asset(
+                nodes, dict(zip(asset.clips, root.each("animations"), strict=True))
+            ),
         )
         return Avatar(root, self._nodes, morphs, self._source).added_to(asset)
 

@@ -11,7 +11,7 @@ from morphpose._base.arrays import F32, F64, I32, U32
 from morphpose._core import Field
 from morphpose._formats.assembly import in_range
 from morphpose._formats.gltf.document import GltfDocument
-from morphpose._geometry.parts import STILL, Shape
+from morphpose._geometry.parts import EMPTY_SHAPE, Shape
 
 UNSIGNED = {code: code for code in (5121, 5123, 5125)}
 COMPONENTS = {code: code for code in (5120, 5122, *UNSIGNED, 5126)}
@@ -62,7 +62,7 @@ class Accessors:
             return Shape.from_deltas(self._values(accessor, width, as_floats=True))
         if "sparse" not in accessor:
             _storage(accessor, as_floats=True)
-            return STILL
+            return EMPTY_SHAPE
         places, values = self._sparse(accessor, width, as_floats=True)
         moved = Shape.from_deltas(values)
         return Shape(places[moved.vertices], moved.deltas)

@@ -15,7 +15,7 @@ from morphpose._formats.gltf.extensions import IMAGE_EXTENSIONS, is_carried
 from morphpose._formats.gltf.properties import extension_of, text_of, title_of
 from morphpose._formats.images import PLAIN_TYPES, media_type, png_of
 from morphpose._formats.uris import embedded
-from morphpose._geometry.carried import Carried
+from morphpose._geometry.passthrough import GltfPassthrough
 
 Json = dict[str, Any]
 
@@ -32,14 +32,14 @@ class Carrier:
         )
         self._files: dict[tuple[Field | str, bool], U8] = {}
 
-    def asset(self, nodes: dict[str, Field], animations: dict[str, Field]) -> Carried:
+    def asset(self, nodes: dict[str, Field], animations: dict[str, Field]) -> GltfPassthrough:
         """What belongs to the whole file, and to its nodes and animations by their names in the model."""
         root = self._document.root
         scenes = root.each("scenes")
         if len(scenes) > 1:
             self._lose("the scenes other than the default")
         scene = members_of(root.get("scene", 0).link(scenes), "name") if scenes else {}
-        return Carried.of(
+        return GltfPassthrough.of(
             {
                 "root": members_of(root, "cameras"),  # nodes refer to cameras and lights by their order
                 "asset": members_of(root["asset"]),
@@ -49,10 +49,12 @@ class Carrier:
             }
         )
 
-    def material(self, item: Field) -> Carried:
+    def material(self, item: Field) -> GltfPassthrough:
         """The whole material, since we draw only an approximation of it."""
         images: list[U8] = []
-        return Carried.of(self._with_textures(members_of(item, *item.of(dict)), item.path, images), images)
+        return GltfPassthrough.of(
+            self._with_textures(members_of(item, *item.of(dict)), item.path, images), images
+        )
 
     def attributes(self, attributes: Field, count: int) -> dict[str, F32]:
         """Tangents, every set of UVs, further colours, and a program's own attributes."""

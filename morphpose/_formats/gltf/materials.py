@@ -89,7 +89,7 @@ class GltfMaterials:
             two_sided=item.get("doubleSided", False).of(bool),
             unlit=bool(extension_of(item, "KHR_materials_unlit")),
             missing_texture=missing,
-            carried=self._carrier.material(item) if self._source.wants_textures else None,
+            passthrough=self._carrier.material(item) if self._source.wants_textures else None,
         )
         if material.unlit:
             return material, _mapping(reference)

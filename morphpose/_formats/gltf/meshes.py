@@ -21,8 +21,8 @@ from morphpose._formats.primitives import (
     transformed_uvs,
 )
 from morphpose._formats.source import Source
-from morphpose._geometry.carried import Carried
-from morphpose._geometry.parts import STILL, Attribute, Part, Shape, Smoothing
+from morphpose._geometry.parts import EMPTY_SHAPE, Attribute, Part, Shape, Smoothing
+from morphpose._geometry.passthrough import GltfPassthrough
 
 MODES = dict(enumerate(["points", "lines", "lines", "lines", "triangles", "strip", "fan"]))
 TRIANGLES = 4
@@ -156,12 +156,12 @@ class PartReader:
             smoothing=Smoothing(np.zeros(len(faces), np.uint32)) if normals is None else None,
             uvs=uvs,
             colors=None if colors is None else Attribute(encoded(colors), faces),
-            shapes=dict.fromkeys(normal_shapes, STILL) | self._shapes(group, "POSITION"),
+            shapes=dict.fromkeys(normal_shapes, EMPTY_SHAPE) | self._shapes(group, "POSITION"),
             normal_shapes=normal_shapes,
-            carried=Carried.of(
+            passthrough=GltfPassthrough.of(
                 {"mesh": members_of(mesh, "name"), "primitive": members_of(group.primitives[0])}
             ),
-            carried_attributes=carried,
+            passthrough_attributes=carried,
             tangent_shapes=self._optional_shapes(group, "TANGENT") if "TANGENT" in carried else {},
         )
 

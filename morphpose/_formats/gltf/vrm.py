@@ -14,7 +14,7 @@ from morphpose._formats.gltf.properties import extension_of, name_of, number_of,
 from morphpose._formats.source import Source
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.parts import Part, Shape
-from morphpose.edit._targets import on_larger_rig
+from morphpose.edit._targets import with_added_morphs
 
 Mixture = dict[int, float]  # weights of the rig's morphs
 
@@ -103,7 +103,7 @@ def _with_mixtures(asset: Asset, mixtures: dict[str, Mixture]) -> Asset:
     numbered, budget = dict(enumerate(added.values(), len(old.morph_names))), Budget()
     budget.spend(morph_targets=len(added) * len(asset.parts))
     parts = tuple(_part_with(part, numbered, budget) for part in asset.parts)
-    return replace(on_larger_rig(asset, rig), parts=parts, mixes=tuple(added))
+    return replace(with_added_morphs(asset, rig), parts=parts, mixed_morphs=tuple(added))
 
 
 def _part_with(part: Part, mixtures: dict[int, Mixture], budget: Budget) -> Part:

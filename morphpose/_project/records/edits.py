@@ -8,11 +8,11 @@ import numpy as np
 from msgspec import Struct
 
 from morphpose._base.arrays import F64
-from morphpose._geometry.asset import Declare, Edit
+from morphpose._geometry.asset import Edit, ReplaceSettings
 from morphpose._geometry.parts import Shape
 from morphpose._project.archives import ArchiveReader, ArchiveWriter, ArrayRecord
 from morphpose.edit._correctives import AddCorrective
-from morphpose.edit._joints import Rejoint, in_rig_frame
+from morphpose.edit._joints import EditJoints, in_rig_frame
 from morphpose.edit._parts import RemoveParts, SetMaterial
 from morphpose.edit._targets import AddTargets
 
@@ -28,7 +28,7 @@ class ReplaceRecord(Struct, tag_field="kind", tag="replace"):
     skinning: Literal["linear", "dual-quaternion"] | None = None
 
     def restored(self, _: EditContext) -> Edit:
-        return Declare(self.up, self.meters_per_unit, self.skinning)
+        return ReplaceSettings(self.up, self.meters_per_unit, self.skinning)
 
 
 class RemovePartsRecord(Struct, tag_field="kind", tag="remove_parts"):
@@ -94,7 +94,7 @@ class RejointRecord(Struct, tag_field="kind", tag="rejoint"):
 
     def restored(self, context: EditContext) -> Edit:
         conversion = context.conversion if self.frame == "world" else np.eye(4)
-        return Rejoint(self.parents, in_rig_frame(self.pivots, conversion))
+        return EditJoints(self.parents, in_rig_frame(self.pivots, conversion))
 
 
 EditRecord = (
@@ -109,7 +109,7 @@ EditRecord = (
 
 def edit_record(edit: Edit, archive: ArchiveWriter) -> EditRecord:
     match edit:
-        case Declare():
+        case ReplaceSettings():
             return ReplaceRecord(edit.up, edit.meters_per_unit, edit.skinning)
         case RemoveParts():
             return RemovePartsRecord(edit.parts)
@@ -121,6 +121,6 @@ def edit_record(edit: Edit, archive: ArchiveWriter) -> EditRecord:
             return AddTargetsRecord.of(edit, archive)
         case AddCorrective():
             return AddCorrectiveRecord(edit.pose, AddTargetsRecord.of(edit.target, archive))
-        case Rejoint():
+        case EditJoints():
             return RejointRecord(edit.parents, edit.pivots)
     raise TypeError(f"a project can't hold a {type(edit).__name__}")

@@ -11,10 +11,10 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32, U8, U32
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.carried import Carried
-from morphpose._geometry.followers import Corrective, InBetween
+from morphpose._geometry.driven_targets import Corrective, InBetween
 from morphpose._geometry.materials import Material, Texture
 from morphpose._geometry.parts import Attribute, Part, Shape, Skin, Smoothing
+from morphpose._geometry.passthrough import GltfPassthrough
 from morphpose._project.records.clips import SpanRecord
 from morphpose._project.records.poses import PoseRecord
 
@@ -26,11 +26,11 @@ class CarriedRecord(Struct):
     images: tuple[U8, ...] = ()
 
     @staticmethod
-    def of(carried: Carried | None) -> CarriedRecord | None:
+    def of(carried: GltfPassthrough | None) -> CarriedRecord | None:
         return CarriedRecord(carried.text, carried.images) if carried else None
 
-    def restored(self) -> Carried:
-        return Carried(self.text, self.images)
+    def restored(self) -> GltfPassthrough:
+        return GltfPassthrough(self.text, self.images)
 
 
 class TextureRecord(Struct):
@@ -80,7 +80,7 @@ class MaterialRecord(Struct, kw_only=True):
             emission=material.emission,
             emission_texture=TextureRecord.of(material.emission_texture),
             linear=material.linear,
-            carried=CarriedRecord.of(material.carried),
+            carried=CarriedRecord.of(material.passthrough),
         )
 
     def restored(self) -> Material:
@@ -96,7 +96,7 @@ class MaterialRecord(Struct, kw_only=True):
             emission=self.emission,
             emission_texture=self.emission_texture.restored() if self.emission_texture else None,
             linear=self.linear,
-            carried=self.carried.restored() if self.carried else None,
+            passthrough=self.carried.restored() if self.carried else None,
         )
 
 
@@ -128,13 +128,13 @@ class SkinRecord(Struct):
     @staticmethod
     def of(skin: Skin | None) -> SkinRecord | None:
         return (
-            SkinRecord(skin.nodes, skin.offsets, skin.starts, skin.bones, skin.weights, skin.duals)
+            SkinRecord(skin.nodes, skin.offsets, skin.starts, skin.bones, skin.weights, skin.dual_weights)
             if skin
             else None
         )
 
     def restored(self) -> Skin:
-        return Skin(self.nodes, self.offsets, self.starts, self.bones, self.weights, duals=self.duals)
+        return Skin(self.nodes, self.offsets, self.starts, self.bones, self.weights, dual_weights=self.duals)
 
 
 class ShapeRecord(Struct):
@@ -190,8 +190,8 @@ class PartRecord(Struct, kw_only=True):
             in_between_shapes=_shape_records(part.in_between_shapes),
             corrective_shapes=_shape_records(part.corrective_shapes),
             hidden=part.hidden,
-            carried=CarriedRecord.of(part.carried),
-            carried_attributes=part.carried_attributes,
+            carried=CarriedRecord.of(part.passthrough),
+            carried_attributes=part.passthrough_attributes,
             tangent_shapes=_shape_records(part.tangent_shapes),
         )
 
@@ -212,8 +212,8 @@ class PartRecord(Struct, kw_only=True):
             in_between_shapes=_shapes(self.in_between_shapes),
             corrective_shapes=_shapes(self.corrective_shapes),
             hidden=self.hidden,
-            carried=self.carried.restored() if self.carried else None,
-            carried_attributes=self.carried_attributes,
+            passthrough=self.carried.restored() if self.carried else None,
+            passthrough_attributes=self.carried_attributes,
             tangent_shapes=_shapes(self.tangent_shapes),
         )
 
@@ -264,20 +264,20 @@ class AssetRecord(Struct, kw_only=True):
             warnings=asset.warnings,
             conversion=asset.conversion,
             copyright=asset.copyright,
-            carried=CarriedRecord.of(asset.carried),
+            carried=CarriedRecord.of(asset.passthrough),
             lost=asset.lost,
             in_betweens=[
                 InBetweenRecord(between.name, between.morph, between.stops, between.stop)
                 for between in asset.in_betweens
             ],
-            mixes=asset.mixes,
+            mixes=asset.mixed_morphs,
             joints=asset.joints,
             humanoid=asset.humanoid,
             correctives=[
                 CorrectiveRecord(
                     corrective.name,
                     corrective.columns,
-                    corrective.turns,
+                    corrective.rotation_count,
                     corrective.values,
                     corrective.falloff,
                     corrective.ramps,
@@ -297,13 +297,13 @@ class AssetRecord(Struct, kw_only=True):
             warnings=self.warnings,
             conversion=self.conversion,
             copyright=self.copyright,
-            carried=self.carried.restored() if self.carried else None,
+            passthrough=self.carried.restored() if self.carried else None,
             lost=self.lost,
             in_betweens=tuple(
                 InBetween(between.name, between.morph, between.stops, between.stop)
                 for between in self.in_betweens
             ),
-            mixes=self.mixes,
+            mixed_morphs=self.mixes,
             joints=self.joints,
             humanoid=self.humanoid,
             correctives=tuple(

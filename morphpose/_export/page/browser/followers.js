@@ -7,12 +7,12 @@
  * @property {Bending | null} bending
  */
 
-/** @typedef {{morph: number, stops: number[], stop: number}} InBetween As in _geometry/followers.py. */
+/** @typedef {{morph: number, stops: number[], stop: number}} InBetween As in _geometry/driven_targets.py. */
 
 /**
  * @typedef {object} Corrective Likewise.
  * @property {Int32Array} columns
- * @property {number} turns
+ * @property {number} rotation_count
  * @property {Float64Array} values
  * @property {Float64Array} falloff
  * @property {Float64Array} ramps
@@ -50,7 +50,7 @@ function inBetweenWeight({ stops, stop }, amount) {
  * @param {Corrective} corrective
  * @param {Float64Array} pose
  */
-function correctiveWeight({ columns, turns, values, falloff, ramps }, pose) {
+function correctiveWeight({ columns, rotation_count: turns, values, falloff, ramps }, pose) {
   const own = Float64Array.from(columns, (column) => pose[column]);
   const offsets = own.map((number, i) => {
     const isOpposite = i < 4 * turns && dot(own.subarray(i & ~3, (i & ~3) + 4), values.subarray(i & ~3)) < 0;

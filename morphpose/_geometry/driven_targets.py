@@ -40,15 +40,15 @@ class Corrective:
 
     name: str
     columns: I32  # (C,) of `flat_poses`, with every one in which its pose is not at rest
-    turns: int  # how many quaternions those begin with
+    rotation_count: int  # how many quaternions those begin with
     values: F64  # (C,) in its pose
     falloff: F64  # (C,) the ramp in every direction falls by the length of this times an offset from `values`
     ramps: F64  # (R, C) and each of the others by its dot product with the offset
 
     def weight(self, rows: F64) -> F64:
         """For rows of `flat_poses`; shape (N,)."""
-        own, end = rows[:, self.columns], 4 * self.turns
-        turns = own[:, :end].reshape(len(rows), self.turns, 4)
+        own, end = rows[:, self.columns], 4 * self.rotation_count
+        turns = own[:, :end].reshape(len(rows), self.rotation_count, 4)
         sides = np.copysign(1, (turns * self.values[:end].reshape(-1, 4)).sum(axis=2))
         own[:, :end] *= sides.repeat(4, axis=1)
         offsets = own - self.values
@@ -59,7 +59,7 @@ class Corrective:
 
 
 @dataclass(frozen=True)
-class Followers:
+class DrivenTargets:
     """Their targets come after the morphs', in this order."""
 
     in_betweens: tuple[InBetween, ...] = ()

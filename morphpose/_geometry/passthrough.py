@@ -11,7 +11,7 @@ from morphpose._base.arrays import U8
 
 
 @dataclass(frozen=True, eq=False)
-class Carried:
+class GltfPassthrough:
     """Members of glTF objects. They hold no index into their file, so they can go into any other.
 
     A reference to a texture holds the texture itself in place of its "index". That holds its sampler, and its
@@ -22,8 +22,8 @@ class Carried:
     images: tuple[U8, ...] = ()  # the bytes of image files
 
     @staticmethod
-    def of(members: dict[str, Any], images: Iterable[U8] = ()) -> Carried:
-        return Carried(json.dumps(members), tuple(images))
+    def of(members: dict[str, Any], images: Iterable[U8] = ()) -> GltfPassthrough:
+        return GltfPassthrough(json.dumps(members), tuple(images))
 
     def members(self) -> dict[str, Any]:
         """A new copy. NaN and infinity, which are not valid JSON, become null."""

@@ -12,7 +12,7 @@ from morphpose._base.arrays import F64, I32, starts_of
 from morphpose._base.errors import check_limit
 from morphpose._base.messages import counted
 from morphpose._geometry.model import Model, check_model
-from morphpose.edit._joints import Rejoint, in_rig_frame
+from morphpose.edit._joints import EditJoints, in_rig_frame
 
 SAMPLES = 40_000  # points on all the surfaces
 FEWEST_SAMPLES = 32  # on one piece
@@ -53,7 +53,7 @@ def join_parts(model: Model, root: str | int | None = None) -> Model:
     return model._edited(guessed_joints(model, root))
 
 
-def guessed_joints(model: Model, root: str | int | None = None) -> Rejoint:
+def guessed_joints(model: Model, root: str | int | None = None) -> EditJoints:
     surfaces, rig = _Surfaces.of(model), model.rig
     pieces = {node: piece for piece, node in enumerate(surfaces.nodes)}
     # The piece that each already moves with.
@@ -70,7 +70,7 @@ def guessed_joints(model: Model, root: str | int | None = None) -> Rejoint:
     if joints and tops.count(tops[first]) == 1:
         pivots[first] = surfaces.points[surfaces.owners == first].mean(axis=0)
     parents: dict[str, str | None] = {names[piece]: names[parent] for piece, (parent, _) in joints.items()}
-    return Rejoint(
+    return EditJoints(
         parents, in_rig_frame({names[piece]: point for piece, point in pivots.items()}, model._conversion)
     )
 
