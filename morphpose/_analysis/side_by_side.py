@@ -1,8 +1,9 @@
 """A video of several schemes on one take."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -11,14 +12,14 @@ from morphpose._analysis.variants import by_label, check_keyed, required_take, v
 from morphpose._animation.clip import Clip
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, U8
-from morphpose._base.colors import Color, is_dark
+from morphpose._base.colors import is_dark
 from morphpose._base.files import PathLike
 from morphpose._base.fonts import draw_text, text_length
 from morphpose._base.messages import one_line
-from morphpose._rendering.backends import Backend, open_renderer
+from morphpose._rendering.backends import open_renderer
 from morphpose._rendering.camerawork import Camerawork, MovingCamera
 from morphpose._rendering.scene import Scene
-from morphpose._rendering.settings import Settings, Shading, checked_size
+from morphpose._rendering.settings import PictureOptions, Settings, checked_size, takes_picture_options
 from morphpose._spaces.space import PoseSpace
 from morphpose._video.overlay import Overlay
 from morphpose._video.stream import frame_count, frame_rate
@@ -34,6 +35,7 @@ TRUTH = "ground truth"
 Panels = Mapping[str, str | Scheme | Clip] | Iterable[str | Scheme | Clip] | Scheme
 
 
+@takes_picture_options(size=(400, 400))
 def side_by_side(
     space: PoseSpace,
     schemes: Panels,
@@ -42,18 +44,12 @@ def side_by_side(
     take: Take | str | None = None,
     fps: float = 30,
     overlay: bool = False,
-    size: Sequence[int] = (400, 400),
-    shading: Shading = "smooth",
     camera: MovingCamera = None,
-    antialias: bool = True,
-    background: Color = "white",
-    backend: Backend = "cpu",
-    ground: bool = False,
-    skeleton: bool = False,
+    **options: Unpack[PictureOptions],
 ) -> Path:
     """Record a video with a labelled panel for each scheme, all on one take and from one camera.
 
-    It doesn't need matplotlib.
+    `size` is that of each panel, and up to four panels stand in a row. It doesn't need matplotlib.
 
     Parameters
     ----------
@@ -68,12 +64,10 @@ def side_by_side(
         A take, or the name of one of the space's. By default, its first.
     overlay : bool
         Show the pad, with the scheme's weights, in a corner of each panel.
-    size : (int, int)
-        The width and height of each panel, in pixels. Up to four stand in a row.
     camera : Camera or callable, optional
         As for `morphpose.record`. By default, the space's.
-    shading, antialias, background, backend, ground, skeleton
-        As for `morphpose.render`.
+    **options
+        The picture options: see `morphpose.render`.
 
     Returns
     -------
@@ -91,7 +85,7 @@ def side_by_side(
     """
     check_keyed(space)
     video_suffix(path)
-    settings = Settings.of(size, shading, antialias, background)
+    settings = Settings.of(**options)
     cursor = required_take(space, take)
     members = by_label(schemes, lambda each: TRUTH if isinstance(each, Clip) else scheme_label(each))
     clips = [
@@ -102,7 +96,7 @@ def side_by_side(
     ]
     times = cursor.times[0] + np.arange(frame_count(clips[0], fps)) / float(fps)
     backdrop, panels = _layout(list(members), settings)
-    scene = Scene.of(space.model, *clips, ground=ground, skeleton=skeleton)
+    scene = Scene.of(space.model, *clips, ground=settings.ground, skeleton=settings.skeleton)
     view_at = Camerawork(scene, camera or space.camera, settings.aspect, clips, times)
     overlays = [
         Overlay(clip, settings) if overlay and not isinstance(each, Clip) else None
@@ -110,7 +104,7 @@ def side_by_side(
     ]
     panel = np.empty(settings.shape, np.uint8)
 
-    with open_renderer(backend, scene.draw_list, scene.ground, settings) as renderer:
+    with open_renderer(scene.draw_list, scene.ground, settings) as renderer:
 
         def pictures(at: F64) -> Iterator[U8]:
             for time in at:

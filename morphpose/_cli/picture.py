@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from morphpose._geometry.camera import Camera
-from morphpose._rendering.backends import BACKENDS
-from morphpose._rendering.settings import DEFAULT_SIZE, SHADINGS, checked_size
+from morphpose._rendering.settings import BACKENDS, DEFAULTS, SHADINGS, checked_size
 
 
 def size_of(word: str) -> tuple[int, int]:
@@ -26,14 +25,16 @@ def add_picture_options(parser: argparse.ArgumentParser, *, ground: bool = False
     group.add_argument(
         "--size",
         type=size_of,
-        default=DEFAULT_SIZE,
+        default=DEFAULTS["size"],
         metavar="WxH",
-        help="in pixels (default: {}x{})".format(*DEFAULT_SIZE),
+        help="in pixels (default: {}x{})".format(*DEFAULTS["size"]),
     )
-    group.add_argument("--shading", choices=SHADINGS, default="smooth", help="(default: %(default)s)")
+    group.add_argument(
+        "--shading", choices=SHADINGS, default=DEFAULTS["shading"], help="(default: %(default)s)"
+    )
     group.add_argument(
         "--background",
-        default="white",
+        default=DEFAULTS["background"],
         metavar="COLOR",
         help="a CSS name, a hex string such as '#336699', or 'transparent' (default: %(default)s)",
     )
@@ -45,7 +46,9 @@ def add_picture_options(parser: argparse.ArgumentParser, *, ground: bool = False
     )
     group.add_argument("--skeleton", action="store_true", help="show the bones through the surface")
     group.add_argument("--no-antialias", action="store_true", help="take one sample in each pixel, not four")
-    group.add_argument("--backend", choices=BACKENDS, default="cpu", help="(default: %(default)s)")
+    group.add_argument(
+        "--backend", choices=BACKENDS, default=DEFAULTS["backend"], help="(default: %(default)s)"
+    )
     for name, meaning in (
         ("azimuth", "where the camera stands: 0 is in front of the model, and 90 to the viewer's right"),
         ("elevation", "the camera's angle above the horizon"),

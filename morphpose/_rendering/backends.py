@@ -1,18 +1,14 @@
 """The interface that the CPU and OpenGL renderers share, and opening one by name."""
 
 from contextlib import AbstractContextManager, closing
-from typing import Literal, Protocol, get_args
+from typing import Protocol
 
 from morphpose._animation.pose import Pose
-from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import U8
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.ground import Ground
 from morphpose._rendering.settings import Settings
 from morphpose._rendering.view import View
-
-Backend = Literal["cpu", "gl"]
-BACKENDS: tuple[Backend, ...] = get_args(Backend)
 
 
 class Renderer(Protocol):
@@ -25,10 +21,9 @@ class Renderer(Protocol):
 
 
 def open_renderer(
-    backend: Backend, draw_list: DrawList, ground: Ground | None, settings: Settings
+    draw_list: DrawList, ground: Ground | None, settings: Settings
 ) -> AbstractContextManager[Renderer]:
-    check_choice(backend, "backend", BACKENDS)
-    if backend == "gl":
+    if settings.backend == "gl":
         from morphpose._rendering.gl import GlRenderer
 
         return closing(GlRenderer(draw_list, ground, settings))

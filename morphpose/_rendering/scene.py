@@ -10,12 +10,11 @@ import numpy as np
 
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
-from morphpose._base.arguments import check_flag
 from morphpose._base.arrays import U8
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.bones import with_bones
 from morphpose._geometry.model import Model
-from morphpose._rendering.backends import Backend, open_renderer
+from morphpose._rendering.backends import open_renderer
 from morphpose._rendering.draw_list import Appearance, DrawList
 from morphpose._rendering.footing import ground_under
 from morphpose._rendering.ground import Ground
@@ -40,17 +39,13 @@ class Scene:
     @staticmethod
     def of(model: Model, *motions: Pose | Clip, ground: bool = False, skeleton: bool = False) -> Scene:
         """One figure, on a floor that suits the `motions`."""
-        check_flag(ground, "ground")
-        check_flag(skeleton, "skeleton")
         floor = ground_under(model, *motions) if ground else None
-        return Scene(model, draw_list_of(model, skeleton=bool(skeleton)), floor)
+        return Scene(model, draw_list_of(model, skeleton=skeleton), floor)
 
-    def pictures(
-        self, poses: Pose, view_of: Callable[[tuple[int, ...]], View], settings: Settings, backend: Backend
-    ) -> U8:
+    def pictures(self, poses: Pose, view_of: Callable[[tuple[int, ...]], View], settings: Settings) -> U8:
         """A picture for each pose of a batch. `view_of` takes its index."""
         images = np.empty(poses.shape + settings.shape, np.uint8)
-        with open_renderer(backend, self.draw_list, self.ground, settings) as renderer:
+        with open_renderer(self.draw_list, self.ground, settings) as renderer:
             for index in np.ndindex(poses.shape):
                 pose, view = poses[index] if index else poses, view_of(index)
                 renderer.draw(pose, view, images[index])

@@ -1,10 +1,11 @@
 """Stages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,14 +13,11 @@ from numpy.typing import ArrayLike
 from morphpose._animation.clip import Clip
 from morphpose._base.arguments import check_flag
 from morphpose._base.arrays import U8, finite
-from morphpose._base.colors import Color
 from morphpose._base.errors import LimitError
 from morphpose._base.files import PathLike
 from morphpose._base.messages import counted
-from morphpose._rendering.backends import Backend
 from morphpose._rendering.camerawork import Camerawork, MovingCamera
-from morphpose._rendering.scene import Scene
-from morphpose._rendering.settings import DEFAULT_SIZE, Settings, Shading
+from morphpose._rendering.settings import PictureOptions, Settings, takes_picture_options
 from morphpose._stage.actor import Actor
 from morphpose._stage.troupe import Troupe
 from morphpose._video.record import record_scene, storable
@@ -78,33 +76,26 @@ class Stage:
         """The length of the longest clip, in seconds. A shorter one holds its last pose."""
         return max((clip.duration for clip in self._clips), default=0.0)
 
+    @takes_picture_options(ground=None)
     def render(
         self,
         t: ArrayLike = 0,
         *,
-        size: Sequence[int] = DEFAULT_SIZE,
-        shading: Shading = "smooth",
         camera: MovingCamera = None,
-        antialias: bool = True,
-        background: Color = "white",
-        backend: Backend = "cpu",
-        ground: bool | None = None,
-        skeleton: bool = False,
+        **options: Unpack[PictureOptions],
     ) -> U8:
         """Draw the stage at one time or at several.
+
+        `ground` defaults to `Stage.ground`, and `skeleton` shows the bones of every actor.
 
         Parameters
         ----------
         t : array_like (...)
             Times in seconds.
-        size, shading, antialias, background, backend
-            As for `morphpose.render`.
         camera : Camera or callable, optional
             As for `morphpose.record`. By default, it holds the actors at those times.
-        ground : bool, optional
-            In place of the stage's own.
-        skeleton : bool
-            Show every actor's bones.
+        **options
+            The picture options: see `morphpose.render`.
 
         Returns
         -------
@@ -118,39 +109,35 @@ class Stage:
         >>> stage.render([0, 1], size=(64, 48)).shape
         (2, 48, 64, 4)
         """
-        times, settings = finite(t, "t", "..."), Settings.of(size, shading, antialias, background)
-        scene, clip = self._scene(ground, skeleton), self._troupe.clip
+        times, settings = finite(t, "t", "..."), self._settings(options)
+        scene = self._troupe.scene(ground=settings.ground, skeleton=settings.skeleton)
+        clip = self._troupe.clip
         view_at = Camerawork(scene, camera, settings.aspect, [clip], np.unique(times))
-        return scene.pictures(clip(times), lambda index: view_at(times[index]), settings, backend)
+        return scene.pictures(clip(times), lambda index: view_at(times[index]), settings)
 
+    @takes_picture_options(ground=None)
     def record(
         self,
         path: PathLike,
         *,
         fps: float = 30,
-        size: Sequence[int] = DEFAULT_SIZE,
-        shading: Shading = "smooth",
         camera: MovingCamera = None,
-        antialias: bool = True,
-        background: Color = "white",
-        backend: Backend = "cpu",
         overlay: bool = False,
         executor: Executor | None = None,
-        ground: bool | None = None,
-        skeleton: bool = False,
+        **options: Unpack[PictureOptions],
     ) -> Path:
         """Write a video of the stage's whole `duration`.
+
+        `ground` defaults to `Stage.ground`, and `skeleton` shows the bones of every actor.
 
         Parameters
         ----------
         path, fps, camera, executor
             As for `morphpose.record`.
-        size, shading, antialias, background, backend
-            As for `morphpose.render`.
         overlay : bool
             Show the pad of the first actor that has one.
-        ground, skeleton
-            As for `Stage.render`.
+        **options
+            The picture options: see `morphpose.render`.
 
         Returns
         -------
@@ -171,15 +158,13 @@ class Stage:
         ...     stage.record(f"{folder}/swim.gif", fps=1, size=(64, 48)).name
         'swim.gif'
         """
-        settings = storable(Settings.of(size, shading, antialias, background), path)
+        settings = storable(self._settings(options), path)
         if not self._clips:
             raise ValueError("no actor has a clip, so there is nothing to record; stage.render draws a still")
         on_pads = (clip for clip in self._clips if clip._sampler.performance)
         overlaid = next(on_pads, self._clips[0]) if overlay else None
-        scene = self._scene(ground, skeleton)
-        return record_scene(
-            scene, self._troupe.clip, path, fps, settings, camera, backend, overlaid, executor
-        )
+        scene = self._troupe.scene(ground=settings.ground, skeleton=settings.skeleton)
+        return record_scene(scene, self._troupe.clip, path, fps, settings, camera, overlaid, executor)
 
     @property
     def _clips(self) -> list[Clip]:
@@ -189,11 +174,10 @@ class Stage:
     def _troupe(self) -> Troupe:
         return Troupe(self._actors)
 
-    def _scene(self, ground: bool | None, skeleton: bool) -> Scene:
-        ground = self._ground if ground is None else ground
-        check_flag(ground, "ground")
-        check_flag(skeleton, "skeleton")
-        return self._troupe.scene(ground=ground, skeleton=skeleton)
+    def _settings(self, options: PictureOptions) -> Settings:
+        if options["ground"] is None:
+            options["ground"] = self._ground
+        return Settings.of(**options)
 
     def __getstate__(self) -> dict[str, object]:
         return {"_actors": self._actors, "_ground": self._ground}

@@ -1,23 +1,21 @@
 """Videos of clips."""
 
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 from morphpose._animation.clip import Clip, check_clip
 from morphpose._animation.pose import Pose
-from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import U8
-from morphpose._base.colors import Color
 from morphpose._base.files import PathLike
 from morphpose._geometry.model import Model, check_model
-from morphpose._rendering.backends import BACKENDS, Backend
 from morphpose._rendering.camerawork import Camerawork, MovingCamera
 from morphpose._rendering.scene import Scene
-from morphpose._rendering.settings import DEFAULT_SIZE, Settings, Shading
+from morphpose._rendering.settings import PictureOptions, Settings, takes_picture_options
 from morphpose._rendering.view import View
 from morphpose._video.overlay import Overlay
 from morphpose._video.shot import Moments, Shot
@@ -25,26 +23,22 @@ from morphpose._video.stream import frame_count
 from morphpose._video.write import OPAQUE_SUFFIXES, PREVIEWS, encode, video_suffix, warn_of_white
 
 
+@takes_picture_options()
 def record(
     model: Model,
     clip: Clip,
     path: PathLike,
     *,
     fps: float = 30,
-    size: Sequence[int] = DEFAULT_SIZE,
-    shading: Shading = "smooth",
     camera: MovingCamera = None,
-    antialias: bool = True,
-    background: Color = "white",
-    backend: Backend = "cpu",
     overlay: bool = False,
     executor: Executor | None = None,
-    ground: bool = False,
-    skeleton: bool = False,
+    **options: Unpack[PictureOptions],
 ) -> Path:
     """Write a video of a clip.
 
-    If that fails or is interrupted, whatever was at `path` stays.
+    If that fails or is interrupted, whatever was at `path` stays. MP4 and AVI have no transparency, and
+    repeat the last row or column to make an odd side even.
 
     Parameters
     ----------
@@ -57,9 +51,6 @@ def record(
         ("frame_%04d.png", "frame_{:04d}.png") or else before the suffix.
     fps : float
         Frames a second, from 0.01 to 1,000. A GIF has at most 100.
-    size, shading, antialias, background, backend, ground, skeleton
-        As for `render`. MP4 and AVI have no transparency, and repeat the last row or column to make an odd
-        side even.
     camera : Camera or callable, optional
         A camera, or a function from the clip's time to one. By default it stands still, and holds the whole
         clip.
@@ -67,6 +58,8 @@ def record(
         Show the pad, the keys, their weights and the cursor. The clip must come from `PoseSpace.animate`.
     executor : concurrent.futures.Executor, optional
         Draws the frames, a few at a time, in place of this process. The video is the same.
+    **options
+        The picture options: see `morphpose.render`.
 
     Returns
     -------
@@ -89,11 +82,9 @@ def record(
     """
     check_model(model)
     check_clip(clip)
-    settings = storable(Settings.of(size, shading, antialias, background), path)
-    scene = Scene.of(model, clip, ground=ground, skeleton=skeleton)
-    return record_scene(
-        scene, clip, path, fps, settings, camera, backend, clip if overlay else None, executor
-    )
+    settings = storable(Settings.of(**options), path)
+    scene = Scene.of(model, clip, ground=settings.ground, skeleton=settings.skeleton)
+    return record_scene(scene, clip, path, fps, settings, camera, clip if overlay else None, executor)
 
 
 def record_scene(
@@ -103,18 +94,16 @@ def record_scene(
     fps: float,
     settings: Settings,
     camera: MovingCamera,
-    backend: Backend,
     overlaid: Clip | None,
     executor: Executor | None,
 ) -> Path:
     """`overlaid` is the clip whose pad is shown. It starts when `clip` does."""
-    check_choice(backend, "backend", BACKENDS)
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
     count = frame_count(clip, fps)
     inset = Overlay(overlaid, settings) if overlaid else None
     view_at = Camerawork(scene, camera, settings.aspect, [clip])
-    shot = Shot(scene.draw_list, scene.ground, settings, backend)
+    shot = Shot(scene.draw_list, scene.ground, settings)
 
     def pictures(numbers: range) -> Generator[U8, None, None]:
         waiting: deque[tuple[Pose, View]] = deque()  # sent to be drawn, and not yet labelled

@@ -13,7 +13,7 @@ import numpy as np
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
-from morphpose._rendering.backends import Backend, open_renderer
+from morphpose._rendering.backends import open_renderer
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.ground import Ground
 from morphpose._rendering.settings import Settings
@@ -38,7 +38,6 @@ class Shot:
     draw_list: DrawList
     ground: Ground | None
     settings: Settings
-    backend: Backend
 
     @property
     def batch_size(self) -> int:
@@ -50,7 +49,7 @@ class Shot:
         return self._draw(batches) if executor is None else self._delegate(batches, executor)
 
     def _draw(self, batches: Iterable[Moments]) -> Generator[U8, None, None]:
-        with open_renderer(self.backend, self.draw_list, self.ground, self.settings) as renderer:
+        with open_renderer(self.draw_list, self.ground, self.settings) as renderer:
             for pose, view in (frame for moments in batches for frame in zip(*moments, strict=True)):
                 picture = np.empty(self.settings.shape, np.uint8)
                 renderer.draw(pose, view, picture)

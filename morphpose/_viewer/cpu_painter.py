@@ -23,7 +23,10 @@ class CpuPainter:
 
     def draw(self, frame: Frame, size: tuple[int, int], *, antialias: bool) -> U8:
         settings = Settings.of(
-            size, frame.shading, antialias, BACKGROUND if frame.field is None else "transparent"
+            size=size,
+            shading=frame.shading,
+            antialias=antialias,
+            background=BACKGROUND if frame.field is None else "transparent",
         )
         pixels = np.empty(settings.shape, np.uint8)
         CpuRenderer(self._list_of(frame), frame.scene.ground, settings).draw(frame.pose, frame.view, pixels)

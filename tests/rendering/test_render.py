@@ -1,13 +1,14 @@
 """What `render` takes and returns."""
 
 import gc
+import inspect
 import weakref
 
 import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._rendering.settings import SHADINGS
+from morphpose._rendering.settings import DEFAULTS, SHADINGS
 from tests.rendering.scenes import FRONT, HALVES, SQUARE, soup
 from tests.test_robustness import python
 
@@ -24,6 +25,16 @@ def test_the_defaults(pyramid):
     options = {"shading": "smooth", "camera": mp.Camera(30, 20), "antialias": True, "background": "#fff"}
     assert (image.shape, image.dtype, image.flags.writeable) == ((720, 1280, 4), np.uint8, True)
     assert np.array_equal(image, mp.render(pyramid, pyramid.rest, size=(1280, 720), **options))
+
+
+@pytest.mark.parametrize(
+    "function", [mp.render, mp.record, mp.Stage.render, mp.Stage.record, mp.plot.side_by_side]
+)
+def test_a_drawing_function_lists_the_picture_options_and_rejects_others(function):
+    assert set(DEFAULTS) <= set(inspect.signature(function).parameters)
+    assert all(f"\n{name} : " in function.__doc__ for name in DEFAULTS)
+    with pytest.raises(TypeError, match=rf"^{function.__qualname__}\(\) got an unexpected .* 'shadin'"):
+        function(shadin="cel")
 
 
 @pytest.mark.parametrize("shape", [(0,), (1,), (3,), (2, 0), (2, 3)], ids=str)

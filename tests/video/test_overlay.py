@@ -16,7 +16,7 @@ def clip_over(sites, path, names=None):
 
 
 def drawn(clip, time, size=(1280, 720)):
-    settings = Settings.of(size)
+    settings = Settings.of(size=size)
     return Overlay(clip, settings).over(np.zeros(settings.shape, np.uint8), time)
 
 
