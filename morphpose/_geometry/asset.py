@@ -1,4 +1,4 @@
-"""Everything that a model is made of, before it is compiled for posing and drawing."""
+"""The `Asset`: a model's data as it was read, before it is compiled for posing and drawing."""
 
 from __future__ import annotations
 
@@ -26,18 +26,18 @@ from morphpose._geometry.passthrough import GltfPassthrough
 Axis = Literal["x", "y", "z"]
 Skinning = Literal["linear", "dual-quaternion"]
 
-# Entries of skins and of morph targets, instances counted. Their offsets are 32-bit.
+# The limit on skin weights, and on morph deltas, counting each instance. Indices into them are 32-bit.
 MAX_ENTRIES = 500_000_000
 
 
 @dataclass(frozen=True)
 class FileStamp:
-    """A file as it was when it was read."""
+    """A file's size and times when it was read, which show whether it has changed since."""
 
     path: Path  # absolute
     size: int
     modified_ns: int
-    changed_ns: int  # unlike that, this can't be set back; but on Windows it is when the file was created
+    changed_ns: int  # st_ctime, which programs can't set as they can mtime. On Windows, the creation time.
 
     @staticmethod
     def of(path: Path) -> FileStamp:
@@ -46,7 +46,7 @@ class FileStamp:
 
     @property
     def is_current(self) -> bool:
-        """Whether the file is still there, and untouched."""
+        """Whether the file still exists, and is unchanged."""
         try:
             return FileStamp.of(self.path) == self
         except OSError:
@@ -54,16 +54,19 @@ class FileStamp:
 
 
 class Edit(ABC):
-    """A change that a project can save and make again."""
+    """A change to an asset, which a project can save and apply again."""
 
     @abstractmethod
     def applied(self, asset: Asset) -> Asset:
-        """Raises ValueError or KeyError if it doesn't fit, as when the model's file has changed."""
+        """The edited copy of the asset.
+
+        Raises ValueError or KeyError if the edit doesn't fit the asset, as when the model's file has changed.
+        """
 
 
 @dataclass(frozen=True)
 class ReplaceSettings(Edit):
-    """Says how a model's coordinates are meant, and how its skins blend. None keeps what the file said."""
+    """The edit that `Model.replace` makes. A field that is None keeps the asset's value."""
 
     up: Axis | None = None
     meters_per_unit: float | None = None
@@ -77,31 +80,31 @@ class ReplaceSettings(Edit):
         if self.skinning is None:
             return asset
         check_choice(self.skinning, "skinning", get_args(Skinning))
-        return replace(asset, parts=tuple(map(self._skinned, asset.parts)))
+        return replace(asset, parts=tuple(map(self._with_skinning, asset.parts)))
 
-    def _skinned(self, part: Part) -> Part:
-        duals = None if self.skinning == "linear" else np.ones(len(part.positions), np.float32)
-        return replace(part, skin=part.skin and replace(part.skin, dual_weights=duals))
+    def _with_skinning(self, part: Part) -> Part:
+        weights = None if self.skinning == "linear" else np.ones(len(part.positions), np.float32)
+        return replace(part, skin=part.skin and replace(part.skin, dual_weights=weights))
 
 
 class ClipFile(NamedTuple):
-    """One of the `clips` of `load`."""
+    """A motion file that was passed to `load` in `clips`."""
 
-    name: str | None  # that was given, if any
+    name: str | None  # the name that the user gave it, if any
     path: Path  # absolute
-    stamp: FileStamp | None  # None if a project was opened without it, because it couldn't be read
+    stamp: FileStamp | None  # None if it couldn't be read, and the project was opened without it
 
 
 class ClipSource(NamedTuple):
-    """Which clip of which file. Unlike the clip's name in the model, this survives renaming the file."""
+    """Identifies a clip by its file. Unlike the clip's name in the model, this survives renaming the file."""
 
-    file: int | None  # among the files of clips; None is the model's own file
-    name: str | None  # in that file; None for its only clip, where that is named from outside the file
+    file: int | None  # an index into `Origin.clips`; None is the model's file
+    name: str | None  # the clip's name in that file; None for a file's only clip, if it is named from outside
 
 
 @dataclass(frozen=True)
 class Origin:
-    """The call to `load` that, with the asset's edits, would give the model again."""
+    """The arguments of the `load` call that read an asset. With its edits, they reproduce the model."""
 
     file: FileStamp
     targets: dict[str, FileStamp] = field(default_factory=dict)  # by morph name
@@ -109,12 +112,12 @@ class Origin:
     encoding: str | None = None
     texture_dirs: tuple[Path, ...] = ()  # absolute
     companions: tuple[FileStamp, ...] = ()  # the buffers, material libraries and images that were read
-    clip_sources: dict[str, ClipSource] = field(default_factory=dict)  # by the name in the model
+    clip_sources: dict[str, ClipSource] = field(default_factory=dict)  # by the clip's name in the model
 
     @property
     def named_files(self) -> list[FileStamp]:
-        """Those that were passed to `load`."""
-        return [self.file, *self.targets.values(), *(own.stamp for own in self.clips if own.stamp)]
+        """The files that were passed to `load`, as opposed to the companions that they refer to."""
+        return [self.file, *self.targets.values(), *(clip.stamp for clip in self.clips if clip.stamp)]
 
     @property
     def stamps(self) -> list[FileStamp]:
@@ -127,25 +130,28 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Asset:
+    """A model's rest pose, meshes, materials and clips. Readers make one, and edits make changed copies."""
+
     rest: Pose
-    parts: tuple[Part, ...]  # a model's vertices and faces are theirs, end to end
+    parts: tuple[Part, ...]  # the model's vertices and faces are those of its parts, concatenated
     materials: tuple[Material, ...]
     up: Axis = "y"
     meters_per_unit: float = 1.0
     clips: dict[str, Clip] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     origin: Origin | None = None
-    edits: tuple[Edit, ...] = ()  # that have been made since it was read or built
-    # A turn and an even scale (4, 4) above the rig's roots. A GLB of ours has one if the model was not Y-up
-    # and in metres. It is no node, so that poses and clips suit both the model and its export.
+    edits: tuple[Edit, ...] = ()  # the edits applied since it was read or built
+    # A rotation and uniform scale (4, 4) applied above the rig's roots. A GLB that we exported has one if its
+    # model wasn't Y-up and in metres. It isn't a node, so that poses and clips fit both the model and its
+    # export.
     conversion: F64 | None = None
     copyright: str = ""
-    passthrough: GltfPassthrough | None = None  # of the file, its scene, its nodes and its animations
-    lost: tuple[str, ...] = ()  # what the file has that no export can carry
+    passthrough: GltfPassthrough | None = None  # for the file, its scene, nodes and animations
+    lost: tuple[str, ...] = ()  # descriptions of the file's contents that no export can preserve
     in_betweens: tuple[InBetween, ...] = ()
     mixed_morphs: tuple[str, ...] = ()  # the morphs that the file defines as mixtures of its others
-    joints: tuple[str, ...] = ()  # the nodes that the file marks as a skeleton's; if it marks none, all are
-    humanoid: dict[str, str] = field(default_factory=dict)  # the names of nodes, by VRM's names for bones
+    joints: tuple[str, ...] = ()  # the nodes that the file marks as joints; if empty, every node is a joint
+    humanoid: dict[str, str] = field(default_factory=dict)  # VRM bone name → node name
     correctives: tuple[Corrective, ...] = ()
 
     @property
@@ -155,27 +161,29 @@ class Asset:
 
     @property
     def is_joint(self) -> NDArray[np.bool_]:
-        """For each node."""
+        """Whether each node is a joint; shape (J,)."""
         marked = set(self.joints)
         return np.array([not marked or name in marked for name in self.rest.rig.names], bool)
 
     @cached_property
     def controlling_joints(self) -> I32:
-        """For each node, the one to turn so as to pose it: itself, or the joint that its mesh hangs from.
+        """The node to rotate when the user grabs each node; shape (J,).
 
-        Where a file marks no joints, a bare node counts as the joint of its one leaf that has a mesh.
+        That is its nearest ancestor that is a joint, or the node itself if it is a joint or has no such
+        ancestor. If the file marks no joints, every node counts as one, except a leaf with a rigid mesh whose
+        parent has no mesh and no other such leaf.
         """
         parents, is_joint = self.rest.rig.parents, self.is_joint
         has_mesh = np.isin(np.arange(len(parents)), [part.node for part in self.parts if part.skin is None])
         if not self.joints:
             is_leaf = has_mesh & ~np.isin(np.arange(len(parents)), parents) & (parents >= 0)
-            leaves = np.bincount(parents[is_leaf], minlength=len(parents))
-            is_joint = ~(is_leaf & (leaves[parents] == 1) & ~has_mesh[parents])
-        carriers = np.arange(len(parents), dtype=np.int32)
+            leaf_counts = np.bincount(parents[is_leaf], minlength=len(parents))
+            is_joint = ~(is_leaf & (leaf_counts[parents] == 1) & ~has_mesh[parents])
+        controlling = np.arange(len(parents), dtype=np.int32)
         for node in np.flatnonzero(~is_joint & (parents >= 0)):
-            if is_joint[above := carriers[parents[node]]]:
-                carriers[node] = above
-        return carriers
+            if is_joint[joint := controlling[parents[node]]]:
+                controlling[node] = joint
+        return controlling
 
     @property
     def driven_targets(self) -> DrivenTargets:
@@ -183,18 +191,18 @@ class Asset:
 
     @property
     def target_count(self) -> int:
-        """The morphs, and then their followers."""
+        """The number of linear targets: the morphs, and then the driven targets."""
         return len(self.rest.morphs) + len(self.in_betweens) + len(self.correctives)
 
     @cached_property
     def linear_parts(self) -> list[Part]:
-        """The parts, with their followers as further targets after the morphs."""
+        """The parts, with their driven targets appended to `shapes` after the morphs."""
         first = len(self.rest.morphs)
         return [part.with_driven_targets(first, first + len(self.in_betweens)) for part in self.parts]
 
     @property
     def first_vertices(self) -> I32:
-        """Where each part starts among the model's vertices, and then their number."""
+        """The index of each part's first vertex in the model, and then the total number of vertices."""
         return starts_of([len(part.positions) for part in self.parts])
 
     @property
@@ -207,5 +215,5 @@ class Asset:
         check_limit(
             sum(len(part.skin.bones) for part in self.parts if part.skin), MAX_ENTRIES, "skin weights"
         )
-        moves = sum(len(shape.vertices) for part in self.parts for shape in part.shapes.values())
-        check_limit(moves, MAX_ENTRIES, "moved vertices in morph targets")
+        deltas = sum(len(shape.vertices) for part in self.parts for shape in part.shapes.values())
+        check_limit(deltas, MAX_ENTRIES, "moved vertices in morph targets")

@@ -1,4 +1,4 @@
-"""Where a model is seen from."""
+"""The `Camera` class, and conversions between its angles and world directions."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from morphpose._geometry.asset import Asset, Axis
 
 Point = tuple[float, float, float]
 
-# For each up axis, the world directions that are right, up and towards a viewer who stands in front.
+# For each up axis, the rotation from the world to a Y-up frame. Its rows are the world's right, up and front.
 UPRIGHT: dict[Axis, F64] = {
     "x": frozen(np.array([(0.0, -1, 0), (1, 0, 0), (0, 0, 1)])),
     "y": frozen(np.eye(3)),
@@ -27,7 +27,7 @@ UPRIGHT: dict[Axis, F64] = {
 class Camera:
     """A perspective camera that orbits `target`, and stays upright on the model's up axis.
 
-    Whatever is left as None is chosen to show the whole model well.
+    A parameter that is None is chosen automatically, to frame the whole model.
 
     Parameters
     ----------
@@ -37,13 +37,13 @@ class Camera:
     elevation : float, optional
         Degrees above the horizon, from −90 to 90.
     distance : float, optional
-        From the eye to `target`, in the model's units.
+        The distance from the eye to `target`, in the model's units.
     target : array_like (3,), optional
         The point in the middle of the picture.
     fov : float
         The vertical field of view, in degrees from 0.01 to 179.
     follow : str or int, optional
-        A node to keep up with, smoothly in a video. `target` is then measured from that node, and with a
+        A node to track, with smoothing in a video. `target` is then an offset from that node. With a
         `distance` but no `target`, the node is in the middle of the picture.
 
     Examples
@@ -86,14 +86,14 @@ class Camera:
 
     @staticmethod
     def look_at(eye: ArrayLike, target: ArrayLike, *, up: Axis = "y", fov: float = 30.0) -> Camera:
-        """Make the camera that stands at one point and looks at another.
+        """Make a camera that is at one point and looks at another.
 
         Parameters
         ----------
         eye, target : array_like (3,)
-            Two different points of the world.
+            Two different points in world space.
         up : {"x", "y", "z"}
-            It must be the model's up axis.
+            The up axis, which must be the model's.
         fov : float
             The vertical field of view, in degrees.
 
@@ -119,31 +119,31 @@ class Camera:
 def angles_of(direction: F64, up: Axis) -> tuple[float, float]:
     """The azimuth and elevation of an eye that lies in this world `direction` from its target."""
     right, above, front = (UPRIGHT[up] @ direction).tolist()
-    level = math.hypot(right, front)
-    azimuth = math.atan2(right, front) if level > 1e-6 * abs(above) else 0.0
-    return math.degrees(azimuth), math.degrees(math.atan2(above, level))
+    horizontal = math.hypot(right, front)
+    azimuth = math.atan2(right, front) if horizontal > 1e-6 * abs(above) else 0.0
+    return math.degrees(azimuth), math.degrees(math.atan2(above, horizontal))
 
 
 def axes_of(azimuth: float, elevation: float, up: Axis) -> F64:
     """The camera's right, up and backward directions in the world, as the rows of a rotation."""
-    turn, tilt = math.radians(azimuth), math.radians(elevation)
-    sin_turn, cos_turn, sin_tilt, cos_tilt = math.sin(turn), math.cos(turn), math.sin(tilt), math.cos(tilt)
+    yaw, pitch = math.radians(azimuth), math.radians(elevation)
+    sin_yaw, cos_yaw, sin_pitch, cos_pitch = math.sin(yaw), math.cos(yaw), math.sin(pitch), math.cos(pitch)
     upright = [
-        (cos_turn, 0.0, -sin_turn),
-        (-sin_turn * sin_tilt, cos_tilt, -cos_turn * sin_tilt),
-        (sin_turn * cos_tilt, sin_tilt, cos_turn * cos_tilt),
+        (cos_yaw, 0.0, -sin_yaw),
+        (-sin_yaw * sin_pitch, cos_pitch, -cos_yaw * sin_pitch),
+        (sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch),
     ]
     axes: F64 = np.array(upright) @ UPRIGHT[up]
     return axes
 
 
 def upright_placement(asset: Asset) -> tuple[F64, float]:
-    """The quaternion and the scale that take the frame of the rig's roots to Y-up and metres."""
-    turn, scale = UPRIGHT[asset.up], asset.meters_per_unit
+    """The quaternion and scale that convert the rig roots' parent frame to Y-up and metres."""
+    rotation, scale = UPRIGHT[asset.up], asset.meters_per_unit
     if asset.conversion is not None:
-        turn = turn @ unit(asset.conversion[:3, :3])
+        rotation = rotation @ unit(asset.conversion[:3, :3])
         scale *= float(np.linalg.norm(asset.conversion[0, :3]))
-    return np.array(IDENTITY) if np.array_equal(turn, np.eye(3)) else nearest_quaternion(turn), scale
+    return np.array(IDENTITY) if np.array_equal(rotation, np.eye(3)) else nearest_quaternion(rotation), scale
 
 
 def check_camera(camera: object) -> None:

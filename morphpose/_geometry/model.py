@@ -1,4 +1,4 @@
-"""Models: meshes that a pose moves."""
+"""The `Model` class: meshes, with the rig that deforms them."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class Model:
     `morphpose.edit` makes changed copies.
 
     A pose deforms it by morphs, then the hierarchy, then the skin. Vertices keep the order of their file. A
-    skeleton is a model with no vertices: pictures draw its bones, and distances use its joints.
+    skeleton is a model with no vertices: pictures draw its bones, and distances are measured on its joints.
 
     Examples
     --------
@@ -61,14 +61,14 @@ class Model:
     """
 
     def __init__(
-        self, _asset: Asset, _morphing: Morphing = "linear", _bends: tuple[BoundMorpher, ...] = (), /
+        self, _asset: Asset, _morphing: Morphing = "linear", _morphers: tuple[BoundMorpher, ...] = (), /
     ) -> None:
         if not isinstance(_asset, Asset):
             raise TypeError("make a model with morphpose.load or Model.from_arrays")
         self._asset, self._morphing = _asset, _morphing
-        # A model that is made out of others, to be drawn, is given their bends.
-        is_straight = _morphing == "linear" or not any(part.shapes for part in _asset.parts)
-        self._morphers = _bends if is_straight else (BoundMorpher(NonlinearMorpher(_asset, _morphing)),)
+        # `_morphers` is for a model that is assembled from others, such as a stage. It reuses their morphers.
+        is_linear = _morphing == "linear" or not any(part.shapes for part in _asset.parts)
+        self._morphers = _morphers if is_linear else (BoundMorpher(NonlinearMorpher(_asset, _morphing)),)
         self._derived: dict[Callable[[Model], Any], Any] = {}  # the results of `cached_per_model` functions
 
     @staticmethod
@@ -96,26 +96,26 @@ class Model:
         faces : array_like (F, 3)
             Triangles, as indices of vertices.
         targets : mapping or sequence of array_like (V, 3), optional
-            Morph targets, each a whole shape and not a difference. A mapping names them.
+            Morph targets, as absolute positions and not as deltas. A mapping's keys name them.
         uvs : array_like (V, 2) or (F, 3, 2), optional
-            For each vertex, or for each corner. They start at the bottom left of `texture`.
+            Texture coordinates for each vertex or each corner. (0, 0) is the bottom left of `texture`.
         texture : array_like (H, W), (H, W, 3) or (H, W, 4), optional
             An image, top row first. Integers run to 255, and floats to 1. It needs `uvs`.
         color : array_like (3,) or (4,), optional
             RGB or RGBA for the whole model, on the same scale as `texture`.
         colors : array_like (V, C) or (F, 3, C), optional
-            The same for each vertex, or for each corner. C is 3 or 4.
+            RGB or RGBA for each vertex or each corner, so C is 3 or 4.
         rig : Rig, optional
-            The nodes. By default those of `rest`, or else just one, "root".
+            The node hierarchy. By default, the rig of `rest`, or else a single node, "root".
         rest : Pose, optional
-            The pose in which the model looks like `vertices`.
+            The bind pose, in which the model's positions are `vertices`.
         skin : tuple or array_like (V, J), optional
             A tuple of node indices (V, I) and weights (V, I), or a matrix of weights. Each vertex's weights
             are divided by their sum. With no skin, the mesh follows the first node.
         up : {"x", "y", "z"}
             The axis that points up.
         meters_per_unit : float
-            The length of one unit.
+            The length of one unit, in metres.
 
         Returns
         -------
@@ -178,9 +178,9 @@ class Model:
 
     @property
     def skinning(self) -> Skinning:
-        """How bones blend: "dual-quaternion" if those of any mesh do, and otherwise "linear"."""
-        has_duals = any(part.skin and part.skin.dual_weights is not None for part in self._asset.parts)
-        return "dual-quaternion" if has_duals else "linear"
+        """The skinning method: "dual-quaternion" if any mesh uses it, and otherwise "linear"."""
+        is_dual = any(part.skin and part.skin.dual_weights is not None for part in self._asset.parts)
+        return "dual-quaternion" if is_dual else "linear"
 
     @property
     def clips(self) -> Mapping[str, Clip]:
@@ -199,9 +199,10 @@ class Model:
 
     @property
     def skin(self) -> tuple[I32, F32]:
-        """The nodes that move each vertex, heaviest first, and their weights; both of shape (V, I).
+        """The nodes that move each vertex, largest weight first, and their weights; both of shape (V, I).
 
-        Each row of weights sums to 1, and is padded with 0. A rigid part has one node; -1 is the world.
+        Each row of weights sums to 1, and is padded with 0. A vertex of a rigid part has one node. Node -1 is
+        the world.
         """
         return self._skin
 
@@ -218,11 +219,11 @@ class Model:
 
     @cached_property
     def _faces(self) -> I32:
-        parts, firsts, skin = self._asset.shown_parts, self._asset.first_vertices, self._deformer.skin
-        faces = joined_faces(parts, firsts)
-        mirrors = mirroring_bones(skin, self.rest)
-        if mirrors.any():
-            mirrored = mirrors[skin.bones[skin.starts[faces[:, 0]]]]
+        parts, first_vertices, skin = self._asset.shown_parts, self._asset.first_vertices, self._deformer.skin
+        faces = joined_faces(parts, first_vertices)
+        is_mirroring = mirroring_bones(skin, self.rest)
+        if is_mirroring.any():
+            mirrored = is_mirroring[skin.bones[skin.starts[faces[:, 0]]]]
             faces[mirrored] = faces[mirrored][:, [0, 2, 1]]
         return frozen(faces)
 
@@ -264,8 +265,8 @@ class Model:
     def normals(self, pose: Pose | None = None) -> F32:
         """Compute the world-space unit normal of each vertex.
 
-        Under a morph, normals change as the file says, or else turn with the surface. A vertex with no area
-        around it points up.
+        Under a morph, a normal changes by the target's normal delta if the file has one, and otherwise
+        rotates with the surface. The normal of a vertex whose faces have no area is the up axis.
 
         Parameters
         ----------
@@ -312,7 +313,7 @@ class Model:
         return matrices if conversion is None else conversion @ matrices
 
     def positions(self, pose: Pose | None = None) -> F64:
-        """Compute each node's place in the world.
+        """Compute each node's position in world space.
 
         Parameters
         ----------
@@ -341,20 +342,20 @@ class Model:
         morphing: Morphing | None = None,
         skinning: Skinning | None = None,
     ) -> Model:
-        """Declare or deform the same model in another way.
+        """Make a copy with another up axis, unit, morphing method or skinning method.
 
-        Whatever is left as None stays as it is.
+        An argument that is None keeps its current value.
 
         Parameters
         ----------
         up : {"x", "y", "z"}, optional
             The axis that points up, for a file that gives none or is wrong. No coordinate changes, but
-            cameras and exports go by it.
+            cameras and exports use it.
         meters_per_unit : float, optional
-            The length of one unit, likewise.
+            The length of one unit, in metres. This changes no coordinate either.
         morphing : {"linear", "gradient"} or callable, optional
-            "linear" moves each vertex in a straight line. "gradient" turns and stretches each triangle, so a
-            tail curls without shrinking. A callable is a method of your own. It takes the base (V, 3), the
+            "linear" moves each vertex in a straight line. "gradient" rotates and stretches each triangle, so
+            a tail curls without shrinking. A callable is a custom method. It takes the base (V, 3), the
             faces (F, 3) and the targets (M, V, 3), and returns a function from weights (N, M) to (N, V, 3).
         skinning : {"linear", "dual-quaternion"}, optional
             Dual quaternions keep a twisted or sharply bent joint from pinching.
@@ -407,7 +408,7 @@ class Model:
 
     @property
     def _conversion(self) -> F64:
-        """The world matrix of the frame that holds the rig's roots. It is nearly always the identity."""
+        """The world matrix of the rig roots' parent frame. It is nearly always the identity."""
         conversion = self._asset.conversion
         return np.eye(4) if conversion is None else conversion
 
