@@ -9,8 +9,8 @@ __version__ = "1.1.0"
 
 if _TYPE_CHECKING:
     from morphpose import edit, motion, plot, samples, schemes, testing
-    from morphpose._analysis.check import check
-    from morphpose._analysis.compare import compare
+    from morphpose._analysis.checks.check import check
+    from morphpose._analysis.comparison.compare import compare
     from morphpose._animation.blend import blend
     from morphpose._animation.clip import Clip
     from morphpose._animation.pose import Pose
@@ -85,8 +85,8 @@ _HOMES = {
     "Stage": "_stage.stage",
     "Take": "_animation.take",
     "blend": "_animation.blend",
-    "check": "_analysis.check",
-    "compare": "_analysis.compare",
+    "check": "_analysis.checks.check",
+    "compare": "_analysis.comparison.compare",
     "export": "_export.export",
     "load": "_formats.load",
     "load_image": "_base.images",

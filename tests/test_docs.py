@@ -19,10 +19,10 @@ DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 # Users get these from public functions, and never import them.
 RETURNED = [
-    "morphpose._analysis.check_report.CheckReport",
-    "morphpose._analysis.compare_report.CompareReport",
-    "morphpose._analysis.compare_report.Row",
-    "morphpose._analysis.findings.Finding",
+    "morphpose._analysis.checks.report.CheckReport",
+    "morphpose._analysis.comparison.report.CompareReport",
+    "morphpose._analysis.comparison.report.Row",
+    "morphpose._analysis.checks.findings.Finding",
     "morphpose._web.notebook.Widget",
 ]
 OPERATORS = ("__call__", "__getitem__")

@@ -1,1 +1,1 @@
-"""Measuring schemes and checking assets."""
+"""Comparing schemes, checking models, plots and golden images. The modules at this level are shared."""

@@ -5,9 +5,9 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from morphpose._analysis.check import check_file
-from morphpose._analysis.check_report import CheckReport, junit_xml
-from morphpose._analysis.findings import CODES, SEVERITIES, Finding
+from morphpose._analysis.checks.check import check_file
+from morphpose._analysis.checks.findings import CODES, SEVERITIES, Finding
+from morphpose._analysis.checks.report import CheckReport, junit_xml
 from morphpose._base.errors import Error
 from morphpose._base.files import write_bytes
 from morphpose._base.messages import one_line

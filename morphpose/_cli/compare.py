@@ -5,7 +5,7 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from morphpose._analysis.compare import compare
+from morphpose._analysis.comparison.compare import compare
 from morphpose._animation.clip import Clip
 from morphpose._cli.inputs import add_model_options, is_project, open_project, scheme_of
 from morphpose._cli.motions import chosen

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._analysis.findings import CODES
+from morphpose._analysis.checks.findings import CODES
 from morphpose._formats.readers import MODEL_READERS
 from morphpose._geometry.parts import Attribute, Shape
 from tests.analysis.shapes import check_target, codes, grid, write_obj

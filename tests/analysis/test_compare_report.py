@@ -9,7 +9,7 @@ import mistune
 import pytest
 
 import morphpose as mp
-from morphpose._analysis.compare_report import HEADINGS
+from morphpose._analysis.comparison.report import HEADINGS
 from tests.analysis.shapes import raises, sliding_space
 
 LABELS = ["=1+1", "-2", "@a", ' +"b", c', "a|b", "<b>&amp;", r"50% $x_1^2$ #{~}\\", "[x](y) *z*", "one\ntwo"]

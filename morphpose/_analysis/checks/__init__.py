@@ -1,1 +1,1 @@
-"""The checks that `check` runs. Each yields findings."""
+"""`check`, its report, and the checks that it runs, each of which yields findings."""

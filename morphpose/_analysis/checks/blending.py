@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from morphpose._analysis.capture import cause_of, collecting_warnings
-from morphpose._analysis.findings import Finding, Severity
+from morphpose._analysis.checks.findings import Finding, Severity
 from morphpose._analysis.hull import Hull
 from morphpose._analysis.variants import variant
 from morphpose._animation.blend import turning_joints

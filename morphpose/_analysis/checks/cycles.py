@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from morphpose._analysis.findings import Finding
+from morphpose._analysis.checks.findings import Finding
 from morphpose._spaces.space import PoseSpace
 
 VISIBLE = 0.01  # of the model's size

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from morphpose._analysis.checks.findings import Finding
 from morphpose._analysis.checks.patches import Patch, lengths
-from morphpose._analysis.findings import Finding
 from morphpose._base.arrays import F64, unit
 from morphpose._base.messages import counted
 

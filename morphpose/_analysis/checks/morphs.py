@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from morphpose._analysis.checks.findings import Finding
 from morphpose._analysis.checks.flips import area_vectors, flip_findings
 from morphpose._analysis.checks.patches import lengths, patches
 from morphpose._analysis.checks.reordering import misplaced_vertices
 from morphpose._analysis.checks.seams import seam_findings
 from morphpose._analysis.checks.shrinking import shrinking_findings
-from morphpose._analysis.findings import Finding
 from morphpose._geometry.model import Model
 from morphpose._geometry.parts import Part
 

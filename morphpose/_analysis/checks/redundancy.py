@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from morphpose._analysis.checks.findings import Finding
 from morphpose._analysis.checks.patches import rounding_noise
-from morphpose._analysis.findings import Finding
 from morphpose._animation.clip import key_times
 from morphpose._base.arrays import F32, I32
 from morphpose._geometry.deformation import joined

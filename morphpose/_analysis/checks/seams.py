@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from morphpose._analysis.checks.findings import Finding
 from morphpose._analysis.checks.patches import Incidence, lengths, rounding_noise
-from morphpose._analysis.findings import Finding
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, I32, gather_rows
 from morphpose._base.messages import counted

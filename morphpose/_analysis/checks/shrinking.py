@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from morphpose._analysis.checks.findings import Finding
 from morphpose._analysis.checks.patches import Patch, lengths
-from morphpose._analysis.findings import Finding
 
 NOTICEABLE = 0.1  # of the length of the edges that move; a turn of 52° loses this much
 

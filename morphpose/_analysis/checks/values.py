@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._analysis.findings import Finding, Severity
+from morphpose._analysis.checks.findings import Finding, Severity
 from morphpose._base.messages import counted
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.parts import Part, Skin

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose._analysis.capture import cause_of
-from morphpose._analysis.compare_report import CompareReport, Row
+from morphpose._analysis.comparison.measure import Trial, measure
+from morphpose._analysis.comparison.report import CompareReport, Row
+from morphpose._analysis.comparison.shrinkage import Shrinkage
 from morphpose._analysis.hull import Hull
-from morphpose._analysis.measure import Trial, measure
 from morphpose._analysis.pose_errors import sampled_clips
-from morphpose._analysis.shrinkage import Shrinkage
 from morphpose._analysis.variants import Schemes, chosen_take, labelled, variant
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.take import Take

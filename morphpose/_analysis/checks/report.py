@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from xml.etree import ElementTree
 
-from morphpose._analysis.findings import SEVERITIES, Finding, Severity
+from morphpose._analysis.checks.findings import SEVERITIES, Finding, Severity
 from morphpose._analysis.tables import Table
 from morphpose._base.messages import counted, one_line
 

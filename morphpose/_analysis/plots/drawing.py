@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from morphpose._analysis.pad_window import PadWindow, on_plane
+from morphpose._analysis.plots.pad_window import PadWindow, on_plane
 from morphpose._base.arrays import F64
 from morphpose._base.messages import one_line
 

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from morphpose._analysis.capture import collecting_warnings
-from morphpose._analysis.check_report import CheckReport
 from morphpose._analysis.checks.cycles import cycle_findings
+from morphpose._analysis.checks.findings import CODES, SEVERITIES, Finding, Severity
 from morphpose._analysis.checks.morphs import shape_findings
 from morphpose._analysis.checks.redundancy import redundancy_findings
+from morphpose._analysis.checks.report import CheckReport
 from morphpose._analysis.checks.values import value_findings
-from morphpose._analysis.findings import CODES, SEVERITIES, Finding, Severity
 from morphpose._base.arguments import check_choice
 from morphpose._base.files import PathLike
 from morphpose._formats.load import load

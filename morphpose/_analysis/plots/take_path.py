@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._analysis import drawing
-from morphpose._analysis.pad_window import PadWindow, on_plane
+from morphpose._analysis.plots import drawing
+from morphpose._analysis.plots.pad_window import PadWindow, on_plane
+from morphpose._analysis.variants import required_take, variant
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, U8
 from morphpose._rendering.render import render
 from morphpose._spaces.space import PoseSpace
+from morphpose.schemes._catalog import label
+from morphpose.schemes._pad import Scheme
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,7 +26,53 @@ PICTURE = 0.18  # a pose's longer side, as a share of the plot's width
 SAMPLES, MOST_CORNERS = 400, 20_000
 
 
-def draw_path(
+def take_path(
+    space: PoseSpace,
+    take: Take | str | None = None,
+    *,
+    ax: Axes | None = None,
+    scheme: str | Scheme | None = None,
+    bounds: ArrayLike | None = None,
+    poses: int = 10,
+    **options: Any,
+) -> Axes:
+    """Draw a take's path over the pad, coloured by time, with the poses at some of its points.
+
+    A pad of more than two dimensions is seen along the others. On a 1D pad, time runs upwards.
+
+    Parameters
+    ----------
+    space : PoseSpace
+        Has the keys.
+    take : Take or str, optional
+        A take, or the name of one of the space's. By default, its first.
+    ax, scheme, bounds
+        See `morphpose.plot`.
+    poses : int
+        The most to draw. They are as far apart as the path allows, and none covers another. With 0, the keys
+        are named.
+    **options
+        Passed to `morphpose.render`. `size` is that of each picture, and (160, 160) by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that it drew on.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> len(mp.plot.take_path(mp.samples.dance(), poses=3).artists)
+    3
+    """
+    space = variant(space, scheme)
+    ax = drawing.axes_or_new(ax, (6.4, 5.2))
+    _draw_path(ax, space, required_take(space, take), bounds, poses, options)
+    drawing.set_title(ax, label(space.scheme))
+    return ax
+
+
+def _draw_path(
     ax: Axes, space: PoseSpace, take: Take, bounds: ArrayLike | None, count: int, options: dict[str, Any]
 ) -> None:
     from matplotlib.collections import LineCollection

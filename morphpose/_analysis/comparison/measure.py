@@ -12,10 +12,10 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from morphpose._analysis.capture import cause_of, collecting_warnings
-from morphpose._analysis.compare_report import Row
-from morphpose._analysis.continuity import jump_and_kink, kink_at
+from morphpose._analysis.comparison.continuity import jump_and_kink, kink_at
+from morphpose._analysis.comparison.report import Row
+from morphpose._analysis.comparison.shrinkage import Shrinkage
 from morphpose._analysis.pose_errors import batches, errors, mean_squares, replay_errors
-from morphpose._analysis.shrinkage import Shrinkage
 from morphpose._analysis.variants import variant
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose

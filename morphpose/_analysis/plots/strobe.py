@@ -1,12 +1,15 @@
 """A clip as a row of fading figures."""
 
+from __future__ import annotations
+
 import math
 import operator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from morphpose._analysis.plots import drawing
 from morphpose._animation.clip import Clip, check_clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, U8, finite_number, unit
@@ -16,6 +19,9 @@ from morphpose._rendering.angles import THREE_QUARTER, default_angles
 from morphpose._stage.actor import Actor
 from morphpose._stage.stage import MOST_ACTORS, Stage
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 FAINTEST = 0.3  # the opacity of the first figure
 ELEVATION, FOV = 12.0, 14.0  # a long lens, so that the figures at the ends are seen as those in the middle
 TRAVELS = 0.5  # a clip whose figures are this many of their own widths apart needs no spreading
@@ -23,9 +29,53 @@ APART = 0.85  # figures that are spread are this many of their widths apart
 CLOSED = 0.02  # a clip is a loop if it ends this near its start, as a share of the figure's size
 
 
-def strobe_picture(
-    model: Model, clip: Clip, count: int, spacing: float | None, options: dict[str, Any]
-) -> U8:
+def strobe(
+    model: Model,
+    clip: Clip,
+    count: int = 6,
+    *,
+    ax: Axes | None = None,
+    spacing: float | None = None,
+    **options: Any,
+) -> Axes:
+    """Draw a clip as figures on one floor, the earliest faintest.
+
+    Parameters
+    ----------
+    model : Model
+        What to draw.
+    clip : Clip
+        What to play.
+    count : int
+        How many figures, at even steps of time.
+    ax
+        See `morphpose.plot`.
+    spacing : float, optional
+        Metres to add between them, from left to right. By default, none if the clip itself carries them
+        apart, and otherwise about their width.
+    **options
+        Passed to `Stage.render`. `size` is (1600, 600) by default. A camera is in the model's coordinates.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that it drew on.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> dance = mp.samples.dance()
+    >>> mp.plot.strobe(dance.model, dance.animate("dance"), size=(400, 150)).images[0].get_array().shape
+    (150, 400, 4)
+    """
+    picture = _picture(model, clip, count, spacing, {"size": (1600, 600)} | options)
+    ax = drawing.axes_or_new(ax, (8, min(8 * picture.shape[0] / picture.shape[1], 12)))
+    ax.imshow(picture)
+    ax.set_axis_off()
+    return ax
+
+
+def _picture(model: Model, clip: Clip, count: int, spacing: float | None, options: dict[str, Any]) -> U8:
     check_model(model)
     check_clip(clip)
     if not 1 <= operator.index(count) <= MOST_ACTORS:

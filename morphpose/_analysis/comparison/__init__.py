@@ -1,0 +1,1 @@
+"""`compare`, the metrics that it computes for each scheme, and its report."""

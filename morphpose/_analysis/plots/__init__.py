@@ -1,0 +1,1 @@
+"""The functions of `morphpose.plot`, and the drawing code that they share."""
