@@ -20,7 +20,7 @@ from morphpose._base.files import replacing
 from morphpose._base.names import unique_names
 from morphpose._base.transforms import turns_of
 from morphpose._export.common import text_rows
-from morphpose._formats.bvh import END
+from morphpose._formats.bvh import END_SITE_SUFFIX
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.model import Model
 
@@ -111,7 +111,7 @@ class BvhSkeleton:
         while waiting:
             node, depth = waiting.pop()
             is_leaf = node not in children
-            is_end = depth and is_leaf and own_names[node] == own_names[self._parents[node]] + END
+            is_end = depth and is_leaf and own_names[node] == own_names[self._parents[node]] + END_SITE_SUFFIX
             count = 6 if moves[node] or not depth else 0 if is_end and not turns[node] else 3
             yield BvhJoint(node, names[node], depth, count, is_leaf)
             waiting += [(child, depth + 1) for child in reversed(children.get(node, ()))]

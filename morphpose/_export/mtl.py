@@ -6,7 +6,7 @@ import numpy as np
 
 from morphpose._base.arrays import F64
 from morphpose._base.colors import to_linear, to_srgb
-from morphpose._formats.images import file_of, media_type
+from morphpose._formats.common.images import file_of, media_type
 from morphpose._geometry.materials import Material, Texture
 
 LEVELS = np.arange(256)[:, None] / 255

@@ -1,1 +1,1 @@
-"""Reading and writing files."""
+"""Reading models and motions from files."""

@@ -1,4 +1,4 @@
-"""BVH motion capture. The text is parsed in C (csrc/core/parse/bvh/bvh.h); this makes a skeleton of it."""
+"""BVH motion capture. C parses the text (csrc/core/parse/bvh/bvh.h), and this builds the skeleton."""
 
 from typing import get_args
 
@@ -10,11 +10,11 @@ from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import WIDTHS, Channel, Track
-from morphpose._formats.parsed import Parsed
-from morphpose._formats.source import Source
+from morphpose._formats.common.parsed import Parsed
+from morphpose._formats.common.source import Source
 from morphpose._geometry.asset import Asset
 
-END = ".end"  # after its parent's name, that of an End Site
+END_SITE_SUFFIX = ".end"  # an End Site is named after its parent, with this suffix
 
 
 def read(source: Source) -> Asset:
@@ -22,7 +22,7 @@ def read(source: Source) -> Asset:
     joints, frames = parsed["joints"], int(parsed["frames"])
     names, parents = parsed.strings(joints["name"]), joints["parent"].tolist()
     for end in np.flatnonzero(joints["is_end"]).tolist():
-        names[end] = names[parents[end]] + END
+        names[end] = names[parents[end]] + END_SITE_SUFFIX
     rest = Pose(Rig(names, parents), joints["offset"])
     if not frames:
         return Asset(rest, (), ())

@@ -1,4 +1,4 @@
-"""Clips from separate files, which join a model's own."""
+"""Adding the clips of separate animation files to a model."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -16,7 +16,8 @@ from morphpose._base.names import unique_names
 from morphpose._geometry.asset import Asset, ClipSource
 from morphpose.motion._adopt import Adoption
 
-MOST_MISFIT = 0.5  # of a typical bone's offset, as a share of its length
+# A bone mismatches if its rest offset differs from the model's by more than this fraction of its length.
+OFFSET_TOLERANCE = 0.5
 
 
 class NamedClip(NamedTuple):
@@ -25,8 +26,8 @@ class NamedClip(NamedTuple):
     source: ClipSource
 
 
-def own_clips(asset: Asset, path: Path) -> list[NamedClip]:
-    """Those of the model's own file."""
+def model_clips(asset: Asset, path: Path) -> list[NamedClip]:
+    """The clips that are in the model's file, at `path`."""
     is_named_after_file = list(asset.clips) == [path.stem]
     return [
         NamedClip(name, clip, ClipSource(None, None if is_named_after_file else name))
@@ -35,9 +36,18 @@ def own_clips(asset: Asset, path: Path) -> list[NamedClip]:
 
 
 def adopted_clips(
-    base: Asset, other: Asset, number: int, given: str | None, path: Path, warn: Callable[[str], None]
+    base: Asset,
+    other: Asset,
+    file_index: int,
+    given_name: str | None,
+    path: Path,
+    warn: Callable[[str], None],
 ) -> list[NamedClip]:
-    """The clips of `other` on the rig of `base`. Its file has a `number`, and perhaps a `given` name."""
+    """The clips of `other`, which was read from `path`, on the rig of `base`.
+
+    `file_index` is the file's position among the `clips` of `load`. `given_name` is the name that the caller
+    gave it, if any.
+    """
     if not other.clips:
         raise FormatError("the file has no animation", path)
     adoption = Adoption.between(other.rest.rig, base.rest)
@@ -45,22 +55,24 @@ def adopted_clips(
         adoption.require_a_match()
     except ValueError as error:
         raise FormatError(str(error), path) from None
-    for message in (*other.warnings, *_misfits(adoption, other)):
+    for message in (*other.warnings, *_mismatch_warnings(adoption, other)):
         warn(f"in {path.name}, {message}")
-    clips = {own: _adopted(clip, adoption, other.rest) for own, clip in other.clips.items()}
+    clips = {name: _adopted(clip, adoption, other.rest) for name, clip in other.clips.items()}
     if len(clips) == 1:
-        return [NamedClip(given or path.stem, clip, ClipSource(number, None)) for clip in clips.values()]
+        return [
+            NamedClip(given_name or path.stem, clip, ClipSource(file_index, None)) for clip in clips.values()
+        ]
     return [
-        NamedClip(f"{given}.{own}" if given else own, clip, ClipSource(number, own))
-        for own, clip in clips.items()
+        NamedClip(f"{given_name}.{name}" if given_name else name, clip, ClipSource(file_index, name))
+        for name, clip in clips.items()
     ]
 
 
-def joined_clips(own: Sequence[NamedClip], added: Sequence[NamedClip]) -> list[NamedClip]:
-    """A model's own clips and those of other files, with names that are unique."""
-    # Characters are exported with a take that only holds their rest pose, for want of any other.
-    kept = [named for named in own if named.clip._span.exact_tracks != ()]
-    # A new clip keeps the name that it was given, and one of the model's own gives way.
+def joined_clips(existing: Sequence[NamedClip], added: Sequence[NamedClip]) -> list[NamedClip]:
+    """Concatenate a model's clips and those from other files, and make their names unique."""
+    # Drop clips with no tracks: characters are often exported with a placeholder take of their rest pose.
+    kept = [named for named in existing if named.clip._span.exact_tracks != ()]
+    # When names collide, the added clip keeps its name and the model's clip gets the suffix.
     names = unique_names([named.name for named in (*added, *kept)], "clip")
     renamed = [named._replace(name=name) for name, named in zip(names, (*added, *kept), strict=True)]
     return renamed[len(added) :] + renamed[: len(added)]
@@ -75,33 +87,37 @@ def _adopted(clip: Clip, adoption: Adoption, rest: Pose) -> Clip:
 
 
 def _has_only_names(rest: Pose) -> bool:
-    """Whether a file's nodes are mere labels for its tracks, and say nothing of where anything rests."""
+    """Whether a file gives only names for its nodes, and no rest transforms."""
     return rest == Pose(rest.rig)
 
 
-def _misfits(adoption: Adoption, other: Asset) -> Iterator[str]:
-    ours, theirs = adoption.rest.rig, other.rest.rig
-    if not theirs.names:
+def _mismatch_warnings(adoption: Adoption, other: Asset) -> Iterator[str]:
+    """Yield warnings about motion that matches nothing in the model, and about mismatched bones."""
+    rig, other_rig = adoption.rest.rig, other.rest.rig
+    if not other_rig.names:
         columns = [
-            name for place, name in enumerate(theirs.morph_names) if place not in adoption.morphs.values()
+            name for index, name in enumerate(other_rig.morph_names) if index not in adoption.morphs.values()
         ]
-        idle = [name for name, group in ours.morph_groups.items() if group[0] not in adoption.morphs]
-        notes = {"columns match no morph": columns, "morphs have no column": idle}
-        if columns or idle:
+        unanimated = [name for name, group in rig.morph_groups.items() if group[0] not in adoption.morphs]
+        notes = {"columns match no morph": columns, "morphs have no column": unanimated}
+        if columns or unanimated:
             yield "; ".join(f"these {what}: {listed(names, 24)}" for what, names in notes.items() if names)
         return
-    others = np.flatnonzero(~other.is_joint).tolist()  # such as cameras, which nobody will miss
-    taken = {*adoption.nodes.values(), *others}, set(adoption.morphs.values())
-    lost = {
-        (theirs.morph_names if track.channel == "morphs" else theirs.names)[track.index]: None
+    non_joints = np.flatnonzero(~other.is_joint).tolist()  # such as cameras, which deserve no warning
+    accounted_for = {*adoption.nodes.values(), *non_joints}, set(adoption.morphs.values())
+    dropped = {
+        (other_rig.morph_names if track.channel == "morphs" else other_rig.names)[track.index]: None
         for clip in other.clips.values()
         for track in clip._span.exact_tracks or ()
-        if track.index not in taken[track.channel == "morphs"] and np.ptp(track.values, axis=0).max() > 1e-4
+        if track.index not in accounted_for[track.channel == "morphs"]
+        and np.ptp(track.values, axis=0).max() > 1e-4
     }
-    if lost:
-        yield f"the model has no {listed(lost)}, so their motion was left out"
+    if dropped:
+        yield f"the model has no {listed(dropped)}, so their motion was left out"
     offsets = adoption.rest.translation[list(adoption.nodes)]
     lengths = np.linalg.norm(offsets, axis=1)
-    misses = np.linalg.norm(other.rest.translation[list(adoption.nodes.values())] - offsets, axis=1)
-    if not _has_only_names(other.rest) and 2 * np.sum(misses > MOST_MISFIT * lengths) > max(len(lengths), 4):
+    differences = np.linalg.norm(other.rest.translation[list(adoption.nodes.values())] - offsets, axis=1)
+    if not _has_only_names(other.rest) and 2 * np.sum(differences > OFFSET_TOLERANCE * lengths) > max(
+        len(lengths), 4
+    ):
         yield "the bones have other axes or lengths than the model's, which will bend it; use motion.retarget"

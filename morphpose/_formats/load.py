@@ -14,12 +14,13 @@ from morphpose._base.errors import FormatError, warn
 from morphpose._base.files import PathLike
 from morphpose._base.messages import counted
 from morphpose._base.names import unique_names
-from morphpose._formats.clips import NamedClip, adopted_clips, joined_clips, own_clips
-from morphpose._formats.precision import too_far_out
+from morphpose._formats.clips import NamedClip, adopted_clips, joined_clips, model_clips
+from morphpose._formats.common.source import Source
+from morphpose._formats.precision import precision_warnings
 from morphpose._formats.readers import CLIP_READERS, MODEL_READERS, read_asset
-from morphpose._formats.source import Source
 from morphpose._formats.targets import with_targets
 from morphpose._geometry.asset import Asset, ClipFile, FileStamp, Origin
+from morphpose._geometry.materials import Material
 from morphpose._geometry.model import Model
 
 Files = Mapping[str, PathLike] | Iterable[PathLike] | None
@@ -40,23 +41,24 @@ def load(
     Parameters
     ----------
     path : str or path
-        An ASE, BVH, COLLADA, FBX, glTF, GLB, OBJ, PLY or VRM file. One with joints or animation but no
+        An ASE, BVH, COLLADA, FBX, glTF, GLB, OBJ, PLY or VRM file. A file with joints or animation but no
         triangles gives a skeleton.
     targets : mapping or iterable of paths, optional
         Reshaped copies of the model, in any of those formats, that become morph targets. Give a mapping from
         morph names to paths, or a list of paths, which are then named by their stems.
     clips : mapping or iterable of paths, optional
-        Files of animation, in any of those formats or as a CSV of morphs, given as `targets` are. Their clips
-        join the model's through `motion.adopt`. If a file has several, they keep their own names.
+        Animation files, in any of those formats or as a CSV of morph weights. Give a mapping or a list, as
+        for `targets`. Their clips are fitted to the model by `motion.adopt`, and added to its clips. If a
+        file has several clips, they keep the names that they have in it.
     encoding : str, optional
         The code page, such as "cp1251", of text that is not UTF-8 and has no byte order mark.
     texture_dirs : iterable of paths
-        Folders to search for textures, after the model's own.
+        Folders to search for textures, after the model's folder.
 
     Returns
     -------
     Model
-        With its rig, morphs, materials and clips.
+        The model, with its rig, morphs, materials and clips.
 
     Raises
     ------
@@ -68,7 +70,7 @@ def load(
     Warns
     -----
     MorphposeWarning
-        For whatever was missing or left out. The messages are also kept in `model.warnings`.
+        For anything that was missing or left out. The messages are also kept in `model.warnings`.
 
     Examples
     --------
@@ -82,10 +84,10 @@ def load(
     >>> model.vertices(model.rest.morph(tall=0.5))[2].tolist()
     [0.0, 2.0, 0.0]
     """
-    shapes = _named(targets, "target")
+    shapes = _named_paths(targets, "target")
     names = unique_names((name or file.stem for name, file in shapes), "morph")
     named_shapes = [(name, file) for name, (_, file) in zip(names, shapes, strict=True)]
-    model = read_model(Path(path), named_shapes, _named(clips, "clip"), encoding, _paths(texture_dirs))
+    model = read_model(Path(path), named_shapes, _named_paths(clips, "clip"), encoding, _paths(texture_dirs))
     return with_warnings_issued(model, Path(path))
 
 
@@ -104,34 +106,40 @@ def read_model(
     *,
     needs_clips: bool = True,
 ) -> Model:
-    """`load`, with its arguments as a project keeps them. Warnings are only kept in the model.
+    """`load`, with its arguments in the form that a project stores.
 
-    Without `needs_clips`, a file of clips that can't be read gives a warning in place of an error.
+    Warnings are kept in the model, but not issued. If `needs_clips` is false, a clip file that can't be read
+    gives a warning instead of an error.
     """
     _check_encoding(encoding)
     source = Source(path, encoding, texture_dirs)
     stamp, target_stamps = FileStamp.of(source.path), {name: FileStamp.of(file) for name, file in targets}
-    asset = _with_something_to_show(read_asset(source), source)
-    stored_single = MODEL_READERS[source.path.suffix.lower()] == "gltf"
-    for fault in chain(_non_finite(asset), too_far_out(asset, stored_single)):
-        source.warn(fault)
-    if asset.materials and all(own.alpha_mode == "blend" and own.color[3] == 0 for own in asset.materials):
+    asset = _mesh_or_skeleton(read_asset(source), source)
+    stores_float32 = MODEL_READERS[source.path.suffix.lower()] == "gltf"
+    for message in chain(_non_finite_warnings(asset), precision_warnings(asset, stores_float32)):
+        source.warn(message)
+    if asset.materials and all(map(_is_invisible, asset.materials)):
         source.warn("every material is fully transparent, so nothing will show")
     if targets:
         shapes = ((name, file, _read_target(file, source)) for name, file in targets)
         asset = with_targets(asset, shapes, source.warn)
-    named, files = own_clips(asset, source.path), list[ClipFile]()
+    named, files = model_clips(asset, source.path), list[ClipFile]()
     if clips:
-        added, files = _added_clips(asset, clips, source, are_needed=needs_clips)
+        added, files = _added_clips(asset, clips, source, required=needs_clips)
         named = joined_clips(named, added)
-    companions, sources = tuple(source.companions_read.values()), {own.name: own.source for own in named}
-    origin = Origin(stamp, target_stamps, tuple(files), encoding, source.texture_dirs, companions, sources)
-    asset = replace(asset, clips={own.name: own.clip for own in named})
-    return Model(replace(asset, warnings=source.warnings, lost=tuple(source.lost), origin=origin))
+    referenced = tuple(source.referenced_files.values())
+    sources = {entry.name: entry.source for entry in named}
+    origin = Origin(stamp, target_stamps, tuple(files), encoding, source.texture_dirs, referenced, sources)
+    asset = replace(asset, clips={entry.name: entry.clip for entry in named})
+    return Model(replace(asset, warnings=source.warnings, lost=tuple(source.unexportable), origin=origin))
+
+
+def _is_invisible(material: Material) -> bool:
+    return material.alpha_mode == "blend" and material.color[3] == 0
 
 
 def _added_clips(
-    base: Asset, clips: ClipFiles, source: Source, *, are_needed: bool
+    base: Asset, clips: ClipFiles, source: Source, *, required: bool
 ) -> tuple[list[NamedClip], list[ClipFile]]:
     added, files = list[NamedClip](), list[ClipFile]()
     for number, (name, path) in enumerate(clips):
@@ -139,7 +147,7 @@ def _added_clips(
             file = ClipFile(name, path.absolute(), FileStamp.of(path))
             added += adopted_clips(base, _read_clips(path, source), number, name, path, source.warn)
         except (FormatError, OSError) as error:
-            if are_needed:
+            if required:
                 raise
             file = ClipFile(name, path.absolute(), None)
             cause = error.cause if isinstance(error, FormatError) else error.strerror
@@ -149,29 +157,30 @@ def _added_clips(
 
 
 def read_clips(model: Model, path: Path) -> list[Clip]:
-    """A file's clips, as `load` would add them to the model's."""
+    """Read a file's clips and fit them to the model's rig, as `load(clips=...)` does."""
     motion = _read_clips(path, Source(path))
-    return [own.clip for own in adopted_clips(model._asset, motion, 0, None, path, warn)]
+    return [entry.clip for entry in adopted_clips(model._asset, motion, 0, None, path, warn)]
 
 
 def _read_clips(path: Path, base: Source) -> Asset:
     source = Source(path, base.encoding, textures=False)
     asset = read_asset(source, CLIP_READERS)
-    base.companions_read |= source.companions_read
+    base.referenced_files |= source.referenced_files
     return replace(asset, warnings=source.warnings)
 
 
 def _read_target(path: Path, base: Source) -> Asset:
-    """Only a target's shape is used, so its textures are not read, and only faults in its shape warn."""
+    """Read a morph target's file. Only its shape is used, so skip its textures and most warnings."""
     source = Source(path, base.encoding, textures=False)
     asset = read_asset(source)
-    base.companions_read |= source.companions_read
-    for fault in _non_finite(asset):
-        base.warn(f"in {path.name}, {fault}")
+    base.referenced_files |= source.referenced_files
+    for message in _non_finite_warnings(asset):
+        base.warn(f"in {path.name}, {message}")
     return asset
 
 
-def _non_finite(asset: Asset) -> Iterator[str]:
+def _non_finite_warnings(asset: Asset) -> Iterator[str]:
+    """Yield a warning for each part that has NaN or infinite positions."""
     for part in asset.parts:
         if not _core.all_finite(part.positions):
             bad = np.flatnonzero(~np.isfinite(part.positions).all(axis=1))
@@ -179,8 +188,8 @@ def _non_finite(asset: Asset) -> Iterator[str]:
             yield f"{part.name!r} has {how_many} at NaN or infinity, starting with vertex {bad[0]}"
 
 
-def _with_something_to_show(asset: Asset, source: Source) -> Asset:
-    """The asset if it has triangles, or else its skeleton if it has one."""
+def _mesh_or_skeleton(asset: Asset, source: Source) -> Asset:
+    """Return the asset if it has triangles, or else just its skeleton. Raise if it has neither."""
     if any(len(part.faces) for part in asset.parts):
         return asset
     vertices = sum(len(part.positions) for part in asset.parts)
@@ -189,9 +198,9 @@ def _with_something_to_show(asset: Asset, source: Source) -> Asset:
             source.warn(f"{counted(vertices, 'vertex', 'vertices')} in no triangle were left out")
         return replace(asset, parts=(), materials=())
     counts = (vertices, "vertex", "vertices"), (len(asset.rest.rig.names), "node"), (len(asset.clips), "clip")
-    held = ", ".join(counted(*count) for count in counts)
+    contents = ", ".join(counted(*count) for count in counts)
     notes = "".join(f"; {message}" for message in source.warnings[:3])
-    raise FormatError(f"the file has no triangles (it holds {held}){notes}", source.path)
+    raise FormatError(f"the file has no triangles (it holds {contents}){notes}", source.path)
 
 
 def _check_encoding(encoding: str | None) -> None:
@@ -201,7 +210,8 @@ def _check_encoding(encoding: str | None) -> None:
         raise ValueError(f"encoding must name a text encoding, such as 'cp1252', not {encoding!r}") from None
 
 
-def _named(files: Files, kind: str) -> list[tuple[str | None, Path]]:
+def _named_paths(files: Files, kind: str) -> list[tuple[str | None, Path]]:
+    """Normalise `targets` or `clips` to (name, path) pairs. The name is None if none was given."""
     if not isinstance(files, Mapping):
         return [(None, path) for path in _paths(files or ())]
     if wrong := [name for name in files if not isinstance(name, str) or not name]:
@@ -210,5 +220,5 @@ def _named(files: Files, kind: str) -> list[tuple[str | None, Path]]:
 
 
 def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
-    """A lone path is taken as a list of one, not as its letters."""
+    """Normalise one path, or several, to a list."""
     return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]

@@ -1,4 +1,4 @@
-"""Stanford's PLY. It is parsed in C (csrc/core/parse/ply/ply.h); this makes an asset of it."""
+"""Stanford PLY. C parses the file (csrc/core/parse/ply/ply.h), and this builds the asset."""
 
 import re
 from dataclasses import replace
@@ -9,10 +9,10 @@ from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, I32, starts_of
-from morphpose._formats.parsed import Parsed
-from morphpose._formats.primitives import finite_or_zero, rgba
-from morphpose._formats.source import Source
-from morphpose._formats.textures import WHITE, MappedMaterials
+from morphpose._formats.common.parsed import Parsed
+from morphpose._formats.common.primitives import finite_or_zero, rgba
+from morphpose._formats.common.source import Source
+from morphpose._formats.common.textures import WHITE, MappedMaterials
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Attribute, Part
@@ -40,7 +40,7 @@ def read(source: Source) -> Asset:
         np.zeros(len(faces), np.int32),
         normals=_attribute(parsed["normals"], faces),
         uvs=uvs and replace(uvs, values=finite_or_zero(uvs.values * (1, -1) + (0, 1))),
-        colors=None if material.texture else colors,  # scanners write the same colours in both ways
+        colors=None if material.texture else colors,  # scanners often store the texture's colours again
     )
     return Asset(Pose(Rig([NAME], [-1])), (part,), (material,))
 
@@ -50,7 +50,10 @@ def _attribute(values: F32, corners: I32) -> Attribute | None:
 
 
 def _colors(values: F32) -> F32:
-    """Some programs write floats up to 255, and some an alpha of 0 where they mean none."""
+    """Normalise colours to RGBA from 0 to 1.
+
+    Some programs write floats up to 255, and some write an alpha of 0 everywhere to mean opaque.
+    """
     if values[:, :3].max(initial=0) > 2:
         values[:, : 4 if values[:, 3].max() > 2 else 3] /= 255
     return rgba(values if values[:, 3].any() else values[:, :3])

@@ -1,4 +1,4 @@
-"""Noticing a mesh that is so far from the origin that float32 spoils its shape, as map coordinates do."""
+"""Detecting meshes so far from the origin that float32 rounding distorts them, as with map coordinates."""
 
 from collections.abc import Iterator
 
@@ -9,17 +9,20 @@ from morphpose._base.messages import listed
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import world_matrices
 
-WORLD = np.eye(4)
+IDENTITY_MATRIX = np.eye(4)
 
 
-def too_far_out(asset: Asset, stored_single: bool) -> Iterator[str]:
-    """Yield one warning, if any part is. `stored_single`: the file had no more precision than is kept."""
+def precision_warnings(asset: Asset, stores_float32: bool) -> Iterator[str]:
+    """Yield one warning if rounding distorts any part.
+
+    `stores_float32` says that the file itself has only single precision.
+    """
     world = world_matrices(asset.rest)
-    matrices = (WORLD if part.skin else world[part.node] for part in asset.parts)
+    matrices = (IDENTITY_MATRIX if part.skin else world[part.node] for part in asset.parts)
     steps = {
         part.name: step
         for part, matrix in zip(asset.parts, matrices, strict=True)
-        if (step := _core.harmful_step(part.positions, part.faces, matrix, stored_single))
+        if (step := _core.harmful_step(part.positions, part.faces, matrix, stores_float32))
     }
     if steps:
         yield (

@@ -1,4 +1,4 @@
-"""Choosing the reader for a file, and what to say of a file that has none."""
+"""Choosing the reader for a file by its suffix, and advice for the formats that have no reader."""
 
 import gc
 from collections.abc import Iterator
@@ -7,10 +7,10 @@ from importlib import import_module
 
 from morphpose._base.errors import FormatError, located
 from morphpose._base.files import readable_size
-from morphpose._formats.source import Source
+from morphpose._formats.common.source import Source
 from morphpose._geometry.asset import Asset
 
-# Each of these modules has `read(source: Source) -> Asset`.
+# The reader module for each suffix. Each has `read(source: Source) -> Asset`.
 MODEL_READERS = {
     ".ase": "ase",
     ".bvh": "bvh",
@@ -24,7 +24,7 @@ MODEL_READERS = {
 }
 CLIP_READERS = MODEL_READERS | {".csv": "morph_table"}
 
-# By the suffixes that each applies to.
+# What to tell the user about an unsupported file. Each key lists suffixes.
 ADVICE = {
     ".json": "load_project reads a project",
     ".csv": "a table of morphs is a clip for a model: give it as clips= or --clips",
@@ -53,8 +53,8 @@ GIT_LFS_POINTER = b"version https://git-lfs"
 
 
 @contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A reader makes many objects and keeps them, so searching for garbage meanwhile only costs time."""
+def _gc_paused() -> Iterator[None]:
+    """Pause garbage collection. Readers allocate many long-lived objects, so it only costs time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -65,7 +65,7 @@ def _without_collecting() -> Iterator[None]:
 
 
 def read_asset(source: Source, readers: dict[str, str] = MODEL_READERS) -> Asset:
-    with located(source.path), _without_collecting():
+    with located(source.path), _gc_paused():
         size = readable_size(source.path)
         suffix = source.path.suffix.lower()
         if suffix not in readers:

@@ -17,7 +17,7 @@ from morphpose.edit._targets import AddTargets
 def with_targets(
     base: Asset, targets: Iterable[tuple[str, Path, Asset]], warn: Callable[[str], None]
 ) -> Asset:
-    """`base` with a morph for each name, which at 1 puts every vertex where it rests in the target."""
+    """Add a morph to `base` for each target. At weight 1 it gives the target's rest positions."""
     model = Model(base)
     points = model.vertices()
 
@@ -28,7 +28,8 @@ def with_targets(
             order = _matching_vertices(base, target, name)
         other = Model(target)
         shape: F32 = other.vertices()[order]
-        if other.faces.size and faces_differ(model.faces, points, _inverse(order)[other.faces], shape):
+        faces = _inverse_permutation(order)[other.faces]
+        if faces.size and faces_differ(model.faces, points, faces, shape):
             warn(f"target {name!r} has different faces from the base, so its vertices may not correspond")
         if axes_or_units_differ(base, points, target, shape):
             warn(f"target {name!r} has {_axes(target)}, but the base has {_axes(base)}; export them alike")
@@ -39,32 +40,38 @@ def with_targets(
 
 
 def _matching_vertices(base: Asset, target: Asset, name: str) -> I32:
-    """For each of the base's vertices, the target's: by the parts' names if they agree, or else in order."""
-    ours, theirs = base.first_vertices, target.first_vertices
-    places = {part.name: index for index, part in enumerate(target.parts)}
-    named_alike = len(places) == len(base.parts) and places.keys() == {part.name for part in base.parts}
-    if named_alike and len(places) == len(target.parts):
-        partners = [places[part.name] for part in base.parts]
-    elif ours[-1] == theirs[-1]:
-        return np.arange(ours[-1], dtype=np.int32)
+    """The index in the target of each of the base's vertices.
+
+    Parts are paired by name if both assets have the same part names, and otherwise vertices are paired in
+    order.
+    """
+    starts, other_starts = base.first_vertices, target.first_vertices
+    index_by_name = {part.name: index for index, part in enumerate(target.parts)}
+    same_names = index_by_name.keys() == {part.name for part in base.parts}
+    if same_names and len(index_by_name) == len(base.parts) == len(target.parts):
+        target_parts = [index_by_name[part.name] for part in base.parts]
+    elif starts[-1] == other_starts[-1]:
+        return np.arange(starts[-1], dtype=np.int32)
     elif len(base.parts) == len(target.parts):
-        partners = list(range(len(base.parts)))
+        target_parts = list(range(len(base.parts)))
     else:
         raise FormatError(
-            f"target {name!r} has {theirs[-1]} vertices, but the base has {ours[-1]}; the target's parts are "
-            f"{_sizes(target)}, and the base's are {_sizes(base)}"
+            f"target {name!r} has {other_starts[-1]} vertices, but the base has {starts[-1]}; "
+            f"the target's parts are {_describe_sizes(target)}, and the base's are {_describe_sizes(base)}"
         )
-    for part, partner in zip(base.parts, partners, strict=True):
-        if len(part.positions) != (count := len(target.parts[partner].positions)):
-            totals = f" ({theirs[-1]} and {ours[-1]} in all)" if len(partners) > 1 else ""
+    for part, target_part in zip(base.parts, target_parts, strict=True):
+        if len(part.positions) != (count := len(target.parts[target_part].positions)):
+            totals = f" ({other_starts[-1]} and {starts[-1]} in all)" if len(target_parts) > 1 else ""
             raise FormatError(
                 f"target {name!r} has {count} vertices in part {part.name!r}, "
                 f"but the base has {len(part.positions)}{totals}"
             )
-    return np.repeat(theirs[partners] - ours[:-1], np.diff(ours)) + np.arange(ours[-1], dtype=np.int32)
+    return np.repeat(other_starts[target_parts] - starts[:-1], np.diff(starts)) + np.arange(
+        starts[-1], dtype=np.int32
+    )
 
 
-def _sizes(asset: Asset) -> str:
+def _describe_sizes(asset: Asset) -> str:
     return listed([f"{part.name} ({len(part.positions)})" for part in asset.parts], 6)
 
 
@@ -72,7 +79,7 @@ def _axes(asset: Asset) -> str:
     return f"{asset.up} up and units of {asset.meters_per_unit:g} m"
 
 
-def _inverse(order: I32) -> I32:
+def _inverse_permutation(order: I32) -> I32:
     inverse = np.empty_like(order)
     inverse[order] = np.arange(len(order))
     return inverse

@@ -7,7 +7,7 @@ from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import flat_poses
 from morphpose._base.arrays import check_shape, finite, finite_number, indices, rising_times
 from morphpose._base.errors import check_limit
-from morphpose._formats.json_text import parse_json
+from morphpose._formats.common.json_text import parse_json
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.driven_targets import Corrective
 from morphpose._geometry.materials import Material

@@ -12,7 +12,7 @@ from morphpose._animation.changes import changed
 from morphpose._animation.clip import Clip
 from morphpose._base.errors import located
 from morphpose._base.messages import unknown
-from morphpose._formats.companions import folded
+from morphpose._formats.common.file_finder import normalized_name
 from morphpose._geometry.asset import ClipSource
 from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
@@ -97,7 +97,11 @@ class KeyClipReader:
             if source and source.file == number and file.stamp is None:
                 raise KeyError(f"its clip {name!r} is in {file.path.name}, which could not be read")
         by_source = [label for label, found in _sources(self._model).items() if found == source]
-        by_name = [name] if name in names else [label for label in names if folded(label) == folded(name)]
+        by_name = (
+            [name]
+            if name in names
+            else [label for label in names if normalized_name(label) == normalized_name(name)]
+        )
         if matches := by_source + by_name if self._is_linked else by_name + by_source:
             return matches[0]
         raise KeyError(unknown("clip", name, names))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import morphpose
 from morphpose._base.errors import FormatError, located, warn
 from morphpose._base.files import PathLike, read_bytes, readable_size
-from morphpose._formats.companions import Companions, folded
+from morphpose._formats.common.file_finder import FileFinder, normalized_name
 from morphpose._formats.load import read_model, with_warnings_issued
 from morphpose._geometry.asset import Edit, FileStamp, Origin
 from morphpose._geometry.model import Model
@@ -139,9 +139,9 @@ def _warn_of_changed_clips(origin: Origin, record: LinkedModelRecord) -> None:
 def _warn_of_changed_companions(origin: Origin, record: LinkedModelRecord) -> None:
     hashes: dict[str, set[str | None]] = {}
     for companion in record.companions:
-        hashes.setdefault(folded(companion.name), set()).add(companion.sha256)
+        hashes.setdefault(normalized_name(companion.name), set()).add(companion.sha256)
     for stamp in origin.companions:
-        saved = hashes.get(folded(stamp.path.name))
+        saved = hashes.get(normalized_name(stamp.path.name))
         if saved and sha256_of(stamp.path) not in saved:
             _warn_of_change(stamp.path.name)
 
@@ -150,7 +150,7 @@ def _resolved(home: Path, written: str) -> Path:
     """`home / written`, allowing for the changes of case or Unicode form that copying can make to names."""
     if os.path.exists(home / written):  # noqa: PTH110 (Path.exists raises for a long name)
         return home / written
-    return Companions(()).follow(home, PurePosixPath(written).parts) or home / written
+    return FileFinder(()).follow(home, PurePosixPath(written).parts) or home / written
 
 
 def _is_linkable(origin: Origin) -> bool:

@@ -11,7 +11,7 @@ from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.nesting import InNewThread, safe_to_nest, sources_first
 from morphpose._animation.sampler import Sampler
 from morphpose._base.errors import FormatError
-from morphpose._formats.json_text import parse_json
+from morphpose._formats.common.json_text import parse_json
 from morphpose._geometry.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.decoding import decode, errors_at

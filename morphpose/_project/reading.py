@@ -13,7 +13,7 @@ from morphpose._animation.take import Take, with_passes, with_travel
 from morphpose._base.arrays import finite
 from morphpose._base.errors import FormatError, check_limit, located
 from morphpose._base.files import PathLike, read_bytes
-from morphpose._formats.json_text import parse_json
+from morphpose._formats.common.json_text import parse_json
 from morphpose._geometry.asset import FileStamp
 from morphpose._geometry.model import Model
 from morphpose._geometry.morphing import Morphing, check_morphing

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._formats.images import file_of
+from morphpose._formats.common.images import file_of
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.materials import Texture
 from morphpose._rendering import ground

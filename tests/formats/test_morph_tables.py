@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 
 import morphpose as mp
 from morphpose import _core
+from morphpose._formats.common.source import Source
 from morphpose._formats.morph_table import read
-from morphpose._formats.source import Source
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 import morphpose as mp
-from morphpose._formats.source import Source
+from morphpose._formats.common.source import Source
 from tests.formats.tga_files import tga
 
 OBJ = "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"

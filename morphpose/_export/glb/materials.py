@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from morphpose._base.arrays import U8
 from morphpose._base.colors import to_linear
 from morphpose._export.glb.document import GlbDocument, Json
-from morphpose._formats.images import file_of, media_type
+from morphpose._formats.common.images import file_of, media_type
 from morphpose._geometry.materials import Material, Texture
 
 WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}

@@ -13,8 +13,8 @@ from morphpose._base.colors import to_linear
 from morphpose._base.errors import warn
 from morphpose._export.glb.document import INDICES, VERTICES, GlbDocument, Json, add_extras, narrowed
 from morphpose._export.glb.materials import GlbMaterials
+from morphpose._formats.common.primitives import finite_or_zero
 from morphpose._formats.gltf.properties import OUR_EXTRAS
-from morphpose._formats.primitives import finite_or_zero
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import complete_skin, influence_columns, skin_of_vertices
 from morphpose._geometry.materials import Material

@@ -10,8 +10,8 @@ from morphpose._formats.ase.materials import AseMaterials
 from morphpose._formats.ase.meshes import read_parts
 from morphpose._formats.ase.morphs import add_mesh_animation
 from morphpose._formats.ase.nodes import AseNodes
-from morphpose._formats.parsed import Parsed
-from morphpose._formats.source import Source
+from morphpose._formats.common.parsed import Parsed
+from morphpose._formats.common.source import Source
 from morphpose._geometry.asset import Asset
 
 CLIP_NAME = "animation"

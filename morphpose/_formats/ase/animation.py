@@ -12,8 +12,8 @@ from morphpose._base.transforms import multiply, nearest_quaternion
 from morphpose._formats.ase.curves import PIECES, bezier_keys, tcb_points, tcb_rotations
 from morphpose._formats.ase.keys import Controller, Controllers
 from morphpose._formats.ase.nodes import AseNodes, has_shear
-from morphpose._formats.budget import Budget
-from morphpose._formats.source import Source
+from morphpose._formats.common.budget import Budget
+from morphpose._formats.common.source import Source
 
 
 def node_tracks(keys: Controllers, nodes: AseNodes, source: Source) -> list[Track]:

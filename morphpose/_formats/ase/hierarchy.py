@@ -2,7 +2,7 @@
 
 from morphpose._base.errors import FormatError
 from morphpose._base.messages import listed
-from morphpose._formats.source import Source
+from morphpose._formats.common.source import Source
 
 
 def parents_by_name(names: list[str], parent_names: list[str], source: Source) -> list[int]:

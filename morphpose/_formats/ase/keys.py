@@ -11,7 +11,7 @@ from morphpose._animation.tracks import Channel
 from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError
 from morphpose._base.transforms import about_axis, rotation_matrix
-from morphpose._formats.parsed import Parsed
+from morphpose._formats.common.parsed import Parsed
 
 Curve = Literal["linear", "tcb", "bezier"]
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from morphpose._base.arrays import F64, I32, U32
-from morphpose._formats.parsed import Parsed
-from morphpose._formats.textures import FLIP_V, WHITE, MappedMaterials
+from morphpose._formats.common.parsed import Parsed
+from morphpose._formats.common.textures import FLIP_V, WHITE, MappedMaterials
 from morphpose._geometry.materials import Material
 
 
@@ -73,7 +73,9 @@ class AseMaterials:
             )
             name = string(row["name"])
             if row["has_other_maps"]:
-                self._parsed.source.lose(f"the maps of material {name!r}, but for colour and opacity")
+                self._parsed.source.note_unexportable(
+                    f"the maps of material {name!r}, but for colour and opacity"
+                )
             color = WHITE if look.painted else row["diffuse"].tolist()
             opacity = 1 - float(row["transparency"])
             material = self._maker.make(name, color, opacity, diffuse_map, opacity_map, has_uvs=look.has_uvs)

@@ -10,9 +10,9 @@ from morphpose import _core
 from morphpose._base.arrays import F32, F64, I32, U32
 from morphpose._formats.ase.materials import AseMaterials, Look
 from morphpose._formats.ase.nodes import AseNodes
-from morphpose._formats.parsed import Parsed
-from morphpose._formats.primitives import rgba
-from morphpose._formats.textures import placed_uvs
+from morphpose._formats.common.parsed import Parsed
+from morphpose._formats.common.primitives import rgba
+from morphpose._formats.common.textures import uvs_by_material
 from morphpose._geometry.parts import Attribute, Part, Smoothing
 
 
@@ -60,7 +60,7 @@ def read_parts(parsed: Parsed, nodes: AseNodes, palette: AseMaterials) -> list[P
                 materials,
                 _normals(mesh, to_normals[node]),
                 Smoothing(mesh.face_traits[:, 0].copy(), masks=True),
-                placed_uvs(Attribute(mesh.uvs, mesh.uv_faces), placings, materials) if has_uvs else None,
+                uvs_by_material(Attribute(mesh.uvs, mesh.uv_faces), placings, materials) if has_uvs else None,
                 colors,
             )
         )

@@ -13,7 +13,7 @@ from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F32, F64
 from morphpose._formats.ase.keys import tick_rate
 from morphpose._formats.ase.nodes import AseNodes
-from morphpose._formats.parsed import Parsed
+from morphpose._formats.common.parsed import Parsed
 from morphpose._geometry.deformation import world_matrices
 from morphpose._geometry.parts import Part, Shape
 

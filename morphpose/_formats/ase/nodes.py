@@ -18,7 +18,7 @@ from morphpose._base.names import unique_names
 from morphpose._base.transforms import IDENTITY, about_axis, compose, nearest_quaternion, rotation_matrix
 from morphpose._formats.ase.hierarchy import parents_by_name, parents_first
 from morphpose._formats.ase.keys import Controller, Controllers
-from morphpose._formats.parsed import Parsed
+from morphpose._formats.common.parsed import Parsed
 from morphpose._geometry.deformation import world_matrices
 
 # The ways to mirror by scaling. 3ds Max's own is the first.

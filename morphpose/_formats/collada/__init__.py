@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from morphpose._formats.assembly import Assembly
 from morphpose._formats.collada.animation import ColladaAnimations
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Tree
@@ -14,7 +13,8 @@ from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.sources import Sources
 from morphpose._formats.collada.text import text_of
 from morphpose._formats.collada.transforms import is_backwards, rest_placement
-from morphpose._formats.source import Source
+from morphpose._formats.common.assembly import Assembly
+from morphpose._formats.common.source import Source
 from morphpose._geometry.asset import Asset
 
 
@@ -34,6 +34,6 @@ def read(source: Source) -> Asset:
         instances = Instances(document, sources, nodes, assembly)
         instances.add_all()
         ColladaAnimations(document, sources, nodes, instances.morph_spans, assembly).add_clips()
-        document.omissions.report(source)
+        document.skipped.report(source)
         asset = assembly.asset(instances.materials.used, document.up, document.meters_per_unit)
         return replace(asset, copyright=document.copyright)

@@ -7,7 +7,6 @@ import numpy as np
 
 from morphpose._animation.tracks import Channel, Interpolation, Track
 from morphpose._base.arrays import F64
-from morphpose._formats.assembly import Assembly
 from morphpose._formats.collada import sampling, transforms
 from morphpose._formats.collada.curves import CurveReader
 from morphpose._formats.collada.document import ColladaDocument
@@ -16,6 +15,7 @@ from morphpose._formats.collada.moving_stack import Driver, MovingStack, steadie
 from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.sources import Sources
 from morphpose._formats.collada.targets import ChannelTargets, Target
+from morphpose._formats.common.assembly import Assembly
 from morphpose._geometry import shear
 
 CHANNELS: tuple[Channel, ...] = ("translation", "rotation", "scale")
@@ -38,7 +38,7 @@ class ColladaAnimations:
         self._budget = assembly.budget
         self._targets = ChannelTargets(document, morph_spans)
         self._drivers: dict[Element, list[Driver]] = {}  # of each <animation>, without the nested ones
-        self._omit = document.omissions.add
+        self._omit = document.skipped.add
 
     def add_clips(self) -> None:
         """One for each <animation_clip>, or else one for all the channels."""

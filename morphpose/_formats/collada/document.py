@@ -4,8 +4,8 @@ from morphpose import _core
 from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError
 from morphpose._formats.collada.element import Element, Tree
-from morphpose._formats.omissions import Omissions
-from morphpose._formats.source import Source
+from morphpose._formats.common.skipped import SkippedItems
+from morphpose._formats.common.source import Source
 from morphpose._geometry.asset import Axis
 
 UP_AXES: dict[str, Axis] = {"X_UP": "x", "Y_UP": "y", "Z_UP": "z"}
@@ -17,7 +17,7 @@ class ColladaDocument:
     def __init__(self, source: Source, tree: Tree) -> None:
         self.source = source
         self.warn = source.warn
-        self.omissions = Omissions()
+        self.skipped = SkippedItems()
         self.tree, self.root = tree, tree[0]
         if self.root.tag != "COLLADA":
             raise FormatError(f"the root element is <{self.root.tag}>, not <COLLADA>", line=self.root.line)
@@ -45,7 +45,7 @@ class ColladaDocument:
         """Whether an <instance_…> refers to another file. If so, it is left out."""
         url = instance.get("url").strip()
         if external := url.find("#") > 0:
-            self.omissions.add("instances of things in other files", url)
+            self.skipped.add("instances of things in other files", url)
         return external
 
     def check_affine(self, matrices: F64, what: str) -> None:
@@ -57,7 +57,7 @@ class ColladaDocument:
         """An element's own <asset> may have other axes or units, which are not applied."""
         frame = self.up, self.meters_per_unit
         if element.find("asset") and _frame(element, *frame) != frame:
-            self.omissions.add("units and up axes that differ from the file's", element.name)
+            self.skipped.add("units and up axes that differ from the file's", element.name)
 
 
 def _frame(element: Element, up: Axis, meters: float) -> tuple[Axis, float]:

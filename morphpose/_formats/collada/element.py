@@ -9,7 +9,7 @@ from typing import NoReturn, TypeVar, TypeVarTuple
 from morphpose import _core
 from morphpose._base.arrays import F64, I32, Array
 from morphpose._base.errors import FormatError
-from morphpose._formats.assembly import in_range
+from morphpose._formats.common.assembly import fits_float32
 
 Value = TypeVar("Value")
 Arguments = TypeVarTuple("Arguments")
@@ -99,7 +99,7 @@ class Element:
         if attribute not in self.attributes:
             return default
         values = self._scan(_core.scan_doubles, self.get(attribute).encode())
-        if len(values) != 1 or not in_range(values):
+        if len(values) != 1 or not fits_float32(values):
             self.fail(f"{attribute} must be a finite number, not {self.get(attribute)!r:.40}")
         return float(values[0])
 
@@ -150,7 +150,7 @@ class Element:
     def finite(self, *counts: int) -> F64:
         """Its numbers, of which there must be one of `counts`."""
         values = self.doubles()
-        if len(values) not in counts or not in_range(values):
+        if len(values) not in counts or not fits_float32(values):
             self.fail(f"it must hold {' or '.join(map(str, counts))} finite numbers, not {self.text!r:.60}")
         return values
 

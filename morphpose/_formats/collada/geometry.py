@@ -10,7 +10,7 @@ from morphpose._base.arrays import F32, I32
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.materials import Binding
-from morphpose._formats.primitives import end_to_end, finite_or_zero, join_attributes
+from morphpose._formats.common.primitives import concatenated, finite_or_zero, join_attributes
 from morphpose._geometry.parts import Attribute, Part, Shape
 
 READ = ("triangles", "polylist", "polygons", "tristrips", "trifans", "source", "vertices", "extra")
@@ -42,7 +42,7 @@ class Geometry:
             name="",
             node=0,
             positions=self.positions,
-            faces=end_to_end([own.faces for own in primitives] or [np.empty((0, 3), np.int32)]),
+            faces=concatenated([own.faces for own in primitives] or [np.empty((0, 3), np.int32)]),
             materials=np.array([binding.material for binding in bindings], np.int32).repeat(counts),
             normals=join_attributes([own.normals for own in primitives], counts, (0, 0, 0)),
             uvs=join_attributes(uvs, counts, (0, 0)),
@@ -90,7 +90,7 @@ def _note_omissions(element: Element, document: ColladaDocument) -> None:
     mesh = element.find("mesh")
     if mesh is None or not mesh.children:
         kind = next((f"<{own.tag}>" for own in element.all("spline", "convex_mesh", "brep")), "empty")
-        document.omissions.add(f"{kind} geometries", element.name)
+        document.skipped.add(f"{kind} geometries", element.name)
     for child in mesh.children if mesh else ():
         if child.tag not in READ:
-            document.omissions.add(f"the <{child.tag}> of geometries", element.name)
+            document.skipped.add(f"the <{child.tag}> of geometries", element.name)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from morphpose._formats.assembly import Assembly
 from morphpose._formats.collada.chains import Chain, chain_of, stray_morphs
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
@@ -13,6 +12,7 @@ from morphpose._formats.collada.morphs import MorphReader, Morphs
 from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.skins import SkinController
 from morphpose._formats.collada.sources import Sources
+from morphpose._formats.common.assembly import Assembly
 from morphpose._geometry.parts import Part
 
 INSTANCES = {
@@ -128,4 +128,4 @@ class Instances:
         for library, tag in (("geometries", "geometry"), ("controllers", "controller")):
             for item in self._document.library(library, tag):
                 if item not in used:
-                    self._document.omissions.add(f"{library} that the scene doesn't show", item.name)
+                    self._document.skipped.add(f"{library} that the scene doesn't show", item.name)

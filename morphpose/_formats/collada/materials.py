@@ -8,7 +8,7 @@ from morphpose._base.colors import to_linear
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.effects import Effect
 from morphpose._formats.collada.element import Element
-from morphpose._formats.uris import image_at
+from morphpose._formats.common.uris import image_at
 from morphpose._geometry.materials import Material, Texture, Wrap, alpha_mode_for, without_alpha
 
 WRAPS: dict[str, Wrap] = {"CLAMP": "clamp", "BORDER": "clamp", "MIRROR": "mirror", "MIRROR_ONCE": "mirror"}
@@ -77,7 +77,7 @@ class ColladaMaterials:
         mask = effect.value("transparent", "texture")
         masks_itself = mask and reference and self._same_image(mask, reference, effect)
         if mask and not masks_itself:
-            self._document.omissions.add("the separate transparency textures of materials", element.name)
+            self._document.skipped.add("the separate transparency textures of materials", element.name)
         if unlit and found_texture and not masks_itself:  # the alpha of an emission means nothing
             found_texture = self._without_alpha(found_texture)
         plain = WHITE if found_texture else Material().color
@@ -93,7 +93,7 @@ class ColladaMaterials:
             missing_texture=texture if isinstance(texture, str) else None,
         )
         for other in effect.undrawn_maps():
-            self._document.source.lose(f"the {other} map of material {element.name!r}")
+            self._document.source.note_unexportable(f"the {other} map of material {element.name!r}")
         return (material, reference) if unlit else self._with_emission(material, reference, effect)
 
     def _with_emission(
@@ -108,7 +108,7 @@ class ColladaMaterials:
         if isinstance(texture, str):
             return replace(material, missing_texture=material.missing_texture or texture), diffuse
         if diffuse and self._placed(Binding(0), diffuse) != self._placed(Binding(0), reference):
-            self._document.omissions.add(
+            self._document.skipped.add(
                 "emission textures that are placed unlike the diffuse ones", material.name
             )
             return material, diffuse
@@ -149,7 +149,7 @@ class ColladaMaterials:
         tags = ("repeatU", "repeatV", "offsetU", "offsetV", "rotateUV")
         given = {item.tag: float(item.finite(1)[0]) for item in texture.below(*tags) if item.text}
         if given.get("rotateUV"):
-            self._document.omissions.add("the rotations of textures", texture.get("texture"))
+            self._document.skipped.add("the rotations of textures", texture.get("texture"))
         repeat = given.get("repeatU", 1), given.get("repeatV", 1)
         return binding._replace(repeat=repeat, offset=(given.get("offsetU", 0), given.get("offsetV", 0)))
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from morphpose._base.arrays import F32
-from morphpose._formats.budget import Budget
 from morphpose._formats.collada.chains import Chain, chain_of
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.geometry import positions_of
 from morphpose._formats.collada.sources import Sources
+from morphpose._formats.common.budget import Budget
 from morphpose._geometry.parts import Shape
 
 RELATIVE = {"NORMALIZED": False, "RELATIVE": True}

@@ -7,12 +7,12 @@ import numpy as np
 from morphpose._animation.tracks import Interpolation
 from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import nearest_quaternion, rotation_matrix
-from morphpose._formats.assembly import Placement
-from morphpose._formats.budget import Budget
 from morphpose._formats.collada import sampling, transforms
 from morphpose._formats.collada.curves import Curve
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.targets import Target
+from morphpose._formats.common.assembly import LocalTransforms
+from morphpose._formats.common.budget import Budget
 
 LARGEST_TURN = 45  # degrees between samples, since tracks turn the short way
 
@@ -74,12 +74,12 @@ class MovingStack:
         total: F64 = abs(np.diff(np.reshape(angles, (-1, len(times))))).sum(axis=0)
         return total
 
-    def __call__(self, at: F64) -> Placement:
+    def __call__(self, at: F64) -> LocalTransforms:
         kinds = [transform.tag for transform in self._rest]
         return transforms.place([self._node] * len(at), kinds, list(self._values(at).values()), self._mirror)
 
 
-def steadied(times: F64, keys: Placement) -> tuple[F64, F64]:
+def steadied(times: F64, keys: LocalTransforms) -> tuple[F64, F64]:
     """The times and rotations of a track that doesn't spin where the node is scaled to a point or a line.
 
     A matrix like that doesn't say how it is turned. It gets two keys: one that is turned like the last sound

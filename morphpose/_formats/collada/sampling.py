@@ -6,8 +6,8 @@ import numpy as np
 
 from morphpose._animation.tracks import Interpolation
 from morphpose._base.arrays import F64, unit
-from morphpose._formats.budget import Budget
 from morphpose._formats.collada.curves import Curve
+from morphpose._formats.common.budget import Budget
 
 TOLERANCE = 1e-4  # as a share of a channel's largest value
 JUMP = 1e-4  # the share of a gap between keys in which a step happens, where other curves move smoothly

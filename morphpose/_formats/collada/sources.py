@@ -5,9 +5,9 @@ from functools import cache, cached_property
 
 from morphpose import _core
 from morphpose._base.arrays import F64
-from morphpose._formats.assembly import in_range
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
+from morphpose._formats.common.assembly import fits_float32
 
 MOST_WORDS_IN_A_NAME = 8
 
@@ -34,7 +34,7 @@ class Sources:
         values = self._numbers(self._document.tree[source.read(_core.collada_array, False)])
         start, stride, count = source.read(_core.collada_access, False, len(values))
         values = values[start : start + count * stride]
-        if not in_range(values):
+        if not fits_float32(values):
             source.fail("it holds NaN or infinity")
         return values
 

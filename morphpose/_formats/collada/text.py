@@ -5,8 +5,8 @@ from xml.parsers import expat
 
 import webencodings
 
-from morphpose._formats.parsed import joined_text
-from morphpose._formats.source import Source
+from morphpose._formats.common.parsed import joined_text
+from morphpose._formats.common.source import Source
 
 
 def text_of(source: Source) -> memoryview:

@@ -8,8 +8,8 @@ import numpy as np
 
 from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import IDENTITY, about_axis, decompose, multiply, rotation_matrix
-from morphpose._formats.assembly import Placement, in_range
 from morphpose._formats.collada.element import Element
+from morphpose._formats.common.assembly import LocalTransforms, fits_float32
 
 WIDTHS = {"matrix": 16, "translate": 3, "rotate": 4, "scale": 3, "lookat": 9, "skew": 7}
 
@@ -76,14 +76,14 @@ def values_of(transform: Element) -> F64:
 def _values_of_all(transforms: Sequence[Element]) -> F64:
     """Of one kind; shape (N, width). A file may have thousands, so they are checked together."""
     rows = [own.doubles() for own in transforms]
-    if set(map(len, rows)) == {WIDTHS[transforms[0].tag]} and in_range(values := np.array(rows)):
+    if set(map(len, rows)) == {WIDTHS[transforms[0].tag]} and fits_float32(values := np.array(rows)):
         return values
     return np.array([values_of(own) for own in transforms])  # which names the one at fault
 
 
 def place(
     nodes: Sequence[Element], kinds: Sequence[str], values: Sequence[F64], mirror: F64 | None = None
-) -> Placement:
+) -> LocalTransforms:
     """Evaluate N stacks that have the same `kinds` of transform. `values` has an array (N, width) for each.
 
     A scale that comes after all the rotations keeps its signs, and may be 0. If the rest of the stack
@@ -94,8 +94,8 @@ def place(
     for kind, own in zip(kinds, values, strict=True):
         exact = exact @ MATRICES[kind](own)
         turning = turning if kind in ("scale", "translate") else exact
-    if not in_range(exact):
-        culprit = next(node for node, own in zip(nodes, exact, strict=True) if not in_range(own))
+    if not fits_float32(exact):
+        culprit = next(node for node, own in zip(nodes, exact, strict=True) if not fits_float32(own))
         culprit.fail("its transforms overflow")
     if _only_turns(kinds):
         turns = (_turn(own) for kind, own in zip(kinds, values, strict=True) if kind == "rotate")
@@ -103,7 +103,7 @@ def place(
     else:
         rotation = _nearest_rotation(turning, mirror)
     scale = np.einsum("nij,nij->nj", rotation_matrix(rotation), exact[:, :3, :3])
-    return Placement(exact[:, :3, 3].copy(), rotation, scale, exact)
+    return LocalTransforms(exact[:, :3, 3].copy(), rotation, scale, exact)
 
 
 def _only_turns(kinds: Sequence[str]) -> bool:
@@ -119,7 +119,7 @@ def _nearest_rotation(matrices: F64, mirror: F64 | None) -> F64:
     return decompose(matrices)[1]
 
 
-def rest_placement(nodes: Sequence[Element]) -> Placement:
+def rest_placement(nodes: Sequence[Element]) -> LocalTransforms:
     """Nodes whose stacks are alike are worked out together. A node may be listed many times."""
     groups: dict[tuple[str, ...], dict[Element, list[Element]]] = {(): {}}
     for node in dict.fromkeys(nodes):
@@ -130,4 +130,4 @@ def rest_placement(nodes: Sequence[Element]) -> Placement:
         values = [_values_of_all(alike) for alike in zip(*stacks.values(), strict=True)]
         placements.append(place(list(stacks), kinds, values))
     rows = {node: row for row, node in enumerate(node for stacks in groups.values() for node in stacks)}
-    return Placement.join(placements, [rows[node] for node in nodes])
+    return LocalTransforms.join(placements, [rows[node] for node in nodes])

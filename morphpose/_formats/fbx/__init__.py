@@ -7,7 +7,10 @@ import numpy as np
 
 from morphpose._base.arrays import F64
 from morphpose._base.transforms import compose
-from morphpose._formats.assembly import Assembly, Placement, in_range
+from morphpose._formats.common.assembly import Assembly, LocalTransforms, fits_float32
+from morphpose._formats.common.skipped import SkippedItems
+from morphpose._formats.common.source import Source
+from morphpose._formats.common.textures import uvs_by_material
 from morphpose._formats.fbx.animation import FbxAnimations
 from morphpose._formats.fbx.deformers import (
     BlendChannel,
@@ -22,9 +25,6 @@ from morphpose._formats.fbx.materials import FbxMaterials
 from morphpose._formats.fbx.meshes import FbxMesh, transformed
 from morphpose._formats.fbx.nodes import FbxNodes, placements
 from morphpose._formats.fbx.scene import FbxScene
-from morphpose._formats.omissions import Omissions
-from morphpose._formats.source import Source
-from morphpose._formats.textures import placed_uvs
 from morphpose._geometry.asset import Asset, Axis
 from morphpose._geometry.parts import Part, Shape, Skin
 
@@ -42,9 +42,11 @@ class FbxReader:
         self._scene = scene = FbxScene(FbxDocument(source))
         self._nodes = nodes = FbxNodes(scene)
         rest = placements(nodes.chains)
-        if not in_range(rest[0]):
+        if not fits_float32(rest[0]):
             scene.document.fail(nodes.items[0], "the transforms of the models overflow")
-        self._assembly = Assembly(nodes.names, nodes.parents, Placement(*rest, compose(*rest)), source.warn)
+        self._assembly = Assembly(
+            nodes.names, nodes.parents, LocalTransforms(*rest, compose(*rest)), source.warn
+        )
         self._materials = FbxMaterials(scene)
         self._meshes: dict[int, tuple[FbxMesh, list[BlendChannel]]] = {}
         self._morphs: dict[int, list[int]] = defaultdict(list)  # of each channel, on each instance
@@ -125,7 +127,7 @@ class FbxReader:
         indices[used] = [look.index for look in looks]
         materials, uvs = indices[slots], mesh.uvs(next((look.uv_set for look in looks if look.uv_set), ""))
         if uvs and any(look.placing is not None for look in looks):
-            uvs = placed_uvs(
+            uvs = uvs_by_material(
                 uvs,
                 {own.index: np.eye(2, 3) if own.placing is None else own.placing for own in looks},
                 materials,
@@ -154,14 +156,14 @@ class FbxReader:
                 self._morphs[item] += self._assembly.add_morphs([name], [weight])
 
     def _warn_of_omissions(self) -> None:
-        scene, omissions = self._scene, Omissions()
+        scene, skipped = self._scene, SkippedItems()
         for item in scene.objects("Geometry").tolist():
             if item not in self._meshes and (kind := scene.subkind(item)) not in ("Mesh", "Shape"):
-                omissions.add("curves and NURBS surfaces", scene.name(item) or kind)
+                skipped.add("curves and NURBS surfaces", scene.name(item) or kind)
         for what, items in (
             ("constraints", scene.objects("Constraint")),
             ("vertex caches", scene.objects("Deformer", "VertexCacheDeformer")),
         ):
             for item in items.tolist():
-                omissions.add(what, scene.name(item))
-        omissions.report(self._source)
+                skipped.add(what, scene.name(item))
+        skipped.report(self._source)

@@ -9,7 +9,7 @@ from morphpose import _core
 from morphpose._animation.tracks import WIDTHS, Channel, Track
 from morphpose._base.arrays import F32, F64, I32, U32, starts_of
 from morphpose._base.errors import check_limit
-from morphpose._formats.assembly import Assembly, in_range
+from morphpose._formats.common.assembly import Assembly, fits_float32
 from morphpose._formats.fbx.deformers import channel_weight
 from morphpose._formats.fbx.document import MISSING, ROOT, FbxDocument, Records, key_of
 from morphpose._formats.fbx.nodes import SCALE, WIDTH, FbxNodes
@@ -96,7 +96,7 @@ class FbxAnimations:
             self._keys, self._chains[targets], self._layer_table(layers), curves, constants
         )
         budget.spend(animation_tracks=len(motion["tracks"]), animation_values=len(motion["values"]))
-        if not in_range(motion["values"]):
+        if not fits_float32(motion["values"]):
             self._document.fail(layers[0], "the animation overflows")
         tracks, numbers, channels = [], targets.tolist(), get_args(Channel)
         for row, kind, count, first_time, first_value in motion["tracks"].tolist():
@@ -199,7 +199,7 @@ class FbxAnimations:
             for own in curves
         ):
             source.warn("animated visibility was left out")
-            source.lose("animated visibility")
+            source.note_unexportable("animated visibility")
         beyond = np.concatenate([document.named("Pre-Extrapolation"), document.named("Post-Extrapolation")])
         if any(document.raw(document.child(own, "Type")) not in (b"", b"C") for own in beyond.tolist()):
             source.warn("curves that repeat or go on beyond their keys are held there instead")

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._base.arrays import F32, F64, I32, starts_of
-from morphpose._formats.assembly import in_range
-from morphpose._formats.budget import Budget
+from morphpose._formats.common.assembly import fits_float32
+from morphpose._formats.common.budget import Budget
 from morphpose._formats.fbx.document import MISSING, FbxDocument
 from morphpose._formats.fbx.nodes import FbxNodes
 from morphpose._formats.fbx.scene import FIRST_OF_A_PROPERTY, FbxScene
@@ -39,7 +39,7 @@ def read_skin(
         document.joined, lists, (np.int32, np.float32, np.float64)
     )
     if (faulty := (counts != weight_counts) | (sizes != 16)).any() or not (
-        in_range(matrices) and in_range(weights)
+        fits_float32(matrices) and fits_float32(weights)
     ):
         document.fail(
             int(clusters[faulty.argmax()]),
@@ -71,7 +71,7 @@ def _dual_shares(document: FbxDocument, skin: int, vertex_count: int, name: str)
     shares = document.array(document.child(skin, "BlendWeights"), np.float32)
     if not vertices.size and len(shares) == vertex_count:
         vertices = np.arange(vertex_count, dtype=np.int32)
-    if len(vertices) != len(shares) or not in_range(shares):
+    if len(vertices) != len(shares) or not fits_float32(shares):
         document.fail(skin, "a blended skin needs a finite blend weight for each index")
     kept, duals = (
         _existing(vertices, vertex_count, f"blend weights of {name!r}", document),
@@ -119,8 +119,8 @@ def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budge
     budget.spend(morph_targets=1 + len(items) ** 2)
     full = document.array(document.child(item, "FullWeights"), np.float64) / 100
     # Where Blender limits a shape by a vertex group, it writes a weight for each offset here.
-    factors = full if len(items) == 1 < len(full) and in_range(full) else None
-    if len(full) != len(items) or not in_range(full) or (len(full) == 1 and not full[0]):
+    factors = full if len(items) == 1 < len(full) and fits_float32(full) else None
+    if len(full) != len(items) or not fits_float32(full) or (len(full) == 1 and not full[0]):
         full = np.arange(1, len(items) + 1) / max(len(items), 1)
     shapes = {0.0: EMPTY_SHAPE} | {
         stop: _shape(scene, own, factors, vertex_count, name, budget)

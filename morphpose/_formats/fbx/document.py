@@ -18,8 +18,8 @@ from numpy.typing import DTypeLike, NDArray
 from morphpose import _core
 from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError
-from morphpose._formats.parsed import Parsed
-from morphpose._formats.source import Source
+from morphpose._formats.common.parsed import Parsed
+from morphpose._formats.common.source import Source
 
 Records = NDArray[np.intp]
 

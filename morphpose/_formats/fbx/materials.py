@@ -9,9 +9,9 @@ import numpy as np
 
 from morphpose._base.arrays import F64
 from morphpose._base.colors import to_linear, to_srgb
+from morphpose._formats.common.textures import WHITE, MappedMaterials
 from morphpose._formats.fbx.document import MISSING, ROOT, key_of
 from morphpose._formats.fbx.scene import FbxScene
-from morphpose._formats.textures import WHITE, MappedMaterials
 from morphpose._geometry.materials import Material, Texture
 
 # The properties that a texture may be connected to, in order of preference: the standard ones, and those
@@ -84,7 +84,7 @@ class FbxMaterials:
             name, self._color(item, "DiffuseColor", 0.8), opacity, *maps, has_uvs=has_uvs
         )
         if self._textures.get(item, {}).keys() - DRAWN:
-            self._source.lose(f"the other maps of material {name!r}")
+            self._source.note_unexportable(f"the other maps of material {name!r}")
         glow = (
             self._source.texture(self._written(emission_map))
             if self._written(emission_map) and has_uvs

@@ -8,11 +8,11 @@ from numpy.typing import DTypeLike, NDArray
 
 from morphpose import _core
 from morphpose._base.arrays import F32, F64, I32, starts_of
-from morphpose._formats.budget import Budget
+from morphpose._formats.common.budget import Budget
+from morphpose._formats.common.primitives import finite_or_zero, rgba
+from morphpose._formats.common.textures import FLIP_V
 from morphpose._formats.fbx.document import MISSING
 from morphpose._formats.fbx.scene import FbxScene
-from morphpose._formats.primitives import finite_or_zero, rgba
-from morphpose._formats.textures import FLIP_V
 from morphpose._geometry.parts import Attribute, Part, Smoothing
 from morphpose._geometry.shear import transformed_shapes
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from morphpose._core import Field
-from morphpose._formats.assembly import Assembly
-from morphpose._formats.budget import Budget
+from morphpose._formats.common.assembly import Assembly
+from morphpose._formats.common.budget import Budget
+from morphpose._formats.common.source import Source
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.animation import GltfAnimations
 from morphpose._formats.gltf.carrying import Carrier
@@ -28,7 +29,6 @@ from morphpose._formats.gltf.properties import (
 )
 from morphpose._formats.gltf.skins import read_skin
 from morphpose._formats.gltf.vrm import Avatar
-from morphpose._formats.source import Source
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.parts import Part, Skin
 
@@ -59,7 +59,7 @@ class GltfReader:
         root = self._document.root
         for animation in root.each("animations"):
             animations.add(animation)
-        self._document.omissions.report(self._source)
+        self._document.skipped.report(self._source)
         asset = self._assembly.asset(self._materials.used)
         nodes = {
             name: self._nodes.items[node]
@@ -88,7 +88,7 @@ class GltfReader:
             owner = self._nodes.items[node]
             item = owner["mesh"].link(items)
             if item not in outlines:
-                outlines[item] = MeshOutline(item, self._accessors, self._document.omissions)
+                outlines[item] = MeshOutline(item, self._accessors, self._document.skipped)
             meshes[node] = outlines[item]
             skin = owner["skin"].link(self._nodes.skins) if "skin" in owner else None
             copies[meshes[node], skin] += len(holders)
@@ -98,7 +98,7 @@ class GltfReader:
             budget.spend_on_copies({**mesh.cost, "bones": bones}, count)
         for item in items:
             if item not in outlines:
-                self._document.omissions.add("meshes that the default scene doesn't show", title_of(item))
+                self._document.skipped.add("meshes that the default scene doesn't show", title_of(item))
         return meshes
 
     def _add_instance(self, node: int, mesh: MeshOutline) -> Sequence[int]:

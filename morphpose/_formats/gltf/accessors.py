@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from morphpose import _core
 from morphpose._base.arrays import F32, F64, I32, U32
 from morphpose._core import Field
-from morphpose._formats.assembly import in_range
+from morphpose._formats.common.assembly import fits_float32
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._geometry.parts import EMPTY_SHAPE, Shape
 
@@ -42,7 +42,7 @@ class Accessors:
 
     def finite(self, accessor: Field, *kinds: str, count: int | None = None) -> F64:
         values = self.floats(accessor, *kinds, count=count).astype(np.float64)
-        if not in_range(values):
+        if not fits_float32(values):
             accessor.fail("it holds NaN or infinity")
         return values
 

@@ -8,11 +8,11 @@ import numpy as np
 from morphpose._animation.tracks import WIDTHS, Channel, Interpolation, Track
 from morphpose._base.arrays import F64
 from morphpose._core import Field
-from morphpose._formats.assembly import Assembly
+from morphpose._formats.common.assembly import Assembly
+from morphpose._formats.common.source import Source
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.nodes import GltfNodes, unit_quaternions
 from morphpose._formats.gltf.properties import extension_of, label_of, name_of, text_of
-from morphpose._formats.source import Source
 
 INTERPOLATIONS: dict[str, Interpolation] = {"LINEAR": "linear", "STEP": "step", "CUBICSPLINE": "cubic"}
 PATHS: dict[str, Channel] = {
@@ -76,7 +76,7 @@ class GltfAnimations:
             self._source.warn(
                 f"{label_of(animation)} animates {what!r}, which is not supported and was left out"
             )
-            self._source.lose(f"the animation of {what!r}")
+            self._source.note_unexportable(f"the animation of {what!r}")
             return []
         found: list[tuple[Channel, Sequence[int]]] = []
         for node in nodes:

@@ -9,12 +9,12 @@ from morphpose._base.arrays import F32, U8
 from morphpose._base.errors import FormatError
 from morphpose._base.images import decode_image
 from morphpose._core import Field
+from morphpose._formats.common.images import CORE_GLTF_TYPES, media_type, png_of
+from morphpose._formats.common.uris import embedded
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.extensions import IMAGE_EXTENSIONS, is_carried
 from morphpose._formats.gltf.properties import extension_of, text_of, title_of
-from morphpose._formats.images import PLAIN_TYPES, media_type, png_of
-from morphpose._formats.uris import embedded
 from morphpose._geometry.passthrough import GltfPassthrough
 
 Json = dict[str, Any]
@@ -26,7 +26,7 @@ MOST_ATTRIBUTES = 16  # as many as a GPU is sure to take
 class Carrier:
     def __init__(self, document: GltfDocument, accessors: Accessors) -> None:
         self._document, self._accessors = document, accessors
-        self._lose = document.source.lose
+        self._lose = document.source.note_unexportable
         self._textures, self._samplers, self._images = map(
             document.root.each, ("textures", "samplers", "images")
         )
@@ -106,7 +106,7 @@ class Carrier:
         if (place, plain) not in self._files:
             content = self._content(place)
             kind = media_type(content)
-            if kind is None or (plain and kind not in PLAIN_TYPES):
+            if kind is None or (plain and kind not in CORE_GLTF_TYPES):
                 content = png_of(decode_image(content))
             self._files[place, plain] = np.frombuffer(content, np.uint8)
         images.append(self._files[place, plain])

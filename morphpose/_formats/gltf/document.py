@@ -8,13 +8,13 @@ from urllib.parse import unquote
 from morphpose import _core
 from morphpose._base.errors import FormatError
 from morphpose._core import Field
-from morphpose._formats.budget import Budget
+from morphpose._formats.common.budget import Budget
+from morphpose._formats.common.json_text import parse_json
+from morphpose._formats.common.skipped import SkippedItems
+from morphpose._formats.common.source import Source
+from morphpose._formats.common.uris import embedded
 from morphpose._formats.gltf.extensions import ABSORBED, MESHOPT, is_carried, is_supported
 from morphpose._formats.gltf.properties import extension_of, text_of
-from morphpose._formats.json_text import parse_json
-from morphpose._formats.omissions import Omissions
-from morphpose._formats.source import Source
-from morphpose._formats.uris import embedded
 
 GLB_MAGIC = b"glTF"
 GLB_HEADER = struct.Struct("<4sII")  # magic, version, length of the file
@@ -25,7 +25,7 @@ NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 class GltfDocument:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.omissions = Omissions()
+        self.skipped = SkippedItems()
         with source.path.open("rb") as file:
             binary = file.read(4) == GLB_MAGIC
         if not binary and source.path.suffix.lower() != ".gltf":
@@ -61,7 +61,7 @@ class GltfDocument:
             if not is_supported(name):
                 self.source.warn(f"the extension {name} is not supported, and was left out")
             if name not in ABSORBED and not is_carried(name):
-                self.source.lose(f"the extension {name}")
+                self.source.note_unexportable(f"the extension {name}")
 
     def view(self, view: Field) -> memoryview:
         """The bytes of a bufferView."""

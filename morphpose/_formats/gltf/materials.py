@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from morphpose._base.colors import to_srgb
 from morphpose._base.errors import FormatError
 from morphpose._core import Field
+from morphpose._formats.common.primitives import rgba
+from morphpose._formats.common.uris import image_at
 from morphpose._formats.gltf.carrying import Carrier
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.extensions import IMAGE_EXTENSIONS
@@ -23,8 +25,6 @@ from morphpose._formats.gltf.properties import (
     title_of,
     vector_of,
 )
-from morphpose._formats.primitives import rgba
-from morphpose._formats.uris import image_at
 from morphpose._geometry.materials import AlphaMode, Material, Texture, Wrap, resampled, without_alpha
 from morphpose._geometry.parts import Attribute, Part
 

@@ -10,17 +10,17 @@ import numpy as np
 from morphpose._base.arrays import F32, I32
 from morphpose._base.errors import FormatError
 from morphpose._core import Field
+from morphpose._formats.common.primitives import (
+    concatenated,
+    join_attributes,
+    transformed_uvs,
+)
+from morphpose._formats.common.skipped import SkippedItems
+from morphpose._formats.common.source import Source
 from morphpose._formats.gltf.accessors import Accessors, stored_count
 from morphpose._formats.gltf.carrying import Carrier, members_of
 from morphpose._formats.gltf.materials import GltfMaterials, UvMap, encoded
 from morphpose._formats.gltf.properties import our_extras, printable, text_of, title_of
-from morphpose._formats.omissions import Omissions
-from morphpose._formats.primitives import (
-    end_to_end,
-    join_attributes,
-    transformed_uvs,
-)
-from morphpose._formats.source import Source
 from morphpose._geometry.parts import EMPTY_SHAPE, Attribute, Part, Shape, Smoothing
 from morphpose._geometry.passthrough import GltfPassthrough
 
@@ -48,7 +48,7 @@ class PrimitiveGroup:
 class MeshOutline:
     """A mesh's outline, from the JSON alone."""
 
-    def __init__(self, item: Field, accessors: Accessors, omissions: Omissions) -> None:
+    def __init__(self, item: Field, accessors: Accessors, skipped: SkippedItems) -> None:
         self.item = item
         self.cost: dict[str, int] = defaultdict(int)  # of one instance, for a Budget
         self.target_count = 0
@@ -59,12 +59,12 @@ class MeshOutline:
             mode = primitive.get("mode", TRIANGLES).pick(MODES)
             if mode in ("points", "lines") or "POSITION" not in attributes:
                 what = mode if "POSITION" in attributes else "POSITION-less primitives"
-                omissions.add(f"the {what} of meshes", title_of(item))
+                skipped.add(f"the {what} of meshes", title_of(item))
                 continue
             if targets and any(
                 name.startswith(("TEXCOORD", "COLOR")) for own in targets for name in own.of(dict)
             ):
-                omissions.add("the morphing UVs or colours of meshes", title_of(item))
+                skipped.add("the morphing UVs or colours of meshes", title_of(item))
             key = (
                 repr([sorted(owner.of(dict).items()) for owner in (attributes, *targets)])
                 if primitives[1:]
@@ -135,7 +135,7 @@ class PartReader:
         accessors = self._accessors
         positions = accessors.floats(accessors.of(group.attributes, "POSITION"), "VEC3")
         runs = [self._faces(primitive, group.vertex_count) for primitive in group.primitives]
-        faces = end_to_end(runs)
+        faces = concatenated(runs)
         materials, maps = zip(*map(self._materials.of, group.primitives), strict=True)
         uvs = self._uvs(group, materials, maps, runs, faces)
         normals, colors = (

@@ -9,7 +9,7 @@ from morphpose._base.arrays import F64, unit
 from morphpose._base.errors import check_limit
 from morphpose._base.transforms import IDENTITY, compose, decompose
 from morphpose._core import Field
-from morphpose._formats.assembly import Placement
+from morphpose._formats.common.assembly import LocalTransforms
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.extensions import VISIBILITY
@@ -70,10 +70,10 @@ class GltfNodes:
         listed = {node for own in lists if isinstance(own, list) for node in own if type(node) is int}
         return [place for place, node in enumerate(self.own) if node in listed]
 
-    def rest(self) -> Placement:
-        return Placement.join([_placement([self.items[node] for node in self.own]), *self._instances])
+    def rest(self) -> LocalTransforms:
+        return LocalTransforms.join([_placement([self.items[node] for node in self.own]), *self._instances])
 
-    def _add_instances(self, node: int, attributes: Field, accessors: Accessors) -> Placement:
+    def _add_instances(self, node: int, attributes: Field, accessors: Accessors) -> LocalTransforms:
         """Each instance becomes a child of the node."""
         given = {key: accessors.of(attributes, key.upper()) for key in DEFAULTS if key.upper() in attributes}
         count = max((accessor["count"].whole() for accessor in given.values()), default=1)
@@ -88,7 +88,7 @@ class GltfNodes:
         self.holders[node] = list(range(len(self.names), len(self.names) + count))
         self.names += [name_of(self.items[node])] * count
         self.parents += [self.places[node]] * count
-        return Placement(translation, rotation, scale, compose(translation, rotation, scale))
+        return LocalTransforms(translation, rotation, scale, compose(translation, rotation, scale))
 
 
 def unit_quaternions(rotations: F64, owners: Sequence[Field]) -> F64:
@@ -156,7 +156,7 @@ def _is_identity(item: Field) -> bool:
     return not any(key in item for key in DEFAULTS)
 
 
-def _placement(items: list[Field]) -> Placement:
+def _placement(items: list[Field]) -> LocalTransforms:
     translation, rotation, scale = (
         np.array([vector_of(item, key, default) for item in items]).reshape(len(items), len(default))
         for key, default in DEFAULTS.items()
@@ -172,4 +172,4 @@ def _placement(items: list[Field]) -> Placement:
     if places := list(matrices):
         exact[places, :3] = np.reshape(list(matrices.values()), (-1, 4, 4)).swapaxes(1, 2)[:, :3]
         translation[places], rotation[places], scale[places] = decompose(exact[places])
-    return Placement(translation, rotation, scale, exact)
+    return LocalTransforms(translation, rotation, scale, exact)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from morphpose._core import Field
-from morphpose._formats.assembly import LARGEST
+from morphpose._formats.common.assembly import FLOAT32_MAX
 
 OUR_EXTRAS = "morphpose"  # the member of `extras` that our writer fills
 
@@ -41,7 +41,7 @@ def extension_of(item: Field, name: str) -> Field:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and abs(value) <= LARGEST
+    return isinstance(value, int | float) and abs(value) <= FLOAT32_MAX
 
 
 def number_of(item: Field, name: str, default: float) -> float:

@@ -7,11 +7,11 @@ from morphpose._animation.rig import Rig, plain_morph_names
 from morphpose._base.messages import listed
 from morphpose._base.names import unique_names
 from morphpose._core import Field
-from morphpose._formats.budget import Budget
+from morphpose._formats.common.budget import Budget
+from morphpose._formats.common.source import Source
 from morphpose._formats.gltf.extensions import VRM
 from morphpose._formats.gltf.nodes import GltfNodes
 from morphpose._formats.gltf.properties import extension_of, name_of, number_of, printable, text_of
-from morphpose._formats.source import Source
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.parts import Part, Shape
 from morphpose.edit._targets import with_added_morphs

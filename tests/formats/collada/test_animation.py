@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.interpolate import CubicHermiteSpline
 
 import morphpose as mp
-from morphpose._formats.budget import LIMITS
+from morphpose._formats.common.budget import LIMITS
 from tests.formats.collada.builder import SHOWN, animation, document, geometry, load, morph, words
 from tests.formats.gltf.builder import TRIANGLE, matrix_of, moved
 

@@ -1,4 +1,4 @@
-"""What the C parsers give back: tables, whose names are spans of the text, and notes."""
+"""The output of the C parsers: tables, in which strings are spans of the file's text, and warnings."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._base.files import readable_size
-from morphpose._formats.source import Source
+from morphpose._formats.common.source import Source
 
 START_BYTES = 4096
 
 
 class Parsed:
-    """A file's tables by name. Their columns are described in the parser's header."""
+    """A parsed file's tables, by name. The parser's C header describes their columns."""
 
     def __init__(
         self,
@@ -22,7 +22,7 @@ class Parsed:
         parse: Callable[[memoryview], dict[str, Any]],
         binary: re.Pattern[bytes] | None = None,
     ) -> None:
-        """A file is text, unless the pattern `binary` is found near its start."""
+        """The file is treated as text, unless the pattern `binary` is found near its start."""
         self.source = source
         with source.path.open("rb") as file:
             self.is_binary = bool(binary and binary.search(file.read(START_BYTES)))
@@ -45,7 +45,7 @@ class Parsed:
 
 
 def joined_text(source: Source, pieces: Iterable[bytes]) -> memoryview:
-    """The pieces of a file's text in NumPy's memory, whose huge pages fill in half the time."""
+    """Concatenate pieces of a file's text in a NumPy buffer, whose huge pages fill in half the time."""
     text, size = np.empty(readable_size(source.path), np.uint8), 0
     for piece in pieces:
         if size + len(piece) > len(text):

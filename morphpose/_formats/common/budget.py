@@ -1,4 +1,7 @@
-"""Running totals of what a file asks for. Instances and shared data let a small file ask for a great deal."""
+"""Running totals of the resources that a file needs, checked against limits.
+
+Through instancing and shared data, a small file can describe a very large model.
+"""
 
 from collections.abc import Mapping
 
@@ -28,7 +31,10 @@ class Budget:
         self._spent = dict.fromkeys(LIMITS, 0)
 
     def spend(self, **amounts: int) -> None:
-        """Add to the totals named in `LIMITS`, before allocating, and refuse one that is past its limit."""
+        """Add to the totals named in `LIMITS`, and raise LimitError past a limit.
+
+        Call it before allocating.
+        """
         self.spend_on_copies(amounts, 1)
 
     def spend_on_copies(self, cost: Mapping[str, int], copies: int) -> None:

@@ -1,4 +1,4 @@
-"""Materials as ASE and MTL describe them: a colour, a diffuse map, an opacity map, and where those lie."""
+"""Materials as ASE and MTL describe them: a colour, a diffuse map, an opacity map and a UV transform."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -7,23 +7,23 @@ from pathlib import Path
 import numpy as np
 
 from morphpose._base.arrays import F64, I32
-from morphpose._formats.primitives import finite_or_zero, transformed_uvs
-from morphpose._formats.source import Source
+from morphpose._formats.common.primitives import finite_or_zero, transformed_uvs
+from morphpose._formats.common.source import Source
 from morphpose._geometry.materials import AlphaMode, Material, Texture, alpha_mode_for, resampled
 from morphpose._geometry.parts import Attribute
 
 WHITE = (1.0, 1.0, 1.0)
 
-# From UVs that start at the bottom left to those that start at the top left.
+# Converts UVs whose origin is at the bottom left to UVs whose origin is at the top left.
 FLIP_V = np.array([[1.0, 0, 0], [0, -1, 1]])
 
-# Beside a map, a colour darker than this is a placeholder that the modelling program never showed.
+# When a material has a map, a colour darker than this is a placeholder that its author never saw.
 DARK = 0.2
-CHANNELS = {"r": 0, "g": 1, "b": 2, "m": 3}  # by the letters of MTL
+CHANNELS = {"r": 0, "g": 1, "b": 2, "m": 3}  # by the letters of MTL's -imfchan option
 
 
 class MappedMaterials:
-    """Makes a file's materials. The work on an image is done once, however many of them share it."""
+    """Makes a file's materials. An image is processed once, however many materials share it."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -53,7 +53,7 @@ class MappedMaterials:
             for written in (diffuse_map, opacity_map)
         )
         missing = diffuse_map if diffuse_map and not texture else opacity_map if not mask else ""
-        if not has_uvs:  # the maps can't be placed, but one that is missing is still worth knowing of
+        if not has_uvs:  # the maps can't be drawn, but a missing one is still reported
             texture = mask = None
         red, green, blue, alpha = (min(max(channel, 0.0), 1.0) for channel in (*color, opacity))
         brightest = max(red, green, blue)
@@ -68,21 +68,23 @@ class MappedMaterials:
         return Material(name, (red, green, blue, alpha), texture, mode, missing_texture=missing or None)
 
 
-def placed_uvs(uvs: Attribute, placings: Mapping[int, F64], materials: I32) -> Attribute:
-    """`uvs`, each face's through the matrix (2, 3) that `placings` has for its material."""
-    first, *others = placings.values()
+def uvs_by_material(uvs: Attribute, matrices: Mapping[int, F64], materials: I32) -> Attribute:
+    """Transform each face's UVs by its material's matrix (2, 3). `materials` has each face's material."""
+    first, *others = matrices.values()
     if all(np.array_equal(first, other) for other in others):
         return Attribute(transformed_uvs(uvs.values, first), uvs.corners)
-    used = sorted(placings)
-    own = np.array([placings[material] for material in used])[np.searchsorted(used, materials)]
+    used = sorted(matrices)
+    face_matrices = np.array([matrices[material] for material in used])[np.searchsorted(used, materials)]
     with np.errstate(over="ignore", invalid="ignore"):
-        moved = uvs.values[uvs.corners] @ own[..., :2].swapaxes(1, 2) + own[:, None, :, 2]
-        values = finite_or_zero(moved.reshape(-1, 2))
+        transformed = (
+            uvs.values[uvs.corners] @ face_matrices[..., :2].swapaxes(1, 2) + face_matrices[:, None, :, 2]
+        )
+        values = finite_or_zero(transformed.reshape(-1, 2))
     return Attribute(values, np.arange(uvs.corners.size, dtype=np.int32).reshape(-1, 3))
 
 
 def _alpha_mode(texture: Texture | None) -> AlphaMode:
-    """If alpha is 0 at every pixel, the paint program never used that channel, so the texture is opaque."""
+    """A texture's alpha mode. An alpha of 0 everywhere means that the channel is unused, so it is opaque."""
     return alpha_mode_for(1.0, texture) if texture and texture.pixels[..., 3].any() else "opaque"
 
 
@@ -96,7 +98,7 @@ def _masked(texture: Texture | None, mask: Texture, channel: str) -> Texture:
         alpha = mask.pixels[..., CHANNELS[channel]]
     elif channel != "l" and mask.pixels[..., 3].min() < 255:
         alpha = mask.pixels[..., 3]
-    elif channel != "l" and mask is texture:  # exporters name the diffuse map twice to mean its own alpha
+    elif channel != "l" and mask is texture:  # naming the diffuse map again means "use its alpha"
         return mask
     else:
         alpha = (mask.pixels[..., :3].sum(axis=-1, dtype=np.uint16) // 3).astype(np.uint8)

@@ -11,18 +11,19 @@ from morphpose._base.errors import FormatError
 TIMECODE = re.compile(r"(\d{1,2}):(\d\d):(\d\d)[:;](\d{1,3}(?:[.,]\d+)?)", re.ASCII)
 DAY = 86400
 
-USUAL_RATE = 60  # frames a second, of frame numbers and of timecodes that give no sign of another
+DEFAULT_RATE = 60  # frames a second, for frame numbers and for timecodes whose rate can't be inferred
 RATES = np.array([10, 12, 15, 20, 24, 25, 30, 48, 50, 60, 72, 90, 96, 100, 120, 144, 240, 1000])
-# Seconds since 1970 are between these from 1973 to the year 5138. So their size tells a timestamp's unit.
+# Unix times in seconds are in this range from 1973 to the year 5138, so a timestamp's magnitude reveals its
+# unit.
 EARLIEST_DATE, LATEST_DATE = 1e8, 1e11
 TIMESTAMP_UNITS = (1, 1e-3, 1e-6, 1e-9)
 
 
-class Clock:
-    """Collects a column's cells. What they mean is known only once all have been seen."""
+class TimeColumn:
+    """Collects the cells of the time column, and converts them to seconds once all have been read."""
 
     def __init__(self, unit: float) -> None:
-        """`unit` is the seconds that the header says a number stands for."""
+        """`unit` is the length in seconds of the unit that the header names."""
         self._unit = unit
         self._numbers, self._frames, self._lines = array("d"), array("d"), array("q")
 
@@ -38,14 +39,14 @@ class Clock:
             raise FormatError("the time column has both timecodes and plain numbers")
 
     def times(self) -> F64:
-        """In seconds. Timecodes and timestamps tell the time of day, so they are counted from the first."""
+        """The times in seconds. Timecodes and timestamps are absolute, so they count from the first row."""
         numbers = np.array(self._numbers)
         times = (
             _from_timecodes(numbers, np.array(self._frames)) if self._frames else self._from_numbers(numbers)
         )
-        if (falls := np.flatnonzero(times[1:] < times[:-1])).size:
+        if (backwards := np.flatnonzero(times[1:] < times[:-1])).size:
             raise FormatError(
-                "the time is earlier than that of the row before", line=self._lines[falls[0] + 1]
+                "the time is earlier than that of the row before", line=self._lines[backwards[0] + 1]
             )
         return times
 
@@ -63,10 +64,13 @@ def _from_timecodes(of_day: F64, frames: F64) -> F64:
 
 
 def _rate(seconds: F64, frames: F64) -> float:
-    """A timecode doesn't state its rate. At the right one, rows step alike within a second and across two."""
+    """Infer a timecode's frame rate, which it doesn't state.
+
+    At the right rate, the step between rows is the same within a second as across the start of the next.
+    """
     possible = RATES[frames.max() < RATES]
     elapsed, steps = np.diff(seconds), np.diff(frames)
     within, across = steps[(elapsed == 0) & (steps > 0)], steps[elapsed == 1]
-    # One step says nothing of how even they are, as in a table of a few keys.
-    estimate = np.median(within) - np.median(across) if len(within) > 1 and len(across) else USUAL_RATE
+    # A single step within a second, as in a table of a few keys, doesn't show that rows are evenly spaced.
+    estimate = np.median(within) - np.median(across) if len(within) > 1 and len(across) else DEFAULT_RATE
     return float(possible[abs(possible - estimate).argmin()])

@@ -1,4 +1,4 @@
-"""Putting an asset together from a file's nodes, mesh instances and animations."""
+"""Building an asset from a file's nodes, mesh instances and animations."""
 
 from __future__ import annotations
 
@@ -17,36 +17,36 @@ from morphpose._base.errors import FormatError
 from morphpose._base.messages import counted
 from morphpose._base.names import unique_names
 from morphpose._base.transforms import compose
-from morphpose._formats.budget import Budget
+from morphpose._formats.common.budget import Budget
 from morphpose._geometry import shear
 from morphpose._geometry.asset import Asset, Axis
 from morphpose._geometry.driven_targets import InBetween
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Skin
 
-LARGEST = float(np.finfo(np.float32).max)
+FLOAT32_MAX = float(np.finfo(np.float32).max)
 WEIGHT_SUM_TOLERANCE = 0.05
 
 
-def in_range(values: F64) -> bool:
-    """Whether all are finite, and would be in single precision too."""
-    return bool(values.min(initial=0) >= -LARGEST and values.max(initial=0) <= LARGEST)
+def fits_float32(values: F64) -> bool:
+    """Whether all the values are finite, and would also be finite as float32."""
+    return bool(values.min(initial=0) >= -FLOAT32_MAX and values.max(initial=0) <= FLOAT32_MAX)
 
 
 @dataclass(frozen=True)
-class Placement:
-    """Parent-relative transforms, of many nodes or of one at many times."""
+class LocalTransforms:
+    """Parent-relative transforms: of many nodes, or of one node at many times."""
 
     translation: F64  # (N, 3)
     rotation: F64  # (N, 4)
     scale: F64  # (N, 3)
-    exact: F64  # (N, 4, 4) the file's matrices, with any shear
+    exact: F64  # (N, 4, 4) as the file gives them, including any shear, which the channels can't hold
 
     @staticmethod
-    def join(placements: Sequence[Placement], rows: list[int] | slice = slice(None)) -> Placement:
-        """The chosen `rows` of several, taken end to end."""
+    def join(placements: Sequence[LocalTransforms], rows: list[int] | slice = slice(None)) -> LocalTransforms:
+        """Concatenate several sets of transforms, and select `rows` of the result."""
         columns = zip(*(vars(placement).values() for placement in placements), strict=True)
-        return Placement(*(np.concatenate(arrays)[rows] for arrays in columns))
+        return LocalTransforms(*(np.concatenate(arrays)[rows] for arrays in columns))
 
     @property
     def channels(self) -> tuple[F64, F64, F64]:
@@ -54,12 +54,23 @@ class Placement:
 
     @property
     def posed(self) -> F64:
+        """The matrices (N, 4, 4) that the three channels compose to, which have no shear."""
         return compose(*self.channels)
 
 
 class Assembly:
+    """Collects a file's morphs, parts and clips, and then builds the asset.
+
+    A pose has no shear, so any shear in the nodes' rest matrices is baked into the parts and translations
+    below them. `_remainders` has that leftover matrix for each affected node.
+    """
+
     def __init__(
-        self, names: Sequence[str | None], parents: list[int], rest: Placement, warn: Callable[[str], None]
+        self,
+        names: Sequence[str | None],
+        parents: list[int],
+        rest: LocalTransforms,
+        warn: Callable[[str], None],
     ) -> None:
         self.names = unique_names(names, "node")
         self.rest = rest
@@ -68,11 +79,11 @@ class Assembly:
         self._warn = warn
         self._remainders = shear.remainders(parents, rest.exact, rest.posed)
         for node, remainder in self._remainders.items():
-            if not in_range(remainder):
+            if not fits_float32(remainder):
                 raise FormatError(f"the transforms down to node {self.names[node]!r} overflow")
         self._morph_names: list[str | None] = []
         self._morph_weights: list[float] = []
-        self._namesakes: list[int] = []  # morphs that are named like an earlier one of the same mesh
+        self._duplicate_morphs: list[int] = []  # morphs whose name repeats an earlier one in the same mesh
         self._in_betweens: list[InBetween] = []
         self._parts: list[Part] = []
         self._clips: list[tuple[str | None, list[Track], float, float]] = []
@@ -80,11 +91,13 @@ class Assembly:
     def add_morphs(self, names: Sequence[str | None], weights: Sequence[float]) -> range:
         """Add one mesh's morphs to the rig, and return their indices.
 
-        Each is grouped with those of other meshes that have its name, but never with one of its own mesh.
+        Morphs of different meshes that have the same name form a group. Two morphs of one mesh never do.
         """
         morphs = range(len(self._morph_names), len(self._morph_names) + len(names))
         firsts = dict(zip(reversed(names), reversed(morphs), strict=True))
-        self._namesakes += [morph for morph, name in zip(morphs, names, strict=True) if firsts[name] != morph]
+        self._duplicate_morphs += [
+            morph for morph, name in zip(morphs, names, strict=True) if firsts[name] != morph
+        ]
         self._morph_names += names
         self._morph_weights += weights
         return morphs
@@ -94,37 +107,40 @@ class Assembly:
         part = mesh.changed(name=self.names[node], node=node, skin=skin)
         if morphs:
             shapes, normal_shapes, tangent_shapes = (
-                {morphs[target]: shape for target, shape in own.items()}
-                for own in (mesh.shapes, mesh.normal_shapes, mesh.tangent_shapes)
+                {morphs[target]: shape for target, shape in by_target.items()}
+                for by_target in (mesh.shapes, mesh.normal_shapes, mesh.tangent_shapes)
             )
             part = part.changed(shapes=shapes, normal_shapes=normal_shapes, tangent_shapes=tangent_shapes)
         self._parts.append(shear.with_remainders(part, self._remainders) if self._remainders else part)
 
     def add_in_between(self, in_between: InBetween) -> int:
-        """Returns its index, for a part's `in_between_shapes`."""
+        """Add an in-between, and return its index for a part's `in_between_shapes`."""
         self._in_betweens.append(in_between)
         return len(self._in_betweens) - 1
 
     def check_weights(self, skin: Skin, name: str) -> None:
+        """Warn about vertices that have no skin weights, or whose weights don't sum to 1."""
         sums = skin.sums
-        if loose := np.count_nonzero(sums == 0):
-            fate = "follows its first joint" if np.diff(skin.starts).all() else "stays where it was bound"
-            vertices = counted(int(loose), "vertex", "vertices")
-            self._warn(f"{name!r} has no skin weights at {vertices}; such a vertex {fate}")
+        if unweighted := np.count_nonzero(sums == 0):
+            behaviour = (
+                "follows its first joint" if np.diff(skin.starts).all() else "stays where it was bound"
+            )
+            vertices = counted(int(unweighted), "vertex", "vertices")
+            self._warn(f"{name!r} has no skin weights at {vertices}; such a vertex {behaviour}")
             sums = sums[sums != 0]
-        if uneven := np.count_nonzero(abs(sums - 1) > WEIGHT_SUM_TOLERANCE):
-            vertices = counted(int(uneven), "vertex", "vertices")
+        if unnormalized := np.count_nonzero(abs(sums - 1) > WEIGHT_SUM_TOLERANCE):
+            vertices = counted(int(unnormalized), "vertex", "vertices")
             self._warn(
                 f"the skin weights of {vertices} of {name!r} don't sum to 1 "
                 f"(sums run from {sums.min():.3g} to {sums.max():.3g}), and were renormalised"
             )
 
     def add_clip(self, name: str | None, tracks: list[Track], start: float, end: float) -> None:
-        """Add a clip, after all the morphs have been added. The caller charges its tracks to the budget."""
+        """Add a clip. Add all the morphs first. The caller charges the tracks to the budget."""
         self.budget.spend(animation_values=10 * len(self.names) + len(self._morph_names))
-        self._clips.append((name, [self._under_shear(track) for track in tracks], start, end))
+        self._clips.append((name, [self._corrected_for_shear(track) for track in tracks], start, end))
 
-    def _under_shear(self, track: Track) -> Track:
+    def _corrected_for_shear(self, track: Track) -> Track:
         if track.channel == "morphs" or not self._remainders:
             return track
         if track.channel != "translation":
@@ -134,18 +150,18 @@ class Assembly:
                     f"node {self.names[track.index]!r} moves under a sheared parent: only its rest is exact"
                 )
             return track
-        return replace(track, values=self._in_parent(track.index, track.values))
+        return replace(track, values=self._sheared_translations(track.index, track.values))
 
-    def _in_parent(self, node: int, translations: F64) -> F64:
+    def _sheared_translations(self, node: int, translations: F64) -> F64:
         remainder = self._remainders.get(self._parents[node])
         return translations if remainder is None else translations @ remainder[:3, :3].T
 
     def asset(self, materials: Sequence[Material], up: Axis = "y", meters_per_unit: float = 1.0) -> Asset:
         translation = self.rest.translation.copy()
         for node in self._remainders:
-            translation[node] = self._in_parent(node, translation[node])
+            translation[node] = self._sheared_translations(node, translation[node])
         morph_names, suffixed = list(self._morph_names), unique_names(self._morph_names, "morph")
-        for morph in self._namesakes:
+        for morph in self._duplicate_morphs:
             morph_names[morph] = suffixed[morph]
         rig = Rig(self.names, self._parents, morph_names)
         rest = Pose(rig, translation, self.rest.rotation, self.rest.scale, self._morph_weights)

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from morphpose._base.errors import FormatError, LimitError
-from morphpose._formats.source import Source
+from morphpose._formats.common.source import Source
 
-# An option in front of a map's file name, with the numbers or the one word that it takes.
+# An option before a map's file name, with its arguments: up to three numbers, or one word.
 OPTION = re.compile(
     r"-(?P<name>[ost]|mm|bm|boost|texres)(?P<numbers>(?:\s+[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s)){1,3})\s+"
     r"|-(?P<switch>blendu|blendv|cc|clamp|imfchan|type|colorspace)\s+(?P<word>\S+)\s+"
@@ -27,12 +27,12 @@ class Map:
     offset: tuple[float, float] = (0.0, 0.0)
     scale: tuple[float, float] = (1.0, 1.0)
     clamp: bool = False
-    channel: str = ""  # that an opacity map is read from: "r", "g", "b", "m" (alpha) or "l" (brightness)
+    channel: str = ""  # an opacity map's source: "r", "g", "b", "m" (alpha) or "l" (brightness)
 
 
 @dataclass
 class Definition:
-    """What a `newmtl` says."""
+    """The statements that follow one `newmtl`."""
 
     folder: Path
     color: tuple[float, ...] = (0.8, 0.8, 0.8)
@@ -44,13 +44,14 @@ class Definition:
     diffuse_map: Map = field(default_factory=Map)
     opacity_map: Map = field(default_factory=Map)
     emission_map: Map = field(default_factory=Map)
-    other_maps: list[str] = field(default_factory=list)  # their keywords
+    other_maps: list[str] = field(default_factory=list)  # the keywords of the maps that we don't draw
 
     @property
     def opacity(self) -> float:
-        """Exporters disagree about `Tr`, so `d` wins. Maya writes only `Tf`, and means the opacity by it.
+        """The opacity from `d`, or else from `Tr`, or else from `Tf`.
 
-        A lone `Tr` or `Tf` that would hide the surface wholly is taken to mean opaque.
+        Exporters disagree about `Tr`, so `d` wins. Maya writes only `Tf`, and means the opacity by it. A `Tr`
+        or `Tf` that would make the surface invisible is taken to mean opaque.
         """
         if self.dissolve is not None:
             return self.dissolve
@@ -59,13 +60,13 @@ class Definition:
         return self.filter or 1.0
 
     @property
-    def placed_map(self) -> Map:
+    def uv_map(self) -> Map:
         """The map whose offset and scale are used. All of a material's maps are drawn with the same UVs."""
-        return next((own for own in (self.diffuse_map, self.opacity_map) if own.path), self.emission_map)
+        return next((item for item in (self.diffuse_map, self.opacity_map) if item.path), self.emission_map)
 
 
 def read_libraries(source: Source, statements: Iterable[str]) -> tuple[dict[str, Definition], bool]:
-    """The materials of the files that `mtllib` statements name, and whether all of those were read."""
+    """Read the files that `mtllib` statements name. Return their materials, and whether all were read."""
     found = [path for written in dict.fromkeys(statements) if written for path in _find(source, written)]
     complete = all(found)
     definitions: dict[str, Definition] = {}
@@ -81,14 +82,20 @@ def read_libraries(source: Source, statements: Iterable[str]) -> tuple[dict[str,
 
 
 def _find(source: Source, written: str) -> list[Path | None]:
-    """Spaces separate several files, but are more often part of one name."""
-    find = partial(source.companions.find, suffixes=[".mtl"])
+    """The files that one `mtllib` names, with None for each that is missing.
+
+    The format separates file names with spaces, but a space is more often part of one name, so try that
+    first.
+    """
+    find = partial(source.finder.find, suffixes=[".mtl"])
     whole = find(written.strip('"'))
     found: list[Path | None] = [whole] if whole else [find(word) for word in written.split()]
     # A model and its library are often renamed together, which leaves the old name in the model.
-    if not any(found) and (namesake := find(f"{source.path.stem}.mtl")):
-        source.warn(f"material library '{written}' was not found, so '{namesake.name}' was read in its place")
-        return [namesake]
+    if not any(found) and (same_stem := find(f"{source.path.stem}.mtl")):
+        source.warn(
+            f"material library '{written}' was not found, so '{same_stem.name}' was read in its place"
+        )
+        return [same_stem]
     if not all(found):
         source.warn(f"material library '{written}' was not found beside the model or in texture_dirs")
     return found
@@ -145,9 +152,9 @@ def _numbers(text: str) -> list[float]:
 
 
 def _map(argument: str) -> Map:
-    result, at = Map(), 0
-    while option := OPTION.match(argument, at):
-        at = option.end()
+    result, position = Map(), 0
+    while option := OPTION.match(argument, position):
+        position = option.end()
         if option["name"] == "o":
             u, v, *_ = *_numbers(option["numbers"]), 0.0
             result.offset = u, v
@@ -158,5 +165,5 @@ def _map(argument: str) -> Map:
             result.clamp = option["word"] == "on"
         elif option["switch"] == "imfchan":
             result.channel = option["word"].lower()
-    result.path = argument[at:].strip('"')
+    result.path = argument[position:].strip('"')
     return result

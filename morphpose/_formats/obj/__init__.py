@@ -1,4 +1,4 @@
-"""Wavefront OBJ. The text is parsed in C (csrc/core/parse/obj/obj.h); this makes an asset of it."""
+"""Wavefront OBJ. C parses the text (csrc/core/parse/obj/obj.h), and this builds the asset."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -13,10 +13,10 @@ from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32
 from morphpose._base.colors import to_linear
 from morphpose._base.messages import listed
-from morphpose._formats.mtl import Definition, Map, read_libraries
-from morphpose._formats.parsed import Parsed
-from morphpose._formats.source import Source
-from morphpose._formats.textures import FLIP_V, WHITE, MappedMaterials, placed_uvs
+from morphpose._formats.common.parsed import Parsed
+from morphpose._formats.common.source import Source
+from morphpose._formats.common.textures import FLIP_V, WHITE, MappedMaterials, uvs_by_material
+from morphpose._formats.obj.mtl import Definition, Map, read_libraries
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import weld
 from morphpose._geometry.materials import Material, Texture
@@ -31,14 +31,15 @@ NO_MATERIAL = ("", "(null)", "None", "default", "Default")
 class Runs(NamedTuple):
     """Runs of consecutive triangles that share one value of a setting, such as `usemtl`."""
 
-    values: list[str]  # distinct
-    codes: I32  # (R,) into `values`
-    bounds: I32  # (R + 1,) where each starts, and the last ends
+    values: list[str]  # the distinct values
+    codes: I32  # (R,) each run's index into `values`
+    bounds: I32  # (R + 1,) each run's first triangle, and then the total
 
     def by_face(self) -> I32:
         return np.repeat(self.codes, np.diff(self.bounds))
 
     def common_name(self, first: int = 0, stop: int | None = None) -> str:
+        """The value that runs `first` to `stop` all have, or `UNNAMED` if they differ or have none."""
         codes = set(self.codes[first:stop].tolist())
         return (self.values[codes.pop()] if len(codes) == 1 else "") or UNNAMED
 
@@ -57,7 +58,7 @@ def read(source: Source) -> Asset:
         face_materials,
         _attribute(parsed["normals"], parsed["normal_faces"]),
         _smoothing(parsed),
-        uvs and placed_uvs(uvs, dict(enumerate(map(_placing, definitions))), face_materials),
+        uvs and uvs_by_material(uvs, dict(enumerate(map(_uv_transform, definitions))), face_materials),
         _colors(parsed["colors"], parsed["faces"]),
     )
     has_objects = len(_statements(parsed, "o")) > 0
@@ -70,7 +71,7 @@ def read(source: Source) -> Asset:
 
 
 def _statements(parsed: Parsed, keyword: str) -> NDArray[Any]:
-    """The file's statements that start with one of `_core.OBJ_SETTINGS`."""
+    """The file's statements that start with `keyword`, which is one of `_core.OBJ_SETTINGS`."""
     statements = parsed["statements"]
     chosen: NDArray[Any] = statements[statements["setting"] == _core.OBJ_SETTINGS.index(keyword)]
     return chosen
@@ -82,68 +83,74 @@ def _runs(parsed: Parsed, keyword: str) -> Runs:
     has_faces = np.diff(bounds) > 0
     spans = np.concatenate([[(0, 0)], statements["name"]])[has_faces]
     labels, firsts = weld(spans)
-    places: dict[str, int] = {}
-    codes = [places.setdefault(value, len(places)) for value in parsed.strings(spans[firsts])]
-    return Runs(list(places), np.array(codes, np.int32)[labels], bounds[np.append(has_faces, True)])
+    code_by_value: dict[str, int] = {}
+    codes = [code_by_value.setdefault(value, len(code_by_value)) for value in parsed.strings(spans[firsts])]
+    return Runs(list(code_by_value), np.array(codes, np.int32)[labels], bounds[np.append(has_faces, True)])
 
 
 def _materials(parsed: Parsed, names: list[str]) -> tuple[list[Material], list[Definition]]:
     source = parsed.source
-    known, complete = read_libraries(source, parsed.strings(_statements(parsed, "mtllib")["name"]))
-    unknown = [name for name in names if name not in known and name not in NO_MATERIAL]
+    defined, complete = read_libraries(source, parsed.strings(_statements(parsed, "mtllib")["name"]))
+    unknown = [name for name in names if name not in defined and name not in NO_MATERIAL]
     if unknown and complete:
         source.warn(f"no material library defines {listed(unknown)}")
     default = (
         Definition(source.path.parent, WHITE) if len(parsed["colors"]) else Definition(source.path.parent)
     )
-    definitions = [known.get(name, default) for name in names]
+    definitions = [defined.get(name, default) for name in names]
     maker, materials = MappedMaterials(source), []
     has_uvs = len(parsed["uv_faces"]) > 0
-    for name, given in zip(names, definitions, strict=True):
-        maps = given.diffuse_map.path, given.opacity_map.path
+    for name, definition in zip(names, definitions, strict=True):
+        maps = definition.diffuse_map.path, definition.opacity_map.path
         material = maker.make(
             name,
-            given.color,
-            given.opacity,
+            definition.color,
+            definition.opacity,
             *maps,
             has_uvs=has_uvs,
             tints=True,
-            beside=given.folder,
-            opacity_channel=given.opacity_map.channel,
+            beside=definition.folder,
+            opacity_channel=definition.opacity_map.channel,
         )
-        material = replace(material, texture=_clamped(material.texture, given.diffuse_map), unlit=given.unlit)
-        materials.append(material if given.unlit else _with_emission(material, given, source, has_uvs))
-        if given.filter not in (None, 0, 1) and given.opacity >= 1:
+        material = replace(
+            material, texture=_clamped(material.texture, definition.diffuse_map), unlit=definition.unlit
+        )
+        materials.append(
+            material if definition.unlit else _with_emission(material, definition, source, has_uvs)
+        )
+        if definition.filter not in (None, 0, 1) and definition.opacity >= 1:
             source.warn(f"the Tf of material {name!r} was left out, because its d or Tr makes it opaque")
-        for keyword in given.other_maps:
-            source.lose(f"the {keyword} of material {name!r}")
+        for keyword in definition.other_maps:
+            source.note_unexportable(f"the {keyword} of material {name!r}")
     return materials, definitions
 
 
-def _with_emission(material: Material, given: Definition, source: Source, has_uvs: bool) -> Material:
-    red, green, blue = to_linear(given.emission).tolist()
-    own, placed = given.emission_map, given.placed_map
-    if not own.path:
+def _with_emission(material: Material, definition: Definition, source: Source, has_uvs: bool) -> Material:
+    red, green, blue = to_linear(definition.emission).tolist()
+    emission_map, uv_map = definition.emission_map, definition.uv_map
+    if not emission_map.path:
         return replace(material, emission=(red, green, blue))
-    texture = source.texture(own.path, given.folder)
+    texture = source.texture(emission_map.path, definition.folder)
     if texture is None or not has_uvs:  # without its map, the whole surface would glow
-        return replace(material, missing_texture=material.missing_texture or (None if texture else own.path))
-    if (own.offset, own.scale) != (placed.offset, placed.scale):
+        return replace(
+            material, missing_texture=material.missing_texture or (None if texture else emission_map.path)
+        )
+    if (emission_map.offset, emission_map.scale) != (uv_map.offset, uv_map.scale):
         source.warn(
             f"the map_Ke of material {material.name!r} isn't drawn: it is placed unlike its other maps"
         )
         return material
-    # Beside a map, exporters leave the colour black.
+    # Exporters leave Ke black when there is a map_Ke, and mean white.
     emission = (red, green, blue) if red or green or blue else WHITE
-    return replace(material, emission=emission, emission_texture=_clamped(texture, own))
+    return replace(material, emission=emission, emission_texture=_clamped(texture, emission_map))
 
 
-def _clamped(texture: Texture | None, given: Map) -> Texture | None:
-    return replace(texture, wrap=("clamp", "clamp")) if texture and given.clamp else texture
+def _clamped(texture: Texture | None, texture_map: Map) -> Texture | None:
+    return replace(texture, wrap=("clamp", "clamp")) if texture and texture_map.clamp else texture
 
 
 def _attribute(values: F32, corners: I32) -> Attribute | None:
-    """Corners that name no value get zeros, which for a normal means that it is computed."""
+    """Build an attribute. Corners with no index get zeros; a zero normal is computed later."""
     if not len(corners):
         return None
     if corners.min() < 0:
@@ -152,24 +159,28 @@ def _attribute(values: F32, corners: I32) -> Attribute | None:
     return Attribute(values, corners)
 
 
-def _placing(given: Definition) -> F64:
-    """From the file's UVs to the texture's, with the scale and offset of the material's map."""
-    own = given.placed_map
-    placing: F64 = FLIP_V @ [(own.scale[0], 0, own.offset[0]), (0, own.scale[1], own.offset[1]), (0, 0, 1)]
-    return placing
+def _uv_transform(definition: Definition) -> F64:
+    """The UV transform (2, 3) of a material: its map's scale and offset, and then a flip of V."""
+    uv_map = definition.uv_map
+    matrix: F64 = FLIP_V @ [
+        (uv_map.scale[0], 0, uv_map.offset[0]),
+        (0, uv_map.scale[1], uv_map.offset[1]),
+        (0, 0, 1),
+    ]
+    return matrix
 
 
 def _colors(colors: F32, faces: I32) -> Attribute | None:
     if not len(colors):
         return None
-    if colors.max() > 2:  # whole numbers up to 255
+    if colors.max() > 2:  # the file uses 0 to 255
         colors /= 255
     colors[colors < 0] = 1
     return Attribute(colors.clip(0, 1, out=colors), faces)
 
 
 def _smoothing(parsed: Parsed) -> Smoothing | None:
-    """A file that never mentions smoothing, as a scan doesn't, is smooth everywhere."""
+    """The smoothing groups, or None (smooth everywhere) if the file has no `s` statement, as in scans."""
     if not len(_statements(parsed, "s")):
         return None
     runs = _runs(parsed, "s")
@@ -193,16 +204,16 @@ def _split(whole: Part, runs: Runs, source: Source) -> list[Part]:
     if len(cuts) >= _core.MAX_NODES:
         source.warn(f"its {len(cuts) + 1:,} objects are more than a rig holds, so they became one part")
         return [whole]
-    stretches = pairwise([0, *(cuts + 1).tolist(), len(runs.codes)])
+    run_ranges = pairwise([0, *(cuts + 1).tolist(), len(runs.codes)])
     vertices = pairwise([0, *lowest_after[cuts].tolist(), len(whole.positions)])
     return [
         _piece(whole, runs.common_name(first, stop), node, slice(*span), slice(bounds[first], bounds[stop]))
-        for node, ((first, stop), span) in enumerate(zip(stretches, vertices, strict=True))
+        for node, ((first, stop), span) in enumerate(zip(run_ranges, vertices, strict=True))
     ]
 
 
 def _piece(whole: Part, name: str, node: int, vertices: slice, faces: slice) -> Part:
-    """A part made of some of `whole`. It renumbers those faces in place, so `whole` is spoilt."""
+    """A part made of a slice of `whole`. It renumbers those faces in place, which invalidates `whole`."""
     corners = whole.faces[faces]
     corners -= vertices.start
     return Part(
@@ -219,7 +230,7 @@ def _piece(whole: Part, name: str, node: int, vertices: slice, faces: slice) -> 
 
 
 def _attribute_of_faces(attribute: Attribute, faces: slice) -> Attribute:
-    """The attribute for some faces. Unused values are dropped, or each small part would carry them all."""
+    """The attribute for a slice of faces. Unused values are dropped, or every part would hold them all."""
     corners = attribute.corners[faces]
     first, last = corners.min(), corners.max()
     if last - first < corners.size:

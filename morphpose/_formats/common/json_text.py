@@ -1,4 +1,4 @@
-"""Parsing JSON within the limit on nesting."""
+"""Parsing JSON, with a limit on its depth of nesting."""
 
 import json
 from typing import Any

@@ -1,11 +1,11 @@
-"""The URIs by which glTF and COLLADA files name other files, or hold them."""
+"""The URIs by which glTF and COLLADA files refer to other files, or embed them."""
 
 import base64
 import re
 from urllib.parse import unquote, unquote_to_bytes
 
 from morphpose._base.errors import FormatError
-from morphpose._formats.source import Source
+from morphpose._formats.common.source import Source
 from morphpose._geometry.materials import Texture
 
 # Autodesk's exporters put the scheme before a relative path, as in "file://maps\skin.png".
@@ -13,7 +13,7 @@ RELATIVE_FILE = re.compile(r"^file://(?![/\\])", re.IGNORECASE)
 
 
 def embedded(uri: str) -> bytes | None:
-    """What a data URI holds, or None for any other URI."""
+    """The content of a data URI, or None for any other URI."""
     if uri[:5].lower() != "data:":
         return None
     header, _, payload = uri.partition(",")
@@ -27,9 +27,9 @@ def embedded(uri: str) -> bytes | None:
 
 
 def image_at(source: Source, uri: str, name: str) -> Texture | str:
-    """The texture at `uri`. If that is missing, a name by which to report it.
+    """Load the texture at `uri`. If it is missing or unreadable, return a name to report it by.
 
-    `name` is used for an embedded image.
+    `name` is the name to give an embedded image.
     """
     content = embedded(uri)
     if content is not None:

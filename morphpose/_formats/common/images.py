@@ -1,4 +1,4 @@
-"""Textures, and the image files that they come from and go to."""
+"""Decoding textures from image files, and encoding them for export."""
 
 import io
 import re
@@ -10,7 +10,7 @@ from morphpose._base.arrays import U8
 from morphpose._base.images import decode_image, opened_image
 from morphpose._geometry.materials import Texture
 
-# In order of preference, for a texture that is no longer in the format that its model names.
+# The suffixes to try, in order, when a texture isn't found under the suffix that its model gives.
 IMAGE_SUFFIXES = (
     *(".png", ".tga", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".dds", ".gif"),
     *(".psd", ".pcx", ".ppm", ".pgm", ".sgi", ".rgb", ".avif"),
@@ -23,20 +23,23 @@ SIGNATURES = {
     "image/avif": rb"....ftypavi[fs]",
     "image/ktx2": rb"\xabKTX 20",
 }
-PLAIN_TYPES = ("image/png", "image/jpeg")  # glTF needs an extension for the others
+CORE_GLTF_TYPES = ("image/png", "image/jpeg")  # glTF needs an extension for the others
 
 
 def decode_texture(name: str, content: bytes) -> Texture:
-    """A texture, which keeps its file if every program would see the same pixels in that."""
+    """Decode an image file. The texture keeps the file's bytes for export, if they are portable."""
     pixels = decode_image(content)
     return Texture(name, pixels, file=np.frombuffer(content, np.uint8) if _is_portable(content) else None)
 
 
 def _is_portable(content: bytes) -> bool:
-    """Browsers turn a picture as its EXIF says, which we don't, and convert CMYK in their own way."""
+    """Whether the file is a PNG or JPEG that every program decodes to the same pixels as we do.
+
+    Browsers apply the EXIF orientation, which we don't, and they convert CMYK differently.
+    """
     from PIL import ExifTags, Image
 
-    if media_type(content) not in PLAIN_TYPES:
+    if media_type(content) not in CORE_GLTF_TYPES:
         return False
     with opened_image(content) as image, suppress(Exception):  # damaged EXIF is no reason to fail
         exif = Image.Exif()
@@ -46,7 +49,7 @@ def _is_portable(content: bytes) -> bool:
 
 
 def media_type(content: bytes) -> str | None:
-    """Of an image file, if it is of a kind that glTF can hold."""
+    """The MIME type of an image file, or None if glTF can't hold that kind of image."""
     return next(
         (kind for kind, signature in SIGNATURES.items() if re.match(signature, content, re.DOTALL)), None
     )

@@ -1,4 +1,4 @@
-"""Runs of triangles as glTF and COLLADA store them, and their attributes."""
+"""Helpers for vertex attributes, and for joining the runs of triangles that glTF and COLLADA store."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,15 +11,15 @@ from morphpose._base.arrays import F32, starts_of
 from morphpose._geometry.parts import Attribute
 
 
-def end_to_end(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    """One or more arrays joined. A lone one isn't copied."""
+def concatenated(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """Concatenate one or more arrays. A single array is returned without a copy."""
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
 def join_attributes(
     attributes: Sequence[Attribute | None], face_counts: Sequence[int], default: Sequence[float]
 ) -> Attribute | None:
-    """One attribute for several runs of faces. A run that has none gets `default` at every corner."""
+    """Join the attributes of several runs of faces. A run that has none gets `default` at every corner."""
     if len(attributes) == 1:
         return attributes[0]
     if not any(attributes):
@@ -32,18 +32,18 @@ def join_attributes(
     tables = {id(attribute.values): attribute.values for attribute in complete}
     firsts = dict(zip(tables, starts_of([len(table) for table in tables.values()]), strict=False))
     corners = [attribute.corners + firsts[id(attribute.values)] for attribute in complete]
-    return Attribute(end_to_end(list(tables.values())), end_to_end(corners))
+    return Attribute(concatenated(list(tables.values())), concatenated(corners))
 
 
 def finite_or_zero(values: NDArray[Any]) -> F32:
-    """As float32, with 0 for what isn't finite: exporters leave NaN in the UVs of unmapped faces."""
+    """Convert to float32, with 0 for NaN and infinity. Exporters leave NaN in unmapped faces' UVs."""
     result = values.astype(np.float32)
     result[~np.isfinite(result)] = 0
     return result
 
 
 def transformed_uvs(uvs: F32, matrix: ArrayLike) -> F32:
-    """Through a matrix (2, 3), and then made finite."""
+    """Apply an affine matrix (2, 3) to UVs, and replace any result that isn't finite with 0."""
     moved = _core.transform_rows(uvs, matrix)
     return moved if _core.all_finite(moved) else finite_or_zero(moved)
 

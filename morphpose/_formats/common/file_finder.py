@@ -1,4 +1,4 @@
-"""Finding the files that a model names, wherever they have ended up and however their case has changed."""
+"""Finding the files that a model refers to, even if they have moved or their names have changed case."""
 
 import os
 import posixpath
@@ -13,57 +13,63 @@ NOT_RELATIVE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:/|[A-Za-z]:")
 
 
 def relative_parts(written: str) -> tuple[str, ...] | None:
-    """The steps of a relative path with either kind of slash; None for any other sort of path."""
+    """The components of a relative path with either kind of slash, or None if it isn't relative."""
     path = written.replace("\\", "/")
     return None if NOT_RELATIVE.match(path) else PurePosixPath(posixpath.normpath(path)).parts
 
 
-def folded(name: str) -> str:
-    """The same for names that differ only as file systems change them."""
+def normalized_name(name: str) -> str:
+    """A key that is equal for names that differ only in case or in Unicode normalisation."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
-class Companions:
-    """Searches some folders. It never opens an absolute path, a URL or a UNC path that a file gives."""
+class FileFinder:
+    """Searches a list of folders. It never opens an absolute path, a URL or a UNC path that a model gives."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
         self._folders = tuple(folders)
         self._listings: dict[Path, dict[str, str]] = {}
 
     def find(self, written: str, suffixes: Sequence[str], first: Path | None = None) -> Path | None:
-        """The file at a relative path, or else one with its base name, or else with one of `suffixes`."""
+        """Find the file that a model refers to as `written`.
+
+        Try it as a relative path and then by its base name, and then both again with each of `suffixes`. The
+        folder `first` is searched before the others.
+        """
         folders = (first, *self._folders) if first else self._folders
         name = posixpath.basename(written.replace("\\", "/"))
-        steps = (relative_parts(written) or ())[:-1]
+        subfolders = (relative_parts(written) or ())[:-1]
         stems = dict.fromkeys([posixpath.splitext(name)[0], name])
         for candidate in [name, *(stem + suffix for stem in stems for suffix in suffixes)]:
-            for way in dict.fromkeys([steps, ()]):
+            for prefix in dict.fromkeys([subfolders, ()]):
                 for folder in folders:
-                    if path := self.find_below(folder, (*way, candidate)):
+                    if path := self.find_below(folder, (*prefix, candidate)):
                         return path
         return None
 
     def find_below(self, folder: Path, parts: Sequence[str]) -> Path | None:
-        """The regular file that `parts` lead to from `folder`."""
+        """As `follow`, but None unless the path is a regular file."""
         path = self.follow(folder, parts)
         return path if path and os.path.isfile(path) else None  # noqa: PTH113 (Path.is_file raises if it is long)
 
     def follow(self, folder: Path, parts: Sequence[str]) -> Path | None:
-        """What `parts` lead to from `folder`, in any letter case and with accents composed or not."""
+        """Resolve the path components `parts` from `folder`, ignoring case and Unicode normalisation."""
         path = folder
         for part in parts:
             listing = self._listing(path)
-            entry = listing.get(part) or listing.get(folded(part))
+            entry = listing.get(part) or listing.get(normalized_name(part))
             if entry is None:
                 return None
             path /= entry
         return path
 
     def _listing(self, folder: Path) -> dict[str, str]:
-        """A folder's entries, by their exact and their folded names."""
+        """A folder's entries, keyed by both their exact and their normalised names."""
         if folder not in self._listings:
             names = []
             with suppress(OSError):
                 names = ["..", *sorted(entry.name for entry in folder.iterdir())]
-            self._listings[folder] = {folded(name): name for name in names} | {name: name for name in names}
+            self._listings[folder] = {normalized_name(name): name for name in names} | {
+                name: name for name in names
+            }
         return self._listings[folder]

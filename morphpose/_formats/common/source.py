@@ -1,4 +1,4 @@
-"""A model's file while it is being read: its text, the files that it refers to, and its warnings."""
+"""The state of reading one model file: its text, the files that it refers to, and its warnings."""
 
 import codecs
 from collections.abc import Iterable, Iterator
@@ -9,8 +9,8 @@ import webencodings
 
 from morphpose._base.errors import FormatError, LimitError, located
 from morphpose._base.files import PathLike, read_bytes, readable_size
-from morphpose._formats.companions import Companions, relative_parts
-from morphpose._formats.images import IMAGE_SUFFIXES, decode_texture
+from morphpose._formats.common.file_finder import FileFinder, relative_parts
+from morphpose._formats.common.images import IMAGE_SUFFIXES, decode_texture
 from morphpose._geometry.asset import FileStamp
 from morphpose._geometry.materials import Texture
 
@@ -19,7 +19,7 @@ ENCODING_ADVICE = "give the file's code page, as in encoding='cp1252' or --encod
 
 
 class Source:
-    """What a format's `read` is given. Any `FormatError` that names no file is taken to be about `path`."""
+    """The argument of every format's `read`. A `FormatError` that names no file is attributed to `path`."""
 
     def __init__(
         self,
@@ -32,37 +32,38 @@ class Source:
         self.path = Path(path)
         self.encoding = encoding
         self.texture_dirs = tuple(Path(folder).absolute() for folder in texture_dirs)
-        self.companions = Companions((self.path.parent, *self.texture_dirs))
+        self.finder = FileFinder((self.path.parent, *self.texture_dirs))
         self.wants_textures = textures
-        self.embedded: dict[str, Texture | None] = {}  # images in the file itself, by the paths that it gives
+        self.embedded: dict[str, Texture | None] = {}  # images embedded in the file, by the path that it uses
         self._images: dict[Path, Texture | None] = {}
         self._warnings: dict[str, None] = {}
-        self.lost: dict[str, None] = {}
-        self.companions_read: dict[Path, FileStamp] = {}
+        self.unexportable: dict[str, None] = {}
+        self.referenced_files: dict[Path, FileStamp] = {}
 
     @property
     def warnings(self) -> tuple[str, ...]:
         return tuple(self._warnings)
 
     def warn(self, message: str) -> None:
-        """Note what was missing, repaired or left out. A message is kept once."""
+        """Record that something was missing, repaired or left out. Duplicate messages are dropped."""
         self._warnings[message] = None
 
-    def lose(self, what: str) -> None:
-        """Note what no export can carry, such as "the bump map of 'skin'". Exporting warns of it."""
-        self.lost[what] = None
+    def note_unexportable(self, what: str) -> None:
+        """Record something that exports will lack, such as "the bump map of 'skin'". Exports warn of it."""
+        self.unexportable[what] = None
 
     def content(self) -> bytes:
         """The file's bytes."""
         return read_bytes(self.path)
 
     def utf8_pieces(self, path: Path | None = None, declared: str = "utf-8") -> Iterator[bytes]:
-        """The text of the file, or of a companion at `path`, as UTF-8. Bytes that don't decode are kept.
+        """Yield the text of the file, or of the referenced file at `path`, as chunks of UTF-8.
 
-        A byte order mark decides the encoding; without one `encoding` does, and then the `declared` one.
-        It comes in pieces, so that no second copy of a large file is ever held.
+        A byte order mark decides the encoding. Without one, `self.encoding` does, and failing that
+        `declared`. Bytes that don't decode pass through unchanged. Chunks avoid holding a second copy of a
+        large file.
         """
-        path = self._noted(path) if path else self.path
+        path = self._recorded(path) if path else self.path
         readable_size(path)
         encoding = self.encoding or declared
         default = webencodings.Encoding(encoding, codecs.lookup(encoding))
@@ -76,49 +77,49 @@ class Source:
             raise FormatError(cause, path) from error
 
     def utf8(self, path: Path | None = None, declared: str = "utf-8") -> bytearray:
-        """All of `utf8_pieces`."""
+        """The chunks of `utf8_pieces`, concatenated."""
         text = bytearray()
         for piece in self.utf8_pieces(path, declared):
             text += piece
         return text
 
     def decode(self, piece: bytes | bytearray) -> str:
-        """Part of what `utf8` gave. Bytes that didn't decode become escapes, so that names stay distinct."""
+        """Decode a slice of `utf8`'s result. Invalid bytes become escapes, so that names stay distinct."""
         text = piece.decode(errors="backslashreplace")
         if len(text.encode()) != len(piece):
             self.warn(f"some names don't decode, and are shown with \\x escapes; {ENCODING_ADVICE}")
         return text
 
     def texture(self, written: str, beside: Path | None = None) -> Texture | None:
-        """The image that the file names, or None with a warning. `beside` is a folder to search first.
+        """Load an image that the model refers to, or warn and return None. Each image is read once.
 
-        `written` is a plain path, so unquote a URI first. Each image is read once.
+        `written` is a plain path, so unquote a URI first. `beside` is a folder to search before the others.
         """
         if not self.wants_textures:
             return None
         if written in self.embedded:
             return self.embedded[written]
-        path = self.companions.find(written, IMAGE_SUFFIXES, beside)
+        path = self.finder.find(written, IMAGE_SUFFIXES, beside)
         if path is None:
             self.warn(f"texture '{written}' was not found beside the model or in texture_dirs")
             return None
         if path not in self._images:
             try:
-                self._images[path] = self.embedded_texture(path.name, read_bytes(self._noted(path)))
+                self._images[path] = self.embedded_texture(path.name, read_bytes(self._recorded(path)))
             except OSError as error:
                 self.warn(f"texture '{path.name}' can't be read: {error.strerror}")
                 return None
         return self._images[path]
 
     def image_file(self, written: str) -> bytes:
-        """The bytes of an image that is not drawn. It is sought as `texture` does."""
-        path = self.companions.find(written, IMAGE_SUFFIXES)
+        """The undecoded bytes of an image file, which is searched for in the same way as by `texture`."""
+        path = self.finder.find(written, IMAGE_SUFFIXES)
         if path is None:
             raise FormatError(f"image '{written}' was not found")
-        return read_bytes(self._noted(path))
+        return read_bytes(self._recorded(path))
 
     def embedded_texture(self, name: str, content: bytes | memoryview) -> Texture | None:
-        """An image from the bytes of its file, or None with a warning."""
+        """Decode the bytes of an image file, or warn and return None."""
         if not self.wants_textures:
             return None
         try:
@@ -130,20 +131,20 @@ class Source:
             return None
 
     def buffer(self, written: str) -> bytes:
-        """The bytes of a file in the model's folder or below it. `written` is a plain path, as above."""
+        """The bytes of a file in the model's folder or below it. `written` is a plain path, not a URI."""
         parts = relative_parts(written)
         if parts is None or ".." in parts:
             raise FormatError(f"buffer '{written}' is outside the model's folder")
-        path = self.companions.find_below(self.path.parent, parts)
+        path = self.finder.find_below(self.path.parent, parts)
         if path is None:
             raise FormatError(f"buffer '{written}' was not found beside the model")
         folders = self.path.parent.resolve(), self.path.resolve().parent  # the model may itself be a link
         if not any(map(path.resolve().is_relative_to, folders)):
             raise FormatError(f"buffer '{written}' is a link to outside the model's folder")
         with located(path):
-            return read_bytes(self._noted(path))
+            return read_bytes(self._recorded(path))
 
-    def _noted(self, path: Path) -> Path:
-        """Remember a companion that is about to be read, so that a project can notice when it changes."""
-        self.companions_read[path] = FileStamp.of(path)
+    def _recorded(self, path: Path) -> Path:
+        """Stamp a referenced file that is about to be read, so that a project can notice when it changes."""
+        self.referenced_files[path] = FileStamp.of(path)
         return path
