@@ -49,7 +49,7 @@ def encode(
     """Write `count` RGBA pictures of one shape (H, W, 4) to `path`, whole or not at all, and return the path.
 
     `pictures` is read on this thread. Each must be a new array, since it is encoded while the next is made.
-    Alpha is ignored unless the video is `transparent`. A GIF takes its palette from the first picture and
+    They are opaque unless the video is `transparent`. A GIF takes its palette from the first picture and
     from `previews`, which the other formats never read. Only a GIF must be told its `count`.
     """
     suffix, rate = video_suffix(path), frame_rate(fps)

@@ -123,8 +123,9 @@ def test_a_gif_redraws_only_what_changed_and_both_decoders_see_it_all(rng, tmp_p
         picture[[0, -1], [0, -1], :3] = 51 * index
     path, first = save(list(pictures), tmp_path / "a.gif"), save([pictures[0]], tmp_path / "first.gif")
     with av.open(path) as container:
-        np.testing.assert_array_equal([f.to_ndarray(format="rgba") for f in container.decode()], pictures)
-    np.testing.assert_array_equal(decoded(path), pictures)
+        by_ffmpeg = [frame.to_ndarray(format="rgba") for frame in container.decode()]
+    np.testing.assert_array_equal(by_ffmpeg, decoded(path))
+    assert abs(decoded(path).astype(int) - pictures).max() <= 1  # palettegen rounds through Oklab
     assert path.stat().st_size < 1.2 * first.stat().st_size
 
 
