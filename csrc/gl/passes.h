@@ -2,7 +2,7 @@
 #ifndef MP_GL_PASSES_H
 #define MP_GL_PASSES_H
 
-#include "core/raster/ground.h"
+#include "core/raster/ground/ground.h"
 #include "gl/mesh.h"
 
 /* As `Pass` in passes.py, which says what each is for. */

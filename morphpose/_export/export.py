@@ -126,18 +126,18 @@ def _export_stage(stage: Stage, path: Path, clips: Clips | None, pose: Pose | No
     if clips is not None or pose is not None:
         raise ValueError("a stage's poses and clips are those of its actors, so clips= and pose= don't apply")
     check_not_own(path, (actor.model for actor in stage.actors))
-    troupe = stage._troupe
+    joined = stage._joined
     if suffix == ".glb":
         from morphpose._export.glb.write import write_glb
 
-        write_glb(troupe.faded_model(), path, troupe.baked_clips())
+        write_glb(joined.faded_model(), path, joined.baked_clips())
     else:
         from morphpose._export.page.write import write_page
 
         # A capture's rest pose may be sunk in the floor, so the page rests in the first frame.
-        opening = Model(replace(troupe.model._asset, rest=troupe.clip(0)), "linear", troupe.model._morphers)
+        opening = Model(replace(joined.model._asset, rest=joined.clip(0)), "linear", joined.model._morphers)
         write_page(
-            PoseSpace(opening), troupe.scene(ground=stage.ground, skeleton=False), path, troupe.baked_clips()
+            PoseSpace(opening), joined.scene(ground=stage.ground, skeleton=False), path, joined.baked_clips()
         )
     return path
 

@@ -39,7 +39,7 @@ def with_bones(asset: Asset) -> Asset:
     """The asset with its bones after its parts, and their materials after its own."""
     deformer = Deformer.of(replace(asset, conversion=None))
     points = deformer(asset.rest)[0]
-    extent = (_core.reach(points, np.eye(3)) + _core.reach(points, -np.eye(3))).max(initial=0)
+    extent = (_core.max_along(points, np.eye(3)) + _core.max_along(points, -np.eye(3))).max(initial=0)
     added = (
         replace(part, materials=part.materials + len(asset.materials))
         for part in _bone_parts(asset, _in_use(asset, deformer.skin), extent)

@@ -48,7 +48,7 @@ def _principal_axes(points: F32) -> F64:
 
 
 def _extents(points: F32, axes: F64) -> list[float]:
-    extents: list[float] = (_core.reach(points, axes) + _core.reach(points, -axes)).tolist()
+    extents: list[float] = (_core.max_along(points, axes) + _core.max_along(points, -axes)).tolist()
     return extents
 
 

@@ -77,7 +77,7 @@ def _reach(clouds: Iterable[F32], directions: F64) -> F64:
     """How far the points ever get along each direction."""
     reach = np.full(len(directions), -np.inf)
     for points in clouds:
-        reach = np.maximum(reach, _core.reach(points.reshape(-1, 3), directions))
+        reach = np.maximum(reach, _core.max_along(points.reshape(-1, 3), directions))
     return reach if np.isfinite(reach).all() else np.zeros_like(reach)
 
 

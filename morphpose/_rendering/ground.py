@@ -51,7 +51,7 @@ class Ground:
     def shadow_map(self, clouds: Iterable[F32], slack: float = 0.0) -> ShadowMap:
         """One that holds the shadows of arrays of points (N, 3), and `slack` more on each side."""
         directions = SIDES @ UPRIGHT[self.up]
-        reach = reduce(np.maximum, (_core.reach(points, directions) for points in clouds))
+        reach = reduce(np.maximum, (_core.max_along(points, directions) for points in clouds))
         sides = (reach - self.height * SIDES[:, 1]).tolist()
         left, back, right, front = (side + slack if math.isfinite(side) else 0.0 for side in sides)
         texel, room = self.size / TEXELS, _core.MAX_SHADOW_SIDE - 2 * MARGIN - _core.SHADOW_STEP
@@ -91,7 +91,7 @@ class ShadowMap:
         return frequency, u, v
 
     def seen(self, view: View, aspect: float, background: Rgba) -> tuple[F32, tuple[int, int]]:
-        """An mp_ground; see csrc/core/raster/ground.h. browser/ground.js does the same."""
+        """An mp_ground; see csrc/core/raster/ground/ground.h. browser/ground.js does the same."""
         upright, texel, (frequency, *phase) = UPRIGHT[self.ground.up], self.texel, self.squares
         *rows, sun = (SHEAR_AND_SUN @ upright @ view.axes.T).tolist()
         target, scale = (self.matrix @ (*view.target, 1)).tolist(), view.distance / texel

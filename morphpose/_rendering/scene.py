@@ -16,7 +16,7 @@ from morphpose._geometry.bones import with_bones
 from morphpose._geometry.model import Model
 from morphpose._rendering.backends import open_renderer
 from morphpose._rendering.draw_list import Appearance, DrawList
-from morphpose._rendering.footing import ground_under
+from morphpose._rendering.floor_level import ground_under
 from morphpose._rendering.ground import Ground
 from morphpose._rendering.labels import FigureLabel, draw_labels
 from morphpose._rendering.settings import Settings
@@ -63,14 +63,14 @@ def draw_list_of(model: Model, *, skeleton: bool = False) -> DrawList:
     if model not in known:
         asset = model._asset
         if skeleton and not asset.is_skeleton:
-            dressed, looks = dressed_in_bones(asset, Appearance())
+            dressed, looks = with_visible_bones(asset, Appearance())
             known[model] = DrawList(Model(dressed, "linear", model._morphers)._surface, looks)
         else:
             known[model] = DrawList(model._surface, (Appearance(),) * len(model._surface.palette))
     return known[model]
 
 
-def dressed_in_bones(asset: Asset, look: Appearance) -> tuple[Asset, tuple[Appearance, ...]]:
+def with_visible_bones(asset: Asset, look: Appearance) -> tuple[Asset, tuple[Appearance, ...]]:
     """The asset with its bones as further parts, and a look for each material."""
     dressed = with_bones(asset)
     added = dressed.materials[len(asset.materials) :]

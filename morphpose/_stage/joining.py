@@ -128,7 +128,7 @@ def _rooted(part: Part, slot: Slot) -> Skin:
 
 
 @dataclass(frozen=True, eq=False)
-class Ensemble(Sampler):
+class JoinedSampler(Sampler):
     """Each actor's clip starts at 0, and holds its last pose once it is over."""
 
     slots: Sequence[Slot]

@@ -16,10 +16,10 @@ from morphpose._base.arrays import U8, finite
 from morphpose._base.errors import LimitError
 from morphpose._base.files import PathLike
 from morphpose._base.messages import counted
-from morphpose._rendering.camerawork import Camerawork, MovingCamera
+from morphpose._rendering.camera_path import CameraPath, MovingCamera
 from morphpose._rendering.settings import PictureOptions, Settings, takes_picture_options
 from morphpose._stage.actor import Actor
-from morphpose._stage.troupe import Troupe
+from morphpose._stage.joined_stage import JoinedStage
 from morphpose._video.record import record_scene, storable
 
 MOST_ACTORS = 1000
@@ -110,9 +110,9 @@ class Stage:
         (2, 48, 64, 4)
         """
         times, settings = finite(t, "t", "..."), self._settings(options)
-        scene = self._troupe.scene(ground=settings.ground, skeleton=settings.skeleton)
-        clip = self._troupe.clip
-        view_at = Camerawork(scene, camera, settings.aspect, [clip], np.unique(times))
+        scene = self._joined.scene(ground=settings.ground, skeleton=settings.skeleton)
+        clip = self._joined.clip
+        view_at = CameraPath(scene, camera, settings.aspect, [clip], np.unique(times))
         return scene.pictures(clip(times), lambda index: view_at(times[index]), settings)
 
     @takes_picture_options(ground=None)
@@ -163,16 +163,16 @@ class Stage:
             raise ValueError("no actor has a clip, so there is nothing to record; stage.render draws a still")
         on_pads = (clip for clip in self._clips if clip._sampler.performance)
         overlaid = next(on_pads, self._clips[0]) if overlay else None
-        scene = self._troupe.scene(ground=settings.ground, skeleton=settings.skeleton)
-        return record_scene(scene, self._troupe.clip, path, fps, settings, camera, overlaid, executor)
+        scene = self._joined.scene(ground=settings.ground, skeleton=settings.skeleton)
+        return record_scene(scene, self._joined.clip, path, fps, settings, camera, overlaid, executor)
 
     @property
     def _clips(self) -> list[Clip]:
         return [actor.motion for actor in self._actors if isinstance(actor.motion, Clip)]
 
     @cached_property
-    def _troupe(self) -> Troupe:
-        return Troupe(self._actors)
+    def _joined(self) -> JoinedStage:
+        return JoinedStage(self._actors)
 
     def _settings(self, options: PictureOptions) -> Settings:
         if options["ground"] is None:

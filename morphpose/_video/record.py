@@ -13,7 +13,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._base.files import PathLike
 from morphpose._geometry.model import Model, check_model
-from morphpose._rendering.camerawork import Camerawork, MovingCamera
+from morphpose._rendering.camera_path import CameraPath, MovingCamera
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import PictureOptions, Settings, takes_picture_options
 from morphpose._rendering.view import View
@@ -102,7 +102,7 @@ def record_scene(
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
     count = frame_count(clip, fps)
     inset = Overlay(overlaid, settings) if overlaid else None
-    view_at = Camerawork(scene, camera, settings.aspect, [clip])
+    view_at = CameraPath(scene, camera, settings.aspect, [clip])
     shot = Shot(scene.draw_list, scene.ground, settings)
 
     def pictures(numbers: range) -> Generator[U8, None, None]:

@@ -8,7 +8,7 @@ from scipy.ndimage import binary_erosion, center_of_mass
 
 import morphpose as mp
 from morphpose._geometry.camera import UPRIGHT, axes_of
-from morphpose._rendering.footing import ground_under
+from morphpose._rendering.floor_level import ground_under
 from morphpose._rendering.settings import SHADINGS
 from tests.rendering.scenes import HALVES, SQUARE, box, crowd, made_of, pixel_of
 

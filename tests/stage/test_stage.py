@@ -107,7 +107,7 @@ def test_clips_start_together_and_a_short_one_holds_its_end(tmp_path):
 )
 def test_an_offset_can_stand_a_figure_on_zero_or_lift_it_off(feet, offset, floor):
     stage = mp.Stage([mp.Actor(box((0, feet, 0), (1, feet + 2, 1)), offset=(0, offset, 0))])
-    assert stage._troupe.scene(ground=True, skeleton=False).ground.level == pytest.approx(floor)
+    assert stage._joined.scene(ground=True, skeleton=False).ground.level == pytest.approx(floor)
 
 
 def test_labels_stand_over_their_figures_and_clear_of_each_other():

@@ -22,14 +22,14 @@ GLFW_HEADER = Path("/usr/include/GLFW/glfw3.h")
 @pytest.mark.skipif(not GLFW_HEADER.exists(), reason="libglfw3-dev is not installed")
 def test_our_constants_and_prototypes_are_glfws(tmp_path):
     sources = Path(__file__).parents[2] / "csrc"
-    constants = re.findall(r"MP_(GLFW_\w+) =", (sources / "gl/glfw.h").read_text("utf-8"))
+    constants = re.findall(r"MP_(GLFW_\w+) =", (sources / "gl/window/glfw.h").read_text("utf-8"))
     assert len(constants) > 20
     (tmp_path / "glad").mkdir()
     (tmp_path / "glad/gl.h").write_text("typedef void (*GLADapiproc)(void);")
     program = [
         "#define GLFW_INCLUDE_NONE",
         f'#include "{GLFW_HEADER}"',
-        '#include "gl/glfw.h"',
+        '#include "gl/window/glfw.h"',
         *(f'_Static_assert(MP_{name} == {name}, "{name}");' for name in constants),
         "#define REAL(result, name, parameters) .name = glfw##name,",
         "mp_glfw real = {MP_GLFW_FUNCTIONS(REAL)};",

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "core/raster/bin.h"
-#include "core/raster/project.h"
-#include "core/raster/shadow.h"
+#include "core/raster/coverage/bin.h"
+#include "core/raster/coverage/project.h"
+#include "core/raster/ground/shadow.h"
 #include "core/raster/tile.h"
 
 enum { VERTICES_PER_TASK = 2048, CACHE_LINE = 64, FRAGMENT_LIMIT = 16 * MP_TILE_SAMPLES };

@@ -17,7 +17,7 @@
 #define MP_DRAW_H
 
 #include "core/raster/drawable.h"
-#include "core/raster/ground.h"
+#include "core/raster/ground/ground.h"
 
 typedef enum { MP_FLAT, MP_SMOOTH, MP_CEL, MP_UNLIT, MP_CLAY } mp_shading;
 

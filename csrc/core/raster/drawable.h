@@ -5,7 +5,7 @@
 #ifndef MP_DRAWABLE_H
 #define MP_DRAWABLE_H
 
-#include "core/raster/mipmap.h"
+#include "core/raster/shading/mipmap.h"
 
 /* In the order in which they are drawn. */
 typedef enum { MP_OPAQUE, MP_CUTOUT, MP_BLEND, MP_ALPHA_MODES } mp_alpha_mode;

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/raster/bin.h"
-#include "core/raster/cover.h"
-#include "core/raster/fragments.h"
-#include "core/raster/resolve.h"
+#include "core/raster/coverage/bin.h"
+#include "core/raster/coverage/cover.h"
+#include "core/raster/shading/fragments.h"
+#include "core/raster/shading/resolve.h"
 
 /* Triangles are drawn once this many are found, and never more than a chunk and this many at a time. */
 enum { ENOUGH = 256 };

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "core/raster/bin.h"
-#include "core/raster/floor.h"
+#include "core/raster/coverage/bin.h"
+#include "core/raster/ground/floor.h"
+#include "core/raster/ground/shadow.h"
 #include "core/raster/passes.h"
-#include "core/raster/resolve.h"
-#include "core/raster/shadow.h"
+#include "core/raster/shading/resolve.h"
 
 static const float GIVING_WAY = 1 - 0x1p-18f; /* so that a layer shows where it lies on a solid surface */
 

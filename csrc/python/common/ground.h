@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "core/raster/ground.h"
+#include "core/raster/ground/ground.h"
 
 /* Returns `out`, or NULL if `fields` is None. */
 static inline const mp_ground *mpy_input_ground(mpy_call *call, mp_ground *out, PyObject *fields) {

@@ -5,7 +5,7 @@
 
 #include "core/base/limits.h"
 #include "core/raster/draw.h"
-#include "core/raster/reach.h"
+#include "core/raster/max_along.h"
 #include "python/common/ground.h"
 
 static const char MIPMAP[] = "morphpose.mipmap";
@@ -181,13 +181,13 @@ static PyObject *draw(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
-static PyObject *reach(PyObject *module, PyObject *arguments) {
+static PyObject *max_along(PyObject *module, PyObject *arguments) {
     PyObject *points, *directions;
     if (!PyArg_ParseTuple(arguments, "OO", &points, &directions)) {
         return NULL;
     }
     mpy_call call = {0};
-    mp_reach_query query;
+    mp_max_along_query query;
     query.points = mpy_input(&call, points, "points", NPY_FLOAT32, "V3");
     query.directions = mpy_input(&call, directions, "directions", NPY_FLOAT64, "D3");
     query.point_count = mpy_size(&call, 'V');
@@ -195,7 +195,7 @@ static PyObject *reach(PyObject *module, PyObject *arguments) {
     mpy_require(&call, query.direction_count <= MP_MAX_DIRECTIONS, "too many directions");
     double *out = mpy_output(&call, NULL, NPY_FLOAT64, "D");
     if (mpy_enter(&call, module)) {
-        mpy_leave(&call, mp_reach(&call.runtime, out, &query));
+        mpy_leave(&call, mp_max_along(&call.runtime, out, &query));
     }
     return mpy_finish(&call);
 }
@@ -206,6 +206,6 @@ PyMethodDef mpy_raster_methods[] = {
      "new_drawable(faces, face_materials, uvs, colors, materials, /)\n--\n\n"},
     {"draw", draw, METH_VARARGS,
      "draw(drawable, points, normals, mirrored, layers, axes, lens, ground, picture, out, /)\n--\n\n"},
-    {"reach", reach, METH_VARARGS, "reach(points, directions, /)\n--\n\n"},
+    {"max_along", max_along, METH_VARARGS, "max_along(points, directions, /)\n--\n\n"},
     {0},
 };

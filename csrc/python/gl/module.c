@@ -1,6 +1,6 @@
 #include "python/gl/module.h"
 
-#include "gl/overlay.h"
+#include "gl/window/overlay.h"
 #include "python/common/state.h"
 
 static int add_constants(PyObject *module) {

@@ -1,7 +1,7 @@
 #include "python/gl/module.h"
 
 #include "core/base/limits.h"
-#include "gl/window.h"
+#include "gl/window/window.h"
 #include "python/common/call.h"
 
 /* The capsule's pointer only marks it as ours. Its context is the window, or NULL once that is closed. */

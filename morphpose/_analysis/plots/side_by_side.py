@@ -17,7 +17,7 @@ from morphpose._base.files import PathLike
 from morphpose._base.fonts import draw_text, text_length
 from morphpose._base.messages import one_line
 from morphpose._rendering.backends import open_renderer
-from morphpose._rendering.camerawork import Camerawork, MovingCamera
+from morphpose._rendering.camera_path import CameraPath, MovingCamera
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import PictureOptions, Settings, checked_size, takes_picture_options
 from morphpose._spaces.space import PoseSpace
@@ -97,7 +97,7 @@ def side_by_side(
     times = cursor.times[0] + np.arange(frame_count(clips[0], fps)) / float(fps)
     backdrop, panels = _layout(list(members), settings)
     scene = Scene.of(space.model, *clips, ground=settings.ground, skeleton=settings.skeleton)
-    view_at = Camerawork(scene, camera or space.camera, settings.aspect, clips, times)
+    view_at = CameraPath(scene, camera or space.camera, settings.aspect, clips, times)
     overlays = [
         Overlay(clip, settings) if overlay and not isinstance(each, Clip) else None
         for clip, each in zip(clips, members.values(), strict=True)

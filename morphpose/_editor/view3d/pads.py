@@ -16,7 +16,7 @@ from morphpose._editor.shapes import Box, Line, Shape
 from morphpose._editor.view3d.viewport import Lens
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.model import Model
-from morphpose._rendering.footing import ground_under
+from morphpose._rendering.floor_level import ground_under
 
 INSET = 8  # pixels from an edge at which a marker is whole
 FILL = np.array([0.72, 0.6])  # the shares of the window that keys span once the pad is fitted to them

@@ -3,7 +3,7 @@
 precision highp float;
 precision highp int;
 
-uniform vec4 ground[8];            // an mp_floor; see csrc/core/raster/ground.h
+uniform vec4 ground[8];            // an mp_floor; see csrc/core/raster/ground/ground.h
 uniform highp sampler2D shadowMap; // solid height, translucent height, its opacity, and the floor's shadow
 
 vec3 onMap(vec4 point) {

@@ -1,0 +1,87 @@
+"""An actor's colour and opacity, put on its model."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from morphpose._base.arrays import F64
+from morphpose._base.colors import rgba_of_color
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.materials import Material, Texture, without_alpha
+from morphpose._geometry.parts import Part
+from morphpose._rendering.draw_list import Appearance, Rgb
+from morphpose._stage.actor import Actor
+
+LUMA = np.array([0.30, 0.59, 0.11])
+DARKEST = 0.55  # the share of a tint that black keeps
+
+
+def tinted_asset_and_appearance(actor: Actor, figure: int) -> tuple[Asset, Appearance]:
+    asset = actor.model._drawn_model._asset
+    if actor.color is None:
+        return asset, Appearance(figure, float(actor.opacity))
+    red, green, blue, alpha = rgba_of_color(actor.color, "color").tolist()
+    return _tinted(asset, (red, green, blue)), Appearance(
+        figure, actor.opacity * alpha, clay=(red, green, blue)
+    )
+
+
+def faded(asset: Asset, opacity: float) -> Asset:
+    """With the opacity in its materials, for a format that has no other place for it."""
+    if opacity == 1:
+        return asset
+
+    def fade(material: Material) -> Material:
+        opaque = material.alpha_mode == "opaque"
+        texture = without_alpha(material.texture) if opaque and material.texture else material.texture
+        color = *material.color[:3], opacity * (1 if opaque else material.color[3])
+        return replace(material, color=color, texture=texture, alpha_mode="blend", passthrough=None)
+
+    return replace(asset, materials=tuple(map(fade, asset.materials)))
+
+
+def _tinted(asset: Asset, tint: Rgb) -> Asset:
+    """Multiplying by the tint would leave a dark model dark, and turn one of the opposite hue black."""
+    grey_texture = cache(_grey_texture)
+    colors = np.array([material.color for material in asset.materials]).reshape(-1, 4)
+    used = np.unique(np.concatenate([np.empty(0, np.int32), *(part.materials for part in asset.shown_parts)]))
+    materials = (
+        replace(
+            material,
+            color=(level * tint[0], level * tint[1], level * tint[2], material.color[3]),
+            texture=material.texture and grey_texture(material.texture),
+            emission=(0.0, 0.0, 0.0),
+            emission_texture=None,
+            passthrough=None,
+        )
+        for material, level in zip(asset.materials, _levels(colors, colors[used]).tolist(), strict=True)
+    )
+    return replace(asset, parts=tuple(map(_grey_part, asset.parts)), materials=tuple(materials))
+
+
+def _levels(colors: NDArray[Any], among: NDArray[Any]) -> F64:
+    """How light each of `colors` (..., 4) is: from `DARKEST` for black to 1 for the lightest of `among`."""
+    lightest = float((among[..., :3] @ LUMA).max(initial=0))
+    shares = np.minimum(colors[..., :3] @ LUMA / lightest, 1) if lightest else np.ones(colors.shape[:-1])
+    levels: F64 = DARKEST + (1 - DARKEST) * shares
+    return levels
+
+
+def _grey_texture(texture: Texture) -> Texture:
+    grey = np.asarray(Image.fromarray(texture.pixels).convert("L"))
+    ramp = np.repeat(np.arange(256)[:, None], 4, axis=1)
+    pixels = texture.pixels.copy()
+    pixels[..., :3] = np.rint(255 * _levels(ramp, ramp[grey.max()])).astype(np.uint8)[grey, None]
+    return replace(texture, pixels=pixels, file=None)
+
+
+def _grey_part(part: Part) -> Part:
+    if part.colors is None:
+        return part
+    values = part.colors.values.copy()
+    values[:, :3] = _levels(values, values)[:, None]
+    return replace(part, colors=replace(part.colors, values=values))
