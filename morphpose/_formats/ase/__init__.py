@@ -1,4 +1,4 @@
-"""3ds Max's ASCII export. The text is parsed in C (csrc/core/parse/ase/ase.h); this makes an asset of it."""
+"""3ds Max's ASCII export. C parses the text (csrc/core/parse/ase/ase.h), and this builds the asset."""
 
 import numpy as np
 
@@ -19,14 +19,14 @@ CLIP_NAME = "animation"
 
 def read(source: Source) -> Asset:
     parsed = Parsed(source, _core.parse_ase)
-    # A vertex may be at NaN or infinity. What must be finite is checked where it is made.
+    # Vertices may be NaN or infinite. Values that must be finite are checked where they are computed.
     with np.errstate(all="ignore"):
         keys = read_keys(parsed)
         nodes = AseNodes(parsed, keys)
-        palette = AseMaterials(parsed)
-        parts = read_parts(parsed, nodes, palette)
+        materials = AseMaterials(parsed)
+        parts = read_parts(parsed, nodes, materials)
         tracks = node_tracks(keys, nodes, source)
         rest, parts, morph_tracks = add_mesh_animation(parsed, nodes, parts, tracks)
-    moves = morph_tracks or any(len(track.times) > 1 for track in tracks)
-    clips = {CLIP_NAME: clip_of_tracks(rest, tracks + morph_tracks)} if moves else {}
-    return Asset(rest, tuple(parts), tuple(palette.materials), "z", clips=clips)
+    is_animated = morph_tracks or any(len(track.times) > 1 for track in tracks)
+    clips = {CLIP_NAME: clip_of_tracks(rest, tracks + morph_tracks)} if is_animated else {}
+    return Asset(rest, tuple(parts), tuple(materials.materials), "z", clips=clips)

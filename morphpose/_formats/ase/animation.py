@@ -1,4 +1,4 @@
-"""The objects' keys as tracks on the rig's nodes."""
+"""Converting the objects' keys to tracks on the rig's nodes."""
 
 from dataclasses import replace
 
@@ -17,28 +17,34 @@ from morphpose._formats.common.source import Source
 
 
 def node_tracks(keys: Controllers, nodes: AseNodes, source: Source) -> list[Track]:
-    samples = sum(len(own.times) * (PIECES if own.curve == "tcb" else 1) for own in keys.values())
+    samples = sum(
+        len(controller.times) * (PIECES if controller.curve == "tcb" else 1) for controller in keys.values()
+    )
     Budget().spend(animation_values=4 * samples)
-    # From the frame of an object as written to that of its node, which lacks any shear.
+    # From each object's frame, as the file has it, to its node's frame, which has no shear.
     to_node = np.linalg.solve(nodes.world[:, :3, :3], nodes.written[:, :3, :3])
-    turned = (nodes.frames != np.eye(3)).any(axis=(1, 2)).tolist()
+    is_rotated = (nodes.frames != np.eye(3)).any(axis=(1, 2)).tolist()
     tracks, sheared = [], []
-    for (owner, channel), own in keys.items():
+    for (owner, channel), controller in keys.items():
         node = nodes.of_object[owner]
         parent = nodes.rig.parents[node]
         if channel == "rotation":
-            track = _rotation_track(own, node)
-            if turned[parent] or turned[node]:
+            track = _rotation_track(controller, node)
+            if is_rotated[parent] or is_rotated[node]:
                 before, after = (
                     nearest_quaternion(nodes.frames[node]),
                     nearest_quaternion(nodes.frames[parent].T),
                 )
                 track = replace(track, values=multiply(multiply(after, track.values), before))
         elif channel == "translation":
-            track = _vector_track(own, channel, node, to_node[parent])
+            track = _vector_track(controller, channel, node, to_node[parent])
         else:
-            track = _vector_track(own, channel, node, _to_scale(own, node, nodes))
-            if has_shear(nodes.frames[node].T @ own.stretches(own.values[:, :3]) @ nodes.frames[node]):
+            track = _vector_track(controller, channel, node, _to_scale(controller, node, nodes))
+            if has_shear(
+                nodes.frames[node].T
+                @ controller.scale_matrices(controller.values[:, :3])
+                @ nodes.frames[node]
+            ):
                 sheared.append(nodes.rig.names[node])
         if not np.isfinite(track.values).all():
             raise FormatError(f"the {channel} keys of {nodes.rig.names[node]!r} are too large")
@@ -58,12 +64,12 @@ def _rotation_track(keys: Controller, node: int) -> Track:
 
 
 def _to_scale(keys: Controller, node: int, nodes: AseNodes) -> F64:
-    """For each key, the matrix from its factors to the scale along the node's axes; shape (K, 3, 3)."""
-    shares: F64 = (nodes.frames[node].T @ keys.scale_axes) ** 2
+    """For each key, the matrix that maps its scale factors to a scale along the node's axes; (K, 3, 3)."""
+    matrices: F64 = (nodes.frames[node].T @ keys.scale_axes) ** 2
     rest = nodes.rest.scale[node]
-    if rest.prod() < 0 and (keys.values[:, :3] >= 0).all():  # 3ds Max leaves a mirror out of its scale keys
-        shares *= np.sign(rest)[:, None]
-    return shares
+    if rest.prod() < 0 and (keys.values[:, :3] >= 0).all():  # 3ds Max omits mirroring from scale keys
+        matrices *= np.sign(rest)[:, None]
+    return matrices
 
 
 def _vector_track(keys: Controller, channel: Channel, node: int, matrices: F64) -> Track:

@@ -15,16 +15,16 @@ from morphpose._formats.common.parsed import Parsed
 
 Curve = Literal["linear", "tcb", "bezier"]
 
-# How many numbers of a key are its value. The rest are the controls of its curve.
+# How many of a key's numbers are its value. The rest are its curve's parameters.
 VALUE_WIDTHS = {"translation": 3, "rotation": 8, "scale": 7}
 
 
 @dataclass(frozen=True, eq=False)
 class Controller:
-    """One channel of one object. `values` and `controls` are described at mp_ase_track."""
+    """The keys of one channel of one object. `mp_ase_track` in ase.h describes `values` and `controls`."""
 
     curve: Curve
-    times: F64  # (K,) seconds that never fall
+    times: F64  # (K,) seconds, non-decreasing
     values: F64
     controls: F64
     tick_rate: float
@@ -34,12 +34,12 @@ class Controller:
         """For scale keys, the directions that each one scales along, as columns; shape (K, 3, 3)."""
         return rotation_matrix(about_axis(self.values[:, 3:6], -self.values[:, 6]))
 
-    def stretches(self, factors: F64) -> F64:
-        """The matrices that scale by `factors` (K, 3) along each key's own axes."""
+    def scale_matrices(self, factors: F64) -> F64:
+        """The matrices (K, 3, 3) that scale by `factors` (K, 3) along each key's `scale_axes`."""
         return (self.scale_axes * factors[:, None]) @ self.scale_axes.swapaxes(1, 2)
 
 
-Controllers = dict[tuple[int, Channel], Controller]  # by the object's place in the file
+Controllers = dict[tuple[int, Channel], Controller]  # by the object's index in the file, and the channel
 
 
 def tick_rate(parsed: Parsed) -> float:
@@ -57,7 +57,7 @@ def read_keys(parsed: Parsed) -> Controllers:
         rows = parsed["keys"][start:stop].reshape(-1, width)
         if (rows[1:, 0] < rows[:-1, 0]).any():
             rows = rows[np.argsort(rows[:, 0], kind="stable")]
-        earlier = result.get((owner, channel))  # samples may stand beside the keys that they came from
+        earlier = result.get((owner, channel))  # a file may have both keys and samples; keep the longer
         if earlier is None or len(rows) > len(earlier.times):
             rate = tick_rate(parsed)
             values, controls = rows[:, 1 : 1 + value_width], rows[:, 1 + value_width :]

@@ -36,17 +36,17 @@ def add_mesh_animation(
     names: list[str] = []
     morph_tracks, morphed = [], []
     for part in parts:
-        own = frames.pop(part.node, {})
-        if counts := {len(positions) for positions in own.values()} - {len(part.positions)}:
+        by_time = frames.pop(part.node, {})
+        if counts := {len(positions) for positions in by_time.values()} - {len(part.positions)}:
             parsed.source.warn(
                 f"the *MESH_ANIMATION of {part.name!r} is left out: a frame has {min(counts)} vertices, "
                 f"but the mesh has {len(part.positions)}"
             )
-            own = {}
-        times, shapes = np.array(sorted(own)), {}
+            by_time = {}
+        times, shapes = np.array(sorted(by_time)), {}
         for frame, time in enumerate(times.tolist()):
             # A frame is in world space, so it already includes the motion that the node's tracks will add.
-            shapes[len(names)] = _shape(part, own[time], world_at(time)[part.node])
+            shapes[len(names)] = _shape(part, by_time[time], world_at(time)[part.node])
             around = times[max(frame - 1, 0) : frame + 2]
             morph_tracks.append(Track("morphs", len(names), around, (around == time)[:, None].astype(float)))
             names.append(f"{part.name}.frame{frame}")
@@ -60,17 +60,17 @@ def _frames(parsed: Parsed, nodes: AseNodes) -> dict[int, dict[float, F32]]:
     """Each frame's world-space positions, by node and then by time."""
     frames: dict[int, dict[float, F32]] = {}
     for mesh in parsed["meshes"][parsed["meshes"]["is_frame"] != 0]:
-        own = frames.setdefault(nodes.of_object[mesh["object"]], {})
+        by_time = frames.setdefault(nodes.of_object[mesh["object"]], {})
         ticks = float(mesh["ticks"])
-        if ticks / tick_rate(parsed) in own:  # frames that give no time follow one another
-            ticks = next(reversed(own)) * tick_rate(parsed) + float(parsed["ticks_per_frame"])
+        if ticks / tick_rate(parsed) in by_time:  # frames with no time of their own are consecutive
+            ticks = next(reversed(by_time)) * tick_rate(parsed) + float(parsed["ticks_per_frame"])
         rows = slice(mesh["starts"][POSITIONS], mesh["stops"][POSITIONS])
-        own[ticks / tick_rate(parsed)] = parsed["positions"][rows]
+        by_time[ticks / tick_rate(parsed)] = parsed["positions"][rows]
     return frames
 
 
 def _shape(part: Part, positions: F32, world: F64) -> Shape:
-    if not abs(np.linalg.det(world)) > 0:  # scaled to nothing, so that no shape would show
+    if not abs(np.linalg.det(world)) > 0:  # the scale is 0, so no shape would be visible
         return Shape.from_deltas(np.zeros((0, 3)))
     local = _core.transform_rows(positions, np.linalg.inv(world)[:3])
     return Shape.from_deltas(local - part.positions)

@@ -12,24 +12,24 @@ from morphpose._formats.collada.instances import Instances
 from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.sources import Sources
 from morphpose._formats.collada.text import text_of
-from morphpose._formats.collada.transforms import is_backwards, rest_placement
+from morphpose._formats.collada.transforms import is_in_reverse_order, rest_transforms
 from morphpose._formats.common.assembly import Assembly
 from morphpose._formats.common.source import Source
 from morphpose._geometry.asset import Asset
 
 
 def read(source: Source) -> Asset:
-    # What matters is checked for NaN and overflow, with its place.
+    # NaN and overflow are checked for explicitly, so that errors can say where they are.
     with np.errstate(all="ignore"), closing(Tree(text_of(source))) as tree:
         document = ColladaDocument(source, tree)
         nodes = ColladaNodes(document)
-        if document.is_from_blender and any(map(is_backwards, nodes.copies)):
+        if document.is_from_blender and any(map(is_in_reverse_order, nodes.copies)):
             source.warn(
                 "Blender wrote transforms in reverse order, so nodes may be out of place; "
                 "export with the transform type Matrix, not Decomposed"
             )
         names = [element.name for element in nodes.elements]
-        assembly = Assembly(names, nodes.parents, rest_placement(nodes.elements), source.warn)
+        assembly = Assembly(names, nodes.parents, rest_transforms(nodes.elements), source.warn)
         sources = Sources(document)
         instances = Instances(document, sources, nodes, assembly)
         instances.add_all()

@@ -8,10 +8,10 @@ import numpy as np
 from morphpose._animation.tracks import Channel, Interpolation, Track
 from morphpose._base.arrays import F64
 from morphpose._formats.collada import sampling, transforms
+from morphpose._formats.collada.animated_stack import AnimatedStack, Driver, stable_rotations
 from morphpose._formats.collada.curves import CurveReader
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
-from morphpose._formats.collada.moving_stack import Driver, MovingStack, steadied
 from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.sources import Sources
 from morphpose._formats.collada.targets import ChannelTargets, Target
@@ -37,35 +37,35 @@ class ColladaAnimations:
         self._assembly = assembly
         self._budget = assembly.budget
         self._targets = ChannelTargets(document, morph_spans)
-        self._drivers: dict[Element, list[Driver]] = {}  # of each <animation>, without the nested ones
-        self._omit = document.skipped.add
+        self._drivers: dict[Element, list[Driver]] = {}  # by <animation>, not counting nested ones
+        self._skip = document.skipped.add
 
     def add_clips(self) -> None:
-        """One for each <animation_clip>, or else one for all the channels."""
+        """Add a clip for each <animation_clip>. If there is none, add one clip with all the channels."""
         document = self._document
         animations = _with_nested(document.library("animations", "animation"))
         clips = document.library("animation_clips", "animation_clip")
         for clip in clips:
-            instances = [own for own in clip.all("instance_animation") if not document.is_external(own)]
-            chosen = _with_nested(document.follow(own, "url", "animation") for own in instances)
+            instances = [item for item in clip.all("instance_animation") if not document.is_external(item)]
+            chosen = _with_nested(document.follow(item, "url", "animation") for item in instances)
             self._add_clip(clip.name, self._drivers_of(chosen), clip)
         if not clips and (drivers := self._drivers_of(animations)):
             self._add_clip("animation", drivers, None)
         for animation in animations:
             if animation not in self._drivers and animation.find("channel"):
-                self._omit("animations that belong to no clip", animation.name)
+                self._skip("animations that belong to no clip", animation.name)
 
     def _drivers_of(self, animations: list[Element]) -> list[Driver]:
         for animation in animations:
             if animation not in self._drivers:
                 found = (self._driver(channel, animation) for channel in animation.all("channel"))
                 self._drivers[animation] = [driver for driver in found if driver]
-        self._budget.spend(animation_tracks=sum(max(len(self._drivers[own]), 1) for own in animations))
+        self._budget.spend(animation_tracks=sum(max(len(self._drivers[item]), 1) for item in animations))
         latest: dict[Target, Driver] = {}
         for driver in (driver for animation in animations for driver in self._drivers[animation]):
             earlier = latest.pop(driver.target, None)
             if earlier and not earlier.curve.has_keys_of(driver.curve):
-                self._omit("all but the last of the channels with one target", driver.address)
+                self._skip("all but the last of the channels with one target", driver.address)
             latest[driver.target] = driver
         return list(latest.values())
 
@@ -73,7 +73,7 @@ class ColladaAnimations:
         address = channel.get("target").strip()
         target = self._targets.resolve(address)
         if target is None or (target.transform and target.owner not in self._nodes.copies):
-            self._omit("channels that drive no transform or morph weight of the scene", address)
+            self._skip("channels that drive no transform or morph weight of the scene", address)
             return None
         sampler = self._document.follow(channel, "source", "sampler", near=animation)
         curve = CurveReader(sampler, animation, self._sources, self._document).read()
@@ -106,16 +106,20 @@ class ColladaAnimations:
                 by_node[driver.target.owner].append(driver)
             else:
                 tracks += self._morph_tracks(driver)
-        for node, own in by_node.items():
-            tracks += self._node_tracks(node, own)
+        for node, node_drivers in by_node.items():
+            tracks += self._node_tracks(node, node_drivers)
         self._assembly.add_clip(name, tracks, start, end)
 
     def _morph_tracks(self, driver: Driver) -> list[Track]:
         curve = driver.curve
-        times, brinks, interpolation = sampling.key_times([curve], self._budget)
+        times, before_jumps, interpolation = sampling.key_times([curve], self._budget)
         if curve.handles is not None:
             times = sampling.refined(
-                lambda at: np.hsplit(curve(at), curve.values.shape[1]), times, times, brinks, self._budget
+                lambda at: np.hsplit(curve(at), curve.values.shape[1]),
+                times,
+                times,
+                before_jumps,
+                self._budget,
             )
         spans = [span[driver.columns] for span in self._morph_spans[driver.target.owner]]
         tracks = []
@@ -126,18 +130,18 @@ class ColladaAnimations:
     def _node_tracks(self, node: Element, drivers: list[Driver]) -> list[Track]:
         copies = self._nodes.copies[node]
         rest = self._assembly.rest
-        stack = MovingStack(node, drivers, np.where(rest.scale[copies[0]] < 0, -1.0, 1.0), self._budget)
+        stack = AnimatedStack(node, drivers, np.where(rest.scale[copies[0]] < 0, -1.0, 1.0), self._budget)
         times, interpolation = stack.key_times()
         keys = stack(times)
         if shear.shear_of(keys.exact, keys.posed).max() > shear.VISIBLE:
-            self._omit("shears in the animation of nodes", node.name)
+            self._skip("shears in the animation of nodes", node.name)
         tracks = []
-        for channel, values, usual in zip(CHANNELS, keys.channels, rest.channels, strict=True):
-            own_times = times
+        for channel, values, at_rest in zip(CHANNELS, keys.channels, rest.channels, strict=True):
+            channel_times = times
             if channel == "rotation" and stack.drives_a_matrix and interpolation == "linear":
-                own_times, values = steadied(times, keys)
-            if (values != usual[copies[0]]).any():
-                tracks += self._tracks(channel, copies, own_times, values, interpolation)
+                channel_times, values = stable_rotations(times, keys)
+            if (values != at_rest[copies[0]]).any():
+                tracks += self._tracks(channel, copies, channel_times, values, interpolation)
         return tracks
 
     def _tracks(
@@ -151,5 +155,5 @@ class ColladaAnimations:
 
 def _with_nested(animations: Iterable[Element]) -> list[Element]:
     return list(
-        dict.fromkeys(own for top in dict.fromkeys(animations) for own in (top, *top.below("animation")))
+        dict.fromkeys(item for top in dict.fromkeys(animations) for item in (top, *top.below("animation")))
     )

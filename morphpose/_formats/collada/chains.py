@@ -1,4 +1,4 @@
-"""Controllers, each of which deforms a geometry or another controller."""
+"""Chains of controllers, in which each controller deforms a geometry or another controller."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ class Chain(NamedTuple):
     controllers: tuple[Element, ...]  # innermost first
 
     def links(self, tag: str) -> list[Element]:
-        """The <morph> or the <skin> elements."""
+        """The chain's <morph> or <skin> elements, as `tag` says, innermost first."""
         return [link for controller in self.controllers if (link := controller.find(tag))]
 
 
@@ -34,15 +34,20 @@ def chain_of(start: Element, document: ColladaDocument) -> Chain:
     return Chain(start, tuple(reversed(controllers)))
 
 
-def stray_morphs(document: ColladaDocument) -> dict[Element, Element]:
-    """The morph controller of each geometry. Blender writes shape keys so, and nothing refers to them."""
+def unreferenced_morphs(document: ColladaDocument) -> dict[Element, Element]:
+    """The morph controller of each geometry, in a file from Blender.
+
+    Blender writes shape keys as morph controllers, but no node refers to them.
+    """
     if not document.is_from_blender:
         return {}
     morphs = {
-        own: morph for own in document.library("controllers", "controller") if (morph := own.find("morph"))
+        controller: morph
+        for controller in document.library("controllers", "controller")
+        if (morph := controller.find("morph"))
     }
     return {
-        geometry: own
-        for own, morph in morphs.items()
+        geometry: controller
+        for controller, morph in morphs.items()
         if (geometry := document.lookup(morph.get("source"), "geometry"))
     }

@@ -11,35 +11,36 @@ from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.sources import Sources, inputs_of
 
 KINDS = {name: name for name in ("STEP", "LINEAR", "BEZIER", "HERMITE", "CARDINAL", "BSPLINE")}
-HELD = ("", "CONSTANT", "UNDEFINED")
+CONSTANT_BEHAVIORS = ("", "CONSTANT", "UNDEFINED")
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
     """Each of the K - 1 segments is a step, a line, or a Bézier curve in the plane of time and value."""
 
-    times: F64  # (K,) never falling; K ≥ 1
+    times: F64  # (K,) non-decreasing; K ≥ 1
     values: F64  # (K, W)
-    steps: NDArray[np.bool_]  # (K - 1,)
-    handles: F64 | None  # (2, K - 1, W, 2) out and in, as (share of the time, value); None: no curves
+    steps: NDArray[np.bool_]  # (K - 1,) whether each segment is a step
+    # Each segment's first and second handle, as (fraction of its duration, value). None if none is curved.
+    handles: F64 | None  # (2, K - 1, W, 2)
 
     def has_keys_of(self, other: "Curve") -> bool:
         return np.array_equal(self.times, other.times) and np.array_equal(self.values, other.values)
 
     def __call__(self, at: F64) -> F64:
-        """The values at some times, held at either end; shape (N, W)."""
+        """Evaluate at N times, holding the end values outside the keys; shape (N, W)."""
         times, values = self.times, self.values
         key = (np.searchsorted(times, at, side="right") - 1).clip(0)
         result: F64 = values[key]
         between = np.flatnonzero((at > times[key]) & ~np.append(self.steps, True)[key])
         key = key[between]
-        share = ((at[between] - times[key]) / (times[key + 1] - times[key]))[:, None]
+        fraction = ((at[between] - times[key]) / (times[key + 1] - times[key]))[:, None]
         if self.handles is None:
-            result[between] += share * (values[key + 1] - values[key])
+            result[between] += fraction * (values[key + 1] - values[key])
         else:
-            leaving, arriving = self.handles[:, key]
-            along = _parameter(leaving[..., 0], arriving[..., 0], share)
-            result[between] = _bezier(values[key], leaving[..., 1], arriving[..., 1], values[key + 1], along)
+            first, second = self.handles[:, key]
+            parameter = _parameter(first[..., 0], second[..., 0], fraction)
+            result[between] = _bezier(values[key], first[..., 1], second[..., 1], values[key + 1], parameter)
         return result
 
 
@@ -80,7 +81,7 @@ class CurveReader:
         self._inputs = {key: sources.of(sampler, key, animation) for key in ("INPUT", "OUTPUT", *optional)}
 
     def read(self) -> Curve | None:
-        """None if it has no keys."""
+        """The sampler's curve, or None if it has no keys."""
         times, outputs = (self._sources.numbers(self._inputs[key]) for key in ("INPUT", "OUTPUT"))
         if not len(times) and not len(outputs):
             return None
@@ -88,15 +89,15 @@ class CurveReader:
             self._sampler.fail(f"it has {len(times)} times, but {len(outputs)} values")
         if (np.diff(times) < 0).any():
             self._inputs["INPUT"].fail("its times are out of order")
-        self._check_ends()
+        self._warn_of_extrapolation()
         values, kinds = outputs.reshape(len(times), -1), self._kinds(len(times))
         return Curve(times, values, kinds == "STEP", self._handles(times, values, kinds))
 
-    def _check_ends(self) -> None:
+    def _warn_of_extrapolation(self) -> None:
         behaviours = [self._sampler.get(key) for key in ("pre_behavior", "post_behavior")]
         behaviours += [item.text for item in self._inputs["INPUT"].below("pre_infinity", "post_infinity")]
         for behaviour in behaviours:
-            if behaviour not in HELD:
+            if behaviour not in CONSTANT_BEHAVIORS:
                 self._warn(f"animations that go on as {behaviour} beyond their keys are held there instead")
 
     def _kinds(self, count: int) -> NDArray[np.str_]:
@@ -137,7 +138,7 @@ class CurveReader:
         return handles
 
     def _tangents(self, semantic: str, values: F64) -> F64:
-        """Shape (K, W, 2) of time and value, or (K, W, 1) of the value alone, as in COLLADA 1.4.0."""
+        """Shape (K, W, 2) for (time, value) pairs, or (K, W, 1) for values alone, as in COLLADA 1.4.0."""
         tangents = self._sources.numbers(self._inputs[semantic])
         if len(tangents) not in (values.size, 2 * values.size):
             self._inputs[semantic].fail(f"it has {len(tangents)} numbers for {values.size} values")

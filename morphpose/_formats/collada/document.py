@@ -12,7 +12,10 @@ UP_AXES: dict[str, Axis] = {"X_UP": "x", "Y_UP": "y", "Z_UP": "z"}
 
 
 class ColladaDocument:
-    """Exporters repeat ids, so an element is looked up by its tag too, and among its neighbours first."""
+    """The file's element tree, with lookup by id.
+
+    Exporters repeat ids, so a lookup also matches the tag, and prefers elements that are close to `near`.
+    """
 
     def __init__(self, source: Source, tree: Tree) -> None:
         self.source = source
@@ -21,7 +24,7 @@ class ColladaDocument:
         self.tree, self.root = tree, tree[0]
         if self.root.tag != "COLLADA":
             raise FormatError(f"the root element is <{self.root.tag}>, not <COLLADA>", line=self.root.line)
-        self.up, self.meters_per_unit = _frame(self.root, "y", 1.0)
+        self.up, self.meters_per_unit = _axis_and_unit(self.root, "y", 1.0)
         tool = self.root.find("asset", "contributor", "authoring_tool")
         self.is_from_blender = tool is not None and "Blender" in tool.text
         notices = (notice.text for asset in self.root.all("asset") for notice in asset.below("copyright"))
@@ -35,32 +38,32 @@ class ColladaDocument:
         return None if index is None else self.tree[index]
 
     def follow(self, element: Element, attribute: str, *tags: str, near: Element | None = None) -> Element:
-        """What an attribute's URL refers to."""
+        """The element that an attribute's URL refers to. Raises FormatError if there is none."""
         url = element.get(attribute)
         if (found := self.lookup(url, *tags, near=near)) is None:
             element.fail(f"its {attribute} {url!r} is not the id of a <{'> or <'.join(tags)}> in this file")
         return found
 
     def is_external(self, instance: Element) -> bool:
-        """Whether an <instance_…> refers to another file. If so, it is left out."""
+        """Whether an <instance_…> refers to another file. If it does, record it as skipped."""
         url = instance.get("url").strip()
         if external := url.find("#") > 0:
             self.skipped.add("instances of things in other files", url)
         return external
 
     def check_affine(self, matrices: F64, what: str) -> None:
-        """The bottom rows of `matrices`, 16 numbers each, are not used. `what` names them in the warning."""
+        """Warn if a matrix's bottom row, which we ignore, isn't 0 0 0 1. `what` names it in the warning."""
         if (abs(matrices.reshape(-1, 4, 4)[:, 3] - (0, 0, 0, 1)) > 1e-3).any():
             self.warn(f"{what} is not affine, and its bottom row was taken to be 0 0 0 1")
 
-    def check_frame(self, element: Element) -> None:
-        """An element's own <asset> may have other axes or units, which are not applied."""
-        frame = self.up, self.meters_per_unit
-        if element.find("asset") and _frame(element, *frame) != frame:
+    def check_axis_and_unit(self, element: Element) -> None:
+        """Warn if an element's <asset> has other axes or units than the file, since we don't apply them."""
+        of_file = self.up, self.meters_per_unit
+        if element.find("asset") and _axis_and_unit(element, *of_file) != of_file:
             self.skipped.add("units and up axes that differ from the file's", element.name)
 
 
-def _frame(element: Element, up: Axis, meters: float) -> tuple[Axis, float]:
+def _axis_and_unit(element: Element, up: Axis, meters: float) -> tuple[Axis, float]:
     axis, unit = element.find("asset", "up_axis"), element.find("asset", "unit")
     if axis and axis.text:
         up = axis.choice(axis.text, UP_AXES)

@@ -31,14 +31,18 @@ class Effect:
         return next(iter(holder.all(*tags)), None) if holder else None
 
     def value(self, slot: str, *tags: str) -> Element | None:
-        """What a slot such as <diffuse> holds, or refers to."""
+        """The element that a slot such as <diffuse> holds, directly or through a <param>."""
         holder = self.shader and self.shader.find(slot)
         if holder and (reference := holder.find("param")):
             return self.parameter(reference.get("ref"), *tags)
         return next(iter(holder.all(*tags)), None) if holder else None
 
     def image_url(self, texture: Element) -> str:
-        """A sampler leads to the image through a surface in 1.4, and directly in 1.5. Some skip both."""
+        """The id of a <texture>'s image.
+
+        Its sampler refers to the image through a surface in 1.4, and directly in 1.5. Some files name the
+        image itself.
+        """
         sampler = self.parameter(texture.get("texture"), "sampler2D")
         if sampler and (instance := sampler.find("instance_image")):
             return instance.get("url")
@@ -57,8 +61,8 @@ class Effect:
         return [slot.tag for slot in slots if slot.tag not in ("diffuse", "emission", "transparent")]
 
     @property
-    def glows(self) -> bool:
-        """Whether its look is in <emission> alone, as for scans and baked light."""
+    def is_emission_only(self) -> bool:
+        """Whether all its colour is in <emission>, as for scans and baked lighting."""
         diffuse, emission = self.color("diffuse"), self.color("emission")
         if self.value("diffuse", "texture") or (diffuse is not None and diffuse[:3].any()):
             return False
@@ -74,5 +78,5 @@ class Effect:
         if color is not None:
             level *= float(color @ weights)
         opacity = (level if one_is_opaque else 1 - level) * (diffuse_alpha if color is None else 1)
-        # Several exporters have the sense reversed, and none means a surface that can't be seen at all.
+        # Several exporters invert the opacity, and none means an invisible surface, so 0 is opaque too.
         return opacity if 1e-4 < opacity < 1 - 1e-4 else 1.0

@@ -18,7 +18,7 @@ WHOLE_NUMBER = re.compile(r" *\+?[0-9]{1,30} *")
 
 
 class Tree:
-    """A document parsed by csrc/core/parse/collada. An `Element` is made when it is needed."""
+    """An XML document, parsed by csrc/core/parse/collada. Each `Element` is created on first use."""
 
     def __init__(self, text: memoryview) -> None:
         self.handle = _core.open_collada(text)
@@ -30,13 +30,13 @@ class Tree:
         return element
 
     def close(self) -> None:
-        """Elements refer back to their tree, and that cycle would keep the whole file in memory."""
+        """Free the document now. Elements refer back to the tree, and that cycle would keep it in memory."""
         self._elements.clear()
         del self.handle
 
 
 class Element:
-    __slots__ = ("_children", "_tree", "_unmade", "attributes", "index", "tag")
+    __slots__ = ("_children", "_pending_children", "_tree", "attributes", "index", "tag")
 
     def __init__(
         self, tree: Tree, index: int, tag: str, attributes: dict[str, str], children: list[int]
@@ -45,17 +45,20 @@ class Element:
         self.tag = tag
         self.attributes = attributes
         self._tree = tree
-        self._unmade = children
+        self._pending_children = children
         self._children: list[Element] = []
 
     def derive(self, tag: str, **attributes: str) -> Element:
-        """An element that the file only implies, on this one's line."""
+        """Create an element that isn't in the file. Its errors give this element's line."""
         return Element(self._tree, self.index, tag, attributes, [])
 
     @property
     def children(self) -> list[Element]:
-        if self._unmade:
-            self._children, self._unmade = list(map(self._tree.__getitem__, self._unmade)), []
+        if self._pending_children:
+            self._children, self._pending_children = (
+                list(map(self._tree.__getitem__, self._pending_children)),
+                [],
+            )
         return self._children
 
     @property
@@ -68,7 +71,7 @@ class Element:
 
     @property
     def label(self) -> str:
-        """What to call it in a message."""
+        """The element's tag and name, for messages."""
         name = self.get("id") or self.name
         return f"<{self.tag}> {name!r}" if name else f"<{self.tag}>"
 
@@ -76,7 +79,7 @@ class Element:
         raise FormatError(f"{self.label}: {cause}", line=self.line + lines_down) from None
 
     def read(self, reader: Callable[[object, int, *Arguments], Value], *arguments: *Arguments) -> Value:
-        """Call one of the core's readers on this element. Its errors name the element at fault."""
+        """Call one of the `_core.collada_*` functions on this element. Errors name the element at fault."""
         try:
             return reader(self._tree.handle, self.index, *arguments)
         except FormatError as error:
@@ -124,7 +127,7 @@ class Element:
         return found
 
     def below(self, *tags: str) -> Iterator[Element]:
-        """Descendants in the order of the file: all of them, or those with one of `tags`."""
+        """The descendants in document order: all of them, or only those with one of `tags`."""
         pending = self.children[::-1]
         while pending:
             element = pending.pop()
@@ -141,14 +144,14 @@ class Element:
         return self._bytes.decode().strip().replace("\r\n", "\n")
 
     def words(self) -> list[str]:
-        """Its text, split at ASCII spaces only, because a Japanese name may hold a wide space."""
+        """The text, split only at ASCII whitespace, because a Japanese name may hold a full-width space."""
         return [word.decode() for word in self._bytes.split()]
 
     def doubles(self) -> F64:
         return self._scan(_core.scan_doubles, self._bytes)
 
     def finite(self, *counts: int) -> F64:
-        """Its numbers, of which there must be one of `counts`."""
+        """The text as finite numbers. Their count must be one of `counts`."""
         values = self.doubles()
         if len(values) not in counts or not fits_float32(values):
             self.fail(f"it must hold {' or '.join(map(str, counts))} finite numbers, not {self.text!r:.60}")

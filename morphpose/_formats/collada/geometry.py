@@ -1,4 +1,4 @@
-"""Geometries, as the core reads them (csrc/core/parse/collada/collada.h), and the parts that they become."""
+"""Geometries, which C reads (csrc/core/parse/collada/collada.h), and the parts that they become."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,16 +13,16 @@ from morphpose._formats.collada.materials import Binding
 from morphpose._formats.common.primitives import concatenated, finite_or_zero, join_attributes
 from morphpose._geometry.parts import Attribute, Part, Shape
 
-READ = ("triangles", "polylist", "polygons", "tristrips", "trifans", "source", "vertices", "extra")
+SUPPORTED_TAGS = ("triangles", "polylist", "polygons", "tristrips", "trifans", "source", "vertices", "extra")
 
 
 @dataclass
 class Primitive:
-    symbol: str  # of its material
+    symbol: str  # the material symbol, which each instance binds to a material
     faces: I32
     normals: Attribute | None = None
     colors: Attribute | None = None
-    uvs: dict[str, Attribute] = field(default_factory=dict)  # by set
+    uvs: dict[str, Attribute] = field(default_factory=dict)  # by the input's `set`
 
 
 @dataclass(eq=False)
@@ -35,41 +35,46 @@ class Geometry:
         self.face_count = sum(self.face_counts)
 
     def part(self, bindings: Sequence[Binding], shapes: dict[int, Shape]) -> Part:
-        """The geometry, on no node yet, with a material bound to each primitive."""
+        """Make a part, not yet on any node. `bindings` has a material for each primitive."""
         primitives, counts = self.primitives, self.face_counts
-        uvs = [_mapped(primitive, binding) for primitive, binding in zip(primitives, bindings, strict=True)]
+        uvs = [
+            _bound_uvs(primitive, binding) for primitive, binding in zip(primitives, bindings, strict=True)
+        ]
         return Part(
             name="",
             node=0,
             positions=self.positions,
-            faces=concatenated([own.faces for own in primitives] or [np.empty((0, 3), np.int32)]),
+            faces=concatenated([primitive.faces for primitive in primitives] or [np.empty((0, 3), np.int32)]),
             materials=np.array([binding.material for binding in bindings], np.int32).repeat(counts),
-            normals=join_attributes([own.normals for own in primitives], counts, (0, 0, 0)),
+            normals=join_attributes([primitive.normals for primitive in primitives], counts, (0, 0, 0)),
             uvs=join_attributes(uvs, counts, (0, 0)),
-            colors=join_attributes([own.colors for own in primitives], counts, (1, 1, 1, 1)),
+            colors=join_attributes([primitive.colors for primitive in primitives], counts, (1, 1, 1, 1)),
             shapes=shapes,
         )
 
 
-def _mapped(primitive: Primitive, binding: Binding) -> Attribute | None:
+def _bound_uvs(primitive: Primitive, binding: Binding) -> Attribute | None:
     uvs = primitive.uvs.get(binding.uv_set or "") or next(iter(primitive.uvs.values()), None)
     if uvs is None or (binding.repeat, binding.offset) == ((1, 1), (0, 0)):
         return uvs
     used, corners = np.unique(uvs.corners, return_inverse=True)
-    (across, up), (right, higher) = binding.repeat, binding.offset
-    values = uvs.values[used] * (across, up) + (right, 1 - up - higher)  # v already runs from the top
+    (repeat_u, repeat_v), (offset_u, offset_v) = binding.repeat, binding.offset
+    values = uvs.values[used] * (repeat_u, repeat_v) + (
+        offset_u,
+        1 - repeat_v - offset_v,
+    )  # v has already been flipped
     return Attribute(finite_or_zero(values), corners.astype(np.int32).reshape(-1, 3))
 
 
 def positions_of(geometry: Element) -> F32:
-    """Callers share the array, and must not change it."""
+    """A geometry's positions (V, 3). Callers share the array, and must not change it."""
     return geometry.read(_core.collada_mesh, False)[0]
 
 
 def read_geometry(element: Element, document: ColladaDocument) -> Geometry:
-    positions, attributes, notes, has_more = element.read(_core.collada_mesh, True)
-    if has_more:
-        _note_omissions(element, document)
+    positions, attributes, notes, has_unread = element.read(_core.collada_mesh, True)
+    if has_unread:
+        _note_skipped(element, document)
     for index, message in notes:
         document.warn(message.format(document.tree[index].label))
     primitives = []
@@ -85,12 +90,12 @@ def read_geometry(element: Element, document: ColladaDocument) -> Geometry:
     return Geometry(positions, primitives)
 
 
-def _note_omissions(element: Element, document: ColladaDocument) -> None:
-    document.check_frame(element)
+def _note_skipped(element: Element, document: ColladaDocument) -> None:
+    document.check_axis_and_unit(element)
     mesh = element.find("mesh")
     if mesh is None or not mesh.children:
-        kind = next((f"<{own.tag}>" for own in element.all("spline", "convex_mesh", "brep")), "empty")
+        kind = next((f"<{shape.tag}>" for shape in element.all("spline", "convex_mesh", "brep")), "empty")
         document.skipped.add(f"{kind} geometries", element.name)
     for child in mesh.children if mesh else ():
-        if child.tag not in READ:
+        if child.tag not in SUPPORTED_TAGS:
             document.skipped.add(f"the <{child.tag}> of geometries", element.name)

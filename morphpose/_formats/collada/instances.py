@@ -1,9 +1,9 @@
-"""The geometries and controllers that the nodes show."""
+"""Adding the nodes' <instance_geometry> and <instance_controller> elements to the asset, as parts."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
-from morphpose._formats.collada.chains import Chain, chain_of, stray_morphs
+from morphpose._formats.collada.chains import Chain, chain_of, unreferenced_morphs
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.geometry import Geometry, read_geometry
@@ -48,14 +48,15 @@ class Instances:
         self, document: ColladaDocument, sources: Sources, nodes: ColladaNodes, assembly: Assembly
     ) -> None:
         self.materials = ColladaMaterials(document)
-        self.morph_spans: dict[Element, list[range]] = defaultdict(list)  # of the rig, by weight <source>
+        # For each <source> of morph weights, the rig's morphs that it drives on each instance.
+        self.morph_spans: dict[Element, list[range]] = defaultdict(list)
         self._document = document
         self._sources = sources
         self._nodes = nodes
         self._assembly = assembly
         self._geometries: dict[Element, Geometry] = {}
         self._morph_reader = MorphReader(document, sources, assembly.budget)
-        self._stray_morphs = stray_morphs(document)
+        self._unreferenced_morphs = unreferenced_morphs(document)
         self._deformed: dict[Chain, Deformed] = {}
         self._parts: dict[tuple[Deformed, tuple[Binding, ...]], Part] = {}
 
@@ -71,7 +72,9 @@ class Instances:
                         self._assembly.budget.spend(bones=len(instance.all("skeleton")) * len(copies))
                     shown[node].append((instance, deformed))
         meshes = {
-            instance: self._mesh(instance, deformed) for own in shown.values() for instance, deformed in own
+            instance: self._mesh(instance, deformed)
+            for pairs in shown.values()
+            for instance, deformed in pairs
         }
         for index, node in enumerate(self._nodes.elements):
             for instance, deformed in shown.get(node, ()):
@@ -81,8 +84,8 @@ class Instances:
 
     def _resolve(self, instance: Element) -> Deformed:
         chain = chain_of(self._document.follow(instance, "url", *INSTANCES[instance.tag]), self._document)
-        if chain.geometry in self._stray_morphs and not chain.links("morph"):
-            chain = Chain(chain.geometry, (self._stray_morphs[chain.geometry], *chain.controllers))
+        if chain.geometry in self._unreferenced_morphs and not chain.links("morph"):
+            chain = Chain(chain.geometry, (self._unreferenced_morphs[chain.geometry], *chain.controllers))
         if chain not in self._deformed:
             if chain.geometry not in self._geometries:
                 self._geometries[chain.geometry] = read_geometry(chain.geometry, self._document)
@@ -104,11 +107,14 @@ class Instances:
     def _mesh(self, instance: Element, deformed: Deformed) -> Part:
         bound = {item.get("symbol"): item for item in instance.below("instance_material")}
         bind, primitives = self.materials.bind, deformed.geometry.primitives
-        bindings = [bind(own.symbol, bound.get(own.symbol), own.colors is not None) for own in primitives]
+        bindings = [
+            bind(primitive.symbol, bound.get(primitive.symbol), primitive.colors is not None)
+            for primitive in primitives
+        ]
         key = deformed, tuple(bindings)
         if (part := self._parts.get(key)) is None:
-            for own, binding in zip(primitives, bindings, strict=True):
-                if not own.uvs and (material := self.materials.used[binding.material]).textures:
+            for primitive, binding in zip(primitives, bindings, strict=True):
+                if not primitive.uvs and (material := self.materials.used[binding.material]).textures:
                     self._document.warn(f"material {material.name!r} has a texture, but no UVs to place it")
             part = self._parts[key] = deformed.geometry.part(bindings, deformed.morphs.shapes)
         return part

@@ -16,7 +16,7 @@ WHITE = (1.0, 1.0, 1.0, 1.0)
 
 
 class Binding(NamedTuple):
-    """A material as one primitive of one instance uses it."""
+    """A material, with the UV set and the UV transform that one primitive of one instance uses."""
 
     material: int
     uv_set: str | None = None
@@ -30,15 +30,18 @@ class ColladaMaterials:
     def __init__(self, document: ColladaDocument) -> None:
         self.used: list[Material] = []
         self._document = document
-        self._known: dict[Element | bool, tuple[Binding, str]] = {}  # with the name of its UVs
+        self._known: dict[Element | bool, tuple[Binding, str]] = {}  # with the texture's `texcoord`
         self._images: dict[Element, Texture | str] = {}
-        # The work on an image is done once, however many materials share it.
-        self._sampled = cache(_sampled)
+        # An image is processed once, however many materials share it.
+        self._with_sampler = cache(_with_sampler)
         self._alpha_mode = cache(alpha_mode_for)
         self._without_alpha = cache(without_alpha)
 
     def bind(self, symbol: str, bound: Element | None, colored: bool) -> Binding:
-        """For a primitive: its material `symbol`, any <instance_material>, and whether it has colours."""
+        """Bind a primitive's material `symbol`.
+
+        `bound` is its <instance_material>, if any. `colored` says whether the primitive has vertex colours.
+        """
         url = bound.get("target") if bound else symbol
         element = self._document.lookup(url, "material")
         if bound and not element:
@@ -50,7 +53,9 @@ class ColladaMaterials:
             binding = Binding(len(self.used))
             self.used.append(material)
             self._known[key] = (
-                (self._placed(binding, texture), texture.get("texcoord")) if texture else (binding, "")
+                (self._with_uv_transform(binding, texture), texture.get("texcoord"))
+                if texture
+                else (binding, "")
             )
         binding, uv_name = self._known[key]
         links = bound.all("bind_vertex_input") if bound else []
@@ -60,7 +65,7 @@ class ColladaMaterials:
         return binding
 
     def _read(self, element: Element) -> tuple[Material, Element | None]:
-        """The material, and its <texture>."""
+        """Return the material, and the <texture> element that decides its UVs."""
         instance = element.require("instance_effect")
         found = self._document.lookup(instance.get("url"), "effect")
         effect = found and Effect(instance, found)
@@ -69,7 +74,7 @@ class ColladaMaterials:
                 f"{element.label} has no effect of the common profile in this file, so it is plain"
             )
             return Material(element.name), None
-        unlit = effect.glows or effect.shader.tag == "constant"
+        unlit = effect.is_emission_only or effect.shader.tag == "constant"
         slot = "emission" if unlit else "diffuse"
         reference, color = effect.value(slot, "texture"), effect.color(slot)
         texture = self._texture(reference, effect) if reference else None
@@ -78,7 +83,7 @@ class ColladaMaterials:
         masks_itself = mask and reference and self._same_image(mask, reference, effect)
         if mask and not masks_itself:
             self._document.skipped.add("the separate transparency textures of materials", element.name)
-        if unlit and found_texture and not masks_itself:  # the alpha of an emission means nothing
+        if unlit and found_texture and not masks_itself:  # an emission texture's alpha is unused
             found_texture = self._without_alpha(found_texture)
         plain = WHITE if found_texture else Material().color
         red, green, blue, _ = plain if color is None or found_texture else color.tolist()
@@ -99,7 +104,7 @@ class ColladaMaterials:
     def _with_emission(
         self, material: Material, diffuse: Element | None, effect: Effect
     ) -> tuple[Material, Element | None]:
-        """As `_read`. `diffuse` is the <texture> that the material has so far."""
+        """Add emission, and return the same pair as `_read`. `diffuse` is the diffuse <texture>, if any."""
         reference, color = effect.value("emission", "texture"), effect.color("emission")
         if reference is None:
             red, green, blue = (0.0, 0.0, 0.0) if color is None else to_linear(color[:3]).tolist()
@@ -107,7 +112,9 @@ class ColladaMaterials:
         texture = self._texture(reference, effect)
         if isinstance(texture, str):
             return replace(material, missing_texture=material.missing_texture or texture), diffuse
-        if diffuse and self._placed(Binding(0), diffuse) != self._placed(Binding(0), reference):
+        if diffuse and self._with_uv_transform(Binding(0), diffuse) != self._with_uv_transform(
+            Binding(0), reference
+        ):
             self._document.skipped.add(
                 "emission textures that are placed unlike the diffuse ones", material.name
             )
@@ -115,8 +122,8 @@ class ColladaMaterials:
         return replace(material, emission=WHITE[:3], emission_texture=texture), diffuse or reference
 
     def _same_image(self, first: Element, second: Element, effect: Effect) -> bool:
-        """Whether two <texture> elements lead to one file, even if by two <image> elements."""
-        images = (self._document.lookup(effect.image_url(own), "image") for own in (first, second))
+        """Whether two <texture> elements use the same file, even through different <image> elements."""
+        images = (self._document.lookup(effect.image_url(texture), "image") for texture in (first, second))
         return len({image and _uri_of(image) for image in images}) == 1
 
     def _texture(self, reference: Element, effect: Effect) -> Texture | str:
@@ -130,9 +137,11 @@ class ColladaMaterials:
         image = self._images[element]
         if isinstance(image, str) or not sampler:
             return image
-        across, up, filtering = (_word(sampler, tag) for tag in ("wrap_s", "wrap_t", "magfilter"))
-        wrap = WRAPS.get(across, "repeat"), WRAPS.get(up, "repeat")
-        return self._sampled(image, wrap, filtering == "NEAREST")
+        wrap_s, wrap_t, filtering = (
+            _sampler_setting(sampler, tag) for tag in ("wrap_s", "wrap_t", "magfilter")
+        )
+        wrap = WRAPS.get(wrap_s, "repeat"), WRAPS.get(wrap_t, "repeat")
+        return self._with_sampler(image, wrap, filtering == "NEAREST")
 
     def _image(self, element: Element) -> Texture | str:
         source = self._document.source
@@ -144,8 +153,8 @@ class ColladaMaterials:
             return source.embedded_texture(element.name, content) or element.name
         return image_at(source, _uri_of(element), element.name)
 
-    def _placed(self, binding: Binding, texture: Element) -> Binding:
-        """Maya's extension, which other exporters write too, repeats and shifts a texture."""
+    def _with_uv_transform(self, binding: Binding, texture: Element) -> Binding:
+        """Apply a texture's repeat and offset, from Maya's extension, which other exporters write too."""
         tags = ("repeatU", "repeatV", "offsetU", "offsetV", "rotateUV")
         given = {item.tag: float(item.finite(1)[0]) for item in texture.below(*tags) if item.text}
         if given.get("rotateUV"):
@@ -154,7 +163,7 @@ class ColladaMaterials:
         return binding._replace(repeat=repeat, offset=(given.get("offsetU", 0), given.get("offsetV", 0)))
 
 
-def _sampled(image: Texture, wrap: tuple[Wrap, Wrap], nearest: bool) -> Texture:
+def _with_sampler(image: Texture, wrap: tuple[Wrap, Wrap], nearest: bool) -> Texture:
     return replace(image, wrap=wrap, nearest=nearest)
 
 
@@ -163,6 +172,6 @@ def _uri_of(image: Element) -> str:
     return uri.text if uri else image.get("source", image.name)
 
 
-def _word(sampler: Element, tag: str) -> str:
+def _sampler_setting(sampler: Element, tag: str) -> str:
     setting = sampler.find(tag)
     return setting.text.upper() if setting else ""

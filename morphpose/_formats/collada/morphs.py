@@ -18,7 +18,7 @@ RELATIVE = {"NORMALIZED": False, "RELATIVE": True}
 
 @dataclass
 class Morphs:
-    """All the targets of one chain."""
+    """The morph targets of all the <morph> elements in one chain."""
 
     names: list[str] = field(default_factory=list)
     weights: list[float] = field(default_factory=list)
@@ -28,7 +28,7 @@ class Morphs:
 
 class MorphReader:
     def __init__(self, document: ColladaDocument, sources: Sources, budget: Budget) -> None:
-        self.used: set[Element] = set()  # the geometries and controllers of targets
+        self.used: set[Element] = set()  # the geometries and controllers that serve as targets
         self._document = document
         self._sources = sources
         self._budget = budget

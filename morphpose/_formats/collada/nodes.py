@@ -9,23 +9,24 @@ from morphpose._base.errors import LimitError
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 
-KEYS = ("sid", "id", "name")
+NAME_ATTRIBUTES = ("sid", "id", "name")
 
 
 class ColladaNodes:
-    """Nodes are listed depth first, so each one's descendants follow it in one run."""
+    """The nodes in depth-first order, so that each subtree is a contiguous range of indices."""
 
     def __init__(self, document: ColladaDocument) -> None:
         self.elements: list[Element] = []
         self.parents: list[int] = []
-        self.copies: dict[Element, list[int]] = defaultdict(list)
+        self.copies: dict[Element, list[int]] = defaultdict(list)  # the nodes that each element became
         self._document = document
-        self._ends: list[int] = []  # of those runs
-        self._scopes: list[int] = []  # the nearest ancestor that instances nodes, or -1
+        self._ends: list[int] = []  # where each node's subtree ends
+        # the nearest ancestor that has an <instance_node> above this node, or -1
+        self._scopes: list[int] = []
         self._expand(self._scene())
         self._named: dict[tuple[str, str], list[int]] = defaultdict(list)
         for index, element in enumerate(self.elements):
-            for key in KEYS:
+            for key in NAME_ATTRIBUTES:
                 self._named[key, element.get(key)].append(index)
 
     def _scene(self) -> Element:
@@ -37,7 +38,7 @@ class ColladaNodes:
         return scenes[0] if scenes else _scene_of_geometries(document)
 
     def _expand(self, scene: Element) -> None:
-        families: dict[Element, list[tuple[Element, bool]]] = {}
+        children_of: dict[Element, list[tuple[Element, bool]]] = {}
         ancestors: set[Element] = set()
         path = [(-1, iter(self._children(scene)))]
         while path:
@@ -51,13 +52,13 @@ class ColladaNodes:
                 continue
             if element in ancestors:
                 element.fail("it holds an instance of itself: the nodes form a cycle")
-            if element not in families:
-                families[element] = self._children(element)
+            if element not in children_of:
+                children_of[element] = self._children(element)
             ancestors.add(element)
-            path.append((self._add(element, parent, instanced), iter(families[element])))
+            path.append((self._add(element, parent, instanced), iter(children_of[element])))
 
     def _children(self, element: Element) -> list[tuple[Element, bool]]:
-        """Each child node, and whether it is an instance."""
+        """Each child <node>, and whether an <instance_node> brought it in."""
         document = self._document
         children = []
         for child in element.children:
@@ -66,7 +67,7 @@ class ColladaNodes:
             elif child.tag == "instance_node" and not document.is_external(child):
                 children.append((document.follow(child, "url", "node"), True))
             elif child.tag == "asset":
-                document.check_frame(element)
+                document.check_axis_and_unit(element)
         return children
 
     def _add(self, element: Element, parent: int, instanced: bool) -> int:
@@ -81,13 +82,13 @@ class ColladaNodes:
         self._scopes.append(parent if instanced or parent < 0 else self._scopes[parent])
         return index
 
-    def around(self, node: int) -> list[range]:
-        """The ranges of nodes in which to look up a name for `node`: its own instance first, then all."""
+    def search_ranges(self, node: int) -> list[range]:
+        """The ranges in which to look up a name for `node`: the instance that it is in, then all nodes."""
         scope = self._scopes[node]
         return [*self.subtrees([scope] if scope >= 0 else []), range(len(self.elements))]
 
     def subtrees(self, roots: Iterable[int]) -> list[range]:
-        """Runs that cover the roots and their descendants. Some files list every joint as a root."""
+        """Merged ranges that cover the roots and their descendants. Some files list every joint as a root."""
         runs: list[range] = []
         for root in sorted(roots):
             if runs and root <= runs[-1].stop:
@@ -96,19 +97,22 @@ class ColladaNodes:
                 runs.append(range(root, self._ends[root]))
         return runs
 
-    def find(self, name: str, keys: Iterable[str], places: Sequence[range]) -> int | None:
-        """The first node with `name` as one of its `keys`. Earlier places, and then earlier keys, win."""
+    def find(self, name: str, keys: Iterable[str], ranges: Sequence[range]) -> int | None:
+        """The first node that has `name` as one of the attributes `keys`.
+
+        Earlier ranges win, and then earlier keys.
+        """
         candidates = [self._named.get((key, name), []) for key in keys]
-        for place in places:
+        for span in ranges:
             for indices in candidates:
-                at = bisect_left(indices, place.start)
-                if at < len(indices) and indices[at] in place:
-                    return indices[at]
+                position = bisect_left(indices, span.start)
+                if position < len(indices) and indices[position] in span:
+                    return indices[position]
         return None
 
 
 def _scene_of_geometries(document: ColladaDocument) -> Element:
-    """A file may be a library of geometries, with no scene."""
+    """Make a scene with a node for each geometry, for a file that has no scene."""
     scene = document.root.derive("visual_scene")
     for geometry in document.library("geometries", "geometry"):
         node = geometry.derive("node", name=geometry.name)

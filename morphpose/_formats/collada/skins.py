@@ -8,14 +8,17 @@ from morphpose._base.arrays import F64, I32, starts_of
 from morphpose._base.messages import listed
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
-from morphpose._formats.collada.nodes import KEYS, ColladaNodes
+from morphpose._formats.collada.nodes import NAME_ATTRIBUTES, ColladaNodes
 from morphpose._formats.collada.sources import Sources, inputs_of
 from morphpose._formats.collada.transforms import MATRICES
 from morphpose._geometry.parts import Skin
 
 
 class SkinController:
-    """A <skin>, which each instance binds to its own joints. The last bone is the bind shape itself."""
+    """A <skin>, whose joint names each instance resolves to its own nodes.
+
+    One extra bone comes last, and stands for the bind shape, which the file refers to as joint -1.
+    """
 
     def __init__(
         self, element: Element, vertex_count: int, sources: Sources, document: ColladaDocument
@@ -24,7 +27,7 @@ class SkinController:
         joints = element.require("joints")
         names = sources.of(joints, "JOINT", element)
         self.joint_names = sources.names(names)
-        self._keys = ("id", "sid", "name") if names.find("IDREF_array") else KEYS
+        self._keys = ("id", "sid", "name") if names.find("IDREF_array") else NAME_ATTRIBUTES
         given = element.find("bind_shape_matrix")
         self._bind_shape: F64 = MATRICES["matrix"](given.finite(16)[None])[0] if given else np.eye(4)
         inverses = sources.numbers(sources.of(joints, "INV_BIND_MATRIX", element))
@@ -43,7 +46,8 @@ class SkinController:
         table = sources.numbers(sources.of(element, "WEIGHT", self._element))
         names = sources.names(sources.of(element, "JOINT", self._element))
         counts, indices = (
-            own.integers() if (own := element.find(tag)) else np.empty(0, np.int32) for tag in ("vcount", "v")
+            child.integers() if (child := element.find(tag)) else np.empty(0, np.int32)
+            for tag in ("vcount", "v")
         )
         if len(counts) != vertex_count:
             element.fail(f"it has weights for {len(counts)} vertices, but the mesh has {vertex_count}")
@@ -51,15 +55,15 @@ class SkinController:
         needed = int(counts.sum(dtype=np.int64)) * stride
         if needed != len(indices) or (counts < 0).any():
             element.fail(f"its <vcount> asks for {needed} indices, but <v> has {len(indices)}")
-        joints, places = (
+        joints, weight_indices = (
             indices[inputs_of(element)[key].integer("offset", 0) :: stride] for key in ("JOINT", "WEIGHT")
         )
         _check_range(element, "joint", joints, -1, len(names))
-        _check_range(element, "weight", places, 0, len(table))
-        weights = table[places].astype(np.float32)
+        _check_range(element, "weight", weight_indices, 0, len(table))
+        weights = table[weight_indices].astype(np.float32)
         used = weights != 0
-        owners = np.repeat(np.arange(vertex_count), counts)[used]
-        starts = starts_of(np.bincount(owners, minlength=vertex_count))
+        vertices = np.repeat(np.arange(vertex_count), counts)[used]
+        starts = starts_of(np.bincount(vertices, minlength=vertex_count))
         bones = self._bones(names, element)[joints[used]]
         return Skin(np.full(len(offsets), -1, np.int32), offsets, starts, bones, weights[used])
 
@@ -68,40 +72,40 @@ class SkinController:
         if names == self.joint_names:
             return np.arange(len(names) + 1, dtype=np.int32)
         bones = {name: bone for bone, name in enumerate(self.joint_names)}
-        if strays := [name for name in names if name not in bones]:
-            element.fail(f"joint {strays[0]!r} is not among the skin's <joints>")
+        if unknown := [name for name in names if name not in bones]:
+            element.fail(f"joint {unknown[0]!r} is not among the skin's <joints>")
         return np.array([*map(bones.__getitem__, names), len(self.joint_names)], np.int32)
 
     def bind(self, instance: Element, node: int, nodes: ColladaNodes, document: ColladaDocument) -> Skin:
         """The skin of an <instance_controller> on `node`. Its <skeleton> roots are searched first."""
-        around = nodes.around(node)
+        nearby = nodes.search_ranges(node)
         skeletons = (document.lookup(skeleton.text, "node") for skeleton in instance.all("skeleton"))
-        roots = (nodes.find(skeleton.get("id"), ["id"], around) for skeleton in skeletons if skeleton)
-        places = nodes.subtrees(root for root in roots if root is not None) + around
-        found = [nodes.find(name, self._keys, places) for name in self.joint_names]
+        roots = (nodes.find(skeleton.get("id"), ["id"], nearby) for skeleton in skeletons if skeleton)
+        ranges = nodes.subtrees(root for root in roots if root is not None) + nearby
+        found = [nodes.find(name, self._keys, ranges) for name in self.joint_names]
         skin = replace(
-            self.unbound, nodes=np.array([-1 if at is None else at for at in found] + [-1], np.int32)
+            self.unbound, nodes=np.array([-1 if index is None else index for index in found] + [-1], np.int32)
         )
-        if missing := [name for name, at in zip(self.joint_names, found, strict=True) if at is None]:
+        if missing := [name for name, index in zip(self.joint_names, found, strict=True) if index is None]:
             document.warn(f"joints that are not in the scene were left as they were bound: {listed(missing)}")
             skin = replace(
                 skin, offsets=np.where(skin.nodes[:, None, None] < 0, self._bind_shape, skin.offsets)
             )
-        return self._with_loose_vertices(skin)
+        return self._with_unweighted_bound(skin)
 
-    def _with_loose_vertices(self, skin: Skin) -> Skin:
-        """Bind each vertex that has no weight to the bind shape, whose matrix must move it too."""
+    def _with_unweighted_bound(self, skin: Skin) -> Skin:
+        """Bind each unweighted vertex to the bind shape's bone, so that the bind shape matrix moves it."""
         counts = np.diff(skin.starts)
         if counts.all() or (self._bind_shape == np.eye(4)).all():
             return skin
-        loose = skin.starts[:-1][counts == 0]
+        unweighted = skin.starts[:-1][counts == 0]
         bones, weights = (
-            np.insert(skin.bones, loose, len(self.joint_names)),
-            np.insert(skin.weights, loose, 1),
+            np.insert(skin.bones, unweighted, len(self.joint_names)),
+            np.insert(skin.weights, unweighted, 1),
         )
         return replace(skin, starts=starts_of(np.maximum(counts, 1)), bones=bones, weights=weights)
 
 
 def _check_range(element: Element, what: str, indices: I32, low: int, count: int) -> None:
-    if len(strays := indices[(indices < low) | (indices >= count)]):
-        element.fail(f"{what} index {strays[0]} is out of range: there are {count}")
+    if len(invalid := indices[(indices < low) | (indices >= count)]):
+        element.fail(f"{what} index {invalid[0]} is out of range: there are {count}")

@@ -1,4 +1,4 @@
-"""The <source> elements of controllers and animations: arrays, seen through their accessors."""
+"""Reading the <source> elements of controllers and animations, each an array with an accessor."""
 
 from collections.abc import Callable
 from functools import cache, cached_property
@@ -9,7 +9,7 @@ from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.common.assembly import fits_float32
 
-MOST_WORDS_IN_A_NAME = 8
+MAX_WORDS_IN_A_NAME = 8
 
 
 def inputs_of(element: Element) -> dict[str, Element]:
@@ -24,13 +24,13 @@ class Sources:
         self._names: dict[Element, list[str]] = {}
 
     def of(self, owner: Element, semantic: str, near: Element) -> Element:
-        """The source of one of `owner`'s inputs."""
+        """The <source> of `owner`'s <input> with this semantic."""
         if (item := inputs_of(owner).get(semantic)) is None:
             owner.fail(f"it has no {semantic} <input>")
         return self._document.follow(item, "source", "source", near=near)
 
     def numbers(self, source: Element) -> F64:
-        """Every number that the accessor reaches, each finite, in one row."""
+        """All the numbers in the accessor's range, as a flat array. They must be finite."""
         values = self._numbers(self._document.tree[source.read(_core.collada_array, False)])
         start, stride, count = source.read(_core.collada_access, False, len(values))
         values = values[start : start + count * stride]
@@ -52,17 +52,19 @@ class Sources:
 
     @cached_property
     def _spaced_names(self) -> set[str]:
-        holders = self._document.root.below("node", "geometry")
-        return {name for holder in holders for name in map(holder.get, ("sid", "id", "name")) if " " in name}
+        elements = self._document.root.below("node", "geometry")
+        return {
+            name for element in elements for name in map(element.get, ("sid", "id", "name")) if " " in name
+        }
 
 
 def _rejoined(words: list[str], known: set[str]) -> list[str]:
     """Join runs of `words` back into the `known` names that hold spaces. The longest match wins."""
     names: list[str] = []
-    at = 0
-    while at < len(words):
-        lengths = range(MOST_WORDS_IN_A_NAME if known else 1, 1, -1)
-        length = next((length for length in lengths if " ".join(words[at : at + length]) in known), 1)
-        names.append(" ".join(words[at : at + length]))
-        at += length
+    start = 0
+    while start < len(words):
+        lengths = range(MAX_WORDS_IN_A_NAME if known else 1, 1, -1)
+        length = next((length for length in lengths if " ".join(words[start : start + length]) in known), 1)
+        names.append(" ".join(words[start : start + length]))
+        start += length
     return names

@@ -1,4 +1,4 @@
-"""What an animation <channel> drives."""
+"""Resolving the `target` address of an animation <channel>."""
 
 import re
 from collections.abc import Collection
@@ -14,9 +14,9 @@ SELECTOR = re.compile(r"(?:\.(X|Y|Z|ANGLE)|\(([0-9]{1,9})\)(?:\(([0-9]{1,9})\))?
 
 @dataclass(frozen=True)
 class Target:
-    owner: Element  # a <node>, or the <source> of some morphs' weights
-    transform: Element | None  # of that node
-    column: int | None  # None: all of its values
+    owner: Element  # a <node>, or the <source> of morph weights
+    transform: Element | None  # the node's transform element, such as <rotate>
+    column: int | None  # the index of one value, or None for all of them
 
 
 class ChannelTargets:
@@ -27,7 +27,7 @@ class ChannelTargets:
         self._weights = {part: source for source in weight_sources for part in (source, *source.children)}
 
     def resolve(self, address: str) -> Target | None:
-        """None for anything but a node's transform or a morph's weight."""
+        """The target at an address, or None unless it is a node's transform or a morph's weight."""
         selector = SELECTOR.search(address)
         start, *steps = address[: selector.start() if selector else None].split("/")
         element = self._document.lookup(start, "node", "visual_scene") if steps else None
@@ -36,14 +36,14 @@ class ChannelTargets:
             parent, element = self._scope(element).get(step, (None, None)) if element else (None, None)
         if element and parent and element.tag in WIDTHS and parent.tag == "node":
             return Target(parent, element, _column(selector, element.tag))
-        if steps and not element:  # some put the id of the weights after that of what they deform
+        if steps and not element:  # some exporters write the geometry's id and then the weights' id
             element = self._document.lookup(steps[-1], "source")
         if element in self._weights:
             return Target(self._weights[element], None, _column(selector, ""))
         return None
 
     def _scope(self, root: Element) -> dict[str, tuple[Element, Element]]:
-        """The nearest descendant with each sid, after its parent."""
+        """For each sid, the nearest descendant of `root` that has it, as (parent, descendant)."""
         if root not in self._scopes:
             found = self._scopes[root] = {}
             queue = [root]

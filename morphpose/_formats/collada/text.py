@@ -1,28 +1,28 @@
-"""A file's text, in the encoding that its XML declaration names."""
+"""Decoding a COLLADA file from the encoding that its XML declaration names."""
 
-from contextlib import suppress
-from xml.parsers import expat
+import re
 
 import webencodings
 
 from morphpose._formats.common.parsed import joined_text
 from morphpose._formats.common.source import Source
 
+# The standard library has no call that returns this label without running an XML parser.
+DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
+
 
 def text_of(source: Source) -> memoryview:
-    """As valid UTF-8."""
+    """The file's text as valid UTF-8. Bytes that don't decode become escapes."""
     pieces = source.utf8_pieces(declared=_declared_encoding(source))
-    return joined_text(source, (own if own.isascii() else source.decode(own).encode() for own in pieces))
+    valid = (piece if piece.isascii() else source.decode(piece).encode() for piece in pieces)
+    return joined_text(source, valid)
 
 
 def _declared_encoding(source: Source) -> str:
-    labels = []
-    parser = expat.ParserCreate("utf-8")
-    parser.XmlDeclHandler = lambda _version, label, _standalone: labels.append(label or "")
-    with source.path.open("rb") as file, suppress(expat.ExpatError):  # the real parse reports errors
-        parser.Parse(file.read(1024).lstrip())
-    encoding = webencodings.lookup(labels[0]) if labels else None
-    # A declaration that could be read as ASCII isn't in UTF-16, whatever it says.
+    with source.path.open("rb") as file:
+        declaration = DECLARED_ENCODING.match(file.read(1024))
+    encoding = declaration and webencodings.lookup(declaration[1].decode())
+    # A declaration that reads as ASCII isn't in UTF-16, whatever it says. The other two aren't Python codecs.
     if not encoding or encoding.name.startswith(("utf-16", "replacement", "x-user")):
         return "utf-8"
     return str(encoding.codec_info.name)

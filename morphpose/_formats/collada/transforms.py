@@ -1,4 +1,4 @@
-"""A node's stack of transforms, for many nodes or many times at once."""
+"""Evaluating nodes' stacks of transform elements, for many nodes or many times at once."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -28,12 +28,12 @@ def _matrix(values: F64) -> F64:
     return _affine(len(values), rows[:, :3, :3], rows[:, :3, 3])
 
 
-def _turn(values: F64) -> F64:
+def _quaternion(values: F64) -> F64:
     return about_axis(values[:, :3], np.radians(values[:, 3]))
 
 
 def _look_at(values: F64) -> F64:
-    """The node stands at the eye, with its -z axis towards the point of interest."""
+    """Put the node at the eye, with its -z axis towards the point of interest."""
     eye, interest, up = np.split(values, 3, axis=1)
     back = unit(eye - interest)
     right = unit(np.cross(up, back))
@@ -41,19 +41,19 @@ def _look_at(values: F64) -> F64:
 
 
 def _skew(values: F64) -> F64:
-    """As in RenderMan: points slide along the second axis, so far that the first turns by the angle."""
-    turning, along = values[:, 1:4], unit(values[:, 4:])
-    lean = (turning * along).sum(axis=1)
-    across = turning - lean[:, None] * along
-    before = np.arctan2(lean, np.linalg.norm(across, axis=1))
-    slide = np.tan(before + np.radians(values[:, 0])) - np.tan(before)
-    return _affine(len(values), np.eye(3) + np.einsum("n,ni,nj->nij", slide, along, unit(across)))
+    """As in RenderMan: shear along the second axis, by the amount that rotates the first by the angle."""
+    axis, along = values[:, 1:4], unit(values[:, 4:])
+    parallel = (axis * along).sum(axis=1)
+    across = axis - parallel[:, None] * along
+    before = np.arctan2(parallel, np.linalg.norm(across, axis=1))
+    amount = np.tan(before + np.radians(values[:, 0])) - np.tan(before)
+    return _affine(len(values), np.eye(3) + np.einsum("n,ni,nj->nij", amount, along, unit(across)))
 
 
 MATRICES: dict[str, Callable[[F64], F64]] = {
     "matrix": _matrix,
     "translate": lambda values: _affine(len(values), offset=values),
-    "rotate": lambda values: _affine(len(values), rotation_matrix(_turn(values))),
+    "rotate": lambda values: _affine(len(values), rotation_matrix(_quaternion(values))),
     "scale": lambda values: _affine(len(values), values[:, None] * np.eye(3)),
     "lookat": _look_at,
     "skew": _skew,
@@ -64,9 +64,9 @@ def stack_of(node: Element) -> list[Element]:
     return node.all(*WIDTHS)
 
 
-def is_backwards(node: Element) -> bool:
-    """Whether it scales what it has already turned and moved, which a modelling program never means."""
-    return [own.tag for own in stack_of(node)] == ["scale", "rotate", "rotate", "rotate", "translate"]
+def is_in_reverse_order(node: Element) -> bool:
+    """Whether the stack scales after it rotates and translates, which no modelling program intends."""
+    return [element.tag for element in stack_of(node)] == ["scale", "rotate", "rotate", "rotate", "translate"]
 
 
 def values_of(transform: Element) -> F64:
@@ -74,42 +74,42 @@ def values_of(transform: Element) -> F64:
 
 
 def _values_of_all(transforms: Sequence[Element]) -> F64:
-    """Of one kind; shape (N, width). A file may have thousands, so they are checked together."""
-    rows = [own.doubles() for own in transforms]
+    """The values (N, width) of elements with one tag. There may be thousands, so check them together."""
+    rows = [element.doubles() for element in transforms]
     if set(map(len, rows)) == {WIDTHS[transforms[0].tag]} and fits_float32(values := np.array(rows)):
         return values
-    return np.array([values_of(own) for own in transforms])  # which names the one at fault
+    return np.array([values_of(element) for element in transforms])  # raises, and names the element at fault
 
 
-def place(
+def evaluate(
     nodes: Sequence[Element], kinds: Sequence[str], values: Sequence[F64], mirror: F64 | None = None
 ) -> LocalTransforms:
     """Evaluate N stacks that have the same `kinds` of transform. `values` has an array (N, width) for each.
 
-    A scale that comes after all the rotations keeps its signs, and may be 0. If the rest of the stack
-    mirrors, the mirror goes on the axis that `mirror` (3,) reverses, so that it stays on one axis from key to
-    key.
+    A <scale> that follows all the rotations keeps its signs, and may be 0. If the rest of the stack is a
+    reflection, the negative scale goes on the axes where `mirror` (3,) is -1, so that it stays on the same
+    axes from key to key.
     """
-    exact = turning = _affine(len(nodes))
-    for kind, own in zip(kinds, values, strict=True):
-        exact = exact @ MATRICES[kind](own)
-        turning = turning if kind in ("scale", "translate") else exact
+    exact = up_to_last_rotation = _affine(len(nodes))
+    for kind, rows in zip(kinds, values, strict=True):
+        exact = exact @ MATRICES[kind](rows)
+        up_to_last_rotation = up_to_last_rotation if kind in ("scale", "translate") else exact
     if not fits_float32(exact):
-        culprit = next(node for node, own in zip(nodes, exact, strict=True) if not fits_float32(own))
+        culprit = next(node for node, rows in zip(nodes, exact, strict=True) if not fits_float32(rows))
         culprit.fail("its transforms overflow")
-    if _only_turns(kinds):
-        turns = (_turn(own) for kind, own in zip(kinds, values, strict=True) if kind == "rotate")
-        rotation = reduce(multiply, turns, np.tile(IDENTITY, (len(nodes), 1)))
+    if _needs_no_decomposition(kinds):
+        rotations = (_quaternion(rows) for kind, rows in zip(kinds, values, strict=True) if kind == "rotate")
+        rotation = reduce(multiply, rotations, np.tile(IDENTITY, (len(nodes), 1)))
     else:
-        rotation = _nearest_rotation(turning, mirror)
+        rotation = _nearest_rotation(up_to_last_rotation, mirror)
     scale = np.einsum("nij,nij->nj", rotation_matrix(rotation), exact[:, :3, :3])
     return LocalTransforms(exact[:, :3, 3].copy(), rotation, scale, exact)
 
 
-def _only_turns(kinds: Sequence[str]) -> bool:
-    """Whether the rotation is just that of the <rotate> elements, which spares a decomposition."""
-    turned = dropwhile(lambda kind: kind in ("scale", "translate"), reversed(kinds))
-    return all(kind in ("rotate", "translate") for kind in turned)
+def _needs_no_decomposition(kinds: Sequence[str]) -> bool:
+    """Whether the rotation is just the product of the <rotate> elements, which saves a decomposition."""
+    leading = dropwhile(lambda kind: kind in ("scale", "translate"), reversed(kinds))
+    return all(kind in ("rotate", "translate") for kind in leading)
 
 
 def _nearest_rotation(matrices: F64, mirror: F64 | None) -> F64:
@@ -119,15 +119,15 @@ def _nearest_rotation(matrices: F64, mirror: F64 | None) -> F64:
     return decompose(matrices)[1]
 
 
-def rest_placement(nodes: Sequence[Element]) -> LocalTransforms:
-    """Nodes whose stacks are alike are worked out together. A node may be listed many times."""
+def rest_transforms(nodes: Sequence[Element]) -> LocalTransforms:
+    """The nodes' rest transforms. Stacks with the same tags are evaluated together, and nodes may repeat."""
     groups: dict[tuple[str, ...], dict[Element, list[Element]]] = {(): {}}
     for node in dict.fromkeys(nodes):
         stack = stack_of(node)
         groups.setdefault(tuple(transform.tag for transform in stack), {})[node] = stack
-    placements = []
+    evaluated = []
     for kinds, stacks in groups.items():
         values = [_values_of_all(alike) for alike in zip(*stacks.values(), strict=True)]
-        placements.append(place(list(stacks), kinds, values))
+        evaluated.append(evaluate(list(stacks), kinds, values))
     rows = {node: row for row, node in enumerate(node for stacks in groups.values() for node in stacks)}
-    return LocalTransforms.join(placements, [rows[node] for node in nodes])
+    return LocalTransforms.join(evaluated, [rows[node] for node in nodes])

@@ -23,7 +23,7 @@ from morphpose._formats.fbx.document import MISSING, ROOT, FbxDocument
 from morphpose._formats.fbx.inheritance import with_inheritance
 from morphpose._formats.fbx.materials import FbxMaterials
 from morphpose._formats.fbx.meshes import FbxMesh, transformed
-from morphpose._formats.fbx.nodes import FbxNodes, placements
+from morphpose._formats.fbx.nodes import FbxNodes, rest_channels
 from morphpose._formats.fbx.scene import FbxScene
 from morphpose._geometry.asset import Asset, Axis
 from morphpose._geometry.parts import Part, Shape, Skin
@@ -32,7 +32,7 @@ AXES: dict[float, Axis] = {0: "x", 1: "y", 2: "z"}
 
 
 def read(source: Source) -> Asset:
-    with np.errstate(all="ignore"):  # what matters is checked for NaN and overflow, with its place
+    with np.errstate(all="ignore"):  # NaN and overflow are checked for explicitly, with their location
         return FbxReader(source).asset()
 
 
@@ -41,7 +41,7 @@ class FbxReader:
         self._source = source
         self._scene = scene = FbxScene(FbxDocument(source))
         self._nodes = nodes = FbxNodes(scene)
-        rest = placements(nodes.chains)
+        rest = rest_channels(nodes.chains)
         if not fits_float32(rest[0]):
             scene.document.fail(nodes.items[0], "the transforms of the models overflow")
         self._assembly = Assembly(
@@ -49,17 +49,18 @@ class FbxReader:
         )
         self._materials = FbxMaterials(scene)
         self._meshes: dict[int, tuple[FbxMesh, list[BlendChannel]]] = {}
-        self._morphs: dict[int, list[int]] = defaultdict(list)  # of each channel, on each instance
+        # the rig's morphs for each blend shape channel, one for each instance of its mesh
+        self._morphs: dict[int, list[int]] = defaultdict(list)
 
     def asset(self) -> Asset:
         self._add_parts()
-        self._add_idle_morphs()
+        self._add_meshless_morphs()
         if len(self._scene.objects("AnimationCurveNode")):
             FbxAnimations(self._scene, self._nodes, self._morphs, self._assembly).add_all()
-        self._warn_of_omissions()
+        self._warn_of_skipped()
         asset = self._assembly.asset(self._materials.used, *self._axis_and_unit())
         limbs = (self._scene.objects("Model", kind).tolist() for kind in ("Root", "LimbNode", "Limb"))
-        joints = tuple(self._assembly.names[self._nodes.places[item]] for items in limbs for item in items)
+        joints = tuple(self._assembly.names[self._nodes.index_of[item]] for items in limbs for item in items)
         return with_inheritance(replace(asset, joints=joints), self._nodes.inheritance)
 
     def _axis_and_unit(self) -> tuple[Axis, float]:
@@ -77,7 +78,7 @@ class FbxReader:
         shown = [
             (node, item)
             for node, model in enumerate(self._nodes.items)
-            for item in self._scene.held(model, "Geometry", "Mesh")
+            for item in self._scene.connected(model, "Geometry", "Mesh")
         ]
         if not shown:
             return
@@ -90,46 +91,52 @@ class FbxReader:
         assembly, budget = self._assembly, self._assembly.budget
         if item in self._meshes:
             mesh, channels = self._meshes[item]
-            moves = sum(len(shape.vertices) for own in channels for shape in (own.shape, *own.bends.values()))
-            budget.spend(vertices=len(mesh.positions), triangles=len(mesh.faces), moved_vertices=moves)
+            all_shapes = (shape for each in channels for shape in (each.shape, *each.in_betweens.values()))
+            moved = sum(len(shape.vertices) for shape in all_shapes)
+            budget.spend(vertices=len(mesh.positions), triangles=len(mesh.faces), moved_vertices=moved)
         else:
             mesh = FbxMesh(self._scene, item, assembly.names[node], budget)
             channels = read_channels(self._scene, item, len(mesh.positions), budget)
             self._meshes[item] = mesh, channels
-        budget.spend(mesh_instances=1, morph_targets=sum(1 + len(own.bends) ** 2 for own in channels))
-        morphs = assembly.add_morphs([own.name for own in channels], [own.weight for own in channels])
-        bends: dict[int, Shape] = {}
+        budget.spend(mesh_instances=1, morph_targets=sum(1 + len(each.in_betweens) ** 2 for each in channels))
+        morphs = assembly.add_morphs([each.name for each in channels], [each.weight for each in channels])
+        in_between_shapes: dict[int, Shape] = {}
         for channel, morph in zip(channels, morphs, strict=True):
             self._morphs[channel.item].append(morph)
-            bends |= {
-                assembly.add_in_between(channel.in_between(morph, stop)): own
-                for stop, own in channel.bends.items()
+            in_between_shapes |= {
+                assembly.add_in_between(channel.in_between(morph, stop)): shape
+                for stop, shape in channel.in_betweens.items()
             }
         if len(mesh.positions):
-            shapes = {target: own.shape for target, own in enumerate(channels)}
-            part = replace(self._painted(mesh, node), shapes=shapes, in_between_shapes=bends, hidden=hidden)
+            shapes = {target: each.shape for target, each in enumerate(channels)}
+            part = replace(
+                self._part_with_materials(mesh, node),
+                shapes=shapes,
+                in_between_shapes=in_between_shapes,
+                hidden=hidden,
+            )
             assembly.add_part(
                 transformed(part, matrix), node, morphs, self._skin(item, len(mesh.positions), node)
             )
 
-    def _painted(self, mesh: FbxMesh, node: int) -> Part:
-        """The mesh with the materials of the model that shows it."""
-        items = self._scene.held(self._nodes.items[node], "Material") or [MISSING]
+    def _part_with_materials(self, mesh: FbxMesh, node: int) -> Part:
+        """Make a part of the mesh, with the materials of the FBX model at `node`."""
+        items = self._scene.connected(self._nodes.items[node], "Material") or [MISSING]
         slots = np.zeros(len(mesh.faces), np.int32) if mesh.slots is None else mesh.slots
         slots = np.where((slots >= 0) & (slots < len(items)), slots, 0)
         used, has_uvs = np.flatnonzero(np.bincount(slots)).tolist(), mesh.uvs("") is not None
-        # Beside a texture, vertex colours are nearly always masks for a shader.
+        # On a textured mesh, vertex colours are nearly always masks for a shader, so they are dropped.
         colors = (
             None if has_uvs and any(self._materials.has_map(items[slot]) for slot in used) else mesh.colors
         )
-        looks = [self._materials.look(items[slot], has_uvs=has_uvs, has_colors=bool(colors)) for slot in used]
+        uses = [self._materials.use(items[slot], has_uvs=has_uvs, has_colors=bool(colors)) for slot in used]
         indices = np.zeros(len(items), np.int32)
-        indices[used] = [look.index for look in looks]
-        materials, uvs = indices[slots], mesh.uvs(next((look.uv_set for look in looks if look.uv_set), ""))
-        if uvs and any(look.placing is not None for look in looks):
+        indices[used] = [use.index for use in uses]
+        materials, uvs = indices[slots], mesh.uvs(next((use.uv_set for use in uses if use.uv_set), ""))
+        if uvs and any(use.uv_matrix is not None for use in uses):
             uvs = uvs_by_material(
                 uvs,
-                {own.index: np.eye(2, 3) if own.placing is None else own.placing for own in looks},
+                {use.index: np.eye(2, 3) if use.uv_matrix is None else use.uv_matrix for use in uses},
                 materials,
             )
         return Part(
@@ -140,14 +147,15 @@ class FbxReader:
         skin = read_skin(self._scene, item, vertex_count, self._nodes, node, self._assembly.budget)
         if skin is None:
             return None
-        # The vertices and the bones' nodes have both moved from their models' origins to their pivots.
+        # Correct the offsets, since the mesh's and the bones' nodes are at their pivots, not at their
+        # origins.
         origins = self._nodes.origins
         skin.offsets[:, :3, 3] += skin.offsets[:, :3, :3] @ origins[node] - origins[skin.nodes]
         self._assembly.check_weights(skin, self._assembly.names[node])
         return skin
 
-    def _add_idle_morphs(self) -> None:
-        """A file of animation may have the channels of a face, and no face."""
+    def _add_meshless_morphs(self) -> None:
+        """Add morphs for the blend shape channels of a file that has no mesh, as in facial animation."""
         scene = self._scene
         channels, deformers, _ = scene.connections("Deformer", "BlendShapeChannel")
         for item, deformer in zip(channels.tolist(), deformers.tolist(), strict=True):
@@ -155,7 +163,7 @@ class FbxReader:
                 name, weight = channel_name(scene, item, deformer), channel_weight(scene, item)
                 self._morphs[item] += self._assembly.add_morphs([name], [weight])
 
-    def _warn_of_omissions(self) -> None:
+    def _warn_of_skipped(self) -> None:
         scene, skipped = self._scene, SkippedItems()
         for item in scene.objects("Geometry").tolist():
             if item not in self._meshes and (kind := scene.subkind(item)) not in ("Mesh", "Shape"):

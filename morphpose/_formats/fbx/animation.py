@@ -13,11 +13,11 @@ from morphpose._formats.common.assembly import Assembly, fits_float32
 from morphpose._formats.fbx.deformers import channel_weight
 from morphpose._formats.fbx.document import MISSING, ROOT, FbxDocument, Records, key_of
 from morphpose._formats.fbx.nodes import SCALE, WIDTH, FbxNodes
-from morphpose._formats.fbx.scene import FIRST_OF_A_PROPERTY, FbxScene
+from morphpose._formats.fbx.scene import PROPERTY_VALUE, FbxScene
 
-Keys = tuple[F64, F32, I32, U32, U32, I32]  # an mp_fbx_keys, and where each curve starts
+Keys = tuple[F64, F32, I32, U32, U32, I32]  # the fields of mp_fbx_keys, and each curve's first key
 
-TICKS, NEWER_TICKS = 46_186_158_000, 141_120_000  # in a second
+TICKS, NEWER_TICKS = 46_186_158_000, 141_120_000  # ticks in a second
 FIRST_CHANNELS = {"Lcl Translation": 0, "Lcl Rotation": 3, "Lcl Scaling": 6, "DeformPercent": 0}
 AXES = {"d|X": 0, "d|Y": 1, "d|Z": 2, "d|DeformPercent": 0}
 LINEAR = 0x4
@@ -27,7 +27,11 @@ class FbxAnimations:
     def __init__(
         self, scene: FbxScene, nodes: FbxNodes, morphs: Mapping[int, Sequence[int]], assembly: Assembly
     ) -> None:
-        """`morphs` has those of each blend shape channel. Its percentage is sampled as a node's x."""
+        """`morphs` has the rig's morphs for each blend shape channel.
+
+        The C sampler knows only nodes, so a channel's percentage is sampled as the x translation of an extra
+        node.
+        """
         self._scene, self._document, self._assembly = scene, scene.document, assembly
         self._ticks = _ticks_in_a_second(scene.document)
         self._morphs, self._node_count = list(morphs.values()), len(nodes.items)
@@ -35,43 +39,49 @@ class FbxAnimations:
         percentages[:, 0], percentages[:, SCALE] = [100 * channel_weight(scene, item) for item in morphs], 1
         self._chains = np.vstack([nodes.chains, percentages])
 
-        # A curve node ties up to three curves to a property of an object, on a layer.
+        # An AnimationCurveNode connects up to three curves to one property of an object, on one layer.
         owners = np.array([*nodes.items, *morphs], np.intp)
-        drivers, holders, slots = scene.connections("AnimationCurveNode")
-        targets = self._document.first_for_each(holders, np.arange(len(owners)), owners)
-        firsts = _looked_up(slots, FIRST_CHANNELS)
+        curve_nodes, destinations, slots = scene.connections("AnimationCurveNode")
+        targets = self._document.first_for_each(destinations, np.arange(len(owners)), owners)
+        first_channels = _looked_up(slots, FIRST_CHANNELS)
         useful = (
             (targets >= 0)
-            & (firsts >= 0)
+            & (first_channels >= 0)
             & ((slots == key_of("DeformPercent")) == (targets >= len(nodes.items)))
         )
-        self._drivers, self._targets, self._firsts = drivers[useful], targets[useful], firsts[useful]
-        on_layer = self._document.keys[holders] == key_of("AnimationLayer")
-        self._layers = self._document.first_for_each(self._drivers, holders[on_layer], drivers[on_layer])
-        self._filled_layers = set(holders[on_layer].tolist())
+        self._curve_nodes, self._targets, self._first_channels = (
+            curve_nodes[useful],
+            targets[useful],
+            first_channels[useful],
+        )
+        on_layer = self._document.keys[destinations] == key_of("AnimationLayer")
+        self._layers = self._document.first_for_each(
+            self._curve_nodes, destinations[on_layer], curve_nodes[on_layer]
+        )
+        self._filled_layers = set(destinations[on_layer].tolist())
         self._constants = self._read_constants()
         self._curves, self._keys = self._read_curves()
-        self._warn_of_others(drivers[(slots == key_of("Visibility")) & (targets >= 0)])
+        self._warn_of_unsupported(curve_nodes[(slots == key_of("Visibility")) & (targets >= 0)])
 
     def add_all(self) -> None:
-        """Programs write a stack whether or not anything is animated. One with no curve nodes is no clip."""
+        """Add a clip for each stack that has curve nodes. Programs write a stack even if nothing moves."""
         for stack in self._scene.objects("AnimationStack").tolist():
             layers = [
-                own
-                for own in self._scene.held(stack, "AnimationLayer")
-                if not self._scene.number(own, "Mute", 0)
+                layer
+                for layer in self._scene.connected(stack, "AnimationLayer")
+                if not self._scene.number(layer, "Mute", 0)
             ]
             check_limit(len(layers), _core.MAX_FBX_LAYERS, "layers in a clip")
             if self._filled_layers.intersection(layers):
-                places = self._document.first_for_each(
+                layer_indices = self._document.first_for_each(
                     self._layers, np.arange(len(layers)), np.array(layers, np.intp)
                 )
-                chosen = np.flatnonzero(places >= 0)
-                tracks = self._tracks(chosen, places[chosen], layers)
+                chosen = np.flatnonzero(layer_indices >= 0)
+                tracks = self._tracks(chosen, layer_indices[chosen], layers)
                 self._assembly.add_clip(self._scene.name(stack), tracks, *self._span(stack, chosen))
 
     def _span(self, stack: int, chosen: Records) -> tuple[float, float]:
-        """The stack's own, or else from its first key to its last."""
+        """The start and end that the stack declares, or else the times of its first and last keys."""
         for kind in ("Local", "Reference"):
             start, stop = (
                 self._scene.number(stack, kind + end, 0) / self._ticks for end in ("Start", "Stop")
@@ -82,7 +92,7 @@ class FbxAnimations:
         ends = times[np.append(starts[curves[curves >= 0]], starts[curves[curves >= 0] + 1] - 1)].tolist()
         return min(ends, default=0), max(ends, default=0)
 
-    def _tracks(self, chosen: Records, places: Records, layers: list[int]) -> list[Track]:
+    def _tracks(self, chosen: Records, layer_indices: Records, layers: list[int]) -> list[Track]:
         targets, rows = np.unique(self._targets[chosen], return_inverse=True)
         shape, budget = (len(targets), len(layers), 9), self._assembly.budget
         used = self._curves[chosen][self._curves[chosen] >= 0]
@@ -90,7 +100,7 @@ class FbxAnimations:
             source_values=int(np.prod(shape)), animation_values=int(np.diff(self._keys[-1])[used].sum())
         )
         curves, constants = np.full(shape, -1, np.int32), np.full(shape, np.nan)
-        cells = rows[:, None], places[:, None], self._firsts[chosen, None] + np.arange(3)
+        cells = rows[:, None], layer_indices[:, None], self._first_channels[chosen, None] + np.arange(3)
         curves[cells], constants[cells] = self._curves[chosen], self._constants[chosen]
         motion = _core.sample_fbx(
             self._keys, self._chains[targets], self._layer_table(layers), curves, constants
@@ -112,7 +122,7 @@ class FbxAnimations:
         return tracks
 
     def _layer_table(self, layers: list[int]) -> F64:
-        """An mp_fbx_layer for each."""
+        """One row for each layer, with the fields of mp_fbx_layer."""
         names = (
             ("Weight", 100),
             ("BlendMode", 0),
@@ -124,26 +134,28 @@ class FbxAnimations:
         return table
 
     def _read_constants(self) -> F64:
-        """What each curve node gives its three channels where it has no curve; NaN for nothing."""
-        constants = np.full((len(self._drivers), 3), np.nan)
+        """Each curve node's default values (N, 3), for axes with no curve; NaN where it has none."""
+        constants = np.full((len(self._curve_nodes), 3), np.nan)
         for name, axis in AXES.items():
             records = np.array(
-                [self._scene.own_property(own, name) for own in self._drivers.tolist()], np.intp
+                [self._scene.direct_property(item, name) for item in self._curve_nodes.tolist()], np.intp
             )
-            values = self._document.column(records, FIRST_OF_A_PROPERTY, "real", np.nan)
+            values = self._document.column(records, PROPERTY_VALUE, "real", np.nan)
             constants[:, axis] = np.where(abs(values) < 1e38, values, constants[:, axis])
         return constants
 
     def _read_curves(self) -> tuple[I32, Keys]:
-        """The three curves of each curve node, or -1; and their keys."""
+        """Return the indices (N, 3) of each curve node's curves, with -1 for none, and all the keys."""
         document = self._document
-        items, holders, slots = self._scene.connections("AnimationCurve")
+        items, destinations, slots = self._scene.connections("AnimationCurve")
         counts = document.lengths(document.child_of_each(items, "KeyTime"))
         axes = _looked_up(slots, AXES)
-        used = (axes >= 0) & (counts > 0) & np.isin(holders, self._drivers)
-        items, holders, axes = items[used], holders[used], axes[used]
+        used = (axes >= 0) & (counts > 0) & np.isin(destinations, self._curve_nodes)
+        items, destinations, axes = items[used], destinations[used], axes[used]
         curves = [
-            document.first_for_each(self._drivers, np.flatnonzero(axes == axis), holders[axes == axis])
+            document.first_for_each(
+                self._curve_nodes, np.flatnonzero(axes == axis), destinations[axes == axis]
+            )
             for axis in range(3)
         ]
         return np.column_stack(curves).clip(-1).astype(np.int32), self._read_keys(items)
@@ -154,7 +166,7 @@ class FbxAnimations:
         records = [document.child_of_each(curves, name) for name in names]
         claimed = int(document.lengths(np.concatenate(records)).sum())
         self._assembly.budget.spend(animation_values=claimed // 2)
-        # From version 7200, text has the bits of the attributes' floats, as integers.
+        # From version 7200, a text file stores the attributes' floats as integers with the same bits.
         as_bits = not document.is_binary and document.version >= 7200
         types = (
             np.int64 if document.is_binary else np.float64,
@@ -168,7 +180,7 @@ class FbxAnimations:
         )
         starts, owners = starts_of(counts), np.repeat(np.arange(len(curves)), run_counts)
         covered = np.bincount(owners, np.where(runs < 0, np.inf, runs), len(curves))
-        is_bare = (kinds == 0) & (run_counts == 0) & (sizes == 0)  # with no attributes, its keys are linear
+        is_bare = (kinds == 0) & (run_counts == 0) & (sizes == 0)  # a curve with no attributes is linear
         faulty = (counts != value_counts) | ~is_bare & (
             (kinds != run_counts) | (sizes != 4 * kinds) | (covered != counts)
         )
@@ -177,7 +189,7 @@ class FbxAnimations:
                 int(curves[faulty.argmax()]), "a curve's times, values and attributes differ in number"
             )
         times, wrong = ticks / self._ticks, np.append(False, ticks[1:] < ticks[:-1])[: len(ticks)]
-        del ticks  # of a long capture, these are most of the file
+        del ticks  # in a long capture, these take most of the memory
         wrong[starts[:-1]] = False
         wrong |= ~(np.isfinite(values) & np.isfinite(times))
         if wrong.any():
@@ -189,24 +201,30 @@ class FbxAnimations:
         flags, bits = np.append(flags, LINEAR).astype(np.uint32), np.pad(bits, (0, 4)).reshape(-1, 4)
         return times, values, attributes, flags, bits, starts
 
-    def _warn_of_others(self, visibilities: Records) -> None:
+    def _warn_of_unsupported(self, visibilities: Records) -> None:
         document, source = self._document, self._document.source
         curves = (
-            own for driver in visibilities.tolist() for own in self._scene.held(driver, "AnimationCurve")
+            item
+            for curve_node in visibilities.tolist()
+            for item in self._scene.connected(curve_node, "AnimationCurve")
         )
         if any(
-            len(set(document.array(document.child(own, "KeyValueFloat"), np.float32).tolist())) > 1
-            for own in curves
+            len(set(document.array(document.child(item, "KeyValueFloat"), np.float32).tolist())) > 1
+            for item in curves
         ):
             source.warn("animated visibility was left out")
             source.note_unexportable("animated visibility")
-        beyond = np.concatenate([document.named("Pre-Extrapolation"), document.named("Post-Extrapolation")])
-        if any(document.raw(document.child(own, "Type")) not in (b"", b"C") for own in beyond.tolist()):
-            source.warn("curves that repeat or go on beyond their keys are held there instead")
+        extrapolations = np.concatenate(
+            [document.named("Pre-Extrapolation"), document.named("Post-Extrapolation")]
+        )
+        if any(
+            document.raw(document.child(item, "Type")) not in (b"", b"C") for item in extrapolations.tolist()
+        ):
+            source.warn("curves that repeat or go on beyond their keys are connected there instead")
 
 
 def _looked_up(keys: Records, table: Mapping[str, int]) -> Records:
-    """The entry of the name that has each key, or -1."""
+    """For each hashed name in `keys`, its entry in `table`, or -1."""
     return np.select([keys == key_of(name) for name in table], list(table.values()), -1)
 
 

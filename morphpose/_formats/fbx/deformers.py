@@ -10,7 +10,7 @@ from morphpose._formats.common.assembly import fits_float32
 from morphpose._formats.common.budget import Budget
 from morphpose._formats.fbx.document import MISSING, FbxDocument
 from morphpose._formats.fbx.nodes import FbxNodes
-from morphpose._formats.fbx.scene import FIRST_OF_A_PROPERTY, FbxScene
+from morphpose._formats.fbx.scene import PROPERTY_VALUE, FbxScene
 from morphpose._geometry.driven_targets import InBetween
 from morphpose._geometry.parts import EMPTY_SHAPE, Shape, Skin
 
@@ -18,22 +18,26 @@ from morphpose._geometry.parts import EMPTY_SHAPE, Shape, Skin
 def read_skin(
     scene: FbxScene, mesh: int, vertex_count: int, nodes: FbxNodes, owner: int, budget: Budget
 ) -> Skin | None:
-    """The skin of a geometry on the node `owner`. Its offsets are from and to the models' own coordinates."""
+    """The skin of a geometry on the node `owner`, or None.
+
+    Its offsets are between the FBX models' coordinates, so the caller must correct them for pivots.
+    """
     document, name = scene.document, nodes.names[owner]
-    first, *others = scene.held(mesh, "Deformer", "Skin") or [MISSING]
+    first, *others = scene.connected(mesh, "Deformer", "Skin") or [MISSING]
     if first == MISSING:
         return None
     if others:
         document.source.warn(f"{name!r} has {len(others) + 1} skins, and all but the first were left out")
     bones = {
-        cluster: nodes.places[held[0]]
-        for cluster in scene.held(first, "Deformer", "Cluster")
-        if (held := scene.held(cluster, "Model")) and document.length(document.child(cluster, "Indexes"))
+        cluster: nodes.index_of[models[0]]
+        for cluster in scene.connected(first, "Deformer", "Cluster")
+        if (models := scene.connected(cluster, "Model"))
+        and document.length(document.child(cluster, "Indexes"))
     }
     if not bones:
         return None
     clusters = np.array(list(bones))
-    lists = [document.child_of_each(clusters, own) for own in ("Indexes", "Weights", "Transform")]
+    lists = [document.child_of_each(clusters, child) for child in ("Indexes", "Weights", "Transform")]
     budget.spend(bones=len(bones), skin_weights=int(document.lengths(np.concatenate(lists)).sum()) // 2)
     (vertices, counts), (weights, weight_counts), (matrices, sizes) = map(
         document.joined, lists, (np.int32, np.float32, np.float64)
@@ -46,43 +50,44 @@ def read_skin(
             "a cluster needs a finite weight for each index, and a finite Transform",
         )
     owners = np.repeat(np.arange(len(bones), dtype=np.int32), counts)
-    kept = _existing(vertices, vertex_count, f"skin weights of {name!r}", document) & (weights != 0)
-    # A vertex in no cluster follows the mesh's own node, which is the last bone.
-    loose = np.flatnonzero(np.bincount(vertices[kept], minlength=vertex_count) == 0).astype(np.int32)
-    vertices = np.concatenate([vertices[kept], loose])
+    kept = _in_range(vertices, vertex_count, f"skin weights of {name!r}", document) & (weights != 0)
+    # A vertex that is in no cluster follows the mesh's node, which is added as the last bone.
+    unweighted = np.flatnonzero(np.bincount(vertices[kept], minlength=vertex_count) == 0).astype(np.int32)
+    vertices = np.concatenate([vertices[kept], unweighted])
     order = np.argsort(vertices, kind="stable")
-    offsets = np.tile(np.eye(4), (len(bones) + bool(len(loose)), 1, 1))
+    offsets = np.tile(np.eye(4), (len(bones) + bool(len(unweighted)), 1, 1))
     offsets[: len(bones), :3] = matrices.reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
     return Skin(
         np.array([*bones.values(), owner][: len(offsets)], np.int32),
         offsets,
         starts_of(np.bincount(vertices, minlength=vertex_count)),
-        np.append(owners[kept], np.full(len(loose), len(bones), np.int32))[order],
-        np.append(weights[kept], np.ones(len(loose), np.float32))[order],
-        dual_weights=_dual_shares(document, first, vertex_count, name),
+        np.append(owners[kept], np.full(len(unweighted), len(bones), np.int32))[order],
+        np.append(weights[kept], np.ones(len(unweighted), np.float32))[order],
+        dual_weights=_dual_weights(document, first, vertex_count, name),
     )
 
 
-def _dual_shares(document: FbxDocument, skin: int, vertex_count: int, name: str) -> F32 | None:
+def _dual_weights(document: FbxDocument, skin: int, vertex_count: int, name: str) -> F32 | None:
+    """Each vertex's weight for dual-quaternion skinning, or None if the skin is linear."""
     kind = document.raw(document.child(skin, "SkinningType"))
     if kind != b"Blend":
         return np.ones(vertex_count, np.float32) if kind == b"DualQuaternion" else None
     vertices = document.array(document.child(skin, "Indexes"), np.int32)
-    shares = document.array(document.child(skin, "BlendWeights"), np.float32)
-    if not vertices.size and len(shares) == vertex_count:
+    weights = document.array(document.child(skin, "BlendWeights"), np.float32)
+    if not vertices.size and len(weights) == vertex_count:
         vertices = np.arange(vertex_count, dtype=np.int32)
-    if len(vertices) != len(shares) or not fits_float32(shares):
+    if len(vertices) != len(weights) or not fits_float32(weights):
         document.fail(skin, "a blended skin needs a finite blend weight for each index")
     kept, duals = (
-        _existing(vertices, vertex_count, f"blend weights of {name!r}", document),
+        _in_range(vertices, vertex_count, f"blend weights of {name!r}", document),
         np.zeros(vertex_count, np.float32),
     )
-    duals[vertices[kept]] = shares[kept].clip(0, 1)
+    duals[vertices[kept]] = weights[kept].clip(0, 1)
     return duals if duals.any() else None
 
 
-def _existing(vertices: I32, count: int, what: str, document: FbxDocument) -> NDArray[np.bool_]:
-    """Programs keep entries for vertices that were deleted."""
+def _in_range(vertices: I32, count: int, what: str, document: FbxDocument) -> NDArray[np.bool_]:
+    """A mask of the indices that are in range. Programs keep entries for vertices that were deleted."""
     exists = (vertices >= 0) & (vertices < count)
     if not exists.all():
         document.source.warn(f"some {what} are for vertices that it doesn't have, and were left out")
@@ -91,14 +96,14 @@ def _existing(vertices: I32, count: int, what: str, document: FbxDocument) -> ND
 
 @dataclass(frozen=True)
 class BlendChannel:
-    """One morph: the straight path to its shape at 100%, and how far each in-between is from that."""
+    """One morph: its shape at 100%, and each in-between's offset from the straight path to that shape."""
 
     item: int
     name: str
     weight: float
     shape: Shape
-    stops: tuple[float, ...]
-    bends: dict[int, Shape]  # by their place in `stops`
+    stops: tuple[float, ...]  # the weights at which the file has a shape, and 0; sorted
+    in_betweens: dict[int, Shape]  # by index in `stops`
 
     def in_between(self, morph: int, stop: int) -> InBetween:
         return InBetween(f"{self.name}@{self.stops[stop]:g}", morph, self.stops, stop)
@@ -107,15 +112,15 @@ class BlendChannel:
 def read_channels(scene: FbxScene, mesh: int, vertex_count: int, budget: Budget) -> list[BlendChannel]:
     items = (
         (channel, deformer)
-        for deformer in scene.held(mesh, "Deformer", "BlendShape")
-        for channel in scene.held(deformer, "Deformer", "BlendShapeChannel")
+        for deformer in scene.connected(mesh, "Deformer", "BlendShape")
+        for channel in scene.connected(deformer, "Deformer", "BlendShapeChannel")
     )
     return [_channel(scene, item, deformer, vertex_count, budget) for item, deformer in dict(items).items()]
 
 
 def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budget: Budget) -> BlendChannel:
     document, name = scene.document, channel_name(scene, item, deformer)
-    items = scene.held(item, "Geometry", "Shape")
+    items = scene.connected(item, "Geometry", "Shape")
     budget.spend(morph_targets=1 + len(items) ** 2)
     full = document.array(document.child(item, "FullWeights"), np.float64) / 100
     # Where Blender limits a shape by a vertex group, it writes a weight for each offset here.
@@ -123,8 +128,8 @@ def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budge
     if len(full) != len(items) or not fits_float32(full) or (len(full) == 1 and not full[0]):
         full = np.arange(1, len(items) + 1) / max(len(items), 1)
     shapes = {0.0: EMPTY_SHAPE} | {
-        stop: _shape(scene, own, factors, vertex_count, name, budget)
-        for stop, own in zip(full.tolist(), items, strict=True)
+        stop: _shape(scene, shape_item, factors, vertex_count, name, budget)
+        for stop, shape_item in zip(full.tolist(), items, strict=True)
         if abs(stop) > 1e-6
     }
     stops = tuple(sorted(shapes))
@@ -132,16 +137,20 @@ def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budge
     if len(stops) < 2 or stops == (0, 1):
         return BlendChannel(item, name, weight, shapes[stops[-1]], stops, {})
     at_one = (float(InBetween(name, 0, stops, stop).weight(np.array(1.0))) for stop in range(len(stops)))
-    whole = Shape.mixed([(shapes[stop], share) for stop, share in zip(stops, at_one, strict=True) if share])
-    budget.spend(moved_vertices=len(stops) * len(whole.vertices))
-    bent = [place for place, stop in enumerate(stops) if stop not in (0, 1) and len(stops) > 2]
-    bends = {place: Shape.mixed([(shapes[stops[place]], 1), (whole, -stops[place])]) for place in bent}
-    return BlendChannel(item, name, weight, whole, stops, bends)
+    at_full_weight = Shape.mixed(
+        [(shapes[stop], factor) for stop, factor in zip(stops, at_one, strict=True) if factor]
+    )
+    budget.spend(moved_vertices=len(stops) * len(at_full_weight.vertices))
+    inner = [index for index, stop in enumerate(stops) if stop not in (0, 1) and len(stops) > 2]
+    in_betweens = {
+        index: Shape.mixed([(shapes[stops[index]], 1), (at_full_weight, -stops[index])]) for index in inner
+    }
+    return BlendChannel(item, name, weight, at_full_weight, stops, in_betweens)
 
 
 def channel_name(scene: FbxScene, item: int, deformer: int) -> str:
-    """Without its deformer's name, which Maya puts before it. A dot in Blender's names is no such prefix."""
-    name = scene.name(item) or "".join(map(scene.name, scene.held(item, "Geometry", "Shape")[-1:]))
+    """The channel's name, without the "deformer." prefix that Maya adds. Other dots, as Blender's, stay."""
+    name = scene.name(item) or "".join(map(scene.name, scene.connected(item, "Geometry", "Shape")[-1:]))
     prefix, dot, rest = name.partition(".")
     is_prefix = (
         prefix.startswith("blendShape")
@@ -153,19 +162,19 @@ def channel_name(scene: FbxScene, item: int, deformer: int) -> str:
 def channel_weight(scene: FbxScene, item: int) -> float:
     document = scene.document
     plain = document.number(document.child(item, "DeformPercent"))
-    return document.number(scene.own_property(item, "DeformPercent"), plain, FIRST_OF_A_PROPERTY) / 100
+    return document.number(scene.direct_property(item, "DeformPercent"), plain, PROPERTY_VALUE) / 100
 
 
 def _shape(
     scene: FbxScene, item: int, factors: F64 | None, vertex_count: int, name: str, budget: Budget
 ) -> Shape:
     document = scene.document
-    indices, offsets = (document.child(item, own) for own in ("Indexes", "Vertices"))
+    indices, offsets = (document.child(item, child) for child in ("Indexes", "Vertices"))
     if 3 * document.length(indices) != document.length(offsets):
         document.fail(item, f"a shape of {name!r} needs an offset for each of its indices")
     budget.spend(moved_vertices=document.length(indices))
     vertices, deltas = document.array(indices, np.int32), document.array(offsets, np.float32, 3)
     if factors is not None and len(factors) == len(deltas):
         deltas = (deltas * factors[:, None]).astype(np.float32)
-    kept = _existing(vertices, vertex_count, f"offsets of morph {name!r}", document)
+    kept = _in_range(vertices, vertex_count, f"offsets of morph {name!r}", document)
     return Shape.from_entries(vertices[kept], deltas[kept])

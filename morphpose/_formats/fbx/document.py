@@ -1,7 +1,7 @@
 """An FBX file's records and values, which the C parser has put in two tables (csrc/core/parse/fbx/fbx.h).
 
-A file has many thousands of records, so they are never made into objects. A record is its row's number, and
-`MISSING` stands for one that isn't there.
+A file has many thousands of records, so they are never made into Python objects. A record is referred to by
+its row number, and `MISSING` stands for one that isn't there. Names are compared by their hashes, or keys.
 """
 
 import math
@@ -26,7 +26,7 @@ Records = NDArray[np.intp]
 BINARY = re.compile(rb"\AKaydara FBX Binary")
 ROOT, MISSING = -1, -2
 ELEMENTS = {b"b": "u1", b"c": "u1", b"i": "<i4", b"l": "<i8", b"f": "<f4", b"d": "<f8"}
-TEXT_ARRAY, STRING, BYTES = b"a", b"S", b"R"  # arrays have the small letters
+TEXT_ARRAY, STRING, BYTES = b"a", b"S", b"R"  # type codes; those of arrays are lower case
 ESCAPES = {"&quot;": '"', "&cr;": "\r", "&lf;": "\n"}
 
 
@@ -45,8 +45,8 @@ class FbxDocument:
         self._children: dict[str, dict[int, list[int]]] = {}
 
     def fail(self, record: int, cause: str) -> NoReturn:
-        place = int(self._records["place"][record]) if record >= 0 else int(not self.is_binary)
-        raise FormatError(cause, offset=place) if self.is_binary else FormatError(cause, line=place)
+        position = int(self._records["place"][record]) if record >= 0 else int(not self.is_binary)
+        raise FormatError(cause, offset=position) if self.is_binary else FormatError(cause, line=position)
 
     def named(self, name: str) -> Records:
         return np.flatnonzero(self.keys == key_of(name))
@@ -67,19 +67,19 @@ class FbxDocument:
 
     @staticmethod
     def first_for_each(wanted: NDArray[Any], records: Records, owners: NDArray[Any]) -> Records:
-        """For each of `wanted`, the first of `records` whose entry in `owners` it is."""
+        """Look up each of `wanted` in `owners`, and return the first matching record, or `MISSING`."""
         if not len(records):
             return np.full(len(wanted), MISSING)
         order = np.argsort(owners, kind="stable")
-        places = order[np.searchsorted(owners, wanted, sorter=order).clip(max=len(order) - 1)]
-        return np.where(owners[places] == wanted, records[places], MISSING)
+        rows = order[np.searchsorted(owners, wanted, sorter=order).clip(max=len(order) - 1)]
+        return np.where(owners[rows] == wanted, records[rows], MISSING)
 
-    def column(self, records: Records, place: int | Records, field: str, default: Any) -> NDArray[Any]:
-        """A field of `mp_fbx_value`, for the value at this place in each record."""
+    def column(self, records: Records, index: int | Records, field: str, default: Any) -> NDArray[Any]:
+        """One field of `mp_fbx_value`, from the value at `index` in each record, or else `default`."""
         if not len(self._values):
-            return np.full(np.broadcast_shapes(records.shape, np.shape(place)), default)
-        present = (records >= 0) & (self._records["value_count"][records * (records >= 0)] > place)
-        rows = self._records["first_value"][records * (records >= 0)] + place
+            return np.full(np.broadcast_shapes(records.shape, np.shape(index)), default)
+        present = (records >= 0) & (self._records["value_count"][records * (records >= 0)] > index)
+        rows = self._records["first_value"][records * (records >= 0)] + index
         values: NDArray[Any] = np.where(present, self._values[field][rows * present], default)
         return values
 
@@ -90,18 +90,18 @@ class FbxDocument:
         rows: list[Any] = self._values[first : first + count].tolist()
         return rows
 
-    def number(self, record: int, default: float = 0.0, place: int = 0) -> float:
-        found = self.values(record)[place : place + 1]
+    def number(self, record: int, default: float = 0.0, index: int = 0) -> float:
+        found = self.values(record)[index : index + 1]
         return found[0][1] if found and math.isfinite(found[0][1]) else default
 
-    def raw(self, record: int, place: int = 0) -> bytes:
-        """The bytes of a string; empty if there is none."""
-        for _, _, start, stop, kind, _ in self.values(record)[place : place + 1]:
+    def raw(self, record: int, index: int = 0) -> bytes:
+        """The bytes of a record's string value, or b"" if it has none."""
+        for _, _, start, stop, kind, _ in self.values(record)[index : index + 1]:
             return self._content[start:stop].tobytes() if kind in (STRING, BYTES) else b""
         return b""
 
     def pieces(self, record: int) -> list[memoryview]:
-        """The bytes of all its strings."""
+        """The bytes of each of a record's string values."""
         spans = (value[2:4] for value in self.values(record) if value[4] in (STRING, BYTES))
         return [self._content[start:stop] for start, stop in spans]
 
@@ -115,11 +115,11 @@ class FbxDocument:
             else self.source.decode(raw)
         )
 
-    def text(self, record: int, place: int = 0) -> str:
-        return self.decode(self.raw(record, place))
+    def text(self, record: int, index: int = 0) -> str:
+        return self.decode(self.raw(record, index))
 
     def length(self, record: int) -> int:
-        """Of a record's array, without reading it."""
+        """The length of a record's array, without reading the array."""
         values = self.values(record)
         return values[0][0] if values and values[0][4] >= TEXT_ARRAY else 0
 
@@ -128,7 +128,7 @@ class FbxDocument:
         return np.where(is_array, self.column(records, 0, "whole", 0), 0)
 
     def array(self, record: int, dtype: DTypeLike, width: int = 1) -> NDArray[Any]:
-        """A record's numbers, with shape (N, width) if that is over 1. It may be read-only."""
+        """A record's array, with shape (N, width), or (N,) if `width` is 1. It may be read-only."""
         values = self.values(record)
         numbers = self._numbers(record, values[0]) if values else np.empty(0)
         if len(numbers) % width:
@@ -136,12 +136,13 @@ class FbxDocument:
         return self._cast(numbers, dtype, record).reshape((-1, width) if width > 1 else -1)
 
     def joined(self, records: Records, dtype: DTypeLike) -> tuple[NDArray[Any], NDArray[np.int64]]:
-        """The arrays of many records end to end, and their lengths."""
+        """Return the arrays of many records, concatenated, and their lengths."""
         kinds = set(self.column(records, 0, "kind", b"").tolist())
         if len(kinds) != 1 or (element := ELEMENTS.get(kinds.pop())) is None:
             arrays = [self.array(record, dtype) for record in records.tolist()]
             return np.concatenate([np.empty(0, dtype), *arrays]), np.array(list(map(len, arrays)), np.int64)
-        # A capture has thousands of short arrays, which are joined as bytes before NumPy sees any.
+        # A capture has thousands of short arrays. Copying their bytes into one buffer avoids a NumPy array
+        # for each.
         values = self._values[self._records["first_value"][records]]
         numbers = np.empty(values["whole"].sum(), element)
         ends, content, buffer = (
@@ -150,7 +151,9 @@ class FbxDocument:
             numbers.view(np.uint8).data,
         )
         columns = records, values["start"], values["stop"], values["deflated"], np.append(0, ends[:-1]), ends
-        for record, start, stop, deflated, first, end in zip(*(own.tolist() for own in columns), strict=True):
+        for record, start, stop, deflated, first, end in zip(
+            *(column.tolist() for column in columns), strict=True
+        ):
             stored = content[start:stop]
             buffer[first:end] = self._inflated(record, stored, end - first) if deflated else stored
         return self._cast(numbers, dtype, records[0]), values["whole"]

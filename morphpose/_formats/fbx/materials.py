@@ -1,4 +1,4 @@
-"""Materials, and the textures that a file names or holds."""
+"""Materials, and the textures that a file refers to or embeds."""
 
 import base64
 import binascii
@@ -31,7 +31,7 @@ class MaterialUse:
 
     index: int  # in the asset
     uv_set: str
-    placing: F64 | None  # (2, 3) of its UVs from the top left, if it moves them
+    uv_matrix: F64 | None  # (2, 3) for UVs whose origin is at the top left; None for the identity
 
 
 class FbxMaterials:
@@ -39,14 +39,16 @@ class FbxMaterials:
         self._scene, self._document, self._source = scene, scene.document, scene.document.source
         self._maker = MappedMaterials(self._source)
         creator = self._document.child(self._document.child(ROOT, "FBXHeaderExtension"), "Creator")
-        self._is_linear = self._document.raw(creator).startswith(b"Blender")  # it writes colours as light
+        self._is_linear = self._document.raw(creator).startswith(b"Blender")  # Blender's colours are linear
         self.used: list[Material] = []
-        self._looks: dict[tuple[int, bool, bool], MaterialUse] = {}
-        self._textures: dict[int, dict[int, int]] = {}  # of each material, by the key of the property
+        self._uses: dict[tuple[int, bool, bool], MaterialUse] = {}
+        self._textures: dict[int, dict[int, int]] = {}  # by material, and then by the property's key
         for kind in ("Texture", "LayeredTexture"):
-            for texture, holder, slot in zip(*(own.tolist() for own in scene.connections(kind)), strict=True):
-                self._textures.setdefault(holder, {}).setdefault(slot, texture)
-        # Of the videos that share a file, only one has its content.
+            for texture, material, slot in zip(
+                *(column.tolist() for column in scene.connections(kind)), strict=True
+            ):
+                self._textures.setdefault(material, {}).setdefault(slot, texture)
+        # Images are "Video" objects. Of those that share a file, only one embeds its content.
         videos = scene.objects("Video").tolist() if self._source.wants_textures else []
         self._contents = {
             _base_name(self._path(video)): content
@@ -54,17 +56,17 @@ class FbxMaterials:
             if any(self._document.pieces(content := self._document.child(video, "Content")))
         }
 
-    def look(self, item: int, *, has_uvs: bool, has_colors: bool) -> MaterialUse:
-        """`item` may be `MISSING`, for faces with no material."""
-        if (key := (item, has_uvs, has_colors)) not in self._looks:
+    def use(self, item: int, *, has_uvs: bool, has_colors: bool) -> MaterialUse:
+        """Add a material to `used` on first use. `item` is `MISSING` for faces with no material."""
+        if (key := (item, has_uvs, has_colors)) not in self._uses:
             color_map = self._map(item, COLOR_SLOTS)
             material = Material() if item == MISSING else self._material(item, has_uvs)
-            if has_colors:  # vertex colours are drawn in place of its own
+            if has_colors:  # vertex colours replace the material's colour
                 material = replace(material, color=(*WHITE, material.color[3]))
             self.used.append(material)
             uv_set = self._scene.text(color_map, "UVSet")
-            self._looks[key] = MaterialUse(len(self.used) - 1, uv_set, self._placing(color_map))
-        return self._looks[key]
+            self._uses[key] = MaterialUse(len(self.used) - 1, uv_set, self._uv_matrix(color_map))
+        return self._uses[key]
 
     def has_map(self, item: int) -> bool:
         return self._map(item, COLOR_SLOTS) != MISSING
@@ -72,28 +74,29 @@ class FbxMaterials:
     def _material(self, item: int, has_uvs: bool) -> Material:
         scene, name = self._scene, self._scene.name(item)
         color_map, opacity_map, emission_map = (
-            self._map(item, own) for own in (COLOR_SLOTS, OPACITY_SLOTS, EMISSION_SLOTS)
+            self._map(item, slots) for slots in (COLOR_SLOTS, OPACITY_SLOTS, EMISSION_SLOTS)
         )
-        # Programs disagree on what the colour and the factor of transparency mean, so most also write this.
-        clearness = (
+        # Programs disagree on what TransparentColor and TransparencyFactor mean, so most also write Opacity,
+        # which takes precedence.
+        transparency = (
             scene.number(item, "TransparencyFactor", 0) * sum(scene.triple(item, "TransparentColor", 0)) / 3
         )
-        opacity = scene.number(item, "Opacity", 1 - clearness) if opacity_map == MISSING else 1
-        maps = self._written(color_map), self._written(opacity_map)
+        opacity = scene.number(item, "Opacity", 1 - transparency) if opacity_map == MISSING else 1
+        maps = self._image_path(color_map), self._image_path(opacity_map)
         material = self._maker.make(
             name, self._color(item, "DiffuseColor", 0.8), opacity, *maps, has_uvs=has_uvs
         )
         if self._textures.get(item, {}).keys() - DRAWN:
             self._source.note_unexportable(f"the other maps of material {name!r}")
-        glow = (
-            self._source.texture(self._written(emission_map))
-            if self._written(emission_map) and has_uvs
+        emitted = (
+            self._source.texture(self._image_path(emission_map))
+            if self._image_path(emission_map) and has_uvs
             else None
         )
-        color = WHITE if glow else self._color(item, "EmissiveColor", 0)
+        color = WHITE if emitted else self._color(item, "EmissiveColor", 0)
         strength = (
             min(max(scene.number(item, "EmissiveFactor", 1), 0), 1e6)
-            if glow or emission_map == MISSING
+            if emitted or emission_map == MISSING
             else 0
         )
         red, green, blue = (strength * to_linear(color)).tolist()
@@ -101,7 +104,7 @@ class FbxMaterials:
             material,
             texture=self._wrapped(material.texture, color_map),
             emission=(red, green, blue),
-            emission_texture=self._wrapped(glow, emission_map) if strength else None,
+            emission_texture=self._wrapped(emitted, emission_map) if strength else None,
         )
 
     def _color(self, item: int, name: str, default: float) -> list[float]:
@@ -109,9 +112,9 @@ class FbxMaterials:
         return to_srgb(color).tolist() if self._is_linear else color
 
     def _map(self, item: int, slots: tuple[str, ...]) -> int:
-        own = self._textures.get(item, {})
-        texture = next((own[key] for slot in slots if (key := key_of(slot)) in own), MISSING)
-        first, *others = self._scene.held(texture, "Texture") or [texture]
+        by_slot = self._textures.get(item, {})
+        texture = next((by_slot[key] for slot in slots if (key := key_of(slot)) in by_slot), MISSING)
+        first, *others = self._scene.connected(texture, "Texture") or [texture]
         if others:
             self._source.warn(f"only the first layer of texture {self._scene.name(texture)!r} is drawn")
         return first
@@ -120,9 +123,9 @@ class FbxMaterials:
         records = (self._document.child(item, name) for name in ("RelativeFilename", "FileName", "Filename"))
         return next(filter(None, map(self._document.text, records)), "")
 
-    def _written(self, texture: int) -> str:
-        """The path of a texture's image. If the file holds the image, `Source.texture` then finds it."""
-        paths = [self._path(own) for own in (texture, *self._scene.held(texture, "Video"))]
+    def _image_path(self, texture: int) -> str:
+        """The path of a texture's image. If the image is embedded, register it for `Source.texture`."""
+        paths = [self._path(item) for item in (texture, *self._scene.connected(texture, "Video"))]
         for path in paths:
             if _base_name(path) in self._contents and texture != MISSING:
                 path = path or f"texture{texture}"
@@ -133,9 +136,9 @@ class FbxMaterials:
 
     def _embedded(self, texture: int, paths: list[str]) -> Texture | None:
         document = self._document
-        own = (document.child(video, "Content") for video in self._scene.held(texture, "Video"))
+        contents = (document.child(video, "Content") for video in self._scene.connected(texture, "Video"))
         name = next(name for name in map(_base_name, paths) if name in self._contents)
-        pieces = next(filter(any, map(document.pieces, (*own, self._contents[name]))))
+        pieces = next(filter(any, map(document.pieces, (*contents, self._contents[name]))))
         try:
             content = b"".join(pieces if document.is_binary else map(base64.b64decode, pieces))
         except binascii.Error as error:
@@ -151,7 +154,7 @@ class FbxMaterials:
             else texture
         )
 
-    def _placing(self, texture: int) -> F64 | None:
+    def _uv_matrix(self, texture: int) -> F64 | None:
         (u, v, _), (width, height, _) = (
             self._scene.triple(texture, "Translation", 0),
             self._scene.triple(texture, "Scaling", 1),
@@ -160,10 +163,10 @@ class FbxMaterials:
         if (u, v, width, height, angle) == (0, 0, 1, 1, 0):
             return None
         cos, sin, flip = np.cos(angle), np.sin(angle), np.array([(1.0, 0, 0), (0, -1, 1), (0, 0, 1)])
-        placing: F64 = (
+        uv_matrix: F64 = (
             flip[:2] @ [(width * cos, -height * sin, u), (width * sin, height * cos, v), (0, 0, 1)] @ flip
         )
-        return placing
+        return uv_matrix
 
 
 def _base_name(path: str) -> str:

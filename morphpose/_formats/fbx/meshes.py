@@ -18,10 +18,10 @@ from morphpose._geometry.shear import transformed_shapes
 
 
 class FbxMesh:
-    """One geometry, which any number of models may show."""
+    """One Geometry object, which any number of FBX models may instance."""
 
     def __init__(self, scene: FbxScene, item: int, owner: str, budget: Budget) -> None:
-        """`owner` names it in messages."""
+        """`owner` is the name to use for it in messages."""
         self._document = document = scene.document
         self._item, self._owner, self._budget = item, owner, budget
         points, indices = (document.child(item, name) for name in ("Vertices", "PolygonVertexIndex"))
@@ -36,9 +36,13 @@ class FbxMesh:
         self._uvs: dict[int, Attribute | None] = {}
 
     def _triangles(self, record: int) -> tuple[I32, I32, I32]:
-        """The triangles as places among the corners, the polygons' starts, and the triangles' vertices."""
+        """Triangulate the polygons.
+
+        Returns the triangles as indices of polygon corners, each polygon's first corner, and the triangles as
+        indices of vertices.
+        """
         stored = self._document.array(record, np.int32)
-        vertices = stored ^ (stored >> 31)  # the last of each polygon is stored as its complement
+        vertices = stored ^ (stored >> 31)  # each polygon's last index is stored as its bitwise complement
         if len(vertices) and vertices.max() >= len(self.positions):
             self._document.fail(
                 record,
@@ -61,11 +65,11 @@ class FbxMesh:
         return corners, starts, vertices[corners]
 
     def uvs(self, name: str) -> Attribute | None:
-        """The set of this name, or else the first."""
+        """The UV set with this name, or else the first."""
         document = self._document
         layers = document.children(self._item, "LayerElementUV")
         layer = next(
-            (own for own in layers if name and document.text(document.child(own, "Name")) == name), MISSING
+            (item for item in layers if name and document.text(document.child(item, "Name")) == name), MISSING
         )
         if layer not in self._uvs:
             found = self._attribute("UV", "UV", "UVIndex", 2, layer)
@@ -75,7 +79,7 @@ class FbxMesh:
         return self._uvs[layer]
 
     def _colors(self) -> Attribute | None:
-        """Programs make layers that are all white or all black before anything is painted."""
+        """The vertex colours, or None if all are white or all black, as on a mesh that was never painted."""
         found = self._attribute("Color", "Colors", "ColorIndex", 4)
         colors = found and Attribute(rgba(found.values[:, :3]), found.corners)
         return colors if colors and colors.values[:, :3].any() and colors.values.min() < 1 else None
@@ -86,38 +90,38 @@ class FbxMesh:
 
     def _by_face(self, kind: str, name: str) -> I32 | None:
         layer = self._document.child(self._item, f"LayerElement{kind}")
-        places = self._places(layer)
-        if places is None:
+        rows = self._corner_indices(layer)
+        if rows is None:
             return None
         values = self._read(layer, name, np.int64).astype(np.int32)
-        return values[places[:, 0]] if self._fits(places, len(values), name) else None
+        return values[rows[:, 0]] if self._indices_fit(rows, len(values), name) else None
 
     def _attribute(
         self, kind: str, name: str, index_name: str, width: int, layer: int = MISSING
     ) -> Attribute | None:
         document = self._document
         layer = document.child(self._item, f"LayerElement{kind}") if layer == MISSING else layer
-        places = self._places(layer)
-        if places is None:
+        rows = self._corner_indices(layer)
+        if rows is None:
             return None
         values = self._read(layer, name, np.float32, width)
         is_direct = document.raw(document.child(layer, "ReferenceInformationType")) == b"Direct"
         if not is_direct and document.child(layer, index_name) != MISSING:
             indices = self._read(layer, index_name, np.int32)
-            if not self._fits(places, len(indices), index_name):
+            if not self._indices_fit(rows, len(indices), index_name):
                 return None
-            places = indices[places]
-            if places.min() < 0:  # a corner that has no value
-                places, values = np.where(places < 0, len(values), places), np.pad(values, ((0, 1), (0, 0)))
-        return Attribute(values, places) if self._fits(places, len(values), name) else None
+            rows = indices[rows]
+            if rows.min() < 0:  # a corner that has no value
+                rows, values = np.where(rows < 0, len(values), rows), np.pad(values, ((0, 1), (0, 0)))
+        return Attribute(values, rows) if self._indices_fit(rows, len(values), name) else None
 
     def _read(self, layer: int, name: str, dtype: DTypeLike, width: int = 1) -> NDArray[Any]:
         record = self._document.child(layer, name)
         self._budget.spend(source_values=self._document.length(record))
         return self._document.array(record, dtype, width)
 
-    def _places(self, layer: int) -> I32 | None:
-        """Where in a layer's list each corner of each triangle has its value, if it has one there."""
+    def _corner_indices(self, layer: int) -> I32 | None:
+        """Each triangle corner's index (F, 3) into a layer's array. None if the mapping is unsupported."""
         mapping = self._document.raw(self._document.child(layer, "MappingInformationType"))
         if not len(self.faces):
             return None
@@ -131,17 +135,17 @@ class FbxMesh:
         by_vertex = mapping in (b"ByVertice", b"ByVertex", b"ByControlPoint")
         return self._corners if mapping == b"ByPolygonVertex" else self.faces if by_vertex else None
 
-    def _fits(self, places: I32, count: int, name: str) -> bool:
-        if count and places.max() >= count:
+    def _indices_fit(self, rows: I32, count: int, name: str) -> bool:
+        if count and rows.max() >= count:
             self._document.source.warn(
                 f"the {name} of {self._owner!r} were left out: "
-                f"there are {count}, but a face uses index {places.max()}"
+                f"there are {count}, but a face uses index {rows.max()}"
             )
-        return bool(places.max() < count)
+        return bool(rows.max() < count)
 
 
 def transformed(part: Part, matrix: F64) -> Part:
-    """The part with its vertices, normals and shapes taken through a matrix (4, 4)."""
+    """Apply a matrix (4, 4) to the part's vertices, normals and shapes."""
     if np.array_equal(matrix, np.eye(4)):
         return part
     linear = matrix[:3, :3].T
@@ -158,7 +162,7 @@ def transformed(part: Part, matrix: F64) -> Part:
     if not mirrors:
         return part
     normals, uvs, colors = (
-        own and replace(own, corners=own.corners[:, [0, 2, 1]])
-        for own in (part.normals, part.uvs, part.colors)
+        attribute and replace(attribute, corners=attribute.corners[:, [0, 2, 1]])
+        for attribute in (part.normals, part.uvs, part.colors)
     )
     return replace(part, faces=part.faces[:, [0, 2, 1]], normals=normals, uvs=uvs, colors=colors)

@@ -1,8 +1,8 @@
 """An FBX file's models as the nodes of a rig.
 
-A model is T · Roff · Rp · Rpre · R · Rpost⁻¹ · Rp⁻¹ · Soff · Sp · S · Sp⁻¹. That is one translation, rotation
-and scale, about any point that we choose. We choose the point that R turns about, and move all that hangs on
-the model to suit.
+An FBX model's transform is T · Roff · Rp · Rpre · R · Rpost⁻¹ · Rp⁻¹ · Soff · Sp · S · Sp⁻¹. That equals a
+single translation, rotation and scale, about any origin that we choose. We choose the rotation pivot, and
+shift the model's children and meshes to compensate.
 """
 
 import numpy as np
@@ -25,11 +25,11 @@ class FbxNodes:
     def __init__(self, scene: FbxScene) -> None:
         self._scene = scene
         self.items, self.parents = _parents_first(scene)
-        self.places = {item: place for place, item in enumerate(self.items)}
+        self.index_of = {item: index for index, item in enumerate(self.items)}
         self.names = [scene.name(item) for item in self.items]
         self.inheritance = self._numbers("InheritType", (USUAL,))[:, 0]
 
-        translation, rotation, before, after, turn_offset, turn_pivot, scale_offset, scale_pivot = (
+        translation, rotation, before, after, rotation_offset, rotation_pivot, scale_offset, scale_pivot = (
             self._numbers(name, ZEROS)
             for name in (
                 *("Lcl Translation", "Lcl Rotation", "PreRotation", "PostRotation"),
@@ -37,15 +37,16 @@ class FbxNodes:
             )
         )
         scale, is_active = self._numbers("Lcl Scaling", ONES), self._numbers("RotationActive", (1,)) != 0
-        gap = scale_offset + scale_pivot - turn_pivot
-        pivots = np.where(abs(scale) > 1e-6, scale_pivot - gap / scale, turn_pivot)
-        # Where a parent's scale is handled apart, only the model's own origin stays where it should.
+        gap = scale_offset + scale_pivot - rotation_pivot
+        pivots = np.where(abs(scale) > 1e-6, scale_pivot - gap / scale, rotation_pivot)
+        # A node that ignores its parent's scale keeps the model's origin: no other point would stay in
+        # position.
         self.origins: F64 = pivots * (self.inheritance != IGNORES_SCALE)[:, None]
-        above = np.vstack([self.origins, ZEROS])[self.parents]
+        parent_origins = np.vstack([self.origins, ZEROS])[self.parents]
         self.chains: F64 = np.hstack(
             [
                 *(translation, rotation, scale, before * is_active, after * is_active),
-                *(turn_offset + turn_pivot - above, gap, self.origins - scale_pivot),
+                *(rotation_offset + rotation_pivot - parent_origins, gap, self.origins - scale_pivot),
                 self._numbers("RotationOrder", (0,)) * is_active,
             ]
         )
@@ -54,14 +55,14 @@ class FbxNodes:
         return self._scene.numbers(self.items, name, default)
 
     def mesh_matrices(self) -> F64:
-        """From the coordinates of each model's own mesh to its node's; shape (N, 4, 4)."""
+        """The matrices (N, 4, 4) from each model's mesh coordinates to its node's."""
         chains = np.zeros((len(self.items), WIDTH))
         chains[:, :3] = self._numbers("GeometricTranslation", ZEROS) - self.origins
         chains[:, 3:6], chains[:, SCALE] = (
             self._numbers("GeometricRotation", ZEROS),
             self._numbers("GeometricScaling", ONES),
         )
-        return compose(*placements(chains))
+        return compose(*rest_channels(chains))
 
     def hidden(self) -> list[bool]:
         shown = self._numbers("Visibility", (1,))[:, 0] * self._numbers("Show", (1,))[:, 0]
@@ -69,26 +70,26 @@ class FbxNodes:
         return flags
 
 
-def placements(chains: F64) -> tuple[F64, F64, F64]:
-    """The translation, rotation and scale of each, at rest."""
+def rest_channels(chains: F64) -> tuple[F64, F64, F64]:
+    """The rest translation, rotation and scale for each row of `chains`, which is an mp_fbx_node."""
     rows = _core.fbx_rest(chains)
     return rows[:, :3], rows[:, 3:7], rows[:, 7:]
 
 
 def _parents_first(scene: FbxScene) -> tuple[list[int], list[int]]:
-    """The models, in the file's order where that has parents first; and the place of each one's parent."""
+    """Return the models in file order but with parents first, and each one's parent as an index into them."""
     models = scene.objects("Model").tolist()
     check_limit(len(models), _core.MAX_NODES, "nodes")
-    known, (children, holders, _) = set(models), scene.connections("Model")
-    pairs = zip(children.tolist(), holders.tolist(), strict=True)
-    parent_of = {child: holder for child, holder in pairs if holder in known}
-    places: dict[int, int] = {}
+    known, (children, parents, _) = set(models), scene.connections("Model")
+    pairs = zip(children.tolist(), parents.tolist(), strict=True)
+    parent_of = {child: parent for child, parent in pairs if parent in known}
+    index_of: dict[int, int] = {}
     for model in models:
-        line: dict[int, None] = {}
-        while model in known and model not in places:
-            if model in line:
+        ancestors: dict[int, None] = {}
+        while model in known and model not in index_of:
+            if model in ancestors:
                 scene.document.fail(model, f"model {scene.name(model)!r} is its own ancestor")
-            line[model] = None
+            ancestors[model] = None
             model = parent_of.get(model, -1)
-        places.update((own, place) for place, own in enumerate(reversed(line), len(places)))
-    return list(places), [places.get(parent_of.get(model, -1), -1) for model in places]
+        index_of.update((item, index) for index, item in enumerate(reversed(ancestors), len(index_of)))
+    return list(index_of), [index_of.get(parent_of.get(model, -1), -1) for model in index_of]
