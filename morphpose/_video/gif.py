@@ -107,5 +107,7 @@ def _mark_transparent(packet: "av.Packet[av.VideoStream]", search_from: int) -> 
     """
     content = bytearray(packet)
     flags = content.index(CONTROL_EXTENSION, search_from) + len(CONTROL_EXTENSION)
-    content[flags], content[flags + 3] = RESTORE_BACKGROUND | HAS_TRANSPARENCY, TRANSPARENT_INDEX
+    if not content[flags] & HAS_TRANSPARENCY:
+        content[flags + 3] = TRANSPARENT_INDEX
+    content[flags] = RESTORE_BACKGROUND | HAS_TRANSPARENCY
     packet.update(bytes(content))
