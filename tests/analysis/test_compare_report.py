@@ -9,7 +9,7 @@ import mistune
 import pytest
 
 import morphpose as mp
-from morphpose._analysis.comparison.report import HEADINGS
+from morphpose._analysis.comparison.report import COLUMNS
 from tests.analysis.shapes import raises, sliding_space
 
 LABELS = ["=1+1", "-2", "@a", ' +"b", c', "a|b", "<b>&amp;", r"50% $x_1^2$ #{~}\\", "[x](y) *z*", "one\ntwo"]
@@ -27,15 +27,13 @@ def test_the_dict_is_json_with_labels_untouched(report):
     rows = json.loads(json.dumps(report.to_dict(), allow_nan=False))["rows"]
     assert rows == report.to_dict()["rows"]
     assert [row["scheme"] for row in rows] == LABELS
-    # These come last, so that each released column keeps its place.
-    added = ["replay_degrees", "replay_distance", "length_loss", "volume_loss"]
-    assert list(rows[0]) == [
-        "scheme",
-        *(name for name in HEADINGS if name not in added),
-        "warnings",
-        "error",
-        *added,
-    ]
+
+
+def test_every_format_has_its_columns_in_one_order(report):
+    names = ["scheme", *COLUMNS, "warnings", "error"]
+    assert list(report.to_dict()["rows"][0]) == next(csv.reader(io.StringIO(report.to_csv()))) == names
+    shown = [column.heading for name, column in COLUMNS.items() if getattr(report.rows[0], name) is not None]
+    assert report.to_markdown().splitlines()[0] == f"| scheme | {' | '.join(shown)} |"
 
 
 def test_csv_keeps_every_digit_and_runs_no_formula(report):
@@ -76,6 +74,7 @@ def test_text_has_a_line_for_each_row_and_note(report):
     assert note == "one\\ntwo failed: ZeroDivisionError: no luck"
 
 
-def test_the_manual_defines_every_figure():
+def test_the_manual_defines_every_metric_in_order():
     manual = (Path(__file__).parents[2] / "docs" / "comparing.md").read_text("utf-8")
-    assert [name for name, heading in HEADINGS.items() if f"| `{name}` | {heading} |" not in manual] == []
+    defined = re.findall(r"^\| `(\w+)` \| (.*?) \|", manual, re.MULTILINE)
+    assert defined == [(name, column.heading) for name, column in COLUMNS.items()]

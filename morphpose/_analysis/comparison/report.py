@@ -1,75 +1,59 @@
-"""The result of `compare`: a row of figures for each scheme."""
+"""The result of `compare`: a row of metrics for each scheme."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, fields
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
 from morphpose._analysis.tables import Table, csv_text
 from morphpose._base.messages import unknown
 
-HEADINGS = {
-    "key_error": "at keys",
-    "sum_error": "sum",
-    "min_weight": "min w",
-    "active_keys": "active",
-    "reach": "reach",
-    "linear_error": "linear",
-    "jump": "jump",
-    "kink": "kink",
-    "key_kink": "key kink",
-    "length_loss": "length loss",
-    "volume_loss": "volume loss",
-    "loo_degrees": "LOO °",
-    "loo_distance": "LOO dist",
-    "truth_degrees": "truth °",
-    "truth_distance": "truth dist",
-    "replay_degrees": "replay °",
-    "replay_distance": "replay dist",
-    "take_acceleration": "take accel",
-    "fit_seconds": "fit ms",
-    "point_seconds": "µs/point",
-}
-SHOWN_UNITS = {"fit_seconds": 1e-3, "point_seconds": 1e-6}
-ROUNDING = 1e-10  # tables show anything smaller as 0
+DISPLAY_EPSILON = 1e-10  # tables show anything smaller as 0
+
+
+class Column(NamedTuple):
+    """How a table shows a metric."""
+
+    heading: str
+    unit: float = 1  # the value is divided by this
 
 
 @dataclass(frozen=True)
 class Row:
-    """One scheme's figures in a `CompareReport`.
+    """One scheme's metrics in a `CompareReport`.
 
-    A figure that doesn't apply is None, as they all are if there is an `error`. Distances on the pad are
-    shares of the keys' diameter, and those between poses are in the model's units. The manual's page on
-    comparing schemes defines each figure exactly.
+    A metric that doesn't apply is None, and they all are if there is an `error`. Distances on the pad are
+    fractions of the keys' diameter, and distances between poses are in the model's units. The manual's page
+    on comparing schemes defines each metric exactly.
 
     Attributes
     ----------
     scheme : str
-        Its label.
+        The scheme's label.
     key_error, sum_error, linear_error : float or None
         How far the weights are from being exact at the keys, from summing to 1, and from reproducing the
         point.
     min_weight : float or None
-        The least weight.
+        The lowest weight.
     active_keys, reach : float or None
-        The mean number of keys that count at a point, and the furthest that such a key is.
+        The mean number of keys with a non-zero weight at a point, and the largest distance to such a key.
     jump, kink, key_kink : float or None
         The largest discontinuity in a weight, in its slope between keys, and in its slope at a key.
+    take_acceleration : float or None
+        The RMS acceleration of the vertices along the take, in units/s².
     length_loss, volume_loss : float or None
-        The largest share of the edges' length, and of the volume, that a blend loses.
+        The largest fraction of the total edge length, and of the volume, that a blend loses.
     loo_degrees, loo_distance : float or None
-        The error when each key is predicted from the others.
+        The leave-one-out error, when each key is predicted from the others.
     truth_degrees, truth_distance : float or None
         The error against the `truth` that was given.
     replay_degrees, replay_distance : float or None
         The error when the scheme tracks the `clips` that were given.
-    take_acceleration : float or None
-        The RMS acceleration of the vertices along the take, in units/s².
     fit_seconds, point_seconds : float or None
-        The time to fit the keys, and to weigh one point.
+        The time to fit the keys, and to compute the weights at one point.
     warnings : tuple of str
-        What the scheme warned of.
+        The warnings that the scheme issued.
     error : str or None
-        Why it couldn't be measured.
+        Why the scheme couldn't be measured.
 
     Examples
     --------
@@ -79,34 +63,46 @@ class Row:
     (1.0, None, None)
     """
 
-    scheme: str  # its label
-    key_error: float | None = None
-    sum_error: float | None = None
-    min_weight: float | None = None
-    active_keys: float | None = None
-    reach: float | None = None
-    linear_error: float | None = None
-    jump: float | None = None
-    kink: float | None = None
-    key_kink: float | None = None
-    loo_degrees: float | None = None
-    loo_distance: float | None = None
-    truth_degrees: float | None = None
-    truth_distance: float | None = None
-    take_acceleration: float | None = None
-    fit_seconds: float | None = None
-    point_seconds: float | None = None
+    # Every output format has its columns in this order.
+    scheme: str
+    # Exactness
+    key_error: Annotated[float | None, Column("at keys")] = None
+    sum_error: Annotated[float | None, Column("sum")] = None
+    linear_error: Annotated[float | None, Column("linear")] = None
+    # Sign and locality
+    min_weight: Annotated[float | None, Column("min w")] = None
+    active_keys: Annotated[float | None, Column("active")] = None
+    reach: Annotated[float | None, Column("reach")] = None
+    # Smoothness
+    jump: Annotated[float | None, Column("jump")] = None
+    kink: Annotated[float | None, Column("kink")] = None
+    key_kink: Annotated[float | None, Column("key kink")] = None
+    take_acceleration: Annotated[float | None, Column("take accel")] = None
+    # Shrinkage of the mesh
+    length_loss: Annotated[float | None, Column("length loss")] = None
+    volume_loss: Annotated[float | None, Column("volume loss")] = None
+    # Accuracy of the poses
+    loo_degrees: Annotated[float | None, Column("LOO °")] = None
+    loo_distance: Annotated[float | None, Column("LOO dist")] = None
+    truth_degrees: Annotated[float | None, Column("truth °")] = None
+    truth_distance: Annotated[float | None, Column("truth dist")] = None
+    replay_degrees: Annotated[float | None, Column("replay °")] = None
+    replay_distance: Annotated[float | None, Column("replay dist")] = None
+    # Speed
+    fit_seconds: Annotated[float | None, Column("fit ms", 1e-3)] = None
+    point_seconds: Annotated[float | None, Column("µs/point", 1e-6)] = None
     warnings: tuple[str, ...] = ()
     error: str | None = None
-    replay_degrees: float | None = None
-    replay_distance: float | None = None
-    length_loss: float | None = None
-    volume_loss: float | None = None
+
+
+COLUMNS: dict[str, Column] = {
+    field.name: get_args(field.type)[1] for field in fields(Row) if get_origin(field.type) is Annotated
+}
 
 
 @dataclass(frozen=True, repr=False)
 class CompareReport:
-    """The figures of each scheme, as `compare` returns them.
+    """The metrics of each scheme, as `compare` returns them.
 
     It prints as a table, and iterating over it gives the rows.
 
@@ -137,7 +133,7 @@ class CompareReport:
         return all(row.error is None for row in self.rows)
 
     def to_dict(self) -> dict[str, Any]:
-        """Give the report as plain data, fit for JSON.
+        """Convert the report to plain data, suitable for JSON.
 
         Returns
         -------
@@ -148,7 +144,7 @@ class CompareReport:
         return {"samples": self.samples, "seed": self.seed, "rows": rows}
 
     def to_csv(self) -> str:
-        """Give every figure with all its digits.
+        """Format every metric as CSV, at full precision.
 
         Returns
         -------
@@ -159,7 +155,7 @@ class CompareReport:
         return csv_text([rows[0].keys(), *(row.values() for row in rows)])
 
     def to_markdown(self) -> str:
-        """Give the table as it prints, in GitHub's Markdown.
+        """Format the printed table as GitHub's Markdown.
 
         Returns
         -------
@@ -169,7 +165,7 @@ class CompareReport:
         return self._table().markdown()
 
     def to_latex(self) -> str:
-        """Give the table as it prints, in LaTeX.
+        """Format the printed table as LaTeX.
 
         Returns
         -------
@@ -179,11 +175,11 @@ class CompareReport:
         return self._table().latex()
 
     def _table(self) -> Table:
-        figures = [name for name in HEADINGS if any(getattr(row, name) is not None for row in self.rows)]
-        cells = [[row.scheme, *(_cell(row, name) for name in figures)] for row in self.rows]
+        metrics = [name for name in COLUMNS if any(getattr(row, name) is not None for row in self.rows)]
+        cells = [[row.scheme, *(_cell(row, name) for name in metrics)] for row in self.rows]
         notes = [f"{row.scheme} failed: {row.error}" for row in self.rows if row.error is not None]
         notes += [f"{row.scheme} warned: {warning}" for row in self.rows for warning in row.warnings]
-        return Table(["scheme", *(HEADINGS[name] for name in figures)], cells, notes=notes)
+        return Table(["scheme", *(COLUMNS[name].heading for name in metrics)], cells, notes=notes)
 
     def __getitem__(self, label: str) -> Row:
         """Find a scheme's row.
@@ -196,7 +192,7 @@ class CompareReport:
         Returns
         -------
         Row
-            Its figures.
+            Its metrics.
         """
         rows = {row.scheme: row for row in self.rows}
         if label not in rows:
@@ -213,11 +209,11 @@ class CompareReport:
         return self._table().html()
 
 
-def _cell(row: Row, figure: str) -> str:
-    value = getattr(row, figure)
+def _cell(row: Row, metric: str) -> str:
+    value = getattr(row, metric)
     if value is None:
         return "failed" if row.error is not None else "n/a"
-    value /= SHOWN_UNITS.get(figure, 1)
-    if abs(value) < ROUNDING:
+    value /= COLUMNS[metric].unit
+    if abs(value) < DISPLAY_EPSILON:
         return "0"
     return f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
