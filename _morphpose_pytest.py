@@ -1,7 +1,7 @@
 """The pytest plugin: golden images as a fixture, and the flag that updates them.
 
-pytest imports this in every project that has morphpose installed. It stands outside the package, which loads
-NumPy, and imports nothing of it until a test asks.
+pytest imports this in every project that has morphpose installed. So it is outside the package, whose import
+loads NumPy, and imports the package only when a test uses the fixture.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("morphpose_update"):
-        # Through the environment, the flag also reaches plain calls of the assertions, and subprocesses.
+        # An environment variable also works for direct calls of the assertions, and in subprocesses.
         patch = pytest.MonkeyPatch()
         patch.setitem(os.environ, "MORPHPOSE_UPDATE_GOLDEN", "1")
         config.add_cleanup(patch.undo)

@@ -1,4 +1,4 @@
-"""Builds the manual as a site. Its pages are plain Markdown, so the hooks below add what only a site has."""
+"""The Sphinx configuration. The manual is plain Markdown, and these hooks add navigation, links and math."""
 
 import os
 import re
@@ -37,7 +37,7 @@ nb_execution_mode = "force"
 nb_execution_in_temp = nb_execution_raise_on_error = nb_execution_show_tb = True
 nb_execution_timeout = 300
 nb_output_stderr = "remove"
-# A widget needs a kernel, so its picture stands in for it.
+# A widget needs a running kernel, so the site shows its static picture instead.
 nb_ipywidgets_js: dict[str, dict[str, str]] = {}
 nb_mime_priority_overrides = [("html", "application/vnd.jupyter.widget-view+json", None)]
 
@@ -61,7 +61,7 @@ def notebook_as_markdown(path: Path) -> str:
 
 
 def relinked(text: str, folder: Path) -> str:
-    """Links to the notebooks and the README lead to pages. Any other file is offered for download."""
+    """Point links to the notebooks and the README at their pages. Any other file becomes a download."""
     pages = {path: DOCS / "notebooks" / f"{path.stem}.md" for path in NOTEBOOKS.glob("*.ipynb")}
     pages |= {NOTEBOOKS: DOCS / "notebooks" / "index.md", DOCS.parent / "README.md": DOCS / "index.md"}
     home = pages.get(folder, folder / "page").parent
@@ -76,7 +76,7 @@ def relinked(text: str, folder: Path) -> str:
 
 
 def navigation(text: str) -> str:
-    """A hidden table of contents for each section, with the pages that its table's rows start with."""
+    """A hidden toctree for each section of an index page, listing the pages in its table's first column."""
     trees = ""
     for section in text.split("\n## "):
         if pages := re.findall(r"^\| \[(.*?)\]\((.*?)\.md\)", section, re.MULTILINE):

@@ -8,7 +8,7 @@ Parameters
 ax : matplotlib Axes, optional
     The axes to draw on. By default, those of a new figure.
 scheme : str or callable, optional
-    A scheme to use in place of the space's own.
+    A scheme to use instead of the space's.
 bounds : array_like (4,), optional
     The part of the pad to show, as (left, right, bottom, top). By default, a box around the keys.
 through : array_like (D,), optional

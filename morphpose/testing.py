@@ -34,7 +34,7 @@ def assert_poses_close(actual: Pose, expected: Pose, *, degrees: float = 1e-4, a
     Parameters
     ----------
     actual, expected : Pose
-        Of one rig and one shape.
+        They must have the same rig and batch shape.
     degrees : float
         How far each rotation may be from the expected one. A quaternion equals its negative.
     atol : float
@@ -72,12 +72,12 @@ def assert_poses_close(actual: Pose, expected: Pose, *, degrees: float = 1e-4, a
         ("morph", morphs, abs(actual.morphs - expected.morphs), atol, ""),
     ]
     faults = []
-    for channel, names, gaps, allowed, unit in channels:
-        if wrong := int((~(gaps <= allowed)).sum()):
-            *batch, index = map(int, np.unravel_index(gaps.argmax(), gaps.shape))
-            place = f"{channel} {names[index]!r}" + (f" in pose {batch}" if batch else "")
-            tally = f"{wrong:,} of {gaps.size:,} differ"
-            faults.append(f"{place}: by {gaps.max():.6g}{unit}, where {allowed:g} is allowed ({tally})")
+    for channel, names, errors, allowed, unit in channels:
+        if wrong := int((~(errors <= allowed)).sum()):
+            *batch, index = map(int, np.unravel_index(errors.argmax(), errors.shape))
+            location = f"{channel} {names[index]!r}" + (f" in pose {batch}" if batch else "")
+            tally = f"{wrong:,} of {errors.size:,} differ"
+            faults.append(f"{location}: by {errors.max():.6g}{unit}, where {allowed:g} is allowed ({tally})")
     if faults:
         raise AssertionError("\n  ".join(["the poses differ", *faults]))
 
@@ -101,7 +101,7 @@ def assert_frame_matches(
     tolerance : float
         By how many levels of 255 a pixel's channels may differ.
     share : float
-        The share of the pixels, from 0 to 1, that may differ by more than that.
+        The fraction of the pixels, from 0 to 1, that may differ by more than that.
     update : bool, optional
         Write `golden` instead of comparing with it. By default, this happens only under ``pytest
         --morphpose-update`` or ``MORPHPOSE_UPDATE_GOLDEN=1``.
@@ -182,7 +182,7 @@ def assert_clip_matches(
     times = np.linspace(clip.start, clip.end, frames)
     poses, update = clip(times), wants_update(update)
     width, height = checked_size(options.setdefault("size", (320, 240)))
-    camera = _as_before(options.pop("camera", None), None if update else notes_in(Path(golden)))
+    camera = _with_golden_framing(options.pop("camera", None), None if update else notes_in(Path(golden)))
     check_model(model)
     view = framing.frame(model, camera, width / height, poses)
     images = render(
@@ -194,8 +194,11 @@ def assert_clip_matches(
         raise AssertionError(message)
 
 
-def _as_before(camera: Camera | None, notes: ClipNotes | None) -> Camera | None:
-    """`camera`, with what it leaves open as for the golden. Or one changed pose would move every picture."""
+def _with_golden_framing(camera: Camera | None, notes: ClipNotes | None) -> Camera | None:
+    """`camera`, with any unset distance and target taken from the golden's notes.
+
+    Otherwise one changed pose would change the framing, and with it every picture.
+    """
     check_camera(camera)
     if notes is None:
         return camera
@@ -237,7 +240,7 @@ class Golden:
         Returns
         -------
         pathlib.Path
-            The PNG file. A name that isn't fit for every file system is simplified, and kept distinct.
+            The PNG file. A name that some file system would refuse is simplified, and gets a hash suffix.
         """
         wanted = f"{self._test}-{name}" if name else self._test
         stem = re.sub(r"[^A-Za-z0-9_.\[\]-]", "_", wanted)[:120]

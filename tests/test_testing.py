@@ -145,7 +145,7 @@ def test_a_clip_at_half_speed_fails_unless_the_golden_holds_only_pixels(tmp_path
 
 
 def test_one_changed_pose_does_not_move_the_camera_of_the_others(tmp_path):
-    model, path = mp.samples.fish(), tmp_path / "reach.png"
+    model, path = mp.samples.fish(), tmp_path / "clip.png"
     near, far = (mp.Clip.from_keys(model.rest.translate(0, x=[0, 0, x]), range(3)) for x in (1, 2))
     assert_clip_matches(model, near, path, update=True, frames=3, size=(48, 36))
     with pytest.raises(AssertionError, match=r"match\n  frame 2 at 2 s: .*\n  expected"):

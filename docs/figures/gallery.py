@@ -11,10 +11,11 @@ IMAGES = Path(__file__).parents[1] / "images"
 
 space = mp.samples.dance()
 panda, dance = space.model, space.animate("dance")
-looks = [{}, {"skeleton": True}, {"shading": "clay"}, {"shading": "cel", "background": "#232838"}]
+styles = [{}, {"skeleton": True}, {"shading": "clay"}, {"shading": "cel", "background": "#232838"}]
 camera = mp.Camera(azimuth=20, elevation=16, distance=270, target=(8, 0, 48))
 row = [
-    mp.render(panda, space((0.8, 0)), size=(300, 340), camera=camera, ground=True, **look) for look in looks
+    mp.render(panda, space((0.8, 0)), size=(300, 340), camera=camera, ground=True, **style)
+    for style in styles
 ]
 Image.fromarray(np.hstack(row)).save(IMAGES / "ground.webp", quality=90)
 

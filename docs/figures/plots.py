@@ -58,12 +58,12 @@ def locality() -> Figure:
 
 def rotations() -> Figure:
     rest = mp.Pose(mp.Rig(["arm"], [-1]))
-    shares = np.linspace(-0.5, 1.5, 401)
+    weights = np.linspace(-0.5, 1.5, 401)
     figure, ax = pyplot.subplots(figsize=(5.5, 3), layout="constrained")
     for method in ("matrix", "nlerp", "geodesic"):
-        poses = mp.blend(rest.rotate("arm", z=[0, 140]), np.column_stack([1 - shares, shares]), method)
+        poses = mp.blend(rest.rotate("arm", z=[0, 140]), np.column_stack([1 - weights, weights]), method)
         angles = np.unwrap(np.degrees(2 * np.arctan2(*poses.rotation[:, 0, 2:].T)), period=360)
-        ax.plot(shares, angles, label=method)
+        ax.plot(weights, angles, label=method)
     ax.set(xlabel="weight of the second key", ylabel="degrees", xticks=[0, 0.5, 1], yticks=[0, 70, 140])
     ax.grid(linewidth=0.4)
     ax.legend()

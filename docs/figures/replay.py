@@ -44,8 +44,8 @@ methods = {
 }
 print("\n| Method | 10 keys | 20 keys | 40 keys |\n|---|--:|--:|--:|")
 for method, replays in methods.items():
-    misses = (np.linalg.norm(replay.reshape(truth.shape) - truth, axis=2).mean() for replay in replays)
-    print(f"| {method} | {' | '.join(f'{100 * CMU_METERS * miss:.2f} cm' for miss in misses)} |")
+    errors = (np.linalg.norm(replay.reshape(truth.shape) - truth, axis=2).mean() for replay in replays)
+    print(f"| {method} | {' | '.join(f'{100 * CMU_METERS * error:.2f} cm' for error in errors)} |")
 
 figure, (left, right) = pyplot.subplots(1, 2, figsize=(10.5, 3.9), layout="constrained")
 panda = mp.samples.character()

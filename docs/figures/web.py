@@ -13,7 +13,7 @@ from morphpose.schemes._catalog import NAMES
 from tests.web.browsing import Visit, launched
 from tests.web.unpacking import weights_of
 
-PLACES = 100_000
+SAMPLES = 100_000
 
 
 def scattered(count: int) -> mp.PoseSpace:
@@ -26,9 +26,9 @@ def scattered(count: int) -> mp.PoseSpace:
 
 def measured(space: mp.PoseSpace, page: Path) -> str:
     mp.export(space, page)
-    places = np.random.default_rng(1).uniform(-1, 1, (PLACES, 2))
-    true = space.weights(PagePad(space.sites, space.takes.values()).points(places))
-    errors = abs(weights_of(page)(places) - true).max(axis=1)
+    positions = np.random.default_rng(1).uniform(-1, 1, (SAMPLES, 2))
+    true = space.weights(PagePad(space.sites, space.takes.values()).points(positions))
+    errors = abs(weights_of(page)(positions) - true).max(axis=1)
     return f"{errors.mean():.4f} | {errors.max():.4f} | {page.stat().st_size / 1000:.0f}"
 
 

@@ -1,4 +1,4 @@
-"""Keeping warnings and exceptions as data."""
+"""Capturing warnings and exceptions as text, for reports."""
 
 import warnings
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from morphpose._base.locks import ProcessLock
 
-# Warning filters belong to the whole process, so threads take turns at changing them.
+# Warning filters are global to the process, so only one thread at a time may change them.
 _FILTERS = ProcessLock()
 
 

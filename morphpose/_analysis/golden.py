@@ -1,4 +1,4 @@
-"""Comparing frames with a golden PNG, and keeping the evidence when they differ."""
+"""Comparing frames with a golden PNG, and writing the expected, actual and diff images on a mismatch."""
 
 import math
 import os
@@ -16,16 +16,16 @@ from morphpose._base.images import load_image
 
 UPDATE_VARIABLE = "MORPHPOSE_UPDATE_GOLDEN"
 HOW_TO_UPDATE = f"run pytest with --morphpose-update, or set {UPDATE_VARIABLE}=1"
-EVIDENCE = ("expected", "actual", "diff")
-NOTES_KEYWORD = "morphpose"  # of a text chunk in the PNG
-TEMPO = 0.01  # the share by which a clip's duration may change
+FAILURE_IMAGES = ("expected", "actual", "diff")
+NOTES_KEYWORD = "morphpose"  # the key of the PNG text chunk that holds the `ClipNotes`
+DURATION_TOLERANCE = 0.01  # relative
 
 
 class ClipNotes(msgspec.Struct):
-    """What a clip's pictures don't show. A golden from release 1.0.0 has no notes."""
+    """Metadata stored in a clip's golden PNG. Goldens written by release 1.0.0 have none, and still work."""
 
     duration: float
-    distance: float  # of the camera, and its target
+    distance: float  # the camera's distance and target
     target: tuple[float, float, float]
 
 
@@ -34,7 +34,7 @@ def wants_update(update: bool | None) -> bool:
 
 
 def notes_in(golden: Path) -> ClipNotes | None:
-    """None also for a file that is missing or damaged, which comparing with it will report."""
+    """The golden's notes, if any. A missing or damaged file also gives None, and `mismatch` reports it."""
     try:
         with Image.open(golden) as image:
             return msgspec.json.decode(image.info[NOTES_KEYWORD], type=ClipNotes)
@@ -51,40 +51,50 @@ def mismatch(
     update: bool,
     notes: ClipNotes | None = None,
 ) -> str | None:
-    """How RGBA `frames` (N, H, W, 4) differ from their sheet in `golden`; None if they match or update it."""
+    """Compare RGBA `frames` (N, H, W, 4) with the sheet in `golden`, or with `update` write it.
+
+    Returns the message for a failure, or None. `share` is the fraction of each frame's pixels that may differ
+    by more than `tolerance`.
+    """
     _check_options(golden, tolerance, share)
     actual = _sheet(frames)
-    evidence = {kind: golden.with_suffix(f".{kind}.png") for kind in EVIDENCE}
-    for stale in evidence.values():
+    failure_paths = {kind: golden.with_suffix(f".{kind}.png") for kind in FAILURE_IMAGES}
+    for stale in failure_paths.values():
         stale.unlink(missing_ok=True)
     if update:
         _write(golden, actual, notes)
         return None
     if not golden.exists():
-        _write(evidence["actual"], actual)
-        lines = [f"there is no golden image {golden}", f"  actual: {evidence['actual']}"]
+        _write(failure_paths["actual"], actual)
+        lines = [f"there is no golden image {golden}", f"  actual: {failure_paths['actual']}"]
         return "\n".join([*lines, f"To create it, {HOW_TO_UPDATE}."])
     expected = load_image(golden)
-    gaps = _gaps(actual, expected)
+    errors = _pixel_errors(actual, expected)
     if actual.shape != expected.shape:
         faults = [f"it is {_size(expected)} pixels, but the new one is {_size(actual)}"]
     else:
-        tiles = _tiles(gaps, *frames.shape[1:3])
+        tiles = _tiles(errors, *frames.shape[1:3])
         faults = [
             f"{label}: {wrong:,} of {tile.size:,} pixels differ by more than {tolerance:g}"
             f" (by up to {tile.max()})"
             for label, tile in zip(labels, tiles, strict=False)
             if (wrong := int((tile > tolerance).sum())) > share * tile.size
         ]
-    if notes and (old := notes_in(golden)) and not math.isclose(notes.duration, old.duration, rel_tol=TEMPO):
+    if (
+        notes
+        and (old := notes_in(golden))
+        and not math.isclose(notes.duration, old.duration, rel_tol=DURATION_TOLERANCE)
+    ):
         faults.insert(
             0, f"the clip lasts {notes.duration:.4g} s, but the golden one lasted {old.duration:.4g} s"
         )
     if not faults:
         return None
-    for kind, image in zip(EVIDENCE, (expected, actual, _difference(expected, gaps, tolerance)), strict=True):
-        _write(evidence[kind], image)
-    lines = [*faults, *(f"{kind}: {path}" for kind, path in evidence.items())]
+    for kind, image in zip(
+        FAILURE_IMAGES, (expected, actual, _diff_image(expected, errors, tolerance)), strict=True
+    ):
+        _write(failure_paths[kind], image)
+    lines = [*faults, *(f"{kind}: {path}" for kind, path in failure_paths.items())]
     return "\n  ".join([f"{golden} doesn't match", *lines]) + f"\nIf the change is meant, {HOW_TO_UPDATE}."
 
 
@@ -98,7 +108,7 @@ def _check_options(golden: Path, tolerance: float, share: float) -> None:
 
 
 def _sheet(frames: U8) -> U8:
-    """The frames in rows that make about a square."""
+    """The frames tiled into one image, in a roughly square grid."""
     count, height, width, _ = frames.shape
     columns = math.ceil(math.sqrt(count))
     padded = np.pad(frames, [(0, -count % columns), (0, 0), (0, 0), (0, 0)])
@@ -113,24 +123,24 @@ def _size(image: U8) -> str:
     return f"{image.shape[1]}×{image.shape[0]}"
 
 
-def _gaps(actual: U8, expected: U8) -> U8:
+def _pixel_errors(actual: U8, expected: U8) -> U8:
     """Each pixel's largest difference in a channel; 255 where only one image has the pixel."""
     height, width = np.minimum(actual.shape, expected.shape)[:2]
     one, other = actual[:height, :width], expected[:height, :width]
     differences = np.maximum(one, other) - np.minimum(one, other)
     # PNG optimisers rewrite the colours of pixels that are fully transparent.
     differences[(one[..., 3] == 0) & (other[..., 3] == 0)] = 0
-    gaps = np.full(np.maximum(actual.shape, expected.shape)[:2], 255, np.uint8)
-    gaps[:height, :width] = differences.max(axis=2)
-    return gaps
+    errors = np.full(np.maximum(actual.shape, expected.shape)[:2], 255, np.uint8)
+    errors[:height, :width] = differences.max(axis=2)
+    return errors
 
 
-def _difference(expected: U8, gaps: U8, tolerance: float) -> U8:
-    """A pale copy of the golden image, red where the new one is wrong."""
-    image = np.full((*gaps.shape, 4), 255, np.uint8)
+def _diff_image(expected: U8, errors: U8, tolerance: float) -> U8:
+    """A pale copy of the golden image, with the pixels that exceed the tolerance in red."""
+    image = np.full((*errors.shape, 4), 255, np.uint8)
     darkness = (255 - expected[..., :3].mean(axis=2)) * expected[..., 3] / 255
     image[: expected.shape[0], : expected.shape[1], :3] = (255 - darkness / 4)[..., None]
-    image[gaps > tolerance] = (255, 0, 0, 255)
+    image[errors > tolerance] = (255, 0, 0, 255)
     return image
 
 

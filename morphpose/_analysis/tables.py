@@ -1,4 +1,4 @@
-"""Writing a table in several formats, in each of which its cells stay text."""
+"""Formatting a table as text, HTML, Markdown, LaTeX or CSV, with cells escaped for each."""
 
 import csv
 import html
@@ -31,7 +31,7 @@ _TEX = {
 class Table:
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
-    labels: int = 1  # this many columns are aligned left, and the others right
+    label_columns: int = 1  # this many columns are aligned left, and the others right
     notes: Sequence[str] = ()  # shown below the table
 
     def text(self) -> str:
@@ -67,18 +67,20 @@ class Table:
         return "\n".join([*lines, *(f"% {_tex(note)}" for note in self.notes), ""])
 
     def _alignments(self, left: str, right: str) -> list[str]:
-        return [left if column < self.labels else right for column in range(len(self.headings))]
+        return [left if column < self.label_columns else right for column in range(len(self.headings))]
 
 
 def csv_text(rows: Iterable[Iterable[str | float | None]]) -> str:
     """Numbers keep every digit. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    writer.writerows(
+        [_escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
     return stream.getvalue()
 
 
-def _inert(text: str) -> str:
+def _escape_formula(text: str) -> str:
     line = one_line(text)
     return f"'{line}" if line.lstrip().startswith(("=", "+", "-", "@")) else line
 

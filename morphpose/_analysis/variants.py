@@ -1,4 +1,4 @@
-"""Trying other schemes on a space's keys, without touching the space."""
+"""Copies of a space with another scheme, and the `schemes` and `take` arguments that analyses share."""
 
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
@@ -22,15 +22,15 @@ def check_keyed(space: object) -> None:
 
 
 def variant(space: PoseSpace, scheme: str | Scheme | None = None, without: int | None = None) -> PoseSpace:
-    """A copy of `space` that is not fitted yet. It may have another `scheme`, or be `without` one key."""
+    """An unfitted copy of `space`, optionally with another `scheme`, or without key number `without`."""
     check_keyed(space)
-    twin = copy(space)
-    twin._store.refit()
+    copied = copy(space)
+    copied._store.refit()
     if scheme is not None:
-        twin.scheme = scheme
+        copied.scheme = scheme
     if without is not None:
-        twin.remove(without)
-    return twin
+        copied.remove(without)
+    return copied
 
 
 def labelled(schemes: Schemes) -> dict[str, Scheme]:
@@ -38,15 +38,15 @@ def labelled(schemes: Schemes) -> dict[str, Scheme]:
 
 
 def by_label(given: Any, label_of: Callable[[Any], str]) -> dict[str, Any]:
-    """Members by label, from a mapping, a list or just one. A list's labels come from `label_of`."""
+    """A dict with unique labels, from a mapping, an iterable or one item. `label_of` supplies defaults."""
     if isinstance(given, Mapping):
-        labels, members = list(given), list(given.values())
+        labels, values = list(given), list(given.values())
     else:
-        members = [given] if isinstance(given, str) or callable(given) else list(given)
-        labels = list(map(label_of, members))
-    if not members:
+        values = [given] if isinstance(given, str) or callable(given) else list(given)
+        labels = list(map(label_of, values))
+    if not values:
         raise ValueError("there must be at least one scheme")
-    return dict(zip(unique_names(labels, "scheme"), members, strict=True))
+    return dict(zip(unique_names(labels, "scheme"), values, strict=True))
 
 
 def chosen_take(space: PoseSpace, take: Take | str | None) -> Take | None:

@@ -71,7 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _is_model_or_project(path: Path) -> bool:
-    """Whether a file is there that is named like one, and is not an earlier report."""
+    """Whether `path` exists, has a model's or a project's suffix, and isn't an earlier JUnit report."""
     suffixes = {path.suffix.lower(), path.resolve().suffix.lower()}
     if not path.is_file() or suffixes.isdisjoint([*CLIP_READERS, ".json"]):
         return False

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from morphpose._analysis.comparison.compare import compare
 from morphpose._animation.clip import Clip
+from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import add_model_options, is_project, open_project, scheme_of
-from morphpose._cli.motions import chosen
 from morphpose._cli.output import FINDINGS, OK, print_json
 from morphpose._formats.load import read_clips
 from morphpose._geometry.model import Model
@@ -37,9 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--samples", type=int, default=2000, help="pad points to measure at (default: 2000)")
     parser.add_argument("--seed", type=int, default=0, help="picks those points (default: 0)")
     add_model_options(parser)
-    forms = parser.add_mutually_exclusive_group()
+    formats = parser.add_mutually_exclusive_group()
     for form, name in {"json": "JSON", "csv": "CSV", "markdown": "Markdown", "latex": "LaTeX"}.items():
-        forms.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=f"print {name}")
+        formats.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=f"print {name}")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         )
     space = open_project(arguments.project, arguments)
     clips = [clip for word in arguments.clip for clip in _clips(word, space.model)]
-    with redirect_stdout(sys.stderr):  # what a user's scheme prints mustn't spoil the table
+    with redirect_stdout(sys.stderr):  # keep what a user's scheme prints out of the table
         schemes = {word: scheme_of(word) for word in arguments.scheme}
         if wrong := [word for word, one in schemes.items() if not isinstance(one, str) and not callable(one)]:
             raise ValueError(f"{wrong[0]} is not a scheme: it can't be called")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from morphpose._base.files import is_same_file, protecting_inputs
 from morphpose._base.messages import one_line
+from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import add_load_options
-from morphpose._cli.moment import add_moment_options, chosen_pose, open_posable
-from morphpose._cli.motions import chosen
 from morphpose._cli.output import OK
+from morphpose._cli.pose_options import add_pose_options, chosen_pose, open_posable
 from morphpose._export.export import export, motions_of
 
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="only this clip or take, by name or number from 0; may be repeated (default: all)",
     )
-    add_moment_options(parser, "the pose of an .obj or .npz (default: the rest pose)")
+    add_pose_options(parser, "the pose of an .obj or .npz (default: the rest pose)")
     add_load_options(parser)
 
 
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise ValueError(".obj holds one pose; --time chooses a moment of the clip")
         clips = None
     pose = chosen_pose(model, space, arguments, arguments.clip and arguments.clip[0])
-    # Exporting a file onto itself is plainly meant. `export` refuses that if it would lose anything.
+    # Allow exporting a file onto itself. `export` still refuses if that would lose anything.
     with protecting_inputs(False) if is_same_file(arguments.file, arguments.output) else nullcontext():
         path = export(model if space is None else space, arguments.output, clips=clips, pose=pose)
     print(f"wrote {one_line(str(path))}")

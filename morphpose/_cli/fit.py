@@ -4,8 +4,8 @@ import argparse
 
 from morphpose._analysis.pose_errors import replay_errors, sampled_clips
 from morphpose._base.messages import counted, one_line
+from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import add_load_options, is_project, open_model, scheme_of
-from morphpose._cli.motions import chosen
 from morphpose._cli.output import OK
 from morphpose._core import ROTATION_METHODS
 from morphpose._project.writing import save_project
@@ -64,6 +64,8 @@ def run(arguments: argparse.Namespace) -> int:
     )
     degrees, distance = replay_errors(space, sampled_clips(space, clips)).mean(axis=0)
     save_project(space, arguments.output)
-    held = f"{counted(len(space), 'key')} and {counted(len(clips), 'take')}"
-    print(f"wrote {one_line(arguments.output)}: {held}; replay error {distance:.3g} units, {degrees:.3g}°")
+    contents = f"{counted(len(space), 'key')} and {counted(len(clips), 'take')}"
+    print(
+        f"wrote {one_line(arguments.output)}: {contents}; replay error {distance:.3g} units, {degrees:.3g}°"
+    )
     return OK

@@ -19,9 +19,9 @@ from morphpose.schemes._catalog import label
 
 Facts = dict[str, Any]
 
-# Lists are cut short for people; --json has them whole.
-MOST_LINES = 200
-DEEPEST_INDENT = 20
+# Limits for the text output. --json lists everything.
+MAX_LINES = 200
+MAX_INDENT = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +38,10 @@ def run(arguments: argparse.Namespace) -> int:
     model = opened.model if isinstance(opened, PoseSpace) else opened
     facts = {"file": arguments.file, **model_facts(model)}
     if isinstance(opened, PoseSpace):
-        own = [
+        project_warnings = [
             str(warning.message) for warning in caught if not str(warning.message).endswith(model.warnings)
         ]
-        facts |= project_facts(opened) | {"warnings": [*own, *model.warnings]}
+        facts |= project_facts(opened) | {"warnings": [*project_warnings, *model.warnings]}
     if arguments.json:
         print_json(facts)
     else:
@@ -100,8 +100,9 @@ def project_facts(space: PoseSpace) -> Facts:
         "scheme": label(space.scheme),
         "rotation": label(space.rotation),
         "keys": [
-            {"name": name, "point": site} | ({"period": own.clip.duration, "phase": own.phase} if own else {})
-            for name, site, own in zip(
+            {"name": name, "point": site}
+            | ({"period": cycle.clip.duration, "phase": cycle.phase} if cycle else {})
+            for name, site, cycle in zip(
                 space.names, space.sites.tolist(), space._state.keys.cycles, strict=True
             )
         ],
@@ -141,9 +142,9 @@ def lines(facts: Facts) -> Iterator[str]:
     for noun, entries in sections.items():
         if entries:
             yield counted(len(entries), noun)
-            yield from (f"  {entry}" for entry in entries[:MOST_LINES])
-        if len(entries) > MOST_LINES:
-            yield f"  and {len(entries) - MOST_LINES:,} more; --json lists them all"
+            yield from (f"  {entry}" for entry in entries[:MAX_LINES])
+        if len(entries) > MAX_LINES:
+            yield f"  and {len(entries) - MAX_LINES:,} more; --json lists them all"
 
 
 def key_line(facts: Facts) -> str:
@@ -160,11 +161,11 @@ def tree(nodes: list[Facts]) -> Iterator[str]:
     children: dict[str | None, list[str]] = {}
     for node in reversed(nodes):
         children.setdefault(node["parent"], []).append(node["name"])
-    waiting = [(name, 0) for name in children.get(None, ())]
-    while waiting:
-        name, depth = waiting.pop()
-        yield "  " * min(depth, DEEPEST_INDENT) + name
-        waiting += [(child, depth + 1) for child in children.get(name, ())]
+    stack = [(name, 0) for name in children.get(None, ())]
+    while stack:
+        name, depth = stack.pop()
+        yield "  " * min(depth, MAX_INDENT) + name
+        stack += [(child, depth + 1) for child in children.get(name, ())]
 
 
 def material_line(facts: Facts) -> str:

@@ -15,7 +15,7 @@ from morphpose._geometry.model import Model
 from morphpose._spaces.space import PoseSpace
 from morphpose.edit import remove_parts
 
-# A project keeps its own.
+# The options that a project refuses, because it stores how its model was read.
 FILE_OPTIONS = "target", "clips", "without", "up", "meters_per_unit", "encoding", "texture_dir"
 
 
@@ -48,7 +48,7 @@ def add_load_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_model_options(parser: argparse._ActionsContainer) -> None:
-    """Those that a project takes too."""
+    """Add the options that apply to both a model and a project."""
     parser.add_argument(
         "--morphing", metavar="METHOD", help="how morphs blend: linear, gradient or MODULE:NAME"
     )
@@ -97,7 +97,7 @@ def given_flags(arguments: argparse.Namespace, *names: str) -> list[str]:
 
 
 def open_file(path: str, arguments: argparse.Namespace, scheme: Any = None) -> Model | PoseSpace:
-    """A project if the name ends in .json, with `scheme`, if given, in place of its own; or else a model."""
+    """Open a .json file as a project, and any other as a model. `scheme` overrides a project's scheme."""
     if not is_project(path):
         if arguments.model:
             raise ValueError(f"{path} is a model; --model is for a project whose model has moved")
@@ -108,7 +108,7 @@ def open_file(path: str, arguments: argparse.Namespace, scheme: Any = None) -> M
 
 
 def open_project(path: PathLike, arguments: argparse.Namespace, scheme: Any = None) -> PoseSpace:
-    """A method of the user's own that is not given fails only when it is used."""
+    """Open a project. A custom method that the options don't supply raises only when it is used."""
     from morphpose._project.reading import read_project
 
     space = read_project(path, scheme, model=arguments.model, morphing=_morphing(arguments))
@@ -118,15 +118,15 @@ def open_project(path: PathLike, arguments: argparse.Namespace, scheme: Any = No
 
 
 def _morphing(arguments: argparse.Namespace) -> Any:
-    return arguments.morphing and _imported(arguments.morphing, "morphing")
+    return arguments.morphing and _name_or_import(arguments.morphing, "morphing")
 
 
 def scheme_of(word: str) -> Any:
-    """A `--scheme` option: the name of a built-in scheme, or `module:name` for a user's own."""
-    return _imported(word, "scheme")
+    """Resolve `--scheme`: a built-in scheme's name is returned as it is, and `module:name` is imported."""
+    return _name_or_import(word, "scheme")
 
 
-def _imported(word: str, kind: str) -> Any:
+def _name_or_import(word: str, kind: str) -> Any:
     module, colon, name = word.partition(":")
     if not colon:
         return word

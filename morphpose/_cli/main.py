@@ -58,17 +58,18 @@ def build_parser(wanted: Sequence[str]) -> CommandParser:
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else list(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
+        # The terminal's encoding may lack some of a name's characters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = build_parser(words[:1]).parse_args(words)
-        # Warnings wait, so that a failure is the only line.
+        # Hold warnings until the end, so that a failing command prints only its error.
         with warnings.catch_warnings(record=True) as caught, protecting_inputs():
             status: int = arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Or Python would complain again as it exits.
+        # Otherwise Python would report the broken pipe again when it flushes stdout at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
     except (Error, OSError, ValueError, KeyError, MemoryError, ImportError) as error:

@@ -59,7 +59,10 @@ def add_picture_options(parser: argparse.ArgumentParser, *, ground: bool = False
 
 
 def picture_options(arguments: argparse.Namespace, saved: Camera | None = None) -> dict[str, Any]:
-    """Keyword arguments for `render` and `record`. Options for a `saved` camera make it frame anew."""
+    """Keyword arguments for `render` and `record`.
+
+    Any camera option clears the `saved` camera's distance and target, so that the model is framed again.
+    """
     given = {name: getattr(arguments, name) for name in ("azimuth", "elevation", "fov", "follow")}
     changes = {name: value for name, value in given.items() if value is not None}
     return {

@@ -4,8 +4,8 @@ import argparse
 from typing import get_args
 
 from morphpose._animation.clip import Clip, Easing
+from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import add_load_options, is_project, open_file, scheme_of
-from morphpose._cli.motions import chosen
 from morphpose._cli.video import DWELL, EASING, SECONDS, add_video_options, record_video, there_and_back
 from morphpose._geometry.model import Model
 from morphpose._spaces.space import PoseSpace
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     video_suffix(arguments.output)
-    kind = _kind_asked(arguments)
+    kind = _requested_kind(arguments)
     if kind == "take" and not is_project(arguments.file):
         raise ValueError(f"{arguments.file} is a model; --take, --scheme and --overlay need a project")
     opened = open_file(arguments.file, arguments, arguments.scheme and scheme_of(arguments.scheme))
@@ -52,8 +52,8 @@ def run(arguments: argparse.Namespace) -> int:
     return record_video(opened.model, clip, arguments, overlay=arguments.overlay, camera=opened.camera)
 
 
-def _kind_asked(arguments: argparse.Namespace) -> str | None:
-    """Which of "take", "clip" and "morph" the options are about, if any."""
+def _requested_kind(arguments: argparse.Namespace) -> str | None:
+    """Which of "take", "clip" and "morph" the options ask to play, or None for the default."""
     options = {"take": ("take", "scheme", "overlay"), "clip": ("clip",), "morph": ("morph", *TIMING)}
     given = {name for name, value in vars(arguments).items() if value is not None and value is not False}
     asked = {kind: name for kind, names in options.items() for name in names if name in given}
@@ -70,7 +70,7 @@ def _take_clip(space: PoseSpace, arguments: argparse.Namespace) -> Clip:
 
 
 def _model_clip(model: Model, kind: str | None, arguments: argparse.Namespace) -> Clip:
-    if arguments.clips and kind is None:  # those from other files come last, and are the ones wanted
+    if arguments.clips and kind is None:  # prefer the clips from --clips, which come last
         clips = list(model.clips)
         return model.clips[chosen(None, dict.fromkeys(clips[-len(arguments.clips) :] + clips), "clip")]
     if kind == "clip" or (kind is None and model.clips):
@@ -79,7 +79,7 @@ def _model_clip(model: Model, kind: str | None, arguments: argparse.Namespace) -
     if not names:
         lacking = "morphs" if kind else "clips or morphs"
         raise ValueError(f"{arguments.file} has no {lacking} to play; --target adds a shape to morph to")
-    # By default, play the targets from other files, which come last; or else all the model's own morphs.
+    # By default, play the morphs from --target, which come last, or else all of the model's morphs.
     defaults = names[-len(arguments.target) :] if arguments.target else list(model.rig.morph_groups)
     morphs = [chosen(word, names, "morph") for word in arguments.morph] if arguments.morph else defaults
     timing = {name: value for name in TIMING if (value := getattr(arguments, name)) is not None}

@@ -9,9 +9,9 @@ from morphpose._base.errors import warn
 from morphpose._base.files import replacing
 from morphpose._base.messages import listed, one_line
 from morphpose._cli.inputs import add_load_options
-from morphpose._cli.moment import add_moment_options, chosen_pose, open_posable
 from morphpose._cli.output import OK
 from morphpose._cli.picture import add_picture_options, picture_options
+from morphpose._cli.pose_options import add_pose_options, chosen_pose, open_posable
 from morphpose._rendering.render import render
 
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
@@ -20,7 +20,7 @@ FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a model, or a project (.json)")
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="a .png, .jpg or .webp")
-    group = add_moment_options(parser, "the pose (default: the rest pose)")
+    group = add_pose_options(parser, "the pose (default: the rest pose)")
     group.add_argument(
         "--clip", "--take", metavar="NAME", help="by name or number from 0; at its start, or else at --time"
     )

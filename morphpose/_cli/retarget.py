@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from morphpose._base.messages import one_line
+from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import add_load_options, open_file
-from morphpose._cli.motions import chosen
 from morphpose._cli.output import OK
 from morphpose._cli.video import add_video_options, record_video
 from morphpose._export.export import SUFFIXES, export

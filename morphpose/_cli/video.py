@@ -1,4 +1,4 @@
-"""Arguments and motions shared by the commands that write a video."""
+"""The options, recording and morph clip that the commands for videos share."""
 
 import argparse
 import math
@@ -60,7 +60,7 @@ def there_and_back(
     seconds: float = SECONDS,
     easing: Easing = EASING,
 ) -> Clip:
-    """For each morph in turn: dwell at the base, go to the target, dwell there, and come back. It loops."""
+    """A looping clip that, for each morph, pauses at the base, goes to the target, pauses, and returns."""
     if not (0 <= dwell < math.inf and 0 < seconds < math.inf):
         raise ValueError("--seconds must be more than 0, and --dwell must be 0 or more")
     base = model.rest.morph(dict.fromkeys(morphs, 0))

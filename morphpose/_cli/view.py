@@ -1,4 +1,4 @@
-"""morphpose view"""
+"""morphpose view: open the editor in a window."""
 
 import argparse
 from pathlib import Path

@@ -35,7 +35,7 @@ def cube():
 
 
 def tube(rings=24, around=12, radius=0.3):
-    """Along z, from 0 to 4."""
+    """An open tube along z, from 0 to 4."""
     sheet = np.array(list(np.ndindex(rings, around)))
     turn = sheet[:, 1] * 2 * np.pi / around
     vertices = np.column_stack([radius * np.cos(turn), radius * np.sin(turn), 4 * sheet[:, 0] / (rings - 1)])
@@ -81,7 +81,7 @@ def sliding_space(sites=SITES, scheme="heightfield"):
 
 
 def turning_space(turns, **options):
-    """From pad points to the arm's degrees there."""
+    """A space for `arm`. `turns` maps each key's point to the arm's rotation there, in degrees."""
     space = mp.PoseSpace(arm(), **options)
     for site, degrees in turns.items():
         space.add(site, space.model.rest.rotate("arm", z=degrees), name=f"at {degrees}")

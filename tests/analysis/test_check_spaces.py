@@ -11,9 +11,9 @@ def finding(space, code):
 
 @pytest.mark.parametrize("scheme", mp.schemes._catalog.NAMES)
 def test_only_wide_kernels_warn_on_a_fair_layout(scheme):
-    swings = scheme in ("gaussian", "multiquadric")  # to weights of -0.34 here, which is worth a warning
+    overshoots = scheme in ("gaussian", "multiquadric")  # to weights of -0.34 here, which is worth a warning
     report = mp.check(sliding_space(scheme=scheme), fail_on="warning")
-    assert [(each.code, each.severity) for each in report.failures] == [("overshoot", "warning")] * swings
+    assert [(each.code, each.severity) for each in report.failures] == [("overshoot", "warning")] * overshoots
 
 
 @pytest.mark.parametrize("sites", [[], [(3, 4)], [(0,), (1,)], [(1, 4), (2, 4), (3, 4)], np.eye(7)])

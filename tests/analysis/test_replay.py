@@ -26,8 +26,8 @@ def test_the_scheme_that_made_a_clip_replays_it_best_in_any_process():
     dance = space.animate("dance")
     options = {"schemes": ["heightfield", "nearest"], "clips": [mp.Clip(lambda t: dance(t / 2), 0, 2)]}
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        own, other = mp.compare(space, **options, samples=9, executor=pool)
-    assert own.replay_degrees < 0.01 < 1 < other.replay_degrees
+        fitted, other = mp.compare(space, **options, samples=9, executor=pool)
+    assert fitted.replay_degrees < 0.01 < 1 < other.replay_degrees
 
 
 def test_the_plot_of_errors_shows_what_compare_measures():

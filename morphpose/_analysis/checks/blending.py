@@ -1,4 +1,4 @@
-"""Faults of a pose space: the worst pad point for overshoot, and for a joint that snaps."""
+"""Checks of a space's blending: weights that overshoot, and joints that snap from one rotation to another."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,17 +17,18 @@ from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import label
 
-# Pairs of points (2, N, D) → a point for each (N, D), and how bad it is for each key or joint (N, ·).
+# Takes pairs of points (2, N, D). Returns the points that it scored (M, D), and a score at each for every key
+# or joint (M, K or J). Higher is worse.
 Score = Callable[[F64], tuple[F64, F64]]
 
 # How far a weight may leave the range from 0 to 1.
 OVERSHOOT: dict[Severity, float] = {"error": 1.0, "warning": 0.3, "info": 0.005}
-# Degrees turned for each unit of weight that moves between keys. An even turn never needs more than 180.
+# Degrees of rotation per unit of weight transferred between keys. A steady rotation never exceeds 180.
 SNAP: dict[Severity, float] = {"error": 1000.0, "warning": 450.0}
 
 ROUNDS = 5
 BISECTIONS = 12
-NODES_AT_ONCE = 2**19
+BATCH_NODES = 2**19
 
 
 def blending_findings(space: PoseSpace) -> list[Finding]:
@@ -36,7 +37,7 @@ def blending_findings(space: PoseSpace) -> list[Finding]:
     findings, warned, where = [], list[str](), {"scheme": label(space.scheme)}
     try:
         with collecting_warnings(warned):
-            fresh = variant(space)  # only a new fit warns
+            fresh = variant(space)  # a scheme warns only while it is being fitted
             hull = Hull(fresh.sites)
             fresh(fresh.sites[0])
             with collecting_warnings([]):
@@ -48,7 +49,7 @@ def blending_findings(space: PoseSpace) -> list[Finding]:
 
 
 def _severity(value: float, thresholds: dict[Severity, float]) -> Severity | None:
-    return next((severity for severity, least in thresholds.items() if value > least), None)
+    return next((severity for severity, threshold in thresholds.items() if value > threshold), None)
 
 
 def _worst(hull: Hull, score: Score, count: int) -> tuple[F64, F64]:
@@ -58,8 +59,8 @@ def _worst(hull: Hull, score: Score, count: int) -> tuple[F64, F64]:
     """
     samples = hull.sample(2 * count, np.random.default_rng(0)).reshape(2, count, -1)
     point, scores = samples[0, 0], np.array([-np.inf])
-    for share in 0.25 ** np.arange(ROUNDS):
-        points, values = score(point + share * (samples - point))
+    for spread in 0.25 ** np.arange(ROUNDS):
+        points, values = score(point + spread * (samples - point))
         if values.max() > scores.max():
             best = values.max(axis=1).argmax()
             point, scores = points[best], values[best]
@@ -87,7 +88,7 @@ def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
     if not moving.size:
         return
     names = [space.model.rig.names[node] for node in moving]
-    score = partial(_turn_rates, space, Mixer(space._state), moving)
+    score = partial(_rotation_rates, space, Mixer(space._state), moving)
     point, rates = _worst(hull, score, min(256, 16 + 2**16 // len(names)))
     if severity := _severity(rates.max(), SNAP):
         joint = int(rates.argmax())
@@ -104,20 +105,24 @@ def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
         yield Finding("snapping-joint", severity, message, {"point": point.tolist(), "joint": names[joint]})
 
 
-def _turn_rates(space: PoseSpace, mix: Mixer, joints: I32, lines: F64) -> tuple[F64, F64]:
-    """Find where the joints turn fastest on each of `lines`, by keeping the faster half again and again.
+def _rotation_rates(space: PoseSpace, mix: Mixer, joints: I32, lines: F64) -> tuple[F64, F64]:
+    """Find by bisection where the joints rotate fastest on each of `lines` (2, N, D).
 
-    Returns those places, and each joint's degrees there per unit of weight that moves between keys.
+    Returns those points, and each joint's degrees there per unit of weight transferred between keys.
     """
 
-    def turns_at(points: F64) -> F64:
-        batches = np.array_split(points, 1 + len(points) * len(space.model.rig.names) // NODES_AT_ONCE)
+    def rotations_at(points: F64) -> F64:
+        batches = np.array_split(points, 1 + len(points) * len(space.model.rig.names) // BATCH_NODES)
         return np.concatenate([mix(space.weights(batch)).rotation[:, joints] for batch in batches])
 
-    lines, ends, each = lines.copy(), np.stack([turns_at(end) for end in lines]), np.arange(lines.shape[1])
+    lines, ends, each = (
+        lines.copy(),
+        np.stack([rotations_at(end) for end in lines]),
+        np.arange(lines.shape[1]),
+    )
     for _ in range(BISECTIONS):
         middles = lines.mean(axis=0)
-        halfway = turns_at(middles)
+        halfway = rotations_at(middles)
         early, late = degrees_between(ends, halfway).max(axis=2)
         dropped = (early >= late).astype(int)
         lines[dropped, each], ends[dropped, each] = middles, halfway

@@ -30,7 +30,7 @@ def check(
     model_or_space : Model, PoseSpace, str or path
         What to check, or the path of a model or a project.
     fail_on : {"error", "warning", "info"}
-        The least severity that fails.
+        The lowest severity that fails the check.
     ignore : collection of str
         The codes of findings to leave out, such as "missing-texture".
 
@@ -78,7 +78,7 @@ def check_file(
 
 
 def _open(path: PathLike) -> Model | PoseSpace:
-    return read_project(path, None) if Path(path).suffix.lower() == ".json" else load(path)
+    return read_project(path) if Path(path).suffix.lower() == ".json" else load(path)
 
 
 def _model_of(subject: Model | PoseSpace) -> Model:
@@ -95,5 +95,7 @@ def _findings(subject: Model | PoseSpace, warned: list[str]) -> Iterator[Finding
 
         yield from blending_findings(subject)
         yield from cycle_findings(subject)
-    own = model.warnings
-    yield from (Finding("load-warning", "warning", text) for text in warned if not text.endswith(own))
+    # The model's warnings are already findings, from `value_findings`.
+    yield from (
+        Finding("load-warning", "warning", text) for text in warned if not text.endswith(model.warnings)
+    )

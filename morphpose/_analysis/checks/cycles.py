@@ -1,4 +1,4 @@
-"""Keys that are clips, and jump when they loop."""
+"""The check for clip keys whose last pose isn't their first, so that they jump when they loop."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ import numpy as np
 from morphpose._analysis.checks.findings import Finding
 from morphpose._spaces.space import PoseSpace
 
-VISIBLE = 0.01  # of the model's size
+JUMP_TOLERANCE = 0.01  # a fraction of the model's size
 
 
 def cycle_findings(space: PoseSpace) -> Iterator[Finding]:
@@ -19,7 +19,7 @@ def cycle_findings(space: PoseSpace) -> Iterator[Finding]:
             )
             size = float(np.ptp(first, axis=0).max()) if len(first) else 0.0
             jump = float(np.linalg.norm(last - first, axis=1).max(initial=0))
-            if size and jump > VISIBLE * size:
+            if size and jump > JUMP_TOLERANCE * size:
                 message = (
                     f"the clip ends {jump / size:.0%} of the figure's size from where it starts, so it "
                     "jumps at each loop; use motion.in_place if it travels, and then clip.looped()"

@@ -1,4 +1,4 @@
-"""What a check can find, and how much it matters."""
+"""The findings of `check`, with their codes and severities."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
@@ -8,7 +8,7 @@ from morphpose._base.messages import one_line
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)  # the worst first
 
-# Pipelines name these, so a code is never changed or reused.
+# Users' scripts refer to these codes, so one is never changed or reused.
 CODES = (
     "reordered-target",
     "dead-target",
@@ -43,8 +43,8 @@ class Finding:
     message : str
         What is wrong, and what to do about it. Messages may change.
     where : dict
-        The place as data, such as ``{"part": "head", "morph": "smile", "vertex": 12}``. Vertices and
-        triangles count from 0 within their part. Where a fault repeats, the place is its worst instance.
+        The fault's location, such as ``{"part": "head", "morph": "smile", "vertex": 12}``. Vertices and
+        triangles count from 0 within their part. If a fault repeats, this is its worst instance.
 
     Examples
     --------
@@ -62,11 +62,11 @@ class Finding:
 
     @property
     def place(self) -> str:
-        """The place as text, such as "morph 'smile'"."""
+        """The fault's location as text, such as "morph 'smile'"."""
         return ", ".join(f"{kind} {_shown(value)}" for kind, value in self.where.items()) or "model"
 
     def to_dict(self) -> dict[str, Any]:
-        """Give the finding as plain data, fit for JSON.
+        """Convert the finding to plain data, suitable for JSON.
 
         Returns
         -------

@@ -1,7 +1,7 @@
-"""Triangles that collapse or turn inside out between a base and its target.
+"""The check for triangles that collapse or turn inside out between a base and its target.
 
-A triangle's area vector is quadratic in the morph's weight, so its smallest area is found exactly. One that
-only swings round, as on a limb, keeps much of its area on the way; one that flips passes through none.
+A triangle's area vector is quadratic in the morph's weight, so its smallest area is found exactly. A triangle
+that only rotates, as on a limb, keeps much of its area. One that flips passes through zero area.
 """
 
 from collections.abc import Iterator
@@ -14,19 +14,22 @@ from morphpose._analysis.checks.patches import Patch, lengths
 from morphpose._base.arrays import F64, unit
 from morphpose._base.messages import counted
 
-PINCHED = 0.05  # of the smaller of its areas at the two ends; a rigid turn of under 150° keeps more
-VANISHED = 1e-4  # of its area in the base
-VISIBLE = 0.001  # of the part's area
+# A triangle is pinched if its area falls below this fraction of the smaller of its areas in the base and the
+# target. A rigid rotation of under 150° keeps more.
+PINCHED_AREA = 0.05
+VANISHED_AREA = 1e-4  # it has vanished if the target leaves it this fraction of its area in the base
+ERROR_AREA = 0.001  # pinching is an error if it affects more than this fraction of the part's area
 
-TURNING = "a joint, or gradient morphing (morphing='gradient')"
+ROTATION_ADVICE = "a joint, or gradient morphing (morphing='gradient')"
 PROBLEMS = [
     (
         "flipped-triangle",
-        "it turns {} inside out; keep vertices from crossing edges, or for a large turn use " + TURNING,
+        "it turns {} inside out; keep vertices from crossing edges, or for a large turn use "
+        + ROTATION_ADVICE,
     ),
     (
         "collapsed-triangle",
-        "it shrinks {} to nothing on the way; for a turn of over 150°, use " + TURNING,
+        "it shrinks {} to nothing on the way; for a turn of over 150°, use " + ROTATION_ADVICE,
     ),
     ("collapsed-triangle", "it leaves {} with no area; unless that is meant, move the corners apart"),
 ]
@@ -38,27 +41,27 @@ def area_vectors(corners: F64) -> F64:
 
 
 def flip_findings(
-    patch: Patch, part_area: float, where: dict[str, Any], *, is_straight: bool
+    patch: Patch, part_area: float, where: dict[str, Any], *, is_linear: bool
 ) -> Iterator[Finding]:
-    """What happens on the way matters only if the morph `is_straight`."""
+    """Check one patch. Weights between 0 and 1 are checked only if the vertices move linearly."""
     before, after = patch.before[patch.faces], patch.after[patch.faces]
     start, end = area_vectors(before), area_vectors(after)
     old, new = lengths(start), lengths(end)
     # A triangle that has no area in the base is free to open in any direction.
-    solid = old > 4 * patch.noise * (
+    has_area = old > 4 * patch.noise * (
         lengths(before[:, 1] - before[:, 0]) + lengths(before[:, 2] - before[:, 0])
     )
-    vanishes = solid & (new < VANISHED * old)
+    vanishes = has_area & (new < VANISHED_AREA * old)
     weights, pinched = _pinches(start, area_vectors((before + after) / 2), end)
-    pinched &= solid & ~vanishes & is_straight
+    pinched &= has_area & ~vanishes & is_linear
     flips = pinched & (np.einsum("ij,ij->i", start, end) < 0)
     for (code, problem), found in zip(PROBLEMS, (flips, pinched & ~flips, vanishes), strict=True):
         if found.any():
             worst = int(np.where(found, old, 0).argmax())
-            glaring = found is not vanishes and old[found].sum() > VISIBLE * part_area
-            place = {"triangle": int(patch.triangles[worst]), "weight": round(float(weights[worst]), 6)}
+            is_error = found is not vanishes and old[found].sum() > ERROR_AREA * part_area
+            location = {"triangle": int(patch.triangles[worst]), "weight": round(float(weights[worst]), 6)}
             message = problem.format(counted(int(found.sum()), "triangle"))
-            yield Finding(code, "error" if glaring else "warning", message, where | place)
+            yield Finding(code, "error" if is_error else "warning", message, where | location)
 
 
 def _pinches(start: F64, middle: F64, end: F64) -> tuple[F64, Any]:
@@ -67,10 +70,11 @@ def _pinches(start: F64, middle: F64, end: F64) -> tuple[F64, Any]:
     The arguments are area vectors at the weights 0, ½ and 1. Returns the weight at which each triangle is
     smallest, and whether it is pinched there.
     """
-    floor = PINCHED * np.minimum(lengths(start), lengths(end))
-    # The area vector stays within its three Bézier points. That proves cheaply that most never near zero.
-    control, outward = 2 * middle - (start + end) / 2, unit(middle)
-    clearance = np.min([np.einsum("ij,ij->i", point, outward) for point in (start, control, end)], axis=0)
+    floor = PINCHED_AREA * np.minimum(lengths(start), lengths(end))
+    # The area vector stays in the convex hull of its three Bézier control points. That proves cheaply, for
+    # most triangles, that it never comes near zero.
+    control, direction = 2 * middle - (start + end) / 2, unit(middle)
+    clearance = np.min([np.einsum("ij,ij->i", point, direction) for point in (start, control, end)], axis=0)
     weights, pinched = np.ones(len(start)), np.zeros(len(start), bool)
     if (close := np.flatnonzero(clearance < floor)).size:
         a, b, c = start[close], 2 * (control - start)[close], (start - 2 * control + end)[close]
@@ -85,9 +89,12 @@ def shortest_on_parabola(a: F64, b: F64, c: F64) -> tuple[F64, F64]:
     k0, k1, k2, k3 = ab, bb + 2 * ac, 3 * bc, 2 * cc  # the slope of the squared length, halved
     # That cubic rises through zero at most once before its first turning point, and once after its second.
     discriminant = k2 * k2 - 3 * k1 * k3
-    turns = (discriminant > 0) & (k3 > 0)
-    root, divisor = np.sqrt(np.where(turns, discriminant, 0)), np.where(turns, 3 * k3, 1)
-    first, second = np.where(turns, (-k2 - root) / divisor, 1), np.where(turns, (-k2 + root) / divisor, 0)
+    has_extrema = (discriminant > 0) & (k3 > 0)
+    root, divisor = np.sqrt(np.where(has_extrema, discriminant, 0)), np.where(has_extrema, 3 * k3, 1)
+    first, second = (
+        np.where(has_extrema, (-k2 - root) / divisor, 1),
+        np.where(has_extrema, (-k2 + root) / divisor, 0),
+    )
     low, high = np.clip([np.zeros_like(first), second], 0, 1), np.clip([first, np.ones_like(first)], 0, 1)
     for _ in range(32):
         w = (low + high) / 2

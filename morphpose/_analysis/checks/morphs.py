@@ -1,4 +1,4 @@
-"""Runs the checks of shape on every morph target of every part."""
+"""Runs the geometric checks on every morph target of every part."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ from morphpose._geometry.parts import Part
 
 def shape_findings(model: Model) -> Iterator[Finding]:
     # A reordered target also flips triangles and tears seams, but those would only hide the cause.
-    reordered, guided = set(), {own.morph for own in model._asset.in_betweens}
+    reordered, has_in_betweens = set(), {between.morph for between in model._asset.in_betweens}
     for part in (part for part in model._asset.parts if part.shapes):
         area = _area(part)
         for morph, patch in patches(part):
@@ -31,13 +31,13 @@ def shape_findings(model: Model) -> Iterator[Finding]:
             if certain:
                 reordered.add(morph)
             else:
-                is_straight = model.morphing == "linear" and morph not in guided
-                flips = list(flip_findings(patch, area, where, is_straight=is_straight))
-                yield from shrinking_findings(patch, where) if is_straight and not flips else flips
+                is_linear = model.morphing == "linear" and morph not in has_in_betweens
+                flips = list(flip_findings(patch, area, where, is_linear=is_linear))
+                yield from shrinking_findings(patch, where) if is_linear and not flips else flips
     yield from seam_findings(model, reordered)
 
 
 def _area(part: Part) -> float:
-    """In the units of `area_vectors`."""
+    """Twice the part's surface area, to compare with the lengths of `area_vectors`."""
     positions = np.where(np.isfinite(part.positions), part.positions, np.nan).astype(np.float64)
     return float(np.nansum(lengths(area_vectors(positions[part.faces]))))

@@ -1,4 +1,4 @@
-"""The piece of a mesh that a morph target changes."""
+"""Patches: the triangles of a part that one morph target moves."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,18 +11,18 @@ from morphpose._geometry.parts import Part
 
 @dataclass(frozen=True, eq=False)
 class Patch:
-    """The triangles that one target moves, with their own numbering. Every position is finite."""
+    """The triangles that one target moves, as a mesh with renumbered vertices. All positions are finite."""
 
-    vertices: I32  # (N,) each one's index in the part
-    triangles: I32  # (T,) likewise
-    faces: I32  # (T, 3) into the next two
-    before: F64  # (N, 3)
-    after: F64  # (N, 3)
-    noise: float  # a distance that is only rounding
+    vertices: I32  # (N,) each vertex's index in the part
+    triangles: I32  # (T,) each triangle's index in the part
+    faces: I32  # (T, 3) indices into `before` and `after`
+    before: F64  # (N, 3) positions in the base
+    after: F64  # (N, 3) positions in the target
+    noise: float  # distances up to this are rounding error
 
 
 class Incidence:
-    """An index of a table such as the faces, to find quickly which rows use some vertices."""
+    """An inverted index of a table of vertex indices, such as the faces, from each vertex to its rows."""
 
     def __init__(self, table: I32, count: int) -> None:
         self._rows = (np.argsort(table.ravel(), kind="stable") // table.shape[1]).astype(np.int32)
@@ -44,20 +44,22 @@ def rounding_noise(positions: F32 | F64) -> float:
 
 
 def patches(part: Part) -> Iterator[tuple[int, Patch]]:
-    """Each morph that moves some of the part's triangles, with its patch."""
+    """Yield each morph that moves some of the part's triangles, with its patch."""
     incidence = Incidence(part.faces, len(part.positions))
-    numbers = np.zeros(len(part.positions), np.int32)
-    moves = np.zeros((len(part.positions), 3))
+    patch_indices = np.zeros(len(part.positions), np.int32)
+    offsets = np.zeros((len(part.positions), 3))
     for morph, shape in part.shapes.items():
         triangles = incidence.rows_with(shape.vertices)
         faces = part.faces[triangles]
         vertices = distinct(faces)
-        numbers[vertices] = np.arange(len(vertices))
-        moves[vertices] = 0
-        moves[shape.vertices] = shape.deltas
-        before, deltas = part.positions[vertices].astype(np.float64), moves[vertices]
+        patch_indices[vertices] = np.arange(len(vertices))
+        offsets[vertices] = 0
+        offsets[shape.vertices] = shape.deltas
+        before, deltas = part.positions[vertices].astype(np.float64), offsets[vertices]
         if triangles.size and np.isfinite(before).all() and np.isfinite(deltas).all():
             yield (
                 morph,
-                Patch(vertices, triangles, numbers[faces], before, before + deltas, rounding_noise(before)),
+                Patch(
+                    vertices, triangles, patch_indices[faces], before, before + deltas, rounding_noise(before)
+                ),
             )

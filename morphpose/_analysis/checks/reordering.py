@@ -1,7 +1,7 @@
-"""Telling a target whose vertices are in another order from one that is merely very different.
+"""The check for a target whose vertices are in another order than the base's.
 
-A modelled shape moves neighbours together, however far. Reordering parts them, and puts each vertex where
-some other one belongs.
+It must not flag a target that is merely very different. Modelling moves neighbouring vertices together,
+however far. Reordering separates them, and puts each vertex where another one belongs.
 """
 
 from collections.abc import Iterator
@@ -14,13 +14,13 @@ from morphpose._base.arrays import F64, I32
 
 Mask = NDArray[np.bool_]
 
-FEW = 8  # vertices
-EASY_STRETCH = 0.3  # the logarithm of a change in an edge's length that any reshaping may make
-CRUSHED = 1  # likewise; an edge that shrinks further, as inside a bent elbow, counts for no more
+FEW_VERTICES = 8  # no more misplaced vertices than this could come from ordinary modelling
+LOG_STRETCH_TOLERANCE = 0.3  # ordinary modelling may change the log of an edge's length by this much
+MAX_LOG_SHRINK = 1  # an edge whose log length falls further, as inside a bent elbow, counts as this
 
 
 class Edges:
-    """The sides of a patch's triangles, before and after."""
+    """A patch's half-edges, with their lengths in the base (`old`) and in the target (`new`)."""
 
     def __init__(self, patch: Patch) -> None:
         self.tails, self.heads = patch.faces.ravel(), patch.faces[:, [1, 2, 0]].ravel()
@@ -39,37 +39,40 @@ def misplaced_vertices(patch: Patch) -> tuple[I32, bool]:
     if not edges.reversed.any() and not (edges.new > 2 * edges.old + patch.noise).any():
         return patch.vertices[:0], False
     misplaced = patch.vertices[next(_renumbered(patch, edges), slice(0))]
-    return misplaced, misplaced.size > FEW and not np.allclose(edges.new, edges.old, 1e-3, patch.noise)
+    return misplaced, misplaced.size > FEW_VERTICES and not np.allclose(
+        edges.new, edges.old, 1e-3, patch.noise
+    )
 
 
 def _renumbered(patch: Patch, edges: Edges) -> Iterator[Mask]:
-    """The vertices that each test finds out of order, starting with the surest."""
+    """Yield a mask of misplaced vertices for each test that finds some, the most reliable test first."""
     before, after = patch.before, patch.after
     moved = lengths(after - before) > patch.noise
     if _is_permutation(before, after, patch.noise) or _is_tangled(patch, edges, moved):
         yield moved
-    # The rest allow for a target that was reshaped as well. Order changes neither a mean nor a deviation.
+    # The remaining tests allow for a target that was also reshaped. They fit a scale and an offset along each
+    # axis from the mean and the standard deviation, which reordering doesn't change.
     stretch = after.std(axis=0) / np.maximum(before.std(axis=0), max(patch.noise, 1e-300))
     fitted = after.mean(axis=0) + stretch * (before - before.mean(axis=0))
     if _is_permutation(fitted, after, patch.noise):
         yield lengths(after - fitted) > 10 * patch.noise
     wanted = lengths(fitted[edges.heads] - fitted[edges.tails])
-    # A stretch along the axes describes a bend badly; there, edges keep the lengths that they had.
+    # That fit describes a bend badly, so an edge that keeps its original length passes too.
     resized = (abs(edges.new - wanted) > 0.2 * wanted) & (abs(edges.new - edges.old) > 0.2 * edges.old)
     broken = np.tile(resized & (edges.change > edges.old), 2)
     ends, others = np.append(edges.tails, edges.heads), np.append(edges.heads, edges.tails)
-    for share in (0.5, 0.25):  # on a mesh of a few vertices, even a wrong edge often has the right length
-        strays = moved & (np.bincount(ends, broken) > share * np.bincount(ends))
-        sound = strays[ends] & ~strays[others]
-        drift = np.zeros_like(before)  # from the fit, of each stray's sound neighbours
-        np.add.at(drift, ends[sound], (after - fitted)[others[sound]])
-        drift /= np.maximum(np.bincount(ends[sound], minlength=len(before)), 1)[:, None]
-        if any(_trade_places(expected[strays], after[strays]) for expected in (fitted + drift, fitted)):
-            yield strays
-    yield from _slipped(patch, edges)
+    for fraction in (0.5, 0.25):  # on a mesh of a few vertices, even a wrong edge often has the right length
+        suspects = moved & (np.bincount(ends, broken) > fraction * np.bincount(ends))
+        to_good_neighbor = suspects[ends] & ~suspects[others]
+        drift = np.zeros_like(before)  # the mean residual of each suspect's good neighbours
+        np.add.at(drift, ends[to_good_neighbor], (after - fitted)[others[to_good_neighbor]])
+        drift /= np.maximum(np.bincount(ends[to_good_neighbor], minlength=len(before)), 1)[:, None]
+        if any(_have_swapped(expected[suspects], after[suspects]) for expected in (fitted + drift, fitted)):
+            yield suspects
+    yield from _shifted_by_one(patch, edges)
 
 
-def _slipped(patch: Patch, edges: Edges) -> Iterator[Mask]:
+def _shifted_by_one(patch: Patch, edges: Edges) -> Iterator[Mask]:
     """Yield the vertices from some index on, if shifting their numbers by one repairs most of the edges.
 
     Deleting a vertex and adding it again causes such a shift. The other tests miss it, because each vertex
@@ -80,13 +83,13 @@ def _slipped(patch: Patch, edges: Edges) -> Iterator[Mask]:
 
     def strain(order: NDArray[np.intp]) -> F64:
         new = lengths(after[order[edges.heads]] - after[order[edges.tails]])
-        stretch = np.maximum(np.log((new + noise) / (wanted + noise)), -CRUSHED)
-        excess: F64 = np.square(np.maximum(abs(stretch) - EASY_STRETCH, 0))
+        stretch = np.maximum(np.log((new + noise) / (wanted + noise)), -MAX_LOG_SHRINK)
+        excess: F64 = np.square(np.maximum(abs(stretch) - LOG_STRETCH_TOLERANCE, 0))
         return excess
 
     indices = np.arange(len(after))
     as_given = strain(indices)
-    if np.count_nonzero(as_given) <= 4 * FEW:
+    if np.count_nonzero(as_given) <= 4 * FEW_VERTICES:
         return
     for step in (1, -1):
         gains = as_given - strain(np.roll(indices, step))
@@ -97,33 +100,34 @@ def _slipped(patch: Patch, edges: Edges) -> Iterator[Mask]:
 
 
 def _is_permutation(before: F64, after: F64, noise: float) -> bool:
-    """Whether points move, but only into one another's places."""
+    """Whether the points have moved, but only to one another's positions."""
     # Project both sets onto an arbitrary direction, and sort. In practice only equal sets then agree.
-    shadows = [np.sort(points @ (0.5257, 0.7071, 0.4729)) for points in (before, after)]
-    return bool(abs(shadows[0] - shadows[1]).max() <= 10 * noise < lengths(after - before).max() / 100)
+    projections = [np.sort(points @ (0.5257, 0.7071, 0.4729)) for points in (before, after)]
+    return bool(
+        abs(projections[0] - projections[1]).max() <= 10 * noise < lengths(after - before).max() / 100
+    )
 
 
 def _is_tangled(patch: Patch, edges: Edges, moved: Mask) -> bool:
     """Whether edges that were short now join points as far apart as any two picked at random."""
     among = moved[edges.tails] & moved[edges.heads]
-    if moved.sum() <= FEW or among.sum() < moved.sum():
+    if moved.sum() <= FEW_VERTICES or among.sum() < moved.sum():
         return False
     old, new = edges.old[among].mean(), np.median(edges.new[among])
     before, after = (np.sqrt(2 * points[moved].var(axis=0).sum()) for points in (patch.before, patch.after))
     return bool(new > 0.6 * after and new > 2 * old and new * before > 2 * old * after)
 
 
-def _trade_places(vacancies: F64, arrivals: F64) -> bool:
-    """Whether these vertices have mostly swapped places.
-
-    `vacancies` has where each was expected, and `arrivals` where it is. Most of each must be near one of the
-    other.
-    """
-    if len(arrivals) < 2:
+def _have_swapped(expected: F64, actual: F64) -> bool:
+    """Whether most `actual` positions are near another vertex's `expected` one, and the reverse."""
+    if len(actual) < 2:
         return False
-    from scipy.spatial import KDTree  # it is slow to import, and a sound target never gets here
+    from scipy.spatial import KDTree  # slow to import, and a valid target never gets here
 
-    sample = slice(None, None, 1 + len(arrivals) // 1000)  # a search from far outside a tree is slow
-    slack = 0.25 * lengths(arrivals - vacancies)[sample]
-    pairs = (vacancies, arrivals), (arrivals, vacancies)
-    return all((KDTree(these).query(those[sample])[0] < slack).mean() >= 0.7 for these, those in pairs)
+    sample = slice(None, None, 1 + len(actual) // 1000)  # a search from far outside a tree is slow
+    slack = 0.25 * lengths(actual - expected)[sample]
+    pairs = (expected, actual), (actual, expected)
+    return all(
+        (KDTree(tree_points).query(queries[sample])[0] < slack).mean() >= 0.7
+        for tree_points, queries in pairs
+    )

@@ -1,4 +1,4 @@
-"""The result of `check`, and the JUnit form of several."""
+"""The result of `check`, and JUnit XML for several results."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,9 +21,9 @@ class CheckReport:
     name : str
         The file's name, or "model" if there is no file.
     findings : tuple of Finding
-        The worst come first.
+        The most severe come first.
     fail_on : {"error", "warning", "info"}
-        The least severity that fails.
+        The lowest severity that fails the check.
 
     Examples
     --------
@@ -50,7 +50,7 @@ class CheckReport:
         return not self.failures
 
     def to_dict(self) -> dict[str, Any]:
-        """Give the report as plain data, fit for JSON.
+        """Convert the report to plain data, suitable for JSON.
 
         Returns
         -------

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose._analysis.capture import cause_of
-from morphpose._analysis.comparison.measure import Trial, measure
+from morphpose._analysis.comparison.measure import Experiment, measure
 from morphpose._analysis.comparison.report import CompareReport, Row
 from morphpose._analysis.comparison.shrinkage import Shrinkage
 from morphpose._analysis.hull import Hull
@@ -26,9 +26,9 @@ from morphpose.schemes._pad import Scheme
 
 Truth = Callable[[F64], Pose] | tuple[ArrayLike, Pose]
 
-SAMPLES_PER_LINE = 8
-# Each key that is singled out costs a fit, so past 256 keys there are ever fewer.
-MOST_SINGLED_OUT, FEWEST_SINGLED_OUT, KEYS_IN_ALL_FITS = 64, 8, 64 * 256
+SAMPLES_PER_LINE = 8  # one line is searched for discontinuities for every this many samples
+# Leaving a key out costs a fit. So past 256 keys fewer are probed, to bound the total size of the fits.
+MAX_PROBED_KEYS, MIN_PROBED_KEYS, KEYS_IN_ALL_FITS = 64, 8, 64 * 256
 
 
 def compare(
@@ -47,27 +47,27 @@ def compare(
     Parameters
     ----------
     space : PoseSpace
-        Has the keys. It is left as it is.
+        The space whose keys are used. It isn't changed.
     schemes : iterable or mapping, optional
         Names or callables, or a mapping from labels to them. By default, every built-in scheme that suits the
         pad.
     truth : callable or tuple, optional
-        The right poses: a function from points (N, D) to a batch of N poses, or a pair of points and poses.
+        The true poses: a function from points (N, D) to a batch of N poses, or a pair of points and poses.
     take : Take or str, optional
         The take to measure smoothness along, or its name. By default, the space's first.
     clips : Clip, str, iterable or mapping, optional
-        A clip, several, or names of the model's own. Each scheme tracks them, for its replay error.
+        One or more clips, or names from `model.clips`. Each scheme tracks them, to measure its replay error.
     samples : int
         How many random points in the keys' hull to measure at.
     seed : int
-        Fixes those points, and with them every figure but the times.
+        Seeds those points. The same seed gives the same metrics, except for the timings.
     executor : concurrent.futures.Executor, optional
-        It gets one task for each scheme.
+        Runs the measurements, as one task for each scheme.
 
     Returns
     -------
     CompareReport
-        A `Row` of figures for each scheme. A scheme that raises, or returns a wrong shape or NaN, has only an
+        A `Row` of metrics for each scheme. A scheme that raises, or returns a wrong shape or NaN, has only an
         `error` in its row.
 
     Examples
@@ -77,7 +77,7 @@ def compare(
     >>> report["barycentric"].active_keys, report["nearest"].jump
     (3.0, 1.0)
     """
-    keys = variant(space, "heightfield")  # the space's own scheme may not pickle
+    keys = variant(space, "heightfield")  # the space's scheme isn't measured, and may not pickle
     if operator.index(samples) < 1:
         raise ValueError(f"samples must be at least 1, not {samples}")
     if operator.index(seed) < 0:
@@ -85,31 +85,31 @@ def compare(
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
     hull, rng = Hull(keys.sites), np.random.default_rng(operator.index(seed))
-    chosen = labelled(_every_built_in(hull, keys.sites.shape[1]) if schemes is None else schemes)
+    chosen = labelled(_suitable_built_ins(hull, keys.sites.shape[1]) if schemes is None else schemes)
     line_count = 1 + samples // SAMPLES_PER_LINE
     points, ends = np.split(hull.sample(samples + 2 * line_count, rng), [samples])
-    fits = min(max(KEYS_IN_ALL_FITS // len(keys), FEWEST_SINGLED_OUT), MOST_SINGLED_OUT)
-    singled_out = rng.permutation(np.lexsort(keys.sites.T))[:fits].astype(np.int32)
+    fits = min(max(KEYS_IN_ALL_FITS // len(keys), MIN_PROBED_KEYS), MAX_PROBED_KEYS)
+    probed_keys = rng.permutation(np.lexsort(keys.sites.T))[:fits].astype(np.int32)
     known = None if truth is None else _known_poses(truth, keys, points)
     lines = ends.reshape(2, line_count, -1)
     replays = () if clips is None else sampled_clips(space, clips)
-    trial = Trial(
+    experiment = Experiment(
         keys,
         hull.diameter,
         points,
         lines,
-        singled_out,
+        probed_keys,
         known,
         chosen_take(space, take),
         replays,
         Shrinkage.of(keys),
     )
-    serial = (measure(trial, label, scheme) for label, scheme in chosen.items())
-    rows = serial if executor is None else _measured_by(executor, trial, chosen)
+    serial = (measure(experiment, label, scheme) for label, scheme in chosen.items())
+    rows = serial if executor is None else _measured_by(executor, experiment, chosen)
     return CompareReport(tuple(progress(rows, len(chosen), "scheme")), int(samples), int(seed))
 
 
-def _every_built_in(hull: Hull, dims: int) -> list[str]:
+def _suitable_built_ins(hull: Hull, dims: int) -> list[str]:
     suits = {"natural-neighbor": hull.rank <= 2, "polar-band": dims <= 2}
     return [name for name in NAMES if suits.get(name, True)]
 
@@ -118,26 +118,28 @@ def _known_poses(truth: Truth, keys: PoseSpace, points: F64) -> tuple[F64, Pose]
     if not callable(truth) and not (isinstance(truth, tuple | list) and len(truth) == 2):
         raise TypeError(f"truth must be a function or a pair of points and poses, not {type(truth).__name__}")
     given, poses = (points, truth(points.copy())) if callable(truth) else truth
-    places = finite(given, "truth's points", "N", keys.sites.shape[1])
+    truth_points = finite(given, "truth's points", "N", keys.sites.shape[1])
     batch = poses if isinstance(poses, Pose) else Pose.stack(poses)
     check_pose(batch, keys.model.rig)
-    if batch.shape != (len(places),) or not len(places):
-        raise ValueError(f"truth must give a batch of {len(places)} poses, not one of shape {batch.shape}")
-    return places, batch
+    if batch.shape != (len(truth_points),) or not len(truth_points):
+        raise ValueError(
+            f"truth must give a batch of {len(truth_points)} poses, not one of shape {batch.shape}"
+        )
+    return truth_points, batch
 
 
-def _measured_by(executor: Executor, trial: Trial, schemes: dict[str, Scheme]) -> Iterator[Row]:
+def _measured_by(executor: Executor, experiment: Experiment, schemes: dict[str, Scheme]) -> Iterator[Row]:
     futures: dict[str, Future[Row]] = {}
     try:
         for label, scheme in schemes.items():
             try:
-                futures[label] = executor.submit(partial(measure, trial, label, scheme))
-            except Exception as error:  # some executors pickle at once, and others later
+                futures[label] = executor.submit(partial(measure, experiment, label, scheme))
+            except Exception as error:  # some executors pickle the task in `submit`, and others later
                 futures[label] = Future()
                 futures[label].set_exception(error)
         for label, future in futures.items():
-            lost = future.exception()
-            yield future.result() if lost is None else Row(label, error=cause_of(lost))
+            failure = future.exception()
+            yield future.result() if failure is None else Row(label, error=cause_of(failure))
     finally:
         for future in futures.values():
             future.cancel()

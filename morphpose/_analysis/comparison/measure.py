@@ -1,4 +1,4 @@
-"""Working out one scheme's figures."""
+"""Computing one scheme's row of metrics."""
 
 import math
 import time
@@ -15,7 +15,7 @@ from morphpose._analysis.capture import cause_of, collecting_warnings
 from morphpose._analysis.comparison.continuity import jump_and_kink, kink_at
 from morphpose._analysis.comparison.report import Row
 from morphpose._analysis.comparison.shrinkage import Shrinkage
-from morphpose._analysis.pose_errors import batches, errors, mean_squares, replay_errors
+from morphpose._analysis.pose_errors import batches, mean_squares, pose_errors_between, replay_errors
 from morphpose._analysis.variants import variant
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
@@ -26,105 +26,110 @@ from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._pad import Scheme
 
-Figures = dict[str, float]
+Metrics = dict[str, float]
 
-NO_WEIGHT = 1e-9
+ZERO_WEIGHT = 1e-9  # a key with no larger a weight isn't active
 TAKE_RATE = 60  # samples a second
-LONGEST_TAKE = 60  # seconds
+MAX_TAKE_SECONDS = 60  # only this much of a take is measured
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
-    """The test that every scheme gets. All random choices are made here, so that every process agrees."""
+class Experiment:
+    """The inputs on which every scheme is measured. They include all random choices, so workers agree."""
 
-    keys: PoseSpace  # its own scheme is not used
+    keys: PoseSpace  # only the keys are used, and not the scheme
     diameter: float
-    points: F64  # (N, D) in the keys' hull
+    points: F64  # (N, D) samples in the keys' convex hull
     lines: F64  # (2, L, D) the ends of lines to search for jumps and kinks
-    singled_out: I32  # the keys that are passed through, and left out in turn
+    probed_keys: I32  # indices of the keys for `key_kink` and leave-one-out
     truth: tuple[F64, Pose] | None
     take: Take | None
     clips: tuple[Clip, ...]
     shrinkage: Shrinkage
 
 
-def measure(trial: Trial, label: str, scheme: Scheme) -> Row:
+def measure(experiment: Experiment, label: str, scheme: Scheme) -> Row:
     warned: list[str] = []
     try:
         with collecting_warnings(warned):
-            figures = _figures(trial, scheme, warned)
+            metrics = _metrics(experiment, scheme, warned)
     except (Exception, SystemExit) as error:
         return Row(label, warnings=tuple(warned), error=cause_of(error))
     finite: dict[str, Any] = {
-        name: float(value) + 0.0 for name, value in figures.items() if math.isfinite(value)
+        name: float(value) + 0.0 for name, value in metrics.items() if math.isfinite(value)
     }
     return Row(label, **finite, warnings=tuple(warned))
 
 
-def _figures(trial: Trial, scheme: Scheme, warned: list[str]) -> Figures:
-    keys = trial.keys
+def _metrics(experiment: Experiment, scheme: Scheme, warned: list[str]) -> Metrics:
+    keys = experiment.keys
     space = variant(keys, scheme)
-    figures = _weight_figures(trial, space) | trial.shrinkage(space, trial.points)
-    figures["jump"], figures["kink"] = jump_and_kink(space.weights, trial.lines, trial.diameter)
-    if trial.truth:
-        points, poses = trial.truth
-        figures |= _means("truth", errors(keys.model, space(points), poses))
-    if trial.clips:
-        figures |= _means("replay", replay_errors(space, trial.clips))
-    if trial.take:
-        figures["take_acceleration"] = _acceleration(space, trial.take)
+    metrics = _weight_metrics(experiment, space) | experiment.shrinkage(space, experiment.points)
+    metrics["jump"], metrics["kink"] = jump_and_kink(space.weights, experiment.lines, experiment.diameter)
+    if experiment.truth:
+        points, poses = experiment.truth
+        metrics |= _means("truth", pose_errors_between(keys.model, space(points), poses))
+    if experiment.clips:
+        metrics |= _means("replay", replay_errors(space, experiment.clips))
+    if experiment.take:
+        metrics["take_acceleration"] = _acceleration(space, experiment.take)
     if len(keys.sites) > 1:
-        # These go outside the hull, or need fewer keys. A scheme may refuse that and be sound.
+        # These evaluate outside the hull, or fit fewer keys. A valid scheme may refuse either.
         with _optional("the kink at the keys", warned):
-            sites = keys.sites[trial.singled_out]
-            inward = np.resize(trial.points, sites.shape) - sites
-            figures["key_kink"] = kink_at(space.weights, sites, inward, trial.diameter)
+            sites = keys.sites[experiment.probed_keys]
+            inward = np.resize(experiment.points, sites.shape) - sites
+            metrics["key_kink"] = kink_at(space.weights, sites, inward, experiment.diameter)
         with _optional("leave-one-out error", warned):
-            guesses = _guesses(keys, scheme, trial.singled_out)
-            figures |= _means("loo", errors(keys.model, guesses, keys.poses[trial.singled_out]))
+            predicted = _leave_one_out_poses(keys, scheme, experiment.probed_keys)
+            metrics |= _means(
+                "loo", pose_errors_between(keys.model, predicted, keys.poses[experiment.probed_keys])
+            )
     with collecting_warnings([]):
-        figures["fit_seconds"] = _best_time(lambda: scheme(keys.sites.copy()))
-        figures["point_seconds"] = _best_time(partial(space.weights, trial.points)) / len(trial.points)
-    return figures
+        metrics["fit_seconds"] = _best_time(lambda: scheme(keys.sites.copy()))
+        metrics["point_seconds"] = _best_time(partial(space.weights, experiment.points)) / len(
+            experiment.points
+        )
+    return metrics
 
 
-def _means(kind: str, pose_errors: F64) -> Figures:
+def _means(kind: str, pose_errors: F64) -> Metrics:
     return dict(zip((f"{kind}_degrees", f"{kind}_distance"), pose_errors.mean(axis=0), strict=True))
 
 
-def _guesses(keys: PoseSpace, scheme: Scheme, left_out: I32) -> Pose:
-    """At the point of each key that is `left_out`, the pose that the other keys give."""
+def _leave_one_out_poses(keys: PoseSpace, scheme: Scheme, left_out: I32) -> Pose:
+    """For each key in `left_out`, the pose at its point when the scheme is fitted to the other keys."""
     with one_blas_thread():
         rows = [np.insert(variant(keys, scheme, key).weights(keys.sites[key]), key, 0) for key in left_out]
     return Mixer(keys._state)(np.array(rows))
 
 
 @contextmanager
-def _optional(figure: str, warned: list[str]) -> Iterator[None]:
+def _optional(metric: str, warned: list[str]) -> Iterator[None]:
+    """Record an exception in the block as a warning that `metric` is missing, and carry on."""
     try:
-        with collecting_warnings([]):  # they would repeat those of the first fit
+        with collecting_warnings([]):  # discard warnings, which would repeat those of the first fit
             yield
     except Exception as error:
-        warned.append(f"{figure} can't be measured: {cause_of(error)}")
+        warned.append(f"{metric} can't be measured: {cause_of(error)}")
 
 
-def _weight_figures(trial: Trial, space: PoseSpace) -> Figures:
-    sites, points = trial.keys.sites, trial.points
+def _weight_metrics(experiment: Experiment, space: PoseSpace) -> Metrics:
+    sites, points = experiment.keys.sites, experiment.points
     at_keys, weights = space.weights(sites), space.weights(points)
-    active, center = abs(weights) > NO_WEIGHT, sites.mean(axis=0)
-    misses = weights @ (sites - center) - (points - center)
+    active, center = abs(weights) > ZERO_WEIGHT, sites.mean(axis=0)
+    residuals = weights @ (sites - center) - (points - center)
     return {
         "key_error": abs(at_keys - np.eye(len(sites))).max(),
         "sum_error": max(abs(rows.sum(axis=1) - 1).max() for rows in (at_keys, weights)),
         "min_weight": min(at_keys.min(), weights.min()),
         "active_keys": active.sum(axis=1).mean(),
-        "reach": cdist(points, sites)[active].max(initial=0) / trial.diameter,
-        "linear_error": np.linalg.norm(misses, axis=1).max() / trial.diameter,
+        "reach": cdist(points, sites)[active].max(initial=0) / experiment.diameter,
+        "linear_error": np.linalg.norm(residuals, axis=1).max() / experiment.diameter,
     }
 
 
 def _acceleration(space: PoseSpace, take: Take) -> float:
-    count = math.floor(min(take.duration, LONGEST_TAKE) * TAKE_RATE) + 1
+    count = math.floor(min(take.duration, MAX_TAKE_SECONDS) * TAKE_RATE) + 1
     clip, times = space.animate(take), take.times[0] + np.arange(count) / TAKE_RATE
     squares = [
         mean_squares(np.diff(space.model._measured_points(clip(times[batch])), 2, axis=0))

@@ -1,4 +1,4 @@
-"""How much smaller a blend is than its keys."""
+"""How much edge length and volume a blended mesh loses, compared with its keys."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from morphpose._geometry.graphs import components
 from morphpose._geometry.model import Model
 from morphpose._spaces.space import PoseSpace
 
-MOST_POINTS = 100
-FLAT = 1e-6  # a volume, over the cube of the model's size, that is only rounding
+MAX_POINTS = 100
+ZERO_VOLUME = 1e-6  # a volume below this fraction of the model's size cubed is rounding error
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +31,17 @@ class Shrinkage:
     def of(space: PoseSpace) -> Shrinkage:
         model, points = space.model, space.model.vertices()
         faces = model.faces[finite_rows(points)[model.faces].all(axis=1)]
-        edges = np.sort(_sides(faces), axis=1)
-        edges, faces = edges[weld(edges)[1]], np.vstack([faces, _lids(points, faces)])
+        edges = np.sort(_half_edges(faces), axis=1)
+        edges, faces = edges[weld(edges)[1]], np.vstack([faces, _hole_caps(points, faces)])
         sizes = _sizes(model, faces, edges, space.poses) if len(faces) else np.zeros((len(space), 2))
         size = extent_of(points[edges[:, 0]])
-        return Shrinkage(model, faces, edges, sizes, bool(abs(sizes[:, 1]).min() > FLAT * size**3))
+        return Shrinkage(model, faces, edges, sizes, bool(abs(sizes[:, 1]).min() > ZERO_VOLUME * size**3))
 
     def __call__(self, space: PoseSpace, points: F64) -> dict[str, float]:
-        """The largest shares that are lost at some of `points`, from the weighted mean of the keys' sizes."""
+        """The largest fractions lost at the first `MAX_POINTS` points, against the keys' weighted mean."""
         if not len(self.faces):
             return {}
-        points = points[:MOST_POINTS]
+        points = points[:MAX_POINTS]
         sizes, expected = (
             _sizes(self.model, self.faces, self.edges, space(points)),
             space.weights(points) @ self.at_keys,
@@ -51,19 +51,19 @@ class Shrinkage:
         return {"length_loss": length} | ({"volume_loss": volume} if self.has_volume else {})
 
 
-def _sides(faces: I32) -> I32:
+def _half_edges(faces: I32) -> I32:
     return faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
 
 
-def _lids(points: F32, faces: I32) -> I32:
-    """Faces that close each hole, so that an open mesh has a volume."""
-    places, firsts = weld(points + np.float32(0))
-    sides = _sides(faces)
-    labels = weld(np.sort(places[sides], axis=1))[0]
-    rims = sides[np.bincount(labels)[labels] == 1]
-    holes = components(len(firsts), places[rims])
-    hubs = firsts[np.unique(holes, return_index=True)[1]]
-    return np.column_stack([rims[:, ::-1], hubs[holes[places[rims[:, 0]]]]])
+def _hole_caps(points: F32, faces: I32) -> I32:
+    """A fan of triangles over each hole, so that an open mesh has a volume."""
+    welded, firsts = weld(points + np.float32(0))
+    half_edges = _half_edges(faces)
+    labels = weld(np.sort(welded[half_edges], axis=1))[0]
+    boundary = half_edges[np.bincount(labels)[labels] == 1]
+    holes = components(len(firsts), welded[boundary])
+    fan_vertices = firsts[np.unique(holes, return_index=True)[1]]
+    return np.column_stack([boundary[:, ::-1], fan_vertices[holes[welded[boundary[:, 0]]]]])
 
 
 def _sizes(model: Model, faces: I32, edges: I32, poses: Pose) -> F64:

@@ -34,7 +34,7 @@ def contact_sheet(
     Parameters
     ----------
     space : PoseSpace
-        Has the keys.
+        The space whose keys are used.
     ax, scheme, bounds, through
         See `morphpose.plot`.
     grid : int or (int, int)
@@ -46,7 +46,7 @@ def contact_sheet(
     Returns
     -------
     matplotlib.axes.Axes
-        The axes that it drew on.
+        The axes that were drawn on.
 
     Examples
     --------
@@ -61,12 +61,12 @@ def contact_sheet(
     defaults: dict[str, Any] = {"size": (240, 240), "camera": space.camera, "background": "transparent"}
     pictures = render(space.model, space(cells.points(xs, ys)), **(defaults | options))
     width, height = np.diff(cells.bounds)[:, 0] / counts
-    tallness = pictures.shape[2] / pictures.shape[3]
-    ax = drawing.axes_or_new(ax, (6, 0.6 + min(5.5 * tallness * len(ys) / len(xs), 8)))
+    height_ratio = pictures.shape[2] / pictures.shape[3]
+    ax = drawing.axes_or_new(ax, (6, 0.6 + min(5.5 * height_ratio * len(ys) / len(xs), 8)))
     for row, column in np.ndindex(pictures.shape[:2]):
         left, bottom = xs[column] - width / 2, ys[row] - height / 2
         ax.imshow(pictures[row, column], extent=(left, left + width, bottom, bottom + height))
-    drawing.frame_pad(ax, cells)
-    ax.set_aspect(tallness * width / height)
+    drawing.style_pad_axes(ax, cells)
+    ax.set_aspect(height_ratio * width / height)
     drawing.set_title(ax, label(space.scheme))
     return ax

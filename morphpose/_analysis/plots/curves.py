@@ -36,18 +36,18 @@ def weights_along(
     Parameters
     ----------
     space : PoseSpace
-        Has the keys.
+        The space whose keys are used.
     take : Take or str, optional
         A take, or the name of one of the space's. By default, its first.
     ax, scheme
         See `morphpose.plot`.
     resolution : int
-        How many times to sample, besides those of the take's own samples.
+        How many evenly spaced times to plot, in addition to the times of the take's samples.
 
     Returns
     -------
     matplotlib.axes.Axes
-        The axes that it drew on.
+        The axes that were drawn on.
 
     Examples
     --------
@@ -67,7 +67,7 @@ def weights_along(
     ]
     ax.margins(x=0)
     ax.set(xlabel="time (s)", ylabel="weight")
-    drawing.frame_curves(ax, lines, space.names)
+    drawing.style_curve_axes(ax, lines, space.names)
     drawing.set_title(ax, label(space.scheme))
     return ax
 
@@ -99,7 +99,7 @@ def error_by_keys(
     Returns
     -------
     matplotlib.axes.Axes
-        The axes that it drew on.
+        The axes that were drawn on.
 
     Examples
     --------
@@ -113,7 +113,9 @@ def error_by_keys(
     if not counts:
         raise ValueError("there must be at least one number of keys")
     named, trials = named_clips(model, clips), list(product(chosen.values(), counts))
-    spaces = (PoseSpace.from_clips(model, named, keys=count, scheme=one, **options) for one, count in trials)
+    spaces = (
+        PoseSpace.from_clips(model, named, keys=count, scheme=scheme, **options) for scheme, count in trials
+    )
     distances = [
         replay_errors(space, sampled_clips(space, named))[:, 1].mean()
         for space in progress(spaces, len(trials), "fit")
@@ -128,5 +130,5 @@ def error_by_keys(
     ax.set(xscale="log", xlabel="keys", ylabel="replay distance", ylim=(0, None))
     ax.set_xticks(counts, map(str, counts))
     ax.minorticks_off()
-    drawing.frame_curves(ax, lines, tuple(chosen))
+    drawing.style_curve_axes(ax, lines, tuple(chosen))
     return ax

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.colors import Colormap
 
-AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # for names, whatever signs they hold
-MOST_NAMED_KEYS = 20
+# So that a `$` in a name isn't read as math.
+PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
+MAX_NAMED_KEYS = 20
 INK = "#222222"
 
 
@@ -30,11 +31,11 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float], projection: str | No
 
 
 def set_title(ax: Axes, text: str) -> None:
-    ax.set_title(one_line(text), fontsize="medium", **AS_TEXT)
+    ax.set_title(one_line(text), fontsize="medium", **PLAIN_TEXT)
 
 
 def weight_colors() -> Colormap:
-    """Blue below 0, and red above. What is masked, as exact zeros are, is grey."""
+    """The colour map for weights: blue below 0, red above, and grey for masked values."""
     from matplotlib import colormaps
 
     return colormaps["RdBu_r"].with_extremes(bad="#d9d9d9")
@@ -49,7 +50,7 @@ def key_colors(count: int) -> F64:
     return np.asarray(colormaps["turbo"](0.05 + 0.9 * (np.arange(count) * 0.618034 % 1)))[:, :3]
 
 
-def frame_pad(ax: Axes, window: PadWindow) -> None:
+def style_pad_axes(ax: Axes, window: PadWindow) -> None:
     ax.set(xlim=window.bounds[0], ylim=window.bounds[1], aspect="equal")
     ax.locator_params(nbins=5)
     ax.tick_params(labelsize="small", length=2)
@@ -62,18 +63,18 @@ def frame_pad(ax: Axes, window: PadWindow) -> None:
 
 
 def mark_keys(
-    ax: Axes, window: PadWindow, chosen: int | None = None, most_named: int = MOST_NAMED_KEYS
+    ax: Axes, window: PadWindow, chosen: int | None = None, max_named: int = MAX_NAMED_KEYS
 ) -> None:
-    """A dot for each key, gold for the `chosen` one, and the names if there are few."""
+    """Draw a dot for each key, gold for the `chosen` one. Past `max_named` keys, only that one is named."""
     from matplotlib.patheffects import withStroke
 
     names, sites = window.space.names, on_plane(window.space.sites)
-    few = len(names) <= MOST_NAMED_KEYS
+    few = len(names) <= MAX_NAMED_KEYS
     faces = ["gold" if key == chosen else "white" for key in range(len(names))]
     ax.scatter(
         sites[:, 0], sites[:, 1], s=24 if few else 8, c=faces, edgecolors=INK, linewidths=0.8, zorder=3
     )
-    for key in (key for key in range(len(names)) if len(names) <= most_named or key == chosen):
+    for key in (key for key in range(len(names)) if len(names) <= max_named or key == chosen):
         ax.annotate(
             one_line(names[key]),
             tuple(sites[key]),
@@ -83,18 +84,18 @@ def mark_keys(
             fontsize="small",
             color=INK,
             path_effects=[withStroke(linewidth=2, foreground="white")],
-            **AS_TEXT,
+            **PLAIN_TEXT,
         )
 
 
-def frame_curves(ax: Axes, handles: list[Any], names: tuple[str, ...]) -> None:
-    """A light grid, and a legend if there are few."""
+def style_curve_axes(ax: Axes, handles: list[Any], names: tuple[str, ...]) -> None:
+    """Add a light grid, and a legend unless there are too many curves."""
     ax.grid(axis="y", linewidth=0.4, alpha=0.5)
     ax.spines[["top", "right"]].set_visible(False)
-    if len(names) > MOST_NAMED_KEYS:
+    if len(names) > MAX_NAMED_KEYS:
         return
-    # The names go in afterwards, or one that starts with an underscore would be left out.
+    # Set the names afterwards, because `legend` drops a label that starts with an underscore.
     style: dict[str, Any] = {"frameon": False, "fontsize": "small", "ncols": 1 + len(names) // 11}
     legend = ax.legend(handles, ["key"] * len(names), loc="center left", bbox_to_anchor=(1, 0.5), **style)
     for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(text=one_line(name), **AS_TEXT)
+        text.set(text=one_line(name), **PLAIN_TEXT)

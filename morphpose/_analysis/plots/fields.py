@@ -18,8 +18,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MARGIN = 0.18
-# The ends of a colour bar that get an arrow, by whether weights go below it and above it.
-ARROWS = {(False, False): "neither", (True, False): "min", (False, True): "max", (True, True): "both"}
+# A colour bar's `extend`, by whether any weight is below its range and whether any is above.
+COLORBAR_EXTEND = {
+    (False, False): "neither",
+    (True, False): "min",
+    (False, True): "max",
+    (True, True): "both",
+}
 CONTOURS = [-0.5, -0.2, -0.1, -0.05, -0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 1.5, 2, 5, 10]
 
 
@@ -41,7 +46,7 @@ def weight_field(
     Parameters
     ----------
     space : PoseSpace
-        Has the keys.
+        The space whose keys are used.
     key : str or int
         A name or an index.
     ax, scheme, bounds, through, resolution
@@ -52,7 +57,7 @@ def weight_field(
     Returns
     -------
     matplotlib.axes.Axes
-        The axes that it drew on.
+        The axes that were drawn on.
 
     Examples
     --------
@@ -73,10 +78,10 @@ def weight_field(
         if levels := [level for level in CONTOURS if weights.min() + 1e-9 < level < weights.max() - 1e-9]:
             ax.contour(xs, ys, weights, levels, colors=drawing.INK, linewidths=0.4, alpha=0.6)
         if colorbar:
-            beyond = ARROWS[weights.min() < -1, weights.max() > 1]
+            beyond = COLORBAR_EXTEND[weights.min() < -1, weights.max() > 1]
             bar = ax.inset_axes((1.03, 0, 0.04, 1))
             ax.figure.colorbar(image, bar, label="weight", ticks=[-1, 0, 1], extend=beyond)
-        drawing.frame_pad(ax, window)
+        drawing.style_pad_axes(ax, window)
     drawing.mark_keys(ax, window, index)
     return ax
 
@@ -96,7 +101,7 @@ def height_field(
     Parameters
     ----------
     space : PoseSpace
-        Has the keys.
+        The space whose keys are used.
     key : str or int
         A name or an index.
     ax, scheme, bounds, through, resolution
@@ -105,7 +110,7 @@ def height_field(
     Returns
     -------
     matplotlib.axes.Axes
-        The axes that it drew on.
+        The axes that were drawn on.
 
     Examples
     --------
@@ -119,12 +124,12 @@ def height_field(
     grid, weights = np.meshgrid(*window.grid(resolution, resolution)), window.field(index, resolution)
     ax = drawing.axes_or_new(ax, (4.4, 3.8), "3d")
     axes: Any = ax  # matplotlib has no types for its 3D axes
-    axes.computed_zorder = False  # or the surface would hide the keys
+    axes.computed_zorder = False  # otherwise the surface would hide the keys
     colors: dict[str, Any] = {"cmap": drawing.weight_colors(), "vmin": -1, "vmax": 1}
     axes.plot_surface(*grid, weights, rstride=1, cstride=1, antialiased=False, rasterized=True, **colors)
-    mesh = max(1, resolution // 16)
+    stride = max(1, resolution // 16)
     axes.plot_wireframe(
-        *grid, weights, rstride=mesh, cstride=mesh, color=drawing.INK, linewidth=0.3, alpha=0.4
+        *grid, weights, rstride=stride, cstride=stride, color=drawing.INK, linewidth=0.3, alpha=0.4
     )
     heights = window.space.weights(space.sites)[:, index]
     axes.scatter(*on_plane(space.sites).T, heights, c="white", edgecolors=drawing.INK, s=18, depthshade=False)
@@ -146,21 +151,21 @@ def dominant_key(
     through: ArrayLike | None = None,
     resolution: int = 500,
 ) -> Axes:
-    """Colour each point of the pad by its heaviest key.
+    """Colour each point of the pad by the key with the largest weight there.
 
     The greater that weight, the stronger the colour.
 
     Parameters
     ----------
     space : PoseSpace
-        Has the keys.
+        The space whose keys are used.
     ax, scheme, bounds, through, resolution
         See `morphpose.plot`.
 
     Returns
     -------
     matplotlib.axes.Axes
-        The axes that it drew on.
+        The axes that were drawn on.
 
     Examples
     --------
@@ -170,16 +175,16 @@ def dominant_key(
     """
     space = variant(space, scheme)
     window = PadWindow.of(space, bounds, space.sites.mean(axis=0) if through is None else through, MARGIN)
-    leaders = [
+    band_maxima = [
         (weights.argmax(-1), weights.max(-1)) for weights in map(space.weights, window.bands(resolution))
     ]
-    keys, heaviest = (np.concatenate(bands) for bands in zip(*leaders, strict=True))
+    keys, heaviest = (np.concatenate(bands) for bands in zip(*band_maxima, strict=True))
     ax = drawing.axes_or_new(ax, (3.8, 3.6))
     strength = 0.1 + 0.8 * heaviest.clip(0, 1)[..., None]
     ax.imshow(
         1 - strength * (1 - drawing.key_colors(len(space.names))[keys]), origin="lower", extent=window.extent
     )
-    drawing.frame_pad(ax, window)
+    drawing.style_pad_axes(ax, window)
     drawing.mark_keys(ax, window)
     drawing.set_title(ax, label(space.scheme))
     return ax

@@ -11,20 +11,20 @@ from numpy.typing import ArrayLike
 from morphpose._base.arrays import F64, finite
 from morphpose._spaces.space import PoseSpace
 
-NUMBERS_AT_ONCE = 2**22
+BATCH_ELEMENTS = 2**22
 
 
 @dataclass(frozen=True, eq=False)
 class PadWindow:
-    """A rectangle of the pad. A 1D pad is stretched along y; a higher one is cut along its first two axes."""
+    """A rectangle of the pad. A 1D pad is constant along y; one of 3 or more is sliced at `through`."""
 
     space: PoseSpace
-    bounds: F64  # (2, 2): the least and the greatest x, and then y
-    through: F64  # (D,) a point of the cut
+    bounds: F64  # (2, 2): the minimum and maximum of x, and then of y
+    through: F64  # (D,) a point in the plane of the slice
 
     @staticmethod
     def of(space: PoseSpace, bounds: ArrayLike | None, through: ArrayLike, margin: float) -> PadWindow:
-        """By default it holds the keys, with a `margin` that is a share of their extent."""
+        """With no `bounds`, it is the keys' bounding box, plus `margin` times that box's longer side."""
         point = finite(np.atleast_1d(through), "through", space.sites.shape[1])
         if bounds is not None:
             given = finite(bounds, "bounds", 4).reshape(2, 2)
@@ -43,7 +43,7 @@ class PadWindow:
         return left, right, bottom, top
 
     def points(self, xs: F64, ys: F64) -> F64:
-        """The pad point at each crossing of a grid; shape (len(ys), len(xs), D)."""
+        """The pad point at each (x, y) of a grid; shape (len(ys), len(xs), D)."""
         points = np.tile(self.through, (len(ys), len(xs), 1))
         points[..., :2] = np.stack(np.meshgrid(xs, ys), axis=-1)[..., : len(self.through)]
         return points
@@ -69,14 +69,14 @@ class PadWindow:
         return replace(self, bounds=bounds), counts.tolist()
 
     def bands(self, count: int) -> list[F64]:
-        """The points of a square grid, in bands of rows that are small enough for their weights to fit."""
+        """The points of a `count` × `count` grid, split into bands of rows whose weights fit in memory."""
         if operator.index(count) < 2:
             raise ValueError(f"resolution must be at least 2, not {count}")
-        pieces = 1 + count**2 * len(self.space.names) // NUMBERS_AT_ONCE
+        pieces = 1 + count**2 * len(self.space.names) // BATCH_ELEMENTS
         return np.array_split(self.points(*self.grid(count, count)), min(pieces, count))
 
     def field(self, key: int, count: int) -> F64:
-        """One key's weight over that grid."""
+        """One key's weight over a `count` × `count` grid."""
         return np.concatenate([self.space.weights(band)[..., key].copy() for band in self.bands(count)])
 
 

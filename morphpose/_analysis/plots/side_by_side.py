@@ -28,9 +28,9 @@ from morphpose.schemes._catalog import label as scheme_label
 from morphpose.schemes._catalog import resolve
 from morphpose.schemes._pad import Scheme
 
-MOST_COLUMNS = 4
+MAX_COLUMNS = 4
 PREVIEWS = 4
-TRUTH = "ground truth"
+TRUTH_LABEL = "ground truth"
 
 Panels = Mapping[str, str | Scheme | Clip] | Iterable[str | Scheme | Clip] | Scheme
 
@@ -54,7 +54,7 @@ def side_by_side(
     Parameters
     ----------
     space : PoseSpace
-        Has the keys.
+        The space whose keys are used.
     schemes : iterable or mapping
         Names or callables, or a mapping from labels to them, as in `morphpose.compare`. A clip among them is
         played as it is, as the ground truth. If the take is not within its span, they start together.
@@ -87,20 +87,23 @@ def side_by_side(
     video_suffix(path)
     settings = Settings.of(**options)
     cursor = required_take(space, take)
-    members = by_label(schemes, lambda each: TRUTH if isinstance(each, Clip) else scheme_label(each))
+    sources = by_label(
+        schemes,
+        lambda panel_source: TRUTH_LABEL if isinstance(panel_source, Clip) else scheme_label(panel_source),
+    )
     clips = [
-        _aligned(each, cursor, fps)
-        if isinstance(each, Clip)
-        else variant(space, resolve(each)).animate(cursor)
-        for each in members.values()
+        _aligned(panel_source, cursor, fps)
+        if isinstance(panel_source, Clip)
+        else variant(space, resolve(panel_source)).animate(cursor)
+        for panel_source in sources.values()
     ]
     times = cursor.times[0] + np.arange(frame_count(clips[0], fps)) / float(fps)
-    backdrop, panels = _layout(list(members), settings)
+    backdrop, panels = _layout(list(sources), settings)
     scene = Scene.of(space.model, *clips, ground=settings.ground, skeleton=settings.skeleton)
     view_at = CameraPath(scene, camera or space.camera, settings.aspect, clips, times)
     overlays = [
-        Overlay(clip, settings) if overlay and not isinstance(each, Clip) else None
-        for clip, each in zip(clips, members.values(), strict=True)
+        Overlay(clip, settings) if overlay and not isinstance(panel_source, Clip) else None
+        for clip, panel_source in zip(clips, sources.values(), strict=True)
     ]
     panel = np.empty(settings.shape, np.uint8)
 
@@ -109,9 +112,9 @@ def side_by_side(
         def pictures(at: F64) -> Iterator[U8]:
             for time in at:
                 picture, view = backdrop.copy(), view_at(time)
-                for clip, pad, place in zip(clips, overlays, panels, strict=True):
+                for clip, pad, region in zip(clips, overlays, panels, strict=True):
                     renderer.draw(space.model._pose_or_rest(clip(time)), view, panel)
-                    picture[place] = pad.over(panel, time) if pad else panel
+                    picture[region] = pad.over(panel, time) if pad else panel
                 yield picture
 
         previews = pictures(times[:: 1 + len(times) // PREVIEWS])
@@ -122,7 +125,7 @@ def side_by_side(
 
 
 def _aligned(truth: Clip, take: Take, fps: float) -> Clip:
-    """`truth` over the span of `take`. It holds its last pose if it is shorter."""
+    """`truth`, shifted to start with `take` unless it spans it. If it is shorter, it holds its last pose."""
     start, slack = float(take.times[0]), 1 / float(frame_rate(fps))
     shares_axis = truth.start - slack <= start and start + take.duration <= truth.end + slack
     delay = 0 if shares_axis else truth.start - start
@@ -132,19 +135,23 @@ def _aligned(truth: Clip, take: Take, fps: float) -> Clip:
 
 
 def _layout(labels: list[str], settings: Settings) -> tuple[U8, list[tuple[slice, slice]]]:
-    """A frame with only its captions, and the place of each panel under them."""
-    rows = math.ceil(len(labels) / MOST_COLUMNS)
+    """A frame with only the captions drawn, and the slices of it that each panel fills."""
+    rows = math.ceil(len(labels) / MAX_COLUMNS)
     columns = math.ceil(len(labels) / rows)
-    width, band = settings.width, 2 * max(8, settings.height // 20)
+    width, caption_height = settings.width, 2 * max(8, settings.height // 20)
     image = Image.new(
-        "RGBA", checked_size((columns * width, rows * (band + settings.height))), settings.background
+        "RGBA",
+        checked_size((columns * width, rows * (caption_height + settings.height))),
+        settings.background,
     )
     pen, ink = ImageDraw.Draw(image), "white" if is_dark(settings.background) else "#222222"
     panels = []
     for index, label in enumerate(map(one_line, labels)):
-        left, top = index % columns * width, index // columns * (band + settings.height)
-        fitting = 0.95 * width * 100 / max(text_length(label, 100), 1)
-        points = max(1, int(min(0.55 * band, fitting)))
-        draw_text(pen, (left + width / 2, top + 0.6 * band), label, ink, points, "mm")
-        panels.append(np.s_[top + band : top + band + settings.height, left : left + width])
+        left, top = index % columns * width, index // columns * (caption_height + settings.height)
+        largest_fit = 0.95 * width * 100 / max(text_length(label, 100), 1)
+        font_size = max(1, int(min(0.55 * caption_height, largest_fit)))
+        draw_text(pen, (left + width / 2, top + 0.6 * caption_height), label, ink, font_size, "mm")
+        panels.append(
+            np.s_[top + caption_height : top + caption_height + settings.height, left : left + width]
+        )
     return np.array(image), panels

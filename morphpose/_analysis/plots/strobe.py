@@ -1,4 +1,4 @@
-"""A clip as a row of fading figures."""
+"""A stroboscopic picture of a clip: a row of figures that fade towards its start."""
 
 from __future__ import annotations
 
@@ -22,11 +22,11 @@ from morphpose._stage.stage import MOST_ACTORS, Stage
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-FAINTEST = 0.3  # the opacity of the first figure
-ELEVATION, FOV = 12.0, 14.0  # a long lens, so that the figures at the ends are seen as those in the middle
-TRAVELS = 0.5  # a clip whose figures are this many of their own widths apart needs no spreading
-APART = 0.85  # figures that are spread are this many of their widths apart
-CLOSED = 0.02  # a clip is a loop if it ends this near its start, as a share of the figure's size
+MIN_OPACITY = 0.3  # the opacity of the first figure
+ELEVATION, FOV = 12.0, 14.0  # a narrow field of view, so that all figures are seen from much the same angle
+TRAVEL_THRESHOLD = 0.5  # a clip that carries its figures this many widths apart gets no added spacing
+DEFAULT_SPACING = 0.85  # in figure widths
+LOOP_TOLERANCE = 0.02  # a clip loops if it ends within this fraction of the figure's size of its start
 
 
 def strobe(
@@ -59,7 +59,7 @@ def strobe(
     Returns
     -------
     matplotlib.axes.Axes
-        The axes that it drew on.
+        The axes that were drawn on.
 
     Examples
     --------
@@ -83,11 +83,13 @@ def _picture(model: Model, clip: Clip, count: int, spacing: float | None, option
     check_camera(given := options.pop("camera", None))
     poses = clip(np.linspace(clip.start, clip.end, count, endpoint=not _is_loop(model, clip)))
     points = model.meters_per_unit * _points(model, poses) @ UPRIGHT[model.up].T
-    camera = _on_stage(given or Camera(fov=FOV), model, points)
+    camera = _stage_camera(given or Camera(fov=FOV), model, points)
     right = axes_of(camera.azimuth or 0, 0, "y")[0]
     step = _spacing(points, right) if spacing is None else finite_number(spacing, "spacing")
-    fading = np.linspace(1, FAINTEST, count)[::-1].tolist()
-    actors = [Actor(model, pose, offset=i * step * right, opacity=fading[i]) for i, pose in enumerate(poses)]
+    opacities = np.linspace(1, MIN_OPACITY, count)[::-1].tolist()
+    actors = [
+        Actor(model, pose, offset=i * step * right, opacity=opacities[i]) for i, pose in enumerate(poses)
+    ]
     return Stage(actors).render(camera=camera, **options)
 
 
@@ -97,12 +99,12 @@ def _points(model: Model, poses: Pose) -> F64:
 
 
 def _is_loop(model: Model, clip: Clip) -> bool:
-    """Its last pose would then only repeat the first."""
+    """Whether the clip's last pose repeats its first."""
     first, last = _points(model, clip([clip.start, clip.end]))
-    return not len(first) or bool(abs(last - first).max() <= CLOSED * np.ptp(first, axis=0).max())
+    return not len(first) or bool(abs(last - first).max() <= LOOP_TOLERANCE * np.ptp(first, axis=0).max())
 
 
-def _on_stage(camera: Camera, model: Model, points: F64) -> Camera:
+def _stage_camera(camera: Camera, model: Model, points: F64) -> Camera:
     """The camera in a stage's coordinates. By default, a figure that travels goes from left to right."""
     azimuth, elevation = default_angles(model)
     elevation = ELEVATION if elevation == THREE_QUARTER[1] else elevation
@@ -120,9 +122,13 @@ def _on_stage(camera: Camera, model: Model, points: F64) -> Camera:
 
 
 def _spacing(points: F64, right: F64) -> float:
-    """What to add between figures along `right`: nothing if the clip itself carries them apart."""
+    """The metres to add between figures along `right`. It is 0 if the clip itself carries them apart."""
     across = points @ right
     if not across.size:
         return 0.0
     width = float(np.ptp(across, axis=1).mean())
-    return 0.0 if np.ptp(across.mean(axis=1)) >= TRAVELS * width * (len(across) - 1) else APART * width
+    return (
+        0.0
+        if np.ptp(across.mean(axis=1)) >= TRAVEL_THRESHOLD * width * (len(across) - 1)
+        else DEFAULT_SPACING * width
+    )

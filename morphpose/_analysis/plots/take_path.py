@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MARGIN = 0.22
-PICTURE = 0.18  # a pose's longer side, as a share of the plot's width
-SAMPLES, MOST_CORNERS = 400, 20_000
+PICTURE_SIZE = 0.18  # the longer side of a pose's picture, as a fraction of the plot's width
+SAMPLES, MAX_TAKE_SAMPLES = 400, 20_000
 
 
 def take_path(
@@ -38,26 +38,26 @@ def take_path(
 ) -> Axes:
     """Draw a take's path over the pad, coloured by time, with the poses at some of its points.
 
-    A pad of more than two dimensions is seen along the others. On a 1D pad, time runs upwards.
+    A pad of more than two dimensions is projected onto its first two axes. On a 1D pad, time runs upwards.
 
     Parameters
     ----------
     space : PoseSpace
-        Has the keys.
+        The space whose keys are used.
     take : Take or str, optional
         A take, or the name of one of the space's. By default, its first.
     ax, scheme, bounds
         See `morphpose.plot`.
     poses : int
-        The most to draw. They are as far apart as the path allows, and none covers another. With 0, the keys
-        are named.
+        The most poses to draw. They are as far apart as the path allows, and never overlap. With 0, the keys'
+        names are shown instead.
     **options
         Passed to `morphpose.render`. `size` is that of each picture, and (160, 160) by default.
 
     Returns
     -------
     matplotlib.axes.Axes
-        The axes that it drew on.
+        The axes that were drawn on.
 
     Examples
     --------
@@ -79,17 +79,17 @@ def _draw_path(
 
     if operator.index(count) < 0:
         raise ValueError(f"poses must be 0 or more, not {count}")
-    corners = take.times[:: 1 + len(take.times) // MOST_CORNERS]
-    times = np.union1d(corners, take.times[0] + np.linspace(0, take.duration, SAMPLES))
+    take_times = take.times[:: 1 + len(take.times) // MAX_TAKE_SAMPLES]
+    times = np.union1d(take_times, take.times[0] + np.linspace(0, take.duration, SAMPLES))
     window, path = PadWindow.of(space, bounds, space.sites.mean(axis=0), MARGIN), on_plane(take(times))
     if is_line := space.sites.shape[1] == 1:
         path[:, 1] = times
-        ax.set(xlim=window.bounds[0], ylabel="time (s)", ymargin=PICTURE)
+        ax.set(xlim=window.bounds[0], ylabel="time (s)", ymargin=PICTURE_SIZE)
         ax.vlines(space.sites[:, 0], times[0], times[-1], drawing.INK, linewidth=0.4, alpha=0.5)
     else:
-        drawing.frame_pad(ax, window)
-        drawing.mark_keys(ax, window, most_named=0 if count else drawing.MOST_NAMED_KEYS)
-        ax.set_xlabel("")  # the path is seen whole, not cut
+        drawing.style_pad_axes(ax, window)
+        drawing.mark_keys(ax, window, max_named=0 if count else drawing.MAX_NAMED_KEYS)
+        ax.set_xlabel("")  # remove the slice's label, since the path is projected and not sliced
     steps = LineCollection(list(np.stack([path[:-1], path[1:]], axis=1)), linewidth=1.1, alpha=0.7)
     steps.set(array=times[:-1], cmap="viridis")
     ax.add_collection(steps)
@@ -99,22 +99,24 @@ def _draw_path(
     if shown := _far_apart(path / spans, count):
         defaults: dict[str, Any] = {"size": (160, 160), "camera": space.camera, "background": "transparent"}
         pictures = render(space.model, space.animate(take)(times[shown]), **(defaults | options))
-        _pin_pictures(ax, pictures, path[shown])
+        _add_pictures(ax, pictures, path[shown])
 
 
 def _far_apart(points: F64, count: int) -> list[int]:
-    """Each is the farthest from the middle and from those before it."""
+    """Indices of up to `count` points whose pictures won't overlap, by farthest-point sampling."""
     chosen: list[int] = []
-    gaps = abs(points - points.mean(axis=0)).max(axis=1) + PICTURE
-    while len(chosen) < count and gaps.max() >= PICTURE:
+    gaps = abs(points - points.mean(axis=0)).max(axis=1) + PICTURE_SIZE
+    while len(chosen) < count and gaps.max() >= PICTURE_SIZE:
         chosen.append(int(gaps.argmax()))
         gaps = np.minimum(gaps, abs(points - points[chosen[-1]]).max(axis=1))
     return chosen
 
 
-def _pin_pictures(ax: Axes, pictures: U8, places: F64) -> None:
+def _add_pictures(ax: Axes, pictures: U8, positions: F64) -> None:
     from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 
-    zoom = PICTURE * 72 * ax.bbox.width / ax.figure.dpi / max(pictures.shape[1:3])
-    for picture, place in zip(pictures, places, strict=True):
-        ax.add_artist(AnnotationBbox(OffsetImage(picture, zoom=zoom), tuple(place), frameon=False, zorder=4))
+    zoom = PICTURE_SIZE * 72 * ax.bbox.width / ax.figure.dpi / max(pictures.shape[1:3])
+    for picture, position in zip(pictures, positions, strict=True):
+        ax.add_artist(
+            AnnotationBbox(OffsetImage(picture, zoom=zoom), tuple(position), frameon=False, zorder=4)
+        )

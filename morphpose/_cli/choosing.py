@@ -1,4 +1,4 @@
-"""Choosing one of a file's clips, takes or morphs from a word on the command line."""
+"""Choosing a clip, take, key or morph by its name or index on the command line."""
 
 from collections.abc import Collection
 
@@ -8,7 +8,7 @@ from morphpose._base.names import index_of
 
 
 def chosen(word: str | None, names: Collection[str], kind: str) -> str:
-    """The one of `names` that `word` is, or else counts to from 0. With no word, the first."""
+    """The name that `word` selects, as a name or an index from 0. If `word` is None, the first name."""
     ordered = list(names)
     if word is None:
         if len(ordered) > 1:

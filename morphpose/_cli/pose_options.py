@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from morphpose._animation.pose import Pose
 from morphpose._base.errors import warn
+from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import is_project, open_file, scheme_of
-from morphpose._cli.motions import chosen
 from morphpose._export.export import motions_of, playable
 from morphpose._geometry.model import Model
 from morphpose._spaces.space import PoseSpace
 
 
-def add_moment_options(parser: argparse.ArgumentParser, title: str) -> "argparse._ArgumentGroup":
+def add_pose_options(parser: argparse.ArgumentParser, title: str) -> "argparse._ArgumentGroup":
     parser.add_argument("--scheme", metavar="NAME", help="in place of the project's own; or MODULE:NAME")
     group = parser.add_argument_group(title)
     choice = group.add_mutually_exclusive_group()
@@ -39,7 +39,10 @@ def chosen_pose(
     *,
     from_start: bool = False,
 ) -> Pose | None:
-    """`word` names the clip or take. With `from_start`, that is at its start unless --time says otherwise."""
+    """The pose that --key, --time and --morph select, or None for the rest pose.
+
+    `word` names the clip or take. With `from_start`, --time defaults to that clip's start.
+    """
     pose = None
     if space and arguments.key:
         pose = space.poses[space.names.index(chosen(arguments.key, space.names, "key"))]
