@@ -63,6 +63,8 @@ def plainest(monkeypatch):
 
 
 def pytest_runtest_setup(item):
+    if isinstance(item, pytest.DoctestItem):
+        item.dtest.globs.clear()  # a reader who pastes an example doesn't have its module's globals
     if item.get_closest_marker("linux") and sys.platform != "linux":
         pytest.skip("this needs Linux")
 

@@ -1,8 +1,5 @@
 """The manual's examples run, its links lead somewhere, and its reference covers every public name."""
 
-import ast
-import builtins
-import doctest
 import inspect
 import pkgutil
 import re
@@ -11,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from numpydoc.validate import validate
 
 import morphpose as mp
 
@@ -25,6 +23,8 @@ RETURNED = [
     "morphpose._analysis.checks.findings.Finding",
     "morphpose._web.notebook.Widget",
 ]
+# numpydoc's codes for a summary of one line, the parameters and the result.
+DOCSTRING_CHECKS = {"GL08", "SS01", "SS03", "SS06", "PR01", "PR02", "PR07", "RT01", "RT03"}
 OPERATORS = ("__call__", "__getitem__")
 
 
@@ -71,25 +71,6 @@ def members(name):
     }
 
 
-def sections(value):
-    """A docstring's text under each heading. What comes before the first is under ""."""
-    opening, *rest = re.split(r"^(\w[\w ]*)\n-+\n", inspect.cleandoc(value.__doc__ or ""), flags=re.MULTILINE)
-    return {"": opening, **dict(zip(rest[::2], rest[1::2], strict=True))}
-
-
-def entries(section):
-    """The names in a section such as Parameters, where one entry may have several."""
-    heads = re.findall(r"^([*\w][^:\n]*)(?::.*)?\n +\S", section, re.MULTILINE)
-    return sorted(name.strip(" *") for head in heads for name in head.split(","))
-
-
-def parameters(value):
-    if inspect.isclass(value) and not inspect.isfunction(value.__init__):
-        return []  # an exception with Python's own constructor
-    names = inspect.signature(value).parameters
-    return sorted(name for name in names if name != "self" and not name.startswith("_"))
-
-
 NAMES = [*public_names(mp), *RETURNED]
 
 
@@ -109,37 +90,11 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_docstring_has_a_summary_every_parameter_and_the_result(name):
-    for label, value in {name: pkgutil.resolve_name(name), **members(name)}.items():
-        parts = sections(value)
-        assert re.match(r".+\.(\n\n|$)", parts[""]), f"{label} must start with a summary of one line"
-        if label in RETURNED:
-            fields = sorted(getattr(value, "__dataclass_fields__", ()))
-            assert entries(parts.get("Attributes", "")) == fields, label
-        elif callable(value):
-            assert entries(parts.get("Parameters", "")) == parameters(value), label
-        if inspect.isroutine(value):
-            returns_nothing = value.__annotations__["return"] in (None, "None")
-            assert ("Returns" in parts) != returns_nothing, label
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_a_docstring_has_an_example_that_can_be_pasted(name):
-    """A doctest sees its module's globals, which a reader doesn't have."""
-    value = pkgutil.resolve_name(name)
-    assert ">>> " in sections(value).get("Examples", "")
-    for label, member in {name: value, **members(name)}.items():
-        steps = doctest.DocTestParser().get_examples(member.__doc__)
-        used, defined = set(), set(vars(builtins))
-        for node in ast.walk(ast.parse("".join(step.source for step in steps))):
-            match node:
-                case ast.Name(id=word, ctx=ast.Load()):
-                    used.add(word)
-                case ast.alias(name=word, asname=alias):
-                    defined.add(alias or word)
-                case ast.Name(id=word) | ast.arg(arg=word) | ast.ExceptHandler(name=word):
-                    defined.add(word)
-        assert used <= defined, label
+def test_a_docstring_has_a_summary_every_parameter_the_result_and_an_example(name):
+    for label in [name, *members(name)]:
+        wanted = DOCSTRING_CHECKS | ({"EX01"} if label == name else set())
+        wanted -= {"PR01"} if label in (*RETURNED, "morphpose.Model") else set()  # private constructors
+        assert [message for code, message in validate(label)["errors"] if code in wanted] == [], label
 
 
 def test_the_reference_has_every_public_name():

@@ -13,7 +13,7 @@ _FILTERS = ProcessLock()
 @contextmanager
 def collecting_warnings(messages: list[str]) -> Iterator[None]:
     """Add the distinct warnings of the block to `messages`, instead of showing them."""
-    with _FILTERS.own(), warnings.catch_warnings(record=True) as caught:
+    with _FILTERS.for_this_process(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
             yield

@@ -7,11 +7,11 @@ from typing import Protocol, get_args
 
 import numpy as np
 
-from morphpose._animation.clip import Clip, key_times
+from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes, keyframes_through
 from morphpose._animation.pose import CHANNELS, Pose, channels, check_pose
 from morphpose._animation.rig import roots_of
-from morphpose._animation.splicing import STRAIGHT, Place, cut
+from morphpose._animation.splicing import STRAIGHT, Target, cut
 from morphpose._animation.tracks import WIDTHS, Channel, Track, values_of
 from morphpose._base.arrays import F32, F64, extent_of
 from morphpose._base.errors import warn
@@ -20,14 +20,15 @@ from morphpose._base.transforms import degrees_between
 TOLERANCE = 2e-4
 LONGEST_GAP = 0.1  # seconds between the first samples, so that a brief move between two keys is noticed
 SHORTEST_GAP = 2**-16  # seconds; a change that is faster than this is taken to be a jump
-# Where each gap is checked. The middle isn't enough: an eased curve crosses the straight line there.
+# The fractions of each gap at which the error is measured. The midpoint alone isn't enough, since an eased
+# curve crosses the straight line there.
 PROBES = np.array([0.25, 0.5, 0.75])
 MOST_KEYS = 2**17
-MOST_NUMBERS = 2**24  # in all the keys of one clip; a value that stands still has no keys
-STILL = 0.01  # of its allowed error; a value that changes by less, as by a file's rounding, stands still
-NUMBERS_AT_ONCE = 2**17  # in the poses that are sampled together
+MOST_NUMBERS = 2**24  # values in all the baked keys of one clip; a constant value has no keys
+STILL = 0.01  # of a value's tolerance; a smaller change, such as a file's rounding, counts as none
+NUMBERS_AT_ONCE = 2**17  # values in a chunk of poses that are sampled together
 
-Allowances = dict[Channel, F64 | float]  # the error that each channel may have, for each node or for all
+Tolerances = dict[Channel, F64 | float]  # the error allowed in each channel, per node or for all
 
 
 class Posable(Protocol):
@@ -52,22 +53,22 @@ def bake(model: Posable, clip: Clip, tolerance: float = TOLERANCE) -> list[Track
     """
     ends = clip([clip.start, clip.end])
     check_pose(ends, model.rest.rig)
-    exact, curved = _divide(clip, ends[0])
-    allowances = _allowances(model, tolerance)
-    times = _refine(curved, allowances)
+    exact, curved = _split_exact(clip, ends[0])
+    tolerances = _tolerances(model, tolerance)
+    times = _refine(curved, tolerances)
     found = chain(
-        _held(ends[0], model.rest, clip),
-        _sampled(curved, times, allowances),
+        _constant_tracks(ends[0], model.rest, clip),
+        _sampled(curved, times, tolerances),
         cut(exact, clip.start, clip.end, ends),
     )
     tracks = {(track.channel, track.index): track for track in found}
     if not tracks:
-        return [_standing("translation", 0, ends[0], clip)]
+        return [_constant_track("translation", 0, ends[0], clip)]
     # Each track is dropped as its copy is made, so that a long clip is never held twice.
-    return [_continuous(tracks.pop(place)) for place in list(tracks)]
+    return [_with_continuous_signs(tracks.pop(target)) for target in list(tracks)]
 
 
-def _divide(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
+def _split_exact(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
     """Split a clip into the tracks that need no baking, and a clip of everything else that moves."""
     tracks = clip._span.exact_tracks
     if tracks is None:
@@ -78,7 +79,7 @@ def _divide(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
     return exact, Clip(Keyframes(first, curved), clip.start, clip.end if curved else clip.start)
 
 
-def _allowances(model: Posable, tolerance: float) -> Allowances:
+def _tolerances(model: Posable, tolerance: float) -> Tolerances:
     steps = tolerance * size_as_translations(model)
     return {"translation": steps, "rotation": tolerance, "scale": tolerance, "morphs": tolerance}
 
@@ -86,29 +87,29 @@ def _allowances(model: Posable, tolerance: float) -> Allowances:
 def size_as_translations(model: Posable) -> F64:
     """The model's size in the units of each node's parent; shape (J,)."""
     points = model.vertices()
-    size = extent_of(points if len(points) else _from_their_roots(model))
+    size = extent_of(points if len(points) else _positions_from_roots(model))
     scales = np.append(np.linalg.norm(model.transforms()[:, :3, :3], axis=1).max(axis=1), 1)
     sizes: F64 = (size or 1) / np.maximum(scales[model.rest.rig.parents], 1e-12)
     return sizes
 
 
-def _from_their_roots(model: Posable) -> F64:
-    """The nodes of a skeleton. Its file may also have cameras and lights, which stand far off."""
-    places: F64 = model.transforms()[:, :3, 3]
-    return places - places[roots_of(model.rest.rig)]
+def _positions_from_roots(model: Posable) -> F64:
+    """Each node's position relative to its root, so that a distant camera doesn't add to the size."""
+    positions: F64 = model.transforms()[:, :3, 3]
+    return positions - positions[roots_of(model.rest.rig)]
 
 
-def _refine(clip: Clip, allowances: Allowances) -> F64:
-    """The times of keys: one is added in the middle of each gap that is too far off, until none is."""
-    budget = _most_keys(clip, allowances)
-    times = _first_times(clip, budget // 4)
+def _refine(clip: Clip, tolerances: Tolerances) -> F64:
+    """Choose the key times, by bisecting each gap whose interpolation error is too large until none is."""
+    budget = _key_budget(clip, tolerances)
+    times = _initial_times(clip, budget // 4)
     unchecked = np.arange(len(times) - 1)
     while True:
         starts, ends = times[unchecked], times[unchecked + 1]
         gaps = ends - starts
         excess = np.zeros(len(gaps))
-        for piece in _pieces(clip, len(gaps)):
-            excess[piece] = _excess_in_gaps(clip, starts[piece], ends[piece], allowances)
+        for chunk in _chunks(clip, len(gaps)):
+            excess[chunk] = _excess_in_gaps(clip, starts[chunk], ends[chunk], tolerances)
         worst = np.where(gaps > SHORTEST_GAP + 4 * np.spacing(abs(starts)), excess, 0)
         failed = np.argsort(-worst, kind="stable")[: np.count_nonzero(worst > 1)]
         if not failed.size or len(times) >= budget:
@@ -122,8 +123,10 @@ def _refine(clip: Clip, allowances: Allowances) -> F64:
     return times
 
 
-def _most_keys(clip: Clip, allowances: Allowances) -> int:
-    moving = {place for _, place, _ in _moving_values(clip, _first_times(clip, MOST_KEYS // 4), allowances)}
+def _key_budget(clip: Clip, tolerances: Tolerances) -> int:
+    moving = {
+        target for _, target, _ in _moving_values(clip, _initial_times(clip, MOST_KEYS // 4), tolerances)
+    }
     return min(MOST_KEYS, MOST_NUMBERS // (1 + sum(WIDTHS[channel] for channel, _ in moving)))
 
 
@@ -131,77 +134,79 @@ def _numbers_in_a_pose(clip: Clip) -> int:
     return 1 + sum(array.size for array in channels(clip(clip.start)))
 
 
-def _pieces(clip: Clip, count: int) -> list[slice]:
-    """Split `count` times into runs whose poses take little memory."""
+def _chunks(clip: Clip, count: int) -> list[slice]:
+    """Split `count` times into chunks whose poses take little memory."""
     step = 1 + NUMBERS_AT_ONCE // _numbers_in_a_pose(clip)
     return [slice(first, first + step) for first in range(0, count, step)]
 
 
-def _first_times(clip: Clip, most: int) -> F64:
+def _initial_times(clip: Clip, most: int) -> F64:
     """The times to start from: the clip's keys, with evenly spaced times added in the long gaps."""
-    times = key_times(clip)
+    times = clip._span.key_times
     return subdivided(times, np.ceil(np.diff(times) / max(LONGEST_GAP, clip.duration / (most + 1))))
 
 
 def subdivided(times: F64, steps: F64) -> F64:
     """`times`, with each gap cut into its number of equal `steps`."""
-    places = np.append(0, np.cumsum(steps))
-    return np.unique(np.interp(np.arange(places[-1] + 1), places, times))
+    indices = np.append(0, np.cumsum(steps))
+    return np.unique(np.interp(np.arange(indices[-1] + 1), indices, times))
 
 
-def _excess_in_gaps(clip: Clip, starts: F64, ends: F64, allowances: Allowances) -> F64:
+def _excess_in_gaps(clip: Clip, starts: F64, ends: F64, tolerances: Tolerances) -> F64:
     """The largest error of linear interpolation across each gap, as a multiple of what is allowed."""
     keys = np.union1d(starts, ends)
     probes = (starts[:, None] + (ends - starts)[:, None] * PROBES).ravel()
     true, straight = clip(probes), keyframes_through(clip(keys), keys)(probes)
     excess = np.zeros(len(probes))
-    for channel, allowance in allowances.items():
+    for channel, tolerance in tolerances.items():
         a, b = values_of(true, channel), values_of(straight, channel)
         errors = np.radians(degrees_between(a, b)) if channel == "rotation" else abs(a - b).max(axis=-1)
-        excess = np.maximum(excess, (errors / allowance).max(axis=1, initial=0))
+        excess = np.maximum(excess, (errors / tolerance).max(axis=1, initial=0))
     worst: F64 = excess.reshape(-1, len(PROBES)).max(axis=1)
     return worst
 
 
-def _moving_values(clip: Clip, times: F64, allowances: Allowances) -> Iterator[tuple[slice, Place, F64]]:
-    """For each run of `times`, the values that are not as they were at the clip's start."""
+def _moving_values(clip: Clip, times: F64, tolerances: Tolerances) -> Iterator[tuple[slice, Target, F64]]:
+    """For each chunk of `times`, the samples of every value that has changed since the clip's start."""
     first = clip([clip.start])
-    for piece in _pieces(clip, len(times)):
-        poses = clip(times[piece])
-        for channel, allowance in allowances.items():
+    for chunk in _chunks(clip, len(times)):
+        poses = clip(times[chunk])
+        for channel, tolerance in tolerances.items():
             sampled = values_of(poses, channel)
             changes = abs(sampled - values_of(first, channel)).max(axis=(0, 2))
-            for index in np.flatnonzero(changes > STILL * allowance).tolist():
-                yield piece, (channel, index), sampled[:, index]
+            for index in np.flatnonzero(changes > STILL * tolerance).tolist():
+                yield chunk, (channel, index), sampled[:, index]
 
 
-def _sampled(clip: Clip, times: F64, allowances: Allowances) -> list[Track]:
+def _sampled(clip: Clip, times: F64, tolerances: Tolerances) -> list[Track]:
     """A track with a key at each of `times`, for each value that moves. Only those values are kept."""
     first = clip([clip.start])
-    values: dict[Place, F64] = {}
-    for piece, (channel, index), sampled in _moving_values(clip, times, allowances):
+    values: dict[Target, F64] = {}
+    for chunk, (channel, index), sampled in _moving_values(clip, times, tolerances):
         if (channel, index) not in values:
             values[channel, index] = np.repeat(values_of(first, channel)[:, index], len(times), axis=0)
-        values[channel, index][piece] = sampled
-    in_order = sorted(values, key=lambda place: (CHANNELS.index(place[0]), place[1]))
+        values[channel, index][chunk] = sampled
+    in_order = sorted(values, key=lambda target: (CHANNELS.index(target[0]), target[1]))
     return [Track(channel, index, times, values[channel, index]) for channel, index in in_order]
 
 
-def _held(pose: Pose, rest: Pose, clip: Clip) -> list[Track]:
-    """A track that stands still for each channel in which `pose` isn't at rest."""
+def _constant_tracks(pose: Pose, rest: Pose, clip: Clip) -> list[Track]:
+    """A constant track for each value in which `pose` differs from the rest pose."""
     tracks = []
     for channel in get_args(Channel):
         differing = (values_of(pose, channel) != values_of(rest, channel)).any(axis=1)
-        tracks += [_standing(channel, index, pose, clip) for index in np.flatnonzero(differing).tolist()]
+        tracks += [
+            _constant_track(channel, index, pose, clip) for index in np.flatnonzero(differing).tolist()
+        ]
     return tracks
 
 
-def _standing(channel: Channel, index: int, pose: Pose, clip: Clip) -> Track:
+def _constant_track(channel: Channel, index: int, pose: Pose, clip: Clip) -> Track:
     times = np.unique([clip.start, clip.end])
     return Track(channel, index, times, np.tile(values_of(pose, channel)[index], (len(times), 1)))
 
 
-def _continuous(track: Track) -> Track:
+def _with_continuous_signs(track: Track) -> Track:
     """`track`, with each quaternion given the sign that is nearer to the one before it."""
     if track.channel != "rotation":
         return track

@@ -11,8 +11,8 @@ from morphpose._animation.pose import Pose, channels, reshaped, unchecked_pose
 from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, I32, finite, frozen, rounded_up
 
-OwnRotationMethod = Callable[[F64, F64], Any]
-RotationMethod = str | OwnRotationMethod
+CustomRotationMethod = Callable[[F64, F64], Any]
+RotationMethod = str | CustomRotationMethod
 
 
 class BuiltInRotation(NamedTuple):
@@ -63,7 +63,7 @@ def blend(poses: Pose | Iterable[Pose], weights: ArrayLike, rotation: RotationMe
     check_rotation(rotation)
     rows = amounts.reshape(-1, len(keys))
     blended = Blender(keys, rotation)(rows, amounts.shape[:-1])
-    return blended if isinstance(rotation, str) else with_own_rotations(rotation, keys, blended, rows)
+    return blended if isinstance(rotation, str) else with_custom_rotations(rotation, keys, blended, rows)
 
 
 def check_rotation(rotation: object) -> None:
@@ -74,10 +74,9 @@ def check_rotation(rotation: object) -> None:
 
 
 class Blender:
-    """Key poses (K,), laid out once so that the C core can blend them many times.
+    """Key poses (K,), packed once so that the C core can blend them many times.
 
-    With a user's own rotation method it leaves rotations as they are in the first key, for
-    `with_own_rotations` to replace.
+    With a custom rotation method it leaves the first key's rotations, for `with_custom_rotations` to replace.
     """
 
     __slots__ = ("_packed", "_rig")
@@ -98,10 +97,10 @@ class Blender:
         return poses if len(shape) < 2 else reshaped(poses, shape)
 
 
-def with_own_rotations(method: OwnRotationMethod, keys: Pose, poses: Pose, weights: F64) -> Pose:
+def with_custom_rotations(method: CustomRotationMethod, keys: Pose, poses: Pose, weights: F64) -> Pose:
     """`poses`, with the rotations that a user's `method` makes of `keys` and `weights` (N, K)."""
-    turned = method(keys.rotation, frozen(weights.view()))
-    checked = finite(turned, "the rotation method's result", len(weights), *keys.rotation.shape[1:])
+    result = method(keys.rotation, frozen(weights.view()))
+    checked = finite(result, "the rotation method's result", len(weights), *keys.rotation.shape[1:])
     return poses.replace(rotation=checked.reshape(poses.rotation.shape))
 
 
@@ -137,7 +136,7 @@ class KeyPoses(NamedTuple):
 
 
 def key_poses(arrays: tuple[F64, F64, F64, F64], turning: I32, method: str) -> KeyPoses:
-    """Only the `turning` joints' rotations blend."""
+    """Pack poses for the C core. Only the rotations of the `turning` joints are blended."""
     translation, rotation, scale, morphs = map(np.ascontiguousarray, arrays)
     turns = rotation[:, np.resize(turning, rounded_up(len(turning), _core.JOINT_PADDING))].swapaxes(1, 2)
     code = ROTATION_METHODS[method].code

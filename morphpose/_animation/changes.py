@@ -18,7 +18,10 @@ Motion = TypeVar("Motion", Pose, Clip)
 
 
 class Change(ABC):
-    """Poses → poses of the same shape, each on its own. Make it a dataclass, so that clips can be pickled."""
+    """A function from poses to poses that treats each pose independently.
+
+    Subclasses should be dataclasses, so that the clips that use them can be pickled.
+    """
 
     @abstractmethod
     def __call__(self, poses: Pose) -> Pose: ...
@@ -28,7 +31,7 @@ class Change(ABC):
         return None
 
     def after(self, earlier: Change) -> Change | None:
-        """One change that does `earlier` and then this, if there is one that costs no more than either."""
+        """A single change equal to `earlier` followed by this one, if that is no more work than either."""
         return None
 
 
@@ -47,7 +50,7 @@ class Changed(Altered):
 def changed(motion: Motion, change: Change) -> Motion:
     if isinstance(motion, Pose):
         return change(motion)
-    source = motion._span.sampler
+    source = motion._sampler
     if isinstance(source, Keyframes) and (tracks := change.of_tracks(source.tracks)) is not None:
         return Clip(Keyframes(change(source.base), tracks), motion.start, motion.end)
     if isinstance(source, Changed) and (both := change.after(source.change)):
@@ -62,5 +65,5 @@ def rig_of(motion: Pose | Clip) -> Rig:
 
 
 def check_motion(motion: Pose | Clip, rig: Rig) -> None:
-    if (own := rig_of(motion)) != rig:
-        raise ValueError(f"the motion is for another rig: {own!r}, not {rig!r}")
+    if (actual := rig_of(motion)) != rig:
+        raise ValueError(f"the motion is for another rig: {actual!r}, not {rig!r}")

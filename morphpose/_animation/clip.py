@@ -12,7 +12,7 @@ from morphpose._animation.keyframes import Keyframes, keyframes_through
 from morphpose._animation.nesting import safe_to_nest
 from morphpose._animation.pose import Pose, channels, check_pose, reshaped
 from morphpose._animation.rig import Nodes, one_or_more, with_descendants
-from morphpose._animation.sampler import Formula, Sampler, Span, Unaltered
+from morphpose._animation.sampler import Formula, Sampler, Span
 from morphpose._animation.sequence import ClipSequence
 from morphpose._animation.timing import Layered, Looped, Retimed, Trimmed
 from morphpose._animation.tracks import Track
@@ -23,7 +23,9 @@ from morphpose._base.transforms import degrees_between
 
 Easing = Literal["linear", "smooth", "step"]
 
-SEAMLESS = 1e-5  # radians, or a share of the other numbers; files round the ends of a loop about this much
+# The most by which the ends of a seamless loop differ, in radians or relative to the value; files round about
+# this much.
+SEAMLESS = 1e-5
 
 
 class Clip:
@@ -153,7 +155,7 @@ class Clip:
         <Clip of 1.5 s, from 1 to 2.5>
         """
         first, last = self._start if start is None else start, self._end if end is None else end
-        span = Clip(self._span.sampler, first, last)._span
+        span = Clip(self._sampler, first, last)._span
         is_outside = span.end < self._start or span.start > self._end
         if is_outside and len(span.key_times) < 3 and span.exact_tracks is not None:
             raise ValueError(
@@ -238,7 +240,7 @@ class Clip:
         >>> mp.samples.walk().then(mp.samples.run(), fade=0.2)
         <Clip of 1.2 s, from 0 to 1.2>
         """
-        second, fade = self._partner(other), seconds_of(fade, "fade")
+        second, fade = self._span_of_same_rig(other), seconds_of(fade, "fade")
         if fade > (shortest := min(self.duration, other.duration)):
             raise ValueError(f"a fade of {fade:g} s is longer than a clip of {shortest:g} s")
         sequence = ClipSequence.joining(self._span, second, fade)
@@ -265,7 +267,7 @@ class Clip:
         >>> mp.samples.walk().layer(mp.samples.run().looped(), ["left_arm", "right_arm"])
         <Clip of 0.9 s, from 0 to 0.9>
         """
-        over, rig = self._partner(other), self(self._start).rig
+        over, rig = self._span_of_same_rig(other), self(self._start).rig
         taken, morphs = [], list[int]()
         for name in one_or_more(nodes):
             is_morph = isinstance(name, str) and name in rig.morph_names
@@ -273,10 +275,10 @@ class Clip:
                 raise KeyError(unknown("node or morph", name, (*rig.names, *rig.morph_names)))
             morphs += rig.morph_groups.get(str(name), [rig.morph_index(name)]) if is_morph else []
             taken += [rig.index(name)] if not is_morph or name in rig.names else []
-        chosen = (np.array(own, np.int32) for own in (with_descendants(rig, taken), morphs))
+        chosen = (np.array(indices, np.int32) for indices in (with_descendants(rig, taken), morphs))
         return Clip(Layered(self._span, over, *chosen), self._start, self._end)
 
-    def _partner(self, other: Clip) -> Span:
+    def _span_of_same_rig(self, other: Clip) -> Span:
         check_clip(other)
         check_pose(other(other.start), self(self._start).rig)
         return other._span
@@ -289,17 +291,9 @@ class Clip:
         return f"<Clip of {self.duration:g} s, from {self._start:g} to {self._end:g}>"
 
 
-class Excerpt(Unaltered):
-    """What `Clip(clip, start, end)` plays."""
-
-    def key_times(self, start: float, end: float) -> F64:
-        """Always empty. The default camera looks at key times, so passing them on would change old videos."""
-        return np.empty(0)
-
-
 def _as_sampler(sample: Callable[[F64], Pose]) -> Sampler:
-    if type(sample) is Clip:  # a subclass may give other poses than its sampler does
-        return Excerpt(sample._sampler)
+    if isinstance(sample, Clip):
+        return sample._sampler
     return sample if isinstance(sample, Sampler) else Formula(sample)
 
 
@@ -311,13 +305,8 @@ def check_clip(clip: object) -> None:
         )
 
 
-def key_times(clip: Clip) -> F64:
-    """The clip's ends, and the times between them at which it has a key or a corner; rising."""
-    return Span(clip._sampler, clip.start, clip.end).key_times
-
-
 def has_seam(clip: Clip) -> bool:
-    """Whether its last pose isn't its first."""
+    """Whether the clip's last pose differs from its first."""
     translation, rotation, *others = channels(clip([clip.start, clip.end]))
     return bool((degrees_between(*rotation) > np.degrees(SEAMLESS)).any()) or any(
         (abs(first - last) > SEAMLESS * abs(first).max(initial=1)).any()

@@ -19,14 +19,14 @@ from morphpose._base.errors import check_limit
 
 Result = TypeVar("Result")
 
-DEEPEST = 32  # samplers in one thread; copying or pickling one takes about ten nested calls
+MAX_DEPTH = 32  # samplers nested in one thread; copying or pickling each takes about ten Python frames
 MOST_SAMPLERS = 2**14  # in one clip; without a limit, a small file could double a clip a hundred times
 
 
 def safe_to_nest(sampler: Sampler) -> Sampler:
     """The sampler, in a form that further edits can call without reaching Python's limit."""
     check_limit(sampler.size, MOST_SAMPLERS, "clips and edits in one clip")
-    return InNewThread(sampler) if sampler.depth >= DEEPEST else sampler
+    return InNewThread(sampler) if sampler.depth >= MAX_DEPTH else sampler
 
 
 def sources_first(sampler: Sampler) -> list[Sampler]:
@@ -44,7 +44,7 @@ def sources_first(sampler: Sampler) -> list[Sampler]:
 
 @dataclass(frozen=True, eq=False)
 class InNewThread(Unaltered):
-    """Waits while another thread asks its source."""
+    """Runs its source in a new thread, which starts with an empty stack, and waits for the result."""
 
     depth = 0
 
@@ -62,11 +62,11 @@ class InNewThread(Unaltered):
         return _in_new_thread(lambda: self.source.performance)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Pickle recurses too, but not into what it has already written. So the sources go first."""
-        return _of_last, (sources_first(self.source),)
+        """Pickle the deepest samplers first. Pickle then refers back to them, and never recurses deeply."""
+        return _unpickle_last, (sources_first(self.source),)
 
 
-def _of_last(samplers: list[Sampler]) -> Sampler:
+def _unpickle_last(samplers: list[Sampler]) -> Sampler:
     return safe_to_nest(samplers[-1])
 
 

@@ -16,11 +16,11 @@ from morphpose._base.messages import counted
 from morphpose._base.transforms import IDENTITY, product
 
 CHANNELS = ("translation", "rotation", "scale", "morphs")
-ROUNDING = 1e-14  # in the length of a unit quaternion
+ROUNDING = 1e-14  # the rounding error allowed in the length of a unit quaternion
 
 
 class HasQuaternion(Protocol):
-    """What is needed of SciPy's `Rotation`."""
+    """The part of SciPy's `Rotation` that is used, so that SciPy needn't be imported."""
 
     def as_quat(self) -> Any: ...
 
@@ -134,7 +134,7 @@ class Pose:
         Returns
         -------
         Pose
-            The new pose. Arrays of turns broadcast with the batch.
+            The new pose. Arrays of rotations broadcast with the batch.
 
         Examples
         --------
@@ -144,25 +144,27 @@ class Pose:
         [[0.0, 0.0, 0.707, 0.707]]
         """
         index = self._rig.index(node)
-        turned = _parts(self._rotation[..., index, :])
+        rotated = _components(self._rotation[..., index, :])
         if rotation is not None:
             quaternion = rotation.as_quat() if hasattr(rotation, "as_quat") else rotation
-            turned = product(turned, _parts(_normalised(finite(quaternion, "rotation", "...", 4))))
-        for axis, degrees in enumerate((_amount(x, "x"), _amount(y, "y"), _amount(z, "z"))):
+            rotated = product(rotated, _components(_normalised(finite(quaternion, "rotation", "...", 4))))
+        for axis, degrees in enumerate(
+            (_scalar_or_array(x, "x"), _scalar_or_array(y, "y"), _scalar_or_array(z, "z"))
+        ):
             if not isinstance(degrees, float) or degrees:
                 half = np.radians(degrees) / 2
-                turn = [0.0, 0.0, 0.0, np.cos(half)]
-                turn[axis] = np.sin(half)
-                turned = product(turned, turn)
-        if _are_numbers(turned) and abs(math.hypot(*turned) - 1) < ROUNDING / 2:
-            rows = _with_numbers(self._rotation, index, turned)
+                about_axis = [0.0, 0.0, 0.0, np.cos(half)]
+                about_axis[axis] = np.sin(half)
+                rotated = product(rotated, about_axis)
+        if _are_scalars(rotated) and abs(math.hypot(*rotated) - 1) < ROUNDING / 2:
+            rows = _with_scalar_row(self._rotation, index, rotated)
             return unchecked_pose(self._rig, self._translation, rows, self._scale, self._morphs)
-        return self.replace(rotation=_with_row(self._rotation, index, turned))
+        return self.replace(rotation=_with_row(self._rotation, index, rotated))
 
     def translate(
         self, node: str | int, *, x: ArrayLike = 0.0, y: ArrayLike = 0.0, z: ArrayLike = 0.0
     ) -> Pose:
-        """Move a node's pivot, and the piece with it.
+        """Move a node, with its mesh and its descendants.
 
         Parameters
         ----------
@@ -174,7 +176,7 @@ class Pose:
         Returns
         -------
         Pose
-            The new pose. Arrays of steps broadcast with the batch.
+            The new pose. Arrays of offsets broadcast with the batch.
 
         Examples
         --------
@@ -184,10 +186,10 @@ class Pose:
         [[[0.0, 1.0, 0.0]], [[0.0, 2.0, 0.0]]]
         """
         index = self._rig.index(node)
-        steps = _amount(x, "x"), _amount(y, "y"), _amount(z, "z")
-        moved = list(map(operator.add, _parts(self._translation[..., index, :]), steps))
-        if _are_numbers(moved) and math.isfinite(sum(moved)):
-            rows = _with_numbers(self._translation, index, moved)
+        steps = _scalar_or_array(x, "x"), _scalar_or_array(y, "y"), _scalar_or_array(z, "z")
+        moved = list(map(operator.add, _components(self._translation[..., index, :]), steps))
+        if _are_scalars(moved) and math.isfinite(sum(moved)):
+            rows = _with_scalar_row(self._translation, index, moved)
             return unchecked_pose(self._rig, rows, self._rotation, self._scale, self._morphs)
         return self.replace(translation=_with_row(self._translation, index, moved))
 
@@ -439,32 +441,33 @@ def _replaced(current: tuple[F64, ...], given: tuple[ArrayLike | None, ...]) -> 
     return [np.broadcast_to(frozen(a), batch + tail) for a, tail in zip(arrays, tails, strict=True)]
 
 
-# An edit works on the parts of one row. For a single pose they are plain floats, which are ten times faster.
+# `rotate` and `translate` work on the components of one node's row. For a single pose those are plain floats,
+# which are ten times faster than arrays.
 
 
-def _parts(row: F64) -> list[Any]:
+def _components(row: F64) -> list[Any]:
     return list(row.tolist() if row.ndim == 1 else np.moveaxis(row, -1, 0))
 
 
-def _amount(value: ArrayLike, name: str) -> float | F64:
+def _scalar_or_array(value: ArrayLike, name: str) -> float | F64:
     if isinstance(value, int | float) and abs(value) < 2**53:
         return float(value)
     amounts = finite(value, name, "...")
     return amounts if amounts.ndim else float(amounts)
 
 
-def _are_numbers(parts: list[Any]) -> bool:
-    return np.ndarray not in map(type, parts)
+def _are_scalars(components: list[Any]) -> bool:
+    return np.ndarray not in map(type, components)
 
 
-def _with_numbers(rows: F64, index: int, parts: list[float]) -> F64:
+def _with_scalar_row(rows: F64, index: int, components: list[float]) -> F64:
     result = rows.copy()
-    result[index] = parts
+    result[index] = components
     return result
 
 
-def _with_row(rows: F64, index: int, parts: list[Any]) -> F64:
-    row = np.stack(np.broadcast_arrays(*parts), axis=-1)
+def _with_row(rows: F64, index: int, components: list[Any]) -> F64:
+    row = np.stack(np.broadcast_arrays(*components), axis=-1)
     batch = np.broadcast_shapes(rows.shape[:-2], row.shape[:-1])
     result = np.broadcast_to(rows, batch + rows.shape[-2:]).copy()
     result[..., index, :] = row

@@ -125,7 +125,7 @@ class Rig:
         Returns
         -------
         int
-            Its place in `Pose.morphs`.
+            Its index in `Pose.morphs`.
 
         Raises
         ------
@@ -141,7 +141,7 @@ class Rig:
         return index_of(morph, self._morphs, "morph")
 
     def __eq__(self, other: object) -> bool:
-        """Groups don't count: they change what a name sets, and not what a pose's arrays mean."""
+        """Morph groups aren't compared: they affect lookups by name, not the meaning of a pose's arrays."""
         if not isinstance(other, Rig):
             return NotImplemented
         return self is other or (
@@ -185,14 +185,14 @@ def roots_of(rig: Rig) -> list[int]:
 
 def ancestry(rig: Rig, node: int) -> list[int]:
     """The node, its parent, and so on to its root."""
-    line = [node]
-    while (parent := int(rig.parents[line[-1]])) >= 0:
-        line.append(parent)
-    return line
+    chain = [node]
+    while (parent := int(rig.parents[chain[-1]])) >= 0:
+        chain.append(parent)
+    return chain
 
 
 def with_descendants(rig: Rig, nodes: Iterable[int]) -> list[int]:
-    """The nodes and all that hang from them, in the rig's order."""
+    """The nodes and all their descendants, in the rig's order."""
     found = set(nodes)
     for node, parent in enumerate(rig.parents.tolist()):
         if parent in found:
@@ -201,7 +201,7 @@ def with_descendants(rig: Rig, nodes: Iterable[int]) -> list[int]:
 
 
 def children_of(rig: Rig) -> list[list[int]]:
-    """For each node, and last for the world, so that a parent of -1 can index them too."""
+    """The children of each node. An extra last entry lists the roots, so that -1 indexes them."""
     children: list[list[int]] = [[] for _ in range(len(rig.names) + 1)]
     for node, parent in enumerate(rig.parents.tolist()):
         children[parent].append(node)

@@ -1,7 +1,7 @@
-"""What lies behind a clip: something that gives poses for times, and says what else is known about them.
+"""Samplers: the objects behind clips, which give poses for times and describe the motion's structure.
 
-Exporters, the overlay and project files ask a `Sampler` what it has, and never what type it is. So a new kind
-of clip, such as a trimmed or a mirrored one, works in all of them once it answers these questions.
+Exporters and the overlay use only the `Sampler` interface. So a new kind of clip, such as a trimmed or a
+mirrored one, works in all of them once it implements that.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from morphpose._base.arrays import F64
 
 
 class KeyedPad(Protocol):
-    """As much of a `PoseSpace` as it takes to show a cursor among its keys."""
+    """The part of `PoseSpace` that is needed to draw a cursor among its keys."""
 
     @property
     def names(self) -> tuple[str, ...]: ...
@@ -43,17 +43,17 @@ class Performance:
 
 
 class Sampler(ABC):
-    """Times (N,) → a batch of N poses. By default, nothing else is known."""
+    """A function from times (N,) to a batch of N poses. The other members default to "unknown"."""
 
     @abstractmethod
     def __call__(self, times: F64) -> Pose: ...
 
     def key_times(self, start: float, end: float) -> F64:
-        """When the motion has a key or a corner, in any order. Times outside the span may be left out."""
+        """The times of the motion's keys and corners, in any order. Those outside the span may be omitted."""
         return np.empty(0)
 
     def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
-        """Tracks that give exactly its poses over a span, if any do. Whatever has no track stands still."""
+        """Tracks that reproduce the poses exactly over a span, or None. A value with no track is constant."""
         return None
 
     @property
@@ -63,12 +63,12 @@ class Sampler(ABC):
 
     @property
     def sources(self) -> tuple[Sampler, ...]:
-        """The samplers that this one is an edit of."""
+        """The samplers that this one wraps."""
         return ()
 
     @cached_property
     def depth(self) -> int:
-        """How many samplers call each other in one thread, from this one down; see nesting.py."""
+        """The depth of nested samplers that run in one thread, counting this one; see nesting.py."""
         return 1 + max((source.depth for source in self.sources), default=0)
 
     @cached_property
@@ -79,7 +79,7 @@ class Sampler(ABC):
 
 @dataclass(frozen=True)
 class Span:
-    """A sampler from one time to another: all that a clip is."""
+    """A sampler with a start and an end: the contents of a `Clip`."""
 
     sampler: Sampler
     start: float
@@ -96,7 +96,7 @@ class Span:
 
     @property
     def key_times(self) -> F64:
-        """The ends, and the times between them at which there is a key or a corner; rising."""
+        """The start, the end and the key times between them, in increasing order."""
         times = np.unique(np.append(self.sampler.key_times(self.start, self.end), [self.start, self.end]))
         return times[(times >= self.start) & (times <= self.end)]
 
@@ -107,7 +107,7 @@ class Span:
 
 @dataclass(frozen=True, eq=False)
 class Formula(Sampler):
-    """A user's own function of time."""
+    """Wraps a user's function of time, and checks what it returns."""
 
     function: Callable[[F64], Pose]
 
@@ -142,7 +142,7 @@ class Altered(Sampler):
 
 @dataclass(frozen=True, eq=False)
 class Unaltered(Sampler):
-    """The base of samplers that give another's poses at the same times, and so keep all that it knows."""
+    """The base of wrappers that change neither poses nor times, and so forward every member."""
 
     source: Sampler
 

@@ -19,14 +19,14 @@ from morphpose._base.arrays import F64
 
 @dataclass(frozen=True, eq=False)
 class ClipSequence(Sampler):
-    """Each span fades in over the end of all that comes before it. The first keeps its time axis."""
+    """Plays spans in turn, each fading in over the end of those before it. The first keeps its time axis."""
 
     spans: tuple[Span, ...]
     fades: tuple[float, ...]  # seconds, for each span; the first is 0
 
     @staticmethod
     def joining(first: Span, second: Span, fade: float) -> ClipSequence:
-        """A sequence that is joined gives its own spans, so that a long one takes no longer to sample."""
+        """Join two spans. Nested sequences are flattened, so that a long one takes no longer to sample."""
         before, after = _as_sequence(first), _as_sequence(second)
         # Spans that overlap the fade must be blended with each other first.
         if (after.starts[1:] < second.start + fade).any():
@@ -47,7 +47,7 @@ class ClipSequence(Sampler):
 
     @cached_property
     def _shifts(self) -> F64:
-        """From each span's own times to the sequence's."""
+        """For each span, the offset from its own time axis to the sequence's."""
         return self.starts - [span.start for span in self.spans]
 
     @property
@@ -58,20 +58,20 @@ class ClipSequence(Sampler):
         if not times.size:
             return self.spans[0].sampler(times)
         order = np.argsort(times, kind="stable")
-        rising = times[order]
+        sorted_times = times[order]
         # Each span is sampled from where it starts to fade in, to where the next one has taken over.
-        lasts = np.append(np.searchsorted(rising, self._ends[:-1]), len(times))
-        wholes = np.append(0, lasts[:-1])  # where each has faded in
-        firsts = np.append(0, np.searchsorted(rising, self.starts[1:], "right").clip(max=wholes[1:]))
+        lasts = np.append(np.searchsorted(sorted_times, self._ends[:-1]), len(times))
+        fade_ends = np.append(0, lasts[:-1])  # the row at which each span has fully faded in
+        firsts = np.append(0, np.searchsorted(sorted_times, self.starts[1:], "right").clip(max=fade_ends[1:]))
         arrays: list[F64] = []
         for index in np.flatnonzero(firsts < lasts).tolist():
-            rows, fading = order[firsts[index] : lasts[index]], wholes[index] - firsts[index]
+            rows, fading = order[firsts[index] : lasts[index]], fade_ends[index] - firsts[index]
             poses = self._span_poses(index, times[rows])
             arrays = arrays or [np.empty((len(times), *values.shape[1:])) for values in channels(poses)]
             if fading:
                 earlier = unchecked_pose(poses.rig, *(array[rows[:fading]] for array in arrays))
-                shares = self._shares(index, times[rows[:fading]])
-                weights = np.column_stack([1 - shares, shares])
+                fade_in = self._fade_weights(index, times[rows[:fading]])
+                weights = np.column_stack([1 - fade_in, fade_in])
                 blended = blend_layers([earlier, poses[:fading]], weights, "geodesic")
                 poses = Pose.concatenate([blended, poses[fading:]])
             for array, values in zip(arrays, channels(poses), strict=True):
@@ -79,13 +79,13 @@ class ClipSequence(Sampler):
         return unchecked_pose(poses.rig, *arrays)
 
     def _span_poses(self, index: int, times: F64) -> Pose:
-        """A span's ends are given exactly, since rounding could put a time past a jump there."""
+        """Sample one span. Its ends map to exact times, since rounding could put a time past a jump there."""
         span = self.spans[index]
         shifted = np.where(times == self.starts[index], span.start, times - self._shifts[index])
         return span.sampler(np.where(times == self._ends[index], span.end, shifted))
 
-    def _shares(self, index: int, times: F64) -> F64:
-        """How far a span has faded in."""
+    def _fade_weights(self, index: int, times: F64) -> F64:
+        """The weight of a span as it fades in, from 0 to 1."""
         late, fade = times - self._ends[index - 1], self.fades[index]
         return eased(1 + late / fade) if fade else (late >= 0).astype(np.float64)
 
@@ -105,7 +105,7 @@ class ClipSequence(Sampler):
 
     @property
     def performance(self) -> Performance | None:
-        """The cursor goes through the spans that have the same keys as its first, and waits in any other."""
+        """The joined cursor path of the spans that share the first pad. In other spans the cursor waits."""
         found = enumerate(map(performance_of, self.spans, self._shifts.tolist()))
         if not (performed := {index: performance for index, performance in found if performance}):
             return None
@@ -122,7 +122,7 @@ class ClipSequence(Sampler):
         points = first.take(times)
         for index in later.tolist():
             rows = slice(np.searchsorted(times, self.starts[index]), None)
-            points[rows] += self._shares(index, times[rows])[:, None] * (
+            points[rows] += self._fade_weights(index, times[rows])[:, None] * (
                 takes[index](times[rows]) - points[rows]
             )
         return replace(first, take=take_through(times, points))

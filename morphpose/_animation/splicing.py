@@ -16,14 +16,14 @@ from morphpose._animation.sampler import Span
 from morphpose._animation.tracks import Channel, Track, values_of
 from morphpose._base.arrays import F64
 
-STRAIGHT = ("linear", "step")  # the interpolations that are the same after a cut
-ROUNDING = 1e-9  # a value that changes by less than this share of itself, or of 1, doesn't jump
+STRAIGHT = ("linear", "step")  # the interpolations whose curve is unchanged by adding a key on it
+ROUNDING = 1e-9  # a difference below this, relative to the value or to 1, is rounding and not a jump
 
-Place = tuple[Channel, int]  # what a track moves: a channel, and the index of a node or a morph
+Target = tuple[Channel, int]  # what a track animates: a channel, and the index of a node or a morph
 
 
 def straight_tracks(span: Span) -> list[Track] | None:
-    """The span's exact tracks, if it has them and they are all straight."""
+    """The span's exact tracks, if it has them and all are linear or stepped."""
     tracks = span.exact_tracks
     if tracks is None or any(track.interpolation not in STRAIGHT for track in tracks):
         return None
@@ -31,30 +31,30 @@ def straight_tracks(span: Span) -> list[Track] | None:
 
 
 def cut(tracks: Sequence[Track], start: float, end: float, ends: Pose) -> list[Track]:
-    """Straight tracks, cut or extended so that each has keys at `start` and `end`.
+    """Linear or stepped tracks, cut or extended so that each has keys at `start` and `end`.
 
-    Outside those times, they hold the two poses of `ends`. Where that takes a jump, the time repeats.
+    Outside those times, they hold the two poses of `ends`. Where that needs a jump, two keys share a time.
     """
-    reached = Keyframes(ends[0], tuple(tracks))(np.array([start, end]))
+    sampled = Keyframes(ends[0], tuple(tracks))(np.array([start, end]))
     return [
         _cut_track(
-            track, start, end, *(values_of(poses, track.channel)[:, track.index] for poses in (reached, ends))
+            track, start, end, *(values_of(poses, track.channel)[:, track.index] for poses in (sampled, ends))
         )
         for track in tracks
     ]
 
 
-def _cut_track(track: Track, start: float, end: float, reached: F64, held: F64) -> Track:
-    """`reached` has the track's own values at the two times, and `held` those to hold; shape (2, width)."""
+def _cut_track(track: Track, start: float, end: float, sampled: F64, held: F64) -> Track:
+    """`sampled` has the track's values at `start` and `end`, and `held` those to hold outside; (2, width)."""
     if start == end:
         return replace(track, times=np.array([start]), values=held[:1])
-    gaps = abs(reached - held).max(axis=1)
+    gaps = abs(sampled - held).max(axis=1)
     if track.channel == "rotation":
-        gaps = np.minimum(gaps, abs(reached + held).max(axis=1))
+        gaps = np.minimum(gaps, abs(sampled + held).max(axis=1))
     jumps_first, jumps_last = gaps > ROUNDING * max(abs(held).max(), 1)
     first, last = np.searchsorted(track.times, [start, end], "right")
-    before = [held[0], reached[0]] if jumps_first else [held[0]]
-    after = [reached[1], held[1]] if jumps_last else [held[1]]
+    before = [held[0], sampled[0]] if jumps_first else [held[0]]
+    after = [sampled[1], held[1]] if jumps_last else [held[1]]
     if last > first and track.times[last - 1] == end:  # it has a key there already
         after = after[1:]
     times = np.concatenate([[start] * len(before), track.times[first:last], [end] * len(after)])
@@ -62,7 +62,7 @@ def _cut_track(track: Track, start: float, end: float, reached: F64, held: F64) 
 
 
 def spliced(spans: Sequence[Span], shifts: Sequence[float]) -> tuple[Track, ...] | None:
-    """Tracks that play each span in turn, later by its shift, if theirs are all exact and straight."""
+    """Tracks that play each span in turn, delayed by its shift; None unless all have `straight_tracks`."""
     ends, known = {}, {}
     for span in dict.fromkeys(spans):
         if (tracks := straight_tracks(span)) is None:
@@ -71,16 +71,18 @@ def spliced(spans: Sequence[Span], shifts: Sequence[float]) -> tuple[Track, ...]
         known[span] = {
             (track.channel, track.index): track for track in cut(tracks, span.start, span.end, ends[span])
         }
-    places = {place for tracks in known.values() for place in tracks}
+    targets = {target for tracks in known.values() for target in tracks}
     firsts = Pose.stack(poses[0] for poses in ends.values())
     for channel in get_args(Channel):
         values = values_of(firsts, channel)
-        places |= {
+        targets |= {
             (channel, index) for index in np.flatnonzero((values != values[0]).any(axis=(0, 2))).tolist()
         }
     joined = []
-    for place in sorted(places):
-        pieces = {span: known[span].get(place) or _still(place, span, ends[span]) for span in known}
+    for target in sorted(targets):
+        pieces = {
+            span: known[span].get(target) or _constant_track(target, span, ends[span]) for span in known
+        }
         if any(track.interpolation == "linear" for track in pieces.values()):
             pieces = {span: _as_linear(track) for span, track in pieces.items()}
         times = np.concatenate(
@@ -92,13 +94,13 @@ def spliced(spans: Sequence[Span], shifts: Sequence[float]) -> tuple[Track, ...]
     return tuple(joined)
 
 
-def _still(place: Place, span: Span, ends: Pose) -> Track:
-    channel, index = place
+def _constant_track(target: Target, span: Span, ends: Pose) -> Track:
+    channel, index = target
     return Track(channel, index, np.array([span.start, span.end]), values_of(ends, channel)[:, index], "step")
 
 
 def _as_linear(track: Track) -> Track:
-    """A step is two linear keys at one time."""
+    """The same curve with linear interpolation: each step becomes two keys at one time."""
     if track.interpolation == "linear":
         return track
     times, values = np.repeat(track.times, 2)[1:], np.repeat(track.values, 2, axis=0)[:-1]

@@ -22,10 +22,11 @@ from morphpose._base.arrays import (
 from morphpose._base.errors import check_limit
 from morphpose._base.messages import counted, listed
 
-MOST_CORNERS = 2**22  # in all the laps of a loop that are written out, or in a smoothed take
+DEFAULT_LOOP = 0.5  # seconds
+MOST_CORNERS = 2**22  # samples in an unrolled loop or a smoothed take
 
-# Second passes, by the names of the nodes and morphs that they drive. Each has the ends and the loop of the
-# take that it lies over. A later one wins where they overlap.
+# A take's second passes, keyed by the names of the nodes and morphs that each drives. A pass has the same
+# start, end and loop as the main take. Where two drive one node, the later one wins.
 Passes = Mapping[tuple[str, ...], "Take"]
 
 
@@ -43,9 +44,9 @@ class Take:
         When the cursor is at each point, in rising seconds.
     rate : float
         Points a second, starting at 0. It is used only if there are no `times`.
-    loop : float or None
+    loop : float, bool or None
         The seconds that the cursor takes to get from the last point back to the first, after which it repeats
-        for ever. With None, it stays at its ends.
+        for ever. With None or False, it stays at its ends. True stands for the default.
 
     Examples
     --------
@@ -58,18 +59,23 @@ class Take:
     __slots__ = ("_loop", "_passes", "_points", "_times", "_travels")
 
     def __init__(
-        self, points: ArrayLike, times: ArrayLike | None = None, *, rate: float = 25, loop: float | None = 0.5
+        self,
+        points: ArrayLike,
+        times: ArrayLike | None = None,
+        *,
+        rate: float = 25,
+        loop: float | None = DEFAULT_LOOP,
     ) -> None:
         samples = finite(points, "points", "...")
         samples = finite(samples[:, None] if samples.ndim == 1 else samples, "points", "N", "D")
         if not samples.size:
             raise ValueError("a take needs at least one point")
         positive_number(rate, "rate")
-        if loop is not None and finite_number(loop, "loop") < 0:
-            raise ValueError(f"loop must be 0 or more seconds, or None, not {loop}")
+        if isinstance(loop, bool | np.bool_):
+            loop = DEFAULT_LOOP if loop else None
         self._points = frozen(samples.copy())
         self._times = rising_times(np.arange(len(samples)) / rate if times is None else times, len(samples))
-        self._loop = None if loop is None else float(loop)
+        self._loop = None if loop is None else seconds_of(loop, "loop")
         self._passes: Passes = {}
         self._travels = False
 
@@ -90,7 +96,7 @@ class Take:
 
     @property
     def duration(self) -> float:
-        """Seconds from the first sample to the end of the closing stretch."""
+        """Seconds from the first sample to the last, plus the `loop`."""
         return float(self._times[-1] - self._times[0]) + (self._loop or 0.0)
 
     def __call__(self, t: ArrayLike) -> F64:
@@ -116,7 +122,7 @@ class Take:
         if self._loop is not None and self.duration > 0:
             laps = np.floor((at - start) / self.duration)
             at = np.where(laps == 0, at, start + np.mod(at - start, self.duration))
-        return _along(*lap_of(self), at)
+        return _interpolated(*lap_of(self), at)
 
     def trim(self, start: float | None = None, end: float | None = None) -> Take:
         """Keep the part of the first lap between two times.
@@ -162,7 +168,7 @@ class Take:
         Returns
         -------
         Take
-            It has the same start, and its closing stretch is retimed too.
+            It has the same start, and its `loop` is retimed too.
 
         Examples
         --------
@@ -215,8 +221,7 @@ class Take:
         return self._points, self._times, self._loop, list(self._passes.items()), self._travels
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        points, times, self._loop, *more = state
-        passes, self._travels = more or ((), False)  # 1.0 pickled neither
+        points, times, self._loop, passes, self._travels = state
         self._points, self._times, self._passes = frozen(points), frozen(times), dict(passes)
 
     def __repr__(self) -> str:
@@ -229,19 +234,19 @@ class Take:
 
 
 def with_passes(take: Take, passes: Passes) -> Take:
-    twin = copy(take)
-    twin._passes = passes
-    return twin
+    result = copy(take)
+    result._passes = passes
+    return result
 
 
 def with_travel(take: Take, *, travelling: bool) -> Take:
-    twin = copy(take)
-    twin._travels = travelling
-    return twin
+    result = copy(take)
+    result._travels = travelling
+    return result
 
 
 def each_path(take: Take, change: Callable[[Take], Take]) -> Take:
-    """The take with its own path, and that of each second pass, changed alike."""
+    """Apply `change` to the take's main path and to each of its second passes."""
     passes = {names: change(path) for names, path in take._passes.items()}
     return with_travel(with_passes(change(take), passes), travelling=take._travels)
 
@@ -254,26 +259,26 @@ def with_points(take: Take, change: Callable[[F64], F64]) -> Take:
 def _trimmed(take: Take, first: float, last: float) -> Take:
     times, points = lap_of(take)
     kept = np.unique(times.clip(first, last))
-    return Take(_along(times, points, kept), kept, loop=take.loop)
+    return Take(_interpolated(times, points, kept), kept, loop=take.loop)
 
 
 def _smoothed(take: Take, seconds: float) -> Take:
     from scipy.ndimage import gaussian_filter1d
 
     start, gaps, duration = take.times[0], np.diff(take.times), take.duration
-    spread = min(seconds, 2 * duration) / 2
-    step = max(min(spread / 4, float(np.median(gaps)) / 2), spread / 256, duration / MOST_CORNERS)
+    sigma = min(seconds, 2 * duration) / 2
+    step = max(min(sigma / 4, float(np.median(gaps)) / 2), sigma / 256, duration / MOST_CORNERS)
     grid, step = np.linspace(start, start + duration, math.ceil(duration / step) + 1, retstep=True)
-    points, margin = _along(*lap_of(take), grid), math.ceil(4 * spread / step) + 1
+    points, margin = _interpolated(*lap_of(take), grid), math.ceil(4 * sigma / step) + 1
     if take.loop:
         padded = np.pad(points[:-1], ((margin, margin + 1), (0, 0)), "wrap")
     else:
         padded = np.pad(points, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
-    evened = gaussian_filter1d(padded, spread / step, axis=0)[margin:-margin]
+    smoothed = gaussian_filter1d(padded, sigma / step, axis=0)[margin:-margin]
     steps = np.where(gaps > seconds, np.ceil(gaps / (2 * step)), 1)
-    places = np.append(0, np.cumsum(steps))
-    times = np.unique(np.interp(np.arange(places[-1] + 1), places, take.times))
-    return Take(_along(grid, evened, times), times, loop=take.loop)
+    indices = np.append(0, np.cumsum(steps))
+    times = np.unique(np.interp(np.arange(indices[-1] + 1), indices, take.times))
+    return Take(_interpolated(grid, smoothed, times), times, loop=take.loop)
 
 
 def take_key_times(take: Take) -> F64:
@@ -282,14 +287,14 @@ def take_key_times(take: Take) -> F64:
 
 
 def lap_of(take: Take) -> tuple[F64, F64]:
-    """The times and points of the first lap, with its closing stretch."""
+    """The times and points of the first lap, including the return to the first point."""
     if not take.loop:
         return take.times, take.points
     return np.append(take.times, take.times[-1] + take.loop), np.vstack([take.points, take.points[0]])
 
 
 def laps_between(start: float, end: float, period: float, corners: F64) -> F64:
-    """When each lap starts that overlaps a span, if one starts at 0. Each has this many `corners`."""
+    """The start of each lap that overlaps a span, given a lap at 0 whose key times are `corners`."""
     first = math.floor(start / period)
     count = max(math.ceil(end / period) - first, 1)
     check_limit((count - 1) * len(corners), MOST_CORNERS, "keys in the laps of a loop")
@@ -302,11 +307,12 @@ def unrolled(take: Take, start: float, end: float) -> tuple[F64, F64]:
     rounding = 4 * np.spacing(max(abs(start), abs(end)))
     if take.loop is not None and take.duration:
         laps = laps_between(start - times[0], end - times[0], take.duration, times)[:, None] + times
-        laps[:-1, -1] -= 2 * rounding  # the cursor may jump back
+        # Keeps a lap's end before the next one's start, where the cursor may jump.
+        laps[:-1, -1] -= 2 * rounding
         times, points = laps.ravel(), np.tile(points, (len(laps), 1))
     corners = np.union1d(times[(times > start + rounding) & (times < end - rounding)], [start, end])
-    return corners, _along(times, points, corners)
+    return corners, _interpolated(times, points, corners)
 
 
-def _along(times: F64, points: F64, at: F64) -> F64:
+def _interpolated(times: F64, points: F64, at: F64) -> F64:
     return np.stack([np.interp(at, times, axis) for axis in points.T], axis=-1)

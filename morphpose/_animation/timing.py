@@ -1,4 +1,4 @@
-"""The samplers behind a clip's edits of time. Each holds the spans that it plays."""
+"""The samplers behind `Clip.trim`, `retime`, `looped` and `layer`."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64, I32
 from morphpose._base.transforms import about_axis, inverse, multiply
 
-CURSOR_STEPS = 8  # through a fade, for the overlay
+CURSOR_STEPS = 8  # samples of the cursor's path during a fade, for the overlay
 
 
 @dataclass(frozen=True, eq=False)
 class SpanEdit(Sampler):
-    """The base of the edits of one span."""
+    """The base of the samplers that wrap a single span."""
 
     span: Span
 
@@ -32,7 +32,7 @@ class SpanEdit(Sampler):
 
 @dataclass(frozen=True, eq=False)
 class Trimmed(SpanEdit):
-    """Stands still before and after its span."""
+    """Holds its first pose before the span, and its last pose after it."""
 
     def __call__(self, times: F64) -> Pose:
         return self.span.sampler(times.clip(self.span.start, self.span.end))
@@ -52,7 +52,7 @@ class Trimmed(SpanEdit):
 
 @dataclass(frozen=True, eq=False)
 class Retimed(SpanEdit):
-    """Its start stays where it is."""
+    """Plays a span `speed` times as fast, from the same start."""
 
     speed: float
 
@@ -61,29 +61,29 @@ class Retimed(SpanEdit):
         return self.span.start + self.span.duration / self.speed
 
     def __call__(self, times: F64) -> Pose:
-        return self.span.sampler(self._earlier(times))
+        return self.span.sampler(self._to_source_times(times))
 
-    def _earlier(self, times: F64) -> F64:
-        """The span's own times. Its end is given exactly, since rounding could miss a last step there."""
+    def _to_source_times(self, times: F64) -> F64:
+        """The end maps to the span's exact end, since rounding could miss a step key there."""
         origin = self.span.start
         return np.where(times == self.end, self.span.end, origin + (times - origin) * self.speed)
 
-    def _source(self, start: float, end: float) -> Span:
-        return Span(self.span.sampler, *self._earlier(np.array([start, end])).tolist())
+    def _source_span(self, start: float, end: float) -> Span:
+        return Span(self.span.sampler, *self._to_source_times(np.array([start, end])).tolist())
 
-    def _later(self, times: F64) -> F64:
+    def _from_source_times(self, times: F64) -> F64:
         return self.span.start + (times - self.span.start) / self.speed
 
     def key_times(self, start: float, end: float) -> F64:
-        return self._later(self._source(start, end).key_times[1:-1])
+        return self._from_source_times(self._source_span(start, end).key_times[1:-1])
 
     def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
         slopes = np.array([[self.speed], [1], [self.speed]])
-        tracks = self._source(start, end).exact_tracks
+        tracks = self._source_span(start, end).exact_tracks
         return tracks and tuple(
             replace(
                 track,
-                times=self._later(track.times),
+                times=self._from_source_times(track.times),
                 values=track.values * slopes if track.interpolation == "cubic" else track.values,
             )
             for track in tracks
@@ -91,14 +91,17 @@ class Retimed(SpanEdit):
 
     @property
     def performance(self) -> Performance | None:
-        if (own := performance_of(self.span)) is None:
+        if (performance := performance_of(self.span)) is None:
             return None
-        return replace(own, take=take_through(self._later(own.take.times), own.take.points))
+        return replace(
+            performance,
+            take=take_through(self._from_source_times(performance.take.times), performance.take.points),
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Looped(SpanEdit):
-    """Over the last `fade` seconds, the gap from the last pose to the first is eased in."""
+    """Repeats a span. The difference between its last and first poses is eased in over the final `fade`."""
 
     fade: float
 
@@ -106,30 +109,30 @@ class Looped(SpanEdit):
         start, end = self.span.start, self.span.end
         within = np.where((times >= start) & (times <= end), times, start + (times - start) % (end - start))
         poses = self.span.sampler(within)
-        return self._mended(poses, self._shares(within)) if self.fade else poses
+        return self._with_seam_closed(poses, self._fade_weights(within)) if self.fade else poses
 
-    def _shares(self, times: F64) -> F64:
+    def _fade_weights(self, times: F64) -> F64:
         return eased(1 + (times - self.span.end) / self.fade)
 
     @cached_property
-    def _gaps(self) -> list[F64]:
-        """From the last pose to the first, for each channel."""
+    def _seam(self) -> list[F64]:
+        """The difference from the last pose to the first, for each channel."""
         ends = channels(self.span.ends)
-        gaps = [first - last for first, last in ends]
-        turn = multiply(ends[1][0], inverse(ends[1][1]))
-        gaps[1] = np.where(turn[:, 3:] < 0, -turn, turn)
-        return gaps
+        differences = [first - last for first, last in ends]
+        rotation = multiply(ends[1][0], inverse(ends[1][1]))
+        differences[1] = np.where(rotation[:, 3:] < 0, -rotation, rotation)
+        return differences
 
-    def _mended(self, poses: Pose, shares: F64) -> Pose:
-        fading = shares > 0
+    def _with_seam_closed(self, poses: Pose, weights: F64) -> Pose:
+        fading = weights > 0
         translation, rotation, scale, morphs = (array.copy() for array in channels(poses))
-        moves, turns, growth, morphing = self._gaps
-        share = shares[fading, None]
-        angles = 2 * np.arctan2(np.linalg.norm(turns[:, :3], axis=1), turns[:, 3])
-        rotation[fading] = multiply(about_axis(turns[:, :3], share * angles), rotation[fading])
-        translation[fading] += share[..., None] * moves
-        scale[fading] += share[..., None] * growth
-        morphs[fading] += share * morphing
+        translation_gap, rotation_gap, scale_gap, morph_gap = self._seam
+        weight = weights[fading, None]
+        angles = 2 * np.arctan2(np.linalg.norm(rotation_gap[:, :3], axis=1), rotation_gap[:, 3])
+        rotation[fading] = multiply(about_axis(rotation_gap[:, :3], weight * angles), rotation[fading])
+        translation[fading] += weight[..., None] * translation_gap
+        scale[fading] += weight[..., None] * scale_gap
+        morphs[fading] += weight * morph_gap
         return unchecked_pose(poses.rig, translation, rotation, scale, morphs)
 
     def _laps(self, start: float, end: float) -> F64:
@@ -150,24 +153,24 @@ class Looped(SpanEdit):
 
     @property
     def performance(self) -> Performance | None:
-        if (own := performance_of(self.span)) is None:
+        if (performance := performance_of(self.span)) is None:
             return None
         times = np.union1d(
-            own.take.times, np.linspace(self.span.end - self.fade, self.span.end, CURSOR_STEPS)
+            performance.take.times, np.linspace(self.span.end - self.fade, self.span.end, CURSOR_STEPS)
         )
-        points = own.take(times)
+        points = performance.take(times)
         if self.fade:
-            points += self._shares(times)[:, None] * (points[0] - points[-1])
-        return replace(own, take=Take(points, times, loop=0))
+            points += self._fade_weights(times)[:, None] * (points[0] - points[-1])
+        return replace(performance, take=Take(points, times, loop=0))
 
 
 @dataclass(frozen=True, eq=False)
 class Layered(Sampler):
-    """Both spans start together."""
+    """Plays `base`, with some nodes and morphs taken from `over`. The two spans start together."""
 
     base: Span
     over: Span
-    nodes: I32  # that follow `over`
+    nodes: I32  # the nodes that are taken from `over`
     morphs: I32
 
     @property
@@ -212,17 +215,18 @@ class Layered(Sampler):
         return self.base.sampler, self.over.sampler
 
 
-def eased(shares: F64) -> F64:
-    within: F64 = shares.clip(0, 1)
+def eased(fractions: F64) -> F64:
+    """Smoothstep, clamped to [0, 1]."""
+    within: F64 = fractions.clip(0, 1)
     return within * within * (3 - 2 * within)
 
 
 def performance_of(span: Span, shift: float = 0) -> Performance | None:
-    """The span's cursor, `shift` seconds later. It waits at its ends."""
-    if (own := span.sampler.performance) is None:
+    """The performance behind a span, cut to that span and delayed by `shift` seconds."""
+    if (performance := span.sampler.performance) is None:
         return None
-    times, points = unrolled(own.take, span.start, span.end)
-    return Performance(own.pad, take_through(times + shift, points), altered=True)
+    times, points = unrolled(performance.take, span.start, span.end)
+    return Performance(performance.pad, take_through(times + shift, points), altered=True)
 
 
 def take_through(times: F64, points: F64) -> Take:

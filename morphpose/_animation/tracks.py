@@ -24,8 +24,8 @@ class Track:
     """
 
     channel: Channel
-    index: int  # of the node or morph
-    times: F64  # (K,) finite seconds that never fall; K ≥ 1
+    index: int  # the index of the node or morph
+    times: F64  # (K,) finite seconds, non-decreasing; K ≥ 1
     values: F64  # (K, width), or (K, 3, width) if "cubic"; finite, with unit quaternions
     interpolation: Interpolation = "linear"
 
@@ -42,7 +42,7 @@ def flat_poses(poses: Pose) -> F64:
 
 
 def channel_columns(rig: Rig) -> list[I32]:
-    """For each channel, its places in a row of `flat_poses`; shape (nodes or morphs, width)."""
+    """For each channel, its column indices in `flat_poses`; shape (nodes or morphs, width)."""
     counts = [len(rig.morph_names if channel == "morphs" else rig.names) for channel in CHANNELS]
     firsts = starts_of([count * WIDTHS[channel] for count, channel in zip(counts, CHANNELS, strict=True)])
     runs = np.split(np.arange(firsts[-1], dtype=np.int32), firsts[1:-1])

@@ -129,17 +129,18 @@ def gather_rows(starts: I32, rows: I32) -> tuple[I32, I32]:
 
 
 def finite_rows(rows: NDArray[Any]) -> NDArray[np.bool_]:
+    """Whether each row is free of NaN and infinity."""
     return np.asarray(np.isfinite(rows).all(axis=1))
 
 
 def extent_of(points: NDArray[Any]) -> float:
-    """The longest side of the box around those of `points` (N, 3) that are finite; 0 if there are none."""
+    """The longest side of the bounding box of the finite `points` (N, 3); 0 if there are none."""
     usable = points[finite_rows(points)].astype(np.float64)
     return float(np.ptp(usable, axis=0).max()) if len(usable) else 0.0
 
 
 def distinct(values: Array) -> Array:
-    """As `np.unique`, which hashes and is many times slower, for integers from 0 up."""
+    """`np.unique` for non-negative integers. It sorts, which is many times faster than NumPy's hashing."""
     ordered = np.sort(values, axis=None)
     return cast(Array, ordered[np.diff(ordered, prepend=-1) > 0])
 

@@ -1,6 +1,7 @@
-"""Keeping BLAS to one thread, for many small solves in a row.
+"""Limiting BLAS to one thread, for many small solves in a row.
 
-From a hundred rows on it wakes its threads for each one. They then spin, and stall the core's own.
+BLAS wakes its threads for any matrix of about a hundred rows or more. They then busy-wait, and take the cores
+from the C core's own threads.
 """
 
 from collections.abc import Iterator
@@ -10,21 +11,22 @@ from threadpoolctl import threadpool_limits
 
 from morphpose._base.locks import ProcessLock
 
-# The setting is the whole process's, so the first thread to ask makes it, and the last one undoes it.
-_lock, _limit, _askers = ProcessLock(), ExitStack(), 0
+# The limit is process-wide, so it is counted: the first thread to enter sets it, and the last to leave lifts
+# it.
+_lock, _limit, _users = ProcessLock(), ExitStack(), 0
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    global _askers
-    with _lock.own():
-        if not _askers:
+    global _users
+    with _lock.for_this_process():
+        if not _users:
             _limit.enter_context(threadpool_limits(1, "blas"))
-        _askers += 1
+        _users += 1
     try:
         yield
     finally:
-        with _lock.own():
-            _askers -= 1
-            if not _askers:
+        with _lock.for_this_process():
+            _users -= 1
+            if not _users:
                 _limit.close()

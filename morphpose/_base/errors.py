@@ -22,7 +22,32 @@ class Error(Exception):
     """
 
 
-class FormatError(Error, ValueError):
+class InputError(Error, ValueError):
+    """The base of `FormatError` and `LimitError`: a cause, and where in a file it lies, if it does."""
+
+    def __init__(
+        self,
+        cause: str,
+        path: str | os.PathLike[str] | None = None,
+        line: int | None = None,
+        offset: int | None = None,
+    ) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.path = None if path is None else os.fspath(path)
+        self.line = line
+        self.offset = offset
+
+    def __str__(self) -> str:
+        location = [self.path] if self.path else []
+        if self.line is not None:
+            location.append(f"line {self.line}")
+        if self.offset is not None:
+            location.append(f"offset {self.offset}")
+        return f"{', '.join(location)}: {self.cause}" if location else self.cause
+
+
+class FormatError(InputError):
     """A file can't be read.
 
     It is also a `ValueError`. Each parameter is kept as an attribute, and the path as a string.
@@ -45,32 +70,11 @@ class FormatError(Error, ValueError):
     cube.obj, line 12: a face has only 2 corners
     """
 
-    def __init__(
-        self,
-        cause: str,
-        path: str | os.PathLike[str] | None = None,
-        line: int | None = None,
-        offset: int | None = None,
-    ) -> None:
-        super().__init__(cause)
-        self.cause = cause
-        self.path = None if path is None else os.fspath(path)
-        self.line = line
-        self.offset = offset
 
-    def __str__(self) -> str:
-        place = [self.path] if self.path else []
-        if self.line is not None:
-            place.append(f"line {self.line}")
-        if self.offset is not None:
-            place.append(f"offset {self.offset}")
-        return f"{', '.join(place)}: {self.cause}" if place else self.cause
-
-
-class LimitError(FormatError):
+class LimitError(InputError):
     """The input is past one of the documented limits.
 
-    It is a `FormatError`, even where no file is involved.
+    It is also a `ValueError`. If the input is a file, the error is a `FormatError` as well.
 
     Parameters
     ----------
@@ -86,6 +90,13 @@ class LimitError(FormatError):
     ...     print(error.cause)
     9,000 pixels a side for a frame is past the limit of 8,192
     """
+
+
+class FileLimitError(LimitError, FormatError):
+    """A file that is being read is past a limit."""
+
+
+FileLimitError.__name__ = "LimitError"  # the public name, for messages that report an error's type
 
 
 class GraphicsError(Error, RuntimeError):
@@ -119,12 +130,14 @@ class MorphposeWarning(UserWarning):
 
 @contextmanager
 def located(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Name `path` in any `FormatError` that doesn't yet name a file."""
+    """Name `path` in any `FormatError` that doesn't yet name a file, and make a `LimitError` one too."""
     try:
         yield
     except FormatError as error:
         error.path = error.path or os.fspath(path)
         raise
+    except LimitError as error:
+        raise FileLimitError(error.cause, path, error.line, error.offset) from error
 
 
 def warn(message: str) -> None:

@@ -15,8 +15,8 @@ from morphpose._base.signals import unwinding_on_termination
 
 PathLike = str | os.PathLike[str]
 
-# While inputs are protected, the device and inode of each file that was read. Those see through any link.
-# It is shared by all threads, because a video is written on another than the one that read the model.
+# While inputs are protected, the device and inode of each file that was read, which identify it through any
+# link. The set is global, because a video is written on another thread than the one that read the model.
 _inputs: set[tuple[int, int]] | None = None
 
 
@@ -32,7 +32,7 @@ def protecting_inputs(protect: bool = True) -> Iterator[None]:
 
 
 def readable_size(path: PathLike) -> int:
-    """The size of a file that is about to be read. It must be within the limit, and no pipe or device."""
+    """The size of a file that is about to be read. It must be a regular file, within the size limit."""
     status = Path(path).stat()
     if _inputs is not None:
         _inputs.add((status.st_dev, status.st_ino))
@@ -62,7 +62,7 @@ def is_same_file(one: PathLike, other: PathLike) -> bool:
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a new, empty file to write, which replaces `path` only if the block ends without an error."""
     final = Path(path).resolve()
-    # Its name has no extension of ours, so that what a killed process leaves is never taken for a result.
+    # The temporary name ends in .tmp, so that what a killed process leaves is never taken for a result.
     draft = final.with_name(f".{final.name[:40]}.{os.urandom(4).hex()}.tmp")
     with unwinding_on_termination():
         try:
@@ -94,7 +94,7 @@ def start_draft(draft: Path, path: PathLike) -> None:
     _check_replaceable(path, old)
     draft.touch(mode=0o600, exist_ok=False)
     if sys.platform != "win32":
-        # Only root may give a file away, but anyone may give it to a group of their own.
+        # Only root may change a file's owner, but anyone may change its group to one of their own.
         for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
             with suppress(OSError):
                 os.chown(draft, owner, group)
@@ -116,7 +116,7 @@ def _check_replaceable(path: PathLike, status: os.stat_result) -> None:
         raise ValueError(
             f"{path} is one of this command's inputs, so it won't be replaced; give another output"
         )
-    # Renaming over a file needs no permission on it, so the system wouldn't stop us. Nor does it stop root.
+    # The system lets a rename replace a read-only file, and lets root write to one, so both are checked here.
     if not status.st_mode & 0o222 or not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, "The file is read-only", os.fspath(path))
 

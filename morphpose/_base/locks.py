@@ -19,13 +19,13 @@ class ProcessLock:
     def __init__(self) -> None:
         self._by_process: dict[int, threading.RLock] = {}
 
-    def own(self) -> "threading.RLock":
+    def for_this_process(self) -> "threading.RLock":
         """This process's lock, for a `with` statement."""
         return self._by_process.setdefault(os.getpid(), threading.RLock())
 
 
 class Once(Generic[Value]):
-    """A value that is made by the first thread to ask for it. If that fails, the next call tries again."""
+    """A lazily computed value, made once even if many threads ask. A failed attempt is retried."""
 
     __slots__ = ("_lock", "_make", "_value")
 
@@ -36,7 +36,7 @@ class Once(Generic[Value]):
 
     def get(self) -> Value:
         if self._value is None:
-            with self._lock.own():
+            with self._lock.for_this_process():
                 if self._value is None:
                     self._value = self._make()
         return self._value

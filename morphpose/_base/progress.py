@@ -6,22 +6,22 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 
-# In place of a bar, it hears how many items are done, and of how many. It may raise to stop.
+# A callback that replaces the bar. It gets the number of items done and the total, and may raise to cancel.
 watcher: ContextVar[Callable[[int, int | None], None]] = ContextVar("watcher")
 
 
 def progress(items: Iterable[Item], total: int | None, unit: str) -> Iterable[Item]:
     """`items`, with a bar that appears on a terminal only, once the work has taken half a second."""
-    if tell := watcher.get(None):
-        return _told(items, total, tell)
+    if report := watcher.get(None):
+        return _reporting(items, total, report)
     from tqdm import tqdm
 
     return tqdm(items, total=total, unit=unit, disable=None, leave=False, delay=0.5)
 
 
-def _told(
-    items: Iterable[Item], total: int | None, tell: Callable[[int, int | None], None]
+def _reporting(
+    items: Iterable[Item], total: int | None, report: Callable[[int, int | None], None]
 ) -> Iterator[Item]:
     for done, item in enumerate(items):
-        tell(done, total)
+        report(done, total)
         yield item

@@ -1,4 +1,4 @@
-"""Cleaning up when the process is told to end."""
+"""Running `finally` clauses when the process gets a termination signal."""
 
 import os
 import signal
@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# What a closed terminal sends is SIGBREAK on Windows, and SIGHUP elsewhere.
+# Closing a terminal sends SIGBREAK on Windows, and SIGHUP elsewhere.
 ENDING_SIGNALS = tuple(
     number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")
 )

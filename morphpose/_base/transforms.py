@@ -13,11 +13,13 @@ IDENTITY = (0.0, 0.0, 0.0, 1.0)
 
 def multiply(a: ArrayLike, b: ArrayLike) -> F64:
     """The rotation `b` followed by `a`."""
-    return np.stack(product(*(np.moveaxis(np.asarray(own, np.float64), -1, 0) for own in (a, b))), axis=-1)
+    return np.stack(
+        product(*(np.moveaxis(np.asarray(quaternion, np.float64), -1, 0) for quaternion in (a, b))), axis=-1
+    )
 
 
 def product(a: Iterable[Any], b: Iterable[Any]) -> list[Any]:
-    """As `multiply`, for quaternions as their four parts, each a number or an array."""
+    """As `multiply`, for quaternions given as four components, each a number or an array."""
     (ax, ay, az, aw), (bx, by, bz, bw) = a, b
     x = aw * bx + ax * bw + ay * bz - az * by
     y = aw * by - ax * bz + ay * bw + az * bx
@@ -30,14 +32,14 @@ def inverse(quaternion: F64) -> F64:
 
 
 def about_axis(axis: ArrayLike, radians: ArrayLike) -> F64:
-    """A right-handed turn. An axis of zero length gives no turn."""
+    """The quaternion of a right-handed rotation about `axis`. A zero axis gives the identity."""
     direction = unit(np.asarray(axis))
     half = np.where(direction.any(axis=-1), np.asarray(radians, np.float64) / 2, 0.0)[..., None]
     return np.concatenate([direction * np.sin(half), np.cos(half)], axis=-1)
 
 
 def degrees_between(a: F64, b: F64) -> F64:
-    """The angle of the shortest turn from one unit quaternion to another."""
+    """The angle of the shortest rotation from one unit quaternion to another."""
     chord = np.minimum(np.linalg.norm(a - b, axis=-1), np.linalg.norm(a + b, axis=-1))
     angle: F64 = np.degrees(4 * np.arcsin(chord / 2))
     return angle
@@ -54,7 +56,7 @@ def rotation_matrix(quaternion: ArrayLike) -> F64:
 
 
 def _quaternion_products(matrix: F64) -> F64:
-    """For a rotation matrix, 4 q qᵀ less the identity."""
+    """The symmetric 4×4 matrix that equals 4 q qᵀ − I when `matrix` is the rotation of quaternion q."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrix, (-2, -1), (0, 1))
     rows = [
         [xx - yy - zz, xy + yx, xz + zx, zy - yz],
@@ -66,7 +68,7 @@ def _quaternion_products(matrix: F64) -> F64:
 
 
 def quaternion_of(rotation: F64) -> F64:
-    """Of either sign, for a matrix that is a rotation."""
+    """The quaternion of a true rotation matrix. Its sign is arbitrary."""
     products = _quaternion_products(rotation) + np.eye(4)
     longest = np.diagonal(products, axis1=-2, axis2=-1).argmax(axis=-1)
     return unit(np.take_along_axis(products, longest[..., None, None], axis=-2)[..., 0, :])
@@ -79,7 +81,7 @@ def nearest_quaternion(matrix: F64) -> F64:
 
 
 def swing(start: F64, end: F64) -> F64:
-    """The matrix of the least turn from one direction (3,) to another. A zero vector gives no turn."""
+    """The matrix of the shortest rotation from one direction (3,) to another; the identity if either is 0."""
     a, b = unit(start), unit(end)
     axis = np.cross(a, b)
     if a @ b < 0 and not unit(axis, 1e-9).any():
@@ -87,14 +89,14 @@ def swing(start: F64, end: F64) -> F64:
     return rotation_matrix(about_axis(axis, np.arctan2(np.linalg.norm(np.cross(a, b)), a @ b)))
 
 
-def turns_of(matrices: F64) -> F64:
-    """The rotation matrices in affine ones (..., 4, 4). A mirror counts as a scale of −1 on every axis."""
+def rotations_of(matrices: F64) -> F64:
+    """The rotation part of affine matrices (..., 4, 4). A mirror counts as a scale of −1 on every axis."""
     linear = matrices[..., :3, :3]
     signs = np.where(np.linalg.det(linear) < 0, -1, 1)[..., None, None]
-    turns: F64 = signs * np.swapaxes(unit(np.swapaxes(linear, -1, -2)), -1, -2)
-    skewed = abs(np.swapaxes(turns, -1, -2) @ turns - np.eye(3)).max(axis=(-2, -1)) > 1e-6
-    turns[skewed] = rotation_matrix(nearest_quaternion(turns[skewed]))
-    return turns
+    rotations: F64 = signs * np.swapaxes(unit(np.swapaxes(linear, -1, -2)), -1, -2)
+    skewed = abs(np.swapaxes(rotations, -1, -2) @ rotations - np.eye(3)).max(axis=(-2, -1)) > 1e-6
+    rotations[skewed] = rotation_matrix(nearest_quaternion(rotations[skewed]))
+    return rotations
 
 
 def compose(translation: ArrayLike, rotation: ArrayLike, scale: ArrayLike) -> F64:

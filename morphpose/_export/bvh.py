@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose import _core
-from morphpose._animation.clip import Clip, key_times
+from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
 from morphpose._base.errors import check_limit, warn
 from morphpose._base.files import replacing
 from morphpose._base.names import unique_names
-from morphpose._base.transforms import turns_of
+from morphpose._base.transforms import rotations_of
 from morphpose._export.common import text_rows
 from morphpose._formats.bvh import END_SITE_SUFFIX
 from morphpose._geometry.camera import UPRIGHT
@@ -61,7 +61,7 @@ def write_bvh(model: Model, path: Path, clip: Clip) -> None:
 
 def _frame_times(clip: Clip) -> tuple[F64, float]:
     """The clip's own frames if its keys lie on some, or else the usual rate."""
-    keys = key_times(clip) - clip.start
+    keys = clip._span.key_times - clip.start
     gaps = np.diff(keys)
     count = round(clip.duration / np.median(gaps)) if len(gaps) else 0
     frames = keys * count / (clip.duration or 1)
@@ -85,14 +85,14 @@ class BvhSkeleton:
     def __init__(self, model: Model) -> None:
         self._model, self._upright = model, UPRIGHT[model.up]
         self._parents = model.rig.parents
-        self._rest_turns = self._upright @ turns_of(model.transforms())
+        self._rest_turns = self._upright @ rotations_of(model.transforms())
         self.places = model.positions() @ self._upright.T
         self.offsets = self.places - np.vstack([self.places, np.zeros(3)])[self._parents]
 
     def channels(self, poses: Pose) -> F64:
         """Each node's position, and its degrees about z, x and y; shape (N, J, 6)."""
         matrices, count = self._model.transforms(poses), len(poses)
-        turns = self._upright @ turns_of(matrices) @ self._rest_turns.swapaxes(1, 2)
+        turns = self._upright @ rotations_of(matrices) @ self._rest_turns.swapaxes(1, 2)
         places = matrices[..., :3, 3] @ self._upright.T
         above = np.concatenate([turns, np.tile(np.eye(3), (count, 1, 1, 1))], axis=1)[:, self._parents]
         steps = places - np.concatenate([places, np.zeros((count, 1, 3))], axis=1)[:, self._parents]

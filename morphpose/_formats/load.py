@@ -10,7 +10,7 @@ import numpy as np
 
 from morphpose import _core
 from morphpose._animation.clip import Clip
-from morphpose._base.errors import FormatError, warn
+from morphpose._base.errors import FormatError, InputError, warn
 from morphpose._base.files import PathLike
 from morphpose._base.messages import counted
 from morphpose._base.names import unique_names
@@ -146,11 +146,11 @@ def _added_clips(
         try:
             file = ClipFile(name, path.absolute(), FileStamp.of(path))
             added += adopted_clips(base, _read_clips(path, source), number, name, path, source.warn)
-        except (FormatError, OSError) as error:
+        except (InputError, OSError) as error:
             if required:
                 raise
             file = ClipFile(name, path.absolute(), None)
-            cause = error.cause if isinstance(error, FormatError) else error.strerror
+            cause = error.cause if isinstance(error, InputError) else error.strerror
             source.warn(f"the clips of {path.name} were left out: {cause}")
         files.append(file)
     return added, files

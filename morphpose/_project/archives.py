@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose import _core
-from morphpose._base.errors import FormatError, check_limit
+from morphpose._base.errors import FormatError, InputError, check_limit
 
 
 class ArrayRecord(msgspec.Struct):
@@ -57,7 +57,7 @@ class ArchiveReader:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 check_limit(sum(info.file_size for info in archive.infolist()), _core.MAX_FILE_BYTES, "bytes")
                 self.members = {name: archive.read(name) for name in archive.namelist()}
-        except FormatError:
+        except InputError:
             raise
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
             raise FormatError(f"{description} is damaged: {error}") from error

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from morphpose._base.errors import FormatError, warn
+from morphpose._base.errors import FormatError, InputError, warn
 from morphpose._base.messages import closest
 
 Record = TypeVar("Record")
@@ -31,7 +31,7 @@ def decode(
         try:
             record = msgspec.convert(document, kind, str_keys=True, dec_hook=hook)
         except msgspec.ValidationError as error:
-            if isinstance(error.__cause__, FormatError):
+            if isinstance(error.__cause__, InputError):
                 raise error.__cause__ from None
             raise FormatError(_reworded(str(error))) from None
     if unknown := list(islice(_unknown_members(document, record, ""), MAX_LISTED + 1)):
@@ -45,7 +45,7 @@ def errors_at(json_path: str) -> Iterator[None]:
     """Turn a ValueError or the like into a `FormatError` whose message starts with `json_path`."""
     try:
         yield
-    except FormatError:
+    except InputError:
         raise
     except (ValueError, TypeError, KeyError, OverflowError, msgspec.ValidationError) as error:
         cause = error.args[0] if isinstance(error, KeyError) else error

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from morphpose._base.errors import FormatError, located
+from morphpose._base.errors import InputError, located
 from morphpose._base.files import PathLike, read_bytes
 from morphpose._formats.load import load
 from morphpose._geometry.asset import Edit
@@ -85,7 +85,7 @@ def _edits(record: ModelRecord, arrays: ArchiveReader | None, model: Model) -> t
         try:
             with errors_at(f"model.edits[{number}]"):
                 edits.append(edit.restored(context))
-        except FormatError:
+        except InputError:
             if arrays:
                 raise
     return tuple(edits)

@@ -12,7 +12,7 @@ import numpy as np
 
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
-from morphpose._base.errors import FormatError
+from morphpose._base.errors import InputError
 from morphpose._base.files import PathLike, replacing, write_bytes
 from morphpose._geometry.asset import FileStamp
 from morphpose._geometry.model import Model
@@ -118,7 +118,7 @@ class _Sidecars:
         if not (self._home / name).is_file() or sha256_of(self._home / name) != digest:
             try:
                 read(ArchiveReader(content, name), name)
-            except FormatError as error:
+            except InputError as error:
                 raise ValueError(
                     f"the project was not saved, since its {kind} would not open: {error}"
                 ) from error

@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from morphpose import _core
-from morphpose._animation.clip import Clip, key_times
+from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose, flattened
 from morphpose._base.arrays import F32, F64
 from morphpose._geometry.camera import Camera, axes_of, check_camera
@@ -157,4 +157,4 @@ def _batches(model: Model, motion: Pose | Clip | Iterable[Pose] | None) -> Itera
 def sample_times(clip: Clip) -> F64:
     """When to look at a clip: at even steps, and at its keys, where its extremes are most likely to be."""
     count = min(math.ceil(clip.duration * CLIP_SAMPLES_PER_SECOND), MOST_CLIP_SAMPLES)
-    return np.union1d(key_times(clip), np.linspace(clip.start, clip.end, count + 1))
+    return np.union1d(clip._span.key_times, np.linspace(clip.start, clip.end, count + 1))

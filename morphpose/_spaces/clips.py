@@ -13,15 +13,17 @@ Clips = Clip | str | Mapping[str, Clip] | Iterable[Clip | str]
 
 
 def named_clips(model: Model, clips: Clips) -> dict[str, Clip]:
-    """One of the model's own keeps its name."""
+    """Normalise a user's clips to a mapping. A clip of the model keeps its name, and any other is "take"."""
     if isinstance(clips, Mapping):
         named = dict(clips)
     else:
         given = list(clips) if isinstance(clips, Iterable) and not isinstance(clips, str | Pose) else [clips]
         if missing := [name for name in given if isinstance(name, str) and name not in model.clips]:
             raise KeyError(unknown("clip", missing[0], model.clips))
-        found = [model.clips[own] if isinstance(own, str) else own for own in given]
-        names = (next((name for name, own in model.clips.items() if own is clip), "take") for clip in found)
+        found = [model.clips[clip] if isinstance(clip, str) else clip for clip in given]
+        names = (
+            next((name for name, known in model.clips.items() if known is clip), "take") for clip in found
+        )
         named = dict(zip(unique_names(names, "take"), found, strict=True))
     if not named:
         raise ValueError("there must be at least one clip")

@@ -1,4 +1,4 @@
-"""Keys that are clips. They loop in step: each is at the same share of its cycle, which is the phase."""
+"""Keys that are clips. They loop in sync: all are at the same fraction of their cycles, called the phase."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from morphpose._animation.clip import Clip, key_times
+from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.layers import Pool, blend_layers
 from morphpose._animation.pose import Pose, channels
@@ -17,17 +17,18 @@ from morphpose._animation.splicing import straight_tracks
 from morphpose._animation.take import Take, take_key_times
 from morphpose._base.arrays import F64, starts_of
 
-NUMBERS_AT_ONCE = 2**22  # in the poses that are sampled together
-MOST_POOLED = 2**24  # numbers, in the poses at all the clips' keys
-CURVE_SAMPLES = 2**12  # of a clip that is curved between its keys, to find its peaks
-PACE_RATE = 240  # times a second that the period is worked out along a take
+NUMBERS_AT_ONCE = 2**22  # values in a chunk of poses that are sampled together
+# Values in the poses at all the clips' key times; with more, the clips are sampled in Python.
+MOST_POOLED = 2**24
+CURVE_SAMPLES = 2**12  # samples of a clip that is curved between its keys, to find the extremes of its morphs
+PACE_RATE = 240  # samples a second of the blended period, when it is integrated along a take
 MOST_PACE_STEPS = 2**20
 
 
 @dataclass(frozen=True, eq=False)
 class Cycle:
-    clip: Clip  # it lasts some time
-    phase: float  # the share of the clip that is over when the space's phase is 0
+    clip: Clip  # one cycle; its duration is positive
+    phase: float  # the fraction of the clip that has played when the space's phase is 0
 
     def times(self, phases: F64) -> F64:
         return self.clip.start + (phases + self.phase) % 1 * self.clip.duration
@@ -40,7 +41,7 @@ class Cycle:
         """The least and the greatest weight that the clip gives each morph; shape (2, M)."""
         clip = self.clip
         between = np.linspace(clip.start, clip.end, CURVE_SAMPLES + 1)
-        sample, times = _straight_keys(clip) or (clip, np.union1d(key_times(clip), between))
+        sample, times = _straight_keys(clip) or (clip, np.union1d(clip._span.key_times, between))
         morphs = np.vstack([sample(times[run]).morphs for run in runs(len(times), [clip(clip.start)])])
         return np.array([morphs.min(axis=0), morphs.max(axis=0)])
 
@@ -49,18 +50,18 @@ Cycles = Sequence[Cycle | None]  # for each key; None for a pose
 
 
 def poses_at(poses: Sequence[Pose], cycles: Cycles, phases: F64) -> list[Pose]:
-    """Each key at `phases` (N,): a batch of N, or of 1 if it stands still."""
+    """Each key's poses at `phases` (N,): a batch of N for a clip, and of 1 for a pose."""
     return [cycle(phases) if cycle else pose[None] for pose, cycle in zip(poses, cycles, strict=True)]
 
 
 def runs(count: int, poses: Sequence[Pose]) -> list[slice]:
-    """Split `count` phases into one or more runs, in which all the keys' poses take little memory."""
+    """Split `count` phases into one or more chunks, in which the keys' poses take little memory."""
     step = 1 + NUMBERS_AT_ONCE // (len(poses) * _numbers_in(poses[0]))
     return [slice(first, first + step) for first in range(0, max(count, 1), step)]
 
 
 class CycleBlender:
-    """Blends keys at a phase. If every clip has straight tracks, C samples them too, from one pool."""
+    """Blends keys at a phase. If all the clips' tracks are linear or stepped, C samples them too."""
 
     __slots__ = ("_cycles", "_pool", "_poses", "_rotation", "_times")
 
@@ -88,36 +89,38 @@ class CycleBlender:
                 blend_layers(poses_at(self._poses, self._cycles, phases[run]), weights[run], self._rotation)
                 for run in runs(len(phases), self._poses)
             )
-        places = np.tile(
+        frames = np.tile(
             starts_of([len(times) for times in self._times])[:-1].astype(float), (len(phases), 1)
         )
         for key, (cycle, times) in enumerate(zip(self._cycles, self._times, strict=True)):
             if cycle:
-                places[:, key] += np.interp(cycle.times(phases), times, np.arange(len(times)))
-        return self._pool.blend(places, weights)
+                frames[:, key] += np.interp(cycle.times(phases), times, np.arange(len(times)))
+        return self._pool.blend(frames, weights)
 
 
 def blended_periods(weights: F64, cycles: Cycles) -> F64:
     """The weighted mean of the clips' durations; shape (N,).
 
-    A pose has no period, so its weight goes to the clips that count. Negative weights can take the mean to
-    half of the shortest or twice the longest, and no further. The page does the same, in browser/cycles.js.
+    A pose has no period, so its weight goes to the clips with positive weights. Negative weights can take the
+    mean to half of the shortest or twice the longest, and no further.
+
+    The page does the same, in browser/cycles.js.
     """
     periods = np.array([cycle.clip.duration for cycle in cycles if cycle])
-    own = weights[:, [cycle is not None for cycle in cycles]]
-    counting = np.maximum(own, 0) + 1e-12
-    usual = counting @ periods / counting.sum(axis=1)
-    blended: F64 = own @ periods + (1 - own.sum(axis=1)) * usual
+    clip_weights = weights[:, [cycle is not None for cycle in cycles]]
+    positive = np.maximum(clip_weights, 0) + 1e-12
+    mean_period = positive @ periods / positive.sum(axis=1)
+    blended: F64 = clip_weights @ periods + (1 - clip_weights.sum(axis=1)) * mean_period
     return blended.clip(periods.min() / 2, 2 * periods.max())
 
 
 @dataclass(frozen=True, eq=False)
 class Pace:
-    """The phase along a take, which is 0 at its start."""
+    """The phase as a function of time along a take. It is 0 at the take's start."""
 
-    times: F64  # through its first lap
+    times: F64  # (N,) over the take's first lap
     phases: F64
-    rates: tuple[float, float] | None  # cycles a second before and after that; None if the take loops
+    rates: tuple[float, float] | None  # cycles a second before and after the take; None if it loops
 
     @staticmethod
     def along(take: Take, weigh: Callable[[F64], F64], cycles: Cycles) -> Pace:
@@ -148,10 +151,10 @@ def _numbers_in(pose: Pose) -> int:
 
 
 def _straight_keys(clip: Clip) -> tuple[Keyframes, F64] | None:
-    """The clip's tracks if they are straight, and the times between which they are.
+    """The clip's tracks, if all are linear or stepped, and the times between which every track is linear.
 
-    There is a time just before each jump. Only the tracks can be sampled there: the clip's edits would round
-    such a time to either side of the jump.
+    Those include a time just before each jump. Only the tracks can be sampled there: the clip's edits could
+    round such a time to either side of the jump.
     """
     if (tracks := straight_tracks(clip._span)) is None:
         return None

@@ -12,15 +12,17 @@ from morphpose._base.arrays import F64
 from morphpose.schemes import Barycentric
 from morphpose.schemes._pad import Weigh
 
-MARGIN = 0.125  # of the keys' extent; the cursor is free this far outside their hull, and stops at twice that
-FLAT = 1e-6  # of the longest extent; along an axis with less, the keys don't differ
+# Of the keys' extent; the cursor moves freely this far outside their convex hull, and stops at twice that.
+MARGIN = 0.125
+FLAT = 1e-6  # of the longest extent; an axis with a smaller extent counts as flat
 
 
 class Easing:
     def __init__(self, sites: F64) -> None:
         """`sites` (K, D) has two keys or more."""
         self._sites, centred = sites, sites - sites.mean(axis=0)
-        # Along their own axes, so that keys in a thin band keep the cursor near that.
+        # Margins are measured along the keys' principal axes, so that keys in a thin band keep the cursor
+        # near it.
         self.axes: F64 = np.linalg.eigh(centred.T @ centred)[1].T[::-1]  # a row for each, the longest first
         extents = np.ptp(centred @ self.axes.T, axis=0)
         self.is_flat = extents <= FLAT * extents.max()
@@ -34,7 +36,7 @@ class Easing:
 
     @cached_property
     def _weigh_in_hull(self) -> Weigh:
-        """Its weights for any point give the nearest point of the keys' hull."""
+        """Barycentric weights, whose mean of the sites is the nearest point of the keys' convex hull."""
         # The scheme warns of keys too close to tell apart, which don't matter to the hull.
         with warnings.catch_warnings(action="ignore"):
             return Barycentric()(self._sites)

@@ -24,14 +24,15 @@ Point = tuple[float, ...]
 class Key(NamedTuple):
     name: str
     point: Point
-    pose: Pose  # a clip's is the one at phase 0
+    pose: Pose  # for a clip, its pose at phase 0
     cycle: Cycle | None = None
 
 
 class Keys:
-    """Named poses or clips at distinct points. Each edit returns new keys that share the poses.
+    """Named poses or clips at distinct points. Each edit returns a new `Keys` that shares the poses.
 
-    Adding a key takes constant time: the new keys extend the same list, of which these see only the start.
+    Adding a key takes constant time: the new object appends to the same list, and each object reads only the
+    first `count` entries.
     """
 
     def __init__(self, members: Iterable[Key] = ()) -> None:
@@ -68,11 +69,11 @@ class Keys:
 
     @cached_property
     def has_clips(self) -> bool:
-        """Whether any is a clip."""
+        """Whether any key is a clip."""
         return any(self.cycles)
 
     def forget_arrays(self) -> None:
-        """For keys that are put aside. They then hold little but what they share with their successors."""
+        """Drop the cached arrays, for keys that are kept only for undo."""
         for name in ("names", "points", "poses", "cycles", "sites", "batch", "_slots"):
             vars(self).pop(name, None)
 
@@ -84,13 +85,16 @@ class Keys:
     ) -> tuple[Keys, str]:
         """These keys with a new one, and its name. It replaces any that has its name or its point."""
         at = self._checked(point)
-        # The index of each name and point. It is taken in one step, so no other thread has it too.
+        # `_slots` maps each name and point to its index. It passes to the new `Keys` by an atomic pop, so
+        # that two threads never share it.
         slots: dict[str | Point, int] = vars(self).pop("_slots", None) or {
-            own: index for index, key in enumerate(self.members) for own in (key.name, key.point)
+            label: index for index, key in enumerate(self.members) for label in (key.name, key.point)
         }
         occupant = slots.get(at)
         if name is None:
-            unused = (own for number in itertools.count(self.count) if (own := f"key.{number}") not in slots)
+            unused = (
+                free for number in itertools.count(self.count) if (free := f"key.{number}") not in slots
+            )
             name = next(unused) if occupant is None else self._shared[occupant].name
         new, slot = Key(name, at, pose, cycle), slots.get(name, occupant)
         if slot is None:
@@ -104,7 +108,7 @@ class Keys:
         keys = Keys()
         if len(self._shared) == self.count:
             self._shared.append(new)
-        # Other keys that grew from these, perhaps on another thread, may have had the place first.
+        # Another `Keys`, perhaps on another thread, may already have appended to the list. Then it is copied.
         keys._shared = self._shared if self._shared[self.count] is new else [*self.members, new]
         keys.count, vars(keys)["_slots"] = self.count + 1, slots
         return keys

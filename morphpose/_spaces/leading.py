@@ -1,7 +1,8 @@
 """A 3D pad whose cursor leads a node, as in Igarashi, Moscovich and Hughes (2005).
 
-Nothing is stored for it. The node is pinned, and each key stands where that node is in its pose. A pin goes
-to the weighted mean of those places, and under a scheme with linear precision, that is the cursor.
+This needs no stored setting. The node is pinned, and each key's point is that node's position in the key's
+pose. A pin goes to the weighted mean of those positions, which under a scheme with linear precision is the
+cursor.
 """
 
 import numpy as np
@@ -12,16 +13,17 @@ from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
 from morphpose.motion._body import body_of
 
-SAME_PLACE = 1e-6  # of the model's size
+SAME_POSITION = 1e-6  # of the model's size
 
 
 def leader_of(state: State) -> int | None:
+    """The pinned node whose positions are the keys' points, if there is one."""
     keys, model = state.keys, state.model
     if keys.sites.shape[1] != 3 or not state.pins:
         return None
     nodes = [model.rig.index(name) for name in state.pins]
     gaps = abs(model._node_positions(keys.batch, nodes) - keys.sites[:, None]).max(axis=(0, 2))
-    return nodes[gaps.argmin()] if gaps.min() <= SAME_PLACE * body_of(model).size else None
+    return nodes[gaps.argmin()] if gaps.min() <= SAME_POSITION * body_of(model).size else None
 
 
 def lead_with(space: PoseSpace, node: int) -> None:
@@ -30,20 +32,20 @@ def lead_with(space: PoseSpace, node: int) -> None:
     sites = model._node_positions(keys.batch, [node])[:, 0]
     for key, site in enumerate(sites):
         if (
-            twins := np.flatnonzero(abs(sites[:key] - site).max(axis=1) <= SAME_PLACE * body_of(model).size)
+            same := np.flatnonzero(abs(sites[:key] - site).max(axis=1) <= SAME_POSITION * body_of(model).size)
         ).size:
             raise ValueError(
-                f"{name} can't lead: it is at the same place in {keys.names[twins[0]]} and {keys.names[key]}"
+                f"{name} can't lead: it is at the same place in {keys.names[same[0]]} and {keys.names[key]}"
             )
 
-    def carried(points: F64) -> F64:
+    def node_path(points: F64) -> F64:
         weights = space.weights(points)
         return np.array(weights @ sites / weights.sum(axis=1, keepdims=True))
 
-    fits = space.sites.shape[1]
+    dims = space.sites.shape[1]
     takes = {
-        own: with_points(take, carried) if take.points.shape[1] == fits else take
-        for own, take in space.takes.items()
+        take_name: with_points(take, node_path) if take.points.shape[1] == dims else take
+        for take_name, take in space.takes.items()
     }
     space._store.assign(
         keys=keys.at_points(map(tuple, sites.tolist())),

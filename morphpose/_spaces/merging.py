@@ -1,7 +1,7 @@
-"""Bringing the work that was done in one space into another, with nothing of either lost.
+"""A three-way merge of two states of a space, which loses nothing of either.
 
-It is a three-way merge. The `base` is the state from which the earlier work started. What that work changed
-is changed here too, unless it has been changed here as well. Then a key or a take is kept in both forms.
+`base` is the state from which the `earlier` work started. Each change from `base` to `earlier` is applied to
+`now`. Where both changed the same key or take, both versions are kept.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -28,10 +28,12 @@ from morphpose.motion._adopt import Adoption
 from morphpose.motion._body import body_of
 from morphpose.schemes._catalog import label, to_parameters
 
-BESIDE = 0.1  # of the keys' extent; how far a key is put from another that has its point
-COMPARED_PHASES = np.arange(13) / 13  # a cell makes its clips anew, so their poses are compared
+CONFLICT_OFFSET = 0.1  # of the keys' extent; the offset of a key whose point is taken by another
+# A rerun cell makes new clip objects, so clips are compared by their poses.
+COMPARED_PHASES = np.arange(13) / 13
 
-# The settings, each with what is compared of it. A cell also defines a user's own methods anew.
+# Each setting, with a function that gives the value to compare. A rerun cell defines a user's scheme or
+# rotation method again, so those are compared by name.
 SETTINGS: dict[str, Callable[..., object]] = {
     "scheme": lambda scheme: to_parameters(scheme) or label(scheme),
     "rotation": label,
@@ -42,11 +44,11 @@ SETTINGS: dict[str, Callable[..., object]] = {
 
 
 def merged(now: State, earlier: State, base: State) -> State:
-    """`now` with the work that led from `base` to `earlier`. What doesn't change is the very same object."""
+    """`now` with the changes from `base` to `earlier`. A member that doesn't change keeps its identity."""
     now = _with_joints(now, _rejoints(earlier.model)[len(_rejoints(base.model)) :])
-    dims = max((own.keys.sites.shape[1] for own in (now, earlier) if own.keys.count), default=0)
+    dims = max((state.keys.sites.shape[1] for state in (now, earlier) if state.keys.count), default=0)
     now, earlier, base = (
-        _on_pad(own, dims) for own in (now, _on_model(earlier, now.model), _on_model(base, now.model))
+        _with_dims(state, dims) for state in (now, _on_model(earlier, now.model), _on_model(base, now.model))
     )
     settings = {
         name: getattr(earlier, name)
@@ -60,37 +62,37 @@ def merged(now: State, earlier: State, base: State) -> State:
         "pins": tuple(name for name in dict.fromkeys(now.pins + earlier.pins) if name not in unpinned),
     }
     return replace(
-        now, **settings, **{name: own for name, own in members.items() if own != getattr(now, name)}
+        now, **settings, **{name: value for name, value in members.items() if value != getattr(now, name)}
     )
 
 
 def _merged_keys(now: Keys, earlier: Keys, base: Keys) -> Keys:
-    before, theirs = ({key.name: key for key in own.members} for own in (base, earlier))
+    before, theirs = ({key.name: key for key in keys.members} for keys in (base, earlier))
     deleted = [old for name, old in before.items() if name not in theirs]
     keys = {key.name: key for key in now.members if not any(_is_same_key(key, old) for old in deleted)}
-    arriving = []
+    incoming = []
     for name, key in theirs.items():
-        own, old = keys.get(name), before.get(name)
-        if not (own and old):
-            arriving.append(key)
+        current, old = keys.get(name), before.get(name)
+        if not (current and old):
+            incoming.append(key)
             continue
-        if _shows_alike(own, old) and not _shows_alike(key, old):
-            keys[name] = own._replace(pose=key.pose, cycle=key.cycle)
-        elif not _shows_alike(key, old):
-            arriving.append(key)
-        if own.point == old.point != key.point:
+        if _has_same_motion(current, old) and not _has_same_motion(key, old):
+            keys[name] = current._replace(pose=key.pose, cycle=key.cycle)
+        elif not _has_same_motion(key, old):
+            incoming.append(key)
+        if current.point == old.point != key.point:
             keys[name] = keys[name]._replace(point=key.point)
-    return _apart(list(keys.values()), arriving)
+    return _deduplicated(list(keys.values()), incoming)
 
 
-def _apart(kept: Sequence[Key], arriving: Sequence[Key]) -> Keys:
-    """The keys, each with its own name and point. One that arrives is left out if it is there already."""
-    points = np.array([key.point for key in (*kept, *arriving)])
-    step = BESIDE * (float(np.ptp(points, axis=0).max()) or 1) if points.size else 0
+def _deduplicated(kept: Sequence[Key], incoming: Sequence[Key]) -> Keys:
+    """The keys, with unique names and points. An incoming key that repeats a kept one is dropped."""
+    points = np.array([key.point for key in (*kept, *incoming)])
+    step = CONFLICT_OFFSET * (float(np.ptp(points, axis=0).max()) or 1) if points.size else 0
     placed: dict[tuple[float, ...], Key] = {}
-    for number, key in enumerate((*kept, *arriving)):
+    for number, key in enumerate((*kept, *incoming)):
         point = key.point
-        while point in placed and (number < len(kept) or not _shows_alike(key, placed[point])):
+        while point in placed and (number < len(kept) or not _has_same_motion(key, placed[point])):
             point = (max(point[0] + step, float(np.nextafter(point[0], np.inf))), *point[1:])
         placed.setdefault(point, key._replace(point=point))
     names = unique_names((key.name for key in placed.values()), "key")
@@ -98,10 +100,10 @@ def _apart(kept: Sequence[Key], arriving: Sequence[Key]) -> Keys:
 
 
 def _is_same_key(one: Key, other: Key) -> bool:
-    return one[:2] == other[:2] and _shows_alike(one, other)
+    return one[:2] == other[:2] and _has_same_motion(one, other)
 
 
-def _shows_alike(one: Key, other: Key) -> bool:
+def _has_same_motion(one: Key, other: Key) -> bool:
     if not (one.cycle and other.cycle):
         return one.cycle is other.cycle and _is_close(one.pose, other.pose)
     is_as_long = one.cycle.clip.duration == other.cycle.clip.duration
@@ -109,7 +111,7 @@ def _shows_alike(one: Key, other: Key) -> bool:
 
 
 def _is_close(one: Pose, other: Pose) -> bool:
-    """A change of joints leaves rounding behind."""
+    """Equal but for the rounding that a change of joints leaves."""
     return one is other or all(
         np.allclose(a, b, rtol=1e-9, atol=1e-9) for a, b in zip(channels(one), channels(other), strict=True)
     )
@@ -140,47 +142,49 @@ def _with_joints(state: State, edits: Sequence[EditJoints]) -> State:
 
 
 def _on_model(state: State, model: Model) -> State:
-    """Keys apply to the model by name, as a project's do."""
+    """The state moved to another model. Nodes and morphs are matched by name, as when a project opens."""
     state = _with_joints(state, _rejoints(model))
     old, adoption = state.model, Adoption.between(state.model.rig, model.rest)
-    own_clips = {clip: model.clips[name] for name, clip in old.clips.items() if name in model.clips}
+    model_clips = {clip: model.clips[name] for name, clip in old.clips.items() if name in model.clips}
 
-    def carried(key: Key) -> Key:
+    def converted(key: Key) -> Key:
         if key.cycle:
             clip = key.cycle.clip
             cycle = Cycle(
-                own_clips.get(clip) or (clip if old.rig == model.rig else changed(clip, adoption)),
+                model_clips.get(clip) or (clip if old.rig == model.rig else changed(clip, adoption)),
                 key.cycle.phase,
             )
             return key._replace(pose=cycle(np.zeros(())), cycle=cycle)
         if old.rest == model.rest:
             return key
-        # What the key left at rest takes the new rest pose.
+        # A value that the key left at rest takes the new model's rest value.
         pairs = zip(
             channels(adoption(key.pose)), channels(adoption(old.rest)), channels(model.rest), strict=True
         )
-        arrays = (np.where(_differs(own, usual), own, rest) for own, usual, rest in pairs)
+        arrays = (np.where(_differs(values, old_rest), values, rest) for values, old_rest, rest in pairs)
         return key._replace(pose=Pose(model.rig, *arrays))
 
     body, rig = body_of(model), model.rig
     pins = tuple(name for name in state.pins if name in rig.names and body.limb_above(rig.index(name)))
-    return replace(state, model=model, keys=Keys(map(carried, state.keys.members)), pins=pins)
+    return replace(state, model=model, keys=Keys(map(converted, state.keys.members)), pins=pins)
 
 
-def _differs(own: F64, usual: F64) -> NDArray[np.bool_]:
-    """For each morph, or for all of each node's numbers."""
-    differing: NDArray[np.bool_] = (own != usual).any(axis=1, keepdims=True) if own.ndim > 1 else own != usual
+def _differs(values: F64, old_rest: F64) -> NDArray[np.bool_]:
+    """Whether each morph differs, or for a channel of nodes, whether any component of each node does."""
+    differing: NDArray[np.bool_] = (
+        (values != old_rest).any(axis=1, keepdims=True) if values.ndim > 1 else values != old_rest
+    )
     return differing
 
 
-def _on_pad(state: State, dims: int) -> State:
-    """A pad of fewer dimensions lies at 0 in the others."""
-    own = state.keys.sites.shape[1]
-    if not state.keys.count or own >= dims:
+def _with_dims(state: State, dims: int) -> State:
+    """The state on a pad of `dims` dimensions. The added coordinates are 0."""
+    old_dims = state.keys.sites.shape[1]
+    if not state.keys.count or old_dims >= dims:
         return state
 
     def widened(points: F64) -> F64:
-        return np.pad(points, [(0, 0), (0, dims - own)]) if points.shape[1] == own else points
+        return np.pad(points, [(0, 0), (0, dims - old_dims)]) if points.shape[1] == old_dims else points
 
     keys = state.keys.at_points(map(tuple, widened(state.keys.sites).tolist()))
     return replace(

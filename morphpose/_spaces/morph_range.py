@@ -25,7 +25,7 @@ def checked_range(given: OpenRange) -> MorphRange:
 
 
 def as_json(morph_range: MorphRange) -> OpenRange:
-    """JSON has no infinity."""
+    """The range with None for each infinite bound, since JSON has no infinity."""
     if not isinstance(morph_range, tuple):
         return morph_range
     low, high = (bound if math.isfinite(bound) else None for bound in morph_range)
@@ -43,6 +43,6 @@ def morph_bounds(morph_range: MorphRange, keys: Keys) -> F64 | None:
 
 
 def clamped(bounds: F64, poses: Pose, _weights: F64, _phases: F64 | None) -> Pose:
-    """A stage of the pipeline."""
+    """The pipeline stage that clamps morphs to `bounds` (2, M)."""
     morphs = np.minimum(np.maximum(poses.morphs, bounds[0]), bounds[1])
     return unchecked_pose(poses.rig, *channels(poses)[:3], morphs)

@@ -12,11 +12,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._animation.blend import Blender, OwnRotationMethod, with_own_rotations
+from morphpose._animation.blend import Blender, CustomRotationMethod, with_custom_rotations
 from morphpose._animation.pose import Pose, flattened, reshaped
 from morphpose._base.arrays import F64, finite
 from morphpose._base.locks import Once
@@ -29,26 +30,27 @@ from morphpose._spaces.state import State
 from morphpose._spaces.weighing import Weigher, fit_scheme
 from morphpose.schemes._pad import point_rows
 
-# Takes N poses, as a batch of any shape, their weights (N, K) and their phases (N,). Returns the same shape.
+# A stage takes N poses (a batch of any shape), their weights (N, K) and their phases (N,). It returns poses
+# of the same shape.
 PoseStage = Callable[[Pose, F64, F64 | None], Pose]
 
 
-def _own_rotation_stage(state: State) -> PoseStage | None:
-    return None if isinstance(state.rotation, str) else partial(_own_rotations, state.rotation, state.keys)
+def _custom_rotation_stage(state: State) -> PoseStage | None:
+    return None if isinstance(state.rotation, str) else partial(_custom_rotations, state.rotation, state.keys)
 
 
-def _own_rotations(
-    method: OwnRotationMethod, keys: Keys, poses: Pose, weights: F64, phases: F64 | None
+def _custom_rotations(
+    method: CustomRotationMethod, keys: Keys, poses: Pose, weights: F64, phases: F64 | None
 ) -> Pose:
     """A user's method takes one pose for each key, so it is called once for each phase."""
     if phases is None:
-        return with_own_rotations(method, keys.batch, poses, weights)
+        return with_custom_rotations(method, keys.batch, poses, weights)
     rows, order = flattened(poses), np.argsort(phases, kind="stable")
-    turned = []
+    rotated = []
     for run in np.split(order, np.flatnonzero(np.diff(phases[order])) + 1):
         now = Pose.concatenate(poses_at(keys.poses, keys.cycles, phases[run[:1]]))
-        turned.append(with_own_rotations(method, now, rows[run], weights[run]))
-    return reshaped(Pose.concatenate(turned)[np.argsort(order)], poses.shape)
+        rotated.append(with_custom_rotations(method, now, rows[run], weights[run]))
+    return reshaped(Pose.concatenate(rotated)[np.argsort(order)], poses.shape)
 
 
 def _morph_range_stage(state: State) -> PoseStage | None:
@@ -60,16 +62,17 @@ def _pin_stage(state: State) -> PoseStage | None:
     return Pins(state) if state.pins else None
 
 
-# In the order that they run. Each prepares its stage for a state, or gives None if it has nothing to do.
+# The stages' factories, in the order that the stages run. Each returns None if the state doesn't need its
+# stage.
 POSE_STAGES: tuple[Callable[[State], PoseStage | None], ...] = (
-    _own_rotation_stage,
+    _custom_rotation_stage,
     _morph_range_stage,
     _pin_stage,
 )
 
 
 class Mixer:
-    """The path from weights on, for a state that has keys."""
+    """The part of the pipeline from weights to poses, for a state that has keys."""
 
     __slots__ = ("_blend", "_blend_cycles", "_stages")
 
@@ -92,29 +95,30 @@ class Mixer:
 
 
 class Pipeline:
-    """The whole path for one state. The scheme is fitted, and the mixer made, when they are first needed."""
+    """The whole pipeline for one state. The scheme is fitted, and the mixer made, on first use."""
 
-    __slots__ = ("__weakref__", "_mixer", "_weigher", "state")
+    __slots__ = ("_mixer", "_weigher", "last_survey", "state")
 
     def __init__(self, state: State) -> None:
         self.state = state
+        self.last_survey: Any = None  # kept by fitting/locating.py, so that a second `locate` is quick
         self._weigher = Once(partial(fit_scheme, state.scheme, state.keys))
         self._mixer = Once(partial(_checked_mixer, state))
 
     def after_edit(self, state: State) -> Pipeline:
         """The pipeline of `state`, which shares with this one whatever the edit left valid."""
-        following = Pipeline(state)
+        pipeline = Pipeline(state)
         if not state.changes_from(self.state) & {"keys", "scheme"}:
-            following._weigher = self._weigher
+            pipeline._weigher = self._weigher
         if state.blends_like(self.state):
-            following._mixer = self._mixer
-        return following
+            pipeline._mixer = self._mixer
+        return pipeline
 
     def with_poses(self, state: State) -> Pipeline:
         """The pipeline of a state whose keys differ only in their poses. It doesn't look for snaps."""
-        following = Pipeline(state)
-        following._weigher, following._mixer = self._weigher, Once(partial(Mixer, state))
-        return following
+        pipeline = Pipeline(state)
+        pipeline._weigher, pipeline._mixer = self._weigher, Once(partial(Mixer, state))
+        return pipeline
 
     @property
     def weigher(self) -> Weigher:
@@ -137,7 +141,7 @@ class Pipeline:
         return weigh(rows).reshape(*shape, count)
 
     def gradients(self, points: ArrayLike) -> F64:
-        """Points (..., D) → the weights' slopes (..., K, D)."""
+        """Points (..., D) → the weights' gradients (..., K, D)."""
         differentiate, sites = self.weigher.gradients, self.state.keys.sites
         rows, shape = point_rows(points, sites.shape[1])
         return differentiate(finite(rows, "points", "N", "D")).reshape(*shape, *sites.shape)

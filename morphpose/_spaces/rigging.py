@@ -10,11 +10,11 @@ from morphpose.motion._body import body_of
 
 
 def rejointed(state: State, edit: EditJoints) -> State:
-    """Every key looks as it did. A pin goes if its node is left with no limb."""
+    """The state after an edit of its joints. Keys look the same; a pin with no limb left is dropped."""
     keys, model, change = state.keys, state.model._edited(edit), edit.change(state.model._asset)
-    own_clips = dict(zip(state.model.clips.values(), model.clips.values(), strict=True))
+    model_clips = dict(zip(state.model.clips.values(), model.clips.values(), strict=True))
     cycles = tuple(
-        cycle and replace(cycle, clip=own_clips.get(cycle.clip) or changed(cycle.clip, change))
+        cycle and replace(cycle, clip=model_clips.get(cycle.clip) or changed(cycle.clip, change))
         for cycle in keys.cycles
     )
     poses = tuple(change(keys.batch)) if keys.names else ()

@@ -37,9 +37,9 @@ def find_snaps(
     joints = np.flatnonzero(np.sort(from_first, axis=0)[-2:].sum(axis=0) > limit)
     if not joints.size:
         return []
-    pairs, turns = _neighboring_pairs(Pad.of(sites).local), aligned(poses.rotation[:, joints])
+    pairs, rotations = _neighboring_pairs(Pad.of(sites).local), aligned(poses.rotation[:, joints])
     snaps = []
-    for joint, quaternions in zip(joints.tolist(), turns.swapaxes(0, 1), strict=True):
+    for joint, quaternions in zip(joints.tolist(), rotations.swapaxes(0, 1), strict=True):
         cosines = np.einsum("pi,pi->p", quaternions[pairs[:, 0]], quaternions[pairs[:, 1]])
         angles = _degrees(cosines if ROTATION_METHODS[rotation].aligns_signs else abs(cosines))
         if (degrees := float(angles.max(initial=0))) > limit:
@@ -67,7 +67,7 @@ def _consequence(rotation: str, degrees: float) -> str:
 
 
 def _degrees(cosines: F64) -> F64:
-    """The turns between quaternions with these dot products."""
+    """The rotation angles between quaternions that have these dot products."""
     angles: F64 = np.degrees(2 * np.arccos(np.clip(cosines, -1, 1)))
     return angles
 

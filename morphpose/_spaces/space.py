@@ -181,8 +181,8 @@ class PoseSpace:
     def pins(self) -> tuple[str, ...]:
         """Nodes that are held through every blend, such as feet. Assign their names.
 
-        After blending, `motion.reach` moves each to the weighted mean of its places in the keys. So a foot
-        that stands still in every key never slides.
+        After blending, `motion.reach` moves each to the weighted mean of its positions in the keys. So a
+        foot that stands still in every key never slides.
         """
         return self._state.pins
 
@@ -272,7 +272,7 @@ class PoseSpace:
             raise ValueError(f"a key must be a single pose, not a batch of shape {still.shape}")
         if name is not None:
             check_name(name, "key")
-            name = str(name)  # not NumPy's subclass
+            name = str(name)  # a plain str, even if NumPy's was given
         given = ""
 
         def add_to(state: State) -> State:
@@ -386,7 +386,7 @@ class PoseSpace:
         points : array_like (..., D)
             Points of the pad. On a 1D pad, numbers will do.
         phase : array_like (...)
-            Where keys that are clips are sampled, as a share of their cycles. It broadcasts with the points.
+            The fraction of their cycles at which clip keys are sampled. It broadcasts with the points.
 
         Returns
         -------
@@ -404,7 +404,7 @@ class PoseSpace:
         return self._store.pipeline.poses(points, None if is_zero else finite(phase, "phase", "..."))
 
     def gradients(self, points: ArrayLike) -> F64:
-        """Find the slopes of the weights at some points.
+        """Find the gradients of the weights at some points.
 
         They are exact for `schemes.HeightField` and `schemes.InverseDistance`, and central differences for
         any other scheme.
@@ -541,9 +541,9 @@ class PoseSpace:
         return True
 
     def __copy__(self) -> PoseSpace:
-        twin = object.__new__(type(self))
-        twin._store = Store(self._store.pipeline)
-        return twin
+        duplicate = object.__new__(PoseSpace)
+        duplicate._store = Store(self._store.pipeline)
+        return duplicate
 
     def __getstate__(self) -> State:
         return self._state
@@ -576,12 +576,10 @@ class PlayedTake(Sampler):
 
     space: PoseSpace  # a copy, which nothing may edit
     take: Take
-    pace: Pace | None  # if any key is a clip
+    pace: Pace | None  # None unless a key is a clip
 
     def __call__(self, times: F64) -> Pose:
-        points = self.take(times)
-        # A subclass may take points alone.
-        return self.space(points, self.pace(times)) if self.pace else self.space(points)
+        return self.space(self.take(times), self.pace(times) if self.pace else 0)
 
     def key_times(self, start: float, end: float) -> F64:
         return unrolled(self.take, start, end)[0]

@@ -26,10 +26,11 @@ class State:
     camera: Camera | None
     pins: tuple[str, ...] = ()
     morph_range: MorphRange = "auto"
-    is_in_place: bool = False  # as the keys' clips were put, and as whatever is tracked is
+    # The keys were fitted to clips in place, so `track` and `locate` put motions in place too.
+    is_in_place: bool = False
 
     def changes_from(self, other: State) -> set[str]:
-        """The names of the members that aren't the very objects that `other` has."""
+        """The names of the members that differ from those of `other`, compared by identity."""
         return {name for name in _MEMBERS if getattr(self, name) is not getattr(other, name)}
 
     def blends_like(self, other: State) -> bool:

@@ -1,4 +1,4 @@
-"""The one thing in a pose space that changes: which state it is in."""
+"""The only mutable part of a pose space: the reference to its current state."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -33,8 +33,8 @@ class Store:
         return self.pipeline.state
 
     def update(self, change: Callable[[State], State]) -> State:
-        """Adopt and return what `change` makes of the state. No other thread's edit comes between."""
-        with self._lock.own():
+        """Replace the state with `change(state)`, atomically, and return the new state."""
+        with self._lock.for_this_process():
             state = change(self.state)
             self.pipeline = self.pipeline.after_edit(state)
         for observer in tuple(self.observers):
@@ -62,5 +62,5 @@ class Store:
 
     def refit(self) -> None:
         """Forget the fitted scheme, so that the next use fits it, and warns, afresh."""
-        with self._lock.own():
+        with self._lock.for_this_process():
             self.pipeline = Pipeline(self.state)

@@ -62,17 +62,18 @@ def check_fit(take: Take, state: State) -> None:
 
 
 def warn_of_unfit_takes(state: State) -> None:
-    """For takes that were there before the keys."""
+    """Warn of takes that were added before the first key, and don't fit the pad that it set."""
     for name, take in state.takes.items():
         if misfit := _misfit(take, state):
             warn(f"take {name!r} {misfit}, so it can't be played")
 
 
 def _misfit(take: Take, state: State) -> str:
-    own, pad, rig = take.points.shape[1], state.keys.sites.shape[1], state.model.rig
+    """Why the take can't be played in this state, as the end of a sentence; or "" if it can."""
+    dims, pad, rig = take.points.shape[1], state.keys.sites.shape[1], state.model.rig
     if gone := sorted({name for names in take._passes for name in names} - {*rig.names, *rig.morph_names}):
         return f"has a second pass for {listed(gone)}, which the model lacks"
-    return f"is {own}D, but the keys are on a {pad}D pad" if state.keys.names and own != pad else ""
+    return f"is {dims}D, but the keys are on a {pad}D pad" if state.keys.names and dims != pad else ""
 
 
 def _check_known(name: str, takes: Mapping[str, Take]) -> None:

@@ -1,4 +1,4 @@
-"""Fitting a scheme, which may be anyone's code, to a space's keys."""
+"""Fitting a scheme to a space's keys, and checking the results of a user's scheme."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,11 +11,11 @@ from morphpose._spaces.keys import Keys
 from morphpose.schemes._catalog import label
 from morphpose.schemes._pad import Fitted, Scheme, Weigh, naming
 
-NUDGE = 1e-6  # of the keys' extent, for differences
+DIFFERENCE_STEP = 1e-6  # of the keys' extent; the step of finite differences
 
 
 class Weigher(NamedTuple):
-    """Functions of points (N, D)."""
+    """A fitted scheme, as three functions of points (N, D)."""
 
     strict: Callable[[F64], F64]  # weights that are sure to be finite and of shape (N, K)
     lenient: Callable[[F64], F64]  # the same, but they may be NaN, for a search that can look elsewhere
@@ -31,14 +31,14 @@ def fit_scheme(scheme: Scheme, keys: Keys) -> Weigher:
         return Weigher(
             weigh.unchecked,
             weigh.unchecked,
-            weigh.gradients or partial(_differences, weigh.unchecked, keys.sites),
+            weigh.gradients or partial(_central_differences, weigh.unchecked, keys.sites),
         )
     what = f"scheme {label(scheme)!r}"
     if not callable(weigh):
         raise TypeError(f"{what} must return a function from points to weights, not {type(weigh).__name__}")
     arguments = weigh, f"the weights from {what}", len(keys.names)
     strict = partial(_strict, *arguments)
-    return Weigher(strict, partial(_lenient, *arguments), partial(_differences, strict, keys.sites))
+    return Weigher(strict, partial(_lenient, *arguments), partial(_central_differences, strict, keys.sites))
 
 
 def _strict(weigh: Weigh, name: str, count: int, rows: F64) -> F64:
@@ -53,12 +53,13 @@ def _lenient(weigh: Weigh, name: str, count: int, points: F64) -> F64:
     return weights
 
 
-def _differences(weigh: Callable[[F64], F64], sites: F64, rows: F64) -> F64:
-    """Central ones."""
+def _central_differences(weigh: Callable[[F64], F64], sites: F64, rows: F64) -> F64:
     points, extent = finite(rows, "points", "N", "D"), np.ptp(sites, axis=0)
-    steps = np.maximum(NUDGE * np.where(extent > 0, extent, extent.max() or 1), 1e3 * np.spacing(abs(points)))
-    slopes = []
+    steps = np.maximum(
+        DIFFERENCE_STEP * np.where(extent > 0, extent, extent.max() or 1), 1e3 * np.spacing(abs(points))
+    )
+    derivatives = []
     for axis, unit in enumerate(np.eye(sites.shape[1])):
         ahead, behind = points + steps * unit, points - steps * unit
-        slopes.append((weigh(ahead) - weigh(behind)) / (ahead - behind)[:, [axis]])
-    return np.stack(slopes, axis=-1)
+        derivatives.append((weigh(ahead) - weigh(behind)) / (ahead - behind)[:, [axis]])
+    return np.stack(derivatives, axis=-1)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from morphpose._animation.baking import bake
-from morphpose._animation.clip import Clip, key_times
+from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose, channels, check_pose, unchecked_pose
 from morphpose._animation.rig import Rig, plain_morph_names
@@ -154,7 +154,9 @@ class JoinedSampler(Sampler):
         return unchecked_pose(self.rest.rig, *arrays)
 
     def key_times(self, start: float, end: float) -> F64:
-        return np.concatenate([np.empty(0), *(key_times(clip) - clip.start for _, clip in self._playing)])
+        return np.concatenate(
+            [np.empty(0), *(clip._span.key_times - clip.start for _, clip in self._playing)]
+        )
 
     def baked(self) -> Keyframes:
         """For an export. Each actor is baked by itself, so it keeps its own keys and its own tolerance."""

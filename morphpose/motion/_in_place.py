@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from morphpose._animation.changes import Change, Motion, changed, check_motion
-from morphpose._animation.clip import key_times
 from morphpose._animation.pose import Pose, channels, flattened, unchecked_pose
 from morphpose._base.arrays import F64, I32, unit
 from morphpose._base.transforms import about_axis, multiply, rotation_matrix
@@ -50,7 +49,7 @@ def in_place(model: Model, clip: Motion) -> Motion:
     if isinstance(clip, Pose):
         poses = flattened(clip)
     else:
-        keys = key_times(clip)
+        keys = clip._span.key_times
         poses = clip(np.append(keys[:: 1 + len(keys) // SAMPLES], np.linspace(clip.start, clip.end, SAMPLES)))
     hips, carriers = body_of(model).hips, np.array(_carriers(model, poses), np.int32)
     to_rig = np.linalg.inv(model._conversion)

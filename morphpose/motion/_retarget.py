@@ -14,7 +14,7 @@ from morphpose._animation.pose import Pose, check_pose, unchecked_pose
 from morphpose._animation.rig import Rig, ancestry
 from morphpose._base.arrays import F64, I32
 from morphpose._base.messages import listed
-from morphpose._base.transforms import nearest_quaternion, swing, turns_of
+from morphpose._base.transforms import nearest_quaternion, rotations_of, swing
 from morphpose._geometry.deformation import node_arrays
 from morphpose._geometry.model import Model, check_model
 from morphpose.motion._adopt import Adoption
@@ -233,7 +233,11 @@ def _with_strays(known: Links, model: Model, body: Humanoid, stance: Stance) -> 
 def _aimed(stances: tuple[Stance, Stance], links: Links, known: Links) -> Stance:
     """The target's stance, in which each link that isn't `known` lies as its source does."""
     theirs, ours = stances
-    turns, their_axes, our_axes = ours.turns.copy(), turns_of(theirs.matrices), turns_of(ours.matrices)
+    turns, their_axes, our_axes = (
+        ours.turns.copy(),
+        rotations_of(theirs.matrices),
+        rotations_of(ours.matrices),
+    )
     below: dict[int | None, list[int]] = {}
     for node, link in links.items():
         below.setdefault(link.above, []).append(node)
@@ -267,7 +271,7 @@ class Retargeting(Change):
 
     @staticmethod
     def of(source: Model, target: Model, theirs: Stance, ours: Stance, links: Links) -> Retargeting:
-        numbers, axes = {node: number for number, node in enumerate(links)}, turns_of(ours.matrices)
+        numbers, axes = {node: number for number, node in enumerate(links)}, rotations_of(ours.matrices)
         rows, shapes = [], []
         for node, (other, above) in links.items():
             carrier = next((own for own in ancestry(target.rig, node)[1:] if own in links), None)
@@ -315,4 +319,4 @@ class Retargeting(Change):
 
 
 def _similarity(matrix: F64) -> list[float]:
-    return [*nearest_quaternion(turns_of(matrix)), *matrix[:3, 3], float(np.cbrt(np.linalg.det(matrix)))]
+    return [*nearest_quaternion(rotations_of(matrix)), *matrix[:3, 3], float(np.cbrt(np.linalg.det(matrix)))]

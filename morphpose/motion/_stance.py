@@ -14,7 +14,7 @@ from itertools import islice, pairwise
 import numpy as np
 
 from morphpose._base.arrays import F64, unit
-from morphpose._base.transforms import swing, turns_of
+from morphpose._base.transforms import rotations_of, swing
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.model import Model
 from morphpose.motion._humanoid import ARM, FINGERS, LEG, SIDES, Humanoid
@@ -58,7 +58,7 @@ def plain_stance(model: Model, nodes: Sequence[int]) -> Stance:
     return Stance(
         world,
         matrices,
-        world @ turns_of(matrices),
+        world @ rotations_of(matrices),
         contacts,
         (nodes[0], nodes[0]),
         size if size > span / 10 else span,
@@ -105,7 +105,7 @@ class _HumanoidStance:
         if self._is_lopsided() and (bound := self._bind_pose()) is not None:
             self._matrices = bound
         self._is_posed = self._is_lopsided()
-        self._axes = turns_of(self._matrices)
+        self._axes = rotations_of(self._matrices)
 
     def stance(self) -> Stance:
         turns = self._torso_turns()
@@ -241,7 +241,7 @@ class _HumanoidStance:
         ):  # a capture may rest with its legs apart, and its feet tipped
             turn = swing(turn @ self._across(matrices, leg[-2:]) * (1, 1, 0), UP) @ turn
         toward = turn @ self._across(matrices, [foot[-1], foot[0]]) * (1, 0, 1)
-        turns[foot] = swing(toward, AHEAD) @ turn @ turns_of(matrices[foot])
+        turns[foot] = swing(toward, AHEAD) @ turn @ rotations_of(matrices[foot])
         tip = turns[foot[-1]].T @ AHEAD * np.linalg.norm(toward) / 2
         heights = self._matrices[foot, :3, 3] @ up
         is_on_ground = not self._is_posed and abs(heights.min()) < self._size / 4

@@ -7,7 +7,6 @@ import pytest
 
 import morphpose as mp
 from morphpose._animation.baking import bake
-from morphpose._animation.clip import key_times
 from morphpose._animation.sampler import Altered
 from tests.editor.driving import three_keys
 from tests.export.models import creature, wandering
@@ -49,23 +48,12 @@ def test_an_excerpt_is_exported_with_its_own_keys(rng, easing):
     assert {(tuple(track.times), track.interpolation) for track in tracks} == {((0.25, 0.7, 1), easing)}
 
 
-def test_an_excerpt_is_framed_as_a_function_of_time_is(rng, tmp_path):
-    """Its keys would move the default camera a little, and so change the pixels of released programs."""
-    model = creature(rng)
-    clip = wandering(rng, model)
-    paths = [
-        mp.record(model, mp.Clip(sample, 0.123, 1.01), tmp_path / name / "a.png", fps=4, size=(96, 96))
-        for name, sample in {"clip": clip, "function": lambda times: clip(times)}.items()
-    ]
-    np.testing.assert_array_equal(*map(decoded, paths))
-
-
-def test_a_subclass_of_clip_is_played_as_it_says(space):
-    class Frozen(mp.Clip):
-        def __call__(self, t):
-            return super().__call__(0 * np.asarray(t))
-
-    assert mp.Clip(Frozen(space.animate("walk"), 0, 2), 0, 2)(1) == space.poses[0]
+def test_an_excerpt_of_a_capture_is_exported_at_the_captures_rate(tmp_path):
+    model = mp.samples.character()
+    times = np.arange(121) / 120
+    capture = mp.Clip.from_keys(model.rest.rotate("head", x=30 * np.sin(9 * times)), times)
+    path = mp.export(model, tmp_path / "half.bvh", clips={"half": mp.Clip(capture, 0, 0.5)})
+    assert "Frames: 61\n" in path.read_text("utf-8")
 
 
 def test_wrapped_clips_keep_the_overlay(space, tmp_path):
@@ -78,7 +66,7 @@ def test_wrapped_clips_keep_the_overlay(space, tmp_path):
     assert (whole[0] != whole[1]).any()  # the model is out of sight, so this is the cursor
     np.testing.assert_array_equal(excerpt, whole)
     np.testing.assert_array_equal(altered, whole)
-    np.testing.assert_array_equal(key_times(lifted(clip)), [0, 1, 2])
+    np.testing.assert_array_equal(lifted(clip)._span.key_times, [0, 1, 2])
 
 
 def test_a_page_blends_live_only_what_blending_would_replay(space, tmp_path):

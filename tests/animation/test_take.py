@@ -56,3 +56,8 @@ def test_pickling():
 def test_bad_takes_are_refused(changes, message):
     with pytest.raises(ValueError, match=message):
         mp.Take(**{"points": POINTS, **changes})
+
+
+@pytest.mark.parametrize(("flag", "seconds"), [(False, None), (np.False_, None), (True, 0.5), (0, 0.0)])
+def test_loop_may_be_a_flag(flag, seconds):
+    assert mp.Take([0, 1], loop=flag).loop == seconds

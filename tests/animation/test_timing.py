@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation, Slerp
 
 import morphpose as mp
 from morphpose._animation.baking import bake
-from morphpose._animation.clip import clip_of_tracks, key_times
+from morphpose._animation.clip import clip_of_tracks
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.tracks import Track
 from morphpose.testing import assert_poses_close
@@ -37,7 +37,7 @@ def test_a_trim_keeps_its_times_and_holds_its_ends(rng, model):
     part = clip.trim(0.3, 1.2)
     assert (part.start, part.end) == (0.3, 1.2)
     assert part([0, 0.5, 2]) == clip([0.3, 0.5, 1.2])
-    assert key_times(part).tolist() == [0.3, 0.7, 1.2]
+    assert part._span.key_times.tolist() == [0.3, 0.7, 1.2]
 
 
 def test_retiming_keeps_the_start_and_scales_slopes(rng, model):
@@ -145,7 +145,7 @@ def test_the_overlays_cursor_stays_with_the_poses(rng, edit, tmp_path):
             KeyError,
             "no node or morph named 'bent'; did you mean 'bend'",
         ),
-        (lambda clip: key_times(clip.looped().trim(0, 1e12)), mp.LimitError, "laps of a loop"),
+        (lambda clip: clip.looped().trim(0, 1e12)._span.key_times, mp.LimitError, "laps of a loop"),
     ],
 )
 def test_wrong_edits_of_a_clip_are_refused(edit, error, words):

@@ -1,41 +1,76 @@
-"""A program written against one release works in every later one. Nothing may leave surface.json."""
+"""A snapshot of all that users may rely on, so that any change to it shows in review.
 
-import json
+`python -m tests.promises.test_surface` writes the snapshot again.
+"""
+
+import dataclasses
+import inspect
+from pathlib import Path
 
 import pytest
 
-from tests.promises import surface
+import morphpose as mp
+from morphpose._cli.main import COMMANDS, build_parser
+
+SNAPSHOT = Path(__file__).with_name("surface.txt")
 
 
-@pytest.mark.parametrize(
-    ("new", "accepted"),
-    [
-        (["a", "b=1", "c=2", "*d=3"], True),
-        (["a"], False),
-        (["a", "b=2"], False),
-        (["a", "*b=1"], False),
-        (["a", "c=2", "b=1"], False),
-        (["a", "b=1", "*c"], False),
-    ],
-)
-def test_what_counts_as_a_break(new, accepted):
-    assert surface.accepts_old_calls(["a", "b=1"], new) == accepted
+def signature(value):
+    if not inspect.isfunction(value):
+        return " (assignable)" if isinstance(value, property) and value.fset else ""
+    parameters = inspect.signature(value).parameters.values()
+    shown = [p.replace(annotation=p.empty) for p in parameters if p.name != "self" and p.name[0] != "_"]
+    return str(inspect.Signature(shown))
 
 
-def test_a_new_argument_is_recorded_and_then_cannot_vanish(tmp_path):
-    path, old, new = tmp_path / "surface.json", {"f": ["a"]}, {"f": ["a", "*b=1"], "g": []}
-    path.write_text(json.dumps(old))
-    surface.record(path, new)
-    assert json.loads(path.read_text("utf-8")) == new
-    for later, lost in [({**new, **old}, "f"), ({"f": new["f"]}, "g")]:
-        with pytest.raises(SystemExit, match=f"changed: {lost}$"):
-            surface.record(path, later)
-    assert json.loads(path.read_text("utf-8")) == new
+def members(name, kind):
+    bases = [base for base in kind.__mro__ if base.__module__.startswith("morphpose")]
+    names = {member for base in bases for member in vars(base)}
+    names |= {field.name for field in dataclasses.fields(kind)} if dataclasses.is_dataclass(kind) else set()
+    for member in sorted(names):
+        if member[0] != "_" or member in ("__call__", "__getitem__", "__iter__", "__len__"):
+            yield f"{name}.{member}{signature(getattr(kind, member, None))}"
 
 
-def test_every_recorded_name_still_takes_its_arguments_and_every_argument_is_recorded():
+def describe(name, value):
+    if inspect.ismodule(value):
+        for member in sorted(value.__all__):
+            yield from describe(f"{name}.{member}", getattr(value, member))
+    elif inspect.isclass(value):
+        yield name + signature(value.__init__)
+        yield from members(name, value)
+    else:
+        yield name + signature(value)
+
+
+def flags():
+    for name, parser in build_parser(list(COMMANDS))._subparsers._group_actions[0].choices.items():
+        for action in parser._actions:
+            words = action.option_strings or [action.dest.upper()]
+            yield " ".join(["morphpose", name, *words, *map(str, action.choices or ())])
+
+
+def results():
+    """The members of objects that public functions return, and whose classes have no public name."""
+    space = mp.samples.dance()
+    checked = mp.check(mp.Model.from_arrays([(0, 0, 0)] * 3, [(0, 1, 2)], targets={"dead": [(0, 0, 0)] * 3}))
+    compared = mp.compare(space, ["nearest"])
+    yield from members("mp.check()", type(checked))
+    yield from members("mp.check().findings[]", type(checked.findings[0]))
+    yield from members("mp.compare()", type(compared))
+    yield from members("mp.compare().rows[]", type(compared.rows[0]))
+    yield from members("mp.widget()", type(mp.widget(space)))
+    yield from members("scheme(sites)", type(space.scheme(space.sites)))
+
+
+def surface():
+    return [*describe("mp", mp), *results(), *flags()]
+
+
+def test_the_public_names_arguments_and_flags_are_those_of_the_snapshot():
     pytest.importorskip("anywidget")
-    recorded, found = json.loads(surface.RECORD.read_text("utf-8")), surface.current()
-    assert surface.broken(recorded, found) == []
-    unrecorded = {name: found[name] for name in found if found[name] != recorded.get(name)}
-    assert unrecorded == {}, "make these private, or run python -m tests.promises.surface"
+    assert surface() == SNAPSHOT.read_text("utf-8").splitlines()
+
+
+if __name__ == "__main__":
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in surface()), "utf-8")

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist, pdist
 
 import morphpose as mp
 from morphpose import _core
-from morphpose._spaces.fitting.yardstick import yardstick_of
+from morphpose._spaces.fitting.embedding import embedding_of
 from morphpose.schemes._catalog import NAMES
 from tests.twins import random_pose
 
@@ -35,7 +35,7 @@ def test_the_yardstick_measures_joints_and_vertices(rng):
     for model, poses in ((panda, random_pose(rng, panda.rig, (4,))), (fish, shapes)):
         places = model.vertices(poses), model.positions(poses)
         plain = sum(pdist(own.reshape(4, -1), "sqeuclidean") / own.shape[1] for own in places)
-        np.testing.assert_allclose(pdist(yardstick_of(model)(poses), "sqeuclidean"), plain, rtol=2e-3)
+        np.testing.assert_allclose(pdist(embedding_of(model)(poses), "sqeuclidean"), plain, rtol=2e-3)
 
 
 def test_the_cheapest_path_is_the_best_of_all(rng, simd):
@@ -53,10 +53,10 @@ def test_the_cheapest_path_is_the_best_of_all(rng, simd):
 @pytest.mark.parametrize("scheme", [*NAMES, plain_inverse_square])
 def test_no_point_of_a_fine_grid_is_nearer(rng, scheme):
     space = dance(scheme)
-    panda, yardstick = space.model, yardstick_of(space.model)
+    panda, embedding = space.model, embedding_of(space.model)
     poses = mp.blend(space.poses, rng.dirichlet(np.ones(5), 12)).rotate("head", z=rng.normal(0, 20, 12))
-    ours = np.linalg.norm(yardstick(space(space.locate(poses))) - yardstick(poses), axis=1)
-    assert (ours <= 1.002 * cdist(yardstick(poses), yardstick(space(GRID))).min(axis=1)).all()
+    ours = np.linalg.norm(embedding(space(space.locate(poses))) - embedding(poses), axis=1)
+    assert (ours <= 1.002 * cdist(embedding(poses), embedding(space(GRID))).min(axis=1)).all()
 
     hand = panda.rig.index("left_forearm")
     goals = panda.positions(poses)[:, hand] + rng.normal(0, 9, (12, 3))

@@ -47,13 +47,3 @@ def test_an_edit_keeps_the_fit_unless_it_changes_the_keys_or_the_scheme():
     space.remove(0)
     space((0, 0))
     assert fits == [3, 2]
-
-
-def test_a_subclass_that_changes_poses_is_animated_as_it_says():
-    class Rigid(mp.PoseSpace):
-        def __call__(self, points):
-            return super().__call__(points).morph(fat=0)
-
-    space = Rigid(three_keys().model)
-    space.add(0, space.model.rest.morph(fat=1))
-    assert space.animate(mp.Take([0]))(0).morphs.tolist() == [0]

@@ -10,7 +10,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.interpolate import RBFInterpolator
 
 from morphpose import Camera, LimitError, Model, MorphposeWarning, Pose, PoseSpace, Rig, Take, blend, schemes
-from morphpose._animation.clip import key_times
 from morphpose._core import ROTATION_METHODS
 from morphpose.schemes._catalog import NAMES
 from tests.schemes.layouts import grid
@@ -225,7 +224,7 @@ def test_a_clip_follows_the_take_and_ignores_later_edits(space):
     space.remove("wave")
     assert (clip.start, clip.end) == (2, 5.5)
     assert clip(times) == pickle.loads(pickle.dumps(clip))(times) == expected
-    assert_array_equal(key_times(clip), [2, 3, 5, 5.5])
+    assert_array_equal(clip._span.key_times, [2, 3, 5, 5.5])
     performance = clip._sampler.performance
     assert (len(performance.pad.names), performance.take) == (3, TAKE)
     with pytest.raises(KeyError, match="did you mean 'dance'"):

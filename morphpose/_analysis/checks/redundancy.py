@@ -7,7 +7,6 @@ import numpy as np
 
 from morphpose._analysis.checks.findings import Finding
 from morphpose._analysis.checks.patches import rounding_noise
-from morphpose._animation.clip import key_times
 from morphpose._base.arrays import F32, I32
 from morphpose._geometry.deformation import joined
 from morphpose._geometry.model import Model
@@ -101,7 +100,7 @@ def _played(model: Model) -> set[int]:
     """The morphs that the model's own clips use."""
     used = np.zeros(len(model.rig.morph_names), bool)
     for clip in model.clips.values():
-        times = key_times(clip)
+        times = clip._span.key_times
         for batch in np.array_split(times, 1 + len(times) // 64):
             used |= clip(batch).morphs.any(axis=0)
     return set(np.flatnonzero(used).tolist())

@@ -7,7 +7,7 @@ import numpy as np
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig, ancestry
 from morphpose._base.arrays import F64, unit
-from morphpose._base.transforms import IDENTITY, multiply, nearest_quaternion, turns_of
+from morphpose._base.transforms import IDENTITY, multiply, nearest_quaternion, rotations_of
 from morphpose._editor.events import Pixel
 from morphpose._editor.view3d.gizmo import Handle, with_rotation
 from morphpose._editor.view3d.picking import middle_of
@@ -52,8 +52,8 @@ def with_pins_held(model: Model, pins: Sequence[str], before: Pose, after: Pose,
         return after
     old, new = model.transforms(before), model.transforms(after)
     for pin in held:
-        parent = turns_of(new[rig.parents[pin]])
-        back = nearest_quaternion(parent.T @ turns_of(old[pin]) @ turns_of(new[pin]).T @ parent)
+        parent = rotations_of(new[rig.parents[pin]])
+        back = nearest_quaternion(parent.T @ rotations_of(old[pin]) @ rotations_of(new[pin]).T @ parent)
         after = with_rotation(after, pin, multiply(back, after.rotation[pin]))
     return _reached(Limbs.of(model, held), after, old[held, :3, 3])
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from morphpose._animation.clip import Clip, key_times
+from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
 from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, bending_of
@@ -53,7 +53,7 @@ def _on_sliders(model: Model) -> Iterator[F64]:
 
 
 def _in_clip(clip: Clip) -> F64:
-    keys = key_times(clip)
+    keys = clip._span.key_times
     even = np.linspace(
         clip.start, clip.end, int(np.clip(clip.duration * CLIP_RATE, FEWEST_FRAMES, MOST_FRAMES))
     )

@@ -8,7 +8,7 @@ from typing import NoReturn, TypeVar, TypeVarTuple
 
 from morphpose import _core
 from morphpose._base.arrays import F64, I32, Array
-from morphpose._base.errors import FormatError
+from morphpose._base.errors import FormatError, InputError
 from morphpose._formats.common.assembly import fits_float32
 
 Value = TypeVar("Value")
@@ -82,7 +82,7 @@ class Element:
         """Call one of the `_core.collada_*` functions on this element. Errors name the element at fault."""
         try:
             return reader(self._tree.handle, self.index, *arguments)
-        except FormatError as error:
+        except InputError as error:
             culprit = self._tree[error.offset or 0]
             line = culprit.line + (error.line or 1) - 1
             raise type(error)(f"{culprit.label}: {error.cause}", line=line) from None
@@ -163,5 +163,5 @@ class Element:
     def _scan(self, scanner: Callable[[memoryview], Array], text: bytes) -> Array:
         try:
             return scanner(memoryview(text))
-        except FormatError as error:
+        except InputError as error:
             self.fail(error.cause, (error.line or 1) - 1)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import webencodings
 
-from morphpose._base.errors import FormatError, LimitError, located
+from morphpose._base.errors import FormatError, InputError, LimitError, located
 from morphpose._base.files import PathLike, read_bytes, readable_size
 from morphpose._formats.common.file_finder import FileFinder, relative_parts
 from morphpose._formats.common.images import IMAGE_SUFFIXES, decode_texture
@@ -126,7 +126,7 @@ class Source:
             return decode_texture(name, bytes(content))
         except LimitError as error:
             raise LimitError(f"texture '{name}': {error.cause}") from error
-        except FormatError as error:
+        except InputError as error:
             self.warn(f"texture '{name}' can't be read: {error.cause}")
             return None
 

@@ -17,7 +17,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from morphpose import _core
 from morphpose._base.arrays import F64
-from morphpose._base.errors import FormatError
+from morphpose._base.errors import FormatError, InputError
 from morphpose._formats.common.parsed import Parsed
 from morphpose._formats.common.source import Source
 
@@ -180,7 +180,7 @@ class FbxDocument:
     def _scanned(self, record: int, text: memoryview, count: int) -> F64:
         try:
             return _core.scan_fbx_array(text, count)
-        except FormatError as error:
+        except InputError as error:
             error.line = int(self._records["place"][record]) + (error.line or 1)
             raise
 

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from morphpose._base.arrays import F32, U8
-from morphpose._base.errors import FormatError
+from morphpose._base.errors import InputError
 from morphpose._base.images import decode_image
 from morphpose._core import Field
 from morphpose._formats.common.images import CORE_GLTF_TYPES, media_type, png_of
@@ -66,7 +66,7 @@ class Carrier:
                 if len(found) == MOST_ATTRIBUTES or "bufferView" not in accessor:
                     accessor.fail("it is not carried")
                 found[name] = self._accessors.floats(accessor, "SCALAR", "VEC2", "VEC3", "VEC4", count=count)
-            except FormatError:
+            except InputError:
                 self._lose(f"the attribute {name!r}")
         return found
 
@@ -82,7 +82,7 @@ class Carrier:
                 try:
                     texture = Field(member, "")["index"].link(self._textures)
                     result[name] = member | {"index": self._texture(texture, images)}
-                except (FormatError, OSError):
+                except (InputError, OSError):
                     self._lose(f"the {name} of {place}, which can't be read")
         return result
 

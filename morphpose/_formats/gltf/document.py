@@ -6,7 +6,7 @@ import struct
 from urllib.parse import unquote
 
 from morphpose import _core
-from morphpose._base.errors import FormatError
+from morphpose._base.errors import FormatError, InputError
 from morphpose._core import Field
 from morphpose._formats.common.budget import Budget
 from morphpose._formats.common.json_text import parse_json
@@ -94,7 +94,7 @@ class GltfDocument:
         content = self._stored(stream)
         try:
             return _core.decode_meshopt(content, count, stride, mode, chosen_filter).data
-        except FormatError as error:
+        except InputError as error:
             stream.fail(error.cause)
 
     def _stored(self, view: Field) -> memoryview:
@@ -113,7 +113,7 @@ class GltfDocument:
                 self._contents[uri] = memoryview(
                     self.source.buffer(unquote(uri)) if content is None else content
                 )
-            except FormatError as error:
+            except InputError as error:
                 error.cause = f"{buffer.path}: {error.cause}"
                 raise
         return self._contents[uri]

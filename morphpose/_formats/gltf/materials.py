@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._base.colors import to_srgb
-from morphpose._base.errors import FormatError
+from morphpose._base.errors import InputError
 from morphpose._core import Field
 from morphpose._formats.common.primitives import rgba
 from morphpose._formats.common.uris import image_at
@@ -97,7 +97,7 @@ class GltfMaterials:
         for add in (self._with_emission, self._with_transmission):
             try:
                 material, mapping = add(item, material, mapping)
-            except FormatError as error:  # the model is of use without these
+            except InputError as error:  # the model is of use without these
                 self._source.warn(f"part of {label_of(item)} isn't drawn: {error.cause}")
         return material, mapping
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from morphpose._base.arrays import F32, I32
-from morphpose._base.errors import FormatError
+from morphpose._base.errors import InputError
 from morphpose._core import Field
 from morphpose._formats.common.primitives import (
     concatenated,
@@ -95,7 +95,7 @@ class MeshOutline:
         self.target_count = max(self.target_count, len(group.targets))
         moves = (accessors.of(target, "POSITION") for target in group.targets if "POSITION" in target)
         self.cost["moved_vertices"] += sum(map(stored_count, moves))
-        with suppress(FormatError):  # then they won't be read either
+        with suppress(InputError):  # then they won't be read either
             turns = (
                 accessors.of(own, name)
                 for own in group.targets
@@ -178,7 +178,7 @@ class PartReader:
             shapes = self._shapes(group, name)
             if not all(np.isfinite(shape.deltas).all() for shape in shapes.values()):
                 group.attributes.fail("its targets hold NaN or infinity")
-        except FormatError as error:
+        except InputError as error:
             self._source.warn(f"the {name} of morph targets was left out: {error.cause}")
             return {}
         return shapes

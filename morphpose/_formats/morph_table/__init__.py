@@ -16,7 +16,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64
-from morphpose._base.errors import FormatError, check_limit
+from morphpose._base.errors import FormatError, InputError, check_limit
 from morphpose._base.messages import counted, listed
 from morphpose._formats.common.source import Source
 from morphpose._formats.morph_table.time_column import DEFAULT_RATE, TIMECODE, TimeColumn
@@ -121,7 +121,7 @@ def _frames(header: Header, rows: Rows, warn: Callable[[str], None]) -> tuple[F6
                     time_column.add_timecode(code, line)
                 else:
                     time_column.add_number(_number(cell, header.cells[header.time or 0]), line)
-        except FormatError as error:
+        except InputError as error:
             error.line = line
             raise
     if untracked:
@@ -136,7 +136,7 @@ class Weights:
 
     def __init__(self, header: Header) -> None:
         self._header, self._values = header, array("d")
-        self._errors: dict[int, FormatError] = {}  # the first error in each column
+        self._errors: dict[int, InputError] = {}  # the first error in each column
 
     @property
     def is_empty(self) -> bool:
@@ -152,7 +152,7 @@ class Weights:
         for column, index in enumerate(header.morphs):
             try:
                 self._values.append(_number(cells[index], header.cells[index]))
-            except FormatError as error:
+            except InputError as error:
                 error.line = line
                 self._errors.setdefault(column, error)
                 self._values.append(math.nan)

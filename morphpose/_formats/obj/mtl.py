@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from morphpose._base.errors import FormatError, LimitError
+from morphpose._base.errors import InputError, LimitError
 from morphpose._formats.common.source import Source
 
 # An option before a map's file name, with its arguments: up to three numbers, or one word.
@@ -75,7 +75,7 @@ def read_libraries(source: Source, statements: Iterable[str]) -> tuple[dict[str,
             definitions = _read_library(source, path) | definitions
         except LimitError:
             raise
-        except (OSError, FormatError) as error:
+        except (OSError, InputError) as error:
             source.warn(f"material library '{path.name}' can't be read: {error}")
             complete = False
     return definitions, complete

@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from morphpose._animation.changes import Changed
-from morphpose._animation.clip import Excerpt
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.rig import Rig
 from morphpose._animation.sampler import Sampler, Span
@@ -61,10 +60,12 @@ class KeyframesRecord(Struct, tag_field="kind", tag="keyframes"):
 
 
 class ExcerptRecord(Struct, tag_field="kind", tag="excerpt"):
+    """Version 2 wrote this around the sampler of `Clip(clip, start, end)`. It changes nothing."""
+
     source: int
 
     def restored(self, table: RestoredSamplers) -> Sampler:
-        return Excerpt(table[self.source])
+        return table[self.source]
 
 
 class TrimRecord(Struct, tag_field="kind", tag="trim"):
@@ -204,8 +205,6 @@ def sampler_record(sampler: Sampler, number_of: Callable[[Sampler], int]) -> Sam
     match sampler:
         case Keyframes(base=base, tracks=tracks):
             record = KeyframesRecord(PoseRecord.of(base), list(map(TrackRecord.of, tracks)))
-        case Excerpt(source=source):
-            record = ExcerptRecord(number_of(source))
         case Trimmed(span=span):
             record = TrimRecord(stored(span))
         case Retimed(span=span, speed=speed):

@@ -15,23 +15,24 @@ from morphpose._base.errors import check_limit
 from morphpose._base.messages import counted
 from morphpose._base.progress import progress
 from morphpose._spaces.clips import Clips, named_clips
-from morphpose._spaces.fitting.layout import LOYALTY, Arrangement, best_keys, laid_out
+from morphpose._spaces.fitting.embedding import embedding_of
+from morphpose._spaces.fitting.layout import ANCHOR_WEIGHT, Arrangement, best_keys, laid_out
 from morphpose._spaces.fitting.search import Search
 from morphpose._spaces.fitting.tracking import Tracker, frame_times, replayed
-from morphpose._spaces.fitting.yardstick import yardstick_of
 from morphpose._spaces.keys import Key, Keys
 from morphpose._spaces.pipeline import Pipeline
 from morphpose._spaces.state import State
 from morphpose.schemes._radial import HeightField
 
-STUDIED, STUDIED_PER_KEY = 4000, 40  # frames; of more than that, short runs are taken at even steps
-RUN = 8
-COMPONENTS = 32  # of the rows; with many keys, as many as there are keys
-ALIKE = 1e-6  # of the model's size; poses that are this near are one
+# The frames that are fitted; of a longer motion, short runs are sampled at even steps.
+SAMPLED, SAMPLED_PER_KEY = 4000, 40
+RUN = 8  # consecutive frames in each such run
+COMPONENTS = 32  # principal components of the features that are kept, or the number of keys if that is more
+ALIKE = 1e-6  # of the model's size; poses that are closer than this count as the same
 MOST_DIMS = 16
-ADAPTING_ROUNDS = 3
-FEW_KEYS, ATTEMPTS = 9, 4
-SWEEPS = 30
+ADAPTING_ROUNDS = 3  # of alternately refining the path and the keys
+FEW_KEYS, ATTEMPTS = 9, 4  # with at most that many keys, this many layouts are tried
+SWEEPS = 30  # of Gauss-Seidel
 
 
 def fitted(empty: State, clips: Clips, count: int, dims: int, *, refine: bool, seed: int) -> State:
@@ -42,25 +43,27 @@ def fitted(empty: State, clips: Clips, count: int, dims: int, *, refine: bool, s
     check_limit(count, _core.MAX_KEYS, "keys")
     check_limit(dims, MOST_DIMS, "dimensions")
     sources = {name: replayed(empty, clip) for name, clip in named_clips(empty.model, clips).items()}
-    poses, follows = _studied_frames(list(sources.values()), count)
-    rows = yardstick_of(empty.model)(poses)
-    components = _components(rows, max(COMPONENTS, count))
+    poses, follows = _sampled_frames(list(sources.values()), count)
+    features = embedding_of(empty.model)(poses)
+    components = _principal_components(features, max(COMPONENTS, count))
     distinct = _distinct(empty, components, count)
-    # With few keys, blends are far from the straight ones that a layout assumes, so several are tried.
+    # With few keys, blends are far from the linear ones that the layout assumes, so several layouts are
+    # tried.
     rng, shape = np.random.default_rng(operator.index(seed)), (count, dims)
     attempts = ATTEMPTS if count <= FEW_KEYS else 1
     layouts = [laid_out(components, follows, distinct, shape, rng, refine=refine) for _ in range(attempts)]
-    # A layout is made for the default scheme. Under any other, the path and the keys take turns to adapt.
+    # The layout is optimised for the default scheme. Under any other, the path and the keys are refined in
+    # turn.
     rounds = refine * (1 if empty.scheme == HeightField() and attempts == 1 else ADAPTING_ROUNDS)
-    trials = {_keyed(empty, layout, poses, rows, rounds): layout.path for layout in layouts}
-    pipeline = min(trials, key=lambda own: attempts > 1 and _cost(own, trials[own], rows))
+    trials = {_keyed(empty, layout, poses, features, rounds): layout.path for layout in layouts}
+    pipeline = min(trials, key=lambda trial: attempts > 1 and _cost(trial, trials[trial], features))
     track = Tracker(pipeline)
     takes = {name: track(clip) for name, clip in progress(sources.items(), len(sources), "clip")}
     return replace(pipeline.state, takes=takes)
 
 
-def _keyed(empty: State, layout: Arrangement, poses: Pose, rows: F64, rounds: int) -> Pipeline:
-    """With the layout's frames as keys, after some `rounds` of refining them."""
+def _keyed(empty: State, layout: Arrangement, poses: Pose, features: F64, rounds: int) -> Pipeline:
+    """The pipeline whose keys are the layout's frames, after some `rounds` of refining them."""
     points = tuple(map(tuple, layout.sites.tolist()))
     names = tuple(f"key.{key}" for key in range(len(points)))
 
@@ -71,27 +74,27 @@ def _keyed(empty: State, layout: Arrangement, poses: Pose, rows: F64, rounds: in
     pipeline = Pipeline(with_keys(anchors))
     for round_ in range(rounds):
         if round_:
-            path = _descended(pipeline, path, rows)[0]
+            path = _descended(pipeline, path, features)[0]
         weights = pipeline.weigher.lenient(path)
         is_known = np.isfinite(weights).all(axis=1)
         pipeline = pipeline.with_poses(with_keys(_refined(weights[is_known], poses[is_known], anchors)))
     return pipeline
 
 
-def _descended(pipeline: Pipeline, path: F64, rows: F64) -> tuple[F64, F64]:
-    return Search(pipeline, yardstick_of(pipeline.state.model)).descend(path, rows, 8, 1e-2)
+def _descended(pipeline: Pipeline, path: F64, features: F64) -> tuple[F64, F64]:
+    return Search(pipeline, embedding_of(pipeline.state.model)).descend(path, features, 8, 1e-2)
 
 
-def _cost(pipeline: Pipeline, path: F64, rows: F64) -> float:
-    costs = _descended(pipeline, path, rows)[1]
-    return float(np.sqrt(np.minimum(costs, rows.var(axis=0).sum())).mean())
+def _cost(pipeline: Pipeline, path: F64, features: F64) -> float:
+    costs = _descended(pipeline, path, features)[1]
+    return float(np.sqrt(np.minimum(costs, features.var(axis=0).sum())).mean())
 
 
-def _studied_frames(clips: list[Clip], count: int) -> tuple[Pose, I32]:
+def _sampled_frames(clips: list[Clip], count: int) -> tuple[Pose, I32]:
     """A batch of frames, and whether each follows the one before it."""
     times = [frame_times(clip) for clip in clips]
-    starts = starts_of([len(own) for own in times])
-    total, most = int(starts[-1]), max(STUDIED, STUDIED_PER_KEY * count)
+    starts = starts_of([len(clip_times) for clip_times in times])
+    total, most = int(starts[-1]), max(SAMPLED, SAMPLED_PER_KEY * count)
     if total < count:
         raise ValueError(
             f"the motion has only {counted(total, 'frame')}, too few for {count} keys; ask for fewer"
@@ -108,8 +111,8 @@ def _studied_frames(clips: list[Clip], count: int) -> tuple[Pose, I32]:
     return poses, follows.astype(np.int32)
 
 
-def _components(rows: F64, most: int) -> F64:
-    centred = rows - rows.mean(axis=0)
+def _principal_components(features: F64, most: int) -> F64:
+    centred = features - features.mean(axis=0)
     if centred.shape[1] > len(centred):
         values, vectors = np.linalg.eigh(centred @ centred.T)
         lengths = np.sqrt(values[-most:].clip(1e-12 * values[-1] + 1e-300))
@@ -119,8 +122,8 @@ def _components(rows: F64, most: int) -> F64:
 
 
 def _distinct(state: State, components: F64, count: int) -> I32:
-    """The first frame of each pose. There must be `count`."""
-    steps = np.rint((components - components[0]) / (ALIKE * yardstick_of(state.model).size))
+    """The index of the first frame of each distinct pose. It is an error if there are fewer than `count`."""
+    steps = np.rint((components - components[0]) / (ALIKE * embedding_of(state.model).size))
     firsts = np.unique(steps + 0.0, axis=0, return_index=True)[1]
     if len(firsts) == 1:
         travel = ", but for any travel, which in_place=False keeps" if state.is_in_place else ""
@@ -145,8 +148,10 @@ def _refined(weights: F64, poses: Pose, anchors: Pose) -> Pose:
     # As in the "matrix" mean, a rotation is q qᵀ, which is the same for q and −q.
     turning = (poses.rotation != poses.rotation[:1]).any(axis=(0, 2))
     products = [
-        np.einsum("nja,njb->njab", own[:, turning], own[:, turning]).reshape(len(own), 16 * turning.sum())
-        for own in (poses.rotation, rotation)
+        np.einsum("nja,njb->njab", rotations[:, turning], rotations[:, turning]).reshape(
+            len(rotations), 16 * turning.sum()
+        )
+        for rotations in (poses.rotation, rotation)
     ]
     blended = best_keys(weights, *products).reshape(len(rotation), turning.sum(), 4, 4)
     best = np.linalg.eigh(blended)[1][..., -1]
@@ -155,12 +160,15 @@ def _refined(weights: F64, poses: Pose, anchors: Pose) -> Pose:
 
 
 def _best_within_range(weights: F64, values: F64, anchors: F64) -> F64:
-    """By projected Gauss-Seidel sweeps."""
+    """As `best_keys`, but within the range of `values`, by projected Gauss-Seidel sweeps."""
     if not values.size:
         return anchors
     low, high = values.min(axis=0), values.max(axis=0)
-    products = weights.T @ weights + LOYALTY * np.eye(len(anchors))
-    wanted, keys = weights.T @ values + LOYALTY * anchors, best_keys(weights, values, anchors).clip(low, high)
+    products = weights.T @ weights + ANCHOR_WEIGHT * np.eye(len(anchors))
+    wanted, keys = (
+        weights.T @ values + ANCHOR_WEIGHT * anchors,
+        best_keys(weights, values, anchors).clip(low, high),
+    )
     for key in list(range(len(keys))) * SWEEPS:
         keys[key] = (keys[key] + (wanted[key] - products[key] @ keys) / products[key, key]).clip(low, high)
     return keys

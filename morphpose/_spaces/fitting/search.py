@@ -1,4 +1,4 @@
-"""Searching a pad for the points whose poses are nearest to goals. The scheme may be anyone's."""
+"""Searching a pad for the points whose poses are nearest to goals, under any scheme."""
 
 from __future__ import annotations
 
@@ -13,33 +13,34 @@ from morphpose._base.arrays import F64
 from morphpose._spaces.pipeline import Pipeline
 
 MARGIN = 0.25  # of the keys' extent along each axis; a search goes this far outside their box
-NUDGE = 1e-7  # of that extent, for slopes
-SETTLED = 1e-7  # likewise, for a step
-TURNING = 0.01  # the share of damping that turns a step downhill
+DIFFERENCE_STEP = 1e-7  # of that extent; the step of finite differences
+SMALLEST_STEP = 1e-7  # of that extent; a descent stops at a shorter step
+# The part of the damping that is added to the diagonal, which bends a step towards the gradient.
+ISOTROPIC_DAMPING = 0.01
 NUMBERS_AT_ONCE = 2**21
 
-Measure = Callable[[Pose], F64]  # N poses → rows (N, F), to compare by their distances
-# Takes all the points and their costs. Gives a point that each is drawn to (N, D), and how strongly (N,).
+Measure = Callable[[Pose], F64]  # N poses → feature vectors (N, F), which are compared by distance
+# A spring term. It takes all points and their costs, and gives each point's anchor (N, D) and stiffness (N,).
 Pull = Callable[[F64, F64], tuple[F64, F64]]
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """Points all over the pad, with their rows."""
+    """Sample points all over the pad, with the feature vectors of their poses."""
 
     points: F64  # (G, D)
-    middle: F64  # (F,)
-    rows: F64  # (G, F) less the middle
-    squares: F64  # (G,)
+    mean: F64  # (F,) the mean feature vector
+    rows: F64  # (G, F) the feature vectors, less their mean
+    squares: F64  # (G,) the squared length of each row
 
     @staticmethod
     def of(points: F64, rows: F64) -> Survey:
-        middle = rows.mean(axis=0)
-        return Survey(points, middle, rows - middle, squared(rows - middle))
+        mean = rows.mean(axis=0)
+        return Survey(points, mean, rows - mean, squared(rows - mean))
 
     def costs(self, goals: F64) -> F64:
         """The squared distance from each of `goals` (N, F) to each row; shape (N, G)."""
-        centred = goals - self.middle
+        centred = goals - self.mean
         costs: F64 = (-2 * centred) @ self.rows.T
         costs += self.squares
         costs += squared(centred)[:, None]
@@ -59,20 +60,20 @@ class Search:
         )
 
     def rows(self, points: F64) -> F64:
-        """NaN where the scheme gives no weights."""
+        """The feature vectors (N, F) of the poses at `points`; NaN where the scheme gives no weights."""
         if len(points) > self.batch:
             return np.vstack(
                 [self.rows(points[first : first + self.batch]) for first in range(0, len(points), self.batch)]
             )
         weights = self._weigh(points)
-        is_lost = ~np.isfinite(weights).all(axis=1)
-        weights[is_lost] = 1
+        is_undefined = ~np.isfinite(weights).all(axis=1)
+        weights[is_undefined] = 1
         rows = self._measure(self._mix(weights))
-        rows[is_lost] = np.nan
+        rows[is_undefined] = np.nan
         return rows
 
     def survey(self, points: F64) -> Survey:
-        """Of those that the scheme gives weights for."""
+        """Survey those of `points` at which the scheme gives finite weights."""
         rows = self.rows(points)
         is_known = np.isfinite(rows).all(axis=1)
         if not is_known.any():
@@ -84,59 +85,67 @@ class Search:
     ) -> tuple[F64, F64]:
         """The nearby best point for each of `goals` (N, F), and its cost, by Levenberg-Marquardt steps.
 
-        A point stops once a step saves less than the share `gain` of its cost.
+        A point stops once a step saves less than the fraction `gain` of its cost.
         """
-        points, misses = starts.copy(), self.rows(starts) - goals
-        costs, damping = np.nan_to_num(squared(misses), nan=np.inf), np.full(len(points), 1e-3)
+        points, residuals = starts.copy(), self.rows(starts) - goals
+        costs, damping = np.nan_to_num(squared(residuals), nan=np.inf), np.full(len(points), 1e-3)
         dims, active = points.shape[1], np.flatnonzero(np.isfinite(costs))
-        slopes, moved = np.zeros((len(points), dims, self._width)), active
+        jacobians, moved = np.zeros((len(points), dims, self._width)), active
         for _ in range(steps):
             if not active.size:
                 break
-            slopes[moved] = self._slopes(points[moved], misses[moved] + goals[moved])
+            jacobians[moved] = self._jacobians(points[moved], residuals[moved] + goals[moved])
             anchors, strengths = (
-                own[active] for own in (pull(points, costs) if pull else (points, 0 * damping))
+                array[active] for array in (pull(points, costs) if pull else (points, 0 * damping))
             )
             here = points[active]
-            trials = self._stepped(here, slopes[active], misses[active], damping[active], anchors, strengths)
+            trials = self._stepped(
+                here, jacobians[active], residuals[active], damping[active], anchors, strengths
+            )
             found = self.rows(trials) - goals[active]
             before = costs[active] + strengths * squared(here - anchors)
             saved = before - squared(found) - strengths * squared(trials - anchors)
             is_better = saved > 0
             moved = active[is_better]
-            points[moved], misses[moved] = trials[is_better], found[is_better]
-            costs[moved] = squared(misses[moved])
+            points[moved], residuals[moved] = trials[is_better], found[is_better]
+            costs[moved] = squared(residuals[moved])
             damping[active] = np.where(is_better, damping[active] / 5, np.maximum(damping[active] * 5, 1))
-            is_settled = abs((trials - here) / self.extent).max(axis=1) < SETTLED
+            is_settled = abs((trials - here) / self.extent).max(axis=1) < SMALLEST_STEP
             is_done = is_settled | (is_better & (saved < gain * before))
             active, moved = active[~is_done], active[is_better & ~is_done]
         return points, costs
 
-    def _slopes(self, points: F64, rows: F64) -> F64:
-        """Shape (N, D, F). Towards where the scheme gives no weights, they are 0."""
-        nudged = points[:, None] + np.diag(np.maximum(NUDGE * self.extent, 64 * np.spacing(abs(self._high))))
+    def _jacobians(self, points: F64, rows: F64) -> F64:
+        """Forward differences of the features (N, D, F). They are 0 where the scheme gives no weights."""
+        nudged = points[:, None] + np.diag(
+            np.maximum(DIFFERENCE_STEP * self.extent, 64 * np.spacing(abs(self._high)))
+        )
         gaps = np.einsum("ndd->nd", nudged) - points
-        slopes = self.rows(nudged.reshape(-1, points.shape[1])).reshape(*points.shape, self._width)
-        slopes -= rows[:, None]
-        slopes /= gaps[..., None]
-        slopes[np.isnan(slopes[..., 0])] = 0
-        return slopes
+        jacobians = self.rows(nudged.reshape(-1, points.shape[1])).reshape(*points.shape, self._width)
+        jacobians -= rows[:, None]
+        jacobians /= gaps[..., None]
+        jacobians[np.isnan(jacobians[..., 0])] = 0
+        return jacobians
 
     def _stepped(
-        self, points: F64, slopes: F64, misses: F64, damping: F64, anchors: F64, strengths: F64
+        self, points: F64, jacobians: F64, residuals: F64, damping: F64, anchors: F64, strengths: F64
     ) -> F64:
+        """One damped Gauss-Newton step from each point, kept within the search's box."""
         low, high = self._low - MARGIN * self.extent, self._high + MARGIN * self.extent
-        same = np.eye(points.shape[1])
-        downhill = -(slopes @ misses[..., None])[..., 0] - strengths[:, None] * (points - anchors)
+        identity = np.eye(points.shape[1])
+        downhill = -(jacobians @ residuals[..., None])[..., 0] - strengths[:, None] * (points - anchors)
         is_free = ~(((points <= low) & (downhill < 0)) | ((points >= high) & (downhill > 0)))
-        curvature = slopes @ slopes.swapaxes(1, 2) + strengths[:, None, None] * same
+        curvature = jacobians @ jacobians.swapaxes(1, 2) + strengths[:, None, None] * identity
         # In units of the extents, so that axes with unlike units are damped alike.
         scales = is_free * self.extent
         curvature *= scales[:, :, None] * scales[:, None]
-        typical = np.einsum("ndd->n", curvature) / len(same)
-        # Damping mostly shortens the step, since turning it downhill would crawl along a narrow valley.
+        typical = np.einsum("ndd->n", curvature) / len(identity)
+        # Damping mostly shortens the step, since bending it towards the gradient would crawl along a narrow
+        # valley.
         curvature *= (1 + damping)[:, None, None]
-        curvature += (np.maximum(damping**2, 1e-8) * TURNING * typical + 1e-300)[:, None, None] * same
+        curvature += (np.maximum(damping**2, 1e-8) * ISOTROPIC_DAMPING * typical + 1e-300)[
+            :, None, None
+        ] * identity
         steps = np.linalg.solve(curvature, (downhill * scales)[..., None])[..., 0] * scales
         stepped: F64 = (points + steps).clip(low, high)
         return stepped

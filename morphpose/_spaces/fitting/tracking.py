@@ -1,7 +1,7 @@
-"""The continuous path over a pad that best replays a clip.
+"""Finding the continuous path over a pad that best replays a clip.
 
 Viterbi's algorithm finds the cheapest path through a survey of the pad, so a frame takes a worse point if
-that saves a leap. Each frame then descends to its own best, drawn gently to its neighbours.
+that avoids a jump. Each frame then descends to its local optimum, with a weak spring to its neighbours.
 """
 
 import math
@@ -12,34 +12,34 @@ from scipy.spatial.distance import cdist
 
 from morphpose import _core
 from morphpose._animation.changes import check_motion
-from morphpose._animation.clip import Clip, check_clip, key_times
+from morphpose._animation.clip import Clip, check_clip
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import check_limit
 from morphpose._base.progress import progress
+from morphpose._spaces.fitting.embedding import embedding_of
 from morphpose._spaces.fitting.search import Search, Survey, spread_over, squared
-from morphpose._spaces.fitting.yardstick import yardstick_of
 from morphpose._spaces.pipeline import Pipeline
 from morphpose._spaces.state import State
 from morphpose.motion._in_place import in_place
 
-RATE = 30  # frames a second, unless the clip has a rate of its own within these
-OWN_RATES = 19.5, 60.5
+RATE = 30  # frames a second, unless the clip's own rate is within NATIVE_RATES
+NATIVE_RATES = 19.5, 60.5
 MOST_FRAMES = 10_000_000
-FASTEST = 9 * (1 - 1e-6)  # diameters of the keys in a second
-PLANNED = 0.9  # of that, for the path through the survey
-SMOOTHING = 10  # a move of a whole diameter in 1/30 s costs this many typical frames
-BEAM = 15  # typical frames; a path that costs this much more than the best so far is given up
+FASTEST = 9 * (1 - 1e-6)  # the cursor's top speed, in diameters of the keys a second
+PLANNED = 0.9  # the fraction of that speed which the path through the survey may use
+SMOOTHING = 10  # the cost of moving a whole diameter in 1/30 s, in typical costs of a frame
+BEAM = 15  # in typical costs of a frame; a path that costs this much more than the best so far is dropped
 SURVEYED, SURVEYED_PER_KEY, MOST_SURVEYED = 400, 24, 1600
 SURVEY_MARGIN = 0.1
-WINDOW, OVERLAP = 2048, 32  # frames that are worked on together
+WINDOW, OVERLAP = 2048, 32  # the frames that are solved together, and those shared with the next window
 
 
 def frame_times(clip: Clip) -> F64:
     check_limit(math.ceil(clip.duration * RATE), MOST_FRAMES, "frames to track")
-    keys = key_times(clip)
+    keys = clip._span.key_times
     gaps = np.diff(keys)
-    if len(gaps) > 2 and OWN_RATES[0] <= 1 / gaps.max() and 1 / gaps.min() <= OWN_RATES[1]:
+    if len(gaps) > 2 and NATIVE_RATES[0] <= 1 / gaps.max() and 1 / gaps.min() <= NATIVE_RATES[1]:
         return keys
     return np.unique(
         np.append(clip.start + np.arange(math.ceil(clip.duration * RATE - 1e-3)) / RATE, clip.end)
@@ -47,7 +47,7 @@ def frame_times(clip: Clip) -> F64:
 
 
 def replayed(state: State, clip: Clip) -> Clip:
-    """What the space is to replay of a clip."""
+    """The clip as the space should replay it: checked, and in place if the keys are."""
     if state.keys.has_clips:
         raise ValueError("only a space of poses can track a clip, and some of this one's keys are clips")
     check_clip(clip)
@@ -57,8 +57,8 @@ def replayed(state: State, clip: Clip) -> Clip:
 
 class Tracker:
     def __init__(self, pipeline: Pipeline) -> None:
-        self._yardstick = yardstick_of(pipeline.state.model)
-        self._search = Search(pipeline, self._yardstick)
+        self._embedding = embedding_of(pipeline.state.model)
+        self._search = Search(pipeline, self._embedding)
         sites = self._search.sites
         self._survey = self._search.survey(spread_over(sites, survey_size(*sites.shape), SURVEY_MARGIN))
 
@@ -67,10 +67,12 @@ class Tracker:
         points, firsts = np.empty((len(times), self._search.sites.shape[1])), range(0, len(times), WINDOW)
         for first in progress(firsts, len(firsts), "window") if len(firsts) > 1 else firsts:
             early = min(first, OVERLAP)
-            own = times[first - early : first + WINDOW + OVERLAP]
-            path = self._path(own, self._yardstick(clip(own)))
+            window = times[first - early : first + WINDOW + OVERLAP]
+            path = self._path(window, self._embedding(clip(window)))
             points[first : first + WINDOW] = path[early : early + WINDOW]
-        return Take(_slowed(points, FASTEST * self._search.diameter * np.diff(times)), times, loop=None)
+        return Take(
+            _speed_limited(points, FASTEST * self._search.diameter * np.diff(times)), times, loop=None
+        )
 
     def _path(self, times: F64, goals: F64) -> F64:
         search = self._search
@@ -85,7 +87,7 @@ def survey_size(keys: int, dims: int) -> int:
 
 
 def cheapest_path(survey: Survey, goals: F64, follows: I32, diameter: float, seconds: float) -> F64:
-    """Points of the survey (N, D). A frame that `follows` the one before it comes `seconds` later."""
+    """The cheapest path through the survey's points (N, D). Linked frames (`follows`) are `seconds` apart."""
     costs = survey.costs(goals)
     costs /= max(float(costs.min(axis=1).mean()), 1e-9 * float(survey.squares.mean()), 1e-300)
     speeds = cdist(survey.points, survey.points) / (diameter * seconds)
@@ -94,13 +96,15 @@ def cheapest_path(survey: Survey, goals: F64, follows: I32, diameter: float, sec
 
 
 def _to_neighbors(stiffness: float, points: F64, costs: F64) -> tuple[F64, F64]:
-    """The pull goes with the typical cost, so a clip that the space can replay exactly is not smoothed."""
+    """Springs to the neighbours. Their stiffness scales with the median cost, so an exact replay is
+    unsmoothed.
+    """
     padded = np.pad(points, ((1, 1), (0, 0)), "edge")
     return (padded[:-2] + padded[2:]) / 2, np.full(len(points), 2 * stiffness * float(np.median(costs)))
 
 
-def _slowed(points: F64, limits: F64) -> F64:
-    """With no step longer than its limit. Both ends of a step give way, and at last the later one alone."""
+def _speed_limited(points: F64, limits: F64) -> F64:
+    """Shorten each step that is past its limit: first by moving both ends, and finally the later one."""
 
     def excess() -> tuple[I32, F64]:
         steps = np.diff(points, axis=0)
