@@ -134,7 +134,7 @@ def test_the_editor_plays_clips_under_the_pointer_and_does_not_pose_them():
     user = User(space)
     marker = user.marker("walk")
     user.move(marker)
-    assert user.frame.wake == 0
+    assert user.frame.redraw_in == 0
     user.wait(0.3)
     assert_poses_close(user.frame.pose, mp.samples.walk()(0.3))
     before = space(POINTS, PHASES)

@@ -12,7 +12,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, U8
 from morphpose._editor.shapes import BLUE, RED
-from morphpose._editor.view3d.pads import ScreenPad
+from morphpose._editor.view3d.pads import PadMapping
 from morphpose._spaces.cycles import blended_periods
 from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
@@ -22,19 +22,19 @@ Result = TypeVar("Result")
 
 FIELD_SIDE = 160  # samples along the window's longer side
 FIELD_OPACITY = 0.6  # the most that the field reaches, at very large weights
-FIELD_NUMBERS = 2**21  # the most weights to compute for one field
+MAX_FIELD_WEIGHTS = 2**21  # the most weights to compute for one field
 _POSITIVE, _NEGATIVE = (np.frombuffer(bytes.fromhex(color[1:]), np.uint8) for color in (RED, BLUE))
 
 
-class Blending:
+class GuardedBlender:
     """A failure is never kept: it is tried again for the next frame, in case it has been mended."""
 
     def __init__(self, space: PoseSpace) -> None:
         self._space = space
         self._field: tuple[State, object, U8] | None = None
-        self._played: tuple[State, Take, Clip] | None = None
+        self._animated: tuple[State, Take, Clip] | None = None
         self._phase = 0.0
-        self._phased_at: float | None = None
+        self._phase_time: float | None = None
         self.error = ""  # since it was last cleared
 
     def at(self, point: F64, now: float) -> tuple[Pose, F64 | None]:
@@ -48,29 +48,29 @@ class Blending:
 
     def animated(self, take: Take) -> Clip | None:
         state = self._space._state
-        if not (self._played and self._played[1] is take and self._played[0].blends_like(state)):
+        if not (self._animated and self._animated[1] is take and self._animated[0].blends_like(state)):
             clip = self.attempt(lambda: self._space.animate(take))
-            self._played = (state, take, clip) if clip else None
-        return self._played[2] if self._played else None
+            self._animated = (state, take, clip) if clip else None
+        return self._animated[2] if self._animated else None
 
-    def field(self, pad: ScreenPad, key: str) -> U8 | None:
+    def field(self, pad: PadMapping, key: str) -> U8 | None:
         """A key's weight as an RGBA image, whose outer samples lie on the window's edges."""
         space, state = self._space, self._space._state
         if not (self._field and self._field[1] == (pad, key) and self._field[0].blends_like(state)):
             weights = self.attempt(lambda: space.weights(_grid(pad, len(space)))[..., space.names.index(key)])
-            self._field = None if weights is None else (state, (pad, key), _tinted(weights))
+            self._field = None if weights is None else (state, (pad, key), _colored(weights))
         return self._field and self._field[2]
 
     def attempt(self, work: Callable[[], Result]) -> Result | None:
         try:
             return work() if len(self._space) else None
         except (Exception, SystemExit) as error:
-            self.error = f"Blending with {label(self._space.scheme)} failed: {described(error)}"
+            self.error = f"Blending with {label(self._space.scheme)} failed: {describe_error(error)}"
             return None
 
     def _advanced_phase(self, weights: F64, now: float) -> float:
         """Keys that are clips run on, at the period that is blended under the cursor."""
-        keys, before, self._phased_at = self._space._state.keys, self._phased_at, now
+        keys, before, self._phase_time = self._space._state.keys, self._phase_time, now
         if not keys.has_clips:
             return 0
         if before is not None:
@@ -78,23 +78,23 @@ class Blending:
         return self._phase
 
 
-def described(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """With the last line of the user's own code that it passed through."""
     package = str(Path(__file__).parents[1])
-    steps = [
-        step for step in traceback.extract_tb(error.__traceback__) if not step.filename.startswith(package)
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(package)
     ]
-    own = [step for step in steps if "site-packages" not in step.filename] or steps
-    place = f" (in {own[-1].name}, line {own[-1].lineno})" if own else ""
-    return f"{type(error).__name__}: {error}{place}"
+    users = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    location = f" (in {users[-1].name}, line {users[-1].lineno})" if users else ""
+    return f"{type(error).__name__}: {error}{location}"
 
 
-def _grid(pad: ScreenPad, keys: int) -> F64:
-    step = max(pad.size) / min(FIELD_SIDE, (FIELD_NUMBERS / keys) ** 0.5)
+def _grid(pad: PadMapping, keys: int) -> F64:
+    step = max(pad.size) / min(FIELD_SIDE, (MAX_FIELD_WEIGHTS / keys) ** 0.5)
     axes = (np.linspace(0, side, max(2, round(side / step))) for side in pad.size)
     return pad.points(np.stack(np.meshgrid(*axes), axis=-1))
 
 
-def _tinted(weights: F64) -> U8:
+def _colored(weights: F64) -> U8:
     opacity = np.rint(255 * FIELD_OPACITY * np.tanh(abs(weights)))
     return np.dstack([np.where(weights[..., None] < 0, _NEGATIVE, _POSITIVE), opacity]).astype(np.uint8)

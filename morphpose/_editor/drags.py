@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from morphpose._editor.events import Pixel
 from morphpose._editor.ui.controls import Action
 
-SLACK = 4  # pixels that the pointer may stray during a click
+CLICK_TOLERANCE = 4  # pixels that the pointer may stray during a click
 
 
 @dataclass
@@ -19,7 +19,9 @@ class Drag:
     last: Pixel | None = None  # of the latest step
 
     def move(self, pixel: Pixel) -> None:
-        if math.dist(pixel, self.last or self.start) > (SLACK if self.click and not self.last else 0):
+        if math.dist(pixel, self.last or self.start) > (
+            CLICK_TOLERANCE if self.click and not self.last else 0
+        ):
             self.step(pixel)
             self.last = pixel
 

@@ -13,17 +13,17 @@ from morphpose._base.arrays import U8
 from morphpose._editor import marks
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import LEFT, MIDDLE, RIGHT, Event, Pixel
-from morphpose._editor.modes.mode import Machine, Shown
+from morphpose._editor.modes.mode import ModeSwitcher, ShownPose
 from morphpose._editor.modes.recording import Recording
 from morphpose._editor.modes.viewing import Viewing
 from morphpose._editor.session import Message, Session, check_dims
 from morphpose._editor.shapes import Box, Shape
-from morphpose._editor.storage.file_commands import Files
+from morphpose._editor.storage.file_commands import FileCommands
 from morphpose._editor.storage.project_file import ProjectFile
-from morphpose._editor.storage.recovery import EarlierWork
+from morphpose._editor.storage.recovery import Recovery
 from morphpose._editor.thumbnails import Thumbnails
 from morphpose._editor.ui.commands import Commands
-from morphpose._editor.ui.controls import Action, Button, Panel, Placed, Slider, TextField
+from morphpose._editor.ui.controls import Action, Button, Panel, PlacedControl, Slider, TextField
 from morphpose._editor.ui.key_menu import key_menu
 from morphpose._editor.ui.layout import BELOW_TOOLBAR, EDGE, GAP, lay_out
 from morphpose._editor.view3d.picking import hit_at
@@ -37,8 +37,8 @@ from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
 
 KEY_NAMES = {" ": "Space", "Escape": "Esc"}
-JOB_FRAME = 0.1  # seconds between looks at a job
-MOST_TINTED = 0.6  # of the surface; a tint on more would hide the model, and tell nothing
+JOB_POLL_SECONDS = 0.1  # seconds between looks at a job
+MAX_HIGHLIGHTED = 0.6  # of the surface; a tint on more would hide the model, and tell nothing
 SLIDING = -1  # in place of a button
 
 
@@ -53,10 +53,10 @@ class Frame(NamedTuple):
     highlight: int  # a node, or -1
     shapes: list[Shape]
     panels: list[Panel]
-    wake: float | None  # seconds until the picture changes by itself: 0 while it plays, None if it won't
+    redraw_in: float | None  # seconds until the picture changes by itself: 0 while it plays, None if it won't
 
 
-class Hold(NamedTuple):
+class ActiveDrag(NamedTuple):
     """A button that is down."""
 
     button: int
@@ -91,68 +91,70 @@ class Editor:
         size: Pixel,
         project: ProjectFile,
         *,
-        earlier: EarlierWork | None = None,
+        recovery: Recovery | None = None,
         close: Action | None = None,
         log: Callable[[str], None] = lambda _: None,
     ) -> None:
         space._store.refit()  # so that its warnings come again, and are shown here
         self.session = Session(space, size)
-        self.machine = Machine(self.session, Viewing)
+        self.switcher = ModeSwitcher(self.session, Viewing)
         self._log = log
-        files = Files(self.machine, project, self.report)
-        self._commands = Commands(self.machine, files, earlier or EarlierWork(space, ()), close)
+        files = FileCommands(self.switcher, project, self.report)
+        self._commands = Commands(self.switcher, files, recovery or Recovery(space, ()), close)
         self._thumbnails = Thumbnails()
         self._scene: tuple[tuple[object, ...], Scene] | None = None
-        self._hold: Hold | None = None
+        self._active_drag: ActiveDrag | None = None
         self._state = self.session.state  # as the editor last left it
-        self._settle()
+        self._reconcile()
         self._lay_out()
 
     @property
     def is_dragging(self) -> bool:
-        return self._hold is not None
+        return self._active_drag is not None
 
     @property
     def can_cancel(self) -> bool:
         """Whether Esc has anything to do here."""
-        return bool(self.session.menu or self._hold) or self.machine.mode.can_cancel
+        return bool(self.session.menu or self._active_drag) or self.switcher.mode.can_cancel
 
     def handle(self, event: Event) -> None:
         self._catch_up(event.time)
-        with self._hearing_warnings():
+        with self._showing_warnings():
             try:
                 self._dispatch(event)
-            except (ValueError, OSError) as refusal:
-                self.session.say(str(refusal), error=True)
-        self._settle()
+            except (ValueError, OSError) as error:
+                self.session.say(str(error), error=True)
+        self._reconcile()
         if event.kind not in ("move", "leave"):
             self._lay_out()
 
     def frame(self, time: float) -> Frame:
         self._catch_up(time)
-        session, mode = self.session, self.machine.mode
-        session.blending.error = ""
-        with self._hearing_warnings():
-            shown, view = mode.shown(), mode.lens.view
-            has_field = session.switches.field and session.key
-            field = session.blending.field(session.pad, session.key) if has_field else None
+        session, mode = self.session, self.switcher.mode
+        session.blender.error = ""
+        with self._showing_warnings():
+            shown, view = mode.shown(), mode.viewport.view
+            has_field = session.options.field and session.key
+            field = session.blender.field(session.pad, session.key) if has_field else None
         self._lay_out()
         # There is no tint while a slider is in use, so morphs can be judged.
-        is_sliding = self._hold and self._hold.button == SLIDING
-        is_tinted = mode.selects and session.shares[session.node] <= MOST_TINTED and not is_sliding
-        highlight, shapes = session.node if is_tinted else -1, self._shapes(shown)
+        is_sliding = self._active_drag and self._active_drag.button == SLIDING
+        is_highlighted = (
+            mode.has_selection and session.shares[session.node] <= MAX_HIGHLIGHTED and not is_sliding
+        )
+        highlight, shapes = session.node if is_highlighted else -1, self._shapes(shown)
         scene = self._current_scene()
         return Frame(
-            field, scene, shown.pose, view, session.shading, highlight, shapes, self.panels, self._wake()
+            field, scene, shown.pose, view, session.shading, highlight, shapes, self.panels, self._redraw_in()
         )
 
     def finish(self, time: float) -> None:
         """Call this before closing: a take that is being recorded goes into the space, beside the others."""
         self.session.clock.advance(time)
-        self._settle()
-        if isinstance(mode := self.machine.mode, Recording):
-            mode.shoot = mode.shoot._replace(is_new=True)
-        self.machine.end_recording()
+        self._reconcile()
+        if isinstance(mode := self.switcher.mode, Recording):
+            mode.plan = mode.plan._replace(is_new=True)
+        self.switcher.end_recording()
 
     def finish_job(self) -> None:
         """Waits for it, if it isn't done."""
@@ -165,7 +167,7 @@ class Editor:
         self._log(line)
 
     @contextmanager
-    def _hearing_warnings(self) -> Iterator[None]:
+    def _showing_warnings(self) -> Iterator[None]:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             yield
@@ -180,30 +182,32 @@ class Editor:
         if session.job and session.job.done:
             self.finish_job()
         if session.state is not self._state:
-            self._hold = None  # other code has edited the space, and may have removed what was being dragged
-        self._settle()
+            self._active_drag = (
+                None  # other code has edited the space, and may have removed what was being dragged
+            )
+        self._reconcile()
 
-    def _settle(self) -> None:
-        self.session.reconcile(may_refit=self._hold is None and not self.machine.mode.is_recording)
-        self.machine.mode.keep_up()
+    def _reconcile(self) -> None:
+        self.session.reconcile(may_refit=self._active_drag is None and not self.switcher.mode.is_recording)
+        self.switcher.mode.update()
         self._state = self.session.state
-        if self._hold is None:
+        if self._active_drag is None:
             self.session.space._store.commit()
 
     def _lay_out(self) -> None:
-        self.panels = lay_out(self.machine, self._commands)
-        lasting = ("modes", "tools", "hints", "timeline", "side", "morphs")
-        is_clear = self.machine.mode.takes_any_click
-        self.session.covered = [] if is_clear else [own.box for own in self.panels if own.name in lasting]
+        self.panels = lay_out(self.switcher, self._commands)
+        persistent = ("modes", "tools", "hints", "timeline", "side", "morphs")
+        is_clear = self.switcher.mode.ignores_controls
+        self.session.covered = [] if is_clear else [box.box for box in self.panels if box.name in persistent]
 
     # Frames
 
-    def _shapes(self, shown: Shown) -> list[Shape]:
-        session, mode = self.session, self.machine.mode
-        pointer = session.pointer if session.on_pad and not self._hold else None
+    def _shapes(self, shown: ShownPose) -> list[Shape]:
+        session, mode = self.session, self.switcher.mode
+        pointer = session.pointer if session.on_pad and not self._active_drag else None
         hovered = session.key_at(pointer) if pointer and not mode.is_recording else None
-        marked = mode.posed_key or (session.key if session.switches.field else None)
-        keys = session.state.keys if session.switches.thumbnails else Keys()
+        marked = mode.posed_key or (session.key if session.options.field else None)
+        keys = session.state.keys if session.options.thumbnails else Keys()
         pictures = self._thumbnails.of(session.model, keys, is_busy=self.is_dragging)
         if mode.button != "View":  # the figure is being judged, so nothing may lie over it
             pictures = marks.clear_of_figure(session, pictures, hovered)
@@ -212,26 +216,26 @@ class Editor:
             *session.pad.guides(points),
             *mode.paths(),
             *marks.markers(session, shown.weights, marked, hovered, pictures),
-            *mode.handles(shown, pointer),
+            *mode.overlays(shown, pointer),
         ]
 
     def _current_scene(self) -> Scene:
         model, ground, bones = inputs = (
             self.session.model,
-            self.session.switches.ground,
-            self.session.switches.bones,
+            self.session.options.ground,
+            self.session.options.bones,
         )
         if not self._scene or self._scene[0] != inputs:
             self._scene = inputs, Scene.of(model, ground=ground, skeleton=bones)
         return self._scene[1]
 
-    def _wake(self) -> float | None:
+    def _redraw_in(self) -> float | None:
         session = self.session
         left = session.message.ends - session.clock.now
         waits = (
-            self.machine.mode.wake,
+            self.switcher.mode.redraw_in,
             0 if self._thumbnails.is_behind else None,
-            JOB_FRAME if session.job else None,
+            JOB_POLL_SECONDS if session.job else None,
             left if 0 < left < np.inf else None,
         )
         return min((wait for wait in waits if wait is not None), default=None)
@@ -239,19 +243,22 @@ class Editor:
     # Events
 
     def _dispatch(self, event: Event) -> None:
-        session, hold = self.session, self._hold
+        session, active = self.session, self._active_drag
         if event.kind in ("move", "press", "release", "wheel"):
             self._move(event.pixel)
         match event.kind:
-            case "press" if hold is None or hold.button in (event.button, SLIDING):  # its release was lost
+            case "press" if active is None or active.button in (
+                event.button,
+                SLIDING,
+            ):  # its release was lost
                 self._press(event)
-            case "release" if hold and hold.button == event.button:
-                self._hold = None
-                hold.drag.release()
+            case "release" if active and active.button == event.button:
+                self._active_drag = None
+                active.drag.release()
             case "wheel" if event.amount:
-                self.machine.mode.look(self.machine.mode.lens.zoomed(event.amount, event.pixel))
+                self.switcher.mode.move_camera(self.switcher.mode.viewport.zoomed(event.amount, event.pixel))
             case "key":
-                self._type(event)
+                self._press_key(event)
             case "use" | "slide":
                 self._use(event)
             case "leave":
@@ -260,32 +267,32 @@ class Editor:
                 session.size = event.x, event.y
 
     def _move(self, pixel: Pixel) -> None:
-        session, mode = self.session, self.machine.mode
+        session, mode = self.session, self.switcher.mode
         session.pointer, session.on_pad = pixel, True
         mode.pointer_moved()
-        if self._hold:
-            self._hold.drag.move(pixel)
-        elif session.switches.field and not mode.posed_key and not mode.is_recording:
+        if self._active_drag:
+            self._active_drag.drag.move(pixel)
+        elif session.options.field and not mode.posed_key and not mode.is_recording:
             session.key = session.key_at(pixel) or session.key
 
     def _press(self, event: Event) -> None:
-        session, mode, before = self.session, self.machine.mode, self.session.state
-        self._hold, menu, session.menu = None, session.menu, None
+        session, mode, before = self.session, self.switcher.mode, self.session.state
+        self._active_drag, menu, session.menu = None, session.menu, None
         drag: Drag | None = None
         if event.button == RIGHT:
             drag = mode.camera_drag(event.pixel, pans=event.shift)
             drag.click = lambda: self._right_click(event.pixel)
-        elif event.button == MIDDLE or (event.button == LEFT and event.shift and not mode.takes_any_click):
+        elif event.button == MIDDLE or (event.button == LEFT and event.shift and not mode.ignores_controls):
             drag = mode.middle_drag(event.pixel)
         elif event.button == LEFT and not menu:
             drag = mode.left_drag(event.pixel)
-        self._hold = Hold(event.button, drag, before) if drag else None
+        self._active_drag = ActiveDrag(event.button, drag, before) if drag else None
 
     def _right_click(self, pixel: Pixel) -> None:
-        session, mode = self.session, self.machine.mode
+        session, mode = self.session, self.switcher.mode
         if (key := session.key_at(pixel)) and not mode.is_recording:
-            session.menu = key_menu(self.machine, key), Box(*pixel, 0, 0)
-        elif mode.selects and (hit := hit_at(session.model, mode.shown().pose, mode.lens, pixel)):
+            session.menu = key_menu(self.switcher, key), Box(*pixel, 0, 0)
+        elif mode.has_selection and (hit := hit_at(session.model, mode.shown().pose, mode.viewport, pixel)):
             session.node = hit.node
 
     def _use(self, event: Event) -> None:
@@ -293,27 +300,27 @@ class Editor:
         found = ((panel, item) for panel in self.panels for item in panel.items if item.id == event.control)
         panel, item = next(found, (None, None))
         if event.kind == "use":
-            self._hold = None
+            self._active_drag = None
         if panel and item:
-            self._work(panel, item, event)
+            self._use_control(panel, item, event)
 
-    def _work(self, panel: Panel, item: Placed, event: Event) -> None:
+    def _use_control(self, panel: Panel, item: PlacedControl, event: Event) -> None:
         session, control = self.session, item.control
         if isinstance(control, Slider):
-            if event.kind == "slide" and not self._hold:
-                self._hold = Hold(SLIDING, Drag(event.pixel), session.state)
+            if event.kind == "slide" and not self._active_drag:
+                self._active_drag = ActiveDrag(SLIDING, Drag(event.pixel), session.state)
             control.change(min(max(event.amount, control.span[0]), control.span[1]))
         elif isinstance(control, TextField):
             control.enter(event.key)
-            if panel.look == "menu" and not control.is_live:
+            if panel.style == "menu" and not control.is_live:
                 session.menu = None
         elif isinstance(control, Button):
             if panel.name == "message":
                 session.message = Message("")
-            own = item.box._replace(
+            box = item.box._replace(
                 x=panel.box.x + item.box.x, y=panel.box.y + min(item.box.y, panel.box.height)
             )
-            self._run(control, session.menu[1] if session.menu and panel.look == "menu" else own)
+            self._run(control, session.menu[1] if session.menu and panel.style == "menu" else box)
 
     def _run(self, button: Button, anchor: Box) -> None:
         session = self.session
@@ -324,7 +331,7 @@ class Editor:
         elif button.action:
             button.action()
 
-    def _type(self, event: Event) -> None:
+    def _press_key(self, event: Event) -> None:
         if event.key == "Escape" and self.can_cancel:
             self._cancel()
             return
@@ -332,19 +339,19 @@ class Editor:
         control, shift = "Ctrl+" if event.ctrl else "", "Shift+" if event.shift else ""
         name, find = KEY_NAMES.get(key, key), self._commands.for_shortcut
         if button := find(control + shift + name) or find(control + name):
-            if not (self.machine.mode.is_recording and name.startswith("Arrow")):
-                self._hold = None
-                self._settle()
+            if not (self.switcher.mode.is_recording and name.startswith("Arrow")):
+                self._active_drag = None
+                self._reconcile()
             self._run(button, Box(0, BELOW_TOOLBAR - GAP, self.session.size[0] - EDGE, 0))
 
     def _cancel(self) -> None:
         """Whatever is under way, the latest first."""
-        session, hold, mode = self.session, self._hold, self.machine.mode
+        session, active, mode = self.session, self._active_drag, self.switcher.mode
         if session.menu:
             session.menu = None
             return
-        if hold:
-            self._hold = None
-            session.restore(hold.before)
-        if mode.can_cancel and (mode.is_recording or not hold):
+        if active:
+            self._active_drag = None
+            session.restore(active.before)
+        if mode.can_cancel and (mode.is_recording or not active):
             mode.cancel()

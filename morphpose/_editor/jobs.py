@@ -6,15 +6,15 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 from morphpose._base.progress import watcher
 
-Ending = Callable[[], str]  # runs on the editor's thread, and returns a line for the user
+Completion = Callable[[], str]  # runs on the editor's thread, and returns a line for the user
 
 
 class Job:
     """Starts at once. It can be cancelled wherever the work reports progress."""
 
-    def __init__(self, title: str, failure: str, work: Callable[[], Ending]) -> None:
+    def __init__(self, title: str, failure: str, work: Callable[[], Completion]) -> None:
         self.title, self._failure = title, failure
-        self.share = 0.0
+        self.progress = 0.0
         self._cancelled = threading.Event()
         worker = ThreadPoolExecutor(1, "morphpose-job")
         self._future = worker.submit(self._run, work)
@@ -34,11 +34,11 @@ class Job:
         except (Exception, SystemExit) as error:
             return f"{self._failure}: {str(error) or type(error).__name__}", True
 
-    def _run(self, work: Callable[[], Ending]) -> Ending:
-        watcher.set(self._hear)
+    def _run(self, work: Callable[[], Completion]) -> Completion:
+        watcher.set(self._on_progress)
         return work()
 
-    def _hear(self, done: int, total: int | None) -> None:
+    def _on_progress(self, done: int, total: int | None) -> None:
         if self._cancelled.is_set():
             raise CancelledError("it was interrupted")
-        self.share = done / (total or 1)
+        self.progress = done / (total or 1)

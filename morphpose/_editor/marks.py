@@ -58,7 +58,7 @@ def clear_of_figure(
     """Those whose markers are outside the box around the figure at rest, or under the pointer."""
     if not pictures:
         return pictures
-    outline = session.viewpoint.lens(session.size, None).pixels(session.outline)
+    outline = session.camera.viewport(session.size, None).pixels(session.outline)
     middles = session.markers - (0, SIDE / 2)
     is_over = ((middles > outline.min(axis=0)) & (middles < outline.max(axis=0))).all(axis=1)
     hidden = {name for name, own in zip(session.space.names, is_over, strict=True) if own} - {hovered}

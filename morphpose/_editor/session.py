@@ -10,15 +10,15 @@ import numpy as np
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64
-from morphpose._editor.blending import Blending
+from morphpose._editor.blending import GuardedBlender
 from morphpose._editor.clock import PlayClock
 from morphpose._editor.events import Pixel
 from morphpose._editor.jobs import Job
 from morphpose._editor.shapes import Box
 from morphpose._editor.ui.controls import Button, Menu
-from morphpose._editor.view3d.camera import Viewpoint
-from morphpose._editor.view3d.pads import Berth, FlatPad, ScreenPad, SolidPad
-from morphpose._editor.view3d.picking import outline_of, surface_shares
+from morphpose._editor.view3d.camera import EditorCamera
+from morphpose._editor.view3d.pads import FlatMapping, PadMapping, PadPlacement, SpatialMapping
+from morphpose._editor.view3d.picking import sample_points, surface_fractions
 from morphpose._geometry.model import Model
 from morphpose._rendering.settings import Shading
 from morphpose._spaces.cycles import Cycle
@@ -42,7 +42,7 @@ class Message(NamedTuple):
 
 
 @dataclass
-class Switches:
+class Options:
     field: bool = False
     ground: bool = False
     bones: bool = False
@@ -51,14 +51,14 @@ class Switches:
 
 
 class Session:
-    pad: ScreenPad
+    pad: PadMapping
 
     def __init__(self, space: PoseSpace, size: Pixel) -> None:
         self.space, self.size = space, size
         self.model: Model = space.model  # as of the last `reconcile`
         self.history = space._store.history
-        self.viewpoint = Viewpoint(space)
-        self.blending = Blending(space)
+        self.camera = EditorCamera(space)
+        self.blender = GuardedBlender(space)
         self.clock = PlayClock()
         self.job: Job | None = None
 
@@ -68,7 +68,7 @@ class Session:
         self.covered: Sequence[Box] = ()  # by controls
 
         self.key = ""  # the key that is being posed, or was last pointed at
-        self.shares, self.outline = surface_shares(self.model), outline_of(self.model)
+        self.shares, self.outline = surface_fractions(self.model), sample_points(self.model)
         self.node = self._first_visible_node
         self.leader: int | None = None  # the node that a 3D pad's cursor leads
         self.take_name = ""
@@ -76,14 +76,14 @@ class Session:
         self.dims = 2  # of the pad; until there is a key, it is only a wish
 
         self.shading: Shading = "smooth"
-        self.switches = Switches()
+        self.options = Options()
         self.menu: tuple[Menu, Box] | None = None  # with what it hangs from
         self.searches: dict[str, str] = {}
         self.message = Message("")
         self._marked: tuple[object, F64] | None = None
         self._easing: tuple[F64, Easing] | None = None
         self._fitted: tuple[object, ...] = ()
-        self.pad = FlatPad.holding(np.empty((0, 2)), size, None)
+        self.pad = FlatMapping.fitted_to(np.empty((0, 2)), size, None)
         self.reconcile()
 
     @property
@@ -152,9 +152,9 @@ class Session:
         self.message = Message(text, error, self.clock.now + seconds, answers)
 
     def switch(self, label: str, name: str, shortcut: str = "") -> Button:
-        """The button for one of `switches`."""
-        is_on: bool = getattr(self.switches, name)
-        return Button(label, lambda: setattr(self.switches, name, not is_on), shortcut, is_on)
+        """The button for one of `options`."""
+        is_on: bool = getattr(self.options, name)
+        return Button(label, lambda: setattr(self.options, name, not is_on), shortcut, is_on)
 
     def start_job(self, job: Callable[[], Job]) -> None:
         if self.job:
@@ -203,22 +203,24 @@ class Session:
         inputs = id(self.state), self.size, self.dims, self.push, may_refit
         if inputs != self._fitted[1:]:
             self._fitted, self.leader = (self.state, *inputs), leader_of(self.state)
-            self.switches.ground |= self.dims == MOST_DIMS != self.pad.dims
+            self.options.ground |= self.dims == MOST_DIMS != self.pad.dims
             if may_refit or self.dims == MOST_DIMS:
                 self.pad = self.pad_for(self.sites)
 
-    def pad_for(self, sites: F64) -> ScreenPad:
+    def pad_for(self, sites: F64) -> PadMapping:
         if sites.shape[1] < MOST_DIMS:
-            return FlatPad.holding(sites, self.size, self.pad)
-        lens = self.viewpoint.lens(self.size, None)
-        old = self.pad.berth if isinstance(self.pad, SolidPad) and self.leader is None else None
-        berth = Berth.holding(sites if self.leader is None else sites[:0], self.model, self.outline, old)
-        return SolidPad(lens, berth, sites, self.push)
+            return FlatMapping.fitted_to(sites, self.size, self.pad)
+        viewport = self.camera.viewport(self.size, None)
+        old = self.pad.placement if isinstance(self.pad, SpatialMapping) and self.leader is None else None
+        placement = PadPlacement.fitted_to(
+            sites if self.leader is None else sites[:0], self.model, self.outline, old
+        )
+        return SpatialMapping(viewport, placement, sites, self.push)
 
     def _adopt_model(self, model: Model) -> None:
         """Keep the selected node, by name, if the new model still has it."""
         selected, nodes = self.model.rig.names[self.node], model.rig.names
-        self.model, self.shares, self.outline = model, surface_shares(model), outline_of(model)
+        self.model, self.shares, self.outline = model, surface_fractions(model), sample_points(model)
         self.node = nodes.index(selected) if selected in nodes else self._first_visible_node
 
     @property

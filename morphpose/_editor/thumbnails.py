@@ -9,9 +9,9 @@ from morphpose._rendering.render import render
 from morphpose._spaces.keys import Keys
 
 SIDE = 44
-DENSITY = 2
-MOST_KEYS = 24
-EACH_FRAME = 2
+PIXEL_RATIO = 2
+MAX_KEYS = 24
+RENDERS_PER_FRAME = 2
 
 _serials = itertools.count()
 
@@ -23,11 +23,11 @@ class Thumbnails:
 
     def of(self, model: Model, keys: Keys, *, is_busy: bool) -> dict[str, Thumbnail]:
         """By the keys' names. While it `is_busy`, a key that has changed keeps its old picture."""
-        poses = dict(zip(keys.names, keys.poses, strict=True)) if len(keys.names) <= MOST_KEYS else {}
-        self._drawn = {name: own for name, own in self._drawn.items() if name in poses}
-        due = [name for name, pose in poses.items() if self._drawn.get(name, [None])[0] is not pose]
-        self.is_behind = len(due) > EACH_FRAME and not is_busy
-        for name in [] if is_busy else due[:EACH_FRAME]:
-            pixels = render(model, poses[name], size=(DENSITY * SIDE,) * 2, background="transparent")
+        poses = dict(zip(keys.names, keys.poses, strict=True)) if len(keys.names) <= MAX_KEYS else {}
+        self._drawn = {name: entry for name, entry in self._drawn.items() if name in poses}
+        stale = [name for name, pose in poses.items() if self._drawn.get(name, [None])[0] is not pose]
+        self.is_behind = len(stale) > RENDERS_PER_FRAME and not is_busy
+        for name in [] if is_busy else stale[:RENDERS_PER_FRAME]:
+            pixels = render(model, poses[name], size=(PIXEL_RATIO * SIDE,) * 2, background="transparent")
             self._drawn[name] = poses[name], Thumbnail(0, 0, SIDE, next(_serials), pixels)
         return {name: picture for name, (_, picture) in self._drawn.items()}

@@ -18,8 +18,8 @@ from morphpose._viewer.window import Window
 
 Rgba = tuple[float, float, float, float]
 
-SETTLING = 0.15  # seconds for which the model must be still to count as at rest
-UNTURNED, UNTEXTURED = (1, 0), (0, 0, 0, 0)
+SETTLE_SECONDS = 0.15  # seconds for which the model must be still to count as at rest
+UNROTATED, UNTEXTURED = (1, 0), (0, 0, 0, 0)
 
 
 class Canvas:
@@ -33,10 +33,10 @@ class Canvas:
         self._atlas = Atlas(window.handle)
         self._painter: tuple[Scene, Painter] | None = None
         self._cpu = None if window.has_gpu else CpuPainter()
-        self._settling = SETTLING if self._cpu else 0
+        self._settling = SETTLE_SECONDS if self._cpu else 0
         self._scene: tuple[object, ...] = ()
         self._field: U8 | None = None
-        self.smoothing_due = math.inf  # when to draw again with anti-aliasing; infinite once that is done
+        self.antialias_at = math.inf  # when to draw again with anti-aliasing; infinite once that is done
 
     def close(self) -> None:
         if self._painter:
@@ -45,7 +45,7 @@ class Canvas:
 
     def draw(self, frame: Frame, now: float) -> None:
         if min(self._window.metrics.pixels) < 1:
-            self._scene, self.smoothing_due = (), math.inf
+            self._scene, self.antialias_at = (), math.inf
         else:
             self._show_scene(frame, now)
             self._draw_shapes(frame.shapes)
@@ -61,11 +61,11 @@ class Canvas:
             self._window.metrics.pixels,
         )
         if scene != self._scene or frame.field is not self._field:
-            self._scene, self._field, self.smoothing_due = scene, frame.field, now + self._settling
-            if now < self.smoothing_due:
+            self._scene, self._field, self.antialias_at = scene, frame.field, now + self._settling
+            if now < self.antialias_at:
                 self._draw_scene(frame, antialias=False)
-        if now >= self.smoothing_due:
-            self.smoothing_due = math.inf
+        if now >= self.antialias_at:
+            self.antialias_at = math.inf
             self._draw_scene(frame, antialias=True)
         _gl.show_frame(self._window.handle)
 
@@ -122,21 +122,28 @@ def _rgba(color: str) -> Rgba:
 
 
 def _image(x: float, y: float, width: float, height: float, color: Rgba, texels: Texels) -> list[float]:
-    return [x + width / 2, y + height / 2, width / 2, height / 2, *UNTURNED, 0, 0, *color, *texels]
+    return [x + width / 2, y + height / 2, width / 2, height / 2, *UNROTATED, 0, 0, *color, *texels]
 
 
 def _box(box: Box, scale: float, color: Rgba) -> list[float]:
     edges = [scale * edge for edge in (box.x, box.y, box.x + box.width, box.y + box.height)]
     is_disc = 2 * box.radius == box.width == box.height
     left, top, right, bottom = edges if is_disc else map(round, edges)  # sharpest on the grid
-    place = (left + right) / 2, (top + bottom) / 2, (right - left) / 2, (bottom - top) / 2
-    return [*place, *UNTURNED, min(box.radius * scale, *place[2:]), box.stroke * scale, *color, *UNTEXTURED]
+    bounds = (left + right) / 2, (top + bottom) / 2, (right - left) / 2, (bottom - top) / 2
+    return [
+        *bounds,
+        *UNROTATED,
+        min(box.radius * scale, *bounds[2:]),
+        box.stroke * scale,
+        *color,
+        *UNTEXTURED,
+    ]
 
 
 def _segments(points: F64, radius: float, color: Rgba) -> list[float]:
     steps = np.diff(points, axis=0)
     angles = np.arctan2(steps[:, 1], steps[:, 0])
-    quads = np.tile([0, 0, radius, radius, *UNTURNED, radius, 0, *color, *UNTEXTURED], (len(steps), 1))
+    quads = np.tile([0, 0, radius, radius, *UNROTATED, radius, 0, *color, *UNTEXTURED], (len(steps), 1))
     quads[:, :2] = points[:-1] + steps / 2
     quads[:, 2] += np.hypot(*steps.T) / 2
     quads[:, 4], quads[:, 5] = np.cos(angles), np.sin(angles)

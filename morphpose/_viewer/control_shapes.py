@@ -7,14 +7,23 @@ import numpy as np
 from morphpose._editor import shapes
 from morphpose._editor.shapes import Box, Line, Shape, disc
 from morphpose._editor.typeface import label, width_of
-from morphpose._editor.ui.controls import Button, Control, Meter, Note, Panel, PanelLook, Slider, TextField
-from morphpose._editor.ui.layout import CARET, PADDING, SMALL_TEXT, indent_of
+from morphpose._editor.ui.controls import (
+    Button,
+    Control,
+    Note,
+    Panel,
+    PanelStyle,
+    ProgressBar,
+    Slider,
+    TextField,
+)
+from morphpose._editor.ui.layout import ARROW_WIDTH, PADDING, SMALL_TEXT, indent_of
 
 SNAP = 3  # pixels within which a slider's knob sticks to a tick
-GROUNDS = {"hints": shapes.VEIL, "message": shapes.INK, "error": shapes.RED}
+BACKGROUNDS = {"hints": shapes.VEIL, "message": shapes.INK, "error": shapes.RED}
 
 
-class Typing(NamedTuple):
+class TextEdit(NamedTuple):
     """What is in the field that has the keyboard."""
 
     id: str
@@ -22,31 +31,31 @@ class Typing(NamedTuple):
     caret: int | None = None  # or with None, all of it is selected
 
 
-def ground_of(panel: Panel) -> list[Shape]:
-    if panel.look in GROUNDS:
-        return [Box(*panel.box[:4], GROUNDS[panel.look], 0 if panel.look == "hints" else 6)]
-    return [] if panel.look == "bar" else _card(panel.box)
+def background_of(panel: Panel) -> list[Shape]:
+    if panel.style in BACKGROUNDS:
+        return [Box(*panel.box[:4], BACKGROUNDS[panel.style], 0 if panel.style == "hints" else 6)]
+    return [] if panel.style == "bar" else _card(panel.box)
 
 
 def shapes_of(
-    control: Control, box: Box, look: PanelLook, is_hovered: bool, typing: Typing | None
+    control: Control, box: Box, style: PanelStyle, is_hovered: bool, edit: TextEdit | None
 ) -> list[Shape]:
     match control:
         case Button():
-            return _button(control, box, is_hovered and control.enabled, in_menu=look == "menu")
+            return _button(control, box, is_hovered and control.enabled, in_menu=style == "menu")
         case TextField():
-            return _field(control, box, typing)
+            return _field(control, box, edit)
         case Slider():
             return _slider(control, box, is_hovered)
-        case Meter():
-            return _bar(control.label, box, 0, _along(box, control.share, (0, 1)) - box.x - PADDING)
+        case ProgressBar():
+            return _bar(control.label, box, 0, _x_of(box, control.fraction, (0, 1)) - box.x - PADDING)
         case Note():
-            return _note(control, box, look)
+            return _note(control, box, style)
 
 
 def value_at(slider: Slider, box: Box, x: float) -> float:
     for tick in slider.ticks:
-        if abs(x - _along(box, tick, slider.span)) <= SNAP:
+        if abs(x - _x_of(box, tick, slider.span)) <= SNAP:
             return tick
     return round(float(np.interp(x, _ends(box), slider.span)), 3)
 
@@ -59,19 +68,19 @@ def _ends(box: Box) -> tuple[float, float]:
     return box.x + PADDING, box.x + box.width - PADDING
 
 
-def _along(box: Box, value: float, span: tuple[float, float]) -> float:
+def _x_of(box: Box, value: float, span: tuple[float, float]) -> float:
     return float(np.interp(value, span, _ends(box)))
 
 
-def _button(button: Button, box: Box, is_lit: bool, *, in_menu: bool) -> list[Shape]:
+def _button(button: Button, box: Box, is_hovered: bool, *, in_menu: bool) -> list[Shape]:
     ink, faint = (shapes.INK, shapes.FAINT) if button.enabled else (shapes.DISABLED, shapes.DISABLED)
     drawn: list[Shape] = []
     if button.active:
-        accent = shapes.RED if button.is_alarming else shapes.BLUE
+        accent = shapes.RED if button.is_red else shapes.BLUE
         drawn, ink, faint = [Box(*box[:4], accent, 6)], shapes.PAPER, shapes.VEIL
     elif not in_menu:
-        drawn = _card(box, shapes.HOVER if is_lit else shapes.PAPER)
-    elif is_lit:
+        drawn = _card(box, shapes.HOVER if is_hovered else shapes.PAPER)
+    elif is_hovered:
         drawn = [Box(*box[:4], shapes.HOVER, 6)]
 
     (left, right), middle = _ends(box), box.y + (12 if button.detail else box.height / 2)
@@ -81,7 +90,7 @@ def _button(button: Button, box: Box, is_lit: bool, *, in_menu: bool) -> list[Sh
         drawn.append(disc((box.x + box.width - 6, box.y + 6), 3, shapes.ORANGE))
     if button.menu:
         drawn.append(Line(np.add([(-7, -1.5), (-3.5, 2), (0, -1.5)], (right, middle)), faint, 1.4))
-        right -= CARET
+        right -= ARROW_WIDTH
     return drawn + _line(button, left + indent_of(button), right, middle, ink, faint)
 
 
@@ -94,33 +103,33 @@ def _line(control: Button | Note, left: float, right: float, y: float, ink: str,
     return [shortcut._replace(x=right - shortcut.width), label(left, y, control.label, ink, room)]
 
 
-def _note(note: Note, box: Box, look: PanelLook) -> list[Shape]:
+def _note(note: Note, box: Box, style: PanelStyle) -> list[Shape]:
     middle = box.y + box.height / 2
-    if look not in GROUNDS:
+    if style not in BACKGROUNDS:
         return _line(note, *_ends(box), middle, shapes.INK, shapes.FAINT)
-    text = label(0, middle, note.label, shapes.INK if look == "hints" else shapes.PAPER, box.width - PADDING)
+    text = label(0, middle, note.label, shapes.INK if style == "hints" else shapes.PAPER, box.width - PADDING)
     return [text._replace(x=box.x + (box.width - text.width) / 2)]
 
 
-def _field(field: TextField, box: Box, typing: Typing | None) -> list[Shape]:
+def _field(field: TextField, box: Box, edit: TextEdit | None) -> list[Shape]:
     box = box._replace(y=box.y + 1, height=box.height - 2)
-    drawn = _card(box, shapes.PAPER if typing else shapes.BACKGROUND, shapes.BLUE if typing else shapes.EDGE)
+    drawn = _card(box, shapes.PAPER if edit else shapes.BACKGROUND, shapes.BLUE if edit else shapes.EDGE)
     left, right, middle = box.x + 6, box.x + box.width - 4, box.y + box.height / 2
     if field.caption:
         drawn.append(caption := label(left, middle, field.caption, shapes.FAINT, right - left, SMALL_TEXT))
         left += caption.width + 5
-    if typing is None:
+    if edit is None:
         return [*drawn, label(left, middle, field.text, shapes.INK, right - left, 12)]
-    caret, first = len(typing.text) if typing.caret is None else typing.caret, 0
-    while first < caret and width_of(typing.text[first:caret], 12) > right - left - 8:
+    caret, first = len(edit.text) if edit.caret is None else edit.caret, 0
+    while first < caret and width_of(edit.text[first:caret], 12) > right - left - 8:
         first += 1  # so that the caret stays in sight
-    x = left + width_of(typing.text[first:caret], 12)
+    x = left + width_of(edit.text[first:caret], 12)
     mark = (
         Box(left, middle - 8, x - left, 16, shapes.BLUE + "40")
-        if typing.caret is None and caret
+        if edit.caret is None and caret
         else Box(x, middle - 8, 1, 16, shapes.INK)
     )
-    return [*drawn, mark, label(left, middle, typing.text[first:], shapes.INK, right - left, 12)]
+    return [*drawn, mark, label(left, middle, edit.text[first:], shapes.INK, right - left, 12)]
 
 
 def _bar(title: str, box: Box, start: float, length: float) -> list[Shape]:
@@ -134,7 +143,7 @@ def _bar(title: str, box: Box, start: float, length: float) -> list[Shape]:
 
 
 def _slider(slider: Slider, box: Box, is_hovered: bool) -> list[Shape]:
-    knob, zero, *ticks = (_along(box, value, slider.span) for value in (slider.value, 0, *slider.ticks))
+    knob, zero, *ticks = (_x_of(box, value, slider.span) for value in (slider.value, 0, *slider.ticks))
     track = box.y + box.height - 11
     return [
         *(Box(tick - 0.5, track - 5, 1, 10, shapes.DISABLED) for tick in ticks),

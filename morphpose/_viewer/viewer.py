@@ -17,7 +17,7 @@ from morphpose._editor.modes.recording import Recording
 from morphpose._editor.storage.project_file import ProjectFile
 from morphpose._spaces.space import PoseSpace
 from morphpose._viewer.canvas import Canvas
-from morphpose._viewer.desktop_editor import DrawnEditor
+from morphpose._viewer.desktop_editor import DesktopEditor
 from morphpose._viewer.window import DEFAULT_SIZE, Window
 
 SHORTEST_FRAME = 1 / 72  # seconds; not every display makes a swap wait
@@ -29,7 +29,7 @@ class Viewer:
     def __init__(self, space: PoseSpace, project: ProjectFile) -> None:
         self._project = project
         self._editor = Editor(space, DEFAULT_SIZE, project, close=self.close, log=_log)
-        self._drawn = DrawnEditor(self._editor)
+        self._drawn = DesktopEditor(self._editor)
         self._session = self._editor.session
         self._closing = self._interruptible = False
         self.interrupted = False  # by Ctrl-C
@@ -37,11 +37,11 @@ class Viewer:
     def run(self, size: tuple[int, int] | None) -> None:
         if threading.current_thread() is not threading.main_thread():
             raise GraphicsError("a window can only be opened from the main thread; call morphpose.view there")
-        with _handling(self._on_signal), suppress(KeyboardInterrupt), ExitStack() as ending:
-            ending.callback(self._await_job)
-            window = ending.enter_context(Window(self._title(), size))
-            canvas = ending.enter_context(closing(Canvas(window)))
-            ending.callback(self._keep_work)  # first of all, in case the driver fails on the way out
+        with _handling(self._on_signal), suppress(KeyboardInterrupt), ExitStack() as cleanup:
+            cleanup.callback(self._await_job)
+            window = cleanup.enter_context(Window(self._title(), size))
+            canvas = cleanup.enter_context(closing(Canvas(window)))
+            cleanup.callback(self._rescue_work)  # first of all, in case the driver fails on the way out
             self._loop(window, canvas)
 
     def close(self) -> None:
@@ -68,7 +68,7 @@ class Viewer:
                     if not self._closing:
                         raise
                 drawn = now
-                due = min(math.inf if frame.wake is None else now + frame.wake, canvas.smoothing_due)
+                due = min(math.inf if frame.redraw_in is None else now + frame.redraw_in, canvas.antialias_at)
 
     def _frame(self, now: float) -> Frame:
         """Compute a frame, and let a signal interrupt that.
@@ -82,7 +82,7 @@ class Viewer:
             self._interruptible = False
 
     def _title(self) -> str:
-        unsaved = self._project.unsaved or isinstance(self._editor.machine.mode, Recording)
+        unsaved = self._project.unsaved or isinstance(self._editor.switcher.mode, Recording)
         return f"{'*' if unsaved else ''}{one_line(self._project.name)} - morphpose"
 
     def _on_signal(self, number: int, _frame: object) -> None:
@@ -93,7 +93,7 @@ class Viewer:
         if self._interruptible:
             raise KeyboardInterrupt
 
-    def _keep_work(self) -> None:
+    def _rescue_work(self) -> None:
         """Save unsaved work. This never raises, because `view` must still return the space."""
         self._editor.finish(time.monotonic())
         try:

@@ -5,31 +5,35 @@ from dataclasses import replace
 from pathlib import Path
 
 from morphpose._base.files import is_same_file
-from morphpose._editor.storage.recovery import EarlierWork, Work
+from morphpose._editor.storage.recovery import RecoverableWork, Recovery
 from morphpose._project.missing_methods import with_missing_methods_from
 from morphpose._project.reading import read_project
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.space import PoseSpace
 
-_works: dict[PoseSpace, Work] = {}  # the latest last
+_work_by_space: dict[PoseSpace, RecoverableWork] = {}  # the latest last
 
 
-def note(work: Work) -> None:
+def register(work: RecoverableWork) -> None:
     """Someone has edited or saved the space by hand. It keeps the base that its first widget gave it."""
-    work = _works[work.space] = _works.pop(work.space, work)
-    work.edited, work.is_brought = time.time(), False
+    work = _work_by_space[work.space] = _work_by_space.pop(work.space, work)
+    work.edited_at, work.is_recovered = time.time(), False
 
 
-def earlier_than(space: PoseSpace, project: Path | None) -> EarlierWork:
+def recovery_for(space: PoseSpace, project: Path | None) -> Recovery:
     """The work to offer `space`. A save would replace `project`, so that counts too if no space has it."""
-    works = list(reversed(_works.values()))
-    if project and project.exists() and not any(_has_project(other, project) for other in (space, *_works)):
+    candidates = list(reversed(_work_by_space.values()))
+    if (
+        project
+        and project.exists()
+        and not any(_has_project(other, project) for other in (space, *_work_by_space))
+    ):
         now = space._state
         saved = read_project(project, model=now.model)
         saved._store.update(lambda opened: with_missing_methods_from(opened, now))
         base = replace(now, keys=Keys(), takes={}, pins=())
-        works.append(Work(saved, base, project.name, project.stat().st_mtime))
-    return EarlierWork(space, works)
+        candidates.append(RecoverableWork(saved, base, project.name, project.stat().st_mtime))
+    return Recovery(space, candidates)
 
 
 def _has_project(space: PoseSpace, project: Path) -> bool:

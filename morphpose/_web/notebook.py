@@ -13,12 +13,12 @@ import traitlets
 from anywidget import AnyWidget
 from PIL import Image
 
-from morphpose._editor.blending import described
+from morphpose._editor.blending import describe_error
 from morphpose._editor.editor import Editor
 from morphpose._editor.events import Event
 from morphpose._editor.shapes import BACKGROUND
 from morphpose._editor.storage.project_file import ProjectFile
-from morphpose._editor.storage.recovery import Work
+from morphpose._editor.storage.recovery import RecoverableWork
 from morphpose._rendering.packing import Packable
 from morphpose._rendering.render import render
 from morphpose._rendering.scripts import script, stylesheet
@@ -26,8 +26,8 @@ from morphpose._spaces.space import PoseSpace
 from morphpose._web import cells, edited_spaces
 from morphpose._web.remote import RemoteEditor
 
-MOST_VIEWS = 16  # a page that is reloaded never says that its views have gone
-MOST_PRINTED = 300  # letters
+MAX_VIEWS = 16  # a page that is reloaded never says that its views have gone
+MAX_PRINTED = 300  # letters
 OUT_OF_DATE = "This widget is out of date: its cell has been run again since. Run the cell to see the latest."
 
 # JupyterLab shows an error in place of a widget whose kernel has gone. Only there, and then, does this show.
@@ -63,9 +63,12 @@ class Widget(AnyWidget):
 
     def __init__(self, space: PoseSpace, size: tuple[int, int], project: Path | None) -> None:
         self._space, self._project = space, ProjectFile(space, project)
-        self._work, self._earlier = Work(space, space._state), edited_spaces.earlier_than(space, project)
+        self._work, self._recovery = (
+            RecoverableWork(space, space._state),
+            edited_spaces.recovery_for(space, project),
+        )
         self._editors = OrderedDict[str, RemoteEditor]()  # by view, the longest silent first
-        self._current: set[str] = set()  # views that think that their frame is up to date
+        self._up_to_date: set[str] = set()  # views that think that their frame is up to date
         self._is_out_of_date = False
         super().__init__(_size=size)
         self.on_msg(self._receive)
@@ -123,8 +126,8 @@ class Widget(AnyWidget):
 
     def _announce_edit(self) -> None:
         """Tell each view once that it is out of date. It asks for a frame when it is ready for one."""
-        for view in self._current.copy():
-            self._current.discard(view)
+        for view in self._up_to_date.copy():
+            self._up_to_date.discard(view)
             self.send({"view": view, "kind": "edited"})
 
     def _receive(self, _: object, request: Packable, _buffers: object) -> None:
@@ -132,51 +135,51 @@ class Widget(AnyWidget):
         if request.get("closed"):
             self._forget(view)
         elif self._is_out_of_date:
-            self._current.add(view)
+            self._up_to_date.add(view)
             self.send({"view": view, "kind": "stale", "message": OUT_OF_DATE})
         else:
             try:
                 buffers = self._answer(view, request)
             except (Exception, SystemExit) as error:  # the view waits, and a traceback would only reach a log
-                self.send({"view": view, "kind": "error", "message": described(error)})
+                self.send({"view": view, "kind": "error", "message": describe_error(error)})
             else:
                 self.send({"view": view, "kind": "frame"}, buffers)
 
     def _answer(self, view: str, request: Packable) -> list[bytes]:
-        self._current.discard(view)
+        self._up_to_date.discard(view)
         try:
-            with self._noting_work():
+            with self._registering_edits():
                 remote = self._editor_for(view)
                 remote.resize(*request["size"])
                 with redirect_stdout(printed := StringIO()):
                     remote.handle([Event(**event) for event in request["events"]])
                     frame = remote.editor.frame(request["time"])
         finally:
-            self._current.add(view)
-        return remote.answer(frame, request["held"], printed.getvalue()[-MOST_PRINTED:].strip())
+            self._up_to_date.add(view)
+        return remote.answer(frame, request["lastSerial"], printed.getvalue()[-MAX_PRINTED:].strip())
 
     @contextmanager
-    def _noting_work(self) -> Iterator[None]:
+    def _registering_edits(self) -> Iterator[None]:
         store = self._space._store
         state, file = store.state, store.file
         try:
             yield
         finally:
             if not state.is_same_work(store.state) or file is not store.file:
-                edited_spaces.note(self._work)
+                edited_spaces.register(self._work)
 
     def _editor_for(self, view: str) -> RemoteEditor:
         if view not in self._editors:
             self._editors[view] = RemoteEditor(
-                Editor(self._space, self._size, self._project, earlier=self._earlier)
+                Editor(self._space, self._size, self._project, recovery=self._recovery)
             )
         self._editors.move_to_end(view)
-        if len(self._editors) > MOST_VIEWS:
+        if len(self._editors) > MAX_VIEWS:
             self._forget(next(iter(self._editors)))
         return self._editors[view]
 
     def _forget(self, view: str) -> None:
-        self._current.discard(view)
+        self._up_to_date.discard(view)
         if remote := self._editors.pop(view, None):
-            with self._noting_work():
+            with self._registering_edits():
                 remote.editor.finish(0)

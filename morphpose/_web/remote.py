@@ -10,7 +10,7 @@ from morphpose._base.arrays import U8
 from morphpose._editor.editor import Editor, Frame
 from morphpose._editor.events import Event
 from morphpose._editor.shapes import Box, Line, Shape, Thumbnail
-from morphpose._editor.ui.controls import Button, Panel, Placed, Slider
+from morphpose._editor.ui.controls import Button, Panel, PlacedControl, Slider
 from morphpose._editor.ui.layout import indent_of
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.gpu import pose_numbers
@@ -46,12 +46,12 @@ class RemoteEditor:
         """Of several moves in a row only the last is used, unless a take is being recorded."""
         for event, following in zip_longest(events, events[1:]):
             is_stale = event.kind in ("move", "slide") and following and following.kind == event.kind
-            if not is_stale or self.editor.machine.mode.is_recording:
+            if not is_stale or self.editor.switcher.mode.is_recording:
                 self.editor.handle(event)
 
-    def answer(self, frame: Frame, held: int, printed: str) -> list[bytes]:
-        """The frame, and then the mesh if the browser lacks it. `held` is its last frame's serial."""
-        if held != self._serial:
+    def answer(self, frame: Frame, last_serial: int, printed: str) -> list[bytes]:
+        """The frame, and then the mesh if the browser lacks it. `last_serial` is its last frame's serial."""
+        if last_serial != self._serial:
             self._forget_frame()
         buffers = [pack({**self._packable(frame), "printed": printed})]
         if frame.scene is not self._scene:
@@ -61,7 +61,7 @@ class RemoteEditor:
 
     def _packable(self, frame: Frame) -> Packable:
         """A `Frame` of browser/link.js."""
-        mode, surface = self.editor.machine.mode, frame.scene.draw_list.surface
+        mode, surface = self.editor.switcher.mode, frame.scene.draw_list.surface
         shadows = frame.scene.ground and frame.scene.ground.shadow_map(surface.points(frame.pose))
         self._serial += 1
         return {
@@ -71,10 +71,10 @@ class RemoteEditor:
             "shading": frame.shading,
             "highlight": frame.highlight,
             "ground": packable_ground(shadows) if shadows else None,
-            "wake": frame.wake,
-            "fingerPoints": mode.finger_points,
+            "redrawIn": frame.redraw_in,
+            "touchHovers": mode.touch_hovers,
             "recording": mode.is_recording,
-            "takes": ["Escape"] * self.editor.can_cancel + ["Tab"] * ("Tab" in mode.shortcuts()),
+            "usedKeys": ["Escape"] * self.editor.can_cancel + ["Tab"] * ("Tab" in mode.shortcuts()),
             **self._new_shapes(frame.shapes),
             **self._new_panels(frame.panels),
             **self._new_field(frame),
@@ -125,7 +125,7 @@ def _packable_panel(panel: Panel) -> Packable:
     """A `Panel` of browser/controls.js."""
     return {
         "name": panel.name,
-        "look": panel.look,
+        "style": panel.style,
         "box": _rounded(panel.box),
         "height": round(panel.content_height),
         "inert": panel.is_inert,
@@ -133,7 +133,7 @@ def _packable_panel(panel: Panel) -> Packable:
     }
 
 
-def _packable_item(item: Placed) -> Packable:
+def _packable_item(item: PlacedControl) -> Packable:
     control = item.control
     members: Packable = {
         name: own for name, own in control._asdict().items() if isinstance(own, str | float | int)

@@ -11,7 +11,7 @@ from morphpose._editor.modes.posing import Posing
 from morphpose._editor.shapes import Text
 from morphpose._editor.storage.project_file import ProjectFile
 from morphpose._spaces.keys import Keys
-from morphpose._viewer.desktop_editor import DrawnEditor
+from morphpose._viewer.desktop_editor import DesktopEditor
 
 FRONT = mp.Camera(azimuth=0, elevation=0, distance=16, target=(0, 0, 0))
 
@@ -43,7 +43,7 @@ class User:
         self.space = space
         self.project = ProjectFile(space, path)
         self.editor = Editor(space, size, self.project, **host)
-        self.window = DrawnEditor(self.editor)
+        self.window = DesktopEditor(self.editor)
         self.session = self.editor.session
         self.time = 100.0
 
@@ -107,7 +107,7 @@ class User:
         return self.session.marker_of(key)
 
     def edit(self, key, piece=None):
-        self.editor.machine.enter(Posing(self.editor.machine, key))
+        self.editor.switcher.enter(Posing(self.editor.switcher, key))
         if piece is not None:
             self.session.node = self.space.model.rig.index(piece)
 
@@ -117,7 +117,7 @@ class User:
 
     @property
     def mode(self):
-        return type(self.editor.machine.mode).__name__
+        return type(self.editor.switcher.mode).__name__
 
     def undo(self):
         self.type("z", ctrl=True)

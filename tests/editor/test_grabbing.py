@@ -7,21 +7,21 @@ from scipy.spatial.transform import Rotation
 import morphpose as mp
 from morphpose._base.transforms import degrees_between
 from morphpose._editor.events import RIGHT
-from morphpose._editor.view3d.gizmo import RING, Handle, angles_from
-from morphpose._editor.view3d.picking import hit_at, middle_of
+from morphpose._editor.view3d.gizmo import RING_RADIUS, Gizmo, angles_from
+from morphpose._editor.view3d.picking import centroid_of, hit_at
 from tests.editor.driving import FRONT, User, arm_model, three_keys
 from tests.editor.test_posing import PARENT_SCALES, posing
 
 
 def spot_on(user, name):
     """A pixel at which that node's piece is seen, clear of the rings and the cross."""
-    model, pose, lens = user.space.model, user.frame.pose, user.editor.machine.mode.lens
-    node, handle = model.rig.index(name), Handle(model, pose, user.session.node, lens)
-    middle = lens.pixels(middle_of(model, pose, node))
+    model, pose, viewport = user.space.model, user.frame.pose, user.editor.switcher.mode.viewport
+    node, gizmo = model.rig.index(name), Gizmo(model, pose, user.session.node, viewport)
+    middle = viewport.pixels(centroid_of(model, pose, node))
     offsets = sorted(np.mgrid[-30:31:3, -30:31:3].reshape(2, -1).T.tolist(), key=np.linalg.norm)
     for pixel in middle + offsets:
-        hit = hit_at(model, pose, lens, tuple(pixel))
-        if hit and hit.node == node and not handle.ring_at(pixel):
+        hit = hit_at(model, pose, viewport, tuple(pixel))
+        if hit and hit.node == node and not gizmo.ring_at(pixel):
             return tuple(pixel), hit.point
     raise AssertionError(f"{name} can't be seen")
 
@@ -98,12 +98,12 @@ def test_a_crouch_takes_a_pin_and_a_drag():
 def test_a_ring_turns_about_one_axis(axis, camera):
     model = arm_model()
     user = posing(model, "arm", camera)
-    angles, pixels = Handle(model, model.rest, 1, user.editor.machine.mode.lens).rings[axis]
+    angles, pixels = Gizmo(model, model.rest, 1, user.editor.switcher.mode.viewport).rings[axis]
     user.drag(pixels[9], pixels[15])
     found = Rotation.from_quat(user.frame.pose.rotation[1]).as_rotvec()
     np.testing.assert_allclose(np.delete(found, axis), 0, atol=1e-9)
     is_edge_on = camera is FRONT and axis < 2  # then the turn is the drag's length over the radius
-    wanted = np.hypot(*(pixels[15] - pixels[9])) / RING if is_edge_on else angles[15] - angles[9]
+    wanted = np.hypot(*(pixels[15] - pixels[9])) / RING_RADIUS if is_edge_on else angles[15] - angles[9]
     assert found[axis] == pytest.approx(wanted, rel=0.01)
 
 

@@ -65,7 +65,7 @@ def test_the_mouse_blends_and_each_marker_shows_its_weight():
     user.move((325, 450))
     assert user.frame.pose == user.space((-0.25, -0.5))
     assert user.reads("idle 0.75 wave 0.25 fat 0.00")
-    assert user.frame.wake is None
+    assert user.frame.redraw_in is None
 
 
 def test_a_marker_is_dragged_in_view_and_clicked_to_pose_it_again():

@@ -109,7 +109,7 @@ def test_a_markers_menu_renames_duplicates_mirrors_and_resets():
 def test_thumbnails_show_the_keys_as_they_are_now():
     user = User(three_keys())
     user.space.add((0, 0.5), pose := user.space.model.rest.rotate("body", z=90))
-    assert user.frame.wake == 0
+    assert user.frame.redraw_in == 0
     *_, last = (shape.pixels for shape in user.frame.shapes if isinstance(shape, Thumbnail))
     np.testing.assert_array_equal(
         last, mp.render(user.space.model, pose, size=(88, 88), background="transparent")

@@ -87,7 +87,7 @@ def test_a_second_pass_drives_its_part_everywhere(tmp_path):
     user.wait(4)
     np.testing.assert_allclose(user.frame.pose.rotation[1], space.poses[1].rotation[1], atol=1e-9)
     user.wait(4)
-    assert user.frame.wake == 0
+    assert user.frame.redraw_in == 0
     assert user.mode == "PlayingTake"
 
     mp.save_project(space, tmp_path / "a.json")
@@ -165,7 +165,7 @@ def test_an_export_shows_its_progress_and_can_be_cancelled(tmp_path):
     space.takes["slow"] = SWEEP.retime(0.01)
     user = User(space, path=tmp_path / "a.json")
     user.type("e", ctrl=True)
-    while not user.session.job.share:
+    while not user.session.job.progress:
         assert user.reads("Exporting a.mp4")
     user.press("Cancel")
     user.await_job()

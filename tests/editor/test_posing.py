@@ -5,7 +5,7 @@ import pytest
 
 import morphpose as mp
 from morphpose._editor.events import MIDDLE, RIGHT
-from morphpose._editor.view3d.gizmo import Handle
+from morphpose._editor.view3d.gizmo import Gizmo
 from tests.editor.driving import FRONT, User, arm_model, three_keys
 
 PARENT_SCALES = [(1, 1, 1), (-1, 1, 1), (1, 1, -1), (1.5, 0.5, 1), (-0.6, 1.4, 2)]
@@ -96,8 +96,8 @@ def test_a_drag_around_the_pivot_takes_the_piece_with_it(scale, steps):
 def test_a_drag_across_the_pivot_rolls_the_near_side_along(scale):
     user = posing(arm_model(scale), "arm")
     model, pivot = user.space.model, user.pivot("arm")
-    handle = Handle(model, model.rest, 1, user.editor.machine.mode.lens)
-    turn = model.transforms(handle.turned(pivot, pivot + np.array([0, -30])))[1] @ np.linalg.inv(
+    gizmo = Gizmo(model, model.rest, 1, user.editor.switcher.mode.viewport)
+    turn = model.transforms(gizmo.rotated(pivot, pivot + np.array([0, -30])))[1] @ np.linalg.inv(
         model.transforms()[1]
     )
     x, y, z = turn[:3, 2]

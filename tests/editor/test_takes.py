@@ -78,14 +78,14 @@ def test_play_loops_between_the_samples_and_draws_the_path():
         user.time = start + seconds
         frame = user.frame
         np.testing.assert_allclose(frame.pose.rotation, user.space((x, 0)).rotation, atol=1e-9)
-        assert frame.wake == 0
+        assert frame.redraw_in == 0
     path = max((shape.points for shape in frame.shapes if isinstance(shape, Line)), key=len)
     np.testing.assert_allclose(path, np.linspace((100, 300), (400, 300), 26))
     cursors = [(box.x + box.radius, box.y + box.radius) for box in frame.shapes if hasattr(box, "radius")]
     assert np.isclose(cursors, (190, 300)).all(axis=1).any()
     user.type(" ")
     user.wait(5)
-    assert (user.frame.pose, user.frame.wake) == (frame.pose, None)
+    assert (user.frame.pose, user.frame.redraw_in) == (frame.pose, None)
 
 
 def test_play_with_no_take_says_how_to_make_one_for_a_while():
@@ -93,9 +93,9 @@ def test_play_with_no_take_says_how_to_make_one_for_a_while():
     user.type(" ")
     assert user.mode == "Viewing"
     assert user.reads("no take to play")
-    user.wait(user.frame.wake)
+    user.wait(user.frame.redraw_in)
     assert not user.reads("no take to play")
-    assert user.frame.wake is None
+    assert user.frame.redraw_in is None
 
 
 def test_saving_while_recording_saves_the_take(tmp_path):
@@ -115,7 +115,7 @@ def test_a_frame_of_the_models_clip_becomes_a_key():
     assert user.frame.pose == clip(10.5)
     user.type(" ", "ArrowRight")
     user.wait(1)
-    assert user.frame.wake is None
+    assert user.frame.redraw_in is None
     user.type("p")
     user.click((400, 300))
     np.testing.assert_allclose(user.space.poses[0].rotation, clip(10.5 + 1 / 30).rotation)
@@ -153,7 +153,7 @@ def test_fitting_a_pad_keeps_the_settings_and_replaces_the_takes_with_the_keys()
     space.pins, space.morph_range, space.takes["old"] = ["hand"], (0, 2), mp.Take([(0, 0), (1, 0)])
     user = User(space)
     user.type("c")
-    user.editor.machine.mode._fit(4)
+    user.editor.switcher.mode._fit(4)
     user.await_job()
     assert (len(space), list(space.takes), space.pins, space.morph_range) == (4, ["swing"], ("hand",), (0, 2))
     user.undo()

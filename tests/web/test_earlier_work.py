@@ -11,7 +11,7 @@ from tests.web.test_widget import Browser, key, move
 
 @pytest.fixture(autouse=True)
 def new_kernel(monkeypatch, tmp_path):
-    monkeypatch.setattr(edited_spaces, "_works", {})
+    monkeypatch.setattr(edited_spaces, "_work_by_space", {})
     monkeypatch.chdir(tmp_path)
 
 

@@ -48,7 +48,7 @@ def notebook(browser, tmp_path_factory, pytestconfig):
 @pytest.fixture(autouse=True)
 def no_earlier_work(notebook):
     """The tests share a kernel, and an offer of another test's keys would cover some of the pad."""
-    notebook.python(after="from morphpose._web import edited_spaces; edited_spaces._works.clear()")
+    notebook.python(after="from morphpose._web import edited_spaces; edited_spaces._work_by_space.clear()")
 
 
 def await_pose(notebook, pose):

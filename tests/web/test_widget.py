@@ -20,18 +20,20 @@ class Browser:
         self.widget = mp.widget(space, **options)
         self.received = []
         self.widget.send = lambda content, buffers=(): self.received.append((content, buffers))
-        self.held = {}
+        self.last_serials = {}
 
     def post(self, content):
         self.widget._handle_custom_msg(content, [])
 
     def ask(self, *events, view="a", time=0):
-        held = self.held.get(view, 0)
-        self.post({"view": view, "time": time, "size": [400, 400], "events": events, "held": held})
+        last_serial = self.last_serials.get(view, 0)
+        self.post(
+            {"view": view, "time": time, "size": [400, 400], "events": events, "lastSerial": last_serial}
+        )
         content, self.buffers = self.received.pop()
         assert content == {"view": view, "kind": "frame"}
         frame = unpack(self.buffers[0])
-        self.held[view] = frame["serial"]
+        self.last_serials[view] = frame["serial"]
         return frame
 
 
@@ -74,12 +76,12 @@ def test_the_mesh_travels_once_and_a_frame_is_small():
 def test_a_view_that_missed_a_frame_gets_a_whole_one():
     browser = Browser(three_keys())
     browser.ask()  # two thumbnails are drawn for a frame
-    browser.held["a"] -= 1
+    browser.last_serials["a"] -= 1
     first = browser.ask(key("w"))
     again = browser.ask()
     assert "field" not in again
     assert all(isinstance(shape, int) for shape in again["shapes"])
-    browser.held["a"] -= 1
+    browser.last_serials["a"] -= 1
     whole = browser.ask()
     assert whole["shapes"] == first["shapes"]
     assert (whole["field"]["pixels"] == first["field"]["pixels"]).all()
@@ -158,5 +160,5 @@ def test_what_a_scheme_prints_and_where_it_exits_are_shown_until_it_is_mended():
     assert frame["printed"].startswith("weighing 1")
     assert f"SystemExit: 3 (in weigh, line {scheme.__code__.co_firstlineno + 3})" in str(frame["panels"])
     broken.clear()
-    browser.held.clear()
+    browser.last_serials.clear()
     assert "SystemExit" not in str(browser.ask()["panels"])

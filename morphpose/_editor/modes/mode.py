@@ -13,72 +13,72 @@ from morphpose._editor.events import Pixel
 from morphpose._editor.session import Session
 from morphpose._editor.shapes import Shape
 from morphpose._editor.ui.controls import Action, Row
-from morphpose._editor.view3d.viewport import Lens
+from morphpose._editor.view3d.viewport import Viewport
 from morphpose._rendering.view import View
 
 DEPTH_STEP = 0.04  # of the figure's size
 
 
-class Shown(NamedTuple):
+class ShownPose(NamedTuple):
     pose: Pose
     weights: F64 | None = None  # if it is a blend
     cursor: F64 | None = None
 
 
-class Machine:
-    """`home` makes the mode to start in, and to fall back to."""
+class ModeSwitcher:
+    """`default` makes the mode to start in, and to fall back to."""
 
-    def __init__(self, session: Session, home: Callable[[Machine], Mode]) -> None:
-        self.session, self._home = session, home
-        self.mode = home(self)
+    def __init__(self, session: Session, default: Callable[[ModeSwitcher], Mode]) -> None:
+        self.session, self._default = session, default
+        self.mode = default(self)
 
     def enter(self, mode: Mode) -> None:
-        left, self.mode, self.session.menu = self.mode, mode, None  # a menu may be the old mode's own
-        left.end()
+        previous, self.mode, self.session.menu = self.mode, mode, None  # a menu may be the old mode's own
+        previous.end()
         mode.begin()
 
-    def go_home(self) -> None:
-        self.enter(self._home(self))
+    def enter_default(self) -> None:
+        self.enter(self._default(self))
 
     def end_recording(self) -> None:
         """So that the space holds all that has been performed."""
         if self.mode.is_recording:
-            self.go_home()
+            self.enter_default()
 
 
 class Mode(ABC):
     button: str  # the one of the toolbar's four that is lit
-    selects = False  # the selected piece is marked, and a right click selects another
-    finger_points = False  # a finger moves the pointer, and doesn't drag
+    has_selection = False  # the selected piece is marked, and a right click selects another
+    touch_hovers = False  # a finger moves the pointer, and doesn't drag
     is_recording = False  # or about to be, so every move of the pointer counts
-    takes_any_click = False  # even one on a control
+    ignores_controls = False  # even one on a control
     can_cancel = False  # Esc gives it up
     posed_key = ""
 
-    def __init__(self, machine: Machine) -> None:
-        self.machine, self.session = machine, machine.session
+    def __init__(self, switcher: ModeSwitcher) -> None:
+        self.switcher, self.session = switcher, switcher.session
 
     def begin(self) -> None:
         """It has become the mode."""
-        self.session.viewpoint.watch(None, reframe=False)
+        self.session.camera.watch(None, reframe=False)
 
     def end(self) -> None:  # noqa: B027 (most modes have nothing to finish)
         """It is the mode no longer."""
 
-    def keep_up(self) -> None:  # noqa: B027
+    def update(self) -> None:  # noqa: B027
         """Time has passed, or the space has changed. It may enter another mode."""
 
-    def resumed(self) -> Mode:
+    def return_mode(self) -> Mode:
         """The mode to come back to, after one that interrupts this."""
         return self
 
     def cancel(self) -> None:
-        self.machine.enter(self.resumed())
+        self.switcher.enter(self.return_mode())
 
     # What is shown
 
     @abstractmethod
-    def shown(self) -> Shown: ...
+    def shown(self) -> ShownPose: ...
 
     @abstractmethod
     def hints(self) -> list[str]:
@@ -90,11 +90,11 @@ class Mode(ABC):
         return None
 
     @property
-    def lens(self) -> Lens:
-        return self.session.viewpoint.lens(self.session.size, self.camera_seconds)
+    def viewport(self) -> Viewport:
+        return self.session.camera.viewport(self.session.size, self.camera_seconds)
 
     @property
-    def wake(self) -> float | None:
+    def redraw_in(self) -> float | None:
         """Seconds until the picture changes by itself."""
         return None
 
@@ -102,11 +102,11 @@ class Mode(ABC):
         """What lies under the markers."""
         return []
 
-    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
+    def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
         """What lies over them. `pointer` is None unless it hovers over the pad."""
         return []
 
-    def side(self) -> tuple[Sequence[Row], Sequence[Row]]:
+    def side_panel(self) -> tuple[Sequence[Row], Sequence[Row]]:
         """The rows of the side panel, and of the list below it."""
         return (), ()
 
@@ -131,10 +131,10 @@ class Mode(ABC):
         """Or the left button with Shift."""
         return self.camera_drag(pixel, pans=True)
 
-    def look(self, view: View) -> None:
-        self.session.viewpoint.move(view, self.camera_seconds)
+    def move_camera(self, view: View) -> None:
+        self.session.camera.move(view, self.camera_seconds)
 
     def camera_drag(self, pixel: Pixel, *, pans: bool) -> Drag:
-        change = Lens.panned if pans else Lens.orbited
-        drag: Drag = Drag(pixel, lambda end: self.look(change(self.lens, drag.last or pixel, end)))
+        change = Viewport.panned if pans else Viewport.orbited
+        drag: Drag = Drag(pixel, lambda end: self.move_camera(change(self.viewport, drag.last or pixel, end)))
         return drag

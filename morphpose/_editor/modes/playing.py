@@ -14,10 +14,10 @@ from morphpose._base.arguments import check_name
 from morphpose._base.messages import listed
 from morphpose._editor import shapes
 from morphpose._editor.events import Pixel
-from morphpose._editor.jobs import Ending, Job
-from morphpose._editor.modes.mode import Machine, Mode, Shown
+from morphpose._editor.jobs import Completion, Job
+from morphpose._editor.modes.mode import Mode, ModeSwitcher, ShownPose
 from morphpose._editor.modes.placing import Placing
-from morphpose._editor.modes.recording import MOST_PATH_POINTS, Armed, CountIn, Shoot
+from morphpose._editor.modes.recording import MAX_PATH_POINTS, Armed, CountIn, RecordingPlan
 from morphpose._editor.modes.viewing import Viewing
 from morphpose._editor.shapes import Line, Shape, disc
 from morphpose._editor.ui.controls import (
@@ -42,47 +42,49 @@ FASTER = 1.25
 FITTED_KEYS = 8
 
 
-def play(machine: Machine) -> None:
+def play(switcher: ModeSwitcher) -> None:
     """The take if there is one, and otherwise a clip."""
-    session = machine.session
-    machine.go_home()  # which ends a recording
+    session = switcher.session
+    switcher.enter_default()  # which ends a recording
     if session.take:
-        play_take(machine, session.take_name)
+        play_take(switcher, session.take_name)
     elif session.model.clips:
-        play_clip(machine, session.clip_name)
+        play_clip(switcher, session.clip_name)
     else:
         session.say("There is no take to play yet. Press R, and move the mouse among the keys.")
 
 
-def play_take(machine: Machine, name: str) -> None:
-    machine.enter(PlayingTake(machine))
-    machine.session.take_name = name
-    machine.session.clock.run_from(0)
+def play_take(switcher: ModeSwitcher, name: str) -> None:
+    switcher.enter(PlayingTake(switcher))
+    switcher.session.take_name = name
+    switcher.session.clock.run_from(0)
 
 
-def play_clip(machine: Machine, name: str) -> None:
+def play_clip(switcher: ModeSwitcher, name: str) -> None:
     """The last one played goes on from where it was left. A name that isn't known means the first."""
-    session, clips = machine.session, machine.session.model.clips
-    machine.go_home()
+    session, clips = switcher.session, switcher.session.model.clips
+    switcher.enter_default()
     session.clock.run_from(session.clip_seconds if name == session.clip_name else 0)
     session.clip_name = name if name in clips else next(iter(clips))
-    machine.enter(PlayingClip(machine))
+    switcher.enter(PlayingClip(switcher))
 
 
-def shoot_of(machine: Machine, *, is_new: bool = False, parts: tuple[str, ...] = ()) -> Shoot:
+def recording_plan(
+    switcher: ModeSwitcher, *, is_new: bool = False, parts: tuple[str, ...] = ()
+) -> RecordingPlan:
     """One that is played once it has been recorded."""
-    return Shoot(partial(play, machine), is_new, parts)
+    return RecordingPlan(partial(play, switcher), is_new, parts)
 
 
-def another_take_button(machine: Machine) -> Button:
+def another_take_button(switcher: ModeSwitcher) -> Button:
     return Button(
-        "Record another take", lambda: machine.enter(Armed(machine, shoot_of(machine, is_new=True)))
+        "Record another take", lambda: switcher.enter(Armed(switcher, recording_plan(switcher, is_new=True)))
     )
 
 
 class Playing(Viewing):
     button = "Play"
-    finger_points = False
+    touch_hovers = False
 
     @property
     @abstractmethod
@@ -100,14 +102,14 @@ class Playing(Viewing):
         return self.session.clock.within(self.duration)
 
     def begin(self) -> None:
-        self.keep_up()
+        self.update()
 
     @property
     def camera_seconds(self) -> float | None:
         return self.seconds
 
     @property
-    def wake(self) -> float | None:
+    def redraw_in(self) -> float | None:
         return 0 if self.session.clock.is_running else None
 
     def seek(self, seconds: float) -> None:
@@ -119,7 +121,7 @@ class Playing(Viewing):
 
     def placing(self, *, anywhere: bool = False) -> Mode:
         self.seek(self.seconds)
-        return Placing(self.machine, anywhere=anywhere, returns=isinstance(self, PlayingClip))
+        return Placing(self.switcher, anywhere=anywhere, returns=isinstance(self, PlayingClip))
 
     def shortcuts(self) -> Mapping[str, Action]:
         steps = {"ArrowLeft": self.seconds - FRAME_SECONDS, "ArrowRight": self.seconds + FRAME_SECONDS}
@@ -151,17 +153,17 @@ class PlayingTake(Playing):
     def duration(self) -> float:
         return self._take.duration
 
-    def keep_up(self) -> None:
+    def update(self) -> None:
         if self.session.take is None:
-            self.machine.go_home()
+            self.switcher.enter_default()
 
-    def shown(self) -> Shown:
+    def shown(self) -> ShownPose:
         session, time = self.session, self._take.times[0] + self.seconds
-        cursor, clip = self._take(time), session.blending.animated(self._take)
-        session.viewpoint.watch(clip, reframe=self._take._travels)
-        blend = clip and session.blending.attempt(lambda: (clip(time), session.space.weights(cursor)))
+        cursor, clip = self._take(time), session.blender.animated(self._take)
+        session.camera.watch(clip, reframe=self._take._travels)
+        blend = clip and session.blender.attempt(lambda: (clip(time), session.space.weights(cursor)))
         pose, weights = blend or (session.model.rest, None)
-        return Shown(pose, weights, cursor)
+        return ShownPose(pose, weights, cursor)
 
     def hints(self) -> list[str]:
         return [self._pause_hint, "R records it again", "V goes back", "Drag a marker to move its key"]
@@ -174,7 +176,7 @@ class PlayingTake(Playing):
         drawn: list[Shape] = []
         for path, color in self._colored_paths:
             points = np.vstack(
-                [path.points[: -1 : math.ceil(len(path.points) / MOST_PATH_POINTS)], path.points[-1]]
+                [path.points[: -1 : math.ceil(len(path.points) / MAX_PATH_POINTS)], path.points[-1]]
             )
             pixels = self.session.pad.pixels(points)
             drawn += [
@@ -183,7 +185,7 @@ class PlayingTake(Playing):
             ]
         return drawn
 
-    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
+    def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
         time, drawn = self._take.times[0] + self.seconds, list[Shape]()
         for path, color in self._colored_paths:
             cursor = self.session.pad.pixels(path(time)).tolist()
@@ -194,7 +196,7 @@ class PlayingTake(Playing):
         return Button("Edit the take", menu=Menu("take", self._menu))
 
     def _menu(self) -> list[Control]:
-        take, machine, edit = self._take, self.machine, self._edit
+        take, switcher, edit = self._take, self.switcher, self._edit
         now, first, last = take.times[0] + self.seconds, take.times[0], take.times[-1]
         return [
             TextField("Name", self.name, self._rename, "Name"),
@@ -218,15 +220,15 @@ class PlayingTake(Playing):
                 )
                 for names in take._passes
             ),
-            another_take_button(machine),
+            another_take_button(switcher),
             Button("Delete the take", lambda: self.session.space.takes.pop(self.name)),
         ]
 
     def _parts(self) -> list[Button]:
-        rig, machine = self.session.model.rig, self.machine
+        rig, switcher = self.session.model.rig, self.switcher
 
         def record(*parts: str) -> None:
-            machine.enter(CountIn(machine, shoot_of(machine, parts=parts)))
+            switcher.enter(CountIn(switcher, recording_plan(switcher, parts=parts)))
 
         morphs = [Button("All the morphs", partial(record, *rig.morph_groups))] if rig.morph_names else []
         return morphs + node_buttons(rig, self.session.node, lambda node: record(rig.names[node]))
@@ -250,8 +252,8 @@ class PlayingTake(Playing):
         if is_on:
             feet_of(session.model)  # so that a figure with none is refused now
         self._edit(partial(with_travel, travelling=is_on), 0)
-        session.viewpoint.set_following(is_on)
-        session.switches.ground |= is_on
+        session.camera.set_following(is_on)
+        session.options.ground |= is_on
 
     def _rename(self, name: str) -> None:
         session = self.session
@@ -287,15 +289,15 @@ class PlayingClip(Playing):
     def duration(self) -> float:
         return self._clip.duration
 
-    def keep_up(self) -> None:
+    def update(self) -> None:
         if self.name in self.session.model.clips:
-            self.session.viewpoint.watch(self._clip, reframe=True)
+            self.session.camera.watch(self._clip, reframe=True)
             self.session.clip_seconds = self.seconds
         else:
-            self.machine.go_home()
+            self.switcher.enter_default()
 
-    def shown(self) -> Shown:
-        return Shown(self._clip(self._clip.start + self.seconds))
+    def shown(self) -> ShownPose:
+        return ShownPose(self._clip(self._clip.start + self.seconds))
 
     def hints(self) -> list[str]:
         return [
@@ -309,13 +311,13 @@ class PlayingClip(Playing):
         return Button("Use the clip", menu=Menu("clip", self._menu))
 
     def _menu(self) -> list[Control]:
-        machine = self.machine
+        switcher = self.switcher
 
         def pin() -> None:
-            machine.enter(Placing(machine, Cycle(self._clip, 0), self.name, returns=True))
+            switcher.enter(Placing(switcher, Cycle(self._clip, 0), self.name, returns=True))
 
         return [
-            Button("Take this frame as a key", lambda: machine.enter(self.placing()), "P"),
+            Button("Take this frame as a key", lambda: switcher.enter(self.placing()), "P"),
             Button("Pin the whole clip as a key", pin).only_if(self.duration),
             Button(
                 "Fit a pad to it",
@@ -333,7 +335,7 @@ class PlayingClip(Playing):
             PoseSpace.from_clips, keys=keys, dims=session.dims, scheme=state.scheme, rotation=state.rotation
         )
 
-        def work() -> Ending:
+        def work() -> Completion:
             return partial(adopt, fit(state.model, {name: clip}))
 
         def adopt(space: PoseSpace) -> str:
@@ -345,7 +347,7 @@ class PlayingClip(Playing):
                 replace(now, keys=fitted.keys, takes=fitted.takes, is_in_place=fitted.is_in_place)
             )
             session.reconcile()
-            play_take(self.machine, name)
+            play_take(self.switcher, name)
             return f"Fitted {len(space)} keys to {name}. Undo brings back what was here."
 
         session.start_job(lambda: Job(f"Fitting a pad to {name}", f"No pad was fitted to {name}", work))

@@ -11,13 +11,13 @@ from morphpose._base.messages import listed
 from morphpose._editor import shapes
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
-from morphpose._editor.modes.mode import Machine, Mode, Shown
+from morphpose._editor.modes.mode import Mode, ModeSwitcher, ShownPose
 from morphpose._editor.modes.rigging import Parenting, Pivoting, guess_joints, set_parent
 from morphpose._editor.shapes import Line, Shape, cross
 from morphpose._editor.ui.controls import Action, Button, Menu, Row, Slider, number_field, slider_row
 from morphpose._editor.ui.node_tree import node_buttons
-from morphpose._editor.view3d.gizmo import Handle, angles_from, restored, with_angles
-from morphpose._editor.view3d.grabbing import Pull, grab, grabbed_node, rides_on_pins, with_pins_held
+from morphpose._editor.view3d.gizmo import Gizmo, angles_from, restored, with_angles
+from morphpose._editor.view3d.grabbing import PoseForPixel, grab, grabbed_node, moves_hips, with_pins_held
 from morphpose._editor.view3d.picking import hit_at
 from morphpose._spaces.leading import lead_with
 from morphpose.motion._body import body_of
@@ -29,10 +29,10 @@ RING_COLORS = shapes.RED, shapes.GREEN, shapes.BLUE
 
 class Posing(Mode):
     button = "Pose"
-    selects = True
+    has_selection = True
 
-    def __init__(self, machine: Machine, key: str) -> None:
-        super().__init__(machine)
+    def __init__(self, switcher: ModeSwitcher, key: str) -> None:
+        super().__init__(switcher)
         self.posed_key = key
 
     def begin(self) -> None:
@@ -40,17 +40,17 @@ class Posing(Mode):
         self.session.key = self.posed_key
         self.session.clock.run_from(0)
 
-    def keep_up(self) -> None:
+    def update(self) -> None:
         if self.posed_key not in self.session.space.names:
-            self.machine.go_home()
+            self.switcher.enter_default()
 
-    def shown(self) -> Shown:
+    def shown(self) -> ShownPose:
         if cycle := self.session.cycle_of(self.posed_key):
-            return Shown(cycle(np.array(self.session.clock.seconds / cycle.clip.duration)))
-        return Shown(self.session.pose_of(self.posed_key))
+            return ShownPose(cycle(np.array(self.session.clock.seconds / cycle.clip.duration)))
+        return ShownPose(self.session.pose_of(self.posed_key))
 
     @property
-    def wake(self) -> float | None:
+    def redraw_in(self) -> float | None:
         return 0 if self.session.cycle_of(self.posed_key) else None
 
     def hints(self) -> list[str]:
@@ -68,38 +68,36 @@ class Posing(Mode):
             "Right drag orbits",
         ]
 
-    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
-        handle = self._handle(shown.pose)
-        lit, _ = (pointer and handle.ring_at(pointer)) or (None, 0)
+    def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
+        gizmo = self._gizmo(shown.pose)
+        hovered, _ = (pointer and gizmo.ring_at(pointer)) or (None, 0)
         rings = (
-            Line(pixels, color, 3.5) if axis == lit else Line(pixels, color + "b0", 1.6)
-            for axis, ((_, pixels), color) in enumerate(zip(handle.rings, RING_COLORS, strict=True))
+            Line(pixels, color, 3.5) if axis == hovered else Line(pixels, color + "b0", 1.6)
+            for axis, ((_, pixels), color) in enumerate(zip(gizmo.rings, RING_COLORS, strict=True))
         )
-        return [*rings, *cross(handle.lens.pixels(handle.pivot).tolist())]
+        return [*rings, *cross(gizmo.viewport.pixels(gizmo.pivot).tolist())]
 
     # The mouse and the keys
 
     def left_drag(self, pixel: Pixel) -> Drag:
-        session, handle = self.session, self._handle()
+        session, gizmo = self.session, self._gizmo()
         if key := session.key_at(pixel):
-            drag = self._drag(handle, pixel, partial(handle.turned, pixel))
-            drag.click = lambda: self.machine.enter(Posing(self.machine, key))
+            drag = self._drag(gizmo, pixel, partial(gizmo.rotated, pixel))
+            drag.click = lambda: self.switcher.enter(Posing(self.switcher, key))
             return drag
-        if ring := handle.ring_at(pixel):
-            return self._drag(handle, pixel, partial(handle.ringed, *ring, pixel))
-        if handle.is_on_cross(pixel) and rides_on_pins(session.model, session.node) and session.space.pins:
+        if ring := gizmo.ring_at(pixel):
+            return self._drag(gizmo, pixel, partial(gizmo.rotated_by_ring, *ring, pixel))
+        if gizmo.is_on_cross(pixel) and moves_hips(session.model, session.node) and session.space.pins:
             return self.middle_drag(pixel)
-        if hit := hit_at(session.model, handle.pose, handle.lens, pixel):
+        if hit := hit_at(session.model, gizmo.pose, gizmo.viewport, pixel):
             session.node = grabbed_node(session.model, hit.node, session.node)
-            handle = self._handle()
-            return self._drag(
-                handle, pixel, grab(handle, hit.point, pixel, has_pins=bool(session.space.pins))
-            )
-        return self._drag(handle, pixel, partial(handle.turned, pixel))
+            gizmo = self._gizmo()
+            return self._drag(gizmo, pixel, grab(gizmo, hit.point, pixel, has_pins=bool(session.space.pins)))
+        return self._drag(gizmo, pixel, partial(gizmo.rotated, pixel))
 
     def middle_drag(self, pixel: Pixel) -> Drag:
-        handle = self._handle()
-        return self._drag(handle, pixel, partial(handle.moved, handle.pivot, pixel))
+        gizmo = self._gizmo()
+        return self._drag(gizmo, pixel, partial(gizmo.translated, gizmo.pivot, pixel))
 
     def shortcuts(self) -> Mapping[str, Action]:
         node, parents = self.session.node, self.session.model.rig.parents.tolist()
@@ -111,12 +109,12 @@ class Posing(Mode):
         }
         return {"X": self._reset_piece} | {key: partial(self._select, own) for key, own in neighbours.items()}
 
-    def _handle(self, pose: Pose | None = None) -> Handle:
-        return Handle(self.session.model, pose or self.shown().pose, self.session.node, self.lens)
+    def _gizmo(self, pose: Pose | None = None) -> Gizmo:
+        return Gizmo(self.session.model, pose or self.shown().pose, self.session.node, self.viewport)
 
-    def _drag(self, handle: Handle, start: Pixel, pull: Pull) -> Drag:
+    def _drag(self, gizmo: Gizmo, start: Pixel, pose_for: PoseForPixel) -> Drag:
         def step(end: Pixel) -> None:
-            self._repose(handle.pose, handle.pose if end == start else pull(end))
+            self._repose(gizmo.pose, gizmo.pose if end == start else pose_for(end))
 
         return Drag(start, step, click=lambda: None)
 
@@ -138,7 +136,7 @@ class Posing(Mode):
 
     # The side panel
 
-    def side(self) -> tuple[Sequence[Row], Sequence[Row]]:
+    def side_panel(self) -> tuple[Sequence[Row], Sequence[Row]]:
         session, pose = self.session, self.shown().pose
         rig, rest = pose.rig, session.model.rest
         angles = angles_from(rest, pose, session.node)
@@ -175,7 +173,7 @@ class Posing(Mode):
         return [self.session.model.rig.index(name) for name in self.session.space.pins]
 
     def _piece_menu(self) -> list[Button]:
-        session, machine, node = self.session, self.machine, self.session.node
+        session, switcher, node = self.session, self.switcher, self.session.node
         has_limb = body_of(session.model).limb_above(node)
         return [
             Button("Reset the piece", self._reset_piece, "X"),
@@ -185,8 +183,8 @@ class Posing(Mode):
                 partial(lead_with, session.space, node),
                 active=node == session.leader,
             ).only_if(has_limb),
-            Button("Move its pivot alone", lambda: machine.enter(Pivoting(machine))),
-            Button("Set its parent", lambda: machine.enter(Parenting(machine))),
+            Button("Move its pivot alone", lambda: switcher.enter(Pivoting(switcher))),
+            Button("Set its parent", lambda: switcher.enter(Parenting(switcher))),
             Button("Free it from its parent", partial(set_parent, session, None)).only_if(
                 session.model.rig.parents[node] >= 0
             ),

@@ -8,7 +8,7 @@ from morphpose._animation.take import Take
 from morphpose._base.arrays import F64
 
 RATE = 25  # samples a second
-LONGEST_MOVE = 0.08  # seconds; a pointer that has been silent for longer was at rest
+MAX_MOVE_SECONDS = 0.08  # seconds; a pointer that has been silent for longer was at rest
 
 
 class Recorder:
@@ -19,8 +19,8 @@ class Recorder:
         self._points = [point]
 
     def add(self, seconds: float, point: F64) -> None:
-        if seconds - LONGEST_MOVE > self._times[-1]:
-            self._times.append(seconds - LONGEST_MOVE)
+        if seconds - MAX_MOVE_SECONDS > self._times[-1]:
+            self._times.append(seconds - MAX_MOVE_SECONDS)
             self._points.append(self._points[-1])
         self._times.append(seconds)
         self._points.append(point)

@@ -11,17 +11,17 @@ from morphpose._base.names import unique_names
 from morphpose._editor import shapes
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
-from morphpose._editor.modes.mode import Machine, Mode, Shown
+from morphpose._editor.modes.mode import Mode, ModeSwitcher, ShownPose
 from morphpose._editor.modes.recorder import Recorder
 from morphpose._editor.modes.viewing import Viewing
 from morphpose._editor.shapes import Line, Shape, disc
 from morphpose._editor.typeface import label
 
-COUNT = 3  # seconds
-MOST_PATH_POINTS = 1500
+COUNT_IN_SECONDS = 3  # seconds
+MAX_PATH_POINTS = 1500
 
 
-class Shoot(NamedTuple):
+class RecordingPlan(NamedTuple):
     """What is to be recorded: the current take again, a new one, or a second pass for some `parts`."""
 
     play: Callable[[], object]  # what comes after
@@ -29,93 +29,95 @@ class Shoot(NamedTuple):
     parts: tuple[str, ...] = ()  # nodes and morphs
 
 
-class Rehearsing(Viewing):
+class RecordingBase(Viewing):
     """The pointer blends, and the markers can't be touched."""
 
     button = "Record"
     is_recording = can_cancel = True
 
-    def __init__(self, machine: Machine, shoot: Shoot) -> None:
-        super().__init__(machine)
-        self.shoot, self._dims, self._takes = shoot, self.session.dims, self.session.state.takes
-        self._base = self.session.take if shoot.parts else None  # what a second pass lies over
-        self._still = self._base and with_travel(self._base, travelling=False)
+    def __init__(self, switcher: ModeSwitcher, plan: RecordingPlan) -> None:
+        super().__init__(switcher)
+        self.plan, self._dims, self._takes = plan, self.session.dims, self.session.state.takes
+        self._base = self.session.take if plan.parts else None  # what a second pass lies over
+        self._base_in_place = self._base and with_travel(self._base, travelling=False)
 
     def begin(self) -> None:
         super().begin()
         self.session.clock.run_from(0)
 
-    def resumed(self) -> Mode:
-        return Viewing(self.machine)
+    def return_mode(self) -> Mode:
+        return Viewing(self.switcher)
 
     @property
     def _is_current(self) -> bool:
         """False once the pad or the takes have been changed from elsewhere, as by a tab that was reloaded."""
         return self._dims == self.session.dims and self._takes is self.session.state.takes
 
-    def keep_up(self) -> None:
+    def update(self) -> None:
         if not self._is_current:
-            self.machine.go_home()
+            self.switcher.enter_default()
 
-    def _shown_at(self, seconds: float) -> Shown:
-        live, blending = super().shown(), self.session.blending
-        if not (clip := self._still and blending.animated(self._still)):
+    def _shown_at(self, seconds: float) -> ShownPose:
+        live, blender = super().shown(), self.session.blender
+        if not (clip := self._base_in_place and blender.animated(self._base_in_place)):
             return live
-        layered = clip.layer(Clip.from_keys([live.pose], [0]), self.shoot.parts)
-        return live._replace(pose=blending.attempt(lambda: layered(clip.start + seconds)) or live.pose)
+        layered = clip.layer(Clip.from_keys([live.pose], [0]), self.plan.parts)
+        return live._replace(pose=blender.attempt(lambda: layered(clip.start + seconds)) or live.pose)
 
 
-class Armed(Rehearsing):
+class Armed(RecordingBase):
     """After the Record button. Recording can't start at once, as the pointer is still on that."""
 
-    finger_points = False
+    touch_hovers = False
 
     def hints(self) -> list[str]:
         return ["Drag among the keys to record, and let go to play", "Or click for a count-in", "Esc cancels"]
 
     def left_drag(self, pixel: Pixel) -> Drag:
-        self.machine.enter(recording := Recording(self.machine, self.shoot, is_dragged=True))
+        self.switcher.enter(recording := Recording(self.switcher, self.plan, is_dragged=True))
 
         def count_in() -> None:
             recording.cancel()
-            self.machine.enter(CountIn(self.machine, self.shoot))
+            self.switcher.enter(CountIn(self.switcher, self.plan))
 
-        return Drag(pixel, click=count_in, end=self.shoot.play)
+        return Drag(pixel, click=count_in, end=self.plan.play)
 
 
-class CountIn(Rehearsing):
-    finger_points = True
+class CountIn(RecordingBase):
+    touch_hovers = True
 
-    def keep_up(self) -> None:
-        super().keep_up()
-        if self.machine.mode is self and (late := self.session.clock.seconds - COUNT) >= 0:
-            self.machine.enter(Recording(self.machine, self.shoot))
+    def update(self) -> None:
+        super().update()
+        if self.switcher.mode is self and (late := self.session.clock.seconds - COUNT_IN_SECONDS) >= 0:
+            self.switcher.enter(Recording(self.switcher, self.plan))
             self.session.clock.run_from(late)
 
-    def shown(self) -> Shown:
+    def shown(self) -> ShownPose:
         return self._shown_at(0)
 
     @property
-    def wake(self) -> float | None:
-        return 0 if super().wake == 0 else 1 - self.session.clock.seconds % 1
+    def redraw_in(self) -> float | None:
+        return 0 if super().redraw_in == 0 else 1 - self.session.clock.seconds % 1
 
     def hints(self) -> list[str]:
         return ["Move the mouse to where the take should start", "Esc cancels"]
 
-    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
+    def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
         x, y = self.session.size[0] / 2, 84
-        digit = label(0, y, str(math.ceil(COUNT - self.session.clock.seconds)), shapes.PAPER, 60, 40)
+        digit = label(
+            0, y, str(math.ceil(COUNT_IN_SECONDS - self.session.clock.seconds)), shapes.PAPER, 60, 40
+        )
         return [disc((x, y), 32, shapes.RED), digit._replace(x=x - digit.width / 2)]
 
     def left_drag(self, pixel: Pixel) -> None:
         return None
 
 
-class Recording(Rehearsing):
-    finger_points = True
+class Recording(RecordingBase):
+    touch_hovers = True
 
-    def __init__(self, machine: Machine, shoot: Shoot, *, is_dragged: bool = False) -> None:
-        super().__init__(machine, shoot)
+    def __init__(self, switcher: ModeSwitcher, plan: RecordingPlan, *, is_dragged: bool = False) -> None:
+        super().__init__(switcher, plan)
         self.session.on_pad = True
         self._recorder: Recorder | None = Recorder(self.session.eased_cursor)
         self._is_dragged = self.can_cancel = is_dragged
@@ -124,10 +126,10 @@ class Recording(Rehearsing):
         self._recorder = None
         super().cancel()
 
-    def keep_up(self) -> None:
-        super().keep_up()
-        if self.machine.mode is self and self._base and self.session.clock.seconds >= self._base.duration:
-            self.shoot.play()
+    def update(self) -> None:
+        super().update()
+        if self.switcher.mode is self and self._base and self.session.clock.seconds >= self._base.duration:
+            self.plan.play()
 
     def end(self) -> None:
         if not (self._recorder and self._is_current):
@@ -139,14 +141,14 @@ class Recording(Rehearsing):
         self.session.space._store.commit()
 
     def _keep_pass(self, base: Take, path: Take) -> None:
-        session, parts = self.session, self.shoot.parts
+        session, parts = self.session, self.plan.parts
         others = {names: own for names, own in base._passes.items() if names != parts}
         session.space.takes[session.take_name] = with_passes(base, {**others, parts: path})
         session.say(f"Recorded a second pass for {listed(parts, 3)}.")
 
     def _keep_take(self, take: Take, *, has_moved: bool) -> None:
         session = self.session
-        old = None if self.shoot.is_new else session.take
+        old = None if self.plan.is_new else session.take
         if old and not has_moved:
             session.say("The pointer never moved, so the take is as it was.")
             return
@@ -155,13 +157,13 @@ class Recording(Rehearsing):
         session.space.takes[session.take_name] = with_travel(take, travelling=bool(old and old._travels))
         session.say("Recorded a new take. Undo brings back the last one." if old else "Recorded a take.")
 
-    def shown(self) -> Shown:
+    def shown(self) -> ShownPose:
         self.session.on_pad = True  # the buttons are no obstacle to a performance
         return self._shown_at(self.session.clock.seconds)
 
     @property
-    def wake(self) -> float | None:
-        return 0 if self._base or super().wake == 0 else 0.25
+    def redraw_in(self) -> float | None:
+        return 0 if self._base or super().redraw_in == 0 else 0.25
 
     def hints(self) -> list[str]:
         seconds = f"{self.session.clock.seconds:.0f}" + (
@@ -171,7 +173,7 @@ class Recording(Rehearsing):
         return [f"Recording, {seconds} s", "Move the mouse among the keys", stop]
 
     def paths(self) -> list[Shape]:
-        trails = [self._recorder.trail(MOST_PATH_POINTS)] if self._recorder else []
+        trails = [self._recorder.trail(MAX_PATH_POINTS)] if self._recorder else []
         return [Line(self.session.pad.pixels(trail), shapes.RED, 1.5) for trail in trails]
 
     def pointer_moved(self) -> None:
@@ -179,4 +181,4 @@ class Recording(Rehearsing):
             self._recorder.add(self.session.clock.seconds, self.session.eased_cursor)
 
     def left_drag(self, pixel: Pixel) -> None:
-        self.shoot.play()
+        self.plan.play()

@@ -7,7 +7,7 @@ import numpy as np
 from morphpose._base.arrays import F64
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
-from morphpose._editor.modes.mode import Machine, Mode, Shown
+from morphpose._editor.modes.mode import Mode, ModeSwitcher, ShownPose
 from morphpose._editor.session import Session
 from morphpose._editor.shapes import Shape, cross
 from morphpose._editor.ui.controls import Action
@@ -28,29 +28,29 @@ def guess_joints(session: Session) -> None:
 
 def set_parent(session: Session, parent: int | None) -> None:
     names = session.model.rig.names
-    node, above = names[session.node], None if parent is None else names[parent]
-    rejoint(session, EditJoints({node: above}, {}))
-    session.say(f"{node} now hangs from {above or 'nothing'}.")
+    node, parent_name = names[session.node], None if parent is None else names[parent]
+    rejoint(session, EditJoints({node: parent_name}, {}))
+    session.say(f"{node} now hangs from {parent_name or 'nothing'}.")
 
 
 class Rigging(Mode):
     """One change to the selected piece, after which it goes back to the mode that it came from."""
 
     button = "Pose"
-    selects = can_cancel = True
+    has_selection = can_cancel = True
 
-    def __init__(self, machine: Machine) -> None:
-        super().__init__(machine)
-        self._back = machine.mode
+    def __init__(self, switcher: ModeSwitcher) -> None:
+        super().__init__(switcher)
+        self._previous = switcher.mode
 
-    def keep_up(self) -> None:
-        self._back.keep_up()
+    def update(self) -> None:
+        self._previous.update()
 
-    def resumed(self) -> Mode:
-        return self._back
+    def return_mode(self) -> Mode:
+        return self._previous
 
-    def shown(self) -> Shown:
-        return self._back.shown()
+    def shown(self) -> ShownPose:
+        return self._previous.shown()
 
     def shortcuts(self) -> Mapping[str, Action]:
         return {}
@@ -63,12 +63,12 @@ class Rigging(Mode):
     def _frame(self) -> F64:
         return np.array(self.session.model.transforms(self.shown().pose)[self.session.node])
 
-    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
-        return cross(self.lens.pixels(self._frame[:3, 3]).tolist())
+    def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
+        return cross(self.viewport.pixels(self._frame[:3, 3]).tolist())
 
 
 class Pivoting(Rigging):
-    _held: Pixel | None = None
+    _dragged_to: Pixel | None = None
 
     def hints(self) -> list[str]:
         return [
@@ -77,16 +77,16 @@ class Pivoting(Rigging):
             "Esc cancels",
         ]
 
-    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
-        return cross(self._held) if self._held else super().handles(shown, pointer)
+    def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
+        return cross(self._dragged_to) if self._dragged_to else super().overlays(shown, pointer)
 
     def left_drag(self, pixel: Pixel) -> Drag:
-        self._held = pixel
-        return Drag(pixel, lambda end: setattr(self, "_held", end), self._drop, self._drop)
+        self._dragged_to = pixel
+        return Drag(pixel, lambda end: setattr(self, "_dragged_to", end), self._drop, self._drop)
 
     def _drop(self) -> None:
         frame, session = self._frame, self.session
-        point = self.lens.points(self._held or session.pointer, self.lens.depths(frame[:3, 3]))
+        point = self.viewport.points(self._dragged_to or session.pointer, self.viewport.depths(frame[:3, 3]))
         at_rest = session.model.transforms()[session.node] @ np.linalg.pinv(frame) @ (*point, 1)
         self.cancel()
         rejoint(session, EditJoints({}, in_rig_frame({self._name: at_rest[:3]}, session.model._conversion)))
@@ -102,7 +102,7 @@ class Parenting(Rigging):
         return drag
 
     def _choose(self, pixel: Pixel) -> None:
-        hit = hit_at(self.session.model, self.shown().pose, self.lens, pixel)
+        hit = hit_at(self.session.model, self.shown().pose, self.viewport, pixel)
         self.cancel()
         if hit:
             set_parent(self.session, hit.node)

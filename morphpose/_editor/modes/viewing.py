@@ -7,25 +7,25 @@ import numpy as np
 from morphpose._base.arrays import F64
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
-from morphpose._editor.modes.mode import Mode, Shown
+from morphpose._editor.modes.mode import Mode, ShownPose
 from morphpose._editor.modes.posing import Posing
 from morphpose._editor.shapes import FAINT, Shape, disc
-from morphpose._editor.view3d.pads import SolidPad
+from morphpose._editor.view3d.pads import SpatialMapping
 
 
 class Viewing(Mode):
     button = "View"
 
     @property
-    def finger_points(self) -> bool:  # type: ignore[override]
+    def touch_hovers(self) -> bool:  # type: ignore[override]
         return len(self.session.space) > 1
 
-    def shown(self) -> Shown:
+    def shown(self) -> ShownPose:
         session, cursor = self.session, self.session.eased_cursor
-        return Shown(*session.blending.at(cursor, session.clock.now), cursor if session.on_pad else None)
+        return ShownPose(*session.blender.at(cursor, session.clock.now), cursor if session.on_pad else None)
 
     @property
-    def wake(self) -> float | None:
+    def redraw_in(self) -> float | None:
         return 0 if self.session.state.keys.has_clips else None
 
     def hints(self) -> list[str]:
@@ -43,7 +43,7 @@ class Viewing(Mode):
             "Click a marker to edit it, or drag it" + (" or its shadow" if session.dims == 3 else ""),
         ]
 
-    def handles(self, shown: Shown, pointer: Pixel | None) -> list[Shape]:
+    def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
         """Where the cursor has stopped short of the pointer, a ring shows it."""
         if shown.cursor is None or np.array_equal(shown.cursor, self.session.cursor):
             return []
@@ -53,7 +53,7 @@ class Viewing(Mode):
         session, pad = self.session, self.session.pad
         if key := session.key_at(pixel):
             return key_drag(self, key, pixel, pad.dragged)
-        if isinstance(pad, SolidPad) and (key := session.key_at(pixel, pad.shadows(session.sites))):
+        if isinstance(pad, SpatialMapping) and (key := session.key_at(pixel, pad.shadows(session.sites))):
             return key_drag(self, key, pixel, pad.dragged_by_shadow)
         return super().left_drag(pixel)
 
@@ -66,4 +66,4 @@ def key_drag(mode: Mode, key: str, start: Pixel, dragged: Callable[[F64, Pixel],
     def step(end: Pixel) -> None:
         session.set_key(key, *session.led_to(dragged(site, end), pose))
 
-    return Drag(start, step, click=lambda: mode.machine.enter(Posing(mode.machine, key)))
+    return Drag(start, step, click=lambda: mode.switcher.enter(Posing(mode.switcher, key)))

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from morphpose._base.files import is_same_file
-from morphpose._editor.jobs import Ending, Job
-from morphpose._editor.modes.mode import Machine
+from morphpose._editor.jobs import Completion, Job
+from morphpose._editor.modes.mode import ModeSwitcher
 from morphpose._editor.session import Message
 from morphpose._editor.storage.project_file import ProjectFile, unused_path
 from morphpose._editor.ui.controls import Button, Control, Menu, TextField
@@ -20,9 +20,14 @@ from morphpose._video.record import record
 Report = Callable[[str, bool], None]  # a line that is worth keeping, and whether it tells of a failure
 
 
-class Files:
-    def __init__(self, machine: Machine, project: ProjectFile, report: Report) -> None:
-        self._machine, self._session, self._project, self._report = machine, machine.session, project, report
+class FileCommands:
+    def __init__(self, switcher: ModeSwitcher, project: ProjectFile, report: Report) -> None:
+        self._switcher, self._session, self._project, self._report = (
+            switcher,
+            switcher.session,
+            project,
+            report,
+        )
         self._newer_copy = project.newer_copy()
 
     def save_button(self) -> Button:
@@ -40,7 +45,7 @@ class Files:
         )
 
     def _save(self, path: Path | None) -> None:
-        self._machine.end_recording()
+        self._switcher.end_recording()
         try:
             self._report(f"Saved {self._project.save(path)}", False)
         except (OSError, ValueError) as error:
@@ -94,29 +99,29 @@ class Files:
         ]
 
     def export_video(self) -> None:
-        self._machine.end_recording()
+        self._switcher.end_recording()
         session, space, name = self._session, copy(self._session.space), self._session.take_name
         if not session.take:
             session.say("There is no take to export yet. Press R, and move the mouse among the keys.")
             return
-        switches = session.switches
+        options = session.options
         write = partial(
             record,
             shading=session.shading,
             camera=space.camera,
-            ground=switches.ground,
-            skeleton=switches.bones,
+            ground=options.ground,
+            skeleton=options.bones,
         )
         self._start(".mp4", lambda path: write(space.model, space.animate(name), path))
 
     def _export(self, suffix: str) -> None:
-        self._machine.end_recording()
+        self._switcher.end_recording()
         self._start(suffix, partial(export, copy(self._session.space)))
 
     def _start(self, suffix: str, write: Callable[[Path], Path]) -> None:
         path = unused_path(self._project.stem, suffix).absolute()
 
-        def work() -> Ending:
+        def work() -> Completion:
             write(path)
             return lambda: f"Exported {path}"
 

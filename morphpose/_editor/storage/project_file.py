@@ -33,7 +33,7 @@ class ProjectFile:
             raise ValueError(f"{path} could never be saved: there is no folder {path.parent}")
         self._space, self._in_memory = space, in_memory
         self._chosen = path and path.absolute()
-        self._kept = space._state  # as the caller gave it, or as it was last saved here
+        self._baseline = space._state  # as the caller gave it, or as it was last saved here
 
     @property
     def path(self) -> Path | None:
@@ -49,12 +49,12 @@ class ProjectFile:
     @property
     def unsaved(self) -> bool:
         file = self._file
-        return not self._space._state.is_same_work(file.state if file else self._kept)
+        return not self._space._state.is_same_work(file.state if file else self._baseline)
 
     @property
     def needs_rescue(self) -> bool:
         """Whether any of the unsaved work was done since the editor opened."""
-        return self.unsaved and not self._space._state.is_same_work(self._kept)
+        return self.unsaved and not self._space._state.is_same_work(self._baseline)
 
     @property
     def has_changed_on_disk(self) -> bool:
@@ -76,7 +76,7 @@ class ProjectFile:
         """With a `path`, later saves go there too."""
         target, state = path or self.path or unused_path(self.stem, ".json"), self._space._state
         save_project(self._space, target)
-        self._chosen, self._kept = (self._chosen and target.absolute()), state
+        self._chosen, self._baseline = (self._chosen and target.absolute()), state
         return target.absolute()
 
     def newer_copy(self) -> Path | None:

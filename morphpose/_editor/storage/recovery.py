@@ -18,19 +18,19 @@ from morphpose._spaces.state import State
 
 
 @dataclass(eq=False)
-class Work:
+class RecoverableWork:
     space: PoseSpace
     base: State  # from which it started
-    holder: str = "An earlier widget"
-    edited: float = field(default_factory=time.time)
-    is_brought: bool = False  # into a later space, which is offered in its place
+    source: str = "An earlier widget"
+    edited_at: float = field(default_factory=time.time)
+    is_recovered: bool = False  # into a later space, which is offered in its place
 
     @property
     def contents(self) -> str:
         takes = self.space.takes
         return counted(len(self.space), "key") + (f" and {counted(len(takes), 'take')}" if takes else "")
 
-    def suits(self, model: Model) -> bool:
+    def is_for_model(self, model: Model) -> bool:
         """Whether it was done on this model, or on another load or version of it."""
         own, other = self.space.model._asset, model._asset
         if own.origin and other.origin and is_same_file(own.origin.file.path, other.origin.file.path):
@@ -48,61 +48,63 @@ class Work:
             raise ValueError(f"That work doesn't fit this model: {error.args[0]}") from error
 
 
-class EarlierWork:
+class Recovery:
     """What a space may be given, the latest first. All the views of one widget share it."""
 
-    def __init__(self, space: PoseSpace, works: Sequence[Work]) -> None:
+    def __init__(self, space: PoseSpace, candidates: Sequence[RecoverableWork]) -> None:
         self._space = space
-        self._works = [work for work in works if work.space is not space and work.suits(space.model)]
-        self._unanswered = [work for work in self._works if not work.is_brought]
-        self._skip_what_is_here()
+        self._candidates = [
+            work for work in candidates if work.space is not space and work.is_for_model(space.model)
+        ]
+        self._unanswered = [work for work in self._candidates if not work.is_recovered]
+        self._skip_redundant_offers()
 
     def offer(self, session: Session) -> Message | None:
         if not self._unanswered:
             return None
         work = self._unanswered[0]
         answers = (
-            Button("Bring them here", partial(self._bring, work, session)),
+            Button("Bring them here", partial(self._recover, work, session)),
             Button("Not now", partial(self._decline, session)),
         )
-        return Message(f"{work.holder} has {work.contents} for this model.", answers=answers)
+        return Message(f"{work.source} has {work.contents} for this model.", answers=answers)
 
     def buttons(self, session: Session) -> list[Button]:
         def items() -> list[Button]:
             return [
                 Button(
-                    f"{work.contents}, at {time.strftime('%H:%M:%S', time.localtime(work.edited))}",
-                    partial(self._bring, work, session),
+                    f"{work.contents}, at {time.strftime('%H:%M:%S', time.localtime(work.edited_at))}",
+                    partial(self._recover, work, session),
                     detail=listed(work.space.names, 4),
                 )
-                for work in self._works
+                for work in self._candidates
             ]
 
-        return [Button("Earlier work", menu=Menu("earlier work", items))] if self._works else []
+        return [Button("Earlier work", menu=Menu("earlier work", items))] if self._candidates else []
 
     def _decline(self, session: Session) -> None:
         self._unanswered = []
         session.say("It stays under More, in Earlier work.")
 
-    def _bring(self, work: Work, session: Session) -> None:
+    def _recover(self, work: RecoverableWork, session: Session) -> None:
         """As one edit, which can be undone."""
         self._unanswered = [own for own in self._unanswered if own is not work]
         session.restore(work.merged_into(self._space))
-        self._take_over(work)
-        work.is_brought = True
+        self._adopt_file(work)
+        work.is_recovered = True
         session.say(f"Brought {work.contents} here. Undo takes them away again.")
-        self._skip_what_is_here()
+        self._skip_redundant_offers()
 
-    def _take_over(self, work: Work) -> None:
+    def _adopt_file(self, work: RecoverableWork) -> None:
         """The space now has all of that work, so saving it over that work's file loses nothing."""
         store = self._space._store
         store.file = store.file or work.space._store.file
 
-    def _skip_what_is_here(self) -> None:
+    def _skip_redundant_offers(self) -> None:
         while self._unanswered:
             try:
                 if not self._unanswered[0].merged_into(self._space).is_same_work(self._space._state):
                     return
             except ValueError:  # the user hears of that on taking the offer
                 return
-            self._take_over(self._unanswered.pop(0))
+            self._adopt_file(self._unanswered.pop(0))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from morphpose._animation.blend import ROTATION_METHODS
-from morphpose._editor.modes.mode import Machine
+from morphpose._editor.modes.mode import ModeSwitcher
 from morphpose._editor.modes.placing import Placing
 from morphpose._editor.modes.playing import (
     Playing,
@@ -16,14 +16,14 @@ from morphpose._editor.modes.playing import (
     play,
     play_clip,
     play_take,
-    shoot_of,
+    recording_plan,
 )
 from morphpose._editor.modes.recording import Armed, CountIn, Recording
 from morphpose._editor.modes.rigging import guess_joints
 from morphpose._editor.session import Message
 from morphpose._editor.shapes import Box
-from morphpose._editor.storage.file_commands import Files
-from morphpose._editor.storage.recovery import EarlierWork
+from morphpose._editor.storage.file_commands import FileCommands
+from morphpose._editor.storage.recovery import Recovery
 from morphpose._editor.ui.controls import Action, Button, Menu, Note
 from morphpose._editor.ui.key_menu import delete_key, key_menu, pad_choices
 from morphpose._geometry.camera import angles_of
@@ -56,25 +56,27 @@ MOUSE_AND_KEYS = (
 
 
 class Commands:
-    def __init__(self, machine: Machine, files: Files, earlier: EarlierWork, close: Action | None) -> None:
-        self._machine, self._session, self._files, self._close = machine, machine.session, files, close
-        self._earlier = earlier
+    def __init__(
+        self, switcher: ModeSwitcher, files: FileCommands, recovery: Recovery, close: Action | None
+    ) -> None:
+        self._switcher, self._session, self._files, self._close = switcher, switcher.session, files, close
+        self._recovery = recovery
         self._schemes = {name: _catalog.get(name) for name in _catalog.NAMES}
 
     def offer(self) -> Message | None:
         """A question that stays, beside any message, until it is answered."""
-        return self._files.offer() or self._earlier.offer(self._session)
+        return self._files.offer() or self._recovery.offer(self._session)
 
     def modes(self) -> list[Button]:
-        machine = self._machine
+        switcher = self._switcher
         actions = (
             ("Pose", self._place, "P"),
-            ("View", machine.go_home, "V"),
+            ("View", switcher.enter_default, "V"),
             ("Record", self._arm, "R"),
             ("Play", self._play, "Space"),
         )
         return [
-            Button(name, action, shortcut, name == machine.mode.button, is_alarming=name == "Record")
+            Button(name, action, shortcut, name == switcher.mode.button, is_red=name == "Record")
             for name, action, shortcut in actions
         ]
 
@@ -85,24 +87,24 @@ class Commands:
         return [
             self._files.save_button(),
             Button("Undo", partial(self._step_history, -1), "Ctrl+Z").only_if(
-                history.can_undo or self._machine.mode.is_recording
+                history.can_undo or self._switcher.mode.is_recording
             ),
             Button("Redo", partial(self._step_history, 1), "Ctrl+Y").only_if(history.can_redo),
             *([Button("Clips", menu=Menu("clips", self._motions))] if has_clips else []),
-            Button(_catalog.label(session.space.scheme), menu=Menu("scheme", self._blends)),
+            Button(_catalog.label(session.space.scheme), menu=Menu("scheme", self._scheme_choices)),
             Button(session.shading, menu=Menu("shading", self._shadings)),
         ]
 
     def extras(self) -> list[Button]:
-        session, machine = self._session, self._machine
+        session, switcher = self._session, self._switcher
         return [
             Button("Save as", shortcut="Ctrl+Shift+S", menu=self._files.save_as_menu()),
-            *self._earlier.buttons(session),
+            *self._recovery.buttons(session),
             Button("Export", menu=Menu("export", self._files.exports)),
-            Button("Show", menu=Menu("show", self._sights)),
+            Button("Show", menu=Menu("show", self._display_options)),
             Button("Camera", menu=Menu("camera", self._cameras)),
             Button(f"Pad: {session.dims}D", menu=Menu("pad", partial(pad_choices, session))),
-            another_take_button(machine),
+            another_take_button(switcher),
             session.switch("Count in after R", "count_in"),
             Button("Guess the joints of loose parts", partial(guess_joints, session)),
             Button(
@@ -121,92 +123,92 @@ class Commands:
             "Delete": self._delete,
             "Backspace": self._delete,
             "F2": self._rename,
-            "I": lambda: _choose_next(self._blends()[1:]),
+            "I": lambda: _choose_next(self._scheme_choices()[1:]),
             "H": lambda: _choose_next(self._shadings()),
             "C": self._next_clip,
-            **self._machine.mode.shortcuts(),
+            **self._switcher.mode.shortcuts(),
         }
         if shortcut in unlisted:
             return Button(shortcut, unlisted[shortcut])
-        menus = self.modes, self.tools, self.extras, self._files.exports, self._sights, self._cameras
+        menus = self.modes, self.tools, self.extras, self._files.exports, self._display_options, self._cameras
         return next((button for menu in menus for button in menu() if button.shortcut == shortcut), None)
 
     # Modes
 
     def _place(self, *, anywhere: bool = False) -> None:
-        machine, mode = self._machine, self._machine.mode
+        switcher, mode = self._switcher, self._switcher.mode
         if not isinstance(mode, Placing):
-            machine.enter(
+            switcher.enter(
                 mode.placing(anywhere=anywhere)
                 if isinstance(mode, Playing)
-                else Placing(machine, anywhere=anywhere)
+                else Placing(switcher, anywhere=anywhere)
             )
 
     def _arm(self) -> None:
-        machine = self._machine
-        if machine.mode.is_recording:
-            machine.go_home()
+        switcher = self._switcher
+        if switcher.mode.is_recording:
+            switcher.enter_default()
         else:
-            machine.enter(Armed(machine, shoot_of(machine)))
+            switcher.enter(Armed(switcher, recording_plan(switcher)))
 
     def _record(self) -> None:
-        machine, mode = self._machine, self._machine.mode
+        switcher, mode = self._switcher, self._switcher.mode
         if isinstance(mode, Recording | CountIn):
-            machine.go_home()
+            switcher.enter_default()
         else:
-            shoot = mode.shoot if isinstance(mode, Armed) else shoot_of(machine)
-            machine.enter((CountIn if self._session.switches.count_in else Recording)(machine, shoot))
+            plan = mode.plan if isinstance(mode, Armed) else recording_plan(switcher)
+            switcher.enter((CountIn if self._session.options.count_in else Recording)(switcher, plan))
 
     def _play(self) -> None:
-        if isinstance(mode := self._machine.mode, Playing):
+        if isinstance(mode := self._switcher.mode, Playing):
             mode.toggle_pause()
         else:
-            play(self._machine)
+            play(self._switcher)
 
     def _next_clip(self) -> None:
-        if isinstance(self._machine.mode, PlayingClip):
+        if isinstance(self._switcher.mode, PlayingClip):
             _choose_next(self._clips())
         elif self._session.model.clips:
-            play_clip(self._machine, self._session.clip_name)
+            play_clip(self._switcher, self._session.clip_name)
 
     # Edits
 
     def _step_history(self, steps: int) -> None:
-        self._machine.end_recording()
+        self._switcher.end_recording()
         self._session.space._store.step_history(steps)
 
-    def _aimed_key(self, verb: str) -> str | None:
+    def _targeted_key(self, verb: str) -> str | None:
         session = self._session
-        key = self._machine.mode.posed_key or (session.key_at(session.pointer) if session.on_pad else None)
+        key = self._switcher.mode.posed_key or (session.key_at(session.pointer) if session.on_pad else None)
         if not key:
             session.say(f"To {verb} a key, point at its marker or click it first.")
         return key
 
     def _delete(self) -> None:
-        if key := self._aimed_key("delete"):
+        if key := self._targeted_key("delete"):
             delete_key(self._session, key)
 
     def _rename(self) -> None:
-        if key := self._aimed_key("rename"):
+        if key := self._targeted_key("rename"):
             self._session.menu = (
-                key_menu(self._machine, key, renaming=True),
+                key_menu(self._switcher, key, renaming=True),
                 Box(*self._session.marker_of(key), 0, 0),
             )
 
     # Menus
 
     def _motions(self) -> list[Button]:
-        session, is_playing = self._session, isinstance(self._machine.mode, PlayingTake)
+        session, is_playing = self._session, isinstance(self._switcher.mode, PlayingTake)
         takes = _choices(
-            list(session.takes), session.take_name if is_playing else None, partial(play_take, self._machine)
+            list(session.takes), session.take_name if is_playing else None, partial(play_take, self._switcher)
         )
         return [take._replace(shortcut="take") for take in takes] + self._clips()
 
     def _clips(self) -> list[Button]:
-        playing = self._session.clip_name if isinstance(self._machine.mode, PlayingClip) else None
-        return _choices(list(self._session.model.clips), playing, partial(play_clip, self._machine))
+        playing = self._session.clip_name if isinstance(self._switcher.mode, PlayingClip) else None
+        return _choices(list(self._session.model.clips), playing, partial(play_clip, self._switcher))
 
-    def _blends(self) -> list[Button]:
+    def _scheme_choices(self) -> list[Button]:
         space = self._session.space
         current = _catalog.label(space.scheme)
         if current in _catalog.NAMES and space.scheme != _catalog.get(current):
@@ -217,7 +219,7 @@ class Commands:
         )
         return [
             Button(f"Rotations: {_catalog.label(space.rotation)}", menu=Menu("rotations", self._rotations)),
-            *(own._replace(detail=_catalog.SUMMARIES.get(own.label, "Your own")) for own in schemes),
+            *(scheme._replace(detail=_catalog.SUMMARIES.get(scheme.label, "Your own")) for scheme in schemes),
         ]
 
     def _rotations(self) -> list[Button]:
@@ -228,12 +230,12 @@ class Commands:
     def _shadings(self) -> list[Button]:
         return _choices(SHADINGS, self._session.shading, partial(setattr, self._session, "shading"))
 
-    def _sights(self) -> list[Button]:
+    def _display_options(self) -> list[Button]:
         session = self._session
 
         def toggle_field() -> None:
-            session.switches.field = not session.switches.field
-            if session.switches.field:
+            session.options.field = not session.options.field
+            if session.options.field:
                 session.say(
                     "Red is the marked key's weight, and blue a negative one. Point at another marker."
                 )
@@ -242,26 +244,26 @@ class Commands:
             session.switch("The ground and the shadow", "ground", "G"),
             session.switch("The bones", "bones", "B"),
             session.switch("The keys' thumbnails", "thumbnails", "T"),
-            Button("A key's weight field", toggle_field, "W", session.switches.field),
+            Button("A key's weight field", toggle_field, "W", session.options.field),
         ]
 
     def _cameras(self) -> list[Button]:
-        viewpoint = self._session.viewpoint
+        camera = self._session.camera
 
-        def look_from(turn: float, elevation: float) -> None:
+        def look_from(from_front: float, elevation: float) -> None:
             model = self._session.model
-            azimuth = (round(angles_of(body_of(model).ahead, model.up)[0]) + turn + 180) % 360 - 180
-            self._machine.mode.look(
-                replace(self._machine.mode.lens.view, azimuth=azimuth, elevation=elevation)
+            azimuth = (round(angles_of(body_of(model).ahead, model.up)[0]) + from_front + 180) % 360 - 180
+            self._switcher.mode.move_camera(
+                replace(self._switcher.mode.viewport.view, azimuth=azimuth, elevation=elevation)
             )
 
-        follows = viewpoint.is_following
+        follows = camera.is_following
         return [
             Button("From the front", partial(look_from, 0, 0), "1"),
             Button("From the side", partial(look_from, 90, 0), "2"),
             Button("From above", partial(look_from, 0, 90), "3"),
-            Button("Follow the figure", partial(viewpoint.set_following, not follows), active=follows),
-            Button("Reset the camera", viewpoint.reset, "F"),
+            Button("Follow the figure", partial(camera.set_following, not follows), active=follows),
+            Button("Reset the camera", camera.reset, "F"),
         ]
 
 

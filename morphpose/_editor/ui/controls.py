@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from morphpose._editor.shapes import Box
 
 Action = Callable[[], object]
-PanelLook = Literal["bar", "card", "menu", "hints", "message", "error"]
+PanelStyle = Literal["bar", "card", "menu", "hints", "message", "error"]
 
 
 class Button(NamedTuple):
@@ -22,7 +22,7 @@ class Button(NamedTuple):
     menu: Menu | None = None
     detail: str = ""  # a second line
     depth: int = 0  # in a tree
-    is_alarming: bool = False
+    is_red: bool = False
     is_unsaved: bool = False  # a dot says that there is work for it to save
 
     def only_if(self, condition: object) -> Button:
@@ -59,12 +59,12 @@ class Note(NamedTuple):
     shortcut: str = ""
 
 
-class Meter(NamedTuple):
+class ProgressBar(NamedTuple):
     label: str
-    share: float
+    fraction: float
 
 
-Control = Button | TextField | Slider | Note | Meter
+Control = Button | TextField | Slider | Note | ProgressBar
 Row = Sequence[Control]
 
 
@@ -73,7 +73,7 @@ class Menu(NamedTuple):
     items: Callable[[], Sequence[Control]]  # asked for each frame while it is open
 
 
-class Placed(NamedTuple):
+class PlacedControl(NamedTuple):
     """The `id` is made of labels, so a click that arrives late never lands on another control."""
 
     id: str
@@ -85,9 +85,9 @@ class Panel(NamedTuple):
     """It scrolls if its content is taller than its box. The pointer passes through one that `is_inert`."""
 
     name: str
-    look: PanelLook
+    style: PanelStyle
     box: Box
-    items: list[Placed]
+    items: list[PlacedControl]
     content_height: float
     is_inert: bool = False
 

@@ -7,22 +7,22 @@ import numpy as np
 from morphpose._animation.take import with_points
 from morphpose._base.arrays import F64
 from morphpose._base.names import unique_names
-from morphpose._editor.modes.mode import Machine
+from morphpose._editor.modes.mode import ModeSwitcher
 from morphpose._editor.modes.placing import Placing
 from morphpose._editor.session import Session
 from morphpose._editor.ui.controls import Button, Control, Menu, TextField
 from morphpose.motion._mirror import mirror
 
 
-def key_menu(machine: Machine, key: str, *, renaming: bool = False) -> Menu:
-    session = machine.session
+def key_menu(switcher: ModeSwitcher, key: str, *, renaming: bool = False) -> Menu:
+    session = switcher.session
 
     def items() -> list[Control]:
         if key not in session.space.names:
             return []
         return [
-            TextField("Name", key, partial(_rename, machine, key), "Name", takes_focus=renaming),
-            Button("Duplicate", partial(_duplicate, machine, key)),
+            TextField("Name", key, partial(_rename, switcher, key), "Name", takes_focus=renaming),
+            Button("Duplicate", partial(_duplicate, switcher, key)),
             Button("Mirror", partial(_mirror, session, key)),
             Button("Reset", lambda: session.add_key(session.site_of(key), session.model.rest, key)),
             Button("Delete", partial(delete_key, session, key), "Delete"),
@@ -36,16 +36,16 @@ def delete_key(session: Session, key: str) -> None:
     session.say(f"Deleted {key}. Undo brings it back.")
 
 
-def _rename(machine: Machine, key: str, name: str) -> None:
-    machine.session.space.rename(key, name)
-    if machine.mode.posed_key == key:
-        machine.mode.posed_key = machine.session.key = name
+def _rename(switcher: ModeSwitcher, key: str, name: str) -> None:
+    switcher.session.space.rename(key, name)
+    if switcher.mode.posed_key == key:
+        switcher.mode.posed_key = switcher.session.key = name
 
 
-def _duplicate(machine: Machine, key: str) -> None:
-    session = machine.session
+def _duplicate(switcher: ModeSwitcher, key: str) -> None:
+    session = switcher.session
     name = unique_names([*session.space.names, key], "key")[-1]
-    machine.enter(Placing(machine, session.cycle_of(key) or session.pose_of(key), name))
+    switcher.enter(Placing(switcher, session.cycle_of(key) or session.pose_of(key), name))
 
 
 def _mirror(session: Session, key: str) -> None:
@@ -69,14 +69,14 @@ def _set_dims(session: Session, dims: int) -> None:
         return
     old, new, state = session.pad, session.pad_for(np.empty((0, dims))), session.state
 
-    def carried(points: F64) -> F64:
+    def converted(points: F64) -> F64:
         return new.points(old.pixels(points))
 
-    points = tuple(map(tuple, carried(session.sites).tolist()))
+    points = tuple(map(tuple, converted(session.sites).tolist()))
     if len(set(points)) < len(points):
         raise ValueError(f"Two keys would fall on one point of a {dims}D pad. Move one sideways first.")
 
-    takes = {name: with_points(take, carried) for name, take in session.takes.items()}
+    takes = {name: with_points(take, converted) for name, take in session.takes.items()}
     if points or takes:
         session.space._store.assign(keys=state.keys.at_points(points), takes={**state.takes, **takes})
     session.dims = dims

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from morphpose._editor.modes.mode import Machine
+from morphpose._editor.modes.mode import ModeSwitcher
 from morphpose._editor.session import Message
 from morphpose._editor.shapes import Box
 from morphpose._editor.typeface import width_of, wrapped
@@ -13,11 +13,11 @@ from morphpose._editor.ui.controls import (
     Button,
     Control,
     Menu,
-    Meter,
     Note,
     Panel,
-    PanelLook,
-    Placed,
+    PanelStyle,
+    PlacedControl,
+    ProgressBar,
     Row,
     Slider,
     TextField,
@@ -27,40 +27,45 @@ from morphpose._editor.ui.key_menu import key_menu
 EDGE = 6  # from the window's edge to a control
 GAP = 4
 PADDING = 10  # at each end of a control
-CARET = 13  # the room for the mark of a menu
-INDENT, DEEPEST = 9, 12  # in a tree
+ARROW_WIDTH = 13  # the room for the mark of a menu
+INDENT, MAX_DEPTH = 9, 12  # in a tree
 SMALL_TEXT = 11
 ROW, TALL_ROW, LINE = 26, 38, 17
 BELOW_TOOLBAR = EDGE + ROW + GAP
-WIDEST_BUTTON, WIDEST_MENU = 170, 380
+MAX_BUTTON_WIDTH, MAX_MENU_WIDTH = 170, 380
 SIDE_WIDTHS = 176, 214
-UNSEARCHED = {"morphs": 8, "nodes": 8, "parts": 8, "clips": 12}  # the most rows with no search field
-MOST_ROWS = 400
+MAX_ROWS_WITHOUT_SEARCH = {
+    "morphs": 8,
+    "nodes": 8,
+    "parts": 8,
+    "clips": 12,
+}  # the most rows with no search field
+MAX_ROWS = 400
 ESSENTIAL_HINTS = 3  # in a narrow window these may take a second line, where the rest are dropped
-BETWEEN_HINTS = "   ·   "
+HINT_SEPARATOR = "   ·   "
 
 
-def lay_out(machine: Machine, commands: Commands) -> list[Panel]:
+def lay_out(switcher: ModeSwitcher, commands: Commands) -> list[Panel]:
     """The controls as they are now, from back to front."""
-    return _Layout(machine, commands).panels
+    return _Layout(switcher, commands).panels
 
 
 class _Layout:
-    def __init__(self, machine: Machine, commands: Commands) -> None:
-        self._machine, self._session, self._commands = machine, machine.session, commands
+    def __init__(self, switcher: ModeSwitcher, commands: Commands) -> None:
+        self._switcher, self._session, self._commands = switcher, switcher.session, commands
         self._width, self._height = self._session.size
-        self._floor = self._height  # how far down is still free
+        self._free_bottom = self._height  # how far down is still free
         self.panels: list[Panel] = []
         self._add_toolbar()
         self._add_hints()
-        if timeline := machine.mode.timeline():
+        if timeline := switcher.mode.timeline():
             self._add_at_bottom("timeline", "card", [timeline], self._width - 2 * EDGE)
         self._add_side()
         if job := self._session.job:
             self._add_at_bottom(
-                "job", "card", [[Meter(job.title, job.share), Button("Cancel", job.cancel)]], 340
+                "job", "card", [[ProgressBar(job.title, job.progress), Button("Cancel", job.cancel)]], 340
             )
-        if (offer := commands.offer()) and not machine.mode.takes_any_click:
+        if (offer := commands.offer()) and not switcher.mode.ignores_controls:
             self._add_message("offer", offer)
         if message := self._message():
             self._add_message("message", message)
@@ -72,73 +77,75 @@ class _Layout:
         shown = [tool._replace(shortcut="") for tool in tools]
 
         def more() -> list[Button]:
-            folded = self._commands.tools()[len(shown) :]
-            return [_titled(tool) for tool in folded] + self._commands.extras()
+            overflow = self._commands.tools()[len(shown) :]
+            return [_titled(tool) for tool in overflow] + self._commands.extras()
 
         last = Button("More", menu=Menu("more", more))
-        room = self._width - 2 * EDGE - _span([last]) - GAP
+        room = self._width - 2 * EDGE - _total_width([last]) - GAP
         named = [mode._replace(shortcut="") for mode in modes]
         lettered = [mode._replace(label=mode.shortcut, shortcut="") for mode in modes]
-        modes = next((style for style in (modes, named) if _span(style) <= room), lettered)
-        while shown and _span(shown) > room - _span(modes) - 2 * GAP:
+        modes = next((style for style in (modes, named) if _total_width(style) <= room), lettered)
+        while shown and _total_width(shown) > room - _total_width(modes) - 2 * GAP:
             shown.pop()
         last = last._replace(is_unsaved=any(tool.is_unsaved for tool in tools[len(shown) :]))
         self._add_bar("modes", modes, EDGE)
-        self._add_bar("tools", [*shown, last], self._width - EDGE - _span([*shown, last]))
+        self._add_bar("tools", [*shown, last], self._width - EDGE - _total_width([*shown, last]))
 
     def _add_bar(self, name: str, buttons: list[Button], left: float) -> None:
-        is_inert = self._machine.mode.takes_any_click
+        is_inert = self._switcher.mode.ignores_controls
         row = [button.only_if(not is_inert) for button in buttons]
-        items, _ = _placed(name, [row], _span(buttons), margin=0, fills=False)
-        self.panels.append(Panel(name, "bar", Box(left, EDGE, _span(buttons), ROW), items, ROW, is_inert))
+        items, _ = _placed(name, [row], _total_width(buttons), margin=0, fills=False)
+        self.panels.append(
+            Panel(name, "bar", Box(left, EDGE, _total_width(buttons), ROW), items, ROW, is_inert)
+        )
 
     def _add_hints(self) -> None:
         room = self._width - 2 * PADDING
-        lines = wrapped(BETWEEN_HINTS.join(self._machine.mode.hints()), room, 3, BETWEEN_HINTS)
-        is_enough = len(lines[0].split(BETWEEN_HINTS)) >= ESSENTIAL_HINTS or self._height < 240
-        self._floor += EDGE
+        lines = wrapped(HINT_SEPARATOR.join(self._switcher.mode.hints()), room, 3, HINT_SEPARATOR)
+        is_enough = len(lines[0].split(HINT_SEPARATOR)) >= ESSENTIAL_HINTS or self._height < 240
+        self._free_bottom += EDGE
         self._add_at_bottom("hints", "hints", [[Note(line)] for line in lines[: 2 - is_enough]], self._width)
 
     def _message(self) -> Message | None:
         """A failing scheme says so for as long as it fails, but doesn't hide a question."""
         session, message = self._session, self._session.message
-        if session.blending.error and not message.answers:
-            return Message(session.blending.error, is_error=True)
+        if session.blender.error and not message.answers:
+            return Message(session.blender.error, is_error=True)
         return message if session.clock.now < message.ends else None
 
     def _add_message(self, name: str, message: Message) -> None:
         lines = wrapped(message.text, self._width - 4 * PADDING, 4)
-        width = max(*map(width_of, lines), _span(message.answers)) + 2 * PADDING + 2 * GAP
+        width = max(*map(width_of, lines), _total_width(message.answers)) + 2 * PADDING + 2 * GAP
         rows: list[Row] = [*([Note(line)] for line in lines), *filter(None, [message.answers])]
         self._add_at_bottom(name, "error" if message.is_error else "message", rows, width)
 
-    def _add_at_bottom(self, name: str, look: PanelLook, rows: Sequence[Row], width: float) -> None:
+    def _add_at_bottom(self, name: str, style: PanelStyle, rows: Sequence[Row], width: float) -> None:
         width = min(width, self._width)
         items, height = _placed(name, rows, width)
-        self._floor -= height + EDGE
+        self._free_bottom -= height + EDGE
         is_inert = all(isinstance(item.control, Note) for item in items)
-        box = Box((self._width - width) / 2, self._floor, width, height)
-        self.panels.append(Panel(name, look, box, items, height, is_inert))
+        box = Box((self._width - width) / 2, self._free_bottom, width, height)
+        self.panels.append(Panel(name, style, box, items, height, is_inert))
 
     def _add_side(self) -> None:
-        session, key = self._session, self._machine.mode.posed_key
+        session, key = self._session, self._switcher.mode.posed_key
         if not key:
             return
-        fixed, listed = self._machine.mode.side()
-        search, listed = self._searched("morphs", listed)
-        rows = [[Button(key, menu=key_menu(self._machine, key))], *fixed, *search]
+        fixed, listed = self._switcher.mode.side_panel()
+        search, listed = self._filtered("morphs", listed)
+        rows = [[Button(key, menu=key_menu(self._switcher, key))], *fixed, *search]
         width = min(max(round(self._width / 4), SIDE_WIDTHS[0]), SIDE_WIDTHS[1], self._width / 2)
-        room = Box(self._width - EDGE - width, BELOW_TOOLBAR, width, self._floor - EDGE - BELOW_TOOLBAR)
+        room = Box(self._width - EDGE - width, BELOW_TOOLBAR, width, self._free_bottom - EDGE - BELOW_TOOLBAR)
         needed = room._replace(height=len(rows) * (ROW + GAP) + len(listed) * TALL_ROW)
         if needed.holds(session.pad.pixels(session.site_of(key)).tolist(), ROW):
             room = room._replace(x=EDGE)  # the key that is being posed stays where it is
         self._add_column(("side", "morphs"), "card", rows, listed, room)
 
     def _add_menu(self, menu: Menu, anchor: Box) -> None:
-        search, rows = self._searched(menu.name, [[item] for item in menu.items()], takes_focus=True)
+        search, rows = self._filtered(menu.name, [[item] for item in menu.items()], takes_focus=True)
         longest = sorted((row[0] for row in rows), key=lambda item: len(item.label))[-24:]
         width = max([*map(_natural_width, longest), 220 * bool(search)], default=0) + 6 * GAP
-        width = min(width, WIDEST_MENU, self._width - 2 * EDGE)
+        width = min(width, MAX_MENU_WIDTH, self._width - 2 * EDGE)
         height = min(
             sum(_height(row) for row in [*search, *rows]) + 2 * GAP * (1 + len(search)) + GAP * len(search),
             self._height - 2 * EDGE,
@@ -156,37 +163,42 @@ class _Layout:
             (f"{menu.name} search", menu.name), "menu", search, rows, Box(left, top, width, height)
         )
 
-    def _searched(
+    def _filtered(
         self, name: str, rows: Sequence[Row], *, takes_focus: bool = False
     ) -> tuple[list[Row], Sequence[Row]]:
         """A search field if the list is long, and the rows that have all its words."""
-        if len(rows) <= UNSEARCHED.get(name, MOST_ROWS):
+        if len(rows) <= MAX_ROWS_WITHOUT_SEARCH.get(name, MAX_ROWS):
             return [], rows
         searches = self._session.searches
         text = searches.get(name, "")
         words = text.casefold().split()
         found = [row for row in rows if all(word in row[0].label.casefold() for word in words)]
-        if len(found) > MOST_ROWS:
-            found[MOST_ROWS:] = [[Note(f"Search for the other {len(found) - MOST_ROWS}")]]
+        if len(found) > MAX_ROWS:
+            found[MAX_ROWS:] = [[Note(f"Search for the other {len(found) - MAX_ROWS}")]]
         enter = partial(searches.__setitem__, name)
         field = TextField(f"Search the {name}", text, enter, "Search", is_live=True, takes_focus=takes_focus)
         return [[field]], found or [[Note("Nothing has that name")]]
 
     def _add_column(
-        self, names: tuple[str, str], look: PanelLook, fixed: Sequence[Row], listed: Sequence[Row], room: Box
+        self,
+        names: tuple[str, str],
+        style: PanelStyle,
+        fixed: Sequence[Row],
+        listed: Sequence[Row],
+        room: Box,
     ) -> None:
         """Two panels, of which the lower scrolls under the upper. In a low window, they are one."""
         if (
             listed
             and sum(_height(row) + GAP for row in fixed) + 3 * TALL_ROW > room.height
-            and look == "card"
+            and style == "card"
         ):
             fixed, listed = [*fixed, *listed], ()
         for name, rows, between in zip(names, (fixed, listed), (GAP, 0), strict=True):
             if rows:
                 items, height = _placed(name, rows, room.width, between=between)
                 box = room._replace(height=max(min(height, room.height), ROW))
-                self.panels.append(Panel(name, look, box, items, height))
+                self.panels.append(Panel(name, style, box, items, height))
                 room = room._replace(y=room.y + box.height + GAP, height=room.height - box.height - GAP)
 
 
@@ -198,17 +210,19 @@ def _placed(
     margin: float = GAP,
     between: float = 0,
     fills: bool = True,
-) -> tuple[list[Placed], float]:
+) -> tuple[list[PlacedControl], float]:
     """The controls with their boxes, and the height of them all."""
-    items, top, seen = list[Placed](), margin, Counter[str]()
+    items, top, seen = list[PlacedControl](), margin, Counter[str]()
     for row in rows:
         left, height = margin, _height(row)
         widths = _widths(row, width - 2 * margin) if fills else map(_button_width, row)
         for control, own in zip(row, widths, strict=True):
-            tall = height if isinstance(control, Slider | Meter) or len(row) == 1 else ROW
+            tall = height if isinstance(control, Slider | ProgressBar) or len(row) == 1 else ROW
             seen[name := f"{panel}/{type(control).__name__}/{control.label}"] += 1
             items.append(
-                Placed(f"{name}/{seen[name]}", control, Box(left, top + (height - tall) / 2, own, tall))
+                PlacedControl(
+                    f"{name}/{seen[name]}", control, Box(left, top + (height - tall) / 2, own, tall)
+                )
             )
             left += own + GAP
         top += height + between
@@ -220,18 +234,22 @@ def _widths(row: Row, width: float) -> list[float]:
     room = width - GAP * (len(row) - 1)
     if len(row) == 1:
         return [room]
-    if any(isinstance(control, Slider | Meter) for control in row):
-        fixed = [0 if isinstance(own, Slider | Meter) else min(_button_width(own), room / 3) for own in row]
+    if any(isinstance(control, Slider | ProgressBar) for control in row):
+        fixed = [
+            0 if isinstance(own, Slider | ProgressBar) else min(_button_width(own), room / 3) for own in row
+        ]
         return [own or room - sum(fixed) for own in fixed]
-    wishes = [_button_width(control) or 1 for control in row]
-    return [room * wish / sum(wishes) for wish in wishes]
+    preferred = [_button_width(control) or 1 for control in row]
+    return [room * wanted / sum(preferred) for wanted in preferred]
 
 
 def _height(row: Row) -> float:
     first = row[0]
     if isinstance(first, Note) and not first.shortcut:
         return LINE
-    is_tall = any(isinstance(own, Slider | Meter) or (isinstance(own, Button) and own.detail) for own in row)
+    is_tall = any(
+        isinstance(own, Slider | ProgressBar) or (isinstance(own, Button) and own.detail) for own in row
+    )
     return TALL_ROW if is_tall else ROW
 
 
@@ -243,21 +261,21 @@ def _natural_width(control: Control) -> float:
         0.6 * PADDING + width_of(shortcut, SMALL_TEXT) if shortcut else 0
     )
     if isinstance(control, Button):
-        width = max(width + CARET * bool(control.menu), width_of(control.detail, SMALL_TEXT)) + indent_of(
-            control
-        )
+        width = max(
+            width + ARROW_WIDTH * bool(control.menu), width_of(control.detail, SMALL_TEXT)
+        ) + indent_of(control)
     return int(width) + 2 * PADDING + 1
 
 
 def indent_of(button: Button) -> float:
-    return INDENT * min(button.depth, DEEPEST)
+    return INDENT * min(button.depth, MAX_DEPTH)
 
 
 def _button_width(control: Control) -> float:
-    return control.width if isinstance(control, TextField) else min(_natural_width(control), WIDEST_BUTTON)
+    return control.width if isinstance(control, TextField) else min(_natural_width(control), MAX_BUTTON_WIDTH)
 
 
-def _span(buttons: Sequence[Button]) -> float:
+def _total_width(buttons: Sequence[Button]) -> float:
     return sum(_button_width(button) + GAP for button in buttons) - GAP
 
 

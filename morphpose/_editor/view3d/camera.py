@@ -8,7 +8,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
 from morphpose._editor.events import Pixel
-from morphpose._editor.view3d.viewport import Lens
+from morphpose._editor.view3d.viewport import Viewport
 from morphpose._geometry.camera import Camera
 from morphpose._rendering.following import Trail, followed_node, shifted
 from morphpose._rendering.framing import frame
@@ -16,12 +16,12 @@ from morphpose._rendering.view import View
 from morphpose._spaces.space import PoseSpace
 from morphpose.motion._body import body_of
 
-BARS = 100  # pixels of height that the toolbar and the help line take, with some air
-ROOM = 1.12  # how much farther back than a tight fit the eye is, for poses that are yet to be made
-MOST_POSES = 48  # that framing looks at
+BARS_HEIGHT = 100  # pixels of height that the toolbar and the help line take, with some air
+MARGIN = 1.12  # how much farther back than a tight fit the eye is, for poses that are yet to be made
+MAX_POSES = 48  # that framing looks at
 
 
-class Viewpoint:
+class EditorCamera:
     """Frames the model once and not after each edit, which would shift the picture under the pointer."""
 
     def __init__(self, space: PoseSpace) -> None:
@@ -32,19 +32,19 @@ class Viewpoint:
         self._view: View | None = None
         self._trail: tuple[tuple[Clip, int], Trail] | None = None
 
-    def lens(self, size: Pixel, seconds: float | None) -> Lens:
+    def viewport(self, size: Pixel, seconds: float | None) -> Viewport:
         """`seconds` is how far the clip has played, if there is one. With None, the figure is at rest."""
         inputs = self._space.camera, size
         if self._view is None or inputs != self._inputs:
             self._inputs, self._view = inputs, self._framed(self._camera, *size)
-        place = self._followed_place(seconds)
-        return Lens(self._view if place is None else shifted(self._view, place), *size)
+        position = self._followed_position(seconds)
+        return Viewport(self._view if position is None else shifted(self._view, position), *size)
 
     def move(self, view: View, seconds: float | None) -> None:
         """`view` is made from the lens of those `seconds`."""
-        camera, place = self._camera, self._followed_place(seconds)
-        if camera and place is not None:
-            self._space.camera = replace(shifted(view, -place).camera, follow=camera.follow)
+        camera, position = self._camera, self._followed_position(seconds)
+        if camera and position is not None:
+            self._space.camera = replace(shifted(view, -position).camera, follow=camera.follow)
         else:
             self._space.camera = view.camera
 
@@ -78,7 +78,7 @@ class Viewpoint:
                 return replace(camera, distance=None, target=None, follow=None)
         return camera
 
-    def _followed_place(self, seconds: float | None) -> F64 | None:
+    def _followed_position(self, seconds: float | None) -> F64 | None:
         """It moves only while a clip plays, or the picture would shift under the pointer during an edit."""
         camera, model = self._camera, self._space.model
         if camera is None or camera.follow is None:
@@ -93,15 +93,15 @@ class Viewpoint:
     def _framed(self, camera: Camera | None, width: float, height: float) -> View:
         if camera and camera.distance and camera.target:
             return frame(self._space.model, camera, width / height)
-        free_height = max(height - BARS, 0.6 * height)
+        free_height = max(height - BARS_HEIGHT, 0.6 * height)
         view = frame(self._space.model, camera, width / free_height, self._poses())
         if camera and camera.distance:
             return view
-        return replace(view, distance=ROOM * view.distance * height / free_height)
+        return replace(view, distance=MARGIN * view.distance * height / free_height)
 
     def _poses(self) -> list[Pose]:
         if clip := self._framed_clip:
-            return [clip(np.linspace(clip.start, clip.end, MOST_POSES))]
+            return [clip(np.linspace(clip.start, clip.end, MAX_POSES))]
         rest = self._space.model.rest
-        morphed = [rest.morph({morph: 1}) for morph in list(rest.rig.morph_groups)[:MOST_POSES]]
-        return [rest, *morphed, *self._space._state.keys.poses[:MOST_POSES]]
+        morphed = [rest.morph({morph: 1}) for morph in list(rest.rig.morph_groups)[:MAX_POSES]]
+        return [rest, *morphed, *self._space._state.keys.poses[:MAX_POSES]]

@@ -15,24 +15,26 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import about_axis, inverse, multiply, rotation_matrix
 from morphpose._editor.events import Pixel
-from morphpose._editor.view3d.viewport import Lens
+from morphpose._editor.view3d.viewport import Viewport
 from morphpose._geometry.model import Model
 
-BALL = 0.1  # of the window's shorter side: this close to its pivot, a piece rolls like a trackball
-CROSS = 22  # pixels from the pivot that are its own, whatever ring passes by
-RING = 64  # its radius in pixels
+TRACKBALL_RADIUS = (
+    0.1  # of the window's shorter side: this close to its pivot, a piece rolls like a trackball
+)
+CROSS_RADIUS = 22  # pixels from the pivot that are its own, whatever ring passes by
+RING_RADIUS = 64  # its radius in pixels
 RING_POINTS = 48
 EDGE_ON = 0.25  # the sine of the angle within which a ring is dragged along its tangent
 
 
 @dataclass(frozen=True)
-class Handle:
+class Gizmo:
     """A node of a pose, as it is seen."""
 
     model: Model
     pose: Pose
     node: int
-    lens: Lens
+    viewport: Viewport
 
     @cached_property
     def _frames(self) -> F64:
@@ -50,43 +52,50 @@ class Handle:
     def _into_parent(self) -> F64:
         return np.asarray(np.linalg.pinv(self._from_parent), np.float64)
 
-    def turned(self, start: Pixel, end: Pixel) -> Pose:
+    def rotated(self, start: Pixel, end: Pixel) -> Pose:
         """Dragging around the pivot swings the piece in the picture; dragging to or from it tilts it."""
-        (x, y), radius = self.lens.pixels(self.pivot), BALL * min(self.lens.width, self.lens.height)
+        (x, y), radius = (
+            self.viewport.pixels(self.pivot),
+            TRACKBALL_RADIUS * min(self.viewport.width, self.viewport.height),
+        )
         before, after = complex(start[0] - x, y - start[1]), complex(end[0] - x, y - end[1])
         # Close to the pivot the angle around it is wild, so there the swing fades into the tilt.
-        firmness = min(1.0, abs(before) / radius, abs(after) / radius) ** 2
-        swung = before * (after / before / abs(after / before)) ** firmness if firmness else before
+        swing_weight = min(1.0, abs(before) / radius, abs(after) / radius) ** 2
+        swung = before * (after / before / abs(after / before)) ** swing_weight if swing_weight else before
 
-        into_parent = self._into_parent @ self.lens.view.axes.T
+        into_parent = self._into_parent @ self.viewport.view.axes.T
         flat = [(before.real, before.imag, 0), (swung.real, swung.imag, 0)] @ into_parent.T
         raised = [(swung.real, swung.imag, radius), (after.real, after.imag, radius)] @ into_parent.T
-        swing = _turn(flat[0], flat[1], np.cross(into_parent[:, 0], into_parent[:, 1]))
-        return self._after(multiply(_turn(raised[0], raised[1], np.cross(raised[0], raised[1])), swing))
+        swing = _rotation_between(flat[0], flat[1], np.cross(into_parent[:, 0], into_parent[:, 1]))
+        return self._rotated_by(
+            multiply(_rotation_between(raised[0], raised[1], np.cross(raised[0], raised[1])), swing)
+        )
 
     def swung(self, point: F64, end: Pixel) -> Pose:
         """A `point` of the piece stays under the pointer, as far as it can reach."""
-        eye, lever = (self._into_parent @ (place - self.pivot) for place in (self.lens.view.eye, point))
-        sight = unit(self._into_parent @ self.lens.ray(end)[1])
-        nearest = eye - (eye @ sight) * sight
+        eye, lever = (
+            self._into_parent @ (position - self.pivot) for position in (self.viewport.view.eye, point)
+        )
+        direction = unit(self._into_parent @ self.viewport.ray(end)[1])
+        nearest = eye - (eye @ direction) * direction
         along = math.sqrt(max(float(lever @ lever - nearest @ nearest), 0))
-        aim = nearest + math.copysign(along, lever @ (lever - eye)) * sight
-        return self._after(_turn(lever, aim, np.cross(lever, aim)))
+        aim = nearest + math.copysign(along, lever @ (lever - eye)) * direction
+        return self._rotated_by(_rotation_between(lever, aim, np.cross(lever, aim)))
 
-    def moved(self, point: F64, start: Pixel, end: Pixel) -> Pose:
+    def translated(self, point: F64, start: Pixel, end: Pixel) -> Pose:
         """A `point` of the piece keeps pace with the pointer."""
-        x, y, z = self._into_parent @ self.lens.shift(point, start, end)
+        x, y, z = self._into_parent @ self.viewport.shift(point, start, end)
         return self.pose.translate(self.node, x=x, y=y, z=z)
 
     @cached_property
-    def _own_axes(self) -> F64:
+    def _local_axes(self) -> F64:
         """Rows, in the world, as long as a ring's radius."""
         axes = (self._from_parent @ rotation_matrix(self.pose.rotation[self.node])).T
-        radius = np.linalg.norm(self.lens.shift(self.pivot, (0, 0), (RING, 0)))
+        radius = np.linalg.norm(self.viewport.shift(self.pivot, (0, 0), (RING_RADIUS, 0)))
         return axes * float(radius / (np.linalg.norm(axes, axis=1).max() or 1))
 
     def _on_ring(self, axis: int, angles: F64) -> F64:
-        first, second = self._own_axes[[axis - 2, axis - 1]]
+        first, second = self._local_axes[[axis - 2, axis - 1]]
         return np.array(self.pivot + np.outer(np.cos(angles), first) + np.outer(np.sin(angles), second))
 
     @cached_property
@@ -94,14 +103,14 @@ class Handle:
         """For each of the node's own axes, the angles and the pixels of the part of its ring in front."""
         arcs = []
         for axis in range(3):
-            toward = unit(self._own_axes @ (self.lens.view.eye - self.pivot))
+            toward = unit(self._local_axes @ (self.viewport.view.eye - self.pivot))
             half = np.pi if abs(toward[axis]) > 0.8 else 0.55 * np.pi
             angles = math.atan2(toward[axis - 1], toward[axis - 2]) + np.linspace(-half, half, RING_POINTS)
-            arcs.append((angles, self.lens.pixels(self._on_ring(axis, angles))))
+            arcs.append((angles, self.viewport.pixels(self._on_ring(axis, angles))))
         return arcs
 
     def is_on_cross(self, pixel: Pixel) -> bool:
-        return math.dist(pixel, self.lens.pixels(self.pivot)) <= CROSS
+        return math.dist(pixel, self.viewport.pixels(self.pivot)) <= CROSS_RADIUS
 
     def ring_at(self, pixel: Pixel) -> tuple[int, float] | None:
         """The axis of the ring that is under the pointer, and the angle on it."""
@@ -109,21 +118,21 @@ class Handle:
         axis, index = divmod(int(gaps.argmin()), RING_POINTS)
         return (axis, self.rings[axis][0][index]) if gaps.min() <= 6 and not self.is_on_cross(pixel) else None
 
-    def ringed(self, axis: int, angle: float, start: Pixel, end: Pixel) -> Pose:
+    def rotated_by_ring(self, axis: int, angle: float, start: Pixel, end: Pixel) -> Pose:
         """Turned by a drag of the ring that began at `angle` on it."""
-        into_ring = np.linalg.pinv(self._own_axes)
-        eye = (self.lens.view.eye - self.pivot) @ into_ring
+        into_ring = np.linalg.pinv(self._local_axes)
+        eye = (self.viewport.view.eye - self.pivot) @ into_ring
         if abs(unit(eye)[axis]) > EDGE_ON:
-            sights = (self.lens.ray(pixel)[1] @ into_ring for pixel in (start, end))
-            first, last = (eye - sight * eye[axis] / (sight[axis] or 1) for sight in sights)
+            directions = (self.viewport.ray(pixel)[1] @ into_ring for pixel in (start, end))
+            first, last = (eye - direction * eye[axis] / (direction[axis] or 1) for direction in directions)
             radians = math.atan2(np.cross(first, last)[axis], first @ last)
         else:
-            behind, ahead = self.lens.pixels(self._on_ring(axis, np.array([angle - 0.1, angle + 0.1])))
-            radians = float(np.subtract(end, start) @ unit(ahead - behind)) / RING
+            behind, ahead = self.viewport.pixels(self._on_ring(axis, np.array([angle - 0.1, angle + 0.1])))
+            radians = float(np.subtract(end, start) @ unit(ahead - behind)) / RING_RADIUS
         return self.pose.rotate(self.node, about_axis(np.eye(3)[axis], radians))
 
-    def _after(self, turn: F64) -> Pose:
-        return with_rotation(self.pose, self.node, multiply(turn, self.pose.rotation[self.node]))
+    def _rotated_by(self, rotation: F64) -> Pose:
+        return with_rotation(self.pose, self.node, multiply(rotation, self.pose.rotation[self.node]))
 
 
 def with_rotation(pose: Pose, node: int, rotation: F64) -> Pose:
@@ -134,11 +143,11 @@ def with_rotation(pose: Pose, node: int, rotation: F64) -> Pose:
 
 def angles_from(rest: Pose, pose: Pose, node: int) -> list[float]:
     """The x, y and z with which `rest.rotate` gives the node its turn in `pose`."""
-    turn = rotation_matrix(multiply(inverse(rest.rotation[node]), pose.rotation[node]))
-    y = math.atan2(turn[0, 2], level := math.hypot(turn[0, 0], turn[0, 1]))
+    rotation = rotation_matrix(multiply(inverse(rest.rotation[node]), pose.rotation[node]))
+    y = math.atan2(rotation[0, 2], level := math.hypot(rotation[0, 0], rotation[0, 1]))
     if level < 1e-7:  # x and z then share an axis
-        return [math.degrees(math.atan2(turn[2, 1], turn[1, 1])), math.degrees(y), 0.0]
-    x, z = math.atan2(-turn[1, 2], turn[2, 2]), math.atan2(-turn[0, 1], turn[0, 0])
+        return [math.degrees(math.atan2(rotation[2, 1], rotation[1, 1])), math.degrees(y), 0.0]
+    x, z = math.atan2(-rotation[1, 2], rotation[2, 2]), math.atan2(-rotation[0, 1], rotation[0, 0])
     return [math.degrees(angle) for angle in (x, y, z)]
 
 
@@ -157,6 +166,6 @@ def restored(pose: Pose, node: int, rest: Pose) -> Pose:
     )
 
 
-def _turn(start: F64, end: F64, axis: F64) -> F64:
+def _rotation_between(start: F64, end: F64, axis: F64) -> F64:
     """The quaternion that takes one direction to another, about an axis square to both."""
     return about_axis(axis, math.atan2(np.cross(start, end) @ unit(axis), start @ end))

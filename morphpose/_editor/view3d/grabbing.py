@@ -9,14 +9,14 @@ from morphpose._animation.rig import Rig, ancestry
 from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import IDENTITY, multiply, nearest_quaternion, rotations_of
 from morphpose._editor.events import Pixel
-from morphpose._editor.view3d.gizmo import Handle, with_rotation
-from morphpose._editor.view3d.picking import middle_of
+from morphpose._editor.view3d.gizmo import Gizmo, with_rotation
+from morphpose._editor.view3d.picking import centroid_of
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.model import Model
 from morphpose.motion._body import body_of
 from morphpose.motion._reach import Limbs
 
-Pull = Callable[[Pixel], Pose]  # from where the pointer is now
+PoseForPixel = Callable[[Pixel], Pose]  # from where the pointer is now
 
 
 def grabbed_node(model: Model, node: int, selected: int) -> int:
@@ -25,23 +25,23 @@ def grabbed_node(model: Model, node: int, selected: int) -> int:
     return node if node == selected else next((own for own in ancestry(model.rig, node) if own in ends), node)
 
 
-def rides_on_pins(model: Model, node: int) -> bool:
+def moves_hips(model: Model, node: int) -> bool:
     return node in ancestry(model.rig, body_of(model).hips)
 
 
-def grab(handle: Handle, point: F64, start: Pixel, *, has_pins: bool) -> Pull:
+def grab(gizmo: Gizmo, point: F64, start: Pixel, *, has_pins: bool) -> PoseForPixel:
     """The end of a limb draws the limb after it. Hips over pinned feet move. Anything else swings."""
-    model, node, body = handle.model, handle.node, body_of(handle.model)
+    model, node, body = gizmo.model, gizmo.node, body_of(gizmo.model)
     limb, is_end = body.limb_above(node), node in body.nodes_named("hand", "foot")
     if is_end and limb:
         limbs = Limbs.of(model, [node])
-        return lambda end: _reached(limbs, handle.pose, handle.pivot + handle.lens.shift(point, start, end))
-    if is_end or (has_pins and rides_on_pins(model, node)):
-        return lambda end: handle.moved(point, start, end)
+        return lambda end: _reached(limbs, gizmo.pose, gizmo.pivot + gizmo.viewport.shift(point, start, end))
+    if is_end or (has_pins and moves_hips(model, node)):
+        return lambda end: gizmo.translated(point, start, end)
     is_in_head = not body.nodes_named("head").isdisjoint(ancestry(model.rig, node))
-    if limb and not is_in_head and _is_last_piece(handle):
-        return _pull_of_tip(handle, point, start, [*limb, node])
-    return lambda end: handle.swung(point, end)
+    if limb and not is_in_head and _is_last_piece(gizmo):
+        return _drag_by_tip(gizmo, point, start, [*limb, node])
+    return lambda end: gizmo.swung(point, end)
 
 
 def with_pins_held(model: Model, pins: Sequence[str], before: Pose, after: Pose, node: int) -> Pose:
@@ -58,11 +58,11 @@ def with_pins_held(model: Model, pins: Sequence[str], before: Pose, after: Pose,
     return _reached(Limbs.of(model, held), after, old[held, :3, 3])
 
 
-def _is_last_piece(handle: Handle) -> bool:
-    body = body_of(handle.model)
+def _is_last_piece(gizmo: Gizmo) -> bool:
+    body = body_of(gizmo.model)
     return not any(
-        body.is_long[child] or middle_of(handle.model, handle.pose, child) is not None
-        for child in body.children[handle.node]
+        body.is_long[child] or centroid_of(gizmo.model, gizmo.pose, child) is not None
+        for child in body.children[gizmo.node]
     )
 
 
@@ -70,12 +70,12 @@ def _reached(limbs: Limbs, pose: Pose, goals: F64) -> Pose:
     return limbs.reach(pose[None], goals.reshape(1, -1, 3))[0]
 
 
-def _pull_of_tip(handle: Handle, point: F64, start: Pixel, joints: list[int]) -> Pull:
+def _drag_by_tip(gizmo: Gizmo, point: F64, start: Pixel, joints: list[int]) -> PoseForPixel:
     """For a limb with no hand or foot. A bare copy of the rig gets one, inside the piece."""
-    model, pose, node = handle.model, handle.pose, handle.node
-    if (middle := middle_of(model, pose, node)) is not None:
-        sight = unit(handle.lens.ray(start)[1])
-        point = point + (middle - point) @ sight * sight
+    model, pose, node = gizmo.model, gizmo.pose, gizmo.node
+    if (middle := centroid_of(model, pose, node)) is not None:
+        direction = unit(gizmo.viewport.ray(start)[1])
+        point = point + (middle - point) @ direction * direction
     offset = (np.linalg.pinv(model.transforms(pose)[node]) @ (*point, 1))[:3]
     rig = Rig([*pose.rig.names, max(pose.rig.names, key=len) + "'"], [*pose.rig.parents, node])
 
@@ -85,8 +85,8 @@ def _pull_of_tip(handle: Handle, point: F64, start: Pixel, joints: list[int]) ->
     bare = Asset(with_tip(model.rest), (), (), model.up, conversion=model._asset.conversion)
     limbs, tipped = Limbs.of(Model(bare), [len(pose.rig.names)], joints), with_tip(pose)
 
-    def pull(end: Pixel) -> Pose:
-        reached = _reached(limbs, tipped, point + handle.lens.shift(point, start, end))
+    def pose_for(end: Pixel) -> Pose:
+        reached = _reached(limbs, tipped, point + gizmo.viewport.shift(point, start, end))
         return pose.replace(rotation=reached.rotation[:-1])
 
-    return pull
+    return pose_for

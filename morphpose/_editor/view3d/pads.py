@@ -13,20 +13,20 @@ from morphpose._base.arrays import F64
 from morphpose._editor import shapes
 from morphpose._editor.events import Pixel
 from morphpose._editor.shapes import Box, Line, Shape
-from morphpose._editor.view3d.viewport import Lens
+from morphpose._editor.view3d.viewport import Viewport
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.model import Model
 from morphpose._rendering.floor_level import ground_under
 
 INSET = 8  # pixels from an edge at which a marker is whole
 FILL = np.array([0.72, 0.6])  # the shares of the window that keys span once the pad is fitted to them
-LEAST_FILL = 0.25
-ALIKE = 3  # axes whose scales differ by less than this are given the same one
-RAIL = 0.76  # how far down the window a 1D pad lies
-NEAR_FIGURE = 2.5  # in the figure's sizes
+MIN_FILL = 0.25
+SHARED_SCALE_RATIO = 3  # axes whose scales differ by less than this are given the same one
+LINE_POSITION = 0.76  # how far down the window a 1D pad lies
+MAX_DISTANCE = 2.5  # in the figure's sizes
 
 
-class ScreenPad(ABC):
+class PadMapping(ABC):
     dims: int
     size: Pixel
 
@@ -52,63 +52,67 @@ class ScreenPad(ABC):
         lows = np.reshape([box[:2] for box in covered], (-1, 2)) - INSET
         highs = lows + np.reshape([box[2:4] for box in covered], (-1, 2)) + 2 * INSET
 
-        def is_hidden(spots: F64) -> F64:
-            hidden: F64 = ((spots[..., None, :] > lows) & (spots[..., None, :] < highs)).all(-1).any(-1)
+        def is_hidden(points: F64) -> F64:
+            hidden: F64 = ((points[..., None, :] > lows) & (points[..., None, :] < highs)).all(-1).any(-1)
             return hidden
 
         if (hidden := np.flatnonzero(is_hidden(pixels))).size:
-            own, edges = pixels[hidden, None], np.vstack([lows, highs])
-            ways = np.concatenate([np.where(axis, edges, own) for axis in np.eye(2, dtype=bool)], axis=1)
-            is_bad = is_hidden(ways) + ((ways < INSET) | (ways > np.subtract(self.size, INSET))).any(-1)
-            costs = abs(ways - own).sum(-1) + 1e6 * is_bad
-            pixels[hidden] = ways[np.arange(len(hidden)), costs.argmin(axis=1)]
+            covered_pixels, edges = pixels[hidden, None], np.vstack([lows, highs])
+            candidates = np.concatenate(
+                [np.where(axis, edges, covered_pixels) for axis in np.eye(2, dtype=bool)], axis=1
+            )
+            is_bad = is_hidden(candidates) + (
+                (candidates < INSET) | (candidates > np.subtract(self.size, INSET))
+            ).any(-1)
+            costs = abs(candidates - covered_pixels).sum(-1) + 1e6 * is_bad
+            pixels[hidden] = candidates[np.arange(len(hidden)), costs.argmin(axis=1)]
         return pixels
 
 
 @dataclass(frozen=True)
-class FlatPad(ScreenPad):
+class FlatMapping(PadMapping):
     dims: int
     size: Pixel
-    middle: tuple[float, ...]  # the point in the middle of the window
+    centre: tuple[float, ...]  # the point in the middle of the window
     steps: tuple[float, ...]  # the length of a pixel along each axis; y's is negative
 
     @staticmethod
-    def holding(sites: F64, size: Pixel, old: ScreenPad | None) -> FlatPad:
+    def fitted_to(sites: F64, size: Pixel, old: PadMapping | None) -> FlatMapping:
         """The usual pad, whose shorter side spans −1 to 1, if that holds the keys; or else one that does."""
         dims, signs = sites.shape[1], np.array([1, -1])[: sites.shape[1]]
-        usual = FlatPad(dims, size, (0.0,) * dims, tuple(signs * 2 / min(size)))
-        if usual.holds(sites):
-            return usual
+        default = FlatMapping(dims, size, (0.0,) * dims, tuple(signs * 2 / min(size)))
+        if default.holds(sites):
+            return default
         spans = np.ptp(sites, axis=0)
-        if isinstance(old, FlatPad) and (old.dims, old.size) == (dims, size) and old.holds(sites):
+        if isinstance(old, FlatMapping) and (old.dims, old.size) == (dims, size) and old.holds(sites):
             fills = spans / np.abs(old.steps) / size[:dims]
-            if fills.max() >= LEAST_FILL:
+            if fills.max() >= MIN_FILL:
                 return old
         steps = spans / (FILL * size)[:dims]
-        is_alike = (steps * ALIKE >= steps.max()) | (steps == 0)
-        steps = np.where(is_alike, steps.max() or usual.steps[0], steps)
-        return FlatPad(dims, size, tuple(sites.min(axis=0) + spans / 2), tuple(signs * steps))
+        is_alike = (steps * SHARED_SCALE_RATIO >= steps.max()) | (steps == 0)
+        steps = np.where(is_alike, steps.max() or default.steps[0], steps)
+        return FlatMapping(dims, size, tuple(sites.min(axis=0) + spans / 2), tuple(signs * steps))
 
     def pixels(self, points: ArrayLike) -> F64:
-        offsets = np.subtract(points, self.middle) / self.steps
+        offsets = np.subtract(points, self.centre) / self.steps
         if self.dims == 1:
-            offsets = offsets * (1, 0) + (0, (RAIL - 0.5) * self.size[1])
+            offsets = offsets * (1, 0) + (0, (LINE_POSITION - 0.5) * self.size[1])
         return np.add(offsets, np.divide(self.size, 2))
 
     def points(self, pixels: ArrayLike) -> F64:
         offsets = np.subtract(pixels, np.divide(self.size, 2))[..., : self.dims]
-        return np.add(offsets * self.steps, self.middle)
+        return np.add(offsets * self.steps, self.centre)
 
     def guides(self, points: F64) -> list[Shape]:
-        return [Box(0, RAIL * self.size[1] - 1, self.size[0], 2, shapes.DISABLED)] * (self.dims == 1)
+        return [Box(0, LINE_POSITION * self.size[1] - 1, self.size[0], 2, shapes.DISABLED)] * (self.dims == 1)
 
     def holds(self, sites: F64) -> bool:
-        reach = abs(np.subtract(sites, self.middle) / self.steps)
-        return bool((reach <= np.divide(self.size, 2)[: self.dims] + 1e-6).all())
+        extent = abs(np.subtract(sites, self.centre) / self.steps)
+        return bool((extent <= np.divide(self.size, 2)[: self.dims] + 1e-6).all())
 
 
 @dataclass(frozen=True, eq=False)
-class Berth:
+class PadPlacement:
     """Where a 3D pad lies in a figure's world."""
 
     model: Model
@@ -119,71 +123,78 @@ class Berth:
     axes: F64  # a row for each of the pad's
 
     @staticmethod
-    def holding(sites: F64, model: Model, outline: F64, old: Berth | None) -> Berth:
+    def fitted_to(sites: F64, model: Model, outline: F64, old: PadPlacement | None) -> PadPlacement:
         """The pad's points are the world's, unless that would leave the keys far off or in a heap."""
-        if old and old.model is model and old.suits(sites):
+        if old and old.model is model and old.fits(sites):
             return old
         ground, centre = ground_under(model), (outline.min(axis=0) + outline.max(axis=0)) / 2
-        world = Berth(model, centre, ground.size, ground.level, np.zeros(3), np.eye(3))
-        if world.suits(sites):
+        world = PadPlacement(model, centre, ground.size, ground.level, np.zeros(3), np.eye(3))
+        if world.fits(sites):
             return world
         spans = np.ptp(sites, axis=0)
-        sides = np.where((spans * 4 * ALIKE >= spans.max()) | (spans == 0), spans.max() or 1, spans)
+        sides = np.where(
+            (spans * 4 * SHARED_SCALE_RATIO >= spans.max()) | (spans == 0), spans.max() or 1, spans
+        )
         axes = 0.8 * ground.size / sides[:, None] * UPRIGHT[model.up]
         return replace(world, origin=centre - (sites.min(axis=0) + spans / 2) @ axes, axes=axes)
 
     def to_world(self, points: ArrayLike) -> F64:
         return np.array(np.matmul(points, self.axes) + self.origin)
 
-    def to_pad(self, places: F64) -> F64:
-        return np.array((places - self.origin) @ np.linalg.inv(self.axes))
+    def to_pad(self, positions: F64) -> F64:
+        return np.array((positions - self.origin) @ np.linalg.inv(self.axes))
 
-    def suits(self, sites: F64) -> bool:
-        places = self.to_world(sites)
-        is_spread = len(sites) < 3 or np.ptp(places, axis=0).max() > 0.05 * self.size
-        return bool(is_spread and abs(places - self.centre).max(initial=0) <= NEAR_FIGURE * self.size)
+    def fits(self, sites: F64) -> bool:
+        positions = self.to_world(sites)
+        is_spread = len(sites) < 3 or np.ptp(positions, axis=0).max() > 0.05 * self.size
+        return bool(is_spread and abs(positions - self.centre).max(initial=0) <= MAX_DISTANCE * self.size)
 
 
 @dataclass(frozen=True, eq=False)
-class SolidPad(ScreenPad):
-    """The pointer moves on a sheet that passes through every marker, or `push` behind that."""
+class SpatialMapping(PadMapping):
+    """The pointer moves on a sheet that passes through every marker, or `depth_offset` behind that."""
 
-    lens: Lens
-    berth: Berth
+    viewport: Viewport
+    placement: PadPlacement
     sites: F64
-    push: float  # in the figure's sizes
+    depth_offset: float  # in the figure's sizes
     dims = 3
 
     @property
     def size(self) -> Pixel:  # type: ignore[override]
-        return self.lens.width, self.lens.height
+        return self.viewport.width, self.viewport.height
 
     def pixels(self, points: ArrayLike) -> F64:
-        return self.lens.pixels(self.berth.to_world(points))
+        return self.viewport.pixels(self.placement.to_world(points))
 
     def points(self, pixels: ArrayLike) -> F64:
-        places = self.berth.to_world(self.sites) if len(self.sites) else self.berth.centre[None]
-        squares = ((np.expand_dims(pixels, -2) - self.lens.pixels(places)) ** 2).sum(axis=-1)
-        pulls = 1 / (squares + 1e-9)
-        depths = pulls @ self.lens.depths(places) / pulls.sum(axis=-1) + self.push * self.berth.size
-        return self.berth.to_pad(self.lens.points(pixels, np.maximum(depths, self.lens.view.near)))
+        positions = self.placement.to_world(self.sites) if len(self.sites) else self.placement.centre[None]
+        squares = ((np.expand_dims(pixels, -2) - self.viewport.pixels(positions)) ** 2).sum(axis=-1)
+        weights = 1 / (squares + 1e-9)
+        depths = (
+            weights @ self.viewport.depths(positions) / weights.sum(axis=-1)
+            + self.depth_offset * self.placement.size
+        )
+        return self.placement.to_pad(
+            self.viewport.points(pixels, np.maximum(depths, self.viewport.view.near))
+        )
 
     def dragged(self, point: F64, pixel: Pixel) -> F64:
-        depth = self.lens.depths(self.berth.to_world(point))
-        return self.berth.to_pad(self.lens.points(np.clip(pixel, 0, self.size), depth))
+        depth = self.viewport.depths(self.placement.to_world(point))
+        return self.placement.to_pad(self.viewport.points(np.clip(pixel, 0, self.size), depth))
 
     def shadows(self, points: F64) -> F64:
         """The pixels of the floor under points (..., 3)."""
-        return self.lens.pixels(self._on_floor(self.berth.to_world(points)))
+        return self.viewport.pixels(self._on_floor(self.placement.to_world(points)))
 
     def dragged_by_shadow(self, point: F64, pixel: Pixel) -> F64:
         """The point keeps its height, and its shadow goes to `pixel`, or as far that way as is sensible."""
-        berth, (origin, direction) = self.berth, self.lens.ray(pixel)
-        place, up = berth.to_world(point), UPRIGHT[berth.model.up][1]
-        drop, slope = berth.floor - origin @ up, direction @ up
-        spot = origin + direction * drop / slope if drop * slope > 0 else self._on_floor(place)
-        wanted, reach = place + spot - self._on_floor(place), NEAR_FIGURE * berth.size
-        return berth.to_pad(wanted.clip(berth.centre - reach, berth.centre + reach))
+        placement, (origin, direction) = self.placement, self.viewport.ray(pixel)
+        position, up = placement.to_world(point), UPRIGHT[placement.model.up][1]
+        drop, slope = placement.floor - origin @ up, direction @ up
+        on_floor = origin + direction * drop / slope if drop * slope > 0 else self._on_floor(position)
+        wanted, extent = position + on_floor - self._on_floor(position), MAX_DISTANCE * placement.size
+        return placement.to_pad(wanted.clip(placement.centre - extent, placement.centre + extent))
 
     def guides(self, points: F64) -> list[Shape]:
         drawn: list[Shape] = []
@@ -194,6 +205,6 @@ class SolidPad(ScreenPad):
             ]
         return drawn
 
-    def _on_floor(self, places: F64) -> F64:
-        up = UPRIGHT[self.berth.model.up][1]
-        return np.array(places + (self.berth.floor - places @ up)[..., None] * up)
+    def _on_floor(self, positions: F64) -> F64:
+        up = UPRIGHT[self.placement.model.up][1]
+        return np.array(positions + (self.placement.floor - positions @ up)[..., None] * up)

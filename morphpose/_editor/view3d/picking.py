@@ -9,11 +9,21 @@ from morphpose import _gl
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, gather_rows
 from morphpose._editor.events import Pixel
-from morphpose._editor.view3d.viewport import Lens
+from morphpose._editor.view3d.viewport import Viewport
 from morphpose._geometry.model import Model
 
-TRIES = ((0, 0), (3, 0), (-3, 0), (0, 3), (0, -3), (5, 5), (-5, 5), (5, -5), (-5, -5))  # for thin limbs
-MOST_FACES = 50_000  # that are looked at for the joints' shares
+PIXEL_OFFSETS = (
+    (0, 0),
+    (3, 0),
+    (-3, 0),
+    (0, 3),
+    (0, -3),
+    (5, 5),
+    (-5, 5),
+    (5, -5),
+    (-5, -5),
+)  # for thin limbs
+MAX_FACES = 50_000  # that are looked at for the joints' shares
 
 
 class Hit(NamedTuple):
@@ -21,11 +31,11 @@ class Hit(NamedTuple):
     point: F64  # of the world, under the pointer
 
 
-def hit_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> Hit | None:
+def hit_at(model: Model, pose: Pose, viewport: Viewport, pixel: Pixel) -> Hit | None:
     """What is seen at `pixel`, or failing that just beside it."""
     figure = model._drawn_model
     vertices = figure.vertices(pose)
-    rays = (lens.ray((pixel[0] + x, pixel[1] + y)) for x, y in TRIES)
+    rays = (viewport.ray((pixel[0] + x, pixel[1] + y)) for x, y in PIXEL_OFFSETS)
     hits = (_gl.pick(vertices, figure.faces, tuple(origin), tuple(direction)) for origin, direction in rays)
     hit = next(filter(None, hits), None)
     if hit is None:
@@ -33,40 +43,40 @@ def hit_at(model: Model, pose: Pose, lens: Lens, pixel: Pixel) -> Hit | None:
     face, _, second, third = hit
     skin, corners = figure._deformer.skin, np.array([1 - second - third, second, third])
     starts, entries = gather_rows(skin.starts, figure.faces[face])
-    totals = _totals(model, entries, np.repeat(corners, np.diff(starts)))
-    depth = lens.depths(corners @ vertices[figure.faces[face]])
-    return Hit(int(totals.argmax()), lens.points(pixel, depth)) if totals.any() else None
+    totals = _sums_by_joint(model, entries, np.repeat(corners, np.diff(starts)))
+    depth = viewport.depths(corners @ vertices[figure.faces[face]])
+    return Hit(int(totals.argmax()), viewport.points(pixel, depth)) if totals.any() else None
 
 
-def middle_of(model: Model, pose: Pose, node: int) -> F64 | None:
+def centroid_of(model: Model, pose: Pose, node: int) -> F64 | None:
     """Of the vertices that the node moves most."""
     figure = model._drawn_model
-    own = np.append(model._asset.controlling_joints, -1)[figure.skin[0][:, 0]] == node
-    return figure.vertices(pose)[own].mean(axis=0, dtype=np.float64) if own.any() else None
+    is_carried = np.append(model._asset.controlling_joints, -1)[figure.skin[0][:, 0]] == node
+    return figure.vertices(pose)[is_carried].mean(axis=0, dtype=np.float64) if is_carried.any() else None
 
 
-def surface_shares(model: Model) -> F64:
+def surface_fractions(model: Model) -> F64:
     """How much of the surface each joint moves; shape (J,)."""
     figure = model._drawn_model
-    faces = figure.faces[:: 1 + len(figure.faces) // MOST_FACES]
+    faces = figure.faces[:: 1 + len(figure.faces) // MAX_FACES]
     first, second, third = figure.vertices()[faces].astype(np.float64).transpose(1, 0, 2)
     with np.errstate(invalid="ignore"):
         areas = np.nan_to_num(np.linalg.norm(np.cross(second - first, third - first), axis=1), posinf=0)
     starts, entries = gather_rows(figure._deformer.skin.starts, faces.ravel())
-    totals = _totals(model, entries, np.repeat(areas.repeat(3), np.diff(starts)))
+    totals = _sums_by_joint(model, entries, np.repeat(areas.repeat(3), np.diff(starts)))
     return totals / (float(totals.sum()) or 1)
 
 
-def outline_of(model: Model) -> F64:
+def sample_points(model: Model) -> F64:
     """A few hundred points of the figure at rest."""
     vertices = model._drawn_model.vertices()
     few = vertices[:: 1 + len(vertices) // 500].astype(np.float64)
     return np.nan_to_num(few, posinf=0, neginf=0) if len(few) else np.zeros((1, 3))
 
 
-def _totals(model: Model, entries: NDArray[np.integer], amounts: F64) -> F64:
+def _sums_by_joint(model: Model, entries: NDArray[np.integer], amounts: F64) -> F64:
     """Each joint's share of `amounts`, which go with these entries of the skin."""
     skin = model._drawn_model._deformer.skin
-    nodes, shares = skin.nodes[skin.bones[entries]], skin.weights[entries] * amounts
+    nodes, weighted = skin.nodes[skin.bones[entries]], skin.weights[entries] * amounts
     joints = model._asset.controlling_joints[nodes[nodes >= 0]]
-    return np.bincount(joints, shares[nodes >= 0], minlength=len(model.rig.names)).astype(np.float64)
+    return np.bincount(joints, weighted[nodes >= 0], minlength=len(model.rig.names)).astype(np.float64)

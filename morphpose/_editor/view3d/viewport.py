@@ -11,17 +11,17 @@ from morphpose._rendering.view import View
 
 DEGREES_PER_PIXEL = 0.4
 ZOOM_PER_NOTCH = 1.12
-NEAREST, FARTHEST = 1e-12, 1e15  # distances at which float32 still draws something
+MIN_DISTANCE, MAX_DISTANCE = 1e-12, 1e15  # distances at which float32 still draws something
 
 
 @dataclass(frozen=True)
-class Lens:
+class Viewport:
     view: View
     width: float
     height: float
 
     @property
-    def _step(self) -> float:
+    def _pixel_length(self) -> float:
         """The length of a pixel at a depth of 1."""
         return 2 * self.view.slope / self.height
 
@@ -38,11 +38,14 @@ class Lens:
     def pixels(self, points: ArrayLike) -> F64:
         """Where points of the world (..., 3) are seen."""
         offsets = np.subtract(points, self.view.eye) @ self.view.axes[:2].T / self.depths(points)[..., None]
-        return np.add(offsets / (self._step, -self._step), (self.width / 2, self.height / 2))
+        return np.add(offsets / (self._pixel_length, -self._pixel_length), (self.width / 2, self.height / 2))
 
     def points(self, pixels: ArrayLike, depths: ArrayLike) -> F64:
         """The points of the world that are seen at `pixels` (..., 2), at these depths."""
-        offsets = np.subtract(pixels, (self.width / 2, self.height / 2)) * (self._step, -self._step)
+        offsets = np.subtract(pixels, (self.width / 2, self.height / 2)) * (
+            self._pixel_length,
+            -self._pixel_length,
+        )
         axes = self.view.axes
         points: F64 = self.view.eye + (offsets @ axes[:2] - axes[2]) * np.expand_dims(depths, -1)
         return points
@@ -65,6 +68,9 @@ class Lens:
     def zoomed(self, notches: float, pixel: Pixel) -> View:
         """What is under `pixel`, at the target's depth, stays there."""
         distance = self.view.distance / ZOOM_PER_NOTCH ** min(max(notches, -10), 10)
-        distance, fixed = min(max(distance, NEAREST), FARTHEST), self.points(pixel, self.view.distance)
+        distance, fixed = (
+            min(max(distance, MIN_DISTANCE), MAX_DISTANCE),
+            self.points(pixel, self.view.distance),
+        )
         x, y, z = (fixed + (self.view.target - fixed) * distance / self.view.distance).tolist()
         return replace(self.view, distance=distance, target=(x, y, z))

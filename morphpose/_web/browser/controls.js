@@ -5,7 +5,7 @@ import { makeSlider } from "../../_rendering/browser/slider.js";
 
 /**
  * @typedef {{id: string, kind: keyof typeof MAKERS, box: number[], label: string, [member: string]: any}} Item
- * @typedef {{name: string, look: string, box: number[], height: number, inert: boolean, items: Item[]}} Panel
+ * @typedef {{name: string, style: string, box: number[], height: number, inert: boolean, items: Item[]}} Panel
  * @typedef {(kind: "use" | "slide", details?: {key?: string, amount?: number}) => void} Use
  * @typedef {{element: HTMLElement, show: (item: Item) => void}} Control
  */
@@ -18,7 +18,7 @@ const ROLES = { bar: "toolbar", card: "group", menu: "group", hints: "note", mes
  * @param {HTMLElement} element
  * @param {string} text
  */
-function write(element, text) {
+function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
@@ -26,7 +26,7 @@ function write(element, text) {
  * @param {HTMLElement} element
  * @param {number[]} box
  */
-function place({ style }, box) {
+function setBox({ style }, box) {
   [style.left, style.top, style.width, style.height] = box.map((length) => `${length}px`);
 }
 
@@ -38,11 +38,11 @@ const MAKERS = {
     return {
       element,
       show(item) {
-        write(label, item.label);
-        write(shortcut, item.shortcut);
-        write(detail, item.detail);
+        setText(label, item.label);
+        setText(shortcut, item.shortcut);
+        setText(detail, item.detail);
         label.style.paddingLeft = `${item.indent}px`;
-        element.classList.toggle("alarming", item.is_alarming);
+        element.classList.toggle("red", item.is_red);
         element.classList.toggle("unsaved", item.is_unsaved);
         Object.assign(element, {
           disabled: !item.enabled,
@@ -69,7 +69,7 @@ const MAKERS = {
       show(item) {
         const isTyped = input.matches(":focus") && (isLive || input.value !== input.defaultValue);
         const isNew = input.ariaLabel !== item.label;
-        write(caption, item.caption);
+        setText(caption, item.caption);
         Object.assign(input, { ariaLabel: item.label, defaultValue: item.text }, isTyped ? {} : { value: item.text });
         [isLive, needsEnter] = [item.is_live, item.needs_enter];
         if (isNew && item.takes_focus) input.focus({ preventScroll: true });
@@ -98,7 +98,7 @@ const MAKERS = {
     return {
       element: make("label", { className: "track" }, label, input),
       show(item) {
-        write(label, item.label);
+        setText(label, item.label);
         ticks = item.ticks;
         Object.assign(input, { min: item.span[0], max: item.span[1] }, isHeld ? {} : { value: item.value });
       },
@@ -106,13 +106,13 @@ const MAKERS = {
   },
 
   /** @type {(use: Use) => Control} */
-  Meter() {
+  ProgressBar() {
     const [label, bar] = [make("span"), make("progress")];
     return {
       element: make("label", { className: "track" }, label, bar),
       show(item) {
-        write(label, item.label);
-        bar.value = item.share;
+        setText(label, item.label);
+        bar.value = item.fraction;
       },
     };
   },
@@ -123,8 +123,8 @@ const MAKERS = {
     return {
       element: make("p", {}, label, shortcut),
       show(item) {
-        write(label, item.label);
-        write(shortcut, item.shortcut);
+        setText(label, item.label);
+        setText(shortcut, item.shortcut);
       },
     };
   },
@@ -146,18 +146,18 @@ class PanelView {
   }
 
   /** @param {Panel} panel */
-  show({ name, look, box, height, inert, items }) {
+  show({ name, style, box, height, inert, items }) {
     const isNew = !this.#controls.length;
-    const role = ROLES[/** @type {keyof ROLES} */ (look)];
-    Object.assign(this.element, { className: `panel ${look}${inert ? " inert" : ""}`, role, ariaLabel: name });
-    place(this.element, box);
+    const role = ROLES[/** @type {keyof ROLES} */ (style)];
+    Object.assign(this.element, { className: `panel ${style}${inert ? " inert" : ""}`, role, ariaLabel: name });
+    setBox(this.element, box);
     this.element.style.overflowY = height > box[3] + 1 ? "auto" : "";
     this.#content.style.height = `${height}px`;
-    const firstUnlike = this.#controls.findIndex(({ item }, index) => item.kind !== items[index]?.kind);
-    if (firstUnlike >= 0) for (const { element } of this.#controls.splice(firstUnlike)) element.remove();
+    const firstMismatch = this.#controls.findIndex(({ item }, index) => item.kind !== items[index]?.kind);
+    if (firstMismatch >= 0) for (const { element } of this.#controls.splice(firstMismatch)) element.remove();
     items.forEach((item, index) => {
       const control = Object.assign((this.#controls[index] ??= this.#add(item)), { item });
-      place(control.element, item.box);
+      setBox(control.element, item.box);
       control.show(item);
     });
     const chosen = items.find(({ active }) => active);

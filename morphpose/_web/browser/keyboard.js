@@ -5,9 +5,9 @@ import { latinKey } from "../../_rendering/browser/dom.js";
 /** @import { Input } from "../../_rendering/browser/pointer.js" */
 
 const MODE_KEYS = ["p", "v", "r", " "];
-const CONTROL_KEYS = ["z", "y", "s", "e"];
+const CTRL_KEYS = ["z", "y", "s", "e"];
 const EDITOR_KEYS = /^(.|Tab|Delete|Backspace|Escape|F1|F2|Home|End|Arrow.+)$/u;
-const CONTROLS_OWN_KEYS = /^( |Enter|Tab|Home|End|Page.+|Arrow.+)$/u;
+const NATIVE_CONTROL_KEYS = /^( |Enter|Tab|Home|End|Page.+|Arrow.+)$/u;
 
 /** @param {EventTarget} target */
 function takesText(target) {
@@ -24,22 +24,22 @@ function isSave(event) {
  * Hands the keyboard to whatever holds the element, such as a notebook's cell.
  * @param {HTMLElement} element
  */
-function letGo(element) {
+function releaseFocus(element) {
   element.blur();
-  const holder = element.parentElement?.closest("[tabindex]");
-  if (holder instanceof HTMLElement) holder.focus({ preventScroll: true });
+  const container = element.parentElement?.closest("[tabindex]");
+  if (container instanceof HTMLElement) container.focus({ preventScroll: true });
 }
 
 /**
  * With the focus, the element gets the editor's keys. With only the pointer over it, a mode's key takes the focus.
  * @param {HTMLElement} element
  * @param {(input: Input) => void} send
- * @param {(key: string) => boolean} takes Whether the editor has a use for Escape or Tab just now.
+ * @param {(key: string) => boolean} usesKey Whether the editor has a use for Escape or Tab just now.
  * @param {AbortSignal} signal
  */
-export function watchKeyboard(element, send, takes, signal) {
+export function watchKeyboard(element, send, usesKey, signal) {
   /** @param {KeyboardEvent} event */
-  function tell(event) {
+  function forward(event) {
     const [key, ctrl] = [latinKey(event), event.ctrlKey || event.metaKey];
     if (isSave(event)) {
       // The notebook is saved as well. JupyterLab ignores a key whose default is prevented, so that comes last.
@@ -48,7 +48,7 @@ export function watchKeyboard(element, send, takes, signal) {
       event.preventDefault();
       event.stopPropagation();
     }
-    if (key === "Escape" && !takes(key)) letGo(element);
+    if (key === "Escape" && !usesKey(key)) releaseFocus(element);
     else element.focus({ preventScroll: true });
     if (event.repeat && MODE_KEYS.includes(key)) return;
     send({ kind: "key", time: event.timeStamp / 1000, x: 0, y: 0, key, shift: event.shiftKey, ctrl });
@@ -58,8 +58,8 @@ export function watchKeyboard(element, send, takes, signal) {
    * @param {KeyboardEvent} event
    * @param {HTMLInputElement} field
    */
-  function type(event, field) {
-    if (isSave(event)) return tell(event);
+  function onFieldKey(event, field) {
+    if (isSave(event)) return forward(event);
     event.stopPropagation();
     if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
     event.preventDefault();
@@ -68,7 +68,7 @@ export function watchKeyboard(element, send, takes, signal) {
       field.defaultValue = field.value;
     } else {
       field.value = field.defaultValue;
-      if (field.closest(".menu")) tell(event);
+      if (field.closest(".menu")) forward(event);
     }
     element.focus({ preventScroll: true });
   }
@@ -77,13 +77,13 @@ export function watchKeyboard(element, send, takes, signal) {
    * @param {KeyboardEvent} event
    * @param {EventTarget} target The element, or one of its controls.
    */
-  function hear(event, target) {
+  function onEditorKey(event, target) {
     const key = latinKey(event);
-    const isBrowsers = target === element ? key === "Tab" && !takes(key) : CONTROLS_OWN_KEYS.test(key);
+    const isNative = target === element ? key === "Tab" && !usesKey(key) : NATIVE_CONTROL_KEYS.test(key);
     if (event.ctrlKey || event.metaKey) {
-      if (CONTROL_KEYS.includes(key.toLowerCase())) tell(event);
-    } else if (isBrowsers) event.stopPropagation();
-    else if (EDITOR_KEYS.test(key)) tell(event);
+      if (CTRL_KEYS.includes(key.toLowerCase())) forward(event);
+    } else if (isNative) event.stopPropagation();
+    else if (EDITOR_KEYS.test(key)) forward(event);
   }
 
   /** @param {KeyboardEvent} event */
@@ -92,9 +92,9 @@ export function watchKeyboard(element, send, takes, signal) {
     if (event.altKey || !(target instanceof Node)) return;
     if (!element.contains(target)) {
       const isAimed = MODE_KEYS.includes(latinKey(event)) && element.matches(":hover") && !takesText(target);
-      if (isAimed && !event.ctrlKey && !event.metaKey) tell(event);
-    } else if (target instanceof HTMLInputElement && takesText(target)) type(event, target);
-    else hear(event, target);
+      if (isAimed && !event.ctrlKey && !event.metaKey) forward(event);
+    } else if (target instanceof HTMLInputElement && takesText(target)) onFieldKey(event, target);
+    else onEditorKey(event, target);
   }
 
   addEventListener("keydown", listener, { capture: true, signal }); // before any listener on the document

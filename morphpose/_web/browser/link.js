@@ -21,11 +21,11 @@ import { unpack } from "../../_rendering/browser/unpack.js";
 /**
  * @typedef {object} Interface
  * @property {number} serial
- * @property {number | null} wake Seconds until the picture changes by itself.
+ * @property {number | null} redrawIn Seconds until the picture changes by itself.
  * @property {string} printed By a scheme, while this frame was made.
- * @property {boolean} fingerPoints
+ * @property {boolean} touchHovers
  * @property {boolean} recording
- * @property {string[]} takes Which of Escape and Tab the editor has a use for.
+ * @property {string[]} usedKeys Which of Escape and Tab the editor has a use for.
  * @property {Shape[]} shapes
  * @property {Record<string, Uint8Array | null>} thumbnails By serial; null for one that was in the last frame.
  * @property {(Panel | string)[]} panels
@@ -39,11 +39,11 @@ import { unpack } from "../../_rendering/browser/unpack.js";
  * @property {() => number[]} size
  * @property {(mesh: Mesh) => void} setMesh
  * @property {(frame: Frame) => void} show
- * @property {(message: string, isStale?: boolean) => void} say
+ * @property {(message: string, isStale?: boolean) => void} showNotice
  */
 
-const PATIENCE = 1500; // milliseconds before the user is told of a silence
-const RETRY = 10_000; // before a request is taken to be lost
+const NOTICE_DELAY = 1500; // milliseconds before the user is told of a silence
+const RETRY_DELAY = 10_000; // before a request is taken to be lost
 const WAITING = "Waiting for the kernel. If it has been restarted, run this cell again.";
 
 /** @param {DataView} view */
@@ -52,11 +52,11 @@ function unpackView({ buffer, byteOffset, byteLength }) {
 }
 
 /**
- * @param {{shapes: (number | [Shape["kind"], string, string, number])[], numbers: Float32Array}} news
+ * @param {{shapes: (number | [Shape["kind"], string, string, number])[], numbers: Float32Array}} update
  * @param {Shape[]} old
  * @returns {Shape[]}
  */
-function wholeShapes({ shapes, numbers }, old) {
+function expandShapes({ shapes, numbers }, old) {
   let end = 0;
   return shapes.map((shape) => {
     if (typeof shape === "number") return old[shape];
@@ -75,9 +75,9 @@ export class Link {
   /** @type {Input[]} */
   #events = [];
   #wanted = false;
-  #inSight = false;
+  #isVisible = false;
   /** @type {{mayChangeMode: boolean} | null} */
-  #underWay = null;
+  #inFlight = null;
   #timer = 0;
   #animation = 0;
 
@@ -91,26 +91,26 @@ export class Link {
     model.on("msg:custom", this.#receive);
   }
 
-  /** @param {boolean} inSight Out of sight, a view asks for no frames. */
-  setInSight(inSight) {
-    this.#inSight = inSight;
-    this.ask();
+  /** @param {boolean} isVisible Out of sight, a view asks for no frames. */
+  setVisible(isVisible) {
+    this.#isVisible = isVisible;
+    this.requestFrame();
   }
 
   /**
    * A move replaces the one before it, unless they may be part of a take.
    * @param {Input} event
    */
-  tell(event) {
-    const mayBeRecorded = this.frame?.recording || this.isInDoubt;
+  send(event) {
+    const mayBeRecorded = this.frame?.recording || this.isModeUncertain;
     if (event.kind === "move" && !mayBeRecorded && this.#events.at(-1)?.kind === "move") this.#events.pop();
     this.#events.push(event);
-    this.ask();
+    this.requestFrame();
   }
 
-  ask() {
+  requestFrame() {
     this.#wanted = true;
-    if (this.#underWay || this.#animation || !(this.#inSight || this.#events.length)) return;
+    if (this.#inFlight || this.#animation || !(this.#isVisible || this.#events.length)) return;
     this.#animation = requestAnimationFrame(() => this.#request());
   }
 
@@ -122,8 +122,8 @@ export class Link {
   }
 
   /** Whether the editor has yet to answer something that may change its mode. */
-  get isInDoubt() {
-    return Boolean(this.#underWay?.mayChangeMode) || this.#mayChangeMode();
+  get isModeUncertain() {
+    return Boolean(this.#inFlight?.mayChangeMode) || this.#mayChangeMode();
   }
 
   #mayChangeMode() {
@@ -131,14 +131,14 @@ export class Link {
   }
 
   #request() {
-    this.#underWay = { mayChangeMode: this.#mayChangeMode() };
+    this.#inFlight = { mayChangeMode: this.#mayChangeMode() };
     this.#wanted = false;
     this.#animation = 0;
-    this.#after(PATIENCE, () => {
-      this.#listener.say(WAITING);
-      this.#after(RETRY, () => {
-        this.#underWay = null;
-        if (this.#wanted) this.ask();
+    this.#after(NOTICE_DELAY, () => {
+      this.#listener.showNotice(WAITING);
+      this.#after(RETRY_DELAY, () => {
+        this.#inFlight = null;
+        if (this.#wanted) this.requestFrame();
       });
     });
     this.#model.send({
@@ -146,30 +146,30 @@ export class Link {
       time: performance.now() / 1000,
       size: this.#listener.size(),
       events: this.#events.splice(0),
-      held: this.frame?.serial ?? 0,
+      lastSerial: this.frame?.serial ?? 0,
     });
   }
 
   /** @type {(content: {view: string, kind: string, message?: string}, buffers: DataView[]) => void} */
   #receive = ({ view, kind, message }, [packedFrame, packedMesh]) => {
     if (view !== this.#view) return;
-    if (kind === "edited") return this.ask();
+    if (kind === "edited") return this.requestFrame();
     clearTimeout(this.#timer);
-    this.#underWay = null;
-    this.#listener.say(message ?? "", kind === "stale");
+    this.#inFlight = null;
+    this.#listener.showNotice(message ?? "", kind === "stale");
     if (packedMesh) this.#listener.setMesh(unpackView(packedMesh));
     if (packedFrame) this.#adopt(unpackView(packedFrame));
-    if (this.#wanted) this.ask();
+    if (this.#wanted) this.requestFrame();
   };
 
-  /** @param {any} news */
-  #adopt(news) {
+  /** @param {any} update */
+  #adopt(update) {
     /** @type {Frame} */
-    const frame = { ...news, shapes: wholeShapes(news, this.frame?.shapes ?? []) };
+    const frame = { ...update, shapes: expandShapes(update, this.frame?.shapes ?? []) };
     this.frame = frame;
     this.#listener.show(frame);
-    if (frame.wake === 0) this.#wanted = true;
-    else if (frame.wake) this.#after(1000 * frame.wake, () => this.ask());
+    if (frame.redrawIn === 0) this.#wanted = true;
+    else if (frame.redrawIn) this.#after(1000 * frame.redrawIn, () => this.requestFrame());
   }
 
   /**

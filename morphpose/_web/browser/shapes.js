@@ -6,34 +6,34 @@ import { fitCanvas } from "../../_rendering/browser/dom.js";
 /** @typedef {{kind: Kind, color: string, text: string, numbers: Float32Array}} Shape */
 /** @typedef {Record<string, HTMLCanvasElement>} Thumbnails By their serials. */
 
-/** @typedef {(pen: CanvasRenderingContext2D, shape: Shape, scale: number, thumbnails: Thumbnails) => void} Drawer */
+/** @typedef {(context: CanvasRenderingContext2D, shape: Shape, scale: number, thumbnails: Thumbnails) => void} Drawer */
 
 /** @type {Record<Kind, Drawer>} */
 const DRAWERS = {
-  box(pen, { numbers: [x, y, width, height, radius, stroke] }, scale) {
+  box(context, { numbers: [x, y, width, height, radius, stroke] }, scale) {
     const isDisc = 2 * radius === width && width === height; // straight edges are sharpest on the grid
     const edges = [x, y, x + width, y + height].map((edge) => (isDisc ? edge : Math.round(edge * scale) / scale));
     const [left, top, right, bottom] = edges.map((edge, side) => edge + (side < 2 ? stroke : -stroke) / 2);
-    pen.roundRect(left, top, right - left, bottom - top, Math.max(radius - stroke / 2, 0));
-    pen.lineWidth = stroke;
-    if (stroke) pen.stroke();
-    else pen.fill();
+    context.roundRect(left, top, right - left, bottom - top, Math.max(radius - stroke / 2, 0));
+    context.lineWidth = stroke;
+    if (stroke) context.stroke();
+    else context.fill();
   },
 
-  line(pen, { numbers }) {
-    pen.lineWidth = numbers[0];
-    for (let at = 1; at < numbers.length; at += 2) pen.lineTo(numbers[at], numbers[at + 1]);
-    pen.stroke();
+  line(context, { numbers }) {
+    context.lineWidth = numbers[0];
+    for (let at = 1; at < numbers.length; at += 2) context.lineTo(numbers[at], numbers[at + 1]);
+    context.stroke();
   },
 
-  text(pen, { text, numbers: [x, y, width, size] }) {
+  text(context, { text, numbers: [x, y, width, size] }) {
     // It was measured in another typeface, so it is centred in its room, and squeezed if need be.
-    pen.font = `${size}px Helvetica, Arial, sans-serif`;
-    pen.fillText(text, x + width / 2, y + 0.35 * size, width);
+    context.font = `${size}px Helvetica, Arial, sans-serif`;
+    context.fillText(text, x + width / 2, y + 0.35 * size, width);
   },
 
-  thumbnail(pen, { text: serial, numbers: [x, y, side] }, _, thumbnails) {
-    pen.drawImage(thumbnails[serial], x, y, side, side);
+  thumbnail(context, { text: serial, numbers: [x, y, side] }, _, thumbnails) {
+    context.drawImage(thumbnails[serial], x, y, side, side);
   },
 };
 
@@ -44,18 +44,18 @@ const DRAWERS = {
  */
 export function drawShapes(canvas, shapes, thumbnails) {
   fitCanvas(canvas);
-  const pen = canvas.getContext("2d");
-  if (!pen) return;
+  const context = canvas.getContext("2d");
+  if (!context) return;
   const scale = canvas.width / canvas.clientWidth;
-  pen.resetTransform();
-  pen.clearRect(0, 0, canvas.width, canvas.height);
-  pen.scale(scale, scale);
-  pen.lineCap = pen.lineJoin = "round";
-  pen.textAlign = "center";
+  context.resetTransform();
+  context.clearRect(0, 0, canvas.width, canvas.height);
+  context.scale(scale, scale);
+  context.lineCap = context.lineJoin = "round";
+  context.textAlign = "center";
   for (const shape of shapes) {
-    pen.fillStyle = pen.strokeStyle = shape.color;
-    pen.beginPath();
-    DRAWERS[shape.kind](pen, shape, scale, thumbnails);
+    context.fillStyle = context.strokeStyle = shape.color;
+    context.beginPath();
+    DRAWERS[shape.kind](context, shape, scale, thumbnails);
   }
 }
 
@@ -64,7 +64,7 @@ export function drawShapes(canvas, shapes, thumbnails) {
  * @param {Uint8Array} pixels
  * @param {number} width By default, the picture is square.
  */
-export function filled(canvas, pixels, width = Math.sqrt(pixels.length / 4)) {
+export function putPixels(canvas, pixels, width = Math.sqrt(pixels.length / 4)) {
   const image = new ImageData(new Uint8ClampedArray(pixels), width);
   Object.assign(canvas, { width: image.width, height: image.height });
   canvas.getContext("2d")?.putImageData(image, 0, 0);

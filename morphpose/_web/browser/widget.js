@@ -5,7 +5,7 @@ import { make } from "../../_rendering/browser/dom.js";
 import { watchKeyboard } from "./keyboard.js";
 import { Link } from "./link.js";
 import { watchPointer } from "../../_rendering/browser/pointer.js";
-import { drawShapes, filled } from "./shapes.js";
+import { drawShapes, putPixels } from "./shapes.js";
 import { Stage } from "../../_rendering/browser/stage.js";
 
 /** @import { Frame, Model } from "./link.js" */
@@ -64,7 +64,7 @@ class Layers {
   show(frame) {
     const { field, thumbnails } = frame;
     if (field !== undefined) this.#field.hidden = !field;
-    if (field) filled(this.#field, field.pixels, field.width); // CSS stretches it over the picture
+    if (field) putPixels(this.#field, field.pixels, field.width); // CSS stretches it over the picture
     if (frame.printed) {
       const lines = `${this.#printed.textContent}\n${frame.printed}`.trim().split("\n");
       this.#printed.textContent = lines.slice(-PRINTED_LINES).join("\n");
@@ -74,7 +74,7 @@ class Layers {
     this.#stage?.draw(frame);
     const pictures = Object.entries(thumbnails).map(([serial, pixels]) => [
       serial,
-      pixels ? filled(make("canvas"), pixels) : this.#thumbnails[serial],
+      pixels ? putPixels(make("canvas"), pixels) : this.#thumbnails[serial],
     ]);
     this.#thumbnails = Object.fromEntries(pictures);
     drawShapes(this.#shapes, frame.shapes, this.#thumbnails);
@@ -87,7 +87,7 @@ class Layers {
   }
 
   /** @param {string} message */
-  say(message, isStale = false) {
+  showNotice(message, isStale = false) {
     this.element.classList.toggle("morphpose-stale", isStale);
     this.#notice.textContent = message;
   }
@@ -100,8 +100,8 @@ class Layers {
 /** @param {{model: Model, el: HTMLElement}} context */
 function render({ model, el }) {
   /** @type {(kind: string, details?: object) => void} */
-  const tell = (kind, details) => link.tell({ kind, time: performance.now() / 1000, x: 0, y: 0, ...details });
-  const controls = new Controls(tell);
+  const send = (kind, details) => link.send({ kind, time: performance.now() / 1000, x: 0, y: 0, ...details });
+  const controls = new Controls(send);
   const layers = new Layers(model, controls);
   const { element } = layers;
   const link = new Link(model, layers);
@@ -120,27 +120,27 @@ function render({ model, el }) {
     if (field && target instanceof Node && !field.contains(target)) element.focus({ preventScroll: true });
   };
   element.addEventListener("pointerdown", leaveField, { capture: true });
-  controls.element.addEventListener("pointerenter", () => tell("leave"));
+  controls.element.addEventListener("pointerenter", () => send("leave"));
   // After a click with the mouse, Space should play, and not press the button again.
   controls.element.addEventListener("click", ({ detail, target }) => {
     if (detail && target instanceof Element && target.closest("button")) element.focus({ preventScroll: true });
   });
-  watchPointer(element, (input) => link.tell(input), {
-    hovers: () => Boolean(link.frame?.fingerPoints),
+  watchPointer(element, (input) => link.send(input), {
+    hovers: () => Boolean(link.frame?.touchHovers),
     takesWheel: () => element.matches(":focus-within"), // or the notebook couldn't be scrolled past it
     takesFingers: () => true,
   });
-  const takes = (/** @type {string} */ key) => link.isInDoubt || Boolean(link.frame?.takes.includes(key));
-  watchKeyboard(element, (input) => link.tell(input), takes, listening.signal);
+  const usesKey = (/** @type {string} */ key) => link.isModeUncertain || Boolean(link.frame?.usedKeys.includes(key));
+  watchKeyboard(element, (input) => link.send(input), usesKey, listening.signal);
   /** @type {Element | null} */
   let outputs = null;
   const observers = [
     new ResizeObserver(() => {
       outputs ??= element.closest(".jp-OutputArea");
       outputs?.classList.add("morphpose-live"); // which hides the stand-in of notebook.py
-      link.ask();
+      link.requestFrame();
     }),
-    new IntersectionObserver((entries) => link.setInSight(entries[entries.length - 1].isIntersecting)),
+    new IntersectionObserver((entries) => link.setVisible(entries[entries.length - 1].isIntersecting)),
   ];
   for (const observer of observers) observer.observe(element);
 
