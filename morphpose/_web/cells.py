@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from morphpose._spaces.space import PoseSpace
@@ -11,16 +11,23 @@ _watched: WeakSet[PoseSpace] = WeakSet()
 listeners: list[Callable[[], None]] = []  # each is called after every cell
 
 
+class CellRun(NamedTuple):
+    """One execution of a cell."""
+
+    cell_id: str
+    request_id: str
+
+
 def _shell() -> Any:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
-def running_cell() -> tuple[str, str] | None:
-    """The id of the cell, and that of this run of it, if the notebook tells."""
+def running_cell() -> CellRun | None:
+    """The cell that is executing, or None if the front end doesn't send cell ids."""
     kernel = getattr(_shell(), "kernel", None)
     request = kernel.get_parent() if kernel else {}
     cell = request.get("metadata", {}).get("cellId")
-    return (cell, request["header"]["msg_id"]) if cell else None
+    return CellRun(cell, request["header"]["msg_id"]) if cell else None
 
 
 def watch(space: PoseSpace) -> None:

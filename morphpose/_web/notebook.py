@@ -7,7 +7,7 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakSet
 
 import traitlets
 from anywidget import AnyWidget
@@ -38,8 +38,7 @@ STAND_IN = f"""<style>
 </style><img class="morphpose-stand-in" style="display: none" alt="The model"
 src="data:image/png;base64,PICTURE">"""
 
-# The cell and the run that first showed each.
-_shown: WeakKeyDictionary["Widget", tuple[str, str]] = WeakKeyDictionary()
+_widgets: WeakSet["Widget"] = WeakSet()  # all that are alive, so that a new one can mark others out of date
 
 
 class Widget(AnyWidget):
@@ -69,8 +68,10 @@ class Widget(AnyWidget):
         )
         self._editors = OrderedDict[str, RemoteEditor]()  # by view, the longest silent first
         self._up_to_date: set[str] = set()  # views that think that their frame is up to date
+        self._first_run: cells.CellRun | None = None  # the run that first displayed this widget
         self._is_out_of_date = False
         super().__init__(_size=size)
+        _widgets.add(self)
         self.on_msg(self._receive)
         space._store.observers.append(self._announce_edit)
         cells.watch(space)
@@ -116,13 +117,12 @@ class Widget(AnyWidget):
         if run := cells.running_cell():
             self._supersede(run)
 
-    def _supersede(self, run: tuple[str, str]) -> None:
-        """A saved notebook may bring back the widget that an earlier run of this cell showed."""
-        self._is_out_of_date = False
-        _shown.setdefault(self, run)
-        for other, (cell, other_run) in _shown.items():
-            if cell == run[0] and other_run != run[1] and other.space is not self._space:
-                other._is_out_of_date = True
+    def _supersede(self, run: cells.CellRun) -> None:
+        """Mark the widgets of this cell's earlier runs as out of date: a saved notebook may restore them."""
+        self._is_out_of_date, self._first_run = False, self._first_run or run
+        for other in _widgets:
+            if (first := other._first_run) and first.cell_id == run.cell_id and first != run:
+                other._is_out_of_date |= other.space is not self._space
 
     def _announce_edit(self) -> None:
         """Tell each view once that it is out of date. It asks for a frame when it is ready for one."""
