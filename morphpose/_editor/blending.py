@@ -12,7 +12,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, U8
 from morphpose._editor.shapes import BLUE, RED
-from morphpose._editor.view3d.pads import PadMapping
+from morphpose._editor.view3d.pad_mappings import PadMapping
 from morphpose._spaces.cycles import blended_periods
 from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State

@@ -16,7 +16,8 @@ from morphpose._editor.events import LEFT, MIDDLE, RIGHT, Event, Pixel
 from morphpose._editor.modes.mode import ModeSwitcher, ShownPose
 from morphpose._editor.modes.recording import Recording
 from morphpose._editor.modes.viewing import Viewing
-from morphpose._editor.session import Message, Session, check_dims
+from morphpose._editor.pad import check_dims
+from morphpose._editor.session import Session
 from morphpose._editor.shapes import Box, Shape
 from morphpose._editor.storage.file_commands import FileCommands
 from morphpose._editor.storage.project_file import ProjectFile
@@ -26,7 +27,8 @@ from morphpose._editor.ui.commands import Commands
 from morphpose._editor.ui.controls import Action, Button, Panel, PlacedControl, Slider, TextField
 from morphpose._editor.ui.key_menu import key_menu
 from morphpose._editor.ui.layout import BELOW_TOOLBAR, EDGE, GAP, lay_out
-from morphpose._editor.view3d.picking import hit_at
+from morphpose._editor.ui.state import Message
+from morphpose._editor.view3d.picking import hit_at, surface_fractions
 from morphpose._geometry.model import Model
 from morphpose._project import load_project
 from morphpose._rendering.scene import Scene
@@ -115,7 +117,7 @@ class Editor:
     @property
     def can_cancel(self) -> bool:
         """Whether Esc has anything to do here."""
-        return bool(self.session.menu or self._active_drag) or self.switcher.mode.can_cancel
+        return bool(self.session.ui.menu or self._active_drag) or self.switcher.mode.can_cancel
 
     def handle(self, event: Event) -> None:
         self._catch_up(event.time)
@@ -123,7 +125,7 @@ class Editor:
             try:
                 self._dispatch(event)
             except (ValueError, OSError) as error:
-                self.session.say(str(error), error=True)
+                self.session.ui.say(str(error), error=True)
         self._reconcile()
         if event.kind not in ("move", "leave"):
             self._lay_out()
@@ -134,18 +136,28 @@ class Editor:
         session.blender.error = ""
         with self._showing_warnings():
             shown, view = mode.shown(), mode.viewport.view
-            has_field = session.options.field and session.key
-            field = session.blender.field(session.pad, session.key) if has_field else None
+            has_field = session.options.field and session.selection.key
+            field = session.blender.field(session.pad.mapping, session.selection.key) if has_field else None
         self._lay_out()
         # There is no tint while a slider is in use, so morphs can be judged.
         is_sliding = self._active_drag and self._active_drag.button == SLIDING
         is_highlighted = (
-            mode.has_selection and session.shares[session.node] <= MAX_HIGHLIGHTED and not is_sliding
+            mode.has_selection
+            and surface_fractions(session.model)[session.selection.node] <= MAX_HIGHLIGHTED
+            and not is_sliding
         )
-        highlight, shapes = session.node if is_highlighted else -1, self._shapes(shown)
+        highlight, shapes = session.selection.node if is_highlighted else -1, self._shapes(shown)
         scene = self._current_scene()
         return Frame(
-            field, scene, shown.pose, view, session.shading, highlight, shapes, self.panels, self._redraw_in()
+            field,
+            scene,
+            shown.pose,
+            view,
+            session.options.shading,
+            highlight,
+            shapes,
+            self.panels,
+            self._redraw_in(),
         )
 
     def finish(self, time: float) -> None:
@@ -158,12 +170,12 @@ class Editor:
 
     def finish_job(self) -> None:
         """Waits for it, if it isn't done."""
-        if job := self.session.job:
-            outcome, self.session.job = job.finish(), None
+        if job := self.session.ui.job:
+            outcome, self.session.ui.job = job.finish(), None
             self.report(*outcome)
 
     def report(self, line: str, failed: bool) -> None:
-        self.session.say(line, error=failed)
+        self.session.ui.say(line, error=failed)
         self._log(line)
 
     @contextmanager
@@ -172,14 +184,14 @@ class Editor:
             warnings.simplefilter("always")
             yield
         for warning in caught:
-            self.session.say(str(warning.message), error=True)
+            self.session.ui.say(str(warning.message), error=True)
 
     # Keeping up
 
     def _catch_up(self, time: float) -> None:
         session = self.session
         session.clock.advance(time)
-        if session.job and session.job.done:
+        if session.ui.job and session.ui.job.done:
             self.finish_job()
         if session.state is not self._state:
             self._active_drag = (
@@ -198,22 +210,24 @@ class Editor:
         self.panels = lay_out(self.switcher, self._commands)
         persistent = ("modes", "tools", "hints", "timeline", "side", "morphs")
         is_clear = self.switcher.mode.ignores_controls
-        self.session.covered = [] if is_clear else [box.box for box in self.panels if box.name in persistent]
+        self.session.pad.covered = (
+            [] if is_clear else [box.box for box in self.panels if box.name in persistent]
+        )
 
     # Frames
 
     def _shapes(self, shown: ShownPose) -> list[Shape]:
         session, mode = self.session, self.switcher.mode
-        pointer = session.pointer if session.on_pad and not self._active_drag else None
-        hovered = session.key_at(pointer) if pointer and not mode.is_recording else None
-        marked = mode.posed_key or (session.key if session.options.field else None)
+        pointer = session.pointer.pixel if session.pointer.on_pad and not self._active_drag else None
+        hovered = session.pad.key_at(pointer) if pointer and not mode.is_recording else None
+        marked = mode.posed_key or (session.selection.key if session.options.field else None)
         keys = session.state.keys if session.options.thumbnails else Keys()
         pictures = self._thumbnails.of(session.model, keys, is_busy=self.is_dragging)
         if mode.button != "View":  # the figure is being judged, so nothing may lie over it
             pictures = marks.clear_of_figure(session, pictures, hovered)
-        points = session.sites if shown.cursor is None else np.vstack([session.sites, shown.cursor])
+        points = session.pad.sites if shown.cursor is None else np.vstack([session.pad.sites, shown.cursor])
         return [
-            *session.pad.guides(points),
+            *session.pad.mapping.guides(points),
             *mode.paths(),
             *marks.markers(session, shown.weights, marked, hovered, pictures),
             *mode.overlays(shown, pointer),
@@ -231,11 +245,11 @@ class Editor:
 
     def _redraw_in(self) -> float | None:
         session = self.session
-        left = session.message.ends - session.clock.now
+        left = session.ui.message.ends - session.clock.now
         waits = (
             self.switcher.mode.redraw_in,
             0 if self._thumbnails.is_behind else None,
-            JOB_POLL_SECONDS if session.job else None,
+            JOB_POLL_SECONDS if session.ui.job else None,
             left if 0 < left < np.inf else None,
         )
         return min((wait for wait in waits if wait is not None), default=None)
@@ -262,22 +276,22 @@ class Editor:
             case "use" | "slide":
                 self._use(event)
             case "leave":
-                session.on_pad = False
+                session.pointer.on_pad = False
             case "resize" if min(event.x, event.y) >= 1:
-                session.size = event.x, event.y
+                session.pad.size = event.x, event.y
 
     def _move(self, pixel: Pixel) -> None:
         session, mode = self.session, self.switcher.mode
-        session.pointer, session.on_pad = pixel, True
+        session.pointer.pixel, session.pointer.on_pad = pixel, True
         mode.pointer_moved()
         if self._active_drag:
             self._active_drag.drag.move(pixel)
         elif session.options.field and not mode.posed_key and not mode.is_recording:
-            session.key = session.key_at(pixel) or session.key
+            session.selection.key = session.pad.key_at(pixel) or session.selection.key
 
     def _press(self, event: Event) -> None:
         session, mode, before = self.session, self.switcher.mode, self.session.state
-        self._active_drag, menu, session.menu = None, session.menu, None
+        self._active_drag, menu, session.ui.menu = None, session.ui.menu, None
         drag: Drag | None = None
         if event.button == RIGHT:
             drag = mode.camera_drag(event.pixel, pans=event.shift)
@@ -290,10 +304,10 @@ class Editor:
 
     def _right_click(self, pixel: Pixel) -> None:
         session, mode = self.session, self.switcher.mode
-        if (key := session.key_at(pixel)) and not mode.is_recording:
-            session.menu = key_menu(self.switcher, key), Box(*pixel, 0, 0)
+        if (key := session.pad.key_at(pixel)) and not mode.is_recording:
+            session.ui.menu = key_menu(self.switcher, key), Box(*pixel, 0, 0)
         elif mode.has_selection and (hit := hit_at(session.model, mode.shown().pose, mode.viewport, pixel)):
-            session.node = hit.node
+            session.selection.node = hit.node
 
     def _use(self, event: Event) -> None:
         self._lay_out()
@@ -313,21 +327,21 @@ class Editor:
         elif isinstance(control, TextField):
             control.enter(event.key)
             if panel.style == "menu" and not control.is_live:
-                session.menu = None
+                session.ui.menu = None
         elif isinstance(control, Button):
             if panel.name == "message":
-                session.message = Message("")
+                session.ui.message = Message("")
             box = item.box._replace(
                 x=panel.box.x + item.box.x, y=panel.box.y + min(item.box.y, panel.box.height)
             )
-            self._run(control, session.menu[1] if session.menu and panel.style == "menu" else box)
+            self._run(control, session.ui.menu[1] if session.ui.menu and panel.style == "menu" else box)
 
     def _run(self, button: Button, anchor: Box) -> None:
         session = self.session
-        opens = button.menu and not (session.menu and session.menu[0].name == button.menu.name)
-        session.menu = (button.menu, anchor) if button.menu and opens else None
+        opens = button.menu and not (session.ui.menu and session.ui.menu[0].name == button.menu.name)
+        session.ui.menu = (button.menu, anchor) if button.menu and opens else None
         if button.menu:
-            session.searches.pop(button.menu.name, None)
+            session.ui.searches.pop(button.menu.name, None)
         elif button.action:
             button.action()
 
@@ -342,13 +356,13 @@ class Editor:
             if not (self.switcher.mode.is_recording and name.startswith("Arrow")):
                 self._active_drag = None
                 self._reconcile()
-            self._run(button, Box(0, BELOW_TOOLBAR - GAP, self.session.size[0] - EDGE, 0))
+            self._run(button, Box(0, BELOW_TOOLBAR - GAP, self.session.pad.size[0] - EDGE, 0))
 
     def _cancel(self) -> None:
         """Whatever is under way, the latest first."""
         session, active, mode = self.session, self._active_drag, self.switcher.mode
-        if session.menu:
-            session.menu = None
+        if session.ui.menu:
+            session.ui.menu = None
             return
         if active:
             self._active_drag = None

@@ -11,6 +11,7 @@ from morphpose._editor.session import Session
 from morphpose._editor.shapes import Box, Shape, Thumbnail, disc
 from morphpose._editor.thumbnails import SIDE
 from morphpose._editor.typeface import label
+from morphpose._editor.view3d.picking import sample_points
 
 MARKER = 6  # its radius
 HALO = 20  # how much wider than its marker the halo of a weight of 1 is
@@ -25,7 +26,7 @@ def markers(
     hovered: str | None,
     pictures: Mapping[str, Thumbnail],
 ) -> list[Shape]:
-    names, pixels = session.space.names, session.markers.tolist()
+    names, pixels = session.space.names, session.pad.markers.tolist()
     amounts = [None] * len(names) if weights is None else weights.tolist()
     halos: list[Shape] = []
     tags: list[tuple[float, Pixel, str, float | None]] = []
@@ -45,7 +46,7 @@ def markers(
             disc(pixel, radius, shapes.ORANGE if name == marked else shapes.BLUE),
         ]
     placer, heaviest = _placer(session), sorted(tags, key=lambda tag: -tag[0])[:MOST_LABELS]
-    labels = [shape for tag in heaviest for shape in _tag(session.size[0], placer, *tag[1:])]
+    labels = [shape for tag in heaviest for shape in _tag(session.pad.size[0], placer, *tag[1:])]
     spots = [(pictures[name], pixel) for name, pixel in zip(names, pixels, strict=True) if name in pictures]
     for _, (x, y) in spots:
         placer.block((x - MARKER, y - MARKER, x + MARKER, y + MARKER))
@@ -58,8 +59,8 @@ def clear_of_figure(
     """Those whose markers are outside the box around the figure at rest, or under the pointer."""
     if not pictures:
         return pictures
-    outline = session.camera.viewport(session.size, None).pixels(session.outline)
-    middles = session.markers - (0, SIDE / 2)
+    outline = session.camera.viewport(session.pad.size, None).pixels(sample_points(session.model))
+    middles = session.pad.markers - (0, SIDE / 2)
     is_over = ((middles > outline.min(axis=0)) & (middles < outline.max(axis=0))).all(axis=1)
     hidden = {name for name, own in zip(session.space.names, is_over, strict=True) if own} - {hovered}
     return {name: picture for name, picture in pictures.items() if name not in hidden}
@@ -67,8 +68,8 @@ def clear_of_figure(
 
 def _placer(session: Session) -> Placer:
     """With the controls, and all that is outside the window, already taken."""
-    placer, (width, height), far = Placer(), session.size, math.inf
-    for box in session.covered:
+    placer, (width, height), far = Placer(), session.pad.size, math.inf
+    for box in session.pad.covered:
         placer.block((box.x, box.y, box.x + box.width, box.y + box.height))
     for outside in (
         (-far, -far, far, 0),

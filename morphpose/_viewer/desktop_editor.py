@@ -160,7 +160,7 @@ class DesktopEditor:
                 self._enter(self._edit, event)
         elif event.key == "Escape":
             self._edit = None
-            if self.editor.session.menu:
+            if self.editor.session.ui.menu:
                 self.editor.handle(event)
         elif event.key == "Enter":
             self._edit = None

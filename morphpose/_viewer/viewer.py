@@ -88,8 +88,8 @@ class Viewer:
     def _on_signal(self, number: int, _frame: object) -> None:
         self._closing = True
         self.interrupted |= number == signal.SIGINT
-        if self._session.job:
-            self._session.job.cancel()
+        if self._session.ui.job:
+            self._session.ui.job.cancel()
         if self._interruptible:
             raise KeyboardInterrupt
 
@@ -103,7 +103,7 @@ class Viewer:
             _log(f"Your unsaved work could not be written anywhere: {error}")
 
     def _await_job(self) -> None:
-        if (job := self._session.job) and not job.done:
+        if (job := self._session.ui.job) and not job.done:
             _log(f"{job.title}; Ctrl-C gives it up")
         self._editor.finish_job()
 

@@ -39,7 +39,7 @@ class RemoteEditor:
         self._scene: Scene | None = None
 
     def resize(self, width: float, height: float) -> None:
-        if (width, height) != self.editor.session.size:
+        if (width, height) != self.editor.session.pad.size:
             self.editor.handle(Event("resize", 0, width, height))
 
     def handle(self, events: Sequence[Event]) -> None:

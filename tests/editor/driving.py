@@ -104,15 +104,15 @@ class User:
 
     def marker(self, key):
         assert self.frame
-        return self.session.marker_of(key)
+        return self.session.pad.marker_of(key)
 
     def edit(self, key, piece=None):
         self.editor.switcher.enter(Posing(self.editor.switcher, key))
         if piece is not None:
-            self.session.node = self.space.model.rig.index(piece)
+            self.session.selection.node = self.space.model.rig.index(piece)
 
     def await_job(self):
-        while self.frame and self.session.job:
+        while self.frame and self.session.ui.job:
             time.sleep(0.01)
 
     @property
@@ -135,7 +135,7 @@ class User:
 
     def pixel_of(self, point):
         """Where a point of the world is seen, by the renderers' own matrices."""
-        view, (width, height) = self.frame.view, self.session.size
+        view, (width, height) = self.frame.view, self.session.pad.size
         x, y, _, w = view.projection(width / height) @ view.matrix() @ (*point, 1)
         return (1 + x / w) * width / 2, (1 - y / w) * height / 2
 

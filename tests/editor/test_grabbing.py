@@ -16,7 +16,7 @@ from tests.editor.test_posing import PARENT_SCALES, posing
 def spot_on(user, name):
     """A pixel at which that node's piece is seen, clear of the rings and the cross."""
     model, pose, viewport = user.space.model, user.frame.pose, user.editor.switcher.mode.viewport
-    node, gizmo = model.rig.index(name), Gizmo(model, pose, user.session.node, viewport)
+    node, gizmo = model.rig.index(name), Gizmo(model, pose, user.session.selection.node, viewport)
     middle = viewport.pixels(centroid_of(model, pose, node))
     offsets = sorted(np.mgrid[-30:31:3, -30:31:3].reshape(2, -1).T.tolist(), key=np.linalg.norm)
     for pixel in middle + offsets:

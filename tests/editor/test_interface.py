@@ -81,7 +81,7 @@ def test_after_p_no_control_can_take_the_click(size):
         user = User(mp.PoseSpace(three_keys().model), size)
         user.type("p")
         user.click(pixel)
-        np.testing.assert_allclose(user.session.pad.pixels(user.space.sites), [pixel])
+        np.testing.assert_allclose(user.session.pad.mapping.pixels(user.space.sites), [pixel])
         user.drag(user.marker("key.0"), (size[0] / 2 + 20, size[1] / 2))
         assert user.frame.pose.morphs == 0
         assert user.frame.pose != user.space.model.rest
@@ -101,7 +101,7 @@ def test_a_long_menu_opens_at_the_current_choice():
     user = User(mp.PoseSpace(mp.Model.from_arrays(np.eye(3), [(0, 1, 2)], rig=rig)))
     user.type("p")
     user.click((100, 300))
-    user.session.node = 150
+    user.session.selection.node = 150
     user.press("joint150")
     user.press("joint151")
     assert user.frame.highlight == 151
@@ -223,13 +223,13 @@ def rummage(user, rng, steps):
         panels = [own for own in user.frame.panels if not own.is_inert and own.items]
         choice = rng.random()
         if choice < 0.6 and panels:
-            items = panels[-1 if user.session.menu else rng.integers(len(panels))].items
+            items = panels[-1 if user.session.ui.menu else rng.integers(len(panels))].items
             item = items[rng.integers(len(items))]
             if item.control.label not in ("Export", "Fit a pad to it", "Keys"):
                 text = str(rng.choice(["", "3", "-1e9", "1e-9", "key.0", "take"]))
                 user.editor.handle(Event("use", user.time, key=text, amount=rng.normal(), control=item.id))
         elif choice < 0.9:
-            spots = [*rng.uniform((250, 100), (550, 500), (3, 2)), *user.session.markers[:2]]
+            spots = [*rng.uniform((250, 100), (550, 500), (3, 2)), *user.session.pad.markers[:2]]
             path = [tuple(spots[index]) for index in rng.integers(len(spots), size=rng.integers(1, 4))]
             user.drag(*path, button=int(rng.choice([0, 0, 0, 1, 2])))
         elif choice < 0.97:

@@ -42,13 +42,13 @@ def test_the_pad_widens_only_for_keys_outside_it():
     space = three_keys()
     space.add((1.3, 1), space.model.rest)
     user = User(space)
-    assert user.session.pad.pixels((1, 1)).tolist() == [700, 0]
+    assert user.session.pad.mapping.pixels((1, 1)).tolist() == [700, 0]
     space.add((40, -300), space.model.rest, name="far")
     assert user.reads("far")
-    pixels = user.session.pad.pixels(space.sites)
+    pixels = user.session.pad.mapping.pixels(space.sites)
     assert ((pixels > 20) & (pixels < (780, 580))).all()
     user.undo()
-    assert user.session.pad.pixels((1, 1)).tolist() == [700, 0]
+    assert user.session.pad.mapping.pixels((1, 1)).tolist() == [700, 0]
 
 
 def test_a_key_on_the_edge_has_a_whole_marker():
@@ -57,7 +57,7 @@ def test_a_key_on_the_edge_has_a_whole_marker():
     user = User(space)
     assert all(box.y + box.height <= 600 for box in user.frame.shapes if getattr(box, "radius", 0) == 6)
     user.click((400, 565))  # clear of the hints
-    assert (user.mode, user.session.key) == ("Posing", "low")
+    assert (user.mode, user.session.selection.key) == ("Posing", "low")
 
 
 def test_the_mouse_blends_and_each_marker_shows_its_weight():
@@ -84,7 +84,7 @@ def test_a_dragged_key_stays_in_the_window_and_off_other_keys():
     user = User(three_keys())
     user.drag(WAVE, (2000, 300), IDLE)
     np.testing.assert_allclose(user.space.sites[:2], [(-0.5, -0.5), (4 / 3, 0)])
-    assert user.session.pad.pixels((1, 1)).tolist() == [700, 0]
+    assert user.session.pad.mapping.pixels((1, 1)).tolist() == [700, 0]
 
 
 def test_delete_takes_the_key_under_the_pointer_or_being_posed():
@@ -180,7 +180,7 @@ def test_undo_sees_a_change_of_rig(selected, afterwards):
     user.edit("wave", selected)
     after = give_another_rig(user.space)
     assert (user.frame.scene.model, user.frame.pose) == (after, after.rest)
-    assert after.rig.names[user.session.node] == afterwards
+    assert after.rig.names[user.session.selection.node] == afterwards
     assert user.project.unsaved
     user.undo()
     assert (user.space.model, user.space.poses, user.frame.scene.model) == (before, keys, before)

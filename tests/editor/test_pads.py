@@ -33,16 +33,16 @@ def test_pointing_at_a_marker_gives_its_key_on_any_pad(dims, scale, rng):
 
 def test_axes_with_unlike_units_each_fill_the_window():
     user = User(space_at([(x, y) for x in (-90, 0, 90) for y in (0, 1, 3)]))
-    assert min(np.hypot(*(a - b)) for a, b in combinations(user.session.markers, 2)) > 100
+    assert min(np.hypot(*(a - b)) for a, b in combinations(user.session.pad.markers, 2)) > 100
 
 
 def test_a_pad_changes_its_dimension_with_the_keys_where_they_are_seen():
     space = three_keys()
     space.takes["take"] = mp.Take(space.sites)
     user, before = User(space), space.animate("take")(0.04)
-    pixels = user.session.markers
+    pixels = user.session.pad.markers
     user.press("More", "Pad: 2D", "3D")
-    np.testing.assert_allclose(user.session.markers, pixels)
+    np.testing.assert_allclose(user.session.pad.markers, pixels)
     assert user.frame.scene.ground
     user.press("More", "Pad: 3D", "1D")
     np.testing.assert_allclose(space.sites, [[-0.5], [0.5], [0]], atol=1e-9)
@@ -72,7 +72,7 @@ def test_the_cursor_leads_a_foot():
     user.fill("X angle", "5")
     np.testing.assert_allclose(space.sites, model.positions(space.poses)[:, foot], atol=1e-4)
     user.type("v")
-    user.move(pixel := user.session.markers.mean(axis=0))
+    user.move(pixel := user.session.pad.markers.mean(axis=0))
     np.testing.assert_allclose(user.pivot(foot), pixel, atol=0.5)
 
 
@@ -81,7 +81,7 @@ def test_no_marker_or_tag_lies_under_a_control(rng):
     user = User(space)
     user.edit("key.0")
     frame = user.editor.frame(0)
-    spots = [*user.session.markers, *((own.x, own.y) for own in frame.shapes if isinstance(own, Text))]
+    spots = [*user.session.pad.markers, *((own.x, own.y) for own in frame.shapes if isinstance(own, Text))]
     assert not [spot for spot in spots for panel in frame.panels if panel.box.holds(spot)]
 
 
@@ -150,7 +150,7 @@ def test_the_tree_is_searched():
     user.write("rig fo")
     assert not user.reads("left_foot")
     user.press("right_foot")
-    assert user.space.model.rig.names[user.session.node] == "right_foot"
+    assert user.space.model.rig.names[user.session.selection.node] == "right_foot"
 
 
 def test_a_snap_is_announced_and_the_menu_has_the_remedy():

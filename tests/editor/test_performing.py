@@ -144,7 +144,7 @@ def test_one_command_fits_a_pad_and_one_undoes_it():
     user = User(mp.PoseSpace(walker()))
     user.press("Play", "Use the clip", "Fit a pad to it")
     user.await_job()
-    assert (len(user.space), user.mode, user.session.take_name) == (8, "PlayingTake", "walk")
+    assert (len(user.space), user.mode, user.session.selection.take_name) == (8, "PlayingTake", "walk")
     user.undo()
     assert (len(user.space), dict(user.space.takes)) == (0, {})
 
@@ -165,7 +165,7 @@ def test_an_export_shows_its_progress_and_can_be_cancelled(tmp_path):
     space.takes["slow"] = SWEEP.retime(0.01)
     user = User(space, path=tmp_path / "a.json")
     user.type("e", ctrl=True)
-    while not user.session.job.progress:
+    while not user.session.ui.job.progress:
         assert user.reads("Exporting a.mp4")
     user.press("Cancel")
     user.await_job()

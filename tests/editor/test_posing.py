@@ -18,7 +18,7 @@ def posing(model, piece=None, camera=FRONT):
     user.type("p")
     user.click((100, 500))
     if piece:
-        user.session.node = model.rig.index(piece)
+        user.session.selection.node = model.rig.index(piece)
     return user
 
 
@@ -47,7 +47,7 @@ def test_the_first_selection_is_not_a_speck():
     rig = mp.Rig(["speck", "body"], [-1, 0])
     corners, skin = np.vstack([np.eye(3) / 100, np.eye(3)]), np.repeat(np.eye(2), 3, axis=0)
     model = mp.Model.from_arrays(corners, [(0, 1, 2), (3, 4, 5)], rig=rig, skin=skin)
-    assert posing(model).session.node == 1
+    assert posing(model).session.selection.node == 1
 
 
 def test_the_tint_lifts_while_a_slider_is_in_use():
@@ -77,7 +77,7 @@ def test_on_a_skin_the_joint_that_most_moves_the_spot_is_selected():
     user = posing(mp.Model.from_arrays(corners, [(0, 1, 2), (0, 2, 3)], rig=rig, skin=np.array(weights)))
     for x, node in [(1.2, 1), (0.8, 2), (-1.2, 0), (-0.8, 2)]:
         user.click(user.pixel_of((x, 0.5, 0)), RIGHT)
-        assert user.session.node == node
+        assert user.session.selection.node == node
 
 
 @pytest.mark.parametrize("scale", PARENT_SCALES)

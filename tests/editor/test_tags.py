@@ -13,7 +13,7 @@ def test_tags_never_overlap_and_the_heaviest_key_has_one(rng):
         space.add(site, space.model.rest, f"ключ номер {index}")
     user = User(space)
     for name, site in zip(space.names, space.sites, strict=True):
-        user.move(user.session.pad.pixels(site).tolist())
+        user.move(user.session.pad.mapping.pixels(site).tolist())
         tags = [
             shape
             for shape in user.frame.shapes

@@ -74,4 +74,4 @@ def test_a_click_on_a_bone_selects_its_joint(space):
     user.edit(space.names[0])
     for point, node in [((1.5, 2.12, 0.06), "Hand"), ((1.5, 0.6, 0), "Upper arm")]:
         user.click(user.pixel_of(point), RIGHT)
-        assert space.model.rig.names[user.session.node] == node
+        assert space.model.rig.names[user.session.selection.node] == node

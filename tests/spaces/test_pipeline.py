@@ -24,7 +24,7 @@ def test_a_new_stage_reaches_spaces_clips_the_editor_and_exports(rotation, tmp_p
     space = three_keys()
     space.rotation, space.takes["still"] = rotation, mp.Take([(0.5, -0.5)] * 2)
     user = User(space)
-    user.move(tuple(user.session.pad.pixels((0.5, -0.5))))
+    user.move(tuple(user.session.pad.mapping.pixels((0.5, -0.5))))
     exported = mp.load(mp.export(space, tmp_path / "a.glb")).clips["still"](0)
     expected = space.poses[1].rotate("hand", z=10).rotation
     for pose in (

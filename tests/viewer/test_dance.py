@@ -67,7 +67,7 @@ def test_a_dance_from_loose_parts(desktop, launch, corpus, tmp_path):
     (tmp_path / "twin").mkdir()
     user = Puppeteer(desktop, mp.PoseSpace(mp.load(file)), tmp_path / "twin/dance.json")
     dance(user)
-    user.session.job.cancel()
+    user.session.ui.job.cancel()
     user.await_job()
     until((tmp_path / "dance.mp4").exists)
 

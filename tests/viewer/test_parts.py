@@ -64,7 +64,7 @@ def test_picking_follows_the_pointer_when_the_framebuffer_is_larger(fake_glfw, m
     for event in opened.events(0):
         user.editor.handle(event)
     assert user.frame.highlight == 2
-    assert user.session.size[0] * scale == pytest.approx(800 * ratio)
+    assert user.session.pad.size[0] * scale == pytest.approx(800 * ratio)
 
 
 def test_events_that_piled_up_are_spread_out_and_one_that_was_awaited_is_not(fake_glfw):

@@ -33,7 +33,7 @@ class ModeSwitcher:
         self.mode = default(self)
 
     def enter(self, mode: Mode) -> None:
-        previous, self.mode, self.session.menu = self.mode, mode, None  # a menu may be the old mode's own
+        previous, self.mode, self.session.ui.menu = self.mode, mode, None  # a menu may be the old mode's own
         previous.end()
         mode.begin()
 
@@ -91,7 +91,7 @@ class Mode(ABC):
 
     @property
     def viewport(self) -> Viewport:
-        return self.session.camera.viewport(self.session.size, self.camera_seconds)
+        return self.session.camera.viewport(self.session.pad.size, self.camera_seconds)
 
     @property
     def redraw_in(self) -> float | None:
@@ -117,12 +117,14 @@ class Mode(ABC):
 
     def shortcuts(self) -> Mapping[str, Action]:
         def push(steps: int) -> None:
-            self.session.push += steps * DEPTH_STEP
+            self.session.pad.depth_offset += steps * DEPTH_STEP
 
-        return {"ArrowUp": lambda: push(1), "ArrowDown": lambda: push(-1)} if self.session.dims == 3 else {}
+        return (
+            {"ArrowUp": lambda: push(1), "ArrowDown": lambda: push(-1)} if self.session.pad.dims == 3 else {}
+        )
 
     def pointer_moved(self) -> None:  # noqa: B027
-        """To `session.pointer`."""
+        """To `session.pointer.pixel`."""
 
     def left_drag(self, pixel: Pixel) -> Drag | None:
         return self.camera_drag(pixel, pans=False)

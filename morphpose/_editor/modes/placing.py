@@ -55,9 +55,9 @@ class Placing(Mode):
     def shown(self) -> ShownPose:
         content, session = self._content, self.session
         pose = content.clip(content.clip.start) if isinstance(content, Cycle) else content
-        if not session.on_pad:
+        if not session.pointer.on_pad:
             return ShownPose(pose)
-        cursor, pose = session.led_to(session.cursor, pose)
+        cursor, pose = session.led_to(session.pointer.cursor, pose)
         return ShownPose(pose, None, cursor)
 
     def hints(self) -> list[str]:
@@ -66,25 +66,27 @@ class Placing(Mode):
             if isinstance(self._content, Pose)
             else "It is the whole clip"
         )
-        replaces = ["A click on a marker replaces that key"] if self._returns and self.session.key else []
+        replaces = (
+            ["A click on a marker replaces that key"] if self._returns and self.session.selection.key else []
+        )
         return ["Click where the new key should go", about, "Esc cancels", *replaces]
 
     def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
         if shown.cursor is None:
             return []
-        return [disc(self.session.pad.pixels(shown.cursor).tolist(), 10, shapes.ORANGE, 2)]
+        return [disc(self.session.pad.mapping.pixels(shown.cursor).tolist(), 10, shapes.ORANGE, 2)]
 
     def left_drag(self, pixel: Pixel) -> Drag | None:
         session, space = self.session, self.session.space
-        old = session.key_at(pixel)
+        old = session.pad.key_at(pixel)
         if old and not self._returns:
-            return key_drag(self, old, pixel, session.pad.dragged)
-        point = session.site_of(old) if old else session.pad.points(pixel)
+            return key_drag(self, old, pixel, session.pad.mapping.dragged)
+        point = session.pad.site_of(old) if old else session.pad.mapping.points(pixel)
         name = old or (None if self._name in space.names else self._name)
         key = session.add_key(point, self._content, name)
         self.switcher.enter(self._previous if self._returns else Posing(self.switcher, key))
         if self._returns:
-            session.say(f"Replaced {key}. Undo brings the old one back." if old else f"Added {key}.")
-        drag = key_drag(self, key, pixel, session.pad.dragged)
+            session.ui.say(f"Replaced {key}. Undo brings the old one back." if old else f"Added {key}.")
+        drag = key_drag(self, key, pixel, session.pad.mapping.dragged)
         drag.click = lambda: None
         return drag

@@ -47,16 +47,16 @@ def play(switcher: ModeSwitcher) -> None:
     session = switcher.session
     switcher.enter_default()  # which ends a recording
     if session.take:
-        play_take(switcher, session.take_name)
+        play_take(switcher, session.selection.take_name)
     elif session.model.clips:
-        play_clip(switcher, session.clip_name)
+        play_clip(switcher, session.selection.clip_name)
     else:
-        session.say("There is no take to play yet. Press R, and move the mouse among the keys.")
+        session.ui.say("There is no take to play yet. Press R, and move the mouse among the keys.")
 
 
 def play_take(switcher: ModeSwitcher, name: str) -> None:
     switcher.enter(PlayingTake(switcher))
-    switcher.session.take_name = name
+    switcher.session.selection.take_name = name
     switcher.session.clock.run_from(0)
 
 
@@ -64,8 +64,8 @@ def play_clip(switcher: ModeSwitcher, name: str) -> None:
     """The last one played goes on from where it was left. A name that isn't known means the first."""
     session, clips = switcher.session, switcher.session.model.clips
     switcher.enter_default()
-    session.clock.run_from(session.clip_seconds if name == session.clip_name else 0)
-    session.clip_name = name if name in clips else next(iter(clips))
+    session.clock.run_from(session.selection.clip_seconds if name == session.selection.clip_name else 0)
+    session.selection.clip_name = name if name in clips else next(iter(clips))
     switcher.enter(PlayingClip(switcher))
 
 
@@ -143,7 +143,7 @@ class Playing(Viewing):
 class PlayingTake(Playing):
     @property
     def name(self) -> str:
-        return self.session.take_name
+        return self.session.selection.take_name
 
     @property
     def _take(self) -> Take:
@@ -178,7 +178,7 @@ class PlayingTake(Playing):
             points = np.vstack(
                 [path.points[: -1 : math.ceil(len(path.points) / MAX_PATH_POINTS)], path.points[-1]]
             )
-            pixels = self.session.pad.pixels(points)
+            pixels = self.session.pad.mapping.pixels(points)
             drawn += [
                 *[Line(pixels[[-1, 0]], shapes.DISABLED, 1)] * bool(path.loop),
                 Line(pixels, color, 1.5),
@@ -188,7 +188,7 @@ class PlayingTake(Playing):
     def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
         time, drawn = self._take.times[0] + self.seconds, list[Shape]()
         for path, color in self._colored_paths:
-            cursor = self.session.pad.pixels(path(time)).tolist()
+            cursor = self.session.pad.mapping.pixels(path(time)).tolist()
             drawn += [disc(cursor, 8.5, shapes.PAPER), disc(cursor, 6.5, color)]
         return drawn
 
@@ -231,7 +231,7 @@ class PlayingTake(Playing):
             switcher.enter(CountIn(switcher, recording_plan(switcher, parts=parts)))
 
         morphs = [Button("All the morphs", partial(record, *rig.morph_groups))] if rig.morph_names else []
-        return morphs + node_buttons(rig, self.session.node, lambda node: record(rig.names[node]))
+        return morphs + node_buttons(rig, self.session.selection.node, lambda node: record(rig.names[node]))
 
     def _edit(self, change: Callable[[Take], Take], seconds: float) -> None:
         """`seconds` is where it plays on from."""
@@ -263,7 +263,7 @@ class PlayingTake(Playing):
         session.space.takes = {
             name if own == self.name else own: take for own, take in session.state.takes.items()
         }
-        session.take_name = name
+        session.selection.take_name = name
 
 
 def _loop_toggled(take: Take) -> Take:
@@ -279,7 +279,7 @@ def _without_pass(names: tuple[str, ...], take: Take) -> Take:
 class PlayingClip(Playing):
     @property
     def name(self) -> str:
-        return self.session.clip_name
+        return self.session.selection.clip_name
 
     @property
     def _clip(self) -> Clip:
@@ -292,7 +292,7 @@ class PlayingClip(Playing):
     def update(self) -> None:
         if self.name in self.session.model.clips:
             self.session.camera.watch(self._clip, reframe=True)
-            self.session.clip_seconds = self.seconds
+            self.session.selection.clip_seconds = self.seconds
         else:
             self.switcher.enter_default()
 
@@ -332,7 +332,11 @@ class PlayingClip(Playing):
     def _fit(self, keys: int) -> None:
         session, name, clip, state = self.session, self.name, self._clip, self.session.state
         fit = partial(
-            PoseSpace.from_clips, keys=keys, dims=session.dims, scheme=state.scheme, rotation=state.rotation
+            PoseSpace.from_clips,
+            keys=keys,
+            dims=session.pad.dims,
+            scheme=state.scheme,
+            rotation=state.rotation,
         )
 
         def work() -> Completion:
@@ -350,4 +354,4 @@ class PlayingClip(Playing):
             play_take(self.switcher, name)
             return f"Fitted {len(space)} keys to {name}. Undo brings back what was here."
 
-        session.start_job(lambda: Job(f"Fitting a pad to {name}", f"No pad was fitted to {name}", work))
+        session.ui.start_job(lambda: Job(f"Fitting a pad to {name}", f"No pad was fitted to {name}", work))

@@ -37,7 +37,7 @@ class Posing(Mode):
 
     def begin(self) -> None:
         super().begin()
-        self.session.key = self.posed_key
+        self.session.selection.key = self.posed_key
         self.session.clock.run_from(0)
 
     def update(self) -> None:
@@ -81,16 +81,20 @@ class Posing(Mode):
 
     def left_drag(self, pixel: Pixel) -> Drag:
         session, gizmo = self.session, self._gizmo()
-        if key := session.key_at(pixel):
+        if key := session.pad.key_at(pixel):
             drag = self._drag(gizmo, pixel, partial(gizmo.rotated, pixel))
             drag.click = lambda: self.switcher.enter(Posing(self.switcher, key))
             return drag
         if ring := gizmo.ring_at(pixel):
             return self._drag(gizmo, pixel, partial(gizmo.rotated_by_ring, *ring, pixel))
-        if gizmo.is_on_cross(pixel) and moves_hips(session.model, session.node) and session.space.pins:
+        if (
+            gizmo.is_on_cross(pixel)
+            and moves_hips(session.model, session.selection.node)
+            and session.space.pins
+        ):
             return self.middle_drag(pixel)
         if hit := hit_at(session.model, gizmo.pose, gizmo.viewport, pixel):
-            session.node = grabbed_node(session.model, hit.node, session.node)
+            session.selection.node = grabbed_node(session.model, hit.node, session.selection.node)
             gizmo = self._gizmo()
             return self._drag(gizmo, pixel, grab(gizmo, hit.point, pixel, has_pins=bool(session.space.pins)))
         return self._drag(gizmo, pixel, partial(gizmo.rotated, pixel))
@@ -100,7 +104,7 @@ class Posing(Mode):
         return self._drag(gizmo, pixel, partial(gizmo.translated, gizmo.pivot, pixel))
 
     def shortcuts(self) -> Mapping[str, Action]:
-        node, parents = self.session.node, self.session.model.rig.parents.tolist()
+        node, parents = self.session.selection.node, self.session.model.rig.parents.tolist()
         neighbours = {
             "Tab": (node + 1) % len(parents),
             "Shift+Tab": (node - 1) % len(parents),
@@ -110,7 +114,9 @@ class Posing(Mode):
         return {"X": self._reset_piece} | {key: partial(self._select, own) for key, own in neighbours.items()}
 
     def _gizmo(self, pose: Pose | None = None) -> Gizmo:
-        return Gizmo(self.session.model, pose or self.shown().pose, self.session.node, self.viewport)
+        return Gizmo(
+            self.session.model, pose or self.shown().pose, self.session.selection.node, self.viewport
+        )
 
     def _drag(self, gizmo: Gizmo, start: Pixel, pose_for: PoseForPixel) -> Drag:
         def step(end: Pixel) -> None:
@@ -121,29 +127,29 @@ class Posing(Mode):
     def _repose(self, before: Pose, after: Pose) -> None:
         session, key = self.session, self.posed_key
         if session.cycle_of(key):
-            session.say(f"{key} is a clip, so it can't be posed. P takes this frame as a new key.")
+            session.ui.say(f"{key} is a clip, so it can't be posed. P takes this frame as a new key.")
         else:
-            pins = [pin for pin in session.space.pins if session.model.rig.index(pin) != session.leader]
-            held = with_pins_held(session.model, pins, before, after, session.node)
-            session.set_key(key, session.site_of(key), held)
+            pins = [pin for pin in session.space.pins if session.model.rig.index(pin) != session.pad.leader]
+            held = with_pins_held(session.model, pins, before, after, session.selection.node)
+            session.set_key(key, session.pad.site_of(key), held)
 
     def _select(self, node: int) -> None:
-        self.session.node = node
+        self.session.selection.node = node
 
     def _reset_piece(self) -> None:
         pose = self.shown().pose
-        self._repose(pose, restored(pose, self.session.node, self.session.model.rest))
+        self._repose(pose, restored(pose, self.session.selection.node, self.session.model.rest))
 
     # The side panel
 
     def side_panel(self) -> tuple[Sequence[Row], Sequence[Row]]:
         session, pose = self.session, self.shown().pose
         rig, rest = pose.rig, session.model.rest
-        angles = angles_from(rest, pose, session.node)
+        angles = angles_from(rest, pose, session.selection.node)
 
         def set_angle(axis: int, degrees: float) -> None:
             typed = [degrees if own == axis else angle for own, angle in enumerate(angles)]
-            self._repose(pose, with_angles(rest, pose, session.node, typed))
+            self._repose(pose, with_angles(rest, pose, session.selection.node, typed))
 
         def set_morph(name: str, amount: float) -> None:
             self._repose(pose, pose.morph({name: amount}))
@@ -159,11 +165,11 @@ class Posing(Mode):
         ]
         if len(rig.names) == 1:
             return [fields], morphs
-        tree = Menu("nodes", lambda: node_buttons(rig, session.node, self._select))
-        pins = Button("Pin the feet", self._toggle_feet, active=bool(set(self._pins) - {session.leader}))
+        tree = Menu("nodes", lambda: node_buttons(rig, session.selection.node, self._select))
+        pins = Button("Pin the feet", self._toggle_feet, active=bool(set(self._pins) - {session.pad.leader}))
         piece = Button("Piece", menu=Menu("piece", self._piece_menu))
         return [
-            [Button(without_shared_start(rig.names)[session.node], menu=tree)],
+            [Button(without_shared_start(rig.names)[session.selection.node], menu=tree)],
             fields,
             [piece, pins],
         ], morphs
@@ -173,7 +179,7 @@ class Posing(Mode):
         return [self.session.model.rig.index(name) for name in self.session.space.pins]
 
     def _piece_menu(self) -> list[Button]:
-        session, switcher, node = self.session, self.switcher, self.session.node
+        session, switcher, node = self.session, self.switcher, self.session.selection.node
         has_limb = body_of(session.model).limb_above(node)
         return [
             Button("Reset the piece", self._reset_piece, "X"),
@@ -181,7 +187,7 @@ class Posing(Mode):
             Button(
                 "Lead it with the cursor",
                 partial(lead_with, session.space, node),
-                active=node == session.leader,
+                active=node == session.pad.leader,
             ).only_if(has_limb),
             Button("Move its pivot alone", lambda: switcher.enter(Pivoting(switcher))),
             Button("Set its parent", lambda: switcher.enter(Parenting(switcher))),
@@ -192,11 +198,11 @@ class Posing(Mode):
         ]
 
     def _toggle_pin(self) -> None:
-        self.session.space.pins = sorted({*self._pins} ^ {self.session.node})
+        self.session.space.pins = sorted({*self._pins} ^ {self.session.selection.node})
 
     def _toggle_feet(self) -> None:
         session, names = self.session, self.session.model.rig.names
-        led = [pin for pin in self._pins if pin == session.leader]
+        led = [pin for pin in self._pins if pin == session.pad.leader]
         if led != self._pins:
             session.space.pins = led
             return
@@ -205,5 +211,7 @@ class Posing(Mode):
             raise ValueError(
                 f"No leg leads to {listed(loose, 4)}. Under Piece, set a parent or guess the joints."
             )
-        session.space.pins, session.node = led + feet, body_of(session.model).hips
-        session.say(f"Pinned {listed([names[foot] for foot in feet], 4)}. Now drag the hips, by their cross.")
+        session.space.pins, session.selection.node = led + feet, body_of(session.model).hips
+        session.ui.say(
+            f"Pinned {listed([names[foot] for foot in feet], 4)}. Now drag the hips, by their cross."
+        )

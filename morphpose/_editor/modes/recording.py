@@ -37,7 +37,7 @@ class RecordingBase(Viewing):
 
     def __init__(self, switcher: ModeSwitcher, plan: RecordingPlan) -> None:
         super().__init__(switcher)
-        self.plan, self._dims, self._takes = plan, self.session.dims, self.session.state.takes
+        self.plan, self._dims, self._takes = plan, self.session.pad.dims, self.session.state.takes
         self._base = self.session.take if plan.parts else None  # what a second pass lies over
         self._base_in_place = self._base and with_travel(self._base, travelling=False)
 
@@ -51,7 +51,7 @@ class RecordingBase(Viewing):
     @property
     def _is_current(self) -> bool:
         """False once the pad or the takes have been changed from elsewhere, as by a tab that was reloaded."""
-        return self._dims == self.session.dims and self._takes is self.session.state.takes
+        return self._dims == self.session.pad.dims and self._takes is self.session.state.takes
 
     def update(self) -> None:
         if not self._is_current:
@@ -103,7 +103,7 @@ class CountIn(RecordingBase):
         return ["Move the mouse to where the take should start", "Esc cancels"]
 
     def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
-        x, y = self.session.size[0] / 2, 84
+        x, y = self.session.pad.size[0] / 2, 84
         digit = label(
             0, y, str(math.ceil(COUNT_IN_SECONDS - self.session.clock.seconds)), shapes.PAPER, 60, 40
         )
@@ -118,8 +118,8 @@ class Recording(RecordingBase):
 
     def __init__(self, switcher: ModeSwitcher, plan: RecordingPlan, *, is_dragged: bool = False) -> None:
         super().__init__(switcher, plan)
-        self.session.on_pad = True
-        self._recorder: Recorder | None = Recorder(self.session.eased_cursor)
+        self.session.pointer.on_pad = True
+        self._recorder: Recorder | None = Recorder(self.session.pointer.eased_cursor)
         self._is_dragged = self.can_cancel = is_dragged
 
     def cancel(self) -> None:
@@ -143,22 +143,24 @@ class Recording(RecordingBase):
     def _keep_pass(self, base: Take, path: Take) -> None:
         session, parts = self.session, self.plan.parts
         others = {names: own for names, own in base._passes.items() if names != parts}
-        session.space.takes[session.take_name] = with_passes(base, {**others, parts: path})
-        session.say(f"Recorded a second pass for {listed(parts, 3)}.")
+        session.space.takes[session.selection.take_name] = with_passes(base, {**others, parts: path})
+        session.ui.say(f"Recorded a second pass for {listed(parts, 3)}.")
 
     def _keep_take(self, take: Take, *, has_moved: bool) -> None:
         session = self.session
         old = None if self.plan.is_new else session.take
         if old and not has_moved:
-            session.say("The pointer never moved, so the take is as it was.")
+            session.ui.say("The pointer never moved, so the take is as it was.")
             return
         if not old:
-            session.take_name = unique_names([*session.state.takes, "take"], "take")[-1]
-        session.space.takes[session.take_name] = with_travel(take, travelling=bool(old and old._travels))
-        session.say("Recorded a new take. Undo brings back the last one." if old else "Recorded a take.")
+            session.selection.take_name = unique_names([*session.state.takes, "take"], "take")[-1]
+        session.space.takes[session.selection.take_name] = with_travel(
+            take, travelling=bool(old and old._travels)
+        )
+        session.ui.say("Recorded a new take. Undo brings back the last one." if old else "Recorded a take.")
 
     def shown(self) -> ShownPose:
-        self.session.on_pad = True  # the buttons are no obstacle to a performance
+        self.session.pointer.on_pad = True  # the buttons are no obstacle to a performance
         return self._shown_at(self.session.clock.seconds)
 
     @property
@@ -174,11 +176,11 @@ class Recording(RecordingBase):
 
     def paths(self) -> list[Shape]:
         trails = [self._recorder.trail(MAX_PATH_POINTS)] if self._recorder else []
-        return [Line(self.session.pad.pixels(trail), shapes.RED, 1.5) for trail in trails]
+        return [Line(self.session.pad.mapping.pixels(trail), shapes.RED, 1.5) for trail in trails]
 
     def pointer_moved(self) -> None:
         if self._recorder:
-            self._recorder.add(self.session.clock.seconds, self.session.eased_cursor)
+            self._recorder.add(self.session.clock.seconds, self.session.pointer.eased_cursor)
 
     def left_drag(self, pixel: Pixel) -> None:
         self.plan.play()

@@ -23,14 +23,14 @@ def rejoint(session: Session, edit: EditJoints) -> None:
 
 def guess_joints(session: Session) -> None:
     rejoint(session, edit := guessed_joints(session.model))
-    session.say(f"Joined {len(edit.parents)} pieces where they touch. Undo takes them apart.")
+    session.ui.say(f"Joined {len(edit.parents)} pieces where they touch. Undo takes them apart.")
 
 
 def set_parent(session: Session, parent: int | None) -> None:
     names = session.model.rig.names
-    node, parent_name = names[session.node], None if parent is None else names[parent]
+    node, parent_name = names[session.selection.node], None if parent is None else names[parent]
     rejoint(session, EditJoints({node: parent_name}, {}))
-    session.say(f"{node} now hangs from {parent_name or 'nothing'}.")
+    session.ui.say(f"{node} now hangs from {parent_name or 'nothing'}.")
 
 
 class Rigging(Mode):
@@ -57,11 +57,11 @@ class Rigging(Mode):
 
     @property
     def _name(self) -> str:
-        return self.session.model.rig.names[self.session.node]
+        return self.session.model.rig.names[self.session.selection.node]
 
     @property
     def _frame(self) -> F64:
-        return np.array(self.session.model.transforms(self.shown().pose)[self.session.node])
+        return np.array(self.session.model.transforms(self.shown().pose)[self.session.selection.node])
 
     def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
         return cross(self.viewport.pixels(self._frame[:3, 3]).tolist())
@@ -86,8 +86,10 @@ class Pivoting(Rigging):
 
     def _drop(self) -> None:
         frame, session = self._frame, self.session
-        point = self.viewport.points(self._dragged_to or session.pointer, self.viewport.depths(frame[:3, 3]))
-        at_rest = session.model.transforms()[session.node] @ np.linalg.pinv(frame) @ (*point, 1)
+        point = self.viewport.points(
+            self._dragged_to or session.pointer.pixel, self.viewport.depths(frame[:3, 3])
+        )
+        at_rest = session.model.transforms()[session.selection.node] @ np.linalg.pinv(frame) @ (*point, 1)
         self.cancel()
         rejoint(session, EditJoints({}, in_rig_frame({self._name: at_rest[:3]}, session.model._conversion)))
 

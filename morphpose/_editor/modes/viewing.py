@@ -10,7 +10,7 @@ from morphpose._editor.events import Pixel
 from morphpose._editor.modes.mode import Mode, ShownPose
 from morphpose._editor.modes.posing import Posing
 from morphpose._editor.shapes import FAINT, Shape, disc
-from morphpose._editor.view3d.pads import SpatialMapping
+from morphpose._editor.view3d.pad_mappings import SpatialMapping
 
 
 class Viewing(Mode):
@@ -21,8 +21,10 @@ class Viewing(Mode):
         return len(self.session.space) > 1
 
     def shown(self) -> ShownPose:
-        session, cursor = self.session, self.session.eased_cursor
-        return ShownPose(*session.blender.at(cursor, session.clock.now), cursor if session.on_pad else None)
+        session, cursor = self.session, self.session.pointer.eased_cursor
+        return ShownPose(
+            *session.blender.at(cursor, session.clock.now), cursor if session.pointer.on_pad else None
+        )
 
     @property
     def redraw_in(self) -> float | None:
@@ -39,21 +41,23 @@ class Viewing(Mode):
             "R records",
             "P adds a key",
             *(["Space plays"] if session.take else []),
-            *(["Up and Down change the depth"] if session.dims == 3 else []),
-            "Click a marker to edit it, or drag it" + (" or its shadow" if session.dims == 3 else ""),
+            *(["Up and Down change the depth"] if session.pad.dims == 3 else []),
+            "Click a marker to edit it, or drag it" + (" or its shadow" if session.pad.dims == 3 else ""),
         ]
 
     def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
         """Where the cursor has stopped short of the pointer, a ring shows it."""
-        if shown.cursor is None or np.array_equal(shown.cursor, self.session.cursor):
+        if shown.cursor is None or np.array_equal(shown.cursor, self.session.pointer.cursor):
             return []
-        return [disc(self.session.pad.pixels(shown.cursor).tolist(), 6, FAINT, 1.5)]
+        return [disc(self.session.pad.mapping.pixels(shown.cursor).tolist(), 6, FAINT, 1.5)]
 
     def left_drag(self, pixel: Pixel) -> Drag | None:
-        session, pad = self.session, self.session.pad
-        if key := session.key_at(pixel):
+        session, pad = self.session, self.session.pad.mapping
+        if key := session.pad.key_at(pixel):
             return key_drag(self, key, pixel, pad.dragged)
-        if isinstance(pad, SpatialMapping) and (key := session.key_at(pixel, pad.shadows(session.sites))):
+        if isinstance(pad, SpatialMapping) and (
+            key := session.pad.key_at(pixel, pad.shadows(session.pad.sites))
+        ):
             return key_drag(self, key, pixel, pad.dragged_by_shadow)
         return super().left_drag(pixel)
 
@@ -61,7 +65,7 @@ class Viewing(Mode):
 def key_drag(mode: Mode, key: str, start: Pixel, dragged: Callable[[F64, Pixel], F64]) -> Drag:
     """A drag moves the key, and a click poses it."""
     session = mode.session
-    site, pose = session.site_of(key), session.pose_of(key)
+    site, pose = session.pad.site_of(key), session.pose_of(key)
 
     def step(end: Pixel) -> None:
         session.set_key(key, *session.led_to(dragged(site, end), pose))

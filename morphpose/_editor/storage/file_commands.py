@@ -9,9 +9,9 @@ from pathlib import Path
 from morphpose._base.files import is_same_file
 from morphpose._editor.jobs import Completion, Job
 from morphpose._editor.modes.mode import ModeSwitcher
-from morphpose._editor.session import Message
 from morphpose._editor.storage.project_file import ProjectFile, unused_path
 from morphpose._editor.ui.controls import Button, Control, Menu, TextField
+from morphpose._editor.ui.state import Message
 from morphpose._export.export import export
 from morphpose._project.missing_methods import with_missing_methods_from
 from morphpose._project.reading import read_project
@@ -40,7 +40,7 @@ class FileCommands:
             self._save(None)
 
     def _ask_to_replace(self, reason: str, path: Path | None) -> None:
-        self._session.say(
+        self._session.ui.say(
             reason, Button("Replace it", partial(self._save, path)), Button("Keep it", lambda: None)
         )
 
@@ -100,14 +100,14 @@ class FileCommands:
 
     def export_video(self) -> None:
         self._switcher.end_recording()
-        session, space, name = self._session, copy(self._session.space), self._session.take_name
+        session, space, name = self._session, copy(self._session.space), self._session.selection.take_name
         if not session.take:
-            session.say("There is no take to export yet. Press R, and move the mouse among the keys.")
+            session.ui.say("There is no take to export yet. Press R, and move the mouse among the keys.")
             return
         options = session.options
         write = partial(
             record,
-            shading=session.shading,
+            shading=session.options.shading,
             camera=space.camera,
             ground=options.ground,
             skeleton=options.bones,
@@ -125,4 +125,6 @@ class FileCommands:
             write(path)
             return lambda: f"Exported {path}"
 
-        self._session.start_job(lambda: Job(f"Exporting {path.name}", f"{path.name} was not exported", work))
+        self._session.ui.start_job(
+            lambda: Job(f"Exporting {path.name}", f"{path.name} was not exported", work)
+        )

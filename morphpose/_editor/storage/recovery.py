@@ -9,8 +9,9 @@ from functools import partial
 
 from morphpose._base.files import is_same_file
 from morphpose._base.messages import counted, listed
-from morphpose._editor.session import Message, Session
+from morphpose._editor.session import Session
 from morphpose._editor.ui.controls import Button, Menu
+from morphpose._editor.ui.state import Message
 from morphpose._geometry.model import Model
 from morphpose._spaces.merging import merged
 from morphpose._spaces.space import PoseSpace
@@ -84,7 +85,7 @@ class Recovery:
 
     def _decline(self, session: Session) -> None:
         self._unanswered = []
-        session.say("It stays under More, in Earlier work.")
+        session.ui.say("It stays under More, in Earlier work.")
 
     def _recover(self, work: RecoverableWork, session: Session) -> None:
         """As one edit, which can be undone."""
@@ -92,7 +93,7 @@ class Recovery:
         session.restore(work.merged_into(self._space))
         self._adopt_file(work)
         work.is_recovered = True
-        session.say(f"Brought {work.contents} here. Undo takes them away again.")
+        session.ui.say(f"Brought {work.contents} here. Undo takes them away again.")
         self._skip_redundant_offers()
 
     def _adopt_file(self, work: RecoverableWork) -> None:

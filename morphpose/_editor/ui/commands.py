@@ -20,12 +20,12 @@ from morphpose._editor.modes.playing import (
 )
 from morphpose._editor.modes.recording import Armed, CountIn, Recording
 from morphpose._editor.modes.rigging import guess_joints
-from morphpose._editor.session import Message
 from morphpose._editor.shapes import Box
 from morphpose._editor.storage.file_commands import FileCommands
 from morphpose._editor.storage.recovery import Recovery
 from morphpose._editor.ui.controls import Action, Button, Menu, Note
 from morphpose._editor.ui.key_menu import delete_key, key_menu, pad_choices
+from morphpose._editor.ui.state import Message
 from morphpose._geometry.camera import angles_of
 from morphpose._rendering.settings import SHADINGS
 from morphpose.motion._body import body_of
@@ -82,7 +82,7 @@ class Commands:
 
     def tools(self) -> list[Button]:
         """For the toolbar, the most wanted first."""
-        session, history = self._session, self._session.history
+        session, history = self._session, self._session.space._store.history
         has_clips = session.model.clips or len(session.takes) > 1
         return [
             self._files.save_button(),
@@ -92,7 +92,7 @@ class Commands:
             Button("Redo", partial(self._step_history, 1), "Ctrl+Y").only_if(history.can_redo),
             *([Button("Clips", menu=Menu("clips", self._motions))] if has_clips else []),
             Button(_catalog.label(session.space.scheme), menu=Menu("scheme", self._scheme_choices)),
-            Button(session.shading, menu=Menu("shading", self._shadings)),
+            Button(session.options.shading, menu=Menu("shading", self._shadings)),
         ]
 
     def extras(self) -> list[Button]:
@@ -103,9 +103,9 @@ class Commands:
             Button("Export", menu=Menu("export", self._files.exports)),
             Button("Show", menu=Menu("show", self._display_options)),
             Button("Camera", menu=Menu("camera", self._cameras)),
-            Button(f"Pad: {session.dims}D", menu=Menu("pad", partial(pad_choices, session))),
+            Button(f"Pad: {session.pad.dims}D", menu=Menu("pad", partial(pad_choices, session))),
             another_take_button(switcher),
-            session.switch("Count in after R", "count_in"),
+            session.options.toggle_button("Count in after R", "count_in"),
             Button("Guess the joints of loose parts", partial(guess_joints, session)),
             Button(
                 "Mouse and keys",
@@ -169,7 +169,7 @@ class Commands:
         if isinstance(self._switcher.mode, PlayingClip):
             _choose_next(self._clips())
         elif self._session.model.clips:
-            play_clip(self._switcher, self._session.clip_name)
+            play_clip(self._switcher, self._session.selection.clip_name)
 
     # Edits
 
@@ -179,9 +179,11 @@ class Commands:
 
     def _targeted_key(self, verb: str) -> str | None:
         session = self._session
-        key = self._switcher.mode.posed_key or (session.key_at(session.pointer) if session.on_pad else None)
+        key = self._switcher.mode.posed_key or (
+            session.pad.key_at(session.pointer.pixel) if session.pointer.on_pad else None
+        )
         if not key:
-            session.say(f"To {verb} a key, point at its marker or click it first.")
+            session.ui.say(f"To {verb} a key, point at its marker or click it first.")
         return key
 
     def _delete(self) -> None:
@@ -190,9 +192,9 @@ class Commands:
 
     def _rename(self) -> None:
         if key := self._targeted_key("rename"):
-            self._session.menu = (
+            self._session.ui.menu = (
                 key_menu(self._switcher, key, renaming=True),
-                Box(*self._session.marker_of(key), 0, 0),
+                Box(*self._session.pad.marker_of(key), 0, 0),
             )
 
     # Menus
@@ -200,12 +202,14 @@ class Commands:
     def _motions(self) -> list[Button]:
         session, is_playing = self._session, isinstance(self._switcher.mode, PlayingTake)
         takes = _choices(
-            list(session.takes), session.take_name if is_playing else None, partial(play_take, self._switcher)
+            list(session.takes),
+            session.selection.take_name if is_playing else None,
+            partial(play_take, self._switcher),
         )
         return [take._replace(shortcut="take") for take in takes] + self._clips()
 
     def _clips(self) -> list[Button]:
-        playing = self._session.clip_name if isinstance(self._switcher.mode, PlayingClip) else None
+        playing = self._session.selection.clip_name if isinstance(self._switcher.mode, PlayingClip) else None
         return _choices(list(self._session.model.clips), playing, partial(play_clip, self._switcher))
 
     def _scheme_choices(self) -> list[Button]:
@@ -228,7 +232,9 @@ class Commands:
         return [method._replace(detail=ROTATION_METHODS[method.label].summary) for method in methods]
 
     def _shadings(self) -> list[Button]:
-        return _choices(SHADINGS, self._session.shading, partial(setattr, self._session, "shading"))
+        return _choices(
+            SHADINGS, self._session.options.shading, partial(setattr, self._session.options, "shading")
+        )
 
     def _display_options(self) -> list[Button]:
         session = self._session
@@ -236,14 +242,14 @@ class Commands:
         def toggle_field() -> None:
             session.options.field = not session.options.field
             if session.options.field:
-                session.say(
+                session.ui.say(
                     "Red is the marked key's weight, and blue a negative one. Point at another marker."
                 )
 
         return [
-            session.switch("The ground and the shadow", "ground", "G"),
-            session.switch("The bones", "bones", "B"),
-            session.switch("The keys' thumbnails", "thumbnails", "T"),
+            session.options.toggle_button("The ground and the shadow", "ground", "G"),
+            session.options.toggle_button("The bones", "bones", "B"),
+            session.options.toggle_button("The keys' thumbnails", "thumbnails", "T"),
             Button("A key's weight field", toggle_field, "W", session.options.field),
         ]
 

@@ -24,7 +24,7 @@ def key_menu(switcher: ModeSwitcher, key: str, *, renaming: bool = False) -> Men
             TextField("Name", key, partial(_rename, switcher, key), "Name", takes_focus=renaming),
             Button("Duplicate", partial(_duplicate, switcher, key)),
             Button("Mirror", partial(_mirror, session, key)),
-            Button("Reset", lambda: session.add_key(session.site_of(key), session.model.rest, key)),
+            Button("Reset", lambda: session.add_key(session.pad.site_of(key), session.model.rest, key)),
             Button("Delete", partial(delete_key, session, key), "Delete"),
         ]
 
@@ -33,13 +33,13 @@ def key_menu(switcher: ModeSwitcher, key: str, *, renaming: bool = False) -> Men
 
 def delete_key(session: Session, key: str) -> None:
     session.space.remove(key)
-    session.say(f"Deleted {key}. Undo brings it back.")
+    session.ui.say(f"Deleted {key}. Undo brings it back.")
 
 
 def _rename(switcher: ModeSwitcher, key: str, name: str) -> None:
     switcher.session.space.rename(key, name)
     if switcher.mode.posed_key == key:
-        switcher.mode.posed_key = switcher.session.key = name
+        switcher.mode.posed_key = switcher.session.selection.key = name
 
 
 def _duplicate(switcher: ModeSwitcher, key: str) -> None:
@@ -50,33 +50,33 @@ def _duplicate(switcher: ModeSwitcher, key: str) -> None:
 
 def _mirror(session: Session, key: str) -> None:
     if cycle := session.cycle_of(key):
-        session.space.add(session.site_of(key), mirror(session.model, cycle.clip), key, phase=cycle.phase)
+        session.space.add(session.pad.site_of(key), mirror(session.model, cycle.clip), key, phase=cycle.phase)
     else:
-        session.set_key(key, session.site_of(key), mirror(session.model, session.pose_of(key)))
+        session.set_key(key, session.pad.site_of(key), mirror(session.model, session.pose_of(key)))
 
 
 def pad_choices(session: Session) -> list[Button]:
     kinds = ("A line", "The window", "The figure's own space")
     return [
-        Button(f"{dims}D", partial(_set_dims, session, dims), active=dims == session.dims, detail=detail)
+        Button(f"{dims}D", partial(_set_dims, session, dims), active=dims == session.pad.dims, detail=detail)
         for dims, detail in enumerate(kinds, 1)
     ]
 
 
 def _set_dims(session: Session, dims: int) -> None:
     """Keys and takes stay at their pixels."""
-    if dims == session.dims:
+    if dims == session.pad.dims:
         return
-    old, new, state = session.pad, session.pad_for(np.empty((0, dims))), session.state
+    old, new, state = session.pad.mapping, session.pad.mapping_for(np.empty((0, dims))), session.state
 
     def converted(points: F64) -> F64:
         return new.points(old.pixels(points))
 
-    points = tuple(map(tuple, converted(session.sites).tolist()))
+    points = tuple(map(tuple, converted(session.pad.sites).tolist()))
     if len(set(points)) < len(points):
         raise ValueError(f"Two keys would fall on one point of a {dims}D pad. Move one sideways first.")
 
     takes = {name: with_points(take, converted) for name, take in session.takes.items()}
     if points or takes:
         session.space._store.assign(keys=state.keys.at_points(points), takes={**state.takes, **takes})
-    session.dims = dims
+    session.pad.dims = dims

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from morphpose._editor.modes.mode import ModeSwitcher
-from morphpose._editor.session import Message
 from morphpose._editor.shapes import Box
 from morphpose._editor.typeface import width_of, wrapped
 from morphpose._editor.ui.commands import Commands
@@ -23,6 +22,7 @@ from morphpose._editor.ui.controls import (
     TextField,
 )
 from morphpose._editor.ui.key_menu import key_menu
+from morphpose._editor.ui.state import Message
 
 EDGE = 6  # from the window's edge to a control
 GAP = 4
@@ -53,7 +53,7 @@ def lay_out(switcher: ModeSwitcher, commands: Commands) -> list[Panel]:
 class _Layout:
     def __init__(self, switcher: ModeSwitcher, commands: Commands) -> None:
         self._switcher, self._session, self._commands = switcher, switcher.session, commands
-        self._width, self._height = self._session.size
+        self._width, self._height = self._session.pad.size
         self._free_bottom = self._height  # how far down is still free
         self.panels: list[Panel] = []
         self._add_toolbar()
@@ -61,7 +61,7 @@ class _Layout:
         if timeline := switcher.mode.timeline():
             self._add_at_bottom("timeline", "card", [timeline], self._width - 2 * EDGE)
         self._add_side()
-        if job := self._session.job:
+        if job := self._session.ui.job:
             self._add_at_bottom(
                 "job", "card", [[ProgressBar(job.title, job.progress), Button("Cancel", job.cancel)]], 340
             )
@@ -69,8 +69,8 @@ class _Layout:
             self._add_message("offer", offer)
         if message := self._message():
             self._add_message("message", message)
-        if self._session.menu:
-            self._add_menu(*self._session.menu)
+        if self._session.ui.menu:
+            self._add_menu(*self._session.ui.menu)
 
     def _add_toolbar(self) -> None:
         modes, tools = self._commands.modes(), self._commands.tools()
@@ -108,7 +108,7 @@ class _Layout:
 
     def _message(self) -> Message | None:
         """A failing scheme says so for as long as it fails, but doesn't hide a question."""
-        session, message = self._session, self._session.message
+        session, message = self._session, self._session.ui.message
         if session.blender.error and not message.answers:
             return Message(session.blender.error, is_error=True)
         return message if session.clock.now < message.ends else None
@@ -137,7 +137,7 @@ class _Layout:
         width = min(max(round(self._width / 4), SIDE_WIDTHS[0]), SIDE_WIDTHS[1], self._width / 2)
         room = Box(self._width - EDGE - width, BELOW_TOOLBAR, width, self._free_bottom - EDGE - BELOW_TOOLBAR)
         needed = room._replace(height=len(rows) * (ROW + GAP) + len(listed) * TALL_ROW)
-        if needed.holds(session.pad.pixels(session.site_of(key)).tolist(), ROW):
+        if needed.holds(session.pad.mapping.pixels(session.pad.site_of(key)).tolist(), ROW):
             room = room._replace(x=EDGE)  # the key that is being posed stays where it is
         self._add_column(("side", "morphs"), "card", rows, listed, room)
 
@@ -169,7 +169,7 @@ class _Layout:
         """A search field if the list is long, and the rows that have all its words."""
         if len(rows) <= MAX_ROWS_WITHOUT_SEARCH.get(name, MAX_ROWS):
             return [], rows
-        searches = self._session.searches
+        searches = self._session.ui.searches
         text = searches.get(name, "")
         words = text.casefold().split()
         found = [row for row in rows if all(word in row[0].label.casefold() for word in words)]

@@ -10,7 +10,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, gather_rows
 from morphpose._editor.events import Pixel
 from morphpose._editor.view3d.viewport import Viewport
-from morphpose._geometry.model import Model
+from morphpose._geometry.model import Model, cached_per_model
 
 PIXEL_OFFSETS = (
     (0, 0),
@@ -55,6 +55,7 @@ def centroid_of(model: Model, pose: Pose, node: int) -> F64 | None:
     return figure.vertices(pose)[is_carried].mean(axis=0, dtype=np.float64) if is_carried.any() else None
 
 
+@cached_per_model
 def surface_fractions(model: Model) -> F64:
     """How much of the surface each joint moves; shape (J,)."""
     figure = model._drawn_model
@@ -67,6 +68,13 @@ def surface_fractions(model: Model) -> F64:
     return totals / (float(totals.sum()) or 1)
 
 
+def first_visible_node(model: Model) -> int:
+    """The node nearest the root that moves enough of the surface for its highlight to be noticed."""
+    fractions = surface_fractions(model)
+    return int((fractions >= fractions.mean()).argmax())
+
+
+@cached_per_model
 def sample_points(model: Model) -> F64:
     """A few hundred points of the figure at rest."""
     vertices = model._drawn_model.vertices()

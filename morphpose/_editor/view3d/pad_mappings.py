@@ -13,6 +13,7 @@ from morphpose._base.arrays import F64
 from morphpose._editor import shapes
 from morphpose._editor.events import Pixel
 from morphpose._editor.shapes import Box, Line, Shape
+from morphpose._editor.view3d.picking import sample_points
 from morphpose._editor.view3d.viewport import Viewport
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.model import Model
@@ -123,11 +124,12 @@ class PadPlacement:
     axes: F64  # a row for each of the pad's
 
     @staticmethod
-    def fitted_to(sites: F64, model: Model, outline: F64, old: PadPlacement | None) -> PadPlacement:
+    def fitted_to(sites: F64, model: Model, old: PadPlacement | None) -> PadPlacement:
         """The pad's points are the world's, unless that would leave the keys far off or in a heap."""
         if old and old.model is model and old.fits(sites):
             return old
-        ground, centre = ground_under(model), (outline.min(axis=0) + outline.max(axis=0)) / 2
+        ground, points = ground_under(model), sample_points(model)
+        centre = (points.min(axis=0) + points.max(axis=0)) / 2
         world = PadPlacement(model, centre, ground.size, ground.level, np.zeros(3), np.eye(3))
         if world.fits(sites):
             return world

@@ -1,0 +1,14 @@
+"""What is selected in the editor."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Selection:
+    """The node, key, take and clip that commands apply to. They outlast a change of mode."""
+
+    node: int
+    key: str = ""  # the key that is being posed, or was last pointed at
+    take_name: str = ""
+    clip_name: str = ""  # the model's clip that was last played
+    clip_seconds: float = 0.0  # where that clip's playback resumes
