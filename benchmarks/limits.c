@@ -1,4 +1,4 @@
-/* One thread's share of the machine's limits. benchmarks/machine.py builds this for the processor at hand. */
+/* Loops that measure one thread's peak arithmetic and memory speed. benchmarks/machine.py compiles them. */
 #include <stddef.h>
 
 #ifdef __AVX512F__
@@ -30,8 +30,7 @@ double multiply_add(double *seed, size_t rounds) {
     return 2.0 * LANES * CHAINS * (double)rounds;
 }
 
-/* Reads `count` numbers as four streams, which keeps more loads in flight than one. Returns the bytes read.
- */
+/* Reads `count` numbers as four streams, to keep more loads in flight. Returns the number of bytes read. */
 double read_all(double *numbers, size_t count) {
     const vector *vectors = (const vector *)numbers;
     size_t quarter = count / LANES / 4;

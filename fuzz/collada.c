@@ -6,11 +6,11 @@ static void check(const mp_collada *collada, const mp_collada_mesh *mesh) {
     static const size_t WIDTHS[] = {3, 3, 2, 4};
     size_t faces = 0;
     for (size_t i = 0; i < mesh->attributes.count; i++) {
-        const mp_collada_attribute *own = (const mp_collada_attribute *)mesh->attributes.rows + i;
-        const mp_collada_array *values = mp_collada_array_at(collada, own->values),
-                               *corners = mp_collada_array_at(collada, own->corners);
-        faces = own->semantic == MP_COLLADA_POSITION ? corners->rows : faces;
-        REQUIRE(faces > 0 && corners->rows == faces && values->width == WIDTHS[own->semantic]);
+        const mp_collada_attribute *attribute = (const mp_collada_attribute *)mesh->attributes.rows + i;
+        const mp_collada_array *values = mp_collada_array_at(collada, attribute->values),
+                               *corners = mp_collada_array_at(collada, attribute->corners);
+        faces = attribute->semantic == MP_COLLADA_POSITION ? corners->rows : faces;
+        REQUIRE(faces > 0 && corners->rows == faces && values->width == WIDTHS[attribute->semantic]);
         require_indices(corners->values, 3 * faces, 0, (int64_t)values->rows);
     }
 }

@@ -1,11 +1,11 @@
-/* Runs a target on each file cut off at every byte, and then with each allocation failing and each poll for
- * Ctrl-C answered in turn. The sanitizers report any crash or leak. Link with --wrap for the three
+/* Runs a target on each file truncated at every byte, then with each allocation failing in turn, and then
+ * with Ctrl-C at each poll in turn. The sanitizers report any crash or leak. Link with --wrap for the three
  * allocators. */
 #include <string.h>
 
 #include "target.h"
 
-/* How many more allocations succeed; after one fails, all do again. */
+/* How many more allocations succeed before one fails. Negative means that none fails. */
 static long allocations_left = -1;
 
 static bool fails(void) {
@@ -32,7 +32,7 @@ void *__wrap_realloc(void *block, size_t size) {
 
 static void cut_everywhere(const uint8_t *bytes, size_t size) {
     for (size_t kept = 0; kept < size; kept++) {
-        uint8_t *block = malloc(kept + 1); /* the copy ends with it, so that reading on is caught */
+        uint8_t *block = malloc(kept + 1); /* the copy ends where the block does, so an overread is caught */
         REQUIRE(block != NULL);
         fuzz_target(&(mp_runtime){0}, memcpy(block + 1, bytes, kept), kept);
         free(block);

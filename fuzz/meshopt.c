@@ -15,7 +15,7 @@ mp_status fuzz_target(const mp_runtime *runtime, const uint8_t *bytes, size_t si
     mp_status status = mp_meshopt_check(&stream, &error);
     if (status == MP_OK) {
         REQUIRE(stream.count * stream.stride <= 1024 * size);
-        uint8_t *block = malloc(stream.count * stream.stride + 1); /* the result ends with it */
+        uint8_t *block = malloc(stream.count * stream.stride + 1); /* so that an overrun is caught */
         status = block ? mp_meshopt_decode(runtime, block + 1, &stream, &error) : MP_NO_MEMORY;
         free(block);
     }

@@ -5,7 +5,7 @@
 
 #include "target.h"
 
-/* The C library is the judge of any number that it reads to the same end. This program's locale is "C". */
+/* strtod is the reference for each number that it reads in full. This program's locale is "C". */
 static void compare_with_strtod(const char *text, const char *end) {
     char copy[1024], *theirs_stop;
     double ours;

@@ -1,14 +1,14 @@
-/* Three bytes make a corner: x, y and flags. So coarse a grid makes corners coincide and line up often. */
+/* Three bytes make a corner: x, y and flags. On so coarse a grid, corners often coincide or are collinear. */
 #include <float.h>
 #include <math.h>
 
 #include "core/parse/triangulate/triangulate.h"
 #include "target.h"
 
-enum { MOST_CORNERS = 512, NEW_RING = 0x01, ODD_PLACE = 0x80 };
+enum { MOST_CORNERS = 512, NEW_RING = 0x01, EXTREME_POSITION = 0x80 };
 
 mp_status fuzz_target(const mp_runtime *runtime, const uint8_t *bytes, size_t size) {
-    static const float odd[] = {NAN, INFINITY, FLT_MAX, -FLT_MAX, FLT_TRUE_MIN, 1e-7F, 1, 300};
+    static const float extremes[] = {NAN, INFINITY, FLT_MAX, -FLT_MAX, FLT_TRUE_MIN, 1e-7F, 1, 300};
     float positions[MOST_CORNERS][3];
     int32_t vertices[MOST_CORNERS], starts[MOST_CORNERS] = {0};
     int32_t count = (int32_t)mp_min_size(size / 3, MOST_CORNERS);
@@ -20,8 +20,8 @@ mp_status fuzz_target(const mp_runtime *runtime, const uint8_t *bytes, size_t si
         positions[corner][0] = bytes[0];
         positions[corner][1] = bytes[1];
         positions[corner][2] = 0;
-        if (bytes[2] & ODD_PLACE) {
-            positions[corner][(bytes[2] >> 4 & 7) % 3] += odd[bytes[2] >> 1 & 7];
+        if (bytes[2] & EXTREME_POSITION) {
+            positions[corner][(bytes[2] >> 4 & 7) % 3] += extremes[bytes[2] >> 1 & 7];
         }
         vertices[corner] = corner;
         if ((bytes[2] & NEW_RING) && corner - starts[rings - 1] >= 3 && count - corner >= 3) {

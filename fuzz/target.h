@@ -26,7 +26,7 @@ static inline void require_indices(const int32_t *indices, size_t count, int64_t
     }
 }
 
-/* A refusal has a cause, and bad input a place too. */
+/* Requires a parser's error to have a cause, and MP_BAD_FORMAT to have a line or an offset too. */
 static inline mp_status require_explained(mp_status status, const mp_error *error) {
     REQUIRE((status != MP_BAD_FORMAT && status != MP_OVER_LIMIT) || error->cause[0]);
     REQUIRE(status != MP_BAD_FORMAT || error->line || error->offset);

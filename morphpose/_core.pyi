@@ -25,7 +25,7 @@ MAX_ANIMATION_VALUES: int
 MAX_FBX_LAYERS: int
 JOINT_PADDING: int
 KEY_PADDING: int
-BEND_LANES: int
+GRADIENT_LANES: int
 
 # By name: the index in C, a summary, max_degrees and aligns_signs. The table is in csrc/core/blend/blend.c.
 ROTATION_METHODS: dict[str, tuple[int, str, float, bool]]
@@ -50,7 +50,7 @@ def world_matrices(parents: I32, translation: F64, rotation: F64, scale: F64, /)
 def bone_matrices(
     parents: I32, translation: F64, rotation: F64, scale: F64, nodes: I32, offsets: F64, for_normals: bool, /
 ) -> F32: ...
-def carried_points(poses: tuple[I32, F64, F64, F64], nodes: I32, points: F64, /) -> F64: ...
+def attached_points(poses: tuple[I32, F64, F64, F64], nodes: I32, points: F64, /) -> F64: ...
 def new_deformer(
     base: F32,
     bone_count: int,
@@ -66,8 +66,8 @@ def new_deformer(
 def deform(
     deformer: object, matrices: F32 | None, morphs: ArrayLike, offsets: F32 | None, out: F32 | None, /
 ) -> F32: ...
-def unwrap_turns(turns: F64, parents: I32, /) -> F64: ...
-def new_bender(
+def unwrap_rotations(rotations: F64, parents: I32, /) -> F64: ...
+def new_gradient_morph(
     morph_count: int,
     table: tuple[F32, I32, I32, I32, F32],
     factor: tuple[I32, I32, F32, F32],
@@ -75,7 +75,7 @@ def new_bender(
     to_local: F32,
     /,
 ) -> object: ...
-def bend(bender: object, morphs: ArrayLike, /) -> F32: ...
+def gradient_offsets(gradient_morph: object, morphs: ArrayLike, /) -> F32: ...
 
 # Meshes
 def normal_sums(positions: F32, faces: I32, clusters: I32, count: int, /) -> F64: ...
@@ -103,8 +103,8 @@ def reach_goals(
     tolerance: float,
     /,
 ) -> F64: ...
-def solve_bounded(gram: F64, sides: F64, low: F64, high: F64, /) -> F64: ...
-def cheapest_path(costs: F64, moves: F32, follows: I32, beam: float, /) -> I32: ...
+def solve_bounded(gram: F64, rhs: F64, low: F64, high: F64, /) -> F64: ...
+def cheapest_path(costs: F64, transitions: F32, follows: I32, beam: float, /) -> I32: ...
 
 # Weights and blending
 _Keys: TypeAlias = tuple[F64, F64, F64, F64, I32, F64, int]
@@ -134,7 +134,7 @@ def weigh_simplices(
 ) -> F64: ...
 def blend(keys: _Keys, weights: F64, batched: bool, /) -> tuple[F64, F64, F64, F64]: ...
 def blend_layers(
-    pool: _Keys, arcs: F64 | None, places: F64, weights: F64, mask: tuple[F64, I32], /
+    pool: _Keys, arcs: F64 | None, positions: F64, weights: F64, mask: tuple[F64, I32], /
 ) -> tuple[F64, F64, F64, F64]: ...
 
 # Numbers in text, and polygons
@@ -158,31 +158,31 @@ def decode_meshopt(content: bytes | memoryview, count: int, stride: int, mode: i
 def transform_rows(rows: F32, matrix: ArrayLike, /) -> F32: ...
 def decode_tga(content: bytes, /) -> U8: ...
 def all_finite(rows: F32, /) -> bool: ...
-def harmful_step(positions: F32, faces: I32, matrix: F64, stored_single: bool, /) -> float: ...
+def coarse_float_spacing(positions: F32, faces: I32, matrix: F64, stored_single: bool, /) -> float: ...
 def json_depth(text: bytes, /) -> int: ...
 
-# COLLADA. Elements go by their indices, and 0 is the root.
+# COLLADA. An element is identified by its index, and 0 is the root.
 def open_collada(text: memoryview, /) -> object: ...
 def collada_element(document: object, element: int, /) -> tuple[str, dict[str, str], list[int]]:
-    """Its tag, attributes and children."""
+    """The element's tag, its attributes, and the indices of its children."""
 
 def collada_text(document: object, element: int, /) -> bytes: ...
 def collada_line(document: object, element: int, /) -> int: ...
 def collada_lookup(document: object, near: int, url: str, /, *tags: str) -> int | None: ...
 def collada_array(document: object, source: int, of_names: bool, /) -> int: ...
 def collada_access(document: object, source: int, of_names: bool, count: int, /) -> tuple[int, int, int]:
-    """The first value that is read, the stride, and the number of entries."""
+    """The index of the first value that `source` reads, its stride, and its number of entries."""
 
 def collada_mesh(
     document: object, geometry: int, with_faces: bool, /
 ) -> tuple[F32, list[tuple[str, str, F32, I32]], list[tuple[int, str]], bool]:
-    """The fields of an mp_dae_mesh."""
+    """The positions, attributes, notes and has_more of an mp_collada_mesh."""
 
 @final
 class Field:
     """A value in a glTF document, and the path to it. A member that is missing reads as null, which is false.
 
-    Types are checked only as values are read, because real files have faults in members that we never read.
+    Types are checked only as values are read, because real files have errors in members that we never read.
     """
 
     def __new__(cls, value: Any, path: str, /) -> Self: ...
@@ -190,17 +190,19 @@ class Field:
     def value(self) -> Any: ...
     @property
     def path(self) -> str: ...
-    def fail(self, cause: str, /) -> NoReturn: ...
-    def of(self, kind: type[_Kind], /) -> _Kind: ...
+    def fail(self, cause: str, /) -> NoReturn:
+        """Raise FormatError, with the path in its message."""
+    def of(self, kind: type[_Kind], /) -> _Kind:
+        """The value, which must be of exactly the type `kind`."""
     def pick(self, options: dict[Any, _Kind], /) -> _Kind:
-        """The option that this is the key of."""
+        """Return `options[value]`, or raise FormatError listing the valid keys."""
     def whole(self) -> int:
-        """A count or a size. Some programs write 3 as 3.0."""
+        """The value as a non-negative integer. Some programs write 3 as 3.0, which is accepted."""
     def index(self, count: int, /) -> int: ...
     def link(self, collection: Sequence[_Kind], /) -> _Kind:
-        """The thing that this is the index of."""
+        """Return `collection[value]`, or raise FormatError if the value isn't an index in range."""
     def each(self, name: str, /) -> list[Field]:
-        """The entries of a member that is a list, or none if it is missing."""
+        """The entries of the list member `name`, or an empty list if that member is missing."""
     def get(self, name: str, default: Any, /) -> Field:
         """A member, which reads as `default` if it is missing."""
     def __contains__(self, name: str, /) -> bool: ...
@@ -209,7 +211,7 @@ class Field:
     def __bool__(self) -> bool: ...
 
 def gltf_view(view: Field, buffer: Field, content: memoryview, /) -> memoryview:
-    """A bufferView's part of its buffer's `content`."""
+    """The slice of a buffer's `content` that a bufferView covers."""
 
 def gltf_rows(
     owner: Field,
@@ -222,7 +224,10 @@ def gltf_rows(
     normalized: bool,
     /,
 ) -> NDArray[Any]:
-    """The elements that `owner` has in a bufferView's `content`, as float32 or else uint32."""
+    """Read an accessor's elements (count, width) from a bufferView's `content`, as float32 or else uint32.
+
+    `owner` is the accessor, or its sparse indices or values.
+    """
 
 # Pictures
 def new_mipmap(pixels: U8, wrap_u: int, wrap_v: int, nearest: bool, /) -> object: ...

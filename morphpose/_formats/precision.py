@@ -22,7 +22,7 @@ def precision_warnings(asset: Asset, stores_float32: bool) -> Iterator[str]:
     steps = {
         part.name: step
         for part, matrix in zip(asset.parts, matrices, strict=True)
-        if (step := _core.harmful_step(part.positions, part.faces, matrix, stores_float32))
+        if (step := _core.coarse_float_spacing(part.positions, part.faces, matrix, stores_float32))
     }
     if steps:
         yield (

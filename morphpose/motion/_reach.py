@@ -102,7 +102,7 @@ class Reaching(Change):
 
 @dataclass(frozen=True, eq=False)
 class Limbs:
-    """All that `_core.reach_goals` needs but the poses and the goals. See mp_reaching."""
+    """All that `_core.reach_goals` needs but the poses and the goals. See mp_ik_problem."""
 
     moved: list[int]  # the nodes whose rotations may change
     order: I32  # the goals, with those of ancestors first

@@ -1,4 +1,4 @@
-/* The sizes past which input is refused. morphpose._core exports them to Python. */
+/* The largest input that is accepted. morphpose._core exports these limits to Python. */
 #ifndef MP_LIMITS_H
 #define MP_LIMITS_H
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-/* Threads on macOS and with musl would get a much smaller stack. */
+/* The stack size is set because the default is much smaller on macOS and with musl. */
 enum { CACHE_LINE_BYTES = 64, STACK_BYTES = 8 << 20 };
 
 #ifdef _WIN32
@@ -57,7 +57,7 @@ uintptr_t mp_process_id(void) {
 size_t mp_usable_cores(void) {
     DWORD_PTR allowed = 0, present = 0;
     GetProcessAffinityMask(GetCurrentProcess(), &allowed, &present);
-    /* A process that spans several groups of processors has no mask. */
+    /* The mask is 0 if the process spans several processor groups. */
     return allowed ? (size_t)__builtin_popcountll(allowed) : GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
 }
 
@@ -181,7 +181,7 @@ void *mp_aligned_alloc(size_t bytes) {
     if (posix_memalign(&memory, alignment, rounded) != 0) {
         return NULL;
     }
-#ifdef MADV_HUGEPAGE /* small pages would spread unevenly over the cache, and push one another out */
+#ifdef MADV_HUGEPAGE /* small pages map unevenly to the cache, and so evict one another */
     if (alignment == HUGE_PAGE_BYTES) {
         madvise(memory, rounded, MADV_HUGEPAGE);
     }

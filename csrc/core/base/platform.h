@@ -1,4 +1,4 @@
-/* All that differs between POSIX systems and Windows. No other file includes a system's own headers. */
+/* Everything that differs between POSIX and Windows. No other file includes operating system headers. */
 #ifndef MP_PLATFORM_H
 #define MP_PLATFORM_H
 
@@ -8,7 +8,7 @@
 
 #include "core/base/status.h"
 
-/* Locks and conditions start as MP_NEW_LOCK and MP_NEW_CONDITION, and need no freeing. */
+/* Initialise these with MP_NEW_LOCK and MP_NEW_CONDITION. Neither needs freeing. */
 #ifdef _WIN32
 typedef struct {
     void *state;
@@ -30,7 +30,7 @@ typedef pthread_t mp_thread_handle;
 void mp_acquire(mp_lock *lock);
 void mp_release(mp_lock *lock);
 
-/* Releases the lock while it sleeps. It may wake for no reason. */
+/* Sleeps until woken, releasing `lock` meanwhile. Wake-ups may be spurious, so call it in a loop. */
 void mp_wait(mp_condition *condition, mp_lock *lock);
 void mp_wake_all(mp_condition *condition);
 
@@ -40,36 +40,36 @@ typedef struct {
     mp_thread_handle handle;
 } mp_thread;
 
-/* The thread gets no signals, which belong to the host program. `thread` must not move until it is joined.
- * Returns false if the system refuses. */
+/* Starts a thread with all signals blocked, since they belong to the host program. `thread` must stay at the
+ * same address until it is joined. Returns false if the system can't start one. */
 bool mp_start_thread(mp_thread *thread);
 void mp_join_thread(mp_thread *thread);
 
-/* Neither is ever 0. */
+/* The IDs of the calling thread and of its process. Neither is ever 0. */
 uintptr_t mp_thread_id(void);
 uintptr_t mp_process_id(void);
 
 /* How many cores this process may run on, at least 1. */
 size_t mp_usable_cores(void);
 
-/* From an arbitrary start, and never going back. */
+/* A monotonic clock, in seconds from an arbitrary start. */
 double mp_seconds(void);
 
-/* Memory that starts on a cache line, for mp_aligned_free. NULL if there is none. */
+/* Allocates memory aligned to a cache line, or returns NULL. Free it with mp_aligned_free. */
 void *mp_aligned_alloc(size_t bytes);
 void mp_aligned_free(void *memory);
 
-/* Libraries are never closed, as drivers leave threads and exit handlers behind. Paths are as os.fsencode
- * gives them. A failure to open one returns NULL, with the system's reason in `error`. */
+/* Loads a shared library, which is never unloaded because drivers leave threads and exit handlers behind.
+ * `path` is encoded as by os.fsencode. Returns NULL on failure, with the system's reason in `error`. */
 void *mp_open_library(const char *path, mp_error *error);
 
-/* NULL unless the process has the library already. */
+/* The handle of a library that the process has already loaded, or NULL. */
 void *mp_loaded_library(const char *name);
 
-/* Stops whoever opened the library that holds `address` from unloading it. */
+/* Prevents the library that contains `address` from being unloaded. */
 void mp_keep_loaded(const void *address);
 
-/* NULL if the library has no such function. */
+/* The address of a function in `library`, or NULL if there is no such function. */
 void *mp_find_function(void *library, const char *name);
 
 #endif

@@ -5,22 +5,23 @@
 
 #include "core/base/platform.h"
 
-/* Waking a thread costs as much as a small job, so both sides poll for some tens of microseconds first. */
+/* Waking a thread costs as much as a small job, so helpers and callers spin for some tens of microseconds
+ * before they sleep. */
 enum { POLLS_BEFORE_SLEEP = 1000 };
 
 typedef struct {
     _Alignas(64) atomic_ptrdiff_t unclaimed;
-    size_t front;       /* its owner works from here */
-    atomic_size_t back; /* and the others from here */
-} share;
+    size_t front;       /* the next task for the worker that owns the range */
+    atomic_size_t back; /* other workers steal tasks from this end */
+} task_range;
 
-/* Each worker does its own share before it helps with the others'. A job that is run again then finds its
- * data in the cache of the core that had it last. */
+/* Each worker runs its own range of tasks before it steals from the others. A job that is run again then
+ * finds its data in the cache of the same core. */
 typedef struct {
     mp_task *task;
     void *context;
     size_t workers;
-    share *shares;
+    task_range *ranges;
 } job;
 
 typedef struct {
@@ -30,27 +31,27 @@ typedef struct {
 } helper;
 
 struct mp_pool {
-    atomic_flag busy; /* held by the one caller whose job the helpers serve */
-    mp_lock lock;     /* guards all below; the atomics may be polled without it */
+    atomic_flag busy; /* held by the caller whose job the helper threads are running */
+    mp_lock lock;     /* guards the members below; the atomics may be polled without it */
     mp_condition posted, drained;
     job *open;            /* NULL once helpers may no longer join */
     atomic_size_t serial; /* counts the jobs posted */
-    atomic_size_t active; /* helpers inside the job */
+    atomic_size_t active; /* helper threads that are working on the job */
     bool closing;
     size_t started;
     helper helpers[MP_MAX_THREADS];
 };
 
-static void relax(void) {
+static void spin_pause(void) {
 #ifdef __x86_64__
     __builtin_ia32_pause();
 #endif
 }
 
-/* `emptied` counts the shares that this worker has found empty, and starts at 0. */
+/* Returns false if no task is left. `emptied` starts at 0, and counts the ranges this worker found empty. */
 static bool run_next_task(job *work, size_t worker, size_t *emptied) {
     for (; *emptied < work->workers; ++*emptied) {
-        share *from = &work->shares[(worker + *emptied) % work->workers];
+        task_range *from = &work->ranges[(worker + *emptied) % work->workers];
         if (from->unclaimed-- > 0) {
             work->task(work->context, *emptied ? --from->back : from->front++, worker);
             return true;
@@ -59,13 +60,13 @@ static bool run_next_task(job *work, size_t worker, size_t *emptied) {
     return false;
 }
 
-static void serve(void *argument) {
+static void run_helper(void *argument) {
     const helper *self = argument;
     mp_pool *pool = self->pool;
     size_t seen = 0;
     for (bool closing = false; !closing;) {
         for (int polls = 0; polls < POLLS_BEFORE_SLEEP && pool->serial == seen; polls++) {
-            relax();
+            spin_pause();
         }
         mp_acquire(&pool->lock);
         while (pool->serial == seen && !pool->closing) {
@@ -87,12 +88,12 @@ static void serve(void *argument) {
     }
 }
 
-/* If the system refuses a thread, the others do its share. */
+/* If a thread can't be started, the other workers steal its tasks. */
 static void start_helpers(mp_pool *pool, size_t wanted) {
     for (; pool->started < wanted; pool->started++) {
         helper *next = &pool->helpers[pool->started];
-        *next =
-            (helper){.pool = pool, .worker = pool->started + 1, .thread = {.run = serve, .argument = next}};
+        *next = (helper){
+            .pool = pool, .worker = pool->started + 1, .thread = {.run = run_helper, .argument = next}};
         if (!mp_start_thread(&next->thread)) {
             break;
         }
@@ -112,7 +113,7 @@ static void open_job(mp_pool *pool, job *work) {
 
 static void close_job(mp_pool *pool) {
     for (int polls = 0; polls < POLLS_BEFORE_SLEEP && pool->active > 0; polls++) {
-        relax();
+        spin_pause();
     }
     mp_acquire(&pool->lock);
     pool->open = NULL;
@@ -156,11 +157,11 @@ bool mp_interrupted(const mp_runtime *runtime) {
 }
 
 mp_status mp_parallel_for(const mp_runtime *runtime, size_t count, mp_task *task, void *context) {
-    share shares[MP_MAX_THREADS];
-    job work = {task, context, mp_min_size(mp_worker_count(runtime), count), shares};
+    task_range ranges[MP_MAX_THREADS];
+    job work = {task, context, mp_min_size(mp_worker_count(runtime), count), ranges};
     for (size_t i = 0; i < work.workers; i++) {
         size_t front = count * i / work.workers, back = count * (i + 1) / work.workers;
-        shares[i] = (share){(ptrdiff_t)(back - front), front, back};
+        ranges[i] = (task_range){(ptrdiff_t)(back - front), front, back};
     }
     bool shared = work.workers > 1 && !atomic_flag_test_and_set(&runtime->pool->busy);
     if (shared) {
@@ -171,7 +172,7 @@ mp_status mp_parallel_for(const mp_runtime *runtime, size_t count, mp_task *task
         if (mp_interrupted(runtime)) {
             status = MP_INTERRUPTED;
             for (size_t i = 0; i < work.workers; i++) {
-                shares[i].unclaimed = 0;
+                ranges[i].unclaimed = 0;
             }
         }
     }

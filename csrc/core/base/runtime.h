@@ -1,4 +1,4 @@
-/* What a kernel may use of the machine: a SIMD level and some threads. */
+/* The thread pool, and the resources that a kernel may use: a SIMD level and some threads. */
 #ifndef MP_RUNTIME_H
 #define MP_RUNTIME_H
 
@@ -15,14 +15,14 @@ typedef struct mp_pool mp_pool;
 /* A zeroed runtime is valid: baseline code on the calling thread, never interrupted. */
 typedef struct {
     mp_simd simd;
-    size_t threads; /* the caller included */
+    size_t threads; /* how many to use, including the calling thread */
     mp_pool *pool;
-    bool (*interrupted)(void *context); /* polled often, on the calling thread only */
+    bool (*interrupted)(void *context); /* true to cancel; polled often, on the calling thread only */
     void *context;
 } mp_runtime;
 
-/* Threads start when they are first needed. Returns NULL without memory.
- * A forked child has none of them: it must abandon its parent's pool and make its own. */
+/* Creates a pool, or returns NULL if out of memory. Its threads start when they are first needed. They don't
+ * survive fork, so a child process must abandon its parent's pool and create another. */
 mp_pool *mp_pool_new(void);
 void mp_pool_free(mp_pool *pool);
 
@@ -33,9 +33,9 @@ bool mp_interrupted(const mp_runtime *runtime);
 
 typedef void mp_task(void *context, size_t index, size_t worker);
 
-/* Runs task(context, i, worker) for each i < count, and returns MP_OK or MP_INTERRUPTED.
- * Tasks start in any order. Keep each well under 0.1 s, since interruption waits for it.
- * Any thread may call this; one that finds the pool busy does all of its own work, as worker 0. */
+/* Runs task(context, i, worker) for each i < count, in any order, and returns MP_OK or MP_INTERRUPTED. Keep
+ * each task well under 0.1 s, since an interruption waits for it. Any thread may call this. If the pool is
+ * busy, the caller runs all the tasks itself, as worker 0. */
 mp_status mp_parallel_for(const mp_runtime *runtime, size_t count, mp_task *task, void *context);
 
 static inline size_t mp_min_size(size_t a, size_t b) {

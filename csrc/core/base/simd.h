@@ -1,13 +1,13 @@
-/* Choosing among the builds of a *.simd.c file, which is compiled once per vector width.
+/* Run-time dispatch among the builds of a *.simd.c file, which is compiled once per vector width.
  *
- * Its header declares a function table with MP_SIMD_DECLARE(table_type, name), the file defines it as
- * `const table_type MP_SIMD_NAME(name) = {...}`, and callers use MP_SIMD_SELECT(name, runtime->simd). */
+ * Its header declares a function table with MP_SIMD_DECLARE(table_type, name), the file defines it as `const
+ * table_type MP_SIMD_NAME(name) = {...}`, and callers use MP_SIMD_SELECT(name, runtime->simd). */
 #ifndef MP_SIMD_H
 #define MP_SIMD_H
 
 typedef enum { MP_BASELINE, MP_AVX2, MP_AVX512 } mp_simd;
 
-/* The widest level that this processor and its operating system run. Slow in a virtual machine: ask once. */
+/* The widest level that the processor and operating system support. Cache it: it is slow in a VM. */
 mp_simd mp_simd_detect(void);
 
 const char *mp_simd_name(mp_simd level);

@@ -1,4 +1,4 @@
-/* For *.simd.c files: 3D vectors, with a lane for each triangle or vertex. */
+/* For *.simd.c files: 3D vectors with one SIMD lane for each triangle or vertex. */
 #ifndef MP_TRIPLES_H
 #define MP_TRIPLES_H
 
@@ -28,11 +28,12 @@ static inline mp_triple mp_triple_cross(mp_triple a, mp_triple b) {
     return (mp_triple){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+/* `point` (3) transformed by the affine matrix with these columns. */
 static inline mp_f32x4 mp_transformed(const mp_f32x4 columns[4], const float *point) {
     return (columns[0] * point[0] + columns[1] * point[1]) + (columns[2] * point[2] + columns[3]);
 }
 
-/* From as many rows of four floats as there are lanes. `last` gets their fourth numbers. */
+/* Loads `rows` (MP_F32_LANES, 4), a row to a lane. Returns columns 0 to 2, and `last` gets column 3. */
 static inline mp_triple mp_load_rows(const float *rows, mp_f32v *last) {
     mp_f32v quads[4];
     for (size_t i = 0; i < 4; i++) {
@@ -43,7 +44,7 @@ static inline mp_triple mp_load_rows(const float *rows, mp_f32v *last) {
     return (mp_triple){quads[0], quads[1], quads[2]};
 }
 
-/* The reverse. */
+/* The inverse of mp_load_rows. */
 static inline void mp_store_rows(float *rows, mp_triple values, mp_f32v last) {
     mp_f32v quads[4] = {values.x, values.y, values.z, last};
     mp_f32v_transpose_quads(quads);
@@ -52,13 +53,13 @@ static inline void mp_store_rows(float *rows, mp_triple values, mp_f32v last) {
     }
 }
 
-/* Where a lane's four numbers are, in four vectors whose quads are transposed. */
-static inline size_t mp_transposed_place(size_t lane) {
+/* The offset of a lane's four floats in four vectors that mp_f32v_transpose_quads has transposed. */
+static inline size_t mp_transposed_offset(size_t lane) {
     return lane % 4 * MP_F32_LANES + lane / 4 * 4;
 }
 
-/* Adds each lane's three values to the rows (.., 4) of `sums` that its `corners` (lanes, 3) name. Lanes go in
- * order, so that the sums are the same at every width. */
+/* Adds each lane's three values to the rows of `sums` (.., 4) that `corners` (lanes, 3) gives for that lane.
+ * Lanes are added in order, so the sums are the same at every vector width. */
 static inline void mp_add_at_corners(float *sums, const int32_t *corners, const mp_triple values[3]) {
     mp_f32v rows[3][4];
     for (int corner = 0; corner < 3; corner++) {
@@ -73,12 +74,12 @@ static inline void mp_add_at_corners(float *sums, const int32_t *corners, const 
         for (size_t corner = 0; corner < 3; corner++) {
             float *sum = sums + 4 * (size_t)corners[3 * lane + corner];
             mp_f32x4_store(sum, mp_f32x4_load(sum) +
-                                    mp_f32x4_load((const float *)rows[corner] + mp_transposed_place(lane)));
+                                    mp_f32x4_load((const float *)rows[corner] + mp_transposed_offset(lane)));
         }
     }
 }
 
-/* The polynomial with these coefficients, the constant first, as two chains that run side by side. */
+/* Evaluates a polynomial, constant coefficient first, as two independent chains to hide latency. */
 static inline mp_f32v mp_f32v_polynomial(const float *coefficients, int count, mp_f32v x) {
     mp_f32v square = x * x,
             sums[2] = {mp_f32v_splat(coefficients[count - 1]), mp_f32v_splat(coefficients[count - 2])};

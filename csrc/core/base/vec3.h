@@ -1,4 +1,4 @@
-/* Three doubles, by value. */
+/* 3D vectors of doubles, passed by value. */
 #ifndef MP_VEC3_H
 #define MP_VEC3_H
 
@@ -46,7 +46,7 @@ static inline double mp_vec3_length(mp_vec3 a) {
     return sqrt(mp_vec3_dot(a, a));
 }
 
-/* `a` at length 1, or 0 if it has no length. */
+/* `a` normalised, or the zero vector if its length is 0 or not finite. */
 static inline mp_vec3 mp_vec3_unit(mp_vec3 a) {
     double length = mp_vec3_length(a);
     return length > 1e-300 && isfinite(length) ? mp_vec3_scale(a, 1 / length) : (mp_vec3){0, 0, 0};

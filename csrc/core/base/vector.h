@@ -58,7 +58,7 @@ static inline mp_f32v mp_f32v_load(const float *from) {
     return value;
 }
 
-/* Four floats from each of MP_F32_LANES / 4 places. */
+/* Loads four floats from each of MP_F32_LANES / 4 addresses. */
 static inline mp_f32v mp_f32v_load_quads(const float *const *from) {
 #if defined(__AVX512F__)
     return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu2_m128(from[1], from[0])),
@@ -155,7 +155,7 @@ static inline mp_f64v mp_f64v_sqrt(mp_f64v value) {
 #endif
 }
 
-/* Transposes each 4×4 block that is made of the same quad of all four vectors. */
+/* Transposes 4×4 blocks in place. Each block is the same quad (group of four lanes) of all four vectors. */
 static inline void mp_f32v_transpose_quads(mp_f32v rows[4]) {
     mp_f32v a = rows[0], b = rows[1], c = rows[2], d = rows[3];
 #ifdef MP_X86
@@ -180,7 +180,7 @@ static inline void mp_stream_float(float *to, const float *from) {
 }
 #endif
 
-/* Copies past the cache, which saves reading the lines that are overwritten. End with mp_finish_streaming. */
+/* Copies with non-temporal stores, which bypass the cache. Call mp_finish_streaming after the last copy. */
 static inline void mp_stream_floats(float *to, const float *from, size_t count) {
     size_t done = 0;
 #ifdef MP_X86

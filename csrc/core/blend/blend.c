@@ -7,7 +7,7 @@
 #include "core/base/tasks.h"
 #include "core/blend/mix.h"
 
-/* Weights that sum to 1 within this share of their sizes are taken to sum to exactly 1. */
+/* A sum of weights counts as exactly 1 if it differs by at most this fraction of their absolute sum. */
 static const double ROUNDING = 1e-13;
 
 typedef struct {
@@ -33,7 +33,7 @@ static mp_mix mix_of(mp_term *terms, const double *weights, size_t keys) {
         largest = fabs(weight) > largest ? fabs(weight) : largest;
     }
     for (size_t i = 0; i < mix.count; i++) {
-        terms[i].share = terms[i].weight / largest;
+        terms[i].relative_weight = terms[i].weight / largest;
     }
     mix.total = fabs(mix.total - 1) <= ROUNDING * size ? 1 : mix.total;
     return mix;
@@ -68,7 +68,7 @@ void mp_mix_pose(const mp_blended *out, const mp_key_poses *keys, const double *
                  const mp_mixer *mixer) {
     const mp_mix mix = mix_of(mixer->terms, weights, keys->keys);
     mixer->kernels->linear(out->translation, keys->translation, 3 * keys->joints, &mix);
-    const mp_mix alike = {mix.terms, 0, mix.heaviest, mix.total}; /* no key differs from the heaviest */
+    const mp_mix alike = {mix.terms, 0, mix.heaviest, mix.total}; /* skips every key but the heaviest */
     mixer->kernels->linear(out->scale, keys->scale, 3 * keys->joints, mixer->scales_agree ? &alike : &mix);
     mixer->kernels->linear(out->morphs, keys->morphs, keys->targets, &mix);
     memcpy(out->rotation, keys->rotation + mix.heaviest * keys->joints * 4,
@@ -95,7 +95,7 @@ mp_status mp_blend(const mp_runtime *runtime, const mp_blended *out, const mp_ke
                    const double *weights, size_t count) {
     const size_t cost = mp_mix_cost(keys, keys->keys);
     job work = {out, keys, MP_SIMD_SELECT(mp_mixing, runtime->simd), weights, .count = count};
-    /* Finding out reads every key, which would cost more than a few poses of a local scheme do. */
+    /* The comparison reads every key, which would cost more than blending a few poses with sparse weights. */
     size_t scales = 3 * keys->joints, later_bytes = (keys->keys - 1) * scales * sizeof *keys->scale;
     work.scales_agree = count >= keys->keys && memcmp(keys->scale, keys->scale + scales, later_bytes) == 0;
     work.per_task = mp_rows_per_task(runtime, count, cost, keys->joints * 3 * sizeof *weights);

@@ -1,4 +1,4 @@
-/* Weighted blends of key poses. */
+/* Weighted blends of key poses. The caller owns every array. */
 #ifndef MP_BLEND_H
 #define MP_BLEND_H
 
@@ -17,14 +17,14 @@ typedef struct {
     const double *scale;       /* (keys, joints, 3) */
     const double *morphs;      /* (keys, targets) */
 
-    /* The joints whose rotation differs between keys; the others are copied. */
-    size_t turning, padded; /* padded is a multiple of MP_JOINT_PADDING */
-    const int32_t *turning_joints;
-    const double *turns; /* (keys, 4, padded): their quaternions, with the signs that the method needs */
+    /* The rotating joints are those whose rotation differs between keys. The other rotations are copied. */
+    size_t rotating, padded;        /* their count, and that rounded up to a multiple of MP_JOINT_PADDING */
+    const int32_t *rotating_joints; /* (rotating) joint indices */
+    const double *quaternions;      /* (keys, 4, padded), with aligned signs if the method needs them */
     const mp_rotation_method *method;
 } mp_key_poses;
 
-/* Poses laid out as the keys are. */
+/* A batch of output poses. Each array has the layout of its counterpart in mp_key_poses. */
 typedef struct {
     double *translation, *rotation, *scale, *morphs;
 } mp_blended;
@@ -35,8 +35,8 @@ static inline mp_blended mp_blended_at(const mp_blended *poses, const mp_key_pos
                         poses->scale + 3 * joints, poses->morphs + index * keys->targets};
 }
 
-/* Fills `count` poses from `weights` (count, keys). One key alone gives exactly that key, and weights that
- * sum to 1 keep exactly whatever is the same in all keys. The result is the same to the bit for any SIMD
+/* Fills `count` poses from `weights` (count, keys). A weight of 1 on a single key gives exactly that key. If
+ * the weights sum to 1, a value that all keys share is kept exactly. The result is bit-identical for any SIMD
  * level, number of threads and division into batches. */
 mp_status mp_blend(const mp_runtime *runtime, const mp_blended *out, const mp_key_poses *keys,
                    const double *weights, size_t count);

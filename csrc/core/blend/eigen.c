@@ -1,18 +1,20 @@
-/* Cyclic Jacobi rotations (Golub and Van Loan, section 8.5), for the matrices that the fast way can't do. */
+/* Cyclic Jacobi rotations (Golub and Van Loan, section 8.5): the fallback for matrices whose top eigenvalue
+ * is too close to another for the fast method in mix.simd.c. */
 #include <math.h>
 
 #include "core/blend/mix.h"
 
 enum { MOST_SWEEPS = 12 };
 
-/* Eigenvalues this close, in a matrix of about unit size, are one. */
+/* Eigenvalues that are this close count as equal. The matrix has a norm of about 1. */
 static const double TIE = 1e-12;
 
-/* An order of preference among equally good rotations: near the identity, and at right angles to none that
- * people type. The first to reach into the eigenspace is projected onto it. */
+/* Quaternions that break ties among equally good rotations. The first with a large enough component in the
+ * top eigenspace is projected onto it. The first is near the identity, and its odd numbers make it orthogonal
+ * to no rotation that a user is likely to type. */
 static const double PREFERRED[4][4] = {{0.13, 0.17, 0.29, 1}, {1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
 
-static void turn(double *a, double *b, double cosine, double sine) {
+static void rotate_pair(double *a, double *b, double cosine, double sine) {
     double first = *a;
     *a = cosine * first - sine * *b;
     *b = sine * first + cosine * *b;
@@ -26,11 +28,11 @@ static bool clear_entry(double matrix[4][4], double vectors[4][4], int p, int q)
     double tangent = copysign(1, ratio) / (fabs(ratio) + sqrt(1 + ratio * ratio));
     double cosine = 1 / sqrt(1 + tangent * tangent), sine = tangent * cosine;
     for (int i = 0; i < 4; i++) {
-        turn(&matrix[i][p], &matrix[i][q], cosine, sine);
+        rotate_pair(&matrix[i][p], &matrix[i][q], cosine, sine);
     }
     for (int i = 0; i < 4; i++) {
-        turn(&matrix[p][i], &matrix[q][i], cosine, sine);
-        turn(&vectors[p][i], &vectors[q][i], cosine, sine);
+        rotate_pair(&matrix[p][i], &matrix[q][i], cosine, sine);
+        rotate_pair(&vectors[p][i], &vectors[q][i], cosine, sine);
     }
     matrix[p][q] = matrix[q][p] = 0;
     return true;

@@ -1,4 +1,4 @@
-/* Each frame's layers are sampled into key poses that stay in the cache, and those are blended as usual. */
+/* For each frame, the layers are sampled into key poses that stay in the cache, which mp_mix_pose blends. */
 #include "core/blend/layers.h"
 
 #include <stdlib.h>
@@ -7,11 +7,11 @@
 #include "core/base/tasks.h"
 #include "core/blend/mix.h"
 
-/* One worker's. `sampled` has a pose for each layer, and one more for a group's result. */
+/* One worker's scratch. `sampled` holds a pose for each layer, and one more for an intermediate blend. */
 typedef struct {
     mp_blended sampled;
-    double *turns, *weights;
-    mp_key_poses keys; /* the same arrays */
+    double *quaternions, *weights;
+    mp_key_poses keys; /* a view of `sampled` and `quaternions` */
     mp_mixer mixer;
 } scratch;
 
@@ -29,60 +29,61 @@ static scratch scratch_of(const job *work, size_t worker) {
     const mp_key_poses *pool = &work->layers->pool;
     const size_t count = work->layers->count, joints = (count + 1) * pool->joints;
     double *numbers = work->numbers + worker * work->numbers_per_worker;
-    scratch own = {{numbers, numbers + 3 * joints, numbers + 7 * joints, numbers + 10 * joints},
-                   .keys = *pool};
-    own.turns = own.sampled.morphs + (count + 1) * pool->targets;
-    own.weights = own.turns + count * 4 * pool->padded;
-    own.mixer =
-        (mp_mixer){work->kernels, work->terms + worker * count, (double(*)[3])(own.weights + count), false};
-    own.keys.keys = count, own.keys.turns = own.turns;
-    own.keys.translation = own.sampled.translation, own.keys.rotation = own.sampled.rotation;
-    own.keys.scale = own.sampled.scale, own.keys.morphs = own.sampled.morphs;
-    return own;
+    scratch buffers = {{numbers, numbers + 3 * joints, numbers + 7 * joints, numbers + 10 * joints},
+                       .keys = *pool};
+    buffers.quaternions = buffers.sampled.morphs + (count + 1) * pool->targets;
+    buffers.weights = buffers.quaternions + count * 4 * pool->padded;
+    buffers.mixer = (mp_mixer){work->kernels, work->terms + worker * count,
+                               (double(*)[3])(buffers.weights + count), false};
+    buffers.keys.keys = count, buffers.keys.quaternions = buffers.quaternions;
+    buffers.keys.translation = buffers.sampled.translation, buffers.keys.rotation = buffers.sampled.rotation;
+    buffers.keys.scale = buffers.sampled.scale, buffers.keys.morphs = buffers.sampled.morphs;
+    return buffers;
 }
 
-static void sample_layer(const scratch *own, const mp_layers *layers, size_t layer, double place) {
+static void sample_layer(const scratch *buffers, const mp_layers *layers, size_t layer, double position) {
     const mp_key_poses *pool = &layers->pool;
-    const mp_mix_kernels *kernels = own->mixer.kernels;
-    const mp_blended to = mp_blended_at(&own->sampled, pool, layer);
-    const size_t row = (size_t)place, width = 3 * pool->joints, padded = pool->padded;
-    const double share = layers->arcs ? place - (double)row : 0;
-    kernels->along_line(to.translation, pool->translation + row * width, width, share);
-    kernels->along_line(to.scale, pool->scale + row * width, width, share);
-    kernels->along_line(to.morphs, pool->morphs + row * pool->targets, pool->targets, share);
+    const mp_mix_kernels *kernels = buffers->mixer.kernels;
+    const mp_blended to = mp_blended_at(&buffers->sampled, pool, layer);
+    const size_t row = (size_t)position, width = 3 * pool->joints, padded = pool->padded;
+    const double fraction = layers->arcs ? position - (double)row : 0;
+    kernels->lerp(to.translation, pool->translation + row * width, width, fraction);
+    kernels->lerp(to.scale, pool->scale + row * width, width, fraction);
+    kernels->lerp(to.morphs, pool->morphs + row * pool->targets, pool->targets, fraction);
     memcpy(to.rotation, pool->rotation + row * 4 * pool->joints, 4 * pool->joints * sizeof(double));
-    double *turns = own->turns + layer * 4 * padded;
-    if (share == 0) {
-        memcpy(turns, pool->turns + row * 4 * padded, 4 * padded * sizeof *turns);
+    double *quaternions = buffers->quaternions + layer * 4 * padded;
+    if (fraction == 0) {
+        memcpy(quaternions, pool->quaternions + row * 4 * padded, 4 * padded * sizeof *quaternions);
         return;
     }
-    kernels->along_arc(turns, pool->turns + row * 4 * padded, layers->arcs + row * 4 * padded, padded, share);
-    for (size_t i = 0; i < pool->turning; i++) {
+    kernels->slerp(quaternions, pool->quaternions + row * 4 * padded, layers->arcs + row * 4 * padded, padded,
+                   fraction);
+    for (size_t i = 0; i < pool->rotating; i++) {
         for (size_t part = 0; part < 4; part++) {
-            to.rotation[4 * (size_t)pool->turning_joints[i] + part] = turns[part * padded + i];
+            to.rotation[4 * (size_t)pool->rotating_joints[i] + part] = quaternions[part * padded + i];
         }
     }
 }
 
-/* Gives the turns the signs of their plain mean, as MP_NLERP needs. */
-static void align_turns(const scratch *own) {
-    const mp_key_poses *keys = &own->keys;
+/* Gives each quaternion the sign that is nearer to the unweighted mean of its joint's layers. */
+static void align_signs(const scratch *buffers) {
+    const mp_key_poses *keys = &buffers->keys;
     mp_key_poses plain = *keys;
     plain.method = &mp_rotation_methods[0];
-    const mp_blended mean = mp_blended_at(&own->sampled, keys, keys->keys);
+    const mp_blended mean = mp_blended_at(&buffers->sampled, keys, keys->keys);
     for (size_t layer = 0; layer < keys->keys; layer++) {
-        own->weights[layer] = 1;
+        buffers->weights[layer] = 1;
     }
-    mp_mix_pose(&mean, &plain, own->weights, &own->mixer);
+    mp_mix_pose(&mean, &plain, buffers->weights, &buffers->mixer);
     for (size_t layer = 0; layer < keys->keys; layer++) {
-        for (size_t i = 0; i < keys->turning; i++) {
-            double *turn = own->turns + layer * 4 * keys->padded + i, toward = 0;
+        for (size_t i = 0; i < keys->rotating; i++) {
+            double *quaternion = buffers->quaternions + layer * 4 * keys->padded + i, toward = 0;
             for (size_t part = 0; part < 4; part++) {
-                toward +=
-                    turn[part * keys->padded] * mean.rotation[4 * (size_t)keys->turning_joints[i] + part];
+                toward += quaternion[part * keys->padded] *
+                          mean.rotation[4 * (size_t)keys->rotating_joints[i] + part];
             }
             for (size_t part = 0; toward < 0 && part < 4; part++) {
-                turn[part * keys->padded] *= -1;
+                quaternion[part * keys->padded] *= -1;
             }
         }
     }
@@ -99,13 +100,13 @@ static void mask_weights(double *out, const double *weights, const double *mask,
     }
 }
 
-static void mix_groups(const mp_blended *out, const scratch *own, const mp_layers *layers,
+static void mix_groups(const mp_blended *out, const scratch *buffers, const mp_layers *layers,
                        const double *weights) {
-    const mp_key_poses *keys = &own->keys;
-    const mp_blended all = mp_blended_at(&own->sampled, keys, keys->keys);
+    const mp_key_poses *keys = &buffers->keys;
+    const mp_blended all = mp_blended_at(&buffers->sampled, keys, keys->keys);
     for (size_t group = 0; group < layers->group_count; group++) {
-        mask_weights(own->weights, weights, layers->masks + group * layers->count, layers->count);
-        mp_mix_pose(&all, keys, own->weights, &own->mixer);
+        mask_weights(buffers->weights, weights, layers->masks + group * layers->count, layers->count);
+        mp_mix_pose(&all, keys, buffers->weights, &buffers->mixer);
         for (size_t joint = 0; joint < keys->joints; joint++) {
             if ((size_t)layers->groups[joint] == group) {
                 memcpy(out->translation + 3 * joint, all.translation + 3 * joint, 3 * sizeof(double));
@@ -124,7 +125,7 @@ static void mix_groups(const mp_blended *out, const scratch *own, const mp_layer
 static void layers_task(void *context, size_t index, size_t worker) {
     const job *work = context;
     const mp_layers *layers = work->layers;
-    const scratch own = scratch_of(work, worker);
+    const scratch buffers = scratch_of(work, worker);
     const bool aligns = layers->pool.method->aligns_signs;
     const size_t end = mp_min_size((index + 1) * work->per_task, work->frames);
     for (size_t frame = index * work->per_task; frame < end; frame++) {
@@ -132,17 +133,17 @@ static void layers_task(void *context, size_t index, size_t worker) {
         const size_t heaviest = mp_heaviest(weights, layers->count);
         for (size_t layer = 0; layer < layers->count; layer++) {
             if (weights[layer] != 0 || layer == heaviest || aligns || layers->group_count) {
-                sample_layer(&own, layers, layer, layers->places[frame * layers->count + layer]);
+                sample_layer(&buffers, layers, layer, layers->positions[frame * layers->count + layer]);
             }
         }
         if (aligns) {
-            align_turns(&own);
+            align_signs(&buffers);
         }
-        const mp_blended out = mp_blended_at(work->out, &own.keys, frame);
+        const mp_blended out = mp_blended_at(work->out, &buffers.keys, frame);
         if (layers->group_count) {
-            mix_groups(&out, &own, layers, weights);
+            mix_groups(&out, &buffers, layers, weights);
         } else {
-            mp_mix_pose(&out, &own.keys, weights, &own.mixer);
+            mp_mix_pose(&out, &buffers.keys, weights, &buffers.mixer);
         }
     }
 }

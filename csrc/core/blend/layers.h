@@ -1,27 +1,29 @@
-/* Blends of poses that change from frame to frame, with a mask of joints. */
+/* Blends of animated layers, optionally masked joint by joint. The caller owns every array. */
 #ifndef MP_LAYERS_H
 #define MP_LAYERS_H
 
 #include "core/blend/blend.h"
 
-/* In each frame, each layer is somewhere in one pool of poses: at one of them, or on its way to the next. */
+/* All layers draw their poses from one pool. A layer's position in a frame is a fractional index into the
+ * pool: 2.5 is halfway from pose 2 to pose 3. */
 typedef struct {
-    mp_key_poses pool; /* the signs of its `turns` don't matter */
-    /* (pool.keys, 4, pool.padded): where each turn heads for the next, as long as the arc, which is at most a
-     * quarter of a circle. With NULL, places are whole numbers. */
+    mp_key_poses pool; /* the signs of its quaternions don't matter */
+    /* (pool.keys, 4, pool.padded): for each of the pool's quaternions, the tangent of the great arc to the
+     * next pose's. Its length is the arc's, at most π/2. NULL if all positions are whole numbers. */
     const double *arcs;
-    size_t count;          /* of layers; at least 1 */
-    const double *places;  /* (frames, count) from 0 to pool.keys - 1 */
-    const double *weights; /* (frames, count) */
+    size_t count;            /* the number of layers; at least 1 */
+    const double *positions; /* (frames, count) from 0 to pool.keys - 1 */
+    const double *weights;   /* (frames, count) */
 
-    /* Joints and morphs come in groups. Each multiplies the weights by its mask, and keeps their sum. One
-     * that is then left with no weight follows the first layer. With no groups, nothing is masked. */
+    /* Joints and morphs that have the same mask form a group. A group multiplies the layers' weights by its
+     * mask, and rescales them to their original sum. If they then sum to 0, it takes the first layer. With no
+     * groups, nothing is masked. */
     size_t group_count;
     const double *masks;   /* (group_count, count) */
-    const int32_t *groups; /* (pool.joints + pool.targets) */
+    const int32_t *groups; /* (pool.joints + pool.targets): the group of each joint, then each morph */
 } mp_layers;
 
-/* Layers that stand still give what mp_blend gives, and its promises hold. */
+/* Fills `frames` poses, with the guarantees of mp_blend. Layers at whole positions give what it gives. */
 mp_status mp_blend_layers(const mp_runtime *runtime, const mp_blended *out, const mp_layers *layers,
                           size_t frames);
 

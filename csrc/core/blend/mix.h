@@ -1,4 +1,4 @@
-/* The steps of blending one pose. */
+/* The steps of blending one pose, shared by blend.c and layers.c. */
 #ifndef MP_MIX_H
 #define MP_MIX_H
 
@@ -7,38 +7,38 @@
 typedef struct {
     size_t key;
     double weight;
-    double share; /* the weight divided by the largest in size, so that sums can't overflow */
+    double relative_weight; /* the weight over the largest absolute weight, so that sums can't overflow */
 } mp_term;
 
-/* The keys whose weight isn't 0. */
+/* One pose's weights. `terms` (count) lists the keys whose weight isn't 0. */
 typedef struct {
     const mp_term *terms;
     size_t count;
-    size_t heaviest; /* a key */
-    double total;
+    size_t heaviest; /* the key with the largest weight */
+    double total;    /* the sum of the weights */
 } mp_mix;
 
 typedef struct {
     /* out (width) = the weighted sum of the rows of values (keys, width) */
     void (*linear)(double *out, const double *values, size_t width, const mp_mix *mix);
-    /* Each writes the turning joints of one pose's rotations (joints, 4). */
+    /* Each overwrites the rotating joints of one pose's rotations, `out` (joints, 4). */
     void (*matrix_mean)(double *out, const mp_key_poses *keys, const mp_mix *mix);
     void (*nlerp)(double *out, const mp_key_poses *keys, const mp_mix *mix);
-    /* out (width) = a share of the way from the first row of values (2, width) to the second, which isn't
-     * read if the share is 0 */
-    void (*along_line)(double *out, const double *values, size_t width, double share);
-    /* The same for quaternions; all (4, padded). See mp_layers for the arcs. */
-    void (*along_arc)(double *out, const double *turns, const double *arcs, size_t padded, double share);
+    /* out (width) = the linear interpolation between the two rows of values (2, width). The second row isn't
+     * read if `fraction` is 0. */
+    void (*lerp)(double *out, const double *values, size_t width, double fraction);
+    /* Interpolates quaternions along `arcs`, which mp_layers describes. Each array is (4, padded). */
+    void (*slerp)(double *out, const double *quaternions, const double *arcs, size_t padded, double fraction);
 } mp_mix_kernels;
 
 MP_SIMD_DECLARE(mp_mix_kernels, mp_mixing);
 
-/* What one thread needs to blend. */
+/* One thread's kernels and scratch. */
 typedef struct {
     const mp_mix_kernels *kernels;
     mp_term *terms;    /* (keys) */
     double (*logs)[3]; /* (keys) */
-    bool scales_agree; /* all keys are known to have the same, as they nearly always do */
+    bool scales_agree; /* all keys are known to have the same scales, as they nearly always do */
 } mp_mixer;
 
 /* A built-in way to average rotations. Python reads the first four members as `_core.ROTATION_METHODS`. */
@@ -56,7 +56,7 @@ struct mp_rotation_method {
 extern const mp_rotation_method mp_rotation_methods[];
 extern const size_t mp_rotation_method_count;
 
-/* The first of the largest. */
+/* The index of the largest weight; the first if there is a tie. */
 static inline size_t mp_heaviest(const double *weights, size_t count) {
     size_t heaviest = 0;
     for (size_t key = 1; key < count; key++) {
@@ -69,16 +69,16 @@ static inline size_t mp_heaviest(const double *weights, size_t count) {
 void mp_mix_pose(const mp_blended *out, const mp_key_poses *keys, const double *weights,
                  const mp_mixer *mixer);
 
-/* Roughly the operations that it takes, for `count` keys. */
+/* Roughly how many operations mp_mix_pose takes for `count` keys. */
 static inline size_t mp_mix_cost(const mp_key_poses *keys, size_t count) {
-    return (count + 16) * (16 + 18 * keys->joints + 3 * keys->targets + keys->method->cost * keys->turning);
+    return (count + 16) * (16 + 18 * keys->joints + 3 * keys->targets + keys->method->cost * keys->rotating);
 }
 
-/* Moves the turning joints of `out` from their matrix mean to their Karcher mean. */
+/* Refines the rotating joints of `out` from their matrix mean to their Karcher mean. `scratch`: (keys). */
 void mp_geodesic_mean(double *out, const mp_key_poses *keys, const mp_mix *mix, double (*scratch)[3]);
 
-/* The unit eigenvector of the largest eigenvalue of a symmetric matrix, which it overwrites. Where several
- * share that eigenvalue, it picks one in a way that rounding doesn't change. */
+/* Finds the unit eigenvector for the largest eigenvalue of a symmetric matrix, and overwrites the matrix. If
+ * that eigenvalue is repeated, the choice of vector doesn't depend on rounding. */
 void mp_top_eigenvector(double vector[4], double matrix[4][4]);
 
 #endif

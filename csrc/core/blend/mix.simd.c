@@ -1,5 +1,5 @@
-/* A lane for each joint. The matrix mean is the top eigenvector of the sum of w q q^T (Markley and others,
- * 2007): Newton's method finds the eigenvalue, and the adjugate gives its vector. */
+/* Blending with one SIMD lane for each joint. The matrix mean is the top eigenvector of the sum of w q q^T
+ * (Markley and others, 2007): Newton's method finds the eigenvalue, and the adjugate gives its vector. */
 #include "core/blend/mix.h"
 
 #include "core/base/vector.h"
@@ -11,13 +11,13 @@ static const double LEAST_SEPARATION = 1e-3;
 
 typedef struct {
     mp_f64v x, y, z, w;
-} quaternions;
+} quat_lanes;
 
 typedef struct {
     mp_f64v xx, xy, xz, xw, yy, yz, yw, zz, zw, ww;
 } symmetric;
 
-/* Sums are taken about the heaviest key, which keeps a value that all keys share exact. */
+/* Sums the differences from the heaviest key, so that a value that all keys share stays exact. */
 MP_SPECIALISED void linear_span(double *out, const double *values, size_t width, const mp_mix *mix,
                                 size_t vectors) {
     mp_f64v base[LINEAR_VECTORS], sum[LINEAR_VECTORS];
@@ -53,31 +53,31 @@ static void linear(double *out, const double *values, size_t width, const mp_mix
     }
 }
 
-static inline quaternions load_turns(const mp_key_poses *keys, size_t key, size_t first) {
+static inline quat_lanes load_quaternions(const mp_key_poses *keys, size_t key, size_t first) {
     const size_t row = keys->padded;
-    const double *from = keys->turns + key * 4 * row + first;
-    return (quaternions){mp_f64v_load(from), mp_f64v_load(from + row), mp_f64v_load(from + 2 * row),
-                         mp_f64v_load(from + 3 * row)};
+    const double *from = keys->quaternions + key * 4 * row + first;
+    return (quat_lanes){mp_f64v_load(from), mp_f64v_load(from + row), mp_f64v_load(from + 2 * row),
+                        mp_f64v_load(from + 3 * row)};
 }
 
-static inline mp_f64v dot(quaternions a, quaternions b) {
+static inline mp_f64v dot(quat_lanes a, quat_lanes b) {
     return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w);
 }
 
-static inline quaternions choose(mp_i64v mask, quaternions yes, quaternions no) {
-    return (quaternions){mp_f64v_select(mask, yes.x, no.x), mp_f64v_select(mask, yes.y, no.y),
-                         mp_f64v_select(mask, yes.z, no.z), mp_f64v_select(mask, yes.w, no.w)};
+static inline quat_lanes choose(mp_i64v mask, quat_lanes yes, quat_lanes no) {
+    return (quat_lanes){mp_f64v_select(mask, yes.x, no.x), mp_f64v_select(mask, yes.y, no.y),
+                        mp_f64v_select(mask, yes.z, no.z), mp_f64v_select(mask, yes.w, no.w)};
 }
 
-static inline quaternions normalised(quaternions q) {
-    mp_f64v share = 1 / mp_f64v_sqrt(dot(q, q));
-    return (quaternions){q.x * share, q.y * share, q.z * share, q.w * share};
+static inline quat_lanes normalised(quat_lanes q) {
+    mp_f64v scale = 1 / mp_f64v_sqrt(dot(q, q));
+    return (quat_lanes){q.x * scale, q.y * scale, q.z * scale, q.w * scale};
 }
 
-/* Writes each with the sign that is nearer to the one that it replaces. */
-static inline void store_turns(double *out, const mp_key_poses *keys, size_t first, quaternions q) {
-    for (size_t lane = 0; lane < MP_F64_LANES && first + lane < keys->turning; lane++) {
-        double *to = out + 4 * (size_t)keys->turning_joints[first + lane];
+/* Stores each quaternion with the sign that is nearer to the quaternion that it replaces. */
+static inline void store_quaternions(double *out, const mp_key_poses *keys, size_t first, quat_lanes q) {
+    for (size_t lane = 0; lane < MP_F64_LANES && first + lane < keys->rotating; lane++) {
+        double *to = out + 4 * (size_t)keys->rotating_joints[first + lane];
         double x = q.x[lane], y = q.y[lane], z = q.z[lane], w = q.w[lane];
         double sign = copysign(1, (x * to[0] + y * to[1]) + (z * to[2] + w * to[3]));
         to[0] = sign * x, to[1] = sign * y, to[2] = sign * z, to[3] = sign * w;
@@ -87,14 +87,14 @@ static inline void store_turns(double *out, const mp_key_poses *keys, size_t fir
 static inline symmetric sum_outer_products(const mp_key_poses *keys, const mp_mix *mix, size_t first) {
     symmetric m = {0};
     for (const mp_term *term = mix->terms; term < mix->terms + mix->count; term++) {
-        quaternions q = load_turns(keys, term->key, first);
-        mp_f64v s = q.x * term->share; /* one at a time, as there are only just enough registers */
+        quat_lanes q = load_quaternions(keys, term->key, first);
+        mp_f64v s = q.x * term->relative_weight; /* one `s` at a time, as registers are scarce */
         m.xx += s * q.x, m.xy += s * q.y, m.xz += s * q.z, m.xw += s * q.w;
-        s = q.y * term->share;
+        s = q.y * term->relative_weight;
         m.yy += s * q.y, m.yz += s * q.z, m.yw += s * q.w;
-        s = q.z * term->share;
+        s = q.z * term->relative_weight;
         m.zz += s * q.z, m.zw += s * q.w;
-        m.ww += q.w * term->share * q.w;
+        m.ww += q.w * term->relative_weight * q.w;
     }
     return m;
 }
@@ -113,7 +113,7 @@ static inline mp_f64v squared_norm(symmetric m) {
     return (m.xx * m.xx + m.yy * m.yy) + (m.zz * m.zz + m.ww * m.ww) + 2 * off;
 }
 
-/* By the 2x2 minors of the first two rows, and of the last two. */
+/* Computed from the 2x2 minors of the first two rows and of the last two. */
 static inline symmetric adjugate(symmetric m) {
     mp_f64v s0 = m.xx * m.yy - m.xy * m.xy, s1 = m.xx * m.yz - m.xy * m.xz, s2 = m.xx * m.yw - m.xy * m.xw;
     mp_f64v s3 = m.xy * m.yz - m.yy * m.xz, s4 = m.xy * m.yw - m.yy * m.xw, s5 = m.xz * m.yw - m.yz * m.xw;
@@ -133,11 +133,12 @@ static inline symmetric adjugate(symmetric m) {
     };
 }
 
-/* For a matrix with no trace, whose characteristic polynomial is x^4 - norm / 2 x^2 + c1 x + c0. */
+/* The search for the top eigenvalue of a traceless matrix, whose characteristic polynomial is x^4 - norm / 2
+ * x^2 + c1 x + c0. */
 typedef struct {
     mp_f64v norm, c1, c0;
-    mp_f64v bound, value; /* the bound is met if the keys all agree */
-    mp_i64v moving;
+    mp_f64v bound, value; /* an upper bound, reached if all keys agree, and the current estimate */
+    mp_i64v unconverged;
 } eigenvalue_search;
 
 static inline eigenvalue_search search_for(symmetric m) {
@@ -147,39 +148,39 @@ static inline eigenvalue_search search_for(symmetric m) {
     return (eigenvalue_search){norm, -trace(a), c0, bound, bound, bound > 0};
 }
 
-/* Newton's steps fall to the root from the bound, and each lane stops by itself. Some may never settle. */
+/* Newton's method descends from the bound to the root. Each lane stops on its own; some may not converge. */
 static inline void find_top_eigenvalues(eigenvalue_search *searches, size_t count) {
-    unsigned any_moving = 1;
-    for (int i = 0; i < MOST_NEWTON_STEPS && any_moving; i++) {
-        any_moving = 0;
-        for (eigenvalue_search *own = searches; own < searches + count; own++) {
-            mp_f64v value = own->value, square = value * value, c2 = -0.5 * own->norm;
-            mp_f64v step = ((square + c2) * square + (own->c1 * value + own->c0)) /
-                           ((4 * square + 2 * c2) * value + own->c1);
-            own->value = mp_f64v_select(own->moving, value - step, value);
-            own->moving &= step > 1e-6 * own->bound;
-            any_moving |= mp_i64v_bits(own->moving);
+    unsigned any_unconverged = 1;
+    for (int i = 0; i < MOST_NEWTON_STEPS && any_unconverged; i++) {
+        any_unconverged = 0;
+        for (eigenvalue_search *search = searches; search < searches + count; search++) {
+            mp_f64v value = search->value, square = value * value, c2 = -0.5 * search->norm;
+            mp_f64v step = ((square + c2) * square + (search->c1 * value + search->c0)) /
+                           ((4 * square + 2 * c2) * value + search->c1);
+            search->value = mp_f64v_select(search->unconverged, value - step, value);
+            search->unconverged &= step > 1e-6 * search->bound;
+            any_unconverged |= mp_i64v_bits(search->unconverged);
         }
     }
 }
 
-static inline quaternions times(symmetric m, quaternions q) {
-    return (quaternions){
-        dot((quaternions){m.xx, m.xy, m.xz, m.xw}, q), dot((quaternions){m.xy, m.yy, m.yz, m.yw}, q),
-        dot((quaternions){m.xz, m.yz, m.zz, m.zw}, q), dot((quaternions){m.xw, m.yw, m.zw, m.ww}, q)};
+static inline quat_lanes times(symmetric m, quat_lanes q) {
+    return (quat_lanes){
+        dot((quat_lanes){m.xx, m.xy, m.xz, m.xw}, q), dot((quat_lanes){m.xy, m.yy, m.yz, m.yw}, q),
+        dot((quat_lanes){m.xz, m.yz, m.zz, m.zw}, q), dot((quat_lanes){m.xw, m.yw, m.zw, m.ww}, q)};
 }
 
 /* The column with the most negative diagonal entry, which for this adjugate is the longest. */
-static inline quaternions longest_column(symmetric a) {
-    quaternions first =
-        choose(a.xx < a.yy, (quaternions){a.xx, a.xy, a.xz, a.xw}, (quaternions){a.xy, a.yy, a.yz, a.yw});
-    quaternions second =
-        choose(a.zz < a.ww, (quaternions){a.xz, a.yz, a.zz, a.zw}, (quaternions){a.xw, a.yw, a.zw, a.ww});
+static inline quat_lanes longest_column(symmetric a) {
+    quat_lanes first =
+        choose(a.xx < a.yy, (quat_lanes){a.xx, a.xy, a.xz, a.xw}, (quat_lanes){a.xy, a.yy, a.yz, a.yw});
+    quat_lanes second =
+        choose(a.zz < a.ww, (quat_lanes){a.xz, a.yz, a.zz, a.zw}, (quat_lanes){a.xw, a.yw, a.zw, a.ww});
     return choose(mp_f64v_min(a.xx, a.yy) < mp_f64v_min(a.zz, a.ww), first, second);
 }
 
-static __attribute__((noinline)) void solve_slowly(quaternions *q, const mp_key_poses *keys,
-                                                   const mp_mix *mix, size_t first, unsigned lanes) {
+static __attribute__((noinline)) void solve_by_jacobi(quat_lanes *q, const mp_key_poses *keys,
+                                                      const mp_mix *mix, size_t first, unsigned lanes) {
     symmetric m = sum_outer_products(keys, mix, first);
     for (; lanes; lanes &= lanes - 1) {
         int i = __builtin_ctz(lanes);
@@ -192,13 +193,13 @@ static __attribute__((noinline)) void solve_slowly(quaternions *q, const mp_key_
     }
 }
 
-/* Each step is one long chain of dependent operations. Taking it for several vectors in turn lets the
- * processor overlap those chains. */
+/* Each stage is one long chain of dependent operations. Running it for several vectors before the next stage
+ * lets the processor overlap those chains. */
 static void matrix_means(double *out, const mp_key_poses *keys, const mp_mix *mix, size_t first,
                          size_t count) {
     symmetric m[BATCH_VECTORS];
     eigenvalue_search searches[BATCH_VECTORS];
-    quaternions q[BATCH_VECTORS];
+    quat_lanes q[BATCH_VECTORS];
     for (size_t v = 0; v < count; v++) {
         symmetric sum = sum_outer_products(keys, mix, first + v * MP_F64_LANES);
         m[v] = shifted(sum, 0.25 * trace(sum));
@@ -213,57 +214,57 @@ static void matrix_means(double *out, const mp_key_poses *keys, const mp_mix *mi
     for (size_t v = 0; v < count; v++) {
         q[v] = times(m[v], times(m[v], longest_column(m[v]))); /* inverse iteration polishes it */
         mp_f64v bound = searches[v].bound;
-        mp_i64v sound = (-trace(m[v]) > LEAST_SEPARATION * searches[v].norm * bound) & (bound > 1e-9);
-        if (mp_i64v_bits(~sound | searches[v].moving)) {
-            solve_slowly(&q[v], keys, mix, first + v * MP_F64_LANES,
-                         mp_i64v_bits(~sound | searches[v].moving));
+        mp_i64v is_reliable = (-trace(m[v]) > LEAST_SEPARATION * searches[v].norm * bound) & (bound > 1e-9);
+        if (mp_i64v_bits(~is_reliable | searches[v].unconverged)) {
+            solve_by_jacobi(&q[v], keys, mix, first + v * MP_F64_LANES,
+                            mp_i64v_bits(~is_reliable | searches[v].unconverged));
         }
     }
     for (size_t v = 0; v < count; v++) {
         q[v] = normalised(q[v]);
     }
     for (size_t v = 0; v < count; v++) {
-        store_turns(out, keys, first + v * MP_F64_LANES, q[v]);
+        store_quaternions(out, keys, first + v * MP_F64_LANES, q[v]);
     }
 }
 
 static void matrix_mean(double *out, const mp_key_poses *keys, const mp_mix *mix) {
-    for (size_t first = 0; first < keys->turning; first += (size_t)BATCH_VECTORS * MP_F64_LANES) {
+    for (size_t first = 0; first < keys->rotating; first += (size_t)BATCH_VECTORS * MP_F64_LANES) {
         matrix_means(out, keys, mix, first,
-                     mp_min_size(mp_chunks(keys->turning - first, MP_F64_LANES), BATCH_VECTORS));
+                     mp_min_size(mp_chunks(keys->rotating - first, MP_F64_LANES), BATCH_VECTORS));
     }
 }
 
 static void nlerp(double *out, const mp_key_poses *keys, const mp_mix *mix) {
-    for (size_t first = 0; first < keys->turning; first += MP_F64_LANES) {
-        quaternions sum = {0};
+    for (size_t first = 0; first < keys->rotating; first += MP_F64_LANES) {
+        quat_lanes sum = {0};
         for (const mp_term *term = mix->terms; term < mix->terms + mix->count; term++) {
-            quaternions q = load_turns(keys, term->key, first);
-            sum.x += term->share * q.x, sum.y += term->share * q.y;
-            sum.z += term->share * q.z, sum.w += term->share * q.w;
+            quat_lanes q = load_quaternions(keys, term->key, first);
+            sum.x += term->relative_weight * q.x, sum.y += term->relative_weight * q.y;
+            sum.z += term->relative_weight * q.z, sum.w += term->relative_weight * q.w;
         }
-        quaternions heaviest = load_turns(keys, mix->heaviest, first);
-        store_turns(out, keys, first, normalised(choose(dot(sum, sum) > 1e-28, sum, heaviest)));
+        quat_lanes heaviest = load_quaternions(keys, mix->heaviest, first);
+        store_quaternions(out, keys, first, normalised(choose(dot(sum, sum) > 1e-28, sum, heaviest)));
     }
 }
 
-static void along_line(double *restrict out, const double *restrict values, size_t width, double share) {
-    if (share == 0) {
+static void lerp(double *restrict out, const double *restrict values, size_t width, double fraction) {
+    if (fraction == 0) {
         memcpy(out, values, width * sizeof *out);
         return;
     }
     for (size_t column = 0; column < width; column++) {
-        out[column] = values[column] + share * (values[width + column] - values[column]);
+        out[column] = values[column] + fraction * (values[width + column] - values[column]);
     }
 }
 
-static void along_arc(double *out, const double *turns, const double *arcs, size_t padded, double share) {
-    /* Taylor's series, which is exact to rounding up to a quarter of a circle. */
+static void slerp(double *out, const double *start, const double *arcs, size_t padded, double fraction) {
+    /* Taylor series of the cosine and of sin(x) / x, exact to rounding up to π/2. */
     enum { TERMS = 10 };
     for (size_t first = 0; first < padded; first += MP_F64_LANES) {
         mp_f64v step[4], square = {0}, cosine = mp_f64v_splat(1), sinc = cosine;
         for (size_t part = 0; part < 4; part++) {
-            step[part] = share * mp_f64v_load(arcs + part * padded + first);
+            step[part] = fraction * mp_f64v_load(arcs + part * padded + first);
             square += step[part] * step[part];
         }
 #pragma GCC unroll 10
@@ -273,9 +274,9 @@ static void along_arc(double *out, const double *turns, const double *arcs, size
         }
         for (size_t part = 0; part < 4; part++) {
             const size_t at = part * padded + first;
-            mp_f64v_store(out + at, cosine * mp_f64v_load(turns + at) + sinc * step[part]);
+            mp_f64v_store(out + at, cosine * mp_f64v_load(start + at) + sinc * step[part]);
         }
     }
 }
 
-const mp_mix_kernels MP_SIMD_NAME(mp_mixing) = {linear, matrix_mean, nlerp, along_line, along_arc};
+const mp_mix_kernels MP_SIMD_NAME(mp_mixing) = {linear, matrix_mean, nlerp, lerp, slerp};

@@ -43,7 +43,7 @@ static void slerp(double *out, const double *a, const double *b, double fraction
     }
 }
 
-/* `a` and `b` point at two keys' values, each with its slopes on either side of it. */
+/* `a` and `b` point at two keys' values, each stored between its incoming and outgoing slopes. */
 static void hermite(double *out, const double *a, const double *b, size_t width, double s, double interval) {
     const double *leaving = a + width, *arriving = b - width;
     for (size_t i = 0; i < width; i++) {

@@ -1,4 +1,4 @@
-/* Sampling values that are keyed in time. */
+/* Sampling animation tracks. The caller owns every array. */
 #ifndef MP_TRACKS_H
 #define MP_TRACKS_H
 
@@ -8,24 +8,24 @@
 
 typedef enum { MP_STEP, MP_LINEAR, MP_EASED, MP_CUBIC } mp_interpolation;
 
-/* The fields are all int32, so that a table of tracks is a plain array. */
+/* One track. Its fields are all int32, so that a table of tracks is a plain NumPy array. */
 typedef struct {
-    int32_t column; /* the first of the output columns that it sets */
-    int32_t width;  /* how many it sets; 4 means a quaternion */
+    int32_t column; /* the first output column that the track sets */
+    int32_t width;  /* the number of columns; 4 means a quaternion */
     int32_t interpolation;
     int32_t keys;        /* at least 1 */
-    int32_t first_time;  /* into `times`, which don't fall within a track */
-    int32_t first_value; /* into `values`: (keys, width), or (keys, 3, width) for MP_CUBIC, */
-} mp_track;              /* whose three are the slope in, the value and the slope out */
+    int32_t first_time;  /* index into `times`; a track's times never decrease */
+    int32_t first_value; /* index into `values`: (keys, width), or for MP_CUBIC (keys, 3, width) */
+} mp_track;              /* with the incoming slope, the value and the outgoing slope */
 
 typedef struct {
     size_t count, columns;
     const mp_track *tracks;
     const double *times, *values;
-    const double *defaults; /* (columns), for those that no track sets */
+    const double *defaults; /* (columns): the value of each column that no track sets */
 } mp_tracks;
 
-/* out: (frames, columns). Each track holds its first and last value outside its keys. */
+/* Fills `out` (frames, columns) for the times `at`. Outside its keys, a track holds its end value. */
 mp_status mp_sample_tracks(const mp_runtime *runtime, double *out, const mp_tracks *tracks, const double *at,
                            size_t frames);
 

@@ -1,5 +1,4 @@
-/* How a deformer is laid out: in blocks of vertices small enough to be morphed and skinned in the L1 cache.
- */
+/* A deformer's memory layout: blocks of vertices small enough to be morphed and skinned in the L1 cache. */
 #ifndef MP_BLOCKS_H
 #define MP_BLOCKS_H
 
@@ -9,23 +8,23 @@
 #include "core/deform/dual.h"
 
 enum {
-    MP_BLOCK_VERTICES = 256, /* a byte numbers a vertex within its block */
+    MP_BLOCK_VERTICES = 256, /* so that a vertex's index within its block fits a byte */
     MP_BLOCK_FLOATS = 3 * MP_BLOCK_VERTICES,
-    MP_SHAPE_STRIDE = MP_BLOCK_FLOATS + 16, /* with room for a vector that starts at the last vertex */
+    MP_SHAPE_STRIDE = MP_BLOCK_FLOATS + 16, /* with room for a SIMD load at the last vertex */
     MP_ROW_ALIGNMENT = 64,                  /* rows of floats are padded with zeros to a multiple of this */
     MP_SLICE_VERTICES = 4,
-    MP_MOST_FRAMES = 16, /* frames that share one pass over a block, at the widest level */
+    MP_MOST_FRAMES = 16, /* the most frames in one pass over a block, at the widest SIMD level */
 };
 
-/* A target that moves less than half of a block is stored by vertex, so that a vertex's sum stays in a
- * register. Vertices are sorted by their number of moves and cut into slices, which need little padding:
- * the SELL-C-σ format of Kreutzer, Hager, Wellein, Fehske and Bishop (2014). */
+/* A morph target that moves less than half of a block is stored by vertex, so that a vertex's sum stays in a
+ * register. Vertices are sorted by their number of deltas and cut into slices, which need little padding: the
+ * SELL-C-σ format of Kreutzer, Hager, Wellein, Fehske and Bishop (2014). */
 typedef struct {
     uint8_t vertices[MP_SLICE_VERTICES];
-    int32_t steps;
+    int32_t steps; /* how many mp_steps the slice has: the most deltas of any of its vertices */
 } mp_slice;
 
-/* One move for each vertex of a slice. Padding has a delta of zero. */
+/* One target index and one delta for each vertex of a slice. Padding has a delta of zero. */
 typedef struct {
     int32_t targets[MP_SLICE_VERTICES];
     float deltas[3 * MP_SLICE_VERTICES];
@@ -34,7 +33,7 @@ typedef struct {
 /* Consecutive vertices with the same bones and weights, which can share one blended matrix. */
 typedef struct {
     int32_t vertices, influences;
-    float dual;
+    float dual; /* the fraction of dual-quaternion skinning, from 0 to 1 */
 } mp_run;
 
 typedef struct {
@@ -52,8 +51,8 @@ struct mp_deformer {
     mp_block *blocks; /* (block_count + 1) */
     float *base;      /* xyz, padded to whole blocks */
 
-    int32_t *row_targets; /* a row has a delta for every vertex of its block */
-    float *rows;
+    int32_t *row_targets; /* the target of each row; a row has a delta for every vertex of its block */
+    float *rows;          /* the targets that move at least half of a block */
 
     mp_slice *slices;
     mp_step *steps; /* the slices' entries, end to end */
@@ -71,17 +70,17 @@ static inline size_t mp_row_length(size_t block_size) {
     return mp_chunks(3 * block_size, MP_ROW_ALIGNMENT) * MP_ROW_ALIGNMENT;
 }
 
-/* One block in some consecutive frames. Each pointer is at the first of those frames. */
+/* One block in a range of consecutive frames. Each pointer is to the data of the first of those frames. */
 typedef struct {
     const mp_deformer *deformer;
     size_t block;
-    const float *morphs, *matrices; /* with no matrices, nothing is skinned */
+    const float *morphs, *matrices; /* `matrices` is NULL to skip skinning */
     const mp_dual_bone *dual_bones;
     float *out;  /* at the block's first vertex */
-    bool stream; /* the result is too large for the cache, so it bypasses it */
+    bool stream; /* the result is too large for the cache, so stores bypass it */
 } mp_block_frames;
 
-/* Shapes are packed xyz, a frame every MP_SHAPE_STRIDE. */
+/* A shape is a block's morphed vertices in one frame, packed xyz. Shapes are MP_SHAPE_STRIDE floats apart. */
 typedef struct {
     /* Writes the base plus the weighted slices to one shape. */
     void (*add_one)(float *shape, const mp_block_frames *at);
@@ -97,12 +96,12 @@ typedef struct {
 } mp_dense_kernels;
 
 typedef struct {
-    /* Writes one frame of the block. */
+    /* Skins one frame's shape, and writes it to at->out. */
     void (*skin)(const mp_block_frames *at, const float *shape);
 } mp_skin_kernels;
 
 typedef struct {
-    /* Mixes the dual quaternions' share into `out`, which has the linear result wherever that is needed. */
+    /* Blends in dual-quaternion skinning. `out` has the linear result wherever `dual` is below 1. */
     void (*skin)(float *out, const mp_block_frames *at, const float *shape);
 } mp_dual_kernels;
 

@@ -1,13 +1,13 @@
-/* Sharing out a deformer's blocks and frames among threads. */
+/* Dividing a deformer's blocks and frames among threads. */
 #include "core/deform/blocks.h"
 
 #include "core/base/platform.h"
 #include "core/base/vector.h"
 
-/* Tasks are sized in vertices and moves, times frames: large enough to be worth handing to a thread. */
+/* Work is counted as (vertices + deltas) * frames. A task has enough to be worth handing to a thread. */
 enum { WORK_PER_TASK = 1 << 14, MOST_FRAMES_PER_TASK = 64, BONES_PER_TASK = 512 };
 
-/* A result this large would not stay in the cache anyway. */
+/* A result this large would not stay in the cache anyway, so it is written with non-temporal stores. */
 enum { STREAM_FROM_BYTES = 1 << 25 };
 
 typedef struct {
@@ -49,15 +49,15 @@ static void deform_group(const deform_job *job, float *shapes, size_t block, siz
     }
     for (size_t frame = 0; frame < frames; frame++) {
         mp_block_frames at = locate(job, block, first + frame);
-        float *own = shapes + frame * MP_SHAPE_STRIDE;
-        const float *morphed = rows || slices ? own : base;
+        float *shape = shapes + frame * MP_SHAPE_STRIDE;
+        const float *morphed = rows || slices ? shape : base;
         if (job->offsets) {
             const float *offsets = job->offsets + (at.out - job->out);
             for (size_t i = 0, end = 3 * mp_block_size(job->deformer, block); i < end; i++) {
-                own[i] = morphed[i] + offsets[i];
+                shape[i] = morphed[i] + offsets[i];
             }
         }
-        MP_SIMD_SELECT(mp_skin_kernel, job->simd)->skin(&at, job->offsets ? own : morphed);
+        MP_SIMD_SELECT(mp_skin_kernel, job->simd)->skin(&at, job->offsets ? shape : morphed);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Laying a deformer out in blocks. Each pass runs twice: to count, and then to fill. */
+/* Building a deformer's block layout. Each pass runs twice: to count, and then, with `fill`, to store. */
 #include "core/deform/blocks.h"
 
 #include <math.h>
@@ -9,24 +9,23 @@
 
 enum { LINE_BYTES = 64 };
 
-/* 0 × NaN would spoil the frames in which the target is off, so such a delta moves nothing. */
+/* Replaces NaN and infinity with 0, or they would spoil even the frames where the target's weight is 0. */
 static void copy_delta(float *to, const float *from) {
     for (int axis = 0; axis < 3; axis++) {
         to[axis] = isfinite(from[axis]) ? from[axis] : 0;
     }
 }
 
-/* Where the layout has got to. */
+/* The state of a layout in progress. */
 typedef struct {
-    mp_block *cursors;    /* each block's counts, and then its next free places */
-    int32_t *move_counts; /* for each vertex, padded to whole blocks */
-    size_t
-        *next_moves; /* for each vertex: its next step times MP_SLICE_VERTICES, plus its place in the slice */
+    mp_block *cursors;     /* for each block: its counts, and in the second pass its next free indices */
+    int32_t *delta_counts; /* for each vertex, its deltas in slices; padded to whole blocks */
+    size_t *next_slots;    /* for each vertex: its next step * MP_SLICE_VERTICES + its slot */
 } progress;
 
-/* Entries `first` to `end` are all that `target` moves in one block. */
-static void place_moves(mp_deformer *deformer, const progress *done, const mp_deformer_source *source,
-                        int32_t target, size_t first, size_t end, bool fill) {
+/* Lays out the source's entries from `first` to `end`, which are all the deltas of `target` in one block. */
+static void lay_out_deltas(mp_deformer *deformer, const progress *done, const mp_deformer_source *source,
+                           int32_t target, size_t first, size_t end, bool fill) {
     size_t block = source->target_vertices[first] / MP_BLOCK_VERTICES, size = mp_block_size(deformer, block);
     mp_block *cursor = &done->cursors[block];
     bool as_row = 2 * (end - first) >= size;
@@ -34,15 +33,15 @@ static void place_moves(mp_deformer *deformer, const progress *done, const mp_de
         size_t vertex = source->target_vertices[i];
         const float *delta = source->target_deltas + 3 * i;
         if (!fill) {
-            done->move_counts[vertex] += !as_row;
+            done->delta_counts[vertex] += !as_row;
         } else if (as_row) {
             copy_delta(deformer->rows + cursor->row_float + 3 * (vertex % MP_BLOCK_VERTICES), delta);
         } else {
-            mp_step *step = &deformer->steps[done->next_moves[vertex] / MP_SLICE_VERTICES];
-            size_t place = done->next_moves[vertex] % MP_SLICE_VERTICES;
-            step->targets[place] = target;
-            copy_delta(step->deltas + 3 * place, delta);
-            done->next_moves[vertex] += MP_SLICE_VERTICES;
+            mp_step *step = &deformer->steps[done->next_slots[vertex] / MP_SLICE_VERTICES];
+            size_t slot = done->next_slots[vertex] % MP_SLICE_VERTICES;
+            step->targets[slot] = target;
+            copy_delta(step->deltas + 3 * slot, delta);
+            done->next_slots[vertex] += MP_SLICE_VERTICES;
         }
     }
     if (fill && as_row) {
@@ -52,26 +51,26 @@ static void place_moves(mp_deformer *deformer, const progress *done, const mp_de
     cursor->row_float += as_row ? mp_row_length(size) : 0;
 }
 
-static int falling(const void *a, const void *b) {
+static int descending(const void *a, const void *b) {
     int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
     return (left < right) - (left > right);
 }
 
-static void place_slices(mp_deformer *deformer, const progress *done, size_t block, bool fill) {
+static void lay_out_slices(mp_deformer *deformer, const progress *done, size_t block, bool fill) {
     size_t first = block * MP_BLOCK_VERTICES;
-    int64_t order[MP_BLOCK_VERTICES], any = 0; /* the number of moves, and under it the vertex */
+    int64_t order[MP_BLOCK_VERTICES], any = 0; /* sort keys: delta count, then vertex index */
     for (int vertex = 0; vertex < MP_BLOCK_VERTICES; vertex++) {
-        order[vertex] = (int64_t)done->move_counts[first + vertex] * MP_BLOCK_VERTICES + vertex;
-        any |= done->move_counts[first + vertex];
+        order[vertex] = (int64_t)done->delta_counts[first + vertex] * MP_BLOCK_VERTICES + vertex;
+        any |= done->delta_counts[first + vertex];
     }
-    qsort(order, any ? MP_BLOCK_VERTICES : 0, sizeof *order, falling);
+    qsort(order, any ? MP_BLOCK_VERTICES : 0, sizeof *order, descending);
     mp_block *cursor = &done->cursors[block];
     for (size_t rank = 0; rank < MP_BLOCK_VERTICES && order[rank] >= MP_BLOCK_VERTICES;
          rank += MP_SLICE_VERTICES) {
         mp_slice slice = {.steps = (int32_t)(order[rank] / MP_BLOCK_VERTICES)};
-        for (size_t place = 0; fill && place < MP_SLICE_VERTICES; place++) {
-            slice.vertices[place] = order[rank + place] % MP_BLOCK_VERTICES;
-            done->next_moves[first + slice.vertices[place]] = cursor->step * MP_SLICE_VERTICES + place;
+        for (size_t slot = 0; fill && slot < MP_SLICE_VERTICES; slot++) {
+            slice.vertices[slot] = order[rank + slot] % MP_BLOCK_VERTICES;
+            done->next_slots[first + slice.vertices[slot]] = cursor->step * MP_SLICE_VERTICES + slot;
         }
         if (fill) {
             deformer->slices[cursor->slice] = slice;
@@ -81,8 +80,8 @@ static void place_slices(mp_deformer *deformer, const progress *done, size_t blo
     }
 }
 
-static void place_targets(mp_deformer *deformer, const progress *done, const mp_deformer_source *source,
-                          bool fill) {
+static void lay_out_targets(mp_deformer *deformer, const progress *done, const mp_deformer_source *source,
+                            bool fill) {
     for (size_t target = 0; target < source->targets; target++) {
         size_t stop = source->target_starts[target + 1];
         for (size_t first = source->target_starts[target], end = first; first < stop; first = end) {
@@ -90,7 +89,7 @@ static void place_targets(mp_deformer *deformer, const progress *done, const mp_
             while (end < stop && source->target_vertices[end] / MP_BLOCK_VERTICES == block) {
                 end++;
             }
-            place_moves(deformer, done, source, (int32_t)target, first, end, fill);
+            lay_out_deltas(deformer, done, source, (int32_t)target, first, end, fill);
         }
     }
 }
@@ -107,8 +106,8 @@ static bool continues_run(const mp_deformer_source *source, size_t vertex) {
     return same;
 }
 
-static void place_runs(mp_deformer *deformer, mp_block *cursors, const mp_deformer_source *source,
-                       bool fill) {
+static void lay_out_runs(mp_deformer *deformer, mp_block *cursors, const mp_deformer_source *source,
+                         bool fill) {
     for (size_t vertex = 0; vertex < source->vertices; vertex++) {
         mp_block *cursor = &cursors[vertex / MP_BLOCK_VERTICES];
         if (!continues_run(source, vertex)) {
@@ -132,7 +131,7 @@ static void place_runs(mp_deformer *deformer, mp_block *cursors, const mp_deform
     }
 }
 
-/* Aligned to a cache line, and with room for a vector load that starts at the last element. */
+/* Allocates zeroed memory, aligned to a cache line and with room for a SIMD load at the last element. */
 static void *new_zeros(size_t count, size_t size) {
     size_t bytes = count * size + LINE_BYTES;
     void *memory = mp_aligned_alloc(bytes);
@@ -160,23 +159,23 @@ static bool allocate(mp_deformer *deformer, const mp_block *counts) {
            deformer->runs && deformer->influences;
 }
 
-static void place_rest(mp_deformer *deformer, const progress *done, const mp_deformer_source *source,
-                       bool fill) {
+static void lay_out_slices_and_runs(mp_deformer *deformer, const progress *done,
+                                    const mp_deformer_source *source, bool fill) {
     for (size_t block = 0; block < deformer->block_count; block++) {
-        place_slices(deformer, done, block, fill);
+        lay_out_slices(deformer, done, block, fill);
     }
-    place_runs(deformer, done->cursors, source, fill);
+    lay_out_runs(deformer, done->cursors, source, fill);
 }
 
 static bool lay_out(mp_deformer *deformer, const progress *done, const mp_deformer_source *source) {
-    place_targets(deformer, done, source, false);
-    place_rest(deformer, done, source, false);
+    lay_out_targets(deformer, done, source, false);
+    lay_out_slices_and_runs(deformer, done, source, false);
     if (!allocate(deformer, done->cursors)) {
         return false;
     }
     memcpy(done->cursors, deformer->blocks, deformer->block_count * sizeof *done->cursors);
-    place_rest(deformer, done, source, true);
-    place_targets(deformer, done, source, true);
+    lay_out_slices_and_runs(deformer, done, source, true);
+    lay_out_targets(deformer, done, source, true);
     memcpy(deformer->base, source->base, 3 * source->vertices * sizeof *source->base);
     return true;
 }
@@ -190,16 +189,16 @@ mp_deformer *mp_deformer_new(const mp_deformer_source *source) {
     *deformer = (mp_deformer){source->vertices, source->bones, source->targets, count,
                               .blocks = calloc(count + 1, sizeof(mp_block))};
     size_t padded = (count + 1) * MP_BLOCK_VERTICES;
-    progress done = {calloc(count + 1, sizeof *done.cursors), calloc(padded, sizeof *done.move_counts),
-                     calloc(padded, sizeof *done.next_moves)};
-    if (!deformer->blocks || !done.cursors || !done.move_counts || !done.next_moves ||
+    progress done = {calloc(count + 1, sizeof *done.cursors), calloc(padded, sizeof *done.delta_counts),
+                     calloc(padded, sizeof *done.next_slots)};
+    if (!deformer->blocks || !done.cursors || !done.delta_counts || !done.next_slots ||
         !lay_out(deformer, &done, source)) {
         mp_deformer_free(deformer);
         deformer = NULL;
     }
     free(done.cursors);
-    free(done.move_counts);
-    free(done.next_moves);
+    free(done.delta_counts);
+    free(done.next_slots);
     return deformer;
 }
 

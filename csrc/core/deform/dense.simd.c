@@ -1,4 +1,4 @@
-/* Adding the targets that move most of a block. */
+/* Adding the morph targets that move at least half of a block. */
 #include "core/deform/blocks.h"
 
 #include "core/base/vector.h"
@@ -6,15 +6,15 @@
 enum {
     GROUP_FRAMES = MP_F32_LANES,
     FRAMES_AT_ONCE = 4,
-    /* One frame is bound by reading, which goes best from a few places at a time. A group reads a strip of
-     * its rows once, and then finds it in the L1 cache. */
+    /* How many rows to add in one pass. A single frame is limited by memory reads, which are fastest from a
+     * few streams at a time. A group of frames reads a strip of its rows once, and then finds it in L1. */
     ROWS_FOR_ONE = 8,
     ROWS_FOR_GROUP = MP_VECTOR_BYTES == 64 ? 32 : 8,
     MOST_VECTORS = 4,
     LINE_FLOATS = 16,
 };
 
-/* The address may lie past the array, so it is worked out as a number. */
+/* Pointer arithmetic past the end of the array is undefined, so the address is computed as an integer. */
 static inline void prefetch(const float *array, size_t index) {
     uintptr_t address = (uintptr_t)array + index * sizeof *array;
     __builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)

@@ -18,20 +18,22 @@ static inline mp_f32x4 signed_as_dot(float weight, mp_f32x4 a, mp_f32x4 b) {
     return (mp_f32x4)(signs ^ (quad_mask)(weight - (mp_f32x4){0}));
 }
 
-/* Returns the blended turn. Each bone goes the short way from the first, which should be the heaviest. */
+/* Fills `columns`, and returns the blended rotation. Each bone's sign is aligned with that of the first,
+ * which should be the heaviest. */
 static inline mp_f32x4 blend(mp_f32x4 columns[4], const mp_dual_bone *bones, const mp_influence *influences,
                              size_t count) {
     enum { VECTORS = 16 / MP_F32_LANES };
     const mp_dual_bone *bone = &bones[influences[0].bone];
-    mp_f32x4 first = mp_f32x4_load(bone->turn), turn = influences[0].weight * first;
+    mp_f32x4 first = mp_f32x4_load(bone->rotation), rotation = influences[0].weight * first;
     mp_f32v sums[VECTORS];
     for (size_t i = 0; i < VECTORS; i++) {
         sums[i] = influences[0].weight * mp_f32v_load(bone->columns + i * MP_F32_LANES);
     }
     for (size_t next = 1; next < count; next++) {
         bone = &bones[influences[next].bone];
-        mp_f32x4 own = mp_f32x4_load(bone->turn), weight = signed_as_dot(influences[next].weight, own, first);
-        turn += weight * own;
+        mp_f32x4 next_rotation = mp_f32x4_load(bone->rotation),
+                 weight = signed_as_dot(influences[next].weight, next_rotation, first);
+        rotation += weight * next_rotation;
         for (size_t i = 0; i < VECTORS; i++) {
             sums[i] += weight[0] * mp_f32v_load(bone->columns + i * MP_F32_LANES);
         }
@@ -39,18 +41,19 @@ static inline mp_f32x4 blend(mp_f32x4 columns[4], const mp_dual_bone *bones, con
     for (size_t i = 0; i < 4; i++) {
         columns[i] = mp_f32x4_load((const float *)sums + 4 * i);
     }
-    return turn;
+    return rotation;
 }
 
-/* Each row of `duals` becomes its quotient by that of `turns`, as quaternions. */
-static void divide(float *duals, const float *turns, size_t floats) {
+/* Divides each quaternion in `duals` by the one at the same index in `rotations`. */
+static void divide(float *duals, const float *rotations, size_t floats) {
     for (size_t first = 0; first < floats; first += 4 * (size_t)MP_F32_LANES) {
         mp_f32v dual_real, real;
-        mp_triple dual = mp_load_rows(duals + first, &dual_real), turn = mp_load_rows(turns + first, &real);
+        mp_triple dual = mp_load_rows(duals + first, &dual_real),
+                  rotation = mp_load_rows(rotations + first, &real);
         mp_triple product =
-            mp_triple_add(mp_triple_sub(mp_triple_scale(dual, real), mp_triple_scale(turn, dual_real)),
-                          mp_triple_cross(turn, dual));
-        mp_f32v square = mp_triple_dot(turn, turn) + real * real + 1e-30f;
+            mp_triple_add(mp_triple_sub(mp_triple_scale(dual, real), mp_triple_scale(rotation, dual_real)),
+                          mp_triple_cross(rotation, dual));
+        mp_f32v square = mp_triple_dot(rotation, rotation) + real * real + 1e-30f;
         mp_store_rows(duals + first, mp_triple_scale(product, 1 / square), square);
     }
 }
@@ -59,33 +62,33 @@ static void skin(float *out, const mp_block_frames *at, const float *shape) {
     const mp_deformer *deformer = at->deformer;
     const mp_block *block = &deformer->blocks[at->block];
     const mp_influence *influences = deformer->influences + block->influence;
-    _Alignas(64) float duals[4 * MP_BLOCK_VERTICES], turns[4 * MP_BLOCK_VERTICES];
+    _Alignas(64) float duals[4 * MP_BLOCK_VERTICES], rotations[4 * MP_BLOCK_VERTICES];
     const mp_run *first = deformer->runs + block->run, *last = deformer->runs + block[1].run;
     const mp_dual_bone *bones = at->dual_bones;
     size_t floats = 0;
     for (const mp_run *run = first; run < last; influences += run++->influences) {
         const float *end = shape + 3 * (size_t)run->vertices;
         if (run->dual > 0) {
-            mp_f32x4 columns[4], turn = blend(columns, bones, influences, run->influences);
+            mp_f32x4 columns[4], rotation = blend(columns, bones, influences, run->influences);
             do {
                 mp_f32x4_store(duals + floats, mp_transformed(columns, shape));
-                mp_f32x4_store(turns + floats, turn);
+                mp_f32x4_store(rotations + floats, rotation);
                 floats += 4;
             } while ((shape += 3) < end);
         }
         shape = end;
     }
     for (size_t spare = floats; spare % (4 * (size_t)MP_F32_LANES); spare++) {
-        duals[spare] = turns[spare] = 0;
+        duals[spare] = rotations[spare] = 0;
     }
-    divide(duals, turns, floats);
+    divide(duals, rotations, floats);
     const float *found = duals;
     for (const mp_run *run = first; run < last; run++) {
-        float *end = out + 3 * (size_t)run->vertices, share = run->dual;
-        for (; share > 0 && out < end; out += 3, found += 4) {
+        float *end = out + 3 * (size_t)run->vertices, fraction = run->dual;
+        for (; fraction > 0 && out < end; out += 3, found += 4) {
             mp_f32x4 moved = mp_f32x4_load(found);
-            if (share < 1) {
-                moved += (1 - share) * ((mp_f32x4){out[0], out[1], out[2], 0} - moved);
+            if (fraction < 1) {
+                moved += (1 - fraction) * ((mp_f32x4){out[0], out[1], out[2], 0} - moved);
             }
             mp_f32x4_store_xyz(out, moved);
         }

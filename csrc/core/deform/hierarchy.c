@@ -19,7 +19,7 @@ typedef struct {
     const mp_bones *bones;
     float *bone_matrices;
     bool for_normals;
-    const mp_marks *marks;
+    const mp_attachments *attachments;
     double *points;
 } hierarchy_job;
 
@@ -50,7 +50,7 @@ static void pose_frame(matrix *world, const mp_poses *poses, size_t frame) {
     }
 }
 
-/* Cofactors, unlike an inverse, also exist for a flattened bone. */
+/* Uses cofactors in place of the inverse transpose, because they exist for a flattened bone too. */
 static void store_normal_matrix(float *out, const matrix m) {
     mp_vec3 x = {m[0][0], m[1][0], m[2][0]}, y = {m[0][1], m[1][1], m[2][1]}, z = {m[0][2], m[1][2], m[2][2]};
     mp_vec3 columns[3] = {mp_vec3_cross(y, z), mp_vec3_cross(z, x), mp_vec3_cross(x, y)};
@@ -81,12 +81,12 @@ static void store_bones(float *out, const matrix *world, const mp_bones *bones, 
     }
 }
 
-static void store_points(double *out, const matrix *world, const mp_marks *marks) {
-    for (size_t mark = 0; mark < marks->count; mark++) {
-        const double *point = marks->points + 4 * mark;
+static void store_points(double *out, const matrix *world, const mp_attachments *attachments) {
+    for (size_t i = 0; i < attachments->count; i++) {
+        const double *point = attachments->points + 4 * i;
         for (size_t axis = 0; axis < 3; axis++) {
-            const double *row = world[marks->nodes[mark]][axis];
-            out[3 * mark + axis] =
+            const double *row = world[attachments->nodes[i]][axis];
+            out[3 * i + axis] =
                 (row[0] * point[0] + row[1] * point[1]) + (row[2] * point[2] + row[3] * point[3]);
         }
     }
@@ -97,13 +97,13 @@ static void pose_frames(void *context, size_t index, size_t worker) {
     size_t first = index * job->frames_per_task;
     for (size_t frame = first; frame < mp_min_size(first + job->frames_per_task, job->poses->frames);
          frame++) {
-        matrix *world = job->world + (job->bones || job->marks ? worker : frame) * job->poses->nodes;
+        matrix *world = job->world + (job->bones || job->attachments ? worker : frame) * job->poses->nodes;
         pose_frame(world, job->poses, frame);
         if (job->bones) {
             store_bones(job->bone_matrices + 16 * frame * job->bones->count, world, job->bones,
                         job->for_normals);
-        } else if (job->marks) {
-            store_points(job->points + 3 * frame * job->marks->count, world, job->marks);
+        } else if (job->attachments) {
+            store_points(job->points + 3 * frame * job->attachments->count, world, job->attachments);
         }
     }
 }
@@ -132,7 +132,8 @@ mp_status mp_bone_matrices(const mp_runtime *runtime, float *matrices, const mp_
     return run_with_scratch(runtime, &job);
 }
 
-mp_status mp_carried_points(const mp_runtime *runtime, double *points, const mp_poses *poses,
-                            const mp_marks *marks) {
-    return run_with_scratch(runtime, &(hierarchy_job){.poses = poses, .marks = marks, .points = points});
+mp_status mp_attached_points(const mp_runtime *runtime, double *points, const mp_poses *poses,
+                             const mp_attachments *attachments) {
+    return run_with_scratch(runtime,
+                            &(hierarchy_job){.poses = poses, .attachments = attachments, .points = points});
 }

@@ -1,4 +1,4 @@
-/* From parent-relative poses to world and bone matrices. */
+/* From parent-relative poses to world and bone matrices. The caller owns every array. */
 #ifndef MP_HIERARCHY_H
 #define MP_HIERARCHY_H
 
@@ -8,7 +8,7 @@
 
 typedef struct {
     size_t frames, nodes;
-    const int32_t *parents;    /* (nodes), each below its child, or -1 */
+    const int32_t *parents;    /* (nodes): -1 for a root; parents come before their children */
     const double *translation; /* (frames, nodes, 3) */
     const double *rotation;    /* (frames, nodes, 4) unit xyzw */
     const double *scale;       /* (frames, nodes, 3) */
@@ -16,27 +16,27 @@ typedef struct {
 
 typedef struct {
     size_t count;
-    const int32_t *nodes;  /* (count); -1 is the world */
-    const double *offsets; /* (count, 4, 4) row-major, from bind space to the node's */
+    const int32_t *nodes;  /* (count): each bone's node, or -1 for the world */
+    const double *offsets; /* (count, 4, 4) row-major, from bind space to the node's space */
 } mp_bones;
 
-/* world: (frames, nodes, 4, 4), row-major, for column vectors. */
+/* Fills `world` (frames, nodes, 4, 4) with row-major matrices for column vectors. */
 mp_status mp_world_matrices(const mp_runtime *runtime, double *world, const mp_poses *poses);
 
-/* matrices: (frames, bones, 4, 4), column-major as OpenGL has them.
- * With `for_normals` each is the inverse transpose, scaled to the size of a rotation and with no
- * translation; its last element is -1 if the bone mirrors and 1 if not. */
+/* Fills `matrices` (frames, bones, 4, 4), column-major as in OpenGL. With `for_normals`, each is the inverse
+ * transpose, scaled to the norm of a rotation and with no translation. Its last element is then -1 if the
+ * bone is mirrored, and otherwise 1. */
 mp_status mp_bone_matrices(const mp_runtime *runtime, float *matrices, const mp_poses *poses,
                            const mp_bones *bones, bool for_normals);
 
 typedef struct {
     size_t count;
-    const int32_t *nodes; /* (count) */
-    const double *points; /* (count, 4) in their nodes' frames; the last number multiplies the translation */
-} mp_marks;
+    const int32_t *nodes; /* (count): the node that each point is attached to */
+    const double *points; /* (count, 4): homogeneous coordinates in that node's frame */
+} mp_attachments;
 
-/* points: (frames, marks, 3), in the world. */
-mp_status mp_carried_points(const mp_runtime *runtime, double *points, const mp_poses *poses,
-                            const mp_marks *marks);
+/* Fills `points` (frames, attachments->count, 3) with the attached points' world coordinates. */
+mp_status mp_attached_points(const mp_runtime *runtime, double *points, const mp_poses *poses,
+                             const mp_attachments *attachments);
 
 #endif

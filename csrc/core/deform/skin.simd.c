@@ -3,7 +3,7 @@
 
 #include "core/base/triples.h"
 
-/* Along a run, one vector holds this many packed vertices. The lanes left over are written again later. */
+/* The vertices of one run that fit in a vector, packed xyz. A later store overwrites the spare lanes. */
 enum { PACKED = MP_F32_LANES / 3 };
 
 #if MP_VECTOR_BYTES == 64
@@ -36,7 +36,7 @@ static inline void blend_matrices(mp_f32x4 columns[4], const float *matrices, co
     }
 }
 
-/* Transforms whole vectors of vertices from `vertex` up to `end`, and returns the first that is left. */
+/* Transforms whole vectors of vertices from `vertex` towards `end`. Returns the first vertex not yet done. */
 static inline size_t transform_packed(float *out, const float *shape, const mp_f32x4 columns[4],
                                       size_t vertex, size_t end) {
     mp_f32v wide[4];
@@ -76,8 +76,8 @@ static void transform(float *out, const mp_block_frames *at, const float *shape)
     }
 }
 
-/* Most meshes that morph have one bone, which stays where it is. */
-static bool stays_put(const mp_block_frames *at) {
+/* Whether the block has a single bone whose matrix is the identity, as most meshes with morphs do. */
+static bool is_identity(const mp_block_frames *at) {
     const mp_block *block = &at->deformer->blocks[at->block];
     const mp_influence *only = at->deformer->influences + block->influence;
     bool same =
@@ -91,7 +91,7 @@ static bool stays_put(const mp_block_frames *at) {
 static void skin(const mp_block_frames *at, const float *shape) {
     _Alignas(64) float moved[MP_BLOCK_FLOATS];
     size_t count = 3 * mp_block_size(at->deformer, at->block);
-    bool moves = at->matrices && !stays_put(at);
+    bool moves = at->matrices && !is_identity(at);
     if (moves) {
         transform(at->stream ? moved : at->out, at, shape);
     }

@@ -1,12 +1,12 @@
-/* Adding the targets that move little of a block. One frame has x, y and z in a vector; many frames have a
- * frame in each lane. Both add in the same order, so they agree to the bit. */
+/* Adding the morph targets that move less than half of a block. For one frame a vector holds x, y and z; for
+ * many, each lane is a frame. Both add in the same order, so their results are bit-identical. */
 #include "core/deform/blocks.h"
 
 #include "core/base/vector.h"
 
 enum { FRAMES = MP_F32_LANES };
 
-/* The last delta is loaded with the float before it, since what follows it is no float. */
+/* The last delta is loaded together with the float before it, since the bytes after it are not a float. */
 static inline mp_f32x4 delta_of(const mp_step *step, size_t vertex) {
     if (vertex + 1 < MP_SLICE_VERTICES) {
         return mp_f32x4_load(step->deltas + 3 * vertex);
@@ -26,10 +26,10 @@ static void add_one(float *shape, const mp_block_frames *at) {
     }
     for (const mp_slice *slice = deformer->slices + block->slice; slice < slices_end; slice++) {
         mp_f32x4 sums[MP_SLICE_VERTICES];
-        size_t places[MP_SLICE_VERTICES];
+        size_t offsets[MP_SLICE_VERTICES];
         for (size_t i = 0; i < MP_SLICE_VERTICES; i++) {
-            places[i] = 3 * (size_t)slice->vertices[i];
-            sums[i] = mp_f32x4_load(base + places[i]);
+            offsets[i] = 3 * (size_t)slice->vertices[i];
+            sums[i] = mp_f32x4_load(base + offsets[i]);
         }
         for (const mp_step *end = step + slice->steps; step < end; step++) {
             for (size_t i = 0; i < MP_SLICE_VERTICES; i++) {
@@ -37,7 +37,7 @@ static void add_one(float *shape, const mp_block_frames *at) {
             }
         }
         for (size_t i = 0; i < MP_SLICE_VERTICES; i++) {
-            mp_f32x4_store_xyz(shape + places[i], sums[i]);
+            mp_f32x4_store_xyz(shape + offsets[i], sums[i]);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 #include "core/base/triples.h"
 
-/* In single precision, a face that is thinner than this for its length has a normal made of rounding. */
+/* In single precision, the normal of a face whose width over length is below this is rounding noise. */
 static const float THINNEST_FACE = 1e-6f;
 /* A sum of normals that is shorter than this has cancelled out. */
 static const float CANCELLED = 1e-5f;
@@ -33,30 +33,30 @@ static inline mp_triple only_where(mp_i32v mask, mp_triple a) {
                        (mp_f32v)(mask & (mp_i32v)a.z)};
 }
 
-/* One corner of each lane's face, from rows of four floats. */
+/* The position of one corner of each lane's face. `rows` is (vertices, 4). */
 static inline mp_triple corner_of(const float *rows, const int32_t *faces, size_t corner) {
     mp_f32v quads[4];
     for (size_t lane = 0; lane < 4; lane++) {
-        const float *own[MP_F32_LANES / 4];
+        const float *addresses[MP_F32_LANES / 4];
         for (size_t quad = 0; quad < MP_F32_LANES / 4; quad++) {
-            own[quad] = rows + 4 * (size_t)faces[3 * (4 * quad + lane) + corner];
+            addresses[quad] = rows + 4 * (size_t)faces[3 * (4 * quad + lane) + corner];
         }
-        quads[lane] = mp_f32v_load_quads(own);
+        quads[lane] = mp_f32v_load_quads(addresses);
     }
     mp_f32v_transpose_quads(quads);
     return (mp_triple){quads[0], quads[1], quads[2]};
 }
 
-/* Each step goes over all the faces of a run before the next begins, so that none waits on a division. */
+/* Adds FACES_PER_RUN faces' normals to `sums`. Each stage covers them all, to hide division's latency. */
 static void add_faces(float *sums, const float *rows, const int32_t *faces) {
     enum { VECTORS = FACES_PER_RUN / MP_F32_LANES };
     mp_triple firsts[VECTORS], seconds[VECTORS], normals[VECTORS];
     mp_f32v slopes[2 * VECTORS], sides[2 * VECTORS], angles[2 * VECTORS];
     for (size_t i = 0; i < VECTORS; i++) {
-        const int32_t *own = faces + 3 * i * MP_F32_LANES;
-        mp_triple origin = corner_of(rows, own, 0);
-        mp_triple first = mp_triple_sub(corner_of(rows, own, 1), origin),
-                  second = mp_triple_sub(corner_of(rows, own, 2), origin);
+        const int32_t *lane_faces = faces + 3 * i * MP_F32_LANES;
+        mp_triple origin = corner_of(rows, lane_faces, 0);
+        mp_triple first = mp_triple_sub(corner_of(rows, lane_faces, 1), origin),
+                  second = mp_triple_sub(corner_of(rows, lane_faces, 2), origin);
         mp_f32v shrink =
             1 / mp_f32v_max(largest(first), largest(second)); /* or fourth powers would overflow */
         firsts[i] = mp_triple_scale(first, shrink);
@@ -78,14 +78,14 @@ static void add_faces(float *sums, const float *rows, const int32_t *faces) {
         angles[at] = mp_f32v_select(sides[at] < 0, PI - acute, acute);
     }
     for (size_t i = 0; i < VECTORS; i++) {
-        mp_triple shares[3] = {mp_triple_scale(normals[i], angles[i]),
-                               mp_triple_scale(normals[i], angles[VECTORS + i]),
-                               mp_triple_scale(normals[i], PI - angles[i] - angles[VECTORS + i])};
-        mp_add_at_corners(sums, faces + 3 * i * MP_F32_LANES, shares);
+        mp_triple weighted[3] = {mp_triple_scale(normals[i], angles[i]),
+                                 mp_triple_scale(normals[i], angles[VECTORS + i]),
+                                 mp_triple_scale(normals[i], PI - angles[i] - angles[VECTORS + i])};
+        mp_add_at_corners(sums, faces + 3 * i * MP_F32_LANES, weighted);
     }
 }
 
-/* In rows of four floats, of which the last becomes 1 if there is a direction and otherwise 0. */
+/* Normalises `rows` (count, 4) in place. A row's fourth float becomes 1 if it has a direction, or else 0. */
 static void make_rows_unit(float *rows, size_t count) {
     for (size_t first = 0; first < 4 * count; first += 4 * (size_t)MP_F32_LANES) {
         mp_f32v unused;
@@ -117,7 +117,7 @@ static void changes(float *out, const mp_clustered_mesh *mesh, const float *poin
     memcpy(last, mesh->faces + 3 * whole, 3 * (mesh->face_count - whole) * sizeof *last);
     add_faces(sums, rows, last);
 
-    memset(rows, 0, (4 * count + MP_TURNED_SPARE) * sizeof *rows);
+    memset(rows, 0, (4 * count + MP_NORMAL_SCRATCH_PADDING) * sizeof *rows);
     for (size_t vertex = 0; vertex < count; vertex++) {
         float *shared = rows + 4 * (size_t)mesh->clusters[vertex];
         mp_f32x4_store(shared, mp_f32x4_load(shared) + mp_f32x4_load(sums + 4 * vertex));
@@ -148,4 +148,4 @@ static void make_unit(float *vectors, size_t count, int up) {
     }
 }
 
-const mp_turned_kernels MP_SIMD_NAME(mp_turned_kernel) = {changes, make_unit};
+const mp_normal_kernels MP_SIMD_NAME(mp_normal_kernel) = {changes, make_unit};

@@ -5,7 +5,7 @@
 
 #include "core/base/vec3.h"
 
-/* A face thinner than this, for its length, has a normal made of rounding errors. */
+/* The normal of a face whose width over length is below this is rounding noise. */
 static const double THINNEST_FACE = 1e-7;
 
 void mp_add_corner_normals(double *sums, const float *positions, const int32_t *faces,
@@ -33,7 +33,7 @@ void mp_add_corner_normals(double *sums, const float *positions, const int32_t *
     }
 }
 
-/* `last` starts the list, linked through `previous`, of one vertex's corners; -1 ends it. */
+/* Joins the groups at one vertex, whose corners are linked by `previous` from `last` until -1. */
 static void join_at_vertex(uint32_t *joined, const uint32_t *masks, const int32_t *previous, int32_t last) {
     uint32_t unions[32]; /* disjoint and not 0, so there are at most 32 */
     int count = 0;

@@ -1,4 +1,4 @@
-/* How large a mesh is. */
+/* A mesh's total edge length and volume. */
 #ifndef MP_SIZES_H
 #define MP_SIZES_H
 
@@ -11,7 +11,7 @@ typedef struct {
     const int32_t *faces, *edges; /* (face_count, 3) and (edge_count, 2) */
 } mp_wire_mesh;
 
-/* out: (frames, 2), the total length of the edges and the volume. points: (frames, vertices, 3). */
+/* Fills `out` (frames, 2) with the total edge length and the volume at `points` (frames, vertices, 3). */
 mp_status mp_mesh_sizes(const mp_runtime *runtime, double *out, const mp_wire_mesh *mesh, size_t frames,
                         const float *points);
 

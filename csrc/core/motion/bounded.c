@@ -1,5 +1,6 @@
 /* Block principal pivoting (Júdice and Pires, 1994): guess which unknowns are at a bound, solve for the rest,
- * and change every guess that was wrong. If that stops helping, change only the last, which can't cycle. */
+ * and correct every wrong guess. If that stops helping, correct only the last wrong one, which can't
+ * cycle. */
 #include "core/motion/bounded.h"
 
 #include <math.h>
@@ -10,13 +11,13 @@ enum { PATIENCE = 3, MOST_ROUNDS_PER_UNKNOWN = 50 };
 typedef enum { FREE, AT_LOW, AT_HIGH } guess;
 
 typedef struct {
-    double side;
+    double rhs;
     size_t unknown;
 } free_row;
 
 typedef struct {
     const mp_bounded_problem *problem;
-    const double *sides;
+    const double *all_rhs;
     double *out, *factors;
     free_row *rows;
     guess *guesses;
@@ -36,28 +37,28 @@ static double dot(const double *a, const double *b, size_t count) {
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-/* By Cholesky's method. The factor's diagonal holds reciprocals. */
+/* Solves for the free unknowns by Cholesky factorisation. The factor's diagonal holds reciprocals. */
 static void solve_free(double *x, const mp_bounded_problem *problem, free_row *rows, size_t count,
                        double *factor) {
     for (size_t i = 0; i < count; i++) {
         const double *gram = problem->gram + rows[i].unknown * problem->size;
-        double *own = factor + i * count;
+        double *row = factor + i * count;
         for (size_t j = 0; j < i; j++) {
-            own[j] = (gram[rows[j].unknown] - dot(own, factor + j * count, j)) * factor[j * count + j];
-            rows[i].side -= own[j] * rows[j].side;
+            row[j] = (gram[rows[j].unknown] - dot(row, factor + j * count, j)) * factor[j * count + j];
+            rows[i].rhs -= row[j] * rows[j].rhs;
         }
-        own[i] = 1 / sqrt(fmax(gram[rows[i].unknown] - dot(own, own, i), 1e-15));
-        rows[i].side *= own[i];
+        row[i] = 1 / sqrt(fmax(gram[rows[i].unknown] - dot(row, row, i), 1e-15));
+        rows[i].rhs *= row[i];
     }
     for (size_t i = count; i-- > 0;) {
-        double value = x[rows[i].unknown] = rows[i].side * factor[i * count + i];
+        double value = x[rows[i].unknown] = rows[i].rhs * factor[i * count + i];
         for (size_t j = 0; j < i; j++) {
-            rows[j].side -= factor[i * count + j] * value;
+            rows[j].rhs -= factor[i * count + j] * value;
         }
     }
 }
 
-static void solve_guessed(double *x, const mp_bounded_problem *problem, const double *side,
+static void solve_guessed(double *x, const mp_bounded_problem *problem, const double *rhs,
                           const guess *guesses, free_row *rows, double *factor) {
     size_t size = problem->size, count = 0;
     for (size_t i = 0; i < size; i++) {
@@ -65,39 +66,39 @@ static void solve_guessed(double *x, const mp_bounded_problem *problem, const do
     }
     for (size_t i = 0; i < size; i++) {
         if (guesses[i] == FREE) {
-            rows[count++] = (free_row){side[i] - dot(problem->gram + i * size, x, size), i};
+            rows[count++] = (free_row){rhs[i] - dot(problem->gram + i * size, x, size), i};
         }
     }
     solve_free(x, problem, rows, count, factor);
 }
 
-static guess better_guess(const mp_bounded_problem *problem, const double *x, const double *side, guess own,
-                          size_t i) {
-    if (own == FREE) {
+static guess better_guess(const mp_bounded_problem *problem, const double *x, const double *rhs,
+                          guess current, size_t i) {
+    if (current == FREE) {
         return x[i] < problem->low[i] ? AT_LOW : x[i] > problem->high[i] ? AT_HIGH : FREE;
     }
-    double slope = dot(problem->gram + i * problem->size, x, problem->size) - side[i];
-    return (own == AT_LOW ? -slope : slope) > 1e-13 * fabs(side[i]) && problem->low[i] < problem->high[i]
+    double slope = dot(problem->gram + i * problem->size, x, problem->size) - rhs[i];
+    return (current == AT_LOW ? -slope : slope) > 1e-13 * fabs(rhs[i]) && problem->low[i] < problem->high[i]
                ? FREE
-               : own;
+               : current;
 }
 
 static void solve_one(void *context, size_t index, size_t worker) {
     const bounded_job *job = context;
     const mp_bounded_problem *problem = job->problem;
     size_t size = problem->size, fewest = size + 1, patience = PATIENCE;
-    const double *side = job->sides + index * size;
+    const double *rhs = job->all_rhs + index * size;
     double *x = job->out + index * size;
     guess *guesses = job->guesses + 2 * worker * size, *better = guesses + size;
     for (size_t i = 0; i < size; i++) {
         guesses[i] = FREE;
     }
     for (size_t round = 0; fewest && round < MOST_ROUNDS_PER_UNKNOWN * size; round++) {
-        solve_guessed(x, problem, side, guesses, job->rows + worker * size,
+        solve_guessed(x, problem, rhs, guesses, job->rows + worker * size,
                       job->factors + worker * size * size);
         size_t wrong = 0, last = 0;
         for (size_t i = 0; i < size; i++) {
-            better[i] = better_guess(problem, x, side, guesses[i], i);
+            better[i] = better_guess(problem, x, rhs, guesses[i], i);
             wrong += better[i] != guesses[i];
             last = better[i] != guesses[i] ? i : last;
         }
@@ -113,14 +114,14 @@ static void solve_one(void *context, size_t index, size_t worker) {
 }
 
 mp_status mp_solve_bounded(const mp_runtime *runtime, double *out, const mp_bounded_problem *problem,
-                           size_t count, const double *sides) {
-    size_t places = mp_worker_count(runtime) * problem->size + 1;
+                           size_t count, const double *all_rhs) {
+    size_t slots = mp_worker_count(runtime) * problem->size + 1;
     bounded_job job = {problem,
-                       sides,
+                       all_rhs,
                        out,
-                       malloc(places * (problem->size + 1) * sizeof(double)),
-                       malloc(places * sizeof(free_row)),
-                       malloc(2 * places * sizeof(guess))};
+                       malloc(slots * (problem->size + 1) * sizeof(double)),
+                       malloc(slots * sizeof(free_row)),
+                       malloc(2 * slots * sizeof(guess))};
     mp_status status = job.factors && job.rows && job.guesses
                            ? mp_parallel_for(runtime, count, solve_one, &job)
                            : MP_NO_MEMORY;

@@ -7,11 +7,12 @@
 typedef struct {
     size_t size;
     const double *gram;       /* (size, size) positive definite, with a diagonal of about 1 */
-    const double *low, *high; /* (size); they may be infinite */
+    const double *low, *high; /* (size): the bounds, which may be infinite */
 } mp_bounded_problem;
 
-/* For each b of `sides` (count, size), the x within the bounds that minimises xᵀ gram x / 2 - bᵀ x. */
+/* For each row b of `all_rhs` (count, size), writes to `out` (count, size) the x within the bounds that
+ * minimises xᵀ gram x / 2 - bᵀ x. */
 mp_status mp_solve_bounded(const mp_runtime *runtime, double *out, const mp_bounded_problem *problem,
-                           size_t count, const double *sides);
+                           size_t count, const double *all_rhs);
 
 #endif

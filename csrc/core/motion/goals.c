@@ -1,5 +1,6 @@
-/* The helpers turn by Levenberg-Marquardt steps, with the limbs solved afresh for each trial. The damping
- * goes with the miss (Sugihara, 2011) and no step is ever refused, so near goals give near poses. */
+/* The helper joints rotate by Levenberg-Marquardt steps, and the limbs are solved again for each trial. The
+ * damping grows with the error (Sugihara, 2011) and no step is rejected, so nearby goals give nearby
+ * poses. */
 #include "core/motion/goals.h"
 
 #include <stdlib.h>
@@ -7,21 +8,21 @@
 
 enum { MOST_STEPS = 400, LIMBS_PER_TASK = 256 };
 
-static const double NUDGE = 1e-7;   /* radians, for slopes */
-static const double SETTLED = 1e-5; /* radians in a step */
+static const double DIFFERENCE_STEP = 1e-7; /* radians, for finite differences */
+static const double CONVERGED = 1e-5;       /* radians; a shorter step ends the search */
 static const double LEAST_DAMPING = 1e-9;
 
 typedef struct {
-    mp_bend *bends;   /* (the longest line) */
-    double *turns;    /* (3 helpers) as rotation vectors */
-    double *step;     /* likewise */
-    double *misses;   /* (3 limbs) */
-    double *slopes;   /* (3 helpers, 3 limbs) */
-    double *products; /* (3 helpers, 3 helpers) */
+    mp_bend *bends;   /* (the longest chain) */
+    double *rotvecs;  /* (3 * helpers): a rotation vector for each helper */
+    double *step;     /* (3 * helpers) */
+    double *errors;   /* (3 * limbs): from each limb's tip to its goal */
+    double *jacobian; /* (3 * helpers, 3 * limbs): the Jacobian, transposed */
+    double *products; /* (3 * helpers, 3 * helpers): the normal equations' matrix */
 } scratch;
 
 typedef struct {
-    const mp_reaching *work;
+    const mp_ik_problem *work;
     double *rotation;
     size_t frames_per_task;
     mp_bend *bends;
@@ -29,9 +30,9 @@ typedef struct {
     size_t bends_per_worker, numbers_per_worker;
 } job;
 
-static mp_limb limb_of(const mp_reaching *work, size_t index) {
+static mp_limb limb_of(const mp_ik_problem *work, size_t index) {
     const int32_t start = work->starts[index], *ends = work->ends + 2 * index;
-    return (mp_limb){work->lines + start, work->hinges + start, (size_t)(work->starts[index + 1] - start),
+    return (mp_limb){work->chains + start, work->hinges + start, (size_t)(work->starts[index + 1] - start),
                      (size_t)ends[0], (size_t)ends[1]};
 }
 
@@ -43,28 +44,28 @@ static double dot(const double *a, const double *b, size_t count) {
     return sum;
 }
 
-/* Poses the figure with the helpers' present turns, and fills `misses`. */
-static void attempt(double *misses, const mp_figure *figure, const mp_reaching *work, const mp_vec3 *goals,
-                    const scratch *own) {
+/* Applies the helpers' current rotations, solves each limb, and fills `errors`. */
+static void attempt(double *errors, const mp_figure *figure, const mp_ik_problem *work, const mp_vec3 *goals,
+                    const scratch *buffers) {
     for (int32_t i = 0; i < work->starts[work->limb_count]; i++) {
-        figure->rotation[work->lines[i]] = figure->original[work->lines[i]];
+        figure->rotation[work->chains[i]] = figure->original[work->chains[i]];
     }
     for (size_t i = 0; i < work->helper_count; i++) {
         int32_t node = work->helpers[i];
-        mp_quat turn = mp_quat_of_vector(((const mp_vec3 *)own->turns)[i]);
-        figure->rotation[node] = mp_quat_multiply(figure->original[node], turn);
+        mp_quat rotation = mp_quat_from_rotvec(((const mp_vec3 *)buffers->rotvecs)[i]);
+        figure->rotation[node] = mp_quat_multiply(figure->original[node], rotation);
     }
     for (size_t i = 0; i < work->limb_count; i++) {
         mp_limb limb = limb_of(work, i);
-        mp_limb_reach(figure, &limb, goals[i], own->bends);
+        mp_limb_reach(figure, &limb, goals[i], buffers->bends);
     }
     for (size_t i = 0; work->helper_count && i < work->limb_count; i++) {
         mp_limb limb = limb_of(work, i);
-        ((mp_vec3 *)misses)[i] = mp_vec3_sub(goals[i], mp_limb_tip(figure, &limb));
+        ((mp_vec3 *)errors)[i] = mp_vec3_sub(goals[i], mp_limb_tip(figure, &limb));
     }
 }
 
-/* Solves in place, by Cholesky's factors. Only the lower triangle of `matrix` is used. */
+/* Solves in place by Cholesky factorisation. Only the lower triangle of `matrix` is used. */
 static void solve(double *vector, double *matrix, size_t size) {
     for (size_t i = 0; i < size; i++) {
         double *row = matrix + i * size;
@@ -82,44 +83,46 @@ static void solve(double *vector, double *matrix, size_t size) {
     }
 }
 
-static void choose_step(const mp_figure *figure, const mp_reaching *work, const mp_vec3 *goals,
-                        const scratch *own, double miss) {
+static void choose_step(const mp_figure *figure, const mp_ik_problem *work, const mp_vec3 *goals,
+                        const scratch *buffers, double error) {
     const size_t size = 3 * work->helper_count, rows = 3 * work->limb_count;
     for (size_t i = 0; i < size; i++) {
-        double *slopes = own->slopes + i * rows, turn = own->turns[i], lever = work->levers[i / 3];
-        own->turns[i] += NUDGE;
-        attempt(slopes, figure, work, goals, own);
-        own->turns[i] = turn;
+        double *jacobian = buffers->jacobian + i * rows, original = buffers->rotvecs[i],
+               lever = work->levers[i / 3];
+        buffers->rotvecs[i] += DIFFERENCE_STEP;
+        attempt(jacobian, figure, work, goals, buffers);
+        buffers->rotvecs[i] = original;
         for (size_t row = 0; row < rows; row++) {
-            slopes[row] = (own->misses[row] - slopes[row]) / NUDGE;
+            jacobian[row] = (buffers->errors[row] - jacobian[row]) / DIFFERENCE_STEP;
         }
-        own->step[i] = dot(slopes, own->misses, rows);
+        buffers->step[i] = dot(jacobian, buffers->errors, rows);
         for (size_t j = 0; j <= i; j++) {
-            own->products[i * size + j] = dot(slopes, own->slopes + j * rows, rows);
+            buffers->products[i * size + j] = dot(jacobian, buffers->jacobian + j * rows, rows);
         }
-        /* This bounds how fast the slopes change, so that a limb at full stretch doesn't shake. */
-        own->products[i * size + i] += lever * (miss * (double)work->helper_count + LEAST_DAMPING * lever);
+        /* This damping bounds how fast the Jacobian changes, so that a fully extended limb doesn't jitter. */
+        buffers->products[i * size + i] +=
+            lever * (error * (double)work->helper_count + LEAST_DAMPING * lever);
     }
-    solve(own->step, own->products, size);
+    solve(buffers->step, buffers->products, size);
 }
 
-static void reach_in_frame(const mp_figure *figure, const mp_reaching *work, const mp_vec3 *goals,
-                           const scratch *own) {
+static void reach_in_frame(const mp_figure *figure, const mp_ik_problem *work, const mp_vec3 *goals,
+                           const scratch *buffers) {
     const size_t size = 3 * work->helper_count;
-    memset(own->turns, 0, size * sizeof *own->turns);
-    attempt(own->misses, figure, work, goals, own);
+    memset(buffers->rotvecs, 0, size * sizeof *buffers->rotvecs);
+    attempt(buffers->errors, figure, work, goals, buffers);
     for (int step = 0; size && step < MOST_STEPS; step++) {
-        double miss = sqrt(dot(own->misses, own->misses, 3 * work->limb_count));
-        if (miss <= work->tolerance) {
+        double error = sqrt(dot(buffers->errors, buffers->errors, 3 * work->limb_count));
+        if (error <= work->tolerance) {
             return;
         }
-        choose_step(figure, work, goals, own, miss);
-        double length = sqrt(dot(own->step, own->step, size));
+        choose_step(figure, work, goals, buffers, error);
+        double length = sqrt(dot(buffers->step, buffers->step, size));
         for (size_t i = 0; isfinite(length) && i < size; i++) {
-            own->turns[i] += own->step[i];
+            buffers->rotvecs[i] += buffers->step[i];
         }
-        attempt(own->misses, figure, work, goals, own);
-        if (!(length > SETTLED)) {
+        attempt(buffers->errors, figure, work, goals, buffers);
+        if (!(length > CONVERGED)) {
             return;
         }
     }
@@ -127,12 +130,12 @@ static void reach_in_frame(const mp_figure *figure, const mp_reaching *work, con
 
 static void reach_task(void *context, size_t index, size_t worker) {
     const job *all = context;
-    const mp_reaching *work = all->work;
+    const mp_ik_problem *work = all->work;
     const size_t size = 3 * work->helper_count, rows = 3 * work->limb_count, nodes = work->poses.nodes;
-    scratch own = {all->bends + worker * all->bends_per_worker,
-                   .turns = all->numbers + worker * all->numbers_per_worker};
-    own.step = own.turns + size, own.misses = own.step + size;
-    own.slopes = own.misses + rows, own.products = own.slopes + size * rows;
+    scratch buffers = {all->bends + worker * all->bends_per_worker,
+                       .rotvecs = all->numbers + worker * all->numbers_per_worker};
+    buffers.step = buffers.rotvecs + size, buffers.errors = buffers.step + size;
+    buffers.jacobian = buffers.errors + rows, buffers.products = buffers.jacobian + size * rows;
     const size_t end = mp_min_size((index + 1) * all->frames_per_task, work->poses.frames);
     for (size_t frame = index * all->frames_per_task; frame < end; frame++) {
         const size_t at = frame * nodes;
@@ -140,11 +143,11 @@ static void reach_task(void *context, size_t index, size_t worker) {
                                   (const mp_vec3 *)work->poses.scale + at, (mp_quat *)all->rotation + at,
                                   (const mp_quat *)work->poses.rotation + at};
         memcpy(figure.rotation, figure.original, nodes * sizeof *figure.rotation);
-        reach_in_frame(&figure, work, work->goals + frame * work->limb_count, &own);
+        reach_in_frame(&figure, work, work->goals + frame * work->limb_count, &buffers);
     }
 }
 
-mp_status mp_reach_goals(const mp_runtime *runtime, double *rotation, const mp_reaching *work) {
+mp_status mp_reach_goals(const mp_runtime *runtime, double *rotation, const mp_ik_problem *work) {
     const size_t size = 3 * work->helper_count, rows = 3 * work->limb_count;
     job all = {work, rotation, 1 + LIMBS_PER_TASK / (1 + work->limb_count * (1 + size * size / 4)),
                .bends_per_worker = (size_t)work->starts[work->limb_count] + 1,

@@ -1,5 +1,5 @@
-/* Inverse kinematics. Each limb reaches for its own goal; see limb.h. Only where that leaves a goal unmet do
- * the helping joints turn too, such as a collar bone, a heel or the spine. */
+/* Inverse kinematics. Each limb reaches for its own goal; see limb.h. Only if a goal is still unmet do the
+ * helper joints rotate too, such as a collar bone, a heel or the spine. The caller owns every array. */
 #ifndef MP_GOALS_H
 #define MP_GOALS_H
 
@@ -11,18 +11,18 @@ enum { MP_MAX_HELPERS = 256 };
 typedef struct {
     mp_poses poses;
     size_t limb_count;
-    const int32_t *starts;  /* (limb_count + 1) into the next two; an ancestor's limb comes first */
-    const int32_t *lines;   /* see mp_limb */
-    const mp_vec3 *hinges;  /* likewise */
-    const int32_t *ends;    /* (limb_count, 2) each limb's first and last */
+    const int32_t *starts;  /* (limb_count + 1) offsets into the next two; ancestors' limbs come first */
+    const int32_t *chains;  /* every limb's mp_limb.chain, end to end */
+    const mp_vec3 *hinges;  /* every limb's mp_limb.hinges, end to end */
+    const int32_t *ends;    /* (limb_count, 2): each limb's mp_limb.first and mp_limb.last */
     const mp_vec3 *goals;   /* (frames, limb_count) */
     size_t helper_count;    /* at most MP_MAX_HELPERS */
-    const int32_t *helpers; /* nodes */
-    const double *levers;   /* (helper_count) about how far a radian of each moves a goal; above 0 */
-    double tolerance;       /* a goal that is this near is met */
-} mp_reaching;
+    const int32_t *helpers; /* (helper_count) node indices */
+    const double *levers;   /* (helper_count) roughly how far a radian at each moves a tip; above 0 */
+    double tolerance;       /* a goal within this distance of its limb's tip is met */
+} mp_ik_problem;
 
-/* rotation: (frames, nodes, 4). A frame's result depends on no other frame. */
-mp_status mp_reach_goals(const mp_runtime *runtime, double *rotation, const mp_reaching *work);
+/* Fills `rotation` (frames, nodes, 4). Each frame is solved independently. */
+mp_status mp_reach_goals(const mp_runtime *runtime, double *rotation, const mp_ik_problem *work);
 
 #endif

@@ -1,5 +1,5 @@
-/* Putting the end of one limb on a point: its hinges bend until it is long enough, and then it swings.
- * With one hinge, that is the closed form for two bones. */
+/* Moving the tip of one limb to a goal. Its hinges bend until its length equals the distance to the goal, and
+ * then it swings to point there. With one hinge, this is the closed-form solution for two bones. */
 #ifndef MP_LIMB_H
 #define MP_LIMB_H
 
@@ -9,35 +9,35 @@
 
 #include "core/base/quaternion.h"
 
-/* One pose, by node. */
+/* One pose, as arrays indexed by node. The caller owns them. */
 typedef struct {
     const mp_vec3 *translation, *scale;
     mp_quat *rotation;
     const mp_quat *original; /* the rotations before any limb moved */
 } mp_figure;
 
-/* `first` and `last` are places in `line`. If they are equal the limb is rigid. */
+/* `first` and `last` are indices into `chain`. If they are equal, the limb is rigid. */
 typedef struct {
-    const int32_t *line; /* (length) nodes, from a root of the rig down to the goal's */
-    /* (length) zero, or at a hinge the axis that it bends about when it is straight, in its parent's frame.
-     * The axis is as long as the angle, in radians, that still counts as straight. */
+    const int32_t *chain; /* (length) nodes, from a root of the rig down to the tip */
+    /* (length): zero for a node that is not a hinge. For a hinge, the axis that it bends about when straight,
+     * in its parent's frame. The axis's length is the angle, in radians, that still counts as straight. */
     const mp_vec3 *hinges;
     size_t length;
-    size_t first; /* swings */
-    size_t last;  /* keeps its orientation in the world, as the goal's node does */
+    size_t first; /* the node that swings, such as a hip */
+    size_t last;  /* the node that keeps its world orientation, as the tip does, such as an ankle */
 } mp_limb;
 
 typedef struct {
-    size_t place;
-    mp_quat rotation;
-    mp_vec3 opening, closing; /* unit axes */
-    double angle, room;       /* from straight, and how much further it may bend */
+    size_t index;             /* of the hinge, in the chain */
+    mp_quat rotation;         /* before bending */
+    mp_vec3 opening, closing; /* unit axes for straightening and for folding */
+    double angle, room;       /* radians: the current bend, and how much further it may bend */
 } mp_bend;
 
-/* Changes the figure's rotations. `goal` is in the frame of the rig's roots. `bends` is scratch (length). */
+/* Solves one limb, changing figure->rotation. `goal` is in the world. `bends` (length) is scratch. */
 void mp_limb_reach(const mp_figure *figure, const mp_limb *limb, mp_vec3 goal, mp_bend *bends);
 
-/* Where the goal's node is. */
+/* The world position of the limb's tip: the last node of its chain. */
 mp_vec3 mp_limb_tip(const mp_figure *figure, const mp_limb *limb);
 
 #endif

@@ -10,21 +10,21 @@ typedef struct {
     mp_quat *rotation;
     size_t frames_per_task, scratch_size;
     mp_similarity *scratch; /* for each worker: the source's nodes, the links, and the target's nodes */
-    int32_t *link_of;       /* each node of the target, or -1 */
+    int32_t *link_of;       /* for each node of the target, its link or -1 */
 } retarget_job;
 
-static void place_source(mp_similarity *nodes, const mp_retargeting *work, size_t frame) {
+static void pose_source(mp_similarity *nodes, const mp_retargeting *work, size_t frame) {
     const mp_poses *poses = &work->source;
     for (size_t node = 0, at = frame * poses->nodes; node < poses->nodes; node++, at++) {
         int32_t parent = poses->parents[node];
-        nodes[node] = mp_similarity_below(
+        nodes[node] = mp_child_similarity(
             parent < 0 ? work->frame->source_world : nodes[parent], ((const mp_vec3 *)poses->translation)[at],
             ((const mp_quat *)poses->rotation)[at], ((const mp_vec3 *)poses->scale)[at]);
     }
 }
 
 static mp_vec3 point_on(mp_similarity owner, mp_vec3 offset) {
-    return mp_vec3_add(owner.point, mp_quat_turn(owner.turn, offset));
+    return mp_vec3_add(owner.point, mp_quat_rotate(owner.rotation, offset));
 }
 
 static double clearance(const mp_feet *feet, const mp_similarity *owners, mp_vec3 up) {
@@ -40,21 +40,22 @@ static mp_vec3 middle(const mp_similarity *owners, const int32_t *pair) {
     return mp_vec3_scale(mp_vec3_add(owners[pair[0]].point, owners[pair[1]].point), 0.5);
 }
 
-/* Poses the links with the first at the origin, and returns how far they must all move. */
-static mp_vec3 place_links(mp_similarity *links, const mp_similarity *source, const mp_retargeting *work) {
+/* Poses the links with the first at the origin, and returns the translation to add to them all. */
+static mp_vec3 pose_links(mp_similarity *links, const mp_similarity *source, const mp_retargeting *work) {
     const mp_retarget_frame *frame = work->frame;
     for (size_t i = 0; i < work->link_count; i++) {
         const mp_link *link = &work->links[i];
-        links[i].turn = mp_quat_multiply(mp_quat_multiply(frame->turn, source[link->source].turn),
-                                         work->shapes[i].correction);
+        links[i].rotation = mp_quat_multiply(mp_quat_multiply(frame->rotation, source[link->source].rotation),
+                                             work->shapes[i].correction);
         links[i].point =
             link->parent < 0 ? (mp_vec3){0} : point_on(links[link->parent], work->shapes[i].offset);
     }
-    mp_vec3 travel = mp_quat_turn(frame->turn, mp_vec3_sub(middle(source, work->hips), frame->source_home));
+    mp_vec3 travel =
+        mp_quat_rotate(frame->rotation, mp_vec3_sub(middle(source, work->hips), frame->source_home));
     mp_vec3 shift = mp_vec3_sub(mp_vec3_add(frame->target_home, mp_vec3_scale(travel, frame->scale)),
                                 middle(links, work->hips + 2));
     double wanted =
-        clearance(&work->source_feet, source, mp_quat_turn(mp_quat_inverse(frame->turn), frame->up));
+        clearance(&work->source_feet, source, mp_quat_rotate(mp_quat_inverse(frame->rotation), frame->up));
     double actual = clearance(&work->target_feet, links, frame->up) + mp_vec3_dot(shift, frame->up);
     return mp_vec3_add(shift, mp_vec3_scale(frame->up, frame->scale * fmax(wanted, 0) - actual));
 }
@@ -63,27 +64,27 @@ static void retarget_frame(const retarget_job *job, size_t frame, mp_similarity 
     const mp_retargeting *work = job->work;
     const mp_poses *rest = &work->rest;
     mp_similarity *links = source + work->source.nodes, *nodes = links + work->link_count;
-    place_source(source, work, frame);
-    mp_vec3 shift = place_links(links, source, work);
+    pose_source(source, work, frame);
+    mp_vec3 shift = pose_links(links, source, work);
     for (size_t node = 0; node < rest->nodes; node++) {
         mp_similarity parent =
             rest->parents[node] < 0 ? work->frame->target_world : nodes[rest->parents[node]];
         mp_vec3 translation = ((const mp_vec3 *)rest->translation)[node],
                 scale = ((const mp_vec3 *)rest->scale)[node];
-        mp_quat rotation = ((const mp_quat *)rest->rotation)[node], back = mp_quat_inverse(parent.turn);
+        mp_quat local = ((const mp_quat *)rest->rotation)[node], back = mp_quat_inverse(parent.rotation);
         int32_t link = job->link_of[node];
         if (link >= 0) {
-            mp_quat unsigned_turn =
-                mp_quat_multiply(links[link].turn, mp_quat_inverse(mp_turn_of_signs(scale)));
-            rotation = mp_quat_unit(mp_quat_multiply(back, unsigned_turn));
+            mp_quat unsigned_rotation =
+                mp_quat_multiply(links[link].rotation, mp_quat_inverse(mp_rotation_of_signs(scale)));
+            local = mp_quat_unit(mp_quat_multiply(back, unsigned_rotation));
         }
         if (link >= 0 && work->links[link].is_placed && parent.scale != 0) {
             mp_vec3 away = mp_vec3_sub(mp_vec3_add(links[link].point, shift), parent.point);
-            translation = mp_vec3_scale(mp_quat_turn(back, away), 1 / parent.scale);
+            translation = mp_vec3_scale(mp_quat_rotate(back, away), 1 / parent.scale);
         }
-        nodes[node] = mp_similarity_below(parent, translation, rotation, scale);
+        nodes[node] = mp_child_similarity(parent, translation, local, scale);
         job->translation[frame * rest->nodes + node] = translation;
-        job->rotation[frame * rest->nodes + node] = rotation;
+        job->rotation[frame * rest->nodes + node] = local;
     }
 }
 

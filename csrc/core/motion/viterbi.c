@@ -1,4 +1,4 @@
-/* Only each frame's totals are kept. Going back, the way into the one state that matters is found again. */
+/* Only each frame's total costs are stored. Backtracking recomputes each state's best predecessor. */
 #include "core/motion/viterbi.h"
 
 #include <math.h>
@@ -10,13 +10,13 @@ typedef struct {
     size_t first, count;
 } band;
 
-/* The run of a state's moves that holds all the finite ones, widened to suit vectors. */
-static band band_of(const float *moves, size_t states) {
+/* The range of a state's transitions that holds all the finite ones, widened to suit SIMD. */
+static band band_of(const float *transitions, size_t states) {
     size_t first = 0, end = states;
-    while (first < end && !isfinite(moves[first])) {
+    while (first < end && !isfinite(transitions[first])) {
         first++;
     }
-    while (first < end && !isfinite(moves[end - 1])) {
+    while (first < end && !isfinite(transitions[end - 1])) {
         end--;
     }
     first -= first % BAND_STEP;
@@ -32,9 +32,9 @@ static void advance(float *totals, const float *before, const mp_trellis *trelli
     }
     for (size_t state = 0; before && state < states; state++) {
         if (before[state] <= trellis->beam) {
-            const band own = bands[state];
-            kernels->offer(totals + own.first, before[state], trellis->moves + state * states + own.first,
-                           own.count);
+            const band range = bands[state];
+            kernels->relax(totals + range.first, before[state],
+                           trellis->transitions + state * states + range.first, range.count);
         }
     }
     float least = INFINITY;
@@ -47,12 +47,12 @@ static void advance(float *totals, const float *before, const mp_trellis *trelli
     }
 }
 
-/* With no `moves`, the state whose total is least. */
-static int32_t best_way_in(const float *totals, const float *moves, size_t states) {
+/* The state with the least total plus transition cost. `transitions` is NULL for no such cost. */
+static int32_t best_predecessor(const float *totals, const float *transitions, size_t states) {
     size_t best = 0;
     float least = INFINITY;
     for (size_t state = 0; state < states; state++) {
-        const float sum = totals[state] + (moves ? moves[state] : 0);
+        const float sum = totals[state] + (transitions ? transitions[state] : 0);
         if (sum < least) {
             best = state, least = sum;
         }
@@ -64,7 +64,7 @@ static mp_status search(const mp_runtime *runtime, int32_t *path, const mp_trell
                         band *bands) {
     const size_t frames = trellis->frames, states = trellis->states;
     for (size_t state = 0; state < states; state++) {
-        bands[state] = band_of(trellis->moves + state * states, states);
+        bands[state] = band_of(trellis->transitions + state * states, states);
     }
     for (size_t frame = 0; frame < frames; frame++) {
         const float *before = frame && trellis->follows[frame] ? totals + (frame - 1) * states : NULL;
@@ -76,8 +76,9 @@ static mp_status search(const mp_runtime *runtime, int32_t *path, const mp_trell
     }
     for (size_t frame = frames; frame-- > 0;) {
         const bool is_followed = frame + 1 < frames && trellis->follows[frame + 1];
-        const float *moves = is_followed ? trellis->moves + (size_t)path[frame + 1] * states : NULL;
-        path[frame] = best_way_in(totals + frame * states, moves, states);
+        const float *transitions =
+            is_followed ? trellis->transitions + (size_t)path[frame + 1] * states : NULL;
+        path[frame] = best_predecessor(totals + frame * states, transitions, states);
     }
     return MP_OK;
 }

@@ -1,4 +1,4 @@
-/* Numbers in binary files, whatever the machine's byte order and wherever they are aligned. */
+/* Reading and writing numbers in binary files, whatever their alignment and the machine's byte order. */
 #ifndef MP_BYTES_H
 #define MP_BYTES_H
 
@@ -27,7 +27,7 @@ static inline int64_t mp_bits_as_signed(uint64_t bits, size_t size) {
     return (int64_t)((bits ^ sign) - sign);
 }
 
-/* The IEEE number of 4 or 8 bytes. */
+/* The IEEE floating-point number of `size` bytes, 4 or 8, that has these bits. */
 static inline double mp_bits_as_real(uint64_t bits, size_t size) {
     uint32_t low = (uint32_t)bits;
     float narrow;

@@ -3,9 +3,9 @@
 #include <float.h>
 #include <math.h>
 
-/* Rounding is under 0.0001 units this near the origin, and a mesh with no size there must be meant. */
+/* Within this distance of the origin, rounding is under 0.0001 units, so a tiny mesh there is deliberate. */
 static const double NEAR = 1024;
-/* With fewer steps of float32 than this along a typical triangle, it is visibly bent. */
+/* A triangle that spans fewer float32 values than this is visibly distorted by rounding. */
 static const double FEWEST_STEPS = 100;
 
 bool mp_all_finite(const float *values, size_t count) {
@@ -16,7 +16,7 @@ bool mp_all_finite(const float *values, size_t count) {
     return all;
 }
 
-double mp_harmful_step(const float *corners, size_t count, const double *matrix, bool stored_single) {
+double mp_coarse_float_spacing(const float *corners, size_t count, const double *matrix, bool stored_single) {
     double sizes[MP_SAMPLED_FACES] = {0}, farthest = 0;
     bool is_exact = stored_single;
     for (size_t i = 0; i < 3 * count; i++) {

@@ -1,4 +1,4 @@
-/* Looking over what a reader has made, whatever the format. */
+/* Checks on what a reader has produced, whatever the format. */
 #ifndef MP_CHECKS_H
 #define MP_CHECKS_H
 
@@ -11,10 +11,10 @@ enum { MP_SAMPLED_FACES = 32 };
 
 bool mp_all_finite(const float *values, size_t count);
 
-/* The spacing of float32 where a mesh is, if that is coarse for its triangles; or else 0.
- * `corners` (count, 3, 3) has a sample of them, and `matrix` (4, 4) places them in the world.
- * `stored_single`: the file had no more precision than is kept. */
-double mp_harmful_step(const float *corners, size_t count, const double *matrix, bool stored_single);
+/* The spacing of float32 values at a mesh's world position, if it is coarse enough to distort the mesh's
+ * triangles; otherwise 0. `corners` (count, 3, 3) is a sample of the triangles, and `matrix` (4, 4) their
+ * world matrix. `stored_single` says that the file itself held only single precision. */
+double mp_coarse_float_spacing(const float *corners, size_t count, const double *matrix, bool stored_single);
 
 /* How deep the arrays and objects of valid JSON are nested. */
 size_t mp_json_depth(const char *text, size_t size);

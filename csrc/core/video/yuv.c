@@ -15,7 +15,7 @@ static mp_yuv_planes at_block(mp_yuv_planes planes, size_t columns, size_t row, 
                            planes.red + block};
 }
 
-/* One thread is enough: the others are busy drawing the next frame and encoding the last. */
+/* This uses one thread, since the others are busy drawing the next frame and encoding the previous one. */
 mp_status mp_rgba_to_yuv(const mp_runtime *runtime, mp_yuv_planes out, const uint8_t *rgba, size_t width,
                          size_t height) {
     const mp_yuv_kernels *kernels = MP_SIMD_SELECT(mp_yuv, runtime->simd);

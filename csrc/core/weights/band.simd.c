@@ -3,7 +3,7 @@
 #include "core/weights/distance.h"
 #include "core/weights/lanes.h"
 
-/* A band this low is 0, so that rounding leaves no trace of a key on the edge of its reach. */
+/* A band this low counts as 0, so that rounding leaves a key no weight at the edge of its support. */
 static const double EDGE = 1e-13;
 static const double HALF_TURN = 3.141592653589793;
 
@@ -15,7 +15,7 @@ typedef struct {
     double *offsets; /* (rank, padded): from each key to the point */
 } query;
 
-/* To within half a turn of 0. */
+/* Wraps an angle to the range from -π to π. */
 static inline mp_f64v wrapped(mp_f64v angle) {
     angle = mp_f64v_select(angle > HALF_TURN, angle - 2 * HALF_TURN, angle);
     return mp_f64v_select(angle < -HALF_TURN, angle + 2 * HALF_TURN, angle);
@@ -26,9 +26,9 @@ MP_SPECIALISED void find_offsets(const query *at, const double *point, form kind
     if (kind == POLAR) {
         double radius = sqrt(point[0] * point[0] + point[1] * point[1]), angle = atan2(point[1], point[0]);
         for (size_t k = 0; k < padded; k += MP_F64_LANES) {
-            mp_f64v turn = wrapped(angle - mp_f64v_load(at->fit->polar + padded + k));
+            mp_f64v angle_offset = wrapped(angle - mp_f64v_load(at->fit->polar + padded + k));
             mp_f64v_store(at->offsets + k, radius - mp_f64v_load(at->fit->polar + k));
-            mp_f64v_store(at->offsets + padded + k, radius > 0 ? turn : (mp_f64v){0});
+            mp_f64v_store(at->offsets + padded + k, radius > 0 ? angle_offset : (mp_f64v){0});
         }
         return;
     }
@@ -39,7 +39,7 @@ MP_SPECIALISED void find_offsets(const query *at, const double *point, form kind
     }
 }
 
-/* A bit for each of up to 64 keys from `first` on that its guards don't rule out. */
+/* A bit for each of up to 64 keys from `first` on, set unless the key's guards rule it out. */
 MP_SPECIALISED uint64_t candidates(const query *at, size_t first) {
     const size_t padded = at->pad.padded, count = mp_min_size(64, at->pad.keys - first);
     uint64_t bits = 0;
@@ -70,20 +70,21 @@ MP_SPECIALISED mp_f64v cartesian_bands(const query *at, size_t key, size_t first
     return 1 - along / squared;
 }
 
-/* The origin has no direction, and a key straight opposite is approached on the side that the point is on. */
+/* The same in polar form. The origin has no direction, and the arc to a key directly opposite goes round the
+ * side that the point is on. */
 MP_SPECIALISED mp_f64v polar_bands(const query *at, size_t key, size_t first) {
     const double *radii = at->fit->polar, *angles = radii + at->pad.padded;
-    const double rise = at->offsets[key], turn = at->offsets[at->pad.padded + key];
+    const double radius_offset = at->offsets[key], angle_offset = at->offsets[at->pad.padded + key];
     mp_f64v others = mp_f64v_load(radii + first), out = others - radii[key];
     mp_f64v round = wrapped(mp_f64v_load(angles + first) - angles[key]);
-    round = mp_f64v_select(mp_f64v_abs(round) > HALF_TURN - 1e-9, mp_f64v_splat(copysign(HALF_TURN, turn)),
-                           round);
+    round = mp_f64v_select(mp_f64v_abs(round) > HALF_TURN - 1e-9,
+                           mp_f64v_splat(copysign(HALF_TURN, angle_offset)), round);
     mp_f64v arc = 0.5 * at->fit->angle_weight * (others + radii[key]);
     arc = mp_f64v_select(others * radii[key] > 0, arc * arc * round, (mp_f64v){0});
-    return 1 - (rise * out + turn * arc) / (out * out + round * arc + MP_NEVER_ZERO);
+    return 1 - (radius_offset * out + angle_offset * arc) / (out * out + round * arc + MP_NEVER_ZERO);
 }
 
-/* The least of a key's bands. For MASKED, `mask` gets the product of their smoothsteps. */
+/* The minimum of a key's bands. For MASKED, `mask` gets the product of their smoothsteps. */
 MP_SPECIALISED double least_band(const query *at, size_t key, form kind, double *mask) {
     const mp_f64v one = mp_f64v_splat(1);
     mp_f64v least = one, products[MP_SUM_VECTORS];
@@ -107,10 +108,11 @@ MP_SPECIALISED double least_band(const query *at, size_t key, form kind, double 
         memcpy(part, products, sizeof part);
         *mask = ((part[0] * part[4]) * (part[2] * part[6])) * ((part[1] * part[5]) * (part[3] * part[7]));
     }
-    return mp_f64v_least(least);
+    return mp_f64v_min_lane(least);
 }
 
-/* For MASKED, `row` comes with the height field's weights. */
+/* Fills one point's `row`, which for MASKED arrives holding the height field's weights. Returns false if no
+ * key has any weight. */
 MP_SPECIALISED bool weigh_point(double *row, const query *at, form kind) {
     const size_t padded = at->pad.padded;
     double *bands = at->offsets + at->pad.rank * padded, *kept = bands + padded, total = 0, left = 1;
@@ -125,9 +127,9 @@ MP_SPECIALISED bool weigh_point(double *row, const query *at, form kind) {
             }
         }
     }
-    const double share = left / total;
+    const double scale = left / total;
     for (size_t k = 0; k < padded; k += MP_F64_LANES) {
-        mp_f64v weights = share * mp_f64v_load(bands + k);
+        mp_f64v weights = scale * mp_f64v_load(bands + k);
         mp_f64v_store(row + k, kind == MASKED ? weights + mp_f64v_load(kept + k) : weights);
     }
     return total > 0;
@@ -139,14 +141,14 @@ MP_SPECIALISED void weigh_points(const mp_block *block, const mp_band_fit *fit, 
     for (size_t i = 0; i < block->count; i++) {
         mp_block one = {block->pad, 1, block->points + i * rank, block->weights + i * at.pad.padded, NULL};
         find_offsets(&at, one.points, kind);
-        /* Polar bands can leave gaps, and so can rounding at a vast distance. */
+        /* Use the nearest key in the gaps that polar bands leave, or that rounding leaves far away. */
         if (rank == 0 || !weigh_point(one.weights, &at, kind)) {
             MP_SIMD_NAME(mp_distance).nearest(&one, NULL);
         }
     }
 }
 
-/* A pad is usually a plane, and knowing so unrolls the inner loops. */
+/* A pad is usually a plane, and a constant rank lets the compiler unroll the inner loops. */
 MP_SPECIALISED void weigh_any_rank(const mp_block *block, const mp_band_fit *fit, form kind) {
     if (block->pad->rank == 2) {
         weigh_points(block, fit, kind, 2);

@@ -1,13 +1,13 @@
-/* Schemes that look only at the distance to each key. */
+/* Schemes that depend only on the distance to each key. */
 #ifndef MP_DISTANCE_H
 #define MP_DISTANCE_H
 
 #include "core/weights/weights.h"
 
 typedef struct {
-    /* Shepard (1968). The fit is one double, the power. */
+    /* Inverse distance weighting (Shepard, 1968). `power` points to one double. */
     void (*inverse)(const mp_block *block, const void *power);
-    /* Needs no fit. Of keys equally near, the one with the lowest coordinates wins. */
+    /* Gives the nearest key a weight of 1. A tie goes to the key with the lowest coordinates. */
     void (*nearest)(const mp_block *block, const void *unused);
 } mp_distance_kernels;
 

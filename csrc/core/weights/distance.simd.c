@@ -8,7 +8,7 @@ static const double FAR = 1e4;
 
 enum { LARGEST_MULTIPLIED_POWER = 16 };
 
-/* `squared`, which is at most 1, to the power of half of `power`. */
+/* Raises `squared`, which is at most 1, to `power` / 2. */
 static inline mp_f64v half_power(mp_f64v squared, double power) {
     int whole = power >= 1 && power <= LARGEST_MULTIPLIED_POWER ? (int)power : 0;
     if (whole != power) {
@@ -29,10 +29,10 @@ MP_SPECIALISED double measure(double *row, const mp_pad *pad, const double *poin
         mp_f64v_store(row + k, squared);
         least = mp_f64v_min(least, squared);
     }
-    return mp_f64v_least(least);
+    return mp_f64v_min_lane(least);
 }
 
-/* Distances are measured against the shortest, so that no power of them overflows. */
+/* Distances are taken relative to the shortest, so that no power of them overflows. */
 static void any_power(double *row, const mp_pad *pad, const double *point, double power) {
     double shortest = measure(row, pad, point);
     for (size_t k = 0; k < pad->keys; k += MP_F64_LANES) {
@@ -40,24 +40,25 @@ static void any_power(double *row, const mp_pad *pad, const double *point, doubl
     }
 }
 
-/* A row is summed a little after it is filled, and scaled later still, so that the divider is never idle. */
+/* The loop is pipelined to keep the divider busy: a row is summed LAG rows after it is filled, and scaled LAG
+ * rows after that. */
 MP_SPECIALISED void inverse_squares(const mp_block *block, size_t rank) {
     enum { LAG = 2 };
-    const mp_block own = *block;
+    const mp_block batch = *block;
     mp_pad pad = *block->pad;
     pad.rank = rank;
-    double shares[MP_BLOCK_POINTS] = {0};
-    for (size_t i = 0; i < own.count + 2 * (size_t)LAG; i++) {
-        size_t summed = i - LAG, scaled = summed - LAG; /* these wrap round at first */
-        for (size_t k = 0; i < own.count && k < pad.keys; k += MP_F64_LANES) {
-            mp_f64v squared = mp_squared_distances(&pad, own.points + i * rank, k) + MP_NEVER_ZERO;
-            mp_f64v_store(own.weights + i * pad.padded + k, 1 / squared);
+    double reciprocals[MP_BLOCK_POINTS] = {0};
+    for (size_t i = 0; i < batch.count + 2 * (size_t)LAG; i++) {
+        size_t summed = i - LAG, scaled = summed - LAG; /* out of range at first, by wrapping */
+        for (size_t k = 0; i < batch.count && k < pad.keys; k += MP_F64_LANES) {
+            mp_f64v squared = mp_squared_distances(&pad, batch.points + i * rank, k) + MP_NEVER_ZERO;
+            mp_f64v_store(batch.weights + i * pad.padded + k, 1 / squared);
         }
-        if (summed < own.count) {
-            shares[summed] = 1 / mp_row_sum(own.weights + summed * pad.padded, &pad);
+        if (summed < batch.count) {
+            reciprocals[summed] = 1 / mp_row_sum(batch.weights + summed * pad.padded, &pad);
         }
-        if (scaled < own.count) {
-            mp_scale_row(own.weights + scaled * pad.padded, &pad, shares[scaled]);
+        if (scaled < batch.count) {
+            mp_scale_row(batch.weights + scaled * pad.padded, &pad, reciprocals[scaled]);
         }
     }
 }
@@ -100,7 +101,7 @@ static inline size_t first_key_at(const double *row, const mp_pad *pad, double v
     return best < pad->keys ? best : 0;
 }
 
-/* Like `measure`, but less the squared distance to `key`, in a form that doesn't cancel. */
+/* Like `measure`, but subtracts the squared distance to `key`, in a form that avoids cancellation. */
 static double measure_against(double *row, const mp_pad *pad, const double *point, size_t key) {
     mp_f64v least = {0};
     for (size_t k = 0; k < pad->padded; k += MP_F64_LANES) {
@@ -113,7 +114,7 @@ static double measure_against(double *row, const mp_pad *pad, const double *poin
         mp_f64v_store(row + k, excess);
         least = mp_f64v_min(least, excess);
     }
-    return mp_f64v_least(least);
+    return mp_f64v_min_lane(least);
 }
 
 static void nearest(const mp_block *block, const void *unused) {

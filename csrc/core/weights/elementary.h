@@ -1,4 +1,4 @@
-/* For *.simd.c files: logarithms and exponentials to about one rounding, the same on every machine. */
+/* For *.simd.c files: logarithms and exponentials, accurate to about 1 ulp and the same on every machine. */
 #ifndef MP_ELEMENTARY_H
 #define MP_ELEMENTARY_H
 
@@ -6,12 +6,11 @@
 
 typedef uint64_t mp_u64v __attribute__((vector_size(MP_VECTOR_BYTES)));
 
-/* ln 2 in two parts, of which the first times any exponent is exact. */
+/* ln 2 as the sum of two parts. The first has few enough bits that its product with any exponent is exact. */
 #define MP_LN2_HIGH 0x1.62e42feep-1
 #define MP_LN2_LOW 0x1.a39ef35793c76p-33
 
-/* The polynomial with these `count` coefficients, the constant first, as two chains that run side by side.
- * `count` must be even. */
+/* Evaluates a polynomial, constant coefficient first, as two independent chains. `count` must be even. */
 static inline mp_f64v mp_polynomial(const double *coefficients, int count, mp_f64v x) {
     mp_f64v square = x * x, even = mp_f64v_splat(coefficients[count - 2]);
     mp_f64v odd = mp_f64v_splat(coefficients[count - 1]);
@@ -22,7 +21,7 @@ static inline mp_f64v mp_polynomial(const double *coefficients, int count, mp_f6
     return even + x * odd;
 }
 
-/* For finite x of 0 or more. Below 1e-308 it gives about -709.
+/* The natural logarithm of a finite x ≥ 0. Below 1e-308 it gives about -709.
  * With x = 2^n (1 + f) and s = f / (2 + f), it is n ln 2 + 2 artanh s. */
 static inline mp_f64v mp_f64v_log(mp_f64v x) {
     static const double SERIES[] = {2. / 3,  2. / 5,  2. / 7,  2. / 9,  2. / 11,
@@ -35,7 +34,7 @@ static inline mp_f64v mp_f64v_log(mp_f64v x) {
     return n * MP_LN2_HIGH + (f - (rest - n * MP_LN2_LOW));
 }
 
-/* For x of 0 or less. Below -700 it gives 0. With x = n ln 2 + r, it is 2^n times Taylor's series in r. */
+/* e^x for x ≤ 0. Below -700 it gives 0. With x = n ln 2 + r, it is 2^n times a Taylor series in r. */
 static inline mp_f64v mp_f64v_exp(mp_f64v x) {
     static const double SERIES[] = {1. / 2,       1. / 6,        1. / 24,        1. / 120,
                                     1. / 720,     1. / 5040,     1. / 40320,     1. / 362880,

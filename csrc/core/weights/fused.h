@@ -16,7 +16,7 @@ static inline mp_f64v mp_f64v_fma(mp_f64v a, mp_f64v b, mp_f64v c) {
     return (mp_f64v){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
 }
 
-#else /* On these processors the C library's fma is far slower than this (Boldo and Melquiond, 2008). */
+#else /* SSE2 without FMA: this is far faster than the C library's fma (Boldo and Melquiond, 2008). */
 
 /* A number that is exactly high + low. */
 typedef struct {

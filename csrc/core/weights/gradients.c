@@ -6,16 +6,16 @@
 
 #include "core/base/tasks.h"
 
-/* One point's work. */
+/* One point and its scratch. "The frame" is that of mp_pad. */
 typedef struct {
     const mp_pad *pad;
     double *point;   /* (rank) in the frame */
-    double *squares; /* (padded) of its distances to the keys */
-    double *slopes;  /* (rank, padded) in the frame, to fill */
-} place;
+    double *squares; /* (padded): its squared distance to each key */
+    double *slopes;  /* (rank, padded): the weights' gradients in the frame, to fill */
+} query;
 
 typedef struct {
-    void (*differentiate)(const place *at, const void *fit);
+    void (*differentiate)(const query *at, const void *fit);
     const void *fit;
     const double *centers; /* (rank, padded) */
     const mp_pad *pad;
@@ -24,9 +24,10 @@ typedef struct {
     size_t count, per_task, per_worker;
 } job;
 
-/* With g the slope of the logarithm of a key's share, a weight's slope is w (g - the mean of g). All g are
- * taken relative to the nearest key's, which is huge near that key and would otherwise cancel. */
-static void inverse_distance(const place *at, const void *fit) {
+/* Let g be the gradient of the logarithm of a key's unnormalised weight. Its weight w then has the gradient w
+ * (g - the weighted mean of g). Each g is taken relative to the nearest key's, which is huge near that key
+ * and would otherwise cause cancellation. */
+static void inverse_distance(const query *at, const void *fit) {
     const mp_pad *pad = at->pad;
     const double power = *(const double *)fit;
     size_t nearest = 0;
@@ -38,28 +39,30 @@ static void inverse_distance(const place *at, const void *fit) {
         return;
     }
     for (size_t r = 0; r < pad->rank; r++) {
-        const double *sites = pad->local + r * pad->padded, own = (at->point[r] - sites[nearest]) / least;
+        const double *sites = pad->local + r * pad->padded,
+                     nearest_term = (at->point[r] - sites[nearest]) / least;
         for (size_t k = 0; k < pad->keys; k++) {
-            at->slopes[r * pad->padded + k] = power * (own - (at->point[r] - sites[k]) / at->squares[k]);
+            at->slopes[r * pad->padded + k] =
+                power * (nearest_term - (at->point[r] - sites[k]) / at->squares[k]);
         }
     }
-    double *shares = at->squares, total = 0;
+    double *unnormalised = at->squares, total = 0;
     for (size_t k = 0; k < pad->keys; k++) {
-        shares[k] = power == 2 ? least / shares[k] : pow(least / shares[k], power / 2);
-        total += shares[k];
+        unnormalised[k] = power == 2 ? least / unnormalised[k] : pow(least / unnormalised[k], power / 2);
+        total += unnormalised[k];
     }
     for (double *slopes = at->slopes; slopes < at->slopes + pad->rank * pad->padded; slopes += pad->padded) {
         double mean = 0;
         for (size_t k = 0; k < pad->keys; k++) {
-            mean += shares[k] * slopes[k];
+            mean += unnormalised[k] * slopes[k];
         }
         for (size_t k = 0; k < pad->keys; k++) {
-            slopes[k] = shares[k] / total * (slopes[k] - mean / total);
+            slopes[k] = unnormalised[k] / total * (slopes[k] - mean / total);
         }
     }
 }
 
-/* The kernel's slope with respect to the distance, divided by the distance. */
+/* The kernel's derivative with respect to the distance, divided by the distance. */
 static double kernel_rate(const mp_radial_fit *fit, double squared) {
     const double stretch = fit->sharpness * fit->sharpness;
     switch (fit->kernel) {
@@ -72,11 +75,11 @@ static double kernel_rate(const mp_radial_fit *fit, double squared) {
     case MP_MULTIQUADRIC:
         return stretch / sqrt(1 + stretch * squared);
     default:
-        return squared > 1e-28 ? 1 / sqrt(squared) : 0; /* any nearer is on the key, but for rounding */
+        return squared > 1e-28 ? 1 / sqrt(squared) : 0; /* anything nearer is on the key */
     }
 }
 
-static void radial(const place *at, const void *radial_fit) {
+static void radial(const query *at, const void *radial_fit) {
     const mp_radial_fit *fit = radial_fit;
     const size_t keys = at->pad->keys, rank = at->pad->rank, padded = at->pad->padded;
     double *rates = at->squares;
@@ -99,7 +102,7 @@ static void radial(const place *at, const void *radial_fit) {
     }
 }
 
-static void enter_frame(const place *at, const double *centers, const double *point) {
+static void enter_frame(const query *at, const double *centers, const double *point) {
     const mp_pad *pad = at->pad;
     memset(at->squares, 0, (1 + pad->rank) * pad->padded * sizeof(double)); /* and the slopes */
     for (size_t r = 0; r < pad->rank; r++) {
@@ -118,7 +121,7 @@ static void gradients_task(void *context, size_t index, size_t worker) {
     const job *work = context;
     const mp_pad *pad = work->pad;
     double *scratch = work->scratch + worker * work->per_worker;
-    const place at = {pad, scratch, scratch + pad->rank, scratch + pad->rank + pad->padded};
+    const query at = {pad, scratch, scratch + pad->rank, scratch + pad->rank + pad->padded};
     const size_t end = mp_min_size((index + 1) * work->per_task, work->count);
     for (size_t i = index * work->per_task; i < end; i++) {
         enter_frame(&at, work->centers, work->points + i * pad->dims);

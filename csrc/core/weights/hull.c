@@ -1,24 +1,24 @@
 /* The nearest point of a convex hull (Wolfe, 1976).
  *
- * It keeps a few keys whose simplex holds the best point so far. Each round adds the key that lies farthest
- * toward the target, and drops any that the target's projection then leaves behind. */
+ * The search keeps a support set: a few keys whose simplex holds the best point so far. Each round adds the
+ * key that lies farthest toward the target, and drops any key that the target's projection gives a negative
+ * weight. */
 #include <math.h>
 
 #include "core/weights/simplices.h"
 
-/* A key must be this much nearer along the way to the target to be worth adding. */
+/* A key is added only if it is at least this much further along the direction to the target. */
 static const double GAIN = 1e-14;
 
 typedef struct {
     const mp_pad *pad;
     const double *target;
-    size_t count;    /* at most rank + 1 */
-    size_t *keys;    /* (count) */
-    double *shares;  /* (count): the best point so far */
-    double *wanted;  /* (count): the target's projection onto the keys' span */
-    double *normals; /* (count - 1, rank): the edges from the first key, made orthogonal */
-    double
-        *factors; /* (count - 1, rank): how much of each earlier normal an edge held; then its own length^2 */
+    size_t count;      /* at most rank + 1 */
+    size_t *keys;      /* (count) */
+    double *weights;   /* (count): the barycentric coordinates of the best point so far */
+    double *projected; /* (count): those of the target's projection onto the keys' affine span */
+    double *normals;   /* (count - 1, rank): the edges from the first key, made orthogonal */
+    double *factors;   /* (count - 1, rank): each edge's part along earlier normals, then length^2 */
 } support;
 
 MP_SPECIALISED double coordinate(const support *set, size_t key, size_t axis) {
@@ -33,7 +33,7 @@ MP_SPECIALISED double dot(const double *a, const double *b, size_t rank) {
     return sum;
 }
 
-/* Least squares by Gram-Schmidt. False if the keys aren't independent. */
+/* Fills `projected`, by Gram-Schmidt. Returns false if the keys aren't affinely independent. */
 MP_SPECIALISED bool project(const support *set, size_t rank) {
     for (size_t e = 0; e + 1 < set->count; e++) {
         double *normal = set->normals + e * rank, *factors = set->factors + e * rank, along = 0;
@@ -54,43 +54,43 @@ MP_SPECIALISED bool project(const support *set, size_t rank) {
         for (size_t r = 0; r < rank; r++) {
             along += normal[r] * (set->target[r] - coordinate(set, set->keys[0], r));
         }
-        set->wanted[e + 1] = along / factors[e];
+        set->projected[e + 1] = along / factors[e];
     }
-    set->wanted[0] = 1;
+    set->projected[0] = 1;
     for (size_t e = set->count - 1; e-- > 0;) {
         for (size_t later = e + 1; later + 1 < set->count; later++) {
-            set->wanted[e + 1] -= set->factors[later * rank + e] * set->wanted[later + 1];
+            set->projected[e + 1] -= set->factors[later * rank + e] * set->projected[later + 1];
         }
-        set->wanted[0] -= set->wanted[e + 1];
+        set->projected[0] -= set->projected[e + 1];
     }
     return true;
 }
 
-/* Moves toward the projection until a share reaches 0, and drops that key. True once it has arrived. */
+/* Moves toward the projection until a weight falls to 0, and drops that key. Returns true on arrival. */
 MP_SPECIALISED bool advance(support *set) {
     size_t blocking = set->count;
-    double reach = 1;
+    double step = 1;
     for (size_t i = 0; i < set->count; i++) {
-        if (set->wanted[i] < 0 && set->shares[i] <= reach * (set->shares[i] - set->wanted[i])) {
-            reach = set->shares[i] / (set->shares[i] - set->wanted[i]);
+        if (set->projected[i] < 0 && set->weights[i] <= step * (set->weights[i] - set->projected[i])) {
+            step = set->weights[i] / (set->weights[i] - set->projected[i]);
             blocking = i;
         }
     }
     for (size_t i = 0; i < set->count; i++) {
-        set->shares[i] += reach * (set->wanted[i] - set->shares[i]);
+        set->weights[i] += step * (set->projected[i] - set->weights[i]);
     }
     if (blocking == set->count) {
         return true;
     }
     set->count--;
     set->keys[blocking] = set->keys[set->count];
-    set->shares[blocking] = set->shares[set->count];
+    set->weights[blocking] = set->weights[set->count];
     return false;
 }
 
-/* False if no key would bring `nearest` closer. */
+/* Adds the most promising key of the hull. Returns false if none would bring `nearest` closer. */
 MP_SPECIALISED bool add_key(support *set, const mp_triangulation *mesh, const double *nearest, size_t rank) {
-    double *toward = set->wanted, best = 0;
+    double *toward = set->projected, best = 0;
     for (size_t r = 0; r < rank; r++) {
         toward[r] = set->target[r] - nearest[r];
         best += GAIN * fabs(toward[r]);
@@ -110,7 +110,7 @@ MP_SPECIALISED bool add_key(support *set, const mp_triangulation *mesh, const do
     }
     if (fresh) {
         set->keys[set->count] = (size_t)chosen;
-        set->shares[set->count++] = 0;
+        set->weights[set->count++] = 0;
     }
     return fresh;
 }
@@ -120,7 +120,7 @@ MP_SPECIALISED void search(double *nearest, support *set, const mp_triangulation
         for (size_t r = 0; r < rank; r++) {
             nearest[r] = 0;
             for (size_t i = 0; i < set->count; i++) {
-                nearest[r] += set->shares[i] * coordinate(set, set->keys[i], r);
+                nearest[r] += set->weights[i] * coordinate(set, set->keys[i], r);
             }
         }
         if (!add_key(set, mesh, nearest, rank)) {
@@ -146,7 +146,7 @@ void mp_nearest_in_hull(double *nearest, const mp_pad *pad, const mp_triangulati
                    scratch + 3 * most,
                    scratch + 3 * most + rank * rank};
     set.keys[0] = start;
-    set.shares[0] = 1;
+    set.weights[0] = 1;
     if (rank == 2) {
         search(nearest, &set, mesh, 2);
     } else {

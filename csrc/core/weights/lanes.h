@@ -1,4 +1,4 @@
-/* For *.simd.c files: padded rows, a lane for each key. Sums add in the same order at every width. */
+/* For *.simd.c files: padded rows with one lane for each key. Sums add in the same order at every width. */
 #ifndef MP_KEY_LANES_H
 #define MP_KEY_LANES_H
 
@@ -10,7 +10,7 @@ enum { MP_SUM_LANES = 8, MP_SUM_VECTORS = MP_SUM_LANES / MP_F64_LANES };
 /* Added to a squared distance: too small to change it, but its reciprocal is finite. */
 #define MP_NEVER_ZERO 1e-300
 
-/* The lanes, counted from `first`, that come before `end`. */
+/* A mask of the lanes whose index, counting from `first`, is below `end`. */
 static inline mp_i64v mp_lanes_below(size_t first, size_t end) {
     static const double LANES[] = {0, 1, 2, 3, 4, 5, 6, 7};
     return mp_f64v_load(LANES) < (double)((int64_t)end - (int64_t)first);
@@ -20,7 +20,7 @@ static inline mp_f64v mp_f64v_abs(mp_f64v value) {
     return (mp_f64v)((mp_i64v)value & INT64_MAX);
 }
 
-static inline double mp_f64v_least(mp_f64v value) {
+static inline double mp_f64v_min_lane(mp_f64v value) {
     double least = value[0];
     for (int lane = 1; lane < MP_F64_LANES; lane++) {
         least = value[lane] < least ? value[lane] : least;
@@ -28,7 +28,7 @@ static inline double mp_f64v_least(mp_f64v value) {
     return least;
 }
 
-/* From a point in the frame to the keys from `first` on. */
+/* The squared distances from `point`, in the pad's frame, to one vector of keys from `first` on. */
 MP_SPECIALISED mp_f64v mp_squared_distances(const mp_pad *pad, const double *point, size_t first) {
     mp_f64v sum = {0};
     for (size_t r = 0; r < pad->rank; r++) {
@@ -38,7 +38,7 @@ MP_SPECIALISED mp_f64v mp_squared_distances(const mp_pad *pad, const double *poi
     return sum;
 }
 
-/* Of the keys' entries. It clears the padding. */
+/* Zeroes the row's padding, and returns the sum of its entries. */
 static inline double mp_row_sum(double *row, const mp_pad *pad) {
     const size_t padded = pad->padded;
     for (size_t k = pad->keys; k < padded; k++) {

@@ -4,7 +4,7 @@
 
 #include "core/weights/weights.h"
 
-/* With r the distance times `sharpness`: r, -r^2 ln r, -r^3, -exp(-r^2) and sqrt(1 + r^2). */
+/* With r the distance times `sharpness`, these are r, -r^2 ln r, -r^3, -exp(-r^2) and sqrt(1 + r^2). */
 typedef enum { MP_LINEAR_KERNEL, MP_THIN_PLATE, MP_CUBIC_KERNEL, MP_GAUSSIAN, MP_MULTIQUADRIC } mp_kernel;
 
 typedef struct {

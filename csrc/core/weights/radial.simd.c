@@ -1,4 +1,5 @@
-/* The kernel at each centre for a strip of points, and then the product with the fit's matrix, in tiles. */
+/* Points are taken in strips. The kernel is evaluated at each centre for a strip, and the result is
+ * multiplied by the fit's matrix, tile by tile. */
 #include "core/weights/radial.h"
 
 #include "core/weights/elementary.h"
@@ -8,23 +9,24 @@
 /* A tile is two vectors of keys for as many points as leave a few registers free. */
 enum { TILE_POINTS = MP_VECTOR_BYTES == 64 ? 12 : 6, TILE_KEYS = 2 * MP_F64_LANES };
 
-/* The matrix for this many keys stays in a near cache, so a strip need be only one tile high. */
+/* The matrix for this many keys stays in a fast cache, so a strip need be only one tile high. */
 enum { FEW_KEYS = 64 };
 
-/* A squared distance from the origin, for each of the pad's dimensions. No key's is over 4. */
+/* A point is remote if its squared distance from the origin exceeds this times the pad's dimensions. For a
+ * key, that ratio is at most 4. */
 static const double REMOTE = 64;
 
-/* Squared distances of the next strip. Their roots cost next to nothing if taken between multiplications. */
+/* The next strip's squared distances. Their roots are almost free if interleaved with multiplications. */
 typedef struct {
     double *next, *end;
-} backlog;
+} pending_roots;
 
-static inline void take_root(backlog *roots) {
+static inline void take_root(pending_roots *roots) {
     mp_f64v_store(roots->next, mp_f64v_sqrt(mp_f64v_load(roots->next)));
     roots->next += MP_F64_LANES;
 }
 
-/* The linear kernel's root is left to the backlog. */
+/* The kernel's value at a squared distance. The linear kernel's square root is taken later, by take_root. */
 MP_SPECIALISED mp_f64v kernel_at(mp_kernel kernel, double stretch, mp_f64v squared) {
     switch (kernel) {
     case MP_THIN_PLATE:
@@ -40,20 +42,23 @@ MP_SPECIALISED mp_f64v kernel_at(mp_kernel kernel, double stretch, mp_f64v squar
     }
 }
 
-/* A row of terms is as long as its tiles. */
+/* The length of a row of terms: the number of keys, rounded up to whole tiles. */
 static inline size_t row_length(const mp_pad *pad) {
     return TILE_KEYS * mp_chunks(pad->keys, TILE_KEYS);
 }
 
-/* Far from the keys, the kernels that grow faster than the distance would cancel to nothing but rounding. The
- * matrix ignores any part of them that is linear in the centre, so this leaves that part out. */
-static double remote_term(mp_kernel kernel, double remoteness, double own, double along) {
-    double excess = (own - 2 * along) / remoteness; /* the squared distance is remoteness * (1 + excess) */
+/* Far from the keys, kernels that grow faster than the distance would cancel catastrophically. The matrix
+ * ignores any part of a term that is linear in the centre, so this returns the term without that part.
+ * `remoteness` is |point|^2, `center_square` is |centre|^2, and `along` is their dot product. */
+static double remote_term(mp_kernel kernel, double remoteness, double center_square, double along) {
+    double excess =
+        (center_square - 2 * along) / remoteness; /* squared distance = remoteness * (1 + excess) */
     if (kernel == MP_THIN_PLATE) {
-        return -0.5 * (own * (log(remoteness) + 1) + remoteness * ((1 + excess) * log1p(excess) - excess));
+        return -0.5 *
+               (center_square * (log(remoteness) + 1) + remoteness * ((1 + excess) * log1p(excess) - excess));
     }
     double longer = excess / (1 + sqrt(1 + excess));
-    return -sqrt(remoteness) * (1.5 * own + remoteness * longer * longer * (1.5 + longer));
+    return -sqrt(remoteness) * (1.5 * center_square + remoteness * longer * longer * (1.5 + longer));
 }
 
 static void replace_remote_terms(const mp_block *strip, mp_kernel kernel) {
@@ -65,17 +70,18 @@ static void replace_remote_terms(const mp_block *strip, mp_kernel kernel) {
             remoteness += point[r] * point[r];
         }
         for (size_t k = 0; remoteness > REMOTE * (double)centers->dims && k < centers->keys; k++) {
-            double own = 0, along = 0;
+            double center_square = 0, along = 0;
             for (size_t r = 0; r < centers->rank; r++) {
                 double coordinate = centers->local[r * centers->padded + k];
-                own += coordinate * coordinate, along += coordinate * point[r];
+                center_square += coordinate * coordinate, along += coordinate * point[r];
             }
-            strip->scratch[i * row_length(centers) + k] = remote_term(kernel, remoteness, own, along);
+            strip->scratch[i * row_length(centers) + k] =
+                remote_term(kernel, remoteness, center_square, along);
         }
     }
 }
 
-MP_SPECIALISED backlog fill_terms(const mp_block *strip, mp_kernel kernel, double stretch) {
+MP_SPECIALISED pending_roots fill_terms(const mp_block *strip, mp_kernel kernel, double stretch) {
     const size_t length = row_length(strip->pad);
     for (size_t i = 0; i < strip->count; i++) {
         const double *point = strip->points + i * strip->pad->rank;
@@ -90,11 +96,11 @@ MP_SPECIALISED backlog fill_terms(const mp_block *strip, mp_kernel kernel, doubl
     if (kernel == MP_THIN_PLATE || kernel == MP_CUBIC_KERNEL) {
         replace_remote_terms(strip, kernel);
     }
-    return (backlog){strip->scratch,
-                     strip->scratch + (kernel == MP_LINEAR_KERNEL ? strip->count * length : 0)};
+    return (pending_roots){strip->scratch,
+                           strip->scratch + (kernel == MP_LINEAR_KERNEL ? strip->count * length : 0)};
 }
 
-/* Adds a row of the panel, times a term for each point; these lie `stride` apart. */
+/* Adds a row of the panel, times one term for each point. The points' terms are `stride` apart. */
 MP_SPECIALISED void accumulate(mp_f64v sums[][2], const double *row, const double *terms, size_t stride,
                                size_t points) {
     const mp_f64v left = mp_f64v_load(row), right = mp_f64v_load(row + MP_F64_LANES);
@@ -106,9 +112,9 @@ MP_SPECIALISED void accumulate(mp_f64v sums[][2], const double *row, const doubl
     }
 }
 
-/* The weights of the keys from `key` on, at `points` points from `first` on. */
+/* Computes one tile of weights: the keys from `key` on, at `points` points from `first` on. */
 MP_SPECIALISED void multiply_tile(const mp_block *strip, const double *panel, size_t first, size_t key,
-                                  size_t points, backlog *roots) {
+                                  size_t points, pending_roots *roots) {
     const size_t keys = strip->pad->keys, rank = strip->pad->rank, length = row_length(strip->pad);
     const double *terms = strip->scratch + first * length, *plane = panel + keys * MP_KEY_PADDING;
     mp_f64v sums[TILE_POINTS][2];
@@ -136,8 +142,8 @@ MP_SPECIALISED void multiply_tile(const mp_block *strip, const double *panel, si
     }
 }
 
-/* Also clears the backlog. */
-MP_SPECIALISED void multiply(const mp_block *strip, const double *panels, backlog roots) {
+/* Computes a strip's weights, and takes all the pending square roots meanwhile. */
+MP_SPECIALISED void multiply(const mp_block *strip, const double *panels, pending_roots roots) {
     const mp_pad *pad = strip->pad;
     for (size_t key = 0; key < pad->keys; key += TILE_KEYS) {
         size_t column = key % MP_KEY_PADDING, i = 0;
@@ -154,7 +160,7 @@ MP_SPECIALISED void multiply(const mp_block *strip, const double *panels, backlo
     }
 }
 
-/* Each round measures one strip, and multiplies the one before. Two pieces of scratch take turns. */
+/* Each round fills one strip's terms and multiplies the previous strip's, in two alternating buffers. */
 MP_SPECIALISED void weigh_points(const mp_block *block, const mp_radial_fit *fit, mp_kernel kernel,
                                  size_t rank) {
     const mp_pad centers = {block->pad->keys, block->pad->padded, block->pad->dims, rank,

@@ -1,14 +1,14 @@
-/* What is done to rows of points before any scheme weighs them, and to their weights afterwards. */
+/* The steps before and after every scheme: moving points into the frame, and making weights exact at keys. */
 #ifndef MP_ROWS_H
 #define MP_ROWS_H
 
 #include "core/weights/weights.h"
 
 typedef struct {
-    /* Fills `local` (count, rank) from `points` (count, dims). False if they are not all finite. */
+    /* Fills `local` (count, rank) from `points` (count, dims). Returns false unless they are all finite. */
     bool (*to_frame)(double *local, const mp_pad *pad, const double *points, size_t count);
-    /* Where one of `points` (count, dims) is exactly at a key, makes its row of `weights` (count, keys) that
-     * key alone. */
+    /* For each of `points` (count, dims) that is exactly at a key, sets its row of `weights` (count, keys) to
+     * 1 for that key and 0 for the others. */
     void (*pin_keys)(double *weights, const mp_pad *pad, const double *points, size_t count);
 } mp_row_kernels;
 

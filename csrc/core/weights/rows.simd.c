@@ -2,10 +2,10 @@
 
 #include "core/weights/lanes.h"
 
-/* A point beyond this many times the keys' extent is drawn in, so that its cube stays finite. */
+/* A point beyond this many times the keys' extent is scaled down, so that its cubed distance stays finite. */
 static const double FARTHEST = 1e60;
 
-/* Whether all are finite, and smaller than `limit`. */
+/* Whether every value is finite, and below `limit` in magnitude. */
 static bool all_within(const double *values, size_t count, double limit) {
     mp_i64v lanes = mp_f64v_splat(0) < limit;
     size_t i = 0;
@@ -34,7 +34,7 @@ static void project(double *local, const mp_pad *pad, const double *point) {
     }
 }
 
-/* The same for near points of a plane, in a loop that vectorises. */
+/* Like `project`, for many points of a 2D pad that are within FARTHEST, in a loop that vectorises. */
 static void project_in_plane(double *restrict local, const mp_pad *pad, const double *points, size_t count) {
     for (size_t i = 0; i < 2 * count; i += 2) {
         double x = pad->scale * points[i] - pad->origin[0], y = pad->scale * points[i + 1] - pad->origin[1];
@@ -54,7 +54,7 @@ static bool to_frame(double *local, const mp_pad *pad, const double *points, siz
     return all_within(points, count * pad->dims, INFINITY);
 }
 
-/* Few blocks pass this test, which has no branch to predict. */
+/* A branch-free test that rules out most blocks: whether any point has a key's first coordinate. */
 static bool any_shares_first_coordinate(const mp_pad *pad, const double *points, size_t count) {
     unsigned same = 0;
     for (const double *sites = pad->sites; sites < pad->sites + pad->padded; sites += MP_KEY_PADDING) {

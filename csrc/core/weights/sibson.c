@@ -1,8 +1,8 @@
 /* Natural neighbours, from the triangles whose circumcircles hold the point (Watson, 1992).
  *
- * The area taken from a key is bounded by pieces of old Voronoi edges and by the bisector between the key and
- * the point. Measured about a point of that bisector, it is a sum over the pieces in any order. Everything
- * here is relative to the point. */
+ * The area that the point takes from a key's Voronoi cell is bounded by pieces of old Voronoi edges, and by
+ * the bisector between the key and the point. Measured from a point on that bisector, it is a sum over the
+ * pieces in any order. All coordinates here are relative to the point. */
 #include "core/weights/simplices.h"
 
 typedef struct {
@@ -38,10 +38,10 @@ static vec2 center_of(const mp_triangulation *mesh, int32_t triangle, const doub
     return (vec2){center[0] - point[0], center[1] - point[1]};
 }
 
-/* The centre of the circle through the point, `a` and `b`; false if they are all but in line. */
+/* Finds the circumcentre of the point, `a` and `b`. Returns false if they are nearly collinear. */
 static bool new_center(vec2 *center, vec2 a, vec2 b) {
-    double aa = dot(a, a), bb = dot(b, b), area = cross(a, b), share = 0.5 / area;
-    *center = (vec2){(aa * b.y - bb * a.y) * share, (bb * a.x - aa * b.x) * share};
+    double aa = dot(a, a), bb = dot(b, b), area = cross(a, b), scale = 0.5 / area;
+    *center = (vec2){(aa * b.y - bb * a.y) * scale, (bb * a.x - aa * b.x) * scale};
     return area > 1e-12 * (aa + bb);
 }
 

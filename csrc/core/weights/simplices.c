@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* A barycentric coordinate this small is 0. */
+/* A barycentric coordinate this small counts as 0. */
 static const double EDGE = 1e-13;
 
 /* Where a point is: in a simplex, or beyond one of its faces on the boundary. */
@@ -10,7 +10,7 @@ typedef struct {
     size_t simplex;
     bool inside;
     double *coordinates; /* (rank + 1) */
-} place;
+} location;
 
 MP_SPECIALISED size_t start_for(const mp_triangulation *mesh, const double *point, size_t rank) {
     const double last = (double)(mesh->side - 1);
@@ -23,7 +23,7 @@ MP_SPECIALISED size_t start_for(const mp_triangulation *mesh, const double *poin
     return (size_t)mesh->starts[cell];
 }
 
-MP_SPECIALISED void find_coordinates(const place *at, const mp_pad *pad, const mp_triangulation *mesh,
+MP_SPECIALISED void find_coordinates(const location *at, const mp_pad *pad, const mp_triangulation *mesh,
                                      const double *point, size_t rank) {
     const double *first = pad->local + mesh->corners[at->simplex * (rank + 1)];
     const double *gradient = mesh->gradients + at->simplex * rank * rank;
@@ -38,9 +38,9 @@ MP_SPECIALISED void find_coordinates(const place *at, const mp_pad *pad, const m
     at->coordinates[0] = rest;
 }
 
-/* Steps across the face that the point is farthest beyond, which in a Delaunay triangulation never leads in a
- * circle. For a point known to be `on_hull`, being beyond the boundary is only rounding. */
-MP_SPECIALISED void walk(place *at, const mp_pad *pad, const mp_triangulation *mesh, const double *point,
+/* Walks to the simplex that holds the point, always crossing the face that the point is farthest beyond. In a
+ * Delaunay triangulation this never cycles. With `on_hull`, being beyond the boundary is rounding error. */
+MP_SPECIALISED void walk(location *at, const mp_pad *pad, const mp_triangulation *mesh, const double *point,
                          bool on_hull, size_t rank) {
     for (size_t steps = 0;; steps++) {
         find_coordinates(at, pad, mesh, point, rank);
@@ -60,7 +60,8 @@ MP_SPECIALISED void walk(place *at, const mp_pad *pad, const mp_triangulation *m
     }
 }
 
-MP_SPECIALISED void spread(double *row, const place *at, const mp_triangulation *mesh, size_t rank) {
+MP_SPECIALISED void store_barycentric(double *row, const location *at, const mp_triangulation *mesh,
+                                      size_t rank) {
     double total = 0;
     for (size_t corner = 0; corner <= rank; corner++) {
         total += at->coordinates[corner] = at->coordinates[corner] > EDGE ? at->coordinates[corner] : 0;
@@ -70,15 +71,15 @@ MP_SPECIALISED void spread(double *row, const place *at, const mp_triangulation 
     }
 }
 
-static bool spread_naturally(double *row, const mp_pad *pad, const mp_triangulation *mesh,
-                             const double *point, size_t triangle, double *scratch) {
-    double total = mp_stolen_areas(row, pad, mesh, point, triangle, scratch), share = 1 / total;
+static bool store_natural(double *row, const mp_pad *pad, const mp_triangulation *mesh, const double *point,
+                          size_t triangle, double *scratch) {
+    double total = mp_stolen_areas(row, pad, mesh, point, triangle, scratch), scale = 1 / total;
     if (!(total > 0)) {
         memset(row, 0, pad->padded * sizeof *row);
         return false;
     }
     for (size_t k = 0; k < pad->padded; k++) {
-        double weight = row[k] * share;
+        double weight = row[k] * scale;
         row[k] = weight > 0 ? weight : 0;
     }
     return true;
@@ -92,16 +93,16 @@ MP_SPECIALISED void weigh_points(const mp_block *block, const mp_triangulation *
     for (size_t i = 0; i < block->count; i++) {
         const double *point = block->points + i * rank;
         double *row = block->weights + i * pad->padded;
-        place at = {.simplex = start_for(mesh, point, rank), .coordinates = block->scratch};
+        location at = {.simplex = start_for(mesh, point, rank), .coordinates = block->scratch};
         walk(&at, pad, mesh, point, false, rank);
         if (!at.inside) {
             mp_nearest_in_hull(nearest, pad, mesh, point, (size_t)mesh->corners[at.simplex * (rank + 1)],
                                scratch);
             walk(&at, pad, mesh, nearest, true, rank);
-        } else if (natural && spread_naturally(row, pad, mesh, point, at.simplex, scratch)) {
+        } else if (natural && store_natural(row, pad, mesh, point, at.simplex, scratch)) {
             continue;
         }
-        spread(row, &at, mesh, rank);
+        store_barycentric(row, &at, mesh, rank);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Key weights at points of the pad: what every scheme shares. */
+/* Key weights at points of the pad: the types and the driver that every scheme shares. */
 #ifndef MP_WEIGHTS_H
 #define MP_WEIGHTS_H
 
@@ -9,19 +9,19 @@ enum {
     MP_BLOCK_POINTS = 96
 };
 
-/* The keys, and the frame in which a scheme measures: local = axes * (scale * point - origin).
- * Padding repeats the last key. */
+/* The keys' positions, and the frame in which a scheme measures distances:
+ * local = axes * (scale * point - origin). Padding repeats the last key. The caller owns the arrays. */
 typedef struct {
     size_t keys, padded;
-    size_t dims, rank; /* of the pad, and of the frame */
+    size_t dims, rank; /* the dimensions of the pad, and of the frame */
     double scale;
     const double *origin; /* (dims) */
     const double *axes;   /* (rank, dims) */
-    const double *sites;  /* (dims, padded), on the pad */
-    const double *local;  /* (rank, padded), in the frame */
+    const double *sites;  /* (dims, padded): the keys on the pad */
+    const double *local;  /* (rank, padded): the keys in the frame */
 } mp_pad;
 
-/* Some points for a scheme to weigh. No point's result may depend on the others. */
+/* A block of points for a scheme to weigh. No point's result may depend on the other points. */
 typedef struct {
     const mp_pad *pad;
     size_t count;         /* at most MP_BLOCK_POINTS */
@@ -33,13 +33,13 @@ typedef struct {
 typedef struct {
     void (*weigh)(const mp_block *block, const void *fit);
     const void *fit;
-    size_t scratch_per_point, scratch_per_block; /* doubles */
+    size_t scratch_per_point, scratch_per_block; /* counted in doubles */
     size_t cost;                                 /* roughly, operations for each point */
-    bool smooths;                                /* a point at a key need not give just that key */
+    bool smooths;                                /* if false, a point at a key gives exactly that key */
 } mp_scheme;
 
-/* Fills `weights` (count, keys) for `points` (count, dims). The result is the same to the bit for any SIMD
- * level, number of threads and division into batches. Points that are not finite are MP_BAD_FORMAT. */
+/* Fills `weights` (count, keys) for `points` (count, dims). The result is bit-identical for any SIMD level,
+ * number of threads and division into batches. Returns MP_BAD_FORMAT if a point is not finite. */
 mp_status mp_weigh(const mp_runtime *runtime, double *weights, const mp_pad *pad, const mp_scheme *scheme,
                    const double *points, size_t count);
 

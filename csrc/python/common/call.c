@@ -105,7 +105,7 @@ bool mpy_check_indices(mpy_call *call, const char *name, const int32_t *indices,
                        size_t end) {
     int32_t least = INT32_MAX, most = INT32_MIN;
     for (size_t i = 0, stop = call->failed ? 0 : count; i < stop;
-         i++) { /* with no exit, this is vectorised */
+         i++) { /* no early exit, so that it vectorises */
         least = indices[i] < least ? indices[i] : least;
         most = indices[i] > most ? indices[i] : most;
     }
@@ -159,7 +159,7 @@ bool mpy_leave(mpy_call *call, mp_status status) {
     return mpy_check(call, status);
 }
 
-static void raise_own_error(mp_status status, const mp_error *error) {
+static void raise_morphpose_error(mp_status status, const mp_error *error) {
     const char *name = status == MP_NO_GRAPHICS  ? "GraphicsError"
                        : status == MP_OVER_LIMIT ? "LimitError"
                                                  : "FormatError";
@@ -186,7 +186,7 @@ bool mpy_check(mpy_call *call, mp_status status) {
         if (status == MP_NO_MEMORY) {
             PyErr_NoMemory();
         } else {
-            raise_own_error(status, &call->error);
+            raise_morphpose_error(status, &call->error);
         }
         call->failed = true;
     }

@@ -32,31 +32,33 @@ typedef struct {
     double next_poll;
 } mpy_call;
 
-/* The data of `object` as a C-ordered array of `type`, copied only if it isn't one. NULL on failure. */
+/* The data of `object` as a C-ordered array of `type`, copied only if it isn't one. NULL on failure. The call
+ * holds the array until mpy_finish. `name` is for error messages. */
 const void *mpy_input(mpy_call *call, PyObject *object, const char *name, int type, const char *shape);
 
-/* Adds a result: `out`, which must be exactly right, or a new uninitialised array if it is NULL or None. */
+/* Adds an array to the results, and returns its data. The array is `out`, which must have this type and
+ * shape, or a new uninitialised one if `out` is NULL or None. */
 void *mpy_output(mpy_call *call, PyObject *out, int type, const char *shape);
 
-/* Adds a result of any type, taking over the reference. NULL means that making it failed. */
+/* Adds any object to the results, stealing the reference. NULL means that creating it failed. */
 void mpy_result(mpy_call *call, PyObject *result);
 
 size_t mpy_size(const mpy_call *call, char axis);
 void mpy_set_size(mpy_call *call, char axis, size_t size);
 
-/* Each raises ValueError unless it holds, and returns whether the call is still good. */
+/* These three raise ValueError if their condition is false, and return false if the call has failed. */
 bool mpy_require(mpy_call *call, bool condition, const char *message);
-/* Every index is in [low, end). */
+/* Requires every index to be in [low, end). */
 bool mpy_check_indices(mpy_call *call, const char *name, const int32_t *indices, size_t count, int32_t low,
                        size_t end);
-/* The `count` starts rise from 0 to `total`: they cut `total` entries into count - 1 rows. */
+/* Requires the `count` offsets to run from 0 to `total` without decreasing, as in a CSR matrix. */
 bool mpy_check_starts(mpy_call *call, const char *name, const int32_t *starts, size_t count, size_t total);
 
 /* Fills call->runtime and releases the GIL, unless the call has failed. Ctrl-C interrupts that runtime. */
 bool mpy_enter(mpy_call *call, PyObject *module);
-/* Takes the GIL back and does mpy_check. */
+/* Reacquires the GIL, and then calls mpy_check. */
 bool mpy_leave(mpy_call *call, mp_status status);
-/* Raises the exception that `status` and call->error describe, and returns whether the call is still good. */
+/* Raises any exception that `status` and call->error describe. Returns false if the call has failed. */
 bool mpy_check(mpy_call *call, mp_status status);
 
 /* Ends the call. Returns NULL if it failed, or else None, the one result, or a tuple of them all. */

@@ -19,7 +19,7 @@ static bool choose_threads(size_t *threads) {
     return true;
 }
 
-/* A level that the processor lacks gives the widest one that it has. */
+/* Asking for a level that the processor lacks gives the widest level that it has. */
 static bool choose_simd(mp_simd *simd) {
     const char *setting = getenv("MORPHPOSE_SIMD");
     if (!setting || !*setting) {

@@ -6,7 +6,7 @@
 #include "core/blend/mix.h"
 #include "python/common/call.h"
 
-/* A check that costs a single pose nothing, as NumPy's would. */
+/* Checked here because NumPy's overhead would dominate the time for a single pose. */
 static bool all_finite(const double *values, size_t count) {
     bool finite = true;
     for (size_t i = 0; i < count; i++) {
@@ -15,13 +15,14 @@ static bool all_finite(const double *values, size_t count) {
     return finite;
 }
 
-static void read_turns(mpy_call *call, mp_key_poses *keys, PyObject *joints, PyObject *turns, int method) {
-    keys->turning_joints = mpy_input(call, joints, "turning", NPY_INT32, "T");
-    keys->turning = mpy_size(call, 'T');
-    keys->padded = MP_JOINT_PADDING * mp_chunks(keys->turning, MP_JOINT_PADDING);
+static void read_rotations(mpy_call *call, mp_key_poses *keys, PyObject *joints, PyObject *quaternions,
+                           int method) {
+    keys->rotating_joints = mpy_input(call, joints, "rotating", NPY_INT32, "T");
+    keys->rotating = mpy_size(call, 'T');
+    keys->padded = MP_JOINT_PADDING * mp_chunks(keys->rotating, MP_JOINT_PADDING);
     mpy_set_size(call, 'P', keys->padded);
-    keys->turns = mpy_input(call, turns, "turns", NPY_FLOAT64, "K4P");
-    mpy_check_indices(call, "turning", keys->turning_joints, keys->turning, 0, keys->joints);
+    keys->quaternions = mpy_input(call, quaternions, "quaternions", NPY_FLOAT64, "K4P");
+    mpy_check_indices(call, "rotating", keys->rotating_joints, keys->rotating, 0, keys->joints);
     bool is_known = mpy_require(call, (size_t)method < mp_rotation_method_count, "no such rotation method");
     keys->method = is_known ? &mp_rotation_methods[method] : NULL;
 }
@@ -36,11 +37,11 @@ static mp_key_poses input_keys(mpy_call *call, PyObject *const arrays[6], int me
     keys.joints = mpy_size(call, 'J');
     keys.targets = mpy_size(call, 'M');
     mpy_require(call, keys.keys > 0, "there must be at least one key");
-    read_turns(call, &keys, arrays[4], arrays[5], method);
+    read_rotations(call, &keys, arrays[4], arrays[5], method);
     return keys;
 }
 
-/* `shape` is N, and a letter for what is weighed. */
+/* `shape` is "NK" for the weights of keys, or "NL" for those of layers. */
 static const double *input_weights(mpy_call *call, PyObject *array, const char *shape) {
     const double *weights = mpy_input(call, array, "weights", NPY_FLOAT64, shape);
     mpy_require(call, !weights || all_finite(weights, mpy_size(call, 'N') * mpy_size(call, shape[1])),
@@ -58,14 +59,14 @@ static mp_blended output_poses(mpy_call *call, bool batched) {
 }
 
 static PyObject *blend(PyObject *module, PyObject *arguments) {
-    PyObject *own[6], *weights_arg;
+    PyObject *arrays[6], *weights_arg;
     int method, batched;
-    if (!PyArg_ParseTuple(arguments, "(OOOOOOi)Op", &own[0], &own[1], &own[2], &own[3], &own[4], &own[5],
-                          &method, &weights_arg, &batched)) {
+    if (!PyArg_ParseTuple(arguments, "(OOOOOOi)Op", &arrays[0], &arrays[1], &arrays[2], &arrays[3],
+                          &arrays[4], &arrays[5], &method, &weights_arg, &batched)) {
         return NULL;
     }
     mpy_call call = {0};
-    const mp_key_poses keys = input_keys(&call, own, method);
+    const mp_key_poses keys = input_keys(&call, arrays, method);
     const double *weights = input_weights(&call, weights_arg, "NK");
     size_t count = mpy_size(&call, 'N');
     mpy_require(&call, batched || count == 1, "a single pose needs one row of weights");
@@ -77,24 +78,24 @@ static PyObject *blend(PyObject *module, PyObject *arguments) {
 }
 
 static PyObject *blend_layers(PyObject *module, PyObject *arguments) {
-    PyObject *own[6], *arcs, *places, *weights, *masks, *groups;
+    PyObject *arrays[6], *arcs, *positions, *weights, *masks, *groups;
     int method;
-    if (!PyArg_ParseTuple(arguments, "(OOOOOOi)OOO(OO)", &own[0], &own[1], &own[2], &own[3], &own[4], &own[5],
-                          &method, &arcs, &places, &weights, &masks, &groups)) {
+    if (!PyArg_ParseTuple(arguments, "(OOOOOOi)OOO(OO)", &arrays[0], &arrays[1], &arrays[2], &arrays[3],
+                          &arrays[4], &arrays[5], &method, &arcs, &positions, &weights, &masks, &groups)) {
         return NULL;
     }
     mpy_call call = {0};
-    mp_layers layers = {.pool = input_keys(&call, own, method)};
+    mp_layers layers = {.pool = input_keys(&call, arrays, method)};
     layers.arcs = arcs == Py_None ? NULL : mpy_input(&call, arcs, "arcs", NPY_FLOAT64, "K4P");
     layers.weights = input_weights(&call, weights, "NL");
-    layers.places = mpy_input(&call, places, "places", NPY_FLOAT64, "NL");
+    layers.positions = mpy_input(&call, positions, "positions", NPY_FLOAT64, "NL");
     layers.count = mpy_size(&call, 'L');
     mpy_require(&call, layers.count > 0, "there must be at least one layer");
     const size_t frames = mpy_size(&call, 'N');
     for (size_t i = 0; !call.failed && i < frames * layers.count; i++) {
-        const double place = layers.places[i];
-        mpy_require(&call, place >= 0 && place <= (double)(layers.pool.keys - 1),
-                    "a place is outside the pool");
+        const double position = layers.positions[i];
+        mpy_require(&call, position >= 0 && position <= (double)(layers.pool.keys - 1),
+                    "a position is outside the pool");
     }
     layers.masks = mpy_input(&call, masks, "masks", NPY_FLOAT64, "GL");
     layers.group_count = mpy_size(&call, 'G');
@@ -111,6 +112,6 @@ static PyObject *blend_layers(PyObject *module, PyObject *arguments) {
 PyMethodDef mpy_blend_methods[] = {
     {"blend", blend, METH_VARARGS, "blend(keys, weights, batched, /)\n--\n\n"},
     {"blend_layers", blend_layers, METH_VARARGS,
-     "blend_layers(pool, arcs, places, weights, mask, /)\n--\n\n"},
+     "blend_layers(pool, arcs, positions, weights, mask, /)\n--\n\n"},
     {0},
 };

@@ -26,7 +26,7 @@ static const struct {
     {"SHADOW_STEP", MP_SHADOW_STEP},        {"MAX_KEYS", MP_MAX_KEYS},
     {"MAX_HELPERS", MP_MAX_HELPERS},        {"MAX_ANIMATION_VALUES", MP_MAX_ANIMATION_VALUES},
     {"MAX_FBX_LAYERS", MP_FBX_MOST_LAYERS}, {"JOINT_PADDING", MP_JOINT_PADDING},
-    {"KEY_PADDING", MP_KEY_PADDING},        {"BEND_LANES", MP_BEND_LANES},
+    {"KEY_PADDING", MP_KEY_PADDING},        {"GRADIENT_LANES", MP_GRADIENT_LANES},
 };
 
 enum { MOST_MEMBERS = 16 };
@@ -113,7 +113,7 @@ static PyObject *rotation_methods(void) {
     return methods;
 }
 
-/* Takes over `value`, which is NULL if it couldn't be made. */
+/* Steals the reference to `value`, which is NULL if creating it failed. */
 static bool add(PyObject *module, const char *name, PyObject *value) {
     bool added = PyModule_AddObjectRef(module, name, value) == 0;
     Py_XDECREF(value);

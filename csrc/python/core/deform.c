@@ -40,21 +40,21 @@ static PyObject *bone_matrices(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
-static PyObject *carried_points(PyObject *module, PyObject *arguments) {
+static PyObject *attached_points(PyObject *module, PyObject *arguments) {
     PyObject *pose[4], *nodes, *points;
     if (!PyArg_ParseTuple(arguments, "(OOOO)OO", &pose[0], &pose[1], &pose[2], &pose[3], &nodes, &points)) {
         return NULL;
     }
     mpy_call call = {0};
     mp_poses poses = mpy_input_poses(&call, pose, 'N', 'J');
-    mp_marks marks;
-    marks.nodes = mpy_input(&call, nodes, "nodes", NPY_INT32, "P");
-    marks.points = mpy_input(&call, points, "points", NPY_FLOAT64, "P4");
-    marks.count = mpy_size(&call, 'P');
-    mpy_check_indices(&call, "nodes", marks.nodes, marks.count, 0, poses.nodes);
-    double *carried = mpy_output(&call, NULL, NPY_FLOAT64, "NP3");
+    mp_attachments attachments;
+    attachments.nodes = mpy_input(&call, nodes, "nodes", NPY_INT32, "P");
+    attachments.points = mpy_input(&call, points, "points", NPY_FLOAT64, "P4");
+    attachments.count = mpy_size(&call, 'P');
+    mpy_check_indices(&call, "nodes", attachments.nodes, attachments.count, 0, poses.nodes);
+    double *world_points = mpy_output(&call, NULL, NPY_FLOAT64, "NP3");
     if (mpy_enter(&call, module)) {
-        mpy_leave(&call, mp_carried_points(&call.runtime, carried, &poses, &marks));
+        mpy_leave(&call, mp_attached_points(&call.runtime, world_points, &poses, &attachments));
     }
     return mpy_finish(&call);
 }
@@ -147,6 +147,6 @@ PyMethodDef mpy_deform_methods[] = {
      "new_deformer(base, bone_count, starts, bones, weights, duals, target_starts, vertices, deltas, "
      "/)\n--\n\n"},
     {"deform", deform, METH_VARARGS, "deform(deformer, matrices, morphs, offsets, out, /)\n--\n\n"},
-    {"carried_points", carried_points, METH_VARARGS, "carried_points(poses, nodes, points, /)\n--\n\n"},
+    {"attached_points", attached_points, METH_VARARGS, "attached_points(poses, nodes, points, /)\n--\n\n"},
     {0},
 };

@@ -6,7 +6,7 @@
 #include "core/motion/viterbi.h"
 #include "python/core/poses.h"
 
-/* `shape` is one letter, for the number of contacts. */
+/* `shape` is the one letter that stands for the number of contacts. */
 static mp_feet input_feet(mpy_call *call, PyObject *const arrays[2], const char *shape, size_t owner_count) {
     mp_feet feet;
     feet.owners = mpy_input(call, arrays[0], "owners", NPY_INT32, shape);
@@ -54,15 +54,15 @@ static PyObject *retarget(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
-static void input_limbs(mpy_call *call, mp_reaching *work, PyObject *const arrays[4]) {
+static void input_limbs(mpy_call *call, mp_ik_problem *work, PyObject *const arrays[4]) {
     work->ends = mpy_input(call, arrays[0], "ends", NPY_INT32, "G2");
     work->limb_count = mpy_size(call, 'G');
     mpy_set_size(call, 'S', work->limb_count + 1);
     work->starts = mpy_input(call, arrays[1], "starts", NPY_INT32, "S");
-    work->lines = mpy_input(call, arrays[2], "lines", NPY_INT32, "L");
+    work->chains = mpy_input(call, arrays[2], "chains", NPY_INT32, "L");
     work->hinges = mpy_input(call, arrays[3], "hinges", NPY_FLOAT64, "L3");
     mpy_check_starts(call, "starts", work->starts, work->limb_count + 1, mpy_size(call, 'L'));
-    mpy_check_indices(call, "lines", work->lines, mpy_size(call, 'L'), 0, work->poses.nodes);
+    mpy_check_indices(call, "chains", work->chains, mpy_size(call, 'L'), 0, work->poses.nodes);
     for (size_t i = 0; !call->failed && i < work->limb_count; i++) {
         mpy_check_indices(call, "ends", work->ends + 2 * i, 2, 0,
                           (size_t)(work->starts[i + 1] - work->starts[i]));
@@ -71,7 +71,7 @@ static void input_limbs(mpy_call *call, mp_reaching *work, PyObject *const array
 
 static PyObject *reach_goals(PyObject *module, PyObject *arguments) {
     PyObject *poses[4], *limbs[4], *helpers, *levers, *goals;
-    mp_reaching work;
+    mp_ik_problem work;
     if (!PyArg_ParseTuple(arguments, "(OOOO)(OOOO)(OO)Od", &poses[0], &poses[1], &poses[2], &poses[3],
                           &limbs[0], &limbs[1], &limbs[2], &limbs[3], &helpers, &levers, &goals,
                           &work.tolerance)) {
@@ -94,14 +94,14 @@ static PyObject *reach_goals(PyObject *module, PyObject *arguments) {
 }
 
 static PyObject *cheapest_path(PyObject *module, PyObject *arguments) {
-    PyObject *costs, *moves, *follows;
+    PyObject *costs, *transitions, *follows;
     mp_trellis trellis;
-    if (!PyArg_ParseTuple(arguments, "OOOf", &costs, &moves, &follows, &trellis.beam)) {
+    if (!PyArg_ParseTuple(arguments, "OOOf", &costs, &transitions, &follows, &trellis.beam)) {
         return NULL;
     }
     mpy_call call = {0};
     trellis.costs = mpy_input(&call, costs, "costs", NPY_FLOAT64, "NS");
-    trellis.moves = mpy_input(&call, moves, "moves", NPY_FLOAT32, "SS");
+    trellis.transitions = mpy_input(&call, transitions, "transitions", NPY_FLOAT32, "SS");
     trellis.follows = mpy_input(&call, follows, "follows", NPY_INT32, "N");
     trellis.frames = mpy_size(&call, 'N');
     trellis.states = mpy_size(&call, 'S');
@@ -124,19 +124,20 @@ static PyObject *solve_bounded(PyObject *module, PyObject *arguments) {
     problem.low = mpy_input(&call, low, "low", NPY_FLOAT64, "M");
     problem.high = mpy_input(&call, high, "high", NPY_FLOAT64, "M");
     problem.size = mpy_size(&call, 'M');
-    const double *sides = mpy_input(&call, sides_arg, "sides", NPY_FLOAT64, "NM");
+    const double *rhs = mpy_input(&call, sides_arg, "rhs", NPY_FLOAT64, "NM");
     double *out = mpy_output(&call, NULL, NPY_FLOAT64, "NM");
     if (mpy_enter(&call, module)) {
-        mpy_leave(&call, mp_solve_bounded(&call.runtime, out, &problem, mpy_size(&call, 'N'), sides));
+        mpy_leave(&call, mp_solve_bounded(&call.runtime, out, &problem, mpy_size(&call, 'N'), rhs));
     }
     return mpy_finish(&call);
 }
 
 PyMethodDef mpy_motion_methods[] = {
-    {"solve_bounded", solve_bounded, METH_VARARGS, "solve_bounded(gram, sides, low, high, /)\n--\n\n"},
+    {"solve_bounded", solve_bounded, METH_VARARGS, "solve_bounded(gram, rhs, low, high, /)\n--\n\n"},
     {"retarget", retarget, METH_VARARGS, "retarget(source, target, links, feet, frame, /)\n--\n\n"},
     {"reach_goals", reach_goals, METH_VARARGS,
      "reach_goals(poses, limbs, helpers, goals, tolerance, /)\n--\n\n"},
-    {"cheapest_path", cheapest_path, METH_VARARGS, "cheapest_path(costs, moves, follows, beam, /)\n--\n\n"},
+    {"cheapest_path", cheapest_path, METH_VARARGS,
+     "cheapest_path(costs, transitions, follows, beam, /)\n--\n\n"},
     {0},
 };

@@ -1,4 +1,4 @@
-/* Poses as arguments. */
+/* Reading a batch of poses from a call's arguments. */
 #ifndef MPY_POSES_H
 #define MPY_POSES_H
 
@@ -6,7 +6,7 @@
 
 #include "core/deform/hierarchy.h"
 
-/* From parents, translations, rotations and scales. `frames` and `nodes` are the letters for those sizes. */
+/* `arrays` has the parents, translations, rotations and scales. `frames` and `nodes` are shape letters. */
 static inline mp_poses mpy_input_poses(mpy_call *call, PyObject *const arrays[4], char frames, char nodes) {
     const char triples[] = {frames, nodes, '3', 0};
     mp_poses poses;

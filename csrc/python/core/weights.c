@@ -8,7 +8,7 @@
 #include "core/weights/simplices.h"
 #include "python/common/call.h"
 
-/* One call, in which the pad's sizes have the letters K, P (padded), D and R. */
+/* One call to a scheme. Its shape letters are K (keys), P (padded keys), D (dimensions) and R (rank). */
 typedef struct {
     mpy_call call;
     mp_pad pad;
@@ -39,7 +39,7 @@ static void read_pad(weighing *job, PyObject *packed) {
     mpy_require(call, pad->dims > 0, "the pad must have at least one dimension");
 }
 
-/* Releases the GIL, unless the call has failed. */
+/* Reads the points, allocates a result of `shape`, and releases the GIL. Returns false if the call failed. */
 static bool enter_for(weighing *job, PyObject *module, PyObject *points, const char *shape) {
     mpy_call *call = &job->call;
     job->points = mpy_input(call, points, "points", NPY_FLOAT64, "ND");
@@ -154,7 +154,7 @@ static PyObject *radial_gradients(PyObject *module, PyObject *arguments) {
     return mpy_finish(&job.call);
 }
 
-/* Leaves the kernel for the caller to choose. */
+/* Reads the guards. The caller must set the scheme's `weigh`. */
 static mp_scheme read_bands(weighing *job, mp_band_fit *fit, PyObject *guards) {
     fit->guards = mpy_input(&job->call, guards, "guards", NPY_FLOAT64, "GRP");
     fit->guard_count = mpy_size(&job->call, 'G');

@@ -45,7 +45,7 @@ class FbxDocument:
         self._children: dict[str, dict[int, list[int]]] = {}
 
     def fail(self, record: int, cause: str) -> NoReturn:
-        position = int(self._records["place"][record]) if record >= 0 else int(not self.is_binary)
+        position = int(self._records["location"][record]) if record >= 0 else int(not self.is_binary)
         raise FormatError(cause, offset=position) if self.is_binary else FormatError(cause, line=position)
 
     def named(self, name: str) -> Records:
@@ -181,7 +181,7 @@ class FbxDocument:
         try:
             return _core.scan_fbx_array(text, count)
         except InputError as error:
-            error.line = int(self._records["place"][record]) + (error.line or 1)
+            error.line = int(self._records["location"][record]) + (error.line or 1)
             raise
 
     def _inflated(self, record: int, stored: memoryview, size: int) -> bytes:

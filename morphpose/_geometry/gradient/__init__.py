@@ -1,7 +1,7 @@
 """Gradient morphing (Sumner, Zwicker, Gotsman and Popović, 2005; Xu, Zhang, Wang and Bao, 2005).
 
 Each triangle's turn and stretch are blended apart, and the vertices are fitted to the blended edges. All that
-doesn't depend on the weights is done here, once. csrc/core/deform/bend.h does the rest.
+doesn't depend on the weights is done here, once. csrc/core/deform/gradient_morph.h does the rest.
 """
 
 from collections.abc import Callable
@@ -24,5 +24,6 @@ def gradient_offsets(mesh: RestMesh) -> Callable[[F64], F32]:
     columns = np.pad(mesh.to_local.swapaxes(1, 2), ((0, 0), (0, 0), (0, 1))).astype(np.float32)
     table = blend_table(web, stiffness, unknowns)
     return partial(
-        _core.bend, _core.new_bender(len(mesh.shapes), table, factor, unknowns[web.labels], columns)
+        _core.gradient_offsets,
+        _core.new_gradient_morph(len(mesh.shapes), table, factor, unknowns[web.labels], columns),
     )

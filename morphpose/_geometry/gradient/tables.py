@@ -1,4 +1,4 @@
-"""A web laid out as csrc/core/deform/bend.h takes it. A strut is a face with only one edge that counts."""
+"""A web laid out as mp_gradient_morph takes it. A strut is a face with only one edge that counts."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +12,7 @@ from morphpose._geometry.gradient.turns import Unwrapping, edges_of
 from morphpose._geometry.gradient.web import Web
 from morphpose._geometry.graphs import laplacian
 
-LANES, PANEL = _core.BEND_LANES, 4
+LANES, PANEL = _core.GRADIENT_LANES, 4
 SIDES = np.array([(0, 1), (0, 2), (1, 2)])  # the corners at the ends of each edge
 # Cotangents make the fit that of the faces' gradients. But a sliver's are huge, and its turn is unreliable.
 SOFTEST, STIFFEST = 0.01, 1
@@ -95,6 +95,6 @@ def blend_table(web: Web, stiffness: F64, unknowns: I32) -> tuple[F32, I32, I32,
 
 
 def _changes(edges: F64, growth: F64, turns: F64) -> F64:
-    """The rows of an mp_bend_entry; shape (F, 5, 3). Whatever a turn doesn't explain is a stretch."""
+    """The rows of an mp_gradient_entry; shape (F, 5, 3). Whatever a turn doesn't explain is a stretch."""
     stretches = (edges + growth) @ rotation_matrix(about_axis(turns, np.linalg.norm(turns, axis=1))) - edges
     return np.concatenate([turns[:, None], stretches, stretches - growth], axis=1)

@@ -75,7 +75,7 @@ class Unwrapping:
         )
         unrest = 1 - abs(turns[:, 3]) + farthest[moving] / farthest.max() + ~turns.any(axis=1)
         order, parents = _spanning_order(pairs, 1 - _likeness(turns, pairs), unrest)
-        vectors[moving[order]] = _core.unwrap_turns(turns[order], parents)
+        vectors[moving[order]] = _core.unwrap_rotations(turns[order], parents)
         vectors[moving] = _steadied(vectors[moving], pairs)
         return vectors
 

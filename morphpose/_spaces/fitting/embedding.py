@@ -32,7 +32,7 @@ class PoseEmbedding:
 
     def __call__(self, poses: Pose) -> F64:
         """The feature vectors of a batch of N poses; shape (N, F)."""
-        moved = _core.carried_points(node_arrays(poses), self.nodes, self.points)
+        moved = _core.attached_points(node_arrays(poses), self.nodes, self.points)
         rows = moved.reshape(len(poses), 3 * len(self.nodes))
         return np.hstack([rows, poses.morphs @ self.morphs]) if self.morphs.size else rows
 

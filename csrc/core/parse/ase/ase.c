@@ -1,11 +1,11 @@
-/* The syntax of ASE: keywords, strings and nested blocks. What each keyword means is in the other ase_*.c. */
+/* The syntax of ASE: keywords, strings and nested blocks. scene.c, mesh.c and keys.c give them meaning. */
 #include <string.h>
 
 #include "core/parse/ase/reader.h"
 
 enum { SHORTEST_ROW_TEXT = 16 };
 
-/* Some exporters leave a quote inside a name, so only one that nothing but a new statement follows counts. */
+/* Some exporters leave quotes inside names, so a quote ends a string only if the statement ends after it. */
 static bool closes_string(const char *quote, const char *end) {
     const char *at = mp_skip_blanks(quote + 1, end);
     return mp_ase_ends_word(at, end) || *at == '/' || *at == '#';
@@ -44,7 +44,7 @@ static bool is_named(const mp_ase_keyword *keyword, const char *word, size_t len
     return length < sizeof keyword->name && !name[length] && name[length - 1] && !memcmp(name, word, length);
 }
 
-/* The keyword that belongs in this kind of block, or else NULL. */
+/* The keyword named `word` that is valid in one of these `kinds` of block, or NULL. */
 static const mp_ase_keyword *find_keyword(const char *word, size_t length, unsigned kinds) {
     const mp_ase_keyword *tables[] = {mp_ase_mesh_keywords, mp_ase_key_keywords, mp_ase_scene_keywords};
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
@@ -133,7 +133,8 @@ static size_t keyword_length(const mp_text *text) {
     return (size_t)(stop - text->at);
 }
 
-/* A stray setting does no harm, but a stray block or row means that the braces don't pair up. */
+/* Checks a keyword that isn't valid in the current block. A stray setting does no harm, but a stray block or
+ * row means that the braces don't pair up. */
 static void check_stray(mp_ase_reader *reader, const char *word, size_t length) {
     const mp_ase_keyword *keyword = find_keyword(word, length, ~0U);
     if (keyword && (keyword->opens || (keyword->within & (MP_ASE_IN_LIST | MP_ASE_IN_TRACK)))) {
@@ -143,7 +144,7 @@ static void check_stray(mp_ase_reader *reader, const char *word, size_t length) 
     }
 }
 
-/* Returns whether the keyword is a known one. */
+/* Reads a keyword and its statement. Returns whether the keyword is a known one. */
 static bool read_keyword(mp_ase_reader *reader) {
     mp_text *text = &reader->text;
     const char *word = text->at;
@@ -164,7 +165,7 @@ static bool read_keyword(mp_ase_reader *reader) {
     return guess->keyword != NULL;
 }
 
-/* Passes words that nothing asked for, up to whatever might start something else. */
+/* Skips arguments that no keyword has read, up to the next keyword, brace, string, comment or line. */
 static void skip_arguments(mp_text *text) {
     static const bool stops[256] = {['\n'] = true, ['\r'] = true, ['*'] = true, ['{'] = true,
                                     ['}'] = true,  ['"'] = true,  ['#'] = true, ['/'] = true};

@@ -11,20 +11,20 @@ typedef struct {
 
 typedef struct {
     mp_text_span name;
-    int64_t owner;  /* the material of which this is a sub-material, or -1 */
-    int64_t number; /* as written, or -1 */
+    int64_t owner;  /* the index of the parent of this sub-material, or -1 */
+    int64_t number; /* the material's number in the file, or -1 */
     double diffuse[3], transparency, self_illumination;
     mp_ase_map diffuse_map, opacity_map;
-    int64_t has_other_maps; /* such as bump and specular ones, which aren't read */
+    int64_t has_other_maps; /* whether it has maps that aren't read, such as bump and specular ones */
 } mp_ase_material;
 
-/* Anything with a place in the hierarchy: geometry, a helper, a shape, a camera or a light. */
+/* A node of the hierarchy: geometry, a helper, a shape, a camera or a light. */
 typedef struct {
     mp_text_span name, parent;
     int64_t line;
     int64_t material; /* a material's number, or -1 */
-    double color[3];  /* of its wireframe */
-    int64_t has_rows; /* if not, the next four give its world matrix */
+    double color[3];  /* the wireframe colour */
+    int64_t has_rows; /* whether `rows` is given; if not, the next four members define the world matrix */
     double position[3], axis[3], angle, scale[3];
     double rows[4][3]; /* the world matrix, for row vectors */
 } mp_ase_object;
@@ -33,7 +33,7 @@ typedef struct {
 typedef enum {
     MP_ASE_POSITIONS,    /* float[3], in world space */
     MP_ASE_FACES,        /* int32_t[3] */
-    MP_ASE_FACE_TRAITS,  /* mp_ase_traits, one a face */
+    MP_ASE_FACE_TRAITS,  /* mp_ase_traits, one for each face */
     MP_ASE_UVS,          /* float[2], finite */
     MP_ASE_UV_FACES,     /* int32_t[3] */
     MP_ASE_COLORS,       /* float[3] */
@@ -48,11 +48,12 @@ typedef struct {
     uint32_t material;  /* chooses among sub-materials */
 } mp_ase_traits;
 
-/* Indices count from the start of the mesh's own rows, and are all in range. A list of UV, colour or normal
- * faces has a row for every face, or none. */
+/* A mesh, which has the rows from `starts` to `stops` in each list. Indices count from its own first row, and
+ * are all in range. A list of UV, colour or normal faces has a row for every face, or none. */
 typedef struct {
     int64_t object;
-    int64_t is_frame; /* of a *MESH_ANIMATION; it has only positions, unless it is its object's first mesh */
+    /* Part of a *MESH_ANIMATION, where only an object's first mesh has more than positions. */
+    int64_t is_frame;
     double ticks;
     int64_t starts[MP_ASE_LISTS], stops[MP_ASE_LISTS];
 } mp_ase_mesh;
@@ -68,7 +69,7 @@ typedef enum { MP_ASE_LINEAR, MP_ASE_TCB, MP_ASE_BEZIER } mp_ase_curve;
  *     Bezier    the tangent in, the tangent out, flags */
 typedef struct {
     int64_t object, channel, curve;
-    int64_t start, stop, width; /* in `keys`, with `width` doubles to a key */
+    int64_t start, stop, width; /* the range in `keys`, and the number of doubles in a key */
 } mp_ase_track;
 
 typedef struct {
@@ -79,7 +80,7 @@ typedef struct {
     mp_table notes;
 } mp_ase;
 
-/* Spans in the result refer to `text`. Call mp_ase_free afterwards, whatever the status. */
+/* Parses `text`, which the spans in the result refer to. Call mp_ase_free afterwards, even on failure. */
 mp_status mp_ase_parse(const mp_runtime *runtime, mp_ase *ase, const char *text, size_t size,
                        mp_error *error);
 void mp_ase_free(mp_ase *ase);

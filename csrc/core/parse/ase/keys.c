@@ -18,11 +18,11 @@ static void open_animation(mp_ase_reader *reader, size_t unused) {
 
 static void read_animated_name(mp_ase_reader *reader, size_t unused) {
     (void)unused;
-    mp_text_span name = mp_ase_string(&reader->text), own = mp_ase_current_object(reader)->name;
+    mp_text_span name = mp_ase_string(&reader->text), object_name = mp_ase_current_object(reader)->name;
     const char *text = reader->text.start;
     size_t length = (size_t)(name.stop - name.start);
-    bool same =
-        length == (size_t)(own.stop - own.start) && !memcmp(text + name.start, text + own.start, length);
+    bool same = length == (size_t)(object_name.stop - object_name.start) &&
+                !memcmp(text + name.start, text + object_name.start, length);
     bool named_target = length > 7 && !memcmp(text + name.stop - 7, ".Target", 7);
     reader->animating_target = !same && (reader->matrices > 1 || named_target);
 }
@@ -56,12 +56,12 @@ static mp_ase_track *track_for(mp_ase_reader *reader, size_t detail) {
     return track;
 }
 
-/* The quaternion for a left-handed `turn`, an axis and an angle, that is applied after `before`. */
-static void chain_rotation(double *result, const double *turn, const double *before) {
-    mp_vec3 axis = {turn[0], turn[1], turn[2]}, earlier = {before[0], before[1], before[2]};
+/* The quaternion for the rotation `before` followed by `axis_angle`, a left-handed axis and angle. */
+static void chain_rotation(double *result, const double *axis_angle, const double *before) {
+    mp_vec3 axis = {axis_angle[0], axis_angle[1], axis_angle[2]}, earlier = {before[0], before[1], before[2]};
     double length = sqrt(mp_vec3_dot(axis, axis));
-    double w = length > 0 ? cos(turn[3] / 2) : 1;
-    axis = mp_vec3_scale(axis, length > 0 ? -sin(turn[3] / 2) / length : 0);
+    double w = length > 0 ? cos(axis_angle[3] / 2) : 1;
+    axis = mp_vec3_scale(axis, length > 0 ? -sin(axis_angle[3] / 2) / length : 0);
     mp_vec3 sum = mp_vec3_add(mp_vec3_scale(earlier, w), mp_vec3_scale(axis, before[3]));
     sum = mp_vec3_add(sum, mp_vec3_cross(axis, earlier));
     w = w * before[3] - mp_vec3_dot(axis, earlier);
@@ -73,7 +73,7 @@ static void chain_rotation(double *result, const double *turn, const double *bef
 }
 
 static void read_key(mp_ase_reader *reader, size_t detail) {
-    static const double unturned[] = {0, 0, 0, 1};
+    static const double identity[] = {0, 0, 0, 1};
     mp_text *text = &reader->text;
     mp_ase_track *track = track_for(reader, detail);
     double *key = track ? mp_text_add(text, &reader->ase->keys, (size_t)track->width, sizeof *key) : NULL;
@@ -84,7 +84,7 @@ static void read_key(mp_ase_reader *reader, size_t detail) {
     int64_t required = rotation ? 9 : 4;
     for (int64_t i = 0; i < track->width; i += i == 0 && rotation ? 5 : 1) {
         double value = i < required || mp_ase_has_argument(text) ? mp_ase_number(reader) : 0;
-        /* A turn of nothing has no axis, and is often written with NaN for one. */
+        /* A zero rotation has no axis, and exporters often write NaN for it. */
         key[i] = isfinite((float)value) ? (fabs(value) < 1e-30 ? 0 : value) : 0;
         if (i < 4 && !isfinite((float)value)) {
             mp_text_fail(text, MP_BAD_FORMAT, "%s holds NaN or infinity", reader->keyword->name);
@@ -93,7 +93,7 @@ static void read_key(mp_ase_reader *reader, size_t detail) {
     if (rotation) {
         bool delta = track->stop > track->start && !(detail & ABSOLUTE) &&
                      reader->version > LAST_VERSION_WITHOUT_DELTAS;
-        chain_rotation(key + 1, key + 5, delta ? key + 1 - track->width : unturned);
+        chain_rotation(key + 1, key + 5, delta ? key + 1 - track->width : identity);
     }
     track->stop += track->width;
 }

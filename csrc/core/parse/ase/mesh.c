@@ -5,8 +5,8 @@
 
 #include "core/parse/ase/reader.h"
 
-/* Rows are numbered, and may come in any order. One that is yet to come is filled with this byte, which makes
- * an index of -1, or a NaN that no text gives. */
+/* Rows are numbered, and may come in any order. A row that hasn't been read yet is filled with this byte,
+ * which makes an index of -1, or a NaN that parsing never produces. */
 enum { UNSET = 0xff };
 
 static const struct {
@@ -92,7 +92,7 @@ static inline void *row_at(mp_ase_reader *reader, mp_ase_list list, int64_t inde
     return (char *)table->rows + (size_t)(mp_ase_current_mesh(reader)->starts[list] + index) * row_bytes;
 }
 
-/* The same for a row that the file numbers, which must be new, and which the caller must fill. */
+/* Like row_at, for a row that the file numbers. It fails if the row was given before. The caller fills it. */
 static inline void *new_row(mp_ase_reader *reader, mp_ase_list list, int64_t index) {
     mp_text *text = &reader->text;
     int64_t skipped = index - mp_ase_row_count(reader, list);
@@ -122,7 +122,7 @@ static void read_values(mp_ase_reader *reader, size_t list) {
     read_row_of_values(reader, (mp_ase_list)list, read_index(reader));
 }
 
-/* Passes "A:" and its like. */
+/* Skips a corner's label, such as "A:". */
 static void skip_label(mp_text *text) {
     mp_text_skip_spaces(text);
     if (text->at < text->end && *text->at == ':') {
@@ -136,7 +136,7 @@ static void skip_label(mp_text *text) {
     }
 }
 
-/* Whether the index is too high is known only at the end of the mesh. */
+/* Stores an index, and tracks the highest, since the range can be checked only at the end of the mesh. */
 static void set_corner(mp_ase_reader *reader, mp_ase_list list, int32_t *corner, int64_t index) {
     if (index > reader->mesh.highest[list]) {
         reader->mesh.highest[list] = index;
@@ -179,7 +179,7 @@ static mp_ase_traits *current_traits(mp_ase_reader *reader) {
     return reader->mesh.face < 0 ? NULL : row_at(reader, MP_ASE_FACE_TRAITS, reader->mesh.face);
 }
 
-/* Numbers from 1 to 32 with commas between them. There may be none, and 0 is no group. */
+/* Reads smoothing groups, from 1 to 32 and separated by commas. There may be none, and 0 means none. */
 static void read_smoothing(mp_ase_reader *reader, size_t unused) {
     (void)unused;
     mp_text *text = &reader->text;
@@ -205,7 +205,7 @@ static void read_material_id(mp_ase_reader *reader, size_t unused) {
     }
 }
 
-/* The normal itself is not needed: a flat face's comes from its corners. */
+/* Notes which face the next vertex normals belong to. The face's normal is computed later instead. */
 static void read_face_normal(mp_ase_reader *reader, size_t unused) {
     (void)unused;
     reader->mesh.normal_face = read_index(reader);

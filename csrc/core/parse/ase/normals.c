@@ -4,7 +4,8 @@
 
 #include "core/parse/ase/reader.h"
 
-/* 3ds Max follows each face's normal with those of its corners, but a mirrored object's in another order. */
+/* 3ds Max writes each face's normal and then its corners' normals. A mirrored object has them in another
+ * order, so they are matched by vertex index where possible. */
 static void match_by_face(int32_t *corners, const int32_t *faces, size_t face_count,
                           const mp_ase_normal_owner *owners, size_t count) {
     for (size_t normal = 0; normal < count; normal++) {
@@ -22,7 +23,7 @@ static void match_by_face(int32_t *corners, const int32_t *faces, size_t face_co
     }
 }
 
-/* Other exporters list one normal for each vertex. Returns false without memory. */
+/* Other exporters list one normal for each vertex. Returns false if out of memory. */
 static bool match_by_vertex(int32_t *corners, const int32_t *faces, size_t face_count,
                             const mp_ase_normal_owner *owners, size_t count, size_t vertex_count) {
     int32_t *normals = malloc(vertex_count * sizeof *normals);

@@ -20,25 +20,25 @@ enum {
     MP_ASE_IN_FRAMES = 1 << 9,
     MP_ASE_IN_ANIMATION = 1 << 10,
     MP_ASE_IN_TRACK = 1 << 11,
-    MP_ASE_IN_UNKNOWN = 1 << 12 /* skipped whole */
+    MP_ASE_IN_UNKNOWN = 1 << 12 /* a block whose contents are skipped */
 };
 
 typedef struct mp_ase_reader mp_ase_reader;
 
-/* A table of these ends with a zeroed one. */
+/* One keyword of the grammar. A table of these ends with a zeroed one. */
 typedef struct {
     char name[28];
-    unsigned within;
-    void (*read)(mp_ase_reader *reader, size_t detail); /* its arguments; may be NULL */
-    size_t detail;
-    unsigned opens;                       /* the block that follows it, or 0 */
-    void (*close)(mp_ase_reader *reader); /* at the end of that block; may be NULL */
+    unsigned within;                                    /* the kinds of block in which it is valid */
+    void (*read)(mp_ase_reader *reader, size_t detail); /* reads its arguments; may be NULL */
+    size_t detail;                                      /* passed to `read` */
+    unsigned opens;                                     /* the kind of block that follows it, or 0 */
+    void (*close)(mp_ase_reader *reader);               /* called at the end of that block; may be NULL */
 } mp_ase_keyword;
 
 extern const mp_ase_keyword mp_ase_mesh_keywords[], mp_ase_scene_keywords[], mp_ase_key_keywords[];
 
 typedef struct {
-    const mp_ase_keyword *keyword; /* NULL for an unknown one */
+    const mp_ase_keyword *keyword; /* the keyword that opened the block; NULL if it is unknown */
     unsigned kind;
     size_t line;
     mp_text_span word; /* the keyword as written */
@@ -46,16 +46,16 @@ typedef struct {
 
 /* What is known of the mesh being read. */
 typedef struct {
-    int64_t declared[MP_ASE_LISTS]; /* -1 where the file gives no count */
-    int64_t given[MP_ASE_LISTS];
-    int64_t highest[MP_ASE_LISTS];     /* the greatest index in a list of faces, */
-    size_t highest_line[MP_ASE_LISTS]; /* and where it is */
+    int64_t declared[MP_ASE_LISTS];    /* -1 where the file gives no count */
+    int64_t given[MP_ASE_LISTS];       /* the number of rows read so far */
+    int64_t highest[MP_ASE_LISTS];     /* the greatest index in each list of faces */
+    size_t highest_line[MP_ASE_LISTS]; /* the line of that index */
     int64_t face;                      /* the latest *MESH_FACE, or -1 */
     int64_t normal_face, face_normals; /* the latest *MESH_FACENORMAL, and the vertex normals since */
-    bool normals_by_vertex;            /* some don't come in threes after a face's */
+    bool normals_by_vertex;            /* the vertex normals don't all come in threes after a face normal */
 } mp_ase_mesh_state;
 
-/* Lists repeat every 1, 3 or 4 keywords, so the one from 12 before is nearly always the next. */
+/* Lists repeat every 1, 3 or 4 keywords, so the keyword from 12 ago nearly always comes next. */
 enum { MP_ASE_PERIOD = 12 };
 
 typedef struct {
@@ -72,16 +72,16 @@ struct mp_ase_reader {
     size_t depth;
     mp_ase_guess guesses[MP_ASE_PERIOD];
     size_t next_guess;
-    bool skip_block; /* set by a keyword that doesn't want its own block after all */
+    bool skip_block; /* set by a keyword's `read` to skip the block that it opens */
 
     int64_t version;
-    int64_t material;
+    int64_t material;          /* the index of the current material, or -1 */
     size_t map;                /* the offset of the current map in that material */
-    size_t meshes;             /* in the current object, frames included */
-    size_t matrices;           /* in the current object; a second one is its look-at target's */
+    size_t meshes;             /* how many the current object has had, animation frames included */
+    size_t matrices;           /* how many the current object has had; a second is its look-at target's */
     bool animating_target;     /* the current *TM_ANIMATION is that target's */
-    const mp_ase_keyword *key; /* that of the current track, or NULL before its first key */
-    int64_t rows_to_skip;      /* how many more may be left to come later, going by the size of the file */
+    const mp_ase_keyword *key; /* the keyword of the current track's keys; NULL before the first */
+    int64_t rows_to_skip;      /* the budget for gaps in row numbers, set by the size of the file */
     mp_ase_mesh_state mesh;
     mp_table normal_owners; /* of mp_ase_normal_owner, one for each normal of the mesh */
 };
@@ -90,12 +90,12 @@ typedef struct {
     int32_t face, vertex;
 } mp_ase_normal_owner;
 
-/* A reader of one span of the text, which counts lines from the span's start. */
+/* Creates a reader of one span of the text. It counts lines from the span's start. */
 mp_ase_reader mp_ase_open(const mp_runtime *runtime, mp_ase *ase, const char *text, mp_text_span span,
                           mp_error *error);
 mp_status mp_ase_read_all(mp_ase_reader *reader);
 
-/* As mp_ase_parse, on every core. MP_BAD_FORMAT only means that the file must be read in one piece. */
+/* Like mp_ase_parse, on every core. MP_BAD_FORMAT means only that the file needs a single pass. */
 mp_status mp_ase_parse_in_pieces(const mp_runtime *runtime, mp_ase *ase, const char *text, size_t size);
 
 size_t mp_ase_row_bytes(mp_ase_list list);
@@ -103,7 +103,7 @@ size_t mp_ase_row_bytes(mp_ase_list list);
 /* Fills the current mesh's normal faces, or leaves them empty if some corner has no normal. */
 void mp_ase_match_normals(mp_ase_reader *reader);
 
-/* A quoted string, or else one word. */
+/* Reads a quoted string, or else one word. */
 mp_text_span mp_ase_string(mp_text *text);
 
 static inline mp_ase_object *mp_ase_current_object(const mp_ase_reader *reader) {
@@ -123,7 +123,7 @@ static inline bool mp_ase_ends_word(const char *at, const char *end) {
     return at == end || mp_is_space(*at) || *at == '*' || *at == '{' || *at == '}';
 }
 
-/* Whether the current keyword has another argument, which is then the next thing to read. */
+/* Whether the current keyword has another argument. If so, the cursor moves to it. */
 static inline bool mp_ase_has_argument(mp_text *text) {
     const char *at = text->at;
     size_t line = text->line;
@@ -136,7 +136,7 @@ static inline bool mp_ase_has_argument(mp_text *text) {
     return false;
 }
 
-/* Moves on to an argument that isn't on the current line, or else fails for want of it. */
+/* Moves to an argument on a later line. If there is none, fails with a message that asks for `wanted`. */
 bool mp_ase_find_argument(mp_ase_reader *reader, const char *wanted);
 
 static inline double mp_ase_number(mp_ase_reader *reader) {
@@ -152,7 +152,7 @@ static inline double mp_ase_number(mp_ase_reader *reader) {
     return 0;
 }
 
-/* A whole number, which a colon may follow. */
+/* Reads an integer, and the colon that may follow it. */
 static inline int64_t mp_ase_integer(mp_ase_reader *reader) {
     mp_text *text = &reader->text;
     do {

@@ -85,7 +85,7 @@ static void open_inner_map(mp_ase_reader *reader, size_t unused) {
     reader->skip_block = current_map(reader)->bitmap.stop != 0;
 }
 
-/* Any material but the Standard one has only generic maps, and keeps its colour in slot 0 or 1. */
+/* A material other than Standard has only generic maps, with its colour map in slot 0 or 1. */
 static void open_generic_map(mp_ase_reader *reader, size_t offset) {
     open_map(reader, offset);
     open_inner_map(reader, 0);

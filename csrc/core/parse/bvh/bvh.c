@@ -7,7 +7,7 @@
 #include "core/base/quaternion.h"
 #include "core/parse/text/numbers.h"
 
-enum { MOST_CHANNELS = 9 }; /* of one joint */
+enum { MOST_CHANNELS = 9 }; /* for one joint */
 
 static const struct {
     const char *word;
@@ -16,14 +16,14 @@ static const struct {
 
 typedef struct {
     int kind, axis;
-    size_t column; /* the first of its kind, for its joint */
+    size_t column; /* the first column of the joint's translation, rotation or scale */
 } channel;
 
 typedef struct {
     mp_text text;
     mp_bvh *bvh;
     mp_table channels;
-    mp_table defaults; /* a row before any channel has set it */
+    mp_table defaults; /* a frame's values before any channel has set them */
 } bvh_reader;
 
 /* A spreadsheet leaves semicolons between the words, and after them. */
@@ -37,7 +37,7 @@ static void skip_separators(mp_text *text) {
     }
 }
 
-/* Passes separators, but no line end. Returns whether the line has another word. */
+/* Skips separators, up to the end of the line. Returns whether the line has another word. */
 static bool has_word(mp_text *text) {
     while (text->at < text->end && separates(*text->at) && !mp_is_line_end(*text->at)) {
         text->at++;
@@ -53,8 +53,8 @@ static const char *word_end(const mp_text *text) {
     return at + (at == text->at && at < text->end);
 }
 
-/* Passes the next word if it is `keyword`. */
-static bool takes(mp_text *text, const char *keyword) {
+/* Consumes the next word if it is `keyword`, and returns whether it was. */
+static bool accept(mp_text *text, const char *keyword) {
     skip_separators(text);
     const char *stop = word_end(text);
     bool found = mp_is_keyword(text->at, stop, keyword);
@@ -97,7 +97,7 @@ static void open_joint(bvh_reader *reader, int64_t parent, bool is_end) {
     while (stop > first && separates(stop[-1])) {
         stop--;
     }
-    if (!takes(text, "{")) {
+    if (!accept(text, "{")) {
         mp_text_expected(text, "a joint", "a {");
     }
     if (reader->bvh->joints.count == MP_MAX_NODES) {
@@ -139,20 +139,20 @@ static void read_channel(bvh_reader *reader, mp_bvh_joint *joint) {
 static int64_t read_statement(bvh_reader *reader, int64_t open) {
     mp_text *text = &reader->text;
     mp_bvh_joint *joint = (mp_bvh_joint *)reader->bvh->joints.rows + open;
-    bool is_end = takes(text, "end") || takes(text, "endsite");
-    if (is_end || takes(text, "joint")) {
+    bool is_end = accept(text, "end") || accept(text, "endsite");
+    if (is_end || accept(text, "joint")) {
         open_joint(reader, open, is_end);
         return (int64_t)reader->bvh->joints.count - 1;
     }
-    if (takes(text, "}")) {
+    if (accept(text, "}")) {
         return joint->parent;
     }
-    if (takes(text, "offset")) {
+    if (accept(text, "offset")) {
         for (size_t axis = 0; axis < 3; axis++) {
             skip_separators(text);
             joint->offset[axis] = read_number(text, "OFFSET");
         }
-    } else if (takes(text, "channels")) {
+    } else if (accept(text, "channels")) {
         for (int64_t left = read_count(text, "CHANNELS"); left > 0 && text->status == MP_OK; left--) {
             read_channel(reader, joint);
         }
@@ -164,10 +164,10 @@ static int64_t read_statement(bvh_reader *reader, int64_t open) {
 
 static void read_hierarchy(bvh_reader *reader) {
     mp_text *text = &reader->text;
-    if (!takes(text, "hierarchy")) {
+    if (!accept(text, "hierarchy")) {
         mp_text_expected(text, "a BVH file", "to start with HIERARCHY");
     }
-    while (takes(text, "root")) {
+    while (accept(text, "root")) {
         open_joint(reader, -1, false);
         for (int64_t open = (int64_t)reader->bvh->joints.count - 1; open >= 0 && text->status == MP_OK;) {
             mp_text_continues(text);
@@ -193,7 +193,7 @@ static void make_defaults(bvh_reader *reader) {
     }
 }
 
-/* Returns false if the file ends first. A long row may go on over several lines, but it ends with one. */
+/* Reads a frame, or returns false if the file ends first. It may span lines, but must end at a line end. */
 static bool read_frame(bvh_reader *reader, double *row) {
     mp_text *text = &reader->text;
     size_t line = text->line, on_first_line = 0, count = reader->channels.count;
@@ -204,14 +204,14 @@ static bool read_frame(bvh_reader *reader, double *row) {
         if (text->at == text->end) {
             return false;
         }
-        const channel *own = (const channel *)reader->channels.rows + i;
+        const channel *current = (const channel *)reader->channels.rows + i;
         double value = read_number(text, "a frame");
         on_first_line += text->line == line;
-        if (own->kind == MP_BVH_ROTATION) {
-            mp_quat *turn = (mp_quat *)(row + own->column);
-            *turn = mp_quat_multiply(*turn, mp_quat_about(own->axis, value));
+        if (current->kind == MP_BVH_ROTATION) {
+            mp_quat *rotation = (mp_quat *)(row + current->column);
+            *rotation = mp_quat_multiply(*rotation, mp_quat_about(current->axis, value));
         } else {
-            row[own->column + (size_t)own->axis] = value;
+            row[current->column + (size_t)current->axis] = value;
         }
     }
     if (has_word(text)) {
@@ -242,19 +242,19 @@ static void read_frames(bvh_reader *reader) {
 static void read_motion(bvh_reader *reader) {
     mp_text *text = &reader->text;
     mp_bvh *bvh = reader->bvh;
-    if (!takes(text, "motion") || !takes(text, "frames")) {
+    if (!accept(text, "motion") || !accept(text, "frames")) {
         mp_text_expected(text, "a BVH file", "MOTION and Frames: after its joints");
     }
-    takes(text, ":");
+    accept(text, ":");
     int64_t declared = read_count(text, "Frames:");
     size_t line = text->line;
     if (declared > MP_MAX_ANIMATION_VALUES / (int64_t)(bvh->columns ? bvh->columns : 1)) {
         mp_text_over_limit(text, "animation values", MP_MAX_ANIMATION_VALUES);
     }
-    if (!takes(text, "frame") || !takes(text, "time")) {
+    if (!accept(text, "frame") || !accept(text, "time")) {
         mp_text_expected(text, "MOTION", "a Frame Time:");
     }
-    takes(text, ":");
+    accept(text, ":");
     skip_separators(text);
     bvh->frame_time = read_number(text, "Frame Time:");
     size_t time_line = text->line;

@@ -9,10 +9,9 @@ enum { MP_BVH_TRANSLATION, MP_BVH_ROTATION, MP_BVH_SCALE, MP_BVH_KINDS };
 typedef struct {
     mp_text_span name; /* empty for an End Site */
     int64_t parent;    /* an earlier joint, or -1 */
-    int64_t is_end;
-    double offset[3]; /* finite */
-    /* Where its translation (3), quaternion (4) and scale (3) start in a row; -1 if it has no such channel.
-     */
+    int64_t is_end;    /* whether it is an End Site */
+    double offset[3];  /* finite */
+    /* The first column of its translation (3), quaternion (4) and scale (3); -1 if it has no such channel. */
     int64_t columns[MP_BVH_KINDS];
 } mp_bvh_joint;
 
@@ -24,7 +23,7 @@ typedef struct {
     mp_table notes;
 } mp_bvh;
 
-/* Spans in the result refer to `bytes`. Call mp_bvh_free afterwards, whatever the status. */
+/* Parses `bytes`, which the spans in the result refer to. Call mp_bvh_free afterwards, even on failure. */
 mp_status mp_bvh_parse(const mp_runtime *runtime, mp_bvh *bvh, const char *bytes, size_t size,
                        mp_error *error);
 void mp_bvh_free(mp_bvh *bvh);

@@ -1,4 +1,4 @@
-/* Opening a document, and the small steps that its readers share. */
+/* Opening a document, and the helpers that reader.h declares for the other files. */
 #include "core/parse/collada/reader.h"
 
 #include <stdarg.h>
@@ -63,7 +63,7 @@ const mp_xml_element *mp_collada_require(mp_collada_reader *reader, const mp_xml
     return found;
 }
 
-size_t mp_collada_whole(mp_collada_reader *reader, const mp_xml_element *element, const char *name,
+size_t mp_collada_count(mp_collada_reader *reader, const mp_xml_element *element, const char *name,
                         int64_t fallback) {
     mp_string text = mp_xml_get(&reader->collada->xml, element, name);
     int64_t value = fallback;

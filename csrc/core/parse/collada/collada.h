@@ -1,7 +1,8 @@
-/* The bulk of a COLLADA file: its tree, its ids, its sources and its meshes.
+/* The parts of a COLLADA file that are slow to read: its XML tree, ids, sources and meshes.
  *
- * Once it is open, a failure is about one element. The error's offset is then that element's index plus 1,
- * and its line, if it has one, counts from the element's own. One thread may use a document at a time. */
+ * Once a document is open, each failure concerns one element. The error's offset is then that element's index
+ * plus 1, and its line, if any, counts from the element's line. Only one thread may use a document at a
+ * time. */
 #ifndef MP_COLLADA_H
 #define MP_COLLADA_H
 
@@ -22,34 +23,35 @@ typedef struct {
     void *values; /* from malloc */
     size_t rows, width;
     bool holds_indices;
-    bool is_taken; /* the caller will free it, but only after the document */
+    bool is_taken; /* the caller has taken ownership, and must keep it for as long as the document */
 } mp_collada_array;
 
-/* Values at the corners of a primitive's triangles. Each primitive starts with its positions, whose corners
- * are its faces. UVs are finite and run from the top, colours are RGBA, and every index is in range. */
+/* One attribute at the corners of a primitive's triangles. A primitive's first attribute is its positions,
+ * whose corners are its faces. UVs are finite with v from the top, colours are RGBA, and indices are in
+ * range. */
 typedef struct {
     mp_collada_semantic semantic;
-    mp_string label;          /* the set; or for positions, the symbol of the primitive's material */
-    uint32_t values, corners; /* arrays; the second is (F, 3) */
+    mp_string label;          /* the input's set; for positions, the primitive's material symbol */
+    uint32_t values, corners; /* array numbers: the values, and (F, 3) indices into them */
 } mp_collada_attribute;
 
-/* Something that was repaired. A "{}" in the message stands for the element. */
+/* A warning about something that was repaired. A "{}" in the message stands for the element. */
 typedef struct {
     const mp_xml_element *element;
     char message[160];
 } mp_collada_note;
 
-/* Start from a zeroed one, and call mp_collada_mesh_free afterwards, whatever the status. */
+/* A mesh. Zero it before reading, and call mp_collada_mesh_free afterwards, even on failure. */
 typedef struct {
-    uint32_t positions; /* an array */
+    uint32_t positions; /* an array number */
     mp_table attributes, notes;
     bool has_more; /* the geometry or its mesh has children that weren't read */
 } mp_collada_mesh;
 
-/* Entry i has its column c at start + i * stride + columns[c]. */
+/* An accessor's layout: column c of entry i is the value at start + i * stride + columns[c]. */
 typedef struct {
     size_t start, stride, count;
-    size_t width, columns[4]; /* only the first four are listed */
+    size_t width, columns[4]; /* the number of columns, and the offsets of the first four */
 } mp_collada_access;
 
 typedef struct {
@@ -57,26 +59,26 @@ typedef struct {
     struct mp_collada_id *ids;
     size_t id_slots;
     mp_table arrays;
-    mp_table scans;                          /* lists that were read ahead */
-    uint32_t (*known)[MP_COLLADA_SEMANTICS]; /* for each element, what has been made of it; 0 for nothing */
+    mp_table scans; /* of mp_collada_scan: lists of numbers that were parsed in advance */
+    uint32_t (*known)[MP_COLLADA_SEMANTICS]; /* for each element, its cached array or scan numbers, or 0 */
     size_t values_read;
 } mp_collada;
 
-/* `text` must outlive the document. Call mp_collada_free afterwards, whatever the status. */
+/* Opens a document. `text` must outlive it. Call mp_collada_free afterwards, even on failure. */
 mp_status mp_collada_open(const mp_runtime *runtime, mp_collada *collada, const char *text, size_t size,
                           mp_error *error);
 void mp_collada_free(mp_collada *collada);
 
 /* The element that a URL names and that has one of the tags, or NULL. Exporters repeat ids, so the children
- * of `near`, which may be NULL, come first. */
+ * of `near`, which may be NULL, are preferred. */
 const mp_xml_element *mp_collada_lookup(const mp_collada *collada, mp_string url, const char *const *tags,
                                         size_t tag_count, const mp_xml_element *near);
 
-/* The array that a <source> reads: one of names, or else of numbers. */
+/* Finds the array element that a <source> reads: an array of names if `of_names`, or else of numbers. */
 mp_status mp_collada_find_array(mp_collada *collada, const mp_xml_element **array,
                                 const mp_xml_element *source, bool of_names, mp_error *error);
 
-/* How a source reads the `count` values of that array: the first column of names, or every one of numbers. */
+/* Finds how a source reads the `count` values of its array: the first column of names, or all of numbers. */
 mp_status mp_collada_find_access(mp_collada *collada, mp_collada_access *access, const mp_xml_element *source,
                                  bool of_names, size_t count, mp_error *error);
 

@@ -14,7 +14,7 @@ static int32_t *corner_at(const mp_collada_faces *faces, size_t corner) {
     return (int32_t *)faces->lists.values.rows + corner * faces->stride;
 }
 
-/* After this, a ring's length counts corners. */
+/* Converts the rings' lengths from indices to corners, and checks that the vertex indices are in range. */
 static void count_corners(mp_collada_reader *reader, mp_collada_faces *faces, size_t offset,
                           size_t vertices) {
     const mp_xml_element *primitive = faces->lists.element;
@@ -28,16 +28,16 @@ static void count_corners(mp_collada_reader *reader, mp_collada_faces *faces, si
     }
     faces->corners = mp_collada_ok(reader) ? faces->lists.values.count / faces->stride : 0;
     const uint32_t *indices = faces->corners ? (const uint32_t *)corner_at(faces, 0) + offset : NULL;
-    size_t stray = mp_collada_first_stray(indices, faces->corners, faces->stride, vertices);
-    if (stray < faces->corners) {
+    size_t invalid = mp_collada_first_invalid(indices, faces->corners, faces->stride, vertices);
+    if (invalid < faces->corners) {
         mp_collada_fail(reader, MP_BAD_FORMAT, primitive,
                         "vertex index %d is out of range: there are %zu positions",
-                        corner_at(faces, stray)[offset], vertices);
+                        corner_at(faces, invalid)[offset], vertices);
     }
 }
 
 static void check_count(mp_collada_reader *reader, const mp_xml_element *primitive, size_t found) {
-    size_t declared = mp_collada_whole(reader, primitive, "count", (int64_t)found);
+    size_t declared = mp_collada_count(reader, primitive, "count", (int64_t)found);
     if (declared > found) {
         mp_collada_fail(reader, MP_BAD_FORMAT, primitive, "its count is %zu, but it holds %zu", declared,
                         found);
@@ -78,7 +78,7 @@ static void allocate_triangles(mp_collada_reader *reader, mp_collada_faces *face
     faces->triangles = mp_collada_allocate(reader, 3 * faces->count, sizeof *faces->triangles);
 }
 
-/* Exporters disagree on whether `count` is of strips or of triangles, so it isn't checked. */
+/* Triangulates strips or fans. Exporters disagree on what their `count` counts, so it isn't checked. */
 static void unroll(mp_collada_reader *reader, mp_collada_faces *faces, bool as_strips) {
     for (size_t i = 0; i < faces->lists.rings.count; i++) {
         faces->count += ring_at(faces, i)->length > 2 ? ring_at(faces, i)->length - 2 : 0;
@@ -95,7 +95,7 @@ static void unroll(mp_collada_reader *reader, mp_collada_faces *faces, bool as_s
     }
 }
 
-/* The holes in an outline go with it. */
+/* Drops rings with fewer than 3 corners. Dropping an outline drops its holes too. */
 static void drop_short_rings(mp_collada_reader *reader, mp_collada_faces *faces) {
     size_t kept = 0, short_rings = 0, from = 0, to = 0;
     bool has_outline = false;

@@ -1,4 +1,4 @@
-/* A hash table of elements by tag and id. One that repeats an earlier one's is filed under its parent too. */
+/* A hash table of elements by tag and id. A duplicate is keyed by its parent too. */
 #include "core/parse/collada/reader.h"
 
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 enum { LONGEST_ESCAPED_URL = 1024 };
 
 struct mp_collada_id {
-    const mp_xml_element *element, *parent; /* the first with its tag and id has no parent */
+    const mp_xml_element *element, *parent; /* `parent` is NULL for the first with its tag and id */
 };
 
 static uint64_t hashed(uint64_t hash, mp_string text) {
@@ -18,7 +18,7 @@ static uint64_t hashed(uint64_t hash, mp_string text) {
     return hash;
 }
 
-/* Where such an element is, or else the empty slot where it would go. */
+/* The slot of the element with this parent, tag and id, or the empty slot where it would go. */
 static struct mp_collada_id *slot_of(const mp_collada *collada, const mp_xml_element *parent, mp_string tag,
                                      mp_string id) {
     const mp_xml *xml = &collada->xml;

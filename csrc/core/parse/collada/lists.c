@@ -1,4 +1,4 @@
-/* Scanning the lists of meshes. That is most of a load, so it is done ahead, on every core. */
+/* Parsing the meshes' lists of numbers. That is most of a load, so it is done in advance, on every core. */
 #include "core/parse/collada/reader.h"
 
 #include "core/parse/text/numbers.h"
@@ -59,7 +59,7 @@ static void scan_lists(mp_collada_reader *reader, mp_collada_scan *scan) {
     }
 }
 
-/* A list that has a fault may never be needed. If it is, it is scanned again, for the message. */
+/* A list with an error may never be needed. If it is, it is parsed again to get the message. */
 static void scan_task(void *context, size_t index, size_t worker) {
     (void)worker;
     mp_collada_reader reader = {&(mp_runtime){0}, context, .error = &(mp_error){0}};

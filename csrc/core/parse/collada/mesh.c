@@ -14,7 +14,7 @@ typedef struct {
     size_t count;
     mp_collada_attribute attributes[MOST_ATTRIBUTES];
     size_t offsets[MOST_ATTRIBUTES];
-    uint32_t columns[MOST_ATTRIBUTES]; /* as the file has them */
+    uint32_t columns[MOST_ATTRIBUTES]; /* the arrays of indices, before any repair */
 } primitive;
 
 static const mp_xml_element *input_with(const mp_xml *xml, const mp_xml_element *owner,
@@ -38,25 +38,26 @@ static uint32_t column_at(primitive *self, size_t offset) {
                                             : mp_collada_column(self->reader, &self->faces, offset);
 }
 
-/* Where an index is out of range, every corner gets a row of its own. A zero normal is computed later. */
-static void repair_strays(mp_collada_reader *reader, mp_collada_attribute *attribute,
-                          const mp_xml_element *source) {
+/* If any index is out of range, gives every corner its own row, with a default for the bad ones. A zero
+ * normal is recomputed later. */
+static void repair_indices(mp_collada_reader *reader, mp_collada_attribute *attribute,
+                           const mp_xml_element *source) {
     static const char *const NOUNS[] = {"position", "normal", "texcoord", "color"};
     const mp_collada_array values = *mp_collada_array_at(reader->collada, attribute->values),
                            corners = *mp_collada_array_at(reader->collada, attribute->corners);
     const uint32_t *indices = corners.values;
-    size_t count = 3 * corners.rows, stray = mp_collada_first_stray(indices, count, 1, values.rows);
-    if (stray == count) {
+    size_t count = 3 * corners.rows, invalid = mp_collada_first_invalid(indices, count, 1, values.rows);
+    if (invalid == count) {
         return;
     }
     mp_collada_warn(reader, source,
                     "%s index %d is out of range: {} has %zu entries; such corners were left without one",
-                    NOUNS[attribute->semantic], (int32_t)indices[stray], values.rows);
+                    NOUNS[attribute->semantic], (int32_t)indices[invalid], values.rows);
     float *rows = mp_collada_allocate(reader, count * values.width, sizeof *rows),
           none = attribute->semantic == MP_COLLADA_COLOR ? 1.0F : 0.0F;
-    int32_t *own = mp_collada_allocate(reader, count, sizeof *own);
-    for (size_t i = 0; rows && own && i < count; i++) {
-        own[i] = (int32_t)i;
+    int32_t *new_indices = mp_collada_allocate(reader, count, sizeof *new_indices);
+    for (size_t i = 0; rows && new_indices && i < count; i++) {
+        new_indices[i] = (int32_t)i;
         for (size_t c = 0; c < values.width; c++) {
             rows[i * values.width + c] = indices[i] < values.rows
                                              ? ((const float *)values.values)[indices[i] * values.width + c]
@@ -65,15 +66,16 @@ static void repair_strays(mp_collada_reader *reader, mp_collada_attribute *attri
     }
     attribute->values = mp_collada_add_array(reader, (mp_collada_array){rows, count, .width = values.width});
     attribute->corners =
-        mp_collada_add_array(reader, (mp_collada_array){own, corners.rows, 3, .holds_indices = true});
+        mp_collada_add_array(reader, (mp_collada_array){new_indices, corners.rows, 3, .holds_indices = true});
 }
 
 static bool has_room_for(const primitive *self, const mp_collada_attribute *added) {
     size_t sets = 0;
-    for (const mp_collada_attribute *own = self->attributes; own < self->attributes + self->count; own++) {
-        sets += own->semantic != added->semantic             ? 0
-                : mp_strings_equal(own->label, added->label) ? MOST_UV_SETS
-                                                             : 1;
+    for (const mp_collada_attribute *existing = self->attributes; existing < self->attributes + self->count;
+         existing++) {
+        sets += existing->semantic != added->semantic             ? 0
+                : mp_strings_equal(existing->label, added->label) ? MOST_UV_SETS
+                                                                  : 1;
     }
     return sets < (added->semantic == MP_COLLADA_TEXCOORD ? MOST_UV_SETS : 1);
 }
@@ -94,7 +96,7 @@ static void add_input(primitive *self, const mp_xml_element *input, size_t offse
     added.values = mp_collada_vectors(reader, source, added.semantic);
     added.corners = column_at(self, offset);
     if (mp_collada_ok(reader)) {
-        repair_strays(reader, &added, source);
+        repair_indices(reader, &added, source);
         self->attributes[self->count++] = added;
     }
 }
@@ -104,7 +106,7 @@ static void read_primitive(primitive *self, const mp_xml_element *element, const
     mp_collada_reader *reader = self->reader;
     const mp_xml *xml = &reader->collada->xml;
     MP_XML_EACH(input, xml, element, "input") {
-        size_t needed = mp_collada_whole(reader, input, "offset", 0) + 1;
+        size_t needed = mp_collada_count(reader, input, "offset", 0) + 1;
         self->faces.stride = needed > self->faces.stride ? needed : self->faces.stride;
     }
     const mp_xml_element *vertex = input_with(xml, element, "VERTEX");
@@ -114,7 +116,7 @@ static void read_primitive(primitive *self, const mp_xml_element *element, const
     if (!vertex || !mp_collada_follow(reader, vertex, self->mesh, true)) {
         return;
     }
-    size_t offset = mp_collada_whole(reader, vertex, "offset", 0);
+    size_t offset = mp_collada_count(reader, vertex, "offset", 0);
     mp_collada_read_faces(reader, &self->faces, element, offset,
                           *mp_collada_array_at(reader->collada, positions));
     if (!self->faces.count) {
@@ -124,7 +126,7 @@ static void read_primitive(primitive *self, const mp_xml_element *element, const
                                                  positions, column_at(self, offset)};
     self->count = 1;
     MP_XML_EACH(input, xml, element, "input") {
-        add_input(self, input, mp_collada_whole(reader, input, "offset", 0));
+        add_input(self, input, mp_collada_count(reader, input, "offset", 0));
     }
     MP_XML_EACH(input, xml, vertices, "input") {
         add_input(self, input, offset);

@@ -33,8 +33,8 @@ static const mp_xml_element *array_of(mp_collada_reader *reader, const mp_xml_el
     return array ? array : mp_collada_require(reader, source, tags[0]);
 }
 
-/* A <param> with no name is skipped. But if that leaves too few, the exporter just forgot the names.
- * Returns the last column. */
+/* Chooses the columns to read, and returns the last. A <param> with no name is skipped, unless that leaves
+ * fewer than `least`, in which case the exporter just forgot the names. */
 static size_t choose_columns(mp_collada_access *access, const mp_xml *xml, const mp_xml_element *accessor,
                              size_t least) {
     size_t params = 0, last = 0;
@@ -56,19 +56,19 @@ static size_t choose_columns(mp_collada_access *access, const mp_xml *xml, const
     return access->width - 1;
 }
 
-/* An entry usually has `least` values. `array` has `count`. */
+/* How a source reads `array`, which has `count` values. An entry usually has `least` values. */
 static mp_collada_access access_of(mp_collada_reader *reader, const mp_xml_element *source,
                                    const mp_xml_element *array, size_t count, size_t least) {
     const mp_xml_element *accessor = accessor_of(&reader->collada->xml, source);
-    size_t usual = least == EVERY_COLUMN ? 1 : least, declared = mp_collada_whole(reader, array, "count", 0);
+    size_t usual = least == EVERY_COLUMN ? 1 : least, declared = mp_collada_count(reader, array, "count", 0);
     mp_collada_access plain = {0, usual, accessor ? 0 : count / usual, usual, {0, 1, 2, 3}}, access = {0};
     if (declared > count) {
         mp_collada_fail(reader, MP_BAD_FORMAT, array, "its count is %zu, but it holds %zu values", declared,
                         count);
     } else if (accessor) {
-        access.count = mp_collada_whole(reader, accessor, "count", -1);
-        access.stride = mp_collada_whole(reader, accessor, "stride", 1);
-        access.start = mp_min_size(mp_collada_whole(reader, accessor, "offset", 0), count);
+        access.count = mp_collada_count(reader, accessor, "count", -1);
+        access.stride = mp_collada_count(reader, accessor, "stride", 1);
+        access.start = mp_min_size(mp_collada_count(reader, accessor, "offset", 0), count);
     } else if (count % usual) {
         mp_collada_fail(reader, MP_BAD_FORMAT, source,
                         "it has no <accessor>, and its %zu values don't make whole entries", count);
@@ -94,7 +94,7 @@ mp_status mp_collada_find_array(mp_collada *collada, const mp_xml_element **arra
                                 const mp_xml_element *source, bool of_names, mp_error *error) {
     mp_collada_reader reader = {.collada = collada, .error = error};
     const mp_xml_element *accessor = accessor_of(&collada->xml, source);
-    size_t count = accessor ? mp_collada_whole(&reader, accessor, "count", -1) : 0;
+    size_t count = accessor ? mp_collada_count(&reader, accessor, "count", -1) : 0;
     if (count > MP_MAX_VERTICES) {
         mp_collada_fail(&reader, MP_OVER_LIMIT, source, "%zu entries is past the limit of %d", count,
                         MP_MAX_VERTICES);
@@ -122,7 +122,7 @@ static uint32_t floats_of(mp_collada_reader *reader, const mp_xml_element *array
     return *known;
 }
 
-/* Exporters leave NaN in the UVs of unmapped faces. */
+/* Flips v, clamps colours, and zeroes either if it isn't finite, as in the UVs of unmapped faces. */
 static inline float tidied(float value, mp_collada_semantic semantic, size_t column) {
     float finite = fabsf(value) <= FLT_MAX ? value : 0;
     if (semantic == MP_COLLADA_TEXCOORD) {
@@ -168,7 +168,7 @@ uint32_t mp_collada_vectors(mp_collada_reader *reader, const mp_xml_element *sou
     }
     if (mp_collada_ok(reader) && semantic <= MP_COLLADA_NORMAL && access.stride == 3 &&
         3 * access.count == count) {
-        floats->rows = access.count, floats->width = 3; /* the usual source is its array, as that is */
+        floats->rows = access.count, floats->width = 3; /* the usual layout needs no copy */
         return *known = number;
     }
     return *known =

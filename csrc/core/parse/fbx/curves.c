@@ -23,12 +23,12 @@ static uint32_t flags_of(mp_fbx_curve curve, size_t key) {
     return curve.keys->flags[curve.keys->attributes[key]];
 }
 
-static double datum_of(mp_fbx_curve curve, size_t key, size_t place) {
-    double value = mp_bits_as_real(curve.keys->data[4 * (size_t)curve.keys->attributes[key] + place], 4);
+static double datum_of(mp_fbx_curve curve, size_t key, size_t index) {
+    double value = mp_bits_as_real(curve.keys->data[4 * (size_t)curve.keys->attributes[key] + index], 4);
     return isfinite(value) ? value : 0;
 }
 
-/* How much of the gap after `key` a handle spans: the one out of it, or the one into the next. */
+/* The fraction of the interval after `key` that its outgoing handle, or the next key's incoming, spans. */
 static double weight_of(mp_fbx_curve curve, size_t key, bool into_next) {
     uint32_t both = curve.keys->data[4 * (size_t)curve.keys->attributes[key] + 2];
     bool is_given = flags_of(curve, key) & (into_next ? WEIGHTED_INTO_NEXT : WEIGHTED_OUT);
@@ -41,7 +41,7 @@ static double chord_after(mp_fbx_curve curve, size_t key) {
     return gap > 0 ? ((double)keys->values[key + 1] - keys->values[key]) / gap : 0;
 }
 
-/* Kochanek and Bartels (1984), from the tension, continuity and bias that the key has in place of slopes. */
+/* The slope of a key that stores tension, continuity and bias instead (Kochanek and Bartels, 1984). */
 static double tcb_slope(mp_fbx_curve curve, size_t key, bool arriving) {
     const mp_fbx_keys *keys = curve.keys;
     double tension = datum_of(curve, key, 0), bias = datum_of(curve, key, 2);
@@ -66,8 +66,9 @@ static double automatic_slope(mp_fbx_curve curve, size_t key) {
     if (flags & FLAT_BESIDE_EQUAL && (before == 0 || after == 0)) {
         return 0;
     }
-    double share = (times[key] - times[key - 1]) / (times[key + 1] - times[key - 1]);
-    double slope = flags & TIME_INDEPENDENT ? share * before + (1 - share) * after : (before + after) / 2;
+    double fraction = (times[key] - times[key - 1]) / (times[key + 1] - times[key - 1]);
+    double slope =
+        flags & TIME_INDEPENDENT ? fraction * before + (1 - fraction) * after : (before + after) / 2;
     if (flags & NO_OVERSHOOT) {
         double sign = copysign(1, slope);
         double most = fmin(sign * before / weight_of(curve, key - 1, true),
@@ -77,7 +78,7 @@ static double automatic_slope(mp_fbx_curve curve, size_t key) {
     return slope;
 }
 
-/* A key stores the slope out of itself, and the one into the next. */
+/* The slope into or out of a key. Each key stores its outgoing slope and the next key's incoming one. */
 static double slope_at(mp_fbx_curve curve, size_t key, bool arriving) {
     uint32_t flags = flags_of(curve, key);
     if (flags & CUBIC && flags & TCB) {
@@ -96,15 +97,15 @@ static double bezier(double a, double b, double c, double d, double s) {
     return a + s * (3 * (b - a) + s * (3 * (a - 2 * b + c) + s * (d - a + 3 * (b - c))));
 }
 
-/* Where along a Bézier curve its time is `share` of the gap. Time never falls, so bisection finds it. */
-static double parameter_at(double share, double out, double in) {
+/* The Bézier parameter at which time is `fraction` of the interval, by bisection, as time is monotonic. */
+static double parameter_at(double fraction, double out, double in) {
     if (fabs(out - THIRD) + fabs(in - THIRD) < 1e-3) {
-        return share;
+        return fraction;
     }
     double low = 0, high = 1;
     for (int step = 0; step < 30; step++) {
         double middle = (low + high) / 2;
-        *(bezier(0, out, 1 - in, 1, middle) < share ? &low : &high) = middle;
+        *(bezier(0, out, 1 - in, 1, middle) < fraction ? &low : &high) = middle;
     }
     return (low + high) / 2;
 }
@@ -117,18 +118,18 @@ double mp_fbx_curve_between(mp_fbx_curve curve, size_t key, double time) {
     const mp_fbx_keys *keys = curve.keys;
     uint32_t flags = flags_of(curve, key);
     double from = keys->values[key], to = keys->values[key + 1];
-    double gap = keys->times[key + 1] - keys->times[key], share = (time - keys->times[key]) / gap;
+    double gap = keys->times[key + 1] - keys->times[key], fraction = (time - keys->times[key]) / gap;
     if (flags & CONSTANT) {
         return flags & CONSTANT_AT_NEXT ? to : from;
     }
-    if (share <= 0 || share >= 1) {
-        return share <= 0 ? from : to;
+    if (fraction <= 0 || fraction >= 1) {
+        return fraction <= 0 ? from : to;
     }
     if (!(flags & CUBIC)) {
-        return from + share * (to - from);
+        return from + fraction * (to - from);
     }
     double out = weight_of(curve, key, false), in = weight_of(curve, key, true);
     double leaving = from + out * gap * slope_at(curve, key, false),
            arriving = to - in * gap * slope_at(curve, key + 1, true);
-    return bezier(from, leaving, arriving, to, parameter_at(share, out, in));
+    return bezier(from, leaving, arriving, to, parameter_at(fraction, out, in));
 }

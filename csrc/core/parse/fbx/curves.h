@@ -6,24 +6,25 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Keys share attributes, which have a word of flags and four more of data. */
+/* The keys of all curves. They share A attributes, each of which has flags and four words of data. */
 typedef struct {
-    const double *times;          /* (keys), finite seconds that don't fall within a curve */
+    const double *times;          /* (keys): finite seconds, which never decrease within a curve */
     const float *values;          /* (keys), finite */
-    const int32_t *attributes;    /* (keys), into the next two */
-    const uint32_t *flags, *data; /* (A) and (A, 4), as the file has their bits */
+    const int32_t *attributes;    /* (keys): indices into the next two arrays */
+    const uint32_t *flags, *data; /* (A) and (A, 4): the file's bits, unconverted */
 } mp_fbx_keys;
 
-/* The keys from `first` up to `stop`: at least one. */
+/* A curve: the keys from `first` up to `stop`, of which there is at least one. */
 typedef struct {
     const mp_fbx_keys *keys;
     size_t first, stop;
 } mp_fbx_curve;
 
-/* The value on the way from `key` to the next, with `time` between theirs. At either end, it is the limit
- * from within, which is not the key's own value if the curve jumps there. */
+/* The curve's value at a `time` between `key` and the next key. At either end, it is the limit from inside
+ * the interval, which differs from the key's own value if the curve jumps there. */
 double mp_fbx_curve_between(mp_fbx_curve curve, size_t key, double time);
 
+/* Whether the curve steps, discontinuously, from the value of `key` to that of the next key. */
 bool mp_fbx_curve_jumps(mp_fbx_curve curve, size_t key);
 
 #endif

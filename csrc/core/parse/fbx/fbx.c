@@ -1,4 +1,4 @@
-/* The binary form. */
+/* The parser of binary FBX. */
 #include "core/parse/fbx/fbx.h"
 
 #include <math.h>
@@ -13,7 +13,7 @@ enum {
     VERSION_AT = 23,
     HEADER_SIZE = 27,
     FIRST_WITH_LONG_OFFSETS = 7500,
-    MOST_INFLATION = 1032, /* that deflate can reach */
+    MOST_INFLATION = 1032, /* the highest compression ratio of deflate */
     RECORDS_BETWEEN_POLLS = 1 << 14
 };
 
@@ -23,7 +23,7 @@ typedef struct {
     mp_error *error;
     const uint8_t *bytes;
     size_t at;
-    size_t word; /* the bytes in an offset */
+    size_t word; /* the size of an offset, in bytes */
     uint64_t array_bytes;
 } binary_reader;
 
@@ -118,15 +118,14 @@ static mp_status read_values(binary_reader *reader, size_t count, size_t end) {
     return status;
 }
 
-/* Reads a record's name and values, and finds its `end`, which is 0 for the blank record that closes a list.
- */
+/* Reads a record's name and values. `end` gets its end offset, or 0 for the null record that ends a list. */
 static mp_status read_record(binary_reader *reader, int32_t parent, size_t parent_end, size_t *end) {
     mp_fbx *fbx = reader->fbx;
     size_t start = reader->at;
-    const char *fault =
+    const char *cause =
         parent < 0 ? "the file is cut off or damaged" : "a record runs past the end of its parent";
     if (parent_end - start <= 3 * reader->word) {
-        return mp_fail_at(reader->error, start, MP_BAD_FORMAT, "%s", fault);
+        return mp_fail_at(reader->error, start, MP_BAD_FORMAT, "%s", cause);
     }
     uint64_t stop = take(reader, reader->word), count = take(reader, reader->word);
     uint64_t values_size = take(reader, reader->word), name_size = take(reader, 1);
@@ -136,7 +135,7 @@ static mp_status read_record(binary_reader *reader, int32_t parent, size_t paren
     }
     if (stop > parent_end || values_size > stop || count > values_size ||
         reader->at + name_size + values_size > stop) {
-        return mp_fail_at(reader->error, start, MP_BAD_FORMAT, "%s", fault);
+        return mp_fail_at(reader->error, start, MP_BAD_FORMAT, "%s", cause);
     }
     if (fbx->records.count == MP_FBX_MOST_ROWS || fbx->values.count + count > MP_FBX_MOST_ROWS) {
         return mp_fail_at(reader->error, start, MP_OVER_LIMIT,

@@ -6,22 +6,22 @@
 
 #include "core/parse/text/text.h"
 
-enum { MP_FBX_OLDEST = 7000, MP_FBX_MOST_ROWS = 1 << 25 }; /* of either table */
+enum { MP_FBX_OLDEST = 7000, MP_FBX_MOST_ROWS = 1 << 25 }; /* rows in each table */
 
 typedef struct {
-    int64_t key;    /* of its name */
+    int64_t key;    /* the hash of its name */
     int32_t parent; /* an earlier record, or -1 */
     int32_t first_value, value_count;
-    uint32_t place; /* its byte offset, or its line */
+    uint32_t location; /* its byte offset in a binary file, or its line in a text file */
 } mp_fbx_record;
 
 /* The kinds of value that aren't binary arrays. Those have the file's letters: b, c, i, l, f and d. */
 enum { MP_FBX_NUMBER = 'N', MP_FBX_STRING = 'S', MP_FBX_BYTES = 'R', MP_FBX_TEXT_ARRAY = 'a' };
 
 typedef struct {
-    int64_t whole;        /* a whole number exactly, a string's key, or an array's length */
+    int64_t whole;        /* an exact integer, a string's hash, or an array's length */
     double real;          /* a number; NaN for anything else */
-    uint32_t start, stop; /* of a string, bytes or an array, in the file */
+    uint32_t start, stop; /* the byte range in the file of a string, bytes or an array */
     char kind;
     bool deflated;
 } mp_fbx_value;
@@ -32,7 +32,7 @@ typedef struct {
     int64_t version;
 } mp_fbx;
 
-/* What names and strings are compared by: their FNV-1a hash. */
+/* The FNV-1a hash of some text, by which names and strings are compared. */
 static inline int64_t mp_fbx_key(const char *first, const char *stop) {
     uint64_t hash = 0xcbf29ce484222325;
     for (; first < stop; first++) {
@@ -41,8 +41,8 @@ static inline int64_t mp_fbx_key(const char *first, const char *stop) {
     return (int64_t)hash;
 }
 
-/* Reads either form. The arrays, once inflated, take at most MP_MAX_FILE_BYTES in all, and none claims more
- * than its bytes could give. Call mp_fbx_free afterwards, whatever the status. */
+/* Parses binary or text FBX. The arrays, once inflated, take at most MP_MAX_FILE_BYTES in all, and none
+ * claims more numbers than its bytes could hold. Call mp_fbx_free afterwards, even on failure. */
 mp_status mp_fbx_parse(const mp_runtime *runtime, mp_fbx *fbx, const char *bytes, size_t size,
                        mp_error *error);
 void mp_fbx_free(mp_fbx *fbx);
@@ -51,7 +51,7 @@ void mp_fbx_free(mp_fbx *fbx);
 mp_status mp_fbx_scan_array(const mp_runtime *runtime, double *values, size_t count, const char *bytes,
                             size_t size, mp_error *error);
 
-/* For mp_fbx_parse alone. */
+/* Parses text FBX. Only mp_fbx_parse calls this. */
 mp_status mp_fbx_parse_text(const mp_runtime *runtime, mp_fbx *fbx, const char *bytes, size_t size,
                             mp_error *error);
 #define MP_FBX_TOO_OLD                                                                                       \

@@ -2,16 +2,17 @@
 
 #include <string.h>
 
-#define LONGEST_FRAME 0.051 /* seconds */
-#define MOST_RADIANS 1e-3   /* of error in a rotation */
-#define MOST_SHARE 2e-4     /* of error in a translation or a scale, against its size or its change */
-#define MOST_DEGREES 90     /* from one sample to the next, since tracks turn the short way */
+#define LONGEST_FRAME 0.051 /* seconds; keys no further apart than this get no samples between them */
+#define MOST_RADIANS 1e-3   /* the largest error in a rotation */
+#define MOST_RELATIVE_ERROR                                                                                  \
+    2e-4                /* the largest error in a translation or scale, relative to its size or change */
+#define MOST_DEGREES 90 /* the most between samples, since tracks rotate along the shorter arc */
 
 enum { DEEPEST = 16, SAMPLES_BETWEEN_POLLS = 1 << 14, MOST_INPUTS = MP_FBX_MOST_LAYERS * MP_FBX_CHANNELS };
 
 typedef struct {
     double time;
-    mp_fbx_placement placement;
+    mp_fbx_transform transform;
     mp_vec3 angles; /* summed over the layers */
 } sample;
 
@@ -31,43 +32,43 @@ typedef struct {
     cursor cursors[MOST_INPUTS];
     size_t cursor_count;
     double inputs[MOST_INPUTS];          /* (layers, channels) */
-    double most_translation, most_scale; /* errors, in this gap */
+    double most_translation, most_scale; /* the largest errors allowed in the current gap */
     mp_table samples;
     size_t taken, added;
 } sampler;
 
-static mp_quat euler_turn(mp_vec3 degrees, double order) {
+static mp_quat euler_rotation(mp_vec3 degrees, double order) {
     static const int AXES[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}};
     const int *axes = AXES[order >= 1 && order <= 5 ? (size_t)order : 0];
     const double angles[] = {degrees.x, degrees.y, degrees.z};
-    mp_quat turn = mp_quat_about(axes[0], angles[axes[0]]);
+    mp_quat rotation = mp_quat_about(axes[0], angles[axes[0]]);
     for (size_t i = 1; i < 3; i++) {
-        turn = mp_quat_multiply(mp_quat_about(axes[i], angles[axes[i]]), turn);
+        rotation = mp_quat_multiply(mp_quat_about(axes[i], angles[axes[i]]), rotation);
     }
-    return turn;
+    return rotation;
 }
 
 static mp_vec3 triple(const double *values) {
     return (mp_vec3){values[0], values[1], values[2]};
 }
 
-static mp_fbx_placement placed(const mp_fbx_node *node, const double *channels, mp_quat before,
-                               mp_quat after) {
-    mp_quat turn =
-        mp_quat_multiply(mp_quat_multiply(before, euler_turn(triple(channels + 3), node->order)), after);
+static mp_fbx_transform transform_of(const mp_fbx_node *node, const double *channels, mp_quat before,
+                                     mp_quat after) {
+    mp_quat rotation =
+        mp_quat_multiply(mp_quat_multiply(before, euler_rotation(triple(channels + 3), node->order)), after);
     mp_vec3 scale = triple(channels + 6);
-    mp_vec3 arm =
-        mp_quat_turn(turn, mp_vec3_add(node->turned_offset, mp_vec3_times(scale, node->scaled_offset)));
-    return (mp_fbx_placement){mp_vec3_add(mp_vec3_add(triple(channels), node->offset), arm), turn, scale};
+    mp_vec3 arm = mp_quat_rotate(
+        rotation, mp_vec3_add(node->rotated_offset, mp_vec3_times(scale, node->scaled_offset)));
+    return (mp_fbx_transform){mp_vec3_add(mp_vec3_add(triple(channels), node->offset), arm), rotation, scale};
 }
 
-mp_fbx_placement mp_fbx_rest(const mp_fbx_node *node) {
-    return placed(node, node->channels, euler_turn(node->before, 0),
-                  mp_quat_inverse(euler_turn(node->after, 0)));
+mp_fbx_transform mp_fbx_rest(const mp_fbx_node *node) {
+    return transform_of(node, node->channels, euler_rotation(node->before, 0),
+                        mp_quat_inverse(euler_rotation(node->after, 0)));
 }
 
-/* Changes the `channels`, and the `turn` that follows their angles, by a layer after the first. */
-static void apply_layer(double *channels, mp_quat *turn, const double *inputs, const mp_fbx_layer *layer,
+/* Applies a layer after the first to `channels`, and to `rotation`, which is composed with their angles. */
+static void apply_layer(double *channels, mp_quat *rotation, const double *inputs, const mp_fbx_layer *layer,
                         double order) {
     double weight = layer->weight, angles[3] = {0};
     for (size_t i = 0; i < MP_FBX_CHANNELS; i++) {
@@ -84,42 +85,43 @@ static void apply_layer(double *channels, mp_quat *turn, const double *inputs, c
             channels[i] += weight * inputs[i];
         }
     }
-    *turn = layer->overrides && !isnan(inputs[3])
-                ? mp_quat_share(*turn, 1 - weight)
-                : mp_quat_multiply(*turn, mp_quat_share(euler_turn(triple(angles), order), weight));
+    *rotation =
+        layer->overrides && !isnan(inputs[3])
+            ? mp_quat_fraction(*rotation, 1 - weight)
+            : mp_quat_multiply(*rotation, mp_quat_fraction(euler_rotation(triple(angles), order), weight));
 }
 
-/* `time` is within the current gap, or at either end of it. */
+/* Evaluates the node at `time`, which is within the current gap between keys, or at either end of it. */
 static sample sample_at(sampler *self, double time) {
     const mp_fbx_stack *stack = self->stack;
     for (size_t i = 0; i < self->cursor_count; i++) {
-        const cursor *own = &self->cursors[i];
-        bool is_held = own->next == own->curve.first || own->next == own->curve.stop;
-        self->inputs[own->input] = is_held ? stack->keys.values[own->next - (own->next > own->curve.first)]
-                                           : mp_fbx_curve_between(own->curve, own->next - 1, time);
+        const cursor *at = &self->cursors[i];
+        bool is_held = at->next == at->curve.first || at->next == at->curve.stop;
+        self->inputs[at->input] = is_held ? stack->keys.values[at->next - (at->next > at->curve.first)]
+                                          : mp_fbx_curve_between(at->curve, at->next - 1, time);
     }
     double channels[MP_FBX_CHANNELS];
     for (size_t i = 0; i < MP_FBX_CHANNELS; i++) {
         channels[i] = isnan(self->inputs[i]) ? self->node->channels[i] : self->inputs[i];
     }
-    mp_quat turn = MP_NO_TURN;
+    mp_quat rotation = MP_QUAT_IDENTITY;
     mp_vec3 angles = triple(channels + 3);
     for (size_t layer = 1; layer < stack->layer_count; layer++) {
         const double *inputs = self->inputs + MP_FBX_CHANNELS * layer;
-        apply_layer(channels, &turn, inputs, &stack->layers[layer], self->node->order);
+        apply_layer(channels, &rotation, inputs, &stack->layers[layer], self->node->order);
         angles = isnan(inputs[3] + inputs[4] + inputs[5]) ? angles : mp_vec3_add(angles, triple(inputs + 3));
     }
     if (++self->taken % SAMPLES_BETWEEN_POLLS == 1 && mp_interrupted(self->runtime)) {
         self->status = MP_INTERRUPTED;
     }
-    mp_quat after = stack->layer_count > 1 ? mp_quat_multiply(turn, self->after) : self->after;
-    return (sample){time, placed(self->node, channels, self->before, after), angles};
+    mp_quat after = stack->layer_count > 1 ? mp_quat_multiply(rotation, self->after) : self->after;
+    return (sample){time, transform_of(self->node, channels, self->before, after), angles};
 }
 
-static void keep(sampler *self, const sample *own) {
+static void keep(sampler *self, const sample *kept) {
     sample *row = mp_table_add(&self->samples, 1, sizeof *row);
     if (row) {
-        *row = *own;
+        *row = *kept;
     } else {
         self->status = MP_NO_MEMORY;
     }
@@ -129,41 +131,42 @@ static double distance(mp_vec3 a, mp_vec3 b) {
     return mp_vec3_length(mp_vec3_sub(a, b));
 }
 
-static mp_fbx_placement halfway(mp_fbx_placement a, mp_fbx_placement b) {
-    return (mp_fbx_placement){mp_vec3_scale(mp_vec3_add(a.translation, b.translation), 0.5),
+static mp_fbx_transform halfway(mp_fbx_transform a, mp_fbx_transform b) {
+    return (mp_fbx_transform){mp_vec3_scale(mp_vec3_add(a.translation, b.translation), 0.5),
                               mp_quat_halfway(a.rotation, b.rotation),
                               mp_vec3_scale(mp_vec3_add(a.scale, b.scale), 0.5)};
 }
 
-static bool strays(const sampler *self, const sample *actual, mp_fbx_placement straight) {
-    mp_fbx_placement own = actual->placement;
-    return distance(own.translation, straight.translation) > self->most_translation ||
-           distance(own.scale, straight.scale) > self->most_scale ||
-           1 - fabs(mp_quat_dot(own.rotation, straight.rotation)) > MOST_RADIANS * MOST_RADIANS / 8;
+static bool deviates(const sampler *self, const sample *actual, mp_fbx_transform straight) {
+    mp_fbx_transform exact = actual->transform;
+    return distance(exact.translation, straight.translation) > self->most_translation ||
+           distance(exact.scale, straight.scale) > self->most_scale ||
+           1 - fabs(mp_quat_dot(exact.rotation, straight.rotation)) > MOST_RADIANS * MOST_RADIANS / 8;
 }
 
-/* Keeps the samples that are needed strictly between `a` and `b`. The middle isn't test enough: an eased
- * curve crosses the straight line there. */
+/* Adds the samples that are needed strictly between `a` and `b`. It tests the quarter points as well as the
+ * middle, because an eased curve crosses the straight line at its middle. */
 /* NOLINTNEXTLINE(misc-no-recursion): DEEPEST bounds it. */
 static void refine(sampler *self, const sample *a, const sample *middle, const sample *b, int depth) {
     sample early = sample_at(self, (a->time + middle->time) / 2),
            late = sample_at(self, (middle->time + b->time) / 2);
     if (depth == 0) {
-        mp_fbx_placement from = a->placement;
-        self->most_translation = MOST_SHARE * mp_vec3_length(from.translation);
-        self->most_scale = MOST_SHARE * mp_vec3_length(from.scale);
-        for (const sample *const *own = (const sample *[]){&early, middle, &late, b, NULL}; *own; own++) {
+        mp_fbx_transform from = a->transform;
+        self->most_translation = MOST_RELATIVE_ERROR * mp_vec3_length(from.translation);
+        self->most_scale = MOST_RELATIVE_ERROR * mp_vec3_length(from.scale);
+        for (const sample *const *probe = (const sample *[]){&early, middle, &late, b, NULL}; *probe;
+             probe++) {
             self->most_translation =
                 fmax(self->most_translation,
-                     MOST_SHARE * distance(from.translation, (*own)->placement.translation));
+                     MOST_RELATIVE_ERROR * distance(from.translation, (*probe)->transform.translation));
             self->most_scale =
-                fmax(self->most_scale, MOST_SHARE * distance(from.scale, (*own)->placement.scale));
+                fmax(self->most_scale, MOST_RELATIVE_ERROR * distance(from.scale, (*probe)->transform.scale));
         }
     }
-    mp_fbx_placement straight = halfway(a->placement, b->placement);
-    bool is_off = distance(a->angles, b->angles) > MOST_DEGREES || strays(self, middle, straight) ||
-                  strays(self, &early, halfway(a->placement, straight)) ||
-                  strays(self, &late, halfway(straight, b->placement));
+    mp_fbx_transform straight = halfway(a->transform, b->transform);
+    bool is_off = distance(a->angles, b->angles) > MOST_DEGREES || deviates(self, middle, straight) ||
+                  deviates(self, &early, halfway(a->transform, straight)) ||
+                  deviates(self, &late, halfway(straight, b->transform));
     if (!is_off || depth == DEEPEST || self->status != MP_OK) {
         return;
     }
@@ -183,13 +186,13 @@ static double advance(sampler *self, double time, bool *jumps) {
     const double *times = self->stack->keys.times;
     double next = INFINITY;
     for (size_t i = 0; i < self->cursor_count; i++) {
-        cursor *own = &self->cursors[i];
-        for (size_t passed = 0; own->next < own->curve.stop && times[own->next] <= time; passed++) {
-            size_t key = own->next++;
-            *jumps |= passed || (key > own->curve.first && mp_fbx_curve_jumps(own->curve, key - 1)) ||
-                      (own->next < own->curve.stop && mp_fbx_curve_jumps(own->curve, key));
+        cursor *at = &self->cursors[i];
+        for (size_t passed = 0; at->next < at->curve.stop && times[at->next] <= time; passed++) {
+            size_t key = at->next++;
+            *jumps |= passed || (key > at->curve.first && mp_fbx_curve_jumps(at->curve, key - 1)) ||
+                      (at->next < at->curve.stop && mp_fbx_curve_jumps(at->curve, key));
         }
-        next = own->next < own->curve.stop && times[own->next] < next ? times[own->next] : next;
+        next = at->next < at->curve.stop && times[at->next] < next ? times[at->next] : next;
     }
     return next;
 }
@@ -223,8 +226,8 @@ static void start_node(sampler *self, size_t node) {
     const mp_fbx_stack *stack = self->stack;
     size_t count = stack->layer_count * MP_FBX_CHANNELS;
     self->node = &stack->nodes[node];
-    self->before = euler_turn(self->node->before, 0);
-    self->after = mp_quat_inverse(euler_turn(self->node->after, 0));
+    self->before = euler_rotation(self->node->before, 0);
+    self->after = mp_quat_inverse(euler_rotation(self->node->after, 0));
     self->samples.count = self->cursor_count = 0;
     for (size_t input = 0; input < count; input++) {
         int32_t index = stack->curves[node * count + input];
@@ -237,13 +240,13 @@ static void start_node(sampler *self, size_t node) {
     }
 }
 
-static const double *channel_of(const mp_fbx_placement *placement, int64_t channel) {
-    static const size_t OFFSETS[] = {offsetof(mp_fbx_placement, translation),
-                                     offsetof(mp_fbx_placement, rotation), offsetof(mp_fbx_placement, scale)};
-    return (const double *)((const char *)placement + OFFSETS[channel]);
+static const double *channel_of(const mp_fbx_transform *transform, int64_t channel) {
+    static const size_t OFFSETS[] = {offsetof(mp_fbx_transform, translation),
+                                     offsetof(mp_fbx_transform, rotation), offsetof(mp_fbx_transform, scale)};
+    return (const double *)((const char *)transform + OFFSETS[channel]);
 }
 
-/* The file keeps keys in single precision, and the rest in double. */
+/* Whether two values differ by more than rounding. The file has float32 keys, but float64 rest values. */
 static bool differ(const double *a, const double *b, size_t width) {
     double size = 0, difference = 0;
     for (size_t i = 0; i < width; i++) {
@@ -253,17 +256,16 @@ static bool differ(const double *a, const double *b, size_t width) {
     return !(difference <= 2e-7 * size);
 }
 
-/* A channel that stands still gets one key, or none if that is at rest. Tracks of a node share their times.
- */
+/* Adds a node's tracks, which share their times. A constant channel gets one key, or none if at rest. */
 static mp_status add_tracks(mp_fbx_motion *motion, const sampler *self, size_t node) {
     const sample *samples = self->samples.rows;
-    mp_fbx_placement rest = mp_fbx_rest(self->node);
+    mp_fbx_transform rest = mp_fbx_rest(self->node);
     size_t first_time = motion->times.count;
     for (int64_t channel = 0; channel < 3; channel++) {
         size_t width = channel == 1 ? 4 : 3, keys = 1;
-        const double *first = channel_of(&samples->placement, channel);
+        const double *first = channel_of(&samples->transform, channel);
         for (size_t i = 1; i < self->samples.count && keys == 1; i++) {
-            keys = differ(first, channel_of(&samples[i].placement, channel), width) ? self->samples.count : 1;
+            keys = differ(first, channel_of(&samples[i].transform, channel), width) ? self->samples.count : 1;
         }
         if (keys == 1 && !differ(first, channel_of(&rest, channel), width)) {
             continue;
@@ -278,14 +280,14 @@ static mp_status add_tracks(mp_fbx_motion *motion, const sampler *self, size_t n
             (mp_fbx_track){(int64_t)node, channel, (int64_t)keys, (int64_t)first_time, (int64_t)first_value};
         for (size_t i = 0; i < keys; i++) {
             ((double *)motion->times.rows)[first_time + i] = samples[i].time;
-            memcpy(values + i * width, channel_of(&samples[i].placement, channel), width * sizeof *values);
+            memcpy(values + i * width, channel_of(&samples[i].transform, channel), width * sizeof *values);
         }
     }
     return MP_OK;
 }
 
-/* Makes room for what a capture gives: a quaternion and a time for each three keys. Growing to that step by
- * step would leave half as much again behind in the heap. */
+/* Reserves what motion capture needs: a quaternion and a time for every three keys. Growing to that size in
+ * steps would leave half as much again behind in the heap. */
 static mp_status reserve(mp_fbx_motion *motion, const mp_fbx_stack *stack) {
     size_t keys = 0;
     for (size_t i = 0; i < stack->node_count * stack->layer_count * MP_FBX_CHANNELS; i++) {

@@ -1,4 +1,4 @@
-/* From an FBX node's chain of transforms, and the curves that drive it, to a pose's linear tracks. */
+/* Converting an FBX node's chain of transforms, and the curves that drive it, to linear tracks. */
 #ifndef MP_FBX_MOTION_H
 #define MP_FBX_MOTION_H
 
@@ -7,15 +7,16 @@
 #include "core/parse/fbx/curves.h"
 #include "core/parse/table.h"
 
-enum { MP_FBX_CHANNELS = 9, MP_FBX_MOST_LAYERS = 64, MP_FBX_MOST_SAMPLES = 1 << 20 }; /* added between keys */
+/* MP_FBX_MOST_SAMPLES limits the samples that are added between a stack's keys. */
+enum { MP_FBX_CHANNELS = 9, MP_FBX_MOST_LAYERS = 64, MP_FBX_MOST_SAMPLES = 1 << 20 };
 
-/* All doubles, so that a list of them is a plain array. With Q = before * R * inverse(after), a node's
- * translation is T + offset + Q * (turned_offset + S * scaled_offset): the caller has folded its pivots into
- * these. */
+/* A node's transform properties. All are doubles, so that a list of nodes is a plain NumPy array.
+ * With Q = before * R * inverse(after), its translation is
+ * T + offset + Q * (rotated_offset + S * scaled_offset). The caller has folded its pivots into these. */
 typedef struct {
     double channels[MP_FBX_CHANNELS]; /* T, R in degrees, and S, where no curve says otherwise */
-    mp_vec3 before, after;            /* degrees, about x first */
-    mp_vec3 offset, turned_offset, scaled_offset;
+    mp_vec3 before, after;            /* the pre- and post-rotation in degrees, about x first */
+    mp_vec3 offset, rotated_offset, scaled_offset;
     double order; /* of R: 0 to 5 are xyz, xzy, yzx, yxz, zxy and zyx, each about its first axis first */
 } mp_fbx_node;
 
@@ -23,18 +24,18 @@ typedef struct {
     mp_vec3 translation;
     mp_quat rotation;
     mp_vec3 scale;
-} mp_fbx_placement;
+} mp_fbx_transform;
 
-/* All doubles too. The first layer sets the channels that it drives, and each later one changes them. */
+/* An animation layer, also all doubles. The first sets the channels it drives; later ones modify them. */
 typedef struct {
     double weight;
-    double overrides;                /* or else it adds */
-    double adds_angles, adds_scales; /* or else it composes turns, and multiplies scales */
+    double overrides;                /* nonzero to override earlier layers, zero to add to them */
+    double adds_angles, adds_scales; /* zero to compose rotations, and to multiply scales */
 } mp_fbx_layer;
 
 typedef struct {
     mp_fbx_keys keys;
-    const int32_t *curve_starts; /* (curves + 1), into the keys */
+    const int32_t *curve_starts; /* (curves + 1) offsets into the keys */
     size_t node_count, layer_count;
     const mp_fbx_node *nodes;
     const mp_fbx_layer *layers;
@@ -43,20 +44,21 @@ typedef struct {
 } mp_fbx_stack;
 
 typedef struct {
-    int64_t node, channel; /* translation, rotation or scale */
+    int64_t node, channel; /* channel 0 is translation, 1 rotation and 2 scale */
     int64_t keys, first_time, first_value;
 } mp_fbx_track;
 
-/* There is a track for each channel that leaves its rest. A time is repeated at a jump. */
+/* The sampled motion: a track for each channel that differs from its rest value. A jump repeats a time. */
 typedef struct {
     mp_table tracks, times, values;
 } mp_fbx_motion;
 
-mp_fbx_placement mp_fbx_rest(const mp_fbx_node *node);
+/* A node's local transform without animation. */
+mp_fbx_transform mp_fbx_rest(const mp_fbx_node *node);
 
-/* Adds samples between keys until a straight line follows the curves. Keys that are a frame or so apart are
- * samples themselves, and are joined the short way. Call mp_fbx_motion_free afterwards, whatever the status.
- */
+/* Samples the stack at its keys, and between them until linear interpolation follows the curves. Keys about a
+ * frame apart are taken as samples, and joined along the shorter arc. Call mp_fbx_motion_free afterwards,
+ * even on failure. */
 mp_status mp_fbx_sample(const mp_runtime *runtime, mp_fbx_motion *motion, const mp_fbx_stack *stack,
                         mp_error *error);
 void mp_fbx_motion_free(mp_fbx_motion *motion);

@@ -1,4 +1,4 @@
-/* The text form: `Name: value, "string", *3 { a: 1,2,3 } { records }`, with comments after semicolons. */
+/* Parsing text FBX: `Name: value, "string", *3 { a: 1,2,3 } { records }`. A semicolon starts a comment. */
 #include <math.h>
 
 #include "core/base/limits.h"
@@ -10,7 +10,7 @@ typedef struct {
     mp_fbx *fbx;
 } text_reader;
 
-/* Passes spaces and comments, and returns the next letter, or 0 at the end. */
+/* Skips spaces and comments, and returns the next character, or 0 at the end. */
 static char peek(mp_text *text) {
     for (mp_text_skip_spaces(text); text->at < text->end && *text->at == ';'; mp_text_skip_spaces(text)) {
         text->at = mp_line_end(text->at, text->end);
@@ -18,7 +18,7 @@ static char peek(mp_text *text) {
     return (char)(text->at < text->end ? *text->at : 0);
 }
 
-static bool takes(mp_text *text, char letter) {
+static bool accept(mp_text *text, char letter) {
     bool found = peek(text) == letter;
     text->at += found;
     return found;
@@ -32,14 +32,14 @@ static const char *word_end(const char *at, const char *end) {
     return at;
 }
 
-/* Where the record's name that comes next ends, or NULL if something else comes. */
+/* The end of the record name that comes next, or NULL if what comes next is not a name and a colon. */
 static const char *name_end(mp_text *text) {
     peek(text);
     const char *stop = word_end(text->at, text->end), *colon = mp_skip_blanks(stop, text->end);
     return stop > text->at && colon < text->end && *colon == ':' ? stop : NULL;
 }
 
-/* Makes the value's span run up to `closer`, and passes that. */
+/* Sets the value's span to the text up to `closer`, and moves past that character. */
 static void read_up_to(mp_text *text, mp_fbx_value *value, char closer, const char *what) {
     const char *stop = memchr(text->at, closer, (size_t)(text->end - text->at));
     if (!stop) {
@@ -57,10 +57,10 @@ static void read_up_to(mp_text *text, mp_fbx_value *value, char closer, const ch
 static void read_array(mp_text *text, mp_fbx_value *value) {
     const char *stop = mp_scan_integer(text->at, text->end, &value->whole);
     text->at = stop ? stop : text->at;
-    if (!stop || value->whole < 0 || !takes(text, '{')) {
+    if (!stop || value->whole < 0 || !accept(text, '{')) {
         mp_text_expected(text, "an array", "a length and a {");
     }
-    if (takes(text, 'a') && !takes(text, ':')) {
+    if (accept(text, 'a') && !accept(text, ':')) {
         mp_text_expected(text, "an array", "a: before its numbers");
     }
     value->kind = MP_FBX_TEXT_ARRAY;
@@ -72,7 +72,7 @@ static void read_array(mp_text *text, mp_fbx_value *value) {
     }
 }
 
-/* A number, or else a string with no quotes, such as Y. */
+/* Reads a number, or else a string with no quotes, such as Y. */
 static void read_word(mp_text *text, mp_fbx_value *value) {
     const char *first = text->at, *stop = word_end(first, text->end);
     double real = 0;
@@ -89,9 +89,9 @@ static void read_word(mp_text *text, mp_fbx_value *value) {
 static void read_value(text_reader *reader) {
     mp_text *text = &reader->text;
     mp_fbx_value value = {.kind = MP_FBX_STRING, .real = NAN};
-    if (takes(text, '"')) {
+    if (accept(text, '"')) {
         read_up_to(text, &value, '"', "a string");
-    } else if (takes(text, '*')) {
+    } else if (accept(text, '*')) {
         read_array(text, &value);
     } else {
         read_word(text, &value);
@@ -129,12 +129,12 @@ static void read_record(text_reader *reader, int32_t parent) {
     mp_fbx_record record = {mp_fbx_key(name, stop), parent, (int32_t)fbx->values.count, 0,
                             (uint32_t)text->line};
     text->at = stop;
-    takes(text, ':');
+    accept(text, ':');
     do { /* a list may start or end with a comma */
         if (!strchr(",{}", peek(text)) && !name_end(text)) {
             read_value(reader);
         }
-    } while (takes(text, ',') && mp_text_continues(text));
+    } while (accept(text, ',') && mp_text_continues(text));
     record.value_count = (int32_t)fbx->values.count - record.first_value;
     if (record.value_count && mp_is_keyword(name, stop, "fbxversion")) {
         note_version(reader, (const mp_fbx_value *)fbx->values.rows + record.first_value);
@@ -154,13 +154,13 @@ mp_status mp_fbx_parse_text(const mp_runtime *runtime, mp_fbx *fbx, const char *
     mp_text *text = &reader.text;
     int32_t open = -1;
     for (int depth = 0; peek(text) && mp_text_continues(text);) {
-        if (depth && takes(text, '}')) {
+        if (depth && accept(text, '}')) {
             open = ((const mp_fbx_record *)fbx->records.rows)[open].parent;
             depth--;
             continue;
         }
         read_record(&reader, open);
-        if (takes(text, '{')) {
+        if (accept(text, '{')) {
             open = (int32_t)fbx->records.count - 1;
             if (++depth > MP_MAX_NESTING) {
                 mp_text_over_limit(text, "nested records", MP_MAX_NESTING);
@@ -169,7 +169,7 @@ mp_status mp_fbx_parse_text(const mp_runtime *runtime, mp_fbx *fbx, const char *
     }
     if (open >= 0) {
         mp_text_fail(text, MP_BAD_FORMAT, "the file is cut off: the block at line %u has no closing }",
-                     ((const mp_fbx_record *)fbx->records.rows)[open].place);
+                     ((const mp_fbx_record *)fbx->records.rows)[open].location);
     }
     return text->status;
 }
@@ -183,7 +183,7 @@ mp_status mp_fbx_scan_array(const mp_runtime *runtime, double *values, size_t co
             mp_text_continues(&text) ? mp_scan_double(text.at, text.end, false, &values[i]) : NULL;
         if (stop && (stop == text.end || *stop == ',' || mp_is_space(*stop))) {
             text.at = stop;
-            takes(&text, ',');
+            accept(&text, ',');
         } else if (text.at == text.end) {
             mp_text_fail(&text, MP_BAD_FORMAT, "an array has %zu numbers, but says that it has %zu", i,
                          count);

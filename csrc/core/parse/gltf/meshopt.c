@@ -6,8 +6,8 @@
 enum { WIDEST = 256, NEWEST_VERSION = 1 };
 
 static const struct {
-    unsigned header;      /* of version 0 */
-    size_t most_per_byte; /* decoded bytes */
+    unsigned header;      /* the header byte of version 0 */
+    size_t most_per_byte; /* the most decoded bytes that one stored byte can give */
     bool (*decode)(const mp_runtime *, uint8_t *, const mp_meshopt *, mp_meshopt_data *);
 } MODES[] = {
     [MP_MESHOPT_ATTRIBUTES] = {0xa0, 1024, mp_meshopt_attributes},

@@ -1,5 +1,4 @@
-/* The streams of EXT_meshopt_compression and KHR_meshopt_compression, as the latter's appendices give them.
- */
+/* Decoding EXT_meshopt_compression and KHR_meshopt_compression, as the latter's appendices specify them. */
 #ifndef MP_MESHOPT_H
 #define MP_MESHOPT_H
 
@@ -25,11 +24,11 @@ typedef struct {
     mp_meshopt_filter filter;
 } mp_meshopt;
 
-/* Refuses a stream whose settings don't go together, or that is too short for all that it claims to hold.
- * Call this before allocating. Offsets in errors count from the start of the stream. */
+/* Fails if a stream's settings are inconsistent, or if it is too short for the elements that it claims. Call
+ * this before allocating the output. Offsets in errors count from the start of the stream. */
 mp_status mp_meshopt_check(const mp_meshopt *stream, mp_error *error);
 
-/* out: (count, stride), little-endian. */
+/* Decodes a checked stream into `out` (count, stride), little-endian. */
 mp_status mp_meshopt_decode(const mp_runtime *runtime, uint8_t *out, const mp_meshopt *stream,
                             mp_error *error);
 

@@ -5,7 +5,7 @@
 
 enum { GROUP = 16, LONGEST_BLOCK = 256, BLOCK_BYTES = 8192, CHANNEL = 4 };
 enum { NARROW, WIDE, ALL_ZERO, LITERAL, VERSION_0 }; /* how a plane is stored */
-enum { BYTE_DELTAS, SHORT_DELTAS, XOR_DELTAS };      /* how a channel's four planes are meant */
+enum { BYTE_DELTAS, SHORT_DELTAS, XOR_DELTAS };      /* how a channel's four planes are decoded */
 
 /* The bits in a delta, by a plane's storage and a group's header. */
 static const unsigned BITS[][4] = {
@@ -18,7 +18,7 @@ static void read_group(uint8_t *deltas, unsigned bits, mp_meshopt_data *data) {
         packed = bits && !used ? mp_meshopt_byte(data) : packed;
         deltas[i] = (uint8_t)(packed >> (bits == 1 ? used : 8 - bits - used) & all_set);
     }
-    /* A delta that didn't fit follows the group, whole. */
+    /* A delta with all bits set didn't fit, and is stored as a whole byte after the group. */
     for (unsigned i = 0; bits % 8 && i < GROUP; i++) {
         deltas[i] = deltas[i] == all_set ? (uint8_t)mp_meshopt_byte(data) : deltas[i];
     }
@@ -43,8 +43,8 @@ static void read_plane(uint8_t *deltas, size_t count, unsigned storage, mp_mesho
 
 static uint32_t with_delta(uint32_t last, uint32_t delta, unsigned mode) {
     if ((mode & 3) == XOR_DELTAS) {
-        unsigned turn = mode >> 4;
-        return last ^ (delta >> turn | delta << ((32 - turn) & 31));
+        unsigned rotation = mode >> 4;
+        return last ^ (delta >> rotation | delta << ((32 - rotation) & 31));
     }
     unsigned bits = mode == SHORT_DELTAS ? 16 : 8, mask = (1U << bits) - 1;
     uint32_t result = 0;

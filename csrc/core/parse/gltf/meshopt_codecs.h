@@ -4,7 +4,7 @@
 
 #include "core/parse/gltf/meshopt.h"
 
-/* The data between a stream's header and its tail. Reading past it gives zeros, and is noticed afterwards. */
+/* A cursor between a stream's header and tail. Reading past the end gives 0 and sets `damaged`. */
 typedef struct {
     const uint8_t *at, *end;
     bool damaged;
@@ -15,7 +15,7 @@ static inline unsigned mp_meshopt_byte(mp_meshopt_data *data) {
     return data->at < data->end ? *data->at++ : 0;
 }
 
-/* The lowest bit is the sign. */
+/* Decodes a zigzag-coded integer, whose lowest bit is its sign. */
 static inline uint32_t mp_unzigzag(uint32_t code) {
     return (code >> 1) ^ (0U - (code & 1));
 }
@@ -28,7 +28,7 @@ bool mp_meshopt_triangles(const mp_runtime *runtime, uint8_t *out, const mp_mesh
 bool mp_meshopt_indices(const mp_runtime *runtime, uint8_t *out, const mp_meshopt *stream,
                         mp_meshopt_data *data);
 
-/* In place. */
+/* Undoes the stream's filter on the decoded elements, in place. */
 void mp_meshopt_unfilter(uint8_t *elements, const mp_meshopt *stream);
 
 #endif

@@ -2,11 +2,11 @@
 #include "core/parse/bytes.h"
 #include "core/parse/gltf/meshopt_codecs.h"
 
-enum { QUEUE = 16, NEW = 0, SPELT_OUT = 15, BETWEEN_POLLS = 1 << 16 };
+enum { QUEUE = 16, NEW = 0, EXPLICIT = 15, BETWEEN_POLLS = 1 << 16 };
 
 typedef struct {
     mp_meshopt_data *data;
-    uint32_t next, last; /* the next vertex that hasn't been seen, and the last that was spelt out */
+    uint32_t next, last; /* the next unseen vertex, and the last index that was stored explicitly */
     uint32_t edges[QUEUE][2], vertices[QUEUE];
     unsigned edge_count, vertex_count;
 } triangle_decoder;
@@ -31,34 +31,36 @@ static void remember_vertex(triangle_decoder *decoder, uint32_t vertex) {
     decoder->vertices[decoder->vertex_count++ % QUEUE] = vertex;
 }
 
-/* `code` is NEW or SPELT_OUT, or else says that the vertex is in the queue, `age` places back. */
+/* `code` is NEW or EXPLICIT. Any other code means that the vertex is in the queue, `age` entries back. */
 static uint32_t read_vertex(triangle_decoder *decoder, unsigned code, unsigned age) {
-    if (code == SPELT_OUT) {
+    if (code == EXPLICIT) {
         return decoder->last += mp_unzigzag(read_varint(decoder->data));
     }
     return code == NEW ? decoder->next++ : decoder->vertices[(decoder->vertex_count - 1 - age) % QUEUE];
 }
 
-static void read_beside_edge(triangle_decoder *decoder, uint32_t *corners, unsigned code, bool has_steps) {
+static void read_with_shared_edge(triangle_decoder *decoder, uint32_t *corners, unsigned code,
+                                  bool has_steps) {
     memcpy(corners, decoder->edges[(decoder->edge_count - 1 - (code >> 4)) % QUEUE], 2 * sizeof *corners);
     unsigned third = code & 15;
     bool is_step = has_steps && (third == 13 || third == 14);
     corners[2] = is_step ? decoder->last += third == 13 ? UINT32_MAX : 1 : read_vertex(decoder, third, third);
-    if (is_step || third == NEW || third == SPELT_OUT) {
+    if (is_step || third == NEW || third == EXPLICIT) {
         remember_vertex(decoder, corners[2]);
     }
 }
 
-static void read_apart(triangle_decoder *decoder, uint32_t *corners, unsigned code, const uint8_t *common) {
+static void read_without_shared_edge(triangle_decoder *decoder, uint32_t *corners, unsigned code,
+                                     const uint8_t *common) {
     bool is_common = code < 0xfe;
     unsigned pair = is_common ? common[code & 15] : mp_meshopt_byte(decoder->data);
     decoder->next = is_common || pair ? decoder->next : 0;
-    const unsigned codes[] = {code == 0xff ? SPELT_OUT : NEW, pair >> 4, pair & 15};
+    const unsigned codes[] = {code == 0xff ? EXPLICIT : NEW, pair >> 4, pair & 15};
     for (size_t i = 0; i < 3; i++) {
         corners[i] = read_vertex(decoder, codes[i], codes[i] - 1);
     }
     for (size_t i = 0; i < 3; i++) {
-        if (codes[i] == NEW || codes[i] == SPELT_OUT) {
+        if (codes[i] == NEW || codes[i] == EXPLICIT) {
             remember_vertex(decoder, corners[i]);
         }
     }
@@ -75,9 +77,9 @@ bool mp_meshopt_triangles(const mp_runtime *runtime, uint8_t *out, const mp_mesh
         unsigned code = stream->bytes[1 + triangle];
         uint32_t corners[3];
         if (code < 0xf0) {
-            read_beside_edge(&decoder, corners, code, stream->bytes[0] & 1);
+            read_with_shared_edge(&decoder, corners, code, stream->bytes[0] & 1);
         } else {
-            read_apart(&decoder, corners, code, data->end);
+            read_without_shared_edge(&decoder, corners, code, data->end);
         }
         remember_edge(&decoder, corners[2], corners[1]);
         remember_edge(&decoder, corners[0], corners[2]);

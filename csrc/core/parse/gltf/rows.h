@@ -25,7 +25,7 @@ static inline size_t mp_gltf_component_bytes(mp_gltf_component component) {
     return component < MP_GLTF_SHORT ? 1 : component < MP_GLTF_UNSIGNED_INT ? 2 : 4;
 }
 
-/* Each fills (count, width). `normalized` integers run from 0, or from -1, to 1. */
+/* Each fills `values` (count, width). `normalized` maps integers to [0, 1], or signed ones to [-1, 1]. */
 void mp_gltf_floats(float *values, mp_gltf_rows rows, bool normalized);
 void mp_gltf_unsigned(uint32_t *values, mp_gltf_rows rows);
 

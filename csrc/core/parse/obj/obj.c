@@ -34,17 +34,17 @@ typedef struct {
     mp_text text;
     mp_obj *obj;
     mp_table fans;
-    mp_text_span names[REMEMBERED_NAMES]; /* by their hash */
-    int64_t highest[MP_OBJ_LISTS];        /* the greatest index in any face, counting from 1, */
-    size_t highest_line[MP_OBJ_LISTS];    /* and where it is */
-    bool trailing_slash;                  /* in the last corner, as in "1/2/" */
+    mp_text_span names[REMEMBERED_NAMES]; /* a cache of names, indexed by hash */
+    int64_t highest[MP_OBJ_LISTS];        /* the greatest index in any face, counting from 1 */
+    size_t highest_line[MP_OBJ_LISTS];    /* the line of that index */
+    bool trailing_slash;                  /* whether the last corner ended with one, as in "1/2/" */
 } obj_reader;
 
 typedef struct {
     int32_t indices[MP_OBJ_LISTS];
 } corner;
 
-/* Passes spaces, and a backslash that continues the line. Returns whether the statement has another word. */
+/* Skips spaces, and a backslash that continues the line. Returns whether the statement has another word. */
 static inline bool has_word(mp_text *text) {
     for (; text->at < text->end; text->at++) {
         char letter = *text->at;
@@ -112,7 +112,7 @@ static void read_values(obj_reader *reader, mp_obj_list list) {
     }
 }
 
-/* An index as written becomes one from 0, or -1 for none. Whether it is too high is known only at the end. */
+/* Converts an index in the file to a zero-based one, or -1 for none. check_indices tests the upper bound. */
 static inline int32_t resolve_index(obj_reader *reader, mp_obj_list list, int64_t index) {
     int64_t count = (int64_t)reader->obj->values[list].count;
     if (index > reader->highest[list]) {
@@ -129,7 +129,7 @@ static inline int32_t resolve_index(obj_reader *reader, mp_obj_list list, int64_
     return index > INT32_MAX || index < -count ? -1 : (int32_t)(index < 0 ? count + index : index - 1);
 }
 
-/* "v", "v/vt", "v//vn" or "v/vt/vn". Any index but the first may be empty. */
+/* Reads "v", "v/vt", "v//vn" or "v/vt/vn". Any index but the first may be empty. */
 static inline corner read_corner(obj_reader *reader) {
     mp_text *text = &reader->text;
     int64_t written[MP_OBJ_LISTS] = {0};
@@ -140,7 +140,7 @@ static inline corner read_corner(obj_reader *reader) {
         at = stop ? stop : at + 1;
     }
     corner result = {{-1, -1, -1}};
-    /* A slash that ends the file is a cut, unless the corner before it ended with one too. */
+    /* A slash at the end of the file means truncation, unless the previous corner ended with one too. */
     bool trailing_slash = at && at[-1] == '/',
          cut_off = trailing_slash && at == end && !reader->trailing_slash;
     reader->trailing_slash = trailing_slash;
@@ -208,7 +208,8 @@ static void read_face(obj_reader *reader) {
     }
 }
 
-/* A file may switch between a few groups at every face, and each span costs the caller a string. */
+/* Returns an earlier span with the same text if one is cached. A file may switch between a few groups at
+ * every face, and the caller makes a string for each distinct span. */
 static mp_text_span shared_span(obj_reader *reader, const char *first, const char *stop) {
     size_t hash = 0;
     for (const char *at = first; at < stop; at++) {
@@ -238,7 +239,7 @@ static void read_setting(obj_reader *reader, int setting) {
     }
 }
 
-static int place_in(const char *const *keywords, const char *word, size_t length) {
+static int index_in(const char *const *keywords, const char *word, size_t length) {
     for (int i = 0; keywords[i]; i++) {
         if (strlen(keywords[i]) == length && memcmp(keywords[i], word, length) == 0) {
             return i;
@@ -249,14 +250,14 @@ static int place_in(const char *const *keywords, const char *word, size_t length
 
 static void read_rare_statement(obj_reader *reader, const char *word, size_t length) {
     mp_text *text = &reader->text;
-    int setting = place_in(SETTINGS, word, length);
+    int setting = index_in(SETTINGS, word, length);
     if (setting >= 0) {
         read_setting(reader, setting);
-    } else if (place_in(NOT_SURFACES, word, length) >= 0) {
+    } else if (index_in(NOT_SURFACES, word, length) >= 0) {
         mp_text_note(text, "lines and points are left out");
-    } else if (place_in(FREE_FORM, word, length) >= 0) {
+    } else if (index_in(FREE_FORM, word, length) >= 0) {
         mp_text_note(text, "free-form curves and surfaces are left out");
-    } else if (place_in(DISPLAY_HINTS, word, length) < 0) {
+    } else if (index_in(DISPLAY_HINTS, word, length) < 0) {
         mp_text_note(text, "the unknown statement '%.*s' is left out", (int)mp_min_size(length, 40), word);
     }
 }
@@ -306,7 +307,7 @@ mp_status mp_obj_parse(const mp_runtime *runtime, mp_obj *obj, const char *bytes
     *obj = (mp_obj){0};
     obj_reader reader = {.text = mp_text_open(runtime, bytes, size, &obj->notes, error), .obj = obj};
     mp_text *text = &reader.text;
-    mp_obj_take_census(text);
+    mp_obj_check_counts(text);
     for (mp_text_skip_spaces(text); mp_text_continues(text); mp_text_skip_spaces(text)) {
         if (*text->at != '#') {
             read_statement(&reader);

@@ -7,7 +7,7 @@
 /* What a face's corner refers to, in the order of "f v/vt/vn". */
 typedef enum { MP_OBJ_POSITIONS, MP_OBJ_UVS, MP_OBJ_NORMALS, MP_OBJ_LISTS } mp_obj_list;
 
-/* Statements that name something, and hold for the faces after them. */
+/* Statements that name something, and apply to the faces after them. */
 typedef enum {
     MP_OBJ_OBJECT,
     MP_OBJ_GROUP,
@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     int64_t setting;
     int64_t first_triangle;
-    mp_text_span name; /* the rest of the line, or more often an earlier line's that is the same */
+    mp_text_span name; /* the rest of the line; equal names usually share one span */
 } mp_obj_statement;
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     mp_table notes;
 } mp_obj;
 
-/* Spans in the result refer to `bytes`. Call mp_obj_free afterwards, whatever the status. */
+/* Parses `bytes`, which the spans in the result refer to. Call mp_obj_free afterwards, even on failure. */
 mp_status mp_obj_parse(const mp_runtime *runtime, mp_obj *obj, const char *bytes, size_t size,
                        mp_error *error);
 void mp_obj_free(mp_obj *obj);

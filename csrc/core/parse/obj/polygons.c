@@ -15,7 +15,7 @@ static void unfold(int32_t *ring, const int32_t *fan, size_t corner_count) {
     }
 }
 
-/* scratch: (4 * corner_count). */
+/* Triangulates one polygon in place. `scratch` is (4 * corner_count). */
 static mp_status cut_fan(const mp_runtime *runtime, mp_obj *obj, mp_obj_fan fan, int32_t *scratch) {
     size_t count = (size_t)fan.corner_count, first = 3 * (size_t)fan.first_triangle;
     int32_t *ring = scratch, *triangles = scratch + count;

@@ -24,7 +24,7 @@ static void refuse(mp_text *text, const char *what, int limit) {
     mp_text_over_limit(text, what, limit);
 }
 
-void mp_obj_take_census(mp_text *text) {
+void mp_obj_check_counts(mp_text *text) {
     const char *at = text->at, *end = text->end;
     if ((end - at) / SHORTEST_TRIANGLE < MP_MAX_TRIANGLES && (end - at) / SHORTEST_VERTEX < MP_MAX_VERTICES) {
         return;

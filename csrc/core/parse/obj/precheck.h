@@ -4,8 +4,8 @@
 
 #include "core/parse/text/text.h"
 
-/* Fails if the text has too many vertices or triangles, and otherwise leaves it where it was.
- * It passes over indented and continued lines, so it may count too few. */
-void mp_obj_take_census(mp_text *text);
+/* Counts vertices and triangles, and fails if there are too many. Otherwise the cursor doesn't move. Indented
+ * and continued lines are skipped, so the counts may be too low. */
+void mp_obj_check_counts(mp_text *text);
 
 #endif

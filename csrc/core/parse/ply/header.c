@@ -3,7 +3,7 @@
 #include "core/base/limits.h"
 #include "core/parse/text/numbers.h"
 
-enum { MOST_PROPERTIES = 4096 }; /* and elements */
+enum { MOST_PROPERTIES = 4096 }; /* properties and elements together */
 
 static const struct {
     const char *name, *sized_name;
@@ -40,7 +40,7 @@ size_t mp_ply_header_size(const char *bytes, size_t size) {
     for (bool is_last = false; line < end && !is_last;) {
         const char *word = mp_skip_blanks(line, end), *stop = mp_line_end(word, end);
         is_last = mp_is_keyword(word, mp_word_end(word, end), "end_header");
-        /* Binary rows may start with a line feed, which is no part of a header whose lines end in returns. */
+        /* Binary data may start with LF, which isn't part of a header whose lines end in a bare CR. */
         bool has_pair =
             end - stop > 1 && stop[0] == '\r' && stop[1] == '\n' && (line == bytes || line[-1] == '\n');
         line = stop + (stop < end) + has_pair;
@@ -48,8 +48,8 @@ size_t mp_ply_header_size(const char *bytes, size_t size) {
     return (size_t)(line - bytes);
 }
 
-/* Passes the line's next word if it is `keyword`. */
-static bool takes(mp_text *text, const char *keyword) {
+/* Consumes the line's next word if it is `keyword`, and returns whether it was. */
+static bool accept(mp_text *text, const char *keyword) {
     text->at = mp_skip_blanks(text->at, text->end);
     const char *stop = mp_word_end(text->at, text->end);
     bool found = keyword && mp_is_keyword(text->at, stop, keyword);
@@ -59,7 +59,7 @@ static bool takes(mp_text *text, const char *keyword) {
 
 static mp_ply_type read_type(mp_text *text) {
     for (size_t i = 0; i < sizeof TYPES / sizeof *TYPES; i++) {
-        if (takes(text, TYPES[i].name) || takes(text, TYPES[i].sized_name)) {
+        if (accept(text, TYPES[i].name) || accept(text, TYPES[i].sized_name)) {
             return TYPES[i].type;
         }
     }
@@ -70,7 +70,7 @@ static mp_ply_type read_type(mp_text *text) {
 static int read_role(mp_text *text, bool is_list) {
     for (int role = 0; role <= MP_PLY_CORNER_UVS; role++) {
         for (size_t i = 0; i < SPELLINGS; i++) {
-            if (is_list == (role > MP_PLY_IGNORED) && takes(text, ROLES[role][i])) {
+            if (is_list == (role > MP_PLY_IGNORED) && accept(text, ROLES[role][i])) {
                 return role;
             }
         }
@@ -85,7 +85,7 @@ static void read_property(mp_text *text, mp_ply_header *header) {
     }
     mp_ply_element *element = (mp_ply_element *)header->elements.rows + header->elements.count - 1;
     mp_ply_property property = {0};
-    if (takes(text, "list")) {
+    if (accept(text, "list")) {
         property.count_type = read_type(text);
     }
     property.type = read_type(text);
@@ -106,10 +106,10 @@ static void read_property(mp_text *text, mp_ply_header *header) {
 static void read_element(mp_text *text, mp_ply_header *header) {
     static const char *const NAMES[] = {"vertex", "face", "tristrips"};
     mp_ply_element element = {.kind = MP_PLY_VERTEX, .first_property = header->properties.count};
-    while (element.kind < MP_PLY_OTHER && !takes(text, NAMES[element.kind])) {
+    while (element.kind < MP_PLY_OTHER && !accept(text, NAMES[element.kind])) {
         element.kind++;
     }
-    bool is_edges = element.kind == MP_PLY_OTHER && takes(text, "edge");
+    bool is_edges = element.kind == MP_PLY_OTHER && accept(text, "edge");
     if (element.kind == MP_PLY_OTHER && !is_edges) {
         text->at = mp_word_end(text->at, text->end);
     }
@@ -136,7 +136,7 @@ static void read_element(mp_text *text, mp_ply_header *header) {
 }
 
 static void read_comment(mp_text *text, mp_table *textures) {
-    if (takes(text, "texturefile")) {
+    if (accept(text, "texturefile")) {
         const char *first = mp_skip_blanks(text->at, text->end), *stop = mp_line_end(first, text->end);
         while (stop > first && mp_is_space(stop[-1])) {
             stop--;
@@ -149,9 +149,9 @@ static void read_comment(mp_text *text, mp_table *textures) {
 }
 
 static void read_format(mp_text *text, mp_ply_header *header) {
-    header->big_endian = takes(text, "binary_big_endian");
-    header->is_binary = header->big_endian || takes(text, "binary_little_endian");
-    if (!header->is_binary && !takes(text, "ascii")) {
+    header->big_endian = accept(text, "binary_big_endian");
+    header->is_binary = header->big_endian || accept(text, "binary_little_endian");
+    if (!header->is_binary && !accept(text, "ascii")) {
         mp_text_expected(text, "format", "ascii, binary_little_endian or binary_big_endian");
     }
 }
@@ -168,24 +168,24 @@ static void require_positions(mp_text *text, const mp_ply_header *header) {
 
 void mp_ply_read_header(mp_text *text, mp_ply_header *header, mp_table *textures) {
     mp_text_skip_spaces(text);
-    if (!takes(text, "ply")) {
+    if (!accept(text, "ply")) {
         mp_text_expected(text, "a PLY file", "to start with ply");
     }
     /* Lines that start with no keyword are comments too, as some exporters write them. */
-    for (mp_text_skip_spaces(text); !takes(text, "end_header"); mp_text_skip_spaces(text)) {
+    for (mp_text_skip_spaces(text); !accept(text, "end_header"); mp_text_skip_spaces(text)) {
         if (!mp_text_continues(text)) {
             mp_text_expected(text, "the header", "an end_header");
             return;
         }
         if (header->elements.count + header->properties.count == MOST_PROPERTIES) {
             mp_text_over_limit(text, "elements and properties", MOST_PROPERTIES);
-        } else if (takes(text, "format")) {
+        } else if (accept(text, "format")) {
             read_format(text, header);
-        } else if (takes(text, "element")) {
+        } else if (accept(text, "element")) {
             read_element(text, header);
-        } else if (takes(text, "property")) {
+        } else if (accept(text, "property")) {
             read_property(text, header);
-        } else if (takes(text, "comment")) {
+        } else if (accept(text, "comment")) {
             read_comment(text, textures);
         }
         text->at = mp_line_end(text->at, text->end);

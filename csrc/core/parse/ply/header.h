@@ -4,7 +4,7 @@
 
 #include "core/parse/text/text.h"
 
-/* What a property is for. Those up to MP_PLY_IGNORED are single numbers. */
+/* What a property is for. Roles up to MP_PLY_IGNORED are single numbers, and later ones are lists. */
 typedef enum {
     MP_PLY_POSITION = 0,
     MP_PLY_NORMAL = 3,
@@ -21,17 +21,17 @@ typedef struct {
 } mp_ply_type;
 
 typedef struct {
-    int role; /* an mp_ply_role, plus the axis or channel */
-    mp_ply_type type, count_type;
+    int role;                     /* an mp_ply_role, plus the axis or channel */
+    mp_ply_type type, count_type; /* `count_type` is that of a list's length, with size 0 for a scalar */
 } mp_ply_property;
 
 typedef enum { MP_PLY_VERTEX, MP_PLY_FACE, MP_PLY_STRIPS, MP_PLY_OTHER } mp_ply_kind;
 
 typedef struct {
-    mp_ply_kind kind; /* only the first element of a name has its kind */
+    mp_ply_kind kind; /* an element that repeats a name is MP_PLY_OTHER */
     int64_t count;
     size_t first_property, property_count;
-    unsigned roles; /* a bit for each that its properties have */
+    unsigned roles; /* a bit for each role that its properties have */
 } mp_ply_element;
 
 typedef struct {
@@ -40,10 +40,10 @@ typedef struct {
     mp_table elements, properties;
 } mp_ply_header;
 
-/* How many bytes the header takes, with its last line end; or `size` if it has no end. */
+/* The header's size in bytes, including its last line end, or `size` if it has no end_header. */
 size_t mp_ply_header_size(const char *bytes, size_t size);
 
-/* Reads all of `text`, which is the header. The caller frees the tables. */
+/* Parses all of `text` as the header. The caller frees the header's tables and `textures`. */
 void mp_ply_read_header(mp_text *text, mp_ply_header *header, mp_table *textures);
 
 #endif

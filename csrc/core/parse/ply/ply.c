@@ -7,13 +7,13 @@
 #include "core/parse/ply/header.h"
 #include "core/parse/text/numbers.h"
 
-/* `text` is the place in binary rows too. A failure there gets an offset in place of its line. */
+/* `text` is the cursor for binary rows too. A failure there gets an offset instead of a line. */
 typedef struct {
     mp_text text;
     mp_ply *ply;
     mp_ply_header header;
-    const char *row;       /* where the current one starts */
-    mp_table indices, uvs; /* its lists: int32_t and float */
+    const char *row;       /* the start of the current row */
+    mp_table indices, uvs; /* the current row's lists: int32_t and float */
     size_t triangles;
 } ply_reader;
 
@@ -47,7 +47,7 @@ static void append(ply_reader *reader, mp_table *table, const void *rows, size_t
     }
 }
 
-/* In a strip, -1 starts the next one. */
+/* Reads a list property. In a triangle strip, the index -1 starts the next strip. */
 static void read_list(ply_reader *reader, const mp_ply_property *property, bool in_strip) {
     mp_text *text = &reader->text;
     double count = read_number(reader, property->count_type);
@@ -190,7 +190,7 @@ static void read_rows(ply_reader *reader) {
         text->error->line = 0;
         text->error->offset = (size_t)(reader->row - text->start) + 1;
     }
-    /* Strips have neither, so beside them these would be too short. */
+    /* Strips have no face colours or corner UVs, so in a file with strips, those of the faces are dropped. */
     ply->face_colors.count *= ply->face_colors.count == ply->sizes.count;
     ply->corner_uvs.count *= ply->corner_uvs.count == ply->corners.count;
 }

@@ -6,12 +6,12 @@
 
 enum {
     DECISIVE_DIGITS = 767,  /* beyond these, only whether any digit isn't 0 can change a double's rounding */
-    LARGEST_FIVE_POWER = 27 /* that fits 64 bits */
+    LARGEST_FIVE_POWER = 27 /* the largest n for which 5^n fits 64 bits */
 };
 
 #define EXPONENT_BOUND (INT64_MAX / 4)
 
-/* Where `word`, given in lower case, stops if it stands at `at` in any case. */
+/* If the text at `at` matches the lower-case `word`, ignoring case, returns its end. Otherwise NULL. */
 static const char *scan_word(const char *at, const char *end, const char *word) {
     for (; *word; at++, word++) {
         if (at == end || (*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *word) {
@@ -43,7 +43,7 @@ static const char *scan_exponent(const char *at, const char *end, int64_t *expon
     return stop ? stop : at;
 }
 
-/* What follows "1.#". MSVC pads the word with zeros, or rounds it as if it were digits: "1.#IO", "1.#J". */
+/* Scans what follows "1.#". MSVC pads the word with zeros, or rounds it like digits: "1.#IO", "1.#J". */
 static const char *scan_msvc_tail(const char *at, const char *end, double *value) {
     bool infinite = scan_word(at, end, "inf");
     while (at < end && (mp_is_digit(*at) || (*at >= 'A' && *at <= 'Z'))) {
@@ -54,7 +54,7 @@ static const char *scan_msvc_tail(const char *at, const char *end, double *value
     return scan_exponent(at, end, &ignored);
 }
 
-/* digits / 10^power, by a division whose remainder is kept in the last bit so that it rounds once. */
+/* digits / 10^power, correctly rounded: a nonzero remainder sets the quotient's last bit, as a sticky bit. */
 static double divide_exactly(uint64_t digits, int power) {
     uint64_t divisor = 1;
     for (int i = 0; i < power; i++) {
@@ -68,7 +68,7 @@ static double divide_exactly(uint64_t digits, int power) {
     return ldexp((double)quotient, divisor_shift - digits_shift - 63 - power);
 }
 
-/* The C library rounds correctly, and without a decimal point its locale has no say. */
+/* strtod rounds correctly. It is given no decimal point, so the locale can't affect it. */
 static double convert_with_library(const char *at, const char *end, int64_t exponent) {
     char text[DECISIVE_DIGITS + 32];
     size_t length = 0;

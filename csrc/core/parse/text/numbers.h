@@ -20,8 +20,8 @@ static inline bool mp_is_digit(char letter) {
     return (unsigned char)(letter - '0') < 10;
 }
 
-/* The number that eight digits make, one in each byte and the first in the lowest. Each product joins
- * neighbours: into pairs, then fours, then all. */
+/* The value of eight digits, one in each byte with the first in the lowest. Each multiplication joins
+ * neighbours: into pairs, then fours, then all eight. */
 static inline uint64_t mp_join_digits(uint64_t bytes) {
     uint64_t pairs = (bytes * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FF;
     uint64_t fours = (pairs * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF;
@@ -57,7 +57,7 @@ static inline const char *mp_scan_sign(const char *at, const char *end, bool *ne
     return at + ((sign == '-') | (sign == '+'));
 }
 
-/* An optional sign and digits. A value too large for 64 bits becomes ±INT64_MAX. */
+/* Scans an optional sign and digits. A value too large for 64 bits becomes ±INT64_MAX. */
 static inline const char *mp_scan_integer(const char *at, const char *end, int64_t *value) {
     bool negative;
     uint64_t digits = 0;
@@ -74,18 +74,18 @@ static inline const char *mp_scan_integer(const char *at, const char *end, int64
     return stop;
 }
 
-/* With `comma`, a comma that a digit follows is a decimal point too. */
+/* Whether `at` is a decimal point. With `comma`, a comma before a digit counts too. */
 static inline bool mp_is_decimal_point(const char *at, const char *end, bool comma) {
     return at < end &&
            (*at == '.' || (comma && *at == ',' && end - at > 1 && (mp_is_digit(at[1]) || at[1] == '#')));
 }
 
-/* mp_scan_double without its short cut. */
+/* The slow path of mp_scan_double, which handles every form. */
 const char *mp_scan_any_double(const char *at, const char *end, bool comma, double *value);
 
-/* A correctly rounded decimal number, such as "-1.5e3", ".5" or "2.". One too large becomes infinite.
- * Also "nan", "nan(ind)", "inf" and "infinity" in any case, and MSVC's "-1.#IND00", "1.#QNAN" and "1.#INF".
- */
+/* Scans a decimal number, such as "-1.5e3", ".5" or "2.", and rounds it correctly. One too large becomes
+ * infinite. It also accepts "nan", "nan(ind)", "inf" and "infinity" in any case, and MSVC's "-1.#IND00",
+ * "1.#QNAN" and "1.#INF". */
 static inline const char *mp_scan_double(const char *at, const char *end, bool comma, double *value) {
     static const double tens[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};

@@ -1,4 +1,4 @@
-/* Runs of numbers with spaces between them. */
+/* Parsing lists of numbers that are separated by spaces. */
 #include "core/parse/text/numbers.h"
 
 enum { WORDS_BETWEEN_POLLS = 1 << 18, LONGEST_QUOTE = 40 };

@@ -1,7 +1,7 @@
-/* A place in a text file, shared by the parsers of text.
+/* A cursor in a text file, shared by the text parsers.
  *
- * The first failure is kept in `status`, and moves the place to the end. Every later step then finds nothing
- * to read, so one check at the end serves them all. */
+ * The first failure is kept in `status`, and moves the cursor to the end. Every later step then finds nothing
+ * to read, so one check at the end is enough. */
 #ifndef MP_TEXT_H
 #define MP_TEXT_H
 
@@ -10,15 +10,15 @@
 #include "core/base/runtime.h"
 #include "core/parse/table.h"
 
-/* A stretch of the text, in bytes. */
+/* A range of the text, as byte offsets. */
 typedef struct {
     int64_t start, stop;
 } mp_text_span;
 
-/* Something that was repaired or left out. */
+/* A warning about something that was repaired or left out. */
 typedef struct {
     int64_t line;
-    char message[200]; /* UTF-8, possibly cut short, and padded with zeros */
+    char message[200]; /* UTF-8, possibly truncated, and padded with zeros */
 } mp_note;
 
 typedef struct {
@@ -31,11 +31,11 @@ typedef struct {
     const char *next_poll;
 } mp_text;
 
-/* Starts at line 1, or fails if the bytes aren't text. */
+/* Creates a cursor at line 1, already failed if the bytes aren't text. It borrows all of its pointers. */
 mp_text mp_text_open(const mp_runtime *runtime, const char *bytes, size_t size, mp_table *notes,
                      mp_error *error);
 
-/* Fails, at the current line. */
+/* Records a failure at the current line, unless there has been one already. */
 void mp_text_fail(mp_text *text, mp_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* Fails because `owner` needs `wanted`, such as "a number", and quotes the word that it has instead. */
@@ -47,7 +47,7 @@ void mp_text_note(mp_text *text, const char *format, ...) __attribute__((format(
 /* Fails if the runtime was interrupted. */
 void mp_text_poll(mp_text *text);
 
-/* Whether there is more to read. Call it once a statement, which also lets Ctrl-C in. */
+/* Whether there is more to read. Call it once for each statement, since it also polls for Ctrl-C. */
 static inline bool mp_text_continues(mp_text *text) {
     if (text->at >= text->next_poll) {
         mp_text_poll(text);
@@ -55,7 +55,7 @@ static inline bool mp_text_continues(mp_text *text) {
     return text->at < text->end;
 }
 
-/* mp_table_add, failing without memory. */
+/* Like mp_table_add, but records a failure if out of memory. */
 static inline void *mp_text_add(mp_text *text, mp_table *table, size_t count, size_t row_bytes) {
     void *rows = mp_table_add(table, count, row_bytes);
     if (!rows) {
@@ -93,7 +93,7 @@ static inline const char *mp_line_end(const char *at, const char *end) {
     return at;
 }
 
-/* Passes spaces and line ends of any convention, and counts the lines. */
+/* Skips spaces and line ends of any convention, and counts the lines. */
 static inline void mp_text_skip_spaces(mp_text *text) {
     const char *at = text->at, *end = text->end;
     size_t line = text->line;
@@ -104,7 +104,7 @@ static inline void mp_text_skip_spaces(mp_text *text) {
     text->line = line;
 }
 
-/* Whether the text from `first` to `stop` is `keyword`, which is in lower case, in any case. */
+/* Whether the text from `first` to `stop` matches the lower-case `keyword`, ignoring case. */
 static inline bool mp_is_keyword(const char *first, const char *stop, const char *keyword) {
     for (; first < stop && *keyword; first++, keyword++) {
         if (*first + (*first >= 'A' && *first <= 'Z' ? 'a' - 'A' : 0) != *keyword) {

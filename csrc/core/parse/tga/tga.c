@@ -12,7 +12,7 @@ typedef struct {
     uint8_t red, green, blue, alpha;
 } color;
 
-/* How far decoding has come. A packet may run on into the next row. */
+/* The decoder's position. A run-length packet may continue into the next row. */
 typedef struct {
     size_t offset, left_in_packet;
     bool repeating;
@@ -55,7 +55,7 @@ static int attribute_type(const uint8_t *bytes, size_t size) {
 
 static mp_tga_alpha alpha_of(const mp_tga *image) {
     int attribute = attribute_type(image->bytes, image->size);
-    /* The descriptor counts a pixel's own bits, so it has nothing to say about a colour map's. */
+    /* The descriptor's alpha bits describe a pixel, so they say nothing about a colour map's entries. */
     bool declared = (image->bytes[17] & ALPHA_BITS) != 0 || image->kind == MP_TGA_GREY ||
                     (image->kind == MP_TGA_MAPPED && image->entry_bits == 32);
     if (!declared || (attribute >= 0 && attribute < ATTRIBUTE_ALPHA)) {
@@ -185,7 +185,8 @@ static mp_status read_row(color *row, const mp_tga *image, stream *from, mp_erro
     return MP_OK;
 }
 
-/* Many programs declare the spare bit of 16-bit colour as alpha and never set it. */
+/* Makes a fully transparent image opaque. Many programs declare a 16-bit pixel's spare bit as alpha, but
+ * never set it. */
 static void show_if_all_clear(color *pixels, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (pixels[i].alpha) {

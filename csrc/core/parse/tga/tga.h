@@ -9,7 +9,7 @@
 typedef enum { MP_TGA_MAPPED = 1, MP_TGA_COLOR = 2, MP_TGA_GREY = 3 } mp_tga_kind;
 typedef enum { MP_TGA_OPAQUE, MP_TGA_STRAIGHT, MP_TGA_PREMULTIPLIED } mp_tga_alpha;
 
-/* What the header says. It borrows the file's bytes. */
+/* A parsed header. It borrows the file's bytes. */
 typedef struct {
     size_t width, height;
 
@@ -23,10 +23,10 @@ typedef struct {
     size_t map_offset, pixel_offset;
 } mp_tga;
 
-/* Checks the header against the limit and against the bytes that follow it. Allocates nothing. */
+/* Parses the header, and checks it against the size limit and the file's length. Allocates nothing. */
 mp_status mp_tga_open(mp_tga *image, const uint8_t *bytes, size_t size, mp_error *error);
 
-/* rgba: (height, width, 4), top row first, with straight alpha. */
+/* Fills `rgba` (height, width, 4), top row first, with straight alpha. */
 mp_status mp_tga_decode(const mp_runtime *runtime, uint8_t *rgba, const mp_tga *image, mp_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* The stretches of a sweep line that are inside a polygon, from left to right. For triangulate_sweep.c.
+/* Spans: the intervals of the sweep line that are inside the polygon, from left to right. For sweep.c.
  *
  * They form a splay tree (Sleator and Tarjan, 1985), so any n changes take O(n log n) time. */
 #ifndef MP_TRIANGULATE_SPANS_H
@@ -7,7 +7,7 @@
 #include "core/parse/triangulate/sweep.h"
 
 typedef struct mp_span {
-    mp_ring_node *left, *right; /* where its two sides end, above the line */
+    mp_ring_node *left, *right; /* the upper ends of the edges on its two sides */
     mp_ring_node *latest;       /* the highest of the swept nodes that lead from `left` to `right` */
     struct mp_span *parent, *children[2];
 } mp_span;

@@ -1,8 +1,8 @@
 /* The one-pass sweep of Hertel and Mehlhorn, "Fast triangulation of simple polygons" (1983).
  *
  * Below each span, all that is left of the polygon is a chain of reflex nodes. Each node that the line
- * reaches cuts off as much of that chain as it can see. Spans are joined and closed by following links, never
- * by comparing coordinates, so rounding and rings that cross can't derail the sweep. */
+ * reaches cuts off as much of that chain as is visible from it. Spans are joined and closed by following
+ * links, never by comparing coordinates, so rounding and crossing rings can't corrupt the sweep. */
 #include "core/parse/triangulate/sweep.h"
 
 #include <stdlib.h>
@@ -26,8 +26,8 @@ typedef struct {
     mp_ring_node *spare_nodes;
 } sweep;
 
-/* Positive for a left turn at b. */
-static double turn(const mp_ring_node *a, const mp_ring_node *b, const mp_ring_node *c) {
+/* Twice the signed area of the triangle abc: positive if the path turns left at b. */
+static double orientation(const mp_ring_node *a, const mp_ring_node *b, const mp_ring_node *c) {
     return ((double)b->x - a->x) * ((double)c->y - a->y) - ((double)b->y - a->y) * ((double)c->x - a->x);
 }
 
@@ -51,13 +51,12 @@ static void cut_off(mp_triangle_list *list, mp_ring_node *node) {
     link_nodes(node->before, node->after);
 }
 
-/* A node on top of its neighbour, or at the tip of a spike with no width: the sweep couldn't tell its inside.
- */
+/* A needle is a node that coincides with a neighbour, or the tip of a zero-width spike. It has no inside. */
 static bool is_needle(const mp_ring_node *node) {
     const mp_ring_node *a = node->before, *b = node->after;
     double alignment = ((double)a->x - node->x) * ((double)b->x - node->x) +
                        ((double)a->y - node->y) * ((double)b->y - node->y);
-    return alignment >= 0 && turn(a, node, b) == 0;
+    return alignment >= 0 && orientation(a, node, b) == 0;
 }
 
 /* Cuts off `node` if it is a needle, and then those on either side of the growing gap. */
@@ -74,7 +73,7 @@ static void cut_needles(mp_triangle_list *list, mp_ring_node *node) {
 }
 
 static action action_of(const mp_ring_node *node) {
-    bool from_below = is_lower(node->before, node), convex = turn(node->before, node, node->after) > 0;
+    bool from_below = is_lower(node->before, node), convex = orientation(node->before, node, node->after) > 0;
     if (from_below != is_lower(node->after, node)) {
         return CONTINUE;
     }
@@ -93,12 +92,13 @@ static int compare_events(const void *first, const void *second) {
 }
 
 static bool is_in_angle(const mp_ring_node *node, const mp_ring_node *point) {
-    bool past_first = turn(node, node->after, point) > 0, short_of_last = turn(node, point, node->before) > 0;
-    return turn(node->before, node, node->after) > 0 ? past_first && short_of_last
-                                                     : past_first || short_of_last;
+    bool past_first = orientation(node, node->after, point) > 0,
+         short_of_last = orientation(node, point, node->before) > 0;
+    return orientation(node->before, node, node->after) > 0 ? past_first && short_of_last
+                                                            : past_first || short_of_last;
 }
 
-/* Where two corners touch back to back, their inner angles overlap. Trading an edge parts them. */
+/* Where two corners touch back to back, their interior angles overlap. Swapping an edge separates them. */
 static void part_touching_corners(mp_ring_node *nodes, event *pair) {
     mp_ring_node *a = &nodes[pair[0].node], *b = &nodes[pair[1].node], *a_before = a->before;
     if (a->x != b->x || a->y != b->y || !is_in_angle(a, b->before) || !is_in_angle(b, a->before)) {
@@ -122,8 +122,8 @@ static void set_right(mp_span *span, mp_ring_node *node) {
 }
 
 static bool is_ear(const mp_ring_node *node) {
-    double bend = turn(node->before, node, node->after);
-    return bend > 0 || (bend == 0 && is_needle(node));
+    double area = orientation(node->before, node, node->after);
+    return area > 0 || (area == 0 && is_needle(node));
 }
 
 static void cut_chain_before(mp_triangle_list *list, mp_ring_node *node) {
@@ -138,12 +138,12 @@ static void cut_chain_after(mp_triangle_list *list, mp_ring_node *node) {
     }
 }
 
-/* Puts `span`, whose left side rises from `node`, in its place. Returns the span to its left, if any. */
+/* Inserts `span`, whose left side rises from `node`, into the tree. Returns the span to its left, if any. */
 static mp_span *insert(sweep *state, mp_span *span, const mp_ring_node *node) {
     mp_span *neighbour = NULL;
     for (mp_span *other = state->root; other;) {
-        double side = turn(other->left->after, other->left, node);
-        bool rightwards = (side != 0 ? side : turn(other->left->after, other->left, span->left)) <= 0;
+        double side = orientation(other->left->after, other->left, node);
+        bool rightwards = (side != 0 ? side : orientation(other->left->after, other->left, span->left)) <= 0;
         neighbour = rightwards ? other : neighbour;
         if (!other->children[rightwards]) {
             mp_span_attach(other, rightwards, span);
@@ -155,7 +155,7 @@ static mp_span *insert(sweep *state, mp_span *span, const mp_ring_node *node) {
     return neighbour;
 }
 
-/* Makes `right` of the right half of `left`, by a cut from `node` down to that span's latest node. */
+/* Splits the span `left` by a diagonal from `node` to its latest node. The right half becomes `right`. */
 static void split(sweep *state, mp_span *left, mp_span *right, mp_ring_node *node) {
     mp_ring_node *base = left->latest, *base_twin = state->spare_nodes++, *twin = state->spare_nodes++;
     *base_twin = *base;
@@ -173,7 +173,7 @@ static void split(sweep *state, mp_span *left, mp_span *right, mp_ring_node *nod
     twin->swept = true;
 }
 
-/* Both of the node's edges rise from it. */
+/* Opens a span, or splits one, at a node whose edges both rise from it. */
 static void begin_span(sweep *state, mp_ring_node *node, bool reflex) {
     mp_span *span = state->spare_spans++;
     *span = (mp_span){.latest = node};

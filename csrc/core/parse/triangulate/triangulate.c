@@ -6,15 +6,15 @@
 #include "core/base/vec3.h"
 #include "core/parse/triangulate/sweep.h"
 
-static const float *place_of(const mp_polygon *polygon, int32_t corner) {
+static const float *position_of(const mp_polygon *polygon, int32_t corner) {
     return polygon->positions + 3 * (size_t)polygon->vertices[corner];
 }
 
-/* Twice the triangle's area, along its normal. */
+/* The triangle's normal, with a length of twice its area. */
 static mp_vec3 area_of(const mp_polygon *polygon, int32_t a, int32_t b, int32_t c) {
-    mp_vec3 origin = mp_vec3_load(place_of(polygon, a));
-    return mp_vec3_cross(mp_vec3_sub(mp_vec3_load(place_of(polygon, b)), origin),
-                         mp_vec3_sub(mp_vec3_load(place_of(polygon, c)), origin));
+    mp_vec3 origin = mp_vec3_load(position_of(polygon, a));
+    return mp_vec3_cross(mp_vec3_sub(mp_vec3_load(position_of(polygon, b)), origin),
+                         mp_vec3_sub(mp_vec3_load(position_of(polygon, c)), origin));
 }
 
 static mp_vec3 ring_area(const mp_polygon *polygon, size_t ring) {
@@ -25,7 +25,7 @@ static mp_vec3 ring_area(const mp_polygon *polygon, size_t ring) {
     return sum;
 }
 
-/* Covers the outline from its corner number `hub`, and returns how many triangles that took. */
+/* Writes a fan around the outline's corner `hub`, and returns the number of triangles. */
 static size_t fan(int32_t *triangles, const mp_polygon *polygon, int32_t hub) {
     int32_t first = polygon->starts[0], count = polygon->starts[1] - first;
     for (int32_t i = hub + 2; i < hub + count; i++, triangles += 3) {
@@ -36,7 +36,7 @@ static size_t fan(int32_t *triangles, const mp_polygon *polygon, int32_t hub) {
     return (size_t)count - 2;
 }
 
-/* A quad is cut from its first corner, unless that leaves a half flat or folded and the other cut doesn't. */
+/* A quad is cut from corner 0, unless that leaves a degenerate or flipped half and the other cut doesn't. */
 static int32_t quad_hub(const mp_polygon *polygon) {
     int32_t a = polygon->starts[0], b = a + 1, c = a + 2, d = a + 3;
     if (mp_vec3_dot(area_of(polygon, a, b, c), area_of(polygon, a, c, d)) > 0) {
@@ -55,8 +55,8 @@ static bool is_convex(const mp_polygon *polygon, mp_vec3 normal) {
     return true;
 }
 
-/* Links the corners into rings as seen along the axis nearest to `normal`, which keeps their coordinates
- * exact. Returns whether all are finite. */
+/* Projects the corners along the axis nearest to `normal`, which keeps their coordinates exact, and links
+ * them into rings. Returns whether all are finite. */
 static bool flatten(mp_ring_node *nodes, const mp_polygon *polygon, mp_vec3 normal) {
     const double along[] = {normal.x, normal.y, normal.z};
     int axis = fabs(along[0]) > fabs(along[1]) ? 0 : 1;
@@ -68,10 +68,10 @@ static bool flatten(mp_ring_node *nodes, const mp_polygon *polygon, mp_vec3 norm
         int32_t first = polygon->starts[ring], count = polygon->starts[ring + 1] - first;
         for (int32_t i = 0; i < count; i++) {
             int32_t corner = first + (reverse ? count - 1 - i : i);
-            const float *place = place_of(polygon, corner);
-            finite = finite && isfinite(place[u]) && isfinite(place[v]);
-            nodes[i] = (mp_ring_node){.x = place[u],
-                                      .y = place[v],
+            const float *position = position_of(polygon, corner);
+            finite = finite && isfinite(position[u]) && isfinite(position[v]);
+            nodes[i] = (mp_ring_node){.x = position[u],
+                                      .y = position[v],
                                       .corner = corner,
                                       .before = &nodes[i > 0 ? i - 1 : count - 1],
                                       .after = &nodes[i + 1 < count ? i + 1 : 0]};
@@ -107,7 +107,7 @@ mp_status mp_triangulate_polygon(const mp_runtime *runtime, int32_t *triangles, 
     if (list.count == 0 || list.count > list.capacity) {
         list.count = fan(triangles, polygon, 0);
     }
-    /* Rings that touch or have no area leave some triangles with nothing to cover. */
+    /* Rings that touch or have no area need fewer triangles, so the rest are filled with degenerate ones. */
     for (size_t i = 3 * list.count; i < 3 * list.capacity; i++) {
         triangles[i] = polygon->starts[0];
     }

@@ -1,4 +1,4 @@
-/* Cutting polygons in space into triangles, in O(n log n) time. */
+/* Triangulating 3D polygons, in O(n log n) time. */
 #ifndef MP_TRIANGULATE_H
 #define MP_TRIANGULATE_H
 
@@ -11,7 +11,7 @@
 typedef struct {
     const float *positions;  /* (V, 3) */
     const int32_t *vertices; /* the vertex of each corner; the caller has checked them against V */
-    const int32_t *starts;   /* (ring_count + 1,) into `vertices` */
+    const int32_t *starts;   /* (ring_count + 1) offsets into `vertices` */
     size_t ring_count;       /* the outline comes first; a hole may wind either way */
 } mp_polygon;
 
@@ -27,7 +27,7 @@ static inline size_t mp_triangle_count(const mp_polygon *polygon) {
  * may overlap. Returns MP_OK, MP_NO_MEMORY or MP_INTERRUPTED. */
 mp_status mp_triangulate_polygon(const mp_runtime *runtime, int32_t *triangles, const mp_polygon *polygon);
 
-/* The same for many polygons, whose rings `all` has end to end. `holes` marks those that aren't outlines. */
+/* The same for many polygons, whose rings are end to end in `all`. `holes` is nonzero for each hole. */
 mp_status mp_triangulate_all(const mp_runtime *runtime, int32_t *triangles, mp_polygon all,
                              const uint8_t *holes);
 

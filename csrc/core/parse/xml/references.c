@@ -2,7 +2,7 @@
 
 enum { LAST_CHARACTER = 0x10ffff, FIRST_SURROGATE = 0xd800, LAST_SURROGATE = 0xdfff };
 
-/* 0 if it is not a character that XML allows. */
+/* The code point that a numeric reference gives, or 0 if it is not a character that XML allows. */
 static uint32_t code_of(const char *at, const char *end) {
     int base = at < end && *at == 'x' ? 16 : 10;
     uint32_t code = 0;

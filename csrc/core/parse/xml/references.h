@@ -10,7 +10,7 @@ enum { MP_LONGEST_CHARACTER = 4 };
  * the reference's, or 0 if it stands for no character. */
 size_t mp_xml_resolve(char character[MP_LONGEST_CHARACTER], mp_string name);
 
-/* -1 for anything but a hexadecimal digit. */
+/* The value of a hexadecimal digit, or -1 for any other character. */
 static inline int mp_hex_digit(char letter) {
     int lower = letter | 0x20;
     return letter >= '0' && letter <= '9' ? letter - '0'

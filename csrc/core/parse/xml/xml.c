@@ -1,4 +1,4 @@
-/* Nearly all of a large COLLADA file is the text of a few elements, which this only searches for its end. */
+/* Nearly all of a large COLLADA file is the text of a few elements, so text is only searched for its end. */
 #include "core/parse/xml/xml.h"
 
 #include "core/base/limits.h"
@@ -26,7 +26,7 @@ size_t mp_xml_line(const mp_xml *xml, size_t offset) {
     return line;
 }
 
-static mp_text *placed(parser *self, const char *at) {
+static mp_text *cursor_at(parser *self, const char *at) {
     self->text.line =
         self->text.status == MP_OK ? mp_xml_line(self->xml, (size_t)(at - self->text.start)) : 0;
     return &self->text;
@@ -35,17 +35,17 @@ static mp_text *placed(parser *self, const char *at) {
 static void damaged(parser *self, const char *at, const char *cause) {
     const mp_xml *xml = self->xml;
     if (!self->depth) {
-        mp_text_fail(placed(self, at), MP_BAD_FORMAT, "the XML is damaged or cut off: %s", cause);
+        mp_text_fail(cursor_at(self, at), MP_BAD_FORMAT, "the XML is damaged or cut off: %s", cause);
         return;
     }
     const mp_xml_element *inside = mp_xml_at(xml, self->open[self->depth - 1].element);
     mp_string tag = mp_xml_string(xml, inside->tag), id = mp_xml_get(xml, inside, "id");
-    mp_text_fail(placed(self, at), MP_BAD_FORMAT, "the XML is damaged or cut off in <%.*s>%s%.*s%s: %s",
+    mp_text_fail(cursor_at(self, at), MP_BAD_FORMAT, "the XML is damaged or cut off in <%.*s>%s%.*s%s: %s",
                  MP_QUOTED(tag), id.length ? " '" : "", MP_QUOTED(id), id.length ? "'" : "", cause);
 }
 
 static void refuse_entity(parser *self, mp_string name) {
-    mp_text_fail(placed(self, name.start), MP_BAD_FORMAT,
+    mp_text_fail(cursor_at(self, name.start), MP_BAD_FORMAT,
                  "XML entities, such as '%.*s' here, are refused: COLLADA needs none", MP_QUOTED(name));
 }
 
@@ -53,7 +53,7 @@ static bool starts_with(const char *at, const char *end, const char *word) {
     return (size_t)(end - at) >= strlen(word) && memcmp(at, word, strlen(word)) == 0;
 }
 
-/* Where `word` next is, or else `end`. */
+/* The next occurrence of `word`, or `end` if there is none. */
 static const char *find(const char *at, const char *end, const char *word) {
     while ((at = memchr(at, *word, (size_t)(end - at))) && !starts_with(at, end, word)) {
         at++;
@@ -86,13 +86,13 @@ static mp_xml_span span_of(const parser *self, const char *first, const char *st
     return (mp_xml_span){(uint32_t)(first - self->text.start), (uint32_t)(stop - first)};
 }
 
-/* A comment, a processing instruction or CDATA. `stop` is NULL if none starts at `at`. */
+/* A comment, processing instruction or CDATA. `kept` is CDATA's text. `stop` is NULL if there is none. */
 typedef struct {
     mp_string kept;
     const char *stop;
-} aside;
+} section;
 
-static aside aside_at(parser *self, const char *at) {
+static section section_at(parser *self, const char *at) {
     static const char *const MARKS[][2] = {{"<![CDATA[", "]]>"}, {"<!--", "-->"}, {"<?", "?>"}};
     const char *end = self->text.end;
     for (size_t kind = 0; kind < sizeof MARKS / sizeof *MARKS; kind++) {
@@ -101,14 +101,14 @@ static aside aside_at(parser *self, const char *at) {
             if (last == end) {
                 damaged(self, at, "a comment or the like never ends");
             }
-            return (aside){{first, kind ? 0 : (size_t)(last - first)},
-                           last == end ? end : last + strlen(MARKS[kind][1])};
+            return (section){{first, kind ? 0 : (size_t)(last - first)},
+                             last == end ? end : last + strlen(MARKS[kind][1])};
         }
     }
-    return (aside){0};
+    return (section){0};
 }
 
-/* Appends the character for the reference at `at`, and returns where that stops. */
+/* Appends the character for the reference at `at`, and returns the end of the reference. */
 static const char *resolve(parser *self, char **out, const char *at, const char *end) {
     const char *semicolon = memchr(at, ';', mp_min_size((size_t)(end - at), LONGEST_REFERENCE));
     mp_string name = {at + 1, semicolon ? (size_t)(semicolon - at - 1) : 0};
@@ -122,7 +122,7 @@ static const char *resolve(parser *self, char **out, const char *at, const char 
     return length ? semicolon + 1 : end;
 }
 
-/* What text or an attribute's value stands for. In a value, each line end and tab is a space. */
+/* Decodes text or an attribute's value into xml->decoded. In a value, line ends and tabs become spaces. */
 static mp_xml_span decoded(parser *self, const char *at, const char *end, bool is_value) {
     mp_table *table = &self->xml->decoded;
     char *first = mp_text_add(&self->text, table, (size_t)(end - at), 1), *out = first;
@@ -130,7 +130,7 @@ static mp_xml_span decoded(parser *self, const char *at, const char *end, bool i
         return (mp_xml_span){0};
     }
     while (at < end && self->text.status == MP_OK) {
-        aside skipped = *at == '<' ? aside_at(self, at) : (aside){0};
+        section skipped = *at == '<' ? section_at(self, at) : (section){0};
         if (skipped.stop) {
             out = (char *)memcpy(out, skipped.kept.start, skipped.kept.length) + skipped.kept.length;
             at = skipped.stop;
@@ -147,7 +147,7 @@ static mp_xml_span decoded(parser *self, const char *at, const char *end, bool i
     return (mp_xml_span){out > first ? (uint32_t)(self->xml->size + start) : 0, (uint32_t)(out - first)};
 }
 
-/* Returns where it stops, or NULL if there is none at `at`. */
+/* Reads an attribute and returns its end, or NULL if there is none at `at`. */
 static const char *read_attribute(parser *self, const char *at) {
     const char *end = self->text.end;
     mp_string name = name_at(at, end);
@@ -191,7 +191,7 @@ static void open_element(parser *self) {
     } else if (!self->depth && xml->elements.count) {
         damaged(self, at, "there is more after the root element");
     } else if (self->depth == MP_MAX_NESTING) {
-        mp_text_fail(placed(self, at), MP_OVER_LIMIT, "the XML is nested past the limit of %d levels",
+        mp_text_fail(cursor_at(self, at), MP_OVER_LIMIT, "the XML is nested past the limit of %d levels",
                      MP_MAX_NESTING);
     }
     mp_xml_element *added =
@@ -206,7 +206,7 @@ static void open_element(parser *self) {
     }
 }
 
-/* The text before this end tag, since the last tag or comment, starts at `last_text`. */
+/* Reads an end tag. `last_text` is where the text since the previous tag or comment starts. */
 static void close_element(parser *self, const char *last_text) {
     const char *at = self->text.at, *end = self->text.end;
     mp_string name = name_at(at + 2, end);
@@ -228,8 +228,8 @@ static void close_element(parser *self, const char *last_text) {
     self->depth--;
 }
 
-/* Declarations inside it are passed like any other, except that of an entity. */
-static void pass_declaration(parser *self) {
+/* Skips a declaration up to its > or [, so those inside a DOCTYPE are met in turn. Refuses an entity. */
+static void skip_declaration(parser *self) {
     const char *at = self->text.at, *end = self->text.end;
     if (starts_with(at, end, "<!ENTITY")) {
         at = past_spaces(at + strlen("<!ENTITY"), end);
@@ -255,13 +255,13 @@ static void check_outside(parser *self, const char *at, const char *stop) {
 static void read_markup(parser *self, const char *last_text) {
     mp_text *text = &self->text;
     int kind = text->end - text->at > 1 ? text->at[1] : 0;
-    aside skipped = kind == '!' || kind == '?' ? aside_at(self, text->at) : (aside){0};
+    section skipped = kind == '!' || kind == '?' ? section_at(self, text->at) : (section){0};
     if (skipped.stop) {
         text->at = skipped.stop;
     } else if (kind == '/') {
         close_element(self, last_text);
     } else if (kind == '!' && !self->xml->elements.count) {
-        pass_declaration(self);
+        skip_declaration(self);
     } else {
         open_element(self);
     }

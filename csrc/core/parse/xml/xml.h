@@ -7,7 +7,7 @@
 
 #include "core/parse/text/text.h"
 
-/* Bytes of the text, or past its end, of `decoded`. */
+/* A range of bytes in the text. A `start` at or past the text's size refers to `decoded` instead. */
 typedef struct {
     uint32_t start, length;
 } mp_xml_span;
@@ -16,11 +16,11 @@ typedef struct {
     mp_xml_span name, value;
 } mp_xml_attribute;
 
-/* Elements lie in the order of the file, so each is followed by all its descendants. */
+/* Elements are stored in document order, so each is followed by all its descendants. */
 typedef struct {
     mp_xml_span tag;
-    mp_xml_span text; /* empty if it has children */
-    uint32_t descendants;
+    mp_xml_span text;     /* empty if it has children */
+    uint32_t descendants; /* how many there are */
     uint32_t first_attribute, attribute_count;
 } mp_xml_element;
 
@@ -32,18 +32,18 @@ typedef struct {
     mp_table decoded; /* char: the strings that held references, comments or CDATA */
 } mp_xml;
 
-/* Not terminated. `start` is NULL for an attribute that is missing. */
+/* A borrowed string with no terminator. `start` is NULL for an attribute that is missing. */
 typedef struct {
     const char *start;
     size_t length;
 } mp_string;
 
-/* `text` must outlive the tree. Call mp_xml_free afterwards, whatever the status. */
+/* Parses `text`, which must outlive the tree. Call mp_xml_free afterwards, even on failure. */
 mp_status mp_xml_parse(const mp_runtime *runtime, mp_xml *xml, const char *text, size_t size,
                        mp_error *error);
 void mp_xml_free(mp_xml *xml);
 
-/* Counts from the start of the text, so it is for messages only. */
+/* The line at a byte offset. It counts from the start of the text, so use it only for messages. */
 size_t mp_xml_line(const mp_xml *xml, size_t offset);
 
 static inline mp_string mp_xml_string(const mp_xml *xml, mp_xml_span span) {
@@ -77,8 +77,8 @@ static inline bool mp_xml_is(const mp_xml *xml, const mp_xml_element *element, c
     return mp_string_is(mp_xml_string(xml, element->tag), tag);
 }
 
-/* The first child after `previous` that has this tag, or NULL. Each of the last three may be NULL: for no
- * children, the first child and any tag. */
+/* The first child of `parent` after `previous` that has this tag, or NULL. A NULL `parent` has no children, a
+ * NULL `previous` starts from the first child, and a NULL `tag` matches any. */
 static inline const mp_xml_element *mp_xml_next(const mp_xml *xml, const mp_xml_element *parent,
                                                 const mp_xml_element *previous, const char *tag) {
     if (!parent) {
@@ -107,7 +107,7 @@ static inline const mp_xml_attribute *mp_xml_attribute_at(const mp_xml *xml, con
     return (const mp_xml_attribute *)xml->attributes.rows + element->first_attribute + index;
 }
 
-/* If an attribute is repeated, the last counts. */
+/* The value of an element's attribute. If the attribute is repeated, the last counts. */
 static inline mp_string mp_xml_get(const mp_xml *xml, const mp_xml_element *element, const char *name) {
     for (size_t i = element->attribute_count; i-- > 0;) {
         const mp_xml_attribute *attribute = mp_xml_attribute_at(xml, element, i);
@@ -118,7 +118,7 @@ static inline mp_string mp_xml_get(const mp_xml *xml, const mp_xml_element *elem
     return (mp_string){0};
 }
 
-/* For "%.*s". */
+/* The two printf arguments for "%.*s", which print at most 60 bytes of the string. */
 #define MP_QUOTED(string) (int)mp_min_size((string).length, 60), (string).start ? (string).start : ""
 
 #endif

@@ -1,4 +1,4 @@
-/* These are called for each mesh of a file, and are too quick to be worth letting go of the GIL. */
+/* Checks that run on each mesh of a file. They are too quick to be worth releasing the GIL for. */
 #include "python/core/module.h"
 
 #include "core/parse/checks.h"
@@ -13,7 +13,7 @@ static PyObject *all_finite(PyObject *Py_UNUSED(module), PyObject *rows_arg) {
     return mpy_finish(&call);
 }
 
-static PyObject *harmful_step(PyObject *Py_UNUSED(module), PyObject *arguments) {
+static PyObject *coarse_float_spacing(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *positions_arg, *faces_arg, *matrix_arg;
     int stored_single;
     if (!PyArg_ParseTuple(arguments, "OOOp", &positions_arg, &faces_arg, &matrix_arg, &stored_single)) {
@@ -26,15 +26,15 @@ static PyObject *harmful_step(PyObject *Py_UNUSED(module), PyObject *arguments) 
     float corners[MP_SAMPLED_FACES][3][3];
     size_t total = mpy_size(&call, 'F'), count = 0;
     for (size_t face = 0; face < total && !call.failed; face += 1 + total / MP_SAMPLED_FACES, count++) {
-        bool is_sound = mpy_check_indices(&call, "faces", faces + 3 * face, 3, 0, mpy_size(&call, 'V'));
-        for (size_t corner = 0; is_sound && corner < 3; corner++) {
+        bool in_range = mpy_check_indices(&call, "faces", faces + 3 * face, 3, 0, mpy_size(&call, 'V'));
+        for (size_t corner = 0; in_range && corner < 3; corner++) {
             memcpy(corners[count][corner], positions + 3 * (size_t)faces[3 * face + corner],
                    3 * sizeof *positions);
         }
     }
     if (!call.failed) {
-        mpy_result(&call,
-                   PyFloat_FromDouble(mp_harmful_step((const float *)corners, count, matrix, stored_single)));
+        mpy_result(&call, PyFloat_FromDouble(
+                              mp_coarse_float_spacing((const float *)corners, count, matrix, stored_single)));
     }
     return mpy_finish(&call);
 }
@@ -49,8 +49,8 @@ static PyObject *json_depth(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 PyMethodDef mpy_checks_methods[] = {
     {"all_finite", all_finite, METH_O, "all_finite(rows, /)\n--\n\n"},
-    {"harmful_step", harmful_step, METH_VARARGS,
-     "harmful_step(positions, faces, matrix, stored_single, /)\n--\n\n"},
+    {"coarse_float_spacing", coarse_float_spacing, METH_VARARGS,
+     "coarse_float_spacing(positions, faces, matrix, stored_single, /)\n--\n\n"},
     {"json_depth", json_depth, METH_VARARGS, "json_depth(text, /)\n--\n\n"},
     {0},
 };

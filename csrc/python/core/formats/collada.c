@@ -1,4 +1,4 @@
-/* A COLLADA document, which Python holds in a capsule. Its elements go by their indices. */
+/* A COLLADA document, which Python holds in a capsule. Python refers to elements by index. */
 #include "python/core/module.h"
 
 #include "core/parse/collada/collada.h"
@@ -11,7 +11,7 @@ static const char DOCUMENT[] = "morphpose COLLADA document";
 typedef struct {
     Py_buffer text;
     mp_collada collada;
-    PyObject *arrays; /* by number: those that have been handed out, which the document may still read */
+    PyObject *arrays; /* a dict, by number, of the arrays given to Python, kept alive for the document */
 } document;
 
 static void free_document(PyObject *capsule) {
@@ -39,14 +39,14 @@ static PyObject *open_collada(PyObject *module, PyObject *text) {
     return mpy_finish(&call);
 }
 
-/* The first two arguments of every other function. */
+/* A document and one of its elements: the first two arguments of each function below. */
 typedef struct {
     document *owner;
     const mp_xml *xml;
     const mp_xml_element *element;
-} place;
+} element_ref;
 
-static bool find_place(place *found, PyObject *capsule, Py_ssize_t index) {
+static bool find_element(element_ref *found, PyObject *capsule, Py_ssize_t index) {
     found->owner = PyCapsule_GetPointer(capsule, DOCUMENT);
     if (!found->owner) {
         return false;
@@ -60,17 +60,17 @@ static bool find_place(place *found, PyObject *capsule, Py_ssize_t index) {
     return true;
 }
 
-static bool parse_place(place *found, PyObject *arguments) {
+static bool parse_element(element_ref *found, PyObject *arguments) {
     PyObject *capsule;
     Py_ssize_t index;
-    return PyArg_ParseTuple(arguments, "On", &capsule, &index) && find_place(found, capsule, index);
+    return PyArg_ParseTuple(arguments, "On", &capsule, &index) && find_element(found, capsule, index);
 }
 
 static PyObject *str_of(mp_string string) {
     return PyUnicode_DecodeUTF8(string.start, (Py_ssize_t)string.length, "backslashreplace");
 }
 
-/* Takes over `item`, and drops the list if either is NULL. */
+/* Appends `item`, stealing the reference. If that fails or `item` is NULL, it clears the list to NULL. */
 static void append(PyObject **list, PyObject *item) {
     if (*list && (!item || PyList_Append(*list, item) < 0)) {
         Py_CLEAR(*list);
@@ -78,7 +78,7 @@ static void append(PyObject **list, PyObject *item) {
     Py_XDECREF(item);
 }
 
-static PyObject *attributes_of(place at) {
+static PyObject *attributes_of(element_ref at) {
     PyObject *attributes = PyDict_New();
     for (size_t i = 0; attributes && i < at.element->attribute_count; i++) {
         const mp_xml_attribute *attribute = mp_xml_attribute_at(at.xml, at.element, i);
@@ -94,8 +94,8 @@ static PyObject *attributes_of(place at) {
 }
 
 static PyObject *collada_element(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    place at;
-    if (!parse_place(&at, arguments)) {
+    element_ref at;
+    if (!parse_element(&at, arguments)) {
         return NULL;
     }
     PyObject *children = PyList_New(0);
@@ -106,8 +106,8 @@ static PyObject *collada_element(PyObject *Py_UNUSED(module), PyObject *argument
 }
 
 static PyObject *collada_text(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    place at;
-    if (!parse_place(&at, arguments)) {
+    element_ref at;
+    if (!parse_element(&at, arguments)) {
         return NULL;
     }
     mp_string text = mp_xml_string(at.xml, at.element->text);
@@ -115,18 +115,19 @@ static PyObject *collada_text(PyObject *Py_UNUSED(module), PyObject *arguments) 
 }
 
 static PyObject *collada_line(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    place at;
-    return parse_place(&at, arguments) ? PyLong_FromSize_t(mp_xml_line(at.xml, at.element->tag.start)) : NULL;
+    element_ref at;
+    return parse_element(&at, arguments) ? PyLong_FromSize_t(mp_xml_line(at.xml, at.element->tag.start))
+                                         : NULL;
 }
 
 static PyObject *collada_lookup(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *capsule;
     Py_ssize_t near, length;
     const char *url, *tags[MOST_TAGS] = {0};
-    place at;
+    element_ref at;
     if (!PyArg_ParseTuple(arguments, "Ons#s|sss", &capsule, &near, &url, &length, tags, tags + 1, tags + 2,
                           tags + 3) ||
-        !find_place(&at, capsule, near)) {
+        !find_element(&at, capsule, near)) {
         return NULL;
     }
     size_t tag_count = (size_t)PyTuple_Size(arguments) - 3;
@@ -139,9 +140,9 @@ static PyObject *collada_array(PyObject *Py_UNUSED(module), PyObject *arguments)
     PyObject *capsule;
     Py_ssize_t index;
     int of_names;
-    place at;
+    element_ref at;
     if (!PyArg_ParseTuple(arguments, "Onp", &capsule, &index, &of_names) ||
-        !find_place(&at, capsule, index)) {
+        !find_element(&at, capsule, index)) {
         return NULL;
     }
     mpy_call call = {0};
@@ -155,9 +156,9 @@ static PyObject *collada_access(PyObject *Py_UNUSED(module), PyObject *arguments
     PyObject *capsule;
     Py_ssize_t index, count;
     int of_names;
-    place at;
+    element_ref at;
     if (!PyArg_ParseTuple(arguments, "Onpn", &capsule, &index, &of_names, &count) ||
-        !find_place(&at, capsule, index)) {
+        !find_element(&at, capsule, index)) {
         return NULL;
     }
     mpy_call call = {0};
@@ -167,19 +168,19 @@ static PyObject *collada_access(PyObject *Py_UNUSED(module), PyObject *arguments
     return found ? Py_BuildValue("nnn", access.start + access.columns[0], access.stride, access.count) : NULL;
 }
 
-/* The same object whenever it is asked for. */
+/* The document's array as a NumPy array. Repeated calls return the same object. */
 static PyObject *array_numbered(document *self, uint32_t number) {
     PyObject *key = PyLong_FromSize_t(number),
              *array = key ? Py_XNewRef(PyDict_GetItem(self->arrays, key)) : NULL;
     if (key && !array) {
-        mp_collada_array *own = mp_collada_array_at(&self->collada, number);
-        npy_intp shape[] = {(npy_intp)own->rows, (npy_intp)own->width};
-        array = mpy_adopt(own->values, PyArray_DescrFromType(own->holds_indices ? NPY_INT32 : NPY_FLOAT32), 2,
-                          shape);
-        own->is_taken = true;
+        mp_collada_array *source = mp_collada_array_at(&self->collada, number);
+        npy_intp shape[] = {(npy_intp)source->rows, (npy_intp)source->width};
+        array = mpy_adopt(source->values,
+                          PyArray_DescrFromType(source->holds_indices ? NPY_INT32 : NPY_FLOAT32), 2, shape);
+        source->is_taken = true;
         if (!array || PyDict_SetItem(self->arrays, key, array) < 0) {
             Py_CLEAR(array);
-            *own = (mp_collada_array){.width = own->width};
+            *source = (mp_collada_array){.width = source->width};
         }
     }
     Py_XDECREF(key);
@@ -189,10 +190,10 @@ static PyObject *array_numbered(document *self, uint32_t number) {
 static PyObject *mesh_result(document *self, const mp_collada_mesh *mesh) {
     PyObject *attributes = PyList_New(0), *notes = PyList_New(0);
     for (size_t i = 0; attributes && i < mesh->attributes.count; i++) {
-        const mp_collada_attribute *own = (const mp_collada_attribute *)mesh->attributes.rows + i;
-        append(&attributes,
-               Py_BuildValue("sNNN", MP_COLLADA_SEMANTIC_NAMES[own->semantic], str_of(own->label),
-                             array_numbered(self, own->values), array_numbered(self, own->corners)));
+        const mp_collada_attribute *attribute = (const mp_collada_attribute *)mesh->attributes.rows + i;
+        append(&attributes, Py_BuildValue("sNNN", MP_COLLADA_SEMANTIC_NAMES[attribute->semantic],
+                                          str_of(attribute->label), array_numbered(self, attribute->values),
+                                          array_numbered(self, attribute->corners)));
     }
     for (size_t i = 0; notes && i < mesh->notes.count; i++) {
         const mp_collada_note *note = (const mp_collada_note *)mesh->notes.rows + i;
@@ -206,9 +207,9 @@ static PyObject *collada_mesh(PyObject *module, PyObject *arguments) {
     PyObject *capsule;
     Py_ssize_t index;
     int with_faces;
-    place at;
+    element_ref at;
     if (!PyArg_ParseTuple(arguments, "Onp", &capsule, &index, &with_faces) ||
-        !find_place(&at, capsule, index)) {
+        !find_element(&at, capsule, index)) {
         return NULL;
     }
     mpy_call call = {0};

@@ -7,7 +7,7 @@
 static const mpy_field RECORD[] = {
     MPY_FIELD(mp_fbx_record, key, "i8"),         MPY_FIELD(mp_fbx_record, parent, "i4"),
     MPY_FIELD(mp_fbx_record, first_value, "i4"), MPY_FIELD(mp_fbx_record, value_count, "i4"),
-    MPY_FIELD(mp_fbx_record, place, "u4"),       {0},
+    MPY_FIELD(mp_fbx_record, location, "u4"),    {0},
 };
 
 static const mpy_field VALUE[] = {
@@ -63,11 +63,11 @@ static const mp_fbx_node *nodes_of(mpy_call *call, PyObject *nodes) {
 static PyObject *fbx_rest(PyObject *module, PyObject *nodes_arg) {
     mpy_call call = {0};
     const mp_fbx_node *nodes = nodes_of(&call, nodes_arg);
-    mpy_set_size(&call, 'P', sizeof(mp_fbx_placement) / sizeof(double));
-    mp_fbx_placement *placements = mpy_output(&call, NULL, NPY_FLOAT64, "NP");
+    mpy_set_size(&call, 'P', sizeof(mp_fbx_transform) / sizeof(double));
+    mp_fbx_transform *transforms = mpy_output(&call, NULL, NPY_FLOAT64, "NP");
     if (mpy_enter(&call, module)) {
         for (size_t node = 0; node < mpy_size(&call, 'N'); node++) {
-            placements[node] = mp_fbx_rest(&nodes[node]);
+            transforms[node] = mp_fbx_rest(&nodes[node]);
         }
         mpy_leave(&call, MP_OK);
     }

@@ -1,5 +1,5 @@
-/* Field: a value in parsed JSON, which knows its path and checks its type when it is read. _core.pyi says
- * what each method does. A glTF file's every number passes through here, so a path is only spelt out on
+/* Field: a value in parsed JSON, which knows its path and checks its type when it is read. _core.pyi
+ * documents the methods. Every number of a glTF file passes through here, so a path is built only on
  * demand. */
 #include "python/core/module.h"
 
@@ -7,11 +7,11 @@
 
 #include "python/core/formats/field.h"
 
-/* It refers only to JSON and to its parent, so it is never part of a cycle. */
+/* A Field refers only to JSON values and to its parent, so it needs no cycle collection. */
 typedef struct {
     PyObject_HEAD PyObject *value;
     PyObject *parent; /* a Field, or NULL */
-    PyObject *key;    /* the name or index in that; with no parent, the whole path */
+    PyObject *key;    /* the name or index within the parent; with no parent, the whole path */
 } field;
 
 static PyObject *value_of(PyObject *self) {
@@ -82,7 +82,7 @@ static PyObject *fail(PyObject *self, PyObject *cause) {
     return mpy_refuse(self, "%S", cause);
 }
 
-/* The value, borrowed, if it is of exactly this type. */
+/* A borrowed reference to the value if its type is exactly `kind`. Otherwise raises FormatError. */
 static PyObject *checked(PyObject *self, const PyTypeObject *kind) {
     if (Py_TYPE(value_of(self)) == kind) {
         return value_of(self);
@@ -121,7 +121,7 @@ static PyObject *pick(PyObject *self, PyObject *options) {
     return picked ? Py_NewRef(picked) : refuse_choice(self, options);
 }
 
-/* -1 on failure. */
+/* The value as a non-negative integer, or -1 with an exception set. */
 static long long count_of(PyObject *self) {
     double real = PyFloat_CheckExact(value_of(self)) ? PyFloat_AsDouble(value_of(self)) : NAN;
     bool is_real = isfinite(real) && real == floor(real);
@@ -143,7 +143,7 @@ static PyObject *whole(PyObject *self, PyObject *Py_UNUSED(arguments)) {
     return count < 0 ? NULL : PyLong_FromLongLong(count);
 }
 
-/* -1 on failure, which a `count` below 0 passes on. */
+/* The value as an index below `count`, or -1 with an exception set. `count` may be a failed call's -1. */
 static Py_ssize_t index_below(PyObject *self, Py_ssize_t count) {
     long long index = count < 0 && PyErr_Occurred() ? -1 : count_of(self);
     if (index >= 0 && index >= count) {
@@ -162,7 +162,7 @@ static PyObject *as_link(PyObject *self, PyObject *collection) {
     return index < 0 ? NULL : PySequence_GetItem(collection, index);
 }
 
-/* A member's value, borrowed; or `missing` if it is that, or null. */
+/* A borrowed reference to a member's value, or `missing` if the member is absent or null. */
 static PyObject *member_value(PyObject *self, PyObject *name, PyObject *missing) {
     if (!checked(self, &PyDict_Type)) {
         return NULL;

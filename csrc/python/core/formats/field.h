@@ -6,14 +6,14 @@
 
 #include <stdbool.h>
 
-/* Raises TypeError unless it is one. */
+/* Returns whether `object` is a Field, and raises TypeError if not. */
 bool mpy_check_field(PyObject *object);
 
-/* A member that is a count. With a `fallback` below 0, it must be there. Returns -1 on failure, and does
- * nothing if an exception is already set, so that one check serves several calls. */
+/* Reads a member that is a non-negative integer. A missing member gives `fallback`, or is an error if that is
+ * negative. Returns -1 on failure, or if an exception is already set, so one check serves several calls. */
 long long mpy_field_whole(PyObject *field, const char *name, long long fallback);
 
-/* Returns NULL. The format is PyUnicode_FromFormat's. */
+/* Raises FormatError about `field`, and returns NULL. The format is that of PyUnicode_FromFormat. */
 PyObject *mpy_refuse(PyObject *field, const char *format, ...);
 
 #endif

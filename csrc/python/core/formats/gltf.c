@@ -7,7 +7,7 @@
 
 enum { LONGEST_STRIDE = 252, MOST_COLUMNS = 16 };
 
-/* For a message about one field that names another. */
+/* A field's path, for an error message about another field. The caller releases the reference in `kept`. */
 static PyObject *path_of(PyObject *field, PyObject **kept) {
     return *kept = PyObject_GetAttrString(field, "path");
 }
@@ -34,7 +34,7 @@ static PyObject *gltf_view(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return PyErr_Occurred() ? NULL : PySequence_GetSlice(content, start, start + length);
 }
 
-/* Completes `rows`, which has its count, width and component. */
+/* Sets the stride and bytes of `rows`, whose count, width and component are already set. */
 static bool find_rows(mp_gltf_rows *rows, PyObject *owner, PyObject *view, const Py_buffer *content) {
     size_t size = rows->width * mp_gltf_component_bytes(rows->component);
     long long stride = mpy_field_whole(view, "byteStride", 0),

@@ -32,7 +32,7 @@ static PyObject *array_of(mp_table *table, PyObject *description) {
     return array;
 }
 
-/* Takes over `description`, which is anything that numpy.dtype accepts, or NULL after a failure. */
+/* Steals the reference to `description`: anything that numpy.dtype accepts, or NULL after a failure. */
 static void put(mpy_call *call, PyObject *dict, const char *name, mp_table *table, PyObject *description) {
     PyObject *array = array_of(table, description);
     call->failed = !array || PyDict_SetItemString(dict, name, array) < 0;

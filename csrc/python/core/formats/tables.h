@@ -15,10 +15,11 @@ typedef struct {
 #define MPY_FIELD(record, member, type)                                                                      \
     { #member, type, offsetof(record, member) }
 
-/* An array that takes over `type`, and `values` from malloc, even if it fails. Empty `values` may be NULL. */
+/* Wraps `values`, from malloc, in an array. It takes ownership of them and of `type`, even if it fails.
+ * `values` may be NULL for an empty array. */
 PyObject *mpy_adopt(void *values, PyArray_Descr *type, int axes, const npy_intp *shape);
 
-/* Each sets dict[name] to an array that takes over the table's rows. After a failure they do nothing. */
+/* Each sets dict[name] to an array that takes ownership of the table's rows, unless the call has failed. */
 void mpy_put_rows(mpy_call *call, PyObject *dict, const char *name, mp_table *table, const char *row_type);
 void mpy_put_records(mpy_call *call, PyObject *dict, const char *name, mp_table *table,
                      const mpy_field *fields, size_t record_bytes);
