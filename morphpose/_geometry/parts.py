@@ -122,6 +122,20 @@ class Skin:
         return np.bincount(self.vertices, self.weights, len(self.starts) - 1).astype(np.float64)
 
 
+@dataclass(frozen=True, eq=False)
+class SplitPart:
+    """A part's D vertices after splitting them by normal, UV and colour. Unused vertices are left out."""
+
+    sources: I32  # (D,) the part's vertex that each one copies, in non-decreasing order
+    triangles: I32  # (F, 3) the part's faces, in order
+    normals: F32  # (D, 3) unit vectors in the part's frame, or 0 where the faces have no area at rest
+    clusters: I32  # (D,) labels, which are equal for vertices that share a normal
+    uvs: F32 | None  # (D, 2)
+    colors: F32 | None  # (D, 4)
+    shapes: dict[int, Shape]
+    normal_shapes: dict[int, Shape]
+
+
 @dataclass(eq=False)
 class Part:
     """One mesh on one node."""
@@ -146,11 +160,16 @@ class Part:
     passthrough: GltfPassthrough | None = None
     passthrough_attributes: dict[str, F32] = field(default_factory=dict)
     tangent_shapes: dict[int, Shape] = field(default_factory=dict)
+    # The cache of `split_part`. Copies and pickles start without it.
+    _split: SplitPart | None = field(default=None, init=False, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_split": None}
 
     def changed(self, **members: Any) -> Part:
         """As `dataclasses.replace`, which would take most of the time to load a file of small meshes."""
         twin = object.__new__(Part)
-        vars(twin).update(vars(self), **members)
+        vars(twin).update(vars(self), _split=None, **members)
         return twin
 
     def with_driven_targets(self, first_in_between: int, first_corrective: int) -> Part:

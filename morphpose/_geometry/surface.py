@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,31 +15,14 @@ from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import Deformer, MorphTable, joined, skin_of_vertices, weld
 from morphpose._geometry.materials import Material
 from morphpose._geometry.normals import NormalChanges, corner_normals, with_computed_changes
-from morphpose._geometry.parts import Attribute, Part, Shape
-
-
-@dataclass(frozen=True, eq=False)
-class SplitPart:
-    """One part's D split vertices, in the part's own frame. Vertices that no face uses are left out."""
-
-    sources: I32  # (D,) the vertex of the part that each one copies; never falling
-    triangles: I32  # (F, 3) the part's faces, in order
-    normals: F32  # (D, 3) of unit length, or 0 where the faces have no area at rest
-    clusters: I32  # (D,) equal for those that share a normal
-    uvs: F32 | None  # (D, 2)
-    colors: F32 | None  # (D, 4)
-    shapes: dict[int, Shape]
-    normal_shapes: dict[int, Shape]
-
-
-_splits: WeakKeyDictionary[Part, SplitPart] = WeakKeyDictionary()
+from morphpose._geometry.parts import Attribute, Part, Shape, SplitPart
 
 
 def split_part(part: Part) -> SplitPart:
-    """Pictures and exports both need it, so it is kept for as long as the part is. It must not be changed."""
-    if part not in _splits:
-        _splits[part] = _split(part)
-    return _splits[part]
+    """Split a part's vertices. The result is cached in the part, so callers must not modify it."""
+    if part._split is None:
+        part._split = _split(part)
+    return part._split
 
 
 def _split(part: Part) -> SplitPart:

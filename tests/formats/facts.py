@@ -21,7 +21,7 @@ def copy_of_data(folder):
 
 def plain(value):
     if is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+        return {field.name: plain(getattr(value, field.name)) for field in fields(value) if field.init}
     if isinstance(value, dict):
         return {key: plain(member) for key, member in value.items()}
     if isinstance(value, tuple):

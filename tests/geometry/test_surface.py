@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 
 import morphpose as mp
 from morphpose._geometry.parts import Attribute, Smoothing
+from morphpose._geometry.surface import split_part
 from tests import twins
 
 # Three faces round vertex 0, facing +z, +x and +y.
@@ -63,3 +65,12 @@ def test_split_vertices_draw_the_same_mesh(rng):
 def test_a_face_that_opens_from_nothing_gets_its_targets_normal():
     model = mp.Model.from_arrays(np.zeros((3, 3)), [(0, 1, 2)], targets={"open": CORNER[0][:3]})
     np.testing.assert_allclose(corner_normals(model, model.rest.morph(open=0.1))[0], [(0, 0, 1)] * 3)
+
+
+def test_a_parts_split_is_cached_but_not_copied_or_pickled():
+    (part,) = mp.Model.from_arrays(*CORNER)._asset.parts
+    pickled = pickle.dumps(part)
+    assert split_part(part) is split_part(part)
+    assert pickle.dumps(part) == pickled
+    for copy in (part.changed(faces=part.faces[:1]), replace(part, faces=part.faces[:1])):
+        assert len(split_part(copy).triangles) == 1

@@ -18,8 +18,8 @@ from morphpose._formats.gltf.properties import OUR_EXTRAS
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import complete_skin, influence_columns, skin_of_vertices
 from morphpose._geometry.materials import Material
-from morphpose._geometry.parts import EMPTY_SHAPE, Part, Shape, Skin
-from morphpose._geometry.surface import SplitPart, copied_shapes, split_part
+from morphpose._geometry.parts import EMPTY_SHAPE, Part, Shape, Skin, SplitPart
+from morphpose._geometry.surface import copied_shapes, split_part
 
 
 def storable_skin(part: Part) -> Skin:
