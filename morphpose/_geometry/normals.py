@@ -1,7 +1,7 @@
 """The normals of a part, and how they change when it is reshaped."""
 
 from dataclasses import replace
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,56 +14,25 @@ from morphpose._geometry.parts import Part, Shape
 
 # A sum of normals weighted by angles that is shorter than this has cancelled out.
 CANCELLED = 1e-6
+NEGLIGIBLE = 1e-6  # a smaller change in a unit normal is rounding error
 
 
-class Normals:
-    """A part's normals. Corners of faces that share one normal form a cluster.
+class Normals(NamedTuple):
+    """A part's normals at rest. The face corners that share one normal form a cluster."""
 
-    At rest, a normal from the file is used as it is. Under a morph, it changes by as much as the computed
-    normal does.
-    """
+    clusters: I32  # (F, 3) the cluster of each corner
+    rest: F64  # (C, 3) the unit normal of each cluster, or 0 if its faces have no area
 
-    def __init__(self, part: Part, clusters: I32, authored: F64 | None) -> None:
-        self.part = part
-        self.clusters = clusters  # (F, 3)
-        self.count = int(clusters.max(initial=-1)) + 1 if authored is None else len(authored)
-        self._authored = authored  # (count, 3) unit vectors, or 0 where the file has none that is usable
 
-    def _sums(self, positions: F32, faces: slice | I32 = slice(None)) -> F64:
-        return _core.normal_sums(positions, self.part.faces[faces], self.clusters[faces], self.count)
-
-    @cached_property
-    def _rest_sums(self) -> F64:
-        return self._sums(self.part.positions)
-
-    @cached_property
-    def rest(self) -> F64:
-        """Unit normals, or 0 for a cluster with no area; shape (count, 3)."""
-        if self._authored is None:
-            return unit(self._rest_sums, CANCELLED)
-        usable = self._authored.any(axis=1, keepdims=True)
-        return (
-            self._authored
-            if usable.all()
-            else np.where(usable, self._authored, unit(self._rest_sums, CANCELLED))
-        )
-
-    def shape(self, target: Shape) -> Shape:
-        """The change in the clusters' normals from the base to a morph's target."""
-        part = self.part
-        moved = np.zeros(len(part.positions), bool)
-        moved[target.vertices] = True
-        corners = moved[part.faces]
-        faces = np.flatnonzero(corners[:, 0] | corners[:, 1] | corners[:, 2]).astype(np.int32)
-        touched = np.flatnonzero(np.bincount(self.clusters[faces].ravel())).astype(np.int32)
-        with np.errstate(invalid="ignore", over="ignore"):
-            reshaped = part.positions + target.dense(len(moved))
-        growth = self._sums(reshaped, faces)[touched] - self._sums(part.positions, faces)[touched]
-        before, after = (unit(self._rest_sums[touched] + own, CANCELLED) for own in (0, growth))
-        before = np.where(before.any(axis=1, keepdims=True), before, self.rest[touched])
-        deltas = np.where(after.any(axis=1, keepdims=True), after - before, 0.0)
-        turned = abs(deltas).max(axis=1, initial=0) > CANCELLED
-        return Shape(touched[turned], deltas[turned].astype(np.float32))
+def _rest_normals(part: Part, clusters: I32, authored: F64 | None) -> Normals:
+    """Use the `authored` unit normals (C, 3), and compute angle-weighted ones where those are 0 or None."""
+    if authored is None:
+        authored = np.zeros((int(clusters.max(initial=-1)) + 1, 3))
+    is_usable = authored.any(axis=1, keepdims=True)
+    if is_usable.all():
+        return Normals(clusters, authored)
+    computed = unit(_core.normal_sums(part.positions, part.faces, clusters, len(authored)), CANCELLED)
+    return Normals(clusters, np.where(is_usable, authored, computed))
 
 
 class NormalChanges:
@@ -78,6 +47,12 @@ class NormalChanges:
     def __call__(self, points: F32) -> F32:
         """Both have shape (N, V, 3)."""
         return _core.normal_changes(points, *self._mesh, self._before)
+
+    def shape(self, points: F32, target: Shape) -> Shape:
+        """The normal deltas of a morph target, which moves the rest `points`."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            (deltas,) = self((points + target.dense(len(points)))[None])
+        return Shape.from_deltas(deltas * (abs(deltas) > NEGLIGIBLE))
 
 
 def with_computed_changes(parts: list[Part], is_bent: list[bool]) -> list[Part]:
@@ -116,13 +91,13 @@ def _faces_at(faces: I32, is_chosen: NDArray[np.bool_]) -> I32:
 def corner_normals(part: Part) -> Normals:
     """Normals for drawing: hard edges split a vertex's corners into several clusters."""
     if part.normals is None:
-        return Normals(part, _smoothing_clusters(part), None)
+        return _rest_normals(part, _smoothing_clusters(part), None)
     values, corners = unit(part.normals.values), part.normals.corners.ravel()
     # Corners with the same position and normal share a cluster, even if the file repeats their vertex.
     # Adding 0 turns −0.0 into 0.0, which `weld` would tell apart.
     places, directions = weld(part.positions + np.float32(0))[0], weld(values + 0.0)[0]
     clusters, firsts = weld(np.column_stack([places[part.faces.ravel()], directions[corners]]))
-    return Normals(part, clusters.reshape(-1, 3), values[corners[firsts]])
+    return _rest_normals(part, clusters.reshape(-1, 3), values[corners[firsts]])
 
 
 def vertex_normals(part: Part) -> Normals:
@@ -133,7 +108,7 @@ def vertex_normals(part: Part) -> Normals:
         values = unit(part.normals.values)
         distinct = pairs[weld(np.column_stack([pairs[:, 0], weld(values + 0.0)[0][pairs[:, 1]]]))[1]]
         np.add.at(sums, distinct[:, 0], values[distinct[:, 1]])
-    return Normals(part, part.faces, unit(sums, CANCELLED))
+    return _rest_normals(part, part.faces, unit(sums, CANCELLED))
 
 
 def _smoothing_clusters(part: Part) -> I32:

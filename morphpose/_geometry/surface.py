@@ -36,19 +36,22 @@ def _split(part: Part) -> SplitPart:
     order = np.argsort(part.faces.ravel()[corners], kind="stable")
     corners, places = corners[order], np.argsort(order).astype(np.int32)
     sources, clusters = part.faces.ravel()[corners], normals.clusters.ravel()[corners]
-    computed = {
-        morph: normals.shape(shape) for morph, shape in part.shapes.items() if morph not in part.normal_shapes
-    }
+    triangles, rest = places[labels].reshape(-1, 3), normals.rest[clusters].astype(np.float32)
+    shapes = copied_shapes(part.shapes, sources, len(part.positions))
+    normal_shapes = copied_shapes(part.normal_shapes, sources, len(part.positions))
+    if missing := [morph for morph in shapes if morph not in normal_shapes]:
+        points = part.positions[sources]
+        changes = NormalChanges(points, rest, triangles, weld(clusters[:, None])[0])
+        normal_shapes |= {morph: changes.shape(points, shapes[morph]) for morph in missing}
     return SplitPart(
         sources,
-        places[labels].reshape(-1, 3),
-        normals.rest[clusters].astype(np.float32),
+        triangles,
+        rest,
         clusters,
         part.uvs.values[part.uvs.corners.ravel()[corners]] if part.uvs else None,
         part.colors.values[part.colors.corners.ravel()[corners]] if part.colors else None,
-        copied_shapes(part.shapes, sources, len(part.positions)),
-        copied_shapes(computed, clusters, normals.count)
-        | copied_shapes(part.normal_shapes, sources, len(part.positions)),
+        shapes,
+        normal_shapes,
     )
 
 
