@@ -1,4 +1,4 @@
-"""A rig as a mesh, for pictures: a ball at each joint, and a tapering bone from it to each child."""
+"""A mesh that depicts a rig: a ball at each joint, and a tapering bone from it to each child."""
 
 from dataclasses import replace
 from itertools import islice, product
@@ -15,19 +15,20 @@ from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Skin, Smoothing
 
 MATERIALS = Material("bones", (0.80, 0.76, 0.66, 1.0)), Material("joints", (0.27, 0.45, 0.70, 1.0))
-# Stronger colours, to stand out from a surface.
+# Stronger colours, for bones that are drawn together with the model's meshes.
 INNER_MATERIALS = Material("bones", (0.36, 0.84, 1.0, 1.0)), Material("joints", (0.10, 0.26, 0.80, 1.0))
 
-# The root, four corners around the waist, and the tip: along the bone by its length, and across by its width.
+# A bone is an octahedron: its root, four corners around its widest point, and its tip. The first coordinate
+# is in bone lengths, and the others are in bone widths.
 BONE_CORNERS = np.array([(0, 0, 0), (0.18, 1, 0), (0.18, 0, 1), (0.18, -1, 0), (0.18, 0, -1), (1, 0, 0)])
 BONE_FACES = np.array(
     [(0, 2, 1), (0, 3, 2), (0, 4, 3), (0, 1, 4), (5, 1, 2), (5, 2, 3), (5, 3, 4), (5, 4, 1)], np.int32
 )
-WIDTH, WIDEST = 0.13, 0.022  # as shares of the bone's length, and of the figure's size
-BALL = 0.7  # as a share of the width of the joint's widest bone
-SHORTEST = 1e-4  # as a share of the figure's size
-MOST_STRETCH = 1.5
-MOST_CLIPS, SAMPLES = 8, 9  # that are looked at
+WIDTH, MAX_WIDTH = 0.13, 0.022  # as fractions of the bone's length, and of the skeleton's size
+BALL_RADIUS = 0.7  # as a fraction of the width of the joint's widest bone
+MIN_LENGTH = 1e-4  # as a fraction of the skeleton's size
+MAX_STRETCH = 1.5  # a node whose distance from its parent varies by more may have root motion
+MAX_CLIPS, SAMPLES = 8, 9  # how many clips, and times in each, are sampled to detect root motion
 
 
 def bones_asset(asset: Asset) -> Asset:
@@ -36,7 +37,7 @@ def bones_asset(asset: Asset) -> Asset:
 
 
 def with_bones(asset: Asset) -> Asset:
-    """The asset with its bones after its parts, and their materials after its own."""
+    """The asset with its bones appended to its parts, and their materials appended to its materials."""
     deformer = Deformer.of(replace(asset, conversion=None))
     points = deformer(asset.rest)[0]
     extent = (_core.max_along(points, np.eye(3)) + _core.max_along(points, -np.eye(3))).max(initial=0)
@@ -48,52 +49,58 @@ def with_bones(asset: Asset) -> Asset:
 
 
 def _in_use(asset: Asset, skin: Skin) -> NDArray[np.bool_]:
-    """The joints of the body itself, without those above it or the controls beside it."""
+    """Which joints belong to the body, as opposed to the nodes above it and control handles; shape (J,)."""
     parents, is_joint = asset.rest.rig.parents.tolist(), asset.is_joint
     # Each array has a last entry for the world, which is the parent of a root.
-    fleshed, forked = np.zeros((2, len(parents) + 1), bool)
-    fleshed[skin.nodes[skin.bones[skin.weights != 0]]] = True
-    limbs = np.zeros(len(parents) + 1, int)  # the children that move any vertex
+    has_mesh, is_in_branch = np.zeros((2, len(parents) + 1), bool)
+    has_mesh[skin.nodes[skin.bones[skin.weights != 0]]] = True
+    # How many of a node's children move a vertex, directly or not.
+    mesh_branches = np.zeros(len(parents) + 1, int)
     for node, parent in reversed(list(enumerate(parents))):
-        limbs[parent] += fleshed[node] or limbs[node] > 0
-        fleshed[parent] |= fleshed[node] and not is_joint[node]
-    fleshed &= np.append(is_joint, False)
+        mesh_branches[parent] += has_mesh[node] or mesh_branches[node] > 0
+        has_mesh[parent] |= has_mesh[node] and not is_joint[node]
+    has_mesh &= np.append(is_joint, False)
     for node, parent in enumerate(parents):
-        fleshed[node] |= fleshed[parent]
-        forked[node] = forked[parent] or (limbs[node] > 1 and is_joint[node])
-    in_use: NDArray[np.bool_] = (fleshed | (forked & (limbs > 0)))[:-1] & is_joint
+        has_mesh[node] |= has_mesh[parent]
+        is_in_branch[node] = is_in_branch[parent] or (mesh_branches[node] > 1 and is_joint[node])
+    in_use: NDArray[np.bool_] = (has_mesh | (is_in_branch & (mesh_branches > 0)))[:-1] & is_joint
     return in_use if in_use.sum() > 1 else is_joint
 
 
-def _bone_parts(asset: Asset, is_joint: NDArray[np.bool_], least_size: float) -> tuple[Part, ...]:
+def _bone_parts(asset: Asset, is_joint: NDArray[np.bool_], min_size: float) -> tuple[Part, ...]:
     if not is_joint.any():
         return ()
     world = world_matrices(_reference_pose(asset))
-    places, parents = world[:, :3, 3], asset.rest.rig.parents
-    size = float(np.ptp(places[is_joint], axis=0).max(initial=least_size))
-    lengths = np.linalg.norm(places - places[parents], axis=1)
+    positions, parents = world[:, :3, 3], asset.rest.rig.parents
+    size = float(np.ptp(positions[is_joint], axis=0).max(initial=min_size))
+    lengths = np.linalg.norm(positions - positions[parents], axis=1)
     tips = np.flatnonzero(
-        (parents >= 0) & is_joint & is_joint[parents] & (lengths > SHORTEST * size) & ~_travels(asset)
+        (parents >= 0)
+        & is_joint
+        & is_joint[parents]
+        & (lengths > MIN_LENGTH * size)
+        & ~_has_root_motion(asset)
     )
     roots = parents[tips]
-    widths = np.minimum(WIDTH * lengths[tips], WIDEST * size)
-    radii = np.zeros(len(places)) if len(tips) else WIDEST * (size or 1) * is_joint
-    np.maximum.at(radii, np.append(roots, tips), BALL * np.tile(widths, 2))
+    widths = np.minimum(WIDTH * lengths[tips], MAX_WIDTH * size)
+    radii = np.zeros(len(positions)) if len(tips) else MAX_WIDTH * (size or 1) * is_joint
+    np.maximum.at(radii, np.append(roots, tips), BALL_RADIUS * np.tile(widths, 2))
     joints = np.flatnonzero(radii)
 
     offsets = np.asarray(np.linalg.pinv(world), np.float64)
-    corners = _bone_corners(places[roots], places[tips], widths)
-    owners = np.column_stack([*[roots] * (len(BONE_CORNERS) - 1), tips])  # so a bone follows a moving child
-    bones = _part(0, corners, BONE_FACES, owners, offsets)
+    corners = _bone_corners(positions[roots], positions[tips], widths)
+    # The tip is skinned to the child, so that a bone stretches when the child translates.
+    corner_nodes = np.column_stack([*[roots] * (len(BONE_CORNERS) - 1), tips])
+    bones = _part(0, corners, BONE_FACES, corner_nodes, offsets)
     points, faces = _ball()
-    spheres = places[joints, None] + radii[joints, None, None] * points
+    spheres = positions[joints, None] + radii[joints, None, None] * points
     balls = _part(1, spheres, faces, np.repeat(joints, len(points)).reshape(-1, len(points)), offsets)
     flat = Smoothing(np.zeros(len(bones.faces), np.uint32))
     return replace(bones, smoothing=flat), balls
 
 
 def _reference_pose(asset: Asset) -> Pose:
-    """The rest pose. Some captures have no offsets there, and give them only in their frames."""
+    """The rest pose, with zero offsets filled in from the first frame. Some captures have them only there."""
     rest, clip = asset.rest, next(iter(asset.clips.values()), None)
     if clip is None:
         return rest
@@ -103,17 +110,22 @@ def _reference_pose(asset: Asset) -> Pose:
     )
 
 
-def _travels(asset: Asset) -> NDArray[np.bool_]:
-    """Which nodes wander from a parent that has no other child, as hips do from a marker on the floor."""
+def _has_root_motion(asset: Asset) -> NDArray[np.bool_]:
+    """Which nodes travel relative to their parent, above the rig's first branch; shape (J,).
+
+    Hips do so, below a marker on the floor. No bone is drawn to such a node.
+    """
     parents = asset.rest.rig.parents
-    clips = islice(asset.clips.values(), MOST_CLIPS)
-    moves = [clip(np.linspace(clip.start, clip.end, SAMPLES)).translation for clip in clips]
-    lengths = np.linalg.norm(np.concatenate([_reference_pose(asset).translation[None], *moves]), axis=2)
+    clips = islice(asset.clips.values(), MAX_CLIPS)
+    translations = [clip(np.linspace(clip.start, clip.end, SAMPLES)).translation for clip in clips]
+    lengths = np.linalg.norm(
+        np.concatenate([_reference_pose(asset).translation[None], *translations]), axis=2
+    )
     has_branch_above = np.zeros(len(parents) + 1, bool)  # the last is for the parent of a root
     child_counts = np.bincount(parents[parents >= 0], minlength=len(parents))
     for node, parent in enumerate(parents.tolist()):
         has_branch_above[node] = parent >= 0 and (has_branch_above[parent] or child_counts[parent] > 1)
-    stretches: NDArray[np.bool_] = lengths.max(axis=0) > MOST_STRETCH * lengths.min(axis=0)
+    stretches: NDArray[np.bool_] = lengths.max(axis=0) > MAX_STRETCH * lengths.min(axis=0)
     return stretches & ~has_branch_above[parents]
 
 
@@ -127,10 +139,10 @@ def _bone_corners(roots: F64, tips: F64, widths: F64) -> F64:
 
 def _ball(rings: int = 6, sides: int = 10) -> tuple[F64, I32]:
     """Points on the unit sphere, in rings and then the two poles, and the triangles between them."""
-    tilt, turn = np.meshgrid(
+    polar, azimuth = np.meshgrid(
         np.linspace(0, np.pi, rings + 2)[1:-1], np.arange(sides) * 2 * np.pi / sides, indexing="ij"
     )
-    points = np.dstack([np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)])
+    points = np.dstack([np.sin(polar) * np.cos(azimuth), np.sin(polar) * np.sin(azimuth), np.cos(polar)])
     grid = np.arange(rings * sides).reshape(rings, sides)
     grid = np.vstack([np.full(sides, grid.size), grid, np.full(sides, grid.size + 1)])
     faces = [
@@ -145,11 +157,11 @@ def _ball(rings: int = 6, sides: int = 10) -> tuple[F64, I32]:
     return np.vstack([points.reshape(-1, 3), (0, 0, 1), (0, 0, -1)]), np.array(faces, np.int32)
 
 
-def _part(material: int, corners: F64, faces: I32, owners: NDArray[np.intp], offsets: F64) -> Part:
-    """Copies of one shape, with `corners` (N, C, 3) in the world, each following its node in `owners`."""
-    count, size = owners.shape
+def _part(material: int, corners: F64, faces: I32, corner_nodes: NDArray[np.intp], offsets: F64) -> Part:
+    """N copies of one mesh. `corners` (N, C, 3) are in world space, and follow the nodes `corner_nodes`."""
+    count, size = corner_nodes.shape
     triangles = (faces + size * np.arange(count, dtype=np.int32)[:, None, None]).reshape(-1, 3)
-    bones, nodes = owners.reshape(-1, 1), np.arange(len(offsets), dtype=np.int32)
+    bones, nodes = corner_nodes.reshape(-1, 1), np.arange(len(offsets), dtype=np.int32)
     return Part(
         MATERIALS[material].name,
         0,

@@ -22,7 +22,7 @@ from morphpose._geometry.parts import Part, Shape, Skin
 
 
 def joined(arrays: Iterable[NDArray[Any]], dtype: DTypeLike, *row: int) -> NDArray[Any]:
-    """`arrays` end to end, even if there are none."""
+    """Concatenate `arrays`, whose rows have the shape `row`. There may be no arrays."""
     return np.concatenate([np.empty((0, *row), dtype), *arrays], dtype=dtype)
 
 
@@ -31,7 +31,7 @@ def joined_faces(parts: Sequence[Part], first_vertices: I32) -> I32:
 
 
 def node_arrays(pose: Pose) -> tuple[I32, F64, F64, F64]:
-    """An mp_poses: the parents, and the translations, rotations and scales along one batch axis."""
+    """The fields of C's mp_poses: parents, and translations, rotations and scales with one batch axis."""
     parents = pose.rig.parents
     rows = math.prod(pose.shape), len(parents)
     return (
@@ -43,22 +43,26 @@ def node_arrays(pose: Pose) -> tuple[I32, F64, F64, F64]:
 
 
 def world_matrices(pose: Pose) -> F64:
-    """Each node's matrix, for column vectors; shape (..., J, 4, 4)."""
+    """Each node's world matrix, for column vectors; shape (..., J, 4, 4)."""
     return _core.world_matrices(*node_arrays(pose)).reshape(*pose.translation.shape[:-1], 4, 4)
 
 
 def world_matrices_of(pose: Pose, nodes: Sequence[int]) -> F64:
-    """The same for a few nodes, with no work for the others but their ancestors; shape (..., G, 4, 4)."""
-    needed = np.array(sorted({own for node in nodes for own in ancestry(pose.rig, node)}), np.int32)
+    """The world matrices of a few nodes, computing only them and their ancestors; shape (..., G, 4, 4)."""
+    needed = np.array(sorted({ancestor for node in nodes for ancestor in ancestry(pose.rig, node)}), np.int32)
     parents, *arrays = node_arrays(pose)
-    links = np.where(parents[needed] < 0, -1, np.searchsorted(needed, parents[needed])).astype(np.int32)
+    needed_parents = np.where(parents[needed] < 0, -1, np.searchsorted(needed, parents[needed])).astype(
+        np.int32
+    )
     translation, rotation, scale = (array[:, needed] for array in arrays)
-    matrices = _core.world_matrices(links, translation, rotation, scale)[:, np.searchsorted(needed, nodes)]
+    matrices = _core.world_matrices(needed_parents, translation, rotation, scale)[
+        :, np.searchsorted(needed, nodes)
+    ]
     return matrices.reshape(*pose.shape, len(nodes), 4, 4)
 
 
 def bone_matrices(skin: Skin, pose: Pose, *, for_normals: bool = False) -> F32:
-    """Column-major, shape (N, B, 4, 4) for a batch of N poses; see mp_bone_matrices."""
+    """Column-major skinning matrices, of shape (N, B, 4, 4) for N poses; see mp_bone_matrices."""
     matrices = _core.bone_matrices(*node_arrays(pose), skin.nodes, skin.offsets, for_normals)
     if skin.conversion is None:
         return matrices
@@ -69,7 +73,7 @@ def bone_matrices(skin: Skin, pose: Pose, *, for_normals: bool = False) -> F32:
 
 
 def mirroring_bones(skin: Skin, pose: Pose) -> NDArray[np.bool_]:
-    """Which bones turn their faces inside out in a single pose; shape (B,)."""
+    """Which bones have a negative determinant in a single pose, and so flip their faces; shape (B,)."""
     # For normals, a matrix's last entry holds the sign of the bone's determinant.
     return bone_matrices(skin, pose, for_normals=True)[0, :, 3, 3] < 0
 
@@ -79,7 +83,8 @@ def complete_skin(part: Part) -> Skin:
     skin = _normalised_skin(part)
     if skin.dual_weights is None:
         return skin
-    order = np.lexsort((-skin.weights, skin.vertices))  # dual quaternions take their signs from the first
+    # Largest weight first: dual-quaternion blending aligns the signs with a vertex's first bone.
+    order = np.lexsort((-skin.weights, skin.vertices))
     return replace(skin, bones=skin.bones[order], weights=skin.weights[order])
 
 
@@ -88,65 +93,65 @@ def _normalised_skin(part: Part) -> Skin:
     if skin is None:
         nodes, starts = np.array([part.node], np.int32), np.arange(count + 1, dtype=np.int32)
         return Skin(nodes, np.eye(4)[None], starts, np.zeros(count, np.int32), np.ones(count, np.float32))
-    owners = skin.vertices
-    is_fallback = (skin.weights == 0) & (np.diff(skin.starts) == 1)[owners]
+    vertices = skin.vertices
+    is_fallback = (skin.weights == 0) & (np.diff(skin.starts) == 1)[vertices]
     if is_fallback.any():
         skin = replace(skin, weights=np.where(is_fallback, np.float32(1), skin.weights))
     sums = skin.sums
-    bound = np.isfinite(sums) & (abs(sums) > 1e-30)
-    kept = bound[owners]
-    weights = (skin.weights[kept] / sums[owners[kept]]).astype(np.float32)
-    if bound.all():
+    has_weight = np.isfinite(sums) & (abs(sums) > 1e-30)
+    kept = has_weight[vertices]
+    weights = (skin.weights[kept] / sums[vertices[kept]]).astype(np.float32)
+    if has_weight.all():
         return replace(skin, weights=weights)
-    loose = np.searchsorted(owners[kept], np.flatnonzero(~bound))
+    # Bind each vertex that has no weight to an extra bone, on the world.
+    unweighted = np.searchsorted(vertices[kept], np.flatnonzero(~has_weight))
     return Skin(
         np.append(skin.nodes, np.int32(-1)),
         np.concatenate([skin.offsets, np.eye(4)[None]]),
-        starts_of(np.where(bound, np.diff(skin.starts), 1)),
-        np.insert(skin.bones[kept], loose, len(skin.nodes)),
-        np.insert(weights, loose, 1),
+        starts_of(np.where(has_weight, np.diff(skin.starts), 1)),
+        np.insert(skin.bones[kept], unweighted, len(skin.nodes)),
+        np.insert(weights, unweighted, 1),
         dual_weights=skin.dual_weights,
     )
 
 
 def join_skins(skins: Sequence[Skin]) -> Skin:
-    """One skin for the vertices of all, in which equal bones are shared."""
+    """Concatenate skins, merging the bones that have the same node and inverse bind matrix."""
     nodes = joined((skin.nodes for skin in skins), np.int32)
     offsets = joined((skin.offsets for skin in skins), np.float64, 4, 4)
     labels, firsts = weld(np.column_stack([nodes, offsets.reshape(-1, 16)]))
-    bases = starts_of([len(skin.nodes) for skin in skins])
-    duals = (
+    first_bones = starts_of([len(skin.nodes) for skin in skins])
+    has_dual_weights = any(skin.dual_weights is not None for skin in skins)
+    dual_weights = (
         np.zeros(len(skin.starts) - 1) if skin.dual_weights is None else skin.dual_weights for skin in skins
     )
     return Skin(
         nodes[firsts],
         offsets[firsts],
         starts_of(joined((np.diff(skin.starts) for skin in skins), np.int32)),
-        labels[joined((skin.bones + bases[index] for index, skin in enumerate(skins)), np.int32)],
+        labels[joined((skin.bones + first_bones[index] for index, skin in enumerate(skins)), np.int32)],
         joined((skin.weights for skin in skins), np.float32),
-        dual_weights=joined(duals, np.float32)
-        if any(skin.dual_weights is not None for skin in skins)
-        else None,
+        dual_weights=joined(dual_weights, np.float32) if has_dual_weights else None,
     )
 
 
 def skin_of_vertices(skin: Skin, vertices: I32) -> Skin:
     starts, entries = gather_rows(skin.starts, vertices)
-    duals = None if skin.dual_weights is None else skin.dual_weights[vertices]
+    dual = None if skin.dual_weights is None else skin.dual_weights[vertices]
     return replace(
-        skin, starts=starts, bones=skin.bones[entries], weights=skin.weights[entries], dual_weights=duals
+        skin, starts=starts, bones=skin.bones[entries], weights=skin.weights[entries], dual_weights=dual
     )
 
 
 def influence_columns(skin: Skin, multiple: int = 1) -> tuple[I32, F32]:
-    """A skin as two tables (V, I): each vertex's bones, heaviest first, and their weights.
+    """A skin as two tables (V, I): each vertex's bones, largest weight first, and their weights.
 
-    A bone that a vertex lists twice is merged. Rows are padded with 0, to a width that is a `multiple`.
+    A bone that a vertex lists twice is merged. Rows are padded with 0, to a multiple of `multiple`.
     """
     count, bone_count = len(skin.starts) - 1, max(len(skin.nodes), 1)
-    pairs, places = np.unique(skin.vertices.astype(np.int64) * bone_count + skin.bones, return_inverse=True)
+    pairs, inverse = np.unique(skin.vertices.astype(np.int64) * bone_count + skin.bones, return_inverse=True)
     pair_vertices, pair_bones = np.divmod(pairs, bone_count)
-    sums = np.bincount(places, skin.weights).astype(np.float32)
+    sums = np.bincount(inverse, skin.weights).astype(np.float32)
     order = np.lexsort((-sums, pair_vertices))
     order = order[sums[order] != 0]
     rows = pair_vertices[order]
@@ -169,23 +174,23 @@ def weld(rows: NDArray[Any]) -> tuple[I32, I32]:
 
 
 def inverses(matrices: NDArray[Any]) -> F64:
-    """The pseudo-inverses of (N, 3, 3), many of which are usually equal."""
+    """The pseudo-inverses of `matrices` (N, 3, 3). Many are usually equal, so each is computed only once."""
     labels, firsts = weld(matrices.reshape(-1, 9))
     return np.linalg.pinv(np.nan_to_num(matrices[firsts].astype(np.float64), posinf=0, neginf=0))[labels]
 
 
 @dataclass(frozen=True, eq=False)
 class MorphTable:
-    """Every morph's shape, end to end."""
+    """The shapes of all the targets, concatenated."""
 
-    starts: I32  # (M + 1,) into the next two
-    vertices: I32  # rising within a morph
+    starts: I32  # (M + 1,) where each target's entries start in `vertices` and `deltas`
+    vertices: I32  # (E,) increasing within each target
     deltas: F32  # (E, 3)
 
     @staticmethod
     def join(morph_count: int, shapes: Sequence[Mapping[int, Shape]], first_vertices: I32) -> MorphTable:
         """Join the `shapes` of several parts. `first_vertices` has the index of each part's first vertex."""
-        pieces = sorted((morph, part) for part, own in enumerate(shapes) for morph in own)
+        pieces = sorted((morph, part) for part, part_shapes in enumerate(shapes) for morph in part_shapes)
         counts = np.zeros(morph_count, np.int32)
         for morph, part in pieces:
             counts[morph] += len(shapes[part][morph].vertices)
@@ -196,13 +201,13 @@ class MorphTable:
         return MorphTable(starts_of(counts), vertices, deltas)
 
     def extended(self, shapes: Iterable[Shape]) -> MorphTable:
-        """With further targets after its own."""
+        """A copy with `shapes` appended as further targets."""
         everything = [*map(self.shape, range(len(self.starts) - 1)), *shapes]
         return MorphTable.join(len(everything), [dict(enumerate(everything))], starts_of([0]))
 
     def shape(self, morph: int) -> Shape:
-        own = slice(*self.starts[morph : morph + 2])
-        return Shape(self.vertices[own], self.deltas[own])
+        entries = slice(*self.starts[morph : morph + 2])
+        return Shape(self.vertices[entries], self.deltas[entries])
 
 
 NO_TARGETS = MorphTable.join(0, [], starts_of([]))
@@ -215,9 +220,9 @@ class Deformer:
     base: F32  # (V, 3)
     skin: Skin
     targets: MorphTable
-    for_normals: bool = False  # the results are then not of unit length
+    for_normals: bool = False  # if true, the results are normals, which are not normalised
     driven_targets: DrivenTargets = DrivenTargets()  # noqa: RUF009 (it is frozen)
-    # What a morphing that is not linear adds before the skin: (N, V, 3) for a batch of N poses.
+    # Returns the offsets (N, V, 3) that a non-linear morphing adds before skinning, for a batch of N poses.
     offsets: Callable[[Pose], F32] | None = None
 
     @staticmethod
@@ -247,7 +252,7 @@ class Deformer:
         return self._deformed(pose, bone_matrices(self.skin, pose, for_normals=self.for_normals), out)
 
     def unskinned(self, pose: Pose) -> F32:
-        """The same, as they are before the skin moves them."""
+        """The morphed results before skinning; shape (N, V, 3)."""
         return self._deformed(pose, None, None)
 
     def _deformed(self, pose: Pose, matrices: F32 | None, out: F32 | None) -> F32:
@@ -255,21 +260,22 @@ class Deformer:
         return _core.deform(self.kernel, matrices, weights, self.offsets(pose) if self.offsets else None, out)
 
     def skinned(self, pose: Pose, points: F32) -> F32:
-        """Other `points` (N, V, 3), as the skin moves them."""
+        """Apply only the skin to the given `points` (N, V, 3)."""
         return self._only_skinned(bone_matrices(self.skin, pose), points)
 
     def skin_jacobians(self, pose: Pose) -> F32:
-        """The matrices that take a move before the skin to one in the world; shape (N, V, 3, 3)."""
+        """The matrices that map each vertex's displacement before skinning to world space; (N, V, 3, 3)."""
         matrices = bone_matrices(self.skin, pose)
         matrices[:, :, 3] = 0
-        moves = (
+        basis = (
             np.broadcast_to(axis, (len(matrices), *self.base.shape)) for axis in np.eye(3, dtype=np.float32)
         )
-        return np.stack([self._only_skinned(matrices, own) for own in moves], axis=-1)
+        return np.stack([self._only_skinned(matrices, vectors) for vectors in basis], axis=-1)
 
     def _only_skinned(self, matrices: F32, points: F32) -> F32:
-        return _core.deform(self._at_the_origin.kernel, matrices, np.empty((len(matrices), 0)), points, None)
+        return _core.deform(self._skin_only.kernel, matrices, np.empty((len(matrices), 0)), points, None)
 
     @cached_property
-    def _at_the_origin(self) -> Deformer:
+    def _skin_only(self) -> Deformer:
+        """A deformer with a base of 0 and no targets, which skins the offsets that it is given."""
         return Deformer(np.zeros_like(self.base), self.skin, NO_TARGETS)

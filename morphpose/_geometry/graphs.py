@@ -1,4 +1,4 @@
-"""Graphs, given as pairs of indices. This needs SciPy, which is slow to import."""
+"""Algorithms on graphs given as pairs of indices. Import this module lazily: SciPy is slow to import."""
 
 from __future__ import annotations
 
@@ -11,17 +11,17 @@ from morphpose._base.arrays import F64, I32
 
 
 def components(count: int, pairs: NDArray[np.integer]) -> I32:
-    """A label for each of `count` things, equal for those that `pairs` join."""
+    """Label the connected components of the graph with `count` nodes and the edges `pairs`."""
     graph = coo_array((np.ones(len(pairs)), tuple(pairs.T.astype(np.int32))), (count, count))
     return connected_components(graph, directed=False)[1].astype(np.int32)
 
 
 def laplacian(pairs: I32, weights: F64, diagonal: F64) -> csc_array[np.float64]:
-    """Of the graph with these edges, plus a `diagonal`."""
-    (starts, ends), own = pairs.T, np.arange(len(diagonal), dtype=np.int32)
-    places = (
-        np.concatenate([starts, ends, starts, ends, own]),
-        np.concatenate([starts, ends, ends, starts, own]),
+    """The Laplacian matrix of the graph with these weighted edges, plus a `diagonal`."""
+    (starts, ends), nodes = pairs.T, np.arange(len(diagonal), dtype=np.int32)
+    coordinates = (
+        np.concatenate([starts, ends, starts, ends, nodes]),
+        np.concatenate([starts, ends, ends, starts, nodes]),
     )
     entries = np.append(np.outer((1, 1, -1, -1), weights), diagonal)
-    return coo_array((entries, places), (len(own), len(own))).tocsc()
+    return coo_array((entries, coordinates), (len(nodes), len(nodes))).tocsc()

@@ -1,4 +1,4 @@
-"""Morphing that is not linear, as offsets from the linear blend. DrivenTargets and the skin add to it."""
+"""Non-linear morphing, expressed as offsets from the linear blend, which are added before skinning."""
 
 from __future__ import annotations
 
@@ -21,11 +21,12 @@ from morphpose._geometry.deformation import Deformer
 from morphpose._geometry.rest_mesh import RestMesh
 
 BuiltInMorphing = Literal["linear", "gradient"]
-# Takes the base (V, 3), the faces (F, 3) and the targets (M, V, 3). Its result blends weights (N, M).
-OwnMorphing = Callable[[F64, I32, F64], Callable[[F64], ArrayLike]]
-Morphing = BuiltInMorphing | OwnMorphing
+# A user's method. It takes the base (V, 3), the faces (F, 3) and the targets (M, V, 3), and returns a
+# function from weights (N, M) to vertices (N, V, 3).
+CustomMorphing = Callable[[F64, I32, F64], Callable[[F64], ArrayLike]]
+Morphing = BuiltInMorphing | CustomMorphing
 
-Offsets = Callable[[F64], F32]  # morphs (N, M) → (N, V, 3), before the skin
+Offsets = Callable[[F64], F32]  # morph weights (N, M) → offsets (N, V, 3), before skinning
 
 
 def check_morphing(morphing: object) -> None:
@@ -34,7 +35,7 @@ def check_morphing(morphing: object) -> None:
 
 
 class NonlinearMorpher:
-    """One asset's offsets. The method is fitted on first use."""
+    """Computes an asset's offsets from its morph weights. The method's precomputation runs on first use."""
 
     def __init__(self, asset: Asset, morphing: Morphing) -> None:
         self.asset, self._morphing = asset, morphing
@@ -42,13 +43,14 @@ class NonlinearMorpher:
         self._latest: tuple[bytes, F32] | None = None
 
     @property
-    def bends_part(self) -> list[bool]:
+    def affected_parts(self) -> list[bool]:
         return [bool(part.shapes) or callable(self._morphing) for part in self.asset.parts]
 
     def __call__(self, morphs: F64) -> F32:
         if len(morphs) != 1:
             return self._offsets.get()(morphs)
-        # One picture asks for its pose several times: for points, normals, shadows and labels.
+        # Cache the latest pose, which one picture needs several times: for points, normals, shadows and
+        # labels.
         latest = self._latest
         if latest is None or latest[0] != morphs.tobytes():
             latest = self._latest = morphs.tobytes(), frozen(self._offsets.get()(morphs))
@@ -60,59 +62,61 @@ class NonlinearMorpher:
 
 @dataclass(frozen=True)
 class BoundMorpher:
-    """A bender, and where its parts and morphs are in a model that may have others, as a stage does."""
+    """A morpher, and the indices of its first part and morph in a model. A stage's model has several."""
 
     morpher: NonlinearMorpher
     first_part: int = 0
     first_morph: int = 0
 
 
-def nonlinear_parts(bends: tuple[BoundMorpher, ...], asset: Asset) -> list[bool]:
-    """For each part of the asset."""
-    found = [False] * len(asset.parts)
-    for bend in bends:
-        own = bend.morpher.bends_part
-        found[bend.first_part : bend.first_part + len(own)] = own
-    return found
+def nonlinear_parts(morphers: tuple[BoundMorpher, ...], asset: Asset) -> list[bool]:
+    """Whether a morpher adds offsets to each part of the asset."""
+    is_nonlinear = [False] * len(asset.parts)
+    for bound in morphers:
+        affected = bound.morpher.affected_parts
+        is_nonlinear[bound.first_part : bound.first_part + len(affected)] = affected
+    return is_nonlinear
 
 
-def deformer_with_offsets(bends: tuple[BoundMorpher, ...], asset: Asset) -> Deformer:
+def deformer_with_offsets(morphers: tuple[BoundMorpher, ...], asset: Asset) -> Deformer:
     return replace(
-        Deformer.of(asset), offsets=partial(_joined_offsets, bends, asset.first_vertices) if bends else None
+        Deformer.of(asset),
+        offsets=partial(_joined_offsets, morphers, asset.first_vertices) if morphers else None,
     )
 
 
-def _joined_offsets(bends: tuple[BoundMorpher, ...], firsts: I32, pose: Pose) -> F32:
+def _joined_offsets(morphers: tuple[BoundMorpher, ...], first_vertices: I32, pose: Pose) -> F32:
     morphs = pose.morphs.reshape(-1, pose.morphs.shape[-1])
     pieces = [
-        own.morpher(morphs[:, own.first_morph :][:, : len(own.morpher.asset.rest.morphs)]) for own in bends
+        bound.morpher(morphs[:, bound.first_morph :][:, : len(bound.morpher.asset.rest.morphs)])
+        for bound in morphers
     ]
-    if pieces[0].shape[1] == firsts[-1]:
+    if pieces[0].shape[1] == first_vertices[-1]:
         return pieces[0]
-    whole = np.zeros((len(morphs), firsts[-1], 3), np.float32)
-    for bend, piece in zip(bends, pieces, strict=True):
-        whole[:, firsts[bend.first_part] :][:, : piece.shape[1]] = piece
+    whole = np.zeros((len(morphs), first_vertices[-1], 3), np.float32)
+    for bound, piece in zip(morphers, pieces, strict=True):
+        whole[:, first_vertices[bound.first_part] :][:, : piece.shape[1]] = piece
     return whole
 
 
 def _fitted(asset: Asset, morphing: Morphing) -> Offsets:
     mesh = RestMesh.of(asset)
     if callable(morphing):
-        offsets = _own_offsets(mesh, morphing)
+        offsets = _custom_offsets(mesh, morphing)
     else:
         from morphpose._geometry.gradient import gradient_offsets  # it needs SciPy, which is slow to import
 
         offsets = gradient_offsets(mesh)
-    # A morph with in-betweens already has the path that its artist gave it.
-    is_bent = ~np.isin(np.arange(len(mesh.shapes)), [own.morph for own in asset.in_betweens])
-    return lambda morphs: offsets(morphs * is_bent)
+    # Morphs with in-betweens get no offsets, since their artist has already defined their path.
+    is_nonlinear = ~np.isin(np.arange(len(mesh.shapes)), [between.morph for between in asset.in_betweens])
+    return lambda morphs: offsets(morphs * is_nonlinear)
 
 
-def _own_offsets(mesh: RestMesh, morphing: OwnMorphing) -> Offsets:
+def _custom_offsets(mesh: RestMesh, morphing: CustomMorphing) -> Offsets:
     base = mesh.points
     check_limit(len(mesh.shapes) * base.nbytes, _core.MAX_FILE_BYTES, "bytes of targets for a morphing")
-    moves = np.array([shape.dense(len(base)) for shape in mesh.shapes], np.float64)
-    blend = morphing(base.copy(), mesh.faces.copy(), base + moves)
+    deltas = np.array([shape.dense(len(base)) for shape in mesh.shapes], np.float64)
+    blend = morphing(base.copy(), mesh.faces.copy(), base + deltas)
     if not callable(blend):
         raise TypeError(f"a morphing must return a function of the weights, not {type(blend).__name__}")
     is_finite = finite_rows(base)
@@ -123,7 +127,9 @@ def _own_offsets(mesh: RestMesh, morphing: OwnMorphing) -> Offsets:
         if not np.isfinite(shapes[:, is_finite]).all():
             raise ValueError("a morphing gave NaN or infinity")
         with np.errstate(invalid="ignore"):
-            gaps = np.nan_to_num(shapes - base - np.tensordot(morphs, moves, 1))
-        return np.ascontiguousarray((mesh.to_local @ gaps.transpose(1, 2, 0)).transpose(2, 0, 1), np.float32)
+            differences = np.nan_to_num(shapes - base - np.tensordot(morphs, deltas, 1))
+        return np.ascontiguousarray(
+            (mesh.to_local @ differences.transpose(1, 2, 0)).transpose(2, 0, 1), np.float32
+        )
 
     return offsets

@@ -1,4 +1,4 @@
-"""The normals of a part, and how they change when it is reshaped."""
+"""A part's normals, and how they change when its vertices move."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import Deformer, MorphTable, joined, joined_faces, weld
 from morphpose._geometry.parts import Part, Shape
 
-# A sum of normals weighted by angles that is shorter than this has cancelled out.
+# A shorter sum of angle-weighted face normals has cancelled out, and gives no direction.
 CANCELLED = 1e-6
 NEGLIGIBLE = 1e-6  # a smaller change in a unit normal is rounding error
 
@@ -36,16 +36,19 @@ def _rest_normals(part: Part, clusters: I32, authored: F64 | None) -> Normals:
 
 
 class NormalChanges:
-    """As `Normals.shape`, for whole batches of shapes and with a normal for each vertex."""
+    """Computes how a mesh's angle-weighted normals differ from their values at rest.
+
+    Callers add the difference to the rest normals, which may be the file's and not the computed ones.
+    """
 
     def __init__(self, points: F32, normals: F32, faces: I32, clusters: I32) -> None:
-        """`points` and `normals` are those at rest. Vertices with one number in `clusters` share a normal."""
+        """`points` and `normals` (V, 3) are at rest. Vertices with equal `clusters` (V,) share a normal."""
         self._mesh = faces, clusters
         computed = _core.normal_changes(points[None], *self._mesh, np.zeros_like(points))[0]
         self._before = np.where(computed.any(axis=1, keepdims=True), computed, normals)
 
     def __call__(self, points: F32) -> F32:
-        """Both have shape (N, V, 3)."""
+        """The change in each unit normal, for a batch of deformed `points`. Both have shape (N, V, 3)."""
         return _core.normal_changes(points, *self._mesh, self._before)
 
     def shape(self, points: F32, target: Shape) -> Shape:
@@ -55,27 +58,31 @@ class NormalChanges:
         return Shape.from_deltas(deltas * (abs(deltas) > NEGLIGIBLE))
 
 
-def with_computed_changes(parts: list[Part], is_bent: list[bool]) -> list[Part]:
-    """A file's own changes to the normals hold only on a morph's straight path."""
+def with_computed_changes(parts: list[Part], is_nonlinear: list[bool]) -> list[Part]:
+    """Drop the file's normal deltas from parts that morph non-linearly. They hold only for linear morphs."""
     return [
-        replace(part, normal_shapes={}) if bent else part for part, bent in zip(parts, is_bent, strict=True)
+        replace(part, normal_shapes={}) if drop else part
+        for part, drop in zip(parts, is_nonlinear, strict=True)
     ]
 
 
-def normal_deformer(asset: Asset, points: Deformer, is_bent: list[bool]) -> Deformer:
-    """What moves the normals of a model's own vertices, given what moves those."""
-    parts, firsts = with_computed_changes(asset.linear_parts, is_bent), asset.first_vertices
+def normal_deformer(asset: Asset, points: Deformer, is_nonlinear: list[bool]) -> Deformer:
+    """The deformer of the normals of a model's unsplit vertices. `points` is the deformer of the vertices."""
+    parts, first_vertices = with_computed_changes(asset.linear_parts, is_nonlinear), asset.first_vertices
     rest = joined((vertex_normals(part).rest for part in parts), np.float32, 3)
-    given = MorphTable.join(asset.target_count, [part.normal_shapes for part in parts], firsts)
-    normals = Deformer(rest, points.skin, given, for_normals=True, driven_targets=asset.driven_targets)
+    authored = MorphTable.join(asset.target_count, [part.normal_shapes for part in parts], first_vertices)
+    normals = Deformer(rest, points.skin, authored, for_normals=True, driven_targets=asset.driven_targets)
     if any(part.normal_shapes for part in parts):
-        others = [{m: own for m, own in part.shapes.items() if m not in part.normal_shapes} for part in parts]
-        points = replace(points, targets=MorphTable.join(asset.target_count, others, firsts))
-    is_moved = np.repeat(np.array(is_bent, bool), np.diff(firsts))
+        without_normals = [
+            {morph: shape for morph, shape in part.shapes.items() if morph not in part.normal_shapes}
+            for part in parts
+        ]
+        points = replace(points, targets=MorphTable.join(asset.target_count, without_normals, first_vertices))
+    is_moved = np.repeat(np.array(is_nonlinear, bool), np.diff(first_vertices))
     is_moved[points.targets.vertices] = True
     if not is_moved.any():
         return normals
-    faces = joined_faces(parts, firsts)
+    faces = joined_faces(parts, first_vertices)
     is_moved[_faces_at(faces, is_moved)] = True
     changes = NormalChanges(
         points.base, rest, _faces_at(faces, is_moved), np.arange(len(rest), dtype=np.int32)
@@ -84,6 +91,7 @@ def normal_deformer(asset: Asset, points: Deformer, is_bent: list[bool]) -> Defo
 
 
 def _faces_at(faces: I32, is_chosen: NDArray[np.bool_]) -> I32:
+    """The faces that use any chosen vertex."""
     chosen: I32 = faces[is_chosen[faces].any(axis=1)]
     return chosen
 
@@ -93,10 +101,10 @@ def corner_normals(part: Part) -> Normals:
     if part.normals is None:
         return _rest_normals(part, _smoothing_clusters(part), None)
     values, corners = unit(part.normals.values), part.normals.corners.ravel()
-    # Corners with the same position and normal share a cluster, even if the file repeats their vertex.
-    # Adding 0 turns −0.0 into 0.0, which `weld` would tell apart.
-    places, directions = weld(part.positions + np.float32(0))[0], weld(values + 0.0)[0]
-    clusters, firsts = weld(np.column_stack([places[part.faces.ravel()], directions[corners]]))
+    # Corners with the same position and normal share a cluster, even if the file duplicates their vertex.
+    # Adding 0 changes −0.0 to 0.0, which `weld` would treat as different.
+    position_labels, normal_labels = weld(part.positions + np.float32(0))[0], weld(values + 0.0)[0]
+    clusters, firsts = weld(np.column_stack([position_labels[part.faces.ravel()], normal_labels[corners]]))
     return _rest_normals(part, clusters.reshape(-1, 3), values[corners[firsts]])
 
 
@@ -116,9 +124,9 @@ def _smoothing_clusters(part: Part) -> I32:
         return part.faces
     groups = part.smoothing.groups
     if part.smoothing.masks:
-        at_corners = _core.join_smoothing_groups(part.faces, groups, len(part.positions)).ravel()
+        corner_groups = _core.join_smoothing_groups(part.faces, groups, len(part.positions)).ravel()
     else:
-        at_corners = np.repeat(groups, 3)
-    # The three corners of a flat face are a cluster of their own.
-    owners = np.where(at_corners == 0, np.arange(part.faces.size) // 3, part.faces.ravel())
-    return weld(np.column_stack([owners, at_corners]).astype(np.uint32))[0].reshape(-1, 3)
+        corner_groups = np.repeat(groups, 3)
+    # The three corners of a flat face form one cluster.
+    keys = np.where(corner_groups == 0, np.arange(part.faces.size) // 3, part.faces.ravel())
+    return weld(np.column_stack([keys, corner_groups]).astype(np.uint32))[0].reshape(-1, 3)

@@ -1,7 +1,7 @@
-"""Geometry as files describe it: meshes in their own vertex order, each hung on a node.
+"""Geometry as files describe it: meshes in the file's vertex order, each attached to a node.
 
-Readers make these, and check every index first. Instances of a mesh share its arrays.
-None is ever changed. Those that every mesh has aren't declared frozen, which would make them slow to create.
+Readers make these objects, and check every index first. Instances of a mesh share its arrays, so treat all of
+them as immutable. `Part` and `Attribute` aren't frozen only because frozen dataclasses are slow to create.
 """
 
 from __future__ import annotations
@@ -19,39 +19,39 @@ from morphpose._geometry.passthrough import GltfPassthrough
 
 @dataclass(eq=False)
 class Attribute:
-    """Values at the corners of faces."""
+    """An indexed vertex attribute, with a value at each corner of each face."""
 
     values: F32  # (N, width)
-    corners: I32  # (F, 3) into `values`; the part's own `faces` where there is a value a vertex
+    corners: I32  # (F, 3) indices into `values`; the part's `faces` if there is one value per vertex
 
 
 @dataclass(frozen=True, eq=False)
 class Smoothing:
-    """Which faces share normals where they meet. A face in group 0 is flat."""
+    """Smoothing groups, which say where adjacent faces share normals. A face in group 0 is flat."""
 
     groups: U32  # (F,)
-    masks: bool = False  # groups meet if they share a bit, as in 3ds Max; otherwise if they are equal
+    masks: bool = False  # if true, groups match when they share a bit, as in 3ds Max; otherwise when equal
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """A morph target, as the vertices that it moves."""
+    """A sparse morph target: the vertices that it moves, and their deltas."""
 
-    vertices: I32  # (N,) rising
+    vertices: I32  # (N,) strictly increasing
     deltas: F32  # (N, 3) in the frame of the part's positions
 
     @staticmethod
     def from_deltas(deltas: NDArray[Any]) -> Shape:
-        """From a delta for every vertex; shape (V, 3)."""
+        """Make a shape from dense deltas (V, 3), dropping the zeros."""
         moved = np.flatnonzero((deltas[:, 0] != 0) | (deltas[:, 1] != 0) | (deltas[:, 2] != 0))
         return Shape(moved.astype(np.int32), deltas[moved].astype(np.float32))
 
     @staticmethod
     def from_entries(vertices: I32, deltas: F32) -> Shape:
-        """From deltas for some vertices, in any order. Those of one vertex add up."""
+        """Make a shape from sparse deltas in any order. Several deltas for one vertex are summed."""
         if (np.diff(vertices) <= 0).any():
-            vertices, places = np.unique(vertices, return_inverse=True)
-            deltas = np.column_stack([np.bincount(places, own) for own in deltas.T])
+            vertices, inverse = np.unique(vertices, return_inverse=True)
+            deltas = np.column_stack([np.bincount(inverse, column) for column in deltas.T])
         moved = Shape.from_deltas(deltas)
         return Shape(vertices[moved.vertices], moved.deltas)
 
@@ -64,15 +64,15 @@ class Shape:
         )
 
     def transformed_deltas(self, matrices: F32) -> F32:
-        """Each times its vertex's matrix (V, 3, 3). A delta that is not finite moves nothing."""
+        """Each delta multiplied by its vertex's matrix in `matrices` (V, 3, 3). Non-finite values become 0."""
         deltas = np.where(np.isfinite(self.deltas), self.deltas, np.float32(0))
-        moves: F32 = np.einsum("vij,vj->vi", matrices.take(self.vertices, axis=0), deltas)
-        return moves
+        transformed: F32 = np.einsum("vij,vj->vi", matrices.take(self.vertices, axis=0), deltas)
+        return transformed
 
     def in_range(self, first: int, end: int) -> Shape:
-        """For a mesh of only those vertices."""
-        own = slice(*np.searchsorted(self.vertices, (first, end)))
-        return Shape(self.vertices[own] - np.int32(first), self.deltas[own])
+        """The shape restricted to the vertices from `first` up to `end`, which are renumbered from 0."""
+        entries = slice(*np.searchsorted(self.vertices, (first, end)))
+        return Shape(self.vertices[entries] - np.int32(first), self.deltas[entries])
 
     def dense(self, vertex_count: int) -> F32:
         deltas = np.zeros((vertex_count, 3), np.float32)
@@ -89,25 +89,25 @@ def renumbered(shapes: dict[int, Shape], first: int) -> dict[int, Shape]:
 
 @dataclass(frozen=True, eq=False)
 class Skin:
-    """Any number of bones for each vertex.
+    """Sparse skin weights, with any number of bones for each vertex.
 
-    A vertex with no weight stays at its position, in world space. But if it lists exactly one bone, with a
-    weight of 0, it follows that.
+    A vertex whose weights sum to 0 is fixed in world space. The exception is a vertex that lists exactly one
+    bone, with a weight of 0: it follows that bone.
     """
 
     nodes: I32  # (B,) the node of each bone; -1 is the world
-    offsets: F64  # (B, 4, 4) from the part's positions to that node's frame: inverse bind matrices
-    starts: I32  # (V + 1,) into the next two
+    offsets: F64  # (B, 4, 4) inverse bind matrices, from the part's positions to each bone's frame
+    starts: I32  # (V + 1,) where each vertex's entries start in `bones` and `weights`
     bones: I32
     weights: F32  # as the file has them; they are divided by their sum when the model is compiled
-    conversion: F64 | None = None  # in a compiled skin, that of the `Asset`
-    dual_weights: F32 | None = None  # (V,) the share of dual-quaternion skinning in each vertex; None is 0
+    conversion: F64 | None = None  # in a compiled skin, `Asset.conversion`
+    dual_weights: F32 | None = None  # (V,) the fraction of dual-quaternion skinning; None means 0
 
     @staticmethod
     def from_columns(
         nodes: I32, offsets: F64, bones: NDArray[Any], weights: NDArray[Any], used: NDArray[np.bool_]
     ) -> Skin:
-        """From the entries that are `used` of `bones` and `weights`. All three have shape (V, I)."""
+        """Make a skin from the entries of `bones` and `weights` where `used` is true. All are (V, I)."""
         starts = starts_of(used.sum(axis=1))
         return Skin(nodes, offsets, starts, bones[used].astype(np.int32), weights[used].astype(np.float32))
 
@@ -141,22 +141,22 @@ class Part:
     """One mesh on one node."""
 
     name: str
-    node: int  # it follows this node rigidly, unless it has a skin
+    node: int  # the node that the part follows rigidly, unless it has a skin
     positions: F32  # (V, 3) in the node's frame, or in the skin's bind space
     faces: I32  # (F, 3) anticlockwise from outside in that frame, even under a mirroring node
-    materials: I32  # (F,) into the asset's materials
+    materials: I32  # (F,) indices into the asset's materials
     normals: Attribute | None = None  # width 3, in the frame of `positions`; None: computed
     smoothing: Smoothing | None = None  # for computed normals; None: smooth everywhere
     uvs: Attribute | None = None  # width 2, finite, from the top left, with any texture transform applied
     colors: Attribute | None = None  # width 4
     skin: Skin | None = None
     shapes: dict[int, Shape] = field(default_factory=dict)  # by the index of a morph in the rig
-    # The file's own changes to the normals, which are then one for each vertex. Others are computed.
+    # The file's normal deltas. A part that has any has one normal per vertex. Missing ones are computed.
     normal_shapes: dict[int, Shape] = field(default_factory=dict)
-    in_between_shapes: dict[int, Shape] = field(default_factory=dict)  # into the asset's in-betweens
-    corrective_shapes: dict[int, Shape] = field(default_factory=dict)  # into the asset's correctives
-    hidden: bool = False  # it keeps its vertices and morphs, but none of its faces is shown
-    # These are only for exports. The attributes have glTF's names, and a row for each vertex.
+    in_between_shapes: dict[int, Shape] = field(default_factory=dict)  # by index in `Asset.in_betweens`
+    corrective_shapes: dict[int, Shape] = field(default_factory=dict)  # by index in `Asset.correctives`
+    hidden: bool = False  # a hidden part keeps its vertices and morphs, but shows no faces
+    # These three are only for exports. The attributes have glTF's names, and a row for each vertex.
     passthrough: GltfPassthrough | None = None
     passthrough_attributes: dict[str, F32] = field(default_factory=dict)
     tangent_shapes: dict[int, Shape] = field(default_factory=dict)
@@ -167,10 +167,10 @@ class Part:
         return vars(self) | {"_split": None}
 
     def changed(self, **members: Any) -> Part:
-        """As `dataclasses.replace`, which would take most of the time to load a file of small meshes."""
-        twin = object.__new__(Part)
-        vars(twin).update(vars(self), _split=None, **members)
-        return twin
+        """A faster `dataclasses.replace`, which would dominate the time to load a file of small meshes."""
+        copy = object.__new__(Part)
+        vars(copy).update(vars(self), _split=None, **members)
+        return copy
 
     def with_driven_targets(self, first_in_between: int, first_corrective: int) -> Part:
         """The part with its in-betweens and correctives among its `shapes`."""

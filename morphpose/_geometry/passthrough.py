@@ -1,4 +1,4 @@
-"""What a glTF file has that we don't use, kept so that an export can write it again."""
+"""glTF data that we don't interpret, kept so that an export can write it again."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from morphpose._base.arrays import U8
 
 @dataclass(frozen=True, eq=False)
 class GltfPassthrough:
-    """Members of glTF objects. They hold no index into their file, so they can go into any other.
+    """JSON members of glTF objects. They hold no indices into their file, so they can be written to another.
 
-    A reference to a texture holds the texture itself in place of its "index". That holds its sampler, and its
-    image as {"file": an index into `images`}.
+    A texture reference holds the texture object itself in place of its "index". The texture in turn holds its
+    sampler, and its image as {"file": an index into `images`}.
     """
 
     text: str = "{}"  # JSON
@@ -26,6 +26,6 @@ class GltfPassthrough:
         return GltfPassthrough(json.dumps(members), tuple(images))
 
     def members(self) -> dict[str, Any]:
-        """A new copy. NaN and infinity, which are not valid JSON, become null."""
+        """The members, parsed afresh. NaN and infinity, which are not valid JSON, become null."""
         members: dict[str, Any] = json.loads(self.text, parse_constant=lambda _: None)
         return members

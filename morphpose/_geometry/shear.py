@@ -11,15 +11,15 @@ import numpy as np
 from morphpose._base.arrays import F64, unit
 from morphpose._geometry.parts import Attribute, Part, Shape
 
-ROUNDING = 1e-5  # of matrices that were printed to six digits
-VISIBLE = 2e-3
+ROUNDING = 1e-5  # the relative error of a matrix that was printed to six digits
+VISIBLE = 2e-3  # the smallest shear that is worth a warning
 
 
 def shear_of(exact: F64, posed: F64) -> F64:
-    """How far each `posed` matrix is from the `exact` one, as a share of its size."""
+    """The largest difference between each `posed` matrix and the `exact` one, relative to its largest entry."""
     size = abs(exact[..., :3, :3]).max(axis=(-2, -1))
-    share: F64 = abs(exact - posed)[..., :3, :3].max(axis=(-2, -1)) / np.maximum(size, 1e-300)
-    return share
+    error: F64 = abs(exact - posed)[..., :3, :3].max(axis=(-2, -1)) / np.maximum(size, 1e-300)
+    return error
 
 
 def remainders(parents: list[int], exact: F64, posed: F64) -> dict[int, F64]:
@@ -28,14 +28,14 @@ def remainders(parents: list[int], exact: F64, posed: F64) -> dict[int, F64]:
     for node, sheared in enumerate((shear_of(exact, posed) > ROUNDING).tolist()):
         if sheared or parents[node] in found:
             wanted = found.get(parents[node], np.eye(4))[:3, :3] @ exact[node, :3, :3]
-            held = posed[node, :3, :3]
+            actual = posed[node, :3, :3]
             found[node] = np.eye(4)
-            found[node][:3, :3] += np.linalg.pinv(held) @ (wanted - held)
+            found[node][:3, :3] += np.linalg.pinv(actual) @ (wanted - actual)
     return found
 
 
 def with_remainders(part: Part, remainder_of: dict[int, F64]) -> Part:
-    """`part` with the remainders applied, so that at rest it is where the file has it."""
+    """`part` with the remainders baked in, so that its rest shape matches the file's."""
     if part.skin:
         offsets = part.skin.offsets.copy()
         for bone, node in enumerate(part.skin.nodes.tolist()):

@@ -30,13 +30,13 @@ def _split(part: Part) -> SplitPart:
     columns = [
         part.faces,
         normals.clusters,
-        *(_distinct(given) for given in (part.uvs, part.colors) if given),
+        *(_distinct(attribute) for attribute in (part.uvs, part.colors) if attribute),
     ]
     labels, corners = weld(np.column_stack([column.ravel() for column in columns]))
     order = np.argsort(part.faces.ravel()[corners], kind="stable")
-    corners, places = corners[order], np.argsort(order).astype(np.int32)
+    corners, ranks = corners[order], np.argsort(order).astype(np.int32)
     sources, clusters = part.faces.ravel()[corners], normals.clusters.ravel()[corners]
-    triangles, rest = places[labels].reshape(-1, 3), normals.rest[clusters].astype(np.float32)
+    triangles, rest = ranks[labels].reshape(-1, 3), normals.rest[clusters].astype(np.float32)
     shapes = copied_shapes(part.shapes, sources, len(part.positions))
     normal_shapes = copied_shapes(part.normal_shapes, sources, len(part.positions))
     if missing := [morph for morph in shapes if morph not in normal_shapes]:
@@ -56,14 +56,14 @@ def _split(part: Part) -> SplitPart:
 
 
 def _distinct(attribute: Attribute) -> I32:
-    """The attribute's corners, with one index for equal values."""
+    """The attribute's corner indices, with equal values mapped to the same index."""
     return weld(attribute.values)[0][attribute.corners]
 
 
 def copied_shapes(shapes: dict[int, Shape], sources: I32, count: int) -> dict[int, Shape]:
     """Give each split vertex the deltas of the vertex that it copies.
 
-    `sources` has the original of each copy, and there are `count` originals.
+    `sources` has the index of each copy's original vertex, and `count` is the number of originals.
     """
     if not shapes:
         return {}
@@ -71,40 +71,40 @@ def copied_shapes(shapes: dict[int, Shape], sources: I32, count: int) -> dict[in
     starts = starts_of(np.bincount(sources, minlength=count))
     result = {}
     for morph, shape in shapes.items():
-        own_starts, entries = gather_rows(starts, shape.vertices)
+        copy_starts, entries = gather_rows(starts, shape.vertices)
         order = np.argsort(copies[entries], kind="stable")
         result[morph] = Shape(
-            copies[entries][order], np.repeat(shape.deltas, np.diff(own_starts), axis=0)[order]
+            copies[entries][order], np.repeat(shape.deltas, np.diff(copy_starts), axis=0)[order]
         )
     return result
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """All the split parts, end to end: D vertices and the model's F faces."""
+    """The concatenation of a model's split parts: D vertices, and the model's F faces."""
 
-    sources: I32  # (D,) into the model's vertices
-    triangles: I32  # (F, 3) anticlockwise from outside, until a mirroring bone moves them
-    materials: I32  # (F,) into the next
+    sources: I32  # (D,) the model's vertex that each one copies
+    triangles: I32  # (F, 3) anticlockwise from outside, unless a mirroring bone moves them
+    materials: I32  # (F,) indices into `palette`
     palette: tuple[Material, ...]
     uvs: F32  # (D, 2); 0 where a part has none
     colors: F32 | None  # (D, 4); white where a part has none, and None if no part has any
     points: Deformer
     normals: Deformer  # with the same skin as `points`
     controlling_joints: I32  # (J,) as in `Asset`
-    nonlinear_vertices: I32  # the vertices for which the two deformers may have offsets
+    nonlinear_vertices: I32  # the only vertices for which the two deformers may have offsets
 
     @staticmethod
-    def of(asset: Asset, deformer: Deformer, is_bent: list[bool]) -> Surface:
-        """`deformer` moves the model's own vertices. It has offsets for the parts that are bent."""
-        parts = with_computed_changes([part.as_shown() for part in asset.linear_parts], is_bent)
+    def of(asset: Asset, deformer: Deformer, is_nonlinear: list[bool]) -> Surface:
+        """`deformer` moves the unsplit vertices. `is_nonlinear` says which parts it has offsets for."""
+        parts = with_computed_changes([part.as_shown() for part in asset.linear_parts], is_nonlinear)
         splits = [split_part(part) for part in parts]
         firsts = starts_of([len(split.sources) for split in splits])
-        originals, owners = (
+        first_sources, vertex_parts = (
             asset.first_vertices,
             np.repeat(np.arange(len(parts), dtype=np.int32), np.diff(firsts)),
         )
-        sources = joined((split.sources + originals[i] for i, split in enumerate(splits)), np.int32)
+        sources = joined((split.sources + first_sources[i] for i, split in enumerate(splits)), np.int32)
         skin = skin_of_vertices(deformer.skin, sources)
         uvs = (np.zeros((len(split.sources), 2)) if split.uvs is None else split.uvs for split in splits)
         colors = (
@@ -131,22 +131,23 @@ class Surface:
                 driven_targets=asset.driven_targets,
             ),
             asset.controlling_joints,
-            np.flatnonzero(np.array(is_bent, bool)[owners]).astype(np.int32),
+            np.flatnonzero(np.array(is_nonlinear, bool)[vertex_parts]).astype(np.int32),
         )
         if not deformer.offsets:
             return surface
-        clusters = np.column_stack([owners, joined((split.clusters for split in splits), np.int32)])
+        clusters = np.column_stack([vertex_parts, joined((split.clusters for split in splits), np.int32)])
         return _with_offsets(surface, deformer.offsets, weld(clusters)[0])
 
 
-def _with_offsets(straight: Surface, offsets: Callable[[Pose], F32], clusters: I32) -> Surface:
-    points = replace(straight.points, offsets=partial(_copied_offsets, offsets, straight.sources))
-    is_bent = np.isin(np.arange(len(clusters)), straight.nonlinear_vertices)
-    faces = straight.triangles[is_bent[straight.triangles[:, 0]]]
-    changes = NormalChanges(points.base, straight.normals.base, faces, clusters)
-    linear = replace(straight.normals, base=np.zeros_like(points.base))
-    turning = partial(_normal_offsets, points, changes, linear, np.flatnonzero(~is_bent))
-    return replace(straight, points=points, normals=replace(straight.normals, offsets=turning))
+def _with_offsets(surface: Surface, offsets: Callable[[Pose], F32], clusters: I32) -> Surface:
+    """Give a linear surface the `offsets` of a non-linear morphing, and normals that follow them."""
+    points = replace(surface.points, offsets=partial(_copied_offsets, offsets, surface.sources))
+    is_nonlinear = np.isin(np.arange(len(clusters)), surface.nonlinear_vertices)
+    faces = surface.triangles[is_nonlinear[surface.triangles[:, 0]]]
+    changes = NormalChanges(points.base, surface.normals.base, faces, clusters)
+    linear_deltas = replace(surface.normals, base=np.zeros_like(points.base))
+    normal_offsets = partial(_normal_offsets, points, changes, linear_deltas, np.flatnonzero(~is_nonlinear))
+    return replace(surface, points=points, normals=replace(surface.normals, offsets=normal_offsets))
 
 
 def _copied_offsets(offsets: Callable[[Pose], F32], sources: I32, pose: Pose) -> F32:
@@ -154,9 +155,13 @@ def _copied_offsets(offsets: Callable[[Pose], F32], sources: I32, pose: Pose) ->
 
 
 def _normal_offsets(
-    points: Deformer, changes: NormalChanges, linear: Deformer, straight: NDArray[np.intp], pose: Pose
+    points: Deformer,
+    changes: NormalChanges,
+    linear_deltas: Deformer,
+    linear_vertices: NDArray[np.intp],
+    pose: Pose,
 ) -> F32:
-    """From the linear blend of the normals to those of the bent shape."""
-    found = changes(points.unskinned(pose)) - linear.unskinned(pose)
-    found[:, straight] = 0
-    return found
+    """The normals of the non-linearly morphed shape, minus the linearly blended normals."""
+    offsets = changes(points.unskinned(pose)) - linear_deltas.unskinned(pose)
+    offsets[:, linear_vertices] = 0
+    return offsets

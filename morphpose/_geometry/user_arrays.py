@@ -53,7 +53,7 @@ def named_shapes(targets: Shapes | None, base: F32) -> list[tuple[str | None, Sh
 def rest_pose(rig: Rig | None, rest: Pose | None, morph_names: list[str | None]) -> Pose:
     """The rest pose, on a rig that has the targets' morphs.
 
-    A rig with no morphs gains them. One that has its own must match the targets.
+    A rig with no morphs gains them. A rig that has morphs must match the targets.
     """
     if rig is None:
         rig = rest.rig if isinstance(rest, Pose) else Rig(["root"], [-1])
@@ -69,7 +69,7 @@ def rest_pose(rig: Rig | None, rest: Pose | None, morph_names: list[str | None])
 
 
 def skin_of(skin: tuple[ArrayLike, ArrayLike] | ArrayLike | None, rest: Pose, count: int) -> Skin | None:
-    """A skin under which world-space vertices stay where they are at rest."""
+    """A skin whose bind pose is `rest`, for world-space vertices; or None if the mesh can be rigid."""
     node_count = len(rest.rig.names)
     world = world_matrices(rest)
     if skin is None and np.array_equal(world[0], np.eye(4)):
@@ -90,7 +90,7 @@ def skin_of(skin: tuple[ArrayLike, ArrayLike] | ArrayLike | None, rest: Pose, co
 
 
 def attribute_of(values: F64, name: str, faces: I32, vertex_count: int) -> Attribute:
-    """From a row for each vertex, or for each corner of each face."""
+    """Make an attribute from `values` with a row for each vertex, or for each corner of each face."""
     width = values.shape[-1]
     if values.ndim == 3:
         check_shape(values, name, len(faces), 3, width)
