@@ -64,7 +64,7 @@ class Shape:
         )
 
     def transformed_deltas(self, matrices: F32) -> F32:
-        """Each delta multiplied by its vertex's matrix in `matrices` (V, 3, 3). Non-finite values become 0."""
+        """Each delta times its vertex's matrix in `matrices` (V, 3, 3). Non-finite values count as 0."""
         deltas = np.where(np.isfinite(self.deltas), self.deltas, np.float32(0))
         transformed: F32 = np.einsum("vij,vj->vi", matrices.take(self.vertices, axis=0), deltas)
         return transformed

@@ -16,7 +16,7 @@ VISIBLE = 2e-3  # the smallest shear that is worth a warning
 
 
 def shear_of(exact: F64, posed: F64) -> F64:
-    """The largest difference between each `posed` matrix and the `exact` one, relative to its largest entry."""
+    """The largest error of each `posed` matrix, relative to the largest entry of the `exact` one."""
     size = abs(exact[..., :3, :3]).max(axis=(-2, -1))
     error: F64 = abs(exact - posed)[..., :3, :3].max(axis=(-2, -1)) / np.maximum(size, 1e-300)
     return error
