@@ -18,10 +18,10 @@ OLDEST_PYTHON = "3.11"
 
 
 class Platform(NamedTuple):
-    python: str  # as `sysconfig` names it
-    zig: str
-    conda: str
-    tag: str
+    python: str  # the platform as `sysconfig` names it
+    zig: str  # Zig's target triple
+    conda: str  # conda's subdirectory
+    tag: str  # the wheel's platform tag
 
 
 PLATFORMS = {
@@ -36,7 +36,7 @@ PLATFORMS = {
 
 
 def run(*words: str | Path, **environment: str) -> None:
-    """Say nothing unless it fails."""
+    """Run a command. If it fails, print its output and exit."""
     done = subprocess.run(words, env=os.environ | environment, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(f"{done.stdout}{done.stderr}\n{' '.join(map(str, words))} failed")

@@ -1,4 +1,4 @@
-"""Changes to models. Each returns a new model, and a project stores it with the file that it applies to."""
+"""Edits to models. Each returns a new model. A project stores the edit with a link to the model's file."""
 
 from morphpose.edit._correctives import add_corrective
 from morphpose.edit._join_parts import join_parts

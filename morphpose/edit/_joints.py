@@ -1,4 +1,4 @@
-"""Changing what hangs from what, and where it turns, with nothing moving."""
+"""Reparenting nodes and moving their pivots, while every vertex stays where it was."""
 
 from __future__ import annotations
 
@@ -23,20 +23,20 @@ from morphpose._geometry.deformation import world_matrices, world_matrices_of
 from morphpose._geometry.model import Model, check_model
 from morphpose._geometry.parts import Part
 from morphpose._geometry.shear import ROUNDING, VISIBLE, shear_of, with_remainders
-from morphpose.edit._correctives import carried_over
+from morphpose.edit._correctives import converted_correctives
 
-SAMPLES = 16  # of each clip, to see whether it still plays as it did
+SAMPLES = 16  # how many times of each clip are sampled, to check that the edit doesn't change its motion
 
 
 def set_parent(model: Model, node: str | int, parent: str | int | None) -> Model:
-    """Hang a node from another.
+    """Give a node a new parent.
 
-    Nothing moves: not at rest, nor in the model's clips.
+    No vertex moves, either at rest or in the model's clips.
 
     Parameters
     ----------
     model : Model
-        What to change.
+        The model to edit.
     node : str or int
         A name or an index.
     parent : str, int or None
@@ -45,7 +45,7 @@ def set_parent(model: Model, node: str | int, parent: str | int | None) -> Model
     Returns
     -------
     Model
-        Poses of the old model don't suit it. Parents come before their children, so the order of the nodes
+        Poses of the old model don't fit it. Parents come before their children, so the order of the nodes
         may change.
 
     Examples
@@ -62,23 +62,23 @@ def set_parent(model: Model, node: str | int, parent: str | int | None) -> Model
 
 
 def set_pivot(model: Model, node: str | int, point: ArrayLike) -> Model:
-    """Make a node turn about another point.
+    """Move the point that a node rotates about.
 
-    Nothing moves: not at rest, nor in the model's clips.
+    No vertex moves, either at rest or in the model's clips.
 
     Parameters
     ----------
     model : Model
-        What to change.
+        The model to edit.
     node : str or int
         A name or an index.
     point : array_like (3,)
-        In the world, at rest.
+        The new pivot, in world space in the rest pose.
 
     Returns
     -------
     Model
-        Poses of the old model don't suit it.
+        Poses of the old model don't fit it.
 
     Examples
     --------
@@ -93,7 +93,7 @@ def set_pivot(model: Model, node: str | int, point: ArrayLike) -> Model:
 
 
 def in_rig_frame(pivots: Mapping[str, ArrayLike], conversion: F64) -> dict[str, Point]:
-    """Points of the world as a `EditJoints` holds them, so that they suit both a model and its export."""
+    """Convert world-space pivots to the rig roots' parent frame, in which a model and its export agree."""
     to_rig = np.linalg.inv(conversion)[:3, :3]
     return {name: tuple((to_rig @ finite(point, "a pivot", 3)).tolist()) for name, point in pivots.items()}
 
@@ -104,90 +104,105 @@ def _name(model: Model, node: str | int) -> str:
 
 @dataclass(frozen=True, eq=False)
 class EditJoints(Edit):
-    """By the names of nodes. Each node's new frame is its old one times a constant, which its meshes undo."""
+    """Changes the parents and pivots of nodes, given by name.
+
+    A node's new frame is its old one times a constant matrix. The inverse is baked into its meshes and skins.
+    """
 
     parents: dict[str, str | None]
-    pivots: dict[str, Point]  # in the frame of the rig's roots
+    pivots: dict[str, Point]  # in the rig roots' parent frame
 
     def applied(self, asset: Asset) -> Asset:
         change = self.change(asset)
-        places = np.append(np.argsort(change.order), -1).astype(np.int32)
-        remainders = {node: np.linalg.inv(shift).astype(np.float64) for node, shift in change.shifts.items()}
-        parts = tuple(_renumbered(with_remainders(part, remainders), places) for part in asset.parts)
+        new_index = np.append(np.argsort(change.order), -1).astype(np.int32)
+        remainders = {
+            node: np.linalg.inv(frame_change).astype(np.float64)
+            for node, frame_change in change.frame_changes.items()
+        }
+        parts = tuple(_renumbered(with_remainders(part, remainders), new_index) for part in asset.parts)
         if sheared := [name for name, clip in asset.clips.items() if self.parents and change.shears(clip)]:
             warn(
                 f"in {listed(sheared, 6)}, an uneven or a zero scale keeps a node from staying where it was "
                 "under its new parent"
             )
         clips = {name: changed(clip, change) for name, clip in asset.clips.items()}
-        rejointed = replace(asset, rest=change(asset.rest), parts=parts, clips=clips)
-        return replace(rejointed, correctives=carried_over(asset, rejointed, change))
+        edited = replace(asset, rest=change(asset.rest), parts=parts, clips=clips)
+        return replace(edited, correctives=converted_correctives(asset, edited, change))
 
     def change(self, asset: Asset) -> JointChange:
-        """What becomes of the asset's poses."""
+        """The change that converts the asset's poses to the new rig."""
         old = asset.rest.rig
         parents = old.parents.tolist()
-        for name, above in self.parents.items():
-            parents[old.index(name)] = -1 if above is None else old.index(above)
+        for name, parent in self.parents.items():
+            parents[old.index(name)] = -1 if parent is None else old.index(parent)
         order = _parents_first(old, parents)
-        places = {node: place for place, node in enumerate(order)} | {-1: -1}
-        links = np.array([places[parents[node]] for node in order], int)
-        rig = Rig([old.names[node] for node in order], links, plain_morph_names(old))
+        new_index = {node: index for index, node in enumerate(order)} | {-1: -1}
+        new_parents = np.array([new_index[parents[node]] for node in order], int)
+        rig = Rig([old.names[node] for node in order], new_parents, plain_morph_names(old))
         pivots = {old.index(name): np.append(point, 1) for name, point in self.pivots.items()}
-        moved = [node for node in order if parents[node] != old.parents[node]]
-        # An uneven scale above a new child would shear it as it turned, so that goes into the meshes.
-        above_moved = {order[own] for node in moved for own in ancestry(rig, places[node])[1:]}
+        reparented = [node for node in order if parents[node] != old.parents[node]]
+        # A non-uniform scale above a reparented node would shear it as it rotated, so it is baked into
+        # meshes.
+        new_ancestors = {
+            order[ancestor] for node in reparented for ancestor in ancestry(rig, new_index[node])[1:]
+        }
         return JointChange(
-            rig, order, parents, old, *_new_frames(asset.rest, order, parents, pivots, above_moved)
+            rig, order, parents, old, *_new_frames(asset.rest, order, parents, pivots, new_ancestors)
         )
 
 
 def _new_frames(
-    rest: Pose, order: list[int], parents: list[int], pivots: dict[int, F64], evened: set[int]
+    rest: Pose, order: list[int], parents: list[int], pivots: dict[int, F64], uniform_nodes: set[int]
 ) -> tuple[dict[int, F64], dict[int, F64]]:
-    """The `shifts` and `signs` of a `JointChange`. Whatever a placement can't hold goes into a shift."""
+    """The `frame_changes` and `signs` of a `JointChange`.
+
+    A frame change absorbs a moved pivot, any shear, and the non-uniform scale of the `uniform_nodes`.
+    """
     world = np.concatenate([world_matrices(rest), np.eye(4)[None]])  # the last is node -1
-    shifts: dict[int, F64] = {}
+    frame_changes: dict[int, F64] = {}
     signs: dict[int, F64] = {}
     for node in order:
-        parent, is_stretched = parents[node], node in evened and _is_uneven(rest.scale[node])
+        parent, needs_uniform_scale = (
+            parents[node],
+            node in uniform_nodes and _is_nonuniform(rest.scale[node]),
+        )
         if (
             parent == rest.rig.parents[node]
             and node not in pivots
-            and parent not in shifts
-            and not is_stretched
+            and parent not in frame_changes
+            and not needs_uniform_scale
         ):
             continue
-        above, wanted = world[parent] @ shifts.get(parent, np.eye(4)), world[node].copy()
-        if not np.linalg.det(above) or not np.linalg.det(wanted):
+        parent_world, wanted = world[parent] @ frame_changes.get(parent, np.eye(4)), world[node].copy()
+        if not np.linalg.det(parent_world) or not np.linalg.det(wanted):
             raise ValueError(f"{rest.rig.names[node]!r} or its parent has a scale of 0, so it has no frame")
         wanted[:, 3] = pivots.get(node, wanted[:, 3])
-        exact, signs[node] = np.linalg.solve(above, wanted), np.sign(rest.scale[node])
+        exact, signs[node] = np.linalg.solve(parent_world, wanted), np.sign(rest.scale[node])
         if np.linalg.det(exact) * signs[node].prod() < 0:
             signs[node] = np.sign(decompose(exact)[2])
         translation, rotation, scale = nearest_placement(exact, signs[node])
-        if node in evened and _is_uneven(scale):
+        if node in uniform_nodes and _is_nonuniform(scale):
             scale = signs[node] * np.cbrt(abs(scale.prod()))
         placed = compose(translation, rotation, scale)
         if node in pivots or shear_of(exact, placed) > 1e-9:
-            shifts[node] = np.linalg.solve(world[node], above @ placed)
-    return shifts, signs
+            frame_changes[node] = np.linalg.solve(world[node], parent_world @ placed)
+    return frame_changes, signs
 
 
-def _is_uneven(scale: F64) -> bool:
+def _is_nonuniform(scale: F64) -> bool:
     return bool(np.ptp(abs(scale)) > ROUNDING * abs(scale).max())
 
 
 @dataclass(frozen=True, eq=False)
 class JointChange(Change):
-    """Nodes go by their old indices."""
+    """Converts poses to the rig that an `EditJoints` makes. All node indices are those of the old rig."""
 
     rig: Rig
     order: list[int]  # the old node for each new one
-    parents: list[int]  # the new ones
+    parents: list[int]  # each node's new parent
     old: Rig
-    shifts: dict[int, F64]  # (4, 4) from a node's new frame to its old one
-    signs: dict[int, F64]  # of the new scale, for each node whose placement changes
+    frame_changes: dict[int, F64]  # (4, 4) from a node's new frame to its old one
+    signs: dict[int, F64]  # the signs of the new scale, for each node whose local transform changes
 
     def __call__(self, poses: Pose) -> Pose:
         arrays = [array.copy() for array in (poses.translation, poses.rotation, poses.scale)]
@@ -204,50 +219,59 @@ class JointChange(Change):
         matrices = compose(
             *(array[..., nodes, :] for array in (poses.translation, poses.rotation, poses.scale))
         )
-        if (is_moved := parents != self.old.parents[nodes]).any():
+        if (is_reparented := parents != self.old.parents[nodes]).any():
             world = world_matrices(poses)
-            above = world[..., parents[is_moved], :, :]
-            has_frame = (parents[is_moved] >= 0) & (np.linalg.det(above) != 0)
-            matrices[..., is_moved, :, :] = np.linalg.solve(
-                np.where(has_frame[..., None, None], above, np.eye(4)),
-                world[..., np.array(nodes)[is_moved], :, :],
+            parent_world = world[..., parents[is_reparented], :, :]
+            has_frame = (parents[is_reparented] >= 0) & (np.linalg.det(parent_world) != 0)
+            matrices[..., is_reparented, :, :] = np.linalg.solve(
+                np.where(has_frame[..., None, None], parent_world, np.eye(4)),
+                world[..., np.array(nodes)[is_reparented], :, :],
             )
-        exact: F64 = np.linalg.inv(self._shifts_of(parents.tolist())) @ matrices @ self._shifts_of(nodes)
+        exact: F64 = (
+            np.linalg.inv(self._frame_changes_of(parents.tolist())) @ matrices @ self._frame_changes_of(nodes)
+        )
         return exact
 
-    def _shifts_of(self, nodes: list[int]) -> F64:
-        same = np.eye(4)
-        return np.reshape([self.shifts.get(node, same) for node in nodes], (-1, 4, 4))
+    def _frame_changes_of(self, nodes: list[int]) -> F64:
+        identity = np.eye(4)
+        return np.reshape([self.frame_changes.get(node, identity) for node in nodes], (-1, 4, 4))
 
     def after(self, earlier: Change) -> JointChange | None:
         if not isinstance(earlier, JointChange):
             return None
-        first_index = [*earlier.order, -1]  # of each node that this change takes, and last of the world
-        parents = [first_index[self.parents[node]] for node in np.argsort(earlier.order).tolist()]
-        shifts = {
-            first_index[node]: earlier.shifts.get(first_index[node], np.eye(4)) @ shift
-            for node, shift in self.shifts.items()
+        # Maps this change's input nodes to the original ones, and -1 to -1.
+        original = [*earlier.order, -1]
+        parents = [original[self.parents[node]] for node in np.argsort(earlier.order).tolist()]
+        frame_changes = {
+            original[node]: earlier.frame_changes.get(original[node], np.eye(4)) @ frame_change
+            for node, frame_change in self.frame_changes.items()
         }
-        signs = {first_index[node]: signs for node, signs in self.signs.items()}
-        order = [first_index[node] for node in self.order]
+        signs = {original[node]: signs for node, signs in self.signs.items()}
+        order = [original[node] for node in self.order]
         return JointChange(
-            self.rig, order, parents, earlier.old, earlier.shifts | shifts, earlier.signs | signs
+            self.rig,
+            order,
+            parents,
+            earlier.old,
+            earlier.frame_changes | frame_changes,
+            earlier.signs | signs,
         )
 
     def shears(self, clip: Clip) -> bool:
+        """Whether the change visibly distorts a clip, because the new poses would need shear."""
         poses = clip(np.linspace(clip.start, clip.end, SAMPLES))
         nodes = list(self.signs)
-        wanted = world_matrices_of(poses, nodes) @ self._shifts_of(nodes)
+        wanted = world_matrices_of(poses, nodes) @ self._frame_changes_of(nodes)
         found = world_matrices_of(self(poses), [self.order.index(node) for node in nodes])
         return bool((shear_of(wanted, found) > VISIBLE).any())
 
     def of_tracks(self, tracks: tuple[Track, ...]) -> tuple[Track, ...] | None:
-        """Exact if nothing moves that the changed placements depend on."""
+        """The renumbered tracks, or None if any animates a node that a changed transform depends on."""
         involved: set[int] = set()
         for node in self.signs:
-            above = ancestry(self.old, self.parents[node]) if self.parents[node] >= 0 else []
-            involved |= set(ancestry(self.old, node)).symmetric_difference(above)
-        places = {node: place for place, node in enumerate(self.order)}
+            new_ancestors = ancestry(self.old, self.parents[node]) if self.parents[node] >= 0 else []
+            involved |= set(ancestry(self.old, node)).symmetric_difference(new_ancestors)
+        new_index = {node: index for index, node in enumerate(self.order)}
         kept = []
         for track in tracks:
             if track.channel == "morphs":
@@ -255,25 +279,25 @@ class JointChange(Change):
             elif track.index in involved:
                 return None
             else:
-                kept.append(replace(track, index=places[track.index]))
+                kept.append(replace(track, index=new_index[track.index]))
         return tuple(kept)
 
 
 def _parents_first(rig: Rig, parents: list[int]) -> list[int]:
-    """The nodes in their own order, but for any that must wait for their parents."""
+    """The nodes in their current order, except that each parent is moved ahead of its children."""
     order: dict[int, None] = {}
     for node in range(len(parents)):
-        line: dict[int, None] = {}
+        chain: dict[int, None] = {}
         while node >= 0 and node not in order:
-            if node in line:
-                first, second = (rig.names[own] for own in (node, parents[node]))
+            if node in chain:
+                first, second = (rig.names[index] for index in (node, parents[node]))
                 advice = "itself" if first == second else f"{second!r}, which hangs from it"
                 raise ValueError(f"{first!r} can't hang from {advice}: that would make a cycle")
-            line[node], node = None, parents[node]
-        order |= dict.fromkeys(reversed(line))
+            chain[node], node = None, parents[node]
+        order |= dict.fromkeys(reversed(chain))
     return list(order)
 
 
-def _renumbered(part: Part, places: I32) -> Part:
-    skin = part.skin and replace(part.skin, nodes=places[part.skin.nodes])
-    return replace(part, node=int(places[part.node]), skin=skin)
+def _renumbered(part: Part, new_index: I32) -> Part:
+    skin = part.skin and replace(part.skin, nodes=new_index[part.skin.nodes])
+    return replace(part, node=int(new_index[part.node]), skin=skin)

@@ -1,4 +1,4 @@
-"""Removing parts, and changing how they look."""
+"""Removing parts, and replacing their materials."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -31,7 +31,7 @@ def remove_parts(model: Model, parts: Parts) -> Model:
     Parameters
     ----------
     model : Model
-        What to change.
+        The model to edit.
     parts : str, int or iterable
         One or more of `Model.parts`, by name or index.
 
@@ -53,12 +53,12 @@ def remove_parts(model: Model, parts: Parts) -> Model:
 def set_material(
     model: Model, parts: Parts, *, color: Color = None, texture: ArrayLike | PathLike | None = None
 ) -> Model:
-    """Give some meshes one new material, in place of their own and their vertex colours.
+    """Give some meshes one new material, which replaces their materials and vertex colours.
 
     Parameters
     ----------
     model : Model
-        What to change.
+        The model to edit.
     parts : str, int or iterable
         One or more of `Model.parts`, by name or index.
     color : str or array_like (3,) or (4,), optional
@@ -98,8 +98,8 @@ class RemoveParts(Edit):
     parts: tuple[str, ...]
 
     def applied(self, asset: Asset) -> Asset:
-        removed = set(places_of(self.parts, asset.parts))
-        kept = [part for place, part in enumerate(asset.parts) if place not in removed]
+        removed = set(part_indices(self.parts, asset.parts))
+        kept = [part for index, part in enumerate(asset.parts) if index not in removed]
         return _with_parts(asset, kept, asset.materials)
 
 
@@ -110,31 +110,31 @@ class SetMaterial(Edit):
     texture: U8 | None = None
 
     def applied(self, asset: Asset) -> Asset:
-        places, parts = places_of(self.parts, asset.parts), list(asset.parts)
-        unmapped = [parts[place].name for place in places if not parts[place].uvs]
+        indices, parts = part_indices(self.parts, asset.parts), list(asset.parts)
+        unmapped = [parts[index].name for index in indices if not parts[index].uvs]
         if unmapped and self.texture is not None:
             raise ValueError(f"a texture needs UVs, and there are none on {listed(unmapped)}")
         material = user_arrays.material_of(finite(self.color, "color", 4), self.texture, None)
-        for place in places:
-            materials = np.full_like(parts[place].materials, len(asset.materials))
-            parts[place] = replace(parts[place], materials=materials, colors=None)
+        for index in indices:
+            materials = np.full_like(parts[index].materials, len(asset.materials))
+            parts[index] = replace(parts[index], materials=materials, colors=None)
         return _with_parts(asset, parts, (*asset.materials, material))
 
 
-def places_of(wanted: Iterable[str | int], parts: Sequence[Part]) -> list[int]:
-    places = {part.name: place for place, part in enumerate(parts)}
-    return [index_of(name, places, "part") for name in wanted]
+def part_indices(wanted: Iterable[str | int], parts: Sequence[Part]) -> list[int]:
+    indices = {part.name: index for index, part in enumerate(parts)}
+    return [index_of(name, indices, "part") for name in wanted]
 
 
 def _names(model: Model, parts: Parts) -> tuple[str, ...]:
     check_model(model)
     names = model.parts
-    places = {name: place for place, name in enumerate(names)}
-    return tuple(dict.fromkeys(names[index_of(part, places, "part")] for part in one_or_more(parts)))
+    indices = {name: index for index, name in enumerate(names)}
+    return tuple(dict.fromkeys(names[index_of(part, indices, "part")] for part in one_or_more(parts)))
 
 
 def _with_parts(asset: Asset, parts: Sequence[Part], materials: Sequence[Material]) -> Asset:
-    """Only the materials that are still in use are kept, so that no export carries the others' textures."""
+    """The asset with these parts. Unused materials are dropped, so that exports omit their textures."""
     used = np.unique(joined((part.materials for part in parts), np.int32))
     renumbered = (
         replace(part, materials=np.searchsorted(used, part.materials).astype(np.int32)) for part in parts

@@ -1,6 +1,6 @@
-"""Making one model's edits on another, which may have some of them already.
+"""Applying a saved model's edits to another model, which may have some of them already.
 
-It may have them because the user made them again, or because it was exported from the edited model.
+It may have them because the user repeated them, or because it was exported from the edited model.
 """
 
 from collections.abc import Sequence
@@ -19,17 +19,20 @@ from morphpose.edit._joints import EditJoints
 from morphpose.edit._parts import RemoveParts, SetMaterial
 from morphpose.edit._targets import AddTargets
 
-SAME_PLACE = 1e-5  # of the model's size; a GLB holds places in single precision
+TOLERANCE = 1e-5  # as a fraction of the model's size; a GLB stores positions in single precision
 
 
 def with_missing_edits(model: Model, edits: Sequence[Edit]) -> Model:
-    """Poses are wrong without a change to the joints, so one that doesn't fit raises. Others only warn."""
+    """Apply the edits that the model lacks.
+
+    A joint edit that doesn't fit raises, because poses would be wrong without it. Any other only warns.
+    """
     given = model._asset
-    is_jointed = has_joints(model, [edit for edit in edits if isinstance(edit, EditJoints)])
+    is_up_to_date = has_joints(model, [edit for edit in edits if isinstance(edit, EditJoints)])
     for edit in edits:
         if isinstance(edit, EditJoints):
-            model = model if is_jointed else model._edited(edit)
-        elif missing := _missing_part(edit, given):
+            model = model if is_up_to_date else model._edited(edit)
+        elif missing := _remaining_edit(edit, given):
             try:
                 model = model._edited(missing)
             except (ValueError, KeyError) as error:
@@ -40,34 +43,34 @@ def with_missing_edits(model: Model, edits: Sequence[Edit]) -> Model:
 
 
 def joint_edits_to_match(wanted: Model, model: Model) -> tuple[EditJoints, ...]:
-    """The edit, if any, that gives `model` the joints of `wanted`, if they differ in nothing else."""
+    """The edit that gives `model` the joints of `wanted`; none if they are the same, or the meshes differ."""
     names, theirs, ours = wanted.rig.names, _rest_vertices(wanted), _rest_vertices(model)
     if set(names) != set(model.rig.names) or theirs.shape != ours.shape or not theirs.size:
         return ()
-    tolerance = SAME_PLACE * extent_of(ours)
+    tolerance = TOLERANCE * extent_of(ours)
     if not np.allclose(theirs, ours, rtol=0, atol=tolerance, equal_nan=True):
         return ()
-    own_parents, own_places = _parents(model), _places(model)
-    parents = {name: parent for name, parent in _parents(wanted).items() if parent != own_parents[name]}
+    current_parents, current_positions = _parents(model), _positions(model)
+    parents = {name: parent for name, parent in _parents(wanted).items() if parent != current_parents[name]}
     pivots = {
-        name: place
-        for name, place in _places(wanted).items()
-        if not np.allclose(place, own_places[name], rtol=0, atol=tolerance)
+        name: position
+        for name, position in _positions(wanted).items()
+        if not np.allclose(position, current_positions[name], rtol=0, atol=tolerance)
     }
     return (EditJoints(parents, pivots),) if parents or pivots else ()
 
 
-def _missing_part(edit: Edit, asset: Asset) -> Edit | None:
-    """As much of an edit as the asset lacks. What the user has chosen for this asset stays."""
+def _remaining_edit(edit: Edit, asset: Asset) -> Edit | None:
+    """The part of an edit that the asset lacks, if any. The asset's existing edits take precedence."""
     parts = {part.name for part in asset.parts}
     match edit:
         case ReplaceSettings():
-            own = [other for other in asset.edits if isinstance(other, ReplaceSettings)]
-            chosen = {name for other in own for name, value in vars(other).items() if value is not None}
-            if asset.conversion is not None:  # the export has converted them
+            earlier = [other for other in asset.edits if isinstance(other, ReplaceSettings)]
+            chosen = {name for other in earlier for name, value in vars(other).items() if value is not None}
+            if asset.conversion is not None:  # the asset is an export, whose axis and unit are converted
                 chosen |= {"up", "meters_per_unit"}
-            left = replace(edit, **dict.fromkeys(chosen))
-            return None if left == ReplaceSettings() else left
+            remaining = replace(edit, **dict.fromkeys(chosen))
+            return None if remaining == ReplaceSettings() else remaining
         case RemoveParts():
             present = tuple(name for name in edit.parts if name in parts)
             return RemoveParts(present) if present else None
@@ -77,7 +80,7 @@ def _missing_part(edit: Edit, asset: Asset) -> Edit | None:
             return replace(edit, parts=present) if present else None
         case AddTargets():
             shapes = {
-                name: own for name, own in edit.shapes.items() if name not in asset.rest.rig.morph_names
+                name: shape for name, shape in edit.shapes.items() if name not in asset.rest.rig.morph_names
             }
             return replace(edit, shapes=shapes) if shapes else None
         case AddCorrective():
@@ -90,11 +93,11 @@ def has_joints(model: Model, edits: Sequence[EditJoints]) -> bool:
     """Whether the model's joints are already as all the edits would leave them."""
     parents = {name: parent for edit in edits for name, parent in edit.parents.items()}
     pivots = {name: point for edit in edits for name, point in edit.pivots.items()}
-    places = _places(model)
-    if not (parents.items() <= _parents(model).items() and pivots.keys() <= places.keys()):
+    positions = _positions(model)
+    if not (parents.items() <= _parents(model).items() and pivots.keys() <= positions.keys()):
         return False
-    tolerance = SAME_PLACE * extent_of(np.array(list(places.values())))
-    return all(np.allclose(point, places[name], rtol=0, atol=tolerance) for name, point in pivots.items())
+    tolerance = TOLERANCE * extent_of(np.array(list(positions.values())))
+    return all(np.allclose(point, positions[name], rtol=0, atol=tolerance) for name, point in pivots.items())
 
 
 def _parents(model: Model) -> dict[str, str | None]:
@@ -102,12 +105,12 @@ def _parents(model: Model) -> dict[str, str | None]:
     return {name: names[parent] for name, parent in zip(model.rig.names, model.rig.parents, strict=True)}
 
 
-def _places(model: Model) -> dict[str, Point]:
-    """Of the nodes at rest, in the frame of the rig's roots."""
+def _positions(model: Model) -> dict[str, Point]:
+    """The nodes' rest positions, in the rig roots' parent frame."""
     return dict(zip(model.rig.names, map(tuple, world_matrices(model.rest)[:, :3, 3].tolist()), strict=True))
 
 
 def _rest_vertices(model: Model) -> F64:
-    """In the frame of the rig's roots, where a model and its export agree."""
+    """The rest vertices in the rig roots' parent frame, in which a model and its export agree."""
     vertices: F64 = model.vertices() @ np.linalg.inv(model._conversion)[:3, :3].T
     return vertices

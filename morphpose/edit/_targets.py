@@ -1,4 +1,4 @@
-"""Morph targets from whole shapes of a model."""
+"""Adding morph targets, given as world-space shapes of the whole model."""
 
 from __future__ import annotations
 
@@ -18,20 +18,20 @@ from morphpose._geometry.deformation import NO_TARGETS, Deformer, complete_skin,
 from morphpose._geometry.model import Model, check_model
 from morphpose._geometry.parts import Part, Shape
 from morphpose._geometry.user_arrays import positions_of
-from morphpose.edit._parts import places_of
+from morphpose.edit._parts import part_indices
 from morphpose.motion._adopt import Adoption
 
-# A vertex that is this close to where it was, as a share of its coordinates, differs by rounding alone.
+# A smaller displacement, relative to the vertex's coordinates, is only rounding error.
 ROUNDING = 4 * float(np.finfo(np.float32).eps)
 
 
 def add_targets(model: Model, shapes: Mapping[str, ArrayLike], pose: Pose | None = None) -> Model:
-    """Add a morph for each of some shapes.
+    """Add a morph target for each given shape.
 
     Parameters
     ----------
     model : Model
-        What to change.
+        The model to edit.
     shapes : mapping
         From each new morph's name to world-space vertices (V, 3), in the order of `Model.vertices`.
     pose : Pose, optional
@@ -41,7 +41,7 @@ def add_targets(model: Model, shapes: Mapping[str, ArrayLike], pose: Pose | None
     Returns
     -------
     Model
-        Its rig has more morphs. The model's clips come along, and `motion.adopt` brings other motions.
+        Its rig has more morphs. The model's clips are converted, and `motion.adopt` converts other motions.
 
     Raises
     ------
@@ -71,69 +71,71 @@ def add_targets(model: Model, shapes: Mapping[str, ArrayLike], pose: Pose | None
 @dataclass(frozen=True, eq=False)
 class AddTargets(Edit):
     shapes: dict[str, dict[str, Shape]]  # by the name of the morph, and then of each part that it moves
-    vertex_counts: dict[str, int]  # of those parts, to notice a file that has changed
+    vertex_counts: dict[str, int]  # by part name, to detect that the model's file has changed
 
     @staticmethod
     def from_world_shapes(
         model: Model, shapes: Iterable[tuple[str, F32]], pose: Pose | None = None
     ) -> AddTargets:
-        """Morphs that each take the vertices from where they are in `pose` to those of a shape."""
+        """Morphs that each move the vertices from their positions in `pose` to a world-space shape."""
         asset, points = model._asset, model.vertices(pose)
         world = np.concatenate([model.transforms(pose), model._conversion[None]])  # the last is node -1
         to_local: dict[Part, F64] = {}
         found: dict[str, dict[str, Shape]] = {}
         for name, shape in shapes:
             found[name] = {}
-            pieces = np.split(_moves(points, shape), asset.first_vertices[1:-1])
-            for part, moves in zip(asset.parts, pieces, strict=False):
-                if moves.any():
+            pieces = np.split(_displacements(points, shape), asset.first_vertices[1:-1])
+            for part, displacements in zip(asset.parts, pieces, strict=False):
+                if displacements.any():
                     if part not in to_local:
                         to_local[part] = _world_to_local(part, model._pose_or_rest(pose), world)
                     with np.errstate(all="ignore"):
-                        deltas = np.einsum("...ij,...j->...i", to_local[part], moves)
+                        deltas = np.einsum("...ij,...j->...i", to_local[part], displacements)
                         found[name][part.name] = Shape.from_deltas(deltas)
         return AddTargets(found, {part.name: len(part.positions) for part in to_local})
 
     def by_part(self, parts: Sequence[Part], first: int) -> Iterator[tuple[int, dict[int, Shape]]]:
-        """The place of each part that moves, and its shapes, numbered from `first`."""
-        places = places_of(self.vertex_counts, parts)
-        for place, (name, count) in zip(places, self.vertex_counts.items(), strict=True):
-            if len(parts[place].positions) != count:
+        """The index of each part that moves, and its shapes, numbered from `first`."""
+        indices = part_indices(self.vertex_counts, parts)
+        for index, (name, count) in zip(indices, self.vertex_counts.items(), strict=True):
+            if len(parts[index].positions) != count:
                 raise ValueError(
                     f"targets were added for {count} vertices of {name!r}, "
-                    f"but it now has {len(parts[place].positions)}"
+                    f"but it now has {len(parts[index].positions)}"
                 )
             numbered = enumerate(self.shapes.values(), first)
-            yield place, {number: moved[name] for number, moved in numbered if name in moved}
+            yield index, {number: moved[name] for number, moved in numbered if name in moved}
 
     def applied(self, asset: Asset) -> Asset:
         rig, parts = with_morphs(asset.rest.rig, self.shapes), list(asset.parts)
-        for place, added in self.by_part(asset.parts, len(asset.rest.morphs)):
-            parts[place] = replace(parts[place], shapes=parts[place].shapes | added)
+        for index, added in self.by_part(asset.parts, len(asset.rest.morphs)):
+            parts[index] = replace(parts[index], shapes=parts[index].shapes | added)
         return replace(with_added_morphs(asset, rig), parts=tuple(parts))
 
 
 def with_added_morphs(asset: Asset, rig: Rig) -> Asset:
-    """The asset with its rest pose and clips on a rig that has more morphs after its own. They rest at 0."""
+    """The asset with its rest pose and clips converted to `rig`, which appends morphs. These rest at 0."""
     old = asset.rest
     weights = np.pad(old.morphs, (0, len(rig.morph_names) - len(old.morphs)))
     rest = unchecked_pose(rig, old.translation, old.rotation, old.scale, weights)
-    nodes, morphs = ({index: index for index in range(len(own))} for own in (old.rig.names, old.morphs))
+    nodes, morphs = (
+        {index: index for index in range(len(members))} for members in (old.rig.names, old.morphs)
+    )
     adoption = Adoption(old.rig, rest, nodes, morphs)
     return replace(
         asset, rest=rest, clips={name: changed(clip, adoption) for name, clip in asset.clips.items()}
     )
 
 
-def _moves(start: F32, end: F32) -> F64:
+def _displacements(start: F32, end: F32) -> F64:
     with np.errstate(invalid="ignore"):
-        moves = end.astype(np.float64) - start
-    moves[abs(moves).max(axis=1) <= ROUNDING * abs(start).max(axis=1)] = 0
-    return moves
+        displacements = end.astype(np.float64) - start
+    displacements[abs(displacements).max(axis=1) <= ROUNDING * abs(start).max(axis=1)] = 0
+    return displacements
 
 
 def _world_to_local(part: Part, pose: Pose, world: F64) -> F64:
-    """What takes a move in the world to one in the part's frame: (1, 3, 3), or (V, 3, 3) under a skin."""
+    """The matrices that map world displacements to the part's frame: (1, 3, 3), or (V, 3, 3) if skinned."""
     if part.skin is None:
         return inverses(world[[part.node], :3, :3])
     skin = complete_skin(part)

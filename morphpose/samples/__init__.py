@@ -36,7 +36,7 @@ def path(name: str) -> _Path:
     Returns
     -------
     pathlib.Path
-        Where it is installed.
+        The path of the installed file.
 
     Raises
     ------
@@ -59,7 +59,7 @@ def character() -> Model:
     """Load a jointed red panda.
 
     Its nodes are "hips", "chest", "head", "tail" and "tail_tip", and a left and a right ear, arm, forearm,
-    leg, shin and foot, such as "left_ear". At rest, every node's own axes are the world's.
+    leg, shin and foot, such as "left_ear". At rest, every node's local axes are the world's.
 
     Returns
     -------
@@ -81,7 +81,7 @@ def dance() -> PoseSpace:
     Returns
     -------
     PoseSpace
-        A new one on a 2D pad, with the keys "stand", "cheer", "crouch", "left" and "right", and the take
+        A new space on a 2D pad, with the keys "stand", "cheer", "crouch", "left" and "right", and the take
         "dance".
 
     Examples
@@ -103,7 +103,7 @@ def walk() -> Clip:
     Returns
     -------
     Clip
-        For the `character`. It starts as the left foot lands.
+        A clip for the `character`. It starts as the left foot lands.
 
     Examples
     --------
@@ -120,7 +120,7 @@ def run() -> Clip:
     Returns
     -------
     Clip
-        For the `character`, in step with `walk`.
+        A clip for the `character`, in phase with `walk`.
 
     Examples
     --------
@@ -137,7 +137,7 @@ def fish() -> Model:
     Returns
     -------
     Model
-        Its morph "bend" swings the tail to one side, and "wave" is a quarter of a stroke later.
+        Its morph "bend" swings the tail to one side, and "wave" is the shape a quarter of a stroke later.
 
     Examples
     --------
@@ -154,7 +154,7 @@ def swim() -> Clip:
     Returns
     -------
     Clip
-        It loops.
+        A clip that loops seamlessly.
 
     Examples
     --------

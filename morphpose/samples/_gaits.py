@@ -1,4 +1,4 @@
-"""A walk and a run for the character, which faces −Y. Its feet follow paths, and `reach` bends its legs."""
+"""A walk and a run for the character, which faces −Y. Inverse kinematics keeps its feet on their paths."""
 
 from typing import NamedTuple
 
@@ -16,14 +16,14 @@ class Gait(NamedTuple):
     """Lengths are in the character's units, and angles in degrees."""
 
     period: float
-    stride: float  # the ground that one cycle covers
-    stance: float  # the share of the cycle for which a foot is down
-    lift: float  # of a foot
-    crouch: float  # of the hips, on average
-    bounce: float  # of the hips, at the middle of a stance
-    lean: float
-    swing: float  # of an arm
-    elbow: float
+    stride: float  # the distance that one cycle covers
+    stance: float  # the fraction of the cycle for which a foot is on the ground
+    lift: float  # the greatest height of a foot
+    crouch: float  # how far the hips are lowered, on average
+    bounce: float  # how far the hips rise above that, in the middle of a stance
+    lean: float  # the forward tilt of the chest
+    swing: float  # the amplitude of an arm's swing
+    elbow: float  # the mean bend of an elbow
 
 
 WALK = Gait(period=0.9, stride=30, stance=0.55, lift=4, crouch=1.5, bounce=0.7, lean=3, swing=26, elbow=18)
@@ -31,10 +31,10 @@ RUN = Gait(period=0.5, stride=52, stance=0.33, lift=10, crouch=3.2, bounce=-1.6,
 
 
 def cycle(model: Model, gait: Gait) -> Clip:
-    """Each foot is in the middle of its stance at the same phase in every gait, so they blend well."""
+    """One cycle of a gait. Mid-stance is at the same phase in every gait, so that gaits blend well."""
     phases = np.linspace(0, 1, FRAMES + 1)
-    angles = 2 * np.pi * (phases - WALK.stance / 2)  # from the middle of the left foot's stance
-    ahead, aside = -np.sin(angles), np.cos(angles)  # how far the left foot is ahead, and the weight on it
+    angles = 2 * np.pi * (phases - WALK.stance / 2)  # 0 in the middle of the left foot's stance
+    ahead, aside = -np.sin(angles), np.cos(angles)  # how far the left foot leads, and the sway towards it
     poses = model.rest.translate("hips", x=0.7 * aside, z=gait.bounce * np.cos(2 * angles) - gait.crouch)
     poses = poses.rotate("hips", z=-4 * ahead).rotate("chest", x=gait.lean, z=9 * ahead)
     poses = poses.rotate("head", x=2 * np.sin(2 * angles) - 0.7 * gait.lean, z=-4 * ahead)

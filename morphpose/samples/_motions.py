@@ -1,4 +1,4 @@
-"""How the samples move."""
+"""The samples' key poses, take and clip."""
 
 import numpy as np
 
@@ -6,10 +6,10 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 
-# Degrees about each node's own x, y and z.
-Turns = dict[str, tuple[float, float, float]]
+# By node name, rotations in degrees about its local x, y and z axes.
+Rotations = dict[str, tuple[float, float, float]]
 
-CHEER: Turns = {
+CHEER: Rotations = {
     "chest": (-7, 0, 0),
     "head": (-10, 0, 0),
     "left_ear": (0, 14, 0),
@@ -21,7 +21,7 @@ CHEER: Turns = {
     "tail": (-18, 0, 0),
     "tail_tip": (-16, 0, 0),
 }
-CROUCH: Turns = {
+CROUCH: Rotations = {
     "chest": (12, 0, 0),
     "head": (-14, 0, 0),
     "left_ear": (16, -8, 0),
@@ -33,7 +33,7 @@ CROUCH: Turns = {
     "tail": (10, 0, 0),
     "tail_tip": (18, 0, 0),
 }
-WAVE: Turns = {
+WAVE: Rotations = {
     "hips": (0, -5, 0),
     "chest": (0, -7, -4),
     "head": (-5, -2, 4),
@@ -52,7 +52,7 @@ WAVE: Turns = {
     "tail_tip": (0, 20, -20),
 }
 
-# The cursor is at one of these on every beat, and the last leads back to the first.
+# The cursor is at the next of STEPS on every beat, which lasts BEAT seconds. The path is a closed loop.
 BEAT = 0.375
 STEPS = [
     *[(0, -0.5), (1, 0), (0, -0.6), (-1, 0)] * 2,
@@ -61,18 +61,18 @@ STEPS = [
 ]
 
 
-def mirrored(turns: Turns) -> Turns:
+def mirrored(rotations: Rotations) -> Rotations:
     """The same pose, with left and right exchanged."""
     other = {"left": "right", "right": "left"}
     return {
         "_".join(other.get(word, word) for word in node.split("_")): (x, -y, -z)
-        for node, (x, y, z) in turns.items()
+        for node, (x, y, z) in rotations.items()
     }
 
 
-def posed(rest: Pose, turns: Turns, sideways: float, rise: float) -> Pose:
+def posed(rest: Pose, rotations: Rotations, sideways: float, rise: float) -> Pose:
     pose = rest.translate("hips", x=sideways, z=rise)
-    for node, (x, y, z) in turns.items():
+    for node, (x, y, z) in rotations.items():
         pose = pose.rotate(node, x=x, y=y, z=z)
     return pose
 

@@ -1,8 +1,8 @@
-"""Interpolation schemes: how much each key counts at each point of the pad.
+"""Interpolation schemes: the weight of each key at each point of the pad.
 
 A scheme is any callable that takes the keys' sites (K, D), and returns a function from points (N, D) to
-weights (N, K). Wherever one is wanted, give a name that `get` knows, an instance of one of these classes, or
-a callable of your own. The built-in ones are immutable, and their weights sum to 1.
+weights (N, K). Wherever a scheme is expected, give a name that `get` knows, an instance of one of these
+classes, or a callable of your own. The built-in schemes are immutable, and their weights sum to 1.
 
 Examples
 --------

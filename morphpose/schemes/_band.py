@@ -1,4 +1,4 @@
-"""Gradient bands (Johansen, 2009), and a height field confined to them."""
+"""Gradient band interpolation (Johansen, 2009), and radial basis functions masked by gradient bands."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,21 +11,24 @@ from morphpose._base.arrays import F64, I32, finite_number
 from morphpose.schemes._pad import Fitted, Pad, padded, squared_distances
 from morphpose.schemes._radial import HeightField, solve
 
-_GUARDS = 8  # how many neighbours may rule a key out before all of its bands are computed
+# A key's guards are its ramps to this many nearest neighbours. The kernel tests them first, to skip the keys
+# whose weight is 0.
+_GUARDS = 8
 
 
 @dataclass(frozen=True)
 class GradientBand:
     """Gradient bands: weights that are local and never negative.
 
-    From each key, a ramp falls from 1 to 0 towards each other key. The key's weight is its lowest ramp.
+    A linear ramp falls from 1 at each key to 0 at each other key. A key's weight is the minimum of its ramps,
+    and the weights are then normalised.
 
     Parameters
     ----------
     polar : bool
         Measure the ramps in distance and direction from the origin of a 2D pad. This suits velocities.
     angle_weight : float
-        With `polar`, how much one radian counts, compared with a relative change of distance.
+        With `polar`, the weight of one radian of direction, compared with a relative change of distance.
 
     Examples
     --------
@@ -45,7 +48,7 @@ class GradientBand:
             raise ValueError(f"angle_weight must be from 1e-6 to 1e6, not {self.angle_weight:g}")
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit the scheme to some keys.
+        """Fit the scheme to the keys' points.
 
         Parameters
         ----------
@@ -77,10 +80,10 @@ class GradientBand:
 
 @dataclass(frozen=True)
 class LocalHeightField:
-    """A height field in which far keys weigh exactly 0: a key has no weight beyond any other key.
+    """A height field with local support: a key's weight is exactly 0 beyond any other key.
 
-    Gradient bands mask the height field, and fill in what the masks took away. The price is that linear
-    fields are no longer reproduced.
+    Gradient bands mask the height field's weights, and supply the weight that the masks remove. Unlike
+    `HeightField`, it doesn't reproduce linear functions.
 
     Parameters
     ----------
@@ -100,7 +103,7 @@ class LocalHeightField:
         HeightField(self.kernel)
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit the scheme to some keys.
+        """Fit the scheme to the keys' points.
 
         Parameters
         ----------
@@ -123,7 +126,7 @@ class LocalHeightField:
 
 
 def _neighbors(local: F64) -> I32:
-    """The nearest other keys to each; shape (G, K)."""
+    """The indices of each key's G nearest neighbours; shape (G, K)."""
     squared = squared_distances(local, local)
     np.fill_diagonal(squared, np.inf)
     count = min(_GUARDS, len(local) - 1)
@@ -131,22 +134,22 @@ def _neighbors(local: F64) -> I32:
 
 
 def _guards(local: F64) -> F64:
-    """Each key's ramps towards its nearest neighbours. If one of them is at 0, so is the key's weight."""
-    apart = (local[_neighbors(local)] - local).swapaxes(1, 2)
-    return _ramps(apart, np.square(apart).sum(axis=1))
+    """The gradients of each key's ramps to its nearest neighbours. Where one is 0, so is the key's weight."""
+    offsets = (local[_neighbors(local)] - local).swapaxes(1, 2)
+    return _ramps(offsets, np.square(offsets).sum(axis=1))
 
 
 def _polar_guards(radii: F64, angles: F64, neighbors: I32, angle_weight: float) -> F64:
-    """The same as `_guards`, for ramps in distance and direction."""
+    """As `_guards`, for ramps in polar coordinates."""
     others = radii[neighbors]
-    out = others - radii
-    around = (angles[neighbors] - angles + np.pi) % (2 * np.pi) - np.pi
-    arc = np.where(others * radii > 0, (0.5 * angle_weight * (others + radii)) ** 2 * around, 0)
-    # The ramp to a key straight opposite depends on the side that the point is on, so it can't be a guard.
-    squared = np.where(abs(around) < 3, out * out + around * arc, 0)
-    return _ramps(np.stack([out, arc], axis=1), squared)
+    radial = others - radii
+    angular = (angles[neighbors] - angles + np.pi) % (2 * np.pi) - np.pi
+    arc = np.where(others * radii > 0, (0.5 * angle_weight * (others + radii)) ** 2 * angular, 0)
+    # The ramp to a key nearly 180° away depends on which side the point is on, so it can't be a guard.
+    squared = np.where(abs(angular) < 3, radial * radial + angular * arc, 0)
+    return _ramps(np.stack([radial, arc], axis=1), squared)
 
 
 def _ramps(directions: F64, squared: F64) -> F64:
-    """The slopes of ramps: directions (G, R, K) divided by squared lengths (G, K), or 0 for no length."""
+    """The ramps' gradients: `directions` (G, R, K) over their `squared` lengths (G, K); 0 for no length."""
     return padded(directions / np.where(squared > 1e-280, squared, np.inf)[:, None])

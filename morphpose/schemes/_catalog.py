@@ -94,7 +94,7 @@ def resolve(scheme: str | Scheme) -> Scheme:
 
 
 def label(scheme: object) -> str:
-    """What to call a scheme or a rotation method in a menu, a table or a message."""
+    """The name to show for a scheme or a rotation method in a menu, a table or a message."""
     if isinstance(scheme, str):
         return scheme
     if type(scheme) in _CLASSES.values():
@@ -103,12 +103,12 @@ def label(scheme: object) -> str:
 
 
 def to_parameters(scheme: Any) -> tuple[str, dict[str, Any]] | None:
-    """A built-in scheme's class name and JSON-plain fields; None for any other scheme."""
+    """A built-in scheme's class name and its fields as JSON values; None for any other scheme."""
     return (type(scheme).__name__, asdict(scheme)) if type(scheme) in _CLASSES.values() else None
 
 
 def from_parameters(name: str, parameters: Mapping[str, Any]) -> Scheme:
-    """The reverse of `to_parameters`. Anything that it can't have returned is a ValueError."""
+    """The inverse of `to_parameters`. Raises ValueError for an unknown name or invalid parameters."""
     if name not in _CLASSES:
         raise ValueError(unknown("kind of scheme", name, _CLASSES))
     try:

@@ -1,4 +1,4 @@
-"""Schemes on a Delaunay triangulation of the keys."""
+"""Barycentric and natural neighbour (Sibson) interpolation on a Delaunay triangulation of the keys."""
 
 import itertools
 import math
@@ -12,10 +12,11 @@ from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import LimitError, warn
 from morphpose.schemes._pad import Fitted, Pad, keys_text, squared_distances
 
-_MOST_SIMPLICES = 1_000_000
+_MAX_SIMPLICES = 1_000_000
 
-# Keys on one circle or sphere can be triangulated in several ways. Raising each by up to this share of the
-# squared distance to its nearest neighbour picks one, which rounding then doesn't change.
+# Cocircular or cospherical keys have several Delaunay triangulations. To choose one that doesn't depend on
+# rounding, each key's lifted height is perturbed by up to this fraction of its squared nearest-neighbour
+# distance.
 _TIE_BREAK = 1e-7
 
 
@@ -23,7 +24,7 @@ _TIE_BREAK = 1e-7
 class Barycentric:
     """Weights that are linear within each Delaunay triangle or simplex.
 
-    A point outside the keys' hull gets the weights of the nearest point on it.
+    A point outside the keys' convex hull gets the weights of the nearest point on the hull.
 
     Examples
     --------
@@ -33,7 +34,7 @@ class Barycentric:
     """
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit the scheme to some keys.
+        """Fit the scheme to the keys' points.
 
         Parameters
         ----------
@@ -55,11 +56,11 @@ class Barycentric:
 
 @dataclass(frozen=True)
 class NaturalNeighbor:
-    """Sibson's weights, for keys in a plane.
+    """Natural neighbour interpolation with Sibson's weights, for keys in a plane.
 
-    A new key at the point would take some area from its neighbours' Voronoi cells. Each neighbour weighs its
-    share of that area. Like `Barycentric`, this is local, non-negative and linear, and the same outside the
-    hull. Unlike it, it is smooth between keys.
+    A new key at the point would take some area from its neighbours' Voronoi cells. Each neighbour's weight is
+    its fraction of that area. Like `Barycentric`, this is local and non-negative, and reproduces linear
+    functions. Outside the convex hull the two are equal. Between keys, only this one is smooth.
 
     Examples
     --------
@@ -69,7 +70,7 @@ class NaturalNeighbor:
     """
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit the scheme to some keys.
+        """Fit the scheme to the keys' points.
 
         Parameters
         ----------
@@ -106,27 +107,30 @@ def _fit(pad: Pad, *, natural: bool) -> Fitted:
     if rank == 2:
         clockwise = np.linalg.det(edges) < 0
         corners[clockwise], edges[clockwise] = corners[clockwise][:, [0, 2, 1]], edges[clockwise, ::-1]
-    _warn_of_lost_keys(pad, corners)
+    _warn_of_omitted_keys(pad, corners)
     inverses = np.linalg.inv(edges)
-    centers = pad.local[corners[:, 0]] + np.einsum("sij,sj->si", inverses, np.square(edges).sum(axis=2) / 2)
+    circumcenters = pad.local[corners[:, 0]] + np.einsum(
+        "sij,sj->si", inverses, np.square(edges).sum(axis=2) / 2
+    )
     neighbors = _neighbors(corners)
-    outer = neighbors < 0  # the faces that are on the hull, each opposite its corner
+    outer = neighbors < 0  # (S, R + 1) whether the face opposite each corner is on the hull
     on_outer_face = outer.sum(axis=1, keepdims=True) - outer > 0
     on_hull = np.bincount(corners[on_outer_face], minlength=count) > 0
-    mesh = corners, neighbors, pad.order[on_hull[pad.order]], inverses.swapaxes(1, 2).copy(), centers
+    mesh = corners, neighbors, pad.order[on_hull[pad.order]], inverses.swapaxes(1, 2).copy(), circumcenters
     return pad.fitted(_core.weigh_simplices, *mesh, *_grid(local, pad.local[corners].mean(axis=1)), natural)
 
 
 def _check_size(count: int, rank: int) -> None:
-    """Refuse a triangulation that would be vast.
+    """Raise LimitError if the triangulation would have too many simplices.
 
-    Its size is estimated as the smaller of the worst case and the usual number for scattered keys.
+    The estimate is the smaller of the worst case (the upper bound theorem) and the usual count for random
+    keys.
     """
     worst = sum(math.comb(count - (rank + 2 + odd) // 2, (rank + 1 - odd) // 2) for odd in (0, 1))
-    if min(worst, count * math.factorial(rank)) > _MOST_SIMPLICES:
+    if min(worst, count * math.factorial(rank)) > _MAX_SIMPLICES:
         raise LimitError(
             f"triangulating {count:,} keys in {rank} dimensions is past the limit of about "
-            f"{_MOST_SIMPLICES:,} simplices; gradient-band and local-heightfield have no such limit"
+            f"{_MAX_SIMPLICES:,} simplices; gradient-band and local-heightfield have no such limit"
         )
 
 
@@ -145,18 +149,18 @@ def _simplices(local: F64, tie_break: float) -> I32:
 
     count, rank = local.shape
     spacing = np.asarray(KDTree(local).query(local, 2)[0])[:, 1]
-    scatter = np.arange(1, count + 1) ** 3 * math.sqrt(2) % 1
-    heights = np.square(local).sum(axis=1) + tie_break * spacing**2 * scatter
+    jitter = np.arange(1, count + 1) ** 3 * math.sqrt(2) % 1
+    heights = np.square(local).sum(axis=1) + tie_break * spacing**2 * jitter
     heights /= heights.max()
-    # Stretch the keys to be as wide as they are long. That changes no simplex, and Qhull keeps thin ones.
+    # Whiten the coordinates. An affine map changes no simplex, and Qhull then doesn't merge thin ones.
     spread = np.linalg.svd(local, full_matrices=False)[0]
     spread /= abs(spread).max(axis=0)
-    apex = np.append(np.zeros(rank), 2)  # gives the hull a volume, however few the keys
+    apex = np.append(np.zeros(rank), 2)  # an extra point above the rest, so that the hull is never flat
     hull = ConvexHull(np.vstack([np.column_stack([spread, heights]), apex]), qhull_options="Qt Q12")
     corners = np.sort(hull.simplices[hull.equations[:, rank] < -1e-10], axis=1)
     corners = np.unique(corners[corners[:, -1] < count], axis=0)
-    solid: I32 = corners[np.linalg.slogdet(local[corners[:, 1:]] - local[corners[:, :1]])[0] != 0]
-    return solid
+    nondegenerate: I32 = corners[np.linalg.slogdet(local[corners[:, 1:]] - local[corners[:, :1]])[0] != 0]
+    return nondegenerate
 
 
 def _neighbors(corners: I32) -> I32:
@@ -172,7 +176,7 @@ def _neighbors(corners: I32) -> I32:
 
 
 def _grid(local: F64, centroids: F64) -> tuple[I32, int, F64]:
-    """A grid over the keys that gives each cell a nearby simplex, from which the search for a point starts.
+    """A uniform grid for point location: each cell holds a nearby simplex from which to start the walk.
 
     Returns the `starts`, `side` and `grid` of an mp_triangulation.
     """
@@ -186,10 +190,10 @@ def _grid(local: F64, centroids: F64) -> tuple[I32, int, F64]:
     return starts, side, np.array([low, density])
 
 
-def _warn_of_lost_keys(pad: Pad, corners: I32) -> None:
-    lost = np.setdiff1d(pad.order, corners)
-    if lost.size:
-        crowded = np.argsort(squared_distances(pad.local[lost], pad.local))[:, :2]
+def _warn_of_omitted_keys(pad: Pad, corners: I32) -> None:
+    omitted = np.setdiff1d(pad.order, corners)
+    if omitted.size:
+        crowded = np.argsort(squared_distances(pad.local[omitted], pad.local))[:, :2]
         warn(
             f"the triangulation is ill-conditioned: it can't tell {keys_text(pad.sites, np.unique(crowded))} "
             "apart; move them apart, or remove one"

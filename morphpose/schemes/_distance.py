@@ -1,4 +1,4 @@
-"""Schemes that look only at the distance to each key."""
+"""Inverse distance weighting (Shepard's method) and nearest-neighbour interpolation."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,9 @@ from morphpose.schemes._pad import Fitted, Pad
 
 @dataclass(frozen=True)
 class InverseDistance:
-    """Weights that fall with distance. They are never negative, and every key always counts a little.
+    """Inverse distance weighting (Shepard's method).
+
+    Weights are never negative, and between the keys, every key has some weight.
 
     Parameters
     ----------
@@ -33,7 +35,7 @@ class InverseDistance:
             raise ValueError(f"power must be positive, not {self.power:g}")
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit the scheme to some keys.
+        """Fit the scheme to the keys' points.
 
         Parameters
         ----------
@@ -62,7 +64,7 @@ class Nearest:
     """
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit the scheme to some keys.
+        """Fit the scheme to the keys' points.
 
         Parameters
         ----------

@@ -1,4 +1,4 @@
-"""What the built-in schemes share: checked keys, the frame that they are solved in, and the fitted result."""
+"""Code that the built-in schemes share: checking the keys, normalising their frame, and the fitted result."""
 
 from __future__ import annotations
 
@@ -21,9 +21,9 @@ from morphpose._base.messages import counted
 Weigh = Callable[[F64], Any]
 Scheme = Callable[[F64], Weigh]
 
-# Keys that are this close to a line or a plane, as a share of their extent, count as lying on it.
+# Keys this close to a line or a plane, as a fraction of their extent, are treated as lying on it.
 _FLAT = 2e-6
-# Keys that are off it, but only by this much, make a fit unreliable.
+# Keys that are farther off, but by less than this fraction, make a fit ill-conditioned.
 THIN = 1e-4
 
 _named_sites: ContextVar[tuple[F64, Sequence[str]] | None] = ContextVar("named_sites", default=None)
@@ -31,7 +31,7 @@ _named_sites: ContextVar[tuple[F64, Sequence[str]] | None] = ContextVar("named_s
 
 @contextmanager
 def naming(sites: F64, names: Sequence[str]) -> Iterator[None]:
-    """Have messages about these sites use their names, even from inside a user's scheme."""
+    """In this context, messages about these sites use the keys' names, even from inside a user's scheme."""
     token = _named_sites.set((sites, names))
     try:
         yield
@@ -44,7 +44,7 @@ def point_text(point: Iterable[float]) -> str:
 
 
 def keys_text(sites: F64, keys: Iterable[int], most: int = 6) -> str:
-    """Such as "keys 'a' at (0, 0) and 'b' at (1, 0)", with indices where no names are known."""
+    """Text such as "keys 'a' at (0, 0) and 'b' at (1, 0)", with indices where no names are known."""
     named, chosen = _named_sites.get(), sorted(map(int, keys))
     labels = named[1] if named and np.array_equal(named[0], sites) else range(len(sites))
     parts = [f"{labels[key]!r} at {point_text(sites[key])}" for key in chosen[:most]]
@@ -54,7 +54,7 @@ def keys_text(sites: F64, keys: Iterable[int], most: int = 6) -> str:
 
 
 def point_rows(points: ArrayLike, dims: int) -> tuple[F64, tuple[int, ...]]:
-    """Points (..., D) as rows (N, D), and their batch shape. They may still hold NaN.
+    """Points (..., D) as rows (N, D), and their batch shape. They are not checked for NaN.
 
     On a one-dimensional pad, a number is a point too.
     """
@@ -88,10 +88,10 @@ def padded(rows: F64) -> F64:
 
 
 def squared_distances(points: F64, others: F64) -> F64:
-    """From each of `points` (N, D) to each of `others` (K, D); shape (N, K)."""
+    """The squared distance from each of `points` (N, D) to each of `others` (K, D); shape (N, K)."""
     total = np.zeros((len(points), len(others)))
-    for mine, theirs in zip(points.T, others.T, strict=True):
-        offsets = np.subtract.outer(mine, theirs)
+    for point_axis, other_axis in zip(points.T, others.T, strict=True):
+        offsets = np.subtract.outer(point_axis, other_axis)
         total += np.square(offsets, out=offsets)
     return total
 
@@ -104,15 +104,15 @@ class Pad:
     """
 
     sites: F64  # (K, D)
-    order: I32  # (K,): sorts the sites, so that a fit can ignore the order that they came in
+    order: I32  # (K,) sorts the sites, so that a fit doesn't depend on the order of the keys
     scale: float  # a power of two, so that scaling is exact
     origin: F64  # (D,)
     axes: F64  # (R, D), orthonormal
-    local: F64  # (K, R)
+    local: F64  # (K, R) the sites in the local frame
 
     @staticmethod
     def of(values: ArrayLike) -> Pad:
-        """Check the sites, and give them a frame that scales them but doesn't move or turn them."""
+        """Check the sites, and give them a frame that scales but doesn't translate or rotate them."""
         sites = finite(values, "sites", "...")
         sites = finite(sites[:, None] if sites.ndim == 1 else sites, "sites", "K", "D").copy()
         if not sites.size:
@@ -123,12 +123,12 @@ class Pad:
         if repeats.any():
             same = np.flatnonzero((sites == sites[order[repeats.argmax()]]).all(axis=1))
             raise ValueError(f"{keys_text(sites, same)} are at the same point; keys must be distinct")
-        reach = max(np.ptp(sites / 2, axis=0).max(), 1e-30 * abs(sites).max())
-        scale = math.ldexp(1, -max(math.frexp(reach)[1], -1000))
+        half_extent = max(np.ptp(sites / 2, axis=0).max(), 1e-30 * abs(sites).max())
+        scale = math.ldexp(1, -max(math.frexp(half_extent)[1], -1000))
         return Pad(sites, order, scale, np.zeros(sites.shape[1]), np.eye(sites.shape[1]), sites * scale)
 
     def spanned(self) -> Pad:
-        """The same keys in a centred frame with only the axes that they need: one, if they are in a line."""
+        """The same keys in a centred frame that spans only their affine hull: one axis if they're in line."""
         first = self.local[self.order[0]]
         origin = first + (self.local[self.order] - first).mean(axis=0)
         centred = self.local - origin
@@ -141,22 +141,22 @@ class Pad:
     def fitted(
         self, kernel: Callable[..., F64], *fit: object, gradients: Callable[..., F64] | None = None
     ) -> Fitted:
-        """The function that calls `kernel(pad, *fit, points)`. `gradients` takes only the first of `fit`."""
+        """Bind `kernel(pad, *fit, points)`, and `gradients(pad, fit[0], points)` if it is given."""
         pad = len(self.sites), self.scale, self.origin, self.axes, padded(self.sites.T), padded(self.local.T)
         keys, dims = self.sites.shape
         return Fitted(partial(kernel, pad, *fit), keys, dims, gradients and partial(gradients, pad, fit[0]))
 
 
 def principal_axes(centred: F64) -> F64:
-    """Orthonormal directions in which points (K, D) spread, widest first; at most K - 1 of them."""
+    """The principal axes of centred points (K, D), as orthonormal rows, widest first; at most K - 1."""
     axes: F64 = np.linalg.svd(centred, full_matrices=False)[2][: len(centred) - 1]
     return axes
 
 
 def _spanning(spread: F64, magnitude: float) -> NDArray[np.bool_]:
-    """Which of the principal axes the keys really extend along, as opposed to by rounding.
+    """Which principal axes the keys extend along by more than rounding error.
 
-    `spread` has the keys' coordinates on those axes, and `magnitude` is their largest one on the pad.
+    `spread` has the keys' coordinates on those axes, and `magnitude` is their largest coordinate on the pad.
     """
     widths = np.ptp(spread, axis=0)
     widest = widths.max(initial=0)
@@ -164,7 +164,7 @@ def _spanning(spread: F64, magnitude: float) -> NDArray[np.bool_]:
     single_rounding = min(2 * float(np.finfo(np.float32).eps) * magnitude, THIN * widest)
     wide: NDArray[np.bool_] = real & (widths > max(_FLAT * widest, single_rounding))
     if (wide != real).any():
-        # Keys that differ mainly along a narrow axis were put there on purpose.
+        # If two keys differ mainly along a narrow axis, dropping it would merge them, so it is kept.
         along, across = spread[:, wide], spread[:, real & ~wide]
         if (squared_distances(along, along) < squared_distances(across, across)).any():
             return real
@@ -183,10 +183,10 @@ def _along(points: F64, axes: F64) -> F64:
 class Fitted:
     """A built-in scheme, fitted to its keys: points (..., D) → weights (..., K)."""
 
-    unchecked: Callable[[F64], F64]  # for rows of points
+    unchecked: Callable[[F64], F64]  # maps (N, D) to (N, K), without checking the points' shape
     keys: int
     dims: int
-    gradients: Callable[[F64], F64] | None = None  # (N, K, D) for rows of finite points, if they are exact
+    gradients: Callable[[F64], F64] | None = None  # maps finite (N, D) to (N, K, D); None if not analytic
 
     def __call__(self, points: ArrayLike) -> F64:
         rows, batch = point_rows(points, self.dims)

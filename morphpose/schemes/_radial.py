@@ -1,4 +1,4 @@
-"""Height fields: a radial basis function at each key, plus a plane."""
+"""Height fields: radial basis function interpolation with a linear polynomial term."""
 
 import contextlib
 import math
@@ -23,20 +23,20 @@ _KERNELS: dict[str, Callable[[F64], F64]] = {
     "gaussian": lambda squared: -np.exp(-squared),
     "multiquadric": lambda squared: np.sqrt(1 + squared),
 }
-# The kernels with no width of their own, and the power of length that each grows as.
+# The polyharmonic kernels, which have no shape parameter, and the power of distance that each grows as.
 _DEGREES = {"linear": 1, "thin-plate": 2, "cubic": 3}
 
-_VAST = 1e30  # as good as infinite, but safe to compute with
-_WORST_ERROR = 1e-5  # at the keys, for values of about 1; a fit that is worse has failed
-_SLAB = 256  # large matrices are handled this many keys at a time, so that Ctrl-C is noticed
+_HUGE = 1e30  # stands in for infinity, without causing overflow or NaN
+_MAX_RESIDUAL = 1e-5  # the largest acceptable error at the keys, when interpolating values of about 1
+_CHUNK = 256  # large matrices are handled this many keys at a time, so that Ctrl-C is noticed
 
 
 @dataclass(frozen=True)
 class HeightField:
     """Radial basis functions with a linear term.
 
-    It reproduces linear fields and extrapolates. It is global: every key counts everywhere, some with small
-    negative weights.
+    It reproduces linear functions, and extrapolates. It is global: every key has a weight everywhere, and
+    some weights are slightly negative.
 
     Parameters
     ----------
@@ -75,7 +75,7 @@ class HeightField:
             object.__setattr__(self, "epsilon", float(self.epsilon))
 
     def __call__(self, sites: ArrayLike) -> Fitted:
-        """Fit the scheme to some keys.
+        """Fit the scheme to the keys' points.
 
         Parameters
         ----------
@@ -107,60 +107,65 @@ def solve(scheme: HeightField, pad: Pad, finish: Callable[[object], Fitted]) -> 
 
     `finish` gets the solution, as the fields of an mp_radial_fit, and makes the function that is returned.
     """
-    system, sharpness = _system(scheme, pad)
-    inverse, sound = _stable_inverse(system, len(pad.sites))
-    back = np.argsort(pad.order)
-    matrix = padded(inverse[:, back])
+    system, epsilon = _system(scheme, pad)
+    inverse, is_exact = _stable_inverse(system, len(pad.sites))
+    unsort = np.argsort(pad.order)
+    matrix = padded(inverse[:, unsort])
     panels = on_cache_line(matrix.reshape(len(system), -1, _core.KEY_PADDING).swapaxes(0, 1))
-    fitted = finish((_core.KERNELS.index(scheme.kernel), sharpness, padded(pad.local[pad.order].T), panels))
-    strain = abs(inverse.diagonal()[back])
-    trouble = thinness(pad) or (overshoot(pad, fitted, strain) if sound else crowding(pad, strain))
-    if trouble:
-        warn(f"the {scheme.kernel} height field is ill-conditioned: {trouble}")
+    fitted = finish((_core.KERNELS.index(scheme.kernel), epsilon, padded(pad.local[pad.order].T), panels))
+    sensitivity = abs(inverse.diagonal()[unsort])
+    problem = thinness(pad) or (
+        overshoot(pad, fitted, sensitivity) if is_exact else crowding(pad, sensitivity)
+    )
+    if problem:
+        warn(f"the {scheme.kernel} height field is ill-conditioned: {problem}")
     return fitted
 
 
 def _system(scheme: HeightField, pad: Pad) -> tuple[F64, float]:
-    """[[Φ, H], [Hᵀ, 0]] for the sorted keys, and the kernel's epsilon, both in the pad's frame."""
+    """The interpolation matrix [[Φ, H], [Hᵀ, 0]] of the sorted keys, and epsilon, in the pad's frame.
+
+    Φ holds the kernel at each pair of keys, and H the polynomial basis: 1 and the coordinates.
+    """
     local = pad.local[pad.order]
     count, rank = local.shape
     squared = squared_distances(local, local)
-    sharpness, smoothing = 1.0, scheme.smoothing
+    epsilon, smoothing = 1.0, scheme.smoothing
     if scheme.kernel in _DEGREES:
         smoothing = math.prod([pad.scale] * _DEGREES[scheme.kernel], start=smoothing)
     elif scheme.epsilon is not None:
-        sharpness = min(scheme.epsilon / pad.scale, _VAST)
+        epsilon = min(scheme.epsilon / pad.scale, _HUGE)
     elif count > 1:
-        sharpness = 1 / np.sqrt(squared.min(axis=1, where=squared > 0, initial=_VAST)).mean()
+        epsilon = 1 / np.sqrt(squared.min(axis=1, where=squared > 0, initial=_HUGE)).mean()
     system = np.zeros((count + 1 + rank,) * 2)
-    for rows in np.array_split(np.arange(count), count // _SLAB + 1):
-        system[rows, :count] = _KERNELS[scheme.kernel](sharpness**2 * squared[rows])
-        system[rows, rows] -= min(smoothing, _VAST)
+    for rows in np.array_split(np.arange(count), count // _CHUNK + 1):
+        system[rows, :count] = _KERNELS[scheme.kernel](epsilon**2 * squared[rows])
+        system[rows, rows] -= min(smoothing, _HUGE)
     system[:count, count] = system[count, :count] = 1
     system[:count, count + 1 :], system[count + 1 :, :count] = local, local.T
-    return system, sharpness
+    return system, epsilon
 
 
 def _stable_inverse(system: F64, count: int) -> tuple[F64, bool]:
     """The inverse of `system`, and whether it is exact.
 
-    If rounding ruins the exact inverse, a trace of smoothing is added first.
+    If rounding ruins the exact inverse, the system is slightly regularised first.
     """
     values = np.cos(np.arange(count) ** 2)
     with contextlib.suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
         inverse = _inverse(system)
-        if abs(system[:count] @ (inverse[:, :count] @ values) - values).max() < _WORST_ERROR:
+        if abs(system[:count] @ (inverse[:, :count] @ values) - values).max() < _MAX_RESIDUAL:
             return inverse, True
-    # The plane's slopes are damped too, because one may depend only on keys that can't be told apart.
+    # The linear terms are regularised too, because one may depend only on keys that nearly coincide.
     signs = np.sign(np.arange(len(system)) - count)
     return _inverse(system + np.diag(1e-9 * max(abs(system[:count, :count]).max(), 1) * signs)), False
 
 
 def _inverse(matrix: F64) -> F64:
-    if len(matrix) <= 4 * _SLAB:
+    if len(matrix) <= 4 * _CHUNK:
         return np.linalg.inv(matrix).astype(np.float64, copy=False)
     from scipy.linalg import lapack
 
     factors, pivots, _ = lapack.dgetrf(matrix.T)
-    slabs = np.array_split(np.eye(len(matrix), order="F"), len(matrix) // _SLAB, axis=1)
-    return np.hstack([lapack.dgetrs(factors, pivots, slab)[0] for slab in slabs])
+    chunks = np.array_split(np.eye(len(matrix), order="F"), len(matrix) // _CHUNK, axis=1)
+    return np.hstack([lapack.dgetrs(factors, pivots, slab)[0] for slab in chunks])

@@ -12,8 +12,8 @@ from morphpose.samples._make.modelling import (
     PaintedTexture,
     Vector,
     capsule,
-    coats,
     egg,
+    layered,
     oval,
     plain,
     write_tga,
@@ -31,9 +31,9 @@ def face(points: F64) -> F64:
     across, y, z = points[..., 0], points[..., 1], points[..., 2]
     x = np.where(y < 0, abs(across), 99)  # the same on both sides, and nothing on the back
     eyes = oval(x, z, (9.8, 75.4), (3.3, 3.9)) < 0
-    glints = oval(abs(across + 1), z, (9.8, 76.9), (1.2, 1.3)) < 0  # both to one side, as from one lamp
+    glints = oval(abs(across + 1), z, (9.8, 76.9), (1.2, 1.3)) < 0  # offset the same way, as by one lamp
     grin = (oval(x, z, (0, 67.4), (4.3, 4.6)) < 0) & (oval(x, z, (0, 72.2), (7, 5.6)) > 0)
-    return coats(
+    return layered(
         points,
         RUST,
         (oval(y, z, (-11, 67.5), (11, 6.2), -10) < 0, CREAM),
@@ -50,23 +50,23 @@ def face(points: F64) -> F64:
 
 def ear(points: F64) -> F64:
     x, y, z = points[..., 0], points[..., 1], points[..., 2]
-    return coats(
+    return layered(
         points, CREAM, (y - 0.5, RUSSET), (-6 * oval(x, z, (16.8, 89), (4.2, 6.4), -34) * (y < 0), COCOA)
     )
 
 
 def jumper(points: F64) -> F64:
-    return coats(points, TEAL, (points[..., 2] % 6 < 2.2, CREAM))
+    return layered(points, TEAL, (points[..., 2] % 6 < 2.2, CREAM))
 
 
 def rings(points: F64) -> F64:
-    reach = np.linalg.norm(points - np.array(TAIL), axis=-1)
-    return coats(points, RUST, (reach % 9 > 5, (252, 208, 150)), (reach > 32, COCOA))
+    distance = np.linalg.norm(points - np.array(TAIL), axis=-1)
+    return layered(points, RUST, (distance % 9 > 5, (252, 208, 150)), (distance > 32, COCOA))
 
 
 def forearm(points: F64) -> F64:
-    reach = (points - np.array(ELBOW)) @ np.subtract(WRIST, ELBOW) / 9.3
-    return coats(points, TEAL, (reach > 3, CREAM), (reach > 5.2, COCOA))
+    along = (points - np.array(ELBOW)) @ np.subtract(WRIST, ELBOW) / 9.3
+    return layered(points, TEAL, (along > 3, CREAM), (along > 5.2, COCOA))
 
 
 # Each node's parent, pivot and blobs. Nodes on the left are mirrored to make those on the right.
@@ -91,7 +91,7 @@ NODES: dict[str, tuple[str | None, Vector, list[Blob]]] = {
     "left_ear": (
         "head",
         (13, 0, 84),
-        [Blob(egg((16.5, 0, 88.5), (7.6, 3.4, 10), taper=0.3, turn=(0, 34, 0)), ear, 12, 9)],
+        [Blob(egg((16.5, 0, 88.5), (7.6, 3.4, 10), taper=0.3, rotation=(0, 34, 0)), ear, 12, 9)],
     ),
     "left_arm": ("chest", SHOULDER, [Blob(capsule(SHOULDER, ELBOW, 4.8, 4.2), plain(TEAL), 10, 7)]),
     "left_forearm": ("left_arm", ELBOW, [Blob(capsule(ELBOW, WRIST, 4.1, 4.6), forearm, 10, 7)]),
@@ -111,7 +111,7 @@ def write(folder: Path) -> None:
         mesh = Mesh.join([atlas.add(b, (0, 0, 768, 512) if b.paint is face else next(tiles)) for b in blobs])
         nodes.append(ase.Node(name, parent, (x, y, z), mesh))
         if parent and name.startswith("left"):
-            twin, twin_parent = name.replace("left", "right"), parent.replace("left", "right")
-            nodes.append(ase.Node(twin, twin_parent, (-x, y, z), mesh.mirrored(0)))
+            right, right_parent = name.replace("left", "right"), parent.replace("left", "right")
+            nodes.append(ase.Node(right, right_parent, (-x, y, z), mesh.mirrored(0)))
     ase.write(folder / "character.ase", nodes, "character.tga")
     write_tga(folder / "character.tga", atlas.pixels)

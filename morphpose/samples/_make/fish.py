@@ -6,7 +6,16 @@ import numpy as np
 
 from morphpose._base.arrays import F64
 from morphpose.samples._make import dae
-from morphpose.samples._make.modelling import Blob, Mesh, PaintedTexture, Surface, coats, egg, oval, write_tga
+from morphpose.samples._make.modelling import (
+    Blob,
+    Mesh,
+    PaintedTexture,
+    Surface,
+    egg,
+    layered,
+    oval,
+    write_tga,
+)
 
 BLUE, DEEP, PALE, WHITE = (44, 150, 222), (30, 84, 176), (196, 238, 246), (255, 255, 255)
 YELLOW, ORANGE, INK = (255, 208, 64), (248, 140, 48), (24, 30, 56)
@@ -23,7 +32,7 @@ def body(around: F64, along: F64) -> F64:
 
 
 def tail_fin(around: F64, along: F64) -> F64:
-    """A crescent whose poles are its tips."""
+    """A crescent, with the poles of its parametrisation at its tips."""
     y, chord = -np.cos(along), np.sin(along)
     x = -0.205 - 0.1 * y**2 + 0.052 * chord * np.sin(around)
     return np.stack([x, 0.105 * y, 0.009 * chord * np.cos(around)], axis=-1)
@@ -40,7 +49,7 @@ def scales(points: F64) -> F64:
         )
     ]
     smile = (abs(oval(x, y, (0.19, 0.012), (0.05, 0.04))) < 0.05) & (y < -0.012)
-    return coats(
+    return layered(
         points,
         BLUE,
         ((y - 0.02) / 0.1, DEEP),
@@ -60,7 +69,7 @@ def fin(surface: Surface, root: tuple[float, float]) -> Blob:
 
     def rays(points: F64) -> F64:
         angle = np.arctan2(points[..., 1] - root[1], root[0] - points[..., 0])
-        return coats(points, YELLOW, (0.7 * (np.sin(26 * angle) > 0.55), ORANGE))
+        return layered(points, YELLOW, (0.7 * (np.sin(26 * angle) > 0.55), ORANGE))
 
     return Blob(surface, rays, 16, 12)
 
@@ -88,9 +97,9 @@ def write(folder: Path) -> None:
     atlas = PaintedTexture(512, 512)
     fins = [
         fin(tail_fin, (-0.13, 0)),
-        fin(egg((-0.02, 0.105, 0), (0.105, 0.052, 0.007), turn=(0, 0, -8)), (0.1, 0)),
-        fin(egg((-0.06, -0.085, 0), (0.06, 0.03, 0.006), turn=(0, 0, 22)), (0.03, -0.02)),
-        fin(egg((0.015, -0.035, 0.08), (0.05, 0.026, 0.005), turn=(0, 32, 22)), (0.08, -0.01)),
+        fin(egg((-0.02, 0.105, 0), (0.105, 0.052, 0.007), rotation=(0, 0, -8)), (0.1, 0)),
+        fin(egg((-0.06, -0.085, 0), (0.06, 0.03, 0.006), rotation=(0, 0, 22)), (0.03, -0.02)),
+        fin(egg((0.015, -0.035, 0.08), (0.05, 0.026, 0.005), rotation=(0, 32, 22)), (0.08, -0.01)),
     ]
     meshes = [atlas.add(Blob(body, scales, 24, 24), (0, 0, 384, 512))]
     meshes += [atlas.add(blob, (384, 128 * row, 128, 128)) for row, blob in enumerate(fins)]

@@ -1,4 +1,4 @@
-"""Closed surfaces given by formulas, painted in space and baked into one texture."""
+"""Closed parametric surfaces, coloured by functions of position that are baked into one texture atlas."""
 
 from __future__ import annotations
 
@@ -15,9 +15,10 @@ from morphpose._base.transforms import about_axis, rotation_matrix
 
 Vector = tuple[float, float, float]
 Color = tuple[int, int, int]
-# (angle about the axis, angle from the first pole) → points (..., 3); anticlockwise about the way to the last
+# Maps (longitude, angle from the first pole) to points (..., 3). Longitude runs anticlockwise about the axis
+# from the first pole to the second.
 Surface = Callable[[F64, F64], F64]
-Paint = Callable[[F64], F64]  # points (..., 3) → colours (..., 3), to 255
+Paint = Callable[[F64], F64]  # points (..., 3) → RGB (..., 3) from 0 to 255
 Tile = tuple[int, int, int, int]  # left, top, width and height in the texture
 
 MARGIN = 6  # pixels around a tile's content, so that mipmaps don't mix it with its neighbours
@@ -34,8 +35,8 @@ class Mesh:
         flip = np.where(np.arange(3) == axis, -1, 1)
         return Mesh(self.positions * flip, self.faces[:, ::-1], self.uvs, self.uv_faces[:, ::-1])
 
-    def moved(self, steps: F64) -> Mesh:
-        return replace(self, positions=self.positions + steps)
+    def moved(self, deltas: F64) -> Mesh:
+        return replace(self, positions=self.positions + deltas)
 
     @staticmethod
     def join(meshes: Sequence[Mesh]) -> Mesh:
@@ -51,6 +52,8 @@ class Mesh:
 
 @dataclass(frozen=True)
 class Blob:
+    """A closed surface with its colouring, and the numbers of sides and rings to tessellate it with."""
+
     surface: Surface
     paint: Paint
     sides: int
@@ -93,9 +96,9 @@ def _grid(blob: Blob) -> Mesh:
     return Mesh(positions, vertex[uv_faces].astype(np.int32), np.dstack([u, v]).reshape(-1, 2), uv_faces)
 
 
-def egg(centre: Vector, radii: Vector, *, taper: float = 0, turn: Vector = (0, 0, 0)) -> Surface:
-    """An ellipsoid that narrows towards +Z by `taper`, turned by a rotation vector in degrees."""
-    frame = rotation_matrix(about_axis(turn, np.radians(np.linalg.norm(turn))))
+def egg(centre: Vector, radii: Vector, *, taper: float = 0, rotation: Vector = (0, 0, 0)) -> Surface:
+    """An ellipsoid that narrows towards +Z by `taper`. `rotation` is a rotation vector in degrees."""
+    frame = rotation_matrix(about_axis(rotation, np.radians(np.linalg.norm(rotation))))
 
     def surface(around: F64, along: F64) -> F64:
         girth = np.sin(along) * (1 + taper * np.cos(along))
@@ -106,7 +109,7 @@ def egg(centre: Vector, radii: Vector, *, taper: float = 0, turn: Vector = (0, 0
 
 
 def capsule(start: Vector, end: Vector, start_radius: float, end_radius: float) -> Surface:
-    """Two balls, and the cone that joins them. An odd number of rings gives the cone one of them."""
+    """Two hemispheres joined by a cone. With 7 rings, the middle one is the cone."""
     axis = unit(np.subtract(end, start))
     side = unit(np.cross(axis, (0.6, 0.8, 0)))
     frame = np.array([side, np.cross(axis, side), axis])
@@ -114,30 +117,30 @@ def capsule(start: Vector, end: Vector, start_radius: float, end_radius: float) 
     def surface(around: F64, along: F64) -> F64:
         stops = np.pi * np.array([0, 3, 4, 7]) / 7
         angle = np.interp(along, stops, np.pi * np.array([0, 0.5, 0.5, 1]))
-        share = np.interp(along, stops, [0, 0, 1, 1])[..., None]
+        fraction = np.interp(along, stops, [0, 0, 1, 1])[..., None]
         ball = np.stack([np.sin(angle) * np.cos(around), np.sin(angle) * np.sin(around), -np.cos(angle)], -1)
-        radius = start_radius + share * (end_radius - start_radius)
-        return np.asarray(start + share * np.subtract(end, start) + radius * ball @ frame)
+        radius = start_radius + fraction * (end_radius - start_radius)
+        return np.asarray(start + fraction * np.subtract(end, start) + radius * ball @ frame)
 
     return surface
 
 
 def oval(x: F64, y: F64, centre: tuple[float, float], radii: tuple[float, float], tilt: float = 0) -> F64:
-    """Negative inside an ellipse that is tilted anticlockwise by degrees, and positive outside."""
+    """An implicit ellipse, negative inside and positive outside. `tilt` is in degrees, anticlockwise."""
     offset = (x - centre[0] + 1j * (y - centre[1])) * np.exp(-1j * np.radians(tilt))
     return np.asarray(np.hypot(offset.real / radii[0], offset.imag / radii[1]) - 1)
 
 
-def coats(points: F64, ground: Color, *layers: tuple[ArrayLike, Color]) -> F64:
-    """`ground`, with each layer's colour laid over it in turn, as thickly as its cover from 0 to 1."""
-    colors = np.broadcast_to(np.array(ground, np.float64), points.shape)
-    for cover, color in layers:
-        colors = colors + np.clip(cover, 0.0, 1.0)[..., None] * (np.array(color) - colors)
+def layered(points: F64, base: Color, *layers: tuple[ArrayLike, Color]) -> F64:
+    """The `base` colour with each layer, a pair of an opacity from 0 to 1 and a colour, painted over it."""
+    colors = np.broadcast_to(np.array(base, np.float64), points.shape)
+    for opacity, color in layers:
+        colors = colors + np.clip(opacity, 0.0, 1.0)[..., None] * (np.array(color) - colors)
     return colors
 
 
 def plain(color: Color) -> Paint:
-    return lambda points: coats(points, color)
+    return lambda points: layered(points, color)
 
 
 def write_tga(path: Path, pixels: ArrayLike) -> None:

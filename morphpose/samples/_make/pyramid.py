@@ -26,8 +26,8 @@ def solid(ring: F64) -> Mesh:
     return Mesh(np.vstack([CORNERS, ring, UP]), faces, 0.01 + 0.98 * uvs, uv_faces)
 
 
-def courses() -> F64:
-    """Level bands, which stay straight however the faces stretch."""
+def bands() -> F64:
+    """The texture: horizontal bands, which stay straight however the faces stretch."""
     colors = np.random.default_rng(SEED).uniform(0.92, 1.04, (16, 1)) * SAND
     colors[[0, 1, 2]], colors[[5, 10]], colors[[6, 11]] = GOLD, TEAL, CLAY
     rows = np.repeat(colors, 32, axis=0)
@@ -38,4 +38,4 @@ def courses() -> F64:
 def write(folder: Path) -> None:
     dae.write(folder / "pyramid.dae", "pyramid", solid((CORNERS + UP) / 2), smooth=False)
     dae.write(folder / "cube.dae", "pyramid", solid(CORNERS + UP), smooth=False)
-    write_tga(folder / "pyramid.tga", courses())
+    write_tga(folder / "pyramid.tga", bands())
