@@ -10,7 +10,7 @@ from morphpose._animation.clip import Clip
 from morphpose._base.arrays import I32
 from morphpose._geometry.model import Model
 
-NUMBERS_AT_ONCE = 2**16
+BATCH_VALUES = 2**16
 
 
 def outward_triangles(model: Model) -> I32:
@@ -21,13 +21,13 @@ def outward_triangles(model: Model) -> I32:
 
 
 def text_rows(line: str, rows: NDArray[Any]) -> Iterator[str]:
-    """Each row through the %-format `line`, in pieces."""
-    step = 1 + NUMBERS_AT_ONCE // rows.shape[1]
+    """Format each row with the %-format `line`, and yield the text in chunks."""
+    step = 1 + BATCH_VALUES // rows.shape[1]
     for first in range(0, len(rows), step):
         some = rows[first : first + step]
         yield (line + "\n") * len(some) % tuple(some.ravel().tolist())
 
 
 def time_origin(clip: Clip) -> float:
-    """The time of the clip that becomes 0. A take starts at 0, as in the editor; others keep their axis."""
+    """The clip's time that becomes 0 in the file. A take starts at 0, as in the editor; others don't move."""
     return clip.start if clip._sampler.performance else 0.0

@@ -11,7 +11,7 @@ from morphpose._animation.take import Take
 from morphpose._base.files import PathLike
 from morphpose._base.messages import listed, unknown
 from morphpose._base.names import unique_names
-from morphpose._export.own_files import check_not_own, check_rewrite
+from morphpose._export.overwriting import check_not_source, check_rewrite
 from morphpose._geometry.model import Model
 from morphpose._rendering.scene import Scene
 from morphpose._spaces.keys import Keys
@@ -50,8 +50,8 @@ def export(
         - .npz: plain arrays for `numpy.load`.
         - .bvh: one clip on its skeleton, Y-up and in the model's units.
     clips : mapping, iterable, str or Clip, optional
-        By default, the model's clips, and the space's takes and clips. Otherwise the names of some of those,
-        an empty list for none, or a mapping from names to clips or takes of your own.
+        By default, the model's clips, and the space's takes and clips. Otherwise give some of their names,
+        an empty list for none, or a mapping from names to any clips or takes.
     pose : Pose, optional
         The single pose that .obj and .npz hold in place of the rest pose.
 
@@ -69,7 +69,7 @@ def export(
     Warns
     -----
     MorphposeWarning
-        For whatever the format can't keep.
+        For anything that the format can't keep.
 
     Examples
     --------
@@ -92,7 +92,7 @@ def export(
         raise ValueError(f"pose must be a single pose, not a batch of shape {shown.shape}")
     chosen = {} if suffix == ".obj" else _chosen_clips(model, space, clips)
     is_rewrite = space is None and check_rewrite(file, model, chosen.values(), shown)
-    check_path = partial(check_not_own, models=[] if is_rewrite else [model])
+    check_path = partial(check_not_source, models=[] if is_rewrite else [model])
     check_path(file)
     if suffix == ".obj":
         from morphpose._export.obj import write_obj
@@ -125,7 +125,7 @@ def _export_stage(stage: Stage, path: Path, clips: Clips | None, pose: Pose | No
         )
     if clips is not None or pose is not None:
         raise ValueError("a stage's poses and clips are those of its actors, so clips= and pose= don't apply")
-    check_not_own(path, (actor.model for actor in stage.actors))
+    check_not_source(path, (actor.model for actor in stage.actors))
     joined = stage._joined
     if suffix == ".glb":
         from morphpose._export.glb.write import write_glb
@@ -134,7 +134,7 @@ def _export_stage(stage: Stage, path: Path, clips: Clips | None, pose: Pose | No
     else:
         from morphpose._export.page.write import write_page
 
-        # A capture's rest pose may be sunk in the floor, so the page rests in the first frame.
+        # A capture's rest pose may be below the floor, so the page uses the first frame as its rest pose.
         opening = Model(replace(joined.model._asset, rest=joined.clip(0)), "linear", joined.model._morphers)
         write_page(
             PoseSpace(opening), joined.scene(ground=stage.ground, skeleton=False), path, joined.baked_clips()
@@ -154,7 +154,10 @@ def _checked_suffix(path: Path, clips: Clips | None, pose: Pose | None) -> str:
 
 
 def motions_of(model: Model, space: PoseSpace | None) -> dict[str, Clip | Take]:
-    """The model's clips, the keys' other clips, and the takes. A clip whose name is taken gets a suffix."""
+    """The model's clips, the space's keys that are other clips, and its takes, by name.
+
+    If names collide, a take keeps its name and a clip gets a suffix.
+    """
     takes, clips = space.takes if space else {}, list(model.clips.items())
     keys = space._state.keys if space else Keys()
     for name, cycle in zip(keys.names, keys.cycles, strict=True):
@@ -165,11 +168,11 @@ def motions_of(model: Model, space: PoseSpace | None) -> dict[str, Clip | Take]:
 
 
 def _chosen_clips(model: Model, space: PoseSpace | None, clips: Clips | None) -> dict[str, Clip]:
-    own = motions_of(model, space)
+    available = motions_of(model, space)
     if clips is None or isinstance(clips, Mapping):
-        named = list((own if clips is None else clips).items())
+        named = list((available if clips is None else clips).items())
     else:
-        named = [_named(item, own) for item in ([clips] if isinstance(clips, str | Clip) else clips)]
+        named = [_named(item, available) for item in ([clips] if isinstance(clips, str | Clip) else clips)]
     names = unique_names((name for name, _ in named), "clip")
     return {name: playable(name, motion, space) for name, (_, motion) in zip(names, named, strict=True)}
 
@@ -180,12 +183,12 @@ def _only_clip(clips: Mapping[str, Clip]) -> Clip:
     return next(iter(clips.values()))
 
 
-def _named(item: str | Clip, own: Mapping[str, Clip | Take]) -> tuple[str, Clip | Take]:
+def _named(item: str | Clip, available: Mapping[str, Clip | Take]) -> tuple[str, Clip | Take]:
     if not isinstance(item, str):
-        return next((name for name, motion in own.items() if motion is item), ""), item
-    if item not in own:
-        raise KeyError(unknown("clip or take", item, own))
-    return item, own[item]
+        return next((name for name, motion in available.items() if motion is item), ""), item
+    if item not in available:
+        raise KeyError(unknown("clip or take", item, available))
+    return item, available[item]
 
 
 def playable(name: str, motion: Clip | Take, space: PoseSpace | None) -> Clip:

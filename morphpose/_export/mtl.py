@@ -16,10 +16,10 @@ class MtlLibrary:
     def __init__(self, stem: str) -> None:
         self.images: dict[str, bytes] = {}  # by file name
         self._stem = stem
-        self._names: dict[tuple[int, bytes], str] = {}  # by the id of the pixels, and what is baked into them
+        self._names: dict[tuple[int, bytes], str] = {}  # by the pixels' id and the lookup table
 
     def definition(self, name: str, material: Material) -> str:
-        """Programs disagree on how a colour combines with a map, so a map has the colour baked into it."""
+        """A `newmtl` block. Programs disagree on how a colour tints a map, so it is baked into the map."""
         texture, emitted = material.texture, material.emission_texture
         lines = [
             f"newmtl {name}",
@@ -39,7 +39,7 @@ class MtlLibrary:
         return "\n".join(lines) + "\n"
 
     def _map(self, texture: Texture, levels: F64) -> str:
-        """A map's options and file. `levels` (256, 4) has what each level of each channel is to become."""
+        """Add a map's image, and return its options and file name. `levels` (256, 4) is a lookup table."""
         table = np.rint(255 * levels).astype(np.uint8)
         key = id(texture.pixels), table.tobytes()
         if key not in self._names:
@@ -59,7 +59,7 @@ def _opacity(material: Material) -> float:
 
 
 def _diffuse_levels(material: Material) -> F64:
-    """MTL has no alpha modes either, so an opaque map gets an alpha of 1, and a cut-out one of 0 or 1."""
+    """The lookup table that bakes a material's colour and alpha mode into its map, since MTL has no modes."""
     tint = material.color[:3]
     colors = to_srgb(to_linear(LEVELS) * to_linear(tint)) if material.linear else LEVELS * tint
     if material.alpha_mode == "blend":

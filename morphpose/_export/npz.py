@@ -102,8 +102,10 @@ def _space(space: PoseSpace, clips: Mapping[str, Clip]) -> Arrays:
         {clip: number for number, clip in enumerate(clips.values())},
     )
     if any(cycles):
-        arrays["key_clips"] = np.array([numbers.get(own.clip, -1) if own else -1 for own in cycles], np.int32)
-        arrays["key_phases"] = np.array([own.phase if own else 0.0 for own in cycles])
+        arrays["key_clips"] = np.array(
+            [numbers.get(cycle.clip, -1) if cycle else -1 for cycle in cycles], np.int32
+        )
+        arrays["key_phases"] = np.array([cycle.phase if cycle else 0.0 for cycle in cycles])
     if isinstance(space.morph_range, tuple):
         arrays["morph_range"] = np.array(space.morph_range)
     elif (bounds := morph_bounds(space.morph_range, space._state.keys)) is not None:

@@ -18,31 +18,31 @@ from morphpose._geometry.model import Model
 
 
 def write_obj(model: Model, path: Path, pose: Pose, check_path: Callable[[Path], None]) -> None:
-    """`check_path` may refuse each of the files that go beside it."""
+    """`check_path` is called with the path of the MTL file and of each image, and raises to refuse it."""
     asset = model._asset
-    names = unique_names((_word(material.name) for material in asset.materials), "material")
+    names = unique_names((_safe_name(material.name) for material in asset.materials), "material")
     stem = one_line(path.stem).replace("\\", "_").replace("#", "_")
     library = MtlLibrary(stem)
     used = np.unique(model._surface.materials).tolist()
     text = "\n".join(library.definition(names[index], asset.materials[index]) for index in used)
-    beside = {
+    side_files = {
         path.with_name(name): content
         for name, content in {f"{stem}.mtl": text.encode(), **library.images}.items()
     }
-    for own in beside:
-        check_path(own)
+    for side_path in side_files:
+        check_path(side_path)
     # No file is replaced until all are written, and the OBJ is the last.
     with ExitStack() as files:
         with files.enter_context(replacing(path)).open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(f"# {one_line(line)}\n" for line in asset.copyright.splitlines())
             file.write(f"mtllib {stem}.mtl\n")
             file.writelines(_geometry(model, pose, names))
-        for own, content in beside.items():
-            files.enter_context(replacing(own)).write_bytes(content)
+        for side_path, content in side_files.items():
+            files.enter_context(replacing(side_path)).write_bytes(content)
 
 
-def _word(name: str) -> str:
-    """`name` with nothing that OBJ would take for a separator, a comment or a continued line."""
+def _safe_name(name: str) -> str:
+    """Replace the characters that OBJ would take for a separator, a comment or a line continuation."""
     return "".join(letter if letter.isprintable() and letter not in " #\\" else "_" for letter in name)
 
 
@@ -59,7 +59,7 @@ def _geometry(model: Model, pose: Pose, material_names: tuple[str, ...]) -> Iter
     indices = 1 + np.dstack(columns).reshape(-1, 3 * len(columns))
     face = "f" + (" %d/%d/%d" if textured else " %d//%d") * 3
     firsts = starts_of([len(part.faces) for part in parts])
-    names = unique_names((_word(part.name) or "mesh" for part in parts), "mesh")
+    names = unique_names((_safe_name(part.name) or "mesh" for part in parts), "mesh")
     for part, name, first in zip(parts, names, firsts, strict=False):
         yield f"o {name}\n"
         runs = [*np.flatnonzero(np.diff(part.materials, prepend=-1)), len(part.faces)]
@@ -69,7 +69,7 @@ def _geometry(model: Model, pose: Pose, material_names: tuple[str, ...]) -> Iter
 
 
 def _with_colors(model: Model, vertices: F32) -> F32:
-    """Each vertex followed by its RGB, if the model has vertex colours. OBJ can't give a vertex several."""
+    """Append RGB to each vertex, if the model has vertex colours. OBJ allows one colour per vertex."""
     surface = model._surface
     if surface.colors is None:
         return vertices

@@ -14,12 +14,12 @@ from morphpose._export.common import time_origin
 from morphpose._export.glb.document import GlbDocument, Json
 from morphpose._geometry.model import Model
 
-# Seconds. From here on, glTF's single precision can't tell times 0.1 ms apart.
-LATEST_CLIP = 1024
+# Seconds. After this, glTF's single precision can't tell apart times that differ by 0.1 ms.
+MAX_START_TIME = 1024
 
 
 class GlbKeys(NamedTuple):
-    times: F32  # (K,) from 0 up, each later than the last
+    times: F32  # (K,) non-negative and strictly increasing
     values: F64  # (K, width)
     step: bool
 
@@ -27,7 +27,10 @@ class GlbKeys(NamedTuple):
 def add_animation(
     document: GlbDocument, members: Json, model: Model, clip: Clip, morphs: Mapping[int, Sequence[int]]
 ) -> None:
-    """`members` has the name. `morphs` has the morph behind each target, for each node that has a mesh."""
+    """Add a clip as an animation with these JSON `members`, which include its name.
+
+    `morphs` has, for each node with a mesh, the rig's morph for each of its targets.
+    """
     samplers: list[Json] = []
     channels: list[Json] = []
     inputs: dict[bytes, int] = {}
@@ -46,7 +49,7 @@ def add_animation(
 
 def _time_origin(clip: Clip) -> float:
     """As `time_origin`, but glTF has no negative times, and late ones lose their precision."""
-    return time_origin(clip) if 0 <= clip.start <= LATEST_CLIP else clip.start
+    return time_origin(clip) if 0 <= clip.start <= MAX_START_TIME else clip.start
 
 
 def _channels(
@@ -59,16 +62,16 @@ def _channels(
             morph_keys[track.index] = keys
         else:
             yield track.index, track.channel, keys
-    for node, own in morphs.items():
-        moving = {column: morph_keys[morph] for column, morph in enumerate(own) if morph in morph_keys}
-        if moving:
-            yield node, "weights", _side_by_side(moving, rest.morphs[list(own)])
+    for node, targets in morphs.items():
+        animated = {column: morph_keys[morph] for column, morph in enumerate(targets) if morph in morph_keys}
+        if animated:
+            yield node, "weights", _merged_morph_keys(animated, rest.morphs[list(targets)])
 
 
 def _keys(times: F64, values: F64, step: bool) -> GlbKeys:
-    """Keys whose times are in single precision and strictly rising, as glTF requires."""
+    """Round key times to single precision, and make them strictly increasing, as glTF requires."""
     rounded = abs(times).astype(np.float32)  # never −0
-    if step:  # a step must not come late
+    if step:  # round down, so that a step never comes late
         rounded = np.where(rounded > times, _just_before(rounded), rounded)
     # Times collide at a jump, or through rounding. The earlier key moves back, and may push others in turn.
     for later in np.flatnonzero(np.diff(rounded) <= 0)[::-1] + 1:
@@ -83,17 +86,17 @@ def _just_before(times: F32) -> F32:
     return np.nextafter(times, np.float32(-np.inf))
 
 
-def _side_by_side(moving: Mapping[int, GlbKeys], defaults: F64) -> GlbKeys:
+def _merged_morph_keys(animated: Mapping[int, GlbKeys], defaults: F64) -> GlbKeys:
     """Merge the keys of a mesh's morphs, since glTF animates all of a mesh's targets in one channel.
 
-    `moving` has keys for some of the targets, by their place in the mesh. The others stay at `defaults`.
+    `animated` has the keys of some targets, by their index in the mesh. The others stay at `defaults`.
     """
-    step = all(keys.step for keys in moving.values())
+    step = all(keys.step for keys in animated.values())
     # Among linear keys, a step needs another key just before it.
-    edges = [_just_before(keys.times[1:]) for keys in moving.values() if keys.step and not step]
-    times = np.unique(np.concatenate([*(keys.times for keys in moving.values()), *edges]))
+    edges = [_just_before(keys.times[1:]) for keys in animated.values() if keys.step and not step]
+    times = np.unique(np.concatenate([*(keys.times for keys in animated.values()), *edges]))
     values = np.tile(defaults, (len(times), 1))
-    for column, keys in moving.items():
+    for column, keys in animated.items():
         if keys.step:
             values[:, column] = keys.values[np.searchsorted(keys.times[1:], times, side="right"), 0]
         else:

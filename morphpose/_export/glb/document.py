@@ -1,4 +1,4 @@
-"""A glTF 2.0 document as it is built, and its binary container."""
+"""Building a glTF 2.0 document, and writing it as a GLB."""
 
 import json
 import struct
@@ -18,7 +18,7 @@ from morphpose._geometry.parts import Shape
 
 Json = dict[str, Any]
 
-VERTICES, INDICES = 34962, 34963  # what a buffer view is for
+VERTICES, INDICES = 34962, 34963  # a bufferView's `target`
 COMPONENTS = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
 TYPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
 
@@ -62,12 +62,12 @@ class GlbDocument:
             return self.accessor(shape.dense(count), VERTICES, bounded=True)
         entry = _description(shape.deltas, count) | _bounds(np.insert(shape.deltas, 0, 0, axis=0))
         if moved:
-            places = narrowed(shape.vertices)
+            indices = narrowed(shape.vertices)
             entry["sparse"] = {
                 "count": moved,
                 "indices": {
-                    "bufferView": self.view(places.tobytes()),
-                    "componentType": COMPONENTS[places.dtype.name],
+                    "bufferView": self.view(indices.tobytes()),
+                    "componentType": COMPONENTS[indices.dtype.name],
                 },
                 "values": {"bufferView": self.view(shape.deltas.tobytes())},
             }
@@ -91,16 +91,19 @@ class GlbDocument:
 
 
 def add_extras(entry: Json, extras: Json) -> None:
-    """Add to an entry's extras. glTF allows those to be anything, but only an object can hold more."""
-    own = entry.get("extras", {})
-    if not isinstance(own, dict):
-        warn(f"extras that are not an object can't be exported beside {listed(extras)}: {own!r:.60}")
-        own = {}
-    entry["extras"] = own | extras
+    """Add to an entry's extras. glTF allows any JSON there, and anything but an object is replaced."""
+    existing = entry.get("extras", {})
+    if not isinstance(existing, dict):
+        warn(f"extras that are not an object can't be exported beside {listed(extras)}: {existing!r:.60}")
+        existing = {}
+    entry["extras"] = existing | extras
 
 
 def narrowed(indices: NDArray[Any]) -> NDArray[Any]:
-    """Indices in 16 bits if they fit. The largest value of a type is reserved, to restart a strip."""
+    """Indices as uint16 if they fit, or else as uint32.
+
+    The largest value is reserved for primitive restart.
+    """
     return indices.astype(np.uint16 if indices.max(initial=0) < 0xFFFF else np.uint32)
 
 

@@ -1,4 +1,8 @@
-"""glTF's morphs and skins are linear. Whatever is not becomes further targets, which the clips weigh."""
+"""Making a model linear, since glTF has only linear morphs and skins.
+
+In-betweens, correctives, non-linear morphing and dual-quaternion skinning become extra morph targets, and the
+clips animate their weights.
+"""
 
 import math
 from collections.abc import Mapping
@@ -16,7 +20,7 @@ from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F32, F64
 from morphpose._base.errors import warn
 from morphpose._base.names import unique_names
-from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, Gaps, bending_of
+from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, Residuals, bending_of
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import skin_of_vertices
 from morphpose._geometry.driven_targets import DrivenTargets
@@ -26,9 +30,10 @@ from morphpose._geometry.normals import with_computed_changes
 from morphpose._geometry.parts import Attribute, Part, Shape
 from morphpose._geometry.surface import Surface, copied_shapes, split_part
 
-FIRST_RATE, FEWEST_TIMES, MOST_TIMES = 30, 16, 8192  # of a clip's samples, before any is added between them
-HALVINGS = 10
-PINCHED = 1e-4  # the share of its volume below which a linear skin leaves a target nothing to work with
+# The initial sampling of a clip: samples a second, and the least and the most for one clip.
+INITIAL_RATE, MIN_SAMPLES, MAX_SAMPLES = 30, 16, 8192
+MAX_HALVINGS = 10
+MIN_VOLUME = 1e-4  # a linear skin that shrinks a volume below this fraction is too singular to correct
 
 
 def with_linear_morphs(model: Model, clips: Mapping[str, Clip]) -> tuple[Model, Mapping[str, Clip]]:
@@ -64,25 +69,29 @@ class WeighDrivenTargets(Change):
 def _baked(
     model: Model, clips: Mapping[str, Clip], asset: Asset, linear_clips: Mapping[str, Clip]
 ) -> tuple[Model, Mapping[str, Clip]]:
-    """`asset` and `linear_clips` are the model and its clips with their followers as morphs."""
+    """Bake non-linear morphing and dual quaternions into targets.
+
+    `asset` and `linear_clips` are the model and its clips, with their driven targets already turned into
+    morphs.
+    """
     surface, plain = model._surface, Model(asset)
-    skin, gaps, vertices = surface.points.skin, bending_of(surface), surface.nonlinear_vertices
+    skin, residuals, vertices = surface.points.skin, bending_of(surface), surface.nonlinear_vertices
     if skin.dual_weights is not None:
-        gaps = _with_dual_gaps(surface, gaps)
+        residuals = _with_skinning_residuals(surface, residuals)
         vertices = np.union1d(
             vertices, np.flatnonzero(skin.dual_weights * (np.diff(skin.starts) > 1))
         ).astype(np.int32)
     if not vertices.size:
         return plain, linear_clips
     tracks = {name: bake(plain, clip) for name, clip in linear_clips.items()}
-    times = {name: _first_times(clip, tracks[name]) for name, clip in clips.items()}
+    times = {name: _initial_times(clip, tracks[name]) for name, clip in clips.items()}
     poses = Pose.concatenate([model.rest, *(clip(times[name]) for name, clip in clips.items())])
     if surface.nonlinear_vertices.size and (poses.morphs == poses.morphs[0]).all():
         warn(
             "in the GLB, morphs will blend in straight lines: glTF can hold a curved path only as baked "
             "into a clip, and no clip moves a morph"
         )
-    targets = BakedTargets(surface, model.rest, vertices, gaps, poses)
+    targets = BakedTargets(surface, model.rest, vertices, residuals, poses)
     targets.warn_if_off()
     if not len(targets):
         return plain, linear_clips
@@ -93,10 +102,10 @@ def _baked(
     morphs = np.append(asset.rest.morphs, at_rest / amounts)
     rest = unchecked_pose(rig, asset.rest.translation, asset.rest.rotation, asset.rest.scale, morphs)
     baked_clips = {}
-    for name, (own_times, weights) in keys.items():
+    for name, (key_times, weights) in keys.items():
         added = (
-            Track("morphs", index, own_times, own[:, None])
-            for index, own in enumerate((weights / amounts).T, first)
+            Track("morphs", index, key_times, column[:, None])
+            for index, column in enumerate((weights / amounts).T, first)
         )
         baked_clips[name] = Clip(Keyframes(rest, (*tracks[name], *added)), clips[name].start, clips[name].end)
     shapes = dict(enumerate(targets.shapes(amounts), first))
@@ -106,61 +115,61 @@ def _baked(
     return Model(replace(asset, rest=rest, parts=tuple(reshaped), clips={})), baked_clips
 
 
-def _with_dual_gaps(surface: Surface, bending: Gaps) -> Gaps:
-    """What a linear skin must be given, for it to put the points where the dual quaternions do."""
-    shaper = replace(surface.points, offsets=None)
-    linear = replace(shaper, skin=replace(shaper.skin, dual_weights=None))
+def _with_skinning_residuals(surface: Surface, morphing: Residuals) -> Residuals:
+    """Add to `morphing` the offsets that make a linear skin put the points where dual quaternions do."""
+    dual = replace(surface.points, offsets=None)
+    linear = replace(dual, skin=replace(dual.skin, dual_weights=None))
     has_warned = False
 
-    def gaps(poses: Pose) -> tuple[F32, F32]:
+    def residuals(poses: Pose) -> tuple[F32, F32]:
         nonlocal has_warned
-        offsets, normals = bending(poses)
-        points = shaper.unskinned(poses) + offsets
-        true, plain = (own.skinned(poses, points) for own in (shaper, linear))
-        slopes = linear.skin_jacobians(poses).transpose(3, 0, 1, 2)
-        cofactors = np.cross(slopes[[1, 2, 0]], slopes[[2, 0, 1]])
-        volumes = np.einsum("nvi,nvi->nv", slopes[0], cofactors[0])
-        least = PINCHED * abs(slopes).max(axis=(0, 3)) ** 3
-        is_open = abs(volumes) > least
+        offsets, normals = morphing(poses)
+        points = dual.unskinned(poses) + offsets
+        wanted, actual = (deformer.skinned(poses, points) for deformer in (dual, linear))
+        jacobians = linear.skin_jacobians(poses).transpose(3, 0, 1, 2)
+        cofactors = np.cross(jacobians[[1, 2, 0]], jacobians[[2, 0, 1]])
+        volumes = np.einsum("nvi,nvi->nv", jacobians[0], cofactors[0])
+        least = MIN_VOLUME * abs(jacobians).max(axis=(0, 3)) ** 3
+        is_invertible = abs(volumes) > least
         if not has_warned and (
-            has_warned := bool((~is_open & (least > 0) & (true != plain).any(axis=2)).any())
+            has_warned := bool((~is_invertible & (least > 0) & (wanted != actual).any(axis=2)).any())
         ):
             warn("a joint turns by 180°, where glTF's linear skin pinches to a line that no target can open")
-        moves = np.einsum("knvi,nvi->nvk", cofactors, true - plain)
-        return offsets + moves / np.where(is_open, volumes, np.inf)[..., None], normals
+        corrections = np.einsum("knvi,nvi->nvk", cofactors, wanted - actual)
+        return offsets + corrections / np.where(is_invertible, volumes, np.inf)[..., None], normals
 
-    return gaps
+    return residuals
 
 
-def _first_times(clip: Clip, tracks: list[Track]) -> F64:
+def _initial_times(clip: Clip, tracks: list[Track]) -> F64:
     keys = np.unique(np.concatenate([track.times for track in tracks]))
-    count = min(max(math.ceil(clip.duration * FIRST_RATE), FEWEST_TIMES), MOST_TIMES)
+    count = min(max(math.ceil(clip.duration * INITIAL_RATE), MIN_SAMPLES), MAX_SAMPLES)
     return subdivided(keys, np.ceil(np.diff(keys) * count / (clip.duration or 1) - 0.01).clip(1))
 
 
 def _refined(targets: BakedTargets, clip: Clip, times: F64) -> tuple[F64, F64]:
-    """Times and weights, with each gap halved until a straight line across it will do."""
-    weights, gaps = targets.weights(clip(times)), np.arange(len(times) - 1)
-    for _ in range(HALVINGS):
-        if not gaps.size:
+    """Return times and weights, after halving each interval until linear interpolation is accurate in it."""
+    weights, intervals = targets.weights(clip(times)), np.arange(len(times) - 1)
+    for _ in range(MAX_HALVINGS):
+        if not intervals.size:
             break
-        middles = (times[gaps] + times[gaps + 1]) / 2
-        true = targets.weights(clip(middles))
-        is_off = targets.errors(true - (weights[gaps] + weights[gaps + 1]) / 2) > WEIGHT_ERROR / 2
-        places = gaps[is_off] + 1
+        middles = (times[intervals] + times[intervals + 1]) / 2
+        exact = targets.weights(clip(middles))
+        is_off = targets.errors(exact - (weights[intervals] + weights[intervals + 1]) / 2) > WEIGHT_ERROR / 2
+        positions = intervals[is_off] + 1
         times, weights = (
-            np.insert(times, places, middles[is_off]),
-            np.insert(weights, places, true[is_off], 0),
+            np.insert(times, positions, middles[is_off]),
+            np.insert(weights, positions, exact[is_off], 0),
         )
-        added = places + np.arange(len(places))
-        gaps = np.union1d(added - 1, added)
+        added = positions + np.arange(len(positions))
+        intervals = np.union1d(added - 1, added)
     return times, weights
 
 
 def _with_shapes(part: Part, shapes: dict[int, tuple[Shape, Shape]], first: int, end: int) -> Part:
-    """`shapes` are of the surface's vertices, of which the part has those from `first` to `end`."""
+    """Add baked targets to a part. `shapes` index the surface, in which the part is `first` to `end`."""
     points, normals = (
-        {morph: own[kind].in_range(first, end) for morph, own in shapes.items()} for kind in (0, 1)
+        {morph: pair[kind].in_range(first, end) for morph, pair in shapes.items()} for kind in (0, 1)
     )
     used = [morph for morph in shapes if len(points[morph].vertices) or len(normals[morph].vertices)]
     if not used:

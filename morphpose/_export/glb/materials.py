@@ -24,8 +24,12 @@ class GlbMaterials:
 
     def index(self, material: Material) -> int:
         if material not in self._materials:
-            carried = material.passthrough
-            entry = self._linked(carried.members(), carried.images) if carried else self._entry(material)
+            passthrough = material.passthrough
+            entry = (
+                self._with_texture_indices(passthrough.members(), passthrough.images)
+                if passthrough
+                else self._entry(material)
+            )
             self._materials[material] = self._document.add("materials", entry)
         return self._materials[material]
 
@@ -69,17 +73,17 @@ class GlbMaterials:
             self._images[content] = self._document.add("images", entry)
         return self._images[content]
 
-    def _linked(self, owner: Json, images: Sequence[U8]) -> Json:
-        """A carried material, or a part of one, with its textures added to the document and referred to."""
+    def _with_texture_indices(self, owner: Json, images: Sequence[U8]) -> Json:
+        """Add the textures of a passed-through material to the document, and put their indices in it."""
         for name, member in owner.items():
             if name != "extras" and isinstance(member, dict):
                 if name.endswith("Texture"):
-                    member["index"] = self._carried_texture(member["index"], images)
+                    member["index"] = self._passthrough_texture(member["index"], images)
                 else:
-                    self._linked(member, images)
+                    self._with_texture_indices(member, images)
         return owner
 
-    def _carried_texture(self, texture: Json, images: Sequence[U8]) -> int:
+    def _passthrough_texture(self, texture: Json, images: Sequence[U8]) -> int:
         document, extensions = self._document, texture.get("extensions", {})
         for holder in (texture, *extensions.values()):
             if isinstance(holder, dict) and "source" in holder:
@@ -87,6 +91,6 @@ class GlbMaterials:
                 holder["source"] = self._image(holder["source"], content)
         if "sampler" in texture:
             texture["sampler"] = document.add_once("samplers", texture["sampler"])
-        if "source" not in texture:  # there is no plain image to fall back on
+        if "source" not in texture:  # there is no PNG or JPEG fallback
             document.required_extensions.update(extensions)
         return document.add_once("textures", texture)

@@ -32,7 +32,7 @@ def storable_skin(part: Part) -> Skin:
 
 
 class GlbMeshes:
-    """Adds meshes to a document. Instances of one share it."""
+    """Adds meshes to a document. Instances of the same mesh share one entry."""
 
     def __init__(self, document: GlbDocument, asset: Asset) -> None:
         self._document, self._asset = document, asset
@@ -41,11 +41,11 @@ class GlbMeshes:
         self._indices: dict[Hashable, int] = {}
 
     def index(self, parts: Sequence[Part], morphs: Sequence[int], skin: Skin | None) -> int:
-        """A mesh of `parts`, with a target for each of `morphs`. With a `skin`, there is just one part."""
+        """The index of a mesh of `parts`, with a target for each of `morphs`. A `skin` implies one part."""
         key = (*map(_identity, parts), *morphs)
         if key not in self._indices:
             primitives = [entry for part in parts for entry in self._primitives(part, morphs, skin)]
-            mesh: Json = {"name": parts[0].name, **_carried(parts[0], "mesh"), "primitives": primitives}
+            mesh: Json = {"name": parts[0].name, **_passthrough(parts[0], "mesh"), "primitives": primitives}
             if morphs:
                 mesh["weights"] = self._asset.rest.morphs[list(morphs)].tolist()
                 add_extras(mesh, self._target_names(morphs))
@@ -53,7 +53,7 @@ class GlbMeshes:
         return self._indices[key]
 
     def _target_names(self, morphs: Sequence[int]) -> Json:
-        """Other programs get the names that meshes share, and our reader the suffixed ones too."""
+        """A mesh's extras: plain target names for other programs, and suffixed ones for our reader."""
         suffixed = [self._asset.rest.rig.morph_names[morph] for morph in morphs]
         plain = [self._plain_names[morph] for morph in morphs]
         if plain == suffixed or len(set(plain)) < len(plain):
@@ -77,7 +77,7 @@ class GlbMeshes:
             }
             targets = [self._target(deltas, morph, used) for morph in morphs]
             yield {
-                **_carried(part, "primitive"),
+                **_passthrough(part, "primitive"),
                 "attributes": attributes,
                 "indices": document.accessor(narrowed(corners), INDICES),
                 "material": self._materials.index(material),
@@ -91,13 +91,13 @@ class GlbMeshes:
         }
 
 
-def _carried(part: Part, kind: str) -> Json:
+def _passthrough(part: Part, kind: str) -> Json:
     members: Json = part.passthrough.members().get(kind, {}) if part.passthrough else {}
     return members
 
 
 def _identity(part: Part) -> Hashable:
-    """Equal for instances of one mesh that have the same materials and morphs."""
+    """A key that is equal for instances of one mesh that have the same materials and morphs."""
     shared = part.positions, part.faces, part.normals, part.smoothing, part.uvs, part.colors, part.skin
     return *map(id, shared), part.materials.tobytes(), *part.shapes.items()
 
@@ -111,7 +111,7 @@ def _attributes(part: Part, split: SplitPart, used: I32, material: Material) -> 
     elif material.textures:
         arrays["TEXCOORD_0"] = np.zeros((len(used), 2), np.float32)
     for name, rows in part.passthrough_attributes.items():
-        # A carried material places its textures itself, so it needs the UVs as the file had them.
+        # A passed-through material has its own texture transforms, so it needs the file's original UVs.
         if material.passthrough or name not in arrays:
             values = finite_or_zero(rows[split.sources[used]])
             arrays[name] = values[:, 0] if values.shape[1] == 1 else values
@@ -121,7 +121,7 @@ def _attributes(part: Part, split: SplitPart, used: I32, material: Material) -> 
 
 
 def _influences(skin: Skin) -> dict[str, NDArray[Any]]:
-    """Sets of four. The heaviest come first, for the viewers that read only one set."""
+    """JOINTS_n and WEIGHTS_n, in sets of four. The heaviest come first, as some viewers read one set."""
     bones, weights = influence_columns(skin, 4)
     weights[:, 0] = 1 - weights[:, 1:].sum(axis=1, dtype=np.float64)
     arrays: dict[str, NDArray[Any]] = {}
@@ -132,7 +132,7 @@ def _influences(skin: Skin) -> dict[str, NDArray[Any]]:
 
 
 def _within(shape: Shape, used: I32) -> Shape:
-    """`shape` for a mesh of only the `used` vertices, which rise."""
-    places = np.searchsorted(used, shape.vertices).clip(max=len(used) - 1)
-    kept = used[places] == shape.vertices
-    return Shape(places[kept].astype(np.int32), shape.deltas[kept])
+    """Reindex `shape` for a mesh that has only the vertices `used`, which are sorted."""
+    indices = np.searchsorted(used, shape.vertices).clip(max=len(used) - 1)
+    kept = used[indices] == shape.vertices
+    return Shape(indices[kept].astype(np.int32), shape.deltas[kept])

@@ -1,8 +1,8 @@
 """A model and its clips as binary glTF 2.0.
 
-The rig's nodes keep their indices and their own coordinates. One more node above them, where it is needed,
-turns the model to Y-up and scales it to metres. That and the other nodes that are added are marked, so that
-our reader can leave them out again; see _formats/gltf/helpers.py.
+The rig's nodes keep their indices and their local transforms. If necessary, a root node above them rotates
+the model to Y-up and scales it to metres. That node and the others that we add are marked, so that our reader
+can drop them again; see _formats/gltf/added_nodes.py.
 """
 
 from collections.abc import Mapping
@@ -22,8 +22,8 @@ from morphpose._export.glb.animations import add_animation
 from morphpose._export.glb.document import GlbDocument, Json, add_extras
 from morphpose._export.glb.linear import with_linear_morphs
 from morphpose._export.glb.meshes import GlbMeshes, storable_skin
+from morphpose._formats.gltf.added_nodes import STANDS_FOR
 from morphpose._formats.gltf.extensions import VISIBILITY
-from morphpose._formats.gltf.helpers import STANDS_FOR
 from morphpose._formats.gltf.properties import OUR_EXTRAS
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.camera import upright_placement
@@ -31,61 +31,65 @@ from morphpose._geometry.model import Model
 from morphpose._geometry.parts import Part, Skin
 
 DEFAULTS = {"translation": [0, 0, 0], "rotation": list(IDENTITY), "scale": [1, 1, 1]}
-MOST_NAMED = 8  # things that were lost, in a warning
+MAX_LISTED = 8  # lost items that a warning names
 
 
 def write_glb(model: Model, path: Path, clips: Mapping[str, Clip], pad: Json | None = None) -> None:
     model, clips = with_linear_morphs(model, clips)
     document, asset = GlbDocument(), model._asset
-    carried = asset.passthrough.members() if asset.passthrough else {}
-    document.json |= carried.get("root", {})
-    document.json["asset"] |= carried.get("asset", {}) | (
+    passthrough = asset.passthrough.members() if asset.passthrough else {}
+    document.json |= passthrough.get("root", {})
+    document.json["asset"] |= passthrough.get("asset", {}) | (
         {"copyright": asset.copyright} if asset.copyright else {}
     )
-    morphs = _add_asset(document, asset, carried)
+    morphs = _add_asset(document, asset, passthrough)
     _drop_our_extras(document.json)
-    if ours := (_listed_morphs(asset.rest) if len(asset.rest.morphs) else {}) | ({"pad": pad} if pad else {}):
-        add_extras(document.json, {OUR_EXTRAS: ours})
-    own_names = {clip: name for name, clip in asset.clips.items()}
+    if extras := (_listed_morphs(asset.rest) if len(asset.rest.morphs) else {}) | (
+        {"pad": pad} if pad else {}
+    ):
+        add_extras(document.json, {OUR_EXTRAS: extras})
+    model_names = {clip: name for name, clip in asset.clips.items()}
     for name, clip in progress(clips.items(), len(clips), "clip"):
-        members = carried.get("animations", {}).get(own_names.get(clip), {})
+        members = passthrough.get("animations", {}).get(model_names.get(clip), {})
         add_animation(document, members | {"name": name}, model, clip, morphs)
     if asset.lost:
         warn(
-            f"{path.name} lacks some of what the model's file had: {'; '.join(asset.lost[:MOST_NAMED])}"
-            + ("; and more" if asset.lost[MOST_NAMED:] else "")
+            f"{path.name} lacks some of what the model's file had: {'; '.join(asset.lost[:MAX_LISTED])}"
+            + ("; and more" if asset.lost[MAX_LISTED:] else "")
         )
     document.write(path)
 
 
 def _drop_our_extras(root: Json) -> None:
-    """Those that the model's own file had are out of date."""
+    """Remove our extras if they were passed through from the model's file, since they are out of date."""
     if isinstance(extras := root.get("extras"), dict) and extras.pop(OUR_EXTRAS, None) and not extras:
         del root["extras"]
 
 
-def _add_asset(document: GlbDocument, asset: Asset, carried: Json) -> dict[int, list[int]]:
+def _add_asset(document: GlbDocument, asset: Asset, passthrough: Json) -> dict[int, list[int]]:
     """Add the nodes and meshes, and return the morphs of each node that has a mesh."""
     groups = _groups(asset)
     skins = [storable_skin(parts[0]) if parts[0].skin else None for parts in groups]
-    tree = GlbNodes(document, asset, [skin for skin in skins if skin], carried.get("nodes", {}))
+    tree = GlbNodes(document, asset, [skin for skin in skins if skin], passthrough.get("nodes", {}))
     meshes, morphs = GlbMeshes(document, asset), {}
     # Morphs that move nothing go with the first mesh, so that their names and weights aren't lost.
-    idle = set(range(len(asset.rest.morphs))).difference(*(part.shapes for parts in groups for part in parts))
+    unused = set(range(len(asset.rest.morphs))).difference(
+        *(part.shapes for parts in groups for part in parts)
+    )
     for parts, skin in zip(groups, skins, strict=True):
-        own = sorted(idle.union(*(part.shapes for part in parts)))
-        idle.clear()
-        node = tree.skinned(parts[0], skin) if skin else tree.rigid(parts[0], morphing=bool(own))
-        document.json["nodes"][node]["mesh"] = meshes.index(parts, own, skin)
-        morphs[node] = own
+        mesh_morphs = sorted(unused.union(*(part.shapes for part in parts)))
+        unused.clear()
+        node = tree.skinned(parts[0], skin) if skin else tree.rigid(parts[0], morphing=bool(mesh_morphs))
+        document.json["nodes"][node]["mesh"] = meshes.index(parts, mesh_morphs, skin)
+        morphs[node] = mesh_morphs
     if asset.is_skeleton:
         _add_armatures(document, asset)
-    tree.finish(carried.get("scene", {}))
+    tree.finish(passthrough.get("scene", {}))
     return morphs
 
 
 def _add_armatures(document: GlbDocument, asset: Asset) -> None:
-    """A skin for each tree of joints. No mesh uses it, but it tells other programs which nodes are bones."""
+    """Add a skin for each tree of joints. No mesh uses it, but it tells other programs which are bones."""
     trees: dict[int, list[int]] = {}
     roots, is_joint = roots_of(asset.rest.rig), asset.is_joint
     for node in np.flatnonzero(is_joint).tolist():
@@ -95,7 +99,7 @@ def _add_armatures(document: GlbDocument, asset: Asset) -> None:
 
 
 def _listed_morphs(rest: Pose) -> Json:
-    """The rig's morphs in order, with their weights; and the group of each that is not the first of one."""
+    """Our extras for morphs: their order and rest weights, and the group of each that isn't first in one."""
     names = rest.rig.morph_names
     listed = {"morphs": dict(zip(names, rest.morphs.tolist(), strict=True))}
     groups = {names[morph]: name for name, members in rest.rig.morph_groups.items() for morph in members[1:]}
@@ -103,7 +107,7 @@ def _listed_morphs(rest: Pose) -> Json:
 
 
 def _groups(asset: Asset) -> list[list[Part]]:
-    """Group the parts into glTF meshes. A node's rigid parts share one, and each skinned part has its own."""
+    """Group the parts into glTF meshes. A node's rigid parts share a mesh, and each skinned part gets one."""
     groups: dict[int | Part, list[Part]] = {}
     for part in asset.parts:
         if len(part.faces):
@@ -112,20 +116,20 @@ def _groups(asset: Asset) -> list[list[Part]]:
 
 
 class GlbNodes:
-    """The document's nodes."""
+    """Adds the rig's nodes to the document, and the extra nodes that glTF's rules call for."""
 
-    def __init__(self, document: GlbDocument, asset: Asset, skins: list[Skin], carried: Json) -> None:
+    def __init__(self, document: GlbDocument, asset: Asset, skins: list[Skin], passthrough: Json) -> None:
         self._names = asset.rest.rig.names
         self._document, self._roots = document, list[int]()
         rest, parents = asset.rest, asset.rest.rig.parents.tolist()
         self._parents_and_joints = set(parents).union(*(skin.nodes.tolist() for skin in skins))
         rotation = rest.rotation.clip(-1, 1)  # rounding can leave a 1 just past its range
-        for name, *placement in zip(rest.rig.names, rest.translation, rotation, rest.scale, strict=True):
-            document.add("nodes", {"name": name} | _unusual(*placement) | carried.get(name, {}))
+        for name, *transform in zip(rest.rig.names, rest.translation, rotation, rest.scale, strict=True):
+            document.add("nodes", {"name": name} | _transform_members(*transform) | passthrough.get(name, {}))
         conversion = _conversion(asset)
         # A skin's joints must be nodes of one tree.
-        rootless = bool(skins) and (parents.count(-1) > 1 or any((skin.nodes < 0).any() for skin in skins))
-        self._world = self._add({"name": "world"} | conversion, -1, -1) if conversion or rootless else -1
+        needs_root = bool(skins) and (parents.count(-1) > 1 or any((skin.nodes < 0).any() for skin in skins))
+        self._world = self._add({"name": "world"} | conversion, -1, -1) if conversion or needs_root else -1
         for index, parent in enumerate(parents):
             self._attach(index, self._world if parent < 0 else parent)
 
@@ -136,7 +140,7 @@ class GlbNodes:
             self._document.json["nodes"][parent].setdefault("children", []).append(node)
 
     def _add(self, entry: Json, parent: int, stands_for: int) -> int:
-        """Add a node that is not in the rig. It stands for one that is, or else for the world."""
+        """Add a node that is not in the rig, marked with the node that it stands for, or the world (-1)."""
         original = self._names[stands_for] if 0 <= stands_for < len(self._names) else None
         add_extras(entry, {OUR_EXTRAS: {STANDS_FOR: original}})
         node = self._document.add("nodes", entry)
@@ -153,15 +157,15 @@ class GlbNodes:
         """A new node for a skinned mesh. It is a root, since only its joints may move it."""
         joints: dict[int, None] = {}
         for node in np.where(skin.nodes < 0, self._world, skin.nodes).tolist():
-            # A joint can't be listed twice, so a child in the same place stands in for it.
+            # A skin can't list a joint twice, so a repeat becomes a child with an identity transform.
             name = self._document.json["nodes"][node]["name"]
             joints[self._add({"name": name}, node, node) if node in joints else node] = None
         matrices = np.swapaxes(skin.offsets, 1, 2).astype(np.float32)
         matrices[:, :, 3] = (0, 0, 0, 1)
         entry = {"joints": list(joints), "inverseBindMatrices": self._document.accessor(matrices)}
-        holder = {"name": part.name, "skin": self._document.add("skins", entry)}
-        hiding = {"extensions": {VISIBILITY: {"visible": False}}} if part.hidden else {}
-        return self._add(holder | hiding, -1, part.node)
+        mesh_node = {"name": part.name, "skin": self._document.add("skins", entry)}
+        visibility = {"extensions": {VISIBILITY: {"visible": False}}} if part.hidden else {}
+        return self._add(mesh_node | visibility, -1, part.node)
 
     def finish(self, scene: Json) -> None:
         nodes = self._document.json.get("nodes", [])
@@ -174,10 +178,10 @@ class GlbNodes:
 
 def _conversion(asset: Asset) -> Json:
     rotation, scale = upright_placement(asset)
-    return _unusual((0, 0, 0), rotation, [scale] * 3)
+    return _transform_members((0, 0, 0), rotation, [scale] * 3)
 
 
-def _unusual(*placement: ArrayLike) -> Json:
+def _transform_members(*transform: ArrayLike) -> Json:
     """A node's members for a translation, a rotation and a scale, leaving out those at their defaults."""
-    given = zip(DEFAULTS, (np.asarray(values).tolist() for values in placement), strict=True)
+    given = zip(DEFAULTS, (np.asarray(values).tolist() for values in transform), strict=True)
     return {channel: values for channel, values in given if values != DEFAULTS[channel]}

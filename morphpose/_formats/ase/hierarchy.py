@@ -1,7 +1,10 @@
 """Resolving the objects' parents. ASE gives them by name, and names may repeat, dangle or form a cycle."""
 
+from typing import NoReturn
+
 from morphpose._base.errors import FormatError
 from morphpose._base.messages import listed
+from morphpose._formats.common.hierarchy import parents_first
 from morphpose._formats.common.source import Source
 
 
@@ -22,17 +25,11 @@ def parents_by_name(names: list[str], parent_names: list[str], source: Source) -
     return parents
 
 
-def parents_first(parents: list[int], names: list[str], lines: list[int]) -> list[int]:
+def rig_order(parents: list[int], names: list[str], lines: list[int]) -> list[int]:
     """The objects' indices in file order, except that each parent is moved ahead of its children."""
-    order: dict[int, None] = {}
-    for start in range(len(parents)):
-        chain: dict[int, None] = {}
-        node = start
-        while node >= 0 and node not in order:
-            if node in chain:
-                cycle = [names[member] for member in list(chain)[list(chain).index(node) :]]
-                raise FormatError(f"*NODE_PARENT makes a cycle of {listed(cycle)}", line=lines[node])
-            chain[node] = None
-            node = parents[node]
-        order.update(dict.fromkeys(reversed(chain)))
-    return list(order)
+
+    def fail(cycle: list[int]) -> NoReturn:
+        members = listed([names[node] for node in cycle])
+        raise FormatError(f"*NODE_PARENT makes a cycle of {members}", line=lines[cycle[0]])
+
+    return parents_first(range(len(parents)), parents, fail)

@@ -16,7 +16,7 @@ from morphpose._base.errors import FormatError
 from morphpose._base.messages import listed
 from morphpose._base.names import unique_names
 from morphpose._base.transforms import IDENTITY, about_axis, compose, nearest_quaternion, rotation_matrix
-from morphpose._formats.ase.hierarchy import parents_by_name, parents_first
+from morphpose._formats.ase.hierarchy import parents_by_name, rig_order
 from morphpose._formats.ase.keys import Controller, Controllers
 from morphpose._formats.common.parsed import Parsed
 from morphpose._geometry.deformation import world_matrices
@@ -35,7 +35,7 @@ class AseNodes:
         objects = parsed["objects"]
         names = parsed.strings(objects["name"])
         parents = parents_by_name(names, parsed.strings(objects["parent"]), parsed.source)
-        order = np.array(parents_first(parents, names, objects["line"].tolist()), int)
+        order = np.array(rig_order(parents, names, objects["line"].tolist()), int)
         self.of_object: list[int] = np.argsort(order).tolist()
         unique = unique_names(names, "node")
         self.rig = Rig(

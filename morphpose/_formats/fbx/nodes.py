@@ -5,12 +5,15 @@ single translation, rotation and scale, about any origin that we choose. We choo
 shift the model's children and meshes to compensate.
 """
 
+from typing import NoReturn
+
 import numpy as np
 
 from morphpose import _core
 from morphpose._base.arrays import F64
 from morphpose._base.errors import check_limit
 from morphpose._base.transforms import compose
+from morphpose._formats.common.hierarchy import parents_first
 from morphpose._formats.fbx.inheritance import IGNORES_SCALE, USUAL
 from morphpose._formats.fbx.scene import FbxScene
 
@@ -24,7 +27,7 @@ SCALE, OFFSET, SCALED_OFFSET = slice(6, 9), slice(15, 18), slice(21, 24)
 class FbxNodes:
     def __init__(self, scene: FbxScene) -> None:
         self._scene = scene
-        self.items, self.parents = _parents_first(scene)
+        self.items, self.parents = _hierarchy(scene)
         self.index_of = {item: index for index, item in enumerate(self.items)}
         self.names = [scene.name(item) for item in self.items]
         self.inheritance = self._numbers("InheritType", (USUAL,))[:, 0]
@@ -76,20 +79,16 @@ def rest_channels(chains: F64) -> tuple[F64, F64, F64]:
     return rows[:, :3], rows[:, 3:7], rows[:, 7:]
 
 
-def _parents_first(scene: FbxScene) -> tuple[list[int], list[int]]:
+def _hierarchy(scene: FbxScene) -> tuple[list[int], list[int]]:
     """Return the models in file order but with parents first, and each one's parent as an index into them."""
     models = scene.objects("Model").tolist()
     check_limit(len(models), _core.MAX_NODES, "nodes")
     known, (children, parents, _) = set(models), scene.connections("Model")
     pairs = zip(children.tolist(), parents.tolist(), strict=True)
-    parent_of = {child: parent for child, parent in pairs if parent in known}
-    index_of: dict[int, int] = {}
-    for model in models:
-        ancestors: dict[int, None] = {}
-        while model in known and model not in index_of:
-            if model in ancestors:
-                scene.document.fail(model, f"model {scene.name(model)!r} is its own ancestor")
-            ancestors[model] = None
-            model = parent_of.get(model, -1)
-        index_of.update((item, index) for index, item in enumerate(reversed(ancestors), len(index_of)))
-    return list(index_of), [index_of.get(parent_of.get(model, -1), -1) for model in index_of]
+    parent_of = dict.fromkeys(models, -1) | {child: parent for child, parent in pairs if parent in known}
+
+    def fail(cycle: list[int]) -> NoReturn:
+        scene.document.fail(cycle[0], f"model {scene.name(cycle[0])!r} is its own ancestor")
+
+    index_of = {model: index for index, model in enumerate(parents_first(models, parent_of, fail))}
+    return list(index_of), [index_of.get(parent_of[model], -1) for model in index_of]

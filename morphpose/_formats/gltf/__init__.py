@@ -12,12 +12,12 @@ from morphpose._formats.common.budget import Budget
 from morphpose._formats.common.source import Source
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.animation import GltfAnimations
-from morphpose._formats.gltf.carrying import Carrier
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.draco import decompress_draco
 from morphpose._formats.gltf.materials import GltfMaterials, in_linear_light
 from morphpose._formats.gltf.meshes import MeshOutline, PartReader, PrimitiveGroup
 from morphpose._formats.gltf.nodes import GltfNodes
+from morphpose._formats.gltf.passthrough import PassthroughReader
 from morphpose._formats.gltf.properties import (
     label_of,
     number_of,
@@ -34,7 +34,7 @@ from morphpose._geometry.parts import Part, Skin
 
 
 def read(source: Source) -> Asset:
-    with np.errstate(all="ignore"):  # what matters is checked for NaN and overflow, with its place
+    with np.errstate(all="ignore"):  # NaN and overflow are checked for explicitly, with their location
         return GltfReader(source).asset()
 
 
@@ -44,10 +44,10 @@ class GltfReader:
         self._document = GltfDocument(source)
         decompress_draco(self._document)
         self._accessors = Accessors(self._document)
-        self._carrier = Carrier(self._document, self._accessors)
-        self._materials = GltfMaterials(self._document, self._carrier)
+        self._passthrough = PassthroughReader(self._document, self._accessors)
+        self._materials = GltfMaterials(self._document, self._passthrough)
         self._nodes = nodes = GltfNodes(self._document, self._accessors)
-        self._meshes = self._affordable_meshes()
+        self._meshes = self._checked_meshes()
         self._assembly = Assembly(nodes.names, nodes.parents, nodes.rest(), source.warn)
         self._shared_morphs = self._add_shared_morphs()
         self._parts: dict[PrimitiveGroup, Part] = {}
@@ -63,7 +63,7 @@ class GltfReader:
         asset = self._assembly.asset(self._materials.used)
         nodes = {
             name: self._nodes.items[node]
-            for name, node in zip(self._assembly.names, self._nodes.own, strict=False)
+            for name, node in zip(self._assembly.names, self._nodes.file_indices, strict=False)
         }
         notice = root["asset"]["copyright"].value
         asset = replace(
@@ -72,26 +72,26 @@ class GltfReader:
             conversion=self._nodes.conversion,
             joints=tuple(self._assembly.names[node] for node in self._nodes.listed_joints()),
             copyright=printable(notice) if isinstance(notice, str) else "",
-            passthrough=self._carrier.asset(
+            passthrough=self._passthrough.asset(
                 nodes, dict(zip(asset.clips, root.each("animations"), strict=True))
             ),
         )
         return Avatar(root, self._nodes, morphs, self._source).added_to(asset)
 
-    def _affordable_meshes(self) -> dict[int, MeshOutline]:
-        """The mesh of each node that shows one. The limits are checked here, before any array is read."""
+    def _checked_meshes(self) -> dict[int, MeshOutline]:
+        """The mesh of each node that has one. The limits are checked here, before any array is read."""
         items = self._document.root.each("meshes")
         outlines: dict[Field, MeshOutline] = {}
         meshes = {}
-        copies: Counter[tuple[MeshOutline, Field | None]] = Counter()  # of each mesh with each skin
-        for node, holders in self._nodes.holders.items():
+        copies: Counter[tuple[MeshOutline, Field | None]] = Counter()  # instances of each (mesh, skin)
+        for node, rig_nodes in self._nodes.mesh_nodes.items():
             owner = self._nodes.items[node]
             item = owner["mesh"].link(items)
             if item not in outlines:
                 outlines[item] = MeshOutline(item, self._accessors, self._document.skipped)
             meshes[node] = outlines[item]
             skin = owner["skin"].link(self._nodes.skins) if "skin" in owner else None
-            copies[meshes[node], skin] += len(holders)
+            copies[meshes[node], skin] += len(rig_nodes)
         budget = Budget()
         for (mesh, skin), count in copies.items():
             bones = len(self._nodes.joints[skin]) * max(len(mesh.groups), 1) if skin else 0
@@ -102,29 +102,32 @@ class GltfReader:
         return meshes
 
     def _add_instance(self, node: int, mesh: MeshOutline) -> Sequence[int]:
-        """Returns the instance's morphs."""
+        """Add the parts of a node's mesh, and return the rig's morphs for its targets."""
         owner = self._nodes.items[node]
         morphs = self._morphs(owner, mesh) if mesh.target_count else ()
         for group in mesh.groups:
             if group not in self._parts:
-                reader = PartReader(self._accessors, self._materials, self._carrier, self._source)
+                reader = PartReader(self._accessors, self._materials, self._passthrough, self._source)
                 self._parts[group] = reader.part(mesh.item, group)
             part = (
                 self._parts[group].changed(hidden=True) if node in self._nodes.hidden else self._parts[group]
             )
-            for holder in self._nodes.holders[node]:
-                self._assembly.add_part(part, holder, morphs, self._skin(owner, group, holder))
+            for rig_node in self._nodes.mesh_nodes[node]:
+                self._assembly.add_part(part, rig_node, morphs, self._skin(owner, group, rig_node))
         return morphs
 
     def _morphs(self, owner: Field, mesh: MeshOutline) -> Sequence[int]:
-        if _has_only(mesh, self._shared_morphs):
+        if _has_only_shared(mesh, self._shared_morphs):
             return [self._shared_morphs[name] for name in mesh.morph_names]
         return self._assembly.add_morphs(mesh.target_names, _weights(owner, mesh))
 
     def _add_shared_morphs(self) -> dict[str | None, int]:
-        """In glTF a target belongs to one mesh. Our own files also list the morphs that span them."""
-        ours = our_extras(self._document.root)
-        morphs, groups = ours.get("morphs", {}), ours.get("groups", {})
+        """Add the morphs that our exporter lists in `extras`, and return their indices by name.
+
+        In glTF a target belongs to one mesh, so the list is what says that a morph spans several.
+        """
+        extras = our_extras(self._document.root)
+        morphs, groups = extras.get("morphs", {}), extras.get("groups", {})
         self._assembly.budget.spend(morph_targets=len(morphs.of(dict)))
         exported: dict[str | None, float] = {
             printable(name): number_of(morphs, name, 0) for name in morphs.of(dict)
@@ -136,10 +139,13 @@ class GltfReader:
         }
 
     def _edited_weights(self, exported: dict[str | None, float]) -> dict[str | None, float]:
-        """The weights that another program has changed since. It knows nothing of our list."""
+        """The rest weights as the meshes have them.
+
+        Another program may have edited those, but not our list.
+        """
         found: dict[str | None, list[float]] = {}
         for node, mesh in self._meshes.items():
-            if mesh.target_count and _has_only(mesh, exported):
+            if mesh.target_count and _has_only_shared(mesh, exported):
                 for name, weight in zip(
                     mesh.morph_names, _weights(self._nodes.items[node], mesh), strict=True
                 ):
@@ -153,7 +159,7 @@ class GltfReader:
                 )
         return edited
 
-    def _skin(self, owner: Field, group: PrimitiveGroup, holder: int) -> Skin | None:
+    def _skin(self, owner: Field, group: PrimitiveGroup, rig_node: int) -> Skin | None:
         if "skin" not in owner:
             return None
         if not group.influence_sets:
@@ -162,20 +168,20 @@ class GltfReader:
         key = owner["skin"].link(self._nodes.skins), group
         if key not in self._skins:
             self._skins[key] = read_skin(*key, self._nodes, self._accessors)
-            self._assembly.check_weights(self._skins[key], self._assembly.names[holder])
+            self._assembly.check_weights(self._skins[key], self._assembly.names[rig_node])
         return self._skins[key]
 
 
-def _has_only(mesh: MeshOutline, shared: Collection[str | None]) -> bool:
-    """Whether each of the mesh's targets is another of the `shared` morphs."""
+def _has_only_shared(mesh: MeshOutline, shared: Collection[str | None]) -> bool:
+    """Whether the mesh's targets all have different names, and all are among the `shared` morphs."""
     names = mesh.morph_names
     return all(name in shared for name in names) and len(set(names)) == len(names)
 
 
 def _weights(owner: Field, mesh: MeshOutline) -> Sequence[float]:
-    """Of the mesh's targets at rest. A node's own override its mesh's."""
+    """The rest weights of the mesh's targets. The node's weights override the mesh's."""
     weights: Sequence[float] = [0.0] * mesh.target_count
-    for giver in (mesh.item, owner):
-        if giver["weights"].value != []:
-            weights = vector_of(giver, "weights", weights)
+    for item in (mesh.item, owner):
+        if item["weights"].value != []:
+            weights = vector_of(item, "weights", weights)
     return weights

@@ -17,12 +17,16 @@ UNSIGNED = {code: code for code in (5121, 5123, 5125)}
 COMPONENTS = {code: code for code in (5120, 5122, *UNSIGNED, 5126)}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
-# An accessor with no bufferView is all zeros, so the file's size doesn't limit its count.
-MOST_UNBACKED = 1 << 20
+# The most elements in an accessor with no bufferView. It is all zeros, so the file's size doesn't limit it.
+MAX_UNBACKED_COUNT = 1 << 20
 
 
 class Accessors:
-    """Each method takes an accessor, the types that it may have, and its count if another fixes that."""
+    """Reads and checks accessors.
+
+    The methods take an accessor, the `kinds` (such as "VEC3") that it may have, and the `count` that it must
+    have, if any.
+    """
 
     def __init__(self, document: GltfDocument) -> None:
         self._document = document
@@ -51,7 +55,7 @@ class Accessors:
         return self._values(accessor, _checked_width(accessor, (kind,), count), as_floats=False)
 
     def shape(self, accessor: Field, count: int) -> Shape:
-        """A morph target's deltas. A wholly sparse one is never expanded."""
+        """A morph target's deltas. A sparse accessor with no bufferView stays sparse."""
         width = _checked_width(accessor, ("VEC3",), count)
         if accessor not in self._shapes:
             self._shapes[accessor] = self._read_shape(accessor, width)
@@ -63,9 +67,9 @@ class Accessors:
         if "sparse" not in accessor:
             _storage(accessor, as_floats=True)
             return EMPTY_SHAPE
-        places, values = self._sparse(accessor, width, as_floats=True)
+        indices, values = self._sparse(accessor, width, as_floats=True)
         moved = Shape.from_deltas(values)
-        return Shape(places[moved.vertices], moved.deltas)
+        return Shape(indices[moved.vertices], moved.deltas)
 
     def _values(self, accessor: Field, width: int, *, as_floats: bool) -> NDArray[Any]:
         count = accessor["count"].whole()
@@ -75,25 +79,30 @@ class Accessors:
             _storage(accessor, as_floats=as_floats)
             values = np.zeros((count, width), np.float32 if as_floats else np.uint32)
         if "sparse" in accessor:
-            places, replacements = self._sparse(accessor, width, as_floats=as_floats)
-            values[places] = replacements
+            indices, replacements = self._sparse(accessor, width, as_floats=as_floats)
+            values[indices] = replacements
         return values
 
     def _sparse(self, accessor: Field, width: int, *, as_floats: bool) -> tuple[I32, NDArray[Any]]:
-        """Which elements are replaced, in rising order, and by what."""
+        """The indices of the elements that `sparse` replaces, in ascending order, and their values."""
         sparse = accessor["sparse"]
         indices, count = sparse.get("indices", {}), sparse["count"].whole()
-        places = self._rows(indices, indices, count, 1, False)[:, 0]
-        if count and places.max() >= accessor["count"].whole():
-            indices.fail(f"index {places.max()} is past the accessor's {accessor['count'].whole()} elements")
+        replaced = self._rows(indices, indices, count, 1, False)[:, 0]
+        if count and replaced.max() >= accessor["count"].whole():
+            indices.fail(
+                f"index {replaced.max()} is past the accessor's {accessor['count'].whole()} elements"
+            )
         values = self._rows(sparse.get("values", {}), accessor, count, width, as_floats)
-        rising, order = np.unique(places, return_index=True)
-        if len(rising) < count:
+        ascending, order = np.unique(replaced, return_index=True)
+        if len(ascending) < count:
             indices.fail("an index is repeated")
-        return rising.astype(np.int32), values[order]
+        return ascending.astype(np.int32), values[order]
 
     def _rows(self, owner: Field, typed: Field, count: int, width: int, as_floats: bool) -> NDArray[Any]:
-        """`owner` says where they are, and `typed` how they are stored."""
+        """Read `count` rows.
+
+        `owner` has the bufferView and the offset, and `typed` has the component type.
+        """
         component, normalized = _storage(typed, as_floats=as_floats)
         view = owner["bufferView"].link(self._document.views)
         content = self._document.view(view)
@@ -101,7 +110,7 @@ class Accessors:
 
 
 def stored_count(accessor: Field) -> int:
-    """How many elements the file spells out."""
+    """How many elements the file stores, which for a sparse accessor may be fewer than its count."""
     return (
         accessor["count"].whole()
         if "bufferView" in accessor
@@ -110,7 +119,7 @@ def stored_count(accessor: Field) -> int:
 
 
 def _storage(typed: Field, *, as_floats: bool) -> tuple[int, bool]:
-    """Its type of component, and whether that is normalised. Both are checked even if it stores nothing."""
+    """Return the component type, and whether it is normalised. Both are checked even if there is no data."""
     component = typed["componentType"].pick(COMPONENTS if as_floats else UNSIGNED)
     return component, as_floats and typed.get("normalized", False).of(bool)
 
@@ -120,7 +129,7 @@ def _checked_width(accessor: Field, kinds: tuple[str, ...], count: int | None) -
     declared = accessor["count"].whole()
     if count is not None and declared != count:
         accessor.fail(f"it has {declared} elements, where {count} are needed")
-    if count is None and "bufferView" not in accessor and declared > MOST_UNBACKED:
+    if count is None and "bufferView" not in accessor and declared > MAX_UNBACKED_COUNT:
         accessor.fail(f"it declares {declared} elements, but has no bufferView to hold them")
     return width
 

@@ -1,4 +1,4 @@
-"""Animations, as tracks."""
+"""Converting animations to tracks."""
 
 import re
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class GltfAnimations:
     ) -> None:
         self._assembly = assembly
         self._nodes = nodes
-        self._morphs = morphs  # of each node that shows a mesh, by the file's index
+        self._morphs = morphs  # the rig's morphs for each node with a mesh, by its index in the file
         self._accessors = accessors
         self._source = source
         self._times: dict[Field, F64] = {}
@@ -65,13 +65,13 @@ class GltfAnimations:
         return self._times[accessor]
 
     def _targets(self, target: Field, animation: Field) -> list[tuple[Channel, Sequence[int]]]:
-        """The channel of a pose that is animated, with its node or its morphs; once for each node."""
+        """What a glTF channel animates: for each node, a pose's channel and the node's or morphs' indices."""
         path = what = text_of(target["path"])
         nodes = [target["node"].index(len(self._nodes.items))] if "node" in target else None
         chosen = slice(None)
         if pointer := extension_of(target, "KHR_animation_pointer"):
             what = text_of(pointer["pointer"])
-            nodes, path, chosen = self._pointed_at(what)
+            nodes, path, chosen = self._pointer_target(what)
         if nodes is None or path not in PATHS:
             self._source.warn(
                 f"{label_of(animation)} animates {what!r}, which is not supported and was left out"
@@ -80,12 +80,12 @@ class GltfAnimations:
             return []
         found: list[tuple[Channel, Sequence[int]]] = []
         for node in nodes:
-            if self._nodes.places.get(node, -1) < 0:
+            if self._nodes.rig_indices.get(node, -1) < 0:
                 self._source.warn(
                     f"{label_of(animation)} moves nodes outside the default scene, which were left out"
                 )
             elif path != "weights":
-                found.append((PATHS[path], [self._nodes.places[node]]))
+                found.append((PATHS[path], [self._nodes.rig_indices[node]]))
             elif morphs := self._morphs.get(node, ())[chosen]:
                 found.append(("morphs", morphs))
             else:
@@ -94,8 +94,11 @@ class GltfAnimations:
                 )
         return found
 
-    def _pointed_at(self, pointer: str) -> tuple[list[int] | None, str, slice]:
-        """The nodes, their property, and which weights. A mesh stands for the nodes that use its weights."""
+    def _pointer_target(self, pointer: str) -> tuple[list[int] | None, str, slice]:
+        """Parse a KHR_animation_pointer into the nodes, their property, and the slice of weights.
+
+        A pointer to a mesh's weights applies to each node that uses the mesh and has no weights itself.
+        """
         match = POINTER.fullmatch(pointer)
         if match is None or (match["kind"] == "meshes" and match["path"] != "weights"):
             return None, "", slice(None)
@@ -125,6 +128,6 @@ class GltfAnimations:
             keys[:, per_key // 2, 0] = unit_quaternions(keys[:, per_key // 2, 0], [output] * len(times))
         shaped = keys if interpolation == "cubic" else keys[:, 0]
         return [
-            Track(channel, index, times, shaped[..., place, :], interpolation)
-            for place, index in enumerate(indices)
+            Track(channel, index, times, shaped[..., column, :], interpolation)
+            for column, index in enumerate(indices)
         ]

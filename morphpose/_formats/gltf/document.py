@@ -13,7 +13,7 @@ from morphpose._formats.common.json_text import parse_json
 from morphpose._formats.common.skipped import SkippedItems
 from morphpose._formats.common.source import Source
 from morphpose._formats.common.uris import embedded
-from morphpose._formats.gltf.extensions import ABSORBED, MESHOPT, is_carried, is_supported
+from morphpose._formats.gltf.extensions import CONVERTED, MESHOPT, can_pass_through, is_supported
 from morphpose._formats.gltf.properties import extension_of, text_of
 
 GLB_MAGIC = b"glTF"
@@ -41,7 +41,7 @@ class GltfDocument:
         self._contents: dict[str, memoryview] = {}
         self._loaded: dict[Field, memoryview] = {}  # by buffer; several may have one URI
         self._decompressed: dict[Field, memoryview] = {}
-        self.budget = Budget()  # of what is compressed
+        self.budget = Budget()  # for compressed data
 
     def _check_version(self) -> None:
         asset = self.root.get("asset", {})
@@ -60,7 +60,7 @@ class GltfDocument:
         for name in map(text_of, self.root.each("extensionsUsed")):
             if not is_supported(name):
                 self.source.warn(f"the extension {name} is not supported, and was left out")
-            if name not in ABSORBED and not is_carried(name):
+            if name not in CONVERTED and not can_pass_through(name):
                 self.source.note_unexportable(f"the extension {name}")
 
     def view(self, view: Field) -> memoryview:
@@ -70,13 +70,13 @@ class GltfDocument:
         return self._decompressed[view] if view in self._decompressed else self._stored(view)
 
     def add_view(self, content: bytes) -> int:
-        """Make a bufferView of what has been decompressed, and return its index."""
+        """Add a bufferView for decompressed bytes, and return its index."""
         self.views.append(Field({}, "a decompressed bufferView"))
         self._decompressed[self.views[-1]] = memoryview(content)
         return len(self.views) - 1
 
     def _meshopt_stream(self, view: Field) -> Field | None:
-        """The view's extension, unless it has none or the file also holds the plain bytes."""
+        """The view's meshopt extension, or None if it has none or the file has an uncompressed fallback."""
         for name in MESHOPT:
             if stream := extension_of(view, name):
                 buffer = view["buffer"].link(self._buffers)
@@ -137,14 +137,14 @@ def _split_glb(source: Source) -> tuple[bytes, memoryview | None]:
     if length > len(content):
         raise FormatError(f"the file is cut off: its header gives {length} bytes", offset=len(content))
     chunks: dict[bytes, memoryview] = {}
-    at = GLB_HEADER.size
-    while at < length and b"BIN\0" not in chunks:
-        start = at + CHUNK_HEADER.size
-        size, kind = CHUNK_HEADER.unpack_from(content, at) if start <= length else (0, b"")
+    position = GLB_HEADER.size
+    while position < length and b"BIN\0" not in chunks:
+        start = position + CHUNK_HEADER.size
+        size, kind = CHUNK_HEADER.unpack_from(content, position) if start <= length else (0, b"")
         if start + size > length or kind in chunks:
-            raise FormatError("a chunk is repeated, or runs past the end of the file", offset=at)
+            raise FormatError("a chunk is repeated, or runs past the end of the file", offset=position)
         chunks[kind] = content[start : start + size]
-        at = start + size
+        position = start + size
     if b"JSON" not in chunks:
         raise FormatError("the file has no JSON chunk", offset=GLB_HEADER.size)
     text = bytes(chunks[b"JSON"]).rstrip(b"\0 ").removeprefix(codecs.BOM_UTF8)

@@ -1,4 +1,4 @@
-"""Draco meshes, which DracoPy decodes. Each becomes ordinary accessors before the file is read."""
+"""Draco meshes, which DracoPy decodes. Each is replaced by ordinary accessors before the meshes are read."""
 
 import io
 from typing import Any
@@ -20,8 +20,8 @@ MESH, EDGEBREAKER, HAS_METADATA = 1, 1, 0x8000
 def decompress_draco(document: GltfDocument) -> None:
     root = document.root
     accessors = root.each("accessors")
-    decoded: dict[str, dict[str, Any]] = {}  # what each stream replaces, since primitives may share one
-    for primitive in (own for mesh in root.each("meshes") for own in mesh.each("primitives")):
+    decoded: dict[str, dict[str, Any]] = {}  # the new members for each stream, which primitives may share
+    for primitive in (item for mesh in root.each("meshes") for item in mesh.each("primitives")):
         extension, attributes = extension_of(primitive, DRACO), primitive.get("attributes", {})
         if (
             extension
@@ -46,7 +46,7 @@ def _decoded_members(
     mesh = _decode(content, extension)
 
     def added(accessor: dict[str, Any], values: NDArray[Any]) -> int:
-        """The stream's count is the one that holds: exporters often leave the old one in the accessor."""
+        """Add an accessor for `values`. Exporters often leave a stale count, so use the stream's."""
         stored = {"bufferView": document.add_view(values.tobytes()), "byteOffset": 0, "count": len(values)}
         document.root["accessors"].value.append(accessor | stored)
         return len(document.root["accessors"].value) - 1
@@ -73,12 +73,12 @@ def _decode(content: bytes, extension: Field) -> Any:
         return DracoPy.decode(content)
     except MemoryError:
         raise
-    except Exception as error:  # it raises several kinds
+    except Exception as error:  # DracoPy raises several types
         extension.fail(f"the Draco mesh is damaged: {error}")
 
 
 class DracoHeader:
-    """The start of a stream, which says how large its mesh is. So the limits can come before the decoder."""
+    """Reads a mesh's size from the start of a Draco stream, so that limits are checked before decoding."""
 
     def __init__(self, content: bytes, extension: Field) -> None:
         self._stream, self._extension = io.BytesIO(content), extension
@@ -92,27 +92,27 @@ class DracoHeader:
                 "only Draco meshes of version 2.1 and later are supported; compress it again"
             )
         if flags & HAS_METADATA:
-            for _ in range(self._varying()):  # of an attribute, after its number
-                self._varying()
+            for _ in range(self._varint()):  # each attribute's id, and then its metadata
+                self._varint()
                 self._skip_metadata()
             self._skip_metadata()
-        is_old = (major, minor) == (2, 1)
+        is_version_2_1 = (major, minor) == (2, 1)
         if method != EDGEBREAKER:
-            faces, vertices = (self._fixed(4) if is_old else self._varying() for _ in range(2))
+            faces, vertices = (self._fixed(4) if is_version_2_1 else self._varint() for _ in range(2))
             return vertices, faces
         self._fixed(1)
-        if is_old:
-            self._varying()
-        return self._varying(), self._varying()
+        if is_version_2_1:
+            self._varint()
+        return self._varint(), self._varint()
 
     def _skip_metadata(self) -> None:
-        """A tree, each of whose nodes has named values and named branches."""
+        """Skip a metadata tree, in which each node has named values and named children."""
         branches = 0
         while True:
-            for _ in range(self._varying()):
+            for _ in range(self._varint()):
                 self._fixed(self._fixed(1))
-                self._stream.seek(self._varying(), io.SEEK_CUR)
-            branches += self._varying()
+                self._stream.seek(self._varint(), io.SEEK_CUR)
+            branches += self._varint()
             if not branches:
                 return
             branches -= 1
@@ -123,7 +123,7 @@ class DracoHeader:
             self._extension.fail("the Draco mesh is cut off")
         return int.from_bytes(piece, "little")
 
-    def _varying(self) -> int:
+    def _varint(self) -> int:
         value = 0
         for shift in range(0, 35, 7):
             byte = self._fixed(1)

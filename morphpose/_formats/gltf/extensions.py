@@ -1,4 +1,4 @@
-"""What becomes of each extension of glTF."""
+"""Which glTF extensions are read, ignored, or passed through to exports."""
 
 DRACO = "KHR_draco_mesh_compression"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
@@ -6,19 +6,22 @@ VRM = ("VRMC_vrm", "VRM")  # versions 1.0 and 0.x
 IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu")
 VISIBILITY = "KHR_node_visibility"
 
-# These become ordinary nodes, tracks and vertices, so an export has no need of them.
-ABSORBED = {"EXT_mesh_gpu_instancing", "KHR_animation_pointer", "KHR_mesh_quantization", DRACO, *MESHOPT}
+# These are converted to ordinary nodes, tracks and vertices, so exports don't need them.
+CONVERTED = {"EXT_mesh_gpu_instancing", "KHR_animation_pointer", "KHR_mesh_quantization", DRACO, *MESHOPT}
 READ = {*IMAGE_EXTENSIONS, "KHR_texture_transform", VISIBILITY}
-# Lighting and metadata. Most of it isn't drawn, and no picture is wrong without it.
-HARMLESS = ("KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_xmp", "VRMC_materials_")
+# Prefixes of the extensions for lighting and metadata. Most aren't drawn, and none deserves a warning.
+IGNORABLE_PREFIXES = ("KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_xmp", "VRMC_materials_")
 
 
 def is_supported(name: str) -> bool:
-    return name in ABSORBED or name in READ or name in VRM or name.startswith(HARMLESS)
+    return name in CONVERTED or name in READ or name in VRM or name.startswith(IGNORABLE_PREFIXES)
 
 
-def is_carried(name: str) -> bool:
-    """Whether an export can copy it. Any other may hold indices, which would mean something else there."""
+def can_pass_through(name: str) -> bool:
+    """Whether an export can copy the extension.
+
+    Others may hold indices, which would be wrong in a new file.
+    """
     if name.startswith("KHR_materials_"):
         return name != "KHR_materials_variants"
     return name in READ or name in ("KHR_lights_punctual", "KHR_xmp_json_ld")

@@ -13,9 +13,9 @@ from morphpose._base.errors import InputError
 from morphpose._core import Field
 from morphpose._formats.common.primitives import rgba
 from morphpose._formats.common.uris import image_at
-from morphpose._formats.gltf.carrying import Carrier
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.extensions import IMAGE_EXTENSIONS
+from morphpose._formats.gltf.passthrough import PassthroughReader
 from morphpose._formats.gltf.properties import (
     extension_of,
     label_of,
@@ -32,7 +32,7 @@ ALPHA_MODES: dict[str, AlphaMode] = {"OPAQUE": "opaque", "MASK": "cutout", "BLEN
 REPEAT, NEAREST = 10497, 9728
 WRAPS: dict[int, Wrap] = {REPEAT: "repeat", 33071: "clamp", 33648: "mirror"}
 WHITE = (1.0, 1.0, 1.0, 1.0)
-CLEAREST_GLASS = 0.8  # the share of the light that is let through; with all of it, glass could not be seen
+MAX_TRANSMISSION = 0.8  # the most light that glass lets through, since at 1 it would be invisible
 
 
 class UvMap(NamedTuple):
@@ -42,7 +42,7 @@ class UvMap(NamedTuple):
     matrix: tuple[tuple[float, ...], ...] = ((1, 0, 0), (0, 1, 0))  # applied to (u, v, 1)
 
 
-def encoded(linear: NDArray[Any]) -> NDArray[np.float32]:
+def srgb_colors(linear: NDArray[Any]) -> NDArray[np.float32]:
     """Linear colours (N, 3) or (N, 4) as sRGB-encoded RGBA."""
     return to_srgb(rgba(linear)).astype(np.float32)
 
@@ -50,8 +50,8 @@ def encoded(linear: NDArray[Any]) -> NDArray[np.float32]:
 class GltfMaterials:
     """Reads the materials that primitives use, each once."""
 
-    def __init__(self, document: GltfDocument, carrier: Carrier) -> None:
-        self._carrier = carrier
+    def __init__(self, document: GltfDocument, passthrough: PassthroughReader) -> None:
+        self._passthrough = passthrough
         self.used: list[Material] = []
         self._document = document
         self._source = document.source
@@ -63,7 +63,7 @@ class GltfMaterials:
         self._sampled: dict[tuple[object, ...], Texture] = {}
 
     def of(self, primitive: Field) -> tuple[int, UvMap]:
-        """The index of the primitive's material in `used`."""
+        """Return the index in `used` of the primitive's material, and where its UVs come from."""
         colored = "COLOR_0" in primitive.get("attributes", {})
         key = primitive["material"].link(self._materials) if "material" in primitive else colored
         if key not in self._known:
@@ -79,7 +79,7 @@ class GltfMaterials:
             (glossy, "diffuse") if glossy else (item.get("pbrMetallicRoughness", {}), "baseColor")
         )
         reference = surface.get(f"{prefix}Texture", {})
-        texture, missing = self._referred(reference)
+        texture, missing = self._referenced_texture(reference)
         material = Material(
             name_of(item),
             _color(vector_of(surface, f"{prefix}Factor", WHITE)),
@@ -89,15 +89,15 @@ class GltfMaterials:
             two_sided=item.get("doubleSided", False).of(bool),
             unlit=bool(extension_of(item, "KHR_materials_unlit")),
             missing_texture=missing,
-            passthrough=self._carrier.material(item) if self._source.wants_textures else None,
+            passthrough=self._passthrough.material(item) if self._source.wants_textures else None,
         )
         if material.unlit:
-            return material, _mapping(reference)
-        mapping = _mapping(reference)
+            return material, _uv_map(reference)
+        mapping = _uv_map(reference)
         for add in (self._with_emission, self._with_transmission):
             try:
                 material, mapping = add(item, material, mapping)
-            except InputError as error:  # the model is of use without these
+            except InputError as error:  # the model is still usable without these
                 self._source.warn(f"part of {label_of(item)} isn't drawn: {error.cause}")
         return material, mapping
 
@@ -105,13 +105,13 @@ class GltfMaterials:
         strength = extension_of(item, "KHR_materials_emissive_strength")
         factor = number_of(strength, "emissiveStrength", 1) if strength else 1
         red, green, blue = (
-            min(max(factor * own, 0.0), 1e6) for own in vector_of(item, "emissiveFactor", (0.0, 0.0, 0.0))
+            min(max(factor * value, 0.0), 1e6) for value in vector_of(item, "emissiveFactor", (0.0, 0.0, 0.0))
         )
         if not (red or green or blue):
             return material, mapping
         reference = item.get("emissiveTexture", {})
-        texture, missing = self._referred(reference)
-        # Scans and baked light are often a black surface that emits its whole look. That is simply unlit.
+        texture, missing = self._referenced_texture(reference)
+        # Scans and baked lighting often use a black surface whose colour is all emission. That is unlit.
         cut_by_texture = material.texture and material.alpha_mode != "opaque"
         if not any(material.color[:3]) and not cut_by_texture and max(red, green, blue) <= 1:
             if texture and material.alpha_mode != "opaque":
@@ -119,34 +119,34 @@ class GltfMaterials:
             color = _color((red, green, blue, material.color[3]))
             return replace(
                 material, color=color, texture=texture, unlit=True, missing_texture=missing
-            ), _mapping(reference)
+            ), _uv_map(reference)
         if missing:  # without its texture, the whole surface would glow
             return replace(material, missing_texture=material.missing_texture or missing), mapping
         if texture and not self._can_share_uvs(item, material, mapping, reference):
             return material, mapping
         emitting = replace(material, emission=(red, green, blue), emission_texture=texture)
-        return emitting, _mapping(reference) if texture else mapping
+        return emitting, _uv_map(reference) if texture else mapping
 
     def _with_transmission(self, item: Field, material: Material, mapping: UvMap) -> tuple[Material, UvMap]:
-        """Glass is drawn as a blended surface. Metal lets no light through."""
+        """Approximate glass by alpha blending. Metal lets no light through."""
         transmission = extension_of(item, "KHR_materials_transmission")
         if not transmission:
             return material, mapping
         surface, reference = item.get("pbrMetallicRoughness", {}), transmission.get("transmissionTexture", {})
         metal = 0 if "metallicRoughnessTexture" in surface else number_of(surface, "metallicFactor", 1)
-        clearness = (
-            CLEAREST_GLASS * min(number_of(transmission, "transmissionFactor", 0), 1) * (1 - max(metal, 0))
+        transmitted = (
+            MAX_TRANSMISSION * min(number_of(transmission, "transmissionFactor", 0), 1) * (1 - max(metal, 0))
         )
-        if clearness <= 0 or metal >= 1:
+        if transmitted <= 0 or metal >= 1:
             return material, mapping
-        mask, missing = self._referred(reference)
+        mask, missing = self._referenced_texture(reference)
         if missing or (mask and not self._can_share_uvs(item, material, mapping, reference)):
             return material, mapping
-        return _as_glass(material, clearness, mask), _mapping(reference) if mask else mapping
+        return _as_glass(material, transmitted, mask), _uv_map(reference) if mask else mapping
 
     def _can_share_uvs(self, item: Field, material: Material, mapping: UvMap, reference: Field) -> bool:
-        """All of a material's textures are drawn with one set of UVs."""
-        if material.textures and mapping != _mapping(reference):
+        """Whether a texture has the material's UVs; warns if not. A material is drawn with one UV set."""
+        if material.textures and mapping != _uv_map(reference):
             name = reference.path.rpartition(".")[2]
             self._source.warn(
                 f"the {name} of {label_of(item)} isn't drawn: it has other UVs than the base colour"
@@ -154,8 +154,8 @@ class GltfMaterials:
             return False
         return True
 
-    def _referred(self, reference: Field) -> tuple[Texture | None, str | None]:
-        """The texture, or else its name if it is missing. Both are None for an empty reference."""
+    def _referenced_texture(self, reference: Field) -> tuple[Texture | None, str | None]:
+        """Return (texture, None), or (None, its name) if it is missing, or (None, None) if there is none."""
         texture = self._texture(reference["index"].link(self._textures)) if reference.value else None
         return (None, texture) if isinstance(texture, str) else (texture, None)
 
@@ -174,16 +174,18 @@ class GltfMaterials:
         return self._sampled.setdefault((image, wrap, nearest), replace(image, wrap=wrap, nearest=nearest))
 
     def _image(self, item: Field) -> Texture | str:
-        place = (
+        location = (
             item["bufferView"].link(self._document.views) if "bufferView" in item else text_of(item["uri"])
         )
-        if place not in self._decoded:
+        if location not in self._decoded:
             name = title_of(item)
-            if isinstance(place, Field):
-                self._decoded[place] = self._source.embedded_texture(name, self._document.view(place)) or name
+            if isinstance(location, Field):
+                self._decoded[location] = (
+                    self._source.embedded_texture(name, self._document.view(location)) or name
+                )
             else:
-                self._decoded[place] = image_at(self._source, place, name)
-        return self._decoded[place]
+                self._decoded[location] = image_at(self._source, location, name)
+        return self._decoded[location]
 
 
 def in_linear_light(materials: Sequence[Material], parts: Sequence[Part]) -> tuple[Material, ...]:
@@ -205,12 +207,12 @@ def _mixes(colors: Attribute, part: Part, materials: Sequence[Material]) -> bool
 
 
 def _color(linear: Sequence[float]) -> tuple[float, float, float, float]:
-    red, green, blue, alpha = encoded(np.array([linear]))[0].tolist()
+    red, green, blue, alpha = srgb_colors(np.array([linear]))[0].tolist()
     return red, green, blue, alpha
 
 
-def _as_glass(material: Material, clearness: float, mask: Texture | None) -> Material:
-    """`material`, blended, with its alpha reduced by `clearness` times the red of `mask`."""
+def _as_glass(material: Material, transmitted: float, mask: Texture | None) -> Material:
+    """Make `material` blended, and reduce its alpha by `transmitted` times the red channel of `mask`."""
     red, green, blue, alpha = material.color
     texture = material.texture or (mask and replace(mask, pixels=np.full_like(mask.pixels, 255)))
     coverage = alpha * (np.float32(1) if texture is None else texture.pixels[..., 3] / np.float32(255))
@@ -218,21 +220,21 @@ def _as_glass(material: Material, clearness: float, mask: Texture | None) -> Mat
         coverage = np.float32(coverage >= (material.alpha_cutoff if material.alpha_mode == "cutout" else 0))
     if texture is None:
         return replace(
-            material, color=(red, green, blue, float(coverage) * (1 - clearness)), alpha_mode="blend"
+            material, color=(red, green, blue, float(coverage) * (1 - transmitted)), alpha_mode="blend"
         )
-    clear = clearness * (resampled(mask.pixels[..., 0], texture) / np.float32(255) if mask else 1)
+    clear = transmitted * (resampled(mask.pixels[..., 0], texture) / np.float32(255) if mask else 1)
     pixels = texture.pixels.copy()
     pixels[..., 3] = np.rint(255 * coverage * (1 - clear))
     glass = replace(texture, pixels=pixels, file=None)
     return replace(material, color=(red, green, blue, 1.0), texture=glass, alpha_mode="blend")
 
 
-def _mapping(reference: Field) -> UvMap:
+def _uv_map(reference: Field) -> UvMap:
     transform = extension_of(reference, "KHR_texture_transform") or Field({}, reference.path)
-    (u, v), (across, down) = vector_of(transform, "offset", (0, 0)), vector_of(transform, "scale", (1, 1))
+    (u, v), (scale_u, scale_v) = vector_of(transform, "offset", (0, 0)), vector_of(transform, "scale", (1, 1))
     angle = number_of(transform, "rotation", 0)
     cos, sin = math.cos(angle), math.sin(angle)
     return UvMap(
         f"TEXCOORD_{transform.get('texCoord', reference.get('texCoord', 0).whole()).whole()}",
-        ((cos * across, sin * down, u), (-sin * across, cos * down, v)),
+        ((cos * scale_u, sin * scale_v, u), (-sin * scale_u, cos * scale_v, v)),
     )

@@ -18,8 +18,8 @@ from morphpose._formats.common.primitives import (
 from morphpose._formats.common.skipped import SkippedItems
 from morphpose._formats.common.source import Source
 from morphpose._formats.gltf.accessors import Accessors, stored_count
-from morphpose._formats.gltf.carrying import Carrier, members_of
-from morphpose._formats.gltf.materials import GltfMaterials, UvMap, encoded
+from morphpose._formats.gltf.materials import GltfMaterials, UvMap, srgb_colors
+from morphpose._formats.gltf.passthrough import PassthroughReader, members_of
 from morphpose._formats.gltf.properties import our_extras, printable, text_of, title_of
 from morphpose._geometry.parts import EMPTY_SHAPE, Attribute, Part, Shape, Smoothing
 from morphpose._geometry.passthrough import GltfPassthrough
@@ -46,7 +46,7 @@ class PrimitiveGroup:
 
 
 class MeshOutline:
-    """A mesh's outline, from the JSON alone."""
+    """A mesh's primitive groups, targets and size, from the JSON alone, before any array is read."""
 
     def __init__(self, item: Field, accessors: Accessors, skipped: SkippedItems) -> None:
         self.item = item
@@ -62,7 +62,7 @@ class MeshOutline:
                 skipped.add(f"the {what} of meshes", title_of(item))
                 continue
             if targets and any(
-                name.startswith(("TEXCOORD", "COLOR")) for own in targets for name in own.of(dict)
+                name.startswith(("TEXCOORD", "COLOR")) for target in targets for name in target.of(dict)
             ):
                 skipped.add("the morphing UVs or colours of meshes", title_of(item))
             key = (
@@ -93,20 +93,20 @@ class MeshOutline:
 
     def _count_targets(self, group: PrimitiveGroup, accessors: Accessors) -> None:
         self.target_count = max(self.target_count, len(group.targets))
-        moves = (accessors.of(target, "POSITION") for target in group.targets if "POSITION" in target)
-        self.cost["moved_vertices"] += sum(map(stored_count, moves))
-        with suppress(InputError):  # then they won't be read either
-            turns = (
-                accessors.of(own, name)
-                for own in group.targets
+        positions = (accessors.of(target, "POSITION") for target in group.targets if "POSITION" in target)
+        self.cost["moved_vertices"] += sum(map(stored_count, positions))
+        with suppress(InputError):  # damaged ones won't be read either
+            directions = (
+                accessors.of(target, name)
+                for target in group.targets
                 for name in ("NORMAL", "TANGENT")
-                if name in own
+                if name in target
             )
-            self.cost["source_values"] += 3 * sum(map(stored_count, turns))
+            self.cost["source_values"] += 3 * sum(map(stored_count, directions))
 
     @property
     def target_names(self) -> list[str | None]:
-        """`extras` may hold anything, so whatever isn't a name counts as none."""
+        """The names in `extras.targetNames`. Extras may hold anything, so a non-string gives None."""
         first = self.groups[0].primitives[:1] if self.groups else []
         extras = [owner["extras"].value for owner in (self.item, *first)]
         lists = [extra.get("targetNames") for extra in extras if isinstance(extra, dict)]
@@ -116,22 +116,22 @@ class MeshOutline:
 
     @property
     def morph_names(self) -> list[str | None]:
-        """The targets' names, with the suffixes that they had in the model, if we wrote the file."""
+        """The targets' names. If we exported the file, they have the suffixes that they had in the model."""
         suffixed = our_extras(self.item).get("morphs", {})
         return [name and text_of(suffixed.get(name, name)) for name in self.target_names]
 
 
 class PartReader:
     def __init__(
-        self, accessors: Accessors, materials: GltfMaterials, carrier: Carrier, source: Source
+        self, accessors: Accessors, materials: GltfMaterials, passthrough: PassthroughReader, source: Source
     ) -> None:
-        self._carrier = carrier
+        self._passthrough = passthrough
         self._accessors = accessors
         self._materials = materials
         self._source = source
 
     def part(self, mesh: Field, group: PrimitiveGroup) -> Part:
-        """The group as a part, on no node yet."""
+        """Read a group of primitives as a part, not yet on any node."""
         accessors = self._accessors
         positions = accessors.floats(accessors.of(group.attributes, "POSITION"), "VEC3")
         runs = [self._faces(primitive, group.vertex_count) for primitive in group.primitives]
@@ -145,7 +145,7 @@ class PartReader:
         normal_shapes = (
             self._optional_shapes(group, "NORMAL") if group.targets and normals is not None else {}
         )
-        carried = self._carrier.attributes(group.attributes, group.vertex_count)
+        extra = self._passthrough.attributes(group.attributes, group.vertex_count)
         return Part(
             name="",
             node=0,
@@ -155,14 +155,14 @@ class PartReader:
             normals=_attribute(normals, faces),
             smoothing=Smoothing(np.zeros(len(faces), np.uint32)) if normals is None else None,
             uvs=uvs,
-            colors=None if colors is None else Attribute(encoded(colors), faces),
+            colors=None if colors is None else Attribute(srgb_colors(colors), faces),
             shapes=dict.fromkeys(normal_shapes, EMPTY_SHAPE) | self._shapes(group, "POSITION"),
             normal_shapes=normal_shapes,
             passthrough=GltfPassthrough.of(
                 {"mesh": members_of(mesh, "name"), "primitive": members_of(group.primitives[0])}
             ),
-            passthrough_attributes=carried,
-            tangent_shapes=self._optional_shapes(group, "TANGENT") if "TANGENT" in carried else {},
+            passthrough_attributes=extra,
+            tangent_shapes=self._optional_shapes(group, "TANGENT") if "TANGENT" in extra else {},
         )
 
     def _shapes(self, group: PrimitiveGroup, name: str) -> dict[int, Shape]:
@@ -173,7 +173,7 @@ class PartReader:
         }
 
     def _optional_shapes(self, group: PrimitiveGroup, name: str) -> dict[int, Shape]:
-        """For an attribute that the model can do without, if its targets are damaged."""
+        """As `_shapes`, for an attribute that isn't essential: damaged targets only give a warning."""
         try:
             shapes = self._shapes(group, name)
             if not all(np.isfinite(shape.deltas).all() for shape in shapes.values()):
@@ -216,7 +216,10 @@ class PartReader:
         runs: list[I32],
         faces: I32,
     ) -> Attribute | None:
-        """Each primitive has one of `materials`, `maps` and `runs`. The last are `faces`, in pieces."""
+        """The part's UVs. `materials`, `maps` and `runs` have an entry for each primitive.
+
+        `runs` has each primitive's faces, and `faces` is their concatenation.
+        """
         tables: dict[UvMap, F32 | None] = {}
         for primitive, material, uv_map in zip(group.primitives, materials, maps, strict=True):
             if uv_map not in tables:

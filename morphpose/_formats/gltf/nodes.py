@@ -10,10 +10,11 @@ from morphpose._base.errors import check_limit
 from morphpose._base.transforms import IDENTITY, compose, decompose
 from morphpose._core import Field
 from morphpose._formats.common.assembly import LocalTransforms
+from morphpose._formats.common.hierarchy import parents_first
 from morphpose._formats.gltf.accessors import Accessors
+from morphpose._formats.gltf.added_nodes import WORLD, added_nodes
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.extensions import VISIBILITY
-from morphpose._formats.gltf.helpers import WORLD, helper_nodes
 from morphpose._formats.gltf.properties import extension_of, indices_of, name_of, vector_of
 
 DEFAULTS = {"translation": (0.0, 0.0, 0.0), "rotation": IDENTITY, "scale": (1.0, 1.0, 1.0)}
@@ -21,60 +22,68 @@ IDENTITY_MATRIX = tuple(np.eye(4).ravel().tolist())
 
 
 class GltfNodes:
-    """The rig's nodes: those of the scene, and the joints of its skins. File order is kept if possible."""
+    """The rig's nodes: those of the default scene, and the joints of its skins, in file order if possible."""
 
     def __init__(self, document: GltfDocument, accessors: Accessors) -> None:
         root = document.root
         self.items = root.each("nodes")
-        loose = not self.items
-        if loose:
+        has_no_nodes = not self.items
+        if has_no_nodes:
             self.items = [_node_for(mesh, index) for index, mesh in enumerate(root.each("meshes"))]
         check_limit(len(self.items), _core.MAX_NODES, "nodes")
         self.skins = root.each("skins")
         parent_of = _parents(self.items)
-        everything = _parents_first(range(len(self.items)), parent_of, self.items)
-        shown = set(everything) if loose else _shown(root, everything, parent_of)
+        everything = _ordered(range(len(self.items)), parent_of, self.items)
+        shown = set(everything) if has_no_nodes else _shown(root, everything, parent_of)
         used_skins = dict.fromkeys(
             self.items[node]["skin"].link(self.skins) for node in shown if "skin" in self.items[node]
         )
         joints = {skin: indices_of(skin, "joints", len(self.items)) for skin in used_skins}
-        order = _parents_first(sorted(shown.union(*joints.values())), parent_of, self.items)
+        order = _ordered(sorted(shown.union(*joints.values())), parent_of, self.items)
 
-        helpers = helper_nodes(root, self.items, parent_of, order)
-        self.own = [node for node in order if node not in helpers]  # the file's index of each of the rig's
-        self.places = {node: place for place, node in enumerate(self.own)}  # and the reverse
-        for helper, original in helpers.items():  # parents come first, so the original is there by now
-            self.places[helper] = self.places.get(original, WORLD)
-        worlds = [self.items[helper] for helper, original in helpers.items() if original == WORLD]
-        self.conversion = _placement(worlds).exact[0] if worlds and not _is_identity(worlds[0]) else None
+        added = added_nodes(root, self.items, parent_of, order)
+        # for each of the rig's nodes, its index in the file
+        self.file_indices = [node for node in order if node not in added]
+        self.rig_indices = {node: index for index, node in enumerate(self.file_indices)}  # the inverse
+        for extra, original in added.items():  # parents come first, so the original is already there
+            self.rig_indices[extra] = self.rig_indices.get(original, WORLD)
+        worlds = [self.items[extra] for extra, original in added.items() if original == WORLD]
+        self.conversion = _transforms(worlds).exact[0] if worlds and not _is_identity(worlds[0]) else None
         self.hidden = _hidden(order, parent_of, self.items)
-        self.joints = {skin: [self.places[joint] for joint in own] for skin, own in joints.items()}
-        self.names = [name_of(self.items[node]) for node in self.own]
-        self.parents = [self.places.get(parent_of[node], -1) for node in self.own]
-        # The nodes that show a mesh, by the file's index, and the rig's nodes that each draws it on.
-        self.holders = {
-            node: [self.places[node]]
-            for node in sorted(order, key=self.places.__getitem__)
+        self.joints = {
+            skin: [self.rig_indices[joint] for joint in members] for skin, members in joints.items()
+        }
+        self.names = [name_of(self.items[node]) for node in self.file_indices]
+        self.parents = [self.rig_indices.get(parent_of[node], -1) for node in self.file_indices]
+        # For each node with a mesh, by its index in the file, the rig's nodes that draw it. There are several
+        # with EXT_mesh_gpu_instancing.
+        self.mesh_nodes = {
+            node: [self.rig_indices[node]]
+            for node in sorted(order, key=self.rig_indices.__getitem__)
             if node in shown and "mesh" in self.items[node]
         }
         self._instances = [
             self._add_instances(node, instancing.get("attributes", {}), accessors)
-            for node in self.holders
+            for node in self.mesh_nodes
             if "extensions" in self.items[node]
             and (instancing := extension_of(self.items[node], "EXT_mesh_gpu_instancing"))
         ]
 
     def listed_joints(self) -> list[int]:
-        """The rig's nodes that any skin lists, even one that no mesh uses and that may be faulty."""
+        """The rig's nodes that any skin lists as joints. Unused skins count too, and are not validated."""
         lists = (skin.value.get("joints") for skin in self.skins if isinstance(skin.value, dict))
-        listed = {node for own in lists if isinstance(own, list) for node in own if type(node) is int}
-        return [place for place, node in enumerate(self.own) if node in listed]
+        listed = {
+            node for joints in lists if isinstance(joints, list) for node in joints if type(node) is int
+        }
+        return [index for index, node in enumerate(self.file_indices) if node in listed]
 
     def rest(self) -> LocalTransforms:
-        return LocalTransforms.join([_placement([self.items[node] for node in self.own]), *self._instances])
+        return LocalTransforms.join(
+            [_transforms([self.items[node] for node in self.file_indices]), *self._instances]
+        )
 
     def _add_instances(self, node: int, attributes: Field, accessors: Accessors) -> LocalTransforms:
-        """Each instance becomes a child of the node."""
+        """Add a child of the node for each GPU instance, and return their transforms."""
         given = {key: accessors.of(attributes, key.upper()) for key in DEFAULTS if key.upper() in attributes}
         count = max((accessor["count"].whole() for accessor in given.values()), default=1)
         check_limit(len(self.names) + count, _core.MAX_NODES, "nodes, instances counted,")
@@ -85,14 +94,14 @@ class GltfNodes:
             for key, default in DEFAULTS.items()
         )
         rotation = unit_quaternions(rotation, [attributes] * count)
-        self.holders[node] = list(range(len(self.names), len(self.names) + count))
+        self.mesh_nodes[node] = list(range(len(self.names), len(self.names) + count))
         self.names += [name_of(self.items[node])] * count
-        self.parents += [self.places[node]] * count
+        self.parents += [self.rig_indices[node]] * count
         return LocalTransforms(translation, rotation, scale, compose(translation, rotation, scale))
 
 
 def unit_quaternions(rotations: F64, owners: Sequence[Field]) -> F64:
-    """`rotations` (N, 4) at length 1. `owners` has the place in the file of each."""
+    """Normalise `rotations` (N, 4). `owners` has the field that each came from, for errors."""
     units = unit(rotations, 1e-12)
     zero = ~units.any(axis=1)
     if zero.any():
@@ -101,7 +110,7 @@ def unit_quaternions(rotations: F64, owners: Sequence[Field]) -> F64:
 
 
 def _node_for(mesh: Field, index: int) -> Field:
-    """A file may be a library of meshes, with no nodes."""
+    """Make a node for a mesh, in a file that has meshes but no nodes."""
     return Field({"name": name_of(mesh), "mesh": index}, mesh.path)
 
 
@@ -116,18 +125,9 @@ def _parents(items: list[Field]) -> list[int]:
     return parent_of
 
 
-def _parents_first(wanted: Iterable[int], parent_of: list[int], items: list[Field]) -> list[int]:
-    """`wanted` in order, each after its ancestors."""
-    order: dict[int, None] = {}
-    for node in wanted:
-        line: dict[int, None] = {}
-        while node >= 0 and node not in order:
-            if node in line:
-                items[node].fail("it is its own ancestor: the nodes form a cycle")
-            line[node] = None
-            node = parent_of[node]
-        order.update(dict.fromkeys(reversed(line)))
-    return list(order)
+def _ordered(wanted: Iterable[int], parent_of: list[int], items: list[Field]) -> list[int]:
+    cause = "it is its own ancestor: the nodes form a cycle"
+    return parents_first(wanted, parent_of, lambda cycle: items[cycle[0]].fail(cause))
 
 
 def _shown(root: Field, everything: list[int], parent_of: list[int]) -> set[int]:
@@ -156,7 +156,7 @@ def _is_identity(item: Field) -> bool:
     return not any(key in item for key in DEFAULTS)
 
 
-def _placement(items: list[Field]) -> LocalTransforms:
+def _transforms(items: list[Field]) -> LocalTransforms:
     translation, rotation, scale = (
         np.array([vector_of(item, key, default) for item in items]).reshape(len(items), len(default))
         for key, default in DEFAULTS.items()
@@ -165,11 +165,11 @@ def _placement(items: list[Field]) -> LocalTransforms:
     exact = compose(translation, rotation, scale)
     # Some exporters write an identity matrix beside the properties that they mean.
     matrices = {
-        place: matrix
-        for place, item in enumerate(items)
+        index: matrix
+        for index, item in enumerate(items)
         if tuple(matrix := vector_of(item, "matrix", IDENTITY_MATRIX)) != IDENTITY_MATRIX
     }
-    if places := list(matrices):
-        exact[places, :3] = np.reshape(list(matrices.values()), (-1, 4, 4)).swapaxes(1, 2)[:, :3]
-        translation[places], rotation[places], scale[places] = decompose(exact[places])
+    if indices := list(matrices):
+        exact[indices, :3] = np.reshape(list(matrices.values()), (-1, 4, 4)).swapaxes(1, 2)[:, :3]
+        translation[indices], rotation[indices], scale[indices] = decompose(exact[indices])
     return LocalTransforms(translation, rotation, scale, exact)

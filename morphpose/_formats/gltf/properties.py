@@ -1,4 +1,4 @@
-"""What glTF's objects have in common."""
+"""Reading and checking the members that many glTF objects have."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ OUR_EXTRAS = "morphpose"  # the member of `extras` that our writer fills
 
 
 def printable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no file or terminal would accept."""
+    """Escape lone surrogates, which JSON can hold but which can't be written to a file or a terminal."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
@@ -22,7 +22,7 @@ def name_of(item: Field) -> str:
 
 
 def our_extras(item: Field) -> Field:
-    """What our writer put in an item's `extras`, which may otherwise hold anything."""
+    """The object that our exporter put in an item's `extras`, or an empty one."""
     extras = item["extras"]
     return extras.get(OUR_EXTRAS, {}) if isinstance(extras.value, dict) else Field({}, "")
 
@@ -32,7 +32,7 @@ def title_of(item: Field) -> str:
 
 
 def label_of(item: Field) -> str:
-    """What to call it in a warning."""
+    """The item's path and name, for warnings."""
     return f"{item.path} ({name_of(item)!r})" if name_of(item) else item.path
 
 
@@ -52,7 +52,7 @@ def number_of(item: Field, name: str, default: float) -> float:
 
 
 def vector_of(item: Field, name: str, default: Sequence[float]) -> Sequence[float]:
-    """As many numbers as `default` has, each within the range of single precision."""
+    """A list of as many numbers as `default` has, each finite in float32. If it is absent, `default`."""
     if name not in item:
         return default
     values = item[name].of(list)

@@ -25,12 +25,12 @@ def read_skin(skin: Field, group: PrimitiveGroup, nodes: GltfNodes, accessors: A
     weights = np.hstack(
         [accessors.finite(accessors.of(attributes, f"WEIGHTS_{n}"), "VEC4", count=count) for n in sets]
     )
-    strays = bones[(bones >= len(joints)) & (weights != 0)]
-    if len(strays):
-        attributes.fail(f"a vertex uses joint {strays[0]}, but {skin.path} has {len(joints)}")
+    invalid = bones[(bones >= len(joints)) & (weights != 0)]
+    if len(invalid):
+        attributes.fail(f"a vertex uses joint {invalid[0]}, but {skin.path} has {len(joints)}")
     # glTF forbids a vertex with no weight. Viewers let it follow its first joint, so that entry is kept.
     kept = weights != 0
-    loose = ~kept.any(axis=1) & bool(joints)
-    kept[loose, 0] = True
-    bones[loose & (bones[:, 0] >= len(joints)), 0] = 0
+    unweighted = ~kept.any(axis=1) & bool(joints)
+    kept[unweighted, 0] = True
+    bones[unweighted & (bones[:, 0] >= len(joints)), 0] = 0
     return Skin.from_columns(np.array(joints, np.int32), offsets, bones, weights, kept)

@@ -25,62 +25,65 @@ class Avatar:
     def __init__(
         self, root: Field, nodes: GltfNodes, morphs: Mapping[int, Sequence[int]], source: Source
     ) -> None:
-        """`morphs` has those of each node that shows a mesh, by the file's index."""
-        self._new, self._old = (extension_of(root, name) for name in VRM)
+        """`morphs` has the rig's morphs for each node with a mesh, by its index in the file."""
+        self._vrm1, self._vrm0 = (extension_of(root, name) for name in VRM)
         self._nodes, self._morphs, self._source = nodes, morphs, source
 
     def added_to(self, asset: Asset) -> Asset:
-        # Under another suffix it is plain glTF, whose morphs are just its targets.
-        if self._source.path.suffix.lower() != ".vrm" or not (self._new or self._old):
+        # Only a .vrm file gets expressions. As .glb or .gltf, its morphs are just its targets.
+        if self._source.path.suffix.lower() != ".vrm" or not (self._vrm1 or self._vrm0):
             return asset
-        places = {
-            bone: self._nodes.places.get(node.index(len(self._nodes.items)), -1)
+        bone_nodes = {
+            bone: self._nodes.rig_indices.get(node.index(len(self._nodes.items)), -1)
             for bone, node in self._bones()
         }
-        humanoid = {bone: asset.rest.rig.names[place] for bone, place in places.items() if place >= 0}
+        humanoid = {bone: asset.rest.rig.names[index] for bone, index in bone_nodes.items() if index >= 0}
         expressions = list(self._expressions())
-        if tinted := [name for name, item, _ in expressions if any(map(item.each, MATERIAL_BINDS))]:
+        if with_materials := [name for name, item, _ in expressions if any(map(item.each, MATERIAL_BINDS))]:
             self._source.warn(
-                f"the changes to materials in these expressions were left out: {listed(tinted)}"
+                f"the changes to materials in these expressions were left out: {listed(with_materials)}"
             )
         mixtures = {name: mixture for name, _, mixture in expressions if name and mixture}
         return _with_mixtures(replace(asset, humanoid=humanoid), mixtures)
 
     def _bones(self) -> Iterator[tuple[str, Field]]:
-        humanoid = (self._new or self._old).get("humanoid", {})
-        if self._new:
+        humanoid = (self._vrm1 or self._vrm0).get("humanoid", {})
+        if self._vrm1:
             table = humanoid.get("humanBones", {})
             yield from ((printable(name), table[name]["node"]) for name in table.of(dict))
         else:
-            listed_bones = (own for own in humanoid.each("humanBones") if own.get("node", -1).value != -1)
-            yield from ((text_of(own["bone"]), own["node"]) for own in listed_bones)
+            listed_bones = (bone for bone in humanoid.each("humanBones") if bone.get("node", -1).value != -1)
+            yield from ((text_of(bone["bone"]), bone["node"]) for bone in listed_bones)
 
     def _expressions(self) -> Iterator[tuple[str, Field, Mixture]]:
-        if self._new:
-            for table in (self._new.get("expressions", {}).get(kind, {}) for kind in ("preset", "custom")):
+        if self._vrm1:
+            for table in (self._vrm1.get("expressions", {}).get(kind, {}) for kind in ("preset", "custom")):
                 for name in table.of(dict):
                     yield printable(name), table[name], self._mixture(table[name].each("morphTargetBinds"))
             return
-        for group in self._old.get("blendShapeMaster", {}).each("blendShapeGroups"):
+        for group in self._vrm0.get("blendShapeMaster", {}).each("blendShapeGroups"):
             preset = text_of(group.get("presetName", ""))
             name = name_of(group) if preset in ("", "unknown") else preset
             yield name, group, self._mixture(group.each("binds"))
 
     def _mixture(self, binds: list[Field]) -> Mixture:
-        """Version 1.0 binds a node's target by a share, and 0.x a mesh's by a percentage."""
+        """An expression's weights.
+
+        Version 1.0 gives a node and a fraction, and 0.x a mesh and a percentage.
+        """
         mixture: Mixture = {}
         for bind in binds:
-            if self._new:
-                holders, weight = [bind["node"].whole()], number_of(bind, "weight", 1)
+            if self._vrm1:
+                nodes, weight = [bind["node"].whole()], number_of(bind, "weight", 1)
             else:
                 mesh, weight = bind["mesh"].value, number_of(bind, "weight", 100) / 100
-                holders = [node for node in self._morphs if self._nodes.items[node]["mesh"].value == mesh]
+                nodes = [node for node in self._morphs if self._nodes.items[node]["mesh"].value == mesh]
             target = bind["index"].value  # 0.x has −1 for none
             found = [
                 morph
-                for node in holders
-                for place, morph in enumerate(self._morphs.get(node, ()))
-                if place == target
+                for node in nodes
+                for index, morph in enumerate(self._morphs.get(node, ()))
+                if index == target
             ]
             if not found:
                 self._source.warn(f"{bind.path} names no morph target of the scene, and was left out")
@@ -90,7 +93,10 @@ class Avatar:
 
 
 def _with_mixtures(asset: Asset, mixtures: dict[str, Mixture]) -> Asset:
-    """An expression that is just the target of its own name adds nothing. Any other takes the name over."""
+    """Add a morph for each expression, unless it is just the target of the same name at weight 1.
+
+    If an added morph has the name of a target, the target is renamed.
+    """
     old = asset.rest.rig
     added = {
         name: mixture
@@ -110,7 +116,7 @@ def _part_with(part: Part, mixtures: dict[int, Mixture], budget: Budget) -> Part
     def with_mixed(shapes: dict[int, Shape]) -> dict[int, Shape]:
         mixed = {}
         for morph, mixture in mixtures.items():
-            if terms := [(shapes[own], weight) for own, weight in mixture.items() if own in shapes]:
+            if terms := [(shapes[target], weight) for target, weight in mixture.items() if target in shapes]:
                 budget.spend(moved_vertices=sum(len(shape.vertices) for shape, _ in terms))
                 mixed[morph] = Shape.mixed(terms)
         return shapes | mixed

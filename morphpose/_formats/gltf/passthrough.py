@@ -1,4 +1,7 @@
-"""Collecting what we don't draw, so that an export can carry it through. What can't be is noted as lost."""
+"""Collecting the glTF data that we don't use, so that a GLB export can write it back.
+
+Anything that can't be passed through is recorded with `Source.note_unexportable`.
+"""
 
 from typing import Any
 from urllib.parse import unquote
@@ -13,39 +16,45 @@ from morphpose._formats.common.images import CORE_GLTF_TYPES, media_type, png_of
 from morphpose._formats.common.uris import embedded
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.document import GltfDocument
-from morphpose._formats.gltf.extensions import IMAGE_EXTENSIONS, is_carried
+from morphpose._formats.gltf.extensions import IMAGE_EXTENSIONS, can_pass_through
 from morphpose._formats.gltf.properties import extension_of, text_of, title_of
 from morphpose._geometry.passthrough import GltfPassthrough
 
 Json = dict[str, Any]
 
-REBUILT_ATTRIBUTES = ("POSITION", "NORMAL", "COLOR_0", "JOINTS_", "WEIGHTS_")  # from the model itself
-MOST_ATTRIBUTES = 16  # as many as a GPU is sure to take
+# exports write these from the model
+REBUILT_ATTRIBUTES = ("POSITION", "NORMAL", "COLOR_0", "JOINTS_", "WEIGHTS_")
+MAX_ATTRIBUTES = 16  # the number that every GPU supports
 
 
-class Carrier:
+class PassthroughReader:
     def __init__(self, document: GltfDocument, accessors: Accessors) -> None:
         self._document, self._accessors = document, accessors
-        self._lose = document.source.note_unexportable
+        self._note_unexportable = document.source.note_unexportable
         self._textures, self._samplers, self._images = map(
             document.root.each, ("textures", "samplers", "images")
         )
         self._files: dict[tuple[Field | str, bool], U8] = {}
 
     def asset(self, nodes: dict[str, Field], animations: dict[str, Field]) -> GltfPassthrough:
-        """What belongs to the whole file, and to its nodes and animations by their names in the model."""
+        """The data of the whole file, and of its nodes and animations, keyed by their names in the model."""
         root = self._document.root
         scenes = root.each("scenes")
         if len(scenes) > 1:
-            self._lose("the scenes other than the default")
+            self._note_unexportable("the scenes other than the default")
         scene = members_of(root.get("scene", 0).link(scenes), "name") if scenes else {}
         return GltfPassthrough.of(
             {
-                "root": members_of(root, "cameras"),  # nodes refer to cameras and lights by their order
+                # kept whole, so that nodes' indices of cameras and lights stay valid
+                "root": members_of(root, "cameras"),
                 "asset": members_of(root["asset"]),
                 "scene": scene,
-                "nodes": {name: own for name, node in nodes.items() if (own := members_of(node, "camera"))},
-                "animations": {name: own for name, item in animations.items() if (own := members_of(item))},
+                "nodes": {
+                    name: members for name, node in nodes.items() if (members := members_of(node, "camera"))
+                },
+                "animations": {
+                    name: members for name, item in animations.items() if (members := members_of(item))
+                },
             }
         )
 
@@ -57,33 +66,33 @@ class Carrier:
         )
 
     def attributes(self, attributes: Field, count: int) -> dict[str, F32]:
-        """Tangents, every set of UVs, further colours, and a program's own attributes."""
+        """The vertex attributes to pass through: tangents, all UV sets, extra colours and custom ones."""
         found: dict[str, F32] = {}
         names = [name for name in attributes.of(dict) if not name.startswith(REBUILT_ATTRIBUTES)]
         for name in names:
             try:
                 accessor = self._accessors.of(attributes, name)
-                if len(found) == MOST_ATTRIBUTES or "bufferView" not in accessor:
-                    accessor.fail("it is not carried")
+                if len(found) == MAX_ATTRIBUTES or "bufferView" not in accessor:
+                    accessor.fail("it is not passed through")
                 found[name] = self._accessors.floats(accessor, "SCALAR", "VEC2", "VEC3", "VEC4", count=count)
             except InputError:
-                self._lose(f"the attribute {name!r}")
+                self._note_unexportable(f"the attribute {name!r}")
         return found
 
-    def _with_textures(self, owner: Json, place: str, images: list[U8]) -> Json:
-        """`owner`, with the texture itself in each reference to one. The image files go into `images`."""
+    def _with_textures(self, owner: Json, path: str, images: list[U8]) -> Json:
+        """Copy `owner`, replacing each texture index by the texture. Image files are appended to `images`."""
         result = {}
         for name, member in owner.items():
             if name == "extras" or not isinstance(member, dict):
                 result[name] = member
             elif not name.endswith("Texture"):
-                result[name] = self._with_textures(member, place, images)
+                result[name] = self._with_textures(member, path, images)
             else:
                 try:
                     texture = Field(member, "")["index"].link(self._textures)
                     result[name] = member | {"index": self._texture(texture, images)}
                 except (InputError, OSError):
-                    self._lose(f"the {name} of {place}, which can't be read")
+                    self._note_unexportable(f"the {name} of {path}, which can't be read")
         return result
 
     def _texture(self, item: Field, images: list[U8]) -> Json:
@@ -98,37 +107,39 @@ class Carrier:
         return texture
 
     def _image(self, holder: Field, images: list[U8], *, plain: bool) -> Json:
-        """A `plain` image must be a PNG or a JPEG. Any other kind is converted."""
+        """Describe the image at `holder`'s source. If `plain`, convert it to PNG unless it is PNG or JPEG."""
         item = holder["source"].link(self._images)
-        place = (
+        location = (
             item["bufferView"].link(self._document.views) if "bufferView" in item else text_of(item["uri"])
         )
-        if (place, plain) not in self._files:
-            content = self._content(place)
+        if (location, plain) not in self._files:
+            content = self._content(location)
             kind = media_type(content)
             if kind is None or (plain and kind not in CORE_GLTF_TYPES):
                 content = png_of(decode_image(content))
-            self._files[place, plain] = np.frombuffer(content, np.uint8)
-        images.append(self._files[place, plain])
-        name = item["name"].value or (place if isinstance(place, str) and embedded(place) is None else None)
+            self._files[location, plain] = np.frombuffer(content, np.uint8)
+        images.append(self._files[location, plain])
+        name = item["name"].value or (
+            location if isinstance(location, str) and embedded(location) is None else None
+        )
         return members_of(item) | {"name": name or title_of(item), "file": len(images) - 1}
 
-    def _content(self, place: Field | str) -> bytes:
-        if isinstance(place, Field):
-            return bytes(self._document.view(place))
-        content = embedded(place)
-        return self._document.source.image_file(unquote(place)) if content is None else content
+    def _content(self, location: Field | str) -> bytes:
+        if isinstance(location, Field):
+            return bytes(self._document.view(location))
+        content = embedded(location)
+        return self._document.source.image_file(unquote(location)) if content is None else content
 
 
 def members_of(item: Field, *names: str) -> Json:
-    """The members with these `names`, the extras, and those extensions that can be carried."""
+    """An item's members with these `names`, its extras, and its extensions that can be passed through."""
     given, members = item.of(dict), {}
     for name in (*names, "extras", "extensions"):
         if given.get(name) is not None:
             members[name] = given[name]
     extensions = members.pop("extensions", None)
     if isinstance(extensions, dict) and (
-        kept := {name: own for name, own in extensions.items() if is_carried(name)}
+        kept := {name: value for name, value in extensions.items() if can_pass_through(name)}
     ):
         members["extensions"] = kept
     return members

@@ -1,4 +1,4 @@
-"""Keeping an export from replacing the files that its model was read from, which may be the only copies."""
+"""Keeping an export from overwriting its model's source files, which may be the only copies."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -11,7 +11,7 @@ from morphpose._base.messages import listed
 from morphpose._geometry.asset import Origin, ReplaceSettings
 from morphpose._geometry.model import Model
 
-# The statements of an OBJ and of its materials whose meaning an export keeps.
+# The OBJ and MTL statements whose meaning survives an export.
 KEPT_STATEMENTS = {
     "v",
     "vt",
@@ -32,7 +32,7 @@ KEPT_STATEMENTS = {
 STATEMENT = re.compile(rb"^[ \t]*([A-Za-z]\w*)", re.MULTILINE)
 
 
-def check_not_own(path: Path, models: Iterable[Model]) -> None:
+def check_not_source(path: Path, models: Iterable[Model]) -> None:
     for model in models:
         origin = model._asset.origin
         if origin and origin.includes(path):
@@ -42,7 +42,7 @@ def check_not_own(path: Path, models: Iterable[Model]) -> None:
 
 
 def check_rewrite(path: Path, model: Model, clips: Collection[Clip], pose: Pose) -> bool:
-    """Whether `path` is the model's own file. If it is, writing these there must drop nothing."""
+    """Whether `path` is the file that the model was read from. Raises if rewriting it would lose data."""
     origin = model._asset.origin
     if origin is None or not is_same_file(path, origin.file.path):
         return False
@@ -57,8 +57,8 @@ def check_rewrite(path: Path, model: Model, clips: Collection[Clip], pose: Pose)
 def _losses(model: Model, origin: Origin, clips: Collection[Clip], pose: Pose) -> Iterator[str]:
     asset = model._asset
     yield from dict.fromkeys((*asset.lost, *asset.warnings))
-    own = [name for name, source in origin.clip_sources.items() if source.file is None]
-    if left_out := [name for name in own if model.clips[name] not in clips]:
+    from_file = [name for name, source in origin.clip_sources.items() if source.file is None]
+    if left_out := [name for name in from_file if model.clips[name] not in clips]:
         yield f"the clips {listed(left_out, 4)}"
     if pose != model.rest:
         yield "its rest pose"
@@ -69,8 +69,11 @@ def _losses(model: Model, origin: Origin, clips: Collection[Clip], pose: Pose) -
 
 
 def _obj_losses(model: Model, origin: Origin) -> Iterator[str]:
-    """The reader skips what it can't draw without a word, so the files are asked."""
-    files = [origin.file.path, *(own.path for own in origin.companions if own.path.suffix.lower() == ".mtl")]
+    """The OBJ reader silently skips what it can't draw, so scan the files for such statements."""
+    files = [
+        origin.file.path,
+        *(stamp.path for stamp in origin.companions if stamp.path.suffix.lower() == ".mtl"),
+    ]
     statements = [word.decode() for file in files for word in STATEMENT.findall(read_bytes(file))]
     if statements.count("f") != len(model.faces):
         yield "faces that are not triangles"

@@ -1,7 +1,7 @@
-"""The nodes that our own exporter adds. They are left out of the rig, so that it comes back as it was.
+"""Recognising the nodes that our GLB exporter adds, so that the rig is read back without them.
 
-Each is marked in its extras with the name of the node that it stands for, or null for the world. Another
-program may have kept the mark and edited the node, so one counts only while leaving it out changes nothing.
+The exporter marks each one in its extras with the name of the node that it stands for, or null for the world.
+Another program may have edited the node and kept the mark, so a node is dropped only if that changes nothing.
 """
 
 from morphpose._base.transforms import IDENTITY
@@ -12,32 +12,32 @@ STANDS_FOR = "standsFor"
 WORLD = -1
 
 
-def helper_nodes(root: Field, items: list[Field], parent_of: list[int], order: list[int]) -> dict[int, int]:
-    """The node, or WORLD, that each helper among the nodes `order` stands for."""
+def added_nodes(root: Field, items: list[Field], parent_of: list[int], order: list[int]) -> dict[int, int]:
+    """Map each node in `order` that can be dropped to the node that it stands for, or to WORLD."""
     marks = {node: mark for node in order if (mark := _mark_of(items[node]))}
     if not marks:
         return {}
-    moving = _moving_nodes(root)
+    animated = _animated_nodes(root)
     joints = {
         joint.value for skin in root.each("skins") for joint in skin.each("joints") if joint.whole() >= 0
     }
     by_name = {name_of(items[node]): node for node in order if node not in marks}
     roots = {node for node in order if parent_of[node] < 0}
-    helpers = {}
+    added = {}
     for node, mark in marks.items():
         item, name = items[node], mark[STANDS_FOR]
-        if node in moving or "matrix" in item or any(vector_of(item, "translation", (0, 0, 0))):
+        if node in animated or "matrix" in item or any(vector_of(item, "translation", (0, 0, 0))):
             continue
         if name is None and node in roots:
             others_ignore_it = all(other in marks and "skin" in items[other] for other in roots - {node})
-            if others_ignore_it and "mesh" not in item and _scales_evenly(item):
-                helpers[node] = WORLD
+            if others_ignore_it and "mesh" not in item and _has_uniform_scale(item):
+                added[node] = WORLD
         elif _is_plain_leaf(item):
             if "skin" in item and node not in joints and isinstance(name, str) and name in by_name:
-                helpers[node] = by_name[name]
+                added[node] = by_name[name]
             elif parent_of[node] >= 0 and not ("mesh" in item and parent_of[node] in marks):
-                helpers[node] = parent_of[node]
-    return helpers
+                added[node] = parent_of[node]
+    return added
 
 
 def _mark_of(item: Field) -> dict[str, object] | None:
@@ -46,7 +46,7 @@ def _mark_of(item: Field) -> dict[str, object] | None:
     return mark if isinstance(mark, dict) and STANDS_FOR in mark else None
 
 
-def _moving_nodes(root: Field) -> set[int]:
+def _animated_nodes(root: Field) -> set[int]:
     targets = (
         channel.get("target", {}) for item in root.each("animations") for channel in item.each("channels")
     )
@@ -55,11 +55,13 @@ def _moving_nodes(root: Field) -> set[int]:
     }
 
 
-def _scales_evenly(item: Field) -> bool:
+def _has_uniform_scale(item: Field) -> bool:
     x, y, z = vector_of(item, "scale", (1, 1, 1))
     return x == y == z > 0
 
 
 def _is_plain_leaf(item: Field) -> bool:
-    unturned = tuple(vector_of(item, "rotation", IDENTITY)) == IDENTITY
-    return unturned and tuple(vector_of(item, "scale", (1, 1, 1))) == (1, 1, 1) and not item.each("children")
+    is_unrotated = tuple(vector_of(item, "rotation", IDENTITY)) == IDENTITY
+    return (
+        is_unrotated and tuple(vector_of(item, "scale", (1, 1, 1))) == (1, 1, 1) and not item.each("children")
+    )
