@@ -1,6 +1,6 @@
 """How the editor's controls look on the desktop."""
 
-from typing import NamedTuple
+from bisect import bisect_left
 
 import numpy as np
 
@@ -18,17 +18,10 @@ from morphpose._editor.ui.controls import (
     TextField,
 )
 from morphpose._editor.ui.layout import ARROW_WIDTH, PADDING, SMALL_TEXT, indent_of
+from morphpose._viewer.text_edit import TextEdit
 
 SNAP = 3  # pixels within which a slider's knob sticks to a tick
 BACKGROUNDS = {"hints": shapes.VEIL, "message": shapes.INK, "error": shapes.RED}
-
-
-class TextEdit(NamedTuple):
-    """What is in the field that has the keyboard."""
-
-    id: str
-    text: str
-    caret: int | None = None  # or with None, all of it is selected
 
 
 def background_of(panel: Panel) -> list[Shape]:
@@ -120,9 +113,9 @@ def _field(field: TextField, box: Box, edit: TextEdit | None) -> list[Shape]:
         left += caption.width + 5
     if edit is None:
         return [*drawn, label(left, middle, field.text, shapes.INK, right - left, 12)]
-    caret, first = len(edit.text) if edit.caret is None else edit.caret, 0
-    while first < caret and width_of(edit.text[first:caret], 12) > right - left - 8:
-        first += 1  # so that the caret stays in sight
+    caret, room = len(edit.text) if edit.caret is None else edit.caret, right - left - 8
+    # Skip as many leading characters as it takes to keep the caret in view.
+    first = bisect_left(range(caret), True, key=lambda start: width_of(edit.text[start:caret], 12) <= room)
     x = left + width_of(edit.text[first:caret], 12)
     mark = (
         Box(left, middle - 8, x - left, 16, shapes.BLUE + "40")

@@ -8,19 +8,18 @@ from morphpose._editor.events import LEFT, Event, Pixel
 from morphpose._editor.shapes import Box, Shape
 from morphpose._editor.ui.controls import Button, Panel, PlacedControl, Slider, TextField
 from morphpose._editor.ui.layout import GAP
-from morphpose._viewer.control_shapes import TextEdit, background_of, shapes_of, value_at
+from morphpose._viewer.control_shapes import background_of, shapes_of, value_at
+from morphpose._viewer.text_edit import Clipboard, TextEdit, edited
 
 PIXELS_PER_NOTCH = 60  # pixels that the wheel scrolls
 SCROLLBAR = 9  # the width that takes a press
-MAX_TEXT_LENGTH = 1000
-EDITING_KEYS = ("Backspace", "Delete", "ArrowLeft", "ArrowRight", "Home", "End")
 
 
 class DesktopEditor:
     """Takes a window's raw events, with "text" for each letter typed, and adds the controls to the shapes."""
 
-    def __init__(self, editor: Editor) -> None:
-        self.editor = editor
+    def __init__(self, editor: Editor, host: Clipboard) -> None:
+        self.editor, self._host = editor, host
         self._pointer: Pixel | None = None
         self._scrolls: dict[str, float] = {}
         self._edit: TextEdit | None = None
@@ -49,7 +48,7 @@ class DesktopEditor:
         for panel in frame.panels:
             drawn += background_of(panel)
             for item in self._visible_items(panel):
-                edit = self._edit if self._edit and self._edit.id == item.id else None
+                edit = self._edit if self._edit and self._edit.field_id == item.id else None
                 drawn += shapes_of(
                     item.control, item.box, panel.style, bool(hovered and hovered.id == item.id), edit
                 )
@@ -65,7 +64,7 @@ class DesktopEditor:
         if asking and asking != self._last_focus_request:
             self._edit = TextEdit(asking, fields[asking].text)
         self._last_focus_request = asking
-        if self._edit and self._edit.id not in fields:
+        if self._edit and self._edit.field_id not in fields:
             self._edit = None
 
     def _fields(self) -> dict[str, TextField]:
@@ -112,7 +111,7 @@ class DesktopEditor:
             capture(event)
             return
         panel, item = self._under(event.pixel)
-        if event.kind == "press" and self._edit and not (item and item.id == self._edit.id):
+        if event.kind == "press" and self._edit and not (item and item.id == self._edit.field_id):
             self._leave_field(self._edit, event)
         passes = event.kind == "release" or (event.kind == "press" and (event.button != LEFT or event.shift))
         is_recorded = event.kind == "move" and self.editor.switcher.mode.is_recording
@@ -139,7 +138,7 @@ class DesktopEditor:
         elif item and isinstance(slider := item.control, Slider):
             self._capture = lambda own: slide(slider, item, own)
         elif item and isinstance(item.control, TextField):
-            is_again = self._edit and self._edit.id == item.id
+            is_again = self._edit and self._edit.field_id == item.id
             self._edit = (
                 self._edit._replace(caret=len(self._edit.text))
                 if self._edit and is_again
@@ -153,11 +152,10 @@ class DesktopEditor:
     # The keyboard
 
     def _handle_key(self, edit: TextEdit, event: Event) -> None:
-        field = self._fields()[edit.id]
-        if event.kind == "text" or event.key in EDITING_KEYS or (event.ctrl and event.key == "a"):
-            self._edit = _edited(edit, event)
-            if field.is_live:
-                self._enter(self._edit, event)
+        if changed := edited(edit, event, self._host):
+            self._edit = changed
+            if self._fields()[edit.field_id].is_live:
+                self._enter(changed, event)
         elif event.key == "Escape":
             self._edit = None
             if self.editor.session.ui.menu:
@@ -168,37 +166,20 @@ class DesktopEditor:
         elif event.key == "Tab":
             self._leave_field(edit, event)
             names = list(fields := self._fields())
-            if edit.id in names:
-                following = names[(names.index(edit.id) + (-1 if event.shift else 1)) % len(names)]
+            if edit.field_id in names:
+                following = names[(names.index(edit.field_id) + (-1 if event.shift else 1)) % len(names)]
                 self._edit = TextEdit(following, fields[following].text)
         elif event.ctrl:
             self._leave_field(edit, event)
             self.editor.handle(event)
 
     def _leave_field(self, edit: TextEdit, event: Event) -> None:
-        self._edit, field = None, self._fields()[edit.id]
+        self._edit, field = None, self._fields()[edit.field_id]
         if edit.text != field.text and not field.needs_enter:
             self._enter(edit, event)
 
     def _enter(self, edit: TextEdit, event: Event) -> None:
-        self.editor.handle(Event("use", event.time, key=edit.text, control=edit.id))
-
-
-def _edited(edit: TextEdit, event: Event) -> TextEdit:
-    text, caret = edit.text, edit.caret
-    start, end = (0, len(text)) if caret is None else (caret, caret)
-    moves = {
-        "ArrowLeft": max(start - 1, 0),
-        "ArrowRight": min(end + 1, len(text)),
-        "Home": 0,
-        "End": len(text),
-    }
-    if event.kind == "key" and event.key not in ("Backspace", "Delete"):
-        return edit._replace(caret=moves.get(event.key))  # Ctrl+A is no move, and selects it all
-    if event.kind == "key" and caret is not None:
-        start, end = (moves["ArrowLeft"], end) if event.key == "Backspace" else (start, moves["ArrowRight"])
-    letter = event.key if event.kind == "text" and len(text) < MAX_TEXT_LENGTH else ""
-    return TextEdit(edit.id, text[:start] + letter + text[end:], start + len(letter))
+        self.editor.handle(Event("use", event.time, key=edit.text, control=edit.field_id))
 
 
 def _overflow(panel: Panel) -> float:

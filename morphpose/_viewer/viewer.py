@@ -29,7 +29,6 @@ class Viewer:
     def __init__(self, space: PoseSpace, project: ProjectFile) -> None:
         self._project = project
         self._editor = Editor(space, DEFAULT_SIZE, project, close=self.close, log=_log)
-        self._drawn = DesktopEditor(self._editor)
         self._session = self._editor.session
         self._closing = self._interruptible = False
         self.interrupted = False  # by Ctrl-C
@@ -48,17 +47,18 @@ class Viewer:
         self._closing = True
 
     def _loop(self, window: Window, canvas: Canvas) -> None:
-        self._drawn.handle(Event("resize", time.monotonic(), *window.metrics.editor_size))
+        desktop = DesktopEditor(self._editor, window)
+        desktop.handle(Event("resize", time.monotonic(), *window.metrics.editor_size))
         drawn, due = -math.inf, -math.inf
         while not self._closing:
             wait = max(due, drawn + SHORTEST_FRAME) - time.monotonic()
             for event in window.events(min(max(wait, 0), LONGEST_WAIT)):
-                self._drawn.handle(event)
+                desktop.handle(event)
                 self._closing |= event.kind == "close"
                 due = -math.inf
             now = time.monotonic()
             if now >= max(due, drawn + SHORTEST_FRAME) and not self._closing:
-                frame = self._frame(now)
+                frame = self._frame(desktop, now)
                 window.set_title(self._title())
                 try:
                     canvas.draw(frame, now)
@@ -70,14 +70,14 @@ class Viewer:
                 drawn = now
                 due = min(math.inf if frame.redraw_in is None else now + frame.redraw_in, canvas.antialias_at)
 
-    def _frame(self, now: float) -> Frame:
+    def _frame(self, desktop: DesktopEditor, now: float) -> Frame:
         """Compute a frame, and let a signal interrupt that.
 
         A user's scheme may never return. Interrupting is safe here, because no edit is under way.
         """
         self._interruptible = True
         try:
-            return self._drawn.frame(now)
+            return desktop.frame(now)
         finally:
             self._interruptible = False
 

@@ -47,6 +47,15 @@ class Window:
     def has_gpu(self) -> bool:
         return not any(name in _gl.window_renderer(self.handle) for name in SOFTWARE_RENDERERS)
 
+    @property
+    def clipboard(self) -> str:
+        """The system clipboard's text, or "" if it holds none."""
+        return _gl.window_clipboard(self.handle).decode(errors="replace")
+
+    @clipboard.setter
+    def clipboard(self, text: str) -> None:
+        _gl.set_window_clipboard(self.handle, text.encode(errors="replace"))
+
     def set_title(self, title: str) -> None:
         if title != self._title:
             self._title = title

@@ -43,7 +43,8 @@ class User:
         self.space = space
         self.project = ProjectFile(space, path)
         self.editor = Editor(space, size, self.project, **host)
-        self.window = DesktopEditor(self.editor)
+        self.clipboard = ""
+        self.window = DesktopEditor(self.editor, self)
         self.session = self.editor.session
         self.time = 100.0
 

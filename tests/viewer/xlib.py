@@ -1,4 +1,4 @@
-"""Two things that a real desktop does to a window, and xdotool can't."""
+"""What other programs on a real desktop do to a window, where xdotool has no command for it."""
 
 import ctypes
 from contextlib import contextmanager
@@ -43,3 +43,17 @@ def set_scale(desktop, scale):
     with connected(desktop) as (x11, display):
         root, name, kind = map(c_ulong, (x11.XDefaultRootWindow(display), RESOURCE_MANAGER, STRING))
         x11.XChangeProperty(display, root, name, kind, 8, 0, c_char_p(setting), len(setting))
+
+
+def request_clipboard_and_exit(desktop):
+    """Asks for the clipboard's text on behalf of a window that is gone before the owner can answer."""
+    with connected(desktop) as (x11, display):
+        x11.XCreateSimpleWindow.restype = c_ulong
+        root, none = c_ulong(x11.XDefaultRootWindow(display)), c_ulong(0)
+        window = c_ulong(x11.XCreateSimpleWindow(display, root, 0, 0, 1, 1, 0, none, none))
+        clipboard, text = (
+            c_ulong(x11.XInternAtom(display, name, 0)) for name in (b"CLIPBOARD", b"UTF8_STRING")
+        )
+        x11.XGrabServer(display)  # so that the owner can't answer between the next two requests
+        x11.XConvertSelection(display, clipboard, text, text, window, none)
+        x11.XDestroyWindow(display, window)
