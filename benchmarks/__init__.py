@@ -1,1 +1,1 @@
-"""Speed beside peers, as ratios from one run: `python -m benchmarks`."""
+"""Benchmarks that time morphpose and a peer (another implementation) in one run: `python -m benchmarks`."""

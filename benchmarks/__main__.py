@@ -13,7 +13,7 @@ AREAS = (
     "limbs",
     "fitting",
     "morphing",
-    "bending",
+    "deformation",
     "rendering",
     "shadows",
     "recording",
@@ -27,11 +27,11 @@ AREAS = (
     "keys",
 )
 
-# These hold OpenBLAS to an older, slower kernel, which would flatter us.
-HANDICAPS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+# These variables can force OpenBLAS to use an older, slower kernel, which would be unfair to the peers.
+BLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
-def amount(value: float, unit: str) -> str:
+def formatted(value: float, unit: str) -> str:
     if unit == "B":
         return f"{value / 1e6:.0f} MB"
     scale, name = (1, "s") if value >= 1 else (1e3, "ms") if value >= 1e-3 else (1e6, "µs")
@@ -45,10 +45,10 @@ def cells(row: Row, flops: float, bandwidth: float) -> list[str]:
         if row.target is None
         else f"{round(row.target, 2):g}×{'' if ratio >= row.target else ', **missed**'}"
     )
-    share, limit = max((row.flops / flops, "FMA rate"), (row.traffic / bandwidth, "bandwidth"))
-    reach = f"{share / row.ours:.0%} of {limit}" if share else ""
-    times = amount(row.ours, row.unit), amount(row.theirs, row.unit)
-    return [row.work, row.peer, *times, f"**{ratio:.{1 if ratio >= 3 else 2}f}×**", target, reach]
+    peak_seconds, limit = max((row.flops / flops, "FMA rate"), (row.traffic / bandwidth, "bandwidth"))
+    utilisation = f"{peak_seconds / row.ours:.0%} of {limit}" if peak_seconds else ""
+    times = formatted(row.ours, row.unit), formatted(row.theirs, row.unit)
+    return [row.work, row.peer, *times, f"**{ratio:.{1 if ratio >= 3 else 2}f}×**", target, utilisation]
 
 
 def main() -> int:
@@ -57,13 +57,13 @@ def main() -> int:
     areas = parser.parse_args().areas or AREAS
     if unknown := set(areas) - set(AREAS):
         parser.error(f"no area named {unknown.pop()!r}")
-    if any(name in os.environ for name in HANDICAPS):
-        fair = {name: value for name, value in os.environ.items() if name not in HANDICAPS}
-        return subprocess.call([sys.executable, "-m", "benchmarks", *areas], env=fair)
+    if any(name in os.environ for name in BLAS_OVERRIDES):
+        environment = {name: value for name, value in os.environ.items() if name not in BLAS_OVERRIDES}
+        return subprocess.call([sys.executable, "-m", "benchmarks", *areas], env=environment)
     from benchmarks.machine import measure
 
     machine = measure()
-    print(f"{machine}\n\n| Work | Peer | morphpose | Peer's | Ratio | Target | Reaches |\n|{'---|' * 7}")
+    print(f"{machine}\n\n| Work | Peer | morphpose | Peer's | Ratio | Target | Utilisation |\n|{'---|' * 7}")
     for area in areas:
         for row in import_module(f"benchmarks.{area}").rows():
             print(f"| {' | '.join(cells(row, machine.flops, machine.bandwidth))} |", flush=True)

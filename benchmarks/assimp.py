@@ -10,13 +10,13 @@ TRIANGULATE = 0x8
 
 
 class Mesh(ctypes.Structure):
-    """The start of aiMesh."""
+    """The leading fields of aiMesh."""
 
     _fields_ = (("primitive_types", ctypes.c_uint), ("vertices", ctypes.c_uint), ("faces", ctypes.c_uint))
 
 
 class Scene(ctypes.Structure):
-    """The start of aiScene."""
+    """The leading fields of aiScene."""
 
     _fields_ = (
         ("flags", ctypes.c_uint),

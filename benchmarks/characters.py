@@ -15,21 +15,22 @@ import morphpose as mp
 from benchmarks.loading import compare
 from benchmarks.timing import Row
 
+# Files of the corpus, and the target ratio for each.
 REAL = {"bvh/cmu_01_01.bvh": 3.0, "fbx/pab_arnaud.fbx": 1.0, "fbx/pab_walk.fbx": 1.0, "fbx/pab_run.fbx": 1.0}
 
 
 def write_bvh(path: Path, joints: int = 31, frames: int = 60_000) -> None:
-    """With as many channels and digits as CMU's captures have."""
-    turns = "Zrotation Yrotation Xrotation"
+    """Write a BVH file with as many channels and digits as CMU's captures have."""
+    channels = "Zrotation Yrotation Xrotation"
     lines = [
         "HIERARCHY",
         "ROOT hips",
         "{",
         "OFFSET 0 0 0",
-        f"CHANNELS 6 Xposition Yposition Zposition {turns}",
+        f"CHANNELS 6 Xposition Yposition Zposition {channels}",
     ]
     for joint in range(1, joints):
-        lines += [f"JOINT joint{joint}", "{", "OFFSET 0 1 0", f"CHANNELS 3 {turns}"]
+        lines += [f"JOINT joint{joint}", "{", "OFFSET 0 1 0", f"CHANNELS 3 {channels}"]
     lines += [
         "End Site",
         "{",

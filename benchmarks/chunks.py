@@ -15,7 +15,10 @@ CORES = len(os.sched_getaffinity(0))
 def on_every_core(
     fill: Callable[[F64, F64], object], shape: tuple[int, ...], size: int
 ) -> Callable[[F64], F64]:
-    """A function of rows that gives a result of `shape` for each. `fill(rows, out)` does `size` at a time."""
+    """Make a parallel function from N rows to an array (N, *shape).
+
+    `fill(rows, out)` computes one chunk of `size` rows.
+    """
     libraries = ThreadpoolController()
 
     def run(rows: F64) -> F64:
@@ -25,10 +28,10 @@ def on_every_core(
             for start in starts:
                 fill(rows[start : start + size], out[start : start + size])
 
-        shares = (range(core * size, len(rows), CORES * size) for core in range(CORES))
-        # BLAS's own threads would only compete with these.
+        starts_by_core = (range(core * size, len(rows), CORES * size) for core in range(CORES))
+        # BLAS's threads would compete with the pool's.
         with libraries.limit(limits=1), ThreadPoolExecutor(CORES) as pool:
-            list(pool.map(fill_chunks, shares))
+            list(pool.map(fill_chunks, starts_by_core))
         return out
 
     return run

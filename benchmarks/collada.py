@@ -24,7 +24,7 @@ def write_source(file: TextIO, name: str, axes: str, rows: NDArray[Any]) -> None
 
 
 def write_geometry(file: TextIO, name: str, side: int) -> None:
-    """As Blender lays it out, with an index each for a corner's position, normal and UV."""
+    """Write a mesh as Blender does, with separate indices for each corner's position, normal and UV."""
     positions, uvs, normals, faces = terrain(side)
     file.write(f'<geometry id="{name}"><mesh>\n')
     write_source(file, f"{name}-positions", "XYZ", positions)
@@ -52,8 +52,8 @@ def write_dae(path: Path, meshes: int, side: int) -> None:
             write_geometry(file, name, side)
         file.write('</library_geometries>\n<library_visual_scenes><visual_scene id="scene">\n')
         for number, name in enumerate(names):
-            place = f"<translate>{200 * number} 0 0</translate>"
-            file.write(f'<node id="{name}-node">{place}<instance_geometry url="#{name}"/></node>\n')
+            translate = f"<translate>{200 * number} 0 0</translate>"
+            file.write(f'<node id="{name}-node">{translate}<instance_geometry url="#{name}"/></node>\n')
         file.write(
             "</visual_scene></library_visual_scenes>\n"
             '<scene><instance_visual_scene url="#scene"/></scene>\n</COLLADA>\n'

@@ -1,4 +1,4 @@
-"""From a capture to a pad: the fit against the plain method in NumPy, and `locate` against SciPy."""
+"""Fitting a pad to motion capture: `from_clips` against a baseline in NumPy, and `locate` against SciPy."""
 
 import os
 from collections.abc import Iterator
@@ -18,22 +18,22 @@ from morphpose import _core
 from morphpose._base.arrays import F64
 
 KEYS, GRID = 20, 64
-LOCATED, PEERS_LOCATED, STARTS = 500, 5, 5
+LOCATED, PEER_LOCATED, STARTS = 500, 5, 5
 
 
 def made_up_capture(frames: int) -> tuple[mp.Model, mp.Clip]:
-    """A skeleton of 38 nodes that wanders through eight kinds of move, at 30 Hz."""
+    """Synthetic motion capture at 30 Hz: a skeleton of 38 nodes, moved by a sum of eight sinusoids."""
     rng, nodes = np.random.default_rng(0), 38
     rig = mp.Rig([None] * nodes, [-1, *(0 if node % 6 == 0 else node for node in range(nodes - 1))])
     model = mp.Model.from_arrays([], [], rest=mp.Pose(rig, rng.normal(size=(nodes, 3))))
     times = np.arange(frames) / 30
     waves = np.sin(times[:, None] * rng.uniform(0.5, 3, 8) + rng.uniform(0, 6, 8)) / np.arange(1, 9)
-    turns = (waves @ rng.normal(0, 0.1, (8, 4 * nodes))).reshape(frames, nodes, 4)
-    return model, mp.Clip.from_keys(model.rest.replace(rotation=model.rest.rotation + turns), times)
+    rotations = (waves @ rng.normal(0, 0.1, (8, 4 * nodes))).reshape(frames, nodes, 4)
+    return model, mp.Clip.from_keys(model.rest.replace(rotation=model.rest.rotation + rotations), times)
 
 
 def capture() -> tuple[str, mp.Model, mp.Clip]:
-    """CMU's, at 30 Hz and without its first frame, if the corpus is at hand. It is in place."""
+    """A capture at 30 Hz, made in-place: CMU's without its first frame, or with no corpus a synthetic one."""
     if corpus := os.environ.get("MORPHPOSE_CORPUS"):
         model = mp.load(Path(corpus, "characters", "bvh", "cmu_01_01.bvh"))
         times = np.arange(1 / 120, model.clips["cmu_01_01"].end, 1 / 30)
@@ -44,35 +44,38 @@ def capture() -> tuple[str, mp.Model, mp.Clip]:
     return name, model, mp.Clip.from_keys(mp.motion.in_place(model, poses), times)
 
 
-def numpy_places(parents: list[int], translation: F64, rotation: F64) -> F64:
-    """Of N poses with no scale; shape (N, 3 J)."""
-    turns = (
+def numpy_positions(parents: list[int], translation: F64, rotation: F64) -> F64:
+    """Forward kinematics: the joint positions of N poses with no scale; shape (N, 3 J)."""
+    rotations = (
         Rotation.from_quat(rotation.swapaxes(0, 1).reshape(-1, 4)).as_matrix().reshape(len(parents), -1, 3, 3)
     )
-    places = translation.swapaxes(0, 1).copy()
+    positions = translation.swapaxes(0, 1).copy()
     for node, parent in enumerate(parents):
         if parent >= 0:
-            places[node] = places[parent] + np.einsum("nab,nb->na", turns[parent], places[node])
-            turns[node] = turns[parent] @ turns[node]
-    return places.swapaxes(0, 1).reshape(len(rotation), -1)
+            positions[node] = positions[parent] + np.einsum("nab,nb->na", rotations[parent], positions[node])
+            rotations[node] = rotations[parent] @ rotations[node]
+    return positions.swapaxes(0, 1).reshape(len(rotation), -1)
 
 
 def plain_fit(poses: mp.Pose, keys: int) -> F64:
-    """k-means keys, an MDS layout, and the best point of a grid for each frame. Returns its places."""
+    """The baseline fit: k-means keys, an MDS layout, and a grid search for each frame.
+
+    Returns the joint positions of the fitted frames.
+    """
     parents = poses.rig.parents.tolist()
-    places = numpy_places(parents, poses.translation, poses.rotation)
-    chosen = np.unique(cdist(kmeans2(places, keys, minit="++", rng=0)[0], places).argmin(axis=1))
-    centred = places[chosen] - places[chosen].mean(axis=0)
+    positions = numpy_positions(parents, poses.translation, poses.rotation)
+    chosen = np.unique(cdist(kmeans2(positions, keys, minit="++", rng=0)[0], positions).argmin(axis=1))
+    centred = positions[chosen] - positions[chosen].mean(axis=0)
     sites = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
     margin = 0.1 * np.ptp(sites, axis=0)
     grid = np.stack(
         np.meshgrid(*np.linspace(sites.min(axis=0) - margin, sites.max(axis=0) + margin, GRID).T), -1
     )
     weights = RBFInterpolator(sites, np.eye(len(sites)), kernel="linear", degree=1)(grid.reshape(-1, 2))
-    turns = poses.rotation[chosen]
-    rotation = mean_by_squaring(np.einsum("kja,kjb->kjab", turns, turns))(weights)
-    blends = numpy_places(parents, np.tensordot(weights, poses.translation[chosen], 1), rotation)
-    replayed: F64 = blends[(np.sum(blends**2, axis=1) - 2 * places @ blends.T).argmin(axis=1)]
+    rotations = poses.rotation[chosen]
+    rotation = mean_by_squaring(np.einsum("kja,kjb->kjab", rotations, rotations))(weights)
+    blends = numpy_positions(parents, np.tensordot(weights, poses.translation[chosen], 1), rotation)
+    replayed: F64 = blends[(np.sum(blends**2, axis=1) - 2 * positions @ blends.T).argmin(axis=1)]
     return replayed
 
 
@@ -82,8 +85,8 @@ def fit_row(name: str, model: mp.Model, clip: mp.Clip) -> Row:
     replay = mp.PoseSpace.from_clips(model, clip, keys=KEYS).animate("take")(times)
     truth = model.positions(poses)
     errors = [
-        np.linalg.norm(places.reshape(truth.shape) - truth, axis=2).mean()
-        for places in (model.positions(replay), plain_fit(poses, KEYS))
+        np.linalg.norm(positions.reshape(truth.shape) - truth, axis=2).mean()
+        for positions in (model.positions(replay), plain_fit(poses, KEYS))
     ]
     np.testing.assert_array_less(errors[0], 0.9 * errors[1])
     ours, theirs = best_times(
@@ -97,26 +100,26 @@ def fit_row(name: str, model: mp.Model, clip: mp.Clip) -> Row:
 def locate_row(model: mp.Model, clip: mp.Clip) -> Row:
     space, rng = mp.PoseSpace.from_clips(model, clip, keys=KEYS), np.random.default_rng(1)
     poses = clip(rng.uniform(clip.start, clip.end, LOCATED))
-    goals, key_places = model.positions(poses), model.positions(space.poses).reshape(KEYS, -1)
+    goals, key_positions = model.positions(poses), model.positions(space.poses).reshape(KEYS, -1)
     low, high = space.sites.min(axis=0), space.sites.max(axis=0)
     bounds = low - (high - low) / 4, high + (high - low) / 4
 
     def solved(goal: F64) -> float:
-        """From the nearest keys, with our own fast posing."""
-        starts = space.sites[cdist(goal.reshape(1, -1), key_places)[0].argsort()[:STARTS]]
+        """The least cost from starts at the nearest keys, using morphpose's forward kinematics."""
+        starts = space.sites[cdist(goal.reshape(1, -1), key_positions)[0].argsort()[:STARTS]]
 
-        def misses(point: F64) -> F64:
+        def residuals(point: F64) -> F64:
             return (model.positions(space(point)) - goal).ravel()
 
-        return float(min(least_squares(misses, start, bounds=bounds).cost for start in starts))
+        return float(min(least_squares(residuals, start, bounds=bounds).cost for start in starts))
 
     def peer() -> list[float]:
-        return [solved(goal) for goal in goals[:PEERS_LOCATED]]
+        return [solved(goal) for goal in goals[:PEER_LOCATED]]
 
     costs = np.sum((model.positions(space(space.locate(poses))) - goals) ** 2, axis=(1, 2)) / 2
-    np.testing.assert_array_less(costs[:PEERS_LOCATED], 1.001 * np.array(peer()))
+    np.testing.assert_array_less(costs[:PEER_LOCATED], 1.001 * np.array(peer()))
     ours, theirs = best_times(lambda: space.locate(poses), peer)
-    scaled = theirs * LOCATED / PEERS_LOCATED / _core.runtime()[1]
+    scaled = theirs * LOCATED / PEER_LOCATED / _core.runtime()[1]
     return Row(
         f"locate {LOCATED} poses among {KEYS} keys", f"`least_squares` from {STARTS} starts", ours, scaled, 30
     )

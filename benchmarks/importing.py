@@ -1,4 +1,4 @@
-"""Start-up, in a fresh interpreter each time."""
+"""Import time, in a fresh interpreter for each measurement."""
 
 import os
 import subprocess
@@ -12,7 +12,7 @@ ROUNDS = 15
 
 def seconds_to_run(statement: str) -> float:
     script = f"import time; start = time.perf_counter(); {statement}; print(time.perf_counter() - start)"
-    cached = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}  # as pip leaves an installed package
+    cached = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}  # cache bytecode, as pip does when it installs
     return float(subprocess.check_output([sys.executable, "-c", script], env=cached))
 
 

@@ -1,4 +1,4 @@
-"""Key weights and pose blending, beside SciPy, NumPy and numba."""
+"""Key weights and pose blending, against SciPy, NumPy and numba."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -52,7 +52,7 @@ def weights_row(
     flops: float = 0,
     peer_points: int | None = None,
 ) -> Row:
-    """A slow peer that works in chunks is timed on `peer_points` of the points, and its time scaled up."""
+    """Time a scheme against a peer. With `peer_points`, the peer's time is extrapolated from that many."""
     rng = np.random.default_rng(1)
     sites, points = rng.uniform(-1, 1, (keys, 2)), rng.uniform(-1, 1, (count, 2))
     sites[:4] = [(-1, -1), (1, -1), (-1, 1), (1, 1)]  # SciPy's barycentric weights exist only within the hull
@@ -66,12 +66,13 @@ def weights_row(
 
 
 def matrix_mean(outer_products: F64, weights: F64) -> F64:
+    """The weighted mean of quaternions: the dominant eigenvector of their weighted outer products."""
     means: F64 = np.linalg.eigh(np.tensordot(weights, outer_products, 1))[1][..., -1]
     return means
 
 
 def mean_by_squaring(outer_products: F64) -> Weigh:
-    """The same eigenvector, as the longest column of the matrix's 32nd power."""
+    """As `matrix_mean`, with the eigenvector found as the longest column of the matrix's 32nd power."""
     # One long array for each of the 16 entries is many times faster than `@` on a stack of 4×4 matrices.
     entries = outer_products.transpose(2, 3, 0, 1).copy()
 
@@ -90,7 +91,7 @@ def mean_by_squaring(outer_products: F64) -> Weigh:
 
 
 def scattered_poses(rest: mp.Pose, count: int) -> mp.Pose:
-    """Every joint is turned, by about 35°, and moved."""
+    """Random poses, in which every joint is translated, and rotated by about 35°."""
     rng = np.random.default_rng(2)
     return rest.replace(
         rotation=rest.rotation + rng.normal(0, 0.18, (count, *rest.rotation.shape)),
@@ -107,12 +108,12 @@ def rotation_row(peer: str, fit: Callable[[F64], Weigh], target: float | None) -
     np.testing.assert_allclose(abs(agreement), 1, atol=1e-12)
     ours, theirs = best_times(lambda: mp.blend(keys, weights), lambda: mean(weights), rounds=2)
     work = f"rotation blend, {joints} joints, {frames:,} frames"
-    flops = 42 * count + 400  # the sums over the keys, and about this for an eigenvector
+    flops = 42 * count + 400  # the weighted sums over the keys, plus an estimate for the eigenvector
     return Row(work, peer, ours, theirs, target, flops=flops * joints * frames, traffic=80 * joints * frames)
 
 
 def skinned_model() -> tuple[str, mp.Model]:
-    """The Fox if the corpus is at hand, or else a skin of the same size."""
+    """The glTF sample Fox if the corpus is available, or else a random skinned mesh of the same size."""
     if corpus := os.environ.get("MORPHPOSE_CORPUS"):
         return "Fox", mp.load(Path(corpus, "gltf", "Fox.glb"))
     rng, vertices, joints = np.random.default_rng(4), 1728, 26
@@ -125,7 +126,7 @@ def skinned_model() -> tuple[str, mp.Model]:
 
 
 def numpy_poser(space: mp.PoseSpace) -> Callable[[F64], F64]:
-    """Point → vertices, with all that can be prepared done beforehand."""
+    """A function from a point to vertices, in NumPy and SciPy, with everything possible precomputed."""
     keys, parents = space.poses, space.model.rig.parents.tolist()
     weigh = RBFInterpolator(space.sites, np.eye(len(space)), kernel="linear", degree=1)
     outer = np.einsum("kja,kjb->kjab", keys.rotation, keys.rotation)
@@ -169,11 +170,11 @@ def edit_row() -> Row:
     node = rest.rig.index("left_arm")
 
     def peer() -> F64:
-        turned = rest.rotation.copy()
-        turned[node] = (
-            Rotation.from_quat(turned[node]) * Rotation.from_euler("y", 40, degrees=True)
+        rotations = rest.rotation.copy()
+        rotations[node] = (
+            Rotation.from_quat(rotations[node]) * Rotation.from_euler("y", 40, degrees=True)
         ).as_quat()
-        return turned
+        return rotations
 
     np.testing.assert_allclose(rest.rotate("left_arm", y=40).rotation, peer(), atol=1e-15)
     ours, theirs = best_times(lambda: rest.rotate("left_arm", y=40), peer, seconds=0.3)

@@ -1,4 +1,4 @@
-"""Jobs on a space with ten times the keys, against ten times their cost with few."""
+"""How jobs scale with the number of keys: the time with 10 K keys, against 10 times the time with K."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,8 +13,8 @@ from benchmarks.timing import Row, best_times
 
 def jobs(count: int, folder: str) -> dict[str, Callable[[], object]]:
     model, rng, path = mp.samples.character(), np.random.default_rng(0), Path(folder, f"{count}.json")
-    turns = model.rest.rotation + rng.normal(0, 0.05, (count, *model.rest.rotation.shape))
-    keys = list(zip(rng.uniform(-1, 1, (count, 2)), model.rest.replace(rotation=turns), strict=True))
+    rotations = model.rest.rotation + rng.normal(0, 0.05, (count, *model.rest.rotation.shape))
+    keys = list(zip(rng.uniform(-1, 1, (count, 2)), model.rest.replace(rotation=rotations), strict=True))
 
     def add() -> mp.PoseSpace:
         space = mp.PoseSpace(model)

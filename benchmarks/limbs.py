@@ -1,4 +1,4 @@
-"""Inverse kinematics against SciPy, and what it costs for keys to be clips."""
+"""Inverse kinematics against SciPy, and the cost of keys that are clips against keys that are poses."""
 
 from collections.abc import Callable, Iterator
 
@@ -13,7 +13,7 @@ from morphpose._animation.clip import Easing
 from morphpose._base.arrays import F64
 
 POSES = 10_000
-PEERS_POSES = 100  # SciPy takes each pose on its own, so its time for these is scaled up
+PEER_POSES = 100  # SciPy solves one pose at a time, so its time is extrapolated from this many
 
 
 def skew(vector: F64) -> F64:
@@ -21,7 +21,7 @@ def skew(vector: F64) -> F64:
     return np.array([(0, -z, y), (z, 0, -x), (-y, x, 0)])
 
 
-def turn_and_slope(vector: F64) -> tuple[F64, F64]:
+def rotation_and_jacobian(vector: F64) -> tuple[F64, F64]:
     """The matrix of a rotation vector, and its left Jacobian."""
     angle, cross = np.sqrt(vector @ vector) + 1e-12, skew(vector)
     sine, versine, square = np.sin(angle) / angle, (1 - np.cos(angle)) / angle**2, cross @ cross
@@ -31,21 +31,23 @@ def turn_and_slope(vector: F64) -> tuple[F64, F64]:
 
 
 def solved_leg(hip: F64, knee: F64, foot: F64, goal: F64) -> float:
-    """One leg on its own, in the world, with an exact Jacobian. Returns the miss."""
+    """Solve one leg in world space by Levenberg-Marquardt. Returns the foot's distance from the goal."""
     thigh, shin, aim = knee - hip, foot - knee, goal - hip
 
-    def miss(turns: F64) -> F64:
-        missed: F64 = turn_and_slope(turns[:3])[0] @ thigh + turn_and_slope(turns[3:])[0] @ shin - aim
-        return np.append(missed, np.zeros(3))  # MINPACK wants as many rows as unknowns
+    def residuals(vectors: F64) -> F64:
+        error: F64 = (
+            rotation_and_jacobian(vectors[:3])[0] @ thigh + rotation_and_jacobian(vectors[3:])[0] @ shin - aim
+        )
+        return np.append(error, np.zeros(3))  # MINPACK needs at least as many residuals as unknowns
 
-    def slopes(turns: F64) -> F64:
+    def jacobian(vectors: F64) -> F64:
         matrix = np.zeros((6, 6))
         for first, bone in ((0, thigh), (3, shin)):
-            turn, slope = turn_and_slope(turns[first : first + 3])
-            matrix[:3, first : first + 3] = -skew(turn @ bone) @ slope
+            rotation, left_jacobian = rotation_and_jacobian(vectors[first : first + 3])
+            matrix[:3, first : first + 3] = -skew(rotation @ bone) @ left_jacobian
         return matrix
 
-    return float(np.linalg.norm(least_squares(miss, np.zeros(6), slopes, method="lm", xtol=1e-4).fun))
+    return float(np.linalg.norm(least_squares(residuals, np.zeros(6), jacobian, method="lm", xtol=1e-4).fun))
 
 
 def reach_row() -> Row:
@@ -54,14 +56,14 @@ def reach_row() -> Row:
     legs = [
         [panda.rig.index(f"{side}_{bone}") for bone in ("leg", "shin", "foot")] for side in ("left", "right")
     ]
-    places = panda.positions(poses)
-    goals = {leg[2]: places[:, leg[2]] + rng.uniform((-1, -1, 2), (1, 1, 6), (POSES, 3)) for leg in legs}
+    positions = panda.positions(poses)
+    goals = {leg[2]: positions[:, leg[2]] + rng.uniform((-1, -1, 2), (1, 1, 6), (POSES, 3)) for leg in legs}
 
     def peer() -> list[float]:
-        some = panda.positions(poses[:PEERS_POSES])
+        some = panda.positions(poses[:PEER_POSES])
         return [
-            solved_leg(own[leg[0]], own[leg[1]], own[leg[2]], goals[leg[2]][i])
-            for i, own in enumerate(some)
+            solved_leg(joints[leg[0]], joints[leg[1]], joints[leg[2]], goals[leg[2]][i])
+            for i, joints in enumerate(some)
             for leg in legs
         ]
 
@@ -69,8 +71,8 @@ def reach_row() -> Row:
     np.testing.assert_allclose([found[:, foot] for foot in goals], list(goals.values()), atol=1e-2)
     np.testing.assert_allclose(np.median(peer()), 0, atol=1e-2)
     ours, theirs = best_times(lambda: mp.motion.reach(panda, poses, goals), peer)
-    # The peer is given both cores, as if a process pool cost nothing.
-    scaled = theirs * POSES / PEERS_POSES / _core.runtime()[1]
+    # The peer's time is divided by the number of cores, as if a process pool had no overhead.
+    scaled = theirs * POSES / PEER_POSES / _core.runtime()[1]
     return Row(f"IK, two feet, {POSES:,} poses", "`least_squares`, leg by leg", ours, scaled, 100)
 
 

@@ -13,7 +13,8 @@ SIZE = (1280, 720)
 DISTANCE, FOV = 4.6, 30.0
 CAMERA = mp.Camera(azimuth=0, elevation=0, distance=DISTANCE, target=(0, 0, 0), fov=FOV)
 
-# In float32: to interpolate, light and find the texels of a pixel; to morph, move and project a vertex.
+# The float32 operations to shade a pixel (interpolation, lighting and texture lookup), and to morph and
+# project a vertex.
 PIXEL_FLOPS, VERTEX_FLOPS = 190, 110
 VERTEX_BYTES = 80  # a position and a normal in three shapes, and a UV
 
@@ -25,17 +26,17 @@ uniform vec2 morphs;
 in vec3 position, position_0, position_1, normal, normal_0, normal_1;
 in vec2 uv;
 out vec3 facing;
-out vec2 place;
+out vec2 texcoord;
 void main() {{
     gl_Position = transform * vec4(position + morphs.x * position_0 + morphs.y * position_1, 1.0);
     facing = normal + morphs.x * normal_0 + morphs.y * normal_1;
-    place = uv;
+    texcoord = uv;
 }}"""
 
 FRAGMENT_SHADER = """#version 330
 uniform sampler2D image;
 in vec3 facing;
-in vec2 place;
+in vec2 texcoord;
 out vec4 color;
 void main() {
     vec3 n = normalize(gl_FrontFacing ? facing : -facing);
@@ -43,7 +44,7 @@ void main() {
         + 0.22 * max(dot(n, vec3(0.80, 0.0, 0.60)), 0.0);
     float shine = max(dot(n, vec3(-0.265, 0.331, 0.905)), 0.0);
     for (int i = 0; i < 5; i++) shine *= shine;
-    color = vec4(texture(image, place).rgb * sqrt(light) + 0.06 * shine, 1.0);
+    color = vec4(texture(image, texcoord).rgb * sqrt(light) + 0.06 * shine, 1.0);
 }"""
 
 
@@ -59,11 +60,11 @@ class Ball:
     def of(triangles: int) -> "Ball":
         rings = round((triangles / 4) ** 0.5)
         v, u = np.mgrid[0 : 1 : (rings + 1) * 1j, 0 : 1 : (2 * rings + 1) * 1j].reshape(2, -1)
-        turn, tilt = 2 * np.pi * u, np.pi * (0.998 * v - 0.499)
+        longitude, latitude = 2 * np.pi * u, np.pi * (0.998 * v - 0.499)
         round_ball = np.column_stack(
-            [-np.sin(turn) * np.cos(tilt), np.sin(tilt), -np.cos(turn) * np.cos(tilt)]
+            [-np.sin(longitude) * np.cos(latitude), np.sin(latitude), -np.cos(longitude) * np.cos(latitude)]
         )
-        ripples = 0.12 * np.sin(6 * turn) * np.sin(8 * tilt) * np.cos(tilt)
+        ripples = 0.12 * np.sin(6 * longitude) * np.sin(8 * latitude) * np.cos(latitude)
         targets = {"ripple": round_ball * (1 + ripples[:, None]), "stretch": round_ball * (1.6, 0.9, 1)}
         row = 2 * rings + 1
         corners = np.arange(len(u)).reshape(-1, row)[:-1, :-1].reshape(-1, 1, 1)
@@ -76,7 +77,7 @@ class Ball:
         )
 
     def work(self, picture: NDArray[np.uint8]) -> tuple[float, float]:
-        """A `Row`'s flops and traffic for one picture. Coverage, filtering and encoding count for nothing."""
+        """A `Row`'s flops and traffic for one picture, not counting coverage, filtering or encoding."""
         covered, vertices = int((picture != 255).any(axis=-1).sum()), len(self.uvs)
         flops = (PIXEL_FLOPS * covered + VERTEX_FLOPS * vertices) / 2
         return flops, picture.nbytes + self.texture.nbytes + self.model.faces.nbytes + VERTEX_BYTES * vertices
@@ -132,5 +133,5 @@ class Peer:
 
 
 def psnr(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> float:
-    """How alike two pictures are, in decibels."""
+    """The peak signal-to-noise ratio between two pictures, in decibels."""
     return float(10 * np.log10(255**2 / max(np.mean((first.astype(float) - second) ** 2), 1e-10)))

@@ -54,7 +54,7 @@ def write_ase(file: TextIO, meshes: int = 1, side: int = 254) -> None:
 
 
 def write_ase_object(file: TextIO, name: str, side: int) -> None:
-    """As 3ds Max lays it out, with UVs and normals."""
+    """Write a mesh as 3ds Max does, with UVs and normals."""
     positions, uvs, normals, faces = terrain(side)
     vertex, face = np.arange(len(positions)), np.arange(len(faces))
     triple = "\t%.4f\t%.4f\t%.4f\n"
@@ -78,7 +78,7 @@ def write_ase_object(file: TextIO, name: str, side: int) -> None:
 
 
 def compare(path: Path, target: float, work: str = "", size: int = 0) -> Iterator[Row]:
-    """Rows for the time and the memory that it takes to load a file of triangles, of `size` when inflated."""
+    """Rows for the time and memory to load a file of triangles. `size` is its uncompressed size."""
     model = mp.load(path)
     if model.parts and len(model.faces) != assimp.count_faces(path, assimp.TRIANGULATE):
         raise AssertionError(f"assimp finds another number of triangles in {path.name}")

@@ -1,4 +1,4 @@
-"""What this machine can do at best, on all cores."""
+"""The machine's peak arithmetic rate and memory bandwidth, on all cores."""
 
 import ctypes
 import os

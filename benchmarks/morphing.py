@@ -19,7 +19,7 @@ def compare(work: str, base: F32, deltas: F32, frames: int, target: float) -> Ro
     # The base is one more row, with a weight of 1, which saves BLAS a pass over the result.
     matrix = np.vstack([base.reshape(1, -1), deltas.reshape(TARGETS, -1)])
     weights = np.column_stack([np.ones(frames, np.float32), morphs])
-    # We and BLAS write into an array that exists, or the time would mostly be the kernel's page faults.
+    # Both sides write into an existing array. Otherwise page faults would dominate the time.
     out = np.empty((frames, VERTICES, 3), np.float32)
     flat = np.empty((frames, 3 * VERTICES), np.float32)
     peers: dict[str, Callable[[], F32]] = {"BLAS": lambda: np.dot(weights, matrix, flat)}

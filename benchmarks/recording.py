@@ -21,7 +21,7 @@ FPS, SECONDS = 30, 2
 
 
 def record_with_peer(peer: Peer, clip: mp.Clip, path: Path) -> None:
-    """With our encoder settings. x264 has its own threads, so here too encoding overlaps drawing."""
+    """Record with morphpose's encoder settings. x264 is threaded, so here too encoding overlaps drawing."""
     reformatter = VideoReformatter()
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", FPS, dict(H264))

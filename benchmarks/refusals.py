@@ -1,4 +1,4 @@
-"""The slowest refusal among the tests' files that are past a limit."""
+"""The longest time to reject any of the test files that exceed a limit."""
 
 import json
 import subprocess

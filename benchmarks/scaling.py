@@ -1,6 +1,6 @@
-"""Jobs at ten times their usual size, against ten times the cost of the usual size.
+"""How jobs scale: the cost at ten times the usual size, against ten times the cost at the usual size.
 
-A ratio of 1 is growth in proportion. Each run has a process of its own, so that its peak memory is its own.
+A ratio of 1 means linear growth. Each run has a fresh process, so that its peak memory can be measured.
 """
 
 import re
@@ -19,9 +19,9 @@ from benchmarks.fitting import made_up_capture
 from benchmarks.loading import terrain, write_rows
 from benchmarks.timing import Row
 
-# Room for sorting, and for data that no longer fits a cache. A quadratic job would come out at 0.1.
+# Below 1, to allow for sorting and for data that outgrows a cache. A quadratic job would score 0.1.
 TARGET = 0.67
-FLAT = 0.9  # room for the index of a video
+FLAT = 0.9  # the target for constant memory, which allows for a video's index to grow
 SIZE = (320, 240)
 
 ASE_OBJECT = """*GEOMOBJECT {{ *NODE_NAME "{0}" *NODE_PARENT "{1}" *NODE_TM {{ *TM_POS {0} 0 0 }}
@@ -101,7 +101,7 @@ class Job(NamedTuple):
     suffix: str
     write: Callable[[Path, int], None]
     run: Callable[[Path, int], None]
-    streams: bool = False  # then its memory must not grow at all
+    streams: bool = False  # if true, its memory must not grow with its size
 
 
 JOBS = (
@@ -127,8 +127,8 @@ def status(field: str) -> int:
 
 
 def measure(run: Callable[[Path, int], None], tiny: Path, path: Path, size: int) -> tuple[float, int]:
-    """The shortest of three times, and how much the resident size grows the first time."""
-    run(tiny, 4)  # so that imports don't count
+    """The shortest time of three runs, and the growth in resident memory during the first."""
+    run(tiny, 4)  # a warm-up, so that imports aren't measured
     Path("/proc/self/clear_refs").write_text("5")
     before, times, peaks = status("VmRSS"), [], []
     for _ in range(3):

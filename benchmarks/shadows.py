@@ -16,15 +16,15 @@ from benchmarks.timing import Row, best_times
 
 DISTANCE, TILT = 6.0, np.radians(20)
 CAMERA = mp.Camera(azimuth=0, elevation=20, distance=DISTANCE, target=(0, 0, 0), fov=FOV)
-MAP_SIDE, MAP_REACH = 640, 2.0  # texels; and units from the ball's shadow's middle to the map's edge
+MAP_SIDE, MAP_RADIUS = 640, 2.0  # the shadow map's side in texels, and its half-width in world units
 FLOOR, FLOOR_RADIUS = -1.002, 1.5 * DISTANCE / ZOOM * SIZE[0] / SIZE[1]
 
 COMMON = f"""#version 330
 const vec3 SUN = normalize(vec3(-0.30, 0.86, 0.41));
-const mat3 TURN = mat3(1, 0, 0, 0, {np.cos(TILT)}, {np.sin(TILT)}, 0, {-np.sin(TILT)}, {np.cos(TILT)});
-vec3 from_sun(vec3 p) {{ return vec3((p.xz - p.y * SUN.xz / SUN.y) / {2 * MAP_REACH}, -p.y / 4.0) + 0.5; }}
+const mat3 VIEW = mat3(1, 0, 0, 0, {np.cos(TILT)}, {np.sin(TILT)}, 0, {-np.sin(TILT)}, {np.cos(TILT)});
+vec3 from_sun(vec3 p) {{ return vec3((p.xz - p.y * SUN.xz / SUN.y) / {2 * MAP_RADIUS}, -p.y / 4.0) + 0.5; }}
 vec4 on_screen(vec3 p) {{
-    vec3 seen = TURN * p - vec3(0, 0, {DISTANCE});
+    vec3 seen = VIEW * p - vec3(0, 0, {DISTANCE});
     return vec4(seen.xy * vec2({SIZE[1] / SIZE[0]}, -1) * {ZOOM}, -seen.z - 0.2, -seen.z);
 }}
 """
@@ -39,43 +39,43 @@ BALL = (
     + """in vec3 normal, normal_0, normal_1;
 in vec2 uv;
 out vec3 facing, mapped;
-out vec2 place;
+out vec2 texcoord;
 void main() {
     gl_Position = on_screen(morphed());
     facing = normalize(normal + morphs.x * normal_0 + morphs.y * normal_1);
     mapped = from_sun(morphed() + 0.015 * facing);
-    place = uv;
+    texcoord = uv;
 }""",
     COMMON
     + """uniform sampler2D image;
 uniform sampler2DShadow shadows;
 in vec3 facing, mapped;
-in vec2 place;
+in vec2 texcoord;
 out vec4 color;
 void main() {
-    vec3 n = normalize(facing), seen = TURN * n;
-    float sun = texture(shadows, mapped), shine = max(dot(seen, normalize(TURN * SUN + vec3(0, 0, 1))), 0.0);
+    vec3 n = normalize(facing), seen = VIEW * n;
+    float sun = texture(shadows, mapped), shine = max(dot(seen, normalize(VIEW * SUN + vec3(0, 0, 1))), 0.0);
     float light = 0.24 + 0.07 * n.y + 0.58 * sun * max(dot(n, SUN), 0.0)
         + 0.16 * max(dot(seen, vec3(0.8, 0.0, 0.6)), 0.0) + 0.18 * abs(seen.z);
     for (int i = 0; i < 5; i++) shine *= shine;
-    color = vec4(texture(image, place).rgb * sqrt(light) + 0.06 * sun * shine, 1.0);
+    color = vec4(texture(image, texcoord).rgb * sqrt(light) + 0.06 * sun * shine, 1.0);
 }""",
 )
 GROUND = (
     COMMON
-    + f"""out vec2 place, mapped;
+    + f"""out vec2 xz, mapped;
 void main() {{
-    place = {FLOOR_RADIUS} * (2.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1) - 1.0);
-    mapped = from_sun(vec3(place.x, {FLOOR}, place.y)).xy;
-    gl_Position = on_screen(vec3(place.x, {FLOOR}, place.y));
+    xz = {FLOOR_RADIUS} * (2.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1) - 1.0);
+    mapped = from_sun(vec3(xz.x, {FLOOR}, xz.y)).xy;
+    gl_Position = on_screen(vec3(xz.x, {FLOOR}, xz.y));
 }}""",
     COMMON
     + f"""uniform sampler2DShadow shadows;
-in vec2 place, mapped;
+in vec2 xz, mapped;
 out vec4 color;
 void main() {{
-    vec2 stripes = clamp((2.0 * abs(place + 0.25 - round(place + 0.25)) - 0.5) / fwidth(place), -1.0, 1.0);
-    float fade = smoothstep(0.0, 1.0, 1.0 - dot(place, place) / {FLOOR_RADIUS**2});
+    vec2 stripes = clamp((2.0 * abs(xz + 0.25 - round(xz + 0.25)) - 0.5) / fwidth(xz), -1.0, 1.0);
+    float fade = smoothstep(0.0, 1.0, 1.0 - dot(xz, xz) / {FLOOR_RADIUS**2});
     float lit = 0.66 + 0.34 * texture(shadows, vec3(mapped, 0.99));
     color = vec4(vec3((1.0 - fade * (0.085 + 0.028 * stripes.x * stripes.y)) * lit), 1.0);
 }}""",
@@ -83,7 +83,7 @@ void main() {{
 
 
 class ShadowingPeer(Peer):
-    """It reads its shadow map once for each pixel: the fastest way, with a harder edge than ours."""
+    """A peer with one shadow-map lookup per pixel: the fastest method, with a harder edge than ours."""
 
     def __init__(self, ball: Ball, *, antialias: bool) -> None:
         super().__init__(ball, antialias=antialias, shaders=BALL)
@@ -138,7 +138,7 @@ def rows() -> Iterator[Row]:
 
 
 def figures() -> Iterator[tuple[str, mp.Model]]:
-    """The less of the picture a figure covers, the more the floor counts."""
+    """Models that cover little of the picture, so that the ground is most of the cost."""
     yield "the sample", mp.samples.character()
     if corpus := os.environ.get("MORPHPOSE_CORPUS"):
         yield "a capture's bones", mp.load(Path(corpus, "characters/bvh/cmu_01_01.bvh"))

@@ -7,20 +7,20 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Row:
-    """One comparison. Its ratio is `theirs / ours`, so more is better."""
+    """One comparison with a peer. Its ratio is `theirs / ours`, so higher is better."""
 
     work: str
     peer: str
     ours: float
     theirs: float
-    target: float | None = None
+    target: float | None = None  # the ratio that we aim for
     unit: str = "s"  # or "B"
-    flops: float = 0  # useful float64 operations of our kernel, a float32 one counting half, if they bound it
-    traffic: float = 0  # bytes that our kernel must move through memory, if they bound it
+    flops: float = 0  # for a compute-bound kernel, its useful float64 operations; a float32 one counts half
+    traffic: float = 0  # for a memory-bound kernel, the bytes that it must read and write
 
 
 def best_times(*jobs: Callable[[], object], seconds: float = 1.0, rounds: int = 3) -> list[float]:
-    """Each job's shortest time. They take turns, so that a busy moment can't fall on just one of them."""
+    """Each job's shortest time. The jobs alternate, so that a burst of load can't affect only one."""
     best = [float("inf")] * len(jobs)
     for job in jobs:
         job()

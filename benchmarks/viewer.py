@@ -15,8 +15,8 @@ from benchmarks.timing import Row
 from morphpose import _gl
 
 SECONDS = 1.0
-MARKER, PAW = (480, 360), (556, 454)  # of the dance's standing key, and of its left paw
-ROUNDS = 3  # of which the one with the most frames counts
+MARKER, PAW = (480, 360), (556, 454)  # the pixels of the "stand" key's marker, and of the left paw
+ROUNDS = 3  # each measurement is the best of this many
 
 
 def rows() -> Iterator[Row]:

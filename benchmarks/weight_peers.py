@@ -1,4 +1,4 @@
-"""The schemes as a practised user of SciPy and NumPy would write them: fitted once, in cache-sized chunks."""
+"""The schemes written well in SciPy and NumPy: fitted once, and evaluated in cache-sized chunks."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -29,7 +29,7 @@ def height_field(sites: F64, kernel: Literal["linear", "thin_plate_spline"]) -> 
 
 
 def height_field_by_hand(sites: F64, kernel: Literal["linear", "thin_plate_spline"]) -> Weigh:
-    """The same field, with its system inverted once."""
+    """As `height_field`, with the interpolation matrix inverted once."""
 
     def radial(points: F64) -> F64:
         if kernel == "linear":
@@ -68,7 +68,7 @@ def compiled_inverse_square(sites: F64) -> Weigh:
         return out
 
     compiled = numba.njit(parallel=True, fastmath=True, error_model="numpy")(fill)
-    # NumPy makes the result, because it asks for huge pages and numba doesn't.
+    # NumPy allocates the result, because it asks for huge pages and numba doesn't.
     return lambda points: compiled(points, np.empty((len(points), len(sites))))
 
 
@@ -86,12 +86,12 @@ def nearest(sites: F64) -> Weigh:
 
 
 def bands(sites: F64) -> Weigh:
-    """Points → h[n, j, i], as one matrix product."""
-    apart = sites[:, None] - sites
-    slopes = apart / np.maximum(np.square(apart).sum(axis=2, keepdims=True), 1e-300)
-    planes = np.vstack([-slopes.reshape(-1, 2).T, 1 + (slopes * sites).sum(axis=2).ravel()])
+    """A function from points to h[n, j, i], key i's ramp towards key j, as one matrix product."""
+    offsets = sites[:, None] - sites
+    gradients = offsets / np.maximum(np.square(offsets).sum(axis=2, keepdims=True), 1e-300)
+    planes = np.vstack([-gradients.reshape(-1, 2).T, 1 + (gradients * sites).sum(axis=2).ravel()])
     return lambda points: (np.column_stack([points, np.ones(len(points))]) @ planes).reshape(
-        -1, *apart.shape[:2]
+        -1, *offsets.shape[:2]
     )
 
 
@@ -114,7 +114,7 @@ def local_height_field(sites: F64) -> Weigh:
 
 
 def circumcenters(a: F64, b: F64) -> F64:
-    """Of the origin, `a` and `b`, along the last axis."""
+    """The circumcentre of the triangle of the origin, `a` and `b`. Coordinates are on the last axis."""
     rise = np.square(a).sum(axis=-1, keepdims=True) * b - np.square(b).sum(axis=-1, keepdims=True) * a
     centers: F64 = rise[..., ::-1] * (0.5, -0.5) / cross(a, b)[..., None]
     return centers
@@ -125,7 +125,7 @@ def cross(a: F64, b: F64) -> F64:
 
 
 def natural_neighbor(sites: F64) -> Weigh:
-    """Watson's signed areas, for points within the hull and off the edges."""
+    """Sibson's weights by Watson's signed areas. Points must be inside the hull, and on no edge."""
     triangles = Delaunay(sites).simplices
     first, second, third = sites[triangles.T]
     centers = first + circumcenters(second - first, third - first)

@@ -33,7 +33,10 @@ def arc(points: F64, angle: float) -> F64:
 
 
 def numpy_gradient(base: F64, faces: I32, target: F64) -> Callable[[float], F64]:
-    """All but the blend and the solve is done beforehand. A turn of under 180° needs no unwrapping."""
+    """Gradient morphing in NumPy, with all but the blend and the solve precomputed.
+
+    It doesn't unwrap rotations, so they must be under 180°.
+    """
 
     def frames(points: F64) -> F64:
         first, second = (points[faces[:, corner]] - points[faces[:, 0]] for corner in (1, 2))
@@ -41,17 +44,17 @@ def numpy_gradient(base: F64, faces: I32, target: F64) -> Callable[[float], F64]
         return np.stack([first, second, normals / np.linalg.norm(normals, axis=1, keepdims=True)], axis=2)
 
     rest, count = frames(base), len(faces)
-    maps = frames(target) @ np.linalg.inv(rest)
-    left, _, right = np.linalg.svd(maps)
-    turns = Rotation.from_matrix(left @ right).as_rotvec()
-    angles = np.linalg.norm(turns, axis=1)
-    axes = (turns / angles[:, None]).T
+    gradients = frames(target) @ np.linalg.inv(rest)
+    left, _, right = np.linalg.svd(gradients)
+    rotations = Rotation.from_matrix(left @ right).as_rotvec()
+    angles = np.linalg.norm(rotations, axis=1)
+    axes = (rotations / angles[:, None]).T
     edges = rest[..., :2].transpose(1, 2, 0)
-    growth = ((left @ right).swapaxes(1, 2) @ maps @ rest)[..., :2].transpose(1, 2, 0) - edges
-    # Rodrigues's formula is linear in the edges, so its products with the axes can be made now.
-    along = [axes[:, None] * (axes[:, None] * own).sum(axis=0) for own in (edges, growth)]
-    across = [np.cross(axes[:, None], own, axis=0) for own in (edges, growth)]
-    terms = np.ascontiguousarray([along, [edges - along[0], growth - along[1]], across], np.float32)
+    stretches = ((left @ right).swapaxes(1, 2) @ gradients @ rest)[..., :2].transpose(1, 2, 0) - edges
+    # Rodrigues's formula is linear in the edges, so its products with the axes can be precomputed.
+    along = [axes[:, None] * (axes[:, None] * vectors).sum(axis=0) for vectors in (edges, stretches)]
+    across = [np.cross(axes[:, None], vectors, axis=0) for vectors in (edges, stretches)]
+    terms = np.ascontiguousarray([along, [edges - along[0], stretches - along[1]], across], np.float32)
     single_angles = angles.astype(np.float32)
 
     ends = np.concatenate([faces[:, 1], faces[:, 2], faces[:, 0], faces[:, 0]])
@@ -64,15 +67,17 @@ def numpy_gradient(base: F64, faces: I32, target: F64) -> Callable[[float], F64]
         SIDE:
     ]
     laplacian = (divergence @ to_edges).tocsc()
-    held = laplacian[:, :SIDE] @ base[:SIDE]
+    fixed_terms = laplacian[:, :SIDE] @ base[:SIDE]
     factors = splu(laplacian[:, SIDE:], "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
 
     def blend(weight: float) -> F64:
-        parallel, square, crossed = terms[:, 0] + weight * terms[:, 1]
+        parallel, perpendicular, crossed = terms[:, 0] + weight * terms[:, 1]
         blended = (
-            parallel + np.cos(weight * single_angles) * square + np.sin(weight * single_angles) * crossed
+            parallel
+            + np.cos(weight * single_angles) * perpendicular
+            + np.sin(weight * single_angles) * crossed
         )
-        return np.vstack([base[:SIDE], factors.solve(divergence @ blended.reshape(3, -1).T - held)])
+        return np.vstack([base[:SIDE], factors.solve(divergence @ blended.reshape(3, -1).T - fixed_terms)])
 
     return blend
 
@@ -109,7 +114,7 @@ def skinning_rows() -> Iterator[Row]:
 
 
 def face() -> mp.Model:
-    """Each shape is a smooth bump that overlaps several others."""
+    """A stand-in for a face rig. Each morph target is a smooth bump that overlaps several others."""
     (base, faces), rng = tube(), np.random.default_rng(0)
     distances = np.linalg.norm(base - base[rng.integers(len(base), size=SHAPES), None], axis=2, keepdims=True)
     bumps = np.maximum(1 - (distances / 0.18) ** 2, 0) ** 2 * rng.normal(scale=0.02, size=(SHAPES, 1, 3))
@@ -126,7 +131,7 @@ def face_rows() -> Iterator[Row]:
     )
 
     def reduced() -> F64:
-        """Cut down to 57 equations first, as an expert would."""
+        """Solve by the normal equations, which reduce each frame to a system of SHAPES rows."""
         upper = cholesky(columns @ columns.T)
         sides = solve_triangular(upper, columns @ (scans.reshape(FRAMES, -1) - base).T, trans="T")
         return np.array([lsq_linear(upper, side, (0, 1), "bvls").x for side in sides.T])
