@@ -13,7 +13,7 @@ import pytest
 SETUP = str(Path(__file__).parents[1] / "setup.py")
 Target = runpy.run_path(SETUP)["Target"]
 
-# What marks a library for each platform's system and processor, and the suffix that Python looks for.
+# For each platform, the marks of a library's system and processor, and the suffix that Python looks for.
 BINARIES = {
     "manylinux_2_28_x86_64": (rb"\x7fELF.{14}\x3e\0", ".abi3.so"),
     "manylinux_2_28_aarch64": (rb"\x7fELF.{14}\xb7\0", ".abi3.so"),

@@ -25,7 +25,7 @@ def corpus():
 
 @pytest.fixture(scope="session")
 def opengl():
-    """Tried in a process of its own, so that this one may still fork."""
+    """Skip the test if OpenGL doesn't work. It is tried in a subprocess, so that this one can still fork."""
     script = "import morphpose as mp; mp.render(mp.samples.pyramid(), size=(1, 1), backend='gl')"
     errors = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=False
@@ -50,7 +50,7 @@ def simd(request, monkeypatch):
 
 @pytest.fixture
 def plainest(monkeypatch):
-    """A context with one thread and no wide vectors, for the result that every other setting must match."""
+    """A context manager that selects one thread and the baseline SIMD level, for a reference result."""
 
     @contextmanager
     def context():
@@ -70,7 +70,7 @@ def pytest_runtest_setup(item):
 
 
 def fail_if_skipped(report):
-    """A package or a program can be installed, but a processor's instructions can't."""
+    """Turn a skip into a failure if skips are forbidden, unless the processor lacks an instruction set."""
     if (
         report.skipped
         and os.environ.get("MORPHPOSE_NO_SKIPS")
@@ -92,7 +92,7 @@ def pytest_make_collect_report():
 
 
 def pytest_configure():
-    # A background job starts with these ignored, and so would the programs that the tests interrupt.
+    # A background job inherits these signals as ignored, and so would the subprocesses that tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for number in ENDING_SIGNALS:
         signal.signal(number, signal.SIG_DFL)

@@ -23,7 +23,7 @@ ARROW = """<COLLADA version="1.4.1"><library_geometries><geometry id="arrow"><me
 </polylist></mesh></geometry></library_geometries></COLLADA>"""
 
 
-def spoiled(value):
+def corrupted(value):
     """Wrong values that are close enough to `value` to get past the first checks."""
     yield from (None, "text", object())
     if isinstance(value, int | float):
@@ -46,7 +46,7 @@ def spoiled(value):
         for index, member in enumerate(value):
             yield from (
                 (list if isinstance(value, list) else tuple)([*value[:index], wrong, *value[index + 1 :]])
-                for wrong in spoiled(member)
+                for wrong in corrupted(member)
             )
 
 
@@ -86,7 +86,7 @@ def use_everything(folder):
 
 @pytest.mark.filterwarnings("ignore")
 def test_no_call_into_the_core_can_crash(tmp_path, monkeypatch):
-    """Records a real call to each function, and repeats it with each argument spoiled in turn."""
+    """Records a real call to each function, and repeats it with each argument corrupted in turn."""
     functions = {name: value for name, value in vars(_core).items() if type(value) is type(len)}
     calls = {"runtime": ()}
 
@@ -99,7 +99,10 @@ def test_no_call_into_the_core_can_crash(tmp_path, monkeypatch):
     assert set(calls) == set(functions)
     for name, arguments in calls.items():
         refused = 0
-        for wrong in [(*arguments, None), *(each for each in spoiled(arguments) if isinstance(each, tuple))]:
+        for wrong in [
+            (*arguments, None),
+            *(each for each in corrupted(arguments) if isinstance(each, tuple)),
+        ]:
             try:
                 functions[name](*wrong)
             except (ValueError, TypeError, OverflowError, MemoryError):

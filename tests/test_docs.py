@@ -62,10 +62,10 @@ def public_names(module):
 def members(name):
     """A class's public methods and properties, or nothing for a function."""
     value = pkgutil.resolve_name(name)
-    own = vars(value) if inspect.isclass(value) else {}
+    attributes = vars(value) if inspect.isclass(value) else {}
     return {
         f"{name}.{key}": getattr(value, key)
-        for key, member in own.items()
+        for key, member in attributes.items()
         if (key in OPERATORS or not key.startswith("_"))
         and (isinstance(member, property | staticmethod | classmethod) or inspect.isfunction(member))
     }

@@ -1,4 +1,4 @@
-"""A space of clips with pins, everywhere that a space can go."""
+"""A space with clips as keys and with pins, through every feature that takes a space."""
 
 import json
 import zipfile
@@ -83,7 +83,7 @@ def test_saved_clips_apply_by_name_to_a_changed_model(project):
         (".clips.zip", ".gone.zip", "clips.path"),
     ],
 )
-def test_a_damaged_project_names_the_place(project, old, new, words):
+def test_a_damaged_project_names_the_location(project, old, new, words):
     project.write_text(project.read_text("utf-8").replace(old, new))
     with pytest.raises(mp.FormatError, match=words):
         mp.load_project(project)
@@ -119,7 +119,7 @@ def test_a_glb_has_the_pad_its_clips_and_the_take(project):
         space.model.vertices(space.animate("trip")(times)),
         atol=0.1,
     )
-    assert "extras" not in document(mp.export(model, path))  # it has no pad of its own
+    assert "extras" not in document(mp.export(model, path))  # a model alone has no pad
 
 
 def test_an_npz_numbers_the_keys_clips(tmp_path):

@@ -14,7 +14,7 @@ EXTENSIONS = {"_core", "_gl"}
 
 @pytest.fixture(scope="module")
 def modules():
-    """The syntax tree of each module, by its name, but for the package's front door."""
+    """The syntax tree of each module by its name, except for `morphpose/__init__.py`."""
     return {
         ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
             path.read_bytes()
@@ -57,16 +57,19 @@ def test_the_layers_are_the_folders_and_the_public_modules(modules, layers):
 
 
 def test_no_module_imports_from_a_later_layer(imports, layers):
-    def place(module):
+    def layer_of(module):
         return layers.index(module.split(".")[1])
 
     assert [
-        (module, other) for module in imports for other in imports[module] if place(other) > place(module)
+        (module, other)
+        for module in imports
+        for other in imports[module]
+        if layer_of(other) > layer_of(module)
     ] == []
 
 
 def test_no_script_imports_from_a_later_layer(layers):
-    def place(path):
+    def layer_of(path):
         return layers.index(path.resolve().relative_to(PACKAGE.resolve()).parts[0])
 
     pairs = [
@@ -75,7 +78,7 @@ def test_no_script_imports_from_a_later_layer(layers):
         for other in re.findall(r'from "(\.[^"]+)"', script.read_text("utf-8"))
     ]
     assert pairs
-    assert [(script, other) for script, other in pairs if place(other) > place(script)] == []
+    assert [(script, other) for script, other in pairs if layer_of(other) > layer_of(script)] == []
 
 
 def test_no_imports_form_a_circle(imports):

@@ -39,7 +39,7 @@ print(*(word for word in Path("/proc/self/maps").read_text().split() if "libGL" 
 
 
 def blended(space, point):
-    """The height field and the mean rotation, from SciPy and NumPy."""
+    """The reference pose at a point: height field weights and mean rotations, from SciPy and NumPy."""
     keys, weights = (
         space.poses,
         RBFInterpolator(space.sites, np.eye(5), kernel="linear", degree=1)([point])[0],
@@ -51,12 +51,12 @@ def blended(space, point):
 
 def silhouette(model, pose):
     x, depth, z = (model.vertices(pose) - EYE).T
-    places = np.column_stack([x, -z]) / depth[:, None] * SIZE[1] / 2 / np.tan(np.radians(15)) + np.divide(
+    pixels = np.column_stack([x, -z]) / depth[:, None] * SIZE[1] / 2 / np.tan(np.radians(15)) + np.divide(
         SIZE, 2
     )
     image = Image.new("L", (4 * SIZE[0], 4 * SIZE[1]))
     pen = ImageDraw.Draw(image)
-    for corners in (4 * places)[model.faces].reshape(-1, 6).tolist():
+    for corners in (4 * pixels)[model.faces].reshape(-1, 6).tolist():
         pen.polygon(corners, 255)
     return np.asarray(image.reduce(4)) > 127
 

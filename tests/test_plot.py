@@ -31,7 +31,7 @@ def with_take(space):
     return space
 
 
-def test_the_map_shows_each_weight_at_its_place_and_masks_zeros():
+def test_the_map_shows_each_weight_at_its_position_and_masks_zeros():
     space = sliding_space()
     ax = mp.plot.weight_field(space, 2, ax=axes(), scheme="barycentric", bounds=(-1, 1, 0, 1), resolution=4)
     (image,) = ax.images

@@ -1,4 +1,4 @@
-"""What must hold whatever the process goes through: signals, forks and full disks."""
+"""Guarantees that hold under signals, forks and full disks."""
 
 import multiprocessing
 import os
@@ -95,7 +95,7 @@ WRITERS = {
 @pytest.mark.parametrize("name", WRITERS)
 @pytest.mark.parametrize("killed", [False, True], ids=["disk full", "killed"])
 def test_a_save_that_stops_leaves_the_old_file(tmp_path, name, killed):
-    """Past a limit on file size a write fails as on a full disk, or else the process dies where it stands."""
+    """A limit on file size makes a write fail as on a full disk, or with `killed`, kills the process."""
     script = f"""
         import resource, signal, sys, morphpose as mp
         space, path = mp.samples.dance(), sys.argv[1]
@@ -138,7 +138,7 @@ def test_a_pipe_is_refused_rather_than_waited_for(tmp_path):
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("name", ["crane.ase", "house.obj", "pyramid.dae", "pyramid.glb", "project.json"])
 def test_memory_stays_flat_over_a_thousand_loads(name, tmp_path):
-    """Each round also fails once, on half of the file, since errors have their own ways out."""
+    """Each round also loads a truncated file, since error paths free their memory separately."""
     for source in [
         *Path(__file__).with_name("formats").glob("data/*.*"),
         *mp.samples.path("cube.dae").parent.glob("pyr*"),

@@ -1,4 +1,4 @@
-"""What did not run must not be reported as passed."""
+"""A skipped test must not be reported as passed."""
 
 import shutil
 from pathlib import Path

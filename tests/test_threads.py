@@ -1,4 +1,4 @@
-"""Every threaded kernel, at a size that it shares out, from several callers at once. Also run under TSan."""
+"""Every threaded kernel, on input large enough to use the pool, from several callers. Also run under TSan."""
 
 from concurrent.futures import ThreadPoolExecutor
 

@@ -30,7 +30,7 @@ def world_matrices(pose):
 
 
 def deformed(base, targets, weights, rest, pose):
-    """`weights` has a column for each node."""
+    """Linear morphing and then linear blend skinning. `weights` has a column for each node."""
     shape = base + np.tensordot(pose.morphs, targets - base, 1)
     bones = world_matrices(pose) @ np.linalg.inv(world_matrices(rest))
     blended = np.einsum("vj,jab->vab", weights / weights.sum(axis=1, keepdims=True), bones)

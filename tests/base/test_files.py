@@ -1,4 +1,4 @@
-"""Every way of saving respects the file that it replaces, and leaves no draft."""
+"""Every way of saving handles an existing file safely, and leaves no temporary file."""
 
 import os
 import signal

@@ -21,9 +21,9 @@ def test_skin_and_positions_are_enough_to_deform_a_model(rng):
     rest = mp.Pose(mp.Rig(["a", "b", "c"], [-1, 0, 1]), rng.normal(size=(3, 3)))
     model = mp.Model.from_arrays(rng.normal(size=(9, 3)), [(0, 1, 2)], rest=rest, skin=rng.random((9, 3)))
     poses, (nodes, weights) = rest.translate("b", x=[1, 2]).translate("c", y=3), model.skin
-    moves = (model.positions(poses) - model.positions())[:, nodes]
+    translations = (model.positions(poses) - model.positions())[:, nodes]
     assert_allclose(
-        model.vertices() + (moves * weights[..., None]).sum(axis=2), model.vertices(poses), atol=1e-5
+        model.vertices() + (translations * weights[..., None]).sum(axis=2), model.vertices(poses), atol=1e-5
     )
     assert (np.diff(weights) <= 0).all()
 

@@ -48,11 +48,11 @@ def test_any_run_of_edits_moves_nothing_at_rest_or_in_a_clip(dancer, rng):
     np.testing.assert_allclose(model.normals(), dancer.normals(), atol=1e-4)
 
 
-def test_a_skin_with_uneven_scales_and_morphs_stays_and_then_turns_rigidly(rng):
+def test_a_skin_with_uneven_scales_and_morphs_stays_and_then_rotates_rigidly(rng):
     model = creature(rng, influences=1)
     edited = set_pivot(set_parent(model, "bone 4", "bone 8"), "bone 5", (1, 2, 3))
     assert_nothing_moves(model, edited)
-    morphed = [own.vertices(own.rest.morph(all=0.7)) for own in (model, edited)]
+    morphed = [version.vertices(version.rest.morph(all=0.7)) for version in (model, edited)]
     np.testing.assert_allclose(*morphed, atol=1e-4)
     carried = np.isin(model.skin[0][:, 0], [4, 5, 6])
     before, after = (
@@ -60,7 +60,9 @@ def test_a_skin_with_uneven_scales_and_morphs_stays_and_then_turns_rigidly(rng):
     )
     pivot = edited.positions()[edited.rig.index("bone 4")]
     assert abs(after - before).max() > 0.1
-    np.testing.assert_allclose(*(np.linalg.norm(own - pivot, axis=1) for own in (before, after)), atol=1e-4)
+    np.testing.assert_allclose(
+        *(np.linalg.norm(points - pivot, axis=1) for points in (before, after)), atol=1e-4
+    )
 
 
 def test_a_clip_that_would_need_shear_warns(rng):
@@ -101,21 +103,21 @@ def test_a_wrong_pivot_is_refused(dancer):
 
 def test_the_sample_is_put_together_again_from_an_obj(dancer, tmp_path):
     loose = mp.load(mp.export(dancer, tmp_path / "panda.obj"))
-    puppet = join_parts(loose, "hips")
-    assert parents_of(puppet) == parents_of(dancer)
-    assert_nothing_moves(loose, puppet)
+    joined = join_parts(loose, "hips")
+    assert parents_of(joined) == parents_of(dancer)
+    assert_nothing_moves(loose, joined)
     for name in ("left_forearm", "right_shin", "head", "tail_tip"):
-        found, true = (own.positions()[own.rig.index(name)] for own in (puppet, dancer))
+        found, true = (model.positions()[model.rig.index(name)] for model in (joined, dancer))
         assert np.linalg.norm(found - true) < 4
-    assert join_parts(puppet).rest == puppet.rest
+    assert join_parts(joined).rest == joined.rest
 
-    space = mp.PoseSpace(puppet)
-    space.add(0, puppet.rest.rotate("left_arm", y=-50))
+    space = mp.PoseSpace(joined)
+    space.add(0, joined.rest.rotate("left_arm", y=-50))
     mp.save_project(space, tmp_path / "puppet.json")
     opened = mp.load_project(tmp_path / "puppet.json")
-    np.testing.assert_array_equal(opened.model.vertices(opened.poses), puppet.vertices(space.poses))
-    exported = mp.load(mp.export(puppet, tmp_path / "puppet.glb"))
-    assert parents_of(exported) == parents_of(puppet)
+    np.testing.assert_array_equal(opened.model.vertices(opened.poses), joined.vertices(space.poses))
+    exported = mp.load(mp.export(joined, tmp_path / "puppet.glb"))
+    assert parents_of(exported) == parents_of(joined)
 
 
 def test_parts_that_do_not_touch_are_chained_across_their_gaps(tmp_path):
@@ -124,9 +126,9 @@ def test_parts_that_do_not_touch_are_chained_across_their_gaps(tmp_path):
         for part, x in enumerate((3, 0, 1.5, 4.5))
     ]
     (tmp_path / "row.obj").write_text("\n".join(lines))
-    puppet = join_parts(mp.load(tmp_path / "row.obj"), "p1")
-    assert parents_of(puppet) == {"p1": None, "p2": "p1", "p0": "p2", "p3": "p0"}
-    assert puppet.positions()[puppet.rig.index("p2"), 0] == pytest.approx(1.25, abs=0.05)
+    joined = join_parts(mp.load(tmp_path / "row.obj"), "p1")
+    assert parents_of(joined) == {"p1": None, "p2": "p1", "p0": "p2", "p3": "p0"}
+    assert joined.positions()[joined.rig.index("p2"), 0] == pytest.approx(1.25, abs=0.05)
 
 
 def test_one_piece_cannot_be_joined():
@@ -137,18 +139,18 @@ def test_one_piece_cannot_be_joined():
 @pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
 def test_real_files_become_puppets(corpus):
     spider, man = (mp.load(corpus / name) for name in ("obj/spider.obj", "ase/fullbody.ase"))
-    puppet = join_parts(spider)
-    assert_nothing_moves(spider, puppet)
-    parents = parents_of(puppet)
+    joined = join_parts(spider)
+    assert_nothing_moves(spider, joined)
+    parents = parents_of(joined)
     assert {parents[name] for name in parents if name.startswith(("Bein", "Kopf"))} == {"OK"}
     assert (parents["Auge"], parents["Zahn2"]) == ("Kopf", "Kopf2")
     left, right = (
-        puppet.rest.rotate(name, y=degrees) for name, degrees in (("Bein2Li", 30), ("Bein2Re", -30))
+        joined.rest.rotate(name, y=degrees) for name, degrees in (("Bein2Li", 30), ("Bein2Re", -30))
     )
-    mp.testing.assert_poses_close(mp.motion.mirror(puppet, left), right, degrees=3)
+    mp.testing.assert_poses_close(mp.motion.mirror(joined, left), right, degrees=3)
 
-    puppet = join_parts(man)
-    assert_nothing_moves(man, puppet)
-    parents = parents_of(puppet)
+    joined = join_parts(man)
+    assert_nothing_moves(man, joined)
+    parents = parents_of(joined)
     line = ["sole_left", "shoe_left", "sock_left", "knee_left", "body"]
     assert [parents[name] for name in (*line, "head", "arm_right")] == [*line[1:], None, "body", "body"]

@@ -16,7 +16,7 @@ from tests.export.models import (
     wandering,
     with_scene,
 )
-from tests.test_bending_job import SPACES
+from tests.test_nonlinear_job import SPACES
 
 TRIANGLE = [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)]
 

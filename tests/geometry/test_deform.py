@@ -6,7 +6,7 @@ from tests import twins
 
 
 def random_case(rng, vertices, morphs, nodes=5):
-    """Targets of every density, and skins with both rigid stretches and mixed vertices."""
+    """A random case with targets from sparse to dense, and both single-bone runs and blended vertices."""
     rig = twins.random_rig(rng, nodes, morphs)
     rest = twins.random_pose(rng, rig)
     base = rng.normal(size=(vertices, 3))

@@ -22,7 +22,7 @@ def halfway(points, faces, target, weight=0.5):
 
 
 def twin(base, faces, targets, weights):
-    """Dense and obvious, for turns of under 180° and a mesh that is held somewhere."""
+    """A plain, dense gradient morph. It needs rotations under 180°, and some fixed vertices."""
 
     def frame(points, face):
         first, second = points[face[1:]] - points[face[0]]
@@ -32,16 +32,16 @@ def twin(base, faces, targets, weights):
 
     rows, sides = [], []
     for face in faces:
-        turn, stretch = np.zeros(3), np.eye(3)
+        rotvec, stretch = np.zeros(3), np.eye(3)
         for target, weight in zip(targets, weights, strict=True):
             rotation, symmetric = polar(frame(target, face) @ np.linalg.inv(frame(base, face)))
-            turn += weight * Rotation.from_matrix(rotation).as_rotvec()
+            rotvec += weight * Rotation.from_matrix(rotation).as_rotvec()
             stretch += weight * (symmetric - np.eye(3))
         for apex, start, end in (np.roll(face, shift) for shift in range(3)):
             a, b = base[[start, end]] - base[apex]
             root = np.sqrt(np.clip(a @ b / np.linalg.norm(np.cross(a, b)), 0.01, 1))
             rows.append(root * (np.eye(len(base))[end] - np.eye(len(base))[start]))
-            sides.append(root * Rotation.from_rotvec(turn).apply(stretch @ (b - a)))
+            sides.append(root * Rotation.from_rotvec(rotvec).apply(stretch @ (b - a)))
     rows, free, result = np.array(rows), (targets != base).any(axis=(0, 2)), base.copy()
     result[free] = np.linalg.lstsq(rows[:, free], sides - rows[:, ~free] @ base[~free], rcond=None)[0]
     return result
@@ -106,15 +106,15 @@ def test_a_frame_is_the_same_in_any_batch_and_setting(simd, plainest, rng):
 
 def test_seams_stay_closed_but_lips_part():
     points, faces = tube()
-    soup, loose = points[faces].reshape(-1, 3), np.arange(faces.size).reshape(-1, 3)
+    soup, soup_faces = points[faces].reshape(-1, 3), np.arange(faces.size).reshape(-1, 3)
     whole = halfway(points, faces, coiled(points, BEND))
-    assert_allclose(halfway(soup, loose, coiled(soup, BEND)), whole[faces.ravel()], atol=1e-6)
+    assert_allclose(halfway(soup, soup_faces, coiled(soup, BEND)), whole[faces.ravel()], atol=1e-6)
     both = np.vstack([points, points]), np.vstack([faces, faces + len(points)])
     parted = halfway(*both, np.vstack([coiled(points, BEND), coiled(points, -BEND)]))
     assert_allclose(parted, np.vstack([whole, coiled(points, -BEND / 2)]), atol=1e-3)
 
 
-def test_a_seam_between_meshes_on_other_nodes_with_morphs_of_their_own():
+def test_a_seam_between_meshes_with_separate_nodes_and_morphs():
     points, faces = tube()
     rig = mp.Rig(["near", "far"], [-1, -1], ["curl", "curl"])
     rest = mp.Pose(rig, [(0, 0, 0), (3, 1, 2)], [(0, 0, 0, 1), (1, 2, 3, 4)], [(1, 1, 1), (0.1, 0.2, 0.3)])
@@ -128,14 +128,14 @@ def test_a_seam_between_meshes_on_other_nodes_with_morphs_of_their_own():
     for index, half in enumerate(
         (faces[points[faces, 0].mean(axis=1) < 0.5], faces[points[faces, 0].mean(axis=1) > 0.5])
     ):
-        own, corners = np.unique(half, return_inverse=True)
+        vertices, corners = np.unique(half, return_inverse=True)
         base, target = (
-            shape[own] @ to_local[index, :3, :3].T + to_local[index, :3, 3]
+            shape[vertices] @ to_local[index, :3, :3].T + to_local[index, :3, 3]
             for shape in (points, coiled(points, BEND))
         )
         asset = mp.Model.from_arrays(base, corners.reshape(-1, 3), targets=[target])._asset
         parts.append(replace(asset.parts[0], node=index, shapes={index: asset.parts[0].shapes[0]}))
-        used += own.tolist()
+        used += vertices.tolist()
     model = mp.Model(replace(asset, rest=rest, parts=tuple(parts))).replace(morphing="gradient")
     found = model.vertices(rest.morph(curl=0.5))
     assert_allclose(found, coiled(points, BEND / 2)[used], atol=1e-3)
@@ -144,22 +144,25 @@ def test_a_seam_between_meshes_on_other_nodes_with_morphs_of_their_own():
     assert_allclose(found, closed[used], atol=2e-6)
 
 
-def test_loose_pieces_ride_on_what_they_touch(rng):
+def test_floating_components_follow_their_nearest_neighbors(rng):
     points, faces = tube()
     bead, bead_faces = ball(rng, 12)
-    places = [(x, 0, 0.06) for x in np.linspace(0.1, 1, 8)] + [(x, 0, 0) for x in (1.02, 1.05, 1.08)]
-    for place in places:
-        points, faces = np.vstack([points, 0.01 * bead + place]), np.vstack([faces, bead_faces + len(points)])
+    centers = [(x, 0, 0.06) for x in np.linspace(0.1, 1, 8)] + [(x, 0, 0) for x in (1.02, 1.05, 1.08)]
+    for center in centers:
+        points, faces = (
+            np.vstack([points, 0.01 * bead + center]),
+            np.vstack([faces, bead_faces + len(points)]),
+        )
     assert_allclose(halfway(points, faces, coiled(points, BEND)), coiled(points, BEND / 2), atol=0.004)
 
 
 @pytest.mark.parametrize("pivot", [(0, 0, 0), (1.2, 0, 0)])
-def test_a_piece_that_turns_by_itself_keeps_its_pivot(rng, pivot):
+def test_a_component_that_rotates_by_itself_keeps_its_pivot(rng, pivot):
     (eye, eye_faces), (points, faces) = ball(rng), tube()
 
-    def shape(share):
-        turned = Rotation.from_euler("z", 160 * share, degrees=True).apply(eye - pivot) + pivot
-        return np.vstack([coiled(points, share * BEND), turned + np.array([0, 0, 2])])
+    def shape(fraction):
+        turned = Rotation.from_euler("z", 160 * fraction, degrees=True).apply(eye - pivot) + pivot
+        return np.vstack([coiled(points, fraction * BEND), turned + np.array([0, 0, 2])])
 
     assert_allclose(
         halfway(shape(0), np.vstack([faces, eye_faces + len(points)]), shape(1)), shape(0.5), atol=1e-3
@@ -170,15 +173,15 @@ def test_a_thrown_piece_spins_about_its_middle(rng):
     points, faces = ball(rng)
     points -= points.mean(axis=0)
 
-    def shape(share):
-        return Rotation.from_euler("x", 120 * share, degrees=True).apply(points) + np.array(
-            [0, 30 * share, 0]
+    def shape(fraction):
+        return Rotation.from_euler("x", 120 * fraction, degrees=True).apply(points) + np.array(
+            [0, 30 * fraction, 0]
         )
 
     assert_allclose(halfway(points, faces, shape(1)), shape(0.5), atol=1e-4)
 
 
-def test_two_flaps_on_one_hinge_go_their_own_ways():
+def test_two_flaps_on_one_hinge_rotate_independently():
     points = np.array([(0, 0, 0), (0, 0, 1), (1, 0, 0), (-1, 0, 0.0)])
 
     def shape(degrees):
@@ -208,12 +211,12 @@ def test_any_mesh_stays_finite_and_near_its_ends(seed):
     rng = np.random.default_rng(seed)
     count = rng.integers(3, 40)
     points = rng.integers(0, 4, (count, 3)) * 10.0 ** rng.integers(-6, 6)
-    moves = rng.integers(-1, 2, (2, count, 3)) * (rng.random((2, count, 1)) < rng.random()) * points.max()
+    deltas = rng.integers(-1, 2, (2, count, 3)) * (rng.random((2, count, 1)) < rng.random()) * points.max()
     faces = rng.integers(count, size=(rng.integers(30), 3))
-    model = mp.Model.from_arrays(points, faces, targets=points + moves).replace(morphing="gradient")
+    model = mp.Model.from_arrays(points, faces, targets=points + deltas).replace(morphing="gradient")
     assert np.isfinite(model.vertices(model.rest.replace(morphs=rng.normal(size=(4, 2))))).all()
     near = model.vertices(model.rest.replace(morphs=[(1e-5, 0), (0, 1 - 1e-5)]))
-    assert_allclose(near, [points, points + moves[1]], atol=2e-3 * points.max())
+    assert_allclose(near, [points, points + deltas[1]], atol=2e-3 * points.max())
 
 
 def test_an_irregular_open_sheet_rolls_up(rng):
@@ -261,7 +264,7 @@ def turning_ring():
     )
 
 
-def test_a_method_of_ones_own():
+def test_a_custom_morphing_method():
     model = turning_ring()
     expected = Rotation.from_euler("z", 75, degrees=True).apply(model.vertices())
     assert_allclose(model.vertices(model.rest.morph(turn=0.5)), expected, atol=1e-6)

@@ -24,7 +24,7 @@ def test_from_arrays_copies_and_the_model_is_read_only():
         model.clips["new"] = None
 
 
-def test_a_mesh_with_no_skin_turns_about_the_first_nodes_pivot():
+def test_a_mesh_with_no_skin_rotates_about_the_first_nodes_pivot():
     rest = mp.Pose(TWO_NODES).translate("a", x=1)
     model = mp.Model.from_arrays(*TRIANGLE, rest=rest)
     np.testing.assert_allclose(model.vertices(), np.eye(3), atol=1e-7)

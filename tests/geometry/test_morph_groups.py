@@ -13,15 +13,15 @@ from tests.formats.gltf.builder import Gltf
 
 
 def face(*meshes):
-    """Each mesh is a triangle, with a list of its targets' names and how far each lifts it."""
+    """A glTF model of triangles. Each of `meshes` lists the name and the z offset of each of its targets."""
     file = Gltf()
     file["meshes"], file["nodes"] = [], [{"mesh": mesh} for mesh in range(len(meshes))]
-    for own in meshes:
-        targets = [{"POSITION": file.accessor([(0, 0, lift)] * 3)} for _, lift in own]
+    for lifts in meshes:
+        targets = [{"POSITION": file.accessor([(0, 0, lift)] * 3)} for _, lift in lifts]
         file.add(
             "meshes",
             primitives=[file.primitive | {"targets": targets}],
-            extras={"targetNames": [name for name, _ in own]},
+            extras={"targetNames": [name for name, _ in lifts]},
         )
     return file
 

@@ -1,4 +1,4 @@
-"""A model with no vertices does all that any other does."""
+"""A skeleton, which is a model with no vertices, works wherever any other model does."""
 
 import numpy as np
 import pytest
@@ -43,8 +43,8 @@ def test_cameras_and_markers_on_the_floor_are_no_bones(tmp_path):
     file.model("head", hips, "LimbNode", Lcl_Translation=(0, 1, 0))
     file.animate(file.stack("walk")[1], hips, "Lcl Translation", [0, 1], Z=[0, 50])
     model = file.load(tmp_path)
-    for own, unit in ((model, 1), (mp.load(mp.export(model, tmp_path / "a.glb")), 0.01)):
-        corners = own._drawn_model.vertices() / unit
+    for skeleton, unit in ((model, 1), (mp.load(mp.export(model, tmp_path / "a.glb")), 0.01)):
+        corners = skeleton._drawn_model.vertices() / unit
         assert_allclose([corners.min(axis=0), corners.max(axis=0)], [(0, 5, 0), (0, 6, 0)], atol=0.2)
 
 

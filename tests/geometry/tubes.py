@@ -6,7 +6,7 @@ import morphpose as mp
 
 
 def tube(rings=41, around=12, radius=0.05):
-    """Of length 1, with open ends."""
+    """The points and faces of a tube of length 1, with open ends."""
     x, angle = np.meshgrid(np.linspace(0, 1, rings), np.arange(around) * 2 * np.pi / around, indexing="ij")
     points = np.stack([x, radius * np.cos(angle), radius * np.sin(angle)], axis=-1).reshape(-1, 3)
     here = np.arange((rings - 1) * around)
@@ -16,12 +16,12 @@ def tube(rings=41, around=12, radius=0.05):
 
 
 def coiled(points, degrees):
-    """Each section turns by `degrees` (3,) for each unit of x: an arc, a twist or a helix."""
-    turn = np.radians(degrees)
-    rate, along = np.linalg.norm(turn), np.maximum(points[:, :1], 0)
+    """Rotate each cross-section by `degrees` (3,) per unit of x, to give an arc, a twist or a helix."""
+    rotvec = np.radians(degrees)
+    rate, along = np.linalg.norm(rotvec), np.maximum(points[:, :1], 0)
     if not rate:
         return points.copy()
-    axis, angle, forward = turn / rate, rate * along, np.array([1.0, 0, 0])
+    axis, angle, forward = rotvec / rate, rate * along, np.array([1.0, 0, 0])
     across, offsets = forward - axis[0] * axis, points - along * forward
     middles = (
         axis[0] * axis * along
@@ -41,10 +41,10 @@ def arm(targets=None, **options):
     points, faces = tube(**options)
     rig = mp.Rig(["shoulder", "elbow", "spare"], [-1, 0, 0])
     rest = mp.Pose(rig, translation=[(0, 0, 0), (0.5, 0, 0), (0, 1, 0)])
-    share = np.clip((points[:, 0] - 0.3) / 0.4, 0, 1)
+    weight = np.clip((points[:, 0] - 0.3) / 0.4, 0, 1)
     shapes = {name: coiled(points, degrees) for name, degrees in (targets or {}).items()}
     return mp.Model.from_arrays(
-        points, faces, rig=rig, rest=rest, skin=np.c_[1 - share, share, 0 * share], targets=shapes
+        points, faces, rig=rig, rest=rest, skin=np.c_[1 - weight, weight, 0 * weight], targets=shapes
     )
 
 

@@ -1,4 +1,4 @@
-"""What must work wherever a wheel is installed."""
+"""Smoke tests for every platform on which a wheel is installed."""
 
 import os
 import sys
@@ -15,7 +15,7 @@ def test_the_widest_level_that_numpy_finds_is_used(monkeypatch):
     has = (np._core if hasattr(np, "_core") else np.core)._multiarray_umath.__cpu_features__
     has_avx512 = all(has.get(f"AVX512{part}") for part in ("F", "DQ", "BW", "VL"))
     levels = {"avx512": has_avx512, "avx2": has.get("AVX2") and has.get("FMA3"), "baseline": True}
-    if sys.platform == "darwin":  # it saves the wide registers only once they have been used
+    if sys.platform == "darwin":  # macOS enables the wide registers only on their first use
         del levels["avx512"]
     assert _core.runtime()[0] == next(name for name, is_there in levels.items() if is_there)
 

@@ -1,4 +1,4 @@
-"""What only Windows has. `.ci/platforms` names this file, which pytest doesn't collect by itself."""
+"""Tests for Windows only. pytest doesn't collect this file by itself, so `.ci/platforms` names it."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory

@@ -14,7 +14,7 @@ def volume(model, pose=None):
 
 
 def test_the_shipped_files_are_what_the_script_makes(tmp_path):
-    """To the last digit that is written, which another processor's sines may round the other way."""
+    """Numbers may differ in the last written digit, because sines round differently on other processors."""
     write_all(tmp_path)
     names = sorted(path.name for path in tmp_path.iterdir())
     assert names == sorted(path.name for path in mp.samples.path("fish.dae").parent.iterdir())

@@ -1,4 +1,4 @@
-"""Ways of placing keys."""
+"""Layouts of keys for the tests."""
 
 import itertools
 

@@ -48,7 +48,7 @@ def test_what_every_scheme_keeps(rng, name, layout):
     assert_array_equal(weigh(sites), np.eye(len(sites)))
     assert_allclose(weights.sum(axis=1), 1, atol=1e-10)
     assert name not in NON_NEGATIVE or weights.min() >= 0
-    if name != "polar-band":  # whose direction is undefined at the origin
+    if name != "polar-band":  # its direction is undefined at the origin
         assert_allclose(weigh(sites + 1e-9 * rng.normal(size=sites.shape)), np.eye(len(sites)), atol=1e-6)
     for _ in range(3):
         order = rng.permutation(len(sites))
@@ -136,10 +136,12 @@ def test_keys_in_a_row_are_solved_along_it(rng, name, precision):
 @pytest.mark.parametrize("name", PROJECTING)
 def test_keys_in_a_plane_are_solved_in_it(rng, name):
     sites, points = scattered(rng, 9), rng.normal(size=(100, 3))
-    turn = Rotation.from_rotvec([0.3, 1.1, -0.6])
-    tilted = turn.apply(np.pad(sites, ((0, 0), (0, 1)))) + 7
+    rotation = Rotation.from_rotvec([0.3, 1.1, -0.6])
+    tilted = rotation.apply(np.pad(sites, ((0, 0), (0, 1)))) + 7
     assert_allclose(
-        weights_of(name, tilted, turn.apply(points) + 7), weights_of(name, sites, points[:, :2]), atol=1e-9
+        weights_of(name, tilted, rotation.apply(points) + 7),
+        weights_of(name, sites, points[:, :2]),
+        atol=1e-9,
     )
 
 
@@ -187,7 +189,7 @@ def test_polar_bands_blend_speed_and_direction():
 
 @each_scheme
 @pytest.mark.parametrize("count", [5, 32, 75])
-def test_every_bit_is_the_same_at_any_width_thread_count_and_place_in_a_batch(
+def test_every_bit_is_the_same_at_any_width_thread_count_and_position_in_a_batch(
     rng, monkeypatch, simd, plainest, name, count
 ):
     weigh, points = schemes.get(name)(scattered(rng, count)), rng.normal(size=(5000, 2))

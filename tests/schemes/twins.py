@@ -29,7 +29,7 @@ def height_field(sites, points, kernel="linear", smoothing=0.0, epsilon=None):
 
 
 def bands(sites, points):
-    """h[n, i, j], which is infinite where i is j."""
+    """h[n, i, j], key i's ramp towards key j at point n. It is infinite where i equals j."""
     h = np.full((len(points), len(sites), len(sites)), np.inf)
     for i, j in itertools.permutations(range(len(sites)), 2):
         apart = sites[j] - sites[i]
@@ -69,10 +69,10 @@ def on_hull(sites, points):
     }:
         corners = sites[list(face)]
         steps = (points - corners[0]) @ np.linalg.pinv(corners[1:] - corners[0])
-        shares = np.column_stack([1 - steps.sum(axis=1), steps])
-        distance = np.linalg.norm(shares @ corners - points, axis=1)
-        better = (shares >= 0).all(axis=1) & (distance < best)
-        best[better], weights[better] = distance[better], shares[better] @ np.eye(len(sites))[list(face)]
+        coords = np.column_stack([1 - steps.sum(axis=1), steps])
+        distance = np.linalg.norm(coords @ corners - points, axis=1)
+        better = (coords >= 0).all(axis=1) & (distance < best)
+        best[better], weights[better] = distance[better], coords[better] @ np.eye(len(sites))[list(face)]
     return weights
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import morphpose as mp
 from morphpose._export.page.pad import PagePad
-from tests.test_bending_job import SPACES, curling
+from tests.test_nonlinear_job import SPACES, curling
 from tests.web.browsing import decibels
 from tests.web.test_page import assert_shows, rendered
 from tests.web.unpacking import content_of

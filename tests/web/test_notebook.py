@@ -162,7 +162,7 @@ editor = mp.widget(mp.samples.character(), size=(500, 400))
 editor.space.camera = mp.Camera(azimuth=20, elevation=10, distance=260, target=(0, 0, 55))
 """
 BENT = """
-from tests.test_bending_job import twisting
+from tests.test_nonlinear_job import twisting
 source = twisting()
 space = mp.PoseSpace(source.model)
 space.add((0.9, -0.9), source((0.6, 0.4)))

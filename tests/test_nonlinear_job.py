@@ -1,4 +1,4 @@
-"""Whatever is not linear, through a project, the exports, the pictures, the reports and the command line."""
+"""Non-linear deformation from end to end: projects, exports, pictures, reports and the command line."""
 
 import json
 from concurrent.futures import ProcessPoolExecutor
@@ -75,13 +75,15 @@ def test_both_backends_draw_the_true_shape(space, opengl):
     )
 
 
-def test_on_a_stage_each_actor_keeps_its_own_ways(opengl):
+def test_on_a_stage_each_actor_keeps_its_deformation(opengl):
     shown = [(space.model, space(POINT)) for space in (make() for make in SPACES)]
     shown.insert(1, (shown[0][0].replace(morphing="linear"), shown[0][1]))
     options = {"size": (400, 300), "shading": "clay", "background": "transparent"}
     stage, plain = (
-        mp.Stage([mp.Actor(*own, offset=(0, 0, place / 2)) for place, own in enumerate(actors)], ground=False)
-        for actors in (shown, [[frozen(*own)] for own in shown])
+        mp.Stage(
+            [mp.Actor(*actor, offset=(0, 0, index / 2)) for index, actor in enumerate(actors)], ground=False
+        )
+        for actors in (shown, [[frozen(*actor)] for actor in shown])
     )
     assert decibels(stage.render(**options), plain.render(**options)) > 35
     assert decibels(stage.render(**options), stage.render(**options, backend="gl")) > 30
@@ -139,7 +141,7 @@ def test_a_project_keeps_it_all(tmp_path, is_linked):
     assert_array_equal(loaded.model.vertices(loaded(points)), space.model.vertices(space(points)))
 
 
-def test_a_project_asks_for_a_morphing_of_ones_own(tmp_path, capsys):
+def test_a_project_asks_for_a_custom_morphing(tmp_path, capsys):
     space, path = turning(), tmp_path / "a.json"
     mp.save_project(space, path)
     with pytest.raises(mp.FormatError, match=r"'in_polar_coordinates'.*morphing=\.\.\..*--morphing"):
