@@ -1,1 +1,1 @@
-"""Structure-aware fuzzers for the glTF, COLLADA and project readers."""
+"""Structure-aware fuzzers for the Python code that reads models, morph tables and projects."""

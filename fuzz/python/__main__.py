@@ -12,8 +12,8 @@ from fuzz.python.targets import TARGETS
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m fuzz.python", description=__doc__)
-    parser.add_argument("targets", nargs="*", help=f"of {', '.join(TARGETS)}; by default all")
-    parser.add_argument("--seconds", type=float, default=10, help="of processor time, for each target")
+    parser.add_argument("targets", nargs="*", help=f"any of {', '.join(TARGETS)}; by default all")
+    parser.add_argument("--seconds", type=float, default=10, help="processor time for each target")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--findings", type=Path, default=Path("build/fuzz"), help="where failing inputs go")
     options = parser.parse_args()

@@ -15,8 +15,9 @@ import morphpose as mp
 from fuzz.python.targets import TARGETS, Files, Target
 
 MEMORY_CAP = 4 << 30
-SLOWEST = 5.0  # seconds of processor time, for an input of a few kilobytes
-PARTICULARS = re.compile(r"'.*'|\".*\"|<\w*>|[-+]?\d[\d.,e+]*|, not .*")
+TIME_LIMIT = 5.0  # seconds of processor time that one input, of a few kilobytes, may take
+# The names and numbers in a message. Two messages that differ only in these count as one kind.
+MESSAGE_DETAILS = re.compile(r"'.*'|\".*\"|<\w*>|[-+]?\d[\d.,e+]*|, not .*")
 
 
 def run(name: str, seconds: float, seed: int, findings: Path, stop: Event) -> int:
@@ -35,16 +36,16 @@ def run(name: str, seconds: float, seed: int, findings: Path, stop: Event) -> in
             files = target.mutate(rng.choice(kept if kept and rng.random() < 0.3 else target.seeds), rng)
             runs += 1
             try:
-                accepted, said = attempt(target, files, folder)
+                accepted, reported = attempt(target, files, folder)
             except Exception as error:
                 frame = traceback.extract_tb(error.__traceback__)[-1]
-                if (place := f"{type(error).__name__} at {frame.filename}:{frame.lineno}") not in failures:
-                    failures.add(place)
+                if (location := f"{type(error).__name__} at {frame.filename}:{frame.lineno}") not in failures:
+                    failures.add(location)
                     saved = shutil.copytree(folder, findings / f"{name}-{seed}-{runs}", dirs_exist_ok=True)
                     print(f"{name}: the input in {saved} failed\n{traceback.format_exc()}", flush=True)
                 continue
             loaded += accepted
-            if fresh := {PARTICULARS.sub("", message) for message in said} - messages:
+            if fresh := {MESSAGE_DETAILS.sub("", message) for message in reported} - messages:
                 messages |= fresh
                 kept.append(files)
     print(
@@ -55,7 +56,10 @@ def run(name: str, seconds: float, seed: int, findings: Path, stop: Event) -> in
 
 
 def attempt(target: Target, files: Files, folder: Path) -> tuple[bool, list[str]]:
-    """Whether the files load, and the warnings or the error. That must be a FormatError with a path."""
+    """Read the files. Return whether they loaded, and the warnings or the error's message.
+
+    Any exception but a FormatError with a path is a failure, and propagates.
+    """
     for name, content in files.items():
         (folder / name).write_bytes(content)
     start = time.process_time()
@@ -69,6 +73,6 @@ def attempt(target: Target, files: Files, folder: Path) -> tuple[bool, list[str]
             if not error.path:
                 raise
             outcome = False, [error.cause]
-    if time.process_time() - start > SLOWEST:
+    if time.process_time() - start > TIME_LIMIT:
         raise TimeoutError(f"reading took {time.process_time() - start:.1f} s")
     return outcome

@@ -1,4 +1,4 @@
-"""Changes that mostly leave a file well formed, so that they reach past its parser."""
+"""Mutations that mostly keep a file well formed, so that they exercise the code behind its parser."""
 
 import json
 import re
@@ -66,10 +66,10 @@ def mutate_words(content: bytes, rng: Random) -> bytes:
 
 
 def _slots(document: Any) -> list[tuple[Any, Any]]:
-    """Each container in a JSON document, with each of its keys."""
+    """Every (container, key or index) pair in a JSON document."""
     slots: list[tuple[Any, Any]] = [([document], 0)]
-    for holder, key in slots:
-        if isinstance(value := holder[key], dict | list):
+    for container, key in slots:
+        if isinstance(value := container[key], dict | list):
             slots += [(value, inner) for inner in (value if isinstance(value, dict) else range(len(value)))]
     return slots[1:]
 
@@ -85,22 +85,22 @@ def mutate_json(content: bytes, rng: Random) -> bytes:
     return json.dumps(document).encode()
 
 
-def _change_slot(holder: Any, key: Any, slots: list[tuple[Any, Any]], rng: Random) -> None:
-    value = holder[key]
+def _change_slot(container: Any, key: Any, slots: list[tuple[Any, Any]], rng: Random) -> None:
+    value = container[key]
     alike = [other[name] for other, name in slots if type(other[name]) is type(value)]
-    namesakes = [other[name] for other, name in slots if name == key]
+    same_name = [other[name] for other, name in slots if name == key]
     choice = rng.randrange(6)
     if choice == 0:
-        del holder[key]
-    elif choice == 1 and isinstance(holder, list):
-        holder.insert(key, deepcopy(value))
+        del container[key]
+    elif choice == 1 and isinstance(container, list):
+        container.insert(key, deepcopy(value))
     elif choice == 1:
         donor, name = rng.choice(slots)
-        holder[str(name)] = deepcopy(donor[name])
+        container[str(name)] = deepcopy(donor[name])
     else:
         typed: list[Any] = {int: INTEGERS, float: FLOATS, str: STRINGS}.get(type(value), OTHERS)
-        pool = rng.choice([alike, namesakes, typed, [*INTEGERS, *FLOATS, *STRINGS, *OTHERS]])
-        holder[key] = deepcopy(rng.choice(pool))
+        pool = rng.choice([alike, same_name, typed, [*INTEGERS, *FLOATS, *STRINGS, *OTHERS]])
+        container[key] = deepcopy(rng.choice(pool))
 
 
 def mutate_xml(content: bytes, rng: Random) -> bytes:
@@ -130,10 +130,10 @@ def _change_element(
         element.attrib.update(donor.attrib)
     elif choice < 7 and element.attrib:
         name = rng.choice(list(element.attrib))
-        namesakes = [other.attrib[name] for other in others if name in other.attrib]
+        same_name = [other.attrib[name] for other in others if name in other.attrib]
         element.set(
             name,
-            rng.choice([word, rng.choice(namesakes), f"#{donor.get('id')}", element.attrib[name] + word]),
+            rng.choice([word, rng.choice(same_name), f"#{donor.get('id')}", element.attrib[name] + word]),
         )
         if rng.random() < 0.2:
             del element.attrib[name]

@@ -73,7 +73,7 @@ MUTATORS = {
 
 
 def _use(model: mp.Model) -> None:
-    """A model that loads must work."""
+    """Exercise a model: if it loads, then printing, posing and rendering it must not fail."""
     repr(model).encode()
     "".join(model.warnings).encode()
     clips = model.clips.values()
@@ -101,7 +101,7 @@ def _gltf(_folder: Path) -> Target:
     seeds = [{"model.gltf": file.text().encode()}, {"model.glb": file.glb()}]
     seeds += [{"model.glb": gltf.with_meshopt().glb()}, {"model.glb": (CASES / "draco.glb").read_bytes()}]
     return Target(
-        [*seeds, *({"model.vrm": gltf.avatar(own).glb()} for own in ("VRM", "VRMC_vrm"))], _read_model
+        [*seeds, *({"model.vrm": gltf.avatar(version).glb()} for version in ("VRM", "VRMC_vrm"))], _read_model
     )
 
 
@@ -111,7 +111,7 @@ def _fbx(_folder: Path) -> Target:
 
 
 def _tables(_folder: Path) -> Target:
-    """BVH and PLY are parsed in C, but what is made of them is not."""
+    """CSV, BVH and PLY. C parses the last two, but Python builds their assets."""
     table = b"Timecode,BlendShapeCount,JawOpen\n10:00:00:00.5,1,0.25\n10:00:01:30,1,1\n"
     return Target(
         [{"take.csv": table}, *({name: (DATA / name).read_bytes()} for name in ("arm.bvh", "tile.ply"))],

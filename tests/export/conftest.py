@@ -8,7 +8,10 @@ import pytest
 
 @pytest.fixture(scope="module")
 def read_outside(pytestconfig):
-    """Runs Khronos's validator and three.js on (path, moments) pairs."""
+    """A function that validates GLB files with Khronos's validator, and plays them in three.js.
+
+    Each of its arguments is a (path, moments) pair; see outside_readers.mjs.
+    """
     if not shutil.which("node") or not (pytestconfig.rootpath / "node_modules/gltf-validator").exists():
         pytest.skip("needs Node.js and `npm ci`")
 

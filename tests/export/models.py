@@ -1,4 +1,4 @@
-"""Awkward models to export, and ways to compare what comes back."""
+"""Models that are hard to export, and helpers to compare an export with its original."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ def random_pose(rng, rest):
 
 
 def creature(rng, influences=4, **options):
-    """A skinned, textured soup of triangles under two roots, with a dense, a sparse and an idle morph."""
+    """Random skinned, textured triangles under two roots, with a dense, a sparse and an empty morph."""
     rig = mp.Rig([f"bone {index}" for index in range(9)], [-1, 0, 1, 1, -1, 4, 5, 0, 7])
     vertices = rng.normal(size=(60, 3))
     dented = vertices.copy()
@@ -60,7 +60,7 @@ def gltf_vertices(model, pose=None):
 
 
 def gap(ours, theirs):
-    """The farthest that a point of either cloud is from the other, as a share of the first's size."""
+    """The Hausdorff distance between two point clouds, as a fraction of the first's size."""
     distances = KDTree(ours).query(theirs)[0].max(), KDTree(theirs).query(ours)[0].max()
     return max(distances) / np.ptp(ours, axis=0).max()
 

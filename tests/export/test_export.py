@@ -30,11 +30,11 @@ def test_a_space_brings_its_takes_and_its_models_clips(space, exported_clips):
 
 
 def test_ways_to_choose_clips(space, exported_clips):
-    run, own = space.model.clips["run"], space.animate("wave")
+    run, wave = space.model.clips["run"], space.animate("wave")
     assert exported_clips(space, []) == []
     assert exported_clips(space, "wave") == ["wave"]
-    assert exported_clips(space, ["wave", run, own]) == ["wave", "run", "clip.2"]
-    assert exported_clips(space, {"a": own, "b": space.takes["walk"]}) == ["a", "b"]
+    assert exported_clips(space, ["wave", run, wave]) == ["wave", "run", "clip.2"]
+    assert exported_clips(space, {"a": wave, "b": space.takes["walk"]}) == ["a", "b"]
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def assert_reloads(model, clips, path):
 
 
 def awkward_cases(rng):
-    """name → (model, clips)"""
+    """A (model, clips) pair for each case, by name."""
     cases = {}
     for up, easing in zip("xyz", ("linear", "smooth", "step"), strict=True):
         model = creature(rng, up=up, meters_per_unit=0.01 if up == "z" else 1)
@@ -188,7 +188,7 @@ def test_colours_are_linear_and_the_texture_is_embedded(rng, tmp_path):
     np.testing.assert_allclose(factor, (0.2140, 0.0509, 1, 1), atol=1e-4)
     assert [file.name for file in tmp_path.iterdir()] == ["model.glb"]
     # glTF multiplies and interpolates colours in linear light.
-    linear = with_scene(model, materials=tuple(replace(own, linear=True) for own in model._asset.materials))
+    linear = with_scene(model, materials=tuple(replace(each, linear=True) for each in model._asset.materials))
     ours, theirs = (
         mp.render(each, size=(96, 96), shading="unlit").astype(int) for each in (linear, mp.load(path))
     )
@@ -201,7 +201,7 @@ def test_a_morph_that_spans_meshes_comes_back_as_one(rng, tmp_path):
         model, parts=tuple(replace(model._asset.parts[0], skin=None, node=node) for node in (2, 8))
     )
     back = mp.load(mp.export(model, tmp_path / "model.glb"))
-    assert gap(*(gltf_vertices(own, own.rest.morph(all=2)) for own in (model, back))) < 1e-5
+    assert gap(*(gltf_vertices(each, each.rest.morph(all=2)) for each in (model, back))) < 1e-5
 
 
 def test_a_rotation_that_rounds_past_1_is_valid(tmp_path, read_outside):

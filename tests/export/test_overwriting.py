@@ -1,4 +1,4 @@
-"""An export never loses what is in the files that its model was read from."""
+"""An export never destroys data in the files that its model was read from."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Load, animate, export: what was in the file is still there."""
+"""Loading, animating and exporting a file keeps what was in it."""
 
 import io
 import json
@@ -33,7 +33,7 @@ def jpeg(rng):
 
 @pytest.fixture
 def rich(jpeg):
-    """A file that is full of what morphpose doesn't draw."""
+    """A glTF file with many features that morphpose doesn't draw."""
     file = Gltf()
     file["asset"]["copyright"] = "CC BY 4.0, the makers"
     file["extras"], file.node["extras"], file.mesh["extras"] = {"game": 1}, {"hp": 2}, {"lod": 3}
@@ -110,7 +110,7 @@ def test_what_cannot_be_carried_is_named(tmp_path):
 
 
 def assert_comes_back(model, clip, folder):
-    """Either model can play the other's clip."""
+    """Export and reload the model, and check that each of the two can play the other's clip."""
     back, time = model, clip.start + 0.4 * clip.duration
     for lap in range(3):
         back = mp.load(mp.export(back, folder / f"{lap}.glb", clips={"own": clip}))

@@ -1,4 +1,4 @@
-"""What tests of the readers look at."""
+"""Helpers that extract comparable values from a loaded model."""
 
 import shutil
 from dataclasses import fields, is_dataclass
@@ -13,7 +13,7 @@ DATA = Path(__file__).parent / "data"
 
 
 def copy_of_data(folder):
-    """The fixtures, with the texture that they name."""
+    """Copy the fixtures into `folder`, and add the texture that they refer to."""
     shutil.copytree(DATA, folder, dirs_exist_ok=True)
     (folder / "stripes.tga").write_bytes(tga([[(0, 0, 255), (255, 255, 255)]]))
     return folder
@@ -30,7 +30,7 @@ def plain(value):
 
 
 def everything(model):
-    """All that a model holds, in a form that == compares."""
+    """All of a model's data, in a form that == can compare."""
     motion = {
         name: model.vertices(clip(np.linspace(clip.start, clip.end, 5))) for name, clip in model.clips.items()
     }
@@ -44,7 +44,7 @@ def at_corners(attribute):
 
 
 def drawn_normals(part):
-    """At each corner of each face, in the part's frame; shape (F, 3, 3)."""
+    """The normal at each corner of each face, in the part's frame; shape (F, 3, 3)."""
     normals = corner_normals(part)
     return normals.rest[normals.clusters]
 

@@ -1,4 +1,4 @@
-"""Files that ask for far too much. Run as a module, this prints how long each takes to be refused."""
+"""Files that exceed the limits. Run as a module, this prints how long each takes to be refused."""
 
 import json
 import os
@@ -30,7 +30,7 @@ print(json.dumps([outcome, time.perf_counter() - start]))
 
 
 def refusal(path):
-    """What loading `path` raises in a process that may have 4 GiB, and after how many seconds."""
+    """The error from loading `path` in a process limited to 4 GiB, and the seconds that it took."""
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     try:
         return json.loads(subprocess.check_output([sys.executable, "-c", LOADER, path], env=environment))
@@ -134,7 +134,7 @@ def meshopt_counting(count):
 
 
 def fbx_claiming(count):
-    """Its vertices are deflated, with enough bytes to hold as many as it claims."""
+    """An FBX file that claims `count` numbers for its deflated vertices, and is long enough to hold them."""
     file = fbx.Fbx()
     file.mesh(file.model("a"), np.random.default_rng(0).random((100_000, 3)))
     return file.as_binary().replace(b"d" + struct.pack("<I", 300_000), b"d" + struct.pack("<I", count))

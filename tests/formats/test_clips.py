@@ -1,4 +1,4 @@
-"""Animation from other files, a table of morphs among them."""
+"""Clips from separate files, including CSV tables of morph weights."""
 
 import shutil
 

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
 
 
 def cases(table, wanted=lambda name: True):
-    """The table's entries; without the corpus, one case, which the `corpus` fixture then skips."""
+    """A table's entries as pytest parameters. With no corpus, one case, which the `corpus` fixture skips."""
     folder = os.environ.get("MORPHPOSE_CORPUS")
     entries = json.loads(Path(folder, table).read_text(encoding="utf-8")) if folder else {}
     return [pytest.param(*entry, id=entry[0]) for entry in entries.items() if wanted(entry[0])] or [("", {})]

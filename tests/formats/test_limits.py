@@ -1,4 +1,4 @@
-"""Input past a limit is refused by name, by a process that may have 4 GiB. The benchmarks time it."""
+"""Input past a limit is refused within 4 GiB, by an error that names the limit. The benchmarks time it."""
 
 import re
 

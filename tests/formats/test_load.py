@@ -141,6 +141,6 @@ def test_a_warning_points_at_the_caller_and_stays_with_the_model(folder):
     (folder / "stripes.tga").unlink()
     with pytest.warns(mp.MorphposeWarning) as caught:
         model = mp.load(folder / "house.obj")
-    assert [(own.filename, str(own.message)) for own in caught] == [
+    assert [(warning.filename, str(warning.message)) for warning in caught] == [
         (__file__, f"house.obj: {model.warnings[0]}")
     ]

@@ -1,4 +1,4 @@
-"""How the time of a table of morphs is read."""
+"""The time column of a CSV of morph weights."""
 
 import numpy as np
 import pytest

@@ -21,7 +21,7 @@ def obj_text(points, faces, first=1):
 
 @pytest.fixture
 def write(tmp_path):
-    """Writes a shape in the format of its name."""
+    """A function that writes a shape, in the format that the file's suffix names."""
 
     def written(name, points, faces=FACES):
         path = tmp_path / name
@@ -56,7 +56,8 @@ def collada_text(points, faces, asset=""):
 def test_targets_in_any_format_add_up_at_any_weight(write, rng, base):
     shapes = POINTS + rng.normal(0, 0.1, (12, 4, 3))
     paths = [
-        write(f"t{index}.{['obj', 'ase', 'dae', 'glb'][index % 4]}", own) for index, own in enumerate(shapes)
+        write(f"t{index}.{['obj', 'ase', 'dae', 'glb'][index % 4]}", each)
+        for index, each in enumerate(shapes)
     ]
     model = mp.load(write(f"base.{base}", POINTS), targets=paths)
     assert model.rig.morph_names == tuple(f"t{index}" for index in range(12))

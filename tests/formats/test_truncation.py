@@ -16,7 +16,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
 
 
 def survivors(path, load):
-    """Cuts the file shorter and shorter, and yields the bytes that still load, with the result."""
+    """Truncate the file at every length, and yield each prefix that still loads, with the result."""
     content = path.read_bytes()
     for size in reversed(range(len(content))):
         os.truncate(path, size)
@@ -37,7 +37,7 @@ def test_ase_loads_only_where_every_block_is_closed(tmp_path):
 
 
 def test_obj_keeps_every_statement_that_is_left(tmp_path):
-    """The format marks no end, so a cut after a whole statement can't be known."""
+    """OBJ has no end marker, so a cut after a whole statement can't be detected."""
     found = list(survivors(copy_of_data(tmp_path) / "house.obj", mp.load))
     assert found
     for kept, model in found:

@@ -12,7 +12,7 @@ TOP, RIGHT = 0x20, 0x10
 
 
 def packets(pixels):
-    """Run-length packets that take no notice of where rows end."""
+    """Run-length packets, which may cross the ends of rows."""
     encoded = b""
     for repeats, runs in itertools.groupby(
         (list(run) for _, run in itertools.groupby(pixels)), lambda r: len(r) > 1

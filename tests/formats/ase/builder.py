@@ -5,7 +5,7 @@ from scipy.spatial.transform import Rotation
 
 import morphpose as mp
 
-TICKS = 4800  # a second, at the default rate
+TICKS = 4800  # ticks in a second, at the default frame rate
 TRIANGLE = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
 TETRAHEDRON = [(0, 0, 0), (1, 0, 0), (0, 2, 0), (0, 0, 3)], [(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)]
 
@@ -70,7 +70,7 @@ def animation(*tracks):
 
 
 def axis_angle(rotation):
-    """Left-handed, as the file has it."""
+    """The rotation's axis and angle, left-handed as in ASE."""
     angle = rotation.magnitude()
     return (*(-rotation.as_rotvec() / (angle or 1)), angle)
 

@@ -21,7 +21,7 @@ def bitmap(keyword, name, *lines):
     return block(keyword, *lines, f'*BITMAP "{name}"')
 
 
-def dressed(folder, *lines, ids=(0,)):
+def with_material(folder, *lines, ids=(0,)):
     """A model with one material, and a face for each of `ids`."""
     shape = mesh(TRIANGLE, [(0, 1, 2)] * len(ids), traits=[f"*MESH_MTLID {id_}" for id_ in ids], uvs=UVS)
     return load(
@@ -31,7 +31,7 @@ def dressed(folder, *lines, ids=(0,)):
 
 def test_a_material_has_a_colour_and_an_opacity(folder):
     lines = '*MATERIAL_NAME "glass"', "*MATERIAL_DIFFUSE 0.25 0.5 1", "*MATERIAL_TRANSPARENCY 0.25"
-    (glass,) = face_materials(dressed(folder, *lines, "*MATERIAL_SELFILLUM 1"))
+    (glass,) = face_materials(with_material(folder, *lines, "*MATERIAL_SELFILLUM 1"))
     assert (glass.name, glass.color, glass.alpha_mode, glass.unlit) == (
         "glass",
         (0.25, 0.5, 1, 0.75),
@@ -42,18 +42,20 @@ def test_a_material_has_a_colour_and_an_opacity(folder):
 
 def test_a_model_that_would_be_invisible_warns(folder):
     with pytest.warns(mp.MorphposeWarning, match="every material is fully transparent"):
-        dressed(folder, "*MATERIAL_TRANSPARENCY 1")
+        with_material(folder, "*MATERIAL_TRANSPARENCY 1")
 
 
 def test_material_ids_wrap_around_the_sub_materials(folder):
     subs = (block(f"SUBMATERIAL {index}", f'*MATERIAL_NAME "{name}"') for index, name in enumerate("abc"))
-    assert [own.name for own in face_materials(dressed(folder, *subs, ids=[2, 0, 3, 7, 1]))] == list("caabb")
+    assert [item.name for item in face_materials(with_material(folder, *subs, ids=[2, 0, 3, 7, 1]))] == list(
+        "caabb"
+    )
 
 
 def test_sub_materials_nest(folder):
     inner = (block(f"SUBMATERIAL {index}", f'*MATERIAL_NAME "{name}"') for index, name in enumerate("abc"))
-    model = dressed(folder, block("SUBMATERIAL 0", *inner), ids=[1, 5])
-    assert [own.name for own in face_materials(model)] == ["b", "c"]
+    model = with_material(folder, block("SUBMATERIAL 0", *inner), ids=[1, 5])
+    assert [item.name for item in face_materials(model)] == ["b", "c"]
 
 
 def test_without_a_material_an_object_has_its_wireframe_colour(folder):
@@ -74,7 +76,7 @@ def test_without_a_material_an_object_has_its_wireframe_colour(folder):
     ids=["elsewhere", "among others", "in a mix", "of a physical material"],
 )
 def test_the_diffuse_map_replaces_the_colour(folder, maps):
-    (material,) = face_materials(dressed(folder, "*MATERIAL_DIFFUSE 0 0 0", *maps))
+    (material,) = face_materials(with_material(folder, "*MATERIAL_DIFFUSE 0 0 0", *maps))
     assert (material.texture.name, material.color, material.alpha_mode) == (
         "blue.tga",
         (1, 1, 1, 1),
@@ -90,12 +92,12 @@ def test_the_diffuse_map_replaces_the_colour(folder, maps):
     ],
 )
 def test_other_maps_and_placeholders_are_no_texture(folder, other):
-    assert face_materials(dressed(folder, other))[0].texture is None
+    assert face_materials(with_material(folder, other))[0].texture is None
 
 
 def test_an_opacity_map_becomes_alpha(folder):
     maps = bitmap("MAP_DIFFUSE", "blue.tga"), bitmap("MAP_OPACITY", "mask.tga")
-    (material,) = face_materials(dressed(folder, *maps))
+    (material,) = face_materials(with_material(folder, *maps))
     assert material.texture.pixels.tolist() == [[[0, 0, 255, 0], [0, 0, 255, 255]]]
     assert material.alpha_mode == "cutout"
 
@@ -108,9 +110,9 @@ def test_each_map_is_shifted_and_then_turned_and_tiled_about_its_centre(folder):
         [f"*UVW_ANGLE {np.pi / 2}"],
     ]
     subs = (
-        block(f"SUBMATERIAL {i}", bitmap("MAP_DIFFUSE", "blue.tga", *own)) for i, own in enumerate(settings)
+        block(f"SUBMATERIAL {i}", bitmap("MAP_DIFFUSE", "blue.tga", *item)) for i, item in enumerate(settings)
     )
-    uvs = at_corners(dressed(folder, *subs, ids=range(4))._asset.parts[0].uvs)
+    uvs = at_corners(with_material(folder, *subs, ids=range(4))._asset.parts[0].uvs)
     expected = [
         UVS,
         [(-0.25, 0), (0.75, 0), (0.25, 0.5)],
@@ -121,6 +123,6 @@ def test_each_map_is_shifted_and_then_turned_and_tiled_about_its_centre(folder):
 
 
 def test_an_export_names_the_maps_that_were_not_read(folder):
-    model = dressed(folder, bitmap("MAP_DIFFUSE", "blue.tga"), bitmap("MAP_BUMP", "mask.tga"))
+    model = with_material(folder, bitmap("MAP_DIFFUSE", "blue.tga"), bitmap("MAP_BUMP", "mask.tga"))
     with pytest.warns(mp.MorphposeWarning, match="the maps of material .*, but for colour and opacity"):
         mp.export(model, folder / "out.glb")

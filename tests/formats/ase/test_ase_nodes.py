@@ -28,10 +28,10 @@ def test_vertices_are_in_world_space_and_turn_about_the_pivot(tmp_path):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_any_hierarchy_keeps_its_shape_pivots_and_outward_faces(tmp_path, seed):
-    """Uneven scales give the parent-relative matrices shear, and half of the objects are mirrored."""
+    """Non-uniform scales give the parent-relative matrices shear, and half of the objects are mirrored."""
     rng = np.random.default_rng(seed)
     scales = rng.uniform(0.5, 2, (12, 3)) * rng.choice([-1, 1], (12, 3))
-    worlds = [matrix(rng.normal(size=3), Rotation.from_quat(rng.normal(size=4)), own) for own in scales]
+    worlds = [matrix(rng.normal(size=3), Rotation.from_quat(rng.normal(size=4)), scale) for scale in scales]
     ups = [None, *(f"n{rng.integers(index)}" for index in range(1, 12))]
     order = rng.permutation(12)
     model = load(tmp_path, *(solid(f"n{index}", worlds[index], parent=ups[index]) for index in order))

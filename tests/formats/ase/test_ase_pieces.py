@@ -1,4 +1,4 @@
-"""A file of many objects is read on every core, and must come out as it does on one."""
+"""A file with many objects is parsed in parallel, and must give the same result as on one thread."""
 
 import io
 

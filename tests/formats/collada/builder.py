@@ -73,7 +73,7 @@ def skin(name, base, joints, influences, bind_shape=None, kind="Name"):
 
 def animation(target, times, values, kinds=None, name="move", **tangents):
     columns = {"INPUT": times, "OUTPUT": values} | tangents
-    sources = "".join(source(f"{name}-{semantic}", own) for semantic, own in columns.items())
+    sources = "".join(source(f"{name}-{semantic}", values) for semantic, values in columns.items())
     if kinds:
         sources += source(f"{name}-INTERPOLATION", kinds.split(), "Name")
     inputs = "".join(
@@ -97,7 +97,7 @@ def image(body):
 
 
 def document(*libraries, node=SHOWN, beside=""):
-    """A file whose scene has a node "body" that holds `node`, and then whatever is `beside` it."""
+    """A file whose scene has a node "body" that contains `node`, followed by the elements in `beside`."""
     return f"""<?xml version="1.0" encoding="utf-8"?>
         <COLLADA xmlns="{NAMESPACE}" version="1.4.1">{"".join(libraries or [geometry()])}
         <library_visual_scenes><visual_scene id="scene"><node id="body">{node}</node>{beside}</visual_scene>

@@ -66,8 +66,8 @@ def test_any_number_of_influences_with_a_bind_shape_and_not_the_nodes_own_transf
     worlds, inverses = (np.array([random_matrix(rng) for _ in range(11)]) for _ in range(2))
     weights, shape = rng.dirichlet(np.ones(11), 3), random_matrix(rng)
     joints = {f"j{number}": inverse for number, inverse in enumerate(inverses)}
-    bones = skin("s", "base", joints, [dict(enumerate(own)) for own in weights], shape)
-    nodes = "".join(f'<node sid="j{n}"><matrix>{words(own)}</matrix></node>' for n, own in enumerate(worlds))
+    bones = skin("s", "base", joints, [dict(enumerate(row)) for row in weights], shape)
+    nodes = "".join(f'<node sid="j{n}"><matrix>{words(row)}</matrix></node>' for n, row in enumerate(worlds))
     text = document(geometry(), bones, node=f"<scale>9 9 9</scale>{instance('s')}", beside=nodes)
     blended = np.tensordot(weights, worlds @ inverses @ shape, 1)
     expected = [moved(matrix, point) for matrix, point in zip(blended, TRIANGLE, strict=True)]

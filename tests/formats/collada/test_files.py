@@ -43,6 +43,20 @@ def test_however_it_is_saved_it_is_the_same_model(tmp_path, way):
     assert facts_of(mp.load(tmp_path / "Ma pièce.DAE")) == facts_of(load(tmp_path, CLEAN))
 
 
+@pytest.mark.parametrize(
+    ("declaration", "codec", "name"),
+    [
+        ('encoding="Shift_JIS"', "cp932", "左足①"),
+        ("encoding = 'windows-1251' standalone='yes'", "cp1251", "нога"),
+        ('encoding="no-such-encoding"', "utf-8", "нога"),
+        ("", "utf-8", "нога"),
+    ],
+)
+def test_names_are_read_in_the_declared_encoding(tmp_path, declaration, codec, name):
+    text = document(beside=f'<node name="{name}"/>').replace('encoding="utf-8"', declaration)
+    assert load(tmp_path, f"\n{text}".encode(codec)).rig.names[1] == name
+
+
 def test_names_in_an_undeclared_code_page(tmp_path):
     content = document(beside='<node name="нога"/><node name="рука"/>').encode("cp1251")
     assert load(tmp_path, content, encoding="cp1251").rig.names[1:] == ("нога", "рука")

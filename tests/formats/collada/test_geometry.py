@@ -13,7 +13,7 @@ POINTS = np.array([(0, 0, 0), (4, 0, 0), (4, 4, 0), (0, 4, 0), (2, 1, 0), (1, 1,
 
 
 def areas(model):
-    """Of each face, and negative if it looks down."""
+    """Each face's area, which is negative if it faces down."""
     a, b, c = model.vertices()[model.faces].swapaxes(0, 1)
     return np.cross(b - a, c - a)[:, 2] / 2
 

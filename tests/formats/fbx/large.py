@@ -30,7 +30,10 @@ def character(side):
     pairs = [np.append(runs[number - 1], run) for number, run in enumerate(runs)]
     file.skin(
         mesh,
-        [(joint, own, np.full(len(own), 0.5), np.eye(4)) for joint, own in zip(joints, pairs, strict=True)],
+        [
+            (joint, vertices, np.full(len(vertices), 0.5), np.eye(4))
+            for joint, vertices in zip(joints, pairs, strict=True)
+        ],
     )
     return file
 

@@ -41,7 +41,7 @@ def test_a_concave_polygon_keeps_its_area_and_its_vertices(tmp_path):
     a, b, c = model.vertices()[model.faces].swapaxes(0, 1)
     assert (np.cross(b - a, c - a)[:, 2].tolist(), model.vertices().tolist()) == (
         [1, 1],
-        [list(own) for own in arrow],
+        [list(item) for item in arrow],
     )
 
 
@@ -56,7 +56,7 @@ def test_instances_have_their_own_materials_and_one_may_be_hidden(tmp_path):
     file.object("Material", "glass", "", models[0]).set({"DiffuseColor": (0, 0, 1), "Opacity": 0.5})
     model = file.load(tmp_path)
     assert (model.parts, len(model.faces)) == (("a", "b", "c"), 4)
-    assert [own.color for own in face_materials(model)[:3]] == [
+    assert [item.color for item in face_materials(model)[:3]] == [
         (0, 0, 1, 0.5),
         (1, 0, 0, 1),
         (0.8, 0.8, 0.8, 1),

@@ -23,40 +23,43 @@ POINTS = [
 TURNS = ["Lcl_Rotation", "PreRotation", "PostRotation", "GeometricRotation"]
 
 
-def turn(degrees, order=0):
+def rotation_of(degrees, order=0):
     angles = [degrees["xyz".index(axis)] for axis in ORDERS[order]]
     return matrix_of(rotation=Rotation.from_euler(ORDERS[order], angles, degrees=True).as_quat())
 
 
-def chain(own):
-    turn_pivot, scale_pivot = matrix_of(own["RotationPivot"]), matrix_of(own["ScalingPivot"])
+def chain(properties):
+    rotation_pivot, scale_pivot = (
+        matrix_of(properties["RotationPivot"]),
+        matrix_of(properties["ScalingPivot"]),
+    )
     steps = [
         *(
-            matrix_of(own["Lcl_Translation"]),
-            matrix_of(own["RotationOffset"]),
-            turn_pivot,
-            turn(own["PreRotation"]),
+            matrix_of(properties["Lcl_Translation"]),
+            matrix_of(properties["RotationOffset"]),
+            rotation_pivot,
+            rotation_of(properties["PreRotation"]),
         ),
         *(
-            turn(own["Lcl_Rotation"], own["RotationOrder"]),
-            turn(own["PostRotation"]).T,
-            np.linalg.inv(turn_pivot),
+            rotation_of(properties["Lcl_Rotation"], properties["RotationOrder"]),
+            rotation_of(properties["PostRotation"]).T,
+            np.linalg.inv(rotation_pivot),
         ),
         *(
-            matrix_of(own["ScalingOffset"]),
+            matrix_of(properties["ScalingOffset"]),
             scale_pivot,
-            matrix_of(scale=own["Lcl_Scaling"]),
+            matrix_of(scale=properties["Lcl_Scaling"]),
             np.linalg.inv(scale_pivot),
         ),
     ]
     return reduce(np.matmul, steps)
 
 
-def geometric(own):
+def geometric(properties):
     return (
-        matrix_of(own["GeometricTranslation"])
-        @ turn(own["GeometricRotation"])
-        @ matrix_of(scale=own["GeometricScaling"])
+        matrix_of(properties["GeometricTranslation"])
+        @ rotation_of(properties["GeometricRotation"])
+        @ matrix_of(scale=properties["GeometricScaling"])
     )
 
 
@@ -139,9 +142,9 @@ def test_how_a_scale_is_inherited(tmp_path, kind, scale):
     )
     model = file.load(tmp_path)
     now = matrix_of(scale=np.add(scale, 1) / 2)
-    linear = [turn((0, 0, 90)) @ now, now @ turn((0, 0, 90)), turn((0, 0, 90))][kind]
+    linear = [rotation_of((0, 0, 90)) @ now, now @ rotation_of((0, 0, 90)), rotation_of((0, 0, 90))][kind]
     child = matrix_of(moved(now, (1, 1, 0))) @ linear
-    expected = np.vstack([moved(turn((0, 30, 0)) @ own, SQUARE) for own in (now, child)])
+    expected = np.vstack([moved(rotation_of((0, 30, 0)) @ matrix, SQUARE) for matrix in (now, child)])
     assert_allclose(model.vertices(model.clips["grow"](0.5)), expected, atol=1e-5)
     assert len(model.rig.names) == 2 + (kind != 1 and scale[0] != scale[1])
 

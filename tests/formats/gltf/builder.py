@@ -34,14 +34,14 @@ def moved(matrix, points):
 
 
 def seen(model, shading="unlit"):
-    """The commonest colour that the model is drawn in, or zeros if none of it can be seen."""
+    """The most common colour in a render of the model, or zeros if none of it is visible."""
     pixels = mp.render(model, size=(24, 24), shading=shading, antialias=False, background=None).reshape(-1, 4)
     colors, counts = np.unique(pixels[pixels[:, 3] > 0], axis=0, return_counts=True)
     return colors[counts.argmax()] if len(colors) else np.zeros(4)
 
 
 def facts_of(model):
-    """Enough to tell whether two models are the same."""
+    """Values that are enough to tell whether two models are the same."""
     poses = [model.rest, *(clip(0.4) for clip in model.clips.values())]
     shapes = [model.vertices(pose).tolist() for pose in poses]
     return model.rig, model.up, model.meters_per_unit, model.warnings, model.faces.tolist(), shapes
@@ -157,7 +157,7 @@ def everything():
 
 
 def with_meshopt():
-    """The triangle in a stream that has each of its planes as plain bytes."""
+    """The triangle as a meshopt stream, in which each byte plane is stored uncompressed."""
     file = Gltf()
     steps = np.diff(TRIANGLE.view(np.int8), axis=0, prepend=np.int8(0)).astype(int)
     stream = (
@@ -175,7 +175,7 @@ def with_meshopt():
 
 
 def avatar(version):
-    """A VRM whose "blink" is one target, and whose "aa" mixes that with a target of its own name."""
+    """A VRM whose "blink" expression is one target, and whose "aa" mixes that with a target named "aa"."""
     file = Gltf()
     file.primitive["targets"] = [{"POSITION": file.accessor([move] * 3)} for move in [(0, 0, 1), (1, 0, 0)]]
     file.mesh["extras"] = {"targetNames": ["lid", "aa"]}
@@ -185,9 +185,9 @@ def avatar(version):
             {
                 "name": name.upper(),
                 "presetName": name,
-                "binds": [{"mesh": 0, "index": i, "weight": 100 * w} for i, w in own.items()],
+                "binds": [{"mesh": 0, "index": i, "weight": 100 * w} for i, w in mixture.items()],
             }
-            for name, own in mixtures.items()
+            for name, mixture in mixtures.items()
         ]
         members = {
             "blendShapeMaster": {"blendShapeGroups": groups},
@@ -195,8 +195,8 @@ def avatar(version):
         }
     else:
         preset = {
-            name: {"morphTargetBinds": [{"node": 0, "index": i, "weight": w} for i, w in own.items()]}
-            for name, own in mixtures.items()
+            name: {"morphTargetBinds": [{"node": 0, "index": i, "weight": w} for i, w in mixture.items()]}
+            for name, mixture in mixtures.items()
         }
         members = {"expressions": {"preset": preset}, "humanoid": {"humanBones": {"hips": {"node": 0}}}}
     file.update(extensionsUsed=[version], extensions={version: members})

@@ -1,4 +1,4 @@
-"""meshopt against its own library, and Draco."""
+"""Our meshopt decoder against the reference library, and Draco."""
 
 import json
 import shutil
@@ -56,11 +56,11 @@ def test_meshopt_decodes_as_its_own_library_does(pytestconfig, rng):
         pytest.skip("needs Node.js and `npm ci`")
     asked, script = list(jobs(rng)), Path(__file__).with_name("encode_meshopt.mjs")
     answers = json.loads(subprocess.check_output(["node", script], input=json.dumps(asked), text=True))
-    for own, answer in zip(asked, answers, strict=True):
-        settings = _core.MESHOPT_MODES.index(own["mode"]), _core.MESHOPT_FILTERS.index(own["filter"])
-        ours = _core.decode_meshopt(bytes(answer["stream"]), own["count"], own["stride"], *settings)
-        rounds = own["filter"] not in ("NONE", "EXPONENTIAL")  # then the specification allows a last bit
-        kind = f"<{'u' if own['filter'] == 'COLOR' else 'i'}{own['stride'] // 4}" if rounds else "u1"
+    for job, answer in zip(asked, answers, strict=True):
+        settings = _core.MESHOPT_MODES.index(job["mode"]), _core.MESHOPT_FILTERS.index(job["filter"])
+        ours = _core.decode_meshopt(bytes(answer["stream"]), job["count"], job["stride"], *settings)
+        rounds = job["filter"] not in ("NONE", "EXPONENTIAL")  # the specification lets these differ by 1
+        kind = f"<{'u' if job['filter'] == 'COLOR' else 'i'}{job['stride'] // 4}" if rounds else "u1"
         assert_allclose(
             ours.view(kind).astype(int), np.uint8(answer["decoded"]).view(kind), rtol=0, atol=int(rounds)
         )
@@ -102,7 +102,7 @@ def draco_file(vertices, faces, **options):
 def test_draco_keeps_every_triangle(tmp_path, options):
     fish = mp.samples.fish()
     model = draco_file(fish.vertices(), fish.faces, **options).load(tmp_path)
-    ours, theirs = (np.sort(own.vertices()[own.faces].sum(axis=1), axis=0) for own in (model, fish))
+    ours, theirs = (np.sort(each.vertices()[each.faces].sum(axis=1), axis=0) for each in (model, fish))
     assert_allclose(ours, theirs, atol=1e-4)
 
 

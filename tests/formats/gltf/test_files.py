@@ -16,7 +16,7 @@ def load(folder, content, name="model.gltf", **options):
 
 
 def changed(path, value):
-    """The file that has everything, with the member at a dotted `path` replaced."""
+    """The `everything` file, with the member at a dotted `path` replaced by `value`."""
     file = everything()
     *way, last = (int(step) if step.isdigit() else step for step in path.split("."))
     reduce(lambda holder, step: holder[step], way, file)[last] = value
@@ -72,8 +72,8 @@ def test_a_file_cut_off_at_any_byte_is_an_error(tmp_path, suffix):
     file = Gltf()
     file.animate("scale", [0], [(1, 2, 3)])
     contents = {"gltf": file.text(uri="model.bin").encode(), "glb": file.glb(), "bin": file.binary}
-    for own, content in contents.items():
-        (tmp_path / f"model.{own}").write_bytes(content)
+    for extension, content in contents.items():
+        (tmp_path / f"model.{extension}").write_bytes(content)
     opened = tmp_path / ("model.glb" if suffix == "glb" else "model.gltf")
     mp.load(opened)
     with (tmp_path / f"model.{suffix}").open("r+b", buffering=0) as cut:

@@ -89,7 +89,7 @@ def test_sparse_accessors_replace_what_is_stored_or_else_zeros(tmp_path, backed,
 def test_any_number_of_targets_are_deltas_with_any_weight(tmp_path, rng):
     deltas, weights = rng.normal(size=(70, 3, 3)), rng.uniform(-2, 2, 70)
     file = Gltf()
-    file.primitive["targets"] = [{"POSITION": file.accessor(own)} for own in deltas]
+    file.primitive["targets"] = [{"POSITION": file.accessor(target)} for target in deltas]
     model = file.load(tmp_path)
     assert not model.rest.morphs.any()
     expected = TRIANGLE + np.tensordot(weights, deltas, 1)

@@ -100,9 +100,9 @@ def test_morphs_then_any_number_of_influences_and_not_the_nodes_own_transform(tm
     file = skinned(joints, weights)
     file.node.update(random_placement(rng), weights=[0.5])
     file.primitive["targets"] = [{"POSITION": 0}]
-    nodes = [file.add("nodes", **own) for own in placements]
+    nodes = [file.add("nodes", **members) for members in placements]
     file.add("skins", joints=nodes, inverseBindMatrices=file.accessor(binds.swapaxes(1, 2)))
-    bones = np.array([matrix_of(**own) for own in placements]) @ binds
+    bones = np.array([matrix_of(**members) for members in placements]) @ binds
     blended = np.einsum("vi,vijk->vjk", weights, bones[joints])
     expected = [moved(matrix, 1.5 * point) for matrix, point in zip(blended, TRIANGLE, strict=True)]
     assert_allclose(file.load(tmp_path).vertices(), expected, atol=1e-4)

@@ -26,7 +26,8 @@ def test_a_cube_with_separate_uv_indices_has_8_vertices_in_file_order(load, rng)
     corners = rng.permutation(np.indices((2, 2, 2)).reshape(3, -1).T)
     sides = [np.flatnonzero(corners[:, axis] == end) + 1 for axis in range(3) for end in (0, 1)]
     faces = [
-        [f"{vertex}/{4 * side + i + 1}" for i, vertex in enumerate(own)] for side, own in enumerate(sides)
+        [f"{vertex}/{4 * side + i + 1}" for i, vertex in enumerate(corners)]
+        for side, corners in enumerate(sides)
     ]
     model = load(rows("v", corners) + rows("vt", rng.random((24, 2))) + rows("f", faces))
     assert np.array_equal(model.vertices(), corners)
