@@ -50,7 +50,7 @@ class Camera:
     --------
     >>> import morphpose as mp
     >>> mp.Camera(azimuth=90, elevation=0)
-    Camera(azimuth=90.0, elevation=0.0, distance=None, target=None, fov=30.0)
+    Camera(azimuth=90.0, elevation=0.0, distance=None, target=None, fov=30.0, follow=None)
     """
 
     azimuth: float | None = None
@@ -78,12 +78,6 @@ class Camera:
         if not 0.01 <= self.fov <= 179:
             raise ValueError(f"fov must be from 0.01 to 179 degrees, not {self.fov:g}")
 
-    def __repr__(self) -> str:
-        shown = (
-            f"{name}={value!r}" for name, value in vars(self).items() if (name, value) != ("follow", None)
-        )
-        return f"Camera({', '.join(shown)})"
-
     @staticmethod
     def look_at(eye: ArrayLike, target: ArrayLike, *, up: Axis = "y", fov: float = 30.0) -> Camera:
         """Make a camera that is at one point and looks at another.
@@ -106,7 +100,7 @@ class Camera:
         --------
         >>> import morphpose as mp
         >>> mp.Camera.look_at((5, 0, 0), (0, 0, 0), up="z")
-        Camera(azimuth=90.0, elevation=0.0, distance=5.0, target=(0.0, 0.0, 0.0), fov=30.0)
+        Camera(azimuth=90.0, elevation=0.0, distance=5.0, target=(0.0, 0.0, 0.0), fov=30.0, follow=None)
         """
         check_choice(up, "up", UPRIGHT)
         center = finite(target, "target", 3)
