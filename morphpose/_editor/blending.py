@@ -1,4 +1,4 @@
-"""Evaluating a space whose scheme is anyone's code: what goes wrong is shown, not raised."""
+"""Evaluating a space for display. Its scheme may be a user's code, so errors are reported, not raised."""
 
 import traceback
 from collections.abc import Callable
@@ -20,14 +20,14 @@ from morphpose.schemes._catalog import label
 
 Result = TypeVar("Result")
 
-FIELD_SIDE = 160  # samples along the window's longer side
-FIELD_OPACITY = 0.6  # the most that the field reaches, at very large weights
-MAX_FIELD_WEIGHTS = 2**21  # the most weights to compute for one field
+FIELD_SIDE = 160  # the weight field's resolution along the window's longer side
+FIELD_OPACITY = 0.6  # the limit of the field's opacity as a weight grows
+MAX_FIELD_WEIGHTS = 2**21  # samples times keys; with many keys, the field is sampled more coarsely
 _POSITIVE, _NEGATIVE = (np.frombuffer(bytes.fromhex(color[1:]), np.uint8) for color in (RED, BLUE))
 
 
 class GuardedBlender:
-    """A failure is never kept: it is tried again for the next frame, in case it has been mended."""
+    """Caches results but never failures: those are retried each frame, in case the scheme has been fixed."""
 
     def __init__(self, space: PoseSpace) -> None:
         self._space = space
@@ -35,10 +35,10 @@ class GuardedBlender:
         self._animated: tuple[State, Take, Clip] | None = None
         self._phase = 0.0
         self._phase_time: float | None = None
-        self.error = ""  # since it was last cleared
+        self.error = ""  # the latest failure's message; the editor clears it before each frame
 
     def at(self, point: F64, now: float) -> tuple[Pose, F64 | None]:
-        """The pose and the weights. With no keys or a failing scheme: the rest pose, and no weights."""
+        """The pose and the weights at `point`; the rest pose and None if there are no keys or it fails."""
 
         def blend() -> tuple[Pose, F64 | None]:
             weights = self._space.weights(point)
@@ -47,6 +47,7 @@ class GuardedBlender:
         return self.attempt(blend) or (self._space.model.rest, None)
 
     def animated(self, take: Take) -> Clip | None:
+        """The clip that plays `take`, or None if there are no keys or the scheme fails."""
         state = self._space._state
         if not (self._animated and self._animated[1] is take and self._animated[0].blends_like(state)):
             clip = self.attempt(lambda: self._space.animate(take))
@@ -62,6 +63,7 @@ class GuardedBlender:
         return self._field and self._field[2]
 
     def attempt(self, work: Callable[[], Result]) -> Result | None:
+        """The result of `work`. If the space has no keys, or `work` raises and sets `error`, None."""
         try:
             return work() if len(self._space) else None
         except (Exception, SystemExit) as error:
@@ -69,7 +71,7 @@ class GuardedBlender:
             return None
 
     def _advanced_phase(self, weights: F64, now: float) -> float:
-        """Keys that are clips run on, at the period that is blended under the cursor."""
+        """Advance the phase of keys that are clips, by the elapsed time over their blended period."""
         keys, before, self._phase_time = self._space._state.keys, self._phase_time, now
         if not keys.has_clips:
             return 0
@@ -79,13 +81,13 @@ class GuardedBlender:
 
 
 def describe_error(error: BaseException) -> str:
-    """With the last line of the user's own code that it passed through."""
+    """The error's type and message, and the innermost line of the user's code in its traceback."""
     package = str(Path(__file__).parents[1])
     frames = [
         frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(package)
     ]
-    users = [frame for frame in frames if "site-packages" not in frame.filename] or frames
-    location = f" (in {users[-1].name}, line {users[-1].lineno})" if users else ""
+    user_frames = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    location = f" (in {user_frames[-1].name}, line {user_frames[-1].lineno})" if user_frames else ""
     return f"{type(error).__name__}: {error}{location}"
 
 

@@ -1,9 +1,11 @@
-"""The one clock by which takes, clips and recordings run."""
+"""The clock that times playback and recording."""
 
 
 class PlayClock:
+    """A stopwatch that is driven by the front end's timestamps. `seconds` is the playback position."""
+
     def __init__(self) -> None:
-        self.now = 0.0  # on the front end's clock
+        self.now = 0.0  # the latest timestamp from the front end
         self._started = 0.0
         self._paused_at: float | None = None
 
@@ -25,5 +27,5 @@ class PlayClock:
         self._paused_at = seconds
 
     def within(self, duration: float) -> float:
-        """How far it is into something that loops. Paused, it may be at the very end."""
+        """The position in a loop of `duration` seconds. While paused it is clamped, so it can be the end."""
         return self.seconds % duration if self.is_running and duration else min(self.seconds, duration)

@@ -1,4 +1,4 @@
-"""What the mouse does on the pad, from a press to its release."""
+"""A mouse drag on the pad, from the press to the release."""
 
 import math
 from collections.abc import Callable
@@ -13,10 +13,10 @@ CLICK_TOLERANCE = 4  # pixels that the pointer may stray during a click
 @dataclass
 class Drag:
     start: Pixel
-    step: Callable[[Pixel], object] = lambda _: None
-    click: Action | None = None  # in place of any step, if the pointer stays put
-    end: Action | None = None  # after the last step
-    last: Pixel | None = None  # of the latest step
+    step: Callable[[Pixel], object] = lambda _: None  # called with each new position of the pointer
+    click: Action | None = None  # called on release if the pointer never left CLICK_TOLERANCE
+    end: Action | None = None  # called on release if there was at least one step
+    last: Pixel | None = None  # the position at the latest step
 
     def move(self, pixel: Pixel) -> None:
         if math.dist(pixel, self.last or self.start) > (

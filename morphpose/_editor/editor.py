@@ -1,4 +1,4 @@
-"""The editor as a front end sees it. It has no window and no clock of its own."""
+"""The editor's interface to a front end, which supplies the window, the events and the time."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -39,9 +39,9 @@ from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
 
 KEY_NAMES = {" ": "Space", "Escape": "Esc"}
-JOB_POLL_SECONDS = 0.1  # seconds between looks at a job
-MAX_HIGHLIGHTED = 0.6  # of the surface; a tint on more would hide the model, and tell nothing
-SLIDING = -1  # in place of a button
+JOB_POLL_SECONDS = 0.1  # the interval between frames while a job runs
+MAX_HIGHLIGHTED = 0.6  # a node that moves more of the surface than this would tint the whole model
+SLIDING = -1  # stands for the mouse button in an ActiveDrag while a slider is held
 
 
 class Frame(NamedTuple):
@@ -52,14 +52,15 @@ class Frame(NamedTuple):
     pose: Pose
     view: View
     shading: Shading
-    highlight: int  # a node, or -1
+    highlight: int  # the index of the node to tint, or -1
     shapes: list[Shape]
     panels: list[Panel]
-    redraw_in: float | None  # seconds until the picture changes by itself: 0 while it plays, None if it won't
+    # Seconds until the next frame is due: 0 while playing, None if only input changes it.
+    redraw_in: float | None
 
 
 class ActiveDrag(NamedTuple):
-    """A button that is down."""
+    """A drag in progress, with the state to restore if Esc cancels it."""
 
     button: int
     drag: Drag
@@ -67,7 +68,7 @@ class ActiveDrag(NamedTuple):
 
 
 def space_to_edit(model_or_space: Model | PoseSpace, project: Path | None = None) -> PoseSpace:
-    """The space itself; or for a model, that of the project if it exists, or else a new one."""
+    """The space to open: the one given, or for a model, the project's if it exists, or else a new one."""
     if isinstance(model := model_or_space, Model):
         model_or_space = (
             load_project(project, model=model) if project and project.exists() else PoseSpace(model)
@@ -82,9 +83,10 @@ def space_to_edit(model_or_space: Model | PoseSpace, project: Path | None = None
 
 
 class Editor:
-    """Edits `space` in place; other code may edit it too, between calls.
+    """Edits `space` in place. Other code may also edit it between calls.
 
-    A front end that can be closed passes `close`. `log` hears of saves and exports.
+    `close` is the action of the Quit button, which is left out without it. `log` is called with a line about
+    each save and export.
     """
 
     def __init__(
@@ -97,7 +99,7 @@ class Editor:
         close: Action | None = None,
         log: Callable[[str], None] = lambda _: None,
     ) -> None:
-        space._store.refit()  # so that its warnings come again, and are shown here
+        space._store.refit()  # fitting again repeats the scheme's warnings, so the editor can show them
         self.session = Session(space, size)
         self.switcher = ModeSwitcher(self.session, Viewing)
         self._log = log
@@ -106,7 +108,7 @@ class Editor:
         self._thumbnails = Thumbnails()
         self._scene: tuple[tuple[object, ...], Scene] | None = None
         self._active_drag: ActiveDrag | None = None
-        self._state = self.session.state  # as the editor last left it
+        self._state = self.session.state  # compared with the space's state, to detect edits by other code
         self._reconcile()
         self._lay_out()
 
@@ -116,7 +118,7 @@ class Editor:
 
     @property
     def can_cancel(self) -> bool:
-        """Whether Esc has anything to do here."""
+        """Whether there is a menu, a drag or a mode for Esc to cancel."""
         return bool(self.session.ui.menu or self._active_drag) or self.switcher.mode.can_cancel
 
     def handle(self, event: Event) -> None:
@@ -139,7 +141,7 @@ class Editor:
             has_field = session.options.field and session.selection.key
             field = session.blender.field(session.pad.mapping, session.selection.key) if has_field else None
         self._lay_out()
-        # There is no tint while a slider is in use, so morphs can be judged.
+        # The highlight is off while a slider is held, so that a morph's effect is easy to see.
         is_sliding = self._active_drag and self._active_drag.button == SLIDING
         is_highlighted = (
             mode.has_selection
@@ -161,7 +163,7 @@ class Editor:
         )
 
     def finish(self, time: float) -> None:
-        """Call this before closing: a take that is being recorded goes into the space, beside the others."""
+        """Call before closing. A take that is being recorded is saved as a new take, and replaces none."""
         self.session.clock.advance(time)
         self._reconcile()
         if isinstance(mode := self.switcher.mode, Recording):
@@ -169,7 +171,7 @@ class Editor:
         self.switcher.end_recording()
 
     def finish_job(self) -> None:
-        """Waits for it, if it isn't done."""
+        """Wait for the running job, if there is one, and report its outcome."""
         if job := self.session.ui.job:
             outcome, self.session.ui.job = job.finish(), None
             self.report(*outcome)
@@ -186,7 +188,7 @@ class Editor:
         for warning in caught:
             self.session.ui.say(str(warning.message), error=True)
 
-    # Keeping up
+    # Staying in step with the space
 
     def _catch_up(self, time: float) -> None:
         session = self.session
@@ -204,7 +206,7 @@ class Editor:
         self.switcher.mode.update()
         self._state = self.session.state
         if self._active_drag is None:
-            self.session.space._store.commit()
+            self.session.space._store.commit()  # ends the undo step, so a whole drag is one step
 
     def _lay_out(self) -> None:
         self.panels = lay_out(self.switcher, self._commands)
@@ -223,7 +225,7 @@ class Editor:
         marked = mode.posed_key or (session.selection.key if session.options.field else None)
         keys = session.state.keys if session.options.thumbnails else Keys()
         pictures = self._thumbnails.of(session.model, keys, is_busy=self.is_dragging)
-        if mode.button != "View":  # the figure is being judged, so nothing may lie over it
+        if mode.button != "View":  # while posing, recording or playing, no thumbnail may cover the figure
             pictures = marks.clear_of_figure(session, pictures, hovered)
         points = session.pad.sites if shown.cursor is None else np.vstack([session.pad.sites, shown.cursor])
         return [
@@ -264,7 +266,7 @@ class Editor:
             case "press" if active is None or active.button in (
                 event.button,
                 SLIDING,
-            ):  # its release was lost
+            ):  # if a drag is active, its release was lost
                 self._press(event)
             case "release" if active and active.button == event.button:
                 self._active_drag = None
@@ -359,7 +361,7 @@ class Editor:
             self._run(button, Box(0, BELOW_TOOLBAR - GAP, self.session.pad.size[0] - EDGE, 0))
 
     def _cancel(self) -> None:
-        """Whatever is under way, the latest first."""
+        """Close the menu, or else cancel the drag, or else the mode. A dragged recording cancels both."""
         session, active, mode = self.session, self._active_drag, self.switcher.mode
         if session.ui.menu:
             session.ui.menu = None

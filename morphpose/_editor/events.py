@@ -1,23 +1,27 @@
-"""What a front end tells the editor."""
+"""The input events that a front end sends to the editor."""
 
 from typing import NamedTuple
 
 LEFT, MIDDLE, RIGHT = range(3)
 
-Pixel = tuple[float, float]  # from the top left, in the pixels of an ordinary monitor, like CSS's
+Pixel = tuple[float, float]  # from the top left, in device-independent pixels, like CSS's
 
 
 class Event(NamedTuple):
-    """Buttons and keys are numbered and named as in a browser.
+    """One input event. Buttons and keys are numbered and named as in a browser.
 
-    kind: "move", "press", "release" or "wheel", with the pointer at (x, y) on the pad; "leave"; "key";
-        "resize", to a width of x and a height of y; "use", of a control, with a field's text as `key` or a
-        slider's value as `amount`; or "slide", while a slider is still held.
-    time: seconds on the front end's clock.
+    `kind` is one of these:
+
+    - "move", "press", "release" or "wheel": the pointer is at (x, y) on the pad.
+    - "leave": the pointer has left the pad.
+    - "key": `key` was pressed.
+    - "resize": the window is x wide and y high.
+    - "use": `control` was activated. `key` holds a field's text, and `amount` a slider's value.
+    - "slide": like "use", but the slider is still held.
     """
 
     kind: str
-    time: float
+    time: float  # seconds on the front end's clock
     x: float = 0.0
     y: float = 0.0
     button: int = LEFT
@@ -25,7 +29,7 @@ class Event(NamedTuple):
     shift: bool = False
     ctrl: bool = False  # or Command
     amount: float = 0.0  # notches of the wheel, positive away from the user
-    control: str = ""  # the id that the layout gave it
+    control: str = ""  # the `id` of a PlacedControl
 
     @property
     def pixel(self) -> Pixel:

@@ -1,4 +1,4 @@
-"""Long work on another thread, so that the editor stays alive."""
+"""Long tasks, such as exports, on a background thread, so that the editor stays responsive."""
 
 import threading
 from collections.abc import Callable
@@ -6,11 +6,11 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 from morphpose._base.progress import watcher
 
-Completion = Callable[[], str]  # runs on the editor's thread, and returns a line for the user
+Completion = Callable[[], str]  # runs on the editor's thread after the work, and returns a message
 
 
 class Job:
-    """Starts at once. It can be cancelled wherever the work reports progress."""
+    """Starts `work` immediately. `cancel` takes effect the next time that the work reports progress."""
 
     def __init__(self, title: str, failure: str, work: Callable[[], Completion]) -> None:
         self.title, self._failure = title, failure
@@ -28,7 +28,7 @@ class Job:
         self._cancelled.set()
 
     def finish(self) -> tuple[str, bool]:
-        """Waits for the end. Returns a line for the user, and whether it failed."""
+        """Wait for the work and run its completion. Returns a message, and whether the job failed."""
         try:
             return self._future.result()(), False
         except (Exception, SystemExit) as error:

@@ -1,4 +1,4 @@
-"""The shapes that the pad is marked with, and the colours. Lengths are those of a `Pixel`."""
+"""The 2D shapes that front ends draw over the scene, and the palette. Lengths are in the editor's pixels."""
 
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ class Box(NamedTuple):
 
 
 class Line(NamedTuple):
-    """Straight segments, with round ends."""
+    """A polyline with round caps."""
 
     points: F64  # (N, 2)
     color: str
@@ -49,7 +49,7 @@ class Line(NamedTuple):
 
 
 class Text(NamedTuple):
-    """One line, which starts at `x` and has its middle at `y`. It has room to be `width` wide."""
+    """One line of text. `x` is its left end, `y` its vertical centre, and `width` its measured width."""
 
     x: float
     y: float
@@ -60,7 +60,7 @@ class Text(NamedTuple):
 
 
 class Thumbnail(NamedTuple):
-    """A square picture. No two pictures have the same `serial`."""
+    """A square image. `serial` is unique to its pixels, so front ends use it as a cache key."""
 
     x: float
     y: float
@@ -77,7 +77,7 @@ def disc(centre: Pixel, radius: float, color: str, stroke: float = 0.0) -> Box:
 
 
 def cross(centre: Pixel) -> list[Shape]:
-    """The mark of a pivot."""
+    """The crosshair that marks a pivot."""
     arms = [np.add(centre, ends) for ends in ([(-11, 0), (11, 0)], [(0, -11), (0, 11)])]
     drawn: list[Shape] = []
     for color, width in ((PAPER, 3.5), (INK, 1.5)):

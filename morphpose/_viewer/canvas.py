@@ -18,14 +18,14 @@ from morphpose._viewer.window import Window
 
 Rgba = tuple[float, float, float, float]
 
-SETTLE_SECONDS = 0.15  # seconds for which the model must be still to count as at rest
-UNROTATED, UNTEXTURED = (1, 0), (0, 0, 0, 0)
+SETTLE_SECONDS = 0.15  # how long the scene must be unchanged before it is drawn with anti-aliasing
+UNROTATED, UNTEXTURED = (1, 0), (0, 0, 0, 0)  # a quad's (cosine, sine), and its texels
 
 
 class Canvas:
-    """Each shape becomes quads of 16 numbers; see mp_quad.
+    """Draws the scene, and then each shape as quads of 16 floats: `mp_quad` in csrc/gl/overlay.h.
 
-    With no GPU, anti-aliasing would halve the frame rate, so it waits until the model is at rest.
+    With no GPU, anti-aliasing would halve the frame rate, so it is left out until the scene stops changing.
     """
 
     def __init__(self, window: Window) -> None:
@@ -111,7 +111,8 @@ class Canvas:
 
     def _text(self, text: Text, scale: float, color: Rgba) -> list[float]:
         left, top, right, bottom = texels = self._atlas.text(text.text, text.size, scale)
-        x, y = round(text.x * scale) - 1, round(text.y * scale) - (bottom - top) / 2  # texels on pixels
+        # Aligns texels with pixels.
+        x, y = round(text.x * scale) - 1, round(text.y * scale) - (bottom - top) / 2
         return _image(x, y, right - left, bottom - top, color, texels)
 
 
@@ -128,7 +129,7 @@ def _image(x: float, y: float, width: float, height: float, color: Rgba, texels:
 def _box(box: Box, scale: float, color: Rgba) -> list[float]:
     edges = [scale * edge for edge in (box.x, box.y, box.x + box.width, box.y + box.height)]
     is_disc = 2 * box.radius == box.width == box.height
-    left, top, right, bottom = edges if is_disc else map(round, edges)  # sharpest on the grid
+    left, top, right, bottom = edges if is_disc else map(round, edges)  # whole pixels keep edges sharp
     bounds = (left + right) / 2, (top + bottom) / 2, (right - left) / 2, (bottom - top) / 2
     return [
         *bounds,

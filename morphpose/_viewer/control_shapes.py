@@ -1,4 +1,8 @@
-"""How the editor's controls look on the desktop."""
+"""Drawing the editor's controls on the desktop, as shapes.
+
+Dear ImGui isn't used, because no binding for Python has current wheels for macOS 11 on both processors. It
+would also need a renderer for its triangles, and could not replace the layout, which the browser shares.
+"""
 
 from bisect import bisect_left
 
@@ -47,6 +51,7 @@ def shapes_of(
 
 
 def value_at(slider: Slider, box: Box, x: float) -> float:
+    """The slider's value when the pointer is at `x`, snapped to a nearby tick."""
     for tick in slider.ticks:
         if abs(x - _x_of(box, tick, slider.span)) <= SNAP:
             return tick
@@ -88,7 +93,7 @@ def _button(button: Button, box: Box, is_hovered: bool, *, in_menu: bool) -> lis
 
 
 def _line(control: Button | Note, left: float, right: float, y: float, ink: str, faint: str) -> list[Shape]:
-    """A label, and at the far end its shortcut."""
+    """A left-aligned label, and a right-aligned shortcut."""
     if not control.shortcut:
         return [label(left, y, control.label, ink, right - left + PADDING / 2)]
     shortcut = label(0, y + 0.5, control.shortcut, faint, (right - left) / 2 + PADDING, SMALL_TEXT)
@@ -126,7 +131,7 @@ def _field(field: TextField, box: Box, edit: TextEdit | None) -> list[Shape]:
 
 
 def _bar(title: str, box: Box, start: float, length: float) -> list[Shape]:
-    """A track under a title, of which some is filled."""
+    """A title over a track, which is filled for `length` pixels from `start`."""
     (left, right), track = _ends(box), box.y + box.height - 11
     return [
         label(left, box.y + 11, title, shapes.INK, right - left + PADDING, 12),

@@ -1,4 +1,4 @@
-"""What a browser would do for the editor's controls: drawing, hitting, scrolling and typing."""
+"""Hit testing, scrolling and keyboard focus for the desktop's controls."""
 
 from collections.abc import Callable, Iterator
 
@@ -11,20 +11,23 @@ from morphpose._editor.ui.layout import GAP
 from morphpose._viewer.control_shapes import background_of, shapes_of, value_at
 from morphpose._viewer.text_edit import Clipboard, TextEdit, edited
 
-PIXELS_PER_NOTCH = 60  # pixels that the wheel scrolls
-SCROLLBAR = 9  # the width that takes a press
+PIXELS_PER_NOTCH = 60  # scrolled by the wheel
+SCROLLBAR = 9  # the width in pixels in which a press grabs the scrollbar
 
 
 class DesktopEditor:
-    """Takes a window's raw events, with "text" for each letter typed, and adds the controls to the shapes."""
+    """Wraps an editor: turns a window's raw events into uses of controls, and draws the controls as shapes.
+
+    Besides the editor's kinds of event, it takes a "text" event for each character that is typed.
+    """
 
     def __init__(self, editor: Editor, host: Clipboard) -> None:
         self.editor, self._host = editor, host
         self._pointer: Pixel | None = None
         self._scrolls: dict[str, float] = {}
         self._edit: TextEdit | None = None
-        self._last_focus_request = ""  # the last field that asked for the keyboard
-        self._capture: Callable[[Event], None] | None = None  # takes the pointer's events, up to the release
+        self._last_focus_request = ""  # the id of the field that last asked for the focus
+        self._capture: Callable[[Event], None] | None = None  # gets pointer events until the release
         self._sync_with_panels()
 
     def handle(self, event: Event) -> None:
@@ -56,9 +59,11 @@ class DesktopEditor:
         return frame._replace(shapes=frame.shapes + drawn)
 
     def _sync_with_panels(self) -> None:
-        """Forget what has gone, open a long menu at its choice, and give a new field the keyboard."""
+        """Drop the state of controls that have gone, scroll new panels, and focus a new field that asks."""
         panels = self.editor.panels
-        self._scrolls = {own.name: self._scrolls.get(own.name, _initial_scroll(own)) for own in panels}
+        self._scrolls = {
+            panel.name: self._scrolls.get(panel.name, _initial_scroll(panel)) for panel in panels
+        }
         fields = self._fields()
         asking = next((name for name, field in fields.items() if field.takes_focus), "")
         if asking and asking != self._last_focus_request:
@@ -77,7 +82,7 @@ class DesktopEditor:
         return min(max(self._scrolls[panel.name], 0), _overflow(panel))
 
     def _visible_items(self, panel: Panel) -> Iterator[PlacedControl]:
-        """With their boxes in the window. Nothing clips them, so a panel scrolls by whole rows."""
+        """The visible controls, in window coordinates. Nothing is clipped, so panels scroll by whole rows."""
         scroll, shift = self._scroll(panel), _overflow(panel)
         if scroll < shift:
             tops = (item.box.y - GAP for item in panel.items if item.box.x <= GAP)
@@ -88,6 +93,7 @@ class DesktopEditor:
                 yield item._replace(box=box._replace(x=panel.box.x + x, y=panel.box.y + y - shift))
 
     def _thumb(self, panel: Panel) -> Box | None:
+        """The scrollbar's thumb, if the panel scrolls."""
         if not _overflow(panel):
             return None
         box, room = panel.box, panel.box.height - 2 * GAP
@@ -98,7 +104,9 @@ class DesktopEditor:
     # The pointer
 
     def _under(self, pixel: Pixel) -> tuple[Panel | None, PlacedControl | None]:
-        panels = (own for own in reversed(self.editor.panels) if not own.is_inert and own.box.holds(pixel))
+        panels = (
+            panel for panel in self.editor.panels[::-1] if not panel.is_inert and panel.box.holds(pixel)
+        )
         if not (panel := next(panels, None)):
             return None, None
         return panel, next(
@@ -125,18 +133,18 @@ class DesktopEditor:
                 self._press(panel, item, event)
 
     def _press(self, panel: Panel, item: PlacedControl | None, event: Event) -> None:
-        def scroll(own: Event) -> None:
-            share = (own.y - panel.box.y) / panel.box.height
-            self._scrolls[panel.name] = share * panel.content_height - panel.box.height / 2
+        def scroll(moved: Event) -> None:
+            fraction = (moved.y - panel.box.y) / panel.box.height
+            self._scrolls[panel.name] = fraction * panel.content_height - panel.box.height / 2
 
-        def slide(slider: Slider, placed: PlacedControl, own: Event) -> None:
-            kind, value = "use" if own.kind == "release" else "slide", value_at(slider, placed.box, own.x)
-            self.editor.handle(own._replace(kind=kind, control=placed.id, amount=value))
+        def slide(slider: Slider, placed: PlacedControl, moved: Event) -> None:
+            kind, value = "use" if moved.kind == "release" else "slide", value_at(slider, placed.box, moved.x)
+            self.editor.handle(moved._replace(kind=kind, control=placed.id, amount=value))
 
         if _overflow(panel) and event.x >= panel.box.x + panel.box.width - SCROLLBAR:
             self._capture = scroll
         elif item and isinstance(slider := item.control, Slider):
-            self._capture = lambda own: slide(slider, item, own)
+            self._capture = lambda moved: slide(slider, item, moved)
         elif item and isinstance(item.control, TextField):
             is_again = self._edit and self._edit.field_id == item.id
             self._edit = (

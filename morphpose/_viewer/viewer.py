@@ -1,4 +1,4 @@
-"""The viewer's loop: events to the editor, frames to the window, and a tidy end."""
+"""The viewer's main loop, and its shutdown, which saves unsaved work and waits for a running export."""
 
 import math
 import signal
@@ -20,8 +20,8 @@ from morphpose._viewer.canvas import Canvas
 from morphpose._viewer.desktop_editor import DesktopEditor
 from morphpose._viewer.window import DEFAULT_SIZE, Window
 
-SHORTEST_FRAME = 1 / 72  # seconds; not every display makes a swap wait
-LONGEST_WAIT = 0.2  # seconds; Python hears of a signal only between waits
+SHORTEST_FRAME = 1 / 72  # seconds; caps the frame rate where a buffer swap doesn't wait for the display
+LONGEST_WAIT = 0.2  # seconds; Python handles signals only between waits for events
 CLOSING_SIGNALS = (signal.SIGINT, *ENDING_SIGNALS)
 
 
@@ -40,7 +40,7 @@ class Viewer:
             cleanup.callback(self._await_job)
             window = cleanup.enter_context(Window(self._title(), size))
             canvas = cleanup.enter_context(closing(Canvas(window)))
-            cleanup.callback(self._rescue_work)  # first of all, in case the driver fails on the way out
+            cleanup.callback(self._rescue_work)  # runs first, in case the driver fails while closing
             self._loop(window, canvas)
 
     def close(self) -> None:
@@ -63,7 +63,7 @@ class Viewer:
                 try:
                     canvas.draw(frame, now)
                 except GraphicsError:
-                    # A window that another program destroys fails to draw before it says that it has gone.
+                    # If another program destroys the window, drawing fails before the "close" event arrives.
                     self._closing = any(event.kind == "close" for event in window.events(LONGEST_WAIT))
                     if not self._closing:
                         raise
@@ -109,7 +109,7 @@ class Viewer:
 
 
 def _log(line: str) -> None:
-    """So that it can still be read after the window has closed."""
+    """Print to the terminal, where the line can still be read after the window has closed."""
     print(one_line(line), file=sys.stderr, flush=True)
 
 

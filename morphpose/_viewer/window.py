@@ -1,4 +1,4 @@
-"""The window, in the editor's terms: pixels of an ordinary monitor, and events with times."""
+"""The GLFW window. It converts positions to the editor's device-independent pixels, and timestamps events."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ SOFTWARE_RENDERERS = (b"llvmpipe", b"softpipe", b"SwiftShader", b"Software")
 
 
 class Metrics(NamedTuple):
-    """On a dense screen, macOS and Wayland make `pixels` larger than `size`; X11 only reports the `scale`."""
+    """On a high-density screen, macOS and Wayland make `pixels` larger than `size`. X11 only sets `scale`."""
 
     size: tuple[int, int]  # in the pointer's coordinates
     pixels: tuple[int, int]  # of the framebuffer
@@ -62,7 +62,7 @@ class Window:
             _gl.set_window_title(self.handle, title)
 
     def events(self, seconds: float) -> list[Event]:
-        """What has happened since the last call, or else what happens first within `seconds`."""
+        """The events since the last call. If there are none, it waits up to `seconds` for some."""
         earliest, raw = self._polled, _gl.window_events(self.handle, 0)
         if not raw and seconds > 0:
             raw = _gl.window_events(self.handle, seconds)
@@ -71,7 +71,8 @@ class Window:
         if any(kind == "resize" for kind, *_ in raw):
             self.metrics = Metrics(*_gl.window_metrics(self.handle))
 
-        # GLFW doesn't time events. Spreading out those that piled up during a slow frame keeps a take smooth.
+        # GLFW's events have no timestamps. Those that queued up during a slow frame are spread evenly over
+        # it, which keeps a recorded take smooth.
         step = (self._polled - earliest) / max(len(raw), 1)
         events = []
         for number, (kind, x, y, button, key, shift, ctrl, amount) in enumerate(raw, 1):

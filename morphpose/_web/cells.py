@@ -1,4 +1,4 @@
-"""What the widget learns of the notebook's cells, where the kernel is IPython."""
+"""Hooks into IPython: which cell is running, and callbacks for when a cell has finished."""
 
 import sys
 from collections.abc import Callable
@@ -31,7 +31,7 @@ def running_cell() -> CellRun | None:
 
 
 def watch(space: PoseSpace) -> None:
-    """From now on, what each cell does to the space is one step of its history."""
+    """Make each later cell's edits to `space` one undo step."""
     space._store.commit()
     _watched.add(space)
     if (shell := _shell()) and _after_cell not in shell.events.callbacks["post_run_cell"]:

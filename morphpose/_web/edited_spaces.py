@@ -1,4 +1,4 @@
-"""The work that has been done by hand in this kernel's widgets. It is kept for as long as the kernel runs."""
+"""The spaces that have been edited in this kernel's widgets, kept so that their work can be recovered."""
 
 import time
 from dataclasses import replace
@@ -11,17 +11,20 @@ from morphpose._project.reading import read_project
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.space import PoseSpace
 
-_work_by_space: dict[PoseSpace, RecoverableWork] = {}  # the latest last
+_work_by_space: dict[PoseSpace, RecoverableWork] = {}  # in the order of their last edits
 
 
 def register(work: RecoverableWork) -> None:
-    """Someone has edited or saved the space by hand. It keeps the base that its first widget gave it."""
+    """Note that the user edited or saved a space. A space that is already registered keeps its first base."""
     work = _work_by_space[work.space] = _work_by_space.pop(work.space, work)
     work.edited_at, work.is_recovered = time.time(), False
 
 
 def recovery_for(space: PoseSpace, project: Path | None) -> Recovery:
-    """The work to offer `space`. A save would replace `project`, so that counts too if no space has it."""
+    """The work to offer to a new widget for `space`.
+
+    It includes the contents of `project`, which a save would overwrite, unless one of the spaces has them.
+    """
     candidates = list(reversed(_work_by_space.values()))
     if (
         project

@@ -1,4 +1,4 @@
-"""The widget: it carries messages between browser/link.js and an editor for each place where it is shown."""
+"""The widget's kernel side. Each view of it in a browser (see browser/link.js) gets its own editor."""
 
 import base64
 from collections import OrderedDict
@@ -26,11 +26,12 @@ from morphpose._spaces.space import PoseSpace
 from morphpose._web import cells, edited_spaces
 from morphpose._web.remote import RemoteEditor
 
-MAX_VIEWS = 16  # a page that is reloaded never says that its views have gone
-MAX_PRINTED = 300  # letters
+MAX_VIEWS = 16  # a reloaded page never closes its views, so the least recently used are dropped
+MAX_PRINTED = 300  # characters of a scheme's output that are sent with a frame
 OUT_OF_DATE = "This widget is out of date: its cell has been run again since. Run the cell to see the latest."
 
-# JupyterLab shows an error in place of a widget whose kernel has gone. Only there, and then, does this show.
+# JupyterLab shows an error in place of a widget whose kernel has gone. This output is hidden except in that
+# case, when it shows a still picture and hides the error.
 _LOST = ".jp-NotebookPanel .jp-OutputArea:not(.morphpose-live)"
 STAND_IN = f"""<style>
 {_LOST} .morphpose-stand-in {{ display: block !important }}
@@ -58,7 +59,7 @@ class Widget(AnyWidget):
     _esm = script("_web/browser/widget.js")
     _css = stylesheet("_web/browser/widget.css")
     _size = traitlets.Tuple(traitlets.Int(), traitlets.Int()).tag(sync=True)
-    _still = traitlets.Unicode().tag(sync=True)  # a PNG in base 64, for wherever no kernel answers
+    _still = traitlets.Unicode().tag(sync=True)  # a base64 PNG, shown until the kernel sends a frame
 
     def __init__(self, space: PoseSpace, size: tuple[int, int], project: Path | None) -> None:
         self._space, self._project = space, ProjectFile(space, project)
@@ -66,8 +67,8 @@ class Widget(AnyWidget):
             RecoverableWork(space, space._state),
             edited_spaces.recovery_for(space, project),
         )
-        self._editors = OrderedDict[str, RemoteEditor]()  # by view, the longest silent first
-        self._up_to_date: set[str] = set()  # views that think that their frame is up to date
+        self._editors = OrderedDict[str, RemoteEditor]()  # by view id, least recently used first
+        self._up_to_date: set[str] = set()  # views that haven't been told of an edit since their last frame
         self._first_run: cells.CellRun | None = None  # the run that first displayed this widget
         self._is_out_of_date = False
         super().__init__(_size=size)
@@ -75,7 +76,7 @@ class Widget(AnyWidget):
         self.on_msg(self._receive)
         space._store.observers.append(self._announce_edit)
         cells.watch(space)
-        cells.listeners.append(self._announce_edit)  # a cell may mend a scheme without touching the space
+        cells.listeners.append(self._announce_edit)  # a cell may fix a scheme without editing the space
 
     @property
     def space(self) -> PoseSpace:
@@ -95,7 +96,7 @@ class Widget(AnyWidget):
         return f"<Widget for {self._space!r}>"
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]] | None:
-        """A notebook keeps the picture, and shows it wherever widgets don't run."""
+        """Add a PNG, which a saved notebook keeps and shows wherever widgets don't run."""
         if not (bundled := super()._repr_mimebundle_(**options)):
             return None
         pose = self._space.poses[0] if len(self._space) else None
@@ -125,7 +126,7 @@ class Widget(AnyWidget):
                 other._is_out_of_date |= other.space is not self._space
 
     def _announce_edit(self) -> None:
-        """Tell each view once that it is out of date. It asks for a frame when it is ready for one."""
+        """Tell each view, once, that its frame is stale. The view asks for a new one when it is ready."""
         for view in self._up_to_date.copy():
             self._up_to_date.discard(view)
             self.send({"view": view, "kind": "edited"})
@@ -140,7 +141,8 @@ class Widget(AnyWidget):
         else:
             try:
                 buffers = self._answer(view, request)
-            except (Exception, SystemExit) as error:  # the view waits, and a traceback would only reach a log
+            # A raised error would only reach a log, and the view would keep waiting.
+            except (Exception, SystemExit) as error:
                 self.send({"view": view, "kind": "error", "message": describe_error(error)})
             else:
                 self.send({"view": view, "kind": "frame"}, buffers)
@@ -160,6 +162,7 @@ class Widget(AnyWidget):
 
     @contextmanager
     def _registering_edits(self) -> Iterator[None]:
+        """If the block edits or saves the space, register it for recovery by later widgets."""
         store = self._space._store
         state, file = store.state, store.file
         try:

@@ -24,7 +24,7 @@ _meshes: tuple[WeakKeyDictionary[DrawList, bytes], ...] = WeakKeyDictionary(), W
 
 
 class RemoteEditor:
-    """A frame holds only what has changed since the last one, provided that the browser received that."""
+    """Sends each frame as its changes from the last one, or whole if the browser missed the last one."""
 
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
@@ -43,14 +43,14 @@ class RemoteEditor:
             self.editor.handle(Event("resize", 0, width, height))
 
     def handle(self, events: Sequence[Event]) -> None:
-        """Of several moves in a row only the last is used, unless a take is being recorded."""
+        """Of consecutive moves, only the last is handled, unless a take is being recorded."""
         for event, following in zip_longest(events, events[1:]):
             is_stale = event.kind in ("move", "slide") and following and following.kind == event.kind
             if not is_stale or self.editor.switcher.mode.is_recording:
                 self.editor.handle(event)
 
     def answer(self, frame: Frame, last_serial: int, printed: str) -> list[bytes]:
-        """The frame, and then the mesh if the browser lacks it. `last_serial` is its last frame's serial."""
+        """The packed frame, then the mesh if the browser lacks it. The browser has frame `last_serial`."""
         if last_serial != self._serial:
             self._forget_frame()
         buffers = [pack({**self._packable(frame), "printed": printed})]
@@ -89,11 +89,11 @@ class RemoteEditor:
         return {
             "shapes": [old.get(shape, (*shape[:3], len(shape[3]))) for shape in drawn],
             "numbers": np.array([n for shape in drawn if shape not in old for n in shape[3]], np.float32),
-            "thumbnails": {serial: None if serial in sent else own for serial, own in pictures.items()},
+            "thumbnails": {serial: None if serial in sent else image for serial, image in pictures.items()},
         }
 
     def _new_panels(self, panels: Sequence[Panel]) -> Packable:
-        """One that is as it was is sent as its name."""
+        """Pack the panels. One that is unchanged since the last frame is sent as just its name."""
         old, self._panels = self._panels, [_packable_panel(panel) for panel in panels]
         return {"panels": [panel["name"] if panel in old else panel for panel in self._panels]}
 
@@ -136,7 +136,7 @@ def _packable_panel(panel: Panel) -> Packable:
 def _packable_item(item: PlacedControl) -> Packable:
     control = item.control
     members: Packable = {
-        name: own for name, own in control._asdict().items() if isinstance(own, str | float | int)
+        name: value for name, value in control._asdict().items() if isinstance(value, str | float | int)
     }
     if isinstance(control, Button):
         members |= {"enabled": control.enabled, "opens": bool(control.menu), "indent": indent_of(control)}

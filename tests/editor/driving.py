@@ -1,4 +1,4 @@
-"""A small jointed model, and a user who works an editor under a fake clock."""
+"""A small jointed model, and a simulated user who drives an editor under a fake clock."""
 
 import time
 
@@ -71,7 +71,7 @@ class User:
         self.drag(pixel, button=button)
 
     def spot(self, caption):
-        """Of the topmost text that reads so."""
+        """The centre of the topmost text that equals `caption`."""
         text = [text for text in self.texts if text.text == caption][-1]
         return text.x + text.width / 2, text.y
 
@@ -80,18 +80,18 @@ class User:
             self.click(self.spot(caption))
 
     def write(self, text, *keys):
-        """As a window tells of it: a key, and then its letter."""
+        """Type `text` as a window reports it, with a "key" and a "text" event a letter, then `keys`."""
         for letter in text:
             self.type(letter)
             self.send("text", key=letter)
         self.type(*keys)
 
     def box(self, label):
-        """In the window, of the control with that label, in a panel that hasn't been scrolled."""
+        """The window box of the control with that label. Its panel must not have been scrolled."""
         found = [
-            (own.box, item.box)
-            for own in self.frame.panels
-            for item in own.items
+            (panel.box, item.box)
+            for panel in self.frame.panels
+            for item in panel.items
             if item.control.label == label
         ]
         panel, box = found[-1]
@@ -135,7 +135,7 @@ class User:
         return words in " ".join(text.text for text in self.texts)
 
     def pixel_of(self, point):
-        """Where a point of the world is seen, by the renderers' own matrices."""
+        """Project a world point with the renderers' matrices, which are independent of the editor's."""
         view, (width, height) = self.frame.view, self.session.pad.size
         x, y, _, w = view.projection(width / height) @ view.matrix() @ (*point, 1)
         return (1 + x / w) * width / 2, (1 - y / w) * height / 2
@@ -146,7 +146,7 @@ class User:
 
 
 def give_another_rig(space):
-    """As a rig edit does, in one step. The new model is a green triangle, and has no hand."""
+    """Swap the model in one step, as a rig edit does. The new one is a green triangle with no hand."""
     rig = mp.Rig(["arm", "body"], [-1, 0])
     model = mp.Model.from_arrays(
         [(-3, -3, 0), (3, -3, 0), (0, 3, 0)], [(0, 1, 2)], rig=rig, color=(0, 255, 0)

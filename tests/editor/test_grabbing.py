@@ -1,4 +1,4 @@
-"""Taking hold of pieces, limbs and rings, and changing the rig."""
+"""Dragging pieces, limbs and rings, and changing the rig."""
 
 import numpy as np
 import pytest
@@ -29,13 +29,13 @@ def spot_on(user, name):
 def turned_nodes(user):
     rest = user.space.model.rest
     return {
-        rest.rig.names[own]
-        for own in np.flatnonzero(degrees_between(user.frame.pose.rotation, rest.rotation) > 1e-4)
+        rest.rig.names[node]
+        for node in np.flatnonzero(degrees_between(user.frame.pose.rotation, rest.rotation) > 1e-4)
     }
 
 
 def carried(user, name, point):
-    """The pixel of what was at `point` of that node's piece, at rest."""
+    """The pixel to which the pose moves `point`, which is on that node's piece at rest."""
     model, node = user.space.model, user.space.model.rig.index(name)
     return user.pixel_of(
         (model.transforms(user.frame.pose)[node] @ np.linalg.solve(model.transforms()[node], (*point, 1)))[:3]
@@ -102,7 +102,7 @@ def test_a_ring_turns_about_one_axis(axis, camera):
     user.drag(pixels[9], pixels[15])
     found = Rotation.from_quat(user.frame.pose.rotation[1]).as_rotvec()
     np.testing.assert_allclose(np.delete(found, axis), 0, atol=1e-9)
-    is_edge_on = camera is FRONT and axis < 2  # then the turn is the drag's length over the radius
+    is_edge_on = camera is FRONT and axis < 2  # then the angle is the drag's length over the radius
     wanted = np.hypot(*(pixels[15] - pixels[9])) / RING_RADIUS if is_edge_on else angles[15] - angles[9]
     assert found[axis] == pytest.approx(wanted, rel=0.01)
 

@@ -220,7 +220,7 @@ def rummage(user, rng, steps):
     """Uses the controls at random, in every menu, and drags about between them."""
     for _ in range(steps):
         user.wait(rng.choice([0.02, 0.3, 2]))
-        panels = [own for own in user.frame.panels if not own.is_inert and own.items]
+        panels = [panel for panel in user.frame.panels if not panel.is_inert and panel.items]
         choice = rng.random()
         if choice < 0.6 and panels:
             items = panels[-1 if user.session.ui.menu else rng.integers(len(panels))].items

@@ -81,7 +81,10 @@ def test_no_marker_or_tag_lies_under_a_control(rng):
     user = User(space)
     user.edit("key.0")
     frame = user.editor.frame(0)
-    spots = [*user.session.pad.markers, *((own.x, own.y) for own in frame.shapes if isinstance(own, Text))]
+    spots = [
+        *user.session.pad.markers,
+        *((text.x, text.y) for text in frame.shapes if isinstance(text, Text)),
+    ]
     assert not [spot for spot in spots for panel in frame.panels if panel.box.holds(spot)]
 
 

@@ -94,7 +94,7 @@ def test_a_second_pass_drives_its_part_everywhere(tmp_path):
     copies = mp.load_project(tmp_path / "a.json"), pickle.loads(pickle.dumps(space))
     exported = mp.load(mp.export(space, tmp_path / "a.glb")).clips["sweep"]
     trimmed = space.animate(space.takes["sweep"].trim(0, 4).smooth(0.001))
-    for clip in (*(own.animate("sweep") for own in copies), exported, trimmed):
+    for clip in (*(copy.animate("sweep") for copy in copies), exported, trimmed):
         np.testing.assert_allclose(clip(times).rotation[:, 1], [space.poses[1].rotation[1]] * 9, atol=1e-3)
         np.testing.assert_allclose(clip(times).morphs, space(SWEEP(times)).morphs, atol=2e-3)
     user.press("Edit the take", "Drop the pass for 'arm'")

@@ -1,4 +1,4 @@
-"""Selecting, turning and moving pieces, and the camera."""
+"""Selecting, rotating and translating pieces, and moving the camera."""
 
 import numpy as np
 import pytest

@@ -11,7 +11,7 @@ from tests.editor.driving import User, arm_model, three_keys
 
 
 def wide_keys():
-    """They reach from (−1, 0) to (1, 0), so that a cursor between those is never eased."""
+    """Keys that span (−1, 0) to (1, 0), so that a cursor between those points is never eased."""
     space = three_keys()
     space.move("idle", (-1, 0))
     space.move("wave", (1, 0))
@@ -19,7 +19,7 @@ def wide_keys():
 
 
 def record_a_sweep(user, intervals):
-    """From (−1, 0), to the right at one unit a second."""
+    """Move the pointer right from (−1, 0), at one unit a second."""
     user.move((100, 300))
     user.type("r")
     for interval, elapsed in zip(intervals, np.cumsum(intervals), strict=True):

@@ -14,7 +14,7 @@ from tests.viewer.test_window import VIEW
 
 
 class Puppeteer(User):
-    """Works the window, and an editor of its own that tells it where things are."""
+    """Drives the real window, and in step with it a local editor that tells it where things are."""
 
     def __init__(self, desktop, space, path):
         super().__init__(space, path=path)

@@ -1,4 +1,4 @@
-"""A real window, worked with real clicks."""
+"""A real window, driven by real clicks."""
 
 import os
 import select
@@ -211,7 +211,7 @@ def test_it_draws_nothing_while_nothing_moves_and_rests_on_a_smooth_picture(desk
     assert [step for step in opening if step != b"shown"][-1] == b"smooth"
     assert (b"rough" in opening) != gpu
     desktop.type("F1")
-    assert settle() == [b"shown"]  # the model is as it was
+    assert settle() == [b"shown"]  # the scene is unchanged, so it isn't drawn again
 
 
 def test_a_resized_window_is_still_the_pad(desktop, launch, project):
@@ -248,7 +248,8 @@ def test_the_window_follows_a_change_of_rig_and_its_undo(desktop, launch, pytest
     """
 
     def is_green():
-        desktop.xdotool("mousemove_relative", 1, 0)  # the window looks at the space when something happens
+        # The window checks the space for edits only after an event.
+        desktop.xdotool("mousemove_relative", 1, 0)
         red, green, *_ = desktop.screenshot().getpixel((400, 400))
         return green > red + 80
 

@@ -18,7 +18,8 @@ PHONE = {
     "device_scale_factor": 3,
 }
 
-# What reaches the shaders, and what they draw, seen from outside the page's own code.
+# Wraps WebGL's functions, to record the pose and the view matrix that a page uploads, and count other
+# uploads.
 SPY = """
 window.spied = {uploads: 0};
 const gl = WebGL2RenderingContext.prototype;
@@ -44,7 +45,7 @@ def launched(name="chromium"):
 
     with ExitStack() as stack:
         options = {"args": ["--enable-unsafe-swiftshader"]}
-        if name == "firefox":  # it has WebGL only on a display
+        if name == "firefox":  # Firefox has WebGL only with a display
             options = {
                 "channel": "moz-firefox",
                 "firefox_user_prefs": {"webgl.force-enabled": True},
@@ -63,7 +64,7 @@ def decibels(ours, theirs):
 
 
 def touch(page, *moments):
-    """Each moment has the pixel of every finger that is down."""
+    """Send a touch gesture. Each of `moments` lists the pixel of every finger that is down."""
     session, down = page.context.new_cdp_session(page), 0
     for fingers in [*moments, []]:
         kind = "touchEnd" if not fingers else "touchStart" if len(fingers) > down else "touchMove"
@@ -102,12 +103,12 @@ class Visit:
         return np.array(self.page.evaluate(f"{TWO_FRAMES}.then(() => [...spied.{name}])"))
 
     def picture(self):
-        """Of the model alone."""
+        """A screenshot of the model, with the pad hidden."""
         self.page.evaluate(TWO_FRAMES)
         return screenshot(self.stage, style=".pad { display: none }")
 
     def pixel(self, place):
-        """Of a place in the square from (-1, -1) to (1, 1)."""
+        """The pixel of a point in the square from (-1, -1) to (1, 1)."""
         box = self.stage.bounding_box()
         return (1 + place[0]) * box["width"] / 2, (1 - place[1]) * box["height"] / 2
 

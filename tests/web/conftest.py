@@ -14,7 +14,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="module")
 def browser(request):
-    """Not for the session: Playwright keeps an event loop running, which other tests can't work under."""
+    """Scoped to a module, because Playwright keeps an event loop running, which breaks other tests."""
     pytest.importorskip("playwright")
     if not shutil.which(PROGRAMS[request.param]):
         pytest.skip(f"{PROGRAMS[request.param]} is not installed")
@@ -24,7 +24,7 @@ def browser(request):
 
 @pytest.fixture
 def visit(browser, tmp_path):
-    """Exports a page and opens it from file://. No page may ask for anything, or log an error."""
+    """Exports a page and opens it from file://. The test fails if it makes a request or logs an error."""
     visits = []
 
     def open_page(source, *, clips=None, name="page", device=DESKTOP, script=""):

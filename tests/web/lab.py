@@ -1,4 +1,4 @@
-"""A real JupyterLab on loopback, with a notebook open in a browser and a second line to its kernel."""
+"""A real JupyterLab on loopback, with a notebook open in a browser and a second connection to its kernel."""
 
 import ast
 import json
@@ -47,7 +47,7 @@ def eventually(condition):
 
 @contextmanager
 def jupyterlab(folder):
-    """Yields what the server says of itself: its `url` and `token`."""
+    """Yields the server's runtime information, such as its `url` and `token`."""
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = {**os.environ, **dict.fromkeys(places, str(folder / ".jupyter")), "PATH": ""}  # no Node.js
     settings = folder / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
@@ -114,7 +114,7 @@ class Notebook:
         return ast.literal_eval(result["data"]["text/plain"])
 
     def pixel(self, point):
-        """Of a point of the editor's pad."""
+        """The pixel of a point of the editor's pad."""
         box = self.editor.bounding_box()
         unit = min(box["width"], box["height"]) / 2
         return box["x"] + box["width"] / 2 + unit * point[0], box["y"] + box["height"] / 2 - unit * point[1]

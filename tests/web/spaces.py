@@ -23,7 +23,7 @@ def sphere(rings=16):
 
 
 def bumpy(count):
-    """A ball on which each target raises a bump of its own, on the side that the camera sees."""
+    """A ball on which each target raises a separate bump, on the side that the camera sees."""
     vertices, faces, _ = sphere(32)
     angles = 2 * np.pi * np.arange(count) / count
     peaks = unit(np.column_stack([np.cos(angles), np.sin(angles), 0.7 + np.arange(count) % 2]))

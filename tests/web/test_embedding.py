@@ -124,7 +124,7 @@ def test_labels_differ_and_never_overlap_and_the_aimed_one_is_whole(visit, rng):
         tags = page.page.locator(".tag:visible")
         texts, boxes = (
             tags.all_inner_texts(),
-            tags.evaluate_all("(all) => all.map((own) => own.getBoundingClientRect().toJSON())"),
+            tags.evaluate_all("(all) => all.map((tag) => tag.getBoundingClientRect().toJSON())"),
         )
         assert name in texts
         assert len(set(texts)) == len(texts) > 10

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.unsanitized
 
 
 def camera_of(page):
-    """The one that the page chose, from the matrix that reaches its shaders."""
+    """The page's camera, recovered from the view matrix that its shaders receive."""
     matrix = page.spied("view").reshape(4, 4)
     eye, target = (np.linalg.solve(matrix, (0, 0, z, 1))[:3] for z in (0, -1))
     return mp.Camera.look_at(eye, target)

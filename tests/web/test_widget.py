@@ -1,4 +1,4 @@
-"""The kernel's half of the widget, with this file in the browser's place."""
+"""The kernel's side of the widget, driven by a stand-in for the browser."""
 
 import pickle
 import sys

@@ -1,4 +1,4 @@
-"""What every mode has, and the machine that is in one of them."""
+"""The base class of the modes, and the state machine that switches between them."""
 
 from __future__ import annotations
 
@@ -16,24 +16,25 @@ from morphpose._editor.ui.controls import Action, Row
 from morphpose._editor.view3d.viewport import Viewport
 from morphpose._rendering.view import View
 
-DEPTH_STEP = 0.04  # of the figure's size
+DEPTH_STEP = 0.04  # how far Up and Down move a 3D pad's cursor, in figure sizes
 
 
 class ShownPose(NamedTuple):
     pose: Pose
-    weights: F64 | None = None  # if it is a blend
-    cursor: F64 | None = None
+    weights: F64 | None = None  # the keys' weights, if the pose is a blend
+    cursor: F64 | None = None  # the point of the pad to mark, if any
 
 
 class ModeSwitcher:
-    """`default` makes the mode to start in, and to fall back to."""
+    """Holds the current mode. `default` creates the mode to start in and to fall back to."""
 
     def __init__(self, session: Session, default: Callable[[ModeSwitcher], Mode]) -> None:
         self.session, self._default = session, default
         self.mode = default(self)
 
     def enter(self, mode: Mode) -> None:
-        previous, self.mode, self.session.ui.menu = self.mode, mode, None  # a menu may be the old mode's own
+        previous, self.mode = self.mode, mode
+        self.session.ui.menu = None  # its actions may belong to the previous mode
         previous.end()
         mode.begin()
 
@@ -41,35 +42,35 @@ class ModeSwitcher:
         self.enter(self._default(self))
 
     def end_recording(self) -> None:
-        """So that the space holds all that has been performed."""
+        """Stop any recording, so that its take is in the space before a save, an export or an undo."""
         if self.mode.is_recording:
             self.enter_default()
 
 
 class Mode(ABC):
-    button: str  # the one of the toolbar's four that is lit
-    has_selection = False  # the selected piece is marked, and a right click selects another
-    touch_hovers = False  # a finger moves the pointer, and doesn't drag
-    is_recording = False  # or about to be, so every move of the pointer counts
-    ignores_controls = False  # even one on a control
-    can_cancel = False  # Esc gives it up
-    posed_key = ""
+    button: str  # the label of the toolbar's button that is active in this mode
+    has_selection = False  # the selected node is highlighted, and a right click selects another
+    touch_hovers = False  # a moving finger acts as a hovering mouse, not as a drag
+    is_recording = False  # recording or about to, so no pointer move may be dropped
+    ignores_controls = False  # the toolbar is disabled, and a click on it goes to the pad
+    can_cancel = False  # Esc calls `cancel`
+    posed_key = ""  # the key that is being posed, if any
 
     def __init__(self, switcher: ModeSwitcher) -> None:
         self.switcher, self.session = switcher, switcher.session
 
     def begin(self) -> None:
-        """It has become the mode."""
+        """Called when this becomes the current mode."""
         self.session.camera.watch(None, reframe=False)
 
     def end(self) -> None:  # noqa: B027 (most modes have nothing to finish)
-        """It is the mode no longer."""
+        """Called when another mode replaces this one."""
 
     def update(self) -> None:  # noqa: B027
-        """Time has passed, or the space has changed. It may enter another mode."""
+        """Called before each frame and around each event, to react to time or edits. It may switch modes."""
 
     def return_mode(self) -> Mode:
-        """The mode to come back to, after one that interrupts this."""
+        """The mode to return to when this one is cancelled, or after a mode that interrupted it."""
         return self
 
     def cancel(self) -> None:
@@ -82,11 +83,11 @@ class Mode(ABC):
 
     @abstractmethod
     def hints(self) -> list[str]:
-        """What can be done now, the most useful first."""
+        """The hints for the bottom of the window, the most useful first."""
 
     @property
     def camera_seconds(self) -> float | None:
-        """How far into the motion the camera has followed the figure."""
+        """The playback position at which a following camera is evaluated, or None for the rest pose."""
         return None
 
     @property
@@ -95,42 +96,44 @@ class Mode(ABC):
 
     @property
     def redraw_in(self) -> float | None:
-        """Seconds until the picture changes by itself."""
+        """Seconds until the next frame is due, or None if only input changes the picture."""
         return None
 
     def paths(self) -> list[Shape]:
-        """What lies under the markers."""
+        """Shapes to draw under the markers."""
         return []
 
     def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
-        """What lies over them. `pointer` is None unless it hovers over the pad."""
+        """Shapes to draw over the markers. `pointer` is None unless it is hovering over the pad."""
         return []
 
     def side_panel(self) -> tuple[Sequence[Row], Sequence[Row]]:
-        """The rows of the side panel, and of the list below it."""
+        """The side panel's fixed rows, and the rows of the scrolling list below them."""
         return (), ()
 
     def timeline(self) -> Row:
         return ()
 
-    # What is done
+    # Input
 
     def shortcuts(self) -> Mapping[str, Action]:
-        def push(steps: int) -> None:
+        def change_depth(steps: int) -> None:
             self.session.pad.depth_offset += steps * DEPTH_STEP
 
         return (
-            {"ArrowUp": lambda: push(1), "ArrowDown": lambda: push(-1)} if self.session.pad.dims == 3 else {}
+            {"ArrowUp": lambda: change_depth(1), "ArrowDown": lambda: change_depth(-1)}
+            if self.session.pad.dims == 3
+            else {}
         )
 
     def pointer_moved(self) -> None:  # noqa: B027
-        """To `session.pointer.pixel`."""
+        """Called after `session.pointer` has moved."""
 
     def left_drag(self, pixel: Pixel) -> Drag | None:
         return self.camera_drag(pixel, pans=False)
 
     def middle_drag(self, pixel: Pixel) -> Drag | None:
-        """Or the left button with Shift."""
+        """Start a drag with the middle button, or with Shift and the left button."""
         return self.camera_drag(pixel, pans=True)
 
     def move_camera(self, view: View) -> None:

@@ -12,10 +12,13 @@ from morphpose._spaces.cycles import Cycle
 
 
 class Placing(Mode):
-    """The key is `content`, or else the pose that was shown. One that is a frame of a clip `returns` to that.
+    """Places a key of `content`, which defaults to the pose on screen, and then poses it.
 
-    With `anywhere`, which the P key passes, a click on the toolbar places it too. Someone who came by the
-    toolbar may have no keyboard, and needs the toolbar to cancel.
+    With `returns`, as for a key taken from a clip, it goes back to the previous mode instead, and a click on
+    a marker replaces that key.
+
+    With `anywhere`, which the P key passes, a click on the toolbar places the key too. The Pose button
+    doesn't pass it: its user may have no keyboard, and needs the toolbar to cancel.
     """
 
     button = "Pose"
@@ -36,7 +39,7 @@ class Placing(Mode):
         self.ignores_controls, self._returns = anywhere, returns
 
     def begin(self) -> None:
-        """The camera and the clock stay as they were."""
+        """Pause the clock, and leave the camera as the previous mode set it."""
         self.session.clock.pause_at(self.session.clock.seconds)
 
     def return_mode(self) -> Mode:

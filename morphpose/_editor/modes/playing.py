@@ -36,14 +36,14 @@ from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.space import PoseSpace
 from morphpose.motion._travel import feet_of
 
-FRAME_SECONDS = 1 / 30  # the step of an arrow key
-SMOOTHING = 0.2  # seconds
+FRAME_SECONDS = 1 / 30  # how far the Left and Right keys seek
+SMOOTHING = 0.2  # the seconds of jitter that Smooth evens out
 FASTER = 1.25
 FITTED_KEYS = 8
 
 
 def play(switcher: ModeSwitcher) -> None:
-    """The take if there is one, and otherwise a clip."""
+    """Play the selected take, or one of the model's clips if there is no take."""
     session = switcher.session
     switcher.enter_default()  # which ends a recording
     if session.take:
@@ -61,7 +61,7 @@ def play_take(switcher: ModeSwitcher, name: str) -> None:
 
 
 def play_clip(switcher: ModeSwitcher, name: str) -> None:
-    """The last one played goes on from where it was left. A name that isn't known means the first."""
+    """Play a clip, resuming it if it was the last one played. An unknown name plays the first clip."""
     session, clips = switcher.session, switcher.session.model.clips
     switcher.enter_default()
     session.clock.run_from(session.selection.clip_seconds if name == session.selection.clip_name else 0)
@@ -72,7 +72,7 @@ def play_clip(switcher: ModeSwitcher, name: str) -> None:
 def recording_plan(
     switcher: ModeSwitcher, *, is_new: bool = False, parts: tuple[str, ...] = ()
 ) -> RecordingPlan:
-    """One that is played once it has been recorded."""
+    """A plan to record a take, and then to play it back."""
     return RecordingPlan(partial(play, switcher), is_new, parts)
 
 
@@ -170,7 +170,7 @@ class PlayingTake(Playing):
 
     @property
     def _colored_paths(self) -> list[tuple[Take, str]]:
-        return [*((own, shapes.GREEN) for own in self._take._passes.values()), (self._take, shapes.ORANGE)]
+        return [*((path, shapes.GREEN) for path in self._take._passes.values()), (self._take, shapes.ORANGE)]
 
     def paths(self) -> list[Shape]:
         drawn: list[Shape] = []
@@ -200,13 +200,13 @@ class PlayingTake(Playing):
         now, first, last = take.times[0] + self.seconds, take.times[0], take.times[-1]
         return [
             TextField("Name", self.name, self._rename, "Name"),
-            Button("Trim off what comes before", partial(edit, lambda own: own.trim(now, last), 0)).only_if(
+            Button("Trim off what comes before", partial(edit, lambda take: take.trim(now, last), 0)).only_if(
                 first < now < last
             ),
-            Button("Trim off what comes after", partial(edit, lambda own: own.trim(first, now), 0)).only_if(
+            Button("Trim off what comes after", partial(edit, lambda take: take.trim(first, now), 0)).only_if(
                 first < now < last
             ),
-            Button("Smooth", partial(edit, lambda own: own.smooth(SMOOTHING), self.seconds)),
+            Button("Smooth", partial(edit, lambda take: take.smooth(SMOOTHING), self.seconds)),
             Button("Faster", partial(self._retime, FASTER)),
             Button("Slower", partial(self._retime, 1 / FASTER)),
             number_field("Length", f"{take.duration:.2f}", self._set_length, "Length in seconds"),
@@ -234,7 +234,7 @@ class PlayingTake(Playing):
         return morphs + node_buttons(rig, self.session.selection.node, lambda node: record(rig.names[node]))
 
     def _edit(self, change: Callable[[Take], Take], seconds: float) -> None:
-        """`seconds` is where it plays on from."""
+        """Replace the take with `change(take)`, and move the playback position to `seconds`."""
         clock = self.session.clock
         self.session.space.takes[self.name] = change(self._take)
         (clock.run_from if clock.is_running else clock.pause_at)(seconds)
@@ -250,7 +250,7 @@ class PlayingTake(Playing):
     def _toggle_travel(self) -> None:
         session, is_on = self.session, not self._take._travels
         if is_on:
-            feet_of(session.model)  # so that a figure with none is refused now
+            feet_of(session.model)  # raises now if the figure has no feet
         self._edit(partial(with_travel, travelling=is_on), 0)
         session.camera.set_following(is_on)
         session.options.ground |= is_on
@@ -261,7 +261,7 @@ class PlayingTake(Playing):
         if name != self.name and name in session.state.takes:
             raise ValueError(f"There is already a take named {name!r}")
         session.space.takes = {
-            name if own == self.name else own: take for own, take in session.state.takes.items()
+            name if old == self.name else old: take for old, take in session.state.takes.items()
         }
         session.selection.take_name = name
 
@@ -273,7 +273,7 @@ def _loop_toggled(take: Take) -> Take:
 
 
 def _without_pass(names: tuple[str, ...], take: Take) -> Take:
-    return with_passes(take, {own: path for own, path in take._passes.items() if own != names})
+    return with_passes(take, {parts: path for parts, path in take._passes.items() if parts != names})
 
 
 class PlayingClip(Playing):
@@ -346,7 +346,7 @@ class PlayingClip(Playing):
             fitted, now = space._state, session.state
             if now.model is not state.model:
                 raise ValueError("the model has changed meanwhile")
-            # The old takes led among other keys, so they go with those.
+            # The old takes are paths among the old keys, so they are replaced too.
             session.restore(
                 replace(now, keys=fitted.keys, takes=fitted.takes, is_in_place=fitted.is_in_place)
             )

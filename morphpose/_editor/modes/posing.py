@@ -111,7 +111,7 @@ class Posing(Mode):
             "ArrowUp": parents[node] if parents[node] >= 0 else node,
             "ArrowDown": parents.index(node) if node in parents else node,
         }
-        return {"X": self._reset_piece} | {key: partial(self._select, own) for key, own in neighbours.items()}
+        return {"X": self._reset_piece} | {key: partial(self._select, to) for key, to in neighbours.items()}
 
     def _gizmo(self, pose: Pose | None = None) -> Gizmo:
         return Gizmo(
@@ -125,6 +125,7 @@ class Posing(Mode):
         return Drag(start, step, click=lambda: None)
 
     def _repose(self, before: Pose, after: Pose) -> None:
+        """Store `after` in the posed key, with the pinned nodes held where they are in `before`."""
         session, key = self.session, self.posed_key
         if session.cycle_of(key):
             session.ui.say(f"{key} is a clip, so it can't be posed. P takes this frame as a new key.")
@@ -148,7 +149,7 @@ class Posing(Mode):
         angles = angles_from(rest, pose, session.selection.node)
 
         def set_angle(axis: int, degrees: float) -> None:
-            typed = [degrees if own == axis else angle for own, angle in enumerate(angles)]
+            typed = [degrees if index == axis else angle for index, angle in enumerate(angles)]
             self._repose(pose, with_angles(rest, pose, session.selection.node, typed))
 
         def set_morph(name: str, amount: float) -> None:

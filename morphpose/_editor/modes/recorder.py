@@ -1,4 +1,4 @@
-"""Recording a take: the pointer's moves come at uneven times, and are resampled evenly."""
+"""Recording a take: pointer moves arrive at uneven times, and are resampled at a fixed rate."""
 
 import math
 
@@ -8,11 +8,11 @@ from morphpose._animation.take import Take
 from morphpose._base.arrays import F64
 
 RATE = 25  # samples a second
-MAX_MOVE_SECONDS = 0.08  # seconds; a pointer that has been silent for longer was at rest
+MAX_MOVE_SECONDS = 0.08  # after a longer gap between moves, the pointer is taken to have been still
 
 
 class Recorder:
-    """Its times are seconds from the start."""
+    """Collects the cursor's path. Times are seconds since the recording began."""
 
     def __init__(self, point: F64) -> None:
         self._times = [0.0]
@@ -34,12 +34,12 @@ class Recorder:
         return np.array(self._points[-count:])
 
     def take(self, seconds: float) -> Take | None:
-        """What was recorded so far, unless that is too soon for a second sample."""
+        """The first `seconds` of the path as a take, or None if that is too short for two samples."""
         count = math.floor(seconds * RATE + 1e-6) + 1
         return Take(self._at(np.arange(count) / RATE), rate=RATE) if count > 1 else None
 
     def pass_over(self, take: Take) -> Take:
-        """What was recorded, with the ends and the loop of `take`."""
+        """The path as a second pass for `take`, with its start, end and loop."""
         first, last = take.times[[0, -1]]
         times = np.linspace(first, last, math.ceil((last - first) * RATE) + 1)
         return Take(self._at(times - first), times, loop=take.loop)

@@ -18,19 +18,19 @@ from morphpose._editor.shapes import Line, Shape, disc
 from morphpose._editor.typeface import label
 
 COUNT_IN_SECONDS = 3  # seconds
-MAX_PATH_POINTS = 1500
+MAX_PATH_POINTS = 1500  # the most points of a path that are drawn
 
 
 class RecordingPlan(NamedTuple):
-    """What is to be recorded: the current take again, a new one, or a second pass for some `parts`."""
+    """What to record: a replacement for the selected take, a new take, or a second pass for `parts`."""
 
-    play: Callable[[], object]  # what comes after
+    play: Callable[[], object]  # stops the recording and starts playback
     is_new: bool = False
-    parts: tuple[str, ...] = ()  # nodes and morphs
+    parts: tuple[str, ...] = ()  # the names of nodes and morphs
 
 
 class RecordingBase(Viewing):
-    """The pointer blends, and the markers can't be touched."""
+    """What the recording modes share: the pointer blends the keys, and the markers can't be dragged."""
 
     button = "Record"
     is_recording = can_cancel = True
@@ -38,7 +38,7 @@ class RecordingBase(Viewing):
     def __init__(self, switcher: ModeSwitcher, plan: RecordingPlan) -> None:
         super().__init__(switcher)
         self.plan, self._dims, self._takes = plan, self.session.pad.dims, self.session.state.takes
-        self._base = self.session.take if plan.parts else None  # what a second pass lies over
+        self._base = self.session.take if plan.parts else None  # the take that a second pass is recorded over
         self._base_in_place = self._base and with_travel(self._base, travelling=False)
 
     def begin(self) -> None:
@@ -50,7 +50,7 @@ class RecordingBase(Viewing):
 
     @property
     def _is_current(self) -> bool:
-        """False once the pad or the takes have been changed from elsewhere, as by a tab that was reloaded."""
+        """False once something else, such as a reloaded browser tab, has changed the dimensions or takes."""
         return self._dims == self.session.pad.dims and self._takes is self.session.state.takes
 
     def update(self) -> None:
@@ -58,6 +58,7 @@ class RecordingBase(Viewing):
             self.switcher.enter_default()
 
     def _shown_at(self, seconds: float) -> ShownPose:
+        """The blend under the pointer. In a second pass, it is layered over the base take at `seconds`."""
         live, blender = super().shown(), self.session.blender
         if not (clip := self._base_in_place and blender.animated(self._base_in_place)):
             return live
@@ -66,7 +67,7 @@ class RecordingBase(Viewing):
 
 
 class Armed(RecordingBase):
-    """After the Record button. Recording can't start at once, as the pointer is still on that."""
+    """Waits for a drag or a click after the Record button is pressed, since the pointer is still on it."""
 
     touch_hovers = False
 
@@ -142,7 +143,7 @@ class Recording(RecordingBase):
 
     def _keep_pass(self, base: Take, path: Take) -> None:
         session, parts = self.session, self.plan.parts
-        others = {names: own for names, own in base._passes.items() if names != parts}
+        others = {names: other for names, other in base._passes.items() if names != parts}
         session.space.takes[session.selection.take_name] = with_passes(base, {**others, parts: path})
         session.ui.say(f"Recorded a second pass for {listed(parts, 3)}.")
 
@@ -160,7 +161,7 @@ class Recording(RecordingBase):
         session.ui.say("Recorded a new take. Undo brings back the last one." if old else "Recorded a take.")
 
     def shown(self) -> ShownPose:
-        self.session.pointer.on_pad = True  # the buttons are no obstacle to a performance
+        self.session.pointer.on_pad = True  # keep blending while the pointer passes over a control
         return self._shown_at(self.session.clock.seconds)
 
     @property

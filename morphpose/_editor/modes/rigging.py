@@ -1,4 +1,4 @@
-"""Giving loose parts their pivots and their parents."""
+"""Rigging a model of loose parts: moving a piece's pivot, and setting its parent."""
 
 from collections.abc import Mapping
 
@@ -34,7 +34,7 @@ def set_parent(session: Session, parent: int | None) -> None:
 
 
 class Rigging(Mode):
-    """One change to the selected piece, after which it goes back to the mode that it came from."""
+    """Makes one change to the selected piece, and then returns to the previous mode."""
 
     button = "Pose"
     has_selection = can_cancel = True

@@ -46,7 +46,7 @@ class Viewing(Mode):
         ]
 
     def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
-        """Where the cursor has stopped short of the pointer, a ring shows it."""
+        """A ring at the eased cursor, when that has stopped short of the pointer."""
         if shown.cursor is None or np.array_equal(shown.cursor, self.session.pointer.cursor):
             return []
         return [disc(self.session.pad.mapping.pixels(shown.cursor).tolist(), 6, FAINT, 1.5)]
@@ -63,7 +63,7 @@ class Viewing(Mode):
 
 
 def key_drag(mode: Mode, key: str, start: Pixel, dragged: Callable[[F64, Pixel], F64]) -> Drag:
-    """A drag moves the key, and a click poses it."""
+    """A press on a key's marker: dragging moves the key, and a click starts posing it."""
     session = mode.session
     site, pose = session.pad.site_of(key), session.pose_of(key)
 

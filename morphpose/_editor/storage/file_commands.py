@@ -1,4 +1,4 @@
-"""Saving and exporting, as commands."""
+"""The commands that save and export."""
 
 import os
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from morphpose._project.missing_methods import with_missing_methods_from
 from morphpose._project.reading import read_project
 from morphpose._video.record import record
 
-Report = Callable[[str, bool], None]  # a line that is worth keeping, and whether it tells of a failure
+Report = Callable[[str, bool], None]  # shows and logs a message; the flag is True for a failure
 
 
 class FileCommands:
@@ -74,6 +74,7 @@ class FileCommands:
             self._save(path)
 
     def offer(self) -> Message | None:
+        """The offer to open a rescued copy that is newer than the project, until it is answered."""
         if not (path := self._newer_copy):
             return None
         answers = Button("Open it", partial(self._open, path)), Button("Not now", self._drop_offer)
@@ -83,7 +84,7 @@ class FileCommands:
         self._newer_copy = None
 
     def _open(self, path: Path) -> None:
-        """As an edit, which can be undone, and which Ctrl+S saves to the project."""
+        """Load the copy as an edit that can be undone. Ctrl+S still saves to the project, not to the copy."""
         self._drop_offer()
         self._session.restore(with_missing_methods_from(read_project(path)._state, self._session.state))
 

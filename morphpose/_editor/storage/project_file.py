@@ -1,4 +1,4 @@
-"""Where the editor's work goes. It never picks the name of a file that is already there."""
+"""Choosing the file that the editor saves to. A name that it picks itself never replaces an existing file."""
 
 import glob
 import itertools
@@ -14,7 +14,7 @@ from morphpose._spaces.store import SavedFile
 
 
 def unused_path(stem: Path, suffix: str) -> Path:
-    """Such as fish.json, or fish-2.json if that exists."""
+    """A path that doesn't exist yet: fish.json, or else fish-2.json, and so on."""
     names = itertools.chain(
         [f"{stem}{suffix}"], (f"{stem}-{number}{suffix}" for number in itertools.count(2))
     )
@@ -22,10 +22,10 @@ def unused_path(stem: Path, suffix: str) -> Path:
 
 
 class ProjectFile:
-    """Where a space is saved: at `path`, or else in its own file, or else in a new one in the current folder.
+    """Saves a space: to `path`, or else to the file that it came from, or else to a new file.
 
-    `in_memory` means that the caller still has the space after the window closes. Unsaved work is then copied
-    to a temporary folder, so as not to clutter the current one.
+    A new file goes in the current folder. `in_memory` means that the caller still has the space after the
+    window closes. `rescue` then uses a temporary folder instead, so as not to clutter the current one.
     """
 
     def __init__(self, space: PoseSpace, path: Path | None, *, in_memory: bool = False) -> None:
@@ -33,7 +33,7 @@ class ProjectFile:
             raise ValueError(f"{path} could never be saved: there is no folder {path.parent}")
         self._space, self._in_memory = space, in_memory
         self._chosen = path and path.absolute()
-        self._baseline = space._state  # as the caller gave it, or as it was last saved here
+        self._baseline = space._state  # the state when the editor opened, or when it last saved
 
     @property
     def path(self) -> Path | None:
@@ -42,7 +42,7 @@ class ProjectFile:
 
     @property
     def _file(self) -> SavedFile | None:
-        """The space's own file, if that is where it is saved."""
+        """The file that the space was opened from or last saved to, unless another path was chosen."""
         file = self._space._store.file
         return file if file and (not self._chosen or is_same_file(self._chosen, file.stamp.path)) else None
 
@@ -69,18 +69,18 @@ class ProjectFile:
 
     @property
     def stem(self) -> Path:
-        """What the names of its videos and copies start with."""
+        """The path, without a suffix, that exports and rescued copies are named after."""
         return (self.path or Path(self.name)).with_suffix("")
 
     def save(self, path: Path | None = None) -> Path:
-        """With a `path`, later saves go there too."""
+        """Save the space, and return the absolute path. If `path` is given, later saves go there too."""
         target, state = path or self.path or unused_path(self.stem, ".json"), self._space._state
         save_project(self._space, target)
         self._chosen, self._baseline = (self._chosen and target.absolute()), state
         return target.absolute()
 
     def newer_copy(self) -> Path | None:
-        """The latest work that was rescued since the project was saved."""
+        """The newest rescued copy, if it was written after the project was last saved."""
         if not (self.path and self.path.is_file()):
             return None
         copies = self.path.parent.glob(f"{glob.escape(self.stem.name)}.unsaved*.json")
@@ -88,7 +88,7 @@ class ProjectFile:
         return None if latest == self.path else latest
 
     def rescue(self) -> Path:
-        """Save work that the user didn't, without replacing what they did save."""
+        """Write the unsaved work without replacing the user's saved project, and return where it went."""
         with suppress(OSError):
             if self.path and os.path.lexists(self.path):
                 return self._save_copy(self.path.parent)

@@ -1,4 +1,4 @@
-"""Work that was done in another space, such as that of a widget whose cell has been run again."""
+"""Offering to merge in work from another space, such as that of a widget whose cell has been run again."""
 
 from __future__ import annotations
 
@@ -20,11 +20,13 @@ from morphpose._spaces.state import State
 
 @dataclass(eq=False)
 class RecoverableWork:
+    """The changes that a user made to a space."""
+
     space: PoseSpace
-    base: State  # from which it started
-    source: str = "An earlier widget"
+    base: State  # the state before those changes, which is the base of the three-way merge
+    source: str = "An earlier widget"  # names the origin in the offer
     edited_at: float = field(default_factory=time.time)
-    is_recovered: bool = False  # into a later space, which is offered in its place
+    is_recovered: bool = False  # already merged into a later space, which is offered instead
 
     @property
     def contents(self) -> str:
@@ -32,17 +34,17 @@ class RecoverableWork:
         return counted(len(self.space), "key") + (f" and {counted(len(takes), 'take')}" if takes else "")
 
     def is_for_model(self, model: Model) -> bool:
-        """Whether it was done on this model, or on another load or version of it."""
-        own, other = self.space.model._asset, model._asset
-        if own.origin and other.origin and is_same_file(own.origin.file.path, other.origin.file.path):
+        """Whether the work was done on this model, or on another load or version of it."""
+        asset, other = self.space.model._asset, model._asset
+        if asset.origin and other.origin and is_same_file(asset.origin.file.path, other.origin.file.path):
             return True
-        has_same_nodes = set(own.rest.rig.names) == set(model.rig.names)
-        return has_same_nodes and bool(own.first_vertices[-1] == other.first_vertices[-1])
+        has_same_nodes = set(asset.rest.rig.names) == set(model.rig.names)
+        return has_same_nodes and bool(asset.first_vertices[-1] == other.first_vertices[-1])
 
     def merged_into(self, space: PoseSpace) -> State:
-        own, theirs = self.space._store.file, space._store.file
-        # A space that was opened from this work's file has all that was saved there.
-        base = own.state if own and theirs and own.stamp == theirs.stamp else self.base
+        source, target = self.space._store.file, space._store.file
+        # A space that was opened from this work's file already has everything saved there.
+        base = source.state if source and target and source.stamp == target.stamp else self.base
         try:
             return merged(space._state, self.space._state, base)
         except KeyError as error:
@@ -50,7 +52,7 @@ class RecoverableWork:
 
 
 class Recovery:
-    """What a space may be given, the latest first. All the views of one widget share it."""
+    """The work that can be merged into `space`, newest first. All the views of one widget share this."""
 
     def __init__(self, space: PoseSpace, candidates: Sequence[RecoverableWork]) -> None:
         self._space = space
@@ -88,8 +90,8 @@ class Recovery:
         session.ui.say("It stays under More, in Earlier work.")
 
     def _recover(self, work: RecoverableWork, session: Session) -> None:
-        """As one edit, which can be undone."""
-        self._unanswered = [own for own in self._unanswered if own is not work]
+        """Merge `work` into the space, as one edit that can be undone."""
+        self._unanswered = [other for other in self._unanswered if other is not work]
         session.restore(work.merged_into(self._space))
         self._adopt_file(work)
         work.is_recovered = True
@@ -97,15 +99,16 @@ class Recovery:
         self._skip_redundant_offers()
 
     def _adopt_file(self, work: RecoverableWork) -> None:
-        """The space now has all of that work, so saving it over that work's file loses nothing."""
+        """If the space has no file, give it the work's. It contains that work, so saving loses nothing."""
         store = self._space._store
         store.file = store.file or work.space._store.file
 
     def _skip_redundant_offers(self) -> None:
+        """Drop offers from the front of the queue while accepting them would change nothing."""
         while self._unanswered:
             try:
                 if not self._unanswered[0].merged_into(self._space).is_same_work(self._space._state):
                     return
-            except ValueError:  # the user hears of that on taking the offer
+            except ValueError:  # the error is shown if the user accepts the offer
                 return
             self._adopt_file(self._unanswered.pop(0))

@@ -64,7 +64,7 @@ class Commands:
         self._schemes = {name: _catalog.get(name) for name in _catalog.NAMES}
 
     def offer(self) -> Message | None:
-        """A question that stays, beside any message, until it is answered."""
+        """A pending offer to recover work. It stays on screen, beside any message, until it is answered."""
         return self._files.offer() or self._recovery.offer(self._session)
 
     def modes(self) -> list[Button]:
@@ -81,7 +81,7 @@ class Commands:
         ]
 
     def tools(self) -> list[Button]:
-        """For the toolbar, the most wanted first."""
+        """The toolbar's buttons, the most important first. In a narrow window the last ones move to More."""
         session, history = self._session, self._session.space._store.history
         has_clips = session.model.clips or len(session.takes) > 1
         return [
@@ -96,6 +96,7 @@ class Commands:
         ]
 
     def extras(self) -> list[Button]:
+        """The rows of the More menu."""
         session, switcher = self._session, self._switcher
         return [
             Button("Save as", shortcut="Ctrl+Shift+S", menu=self._files.save_as_menu()),
@@ -116,6 +117,7 @@ class Commands:
         ]
 
     def for_shortcut(self, shortcut: str) -> Button | None:
+        """The command that a shortcut such as "Ctrl+S" runs. A mode's shortcuts override the others."""
         unlisted: dict[str, Action] = {
             "P": partial(self._place, anywhere=True),
             "R": self._record,
@@ -217,7 +219,7 @@ class Commands:
         current = _catalog.label(space.scheme)
         if current in _catalog.NAMES and space.scheme != _catalog.get(current):
             current += " (yours)"
-        self._schemes[current] = space.scheme  # a user's own stays on the menu, to come back to
+        self._schemes[current] = space.scheme  # a custom scheme stays on the menu after another is chosen
         schemes = _choices(
             list(self._schemes), current, lambda name: setattr(space, "scheme", self._schemes[name])
         )

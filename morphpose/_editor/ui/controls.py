@@ -1,4 +1,4 @@
-"""The controls, as data. The desktop draws them, and a browser makes an element of each."""
+"""The controls, as data. The desktop draws them itself, and the browser makes a DOM element of each."""
 
 from __future__ import annotations
 
@@ -13,19 +13,21 @@ PanelStyle = Literal["bar", "card", "menu", "hints", "message", "error"]
 
 
 class Button(NamedTuple):
-    """It runs its `action` or opens its `menu`. With neither, it is disabled."""
+    """A button that runs `action` or opens `menu`. With neither, it is disabled."""
 
     label: str
     action: Action | None = None
     shortcut: str = ""
-    active: bool | None = None  # None if it is neither a switch nor one of several choices
+    # Whether a toggle is on, or a choice is the current one; None for a plain button.
+    active: bool | None = None
     menu: Menu | None = None
-    detail: str = ""  # a second line
-    depth: int = 0  # in a tree
-    is_red: bool = False
-    is_unsaved: bool = False  # a dot says that there is work for it to save
+    detail: str = ""  # a second line of text
+    depth: int = 0  # the level of indentation in a tree
+    is_red: bool = False  # red instead of blue while it is active
+    is_unsaved: bool = False  # draws the dot that marks unsaved work
 
     def only_if(self, condition: object) -> Button:
+        """This button, disabled unless `condition` is true."""
         return self if condition else self._replace(action=None, menu=None)
 
     @property
@@ -34,16 +36,16 @@ class Button(NamedTuple):
 
 
 class TextField(NamedTuple):
-    """`enter` hears the text on Enter or on leaving the field; if it `is_live`, after every letter."""
+    """A one-line text field. `enter` is called with the text on Enter, and on leaving it after a change."""
 
     label: str
     text: str
     enter: Callable[[str], object]
-    caption: str = ""  # before the text
-    width: float = 0  # or with 0, its share of the row
-    is_live: bool = False
-    takes_focus: bool = False
-    needs_enter: bool = False  # it starts a command, so leaving it does nothing
+    caption: str = ""  # shown inside the field, before the text
+    width: float = 0  # 0 divides the row equally with other such fields
+    is_live: bool = False  # `enter` is also called after each keystroke
+    takes_focus: bool = False  # gets the keyboard focus when it appears
+    needs_enter: bool = False  # leaving the field doesn't call `enter`, since that starts a command
 
 
 class Slider(NamedTuple):
@@ -51,10 +53,12 @@ class Slider(NamedTuple):
     value: float
     span: tuple[float, float]
     change: Callable[[float], object]
-    ticks: tuple[float, ...] = ()
+    ticks: tuple[float, ...] = ()  # values that the knob snaps to
 
 
 class Note(NamedTuple):
+    """Static text, with an optional shortcut at its right end."""
+
     label: str
     shortcut: str = ""
 
@@ -70,26 +74,26 @@ Row = Sequence[Control]
 
 class Menu(NamedTuple):
     name: str
-    items: Callable[[], Sequence[Control]]  # asked for each frame while it is open
+    items: Callable[[], Sequence[Control]]  # called for each frame while the menu is open
 
 
 class PlacedControl(NamedTuple):
-    """The `id` is made of labels, so a click that arrives late never lands on another control."""
+    """A control with its position. `id` is built from labels, so a late click can't hit another control."""
 
     id: str
     control: Control
-    box: Box  # from the top left of its panel's content
+    box: Box  # relative to the top left of its panel's content
 
 
 class Panel(NamedTuple):
-    """It scrolls if its content is taller than its box. The pointer passes through one that `is_inert`."""
+    """A box of controls, which scrolls if `content_height` is more than the box's height."""
 
     name: str
     style: PanelStyle
     box: Box
     items: list[PlacedControl]
     content_height: float
-    is_inert: bool = False
+    is_inert: bool = False  # pointer events pass through it to the pad
 
 
 def number_field(
@@ -108,5 +112,5 @@ def number_field(
 
 
 def slider_row(slider: Slider) -> Row:
-    """With a field to type its value in."""
+    """The slider, and a field in which to type its value."""
     return slider, number_field(f"{slider.label} value", f"{slider.value:z.2f}", slider.change, width=48)

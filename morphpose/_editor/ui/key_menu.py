@@ -1,4 +1,4 @@
-"""What can be done to a key, and to the pad as a whole."""
+"""A key's context menu, and the menu that changes the pad's dimensions."""
 
 from functools import partial
 
@@ -64,7 +64,7 @@ def pad_choices(session: Session) -> list[Button]:
 
 
 def _set_dims(session: Session, dims: int) -> None:
-    """Keys and takes stay at their pixels."""
+    """Change the pad's dimensions, converting keys and takes so that they keep their screen positions."""
     if dims == session.pad.dims:
         return
     old, new, state = session.pad.mapping, session.pad.mapping_for(np.empty((0, dims))), session.state

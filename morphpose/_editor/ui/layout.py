@@ -1,4 +1,4 @@
-"""Where the controls go. The window is the pad, so they keep to its edges."""
+"""Positioning the controls. The pad fills the window, so they are kept to its edges. Lengths are pixels."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -27,26 +27,27 @@ from morphpose._editor.ui.state import Message
 EDGE = 6  # from the window's edge to a control
 GAP = 4
 PADDING = 10  # at each end of a control
-ARROW_WIDTH = 13  # the room for the mark of a menu
-INDENT, MAX_DEPTH = 9, 12  # in a tree
+ARROW_WIDTH = 13  # for the arrow on a button that opens a menu
+INDENT, MAX_DEPTH = 9, 12  # a tree's indentation for each level, and the deepest level that is indented
 SMALL_TEXT = 11
+# The heights of a row, of a slider or two-line button, and of a line of text.
 ROW, TALL_ROW, LINE = 26, 38, 17
 BELOW_TOOLBAR = EDGE + ROW + GAP
 MAX_BUTTON_WIDTH, MAX_MENU_WIDTH = 170, 380
-SIDE_WIDTHS = 176, 214
-MAX_ROWS_WITHOUT_SEARCH = {
+SIDE_WIDTHS = 176, 214  # the side panel's minimum and maximum
+MAX_ROWS_WITHOUT_SEARCH = {  # by the name of the list
     "morphs": 8,
     "nodes": 8,
     "parts": 8,
     "clips": 12,
-}  # the most rows with no search field
+}
 MAX_ROWS = 400
-ESSENTIAL_HINTS = 3  # in a narrow window these may take a second line, where the rest are dropped
+ESSENTIAL_HINTS = 3  # the hints get a second line only if fewer than this many fit on the first
 HINT_SEPARATOR = "   ·   "
 
 
 def lay_out(switcher: ModeSwitcher, commands: Commands) -> list[Panel]:
-    """The controls as they are now, from back to front."""
+    """The panels for the editor's current state, from back to front."""
     return _Layout(switcher, commands).panels
 
 
@@ -54,7 +55,7 @@ class _Layout:
     def __init__(self, switcher: ModeSwitcher, commands: Commands) -> None:
         self._switcher, self._session, self._commands = switcher, switcher.session, commands
         self._width, self._height = self._session.pad.size
-        self._free_bottom = self._height  # how far down is still free
+        self._free_bottom = self._height  # the y of the top of the panels that are stacked at the bottom
         self.panels: list[Panel] = []
         self._add_toolbar()
         self._add_hints()
@@ -107,7 +108,7 @@ class _Layout:
         self._add_at_bottom("hints", "hints", [[Note(line)] for line in lines[: 2 - is_enough]], self._width)
 
     def _message(self) -> Message | None:
-        """A failing scheme says so for as long as it fails, but doesn't hide a question."""
+        """The message to show. A scheme's error replaces any other, except one that awaits an answer."""
         session, message = self._session, self._session.ui.message
         if session.blender.error and not message.answers:
             return Message(session.blender.error, is_error=True)
@@ -138,7 +139,7 @@ class _Layout:
         room = Box(self._width - EDGE - width, BELOW_TOOLBAR, width, self._free_bottom - EDGE - BELOW_TOOLBAR)
         needed = room._replace(height=len(rows) * (ROW + GAP) + len(listed) * TALL_ROW)
         if needed.holds(session.pad.mapping.pixels(session.pad.site_of(key)).tolist(), ROW):
-            room = room._replace(x=EDGE)  # the key that is being posed stays where it is
+            room = room._replace(x=EDGE)  # move the panel to the left, so it doesn't cover the posed key
         self._add_column(("side", "morphs"), "card", rows, listed, room)
 
     def _add_menu(self, menu: Menu, anchor: Box) -> None:
@@ -166,7 +167,7 @@ class _Layout:
     def _filtered(
         self, name: str, rows: Sequence[Row], *, takes_focus: bool = False
     ) -> tuple[list[Row], Sequence[Row]]:
-        """A search field if the list is long, and the rows that have all its words."""
+        """A search field if the list is long, and the rows whose labels contain every word typed in it."""
         if len(rows) <= MAX_ROWS_WITHOUT_SEARCH.get(name, MAX_ROWS):
             return [], rows
         searches = self._session.ui.searches
@@ -187,7 +188,7 @@ class _Layout:
         listed: Sequence[Row],
         room: Box,
     ) -> None:
-        """Two panels, of which the lower scrolls under the upper. In a low window, they are one."""
+        """Add a panel of `fixed` rows above a scrolling one of `listed` rows. A short card merges the two."""
         if (
             listed
             and sum(_height(row) + GAP for row in fixed) + 3 * TALL_ROW > room.height
@@ -211,34 +212,37 @@ def _placed(
     between: float = 0,
     fills: bool = True,
 ) -> tuple[list[PlacedControl], float]:
-    """The controls with their boxes, and the height of them all."""
+    """Lay out `rows` from the top down. Returns the placed controls and their total height."""
     items, top, seen = list[PlacedControl](), margin, Counter[str]()
     for row in rows:
         left, height = margin, _height(row)
         widths = _widths(row, width - 2 * margin) if fills else map(_button_width, row)
-        for control, own in zip(row, widths, strict=True):
-            tall = height if isinstance(control, Slider | ProgressBar) or len(row) == 1 else ROW
+        for control, control_width in zip(row, widths, strict=True):
+            control_height = height if isinstance(control, Slider | ProgressBar) or len(row) == 1 else ROW
             seen[name := f"{panel}/{type(control).__name__}/{control.label}"] += 1
             items.append(
                 PlacedControl(
-                    f"{name}/{seen[name]}", control, Box(left, top + (height - tall) / 2, own, tall)
+                    f"{name}/{seen[name]}",
+                    control,
+                    Box(left, top + (height - control_height) / 2, control_width, control_height),
                 )
             )
-            left += own + GAP
+            left += control_width + GAP
         top += height + between
     return items, top - between + margin
 
 
 def _widths(row: Row, width: float) -> list[float]:
-    """A slider or a meter takes all that is left over. Otherwise the controls share that."""
+    """The width of each control. A slider or progress bar gets the spare room; otherwise all stretch."""
     room = width - GAP * (len(row) - 1)
     if len(row) == 1:
         return [room]
     if any(isinstance(control, Slider | ProgressBar) for control in row):
         fixed = [
-            0 if isinstance(own, Slider | ProgressBar) else min(_button_width(own), room / 3) for own in row
+            0 if isinstance(item, Slider | ProgressBar) else min(_button_width(item), room / 3)
+            for item in row
         ]
-        return [own or room - sum(fixed) for own in fixed]
+        return [length or room - sum(fixed) for length in fixed]
     preferred = [_button_width(control) or 1 for control in row]
     return [room * wanted / sum(preferred) for wanted in preferred]
 
@@ -248,7 +252,7 @@ def _height(row: Row) -> float:
     if isinstance(first, Note) and not first.shortcut:
         return LINE
     is_tall = any(
-        isinstance(own, Slider | ProgressBar) or (isinstance(own, Button) and own.detail) for own in row
+        isinstance(item, Slider | ProgressBar) or (isinstance(item, Button) and item.detail) for item in row
     )
     return TALL_ROW if is_tall else ROW
 
@@ -280,6 +284,6 @@ def _total_width(buttons: Sequence[Button]) -> float:
 
 
 def _titled(tool: Button) -> Button:
-    """Under More, a menu's current choice says what it is a choice of."""
+    """Prefix a button that shows a current choice with its menu's name, as in "Shading: smooth"."""
     is_choice = tool.menu and tool.menu.name != tool.label.lower()
     return tool._replace(label=f"{tool.menu.name.title()}: {tool.label}") if tool.menu and is_choice else tool

@@ -9,7 +9,7 @@ from morphpose._editor.ui.controls import Button
 
 
 def node_buttons(rig: Rig, current: int, choose: Callable[[int], object]) -> list[Button]:
-    """Each node comes under its parent."""
+    """A button for each node, in depth-first order and indented by depth."""
     children, labels, buttons = children_of(rig), without_shared_start(rig.names), []
     waiting = [(root, 0) for root in reversed(children[-1])]
     while waiting:

@@ -1,4 +1,4 @@
-"""The editor's camera: the space's own if it has one, and otherwise one that shows what is being played."""
+"""The editor's camera: `space.camera` if it is set, and otherwise one that frames the keys or the clip."""
 
 from dataclasses import replace
 
@@ -16,13 +16,13 @@ from morphpose._rendering.view import View
 from morphpose._spaces.space import PoseSpace
 from morphpose.motion._body import body_of
 
-BARS_HEIGHT = 100  # pixels of height that the toolbar and the help line take, with some air
-MARGIN = 1.12  # how much farther back than a tight fit the eye is, for poses that are yet to be made
-MAX_POSES = 48  # that framing looks at
+BARS_HEIGHT = 100  # the pixels taken by the toolbar and the hints, with some margin
+MARGIN = 1.12  # the camera's distance over that of a tight fit, to leave room for new poses
+MAX_POSES = 48  # the most keys, morphs or samples of a clip that are used for framing
 
 
 class EditorCamera:
-    """Frames the model once and not after each edit, which would shift the picture under the pointer."""
+    """Frames the model once, not after each edit, which would shift the picture under the pointer."""
 
     def __init__(self, space: PoseSpace) -> None:
         self._space = space
@@ -33,7 +33,7 @@ class EditorCamera:
         self._trail: tuple[tuple[Clip, int], Trail] | None = None
 
     def viewport(self, size: Pixel, seconds: float | None) -> Viewport:
-        """`seconds` is how far the clip has played, if there is one. With None, the figure is at rest."""
+        """`seconds` is the playback position of the watched clip, or None for the figure at rest."""
         inputs = self._space.camera, size
         if self._view is None or inputs != self._inputs:
             self._inputs, self._view = inputs, self._framed(self._camera, *size)
@@ -41,7 +41,7 @@ class EditorCamera:
         return Viewport(self._view if position is None else shifted(self._view, position), *size)
 
     def move(self, view: View, seconds: float | None) -> None:
-        """`view` is made from the lens of those `seconds`."""
+        """Store `view` as the space's camera. It must be derived from the viewport at the same `seconds`."""
         camera, position = self._camera, self._followed_position(seconds)
         if camera and position is not None:
             self._space.camera = replace(shifted(view, -position).camera, follow=camera.follow)
@@ -56,20 +56,20 @@ class EditorCamera:
         return bool(self._camera and self._camera.follow is not None)
 
     def set_following(self, following: bool) -> None:
-        """Keep up with the hips, or stop. The angles stay, and the rest is framed afresh."""
+        """Start or stop following the hips. The angles are kept; the distance and target are framed again."""
         model, camera = self._space.model, self._space.camera or Camera()
         hips = model.rig.names[body_of(model).hips]
         self._space.camera = replace(camera, distance=None, target=None, follow=hips if following else None)
 
     def watch(self, clip: Clip | None, *, reframe: bool) -> None:
-        """`clip` is playing. If the space has no camera, `reframe` frames it in place of the keys."""
+        """Set the clip that is playing. With `reframe`, automatic framing fits it instead of the keys."""
         self._clip, framed = clip, clip if reframe else None
         if framed is not self._framed_clip:
             self._framed_clip, self._view = framed, None
 
     @property
     def _camera(self) -> Camera | None:
-        """The space's own. If the model lacks the node that it follows, only its angles are of use."""
+        """The space's camera. If it follows a node that the model lacks, only its angles are kept."""
         camera = self._space.camera
         if camera and camera.follow is not None:
             try:
@@ -79,7 +79,10 @@ class EditorCamera:
         return camera
 
     def _followed_position(self, seconds: float | None) -> F64 | None:
-        """It moves only while a clip plays, or the picture would shift under the pointer during an edit."""
+        """The position of the followed node, or None if the camera follows none.
+
+        It is the rest position unless a clip is playing, so that posing doesn't shift the picture.
+        """
         camera, model = self._camera, self._space.model
         if camera is None or camera.follow is None:
             return None

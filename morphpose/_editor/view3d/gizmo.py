@@ -1,8 +1,8 @@
-"""How a drag in the picture turns or moves a node.
+"""Turning a mouse drag into a rotation or a translation of a node.
 
 Each result depends only on where the drag began and where it is now, so a drag that comes back undoes itself.
-Directions are carried into the parent's frame and compared there, so the piece follows the pointer whether
-its parent is turned, mirrored or stretched.
+Directions are transformed into the parent's frame and compared there, so the piece follows the pointer even
+if its parent is rotated, mirrored or scaled.
 """
 
 import math
@@ -18,18 +18,16 @@ from morphpose._editor.events import Pixel
 from morphpose._editor.view3d.viewport import Viewport
 from morphpose._geometry.model import Model
 
-TRACKBALL_RADIUS = (
-    0.1  # of the window's shorter side: this close to its pivot, a piece rolls like a trackball
-)
-CROSS_RADIUS = 22  # pixels from the pivot that are its own, whatever ring passes by
-RING_RADIUS = 64  # its radius in pixels
+TRACKBALL_RADIUS = 0.1  # as a fraction of the window's shorter side
+CROSS_RADIUS = 22  # pixels around the pivot in which a press picks the crosshair, and never a ring
+RING_RADIUS = 64  # pixels
 RING_POINTS = 48
 EDGE_ON = 0.25  # the sine of the angle within which a ring is dragged along its tangent
 
 
 @dataclass(frozen=True)
 class Gizmo:
-    """A node of a pose, as it is seen."""
+    """The manipulator of one node: a crosshair at its pivot, and a ring about each of its local axes."""
 
     model: Model
     pose: Pose
@@ -38,6 +36,7 @@ class Gizmo:
 
     @cached_property
     def _frames(self) -> F64:
+        """Each node's world matrix, then that of the roots' parent, so that a parent of -1 indexes it."""
         return np.concatenate([self.model.transforms(self.pose), self.model._conversion[None]])
 
     @property
@@ -53,13 +52,13 @@ class Gizmo:
         return np.asarray(np.linalg.pinv(self._from_parent), np.float64)
 
     def rotated(self, start: Pixel, end: Pixel) -> Pose:
-        """Dragging around the pivot swings the piece in the picture; dragging to or from it tilts it."""
+        """Free rotation: dragging around the pivot rolls the piece, and toward or away from it tilts it."""
         (x, y), radius = (
             self.viewport.pixels(self.pivot),
             TRACKBALL_RADIUS * min(self.viewport.width, self.viewport.height),
         )
         before, after = complex(start[0] - x, y - start[1]), complex(end[0] - x, y - end[1])
-        # Close to the pivot the angle around it is wild, so there the swing fades into the tilt.
+        # Near the pivot the angle around it is unstable, so there the roll fades into a trackball's tilt.
         swing_weight = min(1.0, abs(before) / radius, abs(after) / radius) ** 2
         swung = before * (after / before / abs(after / before)) ** swing_weight if swing_weight else before
 
@@ -72,7 +71,7 @@ class Gizmo:
         )
 
     def swung(self, point: F64, end: Pixel) -> Pose:
-        """A `point` of the piece stays under the pointer, as far as it can reach."""
+        """Rotate the node to bring the world `point` of the piece nearest to the pointer's ray."""
         eye, lever = (
             self._into_parent @ (position - self.pivot) for position in (self.viewport.view.eye, point)
         )
@@ -83,13 +82,13 @@ class Gizmo:
         return self._rotated_by(_rotation_between(lever, aim, np.cross(lever, aim)))
 
     def translated(self, point: F64, start: Pixel, end: Pixel) -> Pose:
-        """A `point` of the piece keeps pace with the pointer."""
+        """Translate the node parallel to the screen, so that the world `point` follows the pointer."""
         x, y, z = self._into_parent @ self.viewport.shift(point, start, end)
         return self.pose.translate(self.node, x=x, y=y, z=z)
 
     @cached_property
     def _local_axes(self) -> F64:
-        """Rows, in the world, as long as a ring's radius."""
+        """The node's axes as rows in world space, scaled so that the longest is a ring's radius."""
         axes = (self._from_parent @ rotation_matrix(self.pose.rotation[self.node])).T
         radius = np.linalg.norm(self.viewport.shift(self.pivot, (0, 0), (RING_RADIUS, 0)))
         return axes * float(radius / (np.linalg.norm(axes, axis=1).max() or 1))
@@ -100,7 +99,7 @@ class Gizmo:
 
     @cached_property
     def rings(self) -> list[tuple[F64, F64]]:
-        """For each of the node's own axes, the angles and the pixels of the part of its ring in front."""
+        """For each local axis, the angles and the pixels along the arc of its ring that faces the camera."""
         arcs = []
         for axis in range(3):
             toward = unit(self._local_axes @ (self.viewport.view.eye - self.pivot))
@@ -119,7 +118,7 @@ class Gizmo:
         return (axis, self.rings[axis][0][index]) if gaps.min() <= 6 and not self.is_on_cross(pixel) else None
 
     def rotated_by_ring(self, axis: int, angle: float, start: Pixel, end: Pixel) -> Pose:
-        """Turned by a drag of the ring that began at `angle` on it."""
+        """Rotate the node about a local axis, by a drag that grabbed that axis's ring at `angle`."""
         into_ring = np.linalg.pinv(self._local_axes)
         eye = (self.viewport.view.eye - self.pivot) @ into_ring
         if abs(unit(eye)[axis]) > EDGE_ON:
@@ -142,10 +141,10 @@ def with_rotation(pose: Pose, node: int, rotation: F64) -> Pose:
 
 
 def angles_from(rest: Pose, pose: Pose, node: int) -> list[float]:
-    """The x, y and z with which `rest.rotate` gives the node its turn in `pose`."""
+    """The Euler angles in degrees for which `rest.rotate(node, x=, y=, z=)` gives the rotation in `pose`."""
     rotation = rotation_matrix(multiply(inverse(rest.rotation[node]), pose.rotation[node]))
     y = math.atan2(rotation[0, 2], level := math.hypot(rotation[0, 0], rotation[0, 1]))
-    if level < 1e-7:  # x and z then share an axis
+    if level < 1e-7:  # gimbal lock: x and z rotate about the same axis
         return [math.degrees(math.atan2(rotation[2, 1], rotation[1, 1])), math.degrees(y), 0.0]
     x, z = math.atan2(-rotation[1, 2], rotation[2, 2]), math.atan2(-rotation[0, 1], rotation[0, 0])
     return [math.degrees(angle) for angle in (x, y, z)]
@@ -157,7 +156,7 @@ def with_angles(rest: Pose, pose: Pose, node: int, angles: list[float]) -> Pose:
 
 
 def restored(pose: Pose, node: int, rest: Pose) -> Pose:
-    """`pose` with one node as it is at rest."""
+    """`pose` with one node's transform reset to that of `rest`."""
     chosen = (np.arange(len(pose.rig.names)) == node)[:, None]
     return pose.replace(
         translation=np.where(chosen, rest.translation, pose.translation),
@@ -167,5 +166,5 @@ def restored(pose: Pose, node: int, rest: Pose) -> Pose:
 
 
 def _rotation_between(start: F64, end: F64, axis: F64) -> F64:
-    """The quaternion that takes one direction to another, about an axis square to both."""
+    """The quaternion that rotates `start` to `end` about `axis`, which is perpendicular to both."""
     return about_axis(axis, math.atan2(np.cross(start, end) @ unit(axis), start @ end))

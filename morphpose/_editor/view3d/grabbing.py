@@ -1,4 +1,4 @@
-"""What a press on a piece takes hold of, and how the rest of the figure answers."""
+"""Dragging a piece directly: which node a press grabs, and how inverse kinematics moves the others."""
 
 from collections.abc import Callable, Sequence
 
@@ -16,21 +16,26 @@ from morphpose._geometry.model import Model
 from morphpose.motion._body import body_of
 from morphpose.motion._reach import Limbs
 
-PoseForPixel = Callable[[Pixel], Pose]  # from where the pointer is now
+PoseForPixel = Callable[[Pixel], Pose]  # the pose for the pointer's current position in a drag
 
 
 def grabbed_node(model: Model, node: int, selected: int) -> int:
-    """A finger or a toe stands for its hand or foot, unless it has been selected."""
+    """The node that a press grabs. A finger or toe that isn't selected gives its hand or foot."""
     ends = body_of(model).nodes_named("hand", "foot")
-    return node if node == selected else next((own for own in ancestry(model.rig, node) if own in ends), node)
+    return node if node == selected else next((up for up in ancestry(model.rig, node) if up in ends), node)
 
 
 def moves_hips(model: Model, node: int) -> bool:
+    """Whether `node` is the hips or one of their ancestors."""
     return node in ancestry(model.rig, body_of(model).hips)
 
 
 def grab(gizmo: Gizmo, point: F64, start: Pixel, *, has_pins: bool) -> PoseForPixel:
-    """The end of a limb draws the limb after it. Hips over pinned feet move. Anything else swings."""
+    """Start a drag of the piece at the world `point`.
+
+    The end of a limb pulls the limb by inverse kinematics. The hips translate if there are pins, and so does
+    a hand or foot with no limb. Any other piece rotates about its pivot.
+    """
     model, node, body = gizmo.model, gizmo.node, body_of(gizmo.model)
     limb, is_end = body.limb_above(node), node in body.nodes_named("hand", "foot")
     if is_end and limb:
@@ -45,7 +50,7 @@ def grab(gizmo: Gizmo, point: F64, start: Pixel, *, has_pins: bool) -> PoseForPi
 
 
 def with_pins_held(model: Model, pins: Sequence[str], before: Pose, after: Pose, node: int) -> Pose:
-    """`after`, in which `node` has changed, with the pins below it put back as they were `before`."""
+    """`after`, in which `node` has changed, with the pins below it back at their world poses in `before`."""
     rig, body = model.rig, body_of(model)
     held = [pin for pin in map(rig.index, pins) if node in ancestry(rig, body.limb_above(pin)[0])[1:]]
     if not held or after == before:
@@ -59,6 +64,7 @@ def with_pins_held(model: Model, pins: Sequence[str], before: Pose, after: Pose,
 
 
 def _is_last_piece(gizmo: Gizmo) -> bool:
+    """Whether no child of the node is a long bone or has geometry."""
     body = body_of(gizmo.model)
     return not any(
         body.is_long[child] or centroid_of(gizmo.model, gizmo.pose, child) is not None
@@ -71,7 +77,7 @@ def _reached(limbs: Limbs, pose: Pose, goals: F64) -> Pose:
 
 
 def _drag_by_tip(gizmo: Gizmo, point: F64, start: Pixel, joints: list[int]) -> PoseForPixel:
-    """For a limb with no hand or foot. A bare copy of the rig gets one, inside the piece."""
+    """Pull a limb that has no hand or foot, by adding an end effector to a copy of the rig with no mesh."""
     model, pose, node = gizmo.model, gizmo.pose, gizmo.node
     if (middle := centroid_of(model, pose, node)) is not None:
         direction = unit(gizmo.viewport.ray(start)[1])
@@ -79,8 +85,10 @@ def _drag_by_tip(gizmo: Gizmo, point: F64, start: Pixel, joints: list[int]) -> P
     offset = (np.linalg.pinv(model.transforms(pose)[node]) @ (*point, 1))[:3]
     rig = Rig([*pose.rig.names, max(pose.rig.names, key=len) + "'"], [*pose.rig.parents, node])
 
-    def with_tip(own: Pose) -> Pose:
-        return Pose(rig, [*own.translation, offset], [*own.rotation, IDENTITY], [*own.scale, (1, 1, 1)])
+    def with_tip(source: Pose) -> Pose:
+        return Pose(
+            rig, [*source.translation, offset], [*source.rotation, IDENTITY], [*source.scale, (1, 1, 1)]
+        )
 
     bare = Asset(with_tip(model.rest), (), (), model.up, conversion=model._asset.conversion)
     limbs, tipped = Limbs.of(Model(bare), [len(pose.rig.names)], joints), with_tip(pose)

@@ -1,4 +1,4 @@
-"""The pad in the window: between its points and pixels, in one, two or three dimensions."""
+"""Mapping between a pad's points and the window's pixels, for pads of one, two or three dimensions."""
 
 from __future__ import annotations
 
@@ -19,12 +19,12 @@ from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.model import Model
 from morphpose._rendering.floor_level import ground_under
 
-INSET = 8  # pixels from an edge at which a marker is whole
-FILL = np.array([0.72, 0.6])  # the shares of the window that keys span once the pad is fitted to them
-MIN_FILL = 0.25
-SHARED_SCALE_RATIO = 3  # axes whose scales differ by less than this are given the same one
-LINE_POSITION = 0.76  # how far down the window a 1D pad lies
-MAX_DISTANCE = 2.5  # in the figure's sizes
+INSET = 8  # the least distance in pixels from a marker's centre to the window's edge or a panel
+FILL = np.array([0.72, 0.6])  # the fractions of the width and height that keys span after a refit
+MIN_FILL = 0.25  # a fitted pad is fitted again once its keys span less of the window than this
+SHARED_SCALE_RATIO = 3  # axes whose scales differ by less than this factor share one scale
+LINE_POSITION = 0.76  # the y of a 1D pad's line, as a fraction of the window's height
+MAX_DISTANCE = 2.5  # from the figure's centre to a 3D pad's keys along any axis, in figure sizes
 
 
 class PadMapping(ABC):
@@ -37,7 +37,7 @@ class PadMapping(ABC):
 
     @abstractmethod
     def points(self, pixels: ArrayLike) -> F64:
-        """The other way."""
+        """From pixels (..., 2) to points (..., D)."""
 
     def dragged(self, point: F64, pixel: Pixel) -> F64:
         """Where a key that was at `point` goes, as its marker is dragged to `pixel`."""
@@ -45,10 +45,10 @@ class PadMapping(ABC):
 
     @abstractmethod
     def guides(self, points: F64) -> list[Shape]:
-        """What helps to see where points (N, D) are."""
+        """Shapes that show where points (N, D) lie: a 1D pad's line, or a 3D pad's drop lines and shadows."""
 
     def markers(self, sites: F64, covered: Sequence[Box]) -> F64:
-        """Where keys are marked: at their pixels, or as near as leaves them in the window and uncovered."""
+        """The markers' pixels: each key's pixel, or the nearest one that is in the window and not covered."""
         pixels: F64 = np.clip(self.pixels(sites), INSET, np.subtract(self.size, INSET))
         lows = np.reshape([box[:2] for box in covered], (-1, 2)) - INSET
         highs = lows + np.reshape([box[2:4] for box in covered], (-1, 2)) + 2 * INSET
@@ -72,14 +72,20 @@ class PadMapping(ABC):
 
 @dataclass(frozen=True)
 class FlatMapping(PadMapping):
+    """A 1D or 2D pad, which is scaled and translated onto the window."""
+
     dims: int
     size: Pixel
-    centre: tuple[float, ...]  # the point in the middle of the window
+    centre: tuple[float, ...]  # the point of the pad at the centre of the window
     steps: tuple[float, ...]  # the length of a pixel along each axis; y's is negative
 
     @staticmethod
     def fitted_to(sites: F64, size: Pixel, old: PadMapping | None) -> FlatMapping:
-        """The usual pad, whose shorter side spans −1 to 1, if that holds the keys; or else one that does."""
+        """A mapping that shows all `sites`.
+
+        It is the default one, whose shorter side spans −1 to 1, if they fit in that. Otherwise it is `old` if
+        that still suits them, or else a new one.
+        """
         dims, signs = sites.shape[1], np.array([1, -1])[: sites.shape[1]]
         default = FlatMapping(dims, size, (0.0,) * dims, tuple(signs * 2 / min(size)))
         if default.holds(sites):
@@ -114,18 +120,21 @@ class FlatMapping(PadMapping):
 
 @dataclass(frozen=True, eq=False)
 class PadPlacement:
-    """Where a 3D pad lies in a figure's world."""
+    """The affine map from a 3D pad's coordinates to the figure's world."""
 
     model: Model
-    centre: F64  # of the figure
-    size: float
-    floor: float
-    origin: F64
-    axes: F64  # a row for each of the pad's
+    centre: F64  # of the figure's bounding box
+    size: float  # of the figure
+    floor: float  # the height of the ground
+    origin: F64  # the world position of the pad's origin
+    axes: F64  # (3, 3); each row is one of the pad's axes in the world
 
     @staticmethod
     def fitted_to(sites: F64, model: Model, old: PadPlacement | None) -> PadPlacement:
-        """The pad's points are the world's, unless that would leave the keys far off or in a heap."""
+        """`old` if it still fits, or else the identity, unless that leaves the keys far off or bunched up.
+
+        In that case, the keys' bounding box is scaled and centred on the figure.
+        """
         if old and old.model is model and old.fits(sites):
             return old
         ground, points = ground_under(model), sample_points(model)
@@ -154,12 +163,12 @@ class PadPlacement:
 
 @dataclass(frozen=True, eq=False)
 class SpatialMapping(PadMapping):
-    """The pointer moves on a sheet that passes through every marker, or `depth_offset` behind that."""
+    """A 3D pad. The cursor's depth is interpolated between the markers' depths, plus `depth_offset`."""
 
     viewport: Viewport
     placement: PadPlacement
     sites: F64
-    depth_offset: float  # in the figure's sizes
+    depth_offset: float  # in figure sizes
     dims = 3
 
     @property
@@ -190,7 +199,7 @@ class SpatialMapping(PadMapping):
         return self.viewport.pixels(self._on_floor(self.placement.to_world(points)))
 
     def dragged_by_shadow(self, point: F64, pixel: Pixel) -> F64:
-        """The point keeps its height, and its shadow goes to `pixel`, or as far that way as is sensible."""
+        """Move `point` horizontally so that its shadow is at `pixel`, but no farther than MAX_DISTANCE."""
         placement, (origin, direction) = self.placement, self.viewport.ray(pixel)
         position, up = placement.to_world(point), UPRIGHT[placement.model.up][1]
         drop, slope = placement.floor - origin @ up, direction @ up

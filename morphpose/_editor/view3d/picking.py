@@ -22,17 +22,17 @@ PIXEL_OFFSETS = (
     (-5, 5),
     (5, -5),
     (-5, -5),
-)  # for thin limbs
-MAX_FACES = 50_000  # that are looked at for the joints' shares
+)  # the pixels to try in turn, so that a thin limb is easy to hit
+MAX_FACES = 50_000  # a larger mesh is subsampled to estimate `surface_fractions`
 
 
 class Hit(NamedTuple):
-    node: int  # the joint that most moves the spot
-    point: F64  # of the world, under the pointer
+    node: int  # the joint with the largest skin weight at the hit
+    point: F64  # in world space, under the pointer
 
 
 def hit_at(model: Model, pose: Pose, viewport: Viewport, pixel: Pixel) -> Hit | None:
-    """What is seen at `pixel`, or failing that just beside it."""
+    """The nearest surface at `pixel`, or failing that a few pixels from it."""
     figure = model._drawn_model
     vertices = figure.vertices(pose)
     rays = (viewport.ray((pixel[0] + x, pixel[1] + y)) for x, y in PIXEL_OFFSETS)
@@ -49,7 +49,7 @@ def hit_at(model: Model, pose: Pose, viewport: Viewport, pixel: Pixel) -> Hit | 
 
 
 def centroid_of(model: Model, pose: Pose, node: int) -> F64 | None:
-    """Of the vertices that the node moves most."""
+    """The mean of the vertices whose main influence is `node`, or None if there are none."""
     figure = model._drawn_model
     is_carried = np.append(model._asset.controlling_joints, -1)[figure.skin[0][:, 0]] == node
     return figure.vertices(pose)[is_carried].mean(axis=0, dtype=np.float64) if is_carried.any() else None
@@ -57,7 +57,7 @@ def centroid_of(model: Model, pose: Pose, node: int) -> F64 | None:
 
 @cached_per_model
 def surface_fractions(model: Model) -> F64:
-    """How much of the surface each joint moves; shape (J,)."""
+    """The fraction of the surface's area that each joint moves; shape (J,)."""
     figure = model._drawn_model
     faces = figure.faces[:: 1 + len(figure.faces) // MAX_FACES]
     first, second, third = figure.vertices()[faces].astype(np.float64).transpose(1, 0, 2)
@@ -76,14 +76,14 @@ def first_visible_node(model: Model) -> int:
 
 @cached_per_model
 def sample_points(model: Model) -> F64:
-    """A few hundred points of the figure at rest."""
+    """Up to 500 vertices of the figure at rest, from which to estimate its bounds."""
     vertices = model._drawn_model.vertices()
     few = vertices[:: 1 + len(vertices) // 500].astype(np.float64)
     return np.nan_to_num(few, posinf=0, neginf=0) if len(few) else np.zeros((1, 3))
 
 
 def _sums_by_joint(model: Model, entries: NDArray[np.integer], amounts: F64) -> F64:
-    """Each joint's share of `amounts`, which go with these entries of the skin."""
+    """For each joint, the sum of `amounts` times the skin weight, over these entries of the sparse skin."""
     skin = model._drawn_model._deformer.skin
     nodes, weighted = skin.nodes[skin.bones[entries]], skin.weights[entries] * amounts
     joints = model._asset.controlling_joints[nodes[nodes >= 0]]

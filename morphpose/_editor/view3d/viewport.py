@@ -1,4 +1,4 @@
-"""A view through a window: between pixels and the world, and moving the camera."""
+"""A camera's view in a window: projecting between world and pixels, and orbiting, panning and zooming."""
 
 from dataclasses import dataclass, replace
 
@@ -11,7 +11,7 @@ from morphpose._rendering.view import View
 
 DEGREES_PER_PIXEL = 0.4
 ZOOM_PER_NOTCH = 1.12
-MIN_DISTANCE, MAX_DISTANCE = 1e-12, 1e15  # distances at which float32 still draws something
+MIN_DISTANCE, MAX_DISTANCE = 1e-12, 1e15  # camera distances at which float32 still draws something
 
 
 @dataclass(frozen=True)
@@ -26,22 +26,22 @@ class Viewport:
         return 2 * self.view.slope / self.height
 
     def ray(self, pixel: Pixel) -> tuple[F64, F64]:
-        """The origin, on the near plane, and the direction of what is seen at `pixel`."""
+        """The ray through `pixel`: its origin on the near plane, and its direction."""
         direction = self.points(pixel, 1) - self.view.eye
         return self.view.eye + self.view.near * direction, direction
 
     def depths(self, points: ArrayLike) -> F64:
-        """How far in front of the eye points (..., 3) are. Any that is behind it counts as very near."""
+        """The distance of points (..., 3) along the view direction, clamped to the near plane."""
         depths: F64 = np.maximum(np.subtract(self.view.eye, points) @ self.view.axes[2], self.view.near)
         return depths
 
     def pixels(self, points: ArrayLike) -> F64:
-        """Where points of the world (..., 3) are seen."""
+        """Project world points (..., 3) to pixels (..., 2)."""
         offsets = np.subtract(points, self.view.eye) @ self.view.axes[:2].T / self.depths(points)[..., None]
         return np.add(offsets / (self._pixel_length, -self._pixel_length), (self.width / 2, self.height / 2))
 
     def points(self, pixels: ArrayLike, depths: ArrayLike) -> F64:
-        """The points of the world that are seen at `pixels` (..., 2), at these depths."""
+        """Unproject `pixels` (..., 2) to world points at these depths."""
         offsets = np.subtract(pixels, (self.width / 2, self.height / 2)) * (
             self._pixel_length,
             -self._pixel_length,
@@ -51,7 +51,7 @@ class Viewport:
         return points
 
     def shift(self, point: F64, start: Pixel, end: Pixel) -> F64:
-        """The move, parallel to the picture, that makes `point` follow a drag."""
+        """The translation, parallel to the screen, that makes the world `point` follow a drag."""
         first, last = self.points([start, end], self.depths(point))
         return np.array(last - first)
 
@@ -66,7 +66,7 @@ class Viewport:
         return replace(self.view, target=(x, y, z))
 
     def zoomed(self, notches: float, pixel: Pixel) -> View:
-        """What is under `pixel`, at the target's depth, stays there."""
+        """Zoom about `pixel`: the point under it at the target's depth stays under it."""
         distance = self.view.distance / ZOOM_PER_NOTCH ** min(max(notches, -10), 10)
         distance, fixed = (
             min(max(distance, MIN_DISTANCE), MAX_DISTANCE),

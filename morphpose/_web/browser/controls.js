@@ -1,4 +1,4 @@
-/** The editor's controls, as real elements. They are described in _editor/ui/controls.py, and placed by layout.py. */
+/** The editor's controls as DOM elements. _editor/ui/controls.py defines them, and layout.py positions them. */
 
 import { make } from "../../_rendering/browser/dom.js";
 import { makeSlider } from "../../_rendering/browser/slider.js";
@@ -10,11 +10,11 @@ import { makeSlider } from "../../_rendering/browser/slider.js";
  * @typedef {{element: HTMLElement, show: (item: Item) => void}} Control
  */
 
-const SNAP = 0.025; // of a slider's span
+const SNAP = 0.025; // the fraction of a slider's range within which its knob snaps to a tick
 const ROLES = { bar: "toolbar", card: "group", menu: "group", hints: "note", message: "status", error: "alert" };
 
 /**
- * Text that is set again is read out again, so it is left alone if it hasn't changed.
+ * Sets the text only if it has changed, because a screen reader announces it each time it is set.
  * @param {HTMLElement} element
  * @param {string} text
  */
@@ -132,7 +132,7 @@ const MAKERS = {
 
 /** @typedef {(kind: string, details: object) => void} Send */
 
-/** Keeps each element for as long as it can, so that the focus and the scrolling stay where they are. */
+/** One panel. It reuses its elements between frames, so that the focus and the scroll position are kept. */
 class PanelView {
   #content = make("div");
   element = make("div", {}, this.#content);

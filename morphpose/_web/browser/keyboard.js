@@ -21,7 +21,7 @@ function isSave(event) {
 }
 
 /**
- * Hands the keyboard to whatever holds the element, such as a notebook's cell.
+ * Moves the focus to the nearest focusable ancestor, such as the notebook's cell.
  * @param {HTMLElement} element
  */
 function releaseFocus(element) {
@@ -31,10 +31,11 @@ function releaseFocus(element) {
 }
 
 /**
- * With the focus, the element gets the editor's keys. With only the pointer over it, a mode's key takes the focus.
+ * Sends the editor its keys while the element has the focus. If the pointer only hovers over the element, the keys that
+ * switch modes are sent too, and give it the focus.
  * @param {HTMLElement} element
  * @param {(input: Input) => void} send
- * @param {(key: string) => boolean} usesKey Whether the editor has a use for Escape or Tab just now.
+ * @param {(key: string) => boolean} usesKey Whether the editor currently handles Escape or Tab.
  * @param {AbortSignal} signal
  */
 export function watchKeyboard(element, send, usesKey, signal) {
@@ -42,7 +43,7 @@ export function watchKeyboard(element, send, usesKey, signal) {
   function forward(event) {
     const [key, ctrl] = [latinKey(event), event.ctrlKey || event.metaKey];
     if (isSave(event)) {
-      // The notebook is saved as well. JupyterLab ignores a key whose default is prevented, so that comes last.
+      // Let JupyterLab save the notebook too. It ignores a key whose default is prevented, so prevent that last.
       addEventListener("keydown", (late) => late === event && late.preventDefault(), { once: true });
     } else {
       event.preventDefault();

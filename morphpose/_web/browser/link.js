@@ -1,5 +1,5 @@
 /**
- * One view's conversation with notebook.py. There is one request under way at most, so a slow kernel or
+ * One view's connection to notebook.py. At most one request is in flight, so a slow kernel or
  * network lowers the frame rate, and never builds up a backlog.
  */
 
@@ -11,7 +11,7 @@ import { unpack } from "../../_rendering/browser/unpack.js";
 /** @import { Shape } from "./shapes.js" */
 
 /**
- * @typedef {object} Model The part of anywidget's that is used.
+ * @typedef {object} Model The part of anywidget's model that the widget uses.
  * @property {(name: string) => any} get
  * @property {(name: string, listener: (content: any, buffers: DataView[]) => void) => void} on
  * @property {(name: string, listener: (content: any, buffers: DataView[]) => void) => void} off
@@ -21,11 +21,11 @@ import { unpack } from "../../_rendering/browser/unpack.js";
 /**
  * @typedef {object} Interface
  * @property {number} serial
- * @property {number | null} redrawIn Seconds until the picture changes by itself.
- * @property {string} printed By a scheme, while this frame was made.
- * @property {boolean} touchHovers
+ * @property {number | null} redrawIn Seconds until the next frame is due; null if only input changes it.
+ * @property {string} printed What a scheme printed while this frame was computed.
+ * @property {boolean} touchHovers Whether a moving finger acts as a hovering mouse, not as a drag.
  * @property {boolean} recording
- * @property {string[]} usedKeys Which of Escape and Tab the editor has a use for.
+ * @property {string[]} usedKeys Which of Escape and Tab the editor currently handles.
  * @property {Shape[]} shapes
  * @property {Record<string, Uint8Array | null>} thumbnails By serial; null for one that was in the last frame.
  * @property {(Panel | string)[]} panels
@@ -42,8 +42,8 @@ import { unpack } from "../../_rendering/browser/unpack.js";
  * @property {(message: string, isStale?: boolean) => void} showNotice
  */
 
-const NOTICE_DELAY = 1500; // milliseconds before the user is told of a silence
-const RETRY_DELAY = 10_000; // before a request is taken to be lost
+const NOTICE_DELAY = 1500; // milliseconds without a reply before the user is told
+const RETRY_DELAY = 10_000; // further milliseconds before the request is given up as lost
 const WAITING = "Waiting for the kernel. If it has been restarted, run this cell again.";
 
 /** @param {DataView} view */
@@ -52,6 +52,7 @@ function unpackView({ buffer, byteOffset, byteLength }) {
 }
 
 /**
+ * Rebuilds the shapes of a frame, in which an unchanged shape is sent as its index in the previous frame.
  * @param {{shapes: (number | [Shape["kind"], string, string, number])[], numbers: Float32Array}} update
  * @param {Shape[]} old
  * @returns {Shape[]}
@@ -91,14 +92,14 @@ export class Link {
     model.on("msg:custom", this.#receive);
   }
 
-  /** @param {boolean} isVisible Out of sight, a view asks for no frames. */
+  /** @param {boolean} isVisible A view that is off screen requests no frames, unless it has events to send. */
   setVisible(isVisible) {
     this.#isVisible = isVisible;
     this.requestFrame();
   }
 
   /**
-   * A move replaces the one before it, unless they may be part of a take.
+   * Queues an event. A move replaces a queued move just before it, unless a take may be recording.
    * @param {Input} event
    */
   send(event) {
@@ -121,7 +122,7 @@ export class Link {
     this.#model.send({ view: this.#view, closed: true });
   }
 
-  /** Whether the editor has yet to answer something that may change its mode. */
+  /** Whether an event that may change the editor's mode is queued or in flight. */
   get isModeUncertain() {
     return Boolean(this.#inFlight?.mayChangeMode) || this.#mayChangeMode();
   }

@@ -1,4 +1,4 @@
-/** Draws the marks on the pad: the shapes of _editor/shapes.py, as remote.py lists their numbers. */
+/** Draws the shapes of _editor/shapes.py on a 2D canvas. `_drawn` in remote.py gives the order of their numbers. */
 
 import { fitCanvas } from "../../_rendering/browser/dom.js";
 
@@ -6,12 +6,13 @@ import { fitCanvas } from "../../_rendering/browser/dom.js";
 /** @typedef {{kind: Kind, color: string, text: string, numbers: Float32Array}} Shape */
 /** @typedef {Record<string, HTMLCanvasElement>} Thumbnails By their serials. */
 
-/** @typedef {(context: CanvasRenderingContext2D, shape: Shape, scale: number, thumbnails: Thumbnails) => void} Drawer */
+/** @typedef {CanvasRenderingContext2D} Context */
+/** @typedef {(context: Context, shape: Shape, scale: number, thumbnails: Thumbnails) => void} Drawer */
 
 /** @type {Record<Kind, Drawer>} */
 const DRAWERS = {
   box(context, { numbers: [x, y, width, height, radius, stroke] }, scale) {
-    const isDisc = 2 * radius === width && width === height; // straight edges are sharpest on the grid
+    const isDisc = 2 * radius === width && width === height; // other boxes snap to whole pixels
     const edges = [x, y, x + width, y + height].map((edge) => (isDisc ? edge : Math.round(edge * scale) / scale));
     const [left, top, right, bottom] = edges.map((edge, side) => edge + (side < 2 ? stroke : -stroke) / 2);
     context.roundRect(left, top, right - left, bottom - top, Math.max(radius - stroke / 2, 0));
@@ -27,7 +28,7 @@ const DRAWERS = {
   },
 
   text(context, { text, numbers: [x, y, width, size] }) {
-    // It was measured in another typeface, so it is centred in its room, and squeezed if need be.
+    // Python measured the text in another font, so it is centred in that width, and squeezed if it is wider.
     context.font = `${size}px Helvetica, Arial, sans-serif`;
     context.fillText(text, x + width / 2, y + 0.35 * size, width);
   },

@@ -1,4 +1,4 @@
-/** The notebook widget: a window for an editor that runs in the kernel. */
+/** The notebook widget: the front end of an editor that runs in the kernel. */
 
 import { Controls } from "./controls.js";
 import { make } from "../../_rendering/browser/dom.js";
@@ -14,7 +14,7 @@ import { Stage } from "../../_rendering/browser/stage.js";
 
 const PRINTED_LINES = 4;
 
-/** From back to front: the weight field, the model, the marks, the controls. A still stands in at first. */
+/** From back to front: the weight field, the model, the shapes, the controls. A PNG shows until the mesh arrives. */
 class Layers {
   element = make("div", {
     className: "morphpose-stage morphpose-widget",
@@ -108,13 +108,13 @@ function render({ model, el }) {
   const listening = new AbortController();
   el.append(element);
 
-  // The pad doesn't hear of the pointer on a control, except that a performance may stray there.
+  // Pointer events on a control don't reach the pad, except for moves while a take is being recorded.
   for (const type of ["pointerdown", "pointermove", "wheel"]) {
     controls.element.addEventListener(type, (event) => {
       if (type !== "pointermove" || !link.frame?.recording) event.stopPropagation();
     });
   }
-  // A field is entered before the editor hears of the press that leaves it, which may close its menu.
+  // Commit a field's text before the editor gets the press that leaves it, which may close the field's menu.
   const leaveField = (/** @type {Event} */ { target }) => {
     const field = element.querySelector("label:has(input[type=text]:focus)");
     if (field && target instanceof Node && !field.contains(target)) element.focus({ preventScroll: true });
@@ -127,7 +127,7 @@ function render({ model, el }) {
   });
   watchPointer(element, (input) => link.send(input), {
     hovers: () => Boolean(link.frame?.touchHovers),
-    takesWheel: () => element.matches(":focus-within"), // or the notebook couldn't be scrolled past it
+    takesWheel: () => element.matches(":focus-within"), // otherwise the notebook couldn't be scrolled past the widget
     takesFingers: () => true,
   });
   const usesKey = (/** @type {string} */ key) => link.isModeUncertain || Boolean(link.frame?.usedKeys.includes(key));
@@ -137,7 +137,7 @@ function render({ model, el }) {
   const observers = [
     new ResizeObserver(() => {
       outputs ??= element.closest(".jp-OutputArea");
-      outputs?.classList.add("morphpose-live"); // which hides the stand-in of notebook.py
+      outputs?.classList.add("morphpose-live"); // hides notebook.py's STAND_IN picture
       link.requestFrame();
     }),
     new IntersectionObserver((entries) => link.setVisible(entries[entries.length - 1].isIntersecting)),
