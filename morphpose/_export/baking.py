@@ -25,7 +25,7 @@ BATCH_VALUES = 2**20
 Residuals = Callable[[Pose], tuple[F32, F32]]
 
 
-def bending_of(surface: Surface) -> Residuals:
+def morphing_residuals(surface: Surface) -> Residuals:
     """The offsets that the surface's non-linear morphing adds."""
 
     def residuals(poses: Pose) -> tuple[F32, F32]:

@@ -20,7 +20,7 @@ from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F32, F64
 from morphpose._base.errors import warn
 from morphpose._base.names import unique_names
-from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, Residuals, bending_of
+from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, Residuals, morphing_residuals
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import skin_of_vertices
 from morphpose._geometry.driven_targets import DrivenTargets
@@ -75,7 +75,7 @@ def _baked(
     morphs.
     """
     surface, plain = model._surface, Model(asset)
-    skin, residuals, vertices = surface.points.skin, bending_of(surface), surface.nonlinear_vertices
+    skin, residuals, vertices = surface.points.skin, morphing_residuals(surface), surface.nonlinear_vertices
     if skin.dual_weights is not None:
         residuals = _with_skinning_residuals(surface, residuals)
         vertices = np.union1d(

@@ -85,10 +85,10 @@ class GlbMaterials:
 
     def _passthrough_texture(self, texture: Json, images: Sequence[U8]) -> int:
         document, extensions = self._document, texture.get("extensions", {})
-        for holder in (texture, *extensions.values()):
-            if isinstance(holder, dict) and "source" in holder:
-                content = images[holder["source"].pop("file")].tobytes()
-                holder["source"] = self._image(holder["source"], content)
+        for owner in (texture, *extensions.values()):
+            if isinstance(owner, dict) and "source" in owner:
+                content = images[owner["source"].pop("file")].tobytes()
+                owner["source"] = self._image(owner["source"], content)
         if "sampler" in texture:
             texture["sampler"] = document.add_once("samplers", texture["sampler"])
         if "source" not in texture:  # there is no PNG or JPEG fallback

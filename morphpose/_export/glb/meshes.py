@@ -23,7 +23,7 @@ from morphpose._geometry.surface import copied_shapes, split_part
 
 
 def storable_skin(part: Part) -> Skin:
-    """The part's skin as glTF allows it: no weight is negative, and every vertex's add up to 1."""
+    """The part's skin as glTF requires it: no negative weights, and each vertex's weights sum to 1."""
     skin = complete_skin(part)
     if (skin.weights >= 0).all():
         return skin

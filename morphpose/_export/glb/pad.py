@@ -13,7 +13,7 @@ from morphpose.schemes._catalog import label
 
 
 def pad_layout(space: PoseSpace, clips: Mapping[str, Clip]) -> Json:
-    """`clips` are the file's animations."""
+    """The layout as JSON. `clips` has the clips that the file holds, by their animations' names."""
     keys, animations = space._state.keys, {clip: name for name, clip in clips.items()}
     entries = [
         {

@@ -13,7 +13,7 @@ from scipy.linalg import solve_triangular
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
-from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, bending_of
+from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, morphing_residuals
 from morphpose._export.page.keys import answering_everywhere
 from morphpose._export.page.pad import PagePad
 from morphpose._geometry.deformation import weld
@@ -63,7 +63,7 @@ def _in_clip(clip: Clip) -> F64:
 def baked_bending(draw_list: DrawList, rest: Pose, morphs: F64) -> tuple[DrawList, Packable | None]:
     """The list with targets in place of its offsets, and the `Bending` of browser/followers.js."""
     surface, poses = draw_list.surface, rest.replace(morphs=morphs)
-    targets = BakedTargets(surface, rest, surface.nonlinear_vertices, bending_of(surface), poses)
+    targets = BakedTargets(surface, rest, surface.nonlinear_vertices, morphing_residuals(surface), poses)
     weights = targets.weights(poses)
     amounts = abs(weights).max(axis=0)
     linear = replace(draw_list, surface=_with_targets(surface, targets, amounts))

@@ -101,7 +101,7 @@ def stable_rotations(times: F64, keys: LocalTransforms) -> tuple[F64, F64]:
         return times, keys.rotation
     following = np.searchsorted(valid, degenerate)
     # A line keeps its direction, and takes only its roll from the neighbouring key.
-    axes = unit(keys.exact[degenerate, :3, :3].swapaxes(1, 2), 1e-9 * sizes.max()).swapaxes(1, 2)
+    axes = unit(keys.matrices[degenerate, :3, :3].swapaxes(1, 2), 1e-9 * sizes.max()).swapaxes(1, 2)
     axes *= np.sign(keys.scale[degenerate])[:, None]
     before, after = (
         nearest_quaternion(

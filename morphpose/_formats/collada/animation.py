@@ -133,7 +133,7 @@ class ColladaAnimations:
         stack = AnimatedStack(node, drivers, np.where(rest.scale[copies[0]] < 0, -1.0, 1.0), self._budget)
         times, interpolation = stack.key_times()
         keys = stack(times)
-        if shear.shear_of(keys.exact, keys.posed).max() > shear.VISIBLE:
+        if shear.shear_of(keys.matrices, keys.composed).max() > shear.VISIBLE:
             self._skip("shears in the animation of nodes", node.name)
         tracks = []
         for channel, values, at_rest in zip(CHANNELS, keys.channels, rest.channels, strict=True):

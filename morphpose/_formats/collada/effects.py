@@ -27,15 +27,15 @@ class Effect:
         self._parameters |= {item.get("ref"): item for item in instance.all("setparam")}
 
     def parameter(self, name: str, *tags: str) -> Element | None:
-        holder = self._parameters.get(name)
-        return next(iter(holder.all(*tags)), None) if holder else None
+        container = self._parameters.get(name)
+        return next(iter(container.all(*tags)), None) if container else None
 
     def value(self, slot: str, *tags: str) -> Element | None:
         """The element that a slot such as <diffuse> holds, directly or through a <param>."""
-        holder = self.shader and self.shader.find(slot)
-        if holder and (reference := holder.find("param")):
+        container = self.shader and self.shader.find(slot)
+        if container and (reference := container.find("param")):
             return self.parameter(reference.get("ref"), *tags)
-        return next(iter(holder.all(*tags)), None) if holder else None
+        return next(iter(container.all(*tags)), None) if container else None
 
     def image_url(self, texture: Element) -> str:
         """The id of a <texture>'s image.

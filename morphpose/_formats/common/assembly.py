@@ -40,12 +40,12 @@ class LocalTransforms:
     translation: F64  # (N, 3)
     rotation: F64  # (N, 4)
     scale: F64  # (N, 3)
-    exact: F64  # (N, 4, 4) as the file gives them, including any shear, which the channels can't hold
+    matrices: F64  # (N, 4, 4) as the file gives them, including any shear, which the channels can't hold
 
     @staticmethod
-    def join(placements: Sequence[LocalTransforms], rows: list[int] | slice = slice(None)) -> LocalTransforms:
+    def join(groups: Sequence[LocalTransforms], rows: list[int] | slice = slice(None)) -> LocalTransforms:
         """Concatenate several sets of transforms, and select `rows` of the result."""
-        columns = zip(*(vars(placement).values() for placement in placements), strict=True)
+        columns = zip(*(vars(group).values() for group in groups), strict=True)
         return LocalTransforms(*(np.concatenate(arrays)[rows] for arrays in columns))
 
     @property
@@ -53,7 +53,7 @@ class LocalTransforms:
         return self.translation, self.rotation, self.scale
 
     @property
-    def posed(self) -> F64:
+    def composed(self) -> F64:
         """The matrices (N, 4, 4) that the three channels compose to, which have no shear."""
         return compose(*self.channels)
 
@@ -77,7 +77,7 @@ class Assembly:
         self.budget = Budget()
         self._parents = parents
         self._warn = warn
-        self._remainders = shear.remainders(parents, rest.exact, rest.posed)
+        self._remainders = shear.remainders(parents, rest.matrices, rest.composed)
         for node, remainder in self._remainders.items():
             if not fits_float32(remainder):
                 raise FormatError(f"the transforms down to node {self.names[node]!r} overflow")

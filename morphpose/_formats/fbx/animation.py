@@ -189,7 +189,7 @@ class FbxAnimations:
                 int(curves[faulty.argmax()]), "a curve's times, values and attributes differ in number"
             )
         times, wrong = ticks / self._ticks, np.append(False, ticks[1:] < ticks[:-1])[: len(ticks)]
-        del ticks  # in a long capture, these take most of the memory
+        del ticks  # free them early, since they are most of a long capture's file
         wrong[starts[:-1]] = False
         wrong |= ~(np.isfinite(values) & np.isfinite(times))
         if wrong.any():

@@ -120,7 +120,7 @@ class GltfDocument:
 
 
 def _decoded(text: bytes | bytearray, source: Source) -> str:
-    """JSON as a string. Bytes that don't decode become escapes, whose backslashes JSON needs doubled."""
+    """Decode the JSON text. Invalid bytes become \\x escapes, with the backslash doubled for JSON."""
     if not text.isascii():
         text = NOT_ASCII.sub(lambda run: source.decode(run[0]).replace("\\", "\\\\").encode(), text)
     return text.decode()

@@ -160,12 +160,12 @@ class GltfMaterials:
         return (None, texture) if isinstance(texture, str) else (texture, None)
 
     def _texture(self, item: Field) -> Texture | str:
-        holders = [item, *filter(None, (extension_of(item, name) for name in IMAGE_EXTENSIONS))]
-        holder = next((holder for holder in holders if "source" in holder), None)
-        if holder is None:
+        candidates = [item, *filter(None, (extension_of(item, name) for name in IMAGE_EXTENSIONS))]
+        owner = next((owner for owner in candidates if "source" in owner), None)
+        if owner is None:
             self._source.warn(f"{label_of(item)} has no image in a supported format")
             return item.path
-        image = self._image(holder["source"].link(self._images))
+        image = self._image(owner["source"].link(self._images))
         if isinstance(image, str):
             return image
         sampler = item["sampler"].link(self._samplers) if "sampler" in item else Field({}, item.path)

@@ -48,7 +48,7 @@ class GltfNodes:
         for extra, original in added.items():  # parents come first, so the original is already there
             self.rig_indices[extra] = self.rig_indices.get(original, WORLD)
         worlds = [self.items[extra] for extra, original in added.items() if original == WORLD]
-        self.conversion = _transforms(worlds).exact[0] if worlds and not _is_identity(worlds[0]) else None
+        self.conversion = _transforms(worlds).matrices[0] if worlds and not _is_identity(worlds[0]) else None
         self.hidden = _hidden(order, parent_of, self.items)
         self.joints = {
             skin: [self.rig_indices[joint] for joint in members] for skin, members in joints.items()

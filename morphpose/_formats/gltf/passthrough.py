@@ -59,7 +59,7 @@ class PassthroughReader:
         )
 
     def material(self, item: Field) -> GltfPassthrough:
-        """The whole material, since we draw only an approximation of it."""
+        """All of a material's JSON and images, since what we draw is only an approximation of it."""
         images: list[U8] = []
         return GltfPassthrough.of(
             self._with_textures(members_of(item, *item.of(dict)), item.path, images), images
@@ -106,9 +106,9 @@ class PassthroughReader:
                 texture["extensions"][name] = {"source": self._image(extension, images, plain=False)}
         return texture
 
-    def _image(self, holder: Field, images: list[U8], *, plain: bool) -> Json:
-        """Describe the image at `holder`'s source. If `plain`, convert it to PNG unless it is PNG or JPEG."""
-        item = holder["source"].link(self._images)
+    def _image(self, owner: Field, images: list[U8], *, plain: bool) -> Json:
+        """Describe the image at `owner`'s source. If `plain`, convert it to PNG unless it is PNG or JPEG."""
+        item = owner["source"].link(self._images)
         location = (
             item["bufferView"].link(self._document.views) if "bufferView" in item else text_of(item["uri"])
         )
