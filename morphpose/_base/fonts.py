@@ -1,8 +1,7 @@
-"""The fonts of all the text that morphpose draws itself.
+"""Measuring and drawing text.
 
-Plain ASCII is set in Pillow's own font. Any other text is set in Source Sans Pro, which has accented Latin,
-Greek and Cyrillic. Both come with the install, so they look the same everywhere. A letter that neither has
-comes from the first of the system's fonts that has it.
+Text is set in Source Sans Pro, which is installed with morphpose, so Latin, Greek and Cyrillic look the same
+everywhere. Any other character comes from the first system font that has it.
 """
 
 import os
@@ -13,36 +12,28 @@ from pathlib import Path
 from typing import Literal
 from unicodedata import category, normalize
 
+import numpy as np
 from PIL import ImageDraw, ImageFont
 
+from morphpose._base.arrays import U32
 from morphpose._base.messages import one_line
 
-PLAIN_MARKS = "·…°"  # that Pillow's font has as well
-WIDER = str(files("font_source_sans_pro") / "files" / "SourceSansPro-Regular.ttf")
-WIDER_SCALE, SYSTEM_SCALE = 1.06, 0.92  # to the height of Pillow's letters
+MAIN_FONT = str(files("font_source_sans_pro") / "files" / "SourceSansPro-Regular.ttf")
+# Factors on the font size. They match Helvetica, in which a browser draws text that was measured here.
+MAIN_SCALE, FALLBACK_SCALE = 1.08, 0.92
+MIDDLE_HEIGHT = 0.35  # of a line above its baseline, as a fraction of the font size
+# No small library lists the system's fonts: the choices need fontconfig, or all of matplotlib.
 SYSTEM_FOLDERS = (
     *("/usr/share/fonts", "/usr/local/share/fonts", "$HOME/.local/share/fonts", "$HOME/.fonts"),
     *("/System/Library/Fonts", "/Library/Fonts", "$HOME/Library/Fonts"),
     *("$WINDIR/Fonts", "$LOCALAPPDATA/Microsoft/Windows/Fonts"),
 )
-STYLES = (
-    "bold",
-    "italic",
-    "oblique",
-    "light",
-    "thin",
-    "black",
-    "medium",
-    "condensed",
-    "mono",
-    "serif",
-    "math",
+STYLE_WORDS = (
+    *("bold", "italic", "oblique", "light", "thin", "black", "medium"),
+    *("condensed", "mono", "serif", "math"),
 )
-NO_LETTER = "\U0010ffff"  # a font draws this as it does whatever it lacks
-INKLESS = {"Zs": " ", "Cf": ""}  # what stands for a space or a joiner that a font lacks, by Unicode category
-LONGEST = 400  # letters; more than this never fit
-
-Ink = str | int | tuple[int, ...]
+BLANK_SUBSTITUTES = {"Zs": " ", "Cf": ""}  # for a space or joiner that a font lacks, by Unicode category
+MAX_CHARACTERS = 400  # longer text never fits, so the rest isn't measured
 
 
 def text_length(text: str, size: float) -> float:
@@ -51,89 +42,91 @@ def text_length(text: str, size: float) -> float:
 
 def draw_text(
     pen: ImageDraw.ImageDraw,
-    place: tuple[float, float],
+    position: tuple[float, float],
     text: str,
-    ink: Ink,
+    color: str | int | tuple[int, ...],
     size: float,
-    anchor: Literal["la", "lm", "ls", "mm"],
+    anchor: Literal["lm", "ls", "mm"],
 ) -> None:
-    """Draw one line. `anchor` is as in Pillow: left or middle, and then ascender, middle or baseline."""
-    plain = _font(None, size)
-    x = place[0] - (int(text_length(text, size) / 2 + 0.5) if anchor[0] == "m" else 0)
-    y = place[1] + plain.getbbox("x", anchor=f"l{anchor[1]}")[3] - plain.getbbox("x", anchor="ls")[3]
+    """Draw one line. `anchor` is as in Pillow: left or middle, and then middle or baseline."""
+    x = position[0] - (round(text_length(text, size) / 2) if anchor[0] == "m" else 0)
+    baseline = position[1] + (round(MIDDLE_HEIGHT * size) if anchor[1] == "m" else 0)
     for file, run in _runs(text):
-        pen.text((x, y), run, ink, _font(file, size), "ls")
+        pen.text((x, baseline), run, color, _font(file, size), "ls")
         x += _font(file, size).getlength(run)
 
 
 @lru_cache(maxsize=4096)
-def shortened(text: str, room: float, size: float) -> str:
-    """`text` on one line, cut short if it is longer than `room`."""
-    text = one_line(text[:LONGEST])
-    if text_length(text, size) <= room:
+def shortened(text: str, max_width: float, size: float) -> str:
+    """`text` on one line, cut off with an ellipsis if it is wider than `max_width`."""
+    text = one_line(text[:MAX_CHARACTERS])
+    if text_length(text, size) <= max_width:
         return text
-    too_many = bisect_left(range(len(text)), True, key=lambda end: text_length(text[:end] + "…", size) > room)
-    return text[: too_many - 1] + "…" if too_many else ""
+    end = bisect_left(range(len(text)), True, key=lambda end: text_length(text[:end] + "…", size) > max_width)
+    return text[: end - 1] + "…" if end else ""
 
 
 @lru_cache(maxsize=4096)
-def _runs(text: str) -> tuple[tuple[str | None, str], ...]:
-    """The text in stretches, each with the file of its font; None is Pillow's."""
-    if all(letter.isascii() or letter in PLAIN_MARKS for letter in text):
-        return ((None, text),)
-    runs: list[tuple[str | None, str]] = []
-    file = WIDER
+def _runs(text: str) -> tuple[tuple[str, str], ...]:
+    """Split text into runs of one font each, as (font file, run) pairs."""
+    runs: list[tuple[str, str]] = []
+    file = MAIN_FONT
     for given in normalize("NFC", text):
-        letter = given if _has(file, given) else INKLESS.get(category(given), given)
-        # Spaces and signs stay in the run, or words that read from the right would change places.
-        if letter.isalpha() or (letter and not _has(file, letter)):
-            file = _file_with(letter)
+        character = given if _has_glyph(file, given) else BLANK_SUBSTITUTES.get(category(given), given)
+        # Spaces and punctuation stay in the current run, or right-to-left words would swap places.
+        if character.isalpha() or (character and not _has_glyph(file, character)):
+            file = _font_file_for(character)
         if runs and runs[-1][0] == file:
-            runs[-1] = file, runs[-1][1] + letter
+            runs[-1] = file, runs[-1][1] + character
         else:
-            runs.append((file, letter))
+            runs.append((file, character))
     return tuple(runs)
 
 
-_found = [WIDER]  # the fonts that have served so far, which are tried first so that a script keeps to one
+_used_files = [MAIN_FONT]  # these are tried first, so that a script keeps to one font
 
 
 @cache
-def _file_with(letter: str) -> str:
-    for file in _found:
-        if _has(file, letter):
+def _font_file_for(character: str) -> str:
+    for file in _used_files:
+        if _has_glyph(file, character):
             return file
     for file in _system_files():
-        if _has(file, letter):
-            _found.append(file)
+        if _has_glyph(file, character):
+            _used_files.append(file)
             return file
-    return WIDER
+    return MAIN_FONT
 
 
-@lru_cache(maxsize=4096)
-def _has(file: str, letter: str) -> bool:
+def _has_glyph(file: str, character: str) -> bool:
+    return (file == MAIN_FONT and " " <= character <= "~") or ord(character) in _code_points(file)
+
+
+@cache
+def _code_points(file: str) -> U32:
+    """The characters that a font has. There are none if it is damaged or can't be scaled."""
+    from fontTools.ttLib import TTFont
+
     try:
-        font = ImageFont.truetype(file, 12, layout_engine=ImageFont.Layout.BASIC)
-        drawn, lacking = ((font.getlength(each), bytes(font.getmask(each))) for each in (letter, NO_LETTER))
-    except OSError:  # it is damaged, or has bitmaps of other sizes only
-        return False
-    return drawn != lacking
+        ImageFont.truetype(file, 12)  # this fails for colour emoji, which are bitmaps of fixed sizes
+        with TTFont(file, fontNumber=0, lazy=True) as font:
+            font.setGlyphOrder([])  # the glyphs' names are slow to read, and not needed
+            return np.fromiter(font.getBestCmap() or (), np.uint32)
+    except Exception:  # fontTools raises many types for a damaged file
+        return np.empty(0, np.uint32)
 
 
 @cache
 def _system_files() -> list[str]:
-    """The plainest first."""
+    """The system's font files, with the regular styles first."""
     folders = (Path(os.path.expandvars(folder)) for folder in SYSTEM_FOLDERS)
     paths = (path for folder in folders for path in folder.rglob("*.[OoTt][Tt][CcFf]"))
-    ranked = sorted((sum(style in path.stem.lower() for style in STYLES), str(path)) for path in paths)
+    ranked = sorted((sum(word in path.stem.lower() for word in STYLE_WORDS), str(path)) for path in paths)
     return [path for _, path in ranked]
 
 
 @lru_cache(maxsize=64)
-def _font(file: str | None, size: float) -> ImageFont.FreeTypeFont:
-    if file == WIDER:  # Pillow's other layout depends on the system's libraries
-        return ImageFont.truetype(file, WIDER_SCALE * size, layout_engine=ImageFont.Layout.BASIC)
-    font = ImageFont.truetype(file, SYSTEM_SCALE * size) if file else ImageFont.load_default(size)
-    if not isinstance(font, ImageFont.FreeTypeFont):
-        raise ImportError("text needs a Pillow that was built with FreeType, as its wheels are")
-    return font
+def _font(file: str, size: float) -> ImageFont.FreeTypeFont:
+    if file == MAIN_FONT:  # Pillow's Raqm layout needs system libraries, so it differs between machines
+        return ImageFont.truetype(file, MAIN_SCALE * size, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(file, FALLBACK_SCALE * size)

@@ -15,12 +15,12 @@ from morphpose._base.files import PathLike, read_bytes
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-# Formats that hold textures. Pillow has others, and one of them runs an outside program on the file.
+# Only the formats that textures use. One of Pillow's others, EPS, runs an external program on the file.
 PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "DDS", "PSD", "PCX", "SGI")
 
 
 def load_image(path: PathLike) -> U8:
-    """Read an image. Its format is told from its content.
+    """Read an image. Its format is detected from its content.
 
     Parameters
     ----------
@@ -52,7 +52,7 @@ def load_image(path: PathLike) -> U8:
 
 
 def pixels_of(image: "ArrayLike | Image", name: str) -> U8:
-    """A user's array or Pillow image, as a new RGBA array. Integers run to 255, and floats to 1."""
+    """Copy a user's array or Pillow image to uint8 RGBA. Integers range up to 255, and floats up to 1."""
     pixels = _rgba(cast("Image", image)) if hasattr(image, "getbands") else np.asarray(image)
     check_limit(max(pixels.shape[:2], default=0), _core.MAX_TEXTURE_SIDE, f"pixels a side for {name}")
     pixels = np.repeat(pixels[..., None], 3, axis=-1) if pixels.ndim == 2 else pixels
@@ -62,12 +62,12 @@ def pixels_of(image: "ArrayLike | Image", name: str) -> U8:
         rgba = np.full((*pixels.shape[:2], 4), 255, np.uint8)
         rgba[..., : pixels.shape[2]] = pixels
         return rgba
-    bands = np.array_split(pixels, 1 + pixels.size // 2**22)  # in float64, the whole might be huge
+    bands = np.array_split(pixels, 1 + pixels.size // 2**22)  # bounds the float64 temporaries
     return np.concatenate([np.rint(255 * rgba_of(band, name)).astype(np.uint8) for band in bands])
 
 
 def decode_image(content: bytes) -> U8:
-    # TGA has no signature, but its colour map flag and image type rule out every format above.
+    # TGA has no signature, but its colour map flag and image type rule out all of `PILLOW_FORMATS`.
     if len(content) > 2 and content[1] <= 1 and content[2] != 0:
         return _core.decode_tga(content)
 
@@ -81,7 +81,7 @@ def decode_image(content: bytes) -> U8:
         raise LimitError(f"the image is too large: {error}") from error
     except (Error, MemoryError):
         raise
-    except Exception as error:  # Pillow's decoders raise many kinds for a damaged file
+    except Exception as error:  # Pillow's decoders raise many types for a damaged file
         raise FormatError(f"the image is damaged or cut off: {error}") from error
 
 
@@ -100,7 +100,7 @@ def opened_image(content: bytes) -> "Image":
 
 
 def _rgba(image: "Image") -> U8:
-    # Pillow would clip deep greys to 255, and not scale them.
+    # Pillow's conversion would clip 16-bit and float greys instead of scaling them.
     if image.mode == "F":
         levels = np.rint(255 * np.nan_to_num(np.asarray(image)).clip(0, 1))
     elif image.mode.startswith("I"):

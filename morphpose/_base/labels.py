@@ -7,31 +7,31 @@ from itertools import pairwise
 
 
 def without_shared_start(names: Sequence[str]) -> list[str]:
-    """Several names without a prefix, such as "blendShape1.", that they all have."""
-    starts = re.finditer(r"[.:|/_ ](?=.)", names[0]) if len(names) > 1 else ()
-    shared = (names[0][: match.end()] for match in starts)
+    """Remove a common prefix that ends in a separator, such as "blendShape1.". A lone name keeps it."""
+    separators = re.finditer(r"[.:|/_ ](?=.)", names[0]) if len(names) > 1 else ()
+    prefixes = (names[0][: match.end()] for match in separators)
     cut = max(
-        (len(start) for start in shared if all(name[:-1].startswith(start) for name in names)), default=0
+        (len(prefix) for prefix in prefixes if all(name[:-1].startswith(prefix) for name in names)), default=0
     )
     return [name[cut:] for name in names]
 
 
-def told_apart(names: Sequence[str], most: int) -> list[str]:
-    """Labels of about `most` letters, of which no two are alike. What is left out is what they share."""
-    bare = without_shared_start(names) if max(map(len, names), default=0) > most else list(names)
-    ordered, shared = sorted(bare), Counter[str]()
-    for one, other in pairwise(ordered):
+def distinct_labels(names: Sequence[str], limit: int) -> list[str]:
+    """Shorten names to about `limit` characters, keeping the parts that make them distinct."""
+    bare = without_shared_start(names) if max(map(len, names), default=0) > limit else list(names)
+    shared = Counter[str]()  # for each name, the length of the longest prefix that another name has too
+    for one, other in pairwise(sorted(bare)):
         length = next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), len(one))
         shared[one], shared[other] = max(shared[one], length), length
 
     def shortened(name: str) -> str:
-        if len(name) <= most:
+        if len(name) <= limit:
             return name
-        if shared[name] < most - 1:
-            return name[: most - 1] + "…"
-        head, start = most // 3, min(shared[name] - 3, len(name) - most + most // 3 + 1)
+        if shared[name] < limit - 1:
+            return name[: limit - 1] + "…"
+        head, start = limit // 3, min(shared[name] - 3, len(name) - limit + limit // 3 + 1)
         rest = name[start:]
-        return name[:head] + "…" + (rest if len(rest) < most - head else rest[: most - head - 2] + "…")
+        return name[:head] + "…" + (rest if len(rest) < limit - head else rest[: limit - head - 2] + "…")
 
     labels = list(map(shortened, bare))
     counts = Counter(labels)

@@ -1,31 +1,29 @@
-"""Placing labels so that none covers another."""
+"""Placing labels in a picture so that they don't overlap. The page's placer.js does the same."""
 
-from collections.abc import Iterable
-
-Rectangle = tuple[float, float, float, float]  # left, top, right, bottom
+from collections.abc import Iterable, Sequence
 
 
 class Placer:
-    """Whatever matters most should ask first."""
+    """Places labels greedily, so the most important one should come first."""
 
-    def __init__(self) -> None:
-        self._taken: list[Rectangle] = []
+    def __init__(self, width: float, height: float) -> None:
+        self.width, self.height = width, height
+        self._taken: list[tuple[float, float, float, float]] = []  # left, top, right, bottom
 
-    def block(self, rectangle: Rectangle) -> None:
-        """Take it, free or not."""
-        self._taken.append(rectangle)
+    def block(self, left: float, top: float, width: float, height: float) -> None:
+        """Keep later labels out of a rectangle."""
+        self._taken.append((left, top, left + width, top + height))
 
-    def take(self, choices: Iterable[Rectangle]) -> Rectangle | None:
-        """The first of `choices` that is free, which then no longer is; or None."""
-        return next((choice for choice in choices if self.take_all([choice])), None)
-
-    def take_all(self, parts: list[Rectangle]) -> bool:
-        """Take all the parts of one label if they are free, and otherwise none."""
-        is_free = not any(_overlap(part, other) for part in parts for other in self._taken)
-        if is_free:
-            self._taken += parts
-        return is_free
-
-
-def _overlap(a: Rectangle, b: Rectangle) -> bool:
-    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+    def place(
+        self, width: float, height: float, corners: Iterable[Sequence[float]]
+    ) -> tuple[float, float] | None:
+        """Take the first top left corner at which a label is inside the picture and overlaps nothing."""
+        for x, y in corners:
+            is_inside = 0 <= x <= self.width - width and 0 <= y <= self.height - height
+            if is_inside and not any(
+                x < right and left < x + width and y < bottom and top < y + height
+                for left, top, right, bottom in self._taken
+            ):
+                self.block(x, y, width, height)
+                return x, y
+        return None

@@ -11,7 +11,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, U8
-from morphpose._editor.shapes import BLUE, RED
+from morphpose._base.pad_style import PAD_STYLE
 from morphpose._editor.view3d.pad_mappings import PadMapping
 from morphpose._spaces.cycles import blended_periods
 from morphpose._spaces.space import PoseSpace
@@ -23,7 +23,10 @@ Result = TypeVar("Result")
 FIELD_SIDE = 160  # the weight field's resolution along the window's longer side
 FIELD_OPACITY = 0.6  # the limit of the field's opacity as a weight grows
 MAX_FIELD_WEIGHTS = 2**21  # samples times keys; with many keys, the field is sampled more coarsely
-_POSITIVE, _NEGATIVE = (np.frombuffer(bytes.fromhex(color[1:]), np.uint8) for color in (RED, BLUE))
+_POSITIVE, _NEGATIVE = (
+    np.frombuffer(bytes.fromhex(color[1:]), np.uint8)
+    for color in (PAD_STYLE.positive_color, PAD_STYLE.negative_color)
+)
 
 
 class GuardedBlender:

@@ -1,37 +1,30 @@
-"""Measuring text, and fitting it to the room that it has."""
-
-from __future__ import annotations
+"""Measuring the editor's text, and shortening or wrapping it to a width."""
 
 from functools import lru_cache
 
-from morphpose._base.fonts import LONGEST, shortened, text_length
+from morphpose._base.fonts import MAX_CHARACTERS, shortened, text_length
 from morphpose._editor.shapes import TEXT_SIZE, Text
 
-ENLARGED = 8  # text is measured large, because at its own size each letter is rounded to a whole pixel
+MEASURING_SCALE = 8  # text is measured enlarged, since FreeType rounds each glyph's advance to a whole pixel
 
 
 @lru_cache(maxsize=4096)
 def width_of(text: str, size: int = TEXT_SIZE) -> float:
-    return text_length(text, ENLARGED * size) / ENLARGED
+    return text_length(text, MEASURING_SCALE * size) / MEASURING_SCALE
 
 
-@lru_cache(maxsize=4096)
-def _fitted(text: str, room: float, size: int) -> str:
-    return shortened(text, ENLARGED * room, ENLARGED * size)
-
-
-def label(x: float, y: float, text: str, color: str, room: float, size: int = TEXT_SIZE) -> Text:
-    text = _fitted(text[:LONGEST], room, size)
+def label(x: float, y: float, text: str, color: str, max_width: float, size: int = TEXT_SIZE) -> Text:
+    text = shortened(text[:MAX_CHARACTERS], MEASURING_SCALE * max_width, MEASURING_SCALE * size)
     return Text(x, y, text, color, width_of(text, size), size)
 
 
 @lru_cache(maxsize=64)
-def wrapped(text: str, room: float, most: int, gap: str = " ") -> tuple[str, ...]:
-    """`text` in at most `most` lines, broken at each `gap`. The last may be too wide."""
+def wrapped(text: str, max_width: float, max_lines: int, separator: str = " ") -> tuple[str, ...]:
+    """Break `text` into lines at `separator`. The last line takes what is left, and may be too wide."""
     lines: list[str] = []
-    for word in text[: most * LONGEST].split(gap):
-        if lines and (len(lines) == most or width_of(lines[-1] + gap + word) <= room):
-            lines[-1] += gap + word
+    for word in text[: max_lines * MAX_CHARACTERS].split(separator):
+        if lines and (len(lines) == max_lines or width_of(lines[-1] + separator + word) <= max_width):
+            lines[-1] += separator + word
         else:
             lines.append(word)
     return tuple(lines)

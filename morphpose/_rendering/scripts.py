@@ -1,6 +1,6 @@
-"""The browser's code, as one text. Neither a page from file:// nor a widget can fetch modules.
+"""Packing JavaScript modules into one script, since neither a file:// page nor a widget can fetch them.
 
-They stay real modules, each in its own scope, and the browser links them; see browser/loader.js. A bundler
+Each stays a real module with a separate scope, and the browser links them; see browser/loader.js. A bundler
 such as esbuild would make installing morphpose need Node.js.
 """
 
@@ -16,12 +16,12 @@ def source(path: str) -> str:
 
 
 def stylesheet(path: str) -> str:
-    """The shared styles, and then those at `path`."""
+    """The shared stylesheet, followed by the one at `path`."""
     return source(f"{SHARED}/stage.css") + source(path)
 
 
 def script(entry: str) -> str:
-    """One module that runs `entry`. That may import from its own folder and from the shared one."""
+    """A script that runs the module `entry`, which may import from its folder and from `SHARED`."""
     paths = [
         f"{folder}/{file.name}"
         for folder in (SHARED, entry.rpartition("/")[0])
@@ -29,6 +29,6 @@ def script(entry: str) -> str:
         if file.name.endswith(".js")
     ]
     sources = json.dumps({f"/{path}": source(path) for path in sorted(paths)})
-    inert = sources.replace("<", "\\u003c")  # nothing in it can end a page's <script>
+    escaped = sources.replace("<", "\\u003c")  # so that no source can close the page's <script> element
     loader = source(f"{SHARED}/loader.js")
-    return f'{loader}\nexport default (await import(moduleUrl({inert}, "/{entry}"))).default;\n'
+    return f'{loader}\nexport default (await import(moduleUrl({escaped}, "/{entry}"))).default;\n'

@@ -6,6 +6,8 @@ from morphpose._base import fonts
 from morphpose._base.fonts import shortened, text_length
 from morphpose._base.messages import one_line
 
+MISSING = "\U0010ffff"  # no font has this character
+
 
 def drawn(text, anchor="ls"):
     image = Image.new("L", (200, 60))
@@ -15,16 +17,16 @@ def drawn(text, anchor="ls"):
 
 @pytest.fixture
 def system(monkeypatch):
-    """Sets the only folder that the system has."""
+    """A function that makes one folder the system's only font folder."""
 
     def forget():
-        for cached in (fonts._runs, fonts._file_with, fonts._system_files):
+        for cached in (fonts._runs, fonts._font_file_for, fonts._system_files):
             cached.cache_clear()
 
     def choose(folder):
         forget()
         monkeypatch.setattr(fonts, "SYSTEM_FOLDERS", (str(folder),))
-        monkeypatch.setattr(fonts, "_found", [fonts.WIDER])
+        monkeypatch.setattr(fonts, "_used_files", [fonts.MAIN_FONT])
 
     yield choose
     forget()
@@ -32,10 +34,10 @@ def system(monkeypatch):
 
 def test_accents_greek_and_cyrillic_need_nothing_from_the_system(system, tmp_path):
     system(tmp_path)
-    letters = "ößéłőệğșλάΩдиїґ" + fonts.NO_LETTER
+    letters = "ößéłőệğșλάΩдиїґ" + MISSING
     assert len({drawn(letter).tobytes() for letter in letters}) == len(letters)
     np.testing.assert_array_equal(drawn("o\N{COMBINING DIAERESIS}"), drawn("ö"))
-    np.testing.assert_array_equal(drawn("ש"), drawn(fonts.NO_LETTER))
+    np.testing.assert_array_equal(drawn("ש"), drawn(MISSING))
 
 
 @pytest.mark.linux
@@ -47,16 +49,19 @@ def test_other_scripts_come_from_the_system_past_any_damaged_font(system, tmp_pa
     (tmp_path / "A.ttf").write_text("not a font")
     (tmp_path / "B.TTF").symlink_to(dejavu)
     system(tmp_path)
-    assert len({drawn(f"д {letter}").tobytes() for letter in "שלა" + fonts.NO_LETTER}) == 4
+    assert len({drawn(f"д {letter}").tobytes() for letter in "שלა" + MISSING}) == 4
     assert fonts.text_length("д ש", 20) > fonts.text_length("д ", 20)
 
 
-@pytest.mark.parametrize("anchor", ["la", "lm", "ls", "mm"])
-@pytest.mark.parametrize("text", ["wave 1.00", "heightfield", "Ag"])
-def test_plain_text_is_just_as_pillow_draws_it(text, anchor):
-    image = Image.new("L", (200, 60))
-    ImageDraw.Draw(image).text((80.5, 30.6), text, 255, ImageFont.load_default(20), anchor)
-    np.testing.assert_array_equal(drawn(text, anchor), image)
+def test_an_accent_changes_no_other_letter():
+    np.testing.assert_array_equal(drawn("wave    e")[:, :125], drawn("wave    é")[:, :125])
+
+
+@pytest.mark.parametrize("anchor", ["lm", "mm"])
+def test_text_is_centred_on_its_anchor(anchor):
+    rows, columns = np.nonzero(drawn("HHH", anchor))
+    assert (rows.min() + rows.max() + 1) / 2 == pytest.approx(30.6, abs=1)
+    assert (columns.mean() if anchor == "mm" else columns.min()) == pytest.approx(80.5, abs=2)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,15 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ImageColor
 
 import morphpose as mp
+from morphpose._base.pad_style import PAD_STYLE
+from morphpose._base.placing import Placer
 from morphpose._rendering.settings import Settings
-from morphpose._video.overlay import CURSOR, INK, NEGATIVE, POSITIVE, Overlay, _lettering
+from morphpose._video import overlay
+from morphpose._video.overlay import Overlay
+
+CURSOR = ImageColor.getcolor(PAD_STYLE.cursor_color, "RGBA")
 
 
 def clip_over(sites, path, names=None):
@@ -33,14 +38,23 @@ def test_the_cursor_moves_as_on_the_pad_with_y_up():
     np.testing.assert_allclose([b - a, c - b], [(side, 0), (0, -side)], atol=1)
 
 
-def test_discs_show_the_size_and_sign_of_weights():
+def halo_pixels(picture):
+    """The x of each pixel of the positive halos, which are pale red, and of the negative, pale blue."""
+    red, green, blue = np.moveaxis(picture[..., :3].astype(int), -1, 0)
+    is_positive = (red - blue > 25) & (abs(green - blue) < 12)
+    is_negative = (blue - red > 35) & (red > 170) & (picture == np.roll(picture, 2, axis=0)).all(axis=-1)
+    return np.nonzero(is_positive)[1], np.nonzero(is_negative)[1]
+
+
+def test_halos_show_the_size_and_sign_of_weights():
     clip = clip_over([(0, 0), (1, 0)], [(0.5, 1), (0.9, 1), (2, 1)])
-    halves, leaning, beyond = (drawn(clip, time) for time in range(3))
-    middle = pixels_of(halves, CURSOR)[:, 0].mean()
-    assert (pixels_of(halves, POSITIVE)[:, 0] > middle).mean() == pytest.approx(0.5, abs=0.1)
-    assert (pixels_of(leaning, POSITIVE)[:, 0] > middle).mean() > 0.85
-    assert len(pixels_of(halves, NEGATIVE)) == 0
-    assert pixels_of(beyond, NEGATIVE)[:, 0].max() < middle
+    halves, leaning, beyond = (halo_pixels(drawn(clip, time)) for time in range(3))
+    middle = pixels_of(drawn(clip, 0), CURSOR)[:, 0].mean()
+    assert (halves[0] > middle).mean() == pytest.approx(0.5, abs=0.1)
+    assert (leaning[0] > middle).mean() > 0.8
+    assert len(halves[1]) < 10
+    assert (beyond[1] < middle).sum() > 1000
+    assert (beyond[1] > middle).sum() < 10
 
 
 def test_only_the_corner_is_touched():
@@ -83,21 +97,16 @@ def test_names_that_differ_in_a_letter_look_different(names):
 def test_labels_never_cover_each_other_and_the_heaviest_is_always_shown(rng, monkeypatch):
     sites = rng.normal(size=(20, 2))
     clip = clip_over(sites, sites[:8] + 0.1, [f"a long name {index}"[::-1] for index in range(20)])
-    pasted, paste = [], Image.Image.paste
-
-    def noting(image, source, box=None, mask=None):
-        if source == INK and box:
-            pasted.append((box, mask))
-        paste(image, source, box, mask)
-
-    monkeypatch.setattr(Image.Image, "paste", noting)
+    pad, names, boxes, label, block = clip._sampler.performance.pad, [], [], overlay._label, Placer.block
+    monkeypatch.setattr(overlay, "_label", lambda name, *rest: names.append(name) or label(name, *rest))
+    monkeypatch.setattr(
+        Placer, "block", lambda self, *box: boxes.append((names[-1], box)) or block(self, *box)
+    )
     for time in range(8):
-        pasted.clear()
+        boxes.clear()
         drawn(clip, time)
-        layers = np.zeros((500, 500), int)
-        for (left, top), mask in pasted:
-            layers[50 + top :, 50 + left :][: mask.height, : mask.width] += np.asarray(mask) > 0
-        pad = clip._sampler.performance.pad
-        heaviest = pad.names[pad.weights(sites[time] + 0.1).argmax()]
-        assert pasted[0][1] is _lettering(heaviest, 17)
+        layers = np.zeros((302, 302), int)
+        for _, (left, top, width, height) in boxes:
+            layers[round(top) :, round(left) :][:height, :width] += 1
+        assert boxes[0][0] == pad.names[pad.weights(sites[time] + 0.1).argmax()]
         assert layers.max() == 1

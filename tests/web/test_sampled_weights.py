@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._base.labels import told_apart
+from morphpose._base.labels import distinct_labels
 from morphpose._export.page.pad import PagePad
 from morphpose.schemes._catalog import NAMES
 from tests.web import spaces
@@ -122,8 +122,8 @@ def test_shortened_names_stay_unlike(rng):
     for _ in range(200):
         words = rng.choice(["mouth", "Smile_", "Left", "a_long_middle.", "7"], (12, rng.integers(1, 9)))
         names = sorted({"".join(row) for row in words})
-        assert len(set(told_apart(names, 14))) == len(names)
-    assert told_apart(["rig.mouthSmileLeft", "rig.mouthSmileRight"], 15) == [
+        assert len(set(distinct_labels(names, 14))) == len(names)
+    assert distinct_labels(["rig.mouthSmileLeft", "rig.mouthSmileRight"], 15) == [
         "mouthSmileLeft",
         "mouthSmileRight",
     ]

@@ -1,7 +1,7 @@
 """Waiting for the click that places a new key."""
 
 from morphpose._animation.pose import Pose
-from morphpose._editor import shapes
+from morphpose._base.pad_style import PAD_STYLE
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
 from morphpose._editor.modes.mode import Mode, ModeSwitcher, ShownPose
@@ -77,7 +77,7 @@ class Placing(Mode):
     def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
         if shown.cursor is None:
             return []
-        return [disc(self.session.pad.mapping.pixels(shown.cursor).tolist(), 10, shapes.ORANGE, 2)]
+        return [disc(self.session.pad.mapping.pixels(shown.cursor).tolist(), 10, PAD_STYLE.cursor_color, 2)]
 
     def left_drag(self, pixel: Pixel) -> Drag | None:
         session, space = self.session, self.session.space

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import asdict
 from functools import cache, partial
 
 import numpy as np
@@ -12,7 +13,8 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.tracks import flat_poses
 from morphpose._base.arrays import F32, F64, I32, unit
 from morphpose._base.errors import warn
-from morphpose._base.labels import told_apart
+from morphpose._base.labels import distinct_labels
+from morphpose._base.pad_style import PAD_STYLE
 from morphpose._export.page.cycles import packable_corrections, packable_cycles
 from morphpose._export.page.pad import PagePad
 from morphpose._export.page.sampling import NUMBERS_AT_ONCE, sample
@@ -61,7 +63,8 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
     sampler = _Sampler(space, pad, weigh, turning[:0] if is_live else turning)
     return {
         "names": space.names,
-        "labels": told_apart(space.names, LONGEST_LABEL),
+        "labels": distinct_labels(space.names, LONGEST_LABEL),
+        "style": asdict(PAD_STYLE),
         "nodeCount": nodes,
         "first": rows[0],
         "columns": columns,

@@ -6,12 +6,14 @@ import { mixed, samplesAround } from "./samples.js";
 
 /** @import { Corrections, Cycle } from "./cycles.js" */
 /** @import { Easing } from "./easing.js" */
+/** @import { PadStyle } from "./pad_style.js" */
 /** @import { Mix } from "./samples.js" */
 
 /**
  * @typedef {object} Keys K of them, and N samples, of which the first K lie on the keys.
  * @property {string[]} names
  * @property {string[]} labels Shorter, and still unlike each other.
+ * @property {PadStyle} style
  * @property {number} nodeCount
  * @property {Float64Array} first The first key's pose.
  * @property {Int32Array} columns The C places in a pose where keys differ, other than in a rotation.

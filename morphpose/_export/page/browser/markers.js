@@ -1,20 +1,20 @@
-/** The keys on a page's pad, with halos for their weights, and the cursor. */
+/** The pad: a marker, a halo and a label for each key, and the cursor. */
 
 import { make } from "../../../_rendering/browser/dom.js";
-import { Room } from "./room.js";
+import { halo, labelCorners, labelledKeys } from "./pad_style.js";
+import { Placer } from "./placer.js";
 
 /** @import { Keys } from "./keys.js" */
 /** @import { Moment } from "./player.js" */
 
-const MOST_LABELS = 40; // with more keys, only the heavy ones are labelled
-const HEAVY = 0.05; // lighter keys keep their own order, or their labels would jump about
-const NEAR = 24; // pixels within which the cursor is on a key, which then shows its whole name
-const GRIP = 4; // pixels from a key within which the cursor is exactly on it
-const PULL = 12; // pixels within which it is drawn towards it, so that it gets there without a jump
+// Distances from a key, in pixels.
+const FOCUS_RADIUS = 24; // within this, the key shows its whole name
+const SNAP_RADIUS = 4; // within this, the cursor is exactly on the key
+const PULL_RADIUS = 12; // within this, the cursor is pulled towards the key, so that snapping isn't a jump
 
 /**
  * @param {HTMLElement} element
- * @param {Iterable<number>} place
+ * @param {Iterable<number>} position In the pad's square.
  */
 function putAt(element, [x, y]) {
   element.style.left = `${50 + 50 * x}%`;
@@ -22,120 +22,122 @@ function putAt(element, [x, y]) {
 }
 
 export class Markers {
-  #places;
+  #keys;
+  #positions;
   #markers;
   #tags;
-  #names;
-  #labels;
-  #shown;
-  /** @type {Map<string, number[]>} The size of a tag, by its text. */
+  /** The weight that each halo shows, so that an unchanged one isn't restyled. */
+  #haloWeights;
+  /** @type {Map<string, number[]>} The size of a label, by its text. */
   #sizes = new Map();
   #cursor = make("div", { className: "cursor" });
   #pad = make("div", { className: "pad" });
 
   /**
-   * @param {HTMLElement} holder
+   * @param {HTMLElement} container
    * @param {Keys} keys
    */
-  constructor(holder, { names, labels, places }) {
-    this.#names = names;
-    this.#labels = labels;
-    this.#places = names.map((_, key) => [places[2 * key], places[2 * key + 1]]);
+  constructor(container, keys) {
+    const { names, labels, places, style } = keys;
+    this.#keys = keys;
+    this.#positions = names.map((_, key) => [places[2 * key], places[2 * key + 1]]);
     this.#tags = labels.map((label) => make("span", { className: "tag", hidden: true }, label));
     this.#markers = names.map((name) =>
       make("div", { className: "key" }, make("span", { className: "spoken" }, name)),
     );
-    this.#markers.forEach((marker, key) => putAt(marker, this.#places[key]));
-    this.#shown = names.map(() => NaN);
-    this.#pad.classList.toggle("crowded", names.length > MOST_LABELS);
+    this.#markers.forEach((marker, key) => putAt(marker, this.#positions[key]));
+    this.#haloWeights = names.map(() => NaN);
+    this.#pad.style.cssText = `
+      --marker-color: ${style.marker_color}; --marker-radius: ${style.marker_radius}px;
+      --outline-color: ${style.outline_color}; --outline-width: ${style.outline_width}px;
+      --cursor-color: ${style.cursor_color}`;
+    this.#pad.classList.toggle("crowded", names.length > style.max_labels);
     this.#pad.append(...this.#markers, this.#cursor, ...this.#tags);
-    holder.append(this.#pad);
-    new ResizeObserver(() => this.#sizes.clear()).observe(holder);
+    container.append(this.#pad);
+    new ResizeObserver(() => this.#sizes.clear()).observe(container);
   }
 
   /**
-   * The key after the nearest, or before it; or the nearest, if the cursor isn't on that.
+   * The next or previous key, if the cursor is on a key. Otherwise the nearest key.
    * @param {number[]} cursor
-   * @param {number} step
+   * @param {number} step 1 or -1.
    */
   stepFrom(cursor, step) {
-    const { key, gap } = this.#nearest(cursor);
-    const next = (key + (gap ? 0 : step) + this.#names.length) % this.#names.length;
-    return { place: this.#places[next], name: this.#names[next] };
-  }
-
-  /** @param {number[]} place */
-  #nearest([x, y]) {
-    const [across, up] = [this.#pad.clientWidth / 2, this.#pad.clientHeight / 2];
-    const gaps = this.#places.map((own) => Math.hypot((own[0] - x) * across, (own[1] - y) * up));
-    const gap = Math.min(...gaps);
-    return { key: gaps.indexOf(gap), gap };
+    const [{ key, distance }, { names }] = [this.#nearest(cursor), this.#keys];
+    const next = (key + (distance ? 0 : step) + names.length) % names.length;
+    return { place: this.#positions[next], name: names[next] };
   }
 
   /**
-   * The place on the pad that a pixel of the holder stands for.
+   * The nearest key, and its distance in pixels.
+   * @param {number[]} position
+   */
+  #nearest([x, y]) {
+    const [halfWidth, halfHeight] = [this.#pad.clientWidth / 2, this.#pad.clientHeight / 2];
+    const distances = this.#positions.map(([keyX, keyY]) =>
+      Math.hypot((keyX - x) * halfWidth, (keyY - y) * halfHeight),
+    );
+    const distance = Math.min(...distances);
+    return { key: distances.indexOf(distance), distance };
+  }
+
+  /**
+   * Converts a pixel of the container to a position in the pad's square, which snaps to a nearby key.
    * @param {number} x
    * @param {number} y
    */
   placeAt(x, y) {
-    const [across, up] = [this.#pad.clientWidth / 2, this.#pad.clientHeight / 2];
-    const place = [x / across - 1, 1 - y / up].map((number) => Math.min(Math.max(number, -1), 1));
-    const { key, gap } = this.#nearest(place);
-    if (gap >= PULL) return place;
-    const share = gap > GRIP ? (PULL * (gap - GRIP)) / (gap * (PULL - GRIP)) : 0;
-    return this.#places[key].map((number, axis) => number + share * (place[axis] - number));
+    const [halfWidth, halfHeight] = [this.#pad.clientWidth / 2, this.#pad.clientHeight / 2];
+    const position = [x / halfWidth - 1, 1 - y / halfHeight].map((number) => Math.min(Math.max(number, -1), 1));
+    const { key, distance } = this.#nearest(position);
+    if (distance >= PULL_RADIUS) return position;
+    const fraction = (PULL_RADIUS * Math.max(1 - SNAP_RADIUS / distance, 0)) / (PULL_RADIUS - SNAP_RADIUS);
+    return this.#positions[key].map((number, axis) => number + fraction * (position[axis] - number));
   }
 
   /** @param {Moment} moment */
   update({ weights, cursor }) {
+    const { style } = this.#keys;
     this.#pad.style.visibility = weights ? "" : "hidden";
     if (!weights || !cursor) return;
     putAt(this.#cursor, cursor);
     this.#markers.forEach((marker, key) => {
       const weight = Math.round(100 * weights[key]) / 100;
-      if (weight === this.#shown[key]) return;
-      this.#shown[key] = weight;
-      marker.style.setProperty("--halo", String(Math.sqrt(Math.min(Math.abs(weight), 2))));
-      marker.classList.toggle("negative", weight < 0);
+      if (weight === this.#haloWeights[key]) return;
+      this.#haloWeights[key] = weight;
+      const { color, radius } = halo(style, weight);
+      marker.style.setProperty("--halo-color", color);
+      marker.style.setProperty("--halo-width", `${radius - style.marker_radius}px`);
     });
-    this.#placeTags(weights, cursor);
+    this.#placeLabels(weights, cursor);
   }
 
   /**
-   * The key under the cursor chooses first, and then the heavy ones. A tag with no free place is left out.
+   * A label that has no free position is hidden.
    * @param {Float64Array} weights
    * @param {number[]} cursor
    */
-  #placeTags(weights, cursor) {
-    const { clientWidth, clientHeight } = this.#pad;
+  #placeLabels(weights, cursor) {
+    const [{ clientWidth, clientHeight }, { names, labels, style }] = [this.#pad, this.#keys];
     const nearest = this.#nearest(cursor);
-    const aimed = nearest.gap <= NEAR ? nearest.key : -1;
-    const rank = (/** @type {number} */ key) => (key === aimed ? 1e9 : weights[key] >= HEAVY ? weights[key] : 0);
-    const wanted = [...weights.keys()].filter((key) => weights.length <= MOST_LABELS || rank(key));
-    const chosen = wanted.sort((a, b) => rank(b) - rank(a)).slice(0, MOST_LABELS);
-    const room = new Room(clientWidth, clientHeight);
+    const focused = nearest.distance <= FOCUS_RADIUS ? nearest.key : -1;
+    const placer = new Placer(clientWidth, clientHeight);
     const placed = new Set();
-    for (const key of chosen) {
-      const tag = this.#tags[key];
-      const [width, height] = this.#written(tag, key === aimed ? this.#names[key] : this.#labels[key]);
-      const [x, y] = [((1 + this.#places[key][0]) * clientWidth) / 2, ((1 - this.#places[key][1]) * clientHeight) / 2];
-      const corners = [
-        [x - width / 2, y + 10],
-        [x - width / 2, y - 10 - height],
-        [x + 10, y - height / 2],
-        [x - 10 - width, y - height / 2],
-      ];
-      if (room.place(tag, width, height, corners)) placed.add(key);
+    for (const key of labelledKeys(style, weights, focused)) {
+      const [tag, [x, y]] = [this.#tags[key], this.#positions[key]];
+      const [width, height] = this.#setText(tag, key === focused ? names[key] : labels[key]);
+      const marker = [((1 + x) * clientWidth) / 2, ((1 - y) * clientHeight) / 2];
+      if (placer.place(tag, width, height, labelCorners(style, marker, width, height, clientWidth))) placed.add(key);
     }
     this.#tags.forEach((tag, key) => tag.toggleAttribute("hidden", !placed.has(key)));
   }
 
   /**
-   * Gives a tag its text, and returns its size.
+   * Sets a label's text, and returns its size.
    * @param {HTMLElement} tag
    * @param {string} text
    */
-  #written(tag, text) {
+  #setText(tag, text) {
     if (tag.textContent !== text) tag.textContent = text;
     if (!this.#sizes.has(text)) {
       tag.hidden = false;

@@ -5,7 +5,7 @@ import { Bar, Sliders } from "./controls.js";
 import { latinKey, make } from "../../../_rendering/browser/dom.js";
 import { eased } from "./easing.js";
 import { Engagement } from "./engagement.js";
-import { Labels } from "./labels.js";
+import { FigureLabels } from "./figure_labels.js";
 import { Markers } from "./markers.js";
 import { Player } from "./player.js";
 import { LEFT, MIDDLE, watchPointer } from "../../../_rendering/browser/pointer.js";
@@ -54,7 +54,7 @@ class Page {
     this.#player = new Player(show);
     this.#stage = new Stage(holder, show.mesh);
     this.#markers = show.keys && new Markers(holder, show.keys);
-    this.#labels = new Labels(holder, show.labels);
+    this.#labels = new FigureLabels(holder, show.labels);
     this.#sliders = new Sliders(side, this.#player);
     this.#bar = new Bar(foot, this.#player);
     foot.append(this.#sliders.opener);
