@@ -231,14 +231,14 @@ def gltf_rows(
 
 # Pictures
 def new_mipmap(pixels: U8, wrap_u: int, wrap_v: int, nearest: bool, /) -> object: ...
+def material_fields() -> list[tuple[str, str, int]]: ...  # each field's name, C type and length
 def new_drawable(
     faces: I32,
     face_materials: I32,
     uvs: F32,
     colors: F32 | None,
-    # colour, mipmap or None, alpha mode, cutoff, two-sided, unlit, linear, emission, its mipmap or None,
-    # the colour of clay, opacity, layer, figure, whether it is bones
-    materials: tuple[tuple[object, ...], ...],
+    materials: I32,
+    mipmaps: tuple[object, ...],
     /,
 ) -> object: ...
 def draw(
@@ -246,6 +246,7 @@ def draw(
     points: F32,
     normals: F32 | None,
     mirrored: NDArray[np.bool_] | None,
+    highlight: F32 | None,
     layers: I32,
     axes: F64,
     # target, distance, slope, near

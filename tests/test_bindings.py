@@ -88,7 +88,7 @@ def use_everything(folder):
 def test_no_call_into_the_core_can_crash(tmp_path, monkeypatch):
     """Records a real call to each function, and repeats it with each argument corrupted in turn."""
     functions = {name: value for name, value in vars(_core).items() if type(value) is type(len)}
-    calls = {"runtime": ()}
+    calls = {"runtime": (), "material_fields": ()}
 
     def recording(name):
         return lambda *arguments: calls.setdefault(name, arguments) and functions[name](*arguments)

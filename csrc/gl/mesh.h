@@ -8,7 +8,7 @@
 
 #include "gl/loader.h"
 
-enum { MP_GL_VERTEX_FLOATS = 12, MP_GL_MATERIAL_FLOATS = 16, MP_GL_WRAP_MODES = 3 };
+enum { MP_GL_VERTEX_FLOATS = 12, MP_GL_WRAP_MODES = 3 };
 
 typedef struct {
     size_t width, height;

@@ -10,7 +10,7 @@ static const struct {
     [MP_GL_CAST] = {.colors = true, .blends = true},
     [MP_GL_FLOOR] = {.colors = true, .depths = true, .blends = true, .on_floor = true},
     [MP_GL_SOLID] = {.colors = true, .depths = true},
-    [MP_GL_OUTLINE] = {.colors = true, .depths = true},
+    [MP_GL_OUTLINE] = {.colors = true, .depths = true, .wins_ties = true},
     [MP_GL_BLEND] = {.colors = true, .blends = true},
     [MP_GL_CLEAR] = {.depths = true},
     [MP_GL_FLOOR_DEPTH] = {.depths = true, .on_floor = true},
@@ -37,6 +37,7 @@ static void set_uniforms(GLuint program, const mp_gl_frame *frame, mp_gl_pass pa
     glUniform2f(glGetUniformLocation(program, "picture"), (float)width, (float)height);
     glUniform1i(glGetUniformLocation(program, "shading"), frame->shading);
     glUniform1i(glGetUniformLocation(program, "highlight"), frame->highlight);
+    glUniform1f(glGetUniformLocation(program, "outlineWidth"), (float)frame->outline);
     glUniform1i(glGetUniformLocation(program, "pass"), pass);
     if (frame->ground) {
         glUniform1i(glGetUniformLocation(program, "shadowMap"), SHADOW_UNIT);
@@ -51,15 +52,16 @@ static void set_state(mp_gl_pass pass) {
     glDepthMask(STATES[pass].depths);
     glDepthFunc(STATES[pass].wins_ties ? GL_LEQUAL : GL_LESS);
     (STATES[pass].blends ? glEnable : glDisable)(GL_BLEND);
+    (pass == MP_GL_OUTLINE ? glEnable : glDisable)(GL_POLYGON_OFFSET_FILL);
     glBlendEquation(pass == MP_GL_CAST ? GL_MAX : GL_FUNC_ADD);
 }
 
 static void draw_triangles(const mp_gl_scene *scene, const mp_gl_frame *frame, const mp_gl_run *run) {
-    const int32_t *images = frame->material_images + 2 * (size_t)run->material;
-    glUniform4fv(glGetUniformLocation(scene->model_program, "material"), MP_GL_MATERIAL_FLOATS / 4,
-                 frame->materials + (size_t)run->material * MP_GL_MATERIAL_FLOATS);
-    bind_texture(EMISSION_UNIT, scene->mesh.images[images[1] + 1]);
-    bind_texture(IMAGE_UNIT, scene->mesh.images[images[0] + 1]);
+    const mp_material *material = &frame->materials[run->material];
+    glUniform1iv(glGetUniformLocation(scene->model_program, "materialWords"), MP_MATERIAL_WORDS,
+                 (const GLint *)material);
+    bind_texture(EMISSION_UNIT, scene->mesh.images[material->emission_texture + 1]);
+    bind_texture(IMAGE_UNIT, scene->mesh.images[material->texture + 1]);
     glDrawElementsInstanced(GL_TRIANGLES, 3 * run->count, GL_UNSIGNED_INT,
                             mp_gl_offset(run->first * sizeof(int32_t[3])),
                             run->pass == MP_GL_OUTLINE ? OUTLINE_COPIES : 1);
@@ -119,6 +121,7 @@ mp_status mp_gl_draw_passes(const mp_gl_scene *scene, const mp_gl_frame *frame, 
         glBufferSubData(GL_ELEMENT_ARRAY_BUFFER, (GLintptr)(first_sorted * sizeof(int32_t[3])),
                         (GLsizeiptr)(frame->sorted_count * sizeof(int32_t[3])), frame->sorted);
         glEnable(GL_DEPTH_TEST);
+        glPolygonOffset((float)(2 * mp_outline_diagonal(frame->outline)), 0);
         glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
         draw_runs(scene, frame, frame->ground ? cast_shadows(scene, frame) : 0, frame->run_count);
         set_state(MP_GL_SOLID);

@@ -2,7 +2,7 @@
 #ifndef MP_GL_PASSES_H
 #define MP_GL_PASSES_H
 
-#include "core/raster/ground/ground.h"
+#include "core/raster/draw.h"
 #include "gl/mesh.h"
 
 /* As `Pass` in passes.py, which says what each is for. */
@@ -33,14 +33,13 @@ typedef struct {
 
 typedef struct {
     int width, height;
-    const float *view; /* (4, 4) column-major; this and the next three are the shaders' uniforms */
+    const float *view; /* (4, 4) column-major; this and the next four are the shaders' uniforms */
     float slope;
-    int shading, highlight;
+    int shading, highlight, outline;
     mp_gl_table pose;
     const mp_ground *ground; /* NULL unless the scene has one */
 
-    const float *materials;         /* (materials, MP_GL_MATERIAL_FLOATS) */
-    const int32_t *material_images; /* (materials, 2): of the colour and of the emission; -1 for none */
+    const mp_material *materials;
     size_t run_count, sorted_count;
     const mp_gl_run *runs; /* those that cast come first */
     const int32_t *sorted; /* (sorted_count, 3): the mesh's last triangles, in this frame's order */

@@ -61,7 +61,7 @@ def _opacity(material: Material) -> float:
 def _diffuse_levels(material: Material) -> F64:
     """The lookup table that bakes a material's colour and alpha mode into its map, since MTL has no modes."""
     tint = material.color[:3]
-    colors = to_srgb(to_linear(LEVELS) * to_linear(tint)) if material.linear else LEVELS * tint
+    colors = to_srgb(to_linear(LEVELS) * to_linear(tint))
     if material.alpha_mode == "blend":
         return np.hstack([colors, LEVELS])
     cutoff = material.alpha_cutoff if material.alpha_mode == "cutout" else 0

@@ -4,12 +4,13 @@ Every colour in a model is sRGB-encoded, from 0 to 1, with straight alpha; only 
 surface's colour is its material's times its texture's times its vertex colour. See docs/rendering.md.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from morphpose._base.arrays import U8
+from morphpose._base.cache import Cache
 from morphpose._geometry.passthrough import GltfPassthrough
 
 Wrap = Literal["repeat", "clamp", "mirror"]
@@ -23,6 +24,7 @@ class Texture:
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")  # along u and v
     nearest: bool = False  # magnify without smoothing
     file: U8 | None = None  # the bytes of a PNG or JPEG that has just these pixels, for exports to keep
+    cache: Cache = field(default_factory=Cache, init=False, repr=False)  # holds the CPU renderer's mipmap
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,6 @@ class Material:
     missing_texture: str | None = None  # as the file wrote it, if it wasn't found or couldn't be read
     emission: tuple[float, float, float] = (0.0, 0.0, 0.0)  # linear light that is added; it may be past 1
     emission_texture: Texture | None = None  # multiplies that; its alpha is ignored
-    linear: bool = False  # its colours are multiplied and interpolated as linear light, as in glTF
     passthrough: GltfPassthrough | None = None  # the glTF material that this approximates
 
     @property

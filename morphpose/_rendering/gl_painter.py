@@ -10,7 +10,7 @@ from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.gpu import GpuMesh, as_table, pose_numbers, shader_sources
 from morphpose._rendering.ground import Ground
 from morphpose._rendering.passes import Pass, Plan, runs_of
-from morphpose._rendering.settings import SHADINGS, Shading
+from morphpose._rendering.settings import SHADINGS, Shading, outline_width
 from morphpose._rendering.view import View
 
 
@@ -20,14 +20,14 @@ class Painter:
     def __init__(self, draw_list: DrawList, ground: Ground | None = None) -> None:
         self.draw_list, self._ground = draw_list, ground
         self._mesh = mesh = GpuMesh.of(draw_list)
-        self._plan = Plan.of(draw_list, mesh, has_ground=bool(ground))
+        self._plan = Plan.of(draw_list, mesh.triangle_materials, has_ground=bool(ground))
         self._needs_points = bool(ground or draw_list.layers) or mesh.first_blended < len(mesh.triangles)
         geometry = mesh.vertices, mesh.spans, mesh.shapes, mesh.triangles
         self._painter = _gl.new_painter(
-            shader_sources(has_ground=bool(ground)), *geometry, len(mesh.textures)
+            shader_sources(has_ground=bool(ground)), *geometry, len(draw_list.textures)
         )
         try:
-            for index, texture in enumerate(mesh.textures):
+            for index, texture in enumerate(draw_list.textures):
                 _gl.set_painter_image(self._painter, index, texture.pixels, mesh.samplers[index].tolist())
         except BaseException:
             self.close()
@@ -63,12 +63,12 @@ class Painter:
             view.slope,
             SHADINGS.index(shading),
             highlight,
+            outline_width(*size),
             as_table(pose_numbers(surface, pose)),
-            self._ground.shadow_map([points]).seen(view, size[0] / size[1], background)
+            self._ground.shadow_map([points]).for_view(view, size[0] / size[1], background)
             if self._ground
             else None,
-            mesh.materials,
-            mesh.material_textures,
+            self.draw_list.material_words,
             np.concatenate(runs),
             mesh.triangles[blended],
         )

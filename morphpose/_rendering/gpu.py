@@ -28,10 +28,12 @@ from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, I32, distinct, starts_of
 from morphpose._geometry.deformation import MorphTable, bone_matrices
-from morphpose._geometry.materials import Material, Texture
 from morphpose._geometry.surface import Surface
-from morphpose._rendering.draw_list import Appearance, DrawList
+from morphpose._rendering.draw_list import DrawList
+from morphpose._rendering.passes import Pass
+from morphpose._rendering.view import NEAR
 
+PRECISION = "precision highp float;\nprecision highp int;\nprecision highp sampler2D;\n"
 TABLE_WIDTH = 2048  # texels; the least that WebGL 2 guarantees
 
 
@@ -42,16 +44,37 @@ def shader_sources(*, has_ground: bool) -> tuple[str | None, ...]:
     def source(name: str) -> str:
         return (files(__package__) / "shaders" / f"{name}.glsl").read_text("utf-8")
 
-    if not has_ground:
-        return source("model.vert"), source("model.frag"), None, None
-    return tuple(
-        source("ground") + source(name) for name in ("model.vert", "model.frag", "floor.vert", "floor.frag")
+    header = PRECISION + _generated_glsl() + (source("ground") if has_ground else "")
+    floor = [header + source(name) if has_ground else None for name in ("floor.vert", "floor.frag")]
+    return header + source("model.vert"), header + source("model.frag"), *floor
+
+
+def _generated_glsl() -> str:
+    """GLSL for the enumerations, the struct `Material`, and a function that reads one from a uniform."""
+    members, values, first = [], [], 0
+    for name, c_type, count in _core.material_fields():
+        kind = "int" if c_type == "int32_t" else f"vec{count}" if count > 1 else "float"
+        decode = "" if kind == "int" else "intBitsToFloat"
+        words = ", ".join(f"{decode}(materialWords[{first + i}])" for i in range(count))
+        members.append(f"{kind} {name};")
+        values.append(f"{kind}({words})")
+        first += count
+    enumerations = {"PASS": list(Pass.__members__), "SHADING": _core.SHADINGS, "ALPHA": _core.ALPHA_MODES}
+    constants = (
+        f"const int {prefix}_{name.upper()} = {value};"
+        for prefix, names in enumerations.items()
+        for value, name in enumerate(names)
+    )
+    return (
+        f"{' '.join(constants)}\nconst float NEAR = {NEAR};\n"
+        f"struct Material {{ {' '.join(members)} }};\nuniform int materialWords[{first}];\n"
+        f"Material readMaterial() {{ return Material({', '.join(values)}); }}\n"
     )
 
 
 @dataclass(frozen=True, eq=False)
 class GpuMesh:
-    """What is uploaded once: D vertices, F triangles, P materials and T textures."""
+    """What is uploaded once: D vertices, F triangles and the samplers of T textures."""
 
     vertices: F32  # (D, 12) position, normal, UV, colour
     spans: I32  # (D, 4) in the shape table: where the vertex's influences start and end, then its morphs
@@ -59,11 +82,6 @@ class GpuMesh:
     triangles: I32  # (F, 3) grouped by material, the blended ones last
     triangle_materials: I32  # (F,)
     first_blended: int
-    # (P, 16) colour; the cutoff of alpha; whether blended, two-sided and unlit; emission; whether linear;
-    # the colour of clay; opacity
-    materials: F32
-    material_textures: I32  # (P, 2) of the colour and of the emission; -1 for none
-    textures: list[Texture]
     samplers: I32  # (T, 3) the wraps along u and v, in `_core.WRAPS`; whether to magnify without smoothing
 
     @staticmethod
@@ -73,19 +91,15 @@ class GpuMesh:
             colors = np.ones((len(surface.uvs), 4), np.float32)
         blended = np.array([material.alpha_mode == "blend" for material in materials], bool)
         order = _drawing_order(surface.materials, blended)
-        textures = list(dict.fromkeys(texture for material in materials for texture in material.textures))
-        places = {texture: index for index, texture in enumerate([None, *textures], -1)}
-        used = [(places[each.texture], places[each.emission_texture]) for each in materials]
-        samplers = [(*map(_core.WRAPS.index, texture.wrap), texture.nearest) for texture in textures]
+        samplers = [
+            (*map(_core.WRAPS.index, texture.wrap), texture.nearest) for texture in draw_list.textures
+        ]
         return GpuMesh(
             np.hstack([surface.points.base, surface.normals.base, surface.uvs, colors]),
-            *_shape_table(surface),
+            *_shape_table(draw_list),
             surface.triangles[order],
             surface.materials[order],
             int(np.count_nonzero(~blended[surface.materials])),
-            np.array(list(map(_material_row, materials, draw_list.looks)), np.float32).reshape(-1, 16),
-            np.array(used, np.int32).reshape(-1, 2),
-            textures,
             np.array(samplers, np.int32).reshape(-1, 3),
         )
 
@@ -116,12 +130,6 @@ def as_table(numbers: F32) -> F32:
     return table
 
 
-def _material_row(material: Material, look: Appearance) -> tuple[float, ...]:
-    cutoff = material.alpha_cutoff if material.alpha_mode == "cutout" else 0.0
-    flags = material.alpha_mode == "blend", material.two_sided, material.unlit
-    return *material.color, cutoff, *flags, *material.emission, material.linear, *look.clay, look.opacity
-
-
 def _drawing_order(materials: I32, blended: NDArray[np.bool_]) -> I32:
     """The order in which to draw the faces: grouped by material, with the blended materials last.
 
@@ -133,8 +141,9 @@ def _drawing_order(materials: I32, blended: NDArray[np.bool_]) -> I32:
     return np.argsort(ranks[materials], kind="stable").astype(np.int32)
 
 
-def _shape_table(surface: Surface) -> tuple[I32, F32]:
+def _shape_table(draw_list: DrawList) -> tuple[I32, F32]:
     """Each vertex's spans, and the table."""
+    surface = draw_list.surface
     skin, both = surface.points.skin, (surface.points.targets, surface.normals.targets)
     last = len(both[0].starts) - 1  # it stands for the offsets
     keys = [_vertex_major_keys(targets) for targets in both]
@@ -145,10 +154,7 @@ def _shape_table(surface: Surface) -> tuple[I32, F32]:
 
     texels = np.zeros((len(skin.bones) + 2 * len(merged), 4), np.float32)
     influences, deltas = texels[: len(skin.bones)], texels[len(skin.bones) :].reshape(-1, 2, 4)
-    nodes = skin.nodes[skin.bones]
-    influences[:] = np.column_stack(
-        [3 * skin.bones, skin.weights, nodes, np.append(surface.controlling_joints, [-1])[nodes]]
-    )
+    influences[:] = np.column_stack([3 * skin.bones, skin.weights, draw_list.highlighting_nodes()])
     if skin.dual_weights is not None:
         influences[:, 0] += skin.dual_weights[skin.vertices] / 2
     deltas[:, 0, 3] = 12 * len(skin.nodes) + morphs

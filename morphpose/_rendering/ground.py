@@ -90,7 +90,7 @@ class ShadowMap:
         u, v = ((frequency * first + 0.25) % 1 for first in self.corner)
         return frequency, u, v
 
-    def seen(self, view: View, aspect: float, background: Rgba) -> tuple[F32, tuple[int, int]]:
+    def for_view(self, view: View, aspect: float, background: Rgba) -> tuple[F32, tuple[int, int]]:
         """An mp_ground; see csrc/core/raster/ground/ground.h. browser/ground.js does the same."""
         upright, texel, (frequency, *phase) = UPRIGHT[self.ground.up], self.texel, self.squares
         *rows, sun = (SHEAR_AND_SUN @ upright @ view.axes.T).tolist()

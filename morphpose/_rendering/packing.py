@@ -50,7 +50,7 @@ def _padded(content: bytes, filler: bytes) -> bytes:
 def packable_mesh(draw_list: DrawList, *, has_ground: bool = False) -> Packable:
     """A `Mesh` of browser/painter.js: all that is uploaded once."""
     mesh = GpuMesh.of(draw_list)
-    plan = Plan.of(draw_list, mesh, has_ground=has_ground)
+    plan = Plan.of(draw_list, mesh.triangle_materials, has_ground=has_ground)
     return {
         "shaders": shader_sources(has_ground=has_ground),
         "vertices": mesh.vertices,
@@ -65,9 +65,15 @@ def packable_mesh(draw_list: DrawList, *, has_ground: bool = False) -> Packable:
             {"runs": runs, "probes": probes}
             for runs, probes in zip(plan.layers, draw_list.probes, strict=True)
         ],
-        "materials": mesh.materials,
-        "materialTextures": mesh.material_textures,
-        "images": [_packable_image(texture) for texture in mesh.textures],
+        "materials": [
+            {
+                "words": words,
+                "texture": int(record["texture"]),
+                "emissionTexture": int(record["emission_texture"]),
+            }
+            for words, record in zip(draw_list.material_words, draw_list.materials, strict=True)
+        ],
+        "images": [_packable_image(texture) for texture in draw_list.textures],
         "samplers": mesh.samplers,
     }
 

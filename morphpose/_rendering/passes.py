@@ -7,9 +7,9 @@ from enum import IntEnum
 
 import numpy as np
 
+from morphpose import _core
 from morphpose._base.arrays import I32
 from morphpose._rendering.draw_list import DrawList
-from morphpose._rendering.gpu import GpuMesh
 
 
 class Pass(IntEnum):
@@ -39,11 +39,12 @@ class Plan:
     layers: list[I32]
 
     @staticmethod
-    def of(draw_list: DrawList, mesh: GpuMesh, *, has_ground: bool) -> Plan:
-        runs = runs_of(Pass.SOLID, mesh.triangle_materials, 0)
-        layers = np.where(runs[:, 2] < mesh.first_blended, draw_list.material_layers[runs[:, 1]], -1)
-        figures = np.array([look.figure for look in draw_list.looks], np.int32)[runs[:, 1]]
-        casts = np.array([has_ground and not look.bones for look in draw_list.looks], bool)[runs[:, 1]]
+    def of(draw_list: DrawList, triangle_materials: I32, *, has_ground: bool) -> Plan:
+        """`triangle_materials` is the array of that name in the list's `GpuMesh`."""
+        runs = runs_of(Pass.SOLID, triangle_materials, 0)
+        materials = draw_list.materials[runs[:, 1]]
+        layers = np.where(materials["alpha_mode"] == _core.ALPHA_MODES.index("blend"), -1, materials["layer"])
+        figures, casts = materials["figure"], (materials["bones"] == 0) & has_ground
         floor, solid = _alone(Pass.FLOOR)[: int(has_ground)], layers == 0
         opening = [_in(Pass.CAST, runs[casts]), _alone(Pass.CLEAR), floor, runs[solid]]
         # A layer's depths mustn't hide the next, so each starts from those of the solids alone.

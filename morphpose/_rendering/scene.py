@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.bones import with_bones
-from morphpose._geometry.model import Model
+from morphpose._geometry.model import Model, cached_per_model
 from morphpose._rendering.backends import open_renderer
 from morphpose._rendering.draw_list import Appearance, DrawList
 from morphpose._rendering.floor_level import ground_under
@@ -21,9 +20,6 @@ from morphpose._rendering.ground import Ground
 from morphpose._rendering.labels import FigureLabel, draw_labels
 from morphpose._rendering.settings import Settings
 from morphpose._rendering.view import View
-
-# There is no lock, which a fork could leave held. At worst, two threads each make the same list.
-_lists: tuple[WeakKeyDictionary[Model, DrawList], ...] = WeakKeyDictionary(), WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,21 +54,24 @@ class Scene:
 
 
 def draw_list_of(model: Model, *, skeleton: bool = False) -> DrawList:
-    """It is built on first use, and lasts as long as the model."""
-    known = _lists[skeleton]
-    if model not in known:
-        asset = model._asset
-        if skeleton and not asset.is_skeleton:
-            dressed, looks = with_visible_bones(asset, Appearance())
-            known[model] = DrawList(Model(dressed, "linear", model._morphers)._surface, looks)
-        else:
-            known[model] = DrawList(model._surface, (Appearance(),) * len(model._surface.palette))
-    return known[model]
+    """The model's draw list, which is built on first use and kept by the model."""
+    return _list_with_bones(model) if skeleton and not model._asset.is_skeleton else _plain_list(model)
 
 
-def with_visible_bones(asset: Asset, look: Appearance) -> tuple[Asset, tuple[Appearance, ...]]:
-    """The asset with its bones as further parts, and a look for each material."""
-    dressed = with_bones(asset)
-    added = dressed.materials[len(asset.materials) :]
-    bones = (replace(look, opacity=1.0, bones=True, clay=material.color[:3]) for material in added)
-    return dressed, (*[look] * len(asset.materials), *bones)
+@cached_per_model
+def _plain_list(model: Model) -> DrawList:
+    return DrawList(model._surface, (Appearance(),) * len(model._surface.palette))
+
+
+@cached_per_model
+def _list_with_bones(model: Model) -> DrawList:
+    asset, appearances = with_visible_bones(model._asset, Appearance())
+    return DrawList(Model(asset, "linear", model._morphers)._surface, appearances)
+
+
+def with_visible_bones(asset: Asset, appearance: Appearance) -> tuple[Asset, tuple[Appearance, ...]]:
+    """The asset with its bones added as parts, and an appearance for each of its materials."""
+    extended = with_bones(asset)
+    added = extended.materials[len(asset.materials) :]
+    bones = (replace(appearance, opacity=1.0, bones=True, clay=material.color[:3]) for material in added)
+    return extended, (*[appearance] * len(asset.materials), *bones)

@@ -134,10 +134,10 @@ class Settings:
         """The shape of one frame's array."""
         return self.height, self.width, 4
 
-    @property
-    def outline_width(self) -> int:
-        """The width of cel shading's outlines, in pixels."""
-        return max(1, (min(self.width, self.height) + 180) // 360)
+
+def outline_width(width: int, height: int) -> int:
+    """The width in pixels of cel shading's outlines, in a picture of this size."""
+    return max(1, (min(width, height) + 180) // 360)
 
 
 def checked_size(size: Sequence[int]) -> tuple[int, int]:

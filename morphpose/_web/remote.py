@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,15 +11,11 @@ from morphpose._editor.events import Event
 from morphpose._editor.shapes import Box, Line, Shape, Thumbnail
 from morphpose._editor.ui.controls import Button, Panel, PlacedControl, Slider
 from morphpose._editor.ui.layout import indent_of
-from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.gpu import pose_numbers
 from morphpose._rendering.packing import Packable, pack, packable_ground, packable_mesh, packable_view
 from morphpose._rendering.scene import Scene
 
 Drawn = tuple[str, str, str, tuple[float, ...]]  # a shape's kind, colour, text and numbers
-
-# Views of one model share the work.
-_meshes: tuple[WeakKeyDictionary[DrawList, bytes], ...] = WeakKeyDictionary(), WeakKeyDictionary()
 
 
 class RemoteEditor:
@@ -105,10 +100,10 @@ class RemoteEditor:
 
 
 def _packed_mesh(scene: Scene) -> bytes:
-    known = _meshes[bool(scene.ground)]
-    if scene.draw_list not in known:
-        known[scene.draw_list] = pack(packable_mesh(scene.draw_list, has_ground=bool(scene.ground)))
-    return known[scene.draw_list]
+    draw_list, has_ground = scene.draw_list, bool(scene.ground)
+    return draw_list.cache.get(
+        ("packed", has_ground), lambda: pack(packable_mesh(draw_list, has_ground=has_ground))
+    )
 
 
 def _drawn(shape: Shape) -> Drawn:

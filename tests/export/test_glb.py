@@ -187,10 +187,8 @@ def test_colours_are_linear_and_the_texture_is_embedded(rng, tmp_path):
     factor = document(path)["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"]
     np.testing.assert_allclose(factor, (0.2140, 0.0509, 1, 1), atol=1e-4)
     assert [file.name for file in tmp_path.iterdir()] == ["model.glb"]
-    # glTF multiplies and interpolates colours in linear light.
-    linear = with_scene(model, materials=tuple(replace(each, linear=True) for each in model._asset.materials))
     ours, theirs = (
-        mp.render(each, size=(96, 96), shading="unlit").astype(int) for each in (linear, mp.load(path))
+        mp.render(each, size=(96, 96), shading="unlit").astype(int) for each in (model, mp.load(path))
     )
     assert abs(ours - theirs).mean() < 0.2
 

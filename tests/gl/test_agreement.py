@@ -1,10 +1,18 @@
 """OpenGL draws what the CPU renderer draws."""
 
+from functools import partialmethod
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import morphpose as mp
+from morphpose._editor.shapes import BACKGROUND
+from morphpose._rendering.framing import frame
+from morphpose._rendering.gl_painter import Painter
+from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import SHADINGS
+from morphpose._viewer.cpu_painter import CpuPainter
 from tests.formats.facts import DATA
 from tests.formats.fbx.test_meshes import with_in_betweens
 from tests.formats.test_corpus import cases, is_image
@@ -12,6 +20,7 @@ from tests.gl.pictures import SIZE, agreement, decibels
 from tests.rendering.scenes import FRONT, HALVES, SQUARE, cloudy, crowd, floor, lighting_cases, made_of, soup
 from tests.rendering.test_pixels import premultiplied
 from tests.video.videos import decoded
+from tests.web.spaces import bendy
 
 pytestmark = pytest.mark.usefixtures("opengl")
 
@@ -49,7 +58,7 @@ def test_on_crossing_one_sided_and_mirrored_triangles(rng, shading):
 
 @pytest.mark.parametrize("case", lighting_cases())
 @pytest.mark.parametrize("shading", SHADINGS)
-def test_on_linear_light_and_emission(rng, shading, case):
+def test_on_emission(rng, shading, case):
     assert agreement(made_of(soup(rng), **lighting_cases()[case]), shading=shading) > 45
 
 
@@ -59,6 +68,23 @@ def test_cut_outs_differ_only_where_rounding_crosses_the_cutoff(rng, shading):
     cpu, gl = (mp.render(model, size=SIZE, shading=shading, backend=name) for name in ("cpu", "gl"))
     differing = (abs(cpu.astype(int) - gl) > 8).any(axis=-1)
     assert differing.sum() < 0.02 * (cpu < 255).any(axis=-1).sum()
+
+
+@pytest.mark.parametrize("shading", SHADINGS)
+@pytest.mark.parametrize("skinned", [False, True], ids=["rigid parts", "a smooth skin"])
+def test_on_the_highlight_of_a_selected_node(monkeypatch, shading, skinned):
+    model = bendy() if skinned else mp.samples.character()
+    node = 1 if skinned else model.rig.index("head")
+    scene, view = Scene.of(model), frame(model, None, SIZE[0] / SIZE[1])
+    shown = SimpleNamespace(scene=scene, pose=model.rest, view=view, shading=shading, field=None)
+    plain, cpu = (
+        CpuPainter().draw(SimpleNamespace(**vars(shown), highlight=each), SIZE, antialias=True)
+        for each in (-1, node)
+    )
+    monkeypatch.setattr(Painter, "draw", partialmethod(Painter.draw, highlight=node))
+    gl = mp.render(model, size=SIZE, shading=shading, background=BACKGROUND, backend="gl")
+    assert decibels(cpu, plain) < 35
+    assert decibels(cpu, gl) > 45
 
 
 @pytest.mark.parametrize("azimuth", [20, 200])

@@ -105,9 +105,8 @@ class Caster:
         material, weights = self.materials[face], self.meet(face, centres)[0]
         corners = np.ones((3, 4)) if self.colors is None else self.colors[face]
         factors = np.array([material.color]), self.texels(material.texture, face, centres), corners
-        tint, texels, corners = (on_rgb(light_of, each) if material.linear else each for each in factors)
-        base = (tint * texels * (weights @ corners)).clip(0, 1)
-        base = on_rgb(srgb_of, base) if material.linear else base
+        tint, texels, corners = (on_rgb(light_of, each) for each in factors)
+        base = on_rgb(srgb_of, (tint * texels * (weights @ corners)).clip(0, 1))
         if self.shading != "unlit" and not material.unlit:
             base[:, :3] = lit(base[:, :3], self.normal(face, weights), self.shading)
         glow = material.emission * light_of(self.texels(material.emission_texture, face, centres)[:, :3])
@@ -126,26 +125,31 @@ class Caster:
         return -np.sign(normal @ a) * normal[None]
 
     def layers(self, places):
-        """Each visible triangle's depth (N,), infinite where it is missed, and straight colour (N, 4)."""
+        """Each visible triangle's index, depth (N,), infinite where it is missed, and colour (N, 4)."""
         for face, material in enumerate(self.materials):
             if material.two_sided or self.faces_front(face):
                 weights, depth = self.meet(face, places)
                 hit = (weights >= 0).all(axis=1) & (depth >= self.near)
                 color = np.zeros((len(places), 4))
                 color[hit] = self.color(face, np.floor(places[hit]) + 0.5)
-                yield np.where(color[:, 3] > 0, depth, np.inf), color, material.alpha_mode == "blend"
+                yield face, np.where(color[:, 3] > 0, depth, np.inf), color
 
     def ink(self, places):
         width = max(1, (self.size.min() + 180) // 360)
         shifts = np.rint(width * np.exp(1j * np.pi / 4 * np.arange(8))).view(float).reshape(8, 2)
-        solid = [depth for shift in shifts for depth, _, blend in self.layers(places + shift) if not blend]
-        pushed = np.min([np.full(len(places), np.inf), *solid], axis=0) * (1 + 10 * width / self.focal)
-        return pushed, np.tile(INK, (len(places), 1)), False
+        nearest = np.zeros(len(places))  # as an inverse depth
+        for face, depth, _ in (layer for shift in shifts for layer in self.layers(places + shift)):
+            if self.materials[face].alpha_mode != "blend":
+                slope = abs(np.linalg.inv(self.corners[face]).sum(axis=1)[:2]).max() / self.focal
+                biased = np.maximum(1 / depth - 2 * shifts[1, 0] * slope, 1e-30)
+                nearest = np.maximum(nearest, biased * np.isfinite(depth))
+        with np.errstate(divide="ignore"):
+            return None, (1 + 10 * width / self.focal) / nearest, np.tile(INK, (len(places), 1))
 
     def samples(self, places, background):
         """Premultiplied colours: every layer over those behind it."""
         layers = [*self.layers(places), *([self.ink(places)] if self.shading == "cel" else [])]
-        depths, colors = (np.array([layer[field] for layer in layers]) for field in (0, 1))
+        depths, colors = (np.array([layer[field] for layer in layers]) for field in (1, 2))
         result, each = (
             np.tile(np.append(background[:3], 1) * background[3], (len(places), 1)),
             range(len(places)),

@@ -69,12 +69,11 @@ def soup(rng, count=16, *, alpha_modes=("opaque",), textured=True, spread=0.6, s
 
 
 def lighting_cases():
-    """Changes to a material that need linear light, by name."""
+    """Changes that make a material emit light, by name."""
     embers = Texture("", cloudy(np.random.default_rng(0), 20, 30))
     return {
-        "linear": {"linear": True},
         "glowing": {"emission": (0.3, 0.02, 0.1)},
-        "glowing by a texture": {"linear": True, "emission": (1.5, 0.4, 0), "emission_texture": embers},
+        "glowing by a texture": {"emission": (1.5, 0.4, 0), "emission_texture": embers},
     }
 
 

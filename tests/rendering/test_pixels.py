@@ -1,7 +1,11 @@
 """The CPU renderer's pixels, against a ray caster and against Mesa."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy.ndimage import binary_dilation
+from scipy.spatial.transform import Rotation
 
 import morphpose as mp
 from morphpose._rendering.settings import SHADINGS
@@ -42,9 +46,56 @@ def test_alpha_over_any_background(rng, alpha_modes, antialias, background):
 
 @pytest.mark.parametrize("case", lighting_cases())
 @pytest.mark.parametrize("shading", SHADINGS)
-def test_linear_light_and_emission(rng, shading, case):
+def test_emission(rng, shading, case):
     model = made_of(soup(rng, 12, alpha_modes=("opaque", "blend")), **lighting_cases()[case])
     assert_as_cast(model, shading=shading, antialias=False)
+
+
+@pytest.mark.parametrize("with_vertex_colours", [False, True])
+@pytest.mark.parametrize("color", [(255, 128, 30), (8, 11, 250)])
+def test_a_colour_multiplies_every_level_of_a_texture_in_linear_light(color, with_vertex_colours):
+    ramp = np.arange(256).reshape(16, 16)
+    tint = {"colors": [color] * 4} if with_vertex_colours else {"color": color}
+    model = mp.Model.from_arrays(SQUARE, HALVES, uvs=(SQUARE[:, :2] + 1) / 2, texture=ramp, **tint)
+    model = made_of(model, texture=replace(model._asset.materials[0].texture, nearest=True))
+    image = mp.render(model, size=(32, 32), camera=FRONT, shading="unlit")[::2, ::2, :3]
+    light = raycast.light_of(ramp[..., None] / 255) * raycast.light_of(np.divide(color, 255))
+    assert abs(image - 255 * raycast.srgb_of(light)).max() < 0.7
+
+
+def test_a_material_is_drawn_the_same_whatever_other_materials_there_are(rng):
+    tinted = mp.Actor(made_of(floor(cloudy(rng, 8, 8)[..., :3], 1, 1), color=(0.9, 0.5, 0.1, 1)))
+    behind_the_eye = mp.Actor(soup(rng), offset=(0, 0, 50))
+    alone, together = (
+        mp.Stage(actors, ground=False).render(size=SIZE, camera=FRONT)
+        for actors in ([tinted], [tinted, behind_the_eye])
+    )
+    np.testing.assert_array_equal(alone, together)
+
+
+@pytest.mark.parametrize("size", [(150, 150), (560, 560), (900, 900)], ids=str)
+@pytest.mark.parametrize(("roll", "antialias"), [(0, True), (45, True), (30, False)])
+@pytest.mark.parametrize("alpha_mode", ["opaque", "cutout"])
+@pytest.mark.parametrize("backend", ["cpu", "gl"])
+def test_a_face_seen_at_a_grazing_angle_is_outlined_but_not_filled(
+    backend, alpha_mode, roll, antialias, size, request
+):
+    if backend == "gl":
+        request.getfixturevalue("opengl")
+    model = made_of(
+        mp.Model.from_arrays(SQUARE[:, [0, 2, 1]], HALVES, color=(255, 255, 255)), alpha_mode=alpha_mode
+    )
+    pose = model.rest.replace(rotation=[Rotation.from_euler("xz", (3, roll), degrees=True).as_quat()])
+    options = {"size": size, "camera": mp.Camera(0, 0, 4, (0, 0, 0), 45), "antialias": antialias}
+    plain, cel = (
+        mp.render(model, pose, shading=shading, background=None, backend=backend, **options)
+        for shading in ("unlit", "cel")
+    )
+    inside = plain[..., 3] == 255
+    assert inside.sum() > 100
+    assert cel[inside, :3].min() > 150
+    around = binary_dilation(plain[..., 3] > 127) & (plain[..., 3] <= 127)
+    assert (cel[around, 3] > 127).mean() > 0.95
 
 
 def test_outlines_follow_cut_outs_and_lie_under_glass(rng):
@@ -118,7 +169,8 @@ def test_vertex_colours_are_drawn_as_given():
     image = mp.render(
         mp.Model.from_arrays(SQUARE, HALVES, colors=colors), size=(200, 200), camera=FRONT, shading="unlit"
     )
-    np.testing.assert_allclose(image[[-1, -1, 0, 0], [0, -1, -1, 0], :3], colors, atol=2)
+    corners = raycast.light_of(image[[-1, -1, 0, 0], [0, -1, -1, 0], :3] / 255)
+    np.testing.assert_allclose(255 * corners, colors, atol=2)
 
 
 @pytest.mark.parametrize("backend", ["cpu", "gl"])

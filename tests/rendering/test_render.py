@@ -2,6 +2,7 @@
 
 import gc
 import inspect
+import pickle
 import weakref
 
 import numpy as np
@@ -131,6 +132,12 @@ def test_what_is_prepared_for_a_model_does_not_keep_it_alive(rng):
     del model
     gc.collect()
     assert watch() is None
+
+
+def test_a_model_that_has_been_drawn_can_be_pickled():
+    model = mp.samples.character()
+    image = mp.render(model, size=SMALL)
+    assert np.array_equal(mp.render(pickle.loads(pickle.dumps(model)), size=SMALL), image)
 
 
 def test_one_frame_leaves_no_trace_in_the_next(rng):

@@ -13,7 +13,7 @@ from tests.export.models import creature, wandering
 from tests.formats.facts import DATA
 from tests.formats.fbx.test_meshes import with_in_betweens
 from tests.formats.test_cases import CASES
-from tests.rendering.scenes import lighting_cases
+from tests.rendering.scenes import HALVES, SQUARE, lighting_cases
 from tests.spaces.test_cycles import crouching
 from tests.test_gait_job import gait
 from tests.web import spaces
@@ -56,6 +56,19 @@ def test_a_skinned_model_moves_under_the_pointer_and_matches_the_renderer(visit)
         page.choose("Shading", shading)
         assert decibels(page.picture(), rendered(space, bent(model), first, shading)) > 30, shading
     assert page.page.evaluate("spied.uploads") == uploads
+
+
+def test_cel_ink_outlines_a_face_at_a_grazing_angle_and_does_not_fill_it(visit):
+    model = mp.Model.from_arrays(SQUARE[:, [0, 2, 1]], HALVES, color=(255, 160, 40))
+    space = space_showing(model, model.rest)
+    space.camera = mp.Camera(10, 4, 4, (0, 0, 0))
+    page = visit(space)
+    page.choose("Shading", "cel")
+    picture = page.picture()
+    expected = rendered(space, model.rest, picture, "cel")
+    inked, wanted = ((each[..., :3].max(axis=-1) < 100).sum() for each in (picture, expected))
+    assert inked == pytest.approx(wanted, rel=0.1)
+    assert decibels(picture, expected) > 30
 
 
 @pytest.mark.parametrize(

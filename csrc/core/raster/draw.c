@@ -44,7 +44,8 @@ static mp_tile *take_tile(arena *from, mp_frame *frame, size_t worker) {
     tile.nearness = take(from, samples, sizeof(float));
     tile.owners = take(from, samples, sizeof(int32_t));
     tile.planes = take(from, MP_TILE_SAMPLES, sizeof(int32_t));
-    tile.shifted = take(from, tile.apron ? samples : 0, sizeof(float));
+    tile.ink = tile.apron ? take(from, samples, sizeof(float)) : NULL;
+    tile.ink_rows = take(from, tile.apron && !frame->picture.antialias ? samples : 0, sizeof(float));
     tile.found = take(from, 2 * (size_t)MP_CHUNK, sizeof(int32_t));
     tile.order = take(from, blended, sizeof(uint64_t));
     tile.backdrop = take(from, frame->ground ? MP_TILE * MP_TILE : 0, sizeof(int32_t));
@@ -57,6 +58,7 @@ static mp_tile *take_tile(arena *from, mp_frame *frame, size_t worker) {
     tile.fragments.samples = take(from, fragments, sizeof(int32_t));
     tile.fragments.owners = take(from, fragments, sizeof(int32_t));
     tile.fragments.nearness = take(from, fragments, sizeof(float));
+    tile.fragments.ink = take(from, tile.apron ? fragments : 0, sizeof(float));
     tile.fragments.next = take(from, fragments, sizeof(int32_t));
     tile.fragments.farthest = take(from, blended ? MP_REGION_SAMPLES : 0, sizeof(int32_t));
     mp_tile *place = take(from, 1, sizeof tile);
@@ -185,7 +187,7 @@ static mp_frame casting_frame(const mp_frame *seen) {
     mp_frame frame = *seen;
     frame.casting = true;
     frame.ground = NULL;
-    frame.posed.normals = NULL;
+    frame.posed.normals = frame.posed.highlight = NULL;
     frame.picture = (mp_picture){.width = ground->width, .height = ground->height, .shading = MP_UNLIT};
     for (int row = 0; row < 3; row++) {
         const float *to_map = ground->floor.to_map[row];

@@ -23,11 +23,17 @@ typedef enum { MP_FLAT, MP_SMOOTH, MP_CEL, MP_UNLIT, MP_CLAY } mp_shading;
 
 enum { MP_MAX_OUTLINE = 24 };
 
+/* How far the diagonal copies of an outline `width` pixels wide are shifted along each axis. */
+static inline int32_t mp_outline_diagonal(int32_t width) {
+    return (7071 * width + 5000) / 10000;
+}
+
 /* A drawable's vertices in one pose, in world space. */
 typedef struct {
     const float *points;     /* (vertex_count, 3) */
     const float *normals;    /* (vertex_count, 3) of any length; may be NULL if flat or unlit */
     const uint8_t *mirrored; /* (vertex_count) nonzero where triangles wind the other way; or NULL */
+    const float *highlight;  /* (vertex_count) the selected node's weight at each vertex; or NULL */
     const int32_t *layers;   /* (layer_count - 1) all but layer 0, from far to near */
 } mp_posed;
 

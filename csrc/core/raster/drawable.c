@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t pass_of(const mp_draw_material *material) {
+static size_t pass_of(const mp_material *material) {
     return (size_t)material->layer * MP_ALPHA_MODES + material->alpha_mode;
 }
 
 static bool plan_layers(mp_drawable *drawable, const mp_drawable_source *source) {
-    const mp_draw_material *materials = source->materials, *end = materials + source->material_count;
+    const mp_material *materials = source->materials, *end = materials + source->material_count;
     int32_t count = 1;
-    for (const mp_draw_material *material = materials; material < end; material++) {
+    for (const mp_material *material = materials; material < end; material++) {
         count = material->layer < count ? count : material->layer + 1;
     }
     drawable->layer_count = count;
@@ -20,7 +20,7 @@ static bool plan_layers(mp_drawable *drawable, const mp_drawable_source *source)
         return false;
     }
     memset(drawable->seen_through, MP_NO_FIGURE, (size_t)count * sizeof(int32_t));
-    for (const mp_draw_material *material = materials; material < end; material++) {
+    for (const mp_material *material = materials; material < end; material++) {
         if (material->bones && material->layer > 0) {
             drawable->seen_through[material->layer] = material->figure;
         }
@@ -35,9 +35,9 @@ static bool place_triangles(mp_drawable *drawable, const mp_drawable_source *sou
         return false;
     }
     for (size_t face = 0; face < source->face_count; face++) {
-        const mp_draw_material *material = &source->materials[source->face_materials[face]];
+        const mp_material *material = &source->materials[source->face_materials[face]];
         next[pass_of(material)]++;
-        drawable->textured |= material->texture || material->emission_texture;
+        drawable->textured |= material->texture >= 0 || material->emission_texture >= 0;
     }
     for (size_t pass = 0; pass < passes; pass++) {
         starts[pass + 1] = starts[pass] + mp_chunks(next[pass], MP_CHUNK);
@@ -46,9 +46,9 @@ static bool place_triangles(mp_drawable *drawable, const mp_drawable_source *sou
     drawable->triangles = calloc(MP_CHUNK * starts[passes] + 1, sizeof(mp_triangle));
     for (size_t face = 0; drawable->triangles && face < source->face_count; face++) {
         const int32_t *corners = source->faces + 3 * face, index = source->face_materials[face];
-        const mp_draw_material *material = &source->materials[index];
+        const mp_material *material = &source->materials[index];
         drawable->triangles[next[pass_of(material)]++] =
-            (mp_triangle){{corners[0], corners[1], corners[2]}, 2 * index + material->two_sided};
+            (mp_triangle){{corners[0], corners[1], corners[2]}, 2 * index + (material->two_sided != 0)};
     }
     free(next);
     return drawable->triangles;
@@ -68,8 +68,10 @@ mp_drawable *mp_drawable_new(const mp_drawable_source *source) {
     drawable->uvs[0] = calloc(vertices + MP_GROUP, sizeof(float));
     drawable->uvs[1] = calloc(vertices + MP_GROUP, sizeof(float));
     drawable->colors = source->colors ? copy_of(source->colors, vertices, 4 * sizeof(float)) : NULL;
-    drawable->materials = copy_of(source->materials, source->material_count, sizeof(mp_draw_material));
-    if (!drawable->uvs[0] || !drawable->uvs[1] || !drawable->materials ||
+    drawable->materials = copy_of(source->materials, source->material_count, sizeof(mp_material));
+    drawable->mipmaps =
+        (const mp_mipmap **)copy_of((const void *)source->mipmaps, source->mipmap_count, sizeof(mp_mipmap *));
+    if (!drawable->uvs[0] || !drawable->uvs[1] || !drawable->materials || !drawable->mipmaps ||
         (source->colors && !drawable->colors) || !plan_layers(drawable, source) ||
         !place_triangles(drawable, source)) {
         mp_drawable_free(drawable);
@@ -91,6 +93,7 @@ void mp_drawable_free(mp_drawable *drawable) {
         free(drawable->uvs[1]);
         free(drawable->colors);
         free(drawable->materials);
+        free((void *)drawable->mipmaps);
         free(drawable);
     }
 }

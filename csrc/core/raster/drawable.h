@@ -5,32 +5,19 @@
 #ifndef MP_DRAWABLE_H
 #define MP_DRAWABLE_H
 
+#include "core/raster/material.h"
 #include "core/raster/shading/mipmap.h"
-
-/* In the order in which they are drawn. */
-typedef enum { MP_OPAQUE, MP_CUTOUT, MP_BLEND, MP_ALPHA_MODES } mp_alpha_mode;
-
-typedef struct {
-    float color[4], cutoff;
-    float emission[3];                           /* linear light */
-    const mp_mipmap *texture, *emission_texture; /* or NULL; borrowed for the life of the drawable */
-    mp_alpha_mode alpha_mode;
-    bool two_sided, unlit;
-    bool linear; /* its colours multiply as linear light, which its vertices' colours already are */
-    float clay[3], opacity; /* its colour in clay shading, and what its final alpha is multiplied by */
-    int32_t layer, figure;
-    bool bones; /* it shows through its own figure, and neither casts nor takes shadows */
-} mp_draw_material;
 
 enum { MP_MAX_LAYERS = 4096, MP_NO_FIGURE = -1 };
 
 typedef struct {
-    size_t vertex_count, face_count, material_count;
+    size_t vertex_count, face_count, material_count, mipmap_count;
     const int32_t *faces;          /* (face_count, 3) */
     const int32_t *face_materials; /* (face_count) */
     const float *uvs;              /* (vertex_count, 2) from the top left */
-    const float *colors;           /* (vertex_count, 4), or NULL */
-    const mp_draw_material *materials;
+    const float *colors;           /* (vertex_count, 4) in linear light, or NULL */
+    const mp_material *materials;
+    const mp_mipmap **mipmaps; /* the drawable borrows each mipmap for its lifetime */
 } mp_drawable_source;
 
 /* Vertices and triangles are worked on in whole groups, and triangles in whole chunks too. */
@@ -50,7 +37,8 @@ typedef struct {
     mp_triangle *triangles; /* padded with triangles of no area */
     float *uvs[2];          /* each (vertex_count), padded to whole groups */
     float *colors;
-    mp_draw_material *materials;
+    mp_material *materials;
+    const mp_mipmap **mipmaps; /* indexed by the materials' textures */
     bool textured;
 } mp_drawable;
 

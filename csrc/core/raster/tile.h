@@ -34,9 +34,9 @@ typedef struct {
 typedef struct {
     size_t count, limit; /* past the limit they are settled; one more triangle always fits */
     int32_t *samples, *owners;
-    float *nearness;
-    int32_t *next;     /* the next nearer fragment at the same sample */
-    int32_t *farthest; /* for each sample of the region */
+    float *nearness, *ink; /* `ink` is only for cut-outs with outlines; see mp_tile */
+    int32_t *next;         /* the next nearer fragment at the same sample */
+    int32_t *farthest;     /* for each sample of the region */
 } mp_fragments;
 
 typedef struct {
@@ -53,7 +53,8 @@ typedef struct {
     float *nearness;       /* for each sample of the region; 0 where there is nothing */
     int32_t *owners;       /* likewise */
     int32_t *planes;       /* (4, MP_TILE, MP_TILE) premultiplied RGBA8 */
-    float *shifted;        /* (MP_REGION_SAMPLES) for outlines */
+    float *ink;            /* like `nearness`, but after the outlines' slope bias; NULL without outlines */
+    float *ink_rows;       /* `ink` rearranged into rows of pixels; only without anti-aliasing */
     int32_t *found;        /* triangles */
     uint64_t *order;       /* blended triangles, with their depths */
     int32_t *backdrop;     /* (MP_TILE, MP_TILE) premultiplied RGBA8: the floor, if there is one */

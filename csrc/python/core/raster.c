@@ -6,7 +6,7 @@
 #include "core/base/limits.h"
 #include "core/raster/draw.h"
 #include "core/raster/max_along.h"
-#include "python/common/ground.h"
+#include "python/common/drawing.h"
 
 static const char MIPMAP[] = "morphpose.mipmap";
 static const char DRAWABLE[] = "morphpose.drawable";
@@ -44,45 +44,23 @@ static PyObject *new_mipmap(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
-static int to_optional_mipmap(PyObject *capsule, void *result) {
-    *(void **)result = capsule == Py_None ? NULL : PyCapsule_GetPointer(capsule, MIPMAP);
-    return capsule == Py_None || *(void **)result;
-}
-
-static bool parse_material(mp_draw_material *out, PyObject *fields) {
-    float *color = out->color, *emission = out->emission, *clay = out->clay;
-    unsigned char mode;
-    int two_sided, unlit, linear, bones;
-    if (!PyArg_ParseTuple(fields, "(ffff)O&bfppp(fff)O&(fff)fiip", &color[0], &color[1], &color[2], &color[3],
-                          to_optional_mipmap, &out->texture, &mode, &out->cutoff, &two_sided, &unlit, &linear,
-                          &emission[0], &emission[1], &emission[2], to_optional_mipmap,
-                          &out->emission_texture, &clay[0], &clay[1], &clay[2], &out->opacity, &out->layer,
-                          &out->figure, &bones)) {
-        return false;
-    }
-    if (mode >= (out->layer ? MP_BLEND : MP_ALPHA_MODES) || out->layer < 0 || out->layer >= MP_MAX_LAYERS) {
-        PyErr_SetString(PyExc_ValueError, "unknown alpha mode or layer");
-        return false;
-    }
-    out->alpha_mode = mode;
-    out->two_sided = two_sided;
-    out->unlit = unlit;
-    out->linear = linear;
-    out->bones = bones;
-    return true;
+static PyObject *material_fields(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+#define FORMAT(type, name, size) "(ssi)"
+#define VALUES(type, name, size) , #name, #type, (int)(sizeof((mp_material){0}.name) / 4)
+    return Py_BuildValue("[" MP_MATERIAL_FIELDS(FORMAT) "]" MP_MATERIAL_FIELDS(VALUES));
+#undef FORMAT
+#undef VALUES
 }
 
 /* The caller frees the result. */
-static mp_draw_material *input_materials(mpy_call *call, PyObject *tuple, size_t count) {
-    mp_draw_material *materials = calloc(count + 1, sizeof *materials);
-    mpy_check(call, materials ? MP_OK : MP_NO_MEMORY);
-    for (size_t i = 0; materials && !call->failed && i < count; i++) {
-        PyObject *fields = PyTuple_GetItem(tuple, (Py_ssize_t)i);
-        if (mpy_require(call, PyTuple_Check(fields), "a material must be a tuple")) {
-            call->failed = !parse_material(&materials[i], fields);
-        }
+static const mp_mipmap **input_mipmaps(mpy_call *call, PyObject *tuple, size_t count) {
+    const mp_mipmap **mipmaps = (const mp_mipmap **)calloc(count + 1, sizeof *mipmaps);
+    mpy_check(call, mipmaps ? MP_OK : MP_NO_MEMORY);
+    for (size_t i = 0; mipmaps && !call->failed && i < count; i++) {
+        mipmaps[i] = PyCapsule_GetPointer(PyTuple_GetItem(tuple, (Py_ssize_t)i), MIPMAP);
+        call->failed = !mipmaps[i];
     }
-    return materials;
+    return mipmaps;
 }
 
 static void free_drawable(PyObject *capsule) {
@@ -90,11 +68,11 @@ static void free_drawable(PyObject *capsule) {
     Py_XDECREF((PyObject *)PyCapsule_GetContext(capsule));
 }
 
-/* The capsule keeps the tuple of `materials`, and so the mipmaps that the drawable borrows. */
-static PyObject *wrap_drawable(mp_drawable *drawable, PyObject *materials) {
+/* The capsule holds a reference to the tuple of `mipmaps`, because the drawable borrows them. */
+static PyObject *wrap_drawable(mp_drawable *drawable, PyObject *mipmaps) {
     PyObject *capsule = PyCapsule_New(drawable, DRAWABLE, free_drawable);
     if (capsule) {
-        PyCapsule_SetContext(capsule, Py_NewRef(materials));
+        PyCapsule_SetContext(capsule, Py_NewRef(mipmaps));
     } else {
         mp_drawable_free(drawable);
     }
@@ -102,15 +80,22 @@ static PyObject *wrap_drawable(mp_drawable *drawable, PyObject *materials) {
 }
 
 static PyObject *new_drawable(PyObject *module, PyObject *arguments) {
-    PyObject *faces, *face_materials, *uvs, *colors, *materials;
-    if (!PyArg_ParseTuple(arguments, "OOOOO!", &faces, &face_materials, &uvs, &colors, &PyTuple_Type,
-                          &materials)) {
+    PyObject *faces, *face_materials, *uvs, *colors, *materials, *mipmaps;
+    if (!PyArg_ParseTuple(arguments, "OOOOOO!", &faces, &face_materials, &uvs, &colors, &materials,
+                          &PyTuple_Type, &mipmaps)) {
         return NULL;
     }
     mpy_call call = {0};
-    mp_drawable_source source = {.material_count = PyTuple_Size(materials)};
-    mp_draw_material *parsed = input_materials(&call, materials, source.material_count);
-    source.materials = parsed;
+    mp_drawable_source source = {.mipmap_count = PyTuple_Size(mipmaps)};
+    source.mipmaps = input_mipmaps(&call, mipmaps, source.mipmap_count);
+    source.materials = mpy_input_materials(&call, materials, source.mipmap_count);
+    source.material_count = mpy_size(&call, 'P');
+    for (size_t i = 0; !call.failed && i < source.material_count; i++) {
+        const mp_material *material = &source.materials[i];
+        mpy_check_indices(&call, "layer", &material->layer, 1, 0, MP_MAX_LAYERS);
+        mpy_check_indices(&call, "alpha_mode", &material->alpha_mode, 1, 0,
+                          material->layer ? MP_BLEND : MP_ALPHA_MODES);
+    }
     source.faces = mpy_input(&call, faces, "faces", NPY_INT32, "F3");
     source.face_materials = mpy_input(&call, face_materials, "face_materials", NPY_INT32, "F");
     source.uvs = mpy_input(&call, uvs, "uvs", NPY_FLOAT32, "V2");
@@ -125,34 +110,35 @@ static PyObject *new_drawable(PyObject *module, PyObject *arguments) {
     if (mpy_enter(&call, module)) {
         mp_drawable *drawable = mp_drawable_new(&source);
         if (mpy_leave(&call, drawable ? MP_OK : MP_NO_MEMORY)) {
-            mpy_result(&call, wrap_drawable(drawable, materials));
+            mpy_result(&call, wrap_drawable(drawable, mipmaps));
         }
     }
-    free(parsed);
+    free((void *)source.mipmaps);
     return mpy_finish(&call);
 }
 
-static mp_posed input_posed(mpy_call *call, PyObject *const arrays[4], int32_t layer_count) {
+static mp_posed input_posed(mpy_call *call, PyObject *const arrays[5], int32_t layer_count) {
     mpy_set_size(call, 'L', layer_count - 1);
     mp_posed posed = {.points = mpy_input(call, arrays[0], "points", NPY_FLOAT32, "V3")};
     posed.normals = arrays[1] == Py_None ? NULL : mpy_input(call, arrays[1], "normals", NPY_FLOAT32, "V3");
     posed.mirrored = arrays[2] == Py_None ? NULL : mpy_input(call, arrays[2], "mirrored", NPY_BOOL, "V");
-    posed.layers = mpy_input(call, arrays[3], "layers", NPY_INT32, "L");
+    posed.highlight = arrays[3] == Py_None ? NULL : mpy_input(call, arrays[3], "highlight", NPY_FLOAT32, "V");
+    posed.layers = mpy_input(call, arrays[4], "layers", NPY_INT32, "L");
     mpy_check_indices(call, "layers", posed.layers, layer_count - 1, 1, layer_count);
     return posed;
 }
 
 static PyObject *draw(PyObject *module, PyObject *arguments) {
-    PyObject *capsule, *vertices[4], *axes_arg, *ground_arg, *out;
+    PyObject *capsule, *vertices[5], *axes_arg, *ground_arg, *out;
     mp_view view;
     mp_picture picture;
     uint8_t shading, outline, *color = picture.background;
     int antialias;
-    if (!PyArg_ParseTuple(arguments, "OOOOOO((ddd)ddd)O(iibpb(bbbb))O", &capsule, &vertices[0], &vertices[1],
-                          &vertices[2], &vertices[3], &axes_arg, &view.target[0], &view.target[1],
-                          &view.target[2], &view.distance, &view.slope, &view.near, &ground_arg,
-                          &picture.width, &picture.height, &shading, &antialias, &outline, &color[0],
-                          &color[1], &color[2], &color[3], &out)) {
+    if (!PyArg_ParseTuple(arguments, "OOOOOOO((ddd)ddd)O(iibpb(bbbb))O", &capsule, &vertices[0], &vertices[1],
+                          &vertices[2], &vertices[3], &vertices[4], &axes_arg, &view.target[0],
+                          &view.target[1], &view.target[2], &view.distance, &view.slope, &view.near,
+                          &ground_arg, &picture.width, &picture.height, &shading, &antialias, &outline,
+                          &color[0], &color[1], &color[2], &color[3], &out)) {
         return NULL;
     }
     const mp_drawable *drawable = PyCapsule_GetPointer(capsule, DRAWABLE);
@@ -202,10 +188,12 @@ static PyObject *max_along(PyObject *module, PyObject *arguments) {
 
 PyMethodDef mpy_raster_methods[] = {
     {"new_mipmap", new_mipmap, METH_VARARGS, "new_mipmap(pixels, wrap_u, wrap_v, nearest, /)\n--\n\n"},
+    {"material_fields", material_fields, METH_NOARGS, "material_fields()\n--\n\n"},
     {"new_drawable", new_drawable, METH_VARARGS,
-     "new_drawable(faces, face_materials, uvs, colors, materials, /)\n--\n\n"},
+     "new_drawable(faces, face_materials, uvs, colors, materials, mipmaps, /)\n--\n\n"},
     {"draw", draw, METH_VARARGS,
-     "draw(drawable, points, normals, mirrored, layers, axes, lens, ground, picture, out, /)\n--\n\n"},
+     "draw(drawable, points, normals, mirrored, highlight, layers, axes, lens, ground, picture,"
+     " out, /)\n--\n\n"},
     {"max_along", max_along, METH_VARARGS, "max_along(points, directions, /)\n--\n\n"},
     {0},
 };

@@ -2,7 +2,7 @@
 
 #include "core/base/limits.h"
 #include "gl/painter.h"
-#include "python/common/ground.h"
+#include "python/common/drawing.h"
 
 static const char PAINTER[] = "morphpose.painter";
 
@@ -91,16 +91,12 @@ static void check_runs(mpy_call *call, const mp_gl_frame *frame, size_t triangle
 }
 
 static void input_runs(mpy_call *call, mp_gl_frame *frame, const mp_gl_mesh *mesh,
-                       PyObject *const arrays[4]) {
-    mpy_set_size(call, 'A', MP_GL_MATERIAL_FLOATS);
-    frame->materials = mpy_input(call, arrays[0], "materials", NPY_FLOAT32, "PA");
-    frame->material_images = mpy_input(call, arrays[1], "material_images", NPY_INT32, "P2");
-    frame->runs = mpy_input(call, arrays[2], "runs", NPY_INT32, "R4");
-    frame->sorted = mpy_input(call, arrays[3], "sorted", NPY_INT32, "F3");
+                       PyObject *const arrays[3]) {
+    frame->materials = mpy_input_materials(call, arrays[0], mesh->image_count);
+    frame->runs = mpy_input(call, arrays[1], "runs", NPY_INT32, "R4");
+    frame->sorted = mpy_input(call, arrays[2], "sorted", NPY_INT32, "F3");
     frame->run_count = mpy_size(call, 'R');
     frame->sorted_count = mpy_size(call, 'F');
-    mpy_check_indices(call, "material_images", frame->material_images, 2 * mpy_size(call, 'P'), -1,
-                      mesh->image_count);
     check_runs(call, frame, mesh->triangle_count);
     mpy_require(call, frame->sorted_count <= mesh->triangle_count, "more triangles are sorted than exist");
     mpy_check_indices(call, "sorted", frame->sorted, 3 * frame->sorted_count, 0, mesh->vertex_count);
@@ -109,10 +105,10 @@ static void input_runs(mpy_call *call, mp_gl_frame *frame, const mp_gl_mesh *mes
 static PyObject *paint(PyObject *module, PyObject *arguments) {
     const mp_painter *painter;
     mp_gl_frame frame = {0};
-    PyObject *view, *pose, *ground_arg, *arrays[4];
-    if (!PyArg_ParseTuple(arguments, "O&(ii)OfiiOOOOOO", to_painter, &painter, &frame.width, &frame.height,
-                          &view, &frame.slope, &frame.shading, &frame.highlight, &pose, &ground_arg,
-                          &arrays[0], &arrays[1], &arrays[2], &arrays[3])) {
+    PyObject *view, *pose, *ground_arg, *arrays[3];
+    if (!PyArg_ParseTuple(arguments, "O&(ii)OfiiiOOOOO", to_painter, &painter, &frame.width, &frame.height,
+                          &view, &frame.slope, &frame.shading, &frame.highlight, &frame.outline, &pose,
+                          &ground_arg, &arrays[0], &arrays[1], &arrays[2])) {
         return NULL;
     }
     const mp_gl_scene *scene = mp_painter_scene(painter);
@@ -122,6 +118,7 @@ static PyObject *paint(PyObject *module, PyObject *arguments) {
     frame.pose = input_table(&call, pose, "pose");
     frame.ground = mpy_input_ground(&call, &ground, ground_arg);
     mpy_require(&call, !frame.ground == !scene->floor_program, "a ground must come with the floor's shaders");
+    mpy_require(&call, frame.outline >= 0 && frame.outline <= MP_MAX_FRAME_SIDE, "outline is out of range");
     input_runs(&call, &frame, &scene->mesh, arrays);
     if (mpy_enter(&call, module)) {
         mpy_leave(&call, mp_painter_draw(painter, &frame, &call.error));
@@ -144,7 +141,7 @@ PyMethodDef mpy_painter_methods[] = {
     {"set_painter_image", set_painter_image, METH_VARARGS,
      "set_painter_image(painter, index, pixels, sampler, /)\n--\n\n"},
     {"paint", paint, METH_VARARGS,
-     "paint(painter, size, view, slope, shading, highlight, pose, ground, materials, material_images, "
+     "paint(painter, size, view, slope, shading, highlight, outline, pose, ground, materials, "
      "runs, sorted, /)\n--\n\n"},
     {"close_painter", close_painter, METH_O, "close_painter(painter, /)\n--\n\n"},
     {0},

@@ -14,7 +14,7 @@ from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.animation import GltfAnimations
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.draco import decompress_draco
-from morphpose._formats.gltf.materials import GltfMaterials, in_linear_light
+from morphpose._formats.gltf.materials import GltfMaterials
 from morphpose._formats.gltf.meshes import MeshOutline, PartReader, PrimitiveGroup
 from morphpose._formats.gltf.nodes import GltfNodes
 from morphpose._formats.gltf.passthrough import PassthroughReader
@@ -68,7 +68,6 @@ class GltfReader:
         notice = root["asset"]["copyright"].value
         asset = replace(
             asset,
-            materials=in_linear_light(asset.materials, asset.parts),
             conversion=self._nodes.conversion,
             joints=tuple(self._assembly.names[node] for node in self._nodes.listed_joints()),
             copyright=printable(notice) if isinstance(notice, str) else "",

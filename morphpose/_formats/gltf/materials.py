@@ -26,7 +26,6 @@ from morphpose._formats.gltf.properties import (
     vector_of,
 )
 from morphpose._geometry.materials import AlphaMode, Material, Texture, Wrap, resampled, without_alpha
-from morphpose._geometry.parts import Attribute, Part
 
 ALPHA_MODES: dict[str, AlphaMode] = {"OPAQUE": "opaque", "MASK": "cutout", "BLEND": "blend"}
 REPEAT, NEAREST = 10497, 9728
@@ -186,24 +185,6 @@ class GltfMaterials:
             else:
                 self._decoded[location] = image_at(self._source, location, name)
         return self._decoded[location]
-
-
-def in_linear_light(materials: Sequence[Material], parts: Sequence[Part]) -> tuple[Material, ...]:
-    """`materials`, marked as linear if that would change any colour. It is slower, and rounds differently."""
-    tinted = any(material.texture and not set(material.color[:3]) <= {0, 1} for material in materials)
-    coloured = {part.colors: part for part in parts if part.colors}  # instances share theirs
-    if not tinted and not any(_mixes(colors, part, materials) for colors, part in coloured.items()):
-        return tuple(materials)
-    return tuple(replace(material, linear=True) for material in materials)
-
-
-def _mixes(colors: Attribute, part: Part, materials: Sequence[Material]) -> bool:
-    """Whether the part's vertex colours vary within a face, or multiply another colour."""
-    corners = colors.values[colors.corners, :3]
-    if (corners != corners[:, :1]).any():
-        return True
-    painted = np.unique(part.materials[(corners[:, 0] != 1).any(axis=1)]).tolist()
-    return any(materials[index].texture or materials[index].color[:3] != WHITE[:3] for index in painted)
 
 
 def _color(linear: Sequence[float]) -> tuple[float, float, float, float]:

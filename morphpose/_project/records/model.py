@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from morphpose._animation.clip import Clip
 from morphpose._animation.rig import Rig
@@ -63,7 +63,7 @@ class MaterialRecord(Struct, kw_only=True):
     missing_texture: str | None = None
     emission: tuple[float, float, float] = (0.0, 0.0, 0.0)
     emission_texture: TextureRecord | None = None
-    linear: bool = False
+    linear: bool | UnsetType = UNSET  # older files have this member; it is ignored, and never written
     carried: CarriedRecord | None = None
 
     @staticmethod
@@ -79,7 +79,6 @@ class MaterialRecord(Struct, kw_only=True):
             missing_texture=material.missing_texture,
             emission=material.emission,
             emission_texture=TextureRecord.of(material.emission_texture),
-            linear=material.linear,
             carried=CarriedRecord.of(material.passthrough),
         )
 
@@ -95,7 +94,6 @@ class MaterialRecord(Struct, kw_only=True):
             missing_texture=self.missing_texture,
             emission=self.emission,
             emission_texture=self.emission_texture.restored() if self.emission_texture else None,
-            linear=self.linear,
             passthrough=self.carried.restored() if self.carried else None,
         )
 

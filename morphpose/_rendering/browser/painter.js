@@ -22,8 +22,7 @@ import { linkProgram, uploadGeometry, uploadImage, uploadTable } from "./upload.
  * @property {Int32Array} solids
  * @property {Int32Array} outlines
  * @property {{runs: Int32Array, probes: Int32Array}[]} layers
- * @property {Float32Array} materials
- * @property {Int32Array} materialTextures
+ * @property {{words: Int32Array, texture: number, emissionTexture: number}[]} materials `words` is an mp_material.
  * @property {ImageFile[]} images
  * @property {Int32Array} samplers
  */
@@ -41,8 +40,7 @@ import { linkProgram, uploadGeometry, uploadImage, uploadTable } from "./upload.
 
 export const SHADINGS = ["flat", "smooth", "cel", "unlit", "clay"];
 const UNITS = { image: 0, shapeTable: 1, poseTable: 2, emissionImage: 3, shadowMap: 4 };
-const UNIFORMS = ["view", "slope", "picture", "shading", "highlight", "pass", "material", "ground"];
-const MATERIAL_FLOATS = 16;
+const UNIFORMS = ["view", "slope", "picture", "shading", "highlight", "outlineWidth", "pass", "materialWords", "ground"];
 const OUTLINE_COPIES = 8;
 
 /**
@@ -96,6 +94,8 @@ export class Painter {
     const { pose, view, shading, ground } = picture;
     const [gl, mesh, matrix] = [this.#gl, this.#mesh, viewMatrix(view)];
     const [size, backward] = [[gl.drawingBufferWidth, gl.drawingBufferHeight], matrix.slice(8, 11)];
+    const outlineWidth = Math.max(1, Math.round(Math.min(...size) / 360));
+    gl.polygonOffset(2 * Math.round(Math.SQRT1_2 * outlineWidth), 0);
     gl.colorMask(true, true, true, true);
     gl.clear(gl.COLOR_BUFFER_BIT);
     gl.activeTexture(gl.TEXTURE0 + UNITS.poseTable);
@@ -106,6 +106,7 @@ export class Painter {
       gl.uniform1f(uniforms.slope, view.slope);
       gl.uniform1i(uniforms.shading, SHADINGS.indexOf(shading));
       gl.uniform1i(uniforms.highlight, picture.highlight);
+      gl.uniform1f(uniforms.outlineWidth, outlineWidth);
       if (ground) gl.uniform4fv(uniforms.ground, groundNumbers(ground, view, size[0] / size[1]));
     }
 
@@ -155,11 +156,12 @@ export class Painter {
       if (pass === CLEAR) gl.clear(gl.DEPTH_BUFFER_BIT);
       else if (STATES[pass].onFloor) gl.drawArrays(gl.TRIANGLES, 0, 3);
       else {
-        gl.uniform4fv(uniforms.material, mesh.materials, MATERIAL_FLOATS * material, MATERIAL_FLOATS);
-        [UNITS.image, UNITS.emissionImage].forEach((unit, slot) => {
+        const { words, texture, emissionTexture } = mesh.materials[material];
+        gl.uniform1iv(uniforms.materialWords, words);
+        for (const [unit, index] of [[UNITS.image, texture], [UNITS.emissionImage, emissionTexture]]) {
           gl.activeTexture(gl.TEXTURE0 + unit);
-          gl.bindTexture(gl.TEXTURE_2D, this.#textures[mesh.materialTextures[2 * material + slot] + 1]);
-        });
+          gl.bindTexture(gl.TEXTURE_2D, this.#textures[index + 1]);
+        }
         const copies = pass === OUTLINE ? OUTLINE_COPIES : 1;
         gl.drawElementsInstanced(gl.TRIANGLES, 3 * count, gl.UNSIGNED_INT, 12 * first, copies);
       }

@@ -8,7 +8,7 @@ export const STATES = [
   { colors: true, blends: true }, // cast
   { colors: true, depths: true, blends: true, onFloor: true }, // floor
   { colors: true, depths: true }, // solid
-  { colors: true, depths: true }, // outline
+  { colors: true, depths: true, winsTies: true }, // outline
   { colors: true, blends: true }, // blend
   { depths: true }, // clear
   { depths: true, onFloor: true }, // the floor's depth
@@ -28,6 +28,8 @@ export function setState(gl, pass) {
   gl.depthFunc(winsTies ? gl.LEQUAL : gl.LESS);
   if (blends) gl.enable(gl.BLEND);
   else gl.disable(gl.BLEND);
+  if (pass === OUTLINE) gl.enable(gl.POLYGON_OFFSET_FILL);
+  else gl.disable(gl.POLYGON_OFFSET_FILL);
   gl.blendEquation(pass === CAST ? gl.MAX : gl.FUNC_ADD);
 }
 

@@ -5,15 +5,13 @@ uniform int pass;
 
 out vec4 fragment;
 
-const int FLOOR_DEPTH = 6;
-
 // The blur, slid between texels of the half-size map, has eight weights a side. One lookup takes two of them.
 float shadowAt(vec2 place) {
     vec2 size = vec2(textureSize(shadowMap, 1)), slid = fract(place / 2.0 - 0.5), first = place / 2.0 - slid - 3.0;
     vec4 xPairs = vec4(3, 7, 5, 1) + vec4(-2, -2, 2, 2) * slid.x, yPairs = vec4(3, 7, 5, 1) + vec4(-2, -2, 2, 2) * slid.y;
     vec4 xs = first.x + vec4(0, 2, 4, 6) + (vec4(2, 4, 2, 0) + vec4(-1, -1, 1, 1) * slid.x) / xPairs;
     vec4 ys = first.y + vec4(0, 2, 4, 6) + (vec4(2, 4, 2, 0) + vec4(-1, -1, 1, 1) * slid.y) / yPairs;
-    bool needed = pass != FLOOR_DEPTH && all(greaterThan(place, vec2(0.0))) && all(lessThan(place, 2.0 * size));
+    bool needed = pass != PASS_FLOOR_DEPTH && all(greaterThan(place, vec2(0.0))) && all(lessThan(place, 2.0 * size));
     float sum = 0.0;
     for (int tap = 0; needed && tap < 16; tap++) {
         int x = tap & 3, y = tap >> 2;
@@ -23,14 +21,12 @@ float shadowAt(vec2 place) {
 }
 
 void main() {
-    float frequency = ground[4].w, fading = ground[5].w;
-    float tone = ground[7].x, opacity = ground[7].y, contrast = ground[7].z, darkness = ground[7].w;
-    vec2 place = vec2(ground[0].w, ground[1].w) + ray.xy * ground[2].w / max(-ray.z, 1e-6 * ground[2].w);
+    vec2 place = EYE_ON_MAP.xy + ray.xy * EYE_ON_MAP.z / max(-ray.z, 1e-6 * EYE_ON_MAP.z);
 
-    vec2 phase = place * frequency + ground[6].xy;
+    vec2 phase = place * SQUARE_FREQUENCY + SQUARE_PHASE;
     vec2 stripes = clamp((2.0 * abs(phase - round(phase)) - 0.5) / (fwidth(phase) + 1e-9), -1.0, 1.0);
-    vec2 away = (place - ground[6].zw) * fading;
-    float alpha = smoothstep(0.0, 1.0, 1.0 - dot(away, away)) * (opacity + contrast * stripes.x * stripes.y);
-    float lit = 1.0 - darkness * shadowAt(place);
-    fragment = vec4(vec3(tone * alpha * lit), 1.0 - (1.0 - alpha) * lit);
+    vec2 away = (place - FLOOR_CENTRE) * FLOOR_FADING;
+    float alpha = smoothstep(0.0, 1.0, 1.0 - dot(away, away)) * (FLOOR_OPACITY + SQUARE_CONTRAST * stripes.x * stripes.y);
+    float lit = 1.0 - SHADOW_DARKNESS * shadowAt(place);
+    fragment = vec4(vec3(FLOOR_TONE * alpha * lit), 1.0 - (1.0 - alpha) * lit);
 }

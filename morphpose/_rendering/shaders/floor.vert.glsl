@@ -4,11 +4,9 @@ uniform vec2 picture;
 
 out vec3 ray; // on the shadow map: from the eye to a depth of 1
 
-const float NEAR = 0.01;
-
 void main() {
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0;
     ray = onMap(vec4(corner * vec2(picture.x / picture.y, 1.0) * slope, -1.0, 0.0));
-    float nearness = ground[2].w > 0.0 ? -ray.z / ground[2].w : -1.0;
+    float nearness = EYE_ON_MAP.z > 0.0 ? -ray.z / EYE_ON_MAP.z : -1.0;
     gl_Position = vec4(corner, 1.0 - 2.0 * NEAR * nearness, 1.0);
 }

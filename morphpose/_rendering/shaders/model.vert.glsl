@@ -1,8 +1,5 @@
 // Morphs and skins a vertex. Both GLSL 3.30 and GLSL ES 3.00: the host adds the #version line.
 // morphpose/_rendering/gpu.py lays out the attributes and the two tables.
-precision highp float;
-precision highp int;
-precision highp sampler2D;
 
 layout(location = 0) in vec3 restPosition;
 layout(location = 1) in vec3 restNormal;
@@ -16,6 +13,7 @@ uniform mat4 view;      // to view space, in units of the distance to the target
 uniform float slope;    // half the height of what is seen at a depth of 1
 uniform vec2 picture;   // its size in pixels
 uniform int highlight;  // a node, or -1
+uniform float outlineWidth; // in pixels
 uniform int pass;       // a `Pass` of passes.py
 
 out vec3 position;
@@ -24,9 +22,6 @@ out vec2 uv;
 out vec4 vertexColor;
 out float handedness; // negative where the vertex is mirrored
 out float glow;       // the highlighted node's share of the vertex
-
-const float NEAR = 0.01;
-const int CAST = 0, OUTLINE = 3;
 
 vec4 texel(sampler2D table, int index) {
     return texelFetch(table, ivec2(index & 2047, index >> 11), 0);
@@ -131,17 +126,16 @@ void main() {
     vertexColor = restColor;
 
     vec2 shift = vec2(0.0);
-    if (pass == OUTLINE) { // each of eight instances is a shifted copy
-        float width = max(1.0, floor((min(picture.x, picture.y) + 180.5) / 360.0));
+    if (pass == PASS_OUTLINE) { // each of eight instances is a shifted copy
         float angle = radians(45.0) * float(gl_InstanceID);
-        shift = floor(width * vec2(cos(angle), sin(angle)) + 0.5) * 2.0 / picture;
-        position *= 1.0 + 20.0 * width * slope / picture.y;
+        shift = floor(outlineWidth * vec2(cos(angle), sin(angle)) + 0.5) * 2.0 / picture;
+        position *= 1.0 + 20.0 * outlineWidth * slope / picture.y;
     }
     float depth = -position.z;
     vec2 zoom = vec2(picture.y / picture.x, 1.0) / slope;
     gl_Position = vec4(position.xy * zoom + shift * depth, depth - 2.0 * NEAR, depth);
 #ifdef GROUND
-    if (pass == CAST) { // the picture is then the shadow map
+    if (pass == PASS_CAST) { // the picture is then the shadow map
         gl_Position = vec4(2.0 * onMap(vec4(position, 1.0)).xy / picture - 1.0, 0.0, 1.0);
     }
 #endif

@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     edge edges[3];
     mp_f32v nearness, gradient[2],
-        offset[2]; /* at corner 0, per subpixel, and from there to the first block */
+        offset[2];    /* at corner 0, per subpixel, and from there to the first block */
+    mp_f32v ink_bias; /* how much the inverse depth can fall over an outline's width */
     mp_i32v start, blocks, rows, owner;
 } setup;
 
@@ -29,6 +30,7 @@ typedef struct {
     int32_t origin[2];         /* of the region, in the frame */
     int32_t first[2], last[2]; /* the pixels of the region to draw */
     int32_t cell_bits;         /* log₂ of a cell's height */
+    float ink_span;            /* in subpixels: the most that an outline is shifted along x and y together */
     mp_i32v eighths[2];        /* where each lane's sample is in a block */
     mp_f32v subpixels[2];      /* the same */
 } pass;
@@ -85,6 +87,8 @@ MP_INLINE unsigned set_up(setup *out, const pass *job, const mp_corners *corners
         seen &= reaches(&out->edges[i], size);
     }
     set_up_depth(out, corners, area, block);
+    out->ink_bias =
+        job->ink_span * mp_f32v_max(mp_magnitude(out->gradient[0]), mp_magnitude(out->gradient[1]));
     out->start = (first[1] >> job->cell_bits) * job->tile->pitch + 4 * first[0];
     out->blocks = (mp_i32v)((mp_u32v)(size[0] + (MP_QUADS - 1)) / MP_QUADS);
     out->rows = ((size[1] - 1) >> job->cell_bits) + 1;
@@ -107,18 +111,31 @@ MP_INLINE void take_nearer(float *depths, int32_t *owners, mp_i32v outside, mp_f
 #endif
 }
 
-MP_INLINE void leave_fragments(mp_tile *tile, int32_t at, mp_i32v outside, mp_f32v nearness, mp_i32v owner) {
+/* The result stays positive, so that ink always shows over the background. */
+MP_INLINE mp_f32v biased_for_ink(mp_f32v nearness, float bias) {
+    return mp_f32v_max(nearness - bias, mp_f32v_splat(0x1p-100f));
+}
+
+MP_INLINE void keep_nearer_ink(float *inks, mp_i32v outside, mp_f32v ink) {
+    mp_f32v_store(inks, mp_f32v_max((mp_f32v)((mp_i32v)ink & ~(outside >> 31)), mp_f32v_load(inks)));
+}
+
+MP_INLINE void leave_fragments(mp_tile *tile, int32_t at, mp_i32v outside, mp_f32v nearness, float ink_bias,
+                               mp_i32v owner) {
     unsigned bits = mp_i32v_bits(~outside & (nearness > mp_f32v_load(tile->nearness + at)));
     mp_fragments *fragments = &tile->fragments;
     size_t count = fragments->count;
     mp_ints_store(fragments->owners + count, owner);
     mp_compress(fragments->nearness + count, (mp_i32v)nearness, bits);
+    if (tile->ink) {
+        mp_compress(fragments->ink + count, (mp_i32v)biased_for_ink(nearness, ink_bias), bits);
+    }
     fragments->count += mp_compress(fragments->samples + count, mp_lane_numbers() + at, bits);
 }
 
-MP_INLINE void fill(const pass *job, const setup *triangles, int lane, bool opaque) {
+MP_INLINE void fill(const pass *job, const setup *triangles, int lane, bool opaque, bool inked) {
     mp_tile *tile = job->tile;
-    float *depths = tile->nearness;
+    float *depths = tile->nearness, *inks = tile->ink, ink_bias = triangles->ink_bias[lane];
     int32_t *owners = tile->owners, pitch = tile->pitch, rows = triangles->rows[lane];
     mp_i32v top[3], right[3], down[3], owner = mp_ints_splat(triangles->owner[lane]);
     for (int i = 0; i < 3; i++) {
@@ -137,10 +154,14 @@ MP_INLINE void fill(const pass *job, const setup *triangles, int lane, bool opaq
         mp_f32v level = triangles->nearness[lane] + triangles->gradient[0][lane] * x, y = top_y;
         mp_i32v a = top[0], b = top[1], c = top[2];
         for (int32_t at = start, end = start + rows * pitch; at != end; at += pitch) {
+            mp_i32v outside = a | b | c;
             if (opaque) {
-                take_nearer(depths + at, owners + at, a | b | c, level + fall * y, owner);
+                take_nearer(depths + at, owners + at, outside, level + fall * y, owner);
             } else {
-                leave_fragments(tile, at, a | b | c, level + fall * y, owner);
+                leave_fragments(tile, at, outside, level + fall * y, ink_bias, owner);
+            }
+            if (inked) {
+                keep_nearer_ink(inks + at, outside, biased_for_ink(level + fall * y, ink_bias));
             }
             a += down[0], b += down[1], c += down[2], y += row_height;
         }
@@ -152,11 +173,14 @@ MP_INLINE void fill(const pass *job, const setup *triangles, int lane, bool opaq
 static void cover_lanes(const pass *job, const mp_corners *corners, mp_i32v triangles, unsigned lanes) {
     setup ready;
     lanes &= set_up(&ready, job, corners, triangles);
+    for (; lanes && job->mode == MP_OPAQUE && job->tile->ink; lanes &= lanes - 1) {
+        fill(job, &ready, __builtin_ctz(lanes), true, true);
+    }
     for (; lanes && job->mode == MP_OPAQUE; lanes &= lanes - 1) {
-        fill(job, &ready, __builtin_ctz(lanes), true);
+        fill(job, &ready, __builtin_ctz(lanes), true, false);
     }
     for (; lanes; lanes &= lanes - 1) {
-        fill(job, &ready, __builtin_ctz(lanes), false);
+        fill(job, &ready, __builtin_ctz(lanes), false, false);
         if (job->tile->fragments.count > job->tile->fragments.limit) {
             mp_settle_fragments(job->tile, job->mode);
         }
@@ -204,7 +228,8 @@ static pass plan_pass(mp_tile *tile, mp_alpha_mode mode) {
                 .origin = {tile->left - apron, tile->top - apron},
                 .first = {apron - margin, apron - margin},
                 .last = {apron + tile->width + margin - 1, apron + tile->height + margin - 1},
-                .cell_bits = antialias ? 0 : 2};
+                .cell_bits = antialias ? 0 : 2,
+                .ink_span = (float)(2 * MP_SUBPIXELS * mp_outline_diagonal(tile->frame->picture.outline))};
     for (int lane = 0; lane < MP_LANES; lane++) {
         job.eighths[0][lane] = MP_SAMPLE_PATTERNS[antialias][lane % 4][0] + lane / 4 * 8;
         job.eighths[1][lane] = MP_SAMPLE_PATTERNS[antialias][lane % 4][1];

@@ -37,6 +37,9 @@ static void cut_out(const mp_tile *tile) {
             tile->nearness[sample] = fragments.nearness[i];
             tile->owners[sample] = fragments.owners[i];
         }
+        if (tile->ink && color_of(tile, i) >> 24 && fragments.ink[i] > tile->ink[sample]) {
+            tile->ink[sample] = fragments.ink[i];
+        }
     }
 }
 

@@ -15,6 +15,9 @@ static void clear(const mp_tile *tile) {
     size_t count = mp_region_samples(tile);
     memset(tile->nearness, 0, count * sizeof *tile->nearness);
     memset(tile->owners, MP_NOTHING, count * sizeof *tile->owners);
+    if (tile->ink) {
+        memset(tile->ink, 0, count * sizeof *tile->ink);
+    }
 }
 
 /* The lanes in which `sample` is covered, and by a triangle that no earlier sample of its pixel has. */
@@ -106,50 +109,75 @@ static void lay_over(const mp_tile *tile) {
     }
 }
 
-/* Copies the region's nearness into rows of one sample each, so that a shift on screen is a fixed offset. */
-static void separate_samples(const mp_tile *tile) {
-    int32_t side = tile->pitch / 4, rows = (tile->height + 2 * tile->apron) / tile->cell_height;
-    for (int32_t row = 0; row < rows; row++) {
-        for (int32_t next = 0; next < side; next += MP_LANES) {
-            int32_t column = next + MP_LANES <= side ? next : side - MP_LANES;
-            mp_records cells =
-                mp_load_records(tile->nearness + (ptrdiff_t)(row * tile->pitch + 4 * column), MP_CELL_BYTES);
-            for (int sample = 0; sample < 4; sample++) {
-                mp_f32v_store(tile->shifted + (ptrdiff_t)((4 * row + sample) * side + column),
-                              cells.field[sample]);
+/* The greatest ink depth among the eight neighbours of each sample. `shifts` has the offsets of four. */
+MP_INLINE mp_f32v nearest_ink(const float *centre, const ptrdiff_t shifts[4]) {
+    mp_f32v ink = {0};
+    for (int i = 0; i < 4; i++) {
+        ink =
+            mp_f32v_max(ink, mp_f32v_max(mp_f32v_load(centre + shifts[i]), mp_f32v_load(centre - shifts[i])));
+    }
+    return ink;
+}
+
+MP_INLINE void ink_sample(const mp_tile *tile, int sample, int32_t column, int32_t row, float depth) {
+    *mp_plane_at(tile, sample, column, row) = (int32_t)INK;
+    tile->nearness[mp_cell_start(tile, column, row) + sample] = depth;
+}
+
+/* With anti-aliasing a cell is one pixel, so a shift on screen is a fixed offset among the samples. */
+static void outline_pixel_cells(const mp_tile tile, const ptrdiff_t shifts[4], float scale) {
+    for (int32_t row = 0; row < tile.height; row++) {
+        ptrdiff_t at = mp_cell_start(&tile, 0, row);
+        for (int32_t column = 0; column < tile.width; column += MP_QUADS, at += MP_LANES) {
+            mp_f32v ink = nearest_ink(tile.ink + at, shifts) * scale;
+            for (unsigned bits = mp_i32v_bits(ink > mp_f32v_load(tile.nearness + at)); bits;
+                 bits &= bits - 1) {
+                int lane = __builtin_ctz(bits);
+                ink_sample(&tile, lane % 4, column + lane / 4, row, ink[lane]);
             }
         }
     }
 }
 
-static void outline_run(const mp_tile *tile, const ptrdiff_t shifts[4], float scale, int sample,
-                        int32_t column, int32_t row) {
-    int32_t line = 4 * (row + tile->apron / tile->cell_height) + sample;
-    const float *own = tile->shifted + (ptrdiff_t)(line * (tile->pitch / 4) + tile->apron + column);
-    mp_f32v ink = {0};
-    for (int i = 0; i < 4; i++) {
-        ink = mp_f32v_max(ink, mp_f32v_max(mp_f32v_load(own + shifts[i]), mp_f32v_load(own - shifts[i])));
+/* Without anti-aliasing a cell is a column of four pixels, so the ink depths are first copied into rows of
+ * pixels. */
+static void outline_column_cells(const mp_tile tile, const ptrdiff_t shifts[4], float scale) {
+    const ptrdiff_t side = tile.pitch / 4;
+    for (ptrdiff_t row = 0; row < (tile.height + 2 * tile.apron) / 4; row++) {
+        for (ptrdiff_t next = 0; next < side; next += MP_LANES) {
+            ptrdiff_t column = next + MP_LANES <= side ? next : side - MP_LANES;
+            mp_records cells = mp_load_records(tile.ink + row * tile.pitch + 4 * column, MP_CELL_BYTES);
+            for (int sample = 0; sample < 4; sample++) {
+                mp_f32v_store(tile.ink_rows + (4 * row + sample) * side + column, cells.field[sample]);
+            }
+        }
     }
-    ink *= scale;
-    for (unsigned bits = mp_i32v_bits(ink > mp_f32v_load(own)); bits; bits &= bits - 1) {
-        int lane = __builtin_ctz(bits);
-        *mp_plane_at(tile, sample, column + lane, row) = (int32_t)INK;
-        tile->nearness[mp_cell_start(tile, column + lane, row) + sample] = ink[lane];
+    for (int32_t row = 0; row < tile.height / 4; row++) {
+        for (int32_t column = 0; column < tile.width; column += MP_LANES) {
+            mp_records cells =
+                mp_load_records(tile.nearness + mp_cell_start(&tile, column, row), MP_CELL_BYTES);
+#pragma GCC unroll 4
+            for (int sample = 0; sample < 4; sample++) {
+                ptrdiff_t at = (tile.apron + 4 * row + sample) * side + tile.apron + column;
+                mp_f32v ink = nearest_ink(tile.ink_rows + at, shifts) * scale;
+                for (unsigned bits = mp_i32v_bits(ink > cells.field[sample]); bits; bits &= bits - 1) {
+                    ink_sample(&tile, sample, column + __builtin_ctz(bits), row, ink[__builtin_ctz(bits)]);
+                }
+            }
+        }
     }
 }
 
-/* Drawing the model again, shifted and pushed back, is the same as comparing depths that far apart. */
+/* The GPU draws the model eight more times, shifted and pushed back. The same result comes from comparing
+ * each sample's depth with the ink depths of eight neighbours. */
 static void outline(const mp_tile *tile) {
-    ptrdiff_t width = tile->frame->picture.outline, slant = (7071 * width + 5000) / 10000;
-    ptrdiff_t down = tile->pitch / tile->cell_height;
-    const ptrdiff_t shifts[4] = {width, width * down, slant * (down + 1), slant * (down - 1)};
+    const mp_picture *picture = &tile->frame->picture;
+    ptrdiff_t width = picture->outline, diagonal = mp_outline_diagonal(picture->outline);
+    ptrdiff_t right = picture->antialias ? 4 : 1, down = tile->pitch / tile->cell_height;
+    const ptrdiff_t shifts[4] = {width * right, width * down, diagonal * (down + right),
+                                 diagonal * (down - right)};
     float scale = 1 / (1 + INK_DEPTH * (float)width / tile->frame->focal);
-    separate_samples(tile);
-    for (int32_t line = 0; line < 4 * tile->height / tile->cell_height; line++) {
-        for (int32_t column = 0; column < tile->width; column += MP_LANES) {
-            outline_run(tile, shifts, scale, line % 4, column, line / 4);
-        }
-    }
+    (picture->antialias ? outline_pixel_cells : outline_column_cells)(*tile, shifts, scale);
 }
 
 MP_INLINE mp_i32v mean_of_samples(const mp_tile *tile, int32_t column, int32_t row) {

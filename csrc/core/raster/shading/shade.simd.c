@@ -17,7 +17,7 @@ typedef struct {
     mp_offsets corners[3]; /* among the view vertices */
     mp_i32v material;
     mp_f32v uv[2], uv_steps[2][2];
-    mp_f32v tint[4];
+    mp_f32v tint[4], highlight;
     mp_f32v normal[3], position[3]; /* in view space; the position only with a ground */
     mp_f32v light, shine;
 } surface;
@@ -81,6 +81,18 @@ static void mix_colors(surface *out, const float *colors, const mp_f32v weight[2
     }
 }
 
+static void mix_highlight(surface *out, const float *highlight, const mp_f32v weight[2]) {
+    mp_records corners[3];
+    for (int i = 0; i < 3; i++) {
+        float values[MP_LANES];
+        for (int lane = 0; lane < MP_LANES; lane++) {
+            values[lane] = highlight[out->corners[i].words[lane] / (sizeof(mp_view_vertex) / 4)];
+        }
+        corners[i].field[0] = mp_f32v_load(values);
+    }
+    out->highlight = mp_clamp(mixed(corners, 0, weight), 0, 1);
+}
+
 MP_INLINE void flip(mp_f32v normal[3], mp_i32v mask) {
     for (int axis = 0; axis < 3; axis++) {
         normal[axis] = (mp_f32v)((mp_i32v)normal[axis] ^ (mask & INT32_MIN));
@@ -137,6 +149,9 @@ static void interpolate(surface *restrict out, const mp_tile *tile, size_t first
     if (frame->drawable->colors) {
         mix_colors(out, frame->drawable->colors, weight.at);
     }
+    if (frame->posed.highlight) {
+        mix_highlight(out, frame->posed.highlight, weight.at);
+    }
 }
 
 /* The share of the sun that reaches each pixel. What faces away from it needs no looking up. */
@@ -190,22 +205,48 @@ static void illuminate(surface *pixels, const mp_frame *frame, bool shadowed) {
     pixels->shine = shine * (0.06f * 255) * sun;
 }
 
-/* Replaces the red, green and blue of `color` with the product of the three colours as linear light. */
-static void multiply_as_light(mp_f32v color[4], const surface *pixels, mp_i32v texel, const mp_frame *frame,
-                              const mp_draw_material *material) {
+/* One channel, from 0 to 255, of the material's colour times the texel times the vertex colour. The product
+ * is taken in linear light, but the common cases need no conversion. */
+MP_INLINE mp_f32v base_color(const surface *pixels, mp_i32v texel, const mp_frame *frame,
+                             const mp_material *material, int channel) {
+    mp_f32v level = mp_channel(texel, channel);
+    float color = material->color[channel], linear_color = material->linear_color[channel];
+    if (material->vertex_colors && frame->drawable->colors) {
+        mp_f32v light = linear_color * pixels->tint[channel];
+        return 255 * mp_to_srgb(material->texture < 0 ? light : light * mp_to_linear(level * (1.0f / 255)));
+    }
+    if (!material->tints_texture) {
+        return mp_clamp(level * color, 0, 255);
+    }
+    /* Above its linear segment the sRGB curve is a power of level + 0.055, so those sums multiply as the
+     * light does. */
+    const float offset = 0.055f * 255, factor = ((color < 1 ? color : 1) + 0.055f) * (1 / 1.055f);
+    mp_f32v product = (level + offset) * factor - offset;
+    mp_i32v dark = product <= 0.04045f * 255;
+    if (!mp_i32v_bits(dark)) {
+        return product;
+    }
+    return mp_f32v_select(dark, 255 * 12.92f * linear_color * mp_to_linear(level * (1.0f / 255)), product);
+}
+
+static void add_highlight(mp_f32v color[4], const surface *pixels, const mp_material *material) {
+    mp_f32v brightness = 0.6f * 255 + 0.2f * (color[0] + color[1] + color[2]);
+    mp_f32v amount = material->highlight[3] * pixels->highlight;
     for (int channel = 0; channel < 3; channel++) {
-        mp_f32v light = mp_to_linear(mp_channel(texel, channel) * (1.0f / 255)) *
-                        mp_to_linear(mp_f32v_splat(material->color[channel]));
-        color[channel] = 255 * mp_to_srgb(frame->drawable->colors ? light * pixels->tint[channel] : light);
+        mp_f32v tinted =
+            color[channel] + amount * (material->highlight[channel] * brightness - color[channel]);
+        color[channel] = mp_f32v_min(tinted, mp_f32v_splat(255));
     }
 }
 
-static void add_emission(mp_f32v color[4], const surface *pixels, const mp_draw_material *material) {
+static void add_emission(mp_f32v color[4], const surface *pixels, const mp_frame *frame,
+                         const mp_material *material) {
     mp_i32v texel = mp_ints_splat(-1);
-    if (material->emission_texture) {
+    if (material->emission_texture >= 0) {
+        const mp_mipmap *mipmap = frame->drawable->mipmaps[material->emission_texture];
         mp_lookup lookup;
-        mp_locate_texels(&lookup, material->emission_texture, pixels->uv, pixels->uv_steps);
-        texel = mp_trilinear(material->emission_texture, &lookup);
+        mp_locate_texels(&lookup, mipmap, pixels->uv, pixels->uv_steps);
+        texel = mp_trilinear(mipmap, &lookup);
     }
     for (int channel = 0; channel < 3; channel++) {
         mp_f32v emitted =
@@ -215,19 +256,17 @@ static void add_emission(mp_f32v color[4], const surface *pixels, const mp_draw_
 }
 
 static mp_i32v color_of(const surface *pixels, mp_i32v texel, const mp_frame *frame,
-                        const mp_draw_material *material) {
-    mp_f32v color[4];
-    for (int channel = 0; channel < 4; channel++) {
-        mp_f32v base = mp_channel(texel, channel) * material->color[channel];
-        color[channel] = mp_clamp(frame->drawable->colors ? base * pixels->tint[channel] : base, 0, 255);
-    }
+                        const mp_material *material) {
     bool clay = frame->picture.shading == MP_CLAY;
-    if (clay) {
-        for (int channel = 0; channel < 3; channel++) {
-            color[channel] = mp_f32v_splat(255 * material->clay[channel]);
-        }
-    } else if (material->linear) {
-        multiply_as_light(color, pixels, texel, frame, material);
+    mp_f32v color[4], alpha = mp_channel(texel, 3) * material->color[3];
+    color[3] = mp_clamp(frame->drawable->colors ? alpha * pixels->tint[3] : alpha, 0, 255);
+#pragma GCC unroll 3
+    for (int channel = 0; channel < 3; channel++) {
+        color[channel] = clay ? mp_f32v_splat(255 * material->clay[channel])
+                              : base_color(pixels, texel, frame, material, channel);
+    }
+    if (frame->posed.highlight) {
+        add_highlight(color, pixels, material);
     }
     if (clay || (frame->picture.shading != MP_UNLIT && !material->unlit)) {
         for (int channel = 0; channel < 3; channel++) {
@@ -235,11 +274,10 @@ static mp_i32v color_of(const surface *pixels, mp_i32v texel, const mp_frame *fr
         }
     }
     if (!clay && (material->emission[0] > 0 || material->emission[1] > 0 || material->emission[2] > 0)) {
-        add_emission(color, pixels, material);
+        add_emission(color, pixels, frame, material);
     }
     if (material->alpha_mode != MP_BLEND) {
-        float cutoff = material->alpha_mode == MP_CUTOUT ? material->cutoff * 255 : 0;
-        color[3] = mp_f32v_select(color[3] >= cutoff, mp_f32v_splat(255), (mp_f32v){0});
+        color[3] = mp_f32v_select(color[3] >= material->cutoff * 255, mp_f32v_splat(255), (mp_f32v){0});
     }
     color[3] *= material->opacity;
     return mp_pack_channels(color);
@@ -248,7 +286,8 @@ static mp_i32v color_of(const surface *pixels, mp_i32v texel, const mp_frame *fr
 /* Colours the lanes that have material `index`, and takes them out of `unpainted`. */
 static void paint(int32_t *colors, unsigned unpainted[], const surface batch[], size_t vectors,
                   const mp_frame *frame, int32_t index) {
-    const mp_draw_material material = frame->drawable->materials[index];
+    const mp_material material = frame->drawable->materials[index];
+    const mp_mipmap *mipmap = material.texture < 0 ? NULL : frame->drawable->mipmaps[material.texture];
     size_t chosen[BATCH], count = 0;
     for (size_t i = 0; i < vectors; i++) {
         unsigned lanes = mp_i32v_bits(batch[i].material == index);
@@ -258,11 +297,11 @@ static void paint(int32_t *colors, unsigned unpainted[], const surface batch[], 
     }
     mp_lookup lookups[BATCH];
     mp_i32v texels[BATCH];
-    for (size_t i = 0; i < count && material.texture; i++) {
-        mp_locate_texels(&lookups[i], material.texture, batch[chosen[i]].uv, batch[chosen[i]].uv_steps);
+    for (size_t i = 0; i < count && mipmap; i++) {
+        mp_locate_texels(&lookups[i], mipmap, batch[chosen[i]].uv, batch[chosen[i]].uv_steps);
     }
     for (size_t i = 0; i < count; i++) {
-        texels[i] = material.texture ? mp_trilinear(material.texture, &lookups[i]) : mp_ints_splat(-1);
+        texels[i] = mipmap ? mp_trilinear(mipmap, &lookups[i]) : mp_ints_splat(-1);
     }
     for (size_t i = 0; i < count; i++) {
         const surface *pixels = &batch[chosen[i]];

@@ -1,35 +1,32 @@
-/* Between sRGB levels and linear light, both from 0 to 1.
+/* Conversions between sRGB levels and linear light, both from 0 to 1.
  *
- * powf differs between C libraries, and frames must not. So each power is a polynomial in the fourth root,
- * fitted at Chebyshev's points. Both are within 1e-5 of the true curve. */
+ * powf is slow and differs between C libraries, and frames must not. So each curve is a minimax polynomial,
+ * whose error is less than a tenth of an 8-bit sRGB level. */
 #ifndef MP_SRGB_H
 #define MP_SRGB_H
 
 #include "core/raster/simd/lanes.h"
 
 /* `coefficients` start with the highest power. */
-MP_INLINE mp_f32v mp_of_fourth_root(mp_f32v value, const float *coefficients, int count) {
-    mp_f32v root = mp_f32v_sqrt(mp_f32v_sqrt(value)), sum = {0};
-    for (int i = 0; i < count; i++) {
-        sum = sum * root + coefficients[i];
+MP_INLINE mp_f32v mp_polynomial(mp_f32v x, const float *coefficients, int count) {
+    mp_f32v sum = mp_f32v_splat(coefficients[0]);
+    for (int i = 1; i < count; i++) {
+        sum = sum * x + coefficients[i];
     }
     return sum;
 }
 
 MP_INLINE mp_f32v mp_to_linear(mp_f32v level) {
-    static const float POWER_0_4[] = {0.042639372f, -0.22530945f, 0.90168409f, 0.30209525f, -0.021108415f};
-    mp_f32v base = (level + 0.055f) * (1 / 1.055f);
-    mp_f32v curved = base * base * mp_of_fourth_root(base, POWER_0_4, 5);
-    return mp_f32v_select(level <= 0.04045f, level * (1 / 12.92f), curved);
+    static const float CURVE[] = {-0.11680092f, 0.52652994f, 0.56036113f, 0.028406235f, 0.001046168f};
+    return mp_f32v_select(level <= 0.04045f, level * (1 / 12.92f), mp_polynomial(level, CURVE, 5));
 }
 
 /* Light outside the range is clamped. */
 MP_INLINE mp_f32v mp_to_srgb(mp_f32v light) {
-    static const float ROOT_2_4[] = {-0.059487196f, 0.25853293f, -0.52848877f,
-                                     1.1793498f,    0.15637346f, -0.0062840812f};
+    static const float CURVE[] = {0.51737421f, -1.6238777f, 2.0318192f,
+                                  -1.402857f,  1.5179761f,  -0.040111293f};
     light = mp_clamp(light, 0, 1);
-    mp_f32v curved = 1.055f * mp_of_fourth_root(light, ROOT_2_4, 6) - 0.055f;
-    return mp_f32v_select(light <= 0.0031308f, light * 12.92f, curved);
+    return mp_f32v_select(light <= 0.0031308f, light * 12.92f, mp_polynomial(mp_f32v_sqrt(light), CURVE, 6));
 }
 
 #endif
