@@ -117,7 +117,6 @@ def _mismatch_warnings(adoption: Adoption, other: Asset) -> Iterator[str]:
     offsets = adoption.rest.translation[list(adoption.nodes)]
     lengths = np.linalg.norm(offsets, axis=1)
     differences = np.linalg.norm(other.rest.translation[list(adoption.nodes.values())] - offsets, axis=1)
-    if not _has_only_names(other.rest) and 2 * np.sum(differences > OFFSET_TOLERANCE * lengths) > max(
-        len(lengths), 4
-    ):
+    mismatched = np.sum(differences > OFFSET_TOLERANCE * lengths)
+    if not _has_only_names(other.rest) and 2 * mismatched > max(len(lengths), 4):
         yield "the bones have other axes or lengths than the model's, which will bend it; use motion.retarget"

@@ -66,9 +66,8 @@ def _matching_vertices(base: Asset, target: Asset, name: str) -> I32:
                 f"target {name!r} has {count} vertices in part {part.name!r}, "
                 f"but the base has {len(part.positions)}{totals}"
             )
-    return np.repeat(other_starts[target_parts] - starts[:-1], np.diff(starts)) + np.arange(
-        starts[-1], dtype=np.int32
-    )
+    shifts = other_starts[target_parts] - starts[:-1]
+    return np.repeat(shifts, np.diff(starts)) + np.arange(starts[-1], dtype=np.int32)
 
 
 def _describe_sizes(asset: Asset) -> str:

@@ -44,9 +44,8 @@ def write_glb(model: Model, path: Path, clips: Mapping[str, Clip], pad: Json | N
     )
     morphs = _add_asset(document, asset, passthrough)
     _drop_our_extras(document.json)
-    if extras := (_listed_morphs(asset.rest) if len(asset.rest.morphs) else {}) | (
-        {"pad": pad} if pad else {}
-    ):
+    morph_extras = _listed_morphs(asset.rest) if len(asset.rest.morphs) else {}
+    if extras := morph_extras | ({"pad": pad} if pad else {}):
         add_extras(document.json, {OUR_EXTRAS: extras})
     model_names = {clip: name for name, clip in asset.clips.items()}
     for name, clip in progress(clips.items(), len(clips), "clip"):

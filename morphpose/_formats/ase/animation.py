@@ -40,11 +40,8 @@ def node_tracks(keys: Controllers, nodes: AseNodes, source: Source) -> list[Trac
             track = _vector_track(controller, channel, node, to_node[parent])
         else:
             track = _vector_track(controller, channel, node, _to_scale(controller, node, nodes))
-            if has_shear(
-                nodes.frames[node].T
-                @ controller.scale_matrices(controller.values[:, :3])
-                @ nodes.frames[node]
-            ):
+            scales = controller.scale_matrices(controller.values[:, :3])
+            if has_shear(nodes.frames[node].T @ scales @ nodes.frames[node]):
                 sheared.append(nodes.rig.names[node])
         if not np.isfinite(track.values).all():
             raise FormatError(f"the {channel} keys of {nodes.rig.names[node]!r} are too large")

@@ -93,11 +93,8 @@ class AseNodes:
             if mirrored[node] and channel == "rotation":
                 first_rotations[node], has_rotation_keys[node] = controller.values[0, :4], True
             elif mirrored[node] and channel == "scale" and controller.values[0, :3].prod() < 0:
-                stretch = (
-                    self.frames[node].T
-                    @ controller.scale_matrices(controller.values[:, :3])[0]
-                    @ self.frames[node]
-                )
+                first_scale = controller.scale_matrices(controller.values[:, :3])[0]
+                stretch = self.frames[node].T @ first_scale @ self.frames[node]
                 signs_in_keys[node] = np.where(stretch.diagonal() < 0, -1.0, 1.0)
         axes = (
             self.frames[self.rig.parents].swapaxes(1, 2) @ rotation_matrix(first_rotations) @ self.frames[:-1]

@@ -55,10 +55,8 @@ class Element:
     @property
     def children(self) -> list[Element]:
         if self._pending_children:
-            self._children, self._pending_children = (
-                list(map(self._tree.__getitem__, self._pending_children)),
-                [],
-            )
+            self._children = list(map(self._tree.__getitem__, self._pending_children))
+            self._pending_children = []
         return self._children
 
     @property

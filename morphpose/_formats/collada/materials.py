@@ -112,9 +112,8 @@ class ColladaMaterials:
         texture = self._texture(reference, effect)
         if isinstance(texture, str):
             return replace(material, missing_texture=material.missing_texture or texture), diffuse
-        if diffuse and self._with_uv_transform(Binding(0), diffuse) != self._with_uv_transform(
-            Binding(0), reference
-        ):
+        plain = Binding(0)
+        if diffuse and self._with_uv_transform(plain, diffuse) != self._with_uv_transform(plain, reference):
             self._document.skipped.add(
                 "emission textures that are placed unlike the diffuse ones", material.name
             )

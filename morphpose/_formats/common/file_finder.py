@@ -69,7 +69,6 @@ class FileFinder:
             names = []
             with suppress(OSError):
                 names = ["..", *sorted(entry.name for entry in folder.iterdir())]
-            self._listings[folder] = {normalized_name(name): name for name in names} | {
-                name: name for name in names
-            }
+            exact = {name: name for name in names}
+            self._listings[folder] = {normalized_name(name): name for name in names} | exact
         return self._listings[folder]

@@ -49,11 +49,8 @@ class FbxAnimations:
             & (first_channels >= 0)
             & ((slots == key_of("DeformPercent")) == (targets >= len(nodes.items)))
         )
-        self._curve_nodes, self._targets, self._first_channels = (
-            curve_nodes[useful],
-            targets[useful],
-            first_channels[useful],
-        )
+        self._curve_nodes, self._targets = curve_nodes[useful], targets[useful]
+        self._first_channels = first_channels[useful]
         on_layer = self._document.keys[destinations] == key_of("AnimationLayer")
         self._layers = self._document.first_for_each(
             self._curve_nodes, destinations[on_layer], curve_nodes[on_layer]
@@ -220,7 +217,7 @@ class FbxAnimations:
         if any(
             document.raw(document.child(item, "Type")) not in (b"", b"C") for item in extrapolations.tolist()
         ):
-            source.warn("curves that repeat or go on beyond their keys are connected there instead")
+            source.warn("curves that repeat or go on beyond their keys are held there instead")
 
 
 def _looked_up(keys: Records, table: Mapping[str, int]) -> Records:

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial.transform import Rotation
 
+import morphpose as mp
 from tests.formats.fbx.builder import AUTOMATIC, CONSTANT, CUBIC, SQUARE, TICKS, Fbx
 from tests.formats.gltf.builder import matrix_of, moved
 
@@ -154,6 +155,14 @@ def heights(tmp_path, at, times, values, *arguments):
     node = file.model("a")
     file.animate(file.stack("rise")[1], node, "Lcl Translation", times, *arguments, Y=values)
     return file.load(tmp_path).clips["rise"](at).translation[:, 0, 1]
+
+
+def test_a_repeating_curve_is_held_with_a_warning(tmp_path):
+    file = Fbx()
+    curve = file.animate(file.stack("rise")[1], file.model("a"), "Lcl Translation", [0, 1], Y=[0, 2])
+    curve.add("Post-Extrapolation", Type="R")
+    with pytest.warns(mp.MorphposeWarning, match="beyond their keys are held there"):
+        assert file.load(tmp_path).clips["rise"](1.5).translation[0, 1] == 2
 
 
 def test_constant_keys_jump(tmp_path):
