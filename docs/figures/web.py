@@ -27,7 +27,7 @@ def scattered(count: int) -> mp.PoseSpace:
 def measured(space: mp.PoseSpace, page: Path) -> str:
     mp.export(space, page)
     positions = np.random.default_rng(1).uniform(-1, 1, (SAMPLES, 2))
-    true = space.weights(PagePad(space.sites, space.takes.values()).points(positions))
+    true = space.weights(PagePad(space.sites, space.takes.values()).from_square(positions))
     errors = abs(weights_of(page)(positions) - true).max(axis=1)
     return f"{errors.mean():.4f} | {errors.max():.4f} | {page.stat().st_size / 1000:.0f}"
 

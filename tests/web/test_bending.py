@@ -16,9 +16,9 @@ pytestmark = pytest.mark.unsanitized
 def pointed_at(page, space, point):
     """Moves the pointer to the pixel nearest `point`, and returns the pose that is there."""
     pad, box = PagePad(space.sites, space.takes.values()), page.stage.bounding_box()
-    pixel = np.rint(page.pixel(pad.places(np.array([point]))[0]))
+    pixel = np.rint(page.pixel(pad.to_square(np.array([point]))[0]))
     page.page.mouse.move(*pixel)
-    return space(pad.points((2 * pixel[None] / (box["width"], box["height"]) - 1) * (1, -1))[0])
+    return space(pad.from_square((2 * pixel[None] / (box["width"], box["height"]) - 1) * (1, -1))[0])
 
 
 @pytest.mark.parametrize("make", SPACES)

@@ -101,7 +101,9 @@ def test_the_keyboard_blends_steps_orbits_and_zooms(visit, rng):
     assert page.page.get_by_role("status").inner_text() == "key 1"
     for _ in range(3):
         keys.press("ArrowDown")
-    assert_shows(page, space.model, space(pad.points(pad.places(space.sites[1:2]) - (0, 0.15))[0]), 0.03)
+    assert_shows(
+        page, space.model, space(pad.from_square(pad.to_square(space.sites[1:2]) - (0, 0.15))[0]), 0.03
+    )
     for key in ("Shift+ArrowLeft", "+"):
         page.stage.focus()
         keys.press(key)
@@ -199,11 +201,11 @@ def test_with_many_keys_the_poses_are_sampled(visit, rng, scheme):
     page.stage.focus()
     page.page.keyboard.press("]")
     assert_shows(page, space.model, space.poses[1], 1e-4)
-    markers = np.array([page.pixel(place) for place in pad.places(space.sites)])
+    markers = np.array([page.pixel(place) for place in pad.to_square(space.sites)])
     for place in rng.uniform(-0.8, 0.8, (12, 2)):
         if np.hypot(*(markers - page.pixel(place)).T).min() > 12:
             page.page.mouse.move(*page.pixel(place))
-            assert_shows(page, space.model, space(pad.points(place[None])[0]), 0.4)  # of 110 cm
+            assert_shows(page, space.model, space(pad.from_square(place[None])[0]), 0.4)  # of 110 cm
 
 
 def test_axes_with_unlike_units_fill_the_canvas(visit):

@@ -149,8 +149,8 @@ def test_blends_as_python_does(visit, rng, scheme, rotation, dimensions):
     for place in rng.uniform(-1, 1, (8, 2)):
         if np.hypot(*(markers - page.pixel(place)).T).min() > 12:
             page.page.mouse.move(*page.pixel(place))
-            eased = Easing(pad.places(space.sites))(place).clip(-1, 1)
-            assert_shows(page, space.model, space(pad.points(eased[None])[0]), 0.03)
+            eased = Easing(pad.to_square(space.sites))(place).clip(-1, 1)
+            assert_shows(page, space.model, space(pad.from_square(eased[None])[0]), 0.03)
 
 
 def test_clips_play_pause_and_seek(visit, rng):
@@ -340,7 +340,7 @@ def test_pins_hold_on_the_page(visit, rng):
     space, space.pins = crouching()
     page, pad = visit(space), PagePad(space.sites)
     for point in rng.uniform(0.15, 0.85, (5, 2)):
-        page.page.mouse.move(*page.pixel(pad.places(point[None])[0]))
+        page.page.mouse.move(*page.pixel(pad.to_square(point[None])[0]))
         assert_shows(page, space.model, space(point), 0.15)
 
 

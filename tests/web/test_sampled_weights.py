@@ -20,14 +20,14 @@ def page(tmp_path):
 def assert_exact_at_the_keys(space, page):
     keys, count = content_of(page)["keys"], len(space)
     np.testing.assert_allclose(
-        keys["places"][: 2 * count], PagePad(space.sites).places(space.sites).ravel(), atol=1e-7
+        keys["positions"][: 2 * count], PagePad(space.sites).to_square(space.sites).ravel(), atol=1e-7
     )
     np.testing.assert_array_equal(keys["weights"][: count**2], np.eye(count).ravel())
 
 
 def errors_between(space, page, rng):
     places = rng.uniform(-1, 1, (5000, 2))
-    return abs(weights_of(page)(places) - space.weights(PagePad(space.sites).points(places))).max(axis=1)
+    return abs(weights_of(page)(places) - space.weights(PagePad(space.sites).from_square(places))).max(axis=1)
 
 
 @pytest.mark.parametrize("scheme", [*NAMES, spaces.scipy_rbf])
@@ -62,8 +62,8 @@ def test_any_layout(sites, page, rng):
     assert_exact_at_the_keys(space, page)
     assert errors_between(space, page, rng).mean() < 0.002
     pad = PagePad(space.sites)
-    np.testing.assert_allclose(pad.points(pad.places(space.sites)), space.sites, atol=1e-9)
-    assert abs(pad.places(space.sites)).max() < 0.9
+    np.testing.assert_allclose(pad.from_square(pad.to_square(space.sites)), space.sites, atol=1e-9)
+    assert abs(pad.to_square(space.sites)).max() < 0.9
 
 
 @pytest.mark.parametrize("scheme", [spaces.nan_outside_the_hull, spaces.nan_on_a_key])
@@ -73,7 +73,7 @@ def test_a_scheme_with_no_answer_in_places(scheme, page, rng):
     assert_exact_at_the_keys(space, page)
     inside = rng.dirichlet(np.ones(6), 200) @ space.sites
     np.testing.assert_allclose(
-        weights_of(page)(PagePad(space.sites).places(inside)), space.weights(inside), atol=0.01
+        weights_of(page)(PagePad(space.sites).to_square(inside)), space.weights(inside), atol=0.01
     )
 
 

@@ -31,5 +31,5 @@ def weights_of(page):
     """The page's weights, as a function of places in its square."""
     keys = content_of(page)["keys"]
     return LinearNDInterpolator(
-        keys["places"].reshape(-1, 2), keys["weights"].reshape(-1, len(keys["names"]))
+        keys["positions"].reshape(-1, 2), keys["weights"].reshape(-1, len(keys["names"]))
     )

@@ -6,7 +6,7 @@ import { SHADINGS } from "../../../_rendering/browser/painter.js";
 
 /** @import { Player } from "./player.js" */
 
-const MORPH_SPAN = { min: "-1", max: "2", step: "0.01" };
+const MORPH_RANGE = { min: "-1", max: "2", step: "0.01" };
 
 /**
  * @param {string} label
@@ -18,18 +18,18 @@ function makeMenu(label, choices) {
 
 /**
  * @param {boolean} blends
- * @param {boolean} isEngaged
+ * @param {boolean} isCapturing
  */
-function hintFor(blends, isEngaged) {
-  if (document.querySelector("main.typed:focus")) {
+function hintFor(blends, isCapturing) {
+  if (document.querySelector("main.keyboard-focus:focus")) {
     return `${blends ? "Arrows blend · [ and ] step · Shift+arrows orbit" : "Arrows orbit"} · + and − zoom`;
   }
   if (matchMedia("(pointer: coarse)").matches) {
-    if (!isEngaged) return "Tap the figure to move it";
+    if (!isCapturing) return "Tap the figure to move it";
     return blends ? "One finger blends · Two orbit and zoom" : "Drag to orbit · Pinch to zoom";
   }
   if (blends) return "Point to blend · Drag to orbit";
-  return `Drag to orbit · ${isEngaged ? "Scroll" : "Click, then scroll"} to zoom`;
+  return `Drag to orbit · ${isCapturing ? "Scroll" : "Click, then scroll"} to zoom`;
 }
 
 export class Bar {
@@ -41,29 +41,29 @@ export class Bar {
   #shadings = makeMenu("Shading", SHADINGS);
 
   /**
-   * @param {HTMLElement} holder
+   * @param {HTMLElement} container
    * @param {Player} player
    */
-  constructor(holder, player) {
-    const { keys, motions } = player.show;
+  constructor(container, player) {
+    const { keys, motions } = player.data;
     this.#player = player;
     this.#motions = makeMenu("Motion", [keys ? "Blend the keys" : "At rest", ...motions.map(({ name }) => name)]);
     this.#shadings.value = "smooth";
     this.#motions.oninput = () => player.play(motions[this.#motions.selectedIndex - 1] ?? null);
     this.#play.onclick = () => player.togglePlaying();
     this.#time.oninput = () => player.pauseAt(this.#time.valueAsNumber);
-    if (motions.length) holder.append(this.#play, this.#motions);
-    holder.append(this.#time, this.#hint, this.#shadings);
+    if (motions.length) container.append(this.#play, this.#motions);
+    container.append(this.#time, this.#hint, this.#shadings);
   }
 
   get shading() {
     return this.#shadings.value;
   }
 
-  /** @param {boolean} isEngaged */
-  update(isEngaged) {
-    const { motion, show, playing, seconds, followsPointer } = this.#player;
-    const index = motion ? show.motions.indexOf(motion) + 1 : 0;
+  /** @param {boolean} isCapturing */
+  update(isCapturing) {
+    const { motion, data, playing, seconds, followsPointer } = this.#player;
+    const index = motion ? data.motions.indexOf(motion) + 1 : 0;
     if (this.#motions.selectedIndex !== index) this.#motions.selectedIndex = index;
     this.#play.ariaLabel = playing ? "Pause" : "Play";
     this.#time.hidden = !motion;
@@ -71,33 +71,33 @@ export class Bar {
     this.#time.valueAsNumber = seconds;
 
     this.#hint.hidden = Boolean(motion);
-    this.#hint.textContent = hintFor(followsPointer, isEngaged);
+    this.#hint.textContent = hintFor(followsPointer, isCapturing);
   }
 }
 
-/** A slider follows the animation until it is moved, and then holds its morph. */
+/** A slider follows the animation until it is moved, and then overrides its morph until Reset. */
 export class Sliders {
   #player;
   #rows;
-  #release = make("button", {}, "Reset");
-  /** Where there is no room for the list, this opens it over the picture. */
+  #reset = make("button", {}, "Reset");
+  /** In a small frame, this button opens the sliders over the picture. */
   opener = make("button", { className: "opener", ariaExpanded: "false" }, "Morphs");
 
   /**
-   * @param {HTMLElement} holder
+   * @param {HTMLElement} container
    * @param {Player} player
    */
-  constructor(holder, player) {
+  constructor(container, player) {
     this.#player = player;
-    this.#release.onclick = () => player.heldMorphs.clear();
-    this.opener.onclick = () => (this.opener.ariaExpanded = String(holder.classList.toggle("open")));
-    holder.hidden = this.opener.hidden = !player.show.morphs.length;
-    holder.append(make("header", {}, "Morphs", this.#release));
-    this.#rows = player.show.morphs.map(({ name, label, members }) => {
-      const slider = Object.assign(makeSlider(), { ariaLabel: name, ...MORPH_SPAN });
+    this.#reset.onclick = () => player.heldMorphs.clear();
+    this.opener.onclick = () => (this.opener.ariaExpanded = String(container.classList.toggle("open")));
+    container.hidden = this.opener.hidden = !player.data.morphs.length;
+    container.append(make("header", {}, "Morphs", this.#reset));
+    this.#rows = player.data.morphs.map(({ name, label, members }) => {
+      const slider = Object.assign(makeSlider(), { ariaLabel: name, ...MORPH_RANGE });
       const number = make("span", { className: "amount" });
       slider.oninput = () => members.forEach((morph) => player.heldMorphs.set(morph, slider.valueAsNumber));
-      holder.append(make("label", { title: name }, make("span", { className: "name" }, label), number, slider));
+      container.append(make("label", { title: name }, make("span", { className: "name" }, label), number, slider));
       return { slider, number, morph: members[0] };
     });
   }
@@ -105,7 +105,7 @@ export class Sliders {
   /** @param {Float64Array} morphs */
   update(morphs) {
     const held = this.#player.heldMorphs;
-    this.#release.disabled = !held.size;
+    this.#reset.disabled = !held.size;
     this.#rows.forEach(({ slider, number, morph }) => {
       const text = (Math.round(100 * morphs[morph]) / 100).toFixed(2);
       number.classList.toggle("held", held.has(morph));

@@ -5,7 +5,7 @@ import { make } from "../../../_rendering/browser/dom.js";
 import { Placer } from "./placer.js";
 
 /** @import { View } from "../../../_rendering/browser/camera.js" */
-/** @import { Show } from "./player.js" */
+/** @import { PageData } from "./player.js" */
 
 const ROWS = [0, -1, -2, -3, 1, 2, 3]; // the rows that a label tries, to avoid the labels before it
 const GAP = 6; // pixels between a figure and its label
@@ -16,7 +16,7 @@ export class FigureLabels {
 
   /**
    * @param {HTMLElement} container
-   * @param {Show["labels"]} labels
+   * @param {PageData["labels"]} labels
    */
   constructor(container, labels) {
     this.#container = container;

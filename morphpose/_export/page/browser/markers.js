@@ -5,7 +5,7 @@ import { halo, labelCorners, labelledKeys } from "./pad_style.js";
 import { Placer } from "./placer.js";
 
 /** @import { Keys } from "./keys.js" */
-/** @import { Moment } from "./player.js" */
+/** @import { Frame } from "./player.js" */
 
 // Distances from a key, in pixels.
 const FOCUS_RADIUS = 24; // within this, the key shows its whole name
@@ -38,12 +38,12 @@ export class Markers {
    * @param {Keys} keys
    */
   constructor(container, keys) {
-    const { names, labels, places, style } = keys;
+    const { names, labels, positions, style } = keys;
     this.#keys = keys;
-    this.#positions = names.map((_, key) => [places[2 * key], places[2 * key + 1]]);
+    this.#positions = names.map((_, key) => [positions[2 * key], positions[2 * key + 1]]);
     this.#tags = labels.map((label) => make("span", { className: "tag", hidden: true }, label));
     this.#markers = names.map((name) =>
-      make("div", { className: "key" }, make("span", { className: "spoken" }, name)),
+      make("div", { className: "key" }, make("span", { className: "screen-reader" }, name)),
     );
     this.#markers.forEach((marker, key) => putAt(marker, this.#positions[key]));
     this.#haloWeights = names.map(() => NaN);
@@ -65,7 +65,7 @@ export class Markers {
   stepFrom(cursor, step) {
     const [{ key, distance }, { names }] = [this.#nearest(cursor), this.#keys];
     const next = (key + (distance ? 0 : step) + names.length) % names.length;
-    return { place: this.#positions[next], name: names[next] };
+    return { position: this.#positions[next], name: names[next] };
   }
 
   /**
@@ -86,7 +86,7 @@ export class Markers {
    * @param {number} x
    * @param {number} y
    */
-  placeAt(x, y) {
+  positionAt(x, y) {
     const [halfWidth, halfHeight] = [this.#pad.clientWidth / 2, this.#pad.clientHeight / 2];
     const position = [x / halfWidth - 1, 1 - y / halfHeight].map((number) => Math.min(Math.max(number, -1), 1));
     const { key, distance } = this.#nearest(position);
@@ -95,7 +95,7 @@ export class Markers {
     return this.#positions[key].map((number, axis) => number + fraction * (position[axis] - number));
   }
 
-  /** @param {Moment} moment */
+  /** @param {Frame} frame */
   update({ weights, cursor }) {
     const { style } = this.#keys;
     this.#pad.style.visibility = weights ? "" : "hidden";

@@ -1,10 +1,10 @@
-/** The exported page. */
+/** The exported page's entry point, which connects input, the player and drawing. */
 
 import { Orbit } from "../../../_rendering/browser/camera.js";
 import { Bar, Sliders } from "./controls.js";
 import { latinKey, make } from "../../../_rendering/browser/dom.js";
 import { eased } from "./easing.js";
-import { Engagement } from "./engagement.js";
+import { InputCapture } from "./input_capture.js";
 import { FigureLabels } from "./figure_labels.js";
 import { Markers } from "./markers.js";
 import { Player } from "./player.js";
@@ -14,7 +14,7 @@ import { Stage } from "../../../_rendering/browser/stage.js";
 import { trackAt } from "./tracks.js";
 import { unpack } from "../../../_rendering/browser/unpack.js";
 
-/** @import { Show } from "./player.js" */
+/** @import { PageData } from "./player.js" */
 /** @import { Input } from "../../../_rendering/browser/pointer.js" */
 
 /** @type {Record<string, number[]>} */
@@ -23,19 +23,19 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowD
 const KEY_STEPS = { "[": -1, "]": 1, PageUp: -1, PageDown: 1 };
 /** @type {Record<string, number>} */
 const ZOOMS = { "+": 1, "=": 1, "-": -1 };
-const CURSOR_STEP = 0.05; // of half the picture
-const ORBIT_STEP = 15; // pixels of a drag
+const CURSOR_STEP = 0.05; // per arrow key, in the pad's square, which is 2 wide
+const ORBIT_STEP = 15; // per arrow key, in pixels of an equivalent drag
 const DARK = matchMedia("(prefers-color-scheme: dark)");
 
 class Page {
-  #holder = make("main", {
+  #container = make("main", {
     className: "morphpose-stage",
     tabIndex: 0,
     role: "application",
     ariaLabel: "The figure. Arrows blend, brackets step through the keys, Shift and arrows orbit, plus and minus zoom.",
   });
-  #engagement = new Engagement(this.#holder, () => this.#redraw());
-  #spoken = make("p", { className: "spoken", role: "status" });
+  #capture = new InputCapture(this.#container, () => this.#redraw());
+  #announcer = make("p", { className: "screen-reader", role: "status" });
   #orbit = new Orbit();
   #player;
   #stage;
@@ -43,54 +43,55 @@ class Page {
   #labels;
   #bar;
   #sliders;
-  /** @type {Input | null} The press that began it, moved to where the pointer last was. */
+  /** @type {Input | null} The press that began the drag, with the pointer's latest position. */
   #drag = null;
-  #due = false;
+  #redrawIsQueued = false;
 
-  /** @param {Show} show */
-  constructor(show) {
-    const [holder, side, foot] = [this.#holder, make("aside"), make("footer")];
-    document.body.replaceChildren(holder, side, foot, this.#spoken);
-    this.#player = new Player(show);
-    this.#stage = new Stage(holder, show.mesh);
-    this.#markers = show.keys && new Markers(holder, show.keys);
-    this.#labels = new FigureLabels(holder, show.labels);
+  /** @param {PageData} data */
+  constructor(data) {
+    const [container, side, foot] = [this.#container, make("aside"), make("footer")];
+    document.body.replaceChildren(container, side, foot, this.#announcer);
+    this.#player = new Player(data);
+    this.#stage = new Stage(container, data.mesh);
+    this.#markers = data.keys && new Markers(container, data.keys);
+    this.#labels = new FigureLabels(container, data.labels);
     this.#sliders = new Sliders(side, this.#player);
     this.#bar = new Bar(foot, this.#player);
     foot.append(this.#sliders.opener);
 
-    const isEngaged = () => this.#engagement.isEngaged;
-    const wishes = { hovers: () => this.#player.followsPointer, takesWheel: isEngaged, takesFingers: isEngaged };
-    watchPointer(holder, (input) => this.#handle(input), wishes);
-    holder.ondblclick = () => (this.#orbit = new Orbit());
-    document.onkeydown = (event) => this.#type(event);
+    const isCapturing = () => this.#capture.isCapturing;
+    const options = { hovers: () => this.#player.followsPointer, takesWheel: isCapturing, takesFingers: isCapturing };
+    watchPointer(container, (input) => this.#onPointer(input), options);
+    container.ondblclick = () => (this.#orbit = new Orbit());
+    document.onkeydown = (event) => this.#onKey(event);
     for (const type of ["input", "click", "dblclick", "keydown"]) addEventListener(type, () => this.#redraw());
     DARK.onchange = () => this.#redraw();
-    new ResizeObserver(() => this.#draw()).observe(holder);
+    new ResizeObserver(() => this.#draw()).observe(container);
   }
 
   get #view() {
-    return this.#player.view(this.#holder.clientWidth / this.#holder.clientHeight || 1);
+    return this.#player.view(this.#container.clientWidth / this.#container.clientHeight || 1);
   }
 
   /** @param {Input} input */
-  #handle(input) {
+  #onPointer(input) {
     const { kind, x, y } = input;
-    const points = (kind === "move" && !this.#drag) || (kind === "press" && input.button === LEFT);
+    const isPointing = (kind === "move" && !this.#drag) || (kind === "press" && input.button === LEFT);
+    const markers = this.#player.followsPointer ? this.#markers : null;
     if (kind === "press") this.#drag = input;
     if (kind === "release") this.#drag = null;
 
     if (kind === "wheel") this.#orbit.zoom(input.amount ?? 0);
     else if (kind === "move" && this.#drag) this.#dragTo(this.#drag, x, y);
-    else if (points && this.#markers && this.#player.followsPointer) this.#aim(this.#markers.placeAt(x, y));
+    else if (isPointing && markers) this.#moveCursor(markers.positionAt(x, y));
     else return;
     this.#redraw();
   }
 
-  /** @param {number[]} place */
-  #aim(place) {
-    const within = eased(this.#player.show.keys?.easing ?? null, place);
-    this.#player.cursor = within.map((number) => Math.min(Math.max(number, -1), 1));
+  /** @param {number[]} position */
+  #moveCursor(position) {
+    const easedPosition = eased(this.#player.data.keys?.easing ?? null, position);
+    this.#player.cursor = easedPosition.map((number) => Math.min(Math.max(number, -1), 1));
   }
 
   /**
@@ -99,65 +100,65 @@ class Page {
    * @param {number} y
    */
   #dragTo(drag, x, y) {
-    const [right, down, height] = [x - drag.x, y - drag.y, this.#holder.clientHeight];
+    const [right, down, height] = [x - drag.x, y - drag.y, this.#container.clientHeight];
     if (drag.shift || drag.button === MIDDLE) this.#orbit.slide(this.#view, right / height, down / height);
     else this.#orbit.turn(this.#view, right, down);
     this.#drag = { ...drag, x, y };
   }
 
   /** @param {KeyboardEvent} event */
-  #type(event) {
+  #onKey(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const key = latinKey(event);
     if (key === " " && !document.activeElement?.matches("button, select")) this.#player.togglePlaying();
     else if (key.toLowerCase() === "f") this.#orbit = new Orbit();
     else if (key in ZOOMS) this.#orbit.zoom(ZOOMS[key]);
-    else if (event.target !== this.#holder || !this.#steer(event)) return;
+    else if (event.target !== this.#container || !this.#navigate(event)) return;
     event.preventDefault();
   }
 
   /**
-   * Moves the cursor or the camera, if it is a key for that.
+   * Handles the keys that move the cursor or the camera, and returns whether this was one.
    * @param {KeyboardEvent} event
    */
-  #steer({ key, code, shiftKey }) {
+  #navigate({ key, code, shiftKey }) {
     const [player, arrow] = [this.#player, ARROWS[key]];
     const step = KEY_STEPS[key] ?? { BracketLeft: -1, BracketRight: 1 }[code];
     if (arrow && (shiftKey || !player.followsPointer)) {
       this.#orbit.turn(this.#view, ORBIT_STEP * arrow[0], -ORBIT_STEP * arrow[1]);
     } else if (arrow) {
-      this.#aim(player.cursor.map((at, axis) => at + CURSOR_STEP * arrow[axis]));
+      this.#moveCursor(player.cursor.map((at, axis) => at + CURSOR_STEP * arrow[axis]));
     } else if (step && this.#markers) {
       if (!player.followsPointer) player.play(null);
-      ({ place: player.cursor, name: this.#spoken.textContent } = this.#markers.stepFrom(player.cursor, step));
+      ({ position: player.cursor, name: this.#announcer.textContent } = this.#markers.stepFrom(player.cursor, step));
     } else return false;
     return true;
   }
 
   #redraw() {
-    if (this.#due) return;
-    this.#due = true;
+    if (this.#redrawIsQueued) return;
+    this.#redrawIsQueued = true;
     requestAnimationFrame(() => {
-      this.#due = false;
+      this.#redrawIsQueued = false;
       this.#draw();
     });
   }
 
   #draw() {
-    const { skeleton } = this.#player.show;
-    const moment = this.#player.moment();
+    const { skeleton } = this.#player.data;
+    const frame = this.#player.frame();
     const view = this.#orbit.applied(this.#view);
-    const { ground: floor, anchors } = this.#player.setting;
+    const { ground: floor, anchors } = this.#player.layout;
     const ground = floor && DARK.matches ? { ...floor, paint: floor.darkPaint } : floor;
-    const pose = poseNumbers(skeleton, moment.pose);
+    const pose = poseNumbers(skeleton, frame.pose);
     this.#stage.draw({ pose, view, shading: this.#bar.shading, highlight: -1, ground });
     this.#labels.update(
       anchors.map((track) => trackAt(track, this.#player.seconds)),
       view,
     );
-    this.#markers?.update(moment);
-    this.#sliders.update(morphsOf(skeleton, moment.pose));
-    this.#bar.update(this.#engagement.isEngaged);
+    this.#markers?.update(frame);
+    this.#sliders.update(morphsOf(skeleton, frame.pose));
+    this.#bar.update(this.#capture.isCapturing);
     if (this.#player.moving) this.#redraw();
   }
 }

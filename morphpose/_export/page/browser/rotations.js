@@ -1,4 +1,4 @@
-/** The "matrix" mean of rotations: the top eigenvector of the weighted sum of q qᵀ. */
+/** The "matrix" mean of rotations: the dominant eigenvector of the weighted sum of q qᵀ. */
 
 const SQUARINGS = 24;
 
@@ -19,12 +19,12 @@ function squared(m) {
 
 /**
  * @param {Float32Array | Float64Array} quaternions
- * @param {number[]} starts Where those to blend are.
+ * @param {number[]} starts The index in `quaternions` at which each one to blend starts.
  * @param {number[]} weights
  */
 export function meanRotation(quaternions, starts, weights) {
   if (starts.length === 1 && weights[0] > 0) return quaternions.subarray(starts[0], starts[0] + 4);
-  // With this much on the diagonal no eigenvalue is negative, so a high power leaves only the top one.
+  // Adding this to the diagonal makes all eigenvalues non-negative, so repeated squaring isolates the largest.
   const shift = weights.reduce((sum, weight) => sum + Math.abs(weight), 0) || 1;
   let sum = new Float64Array(16).map((_, i) => (i % 5 ? 0 : shift));
   starts.forEach((start, term) => {
@@ -40,11 +40,11 @@ export function meanRotation(quaternions, starts, weights) {
 }
 
 /**
- * A quaternion, followed by the turn whose vector part is given.
+ * Applies a rotation, given as the vector part of a unit quaternion, after `quaternion`.
  * @param {Float64Array} vector
  * @param {Float64Array} quaternion
  */
-export function turned([a, b, c], [x, y, z, w]) {
+export function rotated([a, b, c], [x, y, z, w]) {
   const d = Math.sqrt(Math.max(0, 1 - a * a - b * b - c * c));
   return [
     d * x + a * w + b * z - c * y,

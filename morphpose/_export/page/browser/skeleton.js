@@ -1,20 +1,20 @@
 /**
- * From a pose to the pose table. A pose is one array: the nodes' translations, rotations and scales, and then
- * the morph weights. A matrix is its first three rows.
+ * Computes the shaders' bone matrices and target weights from a pose. A pose is one array: the nodes' translations,
+ * rotations and scales, and then the morph weights. A matrix is stored as its first three rows.
  */
 
-import { followerWeights } from "./followers.js";
+import { drivenWeights } from "./driven_targets.js";
 
-/** @import { Followers } from "./followers.js" */
+/** @import { DrivenTargets } from "./driven_targets.js" */
 
-/** @typedef {Bones & Followers} Skeleton */
+/** @typedef {Bones & DrivenTargets} Skeleton */
 
 /**
  * @typedef {object} Bones
- * @property {Int32Array} parents Of each node.
- * @property {Int32Array} nodes Of each bone; -1 is the world.
- * @property {Float64Array} offsets Each bone's matrix within its node.
- * @property {Float64Array} conversion The matrix above the roots.
+ * @property {Int32Array} parents Each node's parent, or -1.
+ * @property {Int32Array} nodes Each bone's node, or -1 for the world.
+ * @property {Float64Array} offsets Each bone's matrix, relative to its node.
+ * @property {Float64Array} conversion The parent matrix of the root nodes.
  */
 
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0];
@@ -33,7 +33,7 @@ function product(outer, inner) {
 
 /**
  * @param {Float64Array} pose
- * @param {number} count Of nodes.
+ * @param {number} count The number of nodes.
  * @param {number} node
  */
 function localMatrix(pose, count, node) {
@@ -69,7 +69,7 @@ export function poseNumbers(skeleton, pose) {
     world.push(product(world[parent] ?? conversion, localMatrix(pose, parents.length, node)));
   });
   const morphs = morphsOf(skeleton, pose);
-  const weights = [...morphs, ...followerWeights(skeleton, pose, morphs)];
+  const weights = [...morphs, ...drivenWeights(skeleton, pose, morphs)];
   const numbers = new Float32Array(12 * nodes.length + weights.length);
   nodes.forEach((node, bone) => {
     numbers.set(product(world[node] ?? conversion, offsets.subarray(12 * bone)), 12 * bone);

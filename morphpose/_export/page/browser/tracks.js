@@ -1,12 +1,12 @@
 /**
- * @typedef {object} Track Keys in time. Four numbers to a key are a quaternion, on the side of the one before.
+ * @typedef {object} Track Keyframes. A value of four numbers is a quaternion, in the previous one's hemisphere.
  * @property {Float64Array} times
  * @property {Float32Array | Float64Array} values
- * @property {boolean} step
+ * @property {boolean} step Whether each value is held until the next, instead of interpolated.
  */
 
 /**
- * The last key that is no later than `time`, or else the first.
+ * The index of the last keyframe at or before `time`, or else 0.
  * @param {Float64Array} times
  * @param {number} time
  */
@@ -31,10 +31,11 @@ export function trackAt({ times, values, step }, time) {
   if (step || key + 1 === times.length || time <= times[key]) return from;
 
   const to = values.subarray(width * (key + 1));
-  const share = (time - times[key]) / (times[key + 1] - times[key]);
+  const fraction = (time - times[key]) / (times[key + 1] - times[key]);
   const cosine = width === 4 ? from.reduce((sum, number, i) => sum + number * to[i], 0) : 1;
   const angle = Math.acos(Math.min(cosine, 1));
-  const [before, after] = [1 - share, share].map((part) => (angle ? Math.sin(part * angle) / Math.sin(angle) : part));
+  const slerpFactor = (/** @type {number} */ part) => (angle ? Math.sin(part * angle) / Math.sin(angle) : part);
+  const [before, after] = [1 - fraction, fraction].map(slerpFactor);
   return from.map((number, i) => before * number + after * to[i]);
 }
 

@@ -1,7 +1,7 @@
-"""Morphing that is not linear, for a page: further targets, and their weights as a function of the morphs.
+"""Nonlinear morphing for a page: extra linear targets, whose weights are a function of the morph weights.
 
-That function is a sum of Matérn kernels. Their centres are chosen one at a time from the poses that the page
-can show, each where the sum is furthest off (Müller and Schaback, 2009).
+That function is a sum of Matérn kernels. Their centres are chosen greedily from the poses that the page can
+show, each where the error is largest (Müller and Schaback, 2009).
 """
 
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
 from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, morphing_residuals
-from morphpose._export.page.keys import answering_everywhere
+from morphpose._export.page.keys import weights_without_gaps
 from morphpose._export.page.pad import PagePad
 from morphpose._geometry.deformation import weld
 from morphpose._geometry.model import Model
@@ -24,21 +24,21 @@ from morphpose._rendering.packing import Packable
 from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace
 
-SLIDER_STEPS = 512  # in all; each morph has from 4 to 64
-FEW_MORPHS = 8  # with no more, sliders are followed over their whole range, and not just from 0 to 1
-PAD_SIDE = 32
-CLIP_RATE, FEWEST_FRAMES, MOST_FRAMES = 30, 64, 2048
-MOST_CENTRES = 1024
-WIDTH = 0.5  # of a kernel, in morph weights
+SLIDER_STEPS = 512  # divided among the morphs; each gets from 4 to 64 per unit of weight
+FEW_MORPHS = 8  # up to this many, a slider is sampled over its whole range, and not just from 0 to 1
+PAD_SIDE = 32  # samples along each side of the pad
+CLIP_RATE, MIN_FRAMES, MAX_FRAMES = 30, 64, 2048
+MAX_CENTRES = 1024
+KERNEL_WIDTH = 0.5  # of a kernel, in morph weights
 
 
-def reachable_morphs(space: PoseSpace, pad: PagePad | None, clips: Iterable[Clip]) -> F64:
-    """Samples (N, M) of what the sliders, the pointer and the clips give."""
+def possible_morphs(space: PoseSpace, pad: PagePad | None, clips: Iterable[Clip]) -> F64:
+    """Samples (N, M) of the morph weights that the sliders, the pointer and the clips can produce."""
     found = [space.model.rest.morphs[None], *_on_sliders(space.model), *map(_in_clip, clips)]
     if pad:
         axis, state = np.linspace(-1, 1, PAD_SIDE), space._state
-        places = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
-        weights = answering_everywhere(space)(np.vstack([space.sites, pad.points(places)]))
+        grid = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
+        weights = weights_without_gaps(space)(np.vstack([space.sites, pad.from_square(grid)]))
         phases = np.random.default_rng(0).random(len(weights)) if state.keys.has_clips else None
         found.append(Mixer(state)(weights, None, phases).morphs)
     morphs = np.vstack(found)
@@ -54,14 +54,12 @@ def _on_sliders(model: Model) -> Iterator[F64]:
 
 def _in_clip(clip: Clip) -> F64:
     keys = clip._span.key_times
-    even = np.linspace(
-        clip.start, clip.end, int(np.clip(clip.duration * CLIP_RATE, FEWEST_FRAMES, MOST_FRAMES))
-    )
-    return clip(keys if len(even) <= len(keys) <= MOST_FRAMES else even).morphs
+    even = np.linspace(clip.start, clip.end, int(np.clip(clip.duration * CLIP_RATE, MIN_FRAMES, MAX_FRAMES)))
+    return clip(keys if len(even) <= len(keys) <= MAX_FRAMES else even).morphs
 
 
-def baked_bending(draw_list: DrawList, rest: Pose, morphs: F64) -> tuple[DrawList, Packable | None]:
-    """The list with targets in place of its offsets, and the `Bending` of browser/followers.js."""
+def bake_nonlinear_morphs(draw_list: DrawList, rest: Pose, morphs: F64) -> tuple[DrawList, Packable | None]:
+    """Replace a draw list's offsets with targets. Also return driven_targets.js's `KernelFit` for them."""
     surface, poses = draw_list.surface, rest.replace(morphs=morphs)
     targets = BakedTargets(surface, rest, surface.nonlinear_vertices, morphing_residuals(surface), poses)
     weights = targets.weights(poses)
@@ -74,43 +72,46 @@ def baked_bending(draw_list: DrawList, rest: Pose, morphs: F64) -> tuple[DrawLis
     targets.warn_if_off(error)
     return linear, {
         "count": len(targets),
-        "width": WIDTH,
+        "width": KERNEL_WIDTH,
         "morphs": columns,
         "centres": centres,
-        "terms": terms / amounts,
+        "coefficients": terms / amounts,
     }
 
 
 def _with_targets(surface: Surface, targets: BakedTargets, amounts: F64) -> Surface:
     shapes = targets.shapes(amounts)
     points, normals = (
-        replace(own, targets=own.targets.extended(pair[kind] for pair in shapes), offsets=None)
-        for kind, own in enumerate((surface.points, surface.normals))
+        replace(deformer, targets=deformer.targets.extended(pair[kind] for pair in shapes), offsets=None)
+        for kind, deformer in enumerate((surface.points, surface.normals))
     )
     return replace(surface, points=points, normals=normals, nonlinear_vertices=surface.nonlinear_vertices[:0])
 
 
-def _fitted(places: F64, values: F64, targets: BakedTargets) -> tuple[F64, F64, float]:
-    """The centres, what multiplies each one's kernel, and the largest error that is left."""
-    newton = np.empty((min(MOST_CENTRES, len(places)), len(places)))
-    left, power = values.copy(), np.ones(len(places))
+def _fitted(inputs: F64, values: F64, targets: BakedTargets) -> tuple[F64, F64, float]:
+    """Interpolate in a Newton basis. Return the centres, their coefficients, and the largest residual."""
+    newton = np.empty((min(MAX_CENTRES, len(inputs)), len(inputs)))
+    residuals, power = values.copy(), np.ones(len(inputs))
     chosen: list[int] = []
     terms: list[F64] = []
     while len(chosen) < len(newton):
-        errors = targets.errors(left) * (power > 1e-11)
+        errors = targets.errors(residuals) * (power > 1e-11)
         if errors[worst := int(errors.argmax())] <= WEIGHT_ERROR / 2:
             break
-        reach, earlier = np.linalg.norm(places - places[worst], axis=1) / WIDTH, newton[: len(chosen)]
-        column = (1 + reach + reach**2 / 3) * np.exp(-reach) - earlier[:, worst] @ earlier
+        distance, earlier = (
+            np.linalg.norm(inputs - inputs[worst], axis=1) / KERNEL_WIDTH,
+            newton[: len(chosen)],
+        )
+        column = (1 + distance + distance**2 / 3) * np.exp(-distance) - earlier[:, worst] @ earlier
         newton[len(chosen)] = column = column / np.sqrt(column[worst])
-        terms.append(left[worst] / column[worst])
-        left -= np.outer(column, terms[-1])
+        terms.append(residuals[worst] / column[worst])
+        residuals -= np.outer(column, terms[-1])
         power -= column**2
         chosen.append(worst)
     if not chosen:
-        return places[:0], values[:0], 0.0
+        return inputs[:0], values[:0], 0.0
     return (
-        places[chosen],
+        inputs[chosen],
         solve_triangular(newton[: len(chosen), chosen], terms),
-        float(targets.errors(left).max()),
+        float(targets.errors(residuals).max()),
     )
