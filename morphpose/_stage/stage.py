@@ -20,7 +20,7 @@ from morphpose._rendering.camera_path import CameraPath, MovingCamera
 from morphpose._rendering.settings import PictureOptions, Settings, takes_picture_options
 from morphpose._stage.actor import Actor
 from morphpose._stage.joined_stage import JoinedStage
-from morphpose._video.record import record_scene, storable
+from morphpose._video.record import record_scene, settings_for_format
 
 MOST_ACTORS = 1000
 
@@ -158,7 +158,7 @@ class Stage:
         ...     stage.record(f"{folder}/swim.gif", fps=1, size=(64, 48)).name
         'swim.gif'
         """
-        settings = storable(self._settings(options), path)
+        settings = settings_for_format(self._settings(options), path)
         if not self._clips:
             raise ValueError("no actor has a clip, so there is nothing to record; stage.render draws a still")
         on_pads = (clip for clip in self._clips if clip._sampler.performance)

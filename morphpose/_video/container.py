@@ -1,4 +1,4 @@
-"""A file that PyAV writes, whole or not at all."""
+"""Opening a PyAV container whose file is written atomically."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

@@ -1,4 +1,4 @@
-"""Drawing a run of frames, here or on an executor."""
+"""Drawing a video's frames, in this process or on an executor."""
 
 import hashlib
 import math
@@ -19,21 +19,21 @@ from morphpose._rendering.ground import Ground
 from morphpose._rendering.settings import Settings
 from morphpose._rendering.view import View
 
-MOST_TASKS = 8  # submitted to an executor and not yet encoded
-MOST_FRAMES_PER_TASK = 4
-MOST_BYTES_PER_TASK = 2**24
+MAX_TASKS = 8  # submitted to an executor and not yet encoded
+MAX_FRAMES_PER_TASK = 4
+MAX_BYTES_PER_TASK = 2**24
 
 
-class Moments(NamedTuple):
-    """A few frames in a row."""
+class FrameBatch(NamedTuple):
+    """The poses and views of a few consecutive frames."""
 
     poses: Pose
     views: list[View]
 
 
 @dataclass(frozen=True)
-class Shot:
-    """What all the frames share."""
+class FrameDrawer:
+    """Draws frames. Its fields are the same for the whole video."""
 
     draw_list: DrawList
     ground: Ground | None
@@ -42,31 +42,31 @@ class Shot:
     @property
     def batch_size(self) -> int:
         """How many frames to give `pictures` at a time."""
-        return max(1, min(MOST_BYTES_PER_TASK // math.prod(self.settings.shape), MOST_FRAMES_PER_TASK))
+        return max(1, min(MAX_BYTES_PER_TASK // math.prod(self.settings.shape), MAX_FRAMES_PER_TASK))
 
-    def pictures(self, batches: Iterable[Moments], executor: Executor | None) -> Generator[U8, None, None]:
-        """A new picture for each frame of each batch, in order. Close it on the thread that reads it."""
+    def pictures(self, batches: Iterable[FrameBatch], executor: Executor | None) -> Generator[U8, None, None]:
+        """Yield a new picture for each frame, in order. Close the generator on the thread that reads it."""
         return self._draw(batches) if executor is None else self._delegate(batches, executor)
 
-    def _draw(self, batches: Iterable[Moments]) -> Generator[U8, None, None]:
+    def _draw(self, batches: Iterable[FrameBatch]) -> Generator[U8, None, None]:
         with open_renderer(self.draw_list, self.ground, self.settings) as renderer:
-            for pose, view in (frame for moments in batches for frame in zip(*moments, strict=True)):
+            for pose, view in (frame for batch in batches for frame in zip(*batch, strict=True)):
                 picture = np.empty(self.settings.shape, np.uint8)
                 renderer.draw(pose, view, picture)
                 yield picture
 
-    def _delegate(self, batches: Iterable[Moments], executor: Executor) -> Generator[U8, None, None]:
-        """Draw on the executor. It is sent poses and views, so a user's scheme or camera needn't pickle."""
+    def _delegate(self, batches: Iterable[FrameBatch], executor: Executor) -> Generator[U8, None, None]:
+        """Draw on the executor. Tasks hold poses and views, so a scheme or camera needn't pickle."""
         workers = Workers(executor, self)
         tasks: deque[Task] = deque()
-        # Few tasks are in flight at first, or many would reach a worker before it has the shot.
-        most = 1
+        # The queue grows gradually, or many tasks would reach a worker before it has the drawer.
+        queue_size = 1
         try:
-            for number, moments in enumerate(batches):
-                tasks.append(workers.submit(moments, with_shot=number == 0))
-                if len(tasks) >= most:
+            for number, batch in enumerate(batches):
+                tasks.append(workers.submit(batch, with_drawer=number == 0))
+                if len(tasks) >= queue_size:
                     yield from workers.pictures(tasks.popleft())
-                    most = min(most + 1, MOST_TASKS)
+                    queue_size = min(queue_size + 1, MAX_TASKS)
             while tasks:
                 yield from workers.pictures(tasks.popleft())
         finally:
@@ -75,40 +75,40 @@ class Shot:
 
 
 class Task(NamedTuple):
-    moments: Moments
+    batch: FrameBatch
     future: Future[list[U8] | None]
 
 
 class Workers:
-    """Sends a shot only to those workers that turn out to lack it.
+    """Submits tasks, and sends the large `FrameDrawer` only to workers that don't have it yet.
 
-    An `Executor` has no way to address a worker. So a task names its shot, and is sent again with the shot
-    itself if its worker doesn't know that name.
+    An `Executor` can't address a particular worker. So a task carries the drawer's hash, and is submitted
+    again with the pickled drawer if its worker hasn't cached that hash.
     """
 
-    def __init__(self, executor: Executor, shot: Shot) -> None:
+    def __init__(self, executor: Executor, drawer: FrameDrawer) -> None:
         self._executor = executor
-        self._packed = pickle.dumps(shot, pickle.HIGHEST_PROTOCOL)
-        self._name = hashlib.sha256(self._packed).hexdigest()
+        self._pickled = pickle.dumps(drawer, pickle.HIGHEST_PROTOCOL)
+        self._digest = hashlib.sha256(self._pickled).hexdigest()
 
-    def submit(self, moments: Moments, *, with_shot: bool) -> Task:
-        packed = self._packed if with_shot else None
-        return Task(moments, self._executor.submit(_draw_known, self._name, packed, moments))
+    def submit(self, batch: FrameBatch, *, with_drawer: bool) -> Task:
+        pickled = self._pickled if with_drawer else None
+        return Task(batch, self._executor.submit(_draw_batch, self._digest, pickled, batch))
 
     def pictures(self, task: Task) -> list[U8]:
-        return task.future.result() or self.submit(task.moments, with_shot=True).future.result() or []
+        return task.future.result() or self.submit(task.batch, with_drawer=True).future.result() or []
 
 
-# A worker keeps its last shot, because preparing one takes longer than drawing it.
-_known: tuple[str, Shot] | None = None
+# A worker caches its latest drawer, by hash, because preparing one takes longer than drawing a batch.
+_cached: tuple[str, FrameDrawer] | None = None
 
 
-def _draw_known(name: str, packed: bytes | None, moments: Moments) -> list[U8] | None:
-    """Runs on a worker. Returns None if it has never been sent the shot."""
-    global _known
-    known = _known
-    if known is None or known[0] != name:
-        if packed is None:
+def _draw_batch(digest: str, pickled: bytes | None, batch: FrameBatch) -> list[U8] | None:
+    """Draw a batch on a worker. Return None if the drawer is neither cached nor given."""
+    global _cached
+    cached = _cached
+    if cached is None or cached[0] != digest:
+        if pickled is None:
             return None
-        known = _known = name, pickle.loads(packed)
-    return list(known[1].pictures([moments], None))
+        cached = _cached = digest, pickle.loads(pickled)
+    return list(cached[1].pictures([batch], None))

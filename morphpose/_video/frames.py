@@ -1,4 +1,4 @@
-"""Videos of pictures that the user has made."""
+"""Writing a user's images as a video."""
 
 import zlib
 from collections.abc import Iterable, Iterator, Sized
@@ -16,23 +16,23 @@ from morphpose._base.files import PathLike
 from morphpose._base.images import pixels_of
 from morphpose._rendering.settings import checked_size
 from morphpose._video.stream import frame_rate
-from morphpose._video.write import OPAQUE_SUFFIXES, PREVIEWS, encode, video_suffix, warn_of_white
+from morphpose._video.write import OPAQUE_SUFFIXES, PALETTE_FRAMES, encode, video_suffix, warn_of_white
 
 
 def write_video(frames: Iterable[ArrayLike | Image.Image], path: PathLike, *, fps: float = 30) -> Path:
     """Write images of your own as a video.
 
-    If that fails or is interrupted, whatever was at `path` stays.
+    If that fails or is interrupted, any file at `path` is left unchanged.
 
     Parameters
     ----------
     frames : iterable of images
         Images of one size, such as a generator or a batch from `render`. Each is a Pillow image or an array
         (H, W), (H, W, 3) or (H, W, 4), in which integers run to 255 and floats to 1. Only a few are held at a
-        time, and a generator may use one array for all.
+        time, and a generator may reuse one array for every frame.
     path, fps
-        As for `record`. MP4 and AVI put white behind clear pixels, and so does a WebM whose first frame has
-        none.
+        As for `record`. MP4 and AVI put white behind transparent pixels, and so does a WebM whose first
+        frame is opaque.
 
     Returns
     -------
@@ -81,7 +81,7 @@ def _is_one_image(frames: object) -> bool:
 
 
 def _checked(frames: Iterable[ArrayLike | Image.Image]) -> Iterator[U8]:
-    """Each as a new RGBA array."""
+    """Copy each frame to a new RGBA array, and check that all have one size."""
     size = None
     for number, frame in enumerate(frames):
         picture = pixels_of(frame, f"frame {number}")
@@ -111,16 +111,16 @@ def _on_white(pictures: Iterable[U8], suffix: str) -> Iterator[U8]:
 
 
 def _write_gif(pictures: Iterable[U8], shape: tuple[int, ...], path: PathLike, fps: float) -> Path:
-    """A GIF's palette must suit frames that are yet to come, so they all wait in a temporary file."""
+    """A GIF's palette depends on later frames too, so buffer them all in a temporary file first."""
     with TemporaryFile() as file:
         ends, transparent = [0], False
         for picture in pictures:
             ends.append(ends[-1] + file.write(zlib.compress(picture.data, 1)))
             transparent = transparent or _has_alpha(picture)
         count = len(ends) - 1
-        numbers = np.unique(np.linspace(0, count - 1, PREVIEWS).astype(int)).tolist()
-        frames, previews = (_read_back(file, ends, some, shape) for some in (range(count), numbers))
-        return encode(frames, path, count=count, fps=fps, transparent=transparent, previews=previews)
+        numbers = np.unique(np.linspace(0, count - 1, PALETTE_FRAMES).astype(int)).tolist()
+        frames, spread = (_read_back(file, ends, chosen, shape) for chosen in (range(count), numbers))
+        return encode(frames, path, count=count, fps=fps, transparent=transparent, palette_frames=spread)
 
 
 def _read_back(

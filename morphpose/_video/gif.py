@@ -78,7 +78,7 @@ def _palette(stream: Stream) -> av.VideoFrame:
         graph.add("palettegen", transparency_color="black"),
         graph.add("buffersink"),
     ).configure()
-    for picture in stream.previews:
+    for picture in stream.palette_frames:
         graph.vpush(_frame(picture, 0))
     graph.vpush(None)
     return graph.vpull()

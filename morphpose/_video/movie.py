@@ -24,7 +24,7 @@ class Encoding:
     container_options: dict[str, str] = field(default_factory=dict)
 
 
-# x264's AVX-512 rate control reads memory that it hasn't set, and so differs from run to run.
+# cpu-independent avoids x264's AVX-512 rate control, which reads uninitialised memory and so varies.
 H264 = {"preset": "veryfast", "crf": "18", "x264-params": "cpu-independent=1"}
 ENCODINGS = {
     ".mp4": Encoding("libx264", H264, {"movflags": "faststart"}),
@@ -42,7 +42,7 @@ def open_movie(path: Path, suffix: str, stream: Stream) -> Iterator[Write]:
     encoding = ENCODINGS[suffix]
     _check_encoder(encoding, suffix)
     with open_container(path, suffix[1:], encoding.container_options) as container:
-        movie = Movie(container, encoding, stream)
+        movie = MovieWriter(container, encoding, stream)
         yield movie.write
         movie.flush()
 
@@ -59,18 +59,18 @@ def _check_encoder(encoding: Encoding, suffix: str) -> None:
         ) from None
 
 
-class Movie:
+class MovieWriter:
     def __init__(self, container: OutputContainer, encoding: Encoding, stream: Stream) -> None:
         track = container.add_stream(encoding.codec, stream.rate, dict(encoding.options))
         assert isinstance(track, av.VideoStream)
         codec = track.codec_context
-        step = 2 if encoding.codec == "libx264" else 1  # H.264 can't hold an odd side in 4:2:0
+        step = 2 if encoding.codec == "libx264" else 1  # H.264 in 4:2:0 needs an even width and height
         codec.width, codec.height = stream.width + stream.width % step, stream.height + stream.height % step
         self._format = codec.pix_fmt = "yuva420p" if stream.transparent else "yuv420p"
         codec.thread_type = "AUTO"
-        # Untagged, players guess BT.601 or BT.709 from the size, and half of them shift the colours.
+        # Without these tags, players guess BT.601 or BT.709, and a wrong guess shifts the colours.
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
-        codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1  # that is sRGB
+        codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1  # sRGB's curve
         self._container, self._track, self._written = container, track, 0
 
     def write(self, picture: U8) -> None:

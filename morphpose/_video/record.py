@@ -1,4 +1,4 @@
-"""Videos of clips."""
+"""Recording a clip as a video."""
 
 from collections import deque
 from collections.abc import Generator
@@ -17,10 +17,10 @@ from morphpose._rendering.camera_path import CameraPath, MovingCamera
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import PictureOptions, Settings, takes_picture_options
 from morphpose._rendering.view import View
+from morphpose._video.drawing import FrameBatch, FrameDrawer
 from morphpose._video.overlay import Overlay
-from morphpose._video.shot import Moments, Shot
 from morphpose._video.stream import frame_count
-from morphpose._video.write import OPAQUE_SUFFIXES, PREVIEWS, encode, video_suffix, warn_of_white
+from morphpose._video.write import OPAQUE_SUFFIXES, PALETTE_FRAMES, encode, video_suffix, warn_of_white
 
 
 @takes_picture_options()
@@ -37,8 +37,8 @@ def record(
 ) -> Path:
     """Write a video of a clip.
 
-    If that fails or is interrupted, whatever was at `path` stays. MP4 and AVI have no transparency, and
-    repeat the last row or column to make an odd side even.
+    If that fails or is interrupted, any file at `path` is left unchanged. MP4 and AVI have no transparency,
+    and repeat the last row or column to make an odd side even.
 
     Parameters
     ----------
@@ -52,12 +52,12 @@ def record(
     fps : float
         Frames a second, from 0.01 to 1,000. A GIF has at most 100.
     camera : Camera or callable, optional
-        A camera, or a function from the clip's time to one. By default it stands still, and holds the whole
-        clip.
+        A camera, or a function from the clip's time to a camera. The default is a fixed camera that frames
+        the whole clip.
     overlay : bool
         Show the pad, the keys, their weights and the cursor. The clip must come from `PoseSpace.animate`.
     executor : concurrent.futures.Executor, optional
-        Draws the frames, a few at a time, in place of this process. The video is the same.
+        Draws the frames, a few per task, instead of this process. The video is the same.
     **options
         The picture options: see `morphpose.render`.
 
@@ -82,7 +82,7 @@ def record(
     """
     check_model(model)
     check_clip(clip)
-    settings = storable(Settings.of(**options), path)
+    settings = settings_for_format(Settings.of(**options), path)
     scene = Scene.of(model, clip, ground=settings.ground, skeleton=settings.skeleton)
     return record_scene(scene, clip, path, fps, settings, camera, clip if overlay else None, executor)
 
@@ -97,36 +97,36 @@ def record_scene(
     overlaid: Clip | None,
     executor: Executor | None,
 ) -> Path:
-    """`overlaid` is the clip whose pad is shown. It starts when `clip` does."""
+    """Record a prepared scene. The overlay shows the pad of `overlaid`, which starts together with `clip`."""
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
     count = frame_count(clip, fps)
     inset = Overlay(overlaid, settings) if overlaid else None
     view_at = CameraPath(scene, camera, settings.aspect, [clip])
-    shot = Shot(scene.draw_list, scene.ground, settings)
+    drawer = FrameDrawer(scene.draw_list, scene.ground, settings)
 
     def pictures(numbers: range) -> Generator[U8, None, None]:
-        waiting: deque[tuple[Pose, View]] = deque()  # sent to be drawn, and not yet labelled
+        unlabelled: deque[tuple[Pose, View]] = deque()  # sent to be drawn, and not yet labelled
 
-        def moments(batch: range) -> Moments:
+        def frame_batch(batch: range) -> FrameBatch:
             times = [clip.start + number / float(fps) for number in batch]
-            made = Moments(scene.model._pose_or_rest(clip(times)), list(map(view_at, times)))
-            waiting.extend(zip(*made, strict=True) if scene.labels else ())
+            made = FrameBatch(scene.model._pose_or_rest(clip(times)), list(map(view_at, times)))
+            unlabelled.extend(zip(*made, strict=True) if scene.labels else ())
             return made
 
-        batches = (numbers[i : i + shot.batch_size] for i in range(0, len(numbers), shot.batch_size))
-        with closing(shot.pictures(map(moments, batches), executor)) as drawn:
+        batches = (numbers[i : i + drawer.batch_size] for i in range(0, len(numbers), drawer.batch_size))
+        with closing(drawer.pictures(map(frame_batch, batches), executor)) as drawn:
             for number, picture in zip(numbers, drawn, strict=True):
-                if waiting:
-                    scene.label(picture, *waiting.popleft())
+                if unlabelled:
+                    scene.label(picture, *unlabelled.popleft())
                 yield inset.after(picture, number / float(fps)) if inset else picture
 
-    stride, transparent = 1 + count // PREVIEWS, settings.background[3] < 255
-    with closing(pictures(range(count))) as frames, closing(pictures(range(stride, count, stride))) as some:
-        return encode(frames, path, count=count, fps=fps, transparent=transparent, previews=some)
+    stride, transparent = 1 + count // PALETTE_FRAMES, settings.background[3] < 255
+    with closing(pictures(range(count))) as frames, closing(pictures(range(stride, count, stride))) as spread:
+        return encode(frames, path, count=count, fps=fps, transparent=transparent, palette_frames=spread)
 
 
-def storable(settings: Settings, path: PathLike) -> Settings:
+def settings_for_format(settings: Settings, path: PathLike) -> Settings:
     """`settings`, with white behind the background if the format has no transparency."""
     suffix, (*color, alpha) = video_suffix(path), settings.background
     if alpha == 255 or suffix not in OPAQUE_SUFFIXES:

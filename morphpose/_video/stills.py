@@ -18,18 +18,20 @@ from morphpose._base.signals import unwinding_on_termination
 from morphpose._video.stream import Stream, Write
 
 # %d, %04d, {}, {:04d} and the like. Any other percent sign or brace is text.
-NUMBER = re.compile(r"%(\d{0,2})d(?![A-Za-z])|\{0?(?::(\d{0,2})d?)?\}")
-MOST_THREADS = 4  # each holds a frame
+PLACEHOLDER = re.compile(r"%(\d{0,2})d(?![A-Za-z])|\{0?(?::(\d{0,2})d?)?\}")
+MAX_THREADS = 4  # each thread keeps a frame in memory
 
 
 def numbering(path: Path, total: int) -> Callable[[int], str]:
-    """Frame number → file name. A name with no place for the number gets one before its suffix."""
-    places = list(NUMBER.finditer(path.name))
-    if len(places) > 1:
-        raise ValueError(f"{path.name!r} has {len(places)} places for the frame's number; it may have one")
-    if places:
-        before, after = path.name[: places[0].start()], path.name[places[0].end() :]
-        digits = int(places[0][1] or places[0][2] or 0)
+    """A function from frame number to file name. With no placeholder, the number goes before the suffix."""
+    placeholders = list(PLACEHOLDER.finditer(path.name))
+    if len(placeholders) > 1:
+        raise ValueError(
+            f"{path.name!r} has {len(placeholders)} places for the frame's number; it may have one"
+        )
+    if placeholders:
+        before, after = path.name[: placeholders[0].start()], path.name[placeholders[0].end() :]
+        digits = int(placeholders[0][1] or placeholders[0][2] or 0)
     else:
         before, after, digits = f"{path.stem}_", path.suffix, max(4, len(str(total - 1)))
     return lambda index: f"{before}{index:0{digits}d}{after}"
@@ -37,7 +39,7 @@ def numbering(path: Path, total: int) -> Callable[[int], str]:
 
 @contextmanager
 def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
-    """The frames gather in a hidden folder, so that none replaces an older one until all are written."""
+    """Write the frames to a hidden folder, so that no older frame is replaced until all are complete."""
     name_of, numbers, folder = numbering(path, stream.count or 1), count(), path.parent
     encoder = _png_encoder(stream)
     with unwinding_on_termination(), _hidden_folder(path) as drafts:
@@ -46,9 +48,9 @@ def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
             for packet in encoder.encode(frame):
                 name = name_of(next(numbers))
                 draft = Path(drafts, name)
-                with _blaming(folder / name):
+                with _errors_naming(folder / name):
                     start_draft(draft, folder / name)
-                with _blaming(path):
+                with _errors_naming(path):
                     draft.write_bytes(bytes(packet))
                     flush(draft)
 
@@ -64,9 +66,9 @@ def open_stills(path: Path, stream: Stream) -> Iterator[Write]:
 
 
 def _hidden_folder(path: Path) -> TemporaryDirectory[str]:
-    """A folder beside the frames; or beside their folder, if that is yet to be made."""
+    """A temporary folder in the frames' folder, or in its parent if that folder doesn't exist yet."""
     home = path.parent if path.parent.is_dir() else path.parent.parent
-    with _blaming(path):
+    with _errors_naming(path):
         return TemporaryDirectory(".tmp", ".frames.", home)
 
 
@@ -77,18 +79,18 @@ def _move_all(source: Path, folder: Path) -> None:
 
 
 def _png_encoder(stream: Stream) -> av.VideoCodecContext:
-    """FFmpeg's, which takes several frames at once. Pillow's is slower, since it tries every filter."""
+    """FFmpeg's encoder, which compresses frames in parallel. Pillow's is slower, as it tries every filter."""
     encoder = av.CodecContext.create("png", "w")
     encoder.width, encoder.height, encoder.pix_fmt = stream.width, stream.height, "rgba"
     encoder.sample_aspect_ratio = Fraction(1)
     encoder.options = {"pred": "sub", "compression_level": "3"}
-    encoder.thread_type, encoder.thread_count = "FRAME", min(_core.runtime()[1], MOST_THREADS)
+    encoder.thread_type, encoder.thread_count = "FRAME", min(_core.runtime()[1], MAX_THREADS)
     return encoder
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
-    """Name `path` in an `OSError`, in place of a hidden file that the user has never heard of."""
+def _errors_naming(path: Path) -> Iterator[None]:
+    """Make an `OSError` name `path` instead of the temporary file."""
     try:
         yield
     except OSError as error:

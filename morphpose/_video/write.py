@@ -17,8 +17,8 @@ from morphpose._video.stream import Stream, Write, frame_rate
 OPAQUE_SUFFIXES = (".mp4", ".avi")
 SUFFIXES = (*OPAQUE_SUFFIXES, ".webm", ".gif", ".png")
 
-MOST_WAITING = 2
-PREVIEWS = 16  # frames from which a GIF takes its palette
+MAX_QUEUED = 2  # pictures that are drawn but not yet encoded
+PALETTE_FRAMES = 16  # the number of frames from which a GIF's palette is chosen
 
 
 def video_suffix(path: PathLike) -> str:
@@ -44,20 +44,20 @@ def encode(
     count: int | None,
     fps: float,
     transparent: bool = False,
-    previews: Iterable[U8] = (),
+    palette_frames: Iterable[U8] = (),
 ) -> Path:
-    """Write `count` RGBA pictures of one shape (H, W, 4) to `path`, whole or not at all, and return the path.
+    """Write `count` RGBA pictures of one shape (H, W, 4) to `path` atomically, and return the path.
 
     `pictures` is read on this thread. Each must be a new array, since it is encoded while the next is made.
-    They are opaque unless the video is `transparent`. A GIF takes its palette from the first picture and
-    from `previews`, which the other formats never read. Only a GIF must be told its `count`.
+    The pictures must be opaque unless the video is `transparent`. Only a GIF needs `count`, and only a GIF
+    reads `palette_frames`, which together with the first picture determine its palette.
     """
     suffix, rate = video_suffix(path), frame_rate(fps)
     remaining = iter(pictures)
     first = next(remaining)
-    stream = Stream(first.shape[1], first.shape[0], count, rate, transparent, chain([first], previews))
+    stream = Stream(first.shape[1], first.shape[0], count, rate, transparent, chain([first], palette_frames))
     with _open(suffix, Path(path), stream) as write:
-        _write_behind(write, progress(chain([first], remaining), count, "frame"))
+        _write_in_background(write, progress(chain([first], remaining), count, "frame"))
     return Path(path)
 
 
@@ -75,14 +75,14 @@ def _open(suffix: str, path: Path, stream: Stream) -> AbstractContextManager[Wri
     return open_movie(path, suffix, stream)
 
 
-def _write_behind(write: Write, pictures: Iterable[U8]) -> None:
-    """Call `write` with each picture on another thread, which is never far behind."""
+def _write_in_background(write: Write, pictures: Iterable[U8]) -> None:
+    """Call `write` with each picture on another thread, with at most `MAX_QUEUED` pictures queued."""
     encoder = ThreadPoolExecutor(1, "morphpose-encoder")
     waiting: deque[Future[None]] = deque()
     try:
         for picture in pictures:
             waiting.append(encoder.submit(write, picture))
-            if len(waiting) > MOST_WAITING:
+            if len(waiting) > MAX_QUEUED:
                 waiting.popleft().result()
         for future in waiting:
             future.result()

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._video import shot
+from morphpose._video import drawing
 from morphpose._video.write import SUFFIXES
 from tests.test_robustness import python
 from tests.video.videos import contents, decoded
@@ -212,7 +212,7 @@ def test_few_frames_are_in_flight(pyramid, tmp_path):
     executor = Counting()
     path = mp.record(pyramid, growing(pyramid, 0, 5), tmp_path / "a.mp4", size=SMALL, executor=executor)
     assert len(decoded(path)) == 150
-    assert executor.most_waiting == shot.MOST_TASKS
+    assert executor.most_waiting == drawing.MAX_TASKS
 
 
 def test_a_worker_is_sent_the_model_once(tmp_path):

@@ -32,7 +32,7 @@ def swatches(width=64, height=48):
 
 
 def save(pictures, path, fps=30, **options):
-    return encode(pictures, path, count=len(pictures), fps=fps, previews=pictures, **options)
+    return encode(pictures, path, count=len(pictures), fps=fps, palette_frames=pictures, **options)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 2), (5, 131), (6, 259), (7, 64)])
@@ -254,6 +254,6 @@ def test_drawing_overlaps_encoding_but_stays_close_to_it():
         assert third_is_made.wait(30)
         leads.append(made[-1] - index)
 
-    write._write_behind(encode, pictures())
+    write._write_in_background(encode, pictures())
     assert len(leads) == 50
-    assert max(leads) == write.MOST_WAITING
+    assert max(leads) == write.MAX_QUEUED

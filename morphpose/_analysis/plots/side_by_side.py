@@ -29,7 +29,7 @@ from morphpose.schemes._catalog import resolve
 from morphpose.schemes._pad import Scheme
 
 MAX_COLUMNS = 4
-PREVIEWS = 4
+PALETTE_FRAMES = 4
 TRUTH_LABEL = "ground truth"
 
 Panels = Mapping[str, str | Scheme | Clip] | Iterable[str | Scheme | Clip] | Scheme
@@ -117,10 +117,15 @@ def side_by_side(
                     picture[region] = pad.over(panel, time) if pad else panel
                 yield picture
 
-        previews = pictures(times[:: 1 + len(times) // PREVIEWS])
+        palette_frames = pictures(times[:: 1 + len(times) // PALETTE_FRAMES])
         transparent = settings.background[3] < 255
         return encode(
-            pictures(times), path, count=len(times), fps=fps, transparent=transparent, previews=previews
+            pictures(times),
+            path,
+            count=len(times),
+            fps=fps,
+            transparent=transparent,
+            palette_frames=palette_frames,
         )
 
 
