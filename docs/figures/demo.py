@@ -10,7 +10,7 @@ mp.record(
     space.animate("dance"),
     Path(__file__).parents[1] / "images" / "demo.gif",
     fps=100 / 6,
-    size=(480, 290),
+    size=(600, 360),
     shading="cel",
     camera=mp.Camera(azimuth=22, elevation=8),
     overlay=True,
