@@ -10,7 +10,7 @@ import morphpose as mp
 from benchmarks.desktop import until
 from tests.editor.driving import User
 from tests.editor.test_grabbing import spot_on
-from tests.viewer.test_window import VIEW
+from tests.viewer.test_window import VIEW, await_a_second_of_recording
 
 
 class Puppeteer(User):
@@ -55,7 +55,7 @@ def dance(user):
     for first, last in [(0, 1), (1, 2), (2, 0)]:
         for pixel in np.linspace(user.marker(f"key.{first}"), user.marker(f"key.{last}"), 8):
             user.move(pixel)
-            time.sleep(0.04)
+        await_a_second_of_recording(user.desktop)
     user.send("release", user.marker("key.0"), button=0)
     user.press("Edit the take", "Smooth", "Save", "More", "Export", "The take, as a video")
 

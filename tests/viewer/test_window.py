@@ -32,6 +32,23 @@ def add_a_key(desktop):
     until(lambda: desktop.title().startswith("*"))
 
 
+def is_red(pixels):
+    return pixels[..., 0] > pixels[..., 1].astype(int) + 100
+
+
+def await_a_second_of_recording(desktop):
+    """Wait until the seconds in the recording's hint have changed twice, so that at least one has passed."""
+    hints = set()
+
+    def has_changed_twice():
+        pixels = np.asarray(desktop.screenshot())
+        if is_red(pixels[8, :300]).any():  # the Record button is active
+            hints.add((pixels[-22:].max(axis=2) < 128).tobytes())  # the text, whatever is behind it
+        return len(hints) > 2
+
+    until(has_changed_twice)
+
+
 def test_all_four_modes_on_the_sample_character(desktop, launch, tmp_path):
     process = launch(*VIEW, "--project", "made.json")
     assert desktop.title() == "made.json - morphpose"
@@ -52,9 +69,10 @@ def test_all_four_modes_on_the_sample_character(desktop, launch, tmp_path):
     desktop.move(100, 450)
     before = time.monotonic()
     desktop.type("r")
-    for x in range(100, 701, 100):
+    for x in range(200, 701, 100):
         desktop.move(x, 450)
-        time.sleep(0.15)
+        until(lambda x=x: is_red(np.asarray(desktop.screenshot())[380:460, x - 70]).any())  # the trail
+    await_a_second_of_recording(desktop)
     desktop.type("space")
     elapsed = time.monotonic() - before
     pictures = set()
@@ -115,7 +133,7 @@ def test_the_function_edits_in_place_and_keeps_a_take_that_was_being_recorded(de
     process = launch("-c", script)
     add_a_key(desktop)
     desktop.type("r")
-    time.sleep(1)
+    await_a_second_of_recording(desktop)
     desktop.type("Escape")
     rescue, result = process.communicate()[0].splitlines()
     assert result == "True 4 take"
@@ -164,11 +182,11 @@ def test_an_interrupt_gives_up_a_long_export_and_leaves_no_file(desktop, launch,
 
 def test_a_scheme_that_raises_or_hangs_cannot_take_the_window_with_it(desktop, launch, project):
     project.with_name("mine.py").write_text(
-        "import time\n"
+        "import threading\n"
         "def scheme(sites):\n"
         "    if len(sites) == 4:\n"
         "        print('hanging', flush=True)\n"
-        "        time.sleep(600)\n"
+        "        threading.Event().wait()\n"
         "    raise RuntimeError('not today')\n"
     )
     process = launch(*VIEW, project, "--scheme", "mine:scheme")
@@ -202,9 +220,15 @@ def test_it_draws_nothing_while_nothing_moves_and_rests_on_a_smooth_picture(desk
         return os.read(process.stdout.fileno(), 4096).split() if ready else []
 
     def settle():
-        told = until(lambda: news(0.5))
-        while more := news(1):
-            told += more
+        """What the window reports until it has shown a final picture and then stayed silent."""
+        told = []
+
+        def is_settled():
+            told.extend(more := news(1))
+            is_rough = [step for step in told if step != b"shown"][-1:] == [b"rough"]
+            return not more and not is_rough and told[-1:] == [b"shown"]
+
+        until(is_settled)
         return told
 
     opening = settle()

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from tests.web.browsing import PATIENCE, SPY
+from tests.web.browsing import PATIENCE, SPY, TWO_FRAMES
 
 OPTIONS = [
     "--no-browser",
@@ -29,6 +29,14 @@ WebSocket.prototype.send = function (message) {
   if (typeof message !== "string") sent.push(new TextDecoder().decode(message));
   send.call(this, message);
 };
+"""
+# Adds `skew` milliseconds to the two clocks that time the widget's events.
+SKEWED_CLOCK = """
+window.skew = 0;
+const now = performance.now.bind(performance);
+performance.now = () => now() + skew;
+const stamp = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp").get;
+Object.defineProperty(Event.prototype, "timeStamp", {get() { return stamp.call(this) + skew; }});
 """
 # Firefox is driven in whole pixels, so the editor must start on one.
 ALIGN = """(editor) => {
@@ -80,6 +88,7 @@ class Notebook:
         page.set_default_timeout(PATIENCE)
         page.add_init_script(SPY)
         page.add_init_script(WIRETAP)
+        page.add_init_script(SKEWED_CLOCK)
         page.goto(f"{server['url']}lab/tree/test.ipynb?token={server['token']}")
         page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
@@ -102,6 +111,10 @@ class Notebook:
         self.editor.locator("canvas[aria-busy=false]").wait_for()
         self.editor.scroll_into_view_if_needed()
         self.editor.evaluate(ALIGN)
+
+    def skip(self, seconds):
+        """Moves the page's clock forward, once the input so far has been delivered."""
+        self.page.evaluate(f"{TWO_FRAMES}.then(() => (skew += {1000 * seconds}))")
 
     def python(self, expression="None", *, after=""):
         """The value, which must be a literal, of `expression` in the kernel."""

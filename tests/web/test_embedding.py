@@ -17,7 +17,8 @@ pytestmark = pytest.mark.unsanitized
 ARTICLE = """<!DOCTYPE html><meta name="viewport" content="width=device-width"><body style="margin: 0">
 <a href="#">Top</a><div style="height: 1500px"></div>
 <iframe src="page.html" style="display: block; width: 100%; height: 400px; border: 0"></iframe>
-<div style="height: 3000px"></div>"""
+<div style="height: 3000px"></div>
+<script>onscroll = onscrollend = ({type}) => (window.isAtRest = type === "scrollend")</script>"""
 
 
 @pytest.fixture
@@ -54,10 +55,9 @@ def test_the_wheel_scrolls_the_article_until_the_figure_is_clicked(article):
     page.mouse.move(300, 200)
     for _ in range(10):
         page.mouse.wheel(0, 6)  # as a trackpad does
-    eventually(lambda: page.evaluate("scrollY") > 1540)
+    eventually(lambda: page.evaluate("scrollY") == 1560)
     assert seen(frame) == first
-    page.wait_for_timeout(1600)  # a browser keeps one gesture on one target
-    page.mouse.click(310, 190)
+    page.mouse.click(340, 170)  # away from the wheel gesture, to end it: it is locked to the article
     top = page.evaluate("scrollY")
     page.mouse.wheel(0, 100)
     eventually(lambda: seen(frame) != first)
@@ -72,7 +72,7 @@ def test_a_swipe_scrolls_the_article_until_the_figure_is_tapped(article):
     touch(page, *([(180, y)] for y in (300, 280, 260, 240, 240, 240, 240, 240, 240)))
     eventually(lambda: page.evaluate("scrollY") > 1520)
     assert seen(frame, "pose") == pose
-    page.wait_for_timeout(1000)
+    eventually(lambda: page.evaluate("isAtRest"))
     scroll_to_the_embed(page, frame)
     touch(page, [(180, 200)])
     frame.wait_for_selector("main:not(.passive)")

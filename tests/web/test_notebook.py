@@ -73,9 +73,9 @@ def test_place_a_key_pose_it_record_and_read_it_in_python(notebook):
     )
     page.mouse.move(*at((-0.5, -0.5)))
     page.keyboard.press("r")
-    page.wait_for_timeout(200)
+    notebook.skip(0.2)
     page.mouse.move(*at((0.5, -0.5)), steps=5)
-    page.wait_for_timeout(200)
+    notebook.skip(0.2)
     page.keyboard.press("Space")
 
     eventually(lambda: notebook.python("list(space.takes)"))
@@ -133,10 +133,10 @@ def test_a_slow_kernel_drops_stale_moves_but_keeps_a_takes_path_and_timing(noteb
     page.keyboard.press("r")
     for point in ((0.25, 0), (0.25, -0.25), (0, 0.25)):
         page.mouse.move(*at(point))
-        page.wait_for_timeout(300)
+        notebook.skip(0.3)
     page.keyboard.press("v")
     longest = page.evaluate(clock) - earliest
-    page.wait_for_timeout(500)
+    notebook.skip(0.5)
     stall.unlink()
 
     eventually(lambda: notebook.python("list(space.takes)"))
@@ -310,7 +310,7 @@ def test_a_reload_in_any_mode_loses_nothing(notebook):
     page.mouse.move(*at((-0.5, -0.5)))
     notebook.editor.press("r")
     page.mouse.move(*at((0.5, -0.5)), steps=5)
-    page.wait_for_timeout(300)
+    notebook.skip(0.3)
     notebook.editor.press("Space")
     notebook.editor.get_by_text("Space pauses").wait_for()
     reload(notebook)
