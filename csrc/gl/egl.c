@@ -9,7 +9,8 @@
 #include "core/base/platform.h"
 #include "gl/loader.h"
 
-/* glad finds EGL's later functions only on an initialised display, and opening one takes those functions. */
+/* The EGL functions that we use. glad can't load them: it finds the newer ones only on an initialised
+ * display, and they are needed to open a display. */
 typedef struct {
     PFNEGLGETPROCADDRESSPROC find;
     PFNEGLGETERRORPROC get_error;

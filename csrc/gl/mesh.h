@@ -34,7 +34,7 @@ typedef struct {
     size_t vertex_count, triangle_count, image_count;
     GLuint layout, vertices, spans, triangles;
     GLuint shape_table, pose_table;
-    GLuint *images; /* (image_count + 1); the first is white, for materials that have none */
+    GLuint *images; /* (image_count + 1); the first is white, for materials with no texture */
 } mp_gl_mesh;
 
 /* All of these work in the current context. After a failure the mesh must still be deleted. */

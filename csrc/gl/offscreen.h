@@ -7,7 +7,7 @@
 
 #include "gl/loader.h"
 
-/* Start from a zeroed one. Its OpenGL objects last as long as their context. */
+/* Zero-initialise it. Its OpenGL objects last as long as their context. */
 typedef struct {
     int width, height;
     bool antialias;
@@ -15,7 +15,8 @@ typedef struct {
     GLuint drawn_colors, depths, resolved_colors;
 } mp_offscreen;
 
-/* Resizes it if need be, binds it and fills it with `background`: premultiplied RGBA from 0 to 1. */
+/* Resizes the target if necessary, binds it, and clears it to `background`: premultiplied RGBA from 0 to
+ * 1. */
 mp_status mp_offscreen_begin(mp_offscreen *target, int width, int height, bool antialias,
                              const float background[4], mp_error *error);
 
@@ -25,7 +26,7 @@ void mp_offscreen_resolve(const mp_offscreen *target);
 /* pixels: (height, width, 4), top row first, with straight alpha. */
 mp_status mp_offscreen_read(const mp_offscreen *target, uint8_t *pixels, mp_error *error);
 
-/* A frame that was drawn without OpenGL. Start from a zeroed one. */
+/* A texture that holds a frame from the CPU renderer. Zero-initialise it. */
 typedef struct {
     int width, height;
     GLuint framebuffer, texture;

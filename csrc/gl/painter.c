@@ -5,28 +5,29 @@
 
 #include "gl/program.h"
 
-/* Names mean something else in another context, and EGL, GLX and Cocoa each have their own way to say which
- * one is current. So a painter leaves a buffer with a serial number in its context, and looks for it. */
+/* A painter's object names are valid only in its context, and EGL, GLX and Cocoa each report the current
+ * context differently. So a painter creates a buffer that holds a serial number, and checks for that buffer
+ * before it does anything. */
 static atomic_ullong next_serial = 0x6d6f727068000000;
 
 struct mp_painter {
     mp_gl_scene scene;
-    GLuint mark;
+    GLuint marker;
     unsigned long long serial;
 };
 
-static void leave_mark(mp_painter *painter) {
+static void create_marker(mp_painter *painter) {
     painter->serial = next_serial++;
-    glGenBuffers(1, &painter->mark);
-    glBindBuffer(GL_COPY_READ_BUFFER, painter->mark);
+    glGenBuffers(1, &painter->marker);
+    glBindBuffer(GL_COPY_READ_BUFFER, painter->marker);
     glBufferData(GL_COPY_READ_BUFFER, sizeof painter->serial, &painter->serial, GL_STATIC_READ);
 }
 
-static mp_status require_own_context(const mp_painter *painter, mp_error *error) {
+static mp_status require_painter_context(const mp_painter *painter, mp_error *error) {
     mp_status status = mp_gl_require_context(error);
     unsigned long long found = 0;
-    if (status == MP_OK && glIsBuffer(painter->mark)) {
-        glBindBuffer(GL_COPY_READ_BUFFER, painter->mark);
+    if (status == MP_OK && glIsBuffer(painter->marker)) {
+        glBindBuffer(GL_COPY_READ_BUFFER, painter->marker);
         glGetBufferSubData(GL_COPY_READ_BUFFER, 0, sizeof found, &found);
     }
     if (status == MP_OK && found != painter->serial) {
@@ -42,7 +43,7 @@ static void delete_objects(const mp_painter *painter) {
     glDeleteProgram(scene->floor_program);
     glDeleteTextures(1, &scene->shadow_map);
     glDeleteFramebuffers(1, &scene->shadow_target);
-    glDeleteBuffers(1, &painter->mark);
+    glDeleteBuffers(1, &painter->marker);
 }
 
 static mp_status make_scene(mp_gl_scene *scene, const mp_gl_shaders *shaders, const mp_gl_mesh_source *source,
@@ -64,7 +65,7 @@ mp_status mp_painter_new(mp_painter **painter, const mp_gl_shaders *shaders, con
     if (!made) {
         return status ? status : MP_NO_MEMORY;
     }
-    leave_mark(made);
+    create_marker(made);
     status = make_scene(&made->scene, shaders, source, error);
     if (status) {
         delete_objects(made);
@@ -81,17 +82,17 @@ const mp_gl_scene *mp_painter_scene(const mp_painter *painter) {
 
 mp_status mp_painter_set_image(const mp_painter *painter, size_t index, const mp_gl_image *image,
                                mp_error *error) {
-    mp_status status = require_own_context(painter, error);
+    mp_status status = require_painter_context(painter, error);
     return status ? status : mp_gl_mesh_set_image(&painter->scene.mesh, index, image, error);
 }
 
 mp_status mp_painter_draw(const mp_painter *painter, const mp_gl_frame *frame, mp_error *error) {
-    mp_status status = require_own_context(painter, error);
+    mp_status status = require_painter_context(painter, error);
     return status ? status : mp_gl_draw_passes(&painter->scene, frame, error);
 }
 
 mp_status mp_painter_close(mp_painter *painter, mp_error *error) {
-    mp_status status = require_own_context(painter, error);
+    mp_status status = require_painter_context(painter, error);
     if (status == MP_OK) {
         delete_objects(painter);
     }

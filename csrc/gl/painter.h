@@ -6,7 +6,8 @@
 
 typedef struct mp_painter mp_painter;
 
-/* A vertex shader and a fragment shader each. Those of the floor are NULL if there is no ground. */
+/* The sources of a vertex and a fragment shader for each program. `floor` holds NULLs if there is no
+ * ground. */
 typedef struct {
     const char *model[2], *floor[2];
 } mp_gl_shaders;
@@ -23,7 +24,8 @@ mp_status mp_painter_set_image(const mp_painter *painter, size_t index, const mp
 mp_status mp_painter_draw(const mp_painter *painter, const mp_gl_frame *frame, mp_error *error);
 mp_status mp_painter_close(mp_painter *painter, mp_error *error);
 
-/* Any thread. If the painter wasn't closed, its OpenGL objects last as long as their context. */
+/* May be called from any thread. If the painter wasn't closed, its OpenGL objects last as long as their
+ * context. */
 void mp_painter_free(mp_painter *painter);
 
 #endif

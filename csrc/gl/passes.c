@@ -85,7 +85,8 @@ static void draw_runs(const mp_gl_scene *scene, const mp_gl_frame *frame, size_t
     }
 }
 
-/* Fills the shadow map, and its second level for the floor. Returns how many runs that took. */
+/* Fills the shadow map, and its second mipmap level for the floor. Returns the number of runs that it
+ * drew. */
 static size_t cast_shadows(const mp_gl_scene *scene, const mp_gl_frame *frame) {
     size_t count = 0;
     while (count < frame->run_count && frame->runs[count].pass == MP_GL_CAST) {
@@ -100,7 +101,7 @@ static size_t cast_shadows(const mp_gl_scene *scene, const mp_gl_frame *frame) {
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA16F, frame->ground->width, frame->ground->height, 0, GL_RGBA,
                  GL_FLOAT, NULL);
-    bind_texture(SHADOW_UNIT, 0); /* it can't be read while it is drawn in */
+    bind_texture(SHADOW_UNIT, 0); /* a texture can't be sampled while it is the render target */
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, scene->shadow_target);
     glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, scene->shadow_map, 0);
     glClearBufferfv(GL_COLOR, 0, (const float[4]){0});

@@ -20,12 +20,13 @@ typedef enum {
     MP_GL_PASSES
 } mp_gl_pass;
 
-/* Consecutive triangles with one material, in one pass. The floor's passes and clearing have none. */
+/* Consecutive triangles with one material, in one pass. The floor's passes and MP_GL_CLEAR use only
+ * `pass`. */
 typedef struct {
     int32_t pass, material, first, count;
 } mp_gl_run;
 
-/* A painter's objects. The last three are 0 if it has no ground. */
+/* A painter's OpenGL objects. The last three are 0 if it has no ground. */
 typedef struct {
     mp_gl_mesh mesh;
     GLuint model_program, floor_program, shadow_map, shadow_target;
@@ -41,8 +42,8 @@ typedef struct {
 
     const mp_material *materials;
     size_t run_count, sorted_count;
-    const mp_gl_run *runs; /* those that cast come first */
-    const int32_t *sorted; /* (sorted_count, 3): the mesh's last triangles, in this frame's order */
+    const mp_gl_run *runs; /* the MP_GL_CAST runs come first */
+    const int32_t *sorted; /* (sorted_count, 3) the blended triangles, from far to near */
 } mp_gl_frame;
 
 mp_status mp_gl_draw_passes(const mp_gl_scene *scene, const mp_gl_frame *frame, mp_error *error);

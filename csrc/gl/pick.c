@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Triangles overlap by this share of their size, so that no ray slips between two of them. */
+/* Each triangle is enlarged by this fraction of its size, so that no ray slips between two of them. */
 static const double OVERLAP = 1e-9;
 
 mp_hit mp_pick(mp_ray ray, const float *vertices, const int32_t *faces, size_t face_count) {

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     ptrdiff_t face;  /* -1 if the ray misses */
     double distance; /* in lengths of the ray's direction */
-    double u, v;     /* the shares of the face's second and third corners in the point */
+    double u, v;     /* the barycentric weights of the face's second and third corners */
 } mp_hit;
 
 /* The first triangle that the ray meets, from either side (Möller and Trumbore, 1997).

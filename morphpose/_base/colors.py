@@ -1,4 +1,4 @@
-"""Colours as users give them, as sRGB levels and as linear light. A fourth channel is alpha."""
+"""Parses users' colours, and converts between sRGB and linear light. A fourth channel is alpha."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ Rgba = tuple[int, int, int, int]  # sRGB with straight alpha, from 0 to 255
 
 
 def rgba_of(values: ArrayLike, name: str) -> F64:
-    """RGB or RGBA colours as RGBA from 0 to 1. Integers run to 255."""
+    """Convert RGB or RGBA colours to RGBA from 0 to 1. Integers are read as levels from 0 to 255."""
     colors = finite(values, name, "...", "C")
     if colors.shape[-1] not in (3, 4):
         raise ValueError(f"{name} must have 3 or 4 channels, not shape {colors.shape}")
@@ -21,7 +21,7 @@ def rgba_of(values: ArrayLike, name: str) -> F64:
 
 
 def rgba_of_color(color: Color, name: str) -> F64:
-    """One colour, from 0 to 1. It may also be a CSS name or hex string, or None or "transparent"."""
+    """Convert one colour to RGBA from 0 to 1. It may also be a CSS name, a hex string or None."""
     if isinstance(color, str) or color is None:
         color = _named_color("transparent" if color is None else color, name)
     levels = rgba_of(color, name)
@@ -30,7 +30,7 @@ def rgba_of_color(color: Color, name: str) -> F64:
 
 
 def _named_color(word: str, name: str) -> tuple[int, ...]:
-    if word == "white":  # the default background, which shouldn't cost an import
+    if word == "white":  # the default background; this avoids importing Pillow for it
         return 255, 255, 255
     if word.lower() in ("transparent", "none"):
         return 0, 0, 0, 0
@@ -45,7 +45,7 @@ def _named_color(word: str, name: str) -> tuple[int, ...]:
 
 
 def is_dark(background: Rgba) -> bool:
-    """Whether what is drawn on it should be light."""
+    """Whether a background is dark and opaque enough that text and the floor should be light."""
     return background[3] > 127 and sum(background[:3]) < 3 * 110
 
 

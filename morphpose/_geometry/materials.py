@@ -1,7 +1,8 @@
-"""What surfaces look like.
+"""Materials and textures.
 
-Every colour in a model is sRGB-encoded, from 0 to 1, with straight alpha; only emission is linear light. A
-surface's colour is its material's times its texture's times its vertex colour. See docs/rendering.md.
+Every colour in a model is sRGB-encoded, from 0 to 1, with straight alpha; only emission is stored as linear
+light. A surface's colour is the product of its material's colour, its texture and its vertex colour, taken in
+linear light. See docs/rendering.md.
 """
 
 from dataclasses import dataclass, field, replace
@@ -23,7 +24,7 @@ class Texture:
     pixels: U8  # (H, W, 4), top row first
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")  # along u and v
     nearest: bool = False  # magnify without smoothing
-    file: U8 | None = None  # the bytes of a PNG or JPEG that has just these pixels, for exports to keep
+    file: U8 | None = None  # a PNG or JPEG file with exactly these pixels, which exports reuse
     cache: Cache = field(default_factory=Cache, init=False, repr=False)  # holds the CPU renderer's mipmap
 
 
@@ -33,12 +34,12 @@ class Material:
     color: tuple[float, float, float, float] = (0.8, 0.8, 0.8, 1.0)
     texture: Texture | None = None
     alpha_mode: AlphaMode = "opaque"
-    alpha_cutoff: float = 0.5  # "cutout" drops what is below this
+    alpha_cutoff: float = 0.5  # "cutout" drops pixels whose alpha is below this
     two_sided: bool = True
     unlit: bool = False
-    missing_texture: str | None = None  # as the file wrote it, if it wasn't found or couldn't be read
-    emission: tuple[float, float, float] = (0.0, 0.0, 0.0)  # linear light that is added; it may be past 1
-    emission_texture: Texture | None = None  # multiplies that; its alpha is ignored
+    missing_texture: str | None = None  # the name in the file of a texture that couldn't be loaded
+    emission: tuple[float, float, float] = (0.0, 0.0, 0.0)  # emitted linear light, which may exceed 1
+    emission_texture: Texture | None = None  # multiplies `emission`; its alpha is ignored
     passthrough: GltfPassthrough | None = None  # the glTF material that this approximates
 
     @property
@@ -55,17 +56,17 @@ def without_alpha(texture: Texture) -> Texture:
 
 
 def resampled(levels: U8, texture: Texture) -> U8:
-    """One channel of another image (H, W), at the size of `texture`."""
+    """Resample one channel (H, W) of another image to the size of `texture`, by nearest neighbour."""
     rows, columns = (
-        (2 * np.arange(size) + 1) * own // (2 * size)
-        for size, own in zip(texture.pixels.shape, levels.shape, strict=False)
+        (2 * np.arange(size) + 1) * source_size // (2 * size)
+        for size, source_size in zip(texture.pixels.shape, levels.shape, strict=False)
     )
     result: U8 = levels[rows][:, columns]
     return result
 
 
 def alpha_mode_for(opacity: float, texture: Texture | None) -> AlphaMode:
-    """The mode for formats that name none: a cut-out if the texture's alpha is nearly all 0 or 255."""
+    """Guess a mode for formats that store none: "cutout" if the texture's alpha is nearly all 0 or 255."""
     if opacity < 1:
         return "blend"
     if texture is None:

@@ -1,4 +1,4 @@
-"""Choosing the side from which to show a model, when the camera doesn't say."""
+"""The default azimuth and elevation of a model, for a camera that doesn't give them."""
 
 import math
 
@@ -10,14 +10,14 @@ from morphpose._geometry.camera import angles_of, axes_of
 from morphpose._geometry.model import Model, cached_per_model
 
 THREE_QUARTER = (30.0, 20.0)
-THIN, FLAT = 0.1, 0.001  # a model's thickness, as a share of its width
-MOST_SLANT = math.radians(50)  # of the view, from a thin model's face
-MOST_SAMPLES = 10_000
+THIN, FLAT = 0.1, 0.001  # a model's thickness, as a fraction of its width
+MAX_SLANT = math.radians(50)  # the largest angle between the view and a thin model's normal
+MAX_SAMPLES = 10_000
 
 
 @cached_per_model
 def default_angles(model: Model) -> tuple[float, float]:
-    """Azimuth and elevation: a three-quarter view, turned towards the face of a model that is thin.
+    """Azimuth and elevation: a three-quarter view, rotated towards the face of a thin model.
 
     They depend on the model alone, so that pictures of different poses can be set side by side.
     """
@@ -29,19 +29,19 @@ def default_angles(model: Model) -> tuple[float, float]:
         return THREE_QUARTER
     usual = axes_of(*THREE_QUARTER, model.up)[2]
     face = axes[0] * math.copysign(1, _one_sided_area(model, points) @ axes[0] or usual @ axes[0])
-    # Unequal amounts, so that opposite morphs don't cancel.
+    # The morph weights are unequal, so that opposite morphs don't cancel.
     morphed = model.vertices(model.rest.replace(morphs=np.linspace(1, 2, len(model.rig.morph_names))))
     if max(thickness, *_extents(morphed, axes[:1])) < FLAT * width:
         return _rounded_angles(face, model)
-    if usual @ face >= math.cos(MOST_SLANT):
+    if usual @ face >= math.cos(MAX_SLANT):
         return THREE_QUARTER
     aside = unit(usual - (usual @ face) * face)
-    return _rounded_angles(math.cos(MOST_SLANT) * face + math.sin(MOST_SLANT) * aside, model)
+    return _rounded_angles(math.cos(MAX_SLANT) * face + math.sin(MAX_SLANT) * aside, model)
 
 
 def _principal_axes(points: F32) -> F64:
     """The principal axes as rows: first the direction in which the points spread least."""
-    sample = points[:: 1 + len(points) // MOST_SAMPLES].astype(np.float64)
+    sample = points[:: 1 + len(points) // MAX_SAMPLES].astype(np.float64)
     sample = sample[np.isfinite(sample).all(axis=1)]
     sample -= sample.sum(axis=0) / max(len(sample), 1)
     return np.linalg.eigh(np.einsum("vi,vj->ij", sample, sample))[1].T.astype(np.float64)

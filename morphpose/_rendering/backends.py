@@ -15,7 +15,7 @@ class Renderer(Protocol):
     """Draws one draw list with one `Settings`. Open, use and close it on one thread."""
 
     def draw(self, pose: Pose, view: View, out: U8) -> None:
-        """Fill `out`, C-contiguous and of the settings' shape, with a single pose of the list's rig."""
+        """Draw a single pose of the list's rig into `out`, a C-contiguous array of the settings' shape."""
 
     def close(self) -> None: ...
 

@@ -1,4 +1,4 @@
-"""A view for each moment: from a camera that stands still, follows a node, or is a function of time."""
+"""The view at each time, from a camera that stands still, follows a node, or is a function of time."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._base.arrays import F32, F64
 from morphpose._geometry.camera import Camera, Point
-from morphpose._rendering.following import Trail, followed_node, shifted
+from morphpose._rendering.following import NodePath, followed_node, shifted
 from morphpose._rendering.framing import clip_batches, frame_points, sample_times
 from morphpose._rendering.labels import with_headroom
 from morphpose._rendering.scene import Scene
@@ -18,13 +18,15 @@ from morphpose._rendering.view import View
 
 MovingCamera = Camera | Callable[[float], Camera] | None
 
-MOST_MOMENTS = 240  # at which a function is asked for its camera, to choose what that leaves open
+MAX_SAMPLES = 240  # the most times at which a camera function is sampled for framing
 
 
 class CameraPath:
-    """Time → view. What a camera leaves open is chosen once, so that it holds the `clips` all through.
+    """A function from time to `View`.
 
-    They share a time axis, and it is the first that is followed. With `times`, only those moments are held.
+    The fields that the camera leaves unset are chosen once, so that all of `clips` stay in the picture
+    throughout, or only at `times` if those are given. The clips share a time axis, and a following camera
+    follows the first.
     """
 
     def __init__(
@@ -41,7 +43,7 @@ class CameraPath:
             )
         self._scene, self._camera, self._aspect, self._clips = scene, camera or Camera(), aspect, clips
         self._times = sample_times(clips[0]) if times is None else times
-        self._trails: dict[str | int, Trail] = {}
+        self._paths: dict[str | int, NodePath] = {}
         if isinstance(self._camera, Camera):
             self._view = frame_points(
                 scene.model, self._camera, aspect, self._clouds(self._camera, self._times)
@@ -50,7 +52,7 @@ class CameraPath:
     def __call__(self, time: float) -> View:
         camera = self._camera_at(time)
         view = self._view if camera is self._camera else self._completed(camera)
-        return view if camera.follow is None else shifted(view, self._trail(camera.follow)(time))
+        return view if camera.follow is None else shifted(view, self._node_path(camera.follow)(time))
 
     def _camera_at(self, time: float) -> Camera:
         camera = self._camera if isinstance(self._camera, Camera) else self._camera(float(time))
@@ -58,53 +60,55 @@ class CameraPath:
             raise TypeError(f"the camera's function must return a Camera, not {type(camera).__name__}")
         return camera
 
-    def _trail(self, follow: str | int) -> Trail:
-        if follow not in self._trails:
+    def _node_path(self, follow: str | int) -> NodePath:
+        if follow not in self._paths:
             model = self._scene.model
-            self._trails[follow] = Trail(
+            self._paths[follow] = NodePath(
                 model, followed_node(model, follow, self._scene.aliases), self._clips[0]
             )
-        return self._trails[follow]
+        return self._paths[follow]
 
     def _clouds(self, camera: Camera, times: F64) -> Iterator[F32]:
-        """The vertices (N, D, 3) at a few of the times at once, measured from the node that is followed."""
+        """Batches of vertices (N, D, 3) at `times`, relative to the followed node if there is one."""
         model = self._scene.model
         for clip in self._clips:
-            for some, poses in clip_batches(model, clip, times):
+            for batch_times, poses in clip_batches(model, clip, times):
                 points = with_headroom(model._surface.points(poses), self._scene.labels)
                 if camera.follow is not None:
-                    points -= self._trail(camera.follow)(some)[:, None]
+                    points -= self._node_path(camera.follow)(batch_times)[:, None]
                 yield points
 
-    # A function's cameras share one target and one distance, or a turntable would breathe in and out.
+    # A camera function gets one default target and distance, or a turntable would zoom in and out.
 
     def _completed(self, camera: Camera) -> View:
-        whole = replace(camera, target=self._target_of(camera), distance=camera.distance or self._distance)
-        return frame_points(self._scene.model, whole, self._aspect, ())
+        complete = replace(
+            camera, target=self._target_of(camera), distance=camera.distance or self._shared_distance
+        )
+        return frame_points(self._scene.model, complete, self._aspect, ())
 
     def _target_of(self, camera: Camera) -> Point | None:
         is_on_node = camera.follow is not None and camera.distance is not None
-        return camera.target if camera.target or is_on_node else self._middle
+        return camera.target if camera.target or is_on_node else self._shared_target
 
     @cached_property
-    def _moments(self) -> list[tuple[Camera, F64]]:
-        chosen = self._times[np.unique(np.linspace(0, len(self._times) - 1, MOST_MOMENTS).astype(int))]
+    def _samples(self) -> list[tuple[Camera, F64]]:
+        chosen = self._times[np.unique(np.linspace(0, len(self._times) - 1, MAX_SAMPLES).astype(int))]
         return [(self._camera_at(time), np.array([time])) for time in chosen]
 
     @cached_property
-    def _middle(self) -> Point:
+    def _shared_target(self) -> Point:
         sides = np.concatenate([np.eye(3), -np.eye(3)])
-        clouds = (cloud for moment in self._moments for cloud in self._clouds(*moment))
-        reach = np.max([_core.max_along(cloud[0], sides) for cloud in clouds], axis=0)
-        x, y, z = ((reach[:3] - reach[3:]) / 2).tolist() if np.isfinite(reach).all() else (0.0, 0.0, 0.0)
+        clouds = (cloud for sample in self._samples for cloud in self._clouds(*sample))
+        maxima = np.max([_core.max_along(cloud[0], sides) for cloud in clouds], axis=0)
+        x, y, z = ((maxima[:3] - maxima[3:]) / 2).tolist() if np.isfinite(maxima).all() else (0.0, 0.0, 0.0)
         return x, y, z
 
     @cached_property
-    def _distance(self) -> float:
+    def _shared_distance(self) -> float:
         model, aspect = self._scene.model, self._aspect
         cameras = (
-            (replace(camera, target=camera.target or self._middle, distance=None), times)
-            for camera, times in self._moments
+            (replace(camera, target=camera.target or self._shared_target, distance=None), times)
+            for camera, times in self._samples
         )
         return max(
             frame_points(model, camera, aspect, self._clouds(camera, times)).distance

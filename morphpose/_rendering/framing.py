@@ -1,9 +1,9 @@
-"""Filling in what a camera leaves open, so that the whole figure is in the picture.
+"""Chooses the fields that a camera leaves unset, so that the whole figure is in the picture.
 
-The vertices are looked at only once, to measure their reach: how far they ever get along each of a few
-directions. A direction and its reach make a plane that just touches the figure. Each side of the picture has
-a fan of such planes, from one that is parallel to the line of sight to one that slopes like the picture's
-edge. The target and the distance are worked out from those planes alone.
+The vertices are read only once, to find their maximum along each of a few directions. A direction and its
+maximum define a plane that just touches the figure. Each side of the picture has a fan of such planes, from
+one that is parallel to the line of sight to one that slopes like the picture's edge. The target and the
+distance are computed from those planes alone.
 """
 
 import math
@@ -23,13 +23,12 @@ from morphpose._rendering.following import followed_node
 from morphpose._rendering.labels import FigureLabel, with_headroom
 from morphpose._rendering.view import View
 
-FILL = 0.9  # of the picture's width or height, whichever is reached first
-FAN = np.array(
-    [0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1]
-)  # the slopes of a fan's planes, as shares of the edge's
+FILL = 0.9  # the fraction of the picture's width or height that the figure fills
+# The slopes of a fan's planes, as fractions of the slope of the picture's edge.
+FAN = np.array([0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1])
 CLIP_SAMPLES_PER_SECOND = 60
-MOST_CLIP_SAMPLES = 4096
-NUMBERS_AT_ONCE = 2**20
+MAX_CLIP_SAMPLES = 4096
+NUMBERS_PER_BATCH = 2**20
 
 
 def frame(
@@ -39,10 +38,10 @@ def frame(
     motion: Pose | Clip | Iterable[Pose] | None = None,
     labels: Sequence[FigureLabel] = (),
 ) -> View:
-    """One view that holds the model all through `motion`, in a picture `aspect` times as wide as it is high.
+    """One view that contains the model throughout `motion`. `aspect` is the picture's width over height.
 
     `motion` is a pose, a batch, a clip, or any number of batches; by default the rest pose. If the camera
-    follows a node, the view's target is measured from that.
+    follows a node, the view's target is relative to that node.
     """
     check_camera(camera)
     camera = camera or Camera()
@@ -50,7 +49,7 @@ def frame(
 
 
 def frame_points(model: Model, camera: Camera, aspect: float, clouds: Iterable[F32]) -> View:
-    """The same, for arrays of points (..., 3). They aren't read if the camera leaves no choice."""
+    """Like `frame`, for arrays of points (..., 3). They aren't read if nothing is left to choose."""
     if camera.follow is not None and camera.distance is not None and camera.target is None:
         camera = replace(camera, target=(0, 0, 0))
     azimuth = default_angles(model)[0] if camera.azimuth is None else camera.azimuth
@@ -59,43 +58,43 @@ def frame_points(model: Model, camera: Camera, aspect: float, clouds: Iterable[F
         return View(azimuth, elevation, camera.distance, camera.target, camera.fov, model.up)
     axes = axes_of(azimuth, elevation, model.up)
     slopes = FILL * math.tan(math.radians(camera.fov) / 2) * np.array([aspect, 1])
-    reach = _reach(clouds, _directions(axes, slopes))
-    target = _centre(reach, slopes, camera.distance) if camera.target is None else axes @ camera.target
+    maxima = _maxima(clouds, _directions(axes, slopes))
+    target = _centre(maxima, slopes, camera.distance) if camera.target is None else axes @ camera.target
     x, y, z = camera.target or (target @ axes).tolist()
-    distance = camera.distance or _least_distance(reach, slopes, target)
+    distance = camera.distance or _least_distance(maxima, slopes, target)
     return View(azimuth, elevation, distance, (x, y, z), camera.fov, model.up)
 
 
 def _directions(axes: F64, slopes: F64) -> F64:
-    """The directions in which to measure reach: a fan for each side of the picture, then back and front."""
+    """The directions to measure along: a fan for each side of the picture, then backward and forward."""
     sides = np.stack([axes[:2], -axes[:2]], axis=1)
     fans = sides[:, :, None] + (slopes[:, None] * FAN)[:, None, :, None] * axes[2]
     return np.concatenate([fans.reshape(-1, 3), axes[2:], -axes[2:]])
 
 
-def _reach(clouds: Iterable[F32], directions: F64) -> F64:
-    """How far the points ever get along each direction."""
-    reach = np.full(len(directions), -np.inf)
+def _maxima(clouds: Iterable[F32], directions: F64) -> F64:
+    """The maximum of all the points along each direction, or zeros if no point is finite."""
+    maxima = np.full(len(directions), -np.inf)
     for points in clouds:
-        reach = np.maximum(reach, _core.max_along(points.reshape(-1, 3), directions))
-    return reach if np.isfinite(reach).all() else np.zeros_like(reach)
+        maxima = np.maximum(maxima, _core.max_along(points.reshape(-1, 3), directions))
+    return maxima if np.isfinite(maxima).all() else np.zeros_like(maxima)
 
 
-def _centre(reach: F64, slopes: F64, distance: float | None) -> F64:
+def _centre(maxima: F64, slopes: F64, distance: float | None) -> F64:
     """The target that puts the figure in the middle of the picture, in the camera's axes.
 
     The eye is `distance` from the target, or with None as close as it can be.
     """
-    fans, depth = reach[:-2].reshape(2, 2, -1), (reach[-2] - reach[-1]) / 2
+    fans, depth = maxima[:-2].reshape(2, 2, -1), (maxima[-2] - maxima[-1]) / 2
     eye = (fans[:, :, -1].mean(axis=1) / slopes).max() if distance is None else depth + distance
     return np.array(
         [*(_middle(fan, slope * FAN, eye) for fan, slope in zip(fans, slopes, strict=True)), depth]
     )
 
 
-def _least_distance(reach: F64, slopes: F64, target: F64) -> float:
+def _least_distance(maxima: F64, slopes: F64, target: F64) -> float:
     """The shortest distance at which the figure is inside the picture and behind the near plane."""
-    sides, nearest = reach[:-2].reshape(2, 2, -1)[:, :, -1], reach[-2]
+    sides, nearest = maxima[:-2].reshape(2, 2, -1)[:, :, -1], maxima[-2]
     eye = ((sides - target[:2, None] * (1, -1)) / slopes[:, None]).max()
     distance = max(eye - target[2], 1.1 * (nearest - target[2]))
     return float(distance) if distance > 0 else 1.0
@@ -104,7 +103,7 @@ def _least_distance(reach: F64, slopes: F64, target: F64) -> float:
 def _middle(fan: F64, slopes: F64, eye: float) -> float:
     """The sideways (or vertical) position of the eye that leaves equal margins on both sides.
 
-    `fan` has the reach on the two sides (2, S) for each of `slopes`, and `eye` is the eye's depth. The two
+    `fan` has the maxima on the two sides (2, S) for each of `slopes`, and `eye` is the eye's depth. The two
     planes of one slope meet in a line, from which the figure looks centred. Each slope gives such a line at
     another depth, so this interpolates among them to the depth of the eye.
     """
@@ -124,13 +123,13 @@ def _clouds(
 
 def _batch_size(model: Model) -> int:
     rig = model.rig
-    return 1 + NUMBERS_AT_ONCE // (
+    return 1 + NUMBERS_PER_BATCH // (
         3 * len(model._surface.sources) + 16 * len(rig.names) + len(rig.morph_names) + 1
     )
 
 
 def clip_batches(model: Model, clip: Clip, times: F64) -> Iterator[tuple[F64, Pose]]:
-    """A few of the times at once, with their poses."""
+    """Yield `times` in batches, each with its poses."""
     step = _batch_size(model)
     for first in range(0, len(times), step):
         poses = clip(times[first : first + step])
@@ -139,7 +138,7 @@ def clip_batches(model: Model, clip: Clip, times: F64) -> Iterator[tuple[F64, Po
 
 
 def _batches(model: Model, motion: Pose | Clip | Iterable[Pose] | None) -> Iterator[Pose]:
-    """The poses of `motion`, a few at a time."""
+    """Yield the poses of `motion` in batches of bounded size."""
     step = _batch_size(model)
     if isinstance(motion, Clip):
         motion = (poses for _, poses in clip_batches(model, motion, sample_times(motion)))
@@ -155,6 +154,6 @@ def _batches(model: Model, motion: Pose | Clip | Iterable[Pose] | None) -> Itera
 
 
 def sample_times(clip: Clip) -> F64:
-    """When to look at a clip: at even steps, and at its keys, where its extremes are most likely to be."""
-    count = min(math.ceil(clip.duration * CLIP_SAMPLES_PER_SECOND), MOST_CLIP_SAMPLES)
+    """The times at which to sample a clip: even steps, and its keys, where extremes are most likely."""
+    count = min(math.ceil(clip.duration * CLIP_SAMPLES_PER_SECOND), MAX_CLIP_SAMPLES)
     return np.union1d(clip._span.key_times, np.linspace(clip.start, clip.end, count + 1))

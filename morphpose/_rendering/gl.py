@@ -56,15 +56,15 @@ class GlRenderer:
 
     def _close(self) -> None:
         self._painter.close()
-        # The context outlives its renderers, but a large frame's memory shouldn't.
+        # The context outlives its renderers, so shrink its framebuffer to release a large frame's memory.
         _gl.begin_offscreen(self._context.handle, 1, 1, False, np.zeros(4))
 
 
 class _Context:
-    """An EGL context that is current on a thread of its own.
+    """An EGL context that is current on a dedicated thread.
 
-    That lets any thread render, without displacing a context that a window or another library has made
-    current on that thread.
+    So any thread can render, without displacing a context that a window or another library has made current
+    on it.
     """
 
     def __init__(self, device: str) -> None:
@@ -72,7 +72,7 @@ class _Context:
         self.handle = self.run(_open_device, device)
 
     def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        _gl.claim_process()  # a forked child has no such thread, and would wait for ever
+        _gl.claim_process()  # raises in a forked child, which lacks the thread and would hang
         return self._thread.submit(function, *arguments).result()
 
 

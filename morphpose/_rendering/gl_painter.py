@@ -1,4 +1,4 @@
-"""Drawing a draw list in whichever OpenGL context is current: a window's, or one with no window."""
+"""Draws a draw list in the current OpenGL context, whether that is a window's or a headless one."""
 
 import numpy as np
 
@@ -42,7 +42,7 @@ class Painter:
         highlight: int = -1,
         background: Rgba = (255, 255, 255, 255),
     ) -> None:
-        """Draw over the bound framebuffer's `background`, tinting what the node `highlight` moves."""
+        """Draw over the bound framebuffer, whose colour is `background`. `highlight` is a node, or -1."""
         mesh, plan, surface, matrix = self._mesh, self._plan, self.draw_list.surface, view.matrix()
         matrix[:3] /= view.distance  # so that the shaders' single precision suits a model of any size
         points = surface.points(pose)[0] if self._needs_points else np.empty((0, 3), np.float32)

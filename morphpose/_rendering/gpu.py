@@ -4,14 +4,16 @@ A vertex may have any number of bones and morphs, so those are kept in two table
 with four numbers in each texel.
 
 The shape table is uploaded once. It holds:
-- one texel for each influence of a bone on a vertex: (the bone's first texel in the pose table plus half the
-vertex's share of dual quaternions, the weight, the bone's node, the joint that carries that);
-- then two texels for each target that moves a vertex. The first has the change in position, and the index of
-the target's weight in the pose table. The second has the change in the normal. A bent vertex has one more
-pair, whose index is minus the place of two texels in the pose table. Those have the changes.
+- One texel for each influence of a bone on a vertex. x is the index of the bone's first texel in the pose
+  table, plus half the vertex's dual-quaternion weight. y is the skin weight. z and w are the nodes whose
+  selection highlights the influence.
+- Two texels for each target that moves a vertex. The first has the position's delta in xyz, and in w the
+  index of the target's weight among the pose table's numbers. The second has the normal's delta.
+- One more such pair for a vertex that morphs non-linearly. Its deltas change with each frame, so they are in
+  the pose table, and w is minus the index of their first texel there.
 
 The pose table is uploaded for each frame. It holds three rows of each bone's matrix, then the targets'
-weights, and then those texels.
+weights, and then two texels of deltas for each non-linear vertex.
 """
 
 from __future__ import annotations
@@ -39,7 +41,7 @@ TABLE_WIDTH = 2048  # texels; the least that WebGL 2 guarantees
 
 @cache
 def shader_sources(*, has_ground: bool) -> tuple[str | None, ...]:
-    """The vertex and fragment shaders of the figures, and then of the floor or None; with no #version."""
+    """The model's vertex and fragment shaders, then the floor's or two Nones. The host adds #version."""
 
     def source(name: str) -> str:
         return (files(__package__) / "shaders" / f"{name}.glsl").read_text("utf-8")
@@ -74,15 +76,15 @@ def _generated_glsl() -> str:
 
 @dataclass(frozen=True, eq=False)
 class GpuMesh:
-    """What is uploaded once: D vertices, F triangles and the samplers of T textures."""
+    """The arrays that are uploaded once: D vertices, F triangles and the samplers of T textures."""
 
     vertices: F32  # (D, 12) position, normal, UV, colour
-    spans: I32  # (D, 4) in the shape table: where the vertex's influences start and end, then its morphs
+    spans: I32  # (D, 4) the start and end in the shape table of the vertex's influences, then its deltas
     shapes: F32  # (rows, width, 4)
     triangles: I32  # (F, 3) grouped by material, the blended ones last
     triangle_materials: I32  # (F,)
     first_blended: int
-    samplers: I32  # (T, 3) the wraps along u and v, in `_core.WRAPS`; whether to magnify without smoothing
+    samplers: I32  # (T, 3) indices into `_core.WRAPS` for u and v; whether to magnify without smoothing
 
     @staticmethod
     def of(draw_list: DrawList) -> GpuMesh:
@@ -142,10 +144,10 @@ def _drawing_order(materials: I32, blended: NDArray[np.bool_]) -> I32:
 
 
 def _shape_table(draw_list: DrawList) -> tuple[I32, F32]:
-    """Each vertex's spans, and the table."""
+    """`GpuMesh.spans` and `GpuMesh.shapes`."""
     surface = draw_list.surface
     skin, both = surface.points.skin, (surface.points.targets, surface.normals.targets)
-    last = len(both[0].starts) - 1  # it stands for the offsets
+    last = len(both[0].starts) - 1  # an extra target, which stands for the non-linear deltas
     keys = [_vertex_major_keys(targets) for targets in both]
     merged = distinct(
         np.concatenate([*keys, surface.nonlinear_vertices.astype(np.int64) * (last + 1) + last])
@@ -167,6 +169,6 @@ def _shape_table(draw_list: DrawList) -> tuple[I32, F32]:
 
 
 def _vertex_major_keys(targets: MorphTable) -> NDArray[np.int64]:
-    """A number for each delta, which sorts by vertex and then by morph."""
+    """A key for each delta, which sorts by vertex and then by target."""
     counts = np.diff(targets.starts)
     return targets.vertices.astype(np.int64) * (len(counts) + 1) + np.repeat(np.arange(len(counts)), counts)

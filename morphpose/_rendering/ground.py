@@ -1,7 +1,7 @@
 """The floor and the sun, and the numbers from which each renderer draws them.
 
-A shadow map lies on the floor: a point's place on it is where its shadow falls. Its texels are fixed in the
-world, and only the part that is in use changes from frame to frame. That is what keeps a shadow steady.
+The shadow map lies on the floor: a point's position on it is where the point's shadow falls. Its texels are
+fixed in the world, and only the rectangle in use changes from frame to frame, so shadows don't shimmer.
 """
 
 from __future__ import annotations
@@ -20,17 +20,19 @@ from morphpose._geometry.asset import Axis
 from morphpose._geometry.camera import UPRIGHT
 from morphpose._rendering.view import View
 
-SUN = unit(np.array([-0.30, 0.86, 0.41]))  # right, up and front
-TEXELS = 448  # of the shadow map, along the figure's size
+SUN = unit(np.array([-0.30, 0.86, 0.41]))  # towards the sun, in the upright frame: right, up, front
+TEXELS = 448  # the number of shadow-map texels that span the figure's size
 MARGIN = 10  # texels around the shadows, for their blur
-LIFT = 3.2  # texels; a surface looks up its shadow from this far out, so as not to shade itself
-SINK = 1e-3  # of the figure's size; the floor is this far under a sole, so the two don't fight
-NEAREST_EDGE, REACH = 1.3, 1.5  # the floor's radius: in figures' sizes at least, and in half pictures
-# The floor's tone (black or white), its mean opacity, and how far its squares are from that.
+NORMAL_OFFSET = 3.2  # texels along its normal from which a surface looks up its shadow, to avoid acne
+SINK = 1e-3  # the floor is drawn this fraction of the figure's size lower, to avoid z-fighting
+# The floor's radius is the larger multiple: of the figure's size, or of half the picture's long side.
+RADIUS_PER_SIZE, RADIUS_PER_VIEW = 1.3, 1.5
+# For a light and a dark background: the floor's colour (0 is black, 1 is white), its mean opacity, and the
+# squares' difference from that.
 ON_LIGHT, ON_DARK = (0.0, 0.085, 0.028), (1.0, 0.2, 0.035)
-DARKNESS = 0.34  # of a full shadow
+DARKNESS = 0.34  # the opacity of a full shadow
 
-# Upright directions. The first two give where a point's shadow falls, and the third its height.
+# Rows in the upright frame. The first two give where a point's shadow falls, and the third its height.
 SHEAR = np.array([(1, -SUN[0] / SUN[1], 0), (0, -SUN[2] / SUN[1], 1), (0, 1, 0)])
 SIDES = np.concatenate([-SHEAR[:2], SHEAR[:2]])
 SHEAR_AND_SUN = np.vstack([SHEAR, SUN])
@@ -39,20 +41,20 @@ SHEAR_AND_SUN = np.vstack([SHEAR, SUN])
 @dataclass(frozen=True)
 class Ground:
     up: Axis
-    level: float  # along that axis
+    level: float  # the floor's coordinate along that axis
     size: float  # of the largest figure
     square: float  # the side of one of the floor's squares
 
     @property
     def height(self) -> float:
-        """At which the floor is drawn."""
+        """The level at which the floor is drawn."""
         return self.level - SINK * self.size
 
     def shadow_map(self, clouds: Iterable[F32], slack: float = 0.0) -> ShadowMap:
-        """One that holds the shadows of arrays of points (N, 3), and `slack` more on each side."""
+        """A map that covers the shadows of arrays of points (N, 3), plus `slack` on each side."""
         directions = SIDES @ UPRIGHT[self.up]
-        reach = reduce(np.maximum, (_core.max_along(points, directions) for points in clouds))
-        sides = (reach - self.height * SIDES[:, 1]).tolist()
+        maxima = reduce(np.maximum, (_core.max_along(points, directions) for points in clouds))
+        sides = (maxima - self.height * SIDES[:, 1]).tolist()
         left, back, right, front = (side + slack if math.isfinite(side) else 0.0 for side in sides)
         texel, room = self.size / TEXELS, _core.MAX_SHADOW_SIDE - 2 * MARGIN - _core.SHADOW_STEP
         texel *= 2 ** math.ceil(math.log2(max(1, max(left + right, back + front) / texel / room)))
@@ -71,8 +73,8 @@ class Ground:
 @dataclass(frozen=True)
 class ShadowMap:
     ground: Ground
-    texel: float  # its side
-    corner: tuple[float, float]  # in texels from under the world's origin
+    texel: float  # the side of one texel, in world units
+    corner: tuple[float, float]  # in texels, from the point of the floor under the world's origin
     size: tuple[int, int]
 
     @property
@@ -85,34 +87,36 @@ class ShadowMap:
 
     @property
     def squares(self) -> tuple[float, float, float]:
-        """Pairs of squares for a texel, and their phase at the map's corner along u and v."""
+        """The chequerboard's pairs of squares per texel, and its u and v phase at the map's corner."""
         frequency = self.texel / (2 * self.ground.square)
         u, v = ((frequency * first + 0.25) % 1 for first in self.corner)
         return frequency, u, v
 
     def for_view(self, view: View, aspect: float, background: Rgba) -> tuple[F32, tuple[int, int]]:
-        """An mp_ground; see csrc/core/raster/ground/ground.h. browser/ground.js does the same."""
+        """An mp_ground of csrc/core/raster/ground/ground.h. browser/ground.js computes the same."""
         upright, texel, (frequency, *phase) = UPRIGHT[self.ground.up], self.texel, self.squares
         *rows, sun = (SHEAR_AND_SUN @ upright @ view.axes.T).tolist()
         target, scale = (self.matrix @ (*view.target, 1)).tolist(), view.distance / texel
         halfway = [sun[0], sun[1], sun[2] + 1]
-        radius = max(NEAREST_EDGE * self.ground.size, REACH * view.distance * view.slope * max(aspect, 1))
+        radius = max(
+            RADIUS_PER_SIZE * self.ground.size, RADIUS_PER_VIEW * view.distance * view.slope * max(aspect, 1)
+        )
         numbers = [
             *(
                 (scale * x, scale * y, scale * z, at + scale * z)
                 for (x, y, z), at in zip(rows, target, strict=True)
             ),
-            (*sun, LIFT / scale),
+            (*sun, NORMAL_OFFSET / scale),
             (*rows[2], frequency),
             (*(part / (math.hypot(*halfway) or 1) for part in halfway), texel / radius),
             (*phase, *(target[axis] - SHEAR[axis, 1] * target[2] for axis in (0, 1))),
-            paint_over(background),
+            floor_style(background),
         ]
         with np.errstate(over="ignore"):
             return np.array(numbers, np.float32).ravel(), self.size
 
 
-def paint_over(background: Rgba) -> tuple[float, float, float, float]:
-    """The floor's tone, opacity and contrast, and how dark shadows are. It is as clear as the background."""
+def floor_style(background: Rgba) -> tuple[float, float, float, float]:
+    """The floor's tone, opacity and contrast, and the shadows' darkness, for this background."""
     tone, opacity, contrast = ON_DARK if is_dark(background) else ON_LIGHT
     return tone, opacity * background[3] / 255, contrast * background[3] / 255, DARKNESS

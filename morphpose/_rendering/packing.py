@@ -1,7 +1,7 @@
-"""Plain values and arrays as one run of bytes, which browser/unpack.js reads without parsing any array.
+"""Packs JSON values and arrays into one buffer, whose arrays browser/unpack.js uses without copying.
 
-First comes the length of a JSON text, as four bytes, and then that text. The arrays follow, each at a
-multiple of eight bytes. In the text, an array is {"$": [its type, its offset from the first, its size]}.
+The buffer starts with the length of a JSON text, as four bytes, and then that text. The arrays follow, each
+at a multiple of eight bytes. In the text, an array is {"$": [dtype, byte offset from the first array, size]}.
 """
 
 import json
@@ -48,7 +48,7 @@ def _padded(content: bytes, filler: bytes) -> bytes:
 
 
 def packable_mesh(draw_list: DrawList, *, has_ground: bool = False) -> Packable:
-    """A `Mesh` of browser/painter.js: all that is uploaded once."""
+    """A `Mesh` of browser/painter.js: everything that is uploaded once."""
     mesh = GpuMesh.of(draw_list)
     plan = Plan.of(draw_list, mesh.triangle_materials, has_ground=has_ground)
     return {
@@ -84,7 +84,7 @@ def _packable_image(texture: Texture) -> Packable:
 
 
 def packable_ground(shadows: ground.ShadowMap) -> Packable:
-    """A `Ground` of browser/ground.js: all that doesn't depend on the view."""
+    """A `Ground` of browser/ground.js: the numbers that don't depend on the view."""
     return {
         "matrix": shadows.matrix.tolist(),
         "size": shadows.size,
@@ -92,11 +92,11 @@ def packable_ground(shadows: ground.ShadowMap) -> Packable:
         "corner": shadows.corner,
         "squares": shadows.squares,
         "sun": (ground.SUN @ UPRIGHT[shadows.ground.up]).tolist(),
-        "lift": ground.LIFT * shadows.texel,
-        "leastRadius": ground.NEAREST_EDGE * shadows.ground.size,
-        "reach": ground.REACH,
-        "paint": ground.paint_over(BACKGROUND),
-        "darkPaint": ground.paint_over(DARK_BACKGROUND),
+        "normalOffset": ground.NORMAL_OFFSET * shadows.texel,
+        "minRadius": ground.RADIUS_PER_SIZE * shadows.ground.size,
+        "radiusPerView": ground.RADIUS_PER_VIEW,
+        "paint": ground.floor_style(BACKGROUND),
+        "darkPaint": ground.floor_style(DARK_BACKGROUND),
     }
 
 

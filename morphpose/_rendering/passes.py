@@ -1,4 +1,4 @@
-"""A draw list as the runs of triangles that OpenGL and WebGL go through in each frame."""
+"""Plans the draw calls that OpenGL and WebGL make in each frame."""
 
 from __future__ import annotations
 
@@ -13,23 +13,23 @@ from morphpose._rendering.draw_list import DrawList
 
 
 class Pass(IntEnum):
-    """The shaders, csrc/gl/passes.h and browser/passes.js have the same numbers."""
+    """The render passes. csrc/gl/passes.h and browser/passes.js have the same numbers."""
 
-    CAST = 0  # into the shadow map
+    CAST = 0  # draws into the shadow map
     FLOOR = 1
     SOLID = 2
     OUTLINE = 3
     BLEND = 4
-    CLEAR = 5  # the depths
-    FLOOR_DEPTH = 6
-    DEPTH = 7
-    LAYER = 8  # the surface that DEPTH found to be nearest
-    BONES = 9  # the same, with no shadow
+    CLEAR = 5  # clears the depth buffer
+    FLOOR_DEPTH = 6  # writes only the floor's depth
+    DEPTH = 7  # writes only the triangles' depth
+    LAYER = 8  # blends the surface that DEPTH found to be nearest
+    BONES = 9  # like LAYER, but receives no shadow
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """Rows of a pass, a material, a first triangle and a count.
+    """Arrays of runs. A run is one draw call: a pass, a material, a first triangle and a triangle count.
 
     A frame is the solids, the outlines if any, the blended triangles, and then the layers from far to near.
     """
@@ -45,25 +45,29 @@ class Plan:
         materials = draw_list.materials[runs[:, 1]]
         layers = np.where(materials["alpha_mode"] == _core.ALPHA_MODES.index("blend"), -1, materials["layer"])
         figures, casts = materials["figure"], (materials["bones"] == 0) & has_ground
-        floor, solid = _alone(Pass.FLOOR)[: int(has_ground)], layers == 0
-        opening = [_in(Pass.CAST, runs[casts]), _alone(Pass.CLEAR), floor, runs[solid]]
-        # A layer's depths mustn't hide the next, so each starts from those of the solids alone.
+        floor, solid = _empty_run(Pass.FLOOR)[: int(has_ground)], layers == 0
+        opening = [_in_pass(Pass.CAST, runs[casts]), _empty_run(Pass.CLEAR), floor, runs[solid]]
+        # One layer mustn't hide the next, so each rebuilds the depth buffer from the solids alone.
         later = (
             [
-                _alone(Pass.CLEAR),
-                _in(Pass.FLOOR_DEPTH, floor),
-                _in(Pass.DEPTH, runs[solid & ~(look.bones & (figures == look.figure)) | (layers == layer)]),
-                _in(Pass.BONES if look.bones else Pass.LAYER, runs[layers == layer]),
+                _empty_run(Pass.CLEAR),
+                _in_pass(Pass.FLOOR_DEPTH, floor),
+                _in_pass(
+                    Pass.DEPTH, runs[solid & ~(layer.bones & (figures == layer.figure)) | (layers == index)]
+                ),
+                _in_pass(Pass.BONES if layer.bones else Pass.LAYER, runs[layers == index]),
             ]
-            for layer, look in enumerate(draw_list.layers, 1)
+            for index, layer in enumerate(draw_list.layers, 1)
         )
         return Plan(
-            np.concatenate(opening), _in(Pass.OUTLINE, runs[solid]), [np.concatenate(own) for own in later]
+            np.concatenate(opening),
+            _in_pass(Pass.OUTLINE, runs[solid]),
+            [np.concatenate(passes) for passes in later],
         )
 
 
 def runs_of(kind: Pass, materials: I32, first: int) -> I32:
-    """A run for each stretch of triangles with one material. `first` is the number of the first."""
+    """A run for each sequence of triangles with one material. `first` is the first triangle's index."""
     starts = np.flatnonzero(np.diff(materials, prepend=-1))
     counts = np.diff(starts, append=len(materials))
     return np.column_stack([np.full(len(starts), kind), materials[starts], first + starts, counts]).astype(
@@ -71,10 +75,10 @@ def runs_of(kind: Pass, materials: I32, first: int) -> I32:
     )
 
 
-def _in(kind: Pass, runs: I32) -> I32:
+def _in_pass(kind: Pass, runs: I32) -> I32:
     return np.column_stack([np.full(len(runs), kind, np.int32), runs[:, 1:]])
 
 
-def _alone(kind: Pass) -> I32:
+def _empty_run(kind: Pass) -> I32:
     """A run with no triangles."""
     return np.array([(kind, 0, 0, 0)], np.int32)

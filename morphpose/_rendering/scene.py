@@ -1,4 +1,4 @@
-"""From models to what is drawn: a draw list, a ground and labels."""
+"""Turns a model into what the renderers draw: a draw list, a ground and labels."""
 
 from __future__ import annotations
 
@@ -24,22 +24,20 @@ from morphpose._rendering.view import View
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    model: Model  # what is posed and framed; a stage's figures are joined into one
+    model: Model  # the model that is posed and framed; a stage's actors are joined into one
     draw_list: DrawList
     ground: Ground | None = None
     labels: tuple[FigureLabel, ...] = ()
-    aliases: Mapping[str, int] = field(
-        default_factory=dict
-    )  # further names for nodes, for a camera to follow
+    aliases: Mapping[str, int] = field(default_factory=dict)  # more names of nodes for a camera to follow
 
     @staticmethod
     def of(model: Model, *motions: Pose | Clip, ground: bool = False, skeleton: bool = False) -> Scene:
-        """One figure, on a floor that suits the `motions`."""
+        """The scene of one model. With `ground`, the floor is low enough for all the `motions`."""
         floor = ground_under(model, *motions) if ground else None
         return Scene(model, draw_list_of(model, skeleton=skeleton), floor)
 
     def pictures(self, poses: Pose, view_of: Callable[[tuple[int, ...]], View], settings: Settings) -> U8:
-        """A picture for each pose of a batch. `view_of` takes its index."""
+        """A picture of each pose in a batch. `view_of` gives the view for a pose's index."""
         images = np.empty(poses.shape + settings.shape, np.uint8)
         with open_renderer(self.draw_list, self.ground, settings) as renderer:
             for index in np.ndindex(poses.shape):

@@ -1,4 +1,4 @@
-"""A camera with nothing left to choose, and its matrices."""
+"""A fully specified camera, and its matrices."""
 
 import math
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from morphpose._base.arrays import F64
 from morphpose._geometry.asset import Axis
 from morphpose._geometry.camera import Camera, Point, axes_of
 
-NEAR = 0.01  # the near plane, as a share of the distance to the target; there is no far plane
+NEAR = 0.01  # the near plane, as a fraction of the distance to the target; there is no far plane
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class View:
 
     @property
     def slope(self) -> float:
-        """Half the height of what is seen at a depth of 1."""
+        """The tangent of half the vertical field of view."""
         return math.tan(math.radians(self.fov) / 2)
 
     def matrix(self) -> F64:

@@ -17,22 +17,23 @@ from morphpose._geometry.model import Model, check_model
 class Actor:
     """A figure for a `Stage`.
 
-    Its model is turned to stand on +Y, and scaled to metres. An actor is immutable, and has each parameter as
-    an attribute.
+    Its model is rotated so that +Y is up, and scaled to metres. An actor is immutable, and has each
+    parameter as an attribute.
 
     Parameters
     ----------
     model : Model
-        Of any format. If its file gives no unit or a wrong one, declare it with `Model.replace`.
+        The figure's model, from any format. If its file gives no unit or a wrong one, declare it with
+        `Model.replace`.
     motion : Clip or Pose, optional
         A clip, or a single pose. By default, the rest pose.
     offset : array_like (3,)
         Where the model's origin goes: (x, y, z) in metres, Y up.
     color : str or array_like (3,) or (4,), optional
-        Paints the whole figure, keeping its light and dark markings. It takes what the `background` of
-        `render` does.
+        Paints the whole figure, keeping its light and dark markings. It accepts the same values as the
+        `background` of `render`.
     opacity : float
-        From 0 to 1. What is behind a translucent figure shows through it, but its own inner parts don't.
+        From 0 to 1. What is behind a translucent figure shows through it, but its inner surfaces don't.
     label : str, optional
         A name to show above the figure. A camera can follow the figure by it.
     skeleton : bool

@@ -1,4 +1,4 @@
-"""What a stage's actors become: one model, one clip, and a scene to draw."""
+"""A stage's actors, joined into one model, one clip and one scene."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -17,21 +17,21 @@ from morphpose._stage.actor import Actor
 from morphpose._stage.joining import JoinedSampler, joined_model, joined_rest, slots_of
 from morphpose._stage.tinting import faded, tinted_asset_and_appearance
 
-TRUNK = 0.75  # the share of a figure that hangs from the node by which it is followed
+TRUNK_WEIGHT = 0.75  # a camera follows a node whose subtree has at least this fraction of the skin weight
 
 
 class JoinedStage:
     def __init__(self, actors: Sequence[Actor]) -> None:
         self._slots = slots_of(actors)
-        self._costumes = [tinted_asset_and_appearance(actor, figure) for figure, actor in enumerate(actors)]
+        self._figures = [tinted_asset_and_appearance(actor, figure) for figure, actor in enumerate(actors)]
         self._rest = joined_rest(self._slots)
         self._sampler = JoinedSampler(self._slots, self._rest)
         self._lists: dict[bool, DrawList] = {}
         self.clip = Clip(self._sampler, 0, self._sampler.duration)
-        self.model = joined_model(self._slots, [asset for asset, _ in self._costumes], self._rest)
+        self.model = joined_model(self._slots, [asset for asset, _ in self._figures], self._rest)
 
     def scene(self, *, ground: bool, skeleton: bool) -> Scene:
-        """With `skeleton`, every actor shows its bones."""
+        """The scene to draw. With `skeleton`, every actor shows its bones."""
         if skeleton not in self._lists:
             self._lists[skeleton] = self._draw_list(skeleton)
         return Scene(
@@ -45,58 +45,59 @@ class JoinedStage:
     def faded_model(self) -> Model:
         """`model`, with the actors' opacities in its materials."""
         return joined_model(
-            self._slots, [faded(asset, look.opacity) for asset, look in self._costumes], self._rest
+            self._slots, [faded(asset, appearance.opacity) for asset, appearance in self._figures], self._rest
         )
 
     def _draw_list(self, skeleton: bool) -> DrawList:
-        dressed = [
-            with_visible_bones(asset, look)
+        figures = [
+            with_visible_bones(asset, appearance)
             if (skeleton or slot.actor.skeleton) and not slot.actor.model._asset.is_skeleton
-            else (asset, (look,) * len(asset.materials))
-            for slot, (asset, look) in zip(self._slots, self._costumes, strict=True)
+            else (asset, (appearance,) * len(asset.materials))
+            for slot, (asset, appearance) in zip(self._slots, self._figures, strict=True)
         ]
-        looks = tuple(look for _, own in dressed for look in own)
-        if not any(look.bones for look in looks):
-            return DrawList(self.model._surface, looks)
+        appearances = tuple(appearance for _, per_material in figures for appearance in per_material)
+        if not any(appearance.bones for appearance in appearances):
+            return DrawList(self.model._surface, appearances)
         return DrawList(
-            joined_model(self._slots, [asset for asset, _ in dressed], self._rest)._surface, looks
+            joined_model(self._slots, [asset for asset, _ in figures], self._rest)._surface, appearances
         )
 
     @cached_property
     def _ground(self) -> Ground:
         levels, sizes = [], []
         for actor in (slot.actor for slot in self._slots):
-            own = ground_under(actor.model, *([] if actor.motion is None else [actor.motion]))
-            feet = own.level * actor.model.meters_per_unit
-            # An offset may stand a figure on Y = 0; past that, it lifts the figure off the floor.
+            ground = ground_under(actor.model, *([] if actor.motion is None else [actor.motion]))
+            feet = ground.level * actor.model.meters_per_unit
+            # An offset moves the floor with the figure up to Y = 0, and beyond that lifts the figure.
             levels.append(min(feet + float(np.asarray(actor.offset)[1]), max(feet, 0)))
-            sizes.append(own.size * actor.model.meters_per_unit)
+            sizes.append(ground.size * actor.model.meters_per_unit)
         return Ground("y", min(levels), max(sizes), square_for(max(sizes), 1))
 
     @cached_property
     def _labels(self) -> tuple[FigureLabel, ...]:
-        counts = [sum(len(part.positions) for part in asset.parts) for asset, _ in self._costumes]
+        counts = [sum(len(part.positions) for part in asset.parts) for asset, _ in self._figures]
         starts = np.searchsorted(self.model._surface.sources, starts_of(counts)).tolist()
         return tuple(
             FigureLabel(
                 slot.actor.label,
-                None if slot.actor.color is None else tuple(round(255 * level) for level in look.clay),
-                (starts[look.figure], starts[look.figure + 1]),
+                None if slot.actor.color is None else tuple(round(255 * level) for level in appearance.clay),
+                (starts[appearance.figure], starts[appearance.figure + 1]),
             )
-            for slot, (_, look) in zip(self._slots, self._costumes, strict=True)
+            for slot, (_, appearance) in zip(self._slots, self._figures, strict=True)
             if slot.actor.label
         )
 
     @cached_property
     def _aliases(self) -> dict[str, int]:
-        """A label stands for the last node that most of its figure hangs from, such as the hips."""
+        """For each label, the node that a camera follows, such as the actor's hips."""
         labelled = (slot for slot in reversed(self._slots) if slot.actor.label)
         return {slot.actor.label or "": slot.nodes.start + _trunk(slot.actor.model) for slot in labelled}
 
 
 def _trunk(model: Model) -> int:
+    """The deepest node whose subtree has `TRUNK_WEIGHT` of the skin weight, or -1 if none has."""
     skin, parents = model._drawn_model._deformer.skin, model.rig.parents.tolist()
-    carried = np.bincount(skin.nodes[skin.bones] + 1, skin.weights, len(parents) + 1)
+    subtree_weights = np.bincount(skin.nodes[skin.bones] + 1, skin.weights, len(parents) + 1)
     for node in reversed(range(len(parents))):
-        carried[parents[node] + 1] += carried[node + 1]
-    return int(np.flatnonzero(carried >= TRUNK * carried[0])[-1]) - 1
+        subtree_weights[parents[node] + 1] += subtree_weights[node + 1]
+    return int(np.flatnonzero(subtree_weights >= TRUNK_WEIGHT * subtree_weights[0])[-1]) - 1

@@ -1,6 +1,6 @@
-"""Several assets and their motions as one, so that whatever takes a model takes a stage.
+"""Joins the actors' assets and motions into one, so that any code that takes a model can take a stage.
 
-Each asset's nodes hang under a new root, which turns it to Y-up, scales it to metres and sets it in place.
+Each asset's nodes get a new root, which rotates them to Y-up, scales them to metres and applies the offset.
 """
 
 from __future__ import annotations
@@ -31,15 +31,11 @@ from morphpose._stage.actor import Actor
 
 @dataclass(frozen=True)
 class Slot:
-    """Where an actor's own nodes and morphs are in the joined rig. Its root is just before its nodes."""
+    """The range of an actor's nodes and morphs in the joined rig. Its root is just before its nodes."""
 
     actor: Actor
     nodes: slice
     morphs: slice
-
-    @property
-    def root(self) -> int:
-        return int(self.nodes.start) - 1
 
 
 def slots_of(actors: Sequence[Actor]) -> list[Slot]:
@@ -52,7 +48,7 @@ def slots_of(actors: Sequence[Actor]) -> list[Slot]:
 
 
 def joined_rest(slots: Sequence[Slot]) -> Pose:
-    """Each actor in its own pose if it has one, and otherwise at rest."""
+    """The joined rest pose. An actor whose motion is a single pose is in that pose; any other is at rest."""
     names: list[str] = []
     parents: list[int] = []
     morph_names: list[str] = []
@@ -71,23 +67,23 @@ def joined_rest(slots: Sequence[Slot]) -> Pose:
 
 
 def joined_model(slots: Sequence[Slot], assets: Sequence[Asset], rest: Pose) -> Model:
-    """`assets` has what is shown of each actor."""
+    """One model made of `assets`, which has the asset to draw for each slot."""
     materials: list[Material] = []
     parts: list[Part] = []
     in_betweens: list[InBetween] = []
     correctives: list[Corrective] = []
-    bends: list[BoundMorpher] = []
+    morphers: list[BoundMorpher] = []
     for slot, asset in zip(slots, assets, strict=True):
-        bends += [
-            BoundMorpher(own.morpher, len(parts), slot.morphs.start) for own in slot.actor.model._morphers
+        morphers += [
+            BoundMorpher(each.morpher, len(parts), slot.morphs.start) for each in slot.actor.model._morphers
         ]
         parts += [
-            _moved(part, slot, len(materials), len(in_betweens), len(correctives)) for part in asset.parts
+            _reindexed(part, slot, len(materials), len(in_betweens), len(correctives)) for part in asset.parts
         ]
         materials += asset.materials
-        in_betweens += [replace(own, morph=own.morph + slot.morphs.start) for own in asset.in_betweens]
+        in_betweens += [replace(each, morph=each.morph + slot.morphs.start) for each in asset.in_betweens]
         correctives += [
-            replace(own, columns=_columns(slot, rest.rig)[own.columns]) for own in asset.correctives
+            replace(each, columns=_columns(slot, rest.rig)[each.columns]) for each in asset.correctives
         ]
     joined = Asset(
         rest,
@@ -98,17 +94,19 @@ def joined_model(slots: Sequence[Slot], assets: Sequence[Asset], rest: Pose) -> 
         in_betweens=tuple(in_betweens),
         correctives=tuple(correctives),
     )
-    return Model(joined, "linear", tuple(bends))
+    return Model(joined, "linear", tuple(morphers))
 
 
 def _columns(slot: Slot, rig: Rig) -> I32:
-    """Where an actor's row of `flat_poses` is in that of the joined rig."""
+    """The column in the joined rig's `flat_poses` of each column of the actor's."""
     *of_nodes, of_morphs = channel_columns(rig)
-    return np.concatenate([*(own[slot.nodes] for own in of_nodes), of_morphs[slot.morphs]], axis=None)
+    return np.concatenate([*(channel[slot.nodes] for channel in of_nodes), of_morphs[slot.morphs]], axis=None)
 
 
-def _moved(part: Part, slot: Slot, first_material: int, first_in_between: int, first_corrective: int) -> Part:
-    """The world, -1, becomes the actor's root."""
+def _reindexed(
+    part: Part, slot: Slot, first_material: int, first_in_between: int, first_corrective: int
+) -> Part:
+    """The part, reindexed for the joined model. Node -1, the world, becomes the actor's root."""
     return replace(
         part,
         node=part.node + slot.nodes.start,
@@ -123,13 +121,13 @@ def _moved(part: Part, slot: Slot, first_material: int, first_in_between: int, f
 
 
 def _rooted(part: Part, slot: Slot) -> Skin:
-    skin = complete_skin(part)  # or vertices with no weight would be left behind in the world
+    skin = complete_skin(part)  # otherwise unweighted vertices wouldn't follow the actor's root
     return replace(skin, nodes=skin.nodes + slot.nodes.start)
 
 
 @dataclass(frozen=True, eq=False)
 class JoinedSampler(Sampler):
-    """Each actor's clip starts at 0, and holds its last pose once it is over."""
+    """Plays all the actors' clips. Each starts at time 0, and holds its last pose once it is over."""
 
     slots: Sequence[Slot]
     rest: Pose
@@ -147,10 +145,10 @@ class JoinedSampler(Sampler):
         for slot, clip in self._playing:
             poses = clip(np.clip(clip.start + times, clip.start, clip.end))
             check_pose(poses, slot.actor.model.rig)
-            for array, own, place in zip(
+            for array, values, span in zip(
                 arrays, channels(poses), (*[slot.nodes] * 3, slot.morphs), strict=True
             ):
-                array[:, place] = own
+                array[:, span] = values
         return unchecked_pose(self.rest.rig, *arrays)
 
     def key_times(self, start: float, end: float) -> F64:
@@ -159,7 +157,7 @@ class JoinedSampler(Sampler):
         )
 
     def baked(self) -> Keyframes:
-        """For an export. Each actor is baked by itself, so it keeps its own keys and its own tolerance."""
+        """Keyframes for an export. Each actor is baked separately, with its own key times and tolerance."""
         tracks = (
             replace(
                 track,

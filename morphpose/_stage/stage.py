@@ -1,4 +1,4 @@
-"""Stages."""
+"""The public `Stage` class."""
 
 from collections.abc import Iterable
 from concurrent.futures import Executor
@@ -22,7 +22,7 @@ from morphpose._stage.actor import Actor
 from morphpose._stage.joined_stage import JoinedStage
 from morphpose._video.record import record_scene, settings_for_format
 
-MOST_ACTORS = 1000
+MAX_ACTORS = 1000
 
 
 class Stage:
@@ -49,9 +49,9 @@ class Stage:
     """
 
     def __init__(self, actors: Iterable[Actor], *, ground: bool = True) -> None:
-        self._actors = (actors,) if isinstance(actors, Actor) else tuple(islice(actors, MOST_ACTORS + 1))
-        if len(self._actors) > MOST_ACTORS:
-            raise LimitError(f"a stage holds at most {MOST_ACTORS:,} actors")
+        self._actors = (actors,) if isinstance(actors, Actor) else tuple(islice(actors, MAX_ACTORS + 1))
+        if len(self._actors) > MAX_ACTORS:
+            raise LimitError(f"a stage holds at most {MAX_ACTORS:,} actors")
         if wrong := [actor for actor in self._actors if not isinstance(actor, Actor)]:
             raise TypeError(
                 f"expected an Actor, not {type(wrong[0]).__name__}; Actor(model, motion) makes one"
@@ -93,7 +93,7 @@ class Stage:
         t : array_like (...)
             Times in seconds.
         camera : Camera or callable, optional
-            As for `morphpose.record`. By default, it holds the actors at those times.
+            As for `morphpose.record`. By default, it frames the actors at those times.
         **options
             The picture options: see `morphpose.render`.
 
@@ -135,7 +135,7 @@ class Stage:
         path, fps, camera, executor
             As for `morphpose.record`.
         overlay : bool
-            Show the pad of the first actor that has one.
+            Show the pad of the first actor whose clip comes from `PoseSpace.animate`.
         **options
             The picture options: see `morphpose.render`.
 

@@ -1,4 +1,4 @@
-"""An actor's colour and opacity, put on its model."""
+"""Applies an actor's colour and opacity to its model."""
 
 from dataclasses import replace
 from functools import cache
@@ -17,7 +17,7 @@ from morphpose._rendering.draw_list import Appearance, Rgb
 from morphpose._stage.actor import Actor
 
 LUMA = np.array([0.30, 0.59, 0.11])
-DARKEST = 0.55  # the share of a tint that black keeps
+DARKEST = 0.55  # the brightness of the tint where the model was black
 
 
 def tinted_asset_and_appearance(actor: Actor, figure: int) -> tuple[Asset, Appearance]:
@@ -31,7 +31,7 @@ def tinted_asset_and_appearance(actor: Actor, figure: int) -> tuple[Asset, Appea
 
 
 def faded(asset: Asset, opacity: float) -> Asset:
-    """With the opacity in its materials, for a format that has no other place for it."""
+    """The asset with `opacity` in its materials' alpha, for formats that have no per-figure opacity."""
     if opacity == 1:
         return asset
 
@@ -45,7 +45,11 @@ def faded(asset: Asset, opacity: float) -> Asset:
 
 
 def _tinted(asset: Asset, tint: Rgb) -> Asset:
-    """Multiplying by the tint would leave a dark model dark, and turn one of the opposite hue black."""
+    """The asset in shades of `tint`.
+
+    Its colours are first made light greys. Just multiplying by the tint would leave a dark model dark, and
+    turn one of the opposite hue black.
+    """
     grey_texture = cache(_grey_texture)
     colors = np.array([material.color for material in asset.materials]).reshape(-1, 4)
     used = np.unique(np.concatenate([np.empty(0, np.int32), *(part.materials for part in asset.shown_parts)]))
@@ -64,10 +68,10 @@ def _tinted(asset: Asset, tint: Rgb) -> Asset:
 
 
 def _levels(colors: NDArray[Any], among: NDArray[Any]) -> F64:
-    """How light each of `colors` (..., 4) is: from `DARKEST` for black to 1 for the lightest of `among`."""
+    """The grey level of each of `colors` (..., 4): `DARKEST` for black, and 1 for the lightest of `among`."""
     lightest = float((among[..., :3] @ LUMA).max(initial=0))
-    shares = np.minimum(colors[..., :3] @ LUMA / lightest, 1) if lightest else np.ones(colors.shape[:-1])
-    levels: F64 = DARKEST + (1 - DARKEST) * shares
+    fractions = np.minimum(colors[..., :3] @ LUMA / lightest, 1) if lightest else np.ones(colors.shape[:-1])
+    levels: F64 = DARKEST + (1 - DARKEST) * fractions
     return levels
 
 

@@ -14,7 +14,7 @@ def decibels(one, other):
 
 
 def agreement(model, pose=None, **options):
-    """Between the two backends, on a picture that has something in it."""
+    """The PSNR between the two backends' pictures, which must not be blank."""
     cpu, gl = (mp.render(model, pose, **{"size": SIZE, **options}, backend=name) for name in ("cpu", "gl"))
     assert cpu.std(axis=(-3, -2)).max() > 0
     return decibels(cpu, gl)

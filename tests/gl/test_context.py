@@ -31,7 +31,7 @@ def draw(size=(64, 48)):
 
 
 def output_of(script, **variables):
-    """From a new process with no display."""
+    """Run a script in a new process with no display."""
     environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     command = [sys.executable, "-c", PRELUDE + textwrap.dedent(script)]
     result = subprocess.run(command, env=environment | variables, capture_output=True, text=True, timeout=200)

@@ -33,12 +33,12 @@ def on_rgb(function, colors):
 
 
 def bilinear(image, uv, wrap=("clamp", "clamp"), order=1):
-    places = []
+    positions = []
     for axis, (t, mode) in enumerate(zip(uv.T[::-1], wrap[::-1], strict=True)):
         folded = {"repeat": t % 1, "clamp": t.clip(0, 1), "mirror": 1 - abs(t % 2 - 1)}[mode]
-        places.append(folded * image.shape[axis] + 0.5)
+        positions.append(folded * image.shape[axis] + 0.5)
         image = np.pad(image, [(int(i == axis),) * 2 for i in range(3)], BORDERS[mode])
-    return np.column_stack([map_coordinates(plane.T, places, order=order) for plane in image.T])
+    return np.column_stack([map_coordinates(plane.T, positions, order=order) for plane in image.T])
 
 
 def mip_levels(pixels):
@@ -85,9 +85,9 @@ class Caster:
             np.sign(determinants[part.node]) for part in model._asset.parts for _ in part.faces
         ]
 
-    def meet(self, face, places):
+    def meet(self, face, positions):
         """Where rays through `places`, in pixels from the bottom left, meet its plane: weights and depth."""
-        rays = np.column_stack([(places - self.size / 2) / self.focal, -np.ones(len(places))])
+        rays = np.column_stack([(positions - self.size / 2) / self.focal, -np.ones(len(positions))])
         amounts = rays @ np.linalg.inv(self.corners[face])
         depth = 1 / amounts.sum(axis=1)
         return amounts * depth[:, None], depth
@@ -124,40 +124,40 @@ class Caster:
         normal = unit(np.cross(b - a, c - a))
         return -np.sign(normal @ a) * normal[None]
 
-    def layers(self, places):
+    def layers(self, positions):
         """Each visible triangle's index, depth (N,), infinite where it is missed, and colour (N, 4)."""
         for face, material in enumerate(self.materials):
             if material.two_sided or self.faces_front(face):
-                weights, depth = self.meet(face, places)
+                weights, depth = self.meet(face, positions)
                 hit = (weights >= 0).all(axis=1) & (depth >= self.near)
-                color = np.zeros((len(places), 4))
-                color[hit] = self.color(face, np.floor(places[hit]) + 0.5)
+                color = np.zeros((len(positions), 4))
+                color[hit] = self.color(face, np.floor(positions[hit]) + 0.5)
                 yield face, np.where(color[:, 3] > 0, depth, np.inf), color
 
-    def ink(self, places):
+    def ink(self, positions):
         width = max(1, (self.size.min() + 180) // 360)
         shifts = np.rint(width * np.exp(1j * np.pi / 4 * np.arange(8))).view(float).reshape(8, 2)
-        nearest = np.zeros(len(places))  # as an inverse depth
-        for face, depth, _ in (layer for shift in shifts for layer in self.layers(places + shift)):
+        nearest = np.zeros(len(positions))  # as an inverse depth
+        for face, depth, _ in (layer for shift in shifts for layer in self.layers(positions + shift)):
             if self.materials[face].alpha_mode != "blend":
                 slope = abs(np.linalg.inv(self.corners[face]).sum(axis=1)[:2]).max() / self.focal
                 biased = np.maximum(1 / depth - 2 * shifts[1, 0] * slope, 1e-30)
                 nearest = np.maximum(nearest, biased * np.isfinite(depth))
         with np.errstate(divide="ignore"):
-            return None, (1 + 10 * width / self.focal) / nearest, np.tile(INK, (len(places), 1))
+            return None, (1 + 10 * width / self.focal) / nearest, np.tile(INK, (len(positions), 1))
 
-    def samples(self, places, background):
+    def samples(self, positions, background):
         """Premultiplied colours: every layer over those behind it."""
-        layers = [*self.layers(places), *([self.ink(places)] if self.shading == "cel" else [])]
+        layers = [*self.layers(positions), *([self.ink(positions)] if self.shading == "cel" else [])]
         depths, colors = (np.array([layer[field] for layer in layers]) for field in (1, 2))
         result, each = (
-            np.tile(np.append(background[:3], 1) * background[3], (len(places), 1)),
-            range(len(places)),
+            np.tile(np.append(background[:3], 1) * background[3], (len(positions), 1)),
+            range(len(positions)),
         )
         for layer in np.argsort(depths, axis=0, kind="stable")[::-1]:
             color = colors[layer, each]
             alpha = (color[:, 3] * np.isfinite(depths[layer, each]))[:, None]
-            result = np.column_stack([color[:, :3], np.ones(len(places))]) * alpha + (1 - alpha) * result
+            result = np.column_stack([color[:, :3], np.ones(len(positions))]) * alpha + (1 - alpha) * result
         return result
 
 
@@ -167,6 +167,6 @@ def premultiplied(
     """What `render` should give, as floats to 255 with each colour multiplied by its alpha."""
     caster = Caster(model, pose or model.rest, size, shading, camera)
     pixels = np.indices(size[::-1])[::-1].reshape(2, -1).T
-    places = (pixels[:, None] + np.divide(SAMPLES[antialias], 8)).reshape(-1, 2)
-    samples = caster.samples(places, np.divide(getcolor(background, "RGBA"), 255))
+    positions = (pixels[:, None] + np.divide(SAMPLES[antialias], 8)).reshape(-1, 2)
+    samples = caster.samples(positions, np.divide(getcolor(background, "RGBA"), 255))
     return 255 * samples.reshape(*size[::-1], -1, 4).mean(axis=2)[::-1]

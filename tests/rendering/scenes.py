@@ -1,4 +1,4 @@
-"""Small models that bring out one thing that a renderer must do."""
+"""Small models that each exercise one feature of a renderer."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from morphpose._geometry.camera import axes_of
 from morphpose._geometry.materials import Material, Texture
 from morphpose._geometry.parts import Attribute, Part
 
-# It sees from −1 to 1, bottom to top, where z = 0.
+# This camera sees y from −1 to 1 in the plane z = 0.
 FRONT = mp.Camera(azimuth=0, elevation=0, distance=1, target=(0, 0, 0), fov=90)
 SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], float)
 HALVES = np.array([(0, 1, 2), (0, 2, 3)])
@@ -85,7 +85,7 @@ def floor(texture, half_side=30, tiles=20, **options):
 
 
 def box(low, high, **options):
-    """Upright, between two corners, with a face's own corners so that its edges are hard."""
+    """An axis-aligned box between two corners. Faces share no vertices, so its edges are hard."""
     signs = np.array(
         [
             np.roll(np.add(SQUARE, (0, 0, 1)) * (side, 1, side), axis, 1)
@@ -98,7 +98,7 @@ def box(low, high, **options):
 
 
 def pixel_of(point, camera, size, up="y"):
-    """The row and column at which a whole camera sees a point."""
+    """The row and column at which a fully specified camera sees a point."""
     axes = axes_of(camera.azimuth, camera.elevation, up)
     x, y, z = axes @ np.subtract(point, camera.target) - (0, 0, camera.distance)
     zoom = size[1] / 2 / np.tan(np.radians(camera.fov / 2)) / -z

@@ -1,4 +1,4 @@
-"""What is chosen for a camera that leaves something open."""
+"""The values that are chosen for the fields that a camera leaves unset."""
 
 import numpy as np
 import pytest
@@ -70,7 +70,7 @@ def test_a_needle_that_points_at_the_eye_is_whole():
 
 @pytest.mark.parametrize("numbers_at_once", [1, 2**20])
 def test_a_batch_is_held_by_one_view(rng, monkeypatch, numbers_at_once):
-    monkeypatch.setattr(framing, "NUMBERS_AT_ONCE", numbers_at_once)
+    monkeypatch.setattr(framing, "NUMBERS_PER_BATCH", numbers_at_once)
     model = cloud(rng.normal(size=(30, 3)))
     poses = model.rest.translate(0, x=rng.uniform(-9, 9, (3, 4)), y=rng.uniform(-9, 9, (3, 4)))
     assert abs(bounds(model, frame(model, None, 2, poses), 2, poses)).max() == pytest.approx(0.9, abs=1e-4)

@@ -34,7 +34,7 @@ def is_under(points, low, high):
 
 
 def shadow_of(model, pose=None, camera=ABOVE, **options):
-    """From 0 to 1, and NaN where the figure is."""
+    """The strength of the shadow at each pixel, from 0 to 1, and NaN where the figure is."""
     options = {"size": SIZE, "camera": camera, "background": "transparent", **options}
     figure = mp.render(model, pose, **options)[..., 3] > 0
     return np.where(figure, np.nan, mp.render(model, pose, ground=True, **options)[..., 3] / 255 / 0.34)

@@ -21,7 +21,7 @@ def premultiplied(image):
 
 
 def assert_as_cast(model, pose=None, *, size=SIZE, **options):
-    """Levels may differ by rounding. A few samples lie closer to an edge than vertices are placed."""
+    """Compare with the ray caster, allowing for rounding and for samples within a subpixel of an edge."""
     expected = raycast.premultiplied(model, pose, size=size, **options)
     errors = abs(premultiplied(mp.render(model, pose, size=size, **options)) - expected).max(axis=-1)
     drawn = (abs(expected - expected[0, 0]) > 10).any(axis=-1).sum()

@@ -169,9 +169,11 @@ def test_a_glb_plays_every_actor_y_up_and_in_metres(tmp_path, rng):
         for actor in actors:
             model, motion = actor.model, actor.motion
             pose = motion(min(motion.start + t, motion.end)) if isinstance(motion, mp.Clip) else motion
-            own = model.vertices(pose)[np.unique(model.faces)] @ UPRIGHT[model.up].T * model.meters_per_unit
-            gaps = np.linalg.norm(own[:, None] + actor.offset - found, axis=-1).min(axis=1)
-            assert gaps.max() < 2e-3 * np.ptp(own, axis=0).max()
+            vertices = (
+                model.vertices(pose)[np.unique(model.faces)] @ UPRIGHT[model.up].T * model.meters_per_unit
+            )
+            gaps = np.linalg.norm(vertices[:, None] + actor.offset - found, axis=-1).min(axis=1)
+            assert gaps.max() < 2e-3 * np.ptp(vertices, axis=0).max()
 
 
 def test_a_glb_keeps_tint_and_opacity(tmp_path):

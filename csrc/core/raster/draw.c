@@ -15,25 +15,26 @@ typedef struct {
     mp_tile *tiles[MP_MAX_THREADS];
 } draw_job;
 
-/* One allocation, cut into arrays. It is first gone through with no memory, to find its size. */
+/* One allocation, divided into arrays. A first pass with `memory` NULL measures the size that it needs. */
 typedef struct {
     char *memory;
     size_t used;
 } arena;
 
-static void *take(arena *from, size_t count, size_t size) {
+static void *allocate(arena *from, size_t count, size_t size) {
     size_t start = from->used;
-    /* A spare line lets a vector run past the end, and keeps arrays of equal size in different cache sets. */
+    /* A spare cache line lets a vector overrun an array, and staggers equal arrays over the cache's sets. */
     from->used += (mp_chunks(count * size, CACHE_LINE) + 1) * CACHE_LINE;
     return from->memory ? from->memory + start : NULL;
 }
 
-static mp_tile *take_tile(arena *from, mp_frame *frame, size_t worker) {
+static mp_tile *allocate_tile(arena *from, mp_frame *frame, size_t worker) {
     size_t blended = MP_CHUNK * mp_chunk_count(frame->drawable, MP_BLEND);
-    bool veiled = mp_has_veils(frame->drawable);
-    bool layered = frame->drawable->layer_count > 1 && !frame->casting;
-    size_t limit = blended ? FRAGMENT_LIMIT : veiled ? MP_TILE_SAMPLES : 0;
-    size_t fragments = veiled || mp_chunk_count(frame->drawable, MP_CUTOUT) ? limit + MP_REGION_SAMPLES : 0;
+    bool translucent = mp_has_translucency(frame->drawable);
+    bool layered = frame->drawable->layer_count > 1 && !frame->shadow_pass;
+    size_t limit = blended ? FRAGMENT_LIMIT : translucent ? MP_TILE_SAMPLES : 0;
+    size_t fragments =
+        translucent || mp_chunk_count(frame->drawable, MP_CUTOUT) ? limit + MP_REGION_SAMPLES : 0;
     size_t entries = fragments ? fragments : MP_TILE_SAMPLES;
     mp_tile tile = {.frame = frame, .worker = worker, .fragments.limit = limit};
     tile.apron = (frame->picture.outline + 3) / 4 * 4;
@@ -41,44 +42,44 @@ static mp_tile *take_tile(arena *from, mp_frame *frame, size_t worker) {
     int32_t side = MP_TILE + 2 * tile.apron;
     tile.pitch = 4 * side + MP_STAGGER;
     size_t samples = (size_t)tile.pitch * (size_t)(side / tile.cell_height);
-    tile.nearness = take(from, samples, sizeof(float));
-    tile.owners = take(from, samples, sizeof(int32_t));
-    tile.planes = take(from, MP_TILE_SAMPLES, sizeof(int32_t));
-    tile.ink = tile.apron ? take(from, samples, sizeof(float)) : NULL;
-    tile.ink_rows = take(from, tile.apron && !frame->picture.antialias ? samples : 0, sizeof(float));
-    tile.found = take(from, 2 * (size_t)MP_CHUNK, sizeof(int32_t));
-    tile.order = take(from, blended, sizeof(uint64_t));
-    tile.backdrop = take(from, frame->ground ? MP_TILE * MP_TILE : 0, sizeof(int32_t));
-    tile.solid_nearness = take(from, layered ? samples : 0, sizeof(float));
-    tile.solid_owners = take(from, layered ? samples : 0, sizeof(int32_t));
-    tile.layer_planes = take(from, layered ? MP_TILE_SAMPLES : 0, sizeof(int32_t));
-    tile.list.owners = take(from, entries, sizeof(int32_t));
-    tile.list.places = take(from, entries, sizeof(int32_t));
-    tile.list.colors = take(from, entries, sizeof(int32_t));
-    tile.fragments.samples = take(from, fragments, sizeof(int32_t));
-    tile.fragments.owners = take(from, fragments, sizeof(int32_t));
-    tile.fragments.nearness = take(from, fragments, sizeof(float));
-    tile.fragments.ink = take(from, tile.apron ? fragments : 0, sizeof(float));
-    tile.fragments.next = take(from, fragments, sizeof(int32_t));
-    tile.fragments.farthest = take(from, blended ? MP_REGION_SAMPLES : 0, sizeof(int32_t));
-    mp_tile *place = take(from, 1, sizeof tile);
-    if (place) {
-        *place = tile;
+    tile.inverse_depth = allocate(from, samples, sizeof(float));
+    tile.owners = allocate(from, samples, sizeof(int32_t));
+    tile.planes = allocate(from, MP_TILE_SAMPLES, sizeof(int32_t));
+    tile.ink = tile.apron ? allocate(from, samples, sizeof(float)) : NULL;
+    tile.ink_rows = allocate(from, tile.apron && !frame->picture.antialias ? samples : 0, sizeof(float));
+    tile.found = allocate(from, 2 * (size_t)MP_CHUNK, sizeof(int32_t));
+    tile.order = allocate(from, blended, sizeof(uint64_t));
+    tile.backdrop = allocate(from, frame->ground ? MP_TILE * MP_TILE : 0, sizeof(int32_t));
+    tile.solid_inverse_depth = allocate(from, layered ? samples : 0, sizeof(float));
+    tile.solid_owners = allocate(from, layered ? samples : 0, sizeof(int32_t));
+    tile.layer_planes = allocate(from, layered ? MP_TILE_SAMPLES : 0, sizeof(int32_t));
+    tile.list.owners = allocate(from, entries, sizeof(int32_t));
+    tile.list.positions = allocate(from, entries, sizeof(int32_t));
+    tile.list.colors = allocate(from, entries, sizeof(int32_t));
+    tile.fragments.samples = allocate(from, fragments, sizeof(int32_t));
+    tile.fragments.owners = allocate(from, fragments, sizeof(int32_t));
+    tile.fragments.inverse_depth = allocate(from, fragments, sizeof(float));
+    tile.fragments.ink = allocate(from, tile.apron ? fragments : 0, sizeof(float));
+    tile.fragments.next = allocate(from, fragments, sizeof(int32_t));
+    tile.fragments.farthest = allocate(from, blended ? MP_REGION_SAMPLES : 0, sizeof(int32_t));
+    mp_tile *stored = allocate(from, 1, sizeof tile);
+    if (stored) {
+        *stored = tile;
     }
-    return place;
+    return stored;
 }
 
 static void lay_out(draw_job *job, arena *from) {
     mp_frame *frame = &job->frame;
     size_t vertices = frame->drawable->vertex_count + MP_GROUP;
     size_t chunks = mp_chunk_total(frame->drawable);
-    frame->view_vertices = take(from, vertices, sizeof(mp_view_vertex));
-    frame->screen_vertices = take(from, vertices, sizeof(mp_screen_vertex));
-    frame->triangle_boxes = take(from, chunks * MP_CHUNK, sizeof(mp_tile_box));
-    frame->group_boxes = take(from, chunks * (MP_CHUNK / MP_GROUP), sizeof(mp_tile_box));
-    frame->chunk_boxes = take(from, chunks, sizeof(mp_tile_box));
+    frame->view_vertices = allocate(from, vertices, sizeof(mp_view_vertex));
+    frame->screen_vertices = allocate(from, vertices, sizeof(mp_screen_vertex));
+    frame->triangle_boxes = allocate(from, chunks * MP_CHUNK, sizeof(mp_tile_box));
+    frame->group_boxes = allocate(from, chunks * (MP_CHUNK / MP_GROUP), sizeof(mp_tile_box));
+    frame->chunk_boxes = allocate(from, chunks, sizeof(mp_tile_box));
     for (size_t worker = 0; worker < job->workers; worker++) {
-        job->tiles[worker] = take_tile(from, frame, worker);
+        job->tiles[worker] = allocate_tile(from, frame, worker);
     }
 }
 
@@ -126,7 +127,7 @@ static void bin_task(void *context, size_t index, size_t worker) {
 static void tile_task(void *context, size_t index, size_t worker) {
     const draw_job *job = context;
     int32_t column = (int32_t)(index % job->columns), row = (int32_t)(index / job->columns);
-    (job->frame.casting ? mp_cast_tile : mp_draw_tile)(job->tiles[worker], column, row);
+    (job->frame.shadow_pass ? mp_draw_shadow_tile : mp_draw_tile)(job->tiles[worker], column, row);
 }
 
 static void blur_task(void *context, size_t index, size_t worker) {
@@ -155,7 +156,7 @@ static mp_status draw_frame(const mp_frame *frame) {
     job.workers = mp_min_size(mp_worker_count(frame->runtime), job.columns * job.rows);
     arena buffers = {0};
     lay_out(&job, &buffers);
-    /* mp_aligned_alloc would leave slivers that keep the heap from reusing this block for the next frame. */
+    /* mp_aligned_alloc would fragment the heap, and the next frame couldn't reuse this block. */
     char *memory = malloc(buffers.used + CACHE_LINE);
     if (!memory) {
         return MP_NO_MEMORY;
@@ -166,26 +167,26 @@ static mp_status draw_frame(const mp_frame *frame) {
     return status;
 }
 
-static mp_shadow_map take_shadow_map(arena *from, const mp_frame *frame) {
+static mp_shadow_map allocate_shadow_map(arena *from, const mp_frame *frame) {
     mp_shadow_map map = {.width = frame->ground->width, .height = frame->ground->height};
     size_t texels = (size_t)map.width * (size_t)map.height;
-    map.solid = take(from, texels, sizeof(float));
-    map.sharp = take(from, texels / 4, sizeof(float));
-    map.soft = take(from, texels / 4, sizeof(float));
-    if (mp_has_veils(frame->drawable)) {
-        map.veil = take(from, texels, sizeof(float));
-        map.opacity = take(from, texels, sizeof(float));
+    map.solid = allocate(from, texels, sizeof(float));
+    map.sharp = allocate(from, texels / 4, sizeof(float));
+    map.soft = allocate(from, texels / 4, sizeof(float));
+    if (mp_has_translucency(frame->drawable)) {
+        map.translucent = allocate(from, texels, sizeof(float));
+        map.opacity = allocate(from, texels, sizeof(float));
     }
     return map;
 }
 
-/* The frame as the sun sees it. Its rows run down the map, and so against a view vertex's y. */
-static mp_frame casting_frame(const mp_frame *seen) {
-    const mp_ground *ground = seen->ground;
-    const double units[3] = {1 / seen->focal, 1 / seen->focal, -1};
+/* The frame that fills the shadow map. The map's rows run opposite to a view vertex's y, so y is negated. */
+static mp_frame shadow_frame(const mp_frame *visible) {
+    const mp_ground *ground = visible->ground;
+    const double units[3] = {1 / visible->focal, 1 / visible->focal, -1};
     const double middle[3] = {ground->width / 2.0, ground->height / 2.0, 0};
-    mp_frame frame = *seen;
-    frame.casting = true;
+    mp_frame frame = *visible;
+    frame.shadow_pass = true;
     frame.ground = NULL;
     frame.posed.normals = frame.posed.highlight = NULL;
     frame.picture = (mp_picture){.width = ground->width, .height = ground->height, .shading = MP_UNLIT};
@@ -194,7 +195,7 @@ static mp_frame casting_frame(const mp_frame *seen) {
         for (int column = 0; column < 4; column++) {
             double sum = column == 3 ? to_map[3] - middle[row] : 0;
             for (int axis = 0; axis < 3; axis++) {
-                sum += to_map[axis] * units[axis] * seen->to_view[axis][column];
+                sum += to_map[axis] * units[axis] * visible->to_view[axis][column];
             }
             frame.to_view[row][column] = (float)(row == 1 ? -sum : sum);
         }
@@ -204,14 +205,14 @@ static mp_frame casting_frame(const mp_frame *seen) {
 
 static mp_status draw_on_ground(mp_frame *frame) {
     arena size = {0};
-    take_shadow_map(&size, frame);
+    allocate_shadow_map(&size, frame);
     char *memory = calloc(size.used, 1);
     if (!memory) {
         return MP_NO_MEMORY;
     }
-    frame->shadows = take_shadow_map(&(arena){memory, 0}, frame);
-    mp_frame casting = casting_frame(frame);
-    mp_status status = draw_frame(&casting);
+    frame->shadows = allocate_shadow_map(&(arena){memory, 0}, frame);
+    mp_frame shadow_pass = shadow_frame(frame);
+    mp_status status = draw_frame(&shadow_pass);
     if (status == MP_OK) {
         status = mp_parallel_for(frame->runtime, frame->shadows.height / 2 / MP_BLUR_ROWS, blur_task, frame);
     }

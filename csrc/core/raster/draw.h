@@ -1,17 +1,17 @@
-/* The CPU renderer. docs/rendering.md says what each pixel is; these stages compute it:
+/* The CPU renderer. docs/rendering.md specifies each pixel, and these stages compute it:
  *
  *   project    vertices to the screen                          in parallel over vertices
  *   bin        the box of tiles that each triangle may touch   over chunks of triangles
  *   tile       the rest, in buffers that fit a core's cache    over tiles
  *     cover      which triangle is nearest at each sample
- *     shade      a colour for each pixel and triangle that is still seen
+ *     shade      a colour for each pixel and visible triangle
  *     outline    cel shading's ink
  *     floor      the ground, with its shadows
  *     fragments  cut-out and blended triangles
  *     layers     translucent figures and bones
  *     resolve    samples to pixels
  *
- * With a ground, the first stages run once before that, as the sun sees things, to fill a shadow map.
+ * With a ground, the stages up to coverage first run from the sun's direction, to fill a shadow map.
  * A frame has the same bytes at any SIMD level and with any number of threads. */
 #ifndef MP_DRAW_H
 #define MP_DRAW_H
@@ -34,14 +34,14 @@ typedef struct {
     const float *normals;    /* (vertex_count, 3) of any length; may be NULL if flat or unlit */
     const uint8_t *mirrored; /* (vertex_count) nonzero where triangles wind the other way; or NULL */
     const float *highlight;  /* (vertex_count) the selected node's weight at each vertex; or NULL */
-    const int32_t *layers;   /* (layer_count - 1) all but layer 0, from far to near */
+    const int32_t *layers;   /* (layer_count - 1) the layers after 0, from far to near */
 } mp_posed;
 
 typedef struct {
     double axes[3][3]; /* right, up and backward */
     double target[3], distance;
-    double slope; /* half the height that is seen at a depth of 1 */
-    double near;  /* as a share of the distance */
+    double slope; /* the tangent of half the vertical field of view */
+    double near;  /* the near plane's depth, as a fraction of the distance */
 } mp_view;
 
 typedef struct {

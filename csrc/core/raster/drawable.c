@@ -15,14 +15,14 @@ static bool plan_layers(mp_drawable *drawable, const mp_drawable_source *source)
     }
     drawable->layer_count = count;
     drawable->chunk_starts = calloc((size_t)count * MP_ALPHA_MODES + 1, sizeof(size_t));
-    drawable->seen_through = malloc((size_t)count * sizeof(int32_t));
-    if (!drawable->chunk_starts || !drawable->seen_through) {
+    drawable->bones_figure = malloc((size_t)count * sizeof(int32_t));
+    if (!drawable->chunk_starts || !drawable->bones_figure) {
         return false;
     }
-    memset(drawable->seen_through, MP_NO_FIGURE, (size_t)count * sizeof(int32_t));
+    memset(drawable->bones_figure, MP_NO_FIGURE, (size_t)count * sizeof(int32_t));
     for (const mp_material *material = materials; material < end; material++) {
         if (material->bones && material->layer > 0) {
-            drawable->seen_through[material->layer] = material->figure;
+            drawable->bones_figure[material->layer] = material->figure;
         }
     }
     return true;
@@ -87,7 +87,7 @@ mp_drawable *mp_drawable_new(const mp_drawable_source *source) {
 void mp_drawable_free(mp_drawable *drawable) {
     if (drawable) {
         free(drawable->chunk_starts);
-        free(drawable->seen_through);
+        free(drawable->bones_figure);
         free(drawable->triangles);
         free(drawable->uvs[0]);
         free(drawable->uvs[1]);

@@ -1,7 +1,7 @@
-/* What stays the same about a draw list from frame to frame, laid out for drawing.
+/* The parts of a draw list that don't change from frame to frame, laid out for drawing.
  *
  * Layer 0 holds the solid and the blended surfaces. Each other layer, a translucent figure or a figure's
- * bones, is drawn by itself and then laid over the picture, so only its nearest surface shows. */
+ * bones, is drawn separately and then composited over the picture, so only its nearest surface shows. */
 #ifndef MP_DRAWABLE_H
 #define MP_DRAWABLE_H
 
@@ -20,20 +20,20 @@ typedef struct {
     const mp_mipmap **mipmaps; /* the drawable borrows each mipmap for its lifetime */
 } mp_drawable_source;
 
-/* Vertices and triangles are worked on in whole groups, and triangles in whole chunks too. */
+/* Vertex arrays are padded to whole groups, and triangle arrays to whole chunks. */
 enum { MP_GROUP = 16, MP_CHUNK = 1024 };
 
 typedef struct {
     int32_t corners[3];
-    int32_t surface; /* twice the material, plus 1 if it is two-sided */
+    int32_t surface; /* 2 · the material's index, plus 1 if it is two-sided */
 } mp_triangle;
 
-/* Constant once made, so any number of threads may share one. */
+/* Immutable after construction, so any number of threads may share a drawable. */
 typedef struct {
     size_t vertex_count;
     int32_t layer_count;
-    size_t *chunk_starts; /* (layer_count · MP_ALPHA_MODES + 1): each mode of each layer has its own chunks */
-    int32_t *seen_through;  /* (layer_count) the figure whose bones the layer holds, or MP_NO_FIGURE */
+    size_t *chunk_starts;   /* (layer_count · MP_ALPHA_MODES + 1) the first chunk of each layer's modes */
+    int32_t *bones_figure;  /* (layer_count) the figure whose bones the layer holds, or MP_NO_FIGURE */
     mp_triangle *triangles; /* padded with triangles of no area */
     float *uvs[2];          /* each (vertex_count), padded to whole groups */
     float *colors;
@@ -42,11 +42,11 @@ typedef struct {
     bool textured;
 } mp_drawable;
 
-/* Copies what it needs. Returns NULL without memory. */
+/* Copies the source's arrays. Returns NULL if memory runs out. */
 mp_drawable *mp_drawable_new(const mp_drawable_source *source);
 void mp_drawable_free(mp_drawable *drawable);
 
-/* Where each mode of the layer starts, and where the last ends. */
+/* The first chunk of each alpha mode of the layer, followed by the end of the last. */
 static inline const size_t *mp_chunk_starts(const mp_drawable *drawable, int32_t layer) {
     return drawable->chunk_starts + (ptrdiff_t)layer * MP_ALPHA_MODES;
 }
@@ -55,13 +55,13 @@ static inline size_t mp_chunk_total(const mp_drawable *drawable) {
     return *mp_chunk_starts(drawable, drawable->layer_count);
 }
 
-/* In layer 0. */
+/* The number of chunks with this alpha mode in layer 0. */
 static inline size_t mp_chunk_count(const mp_drawable *drawable, mp_alpha_mode mode) {
     return drawable->chunk_starts[mode + 1] - drawable->chunk_starts[mode];
 }
 
-/* Whether it has anything that light passes through: blended triangles, or layers. */
-static inline bool mp_has_veils(const mp_drawable *drawable) {
+/* Whether the drawable has blended triangles, or any layer after 0. */
+static inline bool mp_has_translucency(const mp_drawable *drawable) {
     return mp_chunk_total(drawable) > drawable->chunk_starts[MP_BLEND];
 }
 

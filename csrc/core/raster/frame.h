@@ -1,4 +1,4 @@
-/* What the stages of one mp_draw share. */
+/* The state that the stages of one mp_draw call share. */
 #ifndef MP_FRAME_H
 #define MP_FRAME_H
 
@@ -22,24 +22,24 @@ typedef struct {
     float v;
 } mp_view_vertex;
 
-/* The first five are the clipping planes that a vertex is outside of. */
+/* A screen vertex's flags. The first five bits are the clipping planes that it is outside of. */
 enum {
     MP_PLANES = 5,
     MP_OUTSIDE = (1 << MP_PLANES) - 1,
     MP_NOT_FINITE = 32,
     MP_MIRRORED = 64,
-    MP_CASTING = 128
+    MP_SHADOW_PASS = 128
 };
 
 /* A vertex for coverage. Only its flags are valid if it is outside a plane or not finite. */
 typedef struct {
-    int32_t x, y;   /* in subpixels from the frame's top left corner */
-    float nearness; /* 1 / depth, which is linear on the screen */
+    int32_t x, y;        /* in subpixels from the frame's top left corner */
+    float inverse_depth; /* linear across the screen, unlike depth */
     int32_t flags;
 } mp_screen_vertex;
 
-/* A range of tiles, one byte each for left, top, 127 - right and 127 - bottom. The union of boxes is then
- * their least bytes, and one box holds another if none of its bytes is greater. */
+/* A rectangle of tiles, with one byte each for left, top, 127 - right and 127 - bottom. The union of boxes is
+ * then their bytewise minimum, and one box contains another if none of its bytes is greater. */
 typedef uint32_t mp_tile_box;
 
 enum { MP_LAST_TILE = 127, MP_NO_TILES = 0x7f7f7f7f };
@@ -51,16 +51,16 @@ typedef struct {
     mp_picture picture;
     const mp_ground *ground; /* or NULL */
     mp_shadow_map shadows;
-    /* The frame fills the shadow map, and has no pixels. Its depths are all 1, nearness is height, and both
-     * sides of a triangle count. */
-    bool casting;
+    /* Whether this frame fills the shadow map in place of pixels. If so, every depth is 1, `inverse_depth`
+     * holds the height above the floor, and back faces aren't culled. */
+    bool shadow_pass;
     uint8_t *pixels;
     uint32_t background, premultiplied_background; /* RGBA8, red in the low byte */
 
-    float origin[3];     /* of the world, moved near the model so that little precision is lost */
-    float to_view[3][4]; /* from there to a view vertex's x, y and depth */
+    float origin[3];     /* a point near the model, subtracted first to keep precision */
+    float to_view[3][4]; /* from `origin` to a view vertex's x, y and depth */
     float axes[3][3];
-    float focal; /* pixels for a unit of length at a depth of 1 */
+    float focal; /* the focal length in pixels */
     float near;
 
     mp_view_vertex *view_vertices;

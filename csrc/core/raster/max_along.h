@@ -1,4 +1,4 @@
-/* How far a set of points extends in given directions, for framing it. */
+/* How far a set of points extends along given directions: its support function, used for bounds. */
 #ifndef MP_MAX_ALONG_H
 #define MP_MAX_ALONG_H
 
@@ -16,7 +16,7 @@ typedef struct {
 mp_status mp_max_along(const mp_runtime *runtime, double *maxima, const mp_max_along_query *query);
 
 typedef struct {
-    /* Raises `maxima` to take in the points from `first` up to `end`. */
+    /* Raises `maxima` to include the points from `first` up to `end`. */
     void (*extend)(double *maxima, const mp_max_along_query *query, size_t first, size_t end);
 } mp_max_along_kernels;
 

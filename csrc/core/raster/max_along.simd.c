@@ -7,7 +7,7 @@ static bool is_finite(const float *point) {
     return isfinite(point[0]) && isfinite(point[1]) && isfinite(point[2]);
 }
 
-/* Measures from the first finite point, so that floats serve for a small model far from the origin. */
+/* Measures from the first finite point, so that floats stay precise for a small model far from the origin. */
 static void extend(double *maxima, const mp_max_along_query *query, size_t first, size_t end) {
     while (first < end && !is_finite(query->points + 3 * first)) {
         first++;
@@ -25,12 +25,12 @@ static void extend(double *maxima, const mp_max_along_query *query, size_t first
     for (; first < end; first += MP_LANES) {
         mp_records points = mp_load_triples(query->points, first, end);
         mp_i32v finite = mp_all_finite(points.field);
-        mp_f32v moved[3];
+        mp_f32v relative[3];
         for (int axis = 0; axis < 3; axis++) {
-            moved[axis] = mp_f32v_select(finite, points.field[axis] - origin[axis], (mp_f32v){0});
+            relative[axis] = mp_f32v_select(finite, points.field[axis] - origin[axis], (mp_f32v){0});
         }
         for (size_t i = 0; i < count; i++) {
-            farthest[i] = mp_f32v_max(mp_dot(moved, directions[i]), farthest[i]);
+            farthest[i] = mp_f32v_max(mp_dot(relative, directions[i]), farthest[i]);
         }
     }
     for (size_t i = 0; i < count; i++) {

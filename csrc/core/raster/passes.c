@@ -8,10 +8,10 @@
 #include "core/raster/shading/fragments.h"
 #include "core/raster/shading/resolve.h"
 
-/* Triangles are drawn once this many are found, and never more than a chunk and this many at a time. */
-enum { ENOUGH = 256 };
+/* Triangles are rasterised as soon as this many have been found. A batch may be larger by up to a chunk. */
+enum { BATCH_SIZE = 256 };
 
-/* Enough large triangles can keep one tile busy for seconds. */
+/* Polled inside a tile, because many large triangles can keep one tile busy for seconds. */
 static bool is_interrupted(const mp_tile *tile) {
     mp_frame *frame = tile->frame;
     if (tile->worker == 0 && !frame->interrupted && mp_interrupted(frame->runtime)) {
@@ -37,7 +37,7 @@ static void cover_found(mp_tile *tile, size_t count, mp_alpha_mode mode) {
 
 static size_t find_in_chunk(const mp_tile *tile, int32_t *out, size_t chunk) {
     const mp_frame *frame = tile->frame;
-    if (!MP_BOX_HOLDS(frame->chunk_boxes[chunk], tile->box)) {
+    if (!MP_BOX_CONTAINS(frame->chunk_boxes[chunk], tile->box)) {
         return 0;
     }
     return MP_SIMD_SELECT(mp_bin, frame->runtime->simd)->find(out, frame, chunk, tile->box);
@@ -57,13 +57,13 @@ static void cover_chunks(mp_tile *tile, size_t first, size_t end, mp_alpha_mode 
     size_t count = 0;
     for (size_t chunk = first; chunk < end; chunk++) {
         count += find_in_chunk(tile, tile->found + count, chunk);
-        if (count >= ENOUGH) {
+        if (count >= BATCH_SIZE) {
             cover_found(tile, count, mode);
             count = 0;
         }
     }
     cover_found(tile, count, mode);
-    mp_settle_fragments(tile, mode);
+    mp_flush_fragments(tile, mode);
 }
 
 void mp_cover_layer(mp_tile *tile, int32_t layer) {
@@ -72,17 +72,17 @@ void mp_cover_layer(mp_tile *tile, int32_t layer) {
     cover_chunks(tile, starts[MP_CUTOUT], starts[MP_BLEND], MP_CUTOUT);
 }
 
-void mp_cover_veils(mp_tile *tile) {
+void mp_cover_translucent(mp_tile *tile) {
     const mp_drawable *drawable = tile->frame->drawable;
     for (int32_t layer = 0; layer < drawable->layer_count; layer++) {
         const size_t *starts = mp_chunk_starts(drawable, layer);
-        if (drawable->seen_through[layer] == MP_NO_FIGURE) {
+        if (drawable->bones_figure[layer] == MP_NO_FIGURE) {
             cover_chunks(tile, starts[layer ? MP_OPAQUE : MP_BLEND], starts[MP_ALPHA_MODES], MP_BLEND);
         }
     }
 }
 
-/* Lower for a triangle whose centre is farther, and then for an earlier one, which the low half holds. */
+/* A key that sorts triangles from far to near by their centres, and then by index, which is its low half. */
 static uint64_t order_key(const mp_frame *frame, int32_t triangle) {
     float depth = 0;
     for (int i = 0; i < 3; i++) {
@@ -113,15 +113,15 @@ size_t mp_order_blended(const mp_tile *tile) {
     return total;
 }
 
-/* Fragments are ordered exactly among those settled together. Ordering the triangles first makes that
- * quick, and keeps the result close where a tile has more fragments than it can hold at once. */
+/* Fragments are sorted exactly among those that are flushed together. Sorting the triangles first makes that
+ * fast, and keeps the result close where a tile has more fragments than it can hold at once. */
 void mp_blend_in_order(mp_tile *tile, size_t count) {
-    for (size_t first = 0; first < count; first += ENOUGH) {
-        size_t some = mp_min_size(count - first, ENOUGH);
+    for (size_t first = 0; first < count; first += BATCH_SIZE) {
+        size_t some = mp_min_size(count - first, BATCH_SIZE);
         for (size_t i = 0; i < some; i++) {
             tile->found[i] = (int32_t)(tile->order[first + i] & INT32_MAX);
         }
         cover_found(tile, some, MP_BLEND);
     }
-    mp_settle_fragments(tile, MP_BLEND);
+    mp_flush_fragments(tile, MP_BLEND);
 }

@@ -8,7 +8,8 @@
 #include "core/raster/passes.h"
 #include "core/raster/shading/resolve.h"
 
-static const float GIVING_WAY = 1 - 0x1p-18f; /* so that a layer shows where it lies on a solid surface */
+/* Pushes solid surfaces back a little, so that a layer that coincides with one still shows. */
+static const float SOLID_DEPTH_BIAS = 1 - 0x1p-18f;
 
 static int32_t side_within(int32_t room, size_t multiple) {
     return (int32_t)(mp_chunks(mp_min_size(room, MP_TILE), multiple) * multiple);
@@ -33,29 +34,30 @@ static bool touches_any_layer(const mp_tile *tile) {
     return false;
 }
 
-static void keep_solids(const mp_tile *tile) {
-    memcpy(tile->solid_nearness, tile->nearness, mp_region_samples(tile) * sizeof *tile->nearness);
+static void save_solids(const mp_tile *tile) {
+    memcpy(tile->solid_inverse_depth, tile->inverse_depth,
+           mp_region_samples(tile) * sizeof *tile->inverse_depth);
     memcpy(tile->solid_owners, tile->owners, mp_region_samples(tile) * sizeof *tile->owners);
 }
 
-/* Leaves the samples with no owners, and with the nearness of whatever may hide the layer. */
+/* Clears the samples' owners, and sets their depths to those of the surfaces that may hide the layer. */
 static void begin_layer(const mp_tile *tile, int32_t layer) {
     const mp_drawable *drawable = tile->frame->drawable;
     const size_t count = mp_region_samples(tile);
-    const int32_t figure = drawable->seen_through[layer];
+    const int32_t figure = drawable->bones_figure[layer];
     for (size_t i = 0; i < count; i++) {
-        tile->nearness[i] = tile->solid_nearness[i] * GIVING_WAY;
+        tile->inverse_depth[i] = tile->solid_inverse_depth[i] * SOLID_DEPTH_BIAS;
     }
     memset(tile->owners, MP_NOTHING, count * sizeof *tile->owners);
     for (size_t i = 0; figure != MP_NO_FIGURE && i < count; i++) {
         int32_t owner = tile->solid_owners[i];
         if (owner != MP_NOTHING &&
             drawable->materials[drawable->triangles[owner / 2].surface / 2].figure == figure) {
-            tile->nearness[i] = 0;
+            tile->inverse_depth[i] = 0;
         }
     }
     if (tile->frame->ground) {
-        MP_SIMD_SELECT(mp_floor, tile->frame->runtime->simd)->raise(tile);
+        MP_SIMD_SELECT(mp_floor, tile->frame->runtime->simd)->write_depth(tile);
     }
 }
 
@@ -66,7 +68,7 @@ static void draw_layers(mp_tile *tile) {
         if (mp_touches_tile(tile, layer)) {
             begin_layer(tile, layer);
             mp_cover_layer(tile, layer);
-            MP_SIMD_SELECT(mp_resolve, frame->runtime->simd)->lay_over(tile);
+            MP_SIMD_SELECT(mp_resolve, frame->runtime->simd)->blend_layer(tile);
         }
     }
 }
@@ -77,17 +79,17 @@ static void draw_surfaces(mp_tile *tile, size_t blended, bool layered) {
     const mp_floor_kernels *floor = MP_SIMD_SELECT(mp_floor, frame->runtime->simd);
     mp_clear_once(tile);
     if (layered) {
-        keep_solids(tile);
+        save_solids(tile);
     }
     resolve->color_samples(tile);
     if (frame->picture.outline > 0) {
         resolve->outline(tile);
     }
     if (frame->ground) {
-        floor->lay(tile);
+        floor->write_colors(tile);
     }
     if (frame->ground && blended > 0) {
-        floor->raise(tile);
+        floor->write_depth(tile);
     }
     mp_blend_in_order(tile, blended);
     if (layered) {
@@ -110,11 +112,11 @@ void mp_draw_tile(mp_tile *tile, int32_t column, int32_t row) {
     MP_SIMD_SELECT(mp_resolve, frame->runtime->simd)->write_pixels(tile);
 }
 
-void mp_cast_tile(mp_tile *tile, int32_t column, int32_t row) {
+void mp_draw_shadow_tile(mp_tile *tile, int32_t column, int32_t row) {
     move_to(tile, column, row);
     mp_cover_layer(tile, 0);
-    mp_cover_veils(tile);
+    mp_cover_translucent(tile);
     if (tile->cleared) {
-        MP_SIMD_SELECT(mp_shadow, tile->frame->runtime->simd)->keep_tile(tile);
+        MP_SIMD_SELECT(mp_shadow, tile->frame->runtime->simd)->store_tile(tile);
     }
 }

@@ -62,7 +62,8 @@ static void on_button(GLFWwindow *window, int button, int action, int mods) {
     }
 }
 
-/* The letter printed on the key; on a keyboard with another alphabet, that at its place on a US one. */
+/* The letter printed on the key. For a non-Latin layout, it is the letter at that position on a US
+ * keyboard. */
 static char letter_of(int key, int scancode) {
     const char *printed = listener->glfw->GetKeyName(key, scancode);
     if (printed && (unsigned char)printed[0] < 128) {

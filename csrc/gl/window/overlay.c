@@ -3,7 +3,7 @@
 #include "gl/program.h"
 
 /* Each quad grows by a pixel, which leaves room for its edge to fade. */
-static const char VERTEX[] = "layout(location = 0) in vec4 place;\n"
+static const char VERTEX[] = "layout(location = 0) in vec4 bounds;\n"
                              "layout(location = 1) in vec4 form;\n"
                              "layout(location = 2) in vec4 color;\n"
                              "layout(location = 3) in vec4 source;\n"
@@ -14,11 +14,11 @@ static const char VERTEX[] = "layout(location = 0) in vec4 place;\n"
                              "void main() {\n"
                              "    vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);\n"
                              "    textured = float(source.z > source.x);\n"
-                             "    local = (2.0 * corner - 1.0) * (place.zw + 1.0 - textured);\n"
+                             "    local = (2.0 * corner - 1.0) * (bounds.zw + 1.0 - textured);\n"
                              "    texel = mix(source.xy, source.zw, corner);\n"
-                             "    box = vec4(place.zw, form.zw);\n"
+                             "    box = vec4(bounds.zw, form.zw);\n"
                              "    tint = color;\n"
-                             "    vec2 pixel = place.xy + mat2(form.x, form.y, -form.y, form.x) * local;\n"
+                             "    vec2 pixel = bounds.xy + mat2(form.x, form.y, -form.y, form.x) * local;\n"
                              "    gl_Position = vec4((2.0 * pixel / size - 1.0) * vec2(1, -1), 0, 1);\n"
                              "}\n";
 

@@ -11,10 +11,10 @@ struct mp_window {
     mp_glfw glfw;
     uintptr_t process, thread;
 
-    /* The program may use GLFW too, so it is left as it was found. */
+    /* The program may use GLFW too, so closing the window restores this state. */
     bool started_glfw;
-    mp_glfw_on_error their_error_callback;
-    GLFWwindow *their_context;
+    mp_glfw_on_error previous_error_callback;
+    GLFWwindow *previous_context;
 
     GLFWwindow *handle;
     mp_input input;
@@ -36,7 +36,7 @@ static const char *last_error(const mp_glfw *glfw) {
 
 static mp_status start_glfw(mp_window *window, mp_error *error) {
     const mp_glfw *glfw = &window->glfw;
-    window->their_context = glfw->GetCurrentContext();
+    window->previous_context = glfw->GetCurrentContext();
     window->started_glfw = glfw->GetError(NULL) == MP_GLFW_NOT_INITIALIZED;
     /* On macOS, GLFW would move into Python.app, and relative paths would then be saved there. */
     glfw->InitHint(MP_GLFW_COCOA_CHDIR_RESOURCES, false);
@@ -76,7 +76,8 @@ static mp_status create(mp_window *window, const mp_window_options *options, mp_
     if (status != MP_OK) {
         return status;
     }
-    /* Ending GLFW unloads the OpenGL library, but glad keeps pointers into it for the life of the process. */
+    /* Terminating GLFW unloads the OpenGL library, but glad keeps pointers into it until the process
+     * exits. */
     mp_keep_loaded((const void *)glGetString);
     return mp_overlay_init(&window->overlay, error);
 }
@@ -97,7 +98,7 @@ mp_status mp_window_open(mp_window **opened, const mp_window_options *options, m
         return MP_NO_MEMORY;
     }
     *window = (mp_window){.glfw = glfw, .process = mp_process_id(), .thread = mp_thread_id()};
-    window->their_error_callback = glfw.SetErrorCallback(NULL);
+    window->previous_error_callback = glfw.SetErrorCallback(NULL);
     status = start_glfw(window, error);
     status = status == MP_OK ? create(window, options, error) : status;
     if (status == MP_OK) {
@@ -116,10 +117,10 @@ void mp_window_close(mp_window *window) {
     if (window->started_glfw) {
         glfw->Terminate();
     } else {
-        glfw->MakeContextCurrent(window->their_context);
+        glfw->MakeContextCurrent(window->previous_context);
     }
     mp_x11_stop_watching();
-    glfw->SetErrorCallback(window->their_error_callback);
+    glfw->SetErrorCallback(window->previous_error_callback);
     free(window->input.events);
     free(window);
     atomic_flag_clear(&in_use);
@@ -129,7 +130,8 @@ bool mp_window_is_ours(const mp_window *window) {
     return window->process == mp_process_id() && window->thread == mp_thread_id();
 }
 
-/* GLFW has no event for a window that another program destroys, but asking about it fails. */
+/* GLFW has no event for a window that another program destroys, but querying that window raises an X
+ * error. */
 static bool is_gone(const mp_window *window) {
     window->glfw.GetWindowAttrib(window->handle, MP_GLFW_VISIBLE);
     return mp_x11_failed();
@@ -148,7 +150,7 @@ mp_status mp_window_wait(mp_window *window, double seconds, const mp_event **eve
     } else {
         window->glfw.PollEvents();
     }
-    if (waits ? is_gone(window) : mp_x11_failed()) { /* asking is a round trip, too slow for every poll */
+    if (waits ? is_gone(window) : mp_x11_failed()) { /* is_gone is a round trip, too slow for every poll */
         mp_input_close(window->handle);
     }
     *events = input->events;

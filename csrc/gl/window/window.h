@@ -12,20 +12,20 @@ typedef struct {
     const char *library; /* the path of GLFW */
     const char *title;
     int width, height;
-    bool scaled; /* the size grows with the monitor's scale, even where the desktop doesn't do that itself */
+    bool scaled; /* scale the size for the monitor, even where the desktop doesn't */
 } mp_window_options;
 
 typedef struct {
     int width, height;             /* in the coordinates of the pointer */
     int pixel_width, pixel_height; /* of the framebuffer */
-    float scale;                   /* framebuffer pixels to one pixel of an ordinary monitor */
+    float scale;                   /* the content scale: 1 on a monitor of ordinary pixel density */
 } mp_window_metrics;
 
-/* On success the window's context is current. MP_NO_GRAPHICS says what to install. */
+/* On success the window's context is current. With MP_NO_GRAPHICS, the error says what to install. */
 mp_status mp_window_open(mp_window **opened, const mp_window_options *options, mp_error *error);
 void mp_window_close(mp_window *window);
 
-/* Whether this is the process and the thread that opened it. */
+/* Whether the caller is on the process and the thread that opened the window. */
 bool mp_window_is_ours(const mp_window *window);
 
 /* Waits up to `seconds` for input. The events stay valid until the next wait. */
@@ -42,12 +42,12 @@ void mp_window_set_clipboard(mp_window *window, const char *text);
 /* Makes the window's context current, for drawing with the overlay that this returns. */
 const mp_overlay *mp_window_overlay(mp_window *window);
 
-/* What the driver calls itself. It lasts as long as the window. */
+/* The driver's GL_RENDERER string, which is valid while the window is open. */
 const char *mp_window_renderer(mp_window *window);
 
-/* A frame is: the model, show, the interface, present. The model is kept out of sight, for any later frame to
- * show again. A window gets it in one of two ways: drawn with OpenGL after begin, or loaded as finished
- * pixels. */
+/* The steps of a frame are: update the model's picture, call `show`, draw the interface, call `present`. The
+ * picture is kept offscreen, so the first step may be skipped if it hasn't changed. It is either drawn with
+ * OpenGL after `begin`, or uploaded as finished pixels with `load`; a window uses only one of the two. */
 mp_status mp_window_begin(mp_window *window, int width, int height, const float background[4],
                           mp_error *error);
 mp_status mp_window_load(mp_window *window, int width, int height, const uint8_t *pixels, mp_error *error);

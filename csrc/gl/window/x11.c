@@ -21,13 +21,13 @@ static struct watch {
     bool failed;
     error_handler (*set_error_handler)(error_handler);
     loss_handler (*set_loss_handler)(loss_handler);
-    error_handler their_error_handler;
-    loss_handler their_loss_handler;
+    error_handler previous_error_handler;
+    loss_handler previous_loss_handler;
 } watch;
 
 static int on_error(void *display, error_event *event) {
     if (display != watch.display) {
-        return watch.their_error_handler(display, event);
+        return watch.previous_error_handler(display, event);
     }
     /* These two requests hand the clipboard's text to another program. They fail if that program has exited
      * meanwhile, which says nothing about our window. */
@@ -36,7 +36,7 @@ static int on_error(void *display, error_event *event) {
 }
 
 static int on_loss(void *display) {
-    return display == watch.display ? 0 : watch.their_loss_handler(display);
+    return display == watch.display ? 0 : watch.previous_loss_handler(display);
 }
 
 static void instead_of_exit(void *display, void *data) {
@@ -54,8 +54,8 @@ void mp_x11_watch(void *display) {
     watch = (struct watch){.display = display,
                            .set_error_handler = mp_find_function(xlib, "XSetErrorHandler"),
                            .set_loss_handler = mp_find_function(xlib, "XSetIOErrorHandler")};
-    watch.their_error_handler = watch.set_error_handler(on_error);
-    watch.their_loss_handler = watch.set_loss_handler(on_loss);
+    watch.previous_error_handler = watch.set_error_handler(on_error);
+    watch.previous_loss_handler = watch.set_loss_handler(on_loss);
     set_exit_handler(display, instead_of_exit, NULL);
 }
 
@@ -65,8 +65,8 @@ bool mp_x11_failed(void) {
 
 void mp_x11_stop_watching(void) {
     if (watch.display) {
-        watch.set_error_handler(watch.their_error_handler);
-        watch.set_loss_handler(watch.their_loss_handler);
+        watch.set_error_handler(watch.previous_error_handler);
+        watch.set_loss_handler(watch.previous_loss_handler);
     }
     watch = (struct watch){0};
 }

@@ -59,7 +59,7 @@ static PyObject *open_headless(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
-/* Only the thread on which the context is current gets past this, so no two threads share its state. */
+/* Fails unless the context is current on this thread, so no two threads share its state. */
 static headless *current_headless(mpy_call *call, PyObject *capsule) {
     headless *self = PyCapsule_GetPointer(capsule, HEADLESS);
     call->failed = !self;

@@ -4,7 +4,7 @@
 #include "gl/window/window.h"
 #include "python/common/call.h"
 
-/* The capsule's pointer only marks it as ours. Its context is the window, or NULL once that is closed. */
+/* The capsule's pointer is only a type tag. Its context is the window, or NULL once the window is closed. */
 static const char CAPSULE[] = "morphpose._gl.window";
 
 static void release_window(PyObject *capsule) {
@@ -14,7 +14,8 @@ static void release_window(PyObject *capsule) {
     }
 }
 
-/* NULL if the call fails. Use it after converting the other arguments, whose Python code could close it. */
+/* Returns NULL if the call fails. Call it after converting the other arguments, because conversion can run
+ * Python code that closes the window. */
 static mp_window *window_of(mpy_call *call, PyObject *capsule) {
     mp_window *window = PyCapsule_IsValid(capsule, CAPSULE) ? PyCapsule_GetContext(capsule) : NULL;
     bool usable = window && mp_window_is_ours(window);

@@ -17,7 +17,7 @@ from morphpose._geometry.camera import UPRIGHT, Camera, axes_of, check_camera
 from morphpose._geometry.model import Model, check_model
 from morphpose._rendering.angles import THREE_QUARTER, default_angles
 from morphpose._stage.actor import Actor
-from morphpose._stage.stage import MOST_ACTORS, Stage
+from morphpose._stage.stage import MAX_ACTORS, Stage
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,8 +78,8 @@ def strobe(
 def _picture(model: Model, clip: Clip, count: int, spacing: float | None, options: dict[str, Any]) -> U8:
     check_model(model)
     check_clip(clip)
-    if not 1 <= operator.index(count) <= MOST_ACTORS:
-        raise ValueError(f"count must be from 1 to {MOST_ACTORS:,}, not {count}")
+    if not 1 <= operator.index(count) <= MAX_ACTORS:
+        raise ValueError(f"count must be from 1 to {MAX_ACTORS:,}, not {count}")
     check_camera(given := options.pop("camera", None))
     poses = clip(np.linspace(clip.start, clip.end, count, endpoint=not _is_loop(model, clip)))
     points = model.meters_per_unit * _points(model, poses) @ UPRIGHT[model.up].T

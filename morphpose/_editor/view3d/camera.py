@@ -10,7 +10,7 @@ from morphpose._base.arrays import F64
 from morphpose._editor.events import Pixel
 from morphpose._editor.view3d.viewport import Viewport
 from morphpose._geometry.camera import Camera
-from morphpose._rendering.following import Trail, followed_node, shifted
+from morphpose._rendering.following import NodePath, followed_node, shifted
 from morphpose._rendering.framing import frame
 from morphpose._rendering.view import View
 from morphpose._spaces.space import PoseSpace
@@ -30,7 +30,7 @@ class EditorCamera:
         self._framed_clip: Clip | None = None
         self._inputs: tuple[Camera | None, Pixel] | None = None
         self._view: View | None = None
-        self._trail: tuple[tuple[Clip, int], Trail] | None = None
+        self._trail: tuple[tuple[Clip, int], NodePath] | None = None
 
     def viewport(self, size: Pixel, seconds: float | None) -> Viewport:
         """`seconds` is the playback position of the watched clip, or None for the figure at rest."""
@@ -90,7 +90,7 @@ class EditorCamera:
         if self._clip is None or seconds is None:
             return np.array(model.positions()[node])
         if self._trail is None or self._trail[0] != (self._clip, node):
-            self._trail = (self._clip, node), Trail(model, node, self._clip)
+            self._trail = (self._clip, node), NodePath(model, node, self._clip)
         return self._trail[1](self._clip.start + seconds)
 
     def _framed(self, camera: Camera | None, width: float, height: float) -> View:

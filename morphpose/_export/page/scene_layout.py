@@ -8,7 +8,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
 from morphpose._geometry.camera import Camera
-from morphpose._rendering.following import Trail, followed_node
+from morphpose._rendering.following import NodePath, followed_node
 from morphpose._rendering.framing import clip_batches, frame
 from morphpose._rendering.packing import Packable, packable_ground, packable_view
 from morphpose._rendering.scene import Scene
@@ -37,7 +37,7 @@ def packable_layout(scene: Scene, camera: Camera | None, motion: Clip | Pose) ->
         "anchors": [_path(times, anchors) for anchors in _anchors(scene, clip, times)],
     }
     if camera and camera.follow is not None:
-        layout["trail"] = _path(times, Trail(model, followed_node(model, camera.follow), clip)(times))
+        layout["trail"] = _path(times, NodePath(model, followed_node(model, camera.follow), clip)(times))
     if scene.ground:
         clouds = (model._surface.points(pose)[0] for pose in poses)
         layout["ground"] = packable_ground(scene.ground.shadow_map(clouds, SHADOW_MARGIN * scene.ground.size))

@@ -4,7 +4,7 @@
  * @property {number} elevation
  * @property {number} distance
  * @property {number[]} target
- * @property {number} slope Half the height of what is seen at a depth of 1.
+ * @property {number} slope The tangent of half the vertical field of view.
  * @property {number[][]} upright The world's right, up and front.
  */
 
@@ -16,17 +16,17 @@ const ZOOM_PER_NOTCH = 1.12;
  * @param {View} view
  */
 export function axesOf({ azimuth, elevation, upright: [right, up, front] }) {
-  const [turn, tilt] = [azimuth, elevation].map((degrees) => (degrees * Math.PI) / 180);
-  const [sinTurn, cosTurn, sinTilt, cosTilt] = [Math.sin(turn), Math.cos(turn), Math.sin(tilt), Math.cos(tilt)];
+  const [yaw, pitch] = [azimuth, elevation].map((degrees) => (degrees * Math.PI) / 180);
+  const [sinYaw, cosYaw, sinPitch, cosPitch] = [Math.sin(yaw), Math.cos(yaw), Math.sin(pitch), Math.cos(pitch)];
   return [
-    [cosTurn, 0, -sinTurn],
-    [-sinTurn * sinTilt, cosTilt, -cosTurn * sinTilt],
-    [sinTurn * cosTilt, sinTilt, cosTurn * cosTilt],
+    [cosYaw, 0, -sinYaw],
+    [-sinYaw * sinPitch, cosPitch, -cosYaw * sinPitch],
+    [sinYaw * cosPitch, sinPitch, cosYaw * cosPitch],
   ].map(([x, y, z]) => [0, 1, 2].map((i) => x * right[i] + y * up[i] + z * front[i]));
 }
 
 /**
- * From the world to view space, in units of the distance to the target; row after row.
+ * From the world to view space, in units of the distance to the target; row-major.
  * @param {View} view
  */
 export function viewMatrix(view) {
@@ -38,12 +38,12 @@ export function viewMatrix(view) {
   return [...rows, 0, 0, 0, 1];
 }
 
-/** The turns, slides and zooms that a visitor has made, which carry over from one framing to the next. */
+/** The visitor's rotation, pan and zoom. They are relative to a view, so they survive when the view is framed again. */
 export class Orbit {
-  #turn = 0;
-  #tilt = 0;
+  #azimuth = 0;
+  #elevation = 0;
   #zoom = 1;
-  #slide = [0, 0, 0];
+  #pan = [0, 0, 0];
 
   /**
    * @param {View} view
@@ -52,10 +52,10 @@ export class Orbit {
   applied(view) {
     return {
       ...view,
-      azimuth: view.azimuth + this.#turn,
-      elevation: Math.min(Math.max(view.elevation + this.#tilt, -90), 90),
+      azimuth: view.azimuth + this.#azimuth,
+      elevation: Math.min(Math.max(view.elevation + this.#elevation, -90), 90),
       distance: view.distance / this.#zoom,
-      target: view.target.map((number, i) => number + this.#slide[i]),
+      target: view.target.map((number, i) => number + this.#pan[i]),
     };
   }
 
@@ -64,22 +64,22 @@ export class Orbit {
    * @param {number} right Pixels.
    * @param {number} down
    */
-  turn(view, right, down) {
-    this.#turn -= right * DEGREES_PER_PIXEL;
-    this.#tilt += down * DEGREES_PER_PIXEL;
-    this.#tilt = this.applied(view).elevation - view.elevation;
+  rotate(view, right, down) {
+    this.#azimuth -= right * DEGREES_PER_PIXEL;
+    this.#elevation += down * DEGREES_PER_PIXEL;
+    this.#elevation = this.applied(view).elevation - view.elevation;
   }
 
   /**
    * @param {View} view
-   * @param {number} right As a share of the picture's height.
+   * @param {number} right As a fraction of the picture's height.
    * @param {number} down
    */
-  slide(view, right, down) {
-    const seen = this.applied(view);
-    const [across, up] = axesOf(seen);
-    const height = 2 * seen.slope * seen.distance;
-    this.#slide = this.#slide.map((number, i) => number - height * (right * across[i] - down * up[i]));
+  pan(view, right, down) {
+    const current = this.applied(view);
+    const [across, up] = axesOf(current);
+    const height = 2 * current.slope * current.distance;
+    this.#pan = this.#pan.map((number, i) => number - height * (right * across[i] - down * up[i]));
   }
 
   /** @param {number} notches */

@@ -1,5 +1,5 @@
 /**
- * A new element. Strings among its children stay text.
+ * A new element. Strings among its children become text nodes, and are never parsed as HTML.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
@@ -12,13 +12,13 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
-/** More than two pixels to one of CSS's cost a phone much, and show little. */
+/** Device pixels per CSS pixel, capped at 2: more is slow on a phone and barely visible. */
 export function pixelDensity() {
   return Math.min(devicePixelRatio, 2);
 }
 
 /**
- * Gives a canvas as many pixels as it covers.
+ * Resizes a canvas's drawing buffer to match its size on screen.
  * @param {HTMLCanvasElement} canvas
  */
 export function fitCanvas(canvas) {

@@ -1,10 +1,10 @@
-/** Has the browser load modules that arrive as text. scripts.py puts this at the top of a page or a widget. */
+/** Loads ES modules that arrive as text. scripts.py puts this at the top of a page or a widget. */
 
 const IMPORTED_PATH = /(?<= from ")\.[^"]+(?=";)/g;
 
 /**
- * A URL that holds a module, in which each import has become such a URL too. Equal URLs are one module.
- * @param {Record<string, string>} sources By their paths from the package's folder, such as "/_web/browser/link.js".
+ * A data URL for a module, with its imports rewritten as data URLs too. The browser loads equal URLs only once.
+ * @param {Record<string, string>} sources Keyed by path in the package, such as "/_web/browser/link.js".
  * @param {string} path
  * @returns {string}
  */

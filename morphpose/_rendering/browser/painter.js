@@ -12,7 +12,7 @@ import { linkProgram, uploadGeometry, uploadImage, uploadTable } from "./upload.
 
 /**
  * @typedef {object} Mesh A `GpuMesh` of _rendering/gpu.py, with its `Plan`.
- * @property {string[]} shaders Of the figures, and then of the floor or null.
+ * @property {string[]} shaders The model's vertex and fragment shaders, then the floor's or two nulls.
  * @property {Float32Array} vertices
  * @property {Int32Array} spans
  * @property {Float32Array} shapes
@@ -40,7 +40,7 @@ import { linkProgram, uploadGeometry, uploadImage, uploadTable } from "./upload.
 
 export const SHADINGS = ["flat", "smooth", "cel", "unlit", "clay"];
 const UNITS = { image: 0, shapeTable: 1, poseTable: 2, emissionImage: 3, shadowMap: 4 };
-const UNIFORMS = ["view", "slope", "picture", "shading", "highlight", "outlineWidth", "pass", "materialWords", "ground"];
+const UNIFORMS = "view slope picture shading highlight outlineWidth pass materialWords ground".split(" ");
 const OUTLINE_COPIES = 8;
 
 /**
@@ -55,7 +55,7 @@ function prepareProgram(gl, sources) {
   return { program, uniforms };
 }
 
-/** Has the context to itself, so whatever it binds stays bound. */
+/** Draws one mesh. It assumes that nothing else uses the context, so whatever it binds stays bound. */
 export class Painter {
   #gl;
   #mesh;
@@ -124,7 +124,7 @@ export class Painter {
   }
 
   /**
-   * Puts the blended triangles in this order, and returns their runs.
+   * Uploads the blended triangles in this order, and returns their runs.
    * @param {Int32Array} order
    */
   #uploadInOrder(order) {
@@ -139,7 +139,7 @@ export class Painter {
 
   /**
    * @param {Int32Array} runs
-   * @param {number[]} size Of what they are drawn in.
+   * @param {number[]} size The render target's width and height.
    */
   #drawRuns(runs, [width, height]) {
     const [gl, mesh] = [this.#gl, this.#mesh];

@@ -34,9 +34,9 @@ export function setState(gl, pass) {
 }
 
 /**
- * A run for each stretch of blended triangles with one material.
- * @param {Int32Array} materials Of each triangle.
- * @param {number} first The number of the first.
+ * A run for each sequence of blended triangles with one material.
+ * @param {Int32Array} materials Each triangle's material.
+ * @param {number} first The first triangle's index.
  */
 export function blendedRuns(materials, first) {
   /** @type {number[]} */

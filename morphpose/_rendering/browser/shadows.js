@@ -17,7 +17,7 @@ export class ShadowMap {
   }
 
   /**
-   * Has `draw` fill it, and leaves it bound to `unit` with a second level for the floor.
+   * Calls `draw` to fill the map, and leaves it bound to `unit` with a second mipmap level for the floor.
    * @param {number} unit
    * @param {number[]} size
    * @param {() => void} draw
@@ -27,7 +27,7 @@ export class ShadowMap {
     gl.activeTexture(gl.TEXTURE0 + unit);
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.#target);
     if (this.#size !== String(size)) this.#resize(size);
-    gl.bindTexture(gl.TEXTURE_2D, null); // it can't be read while it is drawn in
+    gl.bindTexture(gl.TEXTURE_2D, null); // a texture can't be sampled while it is the render target
     gl.clear(gl.COLOR_BUFFER_BIT);
     draw();
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);

@@ -1,14 +1,14 @@
-/** A range input that a finger can scroll past. */
+/** A range input that doesn't change when a finger scrolls the page from on top of it. */
 
 import { make } from "./dom.js";
 
 const SIDEWAYS = 8; // pixels that a finger must go along the slider before it counts
 
-/** A tap sets it, and so does a drag along it. A swipe across it doesn't. */
+/** A new slider. A tap or a horizontal drag sets it, but a vertical swipe doesn't. */
 export function makeSlider() {
   const slider = make("input", { type: "range", step: "any" });
   slider.style.touchAction = "pan-y";
-  /** @type {{x: number, y: number, before: string, wanted?: string} | null} While a touch is in doubt. */
+  /** @type {{x: number, y: number, before: string, wanted?: string} | null} A touch that may still be a scroll. */
   let touch = null;
 
   slider.addEventListener("pointerdown", ({ pointerType, clientX: x, clientY: y }) => {

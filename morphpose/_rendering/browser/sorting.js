@@ -1,11 +1,12 @@
-/** Blended triangles and layers are drawn from far to near, so some vertices are deformed here as well. */
+/** Sorts blended triangles and layers from far to near, which needs some vertices to be deformed on the CPU. */
 
 /** @import { Mesh } from "./painter.js" */
 
 export const VERTEX_FLOATS = 12;
 
 /**
- * How near a vertex is: `morph` and `skin` of model.vert.glsl, along one direction. A linear skin is near enough.
+ * A deformed vertex's coordinate along `backward`. It repeats `morph` and `skin` of model.vert.glsl, but always
+ * with linear skinning, which is accurate enough for sorting.
  * @param {Mesh} mesh
  * @param {Float32Array} pose
  * @param {number[]} backward
@@ -16,11 +17,11 @@ function nearnessOf({ vertices, spans, shapes }, pose, backward, vertex) {
   let y = vertices[VERTEX_FLOATS * vertex + 1];
   let z = vertices[VERTEX_FLOATS * vertex + 2];
   for (let at = 4 * spans[4 * vertex + 2]; at < 4 * spans[4 * vertex + 3]; at += 8) {
-    const place = shapes[at + 3];
-    const [amount, table, first] = place < 0 ? [1, pose, -4 * place] : [pose[place], shapes, at];
-    x += amount * table[first];
-    y += amount * table[first + 1];
-    z += amount * table[first + 2];
+    const index = shapes[at + 3];
+    const [weight, table, first] = index < 0 ? [1, pose, -4 * index] : [pose[index], shapes, at];
+    x += weight * table[first];
+    y += weight * table[first + 1];
+    z += weight * table[first + 2];
   }
   let nearness = 0;
   for (let at = 4 * spans[4 * vertex]; at < 4 * spans[4 * vertex + 1]; at += 4) {
@@ -34,7 +35,7 @@ function nearnessOf({ vertices, spans, shapes }, pose, backward, vertex) {
 }
 
 /**
- * The numbers of the blended triangles, from far to near.
+ * The indices of the blended triangles, from far to near.
  * @param {Mesh} mesh
  * @param {Float32Array} pose The pose table's numbers.
  * @param {number[]} backward The direction towards the eye.

@@ -1,4 +1,4 @@
-/** A canvas that goes on showing a model when its context is lost, and says why when it can't. */
+/** A WebGL canvas that shows a model, recovers from a lost context, and explains any failure to draw. */
 
 import { fitCanvas, make } from "./dom.js";
 import { Painter } from "./painter.js";
@@ -22,13 +22,13 @@ export class Stage {
   #listening = new AbortController();
 
   /**
-   * @param {HTMLElement} holder Which the canvas fills.
+   * @param {HTMLElement} holder The element that the canvas fills.
    * @param {Mesh} mesh
    */
   constructor(holder, mesh) {
     this.#mesh = mesh;
     holder.append(this.#canvas, this.#notice);
-    // A browser with too many contexts drops the oldest for good. A new canvas makes this one the newest.
+    // A browser with too many contexts drops the oldest and never restores it, so a click makes a new canvas.
     holder.addEventListener("pointerdown", () => this.#gl?.isContextLost() && this.#open());
     this.#open();
   }
@@ -48,7 +48,7 @@ export class Stage {
     this.#painter = this.#gl = null;
   }
 
-  /** Closes it, and takes it out of its holder. */
+  /** Closes the context, and removes the canvas from its holder. */
   remove() {
     this.close();
     this.#canvas.remove();
@@ -70,7 +70,7 @@ export class Stage {
 
   /** @param {Event} event */
   #lose(event) {
-    event.preventDefault(); // which asks for the context back
+    event.preventDefault(); // this asks the browser to restore the context
     this.#painter = null;
     this.#notice.textContent = CONTEXT_LOST;
   }

@@ -1,4 +1,4 @@
-/** Putting the shaders, the geometry, the tables and the images into a context. */
+/** Uploads the shaders, the geometry, the tables and the images to a WebGL context. */
 
 import { VERTEX_FLOATS } from "./sorting.js";
 
@@ -9,7 +9,7 @@ const ATTRIBUTE_WIDTHS = [3, 3, 2, 4]; // position, normal, UV, colour
 
 /**
  * @param {WebGL2RenderingContext} gl
- * @param {string[]} sources Of the vertex shader and the fragment shader.
+ * @param {string[]} sources The vertex shader and the fragment shader.
  */
 export function linkProgram(gl, sources) {
   const program = gl.createProgram();
@@ -29,7 +29,7 @@ export function linkProgram(gl, sources) {
 }
 
 /**
- * Leaves the buffers bound.
+ * Uploads the vertices and triangles, and leaves their buffers bound.
  * @param {WebGL2RenderingContext} gl
  * @param {Mesh} mesh
  */
@@ -71,12 +71,12 @@ export function uploadTable(gl, numbers) {
 }
 
 /**
- * The file's own numbers, or fewer of them if it is larger than the device allows.
+ * Decodes an image with no colour conversion, and shrinks it if it is larger than the device allows.
  * @param {ImageFile} image
  * @param {number} longestSide
  */
 export function decodeImage({ content, width, height }, longestSide) {
-  // Firefox spoils a translucent image that it resizes, even to the size that it has.
+  // Firefox corrupts a translucent image that it resizes, even to the same size, so resize only when necessary.
   const [resizeWidth, resizeHeight] = [width, height].map((side) => Math.min(side, longestSide));
   return createImageBitmap(new Blob([content]), {
     premultiplyAlpha: "none",

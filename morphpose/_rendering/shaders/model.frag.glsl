@@ -1,11 +1,12 @@
-// Colours a fragment as docs/rendering.md defines, with premultiplied alpha. Both GLSL 3.30 and GLSL ES 3.00.
+// Shades a fragment as docs/rendering.md defines, with premultiplied alpha. Valid as GLSL 3.30 and GLSL ES 3.00. gpu.py
+// prepends `Material`, `readMaterial` and the constants PASS_*, SHADING_* and ALPHA_*.
 
 in vec3 position;
 in vec3 normal;
 in vec2 uv;
 in vec4 vertexColor;
 in float handedness;
-in float glow;
+in float highlightWeight;
 
 uniform sampler2D image;
 uniform sampler2D emissionImage;
@@ -33,23 +34,23 @@ vec3 surfaceNormal(bool front) {
 }
 
 #ifdef GROUND
-// The share of the sun that reaches the fragment, over a window of three texels by three.
+// The fraction of the sunlight that reaches the fragment, filtered over three texels by three.
 float sunlit(vec3 n) {
     bool facing = dot(n, SUN) > 0.0;
     bool needed = facing && pass != PASS_CAST && pass != PASS_OUTLINE && pass != PASS_DEPTH && pass != PASS_BONES;
-    vec3 place = onMap(vec4(position + NORMAL_OFFSET * n, 1.0));
-    vec2 corner = clamp(place.xy - 1.5, vec2(0.0), vec2(textureSize(shadowMap, 0) - 4)), slid = fract(corner);
-    float height = max(place.z, 0.0), sum = 0.0;
+    vec3 mapped = onMap(vec4(position + NORMAL_OFFSET * n, 1.0));
+    vec2 corner = clamp(mapped.xy - 1.5, vec2(0.0), vec2(textureSize(shadowMap, 0) - 4)), fraction = fract(corner);
+    float height = max(mapped.z, 0.0), sum = 0.0;
     for (int tap = 0; needed && tap < 16; tap++) {
         ivec2 offset = ivec2(tap & 3, tap >> 2);
-        vec2 weights = min(min(vec2(offset) + 1.0 - slid, 3.0 - vec2(offset) + slid), 1.0);
+        vec2 weights = min(min(vec2(offset) + 1.0 - fraction, 3.0 - vec2(offset) + fraction), 1.0);
         vec4 above = texelFetch(shadowMap, ivec2(corner) + offset, 0);
         sum += weights.x * weights.y * (above.r > height ? 1.0 : above.g > height ? above.b : 0.0);
     }
     return facing || pass == PASS_BONES ? 1.0 - sum / 9.0 : 0.0;
 }
 
-// What a fragment puts in the shadow map, where each channel keeps its greatest value.
+// The value that a fragment writes to the shadow map, where each channel keeps its maximum.
 vec4 shadowCast(bool translucent, float alpha) {
     float height = onMap(vec4(position, 1.0)).z;
     if (height <= 0.0 || alpha < 15.5 / 255.0) {
@@ -102,7 +103,7 @@ void main() {
     }
     float alpha = (blended ? base.a : 1.0) * material.opacity;
     vec3 tint = material.highlight.rgb * (0.6 + 0.2 * (base.r + base.g + base.b));
-    vec3 color = min(mix(base.rgb, tint, material.highlight.a * clamp(glow, 0.0, 1.0)), 1.0);
+    vec3 color = min(mix(base.rgb, tint, material.highlight.a * clamp(highlightWeight, 0.0, 1.0)), 1.0);
     color = pass == PASS_OUTLINE ? INK : unlit ? color : lit(color, n);
     if (emits) {
         color = toSrgb(toLinear(color) + emission);

@@ -6,8 +6,7 @@
 
 enum { GROUPS = MP_CHUNK / MP_GROUP };
 
-/* Puts the corners of a clipped triangle's bounding box in its lane, and returns whether any of it is left.
- */
+/* Clips a triangle and stores its bounding box in a lane of `corners`. Returns false if nothing is left. */
 static bool bound_clipped(mp_corners *corners, int lane, const mp_frame *frame, int32_t triangle) {
     mp_screen_vertex polygon[MP_MAX_CLIPPED];
     size_t count = mp_clip_triangle(polygon, frame, triangle);
@@ -25,9 +24,9 @@ static bool bound_clipped(mp_corners *corners, int lane, const mp_frame *frame, 
     return count > 0;
 }
 
-MP_INLINE mp_i32v boxes_of(const mp_picture *picture, const mp_corners *corners, mp_i32v seen) {
+MP_INLINE mp_i32v boxes_of(const mp_picture *picture, const mp_corners *corners, mp_i32v visible) {
     mp_pixel_bounds bounds = mp_bounds_of(corners, picture->antialias);
-    seen &= mp_holds_samples(&bounds);
+    visible &= mp_holds_samples(&bounds);
     for (int axis = 0; axis < 2; axis++) {
         mp_i32v last_pixel = mp_ints_splat((axis ? picture->height : picture->width) - 1);
         bounds.first[axis] = mp_ints_max(bounds.first[axis] - picture->outline, (mp_i32v){0});
@@ -35,25 +34,25 @@ MP_INLINE mp_i32v boxes_of(const mp_picture *picture, const mp_corners *corners,
     }
     mp_u32v box = MP_TILE_BOX((mp_u32v)bounds.first[0] / MP_TILE, (mp_u32v)bounds.first[1] / MP_TILE,
                               (mp_u32v)bounds.last[0] / MP_TILE, (mp_u32v)bounds.last[1] / MP_TILE);
-    return mp_ints_select(seen & mp_holds_samples(&bounds), (mp_i32v)box, mp_ints_splat(MP_NO_TILES));
+    return mp_ints_select(visible & mp_holds_samples(&bounds), (mp_i32v)box, mp_ints_splat(MP_NO_TILES));
 }
 
 static mp_i32v bin_vector(const mp_frame *frame, size_t first) {
     mp_records triangles = mp_load_records(frame->drawable->triangles + first, sizeof(mp_triangle));
     mp_corners corners;
     mp_load_corners(&corners, frame->screen_vertices, triangles);
-    mp_i32v seen = mp_survives_culling(&corners, mp_signed_area(&corners));
+    mp_i32v visible = mp_survives_culling(&corners, mp_signed_area(&corners));
     if (!mp_i32v_bits(mp_any_flag(&corners, MP_OUTSIDE | MP_NOT_FINITE))) {
-        return boxes_of(&frame->picture, &corners, seen);
+        return boxes_of(&frame->picture, &corners, visible);
     }
     mp_corners bounded = corners;
     mp_i32v dropped = mp_any_flag(&corners, MP_NOT_FINITE) |
                       ((corners.flags[0] & corners.flags[1] & corners.flags[2] & MP_OUTSIDE) != 0);
     for (unsigned bits = mp_i32v_bits(mp_any_flag(&corners, MP_OUTSIDE) & ~dropped); bits; bits &= bits - 1) {
         int lane = __builtin_ctz(bits);
-        seen[lane] = -(int32_t)bound_clipped(&bounded, lane, frame, (int32_t)first + lane);
+        visible[lane] = -(int32_t)bound_clipped(&bounded, lane, frame, (int32_t)first + lane);
     }
-    return boxes_of(&frame->picture, &bounded, seen & ~dropped);
+    return boxes_of(&frame->picture, &bounded, visible & ~dropped);
 }
 
 /* The union of each run of MP_GROUP boxes, in loops that compilers turn into a few byte-wise minima. */
@@ -86,20 +85,20 @@ static void bin_chunk(const mp_frame *frame, size_t chunk) {
     unite(frame->chunk_boxes + chunk, parts, 1);
 }
 
-static unsigned holding(const mp_tile_box *boxes, mp_tile_box tile) {
-    return mp_i32v_bits(MP_BOX_HOLDS((mp_u32v)mp_ints_load(boxes), tile));
+static unsigned containing(const mp_tile_box *boxes, mp_tile_box tile) {
+    return mp_i32v_bits(MP_BOX_CONTAINS((mp_u32v)mp_ints_load(boxes), tile));
 }
 
 static size_t find(int32_t *out, const mp_frame *frame, size_t chunk, mp_tile_box tile) {
     uint64_t groups = 0;
     for (size_t i = 0; i < GROUPS; i += MP_LANES) {
-        groups |= (uint64_t)holding(frame->group_boxes + chunk * GROUPS + i, tile) << i;
+        groups |= (uint64_t)containing(frame->group_boxes + chunk * GROUPS + i, tile) << i;
     }
     size_t count = 0;
     for (; groups; groups &= groups - 1) {
         size_t group = chunk * GROUPS + (size_t)__builtin_ctzll(groups);
         for (size_t first = group * MP_GROUP; first < (group + 1) * MP_GROUP; first += MP_LANES) {
-            unsigned bits = holding(frame->triangle_boxes + first, tile);
+            unsigned bits = containing(frame->triangle_boxes + first, tile);
             for (size_t i = 0; i < MP_LANES; i += 4) { /* coverage is about to read them */
                 __builtin_prefetch(frame->drawable->triangles + first + i);
             }

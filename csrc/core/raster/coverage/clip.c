@@ -7,7 +7,7 @@
 
 typedef struct {
     mp_vec3 at;                     /* a view vertex's x, y and depth */
-    const mp_screen_vertex *screen; /* if it is a corner of the triangle and inside every plane */
+    const mp_screen_vertex *screen; /* NULL unless it is a corner of the triangle, inside every plane */
 } corner;
 
 typedef struct {
@@ -15,19 +15,19 @@ typedef struct {
     size_t count;
 } polygon;
 
-static double clearance(mp_vec3 at, int plane, double near) {
+static double plane_distance(mp_vec3 at, int plane, double near) {
     double edge = MP_GUARD_BAND * at.z;
-    const double clearances[MP_PLANES] = {at.z - near, edge + at.x, edge - at.x, edge + at.y, edge - at.y};
-    return clearances[plane];
+    const double distances[MP_PLANES] = {at.z - near, edge + at.x, edge - at.x, edge + at.y, edge - at.y};
+    return distances[plane];
 }
 
-/* Starts from the end nearer the plane, which keeps precision and is the same for both triangles of an edge.
- */
-static corner crossing(mp_vec3 a, double a_clearance, mp_vec3 b, double b_clearance) {
-    bool from_a = (a_clearance + b_clearance <= 0) == (a_clearance >= 0);
+/* The point at which an edge crosses a plane. It is interpolated from the nearer end, which keeps precision
+ * and gives both triangles of the edge the same point. */
+static corner crossing(mp_vec3 a, double a_distance, mp_vec3 b, double b_distance) {
+    bool from_a = (a_distance + b_distance <= 0) == (a_distance >= 0);
     mp_vec3 from = from_a ? a : b, to = from_a ? b : a;
-    double share = fabs((from_a ? a_clearance : b_clearance) / (a_clearance - b_clearance));
-    return (corner){mp_vec3_add(from, mp_vec3_scale(mp_vec3_sub(to, from), share)), NULL};
+    double fraction = fabs((from_a ? a_distance : b_distance) / (a_distance - b_distance));
+    return (corner){mp_vec3_add(from, mp_vec3_scale(mp_vec3_sub(to, from), fraction)), NULL};
 }
 
 /* Rounding can make a polygon a little concave, and so give it more corners than there is room for. */
@@ -41,12 +41,12 @@ static polygon cut(const polygon *shape, int plane, double near) {
     polygon kept = {.count = 0};
     for (size_t i = 0; i < shape->count; i++) {
         corner a = shape->corners[i], b = shape->corners[(i + 1) % shape->count];
-        double a_clearance = clearance(a.at, plane, near), b_clearance = clearance(b.at, plane, near);
-        if (a_clearance >= 0) {
+        double a_distance = plane_distance(a.at, plane, near), b_distance = plane_distance(b.at, plane, near);
+        if (a_distance >= 0) {
             append(&kept, a);
         }
-        if ((a_clearance >= 0) != (b_clearance >= 0)) {
-            append(&kept, crossing(a.at, a_clearance, b.at, b_clearance));
+        if ((a_distance >= 0) != (b_distance >= 0)) {
+            append(&kept, crossing(a.at, a_distance, b.at, b_distance));
         }
     }
     return kept;
@@ -58,9 +58,10 @@ static int32_t subpixels(double from_centre, int32_t side) {
 }
 
 static mp_screen_vertex on_screen(const mp_frame *frame, mp_vec3 at) {
-    double nearness = 1 / fmax(at.z, frame->near);
-    return (mp_screen_vertex){subpixels(at.x * nearness, frame->picture.width),
-                              subpixels(-at.y * nearness, frame->picture.height), (float)nearness, 0};
+    double inverse_depth = 1 / fmax(at.z, frame->near);
+    return (mp_screen_vertex){subpixels(at.x * inverse_depth, frame->picture.width),
+                              subpixels(-at.y * inverse_depth, frame->picture.height), (float)inverse_depth,
+                              0};
 }
 
 size_t mp_clip_triangle(mp_screen_vertex out[MP_MAX_CLIPPED], const mp_frame *frame, int32_t triangle) {

@@ -1,4 +1,4 @@
-/* One triangle on the screen in each lane, for binning and coverage. */
+/* Screen-space triangles, one in each lane, for binning and coverage. */
 #ifndef MP_CORNERS_H
 #define MP_CORNERS_H
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     mp_i32v x[3], y[3], flags[3];
-    mp_f32v nearness[3];
+    mp_f32v inverse_depth[3];
     mp_i32v two_sided; /* a mask */
 } mp_corners;
 
@@ -23,24 +23,24 @@ MP_INLINE void mp_load_corners(mp_corners *out, const mp_screen_vertex *vertices
         mp_records vertex = mp_gather(vertices, sizeof *vertices, (mp_i32v)triangles.field[i]);
         out->x[i] = (mp_i32v)vertex.field[0];
         out->y[i] = (mp_i32v)vertex.field[1];
-        out->nearness[i] = vertex.field[2];
+        out->inverse_depth[i] = vertex.field[2];
         out->flags[i] = (mp_i32v)vertex.field[3];
     }
-    out->two_sided = (((mp_i32v)triangles.field[3] & 1) | (out->flags[0] & MP_CASTING)) != 0;
+    out->two_sided = (((mp_i32v)triangles.field[3] & 1) | (out->flags[0] & MP_SHADOW_PASS)) != 0;
 }
 
 MP_INLINE mp_i32v mp_any_flag(const mp_corners *corners, int32_t flags) {
     return ((corners->flags[0] | corners->flags[1] | corners->flags[2]) & flags) != 0;
 }
 
-/* a·b + c·d, exact up to about ±2³⁰ and stopping there, with no 64-bit lanes: floats tell whether the
- * wrapped integer is the true one. The floats' sum goes to `*roughly`. */
-MP_INLINE mp_i32v mp_saturated_products(mp_i32v a, mp_i32v b, mp_i32v c, mp_i32v d, mp_f32v *roughly) {
+/* a·b + c·d, exact up to about ±2³⁰ and saturated beyond that. It needs no 64-bit lanes, because the same sum
+ * in floats shows whether the integer one overflowed. `*as_float` receives the sum without saturation. */
+MP_INLINE mp_i32v mp_saturated_products(mp_i32v a, mp_i32v b, mp_i32v c, mp_i32v d, mp_f32v *as_float) {
     const int32_t limit = 1 << 30;
     mp_i32v wrapped = (mp_i32v)((mp_u32v)a * (mp_u32v)b + (mp_u32v)c * (mp_u32v)d);
     mp_f32v sum = mp_to_floats(a) * mp_to_floats(b) + mp_to_floats(c) * mp_to_floats(d);
     mp_i32v fits = mp_magnitude(sum) < (float)limit;
-    *roughly = mp_f32v_select(fits, mp_to_floats(wrapped), sum);
+    *as_float = mp_f32v_select(fits, mp_to_floats(wrapped), sum);
     return mp_ints_select(fits, wrapped, limit ^ ((mp_i32v)sum >> 31));
 }
 

@@ -10,7 +10,8 @@
 
 enum { EIGHTH_BITS = MP_SUBPIXEL_BITS - 3 }; /* samples lie on a grid of eighths of a pixel */
 
-/* The edge function, divided by MP_SUBPIXELS, is whole + (part + across·x + down·y) / 8 for x and y in
+/* A block is the cells that one vector holds.
+ * The edge function, divided by MP_SUBPIXELS, is whole + (part + across·x + down·y) / 8 for x and y in
  * eighths of a pixel from the first block. It is negative outside. */
 typedef struct {
     mp_i32v across, down, whole, part;
@@ -18,9 +19,10 @@ typedef struct {
 
 typedef struct {
     edge edges[3];
-    mp_f32v nearness, gradient[2],
-        offset[2];    /* at corner 0, per subpixel, and from there to the first block */
-    mp_f32v ink_bias; /* how much the inverse depth can fall over an outline's width */
+    mp_f32v inverse_depth; /* at corner 0 */
+    mp_f32v gradient[2];   /* its change per subpixel */
+    mp_f32v offset[2];     /* in subpixels, from corner 0 to the first block */
+    mp_f32v ink_bias;      /* how much the inverse depth can fall over an outline's width */
     mp_i32v start, blocks, rows, owner;
 } setup;
 
@@ -32,7 +34,7 @@ typedef struct {
     int32_t cell_bits;         /* log₂ of a cell's height */
     float ink_span;            /* in subpixels: the most that an outline is shifted along x and y together */
     mp_i32v eighths[2];        /* where each lane's sample is in a block */
-    mp_f32v subpixels[2];      /* the same */
+    mp_f32v subpixels[2];      /* the same positions in subpixels */
 } pass;
 
 MP_INLINE edge edge_of(const mp_corners *corners, int from, mp_i32v flip, const mp_i32v block[2]) {
@@ -50,8 +52,8 @@ MP_INLINE edge edge_of(const mp_corners *corners, int from, mp_i32v flip, const 
     return side;
 }
 
-/* Whether anything within `size` pixels of the first block's corner is inside the edge. */
-MP_INLINE mp_i32v reaches(const edge *side, const mp_i32v size[2]) {
+/* Whether any point within `size` pixels of the first block's corner is inside the edge. */
+MP_INLINE mp_i32v may_cover(const edge *side, const mp_i32v size[2]) {
     mp_i32v zero = {0};
     mp_i32v gain = mp_ints_max(side->across, zero) * size[0] + mp_ints_max(side->down, zero) * size[1];
     return side->whole + (side->part >> 3) + gain >= 0;
@@ -59,9 +61,10 @@ MP_INLINE mp_i32v reaches(const edge *side, const mp_i32v size[2]) {
 
 MP_INLINE void set_up_depth(setup *out, const mp_corners *corners, mp_f32v area, const mp_i32v block[2]) {
     const mp_i32v *x = corners->x, *y = corners->y;
-    const mp_f32v *nearness = corners->nearness;
-    mp_f32v scale = 1 / area, rise_1 = nearness[1] - nearness[0], rise_2 = nearness[2] - nearness[0];
-    out->nearness = nearness[0];
+    const mp_f32v *inverse_depth = corners->inverse_depth;
+    mp_f32v scale = 1 / area, rise_1 = inverse_depth[1] - inverse_depth[0],
+            rise_2 = inverse_depth[2] - inverse_depth[0];
+    out->inverse_depth = inverse_depth[0];
     out->gradient[0] = (rise_1 * mp_to_floats(y[2] - y[0]) - rise_2 * mp_to_floats(y[1] - y[0])) * scale;
     out->gradient[1] = (rise_2 * mp_to_floats(x[1] - x[0]) - rise_1 * mp_to_floats(x[2] - x[0])) * scale;
     out->offset[0] = mp_to_floats(block[0] - x[0]);
@@ -72,19 +75,19 @@ MP_INLINE void set_up_depth(setup *out, const mp_corners *corners, mp_f32v area,
 MP_INLINE unsigned set_up(setup *out, const pass *job, const mp_corners *corners, mp_i32v triangles) {
     mp_f32v area = mp_signed_area(corners);
     mp_pixel_bounds bounds = mp_bounds_of(corners, job->cell_bits == 0);
-    mp_i32v first[2], size[2], block[2], seen = mp_survives_culling(corners, area);
+    mp_i32v first[2], size[2], block[2], visible = mp_survives_culling(corners, area);
     for (int axis = 0; axis < 2; axis++) {
         mp_i32v low = mp_ints_splat(job->first[axis]), high = mp_ints_splat(job->last[axis]);
         mp_i32v start = mp_ints_max(bounds.first[axis] - job->origin[axis], low);
         mp_i32v last = mp_ints_min(bounds.last[axis] - job->origin[axis], high);
-        seen &= start <= last;
-        first[axis] = start & -(axis ? job->tile->cell_height : MP_QUADS) & seen;
-        size[axis] = (last - first[axis] + 1) & seen;
+        visible &= start <= last;
+        first[axis] = start & -(axis ? job->tile->cell_height : MP_QUADS) & visible;
+        size[axis] = (last - first[axis] + 1) & visible;
         block[axis] = (first[axis] + job->origin[axis]) * MP_SUBPIXELS;
     }
     for (int i = 0; i < 3; i++) {
         out->edges[i] = edge_of(corners, i, area < 0, block);
-        seen &= reaches(&out->edges[i], size);
+        visible &= may_cover(&out->edges[i], size);
     }
     set_up_depth(out, corners, area, block);
     out->ink_bias =
@@ -93,49 +96,50 @@ MP_INLINE unsigned set_up(setup *out, const pass *job, const mp_corners *corners
     out->blocks = (mp_i32v)((mp_u32v)(size[0] + (MP_QUADS - 1)) / MP_QUADS);
     out->rows = ((size[1] - 1) >> job->cell_bits) + 1;
     out->owner = 2 * triangles - mp_faces_away(corners, area);
-    return mp_i32v_bits(seen);
+    return mp_i32v_bits(visible);
 }
 
 /* `outside` is negative in the lanes that the triangle misses. */
-MP_INLINE void take_nearer(float *depths, int32_t *owners, mp_i32v outside, mp_f32v nearness, mp_i32v owner) {
+MP_INLINE void keep_nearer(float *depths, int32_t *owners, mp_i32v outside, mp_f32v inverse_depth,
+                           mp_i32v owner) {
     mp_f32v before = mp_f32v_load(depths);
 #if MP_VECTOR_BYTES == 64
     __mmask16 inside = _mm512_cmpge_epi32_mask((__m512i)outside, _mm512_setzero_si512());
-    __mmask16 wins = _mm512_mask_cmp_ps_mask(inside, nearness, before, _CMP_GT_OQ);
-    _mm512_mask_storeu_ps(depths, wins, nearness);
+    __mmask16 wins = _mm512_mask_cmp_ps_mask(inside, inverse_depth, before, _CMP_GT_OQ);
+    _mm512_mask_storeu_ps(depths, wins, inverse_depth);
     _mm512_mask_storeu_epi32(owners, wins, (__m512i)owner);
 #else
-    mp_f32v covered = (mp_f32v)((mp_i32v)nearness & ~(outside >> 31));
+    mp_f32v covered = (mp_f32v)((mp_i32v)inverse_depth & ~(outside >> 31));
     mp_f32v_store(depths, mp_f32v_max(covered, before));
     mp_ints_store(owners, mp_ints_select(covered > before, owner, mp_ints_load(owners)));
 #endif
 }
 
 /* The result stays positive, so that ink always shows over the background. */
-MP_INLINE mp_f32v biased_for_ink(mp_f32v nearness, float bias) {
-    return mp_f32v_max(nearness - bias, mp_f32v_splat(0x1p-100f));
+MP_INLINE mp_f32v biased_for_ink(mp_f32v inverse_depth, float bias) {
+    return mp_f32v_max(inverse_depth - bias, mp_f32v_splat(0x1p-100f));
 }
 
 MP_INLINE void keep_nearer_ink(float *inks, mp_i32v outside, mp_f32v ink) {
     mp_f32v_store(inks, mp_f32v_max((mp_f32v)((mp_i32v)ink & ~(outside >> 31)), mp_f32v_load(inks)));
 }
 
-MP_INLINE void leave_fragments(mp_tile *tile, int32_t at, mp_i32v outside, mp_f32v nearness, float ink_bias,
-                               mp_i32v owner) {
-    unsigned bits = mp_i32v_bits(~outside & (nearness > mp_f32v_load(tile->nearness + at)));
+MP_INLINE void queue_fragments(mp_tile *tile, int32_t at, mp_i32v outside, mp_f32v inverse_depth,
+                               float ink_bias, mp_i32v owner) {
+    unsigned bits = mp_i32v_bits(~outside & (inverse_depth > mp_f32v_load(tile->inverse_depth + at)));
     mp_fragments *fragments = &tile->fragments;
     size_t count = fragments->count;
     mp_ints_store(fragments->owners + count, owner);
-    mp_compress(fragments->nearness + count, (mp_i32v)nearness, bits);
+    mp_compress(fragments->inverse_depth + count, (mp_i32v)inverse_depth, bits);
     if (tile->ink) {
-        mp_compress(fragments->ink + count, (mp_i32v)biased_for_ink(nearness, ink_bias), bits);
+        mp_compress(fragments->ink + count, (mp_i32v)biased_for_ink(inverse_depth, ink_bias), bits);
     }
     fragments->count += mp_compress(fragments->samples + count, mp_lane_numbers() + at, bits);
 }
 
 MP_INLINE void fill(const pass *job, const setup *triangles, int lane, bool opaque, bool inked) {
     mp_tile *tile = job->tile;
-    float *depths = tile->nearness, *inks = tile->ink, ink_bias = triangles->ink_bias[lane];
+    float *depths = tile->inverse_depth, *inks = tile->ink, ink_bias = triangles->ink_bias[lane];
     int32_t *owners = tile->owners, pitch = tile->pitch, rows = triangles->rows[lane];
     mp_i32v top[3], right[3], down[3], owner = mp_ints_splat(triangles->owner[lane]);
     for (int i = 0; i < 3; i++) {
@@ -148,20 +152,20 @@ MP_INLINE void fill(const pass *job, const setup *triangles, int lane, bool opaq
     }
     mp_f32v x = job->subpixels[0] + triangles->offset[0][lane],
             top_y = job->subpixels[1] + triangles->offset[1][lane];
-    float row_height = (float)(MP_SUBPIXELS << job->cell_bits), fall = triangles->gradient[1][lane];
+    float row_height = (float)(MP_SUBPIXELS << job->cell_bits), y_gradient = triangles->gradient[1][lane];
     int32_t start = triangles->start[lane];
     for (int32_t blocks = triangles->blocks[lane]; blocks; blocks--, start += MP_LANES) {
-        mp_f32v level = triangles->nearness[lane] + triangles->gradient[0][lane] * x, y = top_y;
+        mp_f32v column_depth = triangles->inverse_depth[lane] + triangles->gradient[0][lane] * x, y = top_y;
         mp_i32v a = top[0], b = top[1], c = top[2];
         for (int32_t at = start, end = start + rows * pitch; at != end; at += pitch) {
             mp_i32v outside = a | b | c;
             if (opaque) {
-                take_nearer(depths + at, owners + at, outside, level + fall * y, owner);
+                keep_nearer(depths + at, owners + at, outside, column_depth + y_gradient * y, owner);
             } else {
-                leave_fragments(tile, at, outside, level + fall * y, ink_bias, owner);
+                queue_fragments(tile, at, outside, column_depth + y_gradient * y, ink_bias, owner);
             }
             if (inked) {
-                keep_nearer_ink(inks + at, outside, biased_for_ink(level + fall * y, ink_bias));
+                keep_nearer_ink(inks + at, outside, biased_for_ink(column_depth + y_gradient * y, ink_bias));
             }
             a += down[0], b += down[1], c += down[2], y += row_height;
         }
@@ -169,7 +173,7 @@ MP_INLINE void fill(const pass *job, const setup *triangles, int lane, bool opaq
     }
 }
 
-/* Draws the `lanes` of these corners, none of which needs clipping. */
+/* Rasterises the triangles in the bit mask `lanes`, none of which may need clipping. */
 static void cover_lanes(const pass *job, const mp_corners *corners, mp_i32v triangles, unsigned lanes) {
     setup ready;
     lanes &= set_up(&ready, job, corners, triangles);
@@ -182,7 +186,7 @@ static void cover_lanes(const pass *job, const mp_corners *corners, mp_i32v tria
     for (; lanes; lanes &= lanes - 1) {
         fill(job, &ready, __builtin_ctz(lanes), false, false);
         if (job->tile->fragments.count > job->tile->fragments.limit) {
-            mp_settle_fragments(job->tile, job->mode);
+            mp_flush_fragments(job->tile, job->mode);
         }
     }
 }
@@ -207,7 +211,7 @@ static void cover_vector(const pass *job, const int32_t *triangles, unsigned lan
     mp_corners corners;
     mp_load_corners(&corners, frame->screen_vertices, fields);
     unsigned clipped = lanes & mp_i32v_bits(mp_any_flag(&corners, MP_OUTSIDE));
-    while (lanes) { /* in order, because that settles ties in depth */
+    while (lanes) { /* in order, because the earlier triangle wins at equal depth */
         unsigned next_clipped = clipped & -clipped, before = lanes & (next_clipped - 1);
         if (before) {
             cover_lanes(job, &corners, mp_ints_load(triangles), before);

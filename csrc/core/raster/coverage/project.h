@@ -1,4 +1,4 @@
-/* From world-space vertices to the screen. */
+/* Projects world-space vertices onto the screen. */
 #ifndef MP_PROJECT_H
 #define MP_PROJECT_H
 

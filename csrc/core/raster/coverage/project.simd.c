@@ -11,7 +11,7 @@ static mp_i32v flags_of(const mp_frame *frame, const mp_f32v at[3], size_t first
             flags[lane] |= frame->posed.mirrored[first + lane] ? MP_MIRRORED : 0;
         }
     }
-    return flags | (frame->casting ? MP_CASTING : 0);
+    return flags | (frame->shadow_pass ? MP_SHADOW_PASS : 0);
 }
 
 static mp_f32v subpixels(mp_f32v from_centre, int32_t side) {
@@ -32,16 +32,16 @@ static void view_normals(mp_f32v normal[3], const mp_frame *frame, size_t first)
 static void project_vector(const mp_frame *frame, size_t first) {
     const mp_drawable *drawable = frame->drawable;
     mp_records world = mp_load_triples(frame->posed.points, first, drawable->vertex_count);
-    mp_f32v moved[3], at[3], normal[3] = {{0}};
+    mp_f32v relative[3], at[3], normal[3] = {{0}};
     for (int axis = 0; axis < 3; axis++) {
-        moved[axis] = world.field[axis] - frame->origin[axis];
+        relative[axis] = world.field[axis] - frame->origin[axis];
     }
     for (int axis = 0; axis < 3; axis++) {
-        at[axis] = mp_dot(moved, frame->to_view[axis]) + frame->to_view[axis][3];
+        at[axis] = mp_dot(relative, frame->to_view[axis]) + frame->to_view[axis][3];
     }
-    mp_f32v scale = 1 / at[2], nearness = scale;
-    if (frame->casting) {
-        nearness = at[2];
+    mp_f32v scale = 1 / at[2], inverse_depth = scale;
+    if (frame->shadow_pass) {
+        inverse_depth = at[2];
         scale = at[2] = mp_f32v_splat(1);
     }
     if (frame->posed.normals) {
@@ -53,7 +53,7 @@ static void project_vector(const mp_frame *frame, size_t first) {
                      normal[2], mp_f32v_load(drawable->uvs[1] + first));
     mp_store_records(frame->screen_vertices + first, sizeof(mp_screen_vertex),
                      subpixels(at[0] * scale, frame->picture.width),
-                     subpixels(-at[1] * scale, frame->picture.height), nearness,
+                     subpixels(-at[1] * scale, frame->picture.height), inverse_depth,
                      (mp_f32v)flags_of(frame, at, first));
 }
 

@@ -6,24 +6,25 @@ enum { RADIUS = 3 };
 static const float WEIGHTS[2 * RADIUS + 1] = {1 / 16.0f, 2 / 16.0f, 3 / 16.0f, 4 / 16.0f,
                                               3 / 16.0f, 2 / 16.0f, 1 / 16.0f};
 
-/* Returns how much of the sun each texel keeps from the floor. */
-MP_INLINE mp_f32v keep_heights(const mp_shadow_map *map, ptrdiff_t at, mp_f32v heights) {
+/* Stores the heights, and returns the fraction of the sunlight that each texel blocks. */
+MP_INLINE mp_f32v store_heights(const mp_shadow_map *map, ptrdiff_t at, mp_f32v heights) {
     mp_f32v_store(map->solid + at, heights);
-    mp_f32v veiled = map->veil ? mp_f32v_load(map->opacity + at) : (mp_f32v){0};
-    return mp_f32v_select(heights > 0, mp_f32v_splat(1), veiled);
+    mp_f32v dimmed = map->translucent ? mp_f32v_load(map->opacity + at) : (mp_f32v){0};
+    return mp_f32v_select(heights > 0, mp_f32v_splat(1), dimmed);
 }
 
-static void keep_tile(const mp_tile *tile) {
+static void store_tile(const mp_tile *tile) {
     const mp_shadow_map map = tile->frame->shadows;
     float pairs[2][MP_TILE] = {{0}};
     for (int32_t row = 0; row < tile->height / 4; row++) {
         ptrdiff_t top = tile->top + 4 * row;
         for (int32_t x = 0; x < tile->width; x += MP_LANES) {
-            mp_records cells = mp_load_records(tile->nearness + mp_cell_start(tile, x, row), MP_CELL_BYTES);
+            mp_records cells =
+                mp_load_records(tile->inverse_depth + mp_cell_start(tile, x, row), MP_CELL_BYTES);
             for (int y = 0; y < 4; y += 2) {
                 ptrdiff_t at = (top + y) * map.width + tile->left + x;
-                mp_f32v_store(pairs[y / 2] + x, keep_heights(&map, at, cells.field[y]) +
-                                                    keep_heights(&map, at + map.width, cells.field[y + 1]));
+                mp_f32v_store(pairs[y / 2] + x, store_heights(&map, at, cells.field[y]) +
+                                                    store_heights(&map, at + map.width, cells.field[y + 1]));
             }
         }
         for (int y = 0; y < 2; y++) {
@@ -60,4 +61,4 @@ static void blur(const mp_shadow_map *map, int32_t first) {
     }
 }
 
-const mp_shadow_kernels MP_SIMD_NAME(mp_shadow) = {keep_tile, blur};
+const mp_shadow_kernels MP_SIMD_NAME(mp_shadow) = {store_tile, blur};

@@ -1,14 +1,14 @@
-/* Reading a shadow map: how much of the sun a point is denied, from 0 to 1. */
+/* Shadow map lookups. Each gives the fraction of the sunlight that is blocked at a point. */
 #ifndef MP_SHADOW_LOOKUP_H
 #define MP_SHADOW_LOOKUP_H
 
 #include "core/raster/ground/ground.h"
 #include "core/raster/simd/records.h"
 
-/* The first texel of a square of them, and how far the square has slid towards the next. */
+/* A square filter window: its first texel, and its fractional offset towards the next along u and v. */
 typedef struct {
     mp_offsets first;
-    mp_f32v slid[2];
+    mp_f32v fraction[2];
 } mp_window;
 
 MP_INLINE void mp_set_window(mp_window *out, const mp_f32v at[2], int side, int32_t width, int32_t height) {
@@ -17,7 +17,7 @@ MP_INLINE void mp_set_window(mp_window *out, const mp_f32v at[2], int side, int3
         mp_f32v corner =
             mp_clamp(at[axis] - (float)(side - 1) / 2, 0, (float)((axis ? height : width) - side));
         whole[axis] = mp_to_ints(corner);
-        out->slid[axis] = corner - mp_to_floats(whole[axis]);
+        out->fraction[axis] = corner - mp_to_floats(whole[axis]);
     }
     mp_set_offsets(&out->first, whole[1] * width + whole[0], sizeof(float));
 }
@@ -28,14 +28,14 @@ MP_INLINE mp_f32v mp_floor_shadow(const mp_shadow_map *map, const mp_f32v at[2])
     mp_f32v rows[2];
     for (ptrdiff_t y = 0; y < 2; y++) {
         mp_records texels = mp_gather_at(map->soft + y * (map->width / 2), &window.first);
-        rows[y] = texels.field[0] + window.slid[0] * (texels.field[1] - texels.field[0]);
+        rows[y] = texels.field[0] + window.fraction[0] * (texels.field[1] - texels.field[0]);
     }
-    return rows[0] + window.slid[1] * (rows[1] - rows[0]);
+    return rows[0] + window.fraction[1] * (rows[1] - rows[0]);
 }
 
-/* The sum over a window three texels wide, which has slid along four. */
-MP_INLINE mp_f32v mp_window_sum(const mp_f32v taps[4], mp_f32v slid) {
-    return taps[0] + taps[1] + taps[2] + slid * (taps[3] - taps[0]);
+/* The sum over a window three texels wide, which starts `fraction` of the way into the first of four. */
+MP_INLINE mp_f32v mp_window_sum(const mp_f32v taps[4], mp_f32v fraction) {
+    return taps[0] + taps[1] + taps[2] + fraction * (taps[3] - taps[0]);
 }
 
 MP_INLINE mp_f32v mp_surface_shadow(const mp_shadow_map *map, const mp_f32v at[3]) {
@@ -48,17 +48,17 @@ MP_INLINE mp_f32v mp_surface_shadow(const mp_shadow_map *map, const mp_f32v at[3
         for (int x = 0; x < 4; x++) {
             taps.field[x] = (mp_f32v)((solid.field[x] > height) & (mp_i32v)mp_f32v_splat(1));
         }
-        if (map->veil) {
-            mp_records veil = mp_gather_at(map->veil + y * map->width, &window.first);
+        if (map->translucent) {
+            mp_records translucent = mp_gather_at(map->translucent + y * map->width, &window.first);
             mp_records opacity = mp_gather_at(map->opacity + y * map->width, &window.first);
             for (int x = 0; x < 4; x++) {
-                mp_f32v veiled = (mp_f32v)((veil.field[x] > height) & (mp_i32v)opacity.field[x]);
-                taps.field[x] = mp_f32v_max(taps.field[x], veiled);
+                mp_f32v dimmed = (mp_f32v)((translucent.field[x] > height) & (mp_i32v)opacity.field[x]);
+                taps.field[x] = mp_f32v_max(taps.field[x], dimmed);
             }
         }
-        rows[y] = mp_window_sum(taps.field, window.slid[0]);
+        rows[y] = mp_window_sum(taps.field, window.fraction[0]);
     }
-    return mp_window_sum(rows, window.slid[1]) * (1.0f / 9);
+    return mp_window_sum(rows, window.fraction[1]) * (1.0f / 9);
 }
 
 #endif

@@ -5,7 +5,7 @@
 #include "core/raster/shading/over.h"
 #include "core/raster/shading/shade.h"
 
-/* Lists each pixel once for each triangle, and leaves each fragment's entry in `next`. */
+/* Fills the shade list with each pixel once per triangle, and stores each fragment's list index in `next`. */
 static size_t list_pixels(const mp_tile *tile) {
     const mp_fragments fragments = tile->fragments;
     const mp_shade_list list = tile->list;
@@ -18,7 +18,7 @@ static size_t list_pixels(const mp_tile *tile) {
             sample >> shared_bits != (uint32_t)fragments.samples[i - 1] >> shared_bits) {
             uint32_t row = sample / pitch, y = shared_bits ? row : 4 * row + sample % 4;
             list.owners[count] = fragments.owners[i];
-            list.places[count++] = (int32_t)(y << 16 | sample % pitch / 4);
+            list.positions[count++] = (int32_t)(y << 16 | sample % pitch / 4);
         }
         fragments.next[i] = (int32_t)count - 1;
     }
@@ -33,8 +33,8 @@ static void cut_out(const mp_tile *tile) {
     const mp_fragments fragments = tile->fragments;
     for (size_t i = 0; i < fragments.count; i++) {
         int32_t sample = fragments.samples[i];
-        if (color_of(tile, i) >> 24 && fragments.nearness[i] > tile->nearness[sample]) {
-            tile->nearness[sample] = fragments.nearness[i];
+        if (color_of(tile, i) >> 24 && fragments.inverse_depth[i] > tile->inverse_depth[sample]) {
+            tile->inverse_depth[sample] = fragments.inverse_depth[i];
             tile->owners[sample] = fragments.owners[i];
         }
         if (tile->ink && color_of(tile, i) >> 24 && fragments.ink[i] > tile->ink[sample]) {
@@ -43,8 +43,8 @@ static void cut_out(const mp_tile *tile) {
     }
 }
 
-/* Links each sample's fragments from far to near, and replaces their owners with their colours. Going
- * backwards through triangles that came roughly from far to near, most go straight to the head. */
+/* Links each sample's fragments from far to near, and replaces their owners with their colours. The triangles
+ * came roughly from far to near, so in reverse order most fragments are inserted at the head. */
 static void order_by_depth(const mp_tile *tile) {
     const mp_fragments fragments = tile->fragments;
     size_t samples = (size_t)mp_cell_start(tile, 0, tile->height / tile->cell_height);
@@ -52,7 +52,7 @@ static void order_by_depth(const mp_tile *tile) {
     for (size_t i = fragments.count; i-- > 0;) {
         fragments.owners[i] = (int32_t)color_of(tile, i);
         int32_t *link = &fragments.farthest[fragments.samples[i]];
-        while (*link != MP_NOTHING && fragments.nearness[*link] < fragments.nearness[i]) {
+        while (*link != MP_NOTHING && fragments.inverse_depth[*link] < fragments.inverse_depth[i]) {
             link = &fragments.next[*link];
         }
         fragments.next[i] = *link;
@@ -74,32 +74,33 @@ static void blend(const mp_tile *tile) {
     }
 }
 
-/* What is fainter than this casts no shadow, like the clear parts of a card of hair. */
-enum { FAINTEST_VEIL = 16 };
+/* Fragments with less alpha than this cast no shadow, such as the clear parts of a card of hair. */
+enum { MIN_SHADOW_ALPHA = 16 };
 
-static void cast_veils(const mp_tile *tile) {
+static void cast_translucent_shadows(const mp_tile *tile) {
     const mp_fragments fragments = tile->fragments;
     const mp_shadow_map map = tile->frame->shadows;
     for (size_t i = 0; i < fragments.count; i++) {
-        uint32_t alpha = color_of(tile, i) >> 24, place = (uint32_t)tile->list.places[fragments.next[i]];
-        size_t at = (tile->top + (place >> 16)) * (size_t)map.width + tile->left + (place & 0xffff);
-        float height = fragments.nearness[i], opacity = (float)alpha / 255;
-        if (alpha >= FAINTEST_VEIL) {
-            map.veil[at] = height > map.veil[at] ? height : map.veil[at];
+        uint32_t alpha = color_of(tile, i) >> 24,
+                 position = (uint32_t)tile->list.positions[fragments.next[i]];
+        size_t at = (tile->top + (position >> 16)) * (size_t)map.width + tile->left + (position & 0xffff);
+        float height = fragments.inverse_depth[i], opacity = (float)alpha / 255;
+        if (alpha >= MIN_SHADOW_ALPHA) {
+            map.translucent[at] = height > map.translucent[at] ? height : map.translucent[at];
             map.opacity[at] = opacity > map.opacity[at] ? opacity : map.opacity[at];
         }
     }
 }
 
-void mp_settle_fragments(mp_tile *tile, mp_alpha_mode mode) {
+void mp_flush_fragments(mp_tile *tile, mp_alpha_mode mode) {
     if (tile->fragments.count == 0) {
         return;
     }
     MP_SIMD_SELECT(mp_shade, tile->frame->runtime->simd)->shade(tile, list_pixels(tile));
     if (mode == MP_CUTOUT) {
         cut_out(tile);
-    } else if (tile->frame->casting) {
-        cast_veils(tile);
+    } else if (tile->frame->shadow_pass) {
+        cast_translucent_shadows(tile);
     } else {
         blend(tile);
     }

@@ -17,9 +17,9 @@ static uint32_t *row_of(mp_mipmap *mipmap, const mp_mip_level *level, ptrdiff_t 
     return mipmap->texels + level->start + (row + 1) * level->pitch + 1;
 }
 
-/* Where the centre of texel `index` of `count` falls among `finer` texels, in 256ths from the first centre.
- */
-static size_t place_among(size_t index, size_t count, size_t finer) {
+/* The position of the centre of texel `index` of `count`, in a row of `finer` texels. It is in 256ths of a
+ * texel from the first one's centre. */
+static size_t position_among(size_t index, size_t count, size_t finer) {
     return ((2 * index + 1) * finer * 128 + count / 2) / count - 128;
 }
 
@@ -35,7 +35,7 @@ static uint32_t bilinear(const uint32_t *top, const uint32_t *bottom, uint32_t a
 
 static void shrink_row(mp_mipmap *mipmap, const mp_mip_level *level, size_t row) {
     const mp_mip_level *finer = level - 1;
-    size_t down = place_among(row, level->height, finer->height);
+    size_t down = position_among(row, level->height, finer->height);
     const uint32_t *top = row_of(mipmap, finer, (ptrdiff_t)(down / 256)), *bottom = top + finer->pitch;
     uint32_t *out = row_of(mipmap, level, (ptrdiff_t)row);
     size_t width = level->width, finer_width = finer->width;
@@ -46,7 +46,7 @@ static void shrink_row(mp_mipmap *mipmap, const mp_mip_level *level, size_t row)
         return;
     }
     for (size_t x = 0; x < width; x++) {
-        size_t across = place_among(x, width, finer_width);
+        size_t across = position_among(x, width, finer_width);
         out[x] = bilinear(top + across / 256, bottom + across / 256, across % 256, down % 256);
     }
 }

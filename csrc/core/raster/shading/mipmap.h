@@ -1,4 +1,4 @@
-/* A texture and its ever smaller copies, laid out for filtering. */
+/* A texture's mipmap levels, laid out for filtering. */
 #ifndef MP_MIPMAP_H
 #define MP_MIPMAP_H
 
@@ -17,13 +17,14 @@ typedef struct {
     bool nearest;          /* magnify without smoothing */
 } mp_texture;
 
-/* A level has a border of one texel, filled as it wraps, so that any 2×2 footprint is two adjacent pairs. */
+/* A level has a border of one texel, filled according to the wrap mode, so that any 2×2 footprint is two
+ * pairs of adjacent texels. */
 typedef struct {
     int32_t start, pitch; /* in texels, the border included */
     int32_t width, height;
 } mp_mip_level;
 
-/* Constant once made. */
+/* Immutable after construction. */
 typedef struct {
     mp_wrap wrap[2];
     bool nearest;

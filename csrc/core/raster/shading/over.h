@@ -1,5 +1,5 @@
-/* A straight RGBA8 colour over a premultiplied one, rounded to the nearest 255th, two channels at a time.
- * These work on one unsigned colour or on a vector of them. */
+/* The "over" operator: a straight-alpha RGBA8 colour over a premultiplied one, rounded, two channels at a
+ * time. The macros work on one unsigned colour or on a vector of them. */
 #ifndef MP_OVER_H
 #define MP_OVER_H
 

@@ -7,13 +7,13 @@
 
 enum { BAND = 8 }; /* rows of cells shaded together, within the L1 cache */
 
-enum { ROWS_AHEAD = 6 };
+enum { ROWS_AHEAD = 6 }; /* how far ahead the frame's pixels are prefetched */
 static const uint32_t INK = 26 | 26 << 8 | 31 << 16 | 255U << 24;
 static const float INK_DEPTH = 10; /* how far behind a surface its ink lies, in outline widths */
 
 static void clear(const mp_tile *tile) {
     size_t count = mp_region_samples(tile);
-    memset(tile->nearness, 0, count * sizeof *tile->nearness);
+    memset(tile->inverse_depth, 0, count * sizeof *tile->inverse_depth);
     memset(tile->owners, MP_NOTHING, count * sizeof *tile->owners);
     if (tile->ink) {
         memset(tile->ink, 0, count * sizeof *tile->ink);
@@ -29,7 +29,8 @@ MP_INLINE mp_i32v needs_shading(const mp_i32v owners[4], int sample, bool antial
     return needed;
 }
 
-/* Adds a vector of cells to the `count` entries of the list, and leaves their owners in the planes. */
+/* Appends a vector of cells to the shade list, which has `count` entries, and stores their owners in the
+ * planes. Returns the new count. */
 MP_INLINE size_t list_cells(const mp_tile *tile, size_t count, int32_t column, int32_t row, bool antialias) {
     mp_records cells = mp_load_records(tile->owners + mp_cell_start(tile, column, row), MP_CELL_BYTES);
     mp_i32v owners[4];
@@ -39,7 +40,8 @@ MP_INLINE size_t list_cells(const mp_tile *tile, size_t count, int32_t column, i
         mp_ints_store(mp_plane_at(tile, sample, column, row), owners[sample]);
         unsigned bits = mp_i32v_bits(needs_shading(owners, sample, antialias));
         int32_t y = tile->apron + (antialias ? row : 4 * row + sample);
-        mp_compress(tile->list.places + count, mp_lane_numbers() + (y << 16 | (tile->apron + column)), bits);
+        mp_compress(tile->list.positions + count, mp_lane_numbers() + (y << 16 | (tile->apron + column)),
+                    bits);
         count += mp_compress(tile->list.owners + count, owners[sample], bits);
     }
     return count;
@@ -78,7 +80,7 @@ MP_INLINE void color_band(const mp_tile *tile, int32_t first, int32_t end, bool 
     }
 }
 
-/* The tile is a copy that stores can't change, so that it stays in registers. */
+/* The tile is passed by value so that stores can't alias it, and its members stay in registers. */
 static void fill_planes(const mp_tile tile, uint32_t empty) {
     int32_t rows = tile.height / tile.cell_height;
     for (int32_t first = 0; first < rows; first += BAND) {
@@ -95,7 +97,7 @@ static void color_samples(const mp_tile *tile) {
     fill_planes(*tile, tile->frame->premultiplied_background);
 }
 
-static void lay_over(const mp_tile *tile) {
+static void blend_layer(const mp_tile *tile) {
     mp_tile layer = *tile;
     layer.planes = tile->layer_planes;
     fill_planes(layer, 0);
@@ -121,7 +123,7 @@ MP_INLINE mp_f32v nearest_ink(const float *centre, const ptrdiff_t shifts[4]) {
 
 MP_INLINE void ink_sample(const mp_tile *tile, int sample, int32_t column, int32_t row, float depth) {
     *mp_plane_at(tile, sample, column, row) = (int32_t)INK;
-    tile->nearness[mp_cell_start(tile, column, row) + sample] = depth;
+    tile->inverse_depth[mp_cell_start(tile, column, row) + sample] = depth;
 }
 
 /* With anti-aliasing a cell is one pixel, so a shift on screen is a fixed offset among the samples. */
@@ -130,7 +132,7 @@ static void outline_pixel_cells(const mp_tile tile, const ptrdiff_t shifts[4], f
         ptrdiff_t at = mp_cell_start(&tile, 0, row);
         for (int32_t column = 0; column < tile.width; column += MP_QUADS, at += MP_LANES) {
             mp_f32v ink = nearest_ink(tile.ink + at, shifts) * scale;
-            for (unsigned bits = mp_i32v_bits(ink > mp_f32v_load(tile.nearness + at)); bits;
+            for (unsigned bits = mp_i32v_bits(ink > mp_f32v_load(tile.inverse_depth + at)); bits;
                  bits &= bits - 1) {
                 int lane = __builtin_ctz(bits);
                 ink_sample(&tile, lane % 4, column + lane / 4, row, ink[lane]);
@@ -155,7 +157,7 @@ static void outline_column_cells(const mp_tile tile, const ptrdiff_t shifts[4], 
     for (int32_t row = 0; row < tile.height / 4; row++) {
         for (int32_t column = 0; column < tile.width; column += MP_LANES) {
             mp_records cells =
-                mp_load_records(tile.nearness + mp_cell_start(&tile, column, row), MP_CELL_BYTES);
+                mp_load_records(tile.inverse_depth + mp_cell_start(&tile, column, row), MP_CELL_BYTES);
 #pragma GCC unroll 4
             for (int sample = 0; sample < 4; sample++) {
                 ptrdiff_t at = (tile.apron + 4 * row + sample) * side + tile.apron + column;
@@ -234,4 +236,5 @@ static void write_pixels(const mp_tile *shared) {
     }
 }
 
-const mp_resolve_kernels MP_SIMD_NAME(mp_resolve) = {clear, color_samples, lay_over, outline, write_pixels};
+const mp_resolve_kernels MP_SIMD_NAME(mp_resolve) = {clear, color_samples, blend_layer, outline,
+                                                     write_pixels};

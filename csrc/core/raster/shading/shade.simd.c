@@ -1,6 +1,7 @@
-/* Each lane has its own pixel and triangle, so small triangles waste no lanes. Weights come from where the
- * pixel's ray meets the triangle (Olano and Greer, "Triangle scan conversion using 2D homogeneous
- * coordinates", 1997): they are perspective-correct, and hold for corners behind the eye. */
+/* Each lane shades a different pixel and triangle, so small triangles waste no lanes. Barycentric weights
+ * come from where the pixel's ray meets the triangle (Olano and Greer, "Triangle scan conversion using 2D
+ * homogeneous coordinates", 1997). They are perspective-correct, and valid even for corners behind the
+ * eye. */
 #include "core/raster/shading/shade.h"
 
 #include "core/raster/ground/shadow_lookup.h"
@@ -116,10 +117,10 @@ MP_INLINE void face_normal(mp_f32v normal[3], const mp_records corners[3], float
 static void interpolate(surface *restrict out, const mp_tile *tile, size_t first) {
     const mp_frame *frame = tile->frame;
     const mp_picture *picture = &frame->picture;
-    mp_i32v places = mp_ints_load(tile->list.places + first);
+    mp_i32v packed = mp_ints_load(tile->list.positions + first);
     mp_f32v x =
-        mp_to_floats(places & 0xffff) + (float)(2 * (tile->left - tile->apron) + 1 - picture->width) / 2;
-    mp_f32v y = (float)(picture->height - 2 * (tile->top - tile->apron) - 1) / 2 - mp_to_floats(places >> 16);
+        mp_to_floats(packed & 0xffff) + (float)(2 * (tile->left - tile->apron) + 1 - picture->width) / 2;
+    mp_f32v y = (float)(picture->height - 2 * (tile->top - tile->apron) - 1) / 2 - mp_to_floats(packed >> 16);
     mp_records positions[3], normals[3];
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
@@ -154,18 +155,18 @@ static void interpolate(surface *restrict out, const mp_tile *tile, size_t first
     }
 }
 
-/* The share of the sun that reaches each pixel. What faces away from it needs no looking up. */
+/* The fraction of the sunlight that reaches each pixel. Pixels that face away from the sun get 0. */
 static mp_f32v sunlit(const surface *pixels, const mp_f32v n[3], mp_f32v key, const mp_frame *frame) {
     const mp_floor *floor = &frame->ground->floor;
     if (!mp_i32v_bits(key > 0)) {
         return (mp_f32v){0};
     }
-    mp_f32v lifted[3], at[3];
+    mp_f32v offset_position[3], at[3];
     for (int axis = 0; axis < 3; axis++) {
-        lifted[axis] = pixels->position[axis] + floor->lift * n[axis];
+        offset_position[axis] = pixels->position[axis] + floor->normal_offset * n[axis];
     }
     for (int axis = 0; axis < 3; axis++) {
-        at[axis] = mp_dot(lifted, floor->to_map[axis]) + floor->to_map[axis][3];
+        at[axis] = mp_dot(offset_position, floor->to_map[axis]) + floor->to_map[axis][3];
     }
     return (mp_f32v)((mp_i32v)(1 - mp_surface_shadow(&frame->shadows, at)) & (key > 0));
 }
@@ -197,7 +198,7 @@ static void illuminate(surface *pixels, const mp_frame *frame, bool shadowed) {
     if (frame->picture.shading == MP_CLAY) {
         pixels->light *= 0.72f + 0.28f * mp_f32v_sqrt(mp_magnitude(n[2]));
     }
-    /* Less than a quarter would underflow, slowly. */
+    /* Below a quarter, the 32nd power would make the arithmetic underflow, which is slow. */
     mp_f32v shine = mp_f32v_max(mp_dot(n, floor ? floor->shine : SHINE), mp_f32v_splat(0.25f));
     for (int power = 1; power < 32; power *= 2) {
         shine *= shine;
@@ -317,7 +318,7 @@ static void shade_batch(const mp_tile *tile, size_t first, size_t vectors) {
     for (size_t i = 0; i < vectors; i++) {
         find_corners(&batch[i], frame->drawable, tile->list.owners + first + i * MP_LANES);
     }
-    /* Bones have layers of their own, so a list is all bones or has none. */
+    /* Bones are in separate layers, so a list is either all bones or has none. */
     bool shadowed = vectors > 0 && !frame->drawable->materials[batch[0].material[0]].bones;
     for (size_t i = 0; i < vectors; i++) {
         interpolate(&batch[i], tile, first + i * MP_LANES);
@@ -342,7 +343,7 @@ static void shade(const mp_tile *tile, size_t count) {
         return;
     }
     mp_ints_store(tile->list.owners + count, mp_ints_splat(tile->list.owners[count - 1]));
-    mp_ints_store(tile->list.places + count, mp_ints_splat(tile->list.places[count - 1]));
+    mp_ints_store(tile->list.positions + count, mp_ints_splat(tile->list.positions[count - 1]));
     size_t vectors = mp_chunks(count, MP_LANES);
     for (size_t first = 0; first < vectors; first += BATCH) {
         shade_batch(tile, first * MP_LANES, mp_min_size(vectors - first, BATCH));

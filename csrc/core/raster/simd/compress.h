@@ -1,4 +1,4 @@
-/* Packing some lanes of a vector into a list, and putting them back. */
+/* Packs selected lanes of a vector into a list, and expands a list back into lanes. */
 #ifndef MP_COMPRESS_H
 #define MP_COMPRESS_H
 
@@ -22,7 +22,8 @@ MP_INLINE mp_i32v mp_permute(mp_i32v values, uint32_t nibbles) {
 }
 #endif
 
-/* Packs the lanes that `bits` names into `to`, which must have room for a whole vector. Returns how many. */
+/* Packs the lanes in the bit mask `bits` into `to`, which must have room for a whole vector. Returns their
+ * count. */
 MP_INLINE size_t mp_compress(void *to, mp_i32v values, unsigned bits) {
 #if MP_VECTOR_BYTES == 64
     mp_ints_store(to, (mp_i32v)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)values));
@@ -42,7 +43,8 @@ MP_INLINE size_t mp_compress(void *to, mp_i32v values, unsigned bits) {
 #endif
 }
 
-/* Undoes mp_compress, and moves `*from` past what it took. Other lanes come from `rest`. */
+/* The inverse of mp_compress. Advances `*from` past the values that it read. Lanes outside `mask` come from
+ * `rest`. */
 MP_INLINE mp_i32v mp_expand(const int32_t **from, mp_i32v mask, mp_i32v rest) {
     unsigned bits = mp_i32v_bits(mask);
     mp_i32v values = mp_ints_load(*from);

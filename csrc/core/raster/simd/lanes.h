@@ -59,7 +59,7 @@ MP_INLINE mp_i32v mp_to_ints(mp_f32v value) {
     return __builtin_convertvector(value, mp_i32v);
 }
 
-/* To the nearest whole number, for values below 2²². */
+/* Rounds to the nearest integer, for values below 2²². */
 MP_INLINE mp_f32v mp_rounded(mp_f32v value) {
     const float rounder = 0x1.8p23f; /* adding it leaves no bits for a fraction */
     return value + rounder - rounder;

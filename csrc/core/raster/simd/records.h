@@ -1,5 +1,5 @@
-/* Between records in memory and vectors that hold one field of a record in each lane. Whole records are
- * loaded and then transposed, which beats a hardware gather for each field. */
+/* Conversions between records in memory and vectors that hold one field of a record in each lane. Whole
+ * records are loaded and then transposed, which is faster than a hardware gather for each field. */
 #ifndef MP_RECORDS_H
 #define MP_RECORDS_H
 
@@ -10,7 +10,7 @@ typedef struct {
     mp_f32v field[4];
 } mp_records;
 
-/* Where each lane's record is, in 4-byte words, which an address can scale at no cost. */
+/* The offset of each lane's record, in 4-byte words, which x86 addressing scales at no cost. */
 typedef struct {
     uint32_t words[MP_LANES];
 } mp_offsets;
@@ -23,10 +23,10 @@ MP_INLINE void mp_set_offsets(mp_offsets *to, mp_i32v indices, size_t stride) {
 #else
     mp_ints_store(to->words, (mp_i32v)words);
 #endif
-    __asm__("" : "+m"(*to)); /* or the compiler would pick each lane out of the register, which is slower */
+    __asm__("" : "+m"(*to)); /* stops the compiler from extracting each lane, which is slower */
 }
 
-/* With no `offsets`, records follow one another. */
+/* The address of a lane's record. If `offsets` is NULL, the records are consecutive, `stride` bytes apart. */
 MP_INLINE const float *mp_record_at(const void *base, const mp_offsets *offsets, size_t stride, size_t lane) {
     return (const float *)base + (offsets ? offsets->words[lane] : lane * stride / 4);
 }

@@ -101,8 +101,8 @@ class Page {
    */
   #dragTo(drag, x, y) {
     const [right, down, height] = [x - drag.x, y - drag.y, this.#container.clientHeight];
-    if (drag.shift || drag.button === MIDDLE) this.#orbit.slide(this.#view, right / height, down / height);
-    else this.#orbit.turn(this.#view, right, down);
+    if (drag.shift || drag.button === MIDDLE) this.#orbit.pan(this.#view, right / height, down / height);
+    else this.#orbit.rotate(this.#view, right, down);
     this.#drag = { ...drag, x, y };
   }
 
@@ -125,7 +125,7 @@ class Page {
     const [player, arrow] = [this.#player, ARROWS[key]];
     const step = KEY_STEPS[key] ?? { BracketLeft: -1, BracketRight: 1 }[code];
     if (arrow && (shiftKey || !player.followsPointer)) {
-      this.#orbit.turn(this.#view, ORBIT_STEP * arrow[0], -ORBIT_STEP * arrow[1]);
+      this.#orbit.rotate(this.#view, ORBIT_STEP * arrow[0], -ORBIT_STEP * arrow[1]);
     } else if (arrow) {
       this.#moveCursor(player.cursor.map((at, axis) => at + CURSOR_STEP * arrow[axis]));
     } else if (step && this.#markers) {
