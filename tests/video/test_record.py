@@ -154,7 +154,7 @@ def test_recording_again_gives_the_same_file(suffix, tmp_path):
         space = mp.samples.dance()
         mp.record(space.model, space.animate("dance"), sys.argv[1], fps=7, size=(320, 240))
     """
-    # The C library fills new memory with this byte, which shows up an encoder that reads it unset.
+    # The C library fills new memory with this byte, which exposes an encoder that reads it uninitialised.
     for filler in ("1", "85"):
         python(script, tmp_path / f"{filler}{suffix}", env=os.environ | {"MALLOC_PERTURB_": filler})
     first, second = contents(tmp_path).values()
@@ -162,7 +162,7 @@ def test_recording_again_gives_the_same_file(suffix, tmp_path):
 
 
 def recorded_dance(folder, executor):
-    """With a scheme that can't be pickled, and an overlay."""
+    """Record with a scheme that can't be pickled, and an overlay."""
     space = mp.samples.dance()
     space.scheme = lambda sites: mp.schemes.get("inverse-square")(sites)
     options = {"fps": 7, "size": (96, 64), "overlay": True, "executor": executor}
@@ -257,7 +257,7 @@ def endless(folder, **options):
         "--seconds=9999",
     ]
     command = [sys.executable, "-m", "morphpose", *words, "--size=320x240", "-o", folder / "a.mp4"]
-    # A shell's background job, which this may be, passes on that it ignores Ctrl-C.
+    # If the tests run as a shell's background job, a child process inherits an ignored SIGINT.
     process = subprocess.Popen(
         command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options
     )

@@ -1,4 +1,4 @@
-"""What a page holds in place of the scheme."""
+"""The sampled weights that a page uses instead of the scheme."""
 
 import numpy as np
 import pytest

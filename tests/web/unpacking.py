@@ -28,7 +28,7 @@ def content_of(page):
 
 
 def weights_of(page):
-    """The page's weights, as a function of places in its square."""
+    """The page's weights, as a function of positions in its square."""
     keys = content_of(page)["keys"]
     return LinearNDInterpolator(
         keys["positions"].reshape(-1, 2), keys["weights"].reshape(-1, len(keys["names"]))
