@@ -52,7 +52,7 @@ class GifWriter:
         codec.width, codec.height, codec.pix_fmt = stream.width, stream.height, "pal8"
 
         # In one graph with palettegen, paletteuse would queue every frame until the palette was ready.
-        palette, self._graph = _palette(stream), Graph()
+        palette, self._graph = _palette(stream), _new_graph()
         self._frames = _source(self._graph, stream.width, stream.height, "rgba")
         palettes = _source(self._graph, palette.width, palette.height, palette.format.name)
         paletteuse = self._graph.add("paletteuse", dither="none", diff_mode="rectangle")
@@ -72,7 +72,7 @@ class GifWriter:
 
 
 def _palette(stream: Stream) -> av.VideoFrame:
-    graph = Graph()
+    graph = _new_graph()
     graph.link_nodes(
         _source(graph, stream.width, stream.height, "rgba"),
         graph.add("palettegen", transparency_color="black"),
@@ -82,6 +82,14 @@ def _palette(stream: Stream) -> av.VideoFrame:
         graph.vpush(_frame(picture, 0))
     graph.vpush(None)
     return graph.vpull()
+
+
+def _new_graph() -> Graph:
+    """A graph without worker threads, which would live until garbage collection and not survive a fork."""
+    graph = Graph()
+    if hasattr(graph, "threads"):  # PyAV 17.0 lacks this, but frees a graph at once
+        graph.threads = 1
+    return graph
 
 
 def _source(graph: Graph, width: int, height: int, pixel_format: str) -> FilterContext:

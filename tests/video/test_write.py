@@ -1,8 +1,10 @@
+import gc
 import shutil
 import signal
 import threading
 from contextlib import contextmanager
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
@@ -102,6 +104,21 @@ def test_a_transparent_gif_shows_each_frame_alone_even_after_an_opaque_one(rng, 
         by_ffmpeg = np.array([frame.to_ndarray(format="rgba") for frame in container.decode()])
     for frames in (decoded(path), by_ffmpeg):
         np.testing.assert_array_equal(frames * (frames[..., 3:] // 255), pictures)
+
+
+@pytest.mark.linux
+@pytest.mark.unsanitized
+def test_a_gif_leaves_no_threads_for_the_garbage_collector(tmp_path):
+    def threads_after_a_gif():
+        save(swatches(), tmp_path / "a.gif")
+        return len(list(Path("/proc/self/task").iterdir()))
+
+    gc.disable()
+    try:
+        first, *_, last = (threads_after_a_gif() for _ in range(6))
+    finally:
+        gc.enable()
+    assert last - first < 5  # a thread that has just been joined may still be listed
 
 
 def test_a_gif_of_nothing(tmp_path):
