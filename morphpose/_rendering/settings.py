@@ -86,7 +86,8 @@ def takes_picture_options(
             if unknown := kwargs.keys() - signature.parameters.keys():
                 name = function.__qualname__
                 raise TypeError(f"{name}() got an unexpected keyword argument {min(unknown)!r}")
-            return function(*args, **(defaults | kwargs))
+            filled: dict[str, Any] = defaults | kwargs
+            return function(*args, **filled)
 
         wrapper.__signature__ = signature  # type: ignore[attr-defined]
         wrapper.__doc__ = re.sub(r"\*\*options\n.*\n", OPTIONS_DOC, inspect.getdoc(function) or "")

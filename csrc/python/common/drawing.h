@@ -20,7 +20,7 @@ static inline const mp_material *mpy_input_materials(mpy_call *call, PyObject *w
     return materials;
 }
 
-/* `fields` is None, or the floats of an mp_floor and the shadow map's size. Returns `out`, or NULL for None. */
+/* `fields` is None, or an mp_floor's floats and the shadow map's size. Returns `out`, or NULL for None. */
 static inline const mp_ground *mpy_input_ground(mpy_call *call, mp_ground *out, PyObject *fields) {
     PyObject *numbers;
     if (call->failed || fields == Py_None) {

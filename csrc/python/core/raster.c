@@ -54,7 +54,7 @@ static PyObject *material_fields(PyObject *Py_UNUSED(module), PyObject *Py_UNUSE
 
 /* The caller frees the result. */
 static const mp_mipmap **input_mipmaps(mpy_call *call, PyObject *tuple, size_t count) {
-    const mp_mipmap **mipmaps = (const mp_mipmap **)calloc(count + 1, sizeof *mipmaps);
+    const mp_mipmap **mipmaps = (const mp_mipmap **)calloc(count + 1, sizeof(mp_mipmap *));
     mpy_check(call, mipmaps ? MP_OK : MP_NO_MEMORY);
     for (size_t i = 0; mipmaps && !call->failed && i < count; i++) {
         mipmaps[i] = PyCapsule_GetPointer(PyTuple_GetItem(tuple, (Py_ssize_t)i), MIPMAP);
