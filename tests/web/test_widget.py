@@ -158,7 +158,8 @@ def test_what_a_scheme_prints_and_where_it_exits_are_shown_until_it_is_mended():
     browser = Browser(three_keys(scheme))
     frame = browser.ask(key("w"))
     assert frame["printed"].startswith("weighing 1")
-    assert f"SystemExit: 3 (in weigh, line {scheme.__code__.co_firstlineno + 3})" in str(frame["panels"])
+    message = " ".join(line["label"] for line in frame["panels"][-1]["items"])
+    assert f"SystemExit: 3 (in weigh, line {scheme.__code__.co_firstlineno + 3})" in message
     broken.clear()
     browser.last_serials.clear()
     assert "SystemExit" not in str(browser.ask()["panels"])
