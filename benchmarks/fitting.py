@@ -37,11 +37,11 @@ def capture() -> tuple[str, mp.Model, mp.Clip]:
     if corpus := os.environ.get("MORPHPOSE_CORPUS"):
         model = mp.load(Path(corpus, "characters", "bvh", "cmu_01_01.bvh"))
         times = np.arange(1 / 120, model.clips["cmu_01_01"].end, 1 / 30)
-        name, poses = "`cmu_01_01.bvh`", model.clips["cmu_01_01"](times)
+        name, poses = "`cmu_01_01.bvh`", mp.motion.in_place(model, model.clips["cmu_01_01"])(times)
     else:
         (model, clip), times = made_up_capture(688), np.arange(688) / 30
         name, poses = "a made-up capture", clip(times)
-    return name, model, mp.Clip.from_keys(mp.motion.in_place(model, poses), times)
+    return name, model, mp.Clip.from_keys(poses, times)
 
 
 def numpy_positions(parents: list[int], translation: F64, rotation: F64) -> F64:

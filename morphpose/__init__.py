@@ -21,7 +21,7 @@ if _TYPE_CHECKING:
     from morphpose._export.export import export
     from morphpose._formats.load import load
     from morphpose._geometry.camera import Camera
-    from morphpose._geometry.model import Model
+    from morphpose._model.model import Model
     from morphpose._project import load_project, save_project
     from morphpose._rendering.render import render
     from morphpose._spaces.space import PoseSpace
@@ -77,7 +77,7 @@ _HOMES = {
     "FormatError": "_base.errors",
     "GraphicsError": "_base.errors",
     "LimitError": "_base.errors",
-    "Model": "_geometry.model",
+    "Model": "_model.model",
     "MorphposeWarning": "_base.errors",
     "Pose": "_animation.pose",
     "PoseSpace": "_spaces.space",

@@ -101,6 +101,7 @@ def reach_goals(
     helpers: tuple[I32, F64],
     goals: F64,
     tolerance: float,
+    softness: float,
     /,
 ) -> F64: ...
 def solve_bounded(gram: F64, rhs: F64, low: F64, high: F64, /) -> F64: ...

@@ -20,7 +20,7 @@ from morphpose._base.arrays import finite_number
 from morphpose._base.files import PathLike
 from morphpose._base.transforms import degrees_between
 from morphpose._geometry.camera import Camera, check_camera
-from morphpose._geometry.model import Model, check_model
+from morphpose._model.model import Model, check_model
 from morphpose._rendering import framing
 from morphpose._rendering.render import render
 from morphpose._rendering.settings import checked_size

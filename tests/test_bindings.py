@@ -14,6 +14,7 @@ from tests.formats.facts import DATA
 from tests.formats.fbx.builder import everything
 from tests.formats.gltf.builder import with_meshopt
 from tests.geometry.tubes import bending, tube
+from tests.motion.walkers import walker
 
 ARROW = """<COLLADA version="1.4.1"><library_geometries><geometry id="arrow"><mesh>
 <source id="xyz"><float_array id="numbers" count="15">0 0 0 2 1 0 0 2 0 1 1 0 0 1 0</float_array>
@@ -72,7 +73,7 @@ def use_everything(folder):
     with_meshopt().load(folder)
     mp.load(DATA / "tile.ply")
     mp.load(DATA / "arm.bvh")
-    mp.motion.retarget(space.model, pose, space.model)
+    mp.motion.retarget(space.model, pose, walker())
     mp.motion.reach(space.model, pose, {"left_foot": (40, 0, 0)}, joints=["hips", "left_leg", "left_shin"])
     nod = mp.Clip.from_keys([pose[0], space.model.rest], [0, 1])
     nod.layer(nod, "head")(0.5)

@@ -25,6 +25,7 @@ RETURNED = [
 ]
 # numpydoc's codes for a summary of one line, the parameters and the result.
 DOCSTRING_CHECKS = {"GL08", "SS01", "SS03", "SS06", "PR01", "PR02", "PR07", "RT01", "RT03"}
+HAVE_PRIVATE_ARGUMENTS = ("morphpose.Model", "morphpose.Camera")
 OPERATORS = ("__call__", "__getitem__")
 
 
@@ -93,7 +94,7 @@ def test_links_lead_somewhere(page):
 def test_a_docstring_has_a_summary_every_parameter_the_result_and_an_example(name):
     for label in [name, *members(name)]:
         wanted = DOCSTRING_CHECKS | ({"EX01"} if label == name else set())
-        wanted -= {"PR01"} if label in (*RETURNED, "morphpose.Model") else set()  # private constructors
+        wanted -= {"PR01"} if label in (*RETURNED, *HAVE_PRIVATE_ARGUMENTS) else set()
         assert [message for code, message in validate(label)["errors"] if code in wanted] == [], label
 
 

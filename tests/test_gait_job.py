@@ -147,7 +147,7 @@ def test_the_editor_plays_clips_under_the_pointer_and_does_not_pose_them():
 def test_check_finds_a_cycle_that_jumps():
     space = gait()
     assert mp.check(space, fail_on="warning").ok
-    space.add((1, 0), mp.motion.travel(space.model, mp.samples.walk()))
+    space.add((1, 0), mp.samples.walk().trim(0, 0.3))
     assert [(found.code, found.where) for found in mp.check(space).findings] == [
         ("open-cycle", {"key": "walk"})
     ]

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -54,6 +55,11 @@ def test_the_layers_are_the_folders_and_the_public_modules(modules, layers):
     assert {path.stem for path in PACKAGE.glob("_[!_]*.*")} <= EXTENSIONS | {
         f"{name}.abi3" for name in EXTENSIONS
     }
+
+
+def test_no_folder_of_the_source_has_more_than_30_files():
+    sources = [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.js"), *(ROOT / "csrc").rglob("*.[ch]")]
+    assert max(Counter(path.parent for path in sources).values()) <= 30
 
 
 def test_no_module_imports_from_a_later_layer(imports, layers):

@@ -12,11 +12,10 @@ from benchmarks.fitting import plain_fit
 from morphpose.schemes._catalog import NAMES
 
 KEYS = 20
-CMU_METERS = 0.0254 / 0.45  # the database's unit
 
 warnings.simplefilter("ignore", mp.MorphposeWarning)
 corpus = Path(os.environ["MORPHPOSE_CORPUS"])
-body = mp.load(corpus / "characters/bvh/cmu_01_01.bvh").replace(meters_per_unit=CMU_METERS)
+body = mp.load(corpus / "characters/bvh/cmu_01_01.bvh")
 fox = mp.load(corpus / "gltf/Fox.glb").replace(meters_per_unit=0.01)
 face = mp.load(corpus / "characters/face/face.glb", clips=[corpus / "characters/face/take.csv"])
 jumps = body.clips["cmu_01_01"].trim(1 / 120, body.clips["cmu_01_01"].end)  # its first frame is a T-pose
@@ -35,9 +34,10 @@ for scheme in NAMES:
     print(f"| `{scheme}` | {' | '.join(cells)} |")
 
 times = np.arange(jumps.start, jumps.end, 1 / 30)
-poses = mp.motion.in_place(body, jumps(times))
+poses = mp.motion.in_place(body, jumps)(times)
 truth, counts = body.positions(poses), (10, 20, 40)
-pads = [mp.PoseSpace.from_clips(body, mp.Clip.from_keys(poses, times), keys=count) for count in counts]
+capture = mp.Clip.from_keys(poses, times)
+pads = [mp.PoseSpace.from_clips(body, capture, keys=count, in_place=False) for count in counts]
 methods = {
     "k-means keys and classical scaling": [plain_fit(poses, count) for count in counts],
     "`from_clips`": [body.positions(pad.animate("take")(times)) for pad in pads],
@@ -45,7 +45,7 @@ methods = {
 print("\n| Method | 10 keys | 20 keys | 40 keys |\n|---|--:|--:|--:|")
 for method, replays in methods.items():
     errors = (np.linalg.norm(replay.reshape(truth.shape) - truth, axis=2).mean() for replay in replays)
-    print(f"| {method} | {' | '.join(f'{100 * CMU_METERS * error:.2f} cm' for error in errors)} |")
+    print(f"| {method} | {' | '.join(f'{100 * body.meters_per_unit * error:.2f} cm' for error in errors)} |")
 
 figure, (left, right) = pyplot.subplots(1, 2, figsize=(10.5, 3.9), layout="constrained")
 panda = mp.samples.character()

@@ -8,7 +8,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
 from morphpose._base.transforms import degrees_between
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.clips import Clips, named_clips
 from morphpose._spaces.fitting.tracking import Tracker, frame_times, replayed
 from morphpose._spaces.space import PoseSpace

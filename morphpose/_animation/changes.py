@@ -6,13 +6,17 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
+
 from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes
-from morphpose._animation.pose import Pose
+from morphpose._animation.pose import Pose, flattened
 from morphpose._animation.rig import Rig
 from morphpose._animation.sampler import Altered
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64
+
+SAMPLES = 64
 
 Motion = TypeVar("Motion", Pose, Clip)
 
@@ -30,6 +34,10 @@ class Change(ABC):
         """The same change to tracks, if it can be made exactly."""
         return None
 
+    def of_root_rates(self, rates: F64) -> F64:
+        """The same change to `Sampler.root_rates`."""
+        return rates
+
     def after(self, earlier: Change) -> Change | None:
         """A single change equal to `earlier` followed by this one, if that is no more work than either."""
         return None
@@ -46,6 +54,10 @@ class Changed(Altered):
         tracks = self.source.exact_tracks(start, end)
         return None if tracks is None else self.change.of_tracks(tracks)
 
+    def root_rates(self, times: F64) -> F64 | None:
+        rates = self.source.root_rates(times)
+        return None if rates is None else self.change.of_root_rates(rates)
+
 
 def changed(motion: Motion, change: Change) -> Motion:
     if isinstance(motion, Pose):
@@ -56,6 +68,16 @@ def changed(motion: Motion, change: Change) -> Motion:
     if isinstance(source, Changed) and (both := change.after(source.change)):
         source, change = source.source, both
     return Clip(Changed(source, change), motion.start, motion.end)
+
+
+def sample_of(motion: Pose | Clip) -> Pose:
+    """A flat batch that shows what a motion does: all its poses, or a clip's at some keys and even times."""
+    if isinstance(motion, Pose):
+        return flattened(motion)
+    keys = motion._span.key_times
+    return motion(
+        np.append(keys[:: 1 + len(keys) // SAMPLES], np.linspace(motion.start, motion.end, SAMPLES))
+    )
 
 
 def rig_of(motion: Pose | Clip) -> Rig:

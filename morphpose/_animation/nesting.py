@@ -57,6 +57,9 @@ class InNewThread(Unaltered):
     def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
         return _in_new_thread(lambda: self.source.exact_tracks(start, end))
 
+    def root_rates(self, times: F64) -> F64 | None:
+        return _in_new_thread(lambda: self.source.root_rates(times))
+
     @property
     def performance(self) -> Performance | None:
         return _in_new_thread(lambda: self.source.performance)

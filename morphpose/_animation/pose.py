@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F64, finite, frozen
@@ -395,6 +395,12 @@ def broadcast(pose: Pose, shape: tuple[int, ...]) -> Pose:
 def flattened(pose: Pose) -> Pose:
     """The same poses along exactly one batch axis."""
     return pose if len(pose.shape) == 1 else reshaped(pose, (math.prod(pose.shape),))
+
+
+def moving_nodes(poses: Pose, rest: Pose) -> NDArray[np.bool_]:
+    """Whether each node differs from `rest` in any of a batch of poses (N,)."""
+    pairs = zip(channels(poses)[:3], channels(rest), strict=False)
+    return np.asarray(np.any([(values != at_rest).any(axis=(0, 2)) for values, at_rest in pairs], axis=0))
 
 
 def check_pose(pose: object, rig: Rig | None) -> None:

@@ -172,7 +172,9 @@ def with_morphs(rig: Rig, names: Iterable[str]) -> Rig:
     added = list(names)
     if taken := [name for name in added if name in rig.morph_names]:
         raise ValueError(f"the model already has a morph named {taken[0]!r}; give the new one another name")
-    return Rig(rig.names, rig.parents, [*plain_morph_names(rig), *added])
+    larger = Rig(rig.names, rig.parents, [*plain_morph_names(rig), *added])
+    larger._names = rig.names  # the very same tuple, by which `adopt` knows that the skeleton is the same
+    return larger
 
 
 def roots_of(rig: Rig) -> list[int]:
@@ -189,6 +191,11 @@ def ancestry(rig: Rig, node: int) -> list[int]:
     while (parent := int(rig.parents[chain[-1]])) >= 0:
         chain.append(parent)
     return chain
+
+
+def common_ancestor(rig: Rig, nodes: Iterable[int]) -> int | None:
+    """The lowest node that is, or is above, each of `nodes`; None if they are in different trees."""
+    return max(set.intersection(*(set(ancestry(rig, node)) for node in nodes)), default=None)
 
 
 def with_descendants(rig: Rig, nodes: Iterable[int]) -> list[int]:

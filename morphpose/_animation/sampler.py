@@ -56,6 +56,13 @@ class Sampler(ABC):
         """Tracks that reproduce the poses exactly over a span, or None. A value with no track is constant."""
         return None
 
+    def root_rates(self, times: F64) -> F64 | None:
+        """The motion over the ground that the poses leave out and the feet don't show, for `travel` to add.
+
+        Shape (N, 3): units a second to the figure's front and to its left, and radians a second about up.
+        """
+        return None
+
     @property
     def performance(self) -> Performance | None:
         """The cursor that made these poses, if one did."""
@@ -130,6 +137,9 @@ class Altered(Sampler):
     def key_times(self, start: float, end: float) -> F64:
         return self.source.key_times(start, end)
 
+    def root_rates(self, times: F64) -> F64 | None:
+        return self.source.root_rates(times)
+
     @property
     def performance(self) -> Performance | None:
         performance = self.source.performance
@@ -151,6 +161,9 @@ class Unaltered(Sampler):
 
     def key_times(self, start: float, end: float) -> F64:
         return self.source.key_times(start, end)
+
+    def root_rates(self, times: F64) -> F64 | None:
+        return self.source.root_rates(times)
 
     def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
         return self.source.exact_tracks(start, end)

@@ -89,6 +89,18 @@ class ClipSequence(Sampler):
         late, fade = times - self._ends[index - 1], self.fades[index]
         return eased(1 + late / fade) if fade else (late >= 0).astype(np.float64)
 
+    def root_rates(self, times: F64) -> F64 | None:
+        total = None
+        for index, (span, start) in enumerate(zip(self.spans, self.starts, strict=True)):
+            rows = np.flatnonzero((times >= start) & (times <= self._ends[index]))
+            rates = span.sampler.root_rates(times[rows] - self._shifts[index])
+            if total is None and rates is None:
+                continue
+            total = np.zeros((len(times), 3)) if total is None else total
+            fade_in = self._fade_weights(index, times[rows])[:, None] if index else 1.0
+            total[rows] += fade_in * ((0 if rates is None else rates) - total[rows])
+        return total
+
     def key_times(self, start: float, end: float) -> F64:
         known = {span: span.key_times for span in set(self.spans)}
         return np.concatenate(

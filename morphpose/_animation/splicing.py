@@ -84,7 +84,7 @@ def spliced(spans: Sequence[Span], shifts: Sequence[float]) -> tuple[Track, ...]
             span: known[span].get(target) or _constant_track(target, span, ends[span]) for span in known
         }
         if any(track.interpolation == "linear" for track in pieces.values()):
-            pieces = {span: _as_linear(track) for span, track in pieces.items()}
+            pieces = {span: as_linear(track) for span, track in pieces.items()}
         times = np.concatenate(
             [pieces[span].times + shift for span, shift in zip(spans, shifts, strict=True)]
         )
@@ -99,7 +99,7 @@ def _constant_track(target: Target, span: Span, ends: Pose) -> Track:
     return Track(channel, index, np.array([span.start, span.end]), values_of(ends, channel)[:, index], "step")
 
 
-def _as_linear(track: Track) -> Track:
+def as_linear(track: Track) -> Track:
     """The same curve with linear interpolation: each step becomes two keys at one time."""
     if track.interpolation == "linear":
         return track

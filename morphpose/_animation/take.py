@@ -15,6 +15,7 @@ from morphpose._base.arrays import (
     finite,
     finite_number,
     frozen,
+    interpolated,
     positive_number,
     rising_times,
     seconds_of,
@@ -122,7 +123,7 @@ class Take:
         if self._loop is not None and self.duration > 0:
             laps = np.floor((at - start) / self.duration)
             at = np.where(laps == 0, at, start + np.mod(at - start, self.duration))
-        return _interpolated(*lap_of(self), at)
+        return interpolated(*lap_of(self), at)
 
     def trim(self, start: float | None = None, end: float | None = None) -> Take:
         """Keep the part of the first lap between two times.
@@ -259,7 +260,7 @@ def with_points(take: Take, change: Callable[[F64], F64]) -> Take:
 def _trimmed(take: Take, first: float, last: float) -> Take:
     times, points = lap_of(take)
     kept = np.unique(times.clip(first, last))
-    return Take(_interpolated(times, points, kept), kept, loop=take.loop)
+    return Take(interpolated(times, points, kept), kept, loop=take.loop)
 
 
 def _smoothed(take: Take, seconds: float) -> Take:
@@ -269,7 +270,7 @@ def _smoothed(take: Take, seconds: float) -> Take:
     sigma = min(seconds, 2 * duration) / 2
     step = max(min(sigma / 4, float(np.median(gaps)) / 2), sigma / 256, duration / MOST_CORNERS)
     grid, step = np.linspace(start, start + duration, math.ceil(duration / step) + 1, retstep=True)
-    points, margin = _interpolated(*lap_of(take), grid), math.ceil(4 * sigma / step) + 1
+    points, margin = interpolated(*lap_of(take), grid), math.ceil(4 * sigma / step) + 1
     if take.loop:
         padded = np.pad(points[:-1], ((margin, margin + 1), (0, 0)), "wrap")
     else:
@@ -278,7 +279,7 @@ def _smoothed(take: Take, seconds: float) -> Take:
     steps = np.where(gaps > seconds, np.ceil(gaps / (2 * step)), 1)
     indices = np.append(0, np.cumsum(steps))
     times = np.unique(np.interp(np.arange(indices[-1] + 1), indices, take.times))
-    return Take(_interpolated(grid, smoothed, times), times, loop=take.loop)
+    return Take(interpolated(grid, smoothed, times), times, loop=take.loop)
 
 
 def take_key_times(take: Take) -> F64:
@@ -311,8 +312,4 @@ def unrolled(take: Take, start: float, end: float) -> tuple[F64, F64]:
         laps[:-1, -1] -= 2 * rounding
         times, points = laps.ravel(), np.tile(points, (len(laps), 1))
     corners = np.union1d(times[(times > start + rounding) & (times < end - rounding)], [start, end])
-    return corners, _interpolated(times, points, corners)
-
-
-def _interpolated(times: F64, points: F64, at: F64) -> F64:
-    return np.stack([np.interp(at, times, axis) for axis in points.T], axis=-1)
+    return corners, interpolated(times, points, corners)

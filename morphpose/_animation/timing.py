@@ -40,6 +40,14 @@ class Trimmed(SpanEdit):
     def key_times(self, start: float, end: float) -> F64:
         return self.span.key_times
 
+    def root_rates(self, times: F64) -> F64 | None:
+        rates = self.span.sampler.root_rates(times)
+        return (
+            None
+            if rates is None
+            else rates * ((times >= self.span.start) & (times <= self.span.end))[:, None]
+        )
+
     def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
         if self.span.start <= start and end <= self.span.end:
             return self.span.sampler.exact_tracks(start, end)
@@ -62,6 +70,10 @@ class Retimed(SpanEdit):
 
     def __call__(self, times: F64) -> Pose:
         return self.span.sampler(self._to_source_times(times))
+
+    def root_rates(self, times: F64) -> F64 | None:
+        rates = self.span.sampler.root_rates(self._to_source_times(times))
+        return None if rates is None else rates * self.speed
 
     def _to_source_times(self, times: F64) -> F64:
         """The end maps to the span's exact end, since rounding could miss a step key there."""
@@ -106,10 +118,12 @@ class Looped(SpanEdit):
     fade: float
 
     def __call__(self, times: F64) -> Pose:
-        start, end = self.span.start, self.span.end
-        within = np.where((times >= start) & (times <= end), times, start + (times - start) % (end - start))
+        within = within_span(times, self.span.start, self.span.end, repeats=True)
         poses = self.span.sampler(within)
         return self._with_seam_closed(poses, self._fade_weights(within)) if self.fade else poses
+
+    def root_rates(self, times: F64) -> F64 | None:
+        return self.span.sampler.root_rates(within_span(times, self.span.start, self.span.end, repeats=True))
 
     def _fade_weights(self, times: F64) -> F64:
         return eased(1 + (times - self.span.end) / self.fade)
@@ -189,6 +203,9 @@ class Layered(Sampler):
         taken[self.nodes] = taken[len(rig.names) + self.morphs] = 1
         return blend_layers(layers, np.full((len(times), 2), 0.5), "matrix", np.array([1 - taken, taken]))
 
+    def root_rates(self, times: F64) -> F64 | None:
+        return self.base.sampler.root_rates(times)
+
     def key_times(self, start: float, end: float) -> F64:
         later = self._over(start, end).key_times[1:-1] + self._shift
         return np.append(self.base.sampler.key_times(start, end), later)
@@ -213,6 +230,12 @@ class Layered(Sampler):
     @property
     def sources(self) -> tuple[Sampler, ...]:
         return self.base.sampler, self.over.sampler
+
+
+def within_span(times: F64, start: float, end: float, *, repeats: bool) -> F64:
+    """Times outside a span go to its nearer end; or if it repeats, to the same moment of its first lap."""
+    clipped = times.clip(start, end)
+    return np.where(clipped == times, times, start + (times - start) % (end - start)) if repeats else clipped
 
 
 def eased(fractions: F64) -> F64:

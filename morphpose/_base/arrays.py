@@ -152,3 +152,8 @@ def unit(vectors: NDArray[Any], shortest: float = 0.0) -> F64:
     usable = (lengths > shortest) & np.isfinite(lengths)
     result: F64 = np.divide(wide, lengths, out=np.zeros_like(wide), where=usable)
     return result
+
+
+def interpolated(times: F64, rows: F64, at: F64) -> F64:
+    """`np.interp` for each column of `rows` (N, C); shape (..., C)."""
+    return np.stack([np.interp(at, times, column) for column in rows.T], axis=-1)

@@ -1,7 +1,8 @@
 """A cache that an immutable object keeps as a member."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, Protocol, TypeVar
 
 Value = TypeVar("Value")
 
@@ -21,3 +22,20 @@ class Cache:
 
     def __reduce__(self) -> tuple[object, ...]:
         return Cache, ()
+
+
+class HasCache(Protocol):
+    _cache: Cache
+
+
+Owner = TypeVar("Owner", bound=HasCache)
+
+
+def cached_in_argument(function: Callable[[Owner], Value]) -> Callable[[Owner], Value]:
+    """`cached_property` for a function that the class of its only argument can't import."""
+
+    @wraps(function)
+    def cached(owner: Owner) -> Value:
+        return owner._cache.get(function, lambda: function(owner))
+
+    return cached

@@ -11,7 +11,7 @@ from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import add_model_options, is_project, open_project, scheme_of
 from morphpose._cli.output import FINDINGS, OK, print_json
 from morphpose._formats.load import read_clips
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from morphpose._base.messages import counted, one_line
 from morphpose._cli.inputs import add_load_options, open_file, scheme_of
 from morphpose._cli.output import OK, print_json
 from morphpose._geometry.materials import Material
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.morph_range import as_json
 from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import label
@@ -56,7 +56,9 @@ def model_facts(model: Model) -> Facts:
         "vertices": len(points),
         "triangles": len(model.faces),
         "up": model.up,
+        "front": model.front,
         "meters_per_unit": model.meters_per_unit,
+        "inferred": list(asset.inferred),
         "bounds": [finite.min(axis=0).tolist(), finite.max(axis=0).tolist()] if len(finite) else None,
         "skinned": any(part.skin for part in asset.parts),
         "skinning": model.skinning,
@@ -123,7 +125,9 @@ def lines(facts: Facts) -> Iterator[str]:
     yield from (f"  {key}: {facts[key]}" for key in ("morphing", "skinning") if facts[key] != "linear")
     size = f"{counted(facts['vertices'], 'vertex', 'vertices')} and {counted(facts['triangles'], 'triangle')}"
     yield f"  {size} in {counted(len(facts['parts']), 'part')}{', skinned' if facts['skinned'] else ''}"
-    yield f"  {facts['up']} is up, and a unit is {facts['meters_per_unit']:g} m"
+    up, unit = (" (inferred)" if name in facts["inferred"] else "" for name in ("up", "meters_per_unit"))
+    yield f"  {facts['up']} is up{up}, and a unit is {facts['meters_per_unit']:g} m{unit}"
+    yield f"  it faces {facts['front']}"
     if facts["bounds"]:
         yield f"  from {point(facts['bounds'][0])} to {point(facts['bounds'][1])}"
     sections = {

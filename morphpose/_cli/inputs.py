@@ -10,8 +10,9 @@ from typing import Any, get_args
 
 from morphpose._base.files import PathLike
 from morphpose._formats.load import load
-from morphpose._geometry.asset import Axis, Skinning
-from morphpose._geometry.model import Model
+from morphpose._geometry.asset import Skinning
+from morphpose._geometry.axes import Axis, SignedAxis
+from morphpose._model.model import Model
 from morphpose._spaces.space import PoseSpace
 from morphpose.edit import remove_parts
 
@@ -39,6 +40,9 @@ def add_load_options(parser: argparse.ArgumentParser) -> None:
         "--without", action="append", default=[], metavar="PART", help="leave out a mesh; may be repeated"
     )
     group.add_argument("--up", choices=get_args(Axis), help="the axis that points up, if the file is wrong")
+    group.add_argument(
+        "--front", choices=get_args(SignedAxis), help="the axis that it faces, as in --front=-z"
+    )
     group.add_argument("--meters-per-unit", type=float, metavar="M", help="the length of a unit, likewise")
     group.add_argument("--encoding", help="the code page of an old text file, such as cp1251")
     group.add_argument(
@@ -85,6 +89,7 @@ def open_model(path: str, arguments: argparse.Namespace) -> Model:
     )
     model = model.replace(
         up=arguments.up,
+        front=arguments.front,
         meters_per_unit=arguments.meters_per_unit,
         morphing=_morphing(arguments),
         skinning=arguments.skinning,

@@ -8,7 +8,7 @@ from morphpose._base.errors import warn
 from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import is_project, open_file, scheme_of
 from morphpose._export.export import motions_of, playable
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.space import PoseSpace
 
 

@@ -7,7 +7,7 @@ from morphpose._animation.clip import Clip, Easing
 from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import add_load_options, is_project, open_file, scheme_of
 from morphpose._cli.video import DWELL, EASING, SECONDS, add_video_options, record_video, there_and_back
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.space import PoseSpace
 from morphpose._video.write import video_suffix
 

@@ -10,7 +10,7 @@ from morphpose._cli.output import OK
 from morphpose._cli.video import add_video_options, record_video
 from morphpose._export.export import SUFFIXES, export
 from morphpose._formats.load import load
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._video.write import video_suffix
 from morphpose.motion import retarget
 

@@ -12,7 +12,7 @@ from morphpose._base.messages import counted, one_line
 from morphpose._cli.output import OK
 from morphpose._cli.picture import add_picture_options, picture_options
 from morphpose._geometry.camera import Camera
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._video.record import record
 from morphpose._video.stream import frame_count
 

@@ -18,7 +18,7 @@ from morphpose._cli.output import INTERRUPTED, OK
 from morphpose._cli.picture import size_of
 from morphpose._editor.editor import space_to_edit
 from morphpose._editor.storage.project_file import ProjectFile
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._project.missing_methods import with_every_method
 from morphpose._spaces.space import PoseSpace
 from morphpose._viewer.viewer import Viewer

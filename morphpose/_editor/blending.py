@@ -13,7 +13,7 @@ from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, U8
 from morphpose._base.pad_style import PAD_STYLE
 from morphpose._editor.view3d.pad_mappings import PadMapping
-from morphpose._spaces.cycles import blended_periods
+from morphpose._spaces.cycle_blending import blended_periods
 from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
 from morphpose.schemes._catalog import label

@@ -29,7 +29,7 @@ from morphpose._editor.ui.key_menu import key_menu
 from morphpose._editor.ui.layout import BELOW_TOOLBAR, EDGE, GAP, lay_out
 from morphpose._editor.ui.state import Message
 from morphpose._editor.view3d.picking import hit_at, surface_fractions
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._project import load_project
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import Shading

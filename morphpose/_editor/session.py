@@ -16,7 +16,7 @@ from morphpose._editor.ui.controls import Button
 from morphpose._editor.ui.state import UiState
 from morphpose._editor.view3d.camera import EditorCamera
 from morphpose._editor.view3d.picking import first_visible_node
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._rendering.settings import Shading
 from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.space import PoseSpace
@@ -102,7 +102,7 @@ class Session:
             pixel = np.add(pixel, (step, 0))
             point = self.pad.mapping.points(pixel)
         if isinstance(content, Cycle):
-            return self.space.add(point, content.clip, name, phase=content.phase)
+            return self.space.add(point, content.source, name, phase=content.phase)
         return self.space.add(point, content, name)
 
     def set_key(self, key: str, point: F64, pose: Pose) -> None:

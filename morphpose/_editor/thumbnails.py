@@ -4,7 +4,7 @@ import itertools
 
 from morphpose._animation.pose import Pose
 from morphpose._editor.shapes import Thumbnail
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._rendering.render import render
 from morphpose._spaces.keys import Keys
 

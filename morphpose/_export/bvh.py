@@ -21,8 +21,7 @@ from morphpose._base.names import unique_names
 from morphpose._base.transforms import rotations_of
 from morphpose._export.common import text_rows
 from morphpose._formats.bvh import END_SITE_SUFFIX
-from morphpose._geometry.camera import UPRIGHT
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 
 DEFAULT_RATE, MIN_RATE, MAX_RATE = 60, 20, 1000  # frames a second
 # A node that stays this close to its offset, as a fraction of the skeleton's size, has no position channels.
@@ -87,7 +86,7 @@ class BvhJoint:
 
 class BvhSkeleton:
     def __init__(self, model: Model) -> None:
-        self._model, self._upright = model, UPRIGHT[model.up]
+        self._model, self._upright = model, model._axes.matrix
         self._parents = model.rig.parents
         self._rest_rotations = self._upright @ rotations_of(model.transforms())
         self.positions = model.positions() @ self._upright.T

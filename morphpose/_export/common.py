@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from morphpose._animation.clip import Clip
 from morphpose._base.arrays import I32
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 
 BATCH_VALUES = 2**16
 

@@ -12,7 +12,7 @@ from morphpose._base.files import PathLike
 from morphpose._base.messages import listed, unknown
 from morphpose._base.names import unique_names
 from morphpose._export.overwriting import check_not_source, check_rewrite
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._rendering.scene import Scene
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.space import PoseSpace

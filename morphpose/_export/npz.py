@@ -14,7 +14,7 @@ from morphpose._animation.pose import CHANNELS, Pose, channels
 from morphpose._base.errors import check_limit
 from morphpose._base.files import replacing
 from morphpose._export.common import outward_triangles, time_origin
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.morph_range import morph_bounds
 from morphpose._spaces.space import PoseSpace
 
@@ -53,6 +53,7 @@ def _geometry(model: Model, pose: Pose) -> Arrays:
         "normals": model.normals(pose),
         "targets": targets,
         "up": np.array(model.up),
+        "front": np.array(model.front),
         "meters_per_unit": np.array(model.meters_per_unit),
     }
 

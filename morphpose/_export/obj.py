@@ -14,7 +14,7 @@ from morphpose._base.messages import one_line
 from morphpose._base.names import unique_names
 from morphpose._export.common import outward_triangles, text_rows
 from morphpose._export.mtl import MtlLibrary
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 
 
 def write_obj(model: Model, path: Path, pose: Pose, check_path: Callable[[Path], None]) -> None:

@@ -9,7 +9,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.files import is_same_file, read_bytes
 from morphpose._base.messages import listed
 from morphpose._geometry.asset import Origin, ReplaceSettings
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 
 # The OBJ and MTL statements whose meaning survives an export.
 KEPT_STATEMENTS = {

@@ -10,6 +10,7 @@ from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import WIDTHS, Channel, Track
+from morphpose._body.body import with_inferred_axis_and_unit
 from morphpose._formats.common.parsed import Parsed
 from morphpose._formats.common.source import Source
 from morphpose._geometry.asset import Asset
@@ -25,7 +26,7 @@ def read(source: Source) -> Asset:
         names[end] = names[parents[end]] + END_SITE_SUFFIX
     rest = Pose(Rig(names, parents), joints["offset"])
     if not frames:
-        return Asset(rest, (), ())
+        return with_inferred_axis_and_unit(Asset(rest, (), ()))
     times, rows = (
         np.arange(frames, dtype=np.float64) * float(parsed["frame_time"]),
         parsed["values"].reshape(frames, -1),
@@ -36,4 +37,5 @@ def read(source: Source) -> Asset:
         for channel, first in zip(get_args(Channel), columns, strict=False)
         if first >= 0
     )
-    return Asset(rest, (), (), clips={source.path.stem: Clip(Keyframes(rest, tracks), 0, times[-1])})
+    clips = {source.path.stem: Clip(Keyframes(rest, tracks), 0, times[-1])}
+    return with_inferred_axis_and_unit(Asset(rest, (), (), clips=clips))

@@ -13,11 +13,16 @@ from morphpose._animation.pose import Pose
 from morphpose._base.errors import FormatError
 from morphpose._base.messages import listed
 from morphpose._base.names import unique_names
+from morphpose._body.body import Body
 from morphpose._geometry.asset import Asset, ClipSource
+from morphpose._geometry.deformation import Deformer
 from morphpose.motion._adopt import Adoption
+from morphpose.motion._conversion import bone_mismatch, converted, is_same_skeleton
+from morphpose.motion._retarget import retargeted
 
-# A bone mismatches if its rest offset differs from the model's by more than this fraction of its length.
-OFFSET_TOLERANCE = 0.5
+# Skeletons that aren't humanoid are retargeted if their bones differ by this much; see `bone_mismatch`.
+UNLIKE_BONES = 0.1
+FEW_NODES = 4  # so few may be loose objects, whose offsets are no bones
 
 
 class NamedClip(NamedTuple):
@@ -50,14 +55,12 @@ def adopted_clips(
     """
     if not other.clips:
         raise FormatError("the file has no animation", path)
-    adoption = Adoption.between(other.rest.rig, base.rest)
     try:
-        adoption.require_a_match()
+        clips, messages = _on_rig_of(base, other)
     except ValueError as error:
         raise FormatError(str(error), path) from None
-    for message in (*other.warnings, *_mismatch_warnings(adoption, other)):
+    for message in (*other.warnings, *messages):
         warn(f"in {path.name}, {message}")
-    clips = {name: _adopted(clip, adoption, other.rest) for name, clip in other.clips.items()}
     if len(clips) == 1:
         return [
             NamedClip(given_name or path.stem, clip, ClipSource(file_index, None)) for clip in clips.values()
@@ -78,12 +81,30 @@ def joined_clips(existing: Sequence[NamedClip], added: Sequence[NamedClip]) -> l
     return renamed[len(added) :] + renamed[: len(added)]
 
 
-def _adopted(clip: Clip, adoption: Adoption, rest: Pose) -> Clip:
-    adopted = changed(clip, adoption)
-    tracks = adopted._span.exact_tracks
-    if tracks is None or not _has_only_names(rest):
-        return adopted
-    return Clip(Keyframes(adoption.rest, tracks), clip.start, clip.end)
+def _on_rig_of(base: Asset, other: Asset) -> tuple[dict[str, Clip], list[str]]:
+    """The clips of `other`, adopted, converted or retargeted as they need; and warnings."""
+    adoption = Adoption.between(other.rest.rig, base.rest)
+    if _has_only_names(other.rest):
+        adoption.require_a_match()
+        clips = {name: _over_rest(changed(clip, adoption), base.rest) for name, clip in other.clips.items()}
+        return clips, list(_mismatch_warnings(adoption, other))
+    source, target = (Body(asset, Deformer.of(asset)) for asset in (other, base))
+    is_unlike = (
+        len(adoption.nodes) > FEW_NODES and bone_mismatch(source, target, adoption.nodes) > UNLIKE_BONES
+    )
+    if (is_unlike or (source.humanoid and target.humanoid)) and not all(
+        is_same_skeleton(source, target, adoption.nodes, clip) for clip in other.clips.values()
+    ):
+        return {name: retargeted(source, clip, target, {}) for name, clip in other.clips.items()}, []
+    adoption.require_a_match()
+    clips = {name: converted(source, clip, target, adoption) for name, clip in other.clips.items()}
+    return clips, list(_mismatch_warnings(adoption, other))
+
+
+def _over_rest(clip: Clip, rest: Pose) -> Clip:
+    """The clip's tracks, with every other value as in `rest`."""
+    tracks = clip._span.exact_tracks
+    return clip if tracks is None else Clip(Keyframes(rest, tracks), clip.start, clip.end)
 
 
 def _has_only_names(rest: Pose) -> bool:
@@ -92,7 +113,7 @@ def _has_only_names(rest: Pose) -> bool:
 
 
 def _mismatch_warnings(adoption: Adoption, other: Asset) -> Iterator[str]:
-    """Yield warnings about motion that matches nothing in the model, and about mismatched bones."""
+    """Yield warnings about motion that matches nothing in the model."""
     rig, other_rig = adoption.rest.rig, other.rest.rig
     if not other_rig.names:
         columns = [
@@ -114,9 +135,3 @@ def _mismatch_warnings(adoption: Adoption, other: Asset) -> Iterator[str]:
     }
     if dropped:
         yield f"the model has no {listed(dropped)}, so their motion was left out"
-    offsets = adoption.rest.translation[list(adoption.nodes)]
-    lengths = np.linalg.norm(offsets, axis=1)
-    differences = np.linalg.norm(other.rest.translation[list(adoption.nodes.values())] - offsets, axis=1)
-    mismatched = np.sum(differences > OFFSET_TOLERANCE * lengths)
-    if not _has_only_names(other.rest) and 2 * mismatched > max(len(lengths), 4):
-        yield "the bones have other axes or lengths than the model's, which will bend it; use motion.retarget"

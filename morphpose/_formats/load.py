@@ -21,7 +21,7 @@ from morphpose._formats.readers import CLIP_READERS, MODEL_READERS, read_asset
 from morphpose._formats.targets import with_targets
 from morphpose._geometry.asset import Asset, ClipFile, FileStamp, Origin
 from morphpose._geometry.materials import Material
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 
 Files = Mapping[str, PathLike] | Iterable[PathLike] | None
 TargetFiles = Sequence[tuple[str, Path]]
@@ -48,8 +48,9 @@ def load(
         morph names to paths, or a list of paths, which are then named by their stems.
     clips : mapping or iterable of paths, optional
         Animation files, in any of those formats or as a CSV of morph weights. Give a mapping or a list, as
-        for `targets`. Their clips are fitted to the model by `motion.adopt`, and added to its clips. If a
-        file has several clips, they keep the names that they have in it.
+        for `targets`. Their clips are converted to the model's units and axes, retargeted if their
+        skeleton differs, and added to its clips. If a file has several clips, they keep the names that they
+        have in it.
     encoding : str, optional
         The code page, such as "cp1251", of text that is not UTF-8 and has no byte order mark.
     texture_dirs : iterable of paths

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from morphpose._base.arrays import F32, I32
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.camera import UPRIGHT
+from morphpose._geometry.axes import WorldAxes
 
 # A target has other axes or units if converting it divides its distance from the base by this or more.
 MIN_IMPROVEMENT = 3
@@ -19,7 +19,7 @@ def axes_or_units_differ(base: Asset, points: F32, target: Asset, target_points:
     """
     if (base.up, base.meters_per_unit) == (target.up, target.meters_per_unit):
         return False
-    rotation = UPRIGHT[target.up].T @ UPRIGHT[base.up]
+    rotation = WorldAxes.usual(target.up).matrix.T @ WorldAxes.usual(base.up).matrix
     with np.errstate(all="ignore"):
         converted = target_points @ rotation * (target.meters_per_unit / base.meters_per_unit)
         return bool(

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from morphpose import _core
+from morphpose._animation.kinematics import world_matrices
 from morphpose._base.messages import listed
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.deformation import world_matrices
 
 IDENTITY_MATRIX = np.eye(4)
 

@@ -10,7 +10,7 @@ from morphpose._base.errors import FormatError, located
 from morphpose._base.messages import listed
 from morphpose._formats.mismatch import axes_or_units_differ, faces_differ
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose.edit._targets import AddTargets
 
 

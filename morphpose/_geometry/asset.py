@@ -12,18 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose import _core
+from morphpose._animation.changes import Change, changed
 from morphpose._animation.clip import Clip
-from morphpose._animation.pose import Pose
+from morphpose._animation.kinematics import world_matrices
+from morphpose._animation.pose import Pose, channels
 from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, I32, positive_number, starts_of
 from morphpose._base.errors import check_limit
 from morphpose._base.files import PathLike, is_same_file
+from morphpose._geometry.axes import Axis, SignedAxis
 from morphpose._geometry.driven_targets import Corrective, DrivenTargets, InBetween
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part
 from morphpose._geometry.passthrough import GltfPassthrough
 
-Axis = Literal["x", "y", "z"]
 Skinning = Literal["linear", "dual-quaternion"]
 
 # The limit on skin weights, and on morph deltas, counting each instance. Indices into them are 32-bit.
@@ -71,12 +73,24 @@ class ReplaceSettings(Edit):
     up: Axis | None = None
     meters_per_unit: float | None = None
     skinning: Skinning | None = None
+    front: SignedAxis | None = None
+    neutral: Pose | None = None
 
     def applied(self, asset: Asset) -> Asset:
         up = asset.up if self.up is None else self.up
         meters = asset.meters_per_unit if self.meters_per_unit is None else self.meters_per_unit
         check_choice(up, "up", get_args(Axis))
-        asset = replace(asset, up=up, meters_per_unit=positive_number(meters, "meters_per_unit"))
+        inferred = tuple(name for name in asset.inferred if getattr(self, name) is None)
+        asset = replace(
+            asset, up=up, meters_per_unit=positive_number(meters, "meters_per_unit"), inferred=inferred
+        )
+        if self.front is not None:
+            check_choice(self.front, "front", [axis for axis in get_args(SignedAxis) if axis[1] != up])
+            asset = replace(asset, front=self.front)
+        elif asset.front and asset.front[1] == up:
+            asset = replace(asset, front=None)
+        if self.neutral is not None:
+            asset = replace(asset, neutral=_on_rig(self.neutral, asset.rest))
         if self.skinning is None:
             return asset
         check_choice(self.skinning, "skinning", get_args(Skinning))
@@ -85,6 +99,17 @@ class ReplaceSettings(Edit):
     def _with_skinning(self, part: Part) -> Part:
         weights = None if self.skinning == "linear" else np.ones(len(part.positions), np.float32)
         return replace(part, skin=part.skin and replace(part.skin, dual_weights=weights))
+
+
+def _on_rig(pose: Pose, rest: Pose) -> Pose:
+    """`pose`; or if a model's file has changed since a project saved it, its nodes by name over `rest`."""
+    if pose.rig == rest.rig:
+        return pose
+    saved = {name: index for index, name in enumerate(pose.rig.names)}
+    rows = [saved.get(name, len(saved) + node) for node, name in enumerate(rest.rig.names)]
+    pairs = zip(channels(pose)[:3], channels(rest), strict=False)
+    translation, rotation, scale = (np.vstack(pair)[rows] for pair in pairs)
+    return rest.replace(translation=translation, rotation=rotation, scale=scale)
 
 
 class ClipFile(NamedTuple):
@@ -153,6 +178,38 @@ class Asset:
     joints: tuple[str, ...] = ()  # the nodes that the file marks as joints; if empty, every node is a joint
     humanoid: dict[str, str] = field(default_factory=dict)  # VRM bone name → node name
     correctives: tuple[Corrective, ...] = ()
+    front: SignedAxis | None = None  # if the file or the user declares an unusual one; see `Body.front`
+    neutral: Pose | None = None  # if the user declares one; see `Body.neutral`
+    inferred: tuple[Literal["up", "meters_per_unit"], ...] = ()  # what the file left to be inferred
+
+    @property
+    def root_transform(self) -> F64:
+        """The world matrix of the rig roots' parent frame. It is nearly always the identity."""
+        return np.eye(4) if self.conversion is None else self.conversion
+
+    def transforms(self, pose: Pose) -> F64:
+        """Each node's world matrix; shape (..., J, 4, 4)."""
+        return world_matrices(pose) if self.conversion is None else self.conversion @ world_matrices(pose)
+
+    def positions(self, pose: Pose) -> F64:
+        return self.transforms(pose)[..., :3, 3].copy()
+
+    def parent_transforms(self, pose: Pose) -> F64:
+        """The world matrix of each node's parent, in a single pose; shape (J, 4, 4)."""
+        return np.concatenate([self.transforms(pose), self.root_transform[None]])[pose.rig.parents]
+
+    def with_motions(self, change: Change) -> Asset:
+        """The asset with a change, which may give them another rig, applied to all its poses and clips."""
+        clips = {name: changed(clip, change) for name, clip in self.clips.items()}
+        return replace(
+            self, rest=change(self.rest), neutral=self.neutral and change(self.neutral), clips=clips
+        )
+
+    @cached_property
+    def skinning_nodes(self) -> set[int]:
+        """The nodes that move a vertex of a skin."""
+        skins = [part.skin for part in self.parts if part.skin]
+        return {node for skin in skins for node in skin.nodes[np.unique(skin.bones)].tolist() if node >= 0}
 
     @property
     def is_skeleton(self) -> bool:

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose import _core
+from morphpose._animation.kinematics import world_matrices
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, I32, unit
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.deformation import Deformer, world_matrices
+from morphpose._geometry.deformation import Deformer
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Skin, Smoothing
 

@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose._base.arguments import check_choice
-from morphpose._base.arrays import F64, finite, finite_number, frozen, unit
+from morphpose._base.arrays import F64, finite, finite_number, unit
 from morphpose._base.transforms import IDENTITY, nearest_quaternion
-from morphpose._geometry.asset import Asset, Axis
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.axes import Axis, WorldAxes, axis_vector
 
 Point = tuple[float, float, float]
-
-# For each up axis, the rotation from the world to a Y-up frame. Its rows are the world's right, up and front.
-UPRIGHT: dict[Axis, F64] = {
-    "x": frozen(np.array([(0.0, -1, 0), (1, 0, 0), (0, 0, 1)])),
-    "y": frozen(np.eye(3)),
-    "z": frozen(np.array([(1.0, 0, 0), (0, 0, 1), (0, -1, 0)])),
-}
 
 
 @dataclass(frozen=True)
@@ -32,8 +27,8 @@ class Camera:
     Parameters
     ----------
     azimuth : float, optional
-        Degrees around the up axis. At 0 the camera is in front: on +Z if Y or X is up, and on −Y if Z is. At
-        90 it is to the viewer's right.
+        Degrees around the up axis. At 0 the camera is on the model's `front` axis, and at 90 it is to the
+        viewer's right.
     elevation : float, optional
         Degrees above the horizon, from −90 to 90.
     distance : float, optional
@@ -50,7 +45,7 @@ class Camera:
     --------
     >>> import morphpose as mp
     >>> mp.Camera(azimuth=90, elevation=0)
-    Camera(azimuth=90.0, elevation=0.0, distance=None, target=None, fov=30.0, follow=None)
+    Camera(azimuth=90.0, elevation=0.0, distance=None, target=None, fov=30.0)
     """
 
     azimuth: float | None = None
@@ -59,6 +54,8 @@ class Camera:
     target: Point | None = None
     fov: float = 30.0
     follow: str | int | None = None
+    # Whether the azimuth starts from the usual front, because the model's wasn't known; see `_for_axes`.
+    _is_absolute: bool = field(default=False, kw_only=True, compare=False)
 
     def __post_init__(self) -> None:
         for name in ("azimuth", "elevation", "distance"):
@@ -77,6 +74,10 @@ class Camera:
             raise ValueError(f"distance must be positive, not {self.distance:g}")
         if not 0.01 <= self.fov <= 179:
             raise ValueError(f"fov must be from 0.01 to 179 degrees, not {self.fov:g}")
+
+    def __repr__(self) -> str:
+        names = ["azimuth", "elevation", "distance", "target", "fov", *["follow"] * (self.follow is not None)]
+        return f"Camera({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
     @staticmethod
     def look_at(eye: ArrayLike, target: ArrayLike, *, up: Axis = "y", fov: float = 30.0) -> Camera:
@@ -100,25 +101,40 @@ class Camera:
         --------
         >>> import morphpose as mp
         >>> mp.Camera.look_at((5, 0, 0), (0, 0, 0), up="z")
-        Camera(azimuth=90.0, elevation=0.0, distance=5.0, target=(0.0, 0.0, 0.0), fov=30.0, follow=None)
+        Camera(azimuth=90.0, elevation=0.0, distance=5.0, target=(0.0, 0.0, 0.0), fov=30.0)
         """
-        check_choice(up, "up", UPRIGHT)
+        check_choice(up, "up", get_args(Axis))
         center = finite(target, "target", 3)
         offset = finite(eye, "eye", 3) - center
         if not offset.any():
             raise ValueError("eye and target must be different points")
-        return Camera(*angles_of(offset, up), math.hypot(*offset), tuple(center), fov)
+        return Camera(
+            *angles_of(offset, WorldAxes.usual(up)),
+            math.hypot(*offset),
+            tuple(center),
+            fov,
+            _is_absolute=True,
+        )
+
+    def _for_axes(self, axes: WorldAxes) -> Camera:
+        """The same camera, with its azimuth measured from the front of `axes`."""
+        if not self._is_absolute:
+            return self
+        offset = angles_of(axis_vector(axes.front), WorldAxes.usual(axes.up))[0]
+        return replace(
+            self, azimuth=None if self.azimuth is None else self.azimuth - offset, _is_absolute=False
+        )
 
 
-def angles_of(direction: F64, up: Axis) -> tuple[float, float]:
+def angles_of(direction: F64, world: WorldAxes) -> tuple[float, float]:
     """The azimuth and elevation of an eye that lies in this world `direction` from its target."""
-    right, above, front = (UPRIGHT[up] @ direction).tolist()
+    right, above, front = (world.matrix @ direction).tolist()
     horizontal = math.hypot(right, front)
     azimuth = math.atan2(right, front) if horizontal > 1e-6 * abs(above) else 0.0
     return math.degrees(azimuth), math.degrees(math.atan2(above, horizontal))
 
 
-def axes_of(azimuth: float, elevation: float, up: Axis) -> F64:
+def axes_of(azimuth: float, elevation: float, world: WorldAxes) -> F64:
     """The camera's right, up and backward directions in the world, as the rows of a rotation."""
     yaw, pitch = math.radians(azimuth), math.radians(elevation)
     sin_yaw, cos_yaw, sin_pitch, cos_pitch = math.sin(yaw), math.cos(yaw), math.sin(pitch), math.cos(pitch)
@@ -127,13 +143,13 @@ def axes_of(azimuth: float, elevation: float, up: Axis) -> F64:
         (-sin_yaw * sin_pitch, cos_pitch, -cos_yaw * sin_pitch),
         (sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch),
     ]
-    axes: F64 = np.array(upright) @ UPRIGHT[up]
+    axes: F64 = np.array(upright) @ world.matrix
     return axes
 
 
-def upright_placement(asset: Asset) -> tuple[F64, float]:
-    """The quaternion and scale that convert the rig roots' parent frame to Y-up and metres."""
-    rotation, scale = UPRIGHT[asset.up], asset.meters_per_unit
+def upright_placement(asset: Asset, world: WorldAxes) -> tuple[F64, float]:
+    """The quaternion and scale that convert the rig roots' parent frame to the upright frame, in metres."""
+    rotation, scale = world.matrix, asset.meters_per_unit
     if asset.conversion is not None:
         rotation = rotation @ unit(asset.conversion[:3, :3])
         scale *= float(np.linalg.norm(asset.conversion[0, :3]))

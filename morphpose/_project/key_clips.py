@@ -14,7 +14,7 @@ from morphpose._base.errors import located
 from morphpose._base.messages import unknown
 from morphpose._formats.common.file_finder import normalized_name
 from morphpose._geometry.asset import ClipSource
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.links import saved_archive
 from morphpose._project.migration import KEY_CLIPS_STEPS
@@ -40,14 +40,14 @@ class KeyClipWriter:
         self._packed_clips: dict[Clip, int] = {}
 
     def record(self, name: str, point: tuple[float, ...], cycle: Cycle) -> KeyRecord:
-        clip_name = next((label for label, clip in self._model.clips.items() if clip is cycle.clip), None)
+        clip_name = next((label for label, clip in self._model.clips.items() if clip is cycle.source), None)
         source = _sources(self._model).get(clip_name or "")
         if (
             clip_name is None
             or clip_name not in self._reopened.clips
             or source != _sources(self._reopened).get(clip_name)
         ):
-            number = self._packed_clips.setdefault(cycle.clip, len(self._packed_clips))
+            number = self._packed_clips.setdefault(cycle.source, len(self._packed_clips))
             return KeyRecord(name, point, clip=number, phase=cycle.phase)
         stored = ClipSourceRecord(source.file, source.name) if source else UNSET
         return KeyRecord(name, point, clip=clip_name, phase=cycle.phase, source=stored)

@@ -16,7 +16,7 @@ from morphpose._base.files import PathLike, read_bytes, readable_size
 from morphpose._formats.common.file_finder import FileFinder, normalized_name
 from morphpose._formats.load import read_model, with_warnings_issued
 from morphpose._geometry.asset import Edit, FileStamp, Origin
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._project.archives import ArchiveReader
 from morphpose._project.decoding import errors_at
 from morphpose._project.packed_model import pack

@@ -133,7 +133,8 @@ def _project_from_2(project: Json) -> Json:
         {**key, "source": sources[key["clip"]]} if key.get("clip") in sources else key
         for key in project["keys"]
     ]
-    return {"morph_range": None, **project, "model": model, "keys": keys}
+    camera = project.get("camera") and {**project["camera"], "absolute": True}
+    return {"morph_range": None, **project, "model": model, "keys": keys, "camera": camera}
 
 
 def _sources_by_name(model: Json) -> dict[str, Json]:

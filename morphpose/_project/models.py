@@ -7,7 +7,7 @@ from morphpose._base.errors import InputError, located
 from morphpose._base.files import PathLike, read_bytes
 from morphpose._formats.load import load
 from morphpose._geometry.asset import Edit
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._project.archives import ArchiveReader
 from morphpose._project.asset_checks import check_asset
 from morphpose._project.decoding import errors_at
@@ -61,14 +61,14 @@ def _substitute(model: Model, record: ModelRecord, home: Path) -> Model:
         path = optional_file(home, record.packed)
         arrays = ArchiveReader(read_bytes(path), DESCRIPTION) if path else None
     edits = _edits(record, arrays, model)
-    if isinstance(record, PackedModelRecord) and arrays and not _has_rejoint(*edits, *model._asset.edits):
+    if isinstance(record, PackedModelRecord) and arrays and not _edits_joints(*edits, *model._asset.edits):
         # Packed models listed no edits before version 3, so infer the changes to the joints.
         edits += joint_edits_to_match(unpack(arrays, record.packed), model)
     with errors_at("model.edits"):
         return _checked(with_missing_edits(model, edits), arrays)
 
 
-def _has_rejoint(*edits: Edit) -> bool:
+def _edits_joints(*edits: Edit) -> bool:
     return any(isinstance(edit, EditJoints) for edit in edits)
 
 
@@ -80,7 +80,7 @@ def _linked_arrays(record: LinkedModelRecord, home: Path) -> ArchiveReader:
 
 def _edits(record: ModelRecord, arrays: ArchiveReader | None, model: Model) -> tuple[Edit, ...]:
     """The saved edits. `arrays` is None if their archive is missing; edits that need it are then skipped."""
-    context, edits = EditContext(arrays or ArchiveReader(None, ""), model._conversion), []
+    context, edits = EditContext(arrays or ArchiveReader(None, ""), model._asset.root_transform), []
     for number, edit in enumerate(record.edits):
         try:
             with errors_at(f"model.edits[{number}]"):

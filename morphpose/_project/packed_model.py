@@ -1,6 +1,6 @@
 """A packed model: a lossless ZIP of a whole model, with a JSON index and one member for each array."""
 
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.asset_checks import check_asset
 from morphpose._project.decoding import errors_at

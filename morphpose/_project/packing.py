@@ -12,7 +12,7 @@ from morphpose._animation.nesting import InNewThread, safe_to_nest, sources_firs
 from morphpose._animation.sampler import Sampler
 from morphpose._base.errors import FormatError
 from morphpose._formats.common.json_text import parse_json
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.decoding import decode, errors_at
 from morphpose._project.migration import Steps, migrated

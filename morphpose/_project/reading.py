@@ -15,8 +15,8 @@ from morphpose._base.errors import FormatError, check_limit, located
 from morphpose._base.files import PathLike, read_bytes
 from morphpose._formats.common.json_text import parse_json
 from morphpose._geometry.asset import FileStamp
-from morphpose._geometry.model import Model
 from morphpose._geometry.morphing import Morphing, check_morphing
+from morphpose._model.model import Model
 from morphpose._project.decoding import decode, errors_at
 from morphpose._project.key_clips import KeyClipReader
 from morphpose._project.links import home_of

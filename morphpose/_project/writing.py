@@ -15,7 +15,7 @@ from morphpose._animation.take import Take
 from morphpose._base.errors import InputError
 from morphpose._base.files import PathLike, replacing, write_bytes
 from morphpose._geometry.asset import FileStamp
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
 from morphpose._project.key_clips import KeyClipWriter, unpack_clips
 from morphpose._project.links import ModelLink, home_of, link_to, sha256_of

@@ -6,8 +6,9 @@ import numpy as np
 
 from morphpose import _core
 from morphpose._base.arrays import F32, F64, unit
+from morphpose._base.cache import cached_in_argument
 from morphpose._geometry.camera import angles_of, axes_of
-from morphpose._geometry.model import Model, cached_per_model
+from morphpose._model.model import Model
 
 THREE_QUARTER = (30.0, 20.0)
 THIN, FLAT = 0.1, 0.001  # a model's thickness, as a fraction of its width
@@ -15,7 +16,7 @@ MAX_SLANT = math.radians(50)  # the largest angle between the view and a thin mo
 MAX_SAMPLES = 10_000
 
 
-@cached_per_model
+@cached_in_argument
 def default_angles(model: Model) -> tuple[float, float]:
     """Azimuth and elevation: a three-quarter view, rotated towards the face of a thin model.
 
@@ -27,7 +28,7 @@ def default_angles(model: Model) -> tuple[float, float]:
     thickness, width = _extents(points, axes[:2])
     if not thickness < THIN * width:
         return THREE_QUARTER
-    usual = axes_of(*THREE_QUARTER, model.up)[2]
+    usual = axes_of(*THREE_QUARTER, model._axes)[2]
     face = axes[0] * math.copysign(1, _one_sided_area(model, points) @ axes[0] or usual @ axes[0])
     # The morph weights are unequal, so that opposite morphs don't cancel.
     morphed = model.vertices(model.rest.replace(morphs=np.linspace(1, 2, len(model.rig.morph_names))))
@@ -64,5 +65,5 @@ def _one_sided_area(model: Model, points: F32) -> F64:
 
 def _rounded_angles(direction: F64, model: Model) -> tuple[float, float]:
     """The angles of `direction`, rounded to 0.1° so that an eigenvector's last bits can't change a frame."""
-    azimuth, elevation = (round(angle, 1) + 0.0 for angle in angles_of(direction, model.up))
+    azimuth, elevation = (round(angle, 1) + 0.0 for angle in angles_of(direction, model._axes))
     return (0.0 if abs(elevation) == 90 else azimuth), elevation

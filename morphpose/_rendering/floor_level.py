@@ -8,8 +8,8 @@ import numpy as np
 from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose, flattened
-from morphpose._geometry.camera import UPRIGHT
-from morphpose._geometry.model import Model, cached_per_model
+from morphpose._base.cache import cached_in_argument
+from morphpose._model.model import Model
 from morphpose._rendering.ground import Ground
 
 # A fraction of the model's size. A model whose lowest point is this near to 0 is taken to stand at that
@@ -35,7 +35,7 @@ def ground_under(model: Model, *motions: Pose | Clip) -> Ground:
     fraction, leeway = (OUTLIER_FRACTION, TOLERANCE * floor.size) if floor.is_known else (0, 0)
     lows = (_quantile(_lowest_heights(model, motion), fraction, floor.level) for motion in motions)
     level = min((low for low in lows if low < floor.level - leeway), default=floor.level)
-    return Ground(model.up, level, floor.size, square_for(floor.size, model.meters_per_unit))
+    return Ground(model._axes, level, floor.size, square_for(floor.size, model.meters_per_unit))
 
 
 def square_for(size: float, meters_per_unit: float) -> float:
@@ -47,7 +47,7 @@ def square_for(size: float, meters_per_unit: float) -> float:
     )
 
 
-@cached_per_model
+@cached_in_argument
 def _model_floor(model: Model) -> ModelFloor:
     points = model._surface.points(model.rest)[0]
     size = float((_core.max_along(points, np.eye(3)) + _core.max_along(points, -np.eye(3))).max())
@@ -66,7 +66,7 @@ def _lowest_heights(model: Model, motion: Pose | Clip) -> list[float]:
     check_pose(motion, model.rig)
     count = math.prod(motion.shape)
     poses = flattened(motion)[:: math.ceil(count / MAX_POSES) or 1] if motion.shape else [motion]
-    points, down = model._surface.points, -UPRIGHT[model.up][1:2]
+    points, down = model._surface.points, -model._axes.matrix[1:2]
     return [low for pose in poses if math.isfinite(low := -float(_core.max_along(points(pose)[0], down)[0]))]
 
 

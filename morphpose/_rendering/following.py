@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from morphpose._animation.clip import Clip
 from morphpose._base.arrays import F64
-from morphpose._geometry.model import Model
+from morphpose._body.names import namesakes
+from morphpose._model.model import Model
 from morphpose._rendering.view import View
-from morphpose.motion._names import namesakes
 
 SMOOTHING = 0.3  # seconds: the σ of the Gaussian that removes the sway and bob of a stride
 SAMPLES_PER_SECOND, MAX_SAMPLES = 60, 2**16

@@ -17,7 +17,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose, flattened
 from morphpose._base.arrays import F32, F64
 from morphpose._geometry.camera import Camera, axes_of, check_camera
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._rendering.angles import default_angles
 from morphpose._rendering.following import followed_node
 from morphpose._rendering.labels import FigureLabel, with_headroom
@@ -50,19 +50,20 @@ def frame(
 
 def frame_points(model: Model, camera: Camera, aspect: float, clouds: Iterable[F32]) -> View:
     """Like `frame`, for arrays of points (..., 3). They aren't read if nothing is left to choose."""
+    camera = camera._for_axes(model._axes)
     if camera.follow is not None and camera.distance is not None and camera.target is None:
         camera = replace(camera, target=(0, 0, 0))
     azimuth = default_angles(model)[0] if camera.azimuth is None else camera.azimuth
     elevation = default_angles(model)[1] if camera.elevation is None else camera.elevation
     if camera.distance is not None and camera.target is not None:
-        return View(azimuth, elevation, camera.distance, camera.target, camera.fov, model.up)
-    axes = axes_of(azimuth, elevation, model.up)
+        return View(azimuth, elevation, camera.distance, camera.target, camera.fov, model._axes)
+    axes = axes_of(azimuth, elevation, model._axes)
     slopes = FILL * math.tan(math.radians(camera.fov) / 2) * np.array([aspect, 1])
     maxima = _maxima(clouds, _directions(axes, slopes))
     target = _centre(maxima, slopes, camera.distance) if camera.target is None else axes @ camera.target
     x, y, z = camera.target or (target @ axes).tolist()
     distance = camera.distance or _least_distance(maxima, slopes, target)
-    return View(azimuth, elevation, distance, (x, y, z), camera.fov, model.up)
+    return View(azimuth, elevation, distance, (x, y, z), camera.fov, model._axes)
 
 
 def _directions(axes: F64, slopes: F64) -> F64:

@@ -16,8 +16,7 @@ import numpy as np
 from morphpose import _core
 from morphpose._base.arrays import F32, F64, rounded_up, unit
 from morphpose._base.colors import Rgba, is_dark
-from morphpose._geometry.asset import Axis
-from morphpose._geometry.camera import UPRIGHT
+from morphpose._geometry.axes import WorldAxes
 from morphpose._rendering.view import View
 
 SUN = unit(np.array([-0.30, 0.86, 0.41]))  # towards the sun, in the upright frame: right, up, front
@@ -40,8 +39,8 @@ SHEAR_AND_SUN = np.vstack([SHEAR, SUN])
 
 @dataclass(frozen=True)
 class Ground:
-    up: Axis
-    level: float  # the floor's coordinate along that axis
+    world: WorldAxes
+    level: float  # the floor's coordinate along the up axis
     size: float  # of the largest figure
     square: float  # the side of one of the floor's squares
 
@@ -52,7 +51,7 @@ class Ground:
 
     def shadow_map(self, clouds: Iterable[F32], slack: float = 0.0) -> ShadowMap:
         """A map that covers the shadows of arrays of points (N, 3), plus `slack` on each side."""
-        directions = SIDES @ UPRIGHT[self.up]
+        directions = SIDES @ self.world.matrix
         maxima = reduce(np.maximum, (_core.max_along(points, directions) for points in clouds))
         sides = (maxima - self.height * SIDES[:, 1]).tolist()
         left, back, right, front = (side + slack if math.isfinite(side) else 0.0 for side in sides)
@@ -81,7 +80,7 @@ class ShadowMap:
     def matrix(self) -> F64:
         """From the world to texels of the map; shape (3, 4)."""
         matrix = np.empty((3, 4))
-        matrix[:, :3] = SHEAR @ UPRIGHT[self.ground.up] / self.texel
+        matrix[:, :3] = SHEAR @ self.ground.world.matrix / self.texel
         matrix[:, 3] = -self.ground.height / self.texel * SHEAR[:, 1] - (*self.corner, 0)
         return matrix
 
@@ -94,7 +93,7 @@ class ShadowMap:
 
     def for_view(self, view: View, aspect: float, background: Rgba) -> tuple[F32, tuple[int, int]]:
         """An mp_ground of csrc/core/raster/ground/ground.h. browser/ground.js computes the same."""
-        upright, texel, (frequency, *phase) = UPRIGHT[self.ground.up], self.texel, self.squares
+        upright, texel, (frequency, *phase) = self.ground.world.matrix, self.texel, self.squares
         *rows, sun = (SHEAR_AND_SUN @ upright @ view.axes.T).tolist()
         target, scale = (self.matrix @ (*view.target, 1)).tolist(), view.distance / texel
         halfway = [sun[0], sun[1], sun[2] + 1]

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._formats.common.images import file_of
-from morphpose._geometry.camera import UPRIGHT
 from morphpose._geometry.materials import Texture
 from morphpose._rendering import ground
 from morphpose._rendering.draw_list import DrawList
@@ -91,7 +90,7 @@ def packable_ground(shadows: ground.ShadowMap) -> Packable:
         "texel": shadows.texel,
         "corner": shadows.corner,
         "squares": shadows.squares,
-        "sun": (ground.SUN @ UPRIGHT[shadows.ground.up]).tolist(),
+        "sun": (ground.SUN @ shadows.ground.world.matrix).tolist(),
         "normalOffset": ground.NORMAL_OFFSET * shadows.texel,
         "minRadius": ground.RADIUS_PER_SIZE * shadows.ground.size,
         "radiusPerView": ground.RADIUS_PER_VIEW,
@@ -108,5 +107,5 @@ def packable_view(view: View) -> Packable:
         "distance": view.distance,
         "target": view.target,
         "slope": view.slope,
-        "upright": UPRIGHT[view.up].tolist(),
+        "upright": view.world.matrix.tolist(),
     }

@@ -5,7 +5,7 @@ from typing import Unpack
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._geometry.camera import Camera
-from morphpose._geometry.model import Model, check_model
+from morphpose._model.model import Model, check_model
 from morphpose._rendering.following import followed_node, shifted
 from morphpose._rendering.framing import frame
 from morphpose._rendering.scene import Scene

@@ -10,9 +10,10 @@ import numpy as np
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
+from morphpose._base.cache import cached_in_argument
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.bones import with_bones
-from morphpose._geometry.model import Model, cached_per_model
+from morphpose._model.model import Model
 from morphpose._rendering.backends import open_renderer
 from morphpose._rendering.draw_list import Appearance, DrawList
 from morphpose._rendering.floor_level import ground_under
@@ -56,12 +57,12 @@ def draw_list_of(model: Model, *, skeleton: bool = False) -> DrawList:
     return _list_with_bones(model) if skeleton and not model._asset.is_skeleton else _plain_list(model)
 
 
-@cached_per_model
+@cached_in_argument
 def _plain_list(model: Model) -> DrawList:
     return DrawList(model._surface, (Appearance(),) * len(model._surface.palette))
 
 
-@cached_per_model
+@cached_in_argument
 def _list_with_bones(model: Model) -> DrawList:
     asset, appearances = with_visible_bones(model._asset, Appearance())
     return DrawList(Model(asset, "linear", model._morphers)._surface, appearances)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from morphpose._base.arrays import F64
-from morphpose._geometry.asset import Axis
+from morphpose._geometry.axes import WorldAxes
 from morphpose._geometry.camera import Camera, Point, axes_of
 
 NEAR = 0.01  # the near plane, as a fraction of the distance to the target; there is no far plane
@@ -14,14 +14,14 @@ NEAR = 0.01  # the near plane, as a fraction of the distance to the target; ther
 
 @dataclass(frozen=True)
 class View:
-    """The numbers of a `Camera`, and the up axis of the model that it looks at."""
+    """The numbers of a `Camera`, and the axes of the model that it looks at."""
 
     azimuth: float
     elevation: float
     distance: float
     target: Point
     fov: float
-    up: Axis
+    world: WorldAxes
 
     @property
     def camera(self) -> Camera:
@@ -30,7 +30,7 @@ class View:
     @property
     def axes(self) -> F64:
         """Rows: the world directions of the picture's right, of its top, and from the target to the eye."""
-        return axes_of(self.azimuth, self.elevation, self.up)
+        return axes_of(self.azimuth, self.elevation, self.world)
 
     @property
     def eye(self) -> F64:

@@ -7,7 +7,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arguments import check_name
 from morphpose._base.messages import unknown
 from morphpose._base.names import unique_names
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 
 Clips = Clip | str | Mapping[str, Clip] | Iterable[Clip | str]
 

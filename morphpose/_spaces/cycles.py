@@ -2,33 +2,62 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from morphpose._animation.changes import check_motion
 from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes
-from morphpose._animation.layers import Pool, blend_layers
 from morphpose._animation.pose import Pose, channels
 from morphpose._animation.splicing import straight_tracks
-from morphpose._animation.take import Take, take_key_times
-from morphpose._base.arrays import F64, starts_of
+from morphpose._base.arrays import F64
+from morphpose._base.transforms import degrees_between, nearest_quaternion, rotations_of
+from morphpose._body.body import Body
+from morphpose._body.gait import gait_phase
+from morphpose._body.root import is_same_pose, on_ground, root_path
+from morphpose._model.model import Model
+from morphpose.motion._in_place import without_root
 
 NUMBERS_AT_ONCE = 2**22  # values in a chunk of poses that are sampled together
 # Values in the poses at all the clips' key times; with more, the clips are sampled in Python.
-MOST_POOLED = 2**24
 CURVE_SAMPLES = 2**12  # samples of a clip that is curved between its keys, to find the extremes of its morphs
-PACE_RATE = 240  # samples a second of the blended period, when it is integrated along a take
-MOST_PACE_STEPS = 2**20
+RATE_SAMPLES = 16  # of the root rates in a cycle, to find their mean
+LEAST_TRAVEL, LEAST_TURN = 0.15, np.radians(15)  # in a cycle, for it to travel; the first in lengths of a leg
+LEAST_SHIFT = 0.005  # of a cycle; gaits that are closer than this are already in step
 
 
 @dataclass(frozen=True, eq=False)
 class Cycle:
-    clip: Clip  # one cycle; its duration is positive
+    source: Clip  # one cycle, as the user gave it; its duration is positive
+    clip: Clip  # what is played: `source`, in place if it travels
     phase: float  # the fraction of the clip that has played when the space's phase is 0
+    # What was taken out of each cycle: units to the figure's front and to its left, and radians about up.
+    root_motion: tuple[float, float, float] = (0, 0, 0)
+
+    @staticmethod
+    def of(model: Model, source: Clip, phase: float | None, others: Cycles = ()) -> Cycle:
+        """With no `phase`, a gait is lined up with the first of the `others` that is one too."""
+        check_motion(source, model.rig)
+        body = model._body.for_motion(source)
+        path = root_path(body, source) if _may_travel(body, source) else None
+        # Without legs to go by, only a clip that ends in its first pose is known to be a cycle of travel.
+        is_cycle = path and (
+            body.nodes_named("thigh", "foot") or is_same_pose(body, source._span.ends, path.turn)
+        )
+        if not (path and is_cycle and _is_travel(body, path.steps.sum(), path.turn)):
+            cycle = Cycle(source, source, 0)
+        else:
+            step = complex(path.steps.sum())
+            cycle = Cycle(
+                source,
+                without_root(body, source, path, keeps_turn=True),
+                0,
+                (step.real, step.imag, path.turn),
+            )
+        return replace(cycle, phase=_aligned_phase(body, cycle.clip, others) if phase is None else phase)
 
     def times(self, phases: F64) -> F64:
         return self.clip.start + (phases + self.phase) % 1 * self.clip.duration
@@ -37,16 +66,45 @@ class Cycle:
         return self.clip(self.times(phases))
 
     @cached_property
+    def unstepped(self) -> F64:
+        """The motion (3,) in each cycle that the feet of `clip` don't show; see `Sampler.root_rates`."""
+        rates = self.clip._sampler.root_rates(self.times((np.arange(RATE_SAMPLES) + 0.5) / RATE_SAMPLES))
+        return np.zeros(3) if rates is None else rates.mean(axis=0) * self.clip.duration
+
+    @cached_property
     def morph_extremes(self) -> F64:
         """The least and the greatest weight that the clip gives each morph; shape (2, M)."""
         clip = self.clip
         between = np.linspace(clip.start, clip.end, CURVE_SAMPLES + 1)
-        sample, times = _straight_keys(clip) or (clip, np.union1d(clip._span.key_times, between))
+        sample, times = straight_keys(clip) or (clip, np.union1d(clip._span.key_times, between))
         morphs = np.vstack([sample(times[run]).morphs for run in runs(len(times), [clip(clip.start)])])
         return np.array([morphs.min(axis=0), morphs.max(axis=0)])
 
 
 Cycles = Sequence[Cycle | None]  # for each key; None for a pose
+
+
+def _is_travel(body: Body, step: complex, turn: float) -> bool:
+    return abs(step) > LEAST_TRAVEL * body.leg_length or abs(turn) > LEAST_TURN
+
+
+def _may_travel(body: Body, clip: Clip) -> bool:
+    """A quick test by the clip's ends, which spares most keys the search for a root path."""
+    if body.hips < 0:
+        return False
+    first, last = body.asset.transforms(clip._span.ends)[:, body.hips]
+    turn = np.radians(degrees_between(*nearest_quaternion(rotations_of(np.array([first, last])))))
+    return _is_travel(body, complex(on_ground(body, last[:3, 3] - first[:3, 3])), float(turn))
+
+
+def _aligned_phase(body: Body, clip: Clip, others: Cycles) -> float:
+    if not any(others) or (phase := gait_phase(body, clip)) is None:
+        return 0.0
+    for other in filter(None, others):
+        if (wanted := gait_phase(body, other.clip)) is not None:
+            shift = (phase - wanted + 0.5) % 1 - 0.5
+            return other.phase + shift * (abs(shift) > LEAST_SHIFT)
+    return 0.0
 
 
 def poses_at(poses: Sequence[Pose], cycles: Cycles, phases: F64) -> list[Pose]:
@@ -56,101 +114,15 @@ def poses_at(poses: Sequence[Pose], cycles: Cycles, phases: F64) -> list[Pose]:
 
 def runs(count: int, poses: Sequence[Pose]) -> list[slice]:
     """Split `count` phases into one or more chunks, in which the keys' poses take little memory."""
-    step = 1 + NUMBERS_AT_ONCE // (len(poses) * _numbers_in(poses[0]))
+    step = 1 + NUMBERS_AT_ONCE // (len(poses) * numbers_in(poses[0]))
     return [slice(first, first + step) for first in range(0, max(count, 1), step)]
 
 
-class CycleBlender:
-    """Blends keys at a phase. If all the clips' tracks are linear or stepped, C samples them too."""
-
-    __slots__ = ("_cycles", "_pool", "_poses", "_rotation", "_times")
-
-    def __init__(self, poses: Sequence[Pose], cycles: Cycles, rotation: str) -> None:
-        self._poses, self._cycles, self._rotation = poses, cycles, rotation
-        self._times: list[F64] = []
-        self._pool = None
-        pairs = zip(poses, cycles, strict=True)
-        found = [
-            _straight_keys(cycle.clip) if cycle else (Keyframes(pose, ()), np.zeros(1))
-            for pose, cycle in pairs
-        ]
-        keys = list(filter(None, found))
-        if (
-            len(keys) == len(cycles)
-            and sum(len(times) for _, times in keys) * _numbers_in(poses[0]) <= MOST_POOLED
-        ):
-            self._times = [times for _, times in keys]
-            self._pool = Pool(Pose.concatenate(keyframes(times) for keyframes, times in keys), rotation)
-
-    def __call__(self, weights: F64, phases: F64) -> Pose:
-        """N poses, from `weights` (N, K) and `phases` (N,)."""
-        if self._pool is None:
-            return Pose.concatenate(
-                blend_layers(poses_at(self._poses, self._cycles, phases[run]), weights[run], self._rotation)
-                for run in runs(len(phases), self._poses)
-            )
-        frames = np.tile(
-            starts_of([len(times) for times in self._times])[:-1].astype(float), (len(phases), 1)
-        )
-        for key, (cycle, times) in enumerate(zip(self._cycles, self._times, strict=True)):
-            if cycle:
-                frames[:, key] += np.interp(cycle.times(phases), times, np.arange(len(times)))
-        return self._pool.blend(frames, weights)
-
-
-def blended_periods(weights: F64, cycles: Cycles) -> F64:
-    """The weighted mean of the clips' durations; shape (N,).
-
-    A pose has no period, so its weight goes to the clips with positive weights. Negative weights can take the
-    mean to half of the shortest or twice the longest, and no further.
-
-    The page does the same, in browser/cycles.js.
-    """
-    periods = np.array([cycle.clip.duration for cycle in cycles if cycle])
-    clip_weights = weights[:, [cycle is not None for cycle in cycles]]
-    positive = np.maximum(clip_weights, 0) + 1e-12
-    mean_period = positive @ periods / positive.sum(axis=1)
-    blended: F64 = clip_weights @ periods + (1 - clip_weights.sum(axis=1)) * mean_period
-    return blended.clip(periods.min() / 2, 2 * periods.max())
-
-
-@dataclass(frozen=True, eq=False)
-class Pace:
-    """The phase as a function of time along a take. It is 0 at the take's start."""
-
-    times: F64  # (N,) over the take's first lap
-    phases: F64
-    rates: tuple[float, float] | None  # cycles a second before and after the take; None if it loops
-
-    @staticmethod
-    def along(take: Take, weigh: Callable[[F64], F64], cycles: Cycles) -> Pace:
-        corners = take_key_times(take)
-        steps = min(math.ceil(take.duration * PACE_RATE), MOST_PACE_STEPS)
-        times = np.union1d(corners, np.linspace(corners[0], corners[-1], steps + 1))
-        points = np.vstack([take.points[0], take(times[:-1] + np.diff(times) / 2), take.points[-1]])
-        batches = np.array_split(points, 1 + len(points) * len(cycles) // NUMBERS_AT_ONCE)
-        rates = np.concatenate([1 / blended_periods(weigh(batch), cycles) for batch in batches])
-        phases = np.append(0, np.cumsum(rates[1:-1] * np.diff(times)))
-        return Pace(times, phases, None if take.loop is not None and take.duration else (rates[0], rates[-1]))
-
-    def __call__(self, times: F64) -> F64:
-        start, end = self.times[0], self.times[-1]
-        if self.rates is None:
-            laps, within = np.divmod(times - start, end - start)
-            times, outside = start + within, laps * self.phases[-1]
-        else:
-            outside = self.rates[0] * np.minimum(times - start, 0) + self.rates[1] * np.maximum(
-                times - end, 0
-            )
-        phases: F64 = np.interp(times, self.times, self.phases) + outside
-        return phases
-
-
-def _numbers_in(pose: Pose) -> int:
+def numbers_in(pose: Pose) -> int:
     return 1 + sum(array.size for array in channels(pose))
 
 
-def _straight_keys(clip: Clip) -> tuple[Keyframes, F64] | None:
+def straight_keys(clip: Clip) -> tuple[Keyframes, F64] | None:
     """The clip's tracks, if all are linear or stepped, and the times between which every track is linear.
 
     Those include a time just before each jump. Only the tracks can be sampled there: the clip's edits could

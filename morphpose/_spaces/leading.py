@@ -11,7 +11,6 @@ from morphpose._animation.take import with_points
 from morphpose._base.arrays import F64
 from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
-from morphpose.motion._body import body_of
 
 SAME_POSITION = 1e-6  # of the model's size
 
@@ -23,7 +22,7 @@ def leader_of(state: State) -> int | None:
         return None
     nodes = [model.rig.index(name) for name in state.pins]
     gaps = abs(model._node_positions(keys.batch, nodes) - keys.sites[:, None]).max(axis=(0, 2))
-    return nodes[gaps.argmin()] if gaps.min() <= SAME_POSITION * body_of(model).size else None
+    return nodes[gaps.argmin()] if gaps.min() <= SAME_POSITION * model._body.size else None
 
 
 def lead_with(space: PoseSpace, node: int) -> None:
@@ -32,7 +31,7 @@ def lead_with(space: PoseSpace, node: int) -> None:
     sites = model._node_positions(keys.batch, [node])[:, 0]
     for key, site in enumerate(sites):
         if (
-            same := np.flatnonzero(abs(sites[:key] - site).max(axis=1) <= SAME_POSITION * body_of(model).size)
+            same := np.flatnonzero(abs(sites[:key] - site).max(axis=1) <= SAME_POSITION * model._body.size)
         ).size:
             raise ValueError(
                 f"{name} can't lead: it is at the same place in {keys.names[same[0]]} and {keys.names[key]}"

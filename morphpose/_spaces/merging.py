@@ -17,15 +17,14 @@ from morphpose._animation.pose import Pose, channels
 from morphpose._animation.take import Take, with_points
 from morphpose._base.arrays import F64
 from morphpose._base.names import unique_names
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.keys import Key, Keys
-from morphpose._spaces.rigging import rejointed
+from morphpose._spaces.rigging import with_joint_edit
 from morphpose._spaces.state import State
 from morphpose.edit._joints import EditJoints
 from morphpose.edit._replay import has_joints
 from morphpose.motion._adopt import Adoption
-from morphpose.motion._body import body_of
 from morphpose.schemes._catalog import label, to_parameters
 
 CONFLICT_OFFSET = 0.1  # of the keys' extent; the offset of a key whose point is taken by another
@@ -45,7 +44,7 @@ SETTINGS: dict[str, Callable[..., object]] = {
 
 def merged(now: State, earlier: State, base: State) -> State:
     """`now` with the changes from `base` to `earlier`. A member that doesn't change keeps its identity."""
-    now = _with_joints(now, _rejoints(earlier.model)[len(_rejoints(base.model)) :])
+    now = _with_joints(now, _joint_edits(earlier.model)[len(_joint_edits(base.model)) :])
     dims = max((state.keys.sites.shape[1] for state in (now, earlier) if state.keys.count), default=0)
     now, earlier, base = (
         _with_dims(state, dims) for state in (now, _on_model(earlier, now.model), _on_model(base, now.model))
@@ -132,25 +131,26 @@ def _merged_takes(
 # Making the states comparable
 
 
-def _rejoints(model: Model) -> list[EditJoints]:
+def _joint_edits(model: Model) -> list[EditJoints]:
     """The only edits of a model that the editor makes, and the only ones that change what its poses mean."""
     return [edit for edit in model._asset.edits if isinstance(edit, EditJoints)]
 
 
 def _with_joints(state: State, edits: Sequence[EditJoints]) -> State:
-    return state if has_joints(state.model, edits) else reduce(rejointed, edits, state)
+    return state if has_joints(state.model, edits) else reduce(with_joint_edit, edits, state)
 
 
 def _on_model(state: State, model: Model) -> State:
     """The state moved to another model. Nodes and morphs are matched by name, as when a project opens."""
-    state = _with_joints(state, _rejoints(model))
+    state = _with_joints(state, _joint_edits(model))
     old, adoption = state.model, Adoption.between(state.model.rig, model.rest)
     model_clips = {clip: model.clips[name] for name, clip in old.clips.items() if name in model.clips}
 
     def converted(key: Key) -> Key:
         if key.cycle:
-            clip = key.cycle.clip
-            cycle = Cycle(
+            clip = key.cycle.source
+            cycle = Cycle.of(
+                model,
                 model_clips.get(clip) or (clip if old.rig == model.rig else changed(clip, adoption)),
                 key.cycle.phase,
             )
@@ -164,7 +164,7 @@ def _on_model(state: State, model: Model) -> State:
         arrays = (np.where(_differs(values, old_rest), values, rest) for values, old_rest, rest in pairs)
         return key._replace(pose=Pose(model.rig, *arrays))
 
-    body, rig = body_of(model), model.rig
+    body, rig = model._body, model.rig
     pins = tuple(name for name in state.pins if name in rig.names and body.limb_above(rig.index(name)))
     return replace(state, model=model, keys=Keys(map(converted, state.keys.members)), pins=pins)
 

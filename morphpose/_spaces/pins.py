@@ -6,7 +6,7 @@ from morphpose._animation.pose import Pose, flattened, reshaped
 from morphpose._base.arrays import F64
 from morphpose._spaces.cycles import poses_at, runs
 from morphpose._spaces.state import State
-from morphpose.motion._reach import Limbs
+from morphpose.motion._limbs import Limbs
 
 
 class Pins:
@@ -15,7 +15,7 @@ class Pins:
     def __init__(self, state: State) -> None:
         self._model, self._keys = state.model, state.keys
         self._nodes = [state.model.rig.index(name) for name in state.pins]
-        self._limbs = Limbs.of(state.model, self._nodes)
+        self._limbs = Limbs.of(state.model._body, self._nodes, pinned=True)
         self._places = state.model._node_positions(state.keys.batch, self._nodes)
 
     def __call__(self, poses: Pose, weights: F64, phases: F64 | None) -> Pose:

@@ -21,7 +21,8 @@ from morphpose._animation.blend import Blender, CustomRotationMethod, with_custo
 from morphpose._animation.pose import Pose, flattened, reshaped
 from morphpose._base.arrays import F64, finite
 from morphpose._base.locks import Once
-from morphpose._spaces.cycles import CycleBlender, poses_at
+from morphpose._spaces.cycle_blending import CycleBlender
+from morphpose._spaces.cycles import poses_at
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.morph_range import clamped, morph_bounds
 from morphpose._spaces.pins import Pins

@@ -19,16 +19,17 @@ from morphpose._base.arguments import check_flag, check_name
 from morphpose._base.arrays import F64, finite, finite_number
 from morphpose._base.messages import counted, listed
 from morphpose._geometry.camera import Camera, check_camera
-from morphpose._geometry.model import Model, check_model
+from morphpose._model.model import Model, check_model
 from morphpose._spaces.clips import Clips
-from morphpose._spaces.cycles import Cycle, Pace
+from morphpose._spaces.cycle_blending import Pace, blended_periods
+from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.morph_range import MorphRange, OpenRange, checked_range
 from morphpose._spaces.pipeline import Pipeline
 from morphpose._spaces.state import State
 from morphpose._spaces.store import Store
 from morphpose._spaces.takes import LiveTakes, check_fit, warn_of_unfit_takes, with_takes
-from morphpose.motion._reach import Limbs
+from morphpose.motion._limbs import Limbs
 from morphpose.motion._travel import travel
 from morphpose.schemes._catalog import label, resolve
 from morphpose.schemes._pad import Scheme
@@ -191,7 +192,7 @@ class PoseSpace:
         rig = self.model.rig
         chosen = list(dict.fromkeys(map(rig.index, one_or_more(() if nodes is None else nodes))))
         if chosen:
-            Limbs.of(self.model, chosen)  # so that a node with no limb is refused now
+            Limbs.of(self.model._body, chosen)  # so that a node with no limb is refused now
         self._store.assign(pins=tuple(rig.names[node] for node in chosen))
 
     @property
@@ -216,7 +217,7 @@ class PoseSpace:
     @camera.setter
     def camera(self, camera: Camera | None) -> None:
         check_camera(camera)
-        self._store.assign(camera=camera)
+        self._store.assign(camera=camera and camera._for_axes(self.model._axes))
 
     @property
     def takes(self) -> MutableMapping[str, Take]:
@@ -228,7 +229,9 @@ class PoseSpace:
         copied = dict(takes)
         self._store.update(lambda state: with_takes(state, copied))
 
-    def add(self, point: ArrayLike, pose: Pose | Clip, name: str | None = None, *, phase: float = 0) -> str:
+    def add(
+        self, point: ArrayLike, pose: Pose | Clip, name: str | None = None, *, phase: float | None = None
+    ) -> str:
         """Pin a pose or a clip to a point.
 
         A key that has the same name or the same point is replaced, so a notebook cell can be run twice. If
@@ -239,11 +242,13 @@ class PoseSpace:
         point : array_like (D,)
             The first key sets D. On a 1D pad, a number will do.
         pose : Pose or Clip
-            A single pose of the model. Or a clip of one cycle, which loops in step with the others.
+            A single pose of the model. Or a clip of one cycle, which loops in step with the others. One that
+            travels plays in place, and keeps its speed and its turn for `motion.travel`.
         name : str, optional
             By default that of the key that is replaced, or else one such as "key.3".
-        phase : float
-            Shifts a clip, in cycles. Give 0.5 to one that starts on the other foot.
+        phase : float, optional
+            Shifts a clip, in cycles. By default, a gait is lined up with the first key that is one, so that
+            both put the same foot down together.
 
         Returns
         -------
@@ -262,9 +267,9 @@ class PoseSpace:
         >>> gait.add(0, gait.model.rest), gait.add(1, mp.samples.walk(), "walk")
         ('key.0', 'walk')
         """
-        shift, cycle = finite_number(phase, "phase"), None
+        shift, cycle = None if phase is None else finite_number(phase, "phase"), None
         if isinstance(pose, Clip):
-            cycle = Cycle(pose, shift) if pose.duration else None
+            cycle = Cycle.of(self.model, pose, shift, self._state.keys.cycles) if pose.duration else None
             pose = cycle(np.zeros(())) if cycle else pose(pose.start)
         still = pose
         check_pose(still, self.model.rig)
@@ -580,6 +585,15 @@ class PlayedTake(Sampler):
 
     def __call__(self, times: F64) -> Pose:
         return self.space(self.take(times), self.pace(times) if self.pace else 0)
+
+    def root_rates(self, times: F64) -> F64 | None:
+        cycles = self.space._state.keys.cycles
+        unstepped = np.array([cycle.unstepped if cycle else (0, 0, 0) for cycle in cycles])
+        if not unstepped.any():
+            return None
+        weights = self.space.weights(self.take(times))
+        rates: F64 = weights @ unstepped / blended_periods(weights, cycles)[:, None]
+        return rates
 
     def key_times(self, start: float, end: float) -> F64:
         return unrolled(self.take, start, end)[0]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from morphpose._animation.blend import RotationMethod
 from morphpose._animation.take import Take
 from morphpose._geometry.camera import Camera
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.morph_range import MorphRange
 from morphpose.schemes._pad import Scheme

@@ -10,7 +10,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arguments import check_flag
 from morphpose._base.arrays import finite, finite_number
 from morphpose._base.colors import Color, rgba_of_color
-from morphpose._geometry.model import Model, check_model
+from morphpose._model.model import Model, check_model
 
 
 @dataclass(frozen=True, eq=False)

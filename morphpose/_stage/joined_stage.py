@@ -7,7 +7,8 @@ import numpy as np
 
 from morphpose._animation.clip import Clip
 from morphpose._base.arrays import starts_of
-from morphpose._geometry.model import Model
+from morphpose._geometry.axes import WorldAxes
+from morphpose._model.model import Model
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.floor_level import ground_under, square_for
 from morphpose._rendering.ground import Ground
@@ -71,7 +72,7 @@ class JoinedStage:
             # An offset moves the floor with the figure up to Y = 0, and beyond that lifts the figure.
             levels.append(min(feet + float(np.asarray(actor.offset)[1]), max(feet, 0)))
             sizes.append(ground.size * actor.model.meters_per_unit)
-        return Ground("y", min(levels), max(sizes), square_for(max(sizes), 1))
+        return Ground(WorldAxes.usual("y"), min(levels), max(sizes), square_for(max(sizes), 1))
 
     @cached_property
     def _labels(self) -> tuple[FigureLabel, ...]:

@@ -23,9 +23,9 @@ from morphpose._geometry.camera import upright_placement
 from morphpose._geometry.deformation import complete_skin
 from morphpose._geometry.driven_targets import Corrective, InBetween
 from morphpose._geometry.materials import Material
-from morphpose._geometry.model import Model
 from morphpose._geometry.morphing import BoundMorpher
 from morphpose._geometry.parts import Part, Skin, renumbered
+from morphpose._model.model import Model
 from morphpose._stage.actor import Actor
 
 
@@ -58,7 +58,7 @@ def joined_rest(slots: Sequence[Slot]) -> Pose:
         names += [actor.label or "actor", *rig.names]
         parents += [-1, *(rig.parents + slot.nodes.start).tolist()]
         morph_names += plain_morph_names(rig)
-        rotation, scale = upright_placement(actor.model._asset)
+        rotation, scale = upright_placement(actor.model._asset, actor.model._axes)
         columns += [
             (np.array([actor.offset]), np.array([rotation]), np.full((1, 3), scale), np.empty(0)),
             channels(actor.motion if isinstance(actor.motion, Pose) else actor.model.rest),
@@ -89,6 +89,7 @@ def joined_model(slots: Sequence[Slot], assets: Sequence[Asset], rest: Pose) -> 
         rest,
         tuple(parts),
         tuple(materials),
+        front="+z",
         copyright="; ".join(dict.fromkeys(asset.copyright for asset in assets if asset.copyright)),
         lost=tuple(dict.fromkeys(thing for asset in assets for thing in asset.lost)),
         in_betweens=tuple(in_betweens),

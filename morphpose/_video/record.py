@@ -12,7 +12,7 @@ from morphpose._animation.clip import Clip, check_clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import U8
 from morphpose._base.files import PathLike
-from morphpose._geometry.model import Model, check_model
+from morphpose._model.model import Model, check_model
 from morphpose._rendering.camera_path import CameraPath, MovingCamera
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import PictureOptions, Settings, takes_picture_options

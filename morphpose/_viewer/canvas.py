@@ -23,7 +23,7 @@ UNROTATED, UNTEXTURED = (1, 0), (0, 0, 0, 0)  # a quad's (cosine, sine), and its
 
 
 class Canvas:
-    """Draws the scene, and then each shape as quads of 16 floats: `mp_quad` in csrc/gl/overlay.h.
+    """Draws the scene, and then each shape as quads of 16 floats: `mp_quad` in csrc/gl/window/overlay.h.
 
     With no GPU, anti-aliasing would halve the frame rate, so it is left out until the scene stops changing.
     """

@@ -6,7 +6,7 @@ from pathlib import Path
 from morphpose._base.files import PathLike
 from morphpose._editor.editor import space_to_edit
 from morphpose._editor.storage.project_file import ProjectFile
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._rendering.settings import checked_size
 from morphpose._spaces.space import PoseSpace
 from morphpose._viewer.viewer import Viewer

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from morphpose._base.files import PathLike
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.space import PoseSpace
 
 if TYPE_CHECKING:

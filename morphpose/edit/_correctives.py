@@ -19,8 +19,8 @@ from morphpose._base.errors import warn
 from morphpose._base.names import unique_names
 from morphpose._geometry.asset import Asset, Edit
 from morphpose._geometry.driven_targets import Corrective
-from morphpose._geometry.model import Model, check_model
-from morphpose._geometry.user_arrays import positions_of
+from morphpose._model.model import Model, check_model
+from morphpose._model.user_arrays import positions_of
 from morphpose.edit._targets import AddTargets
 
 # These scale each channel so that poses are compared in radians. A quaternion moves by half its angle.

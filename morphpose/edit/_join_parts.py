@@ -14,7 +14,7 @@ from morphpose._animation.rig import ancestry
 from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import check_limit
 from morphpose._base.messages import counted
-from morphpose._geometry.model import Model, check_model
+from morphpose._model.model import Model, check_model
 from morphpose.edit._joints import EditJoints, in_rig_frame
 
 SAMPLES = 40_000  # the number of sample points on all the pieces together
@@ -76,7 +76,8 @@ def guessed_joints(model: Model, root: str | int | None = None) -> EditJoints:
         pivots[first] = samples.points[samples.pieces == first].mean(axis=0)
     parents: dict[str, str | None] = {names[piece]: names[parent] for piece, (parent, _) in joints.items()}
     return EditJoints(
-        parents, in_rig_frame({names[piece]: point for piece, point in pivots.items()}, model._conversion)
+        parents,
+        in_rig_frame({names[piece]: point for piece, point in pivots.items()}, model._asset.root_transform),
     )
 
 

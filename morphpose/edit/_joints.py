@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._animation.changes import Change, changed
+from morphpose._animation.changes import Change
 from morphpose._animation.clip import Clip
+from morphpose._animation.kinematics import world_matrices, world_matrices_of
 from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.rig import Rig, ancestry, plain_morph_names
 from morphpose._animation.tracks import Track
@@ -19,10 +20,9 @@ from morphpose._base.messages import listed
 from morphpose._base.transforms import compose, decompose, nearest_placement
 from morphpose._geometry.asset import Asset, Edit
 from morphpose._geometry.camera import Point
-from morphpose._geometry.deformation import world_matrices, world_matrices_of
-from morphpose._geometry.model import Model, check_model
 from morphpose._geometry.parts import Part
 from morphpose._geometry.shear import ROUNDING, VISIBLE, shear_of, with_remainders
+from morphpose._model.model import Model, check_model
 from morphpose.edit._correctives import converted_correctives
 
 SAMPLES = 16  # how many times of each clip are sampled, to check that the edit doesn't change its motion
@@ -89,7 +89,7 @@ def set_pivot(model: Model, node: str | int, point: ArrayLike) -> Model:
     """
     check_model(model)
     pivots = {_name(model, node): finite(point, "point", 3)}
-    return model._edited(EditJoints({}, in_rig_frame(pivots, model._conversion)))
+    return model._edited(EditJoints({}, in_rig_frame(pivots, model._asset.root_transform)))
 
 
 def in_rig_frame(pivots: Mapping[str, ArrayLike], conversion: F64) -> dict[str, Point]:
@@ -125,8 +125,7 @@ class EditJoints(Edit):
                 f"in {listed(sheared, 6)}, an uneven or a zero scale keeps a node from staying where it was "
                 "under its new parent"
             )
-        clips = {name: changed(clip, change) for name, clip in asset.clips.items()}
-        edited = replace(asset, rest=change(asset.rest), parts=parts, clips=clips)
+        edited = replace(asset.with_motions(change), parts=parts)
         return replace(edited, correctives=converted_correctives(asset, edited, change))
 
     def change(self, asset: Asset) -> JointChange:

@@ -15,12 +15,12 @@ from morphpose._base.files import PathLike
 from morphpose._base.images import load_image, pixels_of
 from morphpose._base.messages import listed
 from morphpose._base.names import index_of
-from morphpose._geometry import user_arrays
 from morphpose._geometry.asset import Asset, Edit
 from morphpose._geometry.deformation import joined
 from morphpose._geometry.materials import Material
-from morphpose._geometry.model import Model, check_model
 from morphpose._geometry.parts import Part
+from morphpose._model import user_arrays
+from morphpose._model.model import Model, check_model
 
 Parts = str | int | Iterable[str | int]
 

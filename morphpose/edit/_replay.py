@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from morphpose._animation.kinematics import world_matrices
 from morphpose._base.arrays import F64, extent_of
 from morphpose._base.errors import warn
 from morphpose._geometry.asset import Asset, Edit, ReplaceSettings
 from morphpose._geometry.camera import Point
-from morphpose._geometry.deformation import world_matrices
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose.edit._correctives import AddCorrective
 from morphpose.edit._joints import EditJoints
 from morphpose.edit._parts import RemoveParts, SetMaterial
@@ -68,7 +68,7 @@ def _remaining_edit(edit: Edit, asset: Asset) -> Edit | None:
             earlier = [other for other in asset.edits if isinstance(other, ReplaceSettings)]
             chosen = {name for other in earlier for name, value in vars(other).items() if value is not None}
             if asset.conversion is not None:  # the asset is an export, whose axis and unit are converted
-                chosen |= {"up", "meters_per_unit"}
+                chosen |= {"up", "front", "meters_per_unit"}
             remaining = replace(edit, **dict.fromkeys(chosen))
             return None if remaining == ReplaceSettings() else remaining
         case RemoveParts():
@@ -112,5 +112,5 @@ def _positions(model: Model) -> dict[str, Point]:
 
 def _rest_vertices(model: Model) -> F64:
     """The rest vertices in the rig roots' parent frame, in which a model and its export agree."""
-    vertices: F64 = model.vertices() @ np.linalg.inv(model._conversion)[:3, :3].T
+    vertices: F64 = model.vertices() @ np.linalg.inv(model._asset.root_transform)[:3, :3].T
     return vertices

@@ -8,16 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._animation.changes import changed
 from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.rig import Rig, with_morphs
 from morphpose._base.arguments import check_name
 from morphpose._base.arrays import F32, F64
 from morphpose._geometry.asset import Asset, Edit
 from morphpose._geometry.deformation import NO_TARGETS, Deformer, complete_skin, inverses
-from morphpose._geometry.model import Model, check_model
 from morphpose._geometry.parts import Part, Shape
-from morphpose._geometry.user_arrays import positions_of
+from morphpose._model.model import Model, check_model
+from morphpose._model.user_arrays import positions_of
 from morphpose.edit._parts import part_indices
 from morphpose.motion._adopt import Adoption
 
@@ -79,7 +78,9 @@ class AddTargets(Edit):
     ) -> AddTargets:
         """Morphs that each move the vertices from their positions in `pose` to a world-space shape."""
         asset, points = model._asset, model.vertices(pose)
-        world = np.concatenate([model.transforms(pose), model._conversion[None]])  # the last is node -1
+        world = np.concatenate(
+            [model.transforms(pose), model._asset.root_transform[None]]
+        )  # the last is node -1
         to_local: dict[Part, F64] = {}
         found: dict[str, dict[str, Shape]] = {}
         for name, shape in shapes:
@@ -121,10 +122,7 @@ def with_added_morphs(asset: Asset, rig: Rig) -> Asset:
     nodes, morphs = (
         {index: index for index in range(len(members))} for members in (old.rig.names, old.morphs)
     )
-    adoption = Adoption(old.rig, rest, nodes, morphs)
-    return replace(
-        asset, rest=rest, clips={name: changed(clip, adoption) for name, clip in asset.clips.items()}
-    )
+    return asset.with_motions(Adoption(old.rig, rest, nodes, morphs))
 
 
 def _displacements(start: F32, end: F32) -> F64:

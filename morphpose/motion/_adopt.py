@@ -7,16 +7,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from morphpose._animation.changes import Change, Motion, changed, rig_of
+from morphpose._animation.changes import Change, Motion, changed, rig_of, sample_of
+from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, channels, unchecked_pose
-from morphpose._animation.rig import Rig, plain_morph_names
+from morphpose._animation.rig import Nodes, Rig, one_or_more, plain_morph_names
 from morphpose._animation.tracks import Track
+from morphpose._base.errors import warn
 from morphpose._base.messages import listed
-from morphpose._geometry.model import Model, check_model
-from morphpose.motion._names import namesakes
+from morphpose._body.names import namesakes
+from morphpose._model.model import Model, check_model
+
+OTHER_LENGTHS = 0.05  # of the bones' total length; a larger change gets a warning
+FEWEST_BONES = 3  # fewer may be loose objects, whose offsets are meant to change
 
 
-def adopt(model: Model, motion: Motion) -> Motion:
+def adopt(model: Model, motion: Motion, nodes: Nodes | None = None) -> Motion:
     """Put a motion of another rig on `model`, by the names of its nodes and morphs.
 
     Each node takes the translation, rotation and scale of its namesake, so the two rigs must be built alike.
@@ -29,6 +34,8 @@ def adopt(model: Model, motion: Motion) -> Motion:
     motion : Pose or Clip
         A pose, a batch or a clip. Case, separators and prefixes such as "mixamorig:" don't count, and
         "EyeBlinkLeft" is "eyeBlink_L".
+    nodes : str, int or iterable, optional
+        The model's nodes that take the motion; by default all. Give ``[]`` to take the morphs alone.
 
     Returns
     -------
@@ -40,6 +47,11 @@ def adopt(model: Model, motion: Motion) -> Motion:
     ValueError
         If the motion names nothing of the model.
 
+    Warns
+    -----
+    MorphposeWarning
+        If the motion gives the model's bones other lengths.
+
     Examples
     --------
     >>> import morphpose as mp
@@ -50,14 +62,37 @@ def adopt(model: Model, motion: Motion) -> Motion:
     check_model(model)
     adoption = Adoption.between(rig_of(motion), model.rest)
     adoption.require_a_match()
+    if nodes is not None:
+        chosen = {model.rig.index(node) for node in one_or_more(nodes)}
+        adoption = replace(
+            adoption, nodes={node: adoption.nodes[node] for node in chosen & adoption.nodes.keys()}
+        )
+    is_same_skeleton = adoption.source.names is model.rig.names  # its own poses may stretch its bones
+    if not is_same_skeleton and (change := _change_of_lengths(model, adoption, motion)) > OTHER_LENGTHS:
+        warn(
+            f"the motion changes the lengths of the model's bones by {change:.0%}, which distorts it; use "
+            "motion.retarget, or nodes=[] to take the morphs alone"
+        )
     return changed(motion, adoption)
+
+
+def _change_of_lengths(model: Model, adoption: Adoption, motion: Pose | Clip) -> float:
+    """The change that lasts all through the motion, as a fraction of the adopted bones' total length."""
+    bones = sorted(adoption.nodes.keys() & model._body.joints_below_hips)
+    lengths, poses = np.linalg.norm(model.rest.translation[bones], axis=-1), sample_of(motion)
+    if len(bones) < FEWEST_BONES or not lengths.any() or not poses:
+        return 0.0
+    adopted = np.linalg.norm(poses.translation[:, [adoption.nodes[bone] for bone in bones]], axis=-1)
+    return float(abs(adopted - lengths).min(axis=0).sum() / lengths.sum())
 
 
 @dataclass(frozen=True)
 class Adoption(Change):
+    """Copies values by name from poses of the `source` rig, over the pose `rest` of another."""
+
     source: Rig
     rest: Pose
-    nodes: dict[int, int]  # for each of the rest pose's that has one, the source's
+    nodes: dict[int, int]  # from the nodes of `rest` to their namesakes in `source`
     morphs: dict[int, int]
 
     @staticmethod
@@ -76,7 +111,7 @@ class Adoption(Change):
             )
 
     def __call__(self, poses: Pose) -> Pose:
-        arrays = [np.broadcast_to(own, poses.shape + own.shape).copy() for own in channels(self.rest)]
+        arrays = [np.broadcast_to(array, poses.shape + array.shape).copy() for array in channels(self.rest)]
         for ours, theirs in zip(arrays[:3], channels(poses), strict=False):
             ours[..., list(self.nodes), :] = theirs[..., list(self.nodes.values()), :]
         arrays[3][..., list(self.morphs)] = poses.morphs[..., list(self.morphs.values())]
@@ -102,9 +137,11 @@ def _morphs(ours: Rig, theirs: Rig) -> dict[int, int]:
         list(ours.morph_groups), list(theirs.morph_groups), both_sides=True
     ).items():
         members = their_groups[other]
-        for place, morph in enumerate(our_groups[group]):
-            pairs[morph] = members[place if place < len(members) else 0]
+        for index, morph in enumerate(our_groups[group]):
+            pairs[morph] = members[index if index < len(members) else 0]
     # A suffixed name wins over the plain one, as in `Pose.morph`.
-    places = {name: morph for morph, name in enumerate(theirs.morph_names)}
+    indices = {name: morph for morph, name in enumerate(theirs.morph_names)}
     names = enumerate(zip(ours.morph_names, plain_morph_names(ours), strict=True))
-    return pairs | {morph: places[name] for morph, (name, plain) in names if name != plain and name in places}
+    return pairs | {
+        morph: indices[name] for morph, (name, plain) in names if name != plain and name in indices
+    }

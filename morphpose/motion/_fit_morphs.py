@@ -13,7 +13,7 @@ from morphpose._animation.tracks import channel_columns
 from morphpose._base.arrays import F64, I32, bounds_of, check_shape, finite_rows
 from morphpose._base.errors import check_limit
 from morphpose._geometry.deformation import weld
-from morphpose._geometry.model import Model, check_model
+from morphpose._model.model import Model, check_model
 
 NUMBERS_AT_ONCE = 2**20
 # Regularisation that keeps morphs near the pose's values where the vertices don't determine them.

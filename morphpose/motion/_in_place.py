@@ -1,29 +1,69 @@
-"""Taking a figure's travel and heading out of a motion."""
+"""Splitting a motion into its path over the ground, and what the figure does along the way."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from morphpose._animation.changes import Change, Motion, changed, check_motion
-from morphpose._animation.pose import Pose, channels, flattened, unchecked_pose
-from morphpose._base.arrays import F64, I32, unit
-from morphpose._base.transforms import about_axis, multiply, rotation_matrix
-from morphpose._geometry.camera import UPRIGHT
-from morphpose._geometry.deformation import world_matrices_of
-from morphpose._geometry.model import Model, check_model
-from morphpose.motion._body import body_of
-from morphpose.motion._humanoid import skinning_nodes
+from morphpose._animation.clip import Clip, check_clip
+from morphpose._animation.kinematics import world_matrices_of
+from morphpose._animation.pose import Pose, flattened
+from morphpose._animation.timing import within_span
+from morphpose._base.arrays import F64, finite, unit
+from morphpose._base.transforms import about_axis, compose, rotations_of
+from morphpose._body.body import Body
+from morphpose._body.feet import feet_of
+from morphpose._body.footsteps import Footsteps
+from morphpose._body.placement import Placement
+from morphpose._body.root import LONGEST_CYCLE, RootPath, has_root_motion, heading_of, in_world, root_path
+from morphpose._model.model import Model, check_model
+from morphpose.motion._moved import moved, placement_for, repeats
 
-SAMPLES = 64  # of a clip, evenly spaced and at its keys, to see which nodes move
+
+def root(model: Model, clip: Clip, times: ArrayLike) -> F64:
+    """Find the figure's smooth path over the ground.
+
+    The path has the figure's travel and its heading, but not the sway and swivel of each step. Its matrices
+    times the transforms of `in_place` give those of the clip, from the hips down.
+
+    Parameters
+    ----------
+    model : Model
+        What is posed.
+    clip : Clip
+        The motion.
+    times : array_like (...)
+        In seconds, on the clip's own axis.
+
+    Returns
+    -------
+    ndarray (..., 4, 4)
+        Matrices that only shift along the ground and rotate about the up axis.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> panda = mp.samples.character()
+    >>> trip = mp.motion.travel(panda, mp.samples.walk())
+    >>> (mp.motion.root(panda, trip, [0, trip.end])[:, :3, 3].round() + 0).tolist()
+    [[0.0, 0.0, 0.0], [0.0, -30.0, 0.0]]
+    """
+    body, at = body_for_clip(model, clip), finite(times, "times", "...")
+    path = root_path(body, clip)
+    positions, headings = path.at(within_span(at, clip.start, clip.end, repeats=repeats(clip)))
+    shifts = in_world(body, positions - np.exp(1j * headings) * path.home)
+    return compose(shifts, about_axis(body.up, headings), np.ones(3))
 
 
 def in_place(model: Model, clip: Motion) -> Motion:
     """Take away a motion's travel and its heading over the ground.
 
-    In each pose the hips stay over the spot where they rest, and face as they do at rest. Height and lean are
-    kept.
+    A clip loses its `root` path and nothing else, so the hips still sway and swivel. A pose has no path, so
+    its hips go right over their neutral spot, and face the front. A figure with no legs that stays where it
+    is, such as a bare head, is left alone.
 
     Parameters
     ----------
@@ -46,56 +86,67 @@ def in_place(model: Model, clip: Motion) -> Motion:
     """
     check_model(model)
     check_motion(clip, model.rig)
-    if isinstance(clip, Pose):
-        poses = flattened(clip)
-    else:
-        keys = clip._span.key_times
-        poses = clip(np.append(keys[:: 1 + len(keys) // SAMPLES], np.linspace(clip.start, clip.end, SAMPLES)))
-    hips, carriers = body_of(model).hips, np.array(_carriers(model, poses), np.int32)
-    to_rig = np.linalg.inv(model._conversion)
-    frames = np.concatenate([to_rig @ model.transforms(), np.eye(4)[None]])  # the last is node -1
-    axes = unit(UPRIGHT[model.up] @ to_rig[:3, :3].T)
-    return changed(clip, InPlace(hips, frames[hips], axes, carriers, frames[model.rig.parents[carriers]]))
+    body = model._body.for_motion(clip)
+    if isinstance(clip, Clip):
+        return without_root(body, clip, root_path(body, clip))
+    return changed(clip, Centring.of(body, clip)) if has_root_motion(body, flattened(clip)) else clip
+
+
+def body_for_clip(model: Model, clip: Clip) -> Body:
+    """Check the arguments of a tool that needs a clip, and return the body to use."""
+    check_model(model)
+    check_clip(clip)
+    check_motion(clip, model.rig)
+    return model._body.for_motion(clip)
+
+
+def without_root(body: Body, clip: Clip, path: RootPath, *, keeps_turn: bool = False) -> Clip:
+    """The clip in place. A cycle keeps, as its root rates, what `travel` couldn't tell from its feet."""
+    homes = np.full(len(path.times), path.home)
+    if not path.headings.any() and (path.positions == homes).all():
+        return clip
+    still = moved(body, clip, path.times, -path.headings, path.positions, homes)
+    if not keeps_turn and (clip.duration > LONGEST_CYCLE or not path.steps.any()):
+        return still
+    missed = (path.steps.sum() - _stepped_distance(body, still, path.turn)) / clip.duration
+    rates = float(missed.real), float(missed.imag), keeps_turn * path.turn / clip.duration
+    return moved(body, clip, path.times, -path.headings, path.positions, homes, rates)
+
+
+def _stepped_distance(body: Body, clip: Clip, turn: float) -> complex:
+    """How far the feet of a clip in place carry the figure in a cycle, in the figure's own directions."""
+    laps = 3 if clip.duration < LONGEST_CYCLE else 1  # the middle one is measured, away from the ends
+    repeated = clip.looped(0).trim(clip.start, clip.start + laps * clip.duration)
+    footsteps = Footsteps(body, repeated, feet_of(body), hands=True)
+    headings = np.linspace(0, laps * turn, len(footsteps.times))
+    covered = np.append(0, np.cumsum(footsteps.carried_steps(headings) * np.exp(-1j * headings[1:])))
+    start, end = np.interp(clip.start + clip.duration * (laps // 2 + np.arange(2)), footsteps.times, covered)
+    return complex(end - start)
 
 
 @dataclass(frozen=True, eq=False)
-class InPlace(Change):
-    """All is in the frame of the rig's roots."""
+class Centring(Change):
+    """Puts each pose's hips over their neutral spot, facing the front. It works in the roots' frame."""
 
     hips: int
-    home: F64  # (4, 4) the hips at rest
-    axes: F64  # (3, 3) right, up and front
-    carriers: I32  # (C,) the nodes that are moved
-    frames: F64  # (C, 4, 4) of their parents, which stand still
+    home: F64  # (4, 4) the hips in the neutral pose
+    axes: F64  # (3, 3) as `WorldAxes.matrix`
+    placement: Placement
+
+    @staticmethod
+    def of(body: Body, poses: Pose) -> Centring:
+        to_rig, placement = np.linalg.inv(body.asset.root_transform), placement_for(body, poses)
+        axes = unit(body.axes.matrix @ to_rig[:3, :3].T)
+        placement = Placement(placement.carriers, to_rig @ placement.frames)
+        return Centring(body.hips, to_rig @ body.matrices[body.hips], axes, placement)
 
     def __call__(self, poses: Pose) -> Pose:
-        hips, up = world_matrices_of(poses, [self.hips])[..., 0, :, :], self.axes[1]
-        turn = self.axes @ hips[..., :3, :3] @ np.linalg.pinv(self.home[:3, :3]) @ self.axes.T
-        back = np.arctan2(turn[..., 2, 0] - turn[..., 0, 2], turn[..., 0, 0] + turn[..., 2, 2])[..., None]
-        linear, origins = self.frames[:, :3, :3], self.frames[:, :3, 3]
-        to_parents = np.linalg.pinv(linear)
-        translation, rotation = poses.translation.copy(), poses.rotation.copy()
-
-        spot, home = hips[..., None, :3, 3], self.home[:3, 3]
-        offsets = np.einsum("cab,...cb->...ca", linear, translation[..., self.carriers, :]) + origins - spot
-        places = home + ((spot - home) @ up)[..., None] * up
-        places = places + np.einsum("...ab,...b->...a", rotation_matrix(about_axis(up, back)), offsets)
-        translation[..., self.carriers, :] = np.einsum("cab,...cb->...ca", to_parents, places - origins)
-        own_ups = to_parents @ up * np.sign(np.linalg.det(linear))[:, None]
-        rotation[..., self.carriers, :] = multiply(about_axis(own_ups, back), rotation[..., self.carriers, :])
-        return unchecked_pose(poses.rig, translation, rotation, poses.scale, poses.morphs)
-
-
-def _carriers(model: Model, poses: Pose) -> list[int]:
-    """The topmost nodes that move or are seen. The still nodes above them, such as a scene's, are left so."""
-    body, parts = body_of(model), model._asset.parts
-    pairs = zip(channels(poses)[:3], channels(model.rest), strict=False)
-    moving = np.any([(own != rest).any(axis=(0, 2)) for own, rest in pairs], axis=0)
-    needed = {body.hips, *skinning_nodes(model), *(part.node for part in parts if not part.skin)}
-    carriers, waiting = [], list(body.children[-1])
-    while waiting:
-        if (node := waiting.pop()) in needed or moving[node]:
-            carriers.append(node)
-        else:
-            waiting += body.children[node]
-    return sorted(carriers)
+        hips, up, home = world_matrices_of(poses, [self.hips])[..., 0, :, :], self.axes[1], self.home[:3, 3]
+        change = self.axes @ rotations_of(hips) @ rotations_of(self.home).T @ self.axes.T
+        # Upside down, the twist about up is mostly noise. The line of the hips then tells the heading.
+        across = change[..., 0, 0] - 1j * change[..., 2, 0]
+        heading = np.angle(heading_of(change) + 4 * np.maximum(-change[..., 1, 1], 0) * across)
+        spot = hips[..., :3, 3]
+        return self.placement(
+            poses, about_axis(up, -heading), spot, home + ((spot - home) @ up)[..., None] * up
+        )

@@ -1,35 +1,27 @@
-"""Left for right.
+"""Exchanging left and right in a motion.
 
-A node's new world matrix is F W C: the figure's reflection, its twin's matrix, and a constant that takes the
-node's own axes to its twin's. So each local rotation is the twin's between two constant turns, and tracks can
-be mirrored exactly.
+A node's new world matrix is F W C: the figure's reflection, its twin's matrix, and a constant *axis map* from
+the node's own axes to its twin's. So each local rotation is the twin's between two constant rotations, and
+tracks can be mirrored exactly.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from itertools import permutations, product
-
 import numpy as np
+from numpy.typing import NDArray
 
-from morphpose._animation.changes import Change, Motion, changed, check_motion
-from morphpose._animation.pose import Pose, unchecked_pose
-from morphpose._animation.tracks import Track
+from morphpose._animation.changes import Motion, changed, check_motion
 from morphpose._base.arrays import F64, I32, unit
-from morphpose._base.transforms import multiply, nearest_quaternion, rotation_matrix
-from morphpose._geometry.model import Model, cached_per_model, check_model
-from morphpose.motion._body import body_of
+from morphpose._base.cache import cached_in_argument
+from morphpose._base.transforms import SIGNED_PERMUTATIONS, nearest_quaternion, rotation_matrix
+from morphpose._body.body import Body
+from morphpose._body.twins import Sides, sides_of
+from morphpose._model.model import Model, check_model
+from morphpose.motion._node_mapping import NodeMapping, between
 
-# The ways in which a program may lay one side's axes along the other's.
-AXIS_MAPS = np.array(
-    [
-        np.eye(3)[list(order)] * signs
-        for order in permutations(range(3))
-        for signs in product((1, -1), repeat=3)
-    ]
-)
-MOST_MISFIT = 0.25  # of such a map to the bones' directions
-MOST_TWIST = np.radians(60)  # between such a map and what a posed figure's rest suggests
+# Programs lay one side's axes along the other's, so an axis map is usually a signed permutation.
+MOST_MISFIT = 0.25  # of such a map to the bones' unit directions
+LEAST_TRACE = 1 + 2 * np.cos(np.radians(60))  # of the rotation between such a map and what a pose suggests
 
 
 def mirror(model: Model, motion: Motion) -> Motion:
@@ -64,138 +56,109 @@ def mirror(model: Model, motion: Motion) -> Motion:
     """
     check_model(model)
     check_motion(motion, model.rig)
-    return changed(motion, Mirroring.of(model))
+    body = model._body.for_motion(motion)
+    body.require_neutral("model")
+    return changed(motion, _mirroring(body))
 
 
-@dataclass(frozen=True, eq=False)
-class Mirroring(Change):
-    nodes: I32  # (J,) the twin of each, or itself
-    morphs: I32  # (M,)
-    rest: Pose
-    homes: F64  # (J, 3) the node's translation when its twin's is as at rest
-    moves: F64  # (J, 3, 3) from how far the twin has moved from there, to how far the node does
-    turns: F64  # (J, 4, 4) from the twin's quaternion to the node's
-    growth: F64  # (J, 3, 3) likewise for scales
-
-    @staticmethod
-    @cached_per_model
-    def of(model: Model) -> Mirroring:
-        from morphpose.motion._pairs import sides_of  # it needs SciPy, which is slow to import
-
-        sides, rest, parents = sides_of(model), model.rest, model.rig.parents
-        twins = np.array([sides.nodes.get(node, node) for node in range(len(parents))], np.int32)
-        signs = np.where(rest.scale < 0, -1.0, 1.0)
-        local = rotation_matrix(rest.rotation) * signs[:, None]
-        world = np.concatenate([local, unit(model._conversion[None, :3, :3])])  # the last is node -1
-        for node, parent in enumerate(parents.tolist()):
-            world[node] = world[parent] @ local[node]
-        # From each node's axes to its twin's, if the rest pose is its own mirror image.
-        maps = world[np.append(twins, -1)].swapaxes(1, 2) @ sides.reflection @ world
-        before = world[parents].swapaxes(1, 2) @ sides.reflection @ world[parents[twins]]
-        is_lone = np.zeros(len(parents) + 1, bool)  # a prop in one hand, which only follows it
-        for node, (parent, twin) in enumerate(zip(parents.tolist(), twins.tolist(), strict=True)):
-            is_lone[node] = twin == node and (is_lone[parent] or parent in sides.nodes)
-            if not sides.is_symmetric and not is_lone[node]:
-                if parents[twin] == sides.nodes.get(parent, parent):
-                    before[node] = maps[parent].T
-                guess = local[twin].T @ before[node].T @ local[node]
-                maps[node] = maps[twin].T if twin < node else _fitted(model, node, twins, guess, maps[parent])
-        before[is_lone[:-1]] = maps[:-1][is_lone[:-1]] = np.eye(3)
-        after = signs[twins][:, :, None] * maps[:-1] * signs[:, None]
-        sizes = np.append(np.cbrt(abs(np.linalg.det(model.transforms()[:, :3, :3]))), 1)
-        moves = before * _ratios(sizes[parents[twins]], sizes[parents])[:, None, None]
-        return Mirroring(
-            twins,
-            np.array([sides.morphs.get(morph, morph) for morph in range(len(rest.morphs))], np.int32),
-            rest,
-            rest.translation if sides.is_symmetric else _homes(model, twins, moves),
-            moves,
-            multiply(multiply(_turns(before)[:, None], np.eye(4)), _turns(after)[:, None]).swapaxes(1, 2),
-            _nearest_order(after) * _ratios(rest.scale[:, :, None], rest.scale[twins][:, None]),
-        )
-
-    def __call__(self, poses: Pose) -> Pose:
-        moved = (poses.translation - self.rest.translation)[..., self.nodes, :]
-        grown = (poses.scale - self.rest.scale)[..., self.nodes, :]
-        return unchecked_pose(
-            poses.rig,
-            self.homes + np.einsum("jab,...jb->...ja", self.moves, moved),
-            np.einsum("jab,...jb->...ja", self.turns, poses.rotation[..., self.nodes, :]),
-            self.rest.scale + np.einsum("jab,...jb->...ja", self.growth, grown),
-            poses.morphs[..., self.morphs],
-        )
-
-    def of_tracks(self, tracks: tuple[Track, ...]) -> tuple[Track, ...]:
-        return tuple(map(self._of_track, tracks))
-
-    def _of_track(self, track: Track) -> Track:
-        if track.channel == "morphs":
-            return replace(track, index=int(self.morphs[track.index]))
-        node = int(self.nodes[track.index])
-        matrix = {"translation": self.moves, "rotation": self.turns, "scale": self.growth}[track.channel][
-            node
-        ]
-        values = track.values @ matrix.T
-        if track.channel != "rotation":
-            rest = getattr(self.rest, track.channel)
-            keys = values[:, 1] if track.interpolation == "cubic" else values  # and not the slopes
-            keys += (rest if track.channel == "scale" else self.homes)[node] - matrix @ rest[track.index]
-        return replace(track, index=node, values=values)
+@cached_in_argument
+def _mirroring(body: Body) -> NodeMapping:
+    sides, parents = sides_of(body), body.rig.parents
+    pose, twins = (
+        sides.pose,
+        np.array([sides.nodes.get(node, node) for node in range(len(parents))], np.int32),
+    )
+    signs = np.where(pose.scale < 0, -1.0, 1.0)
+    before, maps = _axis_maps(body, sides, twins, rotation_matrix(pose.rotation) * signs[:, None])
+    after = signs[twins][:, :, None] * maps * signs[:, None]
+    sizes = np.cbrt(abs(np.linalg.det(body.asset.parent_transforms(pose))))
+    translations = before * _ratios(sizes[twins], sizes)[:, None, None]
+    return NodeMapping(
+        twins,
+        np.array([sides.morphs.get(morph, morph) for morph in range(len(pose.morphs))], np.int32),
+        pose,
+        pose.translation if sides.is_symmetric else _homes(body, sides, twins, translations),
+        translations,
+        between(_quaternions(before), _quaternions(after)),
+        _nearest_permutations(after) * _ratios(pose.scale[:, :, None], pose.scale[twins][:, None]),
+        (1, -1, -1),
+    )
 
 
-def _fitted(model: Model, node: int, twins: I32, guess: F64, parents_map: F64) -> F64:
-    """From a node's axes to its twin's, for a figure that rests in some pose, as a Biped does.
+def _axis_maps(body: Body, sides: Sides, twins: I32, local: F64) -> tuple[F64, F64]:
+    """For each node, the map from its twin's parent's axes to its own parent's, and its own axis map."""
+    parents = body.rig.parents
+    world = np.concatenate([local, unit(body.asset.root_transform[None, :3, :3])])  # the last is node -1
+    for node, parent in enumerate(parents.tolist()):
+        world[node] = world[parent] @ local[node]
+    maps = world[np.append(twins, -1)].swapaxes(1, 2) @ sides.reflection @ world  # if the pose is symmetric
+    before = world[parents].swapaxes(1, 2) @ sides.reflection @ world[parents[twins]]
+    is_lone = np.zeros(len(parents) + 1, bool)  # such as a prop in one hand, which only follows that hand
+    for node, (parent, twin) in enumerate(zip(parents.tolist(), twins.tolist(), strict=True)):
+        is_lone[node] = twin == node and (is_lone[parent] or parent in sides.nodes)
+        if not sides.is_symmetric and not is_lone[node]:
+            if parents[twin] == sides.nodes.get(parent, parent):
+                before[node] = maps[parent].T
+            guess = local[twin].T @ before[node].T @ local[node]
+            maps[node] = (
+                maps[twin].T if twin < node else _fitted(body, sides, node, twins, guess, maps[parent])
+            )
+    before[is_lone[:-1]] = maps[:-1][is_lone[:-1]] = np.eye(3)
+    return before, maps[:-1]
 
-    Its bones still lie alike along their own axes. `guess` is what the rest pose says.
+
+def _fitted(body: Body, sides: Sides, node: int, twins: I32, guess: F64, parents_map: F64) -> F64:
+    """A node's axis map, for a figure with no symmetric pose. `guess` is what its best pose suggests.
+
+    However the figure is posed, twins' children have mirrored offsets along their parents' own axes.
     """
-    body, offsets = body_of(model), model.rest.translation
+    offsets = sides.pose.translation
     children = [
         child
         for child in body.children[node]
-        if body.is_joint[child] and model.rig.parents[twins[child]] == twins[node] and offsets[child].any()
+        if body.is_joint[child] and body.rig.parents[twins[child]] == twins[node] and offsets[child].any()
     ]
-    ours, theirs = offsets[children], offsets[twins[children]]
-    if not children:  # a hand or a head is built as its parent is; a mesh may lie anyhow
-        is_alike = np.trace(parents_map.T @ guess) > 1 + 2 * np.cos(MOST_TWIST)
+    if node < body.hips:
+        return guess  # the offset of the hips is a position over the ground, and not a bone
+    if not children:  # a hand or a head is built as its parent is; a mesh may lie any way
+        is_alike = np.trace(parents_map.T @ guess) > LEAST_TRACE
         is_usual = body.is_joint[node] and np.allclose(abs(parents_map).max(axis=1), 1)
         return parents_map if is_usual and is_alike and _suits(parents_map, guess, node, twins) else guess
-    spread = unit(theirs).T @ (unit(ours) * np.linalg.norm(ours, axis=1, keepdims=True))
-    spread /= np.linalg.norm(ours, axis=1).sum()
-    fits, nearness = (np.einsum("mab,ab->m", AXIS_MAPS, own) for own in (spread, guess))
-    least = max(1 - MOST_MISFIT**2 / 2, np.sum(guess * spread) - 1e-6)
-    usable = (fits > least) & _suits(AXIS_MAPS, guess, node, twins)
-    usable &= nearness > 1 + 2 * np.cos(MOST_TWIST)
-    if usable.any():
-        chosen: F64 = AXIS_MAPS[np.where(usable, nearness, -np.inf).argmax()]
+    ours, theirs = offsets[children], offsets[twins[children]]
+    covariance = unit(theirs).T @ ours / np.linalg.norm(ours, axis=1).sum()
+    fits, traces = (np.einsum("mab,ab->m", SIGNED_PERMUTATIONS, matrix) for matrix in (covariance, guess))
+    least = max(1 - MOST_MISFIT**2 / 2, np.sum(guess * covariance) - 1e-6)
+    is_usable = (fits > least) & (traces > LEAST_TRACE) & _suits(SIGNED_PERMUTATIONS, guess, node, twins)
+    if is_usable.any():
+        chosen: F64 = SIGNED_PERMUTATIONS[np.where(is_usable, traces, -np.inf).argmax()]
         return chosen
     sign = np.copysign(1, np.linalg.det(guess))
-    return float(sign) * rotation_matrix(nearest_quaternion(sign * (spread + 1e-3 * guess)))
+    return float(sign) * rotation_matrix(nearest_quaternion(sign * (covariance + 1e-3 * guess)))
 
 
-def _homes(model: Model, twins: I32, moves: F64) -> F64:
-    """A bone keeps its own offset. A joint far from its twin's image, as a control may be, is posed."""
-    own = model.rest.translation
-    images = np.einsum("jab,jb->ja", moves, own[twins])
-    lengths = np.linalg.norm(own, axis=1)
-    is_far = np.linalg.norm(images - own, axis=1) > MOST_MISFIT * np.maximum(lengths, lengths[twins])
-    return np.where((is_far & body_of(model).is_joint & (model.rig.parents >= 0))[:, None], images, own)
+def _homes(body: Body, sides: Sides, twins: I32, translations: F64) -> F64:
+    """A bone keeps its own offset. A control that is far from its twin's image is posed, and takes that."""
+    offsets, parents = sides.pose.translation, body.rig.parents
+    images, lengths = np.einsum("jab,jb->ja", translations, offsets[twins]), np.linalg.norm(offsets, axis=1)
+    is_far = np.linalg.norm(images - offsets, axis=1) > MOST_MISFIT * np.maximum(lengths, lengths[twins])
+    is_control = (parents >= 0) & ~np.isin(parents, list(sides.nodes)) & body.is_joint
+    return np.where((is_far & is_control)[:, None], images, offsets)
 
 
-def _suits(maps: F64, guess: F64, node: int, twins: I32) -> F64:
-    """Whether they have the guess's handedness; and for a node in the middle, undo themselves."""
-    undo = np.isclose(maps, np.swapaxes(maps, -1, -2)).all(axis=(-2, -1)) | (twins[node] != node)
-    suited: F64 = undo & (np.linalg.det(maps) * np.linalg.det(guess) > 0)
-    return suited
+def _suits(maps: F64, guess: F64, node: int, twins: I32) -> NDArray[np.bool_]:
+    """Whether each map has the guess's handedness; and for a node with no twin, is its own inverse."""
+    is_invertible = np.isclose(maps, np.swapaxes(maps, -1, -2)).all(axis=(-2, -1)) | (twins[node] != node)
+    return np.asarray(is_invertible & (np.linalg.det(maps) * np.linalg.det(guess) > 0))
 
 
-def _turns(maps: F64) -> F64:
-    """A reflection is minus a turn, and the two signs around a rotation cancel."""
+def _quaternions(maps: F64) -> F64:
+    """A reflection is minus a rotation, and the two signs on either side of a local rotation cancel."""
     return nearest_quaternion(maps * np.sign(np.linalg.det(maps))[:, None, None])
 
 
-def _nearest_order(maps: F64) -> F64:
-    """The permutation that takes the twin's axes most nearly to the node's."""
-    orders = AXIS_MAPS[::8]
+def _nearest_permutations(maps: F64) -> F64:
+    """The permutation that takes each twin's axes most nearly to the node's."""
+    orders = SIGNED_PERMUTATIONS[(SIGNED_PERMUTATIONS >= 0).all(axis=(1, 2))]
     nearest: F64 = orders[np.einsum("mba,jab->jm", orders, maps**2).argmax(axis=1)]
     return nearest
 

@@ -2,44 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from morphpose import _core
 from morphpose._animation.changes import Change, Motion, changed, rig_of
+from morphpose._animation.kinematics import node_arrays
 from morphpose._animation.pose import Pose, check_pose, unchecked_pose
-from morphpose._animation.rig import Rig, ancestry
+from morphpose._animation.rig import ancestry
 from morphpose._base.arrays import F64, I32
 from morphpose._base.messages import listed
 from morphpose._base.transforms import nearest_quaternion, rotations_of, swing
-from morphpose._geometry.deformation import node_arrays
-from morphpose._geometry.model import Model, check_model
+from morphpose._body.body import Body
+from morphpose._body.bone_names import missing_bones
+from morphpose._body.feet import feet_of, stands_on_legs
+from morphpose._body.humanoid import FRONT
+from morphpose._body.t_pose import t_pose_rotations
+from morphpose._model.model import Model, check_model
 from morphpose.motion._adopt import Adoption
-from morphpose.motion._humanoid import (
-    ARM,
-    FINGERS,
-    LEG,
-    SIDES,
-    Bone,
-    Humanoid,
-    humanoid_of,
-    lacking,
-    named_bones,
-    skinning_nodes,
-    stands_upright,
-)
-from morphpose.motion._names import namesakes
-from morphpose.motion._stance import Stance, humanoid_stance, plain_stance
+from morphpose.motion._conversion import converted, is_same_skeleton
+from morphpose.motion._links import Links, humanoid_links, links_by_name, with_given_bones
+
+FEWEST_NAMESAKES = 6  # nodes, or half of the smaller rig's, for two skeletons to be matched by name
+
+Contact = tuple[int, F64, float]  # the fields of an mp_contact, after its node
 
 
 def retarget(source: Model, motion: Motion, target: Model, names: Mapping[str, str] | None = None) -> Motion:
     """Move `target` as `motion` moves `source`, though their skeletons differ.
 
     Limbs point as the source's do, and bones keep their lengths. Travel scales with the length of the legs,
-    and the lower foot meets the ground when the source's does. Morphs go across by name.
+    and the lower foot meets the ground when the source's does. Morphs go across by name. Between
+    two copies of one skeleton, in any units, the motion is carried over exactly.
 
     Parameters
     ----------
@@ -51,7 +47,7 @@ def retarget(source: Model, motion: Motion, target: Model, names: Mapping[str, s
         What is to move. Its other nodes stay at rest.
     names : mapping, optional
         From nodes of the source to nodes of the target. Humanoids with the usual names, such as those of CMU,
-        Mixamo, Biped, VRM, Rigify and KayKit, need none; nor do nodes that are named alike.
+        Mixamo, Biped, VRM, MikuMikuDance, Rigify and KayKit, need none; nor do nodes that are named alike.
 
     Returns
     -------
@@ -82,182 +78,36 @@ def retarget(source: Model, motion: Motion, target: Model, names: Mapping[str, s
     if not isinstance(names, Mapping | None):
         raise TypeError(f"names must map the source's nodes to the target's, not be a {type(names).__name__}")
     given = {target.rig.index(ours): source.rig.index(theirs) for theirs, ours in (names or {}).items()}
-    return changed(motion, _plan(source, target, given))
+    return retargeted(source._body, motion, target._body, given)
 
 
-class Link(NamedTuple):
-    """A node of the target that turns as one of the source does."""
-
-    source: int
-    above: int | None  # the node of the target that it hangs from
-
-
-Links = dict[int, Link]  # by the target's node; each comes after the one that it hangs from
-
-
-def _plan(source: Model, target: Model, given: dict[int, int]) -> Retargeting:
+def retargeted(source: Body, motion: Motion, target: Body, given: dict[int, int]) -> Motion:
     """`given` has the user's choice of the source's node, for some of the target's."""
-    theirs, ours = named_bones(source), named_bones(target)
-    _share_kinds(theirs, ours, given)
-    if stands_upright(source, theirs) and stands_upright(target, ours):
-        bodies = humanoid_of(source, theirs), humanoid_of(target, ours)
-        stances = humanoid_stance(source, bodies[0]), humanoid_stance(target, bodies[1])
-        known = dict(_humanoid_links(bodies, stances))
-        pairs = _namesakes_below(source.rig, target.rig, known) | given
-        links = _with_strays(_with_pairs(known, pairs, target.rig), target, bodies[1], stances[1])
-        return Retargeting.of(source, target, stances[0], _aimed(stances, links, known), links)
-    pairs = namesakes(target.rig.names, source.rig.names) | given
-    if not given and 2 * len(pairs) < min(len(source.rig.names), len(target.rig.names), 12):
-        side, bones = ("target", ours) if stands_upright(source, theirs) else ("source", theirs)
-        cause = (
-            f"has no bones known as {listed(lacking(bones), 3)}"
-            if lacking(bones)
-            else "doesn't stand upright"
-        )
+    by_name = Adoption.between(source.rig, target.asset.rest)
+    by_name = replace(by_name, nodes=by_name.nodes | given)
+    if is_same_skeleton(source, target, by_name.nodes, motion):
+        return converted(source, motion, target, by_name)
+    source, target = with_given_bones(source, target, given)
+    source, morphs = source.for_motion(motion), replace(by_name, nodes={})
+    if source.humanoid and target.humanoid:
+        source.require_neutral("source")
+        target.require_neutral("target")
+        links = humanoid_links(source, target, given)
+    elif given or 0 < len(by_name.nodes) >= min(
+        len(source.rig.names) / 2, len(target.rig.names) / 2, FEWEST_NAMESAKES
+    ):
+        links = links_by_name(by_name.nodes, target.rig)
+    elif morphs.morphs:
+        return changed(motion, morphs)
+    else:
+        role, body = ("target", target) if source.humanoid else ("source", source)
+        missing = missing_bones(body.asset, body.bones)
+        cause = f"has no bones known as {listed(missing, 3)}" if missing else "doesn't stand upright"
         raise ValueError(
-            f"the skeletons have few names in common, and the {side} {cause}; "
+            f"the skeletons have few names in common, and the {role} {cause}; "
             "say which nodes correspond with names= or --name"
         )
-    links = _with_pairs({}, _largest_tree(pairs, target.rig), target.rig)
-    stances = (
-        plain_stance(source, [link.source for link in links.values()]),
-        plain_stance(target, list(links)),
-    )
-    return Retargeting.of(source, target, stances[0], _aimed(stances, links, {}), links)
-
-
-def _share_kinds(theirs: dict[Bone, int], ours: dict[Bone, int], given: Mapping[int, int]) -> None:
-    """A node that the user has paired with a known bone is that bone."""
-    their_kinds, our_kinds = ({node: bone for bone, node in own.items()} for own in (theirs, ours))
-    for node, other in given.items():
-        if other in their_kinds:
-            if ours.get(our_kinds.get(node, ("", ""))) == node:
-                del ours[our_kinds[node]]
-            ours[their_kinds[other]] = node
-        elif node in our_kinds:
-            theirs[our_kinds[node]] = other
-
-
-def _humanoid_links(
-    bodies: tuple[Humanoid, Humanoid], stances: tuple[Stance, Stance]
-) -> Iterator[tuple[int, Link]]:
-    theirs, ours = bodies
-    their_hips, hips = (body.bones["", "hips"] for body in bodies)
-    (their_back, their_neck), (back, neck) = map(_back_and_neck, bodies, stances)
-    base = ours.torso[: ours.torso.index(hips) + 1] if hips in ours.torso else [ours.torso[0], hips]
-    yield from _chain(base, [their_hips] * len(base), None)
-    yield from _chain(
-        back,
-        _spread(their_back or [their_hips], len(back)),
-        ours.torso[len(ours.torso) - len(neck) - len(back) - 1],
-    )
-    chest = ours.torso[len(ours.torso) - len(neck) - 1]
-    yield from _chain(neck, _spread(their_neck or their_back[-1:] or [their_hips], len(neck)), chest)
-    for side in SIDES:
-        for kinds, above in ((("collar", *ARM), chest), ((*LEG, "toes"), hips)):
-            # A bone that either lacks turns with the one before it.
-            source, sources = theirs.torso[len(theirs.torso) - len(their_neck) - 1], []
-            for bone in ((side, kind) for kind in kinds):
-                source = source if bone in ours.stand_ins else theirs.bones.get(bone, source)
-                sources += [source] * (bone in ours.bones)
-            yield from _chain(ours.limb(side, kinds), sources, above)
-        for finger in FINGERS:
-            if len(joints := theirs.finger(side, finger)) > 1:
-                yield from _chain(ours.finger(side, finger)[: len(joints)], joints, ours.limb(side, ARM)[-1])
-
-
-def _chain(nodes: Sequence[int], sources: Sequence[int], above: int | None) -> Iterator[tuple[int, Link]]:
-    return zip(nodes, map(Link, sources, [above, *nodes]), strict=False)
-
-
-def _back_and_neck(body: Humanoid, stance: Stance) -> tuple[list[int], list[int]]:
-    """The torso above the hips, cut at the neck's name or else at the height of the arms."""
-    torso, hips = list(body.torso), body.bones["", "hips"]
-    above = torso[torso.index(hips) + 1 if hips in torso else 1 :]
-    arms, legs = (
-        stance.places[[body.bones[side, limb[0]] for side in SIDES]].mean(axis=0) for limb in (ARM, LEG)
-    )
-    named = body.limb("", ("neck", "head"))
-    has_neck = ("", "neck") in body.bones
-    is_neck = [
-        node in named or (not has_neck and (stance.places[node] - arms) @ (arms - legs) > 0) for node in above
-    ]
-    cut = [*is_neck, True].index(True)
-    return above[:cut], above[cut:]
-
-
-def _spread(nodes: Sequence[int], count: int) -> list[int]:
-    """`count` of `nodes`, evenly, ending with the last."""
-    return [nodes[max(round((place + 1) * len(nodes) / count) - 1, 0)] for place in range(count)]
-
-
-def _namesakes_below(theirs: Rig, ours: Rig, links: Links) -> dict[int, int]:
-    """Nodes such as tails and twist bones that are named alike, and hang from nodes that correspond."""
-    pairs = {node: link.source for node, link in links.items()}
-    for node, other in sorted(namesakes(ours.names, theirs.names).items()):
-        if node not in pairs and pairs.get(int(ours.parents[node])) == theirs.parents[other]:
-            pairs[node] = other
-    return {node: other for node, other in pairs.items() if node not in links}
-
-
-def _largest_tree(pairs: dict[int, int], rig: Rig) -> dict[int, int]:
-    """The pairs with the figure's own root first, since lights and cameras may be named alike too."""
-    tops = {node: next(own for own in ancestry(rig, node)[::-1] if own in pairs) for node in pairs}
-    root = max(sorted(set(tops.values())), key=list(tops.values()).count)
-    return {root: pairs[root]} | {node: pairs[node] for node in sorted(pairs) if tops[node] == root}
-
-
-def _with_pairs(known: Links, pairs: Mapping[int, int], rig: Rig) -> Links:
-    links = dict(known)
-    for node, source in sorted(pairs.items()):
-        above = next((own for own in ancestry(rig, node)[1:] if own in links), next(iter(links), None))
-        links[node] = Link(source, links[node].above if node in links else above)
-    return links
-
-
-def _with_strays(known: Links, model: Model, body: Humanoid, stance: Stance) -> Links:
-    """Bones that only constraints tied to the body, as Rigify's face is, ride on the nearest link.
-
-    The neck is passed over, since a chin may be nearer to it than to the head's own joint.
-    """
-    links, neck = dict(known), _back_and_neck(body, stance)[1][:-1]
-    carriers = [node for node in known if node not in neck]
-    above_links = {own for node in known for own in ancestry(model.rig, node)}
-    for node in sorted(skinning_nodes(model) - above_links):
-        if links.keys().isdisjoint(ancestry(model.rig, node)):
-            nearest = carriers[np.linalg.norm(stance.places[carriers] - stance.places[node], axis=1).argmin()]
-            links[node] = Link(known[nearest].source, nearest)
-    return links
-
-
-def _aimed(stances: tuple[Stance, Stance], links: Links, known: Links) -> Stance:
-    """The target's stance, in which each link that isn't `known` lies as its source does."""
-    theirs, ours = stances
-    turns, their_axes, our_axes = (
-        ours.turns.copy(),
-        rotations_of(theirs.matrices),
-        rotations_of(ours.matrices),
-    )
-    below: dict[int | None, list[int]] = {}
-    for node, link in links.items():
-        below.setdefault(link.above, []).append(node)
-    for node, (source, above) in links.items():
-        if node in known:
-            continue
-        # From the target's neutral pose to the source's: as for the link above, and then along the bone.
-        turn = theirs.world.T @ ours.world
-        if above is not None:
-            other = links[above].source
-            turn = their_axes[other] @ theirs.turns[other].T @ turns[above] @ our_axes[above].T
-        if len(below.get(node, ())) == 1:
-            (child,) = below[node]
-            bones = (
-                ours.places[child] - ours.places[node],
-                theirs.places[links[child].source] - theirs.places[source],
-            )
-            turn = swing(turn @ bones[0], bones[1]) @ turn
-        turns[node] = theirs.turns[source] @ their_axes[source].T @ turn @ our_axes[node]
-    return replace(ours, turns=turns)
+    return changed(motion, Retargeting.of(source, target, links, morphs))
 
 
 @dataclass(frozen=True, eq=False)
@@ -265,58 +115,139 @@ class Retargeting(Change):
     """The arguments of `_core.retarget`; see csrc/core/motion/retarget.h."""
 
     morphs: Adoption
+    base: Pose  # gives the target's nodes that no link moves
     links: tuple[I32, F64]
     feet: tuple[I32, F64, I32, F64]
     frame: tuple[I32, F64]
+    scale: float
 
     @staticmethod
-    def of(source: Model, target: Model, theirs: Stance, ours: Stance, links: Links) -> Retargeting:
-        numbers, axes = {node: number for number, node in enumerate(links)}, rotations_of(ours.matrices)
-        rows, shapes = [], []
-        for node, (other, above) in links.items():
-            carrier = next((own for own in ancestry(target.rig, node)[1:] if own in links), None)
-            rows.append(
-                (other, node, -1 if above is None else numbers[above], above is None or carrier != above)
+    def of(source: Body, target: Body, links: Links, morphs: Adoption) -> Retargeting:
+        numbers, axes = {node: number for number, node in enumerate(links)}, rotations_of(target.matrices)
+        rows, shapes, corrections = [], [], _corrections(source, target, links)
+        for node, link in links.items():
+            carrier = next(
+                (ancestor for ancestor in ancestry(target.rig, node)[1:] if ancestor in links), None
             )
-            offset = np.zeros(3) if above is None else (ours.places[node] - ours.places[above]) @ axes[above]
-            shapes.append([*nearest_quaternion(theirs.turns[other].T @ ours.turns[node]), *offset])
+            parent = -1 if link.parent is None else numbers[link.parent]
+            rows.append(
+                (link.source, node, parent, link.parent is None or carrier != link.parent, *link.line)
+            )
+            offset = (target.positions[node] - target.positions[link.parent or 0]) @ axes[link.parent or 0]
+            line = t_pose_rotations(source)[link.source].T @ link.direction
+            shapes.append([*nearest_quaternion(corrections[node]), *offset, *line])
+
+        root = next(iter(links))
+        if source.humanoid and target.humanoid:
+            hips = source.humanoid.pair("thigh"), target.humanoid.pair("thigh")
+        else:
+            hips = [links[root].source] * 2, [root] * 2
+        scale = _travel_scale(source, target, links)
+        linked = {link.source for link in links.values()}
+        contacts = [_contacts(source, None if target.humanoid else linked), _contacts(target, set(links))]
+        has_feet = all(contacts) and stands_on_legs(source) and stands_on_legs(target)
+        if not has_feet:  # the hips then rise and fall as the source's do
+            contacts = [
+                [(pair[0], np.zeros(3), float(body.positions[pair[0]] @ body.up))]
+                for body, pair in zip((source, target), hips, strict=True)
+            ]
         their_feet, our_feet = (
-            np.array([[*offset, height] for _, offset, height in own.contacts]) for own in (theirs, ours)
+            np.array([[*offset, height] for _, offset, height in each]) for each in contacts
         )
         frame = [
-            *_similarity(source._conversion),
-            *_similarity(target._conversion),
-            *nearest_quaternion(ours.world.T @ theirs.world),
-            *theirs.places[list(theirs.hips)].mean(axis=0),
-            *ours.places[list(ours.hips)].mean(axis=0),
-            *ours.world[1],
-            ours.size / theirs.size
-            if ours.size and theirs.size
-            else source.meters_per_unit / target.meters_per_unit,
+            *_similarity(source.asset.root_transform),
+            *_similarity(target.asset.root_transform),
+            *nearest_quaternion(target.axes.matrix.T @ source.axes.matrix),
+            *source.positions[hips[0]].mean(axis=0),
+            *target.positions[hips[1]].mean(axis=0),
+            *target.up,
+            scale,
+            0 if has_feet else -np.inf,
         ]
         return Retargeting(
-            replace(Adoption.between(source.rig, target.rest), nodes={}),
+            morphs,
+            target.neutral.pose,
             (np.array(rows, np.int32), np.array(shapes)),
             (
-                np.array([node for node, *_ in theirs.contacts], np.int32),
+                np.array([node for node, *_ in contacts[0]], np.int32),
                 their_feet,
-                np.array([numbers[node] for node, *_ in ours.contacts], np.int32),
+                np.array([numbers[node] for node, *_ in contacts[1]], np.int32),
                 our_feet,
             ),
-            (np.array([*theirs.hips, *(numbers[node] for node in ours.hips)], np.int32), np.array(frame)),
+            (np.array([*hips[0], *(numbers[node] for node in hips[1])], np.int32), np.array(frame)),
+            scale,
         )
 
     def __call__(self, poses: Pose) -> Pose:
         check_pose(poses, self.morphs.source)
-        rest, still = self.morphs.rest, self.morphs(poses)
+        rig, shape = self.base.rig, (*poses.shape, len(self.base.rig.names))
         translation, rotation = _core.retarget(
-            node_arrays(poses), node_arrays(rest), self.links, self.feet, self.frame
+            node_arrays(poses), node_arrays(self.base), self.links, self.feet, self.frame
         )
-        shape = (*poses.shape, len(rest.rig.names))
+        scale = np.broadcast_to(self.base.scale, (*shape, 3))
         return unchecked_pose(
-            rest.rig, translation.reshape(*shape, 3), rotation.reshape(*shape, 4), still.scale, still.morphs
+            rig, translation.reshape(*shape, 3), rotation.reshape(*shape, 4), scale, self.morphs(poses).morphs
         )
+
+    def of_root_rates(self, rates: F64) -> F64:
+        return rates * (self.scale, self.scale, 1)
+
+
+def _corrections(source: Body, target: Body, links: Links) -> dict[int, F64]:
+    """For each link, the rotation from its node's axes to its source's.
+
+    A humanoid's bones agree in a T-pose. Any other link keeps the correction of its parent, in the world, and
+    is then aimed as its source is, if it has just one child.
+    """
+    their_axes, our_axes = rotations_of(source.matrices), rotations_of(target.matrices)
+    children: dict[int | None, list[int]] = {}
+    for node, link in links.items():
+        children.setdefault(link.parent, []).append(node)
+    corrections: dict[int, F64] = {}
+    for node, link in links.items():
+        if link.is_humanoid_bone:
+            corrections[node] = t_pose_rotations(source)[link.source].T @ t_pose_rotations(target)[node]
+            continue
+        change = source.axes.matrix.T @ target.axes.matrix  # from the target's neutral pose to the source's
+        if link.parent is not None:
+            change = (
+                their_axes[links[link.parent].source] @ corrections[link.parent] @ our_axes[link.parent].T
+            )
+        if len(children.get(node, ())) == 1:
+            (child,) = children[node]
+            ours = target.positions[child] - target.positions[node]
+            theirs = source.positions[links[child].source] - source.positions[link.source]
+            change = swing(change @ ours, theirs) @ change
+        corrections[node] = their_axes[link.source].T @ change @ our_axes[node]
+    return corrections
+
+
+def _travel_scale(source: Body, target: Body, links: Links) -> float:
+    """The ratio of the legs' lengths; or for other figures, of the first link's height over the lowest."""
+    if source.humanoid and target.humanoid:
+        return target.leg_length / source.leg_length
+    sizes = []
+    for body, nodes in ((source, [link.source for link in links.values()]), (target, list(links))):
+        heights, extent = body.positions[nodes] @ body.up, float(np.ptp(body.positions[nodes], axis=0).max())
+        sizes.append(height if (height := float(heights[0] - heights.min())) > extent / 10 else extent)
+    return sizes[1] / sizes[0] if all(sizes) else source.asset.meters_per_unit / target.asset.meters_per_unit
+
+
+def _contacts(body: Body, nodes: set[int] | None) -> list[Contact]:
+    """The soles' points that are on `nodes`. A humanoid's foot also gets one for the tips of its toes."""
+    contacts, axes = [], rotations_of(body.matrices)
+    for foot in feet_of(body):
+        points = [point for point in foot.points if nodes is None or point.node in nodes]
+        for node, offset, standing in points:
+            contacts.append((node, body.matrices[node, :3, :3] @ offset[:3] @ axes[node], standing))
+        if body.humanoid and len(points) > 1:
+            heel, toes = (point.node for point in points)
+            to_upright = t_pose_rotations(body)
+            length = (to_upright[heel] @ axes[heel].T @ (body.positions[toes] - body.positions[heel]))[2]
+            contacts.append((toes, to_upright[toes].T @ FRONT * length / 2, points[-1].standing))
+    return contacts
 
 
 def _similarity(matrix: F64) -> list[float]:
+    """The fields of an mp_similarity."""
     return [*nearest_quaternion(rotations_of(matrix)), *matrix[:3, 3], float(np.cbrt(np.linalg.det(matrix)))]

@@ -6,7 +6,7 @@ import numpy as np
 
 from morphpose._animation.clip import Clip
 from morphpose._base.arrays import F64
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose.motion._reach import reach
 
 FRAMES = 40

@@ -10,6 +10,7 @@ CRANE = """\
 crane.ase
   7 vertices and 3 triangles in 2 parts
   z is up, and a unit is 1 m
+  it faces -y
   from (0, 0, 2) to (3.5, 1, 4)
 4 nodes
   foot
@@ -64,7 +65,9 @@ def test_a_model_as_json(info):
         "vertices": 7,
         "triangles": 3,
         "up": "z",
+        "front": "-y",
         "meters_per_unit": 1,
+        "inferred": [],
         "skinned": False,
         "skinning": "linear",
         "morphing": "linear",

@@ -8,9 +8,11 @@ import morphpose as mp
 from morphpose._base.transforms import degrees_between
 from morphpose._editor.events import RIGHT
 from morphpose._editor.view3d.gizmo import RING_RADIUS, Gizmo, angles_from
+from morphpose._editor.view3d.grabbing import with_pins_held
 from morphpose._editor.view3d.picking import centroid_of, hit_at
 from tests.editor.driving import FRONT, User, arm_model, three_keys
 from tests.editor.test_posing import PARENT_SCALES, posing
+from tests.motion.walkers import walker
 
 
 def spot_on(user, name):
@@ -91,6 +93,14 @@ def test_a_crouch_takes_a_pin_and_a_drag():
     np.testing.assert_allclose(model.transforms(user.frame.pose)[feet], model.transforms()[feet], atol=1e-4)
     user.press("Pin the feet")
     assert user.space.pins == ()
+
+
+def test_a_pinned_hand_keeps_its_place_and_orientation_as_the_hips_move():
+    model = walker()
+    hand, hips = model.rig.index("mixamorig:LeftHand"), model.rig.index("mixamorig:Hips")
+    moved = model.rest.translate(hips, x=0.1, y=-0.1)
+    held = with_pins_held(model, [model.rig.names[hand]], model.rest, moved, hips)
+    np.testing.assert_allclose(model.transforms(held)[hand], model.transforms()[hand], atol=1e-4)
 
 
 @pytest.mark.parametrize("axis", range(3))

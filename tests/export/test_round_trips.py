@@ -167,7 +167,7 @@ def test_obj_keeps_a_tint(tmp_path):
     options = {"uvs": TRIANGLE[:, :2], "texture": np.full((2, 2, 3), 200), "color": (0.485, 0.485, 0.485)}
     model = mp.Model.from_arrays(TRIANGLE, [(0, 1, 2)], **options)
     back = mp.load(mp.export(model, tmp_path / "a.obj"))
-    assert seen(back).tolist() == seen(model).tolist() == [97, 97, 97, 255]
+    assert seen(back).tolist() == seen(model).tolist() == [96, 96, 96, 255]
 
 
 def test_obj_keeps_similar_names_apart(tmp_path):

@@ -12,6 +12,13 @@ from tests.formats.test_corpus import assert_box, box_and_area, cases
 pytestmark = pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
 
 TABLE = cases("characters/expected.json")
+# A BVH declares neither, so the table has none. CMU's unit is 1/0.45 of an inch.
+INFERRED = {
+    "bvh/cmu_01_01.bvh": {"meters_per_unit": 0.0254 / 0.45},
+    "bvh/freebvh.bvh": {"meters_per_unit": 0.01},
+    "bvh/makehuman_walk.bvh": {"meters_per_unit": 0.1, "up": "z"},
+    "bvh/mocapbank.bvh": {"meters_per_unit": 0.01},
+}
 
 
 def assert_samples(model, samples):
@@ -36,7 +43,7 @@ def assert_samples(model, samples):
 
 @pytest.mark.parametrize(("name", "expected"), TABLE)
 def test_character(corpus, name, expected):
-    model = mp.load(corpus / "characters" / name)
+    model, expected = mp.load(corpus / "characters" / name), expected | INFERRED.get(name, {})
     assert (len(model.faces), model.up) == (expected.get("triangles", 0), expected.get("up", "y"))
     assert model.meters_per_unit == pytest.approx(expected.get("meters_per_unit", 1))
     assert_samples(model, expected["samples"])

@@ -112,7 +112,7 @@ def upright(model, poses=None):
 
 def worst_degrees(places, others, bones=BONES, other_bones=BONES):
     a, b = (
-        np.diff(own[..., pairs, :], axis=-2)[..., 0, :]
-        for own, pairs in ((places, bones), (others, other_bones))
+        np.diff(points[..., pairs, :], axis=-2)[..., 0, :]
+        for points, pairs in ((places, bones), (others, other_bones))
     )
     return np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=-1), (a * b).sum(axis=-1))).max()

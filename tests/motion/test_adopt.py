@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose.motion._names import namesakes
+from morphpose._body.names import namesakes
 
 BONES = ["Hips", "Spine", "LeftArm", "RightArm", "LeftHandIndex1"]
 

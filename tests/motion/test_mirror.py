@@ -87,7 +87,7 @@ def test_a_clip_keeps_its_exact_tracks(rng, interpolation):
     ]
     clip, at = clip_of_tracks(model.rest, tracks), rng.uniform(0, 2, 30)
     found = mirror(model, clip)
-    assert [(own.index, own.interpolation) for own in found._span.exact_tracks] == [
+    assert [(track.index, track.interpolation) for track in found._span.exact_tracks] == [
         (node, interpolation) for node in (14, 9, 18)
     ]
     mp.testing.assert_poses_close(found(at), mirror(model, clip(at)))

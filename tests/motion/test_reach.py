@@ -54,7 +54,7 @@ def test_two_bones_follow_the_closed_form(rng, mirrored):
     goals = places[:, 0] + unit(rng.normal(size=(len(poses), 3))) * rng.uniform(0.1, 2.2, (len(poses), 1))
     found = model.positions(reach(model, poses, {19: goals}))
     np.testing.assert_allclose(found[:, 19], goals, atol=1e-9)
-    expected = [closed_form_knee(*own, goal) for own, goal in zip(places, goals, strict=True)]
+    expected = [closed_form_knee(*leg, goal) for leg, goal in zip(places, goals, strict=True)]
     np.testing.assert_allclose(found[:, 18], expected, atol=1e-7)
 
 
@@ -70,8 +70,9 @@ def test_several_goals_are_met_and_only_their_limbs_turn(rng, naming):
     changed = np.flatnonzero(abs(found.rotation - poses.rotation).max(axis=(0, 2)) > 0)
     assert set(changed) <= {*limbs, *goals}
     assert found.replace(rotation=poses.rotation) == poses.replace(rotation=poses.rotation)
-    frames = [model.transforms(own)[:, list(goals), :3, :3] for own in (found, poses)]
+    frames = [model.transforms(pose)[:, [20, FOOT], :3, :3] for pose in (found, poses)]
     np.testing.assert_allclose(*frames, atol=1e-9)
+    np.testing.assert_array_equal(found.rotation[:, [HAND, 16]], poses.rotation[:, [HAND, 16]])
 
 
 @pytest.mark.parametrize("stretched", [0, THIGH, SHIN, FOOT])
@@ -253,3 +254,37 @@ def test_real_limbs_reach(corpus, rng, name, limb):
     poses = clip(rng.uniform(clip.start, clip.end, 100))
     goals = {end: model.positions(turned(rng, poses, limb[:-1], 100))[:, end]}
     assert misses(model, reach(model, poses, goals), goals) < 1e-5 * np.ptp(model.vertices(), axis=0).max()
+
+
+def test_a_pole_aims_the_knee_and_leaves_the_foot_where_it_is(rng):
+    model = humanoid("Unreal", rng, mirrored=True)
+    poses = flailing(model, rng, 20)
+    hips = model.positions(poses)[:, THIGH]
+    goals, poles = hips + rng.normal(0, 0.25, (20, 3)), hips + rng.normal(0, 2, (20, 3))
+    goals[0] += 9  # out of reach, so the leg is straight
+    found, plain = (reach(model, poses, {FOOT: goals}, poles=given) for given in ({FOOT: poles}, None))
+    np.testing.assert_allclose(*(model.transforms(pose)[:, FOOT] for pose in (found, plain)), atol=1e-7)
+    knees, aims = (
+        unit(np.cross(goals - hips, point - hips)) for point in (model.positions(found)[:, SHIN], poles)
+    )
+    np.testing.assert_allclose(knees[1:], aims[1:], atol=1e-5)
+    with pytest.raises(ValueError, match="'hand_l' has a pole, but no goal"):
+        reach(model, poses, {FOOT: goals}, poles={HAND: poles})
+
+
+def test_a_clips_goal_and_pole_may_move():
+    model, times = humanoid("CMU"), np.linspace(2, 3, 7)
+    clip = mp.Clip.from_keys([model.rest] * 2, [2, 3])
+
+    def circle(at):
+        return np.column_stack([0.3 + 0.1 * np.cos(6 * at), 1.4 + 0.1 * np.sin(6 * at), 0.3 + 0 * at])
+
+    found = reach(model, clip, {HAND: circle}, poles={HAND: lambda at: circle(at) - (0, 5, 0)})
+    assert found(times) == reach(
+        model, clip(times), {HAND: circle(times)}, poles={HAND: circle(times) - (0, 5, 0)}
+    )
+    np.testing.assert_allclose(model.positions(found(times))[:, HAND], circle(times), atol=1e-6)
+    with pytest.raises(TypeError, match="only a clip can have"):
+        reach(model, model.rest, {HAND: circle})
+    with pytest.raises(ValueError, match=r"the goal for 'LeftHand' must have shape \(2, 3\)"):
+        reach(model, clip, {HAND: lambda at: np.zeros((5, 3))})

@@ -41,8 +41,8 @@ def test_every_joint_turns_in_the_world_as_its_twin_does(rng):
     source, target = humanoid("CMU", rng), humanoid("Unreal", rng, leg=0.3)
     poses = flailing(source, rng)
     ours, theirs = (
-        (model.transforms(own) @ np.linalg.inv(model.transforms()))[..., :3, :3]
-        for model, own in ((target, retarget(source, poses, target)), (source, poses))
+        (model.transforms(motion) @ np.linalg.inv(model.transforms()))[..., :3, :3]
+        for model, motion in ((target, retarget(source, poses, target)), (source, poses))
     )
     assert_allclose(ours, theirs, atol=1e-9)
 
@@ -87,7 +87,9 @@ def test_bones_that_hang_apart_from_their_limb_are_carried_along(rng):
     places = whole.positions() - np.vstack([whole.positions(), (0, 0, 0)])[parents]
     apart = mp.Model.from_arrays([], [], rest=mp.Pose(mp.Rig(whole.rig.names, parents), places))
     poses = flailing(source, rng)
-    assert_allclose(*(own.positions(retarget(source, poses, own)) for own in (apart, whole)), atol=1e-9)
+    assert_allclose(
+        *(figure.positions(retarget(source, poses, figure)) for figure in (apart, whole)), atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("source_naming", ["CMU", "bone"])
@@ -147,7 +149,7 @@ REAL = {
 def real(corpus, name):
     """The model, and the nodes at the ends of the bones of its arms and thighs."""
     model = mp.load(corpus / "characters" / name)
-    nodes = np.reshape([model.rig.index(own) for own in sided(*REAL[name])], (2, -1))
+    nodes = np.reshape([model.rig.index(bone) for bone in sided(*REAL[name])], (2, -1))
     return model, nodes[:, [(0, 1), (1, 2), (3, 4)]].reshape(-1, 2)
 
 

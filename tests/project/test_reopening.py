@@ -100,12 +100,12 @@ def test_a_file_of_clips_is_needed_only_by_the_keys_that_use_it(tmp_path, harm):
         assert list(mp.load_project(tmp_path / "a.json").model.clips) == ["arm", "spare", "used"]
 
 
-def rejointed(model):
+def with_new_joints(model):
     return mp.edit.set_pivot(mp.edit.set_parent(model, "tail", "head"), "left_arm", (20, 5, 40))
 
 
 def edited(model):
-    model = mp.edit.remove_parts(rejointed(model), "left_ear")
+    model = mp.edit.remove_parts(with_new_joints(model), "left_ear")
     return mp.edit.add_targets(model, {"wide": model.vertices() * (2, 1, 1)})
 
 
@@ -127,7 +127,7 @@ def assert_looks_alike(found, expected):
 @pytest.mark.parametrize("is_packed", [False, True])
 @pytest.mark.parametrize(
     "stand_in",
-    [str, mp.load, lambda path: edited(mp.load(path)), lambda path: rejointed(mp.load(path))],
+    [str, mp.load, lambda path: edited(mp.load(path)), lambda path: with_new_joints(mp.load(path))],
     ids=["path", "model", "edited", "partly edited"],
 )
 def test_a_model_in_its_place_gets_the_edits_that_it_lacks(panda, stand_in, is_packed):
@@ -142,7 +142,7 @@ def test_a_model_in_its_place_gets_the_edits_that_it_lacks(panda, stand_in, is_p
 @pytest.mark.parametrize("has_edits", [False, True])
 def test_an_export_in_its_place_has_other_axes_and_units(panda, has_edits):
     original = mp.load(panda).replace(meters_per_unit=0.01)
-    model = rejointed(original)
+    model = with_new_joints(original)
     space = saved(model, posed(model), panda.with_name("a.json"))
     exported = mp.export(model if has_edits else original, panda.with_name("export.glb"))
     with pytest.warns(mp.MorphposeWarning, match="has changed"):
@@ -154,7 +154,7 @@ def test_an_export_in_its_place_has_other_axes_and_units(panda, has_edits):
 
 
 def test_the_joints_of_a_packed_model_that_lists_no_edits(panda):
-    model, path = rejointed(mp.samples.character()), panda.with_name("a.json")
+    model, path = with_new_joints(mp.samples.character()), panda.with_name("a.json")
     space = saved(model, posed(model), path)
     project = json.loads(path.read_text("utf-8"))
     del project["model"]["edits"]
@@ -163,7 +163,7 @@ def test_the_joints_of_a_packed_model_that_lists_no_edits(panda):
 
 
 def test_a_model_that_cant_take_the_saved_joints_is_refused(panda):
-    model = rejointed(mp.load(panda))
+    model = with_new_joints(mp.load(panda))
     saved(model, model.rest, panda.with_name("a.json"))
     with pytest.raises(mp.FormatError, match=r"model\.edits: no node named 'head'"):
         mp.load_project(panda.with_name("a.json"), model=arm_model())

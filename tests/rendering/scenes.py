@@ -7,6 +7,7 @@ from scipy.ndimage import gaussian_filter
 
 import morphpose as mp
 from morphpose._geometry.asset import Asset
+from morphpose._geometry.axes import WorldAxes
 from morphpose._geometry.camera import axes_of
 from morphpose._geometry.materials import Material, Texture
 from morphpose._geometry.parts import Attribute, Part
@@ -99,7 +100,7 @@ def box(low, high, **options):
 
 def pixel_of(point, camera, size, up="y"):
     """The row and column at which a fully specified camera sees a point."""
-    axes = axes_of(camera.azimuth, camera.elevation, up)
+    axes = axes_of(camera.azimuth, camera.elevation, WorldAxes.usual(up))
     x, y, z = axes @ np.subtract(point, camera.target) - (0, 0, camera.distance)
     zoom = size[1] / 2 / np.tan(np.radians(camera.fov / 2)) / -z
     return int(size[1] / 2 - zoom * y), int(size[0] / 2 + zoom * x)

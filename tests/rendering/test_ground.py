@@ -7,7 +7,8 @@ import pytest
 from scipy.ndimage import binary_erosion, center_of_mass
 
 import morphpose as mp
-from morphpose._geometry.camera import UPRIGHT, axes_of
+from morphpose._geometry.axes import WorldAxes
+from morphpose._geometry.camera import axes_of
 from morphpose._rendering.floor_level import ground_under
 from morphpose._rendering.settings import SHADINGS
 from tests.rendering.scenes import HALVES, SQUARE, box, crowd, made_of, pixel_of
@@ -20,7 +21,10 @@ POST = (-0.4, 0, -0.4), (0.4, 2, 0.4)
 
 def floor_points(camera):
     """Where the ray through each pixel meets y = 0; shape (H, W, 3)."""
-    axes, (rows, columns) = axes_of(camera.azimuth, camera.elevation, "y"), np.indices(SIZE[::-1]) + 0.5
+    axes, (rows, columns) = (
+        axes_of(camera.azimuth, camera.elevation, WorldAxes.usual("y")),
+        np.indices(SIZE[::-1]) + 0.5,
+    )
     zoom = SIZE[1] / 2 / np.tan(np.radians(camera.fov / 2))
     rays = np.dstack([columns - SIZE[0] / 2, SIZE[1] / 2 - rows, np.full(rows.shape, -zoom)]) @ axes
     eye = camera.target + camera.distance * axes[2]
@@ -74,7 +78,7 @@ def test_on_a_dark_background_the_floor_is_lighter_and_the_shadow_still_shows():
 @pytest.mark.parametrize("scale", [1e-3, 1e4])
 def test_axes_and_units_change_nothing(up, scale):
     model = box(*POST)
-    turned = scale * model.vertices() @ UPRIGHT[up]
+    turned = scale * model.vertices() @ WorldAxes.usual(up).matrix
     other = mp.Model.from_arrays(turned, model.faces, up=up, meters_per_unit=1 / scale)
     one, another = (mp.render(each, size=SIZE, ground=True).astype(int) for each in (model, other))
     assert (abs(one - another) > 3).mean() < 0.002

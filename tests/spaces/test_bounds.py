@@ -76,7 +76,7 @@ def test_the_cursor_is_free_among_the_keys_and_continuous_beyond(rng, dims):
         assert (ease(point) == point).all()
     path = np.linspace(sites.mean(axis=0), rng.normal(0, 9, dims), 400)
     eased = np.array([ease(point) for point in path])
-    steps = [np.linalg.norm(np.diff(own, axis=0), axis=1) for own in (eased, path)]
+    steps = [np.linalg.norm(np.diff(points, axis=0), axis=1) for points in (eased, path)]
     assert (steps[0] <= 1.5 * steps[1]).all()
     assert steps[0][-1] < 0.5 * steps[1][-1]
 

@@ -10,6 +10,7 @@ import morphpose as mp
 from morphpose._animation.layers import blend_layers
 from morphpose.testing import assert_poses_close
 from tests import twins
+from tests.motion.humanoids import humanoid
 
 SITES = [(0, 0), (1, 0), (0, 1), (1, 1)]
 
@@ -87,8 +88,8 @@ def test_a_mask_weighs_each_joint_as_its_own_blend_would(rng):
     mask[:, 4] = 0
     found = blend_layers(layers, weights, "matrix", mask)
     for frame, entry in np.ndindex(6, 7):
-        own = weights[frame] * mask[:, entry] if entry != 4 else np.array([1.0, 0, 0])
-        expected = mp.blend([layer[min(frame, len(layer) - 1)] for layer in layers], own / own.sum())
+        masked = weights[frame] * mask[:, entry] if entry != 4 else np.array([1.0, 0, 0])
+        expected = mp.blend([layer[min(frame, len(layer) - 1)] for layer in layers], masked / masked.sum())
         for channel in ("translation", "rotation", "scale") if entry < 5 else ("morphs",):
             np.testing.assert_allclose(
                 getattr(found[frame], channel)[entry % 5], getattr(expected, channel)[entry % 5], atol=1e-9
@@ -171,6 +172,10 @@ def test_pins_hold_feet_that_stand_still_in_every_key(rng):
     assert slide() > 1
     space.pins = feet
     assert space.pins == tuple(feet)
+    assert slide() < 0.05  # of a leg of 21; a pin is soft while its leg is nearly straight
+    points = points[
+        space.weights(points) @ space.poses.translation[:, 0, 2] < space.model.rest.translation[0, 2] - 1
+    ]
     assert slide() < 1e-6
     assert_poses_close(space(space.sites), space.poses)
     assert space(points[0]) == space(points)[0]
@@ -197,3 +202,17 @@ def test_a_wrong_pin_is_refused_at_once():
     with pytest.raises(ValueError, match="no limb leads to 'hips'"):
         space.pins = ["hips"]
     assert space.pins == ()
+
+
+def test_a_pinned_knee_leaves_straight_at_a_finite_rate_and_check_names_a_pin_that_snaps():
+    model = humanoid("CMU")
+    feet = {name: model.positions()[model.rig.index(name)] for name in ("LeftFoot", "RightFoot")}
+    space = mp.PoseSpace(model)
+    for site in ((0, 0), (1, 0), (1, 1)):
+        space.add(site, model.rest.rotate("Head", x=10 * site[0], y=10 * site[1]))
+    space.add((0, 1), mp.motion.reach(model, model.rest.translate("Hips", y=-0.3), feet))
+    space.pins = feet
+    assert "snapping-joint" not in [finding.code for finding in mp.check(space).findings]
+    space.add((1, 0), model.rest.rotate("LeftUpLeg", x=25).rotate("LeftLeg", x=-50).translate("Hips", y=-0.3))
+    (finding,) = (finding for finding in mp.check(space).findings if finding.code == "snapping-joint")
+    assert "the pin on 'LeftFoot'" in finding.message

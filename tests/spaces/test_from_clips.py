@@ -99,7 +99,7 @@ def test_unrefined_keys_are_true_frames():
     times = np.arange(60) / 30
     poses = medley()(times * 4)
     space = mp.PoseSpace.from_clips(PANDA, mp.Clip.from_keys(poses, times), refine=False, in_place=False)
-    gaps = cdist(*(PANDA.vertices(own).reshape(len(own), -1) for own in (space.poses, poses)))
+    gaps = cdist(*(PANDA.vertices(batch).reshape(len(batch), -1) for batch in (space.poses, poses)))
     assert gaps.min(axis=1).max() < 1e-3
     assert len(set(gaps.argmin(axis=1))) == 12
 
@@ -131,7 +131,12 @@ def test_travel_is_left_out_of_all_that_a_saved_space_tracks(tmp_path):
     [
         (mp.samples.walk().trim(0, 0.1), {}, ValueError, "only 4 frames, too few for 12 keys"),
         (mp.Clip.from_keys([PANDA.rest] * 2, [0, 9]), {}, ValueError, "stands still"),
-        (mp.Clip.from_keys(mp.samples.dance().poses, range(5), easing="step"), {}, ValueError, "5 distinct"),
+        (
+            mp.Clip.from_keys(mp.samples.dance().poses, range(5), easing="step"),
+            {"in_place": False},
+            ValueError,
+            "5 distinct",
+        ),
         (mp.Clip.from_keys([PANDA.rest] * 2, [0, 1e9]), {}, mp.LimitError, "frames to track"),
         (mp.samples.swim(), {}, ValueError, "rig"),
         ([], {}, ValueError, "at least one clip"),

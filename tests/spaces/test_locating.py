@@ -34,7 +34,7 @@ def test_the_yardstick_measures_joints_and_vertices(rng):
     shapes = fish.rest.replace(morphs=rng.normal(size=(4, 2)))
     for model, poses in ((panda, random_pose(rng, panda.rig, (4,))), (fish, shapes)):
         places = model.vertices(poses), model.positions(poses)
-        plain = sum(pdist(own.reshape(4, -1), "sqeuclidean") / own.shape[1] for own in places)
+        plain = sum(pdist(points.reshape(4, -1), "sqeuclidean") / points.shape[1] for points in places)
         np.testing.assert_allclose(pdist(embedding_of(model)(poses), "sqeuclidean"), plain, rtol=2e-3)
 
 

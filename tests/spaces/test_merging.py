@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import morphpose as mp
 from morphpose._spaces.merging import merged
-from morphpose._spaces.rigging import rejointed
+from morphpose._spaces.rigging import with_joint_edit
 from morphpose.edit._joints import EditJoints
 from tests.editor.driving import arm_model, three_keys
 
@@ -103,7 +103,7 @@ def test_a_change_of_joints_on_either_side_leaves_every_key_looking_as_it_did(sp
     earlier.add((0.9, 0.9), turned(earlier, 40).rotate("arm", z=20), "hand")
     expected = earlier.model.vertices(earlier.poses)
     spaces[side]._store.update(
-        lambda state: rejointed(state, EditJoints({"hand": "body"}, {"arm": (0, 1, 0)}))
+        lambda state: with_joint_edit(state, EditJoints({"hand": "body"}, {"arm": (0, 1, 0)}))
     )
     bring(*spaces)
     assert now.model.rig.parents.tolist() == [-1, 0, 0]

@@ -9,7 +9,6 @@ import pytest
 from scipy.ndimage import center_of_mass, label
 
 import morphpose as mp
-from morphpose._geometry.camera import UPRIGHT
 from tests.export.models import creature, wandering
 from tests.formats.fbx.test_meshes import with_in_betweens
 from tests.rendering.scenes import box, pixel_of
@@ -170,7 +169,7 @@ def test_a_glb_plays_every_actor_y_up_and_in_metres(tmp_path, rng):
             model, motion = actor.model, actor.motion
             pose = motion(min(motion.start + t, motion.end)) if isinstance(motion, mp.Clip) else motion
             vertices = (
-                model.vertices(pose)[np.unique(model.faces)] @ UPRIGHT[model.up].T * model.meters_per_unit
+                model.vertices(pose)[np.unique(model.faces)] @ model._axes.matrix.T * model.meters_per_unit
             )
             gaps = np.linalg.norm(vertices[:, None] + actor.offset - found, axis=-1).min(axis=1)
             assert gaps.max() < 2e-3 * np.ptp(vertices, axis=0).max()

@@ -49,7 +49,7 @@ def dance(user):
     user.press("key.2", "Reset")
     user.pull("arm_left", (20, -150))
     user.pull("arm_right", (-20, -150))
-    user.pull("sole_left", (50, -70))
+    user.pull("shoe_left", (50, -70))
     user.press("Record")
     user.send("press", user.marker("key.0"), button=0)
     for first, last in [(0, 1), (1, 2), (2, 0)]:

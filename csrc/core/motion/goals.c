@@ -31,9 +31,10 @@ typedef struct {
 } job;
 
 static mp_limb limb_of(const mp_ik_problem *work, size_t index) {
-    const int32_t start = work->starts[index], *ends = work->ends + 2 * index;
+    const int32_t start = work->starts[index], *ends = work->ends + 3 * index;
     return (mp_limb){work->chains + start, work->hinges + start, (size_t)(work->starts[index + 1] - start),
-                     (size_t)ends[0], (size_t)ends[1]};
+                     (size_t)ends[0],      (size_t)ends[1],      ends[2] != 0,
+                     work->softness};
 }
 
 static double dot(const double *a, const double *b, size_t count) {
@@ -45,7 +46,7 @@ static double dot(const double *a, const double *b, size_t count) {
 }
 
 /* Applies the helpers' current rotations, solves each limb, and fills `errors`. */
-static void attempt(double *errors, const mp_figure *figure, const mp_ik_problem *work, const mp_vec3 *goals,
+static void attempt(double *errors, const mp_figure *figure, const mp_ik_problem *work, const mp_goal *goals,
                     const scratch *buffers) {
     for (int32_t i = 0; i < work->starts[work->limb_count]; i++) {
         figure->rotation[work->chains[i]] = figure->original[work->chains[i]];
@@ -61,7 +62,7 @@ static void attempt(double *errors, const mp_figure *figure, const mp_ik_problem
     }
     for (size_t i = 0; work->helper_count && i < work->limb_count; i++) {
         mp_limb limb = limb_of(work, i);
-        ((mp_vec3 *)errors)[i] = mp_vec3_sub(goals[i], mp_limb_tip(figure, &limb));
+        ((mp_vec3 *)errors)[i] = mp_vec3_sub(goals[i].point, mp_limb_tip(figure, &limb));
     }
 }
 
@@ -83,7 +84,7 @@ static void solve(double *vector, double *matrix, size_t size) {
     }
 }
 
-static void choose_step(const mp_figure *figure, const mp_ik_problem *work, const mp_vec3 *goals,
+static void choose_step(const mp_figure *figure, const mp_ik_problem *work, const mp_goal *goals,
                         const scratch *buffers, double error) {
     const size_t size = 3 * work->helper_count, rows = 3 * work->limb_count;
     for (size_t i = 0; i < size; i++) {
@@ -106,7 +107,7 @@ static void choose_step(const mp_figure *figure, const mp_ik_problem *work, cons
     solve(buffers->step, buffers->products, size);
 }
 
-static void reach_in_frame(const mp_figure *figure, const mp_ik_problem *work, const mp_vec3 *goals,
+static void reach_in_frame(const mp_figure *figure, const mp_ik_problem *work, const mp_goal *goals,
                            const scratch *buffers) {
     const size_t size = 3 * work->helper_count;
     memset(buffers->rotvecs, 0, size * sizeof *buffers->rotvecs);

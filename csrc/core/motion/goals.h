@@ -14,12 +14,13 @@ typedef struct {
     const int32_t *starts;  /* (limb_count + 1) offsets into the next two; ancestors' limbs come first */
     const int32_t *chains;  /* every limb's mp_limb.chain, end to end */
     const mp_vec3 *hinges;  /* every limb's mp_limb.hinges, end to end */
-    const int32_t *ends;    /* (limb_count, 2): each limb's mp_limb.first and mp_limb.last */
-    const mp_vec3 *goals;   /* (frames, limb_count) */
+    const int32_t *ends;    /* (limb_count, 3): each mp_limb's first, last and keeps_orientation */
+    const mp_goal *goals;   /* (frames, limb_count) */
     size_t helper_count;    /* at most MP_MAX_HELPERS */
     const int32_t *helpers; /* (helper_count) node indices */
     const double *levers;   /* (helper_count) roughly how far a radian at each moves a tip; above 0 */
     double tolerance;       /* a goal within this distance of its limb's tip is met */
+    double softness;        /* see mp_limb */
 } mp_ik_problem;
 
 /* Fills `rotation` (frames, nodes, 4). Each frame is solved independently. */

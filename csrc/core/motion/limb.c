@@ -161,21 +161,62 @@ static void keep_orientation(const mp_figure *figure, const mp_limb *limb, size_
     *rotation = mp_quat_unit(mp_quat_multiply(change, *rotation));
 }
 
-/* Brings the limb's last node to `point`. */
-static void bend_and_swing(const mp_figure *figure, const mp_limb *limb, mp_vec3 point, mp_bend *bends) {
+/* The squared length that a soft limb takes in place of work->wanted. A hinge's angle goes as the square root
+ * of the slack, by which the limb is short of straight, so it would pop there. This eases the change of slack
+ * to make the angle's rate finite. A limb that already has the wanted length keeps it. */
+static double softened(const bending *work, double current) {
+    const double full = sqrt(excess_at(work, -1) + work->wanted), zone = work->limb->softness * full;
+    excess_at(work, 0);
+    const double before = full - sqrt(current), after = full - sqrt(work->wanted);
+    if (!(after < zone)) {
+        return work->wanted;
+    }
+    const double start = fmin(fmax(before, 0), zone), depth = fmax(start, after) / zone;
+    const double eased = (after - start) * depth * (2 - depth);
+    const double slack = after > start ? start + eased : start > 0 ? start * exp(eased / start) : 0;
+    return (full - slack) * (full - slack);
+}
+
+/* Rotates the limb about the line from its first node to its last, so that `hinge` aims at `pole`. */
+static void aim_hinge(const mp_figure *figure, const mp_limb *limb, const mp_bend *hinge, mp_vec3 pole) {
     const int32_t top = limb->chain[limb->first];
-    mp_vec3 aim = change_frame(figure, figure->rotation, limb->chain, 0, limb->first, point);
+    /* A straight limb's hinge lies on that line, so it is nudged to the side that it would bend to. */
+    mp_vec3 side = mp_vec3_cross(hinge->closing, bone(figure, limb, hinge->index, limb->first));
+    mp_vec3 knee = mp_vec3_add(figure->translation[limb->chain[hinge->index]], mp_vec3_scale(side, 1e-6));
+    knee = change_frame(figure, figure->rotation, limb->chain, hinge->index, limb->first, knee);
+    pole = change_frame(figure, figure->rotation, limb->chain, 0, limb->first, pole);
+    const mp_vec3 axis = mp_vec3_unit(bone(figure, limb, limb->first, limb->last));
+    const mp_vec3 from = mp_vec3_cross(axis, mp_vec3_sub(knee, figure->translation[top]));
+    const mp_vec3 to = mp_vec3_cross(axis, mp_vec3_sub(pole, figure->translation[top]));
+    const double angle = atan2(mp_vec3_dot(mp_vec3_cross(from, to), axis), mp_vec3_dot(from, to));
+    if (isfinite(angle)) {
+        figure->rotation[top] =
+            mp_quat_multiply(mp_quat_from_rotvec(mp_vec3_scale(axis, angle)), figure->rotation[top]);
+    }
+}
+
+/* Brings the limb's last node to the goal. */
+static void bend_and_swing(const mp_figure *figure, const mp_limb *limb, mp_goal goal, mp_bend *bends) {
+    const int32_t top = limb->chain[limb->first];
+    mp_vec3 aim = change_frame(figure, figure->rotation, limb->chain, 0, limb->first, goal.point);
     aim = mp_vec3_sub(aim, figure->translation[top]);
     mp_vec3 before = bone(figure, limb, limb->first, limb->last);
-    const double wanted = mp_vec3_dot(aim, aim), excess = mp_vec3_dot(before, before) - wanted;
-    if (limb->first >= limb->last || !isfinite(excess)) { /* as under a scale of 0 */
+    const double current = mp_vec3_dot(before, before), wanted = mp_vec3_dot(aim, aim);
+    if (limb->first >= limb->last || !isfinite(current - wanted)) { /* as under a scale of 0 */
         return;
     }
-    bend_to(&(bending){figure, limb, bends, find_bends(bends, figure, limb), wanted}, excess);
+    bending work = {figure, limb, bends, find_bends(bends, figure, limb), wanted};
+    if (limb->softness > 0 && work.count == 1) {
+        work.wanted = softened(&work, current);
+    }
+    bend_to(&work, current - work.wanted);
     /* Swinging by way of the old direction keeps a deep bend from twisting the limb. */
     mp_vec3 bent = bone(figure, limb, limb->first, limb->last);
     mp_quat swing = mp_quat_multiply(mp_quat_between(before, aim), mp_quat_between(bent, before));
     figure->rotation[top] = mp_quat_unit(mp_quat_multiply(swing, figure->rotation[top]));
+    if (work.count > 0 && !isnan(goal.pole.x)) {
+        aim_hinge(figure, limb, bends, goal.pole);
+    }
 }
 
 /* The world vector from the limb's last node to its tip, with that node's ancestors rotated by `above`. */
@@ -185,13 +226,17 @@ static mp_vec3 foot_of(const mp_figure *figure, const mp_quat *above, const mp_l
                        change_frame(figure, above, limb->chain, limb->last + 1, 0, ORIGIN));
 }
 
-void mp_limb_reach(const mp_figure *figure, const mp_limb *limb, mp_vec3 goal, mp_bend *bends) {
+void mp_limb_reach(const mp_figure *figure, const mp_limb *limb, mp_goal goal, mp_bend *bends) {
+    if (!limb->keeps_orientation) {
+        bend_and_swing(figure, limb, goal, bends);
+        return;
+    }
     if (limb->last + 1 < limb->length) {
         mp_quat *ankle = &figure->rotation[limb->chain[limb->last]], held = *ankle;
         mp_vec3 foot = foot_of(figure, figure->original, limb);
         /* A non-uniform scale distorts the foot as the limb rotates. Otherwise one pass is exact. */
         for (int pass = 0; pass < MOST_STEPS; pass++) {
-            bend_and_swing(figure, limb, mp_vec3_sub(goal, foot), bends);
+            bend_and_swing(figure, limb, (mp_goal){mp_vec3_sub(goal.point, foot), goal.pole}, bends);
             *ankle = held;
             keep_orientation(figure, limb, limb->last);
             mp_vec3 change = mp_vec3_sub(foot_of(figure, figure->rotation, limb), foot);

@@ -23,8 +23,13 @@ typedef struct {
      * in its parent's frame. The axis's length is the angle, in radians, that still counts as straight. */
     const mp_vec3 *hinges;
     size_t length;
-    size_t first; /* the node that swings, such as a hip */
-    size_t last;  /* the node that keeps its world orientation, as the tip does, such as an ankle */
+    size_t first;           /* the node that swings, such as a hip */
+    size_t last;            /* the node that the hinges bring to the goal, such as an ankle */
+    bool keeps_orientation; /* whether `last` and the tip keep their world orientations, as a planted foot
+                               does */
+    /* A fraction of the limb's length. Within it of full reach, a limb with one hinge gives up some accuracy
+     * so that the hinge moves smoothly. With 0, every goal within reach is met. */
+    double softness;
 } mp_limb;
 
 typedef struct {
@@ -34,8 +39,13 @@ typedef struct {
     double angle, room;       /* radians: the current bend, and how much further it may bend */
 } mp_bend;
 
+typedef struct {
+    mp_vec3 point; /* for the limb's tip */
+    mp_vec3 pole;  /* the point that the first hinge aims at; NaN leaves the limb in its plane */
+} mp_goal;
+
 /* Solves one limb, changing figure->rotation. `goal` is in the world. `bends` (length) is scratch. */
-void mp_limb_reach(const mp_figure *figure, const mp_limb *limb, mp_vec3 goal, mp_bend *bends);
+void mp_limb_reach(const mp_figure *figure, const mp_limb *limb, mp_goal goal, mp_bend *bends);
 
 /* The world position of the limb's tip: the last node of its chain. */
 mp_vec3 mp_limb_tip(const mp_figure *figure, const mp_limb *limb);

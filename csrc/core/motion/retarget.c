@@ -40,13 +40,24 @@ static mp_vec3 middle(const mp_similarity *owners, const int32_t *pair) {
     return mp_vec3_scale(mp_vec3_add(owners[pair[0]].point, owners[pair[1]].point), 0.5);
 }
 
+/* The world rotation, in the source, that a link follows. */
+static mp_quat followed_rotation(const mp_link *link, mp_vec3 line, const mp_similarity *source) {
+    const mp_quat rotation = source[link->source].rotation;
+    if (link->line_start < 0 || link->line_end < 0) {
+        return rotation;
+    }
+    const mp_vec3 wanted = mp_vec3_sub(source[link->line_end].point, source[link->line_start].point);
+    return mp_quat_multiply(mp_quat_between(mp_quat_rotate(rotation, line), wanted), rotation);
+}
+
 /* Poses the links with the first at the origin, and returns the translation to add to them all. */
 static mp_vec3 pose_links(mp_similarity *links, const mp_similarity *source, const mp_retargeting *work) {
     const mp_retarget_frame *frame = work->frame;
     for (size_t i = 0; i < work->link_count; i++) {
         const mp_link *link = &work->links[i];
-        links[i].rotation = mp_quat_multiply(mp_quat_multiply(frame->rotation, source[link->source].rotation),
-                                             work->shapes[i].correction);
+        links[i].rotation = mp_quat_multiply(
+            mp_quat_multiply(frame->rotation, followed_rotation(link, work->shapes[i].line, source)),
+            work->shapes[i].correction);
         links[i].point =
             link->parent < 0 ? (mp_vec3){0} : point_on(links[link->parent], work->shapes[i].offset);
     }
@@ -57,7 +68,8 @@ static mp_vec3 pose_links(mp_similarity *links, const mp_similarity *source, con
     double wanted =
         clearance(&work->source_feet, source, mp_quat_rotate(mp_quat_inverse(frame->rotation), frame->up));
     double actual = clearance(&work->target_feet, links, frame->up) + mp_vec3_dot(shift, frame->up);
-    return mp_vec3_add(shift, mp_vec3_scale(frame->up, frame->scale * fmax(wanted, 0) - actual));
+    return mp_vec3_add(
+        shift, mp_vec3_scale(frame->up, frame->scale * fmax(wanted, frame->least_clearance) - actual));
 }
 
 static void retarget_frame(const retarget_job *job, size_t frame, mp_similarity *source) {

@@ -29,13 +29,16 @@ static PyObject *retarget(PyObject *module, PyObject *arguments) {
     work.source = mpy_input_poses(&call, source, 'N', 'S');
     work.rest = mpy_input_poses(&call, rest, 'R', 'J');
     mpy_require(&call, work.rest.frames == 1, "the target must be one pose");
-    work.links = mpy_input(&call, links, "links", NPY_INT32, "L4");
-    work.shapes = mpy_input(&call, shapes, "shapes", NPY_FLOAT64, "L7");
+    work.links = mpy_input(&call, links, "links", NPY_INT32, "L6");
+    mpy_set_size(&call, 'W', sizeof(mp_link_shape) / sizeof(double));
+    work.shapes = mpy_input(&call, shapes, "shapes", NPY_FLOAT64, "LW");
     work.link_count = mpy_size(&call, 'L');
     for (size_t i = 0; i < work.link_count && !call.failed; i++) {
         mpy_check_indices(&call, "a link's source", &work.links[i].source, 1, 0, work.source.nodes);
         mpy_check_indices(&call, "a link's target", &work.links[i].target, 1, 0, work.rest.nodes);
         mpy_check_indices(&call, "a link's parent", &work.links[i].parent, 1, -1, i);
+        mpy_check_indices(&call, "a link's line", &work.links[i].line_start, 1, -1, work.source.nodes);
+        mpy_check_indices(&call, "a link's line", &work.links[i].line_end, 1, -1, work.source.nodes);
     }
     work.source_feet = input_feet(&call, feet, "A", work.source.nodes);
     work.target_feet = input_feet(&call, feet + 2, "B", work.link_count);
@@ -55,7 +58,7 @@ static PyObject *retarget(PyObject *module, PyObject *arguments) {
 }
 
 static void input_limbs(mpy_call *call, mp_ik_problem *work, PyObject *const arrays[4]) {
-    work->ends = mpy_input(call, arrays[0], "ends", NPY_INT32, "G2");
+    work->ends = mpy_input(call, arrays[0], "ends", NPY_INT32, "G3");
     work->limb_count = mpy_size(call, 'G');
     mpy_set_size(call, 'S', work->limb_count + 1);
     work->starts = mpy_input(call, arrays[1], "starts", NPY_INT32, "S");
@@ -64,7 +67,7 @@ static void input_limbs(mpy_call *call, mp_ik_problem *work, PyObject *const arr
     mpy_check_starts(call, "starts", work->starts, work->limb_count + 1, mpy_size(call, 'L'));
     mpy_check_indices(call, "chains", work->chains, mpy_size(call, 'L'), 0, work->poses.nodes);
     for (size_t i = 0; !call->failed && i < work->limb_count; i++) {
-        mpy_check_indices(call, "ends", work->ends + 2 * i, 2, 0,
+        mpy_check_indices(call, "ends", work->ends + 3 * i, 2, 0,
                           (size_t)(work->starts[i + 1] - work->starts[i]));
     }
 }
@@ -72,9 +75,9 @@ static void input_limbs(mpy_call *call, mp_ik_problem *work, PyObject *const arr
 static PyObject *reach_goals(PyObject *module, PyObject *arguments) {
     PyObject *poses[4], *limbs[4], *helpers, *levers, *goals;
     mp_ik_problem work;
-    if (!PyArg_ParseTuple(arguments, "(OOOO)(OOOO)(OO)Od", &poses[0], &poses[1], &poses[2], &poses[3],
+    if (!PyArg_ParseTuple(arguments, "(OOOO)(OOOO)(OO)Odd", &poses[0], &poses[1], &poses[2], &poses[3],
                           &limbs[0], &limbs[1], &limbs[2], &limbs[3], &helpers, &levers, &goals,
-                          &work.tolerance)) {
+                          &work.tolerance, &work.softness)) {
         return NULL;
     }
     mpy_call call = {0};
@@ -85,7 +88,7 @@ static PyObject *reach_goals(PyObject *module, PyObject *arguments) {
     work.helper_count = mpy_size(&call, 'H');
     mpy_require(&call, work.helper_count <= MP_MAX_HELPERS, "there are too many helpers");
     mpy_check_indices(&call, "helpers", work.helpers, work.helper_count, 0, work.poses.nodes);
-    work.goals = mpy_input(&call, goals, "goals", NPY_FLOAT64, "NG3");
+    work.goals = mpy_input(&call, goals, "goals", NPY_FLOAT64, "NG6");
     double *rotation = mpy_output(&call, NULL, NPY_FLOAT64, "NJ4");
     if (mpy_enter(&call, module)) {
         mpy_leave(&call, mp_reach_goals(&call.runtime, rotation, &work));
@@ -136,7 +139,7 @@ PyMethodDef mpy_motion_methods[] = {
     {"solve_bounded", solve_bounded, METH_VARARGS, "solve_bounded(gram, rhs, low, high, /)\n--\n\n"},
     {"retarget", retarget, METH_VARARGS, "retarget(source, target, links, feet, frame, /)\n--\n\n"},
     {"reach_goals", reach_goals, METH_VARARGS,
-     "reach_goals(poses, limbs, helpers, goals, tolerance, /)\n--\n\n"},
+     "reach_goals(poses, limbs, helpers, goals, tolerance, softness, /)\n--\n\n"},
     {"cheapest_path", cheapest_path, METH_VARARGS,
      "cheapest_path(costs, transitions, follows, beam, /)\n--\n\n"},
     {0},

@@ -1,6 +1,7 @@
 """Checks of a space's blending: weights that overshoot, and joints that snap from one rotation to another."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,7 @@ from morphpose._base.messages import counted
 from morphpose._base.transforms import degrees_between
 from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace
+from morphpose.motion._limbs import Limbs
 from morphpose.schemes._catalog import label
 
 # Takes pairs of points (2, N, D). Returns the points that it scored (M, D), and a score at each for every key
@@ -84,14 +86,27 @@ def _overshoot(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
 
 
 def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
-    moving = turning_joints(space.poses.rotation)
+    rig, state = space.model.rig, space._state
+    pinned = {
+        joint: pin for pin in space.pins for joint in Limbs.of(space.model._body, [rig.index(pin)]).moved
+    }
+    moving = np.union1d(turning_joints(space.poses.rotation), np.array(list(pinned), np.int32))
     if not moving.size:
         return
-    names = [space.model.rig.names[node] for node in moving]
-    score = partial(_rotation_rates, space, Mixer(space._state), moving)
-    point, rates = _worst(hull, score, min(256, 16 + 2**16 // len(names)))
+    names, count = [rig.names[node] for node in moving], min(256, 16 + 2**16 // len(moving))
+    point, rates = _worst(hull, partial(_rotation_rates, space, Mixer(state), moving), count)
     if severity := _severity(rates.max(), SNAP):
         joint = int(rates.argmax())
+        where = {"point": point.tolist(), "joint": names[joint]}
+        if pin := pinned.get(int(moving[joint])):
+            unpinned = partial(_rotation_rates, space, Mixer(replace(state, pins=())), moving[[joint]])
+            if not _severity(_worst(hull, unpinned, count)[1].max(), SNAP):
+                message = (
+                    f"the pin on {pin!r} makes the joint snap round here; bend its limb a little, and the "
+                    "same way, in every key"
+                )
+                yield Finding("snapping-joint", severity, message, where | {"pin": pin})
+                return
         heaviest = np.argsort(-space.weights(point), kind="stable")[:2]
         first, second = (space.names[key] for key in heaviest)
         apart = float(degrees_between(*space.poses.rotation[heaviest, moving[joint]]))
@@ -102,7 +117,7 @@ def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
         if others:
             message += f" (and so {'does' if others == 1 else 'do'} {counted(others, 'other')})"
         message += "; add a key between them"
-        yield Finding("snapping-joint", severity, message, {"point": point.tolist(), "joint": names[joint]})
+        yield Finding("snapping-joint", severity, message, where)
 
 
 def _rotation_rates(space: PoseSpace, mix: Mixer, joints: I32, lines: F64) -> tuple[F64, F64]:

@@ -15,7 +15,7 @@ from morphpose._analysis.checks.values import value_findings
 from morphpose._base.arguments import check_choice
 from morphpose._base.files import PathLike
 from morphpose._formats.load import load
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._project.reading import read_project
 from morphpose._spaces.space import PoseSpace
 

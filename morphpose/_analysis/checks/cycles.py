@@ -22,6 +22,6 @@ def cycle_findings(space: PoseSpace) -> Iterator[Finding]:
             if size and jump > JUMP_TOLERANCE * size:
                 message = (
                     f"the clip ends {jump / size:.0%} of the figure's size from where it starts, so it "
-                    "jumps at each loop; use motion.in_place if it travels, and then clip.looped()"
+                    "jumps at each loop; add clip.looped() instead, after motion.in_place if it travels"
                 )
                 yield Finding("open-cycle", "warning", message, {"key": name})

@@ -10,8 +10,8 @@ from morphpose._analysis.checks.patches import lengths, patches
 from morphpose._analysis.checks.reordering import misplaced_vertices
 from morphpose._analysis.checks.seams import seam_findings
 from morphpose._analysis.checks.shrinking import shrinking_findings
-from morphpose._geometry.model import Model
 from morphpose._geometry.parts import Part
+from morphpose._model.model import Model
 
 
 def shape_findings(model: Model) -> Iterator[Finding]:

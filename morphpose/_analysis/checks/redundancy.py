@@ -9,7 +9,7 @@ from morphpose._analysis.checks.findings import Finding
 from morphpose._analysis.checks.patches import rounding_noise
 from morphpose._base.arrays import F32, I32
 from morphpose._geometry.deformation import joined
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 
 Deltas = tuple[I32, F32]  # distinct vertices (N,), and their deltas (N, 3)
 

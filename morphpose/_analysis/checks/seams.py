@@ -16,7 +16,7 @@ from morphpose._base.arrays import F32, I32, gather_rows
 from morphpose._base.messages import counted
 from morphpose._base.transforms import about_axis, multiply
 from morphpose._geometry.deformation import NO_TARGETS, Deformer, joined, skin_of_vertices, weld
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 
 MAX_PARTNERS = 7  # where many edges coincide, each is paired with this many before and after it
 GAP_TOLERANCE = 0.01  # a gap narrower than this fraction of its edge's length is ignored

@@ -12,7 +12,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, F64, I32, extent_of, finite_rows
 from morphpose._geometry.deformation import weld
 from morphpose._geometry.graphs import components
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.space import PoseSpace
 
 MAX_POINTS = 100

@@ -13,7 +13,7 @@ from morphpose._analysis.pose_errors import replay_errors, sampled_clips
 from morphpose._analysis.variants import Schemes, labelled, required_take, variant
 from morphpose._animation.take import Take
 from morphpose._base.progress import progress
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.clips import Clips, named_clips
 from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import label

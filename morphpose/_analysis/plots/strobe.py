@@ -13,8 +13,9 @@ from morphpose._analysis.plots import drawing
 from morphpose._animation.clip import Clip, check_clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, U8, finite_number, unit
-from morphpose._geometry.camera import UPRIGHT, Camera, axes_of, check_camera
-from morphpose._geometry.model import Model, check_model
+from morphpose._geometry.axes import WorldAxes
+from morphpose._geometry.camera import Camera, axes_of, check_camera
+from morphpose._model.model import Model, check_model
 from morphpose._rendering.angles import THREE_QUARTER, default_angles
 from morphpose._stage.actor import Actor
 from morphpose._stage.stage import MAX_ACTORS, Stage
@@ -82,9 +83,9 @@ def _picture(model: Model, clip: Clip, count: int, spacing: float | None, option
         raise ValueError(f"count must be from 1 to {MAX_ACTORS:,}, not {count}")
     check_camera(given := options.pop("camera", None))
     poses = clip(np.linspace(clip.start, clip.end, count, endpoint=not _is_loop(model, clip)))
-    points = model.meters_per_unit * _points(model, poses) @ UPRIGHT[model.up].T
-    camera = _stage_camera(given or Camera(fov=FOV), model, points)
-    right = axes_of(camera.azimuth or 0, 0, "y")[0]
+    points = model.meters_per_unit * _points(model, poses) @ model._axes.matrix.T
+    camera = _stage_camera((given or Camera(fov=FOV))._for_axes(model._axes), model, points)
+    right = axes_of(camera.azimuth or 0, 0, WorldAxes.usual("y"))[0]
     step = _spacing(points, right) if spacing is None else finite_number(spacing, "spacing")
     opacities = np.linspace(1, MIN_OPACITY, count)[::-1].tolist()
     actors = [
@@ -117,7 +118,7 @@ def _stage_camera(camera: Camera, model: Model, points: F64) -> Camera:
         azimuth=azimuth if camera.azimuth is None else camera.azimuth,
         elevation=elevation if camera.elevation is None else camera.elevation,
         distance=camera.distance and meters * camera.distance,
-        target=camera.target and tuple(meters * UPRIGHT[model.up] @ camera.target),
+        target=camera.target and tuple(meters * model._axes.matrix @ camera.target),
     )
 
 

@@ -12,6 +12,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.take import Take, each_path, with_passes, with_travel
 from morphpose._base.arguments import check_name
 from morphpose._base.messages import listed
+from morphpose._body.feet import chosen_feet
 from morphpose._editor import shapes
 from morphpose._editor.events import Pixel
 from morphpose._editor.jobs import Completion, Job
@@ -34,7 +35,6 @@ from morphpose._editor.ui.controls import (
 from morphpose._editor.ui.node_tree import node_buttons
 from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.space import PoseSpace
-from morphpose.motion._travel import feet_of
 
 FRAME_SECONDS = 1 / 30  # how far the Left and Right keys seek
 SMOOTHING = 0.2  # the seconds of jitter that Smooth evens out
@@ -250,7 +250,7 @@ class PlayingTake(Playing):
     def _toggle_travel(self) -> None:
         session, is_on = self.session, not self._take._travels
         if is_on:
-            feet_of(session.model)  # raises now if the figure has no feet
+            chosen_feet(session.model._body, None)  # raises now if the figure has no feet
         self._edit(partial(with_travel, travelling=is_on), 0)
         session.camera.set_following(is_on)
         session.options.ground |= is_on
@@ -314,7 +314,9 @@ class PlayingClip(Playing):
         switcher = self.switcher
 
         def pin() -> None:
-            switcher.enter(Placing(switcher, Cycle(self._clip, 0), self.name, returns=True))
+            state = self.session.state
+            cycle = Cycle.of(state.model, self._clip, None, state.keys.cycles)
+            switcher.enter(Placing(switcher, cycle, self.name, returns=True))
 
         return [
             Button("Take this frame as a key", lambda: switcher.enter(self.placing()), "P"),

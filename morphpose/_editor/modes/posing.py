@@ -8,6 +8,7 @@ import numpy as np
 from morphpose._animation.pose import Pose
 from morphpose._base.labels import without_shared_start
 from morphpose._base.messages import listed
+from morphpose._body.feet import chosen_feet
 from morphpose._editor import shapes
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
@@ -20,8 +21,6 @@ from morphpose._editor.view3d.gizmo import Gizmo, angles_from, restored, with_an
 from morphpose._editor.view3d.grabbing import PoseForPixel, grab, grabbed_node, moves_hips, with_pins_held
 from morphpose._editor.view3d.picking import hit_at
 from morphpose._spaces.leading import lead_with
-from morphpose.motion._body import body_of
-from morphpose.motion._travel import feet_of
 
 MORPH_SPAN = (-0.5, 1.5)
 RING_COLORS = shapes.RED, shapes.GREEN, shapes.BLUE
@@ -181,7 +180,7 @@ class Posing(Mode):
 
     def _piece_menu(self) -> list[Button]:
         session, switcher, node = self.session, self.switcher, self.session.selection.node
-        has_limb = body_of(session.model).limb_above(node)
+        has_limb = session.model._body.limb_above(node)
         return [
             Button("Reset the piece", self._reset_piece, "X"),
             Button("Pin it", self._toggle_pin, active=node in self._pins).only_if(has_limb),
@@ -207,12 +206,12 @@ class Posing(Mode):
         if led != self._pins:
             session.space.pins = led
             return
-        feet = feet_of(session.model)
-        if loose := [names[foot] for foot in feet if not body_of(session.model).limb_above(foot)]:
+        feet = [foot.node for foot in chosen_feet(session.model._body, None)]
+        if loose := [names[foot] for foot in feet if not session.model._body.limb_above(foot)]:
             raise ValueError(
                 f"No leg leads to {listed(loose, 4)}. Under Piece, set a parent or guess the joints."
             )
-        session.space.pins, session.selection.node = led + feet, body_of(session.model).hips
+        session.space.pins, session.selection.node = led + feet, session.model._body.hips
         session.ui.say(
             f"Pinned {listed([names[foot] for foot in feet], 4)}. Now drag the hips, by their cross."
         )

@@ -12,24 +12,24 @@ from morphpose._editor.session import Session
 from morphpose._editor.shapes import Shape, cross
 from morphpose._editor.ui.controls import Action
 from morphpose._editor.view3d.picking import hit_at
-from morphpose._spaces.rigging import rejointed
+from morphpose._spaces.rigging import with_joint_edit
 from morphpose.edit._join_parts import guessed_joints
 from morphpose.edit._joints import EditJoints, in_rig_frame
 
 
-def rejoint(session: Session, edit: EditJoints) -> None:
-    session.space._store.update(lambda state: rejointed(state, edit))
+def edit_joints(session: Session, edit: EditJoints) -> None:
+    session.space._store.update(lambda state: with_joint_edit(state, edit))
 
 
 def guess_joints(session: Session) -> None:
-    rejoint(session, edit := guessed_joints(session.model))
+    edit_joints(session, edit := guessed_joints(session.model))
     session.ui.say(f"Joined {len(edit.parents)} pieces where they touch. Undo takes them apart.")
 
 
 def set_parent(session: Session, parent: int | None) -> None:
     names = session.model.rig.names
     node, parent_name = names[session.selection.node], None if parent is None else names[parent]
-    rejoint(session, EditJoints({node: parent_name}, {}))
+    edit_joints(session, EditJoints({node: parent_name}, {}))
     session.ui.say(f"{node} now hangs from {parent_name or 'nothing'}.")
 
 
@@ -91,7 +91,10 @@ class Pivoting(Rigging):
         )
         at_rest = session.model.transforms()[session.selection.node] @ np.linalg.pinv(frame) @ (*point, 1)
         self.cancel()
-        rejoint(session, EditJoints({}, in_rig_frame({self._name: at_rest[:3]}, session.model._conversion)))
+        edit_joints(
+            session,
+            EditJoints({}, in_rig_frame({self._name: at_rest[:3]}, session.model._asset.root_transform)),
+        )
 
 
 class Parenting(Rigging):

@@ -12,7 +12,7 @@ from morphpose._base.messages import counted, listed
 from morphpose._editor.session import Session
 from morphpose._editor.ui.controls import Button, Menu
 from morphpose._editor.ui.state import Message
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.merging import merged
 from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State

@@ -26,9 +26,7 @@ from morphpose._editor.storage.recovery import Recovery
 from morphpose._editor.ui.controls import Action, Button, Menu, Note
 from morphpose._editor.ui.key_menu import delete_key, key_menu, pad_choices
 from morphpose._editor.ui.state import Message
-from morphpose._geometry.camera import angles_of
 from morphpose._rendering.settings import SHADINGS
-from morphpose.motion._body import body_of
 from morphpose.schemes import _catalog
 
 Item = TypeVar("Item")
@@ -258,9 +256,7 @@ class Commands:
     def _cameras(self) -> list[Button]:
         camera = self._session.camera
 
-        def look_from(from_front: float, elevation: float) -> None:
-            model = self._session.model
-            azimuth = (round(angles_of(body_of(model).ahead, model.up)[0]) + from_front + 180) % 360 - 180
+        def look_from(azimuth: float, elevation: float) -> None:
             self._switcher.mode.move_camera(
                 replace(self._switcher.mode.viewport.view, azimuth=azimuth, elevation=elevation)
             )

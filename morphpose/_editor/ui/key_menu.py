@@ -50,7 +50,9 @@ def _duplicate(switcher: ModeSwitcher, key: str) -> None:
 
 def _mirror(session: Session, key: str) -> None:
     if cycle := session.cycle_of(key):
-        session.space.add(session.pad.site_of(key), mirror(session.model, cycle.clip), key, phase=cycle.phase)
+        session.space.add(
+            session.pad.site_of(key), mirror(session.model, cycle.source), key, phase=cycle.phase
+        )
     else:
         session.set_key(key, session.pad.site_of(key), mirror(session.model, session.pose_of(key)))
 

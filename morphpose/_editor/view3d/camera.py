@@ -14,7 +14,6 @@ from morphpose._rendering.following import NodePath, followed_node, shifted
 from morphpose._rendering.framing import frame
 from morphpose._rendering.view import View
 from morphpose._spaces.space import PoseSpace
-from morphpose.motion._body import body_of
 
 BARS_HEIGHT = 100  # the pixels taken by the toolbar and the hints, with some margin
 MARGIN = 1.12  # the camera's distance over that of a tight fit, to leave room for new poses
@@ -58,7 +57,7 @@ class EditorCamera:
     def set_following(self, following: bool) -> None:
         """Start or stop following the hips. The angles are kept; the distance and target are framed again."""
         model, camera = self._space.model, self._space.camera or Camera()
-        hips = model.rig.names[body_of(model).hips]
+        hips = model.rig.names[model._body.hips]
         self._space.camera = replace(camera, distance=None, target=None, follow=hips if following else None)
 
     def watch(self, clip: Clip | None, *, reframe: bool) -> None:

@@ -16,7 +16,7 @@ from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import about_axis, inverse, multiply, rotation_matrix
 from morphpose._editor.events import Pixel
 from morphpose._editor.view3d.viewport import Viewport
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 
 TRACKBALL_RADIUS = 0.1  # as a fraction of the window's shorter side
 CROSS_RADIUS = 22  # pixels around the pivot in which a press picks the crosshair, and never a ring
@@ -37,7 +37,7 @@ class Gizmo:
     @cached_property
     def _frames(self) -> F64:
         """Each node's world matrix, then that of the roots' parent, so that a parent of -1 indexes it."""
-        return np.concatenate([self.model.transforms(self.pose), self.model._conversion[None]])
+        return np.concatenate([self.model.transforms(self.pose), self.model._asset.root_transform[None]])
 
     @property
     def pivot(self) -> F64:

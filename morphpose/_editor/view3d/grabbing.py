@@ -1,6 +1,7 @@
 """Dragging a piece directly: which node a press grabs, and how inverse kinematics moves the others."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,22 +13,21 @@ from morphpose._editor.events import Pixel
 from morphpose._editor.view3d.gizmo import Gizmo, with_rotation
 from morphpose._editor.view3d.picking import centroid_of
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.model import Model
-from morphpose.motion._body import body_of
-from morphpose.motion._reach import Limbs
+from morphpose._model.model import Model
+from morphpose.motion._limbs import Limbs
 
 PoseForPixel = Callable[[Pixel], Pose]  # the pose for the pointer's current position in a drag
 
 
 def grabbed_node(model: Model, node: int, selected: int) -> int:
     """The node that a press grabs. A finger or toe that isn't selected gives its hand or foot."""
-    ends = body_of(model).nodes_named("hand", "foot")
+    ends = model._body.nodes_named("hand", "foot")
     return node if node == selected else next((up for up in ancestry(model.rig, node) if up in ends), node)
 
 
 def moves_hips(model: Model, node: int) -> bool:
     """Whether `node` is the hips or one of their ancestors."""
-    return node in ancestry(model.rig, body_of(model).hips)
+    return node in ancestry(model.rig, model._body.hips)
 
 
 def grab(gizmo: Gizmo, point: F64, start: Pixel, *, has_pins: bool) -> PoseForPixel:
@@ -36,10 +36,10 @@ def grab(gizmo: Gizmo, point: F64, start: Pixel, *, has_pins: bool) -> PoseForPi
     The end of a limb pulls the limb by inverse kinematics. The hips translate if there are pins, and so does
     a hand or foot with no limb. Any other piece rotates about its pivot.
     """
-    model, node, body = gizmo.model, gizmo.node, body_of(gizmo.model)
+    model, node, body = gizmo.model, gizmo.node, gizmo.model._body
     limb, is_end = body.limb_above(node), node in body.nodes_named("hand", "foot")
     if is_end and limb:
-        limbs = Limbs.of(model, [node])
+        limbs = Limbs.of(model._body, [node])
         return lambda end: _reached(limbs, gizmo.pose, gizmo.pivot + gizmo.viewport.shift(point, start, end))
     if is_end or (has_pins and moves_hips(model, node)):
         return lambda end: gizmo.translated(point, start, end)
@@ -51,7 +51,7 @@ def grab(gizmo: Gizmo, point: F64, start: Pixel, *, has_pins: bool) -> PoseForPi
 
 def with_pins_held(model: Model, pins: Sequence[str], before: Pose, after: Pose, node: int) -> Pose:
     """`after`, in which `node` has changed, with the pins below it back at their world poses in `before`."""
-    rig, body = model.rig, body_of(model)
+    rig, body = model.rig, model._body
     held = [pin for pin in map(rig.index, pins) if node in ancestry(rig, body.limb_above(pin)[0])[1:]]
     if not held or after == before:
         return after
@@ -60,14 +60,15 @@ def with_pins_held(model: Model, pins: Sequence[str], before: Pose, after: Pose,
         parent = rotations_of(new[rig.parents[pin]])
         back = nearest_quaternion(parent.T @ rotations_of(old[pin]) @ rotations_of(new[pin]).T @ parent)
         after = with_rotation(after, pin, multiply(back, after.rotation[pin]))
-    return _reached(Limbs.of(model, held), after, old[held, :3, 3])
+    limbs = replace(Limbs.of(body, held, pinned=True), softness=0)  # a key needs its pins exactly
+    return _reached(limbs, after, old[held, :3, 3])
 
 
 def _is_last_piece(gizmo: Gizmo) -> bool:
     """Whether no child of the node is a long bone or has geometry."""
-    body = body_of(gizmo.model)
+    body = gizmo.model._body
     return not any(
-        body.is_long[child] or centroid_of(gizmo.model, gizmo.pose, child) is not None
+        body.has_long_chain[child] or centroid_of(gizmo.model, gizmo.pose, child) is not None
         for child in body.children[gizmo.node]
     )
 
@@ -91,7 +92,7 @@ def _drag_by_tip(gizmo: Gizmo, point: F64, start: Pixel, joints: list[int]) -> P
         )
 
     bare = Asset(with_tip(model.rest), (), (), model.up, conversion=model._asset.conversion)
-    limbs, tipped = Limbs.of(Model(bare), [len(pose.rig.names)], joints), with_tip(pose)
+    limbs, tipped = Limbs.of(Model(bare)._body, [len(pose.rig.names)], joints), with_tip(pose)
 
     def pose_for(end: Pixel) -> Pose:
         reached = _reached(limbs, tipped, point + gizmo.viewport.shift(point, start, end))

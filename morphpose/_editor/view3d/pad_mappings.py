@@ -15,8 +15,7 @@ from morphpose._editor.events import Pixel
 from morphpose._editor.shapes import Box, Line, Shape
 from morphpose._editor.view3d.picking import sample_points
 from morphpose._editor.view3d.viewport import Viewport
-from morphpose._geometry.camera import UPRIGHT
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._rendering.floor_level import ground_under
 
 INSET = 8  # the least distance in pixels from a marker's centre to the window's edge or a panel
@@ -146,7 +145,7 @@ class PadPlacement:
         sides = np.where(
             (spans * 4 * SHARED_SCALE_RATIO >= spans.max()) | (spans == 0), spans.max() or 1, spans
         )
-        axes = 0.8 * ground.size / sides[:, None] * UPRIGHT[model.up]
+        axes = 0.8 * ground.size / sides[:, None] * model._axes.matrix
         return replace(world, origin=centre - (sites.min(axis=0) + spans / 2) @ axes, axes=axes)
 
     def to_world(self, points: ArrayLike) -> F64:
@@ -201,7 +200,7 @@ class SpatialMapping(PadMapping):
     def dragged_by_shadow(self, point: F64, pixel: Pixel) -> F64:
         """Move `point` horizontally so that its shadow is at `pixel`, but no farther than MAX_DISTANCE."""
         placement, (origin, direction) = self.placement, self.viewport.ray(pixel)
-        position, up = placement.to_world(point), UPRIGHT[placement.model.up][1]
+        position, up = placement.to_world(point), placement.model._axes.matrix[1]
         drop, slope = placement.floor - origin @ up, direction @ up
         on_floor = origin + direction * drop / slope if drop * slope > 0 else self._on_floor(position)
         wanted, extent = position + on_floor - self._on_floor(position), MAX_DISTANCE * placement.size
@@ -217,5 +216,5 @@ class SpatialMapping(PadMapping):
         return drawn
 
     def _on_floor(self, positions: F64) -> F64:
-        up = UPRIGHT[self.placement.model.up][1]
+        up = self.placement.model._axes.matrix[1]
         return np.array(positions + (self.placement.floor - positions @ up)[..., None] * up)

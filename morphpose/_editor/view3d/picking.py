@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from morphpose import _gl
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, gather_rows
+from morphpose._base.cache import cached_in_argument
 from morphpose._editor.events import Pixel
 from morphpose._editor.view3d.viewport import Viewport
-from morphpose._geometry.model import Model, cached_per_model
+from morphpose._model.model import Model
 
 PIXEL_OFFSETS = (
     (0, 0),
@@ -55,7 +56,7 @@ def centroid_of(model: Model, pose: Pose, node: int) -> F64 | None:
     return figure.vertices(pose)[is_carried].mean(axis=0, dtype=np.float64) if is_carried.any() else None
 
 
-@cached_per_model
+@cached_in_argument
 def surface_fractions(model: Model) -> F64:
     """The fraction of the surface's area that each joint moves; shape (J,)."""
     figure = model._drawn_model
@@ -74,7 +75,7 @@ def first_visible_node(model: Model) -> int:
     return int((fractions >= fractions.mean()).argmax())
 
 
-@cached_per_model
+@cached_in_argument
 def sample_points(model: Model) -> F64:
     """Up to 500 vertices of the figure at rest, from which to estimate its bounds."""
     vertices = model._drawn_model.vertices()

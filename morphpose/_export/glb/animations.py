@@ -12,7 +12,7 @@ from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F32, F64
 from morphpose._export.common import time_origin
 from morphpose._export.glb.document import GlbDocument, Json
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 
 # Seconds. After this, glTF's single precision can't tell apart times that differ by 0.1 ms.
 MAX_START_TIME = 1024

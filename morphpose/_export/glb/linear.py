@@ -24,11 +24,11 @@ from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, Residuals, morp
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import skin_of_vertices
 from morphpose._geometry.driven_targets import DrivenTargets
-from morphpose._geometry.model import Model
 from morphpose._geometry.morphing import nonlinear_parts
 from morphpose._geometry.normals import with_computed_changes
 from morphpose._geometry.parts import Attribute, Part, Shape
 from morphpose._geometry.surface import Surface, copied_shapes, split_part
+from morphpose._model.model import Model
 
 # The initial sampling of a clip: samples a second, and the least and the most for one clip.
 INITIAL_RATE, MIN_SAMPLES, MAX_SAMPLES = 30, 16, 8192
@@ -43,7 +43,9 @@ def with_linear_morphs(model: Model, clips: Mapping[str, Clip]) -> tuple[Model, 
             model.rig, _with_more_morphs(model.rig, asset.driven_targets.names), asset.driven_targets
         )
         parts = tuple(asset.linear_parts)
-        asset = replace(asset, rest=change(asset.rest), parts=parts, clips={}, in_betweens=(), correctives=())
+        asset = replace(
+            replace(asset, clips={}).with_motions(change), parts=parts, in_betweens=(), correctives=()
+        )
         linear_clips = {name: changed(clip, change) for name, clip in clips.items()}
     if model._morphers or model.skinning != "linear":
         return _baked(model, clips, asset, linear_clips)
@@ -112,7 +114,7 @@ def _baked(
     parts = with_computed_changes(list(asset.parts), nonlinear_parts(model._morphers, asset))
     firsts = np.searchsorted(surface.sources, asset.first_vertices).tolist()
     reshaped = (_with_shapes(part, shapes, *firsts[index : index + 2]) for index, part in enumerate(parts))
-    return Model(replace(asset, rest=rest, parts=tuple(reshaped), clips={})), baked_clips
+    return Model(replace(asset, rest=rest, neutral=None, parts=tuple(reshaped), clips={})), baked_clips
 
 
 def _with_skinning_residuals(surface: Surface, morphing: Residuals) -> Residuals:

@@ -1,5 +1,6 @@
 """A space's layout, for an engine to build its own blend tree from. docs/export.md describes it."""
 
+import math
 from collections.abc import Mapping
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from morphpose._animation.clip import Clip
 from morphpose._export.glb.document import Json
 from morphpose._project.writing import pose_record, scheme_record
+from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.morph_range import as_json, morph_bounds
 from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import label
@@ -23,6 +25,7 @@ def pad_layout(space: PoseSpace, clips: Mapping[str, Clip]) -> Json:
             "period": cycle.clip.duration,
             "phase": cycle.phase,
         }
+        | _root_motion(cycle, space.model.meters_per_unit)
         if cycle
         else pose_record(name, point, pose, space.model.rest)
         for name, point, pose, cycle in zip(keys.names, keys.points, keys.poses, keys.cycles, strict=True)
@@ -39,3 +42,9 @@ def pad_layout(space: PoseSpace, clips: Mapping[str, Clip]) -> Json:
         layout["morph_bounds"] = dict(zip(space.model.rig.morph_names, bounds.T.tolist(), strict=True))
     plain: Json = msgspec.to_builtins(layout, enc_hook=str)
     return plain
+
+
+def _root_motion(cycle: Cycle, meters_per_unit: float) -> Json:
+    ahead, left, turn = cycle.root_motion
+    motion = {"ahead": ahead * meters_per_unit, "left": left * meters_per_unit, "turn": math.degrees(turn)}
+    return {"root_motion": motion} if any(cycle.root_motion) else {}

@@ -6,6 +6,7 @@ can drop them again; see _formats/gltf/added_nodes.py.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,17 +27,18 @@ from morphpose._formats.gltf.added_nodes import STANDS_FOR
 from morphpose._formats.gltf.extensions import VISIBILITY
 from morphpose._formats.gltf.properties import OUR_EXTRAS
 from morphpose._geometry.asset import Asset
+from morphpose._geometry.axes import USUAL_FRONT, WorldAxes
 from morphpose._geometry.camera import upright_placement
-from morphpose._geometry.model import Model
 from morphpose._geometry.parts import Part, Skin
+from morphpose._model.model import Model
 
 DEFAULTS = {"translation": [0, 0, 0], "rotation": list(IDENTITY), "scale": [1, 1, 1]}
 MAX_LISTED = 8  # lost items that a warning names
 
 
 def write_glb(model: Model, path: Path, clips: Mapping[str, Clip], pad: Json | None = None) -> None:
-    model, clips = with_linear_morphs(model, clips)
-    document, asset = GlbDocument(), model._asset
+    front, (model, clips) = model.front, with_linear_morphs(model, clips)
+    document, asset = GlbDocument(), replace(model._asset, front=front)
     passthrough = asset.passthrough.members() if asset.passthrough else {}
     document.json |= passthrough.get("root", {})
     document.json["asset"] |= passthrough.get("asset", {}) | (
@@ -176,7 +178,7 @@ class GlbNodes:
 
 
 def _conversion(asset: Asset) -> Json:
-    rotation, scale = upright_placement(asset)
+    rotation, scale = upright_placement(asset, WorldAxes(asset.up, asset.front or USUAL_FRONT[asset.up]))
     return _transform_members((0, 0, 0), rotation, [scale] * 3)
 
 

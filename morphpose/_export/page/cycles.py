@@ -10,9 +10,9 @@ from morphpose._base.errors import warn
 from morphpose._base.transforms import inverse, multiply
 from morphpose._export.page.pad import PagePad
 from morphpose._export.page.sampling import sample
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._rendering.packing import Packable
-from morphpose._spaces.cycles import CycleBlender
+from morphpose._spaces.cycle_blending import CycleBlender
 from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.state import State
 from morphpose.schemes._pad import Weigh

@@ -23,7 +23,7 @@ from morphpose._spaces.easing import Easing
 from morphpose._spaces.morph_range import morph_bounds
 from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace
-from morphpose.motion._reach import Limbs
+from morphpose.motion._limbs import Limbs
 from morphpose.schemes import Barycentric
 from morphpose.schemes._pad import Weigh
 
@@ -48,7 +48,7 @@ def packable_keys(space: PoseSpace, pad: PagePad) -> Packable:
     """
     state, poses, nodes = space._state, space.poses, len(space.model.rig.names)
     weigh, rows, has_clips = weights_without_gaps(space), flat_poses(poses), state.keys.has_clips
-    pinned = Limbs.of(space.model, list(map(poses.rig.index, space.pins))).moved if space.pins else []
+    pinned = Limbs.of(space.model._body, list(map(poses.rig.index, space.pins))).moved if space.pins else []
     rotating = np.union1d(turning_joints(poses.rotation), pinned).astype(np.int32)
     is_weighed = has_clips or len(space) <= MAX_WEIGHED_KEYS
     page_blends_rotations = has_clips or (is_weighed and space.rotation == "matrix" and not space.pins)

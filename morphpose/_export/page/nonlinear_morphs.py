@@ -17,8 +17,8 @@ from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, morphing_residu
 from morphpose._export.page.keys import weights_without_gaps
 from morphpose._export.page.pad import PagePad
 from morphpose._geometry.deformation import weld
-from morphpose._geometry.model import Model
 from morphpose._geometry.surface import Surface
+from morphpose._model.model import Model
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.packing import Packable
 from morphpose._spaces.pipeline import Mixer

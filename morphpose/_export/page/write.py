@@ -27,7 +27,8 @@ from morphpose._export.page.scene_layout import MAX_FRAMED_POSES, packable_layou
 from morphpose._rendering.packing import Packable, pack, packable_mesh
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.scripts import script, source, stylesheet
-from morphpose._spaces.cycles import Pace, poses_at
+from morphpose._spaces.cycle_blending import Pace
+from morphpose._spaces.cycles import poses_at
 from morphpose._spaces.space import PoseSpace, blends_like
 
 BROWSER = "_export/page/browser"
@@ -74,7 +75,7 @@ def packable_page(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> 
             "parents": model.rig.parents,
             "nodes": skin.nodes,
             "offsets": skin.offsets[:, :3],
-            "conversion": model._conversion[:3],
+            "conversion": model._asset.root_transform[:3],
             "inBetweens": [asdict(target) for target in asset.in_betweens],
             "correctives": [asdict(target) for target in asset.correctives],
             "kernelFit": kernel_fit,

@@ -7,6 +7,7 @@ import numpy as np
 
 from morphpose import _core
 from morphpose._animation.keyframes import Keyframes
+from morphpose._animation.kinematics import world_matrices
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import Track
@@ -14,7 +15,6 @@ from morphpose._base.arrays import F32, F64
 from morphpose._formats.ase.keys import tick_rate
 from morphpose._formats.ase.nodes import AseNodes
 from morphpose._formats.common.parsed import Parsed
-from morphpose._geometry.deformation import world_matrices
 from morphpose._geometry.parts import Part, Shape
 
 POSITIONS = _core.ASE_LISTS.index("positions")

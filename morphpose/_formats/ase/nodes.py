@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpose._animation.kinematics import world_matrices
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F64
@@ -19,7 +20,6 @@ from morphpose._base.transforms import IDENTITY, about_axis, compose, nearest_qu
 from morphpose._formats.ase.hierarchy import parents_by_name, rig_order
 from morphpose._formats.ase.keys import Controller, Controllers
 from morphpose._formats.common.parsed import Parsed
-from morphpose._geometry.deformation import world_matrices
 
 # The signs of scale that give a reflection. 3ds Max uses the first.
 MIRRORS = np.array([(-1.0, -1, -1), (-1, 1, 1), (1, -1, 1), (1, 1, -1)])

@@ -6,7 +6,7 @@ from morphpose._base.errors import FormatError
 from morphpose._formats.collada.element import Element, Tree
 from morphpose._formats.common.skipped import SkippedItems
 from morphpose._formats.common.source import Source
-from morphpose._geometry.asset import Axis
+from morphpose._geometry.axes import Axis
 
 UP_AXES: dict[str, Axis] = {"X_UP": "x", "Y_UP": "y", "Z_UP": "z"}
 

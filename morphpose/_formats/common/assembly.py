@@ -19,7 +19,8 @@ from morphpose._base.names import unique_names
 from morphpose._base.transforms import compose
 from morphpose._formats.common.budget import Budget
 from morphpose._geometry import shear
-from morphpose._geometry.asset import Asset, Axis
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.axes import Axis
 from morphpose._geometry.driven_targets import InBetween
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Skin

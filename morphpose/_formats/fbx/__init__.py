@@ -25,7 +25,8 @@ from morphpose._formats.fbx.materials import FbxMaterials
 from morphpose._formats.fbx.meshes import FbxMesh, transformed
 from morphpose._formats.fbx.nodes import FbxNodes, rest_channels
 from morphpose._formats.fbx.scene import FbxScene
-from morphpose._geometry.asset import Asset, Axis
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.axes import USUAL_FRONT, Axis, SignedAxis, axis_vector, nearest_axis
 from morphpose._geometry.parts import Part, Shape, Skin
 
 AXES: dict[float, Axis] = {0: "x", 1: "y", 2: "z"}
@@ -61,7 +62,9 @@ class FbxReader:
         asset = self._assembly.asset(self._materials.used, *self._axis_and_unit())
         limbs = (self._scene.objects("Model", kind).tolist() for kind in ("Root", "LimbNode", "Limb"))
         joints = tuple(self._assembly.names[self._nodes.index_of[item]] for items in limbs for item in items)
-        return with_inheritance(replace(asset, joints=joints), self._nodes.inheritance)
+        return with_inheritance(
+            replace(asset, joints=joints, front=self._front(asset.up)), self._nodes.inheritance
+        )
 
     def _axis_and_unit(self) -> tuple[Axis, float]:
         scene = self._scene
@@ -73,6 +76,13 @@ class FbxReader:
         if scene.number(settings, "UpAxisSign", 1) < 0:
             self._source.warn(f"the file has −{up} up, so pictures show it upside down")
         return up, centimetres / 100 if 1e-30 < centimetres < 1e30 else 0.01
+
+    def _front(self, up: Axis) -> SignedAxis | None:
+        """The scene's front, unless it is the usual one, which a file has whichever way its figure faces."""
+        settings = self._scene.document.child(ROOT, "GlobalSettings")
+        axis = AXES.get(self._scene.number(settings, "FrontAxis", -1), up)
+        front = nearest_axis(axis_vector(f"+{axis}") * self._scene.number(settings, "FrontAxisSign", 1))
+        return None if up in (axis, front[1]) or front == USUAL_FRONT[up] else front
 
     def _add_parts(self) -> None:
         shown = [

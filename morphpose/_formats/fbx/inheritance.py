@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from morphpose._animation.changes import Change, changed
+from morphpose._animation.changes import Change
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig, plain_morph_names
@@ -51,12 +51,10 @@ def with_inheritance(asset: Asset, kinds: F64) -> Asset:
         return asset
     change = Inheritance.of(rig, special, split)
     return replace(
-        asset,
-        rest=change(asset.rest),
+        asset.with_motions(change),
         joints=asset.joints
         and (*asset.joints, *(change.rig.names[change.scale_nodes[node]] for node in split)),
         parts=tuple(change.reattached(part) for part in asset.parts),
-        clips={name: changed(clip, change) for name, clip in asset.clips.items()},
     )
 
 

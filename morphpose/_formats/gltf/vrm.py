@@ -30,6 +30,7 @@ class Avatar:
         self._nodes, self._morphs, self._source = nodes, morphs, source
 
     def added_to(self, asset: Asset) -> Asset:
+        asset = replace(asset, front="-z") if self._vrm0 and not self._vrm1 else asset
         # Only a .vrm file gets expressions. As .glb or .gltf, its morphs are just its targets.
         if self._source.path.suffix.lower() != ".vrm" or not (self._vrm1 or self._vrm0):
             return asset

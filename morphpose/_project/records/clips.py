@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import numpy as np
 from msgspec import Struct
 
 from morphpose._animation.changes import Changed
@@ -18,9 +19,11 @@ from morphpose._animation.sampler import Sampler, Span
 from morphpose._animation.sequence import ClipSequence
 from morphpose._animation.timing import Layered, Looped, Retimed, Trimmed
 from morphpose._base.arrays import F64, I32, finite, finite_number, indices, positive_number, seconds_of
+from morphpose._body.placement import Placement
 from morphpose._project.records.poses import PoseRecord, TrackRecord
-from morphpose.motion._in_place import InPlace
-from morphpose.motion._mirror import Mirroring
+from morphpose.motion._in_place import Centring
+from morphpose.motion._moved import Moved
+from morphpose.motion._node_mapping import NodeMapping
 from morphpose.motion._travel import Travelling
 
 
@@ -150,7 +153,7 @@ class MirrorRecord(Struct, tag_field="kind", tag="mirror"):
 
     def restored(self, table: RestoredSamplers) -> Sampler:
         nodes, morphs = len(table.rig.names), len(table.rig.morph_names)
-        change = Mirroring(
+        change = NodeMapping(
             indices(self.nodes, "nodes", nodes, nodes),
             indices(self.morphs, "morphs", morphs, morphs),
             self.rest.restored(table.rig),
@@ -172,10 +175,34 @@ class InPlaceRecord(Struct, tag_field="kind", tag="in_place"):
 
     def restored(self, table: RestoredSamplers) -> Sampler:
         indices(self.hips, "hips", len(table.rig.names))
-        carriers = indices(self.carriers, "carriers", len(table.rig.names), "C")
         home, axes = finite(self.home, "home", 4, 4), finite(self.axes, "axes", 3, 3)
-        change = InPlace(self.hips, home, axes, carriers, finite(self.frames, "frames", len(carriers), 4, 4))
+        change = Centring(self.hips, home, axes, _placement(self.carriers, self.frames, table))
         return Changed(table[self.source], change)
+
+
+class MovedRecord(Struct, tag_field="kind", tag="moved"):
+    source: int
+    carriers: I32
+    frames: F64
+    up: F64
+    times: F64
+    path: F64
+    repeats: bool
+    rates: tuple[float, float, float] | None = None
+
+    def restored(self, table: RestoredSamplers) -> Sampler:
+        times, placement = finite(self.times, "times", "N"), _placement(self.carriers, self.frames, table)
+        if len(times) < 2 or (np.diff(times) < 0).any() or (self.repeats and times[0] == times[-1]):
+            raise ValueError("must have two times or more, in order")
+        path = finite(self.path, "path", len(times), 7)
+        return Moved(
+            table[self.source], placement, finite(self.up, "up", 3), times, path, self.repeats, self.rates
+        )
+
+
+def _placement(carriers: I32, frames: F64, table: RestoredSamplers) -> Placement:
+    nodes = indices(carriers, "carriers", len(table.rig.names), "C")
+    return Placement(nodes, finite(frames, "frames", len(nodes), 4, 4))
 
 
 SamplerRecord = (
@@ -189,6 +216,7 @@ SamplerRecord = (
     | TravelRecord
     | MirrorRecord
     | InPlaceRecord
+    | MovedRecord
 )
 
 
@@ -224,18 +252,14 @@ def sampler_record(sampler: Sampler, number_of: Callable[[Sampler], int]) -> Sam
                 travel.to_ground,
                 travel.from_ground,
             )
-        case Changed(source=source, change=Mirroring() as mirror):
-            matrices = mirror.homes, mirror.moves, mirror.turns, mirror.growth
+        case Changed(source=source, change=NodeMapping() as mirror):
+            matrices = mirror.homes, mirror.translations, mirror.rotations, mirror.scales
             record = MirrorRecord(
-                number_of(source), mirror.nodes, mirror.morphs, PoseRecord.of(mirror.rest), *matrices
+                number_of(source), mirror.nodes, mirror.morphs, PoseRecord.of(mirror.base), *matrices
             )
-        case Changed(source=source, change=InPlace() as in_place):
-            record = InPlaceRecord(
-                number_of(source),
-                in_place.hips,
-                in_place.home,
-                in_place.axes,
-                in_place.carriers,
-                in_place.frames,
-            )
+        case Changed(source=source, change=Centring(hips=hips, home=home, axes=axes, placement=placement)):
+            record = InPlaceRecord(number_of(source), hips, home, axes, placement.carriers, placement.frames)
+        case Moved(source=source, placement=placement):
+            path = sampler.up, sampler.times, sampler.path, sampler.repeats, sampler.rates
+            record = MovedRecord(number_of(source), placement.carriers, placement.frames, *path)
     return record

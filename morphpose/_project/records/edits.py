@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from msgspec import Struct
 
+from morphpose._animation.pose import Pose, channels
+from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F64
 from morphpose._geometry.asset import Edit, ReplaceSettings
 from morphpose._geometry.parts import Shape
@@ -22,13 +24,36 @@ class EditContext(NamedTuple):
     conversion: F64  # the `Model._conversion` of the model being edited
 
 
+class NeutralRecord(Struct):
+    """A declared neutral pose. Each node has its translation, quaternion and scale in one row."""
+
+    nodes: dict[str, tuple[float, float, float, float, float, float, float, float, float, float]]
+
+    @staticmethod
+    def of(pose: Pose) -> NeutralRecord:
+        rows = np.hstack(channels(pose)[:3]).tolist()
+        return NeutralRecord(dict(zip(pose.rig.names, map(tuple, rows), strict=True)))
+
+    def restored(self) -> Pose:
+        rows = np.reshape(list(self.nodes.values()), (-1, 10))
+        return Pose(Rig(self.nodes, [-1] * len(rows)), *np.hsplit(rows, [3, 7]))
+
+
 class ReplaceRecord(Struct, tag_field="kind", tag="replace"):
     up: Literal["x", "y", "z"] | None = None
     meters_per_unit: float | None = None
     skinning: Literal["linear", "dual-quaternion"] | None = None
+    front: Literal["+x", "-x", "+y", "-y", "+z", "-z"] | None = None
+    neutral: NeutralRecord | None = None
 
     def restored(self, _: EditContext) -> Edit:
-        return ReplaceSettings(self.up, self.meters_per_unit, self.skinning)
+        return ReplaceSettings(
+            self.up,
+            self.meters_per_unit,
+            self.skinning,
+            self.front,
+            self.neutral.restored() if self.neutral else None,
+        )
 
 
 class RemovePartsRecord(Struct, tag_field="kind", tag="remove_parts"):
@@ -110,7 +135,13 @@ EditRecord = (
 def edit_record(edit: Edit, archive: ArchiveWriter) -> EditRecord:
     match edit:
         case ReplaceSettings():
-            return ReplaceRecord(edit.up, edit.meters_per_unit, edit.skinning)
+            return ReplaceRecord(
+                edit.up,
+                edit.meters_per_unit,
+                edit.skinning,
+                edit.front,
+                NeutralRecord.of(edit.neutral) if edit.neutral else None,
+            )
         case RemoveParts():
             return RemovePartsRecord(edit.parts)
         case SetMaterial():

@@ -249,6 +249,9 @@ class AssetRecord(Struct, kw_only=True):
     joints: tuple[str, ...] = ()
     humanoid: dict[str, str] = {}
     correctives: list[CorrectiveRecord] = []
+    front: Literal["+x", "-x", "+y", "-y", "+z", "-z"] | None = None
+    neutral: PoseRecord | None = None
+    inferred: tuple[Literal["up", "meters_per_unit"], ...] = ()
 
     @staticmethod
     def of(asset: Asset, clips: dict[str, SpanRecord]) -> AssetRecord:
@@ -257,6 +260,9 @@ class AssetRecord(Struct, kw_only=True):
             parts=list(map(PartRecord.of, asset.parts)),
             materials=list(map(MaterialRecord.of, asset.materials)),
             up=asset.up,
+            front=asset.front,
+            neutral=PoseRecord.of(asset.neutral) if asset.neutral else None,
+            inferred=asset.inferred,
             meters_per_unit=asset.meters_per_unit,
             clips=clips,
             warnings=asset.warnings,
@@ -290,6 +296,9 @@ class AssetRecord(Struct, kw_only=True):
             parts=tuple(part.restored() for part in self.parts),
             materials=tuple(material.restored() for material in self.materials),
             up=self.up,
+            front=self.front if self.front and self.front[1] != self.up else None,
+            neutral=self.neutral.restored(rig) if self.neutral else None,
+            inferred=self.inferred,
             meters_per_unit=self.meters_per_unit,
             clips=clips,
             warnings=self.warnings,

@@ -80,6 +80,8 @@ class CameraRecord(Struct):
     target: tuple[float, float, float] | None = None
     fov: float = 30.0
     follow: str | int | None = None
+    # Before version 3, an azimuth started from the usual front, whichever way the model faced.
+    absolute: bool | UnsetType = UNSET
 
     @staticmethod
     def of(camera: Camera | None) -> CameraRecord | None:
@@ -92,7 +94,15 @@ class CameraRecord(Struct):
         )
 
     def restored(self) -> Camera:
-        return Camera(self.azimuth, self.elevation, self.distance, self.target, self.fov, self.follow)
+        return Camera(
+            self.azimuth,
+            self.elevation,
+            self.distance,
+            self.target,
+            self.fov,
+            self.follow,
+            _is_absolute=bool(self.absolute),
+        )
 
 
 class ClipSourceRecord(Struct):

@@ -13,10 +13,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from morphpose import _core
+from morphpose._animation.kinematics import node_arrays
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, I32
-from morphpose._geometry.deformation import node_arrays
-from morphpose._geometry.model import Model, cached_per_model
+from morphpose._base.cache import cached_in_argument
+from morphpose._model.model import Model
 
 MOST_VERTICES = 20_000  # vertices that are sampled to measure morphs
 INVISIBLE_MORPH = 1e-3  # of the model's size; the distance that a morph adds even if it moves no vertex
@@ -37,7 +38,7 @@ class PoseEmbedding:
         return np.hstack([rows, poses.morphs @ self.morphs]) if self.morphs.size else rows
 
 
-@cached_per_model
+@cached_in_argument
 def embedding_of(model: Model) -> PoseEmbedding:
     measured = np.nan_to_num(model._measured_points(), posinf=0, neginf=0)
     size = (float(np.ptp(measured, axis=0).max()) if len(measured) else 0.0) or 1.0
@@ -47,7 +48,7 @@ def embedding_of(model: Model) -> PoseEmbedding:
     to_nodes = np.linalg.pinv(model.transforms()[nodes, :3, :3])
     points[:, :3] = np.einsum("pab,pb->pa", to_nodes, size * points[:, :3])
     # The points are transformed into the frame of the rig's roots.
-    unit = np.linalg.norm(model._conversion[:3, 0])
+    unit = np.linalg.norm(model._asset.root_transform[:3, 0])
     return PoseEmbedding(nodes.astype(np.int32), unit * points, _morph_factors(model, size), size)
 
 

@@ -10,7 +10,7 @@ from scipy.spatial import Delaunay, KDTree
 
 from morphpose._animation.pose import Pose, check_pose, flattened
 from morphpose._base.arrays import F64, finite, unit
-from morphpose._geometry.model import Model
+from morphpose._model.model import Model
 from morphpose._spaces.fitting.embedding import embedding_of
 from morphpose._spaces.fitting.search import (
     MARGIN,
@@ -59,9 +59,13 @@ def locate(pipeline: Pipeline, goal: Pose | Mapping[Any, ArrayLike]) -> F64:
             "track takes a clip"
         )
     check_pose(goal, model.rig)
-    embedding = embedding_of(model)
-    goals = embedding(flattened(in_place(model, goal) if state.is_in_place else goal))
-    return _best(pipeline, embedding, (), goals).reshape(*goal.shape, dims)
+    embedding = partial(_centred_features, model) if state.is_in_place else embedding_of(model)
+    return _best(pipeline, embedding, (), embedding(flattened(goal))).reshape(*goal.shape, dims)
+
+
+def _centred_features(model: Model, poses: Pose) -> F64:
+    """A lone pose has no root path, so goals and the space's poses are both centred on their hips."""
+    return embedding_of(model)(in_place(model, poses))
 
 
 def _goal_positions(model: Model, goal: Mapping[Any, ArrayLike]) -> tuple[tuple[int, ...], F64]:

@@ -36,7 +36,6 @@ WINDOW, OVERLAP = 2048, 32  # the frames that are solved together, and those sha
 
 
 def frame_times(clip: Clip) -> F64:
-    check_limit(math.ceil(clip.duration * RATE), MOST_FRAMES, "frames to track")
     keys = clip._span.key_times
     gaps = np.diff(keys)
     if len(gaps) > 2 and NATIVE_RATES[0] <= 1 / gaps.max() and 1 / gaps.min() <= NATIVE_RATES[1]:
@@ -52,6 +51,7 @@ def replayed(state: State, clip: Clip) -> Clip:
         raise ValueError("only a space of poses can track a clip, and some of this one's keys are clips")
     check_clip(clip)
     check_motion(clip, state.model.rig)
+    check_limit(math.ceil(clip.duration * RATE), MOST_FRAMES, "frames to track")
     return in_place(state.model, clip) if state.is_in_place else clip
 
 

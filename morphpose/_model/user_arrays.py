@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from morphpose import _core
+from morphpose._animation.kinematics import world_matrices
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32, check_shape, finite, frozen, indices
 from morphpose._base.colors import rgba_of
 from morphpose._base.errors import check_limit
 from morphpose._base.images import pixels_of
-from morphpose._geometry.deformation import world_matrices
 from morphpose._geometry.materials import Material, Texture, alpha_mode_for
 from morphpose._geometry.parts import Attribute, Part, Shape, Skin
 

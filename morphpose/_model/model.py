@@ -2,32 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, wraps
+from functools import cached_property
 from types import MappingProxyType
-from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose import _core
 from morphpose._animation.clip import Clip
+from morphpose._animation.kinematics import world_matrices_of
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32, finite_number, frozen
+from morphpose._base.cache import Cache
 from morphpose._base.messages import counted, listed
-from morphpose._geometry import user_arrays
-from morphpose._geometry.asset import Asset, Axis, Edit, ReplaceSettings, Skinning
+from morphpose._body.body import Body
+from morphpose._geometry.asset import Asset, Edit, ReplaceSettings, Skinning
+from morphpose._geometry.axes import Axis, SignedAxis, WorldAxes
 from morphpose._geometry.bones import bones_asset
-from morphpose._geometry.deformation import (
-    Deformer,
-    influence_columns,
-    joined_faces,
-    mirroring_bones,
-    world_matrices,
-    world_matrices_of,
-)
+from morphpose._geometry.deformation import Deformer, influence_columns, joined_faces, mirroring_bones
 from morphpose._geometry.morphing import (
     BoundMorpher,
     Morphing,
@@ -38,8 +33,7 @@ from morphpose._geometry.morphing import (
 )
 from morphpose._geometry.normals import normal_deformer
 from morphpose._geometry.surface import Surface
-
-T = TypeVar("T")
+from morphpose._model import user_arrays
 
 
 class Model:
@@ -69,7 +63,7 @@ class Model:
         # `_morphers` is for a model that is assembled from others, such as a stage. It reuses their morphers.
         is_linear = _morphing == "linear" or not any(part.shapes for part in _asset.parts)
         self._morphers = _morphers if is_linear else (BoundMorpher(NonlinearMorpher(_asset, _morphing)),)
-        self._derived: dict[Callable[[Model], Any], Any] = {}  # the results of `cached_per_model` functions
+        self._cache = Cache()  # see `cached_in_argument`
 
     @staticmethod
     def from_arrays(
@@ -165,6 +159,23 @@ class Model:
     def up(self) -> Axis:
         """The axis that points up: "x", "y" or "z"."""
         return self._asset.up
+
+    @property
+    def front(self) -> SignedAxis:
+        """The axis that the figure faces, such as "+z". Cameras, exports and the motion tools use it.
+
+        It comes from the file, or from which side the left limbs are on. `replace` declares it.
+        """
+        return self._body.front
+
+    @property
+    def neutral(self) -> Pose:
+        """A `Pose` in which the figure stands upright and faces the front. `replace` declares it.
+
+        It is `rest` if that is such a pose. Otherwise it is the skin's bind pose, or is estimated from the
+        model's clips.
+        """
+        return self._body.neutral.pose
 
     @property
     def meters_per_unit(self) -> float:
@@ -309,8 +320,7 @@ class Model:
         >>> model.transforms(model.rest.translate("root", x=5))[0, :, 3].tolist()
         [5.0, 0.0, 0.0, 1.0]
         """
-        matrices, conversion = world_matrices(self._pose_or_rest(pose)), self._asset.conversion
-        return matrices if conversion is None else conversion @ matrices
+        return self._asset.transforms(self._pose_or_rest(pose))
 
     def positions(self, pose: Pose | None = None) -> F64:
         """Compute each node's position in world space.
@@ -332,17 +342,19 @@ class Model:
         >>> model.positions()[model.rig.index("head")].shape
         (3,)
         """
-        return self.transforms(pose)[..., :3, 3].copy()
+        return self._asset.positions(self._pose_or_rest(pose))
 
     def replace(
         self,
         *,
         up: Axis | None = None,
+        front: SignedAxis | None = None,
+        neutral: Pose | None = None,
         meters_per_unit: float | None = None,
         morphing: Morphing | None = None,
         skinning: Skinning | None = None,
     ) -> Model:
-        """Make a copy with another up axis, unit, morphing method or skinning method.
+        """Make a copy with other axes, or another neutral pose, unit, morphing or skinning.
 
         An argument that is None keeps its current value.
 
@@ -351,6 +363,10 @@ class Model:
         up : {"x", "y", "z"}, optional
             The axis that points up, for a file that gives none or is wrong. No coordinate changes, but
             cameras and exports use it.
+        front : {"+x", "-x", "+y", "-y", "+z", "-z"}, optional
+            The axis that the figure faces. It can't be along `up`.
+        neutral : Pose, optional
+            A pose in which the figure stands on the ground, upright and facing the front.
         meters_per_unit : float, optional
             The length of one unit, in metres. This changes no coordinate either.
         morphing : {"linear", "gradient"} or callable, optional
@@ -372,11 +388,10 @@ class Model:
         0.01
         """
         meters = None if meters_per_unit is None else finite_number(meters_per_unit, "meters_per_unit")
-        model = (
-            self
-            if (up, meters, skinning) == (None, None, None)
-            else self._edited(ReplaceSettings(up, meters, skinning))
-        )
+        if neutral is not None and self._pose_or_rest(neutral).shape:
+            raise ValueError(f"neutral must be a single pose, not a batch of shape {neutral.shape}")
+        edit = ReplaceSettings(up, meters, skinning, front, neutral)
+        model = self if edit == ReplaceSettings() else self._edited(edit)
         if morphing is None:
             return model
         check_morphing(morphing)
@@ -393,7 +408,7 @@ class Model:
 
     @cached_property
     def _bones(self) -> Model:
-        return Model(bones_asset(self._asset))
+        return Model(replace(bones_asset(self._asset), front=self.front))
 
     @cached_property
     def _surface(self) -> Surface:
@@ -406,11 +421,13 @@ class Model:
     def _normal_deformer(self) -> Deformer:
         return normal_deformer(self._asset, self._deformer, nonlinear_parts(self._morphers, self._asset))
 
+    @cached_property
+    def _body(self) -> Body:
+        return Body(self._asset, self._deformer)
+
     @property
-    def _conversion(self) -> F64:
-        """The world matrix of the rig roots' parent frame. It is nearly always the identity."""
-        conversion = self._asset.conversion
-        return np.eye(4) if conversion is None else conversion
+    def _axes(self) -> WorldAxes:
+        return WorldAxes(self.up, self.front)
 
     def _measured_points(self, pose: Pose | None = None) -> F64:
         """The points that distances are measured on: vertices, or a skeleton's joints; shape (..., P, 3)."""
@@ -420,7 +437,7 @@ class Model:
 
     def _node_positions(self, poses: Pose, nodes: Sequence[int]) -> F64:
         """As `positions`, but computed for a few nodes only; shape (..., G, 3)."""
-        positions: F64 = world_matrices_of(poses, nodes)[..., 3] @ self._conversion[:3].T
+        positions: F64 = world_matrices_of(poses, nodes)[..., 3] @ self._asset.root_transform[:3].T
         return positions
 
     def _edited(self, edit: Edit) -> Model:
@@ -449,19 +466,6 @@ class Model:
         facts += [counted(len(asset.warnings), "warning")] if asset.warnings else []
         name = f" {asset.origin.file.path.name!r}" if asset.origin else ""
         return f"<Model{name}: {', '.join(facts)}>"
-
-
-def cached_per_model(function: Callable[[Model], T]) -> Callable[[Model], T]:
-    """Keep a function's result in the model: `cached_property` for the layers that `Model` can't import."""
-
-    @wraps(function)
-    def cached(model: Model) -> T:
-        if function not in model._derived:
-            model._derived[function] = function(model)
-        result: T = model._derived[function]
-        return result
-
-    return cached
 
 
 def check_model(model: object) -> None:

@@ -1,32 +1,41 @@
 """Reading the names of nodes and morphs, which every program spells in its own way."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-# A namespace, or the node that a name hangs on: "mixamorig:", "Armature|", "blendShape1.". Some exporters
+# A namespace, or the name of an owner: "mixamorig:", "Armature|", "blendShape1.". Some exporters
 # drop Mixamo's colon. What follows a dot is the name only if it is more than a side or a number.
 NAMESPACE = re.compile(r".*[:|]|(?i:mixamorig)\d*_?|.*\.(?!(?i:left|right)\b)(?=[^\W\d_]{3})")
 FIRST_WORD = re.compile(r"[^\W_]+[ _.-]+(?=.*[^\W\d_]{2})")
 WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
-JOINED_SIDE = re.compile(r"^(left|right)|(left|right)$", re.IGNORECASE)  # where case shows no words
+JOINED_SIDE = re.compile(r"^(left|right)|(left|right)$", re.IGNORECASE)  # for names in one case
 SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
 OPPOSITES = {"l": "r", "r": "l", "left": "right", "right": "left"}
-FEWEST_SHARING = 4  # names, for their first word to count as a prefix
+FEWEST_SHARING = 4  # a first word that this many names share may be a prefix
+# MikuMikuDance's standard names. Japanese has no spaces or case to show where a word ends.
+JAPANESE = {
+    "左": "left", "右": "right", "下半身": "hips", "上半身": "chest", "首": "neck", "頭": "head",
+    "肩": "collar", "腕": "upperarm", "ひじ": "elbow", "肘": "elbow", "手首": "wrist",
+    "足": "thigh", "ひざ": "knee", "膝": "knee", "足首": "ankle", "つま先": "toes", "足先EX": "toes",
+    "親指": "thumb", "人指": "index", "人差指": "index", "中指": "middle", "薬指": "ring", "小指": "little",
+}  # fmt: skip
+JAPANESE_WORD = re.compile("|".join(sorted(JAPANESE, key=len, reverse=True)))
 
 
 class Label(NamedTuple):
-    """What a name says, whatever its case and its separators."""
+    """A name as its side and its other words, whatever its case and its separators."""
 
     side: str  # "left", "right" or ""
-    words: tuple[str, ...]  # the others, in lower case
+    words: tuple[str, ...]  # all but the side, in lower case
 
     @staticmethod
     def of(name: str) -> "Label":
         words = words_of(name)
-        place = next((place for place, word in enumerate(words) if word in SIDES), None)
-        return Label("" if place is None else SIDES[words.pop(place)], tuple(words))
+        index = next((index for index, word in enumerate(words) if word in SIDES), None)
+        return Label("" if index is None else SIDES[words.pop(index)], tuple(words))
 
     @property
     def text(self) -> str:
@@ -34,7 +43,9 @@ class Label(NamedTuple):
 
 
 def words_of(name: str) -> list[str]:
-    """In lower case."""
+    """The words of a name, in lower case and in English."""
+    if not name.isascii():
+        name = JAPANESE_WORD.sub(lambda word: f" {JAPANESE[word[0]]} ", unicodedata.normalize("NFKC", name))
     spaced = JOINED_SIDE.sub(r" \g<0> ", name) if name.isupper() or name.islower() else name
     return [word.casefold() for word in WORD.findall(spaced)]
 
@@ -57,7 +68,7 @@ def without_shared_prefix(names: Sequence[str]) -> list[str]:
 
 
 def namesakes(wanted: Sequence[str], offered: Sequence[str], *, both_sides: bool = False) -> dict[int, int]:
-    """For each of `wanted` that has one, the place in `offered` of the name that is most nearly the same.
+    """For each of `wanted` that has one, the index in `offered` of the name that is most nearly the same.
 
     With `both_sides`, a name with no side serves for the left and the right, if nothing else does.
     """
@@ -66,11 +77,11 @@ def namesakes(wanted: Sequence[str], offered: Sequence[str], *, both_sides: bool
     def match(ours: Sequence[str], theirs: Sequence[str], *keys: Callable[[str], Hashable]) -> None:
         taken = set(found.values())
         free = {
-            keys[0](name): place for place, name in reversed(list(enumerate(theirs))) if place not in taken
+            keys[0](name): index for index, name in reversed(list(enumerate(theirs))) if index not in taken
         }
-        for place, name in enumerate(ours):
-            if place not in found and (key := keys[-1](name)) in free:
-                found[place] = free[key]
+        for index, name in enumerate(ours):
+            if index not in found and (key := keys[-1](name)) in free:
+                found[index] = free[key]
 
     match(wanted, offered, str)
     if len(found) in (len(wanted), len(offered)):

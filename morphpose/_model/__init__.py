@@ -1,0 +1,1 @@
+"""The `Model` class, and building one from arrays."""
