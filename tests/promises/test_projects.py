@@ -118,6 +118,9 @@ def test_a_released_project_opens_whole(path, monkeypatch):
     monkeypatch.setattr(_limbs, "SOFTNESS", 0)  # the facts were saved when pins were hard at full reach
     space, stem = mp.load_project(path), path.name.removesuffix(".project.json")
     found, saved = facts(space), json.loads(path.with_name(f"{stem}.facts.json").read_text("utf-8"))
+    # A key that is a clip has its pose computed, by functions whose last bit differs between platforms.
+    for ours, theirs in zip(found["exact"].pop("poses"), saved["exact"].pop("poses"), strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-14 * space._state.keys.has_clips)
     assert found["exact"] == saved["exact"]
     for name in ("scheme", "camera"):
         assert found[name].items() >= saved[name].items()
