@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 C_SOURCES := $(shell find csrc -type f)
 
-.PHONY: demo test bench docs wheels lint clean
+.PHONY: demo test bench docs wasm wheels lint clean
 
 demo: .venv/built
 	$(BIN)/morphpose demo -o demo.mp4
@@ -19,6 +19,10 @@ bench: .venv/extra-bench
 # Any warning is an error, and that includes a broken link. The site is build/docs/index.html.
 docs: .venv/extra-docs
 	PATH="$(CURDIR)/$(BIN):$$PATH" sphinx-build --quiet --fail-on-warning --fresh-env docs build/docs
+
+# Builds the runtime that an exported page runs. Commit the result.
+wasm: .venv/extra-wheels
+	$(BIN)/python tools/wasm.py
 
 # Also needs micromamba. PLATFORMS chooses among the wheels, which go to dist/.
 wheels: .venv/extra-wheels

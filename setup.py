@@ -141,7 +141,7 @@ if __name__ == "__main__":
         )
     setup(
         ext_modules=[
-            extension("morphpose._core", "csrc/core", "csrc/python/core"),
+            extension("morphpose._core", "csrc/core", "csrc/runtime", "csrc/python/core"),
             extension("morphpose._gl", "csrc/core/base", "csrc/gl", "csrc/python/gl"),
         ],
         cmdclass={"build_ext": BuildExtensions},

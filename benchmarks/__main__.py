@@ -11,6 +11,7 @@ from benchmarks.timing import Row
 AREAS = (
     "interpolation",
     "limbs",
+    "playing",
     "fitting",
     "morphing",
     "deformation",

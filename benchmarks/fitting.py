@@ -79,10 +79,15 @@ def plain_fit(poses: mp.Pose, keys: int) -> F64:
     return replayed
 
 
+def fitted(model: mp.Model, clip: mp.Clip) -> mp.PoseSpace:
+    """Both sides are given a capture that is already in place, so neither looks for its root path."""
+    return mp.PoseSpace.from_clips(model, clip, keys=KEYS, in_place=False)
+
+
 def fit_row(name: str, model: mp.Model, clip: mp.Clip) -> Row:
     times = np.arange(clip.start, clip.end + 1e-6, 1 / 30)
     poses = clip(times)
-    replay = mp.PoseSpace.from_clips(model, clip, keys=KEYS).animate("take")(times)
+    replay = fitted(model, clip).animate("take")(times)
     truth = model.positions(poses)
     errors = [
         np.linalg.norm(positions.reshape(truth.shape) - truth, axis=2).mean()
@@ -90,7 +95,7 @@ def fit_row(name: str, model: mp.Model, clip: mp.Clip) -> Row:
     ]
     np.testing.assert_array_less(errors[0], 0.9 * errors[1])
     ours, theirs = best_times(
-        lambda: mp.PoseSpace.from_clips(model, clip, keys=KEYS),
+        lambda: fitted(model, clip),
         lambda: plain_fit(clip(times), KEYS),
         seconds=2,
     )
@@ -98,7 +103,7 @@ def fit_row(name: str, model: mp.Model, clip: mp.Clip) -> Row:
 
 
 def locate_row(model: mp.Model, clip: mp.Clip) -> Row:
-    space, rng = mp.PoseSpace.from_clips(model, clip, keys=KEYS), np.random.default_rng(1)
+    space, rng = fitted(model, clip), np.random.default_rng(1)
     poses = clip(rng.uniform(clip.start, clip.end, LOCATED))
     goals, key_positions = model.positions(poses), model.positions(space.poses).reshape(KEYS, -1)
     low, high = space.sites.min(axis=0), space.sites.max(axis=0)

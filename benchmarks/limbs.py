@@ -1,15 +1,13 @@
-"""Inverse kinematics against SciPy, and the cost of keys that are clips against keys that are poses."""
+"""Inverse kinematics against SciPy."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.optimize import least_squares
 
 import morphpose as mp
-from benchmarks.interpolation import scattered_poses
 from benchmarks.timing import Row, best_times
 from morphpose import _core
-from morphpose._animation.clip import Easing
 from morphpose._base.arrays import F64
 
 POSES = 10_000
@@ -76,31 +74,5 @@ def reach_row() -> Row:
     return Row(f"IK, two feet, {POSES:,} poses", "`least_squares`, leg by leg", ours, scaled, 100)
 
 
-def cycle_rows() -> Iterator[Row]:
-    joints, rng = 64, np.random.default_rng(1)
-    model = mp.Model.from_arrays([], [], rig=mp.Rig([None] * joints, range(-1, joints - 1)))
-    keys, points, phases = (
-        scattered_poses(model.rest, 90),
-        rng.dirichlet((1, 1, 1), POSES)[:, :2],
-        rng.random(POSES),
-    )
-
-    def blender(easing: Easing | None) -> Callable[[], mp.Pose]:
-        space = mp.PoseSpace(model)
-        for number, site in enumerate([(0, 0), (1, 0), (0, 1)]):
-            poses = keys[30 * number : 30 * number + 30]
-            space.add(
-                site, mp.Clip.from_keys(poses, np.arange(30) / 30, easing=easing) if easing else poses[0]
-            )
-        return lambda: space(points, phases)
-
-    targets: dict[Easing, float | None] = {"linear": 1 / 4, "smooth": None}
-    for easing, target in targets.items():
-        ours, theirs = best_times(blender(easing), blender(None))
-        work = f"three {easing} clips as keys, {joints} joints, {POSES:,} frames"
-        yield Row(work, "our three poses", ours, theirs, target)
-
-
 def rows() -> Iterator[Row]:
     yield reach_row()
-    yield from cycle_rows()

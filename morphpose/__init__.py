@@ -24,6 +24,7 @@ if _TYPE_CHECKING:
     from morphpose._model.model import Model
     from morphpose._project import load_project, save_project
     from morphpose._rendering.render import render
+    from morphpose._spaces.player import Player
     from morphpose._spaces.space import PoseSpace
     from morphpose._stage.actor import Actor
     from morphpose._stage.stage import Stage
@@ -42,6 +43,7 @@ __all__ = [
     "LimitError",
     "Model",
     "MorphposeWarning",
+    "Player",
     "Pose",
     "PoseSpace",
     "Rig",
@@ -79,6 +81,7 @@ _HOMES = {
     "LimitError": "_base.errors",
     "Model": "_model.model",
     "MorphposeWarning": "_base.errors",
+    "Player": "_spaces.player",
     "Pose": "_animation.pose",
     "PoseSpace": "_spaces.space",
     "Rig": "_animation.rig",

@@ -8,6 +8,7 @@ import pytest
 import morphpose as mp
 from morphpose import _core
 from morphpose._formats.fbx.document import key_of
+from morphpose._spaces.easing import Easing
 from morphpose.schemes._catalog import NAMES
 from tests.formats.collada import builder as collada
 from tests.formats.facts import DATA
@@ -15,6 +16,8 @@ from tests.formats.fbx.builder import everything
 from tests.formats.gltf.builder import with_meshopt
 from tests.geometry.tubes import bending, tube
 from tests.motion.walkers import walker
+from tests.test_gait_job import gait
+from tests.test_nonlinear_job import correcting
 
 ARROW = """<COLLADA version="1.4.1"><library_geometries><geometry id="arrow"><mesh>
 <source id="xyz"><float_array id="numbers" count="15">0 0 0 2 1 0 0 2 0 1 1 0 0 1 0</float_array>
@@ -80,6 +83,11 @@ def use_everything(folder):
     for space.scheme in ("inverse-square", "heightfield"):
         space.gradients((0.1, 0.2))
     space.track(nod)
+    walking = gait()
+    walking.animate(mp.Take([(1, 0), (0, 1)], travels=True))(0)
+    mp.Player(walking, travel=True).step((0.5, 0), 0.1)
+    Easing(walking.sites)(np.ones(2))
+    correcting().model.vertices()
     curling = bending(*tube(3, 3), curl=(0, 0, 90))
     mp.motion.fit_morphs(curling, curling.vertices())
     mp.compare(space, ["nearest"], samples=1)

@@ -1,4 +1,4 @@
-"""Prints the table of docs/web.md, and draws its picture. Run it as python -m docs.figures.web."""
+"""Prints the sizes in docs/web.md, and draws its picture. Run it as python -m docs.figures.web."""
 
 import tempfile
 from io import BytesIO
@@ -8,12 +8,7 @@ import numpy as np
 from PIL import Image
 
 import morphpose as mp
-from morphpose._export.page.pad import PagePad
-from morphpose.schemes._catalog import NAMES
 from tests.web.browsing import Visit, launched
-from tests.web.unpacking import weights_of
-
-SAMPLES = 100_000
 
 
 def scattered(count: int) -> mp.PoseSpace:
@@ -24,20 +19,9 @@ def scattered(count: int) -> mp.PoseSpace:
     return space
 
 
-def measured(space: mp.PoseSpace, page: Path) -> str:
-    mp.export(space, page)
-    positions = np.random.default_rng(1).uniform(-1, 1, (SAMPLES, 2))
-    true = space.weights(PagePad(space.sites, space.takes.values()).from_square(positions))
-    errors = abs(weights_of(page)(positions) - true).max(axis=1)
-    return f"{errors.mean():.4f} | {errors.max():.4f} | {page.stat().st_size / 1000:.0f}"
-
-
-def print_table(page: Path) -> None:
-    spaces = mp.samples.dance(), scattered(30)
-    for scheme in NAMES:
-        for space in spaces:
-            space.scheme = scheme
-        print(f"| `{scheme}` | {' | '.join(measured(space, page) for space in spaces)} |")
+def print_sizes(page: Path) -> None:
+    for count in (5, 30, 100, 1000):
+        print(f"{count} keys: {mp.export(scattered(count), page).stat().st_size / 1000:.0f} kB")
 
 
 def draw_picture(page: Path) -> None:
@@ -58,5 +42,5 @@ def draw_picture(page: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        print_table(Path(folder, "page.html"))
+        print_sizes(Path(folder, "page.html"))
         draw_picture(Path(folder, "page.html"))

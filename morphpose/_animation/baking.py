@@ -102,7 +102,7 @@ def _positions_from_roots(model: Posable) -> F64:
 def _refine(clip: Clip, tolerances: Tolerances) -> F64:
     """Choose the key times, by bisecting each gap whose interpolation error is too large until none is."""
     budget = _key_budget(clip, tolerances)
-    times = _initial_times(clip, budget // 4)
+    times = initial_times(clip, budget // 4)
     unchecked = np.arange(len(times) - 1)
     while True:
         starts, ends = times[unchecked], times[unchecked + 1]
@@ -125,7 +125,7 @@ def _refine(clip: Clip, tolerances: Tolerances) -> F64:
 
 def _key_budget(clip: Clip, tolerances: Tolerances) -> int:
     moving = {
-        target for _, target, _ in _moving_values(clip, _initial_times(clip, MOST_KEYS // 4), tolerances)
+        target for _, target, _ in _moving_values(clip, initial_times(clip, MOST_KEYS // 4), tolerances)
     }
     return min(MOST_KEYS, MOST_NUMBERS // (1 + sum(WIDTHS[channel] for channel, _ in moving)))
 
@@ -140,7 +140,7 @@ def _chunks(clip: Clip, count: int) -> list[slice]:
     return [slice(first, first + step) for first in range(0, count, step)]
 
 
-def _initial_times(clip: Clip, most: int) -> F64:
+def initial_times(clip: Clip, most: int) -> F64:
     """The times to start from: the clip's keys, with evenly spaced times added in the long gaps."""
     times = clip._span.key_times
     return subdivided(times, np.ceil(np.diff(times) / max(LONGEST_GAP, clip.duration / (most + 1))))

@@ -1,6 +1,6 @@
 """Weighted blends of poses."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from morphpose import _core
 from morphpose._animation.pose import Pose, channels, reshaped, unchecked_pose
 from morphpose._base.arguments import check_choice
-from morphpose._base.arrays import F64, I32, finite, frozen, rounded_up
+from morphpose._base.arrays import F64, I32, finite, frozen, starts_of
 
 CustomRotationMethod = Callable[[F64, F64], Any]
 RotationMethod = str | CustomRotationMethod
@@ -62,8 +62,10 @@ def blend(poses: Pose | Iterable[Pose], weights: ArrayLike, rotation: RotationMe
     amounts = finite(weights, "weights", "...", len(keys))
     check_rotation(rotation)
     rows = amounts.reshape(-1, len(keys))
-    blended = Blender(keys, rotation)(rows, amounts.shape[:-1])
-    return blended if isinstance(rotation, str) else with_custom_rotations(rotation, keys, blended, rows)
+    if isinstance(rotation, str):
+        return reshaped(blend_pool(keys, None, rows, rotation), amounts.shape[:-1])
+    poses = blend_pool(keys, None, rows, "nlerp").replace(rotation=custom_rotations(rotation, keys, rows))
+    return reshaped(poses, amounts.shape[:-1])
 
 
 def check_rotation(rotation: object) -> None:
@@ -73,71 +75,36 @@ def check_rotation(rotation: object) -> None:
         raise TypeError(f"rotation must be a name or a callable, not {type(rotation).__name__}")
 
 
-class Blender:
-    """Key poses (K,), packed once so that the C core can blend them many times.
+def blend_pool(pool: Pose, chosen: I32 | None, weights: F64, rotation: str, mask: F64 | None = None) -> Pose:
+    """Blend N poses from the `chosen` (N, L) of a batch, or else from all of it, by `weights` (N, L).
 
-    With a custom rotation method it leaves the first key's rotations, for `with_custom_rotations` to replace.
+    `mask` (L, J + M) multiplies each layer's weight for each node and then each morph. The weights are then
+    rescaled to their original sum.
     """
-
-    __slots__ = ("_packed", "_rig")
-
-    def __init__(self, keys: Pose, rotation: RotationMethod) -> None:
-        self._rig = keys.rig
-        if isinstance(rotation, str):
-            self._packed = key_poses(channels(keys), turning_joints(keys.rotation), rotation)
-        else:
-            self._packed = key_poses(channels(keys), np.empty(0, np.int32), "matrix")
-        if isinstance(rotation, str) and ROTATION_METHODS[rotation].aligns_signs:
-            turns = self._packed.turns.swapaxes(1, 2)
-            turns[:] = aligned(turns)
-
-    def __call__(self, weights: F64, shape: tuple[int, ...]) -> Pose:
-        """The poses for `weights` (N, K), as a batch of `shape`."""
-        poses = unchecked_pose(self._rig, *_core.blend(self._packed, weights, shape != ()))
-        return poses if len(shape) < 2 else reshaped(poses, shape)
+    masks, groups = np.empty((0, weights.shape[1])), np.empty(0, np.intp)
+    if mask is not None:
+        masks, groups = np.unique(mask.T, axis=0, return_inverse=True)
+    method, grouped = ROTATION_METHODS[rotation].code, (masks, groups.ravel().astype(np.int32))
+    arrays = _core.blend_layers(
+        channels(pool), turning_joints(pool.rotation), method, chosen, weights, grouped
+    )
+    return unchecked_pose(pool.rig, *arrays)
 
 
-def with_custom_rotations(method: CustomRotationMethod, keys: Pose, poses: Pose, weights: F64) -> Pose:
-    """`poses`, with the rotations that a user's `method` makes of `keys` and `weights` (N, K)."""
+def blend_layers(layers: Sequence[Pose], weights: F64, rotation: str, mask: F64 | None = None) -> Pose:
+    """Blend L batches of N poses, frame by frame, by `weights` (N, L). A batch of one pose is constant."""
+    starts = starts_of([len(layer) for layer in layers])
+    chosen = np.minimum(starts[:-1] + np.arange(len(weights), dtype=np.int32)[:, None], starts[1:] - 1)
+    return blend_pool(Pose.concatenate(layers), chosen, weights, rotation, mask)
+
+
+def custom_rotations(method: CustomRotationMethod, keys: Pose, weights: F64) -> F64:
+    """The unit quaternions (N, J, 4) that a user's `method` makes of `keys` and `weights` (N, K)."""
     result = method(keys.rotation, frozen(weights.view()))
     checked = finite(result, "the rotation method's result", len(weights), *keys.rotation.shape[1:])
-    return poses.replace(rotation=checked.reshape(poses.rotation.shape))
+    return keys[0].replace(rotation=checked).rotation
 
 
 def turning_joints(quaternions: F64) -> I32:
     """The joints whose quaternions (K, J, 4) are not the same in every key."""
     return np.flatnonzero((quaternions != quaternions[0]).any(axis=(0, 2))).astype(np.int32)
-
-
-def aligned(quaternions: F64) -> F64:
-    """Flip the signs of quaternions (K, J, 4), so that each is on the same side as its joint's mean."""
-    count, joints = quaternions.shape[:2]
-    zeros = np.zeros((count, joints, 3))
-    keys = key_poses((zeros, quaternions, zeros, np.zeros((count, 0))), turning_joints(quaternions), "matrix")
-    mean = _core.blend(keys, np.ones((1, count)), False)[1]
-    toward = np.einsum("kji,ji->kj", quaternions, mean)
-    # Half a turn from the mean, both signs are equally near. An arbitrary direction then decides, so that the
-    # result depends neither on the signs that were given nor on the order of the keys.
-    arbitrary = np.array([0.13, 0.17, 0.29, 1.0])
-    toward = np.where(abs(toward) > 1e-12, toward, (quaternions @ arbitrary) * (mean @ arbitrary))
-    return np.where(toward[..., None] < 0, -quaternions, quaternions)
-
-
-class KeyPoses(NamedTuple):
-    """The fields of an mp_key_poses."""
-
-    translation: F64
-    rotation: F64
-    scale: F64
-    morphs: F64
-    turning: I32
-    turns: F64
-    method: int
-
-
-def key_poses(arrays: tuple[F64, F64, F64, F64], turning: I32, method: str) -> KeyPoses:
-    """Pack poses for the C core. Only the rotations of the `turning` joints are blended."""
-    translation, rotation, scale, morphs = map(np.ascontiguousarray, arrays)
-    turns = rotation[:, np.resize(turning, rounded_up(len(turning), _core.JOINT_PADDING))].swapaxes(1, 2)
-    code = ROTATION_METHODS[method].code
-    return KeyPoses(translation, rotation, scale, morphs, turning, turns.copy(), code)

@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike
 from morphpose._animation.keyframes import Keyframes, keyframes_through
 from morphpose._animation.nesting import safe_to_nest
 from morphpose._animation.pose import Pose, channels, check_pose, reshaped
-from morphpose._animation.rig import Nodes, one_or_more, with_descendants
+from morphpose._animation.rig import Nodes, nodes_and_morphs
 from morphpose._animation.sampler import Formula, Sampler, Span
 from morphpose._animation.sequence import ClipSequence
-from morphpose._animation.timing import Layered, Looped, Retimed, Trimmed
+from morphpose._animation.time_warp import TimeWarp
+from morphpose._animation.timing import Layered, Looped, Retimed, Trimmed, Warped
 from morphpose._animation.tracks import Track
 from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, finite, finite_number, positive_number, rising_times, seconds_of
-from morphpose._base.messages import unknown
 from morphpose._base.transforms import degrees_between
 
 Easing = Literal["linear", "smooth", "step"]
@@ -267,16 +267,34 @@ class Clip:
         >>> mp.samples.walk().layer(mp.samples.run().looped(), ["left_arm", "right_arm"])
         <Clip of 0.9 s, from 0 to 0.9>
         """
-        over, rig = self._span_of_same_rig(other), self(self._start).rig
-        taken, morphs = [], list[int]()
-        for name in one_or_more(nodes):
-            is_morph = isinstance(name, str) and name in rig.morph_names
-            if isinstance(name, str) and not is_morph and name not in rig.names:
-                raise KeyError(unknown("node or morph", name, (*rig.names, *rig.morph_names)))
-            morphs += rig.morph_groups.get(str(name), [rig.morph_index(name)]) if is_morph else []
-            taken += [rig.index(name)] if not is_morph or name in rig.names else []
-        chosen = (np.array(indices, np.int32) for indices in (with_descendants(rig, taken), morphs))
+        over, chosen = self._span_of_same_rig(other), nodes_and_morphs(self(self._start).rig, nodes)
         return Clip(Layered(self._span, over, *chosen), self._start, self._end)
+
+    def warp(self, times: ArrayLike, new_times: ArrayLike) -> Clip:
+        """Move some moments, and stretch what lies between them.
+
+        What comes before the first moment, or after the last, keeps its speed and moves along with it.
+
+        Parameters
+        ----------
+        times : array_like (N,)
+            Moments of the clip, in order. One that is given twice is held.
+        new_times : array_like (N,)
+            When each is to come, in rising seconds.
+
+        Returns
+        -------
+        Clip
+            It runs from where its start has moved to where its end has.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.samples.walk().warp([0.3, 0.3], [0.3, 1.3])
+        <Clip of 1.9 s, from 0 to 1.9>
+        """
+        warped = Warped(self._span, TimeWarp.of(times, new_times))
+        return Clip(warped, warped.start, warped.end)
 
     def _span_of_same_rig(self, other: Clip) -> Span:
         check_clip(other)

@@ -373,6 +373,14 @@ def unchecked_pose(rig: Rig, translation: F64, rotation: F64, scale: F64, morphs
     return pose
 
 
+def frozen_pose(rig: Rig, translation: F64, rotation: F64, scale: F64, morphs: F64) -> Pose:
+    """Like `unchecked_pose`, but quicker, for arrays that are already read-only."""
+    pose = Pose.__new__(Pose)
+    pose._rig, pose._translation, pose._rotation = rig, translation, rotation
+    pose._scale, pose._morphs = scale, morphs
+    return pose
+
+
 def channels(pose: Pose) -> tuple[F64, F64, F64, F64]:
     """The four arrays, in the order of `CHANNELS`."""
     return pose._translation, pose._rotation, pose._scale, pose._morphs

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from morphpose import _core
 from morphpose._base.arrays import I32, check_shape, frozen
 from morphpose._base.errors import check_limit
-from morphpose._base.messages import counted, listed
+from morphpose._base.messages import counted, listed, unknown
 from morphpose._base.names import index_of, unique_names
 
 
@@ -220,3 +220,20 @@ Nodes = str | int | Iterable[str | int]
 
 def one_or_more(names: Nodes) -> list[str | int]:
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
+def nodes_and_morphs(rig: Rig, names: Nodes) -> tuple[I32, I32]:
+    """The indices of the named nodes and their descendants, and of the named morphs. An index is a node's."""
+    nodes, morphs = [], list[int]()
+    for name in one_or_more(names):
+        is_morph = isinstance(name, str) and name in rig.morph_names
+        if isinstance(name, str) and not is_morph and name not in rig.names:
+            raise KeyError(unknown("node or morph", name, (*rig.names, *rig.morph_names)))
+        morphs += rig.morph_groups.get(str(name), [rig.morph_index(name)]) if is_morph else []
+        nodes += [rig.index(name)] if not is_morph or name in rig.names else []
+    return np.array(with_descendants(rig, nodes), np.int32), np.array(morphs, np.int32)
+
+
+def sizes_of(rig: Rig) -> tuple[int, int]:
+    """The numbers of joints and morphs, with which several of the runtime's tables start."""
+    return len(rig.names), len(rig.morph_names)

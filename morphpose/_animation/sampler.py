@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
@@ -39,7 +39,6 @@ class Performance:
 
     pad: KeyedPad
     take: Take
-    altered: bool = False  # the clip changes the blended poses, so blending alone wouldn't replay it
 
 
 class Sampler(ABC):
@@ -61,6 +60,10 @@ class Sampler(ABC):
 
         Shape (N, 3): units a second to the figure's front and to its left, and radians a second about up.
         """
+        return None
+
+    def travelling(self, model: object, start: float, end: float) -> Sampler | None:
+        """These poses with `model` carried over the ground, if the sampler has its own way to do that."""
         return None
 
     @property
@@ -142,8 +145,7 @@ class Altered(Sampler):
 
     @property
     def performance(self) -> Performance | None:
-        performance = self.source.performance
-        return performance and replace(performance, altered=True)
+        return self.source.performance
 
     @property
     def sources(self) -> tuple[Sampler, ...]:
@@ -151,27 +153,11 @@ class Altered(Sampler):
 
 
 @dataclass(frozen=True, eq=False)
-class Unaltered(Sampler):
-    """The base of wrappers that change neither poses nor times, and so forward every member."""
-
-    source: Sampler
+class Unaltered(Altered):
+    """The base of wrappers that change neither poses nor times, and so forward the tracks too."""
 
     def __call__(self, times: F64) -> Pose:
         return self.source(times)
 
-    def key_times(self, start: float, end: float) -> F64:
-        return self.source.key_times(start, end)
-
-    def root_rates(self, times: F64) -> F64 | None:
-        return self.source.root_rates(times)
-
     def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
         return self.source.exact_tracks(start, end)
-
-    @property
-    def performance(self) -> Performance | None:
-        return self.source.performance
-
-    @property
-    def sources(self) -> tuple[Sampler, ...]:
-        return (self.source,)

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from morphpose._animation.layers import blend_layers
+from morphpose._animation.blend import blend_layers
 from morphpose._animation.pose import Pose, channels, unchecked_pose
 from morphpose._animation.sampler import Performance, Sampler, Span
 from morphpose._animation.splicing import spliced

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
-from copy import copy
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from morphpose._animation.rig import one_or_more
+from morphpose._animation.time_warp import TimeWarp
+from morphpose._base.arguments import check_flag
 from morphpose._base.arrays import (
     F64,
     finite,
@@ -26,16 +28,19 @@ from morphpose._base.messages import counted, listed
 DEFAULT_LOOP = 0.5  # seconds
 MOST_CORNERS = 2**22  # samples in an unrolled loop or a smoothed take
 
-# A take's second passes, keyed by the names of the nodes and morphs that each drives. A pass has the same
-# start, end and loop as the main take. Where two drive one node, the later one wins.
-Passes = Mapping[tuple[str, ...], "Take"]
+
+class Layer(NamedTuple):
+    """A second pass of a take."""
+
+    take: Take  # it has the start, the end and the loop of the take that it is part of
+    nodes: tuple[str, ...]  # the names of the nodes and morphs that it drives
 
 
 class Take:
     """A cursor's path over the pad: call it with times in seconds to get points.
 
-    A take is immutable, and `PoseSpace.animate` makes a clip of it. One from the editor may also have second
-    passes, and may travel; its edits and its clip keep both.
+    A take is immutable, and `PoseSpace.animate` makes a clip of it. Its edits keep its second passes, its
+    phases and its travel.
 
     Parameters
     ----------
@@ -48,6 +53,13 @@ class Take:
     loop : float, bool or None
         The seconds that the cursor takes to get from the last point back to the first, after which it repeats
         for ever. With None or False, it stays at its ends. True stands for the default.
+    travels : bool
+        Whether the figure walks over the ground during it.
+    layers : iterable of (Take, names)
+        Second passes, each as `layer` takes it.
+    phases : array_like (N,), optional
+        The phase of the keys that are clips at each sample, in cycles. By default it starts at 0, and
+        advances at the keys' own pace.
 
     Examples
     --------
@@ -57,7 +69,7 @@ class Take:
     ([0.5, 0.0], 2.5)
     """
 
-    __slots__ = ("_loop", "_passes", "_points", "_times", "_travels")
+    __slots__ = ("_layers", "_loop", "_phases", "_points", "_times", "_travels")
 
     def __init__(
         self,
@@ -66,6 +78,9 @@ class Take:
         *,
         rate: float = 25,
         loop: float | None = DEFAULT_LOOP,
+        travels: bool = False,
+        layers: Iterable[tuple[Take, str | Iterable[str]]] = (),
+        phases: ArrayLike | None = None,
     ) -> None:
         samples = finite(points, "points", "...")
         samples = finite(samples[:, None] if samples.ndim == 1 else samples, "points", "N", "D")
@@ -77,8 +92,12 @@ class Take:
         self._points = frozen(samples.copy())
         self._times = rising_times(np.arange(len(samples)) / rate if times is None else times, len(samples))
         self._loop = None if loop is None else seconds_of(loop, "loop")
-        self._passes: Passes = {}
-        self._travels = False
+        check_flag(travels, "travels")
+        self._travels = bool(travels)
+        self._phases = None if phases is None else frozen(finite(phases, "phases", len(samples)).copy())
+        added = [Layer(_conformed(other, self), _layer_names(nodes)) for other, nodes in layers]
+        latest = {layer.nodes: layer for layer in added}
+        self._layers = tuple(layer for layer in added if latest[layer.nodes] is layer)
 
     @property
     def points(self) -> F64:
@@ -94,6 +113,21 @@ class Take:
     def loop(self) -> float | None:
         """Seconds from the last sample back to the first, or None if the take doesn't loop."""
         return self._loop
+
+    @property
+    def travels(self) -> bool:
+        """Whether the figure walks over the ground during the take."""
+        return self._travels
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        """The second passes, as pairs of a `take` and its `nodes`. Where two drive a node, the later wins."""
+        return self._layers
+
+    @property
+    def phases(self) -> F64 | None:
+        """The phase at each sample, shape (N,); or None if it advances at the keys' own pace."""
+        return self._phases
 
     @property
     def duration(self) -> float:
@@ -180,8 +214,61 @@ class Take:
         speed, start = positive_number(speed, "speed"), self._times[0]
         loop = self._loop and self._loop / speed
         return each_path(
-            self, lambda path: Take(path.points, start + (path.times - start) / speed, loop=loop)
+            self,
+            lambda path: Take(path.points, start + (path.times - start) / speed, loop=loop),
+            lambda times: start + (times - start) * speed,
         )
+
+    def warp(self, times: ArrayLike, new_times: ArrayLike) -> Take:
+        """Move some moments, and stretch what lies between them.
+
+        What comes before the first moment, or after the last, keeps its speed and moves along with it.
+
+        Parameters
+        ----------
+        times : array_like (N,)
+            Moments of the first lap, in order. One that is given twice is held.
+        new_times : array_like (N,)
+            When each is to come, in rising seconds.
+
+        Returns
+        -------
+        Take
+            The same path at other times.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> held = mp.Take([0, 4], times=[0, 2], loop=None).warp([1, 1], [1, 3])
+        >>> held([1, 2, 3, 4]).tolist()
+        [[2.0], [2.0], [2.0], [4.0]]
+        """
+        warp = TimeWarp.of(times, new_times)
+        return each_path(self, lambda path: _warped(path, warp), warp.to_old)
+
+    def layer(self, other: Take, nodes: str | Iterable[str]) -> Take:
+        """Add a second pass: another cursor, which drives some nodes or morphs.
+
+        Parameters
+        ----------
+        other : Take
+            Its path. The two start together, and it is cut or continued to end and loop as this take does.
+        nodes : str or iterable of str
+            The names of nodes, which bring their descendants, and of morphs. A pass that has the same names
+            is replaced.
+
+        Returns
+        -------
+        Take
+            This one, with one more of `layers`.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.Take([0, 4], times=[0, 2]).layer(mp.Take([1, 0], times=[0, 2]), "head")
+        <Take of 2 samples, 2.5 s, looping, with a pass for 'head'>
+        """
+        return rebuilt(self, layers=[*self._layers, (other, nodes)])
 
     def smooth(self, seconds: float) -> Take:
         """Even out the take's jitter and its corners, with no lag.
@@ -212,49 +299,88 @@ class Take:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Take):
             return NotImplemented
-        same_path = np.array_equal(self._points, other._points) and np.array_equal(self._times, other._times)
-        return same_path and self.__getstate__()[2:] == other.__getstate__()[2:]
+        ours, theirs = self.__getstate__(), other.__getstate__()
+        return self._layers == other._layers and all(
+            np.array_equal(ours[name], theirs[name]) for name in ours.keys() - {"layers"}
+        )
 
     def __hash__(self) -> int:
         return hash((self._points.shape, self.duration))
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return self._points, self._times, self._loop, list(self._passes.items()), self._travels
+    def __getstate__(self) -> dict[str, Any]:
+        """The arguments from which the take can be made again."""
+        return {name[1:]: getattr(self, name) for name in self.__slots__}
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        points, times, self._loop, passes, self._travels = state
-        self._points, self._times, self._passes = frozen(points), frozen(times), dict(passes)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Take.__init__(self, **state)
 
     def __repr__(self) -> str:
         notes = [
             "holding its ends" if self._loop is None else "looping",
-            *(f"with a pass for {listed(names, 3)}" for names in self._passes),
+            *(f"with a pass for {listed(layer.nodes, 3)}" for layer in self._layers),
             *["travelling"] * self._travels,
         ]
         return f"<Take of {counted(len(self._points), 'sample')}, {self.duration:g} s, {', '.join(notes)}>"
 
 
-def with_passes(take: Take, passes: Passes) -> Take:
-    result = copy(take)
-    result._passes = passes
-    return result
+def rebuilt(take: Take, **changes: Any) -> Take:
+    """The take with some of its arguments replaced."""
+    return Take(**take.__getstate__() | changes)
 
 
-def with_travel(take: Take, *, travelling: bool) -> Take:
-    result = copy(take)
-    result._travels = travelling
-    return result
-
-
-def each_path(take: Take, change: Callable[[Take], Take]) -> Take:
-    """Apply `change` to the take's main path and to each of its second passes."""
-    passes = {names: change(path) for names, path in take._passes.items()}
-    return with_travel(with_passes(change(take), passes), travelling=take._travels)
+def each_path(
+    take: Take, change: Callable[[Take], Take], to_old_times: Callable[[F64], F64] = np.asarray
+) -> Take:
+    """Apply `change` to the take's own path and to each of its second passes, and keep all else."""
+    path = change(take)
+    return rebuilt(
+        path,
+        travels=take.travels,
+        layers=[(each_path(other, change, to_old_times), nodes) for other, nodes in take.layers],
+        phases=None if take.phases is None else np.interp(to_old_times(path.times), take.times, take.phases),
+    )
 
 
 def with_points(take: Take, change: Callable[[F64], F64]) -> Take:
     """The take, and its second passes, at the same times but at other points."""
     return each_path(take, lambda path: Take(change(path.points), path.times, loop=path.loop))
+
+
+def _layer_names(nodes: str | Iterable[str]) -> tuple[str, ...]:
+    names = tuple(one_or_more(nodes))
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError("a take has no rig, so a pass needs the names of its nodes and morphs")
+    if not names:
+        raise ValueError("a pass must drive at least one node or morph")
+    return tuple(map(str, names))
+
+
+def _conformed(other: Take, main: Take) -> Take:
+    """A second pass with the start, the end and the loop of its `main` take."""
+    if not isinstance(other, Take):
+        raise TypeError(f"a pass must be a Take, not {type(other).__name__}")
+    if other.layers:
+        raise ValueError("a pass can't have passes of its own; add each of its `layers` in turn")
+    if other.points.shape[1] != main.points.shape[1]:
+        raise ValueError(f"the pass is {other.points.shape[1]}D, but the take is {main.points.shape[1]}D")
+    start, end = main.times[[0, -1]]
+    if (other.times[0], other.times[-1]) == (start, end):
+        return rebuilt(other, loop=main.loop, travels=False)
+    shift = start - other.times[0]
+    times, points = unrolled(other, other.times[0], max(end - shift, other.times[0]))
+    moved = np.concatenate([[start], times[1:-1] + shift, [end]])[: len(times)].clip(start, end)
+    moved, kept = np.unique(moved, return_index=True)
+    phases = None if other.phases is None else np.interp(times[kept], other.times, other.phases)
+    return Take(points[kept], moved, loop=main.loop, phases=phases)
+
+
+def _warped(take: Take, warp: TimeWarp) -> Take:
+    times, points = lap_of(take)
+    last = warp.old[warp.old < times[-1]].max(initial=take.times[-1])  # a moment may be on the way back
+    start, end = warp.earliest(times[0]), warp.latest(last)
+    kept = np.unique(np.concatenate([[start, end], warp.latest(take.times), warp.new.clip(start, end)]))
+    loop = take.loop and float(warp.latest(times[-1]) - end)
+    return Take(interpolated(times, points, warp.to_old(kept)), kept, loop=loop)
 
 
 def _trimmed(take: Take, first: float, last: float) -> Take:

@@ -1,4 +1,4 @@
-"""The samplers behind `Clip.trim`, `retime`, `looped` and `layer`."""
+"""The samplers behind `Clip.trim`, `retime`, `warp`, `looped` and `layer`."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from morphpose._animation.layers import blend_layers
+from morphpose._animation.blend import blend_layers
+from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose, channels, unchecked_pose
 from morphpose._animation.sampler import Performance, Sampler, Span
-from morphpose._animation.splicing import spliced
+from morphpose._animation.splicing import spliced, straight_tracks
 from morphpose._animation.take import Take, laps_between, unrolled
-from morphpose._animation.tracks import Track
+from morphpose._animation.time_warp import TimeWarp
+from morphpose._animation.tracks import Track, values_of
 from morphpose._base.arrays import F64, I32
 from morphpose._base.transforms import about_axis, inverse, multiply
 
@@ -109,6 +111,56 @@ class Retimed(SpanEdit):
             performance,
             take=take_through(self._from_source_times(performance.take.times), performance.take.points),
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Warped(SpanEdit):
+    warp: TimeWarp
+
+    @cached_property
+    def start(self) -> float:
+        return float(self.warp.earliest(self.span.start))
+
+    @cached_property
+    def end(self) -> float:
+        return float(self.warp.latest(self.span.end))
+
+    def __call__(self, times: F64) -> Pose:
+        return self.span.sampler(self._to_source_times(times))
+
+    def _to_source_times(self, times: F64) -> F64:
+        """The ends map to the span's exact ends, since rounding could miss a step key there."""
+        ends = [times == self.start, times == self.end]
+        return np.select(ends, [self.span.start, self.span.end], self.warp.to_old(times))
+
+    def _source_span(self, start: float, end: float) -> Span:
+        return Span(self.span.sampler, *self._to_source_times(np.array([start, end])).tolist())
+
+    def root_rates(self, times: F64) -> F64 | None:
+        rates = self.span.sampler.root_rates(self._to_source_times(times))
+        return None if rates is None else rates * self.warp.speeds(times)[:, None]
+
+    def key_times(self, start: float, end: float) -> F64:
+        return np.append(self.warp.new, self.warp.latest(self._source_span(start, end).key_times[1:-1]))
+
+    def exact_tracks(self, start: float, end: float) -> tuple[Track, ...] | None:
+        """Linear and stepped tracks stay exact, if each gets a key at every moment of the warp."""
+        span, (old, new) = self._source_span(start, end), self.warp
+        if (tracks := straight_tracks(span)) is None:
+            return None
+        moments = Keyframes(span.ends[0], tuple(tracks))(old)
+        warped = []
+        for track in tracks:
+            times = np.append(self.warp.earliest(track.times), new)
+            values = np.vstack([track.values, values_of(moments, track.channel)[:, track.index]])
+            order = np.argsort(times, kind="stable")
+            warped.append(replace(track, times=times[order], values=values[order]))
+        return tuple(warped)
+
+    @property
+    def performance(self) -> Performance | None:
+        performance = performance_of(self.span)
+        return performance and replace(performance, take=performance.take.warp(*self.warp))
 
 
 @dataclass(frozen=True, eq=False)
@@ -249,7 +301,7 @@ def performance_of(span: Span, shift: float = 0) -> Performance | None:
     if (performance := span.sampler.performance) is None:
         return None
     times, points = unrolled(performance.take, span.start, span.end)
-    return Performance(performance.pad, take_through(times + shift, points), altered=True)
+    return Performance(performance.pad, take_through(times + shift, points))
 
 
 def take_through(times: F64, points: F64) -> Take:

@@ -81,11 +81,7 @@ class Footsteps:
     @cached_property
     def floors(self) -> F64:
         """The height at which each point is on the ground, by its own lowest in the clip; shape (P,)."""
-        body, floors = self._body, np.percentile(self.heights, FLOOR, axis=0)
-        neutral = world_points(body, self._points, body.neutral.pose) @ body.up
-        # A foot that is held up all through the clip is not on the ground at its lowest.
-        limits = floors.min() + neutral - neutral.min() + GRAZING * body.size
-        return np.asarray(np.minimum(floors, limits))
+        return floors_of(self._body, self._points, np.percentile(self.heights, FLOOR, axis=0))
 
     @cached_property
     def ground_levels(self) -> F64:
@@ -115,8 +111,7 @@ class Footsteps:
         is_level = maximum_filter1d(lowest, window) - minimum_filter1d(lowest, window) < LEVEL
         lasting = grey_opening(lowest, (round(LONGEST_FLIGHT * RATE),), mode="reflect")
         support = np.where(maximum_filter1d(is_level, window), lowest, lasting).clip(0)
-        heels = np.minimum((floors - floors.min()) / size / 4, HEEL)
-        return np.asarray(lifts - support[:, None] + heels)
+        return np.asarray(lifts - support[:, None] + heel_lifts(floors, size))
 
     @cached_property
     def hip_steps(self) -> C128:
@@ -178,6 +173,19 @@ class Footsteps:
             is_down = ~_without_short_runs(~is_down, SHORTEST_SWING)
             planted[:, foot] = _without_short_runs(is_down, SHORTEST_CONTACT)
         return planted
+
+
+def floors_of(body: Body, points: Sequence[SolePoint], lowest: F64) -> F64:
+    """The height at which each point is on the ground, given the `lowest` (P,) that each gets in a motion."""
+    neutral = world_points(body, points, body.neutral.pose) @ body.up
+    # A foot that is held up all through the motion is not on the ground at its lowest.
+    limits = lowest.min(initial=np.inf) + neutral - neutral.min(initial=np.inf) + GRAZING * body.size
+    return np.asarray(np.minimum(lowest, limits))
+
+
+def heel_lifts(floors: F64, size: float) -> F64:
+    """How much higher each point counts as than it is, as a fraction of the size; see `HEEL`."""
+    return np.asarray(np.minimum((floors - floors.min(initial=np.inf)) / size / 4, HEEL))
 
 
 def runs_of(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:

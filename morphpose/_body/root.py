@@ -34,12 +34,16 @@ JUMP_ANGLE = np.radians(30)  # from one sample to the next; a larger change is a
 # A heading that varies less than this is constant: in any clip, and in a cycle.
 STEADY_ANGLES = math.radians(10), math.radians(30)
 CENTRED_ANGLE = np.radians(1)  # hips that never turn further from the front, or shift, are already in place
+# Smoothing a clip that is already in place finds a little more path in its sway. So a root that stays this
+# near to home is no path at all: at its farthest, on average, and from its start to its end.
+HOME_ANGLES = np.radians([15, 5, 5])
 
 # Fractions of the figure's size.
 JUMP_DISTANCE = 0.15  # as JUMP_ANGLE
 STEADY_DISTANCES = 0.05, 0.15  # as STEADY_ANGLES
 SAME_POSE = 0.15  # between the joints at the two ends of a cycle
 CENTRED_DISTANCE = 1e-3  # as CENTRED_ANGLE
+HOME_DISTANCES = np.array([0.1, 0.01, 0.04])  # as HOME_ANGLES
 REAL_TRAVEL = 0.5  # a figure without legs that moves less only sways or nods, as a bare head does
 
 
@@ -107,8 +111,9 @@ def _is_centred(body: Body, poses: Pose) -> bool:
 def root_path(body: Body, clip: Clip) -> RootPath:
     times = sample_times(clip, RATE, MOST_PATH_SECONDS)
     chunks = map(clip, chunks_of(times))
+    no_path = RootPath(times[[0, -1]], np.zeros(2, complex), np.zeros(2), 0, np.zeros(1, bool))
     if not any(has_root_motion(body, poses) and not _is_centred(body, poses) for poses in chunks):
-        return RootPath(times[[0, -1]], np.zeros(2, complex), np.zeros(2), 0, np.zeros(1, bool))
+        return no_path
     positions, headings, is_jump = _measured(body, clip, times)
     if is_jump.any():  # samples on both sides of each key that may be a cut
         keys = clip._span.key_times
@@ -131,7 +136,14 @@ def root_path(body: Body, clip: Clip) -> RootPath:
         positions = positions - np.interp(times, np.concatenate(known), np.concatenate(sways)) * np.exp(
             1j * headings
         )
-    return RootPath(times, positions, headings, complex(on_ground(body, body.positions[body.hips])), is_jump)
+    home = complex(on_ground(body, body.positions[body.hips]))
+    if _stays_within(positions - home, HOME_DISTANCES * body.size) and _stays_within(headings, HOME_ANGLES):
+        return no_path
+    return RootPath(times, positions, headings, home, is_jump)
+
+
+def _stays_within(offsets: F64 | C128, limits: F64) -> bool:
+    return bool((np.abs([abs(offsets).max(), offsets.mean(), offsets[-1] - offsets[0]]) < limits).all())
 
 
 def heading_of(rotations: F64) -> C128:

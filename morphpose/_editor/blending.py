@@ -1,5 +1,6 @@
 """Evaluating a space for display. Its scheme may be a user's code, so errors are reported, not raised."""
 
+import math
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -13,9 +14,11 @@ from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, U8
 from morphpose._base.pad_style import PAD_STYLE
 from morphpose._editor.view3d.pad_mappings import PadMapping
-from morphpose._spaces.cycle_blending import blended_periods
+from morphpose._spaces.keys import Keys
+from morphpose._spaces.player import Player
 from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
+from morphpose._spaces.travel import ground_vectors, is_gait
 from morphpose.schemes._catalog import label
 
 Result = TypeVar("Result")
@@ -36,16 +39,35 @@ class GuardedBlender:
         self._space = space
         self._field: tuple[State, object, U8] | None = None
         self._animated: tuple[State, Take, Clip] | None = None
-        self._phase = 0.0
-        self._phase_time: float | None = None
+        self._player, self._stepped_at = Player(space), math.inf
+        self._keys, self._is_gait = Keys(), False
+        self.walked = np.zeros(3)  # how far a gait has gone in the world
         self.error = ""  # the latest failure's message; the editor clears it before each frame
 
-    def at(self, point: F64, now: float) -> tuple[Pose, F64 | None]:
-        """The pose and the weights at `point`; the rest pose and None if there are no keys or it fails."""
+    def has_become_a_gait(self) -> bool:
+        """Whether, since the last call, the keys have gained their first clip that steps over the ground."""
+        state, was_gait = self._space._state, self._is_gait
+        if state.keys is not self._keys:
+            self._keys, self._is_gait = state.keys, bool(self.attempt(lambda: is_gait(state)))
+        return self._is_gait and not was_gait
+
+    def at(self, point: F64, now: float, *, walks: bool) -> tuple[Pose, F64 | None]:
+        """The pose and the weights at `point`; the rest pose and None if there are no keys or it fails.
+
+        A gait that `walks` stays among its markers, and the floor is to pass under it by `walked`.
+        """
+        seconds, self._stepped_at = max(now - self._stepped_at, 0), now
+        if self._player._travels != (travels := walks and self._is_gait):
+            phase, self._player = self._player.phase, Player(self._space, travel=travels)
+            self._player.phase = phase
 
         def blend() -> tuple[Pose, F64 | None]:
-            weights = self._space.weights(point)
-            return self._space(point, self._advanced_phase(weights, now)), weights
+            pose = self._player.step(point, seconds)
+            if travels:
+                shift = np.array(self._player._progress[1:3])
+                self.walked = shift @ ground_vectors(self._space._state)
+                pose = self._space._pipeline.placed(pose[None], np.append(-shift, 0)[None])[0]
+            return pose, self._space.weights(point)
 
         return self.attempt(blend) or (self._space.model.rest, None)
 
@@ -72,15 +94,6 @@ class GuardedBlender:
         except (Exception, SystemExit) as error:
             self.error = f"Blending with {label(self._space.scheme)} failed: {describe_error(error)}"
             return None
-
-    def _advanced_phase(self, weights: F64, now: float) -> float:
-        """Advance the phase of keys that are clips, by the elapsed time over their blended period."""
-        keys, before, self._phase_time = self._space._state.keys, self._phase_time, now
-        if not keys.has_clips:
-            return 0
-        if before is not None:
-            self._phase += (now - before) / float(blended_periods(weights[None], keys.cycles)[0])
-        return self._phase
 
 
 def describe_error(error: BaseException) -> str:

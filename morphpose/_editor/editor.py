@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import U8
+from morphpose._base.arrays import U8, finite
 from morphpose._editor import marks
+from morphpose._editor.blending import describe_error
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import LEFT, MIDDLE, RIGHT, Event, Pixel
 from morphpose._editor.modes.mode import ModeSwitcher, ShownPose
 from morphpose._editor.modes.recording import Recording
 from morphpose._editor.modes.viewing import Viewing
-from morphpose._editor.pad import check_dims
 from morphpose._editor.session import Session
 from morphpose._editor.shapes import Box, Shape
 from morphpose._editor.storage.file_commands import FileCommands
@@ -31,6 +32,7 @@ from morphpose._editor.ui.state import Message
 from morphpose._editor.view3d.picking import hit_at, surface_fractions
 from morphpose._model.model import Model
 from morphpose._project import load_project
+from morphpose._rendering.ground import Ground
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import Shading
 from morphpose._rendering.view import View
@@ -43,12 +45,15 @@ JOB_POLL_SECONDS = 0.1  # the interval between frames while a job runs
 MAX_HIGHLIGHTED = 0.6  # a node that moves more of the surface than this would tint the whole model
 SLIDING = -1  # stands for the mouse button in an ActiveDrag while a slider is held
 
+Cursor = Callable[[], ArrayLike | None]  # gives a point of the pad, or None to leave it to the pointer
+
 
 class Frame(NamedTuple):
     """What to draw, from back to front: `shapes.BACKGROUND`, the field, the scene, the shapes, the panels."""
 
     field: U8 | None  # RGBA (H, W, 4), stretched over the window; the same array until it changes
     scene: Scene
+    ground: Ground | None  # the scene's, scrolled by as far as a gait has walked
     pose: Pose
     view: View
     shading: Shading
@@ -78,7 +83,6 @@ def space_to_edit(model_or_space: Model | PoseSpace, project: Path | None = None
             f"expected a Model or a PoseSpace, not {type(model_or_space).__name__}; "
             "morphpose.load and load_project read them from files"
         )
-    check_dims(model_or_space)
     return model_or_space
 
 
@@ -86,7 +90,7 @@ class Editor:
     """Edits `space` in place. Other code may also edit it between calls.
 
     `close` is the action of the Quit button, which is left out without it. `log` is called with a line about
-    each save and export.
+    each save and export. `cursor` is called for each frame.
     """
 
     def __init__(
@@ -98,11 +102,12 @@ class Editor:
         recovery: Recovery | None = None,
         close: Action | None = None,
         log: Callable[[str], None] = lambda _: None,
+        cursor: Cursor = lambda: None,
     ) -> None:
         space._store.refit()  # fitting again repeats the scheme's warnings, so the editor can show them
         self.session = Session(space, size)
         self.switcher = ModeSwitcher(self.session, Viewing)
-        self._log = log
+        self._log, self._cursor = log, cursor
         files = FileCommands(self.switcher, project, self.report)
         self._commands = Commands(self.switcher, files, recovery or Recovery(space, ()), close)
         self._thumbnails = Thumbnails()
@@ -137,6 +142,7 @@ class Editor:
         session, mode = self.session, self.switcher.mode
         session.blender.error = ""
         with self._showing_warnings():
+            self._read_cursor()
             shown, view = mode.shown(), mode.viewport.view
             has_field = session.options.field and session.selection.key
             field = session.blender.field(session.pad.mapping, session.selection.key) if has_field else None
@@ -153,6 +159,7 @@ class Editor:
         return Frame(
             field,
             scene,
+            scene.ground and scene.ground.scrolled(session.blender.walked),
             shown.pose,
             view,
             session.options.shading,
@@ -217,6 +224,20 @@ class Editor:
         )
 
     # Frames
+
+    def _read_cursor(self) -> None:
+        """The function is a user's code, so an error is shown and not raised. The cursor then stays put."""
+        pointer = self.session.pointer
+        try:
+            given = self._cursor()
+            point = None if given is None else np.atleast_1d(finite(given, "the cursor", "..."))
+            pointer.driven = (
+                None if point is None else finite(point, "the cursor", self.session.pad.dims).copy()
+            )
+        except (Exception, SystemExit) as error:
+            self.session.blender.error = f"Reading the cursor failed: {describe_error(error)}"
+        if pointer.driven is not None:
+            self.switcher.mode.pointer_moved()
 
     def _shapes(self, shown: ShownPose) -> list[Shape]:
         session, mode = self.session, self.switcher.mode

@@ -10,13 +10,19 @@ from morphpose._editor.events import Pixel
 from morphpose._editor.selection import Selection
 from morphpose._editor.shapes import Box
 from morphpose._editor.view3d.camera import EditorCamera
-from morphpose._editor.view3d.pad_mappings import FlatMapping, PadMapping, PadPlacement, SpatialMapping
+from morphpose._editor.view3d.pad_mappings import (
+    FlatMapping,
+    PadMapping,
+    PadPlacement,
+    ProjectedMapping,
+    SpatialMapping,
+)
 from morphpose._spaces.easing import Easing
 from morphpose._spaces.leading import leader_of
+from morphpose._spaces.projection import PadProjection
 from morphpose._spaces.space import PoseSpace
 
 MARKER_HIT_RADIUS = 9  # pixels
-MAX_DIMS = 3
 
 
 class Pad:
@@ -66,13 +72,15 @@ class Pad:
         if inputs != self._update_inputs[1:]:
             self._update_inputs = state, *inputs  # holding the state stops its id from being reused
             self.leader = leader_of(state)
-            if may_refit or self.dims == MAX_DIMS:
+            if may_refit or self.dims == 3:
                 self.mapping = self.mapping_for(self.sites)
 
     def mapping_for(self, sites: F64) -> PadMapping:
         """A mapping that shows `sites` (K, D). It keeps the current scale and position if they still fit."""
-        if sites.shape[1] < MAX_DIMS:
+        if sites.shape[1] < 3:
             return FlatMapping.fitted_to(sites, self.size, self.mapping)
+        if sites.shape[1] > 3:
+            return ProjectedMapping(self.size, PadProjection(sites))
         is_free = (
             self.leader is None
         )  # a pad that leads a node is in world coordinates, wherever its keys are
@@ -88,7 +96,13 @@ class Pointer:
         self._pad, self._selection = pad, selection
         self.pixel: Pixel = (pad.size[0] / 2, pad.size[1] / 2)
         self.on_pad = False  # True if it is in the window, and not over a control
+        self.driven: F64 | None = None  # the point that a user's code gives in place of the pointer's
         self._easing_cache: tuple[F64, Easing] | None = None
+
+    @property
+    def is_active(self) -> bool:
+        """Whether anything is moving the cursor."""
+        return self.on_pad or self.driven is not None
 
     @property
     def cursor(self) -> F64:
@@ -103,18 +117,14 @@ class Pointer:
 
     @property
     def eased_cursor(self) -> F64:
-        """Like `cursor`, but it slows to a stop a little beyond the keys."""
-        sites, cursor = self._pad.space.sites, self.cursor
-        if len(sites) < 2:
+        """The `driven` point; or else `cursor`, but slowing to a stop a little beyond the keys."""
+        sites, mapping = self._pad.space.sites, self._pad.mapping
+        if self.driven is not None and len(self.driven) == self._pad.dims:
+            return self.driven
+        cursor = self.cursor
+        # With many dimensions, the pointer is on a surface that doesn't go far beyond the keys.
+        if len(sites) < 2 or isinstance(mapping, ProjectedMapping):
             return cursor
         if not self._easing_cache or self._easing_cache[0] is not sites:
             self._easing_cache = sites, Easing(sites)
         return self._easing_cache[1](cursor)
-
-
-def check_dims(space: PoseSpace) -> None:
-    if (dimensions := space.sites.shape[1]) > MAX_DIMS:
-        raise ValueError(
-            f"the editor's pad is 1D, 2D or 3D, but this space's keys are {dimensions}D; "
-            "play it with morphpose.record(model, space.animate(take), path)"
-        )

@@ -10,7 +10,7 @@ from morphpose._base.arrays import F64
 from morphpose._editor.blending import GuardedBlender
 from morphpose._editor.clock import PlayClock
 from morphpose._editor.events import Pixel
-from morphpose._editor.pad import MARKER_HIT_RADIUS, Pad, Pointer, check_dims
+from morphpose._editor.pad import MARKER_HIT_RADIUS, Pad, Pointer
 from morphpose._editor.selection import Selection
 from morphpose._editor.ui.controls import Button
 from morphpose._editor.ui.state import UiState
@@ -123,7 +123,6 @@ class Session:
 
     def reconcile(self, *, may_refit: bool = True) -> None:
         """Update the pad and the selection to match the space, which undo or other code may have changed."""
-        check_dims(self.space)
         selection, model, names = self.selection, self.space.model, self.space.names
         if model is not self.model:
             node, nodes = self.model.rig.names[selection.node], model.rig.names
@@ -132,5 +131,6 @@ class Session:
         was_3d = self.pad.mapping.dims == 3
         self.pad.update(may_refit=may_refit)
         self.options.ground |= self.pad.dims == 3 and not was_3d  # the markers' shadows need a floor
+        self.options.ground |= self.blender.has_become_a_gait()
         selection.key = selection.key if selection.key in names else next(iter(names), "")
         selection.take_name = selection.take_name if self.take else next(iter(self.takes), "")

@@ -83,3 +83,8 @@ def cross(centre: Pixel) -> list[Shape]:
     for color, width in ((PAPER, 3.5), (INK, 1.5)):
         drawn += [*(Line(arm, color, width) for arm in arms), disc(centre, 6 + width / 2, color, width)]
     return drawn
+
+
+def cursor_discs(pixel: Pixel, color: str) -> list[Shape]:
+    """A cursor that the pointer isn't holding."""
+    return [disc(pixel, 8.5, PAPER), disc(pixel, 6.5, color)]

@@ -1,13 +1,17 @@
 """Driven targets: in-betweens and correctives, whose weights are computed from a pose and not set in it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from morphpose._animation.pose import Pose, flattened
-from morphpose._animation.tracks import flat_poses
-from morphpose._base.arrays import F64, I32
+from morphpose import _core
+from morphpose._animation.pose import Pose, channels, flattened
+from morphpose._animation.rig import Rig, sizes_of
+from morphpose._base.arrays import F64, I32, U8
+from morphpose._base.cache import Cache
+from morphpose._base.tables import Compiled, Item, table
 
 
 @dataclass(frozen=True)
@@ -22,13 +26,6 @@ class InBetween:
     morph: int
     stops: tuple[float, ...]  # the morph weights that have a shape: at least 2, increasing, and including 0
     stop: int  # this shape's index in `stops`
-
-    def weight(self, morph_weights: F64) -> F64:
-        """The in-between's weight at each of these weights of its morph."""
-        stops = np.array(self.stops)
-        below = (np.searchsorted(stops, morph_weights) - 1).clip(0, len(stops) - 2)
-        fraction = (morph_weights - stops[below]) / (stops[below + 1] - stops[below])
-        return np.where(below == self.stop, 1 - fraction, np.where(below + 1 == self.stop, fraction, 0.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +43,6 @@ class Corrective:
     falloff: F64  # (C,) the radial ramp is 1 − |falloff × offset|, where offset = a pose − `values`
     ramps: F64  # (R, C) each linear ramp is 1 − row · offset
 
-    def weight(self, rows: F64) -> F64:
-        """The weight for each of the `rows` of `flat_poses`; shape (N,)."""
-        values, end = rows[:, self.columns], 4 * self.rotation_count
-        rotations = values[:, :end].reshape(len(rows), self.rotation_count, 4)
-        signs = np.copysign(1, (rotations * self.values[:end].reshape(-1, 4)).sum(axis=2))
-        values[:, :end] *= signs.repeat(4, axis=1)
-        offsets = values - self.values
-        drop = (offsets[:, None] * self.ramps).sum(axis=2).max(axis=1, initial=0)
-        lowest = np.maximum(1 - np.maximum(np.linalg.norm(offsets * self.falloff, axis=1), drop), 0)
-        eased: F64 = lowest**2 * (3 - 2 * lowest)
-        return eased
-
 
 @dataclass(frozen=True)
 class DrivenTargets:
@@ -65,16 +50,24 @@ class DrivenTargets:
 
     in_betweens: tuple[InBetween, ...] = ()
     correctives: tuple[Corrective, ...] = ()
+    _cache: Cache = field(default_factory=Cache, init=False, repr=False, compare=False)
 
     @property
     def names(self) -> list[str]:
         return [target.name for target in self.in_betweens] + [target.name for target in self.correctives]
 
+    def table(self, rig: Rig, fitted: Sequence[Item] = (0,)) -> U8:
+        """The runtime's table. `fitted` has the arrays of any further targets, as an mp_kernel_targets."""
+        items: list[Item] = [*sizes_of(rig), len(self.in_betweens), len(self.correctives)]
+        for between in self.in_betweens:
+            items += between.morph, np.array(between.stops, np.float64), between.stop
+        for target in self.correctives:
+            items += target.columns, target.rotation_count, target.values, target.falloff, target.ramps
+        return table("targets", *items, *fitted)
+
     def target_weights(self, pose: Pose) -> F64:
         """The weights of the morphs and then of the driven targets, with a row for each pose of a batch."""
-        morphs = pose.morphs.reshape(math.prod(pose.shape), pose.morphs.shape[-1])
-        columns = [target.weight(morphs[:, target.morph]) for target in self.in_betweens]
-        if self.correctives:
-            rows = flat_poses(flattened(pose))
-            columns += [target.weight(rows) for target in self.correctives]
-        return np.column_stack([morphs, *columns]) if columns else morphs
+        if not (self.in_betweens or self.correctives):
+            return pose.morphs.reshape(math.prod(pose.shape), pose.morphs.shape[-1])
+        compiled = self._cache.get(sizes_of(pose.rig), lambda: Compiled([self.table(pose.rig)]))
+        return _core.weigh_targets(compiled.handle, channels(flattened(pose)))

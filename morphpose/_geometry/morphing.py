@@ -16,6 +16,7 @@ from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F32, F64, I32, check_shape, finite_rows, frozen
 from morphpose._base.errors import check_limit
 from morphpose._base.locks import Once
+from morphpose._base.tables import Compiled
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import Deformer
 from morphpose._geometry.rest_mesh import RestMesh
@@ -39,21 +40,33 @@ class NonlinearMorpher:
 
     def __init__(self, asset: Asset, morphing: Morphing) -> None:
         self.asset, self._morphing = asset, morphing
-        self._offsets = Once(partial(_fitted, asset, morphing))
+        self._fit = Once(partial(_fitted, asset, morphing))
+        # Morphs with in-betweens get no offsets, since their artist has already defined their path.
+        with_in_betweens = [between.morph for between in asset.in_betweens]
+        self.is_nonlinear = ~np.isin(np.arange(len(asset.rest.morphs)), with_in_betweens)
         self._latest: tuple[bytes, F32] | None = None
 
     @property
     def affected_parts(self) -> list[bool]:
         return [bool(part.shapes) or callable(self._morphing) for part in self.asset.parts]
 
+    @property
+    def compiled(self) -> Compiled | None:
+        """The runtime's table; None for a user's method."""
+        return fit if isinstance(fit := self._fit.get(), Compiled) else None
+
+    def _offsets(self, morphs: F64) -> F32:
+        fit, weights = self._fit.get(), morphs * self.is_nonlinear
+        return _core.gradient_offsets(fit.handle, weights) if isinstance(fit, Compiled) else fit(weights)
+
     def __call__(self, morphs: F64) -> F32:
         if len(morphs) != 1:
-            return self._offsets.get()(morphs)
+            return self._offsets(morphs)
         # Cache the latest pose, which one picture needs several times: for points, normals, shadows and
         # labels.
         latest = self._latest
         if latest is None or latest[0] != morphs.tobytes():
-            latest = self._latest = morphs.tobytes(), frozen(self._offsets.get()(morphs))
+            latest = self._latest = morphs.tobytes(), frozen(self._offsets(morphs))
         return latest[1]
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -99,17 +112,12 @@ def _joined_offsets(morphers: tuple[BoundMorpher, ...], first_vertices: I32, pos
     return whole
 
 
-def _fitted(asset: Asset, morphing: Morphing) -> Offsets:
-    mesh = RestMesh.of(asset)
+def _fitted(asset: Asset, morphing: Morphing) -> Offsets | Compiled:
     if callable(morphing):
-        offsets = _custom_offsets(mesh, morphing)
-    else:
-        from morphpose._geometry.gradient import gradient_offsets  # it needs SciPy, which is slow to import
+        return _custom_offsets(RestMesh.of(asset), morphing)
+    from morphpose._geometry.gradient import gradient_table  # it needs SciPy, which is slow to import
 
-        offsets = gradient_offsets(mesh)
-    # Morphs with in-betweens get no offsets, since their artist has already defined their path.
-    is_nonlinear = ~np.isin(np.arange(len(mesh.shapes)), [between.morph for between in asset.in_betweens])
-    return lambda morphs: offsets(morphs * is_nonlinear)
+    return Compiled([gradient_table(RestMesh.of(asset))])
 
 
 def _custom_offsets(mesh: RestMesh, morphing: CustomMorphing) -> Offsets:

@@ -43,13 +43,13 @@ class NormalChanges:
 
     def __init__(self, points: F32, normals: F32, faces: I32, clusters: I32) -> None:
         """`points` and `normals` (V, 3) are at rest. Vertices with equal `clusters` (V,) share a normal."""
-        self._mesh = faces, clusters
-        computed = _core.normal_changes(points[None], *self._mesh, np.zeros_like(points))[0]
-        self._before = np.where(computed.any(axis=1, keepdims=True), computed, normals)
+        self.faces, self.clusters = faces, clusters
+        computed = _core.normal_changes(points[None], faces, clusters, np.zeros_like(points))[0]
+        self.before = np.where(computed.any(axis=1, keepdims=True), computed, normals)
 
     def __call__(self, points: F32) -> F32:
         """The change in each unit normal, for a batch of deformed `points`. Both have shape (N, V, 3)."""
-        return _core.normal_changes(points, *self._mesh, self._before)
+        return _core.normal_changes(points, self.faces, self.clusters, self.before)
 
     def shape(self, points: F32, target: Shape) -> Shape:
         """The normal deltas of a morph target, which moves the rest `points`."""

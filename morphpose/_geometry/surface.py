@@ -93,6 +93,7 @@ class Surface:
     normals: Deformer  # with the same skin as `points`
     controlling_joints: I32  # (J,) as in `Asset`
     nonlinear_vertices: I32  # the only vertices for which the two deformers may have offsets
+    normal_changes: NormalChanges | None = None  # of those vertices
 
     @staticmethod
     def of(asset: Asset, deformer: Deformer, is_nonlinear: list[bool]) -> Surface:
@@ -147,7 +148,8 @@ def _with_offsets(surface: Surface, offsets: Callable[[Pose], F32], clusters: I3
     changes = NormalChanges(points.base, surface.normals.base, faces, clusters)
     linear_deltas = replace(surface.normals, base=np.zeros_like(points.base))
     normal_offsets = partial(_normal_offsets, points, changes, linear_deltas, np.flatnonzero(~is_nonlinear))
-    return replace(surface, points=points, normals=replace(surface.normals, offsets=normal_offsets))
+    normals = replace(surface.normals, offsets=normal_offsets)
+    return replace(surface, points=points, normals=normals, normal_changes=changes)
 
 
 def _copied_offsets(offsets: Callable[[Pose], F32], sources: I32, pose: Pose) -> F32:

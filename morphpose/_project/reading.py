@@ -9,7 +9,7 @@ import msgspec
 from morphpose import _core
 from morphpose._animation.blend import RotationMethod, check_rotation
 from morphpose._animation.pose import CHANNELS, Pose, channels
-from morphpose._animation.take import Take, with_passes, with_travel
+from morphpose._animation.take import Take, rebuilt
 from morphpose._base.arrays import finite
 from morphpose._base.errors import FormatError, check_limit, located
 from morphpose._base.files import PathLike, read_bytes
@@ -28,6 +28,7 @@ from morphpose._project.records.project import (
     CustomRecord,
     KeyRecord,
     LinkedModelRecord,
+    PassRecord,
     ProjectRecord,
     SchemeRecord,
     TakeRecord,
@@ -199,17 +200,18 @@ def _pose(key: KeyRecord, rest: Pose) -> Pose:
 
 
 def _take(record: TakeRecord, json_path: str) -> Take:
-    take, passes = _take_from_samples(record.samples, record.loop, json_path), {}
-    for number, take_pass in enumerate(record.passes or ()):
-        passes[take_pass.names] = path = _take_from_samples(
-            take_pass.samples, record.loop, f"{json_path}.passes[{number}]"
-        )
+    take = _path(record, record.loop, json_path)
+    for number, layer in enumerate(record.passes or ()):
+        path = _path(layer, record.loop, where := f"{json_path}.passes[{number}]")
         if path.points.shape[1] != take.points.shape[1] or (path.times[[0, -1]] != take.times[[0, -1]]).any():
-            raise FormatError(f"{json_path}.passes[{number}]: must have the take's dimension, start and end")
-    return with_travel(with_passes(take, passes), travelling=bool(record.travels))
+            raise FormatError(f"{where}: must have the take's dimension, start and end")
+        with errors_at(where):
+            take = take.layer(path, layer.names)
+    return rebuilt(take, travels=bool(record.travels))
 
 
-def _take_from_samples(rows: list[list[float]], loop: float | None, json_path: str) -> Take:
+def _path(record: TakeRecord | PassRecord, loop: float | None, json_path: str) -> Take:
     with errors_at(json_path):
-        samples = finite(rows, "samples", "N", "1 + D")
-        return Take(samples[:, 1:], samples[:, :1].ravel(), loop=loop)
+        samples = finite(record.samples, "samples", "N", "1 + D")
+        phases = None if record.phases is msgspec.UNSET else record.phases
+        return Take(samples[:, 1:], samples[:, :1].ravel(), loop=loop, phases=phases)

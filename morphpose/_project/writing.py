@@ -206,12 +206,17 @@ def _take_record(name: str, take: Take) -> TakeRecord:
         rows: list[list[float]] = np.column_stack([path.times, path.points]).tolist()
         return rows
 
+    def phases(path: Take) -> list[float] | msgspec.UnsetType:
+        return msgspec.UNSET if path.phases is None else path.phases.tolist()
+
     return TakeRecord(
         name=name,
         loop=take.loop,
         samples=samples(take),
-        passes=[PassRecord(names, samples(path)) for names, path in take._passes.items()] or msgspec.UNSET,
-        travels=take._travels or msgspec.UNSET,
+        phases=phases(take),
+        passes=[PassRecord(names, samples(path), phases(path)) for path, names in take.layers]
+        or msgspec.UNSET,
+        travels=take.travels or msgspec.UNSET,
     )
 
 

@@ -18,7 +18,7 @@ class Painter:
     """Uploads a list once and then draws its poses. Make, use and close it with the same context current."""
 
     def __init__(self, draw_list: DrawList, ground: Ground | None = None) -> None:
-        self.draw_list, self._ground = draw_list, ground
+        self.draw_list, self.ground = draw_list, ground
         self._mesh = mesh = GpuMesh.of(draw_list)
         self._plan = Plan.of(draw_list, mesh.triangle_materials, has_ground=bool(ground))
         self._needs_points = bool(ground or draw_list.layers) or mesh.first_blended < len(mesh.triangles)
@@ -65,8 +65,8 @@ class Painter:
             highlight,
             outline_width(*size),
             as_table(pose_numbers(surface, pose)),
-            self._ground.shadow_map([points]).for_view(view, size[0] / size[1], background)
-            if self._ground
+            self.ground.shadow_map([points]).for_view(view, size[0] / size[1], background)
+            if self.ground
             else None,
             self.draw_list.material_words,
             np.concatenate(runs),

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -43,11 +43,20 @@ class Ground:
     level: float  # the floor's coordinate along the up axis
     size: float  # of the largest figure
     square: float  # the side of one of the floor's squares
+    scroll: tuple[float, float] = (
+        0,
+        0,
+    )  # the pairs of squares that have passed under the figure, along u and v
 
     @property
     def height(self) -> float:
         """The level at which the floor is drawn."""
         return self.level - SINK * self.size
+
+    def scrolled(self, distance: F64) -> Ground:
+        """The floor under a figure that is drawn on the spot, but has gone this far (3,) in the world."""
+        u, _, v = (self.world.matrix @ distance / (2 * self.square)).tolist()
+        return replace(self, scroll=(u, v))
 
     def shadow_map(self, clouds: Iterable[F32], slack: float = 0.0) -> ShadowMap:
         """A map that covers the shadows of arrays of points (N, 3), plus `slack` on each side."""
@@ -88,7 +97,7 @@ class ShadowMap:
     def squares(self) -> tuple[float, float, float]:
         """The chequerboard's pairs of squares per texel, and its u and v phase at the map's corner."""
         frequency = self.texel / (2 * self.ground.square)
-        u, v = ((frequency * first + 0.25) % 1 for first in self.corner)
+        u, v = (np.add(np.multiply(frequency, self.corner) + 0.25, self.ground.scroll) % 1).tolist()
         return frequency, u, v
 
     def for_view(self, view: View, aspect: float, background: Rgba) -> tuple[F32, tuple[int, int]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,15 +14,16 @@ from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose, channels
 from morphpose._animation.splicing import straight_tracks
 from morphpose._base.arrays import F64
+from morphpose._base.cache import Cache
 from morphpose._base.transforms import degrees_between, nearest_quaternion, rotations_of
 from morphpose._body.body import Body
 from morphpose._body.gait import gait_phase
-from morphpose._body.root import is_same_pose, on_ground, root_path
+from morphpose._body.root import RootPath, is_same_pose, on_ground, root_path
 from morphpose._model.model import Model
+from morphpose._spaces.curves import CycleTable, cycle_table
 from morphpose.motion._in_place import without_root
 
 NUMBERS_AT_ONCE = 2**22  # values in a chunk of poses that are sampled together
-# Values in the poses at all the clips' key times; with more, the clips are sampled in Python.
 CURVE_SAMPLES = 2**12  # samples of a clip that is curved between its keys, to find the extremes of its morphs
 RATE_SAMPLES = 16  # of the root rates in a cycle, to find their mean
 LEAST_TRAVEL, LEAST_TURN = 0.15, np.radians(15)  # in a cycle, for it to travel; the first in lengths of a leg
@@ -34,15 +35,15 @@ class Cycle:
     source: Clip  # one cycle, as the user gave it; its duration is positive
     clip: Clip  # what is played: `source`, in place if it travels
     phase: float  # the fraction of the clip that has played when the space's phase is 0
-    # What was taken out of each cycle: units to the figure's front and to its left, and radians about up.
-    root_motion: tuple[float, float, float] = (0, 0, 0)
+    path: RootPath | None = None  # what was taken out of `source`, if it travels
+    _cache: Cache = field(default_factory=Cache, init=False, repr=False)
 
     @staticmethod
     def of(model: Model, source: Clip, phase: float | None, others: Cycles = ()) -> Cycle:
         """With no `phase`, a gait is lined up with the first of the `others` that is one too."""
         check_motion(source, model.rig)
         body = model._body.for_motion(source)
-        path = root_path(body, source) if _may_travel(body, source) else None
+        path = root_path(body, source) if goes_somewhere(body, source) else None
         # Without legs to go by, only a clip that ends in its first pose is known to be a cycle of travel.
         is_cycle = path and (
             body.nodes_named("thigh", "foot") or is_same_pose(body, source._span.ends, path.turn)
@@ -50,13 +51,7 @@ class Cycle:
         if not (path and is_cycle and _is_travel(body, path.steps.sum(), path.turn)):
             cycle = Cycle(source, source, 0)
         else:
-            step = complex(path.steps.sum())
-            cycle = Cycle(
-                source,
-                without_root(body, source, path, keeps_turn=True),
-                0,
-                (step.real, step.imag, path.turn),
-            )
+            cycle = Cycle(source, without_root(body, source, path, keeps_turn=True), 0, path)
         return replace(cycle, phase=_aligned_phase(body, cycle.clip, others) if phase is None else phase)
 
     def times(self, phases: F64) -> F64:
@@ -64,6 +59,10 @@ class Cycle:
 
     def __call__(self, phases: F64) -> Pose:
         return self.clip(self.times(phases))
+
+    @property
+    def table(self) -> CycleTable:
+        return self._cache.get(cycle_table, lambda: cycle_table(self.clip))
 
     @cached_property
     def unstepped(self) -> F64:
@@ -88,8 +87,8 @@ def _is_travel(body: Body, step: complex, turn: float) -> bool:
     return abs(step) > LEAST_TRAVEL * body.leg_length or abs(turn) > LEAST_TURN
 
 
-def _may_travel(body: Body, clip: Clip) -> bool:
-    """A quick test by the clip's ends, which spares most keys the search for a root path."""
+def goes_somewhere(body: Body, clip: Clip) -> bool:
+    """Whether a clip ends far from where it starts: a quick test, which needs no root path."""
     if body.hips < 0:
         return False
     first, last = body.asset.transforms(clip._span.ends)[:, body.hips]

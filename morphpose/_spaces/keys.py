@@ -97,6 +97,8 @@ class Keys:
             )
             name = next(unused) if occupant is None else self._shared[occupant].name
         new, slot = Key(name, at, pose, cycle), slots.get(name, occupant)
+        if occupant is not None:  # the very same point, by which the compiler knows that it hasn't moved
+            new = new._replace(point=self._shared[occupant].point)
         if slot is None:
             slots[name] = slots[at] = self.count
             return self._appended(new, slots), name

@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-from morphpose._animation.pose import Pose, channels, unchecked_pose
 from morphpose._base.arrays import F64, bounds_of
 from morphpose._spaces.keys import Keys
 
@@ -40,9 +39,3 @@ def morph_bounds(morph_range: MorphRange, keys: Keys) -> F64 | None:
         return np.outer(morph_range, np.ones(count))
     given = np.vstack([keys.batch.morphs, *(cycle.morph_extremes for cycle in keys.cycles if cycle)])
     return np.array([given.min(axis=0, initial=0), given.max(axis=0, initial=1)])
-
-
-def clamped(bounds: F64, poses: Pose, _weights: F64, _phases: F64 | None) -> Pose:
-    """The pipeline stage that clamps morphs to `bounds` (2, M)."""
-    morphs = np.minimum(np.maximum(poses.morphs, bounds[0]), bounds[1])
-    return unchecked_pose(poses.rig, *channels(poses)[:3], morphs)

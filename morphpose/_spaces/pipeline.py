@@ -1,142 +1,98 @@
 """The one path from points of the pad to poses.
 
-    points ──scheme──▶ weights ──blend──▶ poses ──each of POSE_STAGES──▶ poses
-
-Phases go along with the weights. They are None at phase 0, and when no key is a clip.
-
-To change blended poses, add a stage. Calling a space, its clips, the editor, exports and `check` all come
-through here.
+The C runtime does all of it, and csrc/runtime/space.h lists the stages. This calls a user's scheme or
+rotation method in place of the built-in stage, once for a whole batch. Calling a space, its clips, a
+`Player`, the editor, exports and `check` all come through here.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._animation.blend import Blender, CustomRotationMethod, with_custom_rotations
-from morphpose._animation.pose import Pose, flattened, reshaped
+from morphpose import _core
+from morphpose._animation.blend import CustomRotationMethod, custom_rotations
+from morphpose._animation.pose import Pose, reshaped, unchecked_pose
 from morphpose._base.arrays import F64, finite
 from morphpose._base.locks import Once
-from morphpose._spaces.cycle_blending import CycleBlender
+from morphpose._base.tables import Compiled
+from morphpose._spaces.compiler import Compiler, Parts
 from morphpose._spaces.cycles import poses_at
 from morphpose._spaces.keys import Keys
-from morphpose._spaces.morph_range import clamped, morph_bounds
-from morphpose._spaces.pins import Pins
 from morphpose._spaces.snaps import warn_of_snaps
 from morphpose._spaces.state import State
-from morphpose._spaces.weighing import Weigher, fit_scheme
+from morphpose._spaces.weighing import Weigher
 from morphpose.schemes._pad import point_rows
-
-# A stage takes N poses (a batch of any shape), their weights (N, K) and their phases (N,). It returns poses
-# of the same shape.
-PoseStage = Callable[[Pose, F64, F64 | None], Pose]
-
-
-def _custom_rotation_stage(state: State) -> PoseStage | None:
-    return None if isinstance(state.rotation, str) else partial(_custom_rotations, state.rotation, state.keys)
-
-
-def _custom_rotations(
-    method: CustomRotationMethod, keys: Keys, poses: Pose, weights: F64, phases: F64 | None
-) -> Pose:
-    """A user's method takes one pose for each key, so it is called once for each phase."""
-    if phases is None:
-        return with_custom_rotations(method, keys.batch, poses, weights)
-    rows, order = flattened(poses), np.argsort(phases, kind="stable")
-    rotated = []
-    for run in np.split(order, np.flatnonzero(np.diff(phases[order])) + 1):
-        now = Pose.concatenate(poses_at(keys.poses, keys.cycles, phases[run[:1]]))
-        rotated.append(with_custom_rotations(method, now, rows[run], weights[run]))
-    return reshaped(Pose.concatenate(rotated)[np.argsort(order)], poses.shape)
-
-
-def _morph_range_stage(state: State) -> PoseStage | None:
-    bounds = morph_bounds(state.morph_range, state.keys)
-    return None if bounds is None else partial(clamped, bounds)
-
-
-def _pin_stage(state: State) -> PoseStage | None:
-    return Pins(state) if state.pins else None
-
-
-# The stages' factories, in the order that the stages run. Each returns None if the state doesn't need its
-# stage.
-POSE_STAGES: tuple[Callable[[State], PoseStage | None], ...] = (
-    _custom_rotation_stage,
-    _morph_range_stage,
-    _pin_stage,
-)
-
-
-class Mixer:
-    """The part of the pipeline from weights to poses, for a state that has keys."""
-
-    __slots__ = ("_blend", "_blend_cycles", "_stages")
-
-    def __init__(self, state: State) -> None:
-        keys, method = state.keys, state.rotation if isinstance(state.rotation, str) else "matrix"
-        self._blend = Blender(keys.batch, state.rotation)
-        self._blend_cycles = Once(partial(CycleBlender, keys.poses, keys.cycles, method))
-        self._stages = [stage for prepare in POSE_STAGES if (stage := prepare(state))]
-
-    def __call__(self, weights: F64, shape: tuple[int, ...] | None = None, phases: F64 | None = None) -> Pose:
-        """The poses for `weights` (N, K) and `phases` (N,), as a batch of `shape`; by default (N,)."""
-        shape = weights.shape[:1] if shape is None else shape
-        if phases is None:
-            poses = self._blend(weights, shape)
-        else:
-            poses = reshaped(self._blend_cycles.get()(weights, phases), shape)
-        for stage in self._stages:
-            poses = stage(poses, weights, phases)
-        return poses
 
 
 class Pipeline:
-    """The whole pipeline for one state. The scheme is fitted, and the mixer made, on first use."""
+    """The pipeline of one state. The scheme is fitted, and the tables are compiled, on first use."""
 
-    __slots__ = ("_mixer", "_weigher", "last_survey", "state")
+    __slots__ = ("_compiled", "_compiler", "_travelling", "_weigher", "last_survey", "state")
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, parts: Parts | None = None, *, warns: bool = True) -> None:
+        """`parts` are those of an earlier state. If it `warns`, it does so of joints that will snap."""
         self.state = state
         self.last_survey: Any = None  # kept by fitting/locating.py, so that a second `locate` is quick
-        self._weigher = Once(partial(fit_scheme, state.scheme, state.keys))
-        self._mixer = Once(partial(_checked_mixer, state))
+        self._compiler = compiler = Compiler(state, parts)
+        self._weigher = weigher = Once(compiler.weigher)
 
-    def after_edit(self, state: State) -> Pipeline:
+        def compile_all() -> Compiled:
+            tables, keys = [*weigher.get().tables, *compiler.pose_tables()], state.keys
+            if warns:
+                warn_of_snaps(keys.sites, keys.batch, state.rotation, keys.names)
+            return Compiled(tables)
+
+        self._compiled = compiled = Once(compile_all)
+        self._travelling = Once(lambda: Compiled([*compiled.get().tables, compiler.travel_table()]))
+
+    def after_edit(self, state: State, *, warns: bool = True) -> Pipeline:
         """The pipeline of `state`, which shares with this one whatever the edit left valid."""
-        pipeline = Pipeline(state)
-        if not state.changes_from(self.state) & {"keys", "scheme"}:
-            pipeline._weigher = self._weigher
+        pipeline = Pipeline(state, self._compiler.parts, warns=warns)
         if state.blends_like(self.state):
-            pipeline._mixer = self._mixer
-        return pipeline
-
-    def with_poses(self, state: State) -> Pipeline:
-        """The pipeline of a state whose keys differ only in their poses. It doesn't look for snaps."""
-        pipeline = Pipeline(state)
-        pipeline._weigher, pipeline._mixer = self._weigher, Once(partial(Mixer, state))
+            pipeline._compiler, pipeline._weigher = self._compiler, self._weigher
+            pipeline._compiled, pipeline._travelling = self._compiled, self._travelling
         return pipeline
 
     @property
     def weigher(self) -> Weigher:
         return self._weigher.get()
 
-    @property
-    def mixer(self) -> Mixer:
-        return self._mixer.get()
+    def compiled(self, *, travels: bool = False) -> Compiled:
+        """The state's tables. The first call gives the errors and warnings of the scheme and the keys."""
+        return (self._travelling if travels else self._compiled).get()
 
-    def prepare(self) -> None:
-        """Do the work of a first use now, so that its errors and warnings come now."""
-        self._weigher.get()
-        self._mixer.get()
+    def blend(self, weights: F64, shape: tuple[int, ...] | None = None, phases: F64 | None = None) -> Pose:
+        """The poses for `weights` (N, K) and `phases` (N,), as a batch of `shape`; by default (N,).
+
+        Without phases, keys that are clips stand at phase 0.
+        """
+        state, compiled = self.state, self._compiled.get()
+        rotations = (
+            None
+            if isinstance(state.rotation, str)
+            else _rotations(state.rotation, state.keys, weights, phases)
+        )
+        arrays = _core.blend_keys(compiled.handle, weights, phases, rotations, shape != ())
+        poses = unchecked_pose(state.model.rig, *arrays)
+        return reshaped(poses, shape) if shape and len(shape) > 1 else poses
+
+    def periods(self, weights: F64) -> F64:
+        """The seconds in a cycle, for each row of `weights` (N, K)."""
+        return _core.blended_periods(self.compiled().handle, weights)
+
+    def placed(self, poses: Pose, roots: F64) -> Pose:
+        """`poses` (N,), each moved from the spot to its `mp_root` (N, 3)."""
+        moved = _core.place_poses(
+            self.compiled(travels=True).handle, poses.translation, poses.rotation, roots
+        )
+        return unchecked_pose(poses.rig, *moved, poses.scale, poses.morphs)
 
     def weights(self, points: ArrayLike) -> F64:
         """Points (..., D) → weights (..., K)."""
-        weigh = self._weigher.get().strict
+        weigh = self.weigher.strict
         count, dims = self.state.keys.sites.shape
         rows, shape = point_rows(points, dims)
         return weigh(rows).reshape(*shape, count)
@@ -149,11 +105,15 @@ class Pipeline:
 
     def poses(self, points: ArrayLike, phase: F64 | None = None) -> Pose:
         """Points (..., D) and phases (...), which broadcast, → poses (...)."""
-        weigh, mix, keys = self._weigher.get().strict, self._mixer.get(), self.state.keys
+        weigh, mix, keys = self.weigher.strict, self.blend, self.state.keys
         rows, shape = point_rows(points, keys.sites.shape[1])
         weights = weigh(rows)
         if phase is None:
             return mix(weights, shape)
+        if (
+            phase.shape == shape
+        ):  # the usual case, for which broadcasting would take most of a single pose's time
+            return mix(weights, shape, phase.reshape(-1) if phase.size else None)
         try:
             batch = np.broadcast_shapes(shape, phase.shape)
         except ValueError:
@@ -161,10 +121,18 @@ class Pipeline:
         count = len(keys.names)
         weights = np.broadcast_to(weights.reshape(*shape, count), (*batch, count)).reshape(-1, count)
         phases = np.broadcast_to(phase, batch).ravel()
-        return mix(weights, batch, phases if keys.has_clips and phases.size else None)
+        return mix(weights, batch, phases if phases.size else None)
 
 
-def _checked_mixer(state: State) -> Mixer:
-    keys = state.keys
-    warn_of_snaps(keys.sites, keys.batch, state.rotation, keys.names)
-    return Mixer(state)
+def _rotations(method: CustomRotationMethod, keys: Keys, weights: F64, phases: F64 | None) -> F64:
+    """A user's method takes one pose for each key, so it is called once for each phase."""
+    if phases is None or not keys.has_clips:
+        return custom_rotations(method, keys.batch, weights)
+    rotations, order = (
+        np.empty((len(phases), *keys.batch.rotation.shape[1:])),
+        np.argsort(phases, kind="stable"),
+    )
+    for run in np.split(order, np.flatnonzero(np.diff(phases[order])) + 1):
+        now = Pose.concatenate(poses_at(keys.poses, keys.cycles, phases[run[:1]]))
+        rotations[run] = custom_rotations(method, now, weights[run])
+    return rotations

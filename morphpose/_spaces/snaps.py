@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morphpose._animation.blend import ROTATION_METHODS, RotationMethod, aligned
+from morphpose._animation.blend import ROTATION_METHODS, RotationMethod, blend
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import warn
@@ -37,7 +37,10 @@ def find_snaps(
     joints = np.flatnonzero(np.sort(from_first, axis=0)[-2:].sum(axis=0) > limit)
     if not joints.size:
         return []
-    pairs, rotations = _neighboring_pairs(Pad.of(sites).local), aligned(poses.rotation[:, joints])
+    # Each quaternion gets the sign that is nearer to its joint's mean, as in a method that aligns signs.
+    rotations, mean = poses.rotation[:, joints], blend(poses, np.ones(len(poses))).rotation[joints]
+    rotations *= np.copysign(1, np.einsum("kji,ji->kj", rotations, mean))[..., None]
+    pairs = _neighboring_pairs(Pad.of(sites).local)
     snaps = []
     for joint, quaternions in zip(joints.tolist(), rotations.swapaxes(0, 1), strict=True):
         cosines = np.einsum("pi,pi->p", quaternions[pairs[:, 0]], quaternions[pairs[:, 1]])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, MutableMapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,24 +13,23 @@ from morphpose._animation.blend import RotationMethod, check_rotation
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Nodes, one_or_more
-from morphpose._animation.sampler import KeyedPad, Performance, Sampler
-from morphpose._animation.take import Take, unrolled
+from morphpose._animation.sampler import KeyedPad
+from morphpose._animation.take import Take
 from morphpose._base.arguments import check_flag, check_name
 from morphpose._base.arrays import F64, finite, finite_number
 from morphpose._base.messages import counted, listed
 from morphpose._geometry.camera import Camera, check_camera
 from morphpose._model.model import Model, check_model
 from morphpose._spaces.clips import Clips
-from morphpose._spaces.cycle_blending import Pace, blended_periods
 from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.morph_range import MorphRange, OpenRange, checked_range
 from morphpose._spaces.pipeline import Pipeline
+from morphpose._spaces.playback import PlayedTake
 from morphpose._spaces.state import State
 from morphpose._spaces.store import Store
 from morphpose._spaces.takes import LiveTakes, check_fit, warn_of_unfit_takes, with_takes
 from morphpose.motion._limbs import Limbs
-from morphpose.motion._travel import travel
 from morphpose.schemes._catalog import label, resolve
 from morphpose.schemes._pad import Scheme
 
@@ -473,12 +472,8 @@ class PoseSpace:
         Returns
         -------
         Take
-            The cursor's path, on the clip's time axis.
-
-        Raises
-        ------
-        ValueError
-            If any key is a clip.
+            The cursor's path, on the clip's time axis. If some keys are clips, it also has the `phases` at
+            which they match.
 
         Examples
         --------
@@ -526,12 +521,13 @@ class PoseSpace:
         if not isinstance(path, Take):
             raise TypeError(f"expected a Take or the name of one, not {type(path).__name__}")
         space = self.__copy__()
-        space._store.pipeline.prepare()
+        space._pipeline.compiled()
         check_fit(path, space._state)
-        clip = _played(space, path)
-        for names, second in path._passes.items():
-            clip = clip.layer(_played(space, second), names)
-        return travel(space.model, clip) if path._travels else clip
+        return Clip(PlayedTake.of(space, path), path.times[0], path.times[0] + path.duration)
+
+    @property
+    def _pipeline(self) -> Pipeline:
+        return self._store.pipeline
 
     @property
     def _state(self) -> State:
@@ -567,37 +563,3 @@ class PoseSpace:
 def blends_like(space: PoseSpace, pad: KeyedPad) -> bool:
     """Whether `pad`, from a clip's performance, gives the poses that `space` gives now."""
     return isinstance(pad, PoseSpace) and pad._state.blends_like(space._state)
-
-
-def _played(space: PoseSpace, path: Take) -> Clip:
-    keys = space._state.keys
-    pace = Pace.along(path, space.weights, keys.cycles) if keys.has_clips else None
-    return Clip(PlayedTake(space, path, pace), path.times[0], path.times[0] + path.duration)
-
-
-@dataclass(frozen=True, eq=False)
-class PlayedTake(Sampler):
-    """The sampler of a clip from `animate`."""
-
-    space: PoseSpace  # a copy, which nothing may edit
-    take: Take
-    pace: Pace | None  # None unless a key is a clip
-
-    def __call__(self, times: F64) -> Pose:
-        return self.space(self.take(times), self.pace(times) if self.pace else 0)
-
-    def root_rates(self, times: F64) -> F64 | None:
-        cycles = self.space._state.keys.cycles
-        unstepped = np.array([cycle.unstepped if cycle else (0, 0, 0) for cycle in cycles])
-        if not unstepped.any():
-            return None
-        weights = self.space.weights(self.take(times))
-        rates: F64 = weights @ unstepped / blended_periods(weights, cycles)[:, None]
-        return rates
-
-    def key_times(self, start: float, end: float) -> F64:
-        return unrolled(self.take, start, end)[0]
-
-    @property
-    def performance(self) -> Performance:
-        return Performance(self.space, self.take)

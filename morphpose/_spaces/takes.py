@@ -71,7 +71,9 @@ def warn_of_unfit_takes(state: State) -> None:
 def _misfit(take: Take, state: State) -> str:
     """Why the take can't be played in this state, as the end of a sentence; or "" if it can."""
     dims, pad, rig = take.points.shape[1], state.keys.sites.shape[1], state.model.rig
-    if gone := sorted({name for names in take._passes for name in names} - {*rig.names, *rig.morph_names}):
+    if gone := sorted(
+        {name for layer in take.layers for name in layer.nodes} - {*rig.names, *rig.morph_names}
+    ):
         return f"has a second pass for {listed(gone)}, which the model lacks"
     return f"is {dims}D, but the keys are on a {pad}D pad" if state.keys.names and dims != pad else ""
 

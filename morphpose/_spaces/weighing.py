@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphpose._base.arrays import F64, check_shape, finite
+from morphpose._base.arrays import F64, U8, check_shape, finite
 from morphpose._spaces.keys import Keys
 from morphpose.schemes._catalog import label
 from morphpose.schemes._pad import Fitted, Scheme, Weigh, naming
@@ -20,6 +20,7 @@ class Weigher(NamedTuple):
     strict: Callable[[F64], F64]  # weights that are sure to be finite and of shape (N, K)
     lenient: Callable[[F64], F64]  # the same, but they may be NaN, for a search that can look elsewhere
     gradients: Callable[[F64], F64]  # (N, K, D)
+    tables: tuple[U8, ...] = ()  # for the runtime, if the scheme is built in
 
 
 def fit_scheme(scheme: Scheme, keys: Keys) -> Weigher:
@@ -31,7 +32,10 @@ def fit_scheme(scheme: Scheme, keys: Keys) -> Weigher:
         return Weigher(
             weigh.unchecked,
             weigh.unchecked,
-            weigh.gradients or partial(_central_differences, weigh.unchecked, keys.sites),
+            weigh.gradients
+            if weigh.has_gradients
+            else partial(_central_differences, weigh.unchecked, keys.sites),
+            weigh.compiled.tables,
         )
     what = f"scheme {label(scheme)!r}"
     if not callable(weigh):

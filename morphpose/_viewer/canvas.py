@@ -77,7 +77,9 @@ class Canvas:
         _gl.begin_frame(handle, pixels, _rgba(BACKGROUND))
         if frame.field is not None:
             self._flush(_image(0, 0, *pixels, (1, 1, 1, 1), self._atlas.field(frame.field)))
-        self._painter_of(frame.scene).draw(frame.pose, frame.view, pixels, frame.shading, frame.highlight)
+        painter = self._painter_of(frame.scene)
+        painter.ground = frame.ground
+        painter.draw(frame.pose, frame.view, pixels, frame.shading, frame.highlight)
 
     def _painter_of(self, scene: Scene) -> Painter:
         if not self._painter or self._painter[0] is not scene:

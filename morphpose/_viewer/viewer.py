@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from morphpose._base.errors import GraphicsError
 from morphpose._base.messages import one_line
 from morphpose._base.signals import ENDING_SIGNALS
-from morphpose._editor.editor import Editor, Frame
+from morphpose._editor.editor import Cursor, Editor, Frame
 from morphpose._editor.events import Event
 from morphpose._editor.modes.recording import Recording
 from morphpose._editor.storage.project_file import ProjectFile
@@ -26,9 +26,16 @@ CLOSING_SIGNALS = (signal.SIGINT, *ENDING_SIGNALS)
 
 
 class Viewer:
-    def __init__(self, space: PoseSpace, project: ProjectFile) -> None:
-        self._project = project
-        self._editor = Editor(space, DEFAULT_SIZE, project, close=self.close, log=_log)
+    def __init__(self, space: PoseSpace, project: ProjectFile, cursor: Cursor | None = None) -> None:
+        if cursor is None and (dimensions := space.sites.shape[1]) > 3:
+            raise ValueError(
+                f"a pointer drives a 1D, 2D or 3D pad, but this space's keys are {dimensions}D; "
+                "drive it with morphpose.view(space, cursor=...), or with sliders in a notebook"
+            )
+        self._project, self._polls = project, cursor is not None
+        self._editor = Editor(
+            space, DEFAULT_SIZE, project, close=self.close, log=_log, cursor=cursor or (lambda: None)
+        )
         self._session = self._editor.session
         self._closing = self._interruptible = False
         self.interrupted = False  # by Ctrl-C
@@ -68,7 +75,10 @@ class Viewer:
                     if not self._closing:
                         raise
                 drawn = now
-                due = min(math.inf if frame.redraw_in is None else now + frame.redraw_in, canvas.antialias_at)
+                redraw_in = (
+                    0 if self._polls else frame.redraw_in
+                )  # no event says that a user's cursor has moved
+                due = min(math.inf if redraw_in is None else now + redraw_in, canvas.antialias_at)
 
     def _frame(self, desktop: DesktopEditor, now: float) -> Frame:
         """Compute a frame, and let a signal interrupt that.

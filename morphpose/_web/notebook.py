@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
+import numpy as np
 import traitlets
 from anywidget import AnyWidget
 from PIL import Image
 
+from morphpose._base.arrays import finite
 from morphpose._editor.blending import describe_error
 from morphpose._editor.editor import Editor
 from morphpose._editor.events import Event
@@ -47,6 +49,12 @@ class Widget(AnyWidget):
 
     It goes wherever a Jupyter widget does.
 
+    Attributes
+    ----------
+    cursor : array_like (D,) or None
+        A point of the pad, which drives the editor in place of the pointer. It is a trait, so other widgets
+        can be linked to it. With None, the default, the pointer drives.
+
     Examples
     --------
     >>> import morphpose as mp
@@ -58,6 +66,7 @@ class Widget(AnyWidget):
 
     _esm = script("_web/browser/widget.js")
     _css = stylesheet("_web/browser/widget.css")
+    cursor = traitlets.Any(None)
     _size = traitlets.Tuple(traitlets.Int(), traitlets.Int()).tag(sync=True)
     _still = traitlets.Unicode().tag(sync=True)  # a base64 PNG, shown until the kernel sends a frame
 
@@ -82,6 +91,18 @@ class Widget(AnyWidget):
     def space(self) -> PoseSpace:
         """The `PoseSpace` that is being edited."""
         return self._space
+
+    @traitlets.validate("cursor")
+    def _checked_cursor(self, proposal: dict[str, Any]) -> object:
+        """It is kept as it was given, so that a two-way link to a slider gets a number back."""
+        if (point := proposal["value"]) is not None:
+            dims = self._space.sites.shape[1] if len(self._space) else "D"
+            finite(np.atleast_1d(finite(point, "cursor", "...")), "cursor", dims)
+        return tuple(point.ravel().tolist()) if isinstance(point, np.ndarray) else point
+
+    @traitlets.observe("cursor")
+    def _cursor_moved(self, _: object) -> None:
+        self._announce_edit()
 
     def close(self) -> None:
         """Remove the widget from the notebook. The space keeps its edits."""
@@ -174,7 +195,13 @@ class Widget(AnyWidget):
     def _editor_for(self, view: str) -> RemoteEditor:
         if view not in self._editors:
             self._editors[view] = RemoteEditor(
-                Editor(self._space, self._size, self._project, recovery=self._recovery)
+                Editor(
+                    self._space,
+                    self._size,
+                    self._project,
+                    recovery=self._recovery,
+                    cursor=lambda: self.cursor,
+                )
             )
         self._editors.move_to_end(view)
         if len(self._editors) > MAX_VIEWS:

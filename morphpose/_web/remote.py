@@ -57,7 +57,7 @@ class RemoteEditor:
     def _packable(self, frame: Frame) -> Packable:
         """A `Frame` of browser/link.js."""
         mode, surface = self.editor.switcher.mode, frame.scene.draw_list.surface
-        shadows = frame.scene.ground and frame.scene.ground.shadow_map(surface.points(frame.pose))
+        shadows = frame.ground and frame.ground.shadow_map(surface.points(frame.pose))
         self._serial += 1
         return {
             "serial": self._serial,

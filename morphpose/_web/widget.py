@@ -24,8 +24,7 @@ def widget(
     Parameters
     ----------
     model_or_space : Model or PoseSpace
-        A space, whose pad may have up to three dimensions, is edited in place, and edits made in Python show
-        at once. A model gets a new space.
+        A space is edited in place, and edits made in Python show at once. A model gets a new space.
     size : (int, int)
         The width and height in pixels. The widget is narrower if the cell is.
     project : str or path, optional

@@ -108,12 +108,12 @@ def without_root(body: Body, clip: Clip, path: RootPath, *, keeps_turn: bool = F
     still = moved(body, clip, path.times, -path.headings, path.positions, homes)
     if not keeps_turn and (clip.duration > LONGEST_CYCLE or not path.steps.any()):
         return still
-    missed = (path.steps.sum() - _stepped_distance(body, still, path.turn)) / clip.duration
+    missed = (path.steps.sum() - stepped_distance(body, still, path.turn)) / clip.duration
     rates = float(missed.real), float(missed.imag), keeps_turn * path.turn / clip.duration
     return moved(body, clip, path.times, -path.headings, path.positions, homes, rates)
 
 
-def _stepped_distance(body: Body, clip: Clip, turn: float) -> complex:
+def stepped_distance(body: Body, clip: Clip, turn: float) -> complex:
     """How far the feet of a clip in place carry the figure in a cycle, in the figure's own directions."""
     laps = 3 if clip.duration < LONGEST_CYCLE else 1  # the middle one is measured, away from the ends
     repeated = clip.looped(0).trim(clip.start, clip.start + laps * clip.duration)

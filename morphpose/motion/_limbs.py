@@ -11,8 +11,9 @@ from morphpose import _core
 from morphpose._animation.kinematics import node_arrays
 from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.rig import ancestry
-from morphpose._base.arrays import F64, I32, starts_of, unit
+from morphpose._base.arrays import F64, I32, U8, starts_of, unit
 from morphpose._base.errors import check_limit
+from morphpose._base.tables import table
 from morphpose._body.body import Body
 from morphpose._body.feet import feet_of, stands_on_legs
 from morphpose._geometry.deformation import joined
@@ -69,6 +70,11 @@ class Limbs:
             TOLERANCE * body.size * scale,
             SOFTNESS * pinned,
         )
+
+    @property
+    def table(self) -> U8:
+        """The limbs as the runtime's pins."""
+        return table("pins", *self.chains, *self.helpers, self.tolerance, float(self.softness))
 
     def reach(self, poses: Pose, goals: F64, poles: F64 | None = None) -> Pose:
         """For N poses, and world points (N, G, 3) in the order of the given nodes. A NaN pole is none."""

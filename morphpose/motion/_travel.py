@@ -24,8 +24,8 @@ def travel(model: Model, clip: Clip, feet: Nodes | None = None) -> Clip:
     """Move the whole figure over the ground, so that a planted foot stays put.
 
     The planted foot is the one that is nearest to its own lowest. In the air, the figure keeps the speed of
-    its take-off and its landing. It isn't raised or lowered, and it starts where the clip does. In a clip
-    from `PoseSpace.animate`, keys that travelled give it their speed and their turn.
+    its take-off and its landing. It isn't raised or lowered, and it starts where the clip does. For a clip
+    from `PoseSpace.animate`, this is the same as a `Take` that travels.
 
     Parameters
     ----------
@@ -50,6 +50,8 @@ def travel(model: Model, clip: Clip, feet: Nodes | None = None) -> Clip:
     -30
     """
     body, times = body_for_clip(model, clip), sample_times(clip, RATE)
+    if feet is None and (played := clip._sampler.travelling(model, clip.start, clip.end)):
+        return Clip(played, clip.start, clip.end)
     rates = clip._sampler.root_rates((times[1:] + times[:-1]) / 2)
     has_feet = rates is None or feet is not None or bool(feet_of(body))
     footsteps = Footsteps(body, clip, chosen_feet(body, feet) if has_feet else [], hands=feet is None)

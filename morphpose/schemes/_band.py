@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose import _core
 from morphpose._base.arrays import F64, I32, finite_number
 from morphpose.schemes._pad import Fitted, Pad, padded, squared_distances
 from morphpose.schemes._radial import HeightField, solve
@@ -67,7 +66,7 @@ class GradientBand:
         """
         pad = Pad.of(sites)
         if not self.polar:
-            return pad.fitted(_core.weigh_bands, _guards(pad.local), None, 0.0)
+            return pad.fitted("bands", *_guards(pad.local))
         dims = pad.sites.shape[1]
         if dims > 2:
             raise ValueError(f"polar gradient bands need a 2D pad, not a {dims}D one")
@@ -75,7 +74,7 @@ class GradientBand:
         x, y = pad.local.T
         radii, angles = np.hypot(x, y), np.arctan2(y, x)
         guards = _polar_guards(radii, angles, _neighbors(pad.local), self.angle_weight)
-        return pad.fitted(_core.weigh_bands, guards, padded(np.array([radii, angles])), self.angle_weight)
+        return pad.fitted("polar-bands", *guards, padded(np.array([radii, angles])), self.angle_weight)
 
 
 @dataclass(frozen=True)
@@ -121,7 +120,7 @@ class LocalHeightField:
             If the fit is ill-conditioned. The message names the keys at fault.
         """
         pad = Pad.of(sites).spanned()
-        finish = partial(pad.fitted, _core.weigh_local_field, _guards(pad.local))
+        finish = partial(pad.fitted, "local-field", *_guards(pad.local))
         return solve(HeightField(self.kernel), pad, finish)
 
 
@@ -133,13 +132,13 @@ def _neighbors(local: F64) -> I32:
     return np.argpartition(squared, count, axis=1)[:, :count].T.astype(np.int32)
 
 
-def _guards(local: F64) -> F64:
+def _guards(local: F64) -> tuple[int, F64]:
     """The gradients of each key's ramps to its nearest neighbours. Where one is 0, so is the key's weight."""
     offsets = (local[_neighbors(local)] - local).swapaxes(1, 2)
     return _ramps(offsets, np.square(offsets).sum(axis=1))
 
 
-def _polar_guards(radii: F64, angles: F64, neighbors: I32, angle_weight: float) -> F64:
+def _polar_guards(radii: F64, angles: F64, neighbors: I32, angle_weight: float) -> tuple[int, F64]:
     """As `_guards`, for ramps in polar coordinates."""
     others = radii[neighbors]
     radial = others - radii
@@ -150,6 +149,6 @@ def _polar_guards(radii: F64, angles: F64, neighbors: I32, angle_weight: float) 
     return _ramps(np.stack([radial, arc], axis=1), squared)
 
 
-def _ramps(directions: F64, squared: F64) -> F64:
-    """The ramps' gradients: `directions` (G, R, K) over their `squared` lengths (G, K); 0 for no length."""
-    return padded(directions / np.where(squared > 1e-280, squared, np.inf)[:, None])
+def _ramps(directions: F64, squared: F64) -> tuple[int, F64]:
+    """G, and the ramps' gradients: `directions` (G, R, K) over their `squared` lengths (G, K), or else 0."""
+    return len(directions), padded(directions / np.where(squared > 1e-280, squared, np.inf)[:, None])

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose import _core
 from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import LimitError, warn
 from morphpose.schemes._pad import Fitted, Pad, keys_text, squared_distances
@@ -98,7 +97,7 @@ class NaturalNeighbor:
 def _fit(pad: Pad, *, natural: bool) -> Fitted:
     count, rank = pad.local.shape
     if rank == 0:
-        return pad.fitted(_core.weigh_nearest)
+        return pad.fitted("nearest")
     _check_size(count, rank)
     local = pad.local[pad.order]
     cells = _segments(local[:, 0]) if rank == 1 else _simplices(local, 0 if natural else _TIE_BREAK)
@@ -116,8 +115,9 @@ def _fit(pad: Pad, *, natural: bool) -> Fitted:
     outer = neighbors < 0  # (S, R + 1) whether the face opposite each corner is on the hull
     on_outer_face = outer.sum(axis=1, keepdims=True) - outer > 0
     on_hull = np.bincount(corners[on_outer_face], minlength=count) > 0
-    mesh = corners, neighbors, pad.order[on_hull[pad.order]], inverses.swapaxes(1, 2).copy(), circumcenters
-    return pad.fitted(_core.weigh_simplices, *mesh, *_grid(local, pad.local[corners].mean(axis=1)), natural)
+    mesh = corners, neighbors, pad.order[on_hull[pad.order]], inverses.swapaxes(1, 2), circumcenters
+    grid = _grid(local, pad.local[corners].mean(axis=1))
+    return pad.fitted("natural-neighbors" if natural else "barycentric", *mesh, *grid)
 
 
 def _check_size(count: int, rank: int) -> None:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from morphpose import _core
 from morphpose._base.arrays import finite_number
 from morphpose.schemes._pad import Fitted, Pad
 
@@ -47,9 +46,7 @@ class InverseDistance:
         callable
             A function from points (..., D) to float64 weights (..., K).
         """
-        return Pad.of(sites).fitted(
-            _core.weigh_inverse_distance, self.power, gradients=_core.inverse_distance_gradients
-        )
+        return Pad.of(sites).fitted("inverse-distance", self.power)
 
 
 @dataclass(frozen=True)
@@ -76,4 +73,4 @@ class Nearest:
         callable
             A function from points (..., D) to float64 weights (..., K).
         """
-        return Pad.of(sites).fitted(_core.weigh_nearest)
+        return Pad.of(sites).fitted("nearest")

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from morphpose import _core
 from morphpose._base.arrays import F64, I32, finite, rounded_up
 from morphpose._base.errors import check_limit
 from morphpose._base.messages import counted
+from morphpose._base.tables import Compiled, Item, table
 
 Weigh = Callable[[F64], Any]
 Scheme = Callable[[F64], Weigh]
@@ -72,19 +72,10 @@ def point_rows(points: ArrayLike, dims: int) -> tuple[F64, tuple[int, ...]]:
     raise ValueError(f"points must have shape (..., {dims}), like the keys, not {shape}")
 
 
-def on_cache_line(array: F64) -> F64:
-    """A C-ordered copy that starts on a cache line, so that no vector load straddles two."""
-    memory = np.empty(array.size + 8)
-    start = -memory.ctypes.data % 64 // memory.itemsize
-    copy = memory[start : start + array.size].reshape(array.shape)
-    copy[...] = array
-    return copy
-
-
 def padded(rows: F64) -> F64:
     """A copy with the last axis lengthened to a multiple of KEY_PADDING, by repeating its last entry."""
     length = rounded_up(rows.shape[-1], _core.KEY_PADDING)
-    return on_cache_line(np.take(rows, np.arange(length), axis=-1, mode="clip"))
+    return np.take(rows, np.arange(length), axis=-1, mode="clip")
 
 
 def squared_distances(points: F64, others: F64) -> F64:
@@ -138,13 +129,12 @@ class Pad:
             axes = self.axes
         return Pad(self.sites, self.order, self.scale, origin, axes, _along(centred, axes))
 
-    def fitted(
-        self, kernel: Callable[..., F64], *fit: object, gradients: Callable[..., F64] | None = None
-    ) -> Fitted:
-        """Bind `kernel(pad, *fit, points)`, and `gradients(pad, fit[0], points)` if it is given."""
+    def fitted(self, kind: str, *fit: Item, smooths: bool = False) -> Fitted:
+        """The scheme whose table ends with `fit`. Unless it `smooths`, it is exact at the keys."""
         pad = len(self.sites), self.scale, self.origin, self.axes, padded(self.sites.T), padded(self.local.T)
+        content = table("scheme", _core.SCHEME_KINDS.index(kind), *pad, smooths, *fit)
         keys, dims = self.sites.shape
-        return Fitted(partial(kernel, pad, *fit), keys, dims, gradients and partial(gradients, pad, fit[0]))
+        return Fitted(Compiled([content]), keys, dims, kind in ("inverse-distance", "radial"))
 
 
 def principal_axes(centred: F64) -> F64:
@@ -183,10 +173,18 @@ def _along(points: F64, axes: F64) -> F64:
 class Fitted:
     """A built-in scheme, fitted to its keys: points (..., D) → weights (..., K)."""
 
-    unchecked: Callable[[F64], F64]  # maps (N, D) to (N, K), without checking the points' shape
+    compiled: Compiled
     keys: int
     dims: int
-    gradients: Callable[[F64], F64] | None = None  # maps finite (N, D) to (N, K, D); None if not analytic
+    has_gradients: bool  # exact ones
+
+    def unchecked(self, points: F64) -> F64:
+        """Points (N, D) → weights (N, K), with no message of its own for a wrong shape."""
+        return _core.weigh(self.compiled.handle, points)
+
+    def gradients(self, points: F64) -> F64:
+        """Finite points (N, D) → the weights' gradients (N, K, D)."""
+        return _core.weigh(self.compiled.handle, points, True)
 
     def __call__(self, points: ArrayLike) -> F64:
         rows, batch = point_rows(points, self.dims)

@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +14,7 @@ from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, finite_number
 from morphpose._base.errors import warn
 from morphpose.schemes._conditioning import crowding, overshoot, thinness
-from morphpose.schemes._pad import Fitted, Pad, on_cache_line, padded, squared_distances
+from morphpose.schemes._pad import Fitted, Pad, padded, squared_distances
 
 # Each takes the squared distance. The signs are chosen so that smoothing is subtracted for every kernel.
 _KERNELS: dict[str, Callable[[F64], F64]] = {
@@ -93,16 +94,10 @@ class HeightField:
             If the fit is ill-conditioned. The message names the keys at fault.
         """
         pad = Pad.of(sites).spanned()
-        return solve(
-            self,
-            pad,
-            lambda fit: pad.fitted(
-                _core.weigh_radial, fit, self.smoothing > 0, gradients=_core.radial_gradients
-            ),
-        )
+        return solve(self, pad, partial(pad.fitted, "radial", smooths=self.smoothing > 0))
 
 
-def solve(scheme: HeightField, pad: Pad, finish: Callable[[object], Fitted]) -> Fitted:
+def solve(scheme: HeightField, pad: Pad, finish: Callable[..., Fitted]) -> Fitted:
     """Fit a height field, and warn if its weights are unreliable.
 
     `finish` gets the solution, as the fields of an mp_radial_fit, and makes the function that is returned.
@@ -111,8 +106,8 @@ def solve(scheme: HeightField, pad: Pad, finish: Callable[[object], Fitted]) -> 
     inverse, is_exact = _stable_inverse(system, len(pad.sites))
     unsort = np.argsort(pad.order)
     matrix = padded(inverse[:, unsort])
-    panels = on_cache_line(matrix.reshape(len(system), -1, _core.KEY_PADDING).swapaxes(0, 1))
-    fitted = finish((_core.KERNELS.index(scheme.kernel), epsilon, padded(pad.local[pad.order].T), panels))
+    panels = matrix.reshape(len(system), -1, _core.KEY_PADDING).swapaxes(0, 1)
+    fitted = finish(_core.KERNELS.index(scheme.kernel), epsilon, padded(pad.local[pad.order].T), panels)
     sensitivity = abs(inverse.diagonal()[unsort])
     problem = thinness(pad) or (
         overshoot(pad, fitted, sensitivity) if is_exact else crowding(pad, sensitivity)

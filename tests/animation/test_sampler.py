@@ -73,7 +73,7 @@ def test_a_page_blends_live_only_what_blending_would_replay(space, tmp_path):
     clip = space.animate("walk")
     clips = {"wrapped": mp.Clip(clip, 0, 2), "shorter": mp.Clip(clip, 0.5, 2), "altered": lifted(clip)}
     motions = content_of(mp.export(space, tmp_path / "page.html", clips=clips))["motions"]
-    assert [("path" in motion, "tracks" in motion) for motion in motions] == [(1, 0), (0, 1), (0, 1)]
+    assert [("passes" in motion, "tracks" in motion) for motion in motions] == [(1, 0), (0, 1), (0, 1)]
 
 
 def test_a_project_saves_a_clips_own_form(rng, tmp_path):

@@ -161,13 +161,6 @@ def test_a_key_past_the_limit_is_a_message(monkeypatch):
     assert user.reads("past the limit")
 
 
-def test_a_space_of_four_dimensions_is_refused():
-    space = mp.PoseSpace(arm_model())
-    space.add((0, 0, 0, 0), space.model.rest)
-    with pytest.raises(ValueError, match="this space's keys are 4D"):
-        space_to_edit(space)
-
-
 def test_a_path_is_not_a_model():
     with pytest.raises(TypeError, match=r"morphpose\.load"):
         space_to_edit("robot.ase")

@@ -76,7 +76,7 @@ def test_on_the_highlight_of_a_selected_node(monkeypatch, shading, skinned):
     model = bendy() if skinned else mp.samples.character()
     node = 1 if skinned else model.rig.index("head")
     scene, view = Scene.of(model), frame(model, None, SIZE[0] / SIZE[1])
-    shown = SimpleNamespace(scene=scene, pose=model.rest, view=view, shading=shading, field=None)
+    shown = SimpleNamespace(scene=scene, ground=None, pose=model.rest, view=view, shading=shading, field=None)
     plain, cpu = (
         CpuPainter().draw(SimpleNamespace(**vars(shown), highlight=each), SIZE, antialias=True)
         for each in (-1, node)

@@ -145,3 +145,10 @@ def test_twisting_the_shoulders_over_still_hips_is_no_turn():
     model = walker()
     twist = mp.Clip.from_keys([model.rest, model.rest.rotate("mixamorig:Spine", y=80)], [0, 3])
     np.testing.assert_allclose(mp.motion.root(model, twist, [0, 1.5, 3]), [np.eye(4)] * 3, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["bvh/cmu_01_01.bvh", "bvh/fair_zombie.bvh", "fbx/pab_run.fbx"])
+def test_a_capture_in_place_is_left_alone(corpus, name):
+    model = mp.load(corpus / "characters" / name)
+    still = mp.motion.in_place(model, next(iter(model.clips.values())).trim(0.01))
+    assert mp.motion.in_place(model, still) is still

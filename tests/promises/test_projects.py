@@ -128,11 +128,13 @@ def test_a_released_project_opens_whole(path, monkeypatch):
     for name in ("vertices", "normals"):
         np.testing.assert_allclose(found[name], saved[name], atol=1e-4)
     if "played" in saved:
-        # Travel isn't stored but estimated from the feet, so a whole figure may be a little further on.
+        # Travel isn't stored but estimated from the feet, so a figure may be a little further on.
         gaps = np.subtract(found["played"], saved["played"])
-        shifts = gaps.mean(axis=1, keepdims=True) * any(take._travels for take in space.takes.values())
+        shifts = gaps.mean(axis=1, keepdims=True) * any(take.travels for take in space.takes.values())
         np.testing.assert_allclose(gaps - shifts, 0, atol=1e-4)
-        np.testing.assert_allclose(shifts, 0, atol=1e-3)
+        np.testing.assert_allclose(
+            shifts, 0, atol=0.03 * np.ptp(np.mean(saved["played"], axis=1), axis=0).max()
+        )
     assert_frame_matches(picture(space), path.with_name(f"{stem}.png"), share=0.01, update=False)
 
 

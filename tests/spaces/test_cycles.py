@@ -7,7 +7,9 @@ import pytest
 from scipy.integrate import trapezoid
 
 import morphpose as mp
-from morphpose._animation.layers import blend_layers
+from morphpose._animation.blend import blend_layers
+from morphpose._animation.clip import clip_of_tracks
+from morphpose._animation.tracks import Track
 from morphpose.testing import assert_poses_close
 from tests import twins
 from tests.motion.humanoids import humanoid
@@ -216,3 +218,37 @@ def test_a_pinned_knee_leaves_straight_at_a_finite_rate_and_check_names_a_pin_th
     space.add((1, 0), model.rest.rotate("LeftUpLeg", x=25).rotate("LeftLeg", x=-50).translate("Hips", y=-0.3))
     (finding,) = (finding for finding in mp.check(space).findings if finding.code == "snapping-joint")
     assert "the pin on 'LeftFoot'" in finding.message
+
+
+def wobbling(rest):
+    return mp.Clip(
+        lambda t: rest.rotate(0, x=40 * np.sin(9 * t), z=400 * t).translate(1, y=(t > 0.41) + t**5), 0, 1
+    )
+
+
+def splined(rest, rng):
+    values = rng.normal(size=(5, 3, 4))
+    values[:, 1] /= np.linalg.norm(values[:, 1], axis=1, keepdims=True)
+    return clip_of_tracks(rest, [Track("rotation", 0, np.arange(5.0), values, "cubic")])
+
+
+def unevenly_keyed(rest, rng):
+    """So long, and with such unlike times, that its tracks aren't merged."""
+    times = np.sort(rng.uniform(0, 1, (len(rest.rig.names), 4000)))
+    tracks = [Track("translation", node, row, rng.normal(size=(4000, 3))) for node, row in enumerate(times)]
+    return clip_of_tracks(rest, tracks)
+
+
+@pytest.mark.parametrize("make", [lambda rest, _: wobbling(rest), splined, unevenly_keyed])
+def test_any_clip_is_compiled_closely(make, rng):
+    space = mp.PoseSpace(gaits(rng)[0].model)
+    space.add(0, clip := make(space.model.rest, rng))
+    phases = rng.random(500)
+    assert_poses_close(space(0, phases), clip(clip.start + phases * clip.duration), degrees=1e-4, atol=1e-6)
+
+
+def test_a_clip_of_noise_is_compiled_with_a_warning(rng):
+    space = mp.PoseSpace(gaits(rng)[0].model)
+    space.add(0, mp.Clip(lambda t: space.model.rest.rotate(0, x=40 * np.sin(1e8 * t)), 0, 1))
+    with pytest.warns(mp.MorphposeWarning, match="only approximated"):
+        space(0, 0.5)

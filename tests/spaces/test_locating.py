@@ -117,10 +117,3 @@ def test_a_long_clip_has_no_seam_between_its_windows():
     space, times = dance(), np.arange(4500) / 30
     path = mp.Take(0.7 * np.column_stack([np.cos(times), np.sin(1.3 * times)]), times, loop=None)
     np.testing.assert_allclose(space.track(space.animate(path)).points, path.points, atol=2e-3)
-
-
-def test_a_space_of_clips_cannot_track():
-    space = dance()
-    space.add((3, 3), mp.samples.walk())
-    with pytest.raises(ValueError, match="keys are clips"):
-        space.track(mp.samples.run())

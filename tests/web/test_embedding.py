@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import morphpose as mp
-from morphpose._export.page.pad import PagePad
+from morphpose._spaces.projection import PadProjection
 from tests.web.browsing import PHONE, SPY, TWO_FRAMES, screenshot, touch
 from tests.web.lab import eventually
 from tests.web.spaces import bumpy, random_space
@@ -94,7 +94,7 @@ def test_tab_brings_the_figure_into_view(article):
 def test_the_keyboard_blends_steps_orbits_and_zooms(visit, rng):
     space = random_space(rng)
     page = visit(space)
-    keys, first, pad = page.page.keyboard, page.spied("view"), PagePad(space.sites)
+    keys, first, pad = page.page.keyboard, page.spied("view"), PadProjection(space.sites)
     page.stage.focus()
     keys.press("]")
     assert_shows(page, space.model, space.poses[1], 1e-5)
@@ -197,7 +197,7 @@ def test_with_many_keys_the_poses_are_sampled(visit, rng, scheme):
     space = mp.PoseSpace(dance.model, scheme)
     for point in rng.uniform(-1, 1, (100, 2)):
         space.add(point, dance(point))
-    page, pad = visit(space), PagePad(space.sites)
+    page, pad = visit(space), PadProjection(space.sites)
     page.stage.focus()
     page.page.keyboard.press("]")
     assert_shows(page, space.model, space.poses[1], 1e-4)

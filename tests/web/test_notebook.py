@@ -106,9 +106,7 @@ def test_edits_in_python_show_and_can_be_undone(notebook):
     assert notebook.python("len(space)") == 3
 
     notebook.python(after="[space.remove(0) for _ in range(3)]; space.add((0, 0, 0, 0), before)")
-    notebook.editor.get_by_text("keys are 4D").wait_for()
-    notebook.python(after="space.remove(0)")
-    notebook.editor.get_by_text("keys are 4D").wait_for(state="hidden")
+    notebook.editor.get_by_text("Press P, then click to place a second").wait_for()
 
 
 def test_a_slow_kernel_drops_stale_moves_but_keeps_a_takes_path_and_timing(notebook):

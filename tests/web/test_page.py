@@ -1,14 +1,17 @@
 """An exported page in a real browser. `visit` fails any that logs an error or makes a request."""
 
+from itertools import cycle
+
 import numpy as np
 import pytest
 
 import morphpose as mp
 from morphpose._editor.shapes import BACKGROUND
-from morphpose._export.page.pad import PagePad
 from morphpose._rendering.framing import frame
 from morphpose._rendering.gpu import pose_numbers
 from morphpose._spaces.easing import Easing
+from morphpose._spaces.projection import PadProjection
+from morphpose.schemes._catalog import NAMES
 from tests.export.models import creature, wandering
 from tests.formats.facts import DATA
 from tests.formats.fbx.test_meshes import with_in_betweens
@@ -19,6 +22,7 @@ from tests.test_gait_job import gait
 from tests.web import spaces
 from tests.web.browsing import PHONE, decibels, drag, touch
 from tests.web.spaces import bendy, bent, bumpy, random_space, space_showing
+from tests.web.test_sampled_weights import as_users
 from tests.web.unpacking import content_of
 
 pytestmark = pytest.mark.unsanitized
@@ -38,6 +42,14 @@ def rendered(space, pose, like, shading="smooth"):
 def assert_shows(page, model, pose, tolerance):
     expected = pose_numbers(model._surface, pose)
     np.testing.assert_allclose(page.spied("pose")[: len(expected)], expected, atol=tolerance, rtol=tolerance)
+
+
+def point_at(page, space, place):
+    """Moves the pointer to the pixel nearest a place in the square, and returns the pad's point there."""
+    pad, box = PadProjection(space.sites, space.takes.values()), page.stage.bounding_box()
+    page.page.mouse.move(*(pixel := np.rint(page.pixel(place))))
+    position = (2 * pixel / (box["width"], box["height"]) - 1) * (1, -1)
+    return pad.from_square(Easing(pad.to_square(space.sites))(position).clip(-1, 1))
 
 
 def picture_at(page, key):
@@ -129,28 +141,41 @@ def chordal(quaternions, weights):
 
 
 @pytest.mark.parametrize(
-    ("scheme", "rotation", "dimensions"),
+    ("scheme", "rotation", "dimensions", "tolerance"),
     [
-        ("heightfield", "matrix", 2),
-        (spaces.scipy_rbf, "geodesic", 2),
-        ("barycentric", chordal, 2),
-        (spaces.unnormalised, "matrix", 2),
-        ("inverse-square", "nlerp", 1),
-        ("heightfield", "matrix", 4),
+        *((name, rotation, 2, 1e-6) for name, rotation in zip(NAMES, cycle(["matrix", "nlerp", "geodesic"]))),
+        ("inverse-square", "nlerp", 1, 1e-6),
+        ("heightfield", "matrix", 4, 1e-6),
+        (spaces.scipy_rbf, "geodesic", 2, 0.03),
+        (spaces.scipy_rbf, "matrix", 3, 0.03),
+        ("barycentric", chordal, 2, 0.03),
+        (spaces.unnormalised, "matrix", 2, 0.03),
     ],
 )
-def test_blends_as_python_does(visit, rng, scheme, rotation, dimensions):
+def test_blends_as_python_does(visit, rng, scheme, rotation, dimensions, tolerance):
     space = random_space(rng, scheme, rotation, keys=5, dimensions=dimensions)
-    page, pad = visit(space), PagePad(space.sites)
+    page = visit(space)
     markers = np.array([page.marker(name) for name in space.names])
     for marker, site in zip(markers, space.sites, strict=True):
         page.page.mouse.move(*marker.round())
-        assert_shows(page, space.model, space(site), 1e-5)
-    for place in rng.uniform(-1, 1, (8, 2)):
-        if np.hypot(*(markers - page.pixel(place)).T).min() > 12:
-            page.page.mouse.move(*page.pixel(place))
-            eased = Easing(pad.to_square(space.sites))(place).clip(-1, 1)
-            assert_shows(page, space.model, space(pad.from_square(eased[None])[0]), 0.03)
+        assert_shows(page, space.model, space(site), min(tolerance, 1e-5))
+    for place in rng.uniform(-0.99, 0.99, (6, 2)):
+        if np.hypot(*(markers - page.pixel(place)).T).min() > 14:
+            assert_shows(page, space.model, space(point_at(page, space, place)), tolerance)
+
+
+@pytest.mark.parametrize(("scheme", "tolerance"), [("barycentric", 2e-5), ("heightfield", 0.1)])
+def test_hundreds_of_keys(visit, rng, scheme, tolerance):
+    dance = mp.samples.dance()
+    space = mp.PoseSpace(dance.model, scheme)
+    for point in rng.uniform(-1, 1, (400, 2)):
+        space.add(point, dance(point))
+    space.takes["across"] = mp.Take([(-0.8, 0.1), (0.7, -0.5)], [0, 2])
+    page = visit(space)
+    page.choose("Motion", "across")
+    for seconds in (0.3, 1.1, 1.7):
+        page.slide("Time", seconds)
+        assert_shows(page, space.model, space.animate("across")(seconds), tolerance)
 
 
 def test_clips_play_pause_and_seek(visit, rng):
@@ -172,7 +197,7 @@ def test_clips_play_pause_and_seek(visit, rng):
 
 
 def test_takes_that_the_pad_cannot_follow_are_baked(visit, rng):
-    space = random_space(rng, "inverse-square")
+    space = random_space(rng, as_users("inverse-square"))
     near = mp.Take(space.sites[:3], times=[5, 6, 7])
     clips = {
         "far": space.animate(mp.Take([(0, 0), (40, 0)], rate=0.5)),
@@ -338,23 +363,40 @@ def test_one_slider_moves_every_mesh_that_has_its_name(visit):
 
 def test_pins_hold_on_the_page(visit, rng):
     space, space.pins = crouching()
-    page, pad = visit(space), PagePad(space.sites)
-    for point in rng.uniform(0.15, 0.85, (5, 2)):
-        page.page.mouse.move(*page.pixel(pad.to_square(point[None])[0]))
-        assert_shows(page, space.model, space(point), 0.15)
-
-
-@pytest.mark.parametrize(
-    ("rotation", "pins", "tolerance"), [("matrix", False, 0.02), ("geodesic", True, 0.35)]
-)
-def test_keys_that_are_clips_play_live(visit, tmp_path, rotation, pins, tolerance):
-    space = gait()
-    space.rotation, space.pins = rotation, space.pins if pins else ()
     page = visit(space)
-    page.page.mouse.move(*page.marker("walk"))
-    assert (page.spied("pose") != page.spied("pose")).any()
-    assert "path" in content_of(mp.export(space, tmp_path / "gait.html"))["motions"][-1]
+    for place in rng.uniform(-0.55, 0.55, (5, 2)):
+        assert_shows(page, space.model, space(point_at(page, space, place)), 1e-6)
+
+
+@pytest.mark.parametrize(("rotation", "pins"), [("matrix", False), ("geodesic", True), ("nlerp", True)])
+def test_takes_over_clips_are_exact_with_their_passes_and_travel(visit, tmp_path, rotation, pins):
+    space = gait()
+    space.rotation, space.pins, trip = rotation, space.pins if pins else (), space.takes["trip"]
+    space.takes["walk"] = mp.Take(trip.points, trip.times, travels=True).layer(trip.retime(3), "left_arm")
+    page = visit(space)
+    assert all("passes" in motion for motion in content_of(tmp_path / "page.html")["motions"][-2:])
+    for name in space.takes:
+        page.choose("Motion", name)
+        for seconds in (0.3, 0.9, 1.45, 2.2):
+            page.slide("Time", seconds)
+            assert_shows(page, space.model, space.animate(name)(seconds), 1e-6)
+
+
+def test_a_gait_walks_under_the_pointer(visit):
+    page = visit(gait(), device={"viewport": {"width": 320, "height": 300}})
+    for key, walks in (("walk", True), ("idle", False)):
+        page.page.mouse.move(*page.marker(key))
+        start = page.page.evaluate("performance.now()")
+        page.page.wait_for_function(f"performance.now() > {start} + 1500")
+        floors = [page.picture()[-40:, :90].astype(int) for _ in range(3)]
+        assert (np.ptp(floors, axis=0).max() > 3) == walks
+
+
+def test_a_users_rotation_method_over_clips_is_baked_in_takes(visit):
+    space = gait()
+    space.rotation = chordal
+    with pytest.warns(mp.MorphposeWarning, match="can't run your method"):
+        page = visit(space)
     page.choose("Motion", "trip")
-    for seconds in (0.3, 0.9, 1.45, 2.2):
-        page.slide("Time", seconds)
-        assert_shows(page, space.model, space.animate("trip")(seconds), tolerance)
+    page.slide("Time", 0.6)
+    assert_shows(page, space.model, space.animate("trip")(0.6), 0.1)

@@ -1,11 +1,11 @@
-"""The sampled weights that a page uses instead of the scheme."""
+"""The sampled tables that a page uses in place of a user's code or a huge scheme, and the size of a page."""
 
 import numpy as np
 import pytest
 
 import morphpose as mp
 from morphpose._base.labels import distinct_labels
-from morphpose._export.page.pad import PagePad
+from morphpose._spaces.projection import PadProjection
 from morphpose.schemes._catalog import NAMES
 from tests.web import spaces
 from tests.web.spaces import random_space
@@ -17,20 +17,27 @@ def page(tmp_path):
     return tmp_path / "page.html"
 
 
+def as_users(name):
+    return lambda sites: mp.schemes.get(name)(sites).__call__
+
+
 def assert_exact_at_the_keys(space, page):
-    keys, count = content_of(page)["keys"], len(space)
-    np.testing.assert_allclose(
-        keys["positions"][: 2 * count], PagePad(space.sites).to_square(space.sites).ravel(), atol=1e-7
+    positions = content_of(page)["keys"]["positions"].reshape(-1, 2)
+    np.testing.assert_allclose(positions, PadProjection(space.sites).to_square(space.sites))
+    stored, keys, counts = np.unique(positions.astype(np.float32), True, False, True, 0)
+    np.testing.assert_array_equal(
+        weights_of(page)(stored)[counts == 1], np.eye(len(space))[keys[counts == 1]]
     )
-    np.testing.assert_array_equal(keys["weights"][: count**2], np.eye(count).ravel())
 
 
 def errors_between(space, page, rng):
     places = rng.uniform(-1, 1, (5000, 2))
-    return abs(weights_of(page)(places) - space.weights(PagePad(space.sites).from_square(places))).max(axis=1)
+    return abs(weights_of(page)(places) - space.weights(PadProjection(space.sites).from_square(places))).max(
+        axis=1
+    )
 
 
-@pytest.mark.parametrize("scheme", [*NAMES, spaces.scipy_rbf])
+@pytest.mark.parametrize("scheme", [*map(as_users, NAMES), spaces.scipy_rbf])
 def test_exact_at_the_keys_and_close_between(scheme, page, rng):
     space = random_space(rng, scheme)
     mp.export(space, page)
@@ -38,7 +45,7 @@ def test_exact_at_the_keys_and_close_between(scheme, page, rng):
     errors = errors_between(space, page, rng)
     assert errors.mean() < 0.002
     assert np.quantile(errors, 0.99) < 0.005
-    assert (content_of(page)["keys"]["weights"].reshape(-1, 6)[6:].sum(axis=1) == 1).all()
+    np.testing.assert_allclose(weights_of(page)(rng.uniform(-1, 1, (99, 2))).sum(axis=1), 1, atol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -55,13 +62,13 @@ def test_exact_at_the_keys_and_close_between(scheme, page, rng):
     ids=["one", "column", "diagonal", "pixels", "twins", "1D", "cube"],
 )
 def test_any_layout(sites, page, rng):
-    space = mp.PoseSpace(spaces.bumpy(1), "inverse-square")
+    space = mp.PoseSpace(spaces.bumpy(1), as_users("inverse-square"))
     for site in sites:
         space.add(site, space.model.rest)
     mp.export(space, page)
     assert_exact_at_the_keys(space, page)
     assert errors_between(space, page, rng).mean() < 0.002
-    pad = PagePad(space.sites)
+    pad = PadProjection(space.sites)
     np.testing.assert_allclose(pad.from_square(pad.to_square(space.sites)), space.sites, atol=1e-9)
     assert abs(pad.to_square(space.sites)).max() < 0.9
 
@@ -73,7 +80,7 @@ def test_a_scheme_with_no_answer_in_places(scheme, page, rng):
     assert_exact_at_the_keys(space, page)
     inside = rng.dirichlet(np.ones(6), 200) @ space.sites
     np.testing.assert_allclose(
-        weights_of(page)(PagePad(space.sites).to_square(inside)), space.weights(inside), atol=0.01
+        weights_of(page)(PadProjection(space.sites).to_square(inside)), space.weights(inside), atol=0.01
     )
 
 
@@ -96,7 +103,9 @@ def test_the_sample_stays_small_with_many_keys_and_a_long_take(page, rng):
     for point in rng.uniform(-1, 1, (30, 2)):
         space.add(point, dance(point))
     space.takes["long"] = mp.Take(rng.uniform(-1, 1, (25 * 300, 2)))
-    assert mp.export(space, page).stat().st_size < 1_000_000
+    assert mp.export(space, page).stat().st_size < 600_000
+    space.takes = {}
+    assert mp.export(space, page).stat().st_size < 400_000
 
 
 def test_the_same_space_gives_the_same_bytes(page, rng):

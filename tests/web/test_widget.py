@@ -163,3 +163,18 @@ def test_what_a_scheme_prints_and_where_it_exits_are_shown_until_it_is_mended():
     broken.clear()
     browser.last_serials.clear()
     assert "SystemExit" not in str(browser.ask()["panels"])
+
+
+def test_a_linked_slider_drives_the_cursor():
+    ipywidgets = pytest.importorskip("ipywidgets")
+    browser, slider = Browser(space := three_keys()), ipywidgets.FloatSlider(0.1)
+    ipywidgets.dlink((slider, "value"), (browser.widget, "cursor"), lambda x: (x, 0.2))
+    for slider.value in (0.3, 0.4):
+        frame = browser.ask(move(-0.5, -0.5))
+        np.testing.assert_allclose(
+            frame["pose"], pose_numbers(space.model._surface, space((slider.value, 0.2)))
+        )
+    browser.widget.cursor = None
+    assert browser.received.pop()[0] == {"view": "a", "kind": "edited"}
+    with pytest.raises(ValueError, match="cursor must have shape"):
+        browser.widget.cursor = 1, 2, 3

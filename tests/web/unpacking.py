@@ -1,12 +1,15 @@
-"""Reading what is sent to a browser, and interpolating a page's samples with SciPy."""
+"""Reading what is sent to a browser."""
 
 import base64
 import json
 import re
 import zlib
+from functools import partial
 
 import numpy as np
-from scipy.interpolate import LinearNDInterpolator
+
+from morphpose import _core
+from morphpose._base.tables import Compiled
 
 
 def unpack(content):
@@ -27,9 +30,10 @@ def content_of(page):
     )
 
 
+def tables_of(page):
+    return [each["bytes"].reshape(each["planes"], -1).T.flatten() for each in content_of(page)["tables"]]
+
+
 def weights_of(page):
-    """The page's weights, as a function of positions in its square."""
-    keys = content_of(page)["keys"]
-    return LinearNDInterpolator(
-        keys["positions"].reshape(-1, 2), keys["weights"].reshape(-1, len(keys["names"]))
-    )
+    """The weights of a page whose scheme is sampled, as a function of positions in its square."""
+    return partial(_core.weigh, Compiled(tables_of(page)).handle)

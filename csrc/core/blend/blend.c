@@ -1,25 +1,11 @@
-#include "core/blend/blend.h"
-
+/* Blending one pose, and the table of rotation methods. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "core/base/tasks.h"
 #include "core/blend/mix.h"
 
 /* A sum of weights counts as exactly 1 if it differs by at most this fraction of their absolute sum. */
 static const double ROUNDING = 1e-13;
-
-typedef struct {
-    const mp_blended *out;
-    const mp_key_poses *keys;
-    const mp_mix_kernels *kernels;
-    const double *weights;
-    size_t count, per_task;
-    mp_term *terms;    /* (workers, keys) */
-    double (*logs)[3]; /* (workers, keys) */
-    bool scales_agree;
-} job;
 
 static mp_mix mix_of(mp_term *terms, const double *weights, size_t keys) {
     mp_mix mix = {.terms = terms, .heaviest = mp_heaviest(weights, keys)};
@@ -79,33 +65,44 @@ void mp_mix_pose(const mp_blended *out, const mp_key_poses *keys, const double *
     }
 }
 
-static void blend_task(void *context, size_t index, size_t worker) {
-    const job *work = context;
-    const mp_key_poses *keys = work->keys;
-    const mp_mixer mixer = {work->kernels, work->terms + worker * keys->keys,
-                            work->logs + worker * keys->keys, work->scales_agree};
-    const size_t end = mp_min_size((index + 1) * work->per_task, work->count);
-    for (size_t i = index * work->per_task; i < end; i++) {
-        const mp_blended out = mp_blended_at(work->out, keys, i);
-        mp_mix_pose(&out, keys, work->weights + i * keys->keys, &mixer);
+void mp_pack_quaternions(double *quaternions, const mp_key_poses *keys, size_t key) {
+    for (size_t slot = 0; slot < keys->padded; slot++) {
+        /* The padding repeats a joint, so that its lanes converge when that joint's does. */
+        const size_t joint = (size_t)keys->rotating_joints[mp_min_size(slot, keys->rotating - 1)];
+        for (size_t part = 0; part < 4; part++) {
+            quaternions[(4 * key + part) * keys->padded + slot] =
+                keys->rotation[4 * (key * keys->joints + joint) + part];
+        }
     }
 }
 
-mp_status mp_blend(const mp_runtime *runtime, const mp_blended *out, const mp_key_poses *keys,
-                   const double *weights, size_t count) {
-    const size_t cost = mp_mix_cost(keys, keys->keys);
-    job work = {out, keys, MP_SIMD_SELECT(mp_mixing, runtime->simd), weights, .count = count};
-    /* The comparison reads every key, which would cost more than blending a few poses with sparse weights. */
-    size_t scales = 3 * keys->joints, later_bytes = (keys->keys - 1) * scales * sizeof *keys->scale;
-    work.scales_agree = count >= keys->keys && memcmp(keys->scale, keys->scale + scales, later_bytes) == 0;
-    work.per_task = mp_rows_per_task(runtime, count, cost, keys->joints * 3 * sizeof *weights);
-    size_t tasks = mp_chunks(count, work.per_task);
-    size_t slots = (tasks > 1 ? mp_worker_count(runtime) : 1) * keys->keys;
-    work.terms = malloc(slots * sizeof *work.terms);
-    work.logs = malloc(slots * sizeof *work.logs);
-    mp_status status =
-        work.terms && work.logs ? mp_parallel_for(runtime, tasks, blend_task, &work) : MP_NO_MEMORY;
-    free(work.terms);
-    free(work.logs);
-    return status;
+static double strided_dot(const double *a, size_t stride, const double b[4]) {
+    return a[0] * b[0] + a[stride] * b[1] + a[2 * stride] * b[2] + a[3 * stride] * b[3];
+}
+
+void mp_align_signs(double *quaternions, const mp_key_poses *keys, const mp_mixer *mixer, double *means) {
+    /* Half a turn from the mean, both signs are equally near. An arbitrary direction then decides, so that
+     * the result depends neither on the signs that were given nor on the order of the keys. */
+    static const double ARBITRARY[4] = {0.13, 0.17, 0.29, 1}, TIE = 1e-12;
+    if (!keys->method->aligns_signs) {
+        return;
+    }
+    for (size_t key = 0; key < keys->keys; key++) {
+        mixer->terms[key] = (mp_term){key, 1, 1};
+    }
+    memcpy(means, keys->rotation, mp_alignment_scratch(keys) * sizeof *means);
+    mixer->kernels->matrix_mean(means, keys, &(mp_mix){mixer->terms, keys->keys, 0, (double)keys->keys});
+    for (size_t key = 0; key < keys->keys; key++) {
+        for (size_t slot = 0; slot < keys->rotating; slot++) {
+            const double *mean = means + 4 * (size_t)keys->rotating_joints[slot];
+            double *quaternion = quaternions + key * 4 * keys->padded + slot;
+            double toward = strided_dot(quaternion, keys->padded, mean);
+            if (fabs(toward) <= TIE) {
+                toward = strided_dot(quaternion, keys->padded, ARBITRARY) * strided_dot(mean, 1, ARBITRARY);
+            }
+            for (size_t part = 0; toward < 0 && part < 4; part++) {
+                quaternion[part * keys->padded] *= -1;
+            }
+        }
+    }
 }

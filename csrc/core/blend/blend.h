@@ -1,4 +1,4 @@
-/* Weighted blends of key poses. The caller owns every array. */
+/* Key poses, and the poses that are blended from them. The caller owns every array. */
 #ifndef MP_BLEND_H
 #define MP_BLEND_H
 
@@ -29,16 +29,9 @@ typedef struct {
     double *translation, *rotation, *scale, *morphs;
 } mp_blended;
 
-static inline mp_blended mp_blended_at(const mp_blended *poses, const mp_key_poses *keys, size_t index) {
-    const size_t joints = index * keys->joints;
-    return (mp_blended){poses->translation + 3 * joints, poses->rotation + 4 * joints,
-                        poses->scale + 3 * joints, poses->morphs + index * keys->targets};
+static inline mp_blended mp_blended_at(const mp_blended *poses, size_t joints, size_t morphs, size_t index) {
+    return (mp_blended){poses->translation + index * 3 * joints, poses->rotation + index * 4 * joints,
+                        poses->scale + index * 3 * joints, poses->morphs + index * morphs};
 }
-
-/* Fills `count` poses from `weights` (count, keys). A weight of 1 on a single key gives exactly that key. If
- * the weights sum to 1, a value that all keys share is kept exactly. The result is bit-identical for any SIMD
- * level, number of threads and division into batches. */
-mp_status mp_blend(const mp_runtime *runtime, const mp_blended *out, const mp_key_poses *keys,
-                   const double *weights, size_t count);
 
 #endif

@@ -1,4 +1,4 @@
-/* For each frame, the layers are sampled into key poses that stay in the cache, which mp_mix_pose blends. */
+/* For each frame, the layers are copied into key poses that stay in the cache, which mp_mix_pose blends. */
 #include "core/blend/layers.h"
 
 #include <stdlib.h>
@@ -23,6 +23,7 @@ typedef struct {
     double *numbers; /* (workers, numbers_per_worker) */
     size_t numbers_per_worker;
     mp_term *terms; /* (workers, layers) */
+    bool scales_agree;
 } job;
 
 static scratch scratch_of(const job *work, size_t worker) {
@@ -34,59 +35,20 @@ static scratch scratch_of(const job *work, size_t worker) {
     buffers.quaternions = buffers.sampled.morphs + (count + 1) * pool->targets;
     buffers.weights = buffers.quaternions + count * 4 * pool->padded;
     buffers.mixer = (mp_mixer){work->kernels, work->terms + worker * count,
-                               (double(*)[3])(buffers.weights + count), false};
+                               (double(*)[3])(buffers.weights + count), work->scales_agree};
     buffers.keys.keys = count, buffers.keys.quaternions = buffers.quaternions;
     buffers.keys.translation = buffers.sampled.translation, buffers.keys.rotation = buffers.sampled.rotation;
     buffers.keys.scale = buffers.sampled.scale, buffers.keys.morphs = buffers.sampled.morphs;
     return buffers;
 }
 
-static void sample_layer(const scratch *buffers, const mp_layers *layers, size_t layer, double position) {
-    const mp_key_poses *pool = &layers->pool;
-    const mp_mix_kernels *kernels = buffers->mixer.kernels;
-    const mp_blended to = mp_blended_at(&buffers->sampled, pool, layer);
-    const size_t row = (size_t)position, width = 3 * pool->joints, padded = pool->padded;
-    const double fraction = layers->arcs ? position - (double)row : 0;
-    kernels->lerp(to.translation, pool->translation + row * width, width, fraction);
-    kernels->lerp(to.scale, pool->scale + row * width, width, fraction);
-    kernels->lerp(to.morphs, pool->morphs + row * pool->targets, pool->targets, fraction);
-    memcpy(to.rotation, pool->rotation + row * 4 * pool->joints, 4 * pool->joints * sizeof(double));
-    double *quaternions = buffers->quaternions + layer * 4 * padded;
-    if (fraction == 0) {
-        memcpy(quaternions, pool->quaternions + row * 4 * padded, 4 * padded * sizeof *quaternions);
-        return;
-    }
-    kernels->slerp(quaternions, pool->quaternions + row * 4 * padded, layers->arcs + row * 4 * padded, padded,
-                   fraction);
-    for (size_t i = 0; i < pool->rotating; i++) {
-        for (size_t part = 0; part < 4; part++) {
-            to.rotation[4 * (size_t)pool->rotating_joints[i] + part] = quaternions[part * padded + i];
-        }
-    }
-}
-
-/* Gives each quaternion the sign that is nearer to the unweighted mean of its joint's layers. */
-static void align_signs(const scratch *buffers) {
-    const mp_key_poses *keys = &buffers->keys;
-    mp_key_poses plain = *keys;
-    plain.method = &mp_rotation_methods[0];
-    const mp_blended mean = mp_blended_at(&buffers->sampled, keys, keys->keys);
-    for (size_t layer = 0; layer < keys->keys; layer++) {
-        buffers->weights[layer] = 1;
-    }
-    mp_mix_pose(&mean, &plain, buffers->weights, &buffers->mixer);
-    for (size_t layer = 0; layer < keys->keys; layer++) {
-        for (size_t i = 0; i < keys->rotating; i++) {
-            double *quaternion = buffers->quaternions + layer * 4 * keys->padded + i, toward = 0;
-            for (size_t part = 0; part < 4; part++) {
-                toward += quaternion[part * keys->padded] *
-                          mean.rotation[4 * (size_t)keys->rotating_joints[i] + part];
-            }
-            for (size_t part = 0; toward < 0 && part < 4; part++) {
-                quaternion[part * keys->padded] *= -1;
-            }
-        }
-    }
+static void copy_layer(const scratch *buffers, const mp_key_poses *pool, size_t layer, size_t pose) {
+    const mp_blended to = mp_blended_at(&buffers->sampled, pool->joints, pool->targets, layer);
+    memcpy(to.translation, pool->translation + pose * 3 * pool->joints, 3 * pool->joints * sizeof(double));
+    memcpy(to.rotation, pool->rotation + pose * 4 * pool->joints, 4 * pool->joints * sizeof(double));
+    memcpy(to.scale, pool->scale + pose * 3 * pool->joints, 3 * pool->joints * sizeof(double));
+    memcpy(to.morphs, pool->morphs + pose * pool->targets, pool->targets * sizeof(double));
+    mp_pack_quaternions(buffers->quaternions, &buffers->keys, layer);
 }
 
 static void mask_weights(double *out, const double *weights, const double *mask, size_t count) {
@@ -103,7 +65,7 @@ static void mask_weights(double *out, const double *weights, const double *mask,
 static void mix_groups(const mp_blended *out, const scratch *buffers, const mp_layers *layers,
                        const double *weights) {
     const mp_key_poses *keys = &buffers->keys;
-    const mp_blended all = mp_blended_at(&buffers->sampled, keys, keys->keys);
+    const mp_blended all = mp_blended_at(&buffers->sampled, keys->joints, keys->targets, keys->keys);
     for (size_t group = 0; group < layers->group_count; group++) {
         mask_weights(buffers->weights, weights, layers->masks + group * layers->count, layers->count);
         mp_mix_pose(&all, keys, buffers->weights, &buffers->mixer);
@@ -126,20 +88,20 @@ static void layers_task(void *context, size_t index, size_t worker) {
     const job *work = context;
     const mp_layers *layers = work->layers;
     const scratch buffers = scratch_of(work, worker);
-    const bool aligns = layers->pool.method->aligns_signs;
-    const size_t end = mp_min_size((index + 1) * work->per_task, work->frames);
-    for (size_t frame = index * work->per_task; frame < end; frame++) {
+    const mp_key_poses *pool = &layers->pool;
+    const mp_blended spare = mp_blended_at(&buffers.sampled, pool->joints, pool->targets, layers->count);
+    const size_t first = index * work->per_task, end = mp_min_size(first + work->per_task, work->frames);
+    for (size_t frame = first; frame < end; frame++) {
         const double *weights = layers->weights + frame * layers->count;
-        const size_t heaviest = mp_heaviest(weights, layers->count);
-        for (size_t layer = 0; layer < layers->count; layer++) {
-            if (weights[layer] != 0 || layer == heaviest || aligns || layers->group_count) {
-                sample_layer(&buffers, layers, layer, layers->positions[frame * layers->count + layer]);
+        if (layers->poses || frame == first) {
+            for (size_t layer = 0; layer < layers->count; layer++) {
+                const size_t pose =
+                    layers->poses ? (size_t)layers->poses[frame * layers->count + layer] : layer;
+                copy_layer(&buffers, pool, layer, pose);
             }
+            mp_align_signs(buffers.quaternions, &buffers.keys, &buffers.mixer, spare.rotation);
         }
-        if (aligns) {
-            align_signs(&buffers);
-        }
-        const mp_blended out = mp_blended_at(work->out, &buffers.keys, frame);
+        const mp_blended out = mp_blended_at(work->out, pool->joints, pool->targets, frame);
         if (layers->group_count) {
             mix_groups(&out, &buffers, layers, weights);
         } else {
@@ -152,6 +114,8 @@ mp_status mp_blend_layers(const mp_runtime *runtime, const mp_blended *out, cons
                           size_t frames) {
     const mp_key_poses *pool = &layers->pool;
     job work = {out, layers, MP_SIMD_SELECT(mp_mixing, runtime->simd), .frames = frames};
+    const size_t scales = 3 * pool->joints, later_bytes = (pool->keys - 1) * scales * sizeof *pool->scale;
+    work.scales_agree = !layers->poses && memcmp(pool->scale, pool->scale + scales, later_bytes) == 0;
     const size_t cost = (2 + layers->group_count) * mp_mix_cost(pool, layers->count);
     work.per_task = mp_rows_per_task(runtime, frames, cost, pool->joints * 3 * sizeof(double));
     const size_t tasks = mp_chunks(frames, work.per_task), workers = tasks > 1 ? mp_worker_count(runtime) : 1;

@@ -1,4 +1,4 @@
-/* The steps of blending one pose, shared by blend.c and layers.c. */
+/* The steps of blending one pose, shared by layers.c and the runtime. */
 #ifndef MP_MIX_H
 #define MP_MIX_H
 
@@ -24,11 +24,12 @@ typedef struct {
     /* Each overwrites the rotating joints of one pose's rotations, `out` (joints, 4). */
     void (*matrix_mean)(double *out, const mp_key_poses *keys, const mp_mix *mix);
     void (*nlerp)(double *out, const mp_key_poses *keys, const mp_mix *mix);
-    /* out (width) = the linear interpolation between the two rows of values (2, width). The second row isn't
-     * read if `fraction` is 0. */
-    void (*lerp)(double *out, const double *values, size_t width, double fraction);
-    /* Interpolates quaternions along `arcs`, which mp_layers describes. Each array is (4, padded). */
-    void (*slerp)(double *out, const double *quaternions, const double *arcs, size_t padded, double fraction);
+    /* out (width) = the polynomials in `at` whose coefficients are (degree + 1, width), the constants first
+     */
+    void (*polynomial)(double *out, const double *coefficients, size_t width, size_t degree, double at);
+    /* Likewise for quaternions (4, padded), but the terms after the constant sum to a tangent, and the result
+     * is that far from the constant along a great arc. The tangent's length must be at most π/2. */
+    void (*arcs)(double *out, const double *coefficients, size_t padded, size_t degree, double at);
 } mp_mix_kernels;
 
 MP_SIMD_DECLARE(mp_mix_kernels, mp_mixing);
@@ -65,7 +66,20 @@ static inline size_t mp_heaviest(const double *weights, size_t count) {
     return heaviest;
 }
 
-/* Blends one pose. Of the keys whose weight is 0, it reads only the heaviest. */
+/* Copies one key's rotating joints from keys->rotation to `quaternions`, which is keys->quaternions. */
+void mp_pack_quaternions(double *quaternions, const mp_key_poses *keys, size_t key);
+
+/* The doubles of scratch that mp_align_signs needs. */
+static inline size_t mp_alignment_scratch(const mp_key_poses *keys) {
+    return 4 * keys->joints;
+}
+
+/* If the keys' method needs it, gives each of `quaternions`, which is keys->quaternions, the sign that is
+ * nearer to the unweighted mean of its joint. */
+void mp_align_signs(double *quaternions, const mp_key_poses *keys, const mp_mixer *mixer, double *scratch);
+
+/* Blends one pose. Of the keys whose weight is 0, it reads only the heaviest. A weight of 1 on a single key
+ * gives exactly that key. If the weights sum to 1, a value that all keys share is kept exactly. */
 void mp_mix_pose(const mp_blended *out, const mp_key_poses *keys, const double *weights,
                  const mp_mixer *mixer);
 

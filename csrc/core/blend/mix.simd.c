@@ -248,23 +248,28 @@ static void nlerp(double *out, const mp_key_poses *keys, const mp_mix *mix) {
     }
 }
 
-static void lerp(double *restrict out, const double *restrict values, size_t width, double fraction) {
-    if (fraction == 0) {
-        memcpy(out, values, width * sizeof *out);
-        return;
-    }
-    for (size_t column = 0; column < width; column++) {
-        out[column] = values[column] + fraction * (values[width + column] - values[column]);
+static void polynomial(double *out, const double *restrict coefficients, size_t width, size_t degree,
+                       double at) {
+    const double *highest = coefficients + degree * width;
+    for (size_t power = degree; power-- > 0; highest = out) {
+        for (size_t column = 0; column < width; column++) {
+            out[column] = coefficients[power * width + column] + at * highest[column];
+        }
     }
 }
 
-static void slerp(double *out, const double *start, const double *arcs, size_t padded, double fraction) {
+static void arcs(double *out, const double *coefficients, size_t padded, size_t degree, double at) {
     /* Taylor series of the cosine and of sin(x) / x, exact to rounding up to π/2. */
     enum { TERMS = 10 };
     for (size_t first = 0; first < padded; first += MP_F64_LANES) {
-        mp_f64v step[4], square = {0}, cosine = mp_f64v_splat(1), sinc = cosine;
+        mp_f64v step[4] = {{0}}, square = {0}, cosine = mp_f64v_splat(1), sinc = cosine;
+        for (size_t power = degree; power > 0; power--) {
+            for (size_t part = 0; part < 4; part++) {
+                step[part] =
+                    at * (step[part] + mp_f64v_load(coefficients + (4 * power + part) * padded + first));
+            }
+        }
         for (size_t part = 0; part < 4; part++) {
-            step[part] = fraction * mp_f64v_load(arcs + part * padded + first);
             square += step[part] * step[part];
         }
 #pragma GCC unroll 10
@@ -273,10 +278,10 @@ static void slerp(double *out, const double *start, const double *arcs, size_t p
             sinc = 1 - square * (1.0 / (n * (n + 1))) * sinc;
         }
         for (size_t part = 0; part < 4; part++) {
-            const size_t at = part * padded + first;
-            mp_f64v_store(out + at, cosine * mp_f64v_load(start + at) + sinc * step[part]);
+            const size_t lanes = part * padded + first;
+            mp_f64v_store(out + lanes, cosine * mp_f64v_load(coefficients + lanes) + sinc * step[part]);
         }
     }
 }
 
-const mp_mix_kernels MP_SIMD_NAME(mp_mixing) = {linear, matrix_mean, nlerp, lerp, slerp};
+const mp_mix_kernels MP_SIMD_NAME(mp_mixing) = {linear, matrix_mean, nlerp, polynomial, arcs};

@@ -12,17 +12,6 @@ typedef struct {
     size_t frames, frames_per_task;
 } sampling_job;
 
-/* The last key at or before `time`, or the first key if there is none. */
-static size_t find_key(const double *times, size_t count, double time) {
-    size_t low = 0;
-    while (count > 1) {
-        size_t half = count / 2;
-        low += times[low + half] <= time ? half : 0;
-        count -= half;
-    }
-    return low;
-}
-
 static double dot4(const double *a, const double *b) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
@@ -60,7 +49,7 @@ static void hermite(double *out, const double *a, const double *b, size_t width,
 
 static void sample_track(double *out, const mp_tracks *tracks, const mp_track *track, double time) {
     const double *times = tracks->times + track->first_time;
-    size_t width = track->width, key = find_key(times, track->keys, time);
+    size_t width = track->width, key = mp_find_key(times, track->keys, time);
     bool cubic = track->interpolation == MP_CUBIC;
     size_t stride = cubic ? 3 * width : width;
     const double *a = tracks->values + track->first_value + key * stride + (cubic ? width : 0);

@@ -25,6 +25,17 @@ typedef struct {
     const double *defaults; /* (columns): the value of each column that no track sets */
 } mp_tracks;
 
+/* The last of `count` keys that is at or before `time`, or the first key if there is none. */
+static inline size_t mp_find_key(const double *times, size_t count, double time) {
+    size_t low = 0;
+    while (count > 1) {
+        size_t half = count / 2;
+        low += times[low + half] <= time ? half : 0;
+        count -= half;
+    }
+    return low;
+}
+
 /* Fills `out` (frames, columns) for the times `at`. Outside its keys, a track holds its end value. */
 mp_status mp_sample_tracks(const mp_runtime *runtime, double *out, const mp_tracks *tracks, const double *at,
                            size_t frames);

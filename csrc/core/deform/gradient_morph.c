@@ -5,23 +5,21 @@
 #include "core/base/vector.h"
 
 typedef struct {
-    const mp_gradient_kernels *kernels;
+    mp_simd simd;
     const mp_gradient_morph *tables;
     const float *morphs;
     float *out, *scratch;
 } offsets_job;
 
-static void solve_frame(void *context, size_t frame, size_t worker) {
-    const offsets_job *job = context;
-    const mp_gradient_morph *tables = job->tables;
-    size_t floats = 4 * (tables->unknowns + 1);
-    float *offsets = memset(job->scratch + worker * floats, 0, floats * sizeof(float));
-    float *out = job->out + 3 * frame * tables->vertices;
-    if (!job->kernels->add_rhs(offsets, tables, job->morphs + frame * tables->morphs)) {
+void mp_gradient_frame(mp_simd simd, float *out, const mp_gradient_morph *tables, const float *morphs,
+                       float *scratch) {
+    const mp_gradient_kernels *kernels = MP_SIMD_SELECT(mp_gradient_kernel, simd);
+    float *offsets = memset(scratch, 0, 4 * (tables->unknowns + 1) * sizeof(float));
+    if (!kernels->add_rhs(offsets, tables, morphs)) {
         memset(out, 0, 3 * tables->vertices * sizeof *out);
         return;
     }
-    job->kernels->solve(offsets, tables);
+    kernels->solve(offsets, tables);
     memset(offsets + 4 * tables->unknowns, 0, 4 * sizeof *offsets);
     for (size_t vertex = 0; vertex < tables->vertices; vertex++) {
         const float *offset = offsets + 4 * (size_t)tables->vertex_unknowns[vertex];
@@ -32,9 +30,17 @@ static void solve_frame(void *context, size_t frame, size_t worker) {
     }
 }
 
+static void solve_frame(void *context, size_t frame, size_t worker) {
+    const offsets_job *job = context;
+    const mp_gradient_morph *tables = job->tables;
+    mp_gradient_frame(job->simd, job->out + 3 * frame * tables->vertices, tables,
+                      job->morphs + frame * tables->morphs,
+                      job->scratch + worker * 4 * (tables->unknowns + 1));
+}
+
 mp_status mp_gradient_offsets(const mp_runtime *runtime, float *out, const mp_gradient_morph *tables,
                               size_t frames, const float *morphs) {
-    offsets_job job = {MP_SIMD_SELECT(mp_gradient_kernel, runtime->simd), tables, morphs, out,
+    offsets_job job = {runtime->simd, tables, morphs, out,
                        malloc(mp_worker_count(runtime) * 4 * (tables->unknowns + 1) * sizeof(float))};
     mp_status status = job.scratch ? mp_parallel_for(runtime, frames, solve_frame, &job) : MP_NO_MEMORY;
     free(job.scratch);

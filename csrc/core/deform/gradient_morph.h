@@ -50,6 +50,10 @@ typedef struct {
 mp_status mp_gradient_offsets(const mp_runtime *runtime, float *out, const mp_gradient_morph *tables,
                               size_t frames, const float *morphs);
 
+/* The same for one frame, on this thread. `scratch` is (unknowns + 1, 4). */
+void mp_gradient_frame(mp_simd simd, float *out, const mp_gradient_morph *tables, const float *morphs,
+                       float *scratch);
+
 typedef struct {
     /* Adds one frame's right-hand side to `rhs` (unknowns + 1, 4). Returns false if it added nothing. */
     bool (*add_rhs)(float *rhs, const mp_gradient_morph *tables, const float *morphs);

@@ -81,6 +81,20 @@ static void store_bones(float *out, const matrix *world, const mp_bones *bones, 
     }
 }
 
+void mp_bone_rows(float *rows, const mp_poses *pose, const mp_bones *bones, const double *conversion,
+                  double *scratch) {
+    matrix *world = (matrix *)scratch, bone, converted;
+    pose_frame(world, pose, 0);
+    for (size_t i = 0; i < bones->count; i++) {
+        const int32_t node = bones->nodes[i];
+        multiply_affine(bone, node < 0 ? IDENTITY : world[node], ((const matrix *)bones->offsets)[i]);
+        multiply_affine(converted, *(const matrix *)conversion, bone);
+        for (int at = 0; at < 12; at++) {
+            *rows++ = (float)converted[at / 4][at % 4];
+        }
+    }
+}
+
 static void store_points(double *out, const matrix *world, const mp_attachments *attachments) {
     for (size_t i = 0; i < attachments->count; i++) {
         const double *point = attachments->points + 4 * i;

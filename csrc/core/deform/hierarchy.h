@@ -29,6 +29,11 @@ mp_status mp_world_matrices(const mp_runtime *runtime, double *world, const mp_p
 mp_status mp_bone_matrices(const mp_runtime *runtime, float *matrices, const mp_poses *poses,
                            const mp_bones *bones, bool for_normals);
 
+/* Fills `rows` (bones, 3, 4) for a single pose, with the first three rows of `conversion` (4, 4) times each
+ * bone's matrix. `scratch` is (nodes, 4, 4). */
+void mp_bone_rows(float *rows, const mp_poses *pose, const mp_bones *bones, const double *conversion,
+                  double *scratch);
+
 typedef struct {
     size_t count;
     const int32_t *nodes; /* (count): the node that each point is attached to */

@@ -25,12 +25,10 @@ typedef struct {
     const mp_ik_problem *work;
     double *rotation;
     size_t frames_per_task;
-    mp_bend *bends;
-    double *numbers;
-    size_t bends_per_worker, numbers_per_worker;
+    char *scratch; /* (workers, mp_reach_scratch) */
 } job;
 
-static mp_limb limb_of(const mp_ik_problem *work, size_t index) {
+mp_limb mp_limb_of(const mp_ik_problem *work, size_t index) {
     const int32_t start = work->starts[index], *ends = work->ends + 3 * index;
     return (mp_limb){work->chains + start, work->hinges + start, (size_t)(work->starts[index + 1] - start),
                      (size_t)ends[0],      (size_t)ends[1],      ends[2] != 0,
@@ -57,11 +55,11 @@ static void attempt(double *errors, const mp_figure *figure, const mp_ik_problem
         figure->rotation[node] = mp_quat_multiply(figure->original[node], rotation);
     }
     for (size_t i = 0; i < work->limb_count; i++) {
-        mp_limb limb = limb_of(work, i);
+        mp_limb limb = mp_limb_of(work, i);
         mp_limb_reach(figure, &limb, goals[i], buffers->bends);
     }
     for (size_t i = 0; work->helper_count && i < work->limb_count; i++) {
-        mp_limb limb = limb_of(work, i);
+        mp_limb limb = mp_limb_of(work, i);
         ((mp_vec3 *)errors)[i] = mp_vec3_sub(goals[i].point, mp_limb_tip(figure, &limb));
     }
 }
@@ -107,8 +105,8 @@ static void choose_step(const mp_figure *figure, const mp_ik_problem *work, cons
     solve(buffers->step, buffers->products, size);
 }
 
-static void reach_in_frame(const mp_figure *figure, const mp_ik_problem *work, const mp_goal *goals,
-                           const scratch *buffers) {
+static void search(const mp_figure *figure, const mp_ik_problem *work, const mp_goal *goals,
+                   const scratch *buffers) {
     const size_t size = 3 * work->helper_count;
     memset(buffers->rotvecs, 0, size * sizeof *buffers->rotvecs);
     attempt(buffers->errors, figure, work, goals, buffers);
@@ -129,14 +127,27 @@ static void reach_in_frame(const mp_figure *figure, const mp_ik_problem *work, c
     }
 }
 
+static size_t bend_count(const mp_ik_problem *work) {
+    return (size_t)work->starts[work->limb_count] + 1;
+}
+
+size_t mp_reach_scratch(const mp_ik_problem *work) {
+    const size_t size = 3 * work->helper_count, rows = 3 * work->limb_count;
+    return bend_count(work) * sizeof(mp_bend) + (size + 1) * (size + rows + 1) * sizeof(double);
+}
+
+void mp_reach_frame(const mp_figure *figure, const mp_ik_problem *work, const mp_goal *goals, void *memory) {
+    const size_t size = 3 * work->helper_count, rows = 3 * work->limb_count;
+    scratch buffers = {memory, .rotvecs = (double *)((mp_bend *)memory + bend_count(work))};
+    buffers.step = buffers.rotvecs + size, buffers.errors = buffers.step + size;
+    buffers.jacobian = buffers.errors + rows, buffers.products = buffers.jacobian + size * rows;
+    search(figure, work, goals, &buffers);
+}
+
 static void reach_task(void *context, size_t index, size_t worker) {
     const job *all = context;
     const mp_ik_problem *work = all->work;
-    const size_t size = 3 * work->helper_count, rows = 3 * work->limb_count, nodes = work->poses.nodes;
-    scratch buffers = {all->bends + worker * all->bends_per_worker,
-                       .rotvecs = all->numbers + worker * all->numbers_per_worker};
-    buffers.step = buffers.rotvecs + size, buffers.errors = buffers.step + size;
-    buffers.jacobian = buffers.errors + rows, buffers.products = buffers.jacobian + size * rows;
+    const size_t nodes = work->poses.nodes;
     const size_t end = mp_min_size((index + 1) * all->frames_per_task, work->poses.frames);
     for (size_t frame = index * all->frames_per_task; frame < end; frame++) {
         const size_t at = frame * nodes;
@@ -144,22 +155,17 @@ static void reach_task(void *context, size_t index, size_t worker) {
                                   (const mp_vec3 *)work->poses.scale + at, (mp_quat *)all->rotation + at,
                                   (const mp_quat *)work->poses.rotation + at};
         memcpy(figure.rotation, figure.original, nodes * sizeof *figure.rotation);
-        reach_in_frame(&figure, work, work->goals + frame * work->limb_count, &buffers);
+        mp_reach_frame(&figure, work, work->goals + frame * work->limb_count,
+                       all->scratch + worker * mp_reach_scratch(work));
     }
 }
 
 mp_status mp_reach_goals(const mp_runtime *runtime, double *rotation, const mp_ik_problem *work) {
-    const size_t size = 3 * work->helper_count, rows = 3 * work->limb_count;
-    job all = {work, rotation, 1 + LIMBS_PER_TASK / (1 + work->limb_count * (1 + size * size / 4)),
-               .bends_per_worker = (size_t)work->starts[work->limb_count] + 1,
-               .numbers_per_worker = (size + 1) * (size + rows + 1)};
+    const size_t size = 3 * work->helper_count;
+    job all = {work, rotation, 1 + LIMBS_PER_TASK / (1 + work->limb_count * (1 + size * size / 4)), NULL};
     const size_t tasks = mp_chunks(work->poses.frames, all.frames_per_task);
-    const size_t workers = tasks > 1 ? mp_worker_count(runtime) : 1;
-    all.bends = malloc(workers * all.bends_per_worker * sizeof *all.bends);
-    all.numbers = malloc(workers * all.numbers_per_worker * sizeof *all.numbers);
-    mp_status status =
-        all.bends && all.numbers ? mp_parallel_for(runtime, tasks, reach_task, &all) : MP_NO_MEMORY;
-    free(all.bends);
-    free(all.numbers);
+    all.scratch = malloc((tasks > 1 ? mp_worker_count(runtime) : 1) * mp_reach_scratch(work));
+    mp_status status = all.scratch ? mp_parallel_for(runtime, tasks, reach_task, &all) : MP_NO_MEMORY;
+    free(all.scratch);
     return status;
 }

@@ -23,6 +23,15 @@ typedef struct {
     double softness;        /* see mp_limb */
 } mp_ik_problem;
 
+mp_limb mp_limb_of(const mp_ik_problem *work, size_t index);
+
+/* The bytes of scratch that mp_reach_frame needs. */
+size_t mp_reach_scratch(const mp_ik_problem *work);
+
+/* Solves one frame for `goals` (limb_count), and reads neither work->poses nor work->goals. The figure's
+ * rotations must start as its originals. */
+void mp_reach_frame(const mp_figure *figure, const mp_ik_problem *work, const mp_goal *goals, void *scratch);
+
 /* Fills `rotation` (frames, nodes, 4). Each frame is solved independently. */
 mp_status mp_reach_goals(const mp_runtime *runtime, double *rotation, const mp_ik_problem *work);
 

@@ -47,12 +47,15 @@ static void advance(float *totals, const float *before, const mp_trellis *trelli
     }
 }
 
-/* The state with the least total plus transition cost. `transitions` is NULL for no such cost. */
+/* The state with the least total plus transition cost. `transitions` is a column, or NULL for no such cost.
+ */
 static int32_t best_predecessor(const float *totals, const float *transitions, size_t states) {
     size_t best = 0;
     float least = INFINITY;
     for (size_t state = 0; state < states; state++) {
-        const float sum = totals[state] + (transitions ? transitions[state] : 0);
+        /* No cost is negative, so most states are ruled out without reading the column. */
+        const float sum =
+            totals[state] + (transitions && totals[state] < least ? transitions[state * states] : 0);
         if (sum < least) {
             best = state, least = sum;
         }
@@ -76,8 +79,7 @@ static mp_status search(const mp_runtime *runtime, int32_t *path, const mp_trell
     }
     for (size_t frame = frames; frame-- > 0;) {
         const bool is_followed = frame + 1 < frames && trellis->follows[frame + 1];
-        const float *transitions =
-            is_followed ? trellis->transitions + (size_t)path[frame + 1] * states : NULL;
+        const float *transitions = is_followed ? trellis->transitions + path[frame + 1] : NULL;
         path[frame] = best_predecessor(totals + frame * states, transitions, states);
     }
     return MP_OK;

@@ -10,8 +10,8 @@ typedef struct {
     size_t frames, states;  /* at least 1 state */
     const double *costs;    /* (frames, states): the cost of being in each state */
     const int32_t *follows; /* (frames): 0 where a frame may start in any state, with no transition cost */
-    /* (states, states): the symmetric costs of changing state, infinite where that isn't allowed. The search
-     * is fastest if the finite entries of each row are close together. */
+    /* (states, states): the cost of going from each state to each, infinite where that isn't allowed. The
+     * search is fastest if the finite entries of each row are close together. */
     const float *transitions;
     float beam; /* a path that costs this much more than the cheapest so far is pruned */
 } mp_trellis;

@@ -13,7 +13,7 @@ enum { MOST_BLOCK_COST = 1 << 30, DOUBLES_PER_LINE = 8 };
 typedef struct {
     const mp_pad *pad;
     const mp_scheme *scheme;
-    const mp_row_kernels *kernels;
+    mp_simd simd;
     const double *points;
     double *weights;
     size_t count, per_task, per_block;
@@ -22,32 +22,39 @@ typedef struct {
     atomic_bool finite;
 } job;
 
-static void weigh_block(job *work, double *memory, size_t first, size_t count) {
-    const mp_pad *pad = work->pad;
-    const double *points = work->points + first * pad->dims;
-    double *local = memory + work->per_worker - count * pad->rank;
-    if (!work->kernels->to_frame(local, pad, points, count)) {
-        work->finite = false;
-        return;
+size_t mp_weigh_scratch(const mp_pad *pad, const mp_scheme *scheme, size_t count) {
+    return count * (pad->padded + scheme->scratch_per_point + pad->rank) + scheme->scratch_per_block;
+}
+
+bool mp_weigh_block(mp_simd simd, double *weights, const mp_pad *pad, const mp_scheme *scheme,
+                    const double *points, size_t count, double *scratch) {
+    const mp_row_kernels *kernels = MP_SIMD_SELECT(mp_rows, simd);
+    double *local = scratch + mp_weigh_scratch(pad, scheme, count) - count * pad->rank;
+    if (!kernels->to_frame(local, pad, points, count)) {
+        return false;
     }
-    /* Rows that need no padding are written in place. */
-    double *out = work->weights + first * pad->keys, *rows = pad->keys == pad->padded ? out : memory;
-    mp_block block = {pad, count, local, rows, memory + count * pad->padded};
-    work->scheme->weigh(&block, work->scheme->fit);
-    for (size_t i = 0; rows != out && i < count; i++) {
-        memcpy(out + i * pad->keys, rows + i * pad->padded, pad->keys * sizeof *out);
+    double *rows =
+        pad->keys == pad->padded ? weights : scratch; /* with no padding, they are written in place */
+    scheme->weigh(&(mp_block){pad, count, local, rows, scratch + count * pad->padded}, scheme->fit);
+    for (size_t i = 0; rows != weights && i < count; i++) {
+        memcpy(weights + i * pad->keys, rows + i * pad->padded, pad->keys * sizeof *weights);
     }
-    if (!work->scheme->smooths) {
-        work->kernels->pin_keys(out, pad, points, count);
+    if (!scheme->smooths) {
+        kernels->pin_keys(weights, pad, points, count);
     }
+    return true;
 }
 
 static void weigh_task(void *context, size_t index, size_t worker) {
     job *work = context;
+    const mp_pad *pad = work->pad;
     size_t end = mp_min_size((index + 1) * work->per_task, work->count);
     for (size_t first = index * work->per_task; first < end; first += work->per_block) {
-        size_t count = mp_min_size(work->per_block, end - first);
-        weigh_block(work, work->memory + worker * work->per_worker, first, count);
+        if (!mp_weigh_block(work->simd, work->weights + first * pad->keys, pad, work->scheme,
+                            work->points + first * pad->dims, mp_min_size(work->per_block, end - first),
+                            work->memory + worker * work->per_worker)) {
+            work->finite = false;
+        }
     }
 }
 
@@ -56,14 +63,12 @@ mp_status mp_weigh(const mp_runtime *runtime, double *weights, const mp_pad *pad
     if (count == 0) {
         return MP_OK;
     }
-    job work = {
-        pad, scheme, MP_SIMD_SELECT(mp_rows, runtime->simd), points, weights, .count = count, .finite = true};
+    job work = {pad, scheme, runtime->simd, points, weights, .count = count, .finite = true};
     size_t cost = scheme->cost + pad->padded * pad->dims;
     work.per_block = mp_min_size(mp_min_size(MP_BLOCK_POINTS, count), mp_chunks(MOST_BLOCK_COST, cost));
     size_t rows = mp_rows_per_task(runtime, count, cost, pad->keys * sizeof *weights);
     work.per_task = work.per_block * mp_chunks(rows, work.per_block);
-    size_t per_point = pad->padded + scheme->scratch_per_point + pad->rank;
-    size_t lines = mp_chunks(work.per_block * per_point + scheme->scratch_per_block, DOUBLES_PER_LINE);
+    size_t lines = mp_chunks(mp_weigh_scratch(pad, scheme, work.per_block), DOUBLES_PER_LINE);
     work.per_worker = lines * DOUBLES_PER_LINE;
 
     size_t tasks = mp_chunks(count, work.per_task), workers = tasks > 1 ? mp_worker_count(runtime) : 1;

@@ -38,6 +38,13 @@ typedef struct {
     bool smooths;                                /* if false, a point at a key gives exactly that key */
 } mp_scheme;
 
+/* The doubles of scratch that mp_weigh_block needs for `count` points. */
+size_t mp_weigh_scratch(const mp_pad *pad, const mp_scheme *scheme, size_t count);
+
+/* Like mp_weigh, for at most MP_BLOCK_POINTS points, on this thread. Returns false if one is not finite. */
+bool mp_weigh_block(mp_simd simd, double *weights, const mp_pad *pad, const mp_scheme *scheme,
+                    const double *points, size_t count, double *scratch);
+
 /* Fills `weights` (count, keys) for `points` (count, dims). The result is bit-identical for any SIMD level,
  * number of threads and division into batches. Returns MP_BAD_FORMAT if a point is not finite. */
 mp_status mp_weigh(const mp_runtime *runtime, double *weights, const mp_pad *pad, const mp_scheme *scheme,

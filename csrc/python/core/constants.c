@@ -12,6 +12,7 @@
 #include "core/parse/obj/obj.h"
 #include "core/raster/draw.h"
 #include "core/weights/radial.h"
+#include "runtime/space.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
@@ -19,14 +20,16 @@ static const struct {
     const char *name;
     long long value;
 } NUMBERS[] = {
-    {"MAX_FILE_BYTES", MP_MAX_FILE_BYTES},  {"MAX_VERTICES", MP_MAX_VERTICES},
-    {"MAX_TRIANGLES", MP_MAX_TRIANGLES},    {"MAX_NODES", MP_MAX_NODES},
-    {"MAX_NESTING", MP_MAX_NESTING},        {"MAX_TEXTURE_SIDE", MP_MAX_TEXTURE_SIDE},
-    {"MAX_FRAME_SIDE", MP_MAX_FRAME_SIDE},  {"MAX_SHADOW_SIDE", MP_MAX_SHADOW_SIDE},
-    {"SHADOW_STEP", MP_SHADOW_STEP},        {"MAX_KEYS", MP_MAX_KEYS},
-    {"MAX_HELPERS", MP_MAX_HELPERS},        {"MAX_ANIMATION_VALUES", MP_MAX_ANIMATION_VALUES},
-    {"MAX_FBX_LAYERS", MP_FBX_MOST_LAYERS}, {"JOINT_PADDING", MP_JOINT_PADDING},
-    {"KEY_PADDING", MP_KEY_PADDING},        {"GRADIENT_LANES", MP_GRADIENT_LANES},
+    {"MAX_FILE_BYTES", MP_MAX_FILE_BYTES},   {"MAX_VERTICES", MP_MAX_VERTICES},
+    {"MAX_TRIANGLES", MP_MAX_TRIANGLES},     {"MAX_NODES", MP_MAX_NODES},
+    {"MAX_NESTING", MP_MAX_NESTING},         {"MAX_TEXTURE_SIDE", MP_MAX_TEXTURE_SIDE},
+    {"MAX_FRAME_SIDE", MP_MAX_FRAME_SIDE},   {"MAX_SHADOW_SIDE", MP_MAX_SHADOW_SIDE},
+    {"SHADOW_STEP", MP_SHADOW_STEP},         {"MAX_KEYS", MP_MAX_KEYS},
+    {"MAX_HELPERS", MP_MAX_HELPERS},         {"MAX_ANIMATION_VALUES", MP_MAX_ANIMATION_VALUES},
+    {"MAX_FBX_LAYERS", MP_FBX_MOST_LAYERS},  {"JOINT_PADDING", MP_JOINT_PADDING},
+    {"KEY_PADDING", MP_KEY_PADDING},         {"GRADIENT_LANES", MP_GRADIENT_LANES},
+    {"TABLE_ALIGNMENT", MP_TABLE_ALIGNMENT}, {"STEP_RATE", MP_STEP_RATE},
+    {"MOST_STEP_PARTS", MP_MOST_STEP_PARTS},
 };
 
 enum { MOST_MEMBERS = 16 };
@@ -42,6 +45,30 @@ static const struct {
       [MP_CUBIC_KERNEL] = "cubic",
       [MP_GAUSSIAN] = "gaussian",
       [MP_MULTIQUADRIC] = "multiquadric"}},
+    {"TABLE_KINDS",
+     {[MP_SCHEME_TABLE] = "scheme",
+      [MP_EASING_TABLE] = "easing",
+      [MP_KEYS_TABLE] = "keys",
+      [MP_CYCLE_TABLE] = "cycle",
+      [MP_BOUNDS_TABLE] = "bounds",
+      [MP_PINS_TABLE] = "pins",
+      [MP_TRAVEL_TABLE] = "travel",
+      [MP_TARGETS_TABLE] = "targets",
+      [MP_SKELETON_TABLE] = "skeleton",
+      [MP_GRADIENT_TABLE] = "gradient",
+      [MP_SURFACE_TABLE] = "surface"}},
+    {"ARRAY_TYPES",
+     {[MP_UINT16] = "uint16", [MP_INT32] = "int32", [MP_FLOAT32] = "float32", [MP_FLOAT64] = "float64"}},
+    {"SCHEME_KINDS",
+     {[MP_INVERSE_DISTANCE] = "inverse-distance",
+      [MP_NEAREST] = "nearest",
+      [MP_RADIAL] = "radial",
+      [MP_BANDS] = "bands",
+      [MP_POLAR_BANDS] = "polar-bands",
+      [MP_LOCAL_FIELD] = "local-field",
+      [MP_BARYCENTRIC] = "barycentric",
+      [MP_NATURAL_NEIGHBORS] = "natural-neighbors",
+      [MP_SAMPLED] = "sampled"}},
     {"INTERPOLATIONS",
      {[MP_STEP] = "step", [MP_LINEAR] = "linear", [MP_EASED] = "smooth", [MP_CUBIC] = "cubic"}},
     {"SHADINGS",

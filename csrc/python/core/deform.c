@@ -1,6 +1,7 @@
 #include "python/core/module.h"
 
 #include "core/deform/deformer.h"
+#include "core/deform/unwrap.h"
 #include "python/core/poses.h"
 
 static const char DEFORMER[] = "morphpose.deformer";
@@ -138,7 +139,28 @@ static PyObject *deform(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
+static PyObject *unwrap_rotations(PyObject *module, PyObject *arguments) {
+    PyObject *rotations_arg, *parents_arg;
+    if (!PyArg_ParseTuple(arguments, "OO", &rotations_arg, &parents_arg)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    const double *rotations = mpy_input(&call, rotations_arg, "rotations", NPY_FLOAT64, "N4");
+    const int32_t *parents = mpy_input(&call, parents_arg, "parents", NPY_INT32, "N");
+    size_t count = mpy_size(&call, 'N');
+    for (size_t i = 0; !call.failed && i < count; i++) {
+        mpy_check_indices(&call, "parents", parents + i, 1, -1, i);
+    }
+    double *vectors = mpy_output(&call, NULL, NPY_FLOAT64, "N3");
+    if (mpy_enter(&call, module)) {
+        mp_unwrap_rotations(vectors, rotations, parents, count);
+        mpy_leave(&call, MP_OK);
+    }
+    return mpy_finish(&call);
+}
+
 PyMethodDef mpy_deform_methods[] = {
+    {"unwrap_rotations", unwrap_rotations, METH_VARARGS, "unwrap_rotations(rotations, parents, /)\n--\n\n"},
     {"world_matrices", world_matrices, METH_VARARGS,
      "world_matrices(parents, translation, rotation, scale, /)\n--\n\n"},
     {"bone_matrices", bone_matrices, METH_VARARGS,

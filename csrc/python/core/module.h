@@ -5,12 +5,12 @@
 #include "python/common/api.h"
 
 extern PyMethodDef mpy_deform_methods[];
-extern PyMethodDef mpy_gradient_morph_methods[];
+extern PyMethodDef mpy_player_methods[];
 extern PyMethodDef mpy_motion_methods[];
 extern PyMethodDef mpy_mesh_methods[];
 extern PyMethodDef mpy_numbers_methods[];
 extern PyMethodDef mpy_tracks_methods[];
-extern PyMethodDef mpy_weights_methods[];
+extern PyMethodDef mpy_space_methods[];
 extern PyMethodDef mpy_blend_methods[];
 extern PyMethodDef mpy_parse_methods[];
 extern PyMethodDef mpy_fbx_methods[];

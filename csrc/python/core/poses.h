@@ -1,9 +1,12 @@
-/* Reading a batch of poses from a call's arguments. */
+/* Batches of poses and weights, as a call's arguments and results. */
 #ifndef MPY_POSES_H
 #define MPY_POSES_H
 
 #include "python/common/call.h"
 
+#include <math.h>
+
+#include "core/blend/blend.h"
 #include "core/deform/hierarchy.h"
 
 /* `arrays` has the parents, translations, rotations and scales. `frames` and `nodes` are shape letters. */
@@ -21,6 +24,41 @@ static inline mp_poses mpy_input_poses(mpy_call *call, PyObject *const arrays[4]
         mpy_check_indices(call, "parents", poses.parents + node, 1, -1, node);
     }
     return poses;
+}
+
+/* `arrays` has the translations, rotations, scales and morphs, which must not be written through the result.
+ * `frames` is a shape letter, and J and M are those of the joints and the morphs. */
+static inline mp_blended mpy_input_channels(mpy_call *call, PyObject *const arrays[4], char frames) {
+    const char triples[] = {frames, 'J', '3', 0}, quaternions[] = {frames, 'J', '4', 0};
+    mp_blended poses;
+    poses.translation = (double *)mpy_input(call, arrays[0], "translation", NPY_FLOAT64, triples);
+    poses.rotation = (double *)mpy_input(call, arrays[1], "rotation", NPY_FLOAT64, quaternions);
+    poses.scale = (double *)mpy_input(call, arrays[2], "scale", NPY_FLOAT64, triples);
+    poses.morphs =
+        (double *)mpy_input(call, arrays[3], "morphs", NPY_FLOAT64, (const char[]){frames, 'M', 0});
+    return poses;
+}
+
+/* A batch of N poses, or a single one. */
+static inline mp_blended mpy_output_channels(mpy_call *call, bool batched) {
+    mp_blended out;
+    out.translation = mpy_output(call, NULL, NPY_FLOAT64, batched ? "NJ3" : "J3");
+    out.rotation = mpy_output(call, NULL, NPY_FLOAT64, batched ? "NJ4" : "J4");
+    out.scale = mpy_output(call, NULL, NPY_FLOAT64, batched ? "NJ3" : "J3");
+    out.morphs = mpy_output(call, NULL, NPY_FLOAT64, batched ? "NM" : "M");
+    return out;
+}
+
+/* Weights (N, K), which must be finite. They are checked here because NumPy's overhead would dominate the
+ * time for a single pose. */
+static inline const double *mpy_input_weights(mpy_call *call, PyObject *array) {
+    const double *weights = mpy_input(call, array, "weights", NPY_FLOAT64, "NK");
+    bool are_finite = true;
+    for (size_t i = 0, count = weights ? mpy_size(call, 'N') * mpy_size(call, 'K') : 0; i < count; i++) {
+        are_finite &= isfinite(weights[i]) != 0;
+    }
+    mpy_require(call, are_finite, "weights must be finite, with no NaN or infinity");
+    return weights;
 }
 
 #endif

@@ -14,7 +14,7 @@ from morphpose._animation.blend import turning_joints
 from morphpose._base.arrays import F64, I32
 from morphpose._base.messages import counted
 from morphpose._base.transforms import degrees_between
-from morphpose._spaces.pipeline import Mixer
+from morphpose._spaces.pipeline import Pipeline
 from morphpose._spaces.space import PoseSpace
 from morphpose.motion._limbs import Limbs
 from morphpose.schemes._catalog import label
@@ -94,12 +94,13 @@ def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
     if not moving.size:
         return
     names, count = [rig.names[node] for node in moving], min(256, 16 + 2**16 // len(moving))
-    point, rates = _worst(hull, partial(_rotation_rates, space, Mixer(state), moving), count)
+    point, rates = _worst(hull, partial(_rotation_rates, space._pipeline, moving), count)
     if severity := _severity(rates.max(), SNAP):
         joint = int(rates.argmax())
         where = {"point": point.tolist(), "joint": names[joint]}
         if pin := pinned.get(int(moving[joint])):
-            unpinned = partial(_rotation_rates, space, Mixer(replace(state, pins=())), moving[[joint]])
+            without_pins = space._pipeline.after_edit(replace(state, pins=()), warns=False)
+            unpinned = partial(_rotation_rates, without_pins, moving[[joint]])
             if not _severity(_worst(hull, unpinned, count)[1].max(), SNAP):
                 message = (
                     f"the pin on {pin!r} makes the joint snap round here; bend its limb a little, and the "
@@ -120,15 +121,15 @@ def _snapping(space: PoseSpace, hull: Hull) -> Iterator[Finding]:
         yield Finding("snapping-joint", severity, message, where)
 
 
-def _rotation_rates(space: PoseSpace, mix: Mixer, joints: I32, lines: F64) -> tuple[F64, F64]:
+def _rotation_rates(pipeline: Pipeline, joints: I32, lines: F64) -> tuple[F64, F64]:
     """Find by bisection where the joints rotate fastest on each of `lines` (2, N, D).
 
     Returns those points, and each joint's degrees there per unit of weight transferred between keys.
     """
 
     def rotations_at(points: F64) -> F64:
-        batches = np.array_split(points, 1 + len(points) * len(space.model.rig.names) // BATCH_NODES)
-        return np.concatenate([mix(space.weights(batch)).rotation[:, joints] for batch in batches])
+        batches = np.array_split(points, 1 + len(points) * len(pipeline.state.model.rig.names) // BATCH_NODES)
+        return np.concatenate([pipeline.poses(batch).rotation[:, joints] for batch in batches])
 
     lines, ends, each = (
         lines.copy(),
@@ -141,6 +142,6 @@ def _rotation_rates(space: PoseSpace, mix: Mixer, joints: I32, lines: F64) -> tu
         early, late = degrees_between(ends, halfway).max(axis=2)
         dropped = (early >= late).astype(int)
         lines[dropped, each], ends[dropped, each] = middles, halfway
-    weights = space.weights(lines)
+    weights = pipeline.weights(lines)
     exchanged = abs(weights[1] - weights[0]).sum(axis=1, keepdims=True) / 2
     return lines.mean(axis=0), degrees_between(*ends) / np.maximum(exchanged, 1e-7)

@@ -22,7 +22,6 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, I32
 from morphpose._base.blas import one_blas_thread
-from morphpose._spaces.pipeline import Mixer
 from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._pad import Scheme
 
@@ -100,7 +99,7 @@ def _leave_one_out_poses(keys: PoseSpace, scheme: Scheme, left_out: I32) -> Pose
     """For each key in `left_out`, the pose at its point when the scheme is fitted to the other keys."""
     with one_blas_thread():
         rows = [np.insert(variant(keys, scheme, key).weights(keys.sites[key]), key, 0) for key in left_out]
-    return Mixer(keys._state)(np.array(rows))
+    return keys._pipeline.blend(np.array(rows))
 
 
 @contextmanager

@@ -9,10 +9,9 @@ from functools import partial
 import numpy as np
 
 from morphpose._animation.clip import Clip
-from morphpose._animation.take import Take, each_path, with_passes, with_travel
+from morphpose._animation.take import Take, rebuilt
 from morphpose._base.arguments import check_name
 from morphpose._base.messages import listed
-from morphpose._body.feet import chosen_feet
 from morphpose._editor import shapes
 from morphpose._editor.events import Pixel
 from morphpose._editor.jobs import Completion, Job
@@ -20,7 +19,7 @@ from morphpose._editor.modes.mode import Mode, ModeSwitcher, ShownPose
 from morphpose._editor.modes.placing import Placing
 from morphpose._editor.modes.recording import MAX_PATH_POINTS, Armed, CountIn, RecordingPlan
 from morphpose._editor.modes.viewing import Viewing
-from morphpose._editor.shapes import Line, Shape, disc
+from morphpose._editor.shapes import Line, Shape
 from morphpose._editor.ui.controls import (
     Action,
     Button,
@@ -160,7 +159,7 @@ class PlayingTake(Playing):
     def shown(self) -> ShownPose:
         session, time = self.session, self._take.times[0] + self.seconds
         cursor, clip = self._take(time), session.blender.animated(self._take)
-        session.camera.watch(clip, reframe=self._take._travels)
+        session.camera.watch(clip, reframe=self._take.travels)
         blend = clip and session.blender.attempt(lambda: (clip(time), session.space.weights(cursor)))
         pose, weights = blend or (session.model.rest, None)
         return ShownPose(pose, weights, cursor)
@@ -170,7 +169,7 @@ class PlayingTake(Playing):
 
     @property
     def _colored_paths(self) -> list[tuple[Take, str]]:
-        return [*((path, shapes.GREEN) for path in self._take._passes.values()), (self._take, shapes.ORANGE)]
+        return [*((layer.take, shapes.GREEN) for layer in self._take.layers), (self._take, shapes.ORANGE)]
 
     def paths(self) -> list[Shape]:
         drawn: list[Shape] = []
@@ -188,8 +187,7 @@ class PlayingTake(Playing):
     def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
         time, drawn = self._take.times[0] + self.seconds, list[Shape]()
         for path, color in self._colored_paths:
-            cursor = self.session.pad.mapping.pixels(path(time)).tolist()
-            drawn += [disc(cursor, 8.5, shapes.PAPER), disc(cursor, 6.5, color)]
+            drawn += shapes.cursor_discs(self.session.pad.mapping.pixels(path(time)).tolist(), color)
         return drawn
 
     def _edits(self) -> Button:
@@ -211,14 +209,14 @@ class PlayingTake(Playing):
             Button("Slower", partial(self._retime, 1 / FASTER)),
             number_field("Length", f"{take.duration:.2f}", self._set_length, "Length in seconds"),
             Button("Loop", partial(edit, _loop_toggled, 0), active=take.loop is not None),
-            Button("Travel over the ground", self._toggle_travel, active=take._travels),
+            Button("Travel over the ground", self._toggle_travel, active=take.travels),
             Button("Record a second pass for", menu=Menu("parts", self._parts)).only_if(last > first),
             *(
                 Button(
                     f"Drop the pass for {listed(names, 2)}",
                     partial(edit, partial(_without_pass, names), self.seconds),
                 )
-                for names in take._passes
+                for _, names in take.layers
             ),
             another_take_button(switcher),
             Button("Delete the take", lambda: self.session.space.takes.pop(self.name)),
@@ -248,10 +246,10 @@ class PlayingTake(Playing):
         self._retime(self.duration / seconds)
 
     def _toggle_travel(self) -> None:
-        session, is_on = self.session, not self._take._travels
+        session, is_on = self.session, not self._take.travels
         if is_on:
-            chosen_feet(session.model._body, None)  # raises now if the figure has no feet
-        self._edit(partial(with_travel, travelling=is_on), 0)
+            session.space._pipeline.compiled(travels=True)  # raises now if nothing could carry the figure
+        self._edit(partial(rebuilt, travels=is_on), 0)
         session.camera.set_following(is_on)
         session.options.ground |= is_on
 
@@ -267,13 +265,11 @@ class PlayingTake(Playing):
 
 
 def _loop_toggled(take: Take) -> Take:
-    return each_path(
-        take, lambda path: Take(path.points, path.times, loop=0.5 if take.loop is None else None)
-    )
+    return rebuilt(take, loop=take.loop is None)
 
 
 def _without_pass(names: tuple[str, ...], take: Take) -> Take:
-    return with_passes(take, {parts: path for parts, path in take._passes.items() if parts != names})
+    return rebuilt(take, layers=[layer for layer in take.layers if layer.nodes != names])
 
 
 class PlayingClip(Playing):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from morphpose._animation.clip import Clip
-from morphpose._animation.take import Take, with_passes, with_travel
+from morphpose._animation.take import Take, rebuilt
 from morphpose._base.messages import listed
 from morphpose._base.names import unique_names
 from morphpose._editor import shapes
@@ -39,7 +39,7 @@ class RecordingBase(Viewing):
         super().__init__(switcher)
         self.plan, self._dims, self._takes = plan, self.session.pad.dims, self.session.state.takes
         self._base = self.session.take if plan.parts else None  # the take that a second pass is recorded over
-        self._base_in_place = self._base and with_travel(self._base, travelling=False)
+        self._base_in_place = self._base and rebuilt(self._base, travels=False)
 
     def begin(self) -> None:
         super().begin()
@@ -143,8 +143,7 @@ class Recording(RecordingBase):
 
     def _keep_pass(self, base: Take, path: Take) -> None:
         session, parts = self.session, self.plan.parts
-        others = {names: other for names, other in base._passes.items() if names != parts}
-        session.space.takes[session.selection.take_name] = with_passes(base, {**others, parts: path})
+        session.space.takes[session.selection.take_name] = base.layer(path, parts)
         session.ui.say(f"Recorded a second pass for {listed(parts, 3)}.")
 
     def _keep_take(self, take: Take, *, has_moved: bool) -> None:
@@ -155,9 +154,7 @@ class Recording(RecordingBase):
             return
         if not old:
             session.selection.take_name = unique_names([*session.state.takes, "take"], "take")[-1]
-        session.space.takes[session.selection.take_name] = with_travel(
-            take, travelling=bool(old and old._travels)
-        )
+        session.space.takes[session.selection.take_name] = rebuilt(take, travels=bool(old and old.travels))
         session.ui.say("Recorded a new take. Undo brings back the last one." if old else "Recorded a take.")
 
     def shown(self) -> ShownPose:

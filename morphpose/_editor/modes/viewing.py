@@ -9,7 +9,7 @@ from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
 from morphpose._editor.modes.mode import Mode, ShownPose
 from morphpose._editor.modes.posing import Posing
-from morphpose._editor.shapes import FAINT, Shape, disc
+from morphpose._editor.shapes import FAINT, ORANGE, Shape, cursor_discs, disc
 from morphpose._editor.view3d.pad_mappings import SpatialMapping
 
 
@@ -22,9 +22,8 @@ class Viewing(Mode):
 
     def shown(self) -> ShownPose:
         session, cursor = self.session, self.session.pointer.eased_cursor
-        return ShownPose(
-            *session.blender.at(cursor, session.clock.now), cursor if session.pointer.on_pad else None
-        )
+        pose, weights = session.blender.at(cursor, session.clock.now, walks=session.options.ground)
+        return ShownPose(pose, weights, cursor if session.pointer.is_active else None)
 
     @property
     def redraw_in(self) -> float | None:
@@ -37,7 +36,9 @@ class Viewing(Mode):
             which = "a second" if len(session.space) else "your first"
             return [f"Press P, then click to place {which} key pose", *clips, "Drag to orbit", "Wheel zooms"]
         return [
-            "Move the mouse to blend the keys",
+            "Move the mouse to blend the keys"
+            if session.pointer.driven is None
+            else "Your cursor blends the keys",
             "R records",
             "P adds a key",
             *(["Space plays"] if session.take else []),
@@ -46,8 +47,12 @@ class Viewing(Mode):
         ]
 
     def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
-        """A ring at the eased cursor, when that has stopped short of the pointer."""
-        if shown.cursor is None or np.array_equal(shown.cursor, self.session.pointer.cursor):
+        """The cursor, if it is not at the pointer: a user's code drives it, or it has stopped short."""
+        if shown.cursor is None:
+            return []
+        if self.session.pointer.driven is not None:
+            return cursor_discs(self.session.pad.mapping.pixels(shown.cursor).tolist(), ORANGE)
+        if np.allclose(shown.cursor, self.session.pointer.cursor, rtol=1e-12, atol=0):
             return []
         return [disc(self.session.pad.mapping.pixels(shown.cursor).tolist(), 6, FAINT, 1.5)]
 

@@ -1,4 +1,4 @@
-"""Mapping between a pad's points and the window's pixels, for pads of one, two or three dimensions."""
+"""Mapping between a pad's points and the window's pixels, for pads of any dimension."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from morphpose._editor.view3d.picking import sample_points
 from morphpose._editor.view3d.viewport import Viewport
 from morphpose._model.model import Model
 from morphpose._rendering.floor_level import ground_under
+from morphpose._spaces.projection import MARGIN, PadProjection
 
 INSET = 8  # the least distance in pixels from a marker's centre to the window's edge or a panel
 FILL = np.array([0.72, 0.6])  # the fractions of the width and height that keys span after a refit
@@ -115,6 +116,38 @@ class FlatMapping(PadMapping):
     def holds(self, sites: F64) -> bool:
         extent = abs(np.subtract(sites, self.centre) / self.steps)
         return bool((extent <= np.divide(self.size, 2)[: self.dims] + 1e-6).all())
+
+
+@dataclass(frozen=True, eq=False)
+class ProjectedMapping(PadMapping):
+    """A pad of more than three dimensions, seen at a slant as in a page. The pointer stays in its square."""
+
+    size: Pixel
+    projection: PadProjection
+
+    @property
+    def dims(self) -> int:  # type: ignore[override]
+        return int(self.projection.sites.shape[1])
+
+    @property
+    def _scales(self) -> F64:
+        return np.asarray(FILL * self.size * (0.5 * MARGIN, -0.5 * MARGIN))
+
+    def pixels(self, points: ArrayLike) -> F64:
+        return np.asarray(self.projection.to_square(points) * self._scales + np.divide(self.size, 2))
+
+    def points(self, pixels: ArrayLike) -> F64:
+        return self.projection.from_square(
+            (np.subtract(pixels, np.divide(self.size, 2)) / self._scales).clip(-1, 1)
+        )
+
+    def dragged(self, point: F64, pixel: Pixel) -> F64:
+        """Only the first two coordinates change."""
+        moved = (np.clip(pixel, 0, self.size) - self.pixels(point)) / self._scales
+        return np.asarray(point + moved @ self.projection.from_square_matrix[:2])
+
+    def guides(self, points: F64) -> list[Shape]:
+        return []
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,6 +45,9 @@ def pad_layout(space: PoseSpace, clips: Mapping[str, Clip]) -> Json:
 
 
 def _root_motion(cycle: Cycle, meters_per_unit: float) -> Json:
-    ahead, left, turn = cycle.root_motion
+    if not cycle.path:
+        return {}
+    step = complex(cycle.path.steps.sum())
+    ahead, left, turn = step.real, step.imag, cycle.path.turn
     motion = {"ahead": ahead * meters_per_unit, "left": left * meters_per_unit, "turn": math.degrees(turn)}
-    return {"root_motion": motion} if any(cycle.root_motion) else {}
+    return {"root_motion": motion}

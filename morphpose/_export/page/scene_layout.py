@@ -53,4 +53,4 @@ def _anchors(scene: Scene, clip: Clip, times: F64) -> list[F64]:
 
 
 def _path(times: F64, positions: F64) -> Packable:
-    return {"times": times - times[0], "values": positions.astype(np.float32), "step": False}
+    return {"times": times - times[0], "values": positions.astype(np.float32), "kind": "linear"}

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpose._animation.pose import Pose
+from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32, starts_of
 from morphpose._formats.common.assembly import fits_float32
 from morphpose._formats.common.budget import Budget
 from morphpose._formats.fbx.document import MISSING, FbxDocument
 from morphpose._formats.fbx.nodes import FbxNodes
 from morphpose._formats.fbx.scene import PROPERTY_VALUE, FbxScene
-from morphpose._geometry.driven_targets import InBetween
+from morphpose._geometry.driven_targets import DrivenTargets, InBetween
 from morphpose._geometry.parts import EMPTY_SHAPE, Shape, Skin
 
 
@@ -136,7 +138,8 @@ def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budge
     weight = channel_weight(scene, item)
     if len(stops) < 2 or stops == (0, 1):
         return BlendChannel(item, name, weight, shapes[stops[-1]], stops, {})
-    at_one = (float(InBetween(name, 0, stops, stop).weight(np.array(1.0))) for stop in range(len(stops)))
+    hats = DrivenTargets(tuple(InBetween(name, 0, stops, stop) for stop in range(len(stops))))
+    at_one = hats.target_weights(Pose(Rig([], [], [name]), morphs=[1]))[0, 1:].tolist()
     at_full_weight = Shape.mixed(
         [(shapes[stop], factor) for stop, factor in zip(stops, at_one, strict=True) if factor]
     )

@@ -5,26 +5,28 @@ are blended separately, and a Poisson solve fits the vertices to the blended edg
 all that doesn't depend on the weights. csrc/core/deform/gradient_morph.h blends and solves.
 """
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 
-from morphpose import _core
-from morphpose._base.arrays import F32, F64
+from morphpose._base.arrays import U8
+from morphpose._base.tables import table
 from morphpose._geometry.gradient.floating import with_pivots
 from morphpose._geometry.gradient.solver_mesh import SolverMesh
 from morphpose._geometry.gradient.tables import blend_table, edge_weights, factored_laplacian
 from morphpose._geometry.rest_mesh import RestMesh
 
 
-def gradient_offsets(mesh: RestMesh) -> Callable[[F64], F32]:
+def gradient_table(mesh: RestMesh) -> U8:
     solver_mesh = with_pivots(SolverMesh.of(mesh))
     stiffness = edge_weights(solver_mesh)
-    unknowns, factor = factored_laplacian(solver_mesh, stiffness)
+    unknowns, (*factor, inverse_diagonal) = factored_laplacian(solver_mesh, stiffness)
     columns = np.pad(mesh.to_local.swapaxes(1, 2), ((0, 0), (0, 0), (0, 1))).astype(np.float32)
-    table = blend_table(solver_mesh, stiffness, unknowns)
-    return partial(
-        _core.gradient_offsets,
-        _core.new_gradient_morph(len(mesh.shapes), table, factor, unknowns[solver_mesh.labels], columns),
+    blocks = blend_table(solver_mesh, stiffness, unknowns)
+    return table(
+        "gradient",
+        len(mesh.shapes),
+        inverse_diagonal,
+        *factor,
+        *blocks,
+        unknowns[solver_mesh.labels],
+        columns,
     )

@@ -17,7 +17,8 @@ from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.rig import Rig
 from morphpose._animation.sampler import Sampler, Span
 from morphpose._animation.sequence import ClipSequence
-from morphpose._animation.timing import Layered, Looped, Retimed, Trimmed
+from morphpose._animation.time_warp import TimeWarp
+from morphpose._animation.timing import Layered, Looped, Retimed, Trimmed, Warped
 from morphpose._base.arrays import F64, I32, finite, finite_number, indices, positive_number, seconds_of
 from morphpose._body.placement import Placement
 from morphpose._project.records.poses import PoseRecord, TrackRecord
@@ -84,6 +85,15 @@ class RetimeRecord(Struct, tag_field="kind", tag="retime"):
 
     def restored(self, table: RestoredSamplers) -> Sampler:
         return Retimed(self.span.restored(table), positive_number(self.speed, "speed"))
+
+
+class WarpRecord(Struct, tag_field="kind", tag="warp"):
+    span: SpanRecord
+    times: F64
+    new_times: F64
+
+    def restored(self, table: RestoredSamplers) -> Sampler:
+        return Warped(self.span.restored(table), TimeWarp.of(self.times, self.new_times))
 
 
 class LoopedRecord(Struct, tag_field="kind", tag="looped"):
@@ -210,6 +220,7 @@ SamplerRecord = (
     | ExcerptRecord
     | TrimRecord
     | RetimeRecord
+    | WarpRecord
     | LoopedRecord
     | SequenceRecord
     | LayerRecord
@@ -220,7 +231,7 @@ SamplerRecord = (
 )
 
 
-def sampler_record(sampler: Sampler, number_of: Callable[[Sampler], int]) -> SamplerRecord | None:
+def sampler_record(sampler: Sampler, number_of: Callable[[Sampler], int]) -> SamplerRecord | None:  # noqa: C901 (a case for each kind)
     """The record for a sampler, or None if it can't be stored, as a user's function can't.
 
     `number_of` gives the table index of each of the sampler's sources.
@@ -237,6 +248,8 @@ def sampler_record(sampler: Sampler, number_of: Callable[[Sampler], int]) -> Sam
             record = TrimRecord(stored(span))
         case Retimed(span=span, speed=speed):
             record = RetimeRecord(stored(span), speed)
+        case Warped(span=span, warp=warp):
+            record = WarpRecord(stored(span), *warp)
         case Looped(span=span, fade=fade):
             record = LoopedRecord(stored(span), fade)
         case ClipSequence():

@@ -135,12 +135,14 @@ class KeyRecord(Struct):
 class PassRecord(Struct):
     names: tuple[str, ...]  # the nodes and morphs that the pass drives
     samples: list[list[float]]
+    phases: list[float] | UnsetType = UNSET
 
 
 class TakeRecord(Struct, kw_only=True):
     name: str
     loop: float | None = None
     samples: list[list[float]]  # each row is a time followed by a point
+    phases: list[float] | UnsetType = UNSET  # one for each sample
     passes: list[PassRecord] | UnsetType = UNSET
     travels: bool | UnsetType = UNSET
 

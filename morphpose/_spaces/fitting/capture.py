@@ -77,7 +77,9 @@ def _keyed(empty: State, layout: Arrangement, poses: Pose, features: F64, rounds
             path = _descended(pipeline, path, features)[0]
         weights = pipeline.weigher.lenient(path)
         is_known = np.isfinite(weights).all(axis=1)
-        pipeline = pipeline.with_poses(with_keys(_refined(weights[is_known], poses[is_known], anchors)))
+        pipeline = pipeline.after_edit(
+            with_keys(_refined(weights[is_known], poses[is_known], anchors)), warns=False
+        )
     return pipeline
 
 

@@ -48,12 +48,17 @@ class Survey:
 
 
 class Search:
-    def __init__(self, pipeline: Pipeline, measure: Measure) -> None:
-        self._weigh, self._mix, self._measure = pipeline.weigher.lenient, pipeline.mixer, measure
+    """With `has_phase`, a point has one more coordinate after the pad's: the phase, which is unbounded."""
+
+    def __init__(self, pipeline: Pipeline, measure: Measure, *, has_phase: bool = False) -> None:
+        self._weigh, self._mix, self._measure = pipeline.weigher.lenient, pipeline.blend, measure
         self.sites = pipeline.state.keys.sites
         self.diameter = float(pdist(self.sites).max(initial=0)) or 1.0
         self._low, self._high = self.sites.min(axis=0), self.sites.max(axis=0)
-        self.extent = _extent(self.sites)
+        self.extent, self._margins = _extent(self.sites), MARGIN * _extent(self.sites)
+        if has_phase:
+            self._low, self._high = np.append(self._low, 0), np.append(self._high, 1)
+            self.extent, self._margins = np.append(self.extent, 1), np.append(self._margins, np.inf)
         self._width = measure(pipeline.state.keys.batch[:1]).shape[1]
         self.batch = 1 + NUMBERS_AT_ONCE // (
             self._width + len(self.sites) + 10 * len(pipeline.state.model.rig.names)
@@ -65,10 +70,11 @@ class Search:
             return np.vstack(
                 [self.rows(points[first : first + self.batch]) for first in range(0, len(points), self.batch)]
             )
-        weights = self._weigh(points)
+        dims = self.sites.shape[1]
+        weights, phases = self._weigh(points[:, :dims]), points[:, dims] if points.shape[1] > dims else None
         is_undefined = ~np.isfinite(weights).all(axis=1)
         weights[is_undefined] = 1
-        rows = self._measure(self._mix(weights))
+        rows = self._measure(self._mix(weights, None, phases))
         rows[is_undefined] = np.nan
         return rows
 
@@ -131,7 +137,7 @@ class Search:
         self, points: F64, jacobians: F64, residuals: F64, damping: F64, anchors: F64, strengths: F64
     ) -> F64:
         """One damped Gauss-Newton step from each point, kept within the search's box."""
-        low, high = self._low - MARGIN * self.extent, self._high + MARGIN * self.extent
+        low, high = self._low - self._margins, self._high + self._margins
         identity = np.eye(points.shape[1])
         downhill = -(jacobians @ residuals[..., None])[..., 0] - strengths[:, None] * (points - anchors)
         is_free = ~(((points <= low) & (downhill < 0)) | ((points >= high) & (downhill > 0)))

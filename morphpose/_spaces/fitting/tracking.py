@@ -17,6 +17,7 @@ from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import check_limit
 from morphpose._base.progress import progress
+from morphpose._spaces.cycles import goes_somewhere
 from morphpose._spaces.fitting.embedding import embedding_of
 from morphpose._spaces.fitting.search import Search, Survey, spread_over, squared
 from morphpose._spaces.pipeline import Pipeline
@@ -32,6 +33,10 @@ SMOOTHING = 10  # the cost of moving a whole diameter in 1/30 s, in typical cost
 BEAM = 15  # in typical costs of a frame; a path that costs this much more than the best so far is dropped
 SURVEYED, SURVEYED_PER_KEY, MOST_SURVEYED = 400, 24, 1600
 SURVEY_MARGIN = 0.1
+SURVEYED_PHASES = 16  # at each point, if some keys are clips
+SLIPPING = (
+    200  # the cost of the phase's straying a whole cycle from its pace in a frame, squared as SMOOTHING is
+)
 WINDOW, OVERLAP = 2048, 32  # the frames that are solved together, and those shared with the next window
 
 
@@ -47,39 +52,59 @@ def frame_times(clip: Clip) -> F64:
 
 def replayed(state: State, clip: Clip) -> Clip:
     """The clip as the space should replay it: checked, and in place if the keys are."""
-    if state.keys.has_clips:
-        raise ValueError("only a space of poses can track a clip, and some of this one's keys are clips")
     check_clip(clip)
     check_motion(clip, state.model.rig)
     check_limit(math.ceil(clip.duration * RATE), MOST_FRAMES, "frames to track")
-    return in_place(state.model, clip) if state.is_in_place else clip
+    # Keys that are clips play in place, so a clip that travels is compared with them in place too.
+    is_moved = state.is_in_place or (
+        state.keys.has_clips and goes_somewhere(state.model._body.for_motion(clip), clip)
+    )
+    return in_place(state.model, clip) if is_moved else clip
 
 
 class Tracker:
+    """If some keys are clips, it searches for the phase too, as a last coordinate."""
+
     def __init__(self, pipeline: Pipeline) -> None:
-        self._embedding = embedding_of(pipeline.state.model)
-        self._search = Search(pipeline, self._embedding)
+        state, self._pipeline = pipeline.state, pipeline
+        self._embedding, self._has_phase = embedding_of(state.model), state.keys.has_clips
+        self._search = Search(pipeline, self._embedding, has_phase=self._has_phase)
         sites = self._search.sites
-        self._survey = self._search.survey(spread_over(sites, survey_size(*sites.shape), SURVEY_MARGIN))
+        if self._has_phase:
+            points = spread_over(sites, MOST_SURVEYED // SURVEYED_PHASES, SURVEY_MARGIN)
+            points = points[:: 1 + len(points) * SURVEYED_PHASES // (2 * MOST_SURVEYED)]
+            phases = np.tile(np.arange(SURVEYED_PHASES) / SURVEYED_PHASES, len(points))
+            points = np.column_stack([points.repeat(SURVEYED_PHASES, axis=0), phases])
+        else:
+            points = spread_over(sites, survey_size(*sites.shape), SURVEY_MARGIN)
+        self._survey = self._search.survey(points)
 
     def __call__(self, clip: Clip) -> Take:
-        times = frame_times(clip)
-        points, firsts = np.empty((len(times), self._search.sites.shape[1])), range(0, len(times), WINDOW)
+        times, dims = frame_times(clip), self._search.sites.shape[1]
+        points, firsts = np.empty((len(times), dims + self._has_phase)), range(0, len(times), WINDOW)
         for first in progress(firsts, len(firsts), "window") if len(firsts) > 1 else firsts:
             early = min(first, OVERLAP)
             window = times[first - early : first + WINDOW + OVERLAP]
             path = self._path(window, self._embedding(clip(window)))
             points[first : first + WINDOW] = path[early : early + WINDOW]
-        return Take(
-            _speed_limited(points, FASTEST * self._search.diameter * np.diff(times)), times, loop=None
-        )
+        cursor = _speed_limited(points[:, :dims], FASTEST * self._search.diameter * np.diff(times))
+        phases = np.unwrap(points[:, dims], period=1) if self._has_phase else None
+        return Take(cursor, times, loop=None, phases=phases)
 
     def _path(self, times: F64, goals: F64) -> F64:
-        search = self._search
+        search, follows = self._search, np.ones(len(goals), np.int32)
         seconds = float(np.median(np.diff(times))) if len(times) > 1 else 1 / RATE
-        starts = cheapest_path(self._survey, goals, np.ones(len(goals), np.int32), search.diameter, seconds)
-        pull = partial(_to_neighbors, SMOOTHING / (search.diameter * RATE * seconds) ** 2)
-        return search.descend(starts, goals, 12, 2e-2, pull)[0]
+        stiffness = SMOOTHING / (search.diameter * RATE * seconds) ** 2
+        if not self._has_phase:
+            starts = cheapest_path(self._survey, goals, follows, search.diameter, seconds)
+            return search.descend(starts, goals, 12, 2e-2, partial(_to_neighbors, stiffness))[0]
+        points, phases = self._survey.points[:, :-1], self._survey.points[:, -1]
+        advances = seconds / self._pipeline.periods(self._pipeline.weights(points))
+        slips = (phases - (phases + advances)[:, None] + 0.5) % 1 - 0.5
+        moves = _move_costs(points, search.diameter, seconds) + SLIPPING * slips**2
+        starts = _cheapest(self._survey, goals, follows, moves)
+        starts[:, -1] = np.unwrap(starts[:, -1], period=1)
+        return search.descend(starts, goals, 24, 1e-3)[0]
 
 
 def survey_size(keys: int, dims: int) -> int:
@@ -88,10 +113,18 @@ def survey_size(keys: int, dims: int) -> int:
 
 def cheapest_path(survey: Survey, goals: F64, follows: I32, diameter: float, seconds: float) -> F64:
     """The cheapest path through the survey's points (N, D). Linked frames (`follows`) are `seconds` apart."""
+    return _cheapest(survey, goals, follows, _move_costs(survey.points, diameter, seconds))
+
+
+def _move_costs(points: F64, diameter: float, seconds: float) -> F64:
+    speeds = cdist(points, points) / (diameter * seconds)
+    return np.where(speeds <= PLANNED * FASTEST, SMOOTHING * (speeds / RATE) ** 2, np.inf)
+
+
+def _cheapest(survey: Survey, goals: F64, follows: I32, moves: F64) -> F64:
+    """`moves` (G, G) has the cost of going from each of the survey's points to each."""
     costs = survey.costs(goals)
     costs /= max(float(costs.min(axis=1).mean()), 1e-9 * float(survey.squares.mean()), 1e-300)
-    speeds = cdist(survey.points, survey.points) / (diameter * seconds)
-    moves = np.where(speeds <= PLANNED * FASTEST, SMOOTHING * (speeds / RATE) ** 2, np.inf)
     return survey.points[_core.cheapest_path(costs, moves.astype(np.float32), follows, BEAM)]
 
 

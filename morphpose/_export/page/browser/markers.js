@@ -4,8 +4,7 @@ import { make } from "../../../_rendering/browser/dom.js";
 import { halo, labelCorners, labelledKeys } from "./pad_style.js";
 import { Placer } from "./placer.js";
 
-/** @import { Keys } from "./keys.js" */
-/** @import { Frame } from "./player.js" */
+/** @import { Frame, Keys } from "./player.js" */
 
 // Distances from a key, in pixels.
 const FOCUS_RADIUS = 24; // within this, the key shows its whole name

@@ -3,17 +3,17 @@
 import { Orbit } from "../../../_rendering/browser/camera.js";
 import { Bar, Sliders } from "./controls.js";
 import { latinKey, make } from "../../../_rendering/browser/dom.js";
-import { eased } from "./easing.js";
 import { InputCapture } from "./input_capture.js";
 import { FigureLabels } from "./figure_labels.js";
 import { Markers } from "./markers.js";
 import { Player } from "./player.js";
 import { LEFT, MIDDLE, watchPointer } from "../../../_rendering/browser/pointer.js";
-import { morphsOf, poseNumbers } from "./skeleton.js";
+import { loadRuntime } from "./runtime.js";
 import { Stage } from "../../../_rendering/browser/stage.js";
 import { trackAt } from "./tracks.js";
 import { unpack } from "../../../_rendering/browser/unpack.js";
 
+/** @import { Exports } from "./runtime.js" */
 /** @import { PageData } from "./player.js" */
 /** @import { Input } from "../../../_rendering/browser/pointer.js" */
 
@@ -47,11 +47,14 @@ class Page {
   #drag = null;
   #redrawIsQueued = false;
 
-  /** @param {PageData} data */
-  constructor(data) {
+  /**
+   * @param {Exports} runtime
+   * @param {PageData} data
+   */
+  constructor(runtime, data) {
     const [container, side, foot] = [this.#container, make("aside"), make("footer")];
     document.body.replaceChildren(container, side, foot, this.#announcer);
-    this.#player = new Player(data);
+    this.#player = new Player(runtime, data);
     this.#stage = new Stage(container, data.mesh);
     this.#markers = data.keys && new Markers(container, data.keys);
     this.#labels = new FigureLabels(container, data.labels);
@@ -83,15 +86,9 @@ class Page {
 
     if (kind === "wheel") this.#orbit.zoom(input.amount ?? 0);
     else if (kind === "move" && this.#drag) this.#dragTo(this.#drag, x, y);
-    else if (isPointing && markers) this.#moveCursor(markers.positionAt(x, y));
+    else if (isPointing && markers) this.#player.pointAt(markers.positionAt(x, y));
     else return;
     this.#redraw();
-  }
-
-  /** @param {number[]} position */
-  #moveCursor(position) {
-    const easedPosition = eased(this.#player.data.keys?.easing ?? null, position);
-    this.#player.cursor = easedPosition.map((number) => Math.min(Math.max(number, -1), 1));
   }
 
   /**
@@ -127,7 +124,7 @@ class Page {
     if (arrow && (shiftKey || !player.followsPointer)) {
       this.#orbit.rotate(this.#view, ORBIT_STEP * arrow[0], -ORBIT_STEP * arrow[1]);
     } else if (arrow) {
-      this.#moveCursor(player.cursor.map((at, axis) => at + CURSOR_STEP * arrow[axis]));
+      player.pointAt(player.cursor.map((at, axis) => at + CURSOR_STEP * arrow[axis]));
     } else if (step && this.#markers) {
       if (!player.followsPointer) player.play(null);
       ({ position: player.cursor, name: this.#announcer.textContent } = this.#markers.stepFrom(player.cursor, step));
@@ -145,19 +142,17 @@ class Page {
   }
 
   #draw() {
-    const { skeleton } = this.#player.data;
     const frame = this.#player.frame();
     const view = this.#orbit.applied(this.#view);
-    const { ground: floor, anchors } = this.#player.layout;
+    const [floor, { anchors }] = [frame.ground, this.#player.layout];
     const ground = floor && DARK.matches ? { ...floor, paint: floor.darkPaint } : floor;
-    const pose = poseNumbers(skeleton, frame.pose);
-    this.#stage.draw({ pose, view, shading: this.#bar.shading, highlight: -1, ground });
+    this.#stage.draw({ pose: frame.table, view, shading: this.#bar.shading, highlight: -1, ground });
     this.#labels.update(
       anchors.map((track) => trackAt(track, this.#player.seconds)),
       view,
     );
     this.#markers?.update(frame);
-    this.#sliders.update(morphsOf(skeleton, frame.pose));
+    this.#sliders.update(frame.morphs);
     this.#bar.update(this.#capture.isCapturing);
     if (this.#player.moving) this.#redraw();
   }
@@ -171,7 +166,8 @@ function inflated(base64) {
 }
 
 try {
-  new Page(unpack(await inflated(document.getElementById("content")?.textContent ?? "")));
+  const data = unpack(await inflated(document.getElementById("content")?.textContent ?? ""));
+  new Page(await loadRuntime(data.runtime), data);
 } catch (error) {
   document.body.replaceChildren(make("p", { className: "morphpose-notice" }, `This page can't be shown. ${error}`));
   throw error;

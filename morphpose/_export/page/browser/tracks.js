@@ -1,8 +1,8 @@
 /**
- * @typedef {object} Track Keyframes. A value of four numbers is a quaternion, in the previous one's hemisphere.
+ * @typedef {object} Track Keyframes.
  * @property {Float64Array} times
  * @property {Float32Array | Float64Array} values
- * @property {boolean} step Whether each value is held until the next, instead of interpolated.
+ * @property {"step" | "linear" | "slerp"} kind For slerp, each quaternion is in the previous one's hemisphere.
  */
 
 /**
@@ -24,15 +24,15 @@ function keyBefore(times, time) {
  * @param {Track} track
  * @param {number} time
  */
-export function trackAt({ times, values, step }, time) {
+export function trackAt({ times, values, kind }, time) {
   const width = values.length / times.length;
   const key = keyBefore(times, time);
   const from = Array.from(values.subarray(width * key, width * (key + 1)));
-  if (step || key + 1 === times.length || time <= times[key]) return from;
+  if (kind === "step" || key + 1 === times.length || time <= times[key]) return from;
 
   const to = values.subarray(width * (key + 1));
   const fraction = (time - times[key]) / (times[key + 1] - times[key]);
-  const cosine = width === 4 ? from.reduce((sum, number, i) => sum + number * to[i], 0) : 1;
+  const cosine = kind === "slerp" ? from.reduce((sum, number, i) => sum + number * to[i], 0) : 1;
   const angle = Math.acos(Math.min(cosine, 1));
   const slerpFactor = (/** @type {number} */ part) => (angle ? Math.sin(part * angle) / Math.sin(angle) : part);
   const [before, after] = [1 - fraction, fraction].map(slerpFactor);
@@ -46,4 +46,16 @@ export function trackAt({ times, values, step }, time) {
  */
 export function playTracks(pose, tracks, time) {
   for (const track of tracks) pose.set(trackAt(track, time), track.column);
+}
+
+/**
+ * Replaces a track's times and values, which are differences, with their running sums.
+ * @param {Track} track
+ */
+export function accumulate(track) {
+  const [times, values] = [track.times.slice(), track.values.slice()]; // equal arrays may share their memory
+  const width = values.length / times.length;
+  for (let i = 1; i < times.length; i++) times[i] += times[i - 1];
+  for (let i = width; i < values.length; i++) values[i] += values[i - width];
+  Object.assign(track, { times, values });
 }

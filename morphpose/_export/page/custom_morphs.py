@@ -1,4 +1,4 @@
-"""Nonlinear morphing for a page: extra linear targets, whose weights are a function of the morph weights.
+"""A user's morphing for a page: extra linear targets, whose weights are a function of the morph weights.
 
 That function is a sum of Matérn kernels. Their centres are chosen greedily from the poses that the page can
 show, each where the error is largest (Müller and Schaback, 2009).
@@ -13,15 +13,14 @@ from scipy.linalg import solve_triangular
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
+from morphpose._base.tables import Item
 from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, morphing_residuals
-from morphpose._export.page.keys import weights_without_gaps
-from morphpose._export.page.pad import PagePad
+from morphpose._export.page.stand_ins import weights_without_gaps
 from morphpose._geometry.deformation import weld
 from morphpose._geometry.surface import Surface
 from morphpose._model.model import Model
 from morphpose._rendering.draw_list import DrawList
-from morphpose._rendering.packing import Packable
-from morphpose._spaces.pipeline import Mixer
+from morphpose._spaces.projection import PadProjection
 from morphpose._spaces.space import PoseSpace
 
 SLIDER_STEPS = 512  # divided among the morphs; each gets from 4 to 64 per unit of weight
@@ -32,7 +31,7 @@ MAX_CENTRES = 1024
 KERNEL_WIDTH = 0.5  # of a kernel, in morph weights
 
 
-def possible_morphs(space: PoseSpace, pad: PagePad | None, clips: Iterable[Clip]) -> F64:
+def possible_morphs(space: PoseSpace, pad: PadProjection | None, clips: Iterable[Clip]) -> F64:
     """Samples (N, M) of the morph weights that the sliders, the pointer and the clips can produce."""
     found = [space.model.rest.morphs[None], *_on_sliders(space.model), *map(_in_clip, clips)]
     if pad:
@@ -40,7 +39,7 @@ def possible_morphs(space: PoseSpace, pad: PagePad | None, clips: Iterable[Clip]
         grid = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
         weights = weights_without_gaps(space)(np.vstack([space.sites, pad.from_square(grid)]))
         phases = np.random.default_rng(0).random(len(weights)) if state.keys.has_clips else None
-        found.append(Mixer(state)(weights, None, phases).morphs)
+        found.append(space._pipeline.blend(weights, None, phases).morphs)
     morphs = np.vstack(found)
     return morphs[weld(morphs)[1]]
 
@@ -58,25 +57,19 @@ def _in_clip(clip: Clip) -> F64:
     return clip(keys if len(even) <= len(keys) <= MAX_FRAMES else even).morphs
 
 
-def bake_nonlinear_morphs(draw_list: DrawList, rest: Pose, morphs: F64) -> tuple[DrawList, Packable | None]:
-    """Replace a draw list's offsets with targets. Also return driven_targets.js's `KernelFit` for them."""
+def bake_nonlinear_morphs(draw_list: DrawList, rest: Pose, morphs: F64) -> tuple[DrawList, list[Item]]:
+    """Replace a draw list's offsets with targets. Also return the arrays of an mp_kernel_targets for them."""
     surface, poses = draw_list.surface, rest.replace(morphs=morphs)
     targets = BakedTargets(surface, rest, surface.nonlinear_vertices, morphing_residuals(surface), poses)
     weights = targets.weights(poses)
     amounts = abs(weights).max(axis=0)
     linear = replace(draw_list, surface=_with_targets(surface, targets, amounts))
     if not len(targets):
-        return linear, None
+        return linear, [0]
     columns = np.flatnonzero(np.ptp(morphs, axis=0)).astype(np.int32)
     centres, terms, error = _fitted(morphs[:, columns], weights, targets)
     targets.warn_if_off(error)
-    return linear, {
-        "count": len(targets),
-        "width": KERNEL_WIDTH,
-        "morphs": columns,
-        "centres": centres,
-        "coefficients": terms / amounts,
-    }
+    return linear, [len(targets), KERNEL_WIDTH, columns, terms / amounts, centres]
 
 
 def _with_targets(surface: Surface, targets: BakedTargets, amounts: F64) -> Surface:
