@@ -15,6 +15,7 @@ AREAS = (
     "fitting",
     "morphing",
     "deformation",
+    "autodiff",
     "rendering",
     "shadows",
     "recording",

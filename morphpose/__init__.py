@@ -8,7 +8,7 @@ from morphpose import _core as _core
 __version__ = "1.1.0"
 
 if _TYPE_CHECKING:
-    from morphpose import edit, motion, plot, samples, schemes, testing
+    from morphpose import autodiff, edit, motion, plot, samples, schemes, testing
     from morphpose._analysis.checks.check import check
     from morphpose._analysis.comparison.compare import compare
     from morphpose._animation.blend import blend
@@ -49,6 +49,7 @@ __all__ = [
     "Rig",
     "Stage",
     "Take",
+    "autodiff",
     "blend",
     "check",
     "compare",

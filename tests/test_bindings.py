@@ -77,6 +77,7 @@ def use_everything(folder):
     mp.load(DATA / "tile.ply")
     mp.load(DATA / "arm.bvh")
     mp.motion.retarget(space.model, pose, walker())
+    mp.motion.from_positions(space.model, space.model.positions(pose))
     mp.motion.reach(space.model, pose, {"left_foot": (40, 0, 0)}, joints=["hips", "left_leg", "left_shin"])
     nod = mp.Clip.from_keys([pose[0], space.model.rest], [0, 1])
     nod.layer(nod, "head")(0.5)

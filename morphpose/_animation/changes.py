@@ -64,7 +64,7 @@ def changed(motion: Motion, change: Change) -> Motion:
         return change(motion)
     source = motion._sampler
     if isinstance(source, Keyframes) and (tracks := change.of_tracks(source.tracks)) is not None:
-        return Clip(Keyframes(change(source.base), tracks), motion.start, motion.end)
+        return Clip(Keyframes(change(source.base), tracks, source.frame_rate), motion.start, motion.end)
     if isinstance(source, Changed) and (both := change.after(source.change)):
         source, change = source.source, both
     return Clip(Changed(source, change), motion.start, motion.end)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from morphpose import _core
+from morphpose._animation.frame_rate import DEFAULT_RATE, OFF_FRAME, nominal_rate
 from morphpose._animation.keyframes import Keyframes, keyframes_through
-from morphpose._animation.nesting import safe_to_nest
+from morphpose._animation.nesting import safe_to_nest, sources_first
 from morphpose._animation.pose import Pose, channels, check_pose, reshaped
 from morphpose._animation.rig import Nodes, nodes_and_morphs
 from morphpose._animation.sampler import Formula, Sampler, Span
@@ -19,6 +22,7 @@ from morphpose._animation.timing import Layered, Looped, Retimed, Trimmed, Warpe
 from morphpose._animation.tracks import Track
 from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, finite, finite_number, positive_number, rising_times, seconds_of
+from morphpose._base.errors import check_limit
 from morphpose._base.transforms import degrees_between
 
 Easing = Literal["linear", "smooth", "step"]
@@ -110,6 +114,49 @@ class Clip:
     def duration(self) -> float:
         """Seconds from `start` to `end`."""
         return self._end - self._start
+
+    @property
+    def fps(self) -> float | None:
+        """The frames a second at which it is keyed, or None if it has no evenly spaced frames.
+
+        Edits and motion tools keep it, whatever they do to the speed. Clips that are joined have the highest.
+        """
+        return nominal_rate(self._frame_rate) or None
+
+    @property
+    def _frame_rate(self) -> float:
+        """As `fps`, but as it was measured, and 0 for None."""
+        return max(sampler.frame_rate for sampler in sources_first(self._sampler))
+
+    def _at_rate(self, rate: float) -> Clip:
+        """A clip of keyframes, with its frame rate stated."""
+        assert isinstance(self._sampler, Keyframes)
+        return Clip(replace(self._sampler, stated_rate=rate), self._start, self._end)
+
+    def times(self, fps: float | None = None) -> F64:
+        """Give the times of the clip's frames.
+
+        Parameters
+        ----------
+        fps : float, optional
+            Frames a second. By default the clip's own, or 30 if it has none.
+
+        Returns
+        -------
+        ndarray (T,)
+            Evenly spaced seconds from `start`. The last is `end` if that falls on a frame.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.samples.swim().trim(1, 2).times(4).tolist()
+        [1.0, 1.25, 1.5, 1.75, 2.0]
+        """
+        is_native = fps is None or positive_number(fps, "fps") == self.fps
+        rate = (self._frame_rate or DEFAULT_RATE) if fps is None or is_native else float(fps)
+        last = int(min(self.duration * rate + OFF_FRAME, 1e18))
+        check_limit(last + 1, _core.MAX_ANIMATION_VALUES, "frames")
+        return np.minimum(self._start + np.arange(last + 1) / rate, self._end)
 
     def __call__(self, t: ArrayLike) -> Pose:
         """Sample the clip.

@@ -9,6 +9,7 @@ from typing import get_args
 import numpy as np
 
 from morphpose import _core
+from morphpose._animation.frame_rate import rate_of_keys
 from morphpose._animation.pose import Pose, channels, unchecked_pose
 from morphpose._animation.sampler import Sampler
 from morphpose._animation.tracks import (
@@ -29,6 +30,7 @@ class Keyframes(Sampler):
 
     base: Pose
     tracks: tuple[Track, ...]
+    stated_rate: float | None = None  # the `frame_rate`, where the tracks' times may not show it
 
     def __call__(self, times: F64) -> Pose:
         rows = _core.sample_tracks(*self._compiled, times)
@@ -44,6 +46,13 @@ class Keyframes(Sampler):
 
     def exact_tracks(self, start: float, end: float) -> tuple[Track, ...]:
         return self.tracks
+
+    @cached_property
+    def frame_rate(self) -> float:
+        if self.stated_rate is not None:
+            return self.stated_rate
+        distinct = {id(track.times): track.times for track in self.tracks}
+        return rate_of_keys(np.concatenate([np.empty(0), *distinct.values()]))
 
     @cached_property
     def _compiled(self) -> tuple[I32, F64, F64, F64]:
@@ -70,7 +79,7 @@ class Keyframes(Sampler):
         return np.array(rows, np.int32).reshape(-1, 6), times, values, flat_poses(self.base[None])[0]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Keyframes, (self.base, self.tracks)
+        return Keyframes, (self.base, self.tracks, self.stated_rate)
 
 
 def keyframes_through(keys: Pose, times: F64, interpolation: Interpolation = "linear") -> Keyframes:
@@ -80,4 +89,4 @@ def keyframes_through(keys: Pose, times: F64, interpolation: Interpolation = "li
         values = values_of(keys, channel)
         moving = np.flatnonzero((values != values[0]).any(axis=(0, 2))).tolist()
         tracks += [Track(channel, index, times, values[:, index], interpolation) for index in moving]
-    return Keyframes(keys[0], tuple(tracks))
+    return Keyframes(keys[0], tuple(tracks), None if tracks else rate_of_keys(times))

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F64, finite, frozen
 from morphpose._base.messages import counted
+from morphpose._base.rotation_forms import Form, from_form, in_form, shape_of
 from morphpose._base.transforms import IDENTITY, product
 
 CHANNELS = ("translation", "rotation", "scale", "morphs")
@@ -111,6 +112,67 @@ class Pose:
         """The shape of the batch; () for a single pose."""
         return self._morphs.shape[:-1]
 
+    def rotations(self, form: Form = "quaternion") -> F64:
+        """Give each node's rotation, relative to its parent, in a form that other programs use.
+
+        Parameters
+        ----------
+        form : {"quaternion", "wxyz", "matrix", "6d", "axis-angle"}
+            "quaternion" is xyzw. "matrix" acts on column vectors, and "6d" is its first column and then its
+            second. "axis-angle" is the axis times an angle from 0 to π, in radians.
+
+        Returns
+        -------
+        ndarray
+            A new float64 array, of shape (..., J, 4), (..., J, 3, 3), (..., J, 6) or (..., J, 3).
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> mp.Pose(mp.Rig(["arm"], [-1])).rotate("arm", z=90).rotations("axis-angle").round(3).tolist()
+        [[0.0, 0.0, 1.571]]
+        """
+        return in_form(self._rotation, form)
+
+    def with_rotations(self, values: ArrayLike, form: Form = "quaternion") -> Pose:
+        """Replace every node's rotation.
+
+        A network's output needn't be exact. Quaternions are normalised, "6d" columns are made orthonormal in
+        turn, and a matrix gives the rotation that is nearest to it.
+
+        Parameters
+        ----------
+        values : array_like (..., J, ...)
+            Rotations relative to each node's parent, shaped as `rotations` gives them.
+        form : {"quaternion", "wxyz", "matrix", "6d", "axis-angle"}
+            As for `rotations`.
+
+        Returns
+        -------
+        Pose
+            The new pose. A batch of values gives a batch of poses.
+
+        Raises
+        ------
+        ValueError
+            If a value is no rotation at all, as a quaternion of length 0 or a reflection isn't.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> import numpy as np
+        >>> mp.samples.smpl().rest.with_rotations(np.zeros((100, 24, 3)), "axis-angle").shape
+        (100,)
+        """
+        given = finite(values, f"{form} values", "...", len(self._rig.names), *shape_of(form))
+        if form in ("quaternion", "wxyz"):  # `replace` normalises these, and leaves exact ones as they are
+            return self.replace(rotation=np.roll(given, -int(form == "wxyz"), axis=-1))
+        if form == "matrix" and (np.linalg.det(given) <= 0).any():
+            raise ValueError("a matrix reflects or flattens, so it is no rotation")
+        if form == "6d" and not np.cross(given[..., :3], given[..., 3:]).any(axis=-1).all():
+            raise ValueError("the two columns of a 6d rotation are parallel, or one is 0")
+        return self.replace(rotation=from_form(np, given, form))
+
     def rotate(
         self,
         node: str | int,
@@ -147,7 +209,7 @@ class Pose:
         rotated = _components(self._rotation[..., index, :])
         if rotation is not None:
             quaternion = rotation.as_quat() if hasattr(rotation, "as_quat") else rotation
-            rotated = product(rotated, _components(_normalised(finite(quaternion, "rotation", "...", 4))))
+            rotated = product(rotated, _components(normalised(finite(quaternion, "rotation", "...", 4))))
         for axis, degrees in enumerate(
             (_scalar_or_array(x, "x"), _scalar_or_array(y, "y"), _scalar_or_array(z, "z"))
         ):
@@ -428,7 +490,7 @@ def _of_one_rig(poses: Iterable[Pose]) -> list[Pose]:
     return members
 
 
-def _normalised(quaternions: F64) -> F64:
+def normalised(quaternions: F64) -> F64:
     largest = abs(quaternions).max(axis=-1, keepdims=True, initial=0)
     if not largest.all():
         raise ValueError("rotation holds a quaternion of length 0")
@@ -450,7 +512,7 @@ def _replaced(current: tuple[F64, ...], given: tuple[ArrayLike | None, ...]) -> 
     for index, (name, values) in enumerate(zip(CHANNELS, given, strict=True)):
         if values is not None:
             checked = finite(values, name, "...", *tails[index])
-            arrays[index] = _normalised(checked) if name == "rotation" else checked.copy()
+            arrays[index] = normalised(checked) if name == "rotation" else checked.copy()
     batch = np.broadcast_shapes(*(a.shape[: -len(tail)] for a, tail in zip(arrays, tails, strict=True)))
     return [np.broadcast_to(frozen(a), batch + tail) for a, tail in zip(arrays, tails, strict=True)]
 

@@ -67,6 +67,11 @@ class Sampler(ABC):
         return None
 
     @property
+    def frame_rate(self) -> float:
+        """The frames a second at which it is keyed, or 0. An edit has none of its own; see `Clip.fps`."""
+        return 0.0
+
+    @property
     def performance(self) -> Performance | None:
         """The cursor that made these poses, if one did."""
         return None

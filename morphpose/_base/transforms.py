@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose._base.arrays import F64, unit
+from morphpose._base.rotation_forms import components, from_axes, matrix_rows, quaternion_products
 
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
 # The 48 matrices that take axes to axes, and the 24 of them that are rotations.
@@ -56,37 +57,18 @@ def degrees_between(a: F64, b: F64) -> F64:
 
 
 def rotation_matrix(quaternion: ArrayLike) -> F64:
-    x, y, z, w = np.moveaxis(np.asarray(quaternion, np.float64), -1, 0)
-    rows = [
-        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
-        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
-        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
-    ]
-    return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
-
-
-def _quaternion_products(matrix: F64) -> F64:
-    """The symmetric 4×4 matrix that equals 4 q qᵀ − I when `matrix` is the rotation of quaternion q."""
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrix, (-2, -1), (0, 1))
-    rows = [
-        [xx - yy - zz, xy + yx, xz + zx, zy - yz],
-        [xy + yx, yy - xx - zz, yz + zy, xz - zx],
-        [xz + zx, yz + zy, zz - xx - yy, yx - xy],
-        [zy - yz, xz - zx, yx - xy, xx + yy + zz],
-    ]
+    rows = matrix_rows(*components(np.asarray(quaternion, np.float64)))
     return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
 
 
 def quaternion_of(rotation: F64) -> F64:
-    """The quaternion of a true rotation matrix. Its sign is arbitrary."""
-    products = _quaternion_products(rotation) + np.eye(4)
-    longest = np.diagonal(products, axis1=-2, axis2=-1).argmax(axis=-1)
-    return unit(np.take_along_axis(products, longest[..., None, None], axis=-2)[..., 0, :])
+    """The quaternion of a true rotation matrix, with w ≥ 0."""
+    return np.asarray(from_axes(np, *components(rotation)))
 
 
 def nearest_quaternion(matrix: F64) -> F64:
     """The rotation closest to any 3×3 matrix, with w ≥ 0 (Bar-Itzhack, 2000)."""
-    best = np.linalg.eigh(_quaternion_products(matrix))[1][..., -1]
+    best = np.linalg.eigh(quaternion_products(np, *components(matrix)))[1][..., -1]
     return np.where(best[..., 3:] < 0, -best, best)
 
 

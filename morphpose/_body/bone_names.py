@@ -171,6 +171,6 @@ def _finger_of(label: Label) -> str | None:
     words = label.words
     if "end" in words or "nub" in words or ("metacarpal" in words and "thumb" not in words):
         return None
-    named = next((FINGER_WORDS[word] for word in words if word in FINGER_WORDS), None)
+    named = next((FINGER_WORDS[word] for word in reversed(words) if word in FINGER_WORDS), None)
     numbered = re.search(r"finger([0-4])", label.text)
     return named or (FINGERS[int(numbered[1])] if numbered else None)

@@ -12,6 +12,7 @@ NAMESPACE = re.compile(r".*[:|]|(?i:mixamorig)\d*_?|.*\.(?!(?i:left|right)\b)(?=
 FIRST_WORD = re.compile(r"[^\W_]+[ _.-]+(?=.*[^\W\d_]{2})")
 WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 JOINED_SIDE = re.compile(r"^(left|right)|(left|right)$", re.IGNORECASE)  # for names in one case
+CAPITALISED_SIDE = re.compile(r"^(Left|Right)(?=[a-z]{3})")  # as in "Lefthand"
 SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
 OPPOSITES = {"l": "r", "r": "l", "left": "right", "right": "left"}
 FEWEST_SHARING = 4  # a first word that this many names share may be a prefix
@@ -47,6 +48,7 @@ def words_of(name: str) -> list[str]:
     if not name.isascii():
         name = JAPANESE_WORD.sub(lambda word: f" {JAPANESE[word[0]]} ", unicodedata.normalize("NFKC", name))
     spaced = JOINED_SIDE.sub(r" \g<0> ", name) if name.isupper() or name.islower() else name
+    spaced = CAPITALISED_SIDE.sub(r"\g<0> ", spaced)
     return [word.casefold() for word in WORD.findall(spaced)]
 
 

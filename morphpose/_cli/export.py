@@ -10,6 +10,7 @@ from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import add_load_options
 from morphpose._cli.output import OK
 from morphpose._cli.pose_options import add_pose_options, chosen_pose, open_posable
+from morphpose._cli.video import rate
 from morphpose._export.export import export, motions_of
 
 
@@ -25,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="only this clip or take, by name or number from 0; may be repeated (default: all)",
     )
+    parser.add_argument(
+        "--fps", type=rate, help="sample the clips at this rate (default: the keys they need)"
+    )
     add_pose_options(parser, "the pose of an .obj or .npz (default: the rest pose)")
     add_load_options(parser)
 
@@ -39,6 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
     pose = chosen_pose(model, space, arguments, arguments.clip and arguments.clip[0])
     # Allow exporting a file onto itself. `export` still refuses if that would lose anything.
     with protecting_inputs(False) if is_same_file(arguments.file, arguments.output) else nullcontext():
-        path = export(model if space is None else space, arguments.output, clips=clips, pose=pose)
+        path = export(
+            model if space is None else space, arguments.output, clips=clips, pose=pose, fps=arguments.fps
+        )
     print(f"wrote {one_line(str(path))}")
     return OK

@@ -23,7 +23,7 @@ from morphpose._export.common import text_rows
 from morphpose._formats.bvh import END_SITE_SUFFIX
 from morphpose._model.model import Model
 
-DEFAULT_RATE, MIN_RATE, MAX_RATE = 60, 20, 1000  # frames a second
+DEFAULT_RATE = 60  # frames a second, for a clip that has no rate
 # A node that stays this close to its offset, as a fraction of the skeleton's size, has no position channels.
 OFFSET_TOLERANCE = 1e-5
 BATCH_FRAMES = 512
@@ -31,8 +31,8 @@ MAX_INDENT = 40
 POSITIONS, ROTATIONS = "Xposition Yposition Zposition", "Zrotation Xrotation Yrotation"
 
 
-def write_bvh(model: Model, path: Path, clip: Clip) -> None:
-    times, step = _frame_times(clip)
+def write_bvh(model: Model, path: Path, clip: Clip, fps: float | None) -> None:
+    times, step = _frame_times(clip, fps)
     check_limit(6 * len(times) * len(model.rig.names), _core.MAX_ANIMATION_VALUES, "animation values")
     skeleton = BvhSkeleton(model)
     batches = [
@@ -59,18 +59,12 @@ def write_bvh(model: Model, path: Path, clip: Clip) -> None:
         )
 
 
-def _frame_times(clip: Clip) -> tuple[F64, float]:
-    """The frames' times and spacing.
-
-    The rate is that of the keys if they lie on a grid, or else the default.
-    """
-    keys = clip._span.key_times - clip.start
-    gaps = np.diff(keys)
-    count = round(clip.duration / np.median(gaps)) if len(gaps) else 0
-    frames = keys * count / (clip.duration or 1)
-    is_sampled = MIN_RATE * clip.duration <= count <= MAX_RATE * clip.duration
-    if not is_sampled or abs(frames - frames.round()).max() > 0.02:
-        count = int(np.ceil(clip.duration * DEFAULT_RATE - 1e-6))
+def _frame_times(clip: Clip, fps: float | None) -> tuple[F64, float]:
+    """The frames' times and spacing. For a clip with no rate, the spacing is fitted to its duration."""
+    if rate := fps or clip.fps:
+        times = clip.times(rate)
+        return times, 1 / (clip._frame_rate if rate == clip.fps else rate)
+    count = int(np.ceil(clip.duration * DEFAULT_RATE - 1e-6))
     check_limit(count, _core.MAX_ANIMATION_VALUES, "frames")
     return np.linspace(clip.start, clip.end, count + 1), clip.duration / count if count else 1 / DEFAULT_RATE
 

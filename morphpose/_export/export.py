@@ -8,9 +8,11 @@ from pathlib import Path
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
+from morphpose._base.arrays import positive_number
 from morphpose._base.files import PathLike
 from morphpose._base.messages import listed, unknown
 from morphpose._base.names import unique_names
+from morphpose._export.common import resampled
 from morphpose._export.overwriting import check_not_source, check_rewrite
 from morphpose._model.model import Model
 from morphpose._rendering.scene import Scene
@@ -31,6 +33,7 @@ def export(
     *,
     clips: Clips | None = None,
     pose: Pose | None = None,
+    fps: float | None = None,
 ) -> Path:
     """Write a model, a space with its model, or a stage, for other programs.
 
@@ -54,6 +57,8 @@ def export(
         an empty list for none, or a mapping from names to any clips or takes.
     pose : Pose, optional
         The single pose that .obj and .npz hold in place of the rest pose.
+    fps : float, optional
+        Sample every clip at this many frames a second. By default, a clip gets the keys that it needs.
 
     Returns
     -------
@@ -80,18 +85,19 @@ def export(
     ...     list(mp.load(path).clips)
     ['swim']
     """
+    fps = None if fps is None else positive_number(fps, "fps")
     if isinstance(model_or_space, Stage):
-        return _export_stage(model_or_space, Path(path), clips, pose)
+        return _export_stage(model_or_space, Path(path), clips, pose, fps)
     space = model_or_space if isinstance(model_or_space, PoseSpace) else None
     model = model_or_space.model if isinstance(model_or_space, PoseSpace) else model_or_space
     if not isinstance(model, Model):
         raise TypeError(f"expected a Model or a PoseSpace, or a Stage, not {type(model).__name__}")
     file = Path(path)
-    suffix = _checked_suffix(file, clips, pose)
+    suffix = _checked_suffix(file, clips, pose, fps)
     if (shown := model._pose_or_rest(pose)).shape:
         raise ValueError(f"pose must be a single pose, not a batch of shape {shown.shape}")
     chosen = {} if suffix == ".obj" else _chosen_clips(model, space, clips)
-    is_rewrite = space is None and check_rewrite(file, model, chosen.values(), shown)
+    is_rewrite = space is None and check_rewrite(file, model, () if fps else chosen.values(), shown)
     check_path = partial(check_not_source, models=[] if is_rewrite else [model])
     check_path(file)
     if suffix == ".obj":
@@ -102,23 +108,29 @@ def export(
         from morphpose._export.glb.pad import pad_layout
         from morphpose._export.glb.write import write_glb
 
-        write_glb(model, file, chosen, pad_layout(space, chosen) if space and len(space) else None)
+        write_glb(
+            model, file, resampled(chosen, fps), pad_layout(space, chosen) if space and len(space) else None
+        )
     elif suffix == ".bvh":
         from morphpose._export.bvh import write_bvh
 
-        write_bvh(model, file, _only_clip(chosen))
+        write_bvh(model, file, _only_clip(chosen), fps)
     elif suffix == ".npz":
         from morphpose._export.npz import write_npz
 
-        write_npz(model, file, shown, chosen, space)
+        write_npz(model, file, shown, chosen, space, fps)
     else:
         from morphpose._export.page.write import write_page
 
-        write_page(PoseSpace(model) if space is None else space, Scene.of(model), file, chosen)
+        write_page(
+            PoseSpace(model) if space is None else space, Scene.of(model), file, resampled(chosen, fps)
+        )
     return file
 
 
-def _export_stage(stage: Stage, path: Path, clips: Clips | None, pose: Pose | None) -> Path:
+def _export_stage(
+    stage: Stage, path: Path, clips: Clips | None, pose: Pose | None, fps: float | None
+) -> Path:
     if (suffix := path.suffix.lower()) not in STAGE_SUFFIXES:
         raise ValueError(
             f"can't export a stage to {path.name!r}: the name must end in one of {listed(STAGE_SUFFIXES)}"
@@ -130,25 +142,28 @@ def _export_stage(stage: Stage, path: Path, clips: Clips | None, pose: Pose | No
     if suffix == ".glb":
         from morphpose._export.glb.write import write_glb
 
-        write_glb(joined.faded_model(), path, joined.baked_clips())
+        write_glb(joined.faded_model(), path, resampled(joined.baked_clips(), fps))
     else:
         from morphpose._export.page.write import write_page
 
         # A capture's rest pose may be below the floor, so the page uses the first frame as its rest pose.
         opening = Model(replace(joined.model._asset, rest=joined.clip(0)), "linear", joined.model._morphers)
         write_page(
-            PoseSpace(opening), joined.scene(ground=stage.ground, skeleton=False), path, joined.baked_clips()
+            PoseSpace(opening),
+            joined.scene(ground=stage.ground, skeleton=False),
+            path,
+            resampled(joined.baked_clips(), fps),
         )
     return path
 
 
-def _checked_suffix(path: Path, clips: Clips | None, pose: Pose | None) -> str:
+def _checked_suffix(path: Path, clips: Clips | None, pose: Pose | None, fps: float | None) -> str:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise ValueError(f"can't export to {path.name!r}: the name must end in one of {listed(SUFFIXES)}")
     if pose is not None and suffix not in POSED_SUFFIXES:
         raise ValueError(f"{suffix} holds the rest pose and clips; a pose is for {listed(POSED_SUFFIXES)}")
-    if clips and suffix == ".obj":
+    if (clips or fps) and suffix == ".obj":
         raise ValueError(".obj holds one pose and no clips; pass pose=clip(t)")
     return suffix
 

@@ -1,6 +1,7 @@
 """A model, its clips and a space's keys as plain NumPy arrays. docs/export.md lists them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,13 @@ from morphpose import _core
 from morphpose._animation.baking import bake
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import CHANNELS, Pose, channels
+from morphpose._animation.rig import plain_morph_names
 from morphpose._base.errors import check_limit
 from morphpose._base.files import replacing
-from morphpose._export.common import outward_triangles, time_origin
+from morphpose._export.common import frame_times, outward_triangles, time_origin
+from morphpose._geometry.asset import Asset
+from morphpose._geometry.deformation import influence_columns, joined_faces
+from morphpose._geometry.driven_targets import Corrective, InBetween
 from morphpose._model.model import Model
 from morphpose._spaces.morph_range import morph_bounds
 from morphpose._spaces.space import PoseSpace
@@ -22,9 +27,15 @@ Arrays = dict[str, NDArray[Any]]
 
 
 def write_npz(
-    model: Model, path: Path, pose: Pose, clips: Mapping[str, Clip], space: PoseSpace | None
+    model: Model,
+    path: Path,
+    pose: Pose,
+    clips: Mapping[str, Clip],
+    space: PoseSpace | None,
+    fps: float | None,
 ) -> None:
-    arrays = _geometry(model, pose) | _rigging(model, pose) | _clips(model, clips)
+    arrays = _geometry(model, pose) | _rigging(model, pose) | _binding(model) | _clips(model, clips, fps)
+    arrays |= _driven_targets(model._asset)
     if not model._asset.is_skeleton:
         arrays |= _appearance(model)
     if space is not None:
@@ -59,14 +70,55 @@ def _geometry(model: Model, pose: Pose) -> Arrays:
 
 
 def _rigging(model: Model, pose: Pose) -> Arrays:
-    rig, (nodes, weights) = model.rig, model.skin
+    rig, asset, (nodes, weights) = model.rig, model._asset, model.skin
     return {
         "names": _names(rig.names),
         "parents": rig.parents,
+        "is_joint": asset.is_joint,
+        "humanoid": np.array(list(asset.humanoid.items()), np.str_).reshape(-1, 2),
+        "root_transform": asset.root_transform,
         "morph_names": _names(rig.morph_names),
+        "morph_groups": _names(plain_morph_names(rig)),
         "skin_nodes": nodes,
         "skin_weights": weights,
         **_poses("", pose),
+    }
+
+
+def _binding(model: Model) -> Arrays:
+    """The mesh before it is posed, and what poses it."""
+    asset, deformer = model._asset, model._deformer
+    skin, morphing = deformer.skin, model.morphing
+    check_limit(asset.target_count * deformer.base.nbytes, _core.MAX_FILE_BYTES, "bytes of targets")
+    deltas = np.zeros((asset.target_count, *deformer.base.shape), np.float32)
+    for target, row in enumerate(deltas):
+        row[:] = deformer.targets.shape(target).dense(len(row))
+    return {
+        "bind_vertices": deformer.base,
+        "bind_faces": joined_faces(asset.shown_parts, asset.first_vertices),
+        "bind_deltas": deltas,
+        "morphing": np.array(morphing if isinstance(morphing, str) else "custom"),
+        "skin_bones": influence_columns(skin)[0],
+        "bone_nodes": skin.nodes,
+        "inverse_bind_matrices": skin.offsets,
+        **({} if skin.dual_weights is None else {"dual_weights": skin.dual_weights}),
+        "part_names": _names(model.parts),
+        "part_starts": asset.first_vertices,
+        "part_nodes": np.array([part.node for part in asset.parts], np.int32),
+        "part_is_skinned": np.array([part.skin is not None for part in asset.parts], bool),
+    }
+
+
+def _driven_targets(asset: Asset) -> Arrays:
+    kinds: dict[str, Sequence[InBetween | Corrective]] = {
+        "in_between": asset.in_betweens,
+        "corrective": asset.correctives,
+    }
+    return {
+        f"{kind}{number}_{member.name}": np.asarray(getattr(target, member.name))
+        for kind, targets in kinds.items()
+        for number, target in enumerate(targets)
+        for member in fields(target)
     }
 
 
@@ -76,7 +128,9 @@ def _appearance(model: Model) -> Arrays:
     numbers = {key: number for number, key in enumerate(images)}
     textures = [numbers[id(each.texture.pixels)] if each.texture else -1 for each in asset.materials]
     arrays: Arrays = {
+        "bind_normals": surface.normals.base[surface.triangles],
         "face_materials": surface.materials,
+        "material_alpha_modes": _names(each.alpha_mode for each in asset.materials),
         "material_colors": np.array([each.color for each in asset.materials]).reshape(-1, 4),
         "material_textures": np.array(textures, np.int32),
         **{f"texture{numbers[key]}": pixels for key, pixels in images.items()},
@@ -88,10 +142,12 @@ def _appearance(model: Model) -> Arrays:
     return arrays
 
 
-def _clips(model: Model, clips: Mapping[str, Clip]) -> Arrays:
-    arrays: Arrays = {"clip_names": _names(clips)}
+def _clips(model: Model, clips: Mapping[str, Clip], fps: float | None) -> Arrays:
+    rates = np.array([fps or clip._frame_rate for clip in clips.values()], np.float64)
+    arrays: Arrays = {"clip_names": _names(clips), "clip_fps": rates}
     for number, clip in enumerate(clips.values()):
-        times = np.unique(np.concatenate([track.times for track in bake(model, clip)]))
+        baked = () if fps else bake(model, clip)
+        times = frame_times(clip, fps) if fps else np.unique(np.concatenate([track.times for track in baked]))
         arrays |= {f"clip{number}_times": times - time_origin(clip), **_poses(f"clip{number}_", clip(times))}
     return arrays
 

@@ -104,7 +104,7 @@ def _on_rig_of(base: Asset, other: Asset) -> tuple[dict[str, Clip], list[str]]:
 def _over_rest(clip: Clip, rest: Pose) -> Clip:
     """The clip's tracks, with every other value as in `rest`."""
     tracks = clip._span.exact_tracks
-    return clip if tracks is None else Clip(Keyframes(rest, tracks), clip.start, clip.end)
+    return clip if tracks is None else Clip(Keyframes(rest, tracks, clip._frame_rate), clip.start, clip.end)
 
 
 def _has_only_names(rest: Pose) -> bool:

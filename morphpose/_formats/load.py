@@ -41,8 +41,8 @@ def load(
     Parameters
     ----------
     path : str or path
-        An ASE, BVH, COLLADA, FBX, glTF, GLB, OBJ, PLY or VRM file. A file with joints or animation but no
-        triangles gives a skeleton.
+        An ASE, BVH, COLLADA, FBX, glTF, GLB, OBJ, PLY or VRM file; a motion of AMASS (.npz) or HumanML3D
+        (.npy); or an .npz from `export`. A file with joints or animation but no triangles gives a skeleton.
     targets : mapping or iterable of paths, optional
         Reshaped copies of the model, in any of those formats, that become morph targets. Give a mapping from
         morph names to paths, or a list of paths, which are then named by their stems.

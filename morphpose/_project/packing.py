@@ -66,8 +66,8 @@ class SamplerPacker:
         ):
             return span.sampler
         if (tracks := span.exact_tracks) is not None:
-            return Keyframes(clip(clip.start), tracks)
-        return Keyframes(self._model.rest, tuple(bake(self._model, clip)))
+            return Keyframes(clip(clip.start), tracks, clip._frame_rate)
+        return Keyframes(self._model.rest, tuple(bake(self._model, clip)), clip._frame_rate)
 
 
 def restored_clip(record: SpanRecord, table: RestoredSamplers, json_path: str) -> Clip:

@@ -3,6 +3,7 @@
 from morphpose.motion._adopt import adopt
 from morphpose.motion._feet import contacts, lock_feet
 from morphpose.motion._fit_morphs import fit_morphs
+from morphpose.motion._from_positions import from_positions
 from morphpose.motion._in_place import in_place, root
 from morphpose.motion._mirror import mirror
 from morphpose.motion._paths import chain, follow
@@ -16,6 +17,7 @@ __all__ = [
     "contacts",
     "fit_morphs",
     "follow",
+    "from_positions",
     "in_place",
     "lock_feet",
     "mirror",

@@ -24,6 +24,7 @@ from morphpose._model.model import Model, check_model
 from morphpose.motion._adopt import Adoption
 from morphpose.motion._conversion import converted, is_same_skeleton
 from morphpose.motion._links import Links, humanoid_links, links_by_name, with_given_bones
+from morphpose.motion._point_skeleton import has_only_translations, with_rotations
 
 FEWEST_NAMESAKES = 6  # nodes, or half of the smaller rig's, for two skeletons to be matched by name
 
@@ -35,7 +36,8 @@ def retarget(source: Model, motion: Motion, target: Model, names: Mapping[str, s
 
     Limbs point as the source's do, and bones keep their lengths. Travel scales with the length of the legs,
     and the lower foot meets the ground when the source's does. Morphs go across by name. Between
-    two copies of one skeleton, in any units, the motion is carried over exactly.
+    two copies of one skeleton, in any units, the motion is carried over exactly. A motion that only
+    translates its joints is first given rotations, as by `from_positions`.
 
     Parameters
     ----------
@@ -83,6 +85,8 @@ def retarget(source: Model, motion: Motion, target: Model, names: Mapping[str, s
 
 def retargeted(source: Body, motion: Motion, target: Body, given: dict[int, int]) -> Motion:
     """`given` has the user's choice of the source's node, for some of the target's."""
+    if has_only_translations(source, motion):
+        source, motion = with_rotations(source, motion)
     by_name = Adoption.between(source.rig, target.asset.rest)
     by_name = replace(by_name, nodes=by_name.nodes | given)
     if is_same_skeleton(source, target, by_name.nodes, motion):

@@ -15,12 +15,14 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 import morphpose as _mp
 from morphpose._base import messages as _messages
+from morphpose._body import smpl as _smpl
+from morphpose._geometry.asset import Asset as _Asset
 from morphpose.samples import _gaits, _motions
 
 if _TYPE_CHECKING:
     from morphpose import Clip, Model, PoseSpace
 
-__all__ = ["character", "dance", "fish", "path", "pyramid", "run", "swim", "walk"]
+__all__ = ["character", "dance", "fish", "path", "pyramid", "run", "smpl", "swim", "walk"]
 
 
 def path(name: str) -> _Path:
@@ -180,3 +182,29 @@ def pyramid() -> Model:
     (9, 3)
     """
     return _mp.load(path("pyramid.dae"), targets={"cube": path("cube.dae")})
+
+
+def smpl(joints: int = 24) -> Model:
+    """Make a skeleton with the names, order and axes of SMPL's, so that SMPL's rotations fit it.
+
+    Its proportions are our own. It has none of the licensed body model's numbers, and no mesh.
+
+    Parameters
+    ----------
+    joints : {22, 24, 52, 55}
+        22 is the body, as in HumanML3D; 24 is SMPL, 52 SMPL-H and 55 SMPL-X.
+
+    Returns
+    -------
+    Model
+        It rests in a T on the floor, in metres, with Y up and facing +Z. Every joint's axes are the world's.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> mp.samples.smpl(22).rig.names[:4]
+    ('pelvis', 'left_hip', 'right_hip', 'spine1')
+    """
+    if joints not in _smpl.JOINT_COUNTS:
+        raise ValueError(f"joints must be 22, 24, 52 or 55, not {joints!r}")
+    return _mp.Model(_Asset(_smpl.smpl_rest(joints), (), ()))

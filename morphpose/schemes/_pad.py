@@ -22,7 +22,7 @@ Weigh = Callable[[F64], Any]
 Scheme = Callable[[F64], Weigh]
 
 # Keys this close to a line or a plane, as a fraction of their extent, are treated as lying on it.
-_FLAT = 2e-6
+FLAT = 2e-6
 # Keys that are farther off, but by less than this fraction, make a fit ill-conditioned.
 THIN = 1e-4
 
@@ -152,7 +152,7 @@ def _spanning(spread: F64, magnitude: float) -> NDArray[np.bool_]:
     widest = widths.max(initial=0)
     real: NDArray[np.bool_] = (widths > 8 * np.finfo(float).eps * magnitude) | (widths == widest)
     single_rounding = min(2 * float(np.finfo(np.float32).eps) * magnitude, THIN * widest)
-    wide: NDArray[np.bool_] = real & (widths > max(_FLAT * widest, single_rounding))
+    wide: NDArray[np.bool_] = real & (widths > max(FLAT * widest, single_rounding))
     if (wide != real).any():
         # If two keys differ mainly along a narrow axis, dropping it would merge them, so it is kept.
         along, across = spread[:, wide], spread[:, real & ~wide]

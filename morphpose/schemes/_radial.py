@@ -25,7 +25,7 @@ _KERNELS: dict[str, Callable[[F64], F64]] = {
     "multiquadric": lambda squared: np.sqrt(1 + squared),
 }
 # The polyharmonic kernels, which have no shape parameter, and the power of distance that each grows as.
-_DEGREES = {"linear": 1, "thin-plate": 2, "cubic": 3}
+DEGREES = {"linear": 1, "thin-plate": 2, "cubic": 3}
 
 _HUGE = 1e30  # stands in for infinity, without causing overflow or NaN
 _MAX_RESIDUAL = 1e-5  # the largest acceptable error at the keys, when interpolating values of about 1
@@ -69,7 +69,7 @@ class HeightField:
         if self.smoothing < 0:
             raise ValueError(f"smoothing must be 0 or more, not {self.smoothing:g}")
         if self.epsilon is not None:
-            if self.kernel in _DEGREES:
+            if self.kernel in DEGREES:
                 raise ValueError(f"the {self.kernel} kernel has no width for epsilon to set")
             if finite_number(self.epsilon, "epsilon") <= 0:
                 raise ValueError(f"epsilon must be positive, not {self.epsilon}")
@@ -126,8 +126,8 @@ def _system(scheme: HeightField, pad: Pad) -> tuple[F64, float]:
     count, rank = local.shape
     squared = squared_distances(local, local)
     epsilon, smoothing = 1.0, scheme.smoothing
-    if scheme.kernel in _DEGREES:
-        smoothing = math.prod([pad.scale] * _DEGREES[scheme.kernel], start=smoothing)
+    if scheme.kernel in DEGREES:
+        smoothing = math.prod([pad.scale] * DEGREES[scheme.kernel], start=smoothing)
     elif scheme.epsilon is not None:
         epsilon = min(scheme.epsilon / pad.scale, _HUGE)
     elif count > 1:

@@ -1,5 +1,6 @@
 """Models that are hard to export, and helpers to compare an export with its original."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 import morphpose as mp
+from morphpose._formats.readers import MODEL_READERS
 
 Y_UP = {
     "x": lambda x, y, z: (-y, x, z),
@@ -70,3 +72,12 @@ def corpus_models(corpus):
     for path in sorted(corpus.glob("*/*")):
         if path.suffix.lower() in (".ase", ".dae", ".gltf", ".glb", ".obj"):
             yield path.name, mp.load(path)
+
+
+def every_real_model(corpus):
+    """As `corpus_models`, with the characters and captures too, and whatever warnings they give."""
+    for path in sorted(corpus.rglob("*")):
+        if path.suffix.lower() in MODEL_READERS:
+            with warnings.catch_warnings(action="ignore"):
+                model = mp.load(path)
+            yield path.name, model

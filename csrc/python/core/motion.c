@@ -2,6 +2,7 @@
 
 #include "core/motion/bounded.h"
 #include "core/motion/goals.h"
+#include "core/motion/motion_fit.h"
 #include "core/motion/retarget.h"
 #include "core/motion/viterbi.h"
 #include "python/core/poses.h"
@@ -96,6 +97,34 @@ static PyObject *reach_goals(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
+static PyObject *fit_motion(PyObject *module, PyObject *arguments) {
+    PyObject *parents, *joints, *goals, *follows, *is_determined;
+    mp_motion_goals motion;
+    if (!PyArg_ParseTuple(arguments, "OOOOOd", &parents, &joints, &goals, &follows, &is_determined,
+                          &motion.noise)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    motion.tree.parents = mpy_input(&call, parents, "parents", NPY_INT32, "J");
+    motion.tree.count = mpy_size(&call, 'J');
+    mpy_require(&call, motion.tree.count > 0 && motion.noise > 0, "there must be a joint, and some noise");
+    for (size_t joint = 1; joint < motion.tree.count && !call.failed; joint++) {
+        mpy_check_indices(&call, "parents", motion.tree.parents + joint, 1, 0, joint);
+    }
+    mpy_set_size(&call, 'W', sizeof(mp_joint) / sizeof(double));
+    motion.tree.joints = mpy_input(&call, joints, "joints", NPY_FLOAT64, "JW");
+    motion.goals = mpy_input(&call, goals, "goals", NPY_FLOAT64, "NJ3");
+    motion.follows = mpy_input(&call, follows, "follows", NPY_INT32, "N");
+    motion.is_determined = mpy_input(&call, is_determined, "is_determined", NPY_UINT8, "NJ");
+    motion.frames = mpy_size(&call, 'N');
+    mp_vec3 *positions = mpy_output(&call, NULL, NPY_FLOAT64, "N3");
+    mp_quat *rotations = mpy_output(&call, NULL, NPY_FLOAT64, "NJ4");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_fit_motion(&call.runtime, positions, rotations, &motion));
+    }
+    return mpy_finish(&call);
+}
+
 static PyObject *cheapest_path(PyObject *module, PyObject *arguments) {
     PyObject *costs, *transitions, *follows;
     mp_trellis trellis;
@@ -140,6 +169,8 @@ PyMethodDef mpy_motion_methods[] = {
     {"retarget", retarget, METH_VARARGS, "retarget(source, target, links, feet, frame, /)\n--\n\n"},
     {"reach_goals", reach_goals, METH_VARARGS,
      "reach_goals(poses, limbs, helpers, goals, tolerance, softness, /)\n--\n\n"},
+    {"fit_motion", fit_motion, METH_VARARGS,
+     "fit_motion(parents, joints, goals, follows, is_determined, noise, /)\n--\n\n"},
     {"cheapest_path", cheapest_path, METH_VARARGS,
      "cheapest_path(costs, transitions, follows, beam, /)\n--\n\n"},
     {0},

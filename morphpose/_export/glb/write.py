@@ -51,7 +51,7 @@ def write_glb(model: Model, path: Path, clips: Mapping[str, Clip], pad: Json | N
         add_extras(document.json, {OUR_EXTRAS: extras})
     model_names = {clip: name for name, clip in asset.clips.items()}
     for name, clip in progress(clips.items(), len(clips), "clip"):
-        members = passthrough.get("animations", {}).get(model_names.get(clip), {})
+        members = passthrough.get("animations", {}).get(model_names.get(clip, name), {})
         add_animation(document, members | {"name": name}, model, clip, morphs)
     if asset.lost:
         warn(

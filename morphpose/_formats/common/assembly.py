@@ -87,7 +87,7 @@ class Assembly:
         self._duplicate_morphs: list[int] = []  # morphs whose name repeats an earlier one in the same mesh
         self._in_betweens: list[InBetween] = []
         self._parts: list[Part] = []
-        self._clips: list[tuple[str | None, list[Track], float, float]] = []
+        self._clips: list[tuple[str | None, list[Track], float, float, float | None]] = []
 
     def add_morphs(self, names: Sequence[str | None], weights: Sequence[float]) -> range:
         """Add one mesh's morphs to the rig, and return their indices.
@@ -136,10 +136,13 @@ class Assembly:
                 f"(sums run from {sums.min():.3g} to {sums.max():.3g}), and were renormalised"
             )
 
-    def add_clip(self, name: str | None, tracks: list[Track], start: float, end: float) -> None:
+    def add_clip(
+        self, name: str | None, tracks: list[Track], start: float, end: float, rate: float | None = None
+    ) -> None:
+        """`rate` is the frame rate, for a format whose tracks' times may not show it."""
         """Add a clip. Add all the morphs first. The caller charges the tracks to the budget."""
         self.budget.spend(animation_values=10 * len(self.names) + len(self._morph_names))
-        self._clips.append((name, [self._corrected_for_shear(track) for track in tracks], start, end))
+        self._clips.append((name, [self._corrected_for_shear(track) for track in tracks], start, end, rate))
 
     def _corrected_for_shear(self, track: Track) -> Track:
         if track.channel == "morphs" or not self._remainders:
@@ -173,8 +176,8 @@ class Assembly:
         )
         clip_names = unique_names((name for name, *_ in self._clips), "clip")
         clips = {
-            name: Clip(Keyframes(rest, tuple(tracks)), start, end)
-            for name, (_, tracks, start, end) in zip(clip_names, self._clips, strict=True)
+            name: Clip(Keyframes(rest, tuple(tracks), rate), start, end)
+            for name, (_, tracks, start, end, rate) in zip(clip_names, self._clips, strict=True)
         }
         return Asset(
             rest, parts, tuple(materials), up, meters_per_unit, clips, in_betweens=tuple(self._in_betweens)

@@ -6,6 +6,7 @@ from typing import get_args
 import numpy as np
 
 from morphpose import _core
+from morphpose._animation.frame_rate import rate_of_keys
 from morphpose._animation.tracks import WIDTHS, Channel, Track
 from morphpose._base.arrays import F32, F64, I32, U32, starts_of
 from morphpose._base.errors import check_limit
@@ -75,7 +76,14 @@ class FbxAnimations:
                 )
                 chosen = np.flatnonzero(layer_indices >= 0)
                 tracks = self._tracks(chosen, layer_indices[chosen], layers)
-                self._assembly.add_clip(self._scene.name(stack), tracks, *self._span(stack, chosen))
+                span, rate = self._span(stack, chosen), self._frame_rate(chosen)
+                self._assembly.add_clip(self._scene.name(stack), tracks, *span, rate)
+
+    def _frame_rate(self, chosen: Records) -> float:
+        """The rate of the curve with the most keys. Tracks don't show it, as sampling adds keys to them."""
+        times, starts, curves = self._keys[0], self._keys[-1], self._curves[chosen]
+        longest = max(curves[curves >= 0].tolist(), key=np.diff(starts).__getitem__, default=None)
+        return 0.0 if longest is None else rate_of_keys(times[starts[longest] : starts[longest + 1]])
 
     def _span(self, stack: int, chosen: Records) -> tuple[float, float]:
         """The start and end that the stack declares, or else the times of its first and last keys."""

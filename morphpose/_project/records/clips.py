@@ -57,10 +57,13 @@ class SpanRecord(Struct):
 class KeyframesRecord(Struct, tag_field="kind", tag="keyframes"):
     base: PoseRecord
     tracks: list[TrackRecord]
+    fps: float | None = None  # 0 if it has no frame rate; None if the tracks' times show that
 
     def restored(self, table: RestoredSamplers) -> Sampler:
         tracks = tuple(track.restored(table.rig) for track in self.tracks)
-        return Keyframes(self.base.restored(table.rig), tracks)
+        if self.fps:
+            positive_number(self.fps, "fps")
+        return Keyframes(self.base.restored(table.rig), tracks, self.fps)
 
 
 class ExcerptRecord(Struct, tag_field="kind", tag="excerpt"):
@@ -242,8 +245,8 @@ def sampler_record(sampler: Sampler, number_of: Callable[[Sampler], int]) -> Sam
 
     record: SamplerRecord | None = None
     match sampler:
-        case Keyframes(base=base, tracks=tracks):
-            record = KeyframesRecord(PoseRecord.of(base), list(map(TrackRecord.of, tracks)))
+        case Keyframes(base=base, tracks=tracks, stated_rate=rate):
+            record = KeyframesRecord(PoseRecord.of(base), list(map(TrackRecord.of, tracks)), rate)
         case Trimmed(span=span):
             record = TrimRecord(stored(span))
         case Retimed(span=span, speed=speed):

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from morphpose._animation.pose import Pose
+from morphpose._animation.pose import Pose, normalised
 from morphpose._animation.rig import Rig, plain_morph_names
 from morphpose._animation.tracks import WIDTHS, Track
 from morphpose._base.arrays import F64, I32, finite, indices
@@ -61,4 +61,6 @@ class TrackRecord(Struct):
             raise ValueError("a track must have at least one time, and its times must never fall")
         key_shape = (3, width) if self.interpolation == "cubic" else (width,)
         finite(self.values, "a track's values", len(times), *key_shape)
-        return Track(self.channel, self.index, self.times, self.values, self.interpolation)
+        is_quaternion = self.channel == "rotation" and self.interpolation != "cubic"
+        values = normalised(self.values) if is_quaternion else self.values
+        return Track(self.channel, self.index, self.times, values, self.interpolation)
