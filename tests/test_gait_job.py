@@ -91,7 +91,13 @@ def test_a_damaged_project_names_the_location(project, old, new, words):
 
 @pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
 @pytest.mark.parametrize(
-    ("old", "new"), [('"looped"', '"lopped"'), ('"end": 0.5', '"end": 0.0'), ('"version": 3', '"version": 1')]
+    ("old", "new"),
+    [
+        ('"looped"', '"lopped"'),
+        ('"end": 0.5', '"end": 0.0'),
+        ('"end": 0.5}]', '"end": 1e300}]'),
+        ('"version": 3', '"version": 1'),
+    ],
 )
 def test_damaged_clips_are_refused(project, old, new):
     (path,) = project.parent.glob("*.clips.zip")

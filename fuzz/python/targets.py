@@ -48,9 +48,9 @@ def _mutate_zip(content: bytes, rng: Random) -> bytes:
             members = {name: archive.read(name) for name in archive.namelist()}
     except Exception:  # an earlier mutation broke the archive, in any of many ways
         return mutate_bytes(content, rng)
-    index = "clips.json" if "clips.json" in members else "model.json"
-    chosen = rng.choice([index, rng.choice([*members, index])])
-    members[chosen] = (mutate_json if chosen == index else mutate_bytes)(members.get(chosen, b""), rng)
+    any_member = rng.choice([*members, "model.json"])
+    chosen = rng.choice([any_member, *(name for name in members if name.endswith(".json"))])
+    members[chosen] = MUTATORS.get(Path(chosen).suffix, mutate_bytes)(members.get(chosen, b""), rng)
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
         for name, member in members.items():
@@ -58,7 +58,17 @@ def _mutate_zip(content: bytes, rng: Random) -> bytes:
     return stream.getvalue()
 
 
-MUTATORS = {
+def _mutate_npy(content: bytes, rng: Random) -> bytes:
+    """Change a word of the header, which is one line of text after ten bytes, or else the numbers."""
+    end = content.find(b"\n") + 1
+    if rng.random() < 0.3:
+        return content[:10] + mutate_words(content[10:end], rng) + content[end:]
+    return content[:end] + mutate_bytes(content[end:], rng)
+
+
+MUTATORS: dict[str, Callable[[bytes, Random], bytes]] = {
+    ".npy": _mutate_npy,
+    ".npz": _mutate_zip,
     ".gltf": mutate_json,
     ".json": mutate_json,
     ".glb": _mutate_glb,
@@ -87,6 +97,7 @@ def _read_model(path: Path) -> None:
     _use(mp.load(CASES / "shared_target_name.glb", clips=[path]) if path.suffix == ".csv" else mp.load(path))
 
 
+@np.errstate(all="ignore")  # as in `_use`, since a key that is a clip poses the model as it loads
 def _read_project(path: Path) -> None:
     space = mp.load_project(path)
     _use(space.model)
@@ -117,6 +128,15 @@ def _tables(_folder: Path) -> Target:
         [{"take.csv": table}, *({name: (DATA / name).read_bytes()} for name in ("arm.bvh", "tile.ply"))],
         _read_model,
     )
+
+
+def _arrays(folder: Path) -> Target:
+    body = mp.samples.smpl(22)
+    np.save(folder / "joints.npy", body.positions(body.rest.rotate("left_knee", x=[0, 10, 20])))
+    np.savez(folder / "amass.npz", poses=np.full((2, 72), 0.1), trans=np.ones((2, 3)), mocap_framerate=30.0)
+    mp.export(gltf.everything().load(folder), folder / "ours.npz")
+    names = "joints.npy", "amass.npz", "ours.npz"
+    return Target([{name: (folder / name).read_bytes()} for name in names], _read_model)
 
 
 def _collada(_folder: Path) -> Target:
@@ -150,5 +170,6 @@ TARGETS: dict[str, Callable[[Path], Target]] = {
     "collada": _collada,
     "fbx": _fbx,
     "tables": _tables,
+    "arrays": _arrays,
     "project": _project,
 }

@@ -1,5 +1,6 @@
 """The exceptions and the warning that morphpose raises."""
 
+import math
 import os
 import sys
 import warnings
@@ -152,4 +153,5 @@ def warn(message: str) -> None:
 def check_limit(count: int, limit: int, what: str) -> None:
     """Refuse `count` of `what`, such as "vertices", if that is more than `limit`."""
     if count > limit:
-        raise LimitError(f"{count:,} {what} is past the limit of {limit:,}")
+        shown = f"{count:,}" if count < 10**18 else f"about 10^{math.log10(count):.0f}"
+        raise LimitError(f"{shown} {what} is past the limit of {limit:,}")

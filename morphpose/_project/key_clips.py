@@ -66,6 +66,8 @@ def unpack_clips(archive: ArchiveReader, name: str, model: Model) -> list[Clip]:
     index = unpacked(archive, INDEX, ClipsIndexRecord, name, KEY_CLIPS_STEPS)
     table = index.restored_samplers()
     clips = [restored_clip(span, table, f"clips[{number}]") for number, span in enumerate(index.clips)]
+    for clip in clips:
+        _ = clip._span.key_times  # a loop of too many laps is refused now, and not when it is first played
     if table.rig == model.rig:
         return clips
     adoption = Adoption.between(table.rig, model.rest)

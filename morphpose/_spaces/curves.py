@@ -27,7 +27,7 @@ from morphpose._base.arrays import F64, I32, U8, rounded_up, unit
 from morphpose._base.errors import warn
 from morphpose._base.tables import Item, table
 
-TOLERANCE = 4e-9  # of a quaternion, a scale or a morph, and of the clip's longest translation
+TOLERANCE = 4e-9  # of the clip's longest translation, and of any other value's size or 1
 # Halving a smooth segment cuts its error about 16 times. If it falls by less than this, the segment has
 # a corner, as a root path has many. Those would take far too many knots, so they get a wider tolerance.
 SMOOTH_GAIN, CORNER_TOLERANCE = 6, 1e-6
@@ -99,6 +99,7 @@ class _Curves:
     is_straight: bool  # known to be linear between the knots
     columns: I32  # of `flat_poses`; none is a rotation's
     joints: I32  # whose rotations are among the values
+    sizes: F64  # what an error is relative to, for each column of `flat_poses`
 
     @staticmethod
     def of(sample: Callable[[F64], Pose], knots: F64, inset: float, *, is_straight: bool) -> _Curves:
@@ -106,13 +107,16 @@ class _Curves:
         first = sample(knots[:1])
         translations, rotations, *others = channel_columns(first.rig)
         columns = np.concatenate([channel.ravel() for channel in (translations, *others)])
-        curves = _Curves(
-            sample, first, knots, inset, is_straight, columns, np.arange(len(rotations), dtype=np.int32)
-        )
+        joints, sizes = np.arange(len(rotations), dtype=np.int32), abs(flat_poses(first)[0])
+        curves = _Curves(sample, first, knots, inset, is_straight, columns, joints, sizes)
         fractions = FRACTIONS[[0, -1]] if is_straight else FRACTIONS
         changes = np.zeros(len(columns) + rotations.size, bool)
         for rows in curves._rows(knots[:-1], knots[1:], fractions):
             changes |= (rows != curves._chosen(first)).any(axis=(0, 1))
+            sizes[columns] = np.maximum(sizes[columns], abs(rows[..., : len(columns)]).max(axis=(0, 1)))
+        longest = sizes[translations].max(initial=0) or 1.0
+        sizes[:] = np.maximum(sizes, 1)
+        sizes[translations] = longest
         return curves._only(changes)
 
     def fitted(self) -> Iterator[tuple[I32, list[Item]]]:
@@ -142,9 +146,7 @@ class _Curves:
 
     @property
     def _scales(self) -> F64:
-        is_translation = self.columns < self.first.translation.size
-        longest = abs(self.first.translation).max(initial=0) or 1.0
-        return np.append(np.where(is_translation, longest, 1), np.ones(4 * len(self.joints)))
+        return np.append(self.sizes[self.columns], np.ones(4 * len(self.joints)))
 
     def _chosen(self, poses: Pose) -> F64:
         """A row for each pose: the columns, and then the quaternions."""

@@ -247,6 +247,12 @@ def test_any_clip_is_compiled_closely(make, rng):
     assert_poses_close(space(0, phases), clip(clip.start + phases * clip.duration), degrees=1e-4, atol=1e-6)
 
 
+def test_a_clip_that_goes_far_from_its_start_is_compiled_to_a_share_of_that_distance(rng):
+    space = mp.PoseSpace(gaits(rng)[0].model)
+    space.add(0, clip := mp.Clip(lambda t: space.model.rest.translate(0, x=1e15 * np.sin(3 * t)), 0, 1))
+    assert_poses_close(space(0, 0.3), clip(0.3), atol=1e9)
+
+
 def test_a_clip_of_noise_is_compiled_with_a_warning(rng):
     space = mp.PoseSpace(gaits(rng)[0].model)
     space.add(0, mp.Clip(lambda t: space.model.rest.rotate(0, x=40 * np.sin(1e8 * t)), 0, 1))

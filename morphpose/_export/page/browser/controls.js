@@ -49,7 +49,10 @@ export class Bar {
     this.#player = player;
     this.#motions = makeMenu("Motion", [keys ? "Blend the keys" : "At rest", ...motions.map(({ name }) => name)]);
     this.#shadings.value = "smooth";
-    this.#motions.oninput = () => player.play(motions[this.#motions.selectedIndex - 1] ?? null);
+    this.#motions.oninput = () => {
+      player.play(motions[this.#motions.selectedIndex - 1] ?? null);
+      this.#time.max = String(player.motion?.duration ?? 0); // now, since it may be moved before the next frame
+    };
     this.#play.onclick = () => player.togglePlaying();
     this.#time.oninput = () => player.pauseAt(this.#time.valueAsNumber);
     if (motions.length) container.append(this.#play, this.#motions);
