@@ -18,6 +18,7 @@ import morphpose as mp
 from benchmarks.fitting import made_up_capture
 from benchmarks.loading import terrain, write_rows
 from benchmarks.timing import Row
+from morphpose._analysis.experiments.trial import Method
 
 # Below 1, to allow for sorting and for data that outgrows a cache. A quadratic job would score 0.1.
 TARGET = 0.67
@@ -95,6 +96,15 @@ def fit(path: Path, frames: int) -> None:
     mp.PoseSpace.from_clips(model, model.clips, keys=min(frames, 20))
 
 
+def experiment(path: Path, frames: int) -> None:
+    model = mp.load(path)
+    methods: list[Method] = [
+        mp.methods.Pad("heightfield", keys=min(frames, 20)),
+        mp.methods.Keyframes("cubic"),
+    ]
+    assert mp.experiment(model, methods, test=model.clips).ok
+
+
 class Job(NamedTuple):
     work: str
     usual: int
@@ -118,6 +128,7 @@ JOBS = (
     Job("record {:,} frames", 150, "obj", lambda path, _: write_grid(path, 2500), record, streams=True),
     Job("load a concave polygon of {:,} corners", 50_000, "obj", write_star, load),
     Job("load {:,} frames and fit a pad to them", 10_000, "bvh", write_capture, fit),
+    Job("measure a pad and a spline on {:,} frames", 10_000, "bvh", write_capture, experiment),
 )
 
 

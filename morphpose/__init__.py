@@ -8,9 +8,10 @@ from morphpose import _core as _core
 __version__ = "1.1.0"
 
 if _TYPE_CHECKING:
-    from morphpose import autodiff, edit, motion, plot, samples, schemes, testing
+    from morphpose import autodiff, edit, methods, metrics, motion, plot, samples, schemes, testing
     from morphpose._analysis.checks.check import check
     from morphpose._analysis.comparison.compare import compare
+    from morphpose._analysis.experiments.experiment import experiment
     from morphpose._animation.blend import blend
     from morphpose._animation.clip import Clip
     from morphpose._animation.pose import Pose
@@ -54,10 +55,13 @@ __all__ = [
     "check",
     "compare",
     "edit",
+    "experiment",
     "export",
     "load",
     "load_image",
     "load_project",
+    "methods",
+    "metrics",
     "motion",
     "plot",
     "record",
@@ -91,6 +95,7 @@ _HOMES = {
     "blend": "_animation.blend",
     "check": "_analysis.checks.check",
     "compare": "_analysis.comparison.compare",
+    "experiment": "_analysis.experiments.experiment",
     "export": "_export.export",
     "load": "_formats.load",
     "load_image": "_base.images",

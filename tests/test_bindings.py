@@ -79,7 +79,7 @@ def use_everything(folder):
     mp.motion.retarget(space.model, pose, walker())
     mp.motion.from_positions(space.model, space.model.positions(pose))
     mp.motion.reach(space.model, pose, {"left_foot": (40, 0, 0)}, joints=["hips", "left_leg", "left_shin"])
-    nod = mp.Clip.from_keys([pose[0], space.model.rest], [0, 1])
+    nod = mp.Clip.from_keys([pose[0], space.model.rest], [0, 1], curve="cubic")
     nod.layer(nod, "head")(0.5)
     for space.scheme in ("inverse-square", "heightfield"):
         space.gradients((0.1, 0.2))

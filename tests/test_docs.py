@@ -19,6 +19,7 @@ PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 RETURNED = [
     "morphpose._analysis.checks.report.CheckReport",
     "morphpose._analysis.comparison.report.CompareReport",
+    "morphpose._analysis.experiments.results.Results",
     "morphpose._analysis.comparison.report.Row",
     "morphpose._analysis.checks.findings.Finding",
     "morphpose._web.notebook.Widget",

@@ -16,31 +16,26 @@ KEYS = 20
 warnings.simplefilter("ignore", mp.MorphposeWarning)
 corpus = Path(os.environ["MORPHPOSE_CORPUS"])
 body = mp.load(corpus / "characters/bvh/cmu_01_01.bvh")
-fox = mp.load(corpus / "gltf/Fox.glb").replace(meters_per_unit=0.01)
-face = mp.load(corpus / "characters/face/face.glb", clips=[corpus / "characters/face/take.csv"])
 jumps = body.clips["cmu_01_01"].trim(1 / 120, body.clips["cmu_01_01"].end)  # its first frame is a T-pose
-subjects = [(body, {"jumps": jumps}), (fox, dict(fox.clips)), (face, {"take": face.clips["take"]})]
 
-print("| Scheme | Body, mm | Body, ° | Quadruped, mm | Quadruped, ° | Face, mm |\n|---|--:|--:|--:|--:|--:|")
-for scheme in NAMES:
-    cells = []
-    for model, clips in subjects:
-        space = mp.PoseSpace.from_clips(model, clips, keys=KEYS, scheme=scheme)
-        row = mp.compare(space, [scheme], clips=clips, samples=1)[scheme]
-        millimeters = 1000 * model.meters_per_unit * (row.replay_distance or 0)
-        cells += (
-            [f"{millimeters:.3f}"] if model is face else [f"{millimeters:.1f}", f"{row.replay_degrees:.2f}"]
-        )
+columns = {}
+for layout in ("neutral", "fitted"):
+    pads = [mp.methods.Pad(scheme, keys=KEYS, layout=layout) for scheme in NAMES]
+    table = mp.experiment(body, pads, test=jumps, seeds=10, metrics="position").to_markdown().splitlines()
+    columns[layout] = [line.split(" | ")[1].rstrip(" |") for line in table[2 : 2 + len(NAMES)]]
+    print(layout, *table[2 + len(NAMES) :])
+print("| Scheme | Neutral | Fitted |\n|---|--:|--:|")
+for scheme, *cells in zip(NAMES, *columns.values(), strict=True):
     print(f"| `{scheme}` | {' | '.join(cells)} |")
 
 times = np.arange(jumps.start, jumps.end, 1 / 30)
 poses = mp.motion.in_place(body, jumps)(times)
 truth, counts = body.positions(poses), (10, 20, 40)
 capture = mp.Clip.from_keys(poses, times)
-pads = [mp.PoseSpace.from_clips(body, capture, keys=count, in_place=False) for count in counts]
+spaces = [mp.PoseSpace.from_clips(body, capture, keys=count, in_place=False) for count in counts]
 methods = {
     "k-means keys and classical scaling": [plain_fit(poses, count) for count in counts],
-    "`from_clips`": [body.positions(pad.animate("take")(times)) for pad in pads],
+    "`from_clips`": [body.positions(pad.animate("take")(times)) for pad in spaces],
 }
 print("\n| Method | 10 keys | 20 keys | 40 keys |\n|---|--:|--:|--:|")
 for method, replays in methods.items():

@@ -34,10 +34,10 @@ def variant(space: PoseSpace, scheme: str | Scheme | None = None, without: int |
 
 
 def labelled(schemes: Schemes) -> dict[str, Scheme]:
-    return {name: resolve(scheme) for name, scheme in by_label(schemes, label).items()}
+    return {name: resolve(scheme) for name, scheme in by_label(schemes, label, "scheme").items()}
 
 
-def by_label(given: Any, label_of: Callable[[Any], str]) -> dict[str, Any]:
+def by_label(given: Any, label_of: Callable[[Any], str], kind: str) -> dict[str, Any]:
     """A dict with unique labels, from a mapping, an iterable or one item. `label_of` supplies defaults."""
     if isinstance(given, Mapping):
         labels, values = list(given), list(given.values())
@@ -45,8 +45,8 @@ def by_label(given: Any, label_of: Callable[[Any], str]) -> dict[str, Any]:
         values = [given] if isinstance(given, str) or callable(given) else list(given)
         labels = list(map(label_of, values))
     if not values:
-        raise ValueError("there must be at least one scheme")
-    return dict(zip(unique_names(labels, "scheme"), values, strict=True))
+        raise ValueError(f"there must be at least one {kind}")
+    return dict(zip(unique_names(labels, kind), values, strict=True))
 
 
 def chosen_take(space: PoseSpace, take: Take | str | None) -> Take | None:

@@ -12,7 +12,7 @@ from morphpose._animation.keyframes import Keyframes, keyframes_through
 from morphpose._animation.pose import CHANNELS, Pose, channels, check_pose
 from morphpose._animation.rig import roots_of
 from morphpose._animation.splicing import STRAIGHT, Target, cut
-from morphpose._animation.tracks import WIDTHS, Channel, Track, values_of
+from morphpose._animation.tracks import WIDTHS, Channel, Track, continuous_signs, values_of
 from morphpose._base.arrays import F32, F64, extent_of
 from morphpose._base.errors import warn
 from morphpose._base.transforms import degrees_between
@@ -42,7 +42,9 @@ class Posable(Protocol):
     def transforms(self) -> F64: ...
 
 
-def bake(model: Posable, clip: Clip, tolerance: float = TOLERANCE) -> list[Track]:
+def bake(
+    model: Posable, clip: Clip, tolerance: float = TOLERANCE, *, keeps_splines: bool = False
+) -> list[Track]:
     """Tracks over `model.rest` that play as `clip` does, each "linear" or "step".
 
     There is at least one track, and each has keys at `clip.start` and `clip.end`. A time may repeat, at a
@@ -50,16 +52,19 @@ def bake(model: Posable, clip: Clip, tolerance: float = TOLERANCE) -> list[Track
 
     `tolerance` bounds the error: in radians for a rotation, as a share of the model's size for a translation,
     and as it stands for a scale or a morph. A clip that can't meet it gets a warning.
+
+    With `keeps_splines`, a "cubic" track stays one wherever glTF can hold it exactly.
     """
     ends = clip([clip.start, clip.end])
     check_pose(ends, model.rest.rig)
-    exact, curved = _split_exact(clip, ends[0])
+    exact, splines, curved = _split_exact(clip, ends[0], keeps_splines)
     tolerances = _tolerances(model, tolerance)
     times = _refine(curved, tolerances)
     found = chain(
         _constant_tracks(ends[0], model.rest, clip),
         _sampled(curved, times, tolerances),
         cut(exact, clip.start, clip.end, ends),
+        (_extended_spline(track, clip.start, clip.end) for track in splines),
     )
     tracks = {(track.channel, track.index): track for track in found}
     if not tracks:
@@ -68,15 +73,38 @@ def bake(model: Posable, clip: Clip, tolerance: float = TOLERANCE) -> list[Track
     return [_with_continuous_signs(tracks.pop(target)) for target in list(tracks)]
 
 
-def _split_exact(clip: Clip, first: Pose) -> tuple[list[Track], Clip]:
-    """Split a clip into the tracks that need no baking, and a clip of everything else that moves."""
+def _split_exact(clip: Clip, first: Pose, keeps_splines: bool) -> tuple[list[Track], list[Track], Clip]:
+    """Split a clip into its straight tracks, the splines to keep, and a clip of all else that moves."""
     tracks = clip._span.exact_tracks
     if tracks is None:
-        return [], clip
-    latest = {(track.channel, track.index): track for track in tracks}.values()
+        return [], [], clip
+    latest = list({(track.channel, track.index): track for track in tracks}.values())
     exact = [track for track in latest if track.interpolation in STRAIGHT]
-    curved = tuple(track for track in latest if track.interpolation not in STRAIGHT)
-    return exact, Clip(Keyframes(first, curved), clip.start, clip.end if curved else clip.start)
+    splines = _whole_splines(latest, clip) if keeps_splines else []
+    kept = {*exact, *splines}
+    curved = tuple(track for track in latest if track not in kept)
+    return exact, splines, Clip(Keyframes(first, curved), clip.start, clip.end if curved else clip.start)
+
+
+def _whole_splines(tracks: list[Track], clip: Clip) -> list[Track]:
+    """The cubic tracks that the clip doesn't cut. glTF keys a mesh's morphs together, so those must agree."""
+    whole = [
+        track
+        for track in tracks
+        if track.interpolation == "cubic" and clip.start <= track.times[0] < track.times[-1] <= clip.end
+    ]
+    morphs = [track for track in tracks if track.channel == "morphs"]
+    agree = set(morphs) <= set(whole) and all(np.array_equal(one.times, morphs[0].times) for one in morphs)
+    return [track for track in whole if agree or track.channel != "morphs"]
+
+
+def _extended_spline(track: Track, start: float, end: float) -> Track:
+    """A cubic track with keys at `start` and `end`, which is level outside its own keys."""
+    added = int(start < track.times[0]), int(track.times[-1] < end)
+    values = np.pad(track.values, (added, (0, 0), (0, 0)), "edge")
+    values[: 1 + added[0], 0] = values[: added[0], 2] = 0
+    values[len(values) - added[1] :, 0] = values[len(values) - 1 - added[1] :, 2] = 0
+    return replace(track, times=np.pad(track.times, added, constant_values=(start, end)), values=values)
 
 
 def _tolerances(model: Posable, tolerance: float) -> Tolerances:
@@ -208,7 +236,5 @@ def _constant_track(channel: Channel, index: int, pose: Pose, clip: Clip) -> Tra
 
 def _with_continuous_signs(track: Track) -> Track:
     """`track`, with each quaternion given the sign that is nearer to the one before it."""
-    if track.channel != "rotation":
-        return track
-    flips = np.where((track.values[1:] * track.values[:-1]).sum(axis=1) < 0, -1, 1)
-    return replace(track, values=track.values * np.append(1, np.cumprod(flips))[:, None])
+    is_linear_rotation = track.channel == "rotation" and track.interpolation != "cubic"
+    return replace(track, values=continuous_signs(track.values)) if is_linear_rotation else track

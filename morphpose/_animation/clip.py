@@ -17,6 +17,7 @@ from morphpose._animation.pose import Pose, channels, check_pose, reshaped
 from morphpose._animation.rig import Nodes, nodes_and_morphs
 from morphpose._animation.sampler import Formula, Sampler, Span
 from morphpose._animation.sequence import ClipSequence
+from morphpose._animation.splines import Curve, SchemeCurve, check_curve, spline_through
 from morphpose._animation.time_warp import TimeWarp
 from morphpose._animation.timing import Layered, Looped, Retimed, Trimmed, Warped
 from morphpose._animation.tracks import Track
@@ -66,10 +67,12 @@ class Clip:
             raise ValueError(f"a clip can't end at {end} s, before its start at {start} s")
 
     @staticmethod
-    def from_keys(poses: Pose | Iterable[Pose], times: ArrayLike, *, easing: Easing = "linear") -> Clip:
+    def from_keys(
+        poses: Pose | Iterable[Pose], times: ArrayLike, *, easing: Easing = "linear", curve: Curve = "linear"
+    ) -> Clip:
         """Make a clip that passes through each pose at its time.
 
-        Rotations turn the short way.
+        From each key to the next, rotations turn the short way.
 
         Parameters
         ----------
@@ -78,7 +81,12 @@ class Clip:
         times : array_like (K,)
             Rising times in seconds. Before the first and after the last, the clip stands still.
         easing : {"linear", "smooth", "step"}
-            "smooth" comes to rest at each key, and "step" holds each key until the next.
+            "smooth" comes to rest at each key, and "step" holds each key until the next. It is for the
+            linear curve only.
+        curve : {"linear", "cubic", "monotone"} or callable
+            "cubic" is a natural spline, which is the smoothest. "monotone" is PCHIP, which never overshoots
+            the keys. Under both, a joint's angular velocity is continuous. A callable is a scheme, on a pad
+            whose one axis is time.
 
         Returns
         -------
@@ -94,11 +102,20 @@ class Clip:
         [0.25]
         """
         check_choice(easing, "easing", get_args(Easing))
+        check_curve(curve)
+        if easing != "linear" and curve != "linear":
+            raise ValueError(f"a curve sets its own pace, so it can't have easing={easing!r} too")
         keys = Pose.stack(poses)
         if len(keys.shape) != 1:
             raise ValueError(f"each key must be a single pose, not a batch of shape {keys.shape[1:]}")
         at = rising_times(times, len(keys))
-        return Clip(keyframes_through(keys, at, easing), at[0], at[-1])
+        if curve == "linear" or len(keys) == 1:
+            return Clip(keyframes_through(keys, at, easing), at[0], at[-1])
+        if not callable(curve):
+            return Clip(spline_through(keys, at, is_monotone=curve == "monotone"), at[0], at[-1])
+        clip = Clip(SchemeCurve(keys, at, curve), at[0], at[-1])
+        clip(clip.start)  # a scheme that can't be fitted fails now
+        return clip
 
     @property
     def start(self) -> float:

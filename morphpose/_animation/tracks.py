@@ -36,6 +36,12 @@ def values_of(poses: Pose, channel: Channel) -> F64:
     return array[..., None] if channel == "morphs" else array
 
 
+def continuous_signs(quaternions: F64) -> F64:
+    """Quaternions (T, ..., 4), each with the sign that is nearer to the one before it in time."""
+    flips = np.where((quaternions[1:] * quaternions[:-1]).sum(axis=-1, keepdims=True) < 0, -1, 1)
+    return np.concatenate([quaternions[:1], quaternions[1:] * np.cumprod(flips, axis=0)])
+
+
 def flat_poses(poses: Pose) -> F64:
     """A row for each of a batch of poses: its translations, rotations, scales and morphs, end to end."""
     return np.hstack([array.reshape(len(poses), math.prod(array.shape[1:])) for array in channels(poses)])

@@ -5,7 +5,7 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -123,3 +123,14 @@ def _check_replaceable(path: PathLike, status: os.stat_result) -> None:
 
 def _os_error(number: int, path: PathLike) -> OSError:
     return OSError(number, os.strerror(number), os.fspath(path))
+
+
+def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """The files with these suffixes, in any case and at any depth, in order. Hidden ones are left out."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in suffixes
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not path.is_dir()
+    )

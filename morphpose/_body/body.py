@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise
@@ -31,6 +32,9 @@ MOST_CLIPS, MOST_FRAMES = 8, 240  # that are sampled, to see how the figure stan
 ON_ALL_FOURS, REST_ON_ALL_FOURS = 0.8, 0.6
 AT_GROUND_LEVEL = 0.25  # of a leg's length; a skeleton whose feet rest this near to 0 was made to stand there
 MOST_NODES_OF_A_FIGURE = 4096  # a larger rig is a scene, and isn't searched for a figure's front
+END_SITE_SUFFIX = ".end"  # a BVH's End Site is named after its parent, with this suffix
+# The name of a leaf that only marks where a bone ends, in a BVH or from Blender, Mixamo or 3ds Max.
+END_SITE = re.compile(r"([\W_](?i:end|nub)|[a-z\d](End|Nub)|(?i:end[ _]?site))[\W_]*\d*$")
 
 
 class Body:
@@ -64,6 +68,15 @@ class Body:
     @cached_property
     def is_joint(self) -> list[bool]:
         return [*self.asset.is_joint.tolist()]
+
+    @cached_property
+    def true_joints(self) -> I32:
+        """The joints, without end sites."""
+        is_end = [
+            not self.children[node] and self.rig.parents[node] >= 0 and bool(END_SITE.search(name))
+            for node, name in enumerate(self.rig.names)
+        ]
+        return np.flatnonzero(self.asset.is_joint & ~np.array(is_end, bool)).astype(np.int32)
 
     @cached_property
     def has_long_chain(self) -> list[bool]:

@@ -144,6 +144,13 @@ class Footsteps:
         """The figure's size as it bears on its steps. A large head on short legs counts for less."""
         return math.sqrt(self._body.size * min(self._body.size, 2 * self._body.leg_length))
 
+    def sliding_speed(self) -> float:
+        """The mean speed over the ground of the slowest point that is on it, in the steps that have one."""
+        speeds = abs(np.diff(self.positions, axis=0)) / np.maximum(np.diff(self.times), 1e-300)[:, None]
+        is_down = self.lifts * self._body.size < GRAZING * self.step_size
+        slowest = np.where(is_down, speeds, np.inf).min(axis=1)[is_down.any(axis=1)]
+        return float(slowest.mean()) if slowest.size else 0.0
+
     @cached_property
     def planted(self) -> NDArray[np.bool_]:
         """Whether each foot is planted at each time; shape (N, F).

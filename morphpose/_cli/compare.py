@@ -9,7 +9,8 @@ from morphpose._analysis.comparison.compare import compare
 from morphpose._animation.clip import Clip
 from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import add_model_options, is_project, open_project, scheme_of
-from morphpose._cli.output import FINDINGS, OK, print_json
+from morphpose._cli.output import FINDINGS, OK
+from morphpose._cli.tables import add_table_options, print_table
 from morphpose._formats.load import read_clips
 from morphpose._model.model import Model
 
@@ -37,9 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--samples", type=int, default=2000, help="pad points to measure at (default: 2000)")
     parser.add_argument("--seed", type=int, default=0, help="picks those points (default: 0)")
     add_model_options(parser)
-    formats = parser.add_mutually_exclusive_group()
-    for form, name in {"json": "JSON", "csv": "CSV", "markdown": "Markdown", "latex": "LaTeX"}.items():
-        formats.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=f"print {name}")
+    add_table_options(
+        parser, "a column to print, or all; may be repeated (default: the six that decide most)"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -47,6 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise ValueError(
             f"{arguments.project} is not a project (.json); schemes are compared on a project's keys"
         )
+    if arguments.metric and arguments.form in ("json", "csv"):
+        raise ValueError(f"--{arguments.form} has every metric, so it takes no --metric")
     space = open_project(arguments.project, arguments)
     clips = [clip for word in arguments.clip for clip in _clips(word, space.model)]
     with redirect_stdout(sys.stderr):  # keep what a user's scheme prints out of the table
@@ -55,12 +58,8 @@ def run(arguments: argparse.Namespace) -> int:
             raise ValueError(f"{wrong[0]} is not a scheme: it can't be called")
         options = {name: getattr(arguments, name) for name in ("take", "samples", "seed")}
         report = compare(space, schemes or None, clips=clips or None, **options)
-    if arguments.form == "json":
-        print_json(report.to_dict())
-    elif arguments.form:
-        print(getattr(report, f"to_{arguments.form}")(), end="")
-    else:
-        print(report)
+    metrics = "all" if "all" in arguments.metric else arguments.metric or None
+    print_table(report, arguments.form, metrics, report.to_dict)
     return OK if report.ok else FINDINGS
 
 

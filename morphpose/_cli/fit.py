@@ -1,15 +1,16 @@
 """morphpose fit: a project whose pad replays motion capture."""
 
 import argparse
+from typing import get_args
 
-from morphpose._analysis.pose_errors import replay_errors, sampled_clips
 from morphpose._base.messages import counted, one_line
 from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import add_load_options, is_project, open_model, scheme_of
 from morphpose._cli.output import OK
 from morphpose._core import ROTATION_METHODS
 from morphpose._project.writing import save_project
-from morphpose._spaces.space import PoseSpace
+from morphpose._spaces.space import Layout, PoseSpace
+from morphpose.methods._replay import replay_errors
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a built-in scheme, or MODULE:NAME for your own",
     )
     parser.add_argument("--rotation", choices=ROTATION_METHODS, default="matrix", help="how rotations blend")
+    parser.add_argument(
+        "--layout", choices=get_args(Layout), default="fitted", help="tuned for the scheme, or for none"
+    )
     parser.add_argument("--no-in-place", action="store_true", help="keep the travel and the heading")
     parser.add_argument("--no-refine", action="store_true", help="keep each key a true frame")
     parser.add_argument(
@@ -58,14 +62,14 @@ def run(arguments: argparse.Namespace) -> int:
         dims=arguments.dims,
         scheme=scheme_of(arguments.scheme),
         rotation=arguments.rotation,
+        layout=arguments.layout,
         in_place=not arguments.no_in_place,
         refine=not arguments.no_refine,
         seed=arguments.seed,
     )
-    degrees, distance = replay_errors(space, sampled_clips(space, clips)).mean(axis=0)
+    degrees, distance = replay_errors(space, list(clips.values()))
     save_project(space, arguments.output)
     contents = f"{counted(len(space), 'key')} and {counted(len(clips), 'take')}"
-    print(
-        f"wrote {one_line(arguments.output)}: {contents}; replay error {distance:.3g} units, {degrees:.3g}°"
-    )
+    error = f"replay error {1000 * distance:.3g} mm, {degrees:.3g}°"
+    print(f"wrote {one_line(arguments.output)}: {contents}; {error}")
     return OK

@@ -3,12 +3,13 @@
 import argparse
 import os
 import sys
+from collections.abc import Collection, Iterable
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
-from morphpose._base.files import PathLike
+from morphpose._base.files import PathLike, files_under
 from morphpose._formats.load import load
 from morphpose._geometry.asset import Skinning
 from morphpose._geometry.axes import Axis, SignedAxis
@@ -62,6 +63,17 @@ def add_model_options(parser: argparse._ActionsContainer) -> None:
 
 def is_project(path: str) -> bool:
     return Path(path).suffix.lower() == ".json"
+
+
+def files_in(paths: Iterable[str], suffixes: Collection[str]) -> list[Path]:
+    """The files that are named, and those in each folder that have one of the suffixes."""
+    files = []
+    for path in map(Path, paths):
+        found = files_under(path, suffixes) if path.is_dir() else [path]
+        if not found:
+            raise ValueError(f"{path} has no file that ends in {', '.join(suffixes)}")
+        files += found
+    return list(dict.fromkeys(files))
 
 
 def _files(words: list[str], kind: str) -> dict[str, str] | list[str]:
@@ -123,15 +135,15 @@ def open_project(path: PathLike, arguments: argparse.Namespace, scheme: Any = No
 
 
 def _morphing(arguments: argparse.Namespace) -> Any:
-    return arguments.morphing and _name_or_import(arguments.morphing, "morphing")
+    return arguments.morphing and name_or_import(arguments.morphing, "morphing")
 
 
 def scheme_of(word: str) -> Any:
     """Resolve `--scheme`: a built-in scheme's name is returned as it is, and `module:name` is imported."""
-    return _name_or_import(word, "scheme")
+    return name_or_import(word, "scheme")
 
 
-def _name_or_import(word: str, kind: str) -> Any:
+def name_or_import(word: str, kind: str) -> Any:
     module, colon, name = word.partition(":")
     if not colon:
         return word

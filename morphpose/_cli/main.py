@@ -28,6 +28,7 @@ COMMANDS = {
     "retarget": "play one file's motion on another's model",
     "fit": "make a project whose pad replays motion capture",
     "compare": "measure interpolation schemes on a project",
+    "experiment": "measure methods on captures, over seeds",
     "check": "find faults in models and projects",
 }
 

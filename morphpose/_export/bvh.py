@@ -19,8 +19,8 @@ from morphpose._base.errors import check_limit, warn
 from morphpose._base.files import replacing
 from morphpose._base.names import unique_names
 from morphpose._base.transforms import rotations_of
+from morphpose._body.body import END_SITE_SUFFIX
 from morphpose._export.common import text_rows
-from morphpose._formats.bvh import END_SITE_SUFFIX
 from morphpose._model.model import Model
 
 DEFAULT_RATE = 60  # frames a second, for a clip that has no rate

@@ -10,12 +10,10 @@ from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import WIDTHS, Channel, Track
-from morphpose._body.body import with_inferred_axis_and_unit
+from morphpose._body.body import END_SITE_SUFFIX, with_inferred_axis_and_unit
 from morphpose._formats.common.parsed import Parsed
 from morphpose._formats.common.source import Source
 from morphpose._geometry.asset import Asset
-
-END_SITE_SUFFIX = ".end"  # an End Site is named after its parent, with this suffix
 
 
 def read(source: Source) -> Asset:

@@ -222,6 +222,11 @@ class Asset:
         marked = set(self.joints)
         return np.array([not marked or name in marked for name in self.rest.rig.names], bool)
 
+    @property
+    def is_morphs_only(self) -> bool:
+        """Whether it has morphs and no skin, as a face may, so that its nodes say little of its motion."""
+        return bool(self.rest.rig.morph_names and self.parts) and not any(part.skin for part in self.parts)
+
     @cached_property
     def controlling_joints(self) -> I32:
         """The node to rotate when the user grabs each node; shape (J,).

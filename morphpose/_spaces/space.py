@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, MutableMapping
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,7 @@ from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Nodes, one_or_more
 from morphpose._animation.sampler import KeyedPad
 from morphpose._animation.take import Take
-from morphpose._base.arguments import check_flag, check_name
+from morphpose._base.arguments import check_choice, check_flag, check_name
 from morphpose._base.arrays import F64, finite, finite_number
 from morphpose._base.messages import counted, listed
 from morphpose._geometry.camera import Camera, check_camera
@@ -32,6 +32,8 @@ from morphpose._spaces.takes import LiveTakes, check_fit, warn_of_unfit_takes, w
 from morphpose.motion._limbs import Limbs
 from morphpose.schemes._catalog import label, resolve
 from morphpose.schemes._pad import Scheme
+
+Layout = Literal["fitted", "neutral"]
 
 
 class PoseSpace:
@@ -82,6 +84,7 @@ class PoseSpace:
         dims: int = 2,
         scheme: str | Scheme = "heightfield",
         rotation: RotationMethod = "matrix",
+        layout: Layout = "fitted",
         in_place: bool = True,
         refine: bool = True,
         seed: int = 0,
@@ -102,11 +105,15 @@ class PoseSpace:
             The pad's dimension. Its widest axis runs from -1 to 1.
         scheme, rotation : str or callable
             As for a new `PoseSpace`.
+        layout : {"fitted", "neutral"}
+            "fitted" tunes the sites for `scheme`. "neutral" gives true frames, at sites that are the same for
+            every scheme.
         in_place : bool
             Leave out travel and heading, as `motion.in_place` does. The space then does the same to whatever
             it tracks or locates.
         refine : bool
-            Let the keys become whatever poses replay the clips best. With False, each is a true frame.
+            Let the keys of a fitted layout become whatever poses replay the clips best. With False, each is a
+            true frame.
         seed : int
             The same seed gives the same space.
 
@@ -129,11 +136,12 @@ class PoseSpace:
         """
         from morphpose._spaces.fitting.capture import fitted  # it needs SciPy, which is slow to import
 
+        check_choice(layout, "layout", get_args(Layout))
         check_flag(in_place, "in_place")
         check_flag(refine, "refine")
         space = cls(model, scheme, rotation)
         empty = replace(space._state, is_in_place=bool(in_place))
-        state = fitted(empty, clips, keys, dims, refine=bool(refine), seed=seed)
+        state = fitted(empty, clips, keys, dims, layout=layout, refine=bool(refine), seed=seed)
         space._store.update(lambda _: state)
         return space
 

@@ -37,12 +37,22 @@ def fit_scheme(scheme: Scheme, keys: Keys) -> Weigher:
             else partial(_central_differences, weigh.unchecked, keys.sites),
             weigh.compiled.tables,
         )
+    arguments = *_checked(scheme, weigh), len(keys.names)
+    strict = partial(_strict, *arguments)
+    return Weigher(strict, partial(_lenient, *arguments), partial(_central_differences, strict, keys.sites))
+
+
+def lenient_weights(scheme: Scheme, sites: F64, points: F64) -> F64:
+    """Fit a scheme for one use. The weights (N, K) may be NaN."""
+    return _lenient(*_checked(scheme, scheme(sites.copy())), len(sites), points)
+
+
+def _checked(scheme: Scheme, weigh: Weigh) -> tuple[Weigh, str]:
+    """What a scheme returned, and what to call its weights in a message."""
     what = f"scheme {label(scheme)!r}"
     if not callable(weigh):
         raise TypeError(f"{what} must return a function from points to weights, not {type(weigh).__name__}")
-    arguments = weigh, f"the weights from {what}", len(keys.names)
-    strict = partial(_strict, *arguments)
-    return Weigher(strict, partial(_lenient, *arguments), partial(_central_differences, strict, keys.sites))
+    return weigh, f"the weights from {what}"
 
 
 def _strict(weigh: Weigh, name: str, count: int, rows: F64) -> F64:

@@ -113,6 +113,13 @@ def without_root(body: Body, clip: Clip, path: RootPath, *, keeps_turn: bool = F
     return moved(body, clip, path.times, -path.headings, path.positions, homes, rates)
 
 
+def with_root_of(model: Model, still: Clip, clip: Clip) -> Clip:
+    """`still`, which is in place, carried along the root path that `in_place` takes out of `clip`."""
+    body = model._body.for_motion(clip)
+    path = root_path(body, clip)
+    return moved(body, still, path.times, path.headings, np.full(len(path.times), path.home), path.positions)
+
+
 def stepped_distance(body: Body, clip: Clip, turn: float) -> complex:
     """How far the feet of a clip in place carry the figure in a cycle, in the figure's own directions."""
     laps = 3 if clip.duration < LONGEST_CYCLE else 1  # the middle one is measured, away from the ends

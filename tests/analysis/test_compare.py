@@ -2,7 +2,7 @@ import json
 import multiprocessing
 import time
 import warnings
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -251,27 +251,6 @@ def test_wrong_arguments_are_refused(options, error, message):
 def test_a_space_needs_keys():
     with pytest.raises(ValueError, match="no keys"):
         mp.compare(sliding_space([]))
-
-
-@pytest.fixture(params=["threads", "processes", "dask"])
-def executor(request):
-    if request.param == "dask":
-        import distributed
-
-        local = {
-            "host": "127.0.0.1",
-            "dashboard_address": None,
-            "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-        }
-        with (
-            distributed.LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster,
-            cluster.get_client() as client,
-        ):
-            yield client.get_executor()
-    else:
-        spawning = partial(ProcessPoolExecutor, mp_context=multiprocessing.get_context("spawn"))
-        with (ThreadPoolExecutor if request.param == "threads" else spawning)(2) as pool:
-            yield pool
 
 
 def test_an_executor_gives_the_serial_rows(executor):

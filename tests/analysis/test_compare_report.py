@@ -32,8 +32,17 @@ def test_the_dict_is_json_with_labels_untouched(report):
 def test_every_format_has_its_columns_in_one_order(report):
     names = ["scheme", *COLUMNS, "warnings", "error"]
     assert list(report.to_dict()["rows"][0]) == next(csv.reader(io.StringIO(report.to_csv()))) == names
-    shown = [column.heading for name, column in COLUMNS.items() if getattr(report.rows[0], name) is not None]
-    assert report.to_markdown().splitlines()[0] == f"| scheme | {' | '.join(shown)} |"
+    shown = [column.title for name, column in COLUMNS.items() if getattr(report.rows[0], name) is not None]
+    assert report.to_markdown("all").splitlines()[0] == f"| scheme | {' | '.join(shown)} |"
+
+
+def test_a_table_shows_the_six_deciding_columns_without_noise():
+    report = mp.compare(mp.samples.dance(), ["gaussian", "barycentric"], samples=50)
+    headings, _, *rows = (line.strip("| ").split(" | ") for line in report.to_markdown().splitlines())
+    assert headings == ["scheme", "at keys", "min w", "jump", "kink", "LOO (mm)", "point (µs)"]
+    assert [row[1] for row in rows] == ["0", "0"]
+    assert [row[2].startswith("**") for row in rows] == [False, True]
+    assert "e-" not in report.to_text("all")
 
 
 def test_csv_keeps_every_digit_and_runs_no_formula(report):
@@ -77,4 +86,4 @@ def test_text_has_a_line_for_each_row_and_note(report):
 def test_the_manual_defines_every_metric_in_order():
     manual = (Path(__file__).parents[2] / "docs" / "comparing.md").read_text("utf-8")
     defined = re.findall(r"^\| `(\w+)` \| (.*?) \|", manual, re.MULTILINE)
-    assert defined == [(name, column.heading) for name, column in COLUMNS.items()]
+    assert defined == [(name, column.title) for name, column in COLUMNS.items()]

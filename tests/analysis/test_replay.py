@@ -12,8 +12,8 @@ from morphpose._cli.main import main
 
 def test_replay_error_is_that_of_the_tracked_take():
     space, clip = mp.samples.dance(), mp.samples.walk()
-    take = space.track(clip)
-    misses = space.model.vertices(space(take.points)) - space.model.vertices(clip(take.times))
+    times, take = clip.times(), space.track(clip)
+    misses = (space.model.vertices(space(take(times))) - space.model.vertices(clip(times))) / 100
     row = mp.compare(space, ["heightfield"], clips=clip, samples=9)["heightfield"]
     assert row.replay_distance == pytest.approx(
         np.sqrt((misses**2).sum(axis=2).mean(axis=1)).mean(), rel=1e-4
@@ -37,6 +37,27 @@ def test_the_plot_of_errors_shows_what_compare_measures():
     row = mp.compare(space, ["nearest"], clips=walk, samples=1)["nearest"]
     assert ax.lines[0].get_xydata()[1].tolist() == pytest.approx([12, row.replay_distance])
     assert ax.get_legend().texts[0].get_text() == "$x"
+
+
+def test_a_video_with_a_truth_shows_each_schemes_own_replay(tmp_path):
+    space, clip = mp.samples.dance(), mp.samples.walk()
+    space.scheme, options = "thin-plate", {"fps": 5, "size": (40, 40)}
+    tracked = mp.plot.side_by_side(space, ["thin-plate", clip], tmp_path / "a.gif", **options)
+    given = mp.plot.side_by_side(
+        space, ["thin-plate", clip], tmp_path / "b.gif", take=space.track(clip), **options
+    )
+    assert tracked.read_bytes() == given.read_bytes()
+
+
+def test_a_morphing_that_swells_has_no_perfect_score():
+    def swelling(rest, _targets, _faces):
+        return lambda weights: rest * (1 + 4 * weights * (1 - weights))[..., None]
+
+    space = mp.PoseSpace(mp.samples.pyramid().replace(morphing=swelling))
+    for weight in (0, 1):
+        space.add(weight, space.model.rest.morph(cube=weight))
+    (row,) = mp.compare(space, ["barycentric"], samples=100)
+    assert (row.length_loss, row.volume_loss) == pytest.approx((1, 7), rel=0.01)
 
 
 @pytest.mark.parametrize("dims", [1, 2, 3])

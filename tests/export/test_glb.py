@@ -128,6 +128,26 @@ def test_what_is_baked_is_valid_and_plays_in_three_js(tmp_path, read_outside):
             assert gap(gltf_vertices(model, pose_at(clips, moment)), played) < 1e-3
 
 
+def test_splines_are_written_as_splines_wherever_they_are_exact(rng, tmp_path, read_outside):
+    panda = mp.samples.character()
+    model = mp.edit.add_targets(
+        panda, {"wide": 1.2 * panda.vertices(), "flat": panda.vertices() * (1, 1, 0.5)}
+    )
+    keys = model.rest.morph(wide=rng.random(5), flat=0.3).rotate("head", z=130 * np.arange(5))
+    spline = mp.Clip.from_keys(
+        keys.translate("hips", x=9 * rng.random(5)), [1, 1.5, 3, 3.4, 4], curve="cubic"
+    )
+    clips = {"whole": spline.retime(2), "held": mp.Clip(spline, 0, 5), "cut": spline.trim(1.2, 3.7)}
+    path = mp.export(model, tmp_path / "splines.glb", clips=clips)
+    kinds = [{one["interpolation"] for one in clip["samplers"]} for clip in document(path)["animations"]]
+    assert kinds == [{"CUBICSPLINE"}, {"CUBICSPLINE"}, {"LINEAR"}]
+    moments = moments_of(clips, [0.1, 0.33, 0.6, 0.93])
+    (result,) = read_outside((path, moments))
+    assert result["complaints"] == []
+    for moment, played in zip(moments, result["vertices"], strict=True):
+        assert gap(gltf_vertices(model, pose_at(clips, moment)), played) < 1e-3, moment
+
+
 def test_our_reader_round_trips(rng, tmp_path):
     for name, (model, clips) in awkward_cases(rng).items():
         assert_reloads(model, clips, mp.export(model, tmp_path / f"{name}.glb", clips=clips))

@@ -106,7 +106,11 @@ def test_long_text_is_decoded_whole(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.xyz", b"x", "must end in one of .ase, .bvh, .dae, .fbx, .glb, .gltf, .npy, .npz, .obj, .ply, .vrm$"),
+        (
+            "a.xyz",
+            b"x",
+            "must end in one of .ase, .bvh, .dae, .fbx, .glb, .gltf, .npy, .npz, .obj, .ply, .vrm$",
+        ),
         ("a.blend", b"x", "export it from Blender as glTF"),
         ("a.STL", b"x", "assimp export"),
         ("a.csv", b"x", "give it as clips="),

@@ -5,6 +5,7 @@ import pytest
 from scipy.cluster.vq import kmeans2
 from scipy.interpolate import RBFInterpolator
 from scipy.spatial.distance import cdist, pdist
+from scipy.special import softmax
 from scipy.stats import spearmanr
 
 import morphpose as mp
@@ -149,3 +150,30 @@ def test_travel_is_left_out_of_all_that_a_saved_space_tracks(tmp_path):
 def test_what_cannot_be_fitted(clips, options, error, message):
     with pytest.raises(error, match=message):
         mp.PoseSpace.from_clips(PANDA, clips, **options)
+
+
+def blurry(sites):
+    return lambda points: softmax(-12 * cdist(points, sites) ** 2, axis=1)
+
+
+def test_a_neutral_layout_has_true_frames_at_the_same_sites_for_every_scheme():
+    panda, clip = mp.samples.character(), mp.samples.dance().animate("dance")
+    one, other = (
+        mp.PoseSpace.from_clips(panda, clip, scheme=scheme, layout="neutral", in_place=False)
+        for scheme in ("heightfield", blurry)
+    )
+    assert (one.sites.tolist(), one.poses) == (other.sites.tolist(), other.poses)
+    frames = list(clip(one.takes["take"].times))
+    assert all(key in frames for key in one.poses)
+
+
+@pytest.mark.parametrize("scheme", [blurry, "gaussian"])
+def test_a_fitted_layout_suits_its_own_scheme_best(scheme):
+    panda, clip = mp.samples.character(), mp.samples.dance().animate("dance")
+    layouts = [{"scheme": scheme}, {"scheme": "heightfield"}, {"layout": "neutral"}]
+    spaces = [mp.PoseSpace.from_clips(panda, clip, refine=False, **layout) for layout in layouts]
+    tuned, *others = (
+        mp.compare(one, [scheme], clips=clip, samples=1).rows[0].replay_distance for one in spaces
+    )
+    assert tuned < min(others)
+    assert np.ptp(spaces[0].sites, axis=0).max() == pytest.approx(2)

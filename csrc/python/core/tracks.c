@@ -1,5 +1,6 @@
 #include "python/core/module.h"
 
+#include "core/blend/splines.h"
 #include "core/blend/tracks.h"
 #include "python/common/call.h"
 
@@ -39,8 +40,37 @@ static PyObject *sample_tracks(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
+/* Returns the slopes, and the solver's scratch array. */
+static PyObject *spline_slopes(PyObject *module, PyObject *arguments) {
+    PyObject *gaps, *rates;
+    int is_monotone;
+    if (!PyArg_ParseTuple(arguments, "OOp", &gaps, &rates, &is_monotone)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mp_spline spline;
+    spline.gaps = mpy_input(&call, gaps, "gaps", NPY_FLOAT64, "G");
+    spline.rates = mpy_input(&call, rates, "rates", NPY_FLOAT64, "GC");
+    spline.keys = mpy_size(&call, 'G') + 1;
+    spline.curves = mpy_size(&call, 'C');
+    mpy_require(&call, spline.keys > 1, "a spline needs two keys");
+    mpy_set_size(&call, 'K', spline.keys);
+    double *slopes = mpy_output(&call, NULL, NPY_FLOAT64, "KC");
+    double *scratch = mpy_output(&call, NULL, NPY_FLOAT64, "K");
+    if (mpy_enter(&call, module)) {
+        if (is_monotone) {
+            mp_monotone_slopes(slopes, &spline);
+        } else {
+            mp_natural_slopes(slopes, scratch, &spline);
+        }
+        mpy_leave(&call, MP_OK);
+    }
+    return mpy_finish(&call);
+}
+
 PyMethodDef mpy_tracks_methods[] = {
     {"sample_tracks", sample_tracks, METH_VARARGS,
      "sample_tracks(table, times, values, defaults, at, /)\n--\n\n"},
+    {"spline_slopes", spline_slopes, METH_VARARGS, "spline_slopes(gaps, rates, is_monotone, /)\n--\n\n"},
     {0},
 };

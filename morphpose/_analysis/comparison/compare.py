@@ -1,28 +1,26 @@
 """Measuring interpolation schemes against one another on the same keys."""
 
-import operator
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Callable
+from concurrent.futures import Executor
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morphpose._analysis.capture import cause_of
-from morphpose._analysis.comparison.measure import Experiment, measure
+from morphpose._analysis.comparison.measure import Setup, measure
 from morphpose._analysis.comparison.report import CompareReport, Row
 from morphpose._analysis.comparison.shrinkage import Shrinkage
 from morphpose._analysis.hull import Hull
-from morphpose._analysis.pose_errors import sampled_clips
+from morphpose._analysis.tasks import check_executor, picklable, run_tasks
 from morphpose._analysis.variants import Schemes, chosen_take, labelled, variant
+from morphpose._animation.changes import check_motion
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.take import Take
+from morphpose._base.arguments import check_count
 from morphpose._base.arrays import F64, finite
-from morphpose._base.progress import progress
-from morphpose._spaces.clips import Clips
+from morphpose._spaces.clips import Clips, named_clips
 from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import NAMES
-from morphpose.schemes._pad import Scheme
 
 Truth = Callable[[F64], Pose] | tuple[ArrayLike, Pose]
 
@@ -78,13 +76,9 @@ def compare(
     (3.0, 1.0)
     """
     keys = variant(space, "heightfield")  # the space's scheme isn't measured, and may not pickle
-    if operator.index(samples) < 1:
-        raise ValueError(f"samples must be at least 1, not {samples}")
-    if operator.index(seed) < 0:
-        raise ValueError(f"seed must be 0 or more, not {seed}")
-    if executor is not None and not hasattr(executor, "submit"):
-        raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
-    hull, rng = Hull(keys.sites), np.random.default_rng(operator.index(seed))
+    samples, seed = check_count(samples, "samples", 1), check_count(seed, "seed", 0)
+    check_executor(executor)
+    hull, rng = Hull(keys.sites), np.random.default_rng(seed)
     chosen = labelled(_suitable_built_ins(hull, keys.sites.shape[1]) if schemes is None else schemes)
     line_count = 1 + samples // SAMPLES_PER_LINE
     points, ends = np.split(hull.sample(samples + 2 * line_count, rng), [samples])
@@ -92,8 +86,10 @@ def compare(
     probed_keys = rng.permutation(np.lexsort(keys.sites.T))[:fits].astype(np.int32)
     known = None if truth is None else _known_poses(truth, keys, points)
     lines = ends.reshape(2, line_count, -1)
-    replays = () if clips is None else sampled_clips(space, clips)
-    experiment = Experiment(
+    replays = [] if clips is None else list(map(picklable, named_clips(space.model, clips).values()))
+    for clip in replays:
+        check_motion(clip, space.model.rig)
+    setup = Setup(
         keys,
         hull.diameter,
         points,
@@ -104,9 +100,12 @@ def compare(
         replays,
         Shrinkage.of(keys),
     )
-    serial = (measure(experiment, label, scheme) for label, scheme in chosen.items())
-    rows = serial if executor is None else _measured_by(executor, experiment, chosen)
-    return CompareReport(tuple(progress(rows, len(chosen), "scheme")), int(samples), int(seed))
+    results = run_tasks([partial(measure, setup, *item) for item in chosen.items()], executor, "scheme")
+    rows = (
+        Row(label, error=one) if isinstance(one, str) else one
+        for label, one in zip(chosen, results, strict=True)
+    )
+    return CompareReport(tuple(rows), samples, seed)
 
 
 def _suitable_built_ins(hull: Hull, dims: int) -> list[str]:
@@ -126,20 +125,3 @@ def _known_poses(truth: Truth, keys: PoseSpace, points: F64) -> tuple[F64, Pose]
             f"truth must give a batch of {len(truth_points)} poses, not one of shape {batch.shape}"
         )
     return truth_points, batch
-
-
-def _measured_by(executor: Executor, experiment: Experiment, schemes: dict[str, Scheme]) -> Iterator[Row]:
-    futures: dict[str, Future[Row]] = {}
-    try:
-        for label, scheme in schemes.items():
-            try:
-                futures[label] = executor.submit(partial(measure, experiment, label, scheme))
-            except Exception as error:  # some executors pickle the task in `submit`, and others later
-                futures[label] = Future()
-                futures[label].set_exception(error)
-        for label, future in futures.items():
-            failure = future.exception()
-            yield future.result() if failure is None else Row(label, error=cause_of(failure))
-    finally:
-        for future in futures.values():
-            future.cancel()

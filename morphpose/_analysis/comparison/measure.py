@@ -15,14 +15,17 @@ from morphpose._analysis.capture import cause_of, collecting_warnings
 from morphpose._analysis.comparison.continuity import jump_and_kink, kink_at
 from morphpose._analysis.comparison.report import Row
 from morphpose._analysis.comparison.shrinkage import Shrinkage
-from morphpose._analysis.pose_errors import batches, mean_squares, pose_errors_between, replay_errors
 from morphpose._analysis.variants import variant
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, I32
 from morphpose._base.blas import one_blas_thread
+from morphpose._model.model import Model
 from morphpose._spaces.space import PoseSpace
+from morphpose.methods._replay import replay_errors
+from morphpose.metrics import rotation, vertex
+from morphpose.metrics._frames import batches, mean_squares
 from morphpose.schemes._pad import Scheme
 
 Metrics = dict[str, float]
@@ -33,7 +36,7 @@ MAX_TAKE_SECONDS = 60  # only this much of a take is measured
 
 
 @dataclass(frozen=True, eq=False)
-class Experiment:
+class Setup:
     """The inputs on which every scheme is measured. They include all random choices, so workers agree."""
 
     keys: PoseSpace  # only the keys are used, and not the scheme
@@ -43,15 +46,15 @@ class Experiment:
     probed_keys: I32  # indices of the keys for `key_kink` and leave-one-out
     truth: tuple[F64, Pose] | None
     take: Take | None
-    clips: tuple[Clip, ...]
+    clips: list[Clip]
     shrinkage: Shrinkage
 
 
-def measure(experiment: Experiment, label: str, scheme: Scheme) -> Row:
+def measure(setup: Setup, label: str, scheme: Scheme) -> Row:
     warned: list[str] = []
     try:
         with collecting_warnings(warned):
-            metrics = _metrics(experiment, scheme, warned)
+            metrics = _metrics(setup, scheme, warned)
     except (Exception, SystemExit) as error:
         return Row(label, warnings=tuple(warned), error=cause_of(error))
     finite: dict[str, Any] = {
@@ -60,39 +63,35 @@ def measure(experiment: Experiment, label: str, scheme: Scheme) -> Row:
     return Row(label, **finite, warnings=tuple(warned))
 
 
-def _metrics(experiment: Experiment, scheme: Scheme, warned: list[str]) -> Metrics:
-    keys = experiment.keys
+def _metrics(setup: Setup, scheme: Scheme, warned: list[str]) -> Metrics:
+    keys = setup.keys
     space = variant(keys, scheme)
-    metrics = _weight_metrics(experiment, space) | experiment.shrinkage(space, experiment.points)
-    metrics["jump"], metrics["kink"] = jump_and_kink(space.weights, experiment.lines, experiment.diameter)
-    if experiment.truth:
-        points, poses = experiment.truth
-        metrics |= _means("truth", pose_errors_between(keys.model, space(points), poses))
-    if experiment.clips:
-        metrics |= _means("replay", replay_errors(space, experiment.clips))
-    if experiment.take:
-        metrics["take_acceleration"] = _acceleration(space, experiment.take)
+    metrics = _weight_metrics(setup, space) | setup.shrinkage(space, setup.points)
+    metrics["jump"], metrics["kink"] = jump_and_kink(space.weights, setup.lines, setup.diameter)
+    if setup.truth:
+        points, poses = setup.truth
+        metrics |= _errors("truth", keys.model, space(points), poses)
+    if setup.clips:
+        metrics["replay_degrees"], metrics["replay_distance"] = replay_errors(space, setup.clips)
+    if setup.take:
+        metrics["take_acceleration"] = _acceleration(space, setup.take)
     if len(keys.sites) > 1:
         # These evaluate outside the hull, or fit fewer keys. A valid scheme may refuse either.
         with _optional("the kink at the keys", warned):
-            sites = keys.sites[experiment.probed_keys]
-            inward = np.resize(experiment.points, sites.shape) - sites
-            metrics["key_kink"] = kink_at(space.weights, sites, inward, experiment.diameter)
+            sites = keys.sites[setup.probed_keys]
+            inward = np.resize(setup.points, sites.shape) - sites
+            metrics["key_kink"] = kink_at(space.weights, sites, inward, setup.diameter)
         with _optional("leave-one-out error", warned):
-            predicted = _leave_one_out_poses(keys, scheme, experiment.probed_keys)
-            metrics |= _means(
-                "loo", pose_errors_between(keys.model, predicted, keys.poses[experiment.probed_keys])
-            )
+            predicted = _leave_one_out_poses(keys, scheme, setup.probed_keys)
+            metrics |= _errors("loo", keys.model, predicted, keys.poses[setup.probed_keys])
     with collecting_warnings([]):
         metrics["fit_seconds"] = _best_time(lambda: scheme(keys.sites.copy()))
-        metrics["point_seconds"] = _best_time(partial(space.weights, experiment.points)) / len(
-            experiment.points
-        )
+        metrics["point_seconds"] = _best_time(partial(space.weights, setup.points)) / len(setup.points)
     return metrics
 
 
-def _means(kind: str, pose_errors: F64) -> Metrics:
-    return dict(zip((f"{kind}_degrees", f"{kind}_distance"), pose_errors.mean(axis=0), strict=True))
+def _errors(kind: str, model: Model, poses: Pose, truth: Pose) -> Metrics:
+    return {f"{kind}_degrees": rotation(model, poses, truth), f"{kind}_distance": vertex(model, poses, truth)}
 
 
 def _leave_one_out_poses(keys: PoseSpace, scheme: Scheme, left_out: I32) -> Pose:
@@ -112,8 +111,8 @@ def _optional(metric: str, warned: list[str]) -> Iterator[None]:
         warned.append(f"{metric} can't be measured: {cause_of(error)}")
 
 
-def _weight_metrics(experiment: Experiment, space: PoseSpace) -> Metrics:
-    sites, points = experiment.keys.sites, experiment.points
+def _weight_metrics(setup: Setup, space: PoseSpace) -> Metrics:
+    sites, points = setup.keys.sites, setup.points
     at_keys, weights = space.weights(sites), space.weights(points)
     active, center = abs(weights) > ZERO_WEIGHT, sites.mean(axis=0)
     residuals = weights @ (sites - center) - (points - center)
@@ -122,8 +121,8 @@ def _weight_metrics(experiment: Experiment, space: PoseSpace) -> Metrics:
         "sum_error": max(abs(rows.sum(axis=1) - 1).max() for rows in (at_keys, weights)),
         "min_weight": min(at_keys.min(), weights.min()),
         "active_keys": active.sum(axis=1).mean(),
-        "reach": cdist(points, sites)[active].max(initial=0) / experiment.diameter,
-        "linear_error": np.linalg.norm(residuals, axis=1).max() / experiment.diameter,
+        "reach": cdist(points, sites)[active].max(initial=0) / setup.diameter,
+        "linear_error": np.linalg.norm(residuals, axis=1).max() / setup.diameter,
     }
 
 
@@ -134,7 +133,8 @@ def _acceleration(space: PoseSpace, take: Take) -> float:
         mean_squares(np.diff(space.model._measured_points(clip(times[batch])), 2, axis=0))
         for batch in batches(space.model, count, overlap=2)
     ]
-    return math.sqrt(np.concatenate(squares).mean()) * TAKE_RATE**2 if squares else math.nan
+    per_frame = math.sqrt(np.concatenate(squares).mean()) if squares else math.nan
+    return per_frame * TAKE_RATE**2 * space.model.meters_per_unit
 
 
 def _best_time(job: Callable[[], object]) -> float:

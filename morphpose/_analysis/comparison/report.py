@@ -1,20 +1,26 @@
 """The result of `compare`: a row of metrics for each scheme."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields
-from typing import Annotated, Any, NamedTuple, get_args, get_origin
+from typing import Annotated, Any, get_args, get_origin
 
-from morphpose._analysis.tables import Table, csv_text
+import numpy as np
+
+from morphpose._analysis.tables import Cell, Column, PrintedTable, Table, csv_text
 from morphpose._base.messages import unknown
 
-DISPLAY_EPSILON = 1e-10  # tables show anything smaller as 0
-
-
-class Column(NamedTuple):
-    """How a table shows a metric."""
-
-    heading: str
-    unit: float = 1  # the value is divided by this
+# The metrics that decide a choice of scheme, most telling first. A table shows the first few that apply.
+DECISIVE = [
+    "truth_distance",
+    "replay_distance",
+    "loo_distance",
+    "key_error",
+    "min_weight",
+    "jump",
+    "kink",
+    "point_seconds",
+]
+SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,7 @@ class Row:
     """One scheme's metrics in a `CompareReport`.
 
     A metric that doesn't apply is None, and they all are if there is an `error`. Distances on the pad are
-    fractions of the keys' diameter, and distances between poses are in the model's units. The manual's page
+    fractions of the keys' diameter, and distances between poses are in metres. The manual's page
     on comparing schemes defines each metric exactly.
 
     Attributes
@@ -39,9 +45,9 @@ class Row:
     jump, kink, key_kink : float or None
         The largest discontinuity in a weight, in its slope between keys, and in its slope at a key.
     take_acceleration : float or None
-        The RMS acceleration of the vertices along the take, in units/s².
+        The RMS acceleration of the vertices along the take, in m/s².
     length_loss, volume_loss : float or None
-        The largest fraction of the total edge length, and of the volume, that a blend loses.
+        The largest fraction of the total edge length, and of the volume, that a blend loses or gains.
     loo_degrees, loo_distance : float or None
         The leave-one-out error, when each key is predicted from the others.
     truth_degrees, truth_distance : float or None
@@ -77,20 +83,20 @@ class Row:
     jump: Annotated[float | None, Column("jump")] = None
     kink: Annotated[float | None, Column("kink")] = None
     key_kink: Annotated[float | None, Column("key kink")] = None
-    take_acceleration: Annotated[float | None, Column("take accel")] = None
+    take_acceleration: Annotated[float | None, Column("take accel", "m/s²")] = None
     # Shrinkage of the mesh
     length_loss: Annotated[float | None, Column("length loss")] = None
     volume_loss: Annotated[float | None, Column("volume loss")] = None
     # Accuracy of the poses
-    loo_degrees: Annotated[float | None, Column("LOO °")] = None
-    loo_distance: Annotated[float | None, Column("LOO dist")] = None
-    truth_degrees: Annotated[float | None, Column("truth °")] = None
-    truth_distance: Annotated[float | None, Column("truth dist")] = None
-    replay_degrees: Annotated[float | None, Column("replay °")] = None
-    replay_distance: Annotated[float | None, Column("replay dist")] = None
+    loo_degrees: Annotated[float | None, Column("LOO", "°")] = None
+    loo_distance: Annotated[float | None, Column("LOO", "mm", 1e-3)] = None
+    truth_degrees: Annotated[float | None, Column("truth", "°")] = None
+    truth_distance: Annotated[float | None, Column("truth", "mm", 1e-3)] = None
+    replay_degrees: Annotated[float | None, Column("replay", "°")] = None
+    replay_distance: Annotated[float | None, Column("replay", "mm", 1e-3)] = None
     # Speed
-    fit_seconds: Annotated[float | None, Column("fit ms", 1e-3)] = None
-    point_seconds: Annotated[float | None, Column("µs/point", 1e-6)] = None
+    fit_seconds: Annotated[float | None, Column("fit", "ms", 1e-3)] = None
+    point_seconds: Annotated[float | None, Column("point", "µs", 1e-6)] = None
     warnings: tuple[str, ...] = ()
     error: str | None = None
 
@@ -101,10 +107,10 @@ COLUMNS: dict[str, Column] = {
 
 
 @dataclass(frozen=True, repr=False)
-class CompareReport:
+class CompareReport(PrintedTable):
     """The metrics of each scheme, as `compare` returns them.
 
-    It prints as a table, and iterating over it gives the rows.
+    It prints as a table of the six metrics that most decide a choice, and iterating over it gives the rows.
 
     Attributes
     ----------
@@ -154,32 +160,34 @@ class CompareReport:
         rows = [asdict(row) | {"warnings": "; ".join(row.warnings)} for row in self.rows]
         return csv_text([rows[0].keys(), *(row.values() for row in rows)])
 
-    def to_markdown(self) -> str:
-        """Format the printed table as GitHub's Markdown.
+    @property
+    def _columns(self) -> dict[str, Column]:
+        return {
+            name: column
+            for name, column in COLUMNS.items()
+            if any(getattr(row, name) is not None for row in self.rows)
+        }
 
-        Returns
-        -------
-        str
-            The table, and then any errors and warnings.
-        """
-        return self._table().markdown()
+    @property
+    def _default_metrics(self) -> list[str]:
+        shown = [name for name in DECISIVE if name in self._columns][:SHOWN]
+        return [name for name in COLUMNS if name in shown]
 
-    def to_latex(self) -> str:
-        """Format the printed table as LaTeX.
-
-        Returns
-        -------
-        str
-            A ``tabular`` that needs no package. Errors and warnings follow it as comments.
-        """
-        return self._table().latex()
-
-    def _table(self) -> Table:
-        metrics = [name for name in COLUMNS if any(getattr(row, name) is not None for row in self.rows)]
-        cells = [[row.scheme, *(_cell(row, name) for name in metrics)] for row in self.rows]
+    def _table(self, columns: Mapping[str, Column]) -> Table:
+        cells = []
+        for name, column in columns.items():
+            values = np.array([getattr(row, name) for row in self.rows], np.float64)
+            found = column.cells(values, best=np.nanmax if name == "min_weight" else np.nanmin)
+            cells.append(
+                [
+                    Cell("n/a") if np.isnan(value) and row.error is None else cell
+                    for row, value, cell in zip(self.rows, values, found, strict=True)
+                ]
+            )
+        rows = [[row.scheme, *line] for row, *line in zip(self.rows, *cells, strict=True)]
         notes = [f"{row.scheme} failed: {row.error}" for row in self.rows if row.error is not None]
         notes += [f"{row.scheme} warned: {warning}" for row in self.rows for warning in row.warnings]
-        return Table(["scheme", *(COLUMNS[name].heading for name in metrics)], cells, notes=notes)
+        return Table(["scheme", *(column.title for column in columns.values())], rows, notes=notes)
 
     def __getitem__(self, label: str) -> Row:
         """Find a scheme's row.
@@ -201,19 +209,3 @@ class CompareReport:
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)
-
-    def __repr__(self) -> str:
-        return self._table().text()
-
-    def _repr_html_(self) -> str:
-        return self._table().html()
-
-
-def _cell(row: Row, metric: str) -> str:
-    value = getattr(row, metric)
-    if value is None:
-        return "failed" if row.error is not None else "n/a"
-    value /= COLUMNS[metric].unit
-    if abs(value) < DISPLAY_EPSILON:
-        return "0"
-    return f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"

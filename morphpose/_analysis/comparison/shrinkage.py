@@ -1,4 +1,4 @@
-"""How much edge length and volume a blended mesh loses, compared with its keys."""
+"""How much edge length and volume a blended mesh loses or gains, compared with its keys."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from morphpose import _core
-from morphpose._analysis.pose_errors import batches
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, F64, I32, extent_of, finite_rows
 from morphpose._geometry.deformation import weld
-from morphpose._geometry.graphs import components
+from morphpose._geometry.graphs import components, edges_of, half_edges_of
 from morphpose._model.model import Model
 from morphpose._spaces.space import PoseSpace
+from morphpose.metrics._frames import batches
 
 MAX_POINTS = 100
 ZERO_VOLUME = 1e-6  # a volume below this fraction of the model's size cubed is rounding error
@@ -31,14 +31,13 @@ class Shrinkage:
     def of(space: PoseSpace) -> Shrinkage:
         model, points = space.model, space.model.vertices()
         faces = model.faces[finite_rows(points)[model.faces].all(axis=1)]
-        edges = np.sort(_half_edges(faces), axis=1)
-        edges, faces = edges[weld(edges)[1]], np.vstack([faces, _hole_caps(points, faces)])
+        edges, faces = edges_of(faces), np.vstack([faces, _hole_caps(points, faces)])
         sizes = _sizes(model, faces, edges, space.poses) if len(faces) else np.zeros((len(space), 2))
         size = extent_of(points[edges[:, 0]])
         return Shrinkage(model, faces, edges, sizes, bool(abs(sizes[:, 1]).min() > ZERO_VOLUME * size**3))
 
     def __call__(self, space: PoseSpace, points: F64) -> dict[str, float]:
-        """The largest fractions lost at the first `MAX_POINTS` points, against the keys' weighted mean."""
+        """The largest fractional changes from the keys' weighted mean, at the first `MAX_POINTS` points."""
         if not len(self.faces):
             return {}
         points = points[:MAX_POINTS]
@@ -47,18 +46,14 @@ class Shrinkage:
             space.weights(points) @ self.at_keys,
         )
         with np.errstate(divide="ignore", invalid="ignore"):
-            length, volume = (1 - sizes / expected).max(axis=0, initial=0)
+            length, volume = abs(1 - sizes / expected).max(axis=0, initial=0)
         return {"length_loss": length} | ({"volume_loss": volume} if self.has_volume else {})
-
-
-def _half_edges(faces: I32) -> I32:
-    return faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
 
 
 def _hole_caps(points: F32, faces: I32) -> I32:
     """A fan of triangles over each hole, so that an open mesh has a volume."""
     welded, firsts = weld(points + np.float32(0))
-    half_edges = _half_edges(faces)
+    half_edges = half_edges_of(faces)
     labels = weld(np.sort(welded[half_edges], axis=1))[0]
     boundary = half_edges[np.bincount(labels)[labels] == 1]
     holes = components(len(firsts), welded[boundary])

@@ -1,21 +1,23 @@
-"""Line plots: weights against time, and replay error against the number of keys."""
+"""Charts: weights against time, replay error against the number of keys, and an experiment's seeds."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from morphpose._analysis.plots import drawing
-from morphpose._analysis.pose_errors import replay_errors, sampled_clips
 from morphpose._analysis.variants import Schemes, labelled, required_take, variant
 from morphpose._animation.take import Take
+from morphpose._base.arrays import F64
+from morphpose._base.messages import one_line
 from morphpose._base.progress import progress
 from morphpose._model.model import Model
 from morphpose._spaces.clips import Clips, named_clips
 from morphpose._spaces.space import PoseSpace
+from morphpose.methods._replay import replay_errors
 from morphpose.schemes._catalog import label
 from morphpose.schemes._pad import Scheme
 
@@ -83,7 +85,7 @@ def error_by_keys(
 ) -> Axes:
     """Fit a pad to some clips for each scheme and number of keys, and plot its replay error.
 
-    The error is the `replay_distance` of `morphpose.compare`, in the model's units.
+    The error is the `replay_distance` of `morphpose.compare`, in metres.
 
     Parameters
     ----------
@@ -117,8 +119,7 @@ def error_by_keys(
         PoseSpace.from_clips(model, named, keys=count, scheme=scheme, **options) for scheme, count in trials
     )
     distances = [
-        replay_errors(space, sampled_clips(space, named))[:, 1].mean()
-        for space in progress(spaces, len(trials), "fit")
+        replay_errors(space, list(named.values()))[1] for space in progress(spaces, len(trials), "fit")
     ]
     ax = drawing.axes_or_new(ax, (5.6, 3.2))
     lines = [
@@ -127,8 +128,22 @@ def error_by_keys(
             np.reshape(distances, (len(chosen), -1)), drawing.key_colors(len(chosen)), strict=True
         )
     ]
-    ax.set(xscale="log", xlabel="keys", ylabel="replay distance", ylim=(0, None))
+    ax.set(xscale="log", xlabel="keys", ylabel="replay distance (m)", ylim=(0, None))
     ax.set_xticks(counts, map(str, counts))
     ax.minorticks_off()
     drawing.style_curve_axes(ax, lines, tuple(chosen))
+    return ax
+
+
+def plot_seeds(ax: Axes | None, values: Mapping[str, F64], title: str) -> Axes:
+    """A row for each method, with a bar up to the mean of its `values` and a dot for each."""
+    ax = drawing.axes_or_new(ax, (4.8, 0.9 + 0.32 * len(values)))
+    for row, seeds in enumerate(values.values()):
+        ax.barh(row, seeds.mean(), 0.62, color="#b9cfe6")
+        ax.plot(seeds, np.full(len(seeds), row), "o", color=drawing.INK, markersize=3, alpha=0.7)
+    ax.set_yticks(range(len(values)), list(map(one_line, values)), **drawing.PLAIN_TEXT)
+    ax.set_xlabel(one_line(title), **drawing.PLAIN_TEXT)
+    ax.set(ylim=(len(values) - 0.5, -0.5), axisbelow=True)
+    ax.grid(axis="x", linewidth=0.4, alpha=0.5)
+    ax.spines[["top", "right"]].set_visible(False)
     return ax

@@ -1,7 +1,7 @@
-"""A video of several schemes on one take."""
+"""A video of several motions, each in a labelled panel."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
@@ -16,6 +16,7 @@ from morphpose._base.colors import is_dark
 from morphpose._base.files import PathLike
 from morphpose._base.fonts import draw_text, text_length
 from morphpose._base.messages import one_line
+from morphpose._model.model import Model
 from morphpose._rendering.backends import open_renderer
 from morphpose._rendering.camera_path import CameraPath, MovingCamera
 from morphpose._rendering.scene import Scene
@@ -24,6 +25,7 @@ from morphpose._spaces.space import PoseSpace
 from morphpose._video.overlay import Overlay
 from morphpose._video.stream import frame_count, frame_rate
 from morphpose._video.write import encode, video_suffix
+from morphpose.methods._replay import replay
 from morphpose.schemes._catalog import label as scheme_label
 from morphpose.schemes._catalog import resolve
 from morphpose.schemes._pad import Scheme
@@ -47,7 +49,7 @@ def side_by_side(
     camera: MovingCamera = None,
     **options: Unpack[PictureOptions],
 ) -> Path:
-    """Record a video with a labelled panel for each scheme, all on one take and from one camera.
+    """Record a video with a labelled panel for each scheme, all from one camera.
 
     `size` is that of each panel, and up to four panels stand in a row. It doesn't need matplotlib.
 
@@ -57,11 +59,13 @@ def side_by_side(
         The space whose keys are used.
     schemes : iterable or mapping
         Names or callables, or a mapping from labels to them, as in `morphpose.compare`. A clip among them is
-        played as it is, as the ground truth. If the take is not within its span, they start together.
+        played as it is, as the ground truth. Each scheme then tracks the first such clip, as it does in
+        `compare`, unless `take` is given.
     path, fps
         As for `morphpose.record`.
     take : Take or str, optional
-        A take, or the name of one of the space's. By default, its first.
+        A take for all the schemes to play, or the name of one of the space's. By default, its first. A clip
+        whose span doesn't hold the take's starts with it.
     overlay : bool
         Show the pad, with the scheme's weights, in a corner of each panel.
     camera : Camera or callable, optional
@@ -86,25 +90,43 @@ def side_by_side(
     check_keyed(space)
     video_suffix(path)
     settings = Settings.of(**options)
-    cursor = required_take(space, take)
     sources = by_label(
-        schemes,
-        lambda panel_source: TRUTH_LABEL if isinstance(panel_source, Clip) else scheme_label(panel_source),
+        schemes, lambda one: TRUTH_LABEL if isinstance(one, Clip) else scheme_label(one), "scheme"
     )
-    clips = [
-        _aligned(panel_source, cursor, fps)
-        if isinstance(panel_source, Clip)
-        else variant(space, resolve(panel_source)).animate(cursor)
-        for panel_source in sources.values()
-    ]
-    times = cursor.times[0] + np.arange(frame_count(clips[0], fps)) / float(fps)
-    backdrop, panels = _layout(list(sources), settings)
-    scene = Scene.of(space.model, *clips, ground=settings.ground, skeleton=settings.skeleton)
-    view_at = CameraPath(scene, camera or space.camera, settings.aspect, clips, times)
-    overlays = [
-        Overlay(clip, settings) if overlay and not isinstance(panel_source, Clip) else None
-        for clip, panel_source in zip(clips, sources.values(), strict=True)
-    ]
+    truths = {name: one for name, one in sources.items() if isinstance(one, Clip)}
+    spaces = {name: variant(space, resolve(one)) for name, one in sources.items() if name not in truths}
+    if truths and take is None:
+        span = next(iter(truths.values()))
+        clips = {name: replay(one, span) for name, one in spaces.items()}
+    else:
+        cursor = required_take(space, take)
+        span = variant(space, "nearest").animate(cursor)
+        clips = {name: one.animate(cursor) for name, one in spaces.items()}
+    clips |= {name: _aligned(truth, span, fps) for name, truth in truths.items()}
+    panels = [(name, clips[name]) for name in sources]
+    return record_panels(
+        space.model, panels, span, path, fps, camera or space.camera, settings, overlay=overlay
+    )
+
+
+def record_panels(
+    model: Model,
+    panels: Sequence[tuple[str, Clip]],
+    span: Clip,
+    path: PathLike,
+    fps: float,
+    camera: MovingCamera,
+    settings: Settings,
+    *,
+    overlay: bool = False,
+) -> Path:
+    """Record clips under their captions, over the times of `span`."""
+    captions, clips = [caption for caption, _ in panels], [clip for _, clip in panels]
+    times = span.start + np.arange(frame_count(span, fps)) / float(fps)
+    backdrop, regions = _layout(captions, settings)
+    scene = Scene.of(model, *clips, ground=settings.ground, skeleton=settings.skeleton)
+    view_at = CameraPath(scene, camera, settings.aspect, clips, times)
+    overlays = [Overlay(clip, settings) if overlay and clip._sampler.performance else None for clip in clips]
     panel = np.empty(settings.shape, np.uint8)
 
     with open_renderer(scene.draw_list, scene.ground, settings) as renderer:
@@ -112,8 +134,8 @@ def side_by_side(
         def pictures(at: F64) -> Iterator[U8]:
             for time in at:
                 picture, view = backdrop.copy(), view_at(time)
-                for clip, pad, region in zip(clips, overlays, panels, strict=True):
-                    renderer.draw(space.model._pose_or_rest(clip(time)), view, panel)
+                for clip, pad, region in zip(clips, overlays, regions, strict=True):
+                    renderer.draw(model._pose_or_rest(clip(time)), view, panel)
                     picture[region] = pad.over(panel, time) if pad else panel
                 yield picture
 
@@ -129,14 +151,12 @@ def side_by_side(
         )
 
 
-def _aligned(truth: Clip, take: Take, fps: float) -> Clip:
-    """`truth`, shifted to start with `take` unless it spans it. If it is shorter, it holds its last pose."""
-    start, slack = float(take.times[0]), 1 / float(frame_rate(fps))
-    shares_axis = truth.start - slack <= start and start + take.duration <= truth.end + slack
-    delay = 0 if shares_axis else truth.start - start
-    return Clip(
-        lambda times: truth(np.clip(times + delay, truth.start, truth.end)), start, start + take.duration
-    )
+def _aligned(truth: Clip, span: Clip, fps: float) -> Clip:
+    """`truth`, shifted to start with `span` unless it covers it. If it is shorter, it holds its last pose."""
+    slack = 1 / float(frame_rate(fps))
+    shares_axis = truth.start - slack <= span.start and span.end <= truth.end + slack
+    delay = 0 if shares_axis else truth.start - span.start
+    return Clip(lambda times: truth(np.clip(times + delay, truth.start, truth.end)), span.start, span.end)
 
 
 def _layout(labels: list[str], settings: Settings) -> tuple[U8, list[tuple[slice, slice]]]:

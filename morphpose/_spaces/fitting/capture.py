@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from dataclasses import replace
 
 import numpy as np
@@ -10,19 +9,25 @@ import numpy as np
 from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, channels
+from morphpose._base.arguments import check_count
 from morphpose._base.arrays import F64, I32, starts_of
 from morphpose._base.errors import check_limit
 from morphpose._base.messages import counted
 from morphpose._base.progress import progress
 from morphpose._spaces.clips import Clips, named_clips
 from morphpose._spaces.fitting.embedding import embedding_of
-from morphpose._spaces.fitting.layout import ANCHOR_WEIGHT, Arrangement, best_keys, laid_out
+from morphpose._spaces.fitting.layout import (
+    ANCHOR_WEIGHT,
+    Arrangement,
+    best_keys,
+    fitted_layout,
+    neutral_layout,
+)
 from morphpose._spaces.fitting.search import Search
 from morphpose._spaces.fitting.tracking import Tracker, frame_times, replayed
 from morphpose._spaces.keys import Key, Keys
 from morphpose._spaces.pipeline import Pipeline
 from morphpose._spaces.state import State
-from morphpose.schemes._radial import HeightField
 
 # The frames that are fitted; of a longer motion, short runs are sampled at even steps.
 SAMPLED, SAMPLED_PER_KEY = 4000, 40
@@ -30,16 +35,20 @@ RUN = 8  # consecutive frames in each such run
 COMPONENTS = 32  # principal components of the features that are kept, or the number of keys if that is more
 ALIKE = 1e-6  # of the model's size; poses that are closer than this count as the same
 MOST_DIMS = 16
-ADAPTING_ROUNDS = 3  # of alternately refining the path and the keys
+ADAPTING_ROUNDS = 3  # of alternately refining the path and the keys, if those are few
 FEW_KEYS, ATTEMPTS = 9, 4  # with at most that many keys, this many layouts are tried
 SWEEPS = 30  # of Gauss-Seidel
 
 
-def fitted(empty: State, clips: Clips, count: int, dims: int, *, refine: bool, seed: int) -> State:
+def fitted(
+    empty: State, clips: Clips, count: int, dims: int, *, layout: str, refine: bool, seed: int
+) -> State:
     """`empty` with `count` keys, and a take for each clip."""
-    for name, value, least in (("keys", count, 2), ("dims", dims, 1), ("seed", seed, 0)):
-        if operator.index(value) < least:
-            raise ValueError(f"{name} must be at least {least}, not {value}")
+    count, dims, seed = (
+        check_count(count, "keys", 2),
+        check_count(dims, "dims", 1),
+        check_count(seed, "seed", 0),
+    )
     check_limit(count, _core.MAX_KEYS, "keys")
     check_limit(dims, MOST_DIMS, "dimensions")
     sources = {name: replayed(empty, clip) for name, clip in named_clips(empty.model, clips).items()}
@@ -47,16 +56,19 @@ def fitted(empty: State, clips: Clips, count: int, dims: int, *, refine: bool, s
     features = embedding_of(empty.model)(poses)
     components = _principal_components(features, max(COMPONENTS, count))
     distinct = _distinct(empty, components, count)
-    # With few keys, blends are far from the linear ones that the layout assumes, so several layouts are
-    # tried.
-    rng, shape = np.random.default_rng(operator.index(seed)), (count, dims)
-    attempts = ATTEMPTS if count <= FEW_KEYS else 1
-    layouts = [laid_out(components, follows, distinct, shape, rng, refine=refine) for _ in range(attempts)]
-    # The layout is optimised for the default scheme. Under any other, the path and the keys are refined in
-    # turn.
-    rounds = refine * (1 if empty.scheme == HeightField() and attempts == 1 else ADAPTING_ROUNDS)
-    trials = {_keyed(empty, layout, poses, features, rounds): layout.path for layout in layouts}
-    pipeline = min(trials, key=lambda trial: attempts > 1 and _cost(trial, trials[trial], features))
+    rng, shape = np.random.default_rng(seed), (count, dims)
+    if layout == "neutral":
+        pipeline = _keyed(empty, neutral_layout(components, distinct, shape, rng), poses, features, 0)
+    else:
+        # With few keys, blends are far from the linear ones that a layout assumes, so several are tried.
+        attempts = ATTEMPTS if count <= FEW_KEYS else 1
+        layouts = [
+            fitted_layout(components, follows, distinct, shape, rng, empty.scheme, refine=refine)
+            for _ in range(attempts)
+        ]
+        rounds = refine * (1 if attempts == 1 else ADAPTING_ROUNDS)
+        trials = {_keyed(empty, tried, poses, features, rounds): tried.path for tried in layouts}
+        pipeline = min(trials, key=lambda trial: attempts > 1 and _cost(trial, trials[trial], features))
     track = Tracker(pipeline)
     takes = {name: track(clip) for name, clip in progress(sources.items(), len(sources), "clip")}
     return replace(pipeline.state, takes=takes)

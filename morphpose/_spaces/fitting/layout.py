@@ -1,15 +1,16 @@
 """Laying keys out on a pad, so that a continuous path over it replays some frames well.
 
 The start is that of Costa and Esperança (2019): keys are chosen among the frames and projected to the plane.
-Then the path, the sites and the keys are optimised together. Poses are represented by their feature vectors
-(see embedding.py), which blend linearly under a height field. The best keys are then a linear solve, and the
-gradient for the path and the sites has a closed form, which L-BFGS follows. Between rounds, Viterbi's
-algorithm lets the path escape a local minimum.
+That is the neutral layout. A fitted one then optimises the path, the sites and the keys together. Poses are
+represented by their feature vectors (see embedding.py), which are taken to blend linearly. The best keys are
+then a linear solve, and L-BFGS follows the gradient for the path and the sites (see sensitivity.py). Between
+rounds, Viterbi's algorithm lets the path escape a local minimum.
 """
 
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,13 @@ from morphpose._base.arrays import F64, I32
 from morphpose._base.blas import one_blas_thread
 from morphpose._base.progress import progress
 from morphpose._spaces.fitting.search import Survey, spread_over, squared
+from morphpose._spaces.fitting.sensitivity import (
+    MOST_NUDGED_WEIGHTS,
+    HeightFieldWeighing,
+    NudgedWeighing,
+    Weighing,
+    in_unit_box,
+)
 from morphpose._spaces.fitting.tracking import (
     FASTEST,
     PLANNED,
@@ -31,7 +39,8 @@ from morphpose._spaces.fitting.tracking import (
     cheapest_path,
     survey_size,
 )
-from morphpose.schemes._pad import principal_axes
+from morphpose.schemes._pad import Scheme, principal_axes
+from morphpose.schemes._radial import HeightField
 
 ROUNDS = 3
 STEPS, STEPS_PER_KEY, MOST_STEPS = 4, 0.6, 40  # evaluations that L-BFGS may make in a round
@@ -44,6 +53,8 @@ PENALTY = 200
 CLOSEST, FARTHEST = 0.3, 0.8
 PATH_UNIT, SITE_UNIT = 0.1, 0.2  # scales that give the unknowns similar curvature, which L-BFGS needs
 
+Weigh = Callable[[F64, F64, F64], Weighing]  # of a path, the sites, and the distances between the two
+
 
 @dataclass(frozen=True, eq=False)
 class Arrangement:
@@ -52,42 +63,65 @@ class Arrangement:
     frames: I32  # (K,) the true frame that each key is most like
 
 
-def laid_out(
+def neutral_layout(
+    features: F64, distinct: I32, shape: tuple[int, int], rng: np.random.Generator
+) -> Arrangement:
+    """Sites that follow from the frames' `features` (N, F) alone, with no path. `shape` is (K, D)."""
+    frames, sites = _start(features, distinct, shape, rng)
+    return _finished(Arrangement(sites, sites[:0], frames), shape[1])
+
+
+def fitted_layout(
     features: F64,
     follows: I32,
     distinct: I32,
     shape: tuple[int, int],
     rng: np.random.Generator,
+    scheme: Scheme,
     *,
     refine: bool,
 ) -> Arrangement:
     """Lay out frames whose `features` (N, F) are centred. Keys come from `distinct`; `shape` is (K, D)."""
-    count, dims = shape
-
-    def frames_like(keys: F64) -> I32:
-        return distinct[linear_sum_assignment(cdist(keys, features[distinct], "sqeuclidean"))[1]]
-
-    frames = frames_like(_clusters(features, count, rng))
+    frames, sites = _start(features, distinct, shape, rng)
     typical = cdist(features, features[frames], "sqeuclidean").min(axis=1).mean()
     features = features / np.sqrt(max(typical, 1e-3 * squared(features).mean()))
-    keys, sites = features[frames], _projected(features[frames], min(dims, count - 1), rng)
+    keys = features[frames]
     for round_ in progress(range(ROUNDS), ROUNDS, "round"):
-        is_free = refine or round_ == 0
+        # The first round untangles the projection. A height field does that for every scheme, as it is
+        # smooth and gives every site a gradient.
+        is_free, is_free_site = refine or round_ == 0, np.ones(len(sites), bool)
+        weigh: Weigh = HeightFieldWeighing
+        if round_ and scheme != HeightField():
+            sites = _aligned(sites, sites, shape[1])
+            is_free_site = rng.permutation(len(sites)) <= MOST_NUDGED_WEIGHTS // (len(features) * sites.size)
+            weigh = _by_nudging(scheme, is_free_site)
         points = spread_over(sites, survey_size(*sites.shape) // 2, SURVEY_MARGIN)
-        weights = _terms(points, cdist(points, sites)) @ _inverse_system(sites)[:, :count]
-        blends = weights @ (keys if is_free else features[frames])
+        blends = weigh(points, sites, cdist(points, sites)).weights @ (keys if is_free else features[frames])
         path = cheapest_path(Survey.of(points, blends), features, follows, 1, 1 / RATE)
+        anchor_weight = ANCHOR_WEIGHT if is_free else FIXED_KEY_WEIGHT
         objective = _Objective(
-            features,
-            follows[1:, None] != 0,
-            sites,
-            features[frames],
-            ANCHOR_WEIGHT if is_free else FIXED_KEY_WEIGHT,
+            features, follows[1:, None] != 0, sites, features[frames], anchor_weight, weigh, is_free_site
         )
         path, sites, keys = objective.minimized(path, sites)
-        frames, diameter = frames_like(keys), pdist(sites).max()
+        frames, diameter = _frames_like(keys, features, distinct), pdist(sites).max()
         path, sites = path / diameter, sites / diameter
-    return _normalised(Arrangement(sites, path, frames), dims)
+    # Another scheme may depend on the pad's direction, so it keeps the one that it was tuned in.
+    return _finished(Arrangement(sites, path, frames), shape[1], turns=scheme == HeightField())
+
+
+def _by_nudging(scheme: Scheme, is_free: NDArray[np.bool_]) -> Weigh:
+    return lambda path, sites, _distances: NudgedWeighing(scheme, is_free, path, sites)
+
+
+def _start(features: F64, distinct: I32, shape: tuple[int, int], rng: np.random.Generator) -> tuple[I32, F64]:
+    """The frames that are nearest to the means of clusters, and their projection."""
+    count, dims = shape
+    frames = _frames_like(_clusters(features, count, rng), features, distinct)
+    return frames, _projected(features[frames], min(dims, count - 1), rng)
+
+
+def _frames_like(keys: F64, features: F64, distinct: I32) -> I32:
+    return distinct[linear_sum_assignment(cdist(keys, features[distinct], "sqeuclidean"))[1]]
 
 
 def _clusters(features: F64, count: int, rng: np.random.Generator) -> F64:
@@ -111,31 +145,21 @@ def _projected(keys: F64, dims: int, rng: np.random.Generator) -> F64:
     return scattered
 
 
-def _terms(points: F64, distances: F64) -> F64:
-    """A height field's basis functions at each point: its distances to the sites, 1, and its coordinates."""
-    return np.hstack([distances, np.ones((len(points), 1)), points])
-
-
-def _inverse_system(sites: F64) -> F64:
-    """The inverse of a height field's system. Its first K columns take terms to weights."""
-    terms = _terms(sites, cdist(sites, sites))
-    plane = terms[:, len(sites) :].T
-    system = np.vstack([terms, np.hstack([plane, -1e-9 * np.eye(len(plane))])])
-    return np.linalg.inv(system).astype(np.float64)
-
-
 class _Objective:
     """Half the squared error with the best keys, and the penalties, as a function of path and sites."""
 
     def __init__(
-        self, features: F64, is_linked: NDArray[np.bool_], sites: F64, anchors: F64, anchor_weight: float
+        self,
+        features: F64,
+        is_linked: NDArray[np.bool_],
+        sites: F64,
+        anchors: F64,
+        anchor_weight: float,
+        weigh: Weigh,
+        is_free_site: NDArray[np.bool_],
     ) -> None:
-        self._features, self._is_linked, self._anchors, self._anchor_weight = (
-            features,
-            is_linked,
-            anchors,
-            anchor_weight,
-        )
+        self._features, self._is_linked, self._weigh = features, is_linked, weigh
+        self._anchors, self._anchor_weight, self._is_free_site = anchors, anchor_weight, is_free_site
         self._count, self._dims = sites.shape
         self._spread = squared(sites - sites.mean(axis=0)).mean()
         self._spacing = self._count ** (-1 / self._dims)
@@ -158,38 +182,35 @@ class _Objective:
 
     def _cost_and_gradient(self, unknowns: F64) -> tuple[float, F64]:
         path, sites = self._split(unknowns)
-        count, frames = self._count, np.arange(len(path))
-        distances, gaps = cdist(path, sites) + 1e-12, cdist(sites, sites) + np.eye(count)
-        terms, solver = _terms(path, distances), _inverse_system(sites)
-        weights = terms @ solver[:, :count]
-        self._keys = best_keys(weights, self._features, self._anchors, self._anchor_weight)
-        errors, changes = weights @ self._keys - self._features, self._keys - self._anchors
+        distances = cdist(path, sites) + 1e-12
+        weighing = self._weigh(path, sites, distances)
+        self._keys = best_keys(weighing.weights, self._features, self._anchors, self._anchor_weight)
+        errors, changes = weighing.weights @ self._keys - self._features, self._keys - self._anchors
         cost = np.vdot(errors, errors) + self._anchor_weight * np.vdot(changes, changes)
-
-        # The gradient with respect to the terms, and through the inverse, to the system. That with respect to
-        # the keys is 0, since they are optimal.
-        by_terms = errors @ (solver[:, :count] @ self._keys).T
-        by_system = -solver @ (terms.T @ by_terms)
-        by_system += by_system.T
-        by_distances, by_gaps = by_terms[:, :count], by_system[:count, :count]
-
-        nearest = distances.argmin(axis=1)
-        strays = np.maximum(distances[frames, nearest] - FARTHEST * self._spacing, 0)
-        crowding = np.minimum(gaps - CLOSEST * self._spacing, 0)
-        pressure = PENALTY * len(path) / count
-        cost += PENALTY * strays @ strays + pressure * np.sum(crowding**2) / 2
-        by_distances[frames, nearest] += PENALTY * strays
-        to_path, to_sites = by_distances / distances, (by_gaps + pressure * crowding) / gaps
-        by_path = (to_path @ np.ones(count))[:, None] * path - to_path @ sites + by_terms[:, count + 1 :]
-        by_sites = (
-            (np.ones(len(path)) @ to_path + to_sites.sum(axis=1))[:, None] * sites
-            - to_path.T @ path
-            - to_sites @ sites
-        )
-        by_sites += by_system[:count, count + 1 :]
-
+        by_path, by_sites = weighing.gradients(errors, self._keys)  # that by the keys is 0: they are optimal
+        cost += self._add_stray_penalty(path, sites, distances, by_path, by_sites)
+        cost += self._add_crowding_penalty(sites, by_sites)
         cost += self._add_speed_penalty(path, by_path) + self._add_scale_penalty(sites, by_sites)
+        by_sites[~self._is_free_site] = 0
         return float(cost) / 2, np.vstack([PATH_UNIT * by_path, self._site_unit * by_sites]).ravel()
+
+    def _add_stray_penalty(self, path: F64, sites: F64, distances: F64, by_path: F64, by_sites: F64) -> float:
+        nearest = distances.argmin(axis=1)
+        gaps = distances[np.arange(len(path)), nearest]
+        far = np.flatnonzero(gaps > FARTHEST * self._spacing)
+        strays = gaps[far] - FARTHEST * self._spacing
+        pulls = (PENALTY * strays / gaps[far])[:, None] * (path[far] - sites[nearest[far]])
+        by_path[far] += pulls
+        np.subtract.at(by_sites, nearest[far], pulls)
+        return float(PENALTY * strays @ strays)
+
+    def _add_crowding_penalty(self, sites: F64, gradient: F64) -> float:
+        gaps = cdist(sites, sites) + np.eye(self._count)
+        crowding = np.minimum(gaps - CLOSEST * self._spacing, 0)
+        pressure = PENALTY * len(self._features) / self._count
+        pushes = pressure * crowding / gaps
+        gradient += pushes.sum(axis=1)[:, None] * sites - pushes @ sites
+        return float(pressure * np.sum(crowding**2) / 2)
 
     def _add_speed_penalty(self, path: F64, gradient: F64) -> float:
         steps = np.diff(path, axis=0) * self._is_linked
@@ -215,12 +236,16 @@ def best_keys(weights: F64, values: F64, anchors: F64, anchor_weight: float = AN
     return keys
 
 
-def _normalised(layout: Arrangement, dims: int) -> Arrangement:
+def _aligned(points: F64, sites: F64, dims: int) -> F64:
+    """`points`, turned so that the sites' principal axes are the pad's, of which there are `dims`."""
+    axes = principal_axes(sites - sites.mean(axis=0))
+    return points @ np.pad(axes.T, ((0, 0), (0, dims - len(axes))))
+
+
+def _finished(layout: Arrangement, dims: int, *, turns: bool = True) -> Arrangement:
     """The layout with its widest axis from −1 to 1, and its keys in the order of their frames."""
-    axes = principal_axes(layout.sites - layout.sites.mean(axis=0))
-    rotation = np.pad(axes.T, ((0, 0), (0, dims - len(axes))))
-    sites, order = layout.sites @ rotation, np.argsort(layout.frames)
-    middle, half = (sites.min(axis=0) + sites.max(axis=0)) / 2, np.ptp(sites, axis=0).max() / 2
-    return Arrangement(
-        (sites[order] - middle) / half, (layout.path @ rotation - middle) / half, layout.frames[order]
+    path, sites = (
+        _aligned(points, layout.sites, dims) if turns else points for points in (layout.path, layout.sites)
     )
+    (path, sites), order = in_unit_box(path, sites), np.argsort(layout.frames)
+    return Arrangement(sites[order], path, layout.frames[order])

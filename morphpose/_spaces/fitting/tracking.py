@@ -55,11 +55,14 @@ def replayed(state: State, clip: Clip) -> Clip:
     check_clip(clip)
     check_motion(clip, state.model.rig)
     check_limit(math.ceil(clip.duration * RATE), MOST_FRAMES, "frames to track")
-    # Keys that are clips play in place, so a clip that travels is compared with them in place too.
-    is_moved = state.is_in_place or (
+    return in_place(state.model, clip) if plays_in_place(state, clip) else clip
+
+
+def plays_in_place(state: State, clip: Clip) -> bool:
+    """Keys that are clips play in place, so a clip that travels is compared with them in place too."""
+    return state.is_in_place or (
         state.keys.has_clips and goes_somewhere(state.model._body.for_motion(clip), clip)
     )
-    return in_place(state.model, clip) if is_moved else clip
 
 
 class Tracker:

@@ -1,0 +1,1 @@
+"""`experiment`, the trials that it runs, and its results."""
