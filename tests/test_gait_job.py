@@ -165,7 +165,7 @@ def test_a_process_pool_compares_schemes_on_the_moving_figure():
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         (row,) = mp.compare(space, ["barycentric"], samples=64, executor=pool).rows
     assert row.error is None
-    assert row.take_acceleration > 10
+    assert row.take_acceleration > 10 * space.model.meters_per_unit
 
 
 def test_the_command_line_lists_and_records_it(project, capsys):
