@@ -4,7 +4,6 @@ They raise `AssertionError`, and need no particular test runner.
 """
 
 import hashlib
-import operator
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +15,7 @@ from numpy.typing import ArrayLike
 from morphpose._analysis.golden import ClipNotes, mismatch, notes_in, wants_update
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, check_pose
+from morphpose._base.arguments import check_count
 from morphpose._base.arrays import finite_number
 from morphpose._base.files import PathLike
 from morphpose._base.transforms import degrees_between
@@ -177,8 +177,7 @@ def assert_clip_matches(
     __tracebackhide__ = True
     if not isinstance(clip, Clip):
         raise TypeError(f"expected a Clip, not {type(clip).__name__}")
-    if operator.index(frames) < 1:
-        raise ValueError(f"frames must be at least 1, not {frames}")
+    check_count(frames, "frames", 1)
     times = np.linspace(clip.start, clip.end, frames)
     poses, update = clip(times), wants_update(update)
     width, height = checked_size(options.setdefault("size", (320, 240)))

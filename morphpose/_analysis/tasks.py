@@ -8,9 +8,12 @@ from typing import TypeVar
 import numpy as np
 
 from morphpose._analysis.capture import cause_of
-from morphpose._animation.clip import Clip
+from morphpose._animation.changes import check_motion
+from morphpose._animation.clip import Clip, clip_of_frames
 from morphpose._animation.frame_rate import DEFAULT_RATE
 from morphpose._base.progress import progress, without_progress
+from morphpose._model.model import Model
+from morphpose._spaces.clips import Clips, named_clips
 
 Result = TypeVar("Result")
 
@@ -50,7 +53,15 @@ def _run_by(executor: Executor, tasks: Sequence[Callable[[], Result]]) -> Iterat
             future.cancel()
 
 
-def picklable(clip: Clip) -> Clip:
+def clips_for_tasks(model: Model, clips: Clips) -> dict[str, Clip]:
+    """A user's clips by name, checked against the model, and fit to be sent to another process."""
+    named = named_clips(model, clips)
+    for clip in named.values():
+        check_motion(clip, model.rig)
+    return {name: _picklable(clip) for name, clip in named.items()}
+
+
+def _picklable(clip: Clip) -> Clip:
     """The clip, or its frames if it can't be sent to another process, as one made from a lambda can't."""
     try:
         pickle.dumps(clip)
@@ -62,4 +73,4 @@ def picklable(clip: Clip) -> Clip:
 def frames_of(motion: Clip, truth: Clip) -> Clip:
     """Keyframes of `motion` at the frames of `truth`, over its span and with its rate."""
     times = np.union1d(truth.times(), truth.end)
-    return Clip.from_keys(motion(times), times)._at_rate(truth._frame_rate or DEFAULT_RATE)
+    return clip_of_frames(motion(times), times, truth._frame_rate or DEFAULT_RATE)

@@ -11,8 +11,8 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes, keyframes_through
 from morphpose._animation.pose import CHANNELS, Pose, channels, check_pose
 from morphpose._animation.rig import roots_of
-from morphpose._animation.splicing import STRAIGHT, Target, cut
-from morphpose._animation.tracks import WIDTHS, Channel, Track, continuous_signs, values_of
+from morphpose._animation.splicing import STRAIGHT, cut
+from morphpose._animation.tracks import WIDTHS, Channel, Target, Track, by_target, continuous_signs, values_of
 from morphpose._base.arrays import F32, F64, extent_of
 from morphpose._base.errors import warn
 from morphpose._base.transforms import degrees_between
@@ -66,7 +66,7 @@ def bake(
         cut(exact, clip.start, clip.end, ends),
         (_extended_spline(track, clip.start, clip.end) for track in splines),
     )
-    tracks = {(track.channel, track.index): track for track in found}
+    tracks = by_target(found)
     if not tracks:
         return [_constant_track("translation", 0, ends[0], clip)]
     # Each track is dropped as its copy is made, so that a long clip is never held twice.
@@ -78,7 +78,7 @@ def _split_exact(clip: Clip, first: Pose, keeps_splines: bool) -> tuple[list[Tra
     tracks = clip._span.exact_tracks
     if tracks is None:
         return [], [], clip
-    latest = list({(track.channel, track.index): track for track in tracks}.values())
+    latest = list(by_target(tracks).values())
     exact = [track for track in latest if track.interpolation in STRAIGHT]
     splines = _whole_splines(latest, clip) if keeps_splines else []
     kept = {*exact, *splines}

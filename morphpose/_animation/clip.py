@@ -145,11 +145,6 @@ class Clip:
         """As `fps`, but as it was measured, and 0 for None."""
         return max(sampler.frame_rate for sampler in sources_first(self._sampler))
 
-    def _at_rate(self, rate: float) -> Clip:
-        """A clip of keyframes, with its frame rate stated."""
-        assert isinstance(self._sampler, Keyframes)
-        return Clip(replace(self._sampler, stated_rate=rate), self._start, self._end)
-
     def times(self, fps: float | None = None) -> F64:
         """Give the times of the clip's frames.
 
@@ -394,6 +389,12 @@ def has_seam(clip: Clip) -> bool:
         (abs(first - last) > SEAMLESS * abs(first).max(initial=1)).any()
         for first, last in (translation, *others)
     )
+
+
+def clip_of_frames(poses: Pose, times: F64, rate: float) -> Clip:
+    """A linear clip through `poses` (T,), with a stated frame rate that their `times` may not show."""
+    at = rising_times(times, len(poses))
+    return Clip(replace(keyframes_through(poses, at), stated_rate=rate), at[0], at[-1])
 
 
 def clip_of_tracks(rest: Pose, tracks: Sequence[Track]) -> Clip:

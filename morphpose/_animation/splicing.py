@@ -13,13 +13,11 @@ import numpy as np
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._animation.sampler import Span
-from morphpose._animation.tracks import Channel, Track, values_of
+from morphpose._animation.tracks import Channel, Target, Track, by_target, values_of
 from morphpose._base.arrays import F64
 
 STRAIGHT = ("linear", "step")  # the interpolations whose curve is unchanged by adding a key on it
 ROUNDING = 1e-9  # a difference below this, relative to the value or to 1, is rounding and not a jump
-
-Target = tuple[Channel, int]  # what a track animates: a channel, and the index of a node or a morph
 
 
 def straight_tracks(span: Span) -> list[Track] | None:
@@ -27,7 +25,7 @@ def straight_tracks(span: Span) -> list[Track] | None:
     tracks = span.exact_tracks
     if tracks is None or any(track.interpolation not in STRAIGHT for track in tracks):
         return None
-    return list({(track.channel, track.index): track for track in tracks}.values())
+    return list(by_target(tracks).values())
 
 
 def cut(tracks: Sequence[Track], start: float, end: float, ends: Pose) -> list[Track]:
@@ -68,9 +66,7 @@ def spliced(spans: Sequence[Span], shifts: Sequence[float]) -> tuple[Track, ...]
         if (tracks := straight_tracks(span)) is None:
             return None
         ends[span] = span.ends
-        known[span] = {
-            (track.channel, track.index): track for track in cut(tracks, span.start, span.end, ends[span])
-        }
+        known[span] = by_target(cut(tracks, span.start, span.end, ends[span]))
     targets = {target for tracks in known.values() for target in tracks}
     firsts = Pose.stack(poses[0] for poses in ends.values())
     for channel in get_args(Channel):

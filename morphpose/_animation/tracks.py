@@ -1,6 +1,7 @@
 """Channels of a pose that are keyed in time, as files store animation."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +13,7 @@ from morphpose._base.arrays import F64, I32, starts_of
 
 Channel = Literal["translation", "rotation", "scale", "morphs"]
 Interpolation = Literal["step", "linear", "smooth", "cubic"]
+Target = tuple[Channel, int]  # what a track animates: a channel, and the index of a node or a morph
 
 WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "morphs": 1}
 
@@ -28,6 +30,11 @@ class Track:
     times: F64  # (K,) finite seconds, non-decreasing; K ≥ 1
     values: F64  # (K, width), or (K, 3, width) if "cubic"; finite, with unit quaternions
     interpolation: Interpolation = "linear"
+
+
+def by_target(tracks: Iterable[Track]) -> dict[Target, Track]:
+    """The track that plays each value. Of two for one value, that is the later."""
+    return {(track.channel, track.index): track for track in tracks}
 
 
 def values_of(poses: Pose, channel: Channel) -> F64:

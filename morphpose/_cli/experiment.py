@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from morphpose._analysis.experiments.experiment import experiment
 from morphpose._analysis.experiments.trial import Method
-from morphpose._animation.clip import Clip
+from morphpose._animation.clip import Clip, clip_of_frames
 from morphpose._animation.splines import CurveName
 from morphpose._base.arguments import check_count
 from morphpose._base.names import unique_names
@@ -109,5 +109,5 @@ def _clips(model: Model, paths: list[Path], fps: float | None) -> dict[str, Clip
     found = [(path.stem, clip) for path in paths for clip in read_clips(model, path) if clip.duration]
     clips = [clip.trim(settled_start(clip)) for _, clip in found]
     if fps is not None:
-        clips = [Clip.from_keys(clip(clip.times(fps)), clip.times(fps))._at_rate(fps) for clip in clips]
+        clips = [clip_of_frames(clip(times := clip.times(fps)), times, fps) for clip in clips]
     return dict(zip(unique_names((name for name, _ in found), "clip"), clips, strict=True))

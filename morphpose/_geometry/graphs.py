@@ -25,14 +25,3 @@ def laplacian(pairs: I32, weights: F64, diagonal: F64) -> csc_array[np.float64]:
     )
     entries = np.append(np.outer((1, 1, -1, -1), weights), diagonal)
     return coo_array((entries, coordinates), (len(nodes), len(nodes))).tocsc()
-
-
-def half_edges_of(faces: I32) -> I32:
-    """Each side of each triangle, in the triangle's direction; shape (3 F, 2)."""
-    return faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
-
-
-def edges_of(faces: I32) -> I32:
-    """The distinct edges of triangles, each with its lower vertex first; shape (E, 2)."""
-    edges = np.ascontiguousarray(np.sort(half_edges_of(faces), axis=1), np.int32)
-    return edges[np.unique(edges.view(np.int64), return_index=True)[1]]

@@ -22,7 +22,7 @@ from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import sizes_of
 from morphpose._animation.splicing import STRAIGHT
-from morphpose._animation.tracks import Track, channel_columns, flat_poses
+from morphpose._animation.tracks import Track, by_target, channel_columns, flat_poses
 from morphpose._base.arrays import F64, I32, U8, rounded_up, unit
 from morphpose._base.errors import warn
 from morphpose._base.tables import Item, table
@@ -60,7 +60,7 @@ def _curves_of(clip: Clip) -> Iterator[_Curves]:
         inset = 64 * np.spacing(max(abs(clip.start), abs(clip.end)))
         yield _Curves.of(clip, baking.initial_times(clip, baking.MOST_KEYS), inset, is_straight=False)
         return
-    latest = {(track.channel, track.index): track for track in tracks}.values()
+    latest = by_target(tracks).values()
     for group in _grouped(
         [
             track

@@ -9,7 +9,7 @@ from morphpose._animation.pose import Pose, flattened
 from morphpose._base.arrays import F64
 from morphpose._body.feet import chosen_feet
 from morphpose._body.footsteps import Footsteps
-from morphpose._geometry.graphs import edges_of
+from morphpose._geometry.edges import edges_of
 from morphpose._model.model import Model, check_model
 from morphpose.metrics._errors import tracked_points
 from morphpose.metrics._frames import batches

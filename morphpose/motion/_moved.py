@@ -12,7 +12,7 @@ from morphpose._animation.pose import Pose, moving_nodes
 from morphpose._animation.sampler import Altered, Span
 from morphpose._animation.splicing import as_linear, spliced
 from morphpose._animation.timing import within_span
-from morphpose._animation.tracks import Track
+from morphpose._animation.tracks import Track, by_target
 from morphpose._base.arrays import F64, interpolated
 from morphpose._base.transforms import about_axis
 from morphpose._body.body import Body
@@ -84,7 +84,7 @@ class Moved(Altered):
             return None
         if (found := spliced([span], [0.0])) is None:
             return None
-        tracks = {(track.channel, track.index): track for track in found}
+        tracks = by_target(found)
         for row, node in enumerate(self.placement.carriers.tolist()):
             one = Placement(self.placement.carriers[[row]], self.placement.frames[[row]])
             still = Track("translation", node, self.times, span.ends.translation[:, node])

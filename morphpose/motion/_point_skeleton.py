@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from morphpose._animation.changes import Motion, sample_of
-from morphpose._animation.clip import Clip
+from morphpose._animation.clip import Clip, clip_of_frames
 from morphpose._animation.pose import Pose, flattened, reshaped
 from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import nearest_quaternion, rotation_matrix
@@ -78,7 +78,7 @@ def with_rotations(body: Body, motion: Motion) -> tuple[Body, Motion]:
     if isinstance(motion, Clip):
         times = np.union1d(motion.times()[:-1], [motion.start, motion.end])
         skeleton, poses = with_rotations(body, motion(times))
-        return skeleton, Clip.from_keys(poses, times)._at_rate(motion._frame_rate)
+        return skeleton, clip_of_frames(poses, times, motion._frame_rate)
     given = flattened(motion)
     positions = body.asset.positions(given)
     asset, poses = fitted_skeleton(_template(body, given), positions)

@@ -16,6 +16,7 @@ from morphpose._base.arrays import F32, I32, gather_rows
 from morphpose._base.messages import counted
 from morphpose._base.transforms import about_axis, multiply
 from morphpose._geometry.deformation import NO_TARGETS, Deformer, joined, skin_of_vertices, weld
+from morphpose._geometry.edges import half_edges_of
 from morphpose._model.model import Model
 
 MAX_PARTNERS = 7  # where many edges coincide, each is paired with this many before and after it
@@ -115,7 +116,7 @@ def _torn_by_joints(model: Model, rest: Pose, seams: Seams) -> Iterator[Finding]
 
 def _boundary_edges(faces: I32) -> I32:
     """The edges that only one triangle has; shape (E, 2)."""
-    edges = np.sort(faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+    edges = np.sort(half_edges_of(faces), axis=1)
     labels, first_edges = weld(edges)
     single: I32 = edges[first_edges[np.bincount(labels) == 1]]
     return single

@@ -11,14 +11,13 @@ from morphpose._analysis.comparison.measure import Setup, measure
 from morphpose._analysis.comparison.report import CompareReport, Row
 from morphpose._analysis.comparison.shrinkage import Shrinkage
 from morphpose._analysis.hull import Hull
-from morphpose._analysis.tasks import check_executor, picklable, run_tasks
+from morphpose._analysis.tasks import check_executor, clips_for_tasks, run_tasks
 from morphpose._analysis.variants import Schemes, chosen_take, labelled, variant
-from morphpose._animation.changes import check_motion
 from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.take import Take
 from morphpose._base.arguments import check_count
 from morphpose._base.arrays import F64, finite
-from morphpose._spaces.clips import Clips, named_clips
+from morphpose._spaces.clips import Clips
 from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import NAMES
 
@@ -86,9 +85,7 @@ def compare(
     probed_keys = rng.permutation(np.lexsort(keys.sites.T))[:fits].astype(np.int32)
     known = None if truth is None else _known_poses(truth, keys, points)
     lines = ends.reshape(2, line_count, -1)
-    replays = [] if clips is None else list(map(picklable, named_clips(space.model, clips).values()))
-    for clip in replays:
-        check_motion(clip, space.model.rig)
+    replays = [] if clips is None else list(clips_for_tasks(space.model, clips).values())
     setup = Setup(
         keys,
         hull.diameter,

@@ -10,7 +10,8 @@ from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, F64, I32, extent_of, finite_rows
 from morphpose._geometry.deformation import weld
-from morphpose._geometry.graphs import components, edges_of, half_edges_of
+from morphpose._geometry.edges import edges_of, half_edges_of
+from morphpose._geometry.graphs import components
 from morphpose._model.model import Model
 from morphpose._spaces.space import PoseSpace
 from morphpose.metrics._frames import batches

@@ -8,16 +8,16 @@ from itertools import product
 from morphpose import metrics as built_in
 from morphpose._analysis.experiments.results import COLUMNS, FIELDS, Results
 from morphpose._analysis.experiments.trial import Method, Metric, Setup, Trial, run_trial
-from morphpose._analysis.tasks import check_executor, picklable, run_tasks
+from morphpose._analysis.tasks import check_executor, clips_for_tasks, run_tasks
 from morphpose._analysis.variants import by_label
-from morphpose._animation.changes import check_motion, sample_of
+from morphpose._animation.changes import sample_of
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import moving_nodes
 from morphpose._base.arguments import check_count
 from morphpose._base.messages import unknown
 from morphpose._body.feet import stands_on_legs
 from morphpose._model.model import Model, check_model
-from morphpose._spaces.clips import Clips, named_clips
+from morphpose._spaces.clips import Clips
 from morphpose.methods import Keyframes, Pad
 from morphpose.schemes._catalog import label
 
@@ -72,8 +72,8 @@ def experiment(
         raise TypeError(
             f"the method {wrong[0]!r} can't be called; a scheme becomes one as methods.Pad(scheme)"
         )
-    tested = _clips(model, test)
-    trained = tested if train is None else _clips(model, train)
+    tested = clips_for_tasks(model, test)
+    trained = tested if train is None else clips_for_tasks(model, train)
     setup = Setup(model, trained, tested, _metrics(_suitable(model, tested) if metrics is None else metrics))
     numbers = _seeds(seeds)
     runs = list(product(chosen, numbers))
@@ -89,13 +89,6 @@ def _method_label(method: object) -> str:
         case Pad(scheme=source) | Keyframes(curve=source):
             return label(source)
     return label(method)
-
-
-def _clips(model: Model, clips: Clips) -> dict[str, Clip]:
-    named = named_clips(model, clips)
-    for clip in named.values():
-        check_motion(clip, model.rig)
-    return {name: picklable(clip) for name, clip in named.items()}
 
 
 def _seeds(seeds: int | Iterable[int]) -> tuple[int, ...]:

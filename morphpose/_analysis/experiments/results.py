@@ -187,7 +187,7 @@ class Results(PrintedTable):
             if name in trials[0].reconstructions
         ]
         panels.append((TRUTH_LABEL, self._test[name]))
-        return record_panels(self._model, panels, self._test[name], path, fps, camera, Settings.of(**options))
+        return record_panels(self._model, panels, path, fps, camera, Settings.of(**options))
 
     def _means(self, metric: str) -> F64:
         """The means over the clips; shape (methods, seeds)."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from morphpose._base.arguments import check_count
 from morphpose._base.arrays import F64, finite
 from morphpose._spaces.space import PoseSpace
 
@@ -70,8 +71,7 @@ class PadWindow:
 
     def bands(self, count: int) -> list[F64]:
         """The points of a `count` × `count` grid, split into bands of rows whose weights fit in memory."""
-        if operator.index(count) < 2:
-            raise ValueError(f"resolution must be at least 2, not {count}")
+        check_count(count, "resolution", 2)
         pieces = 1 + count**2 * len(self.space.names) // BATCH_ELEMENTS
         return np.array_split(self.points(*self.grid(count, count)), min(pieces, count))
 

@@ -96,23 +96,21 @@ def side_by_side(
     truths = {name: one for name, one in sources.items() if isinstance(one, Clip)}
     spaces = {name: variant(space, resolve(one)) for name, one in sources.items() if name not in truths}
     if truths and take is None:
-        span = next(iter(truths.values()))
-        clips = {name: replay(one, span) for name, one in spaces.items()}
+        tracked = next(iter(truths.values()))
+        start, duration = tracked.start, tracked.duration
+        clips = {name: replay(one, tracked) for name, one in spaces.items()}
     else:
         cursor = required_take(space, take)
-        span = variant(space, "nearest").animate(cursor)
+        start, duration = float(cursor.times[0]), cursor.duration
         clips = {name: one.animate(cursor) for name, one in spaces.items()}
-    clips |= {name: _aligned(truth, span, fps) for name, truth in truths.items()}
+    clips |= {name: _aligned(truth, start, start + duration, fps) for name, truth in truths.items()}
     panels = [(name, clips[name]) for name in sources]
-    return record_panels(
-        space.model, panels, span, path, fps, camera or space.camera, settings, overlay=overlay
-    )
+    return record_panels(space.model, panels, path, fps, camera or space.camera, settings, overlay=overlay)
 
 
 def record_panels(
     model: Model,
     panels: Sequence[tuple[str, Clip]],
-    span: Clip,
     path: PathLike,
     fps: float,
     camera: MovingCamera,
@@ -120,9 +118,9 @@ def record_panels(
     *,
     overlay: bool = False,
 ) -> Path:
-    """Record clips under their captions, over the times of `span`."""
+    """Record clips under their captions, over the span of the last."""
     captions, clips = [caption for caption, _ in panels], [clip for _, clip in panels]
-    times = span.start + np.arange(frame_count(span, fps)) / float(fps)
+    times = clips[-1].start + np.arange(frame_count(clips[-1], fps)) / float(fps)
     backdrop, regions = _layout(captions, settings)
     scene = Scene.of(model, *clips, ground=settings.ground, skeleton=settings.skeleton)
     view_at = CameraPath(scene, camera, settings.aspect, clips, times)
@@ -151,12 +149,12 @@ def record_panels(
         )
 
 
-def _aligned(truth: Clip, span: Clip, fps: float) -> Clip:
-    """`truth`, shifted to start with `span` unless it covers it. If it is shorter, it holds its last pose."""
+def _aligned(truth: Clip, start: float, end: float, fps: float) -> Clip:
+    """`truth`, shifted to `start` unless it covers that span. If it is shorter, it holds its last pose."""
     slack = 1 / float(frame_rate(fps))
-    shares_axis = truth.start - slack <= span.start and span.end <= truth.end + slack
-    delay = 0 if shares_axis else truth.start - span.start
-    return Clip(lambda times: truth(np.clip(times + delay, truth.start, truth.end)), span.start, span.end)
+    shares_axis = truth.start - slack <= start and end <= truth.end + slack
+    delay = 0 if shares_axis else truth.start - start
+    return Clip(lambda times: truth(np.clip(times + delay, truth.start, truth.end)), start, end)
 
 
 def _layout(labels: list[str], settings: Settings) -> tuple[U8, list[tuple[slice, slice]]]:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import Delaunay, KDTree
 
 from morphpose._base.arrays import F32, F64, I32
-from morphpose._geometry.deformation import weld
+from morphpose._geometry.edges import edges_of
 
 Function = Callable[[F64], F32]  # positions (N, 2) → values (N, C)
 
@@ -37,8 +37,7 @@ def sample(function: Function, positions: F64, values: F32, limit: int) -> Sampl
     known, known_errors = np.empty(0, np.int64), np.empty(0, np.float32)  # by edge ID
     for rounds_left in reversed(range(MAX_ROUNDS)):
         triangles = Delaunay(positions).simplices.astype(np.int32)
-        sides = np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
-        edges = sides[weld(sides)[1]]
+        edges = edges_of(triangles)
         midpoints = _float32_rounded(positions[edges].mean(axis=1))
         lengths = np.hypot(*(positions[edges[:, 0]] - positions[edges[:, 1]]).T)
         edge_ids = edges.astype(np.int64) @ (2**32, 1)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose import _core
-from morphpose._animation.clip import Clip
+from morphpose._animation.clip import Clip, clip_of_frames
 from morphpose._animation.pose import CHANNELS, Pose
 from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import flat_poses
@@ -73,8 +73,10 @@ def _clips(members: Members, rig: Rig) -> dict[str, Clip]:
     names, clips = unique_names(members.texts("clip_names", "C"), "clip"), {}
     for number, (name, rate) in enumerate(zip(names, members.finite("clip_fps", len(names)), strict=True)):
         times = members.finite(f"clip{number}_times", "T")
+        if not times.size:
+            raise FormatError(f"clip{number}_times is empty")
         poses = _poses(members, f"clip{number}_", rig, len(times))
-        clips[name] = Clip.from_keys(poses, times)._at_rate(max(float(rate), 0))
+        clips[name] = clip_of_frames(poses, times, max(float(rate), 0))
     return clips
 
 

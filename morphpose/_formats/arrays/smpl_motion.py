@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from morphpose import _core
-from morphpose._animation.clip import Clip
+from morphpose._animation.clip import clip_of_frames
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, finite
 from morphpose._base.errors import FormatError, check_limit
@@ -126,4 +126,4 @@ def _check_is_a_body(positions: F64, rest: Pose, *, is_features: bool) -> None:
 
 
 def _with_clip(asset: Asset, name: str, poses: Pose, rate: float) -> Asset:
-    return replace(asset, clips={name: Clip.from_keys(poses, np.arange(len(poses)) / rate)._at_rate(rate)})
+    return replace(asset, clips={name: clip_of_frames(poses, np.arange(len(poses)) / rate, rate)})

@@ -53,7 +53,7 @@ PENALTY = 200
 CLOSEST, FARTHEST = 0.3, 0.8
 PATH_UNIT, SITE_UNIT = 0.1, 0.2  # scales that give the unknowns similar curvature, which L-BFGS needs
 
-Weigh = Callable[[F64, F64, F64], Weighing]  # of a path, the sites, and the distances between the two
+MakeWeighing = Callable[[F64, F64, F64], Weighing]  # from a path, the sites, and their distances
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,7 @@ def fitted_layout(
         # The first round untangles the projection. A height field does that for every scheme, as it is
         # smooth and gives every site a gradient.
         is_free, is_free_site = refine or round_ == 0, np.ones(len(sites), bool)
-        weigh: Weigh = HeightFieldWeighing
+        weigh: MakeWeighing = HeightFieldWeighing
         if round_ and scheme != HeightField():
             sites = _aligned(sites, sites, shape[1])
             is_free_site = rng.permutation(len(sites)) <= MOST_NUDGED_WEIGHTS // (len(features) * sites.size)
@@ -109,7 +109,7 @@ def fitted_layout(
     return _finished(Arrangement(sites, path, frames), shape[1], turns=scheme == HeightField())
 
 
-def _by_nudging(scheme: Scheme, is_free: NDArray[np.bool_]) -> Weigh:
+def _by_nudging(scheme: Scheme, is_free: NDArray[np.bool_]) -> MakeWeighing:
     return lambda path, sites, _distances: NudgedWeighing(scheme, is_free, path, sites)
 
 
@@ -155,7 +155,7 @@ class _Objective:
         sites: F64,
         anchors: F64,
         anchor_weight: float,
-        weigh: Weigh,
+        weigh: MakeWeighing,
         is_free_site: NDArray[np.bool_],
     ) -> None:
         self._features, self._is_linked, self._weigh = features, is_linked, weigh
