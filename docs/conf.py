@@ -15,6 +15,8 @@ import morphpose
 
 DOCS = Path(__file__).resolve().parent
 NOTEBOOKS = DOCS.parent / "notebooks"
+# A notebook only names a page, as Jupyter can't follow a link out of its folder. The site makes that a link.
+PAGE_NAME = re.compile(r"`(docs/[\w-]+\.md)`")
 LINK = re.compile(r"(?<=\]\()(?!\w+:)[^)#\s]+")  # the path in a relative link
 PUBLIC_NAME = re.compile(r"(mp\.[\w.]+)(\(.*\))?")
 CLASS_NAME = re.compile(r"([A-Z]\w+)(, optional)?")
@@ -52,7 +54,7 @@ def notebook_as_markdown(path: Path) -> str:
     cells = (
         f"````{{code-cell}} ipython3\n{cell.source}\n````"
         if cell.cell_type == "code"
-        else relinked(cell.source, path.parent)
+        else relinked(PAGE_NAME.sub(r"[\g<0>](../\1)", cell.source), path.parent)
         for cell in nbformat.read(path, as_version=4).cells  # type: ignore[no-untyped-call]
     )
     return "---\nfile_format: mystnb\nkernelspec: {name: python3, language: python}\n---\n" + "\n\n".join(

@@ -28,10 +28,12 @@ if _TYPE_CHECKING:
     from morphpose._spaces.player import Player
     from morphpose._spaces.space import PoseSpace
     from morphpose._stage.actor import Actor
+    from morphpose._stage.marks import Marks
     from morphpose._stage.stage import Stage
     from morphpose._video.frames import write_video
     from morphpose._video.record import record
     from morphpose._viewer.view import view
+    from morphpose._web.show import show
     from morphpose._web.widget import widget
 
 __all__ = [
@@ -42,6 +44,7 @@ __all__ = [
     "FormatError",
     "GraphicsError",
     "LimitError",
+    "Marks",
     "Model",
     "MorphposeWarning",
     "Player",
@@ -69,6 +72,7 @@ __all__ = [
     "samples",
     "save_project",
     "schemes",
+    "show",
     "testing",
     "view",
     "widget",
@@ -84,6 +88,7 @@ _HOMES = {
     "FormatError": "_base.errors",
     "GraphicsError": "_base.errors",
     "LimitError": "_base.errors",
+    "Marks": "_stage.marks",
     "Model": "_model.model",
     "MorphposeWarning": "_base.errors",
     "Player": "_spaces.player",
@@ -103,6 +108,7 @@ _HOMES = {
     "record": "_video.record",
     "render": "_rendering.render",
     "save_project": "_project",
+    "show": "_web.show",
     "view": "_viewer.view",
     "widget": "_web.widget",
     "write_video": "_video.frames",

@@ -243,6 +243,7 @@ def draw(
     normals: F32 | None,
     mirrored: NDArray[np.bool_] | None,
     highlight: F32 | None,
+    uvs: F32 | None,
     layers: I32,
     axes: F64,
     # target, distance, slope, near

@@ -21,6 +21,7 @@ resolution : int
 from morphpose._analysis.plots.contact_sheet import contact_sheet
 from morphpose._analysis.plots.curves import error_by_keys, weights_along
 from morphpose._analysis.plots.fields import dominant_key, height_field, weight_field
+from morphpose._analysis.plots.grid import grid
 from morphpose._analysis.plots.side_by_side import side_by_side
 from morphpose._analysis.plots.strobe import strobe
 from morphpose._analysis.plots.take_path import take_path
@@ -29,6 +30,7 @@ __all__ = [
     "contact_sheet",
     "dominant_key",
     "error_by_keys",
+    "grid",
     "height_field",
     "side_by_side",
     "strobe",

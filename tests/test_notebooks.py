@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import nbformat
@@ -17,3 +18,11 @@ def test_a_notebook_runs_without_a_warning_and_shows_pictures(path, tmp_path, mo
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if "Warning" in output.get("text", "")] == []
     assert any("image/png" in output.get("data", {}) for output in outputs)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_links_stay_in_the_folder_that_jupyter_serves_and_named_pages_exist(path):
+    text = "\n".join(cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "markdown")
+    links = [(path.parent / link).resolve() for link in re.findall(r"\]\(([^)#:]+)[)#]", text)]
+    assert [link for link in links if not (link.exists() and link.is_relative_to(path.parent))] == []
+    assert all((path.parents[1] / page).exists() for page in re.findall(r"`(docs/.*?)`", text))

@@ -48,6 +48,13 @@ mp_status mp_gl_mesh_set_image(const mp_gl_mesh *mesh, size_t index, const mp_gl
     return set_image(mesh->images[index + 1], image, error);
 }
 
+mp_status mp_gl_mesh_set_vertices(const mp_gl_mesh *mesh, const float *vertices, mp_error *error) {
+    size_t bytes = mesh->vertex_count * sizeof(float[MP_GL_VERTEX_FLOATS]);
+    glBindBuffer(GL_ARRAY_BUFFER, mesh->vertices);
+    glBufferSubData(GL_ARRAY_BUFFER, 0, (GLsizeiptr)bytes, vertices);
+    return mp_gl_check("uploading the vertices", error);
+}
+
 static GLuint new_buffer(GLenum target, size_t bytes, const void *data) {
     GLuint buffer = 0;
     glGenBuffers(1, &buffer);

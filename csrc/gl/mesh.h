@@ -41,6 +41,7 @@ typedef struct {
 mp_status mp_gl_mesh_upload(mp_gl_mesh *mesh, const mp_gl_mesh_source *source, mp_error *error);
 mp_status mp_gl_mesh_set_image(const mp_gl_mesh *mesh, size_t index, const mp_gl_image *image,
                                mp_error *error);
+mp_status mp_gl_mesh_set_vertices(const mp_gl_mesh *mesh, const float *vertices, mp_error *error);
 mp_status mp_gl_set_table(GLuint texture, const mp_gl_table *table, mp_error *error);
 
 /* Deletes the OpenGL objects. `images` is left for the caller to free, which needs no context. */

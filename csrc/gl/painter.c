@@ -86,6 +86,11 @@ mp_status mp_painter_set_image(const mp_painter *painter, size_t index, const mp
     return status ? status : mp_gl_mesh_set_image(&painter->scene.mesh, index, image, error);
 }
 
+mp_status mp_painter_set_vertices(const mp_painter *painter, const float *vertices, mp_error *error) {
+    mp_status status = require_painter_context(painter, error);
+    return status ? status : mp_gl_mesh_set_vertices(&painter->scene.mesh, vertices, error);
+}
+
 mp_status mp_painter_draw(const mp_painter *painter, const mp_gl_frame *frame, mp_error *error) {
     mp_status status = require_painter_context(painter, error);
     return status ? status : mp_gl_draw_passes(&painter->scene, frame, error);

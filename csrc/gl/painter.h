@@ -16,9 +16,11 @@ mp_status mp_painter_new(mp_painter **painter, const mp_gl_shaders *shaders, con
                          mp_error *error);
 const mp_gl_scene *mp_painter_scene(const mp_painter *painter);
 
-/* The next three fail with MP_NO_GRAPHICS if the painter is closed, or its context isn't current. */
+/* The next four fail with MP_NO_GRAPHICS if the painter is closed, or its context isn't current. */
 mp_status mp_painter_set_image(const mp_painter *painter, size_t index, const mp_gl_image *image,
                                mp_error *error);
+/* Replaces all the vertices, which are laid out as in mp_gl_mesh_source. */
+mp_status mp_painter_set_vertices(const mp_painter *painter, const float *vertices, mp_error *error);
 /* Draws over the colours of the bound framebuffer. Sets the viewport, and leaves depth testing and blending
  * off. */
 mp_status mp_painter_draw(const mp_painter *painter, const mp_gl_frame *frame, mp_error *error);

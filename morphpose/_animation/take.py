@@ -22,6 +22,7 @@ from morphpose._base.arrays import (
     rising_times,
     seconds_of,
 )
+from morphpose._base.display import Previewed
 from morphpose._base.errors import check_limit
 from morphpose._base.messages import counted, listed
 
@@ -36,7 +37,7 @@ class Layer(NamedTuple):
     nodes: tuple[str, ...]  # the names of the nodes and morphs that it drives
 
 
-class Take:
+class Take(Previewed):
     """A cursor's path over the pad: call it with times in seconds to get points.
 
     A take is immutable, and `PoseSpace.animate` makes a clip of it. Its edits keep its second passes, its

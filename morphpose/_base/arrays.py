@@ -31,8 +31,8 @@ def check_shape(array: NDArray[Any], name: str, *shape: int | str) -> None:
         raise ValueError(f"{name} must have shape ({', '.join(map(str, shape))}), not {array.shape}")
 
 
-def finite(values: ArrayLike, name: str, *shape: int | str) -> F64:
-    """`values` as finite float64 numbers of `shape` (see `check_shape`). It may not be a copy."""
+def real(values: ArrayLike, name: str, *shape: int | str) -> F64:
+    """`values` as float64 numbers of `shape` (see `check_shape`). It may not be a copy."""
     try:
         array = np.asarray(values)
     except ValueError as error:
@@ -40,9 +40,15 @@ def finite(values: ArrayLike, name: str, *shape: int | str) -> F64:
     if array.dtype.kind not in "fiub":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype.type.__name__.rstrip('_')}")
     check_shape(array, name, *shape)
+    return array.astype(np.float64, copy=False)
+
+
+def finite(values: ArrayLike, name: str, *shape: int | str) -> F64:
+    """Like `real`, but it refuses NaN and infinity."""
+    array = real(values, name, *shape)
     if not np.isfinite(array).all():
         raise ValueError(f"{name} must be finite, with no NaN or infinity")
-    return array.astype(np.float64, copy=False)
+    return array
 
 
 def finite_number(value: float, name: str) -> float:

@@ -29,6 +29,12 @@ def rgba_of_color(color: Color, name: str) -> F64:
     return levels
 
 
+def immutable_color(color: Color) -> Color:
+    """Check a `color` argument, and copy it to a tuple if it is an array."""
+    rgba_of_color(color, "color")
+    return color if isinstance(color, str | None) else tuple(np.asarray(color).tolist())
+
+
 def _named_color(word: str, name: str) -> tuple[int, ...]:
     if word == "white":  # the default background; this avoids importing Pillow for it
         return 255, 255, 255

@@ -18,11 +18,13 @@ from morphpose._base.cache import Cache
 from morphpose._base.transforms import IDENTITY
 from morphpose._body.bone_names import missing_bones, named_bones
 from morphpose._body.humanoid import NEARLY_ALONG, SIDES, Bones, Humanoid
+from morphpose._body.names import Label, without_namespace
 from morphpose._body.neutral import Neutral, neutral_of, typical_frame
 from morphpose._body.orientation import facing, has_swapped_sides, inferred_front, inferred_unit, inferred_up
 from morphpose._body.placement import Placement
 from morphpose._geometry.asset import Asset, ReplaceSettings
 from morphpose._geometry.axes import USUAL_FRONT, Axis, SignedAxis, WorldAxes, nearest_axis
+from morphpose._geometry.bones import LEFT, MIDDLE, RIGHT
 from morphpose._geometry.deformation import Deformer, influence_columns
 
 # A chain that is shorter than this fraction of the skeleton's size, such as a finger or a prop, is no limb.
@@ -125,6 +127,16 @@ class Body:
     def joints_below_hips(self) -> set[int]:
         """The joints whose translations are bones, and not positions over the ground."""
         return {node for node in with_descendants(self.rig, [self.hips]) if self.is_joint[node]} - {self.hips}
+
+    @cached_property
+    def sides(self) -> I32:
+        """`MIDDLE`, `LEFT` or `RIGHT` for each node, by its name or else by its parent's; shape (J,)."""
+        codes = {"": MIDDLE, "left": LEFT, "right": RIGHT}
+        of_bones = {node: codes[side] for (side, _), node in self.bones.items()}
+        sides = np.full(len(self.rig.names) + 1, MIDDLE, np.int32)  # the last is for the parent of a root
+        for node, (name, parent) in enumerate(zip(self.rig.names, self.rig.parents, strict=True)):
+            sides[node] = of_bones.get(node, sides[parent] or codes[Label.of(without_namespace(name)).side])
+        return sides[:-1]
 
     def nodes_named(self, *kinds: str) -> set[int]:
         return {node for (_, kind), node in self.bones.items() if kind in kinds}

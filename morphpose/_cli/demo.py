@@ -15,7 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="(default: %(default)s)",
     )
     parser.add_argument("--no-overlay", action="store_true", help="leave out the pad beside the character")
-    add_video_options(parser, "demo.mp4", ground=True)
+    add_video_options(parser, "demo.mp4")
+    parser.set_defaults(ground=True)
 
 
 def run(arguments: argparse.Namespace) -> int:

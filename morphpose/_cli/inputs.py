@@ -18,7 +18,7 @@ from morphpose._spaces.space import PoseSpace
 from morphpose.edit import remove_parts
 
 # The options that a project refuses, because it stores how its model was read.
-FILE_OPTIONS = "target", "clips", "without", "up", "meters_per_unit", "encoding", "texture_dir"
+FILE_OPTIONS = "target", "clips", "without", "up", "front", "meters_per_unit", "encoding", "texture_dir"
 
 
 def add_load_options(parser: argparse.ArgumentParser) -> None:
@@ -110,7 +110,9 @@ def open_model(path: str, arguments: argparse.Namespace) -> Model:
 
 
 def given_flags(arguments: argparse.Namespace, *names: str) -> list[str]:
-    return [f"--{name.replace('_', '-')}" for name in names if getattr(arguments, name) not in (None, [])]
+    return [
+        f"--{name.replace('_', '-')}" for name in names if getattr(arguments, name, None) not in (None, [])
+    ]
 
 
 def open_file(path: str, arguments: argparse.Namespace, scheme: Any = None) -> Model | PoseSpace:
@@ -119,8 +121,6 @@ def open_file(path: str, arguments: argparse.Namespace, scheme: Any = None) -> M
         if arguments.model:
             raise ValueError(f"{path} is a model; --model is for a project whose model has moved")
         return open_model(path, arguments)
-    if flags := given_flags(arguments, *FILE_OPTIONS):
-        raise ValueError(f"{path} is a project, which keeps its own {', '.join(flags)}")
     return open_project(path, arguments, scheme)
 
 
@@ -128,6 +128,8 @@ def open_project(path: PathLike, arguments: argparse.Namespace, scheme: Any = No
     """Open a project. A custom method that the options don't supply raises only when it is used."""
     from morphpose._project.reading import read_project
 
+    if flags := given_flags(arguments, *FILE_OPTIONS):
+        raise ValueError(f"{path} is a project, which keeps its own {', '.join(flags)}")
     space = read_project(path, scheme, model=arguments.model, morphing=_morphing(arguments))
     if arguments.skinning not in (None, space.model.skinning):
         space._store.assign(model=space.model.replace(skinning=arguments.skinning))

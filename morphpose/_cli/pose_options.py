@@ -7,7 +7,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.errors import warn
 from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import is_project, open_file, scheme_of
-from morphpose._export.export import motions_of, playable
+from morphpose._export.motions import motions_of, playable
 from morphpose._model.model import Model
 from morphpose._spaces.space import PoseSpace
 

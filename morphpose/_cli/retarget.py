@@ -7,6 +7,7 @@ from morphpose._base.messages import one_line
 from morphpose._cli.choosing import chosen
 from morphpose._cli.inputs import add_load_options, open_file
 from morphpose._cli.output import OK
+from morphpose._cli.picture import export_options
 from morphpose._cli.video import add_video_options, record_video
 from morphpose._export.export import SUFFIXES, export
 from morphpose._formats.load import load
@@ -50,12 +51,16 @@ def run(arguments: argparse.Namespace) -> int:
     words = arguments.clip or ([None] if is_video or suffix == ".bvh" else source.clips)
     wanted = [chosen(word, source.clips, "clip") for word in words]
     clips = {name: retarget(source, source.clips[name], target, names) for name in wanted}
+    camera = None if isinstance(opened, Model) else opened.camera
     if not is_video:
-        print(f"wrote {one_line(str(export(target, arguments.output, clips=clips)))}")
+        path = export(
+            target, arguments.output, clips=clips, fps=arguments.fps, **export_options(arguments, camera)
+        )
+        print(f"wrote {one_line(str(path))}")
         return OK
     if len(clips) > 1:
         raise ValueError("a video plays one clip")
-    return record_video(target, clips[wanted[0]], arguments, overlay=False)
+    return record_video(target, clips[wanted[0]], arguments, overlay=False, camera=camera)
 
 
 def _pair(word: str) -> tuple[str, str]:

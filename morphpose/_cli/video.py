@@ -16,6 +16,7 @@ from morphpose._model.model import Model
 from morphpose._video.record import record
 from morphpose._video.stream import frame_count
 
+FPS = 30
 DWELL, SECONDS = 0.5, 1.0
 EASING: Easing = "smooth"
 
@@ -28,9 +29,7 @@ def rate(word: str) -> float:
         raise ValueError(word) from error
 
 
-def add_video_options(
-    parser: argparse.ArgumentParser, default_output: str | None = None, *, ground: bool = False
-) -> None:
+def add_video_options(parser: argparse.ArgumentParser, default_output: str | None = None) -> None:
     parser.add_argument(
         "-o",
         "--output",
@@ -40,16 +39,16 @@ def add_video_options(
         help="a .mp4, .avi, .webm or .gif, or numbered PNGs such as frame_%%04d.png"
         + (" (default: %(default)s)" if default_output else ""),
     )
-    parser.add_argument("--fps", type=rate, default=30.0, help="frames a second (default: %(default)g)")
-    add_picture_options(parser, ground=ground)
+    parser.add_argument("--fps", type=rate, help=f"frames a second (default: {FPS})")
+    add_picture_options(parser)
 
 
 def record_video(
     model: Model, clip: Clip, arguments: argparse.Namespace, *, overlay: bool, camera: Camera | None = None
 ) -> int:
-    options = picture_options(arguments, camera)
-    path = record(model, clip, arguments.output, fps=arguments.fps, overlay=overlay, **options)
-    print(f"wrote {one_line(str(path))}: {counted(frame_count(clip, arguments.fps), 'frame')}")
+    options, fps = picture_options(arguments, camera), FPS if arguments.fps is None else arguments.fps
+    path = record(model, clip, arguments.output, fps=fps, overlay=overlay, **options)
+    print(f"wrote {one_line(str(path))}: {counted(frame_count(clip, fps), 'frame')}")
     return OK
 
 

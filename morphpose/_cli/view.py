@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _open(arguments: argparse.Namespace) -> Model | PoseSpace:
     file, project = arguments.file, arguments.project
     if not (project and project.exists()):
-        if file is None and (flags := given_flags(arguments, *FILE_OPTIONS, "morphing", "skinning")):
+        if file is None and (flags := given_flags(arguments, *FILE_OPTIONS, "morphing", "skinning", "model")):
             raise ValueError(f"{flags[0]} needs the FILE that it applies to")
         return open_file(file, arguments, arguments.scheme) if file else samples.character()
     space = with_every_method(open_project(project, arguments, arguments.scheme), project)

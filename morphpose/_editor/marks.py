@@ -29,20 +29,19 @@ def markers(
     names, pixels, placer = session.space.names, session.pad.markers.tolist(), Placer(*session.pad.size)
     for box in session.pad.covered:
         placer.block(box.x, box.y, box.width, box.height)
+    placer.block_discs(pixels, PAD_STYLE.marker_radius)
     known_weights = np.zeros(len(names)) if weights is None else weights
     focused = [key for key, name in enumerate(names) if name in (marked, hovered)]
     labels: list[Shape] = []
-    for key in PAD_STYLE.labelled_keys(known_weights, focused):
-        labels += _label(placer, pixels[key], names[key], None if weights is None else weights[key])
+    for rank, key in enumerate(PAD_STYLE.labelled_keys(known_weights, focused)):
+        weight = None if weights is None else weights[key]
+        labels += _label(placer, pixels[key], names[key], weight, is_vital=rank <= len(focused))
     halos: list[Shape] = []
     dots: list[Shape] = []
     for name, (x, y), weight in zip(names, pixels, known_weights.tolist(), strict=True):
         if radius := PAD_STYLE.halo_radius(weight):
             halos.append(disc((x, y), radius, PAD_STYLE.halo_color(weight)))
-        radius = PAD_STYLE.marker_radius
-        if name in pictures:
-            placer.block(x - radius, y - radius, 2 * radius, 2 * radius)
-        radius += 2 if name == hovered else 0
+        radius = PAD_STYLE.marker_radius + (2 if name == hovered else 0)
         dots += [
             disc((x, y), radius + PAD_STYLE.outline_width, PAD_STYLE.outline_color),
             disc((x, y), radius, PAD_STYLE.cursor_color if name == marked else PAD_STYLE.marker_color),
@@ -69,13 +68,13 @@ def clear_of_figure(
     return {name: picture for name, picture in pictures.items() if name not in hidden}
 
 
-def _label(placer: Placer, pixel: Pixel, name: str, weight: float | None) -> list[Shape]:
+def _label(placer: Placer, pixel: Pixel, name: str, weight: float | None, *, is_vital: bool) -> list[Shape]:
     """A key's name and weight on a rounded box, or nothing if there is no free position."""
     text = label(0, 0, name, PAD_STYLE.name_color, 120, 12)
     number = None if weight is None else label(0, 0, f"{weight:z.2f}", PAD_STYLE.weight_color, 60, 12)
     width = text.width + 12 + (5 + max(number.width, 24) if number else 0)
     corners = PAD_STYLE.label_corners(pixel, width, LABEL_HEIGHT, placer.width)
-    if not (corner := placer.place(width, LABEL_HEIGHT, corners)):
+    if not (corner := placer.place(width, LABEL_HEIGHT, corners, is_vital=is_vital)):
         return []
     left, middle = corner[0], corner[1] + LABEL_HEIGHT / 2
     drawn: list[Shape] = [

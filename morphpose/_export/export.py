@@ -1,30 +1,31 @@
 """Writing models and spaces for other programs."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
-from morphpose._animation.take import Take
 from morphpose._base.arrays import positive_number
-from morphpose._base.files import PathLike
-from morphpose._base.messages import listed, unknown
-from morphpose._base.names import unique_names
+from morphpose._base.colors import Color
+from morphpose._base.files import PathLike, write_bytes
+from morphpose._base.messages import listed
 from morphpose._export.common import resampled
+from morphpose._export.motions import Clips, chosen_motions, playable
 from morphpose._export.overwriting import check_not_source, check_rewrite
+from morphpose._export.page.contents import PageContents
+from morphpose._export.page.options import PageOptions
+from morphpose._geometry.camera import Camera
 from morphpose._model.model import Model
-from morphpose._rendering.scene import Scene
-from morphpose._spaces.keys import Keys
+from morphpose._rendering.settings import Shading
 from morphpose._spaces.space import PoseSpace
+from morphpose._stage.mark_meshes import key_times
 from morphpose._stage.stage import Stage
 
 SUFFIXES = (".glb", ".html", ".obj", ".npz", ".bvh")
 STAGE_SUFFIXES = (".glb", ".html")
 POSED_SUFFIXES = (".obj", ".npz")
-
-Clips = Mapping[str, Clip | Take] | Iterable[str | Clip] | str | Clip
 
 
 def export(
@@ -34,6 +35,11 @@ def export(
     clips: Clips | None = None,
     pose: Pose | None = None,
     fps: float | None = None,
+    ground: bool | None = None,
+    skeleton: bool | None = None,
+    shading: Shading | None = None,
+    background: Color = None,
+    camera: Camera | None = None,
 ) -> Path:
     """Write a model, a space with its model, or a stage, for other programs.
 
@@ -59,6 +65,9 @@ def export(
         The single pose that .obj and .npz hold in place of the rest pose.
     fps : float, optional
         Sample every clip at this many frames a second. By default, a clip gets the keys that it needs.
+    ground, skeleton, shading, background, camera : optional
+        For a page, as for `morphpose.render`. By default, only a gait or a stage has a floor, the background
+        follows the reader's light or dark mode, and the camera is the space's.
 
     Returns
     -------
@@ -68,7 +77,7 @@ def export(
     Raises
     ------
     ValueError
-        If the suffix is unknown, or the format can't hold the `pose` or the `clips`. Also if `path` is a file
+        If the suffix is unknown, or the format can't hold what is asked of it. Also if `path` is a file
         that the model was read from, unless a model is rewritten in place with nothing lost.
 
     Warns
@@ -86,17 +95,24 @@ def export(
     ['swim']
     """
     fps = None if fps is None else positive_number(fps, "fps")
-    if isinstance(model_or_space, Stage):
-        return _export_stage(model_or_space, Path(path), clips, pose, fps)
-    space = model_or_space if isinstance(model_or_space, PoseSpace) else None
-    model = model_or_space.model if isinstance(model_or_space, PoseSpace) else model_or_space
-    if not isinstance(model, Model):
-        raise TypeError(f"expected a Model or a PoseSpace, or a Stage, not {type(model).__name__}")
     file = Path(path)
+    options = _page_options(
+        file, ground=ground, skeleton=skeleton, shading=shading, background=background, camera=camera
+    )
+    if isinstance(model_or_space, Stage):
+        return _export_stage(model_or_space, file, clips, pose, fps, options)
+    model, space = model_and_space(model_or_space)
     suffix = _checked_suffix(file, clips, pose, fps)
     if (shown := model._pose_or_rest(pose)).shape:
         raise ValueError(f"pose must be a single pose, not a batch of shape {shown.shape}")
-    chosen = {} if suffix == ".obj" else _chosen_clips(model, space, clips)
+    motions = {} if suffix == ".obj" else chosen_motions(model, space, clips)
+    if suffix == ".html":
+        check_not_source(file, [model])
+        _write_page(
+            PageContents.of_space(PoseSpace(model) if space is None else space, motions, fps, options), file
+        )
+        return file
+    chosen = {name: playable(name, motion, space) for name, motion in motions.items()}
     is_rewrite = space is None and check_rewrite(file, model, () if fps else chosen.values(), shown)
     check_path = partial(check_not_source, models=[] if is_rewrite else [model])
     check_path(file)
@@ -115,21 +131,36 @@ def export(
         from morphpose._export.bvh import write_bvh
 
         write_bvh(model, file, _only_clip(chosen), fps)
-    elif suffix == ".npz":
+    else:
         from morphpose._export.npz import write_npz
 
         write_npz(model, file, shown, chosen, space, fps)
-    else:
-        from morphpose._export.page.write import write_page
-
-        write_page(
-            PoseSpace(model) if space is None else space, Scene.of(model), file, resampled(chosen, fps)
-        )
     return file
 
 
+def model_and_space(given: object) -> tuple[Model, PoseSpace | None]:
+    if isinstance(given, PoseSpace):
+        return given.model, given
+    if not isinstance(given, Model):
+        raise TypeError(f"expected a Model or a PoseSpace, or a Stage, not {type(given).__name__}")
+    return given, None
+
+
+def _page_options(path: Path, **options: Any) -> PageOptions:
+    given = {name: value for name, value in options.items() if value is not None}
+    if given and path.suffix.lower() != ".html":
+        raise ValueError(f"{next(iter(given))} is for a page (.html), and {path.name!r} can't hold it")
+    return PageOptions(**given)
+
+
+def _write_page(contents: PageContents, path: Path) -> None:
+    from morphpose._export.page.write import page_html
+
+    write_bytes(path, page_html(contents, path.stem).encode())
+
+
 def _export_stage(
-    stage: Stage, path: Path, clips: Clips | None, pose: Pose | None, fps: float | None
+    stage: Stage, path: Path, clips: Clips | None, pose: Pose | None, fps: float | None, options: PageOptions
 ) -> Path:
     if (suffix := path.suffix.lower()) not in STAGE_SUFFIXES:
         raise ValueError(
@@ -138,22 +169,13 @@ def _export_stage(
     if clips is not None or pose is not None:
         raise ValueError("a stage's poses and clips are those of its actors, so clips= and pose= don't apply")
     check_not_source(path, (actor.model for actor in stage.actors))
-    joined = stage._joined
     if suffix == ".glb":
         from morphpose._export.glb.write import write_glb
 
-        write_glb(joined.faded_model(), path, resampled(joined.baked_clips(), fps))
+        joined = stage._joined(key_times(stage.duration))
+        write_glb(joined.exported_model(), path, resampled(joined.baked_clips(), fps))
     else:
-        from morphpose._export.page.write import write_page
-
-        # A capture's rest pose may be below the floor, so the page uses the first frame as its rest pose.
-        opening = Model(replace(joined.model._asset, rest=joined.clip(0)), "linear", joined.model._morphers)
-        write_page(
-            PoseSpace(opening),
-            joined.scene(ground=stage.ground, skeleton=False),
-            path,
-            resampled(joined.baked_clips(), fps),
-        )
+        _write_page(PageContents.of_stage(stage, fps, options), path)
     return path
 
 
@@ -168,46 +190,7 @@ def _checked_suffix(path: Path, clips: Clips | None, pose: Pose | None, fps: flo
     return suffix
 
 
-def motions_of(model: Model, space: PoseSpace | None) -> dict[str, Clip | Take]:
-    """The model's clips, the space's keys that are other clips, and its takes, by name.
-
-    If names collide, a take keeps its name and a clip gets a suffix.
-    """
-    takes, clips = space.takes if space else {}, list(model.clips.items())
-    keys = space._state.keys if space else Keys()
-    for name, cycle in zip(keys.names, keys.cycles, strict=True):
-        if cycle and all(cycle.clip is not clip for _, clip in clips):
-            clips.append((name, cycle.clip))
-    names = unique_names([*takes, *(name for name, _ in clips)], "clip")[len(takes) :]
-    return {**{name: clip for name, (_, clip) in zip(names, clips, strict=True)}, **takes}
-
-
-def _chosen_clips(model: Model, space: PoseSpace | None, clips: Clips | None) -> dict[str, Clip]:
-    available = motions_of(model, space)
-    if clips is None or isinstance(clips, Mapping):
-        named = list((available if clips is None else clips).items())
-    else:
-        named = [_named(item, available) for item in ([clips] if isinstance(clips, str | Clip) else clips)]
-    names = unique_names((name for name, _ in named), "clip")
-    return {name: playable(name, motion, space) for name, (_, motion) in zip(names, named, strict=True)}
-
-
 def _only_clip(clips: Mapping[str, Clip]) -> Clip:
     if len(clips) != 1:
         raise ValueError(f".bvh holds one clip, and there are {listed(clips)}; choose with clips= or --clip")
     return next(iter(clips.values()))
-
-
-def _named(item: str | Clip, available: Mapping[str, Clip | Take]) -> tuple[str, Clip | Take]:
-    if not isinstance(item, str):
-        return next((name for name, motion in available.items() if motion is item), ""), item
-    if item not in available:
-        raise KeyError(unknown("clip or take", item, available))
-    return item, available[item]
-
-
-def playable(name: str, motion: Clip | Take, space: PoseSpace | None) -> Clip:
-    clip = space.animate(motion) if space and isinstance(motion, Take) else motion
-    if not isinstance(clip, Clip):
-        raise TypeError(f"clip {name!r} must be a Clip, or a Take for a space, not {type(clip).__name__}")
-    return clip

@@ -1,7 +1,7 @@
 """A mesh that depicts a rig: a ball at each joint, and a tapering bone from it to each child."""
 
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,18 @@ from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import Deformer
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Skin, Smoothing
+from morphpose._geometry.solids import skinned_copies, unit_sphere
 
-MATERIALS = Material("bones", (0.80, 0.76, 0.66, 1.0)), Material("joints", (0.27, 0.45, 0.70, 1.0))
-# Stronger colours, for bones that are drawn together with the model's meshes.
-INNER_MATERIALS = Material("bones", (0.36, 0.84, 1.0, 1.0)), Material("joints", (0.10, 0.26, 0.80, 1.0))
+# The materials of the bones in the middle, on the left and on the right, and then that of the joints.
+MATERIALS = (
+    Material("bones", (0.66, 0.66, 0.68, 1.0)),
+    Material("left bones", (0.22, 0.50, 0.96, 1.0)),
+    Material("right bones", (0.96, 0.47, 0.12, 1.0)),
+    Material("joints", (0.22, 0.25, 0.33, 1.0)),
+)
+# The middle is lighter among a model's meshes, which are seldom as light as a background.
+INNER_MATERIALS = (Material("bones", (0.94, 0.94, 0.96, 1.0)), *MATERIALS[1:])
+MIDDLE, LEFT, RIGHT, JOINTS = range(4)
 
 # A bone is an octahedron: its root, four corners around its widest point, and its tip. The first coordinate
 # is in bone lengths, and the others are in bone widths.
@@ -32,19 +40,21 @@ MAX_STRETCH = 1.5  # a node whose distance from its parent varies by more may ha
 MAX_CLIPS, SAMPLES = 8, 9  # how many clips, and times in each, are sampled to detect root motion
 
 
-def bones_asset(asset: Asset) -> Asset:
-    """The asset with its bones in place of its parts."""
-    return replace(asset, parts=_bone_parts(asset, asset.is_joint, 0.0), materials=MATERIALS)
+def bones_asset(asset: Asset, sides: I32, thickness: float = 1.0) -> Asset:
+    """The asset with its bones in place of its parts. `sides` (J,) are `MIDDLE`, `LEFT` or `RIGHT`."""
+    return replace(
+        asset, parts=_bone_parts(asset, asset.is_joint, sides, 0.0, thickness), materials=MATERIALS
+    )
 
 
-def with_bones(asset: Asset) -> Asset:
+def with_bones(asset: Asset, sides: I32) -> Asset:
     """The asset with its bones appended to its parts, and their materials appended to its materials."""
     deformer = Deformer.of(replace(asset, conversion=None))
     points = deformer(asset.rest)[0]
     extent = (_core.max_along(points, np.eye(3)) + _core.max_along(points, -np.eye(3))).max(initial=0)
     added = (
         replace(part, materials=part.materials + len(asset.materials))
-        for part in _bone_parts(asset, _in_use(asset, deformer.skin), extent)
+        for part in _bone_parts(asset, _in_use(asset, deformer.skin), sides, extent)
     )
     return replace(asset, parts=(*asset.parts, *added), materials=asset.materials + INNER_MATERIALS)
 
@@ -68,7 +78,9 @@ def _in_use(asset: Asset, skin: Skin) -> NDArray[np.bool_]:
     return in_use if in_use.sum() > 1 else is_joint
 
 
-def _bone_parts(asset: Asset, is_joint: NDArray[np.bool_], min_size: float) -> tuple[Part, ...]:
+def _bone_parts(
+    asset: Asset, is_joint: NDArray[np.bool_], sides: I32, min_size: float, thickness: float = 1.0
+) -> tuple[Part, ...]:
     if not is_joint.any():
         return ()
     world = world_matrices(_reference_pose(asset))
@@ -83,7 +95,7 @@ def _bone_parts(asset: Asset, is_joint: NDArray[np.bool_], min_size: float) -> t
         & ~_has_root_motion(asset)
     )
     roots = parents[tips]
-    widths = np.minimum(WIDTH * lengths[tips], MAX_WIDTH * size)
+    widths = thickness * np.minimum(WIDTH * lengths[tips], MAX_WIDTH * size)
     radii = np.zeros(len(positions)) if len(tips) else MAX_WIDTH * (size or 1) * is_joint
     np.maximum.at(radii, np.append(roots, tips), BALL_RADIUS * np.tile(widths, 2))
     joints = np.flatnonzero(radii)
@@ -92,10 +104,11 @@ def _bone_parts(asset: Asset, is_joint: NDArray[np.bool_], min_size: float) -> t
     corners = _bone_corners(positions[roots], positions[tips], widths)
     # The tip is skinned to the child, so that a bone stretches when the child translates.
     corner_nodes = np.column_stack([*[roots] * (len(BONE_CORNERS) - 1), tips])
-    bones = _part(0, corners, BONE_FACES, corner_nodes, offsets)
-    points, faces = _ball()
+    bones = _part("bones", sides[tips], corners, BONE_FACES, corner_nodes, offsets)
+    points, faces = unit_sphere()
     spheres = positions[joints, None] + radii[joints, None, None] * points
-    balls = _part(1, spheres, faces, np.repeat(joints, len(points)).reshape(-1, len(points)), offsets)
+    ball_nodes = np.repeat(joints, len(points)).reshape(-1, len(points))
+    balls = _part("joints", np.full(len(joints), JOINTS), spheres, faces, ball_nodes, offsets)
     flat = Smoothing(np.zeros(len(bones.faces), np.uint32))
     return replace(bones, smoothing=flat), balls
 
@@ -138,36 +151,8 @@ def _bone_corners(roots: F64, tips: F64, widths: F64) -> F64:
     return corners
 
 
-def _ball(rings: int = 6, sides: int = 10) -> tuple[F64, I32]:
-    """Points on the unit sphere, in rings and then the two poles, and the triangles between them."""
-    polar, azimuth = np.meshgrid(
-        np.linspace(0, np.pi, rings + 2)[1:-1], np.arange(sides) * 2 * np.pi / sides, indexing="ij"
-    )
-    points = np.dstack([np.sin(polar) * np.cos(azimuth), np.sin(polar) * np.sin(azimuth), np.cos(polar)])
-    grid = np.arange(rings * sides).reshape(rings, sides)
-    grid = np.vstack([np.full(sides, grid.size), grid, np.full(sides, grid.size + 1)])
-    faces = [
-        triangle
-        for row, side in product(range(rings + 1), range(sides))
-        for a, b, c, d in [
-            (grid[row, side - 1], grid[row + 1, side - 1], grid[row + 1, side], grid[row, side])
-        ]
-        for triangle in ((a, b, c), (a, c, d))
-        if len(set(triangle)) == 3
-    ]
-    return np.vstack([points.reshape(-1, 3), (0, 0, 1), (0, 0, -1)]), np.array(faces, np.int32)
-
-
-def _part(material: int, corners: F64, faces: I32, corner_nodes: NDArray[np.intp], offsets: F64) -> Part:
-    """N copies of one mesh. `corners` (N, C, 3) are in world space, and follow the nodes `corner_nodes`."""
-    count, size = corner_nodes.shape
-    triangles = (faces + size * np.arange(count, dtype=np.int32)[:, None, None]).reshape(-1, 3)
-    bones, nodes = corner_nodes.reshape(-1, 1), np.arange(len(offsets), dtype=np.int32)
-    return Part(
-        MATERIALS[material].name,
-        0,
-        corners.reshape(-1, 3).astype(np.float32),
-        triangles,
-        np.full(len(triangles), material, np.int32),
-        skin=Skin.from_columns(nodes, offsets, bones, np.ones(bones.shape), np.ones(bones.shape, bool)),
-    )
+def _part(
+    name: str, materials: I32, corners: F64, faces: I32, corner_nodes: NDArray[np.intp], offsets: F64
+) -> Part:
+    part = skinned_copies(name, corners, faces, corner_nodes, offsets)
+    return replace(part, materials=np.repeat(materials, len(faces)).astype(np.int32))

@@ -17,6 +17,7 @@ from morphpose._animation.pose import Pose, check_pose
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32, finite_number, frozen
 from morphpose._base.cache import Cache
+from morphpose._base.display import Previewed
 from morphpose._base.messages import counted, listed
 from morphpose._body.body import Body
 from morphpose._geometry.asset import Asset, Edit, ReplaceSettings, Skinning
@@ -36,7 +37,7 @@ from morphpose._geometry.surface import Surface
 from morphpose._model import user_arrays
 
 
-class Model:
+class Model(Previewed):
     """Meshes with a rig.
 
     Get one from `load` or `Model.from_arrays`; the constructor is private. A model is immutable, and
@@ -408,7 +409,7 @@ class Model:
 
     @cached_property
     def _bones(self) -> Model:
-        return Model(replace(bones_asset(self._asset), front=self.front))
+        return Model(replace(bones_asset(self._asset, self._body.sides), front=self.front))
 
     @cached_property
     def _surface(self) -> Surface:

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager, closing
 from typing import Protocol
 
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import U8
+from morphpose._base.arrays import F32, U8
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.ground import Ground
 from morphpose._rendering.settings import Settings
@@ -14,8 +14,11 @@ from morphpose._rendering.view import View
 class Renderer(Protocol):
     """Draws one draw list with one `Settings`. Open, use and close it on one thread."""
 
-    def draw(self, pose: Pose, view: View, out: U8) -> None:
-        """Draw a single pose of the list's rig into `out`, a C-contiguous array of the settings' shape."""
+    def draw(self, pose: Pose, view: View, out: U8, uvs: F32 | None = None) -> None:
+        """Draw a single pose of the list's rig into `out`, a C-contiguous array of the settings' shape.
+
+        `uvs` (D, 2) replace those of the list. Give them for every frame or for none.
+        """
 
     def close(self) -> None: ...
 

@@ -12,7 +12,6 @@ from morphpose._base.arrays import F32, F64
 from morphpose._geometry.camera import Camera, Point
 from morphpose._rendering.following import NodePath, followed_node, shifted
 from morphpose._rendering.framing import clip_batches, frame_points, sample_times
-from morphpose._rendering.labels import with_headroom
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.view import View
 
@@ -26,7 +25,7 @@ class CameraPath:
 
     The fields that the camera leaves unset are chosen once, so that all of `clips` stay in the picture
     throughout, or only at `times` if those are given. The clips share a time axis, and a following camera
-    follows the first.
+    follows the first. `inset` is as for `frame`.
     """
 
     def __init__(
@@ -36,6 +35,7 @@ class CameraPath:
         aspect: float,
         clips: Sequence[Clip],
         times: F64 | None = None,
+        inset: float = 0,
     ) -> None:
         if not (camera is None or isinstance(camera, Camera) or callable(camera)):
             raise TypeError(
@@ -43,10 +43,11 @@ class CameraPath:
             )
         self._scene, self._camera, self._aspect, self._clips = scene, camera or Camera(), aspect, clips
         self._times = sample_times(clips[0]) if times is None else times
+        self._inset = inset
         self._paths: dict[str | int, NodePath] = {}
         if isinstance(self._camera, Camera):
             self._view = frame_points(
-                scene.model, self._camera, aspect, self._clouds(self._camera, self._times)
+                scene.model, self._camera, aspect, self.clouds(self._camera, self._times), inset
             )
 
     def __call__(self, time: float) -> View:
@@ -68,15 +69,12 @@ class CameraPath:
             )
         return self._paths[follow]
 
-    def _clouds(self, camera: Camera, times: F64) -> Iterator[F32]:
+    def clouds(self, camera: Camera, times: F64) -> Iterator[F32]:
         """Batches of vertices (N, D, 3) at `times`, relative to the followed node if there is one."""
-        model = self._scene.model
         for clip in self._clips:
-            for batch_times, poses in clip_batches(model, clip, times):
-                points = with_headroom(model._surface.points(poses), self._scene.labels)
-                if camera.follow is not None:
-                    points -= self._node_path(camera.follow)(batch_times)[:, None]
-                yield points
+            for batch_times, poses in clip_batches(self._scene.model, clip, times):
+                origins = None if camera.follow is None else self._node_path(camera.follow)(batch_times)
+                yield self._scene.framed_points(poses, origins)
 
     # A camera function gets one default target and distance, or a turntable would zoom in and out.
 
@@ -98,7 +96,7 @@ class CameraPath:
     @cached_property
     def _shared_target(self) -> Point:
         sides = np.concatenate([np.eye(3), -np.eye(3)])
-        clouds = (cloud for sample in self._samples for cloud in self._clouds(*sample))
+        clouds = (cloud for sample in self._samples for cloud in self.clouds(*sample))
         maxima = np.max([_core.max_along(cloud[0], sides) for cloud in clouds], axis=0)
         x, y, z = ((maxima[:3] - maxima[3:]) / 2).tolist() if np.isfinite(maxima).all() else (0.0, 0.0, 0.0)
         return x, y, z
@@ -111,6 +109,6 @@ class CameraPath:
             for camera, times in self._samples
         )
         return max(
-            frame_points(model, camera, aspect, self._clouds(camera, times)).distance
+            frame_points(model, camera, aspect, self.clouds(camera, times), self._inset).distance
             for camera, times in cameras
         )

@@ -25,7 +25,9 @@ class CpuRenderer:
             settings.background,
         )
 
-    def draw(self, pose: Pose, view: View, out: U8, highlight_weights: F32 | None = None) -> None:
+    def draw(
+        self, pose: Pose, view: View, out: U8, uvs: F32 | None = None, highlight_weights: F32 | None = None
+    ) -> None:
         surface, settings, axes = self._list.surface, self._settings, view.axes
         skin, points = surface.points.skin, surface.points(pose)[0]
         mirrors = mirroring_bones(skin, pose)
@@ -35,6 +37,7 @@ class CpuRenderer:
             surface.normals(pose)[0] if self._needs_normals else None,
             mirrors[skin.bones[skin.starts[:-1]]] if mirrors.any() else None,
             highlight_weights,
+            uvs,
             self._list.layers_from_far_to_near(points, axes[2]),
             axes,
             (view.target, view.distance, view.slope, NEAR),

@@ -38,6 +38,7 @@ class Appearance:
     opacity: float = 1.0
     bones: bool = False  # bones show through their figure, and neither cast nor receive shadows
     clay: Rgb = CLAY  # the colour in clay shading
+    color_mapped: bool = False  # the figure shows values, which clay shading keeps
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +90,7 @@ class DrawList:
                 "two_sided": material.two_sided,
                 "unlit": material.unlit,
                 "bones": appearance.bones,
+                "color_mapped": appearance.color_mapped,
                 "tints_texture": bool(material.texture) and not set(material.color[:3]) <= {0, 1},
                 "vertex_colors": has_vertex_colors[index],
             }

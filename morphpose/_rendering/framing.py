@@ -7,7 +7,7 @@ distance are computed from those planes alone.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +20,6 @@ from morphpose._geometry.camera import Camera, axes_of, check_camera
 from morphpose._model.model import Model
 from morphpose._rendering.angles import default_angles
 from morphpose._rendering.following import followed_node
-from morphpose._rendering.labels import FigureLabel, with_headroom
 from morphpose._rendering.view import View
 
 FILL = 0.9  # the fraction of the picture's width or height that the figure fills
@@ -36,19 +35,22 @@ def frame(
     camera: Camera | None,
     aspect: float,
     motion: Pose | Clip | Iterable[Pose] | None = None,
-    labels: Sequence[FigureLabel] = (),
+    inset: float = 0,
 ) -> View:
     """One view that contains the model throughout `motion`. `aspect` is the picture's width over height.
 
     `motion` is a pose, a batch, a clip, or any number of batches; by default the rest pose. If the camera
-    follows a node, the view's target is relative to that node.
+    follows a node, the view's target is relative to that node. `inset` is the fraction of the picture's
+    width, at its right, that a colour bar or an overlay covers.
     """
     check_camera(camera)
     camera = camera or Camera()
-    return frame_points(model, camera, aspect, _clouds(model, camera, motion, labels))
+    return frame_points(model, camera, aspect, _clouds(model, camera, motion), inset)
 
 
-def frame_points(model: Model, camera: Camera, aspect: float, clouds: Iterable[F32]) -> View:
+def frame_points(
+    model: Model, camera: Camera, aspect: float, clouds: Iterable[F32], inset: float = 0
+) -> View:
     """Like `frame`, for arrays of points (..., 3). They aren't read if nothing is left to choose."""
     camera = camera._for_axes(model._axes)
     if camera.follow is not None and camera.distance is not None and camera.target is None:
@@ -59,11 +61,20 @@ def frame_points(model: Model, camera: Camera, aspect: float, clouds: Iterable[F
         return View(azimuth, elevation, camera.distance, camera.target, camera.fov, model._axes)
     axes = axes_of(azimuth, elevation, model._axes)
     slopes = FILL * math.tan(math.radians(camera.fov) / 2) * np.array([aspect, 1])
-    maxima = _maxima(clouds, _directions(axes, slopes))
+    inset_slope = slopes[0] * (1 - 2 * inset)
+    *extents, right = _maxima(clouds, np.vstack([_directions(axes, slopes), axes[0] + inset_slope * axes[2]]))
+    maxima = np.array(extents)
     target = _centre(maxima, slopes, camera.distance) if camera.target is None else axes @ camera.target
-    x, y, z = camera.target or (target @ axes).tolist()
     distance = camera.distance or _least_distance(maxima, slopes, target)
-    return View(azimuth, elevation, distance, (x, y, z), camera.fov, model._axes)
+    if inset and camera.target is None:
+        # Move the figure left until it is clear of the inset, and the eye back if that pushes it out.
+        left = maxima[2 * len(FAN) - 1]
+        distance = camera.distance or max(distance, (left + right) / (slopes[0] + inset_slope) - target[2])
+        target[0] = max(target[0], right - inset_slope * (target[2] + distance))
+    elif inset and inset_slope > 0:
+        distance = max(distance, (right - target[0]) / inset_slope - target[2])
+    x, y, z = camera.target or (target @ axes).tolist()
+    return View(azimuth, elevation, float(distance), (x, y, z), camera.fov, model._axes)
 
 
 def _directions(axes: F64, slopes: F64) -> F64:
@@ -112,11 +123,9 @@ def _middle(fan: F64, slopes: F64, eye: float) -> float:
     return float(np.interp(0, -overshoot, (fan[0] - fan[1]) / 2))
 
 
-def _clouds(
-    model: Model, camera: Camera, motion: Pose | Clip | Iterable[Pose] | None, labels: Sequence[FigureLabel]
-) -> Iterator[F32]:
+def _clouds(model: Model, camera: Camera, motion: Pose | Clip | Iterable[Pose] | None) -> Iterator[F32]:
     for poses in _batches(model, motion):
-        points = with_headroom(model._surface.points(poses), labels)
+        points = model._surface.points(poses)
         if camera.follow is not None:
             points -= model.positions(poses)[..., followed_node(model, camera.follow), :].reshape(-1, 1, 3)
         yield points

@@ -11,7 +11,7 @@ import numpy as np
 
 from morphpose import _gl
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import U8
+from morphpose._base.arrays import F32, U8
 from morphpose._base.errors import GraphicsError
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.gl_painter import Painter
@@ -39,7 +39,9 @@ class GlRenderer:
         self._context = _context_on(os.environ.get(DEVICE_VARIABLE, ""))
         self._painter = self._context.run(Painter, draw_list, ground)
 
-    def draw(self, pose: Pose, view: View, out: U8) -> None:
+    def draw(self, pose: Pose, view: View, out: U8, uvs: F32 | None = None) -> None:
+        if uvs is not None:
+            self._context.run(self._painter.set_uvs, uvs)
         self._context.run(self._draw, pose, view, out)
 
     def close(self) -> None:

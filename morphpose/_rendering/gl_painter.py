@@ -7,7 +7,7 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, F64, I32
 from morphpose._base.colors import Rgba
 from morphpose._rendering.draw_list import DrawList
-from morphpose._rendering.gpu import GpuMesh, as_table, pose_numbers, shader_sources
+from morphpose._rendering.gpu import UV_COLUMNS, GpuMesh, as_table, pose_numbers, shader_sources
 from morphpose._rendering.ground import Ground
 from morphpose._rendering.passes import Pass, Plan, runs_of
 from morphpose._rendering.settings import SHADINGS, Shading, outline_width
@@ -32,6 +32,10 @@ class Painter:
         except BaseException:
             self.close()
             raise
+
+    def set_uvs(self, uvs: F32) -> None:
+        self._mesh.vertices[:, UV_COLUMNS] = uvs
+        _gl.set_painter_vertices(self._painter, self._mesh.vertices)
 
     def draw(
         self,

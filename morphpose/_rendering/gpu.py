@@ -37,6 +37,7 @@ from morphpose._rendering.view import NEAR
 
 PRECISION = "precision highp float;\nprecision highp int;\nprecision highp sampler2D;\n"
 TABLE_WIDTH = 2048  # texels; the least that WebGL 2 guarantees
+UV_COLUMNS = slice(6, 8)  # of `GpuMesh.vertices`
 
 
 @cache

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpose._base.colors import Rgba
 from morphpose._formats.common.images import file_of
 from morphpose._geometry.materials import Texture
 from morphpose._rendering import ground
@@ -82,8 +83,11 @@ def _packable_image(texture: Texture) -> Packable:
     return {"content": np.frombuffer(file_of(texture), np.uint8), "width": width, "height": height}
 
 
-def packable_ground(shadows: ground.ShadowMap) -> Packable:
-    """A `Ground` of browser/ground.js: the numbers that don't depend on the view."""
+def packable_ground(shadows: ground.ShadowMap, background: Rgba | None = None) -> Packable:
+    """A `Ground` of browser/ground.js: the numbers that don't depend on the view.
+
+    With no `background`, the floor suits the reader's light or dark mode.
+    """
     return {
         "matrix": shadows.matrix.tolist(),
         "size": shadows.size,
@@ -94,8 +98,8 @@ def packable_ground(shadows: ground.ShadowMap) -> Packable:
         "normalOffset": ground.NORMAL_OFFSET * shadows.texel,
         "minRadius": ground.RADIUS_PER_SIZE * shadows.ground.size,
         "radiusPerView": ground.RADIUS_PER_VIEW,
-        "paint": ground.floor_style(BACKGROUND),
-        "darkPaint": ground.floor_style(DARK_BACKGROUND),
+        "paint": ground.floor_style(background or BACKGROUND),
+        "darkPaint": ground.floor_style(background or DARK_BACKGROUND),
     }
 
 

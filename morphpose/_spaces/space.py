@@ -17,6 +17,7 @@ from morphpose._animation.sampler import KeyedPad
 from morphpose._animation.take import Take
 from morphpose._base.arguments import check_choice, check_flag, check_name
 from morphpose._base.arrays import F64, finite, finite_number
+from morphpose._base.display import Previewed
 from morphpose._base.messages import counted, listed
 from morphpose._geometry.camera import Camera, check_camera
 from morphpose._model.model import Model, check_model
@@ -36,7 +37,7 @@ from morphpose.schemes._pad import Scheme
 Layout = Literal["fitted", "neutral"]
 
 
-class PoseSpace:
+class PoseSpace(Previewed):
     """Key poses or clips of a model, pinned to the points of a pad.
 
     Call a space to blend its K keys. The pad may have any dimension D, and the scheme is fitted on first use

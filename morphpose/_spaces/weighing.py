@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphpose._base.arrays import F64, U8, check_shape, finite
+from morphpose._base.arrays import F64, U8, check_shape, finite, finite_rows, real
 from morphpose._spaces.keys import Keys
 from morphpose.schemes._catalog import label
 from morphpose.schemes._pad import Fitted, Scheme, Weigh, naming
@@ -37,9 +37,13 @@ def fit_scheme(scheme: Scheme, keys: Keys) -> Weigher:
             else partial(_central_differences, weigh.unchecked, keys.sites),
             weigh.compiled.tables,
         )
-    arguments = *_checked(scheme, weigh), len(keys.names)
-    strict = partial(_strict, *arguments)
-    return Weigher(strict, partial(_lenient, *arguments), partial(_central_differences, strict, keys.sites))
+    checked = _checked(scheme, weigh)
+    strict = partial(_strict, *checked, keys)
+    return Weigher(
+        strict,
+        partial(_lenient, *checked, len(keys.names)),
+        partial(_central_differences, strict, keys.sites),
+    )
 
 
 def lenient_weights(scheme: Scheme, sites: F64, points: F64) -> F64:
@@ -55,9 +59,16 @@ def _checked(scheme: Scheme, weigh: Weigh) -> tuple[Weigh, str]:
     return weigh, f"the weights from {what}"
 
 
-def _strict(weigh: Weigh, name: str, count: int, rows: F64) -> F64:
-    points = finite(rows, "points", "N", "D").copy()
-    return finite(weigh(points), name, len(rows), count).copy() if len(points) else np.empty((0, count))
+def _strict(weigh: Weigh, name: str, keys: Keys, rows: F64) -> F64:
+    points, count = finite(rows, "points", "N", "D"), len(keys.names)
+    weights = real(weigh(points.copy()), name, len(rows), count) if len(points) else np.empty((0, count))
+    if not np.isfinite(weights).all():
+        point = points[finite_rows(weights).argmin()]
+        place = f"({', '.join(f'{number:g}' for number in point)})"
+        if (is_there := (keys.sites == point).all(axis=1)).any():
+            place += f", which is exactly on the key {keys.names[is_there.argmax()]!r}"
+        raise ValueError(f"{name} must be finite, but have NaN or infinity at {place}")
+    return weights.copy()
 
 
 def _lenient(weigh: Weigh, name: str, count: int, points: F64) -> F64:

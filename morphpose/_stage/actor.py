@@ -1,6 +1,6 @@
 """One figure of a stage."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arguments import check_flag
-from morphpose._base.arrays import finite, finite_number
-from morphpose._base.colors import Color, rgba_of_color
+from morphpose._base.arrays import F64, finite, finite_number, real
+from morphpose._base.colors import Color, immutable_color
 from morphpose._model.model import Model, check_model
+from morphpose._rendering.color_maps import ColorMap
+from morphpose._rendering.coloring import ValueRange, Values, VertexValues
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,9 @@ class Actor:
         A name to show above the figure. A camera can follow the figure by it.
     skeleton : bool
         Show the bones through the surface.
+    values, cmap, value_range, colorbar
+        As for `morphpose.record`. A function is given the time of the actor's clip, or with no clip that of
+        the stage. Actors that have the same `cmap` and no `value_range` share one scale.
 
     Examples
     --------
@@ -54,6 +59,10 @@ class Actor:
     opacity: float = 1.0
     label: str | None = None
     skeleton: bool = False
+    values: Values = None
+    cmap: ColorMap = "viridis"
+    value_range: ValueRange = None
+    colorbar: bool = True
 
     def __post_init__(self) -> None:
         check_model(self.model)
@@ -73,7 +82,36 @@ class Actor:
             raise TypeError(f"label must be a string or None, not {type(self.label).__name__}")
         check_flag(self.skeleton, "skeleton")
         object.__setattr__(self, "offset", tuple(finite(self.offset, "offset", 3).tolist()))
-        if self.color is not None:
-            rgba_of_color(self.color, "color")
-            if not isinstance(self.color, str):
-                object.__setattr__(self, "color", tuple(np.asarray(self.color).tolist()))
+        object.__setattr__(self, "color", immutable_color(self.color))
+        if (values := self._vertex_values()) and not values.varies:
+            object.__setattr__(self, "values", values.given)
+
+    def to_stage(self, points: ArrayLike) -> F64:
+        """Convert points from the model's coordinates to the stage's, as `Marks` need them.
+
+        Parameters
+        ----------
+        points : array_like (..., 3)
+            Such as those of `Model.positions`.
+
+        Returns
+        -------
+        ndarray (..., 3)
+            In metres, with Y up, and moved by the `offset`.
+
+        Examples
+        --------
+        >>> import morphpose as mp
+        >>> panda = mp.samples.character().replace(meters_per_unit=0.01)
+        >>> mp.Actor(panda, offset=(2, 0, 0)).to_stage([0, 0, 50]).round(3).tolist()
+        [2.0, 0.5, 0.0]
+        """
+        upright = real(points, "points", "...", 3) @ self.model._axes.matrix.T
+        return np.asarray(self.model.meters_per_unit * upright + np.asarray(self.offset), np.float64)
+
+    def _vertex_values(self) -> VertexValues | None:
+        """The `values`, as a function of the stage's time."""
+        values = VertexValues.of(self.model, self.values, self.cmap, self.value_range, self.colorbar)
+        if values and callable(function := values.given) and isinstance(clip := self.motion, Clip):
+            return replace(values, given=lambda time: function(min(clip.start + max(time, 0), clip.end)))
+        return values

@@ -16,7 +16,7 @@ from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose, channels, check_pose, unchecked_pose
 from morphpose._animation.rig import Rig, plain_morph_names
 from morphpose._animation.sampler import Sampler
-from morphpose._animation.tracks import channel_columns
+from morphpose._animation.tracks import Track, channel_columns
 from morphpose._base.arrays import F64, I32, starts_of
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.camera import upright_placement
@@ -27,6 +27,7 @@ from morphpose._geometry.morphing import BoundMorpher
 from morphpose._geometry.parts import Part, Skin, renumbered
 from morphpose._model.model import Model
 from morphpose._stage.actor import Actor
+from morphpose._stage.mark_meshes import MarkMesh, key_times
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,7 @@ class JoinedSampler(Sampler):
 
     slots: Sequence[Slot]
     rest: Pose
+    moving_marks: Sequence[tuple[Slot, MarkMesh]]
 
     @property
     def _playing(self) -> Iterator[tuple[Slot, Clip]]:
@@ -144,13 +146,17 @@ class JoinedSampler(Sampler):
     def __call__(self, times: F64) -> Pose:
         arrays = [np.repeat(array[None], len(times), axis=0) for array in channels(self.rest)]
         for slot, clip in self._playing:
-            poses = clip(np.clip(clip.start + times, clip.start, clip.end))
-            check_pose(poses, slot.actor.model.rig)
-            for array, values, span in zip(
-                arrays, channels(poses), (*[slot.nodes] * 3, slot.morphs), strict=True
-            ):
-                array[:, span] = values
+            _fill(arrays, slot, _played(clip, times))
+        for slot, mesh in self.moving_marks:
+            _fill(arrays, slot, mesh.poses(times, self._hiding_places(times)))
         return unchecked_pose(self.rest.rig, *arrays)
+
+    def _hiding_places(self, times: F64) -> F64:
+        """A point (T, 3) on the first figure. Hidden marks wait there, where they don't affect framing."""
+        actor = self.slots[0].actor
+        poses = _played(actor.motion, times) if isinstance(actor.motion, Clip) else actor.motion
+        points = actor.model._surface.points(poses or actor.model.rest)[:, :1].sum(axis=1)
+        return np.broadcast_to(actor.to_stage(np.nan_to_num(points, posinf=0, neginf=0)), (len(times), 3))
 
     def key_times(self, start: float, end: float) -> F64:
         return np.concatenate(
@@ -159,13 +165,28 @@ class JoinedSampler(Sampler):
 
     def baked(self) -> Keyframes:
         """Keyframes for an export. Each actor is baked separately, with its own key times and tolerance."""
-        tracks = (
-            replace(
-                track,
-                index=track.index + (slot.morphs if track.channel == "morphs" else slot.nodes).start,
-                times=track.times - clip.start,
-            )
+        tracks = [
+            _moved(track, slot, -clip.start)
             for slot, clip in self._playing
             for track in bake(slot.actor.model, clip)
-        )
+        ]
+        for slot, mesh in self.moving_marks:
+            place = self._hiding_places(np.zeros(1))
+            tracks += [_moved(track, slot, 0) for track in mesh.tracks(key_times(self.duration), place)]
         return Keyframes(self.rest, tuple(tracks))
+
+
+def _played(clip: Clip, times: F64) -> Pose:
+    return clip(np.clip(clip.start + times, clip.start, clip.end))
+
+
+def _fill(arrays: Sequence[F64], slot: Slot, poses: Pose) -> None:
+    """Copy an actor's poses into the joined poses' channels."""
+    check_pose(poses, slot.actor.model.rig)
+    for array, values, span in zip(arrays, channels(poses), (*[slot.nodes] * 3, slot.morphs), strict=True):
+        array[:, span] = values
+
+
+def _moved(track: Track, slot: Slot, seconds: float) -> Track:
+    first = (slot.morphs if track.channel == "morphs" else slot.nodes).start
+    return replace(track, index=first + track.index, times=track.times + seconds)

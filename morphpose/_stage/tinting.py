@@ -1,4 +1,4 @@
-"""Applies an actor's colour and opacity to its model."""
+"""Applies an actor's colour, colour map and opacity to its model."""
 
 from dataclasses import replace
 from functools import cache
@@ -13,6 +13,8 @@ from morphpose._base.colors import rgba_of_color
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.materials import Material, Texture, without_alpha
 from morphpose._geometry.parts import Part
+from morphpose._rendering.color_maps import color_table
+from morphpose._rendering.coloring import color_mapped
 from morphpose._rendering.draw_list import Appearance, Rgb
 from morphpose._stage.actor import Actor
 
@@ -21,13 +23,13 @@ DARKEST = 0.55  # the brightness of the tint where the model was black
 
 
 def tinted_asset_and_appearance(actor: Actor, figure: int) -> tuple[Asset, Appearance]:
-    asset = actor.model._drawn_model._asset
-    if actor.color is None:
-        return asset, Appearance(figure, float(actor.opacity))
-    red, green, blue, alpha = rgba_of_color(actor.color, "color").tolist()
-    return _tinted(asset, (red, green, blue)), Appearance(
-        figure, actor.opacity * alpha, clay=(red, green, blue)
-    )
+    asset, appearance = actor.model._drawn_model._asset, Appearance(figure, float(actor.opacity))
+    if actor.color is not None:
+        red, green, blue, alpha = rgba_of_color(actor.color, "color").tolist()
+        appearance = Appearance(figure, actor.opacity * alpha, clay=(red, green, blue))
+    if actor.values is not None:
+        return color_mapped(asset, color_table(actor.cmap).tobytes()), replace(appearance, color_mapped=True)
+    return asset if actor.color is None else _tinted(asset, appearance.clay), appearance
 
 
 def faded(asset: Asset, opacity: float) -> Asset:

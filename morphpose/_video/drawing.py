@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import U8
+from morphpose._base.arrays import F32, U8
 from morphpose._rendering.backends import open_renderer
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.ground import Ground
@@ -25,10 +25,11 @@ MAX_BYTES_PER_TASK = 2**24
 
 
 class FrameBatch(NamedTuple):
-    """The poses and views of a few consecutive frames."""
+    """The poses, views and UVs of a few consecutive frames."""
 
     poses: Pose
     views: list[View]
+    uvs: list[F32 | None]
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,13 @@ class FrameDrawer:
 
     def _draw(self, batches: Iterable[FrameBatch]) -> Generator[U8, None, None]:
         with open_renderer(self.draw_list, self.ground, self.settings) as renderer:
-            for pose, view in (frame for batch in batches for frame in zip(*batch, strict=True)):
+            for pose, view, uvs in (frame for batch in batches for frame in zip(*batch, strict=True)):
                 picture = np.empty(self.settings.shape, np.uint8)
-                renderer.draw(pose, view, picture)
+                renderer.draw(pose, view, picture, uvs)
                 yield picture
 
     def _delegate(self, batches: Iterable[FrameBatch], executor: Executor) -> Generator[U8, None, None]:
-        """Draw on the executor. Tasks hold poses and views, so a scheme or camera needn't pickle."""
+        """Draw on the executor. Tasks hold arrays, so a user's functions needn't pickle."""
         workers = Workers(executor, self)
         tasks: deque[Task] = deque()
         # The queue grows gradually, or many tasks would reach a worker before it has the drawer.

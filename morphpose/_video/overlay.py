@@ -37,6 +37,7 @@ class Overlay:
         self._side = side = max(1, round(PANEL_SIDE * min(settings.width, settings.height)))
         self._scale = side / UNSCALED_SIDE
         left, top = (length - side - round(MARGIN * side) for length in (settings.width, settings.height))
+        self.top, self.width = top, settings.width - left  # of the corner that it covers, in pixels
         self._region = slice(top, top + side), slice(left, left + side)
         path = self._take(_path_times(self._take, clip))
         points = _planar(np.vstack([self._pad.sites, path]))
@@ -98,10 +99,11 @@ class Overlay:
     def _draw_labels(self, inset: Image.Image, weights: F64) -> None:
         style = replace(PAD_STYLE, max_labels=MAX_LABELS, label_gap=PAD_STYLE.label_gap * self._scale)
         size, placer = max(MIN_FONT_SIZE, round(FONT_SIZE * self._side)), Placer(self._side, self._side)
-        for key in style.labelled_keys(weights):
+        placer.block_discs(self._keys.tolist(), PAD_STYLE.marker_radius * self._scale)
+        for rank, key in enumerate(style.labelled_keys(weights)):
             label = _label(self._pad.names[key], weights[key], size)
             corners = style.label_corners(self._keys[key].tolist(), *label.size, self._side)
-            if corner := placer.place(*label.size, corners):
+            if corner := placer.place(*label.size, corners, is_vital=rank == 0):
                 inset.alpha_composite(label, (round(corner[0]), round(corner[1])))
 
 

@@ -14,12 +14,14 @@ from morphpose._base.arrays import U8
 from morphpose._base.files import PathLike
 from morphpose._model.model import Model, check_model
 from morphpose._rendering.camera_path import CameraPath, MovingCamera
+from morphpose._rendering.color_maps import ColorMap
+from morphpose._rendering.coloring import ValueRange, Values, VertexValues
 from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import PictureOptions, Settings, takes_picture_options
 from morphpose._rendering.view import View
 from morphpose._video.drawing import FrameBatch, FrameDrawer
 from morphpose._video.overlay import Overlay
-from morphpose._video.stream import frame_count
+from morphpose._video.stream import frame_count, sampled_frame_times, times_of_frames
 from morphpose._video.write import OPAQUE_SUFFIXES, PALETTE_FRAMES, encode, video_suffix, warn_of_white
 
 
@@ -33,6 +35,10 @@ def record(
     camera: MovingCamera = None,
     overlay: bool = False,
     executor: Executor | None = None,
+    values: Values = None,
+    cmap: ColorMap = "viridis",
+    value_range: ValueRange = None,
+    colorbar: bool = True,
     **options: Unpack[PictureOptions],
 ) -> Path:
     """Write a video of a clip.
@@ -58,6 +64,9 @@ def record(
         Show the pad, the keys, their weights and the cursor. The clip must come from `PoseSpace.animate`.
     executor : concurrent.futures.Executor, optional
         Draws the frames, a few per task, instead of this process. The video is the same.
+    values, cmap, value_range, colorbar
+        As for `morphpose.render`. `values` is one array (V,), or a function from the clip's time to one. The
+        default range holds those of every frame.
     **options
         The picture options: see `morphpose.render`.
 
@@ -83,7 +92,13 @@ def record(
     check_model(model)
     check_clip(clip)
     settings = settings_for_format(Settings.of(**options), path)
-    scene = Scene.of(model, clip, ground=settings.ground, skeleton=settings.skeleton)
+    colored, times = (
+        VertexValues.of(model, values, cmap, value_range, colorbar),
+        sampled_frame_times(clip, fps),
+    )
+    scene = Scene.of(
+        model, clip, ground=settings.ground, skeleton=settings.skeleton, values=colored, times=times
+    )
     return record_scene(scene, clip, path, fps, settings, camera, clip if overlay else None, executor)
 
 
@@ -100,26 +115,27 @@ def record_scene(
     """Record a prepared scene. The overlay shows the pad of `overlaid`, which starts together with `clip`."""
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
-    count = frame_count(clip, fps)
-    inset = Overlay(overlaid, settings) if overlaid else None
-    view_at = CameraPath(scene, camera, settings.aspect, [clip])
+    count, pad = frame_count(clip, fps), Overlay(overlaid, settings) if overlaid else None
+    bars = scene.color_bars(settings, pad.top if pad else None)
+    inset = max(pad.width if pad else 0, bars.width if bars else 0) / settings.width
+    view_at = CameraPath(scene, camera, settings.aspect, [clip], inset=inset)
     drawer = FrameDrawer(scene.draw_list, scene.ground, settings)
 
     def pictures(numbers: range) -> Generator[U8, None, None]:
-        unlabelled: deque[tuple[Pose, View]] = deque()  # sent to be drawn, and not yet labelled
+        pending: deque[tuple[Pose, View]] = deque()  # sent to be drawn, and not yet annotated
 
         def frame_batch(batch: range) -> FrameBatch:
-            times = [clip.start + number / float(fps) for number in batch]
-            made = FrameBatch(scene.model._pose_or_rest(clip(times)), list(map(view_at, times)))
-            unlabelled.extend(zip(*made, strict=True) if scene.labels else ())
-            return made
+            at = times_of_frames(clip, fps, batch)
+            poses, views = scene.model._pose_or_rest(clip(at)), list(map(view_at, at))
+            pending.extend(zip(poses, views, strict=True) if scene.labels or bars else ())
+            return FrameBatch(poses, views, list(map(scene.uvs, at)))
 
         batches = (numbers[i : i + drawer.batch_size] for i in range(0, len(numbers), drawer.batch_size))
         with closing(drawer.pictures(map(frame_batch, batches), executor)) as drawn:
             for number, picture in zip(numbers, drawn, strict=True):
-                if unlabelled:
-                    scene.label(picture, *unlabelled.popleft())
-                yield inset.after(picture, number / float(fps)) if inset else picture
+                if pending:
+                    scene.annotate(picture, *pending.popleft(), bars)
+                yield pad.after(picture, number / float(fps)) if pad else picture
 
     stride, transparent = 1 + count // PALETTE_FRAMES, settings.background[3] < 255
     with closing(pictures(range(count))) as frames, closing(pictures(range(stride, count, stride))) as spread:

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
+import numpy as np
+
 from morphpose._animation.clip import Clip
-from morphpose._base.arrays import U8, finite_number
+from morphpose._base.arrays import F64, U8, finite_number
 from morphpose._base.errors import LimitError
 
 # A writer's callback, which takes the next RGBA picture (H, W, 4). It is called by one thread at a time.
@@ -15,6 +17,7 @@ Write = Callable[[U8], None]
 
 MIN_FPS, MAX_FPS = 0.01, 1000  # GIF can't store a much longer frame time, nor WebM a shorter one
 MAX_FRAMES = 2**31 - 1  # encoders count them in 32 bits
+MAX_SAMPLED_FRAMES = 2**16
 
 
 @dataclass(frozen=True)
@@ -45,3 +48,13 @@ def frame_count(clip: Clip, fps: float) -> int:
     if not count:
         raise ValueError(f"a clip of {clip.duration:g} s has no frames at {float(fps):g} fps")
     return count
+
+
+def times_of_frames(clip: Clip, fps: float, numbers: range) -> F64:
+    return clip.start + np.arange(numbers.start, numbers.stop, numbers.step) / float(fps)
+
+
+def sampled_frame_times(clip: Clip, fps: float) -> F64:
+    """The time of each frame; or of evenly spread ones, if there are more than `MAX_SAMPLED_FRAMES`."""
+    count = frame_count(clip, fps)
+    return times_of_frames(clip, fps, range(0, count, 1 + count // MAX_SAMPLED_FRAMES))

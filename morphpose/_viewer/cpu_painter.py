@@ -27,7 +27,7 @@ class CpuPainter:
         pixels = np.empty(settings.shape, np.uint8)
         draw_list, node = frame.scene.draw_list, frame.highlight
         weights = None if node < 0 else self._highlight_weights(draw_list, node)
-        CpuRenderer(draw_list, frame.ground, settings).draw(frame.pose, frame.view, pixels, weights)
+        CpuRenderer(draw_list, frame.ground, settings).draw(frame.pose, frame.view, pixels, None, weights)
         if frame.field is None:
             return pixels
         field = Image.fromarray(frame.field)

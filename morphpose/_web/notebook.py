@@ -4,7 +4,7 @@ import base64
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from io import BytesIO, StringIO
+from io import StringIO
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -12,7 +12,6 @@ from weakref import WeakSet
 import numpy as np
 import traitlets
 from anywidget import AnyWidget
-from PIL import Image
 
 from morphpose._base.arrays import finite
 from morphpose._editor.blending import describe_error
@@ -26,6 +25,7 @@ from morphpose._rendering.render import render
 from morphpose._rendering.scripts import script, stylesheet
 from morphpose._spaces.space import PoseSpace
 from morphpose._web import cells, edited_spaces
+from morphpose._web.previews import png_of
 from morphpose._web.remote import RemoteEditor
 
 MAX_VIEWS = 16  # a reloaded page never closes its views, so the least recently used are dropped
@@ -124,8 +124,7 @@ class Widget(AnyWidget):
         pixels = render(
             self._space.model, pose, size=self._size, camera=self._space.camera, background=BACKGROUND
         )
-        Image.fromarray(pixels[..., :3]).save(png := BytesIO(), "PNG")
-        self._still = base64.b64encode(png.getvalue()).decode()
+        self._still = base64.b64encode(png_of(pixels[..., :3])).decode()
         return {**bundled[0], "image/png": self._still}, bundled[1]
 
     def _ipython_display_(self) -> None:

@@ -1,7 +1,12 @@
 """The built-in schemes by name, for users, menus and project files."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import partial
+from inspect import getclosurevars
+from numbers import Real
+from types import FunctionType
 from typing import Any
 
 from morphpose._base.messages import unknown
@@ -93,13 +98,33 @@ def resolve(scheme: str | Scheme) -> Scheme:
     return scheme
 
 
+_GENERIC_NAME = re.compile(
+    r"_?(<lambda>|fit\w*|\w*scheme|inner|wrap\w*|weigh\w*|f|fn|func\w*|build\w*|make\w*|prepare|setup"
+    r"|call|closure|method|blend|rotat\w*|impl\w*|solve\w*|eval\w*)"
+)
+
+
 def label(scheme: object) -> str:
     """The name to show for a scheme or a rotation method in a menu, a table or a message."""
     if isinstance(scheme, str):
         return scheme
     if type(scheme) in _CLASSES.values():
         return next((name for name, named in _NAMED.items() if named == scheme), repr(scheme))
-    return str(getattr(scheme, "__name__", type(scheme).__name__))
+    if isinstance(scheme, partial):
+        return _call_text(label(scheme.func), scheme.keywords)
+    name = str(getattr(scheme, "__name__", type(scheme).__name__))
+    if isinstance(scheme, FunctionType) and scheme.__closure__ and _GENERIC_NAME.fullmatch(name):
+        # A closure with a name such as `fit` is known by the function that made it, and its arguments.
+        maker = scheme.__qualname__.rpartition(".<locals>.")[0].rpartition(".")[2]
+        if maker.isidentifier():
+            return _call_text(maker, getclosurevars(scheme).nonlocals)
+    return name
+
+
+def _call_text(name: str, arguments: Mapping[str, object]) -> str:
+    """The name, with those of the arguments that are numbers."""
+    numbers = [f"{key}={float(value):g}" for key, value in arguments.items() if isinstance(value, Real)]
+    return f"{name}({', '.join(numbers)})" if numbers else name
 
 
 def to_parameters(scheme: Any) -> tuple[str, dict[str, Any]] | None:

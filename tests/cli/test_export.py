@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -72,3 +74,44 @@ def test_unusable_input_is_one_line(tmp_path, capsys, words, message):
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not list(tmp_path.glob("a.*"))
+
+
+def test_a_page_takes_the_picture_options(space):
+    flags = ["--ground", "--skeleton", "--shading", "cel", "--background", "navy", "--azimuth", "90"]
+    assert main(["export", "dance.json", *flags, "-o", "page.html"]) == 0
+    written = Path("page.html").read_bytes()
+    options = {"ground": True, "skeleton": True, "shading": "cel", "background": "navy"}
+    assert (
+        mp.export(mp.load_project("dance.json"), "page.html", camera=mp.Camera(90), **options).read_bytes()
+        == written
+    )
+    mp.export(space.model, "walk.glb", clips={"walk": mp.samples.walk()})
+    pages = []
+    for given in ([], flags, ["--fps", "5"]):
+        assert main(["retarget", "walk.glb", "walk.glb", *given, "-o", "page.html"]) == 0
+        pages.append(Path("page.html").read_bytes())
+    assert len(set(pages)) == 3
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("export dance.json --ground -o x.glb", "--ground is for a picture or a page"),
+        ("export dance.json --follow hips -o x.bvh", "--follow is for a picture or a page"),
+        ("export dance.json --front=-y -o x.glb", "keeps its own --front"),
+        ("export dance.json --clip 0 --clip 1 --time 1 -o x.obj", "one clip"),
+        ("retarget walk.glb dance.json --no-ground -o x.glb", "--ground is for a picture or a page"),
+        ("retarget walk.glb dance.json --size 9x9 -o x.html", "--size is for a video"),
+        ("view --project dance.json --clips walk.glb", "keeps its own --clips"),
+    ],
+)
+def test_no_option_is_dropped_silently(space, capsys, words, message):
+    mp.export(space.model, "walk.glb", clips={"walk": mp.samples.walk()})
+    assert main(words.split()) == 2
+    assert message in capsys.readouterr().err
+    assert not list(Path().glob("x.*"))
+
+
+def test_only_a_page_takes_a_floor(space):
+    with pytest.raises(ValueError, match=r"ground is for a page \(.html\), and 'x.glb' can't hold it"):
+        mp.export(space, "x.glb", ground=True)

@@ -81,7 +81,7 @@ def test_bones_show_through_their_own_figure_but_not_through_another():
     close = mp.Camera(0, 0, distance=3, target=(0, 0.6, 0))
     boned = mp.Actor(body, skeleton=True)
     assert color_at((0, 0.6, 0), mp.Actor(body), camera=close).tolist() == [0, 0, 0]
-    assert color_at((0, 0.6, 0), boned, camera=close)[2] == 255
+    assert color_at((0, 0.6, 0), boned, camera=close).tolist() == [240, 240, 245]
     assert color_at((0.3, 0.6, 0), boned, camera=close).tolist() == [0, 0, 0]
     assert color_at((0, 0.6, 0), boned, block(0.6, "red"), camera=close).tolist() == [255, 0, 0]
 
@@ -106,7 +106,7 @@ def test_clips_start_together_and_a_short_one_holds_its_end(tmp_path):
 )
 def test_an_offset_can_stand_a_figure_on_zero_or_lift_it_off(feet, offset, floor):
     stage = mp.Stage([mp.Actor(box((0, feet, 0), (1, feet + 2, 1)), offset=(0, offset, 0))])
-    assert stage._joined.scene(ground=True, skeleton=False).ground.level == pytest.approx(floor)
+    assert stage._joined(np.zeros(1))._ground.level == pytest.approx(floor)
 
 
 def test_labels_stand_over_their_figures_and_clear_of_each_other():

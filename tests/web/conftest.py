@@ -27,8 +27,8 @@ def visit(browser, tmp_path):
     """Exports a page and opens it from file://. The test fails if it makes a request or logs an error."""
     visits = []
 
-    def open_page(source, *, clips=None, name="page", device=DESKTOP, script=""):
-        path = mp.export(source, tmp_path / f"{name}.html", clips=clips)
+    def open_page(source, *, clips=None, name="page", device=DESKTOP, script="", **options):
+        path = mp.export(source, tmp_path / f"{name}.html", clips=clips, **options)
         visits.append(Visit(browser.new_page(offline=True, **device), path, script))
         return visits[-1]
 

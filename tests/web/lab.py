@@ -103,11 +103,14 @@ class Notebook:
     def command(self, name):
         self.page.evaluate("(name) => jupyterapp.commands.execute(name).then(() => {})", name)
 
-    def show(self, code):
-        """Runs `code` in the notebook's cell, and waits for the widget that it shows."""
+    def run(self, code):
         cell = "jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel"
         self.page.evaluate(f"(code) => {cell}.setSource(code)", code)
         self.command("notebook:run-cell")
+
+    def show(self, code):
+        """Runs `code` in the notebook's cell, and waits for the widget that it shows."""
+        self.run(code)
         self.editor.locator("canvas[aria-busy=false]").wait_for()
         self.editor.scroll_into_view_if_needed()
         self.editor.evaluate(ALIGN)

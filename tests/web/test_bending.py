@@ -48,9 +48,9 @@ def test_a_stage_morphs_each_of_its_actors(visit, tmp_path):
             for x, model in enumerate([mp.samples.fish(), fish, fish])
         ]
     )
-    page, joined = visit(stage), stage._joined.model
+    page, joined = visit(stage), stage._joined(np.zeros(1)).model
     page.slide("curl", 0.7)
-    assert_shows(page, joined, stage._joined.clip(0).morph(curl=0.7), 5e-5)
+    assert_shows(page, joined, stage._joined(np.zeros(1)).clip(0).morph(curl=0.7), 5e-5)
 
 
 def test_a_users_morphing_is_baked_within_a_thousandth_of_the_size(visit, tmp_path):

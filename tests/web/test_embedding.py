@@ -81,6 +81,74 @@ def test_a_swipe_scrolls_the_article_until_the_figure_is_tapped(article):
     assert page.evaluate("scrollY") == 1500
 
 
+@pytest.mark.emulated
+@pytest.mark.parametrize("leaving", ["pointer", "escape", "scrolling"])
+def test_after_a_click_the_keyboard_goes_back_to_the_article(article, leaving):
+    page, frame = article(viewport={"width": 640, "height": 600})
+    scroll_to_the_embed(page, frame)
+    page.mouse.click(340, 170)
+    pose = seen(frame, "pose")
+    page.keyboard.press("ArrowDown")
+    assert (seen(frame, "pose") != pose, page.evaluate("scrollY")) == (True, 1500)
+    if leaving == "pointer":
+        page.mouse.move(340, 550, steps=3)
+    elif leaving == "escape":
+        page.keyboard.press("Escape")
+    else:
+        frame.get_by_label("Shading").focus()
+        page.evaluate("scrollTo(0, 2200)")
+    frame.wait_for_selector("main.passive")
+    for key in ("ArrowDown", "Space", "PageDown"):
+        before = page.evaluate("[scrollY, (isAtRest = false)][0]")
+        page.keyboard.press(key)
+        page.wait_for_function("(before) => isAtRest && scrollY > before", arg=before, timeout=20_000)
+
+
+def test_on_a_page_by_itself_the_arrows_need_no_click(visit):
+    page = visit(mp.samples.dance())
+    first = page.spied("pose")
+    page.page.keyboard.press("ArrowUp")
+    assert (page.spied("pose") != first).any()
+
+
+@pytest.mark.emulated
+def test_the_button_plays_and_pauses_a_blend_of_clips(visit):
+    model = bumpy(1)
+    space = mp.PoseSpace(model)
+    for site in (0, 1):
+        space.add(site, mp.Clip.from_keys(model.rest.morph({0: [0, 1 + site, 0]}), [0, 4, 8]))
+    page = visit(space, device={"viewport": {"width": 640, "height": 420}, "reduced_motion": "reduce"})
+    first = page.spied("pose")
+    assert (page.spied("pose") == first).all()
+    page.page.get_by_label("Play").click()
+    eventually(lambda: (page.spied("pose") != first).any())
+    page.page.get_by_label("Pause").click()
+    assert (page.spied("pose") == page.spied("pose")).all()
+    assert page.page.get_by_label("Motion").input_value() == "Blend the keys"
+
+
+@pytest.mark.emulated
+def test_on_a_phone_the_hint_and_reset_stay_in_view_and_a_double_tap_resets_the_camera(visit):
+    model = bumpy(53)
+    page = visit(model, clips={"still": mp.Clip.from_keys([model.rest] * 2, [0, 9])}, device=PHONE)
+    assert "Double-tap" in page.page.locator(".hint:visible").inner_text()
+    page.slide("Time", 0)
+    page.page.get_by_label(model.rig.morph_names[-1], exact=True).press("Home")
+    side, reset = (
+        each.bounding_box()
+        for each in (page.page.locator("aside"), page.page.get_by_text("Reset", exact=True))
+    )
+    assert side["y"] <= reset["y"] < side["y"] + 30
+    first = page.spied("view")
+    touch(page.page, [(100, 100)], [(140, 100)], [(200, 120)])
+    assert (page.spied("view") != first).any()
+    session = page.page.context.new_cdp_session(page.page)
+    for step, points in enumerate([[{"x": 150, "y": 150}], []] * 2):
+        event = {"type": "touchStart" if points else "touchEnd", "touchPoints": points}
+        session.send("Input.dispatchTouchEvent", event | {"timestamp": 4e9 + step / 20})
+    assert (page.spied("view") == first).all()
+
+
 def test_tab_brings_the_figure_into_view(article):
     page, frame = article(viewport={"width": 640, "height": 420})
     page.get_by_text("Top").focus()
@@ -120,6 +188,7 @@ def test_labels_differ_and_never_overlap_and_the_aimed_one_is_whole(visit, rng):
             site, space.model.rest, f"{'AB'[index % 2]}_a_long_performance_take_{index:02}_final_version"
         )
     page = visit(space, device={"viewport": {"width": 360, "height": 640}})
+    markers = [page.marker(name) for name in space.names]
     for name in space.names[:6]:
         page.page.mouse.move(*page.marker(name))
         page.picture()
@@ -131,6 +200,8 @@ def test_labels_differ_and_never_overlap_and_the_aimed_one_is_whole(visit, rng):
         assert name in texts
         assert len(set(texts)) == len(texts) > 10
         assert all(0 <= box["left"] < box["right"] <= 361 for box in boxes)
+        for x, y in markers:
+            assert not any(box["left"] < x < box["right"] and box["top"] < y < box["bottom"] for box in boxes)
         for a, b in combinations(boxes, 2):
             assert (
                 max(

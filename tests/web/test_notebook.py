@@ -346,3 +346,18 @@ def test_with_its_kernel_gone_a_saved_notebook_shows_the_picture(notebook):
     picture.wait_for()
     error = notebook.page.get_by_text("model not found")
     assert error.evaluate("(text) => getComputedStyle(text).fontSize") == "0px"
+
+
+def test_a_shown_page_plays_in_a_notebook_and_a_table_keeps_its_numbers_whole(notebook):
+    page = notebook.page
+    table = "mp.compare(mp.samples.dance(), ['nearest'], samples=20)"
+    notebook.run(f"display({table}); mp.show(arm_model(), size=(300, 200))")
+    page.frame_locator(".jp-OutputArea iframe").locator("canvas[aria-busy=false]").wait_for()
+    page.add_style_tag(content=".jp-OutputArea table { width: 100px }")
+    cells = page.locator(".jp-OutputArea td")
+    lines = """(all) => all.map((cell) => {
+      const range = new Range();
+      range.selectNodeContents(cell);
+      return range.getClientRects().length;
+    })"""
+    assert set(cells.evaluate_all(lines)) == {1}

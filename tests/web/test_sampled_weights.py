@@ -136,3 +136,22 @@ def test_shortened_names_stay_unlike(rng):
         "mouthSmileLeft",
         "mouthSmileRight",
     ]
+
+
+@pytest.mark.parametrize("has_clips", [False, True])
+def test_a_take_may_touch_a_key_at_which_the_scheme_is_nan(tmp_path, has_clips):
+    def shepard(sites):
+        def weigh(points):
+            with np.errstate(all="ignore"):
+                inverse = 1 / ((points[:, None] - sites) ** 2).sum(axis=2)
+                return inverse / inverse.sum(axis=1, keepdims=True)
+
+        return weigh
+
+    space = mp.samples.dance()
+    if has_clips:
+        space.add((1, 1), mp.samples.walk())
+    space.scheme = shepard
+    assert mp.export(space, tmp_path / "page.html").exists()
+    with pytest.raises(ValueError, match=r"take 'dance' .* scheme 'shepard' .* exactly on the key 'crouch'"):
+        mp.export(space, tmp_path / "dance.glb")

@@ -34,6 +34,7 @@ typedef struct {
     const float *normals;    /* (vertex_count, 3) of any length; may be NULL if flat or unlit */
     const uint8_t *mirrored; /* (vertex_count) nonzero where triangles wind the other way; or NULL */
     const float *highlight;  /* (vertex_count) the selected node's weight at each vertex; or NULL */
+    const float *uvs;        /* (vertex_count, 2) in place of the drawable's; or NULL */
     const int32_t *layers;   /* (layer_count - 1) the layers after 0, from far to near */
 } mp_posed;
 

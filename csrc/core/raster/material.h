@@ -27,6 +27,7 @@ typedef enum { MP_OPAQUE, MP_CUTOUT, MP_BLEND, MP_ALPHA_MODES } mp_alpha_mode;
     X(int32_t, two_sided, )        /* back faces are drawn too */                                            \
     X(int32_t, unlit, )            /* the base colour is shown without lighting */                           \
     X(int32_t, bones, )            /* shows through its figure; casts and receives no shadow */              \
+    X(int32_t, color_mapped, )     /* its texture is a colour map, which clay shading keeps */               \
     X(int32_t, tints_texture, )    /* it has a texture, and a channel of its colour is neither 0 nor 1 */    \
     X(int32_t, vertex_colors, )    /* some of its vertices aren't white */
 

@@ -117,28 +117,29 @@ static PyObject *new_drawable(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
-static mp_posed input_posed(mpy_call *call, PyObject *const arrays[5], int32_t layer_count) {
+static mp_posed input_posed(mpy_call *call, PyObject *const arrays[6], int32_t layer_count) {
     mpy_set_size(call, 'L', layer_count - 1);
     mp_posed posed = {.points = mpy_input(call, arrays[0], "points", NPY_FLOAT32, "V3")};
     posed.normals = arrays[1] == Py_None ? NULL : mpy_input(call, arrays[1], "normals", NPY_FLOAT32, "V3");
     posed.mirrored = arrays[2] == Py_None ? NULL : mpy_input(call, arrays[2], "mirrored", NPY_BOOL, "V");
     posed.highlight = arrays[3] == Py_None ? NULL : mpy_input(call, arrays[3], "highlight", NPY_FLOAT32, "V");
-    posed.layers = mpy_input(call, arrays[4], "layers", NPY_INT32, "L");
+    posed.uvs = arrays[4] == Py_None ? NULL : mpy_input(call, arrays[4], "uvs", NPY_FLOAT32, "V2");
+    posed.layers = mpy_input(call, arrays[5], "layers", NPY_INT32, "L");
     mpy_check_indices(call, "layers", posed.layers, layer_count - 1, 1, layer_count);
     return posed;
 }
 
 static PyObject *draw(PyObject *module, PyObject *arguments) {
-    PyObject *capsule, *vertices[5], *axes_arg, *ground_arg, *out;
+    PyObject *capsule, *vertices[6], *axes_arg, *ground_arg, *out;
     mp_view view;
     mp_picture picture;
     uint8_t shading, outline, *color = picture.background;
     int antialias;
-    if (!PyArg_ParseTuple(arguments, "OOOOOOO((ddd)ddd)O(iibpb(bbbb))O", &capsule, &vertices[0], &vertices[1],
-                          &vertices[2], &vertices[3], &vertices[4], &axes_arg, &view.target[0],
-                          &view.target[1], &view.target[2], &view.distance, &view.slope, &view.near,
-                          &ground_arg, &picture.width, &picture.height, &shading, &antialias, &outline,
-                          &color[0], &color[1], &color[2], &color[3], &out)) {
+    if (!PyArg_ParseTuple(arguments, "OOOOOOOO((ddd)ddd)O(iibpb(bbbb))O", &capsule, &vertices[0],
+                          &vertices[1], &vertices[2], &vertices[3], &vertices[4], &vertices[5], &axes_arg,
+                          &view.target[0], &view.target[1], &view.target[2], &view.distance, &view.slope,
+                          &view.near, &ground_arg, &picture.width, &picture.height, &shading, &antialias,
+                          &outline, &color[0], &color[1], &color[2], &color[3], &out)) {
         return NULL;
     }
     const mp_drawable *drawable = PyCapsule_GetPointer(capsule, DRAWABLE);
@@ -192,7 +193,7 @@ PyMethodDef mpy_raster_methods[] = {
     {"new_drawable", new_drawable, METH_VARARGS,
      "new_drawable(faces, face_materials, uvs, colors, materials, mipmaps, /)\n--\n\n"},
     {"draw", draw, METH_VARARGS,
-     "draw(drawable, points, normals, mirrored, highlight, layers, axes, lens, ground, picture,"
+     "draw(drawable, points, normals, mirrored, highlight, uvs, layers, axes, lens, ground, picture,"
      " out, /)\n--\n\n"},
     {"max_along", max_along, METH_VARARGS, "max_along(points, directions, /)\n--\n\n"},
     {0},

@@ -77,6 +77,22 @@ static PyObject *set_painter_image(PyObject *module, PyObject *arguments) {
     return mpy_finish(&call);
 }
 
+static PyObject *set_painter_vertices(PyObject *module, PyObject *arguments) {
+    const mp_painter *painter;
+    PyObject *array;
+    if (!PyArg_ParseTuple(arguments, "O&O", to_painter, &painter, &array)) {
+        return NULL;
+    }
+    mpy_call call = {0};
+    mpy_set_size(&call, 'D', mp_painter_scene(painter)->mesh.vertex_count);
+    mpy_set_size(&call, 'A', MP_GL_VERTEX_FLOATS);
+    const float *vertices = mpy_input(&call, array, "vertices", NPY_FLOAT32, "DA");
+    if (mpy_enter(&call, module)) {
+        mpy_leave(&call, mp_painter_set_vertices(painter, vertices, &call.error));
+    }
+    return mpy_finish(&call);
+}
+
 static void check_runs(mpy_call *call, const mp_gl_frame *frame, size_t triangle_count) {
     for (const mp_gl_run *run = frame->runs; !call->failed && run < frame->runs + frame->run_count; run++) {
         bool on_floor = run->pass == MP_GL_FLOOR || run->pass == MP_GL_FLOOR_DEPTH;
@@ -140,6 +156,8 @@ PyMethodDef mpy_painter_methods[] = {
      "new_painter(shaders, vertices, spans, shapes, triangles, image_count, /)\n--\n\n"},
     {"set_painter_image", set_painter_image, METH_VARARGS,
      "set_painter_image(painter, index, pixels, sampler, /)\n--\n\n"},
+    {"set_painter_vertices", set_painter_vertices, METH_VARARGS,
+     "set_painter_vertices(painter, vertices, /)\n--\n\n"},
     {"paint", paint, METH_VARARGS,
      "paint(painter, size, view, slope, shading, highlight, outline, pose, ground, materials, "
      "runs, sorted, /)\n--\n\n"},

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from morphpose._analysis.plots import drawing
 from morphpose._analysis.plots.pad_window import PadWindow
+from morphpose._analysis.plots.pose_pictures import pose_pictures
 from morphpose._analysis.variants import variant
-from morphpose._rendering.render import render
 from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import label
 from morphpose.schemes._pad import Scheme
@@ -41,7 +41,7 @@ def contact_sheet(
         The number of pictures along the longer side, or (columns, rows). The outermost points lie on
         `bounds`.
     **options
-        Passed to `morphpose.render`. `size` is that of each picture, and (240, 240) by default.
+        Passed to `morphpose.render`. `size` is that of each picture, and by default fits the figure.
 
     Returns
     -------
@@ -58,8 +58,7 @@ def contact_sheet(
     window = PadWindow.of(space, bounds, space.sites.mean(axis=0) if through is None else through, 0)
     cells, counts = window.tiled(grid)
     xs, ys = cells.grid(*counts)
-    defaults: dict[str, Any] = {"size": (240, 240), "camera": space.camera, "background": "transparent"}
-    pictures = render(space.model, space(cells.points(xs, ys)), **(defaults | options))
+    pictures = pose_pictures(space.model, space(cells.points(xs, ys)), space.camera, options, 240)
     width, height = np.diff(cells.bounds)[:, 0] / counts
     height_ratio = pictures.shape[2] / pictures.shape[3]
     ax = drawing.axes_or_new(ax, (6, 0.6 + min(5.5 * height_ratio * len(ys) / len(xs), 8)))

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 # So that a `$` in a name isn't read as math.
 PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
-MAX_NAMED_KEYS = 20
+MAX_NAMED_KEYS = 20  # in a legend
+MAX_LABELLED_KEYS = 60  # on a pad, where a name is left out if it has no room
 INK = "#222222"
 
 
@@ -62,30 +63,17 @@ def style_pad_axes(ax: Axes, window: PadWindow) -> None:
         )
 
 
-def mark_keys(
-    ax: Axes, window: PadWindow, chosen: int | None = None, max_named: int = MAX_NAMED_KEYS
-) -> None:
-    """Draw a dot for each key, gold for the `chosen` one. Past `max_named` keys, only that one is named."""
-    from matplotlib.patheffects import withStroke
+def mark_keys(ax: Axes, window: PadWindow, chosen: int | None = None, height: float = 0) -> None:
+    """Draw a dot and a name for each key, gold for the `chosen` one. `height` is added to their y."""
+    from morphpose._analysis.plots.key_labels import add_key_labels
 
-    names, sites = window.space.names, on_plane(window.space.sites)
-    few = len(names) <= MAX_NAMED_KEYS
+    names, sites = window.space.names, np.add(on_plane(window.space.sites), (0, height))
     faces = ["gold" if key == chosen else "white" for key in range(len(names))]
-    ax.scatter(
-        sites[:, 0], sites[:, 1], s=24 if few else 8, c=faces, edgecolors=INK, linewidths=0.8, zorder=3
-    )
-    for key in (key for key in range(len(names)) if len(names) <= max_named or key == chosen):
-        ax.annotate(
-            one_line(names[key]),
-            tuple(sites[key]),
-            xytext=(0, 5),
-            textcoords="offset points",
-            horizontalalignment="center",
-            fontsize="small",
-            color=INK,
-            path_effects=[withStroke(linewidth=2, foreground="white")],
-            **PLAIN_TEXT,
-        )
+    area = 24 if len(names) <= MAX_NAMED_KEYS else 8
+    ax.scatter(sites[:, 0], sites[:, 1], s=area, c=faces, edgecolors=INK, linewidths=0.8, zorder=5)
+    others = [key for key in range(len(names)) if key != chosen and len(names) <= MAX_LABELLED_KEYS]
+    style = {"fontsize": "small", "color": INK, **PLAIN_TEXT}
+    add_key_labels(ax, sites, names, others if chosen is None else [chosen, *others], area**0.5 / 2, style)
 
 
 def style_curve_axes(ax: Axes, handles: list[Any], names: tuple[str, ...]) -> None:

@@ -23,7 +23,7 @@ from morphpose._rendering.scene import Scene
 from morphpose._rendering.settings import PictureOptions, Settings, checked_size, takes_picture_options
 from morphpose._spaces.space import PoseSpace
 from morphpose._video.overlay import Overlay
-from morphpose._video.stream import frame_count, frame_rate
+from morphpose._video.stream import frame_count, frame_rate, times_of_frames
 from morphpose._video.write import encode, video_suffix
 from morphpose.methods._replay import replay
 from morphpose.schemes._catalog import label as scheme_label
@@ -120,11 +120,12 @@ def record_panels(
 ) -> Path:
     """Record clips under their captions, over the span of the last."""
     captions, clips = [caption for caption, _ in panels], [clip for _, clip in panels]
-    times = clips[-1].start + np.arange(frame_count(clips[-1], fps)) / float(fps)
+    times = times_of_frames(clips[-1], fps, range(frame_count(clips[-1], fps)))
     backdrop, regions = _layout(captions, settings)
     scene = Scene.of(model, *clips, ground=settings.ground, skeleton=settings.skeleton)
-    view_at = CameraPath(scene, camera, settings.aspect, clips, times)
     overlays = [Overlay(clip, settings) if overlay and clip._sampler.performance else None for clip in clips]
+    inset = max(pad.width if pad else 0 for pad in overlays) / settings.width
+    view_at = CameraPath(scene, camera, settings.aspect, clips, times, inset)
     panel = np.empty(settings.shape, np.uint8)
 
     with open_renderer(scene.draw_list, scene.ground, settings) as renderer:

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image, ImageFilter
 
 from morphpose._analysis.plots import drawing
 from morphpose._analysis.plots.pad_window import PadWindow, on_plane
+from morphpose._analysis.plots.pose_pictures import pose_pictures
 from morphpose._analysis.variants import required_take, variant
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, U8
-from morphpose._rendering.render import render
 from morphpose._spaces.space import PoseSpace
 from morphpose.schemes._catalog import label
 from morphpose.schemes._pad import Scheme
@@ -21,8 +22,8 @@ from morphpose.schemes._pad import Scheme
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MARGIN = 0.22
-PICTURE_SIZE = 0.18  # the longer side of a pose's picture, as a fraction of the plot's width
+MARGIN, HEADROOM = 0.16, 0.1
+PICTURE_SIZE = 0.2  # the longer side of a pose's picture, as a fraction of the plot's width
 SAMPLES, MAX_TAKE_SAMPLES = 400, 20_000
 
 
@@ -49,10 +50,9 @@ def take_path(
     ax, scheme, bounds
         See `morphpose.plot`.
     poses : int
-        The most poses to draw. They are as far apart as the path allows, and never overlap. With 0, the keys'
-        names are shown instead.
+        The most poses to draw. They are as far apart as the path allows, and never overlap.
     **options
-        Passed to `morphpose.render`. `size` is that of each picture, and (160, 160) by default.
+        Passed to `morphpose.render`. `size` is that of each picture, and by default fits the figure.
 
     Returns
     -------
@@ -82,24 +82,27 @@ def _draw_path(
     take_times = take.times[:: 1 + len(take.times) // MAX_TAKE_SAMPLES]
     times = np.union1d(take_times, take.times[0] + np.linspace(0, take.duration, SAMPLES))
     window, path = PadWindow.of(space, bounds, space.sites.mean(axis=0), MARGIN), on_plane(take(times))
+    if count and bounds is None:  # leave room for the figures that stand at the top
+        window.bounds[1, 1] += HEADROOM * np.ptp(window.bounds[0])
     if is_line := space.sites.shape[1] == 1:
         path[:, 1] = times
-        ax.set(xlim=window.bounds[0], ylabel="time (s)", ymargin=PICTURE_SIZE)
+        ax.set(xlim=window.bounds[0], ylabel="time (s)", ymargin=1.5 * PICTURE_SIZE)
         ax.vlines(space.sites[:, 0], times[0], times[-1], drawing.INK, linewidth=0.4, alpha=0.5)
     else:
         drawing.style_pad_axes(ax, window)
-        drawing.mark_keys(ax, window, max_named=0 if count else drawing.MAX_NAMED_KEYS)
         ax.set_xlabel("")  # remove the slice's label, since the path is projected and not sliced
-    steps = LineCollection(list(np.stack([path[:-1], path[1:]], axis=1)), linewidth=1.1, alpha=0.7)
+    steps = LineCollection(
+        list(np.stack([path[:-1], path[1:]], axis=1)), linewidth=1.1, alpha=0.5 if count else 0.8
+    )
     steps.set(array=times[:-1], cmap="viridis")
     ax.add_collection(steps)
     if not is_line:
         ax.figure.colorbar(steps, ax.inset_axes((1.03, 0, 0.04, 1)), label="time (s)")
     spans = np.array([np.ptp(ax.get_xlim()), np.ptp(ax.get_ylim() if is_line else ax.get_xlim())])
     if shown := _far_apart(path / spans, count):
-        defaults: dict[str, Any] = {"size": (160, 160), "camera": space.camera, "background": "transparent"}
-        pictures = render(space.model, space.animate(take)(times[shown]), **(defaults | options))
-        _add_pictures(ax, pictures, path[shown])
+        poses = space.animate(take)(times[shown])
+        _add_pictures(ax, pose_pictures(space.model, poses, space.camera, options, 320), path[shown])
+    drawing.mark_keys(ax, window, height=times[0] if is_line else 0)
 
 
 def _far_apart(points: F64, count: int) -> list[int]:
@@ -117,6 +120,15 @@ def _add_pictures(ax: Axes, pictures: U8, positions: F64) -> None:
 
     zoom = PICTURE_SIZE * 72 * ax.bbox.width / ax.figure.dpi / max(pictures.shape[1:3])
     for picture, position in zip(pictures, positions, strict=True):
+        image = OffsetImage(_outlined(picture), zoom=zoom, interpolation="hanning")
+        # A figure stands on its point, so that a key there and its name don't cover it.
         ax.add_artist(
-            AnnotationBbox(OffsetImage(picture, zoom=zoom), tuple(position), frameon=False, zorder=4)
+            AnnotationBbox(image, tuple(position), box_alignment=(0.5, 0), frameon=False, pad=0, zorder=4)
         )
+
+
+def _outlined(picture: U8) -> U8:
+    """The picture over a white outline of its figure, which sets that off from the path."""
+    figure, outline = Image.fromarray(picture), Image.new("RGBA", picture.shape[1::-1], "white")
+    outline.putalpha(figure.getchannel("A").filter(ImageFilter.MaxFilter(1 + 2 * (max(figure.size) // 50))))
+    return np.asarray(Image.alpha_composite(outline, figure))

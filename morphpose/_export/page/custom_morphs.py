@@ -15,7 +15,6 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
 from morphpose._base.tables import Item
 from morphpose._export.baking import WEIGHT_ERROR, BakedTargets, morphing_residuals
-from morphpose._export.page.stand_ins import weights_without_gaps
 from morphpose._geometry.deformation import weld
 from morphpose._geometry.surface import Surface
 from morphpose._model.model import Model
@@ -37,7 +36,7 @@ def possible_morphs(space: PoseSpace, pad: PadProjection | None, clips: Iterable
     if pad:
         axis, state = np.linspace(-1, 1, PAD_SIDE), space._state
         grid = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
-        weights = weights_without_gaps(space)(np.vstack([space.sites, pad.from_square(grid)]))
+        weights = space.weights(np.vstack([space.sites, pad.from_square(grid)]))
         phases = np.random.default_rng(0).random(len(weights)) if state.keys.has_clips else None
         found.append(space._pipeline.blend(weights, None, phases).morphs)
     morphs = np.vstack(found)

@@ -5,8 +5,6 @@ The first samples are at the keys.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, partial
 
 import numpy as np
 
@@ -20,8 +18,6 @@ from morphpose._export.page.sampling import BATCH_NUMBERS, Samples, sample
 from morphpose._spaces.compiler import keys_table
 from morphpose._spaces.projection import PadProjection
 from morphpose._spaces.space import PoseSpace
-from morphpose.schemes import Barycentric
-from morphpose.schemes._pad import Weigh
 
 MAX_SAMPLES = 12_000
 NUMBER_BUDGET = 2**17  # of non-zero numbers in all the samples: about 400 kB of a page
@@ -36,7 +32,7 @@ WARNING_ERROR = 0.02  # the mean error in the weights, or in a pose's normalised
 
 def sampled_scheme(space: PoseSpace, pad: PadProjection) -> U8:
     """A scheme's table for the space's own keys."""
-    weigh, count = weights_without_gaps(space), len(space)
+    weigh, count = space.weights, len(space)
     nonzero = (abs(weigh(pad.from_square(PROBES))) > WEIGHT_STEP).sum(axis=1).mean()
     samples = _sampled(space, pad, lambda points: weigh(points).astype(np.float32), nonzero)
     weights = np.vstack(
@@ -47,7 +43,7 @@ def sampled_scheme(space: PoseSpace, pad: PadProjection) -> U8:
 
 def sampled_poses(space: PoseSpace, pad: PadProjection) -> tuple[U8, U8, U8]:
     """A scheme's table and a keys' table, in which each sample is a key; and a scheme for the halos."""
-    weigh, count, blend = weights_without_gaps(space), len(space), space._pipeline.blend
+    weigh, count, blend = space.weights, len(space), space._pipeline.blend
     some = blend(weigh(np.vstack([space.sites, pad.from_square(PROBES)])))
     # Each number is normalised by its range, so that errors compare.
     ranges, rotations = np.ptp(rows := _comparable(some), axis=0), 16 * some.rotation.shape[1]
@@ -119,35 +115,6 @@ def _scheme_table(samples: Samples, count: int, keys: I32 | np.ndarray, weights:
         keys[is_kept].astype(np.uint16),
         weights[is_kept].astype(np.float32),
     )
-
-
-def weights_without_gaps(space: PoseSpace) -> Weigh:
-    """The space's weights, with the gaps filled where a user's scheme raises or isn't finite.
-
-    That can happen exactly on a key, or outside the keys' hull. Only such a point takes the weights from just
-    beside it, or else from just inside the hull.
-    """
-    sites, lenient = space.sites, space._store.pipeline.weigher.lenient
-    inside = np.average(
-        sites, axis=0, weights=np.sqrt(2 + np.arange(len(sites)))
-    )  # the plain mean may be a key
-    in_hull = cache(partial(Barycentric(), sites))
-
-    def nudged(points: F64) -> F64:
-        return np.array(inside + (1 - 1e-9) * (points - inside))
-
-    def weigh(points: F64) -> F64:
-        weights, missing = np.empty((len(points), len(sites))), np.arange(len(points))
-        for moved in (np.asarray, nudged):
-            with suppress(ValueError):
-                weights[missing] = lenient(moved(points[missing]))
-                missing = missing[~np.isfinite(weights[missing]).all(axis=1)]
-            if not missing.size:
-                return weights
-        weights[missing] = space.weights(nudged(in_hull()(points[missing]) @ sites))
-        return weights
-
-    return weigh
 
 
 def _rounded(weights: F32, step: float) -> F32:

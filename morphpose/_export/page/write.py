@@ -3,9 +3,8 @@
 import base64
 import html
 import zlib
-from collections.abc import Mapping
+from dataclasses import replace
 from importlib.resources import files
-from pathlib import Path
 from string import Template
 
 import numpy as np
@@ -14,69 +13,75 @@ from morphpose import _core
 from morphpose._animation.baking import bake
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
-from morphpose._animation.take import lap_of, take_key_times
+from morphpose._animation.take import lap_of
 from morphpose._animation.tracks import channel_columns, first_column, flat_poses
 from morphpose._base.arrays import F32, F64, U8
 from morphpose._base.errors import check_limit
-from morphpose._base.files import write_bytes
 from morphpose._base.labels import without_shared_start
 from morphpose._base.messages import one_line
 from morphpose._base.progress import progress
+from morphpose._export.page.contents import PageContents, played_take
 from morphpose._export.page.custom_morphs import possible_morphs
 from morphpose._export.page.figure import figure_tables
 from morphpose._export.page.keys import PageKeys, page_keys
 from morphpose._export.page.scene_layout import MAX_FRAMED_POSES, packable_layout
+from morphpose._export.page.values import packable_bars, packable_uvs
 from morphpose._model.model import Model
 from morphpose._rendering.ground import Ground
 from morphpose._rendering.packing import Packable, pack, packable_mesh
-from morphpose._rendering.scene import Scene
 from morphpose._rendering.scripts import script, source, stylesheet
+from morphpose._rendering.settings import checked_color
 from morphpose._spaces.cycles import poses_at
 from morphpose._spaces.playback import PlayedTake
 from morphpose._spaces.projection import PadProjection
-from morphpose._spaces.space import PoseSpace, blends_like
+from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.travel import ground_vectors, is_gait
 
 BROWSER = "_export/page/browser"
 STEP = 2**-30  # to which a take's phase and root are rounded
 CLIP_TOLERANCE = 1e-3  # of baked clips; see `bake`
 FRAMED_PHASES = 8  # the number of phases at which a key that is a clip is framed
+FRAMED_PAIRS_OF = 10  # the blend of each two among this many keys is framed
+FRAMED_WEIGHTS = 16  # the most steps from 0 to 1 at which a morph is framed
 MAX_BYTES = 2**28  # in base 64, this is close to the longest string that browsers allow
 
 
-def write_page(space: PoseSpace, scene: Scene, path: Path, clips: Mapping[str, Clip]) -> None:
-    """Write a page. `scene` must be a scene of the space's model."""
-    content = zlib.compress(pack(packable_page(space, scene, clips)))
+def page_html(contents: PageContents, title: str) -> str:
+    content = zlib.compress(pack(packable_page(contents)))
     check_limit(len(content), MAX_BYTES, "bytes in a web page")
-    page = Template(source(f"{BROWSER}/page.html")).substitute(
-        title=html.escape(one_line(path.stem)),
-        copyright=html.escape(one_line(space.model._asset.copyright)),
+    return Template(source(f"{BROWSER}/page.html")).substitute(
+        title=html.escape(one_line(title)),
+        copyright=html.escape(one_line(contents.space.model._asset.copyright)),
         style=stylesheet(f"{BROWSER}/page.css"),
         content=base64.b64encode(content).decode(),  # so that no name in it is parsed as markup
         script=script(f"{BROWSER}/page.js"),
     )
-    write_bytes(path, page.encode())
 
 
-def packable_page(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> Packable:
+def packable_page(contents: PageContents) -> Packable:
     """The `PageData` of browser/player.js."""
+    scene, options, coloring = contents.scene, contents.options, contents.scene.coloring
+    space, clips = contents.space, contents.clips
+    takes = {name: played for name, clip in clips.items() if (played := played_take(clip, space))}
     model, groups = space.model, space.model.rig.morph_groups
-    takes = {name: played for name, clip in clips.items() if (played := _played_take(clip, space))}
     pad = PadProjection(space.sites, [played.take for played in takes.values()]) if len(space) else None
-    keys, walks = pad and page_keys(space, pad), is_gait(space._state)
-    if walks and not scene.ground:
-        scene = Scene.of(model, _still_poses(space), ground=True)
+    keys, walks, still = pad and page_keys(space, pad), is_gait(space._state), _still_poses(space, pad)
+    ground = contents.ground_for(still)
     motions = []
     for name, clip in progress(clips.items(), len(clips), "clip"):
         playable = _packable_take(takes[name], keys, pad) if keys and pad and name in takes else None
         motions.append(
             {"name": name, "duration": clip.duration}
-            | packable_layout(scene, space.camera, clip)
+            | packable_layout(replace(scene, ground=contents.ground_for(clip)), options, clip)
             | (playable or {"tracks": _packable_tracks(model, clip)})
+            | ({"texels": packable_uvs(coloring, clip)} if coloring and coloring.vertices.size else {})
         )
     draw_list, tables = figure_tables(
         model, scene.draw_list, lambda: possible_morphs(space, pad, clips.values())
     )
+    if coloring:
+        uvs = coloring.uvs(next((clip.start for clip in clips.values()), 0.0))
+        draw_list = replace(draw_list, surface=replace(draw_list.surface, uvs=uvs))
     if keys:
         tables += keys.tables
         if walks or any("roots" in motion for motion in motions):
@@ -84,17 +89,23 @@ def packable_page(space: PoseSpace, scene: Scene, clips: Mapping[str, Clip]) -> 
     return {
         "runtime": np.frombuffer(files("morphpose").joinpath(BROWSER, "runtime.wasm").read_bytes(), np.uint8),
         "tables": list(map(_packable_table, tables)),
-        "mesh": packable_mesh(draw_list, has_ground=bool(scene.ground)),
+        "mesh": packable_mesh(draw_list, has_ground=bool(ground)),
         "labels": [{"text": one_line(label.text), "color": label.color} for label in scene.labels],
         "morphs": [
             {"name": name, "label": label, "members": members}
             for (name, members), label in zip(groups.items(), without_shared_start(list(groups)), strict=True)
         ],
         "rest": flat_poses(model.rest[None]),
-        **packable_layout(scene, space.camera, _still_poses(space)),
+        **packable_layout(replace(scene, ground=ground), options, still),
         "keys": keys and keys.packable,
-        "floorSteps": _floor_steps(space, scene.ground) if walks and scene.ground else None,
+        "floorSteps": _floor_steps(space, ground) if walks and ground else None,
         "motions": motions,
+        "opensPlaying": contents.opens_playing,
+        "shading": options.shading,
+        "background": None if options.background is None else checked_color(options.background),
+        "keepsDistance": bool(options.camera and options.camera.distance),
+        "varyingVertices": coloring and coloring.vertices,
+        "colorBars": packable_bars(coloring) if coloring else [],
     }
 
 
@@ -102,15 +113,6 @@ def _packable_table(content: U8) -> Packable:
     """A `PackedTable`. The keys' doubles compress far better with like bytes of all of them together."""
     planes = 8 if _core.TABLE_KINDS[content[0]] == "keys" else 1
     return {"bytes": content.reshape(-1, planes).T, "planes": planes}
-
-
-def _played_take(clip: Clip, space: PoseSpace) -> PlayedTake | None:
-    """The take behind a clip, if blending the space's keys along it gives that clip."""
-    played = clip._sampler
-    if not isinstance(played, PlayedTake) or not blends_like(space, played.pad):
-        return None
-    first, *_, last = take_key_times(played.take)
-    return played if (clip.start, clip.end) == (first, last) else None
 
 
 def _packable_take(played: PlayedTake, keys: PageKeys, pad: PadProjection) -> Packable | None:
@@ -168,12 +170,19 @@ def _floor_steps(space: PoseSpace, ground: Ground) -> list[list[float]]:
     return [list(ground.scrolled(vector).scroll) for vector in ground_vectors(space._state)]
 
 
-def _still_poses(space: PoseSpace) -> Pose:
-    """The poses to frame while no clip plays: the keys, or else the rest pose and each morph alone."""
-    if len(space):
-        keys = space._state.keys
+def _still_poses(space: PoseSpace, pad: PadProjection | None) -> Pose:
+    """The poses to frame while no clip plays: the keys and their blends, or else each morph alone.
+
+    Blends count because a limb or a bent morph swings through an arc, beyond both its ends.
+    """
+    if pad:
+        keys, sites = space._state.keys, space.sites
         poses = Pose.concatenate(poses_at(keys.poses, keys.cycles, np.arange(FRAMED_PHASES) / FRAMED_PHASES))
-        return poses[:: 1 + len(poses) // MAX_FRAMED_POSES]
+        pairs = np.column_stack(np.triu_indices(min(len(sites), FRAMED_PAIRS_OF), 1))
+        return Pose.concatenate(
+            [poses[:: 1 + len(poses) // MAX_FRAMED_POSES], space(sites[pairs].mean(axis=1))]
+        )
     rest = space.model.rest
     names = list(rest.rig.morph_groups)[:MAX_FRAMED_POSES]
-    return Pose.stack([rest, *(rest.morph({name: 1}) for name in names)])
+    weights = np.linspace(0, 1, 1 + np.clip(MAX_FRAMED_POSES // max(len(names), 1), 1, FRAMED_WEIGHTS))
+    return Pose.concatenate([rest[None], *(rest.morph({name: weights}) for name in names)])

@@ -36,6 +36,7 @@ import { linkProgram, uploadGeometry, uploadImage, uploadTable } from "./upload.
  * @property {string} shading
  * @property {number} highlight A node, or -1.
  * @property {Ground} [ground] If the mesh has shaders for one.
+ * @property {Float32Array} [vertices] In place of the mesh's, from now on.
  */
 
 export const SHADINGS = ["flat", "smooth", "cel", "unlit", "clay"];
@@ -100,6 +101,7 @@ export class Painter {
     gl.clear(gl.COLOR_BUFFER_BIT);
     gl.activeTexture(gl.TEXTURE0 + UNITS.poseTable);
     uploadTable(gl, pose);
+    if (picture.vertices) gl.bufferSubData(gl.ARRAY_BUFFER, 0, picture.vertices);
     for (const { program, uniforms } of this.#programs) {
       gl.useProgram(program);
       gl.uniformMatrix4fv(uniforms.view, true, matrix);

@@ -17,7 +17,7 @@
 /** @typedef {{time: number, x: number, y: number}} Sample */
 
 export const [LEFT, MIDDLE, RIGHT] = [0, 1, 2];
-const TAP_TOLERANCE = 8; // pixels
+export const TAP_TOLERANCE = 8; // pixels
 const NOTCHES_PER_UNIT = [1 / 100, 1 / 3, 1]; // for a wheel that counts pixels, lines or pages
 const NOTCHES_PER_DOUBLING = 6;
 const PINCH_GAIN = 8;

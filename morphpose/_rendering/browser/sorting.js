@@ -12,7 +12,7 @@ export const VERTEX_FLOATS = 12;
  * @param {number[]} backward
  * @param {number} vertex
  */
-function nearnessOf({ vertices, spans, shapes }, pose, backward, vertex) {
+export function nearnessOf({ vertices, spans, shapes }, pose, backward, vertex) {
   let x = vertices[VERTEX_FLOATS * vertex];
   let y = vertices[VERTEX_FLOATS * vertex + 1];
   let z = vertices[VERTEX_FLOATS * vertex + 2];

@@ -29,7 +29,7 @@ export function linkProgram(gl, sources) {
 }
 
 /**
- * Uploads the vertices and triangles, and leaves their buffers bound.
+ * Uploads the vertices and the triangles, and leaves their buffers bound.
  * @param {WebGL2RenderingContext} gl
  * @param {Mesh} mesh
  */
@@ -39,6 +39,9 @@ export function uploadGeometry(gl, mesh) {
     gl.bindBuffer(target, gl.createBuffer());
     gl.bufferData(target, numbers, gl.STATIC_DRAW);
   };
+  upload(gl.ARRAY_BUFFER, mesh.spans);
+  gl.enableVertexAttribArray(ATTRIBUTE_WIDTHS.length);
+  gl.vertexAttribIPointer(ATTRIBUTE_WIDTHS.length, 4, gl.INT, 0, 0);
   upload(gl.ARRAY_BUFFER, mesh.vertices);
   let offset = 0;
   ATTRIBUTE_WIDTHS.forEach((width, location) => {
@@ -46,9 +49,6 @@ export function uploadGeometry(gl, mesh) {
     gl.vertexAttribPointer(location, width, gl.FLOAT, false, 4 * VERTEX_FLOATS, 4 * offset);
     offset += width;
   });
-  upload(gl.ARRAY_BUFFER, mesh.spans);
-  gl.enableVertexAttribArray(ATTRIBUTE_WIDTHS.length);
-  gl.vertexAttribIPointer(ATTRIBUTE_WIDTHS.length, 4, gl.INT, 0, 0);
   upload(gl.ELEMENT_ARRAY_BUFFER, mesh.triangles);
 }
 

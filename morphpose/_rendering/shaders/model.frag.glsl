@@ -89,7 +89,7 @@ void main() {
     vec3 n = surfaceNormal(front);
     vec4 texel = texture(image, uv);
     vec4 base = clamp(material.color * texel * vertexColor, 0.0, 1.0);
-    if (clay) {
+    if (clay && material.color_mapped == 0) {
         base.rgb = material.clay;
     } else if (material.tints_texture != 0 || material.vertex_colors != 0) { // otherwise the product is the same
         base.rgb = toSrgb(material.linear_color * toLinear(texel.rgb) * vertexColor.rgb);

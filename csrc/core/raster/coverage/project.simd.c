@@ -29,6 +29,16 @@ static void view_normals(mp_f32v normal[3], const mp_frame *frame, size_t first)
     }
 }
 
+static mp_f32v texture_coordinates(const mp_frame *frame, size_t first, int axis) {
+    mp_f32v result = mp_f32v_load(frame->drawable->uvs[axis] + first);
+    if (frame->posed.uvs) {
+        for (size_t lane = 0; lane < mp_min_size(MP_LANES, frame->drawable->vertex_count - first); lane++) {
+            result[lane] = frame->posed.uvs[2 * (first + lane) + axis];
+        }
+    }
+    return result;
+}
+
 static void project_vector(const mp_frame *frame, size_t first) {
     const mp_drawable *drawable = frame->drawable;
     mp_records world = mp_load_triples(frame->posed.points, first, drawable->vertex_count);
@@ -48,9 +58,9 @@ static void project_vector(const mp_frame *frame, size_t first) {
         view_normals(normal, frame, first);
     }
     mp_view_vertex *view = frame->view_vertices + first;
-    mp_store_records(view, sizeof *view, at[0], at[1], at[2], mp_f32v_load(drawable->uvs[0] + first));
+    mp_store_records(view, sizeof *view, at[0], at[1], at[2], texture_coordinates(frame, first, 0));
     mp_store_records((char *)view + offsetof(mp_view_vertex, normal), sizeof *view, normal[0], normal[1],
-                     normal[2], mp_f32v_load(drawable->uvs[1] + first));
+                     normal[2], texture_coordinates(frame, first, 1));
     mp_store_records(frame->screen_vertices + first, sizeof(mp_screen_vertex),
                      subpixels(at[0] * scale, frame->picture.width),
                      subpixels(-at[1] * scale, frame->picture.height), inverse_depth,

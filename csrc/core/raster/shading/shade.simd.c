@@ -263,8 +263,9 @@ static mp_i32v color_of(const surface *pixels, mp_i32v texel, const mp_frame *fr
     color[3] = mp_clamp(frame->drawable->colors ? alpha * pixels->tint[3] : alpha, 0, 255);
 #pragma GCC unroll 3
     for (int channel = 0; channel < 3; channel++) {
-        color[channel] = clay ? mp_f32v_splat(255 * material->clay[channel])
-                              : base_color(pixels, texel, frame, material, channel);
+        color[channel] = clay && !material->color_mapped
+                             ? mp_f32v_splat(255 * material->clay[channel])
+                             : base_color(pixels, texel, frame, material, channel);
     }
     if (frame->posed.highlight) {
         add_highlight(color, pixels, material);

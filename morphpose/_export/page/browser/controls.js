@@ -26,7 +26,7 @@ function hintFor(blends, isCapturing) {
   }
   if (matchMedia("(pointer: coarse)").matches) {
     if (!isCapturing) return "Tap the figure to move it";
-    return blends ? "One finger blends · Two orbit and zoom" : "Drag to orbit · Pinch to zoom";
+    return `${blends ? "One finger blends · Two orbit" : "Drag to orbit · Pinch to zoom"} · Double-tap resets`;
   }
   if (blends) return "Point to blend · Drag to orbit";
   return `Drag to orbit · ${isCapturing ? "Scroll" : "Click, then scroll"} to zoom`;
@@ -48,14 +48,15 @@ export class Bar {
     const { keys, motions } = player.data;
     this.#player = player;
     this.#motions = makeMenu("Motion", [keys ? "Blend the keys" : "At rest", ...motions.map(({ name }) => name)]);
-    this.#shadings.value = "smooth";
+    this.#shadings.value = player.data.shading;
     this.#motions.oninput = () => {
       player.play(motions[this.#motions.selectedIndex - 1] ?? null);
       this.#time.max = String(player.motion?.duration ?? 0); // now, since it may be moved before the next frame
     };
     this.#play.onclick = () => player.togglePlaying();
     this.#time.oninput = () => player.pauseAt(this.#time.valueAsNumber);
-    if (motions.length) container.append(this.#play, this.#motions);
+    if (motions.length || keys?.hasClips) container.append(this.#play);
+    if (motions.length) container.append(this.#motions);
     container.append(this.#time, this.#hint, this.#shadings);
   }
 
@@ -72,8 +73,6 @@ export class Bar {
     this.#time.hidden = !motion;
     this.#time.max = String(motion?.duration ?? 0);
     this.#time.valueAsNumber = seconds;
-
-    this.#hint.hidden = Boolean(motion);
     this.#hint.textContent = hintFor(followsPointer, isCapturing);
   }
 }

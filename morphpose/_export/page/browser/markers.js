@@ -10,6 +10,7 @@ import { Placer } from "./placer.js";
 const FOCUS_RADIUS = 24; // within this, the key shows its whole name
 const SNAP_RADIUS = 4; // within this, the cursor is exactly on the key
 const PULL_RADIUS = 12; // within this, the cursor is pulled towards the key, so that snapping isn't a jump
+const ROW_STEP = 4; // between the rows that the focused key's label tries
 
 /**
  * @param {HTMLElement} element
@@ -122,11 +123,17 @@ export class Markers {
     const focused = nearest.distance <= FOCUS_RADIUS ? nearest.key : -1;
     const placer = new Placer(clientWidth, clientHeight);
     const placed = new Set();
+    const pixels = this.#positions.map(([x, y]) => [((1 + x) * clientWidth) / 2, ((1 - y) * clientHeight) / 2]);
+    placer.blockDiscs(pixels, style.marker_radius + style.outline_width);
     for (const key of labelledKeys(style, weights, focused)) {
-      const [tag, [x, y]] = [this.#tags[key], this.#positions[key]];
+      const tag = this.#tags[key];
       const [width, height] = this.#setText(tag, key === focused ? names[key] : labels[key]);
-      const marker = [((1 + x) * clientWidth) / 2, ((1 - y) * clientHeight) / 2];
-      if (placer.place(tag, width, height, labelCorners(style, marker, width, height, clientWidth))) placed.add(key);
+      const corners = labelCorners(style, pixels[key], width, height, clientWidth);
+      // The focused key's whole name must show, so it may go to the nearest free row, however far that is.
+      for (let shift = 0; key === focused && shift < clientHeight; shift += ROW_STEP) {
+        corners.push([corners[0][0], corners[0][1] + shift], [corners[0][0], corners[1][1] - shift]);
+      }
+      if (placer.place(tag, width, height, corners)) placed.add(key);
     }
     this.#tags.forEach((tag, key) => tag.toggleAttribute("hidden", !placed.has(key)));
   }

@@ -16,6 +16,15 @@ export class Placer {
   }
 
   /**
+   * Keeps later labels off some discs.
+   * @param {number[][]} centres
+   * @param {number} radius
+   */
+  blockDiscs(centres, radius) {
+    for (const [x, y] of centres) this.#taken.push(new DOMRect(x - radius, y - radius, 2 * radius, 2 * radius));
+  }
+
+  /**
    * Moves a label to the first of the top left `corners` that is free, and returns whether there was one.
    * @param {HTMLElement} label
    * @param {number} width

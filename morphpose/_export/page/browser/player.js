@@ -10,6 +10,7 @@ import { accumulate, playTracks, trackAt } from "./tracks.js";
 /** @import { PadStyle } from "./pad_style.js" */
 /** @import { Mesh } from "../../../_rendering/browser/painter.js" */
 /** @import { Exports } from "./runtime.js" */
+/** @import { ColorBar } from "./values.js" */
 /** @import { Track } from "./tracks.js" */
 
 /** @typedef {View & {aspect: number}} Framing A view for pictures of at least this aspect ratio. */
@@ -31,6 +32,7 @@ import { accumulate, playTracks, trackAt } from "./tracks.js";
  * @property {Pass[]} [passes] The first drives everything, and each later one overrides those before it.
  * @property {Track} [roots] Where the figure is, if the take travels.
  * @property {(Track & {column: number})[]} [tracks]
+ * @property {Track} [texels] Those of the colour map that the `varyingVertices` show.
  */
 
 /**
@@ -66,6 +68,12 @@ import { accumulate, playTracks, trackAt } from "./tracks.js";
  * @property {Keys | null} keys
  * @property {number[][] | null} floorSteps For a gait, how far the floor's squares pass as it goes 1 ahead and 1 aside.
  * @property {Motion[]} motions
+ * @property {boolean} opensPlaying Whether the page opens with its first motion.
+ * @property {string} shading
+ * @property {number[] | null} background RGBA from 0 to 255. With none, the page follows the reader's theme.
+ * @property {boolean} keepsDistance Whether the camera's distance was given, and so mustn't change.
+ * @property {Int32Array | null} varyingVertices Those whose values change with time.
+ * @property {ColorBar[]} colorBars
  */
 
 /** @typedef {{pose: Float64Array, weights?: Float64Array, cursor?: number[], ground?: Ground}} Posed */
@@ -89,8 +97,8 @@ export class Player {
   #started = 0;
   #cursor;
   #isOffPath = false; // whether the pointer has taken the cursor off a paused take's path
-  #reducesMotion = matchMedia("(prefers-reduced-motion: reduce)").matches; // then nothing autoplays
   #steppedAt = performance.now() / 1000;
+  #hasStepped = false;
   #compiled;
   #halos;
   #pad;
@@ -101,15 +109,15 @@ export class Player {
    */
   constructor(runtime, data) {
     this.data = data;
-    for (const { passes = [], roots } of data.motions) {
-      for (const track of [roots, ...passes.map((pass) => pass.phases)]) if (track) accumulate(track);
+    for (const { passes = [], roots, texels } of data.motions) {
+      for (const track of [roots, texels, ...passes.map((pass) => pass.phases)]) if (track) accumulate(track);
     }
     this.#compiled = new Compiled(runtime, data.tables.map(unpacked));
     this.#halos = data.keys?.halos.length ? new Compiled(runtime, data.keys.halos) : null;
     this.#pad = data.keys && new Pad(runtime, data.keys.pad);
     this.#cursor = Array.from(data.keys?.positions.subarray(0, 2) ?? []);
-    if (!data.keys) this.play(data.motions[0] ?? null);
-    if (this.#reducesMotion) this.pauseAt(0);
+    if (data.opensPlaying) this.play(data.motions[0] ?? null);
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) this.pauseAt(0);
   }
 
   /** Whether the pointer moves the cursor: when no motion is chosen, or a take is paused. */
@@ -141,13 +149,14 @@ export class Player {
     return this.motion ?? this.data;
   }
 
-  get playing() {
-    return Boolean(this.motion?.duration) && this.#pausedAt === null;
+  /** Whether what is shown has a time of its own: a motion, or a blend of keys that are clips. */
+  get #canPlay() {
+    return Boolean(this.motion ? this.motion.duration : this.data.keys?.hasClips);
   }
 
   /** Whether the picture changes without input, and so needs redrawing on every frame. */
-  get moving() {
-    return this.playing || (!this.motion && !this.#reducesMotion && Boolean(this.data.keys?.hasClips));
+  get playing() {
+    return this.#canPlay && this.#pausedAt === null;
   }
 
   get seconds() {
@@ -159,7 +168,8 @@ export class Player {
   play(motion, seconds = 0) {
     this.motion = motion;
     [this.#pausedAt, this.#isOffPath] = [null, false];
-    this.#started = performance.now() / 1000 - seconds;
+    this.#steppedAt = performance.now() / 1000;
+    this.#started = this.#steppedAt - seconds;
   }
 
   /** @param {number} seconds */
@@ -168,7 +178,7 @@ export class Player {
   }
 
   togglePlaying() {
-    if (!this.motion) this.play(this.data.motions[0] ?? null);
+    if (!this.motion && !this.#canPlay) this.play(this.data.motions[0] ?? null);
     else if (this.playing) this.pauseAt(this.seconds);
     else this.play(this.motion, this.seconds);
   }
@@ -234,8 +244,9 @@ export class Player {
   #stepped(weights) {
     const [compiled, before, { floorSteps, ground }] = [this.#compiled, this.#steppedAt, this.data];
     this.#steppedAt = performance.now() / 1000;
-    const seconds = this.moving ? Math.min(this.#steppedAt - before, LONGEST_STEP) : 0;
-    const { pose, root } = compiled.step(weights, seconds, Boolean(floorSteps) && this.moving);
+    const seconds = this.playing ? Math.min(this.#steppedAt - before, LONGEST_STEP) : 0;
+    this.#hasStepped ||= this.playing;
+    const { pose, root } = compiled.step(weights, seconds, Boolean(floorSteps) && this.#hasStepped);
     if (!floorSteps || !ground) return { pose };
     const [ahead, aside] = root;
     const [frequency, ...phases] = ground.squares;

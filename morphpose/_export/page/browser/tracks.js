@@ -1,7 +1,7 @@
 /**
  * @typedef {object} Track Keyframes.
  * @property {Float64Array} times
- * @property {Float32Array | Float64Array} values
+ * @property {Uint8Array | Float32Array | Float64Array} values
  * @property {"step" | "linear" | "slerp"} kind For slerp, each quaternion is in the previous one's hemisphere.
  */
 
