@@ -105,6 +105,16 @@ def experiment(path: Path, frames: int) -> None:
     assert mp.experiment(model, methods, test=model.clips).ok
 
 
+def write_clips(path: Path, count: int) -> None:
+    model, clip = made_up_capture(100)
+    mp.export(model, path, clips={f"clip {index}": clip for index in range(count)})
+
+
+def diff(path: Path, _: int) -> None:
+    model = mp.load(path, targets=sorted(path.parent.glob("target*")))
+    assert mp.diff(model, mp.export(model, path.with_name("converted.glb"))).ok
+
+
 class Job(NamedTuple):
     work: str
     usual: int
@@ -129,6 +139,9 @@ JOBS = (
     Job("load a concave polygon of {:,} corners", 50_000, "obj", write_star, load),
     Job("load {:,} frames and fit a pad to them", 10_000, "bvh", write_capture, fit),
     Job("measure a pad and a spline on {:,} frames", 10_000, "bvh", write_capture, experiment),
+    Job("convert and diff {:,} vertices", 50_000, "obj", write_grid, diff),
+    Job("convert and diff {:,} targets", 50, "obj", write_targets, diff),
+    Job("convert and diff {:,} clips", 20, "glb", write_clips, diff),
 )
 
 

@@ -11,6 +11,7 @@ if _TYPE_CHECKING:
     from morphpose import autodiff, edit, methods, metrics, motion, plot, samples, schemes, testing
     from morphpose._analysis.checks.check import check
     from morphpose._analysis.comparison.compare import compare
+    from morphpose._analysis.diff.diff import diff
     from morphpose._analysis.experiments.experiment import experiment
     from morphpose._animation.blend import blend
     from morphpose._animation.clip import Clip
@@ -32,6 +33,7 @@ if _TYPE_CHECKING:
     from morphpose._stage.stage import Stage
     from morphpose._video.frames import write_video
     from morphpose._video.record import record
+    from morphpose._video.turntable import turntable
     from morphpose._viewer.view import view
     from morphpose._web.show import show
     from morphpose._web.widget import widget
@@ -57,6 +59,7 @@ __all__ = [
     "blend",
     "check",
     "compare",
+    "diff",
     "edit",
     "experiment",
     "export",
@@ -74,6 +77,7 @@ __all__ = [
     "schemes",
     "show",
     "testing",
+    "turntable",
     "view",
     "widget",
     "write_video",
@@ -100,6 +104,7 @@ _HOMES = {
     "blend": "_animation.blend",
     "check": "_analysis.checks.check",
     "compare": "_analysis.comparison.compare",
+    "diff": "_analysis.diff.diff",
     "experiment": "_analysis.experiments.experiment",
     "export": "_export.export",
     "load": "_formats.load",
@@ -109,6 +114,7 @@ _HOMES = {
     "render": "_rendering.render",
     "save_project": "_project",
     "show": "_web.show",
+    "turntable": "_video.turntable",
     "view": "_viewer.view",
     "widget": "_web.widget",
     "write_video": "_video.frames",

@@ -146,6 +146,7 @@ def assert_clip_matches(
     """Require pictures of a clip to match one golden sheet.
 
     The sheet also records the clip's duration, which must stay within 1%, and the camera, which is reused.
+    A conversion of the model to other units and axes still matches.
 
     Parameters
     ----------
@@ -181,19 +182,22 @@ def assert_clip_matches(
     times = np.linspace(clip.start, clip.end, frames)
     poses, update = clip(times), wants_update(update)
     width, height = checked_size(options.setdefault("size", (320, 240)))
-    camera = _with_golden_framing(options.pop("camera", None), None if update else notes_in(Path(golden)))
     check_model(model)
+    camera = _with_golden_framing(
+        model, options.pop("camera", None), None if update else notes_in(Path(golden))
+    )
     view = framing.frame(model, camera, width / height, poses)
     images = render(
         model, poses, camera=replace(view.camera, follow=camera.follow if camera else None), **options
     )
-    notes = ClipNotes(clip.duration, view.distance, view.target)
+    x, y, z = (model.meters_per_unit * model._axes.matrix @ view.target).tolist()
+    notes = ClipNotes(clip.duration, model.meters_per_unit * view.distance, (x, y, z), is_upright=True)
     labels = [f"frame {index} at {time:.4g} s" for index, time in enumerate(times)]
     if message := mismatch(images, labels, Path(golden), tolerance, share, update, notes):
         raise AssertionError(message)
 
 
-def _with_golden_framing(camera: Camera | None, notes: ClipNotes | None) -> Camera | None:
+def _with_golden_framing(model: Model, camera: Camera | None, notes: ClipNotes | None) -> Camera | None:
     """`camera`, with any unset distance and target taken from the golden's notes.
 
     Otherwise one changed pose would change the framing, and with it every picture.
@@ -202,7 +206,9 @@ def _with_golden_framing(camera: Camera | None, notes: ClipNotes | None) -> Came
     if notes is None:
         return camera
     camera = camera or Camera()
-    return replace(camera, distance=camera.distance or notes.distance, target=camera.target or notes.target)
+    unit, axes = (model.meters_per_unit, model._axes.matrix) if notes.is_upright else (1, np.eye(3))
+    distance, target = notes.distance / unit, tuple(notes.target @ axes / unit)
+    return replace(camera, distance=camera.distance or distance, target=camera.target or target)
 
 
 class Golden:

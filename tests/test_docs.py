@@ -17,6 +17,7 @@ DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 # Users get these from public functions, and never import them.
 RETURNED = [
+    "morphpose._analysis.diff.report.DiffReport",
     "morphpose._analysis.checks.report.CheckReport",
     "morphpose._analysis.comparison.report.CompareReport",
     "morphpose._analysis.experiments.results.Results",

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 import morphpose as mp
 from morphpose.testing import Golden, assert_clip_matches, assert_frame_matches, assert_poses_close
@@ -158,3 +159,27 @@ def test_golden_names_stay_in_their_folder_and_distinct(tmp_path):
     }
     assert len(paths) == 5
     assert all(path.parent == tmp_path and len(path.name) < 150 for path in paths)
+
+
+@pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
+def test_a_golden_from_an_fbx_accepts_its_glb_but_not_one_of_another_size(corpus, tmp_path):
+    models = [model for model in map(mp.load, sorted(corpus.glob("characters/fbx/*.fbx"))) if model.clips]
+    assert len(models) > 10
+    for model in models:
+        name, clip = max(model.clips.items(), key=lambda item: item[1].duration)
+        mp.testing.assert_clip_matches(model, clip, tmp_path / "golden.png", update=True)
+        converted = mp.load(mp.export(model, tmp_path / "model.glb"))
+        mp.testing.assert_clip_matches(converted, converted.clips[name], tmp_path / "golden.png")
+    with pytest.raises(AssertionError):
+        mp.testing.assert_clip_matches(
+            converted.replace(meters_per_unit=1.02), converted.clips[name], tmp_path / "golden.png"
+        )
+
+
+def test_a_golden_whose_camera_is_in_the_files_units_still_matches(tmp_path):
+    panda, walk, path = mp.samples.character(), mp.samples.walk(), tmp_path / "golden.png"
+    picture = mp.render(panda, walk(0), size=(320, 240), camera=mp.Camera(distance=300, target=(5, 0, 50)))
+    notes = PngInfo()
+    notes.add_text("morphpose", f'{{"duration":{walk.duration},"distance":300,"target":[5,0,50]}}')
+    Image.fromarray(picture).save(path, pnginfo=notes)
+    mp.testing.assert_clip_matches(panda, walk, path, frames=1)

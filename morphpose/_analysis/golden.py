@@ -19,6 +19,8 @@ HOW_TO_UPDATE = f"run pytest with --morphpose-update, or set {UPDATE_VARIABLE}=1
 FAILURE_IMAGES = ("expected", "actual", "diff")
 NOTES_KEYWORD = "morphpose"  # the key of the PNG text chunk that holds the `ClipNotes`
 DURATION_TOLERANCE = 0.01  # relative
+# Rounding, as in a conversion, moves an edge past a few samples. This share of a clip's pixels may differ so.
+STRAY_SHARE = 5e-4
 
 
 class ClipNotes(msgspec.Struct):
@@ -27,6 +29,9 @@ class ClipNotes(msgspec.Struct):
     duration: float
     distance: float  # the camera's distance and target
     target: tuple[float, float, float]
+    is_upright: bool = (
+        False  # those are in metres, Y up and facing +Z; in 1.1.0 they were in the file's terms
+    )
 
 
 def wants_update(update: bool | None) -> bool:
@@ -74,6 +79,9 @@ def mismatch(
         faults = [f"it is {_size(expected)} pixels, but the new one is {_size(actual)}"]
     else:
         tiles = _tiles(errors, *frames.shape[1:3])
+        if notes and tolerance:
+            for tile, frame in zip(tiles, frames, strict=False):
+                _forgive_strays(tile, frame, tolerance)
         faults = [
             f"{label}: {wrong:,} of {tile.size:,} pixels differ by more than {tolerance:g}"
             f" (by up to {tile.max()})"
@@ -133,6 +141,16 @@ def _pixel_errors(actual: U8, expected: U8) -> U8:
     errors = np.full(np.maximum(actual.shape, expected.shape)[:2], 255, np.uint8)
     errors[:height, :width] = differences.max(axis=2)
     return errors
+
+
+def _forgive_strays(errors: U8, frame: U8, tolerance: float) -> None:
+    """Clear a frame's errors if they are few, and each is at an edge of at least that contrast."""
+    wrong = np.argwhere(errors > tolerance)
+    if len(wrong) <= STRAY_SHARE * errors.size:
+        around = (frame[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2] for row, column in wrong)
+        contrasts = [np.ptp(pixels, axis=(0, 1)).max() for pixels in around]
+        if (errors[*wrong.T] <= contrasts).all():
+            errors[*wrong.T] = 0
 
 
 def _diff_image(expected: U8, errors: U8, tolerance: float) -> U8:

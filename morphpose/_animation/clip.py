@@ -32,6 +32,9 @@ Easing = Literal["linear", "smooth", "step"]
 # this much.
 SEAMLESS = 1e-5
 
+# For `is_still`: the most keys that are looked at, and the change in a number that is only rounding.
+STILL_SAMPLES, STILL_CHANGE = 4096, 1e-4
+
 
 class Clip:
     """A motion: call it with times in seconds to get poses.
@@ -380,6 +383,21 @@ def check_clip(clip: object) -> None:
             f"expected a Clip, not {type(clip).__name__}; model.clips[name], space.animate(take) and "
             "Clip.from_keys give one"
         )
+
+
+def is_still(clip: Clip) -> bool:
+    """Whether nothing moves during the clip, by more than a file's rounding."""
+    keys = clip._span.key_times
+    times = np.union1d(keys[:: 1 + len(keys) // STILL_SAMPLES], np.linspace(clip.start, clip.end, 17))
+    first = clip(clip.start)
+    units = abs(first.translation).max(initial=0), 1, 1, 1
+    for poses in map(clip, np.array_split(times, 1 + len(times) // 32)):
+        signs = np.where((poses.rotation * first.rotation).sum(axis=-1, keepdims=True) < 0, -1, 1)
+        arrays = poses.translation, signs * poses.rotation, poses.scale, poses.morphs
+        for array, start, unit in zip(arrays, channels(first), units, strict=True):
+            if (abs(array - start) > STILL_CHANGE * unit).any():
+                return False
+    return True
 
 
 def has_seam(clip: Clip) -> bool:

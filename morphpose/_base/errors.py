@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
+from morphpose._base.messages import one_line
+
 
 class Error(Exception):
     """The base of morphpose's own exceptions.
@@ -139,6 +141,15 @@ def located(path: str | os.PathLike[str]) -> Iterator[None]:
         raise
     except LimitError as error:
         raise FileLimitError(error.cause, path, error.line, error.offset) from error
+
+
+def describe(error: BaseException) -> str:
+    """An exception as one line for a person."""
+    if isinstance(error, OSError) and error.strerror:
+        return one_line(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return one_line(str(error.args[0] if isinstance(error, KeyError) and error.args else error))
 
 
 def warn(message: str) -> None:

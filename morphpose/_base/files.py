@@ -5,7 +5,7 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +18,7 @@ PathLike = str | os.PathLike[str]
 # While inputs are protected, the device and inode of each file that was read, which identify it through any
 # link. The set is global, because a video is written on another thread than the one that read the model.
 _inputs: set[tuple[int, int]] | None = None
+_guards: list[Callable[[], None]] = []  # global for the same reason
 
 
 @contextmanager
@@ -29,6 +30,16 @@ def protecting_inputs(protect: bool = True) -> Iterator[None]:
         yield
     finally:
         _inputs = outer
+
+
+@contextmanager
+def guarding_writes(check: Callable[[], None]) -> Iterator[None]:
+    """Within the block, call `check` as each draft is started and finished, so that it can stop a write."""
+    _guards.append(check)
+    try:
+        yield
+    finally:
+        _guards.remove(check)
 
 
 def readable_size(path: PathLike) -> int:
@@ -86,6 +97,8 @@ def write_bytes(path: PathLike, content: bytes) -> None:
 
 def start_draft(draft: Path, path: PathLike) -> None:
     """Create the empty file that is to replace `path`, with the owner and permissions of what is there."""
+    for check in _guards:
+        check()
     try:
         old = Path(path).stat()
     except FileNotFoundError:
@@ -103,6 +116,8 @@ def start_draft(draft: Path, path: PathLike) -> None:
 
 
 def flush(draft: Path) -> None:
+    for check in _guards:
+        check()
     with draft.open("ab") as written:
         os.fsync(written.fileno())
 

@@ -60,7 +60,8 @@ def run(arguments: argparse.Namespace) -> int:
         report = compare(space, schemes or None, clips=clips or None, **options)
     metrics = "all" if "all" in arguments.metric else arguments.metric or None
     print_table(report, arguments.form, metrics, report.to_dict)
-    return OK if report.ok else FINDINGS
+    has_warned = any(row.warnings for row in report.rows)
+    return OK if report.ok and not (arguments.strict and has_warned) else FINDINGS
 
 
 def _clips(word: str, model: Model) -> list[Clip]:

@@ -75,7 +75,8 @@ def run(arguments: argparse.Namespace) -> int:
     print_table(results, arguments.form, None, lambda: results.rows)
     if arguments.record:
         results.record(arguments.record)
-    return OK if results.ok else FINDINGS
+    has_warned = any(row["warnings"] for row in results.rows)
+    return OK if results.ok and not (arguments.strict and has_warned) else FINDINGS
 
 
 def _print_to_stderr() -> None:

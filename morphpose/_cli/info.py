@@ -10,7 +10,7 @@ import numpy as np
 from morphpose._base.errors import MorphposeWarning
 from morphpose._base.messages import counted, one_line
 from morphpose._cli.inputs import add_load_options, open_file, scheme_of
-from morphpose._cli.output import OK, print_json
+from morphpose._cli.output import FINDINGS, OK, print_json
 from morphpose._geometry.materials import Material
 from morphpose._model.model import Model
 from morphpose._spaces.morph_range import as_json
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
         print_json(facts)
     else:
         print(*map(one_line, lines(facts)), sep="\n")
-    return OK
+    return FINDINGS if arguments.strict and facts["warnings"] else OK
 
 
 def model_facts(model: Model) -> Facts:

@@ -8,15 +8,16 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from typing import NoReturn
 
 from morphpose import __version__
-from morphpose._base.errors import Error
-from morphpose._base.files import protecting_inputs
+from morphpose._base.errors import Error, MorphposeWarning, describe
+from morphpose._base.files import guarding_writes, protecting_inputs
 from morphpose._base.messages import one_line
-from morphpose._cli.output import BROKEN_PIPE, INTERRUPTED, UNUSABLE, describe
+from morphpose._cli.output import BROKEN_PIPE, FINDINGS, INTERRUPTED, OK, UNUSABLE
 
 COMMANDS = {
     "demo": "record a video of a sample model",
@@ -30,6 +31,7 @@ COMMANDS = {
     "compare": "measure interpolation schemes on a project",
     "experiment": "measure methods on captures, over seeds",
     "check": "find faults in models and projects",
+    "diff": "find what changed between two models, projects or folders",
 }
 
 
@@ -52,6 +54,9 @@ def build_parser(wanted: Sequence[str]) -> CommandParser:
         if name in wanted:
             module = import_module(f"morphpose._cli.{name}")
             module.add_arguments(command)
+            command.add_argument(
+                "--strict", action="store_true", help="fail on any warning, and write nothing"
+            )
             command.set_defaults(run=module.run)
     return parser
 
@@ -65,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = build_parser(words[:1]).parse_args(words)
         # Hold warnings until the end, so that a failing command prints only its error.
         with warnings.catch_warnings(record=True) as caught, protecting_inputs():
-            status: int = arguments.run(arguments)
+            status = _run_strictly(arguments, caught) if arguments.strict else arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -78,4 +83,23 @@ def main(argv: Sequence[str] | None = None) -> int:
         return UNUSABLE
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         print(f"morphpose: warning: {one_line(message)}", file=sys.stderr)
+    if arguments.strict and caught:
+        print("morphpose: error: with --strict, a warning is a failure", file=sys.stderr)
     return status
+
+
+class WarnedError(BaseException):
+    """Stops a strict command before it writes a file. It is no `Exception`, so that nothing handles it."""
+
+
+def _run_strictly(arguments: argparse.Namespace, caught: Sized) -> int:
+    def check() -> None:
+        if caught:
+            raise WarnedError
+
+    warnings.simplefilter("always", MorphposeWarning)  # whatever PYTHONWARNINGS hides
+    # The editor shows its own warnings, and must always be able to save.
+    with suppress(WarnedError), nullcontext() if arguments.command == "view" else guarding_writes(check):
+        status: int = arguments.run(arguments)
+        return status or (FINDINGS if caught else OK)
+    return FINDINGS

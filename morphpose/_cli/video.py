@@ -15,6 +15,7 @@ from morphpose._geometry.camera import Camera
 from morphpose._model.model import Model
 from morphpose._video.record import record
 from morphpose._video.stream import frame_count
+from morphpose._video.turntable import circling
 
 FPS = 30
 DWELL, SECONDS = 0.5, 1.0
@@ -44,9 +45,17 @@ def add_video_options(parser: argparse.ArgumentParser, default_output: str | Non
 
 
 def record_video(
-    model: Model, clip: Clip, arguments: argparse.Namespace, *, overlay: bool, camera: Camera | None = None
+    model: Model,
+    clip: Clip,
+    arguments: argparse.Namespace,
+    *,
+    overlay: bool,
+    camera: Camera | None = None,
+    turns: bool = False,
 ) -> int:
     options, fps = picture_options(arguments, camera), FPS if arguments.fps is None else arguments.fps
+    if turns:
+        options["camera"] = circling(model, options.get("camera"), clip)
     path = record(model, clip, arguments.output, fps=fps, overlay=overlay, **options)
     print(f"wrote {one_line(str(path))}: {counted(frame_count(clip, fps), 'frame')}")
     return OK

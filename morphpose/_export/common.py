@@ -14,6 +14,7 @@ from morphpose._base.errors import check_limit
 from morphpose._model.model import Model
 
 BATCH_VALUES = 2**16
+MAX_GLB_START = 1024  # seconds; after this, single precision can't tell apart times that differ by 0.1 ms
 
 
 def outward_triangles(model: Model) -> I32:
@@ -34,6 +35,11 @@ def text_rows(line: str, rows: NDArray[Any]) -> Iterator[str]:
 def time_origin(clip: Clip) -> float:
     """The clip's time that becomes 0 in the file. A take starts at 0, as in the editor; others don't move."""
     return clip.start if clip._sampler.performance else 0.0
+
+
+def glb_origin(clip: Clip) -> float:
+    """As `time_origin`, but glTF has no negative times, and late ones lose their precision."""
+    return time_origin(clip) if 0 <= clip.start <= MAX_GLB_START else clip.start
 
 
 def frame_times(clip: Clip, fps: float) -> F64:

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from morphpose._base.arrays import U8
-from morphpose._base.colors import is_dark
+from morphpose._base.colors import Rgba, is_dark
 from morphpose._base.errors import warn
 from morphpose._base.fonts import draw_text, shortened, text_length
 from morphpose._rendering.color_maps import LEVELS
@@ -20,6 +20,7 @@ LENGTH = 0.56  # of a bar, as a fraction of the picture's height
 MAX_WIDTH = 0.45  # of all the bars together, as a fraction of the picture's width
 MAX_NAME_WIDTH = 5  # in font sizes
 MAX_STEPS = 5  # between ticks
+BACKING_ALPHA = 200
 
 
 class ColorBars:
@@ -28,12 +29,11 @@ class ColorBars:
     def __init__(self, scales: Mapping[ColorScale, str], settings: Settings, height: int) -> None:
         size = max(MIN_FONT_SIZE, round(FONT_SIZE * settings.height))
         length = min(round(LENGTH * settings.height), height - 4 * size)
-        ink = (255, 255, 255, 255) if is_dark(settings.background) else TEXT_COLOR
         self._images: list[Image.Image] = []
         self._top = (height - length) // 2 - 2 * size
         self.width = 0
         for scale, name in scales.items() if length >= 2 * size else ():
-            image = _bar_image(scale, name, length, size, ink)
+            image = _bar_image(scale, name, length, size, settings.background)
             if self.width + image.width > MAX_WIDTH * settings.width:
                 break
             self._images.append(image)
@@ -68,16 +68,19 @@ def ticks_of(scale: ColorScale, max_steps: int = MAX_STEPS) -> list[tuple[float,
     ]
 
 
-def _bar_image(scale: ColorScale, name: str, length: int, size: int, ink: tuple[int, ...]) -> Image.Image:
+def _bar_image(scale: ColorScale, name: str, length: int, size: int, background: Rgba) -> Image.Image:
     ticks = ticks_of(scale, min(MAX_STEPS, length // (2 * size)))
     em, length = SUPERSAMPLING * size, SUPERSAMPLING * length
     name = shortened(name, MAX_NAME_WIDTH * em, em)
     widest = max(text_length(name, em), 1.5 * em + max(text_length(text, em) for _, text in ticks))
     image = Image.new("RGBA", (SUPERSAMPLING * math.ceil((widest + em) / SUPERSAMPLING), length + 3 * em))
+    pen, line = ImageDraw.Draw(image), max(SUPERSAMPLING - 1, em // 16)
+    ink = (255, 255, 255, 255) if is_dark(background) else TEXT_COLOR
+    if background[3] == 255:  # so that the text is legible where a given camera puts the figure behind it
+        pen.rounded_rectangle((0, 0 if name else em, *image.size), em / 2, (*background[:3], BACKING_ALPHA))
     left, top = SUPERSAMPLING * (size // 3), 2 * em
     colors = scale.colors[np.rint(np.linspace(LEVELS - 1, 0, length)).astype(int)]
     image.paste(Image.fromarray(np.repeat(colors[:, None], em, axis=1)), (left, top))
-    pen, line = ImageDraw.Draw(image), max(SUPERSAMPLING - 1, em // 16)
     pen.rectangle((left - line, top - line, left + em + line - 1, top + length + line - 1), None, ink, line)
     draw_text(pen, (left, 0.7 * em), name, ink, em, "lm")
     for fraction, text in ticks:

@@ -87,8 +87,8 @@ def test_the_report_prints_and_travels_with_names_as_text():
     name = "<b>\n\x1b[2J"
     report = mp.check(mp.Model.from_arrays(VERTICES, FACES, targets={name: VERTICES}))
     verdict, line = str(report).splitlines()
-    assert verdict == "model: FAILED (1 error)"
-    assert line.startswith("  error [dead-target] morph '<b>\\n\\x1b[2J': ")
+    assert verdict == "model: ok (1 warning)"
+    assert line.startswith("  warning [dead-target] morph '<b>\\n\\x1b[2J': ")
     assert "<b>" not in report._repr_html_()
     assert json.loads(json.dumps(report.to_dict()))["findings"][0]["where"] == {"morph": name}
     assert pickle.loads(pickle.dumps(report)) == report

@@ -154,19 +154,19 @@ def test_a_pyramid_may_open_into_a_cube_and_close_again(welded):
 def test_a_flip_is_placed_at_its_exact_weight(depth, weight):
     mesh = [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)]
     (finding,) = check_target(mesh, [(0, 0, 0), (1, 0, 0), (0, depth, 0)])
-    assert (finding.code, finding.severity) == ("flipped-triangle", "error")
+    assert (finding.code, finding.severity) == ("flipped-triangle", "warning")
     assert finding.where["weight"] == pytest.approx(weight, abs=1e-6)
 
 
 def test_a_collapse_between_two_sound_ends_is_found():
     vertices = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)])
     (finding,) = check_target((vertices, [(0, 1, 2)]), -2 * vertices)
-    assert (finding.code, finding.severity) == ("collapsed-triangle", "error")
+    assert (finding.code, finding.severity) == ("collapsed-triangle", "warning")
     assert finding.where["weight"] == pytest.approx(1 / 3, abs=1e-4)
 
 
-@pytest.mark.parametrize(("side", "severity"), [(10, "error"), (100, "warning")])
-def test_a_flip_too_small_to_see_only_warns(side, severity):
+@pytest.mark.parametrize(("side", "severity"), [(10, "warning"), (100, "info")])
+def test_a_flip_too_small_to_see_is_only_info(side, severity):
     vertices, faces = grid(side)
     target = vertices.copy()
     target[side + 1, 0] += 1.5 / (side - 1)
@@ -240,7 +240,9 @@ def test_dead_and_duplicate_targets_are_named(rng):
         "beam": smile,
     }
     report = mp.check(mp.Model.from_arrays(vertices, faces, targets=targets))
-    assert [(finding.code, finding.where["morph"]) for finding in report.failures] == [
+    assert [
+        (finding.code, finding.where["morph"]) for finding in report if finding.severity == "warning"
+    ] == [
         ("dead-target", "still"),
         ("duplicate-target", "grin"),
         ("duplicate-target", "beam"),

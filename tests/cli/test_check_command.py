@@ -40,7 +40,7 @@ def test_the_status_is_the_verdict(words, status, shown, capsys):
 
 
 def test_unreadable_files_are_a_line_each_and_stop_nothing(capsys):
-    assert main(["check", "broken.gltf", "absent.obj", ".", "nan.obj", "good.obj", "--json"]) == 2
+    assert main(["check", "broken.gltf", "absent.obj", "notes.txt", "nan.obj", "good.obj", "--json"]) == 2
     out, err = capsys.readouterr()
     facts = json.loads(out)
     assert not facts["ok"]

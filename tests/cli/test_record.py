@@ -89,7 +89,7 @@ def test_morphs_take_turns():
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ([PYRAMID], "no clips or morphs to play"),
+        ([PYRAMID, "--dwell", "1"], "no morphs to play"),
         ([PYRAMID, "--clip=0"], "no clip at index 0"),
         ([PYRAMID, "--overlay"], "need a project"),
         (["silent.json"], "no take to play"),

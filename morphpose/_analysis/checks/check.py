@@ -1,38 +1,43 @@
 """Finding faults in models and projects that a structural validator can't see."""
 
 import os
-from collections.abc import Callable, Collection, Iterator
-from functools import partial
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from morphpose._analysis.capture import collecting_warnings
+from morphpose._analysis.checks.assets import READ_ERRORS, Opener, assets_in, open_asset, unreadable
 from morphpose._analysis.checks.cycles import cycle_findings
-from morphpose._analysis.checks.findings import CODES, SEVERITIES, Finding, Severity
+from morphpose._analysis.checks.findings import CODES, Finding, Severity
+from morphpose._analysis.checks.gate import Gate
 from morphpose._analysis.checks.morphs import shape_findings
 from morphpose._analysis.checks.redundancy import redundancy_findings
-from morphpose._analysis.checks.report import CheckReport
+from morphpose._analysis.checks.report import CheckReport, merged
 from morphpose._analysis.checks.values import value_findings
-from morphpose._base.arguments import check_choice
 from morphpose._base.files import PathLike
-from morphpose._formats.load import load
+from morphpose._base.progress import progress
 from morphpose._model.model import Model
-from morphpose._project.reading import read_project
 from morphpose._spaces.space import PoseSpace
 
 
 def check(
-    model_or_space: Model | PoseSpace | PathLike, *, fail_on: Severity = "error", ignore: Collection[str] = ()
+    model_or_space: Model | PoseSpace | PathLike,
+    *,
+    fail_on: Severity = "error",
+    ignore: Collection[str] = (),
+    accept: PathLike | None = None,
 ) -> CheckReport:
     """Look for faults in a model, or in a space and its model.
 
     Parameters
     ----------
     model_or_space : Model, PoseSpace, str or path
-        What to check, or the path of a model or a project.
+        What to check, or the path of a model, a project or a folder of them.
     fail_on : {"error", "warning", "info"}
         The lowest severity that fails the check.
     ignore : collection of str
         The codes of findings to leave out, such as "missing-texture".
+    accept : str or path, optional
+        A file of known findings to leave out, as ``morphpose check --accept FILE --write-accept`` writes it.
 
     Returns
     -------
@@ -42,7 +47,7 @@ def check(
     Raises
     ------
     FormatError
-        If the file can't be understood. A fault in what was read is a finding, and doesn't raise.
+        If the file can't be understood. In a folder that is a finding, as a fault in what was read always is.
 
     Examples
     --------
@@ -50,35 +55,42 @@ def check(
     >>> flat = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
     >>> report = mp.check(mp.Model.from_arrays(flat, [(0, 1, 2)], targets={"smile": flat}))
     >>> report.ok, report.findings[0].code, report.findings[0].place
-    (False, 'dead-target', "morph 'smile'")
+    (True, 'dead-target', "morph 'smile'")
     """
-    subject = model_or_space
+    subject, gate = model_or_space, Gate.of(CODES, fail_on, ignore, accept)
     if isinstance(subject, str | os.PathLike):
-        return check_file(os.fspath(subject), partial(_open, subject), fail_on, ignore)
+        if Path(subject).is_dir():
+            return merged(os.fspath(subject), file_reports([os.fspath(subject)], gate, open_asset), fail_on)
+        return _file_report(os.fspath(subject), gate, open_asset)
     if not isinstance(subject, Model | PoseSpace):
         raise TypeError(f"expected a Model, a PoseSpace or a path, not {type(subject).__name__}")
     origin = _model_of(subject)._asset.origin
-    return check_file(origin.file.path.name if origin else "model", lambda: subject, fail_on, ignore)
+    name, file = (origin.file.path.name, gate.file_key(origin.file.path)) if origin else ("model", "")
+    return gate.report(name, file, _findings(subject, []))
 
 
-def check_file(
-    name: str, read: Callable[[], Model | PoseSpace], fail_on: Severity, ignore: Collection[str]
-) -> CheckReport:
-    """Check what `read` returns. Its warnings become findings."""
-    check_choice(fail_on, "fail_on", SEVERITIES)
-    ignored = [ignore] if isinstance(ignore, str) else list(ignore)
-    for code in ignored:
-        check_choice(code, "a code to ignore", CODES)
+def file_reports(paths: Iterable[str], gate: Gate, opener: Opener) -> list[CheckReport]:
+    """A report for each file that is named or is in a folder, even if it can't be read."""
+    files: list[str] = []
+    for path in paths:
+        found = list(map(str, assets_in(Path(path)))) if Path(path).is_dir() else [path]
+        if not found:
+            raise ValueError(f"{path} has no model or project")
+        files += found
+    reports, distinct = [], dict.fromkeys(files)
+    for file in progress(distinct, len(distinct), "file"):
+        try:
+            reports.append(_file_report(file, gate, opener))
+        except READ_ERRORS as error:
+            reports.append(unreadable(file, error))
+    return reports
+
+
+def _file_report(path: str, gate: Gate, opener: Opener) -> CheckReport:
     warned: list[str] = []
     with collecting_warnings(warned):
-        subject = read()
-    kept = [finding for finding in _findings(subject, warned) if finding.code not in ignored]
-    kept.sort(key=lambda finding: SEVERITIES.index(finding.severity))
-    return CheckReport(name, tuple(kept), fail_on)
-
-
-def _open(path: PathLike) -> Model | PoseSpace:
-    return read_project(path) if Path(path).suffix.lower() == ".json" else load(path)
+        subject = opener(path)
+    return gate.report(path, gate.file_key(path), _findings(subject, warned))
 
 
 def _model_of(subject: Model | PoseSpace) -> Model:

@@ -1,6 +1,7 @@
 """The findings of `check`, with their codes and severities."""
 
-from dataclasses import asdict, dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from morphpose._base.messages import one_line
@@ -52,7 +53,7 @@ class Finding:
     >>> flat = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
     >>> finding = mp.check(mp.Model.from_arrays(flat, [(0, 1, 2)], targets={"smile": flat})).findings[0]
     >>> finding.severity, finding.where
-    ('error', {'morph': 'smile'})
+    ('warning', {'morph': 'smile'})
     """
 
     code: str
@@ -73,7 +74,13 @@ class Finding:
         dict
             It has "code", "severity", "message", "where" and "place".
         """
-        return {**asdict(self), "place": self.place}
+        return {
+            "code": self.code,
+            "severity": self.severity,
+            "message": self.message,
+            "where": deepcopy(self.where),
+            "place": self.place,
+        }
 
     def __str__(self) -> str:
         return one_line(f"{self.severity} [{self.code}] {self.place}: {self.message}")

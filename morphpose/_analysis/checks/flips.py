@@ -18,7 +18,7 @@ from morphpose._base.messages import counted
 # target. A rigid rotation of under 150° keeps more.
 PINCHED_AREA = 0.05
 VANISHED_AREA = 1e-4  # it has vanished if the target leaves it this fraction of its area in the base
-ERROR_AREA = 0.001  # pinching is an error if it affects more than this fraction of the part's area
+FEW_AREA = 0.001  # flipped triangles are only `info` if they have at most this fraction of the part's area
 
 ROTATION_ADVICE = "a joint, or gradient morphing (morphing='gradient')"
 PROBLEMS = [
@@ -58,10 +58,10 @@ def flip_findings(
     for (code, problem), found in zip(PROBLEMS, (flips, pinched & ~flips, vanishes), strict=True):
         if found.any():
             worst = int(np.where(found, old, 0).argmax())
-            is_error = found is not vanishes and old[found].sum() > ERROR_AREA * part_area
+            are_few = found is flips and old[found].sum() <= FEW_AREA * part_area
             location = {"triangle": int(patch.triangles[worst]), "weight": round(float(weights[worst]), 6)}
             message = problem.format(counted(int(found.sum()), "triangle"))
-            yield Finding(code, "error" if is_error else "warning", message, where | location)
+            yield Finding(code, "info" if are_few else "warning", message, where | location)
 
 
 def _pinches(start: F64, middle: F64, end: F64) -> tuple[F64, Any]:

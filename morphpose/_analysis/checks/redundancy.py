@@ -35,7 +35,7 @@ def redundancy_findings(model: Model) -> Iterator[Finding]:
     def finding(code: str, morph: int, fault: str, advice: str) -> Finding:
         if played.intersection(groups[morph]):
             return Finding(code, "info", f"{fault}, but a clip plays it", {"morph": names[morph]})
-        return Finding(code, "error", f"{fault}; {advice}", {"morph": names[morph]})
+        return Finding(code, "warning", f"{fault}; {advice}", {"morph": names[morph]})
 
     for morph in dead:
         advice = "remove it, or export it again with its changes applied"

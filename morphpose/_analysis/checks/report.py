@@ -1,7 +1,7 @@
 """The result of `check`, and JUnit XML for several results."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from xml.etree import ElementTree
 
@@ -12,7 +12,7 @@ from morphpose._base.messages import counted, one_line
 
 @dataclass(frozen=True, repr=False)
 class CheckReport:
-    """The findings on one model or project, as `check` returns them.
+    """The findings on a model, a project or a folder, as `check` returns them.
 
     It is true if it passes. Iterating over it gives the findings, and printing it lists them.
 
@@ -24,12 +24,15 @@ class CheckReport:
         The most severe come first.
     fail_on : {"error", "warning", "info"}
         The lowest severity that fails the check.
+    accepted : int
+        How many more findings were left out, because they are accepted.
 
     Examples
     --------
     >>> import morphpose as mp
     >>> flat = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
-    >>> report = mp.check(mp.Model.from_arrays(flat, [(0, 1, 2)], targets={"smile": flat}))
+    >>> model = mp.Model.from_arrays(flat, [(0, 1, 2)], targets={"smile": flat})
+    >>> report = mp.check(model, fail_on="warning")
     >>> bool(report), [finding.code for finding in report.failures]
     (False, ['dead-target'])
     """
@@ -37,6 +40,7 @@ class CheckReport:
     name: str
     findings: tuple[Finding, ...]
     fail_on: Severity = "error"
+    accepted: int = 0
 
     @property
     def failures(self) -> tuple[Finding, ...]:
@@ -55,17 +59,24 @@ class CheckReport:
         Returns
         -------
         dict
-            It has "name", "ok", "fail_on" and "findings", each as `Finding.to_dict` gives it.
+            It has "name", "ok", "fail_on", "accepted" and "findings", each as `Finding.to_dict` gives it.
         """
         findings = [finding.to_dict() for finding in self.findings]
-        return {"name": self.name, "ok": self.ok, "fail_on": self.fail_on, "findings": findings}
+        return {
+            "name": self.name,
+            "ok": self.ok,
+            "fail_on": self.fail_on,
+            "accepted": self.accepted,
+            "findings": findings,
+        }
 
     def _verdict(self) -> str:
         severities = [finding.severity for finding in self.findings]
         plurals = {"error": "errors", "warning": "warnings", "info": "info"}
-        found = ", ".join(
+        counts = [
             counted(severities.count(kind), kind, plurals[kind]) for kind in SEVERITIES if kind in severities
-        )
+        ]
+        found = ", ".join(counts + [f"{self.accepted:,} accepted"] * bool(self.accepted))
         return f"{self.name}: {'ok' if self.ok else 'FAILED'}" + (f" ({found})" if found else "")
 
     def __bool__(self) -> bool:
@@ -82,14 +93,23 @@ class CheckReport:
         return Table(("severity", "code", "place", "message"), rows, 4, [self._verdict()]).html()
 
 
-def junit_xml(reports: Sequence[CheckReport]) -> bytes:
+def merged(name: str, reports: Sequence[CheckReport], fail_on: Severity) -> CheckReport:
+    """One report on a folder, in which each finding names its file."""
+    findings = [
+        replace(each, where={"file": report.name, **each.where}) for report in reports for each in report
+    ]
+    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+    return CheckReport(name, tuple(findings), fail_on, sum(report.accepted for report in reports))
+
+
+def junit_xml(reports: Sequence[CheckReport], command: str) -> bytes:
     """A test case for each report. An unreadable file is an error, and one with findings a failure."""
     root = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(root, "testsuite", name="morphpose check")
+    suite = ElementTree.SubElement(root, "testsuite", name=f"morphpose {command}")
     for report in reports:
         # `one_line` escapes every character that XML forbids.
         case = ElementTree.SubElement(
-            suite, "testcase", classname="morphpose.check", name=one_line(report.name)
+            suite, "testcase", classname=f"morphpose.{command}", name=one_line(report.name)
         )
         if failures := report.failures:
             first = failures[0]

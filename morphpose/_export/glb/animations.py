@@ -10,13 +10,11 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.tracks import Interpolation, Track
 from morphpose._base.arrays import F32, F64
-from morphpose._export.common import time_origin
+from morphpose._export.common import glb_origin
 from morphpose._export.glb.document import GlbDocument, Json
 from morphpose._formats.gltf.animation import INTERPOLATIONS
 from morphpose._model.model import Model
 
-# Seconds. After this, glTF's single precision can't tell apart times that differ by 0.1 ms.
-MAX_START_TIME = 1024
 GLTF_NAMES = {ours: theirs for theirs, ours in INTERPOLATIONS.items()}
 
 
@@ -37,7 +35,7 @@ def add_animation(
     channels: list[Json] = []
     inputs: dict[bytes, int] = {}
     tracks = bake(model, clip, keeps_splines=True)
-    for node, path, keys in _channels(tracks, _time_origin(clip), model.rest, morphs):
+    for node, path, keys in _channels(tracks, glb_origin(clip), model.rest, morphs):
         if (times := keys.times.tobytes()) not in inputs:
             inputs[times] = document.accessor(keys.times, bounded=True)
         values = keys.values.astype(np.float32).reshape(
@@ -50,11 +48,6 @@ def add_animation(
         )
     if channels:
         document.add("animations", members | {"samplers": samplers, "channels": channels})
-
-
-def _time_origin(clip: Clip) -> float:
-    """As `time_origin`, but glTF has no negative times, and late ones lose their precision."""
-    return time_origin(clip) if 0 <= clip.start <= MAX_START_TIME else clip.start
 
 
 def _channels(
