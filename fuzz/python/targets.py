@@ -117,8 +117,9 @@ def _gltf(_folder: Path) -> Target:
 
 
 def _fbx(_folder: Path) -> Target:
-    file = fbx.everything()
-    return Target([{"model.fbx": file.as_text()}, {"model.fbx": file.as_binary(deflate=False)}], _read_model)
+    files = fbx.everything(), fbx.rarities()
+    contents = [content for file in files for content in (file.as_text(), file.as_binary(deflate=False))]
+    return Target([{"model.fbx": content} for content in contents], _read_model)
 
 
 def _tables(_folder: Path) -> Target:

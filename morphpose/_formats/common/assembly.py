@@ -139,8 +139,10 @@ class Assembly:
     def add_clip(
         self, name: str | None, tracks: list[Track], start: float, end: float, rate: float | None = None
     ) -> None:
-        """`rate` is the frame rate, for a format whose tracks' times may not show it."""
-        """Add a clip. Add all the morphs first. The caller charges the tracks to the budget."""
+        """Add a clip. Add all the morphs first. The caller charges the tracks to the budget.
+
+        `rate` is the frame rate, for a format whose tracks' times may not show it.
+        """
         self.budget.spend(animation_values=10 * len(self.names) + len(self._morph_names))
         self._clips.append((name, [self._corrected_for_shear(track) for track in tracks], start, end, rate))
 

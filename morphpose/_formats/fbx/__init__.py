@@ -14,8 +14,9 @@ from morphpose._formats.common.textures import uvs_by_material
 from morphpose._formats.fbx.animation import FbxAnimations
 from morphpose._formats.fbx.deformers import (
     BlendChannel,
+    Percentage,
     channel_name,
-    channel_weight,
+    channel_percentage,
     read_channels,
     read_skin,
 )
@@ -51,7 +52,7 @@ class FbxReader:
         self._materials = FbxMaterials(scene)
         self._meshes: dict[int, tuple[FbxMesh, list[BlendChannel]]] = {}
         # the rig's morphs for each blend shape channel, one for each instance of its mesh
-        self._morphs: dict[int, list[int]] = defaultdict(list)
+        self._morphs: dict[Percentage, list[int]] = defaultdict(list)
 
     def asset(self) -> Asset:
         self._add_parts()
@@ -62,9 +63,11 @@ class FbxReader:
         asset = self._assembly.asset(self._materials.used, *self._axis_and_unit())
         limbs = (self._scene.objects("Model", kind).tolist() for kind in ("Root", "LimbNode", "Limb"))
         joints = tuple(self._assembly.names[self._nodes.index_of[item]] for items in limbs for item in items)
-        return with_inheritance(
-            replace(asset, joints=joints, front=self._front(asset.up)), self._nodes.inheritance
+        front = self._front(asset.up)
+        asset = replace(
+            asset, joints=joints, front=front, conversion=self._turn(front or USUAL_FRONT[asset.up])
         )
+        return with_inheritance(asset, self._nodes.inheritance)
 
     def _axis_and_unit(self) -> tuple[Axis, float]:
         scene = self._scene
@@ -73,8 +76,6 @@ class FbxReader:
             AXES.get(scene.number(settings, "UpAxis", 1), "y"),
             scene.number(settings, "UnitScaleFactor", 1),
         )
-        if scene.number(settings, "UpAxisSign", 1) < 0:
-            self._source.warn(f"the file has −{up} up, so pictures show it upside down")
         return up, centimetres / 100 if 1e-30 < centimetres < 1e30 else 0.01
 
     def _front(self, up: Axis) -> SignedAxis | None:
@@ -83,6 +84,12 @@ class FbxReader:
         axis = AXES.get(self._scene.number(settings, "FrontAxis", -1), up)
         front = nearest_axis(axis_vector(f"+{axis}") * self._scene.number(settings, "FrontAxisSign", 1))
         return None if up in (axis, front[1]) or front == USUAL_FRONT[up] else front
+
+    def _turn(self, front: SignedAxis) -> F64 | None:
+        """Half a turn about the front if the file's up axis is negative, as a model's never is."""
+        settings = self._scene.document.child(ROOT, "GlobalSettings")
+        signs = 2 * abs(axis_vector(front)) - 1
+        return np.diag([*signs, 1]) if self._scene.number(settings, "UpAxisSign", 1) < 0 else None
 
     def _add_parts(self) -> None:
         shown = [
@@ -109,10 +116,12 @@ class FbxReader:
             channels = read_channels(self._scene, item, len(mesh.positions), budget)
             self._meshes[item] = mesh, channels
         budget.spend(mesh_instances=1, morph_targets=sum(1 + len(each.in_betweens) ** 2 for each in channels))
-        morphs = assembly.add_morphs([each.name for each in channels], [each.weight for each in channels])
+        morphs = assembly.add_morphs(
+            [each.name for each in channels], [each.percentage.weight for each in channels]
+        )
         in_between_shapes: dict[int, Shape] = {}
         for channel, morph in zip(channels, morphs, strict=True):
-            self._morphs[channel.item].append(morph)
+            self._morphs[channel.percentage].append(morph)
             in_between_shapes |= {
                 assembly.add_in_between(channel.in_between(morph, stop)): shape
                 for stop, shape in channel.in_betweens.items()
@@ -169,9 +178,9 @@ class FbxReader:
         scene = self._scene
         channels, deformers, _ = scene.connections("Deformer", "BlendShapeChannel")
         for item, deformer in zip(channels.tolist(), deformers.tolist(), strict=True):
-            if not self._meshes and item not in self._morphs:
-                name, weight = channel_name(scene, item, deformer), channel_weight(scene, item)
-                self._morphs[item] += self._assembly.add_morphs([name], [weight])
+            if not self._meshes and (percentage := channel_percentage(scene, item)) not in self._morphs:
+                name = channel_name(scene, item, deformer)
+                self._morphs[percentage] += self._assembly.add_morphs([name], [percentage.weight])
 
     def _warn_of_skipped(self) -> None:
         scene, skipped = self._scene, SkippedItems()

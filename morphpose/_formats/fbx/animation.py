@@ -8,50 +8,47 @@ import numpy as np
 from morphpose import _core
 from morphpose._animation.frame_rate import rate_of_keys
 from morphpose._animation.tracks import WIDTHS, Channel, Track
-from morphpose._base.arrays import F32, F64, I32, U32, starts_of
+from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import check_limit
 from morphpose._formats.common.assembly import Assembly, fits_float32
-from morphpose._formats.fbx.deformers import channel_weight
-from morphpose._formats.fbx.document import MISSING, ROOT, FbxDocument, Records, key_of
+from morphpose._formats.fbx.curves import Keys, read_keys, ticks_in_a_second
+from morphpose._formats.fbx.deformers import Percentage
+from morphpose._formats.fbx.document import Records, key_of
 from morphpose._formats.fbx.nodes import SCALE, WIDTH, FbxNodes
 from morphpose._formats.fbx.scene import PROPERTY_VALUE, FbxScene
 
-Keys = tuple[F64, F32, I32, U32, U32, I32]  # the fields of mp_fbx_keys, and each curve's first key
-
-TICKS, NEWER_TICKS = 46_186_158_000, 141_120_000  # ticks in a second
-FIRST_CHANNELS = {"Lcl Translation": 0, "Lcl Rotation": 3, "Lcl Scaling": 6, "DeformPercent": 0}
+FIRST_CHANNELS = {"Lcl Translation": 0, "Lcl Rotation": 3, "Lcl Scaling": 6}
 AXES = {"d|X": 0, "d|Y": 1, "d|Z": 2, "d|DeformPercent": 0}
-LINEAR = 0x4
 
 
 class FbxAnimations:
     def __init__(
-        self, scene: FbxScene, nodes: FbxNodes, morphs: Mapping[int, Sequence[int]], assembly: Assembly
+        self, scene: FbxScene, nodes: FbxNodes, morphs: Mapping[Percentage, Sequence[int]], assembly: Assembly
     ) -> None:
-        """`morphs` has the rig's morphs for each blend shape channel.
+        """`morphs` has the rig's morphs for each blend shape's percentage.
 
-        The C sampler knows only nodes, so a channel's percentage is sampled as the x translation of an extra
-        node.
+        The C sampler knows only nodes, so a percentage is sampled as the x translation of an extra node.
         """
         self._scene, self._document, self._assembly = scene, scene.document, assembly
-        self._ticks = _ticks_in_a_second(scene.document)
+        self._ticks = ticks_in_a_second(scene.document)
         self._morphs, self._node_count = list(morphs.values()), len(nodes.items)
         percentages = np.zeros((len(morphs), WIDTH))
-        percentages[:, 0], percentages[:, SCALE] = [100 * channel_weight(scene, item) for item in morphs], 1
+        percentages[:, 0], percentages[:, SCALE] = [100 * each.weight for each in morphs], 1
         self._chains = np.vstack([nodes.chains, percentages])
 
         # An AnimationCurveNode connects up to three curves to one property of an object, on one layer.
-        owners = np.array([*nodes.items, *morphs], np.intp)
         curve_nodes, destinations, slots = scene.connections("AnimationCurveNode")
-        targets = self._document.first_for_each(destinations, np.arange(len(owners)), owners)
-        first_channels = _looked_up(slots, FIRST_CHANNELS)
-        useful = (
-            (targets >= 0)
-            & (first_channels >= 0)
-            & ((slots == key_of("DeformPercent")) == (targets >= len(nodes.items)))
+        models = self._document.first_for_each(
+            destinations, np.arange(self._node_count), np.array(nodes.items)
         )
-        self._curve_nodes, self._targets = curve_nodes[useful], targets[useful]
-        self._first_channels = first_channels[useful]
+        first_channels = _looked_up(slots, FIRST_CHANNELS)
+        extra = {(each.owner, key_of(each.name)): row for row, each in enumerate(morphs, self._node_count)}
+        properties = zip(destinations.tolist(), slots.tolist(), strict=True)
+        targets = np.where(first_channels >= 0, models, [extra.get(pair, -1) for pair in properties])
+        is_weight = slots == key_of("Weight")
+        useful = (targets >= 0) | is_weight
+        self._curve_nodes, self._targets = curve_nodes[useful], targets[useful].astype(np.intp)
+        self._first_channels = first_channels[useful].clip(0)
         on_layer = self._document.keys[destinations] == key_of("AnimationLayer")
         self._layers = self._document.first_for_each(
             self._curve_nodes, destinations[on_layer], curve_nodes[on_layer]
@@ -59,7 +56,10 @@ class FbxAnimations:
         self._filled_layers = set(destinations[on_layer].tolist())
         self._constants = self._read_constants()
         self._curves, self._keys = self._read_curves()
-        self._warn_of_unsupported(curve_nodes[(slots == key_of("Visibility")) & (targets >= 0)])
+        self._weight_curves = dict(
+            zip(destinations[is_weight].tolist(), self._curves[is_weight[useful], 0].tolist(), strict=True)
+        )
+        self._warn_of_visibility(curve_nodes[(slots == key_of("Visibility")) & (models >= 0)])
 
     def add_all(self) -> None:
         """Add a clip for each stack that has curve nodes. Programs write a stack even if nothing moves."""
@@ -75,13 +75,14 @@ class FbxAnimations:
                     self._layers, np.arange(len(layers)), np.array(layers, np.intp)
                 )
                 chosen = np.flatnonzero(layer_indices >= 0)
-                tracks = self._tracks(chosen, layer_indices[chosen], layers)
                 span, rate = self._span(stack, chosen), self._frame_rate(chosen)
+                moving = chosen[self._targets[chosen] >= 0]
+                tracks = self._tracks(moving, layer_indices[moving], layers, span)
                 self._assembly.add_clip(self._scene.name(stack), tracks, *span, rate)
 
     def _frame_rate(self, chosen: Records) -> float:
         """The rate of the curve with the most keys. Tracks don't show it, as sampling adds keys to them."""
-        times, starts, curves = self._keys[0], self._keys[-1], self._curves[chosen]
+        times, starts, curves = self._keys.times, self._keys.starts, self._curves[chosen]
         longest = max(curves[curves >= 0].tolist(), key=np.diff(starts).__getitem__, default=None)
         return 0.0 if longest is None else rate_of_keys(times[starts[longest] : starts[longest + 1]])
 
@@ -93,22 +94,31 @@ class FbxAnimations:
             )
             if start < stop:
                 return start, stop
-        times, starts, curves = self._keys[0], self._keys[-1], self._curves[chosen]
+        times, starts, curves = self._keys.times, self._keys.starts, self._curves[chosen]
         ends = times[np.append(starts[curves[curves >= 0]], starts[curves[curves >= 0] + 1] - 1)].tolist()
         return min(ends, default=0), max(ends, default=0)
 
-    def _tracks(self, chosen: Records, layer_indices: Records, layers: list[int]) -> list[Track]:
+    def _tracks(
+        self, chosen: Records, layer_indices: Records, layers: list[int], span: tuple[float, float]
+    ) -> list[Track]:
         targets, rows = np.unique(self._targets[chosen], return_inverse=True)
         shape, budget = (len(targets), len(layers), 9), self._assembly.budget
         used = self._curves[chosen][self._curves[chosen] >= 0]
         budget.spend(
-            source_values=int(np.prod(shape)), animation_values=int(np.diff(self._keys[-1])[used].sum())
+            source_values=int(np.prod(shape)), animation_values=int(np.diff(self._keys.starts)[used].sum())
         )
         curves, constants = np.full(shape, -1, np.int32), np.full(shape, np.nan)
         cells = rows[:, None], layer_indices[:, None], self._first_channels[chosen, None] + np.arange(3)
         curves[cells], constants[cells] = self._curves[chosen], self._constants[chosen]
+        weight_curves = np.array([self._weight_curves.get(layer, -1) for layer in layers], np.int32)
         motion = _core.sample_fbx(
-            self._keys, self._chains[targets], self._layer_table(layers), curves, constants
+            self._keys,
+            span,
+            self._chains[targets],
+            self._layer_table(layers),
+            weight_curves,
+            curves,
+            constants,
         )
         budget.spend(animation_tracks=len(motion["tracks"]), animation_values=len(motion["values"]))
         if not fits_float32(motion["values"]):
@@ -134,9 +144,7 @@ class FbxAnimations:
             ("RotationAccumulationMode", 0),
             ("ScaleAccumulationMode", 0),
         )
-        table = np.array([[self._scene.number(layer, *named) for named in names] for layer in layers])
-        table[:, 0] = (table[:, 0] / 100).clip(0, 1)
-        return table
+        return np.array([[self._scene.number(layer, *named) for named in names] for layer in layers])
 
     def _read_constants(self) -> F64:
         """Each curve node's default values (N, 3), for axes with no curve; NaN where it has none."""
@@ -154,8 +162,8 @@ class FbxAnimations:
         document = self._document
         items, destinations, slots = self._scene.connections("AnimationCurve")
         counts = document.lengths(document.child_of_each(items, "KeyTime"))
-        axes = _looked_up(slots, AXES)
-        used = (axes >= 0) & (counts > 0) & np.isin(destinations, self._curve_nodes)
+        axes = _looked_up(slots, AXES).clip(0)  # the curve of a single number has its property's name
+        used = (counts > 0) & np.isin(destinations, self._curve_nodes)
         items, destinations, axes = items[used], destinations[used], axes[used]
         curves = [
             document.first_for_each(
@@ -163,50 +171,11 @@ class FbxAnimations:
             )
             for axis in range(3)
         ]
-        return np.column_stack(curves).clip(-1).astype(np.int32), self._read_keys(items)
+        return np.column_stack(curves).clip(-1).astype(np.int32), read_keys(
+            document, items, self._assembly.budget
+        )
 
-    def _read_keys(self, curves: Records) -> Keys:
-        document = self._document
-        names = "KeyTime", "KeyValueFloat", "KeyAttrFlags", "KeyAttrDataFloat", "KeyAttrRefCount"
-        records = [document.child_of_each(curves, name) for name in names]
-        claimed = int(document.lengths(np.concatenate(records)).sum())
-        self._assembly.budget.spend(animation_values=claimed // 2)
-        # From version 7200, a text file stores the attributes' floats as integers with the same bits.
-        as_bits = not document.is_binary and document.version >= 7200
-        types = (
-            np.int64 if document.is_binary else np.float64,
-            np.float32,
-            np.int64,
-            np.int64 if as_bits else np.float32,
-            np.int64,
-        )
-        (ticks, counts), (values, value_counts), (flags, kinds), (data, sizes), (runs, run_counts) = map(
-            document.joined, records, types
-        )
-        starts, owners = starts_of(counts), np.repeat(np.arange(len(curves)), run_counts)
-        covered = np.bincount(owners, np.where(runs < 0, np.inf, runs), len(curves))
-        is_bare = (kinds == 0) & (run_counts == 0) & (sizes == 0)  # a curve with no attributes is linear
-        faulty = (counts != value_counts) | ~is_bare & (
-            (kinds != run_counts) | (sizes != 4 * kinds) | (covered != counts)
-        )
-        if faulty.any():
-            document.fail(
-                int(curves[faulty.argmax()]), "a curve's times, values and attributes differ in number"
-            )
-        times, wrong = ticks / self._ticks, np.append(False, ticks[1:] < ticks[:-1])[: len(ticks)]
-        del ticks  # free them early, since they are most of a long capture's file
-        wrong[starts[:-1]] = False
-        wrong |= ~(np.isfinite(values) & np.isfinite(times))
-        if wrong.any():
-            curve = np.searchsorted(starts, wrong.argmax(), side="right") - 1
-            document.fail(int(curves[curve]), "a curve's keys are out of order, or aren't finite")
-        attributes = np.full(len(values), len(flags), np.int32)
-        attributes[~np.repeat(is_bare, counts)] = np.repeat(np.arange(len(runs), dtype=np.int32), runs)
-        bits = data.astype(np.uint32) if as_bits else data.view(np.uint32)
-        flags, bits = np.append(flags, LINEAR).astype(np.uint32), np.pad(bits, (0, 4)).reshape(-1, 4)
-        return times, values, attributes, flags, bits, starts
-
-    def _warn_of_unsupported(self, visibilities: Records) -> None:
+    def _warn_of_visibility(self, visibilities: Records) -> None:
         document, source = self._document, self._document.source
         curves = (
             item
@@ -219,22 +188,8 @@ class FbxAnimations:
         ):
             source.warn("animated visibility was left out")
             source.note_unexportable("animated visibility")
-        extrapolations = np.concatenate(
-            [document.named("Pre-Extrapolation"), document.named("Post-Extrapolation")]
-        )
-        if any(
-            document.raw(document.child(item, "Type")) not in (b"", b"C") for item in extrapolations.tolist()
-        ):
-            source.warn("curves that repeat or go on beyond their keys are held there instead")
 
 
 def _looked_up(keys: Records, table: Mapping[str, int]) -> Records:
     """For each hashed name in `keys`, its entry in `table`, or -1."""
     return np.select([keys == key_of(name) for name in table], list(table.values()), -1)
-
-
-def _ticks_in_a_second(document: FbxDocument) -> int:
-    flags = document.child(document.child(ROOT, "FBXHeaderExtension"), "OtherFlags")
-    definition = document.child(flags, "TCDefinition")
-    is_older = document.version < 8000 if definition == MISSING else document.number(definition) == 127
-    return TICKS if is_older else NEWER_TICKS

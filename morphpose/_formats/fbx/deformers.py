@@ -1,6 +1,7 @@
 """Skins and blend shapes."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,13 +97,20 @@ def _in_range(vertices: I32, count: int, what: str, document: FbxDocument) -> ND
     return exists
 
 
+class Percentage(NamedTuple):
+    """The property that holds a morph's weight, as a percentage."""
+
+    owner: int
+    name: str
+    weight: float  # at rest, as a fraction
+
+
 @dataclass(frozen=True)
 class BlendChannel:
     """One morph: its shape at 100%, and each in-between's offset from the straight path to that shape."""
 
-    item: int
     name: str
-    weight: float
+    percentage: Percentage
     shape: Shape
     stops: tuple[float, ...]  # the weights at which the file has a shape, and 0; sorted
     in_betweens: dict[int, Shape]  # by index in `stops`
@@ -117,7 +125,15 @@ def read_channels(scene: FbxScene, mesh: int, vertex_count: int, budget: Budget)
         for deformer in scene.connected(mesh, "Deformer", "BlendShape")
         for channel in scene.connected(deformer, "Deformer", "BlendShapeChannel")
     )
-    return [_channel(scene, item, deformer, vertex_count, budget) for item, deformer in dict(items).items()]
+    channels = [_channel(scene, *pair, vertex_count, budget) for pair in dict(items).items()]
+    # FBX 7.1 keeps each shape inside its geometry, whose property of the same name is its weight.
+    for item in scene.document.children(mesh, "Shape"):
+        name = scene.document.text(item)
+        budget.spend(morph_targets=1)
+        shape = _shape(scene, item, None, vertex_count, name, budget)
+        percentage = Percentage(mesh, name, scene.number(mesh, name, 0) / 100)
+        channels.append(BlendChannel(name, percentage, shape, (0, 1), {}))
+    return channels
 
 
 def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budget: Budget) -> BlendChannel:
@@ -135,9 +151,9 @@ def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budge
         if abs(stop) > 1e-6
     }
     stops = tuple(sorted(shapes))
-    weight = channel_weight(scene, item)
+    percentage = channel_percentage(scene, item)
     if len(stops) < 2 or stops == (0, 1):
-        return BlendChannel(item, name, weight, shapes[stops[-1]], stops, {})
+        return BlendChannel(name, percentage, shapes[stops[-1]], stops, {})
     hats = DrivenTargets(tuple(InBetween(name, 0, stops, stop) for stop in range(len(stops))))
     at_one = hats.target_weights(Pose(Rig([], [], [name]), morphs=[1]))[0, 1:].tolist()
     at_full_weight = Shape.mixed(
@@ -148,7 +164,7 @@ def _channel(scene: FbxScene, item: int, deformer: int, vertex_count: int, budge
     in_betweens = {
         index: Shape.mixed([(shapes[stops[index]], 1), (at_full_weight, -stops[index])]) for index in inner
     }
-    return BlendChannel(item, name, weight, at_full_weight, stops, in_betweens)
+    return BlendChannel(name, percentage, at_full_weight, stops, in_betweens)
 
 
 def channel_name(scene: FbxScene, item: int, deformer: int) -> str:
@@ -162,10 +178,11 @@ def channel_name(scene: FbxScene, item: int, deformer: int) -> str:
     return rest if dot and rest and is_prefix else name
 
 
-def channel_weight(scene: FbxScene, item: int) -> float:
+def channel_percentage(scene: FbxScene, item: int) -> Percentage:
     document = scene.document
     plain = document.number(document.child(item, "DeformPercent"))
-    return document.number(scene.direct_property(item, "DeformPercent"), plain, PROPERTY_VALUE) / 100
+    percent = document.number(scene.direct_property(item, "DeformPercent"), plain, PROPERTY_VALUE)
+    return Percentage(item, "DeformPercent", percent / 100)
 
 
 def _shape(

@@ -4,25 +4,17 @@ import base64
 import binascii
 import posixpath
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from morphpose._base.arrays import F64
-from morphpose._base.colors import to_linear, to_srgb
+from morphpose._base.colors import to_linear
 from morphpose._formats.common.textures import WHITE, MappedMaterials
-from morphpose._formats.fbx.document import MISSING, ROOT, key_of
+from morphpose._formats.fbx import shaders
+from morphpose._formats.fbx.document import MISSING
 from morphpose._formats.fbx.scene import FbxScene
 from morphpose._geometry.materials import Material, Texture
-
-# The properties that a texture may be connected to, in order of preference: the standard ones, and those
-# of the physical materials of Maya and 3ds Max.
-COLOR_SLOTS = (
-    *("DiffuseColor", "Diffuse", "Maya|baseColor", "Maya|TEX_color_map"),
-    *("3dsMax|Parameters|base_color_map", "3dsMax|main|base_color_map"),
-)
-OPACITY_SLOTS = ("TransparentColor", "TransparencyFactor", "Maya|opacity", "3dsMax|Parameters|cutout_map")
-EMISSION_SLOTS = ("EmissiveColor", "Maya|emissionColor")
-DRAWN = {key_of(slot) for slot in (*COLOR_SLOTS, *OPACITY_SLOTS, *EMISSION_SLOTS)}
 
 
 @dataclass(frozen=True)
@@ -38,16 +30,14 @@ class FbxMaterials:
     def __init__(self, scene: FbxScene) -> None:
         self._scene, self._document, self._source = scene, scene.document, scene.document.source
         self._maker = MappedMaterials(self._source)
-        creator = self._document.child(self._document.child(ROOT, "FBXHeaderExtension"), "Creator")
-        self._is_linear = self._document.raw(creator).startswith(b"Blender")  # Blender's colours are linear
         self.used: list[Material] = []
         self._uses: dict[tuple[int, bool, bool], MaterialUse] = {}
-        self._textures: dict[int, dict[int, int]] = {}  # by material, and then by the property's key
+        self._textures: dict[int, dict[str, int]] = {}  # by material, and then by the property's name
         for kind in ("Texture", "LayeredTexture"):
-            for texture, material, slot in zip(
-                *(column.tolist() for column in scene.connections(kind)), strict=True
-            ):
-                self._textures.setdefault(material, {}).setdefault(slot, texture)
+            textures, materials, _ = (column.tolist() for column in scene.connections(kind))
+            for texture, material, name in zip(textures, materials, scene.property_names(kind), strict=True):
+                self._textures.setdefault(material, {}).setdefault(name, texture)
+        self._shader = cache(lambda item: shaders.read(scene, item, self._textures.get(item, {})))
         # Images are "Video" objects. Of those that share a file, only one embeds its content.
         videos = scene.objects("Video").tolist() if self._source.wants_textures else []
         self._contents = {
@@ -59,7 +49,7 @@ class FbxMaterials:
     def use(self, item: int, *, has_uvs: bool, has_colors: bool) -> MaterialUse:
         """Add a material to `used` on first use. `item` is `MISSING` for faces with no material."""
         if (key := (item, has_uvs, has_colors)) not in self._uses:
-            color_map = self._map(item, COLOR_SLOTS)
+            color_map = self._first_layer(self._shader(item).color_map)
             material = Material() if item == MISSING else self._material(item, has_uvs)
             if has_colors:  # vertex colours replace the material's colour
                 material = replace(material, color=(*WHITE, material.color[3]))
@@ -69,37 +59,23 @@ class FbxMaterials:
         return self._uses[key]
 
     def has_map(self, item: int) -> bool:
-        return self._map(item, COLOR_SLOTS) != MISSING
+        return self._shader(item).color_map != MISSING
 
     def _material(self, item: int, has_uvs: bool) -> Material:
-        scene, name = self._scene, self._scene.name(item)
-        color_map, opacity_map, emission_map = (
-            self._map(item, slots) for slots in (COLOR_SLOTS, OPACITY_SLOTS, EMISSION_SLOTS)
-        )
-        # Programs disagree on what TransparentColor and TransparencyFactor mean, so most also write Opacity,
-        # which takes precedence.
-        transparency = (
-            scene.number(item, "TransparencyFactor", 0) * sum(scene.triple(item, "TransparentColor", 0)) / 3
-        )
-        opacity = scene.number(item, "Opacity", 1 - transparency) if opacity_map == MISSING else 1
+        shader, name = self._shader(item), self._scene.name(item)
+        color_map, opacity_map, emission_map = map(self._first_layer, shader.maps)
         maps = self._image_path(color_map), self._image_path(opacity_map)
-        material = self._maker.make(
-            name, self._color(item, "DiffuseColor", 0.8), opacity, *maps, has_uvs=has_uvs
-        )
-        if self._textures.get(item, {}).keys() - DRAWN:
+        opacity = shader.opacity if opacity_map == MISSING else 1
+        material = self._maker.make(name, shader.color, opacity, *maps, has_uvs=has_uvs)
+        if set(self._textures.get(item, {}).values()) - set(shader.maps):
             self._source.note_unexportable(f"the other maps of material {name!r}")
         emitted = (
             self._source.texture(self._image_path(emission_map))
             if self._image_path(emission_map) and has_uvs
             else None
         )
-        color = WHITE if emitted else self._color(item, "EmissiveColor", 0)
-        strength = (
-            min(max(scene.number(item, "EmissiveFactor", 1), 0), 1e6)
-            if emitted or emission_map == MISSING
-            else 0
-        )
-        red, green, blue = (strength * to_linear(color)).tolist()
+        strength = min(max(shader.emission_strength, 0), 1e6) if emitted or emission_map == MISSING else 0
+        red, green, blue = (strength * to_linear(WHITE if emitted else shader.emission)).tolist()
         return replace(
             material,
             texture=self._wrapped(material.texture, color_map),
@@ -107,13 +83,7 @@ class FbxMaterials:
             emission_texture=self._wrapped(emitted, emission_map) if strength else None,
         )
 
-    def _color(self, item: int, name: str, default: float) -> list[float]:
-        color = self._scene.triple(item, name, default)
-        return to_srgb(color).tolist() if self._is_linear else color
-
-    def _map(self, item: int, slots: tuple[str, ...]) -> int:
-        by_slot = self._textures.get(item, {})
-        texture = next((by_slot[key] for slot in slots if (key := key_of(slot)) in by_slot), MISSING)
+    def _first_layer(self, texture: int) -> int:
         first, *others = self._scene.connected(texture, "Texture") or [texture]
         if others:
             self._source.warn(f"only the first layer of texture {self._scene.name(texture)!r} is drawn")

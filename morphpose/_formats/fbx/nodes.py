@@ -8,6 +8,7 @@ shift the model's children and meshes to compensate.
 from typing import NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from morphpose import _core
 from morphpose._base.arrays import F64
@@ -39,7 +40,9 @@ class FbxNodes:
                 *("RotationOffset", "RotationPivot", "ScalingOffset", "ScalingPivot"),
             )
         )
-        scale, is_active = self._numbers("Lcl Scaling", ONES), self._numbers("RotationActive", (1,)) != 0
+        scale = self._numbers("Lcl Scaling", ONES)
+        # The pre-rotation, the post-rotation and the order are the "rotation space", which may be turned off.
+        is_active = self._flags("RotationActive", 1) & ~self._flags("RotationSpaceForLimitOnly", 0)
         gap = scale_offset + scale_pivot - rotation_pivot
         pivots = np.where(abs(scale) > 1e-6, scale_pivot - gap / scale, rotation_pivot)
         # A node that ignores its parent's scale keeps the model's origin: no other point would stay in
@@ -57,6 +60,11 @@ class FbxNodes:
     def _numbers(self, name: str, default: tuple[float, ...]) -> F64:
         return self._scene.numbers(self.items, name, default)
 
+    def _flags(self, name: str, default: int) -> NDArray[np.bool_]:
+        """A property of every model as a column of truth values; shape (N, 1)."""
+        flags: NDArray[np.bool_] = self._numbers(name, (default,)) != 0
+        return flags
+
     def mesh_matrices(self) -> F64:
         """The matrices (N, 4, 4) from each model's mesh coordinates to its node's."""
         chains = np.zeros((len(self.items), WIDTH))
@@ -68,8 +76,21 @@ class FbxNodes:
         return compose(*rest_channels(chains))
 
     def hidden(self) -> list[bool]:
-        shown = self._numbers("Visibility", (1,))[:, 0] * self._numbers("Show", (1,))[:, 0]
-        flags: list[bool] = (shown == 0).tolist()
+        """Whether each model's mesh is left undrawn, by its own flags or those of the models above it."""
+        scene = self._scene
+        visible = self._flags("Visibility", 1)[:, 0].tolist()
+        inherits = (self._flags("Visibility Inheritance", 1) & self._flags("VisibilityInheritance", 1))[:, 0]
+        # The nearest level of detail is drawn, whichever one the camera's distance made visible at export.
+        is_far = [False] * len(visible)
+        _, attributed, _ = scene.connections("NodeAttribute", "LodGroup")  # Blender marks only the attribute
+        for group in np.union1d(scene.objects("Model", "LodGroup"), attributed).tolist():
+            for level, model in enumerate(scene.connected(group, "Model")):
+                visible[self.index_of[model]], is_far[self.index_of[model]] = True, level > 0
+        for node, parent in enumerate(self.parents):
+            if parent >= 0:
+                visible[node] &= visible[parent] or not inherits[node]
+                is_far[node] |= is_far[parent]
+        flags: list[bool] = (~(np.array(visible) & self._flags("Show", 1)[:, 0]) | is_far).tolist()
         return flags
 
 

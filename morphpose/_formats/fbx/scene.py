@@ -48,7 +48,8 @@ class FbxScene:
         is_valid = (sources != MISSING) & (destinations != MISSING)
         self._sources, self._destinations = sources[is_valid], destinations[is_valid]
         self._source_indices = np.searchsorted(self._objects, self._sources)
-        self._slots = document.column(connections[is_valid], 3, "whole", 0)
+        self._connections = connections[is_valid]
+        self._slots = document.column(self._connections, 3, "whole", 0)
         self._links: dict[tuple[str, str], dict[int, list[int]]] = {}
 
     def objects(self, kind: str, subkind: str = "") -> Records:
@@ -70,6 +71,11 @@ class FbxScene:
         """The connections from objects of a kind: their sources, destinations and properties' keys."""
         chosen = self._is_kind(self._source_indices, kind, subkind)
         return self._sources[chosen], self._destinations[chosen], self._slots[chosen]
+
+    def property_names(self, kind: str) -> list[str]:
+        """The names of the properties that `connections` gives the keys of."""
+        records = self._connections[self._is_kind(self._source_indices, kind, "")]
+        return [self.document.text(record, 3) for record in records.tolist()]
 
     def connected(self, destination: int, kind: str, subkind: str = "") -> list[int]:
         """The objects of a kind that are connected to `destination`, in file order."""

@@ -12,7 +12,7 @@ import morphpose as mp
 from tests.formats.gltf.builder import png
 
 TICKS = 46_186_158_000
-CONSTANT, LINEAR, CUBIC, AUTOMATIC = 0x2, 0x4, 0x408, 0x6108
+CONSTANT, LINEAR, CUBIC, AUTOMATIC, TCB = 0x2, 0x4, 0x408, 0x6108, 0x208
 SQUARE = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], float)
 LETTERS = {"float64": b"d", "float32": b"f", "int32": b"i", "int64": b"l"}
 
@@ -59,7 +59,13 @@ class Record:
         return f"{indent}{self.name}: {values}" + (f" {{\n{block}{indent}}}\n" if block else "\n")
 
 
+class Letter(str):
+    """A character, which is one byte in a binary file and has no quotes in a text one."""
+
+
 def _packed(value, deflate, is_long):
+    if isinstance(value, Letter):
+        return b"C" + value.encode()
     if isinstance(value, np.ndarray):
         content = zlib.compress(value.tobytes(), 1) if deflate and value.size > 8 else value.tobytes()
         return (
@@ -80,6 +86,8 @@ def _packed(value, deflate, is_long):
 
 
 def _spelt(value, owner, indent):
+    if isinstance(value, Letter):
+        return value
     if isinstance(value, np.ndarray):
         numbers = value.view(np.int32) if owner == "KeyAttrDataFloat" else value
         return f"*{value.size} {{\n{indent}\ta: {','.join(map(repr, numbers.ravel().tolist()))}\n{indent}}}"
@@ -178,7 +186,7 @@ class Fbx(Record):
             }
             runs = np.int32([len(times)] if np.ndim(data) == 1 else [1] * len(times))
             attributes = {
-                "KeyAttrFlags": np.int32([flags] * len(runs)),
+                "KeyAttrFlags": np.resize(np.int32(flags), len(runs)),
                 "KeyAttrDataFloat": np.float32(data),
                 "KeyAttrRefCount": runs,
             }
@@ -223,6 +231,24 @@ def everything():
     _, layer = file.stack("kick")
     file.animate(layer, knee, "Lcl Rotation", [0, 0.5, 1], AUTOMATIC, X=[0, 40, 90])
     file.animate(layer, smile, "DeformPercent", [0, 1], DeformPercent=[0, 100])
+    return file
+
+
+def rarities():
+    """A level of detail with a shape inside its geometry, on a layer that fades in over repeating curves."""
+    file = Fbx(UpAxisSign=-1)
+    body = file.model("body", file.model("levels", subkind="LodGroup"), "Mesh")
+    mesh = file.mesh(body).set({"frown": 0.0})
+    mesh.add("Shape", "frown", Indexes=np.int32([3]), Vertices=np.array([0, 0, 1.0]))
+    file.object("Material", "skin", "", body).set({"Maya|baseColor": (1, 0, 0), "Maya|emission": 1.0})
+    stack, layer = file.stack("sway", LocalStart=0, LocalStop=3 * TICKS)
+    curve = file.animate(layer, body, "Lcl Rotation", [0.25, 0.5, 1], AUTOMATIC, X=[0, 40, 90])
+    curve.add("Pre-Extrapolation", Type=Letter("K"))
+    curve.add("Post-Extrapolation", Type=Letter("M"), Repetition=-1)
+    upper = file.object("AnimationLayer", "", "", stack).set({"BlendMode": 2})
+    file.animate(upper, body, "Lcl Rotation", [0, 1], TCB, Z=[0, 30])
+    file.animate(upper, mesh, "frown", [0, 1], frown=[0, 100])
+    file.animate(upper, upper, "Weight", [0, 2], Weight=[0, 100])
     return file
 
 

@@ -153,3 +153,92 @@ def test_blenders_weights_for_each_offset(tmp_path):
     channel["FullWeights"].values = [np.array([25.0, 100])]
     model = file.load(tmp_path)
     assert model.vertices(model.rest.morph(lift=1))[:, 2].tolist() == [0.5, 2, 0, 0]
+
+
+def test_a_shape_inside_its_geometry_is_a_morph_that_its_property_drives(tmp_path):
+    file = Fbx()
+    mesh = file.mesh(file.model("a")).set({"lift": 25.0})
+    mesh.add("Shape", "lift", Indexes=np.int32([2]), Vertices=np.array([0, 0, 4.0]))
+    file.animate(file.stack("rise")[1], mesh, "lift", [0, 1], lift=[0, 100])
+    model = file.load(tmp_path)
+    assert model.rig.morph_names == ("lift",)
+    assert [model.vertices(pose)[2, 2] for pose in (model.rest, model.clips["rise"](0.5))] == [1, 2]
+
+
+def drawn(model):
+    return [part.name for part in model._asset.parts if not part.hidden]
+
+
+def test_a_hidden_group_hides_what_inherits_from_it(tmp_path):
+    file = Fbx()
+    group = file.model("inner", file.model("group", Visibility=0.0))
+    file.mesh(file.model("below", group))
+    file.mesh(file.model("below that", file.model("apart", group, Visibility_Inheritance=0)))
+    file.mesh(file.model("under a hidden bone", file.model("bone", Show=0)))
+    assert drawn(file.load(tmp_path)) == ["below that", "under a hidden bone"]
+
+
+@pytest.mark.parametrize("subkind", ["LodGroup", "Null"])
+def test_only_the_nearest_level_of_detail_is_drawn(tmp_path, subkind):
+    file = Fbx()
+    group = file.model("levels", subkind=subkind)
+    file.object("NodeAttribute", "", "LodGroup", group)
+    for name, visibility in (("near", 0.0), ("far", 1.0)):
+        file.mesh(file.model(name, file.model(f"{name} level", group, Visibility=visibility)))
+    assert drawn(file.load(tmp_path)) == ["near"]
+
+
+def physical(tmp_path, properties, slot=None):
+    (tmp_path / "a.png").write_bytes(png())
+    file = Fbx()
+    file.template("Material", DiffuseColor=(0.8, 0.8, 0.8))
+    mesh = file.mesh(model := file.model("a"))
+    file.layer(mesh, "UV", "ByVertice", UV=SQUARE[:, :2].copy())
+    material = file.object("Material", "paint", "", model)
+    listing = material.add("Properties70")
+    for name, value in properties.items():
+        listing.add("P", name, "Number", "", "A", *np.ravel(value).astype(float).tolist())
+    if slot:
+        file.object("Texture", "map", "", material, slot, FileName="a.png")
+    return file.load(tmp_path)._asset.materials[0]
+
+
+@pytest.mark.parametrize(
+    "properties",
+    [
+        {
+            "Maya|baseColor": (1, 0.428, 0),
+            "Maya|base": 0.5,
+            "Maya|emissionColor": (1, 1, 1),
+            "Maya|emission": 0,
+        },
+        {"Maya|base_color": (0.5, 0.214, 0), "Maya|emissive": (0, 0, 0), "Maya|emissive_intensity": 1},
+        {"3dsMax|Parameters|base_color": (0.5, 0.214, 0, 1), "3dsMax|Parameters|base_weight": 1},
+        {"3dsMax|main|baseColor": (0.5, 0.214, 0, 1), "3dsMax|extension|transmission": 1}
+        | {"3dsMax|extension|enableTransmission": 0},
+    ],
+)
+def test_the_colour_of_a_physical_shader_is_linear_light(tmp_path, properties):
+    material = physical(tmp_path, properties)
+    assert_allclose(material.color, (0.735, 0.5, 0, 1), atol=1e-3)
+    assert material.emission == (0, 0, 0)
+
+
+def test_a_physical_shader_may_glow_and_transmit(tmp_path):
+    glow = {"Maya|emissionColor": (0, 0.5, 0), "Maya|emission": 2, "Maya|transmission": 0.75}
+    material = physical(tmp_path, {"Maya|baseColor": (1, 1, 1)} | glow)
+    assert_allclose([*material.emission, material.color[3]], (0, 1, 0, 0.25), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("slot", "switches", "is_drawn"),
+    [
+        ("3dsMax|main|baseColorMap", {}, True),
+        ("3dsMax|ai_standard_surface Parameters/Connections|base_color.shader", {}, True),
+        ("3dsMax|Parameters|base_color_map", {"3dsMax|Parameters|base_color_map_on": 0}, False),
+        ("Maya|TEX_color_map", {"Maya|use_color_map": 1}, True),
+        ("Maya|TEX_color_map", {"Maya|use_color_map": 0}, False),
+    ],
+)
+def test_the_colour_map_of_a_physical_shader(tmp_path, slot, switches, is_drawn):
+    assert bool(physical(tmp_path, switches, slot).texture) == is_drawn

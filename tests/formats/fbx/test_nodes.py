@@ -1,15 +1,14 @@
-"""FBX's chain of transforms and its curves, against plain matrices and SciPy."""
+"""FBX's chain of transforms, against plain matrices."""
 
 from functools import reduce
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial.transform import Rotation
 
 import morphpose as mp
-from tests.formats.fbx.builder import AUTOMATIC, CONSTANT, CUBIC, SQUARE, TICKS, Fbx
+from tests.formats.fbx.builder import SQUARE, Fbx
 from tests.formats.gltf.builder import matrix_of, moved
 
 ORDERS = ["xyz", "xzy", "yzx", "yxz", "zxy", "zyx"]
@@ -150,85 +149,22 @@ def test_how_a_scale_is_inherited(tmp_path, kind, scale):
     assert len(model.rig.names) == 2 + (kind != 1 and scale[0] != scale[1])
 
 
-def heights(tmp_path, at, times, values, *arguments):
+def test_a_rotation_space_for_limits_alone_turns_nothing(tmp_path):
     file = Fbx()
-    node = file.model("a")
-    file.animate(file.stack("rise")[1], node, "Lcl Translation", times, *arguments, Y=values)
-    return file.load(tmp_path).clips["rise"](at).translation[:, 0, 1]
+    turns = {"PreRotation": (0, 0, 90), "PostRotation": (40, 0, 0), "RotationOrder": 5, "RotationActive": 1}
+    file.mesh(file.model("a", Lcl_Rotation=(10, 20, 30), RotationSpaceForLimitOnly=1, **turns))
+    assert_allclose(file.load(tmp_path).vertices(), moved(rotation_of((10, 20, 30)), SQUARE), atol=1e-6)
 
 
-def test_a_repeating_curve_is_held_with_a_warning(tmp_path):
-    file = Fbx()
-    curve = file.animate(file.stack("rise")[1], file.model("a"), "Lcl Translation", [0, 1], Y=[0, 2])
-    curve.add("Post-Extrapolation", Type="R")
-    with pytest.warns(mp.MorphposeWarning, match="beyond their keys are held there"):
-        assert file.load(tmp_path).clips["rise"](1.5).translation[0, 1] == 2
-
-
-def test_constant_keys_jump(tmp_path):
-    at = [0, 0.999, 1, 1.001, 2, 3]
-    assert heights(tmp_path, at, [0, 1, 2], [5, 6, 7], CONSTANT).tolist() == [5, 5, 6, 6, 7, 7]
-    assert heights(tmp_path, at[1::2], [0, 1, 2], [5, 6, 7], CONSTANT | 0x100).tolist() == [6, 7, 7]
-
-
-def test_cubic_keys_follow_their_slopes(tmp_path, rng):
-    times, (values, slopes), at = [0, 0.5, 2, 3], rng.normal(size=(2, 4)), np.linspace(0, 3, 99)
-    data = np.c_[slopes, np.roll(slopes, -1), np.zeros((4, 2))]
-    assert_allclose(
-        heights(tmp_path, at, times, values, CUBIC, data),
-        CubicHermiteSpline(times, values, slopes)(at),
-        atol=2e-3,
-    )
-
-
-def test_weighted_handles_bend_time(tmp_path):
-    weights = np.uint32([8999 | 1000 << 16]).view(np.float32)[0]
-    along = np.linspace(0, 1, 30)[:, None]
-    at, expected = (3 * along * (1 - along) * ((1 - along) * (0.9, 0) + along * (0.9, 1)) + along**3).T
-    assert_allclose(
-        heights(tmp_path, at, [0, 1], [0, 1], CUBIC | 0x3000000, (0, 0, weights, 0)), expected, atol=2e-3
-    )
-
-
-def test_automatic_slopes_are_smooth_and_never_overshoot(tmp_path):
-    at = np.linspace(0, 3, 61)
-    expected = CubicHermiteSpline([0, 1, 2, 3], [0, 1, 3, 2], [0, 1.5, 0, 0])(at)
-    assert_allclose(heights(tmp_path, at, [0, 1, 2, 3], [0, 1, 3, 2], AUTOMATIC), expected, atol=2e-3)
-
-
-def test_a_spin_is_kept_but_a_flip_between_frames_is_not(tmp_path):
-    file = Fbx()
-    node = file.model("a")
-    file.animate(file.stack("spin")[1], node, "Lcl Rotation", [0, 1], Z=[0, 720])
-    file.animate(file.stack("baked")[1], node, "Lcl Rotation", [0, 1 / 30], Z=[179, -179])
-    clips = file.load(tmp_path).clips
-    poses = clips["spin"](0.3125), clips["baked"](1 / 60)
-    turned = [Rotation.from_quat(pose.rotation[0].copy()).apply((1, 0, 0)) for pose in poses]
-    assert_allclose(turned, [(-(0.5**0.5), -(0.5**0.5), 0), (-1, 0, 0)], atol=1e-6)
-
-
-def test_each_stack_is_a_clip_over_its_own_span(tmp_path):
-    file = Fbx()
-    node = file.model("a")
-    file.stack("Take 001")
-    file.animate(
-        file.stack("cut", LocalStart=TICKS, LocalStop=2 * TICKS)[1], node, "Lcl Translation", [0, 4], X=[0, 4]
-    )
-    file.animate(file.stack("whole")[1], node, "Lcl Translation", [3, 5], X=[0, 4])
-    assert {name: (clip.start, clip.end) for name, clip in file.load(tmp_path).clips.items()} == {
-        "cut": (1, 2),
-        "whole": (3, 5),
-    }
-
-
-@pytest.mark.parametrize(
-    ("properties", "x"), [({}, 14), ({"Weight": 50.0}, 9), ({"BlendMode": 1}, 10), ({"Mute": 1}, 4)]
-)
-def test_a_second_layer(tmp_path, properties, x):
-    file = Fbx()
-    node, (stack, base) = file.model("a"), file.stack("both")
-    file.animate(base, node, "Lcl Translation", [0, 1], X=[0, 4])
-    file.animate(
-        file.object("AnimationLayer", "", "", stack).set(properties), node, "Lcl Translation", [0], X=[10]
-    )
-    assert_allclose(file.load(tmp_path).clips["both"](1).translation, [(x, 0, 0)])
+@pytest.mark.parametrize(("axis", "head"), [(0, (-2, 0, 0)), (1, (0, -2, 0)), (2, (0, 0, -2))])
+def test_a_negative_up_axis_stands_upright_everywhere(tmp_path, axis, head):
+    file = Fbx(UpAxis=axis, UpAxisSign=-1, UnitScaleFactor=100.0)
+    node = file.model("head", file.model("foot", subkind="LimbNode"), "LimbNode", Lcl_Translation=head)
+    file.mesh(node, SQUARE / 10)
+    file.animate(file.stack("grow")[1], node, "Lcl Translation", [0, 1], **{"XYZ"[axis]: [-2, -3]})
+    model = file.load(tmp_path)
+    assert model.up == "xyz"[axis]
+    assert_allclose(model.positions(model.clips["grow"](1))[1], np.multiply(head, -1.5), atol=1e-6)
+    assert model.vertices()[0, axis] == 2
+    mp.export(model, tmp_path / "a.glb")
+    assert_allclose(mp.load(tmp_path / "a.glb").positions()[1], (0, 2, 0), atol=1e-6)

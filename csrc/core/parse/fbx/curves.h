@@ -24,6 +24,9 @@ typedef struct {
  * the interval, which differs from the key's own value if the curve jumps there. */
 double mp_fbx_curve_between(mp_fbx_curve curve, size_t key, double time);
 
+/* The slope into a key that isn't the first, or out of one that isn't the last. */
+double mp_fbx_curve_slope(mp_fbx_curve curve, size_t key, bool arriving);
+
 /* Whether the curve steps, discontinuously, from the value of `key` to that of the next key. */
 bool mp_fbx_curve_jumps(mp_fbx_curve curve, size_t key);
 

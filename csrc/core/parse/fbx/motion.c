@@ -16,11 +16,11 @@ typedef struct {
     mp_vec3 angles; /* summed over the layers */
 } sample;
 
-/* A curve, and the first of its keys that is later than the gap being sampled. */
+/* A curve that is being sampled, and the input or the layer's weight that it sets. */
 typedef struct {
-    mp_fbx_curve curve;
-    size_t next, input;
-} cursor;
+    mp_fbx_cursor cursor;
+    double *value;
+} driver;
 
 typedef struct {
     const mp_runtime *runtime;
@@ -29,8 +29,9 @@ typedef struct {
     mp_status status;
     const mp_fbx_node *node;
     mp_quat before, after;
-    cursor cursors[MOST_INPUTS];
-    size_t cursor_count;
+    driver drivers[MOST_INPUTS + MP_FBX_MOST_LAYERS];
+    size_t driver_count;
+    double percents[MP_FBX_MOST_LAYERS];
     double inputs[MOST_INPUTS];          /* (layers, channels) */
     double most_translation, most_scale; /* the largest errors allowed in the current gap */
     mp_table samples;
@@ -67,38 +68,43 @@ mp_fbx_transform mp_fbx_rest(const mp_fbx_node *node) {
                         mp_quat_inverse(euler_rotation(node->after, 0)));
 }
 
+static double signed_power(double base, double exponent) {
+    return copysign(pow(fabs(base), exponent), base);
+}
+
 /* Applies a layer after the first to `channels`, and to `rotation`, which is composed with their angles. */
 static void apply_layer(double *channels, mp_quat *rotation, const double *inputs, const mp_fbx_layer *layer,
-                        double order) {
-    double weight = layer->weight, angles[3] = {0};
+                        double percent, double order) {
+    double weight = layer->mode == MP_FBX_OVERRIDE ? 1 : fmin(fmax(percent / 100, 0), 1);
+    double kept = layer->mode == MP_FBX_ADD ? 1 : 1 - weight; /* the share of the earlier layers */
+    bool turns = !isnan(inputs[3]) || !isnan(inputs[4]) || !isnan(inputs[5]);
+    double angles[3];
     for (size_t i = 0; i < MP_FBX_CHANNELS; i++) {
-        if (isnan(inputs[i])) {
-            continue;
-        }
-        if (layer->overrides) {
-            channels[i] += weight * (inputs[i] - channels[i]);
-        } else if (i >= 6 && !layer->adds_scales) {
-            channels[i] *= copysign(pow(fabs(inputs[i]), weight), inputs[i]);
-        } else if (i / 3 == 1 && !layer->adds_angles) {
-            angles[i - 3] = inputs[i];
-        } else {
-            channels[i] += weight * inputs[i];
+        if (i / 3 == 1 && !layer->adds_angles) {
+            angles[i - 3] = isnan(inputs[i]) ? (layer->mode == MP_FBX_ADD ? 0 : channels[i]) : inputs[i];
+        } else if (!isnan(inputs[i])) {
+            channels[i] = i / 3 == 2 && !layer->adds_scales
+                              ? signed_power(channels[i], kept) * signed_power(inputs[i], weight)
+                              : kept * channels[i] + weight * inputs[i];
         }
     }
-    *rotation =
-        layer->overrides && !isnan(inputs[3])
-            ? mp_quat_fraction(*rotation, 1 - weight)
-            : mp_quat_multiply(*rotation, mp_quat_fraction(euler_rotation(triple(angles), order), weight));
+    if (turns && layer->adds_angles) {
+        *rotation = mp_quat_fraction(*rotation, kept);
+    } else if (turns) {
+        mp_quat turn = euler_rotation(triple(angles), order);
+        if (layer->mode != MP_FBX_ADD) {
+            mp_quat earlier = mp_quat_multiply(euler_rotation(triple(channels + 3), order), *rotation);
+            turn = mp_quat_multiply(mp_quat_inverse(earlier), turn);
+        }
+        *rotation = mp_quat_multiply(*rotation, mp_quat_fraction(turn, weight));
+    }
 }
 
 /* Evaluates the node at `time`, which is within the current gap between keys, or at either end of it. */
 static sample sample_at(sampler *self, double time) {
     const mp_fbx_stack *stack = self->stack;
-    for (size_t i = 0; i < self->cursor_count; i++) {
-        const cursor *at = &self->cursors[i];
-        bool is_held = at->next == at->curve.first || at->next == at->curve.stop;
-        self->inputs[at->input] = is_held ? stack->keys.values[at->next - (at->next > at->curve.first)]
-                                          : mp_fbx_curve_between(at->curve, at->next - 1, time);
+    for (size_t i = 0; i < self->driver_count; i++) {
+        *self->drivers[i].value = mp_fbx_cursor_value(&self->drivers[i].cursor, time);
     }
     double channels[MP_FBX_CHANNELS];
     for (size_t i = 0; i < MP_FBX_CHANNELS; i++) {
@@ -108,7 +114,8 @@ static sample sample_at(sampler *self, double time) {
     mp_vec3 angles = triple(channels + 3);
     for (size_t layer = 1; layer < stack->layer_count; layer++) {
         const double *inputs = self->inputs + MP_FBX_CHANNELS * layer;
-        apply_layer(channels, &rotation, inputs, &stack->layers[layer], self->node->order);
+        apply_layer(channels, &rotation, inputs, &stack->layers[layer], self->percents[layer],
+                    self->node->order);
         angles = isnan(inputs[3] + inputs[4] + inputs[5]) ? angles : mp_vec3_add(angles, triple(inputs + 3));
     }
     if (++self->taken % SAMPLES_BETWEEN_POLLS == 1 && mp_interrupted(self->runtime)) {
@@ -124,6 +131,16 @@ static void keep(sampler *self, const sample *kept) {
         *row = *kept;
     } else {
         self->status = MP_NO_MEMORY;
+    }
+}
+
+static void count_added(sampler *self, size_t count) {
+    self->added += count;
+    if (self->added > MP_FBX_MOST_SAMPLES && self->status == MP_OK) {
+        self->status =
+            mp_fail(self->error, MP_OVER_LIMIT,
+                    "the number of samples between and beyond a clip's keys is past the limit of %d",
+                    MP_FBX_MOST_SAMPLES);
     }
 }
 
@@ -170,12 +187,7 @@ static void refine(sampler *self, const sample *a, const sample *middle, const s
     if (!is_off || depth == DEEPEST || self->status != MP_OK) {
         return;
     }
-    if (++self->added > MP_FBX_MOST_SAMPLES) {
-        self->status = mp_fail(self->error, MP_OVER_LIMIT,
-                               "the number of samples between a clip's keys is past the limit of %d",
-                               MP_FBX_MOST_SAMPLES);
-        return;
-    }
+    count_added(self, 1);
     refine(self, a, &early, middle, depth + 1);
     keep(self, middle);
     refine(self, middle, &late, b, depth + 1);
@@ -183,17 +195,15 @@ static void refine(sampler *self, const sample *a, const sample *middle, const s
 
 /* Moves the cursors past `time`, and returns the next key's time, or infinity. */
 static double advance(sampler *self, double time, bool *jumps) {
-    const double *times = self->stack->keys.times;
     double next = INFINITY;
-    for (size_t i = 0; i < self->cursor_count; i++) {
-        cursor *at = &self->cursors[i];
-        for (size_t passed = 0; at->next < at->curve.stop && times[at->next] <= time; passed++) {
-            size_t key = at->next++;
-            *jumps |= passed || (key > at->curve.first && mp_fbx_curve_jumps(at->curve, key - 1)) ||
-                      (at->next < at->curve.stop && mp_fbx_curve_jumps(at->curve, key));
-        }
-        next = at->next < at->curve.stop && times[at->next] < next ? times[at->next] : next;
+    size_t most_added = 0;
+    for (size_t i = 0; i < self->driver_count; i++) {
+        mp_fbx_cursor *cursor = &self->drivers[i].cursor;
+        size_t added = mp_fbx_cursor_advance(cursor, time, jumps);
+        most_added = added > most_added ? added : most_added;
+        next = cursor->next_time < next ? cursor->next_time : next;
     }
+    count_added(self, most_added);
     return next;
 }
 
@@ -222,21 +232,35 @@ static void sample_node(sampler *self) {
     }
 }
 
+/* Makes a curve set `value`, or sets it to `constant` if `index` is -1. */
+static void drive(sampler *self, double *value, int32_t index, double constant) {
+    const mp_fbx_stack *stack = self->stack;
+    *value = constant;
+    if (index >= 0) {
+        mp_fbx_curve curve = {&stack->keys, (size_t)stack->curve_starts[index],
+                              (size_t)stack->curve_starts[index + 1]};
+        self->drivers[self->driver_count++] =
+            (driver){mp_fbx_cursor_start(curve, stack->extrapolations + 2 * (size_t)index, stack->span,
+                                         MP_FBX_MOST_SAMPLES),
+                     value};
+    }
+}
+
 static void start_node(sampler *self, size_t node) {
     const mp_fbx_stack *stack = self->stack;
-    size_t count = stack->layer_count * MP_FBX_CHANNELS;
     self->node = &stack->nodes[node];
     self->before = euler_rotation(self->node->before, 0);
     self->after = mp_quat_inverse(euler_rotation(self->node->after, 0));
-    self->samples.count = self->cursor_count = 0;
-    for (size_t input = 0; input < count; input++) {
-        int32_t index = stack->curves[node * count + input];
-        self->inputs[input] = stack->constants[node * count + input];
-        if (index >= 0) {
-            mp_fbx_curve curve = {&stack->keys, (size_t)stack->curve_starts[index],
-                                  (size_t)stack->curve_starts[index + 1]};
-            self->cursors[self->cursor_count++] = (cursor){curve, curve.first, input};
+    self->samples.count = self->driver_count = 0;
+    for (size_t layer = 0; layer < stack->layer_count; layer++) {
+        bool needs_weight = false;
+        for (size_t input = layer * MP_FBX_CHANNELS; input < (layer + 1) * MP_FBX_CHANNELS; input++) {
+            size_t cell = node * stack->layer_count * MP_FBX_CHANNELS + input;
+            drive(self, &self->inputs[input], stack->curves[cell], stack->constants[cell]);
+            needs_weight |= layer > 0 && (stack->curves[cell] >= 0 || !isnan(stack->constants[cell]));
         }
+        drive(self, &self->percents[layer], needs_weight ? stack->weight_curves[layer] : -1,
+              stack->layers[layer].percent);
     }
 }
 

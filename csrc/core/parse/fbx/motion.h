@@ -4,10 +4,10 @@
 
 #include "core/base/quaternion.h"
 #include "core/base/runtime.h"
-#include "core/parse/fbx/curves.h"
+#include "core/parse/fbx/cursor.h"
 #include "core/parse/table.h"
 
-/* MP_FBX_MOST_SAMPLES limits the samples that are added between a stack's keys. */
+/* MP_FBX_MOST_SAMPLES limits the samples that are added between and beyond a stack's keys. */
 enum { MP_FBX_CHANNELS = 9, MP_FBX_MOST_LAYERS = 64, MP_FBX_MOST_SAMPLES = 1 << 20 };
 
 /* A node's transform properties. All are doubles, so that a list of nodes is a plain NumPy array.
@@ -26,21 +26,27 @@ typedef struct {
     mp_vec3 scale;
 } mp_fbx_transform;
 
+/* A layer is added to the ones before it, replaces them whatever its weight, or is mixed with them. */
+enum { MP_FBX_ADD, MP_FBX_OVERRIDE, MP_FBX_PASSTHROUGH };
+
 /* An animation layer, also all doubles. The first sets the channels it drives; later ones modify them. */
 typedef struct {
-    double weight;
-    double overrides;                /* nonzero to override earlier layers, zero to add to them */
+    double percent; /* its weight, unless that has a curve */
+    double mode;
     double adds_angles, adds_scales; /* zero to compose rotations, and to multiply scales */
 } mp_fbx_layer;
 
 typedef struct {
     mp_fbx_keys keys;
-    const int32_t *curve_starts; /* (curves + 1) offsets into the keys */
+    const int32_t *curve_starts;                /* (curves + 1) offsets into the keys */
+    const mp_fbx_extrapolation *extrapolations; /* (curves, 2): before each curve's keys, and after */
+    double span[2]; /* the stack's start and end, which the extrapolations reach */
     size_t node_count, layer_count;
     const mp_fbx_node *nodes;
     const mp_fbx_layer *layers;
-    const int32_t *curves;   /* (nodes, layers, channels); -1 for none, and no curve is empty */
-    const double *constants; /* (nodes, layers, channels), for where there is no curve; NaN for none */
+    const int32_t *weight_curves; /* (layers); -1 for none */
+    const int32_t *curves;        /* (nodes, layers, channels); -1 for none, and no curve is empty */
+    const double *constants;      /* (nodes, layers, channels), for where there is no curve; NaN for none */
 } mp_fbx_stack;
 
 typedef struct {

@@ -75,14 +75,10 @@ static PyObject *fbx_rest(PyObject *module, PyObject *nodes_arg) {
 }
 
 /* Only the curves that the stack uses are checked, since a file's stacks all share one table of keys. */
-static void check_curves(mpy_call *call, const mp_fbx_stack *stack) {
-    size_t count = stack->node_count * stack->layer_count * MP_FBX_CHANNELS;
-    mpy_require(call, stack->layer_count >= 1 && stack->layer_count <= MP_FBX_MOST_LAYERS,
-                "too many layers, or none");
-    mpy_require(call, mpy_size(call, 'S') > 0, "curve_starts is empty");
-    mpy_check_indices(call, "curves", stack->curves, count, -1, mpy_size(call, 'S') - 1);
+static void check_curves(mpy_call *call, const mp_fbx_stack *stack, const int32_t *curves, size_t count) {
+    mpy_check_indices(call, "curves", curves, count, -1, mpy_size(call, 'C'));
     for (size_t i = 0; i < count && !call->failed; i++) {
-        const int32_t *span = stack->curves[i] < 0 ? NULL : stack->curve_starts + stack->curves[i];
+        const int32_t *span = curves[i] < 0 ? NULL : stack->curve_starts + curves[i];
         if (span &&
             mpy_require(call, span[0] >= 0 && span[0] < span[1] && (size_t)span[1] <= mpy_size(call, 'K'),
                         "a curve must have keys")) {
@@ -93,26 +89,34 @@ static void check_curves(mpy_call *call, const mp_fbx_stack *stack) {
 }
 
 static PyObject *sample_fbx(PyObject *module, PyObject *arguments) {
-    PyObject *times, *values, *attributes, *flags, *data, *starts, *nodes, *layers, *curves, *constants;
-    if (!PyArg_ParseTuple(arguments, "(OOOOOO)OOOO", &times, &values, &attributes, &flags, &data, &starts,
-                          &nodes, &layers, &curves, &constants)) {
+    PyObject *times, *values, *attributes, *flags, *data, *starts, *extrapolations;
+    PyObject *nodes, *layers, *weight_curves, *curves, *constants;
+    mp_fbx_stack stack = {0};
+    if (!PyArg_ParseTuple(arguments, "(OOOOOOO)(dd)OOOOO", &times, &values, &attributes, &flags, &data,
+                          &starts, &extrapolations, &stack.span[0], &stack.span[1], &nodes, &layers,
+                          &weight_curves, &curves, &constants)) {
         return NULL;
     }
     mpy_call call = {0};
-    mp_fbx_stack stack = {0};
     stack.keys.times = mpy_input(&call, times, "times", NPY_FLOAT64, "K");
     stack.keys.values = mpy_input(&call, values, "values", NPY_FLOAT32, "K");
     stack.keys.attributes = mpy_input(&call, attributes, "attributes", NPY_INT32, "K");
     stack.keys.flags = mpy_input(&call, flags, "flags", NPY_UINT32, "A");
     stack.keys.data = mpy_input(&call, data, "data", NPY_UINT32, "A4");
+    stack.extrapolations = mpy_input(&call, extrapolations, "extrapolations", NPY_INT32, "C22");
+    mpy_set_size(&call, 'S', mpy_size(&call, 'C') + 1);
     stack.curve_starts = mpy_input(&call, starts, "curve_starts", NPY_INT32, "S");
     stack.nodes = nodes_of(&call, nodes);
     stack.layers = mpy_input(&call, layers, "layers", NPY_FLOAT64, "L4");
+    stack.weight_curves = mpy_input(&call, weight_curves, "weight_curves", NPY_INT32, "L");
     stack.curves = mpy_input(&call, curves, "curves", NPY_INT32, "NL9");
     stack.constants = mpy_input(&call, constants, "constants", NPY_FLOAT64, "NL9");
     stack.node_count = mpy_size(&call, 'N');
     stack.layer_count = mpy_size(&call, 'L');
-    check_curves(&call, &stack);
+    mpy_require(&call, stack.layer_count >= 1 && stack.layer_count <= MP_FBX_MOST_LAYERS,
+                "too many layers, or none");
+    check_curves(&call, &stack, stack.curves, stack.node_count * stack.layer_count * MP_FBX_CHANNELS);
+    check_curves(&call, &stack, stack.weight_curves, stack.layer_count);
     mp_fbx_motion motion = {0};
     if (mpy_enter(&call, module) &&
         mpy_leave(&call, mp_fbx_sample(&call.runtime, &motion, &stack, &call.error))) {
@@ -131,6 +135,7 @@ PyMethodDef mpy_fbx_methods[] = {
     {"fbx_key", fbx_key, METH_VARARGS, "fbx_key(text, /)\n--\n\n"},
     {"scan_fbx_array", scan_fbx_array, METH_VARARGS, "scan_fbx_array(text, count, /)\n--\n\n"},
     {"fbx_rest", fbx_rest, METH_O, "fbx_rest(nodes, /)\n--\n\n"},
-    {"sample_fbx", sample_fbx, METH_VARARGS, "sample_fbx(keys, nodes, layers, curves, constants, /)\n--\n\n"},
+    {"sample_fbx", sample_fbx, METH_VARARGS,
+     "sample_fbx(keys, span, nodes, layers, weight_curves, curves, constants, /)\n--\n\n"},
     {0},
 };
