@@ -4,6 +4,7 @@ import os
 import re
 import runpy
 import subprocess
+import sys
 import sysconfig
 import zipfile
 from pathlib import Path
@@ -19,7 +20,7 @@ BINARIES = {
     "manylinux_2_28_aarch64": (rb"\x7fELF.{14}\xb7\0", ".abi3.so"),
     "win_amd64": (rb"MZ.*?PE\0\0\x64\x86", ".pyd"),
     "macosx_11_0_x86_64": (rb"\xcf\xfa\xed\xfe\x07\0\0\x01", ".abi3.so"),
-    "macosx_11_0_arm64": (rb"\xcf\xfa\xed\xfe\x0c\0\0\x01", ".abi3.so"),
+    "macosx_14_0_arm64": (rb"\xcf\xfa\xed\xfe\x0c\0\0\x01", ".abi3.so"),
 }
 
 
@@ -34,6 +35,16 @@ def test_a_wheel_holds_what_its_name_says(tag, module):
     assert f"PyInit_{module}".encode() in binary
     assert all(int(minor) <= 28 for minor in re.findall(rb"GLIBC_2\.(\d+)", binary))
     assert not re.search(rb"python3\d+\.dll|libpython", binary)
+
+
+@pytest.mark.parametrize("tag", BINARIES)
+def test_every_dependency_has_a_wheel_for_the_oldest_system_of_a_tag(tag, tmp_path):
+    (path,) = Path(os.environ["MORPHPOSE_WHEELS"]).glob(f"*-cp311-abi3-{tag}.whl")
+    # Pip works out the older tags that a macOS accepts, but not those of a Linux.
+    tags = {tag, *(tag.replace("_2_28", older) for older in ("_2_27", "_2_24", "2014"))}
+    options = ["--dry-run", "--quiet", "--only-binary=:all:", "--python-version=3.11", f"--target={tmp_path}"]
+    platforms = [f"--platform={each}" for each in tags]
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, *platforms, path], check=True)
 
 
 @pytest.mark.parametrize(

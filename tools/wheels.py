@@ -31,7 +31,8 @@ PLATFORMS = {
     ),
     "windows": Platform("win-amd64", "x86_64-windows-gnu", "win-64", "win_amd64"),
     "macos-x86_64": Platform("macosx-11.0-x86_64", "x86_64-macos.11.0", "osx-64", "macosx_11_0_x86_64"),
-    "macos-arm64": Platform("macosx-11.0-arm64", "aarch64-macos.11.0", "osx-arm64", "macosx_11_0_arm64"),
+    # PyAV has no wheel for an earlier macOS on this processor.
+    "macos-arm64": Platform("macosx-14.0-arm64", "aarch64-macos.14.0", "osx-arm64", "macosx_14_0_arm64"),
 }
 
 

@@ -75,6 +75,7 @@ MUTATORS: dict[str, Callable[[bytes, Random], bytes]] = {
     ".dae": mutate_xml,
     ".zip": _mutate_zip,
     ".vrm": _mutate_glb,
+    ".vrma": _mutate_glb,
     ".fbx": mutate_words,
     ".csv": mutate_words,
     ".bvh": mutate_words,
@@ -111,6 +112,7 @@ def _gltf(_folder: Path) -> Target:
     file = gltf.everything()
     seeds = [{"model.gltf": file.text().encode()}, {"model.glb": file.glb()}]
     seeds += [{"model.glb": gltf.with_meshopt().glb()}, {"model.glb": (CASES / "draco.glb").read_bytes()}]
+    seeds += [{"model.vrma": gltf.vrm_animation().glb()}, {"model.vrm": gltf.early_avatar().glb()}]
     return Target(
         [*seeds, *({"model.vrm": gltf.avatar(version).glb()} for version in ("VRM", "VRMC_vrm"))], _read_model
     )
@@ -124,7 +126,7 @@ def _fbx(_folder: Path) -> Target:
 
 def _tables(_folder: Path) -> Target:
     """CSV, BVH and PLY. C parses the last two, but Python builds their assets."""
-    table = b"Timecode,BlendShapeCount,JawOpen\n10:00:00:00.5,1,0.25\n10:00:01:30,1,1\n"
+    table = b"Timecode,BlendShapeCount,JawOpen,HeadYaw\n10:00:00:00.5,1,0.25,0\n10:00:01:30,1,1,0.5\n"
     return Target(
         [{"take.csv": table}, *({name: (DATA / name).read_bytes()} for name in ("arm.bvh", "tile.ply"))],
         _read_model,
@@ -141,7 +143,7 @@ def _arrays(folder: Path) -> Target:
 
 
 def _collada(_folder: Path) -> Target:
-    texts = collada.everything(), collada.quirks()
+    texts = collada.everything(), collada.quirks(), collada.cycles()
     return Target([{"model.dae": text.encode()} for text in texts], _read_model)
 
 

@@ -70,6 +70,13 @@ def named_bones(asset: Asset) -> Bones:
     return bones
 
 
+def eye_of(asset: Asset, side: str) -> int | None:
+    """The node that turns an eye. It isn't among `named_bones`, as retargeting doesn't need it."""
+    listed = asset.humanoid.get(f"{side}Eye")
+    words = ("eye", "faceeye", "adjfaceeye", "eyeball")
+    return asset.rest.rig.index(listed) if listed else _NameIndex(asset).best(side, words, set())
+
+
 def missing_bones(asset: Asset, bones: Bones) -> list[str]:
     """The bones that a skeleton lacks to be a humanoid. A limb of one piece needs no knee or elbow."""
     children, is_joint = children_of(asset.rest.rig), asset.is_joint

@@ -2,6 +2,9 @@
 
 In BVH, Y is up and every joint's axes at rest are the world's. So each node's rotation is written relative to
 its rest rotation, and a node gets position channels only if rotations alone wouldn't put it in position.
+
+Readers agree on little more than the usual shape of a file: one root, and no offset on a joint that has
+position channels, since three.js adds the two where Blender replaces one by the other.
 """
 
 from collections.abc import Iterator
@@ -9,12 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from morphpose import _core
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F64
+from morphpose._animation.rig import with_descendants
+from morphpose._base.arrays import F64, frozen
 from morphpose._base.errors import check_limit, warn
 from morphpose._base.files import replacing
 from morphpose._base.names import unique_names
@@ -28,6 +31,7 @@ DEFAULT_RATE = 60  # frames a second, for a clip that has no rate
 OFFSET_TOLERANCE = 1e-5
 BATCH_FRAMES = 512
 MAX_INDENT = 40
+NO_OFFSET = frozen(np.zeros(3))
 POSITIONS, ROTATIONS = "Xposition Yposition Zposition", "Zrotation Xrotation Yrotation"
 
 
@@ -43,20 +47,15 @@ def write_bvh(model: Model, path: Path, clip: Clip, fps: float | None) -> None:
     if np.ptp(clip(times[:: 1 + len(times) // BATCH_FRAMES]).morphs, axis=0).any():
         warn(f"BVH has no morphs, so {path.name} lacks their motion")
 
-    translates = (
-        abs(channels[..., :3] - skeleton.offsets).max(axis=(0, 2))
-        > OFFSET_TOLERANCE * np.ptp(skeleton.positions, axis=0).max()
-    )
-    joints = list(skeleton.depth_first(translates, abs(channels[..., 3:]).max(axis=(0, 2)) > 1e-6))
+    joints = list(skeleton.depth_first(channels))
+    channels[..., :3] -= skeleton.offsets
+    # The joints that stand for no node take a last row of zeros.
+    rows = np.pad(channels, ((0, 0), (0, 1), (0, 0))).reshape(len(times), -1)
     columns = [6 * joint.node + channel for joint in joints for channel in range(6 - joint.channel_count, 6)]
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(f"{line}\n" for line in _hierarchy(joints, skeleton.offsets))
+        file.writelines(f"{line}\n" for line in _hierarchy(joints))
         file.write(f"MOTION\nFrames: {len(times)}\nFrame Time: {step:.12g}\n")
-        file.writelines(
-            text_rows(
-                " ".join(["%.7g"] * len(columns)), channels.reshape(len(times), -1)[:, columns].round(9) + 0
-            )
-        )
+        file.writelines(text_rows(" ".join(["%.7g"] * len(columns)), rows[:, columns].round(9) + 0))
 
 
 def _frame_times(clip: Clip, fps: float | None) -> tuple[F64, float]:
@@ -71,20 +70,23 @@ def _frame_times(clip: Clip, fps: float | None) -> tuple[F64, float]:
 
 @dataclass(frozen=True)
 class BvhJoint:
-    node: int
+    node: int  # -1 for a joint that is added, and never moves
     name: str
     depth: int
+    offset: F64
     channel_count: int  # 0 for an End Site
-    is_leaf: bool
 
 
 class BvhSkeleton:
     def __init__(self, model: Model) -> None:
         self._model, self._upright = model, model._axes.matrix
-        self._parents = model.rig.parents
         self._rest_rotations = self._upright @ rotations_of(model.transforms())
-        self.positions = model.positions() @ self._upright.T
-        self.offsets = self.positions - np.vstack([self.positions, np.zeros(3)])[self._parents]
+        # A file's cameras, lights and mesh nodes are left out, unless they hang from a joint or carry a part.
+        rigid = [part.node for part in model._asset.parts if not part.skin]
+        self._nodes = with_descendants(model.rig, [*np.flatnonzero(model._asset.is_joint).tolist(), *rigid])
+        self._parents = np.where(np.isin(model.rig.parents, self._nodes), model.rig.parents, -1)
+        self._positions = model.positions() @ self._upright.T
+        self.offsets = (self._positions - self._positions[self._parents]) * (self._parents >= 0)[:, None]
 
     def channels(self, poses: Pose) -> F64:
         """Each node's position, and its rotation in degrees about z, x and y; shape (N, J, 6)."""
@@ -97,26 +99,45 @@ class BvhSkeleton:
             [np.einsum("njik,nji->njk", parent, steps), _zxy(parent.swapaxes(2, 3) @ rotations)], axis=2
         )
 
-    def depth_first(self, translates: NDArray[np.bool_], rotates: NDArray[np.bool_]) -> Iterator[BvhJoint]:
-        """The joints in the file's order. The masks say which nodes translate and which rotate."""
-        rig_names = self._model.rig.names
-        names = unique_names(map(_safe_name, rig_names), "node")
+    def depth_first(self, channels: F64) -> Iterator[BvhJoint]:
+        """The joints in the file's order, with the channels that they need for a motion's `channels`."""
+        tolerance = OFFSET_TOLERANCE * np.ptp(self._positions[self._nodes], axis=0).max()
+        translates = abs(channels[..., :3] - self.offsets).max(axis=(0, 2)) > tolerance
+        rotates = abs(channels[..., 3:]).max(axis=(0, 2)) > 1e-6
         children: dict[int, list[int]] = {}
-        for node, parent in enumerate(self._parents.tolist()):
-            children.setdefault(parent, []).append(node)
-        stack = [(node, 0) for node in reversed(children[-1])]
+        for node in sorted(self._nodes):
+            children.setdefault(int(self._parents[node]), []).append(node)
+        roots, names = self._roots(children[-1], channels), self._model.rig.names
+        if len(roots) > 1:
+            yield BvhJoint(-1, "root", 0, NO_OFFSET, 6)
+        stack = [(node, int(len(roots) > 1)) for node in reversed(roots)]
         while stack:
             node, depth = stack.pop()
-            is_leaf = node not in children
-            is_end = depth and is_leaf and rig_names[node] == rig_names[self._parents[node]] + END_SITE_SUFFIX
+            offset = self.offsets[node]
+            is_end = (
+                depth and node not in children and names[node] == names[self._parents[node]] + END_SITE_SUFFIX
+            )
             count = 6 if translates[node] or not depth else 0 if is_end and not rotates[node] else 3
-            yield BvhJoint(node, names[node], depth, count, is_leaf)
+            if count == 6 and abs(offset).max() > 0:  # another joint takes the offset, to keep the rest pose
+                yield BvhJoint(-1, f"{names[node]}_offset", depth, offset, 3)
+                offset, depth = NO_OFFSET, depth + 1
+            yield BvhJoint(node, names[node], depth, offset, count)
+            if count and node not in children:  # every branch must end in an End Site
+                yield BvhJoint(-1, "", depth + 1, NO_OFFSET, 0)
             stack += [(child, depth + 1) for child in reversed(children.get(node, ()))]
+
+    def _roots(self, tops: list[int], channels: F64) -> list[int]:
+        """Those of `tops` that are joints, or have a node that moves. The others are scenery."""
+        rig, is_joint = self._model.rig, self._model._asset.is_joint
+        wanted = is_joint | (np.ptp(channels, axis=0).max(axis=1) > 1e-6)
+        for node in sorted(self._nodes, reverse=True):
+            wanted[rig.parents[node]] |= wanted[node] and self._parents[node] >= 0
+        return [top for top in tops if wanted[top]]
 
 
 def _safe_name(name: str) -> str:
-    """Make a name safe for BVH. Most readers end a name at a space, and all do at a brace or a newline."""
-    return "".join(letter if letter.isprintable() and letter not in " {};" else "_" for letter in name)
+    """Make a name safe for BVH. Readers end one at a space or a brace, and three.js parses the rest."""
+    return "".join(letter if letter.isprintable() and letter not in " {};:/\\[]" else "_" for letter in name)
 
 
 def _zxy(matrices: F64) -> F64:
@@ -136,18 +157,25 @@ def _zxy(matrices: F64) -> F64:
     return degrees
 
 
-def _hierarchy(joints: list[BvhJoint], offsets: F64) -> Iterator[str]:
+def _hierarchy(joints: list[BvhJoint]) -> Iterator[str]:
     yield "HIERARCHY"
-    for joint, next_depth in zip(joints, [*(later.depth for later in joints[1:]), 0], strict=True):
-        title = f"{'JOINT' if joint.depth else 'ROOT'} {joint.name}" if joint.channel_count else "End Site"
-        lines = [title, "{", "\tOFFSET {:.7g} {:.7g} {:.7g}".format(*offsets[joint.node].round(9) + 0)]
+    by_claim = sorted(range(len(joints)), key=lambda index: joints[index].node < 0)  # nodes keep their names
+    names = dict(
+        zip(
+            by_claim,
+            unique_names((_safe_name(joints[index].name) for index in by_claim), "node"),
+            strict=True,
+        )
+    )
+    for index, next_depth in enumerate([*(later.depth for later in joints[1:]), 0]):
+        joint = joints[index]
+        title = f"{'JOINT' if joint.depth else 'ROOT'} {names[index]}" if joint.channel_count else "End Site"
+        lines = [title, "{", "\tOFFSET {:.7g} {:.7g} {:.7g}".format(*joint.offset.round(9) + 0)]
         if joint.channel_count:
             lines.append(
                 f"\tCHANNELS 6 {POSITIONS} {ROTATIONS}"
                 if joint.channel_count == 6
                 else f"\tCHANNELS 3 {ROTATIONS}"
             )
-        if joint.channel_count and joint.is_leaf:  # every branch must end in an End Site
-            lines += ["\tEnd Site", "\t{", "\t\tOFFSET 0 0 0", "\t}"]
         yield from ("\t" * min(joint.depth, MAX_INDENT) + line for line in lines)
         yield from ("\t" * min(depth, MAX_INDENT) + "}" for depth in range(joint.depth, next_depth - 1, -1))

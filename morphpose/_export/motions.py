@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from morphpose._animation.clip import Clip
+from morphpose._animation.placeholders import is_placeholder, is_unnamed_pose
 from morphpose._animation.take import Take
 from morphpose._base.messages import unknown
 from morphpose._base.names import unique_names
@@ -14,17 +15,24 @@ Clips = Mapping[str, Clip | Take] | Iterable[str | Clip | Take] | str | Clip | T
 
 
 def motions_of(model: Model, space: PoseSpace | None) -> dict[str, Clip | Take]:
-    """The model's clips, the space's keys that are other clips, and its takes, by name.
+    """The space's takes, the model's clips, and the keys that are other clips, by name.
 
-    If names collide, a take keeps its name and a clip gets a suffix.
+    Viewers open the first, so a pose that nobody named comes last, and a placeholder is left out if there is
+    anything else. If names collide, a take keeps its name and a clip gets a suffix.
     """
-    takes, clips = space.takes if space else {}, list(model.clips.items())
-    keys = space._state.keys if space else Keys()
-    for name, cycle in zip(keys.names, keys.cycles, strict=True):
-        if cycle and all(cycle.clip is not clip for _, clip in clips):
-            clips.append((name, cycle.clip))
+    takes, keys = (space.takes, space._state.keys) if space else ({}, Keys())
+    pinned = [(name, cycle.clip) for name, cycle in zip(keys.names, keys.cycles, strict=True) if cycle]
+    clips = [
+        (name, clip)
+        for name, clip in model.clips.items()
+        if not ((takes or pinned) and is_placeholder(name, clip, model.rest))
+    ]
+    for name, clip in pinned:
+        if all(clip is not other for _, other in clips):
+            clips.append((name, clip))
+    clips.sort(key=lambda named: is_unnamed_pose(*named))
     names = unique_names([*takes, *(name for name, _ in clips)], "clip")[len(takes) :]
-    return {**{name: clip for name, (_, clip) in zip(names, clips, strict=True)}, **takes}
+    return {**takes, **{name: clip for name, (_, clip) in zip(names, clips, strict=True)}}
 
 
 def chosen_motions(model: Model, space: PoseSpace | None, clips: Clips | None) -> dict[str, Clip | Take]:

@@ -9,11 +9,13 @@ import numpy as np
 from morphpose._animation.changes import changed
 from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes
+from morphpose._animation.placeholders import is_brief_rest
 from morphpose._animation.pose import Pose
 from morphpose._base.errors import FormatError
 from morphpose._base.messages import listed
 from morphpose._base.names import unique_names
 from morphpose._body.body import Body
+from morphpose._formats.morph_table.turns import joint_turns
 from morphpose._geometry.asset import Asset, ClipSource
 from morphpose._geometry.deformation import Deformer
 from morphpose.motion._adopt import Adoption
@@ -71,10 +73,11 @@ def adopted_clips(
     ]
 
 
-def joined_clips(existing: Sequence[NamedClip], added: Sequence[NamedClip]) -> list[NamedClip]:
+def joined_clips(existing: Sequence[NamedClip], added: Sequence[NamedClip], rest: Pose) -> list[NamedClip]:
     """Concatenate a model's clips and those from other files, and make their names unique."""
-    # Drop clips with no tracks: characters are often exported with a placeholder take of their rest pose.
-    kept = [named for named in existing if named.clip._span.exact_tracks != ()]
+    # Beside motions from other files, a character's only clip is a placeholder under any name.
+    is_placeholder = bool(added) and len(existing) == 1 and is_brief_rest(existing[0].clip, rest)
+    kept = [named for named in existing if not is_placeholder and named.clip._span.exact_tracks != ()]
     # When names collide, the added clip keeps its name and the model's clip gets the suffix.
     names = unique_names([named.name for named in (*added, *kept)], "clip")
     renamed = [named._replace(name=name) for name, named in zip(names, (*added, *kept), strict=True)]
@@ -83,7 +86,9 @@ def joined_clips(existing: Sequence[NamedClip], added: Sequence[NamedClip]) -> l
 
 def _on_rig_of(base: Asset, other: Asset) -> tuple[dict[str, Clip], list[str]]:
     """The clips of `other`, adopted, converted or retargeted as they need; and warnings."""
-    adoption = Adoption.between(other.rest.rig, base.rest)
+    adoption = Adoption.between(other.rest.rig, base)
+    if not other.rest.rig.names:
+        return _from_table(base, other, adoption)
     if _has_only_names(other.rest):
         adoption.require_a_match()
         clips = {name: _over_rest(changed(clip, adoption), base.rest) for name, clip in other.clips.items()}
@@ -101,6 +106,36 @@ def _on_rig_of(base: Asset, other: Asset) -> tuple[dict[str, Clip], list[str]]:
     return clips, list(_mismatch_warnings(adoption, other))
 
 
+def _from_table(base: Asset, table: Asset, adoption: Adoption) -> tuple[dict[str, Clip], list[str]]:
+    """The clips of a file that has only morphs, as a CSV has; and a warning of what is left over."""
+    names, taken = table.rest.rig.morph_names, set(adoption.morphs.values())
+    spare, body, clips = (
+        [name for index, name in enumerate(names) if index not in taken],
+        Body(base, Deformer.of(base)),
+        {},
+    )
+    turning: set[str] = set()
+    for name, clip in table.clips.items():
+        tracks = clip._span.exact_tracks or ()
+        adopted = list(adoption.of_tracks(tracks))
+        for columns, turns in joint_turns(
+            body, {names[track.index]: track for track in tracks if track.index not in taken}
+        ):
+            turning.update(columns)
+            adopted += turns
+        clips[name] = Clip(Keyframes(base.rest, tuple(adopted), clip._frame_rate), clip.start, clip.end)
+    if not turning:
+        adoption.require_a_match()
+    left_over = {
+        "columns match no morph": [name for name in spare if name not in turning],
+        "morphs have no column": [
+            name for name, group in base.rest.rig.morph_groups.items() if group[0] not in adoption.morphs
+        ],
+    }
+    notes = [f"these {what}: {listed(names, 24)}" for what, names in left_over.items() if names]
+    return clips, ["; ".join(notes)] if notes else []
+
+
 def _over_rest(clip: Clip, rest: Pose) -> Clip:
     """The clip's tracks, with every other value as in `rest`."""
     tracks = clip._span.exact_tracks
@@ -114,16 +149,7 @@ def _has_only_names(rest: Pose) -> bool:
 
 def _mismatch_warnings(adoption: Adoption, other: Asset) -> Iterator[str]:
     """Yield warnings about motion that matches nothing in the model."""
-    rig, other_rig = adoption.rest.rig, other.rest.rig
-    if not other_rig.names:
-        columns = [
-            name for index, name in enumerate(other_rig.morph_names) if index not in adoption.morphs.values()
-        ]
-        unanimated = [name for name, group in rig.morph_groups.items() if group[0] not in adoption.morphs]
-        notes = {"columns match no morph": columns, "morphs have no column": unanimated}
-        if columns or unanimated:
-            yield "; ".join(f"these {what}: {listed(names, 24)}" for what, names in notes.items() if names)
-        return
+    other_rig = other.rest.rig
     non_joints = np.flatnonzero(~other.is_joint).tolist()  # such as cameras, which deserve no warning
     accounted_for = {*adoption.nodes.values(), *non_joints}, set(adoption.morphs.values())
     dropped = {

@@ -41,8 +41,9 @@ def load(
     Parameters
     ----------
     path : str or path
-        An ASE, BVH, COLLADA, FBX, glTF, GLB, OBJ, PLY or VRM file; a motion of AMASS (.npz) or HumanML3D
-        (.npy); or an .npz from `export`. A file with joints or animation but no triangles gives a skeleton.
+        An ASE, BVH, COLLADA, FBX, glTF, GLB, OBJ, PLY, VRM or VRMA file; a motion of AMASS (.npz) or
+        HumanML3D (.npy); or an .npz from `export`. A file with joints or animation but no triangles gives a
+        skeleton.
     targets : mapping or iterable of paths, optional
         Reshaped copies of the model, in any of those formats, that become morph targets. Give a mapping from
         morph names to paths, or a list of paths, which are then named by their stems.
@@ -127,7 +128,7 @@ def read_model(
     named, files = model_clips(asset, source.path), list[ClipFile]()
     if clips:
         added, files = _added_clips(asset, clips, source, required=needs_clips)
-        named = joined_clips(named, added)
+        named = joined_clips(named, added, asset.rest)
     referenced = tuple(source.referenced_files.values())
     sources = {entry.name: entry.source for entry in named}
     origin = Origin(stamp, target_stamps, tuple(files), encoding, source.texture_dirs, referenced, sources)

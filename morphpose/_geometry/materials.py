@@ -17,6 +17,8 @@ from morphpose._geometry.passthrough import GltfPassthrough
 Wrap = Literal["repeat", "clamp", "mirror"]
 AlphaMode = Literal["opaque", "cutout", "blend"]
 
+MAX_TRANSMISSION = 0.8  # the most light that glass lets through, since at 1 it would be invisible
+
 
 @dataclass(frozen=True, eq=False)
 class Texture:

@@ -70,7 +70,7 @@ def unpack_clips(archive: ArchiveReader, name: str, model: Model) -> list[Clip]:
         _ = clip._span.key_times  # a loop of too many laps is refused now, and not when it is first played
     if table.rig == model.rig:
         return clips
-    adoption = Adoption.between(table.rig, model.rest)
+    adoption = Adoption.between(table.rig, model._asset)
     return [changed(clip, adoption) for clip in clips]
 
 

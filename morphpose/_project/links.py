@@ -150,7 +150,7 @@ def _resolved(home: Path, written: str) -> Path:
     """`home / written`, allowing for the changes of case or Unicode form that copying can make to names."""
     if os.path.exists(home / written):  # noqa: PTH110 (Path.exists raises for a long name)
         return home / written
-    return FileFinder(()).follow(home, PurePosixPath(written).parts) or home / written
+    return FileFinder(home).follow(home, PurePosixPath(written).parts) or home / written
 
 
 def _is_linkable(origin: Origin) -> bool:

@@ -143,7 +143,7 @@ def _with_joints(state: State, edits: Sequence[EditJoints]) -> State:
 def _on_model(state: State, model: Model) -> State:
     """The state moved to another model. Nodes and morphs are matched by name, as when a project opens."""
     state = _with_joints(state, _joint_edits(model))
-    old, adoption = state.model, Adoption.between(state.model.rig, model.rest)
+    old, adoption = state.model, Adoption.between(state.model.rig, model._asset)
     model_clips = {clip: model.clips[name] for name, clip in old.clips.items() if name in model.clips}
 
     def converted(key: Key) -> Key:

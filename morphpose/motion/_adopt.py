@@ -15,10 +15,24 @@ from morphpose._animation.tracks import Track
 from morphpose._base.errors import warn
 from morphpose._base.messages import listed
 from morphpose._body.names import namesakes
+from morphpose._geometry.asset import Asset
 from morphpose._model.model import Model, check_model
 
 OTHER_LENGTHS = 0.05  # of the bones' total length; a larger change gets a warning
 FEWEST_BONES = 3  # fewer may be loose objects, whose offsets are meant to change
+
+# The preset expressions that VRM renamed between its versions 0.x and 1.0, in both directions.
+VRM_PRESETS = {
+    "joy": "happy",
+    "sorrow": "sad",
+    "fun": "relaxed",
+    "a": "aa",
+    "i": "ih",
+    "u": "ou",
+    "e": "ee",
+    "o": "oh",
+}
+VRM_PRESETS |= {new: old for old, new in VRM_PRESETS.items()}
 
 
 def adopt(model: Model, motion: Motion, nodes: Nodes | None = None) -> Motion:
@@ -60,7 +74,7 @@ def adopt(model: Model, motion: Motion, nodes: Nodes | None = None) -> Motion:
     [0.5, 0.0]
     """
     check_model(model)
-    adoption = Adoption.between(rig_of(motion), model.rest)
+    adoption = Adoption.between(rig_of(motion), model._asset)
     adoption.require_a_match()
     if nodes is not None:
         chosen = {model.rig.index(node) for node in one_or_more(nodes)}
@@ -96,8 +110,9 @@ class Adoption(Change):
     morphs: dict[int, int]
 
     @staticmethod
-    def between(source: Rig, rest: Pose) -> Adoption:
-        return Adoption(source, rest, namesakes(rest.rig.names, source.names), _morphs(rest.rig, source))
+    def between(source: Rig, target: Asset) -> Adoption:
+        rest = target.rest
+        return Adoption(source, rest, namesakes(rest.rig.names, source.names), _morphs(target, source))
 
     def require_a_match(self) -> None:
         if not self.nodes and not self.morphs:
@@ -129,13 +144,27 @@ class Adoption(Change):
         )
 
 
-def _morphs(ours: Rig, theirs: Rig) -> dict[int, int]:
+def _groups(target: Asset, offered: list[str]) -> dict[int, int]:
+    """For each of the target's groups of morphs that has one, the index of its namesake in `offered`."""
+    wanted = list(target.rest.rig.morph_groups)
+    mixed = [group for group, name in enumerate(wanted) if name in target.mixed_morphs]
+    expressions = namesakes([wanted[group] for group in mixed], offered, both_sides=True)
+    found = {mixed[index]: other for index, other in expressions.items()}
+    found |= namesakes(wanted, offered, both_sides=True)
+    for group, name in enumerate(wanted if target.humanoid else ()):
+        if group not in found and (other := VRM_PRESETS.get(name)) in offered:
+            found[group] = offered.index(other)
+    # An expression already moves the targets that it is mixed from, so one of the same name isn't driven too.
+    taken = {found[group] for group in mixed if group in found}
+    return {group: other for group, other in found.items() if group in mixed or other not in taken}
+
+
+def _morphs(target: Asset, theirs: Rig) -> dict[int, int]:
     """Groups are matched, and their members in turn. Members beyond the source's take its first."""
+    ours = target.rest.rig
     our_groups, their_groups = list(ours.morph_groups.values()), list(theirs.morph_groups.values())
     pairs = {}
-    for group, other in namesakes(
-        list(ours.morph_groups), list(theirs.morph_groups), both_sides=True
-    ).items():
+    for group, other in _groups(target, list(theirs.morph_groups)).items():
         members = their_groups[other]
         for index, morph in enumerate(our_groups[group]):
             pairs[morph] = members[index if index < len(members) else 0]

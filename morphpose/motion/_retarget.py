@@ -87,7 +87,7 @@ def retargeted(source: Body, motion: Motion, target: Body, given: dict[int, int]
     """`given` has the user's choice of the source's node, for some of the target's."""
     if has_only_translations(source, motion):
         source, motion = with_rotations(source, motion)
-    by_name = Adoption.between(source.rig, target.asset.rest)
+    by_name = Adoption.between(source.rig, target.asset)
     by_name = replace(by_name, nodes=by_name.nodes | given)
     if is_same_skeleton(source, target, by_name.nodes, motion):
         return converted(source, motion, target, by_name)

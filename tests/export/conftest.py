@@ -8,7 +8,7 @@ import pytest
 
 @pytest.fixture(scope="module")
 def read_outside(pytestconfig):
-    """A function that validates GLB files with Khronos's validator, and plays them in three.js.
+    """A function that validates GLB files with Khronos's validator, and plays them or BVHs in three.js.
 
     Each of its arguments is a (path, moments) pair; see outside_readers.mjs.
     """

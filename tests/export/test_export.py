@@ -26,7 +26,7 @@ def exported_clips(tmp_path):
 
 def test_a_space_brings_its_takes_and_its_models_clips(space, exported_clips):
     assert exported_clips(space.model) == ["walk", "run"]
-    assert exported_clips(space) == ["walk.1", "run", "walk", "wave"]
+    assert exported_clips(space) == ["walk", "wave", "walk.1", "run"]
 
 
 def test_ways_to_choose_clips(space, exported_clips):

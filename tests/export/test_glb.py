@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
 import morphpose as mp
 from morphpose._animation.clip import clip_of_tracks
@@ -16,6 +17,8 @@ from tests.export.models import (
     wandering,
     with_scene,
 )
+from tests.formats.fbx.builder import Fbx
+from tests.formats.gltf.builder import matrix_of
 from tests.test_nonlinear_job import SPACES
 
 TRIANGLE = [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)]
@@ -264,3 +267,54 @@ def test_what_gltf_cannot_hold_is_refused_and_the_old_file_stays(tmp_path):
     with pytest.raises(ValueError, match="NaN"):
         mp.export(with_scene(model, parts=(broken,)), path)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+def mixamo_character(folder):
+    """A skinned face with an end joint, a hidden hat that carries a feather, and a placeholder clip."""
+    file = Fbx()
+    hips = file.model("mixamorig:Hips", subkind="LimbNode", Lcl_Translation=(0, 100, 0))
+    file.model("mixamorig:HeadTop_End", hips, "LimbNode", Lcl_Translation=(0, 70, 0))
+    mesh = file.mesh(file.model("Wolf3D_Head", subkind="Mesh"))
+    file.skin(mesh, [(hips, range(4), [1] * 4, matrix_of((0, -100, 0)))])
+    file.channel(mesh, "jawOpen", {100: ([0], [(0, 0, 1)])})
+    file.mesh(hat := file.model("hat", hips, "Mesh", Show=0))
+    file.mesh(file.model("feather", hat, "Mesh"))
+    file.animate(file.stack("mixamo.com")[1], hips, "Lcl Rotation", [0, 1 / 30], X=[2, 2.1])
+    return file, file.load(folder)
+
+
+def test_meshes_keep_their_names_and_skins_their_end_joints(tmp_path, read_outside):
+    _, model = mixamo_character(tmp_path)
+    path = mp.export(model, tmp_path / "a.glb")
+    (found,) = read_outside((path, []))
+    assert not found["complaints"]
+    assert found["meshes"]["Wolf3D_Head"] == {
+        "morphs": ["jawOpen"],
+        "bones": ["mixamorigHips", "mixamorigHeadTop_End"],
+    }
+    back = mp.load(path)
+    assert back.rig == model.rig
+    assert {part.name: part.hidden for part in back._asset.parts} == {
+        "Wolf3D_Head": False,
+        "hat": True,
+        "feather": False,
+    }
+    assert_allclose(back._asset.parts[0].skin.offsets[1], matrix_of((0, -170, 0)), atol=1e-4)
+    assert b'"Armature"' in path.read_bytes()
+
+
+def test_a_placeholder_is_kept_only_while_it_is_alone(tmp_path, read_outside):
+    file, model = mixamo_character(tmp_path)
+    assert list(model.clips) == ["mixamo.com"]
+    nod = mp.Clip.from_keys([model.rest, model.rest.rotate(0, x=40)], [0, 1])
+    assert list(
+        mp.load(tmp_path / "model.fbx", clips=[mp.export(model, tmp_path / "nod.glb", clips=nod)]).clips
+    ) == ["nod"]
+    space = mp.PoseSpace(model)
+    space.add((0, 0), model.rest)
+    space.add((1, 0), nod(1))
+    space.takes["sweep"] = mp.Take([(0, 0), (1, 0)])
+    assert read_outside((mp.export(space, tmp_path / "a.glb"), []))[0]["animations"] == ["sweep"]
+    file.animate(file.stack("walk")[1], file.objects.children[0], "Lcl Rotation", [0, 1], X=[0, 40])
+    file.animate(file.stack("Take 001")[1], file.objects.children[0], "Lcl Rotation", [0], X=[90])
+    assert list(file.load(tmp_path).clips) == ["walk", "Take 001"]

@@ -109,7 +109,7 @@ def test_long_text_is_decoded_whole(tmp_path, encoding):
         (
             "a.xyz",
             b"x",
-            "must end in one of .ase, .bvh, .dae, .fbx, .glb, .gltf, .npy, .npz, .obj, .ply, .vrm$",
+            "must end in one of .ase, .bvh, .dae, .fbx, .glb, .gltf, .npy, .npz, .obj, .ply, .vrm, .vrma$",
         ),
         ("a.blend", b"x", "export it from Blender as glTF"),
         ("a.STL", b"x", "assimp export"),

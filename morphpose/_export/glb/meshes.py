@@ -1,7 +1,6 @@
 """Parts as glTF meshes: a primitive for each material."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,25 +9,15 @@ from numpy.typing import NDArray
 from morphpose._animation.rig import plain_morph_names
 from morphpose._base.arrays import I32
 from morphpose._base.colors import to_linear
-from morphpose._base.errors import warn
 from morphpose._export.glb.document import INDICES, VERTICES, GlbDocument, Json, add_extras, narrowed
 from morphpose._export.glb.materials import GlbMaterials
 from morphpose._formats.common.primitives import finite_or_zero
 from morphpose._formats.gltf.properties import OUR_EXTRAS
 from morphpose._geometry.asset import Asset
-from morphpose._geometry.deformation import complete_skin, influence_columns, skin_of_vertices
+from morphpose._geometry.deformation import influence_columns, skin_of_vertices
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import EMPTY_SHAPE, Part, Shape, Skin, SplitPart
 from morphpose._geometry.surface import copied_shapes, split_part
-
-
-def storable_skin(part: Part) -> Skin:
-    """The part's skin as glTF requires it: no negative weights, and each vertex's weights sum to 1."""
-    skin = complete_skin(part)
-    if (skin.weights >= 0).all():
-        return skin
-    warn(f"glTF can't hold negative skin weights, so those of {part.name!r} became 0")
-    return complete_skin(replace(part, skin=replace(skin, weights=np.maximum(skin.weights, 0))))
 
 
 class GlbMeshes:

@@ -22,8 +22,9 @@ from morphpose._base.transforms import IDENTITY
 from morphpose._export.glb.animations import add_animation
 from morphpose._export.glb.document import GlbDocument, Json, add_extras
 from morphpose._export.glb.linear import with_linear_morphs
-from morphpose._export.glb.meshes import GlbMeshes, storable_skin
-from morphpose._formats.gltf.added_nodes import STANDS_FOR
+from morphpose._export.glb.meshes import GlbMeshes
+from morphpose._export.glb.skins import Skeletons, storable_skin
+from morphpose._formats.gltf.added_nodes import ORIGIN_SUFFIX, STANDS_FOR
 from morphpose._formats.gltf.extensions import VISIBILITY
 from morphpose._formats.gltf.properties import OUR_EXTRAS
 from morphpose._geometry.asset import Asset
@@ -70,7 +71,8 @@ def _drop_our_extras(root: Json) -> None:
 def _add_asset(document: GlbDocument, asset: Asset, passthrough: Json) -> dict[int, list[int]]:
     """Add the nodes and meshes, and return the morphs of each node that has a mesh."""
     groups = _groups(asset)
-    skins = [storable_skin(parts[0]) if parts[0].skin else None for parts in groups]
+    skeletons = Skeletons(asset)
+    skins = [skeletons.completed(storable_skin(parts[0])) if parts[0].skin else None for parts in groups]
     tree = GlbNodes(document, asset, [skin for skin in skins if skin], passthrough.get("nodes", {}))
     meshes, morphs = GlbMeshes(document, asset), {}
     # Morphs that move nothing go with the first mesh, so that their names and weights aren't lost.
@@ -108,11 +110,11 @@ def _listed_morphs(rest: Pose) -> Json:
 
 
 def _groups(asset: Asset) -> list[list[Part]]:
-    """Group the parts into glTF meshes. A node's rigid parts share a mesh, and each skinned part gets one."""
-    groups: dict[int | Part, list[Part]] = {}
+    """Group the parts into glTF meshes: each skinned part, and a node's shown or hidden rigid ones."""
+    groups: dict[tuple[int, bool] | Part, list[Part]] = {}
     for part in asset.parts:
         if len(part.faces):
-            groups.setdefault(part if part.skin else part.node, []).append(part)
+            groups.setdefault(part if part.skin else (part.node, part.hidden), []).append(part)
     return list(groups.values())
 
 
@@ -121,16 +123,20 @@ class GlbNodes:
 
     def __init__(self, document: GlbDocument, asset: Asset, skins: list[Skin], passthrough: Json) -> None:
         self._names = asset.rest.rig.names
+        self._taken = set(self._names)
+        self._joints = {node for skin in skins for node in skin.nodes.tolist()}
         self._document, self._roots = document, list[int]()
         rest, parents = asset.rest, asset.rest.rig.parents.tolist()
-        self._parents_and_joints = set(parents).union(*(skin.nodes.tolist() for skin in skins))
+        self._parents_and_joints = self._joints.union(parents)
         rotation = rest.rotation.clip(-1, 1)  # rounding can leave a 1 just past its range
         for name, *transform in zip(rest.rig.names, rest.translation, rotation, rest.scale, strict=True):
             document.add("nodes", {"name": name} | _transform_members(*transform) | passthrough.get(name, {}))
         conversion = _conversion(asset)
         # A skin's joints must be nodes of one tree.
         needs_root = bool(skins) and (parents.count(-1) > 1 or any((skin.nodes < 0).any() for skin in skins))
-        self._world = self._add({"name": "world"} | conversion, -1, -1) if conversion or needs_root else -1
+        # Blender makes the node above the joints its armature.
+        name = "Armature" if (skins or asset.is_skeleton) and "Armature" not in self._names else "Scene"
+        self._world = self._add({"name": name} | conversion, -1, -1) if conversion or needs_root else -1
         for index, parent in enumerate(parents):
             self._attach(index, self._world if parent < 0 else parent)
 
@@ -149,9 +155,13 @@ class GlbNodes:
         return node
 
     def rigid(self, part: Part, *, morphing: bool) -> int:
-        """The node for a rigid mesh. three.js plays morphs properly only on a leaf that is not a joint."""
-        if morphing and part.node in self._parents_and_joints:
-            return self._add({"name": part.name}, part.node, part.node)
+        """The node for a rigid mesh.
+
+        It is a new leaf if hiding the part's own node could hide more, and for morphs on a parent or a joint,
+        which three.js doesn't play properly.
+        """
+        if part.hidden or (morphing and part.node in self._parents_and_joints):
+            return self._add(self._mesh_node(part), part.node, part.node)
         return part.node
 
     def skinned(self, part: Part, skin: Skin) -> int:
@@ -164,9 +174,18 @@ class GlbNodes:
         matrices = np.swapaxes(skin.offsets, 1, 2).astype(np.float32)
         matrices[:, :, 3] = (0, 0, 0, 1)
         entry = {"joints": list(joints), "inverseBindMatrices": self._document.accessor(matrices)}
-        mesh_node = {"name": part.name, "skin": self._document.add("skins", entry)}
-        visibility = {"extensions": {VISIBILITY: {"visible": False}}} if part.hidden else {}
-        return self._add(mesh_node | visibility, -1, part.node)
+        return self._add(self._mesh_node(part) | {"skin": self._document.add("skins", entry)}, -1, part.node)
+
+    def _mesh_node(self, part: Part) -> Json:
+        """A new node for a part. Programs find a mesh by name, so it takes any name but a joint's."""
+        renamed = part.name + ORIGIN_SUFFIX
+        if (
+            part.name == self._names[part.node]
+            and part.node not in self._joints
+            and renamed not in self._taken
+        ):
+            self._document.json["nodes"][part.node]["name"] = renamed
+        return {"name": part.name} | ({"extensions": {VISIBILITY: {"visible": False}}} if part.hidden else {})
 
     def finish(self, scene: Json) -> None:
         nodes = self._document.json.get("nodes", [])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from morphpose._formats.collada.animated_stack import AnimatedStack, Driver, sta
 from morphpose._formats.collada.curves import CurveReader
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
+from morphpose._formats.collada.extrapolation import extrapolated
 from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.sources import Sources
 from morphpose._formats.collada.targets import ChannelTargets, Target
@@ -101,7 +103,9 @@ class ColladaAnimations:
             end = stated if stated > start else max(start, end)
         by_node: dict[Element, list[Driver]] = defaultdict(list)
         tracks = []
-        for driver in drivers:
+        for driver in (
+            replace(each, curve=extrapolated(each.curve, start, end, self._budget)) for each in drivers
+        ):
             if driver.target.transform:
                 by_node[driver.target.owner].append(driver)
             else:

@@ -7,6 +7,8 @@ from morphpose._base.errors import LimitError
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 
+GEOMETRY_FIRST = ("geometry", "controller")
+
 
 class Chain(NamedTuple):
     geometry: Element
@@ -17,10 +19,13 @@ class Chain(NamedTuple):
         return [link for controller in self.controllers if (link := controller.find(tag))]
 
 
-def chain_of(start: Element, document: ColladaDocument) -> Chain:
-    """Follow a <controller> down to its <geometry>."""
+def chain_of(url: str, tags: tuple[str, ...], document: ColladaDocument) -> Chain | None:
+    """Follow a URL through any controllers to a <geometry>. `tags` are the kinds it may be, likeliest first.
+
+    Returns None, and records it as skipped, if a link is gone: deleting a mesh may leave its skin behind.
+    """
     controllers: dict[Element, None] = {}
-    while start.tag == "controller":
+    while (start := document.lookup(url, *tags)) and start.tag == "controller":
         if start in controllers:
             start.fail("it is its own source: the controllers form a cycle")
         if len(controllers) == _core.MAX_NESTING:
@@ -28,9 +33,10 @@ def chain_of(start: Element, document: ColladaDocument) -> Chain:
                 f"controllers are chained past the limit of {_core.MAX_NESTING}", line=start.line
             )
         controllers[start] = None
-        start = document.follow(
-            start.find("morph") or start.require("skin"), "source", "geometry", "controller"
-        )
+        url, tags = (start.find("morph") or start.require("skin")).get("source"), GEOMETRY_FIRST
+    if start is None:
+        document.skipped.add("references to geometries that aren't in the file", url)
+        return None
     return Chain(start, tuple(reversed(controllers)))
 
 

@@ -11,7 +11,9 @@ from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.sources import Sources, inputs_of
 
 KINDS = {name: name for name in ("STEP", "LINEAR", "BEZIER", "HERMITE", "CARDINAL", "BSPLINE")}
-CONSTANT_BEHAVIORS = ("", "CONSTANT", "UNDEFINED")
+# How a curve goes on beyond its keys. Maya's profile says LINEAR for GRADIENT.
+BEHAVIORS = {name: name for name in ("CONSTANT", "GRADIENT", "CYCLE", "CYCLE_RELATIVE", "OSCILLATE")}
+BEHAVIORS |= {"": "CONSTANT", "UNDEFINED": "CONSTANT", "LINEAR": "GRADIENT"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,7 @@ class Curve:
     steps: NDArray[np.bool_]  # (K - 1,) whether each segment is a step
     # Each segment's first and second handle, as (fraction of its duration, value). None if none is curved.
     handles: F64 | None  # (2, K - 1, W, 2)
+    behaviors: tuple[str, str] = ("CONSTANT", "CONSTANT")  # before the keys and after; see `extrapolated`
 
     def has_keys_of(self, other: "Curve") -> bool:
         return np.array_equal(self.times, other.times) and np.array_equal(self.values, other.values)
@@ -89,16 +92,17 @@ class CurveReader:
             self._sampler.fail(f"it has {len(times)} times, but {len(outputs)} values")
         if (np.diff(times) < 0).any():
             self._inputs["INPUT"].fail("its times are out of order")
-        self._warn_of_extrapolation()
         values, kinds = outputs.reshape(len(times), -1), self._kinds(len(times))
-        return Curve(times, values, kinds == "STEP", self._handles(times, values, kinds))
+        behaviors = self._behavior("pre"), self._behavior("post")
+        return Curve(times, values, kinds == "STEP", self._handles(times, values, kinds), behaviors)
 
-    def _warn_of_extrapolation(self) -> None:
-        behaviours = [self._sampler.get(key) for key in ("pre_behavior", "post_behavior")]
-        behaviours += [item.text for item in self._inputs["INPUT"].below("pre_infinity", "post_infinity")]
-        for behaviour in behaviours:
-            if behaviour not in CONSTANT_BEHAVIORS:
-                self._warn(f"animations that go on as {behaviour} beyond their keys are held there instead")
+    def _behavior(self, side: str) -> str:
+        """The sampler's attribute, from COLLADA 1.5, or else what Maya's profile adds to the times."""
+        by_maya = next((item.text for item in self._inputs["INPUT"].below(f"{side}_infinity")), "")
+        name = self._sampler.get(f"{side}_behavior", by_maya)
+        if name not in BEHAVIORS:
+            self._warn(f"animations that go on as {name} beyond their keys are held there instead")
+        return BEHAVIORS.get(name, "CONSTANT")
 
     def _kinds(self, count: int) -> NDArray[np.str_]:
         """The name of each segment's interpolation."""

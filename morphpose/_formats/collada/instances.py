@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from morphpose._formats.collada.chains import Chain, chain_of, unreferenced_morphs
+from morphpose._formats.collada.chains import GEOMETRY_FIRST, Chain, chain_of, unreferenced_morphs
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.geometry import Geometry, read_geometry
@@ -15,10 +15,7 @@ from morphpose._formats.collada.sources import Sources
 from morphpose._formats.common.assembly import Assembly
 from morphpose._geometry.parts import Part
 
-INSTANCES = {
-    "instance_geometry": ("geometry", "controller"),
-    "instance_controller": ("controller", "geometry"),
-}
+INSTANCES = {"instance_geometry": GEOMETRY_FIRST, "instance_controller": GEOMETRY_FIRST[::-1]}
 
 
 @dataclass(eq=False)
@@ -65,8 +62,7 @@ class Instances:
         shown: dict[Element, list[tuple[Element, Deformed]]] = defaultdict(list)
         for node, copies in self._nodes.copies.items():
             for instance in node.all(*INSTANCES):
-                if not self._document.is_external(instance):
-                    deformed = self._resolve(instance)
+                if not self._document.is_external(instance) and (deformed := self._resolve(instance)):
                     self._assembly.budget.spend_on_copies(deformed.cost, len(copies))
                     if deformed.skin:
                         self._assembly.budget.spend(bones=len(instance.all("skeleton")) * len(copies))
@@ -82,8 +78,10 @@ class Instances:
                     self._add(meshes[instance], instance, deformed, index)
         self._note_unused()
 
-    def _resolve(self, instance: Element) -> Deformed:
-        chain = chain_of(self._document.follow(instance, "url", *INSTANCES[instance.tag]), self._document)
+    def _resolve(self, instance: Element) -> Deformed | None:
+        chain = chain_of(instance.get("url"), INSTANCES[instance.tag], self._document)
+        if chain is None:
+            return None
         if chain.geometry in self._unreferenced_morphs and not chain.links("morph"):
             chain = Chain(chain.geometry, (self._unreferenced_morphs[chain.geometry], *chain.controllers))
         if chain not in self._deformed:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from morphpose._base.arrays import F32
-from morphpose._formats.collada.chains import Chain, chain_of
+from morphpose._formats.collada.chains import GEOMETRY_FIRST, Chain, chain_of
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.geometry import positions_of
@@ -59,22 +59,23 @@ class MorphReader:
             base = _blended(base, morphs)
         first = len(morphs.names)
         for index, name in enumerate(names, first):
-            target = self._target(morph, name)
+            target = self._target(name)
+            morphs.names.append(target.name if target else name)
+            if target is None:  # it keeps its place among the weights, and moves nothing
+                continue
             positions = positions_of(target)
             if len(positions) != len(base):
                 morph.fail(
                     f"target {name!r} has {len(positions)} vertices, but {geometry.label} has {len(base)}"
                 )
             morphs.shapes[index] = Shape.from_deltas(positions if relative else positions - base)
-            morphs.names.append(target.name)
         morphs.weights += weights
         morphs.spans[weight_source] = slice(first, len(morphs.names))
 
-    def _target(self, morph: Element, name: str) -> Element:
-        found = self._document.lookup(name, "geometry", "controller")
-        if found is None:
-            morph.fail(f"target {name!r} is not the id of a <geometry> in this file")
-        chain = chain_of(found, self._document)
+    def _target(self, name: str) -> Element | None:
+        chain = chain_of(name, GEOMETRY_FIRST, self._document)
+        if chain is None:
+            return None
         if chain.links("morph"):
             self._document.warn(f"morph target {name!r} has morphs of its own, which were left out")
         self.used |= {chain.geometry, *chain.controllers}

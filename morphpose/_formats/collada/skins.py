@@ -11,6 +11,7 @@ from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.nodes import NAME_ATTRIBUTES, ColladaNodes
 from morphpose._formats.collada.sources import Sources, inputs_of
 from morphpose._formats.collada.transforms import MATRICES
+from morphpose._formats.common.assembly import finite_influences
 from morphpose._geometry.parts import Skin
 
 
@@ -30,11 +31,12 @@ class SkinController:
         self._keys = ("id", "sid", "name") if names.find("IDREF_array") else NAME_ATTRIBUTES
         given = element.find("bind_shape_matrix")
         self._bind_shape: F64 = MATRICES["matrix"](given.finite(16)[None])[0] if given else np.eye(4)
-        inverses = sources.numbers(sources.of(joints, "INV_BIND_MATRIX", element))
+        inverses = sources.raw_numbers(sources.of(joints, "INV_BIND_MATRIX", element))
         if len(inverses) != 16 * len(self.joint_names):
             joints.fail(
                 f"there are {len(self.joint_names)} joints, but {len(inverses) / 16:g} inverse bind matrices"
             )
+        self._warn = lambda message: document.warn(f"in the skin of {element.get('source')!r}, {message}")
         written = np.append(inverses, given.finite(16)) if given else inverses
         document.check_affine(written, f"a bind matrix of the skin of {element.get('source')!r}")
         offsets = (
@@ -43,7 +45,7 @@ class SkinController:
         self.unbound = self._influences(element.require("vertex_weights"), vertex_count, offsets, sources)
 
     def _influences(self, element: Element, vertex_count: int, offsets: F64, sources: Sources) -> Skin:
-        table = sources.numbers(sources.of(element, "WEIGHT", self._element))
+        table = sources.raw_numbers(sources.of(element, "WEIGHT", self._element))
         names = sources.names(sources.of(element, "JOINT", self._element))
         counts, indices = (
             child.integers() if (child := element.find(tag)) else np.empty(0, np.int32)
@@ -60,12 +62,12 @@ class SkinController:
         )
         _check_range(element, "joint", joints, -1, len(names))
         _check_range(element, "weight", weight_indices, 0, len(table))
-        weights = table[weight_indices].astype(np.float32)
+        bones = self._bones(names, element)[joints]
+        weights, offsets = finite_influences(bones, table[weight_indices], offsets, self._warn)
         used = weights != 0
         vertices = np.repeat(np.arange(vertex_count), counts)[used]
         starts = starts_of(np.bincount(vertices, minlength=vertex_count))
-        bones = self._bones(names, element)[joints[used]]
-        return Skin(np.full(len(offsets), -1, np.int32), offsets, starts, bones, weights[used])
+        return Skin(np.full(len(offsets), -1, np.int32), offsets, starts, bones[used], weights[used])
 
     def _bones(self, names: list[str], element: Element) -> I32:
         """Map the joint indices of <vertex_weights> to bones. The last is for joint -1, the bind shape."""

@@ -29,11 +29,15 @@ class Sources:
             owner.fail(f"it has no {semantic} <input>")
         return self._document.follow(item, "source", "source", near=near)
 
-    def numbers(self, source: Element) -> F64:
-        """All the numbers in the accessor's range, as a flat array. They must be finite."""
+    def raw_numbers(self, source: Element) -> F64:
+        """All the numbers in the accessor's range, as a flat array."""
         values = self._numbers(self._document.tree[source.read(_core.collada_array, False)])
         start, stride, count = source.read(_core.collada_access, False, len(values))
-        values = values[start : start + count * stride]
+        return values[start : start + count * stride]
+
+    def numbers(self, source: Element) -> F64:
+        """As `raw_numbers`, but they must be finite."""
+        values = self.raw_numbers(source)
         if not fits_float32(values):
             source.fail("it holds NaN or infinity")
         return values

@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import Track
-from morphpose._base.arrays import F64
+from morphpose._base.arrays import F32, F64
 from morphpose._base.errors import FormatError
 from morphpose._base.messages import counted
 from morphpose._base.names import unique_names
@@ -29,9 +30,27 @@ FLOAT32_MAX = float(np.finfo(np.float32).max)
 WEIGHT_SUM_TOLERANCE = 0.05
 
 
-def fits_float32(values: F64) -> bool:
+def fits_float32(values: NDArray[np.floating]) -> bool:
     """Whether all the values are finite, and would also be finite as float32."""
     return bool(values.min(initial=0) >= -FLOAT32_MAX and values.max(initial=0) <= FLOAT32_MAX)
+
+
+def finite_influences(
+    bones: NDArray[np.integer], weights: NDArray[np.floating], offsets: F64, warn: Callable[[str], None]
+) -> tuple[F32, F64]:
+    """A skin's weights and bind matrices (B, 4, 4), with 0 for each weight that can't be used.
+
+    Exporters write NaN as the weights of a prop that has none, and as the inverse of a bone scaled to 0.
+    """
+    if fits_float32(weights) and fits_float32(offsets):
+        return weights.astype(np.float32, copy=False), offsets
+    is_bound = abs(offsets).max(axis=(1, 2)) <= FLOAT32_MAX
+    is_usable = (abs(weights) <= FLOAT32_MAX) & ~np.isin(bones, np.flatnonzero(~is_bound))
+    if weights[~is_usable].any():
+        warn("the weights that are NaN or infinite, or whose bind matrices are, were left out")
+    return np.where(is_usable, weights, 0).astype(np.float32), np.where(
+        is_bound[:, None, None], offsets, np.eye(4)
+    )
 
 
 @dataclass(frozen=True)

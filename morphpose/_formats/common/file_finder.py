@@ -11,6 +11,9 @@ from pathlib import Path, PurePosixPath
 # A root, a UNC path, a drive letter or a URL's scheme.
 NOT_RELATIVE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:/|[A-Za-z]:")
 
+# From the model's folder. Sketchfab's downloads have the second, and write a space in a name there as "_".
+TEXTURE_FOLDERS = (("textures",), ("..", "textures"))
+
 
 def relative_parts(written: str) -> tuple[str, ...] | None:
     """The components of a relative path with either kind of slash, or None if it isn't relative."""
@@ -26,23 +29,26 @@ def normalized_name(name: str) -> str:
 class FileFinder:
     """Searches a list of folders. It never opens an absolute path, a URL or a UNC path that a model gives."""
 
-    def __init__(self, folders: Sequence[Path]) -> None:
-        self._folders = tuple(folders)
+    def __init__(self, home: Path, others: Sequence[Path] = ()) -> None:
+        """`home` is the model's folder."""
+        self._home, self._others = home, others
         self._listings: dict[Path, dict[str, str]] = {}
 
     def find(self, written: str, suffixes: Sequence[str], first: Path | None = None) -> Path | None:
         """Find the file that a model refers to as `written`.
 
         Try it as a relative path and then by its base name, and then both again with each of `suffixes`. The
-        folder `first` is searched before the others.
+        folder `first` is searched before the others, and any folder of textures near the model after them.
         """
-        folders = (first, *self._folders) if first else self._folders
+        folders = [*([first] if first else []), self._home, *self._others]
         name = posixpath.basename(written.replace("\\", "/"))
         subfolders = (relative_parts(written) or ())[:-1]
-        stems = dict.fromkeys([posixpath.splitext(name)[0], name])
-        for candidate in [name, *(stem + suffix for stem in stems for suffix in suffixes)]:
-            for prefix in dict.fromkeys([subfolders, ()]):
-                for folder in folders:
+        places = [(folder, prefix) for prefix in dict.fromkeys([subfolders, ()]) for folder in folders]
+        nearby = [(self._home, prefix) for prefix in TEXTURE_FOLDERS]
+        for searched, spelling in ((places, name), (nearby, name), (nearby, name.replace(" ", "_"))):
+            stems = dict.fromkeys([posixpath.splitext(spelling)[0], spelling])
+            for candidate in [spelling, *(stem + suffix for stem in stems for suffix in suffixes)]:
+                for folder, prefix in searched:
                     if path := self.find_below(folder, (*prefix, candidate)):
                         return path
         return None

@@ -32,7 +32,7 @@ class Source:
         self.path = Path(path)
         self.encoding = encoding
         self.texture_dirs = tuple(Path(folder).absolute() for folder in texture_dirs)
-        self.finder = FileFinder((self.path.parent, *self.texture_dirs))
+        self.finder = FileFinder(self.path.parent, self.texture_dirs)
         self.wants_textures = textures
         self.embedded: dict[str, Texture | None] = {}  # images embedded in the file, by the path that it uses
         self._images: dict[Path, Texture | None] = {}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32, starts_of
-from morphpose._formats.common.assembly import fits_float32
+from morphpose._formats.common.assembly import finite_influences, fits_float32
 from morphpose._formats.common.budget import Budget
 from morphpose._formats.fbx.document import MISSING, FbxDocument
 from morphpose._formats.fbx.nodes import FbxNodes
@@ -45,21 +45,24 @@ def read_skin(
     (vertices, counts), (weights, weight_counts), (matrices, sizes) = map(
         document.joined, lists, (np.int32, np.float32, np.float64)
     )
-    if (faulty := (counts != weight_counts) | (sizes != 16)).any() or not (
-        fits_float32(matrices) and fits_float32(weights)
-    ):
+    if (faulty := (counts != weight_counts) | (sizes != 16)).any():
         document.fail(
-            int(clusters[faulty.argmax()]),
-            "a cluster needs a finite weight for each index, and a finite Transform",
+            int(clusters[faulty.argmax()]), "a cluster needs a weight for each index, and a Transform"
         )
     owners = np.repeat(np.arange(len(bones), dtype=np.int32), counts)
+    weights, matrices = finite_influences(
+        owners,
+        weights,
+        matrices.reshape(-1, 4, 4).swapaxes(1, 2),
+        lambda message: document.source.warn(f"in {name!r}, {message}"),
+    )
     kept = _in_range(vertices, vertex_count, f"skin weights of {name!r}", document) & (weights != 0)
     # A vertex that is in no cluster follows the mesh's node, which is added as the last bone.
     unweighted = np.flatnonzero(np.bincount(vertices[kept], minlength=vertex_count) == 0).astype(np.int32)
     vertices = np.concatenate([vertices[kept], unweighted])
     order = np.argsort(vertices, kind="stable")
     offsets = np.tile(np.eye(4), (len(bones) + bool(len(unweighted)), 1, 1))
-    offsets[: len(bones), :3] = matrices.reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
+    offsets[: len(bones), :3] = matrices[:, :3]
     return Skin(
         np.array([*bones.values(), owner][: len(offsets)], np.int32),
         offsets,

@@ -13,6 +13,7 @@ import numpy as np
 from morphpose._base.colors import to_srgb
 from morphpose._formats.fbx.document import MISSING, ROOT
 from morphpose._formats.fbx.scene import FbxScene
+from morphpose._geometry.materials import MAX_TRANSMISSION
 
 # The inputs that a texture may be connected to, in order of preference. FBX's own have capitals.
 COLOR_MAPS = ("DiffuseColor", "Diffuse", "basecolor", "basecolormap", "texcolormap")
@@ -92,7 +93,7 @@ def _physical(inputs: _Inputs, maps: tuple[int, ...]) -> Shader:
     strength = inputs.number("emission", "emissionweight", "emissiveintensity", default=1)
     return Shader(
         to_srgb(color).tolist(),
-        inputs.number("opacity", "geometryopacity", default=1) * (1 - transmission),
+        inputs.number("opacity", "geometryopacity", default=1) * (1 - MAX_TRANSMISSION * transmission),
         to_srgb(inputs.color("emissioncolor", "emitcolor", "emissive")).tolist(),
         strength * inputs.number("emissionluminance", default=NITS) / NITS,
         maps,

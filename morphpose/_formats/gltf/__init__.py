@@ -1,4 +1,4 @@
-"""glTF 2.0, as JSON, GLB or VRM."""
+"""glTF 2.0, as JSON, GLB, VRM or VRMA."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -10,15 +10,18 @@ from morphpose._core import Field
 from morphpose._formats.common.assembly import Assembly
 from morphpose._formats.common.budget import Budget
 from morphpose._formats.common.source import Source
+from morphpose._formats.gltf import unigltf
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.animation import GltfAnimations
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.draco import decompress_draco
+from morphpose._formats.gltf.extensions import VRM_ANIMATION
 from morphpose._formats.gltf.materials import GltfMaterials
 from morphpose._formats.gltf.meshes import MeshOutline, PartReader, PrimitiveGroup
 from morphpose._formats.gltf.nodes import GltfNodes
 from morphpose._formats.gltf.passthrough import PassthroughReader
 from morphpose._formats.gltf.properties import (
+    extension_of,
     label_of,
     number_of,
     our_extras,
@@ -29,6 +32,7 @@ from morphpose._formats.gltf.properties import (
 )
 from morphpose._formats.gltf.skins import read_skin
 from morphpose._formats.gltf.vrm import Avatar
+from morphpose._formats.gltf.vrm_animation import with_vrm_animation
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.parts import Part, Skin
 
@@ -42,6 +46,7 @@ class GltfReader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._document = GltfDocument(source)
+        unigltf.repair(self._document.root)
         decompress_draco(self._document)
         self._accessors = Accessors(self._document)
         self._passthrough = PassthroughReader(self._document, self._accessors)
@@ -75,6 +80,8 @@ class GltfReader:
                 nodes, dict(zip(asset.clips, root.each("animations"), strict=True))
             ),
         )
+        if extension := extension_of(root, VRM_ANIMATION):
+            return with_vrm_animation(asset, extension, self._nodes, self._source)
         return Avatar(root, self._nodes, morphs, self._source).added_to(asset)
 
     def _checked_meshes(self) -> dict[int, MeshOutline]:
@@ -166,7 +173,7 @@ class GltfReader:
             return None
         key = owner["skin"].link(self._nodes.skins), group
         if key not in self._skins:
-            self._skins[key] = read_skin(*key, self._nodes, self._accessors)
+            self._skins[key] = read_skin(*key, self._nodes, self._accessors, self._source)
             self._assembly.check_weights(self._skins[key], self._assembly.names[rig_node])
         return self._skins[key]
 

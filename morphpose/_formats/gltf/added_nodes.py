@@ -4,11 +4,14 @@ The exporter marks each one in its extras with the name of the node that it stan
 Another program may have edited the node and kept the mark, so a node is dropped only if that changes nothing.
 """
 
+from collections.abc import Collection
+
 from morphpose._base.transforms import IDENTITY
 from morphpose._core import Field
 from morphpose._formats.gltf.properties import OUR_EXTRAS, name_of, vector_of
 
 STANDS_FOR = "standsFor"
+ORIGIN_SUFFIX = ".origin"  # of a node that has given its name to the added node that has its mesh
 WORLD = -1
 
 
@@ -21,7 +24,8 @@ def added_nodes(root: Field, items: list[Field], parent_of: list[int], order: li
     joints = {
         joint.value for skin in root.each("skins") for joint in skin.each("joints") if joint.whole() >= 0
     }
-    by_name = {name_of(items[node]): node for node in order if node not in marks}
+    names = rig_names(items, [node for node in order if node not in marks], marks)
+    by_name = {name: node for node, name in names.items()}
     roots = {node for node in order if parent_of[node] < 0}
     added = {}
     for node, mark in marks.items():
@@ -38,6 +42,15 @@ def added_nodes(root: Field, items: list[Field], parent_of: list[int], order: li
             elif parent_of[node] >= 0 and not ("mesh" in item and parent_of[node] in marks):
                 added[node] = parent_of[node]
     return added
+
+
+def rig_names(items: list[Field], kept: list[int], added: Collection[int]) -> dict[int, str]:
+    """The names of the nodes that are `kept`, with those that they gave to the `added` ones restored."""
+    names = {node: name_of(items[node]) for node in kept}
+    originals = (mark[STANDS_FOR] for node in added if (mark := _mark_of(items[node])))
+    given = {name for name in originals if isinstance(name, str)}
+    restored = {f"{name}{ORIGIN_SUFFIX}": name for name in given - set(names.values())}
+    return {node: restored.get(name, name) for node, name in names.items()}
 
 
 def _mark_of(item: Field) -> dict[str, object] | None:

@@ -3,6 +3,7 @@
 DRACO = "KHR_draco_mesh_compression"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 VRM = ("VRMC_vrm", "VRM")  # versions 1.0 and 0.x
+VRM_ANIMATION = "VRMC_vrm_animation"
 IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu")
 VISIBILITY = "KHR_node_visibility"
 
@@ -14,7 +15,12 @@ IGNORABLE_PREFIXES = ("KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_xmp",
 
 
 def is_supported(name: str) -> bool:
-    return name in CONVERTED or name in READ or name in VRM or name.startswith(IGNORABLE_PREFIXES)
+    return (
+        name in CONVERTED
+        or name in READ
+        or name in (*VRM, VRM_ANIMATION)
+        or name.startswith(IGNORABLE_PREFIXES)
+    )
 
 
 def can_pass_through(name: str) -> bool:

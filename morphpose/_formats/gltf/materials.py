@@ -25,13 +25,20 @@ from morphpose._formats.gltf.properties import (
     title_of,
     vector_of,
 )
-from morphpose._geometry.materials import AlphaMode, Material, Texture, Wrap, resampled, without_alpha
+from morphpose._geometry.materials import (
+    MAX_TRANSMISSION,
+    AlphaMode,
+    Material,
+    Texture,
+    Wrap,
+    resampled,
+    without_alpha,
+)
 
 ALPHA_MODES: dict[str, AlphaMode] = {"OPAQUE": "opaque", "MASK": "cutout", "BLEND": "blend"}
 REPEAT, NEAREST = 10497, 9728
 WRAPS: dict[int, Wrap] = {REPEAT: "repeat", 33071: "clamp", 33648: "mirror"}
 WHITE = (1.0, 1.0, 1.0, 1.0)
-MAX_TRANSMISSION = 0.8  # the most light that glass lets through, since at 1 it would be invisible
 
 
 class UvMap(NamedTuple):
@@ -57,6 +64,10 @@ class GltfMaterials:
         self._materials, self._textures, self._samplers, self._images = (
             document.root.each(key) for key in ("materials", "textures", "samplers", "images")
         )
+        vrm0 = extension_of(document.root, "VRM")
+        self._vrm0_materials = dict(
+            zip(self._materials, vrm0.each("materialProperties") if vrm0 else (), strict=False)
+        )
         self._known: dict[Field | bool, tuple[int, UvMap]] = {}
         self._decoded: dict[str | Field, Texture | str] = {}
         self._sampled: dict[tuple[object, ...], Texture] = {}
@@ -71,6 +82,14 @@ class GltfMaterials:
             self._known[key] = len(self.used), mapping
             self.used.append(material)
         return self._known[key]
+
+    def shows_vertex_colors(self, primitive: Field) -> bool:
+        """VRM's own shaders, such as MToon, ignore them. Avatars keep other data there."""
+        if "material" not in primitive:
+            return True
+        item = primitive["material"].link(self._materials)
+        shader = self._vrm0_materials[item]["shader"].value if item in self._vrm0_materials else ""
+        return not (extension_of(item, "VRMC_materials_mtoon") or str(shader).startswith("VRM/"))
 
     def _read(self, item: Field) -> tuple[Material, UvMap]:
         glossy = extension_of(item, "KHR_materials_pbrSpecularGlossiness")

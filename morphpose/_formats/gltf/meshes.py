@@ -138,10 +138,7 @@ class PartReader:
         faces = concatenated(runs)
         materials, maps = zip(*map(self._materials.of, group.primitives), strict=True)
         uvs = self._uvs(group, materials, maps, runs, faces)
-        normals, colors = (
-            self._values(group, "NORMAL", "VEC3"),
-            self._values(group, "COLOR_0", "VEC3", "VEC4"),
-        )
+        normals = self._values(group, "NORMAL", "VEC3")
         normal_shapes = (
             self._optional_shapes(group, "NORMAL") if group.targets and normals is not None else {}
         )
@@ -155,7 +152,7 @@ class PartReader:
             normals=_attribute(normals, faces),
             smoothing=Smoothing(np.zeros(len(faces), np.uint32)) if normals is None else None,
             uvs=uvs,
-            colors=None if colors is None else Attribute(srgb_colors(colors), faces),
+            colors=self._colors(group, runs, faces),
             shapes=dict.fromkeys(normal_shapes, EMPTY_SHAPE) | self._shapes(group, "POSITION"),
             normal_shapes=normal_shapes,
             passthrough=GltfPassthrough.of(
@@ -207,6 +204,18 @@ class PartReader:
         return self._accessors.floats(
             self._accessors.of(group.attributes, name), *kinds, count=group.vertex_count
         )
+
+    def _colors(self, group: PrimitiveGroup, runs: list[I32], faces: I32) -> Attribute | None:
+        linear = self._values(group, "COLOR_0", "VEC3", "VEC4")
+        if linear is None:
+            return None
+        colors, shown = srgb_colors(linear), list(map(self._materials.shows_vertex_colors, group.primitives))
+        if all(shown):
+            return Attribute(colors, faces)
+        pieces = [
+            Attribute(colors, run) if is_shown else None for run, is_shown in zip(runs, shown, strict=True)
+        ]
+        return join_attributes(pieces, list(map(len, runs)), (1, 1, 1, 1))
 
     def _uvs(
         self,

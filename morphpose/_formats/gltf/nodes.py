@@ -12,7 +12,7 @@ from morphpose._core import Field
 from morphpose._formats.common.assembly import LocalTransforms
 from morphpose._formats.common.hierarchy import parents_first
 from morphpose._formats.gltf.accessors import Accessors
-from morphpose._formats.gltf.added_nodes import WORLD, added_nodes
+from morphpose._formats.gltf.added_nodes import WORLD, added_nodes, rig_names
 from morphpose._formats.gltf.document import GltfDocument
 from morphpose._formats.gltf.extensions import VISIBILITY
 from morphpose._formats.gltf.properties import extension_of, indices_of, name_of, vector_of
@@ -53,7 +53,7 @@ class GltfNodes:
         self.joints = {
             skin: [self.rig_indices[joint] for joint in members] for skin, members in joints.items()
         }
-        self.names = [name_of(self.items[node]) for node in self.file_indices]
+        self.names = list(rig_names(self.items, self.file_indices, added).values())
         self.parents = [self.rig_indices.get(parent_of[node], -1) for node in self.file_indices]
         # For each node with a mesh, by its index in the file, the rig's nodes that draw it. There are several
         # with EXT_mesh_gpu_instancing.
@@ -68,6 +68,10 @@ class GltfNodes:
             if "extensions" in self.items[node]
             and (instancing := extension_of(self.items[node], "EXT_mesh_gpu_instancing"))
         ]
+
+    def rig_index(self, node: Field) -> int:
+        """The rig's node for an index into the file's; -1 if the rig hasn't got it."""
+        return self.rig_indices.get(node.index(len(self.items)), -1)
 
     def listed_joints(self) -> list[int]:
         """The rig's nodes that any skin lists as joints. Unused skins count too, and are not validated."""

@@ -3,17 +3,21 @@
 import numpy as np
 
 from morphpose._core import Field
+from morphpose._formats.common.assembly import finite_influences
+from morphpose._formats.common.source import Source
 from morphpose._formats.gltf.accessors import Accessors
 from morphpose._formats.gltf.meshes import PrimitiveGroup
 from morphpose._formats.gltf.nodes import GltfNodes
 from morphpose._geometry.parts import Skin
 
 
-def read_skin(skin: Field, group: PrimitiveGroup, nodes: GltfNodes, accessors: Accessors) -> Skin:
+def read_skin(
+    skin: Field, group: PrimitiveGroup, nodes: GltfNodes, accessors: Accessors, source: Source
+) -> Skin:
     joints = nodes.joints[skin]
     offsets = np.tile(np.eye(4), (len(joints), 1, 1))
     if "inverseBindMatrices" in skin:
-        matrices = accessors.finite(accessors.of(skin, "inverseBindMatrices"), "MAT4")
+        matrices = accessors.floats(accessors.of(skin, "inverseBindMatrices"), "MAT4")
         if len(matrices) < len(joints):
             skin.fail(f"it has {len(joints)} joints, but {len(matrices)} inverse bind matrices")
         offsets[:, :3] = matrices[: len(joints)].reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
@@ -23,7 +27,10 @@ def read_skin(skin: Field, group: PrimitiveGroup, nodes: GltfNodes, accessors: A
         [accessors.unsigned(accessors.of(attributes, f"JOINTS_{n}"), "VEC4", count) for n in sets]
     )
     weights = np.hstack(
-        [accessors.finite(accessors.of(attributes, f"WEIGHTS_{n}"), "VEC4", count=count) for n in sets]
+        [accessors.floats(accessors.of(attributes, f"WEIGHTS_{n}"), "VEC4", count=count) for n in sets]
+    )
+    weights, offsets = finite_influences(
+        bones, weights, offsets, lambda message: source.warn(f"in {attributes.path}, {message}")
     )
     invalid = bones[(bones >= len(joints)) & (weights != 0)]
     if len(invalid):

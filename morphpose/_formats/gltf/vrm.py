@@ -13,12 +13,33 @@ from morphpose._formats.gltf.extensions import VRM
 from morphpose._formats.gltf.nodes import GltfNodes
 from morphpose._formats.gltf.properties import extension_of, name_of, number_of, printable, text_of
 from morphpose._geometry.asset import Asset
+from morphpose._geometry.driven_targets import InBetween
 from morphpose._geometry.parts import Part, Shape
 from morphpose.edit._targets import with_added_morphs
 
 Mixture = dict[int, float]  # weights of the rig's morphs
 
 MATERIAL_BINDS = ("materialValues", "materialColorBinds", "textureTransformBinds")
+# The weights between which a binary expression is off, turns on, and is on.
+BINARY_STOPS = (0.0, 0.5, 0.500001, 1.0)
+
+
+def humanoid_table(extension: Field, nodes: GltfNodes, rig: Rig) -> dict[str, str]:
+    """The node's name for each humanoid bone. Version 0.x has a list of bones, and 1.0 an object."""
+    table = extension.get("humanoid", {}).get("humanBones", {})
+    if isinstance(table.value, list):
+        items = extension["humanoid"].each("humanBones")
+        bones = {text_of(item["bone"]): item for item in items if item.get("node", -1).value != -1}
+    else:
+        bones = {printable(name): table[name] for name in table.of(dict)}
+    indices = {bone: nodes.rig_index(item["node"]) for bone, item in bones.items()}
+    return {bone: rig.names[index] for bone, index in indices.items() if index >= 0}
+
+
+def expression_items(extension: Field) -> Iterator[tuple[str, Field]]:
+    """The expressions of a VRM 1.0, or of a VRM Animation, with their names."""
+    for table in (extension.get("expressions", {}).get(kind, {}) for kind in ("preset", "custom")):
+        yield from ((printable(name), table[name]) for name in table.of(dict))
 
 
 class Avatar:
@@ -32,35 +53,24 @@ class Avatar:
     def added_to(self, asset: Asset) -> Asset:
         asset = replace(asset, front="-z") if self._vrm0 and not self._vrm1 else asset
         # Only a .vrm file gets expressions. As .glb or .gltf, its morphs are just its targets.
-        if self._source.path.suffix.lower() != ".vrm" or not (self._vrm1 or self._vrm0):
+        if self._source.path.suffix.lower() != ".vrm" or not (extension := self._vrm1 or self._vrm0):
             return asset
-        bone_nodes = {
-            bone: self._nodes.rig_indices.get(node.index(len(self._nodes.items)), -1)
-            for bone, node in self._bones()
-        }
-        humanoid = {bone: asset.rest.rig.names[index] for bone, index in bone_nodes.items() if index >= 0}
+        humanoid = humanoid_table(extension, self._nodes, asset.rest.rig)
         expressions = list(self._expressions())
         if with_materials := [name for name, item, _ in expressions if any(map(item.each, MATERIAL_BINDS))]:
             self._source.warn(
                 f"the changes to materials in these expressions were left out: {listed(with_materials)}"
             )
         mixtures = {name: mixture for name, _, mixture in expressions if name and mixture}
-        return _with_mixtures(replace(asset, humanoid=humanoid), mixtures)
-
-    def _bones(self) -> Iterator[tuple[str, Field]]:
-        humanoid = (self._vrm1 or self._vrm0).get("humanoid", {})
-        if self._vrm1:
-            table = humanoid.get("humanBones", {})
-            yield from ((printable(name), table[name]["node"]) for name in table.of(dict))
-        else:
-            listed_bones = (bone for bone in humanoid.each("humanBones") if bone.get("node", -1).value != -1)
-            yield from ((text_of(bone["bone"]), bone["node"]) for bone in listed_bones)
+        binary = [
+            name for name, item, _ in expressions if name in mixtures and item["isBinary"].value is True
+        ]
+        return _with_thresholds(_with_mixtures(replace(asset, humanoid=humanoid), mixtures), binary)
 
     def _expressions(self) -> Iterator[tuple[str, Field, Mixture]]:
         if self._vrm1:
-            for table in (self._vrm1.get("expressions", {}).get(kind, {}) for kind in ("preset", "custom")):
-                for name in table.of(dict):
-                    yield printable(name), table[name], self._mixture(table[name].each("morphTargetBinds"))
+            for name, item in expression_items(self._vrm1):
+                yield name, item, self._mixture(item.each("morphTargetBinds"))
             return
         for group in self._vrm0.get("blendShapeMaster", {}).each("blendShapeGroups"):
             preset = text_of(group.get("presetName", ""))
@@ -111,6 +121,28 @@ def _with_mixtures(asset: Asset, mixtures: dict[str, Mixture]) -> Asset:
     budget.spend(morph_targets=len(added) * len(asset.parts))
     parts = tuple(_part_with(part, numbered, budget) for part in asset.parts)
     return replace(with_added_morphs(asset, rig), parts=parts, mixed_morphs=tuple(added))
+
+
+def _with_thresholds(asset: Asset, names: list[str]) -> Asset:
+    """Make morphs binary, with two in-betweens each: one of no shape, and one of the whole shape."""
+    groups = asset.rest.rig.morph_groups
+    in_betweens = tuple(
+        InBetween(f"{name}@{state}", morph, BINARY_STOPS, stop)
+        for name in dict.fromkeys(names)
+        for morph in groups[name]
+        for stop, state in ((1, "off"), (2, "on"))
+    )
+    Budget().spend(morph_targets=len(in_betweens) * len(asset.parts))
+
+    def offsets(part: Part) -> dict[int, Shape]:
+        return {
+            index: Shape.mixed([(part.shapes[each.morph], (each.stop == 2) - BINARY_STOPS[each.stop])])
+            for index, each in enumerate(in_betweens)
+            if each.morph in part.shapes
+        }
+
+    parts = tuple(replace(part, in_between_shapes=offsets(part)) for part in asset.parts)
+    return replace(asset, parts=parts, in_betweens=in_betweens)
 
 
 def _part_with(part: Part, mixtures: dict[int, Mixture], budget: Budget) -> Part:

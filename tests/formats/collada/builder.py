@@ -165,6 +165,18 @@ def everything():
     )
 
 
+def cycles():
+    """Curves that go on beyond their keys in every way."""
+    ways = 'pre_behavior="OSCILLATE" post_behavior="GRADIENT"', 'post_behavior="CYCLE_RELATIVE"', ""
+    curves = (
+        animation(f"body/place.{axis}", times, [0, 2, 1], "STEP LINEAR LINEAR", name=axis).replace(
+            "<sampler", f"<sampler {way}"
+        )
+        for axis, way, times in zip("XYZ", ways, ([2, 3, 4], [0, 1, 2], [0, 1, 7]), strict=True)
+    )
+    return document(geometry(), *curves, node=f'<translate sid="place">0 0 0</translate>{SHOWN}')
+
+
 def quirks():
     """A file of version 1.5 with the habits of several exporters, and no clips."""
     sampler = '<newparam sid="sampler"><sampler2D><instance_image url="#picture"/></sampler2D></newparam>'

@@ -163,6 +163,41 @@ def test_clips_have_their_own_channels_and_keep_the_files_times(tmp_path):
     assert list(facts.items()) == [("late", (2, 3, 3)), ("all", (0, 2, 6))]
 
 
+@pytest.mark.parametrize("kinds", ["LINEAR", "STEP", "STEP LINEAR LINEAR", "HERMITE"])
+@pytest.mark.parametrize("behavior", ["CYCLE", "CYCLE_RELATIVE", "OSCILLATE", "GRADIENT"])
+def test_a_curve_goes_on_beyond_its_keys(tmp_path, rng, behavior, kinds):
+    tangents = {"IN_TANGENT": [1, 2, -3], "OUT_TANGENT": [2, 1, 0]} if kinds == "HERMITE" else {}
+    keys = [1, 1.5, 3], [2, 6, 3], kinds
+    curve = animation("body/place.X", *keys, **tangents).replace(
+        "<sampler", f'<sampler pre_behavior="{behavior}" post_behavior="{behavior}"'
+    )
+    at = rng.uniform(-5.5, 8.5, 80)
+    clip = animated(tmp_path, curve, clips(('name="long" start="-5.5" end="8.5"', "move"))).clips["long"]
+
+    def within(times):
+        return slide(tmp_path, times, *keys, **tangents)
+
+    laps, phases = np.divmod(at - 1, 2)
+    slopes = {"LINEAR": (8, -2), "STEP": (0, 0), "STEP LINEAR LINEAR": (0, -2), "HERMITE": (4, -2)}[kinds]
+    expected = {
+        "CYCLE": within(1 + phases),
+        "CYCLE_RELATIVE": within(1 + phases) + laps,
+        "OSCILLATE": within(np.where(laps % 2, 3 - phases, 1 + phases)),
+        "GRADIENT": within(at.clip(1, 3)) + (at - at.clip(1, 3)) * np.where(at < 1, *slopes),
+    }
+    assert_allclose(clip(at).translation[:, 0, 0], expected[behavior], atol=5e-3)
+
+
+def test_mayas_cycle_lasts_as_long_as_the_other_channels_but_not_for_ever(tmp_path):
+    cycle = animation("body/place.X", [0, 1], [0, 2]).replace(
+        "</source>", '<technique profile="MAYA"><post_infinity>CYCLE</post_infinity></technique></source>', 1
+    )
+    model = animated(tmp_path, cycle, animation("body/place.Y", [0, 4], [0, 1], name="y"))
+    assert model.clips["animation"](3.25).translation[0, 0] == pytest.approx(0.5)
+    with pytest.raises(mp.LimitError, match="animation values"):
+        animated(tmp_path, cycle, animation("body/place.Y", [0, 1e9], [0, 1], name="y"))
+
+
 def test_of_two_channels_with_one_target_the_last_counts(tmp_path):
     first, again = (animation("body/place.X", [0], [5], name=name) for name in "ab")
     assert shape_at(animated(tmp_path, first, again), 0)[0, 0] == 5
@@ -176,7 +211,7 @@ def test_of_two_channels_with_one_target_the_last_counts(tmp_path):
         (animation("body/visibility", [0], [1]), "were left out: 'body/visibility'"),
         (animation("body/place.X", [0, 1], [0, 1], "BSPLINE BSPLINE"), "BSPLINE .* played as LINEAR"),
         (animation("body/m(1)(0)", [0], [1]), "shears in the animation of nodes were left out: 'body'"),
-        (animation("body/size.X", [0], [1]).replace("<sampler", '<sampler post_behavior="CYCLE"'), "CYCLE"),
+        (animation("body/size.X", [0], [1]).replace("<sampler", '<sampler post_behavior="SPIN"'), "SPIN"),
         (
             animation("body/size.X", [0], [1])
             + animation("body/size.Y", [0], [1], name="y")

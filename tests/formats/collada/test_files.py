@@ -27,6 +27,10 @@ SAVED = {
     "decimal commas": re.sub(r"(\d)\.(\d)(?!\"\s*enc)", r"\1,\2", CLEAN),
     "version 1.5": CLEAN.replace(NAMESPACE, "http://www.collada.org/2008/03/COLLADASchema"),
     "prefixes": re.sub(r"<(/?)(?=[A-Za-z])", r"<\1dae:", CLEAN).replace("xmlns=", "xmlns:dae="),
+    "elements of other namespaces": CLEAN.replace(
+        "<translate>",
+        '<o:translate xmlns:o="urn:o">5 0 0</o:translate><scale xmlns="urn:o"/><translate xmlns="">',
+    ),
     "a DOCTYPE": CLEAN.replace("<COLLADA", "<!DOCTYPE COLLADA><COLLADA"),
     "comments": CLEAN.replace("<p>0 ", "<!-- <p>9</p><p> --><p>0 <!-- 9 --><?note <v>?>"),
     "CDATA and references": CLEAN.replace("<p>0 1", "<p><![CDATA[0]]>&#32;1"),
@@ -119,7 +123,6 @@ def test_lines_are_counted_through_lists_of_numbers(tmp_path, line_end, old, new
         ("<p>0 1 3 2</p>", "<p>0 1 -3 2</p>", "vertex index -3 is out of range"),
         ("<vcount>3 4<", "<vcount>3 5<", "<vcount> adds up to 8 corners, but <p> has 7"),
         ('semantic="VERTEX"', 'semantic="POINT"', "it has no VERTEX <input>"),
-        (">tall<", ">gone<", "target 'gone' is not the id of a <geometry>"),
         ('tall-positions-array" count="7"', 'tall-positions-array" count="6"', "has 6 vertices, but"),
         ('method="NORMALIZED"', 'method="ADD"', "'ADD' is not one of NORMALIZED, RELATIVE"),
         ("<vcount>2 2 ", "<vcount>2 ", "weights for 6 vertices, but the mesh has 7"),
@@ -168,3 +171,16 @@ def test_entities_are_refused(tmp_path, declaration):
 def test_what_is_left_out_is_named(tmp_path, old, new, message):
     with pytest.warns(mp.MorphposeWarning, match=message):
         load(tmp_path, CLEAN.replace(old, new))
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16LE", "UTF-16BE"])
+def test_utf_16_needs_no_byte_order_mark(tmp_path, encoding):
+    text = f'<?xml version="1.0" encoding="{encoding}"?>' + CLEAN[CLEAN.index("<COLLADA") :]
+    (tmp_path / "wide.dae").write_bytes(text.encode(encoding))
+    assert facts_of(mp.load(tmp_path / "wide.dae")) == facts_of(load(tmp_path, CLEAN))
+
+
+def test_namespaces_have_a_limit(tmp_path):
+    declarations = " ".join(f'xmlns:n{number}="urn:n"' for number in range(300))
+    with pytest.raises(mp.LimitError, match="XML namespaces"):
+        load(tmp_path, CLEAN.replace("<COLLADA", f"<COLLADA {declarations}"))

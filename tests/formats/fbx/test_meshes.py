@@ -227,7 +227,7 @@ def test_the_colour_of_a_physical_shader_is_linear_light(tmp_path, properties):
 def test_a_physical_shader_may_glow_and_transmit(tmp_path):
     glow = {"Maya|emissionColor": (0, 0.5, 0), "Maya|emission": 2, "Maya|transmission": 0.75}
     material = physical(tmp_path, {"Maya|baseColor": (1, 1, 1)} | glow)
-    assert_allclose([*material.emission, material.color[3]], (0, 1, 0, 0.25), atol=1e-6)
+    assert_allclose([*material.emission, material.color[3]], (0, 1, 0, 0.4), atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -242,3 +242,17 @@ def test_a_physical_shader_may_glow_and_transmit(tmp_path):
 )
 def test_the_colour_map_of_a_physical_shader(tmp_path, slot, switches, is_drawn):
     assert bool(physical(tmp_path, switches, slot).texture) == is_drawn
+
+
+@pytest.mark.parametrize("path", ["source/Textures/red paint.png", "textures/red_paint.tga.png"])
+def test_a_texture_in_a_folder_of_textures_is_found_and_goes_with_a_project(tmp_path, path):
+    for file in (tmp_path / "source/model.fbx", tmp_path / path):
+        file.parent.mkdir(exist_ok=True)
+        file.write_bytes(png())
+    file = Fbx()
+    file.layer(file.mesh(node := file.model("a")), "UV", "ByVertice", UV=SQUARE[:, :2].copy())
+    material = file.object("Material", "paint", "", node)
+    file.object("Texture", "map", "", material, "DiffuseColor", FileName="D:\\art\\red paint.tga")
+    mp.save_project(mp.PoseSpace(file.load(tmp_path / "source")), tmp_path / "a.json")
+    texture = mp.load_project(tmp_path / "a.json").model._asset.materials[0].texture
+    assert np.array_equal(texture.pixels, PIXELS)

@@ -174,6 +174,34 @@ def with_meshopt():
     return file
 
 
+def early_avatar():
+    """As UniGLTF wrote them at first, with a binary expression and vertex colours that MToon ignores."""
+    file, absent = Gltf(), dict.fromkeys(["NORMAL", "TANGENT", "TEXCOORD_0", "JOINTS_0", "WEIGHTS_0"], -1)
+    file.attributes.update(absent, COLOR_0=file.accessor([(0, 0, 1)] * 3))
+    target = {"POSITION": file.accessor([(0, 0, 1)] * 3), "extra": {"name": "lift"}} | absent
+    material = file.add("materials", pbrMetallicRoughness={"baseColorTexture": {"index": -1, "texCoord": 0}})
+    file.primitive.update(targets=[target], indices=-1, material=material)
+    file.node.update(skin=-1, rotation=[0, 1, 0, 0])
+    joy = {"presetName": "joy", "isBinary": True, "binds": [{"mesh": 0, "index": 0, "weight": 100}]}
+    vrm = {
+        "humanoid": {"humanBones": [{"bone": "hips", "node": 0}]},
+        "blendShapeMaster": {"blendShapeGroups": [joy]},
+    }
+    file["extensions"] = {"VRM": vrm | {"materialProperties": [{"shader": "VRM/MToon"}]}}
+    return file
+
+
+def vrm_animation():
+    """A .vrma of one expression, whose node goes from 0 to 2 in a second."""
+    file = Gltf()
+    del file["meshes"]
+    file["nodes"] = [{"name": "carrier"}]
+    file.animate("translation", [0, 0.5, 1], [(0, 0, 0), (1, 0, 0), (2, 0, 0)])
+    file["extensions"] = {"VRMC_vrm_animation": {"expressions": {"preset": {"happy": {"node": 0}}}}}
+    file["extensionsUsed"] = ["VRMC_vrm_animation"]
+    return file
+
+
 def avatar(version):
     """A VRM whose "blink" expression is one target, and whose "aa" mixes that with a target named "aa"."""
     file = Gltf()

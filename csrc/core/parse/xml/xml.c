@@ -4,7 +4,7 @@
 #include "core/base/limits.h"
 #include "core/parse/xml/references.h"
 
-enum { LONGEST_REFERENCE = 64 };
+enum { LONGEST_REFERENCE = 64, MOST_NAMESPACES = 256 };
 
 typedef struct {
     mp_text text; /* its line is only worked out for a failure */
@@ -14,7 +14,13 @@ typedef struct {
         size_t element;
         mp_string name; /* with its prefix */
         const char *content;
+        size_t outer_namespaces; /* how many were declared before it */
     } open[MP_MAX_NESTING];
+    size_t namespace_count;
+    struct {
+        mp_string attribute; /* "xmlns", or "xmlns:" and a prefix */
+        bool is_foreign;
+    } namespaces[MOST_NAMESPACES]; /* those that the open elements declare, outermost first */
 } parser;
 
 size_t mp_xml_line(const mp_xml *xml, size_t offset) {
@@ -172,6 +178,49 @@ static const char *read_attribute(parser *self, const char *at) {
     return self->text.status == MP_OK ? stop + 1 : NULL;
 }
 
+/* Notes the namespaces that an element declares. Any is foreign unless it is empty or one of COLLADA's. */
+static void declare_namespaces(parser *self, const mp_xml_element *element) {
+    for (size_t i = 0; i < element->attribute_count; i++) {
+        const mp_xml_attribute *attribute = mp_xml_attribute_at(self->xml, element, i);
+        mp_string name = mp_xml_string(self->xml, attribute->name);
+        if (!mp_string_is(name, "xmlns") && !starts_with(name.start, name.start + name.length, "xmlns:")) {
+            continue;
+        }
+        if (self->namespace_count == MOST_NAMESPACES) {
+            mp_text_fail(cursor_at(self, name.start), MP_OVER_LIMIT,
+                         "the number of XML namespaces in force is past the limit of %d", MOST_NAMESPACES);
+            return;
+        }
+        mp_string uri = mp_xml_string(self->xml, attribute->value);
+        const char *end = uri.start + uri.length;
+        self->namespaces[self->namespace_count].attribute = name;
+        self->namespaces[self->namespace_count++].is_foreign =
+            uri.length && find(uri.start, end, "collada.org") == end;
+    }
+}
+
+/* The index of the innermost declaration of a prefix, which is empty for the default; or -1. */
+static ptrdiff_t namespace_of(const parser *self, mp_string prefix) {
+    size_t skipped = strlen("xmlns") + (prefix.length > 0);
+    for (size_t i = self->namespace_count; i-- > 0;) {
+        mp_string name = self->namespaces[i].attribute;
+        if (name.length >= skipped &&
+            mp_strings_equal((mp_string){name.start + skipped, name.length - skipped}, prefix)) {
+            return (ptrdiff_t)i;
+        }
+    }
+    return -1;
+}
+
+/* Whether an element is in a foreign namespace. The root's never is, however an exporter has misspelt it. */
+static bool is_foreign(parser *self, mp_string prefix) {
+    ptrdiff_t index = namespace_of(self, prefix);
+    if (index >= 0 && !self->depth) {
+        self->namespaces[index].is_foreign = false;
+    }
+    return index >= 0 && self->namespaces[index].is_foreign;
+}
+
 static void open_element(parser *self) {
     mp_xml *xml = self->xml;
     const char *end = self->text.end;
@@ -184,6 +233,13 @@ static void open_element(parser *self) {
                               .first_attribute = (uint32_t)xml->attributes.count};
     for (const char *stop; (stop = read_attribute(self, at)); at = past_spaces(stop, end)) {
         element.attribute_count++;
+    }
+    size_t outer_namespaces = self->namespace_count;
+    if (self->text.status == MP_OK) {
+        declare_namespaces(self, &element);
+    }
+    if (is_foreign(self, (mp_string){name.start, (size_t)(tag - name.start) - (tag > name.start)})) {
+        element.tag.length = 0;
     }
     bool is_empty = starts_with(at, end, "/>");
     if (!name.length || (!is_empty && !starts_with(at, end, ">"))) {
@@ -202,6 +258,8 @@ static void open_element(parser *self) {
         self->open[self->depth].element = xml->elements.count - 1;
         self->open[self->depth].name = name;
         self->open[self->depth].content = self->text.at;
+        self->open[self->depth].outer_namespaces = outer_namespaces;
+        self->namespace_count = is_empty ? outer_namespaces : self->namespace_count;
         self->depth += !is_empty;
     }
 }
@@ -225,7 +283,7 @@ static void close_element(parser *self, const char *last_text) {
         bool is_plain = content == last_text && !memchr(content, '&', (size_t)(at - content));
         element->text = is_plain ? span_of(self, content, at) : decoded(self, content, at, false);
     }
-    self->depth--;
+    self->namespace_count = self->open[--self->depth].outer_namespaces;
 }
 
 /* Skips a declaration up to its > or [, so those inside a DOCTYPE are met in turn. Refuses an entity. */

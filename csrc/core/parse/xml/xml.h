@@ -1,5 +1,6 @@
 /* XML in UTF-8, as a tree that points into its text. It reads no DTD, and refuses entities other than XML's
- * own five. Namespace prefixes are dropped from tags. */
+ * own five. Prefixes are dropped from tags, and an element of a namespace other than COLLADA's has an empty
+ * tag. */
 #ifndef MP_XML_H
 #define MP_XML_H
 
