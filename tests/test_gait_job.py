@@ -119,7 +119,7 @@ def test_a_glb_has_the_pad_its_clips_and_the_take(project):
     assert list(pad["keys"][0]["nodes"]) == ["head"]
     assert pad["keys"][2] == {"name": "run", "point": [0, 1], "animation": "run", "period": 0.5, "phase": 0.5}
     model, times = mp.load(path), np.linspace(0, 2.5, 40)
-    assert list(model.clips) == ["stroll", "run", "trip"]
+    assert list(model.clips) == ["trip", "stroll", "run"]
     np.testing.assert_allclose(
         model.vertices(model.clips["trip"](times)),
         space.model.vertices(space.animate("trip")(times)),

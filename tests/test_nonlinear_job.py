@@ -179,7 +179,7 @@ def test_compare_measures_what_is_lost():
 
 def test_the_command_line_and_check(tmp_path, capsys):
     fish = [str(mp.samples.path("fish.dae")), "--target", f"curl={mp.samples.path('fish_curl.dae')}"]
-    assert main(["check", *fish]) == 1
+    assert main(["check", *fish, "--fail-on", "warning"]) == 1
     assert "gradient morphing" in capsys.readouterr().out
     assert main(["check", *fish, "--morphing", "gradient", "--fail-on", "info"]) == 0
     assert not mp.check(mp.samples.fish()).findings

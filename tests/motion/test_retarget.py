@@ -181,8 +181,9 @@ def test_a_real_mans_soles_meet_the_ground_and_lie_flat(corpus):
 
 def test_the_command_plays_a_capture_on_the_knight(corpus, tmp_path, capsys):
     files = [str(corpus / "characters" / name) for name in ("bvh/cmu_01_01.bvh", "gltf/Knight.glb")]
-    words = ["retarget", *files, "--without", "2H_Sword", "--size=64x64", "--fps=0.5", "-o"]
-    assert main([*words, str(tmp_path / "a.gif")]) == main([*words, str(tmp_path / "a.glb")]) == 0
+    words = ["retarget", *files, "--without", "2H_Sword", "-o"]
+    assert main([*words, str(tmp_path / "a.gif"), "--size=64x64", "--fps=0.5"]) == 0
+    assert main([*words, str(tmp_path / "a.glb")]) == 0
     knight = mp.load(tmp_path / "a.glb")
     assert (len(decoded(tmp_path / "a.gif")), list(knight.clips), "2H_Sword" in knight.parts) == (
         11,

@@ -40,7 +40,15 @@ class PicturedFinding(Finding):
 
 @dataclass(frozen=True, repr=False)
 class DiffReport(CheckReport):
-    """The findings of `diff`. It is a `CheckReport` that can also draw them."""
+    """The findings of `diff`. It is a `CheckReport` that can also draw them.
+
+    Examples
+    --------
+    >>> import morphpose as mp
+    >>> report = mp.diff(mp.samples.fish(), mp.samples.fish().replace(meters_per_unit=100))
+    >>> report.ok, report.to_html()[:15]
+    (False, '<!DOCTYPE html>')
+    """
 
     def to_html(self) -> str:
         """Make a page that shows each finding before, after and as a heat map.
