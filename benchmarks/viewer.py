@@ -61,7 +61,7 @@ def watch(desktop: Desktop, presents: mock.Mock) -> None:
         mouse.start()
         frames = max(frames_and_cpu()[0] for _ in range(ROUNDS))
         mouse.join()
-        desktop.type("Escape")
+        desktop.type("ctrl+q")
         desktop.xdotool("mouseup", 1)
         return frames
 
@@ -72,7 +72,7 @@ def watch(desktop: Desktop, presents: mock.Mock) -> None:
         desktop.type("g")
         print(json.dumps([played, posed, frames_and_cpu_after("space")[0], *idle]))
     finally:
-        desktop.type("Escape")
+        desktop.type("ctrl+q")
 
 
 if __name__ == "__main__":

@@ -34,5 +34,5 @@ with virtual_desktop() as desktop, tempfile.TemporaryDirectory() as folder:
         desktop.type("space")
         time.sleep(2)
         picture.paste(desktop.screenshot(), (WIDTH + GAP, 0))
-        desktop.type("Escape")
+        desktop.type("ctrl+q")
 picture.save(Path(__file__).parents[1] / "images/viewer.png", optimize=True)

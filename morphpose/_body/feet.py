@@ -13,6 +13,7 @@ from morphpose._base.cache import cached_in_argument
 from morphpose._body.body import Body
 from morphpose._body.estimated_pose import planted_frames
 from morphpose._body.humanoid import LEG, SIDES
+from morphpose._body.twins import named_twins
 
 LOW = 0.08  # of the figure's size; a point that is this near to the lowest may touch the ground
 PLANTED = 10  # the percentile of a point's heights at which it is on the ground, in a figure with no ankles
@@ -58,6 +59,23 @@ def stands_on_legs(body: Body) -> bool:
     heights = [_neutral_heights(body, foot.points).min() for foot in feet_of(body)]
     is_below = len(heights) > 1 and max(heights) < body.positions[body.hips] @ body.up - LOW * body.size
     return bool(body.four_limbs or is_below)
+
+
+@cached_in_argument
+def pinnable_feet(body: Body) -> list[int]:
+    """The feet at the ends of legs. Those of an animal include any paw that is raised in its neutral pose."""
+    if not stands_on_legs(body):
+        return []
+    feet = {foot.node for foot in feet_of(body)}
+    if not body.humanoid:
+        twins = named_twins(body)
+        feet |= {twins.get(foot, foot) for foot in feet}
+        feet |= body.nodes_named("hand", "foot") if body.four_limbs else set()
+    return [
+        foot
+        for foot in sorted(feet)
+        if body.limb_above(foot) and feet.isdisjoint(ancestry(body.rig, foot)[1:])
+    ]
 
 
 def chosen_feet(body: Body, feet: Nodes | None) -> list[Foot]:

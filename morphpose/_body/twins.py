@@ -71,7 +71,7 @@ def _candidate_poses(body: Body) -> Iterator[Pose]:
 
 def _sides_in(body: Body, pose: Pose) -> Sides:
     rig, marks, effects = body.rig, _node_marks(body, pose), _morph_marks(body, pose)
-    named_nodes = _node_twins(body, lambda *_: {})
+    named_nodes = named_twins(body)
     groups = dict(enumerate(map(tuple, map(words_of, rig.morph_groups))))
     named_groups = _twins_by_name(groups, groups)
     # Limbs may be posed, so the plane is best told by where they leave the body.
@@ -119,6 +119,11 @@ def _twins_by_name(ours: Mapping[int, Words], theirs: Mapping[int, Words]) -> Tw
                     [*zip(indices, found[1][key], strict=True), *zip(found[1][key], indices, strict=True)]
                 )
     return twins
+
+
+def named_twins(body: Body) -> Twins:
+    """The pairs of nodes that their names alone give."""
+    return _node_twins(body, lambda *_: {})
 
 
 def _node_twins(body: Body, by_shape: Callable[[list[int], list[int]], Twins]) -> Twins:

@@ -4,6 +4,7 @@ import math
 import traceback
 from collections.abc import Callable
 from pathlib import Path
+from textwrap import shorten
 from typing import TypeVar
 
 import numpy as np
@@ -23,6 +24,7 @@ from morphpose.schemes._catalog import label
 
 Result = TypeVar("Result")
 
+LONGEST_ERROR = 300  # characters of an error's message, so that there is room for its line
 FIELD_SIDE = 160  # the weight field's resolution along the window's longer side
 FIELD_OPACITY = 0.6  # the limit of the field's opacity as a weight grows
 MAX_FIELD_WEIGHTS = 2**21  # samples times keys; with many keys, the field is sampled more coarsely
@@ -42,14 +44,16 @@ class GuardedBlender:
         self._player, self._stepped_at = Player(space), math.inf
         self._keys, self._is_gait = Keys(), False
         self.walked = np.zeros(3)  # how far a gait has gone in the world
+        self.interrupted: object = None  # a scheme that the user stopped, and so isn't called again
         self.error = ""  # the latest failure's message; the editor clears it before each frame
 
-    def has_become_a_gait(self) -> bool:
-        """Whether, since the last call, the keys have gained their first clip that steps over the ground."""
-        state, was_gait = self._space._state, self._is_gait
+    @property
+    def is_gait(self) -> bool:
+        """Whether the keys have a clip that steps over the ground."""
+        state = self._space._state
         if state.keys is not self._keys:
             self._keys, self._is_gait = state.keys, bool(self.attempt(lambda: is_gait(state)))
-        return self._is_gait and not was_gait
+        return self._is_gait
 
     def at(self, point: F64, now: float, *, walks: bool) -> tuple[Pose, F64 | None]:
         """The pose and the weights at `point`; the rest pose and None if there are no keys or it fails.
@@ -57,7 +61,7 @@ class GuardedBlender:
         A gait that `walks` stays among its markers, and the floor is to pass under it by `walked`.
         """
         seconds, self._stepped_at = max(now - self._stepped_at, 0), now
-        if self._player._travels != (travels := walks and self._is_gait):
+        if self._player._travels != (travels := walks and self.is_gait):
             phase, self._player = self._player.phase, Player(self._space, travel=travels)
             self._player.phase = phase
 
@@ -89,6 +93,9 @@ class GuardedBlender:
 
     def attempt(self, work: Callable[[], Result]) -> Result | None:
         """The result of `work`. If the space has no keys, or `work` raises and sets `error`, None."""
+        if (scheme := self._space.scheme) is self.interrupted:
+            self.error = f"{label(scheme)} was interrupted. Choose another scheme, or run a cell to retry."
+            return None
         try:
             return work() if len(self._space) else None
         except (Exception, SystemExit) as error:
@@ -104,7 +111,7 @@ def describe_error(error: BaseException) -> str:
     ]
     user_frames = [frame for frame in frames if "site-packages" not in frame.filename] or frames
     location = f" (in {user_frames[-1].name}, line {user_frames[-1].lineno})" if user_frames else ""
-    return f"{type(error).__name__}: {error}{location}"
+    return f"{type(error).__name__}: {shorten(str(error), LONGEST_ERROR, placeholder=' …')}{location}"
 
 
 def _grid(pad: PadMapping, keys: int) -> F64:

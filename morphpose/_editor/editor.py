@@ -28,13 +28,12 @@ from morphpose._editor.ui.commands import Commands
 from morphpose._editor.ui.controls import Action, Button, Panel, PlacedControl, Slider, TextField
 from morphpose._editor.ui.key_menu import key_menu
 from morphpose._editor.ui.layout import BELOW_TOOLBAR, EDGE, GAP, lay_out
-from morphpose._editor.ui.state import Message
 from morphpose._editor.view3d.picking import hit_at, surface_fractions
+from morphpose._geometry.materials import Shading
 from morphpose._model.model import Model
 from morphpose._project import load_project
 from morphpose._rendering.ground import Ground
 from morphpose._rendering.scene import Scene
-from morphpose._rendering.settings import Shading
 from morphpose._rendering.view import View
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.space import PoseSpace
@@ -151,6 +150,7 @@ class Editor:
         is_sliding = self._active_drag and self._active_drag.button == SLIDING
         is_highlighted = (
             mode.has_selection
+            and session.selection.is_shown
             and surface_fractions(session.model)[session.selection.node] <= MAX_HIGHLIGHTED
             and not is_sliding
         )
@@ -162,7 +162,7 @@ class Editor:
             scene.ground and scene.ground.scrolled(session.blender.walked),
             shown.pose,
             view,
-            session.options.shading,
+            session.state.display.shading,
             highlight,
             shapes,
             self.panels,
@@ -217,11 +217,15 @@ class Editor:
 
     def _lay_out(self) -> None:
         self.panels = lay_out(self.switcher, self._commands)
-        persistent = ("modes", "tools", "hints", "timeline", "side", "morphs")
+        persistent = ("modes", "tools", "hints", "playback", "timeline", "edits", "side", "morphs")
         is_clear = self.switcher.mode.ignores_controls
         self.session.pad.covered = (
             [] if is_clear else [box.box for box in self.panels if box.name in persistent]
         )
+
+    @property
+    def _timeline(self) -> Box | None:
+        return next((panel.box for panel in self.panels if panel.name == "timeline"), None)
 
     # Frames
 
@@ -254,13 +258,14 @@ class Editor:
             *mode.paths(),
             *marks.markers(session, shown.weights, marked, hovered, pictures),
             *mode.overlays(shown, pointer),
+            *(mode.timeline_shapes(self._timeline) if self._timeline else ()),
         ]
 
     def _current_scene(self) -> Scene:
         model, ground, bones = inputs = (
             self.session.model,
-            self.session.options.ground,
-            self.session.options.bones,
+            self.session.has_ground,
+            self.session.state.display.bones,
         )
         if not self._scene or self._scene[0] != inputs:
             self._scene = inputs, Scene.of(model, ground=ground, skeleton=bones)
@@ -268,7 +273,7 @@ class Editor:
 
     def _redraw_in(self) -> float | None:
         session = self.session
-        left = session.ui.message.ends - session.clock.now
+        left = min((message.ends for message in session.ui.messages), default=0) - session.clock.now
         waits = (
             self.switcher.mode.redraw_in,
             0 if self._thumbnails.is_behind else None,
@@ -322,7 +327,12 @@ class Editor:
         elif event.button == MIDDLE or (event.button == LEFT and event.shift and not mode.ignores_controls):
             drag = mode.middle_drag(event.pixel)
         elif event.button == LEFT and not menu:
-            drag = mode.left_drag(event.pixel)
+            box = self._timeline
+            drag = (
+                mode.timeline_drag(box, event.pixel)
+                if box and box.holds(event.pixel)
+                else mode.left_drag(event.pixel)
+            )
         self._active_drag = ActiveDrag(event.button, drag, before) if drag else None
 
     def _right_click(self, pixel: Pixel) -> None:
@@ -330,7 +340,7 @@ class Editor:
         if (key := session.pad.key_at(pixel)) and not mode.is_recording:
             session.ui.menu = key_menu(self.switcher, key), Box(*pixel, 0, 0)
         elif mode.has_selection and (hit := hit_at(session.model, mode.shown().pose, mode.viewport, pixel)):
-            session.selection.node = hit.node
+            session.selection.select(hit.node)
 
     def _use(self, event: Event) -> None:
         self._lay_out()
@@ -351,18 +361,27 @@ class Editor:
             control.enter(event.key)
             if panel.style == "menu" and not control.is_live:
                 session.ui.menu = None
+            elif panel.style == "menu" and event.kind == "use":
+                self._use_only_result(event)
         elif isinstance(control, Button):
-            if panel.name == "message":
-                session.ui.message = Message("")
+            if panel.name == "question":
+                session.ui.drop_question()
             box = item.box._replace(
                 x=panel.box.x + item.box.x, y=panel.box.y + min(item.box.y, panel.box.height)
             )
             self._run(control, session.ui.menu[1] if session.ui.menu and panel.style == "menu" else box)
 
+    def _use_only_result(self, event: Event) -> None:
+        """Enter in a menu's search field uses the row that it has found, if there is just one."""
+        self._lay_out()
+        if len(results := self.panels[-1].items) == 1:
+            self._use_control(self.panels[-1], results[0], event)
+
     def _run(self, button: Button, anchor: Box) -> None:
         session = self.session
         opens = button.menu and not (session.ui.menu and session.ui.menu[0].name == button.menu.name)
-        session.ui.menu = (button.menu, anchor) if button.menu and opens else None
+        if not button.keeps_menu:
+            session.ui.menu = (button.menu, anchor) if button.menu and opens else None
         if button.menu:
             session.ui.searches.pop(button.menu.name, None)
         elif button.action:

@@ -17,7 +17,7 @@ class Event(NamedTuple):
     - "key": `key` was pressed.
     - "resize": the window is x wide and y high.
     - "use": `control` was activated. `key` holds a field's text, and `amount` a slider's value.
-    - "slide": like "use", but the slider is still held.
+    - "slide": like "use", but the slider is still held, or a search is still being typed.
     """
 
     kind: str

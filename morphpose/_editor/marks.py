@@ -10,7 +10,7 @@ from morphpose._base.placing import Placer
 from morphpose._editor import shapes
 from morphpose._editor.events import Pixel
 from morphpose._editor.session import Session
-from morphpose._editor.shapes import Box, Shape, Thumbnail, disc
+from morphpose._editor.shapes import Box, Picture, Shape, disc
 from morphpose._editor.thumbnails import SIDE
 from morphpose._editor.typeface import label
 from morphpose._editor.view3d.picking import sample_points
@@ -23,7 +23,7 @@ def markers(
     weights: F64 | None,
     marked: str | None,
     hovered: str | None,
-    pictures: Mapping[str, Thumbnail],
+    pictures: Mapping[str, Picture],
 ) -> list[Shape]:
     """The shapes of all the keys, back to front. The `marked` key has the cursor's colour."""
     names, pixels, placer = session.space.names, session.pad.markers.tolist(), Placer(*session.pad.size)
@@ -56,8 +56,8 @@ def markers(
 
 
 def clear_of_figure(
-    session: Session, pictures: dict[str, Thumbnail], hovered: str | None
-) -> dict[str, Thumbnail]:
+    session: Session, pictures: dict[str, Picture], hovered: str | None
+) -> dict[str, Picture]:
     """The thumbnails that are outside the resting figure's bounding box, and the hovered key's."""
     if not pictures:
         return pictures
@@ -84,9 +84,9 @@ def _label(placer: Placer, pixel: Pixel, name: str, weight: float | None, *, is_
     return [*drawn, number._replace(x=left + 11 + text.width, y=middle)] if number else drawn
 
 
-def _thumbnail(placer: Placer, picture: Thumbnail, pixel: Pixel) -> list[Shape]:
+def _thumbnail(placer: Placer, picture: Picture, pixel: Pixel) -> list[Shape]:
     """A thumbnail above its marker, beside it or below its label, whichever is free first."""
-    (x, y), side, gap = pixel, picture.side, PAD_STYLE.label_gap
+    (x, y), side, gap = pixel, picture.width, PAD_STYLE.label_gap
     corners = (
         (x - side / 2, y - gap - side),
         (x + gap, y - side + LABEL_HEIGHT / 2),

@@ -67,12 +67,12 @@ class Pad:
     def update(self, *, may_refit: bool) -> None:
         """Without `may_refit`, a 1D or 2D pad keeps its scale, as it must during a drag or a recording."""
         state = self.space._state
-        self.dims = self.space.sites.shape[1] if len(self.space) else self.dims
+        self.dims = self.space.sites.shape[1] if len(self.space) else 2 if self.dims > 3 else self.dims
         inputs = id(state), self.size, self.dims, self.depth_offset, may_refit
         if inputs != self._update_inputs[1:]:
             self._update_inputs = state, *inputs  # holding the state stops its id from being reused
             self.leader = leader_of(state)
-            if may_refit or self.dims == 3:
+            if may_refit or self.dims == 3 or self.dims != self.mapping.dims:
                 self.mapping = self.mapping_for(self.sites)
 
     def mapping_for(self, sites: F64) -> PadMapping:

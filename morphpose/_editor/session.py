@@ -1,6 +1,7 @@
 """The state that all the editor's modes share."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,6 @@ from morphpose._editor.ui.state import UiState
 from morphpose._editor.view3d.camera import EditorCamera
 from morphpose._editor.view3d.picking import first_visible_node
 from morphpose._model.model import Model
-from morphpose._rendering.settings import Shading
 from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.space import PoseSpace
 from morphpose._spaces.state import State
@@ -26,14 +26,12 @@ from morphpose.motion._reach import reach
 
 @dataclass
 class Options:
-    """The settings that the menus change. They are not edits, so they are neither saved nor undone."""
+    """The switches of one editor. They are not edits, so they are neither saved nor undone."""
 
-    shading: Shading = "smooth"
     field: bool = False  # show the selected key's weight field
-    ground: bool = False
-    bones: bool = False
     thumbnails: bool = True
     count_in: bool = False  # the R key counts down before it records
+    changes_all: bool = False  # posing one key changes the others in the same way
 
     def toggle_button(self, label: str, option: str, shortcut: str = "") -> Button:
         is_on: bool = getattr(self, option)
@@ -46,7 +44,9 @@ class Session:
     def __init__(self, space: PoseSpace, size: Pixel) -> None:
         self.space = space
         self.model: Model = space.model  # as of the last `reconcile`
-        self.selection = Selection(first_visible_node(self.model))
+        self.selection = Selection(
+            first_visible_node(self.model), is_shown=not self.model._asset.is_morphs_only
+        )
         self.options = Options()
         self.clock = PlayClock()
         self.camera = EditorCamera(space)
@@ -59,6 +59,15 @@ class Session:
     @property
     def state(self) -> State:
         return self.space._state
+
+    @property
+    def has_ground(self) -> bool:
+        """By default, the shadows of a 3D pad's markers and the steps of a gait get a floor."""
+        chosen = self.state.display.ground
+        return self.pad.dims == 3 or self.blender.is_gait if chosen is None else chosen
+
+    def set_display(self, **members: Any) -> None:
+        self.space._store.assign(display=self.state.display._replace(**members))
 
     @property
     def takes(self) -> dict[str, Take]:
@@ -128,9 +137,6 @@ class Session:
             node, nodes = self.model.rig.names[selection.node], model.rig.names
             selection.node = nodes.index(node) if node in nodes else first_visible_node(model)
             self.model = model
-        was_3d = self.pad.mapping.dims == 3
         self.pad.update(may_refit=may_refit)
-        self.options.ground |= self.pad.dims == 3 and not was_3d  # the markers' shadows need a floor
-        self.options.ground |= self.blender.has_become_a_gait()
         selection.key = selection.key if selection.key in names else next(iter(names), "")
         selection.take_name = selection.take_name if self.take else next(iter(self.takes), "")

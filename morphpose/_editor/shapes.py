@@ -1,5 +1,6 @@
 """The 2D shapes that front ends draw over the scene, and the palette. Lengths are in the editor's pixels."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ ORANGE = "#e8710a"
 GREEN = "#1a9850"
 
 TEXT_SIZE = 13
+
+_serials = itertools.count()
 
 
 class Box(NamedTuple):
@@ -59,17 +62,26 @@ class Text(NamedTuple):
     size: int = TEXT_SIZE
 
 
-class Thumbnail(NamedTuple):
-    """A square image. `serial` is unique to its pixels, so front ends use it as a cache key."""
+class Picture(NamedTuple):
+    """An image, stretched over a box. `serial` is unique to its pixels, so front ends cache it by that."""
 
     x: float
     y: float
-    side: float
+    width: float
+    height: float
     serial: int
     pixels: U8  # RGBA
 
+    @staticmethod
+    def of(pixels: U8) -> "Picture":
+        return Picture(0, 0, pixels.shape[1], pixels.shape[0], next(_serials), pixels)
 
-Shape = Box | Line | Text | Thumbnail
+
+Shape = Box | Line | Text | Picture
+
+
+def card(box: Box, color: str = PAPER, edge: str = EDGE) -> list[Shape]:
+    return [Box(*box[:4], color, 6), Box(*box[:4], edge, 6, 1)]
 
 
 def disc(centre: Pixel, radius: float, color: str, stroke: float = 0.0) -> Box:

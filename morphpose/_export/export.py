@@ -17,8 +17,8 @@ from morphpose._export.overwriting import check_not_source, check_rewrite
 from morphpose._export.page.contents import PageContents
 from morphpose._export.page.options import PageOptions
 from morphpose._geometry.camera import Camera
+from morphpose._geometry.materials import Shading
 from morphpose._model.model import Model
-from morphpose._rendering.settings import Shading
 from morphpose._spaces.space import PoseSpace
 from morphpose._stage.mark_meshes import key_times
 from morphpose._stage.stage import Stage

@@ -9,7 +9,7 @@ import numpy as np
 from morphpose._animation.changes import changed
 from morphpose._animation.clip import Clip
 from morphpose._animation.keyframes import Keyframes
-from morphpose._animation.placeholders import is_brief_rest
+from morphpose._animation.placeholders import is_brief_rest, without_placeholders
 from morphpose._animation.pose import Pose
 from morphpose._base.errors import FormatError
 from morphpose._base.messages import listed
@@ -38,7 +38,7 @@ def model_clips(asset: Asset, path: Path) -> list[NamedClip]:
     is_named_after_file = list(asset.clips) == [path.stem]
     return [
         NamedClip(name, clip, ClipSource(None, None if is_named_after_file else name))
-        for name, clip in asset.clips.items()
+        for name, clip in without_placeholders(asset.clips, asset.rest).items()
     ]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from morphpose import _core
 from morphpose._animation.clip import Clip
+from morphpose._animation.placeholders import without_placeholders
 from morphpose._base.errors import FormatError, InputError, warn
 from morphpose._base.files import PathLike
 from morphpose._base.messages import counted
@@ -168,7 +169,7 @@ def _read_clips(path: Path, base: Source) -> Asset:
     source = Source(path, base.encoding, textures=False)
     asset = read_asset(source, CLIP_READERS)
     base.referenced_files |= source.referenced_files
-    return replace(asset, warnings=source.warnings)
+    return replace(asset, warnings=source.warnings, clips=without_placeholders(asset.clips, asset.rest))
 
 
 def _read_target(path: Path, base: Source) -> Asset:

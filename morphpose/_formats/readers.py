@@ -3,10 +3,8 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from importlib import import_module
 
-from morphpose._animation.placeholders import without_placeholders
 from morphpose._base.errors import FormatError, located
 from morphpose._base.files import readable_size
 from morphpose._formats.common.source import Source
@@ -82,5 +80,4 @@ def read_asset(source: Source, readers: dict[str, str] = MODEL_READERS) -> Asset
         if size < 200 and source.content().startswith(GIT_LFS_POINTER):
             raise FormatError("the file is a Git LFS pointer; `git lfs pull` fetches its content")
         asset: Asset = import_module(f"morphpose._formats.{readers[suffix]}").read(source)
-    clips = without_placeholders(asset.clips, asset.rest)
-    return asset if len(clips) == len(asset.clips) else replace(asset, clips=clips)
+    return asset

@@ -15,6 +15,7 @@ from morphpose._base.cache import Cache
 from morphpose._geometry.passthrough import GltfPassthrough
 
 Wrap = Literal["repeat", "clamp", "mirror"]
+Shading = Literal["flat", "smooth", "cel", "unlit", "clay"]
 AlphaMode = Literal["opaque", "cutout", "blend"]
 
 MAX_TRANSMISSION = 0.8  # the most light that glass lets through, since at 1 it would be invisible

@@ -13,6 +13,8 @@ from morphpose._animation.clip import Clip
 from morphpose._base.errors import located
 from morphpose._base.messages import unknown
 from morphpose._formats.common.file_finder import normalized_name
+from morphpose._formats.common.source import Source
+from morphpose._formats.readers import read_asset
 from morphpose._geometry.asset import ClipSource
 from morphpose._model.model import Model
 from morphpose._project.archives import ArchiveReader, ArchiveWriter
@@ -85,15 +87,13 @@ class KeyClipReader:
 
     def clip(self, label: str | int, source: ClipSourceRecord | None) -> Clip:
         if isinstance(label, str):
-            return self._model.clips[
-                self._current_name(label, ClipSource(source.file, source.name) if source else None)
-            ]
+            return self._named(label, ClipSource(source.file, source.name) if source else None)
         if not 0 <= label < len(self._packed_clips):
             raise KeyError(f"there is no saved clip {label}")
         return self._packed_clips[label]
 
-    def _current_name(self, name: str, source: ClipSource | None) -> str:
-        """The model's name for a saved clip. It differs if the clip is named after a renamed file."""
+    def _named(self, name: str, source: ClipSource | None) -> Clip:
+        """The clip that was saved as `name`. It has another if it is named after a renamed file."""
         origin, names = self._model._asset.origin, self._model.clips
         for number, file in enumerate(origin.clips if origin and self._is_linked else ()):
             if source and source.file == number and file.stamp is None:
@@ -105,7 +105,11 @@ class KeyClipReader:
             else [label for label in names if normalized_name(label) == normalized_name(name)]
         )
         if matches := by_source + by_name if self._is_linked else by_name + by_source:
-            return matches[0]
+            return names[matches[0]]
+        if origin and origin.file.is_current:  # the key may be a placeholder, which `load` leaves out
+            whole = read_asset(Source(origin.file.path, origin.encoding, textures=False))
+            if name in whole.clips:
+                return changed(whole.clips[name], Adoption.between(whole.rest.rig, self._model._asset))
         raise KeyError(unknown("clip", name, names))
 
 

@@ -35,6 +35,7 @@ from morphpose._project.records.project import (
     TargetRecord,
 )
 from morphpose._spaces.space import PoseSpace
+from morphpose._spaces.state import Display
 from morphpose._spaces.store import SavedFile
 from morphpose._spaces.takes import warn_of_unfit_takes
 from morphpose.schemes._catalog import from_parameters
@@ -129,7 +130,8 @@ def read_project(
         # Projects from earlier releases can hold takes whose dimension isn't the keys'. Assigning to the
         # store skips the check that would refuse them, and they get a warning instead.
         takes = {take.name: _take(take, f"takes[{number}]") for number, take in enumerate(project.takes)}
-        space._store.assign(takes=takes, is_in_place=project.in_place)
+        display = Display(*msgspec.structs.astuple(project.display)) if project.display else Display()
+        space._store.assign(takes=takes, is_in_place=project.in_place, display=display)
         warn_of_unfit_takes(space._state)
     space._store.file = SavedFile(stamp, space._state)
     return space

@@ -25,6 +25,7 @@ from morphpose._project.records.project import (
     ArchiveRecord,
     CameraRecord,
     CustomRecord,
+    DisplayRecord,
     KeyRecord,
     LinkedModelRecord,
     NodeRecord,
@@ -36,7 +37,7 @@ from morphpose._project.records.project import (
 )
 from morphpose._spaces.morph_range import as_json
 from morphpose._spaces.space import PoseSpace
-from morphpose._spaces.state import State
+from morphpose._spaces.state import Display, State
 from morphpose._spaces.store import SavedFile
 from morphpose.schemes._catalog import label, to_parameters
 from morphpose.schemes._pad import Scheme
@@ -150,6 +151,7 @@ def _text(
         scheme=scheme_record(state.scheme),
         rotation=_method_record(state.rotation),
         camera=CameraRecord.of(state.camera),
+        display=msgspec.UNSET if state.display == Display() else DisplayRecord(*state.display),
         pins=state.pins,
         in_place=state.is_in_place,
         morphing=_method_record(state.model.morphing),

@@ -12,6 +12,8 @@ from morphpose._model.model import Model
 
 THREE_QUARTER = (30.0, 20.0)
 THIN, FLAT = 0.1, 0.001  # a model's thickness, as a fraction of its width
+# A thin model is seen face on if its morphs leave its plane by less than this fraction of their motion in it.
+IN_PLANE = 0.25
 MAX_SLANT = math.radians(50)  # the largest angle between the view and a thin model's normal
 MAX_SAMPLES = 10_000
 
@@ -32,7 +34,9 @@ def default_angles(model: Model) -> tuple[float, float]:
     face = axes[0] * math.copysign(1, _one_sided_area(model, points) @ axes[0] or usual @ axes[0])
     # The morph weights are unequal, so that opposite morphs don't cancel.
     morphed = model.vertices(model.rest.replace(morphs=np.linspace(1, 2, len(model.rig.morph_names))))
-    if max(thickness, *_extents(morphed, axes[:1])) < FLAT * width:
+    out_of_plane, *in_plane = _extents(morphed - points, axes)
+    is_a_flat_face = out_of_plane < IN_PLANE * max(in_plane)
+    if is_a_flat_face or max(thickness, *_extents(morphed, axes[:1])) < FLAT * width:
         return _rounded_angles(face, model)
     if usual @ face >= math.cos(MAX_SLANT):
         return THREE_QUARTER

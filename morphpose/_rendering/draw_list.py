@@ -18,7 +18,7 @@ from morphpose._geometry.surface import Surface
 Rgb = tuple[float, float, float]
 
 CLAY: Rgb = (0.86, 0.80, 0.73)
-HIGHLIGHT = (1.0, 0.35, 0.75, 0.85)  # the colour of the editor's selection, and how much of it is mixed in
+HIGHLIGHT = (1.0, 0.35, 0.75, 0.3)  # the colour of the editor's selection, and how much of it is mixed in
 PROBES = 64  # the number of vertices whose mean position stands for a figure when layers are sorted
 
 # The layout of mp_material, which csrc/core/raster/material.h declares and documents.

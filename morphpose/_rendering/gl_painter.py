@@ -6,11 +6,12 @@ from morphpose import _gl
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, F64, I32
 from morphpose._base.colors import Rgba
+from morphpose._geometry.materials import Shading
 from morphpose._rendering.draw_list import DrawList
 from morphpose._rendering.gpu import UV_COLUMNS, GpuMesh, as_table, pose_numbers, shader_sources
 from morphpose._rendering.ground import Ground
 from morphpose._rendering.passes import Pass, Plan, runs_of
-from morphpose._rendering.settings import SHADINGS, Shading, outline_width
+from morphpose._rendering.settings import SHADINGS, outline_width
 from morphpose._rendering.view import View
 
 

@@ -14,11 +14,10 @@ from morphpose import _core
 from morphpose._base.arguments import check_choice, check_flag
 from morphpose._base.colors import Color, Rgba, rgba_of_color
 from morphpose._base.errors import check_limit
+from morphpose._geometry.materials import Shading
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-
-Shading = Literal["flat", "smooth", "cel", "unlit", "clay"]
 SHADINGS = _core.SHADINGS
 Backend = Literal["cpu", "gl"]
 BACKENDS: tuple[Backend, ...] = get_args(Backend)

@@ -54,6 +54,11 @@ class Cycle:
             cycle = Cycle(source, without_root(body, source, path, keeps_turn=True), 0, path)
         return replace(cycle, phase=_aligned_phase(body, cycle.clip, others) if phase is None else phase)
 
+    def at_phase(self, phase: float) -> Cycle:
+        shifted = replace(self, phase=phase)
+        object.__setattr__(shifted, "_cache", self._cache)  # what is cached depends on the clip alone
+        return shifted
+
     def times(self, phases: F64) -> F64:
         return self.clip.start + (phases + self.phase) % 1 * self.clip.duration
 

@@ -39,6 +39,7 @@ SETTINGS: dict[str, Callable[..., object]] = {
     "morph_range": lambda bounds: bounds,
     "is_in_place": bool,
     "camera": lambda camera: camera,
+    "display": tuple,
 }
 
 

@@ -3,15 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
+from typing import NamedTuple
 
 from morphpose._animation.blend import RotationMethod
 from morphpose._animation.take import Take
 from morphpose._geometry.camera import Camera
+from morphpose._geometry.materials import Shading
 from morphpose._model.model import Model
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.morph_range import MorphRange
 from morphpose.schemes._pad import Scheme
+
+
+class Display(NamedTuple):
+    """How the editor draws the model."""
+
+    shading: Shading = "smooth"
+    ground: bool | None = None  # None shows it for a 3D pad and for a gait
+    bones: bool = False
+
+
+# The members that say only how the space is looked at. A project saves them, but changing them is no edit.
+VIEWING = {"camera", "display"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +42,7 @@ class State:
     morph_range: MorphRange = "auto"
     # The keys were fitted to clips in place, so `track` and `locate` put motions in place too.
     is_in_place: bool = False
+    display: Display = field(default_factory=Display)
 
     def changes_from(self, other: State) -> set[str]:
         """The names of the members that differ from those of `other`, compared by identity."""
@@ -35,11 +50,11 @@ class State:
 
     def blends_like(self, other: State) -> bool:
         """Whether every point of the pad gives the same pose in both."""
-        return self.changes_from(other) <= {"takes", "camera"}
+        return self.changes_from(other) <= {"takes", *VIEWING}
 
     def is_same_work(self, other: State) -> bool:
-        """Whether there is nothing to undo or to save between them. Moving the camera doesn't count."""
-        return self.changes_from(other) <= {"camera"}
+        """Whether there is nothing to undo or to save between them."""
+        return self.changes_from(other) <= VIEWING
 
 
 _MEMBERS = tuple(member.name for member in fields(State))

@@ -9,7 +9,7 @@ from morphpose._base.locks import ProcessLock
 from morphpose._geometry.asset import FileStamp
 from morphpose._spaces.history import History
 from morphpose._spaces.pipeline import Pipeline
-from morphpose._spaces.state import State
+from morphpose._spaces.state import VIEWING, State
 
 
 class SavedFile(NamedTuple):
@@ -55,10 +55,10 @@ class Store:
         self.history.append(self.state)
 
     def step_history(self, steps: int) -> None:
-        """Undo, for −1, or redo, for 1, if there is such a step. The camera stays where it is."""
+        """Undo, for −1, or redo, for 1, if there is such a step. How the space is looked at stays."""
         self.commit()
         if restored := self.history.move(steps):
-            self.update(lambda state: replace(restored, camera=state.camera))
+            self.update(lambda state: replace(restored, **{name: getattr(state, name) for name in VIEWING}))
 
     def refit(self) -> None:
         """Forget the fitted scheme, so that the next use fits it, and warns, afresh."""

@@ -1,4 +1,4 @@
-"""The texture that holds the interface's text, the thumbnails and the weight field."""
+"""The texture that holds the interface's text, the pictures and the weight field."""
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -7,7 +7,7 @@ from morphpose import _gl
 from morphpose._base.arrays import U8
 from morphpose._base.fonts import MIDDLE_HEIGHT, draw_text, text_length
 from morphpose._editor.blending import FIELD_SIDE
-from morphpose._editor.shapes import Thumbnail
+from morphpose._editor.shapes import Picture
 from morphpose._editor.typeface import width_of
 
 OVERSAMPLING = 4
@@ -20,7 +20,7 @@ class AtlasFullError(Exception):
 
 
 class Atlas:
-    """The weight field takes the top rows of the texture. Text and thumbnails are packed below it."""
+    """The weight field takes the top rows of the texture. Text and pictures are packed below it."""
 
     def __init__(self, window: object) -> None:
         self._window = window
@@ -41,11 +41,12 @@ class Atlas:
             self._packed[key] = self._pack(_text_image(text, size * scale, width_of(text, size) * scale))
         return self._packed[key]
 
-    def thumbnail(self, picture: Thumbnail, side: int) -> Texels:
-        """The rectangle of a thumbnail, resized to `side` texels."""
-        key = picture.serial, side
+    def picture(self, picture: Picture, width: int, height: int) -> Texels:
+        """The rectangle of a picture, resized to that many texels, or to as many as the atlas has."""
+        size = min(max(width, 1), _gl.ATLAS_SIDE), max(height, 1)
+        key = picture.serial, size
         if key not in self._packed:
-            image = Image.fromarray(picture.pixels).resize((side, side), Image.Resampling.HAMMING)
+            image = Image.fromarray(picture.pixels).resize(size, Image.Resampling.HAMMING)
             self._packed[key] = self._pack(np.asarray(image))
         return self._packed[key]
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from morphpose import _gl
 from morphpose._base.arrays import F64, U8
 from morphpose._editor.editor import Frame
-from morphpose._editor.shapes import BACKGROUND, Box, Line, Shape, Text, Thumbnail
+from morphpose._editor.shapes import BACKGROUND, Box, Line, Picture, Shape, Text
 from morphpose._rendering.gl_painter import Painter
 from morphpose._rendering.scene import Scene
 from morphpose._viewer.atlas import Atlas, AtlasFullError, Texels
@@ -103,9 +103,9 @@ class Canvas:
 
     def _quads(self, shape: Shape) -> list[float]:
         scale = self._window.metrics.scale
-        if isinstance(shape, Thumbnail):
-            x, y, side = (round(number * scale) for number in (shape.x, shape.y, shape.side))
-            return _image(x, y, side, side, (1, 1, 1, 1), self._atlas.thumbnail(shape, side))
+        if isinstance(shape, Picture):
+            x, y, width, height = (round(number * scale) for number in shape[:4])
+            return _image(x, y, width, height, (1, 1, 1, 1), self._atlas.picture(shape, width, height))
         color = _rgba(shape.color)
         if isinstance(shape, Line):
             return _segments(shape.points * scale, shape.width * scale / 2, color)

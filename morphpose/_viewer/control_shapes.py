@@ -1,6 +1,6 @@
 """Drawing the editor's controls on the desktop, as shapes.
 
-Dear ImGui isn't used, because no binding for Python has current wheels for macOS 11 on both processors. It
+Dear ImGui isn't used, because no binding for Python has current wheels for all five of our platforms. It
 would also need a renderer for its triangles, and could not replace the layout, which the browser shares.
 """
 
@@ -9,7 +9,7 @@ from bisect import bisect_left
 import numpy as np
 
 from morphpose._editor import shapes
-from morphpose._editor.shapes import Box, Line, Shape, disc
+from morphpose._editor.shapes import Box, Line, Shape, card, disc
 from morphpose._editor.typeface import label, width_of
 from morphpose._editor.ui.controls import (
     Button,
@@ -31,7 +31,7 @@ BACKGROUNDS = {"hints": shapes.VEIL, "message": shapes.INK, "error": shapes.RED}
 def background_of(panel: Panel) -> list[Shape]:
     if panel.style in BACKGROUNDS:
         return [Box(*panel.box[:4], BACKGROUNDS[panel.style], 0 if panel.style == "hints" else 6)]
-    return [] if panel.style == "bar" else _card(panel.box)
+    return [] if panel.style == "bar" else card(panel.box)
 
 
 def shapes_of(
@@ -58,10 +58,6 @@ def value_at(slider: Slider, box: Box, x: float) -> float:
     return round(float(np.interp(x, _ends(box), slider.span)), 3)
 
 
-def _card(box: Box, color: str = shapes.PAPER, edge: str = shapes.EDGE) -> list[Shape]:
-    return [Box(*box[:4], color, 6), Box(*box[:4], edge, 6, 1)]
-
-
 def _ends(box: Box) -> tuple[float, float]:
     return box.x + PADDING, box.x + box.width - PADDING
 
@@ -77,7 +73,7 @@ def _button(button: Button, box: Box, is_hovered: bool, *, in_menu: bool) -> lis
         accent = shapes.RED if button.is_red else shapes.BLUE
         drawn, ink, faint = [Box(*box[:4], accent, 6)], shapes.PAPER, shapes.VEIL
     elif not in_menu:
-        drawn = _card(box, shapes.HOVER if is_hovered else shapes.PAPER)
+        drawn = card(box, shapes.HOVER if is_hovered else shapes.PAPER)
     elif is_hovered:
         drawn = [Box(*box[:4], shapes.HOVER, 6)]
 
@@ -111,7 +107,7 @@ def _note(note: Note, box: Box, style: PanelStyle) -> list[Shape]:
 
 def _field(field: TextField, box: Box, edit: TextEdit | None) -> list[Shape]:
     box = box._replace(y=box.y + 1, height=box.height - 2)
-    drawn = _card(box, shapes.PAPER if edit else shapes.BACKGROUND, shapes.BLUE if edit else shapes.EDGE)
+    drawn = card(box, shapes.PAPER if edit else shapes.BACKGROUND, shapes.BLUE if edit else shapes.EDGE)
     left, right, middle = box.x + 6, box.x + box.width - 4, box.y + box.height / 2
     if field.caption:
         drawn.append(caption := label(left, middle, field.caption, shapes.FAINT, right - left, SMALL_TEXT))

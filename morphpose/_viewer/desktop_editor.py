@@ -163,7 +163,7 @@ class DesktopEditor:
         if changed := edited(edit, event, self._host):
             self._edit = changed
             if self._fields()[edit.field_id].is_live:
-                self._enter(changed, event)
+                self.editor.handle(Event("slide", event.time, key=changed.text, control=changed.field_id))
         elif event.key == "Escape":
             self._edit = None
             if self.editor.session.ui.menu:

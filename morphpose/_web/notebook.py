@@ -85,7 +85,7 @@ class Widget(AnyWidget):
         self.on_msg(self._receive)
         space._store.observers.append(self._announce_edit)
         cells.watch(space)
-        cells.listeners.append(self._announce_edit)  # a cell may fix a scheme without editing the space
+        cells.listeners.append(self._after_cell)
 
     @property
     def space(self) -> PoseSpace:
@@ -108,7 +108,7 @@ class Widget(AnyWidget):
         """Remove the widget from the notebook. The space keeps its edits."""
         with suppress(ValueError):
             self._space._store.observers.remove(self._announce_edit)
-            cells.listeners.remove(self._announce_edit)
+            cells.listeners.remove(self._after_cell)
         for view in reversed(list(self._editors)):
             self._forget(view)
         super().close()
@@ -145,6 +145,15 @@ class Widget(AnyWidget):
             if (first := other._first_run) and first.cell_id == run.cell_id and first != run:
                 other._is_out_of_date |= other.space is not self._space
 
+    def _set_interrupted(self, scheme: object) -> None:
+        for remote in self._editors.values():
+            remote.editor.session.blender.interrupted = scheme
+
+    def _after_cell(self) -> None:
+        """A cell may fix a scheme without editing the space."""
+        self._set_interrupted(None)
+        self._announce_edit()
+
     def _announce_edit(self) -> None:
         """Tell each view, once, that its frame is stale. The view asks for a new one when it is ready."""
         for view in self._up_to_date.copy():
@@ -162,7 +171,7 @@ class Widget(AnyWidget):
             try:
                 buffers = self._answer(view, request)
             # A raised error would only reach a log, and the view would keep waiting.
-            except (Exception, SystemExit) as error:
+            except (Exception, SystemExit, KeyboardInterrupt) as error:
                 self.send({"view": view, "kind": "error", "message": describe_error(error)})
             else:
                 self.send({"view": view, "kind": "frame"}, buffers)
@@ -174,8 +183,12 @@ class Widget(AnyWidget):
                 remote = self._editor_for(view)
                 remote.resize(*request["size"])
                 with redirect_stdout(printed := StringIO()):
-                    remote.handle([Event(**event) for event in request["events"]])
-                    frame = remote.editor.frame(request["time"])
+                    try:
+                        remote.handle([Event(**event) for event in request["events"]])
+                        frame = remote.editor.frame(request["time"])
+                    except KeyboardInterrupt:  # the user has stopped a scheme that hangs, and it would again
+                        self._set_interrupted(self._space.scheme)
+                        frame = remote.editor.frame(request["time"])
         finally:
             self._up_to_date.add(view)
         return remote.answer(frame, request["lastSerial"], printed.getvalue()[-MAX_PRINTED:].strip())

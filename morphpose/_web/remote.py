@@ -8,7 +8,7 @@ import numpy as np
 from morphpose._base.arrays import U8
 from morphpose._editor.editor import Editor, Frame
 from morphpose._editor.events import Event
-from morphpose._editor.shapes import Box, Line, Shape, Thumbnail
+from morphpose._editor.shapes import Box, Line, Picture, Shape
 from morphpose._editor.ui.controls import Button, Panel, PlacedControl, Slider
 from morphpose._editor.ui.layout import indent_of
 from morphpose._rendering.gpu import pose_numbers
@@ -28,7 +28,7 @@ class RemoteEditor:
 
     def _forget_frame(self) -> None:
         self._shapes: dict[Drawn, int] = {}
-        self._thumbnails: set[int] = set()
+        self._pictures: set[int] = set()
         self._panels: list[Packable] = []
         self._field: U8 | None = None
         self._scene: Scene | None = None
@@ -43,6 +43,10 @@ class RemoteEditor:
             is_stale = event.kind in ("move", "slide") and following and following.kind == event.kind
             if not is_stale or self.editor.switcher.mode.is_recording:
                 self.editor.handle(event)
+            if (
+                event.kind == "use"
+            ):  # a field whose text was refused is unchanged here, but not in the browser
+                self._panels = []
 
     def answer(self, frame: Frame, last_serial: int, printed: str) -> list[bytes]:
         """The packed frame, then the mesh if the browser lacks it. The browser has frame `last_serial`."""
@@ -79,12 +83,15 @@ class RemoteEditor:
         """Pack the shapes. One that was in the last frame is sent as its index in that frame."""
         drawn = [_drawn(shape) for shape in shapes]
         old, self._shapes = self._shapes, {shape: index for index, shape in enumerate(drawn)}
-        pictures = {shape.serial: shape.pixels for shape in shapes if isinstance(shape, Thumbnail)}
-        sent, self._thumbnails = self._thumbnails, set(pictures)
+        pictures = {shape.serial: shape.pixels for shape in shapes if isinstance(shape, Picture)}
+        sent, self._pictures = self._pictures, set(pictures)
         return {
             "shapes": [old.get(shape, (*shape[:3], len(shape[3]))) for shape in drawn],
             "numbers": np.array([n for shape in drawn if shape not in old for n in shape[3]], np.float32),
-            "thumbnails": {serial: None if serial in sent else image for serial, image in pictures.items()},
+            "pictures": {
+                serial: None if serial in sent else _packable_image(image)
+                for serial, image in pictures.items()
+            },
         }
 
     def _new_panels(self, panels: Sequence[Panel]) -> Packable:
@@ -96,7 +103,11 @@ class RemoteEditor:
         old, self._field = self._field, frame.field
         if frame.field is None:
             return {"field": None}
-        return {} if frame.field is old else {"field": {"width": frame.field.shape[1], "pixels": frame.field}}
+        return {} if frame.field is old else {"field": _packable_image(frame.field)}
+
+
+def _packable_image(pixels: U8) -> Packable:
+    return {"width": pixels.shape[1], "pixels": pixels}
 
 
 def _packed_mesh(scene: Scene) -> bytes:
@@ -111,8 +122,8 @@ def _drawn(shape: Shape) -> Drawn:
         return "box", shape.color, "", (*shape[:4], shape.radius, shape.stroke)
     if isinstance(shape, Line):
         return "line", shape.color, "", (shape.width, *shape.points.ravel().tolist())
-    if isinstance(shape, Thumbnail):
-        return "thumbnail", "", str(shape.serial), shape[:3]
+    if isinstance(shape, Picture):
+        return "picture", "", str(shape.serial), shape[:4]
     return "text", shape.color, shape.text, (shape.x, shape.y, shape.width, shape.size)
 
 

@@ -64,7 +64,7 @@ def test_a_morphing_that_swells_has_no_perfect_score():
 def test_poses_are_drawn_on_the_path(dims):
     space = mp.PoseSpace.from_clips(mp.samples.character(), mp.samples.walk(), keys=10, dims=dims)
     ax = mp.plot.take_path(space, ax=Figure().add_subplot(), poses=3, size=(20, 20))
-    (steps,) = (drawn for drawn in ax.collections if hasattr(drawn, "get_segments"))
+    *_, steps = (drawn for drawn in ax.collections if hasattr(drawn, "get_segments"))
     path = np.concatenate(steps.get_segments())
     assert len(ax.artists) == 3
     assert all((path == box.xy).all(axis=1).any() for box in ax.artists)

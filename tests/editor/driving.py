@@ -103,6 +103,12 @@ class User:
         self.type("a", ctrl=True)
         self.write(text, "Enter")
 
+    def on_timeline(self, seconds, row="bands"):
+        """The pixel for a moment, on the timeline's "scale", "marks" or "bands"."""
+        (box,) = (panel.box for panel in self.frame.panels if panel.name == "timeline")
+        x = box.x + 8 + (box.width - 16) * seconds / self.editor.switcher.mode.duration
+        return x, box.y + {"scale": 6, "marks": 19, "bands": 36}[row]
+
     def marker(self, key):
         assert self.frame
         return self.session.pad.marker_of(key)

@@ -107,6 +107,8 @@ def test_a_pinned_hand_keeps_its_place_and_orientation_as_the_hips_move():
 @pytest.mark.parametrize("camera", [FRONT, mp.Camera(40, 30, 16, (0, 0, 0))])
 def test_a_ring_turns_about_one_axis(axis, camera):
     model = arm_model()
+    # The pivot is above the arm, since a ring that is edge on can't be held where it crosses the figure.
+    model = mp.edit.set_pivot(model, "arm", (1, 1, 0))
     user = posing(model, "arm", camera)
     angles, pixels = Gizmo(model, model.rest, 1, user.editor.switcher.mode.viewport).rings[axis]
     user.drag(pixels[9], pixels[15])
@@ -133,7 +135,7 @@ def test_typed_angles_are_those_of_rotate(rng):
         )
 
 
-def test_escape_cancels_a_drag_a_placement_and_a_field_before_it_quits():
+def test_escape_cancels_a_drag_a_placement_and_a_field_and_never_quits():
     quits = []
     user = User(three_keys(), close=lambda: quits.append(1))
     user.edit("idle")
@@ -149,6 +151,8 @@ def test_escape_cancels_a_drag_a_placement_and_a_field_before_it_quits():
         False,
     )
     user.type("Escape")
+    assert quits == []
+    user.type("q", ctrl=True)
     assert quits == [1]
 
 

@@ -114,7 +114,7 @@ def test_tools_that_do_not_fit_are_under_more():
     assert user.frame.shading == "flat"
 
 
-def test_escape_closes_a_menu_before_it_quits():
+def test_escape_closes_a_menu_and_never_quits():
     calls = []
     user = User(three_keys(), close=lambda: calls.append("quit"))
     user.type("F1")
@@ -122,7 +122,7 @@ def test_escape_closes_a_menu_before_it_quits():
     user.type("Escape")
     assert (calls, user.reads("Shift+right drag")) == ([], False)
     user.type("Escape")
-    assert calls == ["quit"]
+    assert calls == []
 
 
 @pytest.mark.parametrize("size", [(240, 180), (320, 240), (480, 320), (640, 480), (1920, 1080)])

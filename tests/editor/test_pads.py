@@ -8,7 +8,7 @@ import pytest
 
 import morphpose as mp
 from morphpose._editor.events import RIGHT
-from morphpose._editor.shapes import RED, Text, Thumbnail
+from morphpose._editor.shapes import RED, Picture, Text
 from tests.editor.driving import User, arm_model, three_keys
 from tests.editor.test_posing import posing
 
@@ -113,7 +113,7 @@ def test_thumbnails_show_the_keys_as_they_are_now():
     user = User(three_keys())
     user.space.add((0, 0.5), pose := user.space.model.rest.rotate("body", z=90))
     assert user.frame.redraw_in == 0
-    *_, last = (shape.pixels for shape in user.frame.shapes if isinstance(shape, Thumbnail))
+    *_, last = (shape.pixels for shape in user.frame.shapes if isinstance(shape, Picture))
     np.testing.assert_array_equal(
         last, mp.render(user.space.model, pose, size=(88, 88), background="transparent")
     )
@@ -139,7 +139,7 @@ def test_many_morphs_are_told_apart_scrolled_searched_and_typed():
     for _ in range(10):
         user.send("wheel", (700, 400), amount=-0.1)
     assert user.reads("mouthSmile2")
-    user.drag((791, 250), (700, 590))
+    user.drag((791, 400), (700, 590))
     assert user.reads("mouthSmile51")
     assert not user.frame.pose.morphs.any()
     user.fill("Search the morphs", "SMILE 47")

@@ -27,12 +27,11 @@ def walker():
 
 def test_a_take_is_scrubbed_trimmed_smoothed_and_retimed():
     user = playing()
-    box = user.box("sweep")
-    user.drag((box.x + 30, box.y + 20), (box.x + box.width / 2, 100))
-    assert user.frame.pose == user.space(SWEEP(2.25))
-    user.fill("sweep value", "1")
+    user.drag(user.on_timeline(0.5, "scale"), (user.on_timeline(2.2)[0], 100))
+    assert user.frame.pose == user.space(SWEEP(2.2))
+    user.fill("Frame", "30")
     user.press("Edit the take", "Trim off what comes before")
-    user.fill("sweep value", "2")
+    user.fill("Frame", "60")
     user.press("Edit the take", "Trim off what comes after", "Edit the take", "Smooth", "Edit the take")
     user.fill("Length", "5")
     assert user.space.takes["sweep"] == SWEEP.trim(1, 3).smooth(0.2).retime(0.5)
@@ -115,11 +114,11 @@ def test_frames_of_a_clip_become_keys_without_losing_the_place():
     user.click((102, 300))
     assert user.reads("Replaced key.0")
     np.testing.assert_allclose(
-        user.space.poses.rotation, clip(0.3 + np.array([2, 1]) / 30).rotation, atol=1e-9
+        user.space.poses.rotation, clip(0.3 + np.array([2, 1]) / clip.fps).rotation, atol=1e-9
     )
     user.click((700, 300))
     user.type("c")
-    np.testing.assert_allclose(user.frame.pose.rotation, clip(0.3 + 2 / 30).rotation, atol=1e-9)
+    np.testing.assert_allclose(user.frame.pose.rotation, clip(0.3 + 2 / clip.fps).rotation, atol=1e-9)
 
 
 def test_a_pinned_clip_travels_with_the_camera_following(tmp_path):

@@ -144,7 +144,7 @@ def test_the_wheel_reaches_every_slider():
     user = posing(arm_model(morphs=[f"m{index}" for index in range(50)]))
     assert not user.reads("m49")
     for _ in range(50):
-        user.send("wheel", (750, 200), amount=-1)
+        user.send("wheel", (750, 400), amount=-1)
     user.press("m49")
     assert user.frame.pose.morphs.nonzero()[0].tolist() == [49]
     assert user.space.camera == FRONT

@@ -318,3 +318,12 @@ def test_a_placeholder_is_kept_only_while_it_is_alone(tmp_path, read_outside):
     file.animate(file.stack("walk")[1], file.objects.children[0], "Lcl Rotation", [0, 1], X=[0, 40])
     file.animate(file.stack("Take 001")[1], file.objects.children[0], "Lcl Rotation", [0], X=[90])
     assert list(file.load(tmp_path).clips) == ["walk", "Take 001"]
+
+
+def test_a_project_whose_key_is_a_placeholder_opens_beside_another_clip(tmp_path):
+    file, model = mixamo_character(tmp_path)
+    space = mp.PoseSpace(model)
+    space.add((0, 0), model.clips["mixamo.com"])
+    mp.save_project(space, tmp_path / "a.json")
+    file.animate(file.stack("walk")[1], file.objects.children[0], "Lcl Rotation", [0, 1], X=[0, 40])
+    assert mp.load_project(tmp_path / "a.json", model=file.load(tmp_path)).poses == space.poses

@@ -49,7 +49,7 @@ def facts(space):
 
 
 def later_facts(space):
-    """What version 2 added."""
+    """What later versions added."""
     model, clips = space.model, [space.animate(name) for name in space.takes]
     shares = np.array([0.15, 0.55, 0.9])
     played = [space(space.sites, phase=0.7), *(clip(clip.start + shares * clip.duration) for clip in clips)]
@@ -63,6 +63,7 @@ def later_facts(space):
     )
     return {
         "settings": json.loads(json.dumps(settings)),
+        "display": list(space._state.display),
         "played": model.vertices(mp.Pose.concatenate(played)).tolist(),
     }
 
@@ -124,7 +125,8 @@ def test_a_released_project_opens_whole(path, monkeypatch):
     assert found["exact"] == saved["exact"]
     for name in ("scheme", "camera"):
         assert found[name].items() >= saved[name].items()
-    assert "settings" not in saved or found["settings"] == saved["settings"]
+    for name in ("settings", "display"):
+        assert name not in saved or found[name] == saved[name]
     for name in ("vertices", "normals"):
         np.testing.assert_allclose(found[name], saved[name], atol=1e-4)
     if "played" in saved:

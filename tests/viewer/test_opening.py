@@ -58,7 +58,7 @@ def test_a_kernel_lives_through_closing_reopening_and_interrupting(desktop, proj
 
     try:
         reply_to(client.execute("import morphpose as mp; space = mp.load_project('arm.json')"))
-        for count, close in enumerate([lambda: desktop.type("Escape"), manager.interrupt_kernel] * 2, 4):
+        for count, close in enumerate([lambda: desktop.type("ctrl+q"), manager.interrupt_kernel] * 2, 4):
             request = client.execute(f"assert len(mp.view(space)) == {count}")
             desktop.await_viewer()
             desktop.type("p")

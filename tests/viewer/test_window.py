@@ -98,13 +98,13 @@ def test_all_four_modes_on_the_sample_character(desktop, launch, tmp_path):
     until(lambda: np.mean((np.asarray(desktop.screenshot(), float)[middle] - wanted[middle]) ** 2) < 40)
     assert bytes(desktop.screenshot().getpixel((700, 300))).hex() == BLUE[1:]
     assert desktop.title() == "made.json - morphpose"
-    desktop.type("Escape")
+    desktop.type("ctrl+q")
     assert (process.communicate()[0], process.returncode) == ("", 0)
     assert [path.name for path in tmp_path.glob("*.json")] == ["made.json"]
 
 
 CLOSINGS = {
-    "Esc": lambda desktop, process: desktop.type("Escape"),
+    "Ctrl+Q": lambda desktop, process: desktop.type("ctrl+q"),
     "close button": lambda desktop, process: press_close_button(desktop),
     "destroyed": lambda desktop, process: desktop.xdotool("windowclose", desktop.window),
     "disconnected": lambda desktop, process: desktop.xdotool("windowkill", desktop.window),
@@ -134,7 +134,7 @@ def test_the_function_edits_in_place_and_keeps_a_take_that_was_being_recorded(de
     add_a_key(desktop)
     desktop.type("r")
     await_a_second_of_recording(desktop)
-    desktop.type("Escape")
+    desktop.type("ctrl+q")
     rescue, result = process.communicate()[0].splitlines()
     assert result == "True 4 take"
     assert rescue == f"Your unsaved work is in {copy}"
@@ -148,7 +148,7 @@ def test_a_failed_save_is_reported_and_loses_nothing(desktop, launch, project):
     desktop.type("ctrl+s")
     assert process.stdout.readline().startswith("Not saved: ")
     assert desktop.title().startswith("*")
-    desktop.type("Escape")
+    desktop.type("ctrl+q")
     assert process.wait() == 0
     assert len(mp.load_project(project.with_name("taken.unsaved.json"))) == 4
 
@@ -159,7 +159,7 @@ def test_an_export_runs_beside_the_window_and_closing_waits_for_it(desktop, laun
     mp.save_project(space, project)
     project.with_suffix(".mp4").write_text("someone's video")
     process = launch(*VIEW, project)
-    desktop.type("ctrl+e", "Escape")
+    desktop.type("ctrl+e", "ctrl+q")
     assert f"Exported {project.with_name('arm-2.mp4')}" in process.communicate()[0]
     with av.open(project.with_name("arm-2.mp4")) as video:
         assert video.streams.video[0].frames == 30

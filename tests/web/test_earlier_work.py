@@ -50,7 +50,7 @@ class Cell(Browser):
 def test_the_cells_keys_and_those_placed_by_hand_are_merged():
     first = Cell(arm_model())
     first.place((0.5, 0.25))
-    first.press("Scheme", "nearest")
+    first.press("Scheme", "More schemes", "nearest")
     space = three_keys()
     space.takes["cell"], space.pins = mp.Take([(0, 0), (1, 1)]), ["hand"]
     again = Cell(space)

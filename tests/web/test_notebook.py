@@ -71,6 +71,8 @@ def test_place_a_key_pose_it_record_and_read_it_in_python(notebook):
         page,
         *(at((unit + 0.6 * np.cos(angle), 0.6 * np.sin(angle))) for angle in np.radians([90, 110, 150])),
     )
+    page.keyboard.press("v")  # which closes the side panel, as that may reach to the first key
+    notebook.editor.get_by_label("Z angle").wait_for(state="detached")
     page.mouse.move(*at((-0.5, -0.5)))
     page.keyboard.press("r")
     notebook.skip(0.2)
@@ -224,7 +226,7 @@ def test_the_controls_are_real_and_take_typing_and_scrolling(notebook):
     touch(page, *([(box["x"] + box["width"] - 9, box["y"] + 9 - 25 * step)] for step in range(5)))
     assert editor.get_by_role("group", name="morphs").evaluate("(list) => list.scrollTop") > 30
     editor.get_by_label("Search the morphs").press_sequentially("39")
-    editor.get_by_role("slider", name="<b>0", exact=True).wait_for(state="detached")
+    editor.get_by_role("slider", name="<b>3", exact=True).wait_for(state="detached")
     editor.get_by_role("slider", name="<b>39").press("End")
     await_pose(notebook, "space.model.rest.rotate('body', z=90).morph({39: 1.5})")
 
@@ -361,3 +363,30 @@ def test_a_shown_page_plays_in_a_notebook_and_a_table_keeps_its_numbers_whole(no
       return range.getClientRects().length;
     })"""
     assert set(cells.evaluate_all(lines)) == {1}
+
+
+def test_the_timeline_a_refused_value_and_a_long_message_in_a_wide_font(notebook):
+    notebook.show(
+        "space = three_keys()\nspace.takes['sweep'] = mp.Take(space.sites, [0, 2, 4], loop=None)\n"
+        "mp.widget(space, size=(400, 400))"
+    )
+    page, editor = notebook.page, notebook.editor
+    page.add_style_tag(content=".morphpose-controls { font-family: 'DejaVu Sans', monospace !important }")
+    editor.get_by_role("button", name="Play", exact=True).click()
+    editor.get_by_role("button", name="Pause").click()
+    box = editor.get_by_role("toolbar", name="timeline").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 19)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 8 + 0.75 * (box["width"] - 16), box["y"] + 19, steps=4)
+    page.mouse.up()
+    eventually(lambda: notebook.python("float(abs(space.takes['sweep'](3) - space.sites[1]).max())") < 0.03)
+
+    field = editor.get_by_label("Frame", exact=True)
+    field.fill("no number " * 12)
+    page.keyboard.press("Enter")
+    lines = editor.get_by_role("alert").locator("span")
+    lines.first.wait_for()
+    eventually(lambda: field.input_value() == "90")
+    assert lines.evaluate_all(
+        "(all) => all.length > 1 && all.every((line) => line.scrollWidth <= line.clientWidth)"
+    )

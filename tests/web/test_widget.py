@@ -9,6 +9,7 @@ import pytest
 import morphpose as mp
 from morphpose._rendering.gpu import pose_numbers
 from morphpose._rendering.packing import pack
+from morphpose._web import cells
 from tests.editor.driving import three_keys
 from tests.web.spaces import bumpy, space_showing
 from tests.web.unpacking import unpack
@@ -158,7 +159,8 @@ def test_what_a_scheme_prints_and_where_it_exits_are_shown_until_it_is_mended():
     browser = Browser(three_keys(scheme))
     frame = browser.ask(key("w"))
     assert frame["printed"].startswith("weighing 1")
-    message = " ".join(line["label"] for line in frame["panels"][-1]["items"])
+    (failure,) = (panel for panel in frame["panels"] if panel["name"] == "failure")
+    message = " ".join(line["label"] for line in failure["items"])
     assert f"SystemExit: 3 (in weigh, line {scheme.__code__.co_firstlineno + 3})" in message
     broken.clear()
     browser.last_serials.clear()
@@ -178,3 +180,28 @@ def test_a_linked_slider_drives_the_cursor():
     assert browser.received.pop()[0] == {"view": "a", "kind": "edited"}
     with pytest.raises(ValueError, match="cursor must have shape"):
         browser.widget.cursor = 1, 2, 3
+
+
+def test_a_scheme_that_was_interrupted_is_left_alone_until_a_cell_runs():
+    hangs, calls = [], []
+
+    def scheme(sites):
+        def weigh(points):
+            calls.append(1)
+            if hangs:
+                raise KeyboardInterrupt
+            return mp.schemes.get("nearest")(sites)(points)
+
+        return weigh
+
+    browser = Browser(three_keys(scheme))
+    browser.ask()
+    hangs.append(True)
+    assert "was interrupted" in str(browser.ask(move(0.1, 0.1))["panels"])
+    calls.clear()
+    browser.ask(move(0.2, 0.1))
+    assert not calls
+    hangs.clear()
+    cells._after_cell(None)
+    browser.last_serials.clear()
+    assert "interrupted" not in str(browser.ask(move(0.3, 0.1))["panels"])

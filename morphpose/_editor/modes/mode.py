@@ -11,7 +11,7 @@ from morphpose._base.arrays import F64
 from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
 from morphpose._editor.session import Session
-from morphpose._editor.shapes import Shape
+from morphpose._editor.shapes import Box, Shape
 from morphpose._editor.ui.controls import Action, Row
 from morphpose._editor.view3d.viewport import Viewport
 from morphpose._rendering.view import View
@@ -111,8 +111,12 @@ class Mode(ABC):
         """The side panel's fixed rows, and the rows of the scrolling list below them."""
         return (), ()
 
-    def timeline(self) -> Row:
-        return ()
+    def timeline_controls(self) -> tuple[Row, Row] | None:
+        """The controls on the left and the right of the timeline; or None if the mode has no timeline."""
+        return None
+
+    def timeline_shapes(self, box: Box) -> list[Shape]:
+        return []
 
     # Input
 
@@ -131,6 +135,10 @@ class Mode(ABC):
 
     def left_drag(self, pixel: Pixel) -> Drag | None:
         return self.camera_drag(pixel, pans=False)
+
+    def timeline_drag(self, box: Box, pixel: Pixel) -> Drag | None:
+        """Start a drag of the timeline, which is at `box`."""
+        return None
 
     def middle_drag(self, pixel: Pixel) -> Drag | None:
         """Start a drag with the middle button, or with Shift and the left button."""

@@ -58,6 +58,10 @@ class Placing(Mode):
     def shown(self) -> ShownPose:
         content, session = self._content, self.session
         pose = content.clip(content.clip.start) if isinstance(content, Cycle) else content
+        if (
+            self._returns and session.pad.leader is None
+        ):  # the camera is still on the clip, wherever that goes
+            pose = self._previous.shown().pose
         if not session.pointer.on_pad:
             return ShownPose(pose)
         cursor, pose = session.led_to(session.pointer.cursor, pose)

@@ -2,43 +2,37 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from morphpose._animation.clip import Clip
-from morphpose._animation.take import Take, rebuilt
-from morphpose._base.arguments import check_name
-from morphpose._base.messages import listed
+from morphpose._animation.take import Take
+from morphpose._body.root import on_ground
 from morphpose._editor import shapes
+from morphpose._editor.drags import Drag
 from morphpose._editor.events import Pixel
 from morphpose._editor.jobs import Completion, Job
 from morphpose._editor.modes.mode import Mode, ModeSwitcher, ShownPose
 from morphpose._editor.modes.placing import Placing
 from morphpose._editor.modes.recording import MAX_PATH_POINTS, Armed, CountIn, RecordingPlan
+from morphpose._editor.modes.take_menu import TakeMenu
 from morphpose._editor.modes.viewing import Viewing
-from morphpose._editor.shapes import Line, Shape
-from morphpose._editor.ui.controls import (
-    Action,
-    Button,
-    Control,
-    Menu,
-    Row,
-    Slider,
-    TextField,
-    number_field,
-    slider_row,
-)
-from morphpose._editor.ui.node_tree import node_buttons
+from morphpose._editor.shapes import Box, Line, Shape
+from morphpose._editor.timeline.ruler import Ruler
+from morphpose._editor.timeline.take_timeline import TakeTimeline
+from morphpose._editor.timeline.timing import Span
+from morphpose._editor.ui.controls import Action, Button, Control, Menu, Row, number_field
+from morphpose._model.model import Model
 from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.space import PoseSpace
+from morphpose.motion._in_place import in_place
 
-FRAME_SECONDS = 1 / 30  # how far the Left and Right keys seek
-SMOOTHING = 0.2  # the seconds of jitter that Smooth evens out
-FASTER = 1.25
+FRAME_RATE = 30  # of the timeline, for a take and for a clip that has no rate
 FITTED_KEYS = 8
+STRAYING = 0.5  # in lengths of a leg; a lunge stays within this
 
 
 def play(switcher: ModeSwitcher) -> None:
@@ -69,10 +63,10 @@ def play_clip(switcher: ModeSwitcher, name: str) -> None:
 
 
 def recording_plan(
-    switcher: ModeSwitcher, *, is_new: bool = False, parts: tuple[str, ...] = ()
+    switcher: ModeSwitcher, *, is_new: bool = False, parts: tuple[str, ...] = (), span: Span | None = None
 ) -> RecordingPlan:
     """A plan to record a take, and then to play it back."""
-    return RecordingPlan(partial(play, switcher), is_new, parts)
+    return RecordingPlan(partial(play, switcher), is_new, parts, span)
 
 
 def another_take_button(switcher: ModeSwitcher) -> Button:
@@ -94,7 +88,11 @@ class Playing(Viewing):
     def duration(self) -> float: ...
 
     @abstractmethod
-    def _edits(self) -> Button: ...
+    def _edits(self) -> Row: ...
+
+    @property
+    def rate(self) -> float:
+        return FRAME_RATE
 
     @property
     def seconds(self) -> float:
@@ -120,19 +118,29 @@ class Playing(Viewing):
 
     def placing(self, *, anywhere: bool = False) -> Mode:
         self.seek(self.seconds)
-        return Placing(self.switcher, anywhere=anywhere, returns=isinstance(self, PlayingClip))
+        return Placing(self.switcher, anywhere=anywhere)
 
     def shortcuts(self) -> Mapping[str, Action]:
-        steps = {"ArrowLeft": self.seconds - FRAME_SECONDS, "ArrowRight": self.seconds + FRAME_SECONDS}
+        steps = {"ArrowLeft": self.seconds - 1 / self.rate, "ArrowRight": self.seconds + 1 / self.rate}
         return {key: partial(self.seek, to) for key, to in {**steps, "Home": 0, "End": math.inf}.items()}
 
-    def timeline(self) -> Row:
-        pause = Button("Pause" if self.session.clock.is_running else "Play on", self.toggle_pause)
-        return (
-            pause,
-            *slider_row(Slider(self.name, self.seconds, (0, self.duration), self.seek)),
-            self._edits(),
-        )
+    def timeline_controls(self) -> tuple[Row, Row]:
+        pause = Button("Pause" if self.session.clock.is_running else "Play on", self.toggle_pause, width=62)
+        frame = str(round(self.seconds * self.rate))
+        field = number_field("Frame", frame, lambda number: self.seek(number / self.rate), "Frame", 78)
+        return (pause, field), self._edits()
+
+    def timeline_shapes(self, box: Box) -> list[Shape]:
+        ruler = Ruler(box, self.duration, self.rate)
+        return [*ruler.scale(self.name), *self._lane_shapes(ruler), *ruler.playhead(self.seconds)]
+
+    def _lane_shapes(self, ruler: Ruler) -> list[Shape]:
+        return [ruler.lanes._replace(color=shapes.HOVER)]
+
+    def timeline_drag(self, box: Box, pixel: Pixel) -> Drag:
+        ruler = Ruler(box, self.duration, self.rate)
+        self.seek(ruler.seconds_at(pixel))
+        return Drag(pixel, lambda end: self.seek(ruler.seconds_at(end)))
 
     @property
     def _pause_hint(self) -> str:
@@ -140,6 +148,18 @@ class Playing(Viewing):
 
 
 class PlayingTake(Playing):
+    def __init__(self, switcher: ModeSwitcher) -> None:
+        super().__init__(switcher)
+        self._timeline = TakeTimeline(self.session)
+        self._menu = TakeMenu(self.session, self._record, another_take_button(switcher))
+
+    @property
+    def can_cancel(self) -> bool:  # type: ignore[override]
+        return self._timeline.span is not None
+
+    def cancel(self) -> None:
+        self._timeline.choose()
+
     @property
     def name(self) -> str:
         return self.session.selection.take_name
@@ -165,7 +185,13 @@ class PlayingTake(Playing):
         return ShownPose(pose, weights, cursor)
 
     def hints(self) -> list[str]:
-        return [self._pause_hint, "R records it again", "V goes back", "Drag a marker to move its key"]
+        return [
+            self._pause_hint,
+            "R records it again",
+            "V goes back",
+            "Drag a mark to retime a beat",
+            "Click the bands to choose one",
+        ]
 
     @property
     def _colored_paths(self) -> list[tuple[Take, str]]:
@@ -190,86 +216,31 @@ class PlayingTake(Playing):
             drawn += shapes.cursor_discs(self.session.pad.mapping.pixels(path(time)).tolist(), color)
         return drawn
 
-    def _edits(self) -> Button:
-        return Button("Edit the take", menu=Menu("take", self._menu))
+    def _lane_shapes(self, ruler: Ruler) -> list[Shape]:
+        return self._timeline.shapes(ruler)
 
-    def _menu(self) -> list[Control]:
-        take, switcher, edit = self._take, self.switcher, self._edit
-        now, first, last = take.times[0] + self.seconds, take.times[0], take.times[-1]
+    def timeline_drag(self, box: Box, pixel: Pixel) -> Drag:
+        drag = self._timeline.drag(Ruler(box, self.duration, self.rate), pixel, self.seek)
+        return drag or super().timeline_drag(box, pixel)
+
+    def _edits(self) -> Row:
         return [
-            TextField("Name", self.name, self._rename, "Name"),
-            Button("Trim off what comes before", partial(edit, lambda take: take.trim(now, last), 0)).only_if(
-                first < now < last
-            ),
-            Button("Trim off what comes after", partial(edit, lambda take: take.trim(first, now), 0)).only_if(
-                first < now < last
-            ),
-            Button("Smooth", partial(edit, lambda take: take.smooth(SMOOTHING), self.seconds)),
-            Button("Faster", partial(self._retime, FASTER)),
-            Button("Slower", partial(self._retime, 1 / FASTER)),
-            number_field("Length", f"{take.duration:.2f}", self._set_length, "Length in seconds"),
-            Button("Loop", partial(edit, _loop_toggled, 0), active=take.loop is not None),
-            Button("Travel over the ground", self._toggle_travel, active=take.travels),
-            Button("Record a second pass for", menu=Menu("parts", self._parts)).only_if(last > first),
-            *(
-                Button(
-                    f"Drop the pass for {listed(names, 2)}",
-                    partial(edit, partial(_without_pass, names), self.seconds),
-                )
-                for _, names in take.layers
-            ),
-            another_take_button(switcher),
-            Button("Delete the take", lambda: self.session.space.takes.pop(self.name)),
+            Button("Timing", menu=Menu("timing", lambda: self._timeline.menu(self.seconds, self._record))),
+            Button("Edit the take", menu=Menu("take", self._menu.items)),
         ]
 
-    def _parts(self) -> list[Button]:
-        rig, switcher = self.session.model.rig, self.switcher
-
-        def record(*parts: str) -> None:
-            switcher.enter(CountIn(switcher, recording_plan(switcher, parts=parts)))
-
-        morphs = [Button("All the morphs", partial(record, *rig.morph_groups))] if rig.morph_names else []
-        return morphs + node_buttons(rig, self.session.selection.node, lambda node: record(rig.names[node]))
-
-    def _edit(self, change: Callable[[Take], Take], seconds: float) -> None:
-        """Replace the take with `change(take)`, and move the playback position to `seconds`."""
-        clock = self.session.clock
-        self.session.space.takes[self.name] = change(self._take)
-        (clock.run_from if clock.is_running else clock.pause_at)(seconds)
-
-    def _retime(self, speed: float) -> None:
-        self._edit(lambda take: take.retime(speed), self.seconds / speed)
-
-    def _set_length(self, seconds: float) -> None:
-        if seconds <= 0 or not self.duration:
-            raise ValueError("A take's length must be more than 0")
-        self._retime(self.duration / seconds)
-
-    def _toggle_travel(self) -> None:
-        session, is_on = self.session, not self._take.travels
-        if is_on:
-            session.space._pipeline.compiled(travels=True)  # raises now if nothing could carry the figure
-        self._edit(partial(rebuilt, travels=is_on), 0)
-        session.camera.set_following(is_on)
-        session.options.ground |= is_on
-
-    def _rename(self, name: str) -> None:
-        session = self.session
-        check_name(name, "take")
-        if name != self.name and name in session.state.takes:
-            raise ValueError(f"There is already a take named {name!r}")
-        session.space.takes = {
-            name if old == self.name else old: take for old, take in session.state.takes.items()
-        }
-        session.selection.take_name = name
+    def _record(self, parts: tuple[str, ...], span: Span | None = None) -> None:
+        self.switcher.enter(CountIn(self.switcher, recording_plan(self.switcher, parts=parts, span=span)))
 
 
-def _loop_toggled(take: Take) -> Take:
-    return rebuilt(take, loop=take.loop is None)
-
-
-def _without_pass(names: tuple[str, ...], take: Take) -> Take:
-    return rebuilt(take, layers=[layer for layer in take.layers if layer.nodes != names])
+def _strays(model: Model, clip: Clip) -> bool:
+    """Whether the clip ever takes the hips far, over the ground, from where they rest."""
+    body = model._body
+    hips = (
+        model.positions(clip(np.linspace(clip.start, clip.end, 33)))[:, body.hips]
+        - model.positions()[body.hips]
+    )
+    return bool(abs(on_ground(body, hips)).max() > STRAYING * body.leg_length)
 
 
 class PlayingClip(Playing):
@@ -284,6 +255,10 @@ class PlayingClip(Playing):
     @property
     def duration(self) -> float:
         return self._clip.duration
+
+    @property
+    def rate(self) -> float:
+        return self._clip.fps or FRAME_RATE
 
     def update(self) -> None:
         if self.name in self.session.model.clips:
@@ -303,8 +278,15 @@ class PlayingClip(Playing):
             "V goes back",
         ]
 
-    def _edits(self) -> Button:
-        return Button("Use the clip", menu=Menu("clip", self._menu))
+    def placing(self, *, anywhere: bool = False) -> Mode:
+        """A frame of a clip that travels is taken in place, so that it stands where the other keys do."""
+        self.seek(self.seconds)
+        model, clip = self.session.model, self._clip
+        clip = in_place(model, clip) if _strays(model, clip) else clip
+        return Placing(self.switcher, clip(clip.start + self.seconds), anywhere=anywhere, returns=True)
+
+    def _edits(self) -> Row:
+        return [Button("Use the clip", menu=Menu("clip", self._menu))]
 
     def _menu(self) -> list[Control]:
         switcher = self.switcher

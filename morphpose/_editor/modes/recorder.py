@@ -36,13 +36,13 @@ class Recorder:
     def take(self, seconds: float) -> Take | None:
         """The first `seconds` of the path as a take, or None if that is too short for two samples."""
         count = math.floor(seconds * RATE + 1e-6) + 1
-        return Take(self._at(np.arange(count) / RATE), rate=RATE) if count > 1 else None
+        return Take(self.at(np.arange(count) / RATE), rate=RATE) if count > 1 else None
 
     def pass_over(self, take: Take) -> Take:
         """The path as a second pass for `take`, with its start, end and loop."""
         first, last = take.times[[0, -1]]
         times = np.linspace(first, last, math.ceil((last - first) * RATE) + 1)
-        return Take(self._at(times - first), times, loop=take.loop)
+        return Take(self.at(times - first), times, loop=take.loop)
 
-    def _at(self, times: F64) -> F64:
+    def at(self, times: F64) -> F64:
         return np.column_stack([np.interp(times, self._times, axis) for axis in np.transpose(self._points)])

@@ -1,6 +1,7 @@
 """Rigging a model of loose parts: moving a piece's pivot, and setting its parent."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from morphpose._editor.events import Pixel
 from morphpose._editor.modes.mode import Mode, ModeSwitcher, ShownPose
 from morphpose._editor.session import Session
 from morphpose._editor.shapes import Shape, cross
-from morphpose._editor.ui.controls import Action
+from morphpose._editor.ui.controls import Action, Button
 from morphpose._editor.view3d.picking import hit_at
 from morphpose._spaces.rigging import with_joint_edit
 from morphpose.edit._join_parts import guessed_joints
@@ -21,9 +22,16 @@ def edit_joints(session: Session, edit: EditJoints) -> None:
     session.space._store.update(lambda state: with_joint_edit(state, edit))
 
 
-def guess_joints(session: Session) -> None:
+def _guess_joints(session: Session) -> None:
     edit_joints(session, edit := guessed_joints(session.model))
     session.ui.say(f"Joined {len(edit.parents)} pieces where they touch. Undo takes them apart.")
+
+
+def guess_joints_button(session: Session, label: str) -> list[Button]:
+    """The button, if the model has rigid pieces and no skin, whose joints are already known."""
+    parts = session.model._asset.parts
+    is_in_pieces = len({part.node for part in parts}) > 1 and not any(part.skin for part in parts)
+    return [Button(label, partial(_guess_joints, session))] * is_in_pieces
 
 
 def set_parent(session: Session, parent: int | None) -> None:

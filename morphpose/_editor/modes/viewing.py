@@ -22,7 +22,7 @@ class Viewing(Mode):
 
     def shown(self) -> ShownPose:
         session, cursor = self.session, self.session.pointer.eased_cursor
-        pose, weights = session.blender.at(cursor, session.clock.now, walks=session.options.ground)
+        pose, weights = session.blender.at(cursor, session.clock.now, walks=session.has_ground)
         return ShownPose(pose, weights, cursor if session.pointer.is_active else None)
 
     @property

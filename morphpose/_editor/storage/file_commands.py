@@ -5,6 +5,7 @@ from collections.abc import Callable
 from copy import copy
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from morphpose._base.files import is_same_file
 from morphpose._editor.jobs import Completion, Job
@@ -99,25 +100,24 @@ class FileCommands:
             ),
         ]
 
+    @property
+    def _picture_options(self) -> dict[str, Any]:
+        display = self._session.state.display
+        return {"shading": display.shading, "ground": self._session.has_ground, "skeleton": display.bones}
+
     def export_video(self) -> None:
         self._switcher.end_recording()
         session, space, name = self._session, copy(self._session.space), self._session.selection.take_name
         if not session.take:
             session.ui.say("There is no take to export yet. Press R, and move the mouse among the keys.")
             return
-        options = session.options
-        write = partial(
-            record,
-            shading=session.options.shading,
-            camera=space.camera,
-            ground=options.ground,
-            skeleton=options.bones,
-        )
-        self._start(".mp4", lambda path: write(space.model, space.animate(name), path))
+        options: dict[str, Any] = {**self._picture_options, "camera": space.camera}
+        self._start(".mp4", lambda path: record(space.model, space.animate(name), path, **options))
 
     def _export(self, suffix: str) -> None:
         self._switcher.end_recording()
-        self._start(suffix, partial(export, copy(self._session.space)))
+        options = self._picture_options if suffix == ".html" else {}
+        self._start(suffix, partial(export, copy(self._session.space), **options))
 
     def _start(self, suffix: str, write: Callable[[Path], Path]) -> None:
         path = unused_path(self._project.stem, suffix).absolute()

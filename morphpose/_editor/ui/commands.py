@@ -1,11 +1,8 @@
 """The toolbar, its menus, and the shortcuts that they share."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
-from morphpose._animation.blend import ROTATION_METHODS
 from morphpose._editor.modes.mode import ModeSwitcher
 from morphpose._editor.modes.placing import Placing
 from morphpose._editor.modes.playing import (
@@ -19,23 +16,23 @@ from morphpose._editor.modes.playing import (
     recording_plan,
 )
 from morphpose._editor.modes.recording import Armed, CountIn, Recording
-from morphpose._editor.modes.rigging import guess_joints
+from morphpose._editor.modes.rigging import guess_joints_button
 from morphpose._editor.shapes import Box
 from morphpose._editor.storage.file_commands import FileCommands
 from morphpose._editor.storage.recovery import Recovery
-from morphpose._editor.ui.controls import Action, Button, Menu, Note
+from morphpose._editor.ui.controls import Action, Button, Menu, Note, choices
 from morphpose._editor.ui.key_menu import delete_key, key_menu, pad_choices
+from morphpose._editor.ui.settings_menus import SchemeMenu, deformation_items
 from morphpose._editor.ui.state import Message
 from morphpose._rendering.settings import SHADINGS
 from morphpose.schemes import _catalog
-
-Item = TypeVar("Item")
 
 MOUSE_AND_KEYS = (
     ("Swing a piece, or pull a limb", "Drag it"),
     ("Turn the selected piece", "Drag a ring, or elsewhere"),
     ("Move the piece", "Middle or Shift+left drag"),
     ("Select a piece", "Click, Tab"),
+    ("Select nothing", "Click the background"),
     ("Select its parent, or child", "Up, Down"),
     ("Reset the piece", "X"),
     ("Pose a key again", "Click its marker"),
@@ -50,6 +47,8 @@ MOUSE_AND_KEYS = (
     ("Next shading", "H"),
     ("Next clip", "C"),
     ("Step through a take or a clip", "Left, Right"),
+    ("Retime a beat", "Drag its mark"),
+    ("Choose a span", "Click or drag the bands"),
 )
 
 
@@ -59,7 +58,7 @@ class Commands:
     ) -> None:
         self._switcher, self._session, self._files, self._close = switcher, switcher.session, files, close
         self._recovery = recovery
-        self._schemes = {name: _catalog.get(name) for name in _catalog.NAMES}
+        self._schemes = SchemeMenu(switcher.session)
 
     def offer(self) -> Message | None:
         """A pending offer to recover work. It stays on screen, beside any message, until it is answered."""
@@ -89,8 +88,8 @@ class Commands:
             ),
             Button("Redo", partial(self._step_history, 1), "Ctrl+Y").only_if(history.can_redo),
             *([Button("Clips", menu=Menu("clips", self._motions))] if has_clips else []),
-            Button(_catalog.label(session.space.scheme), menu=Menu("scheme", self._scheme_choices)),
-            Button(session.options.shading, menu=Menu("shading", self._shadings)),
+            Button(_catalog.label(session.space.scheme), menu=Menu("scheme", self._schemes.items)),
+            Button(session.state.display.shading, menu=Menu("shading", self._shadings)),
         ]
 
     def extras(self) -> list[Button]:
@@ -103,15 +102,17 @@ class Commands:
             Button("Show", menu=Menu("show", self._display_options)),
             Button("Camera", menu=Menu("camera", self._cameras)),
             Button(f"Pad: {session.pad.dims}D", menu=Menu("pad", partial(pad_choices, session))),
+            *[Button("Deformation", menu=Menu("deformation", partial(deformation_items, session)))]
+            * bool(deformation_items(session)),
             another_take_button(switcher),
             session.options.toggle_button("Count in after R", "count_in"),
-            Button("Guess the joints of loose parts", partial(guess_joints, session)),
+            *guess_joints_button(session, "Guess the joints of loose parts"),
             Button(
                 "Mouse and keys",
                 shortcut="F1",
                 menu=Menu("help", lambda: [Note(*row) for row in MOUSE_AND_KEYS]),
             ),
-            *([Button("Quit", self._close, "Esc")] if self._close else []),
+            *([Button("Quit", self._close, "Ctrl+Q")] if self._close else []),
         ]
 
     def for_shortcut(self, shortcut: str) -> Button | None:
@@ -123,7 +124,7 @@ class Commands:
             "Delete": self._delete,
             "Backspace": self._delete,
             "F2": self._rename,
-            "I": lambda: _choose_next(self._scheme_choices()[1:]),
+            "I": lambda: _choose_next(self._schemes.schemes()),
             "H": lambda: _choose_next(self._shadings()),
             "C": self._next_clip,
             **self._switcher.mode.shortcuts(),
@@ -201,7 +202,7 @@ class Commands:
 
     def _motions(self) -> list[Button]:
         session, is_playing = self._session, isinstance(self._switcher.mode, PlayingTake)
-        takes = _choices(
+        takes = choices(
             list(session.takes),
             session.selection.take_name if is_playing else None,
             partial(play_take, self._switcher),
@@ -210,34 +211,17 @@ class Commands:
 
     def _clips(self) -> list[Button]:
         playing = self._session.selection.clip_name if isinstance(self._switcher.mode, PlayingClip) else None
-        return _choices(list(self._session.model.clips), playing, partial(play_clip, self._switcher))
-
-    def _scheme_choices(self) -> list[Button]:
-        space = self._session.space
-        current = _catalog.label(space.scheme)
-        if current in _catalog.NAMES and space.scheme != _catalog.get(current):
-            current += " (yours)"
-        self._schemes[current] = space.scheme  # a custom scheme stays on the menu after another is chosen
-        schemes = _choices(
-            list(self._schemes), current, lambda name: setattr(space, "scheme", self._schemes[name])
-        )
-        return [
-            Button(f"Rotations: {_catalog.label(space.rotation)}", menu=Menu("rotations", self._rotations)),
-            *(scheme._replace(detail=_catalog.SUMMARIES.get(scheme.label, "Your own")) for scheme in schemes),
-        ]
-
-    def _rotations(self) -> list[Button]:
-        space = self._session.space
-        methods = _choices([*ROTATION_METHODS], space.rotation, partial(setattr, space, "rotation"))
-        return [method._replace(detail=ROTATION_METHODS[method.label].summary) for method in methods]
+        return choices(list(self._session.model.clips), playing, partial(play_clip, self._switcher))
 
     def _shadings(self) -> list[Button]:
-        return _choices(
-            SHADINGS, self._session.options.shading, partial(setattr, self._session.options, "shading")
+        session = self._session
+        return choices(
+            SHADINGS, session.state.display.shading, lambda name: session.set_display(shading=name)
         )
 
     def _display_options(self) -> list[Button]:
         session = self._session
+        ground, bones = session.has_ground, session.state.display.bones
 
         def toggle_field() -> None:
             session.options.field = not session.options.field
@@ -247,8 +231,8 @@ class Commands:
                 )
 
         return [
-            session.options.toggle_button("The ground and the shadow", "ground", "G"),
-            session.options.toggle_button("The bones", "bones", "B"),
+            Button("The ground and the shadow", partial(session.set_display, ground=not ground), "G", ground),
+            Button("The bones", partial(session.set_display, bones=not bones), "B", bones),
             session.options.toggle_button("The keys' thumbnails", "thumbnails", "T"),
             Button("A key's weight field", toggle_field, "W", session.options.field),
         ]
@@ -271,11 +255,7 @@ class Commands:
         ]
 
 
-def _choices(names: Sequence[Item], current: object, choose: Callable[[Item], object]) -> list[Button]:
-    return [Button(str(name), partial(choose, name), active=name == current) for name in names]
-
-
-def _choose_next(choices: list[Button]) -> None:
-    current = next((index for index, choice in enumerate(choices) if choice.active), -1)
-    if choices and (action := choices[(current + 1) % len(choices)].action):
+def _choose_next(buttons: list[Button]) -> None:
+    current = next((index for index, choice in enumerate(buttons) if choice.active), -1)
+    if buttons and (action := buttons[(current + 1) % len(buttons)].action):
         action()

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from functools import partial
+from typing import Literal, NamedTuple, TypeVar
 
 from morphpose._editor.shapes import Box
 
+Item = TypeVar("Item")
 Action = Callable[[], object]
 PanelStyle = Literal["bar", "card", "menu", "hints", "message", "error"]
 
@@ -25,6 +27,8 @@ class Button(NamedTuple):
     depth: int = 0  # the level of indentation in a tree
     is_red: bool = False  # red instead of blue while it is active
     is_unsaved: bool = False  # draws the dot that marks unsaved work
+    width: float = 0  # for a label that changes, so that its neighbours stay; 0 fits the label
+    keeps_menu: bool = False  # its menu stays open, so that more can be chosen
 
     def only_if(self, condition: object) -> Button:
         """This button, disabled unless `condition` is true."""
@@ -75,6 +79,7 @@ Row = Sequence[Control]
 class Menu(NamedTuple):
     name: str
     items: Callable[[], Sequence[Control]]  # called for each frame while the menu is open
+    head: Callable[[], Sequence[Control]] = tuple  # rows that stay above the items as those scroll
 
 
 class PlacedControl(NamedTuple):
@@ -94,6 +99,10 @@ class Panel(NamedTuple):
     items: list[PlacedControl]
     content_height: float
     is_inert: bool = False  # pointer events pass through it to the pad
+
+
+def choices(names: Sequence[Item], current: object, choose: Callable[[Item], object]) -> list[Button]:
+    return [Button(str(name), partial(choose, name), active=name == current) for name in names]
 
 
 def number_field(

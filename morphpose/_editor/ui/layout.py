@@ -6,6 +6,7 @@ from functools import partial
 
 from morphpose._editor.modes.mode import ModeSwitcher
 from morphpose._editor.shapes import Box
+from morphpose._editor.timeline import ruler
 from morphpose._editor.typeface import width_of, wrapped
 from morphpose._editor.ui.commands import Commands
 from morphpose._editor.ui.controls import (
@@ -39,9 +40,12 @@ MAX_ROWS_WITHOUT_SEARCH = {  # by the name of the list
     "morphs": 8,
     "nodes": 8,
     "parts": 8,
+    "pass's morphs": 8,
     "clips": 12,
 }
 MAX_ROWS = 400
+MAX_MESSAGE_WIDTH, MAX_MESSAGE_LINES = 600, 12
+MIN_RULER_WIDTH = 320  # with less room than this between its controls, the ruler gets a row of its own
 ESSENTIAL_HINTS = 3  # the hints get a second line only if fewer than this many fit on the first
 HINT_SEPARATOR = "   ·   "
 
@@ -59,8 +63,8 @@ class _Layout:
         self.panels: list[Panel] = []
         self._add_toolbar()
         self._add_hints()
-        if timeline := switcher.mode.timeline():
-            self._add_at_bottom("timeline", "card", [timeline], self._width - 2 * EDGE)
+        if timeline := switcher.mode.timeline_controls():
+            self._add_timeline(*timeline)
         self._add_side()
         if job := self._session.ui.job:
             self._add_at_bottom(
@@ -68,8 +72,10 @@ class _Layout:
             )
         if (offer := commands.offer()) and not switcher.mode.ignores_controls:
             self._add_message("offer", offer)
-        if message := self._message():
-            self._add_message("message", message)
+        if failure := self._session.blender.error:
+            self._add_message("failure", Message(failure, is_error=True))
+        for number, message in enumerate(self._session.ui.messages):
+            self._add_message("question" if message.answers else f"message {number}", message)
         if self._session.ui.menu:
             self._add_menu(*self._session.ui.menu)
 
@@ -107,15 +113,26 @@ class _Layout:
         self._free_bottom += EDGE
         self._add_at_bottom("hints", "hints", [[Note(line)] for line in lines[: 2 - is_enough]], self._width)
 
-    def _message(self) -> Message | None:
-        """The message to show. A scheme's error replaces any other, except one that awaits an answer."""
-        session, message = self._session, self._session.ui.message
-        if session.blender.error and not message.answers:
-            return Message(session.blender.error, is_error=True)
-        return message if session.clock.now < message.ends else None
+    def _add_timeline(self, playback: Row, edits: Row) -> None:
+        """The editor draws the ruler itself, in an empty panel. It is between the controls, or above them."""
+        left, right = (sum(_button_width(control) + GAP for control in row) for row in (playback, edits))
+        room = self._width - 2 * EDGE
+        is_between = room - left - right >= MIN_RULER_WIDTH
+        self._free_bottom -= ruler.HEIGHT + EDGE + (0 if is_between else ROW + GAP)
+        box = Box(EDGE, self._free_bottom, room, ruler.HEIGHT)
+        top = box.y + ((ruler.HEIGHT - ROW) / 2 if is_between else ruler.HEIGHT + GAP)
+        shrink = min(room / (left + right), 1)
+        for name, row, x, width in (
+            ("playback", playback, 0, left),
+            ("edits", edits, room - shrink * right + GAP, right),
+        ):
+            items, _ = _placed(name, [row], shrink * width - GAP, margin=0)
+            self.panels.append(Panel(name, "bar", Box(EDGE + x, top, shrink * width - GAP, ROW), items, ROW))
+        box = box._replace(x=EDGE + left, width=room - left - right) if is_between else box
+        self.panels.append(Panel("timeline", "bar", box, [], ruler.HEIGHT, is_inert=True))
 
     def _add_message(self, name: str, message: Message) -> None:
-        lines = wrapped(message.text, self._width - 4 * PADDING, 4)
+        lines = wrapped(message.text, min(self._width - 4 * PADDING, MAX_MESSAGE_WIDTH), MAX_MESSAGE_LINES)
         width = max(*map(width_of, lines), _total_width(message.answers)) + 2 * PADDING + 2 * GAP
         rows: list[Row] = [*([Note(line)] for line in lines), *filter(None, [message.answers])]
         self._add_at_bottom(name, "error" if message.is_error else "message", rows, width)
@@ -144,7 +161,9 @@ class _Layout:
 
     def _add_menu(self, menu: Menu, anchor: Box) -> None:
         search, rows = self._filtered(menu.name, [[item] for item in menu.items()], takes_focus=True)
+        search = [*([item] for item in menu.head()), *search]
         longest = sorted((row[0] for row in rows), key=lambda item: len(item.label))[-24:]
+        longest += [row[0] for row in rows[:8]]  # a row with a short label may have a long detail
         width = max([*map(_natural_width, longest), 220 * bool(search)], default=0) + 6 * GAP
         width = min(width, MAX_MENU_WIDTH, self._width - 2 * EDGE)
         height = min(
@@ -276,7 +295,9 @@ def indent_of(button: Button) -> float:
 
 
 def _button_width(control: Control) -> float:
-    return control.width if isinstance(control, TextField) else min(_natural_width(control), MAX_BUTTON_WIDTH)
+    if isinstance(control, TextField) or (isinstance(control, Button) and control.width):
+        return control.width
+    return min(_natural_width(control), MAX_BUTTON_WIDTH)
 
 
 def _total_width(buttons: Sequence[Button]) -> float:

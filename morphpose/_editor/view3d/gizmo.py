@@ -83,8 +83,7 @@ class Gizmo:
 
     def translated(self, point: F64, start: Pixel, end: Pixel) -> Pose:
         """Translate the node parallel to the screen, so that the world `point` follows the pointer."""
-        x, y, z = self._into_parent @ self.viewport.shift(point, start, end)
-        return self.pose.translate(self.node, x=x, y=y, z=z)
+        return shifted(self.model, self.pose, self.node, self.viewport.shift(point, start, end))
 
     @cached_property
     def _local_axes(self) -> F64:
@@ -117,11 +116,17 @@ class Gizmo:
         axis, index = divmod(int(gaps.argmin()), RING_POINTS)
         return (axis, self.rings[axis][0][index]) if gaps.min() <= 6 and not self.is_on_cross(pixel) else None
 
+    def is_edge_on(self, axis: int) -> bool:
+        return bool(
+            abs(unit((self.viewport.view.eye - self.pivot) @ np.linalg.pinv(self._local_axes))[axis])
+            <= EDGE_ON
+        )
+
     def rotated_by_ring(self, axis: int, angle: float, start: Pixel, end: Pixel) -> Pose:
         """Rotate the node about a local axis, by a drag that grabbed that axis's ring at `angle`."""
         into_ring = np.linalg.pinv(self._local_axes)
         eye = (self.viewport.view.eye - self.pivot) @ into_ring
-        if abs(unit(eye)[axis]) > EDGE_ON:
+        if not self.is_edge_on(axis):
             directions = (self.viewport.ray(pixel)[1] @ into_ring for pixel in (start, end))
             first, last = (eye - direction * eye[axis] / (direction[axis] or 1) for direction in directions)
             radians = math.atan2(np.cross(first, last)[axis], first @ last)
@@ -138,6 +143,24 @@ def with_rotation(pose: Pose, node: int, rotation: F64) -> Pose:
     rotations = pose.rotation.copy()
     rotations[node] = rotation
     return pose.replace(rotation=rotations)
+
+
+def shifted(model: Model, pose: Pose, node: int, shift: F64) -> Pose:
+    """`pose` with a node moved by a vector of the world."""
+    x, y, z = np.linalg.pinv(model._asset.parent_transforms(pose)[node, :3, :3]) @ shift
+    return pose.translate(node, x=x, y=y, z=z)
+
+
+def changed_alike(pose: Pose, before: Pose, after: Pose) -> Pose:
+    """`pose`, with the change from `before` to `after` made to it too. Turns are in each parent's frame."""
+    is_turned = (before.rotation != after.rotation).any(axis=1, keepdims=True)
+    turned = multiply(multiply(after.rotation, inverse(before.rotation)), pose.rotation)
+    return pose.replace(
+        translation=pose.translation + (after.translation - before.translation),
+        rotation=np.where(is_turned, turned, pose.rotation),
+        scale=pose.scale + (after.scale - before.scale),
+        morphs=pose.morphs + (after.morphs - before.morphs),
+    )
 
 
 def angles_from(rest: Pose, pose: Pose, node: int) -> list[float]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from morphpose._base.arguments import check_choice, check_flag
 from morphpose._base.colors import Color
 from morphpose._geometry.camera import Camera, check_camera
+from morphpose._geometry.materials import Shading
 from morphpose._rendering.color_maps import ColorMap
 from morphpose._rendering.coloring import ValueRange, Values
-from morphpose._rendering.settings import SHADINGS, Shading, checked_color
+from morphpose._rendering.settings import SHADINGS, checked_color
 
 
 @dataclass(frozen=True, eq=False)

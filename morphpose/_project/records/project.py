@@ -7,6 +7,7 @@ from typing import Any, Literal
 from msgspec import UNSET, Struct, UnsetType
 
 from morphpose._geometry.camera import Camera
+from morphpose._geometry.materials import Shading
 from morphpose._project.records import FORMAT, VERSION
 from morphpose._project.records.edits import EditRecord
 
@@ -105,6 +106,12 @@ class CameraRecord(Struct):
         )
 
 
+class DisplayRecord(Struct):
+    shading: Shading = "smooth"
+    ground: bool | None = None
+    bones: bool = False
+
+
 class ClipSourceRecord(Struct):
     """The file that one of the model's clips came from, to find the clip again if that file is renamed."""
 
@@ -154,6 +161,7 @@ class ProjectRecord(Struct, kw_only=True):
     scheme: SchemeRecord
     rotation: str | CustomRecord
     camera: CameraRecord | None = None
+    display: DisplayRecord | UnsetType = UNSET
     pins: tuple[str, ...] = ()
     in_place: bool = False
     morphing: str | CustomRecord = "linear"

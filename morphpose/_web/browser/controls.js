@@ -11,6 +11,7 @@ import { makeSlider } from "../../_rendering/browser/slider.js";
  */
 
 const SNAP = 0.025; // the fraction of a slider's range within which its knob snaps to a tick
+const SMALLEST_TEXT = 0.7; // as a fraction of its usual size
 const ROLES = { bar: "toolbar", card: "group", menu: "group", hints: "note", message: "status", error: "alert" };
 
 /**
@@ -59,10 +60,10 @@ const MAKERS = {
     const [caption, input] = [make("span"), make("input", { type: "text", spellcheck: false, autocomplete: "off" })];
     let [isLive, needsEnter] = [false, false];
     input.addEventListener("focus", () => input.select());
-    input.addEventListener("input", () => isLive && use("use", { key: input.value }));
+    input.addEventListener("input", () => isLive && use("slide", { key: input.value }));
     input.addEventListener("submit", () => use("use", { key: input.value }));
     input.addEventListener("change", () => {
-      if (input.value !== input.defaultValue && !needsEnter) use("use", { key: input.value });
+      if (input.value !== input.defaultValue && !needsEnter && !isLive) use("use", { key: input.value });
     });
     return {
       element: make("label", { className: "field" }, caption, input),
@@ -125,6 +126,10 @@ const MAKERS = {
       show(item) {
         setText(label, item.label);
         setText(shortcut, item.shortcut);
+        // Python broke the lines by the widths of its own font, so a wider one is shrunk to fit.
+        label.style.fontSize = "";
+        const fit = label.clientWidth / label.scrollWidth;
+        if (fit < 1) label.style.fontSize = `${Math.max(0.98 * fit, SMALLEST_TEXT)}em`;
       },
     };
   },

@@ -8,7 +8,7 @@ import { unpack } from "../../_rendering/browser/unpack.js";
 /** @import { Mesh, Picture } from "../../_rendering/browser/painter.js" */
 /** @import { Input } from "../../_rendering/browser/pointer.js" */
 /** @import { Panel } from "./controls.js" */
-/** @import { Shape } from "./shapes.js" */
+/** @import { Pixels, Shape } from "./shapes.js" */
 
 /**
  * @typedef {object} Model The part of anywidget's model that the widget uses.
@@ -27,9 +27,9 @@ import { unpack } from "../../_rendering/browser/unpack.js";
  * @property {boolean} recording
  * @property {string[]} usedKeys Which of Escape and Tab the editor currently handles.
  * @property {Shape[]} shapes
- * @property {Record<string, Uint8Array | null>} thumbnails By serial; null for one that was in the last frame.
+ * @property {Record<string, Pixels | null>} pictures By serial; null for one that was in the last frame.
  * @property {(Panel | string)[]} panels
- * @property {{width: number, pixels: Uint8Array} | null} [field] Left out if it hasn't changed.
+ * @property {Pixels | null} [field] Left out if it hasn't changed.
  */
 
 /** @typedef {Picture & Interface} Frame */

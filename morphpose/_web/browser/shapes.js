@@ -2,12 +2,13 @@
 
 import { fitCanvas } from "../../_rendering/browser/dom.js";
 
-/** @typedef {"box" | "line" | "text" | "thumbnail"} Kind */
+/** @typedef {"box" | "line" | "text" | "picture"} Kind */
 /** @typedef {{kind: Kind, color: string, text: string, numbers: Float32Array}} Shape */
-/** @typedef {Record<string, HTMLCanvasElement>} Thumbnails By their serials. */
+/** @typedef {Record<string, HTMLCanvasElement>} Pictures By their serials. */
 
+/** @typedef {{width: number, pixels: Uint8Array}} Pixels */
 /** @typedef {CanvasRenderingContext2D} Context */
-/** @typedef {(context: Context, shape: Shape, scale: number, thumbnails: Thumbnails) => void} Drawer */
+/** @typedef {(context: Context, shape: Shape, scale: number, pictures: Pictures) => void} Drawer */
 
 /** @type {Record<Kind, Drawer>} */
 const DRAWERS = {
@@ -33,17 +34,17 @@ const DRAWERS = {
     context.fillText(text, x + width / 2, y + 0.35 * size, width);
   },
 
-  thumbnail(context, { text: serial, numbers: [x, y, side] }, _, thumbnails) {
-    context.drawImage(thumbnails[serial], x, y, side, side);
+  picture(context, { text: serial, numbers: [x, y, width, height] }, _, pictures) {
+    context.drawImage(pictures[serial], x, y, width, height);
   },
 };
 
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {Shape[]} shapes
- * @param {Thumbnails} thumbnails
+ * @param {Pictures} pictures
  */
-export function drawShapes(canvas, shapes, thumbnails) {
+export function drawShapes(canvas, shapes, pictures) {
   fitCanvas(canvas);
   const context = canvas.getContext("2d");
   if (!context) return;
@@ -56,16 +57,15 @@ export function drawShapes(canvas, shapes, thumbnails) {
   for (const shape of shapes) {
     context.fillStyle = context.strokeStyle = shape.color;
     context.beginPath();
-    DRAWERS[shape.kind](context, shape, scale, thumbnails);
+    DRAWERS[shape.kind](context, shape, scale, pictures);
   }
 }
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {Uint8Array} pixels
- * @param {number} width By default, the picture is square.
+ * @param {Pixels} picture
  */
-export function putPixels(canvas, pixels, width = Math.sqrt(pixels.length / 4)) {
+export function putPixels(canvas, { pixels, width }) {
   const image = new ImageData(new Uint8ClampedArray(pixels), width);
   Object.assign(canvas, { width: image.width, height: image.height });
   canvas.getContext("2d")?.putImageData(image, 0, 0);

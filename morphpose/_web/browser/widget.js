@@ -9,7 +9,7 @@ import { drawShapes, putPixels } from "./shapes.js";
 import { Stage } from "../../_rendering/browser/stage.js";
 
 /** @import { Frame, Model } from "./link.js" */
-/** @import { Thumbnails } from "./shapes.js" */
+/** @import { Pictures } from "./shapes.js" */
 /** @import { Mesh } from "../../_rendering/browser/painter.js" */
 
 const PRINTED_LINES = 4;
@@ -29,8 +29,8 @@ class Layers {
   #printed = make("pre", { className: "morphpose-printed", role: "log", ariaLabel: "Printed" });
   /** @type {Stage | null} */
   #stage = null;
-  /** @type {Thumbnails} */
-  #thumbnails = {};
+  /** @type {Pictures} */
+  #pictures = {};
   #controls;
 
   /**
@@ -62,9 +62,9 @@ class Layers {
 
   /** @param {Frame} frame */
   show(frame) {
-    const { field, thumbnails } = frame;
+    const { field, pictures } = frame;
     if (field !== undefined) this.#field.hidden = !field;
-    if (field) putPixels(this.#field, field.pixels, field.width); // CSS stretches it over the picture
+    if (field) putPixels(this.#field, field); // CSS stretches it over the picture
     if (frame.printed) {
       const lines = `${this.#printed.textContent}\n${frame.printed}`.trim().split("\n");
       this.#printed.textContent = lines.slice(-PRINTED_LINES).join("\n");
@@ -72,12 +72,12 @@ class Layers {
       this.#printed.animate({ opacity: [1, 1, 0], offset: [0, 0.9, 1] }, 10_000);
     }
     this.#stage?.draw(frame);
-    const pictures = Object.entries(thumbnails).map(([serial, pixels]) => [
+    const canvases = Object.entries(pictures).map(([serial, pixels]) => [
       serial,
-      pixels ? putPixels(make("canvas"), pixels) : this.#thumbnails[serial],
+      pixels ? putPixels(make("canvas"), pixels) : this.#pictures[serial],
     ]);
-    this.#thumbnails = Object.fromEntries(pictures);
-    drawShapes(this.#shapes, frame.shapes, this.#thumbnails);
+    this.#pictures = Object.fromEntries(canvases);
+    drawShapes(this.#shapes, frame.shapes, this.#pictures);
 
     const hadFocus = this.element.matches(":focus-within");
     this.#controls.show(frame.panels);
