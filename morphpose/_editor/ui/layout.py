@@ -45,7 +45,7 @@ MAX_ROWS_WITHOUT_SEARCH = {  # by the name of the list
 }
 MAX_ROWS = 400
 MAX_MESSAGE_WIDTH, MAX_MESSAGE_LINES = 600, 12
-MIN_RULER_WIDTH = 320  # with less room than this between its controls, the ruler gets a row of its own
+MIN_RULER_WIDTH = 260  # with less room than this between its controls, the ruler gets a row of its own
 ESSENTIAL_HINTS = 3  # the hints get a second line only if fewer than this many fit on the first
 HINT_SEPARATOR = "   ·   "
 

@@ -1,5 +1,6 @@
 """FBX's curves and layers, against SciPy and ufbx."""
 
+import os
 import subprocess
 import sys
 
@@ -29,7 +30,9 @@ def assert_plays_as_in_ufbx(file, folder, times, form="as_binary"):
     (clip,) = file.load(folder, form).clips.values()
     command = [sys.executable, "-c", UFBX, folder / "model.fbx", *map(str, times)]
     with (folder / "ufbx.npy").open("wb") as output:
-        subprocess.run(command, stdout=output, check=True)
+        subprocess.run(
+            command, stdout=output, check=True, env=os.environ | {"LD_PRELOAD": ""}
+        )  # no sanitizer
     translation, rotation, scale = np.split(np.load(folder / "ufbx.npy"), [3, 7], axis=-1)
     poses = clip(times)
     for found, expected in ((poses.translation, translation), (poses.scale, scale)):
