@@ -24,7 +24,7 @@ static double end_value(const mp_fbx_cursor *cursor, bool is_last) {
 
 static origin origin_of(const mp_fbx_cursor *cursor, int64_t number) {
     int64_t count = key_count(cursor);
-    if (number >= 0 && number < count) {
+    if (count < 2 || (number >= 0 && number < count)) { /* nothing is added to a single key */
         return (origin){0, cursor->curve.first + (size_t)number, MP_FBX_HOLD, false};
     }
     int64_t repeat = number < 0 ? (number + 1) / count - 1 : number / count, index = number - repeat * count;
