@@ -374,7 +374,7 @@ def test_takes_over_clips_are_exact_with_their_passes_and_travel(visit, tmp_path
     space.rotation, space.pins, trip = rotation, space.pins if pins else (), space.takes["trip"]
     space.takes["walk"] = mp.Take(trip.points, trip.times, travels=True).layer(trip.retime(3), "left_arm")
     page = visit(space)
-    assert all("passes" in motion for motion in content_of(tmp_path / "page.html")["motions"][-2:])
+    assert all("passes" in motion for motion in content_of(tmp_path / "page.html")["motions"][:2])
     for name in space.takes:
         page.choose("Motion", name)
         for seconds in (0.3, 0.9, 1.45, 2.2):

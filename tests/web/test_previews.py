@@ -86,4 +86,4 @@ def test_shown_pages_play_after_nbconvert(browser, tmp_path):
         playing.locator("canvas[aria-busy=false]").wait_for()
         eventually(lambda: float(playing.get_by_label("Time").input_value()) > 0.2)
         page.evaluate(TWO_FRAMES)
-        assert still.get_by_label("bend", exact=True).input_value() == "0.5"
+        assert float(still.get_by_label("bend", exact=True).input_value()) == 0.5
