@@ -60,7 +60,7 @@ def model_facts(model: Model) -> Facts:
         "meters_per_unit": model.meters_per_unit,
         "inferred": list(asset.inferred),
         "bounds": [finite.min(axis=0).tolist(), finite.max(axis=0).tolist()] if len(finite) else None,
-        "skinned": any(part.skin for part in asset.parts),
+        "skinned": asset.has_skin,
         "skinning": model.skinning,
         "morphing": label(model.morphing),
         "nodes": [

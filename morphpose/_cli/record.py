@@ -99,9 +99,8 @@ def _model_clip(model: Model, kind: str | None, arguments: argparse.Namespace) -
         return model.clips[chosen(arguments.clip, model.clips, "clip")]
     if kind is None:
         clips = list(model.clips)
-        added = (
-            clips[-len(arguments.clips) :] if arguments.clips else []
-        )  # these are preferred, and come last
+        # The clips from other files come last among the model's, and are preferred.
+        added = clips[-len(arguments.clips) :] if arguments.clips else []
         if moving := dict.fromkeys(name for name in added + clips if not is_still(model.clips[name])):
             return model.clips[chosen(None, moving, "clip")]
     names = model.rig.morph_names

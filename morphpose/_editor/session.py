@@ -77,7 +77,17 @@ class Session:
 
     @property
     def take(self) -> Take | None:
+        """The selected take, if there is one and it can be played."""
         return self.takes.get(self.selection.take_name)
+
+    @property
+    def selected_take(self) -> Take:
+        """As `take`, for the modes and menus that exist only while there is one. Assign to replace it."""
+        return self.state.takes[self.selection.take_name]
+
+    @selected_take.setter
+    def selected_take(self, take: Take) -> None:
+        self.space.takes[self.selection.take_name] = take
 
     def pose_of(self, key: str) -> Pose:
         return self.state.keys.poses[self.space.names.index(key)]

@@ -157,16 +157,16 @@ def _zxy(matrices: F64) -> F64:
     return degrees
 
 
+def _joint_names(joints: list[BvhJoint]) -> dict[int, str]:
+    """A unique name for each index of `joints`. If an added joint has a node's name, the node keeps it."""
+    nodes_first = sorted(range(len(joints)), key=lambda index: joints[index].node < 0)
+    names = unique_names((_safe_name(joints[index].name) for index in nodes_first), "node")
+    return dict(zip(nodes_first, names, strict=True))
+
+
 def _hierarchy(joints: list[BvhJoint]) -> Iterator[str]:
     yield "HIERARCHY"
-    by_claim = sorted(range(len(joints)), key=lambda index: joints[index].node < 0)  # nodes keep their names
-    names = dict(
-        zip(
-            by_claim,
-            unique_names((_safe_name(joints[index].name) for index in by_claim), "node"),
-            strict=True,
-        )
-    )
+    names = _joint_names(joints)
     for index, next_depth in enumerate([*(later.depth for later in joints[1:]), 0]):
         joint = joints[index]
         title = f"{'JOINT' if joint.depth else 'ROOT'} {names[index]}" if joint.channel_count else "End Site"

@@ -109,23 +109,19 @@ def _on_rig_of(base: Asset, other: Asset) -> tuple[dict[str, Clip], list[str]]:
 def _from_table(base: Asset, table: Asset, adoption: Adoption) -> tuple[dict[str, Clip], list[str]]:
     """The clips of a file that has only morphs, as a CSV has; and a warning of what is left over."""
     names, taken = table.rest.rig.morph_names, set(adoption.morphs.values())
-    spare, body, clips = (
-        [name for index, name in enumerate(names) if index not in taken],
-        Body(base, Deformer.of(base)),
-        {},
-    )
+    body, clips = Body(base, Deformer.of(base)), {}
     turning: set[str] = set()
     for name, clip in table.clips.items():
         tracks = clip._span.exact_tracks or ()
         adopted = list(adoption.of_tracks(tracks))
-        for columns, turns in joint_turns(
-            body, {names[track.index]: track for track in tracks if track.index not in taken}
-        ):
+        spare_tracks = {names[track.index]: track for track in tracks if track.index not in taken}
+        for columns, turns in joint_turns(body, spare_tracks):
             turning.update(columns)
             adopted += turns
         clips[name] = Clip(Keyframes(base.rest, tuple(adopted), clip._frame_rate), clip.start, clip.end)
     if not turning:
         adoption.require_a_match()
+    spare = [name for index, name in enumerate(names) if index not in taken]
     left_over = {
         "columns match no morph": [name for name in spare if name not in turning],
         "morphs have no column": [

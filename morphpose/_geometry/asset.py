@@ -223,9 +223,13 @@ class Asset:
         return np.array([not marked or name in marked for name in self.rest.rig.names], bool)
 
     @property
+    def has_skin(self) -> bool:
+        return any(part.skin for part in self.parts)
+
+    @property
     def is_morphs_only(self) -> bool:
         """Whether it has morphs and no skin, as a face may, so that its nodes say little of its motion."""
-        return bool(self.rest.rig.morph_names and self.parts) and not any(part.skin for part in self.parts)
+        return bool(self.rest.rig.morph_names and self.parts) and not self.has_skin
 
     @cached_property
     def controlling_joints(self) -> I32:

@@ -165,21 +165,18 @@ class PlayingTake(Playing):
         return self.session.selection.take_name
 
     @property
-    def _take(self) -> Take:
-        return self.session.state.takes[self.name]
-
-    @property
     def duration(self) -> float:
-        return self._take.duration
+        return self.session.selected_take.duration
 
     def update(self) -> None:
         if self.session.take is None:
             self.switcher.enter_default()
 
     def shown(self) -> ShownPose:
-        session, time = self.session, self._take.times[0] + self.seconds
-        cursor, clip = self._take(time), session.blender.animated(self._take)
-        session.camera.watch(clip, reframe=self._take.travels)
+        session, take = self.session, self.session.selected_take
+        time = take.times[0] + self.seconds
+        cursor, clip = take(time), session.blender.animated(take)
+        session.camera.watch(clip, reframe=take.travels)
         blend = clip and session.blender.attempt(lambda: (clip(time), session.space.weights(cursor)))
         pose, weights = blend or (session.model.rest, None)
         return ShownPose(pose, weights, cursor)
@@ -195,7 +192,8 @@ class PlayingTake(Playing):
 
     @property
     def _colored_paths(self) -> list[tuple[Take, str]]:
-        return [*((layer.take, shapes.GREEN) for layer in self._take.layers), (self._take, shapes.ORANGE)]
+        take = self.session.selected_take
+        return [*((layer.take, shapes.GREEN) for layer in take.layers), (take, shapes.ORANGE)]
 
     def paths(self) -> list[Shape]:
         drawn: list[Shape] = []
@@ -211,7 +209,7 @@ class PlayingTake(Playing):
         return drawn
 
     def overlays(self, shown: ShownPose, pointer: Pixel | None) -> list[Shape]:
-        time, drawn = self._take.times[0] + self.seconds, list[Shape]()
+        time, drawn = self.session.selected_take.times[0] + self.seconds, list[Shape]()
         for path, color in self._colored_paths:
             drawn += shapes.cursor_discs(self.session.pad.mapping.pixels(path(time)).tolist(), color)
         return drawn

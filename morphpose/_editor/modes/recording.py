@@ -19,7 +19,7 @@ from morphpose._editor.shapes import Line, Shape, disc
 from morphpose._editor.timeline.timing import Span, overwritten
 from morphpose._editor.typeface import label
 
-COUNT_IN_SECONDS = 3  # seconds
+COUNT_IN_SECONDS = 3
 MAX_PATH_POINTS = 1500  # the most points of a path that are drawn
 
 
@@ -68,6 +68,8 @@ class RecordingBase(Viewing):
     def _shown_at(self, seconds: float) -> ShownPose:
         """The blend under the pointer, with the rest of the take as it is `seconds` into the recording."""
         live, blender, time = super().shown(), self.session.blender, self._start + seconds
+        if not (self.plan.parts or (self._old and self._old.layers)):
+            return live
         still = Clip.from_keys([live.pose], [0])
 
         def over_the_take() -> Pose:
@@ -188,14 +190,12 @@ class Recording(RecordingBase):
                 path, (self._start, min(self._start + seconds, base.times[-1])), recorder.at, RATE
             )
             layers = [(new if other is path else other, names) for other, names in base.layers]
-            session.space.takes[session.selection.take_name] = (
-                new if path is base else rebuilt(base, layers=layers)
-            )
+            session.selected_take = new if path is base else rebuilt(base, layers=layers)
             session.ui.say("Recorded the span again. Undo brings back the last one.")
 
     def _keep_pass(self, base: Take, path: Take) -> None:
         session, parts = self.session, self.plan.parts
-        session.space.takes[session.selection.take_name] = base.layer(path, parts)
+        session.selected_take = base.layer(path, parts)
         session.ui.say(f"Recorded a second pass for {listed(parts, 3)}.")
 
     def _keep_take(self, take: Take, *, has_moved: bool) -> None:
@@ -207,7 +207,7 @@ class Recording(RecordingBase):
             take = rebuilt(take, travels=old.travels, layers=old.layers)
         else:
             session.selection.take_name = unique_names([*session.state.takes, "take"], "take")[-1]
-        session.space.takes[session.selection.take_name] = take
+        session.selected_take = take
         session.ui.say("Recorded a new take. Undo brings back the last one." if old else "Recorded a take.")
 
     def shown(self) -> ShownPose:

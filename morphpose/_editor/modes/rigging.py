@@ -29,8 +29,8 @@ def _guess_joints(session: Session) -> None:
 
 def guess_joints_button(session: Session, label: str) -> list[Button]:
     """The button, if the model has rigid pieces and no skin, whose joints are already known."""
-    parts = session.model._asset.parts
-    is_in_pieces = len({part.node for part in parts}) > 1 and not any(part.skin for part in parts)
+    asset = session.model._asset
+    is_in_pieces = len({part.node for part in asset.parts}) > 1 and not asset.has_skin
     return [Button(label, partial(_guess_joints, session))] * is_in_pieces
 
 

@@ -31,15 +31,11 @@ class TakeMenu:
         return self._session.selection.take_name
 
     @property
-    def _take(self) -> Take:
-        return self._session.state.takes[self._name]
-
-    @property
     def _seconds(self) -> float:
-        return self._session.clock.within(self._take.duration)
+        return self._session.clock.within(self._session.selected_take.duration)
 
     def items(self) -> list[Control]:
-        session, take, edit, seconds = self._session, self._take, self._edit, self._seconds
+        session, take, edit, seconds = self._session, self._session.selected_take, self._edit, self._seconds
         now, first, last = take.times[0] + seconds, take.times[0], take.times[-1]
         trims = {"before": (now, last), "after": (first, now)}
         can_travel = take.travels or session.state.keys.has_clips or stands_on_legs(session.model._body)
@@ -108,30 +104,32 @@ class TakeMenu:
     def _edit(self, take: Take, seconds: float) -> None:
         """Replace the take, and move the playback position to `seconds`."""
         clock = self._session.clock
-        self._session.space.takes[self._name] = take
+        self._session.selected_take = take
         (clock.run_from if clock.is_running else clock.pause_at)(seconds)
 
     def _trim(self, start: float, end: float) -> None:
-        self._edit(self._take.trim(start, end), 0)
+        self._edit(self._session.selected_take.trim(start, end), 0)
 
     def _drop_pass(self, names: tuple[str, ...]) -> None:
-        layers = [layer for layer in self._take.layers if layer.nodes != names]
-        self._edit(rebuilt(self._take, layers=layers), self._seconds)
+        take = self._session.selected_take
+        layers = [layer for layer in take.layers if layer.nodes != names]
+        self._edit(rebuilt(take, layers=layers), self._seconds)
 
     def _retime(self, speed: float) -> None:
-        self._edit(self._take.retime(speed), self._seconds / speed)
+        self._edit(self._session.selected_take.retime(speed), self._seconds / speed)
 
     def _set_length(self, seconds: float) -> None:
-        if seconds <= 0 or not self._take.duration:
+        duration = self._session.selected_take.duration
+        if seconds <= 0 or not duration:
             raise ValueError("A take's length must be more than 0")
-        self._retime(self._take.duration / seconds)
+        self._retime(duration / seconds)
 
     def _toggle_travel(self) -> None:
-        session, is_on = self._session, not self._take.travels
+        session, is_on = self._session, not self._session.selected_take.travels
         if is_on:
             session.space._pipeline.compiled(travels=True)  # raises now if nothing could carry the figure
             session.set_display(ground=True)
-        self._edit(rebuilt(self._take, travels=is_on), 0)
+        self._edit(rebuilt(session.selected_take, travels=is_on), 0)
         session.camera.set_following(is_on)
 
     def _rename(self, name: str) -> None:

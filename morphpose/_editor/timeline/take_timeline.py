@@ -32,13 +32,10 @@ class TakeTimeline:
         self._chosen: tuple[Take, Span] | None = None  # an undo or another edit leaves the span behind
 
     @property
-    def _take(self) -> Take:
-        return self._session.state.takes[self._session.selection.take_name]
-
-    @property
     def _length(self) -> float:
         """The seconds to the last sample, without the way back of a loop."""
-        return float(self._take.times[-1] - self._take.times[0])
+        times = self._session.selected_take.times
+        return float(times[-1] - times[0])
 
     @property
     def span(self) -> Span | None:
@@ -47,10 +44,10 @@ class TakeTimeline:
     def choose(self, one: float = 0, other: float = 0) -> None:
         """Choose the span between two moments, or none if they are the same."""
         start, end = sorted((min(one, self._length), min(other, self._length)))
-        self._chosen = (self._take, (start, end)) if end - start > 1e-3 else None
+        self._chosen = (self._session.selected_take, (start, end)) if end - start > 1e-3 else None
 
     def _current_bands(self) -> Bands | None:
-        session, take = self._session, self._take
+        session, take = self._session, self._session.selected_take
         if not (self._bands and self._bands[1].take is take and self._bands[0].blends_like(session.state)):
             bands = session.blender.attempt(lambda: Bands.of(session.space, take))
             self._bands = (session.state, bands) if bands else None
@@ -81,7 +78,9 @@ class TakeTimeline:
         moments, seconds = self._moments(ruler), ruler.seconds_at(pixel)
         for index, mark in enumerate(moments[1:-1]):
             if max(abs(pixel[0] - ruler.x_of(mark)), abs(pixel[1] - ruler.lanes.y - 1)) <= MARK_REACH:
-                step = partial(self._move_mark, self._take, moments[index : index + 3], ruler, seek)
+                step = partial(
+                    self._move_mark, self._session.selected_take, moments[index : index + 3], ruler, seek
+                )
                 return Drag(pixel, step, click=partial(seek, mark))
         if pixel[1] < ruler.lanes.y:
             return None
@@ -110,11 +109,11 @@ class TakeTimeline:
         seek(moved)
 
     def _store(self, take: Take) -> None:
-        self._session.space.takes[self._session.selection.take_name] = take
+        self._session.selected_take = take
 
     def menu(self, seconds: float, record: Callable[[tuple[str, ...], Span], None]) -> list[Control]:
         """`seconds` is the playhead. `record` records a span of the take, or of the pass for some names."""
-        take, (start, end) = self._take, self.span or (0, 0)
+        take, (start, end) = self._session.selected_take, self.span or (0, 0)
         first, clock = float(take.times[0]), self._session.clock
         span = first + start, min(first + end, float(take.times[-1]))
 

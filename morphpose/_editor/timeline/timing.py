@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from morphpose._animation.take import Take, rebuilt
+from morphpose._animation.timing import eased
 from morphpose._base.arrays import F64
 
 Span = tuple[float, float]
@@ -56,7 +57,7 @@ def cut(take: Take, span: Span) -> Take:
     )
     is_after = times > start
     old_times = np.minimum(times + is_after * (end - start), last)
-    shares = _smoothstep((times - join[0]) / (join[-1] - join[0])) - is_after
+    shares = eased((times - join[0]) / (join[-1] - join[0])) - is_after
     points = take(old_times) + shares[:, None] * (take(end) - take(start))
     phases = None
     if take.phases is not None:
@@ -72,17 +73,10 @@ def overwritten(take: Take, span: Span, path: Callable[[F64], F64], rate: float)
     inside = np.linspace(start, end, 2 * int((end - start) * rate / 2) + 3)  # with one in the middle
     times = np.union1d(take.times[(take.times < start) | (take.times > end)], inside)
     fade = min(2 * EASE, (end - start) / 2)
-    shares = _smoothstep((times - start) / fade + (start <= first)) * _smoothstep(
-        (end - times) / fade + (end >= last)
-    )
+    shares = eased((times - start) / fade + (start <= first)) * eased((end - times) / fade + (end >= last))
     # The take's last sample may be at the time of a jump back to its start, so it isn't called there.
     old = np.vstack([take(times[:-1]), take.points[-1]])
     phases = None if take.phases is None else np.interp(times, take.times, take.phases)
     return rebuilt(
         take, points=old + shares[:, None] * (path(times - start) - old), times=times, phases=phases
     )
-
-
-def _smoothstep(fractions: F64) -> F64:
-    clipped = fractions.clip(0, 1)
-    return np.asarray(clipped**2 * (3 - 2 * clipped))

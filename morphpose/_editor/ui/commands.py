@@ -95,6 +95,8 @@ class Commands:
     def extras(self) -> list[Button]:
         """The rows of the More menu."""
         session, switcher = self._session, self._switcher
+        deformation = Menu("deformation", partial(deformation_items, session))
+        can_deform = session.model.rig.morph_names or session.model._asset.has_skin
         return [
             Button("Save as", shortcut="Ctrl+Shift+S", menu=self._files.save_as_menu()),
             *self._recovery.buttons(session),
@@ -102,8 +104,7 @@ class Commands:
             Button("Show", menu=Menu("show", self._display_options)),
             Button("Camera", menu=Menu("camera", self._cameras)),
             Button(f"Pad: {session.pad.dims}D", menu=Menu("pad", partial(pad_choices, session))),
-            *[Button("Deformation", menu=Menu("deformation", partial(deformation_items, session)))]
-            * bool(deformation_items(session)),
+            *([Button("Deformation", menu=deformation)] if can_deform else []),
             another_take_button(switcher),
             session.options.toggle_button("Count in after R", "count_in"),
             *guess_joints_button(session, "Guess the joints of loose parts"),

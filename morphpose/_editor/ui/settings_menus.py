@@ -74,8 +74,8 @@ def deformation_items(session: Session) -> list[Button]:
         setting("morphing", MORPHINGS),
         Button("The range of the morphs", menu=Menu("range", ranges)),
     ]
-    has_skin = any(part.skin for part in model._asset.parts)
-    return for_morphs * bool(model.rig.morph_names) + [setting("skinning", SKINNINGS)] * has_skin
+    for_skin = [setting("skinning", SKINNINGS)] if model._asset.has_skin else []
+    return for_morphs + for_skin if model.rig.morph_names else for_skin
 
 
 def _described(

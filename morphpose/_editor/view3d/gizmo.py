@@ -83,7 +83,7 @@ class Gizmo:
 
     def translated(self, point: F64, start: Pixel, end: Pixel) -> Pose:
         """Translate the node parallel to the screen, so that the world `point` follows the pointer."""
-        return shifted(self.model, self.pose, self.node, self.viewport.shift(point, start, end))
+        return with_node_moved(self.model, self.pose, self.node, self.viewport.shift(point, start, end))
 
     @cached_property
     def _local_axes(self) -> F64:
@@ -116,18 +116,23 @@ class Gizmo:
         axis, index = divmod(int(gaps.argmin()), RING_POINTS)
         return (axis, self.rings[axis][0][index]) if gaps.min() <= 6 and not self.is_on_cross(pixel) else None
 
+    @cached_property
+    def _into_rings(self) -> F64:
+        """Takes a world vector, as a row, to the node's axes, where each ring is a unit circle."""
+        return np.asarray(np.linalg.pinv(self._local_axes), np.float64)
+
+    @property
+    def _eye_in_rings(self) -> F64:
+        return (self.viewport.view.eye - self.pivot) @ self._into_rings
+
     def is_edge_on(self, axis: int) -> bool:
-        return bool(
-            abs(unit((self.viewport.view.eye - self.pivot) @ np.linalg.pinv(self._local_axes))[axis])
-            <= EDGE_ON
-        )
+        return bool(abs(unit(self._eye_in_rings)[axis]) <= EDGE_ON)
 
     def rotated_by_ring(self, axis: int, angle: float, start: Pixel, end: Pixel) -> Pose:
         """Rotate the node about a local axis, by a drag that grabbed that axis's ring at `angle`."""
-        into_ring = np.linalg.pinv(self._local_axes)
-        eye = (self.viewport.view.eye - self.pivot) @ into_ring
         if not self.is_edge_on(axis):
-            directions = (self.viewport.ray(pixel)[1] @ into_ring for pixel in (start, end))
+            eye = self._eye_in_rings
+            directions = (self.viewport.ray(pixel)[1] @ self._into_rings for pixel in (start, end))
             first, last = (eye - direction * eye[axis] / (direction[axis] or 1) for direction in directions)
             radians = math.atan2(np.cross(first, last)[axis], first @ last)
         else:
@@ -145,7 +150,7 @@ def with_rotation(pose: Pose, node: int, rotation: F64) -> Pose:
     return pose.replace(rotation=rotations)
 
 
-def shifted(model: Model, pose: Pose, node: int, shift: F64) -> Pose:
+def with_node_moved(model: Model, pose: Pose, node: int, shift: F64) -> Pose:
     """`pose` with a node moved by a vector of the world."""
     x, y, z = np.linalg.pinv(model._asset.parent_transforms(pose)[node, :3, :3]) @ shift
     return pose.translate(node, x=x, y=y, z=z)

@@ -11,7 +11,7 @@ from morphpose._animation.rig import Rig, ancestry
 from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import IDENTITY, about_axis, multiply, nearest_quaternion, rotations_of
 from morphpose._editor.events import Pixel
-from morphpose._editor.view3d.gizmo import Gizmo, shifted, with_rotation
+from morphpose._editor.view3d.gizmo import Gizmo, with_node_moved, with_rotation
 from morphpose._editor.view3d.picking import centroid_of
 from morphpose._geometry.asset import Asset
 from morphpose._model.model import Model
@@ -59,7 +59,7 @@ def with_position(model: Model, pose: Pose, node: int, position: Sequence[float]
     """`pose` with a node at a position in the world. A hand or a foot brings its limb along."""
     if node in model._body.nodes_named("hand", "foot") and model._body.limb_above(node):
         return _reached(Limbs.of(model._body, [node]), pose, np.array(position))
-    return shifted(model, pose, node, position - model.positions(pose)[node])
+    return with_node_moved(model, pose, node, position - model.positions(pose)[node])
 
 
 def with_pins_held(model: Model, pins: Sequence[str], before: Pose, after: Pose, node: int) -> Pose:
