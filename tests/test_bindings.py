@@ -7,7 +7,6 @@ import pytest
 
 import morphpose as mp
 from morphpose import _core
-from morphpose._formats.fbx.document import key_of
 from morphpose._spaces.easing import Easing
 from morphpose.schemes._catalog import NAMES
 from tests.formats.collada import builder as collada
@@ -59,7 +58,7 @@ def use_everything(folder):
     for space.scheme, space.rotation in zip(NAMES, itertools.cycle(["matrix", "nlerp", "geodesic"])):
         pose = space([(0.1, 0.2), (3, 3)])
     mp.samples.fish().normals(mp.samples.swim()(0.3))
-    space.model.transforms(pose)
+    space.model.transforms(pose[0].replace(scale=pose.scale))  # two channels are broadcast
     mp.Stage([mp.Actor(space.model, opacity=0.5, skeleton=True)]).render(size=(16, 16))
     mp.record(space.model, space.animate("dance"), folder / "video.mp4", size=(16, 16), fps=1)
     mp.export(mp.samples.pyramid(), folder / "pyramid.obj")
@@ -71,8 +70,8 @@ def use_everything(folder):
     (folder / "arrow.dae").write_text(ARROW.replace("0 1 2 4 3", "0 1 2 4 9"))
     with pytest.raises(mp.FormatError):
         mp.load(folder / "arrow.dae")
-    key_of.cache_clear()
     everything().load(folder, "as_text")
+    everything().load(folder, "as_binary")
     with_meshopt().load(folder)
     mp.load(DATA / "tile.ply")
     mp.load(DATA / "arm.bvh")
@@ -98,10 +97,14 @@ def use_everything(folder):
 def test_no_call_into_the_core_can_crash(tmp_path, monkeypatch):
     """Records a real call to each function, and repeats it with each argument corrupted in turn."""
     functions = {name: value for name, value in vars(_core).items() if type(value) is type(len)}
-    calls = {"runtime": (), "material_fields": ()}
+    calls = {"material_fields": ()}
 
     def recording(name):
-        return lambda *arguments: calls.setdefault(name, arguments) and functions[name](*arguments)
+        def record(*arguments):
+            calls.setdefault(name, arguments)
+            return functions[name](*arguments)
+
+        return record
 
     for name in functions:
         monkeypatch.setattr(_core, name, recording(name))

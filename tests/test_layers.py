@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -89,3 +91,10 @@ def test_no_script_imports_from_a_later_layer(layers):
 
 def test_no_imports_form_a_circle(imports):
     assert set(TopologicalSorter(imports).static_order()) == set(imports)
+
+
+def test_the_main_classes_import_nothing_that_is_slow_and_seldom_needed():
+    script = "import sys; from morphpose import Model, PoseSpace, Take; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "morphpose._spaces.space" in loaded
+    assert not loaded & {"scipy", "PIL", "logging", "morphpose._body", "morphpose.motion"}

@@ -5,8 +5,6 @@
 #include "core/weights/gradients.h"
 #include "runtime/internal.h"
 
-enum { LIMB_COST = 4000 }; /* roughly, in operations */
-
 typedef struct batch batch;
 struct batch {
     void (*evaluate)(mp_player *player, const batch *work, size_t frame);
@@ -65,9 +63,8 @@ mp_status mp_batch_poses(const mp_runtime *runtime, const mp_blended *poses, con
     if (!mp_space_has(space, MP_KEYS_TABLE)) {
         return MP_BAD_FORMAT;
     }
-    const mp_ik_problem *pins = &space->pins.problem;
     const size_t cost = mp_mix_cost(&space->keys.poses, space->sizes.keys + space->keys.cycle_count) +
-                        LIMB_COST * pins->limb_count * (1 + pins->helper_count * pins->helper_count);
+                        mp_reach_cost(&space->pins.problem);
     return run(runtime, space, &(batch){evaluate_pose, poses, frames, .count = frames->count}, cost);
 }
 

@@ -26,9 +26,10 @@ void mp_prepare_skeleton(mp_player *player) {
 void mp_pose_bones(mp_player *player, float *matrices, const mp_blended *pose) {
     const mp_skeleton *skeleton = &player->space->skeleton;
     const mp_poses poses = {
-        1, player->space->sizes.joints, skeleton->parents, pose->translation, pose->rotation, pose->scale};
+        1,           player->space->sizes.joints, skeleton->parents, pose->translation, pose->rotation,
+        pose->scale, .root = skeleton->conversion};
     if (skeleton->parents) {
-        mp_bone_rows(matrices, &poses, &skeleton->bones, skeleton->conversion, player->world);
+        mp_bone_rows(matrices, &poses, &skeleton->bones, player->world);
     }
 }
 

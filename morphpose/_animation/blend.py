@@ -85,10 +85,12 @@ def blend_pool(pool: Pose, chosen: I32 | None, weights: F64, rotation: str, mask
     if mask is not None:
         masks, groups = np.unique(mask.T, axis=0, return_inverse=True)
     method, grouped = ROTATION_METHODS[rotation].code, (masks, groups.ravel().astype(np.int32))
-    arrays = _core.blend_layers(
+    translation, rotations, morphs, scale = _core.blend_layers(
         channels(pool), turning_joints(pool.rotation), method, chosen, weights, grouped
     )
-    return unchecked_pose(pool.rig, *arrays)
+    if scale is None:
+        scale = np.broadcast_to(pool.scale[0], translation.shape)
+    return unchecked_pose(pool.rig, translation, rotations, scale, morphs)
 
 
 def blend_layers(layers: Sequence[Pose], weights: F64, rotation: str, mask: F64 | None = None) -> Pose:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +14,7 @@ from morphpose._animation.rig import Rig
 from morphpose._animation.sampler import Altered
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64
+from morphpose._base.immutable import immutable
 
 SAMPLES = 64
 
@@ -43,7 +43,7 @@ class Change(ABC):
         return None
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Changed(Altered):
     change: Change
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
 
@@ -22,9 +21,10 @@ from morphpose._animation.tracks import (
     values_of,
 )
 from morphpose._base.arrays import F64, I32, starts_of
+from morphpose._base.immutable import immutable
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Keyframes(Sampler):
     """Plays tracks. A value with no track stays as in `base`; if it has two, the later one is used."""
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from morphpose import _core
 from morphpose._animation.pose import Pose
-from morphpose._animation.rig import ancestry
+from morphpose._animation.rig import with_ancestors
 from morphpose._base.arrays import F64, I32
 
 
@@ -23,20 +23,21 @@ def node_arrays(pose: Pose) -> tuple[I32, F64, F64, F64]:
     )
 
 
-def world_matrices(pose: Pose) -> F64:
-    """Each node's world matrix, for column vectors; shape (..., J, 4, 4)."""
-    return _core.world_matrices(*node_arrays(pose)).reshape(*pose.translation.shape[:-1], 4, 4)
+def world_matrices(pose: Pose, root: F64 | None = None) -> F64:
+    """Each node's world matrix, for column vectors; shape (..., J, 4, 4). `root` is above the roots."""
+    return _core.world_matrices(node_arrays(pose), root).reshape(*pose.translation.shape[:-1], 4, 4)
+
+
+def world_positions(pose: Pose, root: F64 | None = None) -> F64:
+    """The last columns of `world_matrices`, without the memory for the rest; shape (..., J, 3)."""
+    return _core.world_positions(node_arrays(pose), root).reshape(pose.translation.shape)
 
 
 def world_matrices_of(pose: Pose, nodes: Sequence[int]) -> F64:
     """The world matrices of a few nodes, computing only them and their ancestors; shape (..., G, 4, 4)."""
-    needed = np.array(sorted({ancestor for node in nodes for ancestor in ancestry(pose.rig, node)}), np.int32)
+    needed = np.array(sorted(with_ancestors(pose.rig, nodes)), np.int32)
     parents, *arrays = node_arrays(pose)
-    needed_parents = np.where(parents[needed] < 0, -1, np.searchsorted(needed, parents[needed])).astype(
-        np.int32
-    )
-    translation, rotation, scale = (array[:, needed] for array in arrays)
-    matrices = _core.world_matrices(needed_parents, translation, rotation, scale)[
-        :, np.searchsorted(needed, nodes)
-    ]
-    return matrices.reshape(*pose.shape, len(nodes), 4, 4)
+    links = np.where(parents[needed] < 0, -1, np.searchsorted(needed, parents[needed])).astype(np.int32)
+    translation, rotation, scale = (array.take(needed, axis=1) for array in arrays)
+    matrices = _core.world_matrices((links, translation, rotation, scale), None)
+    return matrices[:, np.searchsorted(needed, nodes)].reshape(*pose.shape, len(nodes), 4, 4)

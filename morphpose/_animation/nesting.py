@@ -6,9 +6,7 @@ is cut into short ones, each of which runs in a thread of its own.
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass
 from typing import TypeVar
 
 from morphpose._animation.pose import Pose
@@ -16,6 +14,7 @@ from morphpose._animation.sampler import Performance, Sampler, Unaltered
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64
 from morphpose._base.errors import check_limit
+from morphpose._base.immutable import immutable
 
 Result = TypeVar("Result")
 
@@ -42,7 +41,7 @@ def sources_first(sampler: Sampler) -> list[Sampler]:
     return list(ordered)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class InNewThread(Unaltered):
     """Runs its source in a new thread, which starts with an empty stack, and waits for the result."""
 
@@ -74,5 +73,7 @@ def _unpickle_last(samplers: list[Sampler]) -> Sampler:
 
 
 def _in_new_thread(work: Callable[[], Result]) -> Result:
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and seldom needed
+
     with ThreadPoolExecutor(1, "morphpose-clip") as thread:
         return thread.submit(copy_context().run, work).result()

@@ -490,15 +490,22 @@ def _of_one_rig(poses: Iterable[Pose]) -> list[Pose]:
     return members
 
 
+def _lengths(quaternions: F64) -> F64:
+    """Shape (..., 1). This is several times faster than reducing along so short an axis."""
+    with np.errstate(over="ignore"):
+        squares = np.square(quaternions)
+        return np.sqrt(squares[..., 0:1] + squares[..., 1:2] + squares[..., 2:3] + squares[..., 3:4])
+
+
 def normalised(quaternions: F64) -> F64:
-    largest = abs(quaternions).max(axis=-1, keepdims=True, initial=0)
-    if not largest.all():
-        raise ValueError("rotation holds a quaternion of length 0")
-    # Squares of extreme numbers would overflow or vanish.
-    scaled = quaternions / np.where((largest > 1e-100) & (largest < 1e100), 1.0, largest)
-    lengths = np.linalg.norm(scaled, axis=-1, keepdims=True)
+    lengths = _lengths(quaternions)
+    if (is_extreme := (lengths < 1e-100) | (lengths > 1e100)).any():  # their squares overflow or vanish
+        largest = abs(quaternions).max(axis=-1, keepdims=True)
+        if not largest.all():
+            raise ValueError("rotation holds a quaternion of length 0")
+        return normalised(quaternions / np.where(is_extreme, largest, 1.0))
     # A quaternion that is already of unit length is left alone, so that saving and pickling are exact.
-    return scaled / np.where(abs(lengths - 1) < ROUNDING, 1.0, lengths)
+    return quaternions / np.where(abs(lengths - 1) < ROUNDING, 1.0, lengths)
 
 
 def _replaced(current: tuple[F64, ...], given: tuple[ArrayLike | None, ...]) -> list[F64]:

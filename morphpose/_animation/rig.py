@@ -1,6 +1,6 @@
 """The names and the hierarchy that a model's poses share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from types import MappingProxyType
 
 import numpy as np
@@ -191,6 +191,32 @@ def ancestry(rig: Rig, node: int) -> list[int]:
     while (parent := int(rig.parents[chain[-1]])) >= 0:
         chain.append(parent)
     return chain
+
+
+def with_ancestors(rig: Rig, nodes: Iterable[int]) -> set[int]:
+    """The nodes and all their ancestors. Each is visited once, however long the chains that share it."""
+    found: set[int] = set()
+    for node in nodes:
+        while node >= 0 and node not in found:
+            found.add(node)
+            node = rig.parents.item(node)
+    return found
+
+
+def nearest_above(rig: Rig, nodes: Container[int]) -> list[int | None]:
+    """For each node of the rig, the nearest of its ancestors that is among `nodes`; None if there is none."""
+    nearest: list[int | None] = []
+    for parent in rig.parents.tolist():
+        nearest.append(None if parent < 0 else parent if parent in nodes else nearest[parent])
+    return nearest
+
+
+def topmost(rig: Rig, nodes: Collection[int]) -> dict[int, int]:
+    """For each of `nodes`, the highest of them that it is below, or else itself."""
+    nearest, tops = nearest_above(rig, nodes), dict[int, int]()
+    for node in sorted(nodes):
+        tops[node] = node if (above := nearest[node]) is None else tops[above]
+    return tops
 
 
 def common_ancestor(rig: Rig, nodes: Iterable[int]) -> int | None:

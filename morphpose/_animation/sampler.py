@@ -19,6 +19,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64
+from morphpose._base.immutable import immutable
 
 
 class KeyedPad(Protocol):
@@ -120,7 +121,7 @@ class Span:
         return self.sampler.exact_tracks(self.start, self.end)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Formula(Sampler):
     """Wraps a user's function of time, and checks what it returns."""
 
@@ -133,7 +134,7 @@ class Formula(Sampler):
         return poses
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Altered(Sampler):
     """The base of samplers that keep another's timing and change its poses, as mirroring does.
 
@@ -157,7 +158,7 @@ class Altered(Sampler):
         return (self.source,)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Unaltered(Altered):
     """The base of wrappers that change neither poses nor times, and so forward the tracks too."""
 

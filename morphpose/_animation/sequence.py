@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 
@@ -15,9 +15,10 @@ from morphpose._animation.splicing import spliced
 from morphpose._animation.timing import CURSOR_STEPS, eased, performance_of, take_through
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64
+from morphpose._base.immutable import immutable
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class ClipSequence(Sampler):
     """Plays spans in turn, each fading in over the end of those before it. The first keeps its time axis."""
 

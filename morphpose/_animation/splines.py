@@ -6,7 +6,6 @@ A spline is stored as ordinary "cubic" tracks, so it is sampled, edited, saved a
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args
 
@@ -21,6 +20,7 @@ from morphpose._animation.sampler import Sampler
 from morphpose._animation.tracks import Channel, Track, continuous_signs, values_of
 from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, finite
+from morphpose._base.immutable import immutable
 from morphpose._base.rotation_forms import from_axis_angle, in_form
 from morphpose._base.transforms import inverse, multiply
 
@@ -78,7 +78,7 @@ def _rotation_keys(times: F64, quaternions: F64, is_monotone: bool) -> Iterator[
         yield _RotationCurve(times, quaternions[:, joint], turns[:, joint], velocities[:, joint]).keys()
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class _RotationCurve:
     """One joint's spline. About a fixed axis, its angle is exactly the spline of the keys' angles."""
 
@@ -112,7 +112,7 @@ class _RotationCurve:
         return multiply(steady, from_axis_angle(np, correction))
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class SchemeCurve(Sampler):
     """Blends key poses (K,) by a scheme whose sites are their times. It stands still outside them."""
 

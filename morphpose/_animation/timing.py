@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,12 +16,13 @@ from morphpose._animation.take import Take, laps_between, unrolled
 from morphpose._animation.time_warp import TimeWarp
 from morphpose._animation.tracks import Track, values_of
 from morphpose._base.arrays import F64, I32
+from morphpose._base.immutable import immutable
 from morphpose._base.transforms import about_axis, inverse, multiply
 
 CURSOR_STEPS = 8  # samples of the cursor's path during a fade, for the overlay
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class SpanEdit(Sampler):
     """The base of the samplers that wrap a single span."""
 
@@ -32,7 +33,7 @@ class SpanEdit(Sampler):
         return (self.span.sampler,)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Trimmed(SpanEdit):
     """Holds its first pose before the span, and its last pose after it."""
 
@@ -60,7 +61,7 @@ class Trimmed(SpanEdit):
         return performance_of(self.span)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Retimed(SpanEdit):
     """Plays a span `speed` times as fast, from the same start."""
 
@@ -113,7 +114,7 @@ class Retimed(SpanEdit):
         )
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Warped(SpanEdit):
     warp: TimeWarp
 
@@ -163,7 +164,7 @@ class Warped(SpanEdit):
         return performance and replace(performance, take=performance.take.warp(*self.warp))
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Looped(SpanEdit):
     """Repeats a span. The difference between its last and first poses is eased in over the final `fade`."""
 
@@ -230,7 +231,7 @@ class Looped(SpanEdit):
         return replace(performance, take=Take(points, times, loop=0))
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Layered(Sampler):
     """Plays `base`, with some nodes and morphs taken from `over`. The two spans start together."""
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from morphpose._animation.pose import CHANNELS, Pose, channels
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F64, I32, starts_of
+from morphpose._base.immutable import immutable
 
 Channel = Literal["translation", "rotation", "scale", "morphs"]
 Interpolation = Literal["step", "linear", "smooth", "cubic"]
@@ -18,7 +18,7 @@ Target = tuple[Channel, int]  # what a track animates: a channel, and the index 
 WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "morphs": 1}
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Track:
     """Keys for one node's translation, rotation or scale, or for one morph. Rotations turn the short way.
 

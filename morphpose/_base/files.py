@@ -2,7 +2,6 @@
 
 import errno
 import os
-import shutil
 import stat
 import sys
 from collections.abc import Callable, Collection, Iterator
@@ -104,6 +103,8 @@ def start_draft(draft: Path, path: PathLike) -> None:
     except FileNotFoundError:
         draft.touch(exist_ok=False)
         return
+    import shutil  # slow to import, and only writing needs it
+
     _check_replaceable(path, old)
     draft.touch(mode=0o600, exist_ok=False)
     if sys.platform != "win32":

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 # Controls, line breaks, what reorders the text after it, and what neither UTF-8 nor XML can hold. Python
 # calls more than these unprintable, such as the no-break spaces and joiners that languages and emoji need.
-_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_NOT_TEXT = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
 def closest(name: str, known: Collection[str]) -> str | None:
@@ -38,4 +38,4 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def one_line(text: str) -> str:
     """`text` with line breaks and control characters escaped, so that it stays text wherever it is shown."""
-    return _NOT_TEXT.sub(lambda match: ascii(match[0])[1:-1], text)
+    return re.sub(_NOT_TEXT, lambda match: ascii(match[0])[1:-1], text)

@@ -1,6 +1,5 @@
 """Quaternions (xyzw) and affine matrices (for column vectors), over any leading axes."""
 
-import itertools
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,15 +10,6 @@ from morphpose._base.arrays import F64, unit
 from morphpose._base.rotation_forms import components, from_axes, matrix_rows, quaternion_products
 
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
-# The 48 matrices that take axes to axes, and the 24 of them that are rotations.
-SIGNED_PERMUTATIONS = np.array(
-    [
-        np.eye(3)[list(order)] * signs
-        for order in itertools.permutations(range(3))
-        for signs in itertools.product((1, -1), repeat=3)
-    ]
-)
-AXIS_ROTATIONS = SIGNED_PERMUTATIONS[np.linalg.det(SIGNED_PERMUTATIONS) > 0]
 
 
 def multiply(a: ArrayLike, b: ArrayLike) -> F64:

@@ -6,7 +6,8 @@ import numpy as np
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import finite_rows
-from morphpose._base.transforms import AXIS_ROTATIONS, nearest_placement, rotations_of
+from morphpose._base.transforms import nearest_placement, rotations_of
+from morphpose._body.permutations import AXIS_ROTATIONS
 from morphpose._geometry.asset import Asset
 
 

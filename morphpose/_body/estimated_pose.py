@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, unit
 from morphpose._base.transforms import (
-    AXIS_ROTATIONS,
     nearest_quaternion,
     rotation_matrix,
     rotations_of,
@@ -34,6 +33,7 @@ from morphpose._body.humanoid import (
     Humanoid,
     frame_from,
 )
+from morphpose._body.permutations import AXIS_ROTATIONS
 from morphpose._geometry.asset import Asset
 
 SHORTEST_BONE = 0.05  # of the spine's length; a shorter offset gives no direction

@@ -7,7 +7,7 @@ import numpy as np
 
 from morphpose._animation.kinematics import world_matrices_of
 from morphpose._animation.pose import Pose
-from morphpose._animation.rig import Nodes, ancestry, one_or_more, with_descendants
+from morphpose._animation.rig import Nodes, ancestry, one_or_more, topmost, with_descendants
 from morphpose._base.arrays import F64
 from morphpose._base.cache import cached_in_argument
 from morphpose._body.body import Body
@@ -41,16 +41,12 @@ def feet_of(body: Body) -> list[Foot]:
         candidates = _moving_nodes(body).difference(ancestry(body.rig, body.hips))
     points = [sole_point(body, node) for node in sorted(candidates)]
     heights = _neutral_heights(body, points)
-    low = [
-        point
-        for point, height in zip(points, heights, strict=True)
-        if height <= min(heights) + LOW * body.size
-    ]
+    highest_low = heights.min(initial=np.inf) + LOW * body.size
+    low = [point for point, height in zip(points, heights, strict=True) if height <= highest_low]
     tops = {*named, *(point.node for point in low)}
-    feet: dict[int, list[SolePoint]] = {}
+    top_of, feet = topmost(body.rig, tops), dict[int, list[SolePoint]]()
     for point in low:
-        top = next(node for node in ancestry(body.rig, point.node)[::-1] if node in tops)
-        feet.setdefault(top, []).append(point)
+        feet.setdefault(top_of[point.node], []).append(point)
     return [Foot(*foot) for foot in sorted(feet.items())]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +10,12 @@ from numpy.typing import ArrayLike
 from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.rig import children_of
 from morphpose._base.arrays import F64, I32
+from morphpose._base.immutable import immutable
 from morphpose._base.transforms import multiply, rotation_matrix, rotations_of
 from morphpose._geometry.asset import Asset
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Placement:
     carriers: I32  # (C,) the nodes that are changed, none of which is below another
     frames: F64  # (C, 4, 4) the world matrices of their parents, which stay at rest

@@ -6,7 +6,6 @@ A point of the ground is a complex number here, front + i·left, so that a chang
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +15,7 @@ from morphpose._animation.kinematics import world_matrices_of
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
 from morphpose._base.errors import check_limit
+from morphpose._base.immutable import immutable
 from morphpose._base.transforms import rotations_of
 from morphpose._body.body import Body
 from morphpose._body.feet import stands_on_legs
@@ -47,7 +47,7 @@ HOME_DISTANCES = np.array([0.1, 0.01, 0.04])  # as HOME_ANGLES
 REAL_TRAVEL = 0.5  # a figure without legs that moves less only sways or nods, as a bare head does
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class RootPath:
     """The root is linear between its samples. In place, the figure is at `home` with a heading of 0."""
 

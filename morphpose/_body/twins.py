@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, unit
 from morphpose._base.cache import cached_in_argument
+from morphpose._base.immutable import immutable
 from morphpose._base.messages import listed
 from morphpose._body.bind_pose import bind_pose
 from morphpose._body.body import Body
@@ -27,7 +27,7 @@ Twins = dict[int, int]  # each pair is there in both orders
 Words = tuple[str, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Sides:
     nodes: Twins
     morphs: Twins
@@ -36,7 +36,7 @@ class Sides:
     is_symmetric: bool  # `pose` was made to be its own mirror image
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Plane:
     normal: F64
     point: F64

@@ -133,8 +133,12 @@ def read_model(
     referenced = tuple(source.referenced_files.values())
     sources = {entry.name: entry.source for entry in named}
     origin = Origin(stamp, target_stamps, tuple(files), encoding, source.texture_dirs, referenced, sources)
-    asset = replace(asset, clips={entry.name: entry.clip for entry in named})
-    return Model(replace(asset, warnings=source.warnings, lost=tuple(source.unexportable), origin=origin))
+    by_name = {entry.name: entry.clip for entry in named}
+    return Model(
+        replace(
+            asset, clips=by_name, warnings=source.warnings, lost=tuple(source.unexportable), origin=origin
+        )
+    )
 
 
 def _is_invisible(material: Material) -> bool:

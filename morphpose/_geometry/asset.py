@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 from morphpose import _core
 from morphpose._animation.changes import Change, changed
 from morphpose._animation.clip import Clip
-from morphpose._animation.kinematics import world_matrices
+from morphpose._animation.kinematics import world_matrices, world_positions
 from morphpose._animation.pose import Pose, channels
 from morphpose._base.arguments import check_choice
 from morphpose._base.arrays import F64, I32, positive_number, starts_of
 from morphpose._base.errors import check_limit
 from morphpose._base.files import PathLike, is_same_file
+from morphpose._base.immutable import immutable
 from morphpose._geometry.axes import Axis, SignedAxis
 from morphpose._geometry.driven_targets import Corrective, DrivenTargets, InBetween
 from morphpose._geometry.materials import Material
@@ -153,7 +154,7 @@ class Origin:
         return any(is_same_file(path, stamp.path) for stamp in self.stamps)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Asset:
     """A model's rest pose, meshes, materials and clips. Readers make one, and edits make changed copies."""
 
@@ -189,10 +190,10 @@ class Asset:
 
     def transforms(self, pose: Pose) -> F64:
         """Each node's world matrix; shape (..., J, 4, 4)."""
-        return world_matrices(pose) if self.conversion is None else self.conversion @ world_matrices(pose)
+        return world_matrices(pose, self.conversion)
 
     def positions(self, pose: Pose) -> F64:
-        return self.transforms(pose)[..., :3, 3].copy()
+        return world_positions(pose, self.conversion)
 
     def parent_transforms(self, pose: Pose) -> F64:
         """The world matrix of each node's parent, in a single pose; shape (J, 4, 4)."""
@@ -276,10 +277,14 @@ class Asset:
         return [part.as_shown() for part in self.parts]
 
     def __post_init__(self) -> None:
-        check_limit(sum(len(part.positions) for part in self.parts), _core.MAX_VERTICES, "vertices")
-        check_limit(sum(len(part.faces) for part in self.parts), _core.MAX_TRIANGLES, "triangles")
-        check_limit(
-            sum(len(part.skin.bones) for part in self.parts if part.skin), MAX_ENTRIES, "skin weights"
-        )
-        deltas = sum(len(shape.vertices) for part in self.parts for shape in part.shapes.values())
+        vertices = triangles = weights = deltas = 0
+        for part in self.parts:
+            vertices += len(part.positions)
+            triangles += len(part.faces)
+            weights += len(part.skin.bones) if part.skin else 0
+            for shape in part.shapes.values():
+                deltas += len(shape.vertices)
+        check_limit(vertices, _core.MAX_VERTICES, "vertices")
+        check_limit(triangles, _core.MAX_TRIANGLES, "triangles")
+        check_limit(weights, MAX_ENTRIES, "skin weights")
         check_limit(deltas, MAX_ENTRIES, "moved vertices in morph targets")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +13,9 @@ from numpy.typing import DTypeLike, NDArray
 from morphpose import _core
 from morphpose._animation.kinematics import node_arrays
 from morphpose._animation.pose import Pose
-from morphpose._base.arrays import F32, F64, I32, gather_rows, starts_of, unit
+from morphpose._base.arrays import F32, F64, I32, gather_rows, starts_of
 from morphpose._base.errors import check_limit
+from morphpose._base.immutable import immutable
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.driven_targets import DrivenTargets
 from morphpose._geometry.parts import Part, Shape, Skin
@@ -31,13 +32,7 @@ def joined_faces(parts: Sequence[Part], first_vertices: I32) -> I32:
 
 def bone_matrices(skin: Skin, pose: Pose, *, for_normals: bool = False) -> F32:
     """Column-major skinning matrices, of shape (N, B, 4, 4) for N poses; see mp_bone_matrices."""
-    matrices = _core.bone_matrices(*node_arrays(pose), skin.nodes, skin.offsets, for_normals)
-    if skin.conversion is None:
-        return matrices
-    conversion = skin.conversion.copy()
-    if for_normals:
-        conversion[:3, :3] = unit(conversion[:3, :3])
-    return np.ascontiguousarray(np.einsum("ij,nbkj->nbki", conversion, matrices), np.float32)
+    return _core.bone_matrices(node_arrays(pose), skin.conversion, skin.nodes, skin.offsets, for_normals)
 
 
 def mirroring_bones(skin: Skin, pose: Pose) -> NDArray[np.bool_]:
@@ -147,7 +142,7 @@ def inverses(matrices: NDArray[Any]) -> F64:
     return np.linalg.pinv(np.nan_to_num(matrices[firsts].astype(np.float64), posinf=0, neginf=0))[labels]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class MorphTable:
     """The shapes of all the targets, concatenated."""
 
@@ -181,7 +176,7 @@ class MorphTable:
 NO_TARGETS = MorphTable.join(0, [], starts_of([]))
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Deformer:
     """Points, or normals, with the morphs and the skin that move them."""
 
@@ -189,7 +184,7 @@ class Deformer:
     skin: Skin
     targets: MorphTable
     for_normals: bool = False  # if true, the results are normals, which are not normalised
-    driven_targets: DrivenTargets = DrivenTargets()  # noqa: RUF009 (it is frozen)
+    driven_targets: DrivenTargets = DrivenTargets()
     # Returns the offsets (N, V, 3) that a non-linear morphing adds before skinning, for a batch of N poses.
     offsets: Callable[[Pose], F32] | None = None
 

@@ -11,6 +11,7 @@ from morphpose._animation.pose import Pose, channels, flattened
 from morphpose._animation.rig import Rig, sizes_of
 from morphpose._base.arrays import F64, I32, U8
 from morphpose._base.cache import Cache
+from morphpose._base.immutable import immutable
 from morphpose._base.tables import Compiled, Item, table
 
 
@@ -28,7 +29,7 @@ class InBetween:
     stop: int  # this shape's index in `stops`
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Corrective:
     """A corrective shape for one pose, as in pose space deformation (Lewis, Cordner and Fong, 2000).
 

@@ -5,13 +5,14 @@ light. A surface's colour is the product of its material's colour, its texture a
 linear light. See docs/rendering.md.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal
 
 import numpy as np
 
 from morphpose._base.arrays import U8
 from morphpose._base.cache import Cache
+from morphpose._base.immutable import immutable
 from morphpose._geometry.passthrough import GltfPassthrough
 
 Wrap = Literal["repeat", "clamp", "mirror"]
@@ -21,7 +22,7 @@ AlphaMode = Literal["opaque", "cutout", "blend"]
 MAX_TRANSMISSION = 0.8  # the most light that glass lets through, since at 1 it would be invisible
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Texture:
     name: str
     pixels: U8  # (H, W, 4), top row first
@@ -31,7 +32,7 @@ class Texture:
     cache: Cache = field(default_factory=Cache, init=False, repr=False)  # holds the CPU renderer's mipmap
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Material:
     name: str = ""
     color: tuple[float, float, float, float] = (0.8, 0.8, 0.8, 1.0)

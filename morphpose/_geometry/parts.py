@@ -1,7 +1,7 @@
 """Geometry as files describe it: meshes in the file's vertex order, each attached to a node.
 
 Readers make these objects, and check every index first. Instances of a mesh share its arrays, so treat all of
-them as immutable. `Part` and `Attribute` aren't frozen only because frozen dataclasses are slow to create.
+them as immutable.
 """
 
 from __future__ import annotations
@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._base.arrays import F32, F64, I32, U32, starts_of
+from morphpose._base.immutable import immutable
 from morphpose._geometry.passthrough import GltfPassthrough
 
 
-@dataclass(eq=False)
+@immutable
 class Attribute:
     """An indexed vertex attribute, with a value at each corner of each face."""
 
@@ -25,7 +26,7 @@ class Attribute:
     corners: I32  # (F, 3) indices into `values`; the part's `faces` if there is one value per vertex
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Smoothing:
     """Smoothing groups, which say where adjacent faces share normals. A face in group 0 is flat."""
 
@@ -33,7 +34,7 @@ class Smoothing:
     masks: bool = False  # if true, groups match when they share a bit, as in 3ds Max; otherwise when equal
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Shape:
     """A sparse morph target: the vertices that it moves, and their deltas."""
 
@@ -87,7 +88,7 @@ def renumbered(shapes: dict[int, Shape], first: int) -> dict[int, Shape]:
     return {first + index: shape for index, shape in shapes.items()}
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Skin:
     """Sparse skin weights, with any number of bones for each vertex.
 
@@ -122,7 +123,7 @@ class Skin:
         return np.bincount(self.vertices, self.weights, len(self.starts) - 1).astype(np.float64)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class SplitPart:
     """A part's D vertices after splitting them by normal, UV and colour. Unused vertices are left out."""
 
@@ -136,7 +137,7 @@ class SplitPart:
     normal_shapes: dict[int, Shape]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Part:
     """One mesh on one node."""
 
@@ -169,7 +170,8 @@ class Part:
     def changed(self, **members: Any) -> Part:
         """A faster `dataclasses.replace`, which would dominate the time to load a file of small meshes."""
         copy = object.__new__(Part)
-        vars(copy).update(vars(self), _split=None, **members)
+        copy.__dict__ = vars(self) | members
+        copy._split = None
         return copy
 
     def with_driven_targets(self, first_in_between: int, first_corrective: int) -> Part:

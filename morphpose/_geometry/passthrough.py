@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from morphpose._base.arrays import U8
+from morphpose._base.immutable import immutable
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class GltfPassthrough:
     """JSON members of glTF objects. They hold no indices into their file, so they can be written to another.
 
@@ -18,14 +16,12 @@ class GltfPassthrough:
     sampler, and its image as {"file": an index into `images`}.
     """
 
-    text: str = "{}"  # JSON
+    parsed: dict[str, Any]  # parts of it are shared, so it must not be changed
     images: tuple[U8, ...] = ()  # the bytes of image files
 
-    @staticmethod
-    def of(members: dict[str, Any], images: Iterable[U8] = ()) -> GltfPassthrough:
-        return GltfPassthrough(json.dumps(members), tuple(images))
-
     def members(self) -> dict[str, Any]:
-        """The members, parsed afresh. NaN and infinity, which are not valid JSON, become null."""
-        members: dict[str, Any] = json.loads(self.text, parse_constant=lambda _: None)
+        """A copy to change. NaN and infinity, which are not valid JSON, become null."""
+        import json  # slow to import, and few models need it
+
+        members: dict[str, Any] = json.loads(json.dumps(self.parsed), parse_constant=lambda _: None)
         return members

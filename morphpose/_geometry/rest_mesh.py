@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from morphpose._animation.rig import plain_morph_names
 from morphpose._base.arrays import F64, I32
+from morphpose._base.immutable import immutable
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import Deformer, inverses, joined_faces
 from morphpose._geometry.parts import Shape
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class RestMesh:
     """A model's mesh in world space, with its nodes at rest and every morph at 0."""
 

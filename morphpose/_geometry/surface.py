@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, I32, gather_rows, starts_of
+from morphpose._base.immutable import immutable
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import Deformer, MorphTable, joined, skin_of_vertices, weld
 from morphpose._geometry.materials import Material
@@ -79,7 +80,7 @@ def copied_shapes(shapes: dict[int, Shape], sources: I32, count: int) -> dict[in
     return result
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Surface:
     """The concatenation of a model's split parts: D vertices, and the model's F faces."""
 

@@ -1,4 +1,7 @@
-"""The `Model` class: meshes, with the rig that deforms them."""
+"""The `Model` class: meshes, with the rig that deforms them.
+
+What only pictures and the motion tools need is imported on first use, so that a script starts quickly.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,10 +23,8 @@ from morphpose._base.arrays import F32, F64, I32, finite_number, frozen
 from morphpose._base.cache import Cache
 from morphpose._base.display import Previewed
 from morphpose._base.messages import counted, listed
-from morphpose._body.body import Body
 from morphpose._geometry.asset import Asset, Edit, ReplaceSettings, Skinning
 from morphpose._geometry.axes import Axis, SignedAxis, WorldAxes
-from morphpose._geometry.bones import bones_asset
 from morphpose._geometry.deformation import Deformer, influence_columns, joined_faces, mirroring_bones
 from morphpose._geometry.morphing import (
     BoundMorpher,
@@ -32,9 +34,11 @@ from morphpose._geometry.morphing import (
     deformer_with_offsets,
     nonlinear_parts,
 )
-from morphpose._geometry.normals import normal_deformer
-from morphpose._geometry.surface import Surface
 from morphpose._model import user_arrays
+
+if TYPE_CHECKING:
+    from morphpose._body.body import Body
+    from morphpose._geometry.surface import Surface
 
 
 class Model(Previewed):
@@ -409,21 +413,29 @@ class Model(Previewed):
 
     @cached_property
     def _bones(self) -> Model:
+        from morphpose._geometry.bones import bones_asset
+
         return Model(replace(bones_asset(self._asset, self._body.sides), front=self.front))
 
     @cached_property
     def _surface(self) -> Surface:
         """The drawn model's mesh, with its vertices split by normal and UV."""
+        from morphpose._geometry.surface import Surface
+
         if self._asset.is_skeleton:
             return self._bones._surface
         return Surface.of(self._asset, self._deformer, nonlinear_parts(self._morphers, self._asset))
 
     @cached_property
     def _normal_deformer(self) -> Deformer:
+        from morphpose._geometry.normals import normal_deformer
+
         return normal_deformer(self._asset, self._deformer, nonlinear_parts(self._morphers, self._asset))
 
     @cached_property
     def _body(self) -> Body:
+        from morphpose._body.body import Body
+
         return Body(self._asset, self._deformer)
 
     @property

@@ -7,12 +7,10 @@ from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import flat_poses
 from morphpose._base.arrays import check_shape, finite, finite_number, indices, rising_times
 from morphpose._base.errors import check_limit
-from morphpose._formats.common.json_text import parse_json
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.driven_targets import Corrective
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part, Shape, Skin
-from morphpose._geometry.passthrough import GltfPassthrough
 from morphpose._project.decoding import errors_at
 
 
@@ -22,7 +20,6 @@ def check_asset(asset: Asset) -> None:
             raise ValueError("meters_per_unit must be positive")
         if asset.conversion is not None:
             finite(asset.conversion, "conversion", 4, 4)
-        _check_carried(asset.passthrough)
         for name in (*asset.joints, *asset.humanoid.values()):
             asset.rest.rig.index(name)
         for between in asset.in_betweens:
@@ -57,7 +54,6 @@ def _check_material(material: Material) -> None:
     finite(
         [*material.color, material.alpha_cutoff, *material.emission], "color, alpha_cutoff and emission", 8
     )
-    _check_carried(material.passthrough)
     for texture in material.textures:
         pixels = texture.pixels
         check_shape(pixels, "pixels", "H", "W", 4)
@@ -84,16 +80,10 @@ def _check_part(part: Part, rig: Rig, material_count: int) -> None:
         check_shape(part.smoothing.groups, "smoothing.groups", face_count)
     if part.skin:
         _check_skin(part.skin, len(rig.names), vertex_count)
-    _check_carried(part.passthrough)
     for name, rows in part.passthrough_attributes.items():
         check_shape(rows, name, vertex_count, "W")
     for shapes in (part.shapes, part.normal_shapes, part.tangent_shapes):
         _check_shapes(shapes, len(rig.morph_names), vertex_count)
-
-
-def _check_carried(carried: GltfPassthrough | None) -> None:
-    if carried and not isinstance(parse_json(carried.text), dict):
-        raise ValueError("carried must hold a JSON object")
 
 
 def _check_shapes(shapes: dict[int, Shape], morph_count: int, vertex_count: int) -> None:

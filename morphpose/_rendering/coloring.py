@@ -7,7 +7,7 @@ not their colours, and every pixel has a colour of the map.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 
 from morphpose._base.arguments import check_flag
 from morphpose._base.arrays import F32, F64, I32, U8, finite, finite_number, frozen, real
+from morphpose._base.immutable import immutable
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.deformation import joined
 from morphpose._geometry.materials import Material, Texture
@@ -40,7 +41,7 @@ class ColorScale(NamedTuple):
         return np.frombuffer(self.table, np.uint8).reshape(LEVELS, 3)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class VertexValues:
     """The arguments `values`, `cmap`, `value_range` and `colorbar` for one model, validated."""
 

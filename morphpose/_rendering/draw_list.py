@@ -12,6 +12,7 @@ from morphpose import _core
 from morphpose._base.arrays import F32, F64, I32
 from morphpose._base.cache import Cache
 from morphpose._base.colors import to_linear
+from morphpose._base.immutable import immutable
 from morphpose._geometry.materials import Texture
 from morphpose._geometry.surface import Surface
 
@@ -41,7 +42,7 @@ class Appearance:
     color_mapped: bool = False  # the figure shows values, which clay shading keeps
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class DrawList:
     """A surface's triangles, with their materials grouped into layers.
 

@@ -19,7 +19,6 @@ weights, and then two texels of deltas for each non-linear vertex.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
@@ -29,6 +28,7 @@ from numpy.typing import NDArray
 from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, I32, distinct, starts_of
+from morphpose._base.immutable import immutable
 from morphpose._geometry.deformation import MorphTable, bone_matrices
 from morphpose._geometry.surface import Surface
 from morphpose._rendering.draw_list import DrawList
@@ -75,7 +75,7 @@ def _generated_glsl() -> str:
     )
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class GpuMesh:
     """The arrays that are uploaded once: D vertices, F triangles and the samplers of T textures."""
 

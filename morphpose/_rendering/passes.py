@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
 from morphpose import _core
 from morphpose._base.arrays import I32
+from morphpose._base.immutable import immutable
 from morphpose._rendering.draw_list import DrawList
 
 
@@ -27,7 +27,7 @@ class Pass(IntEnum):
     BONES = 9  # like LAYER, but receives no shadow
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Plan:
     """Arrays of runs. A run is one draw call: a pass, a material, a first triangle and a triangle count.
 

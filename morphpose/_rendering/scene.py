@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, F64, I32, U8
+from morphpose._base.immutable import immutable
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.bones import with_bones
 from morphpose._model.model import Model
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from morphpose._rendering.color_bars import ColorBars
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Scene:
     model: Model  # the model that is posed and framed; a stage's actors and marks are joined into one
     draw_list: DrawList

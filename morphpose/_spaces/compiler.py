@@ -19,9 +19,7 @@ from morphpose._base.arrays import U8
 from morphpose._base.tables import table
 from morphpose._spaces.morph_range import morph_bounds
 from morphpose._spaces.state import State
-from morphpose._spaces.travel import travel_table
 from morphpose._spaces.weighing import Weigher, fit_scheme
-from morphpose.motion._limbs import Limbs
 
 Part = TypeVar("Part")
 Parts = dict[str, tuple[Sequence[object], Any]]  # by name: what each was made from, and the part
@@ -50,6 +48,8 @@ class Compiler:
         return [content for content in tables if content is not None]
 
     def travel_table(self) -> U8:
+        from morphpose._spaces.travel import travel_table
+
         state = self._state
         tables = self.pose_tables()
         return self._part("travel", (state.model, *tables), lambda: travel_table(state, tables))
@@ -98,5 +98,8 @@ def _bounds_table(state: State) -> U8 | None:
 
 
 def _pins_table(state: State) -> U8 | None:
-    nodes = list(map(state.model.rig.index, state.pins))
-    return Limbs.of(state.model._body, nodes, pinned=True).table if nodes else None
+    if not state.pins:
+        return None
+    from morphpose.motion._limbs import Limbs
+
+    return Limbs.of(state.model._body, list(map(state.model.rig.index, state.pins)), pinned=True).table

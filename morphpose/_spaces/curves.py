@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ from morphpose._animation.splicing import STRAIGHT
 from morphpose._animation.tracks import Track, by_target, channel_columns, flat_poses
 from morphpose._base.arrays import F64, I32, U8, rounded_up, unit
 from morphpose._base.errors import warn
+from morphpose._base.immutable import immutable
 from morphpose._base.tables import Item, table
 
 TOLERANCE = 4e-9  # of the clip's longest translation, and of any other value's size or 1
@@ -88,7 +89,7 @@ def _grouped(tracks: list[Track]) -> list[list[Track]]:
     return [tracks] if tracks and is_small else list(by_times.values())
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class _Curves:
     """Some values of a clip, which are smooth between the `knots`."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from morphpose._animation.pose import Pose, channels
 from morphpose._animation.splicing import straight_tracks
 from morphpose._base.arrays import F64
 from morphpose._base.cache import Cache
+from morphpose._base.immutable import immutable
 from morphpose._base.transforms import degrees_between, nearest_quaternion, rotations_of
 from morphpose._body.body import Body
 from morphpose._body.gait import gait_phase
@@ -30,7 +31,7 @@ LEAST_TRAVEL, LEAST_TURN = 0.15, np.radians(15)  # in a cycle, for it to travel;
 LEAST_SHIFT = 0.005  # of a cycle; gaits that are closer than this are already in step
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Cycle:
     source: Clip  # one cycle, as the user gave it; its duration is positive
     clip: Clip  # what is played: `source`, in place if it travels
@@ -109,11 +110,6 @@ def _aligned_phase(body: Body, clip: Clip, others: Cycles) -> float:
             shift = (phase - wanted + 0.5) % 1 - 0.5
             return other.phase + shift * (abs(shift) > LEAST_SHIFT)
     return 0.0
-
-
-def poses_at(poses: Sequence[Pose], cycles: Cycles, phases: F64) -> list[Pose]:
-    """Each key's poses at `phases` (N,): a batch of N for a clip, and of 1 for a pose."""
-    return [cycle(phases) if cycle else pose[None] for pose, cycle in zip(poses, cycles, strict=True)]
 
 
 def runs(count: int, poses: Sequence[Pose]) -> list[slice]:

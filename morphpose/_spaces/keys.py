@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,8 +15,10 @@ from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, check_shape, finite, frozen
 from morphpose._base.errors import check_limit
 from morphpose._base.names import index_of
-from morphpose._spaces.cycles import Cycle
 from morphpose.schemes._pad import point_text
+
+if TYPE_CHECKING:
+    from morphpose._spaces.cycles import Cycle
 
 Point = tuple[float, ...]
 
@@ -71,6 +73,11 @@ class Keys:
     def has_clips(self) -> bool:
         """Whether any key is a clip."""
         return any(self.cycles)
+
+    def poses_at(self, phases: F64) -> list[Pose]:
+        """Each key's poses at `phases` (N,): a batch of N for a clip, and of 1 for a pose."""
+        pairs = zip(self.poses, self.cycles, strict=True)
+        return [cycle(phases) if cycle else pose[None] for pose, cycle in pairs]
 
     def forget_arrays(self) -> None:
         """Drop the cached arrays, for keys that are kept only for undo."""

@@ -19,7 +19,6 @@ from morphpose._base.arrays import F64, finite
 from morphpose._base.locks import Once
 from morphpose._base.tables import Compiled
 from morphpose._spaces.compiler import Compiler, Parts
-from morphpose._spaces.cycles import poses_at
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.snaps import warn_of_snaps
 from morphpose._spaces.state import State
@@ -133,6 +132,6 @@ def _rotations(method: CustomRotationMethod, keys: Keys, weights: F64, phases: F
         np.argsort(phases, kind="stable"),
     )
     for run in np.split(order, np.flatnonzero(np.diff(phases[order])) + 1):
-        now = Pose.concatenate(poses_at(keys.poses, keys.cycles, phases[run[:1]]))
+        now = Pose.concatenate(keys.poses_at(phases[run[:1]]))
         rotations[run] = custom_rotations(method, now, weights[run])
     return rotations

@@ -7,7 +7,7 @@ is stepped along the take once, and they are interpolated between its steps.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -19,6 +19,7 @@ from morphpose._animation.sampler import KeyedPad, Performance, Sampler
 from morphpose._animation.take import Take, lap_of, rebuilt, take_key_times, unrolled
 from morphpose._base.arrays import F64, I32, interpolated
 from morphpose._base.errors import check_limit
+from morphpose._base.immutable import immutable
 from morphpose._base.tables import START
 from morphpose._body.root import MOST_SECONDS
 from morphpose._spaces.pipeline import Pipeline
@@ -34,7 +35,7 @@ class Playable(KeyedPad, Protocol):
     def _pipeline(self) -> Pipeline: ...
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Pace:
     """The phase as a function of time along a take."""
 
@@ -81,7 +82,7 @@ class Pass(NamedTuple):
         return self.pace(times) if self.pace else None
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class PlayedTake(Sampler):
     pad: Playable  # a copy of the space, which nothing may edit
     take: Take

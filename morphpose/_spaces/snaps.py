@@ -1,7 +1,6 @@
 """Finding joints that turn too far between neighbouring keys for the rotation method to blend well."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,13 +8,14 @@ from morphpose._animation.blend import ROTATION_METHODS, RotationMethod, blend
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import warn
+from morphpose._base.immutable import immutable
 from morphpose._base.messages import listed
 from morphpose.schemes._pad import Pad
 
 _MOST_NEIGHBORS = 16
 
 
-@dataclass(frozen=True)
+@immutable
 class Snap:
     """A joint, and the two neighbouring keys between which it turns the farthest."""
 

@@ -1,4 +1,7 @@
-"""Key poses pinned to the points of a pad."""
+"""Key poses pinned to the points of a pad.
+
+What only clips as keys, pins, takes and fitting need is imported on first use, to start scripts quickly.
+"""
 
 from __future__ import annotations
 
@@ -22,15 +25,12 @@ from morphpose._base.messages import counted, listed
 from morphpose._geometry.camera import Camera, check_camera
 from morphpose._model.model import Model, check_model
 from morphpose._spaces.clips import Clips
-from morphpose._spaces.cycles import Cycle
 from morphpose._spaces.keys import Keys
 from morphpose._spaces.morph_range import MorphRange, OpenRange, checked_range
 from morphpose._spaces.pipeline import Pipeline
-from morphpose._spaces.playback import PlayedTake
 from morphpose._spaces.state import State
 from morphpose._spaces.store import Store
 from morphpose._spaces.takes import LiveTakes, check_fit, warn_of_unfit_takes, with_takes
-from morphpose.motion._limbs import Limbs
 from morphpose.schemes._catalog import label, resolve
 from morphpose.schemes._pad import Scheme
 
@@ -200,6 +200,8 @@ class PoseSpace(Previewed):
         rig = self.model.rig
         chosen = list(dict.fromkeys(map(rig.index, one_or_more(() if nodes is None else nodes))))
         if chosen:
+            from morphpose.motion._limbs import Limbs
+
             Limbs.of(self.model._body, chosen)  # so that a node with no limb is refused now
         self._store.assign(pins=tuple(rig.names[node] for node in chosen))
 
@@ -277,6 +279,8 @@ class PoseSpace(Previewed):
         """
         shift, cycle = None if phase is None else finite_number(phase, "phase"), None
         if isinstance(pose, Clip):
+            from morphpose._spaces.cycles import Cycle
+
             cycle = Cycle.of(self.model, pose, shift, self._state.keys.cycles) if pose.duration else None
             pose = cycle(np.zeros(())) if cycle else pose(pose.start)
         still = pose
@@ -532,6 +536,8 @@ class PoseSpace(Previewed):
         space = self.__copy__()
         space._pipeline.compiled()
         check_fit(path, space._state)
+        from morphpose._spaces.playback import PlayedTake
+
         return Clip(PlayedTake.of(space, path), path.times[0], path.times[0] + path.duration)
 
     @property

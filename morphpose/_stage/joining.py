@@ -18,6 +18,7 @@ from morphpose._animation.rig import Rig, plain_morph_names
 from morphpose._animation.sampler import Sampler
 from morphpose._animation.tracks import Track, channel_columns
 from morphpose._base.arrays import F64, I32, starts_of
+from morphpose._base.immutable import immutable
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.camera import upright_placement
 from morphpose._geometry.deformation import complete_skin
@@ -127,7 +128,7 @@ def _rooted(part: Part, slot: Slot) -> Skin:
     return replace(skin, nodes=skin.nodes + slot.nodes.start)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class JoinedSampler(Sampler):
     """Plays all the actors' clips. Each starts at time 0, and holds its last pose once it is over."""
 

@@ -6,7 +6,6 @@ each end of a capsule. Those that are not needed at the moment are scaled to not
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +15,7 @@ from morphpose._animation.rig import Rig
 from morphpose._animation.tracks import Channel, Track
 from morphpose._base.arrays import F64, unit
 from morphpose._base.errors import check_limit
+from morphpose._base.immutable import immutable
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.materials import Material
 from morphpose._geometry.parts import Part
@@ -36,7 +36,7 @@ def solids_of(marks: Marks, time: float) -> F64:
     return np.stack([points[:-1], points[1:]], axis=1) if marks.line else points[:, None]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class MarkMesh:
     marks: Marks
     capacity: int  # the number of solids that there is room for

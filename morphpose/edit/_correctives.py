@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -16,6 +16,7 @@ from morphpose._animation.tracks import Channel, channel_columns, flat_poses, va
 from morphpose._base.arguments import check_name
 from morphpose._base.arrays import F64
 from morphpose._base.errors import warn
+from morphpose._base.immutable import immutable
 from morphpose._base.names import unique_names
 from morphpose._geometry.asset import Asset, Edit
 from morphpose._geometry.driven_targets import Corrective
@@ -108,7 +109,7 @@ def _changes_by_name(pose: Pose, rest: Pose) -> dict[str, dict[str, tuple[float,
     return changes
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class AddCorrective(Edit):
     pose: dict[str, dict[str, tuple[float, ...]]]  # the values that differ from rest, by channel and name
     target: AddTargets  # with one shape

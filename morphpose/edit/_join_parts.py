@@ -5,14 +5,13 @@ A piece is all the rigid parts of one node. The hierarchy is a spanning tree of 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._animation.rig import ancestry
 from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import check_limit
+from morphpose._base.immutable import immutable
 from morphpose._base.messages import counted
 from morphpose._model.model import Model, check_model
 from morphpose.edit._joints import EditJoints, in_rig_frame
@@ -93,7 +92,7 @@ def _piece_named(model: Model, root: str | int, pieces: dict[int, int]) -> int:
 Contacts = dict[tuple[int, int], tuple[float, F64]]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class _SurfaceSamples:
     """Points sampled uniformly by area over each piece."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from morphpose._animation.rig import Rig, ancestry, plain_morph_names
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64, I32, finite
 from morphpose._base.errors import warn
+from morphpose._base.immutable import immutable
 from morphpose._base.messages import listed
 from morphpose._base.transforms import compose, decompose, nearest_placement
 from morphpose._geometry.asset import Asset, Edit
@@ -102,7 +103,7 @@ def _name(model: Model, node: str | int) -> str:
     return model.rig.names[model.rig.index(node)]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class EditJoints(Edit):
     """Changes the parents and pivots of nodes, given by name.
 
@@ -192,7 +193,7 @@ def _is_nonuniform(scale: F64) -> bool:
     return bool(np.ptp(abs(scale)) > ROUNDING * abs(scale).max())
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class JointChange(Change):
     """Converts poses to the rig that an `EditJoints` makes. All node indices are those of the old rig."""
 

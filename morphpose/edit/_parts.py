@@ -13,6 +13,7 @@ from morphpose._base.arrays import U8, finite, frozen
 from morphpose._base.colors import Color, rgba_of_color
 from morphpose._base.files import PathLike
 from morphpose._base.images import load_image, pixels_of
+from morphpose._base.immutable import immutable
 from morphpose._base.messages import listed
 from morphpose._base.names import index_of
 from morphpose._geometry.asset import Asset, Edit
@@ -103,7 +104,7 @@ class RemoveParts(Edit):
         return _with_parts(asset, kept, asset.materials)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class SetMaterial(Edit):
     parts: tuple[str, ...]
     color: tuple[float, float, float, float]

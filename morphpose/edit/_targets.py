@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.rig import Rig, with_morphs
 from morphpose._base.arguments import check_name
 from morphpose._base.arrays import F32, F64
+from morphpose._base.immutable import immutable
 from morphpose._geometry.asset import Asset, Edit
 from morphpose._geometry.deformation import NO_TARGETS, Deformer, complete_skin, inverses
 from morphpose._geometry.parts import Part, Shape
@@ -67,7 +68,7 @@ def add_targets(model: Model, shapes: Mapping[str, ArrayLike], pose: Pose | None
     return model._edited(AddTargets.from_world_shapes(model, checked, pose))
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class AddTargets(Edit):
     shapes: dict[str, dict[str, Shape]]  # by the name of the morph, and then of each part that it moves
     vertex_counts: dict[str, int]  # by part name, to detect that the model's file has changed

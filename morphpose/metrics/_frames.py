@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from morphpose._animation.clip import Clip
 from morphpose._animation.frame_rate import DEFAULT_RATE
 from morphpose._animation.pose import Pose, flattened
 from morphpose._base.arrays import F64
+from morphpose._base.immutable import immutable
 from morphpose._model.model import Model, check_model
 
 BATCH_ELEMENTS = 2**22
@@ -31,7 +31,7 @@ def mean_squares(vectors: F64) -> F64:
     return squares
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class FramePairs:
     model: Model
     motion: Frames

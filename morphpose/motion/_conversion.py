@@ -11,7 +11,7 @@ import numpy as np
 from morphpose._animation.changes import Motion, changed, sample_of
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose, moving_nodes
-from morphpose._animation.rig import ancestry, with_descendants
+from morphpose._animation.rig import ancestry, with_ancestors, with_descendants
 from morphpose._base.arrays import F64
 from morphpose._base.transforms import nearest_quaternion, rotations_of
 from morphpose._body.body import Body
@@ -29,9 +29,7 @@ def is_same_skeleton(source: Body, target: Body, pairs: Mapping[int, int], motio
         return all(ours == theirs for ours, theirs in pairs.items())
     bones = _matching_bones(source, target, pairs)
     main = target.nodes_named(*ARM[:2], *LEG[:2])
-    unpaired = {above for node in pairs.values() for above in ancestry(source.rig, node)} - set(
-        pairs.values()
-    )
+    unpaired = with_ancestors(source.rig, pairs.values()) - set(pairs.values())
     return (
         bool(bones)
         and main <= pairs.keys()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +14,7 @@ from morphpose._animation.rig import Nodes
 from morphpose._animation.sampler import Altered
 from morphpose._animation.timing import eased, within_span
 from morphpose._base.arrays import F64, finite, interpolated
+from morphpose._base.immutable import immutable
 from morphpose._base.transforms import IDENTITY
 from morphpose._body.body import Body
 from morphpose._body.feet import Foot, chosen_feet
@@ -147,7 +147,7 @@ def with_feet_locked(body: Body, clip: Clip, feet: Sequence[Foot]) -> Clip:
     return Clip(sampler, clip.start, clip.end)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class FeetLocked(Altered):
     feet: list[int]
     limbs: Limbs

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from morphpose import _core
 from morphpose._animation.pose import Pose
-from morphpose._animation.rig import Nodes, ancestry, one_or_more
+from morphpose._animation.rig import Nodes, ancestry, one_or_more, with_ancestors
 from morphpose._base.arrays import F64, I32, check_shape
 from morphpose._base.errors import check_limit
 from morphpose._base.transforms import inverse, multiply, quaternion_of, rotations_of
@@ -114,7 +114,7 @@ def _trees(body: Body, seen: list[int]) -> list[list[int]]:
     if not stands_on_legs(body):
         top = min((node for node in ancestry(rig, top) if body.is_joint[node]), default=top)
     above = {-1, *ancestry(rig, top)[1:]}
-    needed = {ancestor for node in seen for ancestor in ancestry(rig, node)}
+    needed = with_ancestors(rig, seen)
     trees: dict[int, list[int]] = {}
     for node in sorted(needed - (above - set(seen))):
         parent = int(rig.parents[node])

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,6 +11,7 @@ from morphpose._animation.kinematics import world_matrices_of
 from morphpose._animation.pose import Pose, flattened
 from morphpose._animation.timing import within_span
 from morphpose._base.arrays import F64, finite, unit
+from morphpose._base.immutable import immutable
 from morphpose._base.transforms import about_axis, compose, rotations_of
 from morphpose._body.body import Body
 from morphpose._body.feet import feet_of
@@ -131,7 +130,7 @@ def stepped_distance(body: Body, clip: Clip, turn: float) -> complex:
     return complex(end - start)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Centring(Change):
     """Puts each pose's hips over their neutral spot, facing the front. It works in the roots' frame."""
 

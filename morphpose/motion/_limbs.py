@@ -13,6 +13,7 @@ from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.rig import ancestry
 from morphpose._base.arrays import F64, I32, U8, starts_of, unit
 from morphpose._base.errors import check_limit
+from morphpose._base.immutable import immutable
 from morphpose._base.tables import table
 from morphpose._body.body import Body
 from morphpose._body.feet import feet_of, stands_on_legs
@@ -26,7 +27,7 @@ CLEARLY_BENT = np.sin(np.radians(10))
 SOFTNESS = 0.015  # of a pinned limb's length; this near to full reach, a knee is bent by 20° or less
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Limbs:
     """All that `_core.reach_goals` needs but the poses and the goals."""
 
@@ -43,6 +44,11 @@ class Limbs:
         body: Body, nodes: Sequence[int], joints: Collection[int] | None = None, *, pinned: bool = False
     ) -> Limbs:
         """A `pinned` node keeps its orientation, as any foot does, and its limb is soft at full reach."""
+        key = Limbs, tuple(nodes), None if joints is None else frozenset(joints), pinned
+        return body._cache.get(key, lambda: Limbs._planned(body, nodes, joints, pinned))
+
+    @staticmethod
+    def _planned(body: Body, nodes: Sequence[int], joints: Collection[int] | None, pinned: bool) -> Limbs:
         check_limit(len(nodes), MOST_GOALS, "goals")
         from_world = np.linalg.inv(body.asset.root_transform).astype(np.float64)
         limbs: list[_Limb] = []
@@ -78,8 +84,10 @@ class Limbs:
 
     def reach(self, poses: Pose, goals: F64, poles: F64 | None = None) -> Pose:
         """For N poses, and world points (N, G, 3) in the order of the given nodes. A NaN pole is none."""
-        points = np.stack([goals, np.full_like(goals, np.nan) if poles is None else poles], axis=2)
-        points = points[:, self.order] @ self.from_world[:3, :3].T + self.from_world[:3, 3]
+        points = np.full((len(goals), len(self.order), 2, 3), np.nan)
+        for index, given in enumerate([goals] if poles is None else [goals, poles]):
+            in_rig = given.take(self.order, axis=1).reshape(-1, 3) @ self.from_world[:3, :3].T
+            points[:, :, index] = (in_rig + self.from_world[:3, 3]).reshape(given.shape)
         rotation = _core.reach_goals(
             node_arrays(poses),
             self.chains,

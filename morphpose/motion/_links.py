@@ -1,11 +1,12 @@
 """Which node of a target follows which node of a source, when a motion is retargeted."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from morphpose._animation.rig import Rig, ancestry
+from morphpose._animation.rig import Rig, ancestry, nearest_above, topmost, with_ancestors
 from morphpose._base.arrays import F64
 from morphpose._body.body import Body
 from morphpose._body.humanoid import ARM, FINGERS, LEFT, LEG, OUTWARD, SIDES, UP, Humanoid
@@ -45,8 +46,8 @@ def with_given_bones(source: Body, target: Body, given: Mapping[int, int]) -> tu
 
 def links_by_name(pairs: Mapping[int, int], rig: Rig) -> Links:
     """The links of the largest tree of `pairs`. Others may be lights or cameras that are named alike too."""
-    tops = {node: next(top for top in ancestry(rig, node)[::-1] if top in pairs) for node in pairs}
-    root = max(sorted(set(tops.values())), key=list(tops.values()).count)
+    tops = topmost(rig, pairs)
+    ((root, _),) = Counter(sorted(tops.values())).most_common(1)
     return _with_pairs({}, {node: pairs[node] for node in pairs if tops[node] == root}, rig)
 
 
@@ -132,9 +133,9 @@ def _namesakes_below(theirs: Rig, ours: Rig, links: Links) -> dict[int, int]:
 
 def _with_pairs(known: Links, pairs: Mapping[int, int], rig: Rig) -> Links:
     """A new link is attached to its nearest linked ancestor, or else to the first link."""
-    links = dict(known)
+    links, nearest = dict(known), nearest_above(rig, known.keys() | pairs.keys())
     for node, source in sorted(pairs.items()):
-        parent = next((above for above in ancestry(rig, node)[1:] if above in links), next(iter(links), None))
+        parent = next(iter(links), None) if nearest[node] is None else nearest[node]
         links[node] = links[node]._replace(source=source) if node in links else Link(source, parent)
     return links
 
@@ -146,8 +147,7 @@ def _with_loose_bones(known: Links, body: Body, humanoid: Humanoid) -> Links:
     """
     links, neck = dict(known), _back_and_neck(body, humanoid)[1][:-1]
     carriers = [node for node in known if node not in neck]
-    above_links = {ancestor for node in known for ancestor in ancestry(body.rig, node)}
-    for node in sorted(body.asset.skinning_nodes - above_links):
+    for node in sorted(body.asset.skinning_nodes - with_ancestors(body.rig, known)):
         if links.keys().isdisjoint(ancestry(body.rig, node)):
             nearest = carriers[
                 np.linalg.norm(body.positions[carriers] - body.positions[node], axis=1).argmin()

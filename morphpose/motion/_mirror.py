@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from morphpose._animation.changes import Motion, changed, check_motion
 from morphpose._base.arrays import F64, I32, unit
 from morphpose._base.cache import cached_in_argument
-from morphpose._base.transforms import SIGNED_PERMUTATIONS, nearest_quaternion, rotation_matrix
+from morphpose._base.transforms import nearest_quaternion, rotation_matrix
 from morphpose._body.body import Body
+from morphpose._body.permutations import SIGNED_PERMUTATIONS
 from morphpose._body.twins import Sides, sides_of
 from morphpose._model.model import Model, check_model
 from morphpose.motion._node_mapping import NodeMapping, between

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from morphpose._animation.splicing import as_linear, spliced
 from morphpose._animation.timing import within_span
 from morphpose._animation.tracks import Track, by_target
 from morphpose._base.arrays import F64, interpolated
+from morphpose._base.immutable import immutable
 from morphpose._base.transforms import about_axis
 from morphpose._body.body import Body
 from morphpose._body.placement import Placement
@@ -56,7 +57,7 @@ def repeats(clip: Clip) -> bool:
     return bool(clip.duration and is_alike and second[0] != second[1])
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Moved(Altered):
     placement: Placement
     up: F64

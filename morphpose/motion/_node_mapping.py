@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from morphpose._animation.changes import Change
 from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64, I32
+from morphpose._base.immutable import immutable
 from morphpose._base.transforms import multiply
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class NodeMapping(Change):
     """Each node takes the values of its *source*: itself, or a node whose source it is in turn."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from morphpose._animation.pose import Pose, broadcast, flattened, reshaped
 from morphpose._animation.rig import Nodes, Rig, one_or_more
 from morphpose._animation.sampler import Altered
 from morphpose._base.arrays import F64, finite
+from morphpose._base.immutable import immutable
 from morphpose._model.model import Model, check_model
 from morphpose.motion._limbs import Limbs
 
@@ -99,23 +99,25 @@ def _by_node(rig: Rig, given: Mapping[Any, Point], kind: str) -> dict[int, Point
     return points
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Targets:
     rig: Rig
     goals: dict[int, Point]
     poles: dict[int, Point]
 
-    def at(self, times: F64 | None) -> F64:
-        """Each goal and its pole, or NaN for none; shape (..., G, 2, 3). `times` is None for poses."""
+    def at(self, times: F64 | None) -> list[F64]:
+        """The goals (..., G, 3); and if there are any, their poles, or NaN. `times` is None for poses."""
+        kinds = {"goal": self.goals, "pole": self.poles} if self.poles else {"goal": self.goals}
+        return [self._points(given, kind, times) for kind, given in kinds.items()]
+
+    def _points(self, given: dict[int, Point], kind: str, times: F64 | None) -> F64:
         points = [
             self._point(given[node], f"the {kind} for {self.rig.names[node]!r}", times)
             if node in given
             else np.full(3, np.nan)
             for node in self.goals
-            for kind, given in (("goal", self.goals), ("pole", self.poles))
         ]
-        stacked = np.stack(np.broadcast_arrays(*points), axis=-2) if points else np.empty((0, 3))
-        return stacked.reshape(*stacked.shape[:-2], len(self.goals), 2, 3)
+        return np.stack(np.broadcast_arrays(*points), axis=-2) if points else np.empty((0, 3))
 
     @staticmethod
     def _point(point: Point, name: str, times: F64 | None) -> F64:
@@ -127,7 +129,7 @@ class Targets:
         return found if found.ndim == 1 else finite(found, name, len(times), 3)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Reaching(Altered):
     limbs: Limbs
     targets: Targets
@@ -136,12 +138,12 @@ class Reaching(Altered):
         return _reached(self.limbs, self.source(times), self.targets.at(times))
 
 
-def _reached(limbs: Limbs, poses: Pose, targets: F64) -> Pose:
-    batch, each = targets.shape[:-3], targets.shape[-3:]
+def _reached(limbs: Limbs, poses: Pose, targets: list[F64]) -> Pose:
+    batch, each = np.broadcast_shapes(*(points.shape[:-2] for points in targets)), targets[0].shape[-2:]
     try:
         shape = np.broadcast_shapes(poses.shape, batch)
     except ValueError:
         raise ValueError(f"a batch of poses {poses.shape} doesn't fit one of goals {batch}") from None
     rows = flattened(broadcast(poses, shape))
-    points = np.broadcast_to(targets, shape + each).reshape(len(rows), *each)
-    return reshaped(limbs.reach(rows, points[:, :, 0], points[:, :, 1]), shape)
+    flat = (np.broadcast_to(points, shape + each).reshape(len(rows), *each) for points in targets)
+    return reshaped(limbs.reach(rows, *flat), shape)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from morphpose import _core
 from morphpose._animation.changes import Change, Motion, changed, rig_of
 from morphpose._animation.kinematics import node_arrays
 from morphpose._animation.pose import Pose, check_pose, unchecked_pose
-from morphpose._animation.rig import ancestry
+from morphpose._animation.rig import nearest_above
 from morphpose._base.arrays import F64, I32
+from morphpose._base.immutable import immutable
 from morphpose._base.messages import listed
 from morphpose._base.transforms import nearest_quaternion, rotations_of, swing
 from morphpose._body.body import Body
@@ -114,7 +115,7 @@ def retargeted(source: Body, motion: Motion, target: Body, given: dict[int, int]
     return changed(motion, Retargeting.of(source, target, links, morphs))
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Retargeting(Change):
     """The arguments of `_core.retarget`; see csrc/core/motion/retarget.h."""
 
@@ -129,13 +130,11 @@ class Retargeting(Change):
     def of(source: Body, target: Body, links: Links, morphs: Adoption) -> Retargeting:
         numbers, axes = {node: number for number, node in enumerate(links)}, rotations_of(target.matrices)
         rows, shapes, corrections = [], [], _corrections(source, target, links)
+        carriers = nearest_above(target.rig, links)
         for node, link in links.items():
-            carrier = next(
-                (ancestor for ancestor in ancestry(target.rig, node)[1:] if ancestor in links), None
-            )
             parent = -1 if link.parent is None else numbers[link.parent]
             rows.append(
-                (link.source, node, parent, link.parent is None or carrier != link.parent, *link.line)
+                (link.source, node, parent, link.parent is None or carriers[node] != link.parent, *link.line)
             )
             offset = (target.positions[node] - target.positions[link.parent or 0]) @ axes[link.parent or 0]
             line = t_pose_rotations(source)[link.source].T @ link.direction

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from morphpose._animation.clip import Clip
@@ -12,6 +10,7 @@ from morphpose._animation.pose import Pose, unchecked_pose
 from morphpose._animation.rig import Nodes
 from morphpose._animation.sampler import Altered
 from morphpose._base.arrays import F64, interpolated
+from morphpose._base.immutable import immutable
 from morphpose._body.feet import chosen_feet, feet_of
 from morphpose._body.footsteps import RATE, Footsteps
 from morphpose._body.root import sample_times
@@ -69,7 +68,7 @@ def travel(model: Model, clip: Clip, feet: Nodes | None = None) -> Clip:
     return Clip(sampler, clip.start, clip.end)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Travelling(Altered):
     """Shifts the roots so that the hips are over `path`. Outside its times, the figure stands still."""
 

@@ -240,3 +240,12 @@ def test_bad_arguments():
             blend(poses, weights, method)
     with pytest.raises(TypeError, match="name or a callable"):
         blend(keys, [1, 0], None)
+
+
+@pytest.mark.parametrize("total", [1, 0.5])
+def test_a_scale_that_the_keys_share_is_multiplied_by_the_sum_of_the_weights(rng, total):
+    keys = random_keys(rng, 4)
+    weights = mixed_weights(rng, 6, 4) * np.array([1, 1, 1, 1, 1, total])[:, None]
+    blended = blend(keys.replace(scale=keys.scale[0]), weights)
+    assert_array_equal(blended.scale[:5], [keys.scale[0]] * 5)
+    assert_allclose(blended.scale[5], total * keys.scale[0])

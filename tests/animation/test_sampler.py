@@ -1,6 +1,6 @@
 """A clip that wraps another keeps its exact export, its overlay and its place in a project."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,13 +8,14 @@ import pytest
 import morphpose as mp
 from morphpose._animation.baking import bake
 from morphpose._animation.sampler import Altered
+from morphpose._base.immutable import immutable
 from tests.editor.driving import three_keys
 from tests.export.models import creature, wandering
 from tests.video.videos import decoded
 from tests.web.unpacking import content_of
 
 
-@dataclass(frozen=True)
+@immutable
 class Lifted(Altered):
     """As a mirrored or a travelling clip would, this changes every pose."""
 

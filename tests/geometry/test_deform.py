@@ -115,3 +115,21 @@ def test_a_batch_too_large_for_the_cache_equals_small_ones(rng):
     repeated = model.vertices(poses[np.arange(2900) % 100])
     assert repeated.nbytes > 2**25
     assert (repeated.reshape(29, 100, -1, 3) == model.vertices(poses)).all()
+
+
+@pytest.mark.parametrize("varying", ["translation", "rotation", "scale", "morphs"])
+def test_channels_that_a_batch_shares_give_what_copies_of_them_do(rng, varying):
+    model, _ = random_case(rng, 300, 3)
+    shared = model.rest.replace(**{varying: getattr(twins.random_pose(rng, model.rig, (2, 5)), varying)})
+    copied = mp.Pose.stack([mp.Pose.stack(list(row)) for row in shared])
+    assert 0 in shared.rotation.strides or varying == "rotation"
+    for method in (model.transforms, model.positions, model.vertices):
+        assert np.array_equal(method(shared), method(copied))
+
+
+@pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
+def test_positions_are_the_last_columns_of_the_transforms_in_any_axes(rng, tmp_path):
+    panda = mp.samples.character()
+    for model in (panda, mp.load(mp.export(panda, tmp_path / "y_up.glb"))):
+        poses = twins.random_pose(rng, model.rig, (3000,))
+        assert np.array_equal(model.positions(poses), model.transforms(poses)[..., :3, 3])

@@ -7,21 +7,28 @@
 /* A sum of weights counts as exactly 1 if it differs by at most this fraction of their absolute sum. */
 static const double ROUNDING = 1e-13;
 
+double mp_total_weight(const double *weights, size_t keys) {
+    double total = 0, size = 0;
+    for (size_t key = 0; key < keys; key++) {
+        total += weights[key];
+        size += fabs(weights[key]);
+    }
+    return fabs(total - 1) <= ROUNDING * size ? 1 : total;
+}
+
 static mp_mix mix_of(mp_term *terms, const double *weights, size_t keys) {
-    mp_mix mix = {.terms = terms, .heaviest = mp_heaviest(weights, keys)};
-    double largest = 0, size = 0;
+    mp_mix mix = {
+        .terms = terms, .heaviest = mp_heaviest(weights, keys), .total = mp_total_weight(weights, keys)};
+    double largest = 0;
     for (size_t key = 0; key < keys; key++) {
         double weight = weights[key];
         terms[mix.count] = (mp_term){.key = key, .weight = weight};
         mix.count += weight != 0;
-        mix.total += weight;
-        size += fabs(weight);
         largest = fabs(weight) > largest ? fabs(weight) : largest;
     }
     for (size_t i = 0; i < mix.count; i++) {
         terms[i].relative_weight = terms[i].weight / largest;
     }
-    mix.total = fabs(mix.total - 1) <= ROUNDING * size ? 1 : mix.total;
     return mix;
 }
 
@@ -55,7 +62,10 @@ void mp_mix_pose(const mp_blended *out, const mp_key_poses *keys, const double *
     const mp_mix mix = mix_of(mixer->terms, weights, keys->keys);
     mixer->kernels->linear(out->translation, keys->translation, 3 * keys->joints, &mix);
     const mp_mix alike = {mix.terms, 0, mix.heaviest, mix.total}; /* skips every key but the heaviest */
-    mixer->kernels->linear(out->scale, keys->scale, 3 * keys->joints, mixer->scales_agree ? &alike : &mix);
+    if (out->scale) {
+        mixer->kernels->linear(out->scale, keys->scale, 3 * keys->joints,
+                               mixer->scales_agree ? &alike : &mix);
+    }
     mixer->kernels->linear(out->morphs, keys->morphs, keys->targets, &mix);
     memcpy(out->rotation, keys->rotation + mix.heaviest * keys->joints * 4,
            keys->joints * 4 * sizeof(double));

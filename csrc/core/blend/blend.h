@@ -31,7 +31,8 @@ typedef struct {
 
 static inline mp_blended mp_blended_at(const mp_blended *poses, size_t joints, size_t morphs, size_t index) {
     return (mp_blended){poses->translation + index * 3 * joints, poses->rotation + index * 4 * joints,
-                        poses->scale + index * 3 * joints, poses->morphs + index * morphs};
+                        poses->scale ? poses->scale + index * 3 * joints : NULL,
+                        poses->morphs + index * morphs};
 }
 
 #endif

@@ -110,12 +110,25 @@ static void layers_task(void *context, size_t index, size_t worker) {
     }
 }
 
+static bool scales_agree(const mp_layers *layers) {
+    const mp_key_poses *pool = &layers->pool;
+    const size_t scales = 3 * pool->joints, later_bytes = (pool->keys - 1) * scales * sizeof *pool->scale;
+    return !layers->poses && memcmp(pool->scale, pool->scale + scales, later_bytes) == 0;
+}
+
+bool mp_blend_keeps_scale(const mp_layers *layers, size_t frames) {
+    bool keeps = layers->group_count == 0 && scales_agree(layers);
+    for (size_t frame = 0; keeps && frame < frames; frame++) {
+        keeps = mp_total_weight(layers->weights + frame * layers->count, layers->count) == 1;
+    }
+    return keeps;
+}
+
 mp_status mp_blend_layers(const mp_runtime *runtime, const mp_blended *out, const mp_layers *layers,
                           size_t frames) {
     const mp_key_poses *pool = &layers->pool;
     job work = {out, layers, MP_SIMD_SELECT(mp_mixing, runtime->simd), .frames = frames};
-    const size_t scales = 3 * pool->joints, later_bytes = (pool->keys - 1) * scales * sizeof *pool->scale;
-    work.scales_agree = !layers->poses && memcmp(pool->scale, pool->scale + scales, later_bytes) == 0;
+    work.scales_agree = scales_agree(layers);
     const size_t cost = (2 + layers->group_count) * mp_mix_cost(pool, layers->count);
     work.per_task = mp_rows_per_task(runtime, frames, cost, pool->joints * 3 * sizeof(double));
     const size_t tasks = mp_chunks(frames, work.per_task), workers = tasks > 1 ? mp_worker_count(runtime) : 1;

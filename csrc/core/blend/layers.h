@@ -20,7 +20,10 @@ typedef struct {
     const int32_t *groups; /* (pool.joints + pool.targets): the group of each joint, then each morph */
 } mp_layers;
 
-/* Fills `frames` poses, each as mp_mix_pose does. */
+/* Whether every frame's scales are those of the pool's first pose, as they nearly always are. */
+bool mp_blend_keeps_scale(const mp_layers *layers, size_t frames);
+
+/* Fills `frames` poses, each as mp_mix_pose does. out->scale may be NULL if mp_blend_keeps_scale. */
 mp_status mp_blend_layers(const mp_runtime *runtime, const mp_blended *out, const mp_layers *layers,
                           size_t frames);
 

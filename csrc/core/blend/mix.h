@@ -66,6 +66,9 @@ static inline size_t mp_heaviest(const double *weights, size_t count) {
     return heaviest;
 }
 
+/* The sum of the weights: exactly 1 if it is that but for rounding. */
+double mp_total_weight(const double *weights, size_t keys);
+
 /* Copies one key's rotating joints from keys->rotation to `quaternions`, which is keys->quaternions. */
 void mp_pack_quaternions(double *quaternions, const mp_key_poses *keys, size_t key);
 
@@ -79,7 +82,8 @@ static inline size_t mp_alignment_scratch(const mp_key_poses *keys) {
 void mp_align_signs(double *quaternions, const mp_key_poses *keys, const mp_mixer *mixer, double *scratch);
 
 /* Blends one pose. Of the keys whose weight is 0, it reads only the heaviest. A weight of 1 on a single key
- * gives exactly that key. If the weights sum to 1, a value that all keys share is kept exactly. */
+ * gives exactly that key. If the weights sum to 1, a value that all keys share is kept exactly.
+ * out->scale may be NULL. */
 void mp_mix_pose(const mp_blended *out, const mp_key_poses *keys, const double *weights,
                  const mp_mixer *mixer);
 

@@ -69,19 +69,34 @@ static inline quat_lanes choose(mp_i64v mask, quat_lanes yes, quat_lanes no) {
                         mp_f64v_select(mask, yes.z, no.z), mp_f64v_select(mask, yes.w, no.w)};
 }
 
-static inline quat_lanes normalised(quat_lanes q) {
-    mp_f64v scale = 1 / mp_f64v_sqrt(dot(q, q));
+/* `q` at unit length, with the sign that is nearer to `reference`. */
+static inline quat_lanes normalised(quat_lanes q, quat_lanes reference) {
+    const mp_i64v sign_bits = (mp_i64v)dot(q, reference) & INT64_MIN;
+    const mp_f64v scale = (mp_f64v)((mp_i64v)(1 / mp_f64v_sqrt(dot(q, q))) ^ sign_bits);
     return (quat_lanes){q.x * scale, q.y * scale, q.z * scale, q.w * scale};
 }
 
-/* Stores each quaternion with the sign that is nearer to the quaternion that it replaces. */
 static inline void store_quaternions(double *out, const mp_key_poses *keys, size_t first, quat_lanes q) {
-    for (size_t lane = 0; lane < MP_F64_LANES && first + lane < keys->rotating; lane++) {
-        double *to = out + 4 * (size_t)keys->rotating_joints[first + lane];
-        double x = q.x[lane], y = q.y[lane], z = q.z[lane], w = q.w[lane];
-        double sign = copysign(1, (x * to[0] + y * to[1]) + (z * to[2] + w * to[3]));
-        to[0] = sign * x, to[1] = sign * y, to[2] = sign * z, to[3] = sign * w;
+    const size_t count = mp_min_size(MP_F64_LANES, keys->rotating - first);
+    const int32_t *joints = keys->rotating_joints + first;
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < MP_F64_LANES; lane++) {
+        if (lane < count) {
+            double *to = out + 4 * (size_t)joints[lane];
+            to[0] = q.x[lane], to[1] = q.y[lane], to[2] = q.z[lane], to[3] = q.w[lane];
+        }
     }
+}
+
+/* The rotating joints of one pose's rotations (joints, 4), from `first` on. Spare lanes repeat the last. */
+static inline quat_lanes gather_quaternions(const double *rotations, const mp_key_poses *keys, size_t first) {
+    quat_lanes q = {0};
+    for (size_t lane = 0; lane < MP_F64_LANES; lane++) {
+        const double *from =
+            rotations + 4 * (size_t)keys->rotating_joints[mp_min_size(first + lane, keys->rotating - 1)];
+        q.x[lane] = from[0], q.y[lane] = from[1], q.z[lane] = from[2], q.w[lane] = from[3];
+    }
+    return q;
 }
 
 static inline symmetric sum_outer_products(const mp_key_poses *keys, const mp_mix *mix, size_t first) {
@@ -221,7 +236,7 @@ static void matrix_means(double *out, const mp_key_poses *keys, const mp_mix *mi
         }
     }
     for (size_t v = 0; v < count; v++) {
-        q[v] = normalised(q[v]);
+        q[v] = normalised(q[v], load_quaternions(keys, mix->heaviest, first + v * MP_F64_LANES));
     }
     for (size_t v = 0; v < count; v++) {
         store_quaternions(out, keys, first + v * MP_F64_LANES, q[v]);
@@ -243,8 +258,10 @@ static void nlerp(double *out, const mp_key_poses *keys, const mp_mix *mix) {
             sum.x += term->relative_weight * q.x, sum.y += term->relative_weight * q.y;
             sum.z += term->relative_weight * q.z, sum.w += term->relative_weight * q.w;
         }
-        quat_lanes heaviest = load_quaternions(keys, mix->heaviest, first);
-        store_quaternions(out, keys, first, normalised(choose(dot(sum, sum) > 1e-28, sum, heaviest)));
+        /* The packed quaternions have had their signs aligned, but `out` has the heaviest key's own. */
+        const quat_lanes heaviest = gather_quaternions(out, keys, first);
+        store_quaternions(out, keys, first,
+                          normalised(choose(dot(sum, sum) > 1e-28, sum, heaviest), heaviest));
     }
 }
 

@@ -96,8 +96,8 @@ typedef struct {
 } mp_dense_kernels;
 
 typedef struct {
-    /* Skins one frame's shape, and writes it to at->out. */
-    void (*skin)(const mp_block_frames *at, const float *shape);
+    /* Skins the shapes of `count` frames of one block, and writes each to its at[frame].out. */
+    void (*skin)(const mp_block_frames *at, const float *const *shapes, size_t count);
 } mp_skin_kernels;
 
 typedef struct {

@@ -47,18 +47,21 @@ static void deform_group(const deform_job *job, float *shapes, size_t block, siz
     if (rows) {
         MP_SIMD_SELECT(mp_dense_kernel, job->simd)->add(shapes, slices ? shapes : base, &group, frames);
     }
+    mp_block_frames at[MP_MOST_FRAMES];
+    const float *morphed[MP_MOST_FRAMES];
     for (size_t frame = 0; frame < frames; frame++) {
-        mp_block_frames at = locate(job, block, first + frame);
         float *shape = shapes + frame * MP_SHAPE_STRIDE;
-        const float *morphed = rows || slices ? shape : base;
+        at[frame] = locate(job, block, first + frame);
+        morphed[frame] = rows || slices ? shape : base;
         if (job->offsets) {
-            const float *offsets = job->offsets + (at.out - job->out);
+            const float *offsets = job->offsets + (at[frame].out - job->out);
             for (size_t i = 0, end = 3 * mp_block_size(job->deformer, block); i < end; i++) {
-                shape[i] = morphed[i] + offsets[i];
+                shape[i] = morphed[frame][i] + offsets[i];
             }
+            morphed[frame] = shape;
         }
-        MP_SIMD_SELECT(mp_skin_kernel, job->simd)->skin(&at, job->offsets ? shape : morphed);
     }
+    MP_SIMD_SELECT(mp_skin_kernel, job->simd)->skin(at, morphed, frames);
 }
 
 static void deform_task(void *context, size_t index, size_t worker) {

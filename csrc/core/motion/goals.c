@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_STEPS = 400, LIMBS_PER_TASK = 256 };
+#include "core/base/tasks.h"
+
+enum { MOST_STEPS = 400 };
 
 static const double DIFFERENCE_STEP = 1e-7; /* radians, for finite differences */
 static const double CONVERGED = 1e-5;       /* radians; a shorter step ends the search */
@@ -150,10 +152,9 @@ static void reach_task(void *context, size_t index, size_t worker) {
     const size_t nodes = work->poses.nodes;
     const size_t end = mp_min_size((index + 1) * all->frames_per_task, work->poses.frames);
     for (size_t frame = index * all->frames_per_task; frame < end; frame++) {
-        const size_t at = frame * nodes;
-        const mp_figure figure = {(const mp_vec3 *)work->poses.translation + at,
-                                  (const mp_vec3 *)work->poses.scale + at, (mp_quat *)all->rotation + at,
-                                  (const mp_quat *)work->poses.rotation + at};
+        const mp_poses pose = mp_poses_from(&work->poses, frame);
+        const mp_figure figure = {(const mp_vec3 *)pose.translation, (const mp_vec3 *)pose.scale,
+                                  (mp_quat *)all->rotation + frame * nodes, (const mp_quat *)pose.rotation};
         memcpy(figure.rotation, figure.original, nodes * sizeof *figure.rotation);
         mp_reach_frame(&figure, work, work->goals + frame * work->limb_count,
                        all->scratch + worker * mp_reach_scratch(work));
@@ -161,8 +162,10 @@ static void reach_task(void *context, size_t index, size_t worker) {
 }
 
 mp_status mp_reach_goals(const mp_runtime *runtime, double *rotation, const mp_ik_problem *work) {
-    const size_t size = 3 * work->helper_count;
-    job all = {work, rotation, 1 + LIMBS_PER_TASK / (1 + work->limb_count * (1 + size * size / 4)), NULL};
+    const size_t cost = 1 + work->poses.nodes + mp_reach_cost(work);
+    job all = {work, rotation,
+               mp_rows_per_task(runtime, work->poses.frames, cost, work->poses.nodes * sizeof(mp_quat)),
+               NULL};
     const size_t tasks = mp_chunks(work->poses.frames, all.frames_per_task);
     all.scratch = malloc((tasks > 1 ? mp_worker_count(runtime) : 1) * mp_reach_scratch(work));
     mp_status status = all.scratch ? mp_parallel_for(runtime, tasks, reach_task, &all) : MP_NO_MEMORY;

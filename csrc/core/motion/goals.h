@@ -25,6 +25,12 @@ typedef struct {
 
 mp_limb mp_limb_of(const mp_ik_problem *work, size_t index);
 
+/* Roughly, the most operations that mp_reach_frame takes. */
+static inline size_t mp_reach_cost(const mp_ik_problem *work) {
+    enum { LIMB_COST = 4000, SEARCH_STEPS = 64 };
+    return LIMB_COST * work->limb_count * (1 + SEARCH_STEPS * work->helper_count * work->helper_count);
+}
+
 /* The bytes of scratch that mp_reach_frame needs. */
 size_t mp_reach_scratch(const mp_ik_problem *work);
 

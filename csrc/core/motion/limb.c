@@ -42,39 +42,105 @@ static size_t next_hinge(const mp_limb *limb, size_t index) {
     return index;
 }
 
-/* Fills `bends`, and returns the number of hinges. A hinge keeps bending in its current plane. Its given axis
- * counts only when it is nearly straight, where that plane is noise. */
+static double angle_about(mp_vec3 axis, const mp_bend *bend) {
+    return atan2(mp_vec3_dot(mp_vec3_cross(bend->upper, bend->lower), axis),
+                 mp_vec3_dot(bend->upper, bend->lower));
+}
+
+/* A hinge keeps folding in its current plane. Its given axis counts only when it is nearly straight, where
+ * that plane is noise. */
+static mp_vec3 closing_axis(const mp_bend *bend, mp_vec3 given) {
+    const mp_vec3 normal = mp_vec3_cross(bend->upper, bend->lower);
+    const double along = mp_vec3_dot(bend->upper, bend->lower), across = mp_vec3_dot(normal, normal);
+    if (along < 0 || across > 4 * mp_vec3_dot(given, given) * (along * along + across)) {
+        return bend->opening; /* even the sine of its angle is past twice what counts as straight */
+    }
+    const double angle = angle_about(bend->opening, bend);
+    const mp_vec3 upper = mp_vec3_unit(bend->upper);
+    given = mp_vec3_scale(given, fmax(0, 1 - angle / (2 * mp_vec3_length(given))));
+    given = mp_vec3_sub(given, mp_vec3_scale(upper, mp_vec3_dot(given, upper)));
+    return mp_vec3_unit(mp_vec3_add(mp_vec3_scale(bend->opening, sin(angle)), given));
+}
+
+/* Fills `bends`, except for their angles, and returns the number of hinges. */
 static size_t find_bends(mp_bend *bends, const mp_figure *figure, const mp_limb *limb) {
-    size_t count = 0;
-    double widest = 0;
-    for (size_t above = limb->first, index = next_hinge(limb, above); index < limb->last;) {
-        size_t below = next_hinge(limb, index);
-        mp_vec3 in = mp_vec3_unit(mp_vec3_scale(bone(figure, limb, index, above), -1));
-        mp_vec3 out = mp_vec3_unit(bone(figure, limb, index, below)), across = mp_vec3_cross(in, out);
-        double angle = atan2(mp_vec3_length(across), mp_vec3_dot(in, out));
-        mp_vec3 given_axis = mp_vec3_scale(limb->hinges[index],
-                                           fmax(0, 1 - angle / (2 * mp_vec3_length(limb->hinges[index]))));
-        given_axis = mp_vec3_sub(given_axis, mp_vec3_scale(in, mp_vec3_dot(given_axis, in)));
-        mp_vec3 closing = mp_vec3_unit(mp_vec3_add(across, given_axis));
-        double room = HALF_TURN - atan2(mp_vec3_dot(across, closing), mp_vec3_dot(in, out));
-        bends[count++] = (mp_bend){index, figure->rotation[limb->chain[index]], mp_vec3_unit(across), closing,
-                                   angle, angle < HALF_TURN ? room : 0};
-        widest = fmax(widest, angle);
+    mp_bend *bend = bends;
+    for (size_t above = limb->first, index = next_hinge(limb, above); index < limb->last; bend++) {
+        const size_t below = next_hinge(limb, index);
+        bend->index = index, bend->rotation = figure->rotation[limb->chain[index]];
+        bend->upper = mp_vec3_scale(bone(figure, limb, index, above), -1);
+        bend->lower = bone(figure, limb, index, below);
+        bend->opening = mp_vec3_unit(mp_vec3_cross(bend->upper, bend->lower));
+        bend->closing = closing_axis(bend, limb->hinges[index]);
         above = index, index = below;
     }
-    for (size_t i = 0; i < count; i++) {
-        bends[i].room *= (bends[i].angle + BASE_BEND) / (widest + BASE_BEND);
+    return (size_t)(bend - bends);
+}
+
+/* Fills in the angles, which only a search for the amount of bend needs. */
+static void measure_bends(mp_bend *bends, size_t count) {
+    double widest = 0;
+    for (mp_bend *bend = bends; bend < bends + count; bend++) {
+        bend->angle = fabs(angle_about(bend->opening, bend));
+        bend->room = bend->angle < HALF_TURN ? HALF_TURN - angle_about(bend->closing, bend) : 0;
+        widest = fmax(widest, bend->angle);
     }
-    return count;
+    for (mp_bend *bend = bends; bend < bends + count; bend++) {
+        bend->room *= (bend->angle + BASE_BEND) / (widest + BASE_BEND);
+    }
 }
 
 typedef struct {
     const mp_figure *figure;
     const mp_limb *limb;
-    const mp_bend *bends;
+    mp_bend *bends;
     size_t count;
     double wanted; /* the squared distance from the limb's first node to its goal */
 } bending;
+
+static void turn_hinge(const bending *work, const mp_bend *bend, mp_quat turn) {
+    work->figure->rotation[work->limb->chain[bend->index]] = mp_quat_multiply(turn, bend->rotation);
+}
+
+/* The limb's squared length minus the wanted one. */
+static double excess_of(const bending *work) {
+    const mp_vec3 span = bone(work->figure, work->limb, work->limb->first, work->limb->last);
+    return mp_vec3_dot(span, span) - work->wanted;
+}
+
+/* Bends a limb that has one hinge, by the law of cosines: its squared length, now `current`, is linear in the
+ * cosine of the hinge's angle. A second pass takes up a scale that is uniform only to float32's precision.
+ * Returns false if the limb is degenerate, or so unevenly scaled that it needs a search. */
+static bool bend_two_bones(const bending *work, double current) {
+    enum { PASSES = 2 };
+    const mp_bend *bend = work->bends;
+    const mp_vec3 axis = current > work->wanted ? bend->closing : bend->opening;
+    const mp_vec3 span = mp_vec3_add(bend->upper, bend->lower);
+    /* The hinge's angle about `axis` is that of the point (x, y), and half of it is that of (radius + x, y).
+     */
+    const double x = mp_vec3_dot(bend->upper, bend->lower),
+                 y = mp_vec3_dot(mp_vec3_cross(bend->upper, bend->lower), axis), radius = sqrt(x * x + y * y);
+    const double half_radius = sqrt((radius + x) * (radius + x) + y * y);
+    const double cosine_per_excess = mp_vec3_dot(span, span) / (2 * radius * current);
+    if (!(half_radius > 0 && isfinite(cosine_per_excess) && mp_vec3_dot(axis, axis) > 0)) {
+        return false;
+    }
+    const double half_cosine = (radius + x) / half_radius, half_sine = y / half_radius;
+    double cosine = x / radius, excess = current - work->wanted;
+    for (int pass = 0; pass < PASSES; pass++) {
+        cosine -= excess * cosine_per_excess;
+        cosine = cosine < -1 ? -1 : cosine > 1 ? 1 : cosine;
+        const double c = sqrt((1 + cosine) / 2), s = sqrt((1 - cosine) / 2);
+        turn_hinge(
+            work, bend,
+            (mp_quat){mp_vec3_scale(axis, s * half_cosine - c * half_sine), c * half_cosine + s * half_sine});
+        excess = excess_of(work);
+        if (fabs(excess) <= TOLERANCE * (current + work->wanted) || cosine == (excess > 0 ? -1 : 1)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 /* Bends the limb by `amount`: -1 is straight, 0 unchanged, and 1 folded. Returns its squared length minus the
  * wanted one. */
@@ -82,11 +148,9 @@ static double excess_at(const bending *work, double amount) {
     for (const mp_bend *bend = work->bends; bend < work->bends + work->count; bend++) {
         mp_vec3 rotvec = amount < 0 ? mp_vec3_scale(bend->opening, amount * bend->angle)
                                     : mp_vec3_scale(bend->closing, amount * bend->room);
-        work->figure->rotation[work->limb->chain[bend->index]] =
-            mp_quat_multiply(mp_quat_from_rotvec(rotvec), bend->rotation);
+        turn_hinge(work, bend, mp_quat_from_rotvec(rotvec));
     }
-    mp_vec3 span = bone(work->figure, work->limb, work->limb->first, work->limb->last);
-    return mp_vec3_dot(span, span) - work->wanted;
+    return excess_of(work);
 }
 
 /* Root finding by the Illinois method, between an amount that is too long (`slack`, with the excess `over`)
@@ -128,10 +192,14 @@ static void shorten(const bending *work, double excess) {
     excess_at(work, best);
 }
 
-static void bend_to(const bending *work, double excess) {
-    if (work->count == 0 || fabs(excess) <= TOLERANCE * work->wanted) {
+/* Bends the limb from the squared length `current` to the wanted one, or as near to that as it can. */
+static void bend_to(const bending *work, double current) {
+    const double excess = current - work->wanted;
+    if (work->count == 0 || fabs(excess) <= TOLERANCE * work->wanted ||
+        (work->count == 1 && bend_two_bones(work, current))) {
         return;
     }
+    measure_bends(work->bends, work->count);
     if (excess > 0) {
         shorten(work, excess);
         return;
@@ -142,21 +210,34 @@ static void bend_to(const bending *work, double excess) {
     }
 }
 
-static mp_quat world_rotation(const mp_figure *figure, const mp_quat *rotation, const int32_t *chain,
-                              size_t count) {
+/* The product of the rotations of the nodes from `first` up to `end`, with those that mirroring makes. */
+static mp_quat rotation_along(const mp_figure *figure, const mp_quat *rotation, const int32_t *first,
+                              const int32_t *end) {
     mp_quat total = MP_QUAT_IDENTITY;
-    for (const int32_t *node = chain; node < chain + count; node++) {
-        total = mp_quat_multiply(
-            total, mp_quat_multiply(rotation[*node], mp_rotation_of_signs(figure->scale[*node])));
+    for (const int32_t *node = first; node < end; node++) {
+        const mp_vec3 scale = figure->scale[*node];
+        total = node == first ? rotation[*node] : mp_quat_multiply(total, rotation[*node]);
+        if (scale.x < 0 || scale.y < 0 || scale.z < 0) {
+            total = mp_quat_multiply(total, mp_rotation_of_signs(scale));
+        }
     }
     return total;
 }
 
+static bool has_turned(const mp_figure *figure, int32_t node) {
+    const mp_quat now = figure->rotation[node], then = figure->original[node];
+    return now.v.x != then.v.x || now.v.y != then.v.y || now.v.z != then.v.z || now.w != then.w;
+}
+
 /* Restores the world orientation of the node at `index` in the chain, after its ancestors have rotated. */
 static void keep_orientation(const mp_figure *figure, const mp_limb *limb, size_t index) {
-    mp_quat now = world_rotation(figure, figure->rotation, limb->chain, index);
-    mp_quat change =
-        mp_quat_multiply(mp_quat_inverse(now), world_rotation(figure, figure->original, limb->chain, index));
+    const int32_t *top = limb->chain, *end = limb->chain + index;
+    while (top < end && !has_turned(figure, *top)) { /* these would only cancel out */
+        top++;
+    }
+    const mp_quat now = rotation_along(figure, figure->rotation, top, end);
+    const mp_quat change =
+        mp_quat_multiply(mp_quat_inverse(now), rotation_along(figure, figure->original, top, end));
     mp_quat *rotation = &figure->rotation[limb->chain[index]];
     *rotation = mp_quat_unit(mp_quat_multiply(change, *rotation));
 }
@@ -165,6 +246,7 @@ static void keep_orientation(const mp_figure *figure, const mp_limb *limb, size_
  * of the slack, by which the limb is short of straight, so it would pop there. This eases the change of slack
  * to make the angle's rate finite. A limb that already has the wanted length keeps it. */
 static double softened(const bending *work, double current) {
+    measure_bends(work->bends, work->count);
     const double full = sqrt(excess_at(work, -1) + work->wanted), zone = work->limb->softness * full;
     excess_at(work, 0);
     const double before = full - sqrt(current), after = full - sqrt(work->wanted);
@@ -209,7 +291,7 @@ static void bend_and_swing(const mp_figure *figure, const mp_limb *limb, mp_goal
     if (limb->softness > 0 && work.count == 1) {
         work.wanted = softened(&work, current);
     }
-    bend_to(&work, current - work.wanted);
+    bend_to(&work, current);
     /* Swinging by way of the old direction keeps a deep bend from twisting the limb. */
     mp_vec3 bent = bone(figure, limb, limb->first, limb->last);
     mp_quat swing = mp_quat_multiply(mp_quat_between(before, aim), mp_quat_between(bent, before));

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     size_t index;             /* of the hinge, in the chain */
     mp_quat rotation;         /* before bending */
+    mp_vec3 upper, lower;     /* the bones into the hinge and out of it, in its parent's frame */
     mp_vec3 opening, closing; /* unit axes for straightening and for folding */
     double angle, room;       /* radians: the current bend, and how much further it may bend */
 } mp_bend;

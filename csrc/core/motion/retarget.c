@@ -14,12 +14,12 @@ typedef struct {
 } retarget_job;
 
 static void pose_source(mp_similarity *nodes, const mp_retargeting *work, size_t frame) {
-    const mp_poses *poses = &work->source;
-    for (size_t node = 0, at = frame * poses->nodes; node < poses->nodes; node++, at++) {
-        int32_t parent = poses->parents[node];
+    const mp_poses pose = mp_poses_from(&work->source, frame);
+    for (size_t node = 0; node < pose.nodes; node++) {
+        int32_t parent = pose.parents[node];
         nodes[node] = mp_child_similarity(
-            parent < 0 ? work->frame->source_world : nodes[parent], ((const mp_vec3 *)poses->translation)[at],
-            ((const mp_quat *)poses->rotation)[at], ((const mp_vec3 *)poses->scale)[at]);
+            parent < 0 ? work->frame->source_world : nodes[parent], ((const mp_vec3 *)pose.translation)[node],
+            ((const mp_quat *)pose.rotation)[node], ((const mp_vec3 *)pose.scale)[node]);
     }
 }
 

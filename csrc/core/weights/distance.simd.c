@@ -40,25 +40,49 @@ static void any_power(double *row, const mp_pad *pad, const double *point, doubl
     }
 }
 
-/* The loop is pipelined to keep the divider busy: a row is summed LAG rows after it is filled, and scaled LAG
- * rows after that. */
+/* Fills `row` with inverse squared distances, and `totals` with their sum, lane by lane. Division is what
+ * limits this, so two keys share one: 1 / a = b / (a b). They are MP_SUM_LANES apart at every vector width.
+ */
+MP_SPECIALISED void fill_inverse_squares(double *row, mp_f64v *totals, const mp_pad *pad,
+                                         const double *point) {
+    const double never_zero = 1e-150; /* as MP_NEVER_ZERO, for a product of two */
+    mp_f64v sums[MP_SUM_VECTORS] = {{0}};
+    for (size_t k = 0; k < pad->padded; k += 2 * (size_t)MP_SUM_LANES) {
+        for (size_t v = 0; v < MP_SUM_VECTORS; v++) {
+            const size_t first = k + v * MP_F64_LANES, second = first + MP_SUM_LANES;
+            const mp_f64v a = mp_squared_distances(pad, point, first) + never_zero,
+                          b = mp_squared_distances(pad, point, second) + never_zero, shared = 1 / (a * b);
+            mp_f64v of_first = b * shared, of_second = a * shared;
+            if (k + 2 * (size_t)MP_SUM_LANES > pad->keys) {
+                of_first = mp_f64v_select(mp_lanes_below(first, pad->keys), of_first, (mp_f64v){0});
+                of_second = mp_f64v_select(mp_lanes_below(second, pad->keys), of_second, (mp_f64v){0});
+            }
+            mp_f64v_store(row + first, of_first);
+            mp_f64v_store(row + second, of_second);
+            sums[v] += of_first + of_second;
+        }
+    }
+    memcpy(totals, sums, sizeof sums);
+}
+
+/* Each stage runs for several points before the next, so that no point waits for its own divisions. */
 MP_SPECIALISED void inverse_squares(const mp_block *block, size_t rank) {
-    enum { LAG = 2 };
+    enum { GROUP = 16 };
     const mp_block batch = *block;
     mp_pad pad = *block->pad;
     pad.rank = rank;
-    double reciprocals[MP_BLOCK_POINTS] = {0};
-    for (size_t i = 0; i < batch.count + 2 * (size_t)LAG; i++) {
-        size_t summed = i - LAG, scaled = summed - LAG; /* out of range at first, by wrapping */
-        for (size_t k = 0; i < batch.count && k < pad.keys; k += MP_F64_LANES) {
-            mp_f64v squared = mp_squared_distances(&pad, batch.points + i * rank, k) + MP_NEVER_ZERO;
-            mp_f64v_store(batch.weights + i * pad.padded + k, 1 / squared);
+    for (size_t first = 0; first < batch.count; first += GROUP) {
+        const size_t count = mp_min_size(GROUP, batch.count - first);
+        double *rows = batch.weights + first * pad.padded, reciprocals[GROUP];
+        mp_f64v totals[GROUP][MP_SUM_VECTORS];
+        for (size_t i = 0; i < count; i++) {
+            fill_inverse_squares(rows + i * pad.padded, totals[i], &pad, batch.points + (first + i) * rank);
         }
-        if (summed < batch.count) {
-            reciprocals[summed] = 1 / mp_row_sum(batch.weights + summed * pad.padded, &pad);
+        for (size_t i = 0; i < count; i++) {
+            reciprocals[i] = 1 / mp_sum_lanes(totals[i]);
         }
-        if (scaled < batch.count) {
-            mp_scale_row(batch.weights + scaled * pad.padded, &pad, reciprocals[scaled]);
+        for (size_t i = 0; i < count; i++) {
+            mp_scale_row(rows + i * pad.padded, &pad, reciprocals[i]);
         }
     }
 }

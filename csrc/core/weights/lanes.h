@@ -38,6 +38,12 @@ MP_SPECIALISED mp_f64v mp_squared_distances(const mp_pad *pad, const double *poi
     return sum;
 }
 
+static inline double mp_sum_lanes(const mp_f64v sums[MP_SUM_VECTORS]) {
+    double part[MP_SUM_LANES];
+    memcpy(part, sums, sizeof part);
+    return ((part[0] + part[4]) + (part[2] + part[6])) + ((part[1] + part[5]) + (part[3] + part[7]));
+}
+
 /* Zeroes the row's padding, and returns the sum of its entries. */
 static inline double mp_row_sum(double *row, const mp_pad *pad) {
     const size_t padded = pad->padded;
@@ -50,9 +56,7 @@ static inline double mp_row_sum(double *row, const mp_pad *pad) {
             sums[v] += mp_f64v_load(row + k + v * MP_F64_LANES);
         }
     }
-    double part[MP_SUM_LANES];
-    memcpy(part, sums, sizeof part);
-    return ((part[0] + part[4]) + (part[2] + part[6])) + ((part[1] + part[5]) + (part[3] + part[7]));
+    return mp_sum_lanes(sums);
 }
 
 static inline void mp_scale_row(double *row, const mp_pad *pad, double factor) {

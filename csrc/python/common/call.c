@@ -18,6 +18,18 @@ void mpy_set_size(mpy_call *call, char axis, size_t size) {
     call->known[axis - 'A'] = true;
 }
 
+bool mpy_match_size(mpy_call *call, const char *name, char axis, size_t size) {
+    if (!is_fixed(axis) && !call->known[axis - 'A']) {
+        mpy_set_size(call, axis, size);
+    }
+    if (!call->failed && size != mpy_size(call, axis)) {
+        PyErr_Format(PyExc_ValueError, "an axis of %s must have size %zu, not %zu", name,
+                     mpy_size(call, axis), size);
+        call->failed = true;
+    }
+    return !call->failed;
+}
+
 static bool match_shape(mpy_call *call, PyArrayObject *array, const char *name, const char *shape) {
     int rank = (int)strlen(shape);
     if (PyArray_NDIM(array) != rank) {
@@ -25,17 +37,9 @@ static bool match_shape(mpy_call *call, PyArrayObject *array, const char *name, 
         return false;
     }
     for (int i = 0; i < rank; i++) {
-        size_t size = (size_t)PyArray_DIM(array, i);
-        if (!is_fixed(shape[i]) && !call->known[shape[i] - 'A']) {
-            mpy_set_size(call, shape[i], size);
-        }
-        if (size != mpy_size(call, shape[i])) {
-            PyErr_Format(PyExc_ValueError, "axis %d of %s must have size %zu, not %zu", i, name,
-                         mpy_size(call, shape[i]), size);
-            return false;
-        }
+        mpy_match_size(call, name, shape[i], (size_t)PyArray_DIM(array, i));
     }
-    return true;
+    return !call->failed;
 }
 
 static bool keep(mpy_call *call, PyObject **list, size_t *count, PyObject *object) {

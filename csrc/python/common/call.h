@@ -45,6 +45,8 @@ void mpy_result(mpy_call *call, PyObject *result);
 
 size_t mpy_size(const mpy_call *call, char axis);
 void mpy_set_size(mpy_call *call, char axis, size_t size);
+/* Sets the size of a letter that is new, and otherwise requires it to agree. Returns false on failure. */
+bool mpy_match_size(mpy_call *call, const char *name, char axis, size_t size);
 
 /* These three raise ValueError if their condition is false, and return false if the call has failed. */
 bool mpy_require(mpy_call *call, bool condition, const char *message);

@@ -39,7 +39,17 @@ static PyObject *blend_layers(PyObject *module, PyObject *arguments) {
     mpy_set_size(&call, 'E', layers.group_count ? layers.pool.joints + layers.pool.targets : 0);
     layers.groups = mpy_input(&call, groups, "groups", NPY_INT32, "E");
     mpy_check_indices(&call, "groups", layers.groups, mpy_size(&call, 'E'), 0, layers.group_count);
-    const mp_blended out = mpy_output_channels(&call, true);
+    /* Scales are nearly a third of a result, so if they don't change, Python broadcasts the first pose's. */
+    const bool keeps_scale = !call.failed && mp_blend_keeps_scale(&layers, frames);
+    mp_blended out = {0};
+    out.translation = mpy_output(&call, NULL, NPY_FLOAT64, "NJ3");
+    out.rotation = mpy_output(&call, NULL, NPY_FLOAT64, "NJ4");
+    out.morphs = mpy_output(&call, NULL, NPY_FLOAT64, "NM");
+    if (keeps_scale) {
+        mpy_result(&call, Py_NewRef(Py_None));
+    } else {
+        out.scale = mpy_output(&call, NULL, NPY_FLOAT64, "NJ3");
+    }
     if (mpy_enter(&call, module)) {
         mpy_leave(&call, mp_blend_layers(&call.runtime, &out, &layers, frames));
     }

@@ -6,29 +6,47 @@
 
 static const char DEFORMER[] = "morphpose.deformer";
 
-static PyObject *world_matrices(PyObject *module, PyObject *arguments) {
-    PyObject *pose[4];
-    if (!PyArg_ParseTuple(arguments, "OOOO", &pose[0], &pose[1], &pose[2], &pose[3])) {
+/* Poses (N) of J nodes, under `root`: a matrix, or None for the identity. */
+static mp_poses input_hierarchy(mpy_call *call, PyObject *const arrays[4], PyObject *root) {
+    mp_poses poses = mpy_input_poses(call, arrays, 'N', 'J');
+    poses.root = root == Py_None ? NULL : mpy_input(call, root, "root", NPY_FLOAT64, "44");
+    return poses;
+}
+
+typedef mp_status kinematics(const mp_runtime *runtime, double *out, const mp_poses *poses);
+
+static PyObject *forward_kinematics(PyObject *module, PyObject *arguments, kinematics *kernel,
+                                    const char *shape) {
+    PyObject *pose[4], *root;
+    if (!PyArg_ParseTuple(arguments, "(OOOO)O", &pose[0], &pose[1], &pose[2], &pose[3], &root)) {
         return NULL;
     }
     mpy_call call = {0};
-    mp_poses poses = mpy_input_poses(&call, pose, 'N', 'J');
-    double *world = mpy_output(&call, NULL, NPY_FLOAT64, "NJ44");
+    mp_poses poses = input_hierarchy(&call, pose, root);
+    double *out = mpy_output(&call, NULL, NPY_FLOAT64, shape);
     if (mpy_enter(&call, module)) {
-        mpy_leave(&call, mp_world_matrices(&call.runtime, world, &poses));
+        mpy_leave(&call, kernel(&call.runtime, out, &poses));
     }
     return mpy_finish(&call);
 }
 
+static PyObject *world_matrices(PyObject *module, PyObject *arguments) {
+    return forward_kinematics(module, arguments, mp_world_matrices, "NJ44");
+}
+
+static PyObject *world_positions(PyObject *module, PyObject *arguments) {
+    return forward_kinematics(module, arguments, mp_world_positions, "NJ3");
+}
+
 static PyObject *bone_matrices(PyObject *module, PyObject *arguments) {
-    PyObject *pose[4], *nodes, *offsets;
+    PyObject *pose[4], *root, *nodes, *offsets;
     int for_normals;
-    if (!PyArg_ParseTuple(arguments, "OOOOOOp", &pose[0], &pose[1], &pose[2], &pose[3], &nodes, &offsets,
-                          &for_normals)) {
+    if (!PyArg_ParseTuple(arguments, "(OOOO)OOOp", &pose[0], &pose[1], &pose[2], &pose[3], &root, &nodes,
+                          &offsets, &for_normals)) {
         return NULL;
     }
     mpy_call call = {0};
-    mp_poses poses = mpy_input_poses(&call, pose, 'N', 'J');
+    mp_poses poses = input_hierarchy(&call, pose, root);
     mp_bones bones;
     bones.nodes = mpy_input(&call, nodes, "nodes", NPY_INT32, "B");
     bones.offsets = mpy_input(&call, offsets, "offsets", NPY_FLOAT64, "B44");
@@ -161,10 +179,10 @@ static PyObject *unwrap_rotations(PyObject *module, PyObject *arguments) {
 
 PyMethodDef mpy_deform_methods[] = {
     {"unwrap_rotations", unwrap_rotations, METH_VARARGS, "unwrap_rotations(rotations, parents, /)\n--\n\n"},
-    {"world_matrices", world_matrices, METH_VARARGS,
-     "world_matrices(parents, translation, rotation, scale, /)\n--\n\n"},
+    {"world_matrices", world_matrices, METH_VARARGS, "world_matrices(poses, root, /)\n--\n\n"},
+    {"world_positions", world_positions, METH_VARARGS, "world_positions(poses, root, /)\n--\n\n"},
     {"bone_matrices", bone_matrices, METH_VARARGS,
-     "bone_matrices(parents, translation, rotation, scale, nodes, offsets, for_normals, /)\n--\n\n"},
+     "bone_matrices(poses, root, nodes, offsets, for_normals, /)\n--\n\n"},
     {"new_deformer", new_deformer, METH_VARARGS,
      "new_deformer(base, bone_count, starts, bones, weights, duals, target_starts, vertices, deltas, "
      "/)\n--\n\n"},

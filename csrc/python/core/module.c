@@ -16,10 +16,23 @@ static PyMethodDef methods[] = {
 };
 
 static int set_up(PyObject *module) {
-    PyMethodDef *tables[] = {mpy_deform_methods,  mpy_player_methods, mpy_motion_methods,  mpy_mesh_methods,
-                             mpy_numbers_methods, mpy_tracks_methods, mpy_space_methods,   mpy_blend_methods,
-                             mpy_parse_methods,   mpy_fbx_methods,    mpy_collada_methods, mpy_gltf_methods,
-                             mpy_checks_methods,  mpy_raster_methods, mpy_video_methods,   NULL};
+    PyMethodDef *tables[] = {mpy_deform_methods,
+                             mpy_player_methods,
+                             mpy_motion_methods,
+                             mpy_mesh_methods,
+                             mpy_numbers_methods,
+                             mpy_tracks_methods,
+                             mpy_space_methods,
+                             mpy_blend_methods,
+                             mpy_parse_methods,
+                             mpy_fbx_methods,
+                             mpy_fbx_record_methods,
+                             mpy_collada_methods,
+                             mpy_gltf_methods,
+                             mpy_checks_methods,
+                             mpy_raster_methods,
+                             mpy_video_methods,
+                             NULL};
     return mpy_set_up_module(module, tables);
 }
 

@@ -14,6 +14,7 @@ extern PyMethodDef mpy_space_methods[];
 extern PyMethodDef mpy_blend_methods[];
 extern PyMethodDef mpy_parse_methods[];
 extern PyMethodDef mpy_fbx_methods[];
+extern PyMethodDef mpy_fbx_record_methods[];
 extern PyMethodDef mpy_collada_methods[];
 extern PyMethodDef mpy_checks_methods[];
 extern PyMethodDef mpy_gltf_methods[];

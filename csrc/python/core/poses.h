@@ -9,15 +9,34 @@
 #include "core/blend/blend.h"
 #include "core/deform/hierarchy.h"
 
+/* An array of `shape`, whose first axis is the frames. If NumPy has broadcast one frame to all of them, it is
+ * not copied out in full, and `step` gets 0. Otherwise `step` gets the doubles in a frame. */
+static inline const double *mpy_input_frames(mpy_call *call, PyObject *object, const char *name,
+                                             const char *shape, size_t *step) {
+    PyArrayObject *array = PyArray_Check(object) ? (PyArrayObject *)object : NULL;
+    const bool is_shared = !call->failed && array && PyArray_NDIM(array) == 3 && PyArray_DIM(array, 0) > 1 &&
+                           PyArray_STRIDE(array, 0) == 0;
+    if (!is_shared) {
+        const double *frames = mpy_input(call, object, name, NPY_FLOAT64, shape);
+        *step = mpy_size(call, shape[1]) * mpy_size(call, shape[2]);
+        return frames;
+    }
+    mpy_match_size(call, name, shape[0], (size_t)PyArray_DIM(array, 0));
+    PyObject *first = call->failed ? NULL : PySequence_GetItem(object, 0);
+    call->failed = !first;
+    const double *frame = mpy_input(call, first, name, NPY_FLOAT64, shape + 1);
+    Py_XDECREF(first);
+    *step = 0;
+    return frame;
+}
+
 /* `arrays` has the parents, translations, rotations and scales. `frames` and `nodes` are shape letters. */
 static inline mp_poses mpy_input_poses(mpy_call *call, PyObject *const arrays[4], char frames, char nodes) {
-    const char triples[] = {frames, nodes, '3', 0};
-    mp_poses poses;
-    poses.parents = mpy_input(call, arrays[0], "parents", NPY_INT32, (const char[]){nodes, 0});
-    poses.translation = mpy_input(call, arrays[1], "translation", NPY_FLOAT64, triples);
-    poses.rotation =
-        mpy_input(call, arrays[2], "rotation", NPY_FLOAT64, (const char[]){frames, nodes, '4', 0});
-    poses.scale = mpy_input(call, arrays[3], "scale", NPY_FLOAT64, triples);
+    const char triples[] = {frames, nodes, '3', 0}, quaternions[] = {frames, nodes, '4', 0};
+    mp_poses poses = {.parents = mpy_input(call, arrays[0], "parents", NPY_INT32, (const char[]){nodes, 0})};
+    poses.translation = mpy_input_frames(call, arrays[1], "translation", triples, &poses.translation_step);
+    poses.rotation = mpy_input_frames(call, arrays[2], "rotation", quaternions, &poses.rotation_step);
+    poses.scale = mpy_input_frames(call, arrays[3], "scale", triples, &poses.scale_step);
     poses.frames = mpy_size(call, frames);
     poses.nodes = mpy_size(call, nodes);
     for (size_t node = 0; !call->failed && node < poses.nodes; node++) {

@@ -1,15 +1,15 @@
 """Patches: the triangles of a part that one morph target moves."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from morphpose._base.arrays import F32, F64, I32, distinct, gather_rows, starts_of
+from morphpose._base.immutable import immutable
 from morphpose._geometry.parts import Part
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Patch:
     """The triangles that one target moves, as a mesh with renumbered vertices. All positions are finite."""
 

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -21,6 +20,7 @@ from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take
 from morphpose._base.arrays import F64, I32
 from morphpose._base.blas import one_blas_thread
+from morphpose._base.immutable import immutable
 from morphpose._model.model import Model
 from morphpose._spaces.space import PoseSpace
 from morphpose.methods._replay import replay_errors
@@ -35,7 +35,7 @@ TAKE_RATE = 60  # samples a second
 MAX_TAKE_SECONDS = 60  # only this much of a take is measured
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Setup:
     """The inputs on which every scheme is measured. They include all random choices, so workers agree."""
 

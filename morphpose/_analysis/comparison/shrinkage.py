@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from morphpose import _core
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F32, F64, I32, extent_of, finite_rows
+from morphpose._base.immutable import immutable
 from morphpose._geometry.deformation import weld
 from morphpose._geometry.edges import edges_of, half_edges_of
 from morphpose._geometry.graphs import components
@@ -20,7 +19,7 @@ MAX_POINTS = 100
 ZERO_VOLUME = 1e-6  # a volume below this fraction of the model's size cubed is rounding error
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Shrinkage:
     model: Model
     faces: I32

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from morphpose._analysis.checks.findings import Severity
 from morphpose._animation.pose import Pose
+from morphpose._base.immutable import immutable
 
 # Users' scripts refer to these codes, so one is never changed or reused.
 CODES = (
@@ -42,7 +43,7 @@ CODES = (
 SHARE_TOLERANCES = 10
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Heat:
     """Numbers for some vertices. The others have 0."""
 
@@ -60,7 +61,7 @@ class Near:
     is_on_new: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Change:
     code: str
     message: str

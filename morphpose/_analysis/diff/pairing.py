@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from scipy.spatial import KDTree
 from morphpose._analysis.diff.changes import SHARE_TOLERANCES
 from morphpose._analysis.diff.version import Version
 from morphpose._base.arrays import F64, I32
+from morphpose._base.immutable import immutable
 from morphpose._geometry.deformation import weld
 
 Indices = NDArray[np.intp]
@@ -34,7 +34,7 @@ class Counterparts(NamedTuple):
     is_same: NDArray[np.bool_]  # it is the same vertex, though it may have moved; otherwise only the nearest
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Pairing:
     old: Version
     new: Version

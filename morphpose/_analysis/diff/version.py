@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from morphpose._animation.pose import Pose
 from morphpose._animation.rig import plain_morph_names
 from morphpose._base.arrays import F64, I32, extent_of, finite_rows
+from morphpose._base.immutable import immutable
 from morphpose._geometry.deformation import Deformer
 from morphpose._model.model import Model
 
@@ -19,7 +20,7 @@ SHORTEST = 0.01  # of the asset's size; a shorter length says little of its scal
 AGREEMENT, AGREEING_SHARE = 0.005, 0.8  # the asset is scaled if this share of its lengths are, to within 0.5%
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Version:
     model: Model
     scale: float  # from the model's units to the metres in which the versions are compared

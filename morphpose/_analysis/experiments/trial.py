@@ -6,7 +6,7 @@ import inspect
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from morphpose._analysis.tasks import frames_of
 from morphpose._animation.changes import check_motion
 from morphpose._animation.clip import Clip
 from morphpose._base.arrays import F64
+from morphpose._base.immutable import immutable
 from morphpose._model.model import Model
 from morphpose.metrics._frames import on_axis_of
 
@@ -22,7 +23,7 @@ Method = Callable[[Model, dict[str, Clip], int], Callable[[Clip], Clip]]
 Metric = Callable[..., float]  # of a model, a motion and its truth; or of a model and a motion
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Setup:
     """What every trial of an experiment shares."""
 
@@ -32,7 +33,7 @@ class Setup:
     metrics: Mapping[str, Metric]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Trial:
     values: F64  # (clips, metrics); NaN where something failed
     errors: dict[str, list[str]]  # for each clip

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import operator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose._base.arguments import check_count
 from morphpose._base.arrays import F64, finite
+from morphpose._base.immutable import immutable
 from morphpose._spaces.space import PoseSpace
 
 BATCH_ELEMENTS = 2**22
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class PadWindow:
     """A rectangle of the pad. A 1D pad is constant along y; one of 3 or more is sliced at `through`."""
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morphpose._base.arrays import F64
+from morphpose._base.immutable import immutable
 from morphpose._editor import shapes
 from morphpose._editor.events import Pixel
 from morphpose._editor.shapes import Box, Line, Shape
@@ -118,7 +119,7 @@ class FlatMapping(PadMapping):
         return bool((extent <= np.divide(self.size, 2)[: self.dims] + 1e-6).all())
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class ProjectedMapping(PadMapping):
     """A pad of more than three dimensions, seen at a slant as in a page. The pointer stays in its square."""
 
@@ -150,7 +151,7 @@ class ProjectedMapping(PadMapping):
         return []
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class PadPlacement:
     """The affine map from a 3D pad's coordinates to the figure's world."""
 
@@ -193,7 +194,7 @@ class PadPlacement:
         return bool(is_spread and abs(positions - self.centre).max(initial=0) <= MAX_DISTANCE * self.size)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class SpatialMapping(PadMapping):
     """A 3D pad. The cursor's depth is interpolated between the markers' depths, plus `depth_offset`."""
 

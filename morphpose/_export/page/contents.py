@@ -1,13 +1,14 @@
 """What a page shows of a model, a space or a stage."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from morphpose._animation.clip import Clip
 from morphpose._animation.pose import Pose
 from morphpose._animation.take import Take, take_key_times
+from morphpose._base.immutable import immutable
 from morphpose._export.common import resampled
 from morphpose._export.motions import playable
 from morphpose._export.page.gaps import without_gaps
@@ -25,7 +26,7 @@ from morphpose._stage.mark_meshes import key_times
 from morphpose._stage.stage import Stage
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class PageContents:
     space: PoseSpace  # it has no keys if the page is a model's or a stage's
     scene: Scene  # of the space's model

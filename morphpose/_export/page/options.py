@@ -1,9 +1,8 @@
 """The options of a web page, which `export` and `show` share."""
 
-from dataclasses import dataclass
-
 from morphpose._base.arguments import check_choice, check_flag
 from morphpose._base.colors import Color
+from morphpose._base.immutable import immutable
 from morphpose._geometry.camera import Camera, check_camera
 from morphpose._geometry.materials import Shading
 from morphpose._rendering.color_maps import ColorMap
@@ -11,7 +10,7 @@ from morphpose._rendering.coloring import ValueRange, Values
 from morphpose._rendering.settings import SHADINGS, checked_color
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class PageOptions:
     ground: bool | None = None  # None gives a floor to a gait, and to a stage that has one
     skeleton: bool = False

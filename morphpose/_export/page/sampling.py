@@ -1,12 +1,12 @@
 """Adaptive sampling of a function on a square, for linear interpolation over a Delaunay triangulation."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import Delaunay, KDTree
 
 from morphpose._base.arrays import F32, F64, I32
+from morphpose._base.immutable import immutable
 from morphpose._geometry.edges import edges_of
 
 Function = Callable[[F64], F32]  # positions (N, 2) → values (N, C)
@@ -18,7 +18,7 @@ MAX_ROUNDS = 20
 BATCH_NUMBERS = 2**21  # limits the size of one batch's result
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Samples:
     positions: F64  # (N, 2), each exact in single precision
     values: F32  # (N, C)

@@ -31,7 +31,6 @@ from morphpose._rendering.ground import Ground
 from morphpose._rendering.packing import Packable, pack, packable_mesh
 from morphpose._rendering.scripts import script, source, stylesheet
 from morphpose._rendering.settings import checked_color
-from morphpose._spaces.cycles import poses_at
 from morphpose._spaces.playback import PlayedTake
 from morphpose._spaces.projection import PadProjection
 from morphpose._spaces.space import PoseSpace
@@ -177,7 +176,7 @@ def _still_poses(space: PoseSpace, pad: PadProjection | None) -> Pose:
     """
     if pad:
         keys, sites = space._state.keys, space.sites
-        poses = Pose.concatenate(poses_at(keys.poses, keys.cycles, np.arange(FRAMED_PHASES) / FRAMED_PHASES))
+        poses = Pose.concatenate(keys.poses_at(np.arange(FRAMED_PHASES) / FRAMED_PHASES))
         pairs = np.column_stack(np.triu_indices(min(len(sites), FRAMED_PAIRS_OF), 1))
         return Pose.concatenate(
             [poses[:: 1 + len(poses) // MAX_FRAMED_POSES], space(sites[pairs].mean(axis=1))]

@@ -1,6 +1,5 @@
 """The keys of *TM_ANIMATION, as the file has them."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -10,6 +9,7 @@ from morphpose import _core
 from morphpose._animation.tracks import Channel
 from morphpose._base.arrays import F64
 from morphpose._base.errors import FormatError
+from morphpose._base.immutable import immutable
 from morphpose._base.transforms import about_axis, rotation_matrix
 from morphpose._formats.common.parsed import Parsed
 
@@ -19,7 +19,7 @@ Curve = Literal["linear", "tcb", "bezier"]
 VALUE_WIDTHS = {"translation": 3, "rotation": 8, "scale": 7}
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Controller:
     """The keys of one channel of one object. `mp_ase_track` in ase.h describes `values` and `controls`."""
 

@@ -1,11 +1,10 @@
 """Animation samplers: steps, lines and cubic segments."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
 from morphpose._base.arrays import F64
+from morphpose._base.immutable import immutable
 from morphpose._formats.collada.document import ColladaDocument
 from morphpose._formats.collada.element import Element
 from morphpose._formats.collada.sources import Sources, inputs_of
@@ -16,7 +15,7 @@ BEHAVIORS = {name: name for name in ("CONSTANT", "GRADIENT", "CYCLE", "CYCLE_REL
 BEHAVIORS |= {"": "CONSTANT", "UNDEFINED": "CONSTANT", "LINEAR": "GRADIENT"}
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Curve:
     """Each of the K - 1 segments is a step, a line, or a Bézier curve in the plane of time and value."""
 

@@ -39,6 +39,6 @@ class Budget:
 
     def spend_on_copies(self, cost: Mapping[str, int], copies: int) -> None:
         for name, amount in cost.items():
-            self._spent[name] += amount * copies
-            if self._spent[name] > LIMITS[name]:
-                check_limit(self._spent[name], LIMITS[name], f"{name.replace('_', ' ')}, instances counted,")
+            spent = self._spent[name] = self._spent[name] + amount * copies
+            if spent > LIMITS[name]:
+                check_limit(spent, LIMITS[name], f"{name.replace('_', ' ')}, instances counted,")

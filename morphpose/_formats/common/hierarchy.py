@@ -13,6 +13,9 @@ def parents_first(
     """
     order: dict[int, None] = {}  # unlike graphlib's, this order keeps that of the file
     for node in nodes:
+        if parents[node] < 0 or parents[node] in order:  # as in nearly every file
+            order[node] = None
+            continue
         chain: dict[int, None] = {}
         while node >= 0 and node not in order:
             if node in chain:

@@ -42,9 +42,9 @@ def finite_or_zero(values: NDArray[Any]) -> F32:
     return result
 
 
-def transformed_uvs(uvs: F32, matrix: ArrayLike) -> F32:
-    """Apply an affine matrix (2, 3) to UVs, and replace any result that isn't finite with 0."""
-    moved = _core.transform_rows(uvs, matrix)
+def transformed_uvs(uvs: F32, matrix: ArrayLike | None) -> F32:
+    """Apply an affine matrix (2, 3), if any, to UVs, and replace any result that isn't finite with 0."""
+    moved = uvs if matrix is None else _core.transform_rows(uvs, matrix)
     return moved if _core.all_finite(moved) else finite_or_zero(moved)
 
 

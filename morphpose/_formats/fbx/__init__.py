@@ -34,14 +34,16 @@ AXES: dict[float, Axis] = {0: "x", 1: "y", 2: "z"}
 
 
 def read(source: Source) -> Asset:
-    with np.errstate(all="ignore"):  # NaN and overflow are checked for explicitly, with their location
-        return FbxReader(source).asset()
+    document = FbxDocument(source)
+    # NaN and overflow are checked for explicitly, with their location.
+    with np.errstate(all="ignore"), document.reading_ahead():
+        return FbxReader(document).asset()
 
 
 class FbxReader:
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._scene = scene = FbxScene(FbxDocument(source))
+    def __init__(self, document: FbxDocument) -> None:
+        self._source = source = document.source
+        self._scene = scene = FbxScene(document)
         self._nodes = nodes = FbxNodes(scene)
         rest = rest_channels(nodes.chains)
         if not fits_float32(rest[0]):

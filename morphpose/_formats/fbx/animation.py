@@ -13,7 +13,7 @@ from morphpose._base.errors import check_limit
 from morphpose._formats.common.assembly import Assembly, fits_float32
 from morphpose._formats.fbx.curves import Keys, read_keys, ticks_in_a_second
 from morphpose._formats.fbx.deformers import Percentage
-from morphpose._formats.fbx.document import Records, key_of
+from morphpose._formats.fbx.document import Records, first_for_each, key_of
 from morphpose._formats.fbx.nodes import SCALE, WIDTH, FbxNodes
 from morphpose._formats.fbx.scene import PROPERTY_VALUE, FbxScene
 
@@ -38,21 +38,18 @@ class FbxAnimations:
 
         # An AnimationCurveNode connects up to three curves to one property of an object, on one layer.
         curve_nodes, destinations, slots = scene.connections("AnimationCurveNode")
-        models = self._document.first_for_each(
-            destinations, np.arange(self._node_count), np.array(nodes.items)
-        )
+        models = first_for_each(destinations, np.arange(self._node_count), np.array(nodes.items))
         first_channels = _looked_up(slots, FIRST_CHANNELS)
         extra = {(each.owner, key_of(each.name)): row for row, each in enumerate(morphs, self._node_count)}
-        properties = zip(destinations.tolist(), slots.tolist(), strict=True)
-        targets = np.where(first_channels >= 0, models, [extra.get(pair, -1) for pair in properties])
+        targets = np.where(first_channels >= 0, models, -1)
+        for row in np.flatnonzero(first_channels < 0).tolist() if extra else ():
+            targets[row] = extra.get((destinations.item(row), slots.item(row)), -1)
         is_weight = slots == key_of("Weight")
         useful = (targets >= 0) | is_weight
         self._curve_nodes, self._targets = curve_nodes[useful], targets[useful].astype(np.intp)
         self._first_channels = first_channels[useful].clip(0)
         on_layer = self._document.keys[destinations] == key_of("AnimationLayer")
-        self._layers = self._document.first_for_each(
-            self._curve_nodes, destinations[on_layer], curve_nodes[on_layer]
-        )
+        self._layers = first_for_each(self._curve_nodes, destinations[on_layer], curve_nodes[on_layer])
         self._filled_layers = set(destinations[on_layer].tolist())
         self._constants = self._read_constants()
         self._curves, self._keys = self._read_curves()
@@ -71,7 +68,7 @@ class FbxAnimations:
             ]
             check_limit(len(layers), _core.MAX_FBX_LAYERS, "layers in a clip")
             if self._filled_layers.intersection(layers):
-                layer_indices = self._document.first_for_each(
+                layer_indices = first_for_each(
                     self._layers, np.arange(len(layers)), np.array(layers, np.intp)
                 )
                 chosen = np.flatnonzero(layer_indices >= 0)
@@ -83,8 +80,10 @@ class FbxAnimations:
     def _frame_rate(self, chosen: Records) -> float:
         """The rate of the curve with the most keys. Tracks don't show it, as sampling adds keys to them."""
         times, starts, curves = self._keys.times, self._keys.starts, self._curves[chosen]
-        longest = max(curves[curves >= 0].tolist(), key=np.diff(starts).__getitem__, default=None)
-        return 0.0 if longest is None else rate_of_keys(times[starts[longest] : starts[longest + 1]])
+        if not len(used := curves[curves >= 0]):
+            return 0.0
+        longest = used[(starts[used + 1] - starts[used]).argmax()]
+        return rate_of_keys(times[starts[longest] : starts[longest + 1]])
 
     def _span(self, stack: int, chosen: Records) -> tuple[float, float]:
         """The start and end that the stack declares, or else the times of its first and last keys."""
@@ -150,10 +149,8 @@ class FbxAnimations:
         """Each curve node's default values (N, 3), for axes with no curve; NaN where it has none."""
         constants = np.full((len(self._curve_nodes), 3), np.nan)
         for name, axis in AXES.items():
-            records = np.array(
-                [self._scene.direct_property(item, name) for item in self._curve_nodes.tolist()], np.intp
-            )
-            values = self._document.column(records, PROPERTY_VALUE, "real", np.nan)
+            records = self._document.own_property_of_each(self._curve_nodes, name)
+            values = self._document.numbers(records, PROPERTY_VALUE, [np.nan])[:, 0]
             constants[:, axis] = np.where(abs(values) < 1e38, values, constants[:, axis])
         return constants
 
@@ -166,9 +163,7 @@ class FbxAnimations:
         used = (counts > 0) & np.isin(destinations, self._curve_nodes)
         items, destinations, axes = items[used], destinations[used], axes[used]
         curves = [
-            document.first_for_each(
-                self._curve_nodes, np.flatnonzero(axes == axis), destinations[axes == axis]
-            )
+            first_for_each(self._curve_nodes, np.flatnonzero(axes == axis), destinations[axes == axis])
             for axis in range(3)
         ]
         return np.column_stack(curves).clip(-1).astype(np.int32), read_keys(
@@ -192,4 +187,7 @@ class FbxAnimations:
 
 def _looked_up(keys: Records, table: Mapping[str, int]) -> Records:
     """For each hashed name in `keys`, its entry in `table`, or -1."""
-    return np.select([keys == key_of(name) for name in table], list(table.values()), -1)
+    entries = np.full(len(keys), -1)
+    for name, entry in table.items():
+        entries[keys == key_of(name)] = entry
+    return entries

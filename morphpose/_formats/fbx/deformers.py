@@ -184,7 +184,7 @@ def channel_name(scene: FbxScene, item: int, deformer: int) -> str:
 def channel_percentage(scene: FbxScene, item: int) -> Percentage:
     document = scene.document
     plain = document.number(document.child(item, "DeformPercent"))
-    percent = document.number(scene.direct_property(item, "DeformPercent"), plain, PROPERTY_VALUE)
+    percent = document.number(document.own_property(item, "DeformPercent"), plain, PROPERTY_VALUE)
     return Percentage(item, "DeformPercent", percent / 100)
 
 

@@ -6,14 +6,15 @@ its row number, and `MISSING` stands for one that isn't there. Names are compare
 
 import math
 import re
-import zlib
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import count, takewhile
 from typing import Any, NoReturn
 
+import deflate
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from morphpose import _core
 from morphpose._base.arrays import F64
@@ -21,16 +22,22 @@ from morphpose._base.errors import FormatError, InputError
 from morphpose._formats.common.parsed import Parsed
 from morphpose._formats.common.source import Source
 
-Records = NDArray[np.intp]
+Records = NDArray[np.int64]
 
 BINARY = re.compile(rb"\AKaydara FBX Binary")
 ROOT, MISSING = -1, -2
-ELEMENTS = {b"b": "u1", b"c": "u1", b"i": "<i4", b"l": "<i8", b"f": "<f4", b"d": "<f8"}
-TEXT_ARRAY, STRING, BYTES = b"a", b"S", b"R"  # type codes; those of arrays are lower case
+# The kinds of value. Those of arrays are lower case.
+ELEMENTS = dict(zip("bcilfd", map(np.dtype, ("u1", "u1", "<i4", "<i8", "<f4", "<f8")), strict=True))
+TEXT_ARRAY, STRINGS, NO_VALUE = "a", "SR", "\0"
 ESCAPES = {"&quot;": '"', "&cr;": "\r", "&lf;": "\n"}
 
+# The arrays that make up most of a file. The reader takes a mesh's vertices and polygons before these, and a
+# curve's times before its values, so it and the other threads start on different arrays.
+BULK = ("Normals", "UV", "UVIndex", "KeyValueFloat")
+FEWEST_NUMBERS_AHEAD = 4096  # a shorter array is read sooner than it is handed to another thread
+MOST_NUMBERS_AHEAD = 2**23  # so that a file that is refused has cost little time and memory
 
-@cache
+
 def key_of(name: str) -> int:
     return _core.fbx_key(name)
 
@@ -40,70 +47,71 @@ class FbxDocument:
         self.source = source
         parsed = Parsed(source, _core.parse_fbx, binary=BINARY)
         self.is_binary, self.version = parsed.is_binary, int(parsed["version"])
-        self._content, self._records, self._values = parsed.content, parsed["records"], parsed["values"]
-        self.keys, self.parents = self._records["key"].copy(), self._records["parent"].copy()
-        self._children: dict[str, dict[int, list[int]]] = {}
+        self._content, self._index, self._locations = (
+            parsed.content,
+            parsed["index"],
+            parsed["records"]["location"],
+        )
+        self.keys, self.parents = parsed["records"]["key"].copy(), parsed["records"]["parent"].copy()
+        self._ahead: dict[int, Future[NDArray[Any]]] = {}
+
+    @contextmanager
+    def reading_ahead(self) -> Iterator[None]:
+        """Have other threads inflate or scan the largest arrays, while this one reads the rest."""
+        helpers = _core.runtime()[1] - 1
+        records = np.concatenate([(self.keys == key_of(name)).nonzero()[0] for name in BULK])
+        lengths = self.lengths(records)
+        chosen = records[(lengths >= FEWEST_NUMBERS_AHEAD) & (lengths.cumsum() <= MOST_NUMBERS_AHEAD)]
+        pool = ThreadPoolExecutor(max(helpers, 1), "morphpose-fbx")
+        try:
+            for record in chosen.tolist() if helpers else ():
+                self._ahead[record] = pool.submit(self._read, record)
+            yield
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def fail(self, record: int, cause: str) -> NoReturn:
-        position = int(self._records["location"][record]) if record >= 0 else int(not self.is_binary)
+        position = int(self._locations[record]) if record >= 0 else int(not self.is_binary)
         raise FormatError(cause, offset=position) if self.is_binary else FormatError(cause, line=position)
 
-    def named(self, name: str) -> Records:
-        return np.flatnonzero(self.keys == key_of(name))
-
     def children(self, parent: int, name: str) -> list[int]:
-        if name not in self._children:
-            records, by_parent = self.named(name), defaultdict(list)
-            for record, owner in zip(records.tolist(), self.parents[records].tolist(), strict=True):
-                by_parent[owner].append(record)
-            self._children[name] = by_parent
-        return self._children[name].get(parent, [])
+        return _core.fbx_children(self._index, parent, name)
 
     def child(self, parent: int, name: str) -> int:
-        return next(iter(self.children(parent, name)), MISSING)
+        return _core.fbx_find(self._index, parent, name, False)
 
-    def child_of_each(self, parents: Records, name: str) -> Records:
-        return self.first_for_each(parents, found := self.named(name), self.parents[found])
+    def child_of_each(self, parents: ArrayLike, name: str) -> Records:
+        return _core.fbx_find_each(self._index, parents, name, False)
 
-    @staticmethod
-    def first_for_each(wanted: NDArray[Any], records: Records, owners: NDArray[Any]) -> Records:
-        """Look up each of `wanted` in `owners`, and return the first matching record, or `MISSING`."""
-        if not len(records):
-            return np.full(len(wanted), MISSING)
-        order = np.argsort(owners, kind="stable")
-        rows = order[np.searchsorted(owners, wanted, sorter=order).clip(max=len(order) - 1)]
-        return np.where(owners[rows] == wanted, records[rows], MISSING)
+    def own_property(self, item: int, name: str) -> int:
+        """The record of a property that is set on the object itself, and not on its template."""
+        return _core.fbx_find(self._index, item, name, True)
 
-    def column(self, records: Records, index: int | Records, field: str, default: Any) -> NDArray[Any]:
-        """One field of `mp_fbx_value`, from the value at `index` in each record, or else `default`."""
-        if not len(self._values):
-            return np.full(np.broadcast_shapes(records.shape, np.shape(index)), default)
-        present = (records >= 0) & (self._records["value_count"][records * (records >= 0)] > index)
-        rows = self._records["first_value"][records * (records >= 0)] + index
-        values: NDArray[Any] = np.where(present, self._values[field][rows * present], default)
-        return values
+    def own_property_of_each(self, items: ArrayLike, name: str) -> Records:
+        return _core.fbx_find_each(self._index, items, name, True)
 
-    def values(self, record: int) -> list[tuple[int, float, int, int, bytes, bool]]:
-        if record < 0:
-            return []
-        _, _, first, count, _ = self._records.item(record)
-        rows: list[Any] = self._values[first : first + count].tolist()
-        return rows
+    def wholes(self, records: Records, position: int) -> NDArray[np.int64]:
+        """The integer, or the string's key, at `position` in each record; 0 where there is none."""
+        return _core.fbx_column(self._index, records, position)[1]
 
-    def number(self, record: int, default: float = 0.0, index: int = 0) -> float:
-        found = self.values(record)[index : index + 1]
-        return found[0][1] if found and math.isfinite(found[0][1]) else default
+    def numbers(self, records: Records, first: int, defaults: Sequence[float]) -> F64:
+        """Each record's values from `first` on; shape (N, len(defaults)). One that isn't a number is NaN."""
+        return _core.fbx_numbers(self._index, records, first, defaults)
 
-    def raw(self, record: int, index: int = 0) -> bytes:
+    def number(self, record: int, default: float = 0.0, position: int = 0) -> float:
+        found = _core.fbx_value(self._index, record, position)[2]
+        return found if math.isfinite(found) else default
+
+    def raw(self, record: int, position: int = 0) -> bytes:
         """The bytes of a record's string value, or b"" if it has none."""
-        for _, _, start, stop, kind, _ in self.values(record)[index : index + 1]:
-            return self._content[start:stop].tobytes() if kind in (STRING, BYTES) else b""
-        return b""
+        kind, _, _, start, stop, _ = _core.fbx_value(self._index, record, position)
+        return self._content[start:stop].tobytes() if kind in STRINGS else b""
 
     def pieces(self, record: int) -> list[memoryview]:
         """The bytes of each of a record's string values."""
-        spans = (value[2:4] for value in self.values(record) if value[4] in (STRING, BYTES))
-        return [self._content[start:stop] for start, stop in spans]
+        values = (_core.fbx_value(self._index, record, position) for position in count())
+        present = takewhile(lambda value: value[0] != NO_VALUE, values)
+        return [self._content[start:stop] for kind, _, _, start, stop, _ in present if kind in STRINGS]
 
     def decode(self, raw: bytes) -> str:
         if not self.is_binary:
@@ -115,48 +123,35 @@ class FbxDocument:
             else self.source.decode(raw)
         )
 
-    def text(self, record: int, index: int = 0) -> str:
-        return self.decode(self.raw(record, index))
+    def text(self, record: int, position: int = 0) -> str:
+        return self.decode(self.raw(record, position))
 
     def length(self, record: int) -> int:
         """The length of a record's array, without reading the array."""
-        values = self.values(record)
-        return values[0][0] if values and values[0][4] >= TEXT_ARRAY else 0
+        kind, length, *_ = _core.fbx_value(self._index, record, 0)
+        return length if kind >= TEXT_ARRAY else 0
 
     def lengths(self, records: Records) -> NDArray[np.int64]:
-        is_array = self.column(records, 0, "kind", STRING) >= TEXT_ARRAY
-        return np.where(is_array, self.column(records, 0, "whole", 0), 0)
+        kinds, lengths = _core.fbx_column(self._index, records, 0)
+        return lengths * (kinds >= ord(TEXT_ARRAY))
 
     def array(self, record: int, dtype: DTypeLike, width: int = 1) -> NDArray[Any]:
         """A record's array, with shape (N, width), or (N,) if `width` is 1. It may be read-only."""
-        values = self.values(record)
-        numbers = self._numbers(record, values[0]) if values else np.empty(0)
+        numbers = self._numbers(record)
         if len(numbers) % width:
             self.fail(record, f"an array has {len(numbers)} numbers, which don't make rows of {width}")
         return self._cast(numbers, dtype, record).reshape((-1, width) if width > 1 else -1)
 
     def joined(self, records: Records, dtype: DTypeLike) -> tuple[NDArray[Any], NDArray[np.int64]]:
         """Return the arrays of many records, concatenated, and their lengths."""
-        kinds = set(self.column(records, 0, "kind", b"").tolist())
-        if len(kinds) != 1 or (element := ELEMENTS.get(kinds.pop())) is None:
+        kinds, lengths = _core.fbx_column(self._index, records, 0)
+        found = set(kinds.tobytes().decode())
+        if len(found) != 1 or (element := ELEMENTS.get(found.pop())) is None:
             arrays = [self.array(record, dtype) for record in records.tolist()]
             return np.concatenate([np.empty(0, dtype), *arrays]), np.array(list(map(len, arrays)), np.int64)
-        # A capture has thousands of short arrays. Copying their bytes into one buffer avoids a NumPy array
-        # for each.
-        values = self._values[self._records["first_value"][records]]
-        numbers = np.empty(values["whole"].sum(), element)
-        ends, content, buffer = (
-            np.cumsum(values["whole"] * numbers.itemsize),
-            self._content,
-            numbers.view(np.uint8).data,
-        )
-        columns = records, values["start"], values["stop"], values["deflated"], np.append(0, ends[:-1]), ends
-        for record, start, stop, deflated, first, end in zip(
-            *(column.tolist() for column in columns), strict=True
-        ):
-            stored = content[start:stop]
-            buffer[first:end] = self._inflated(record, stored, end - first) if deflated else stored
-        return self._cast(numbers, dtype, records[0]), values["whole"]
+        numbers = np.empty(lengths.sum(), element)
+        _core.fbx_join(self._index, self._content, records, self._numbers, numbers.view(np.uint8))
+        return self._cast(numbers, dtype, records[0]), lengths
 
     def _cast(self, numbers: NDArray[Any], dtype: DTypeLike, record: int) -> NDArray[Any]:
         result = numbers.astype(dtype, copy=False)
@@ -165,30 +160,45 @@ class FbxDocument:
             self.fail(record, "an array needs whole numbers, and has others or ones that are too large")
         return result
 
-    def _numbers(self, record: int, value: Sequence[Any]) -> NDArray[Any]:
-        count, _, start, stop, kind, deflated = value
-        stored = self._content[start:stop]
+    def _numbers(self, record: int) -> NDArray[Any]:
+        ahead = self._ahead.pop(record, None)
+        return self._read(record) if ahead is None or ahead.cancel() else ahead.result()
+
+    def _read(self, record: int) -> NDArray[Any]:
+        kind, length, _, start, stop, is_deflated = _core.fbx_value(self._index, record, 0)
+        if kind == NO_VALUE:
+            return np.empty(0)
         if kind == TEXT_ARRAY:
-            return self._scanned(record, stored, count)
+            return self._scanned(record, self._content[start:stop], length)
         if kind not in ELEMENTS:
             self.fail(record, "a record needs an array of numbers")
-        dtype = np.dtype(ELEMENTS[kind])
+        stored, element = self._content[start:stop], ELEMENTS[kind]
         return np.frombuffer(
-            self._inflated(record, stored, count * dtype.itemsize) if deflated else stored, dtype
+            self._inflated(record, stored, length * element.itemsize) if is_deflated else stored, element
         )
 
-    def _scanned(self, record: int, text: memoryview, count: int) -> F64:
+    def _scanned(self, record: int, text: memoryview, length: int) -> F64:
         try:
-            return _core.scan_fbx_array(text, count)
+            return _core.scan_fbx_array(text, length)
         except InputError as error:
-            error.line = int(self._records["location"][record]) + (error.line or 1)
+            error.line = int(self._locations[record]) + (error.line or 1)
             raise
 
-    def _inflated(self, record: int, stored: memoryview, size: int) -> bytes:
+    def _inflated(self, record: int, stored: memoryview, size: int) -> bytearray:
+        cause = f"a deflated array is damaged, or doesn't hold the {size:,} bytes that it claims"
         try:
-            content = zlib.decompressobj().decompress(stored, size + 1)
-        except zlib.error as error:
-            self.fail(record, f"a deflated array is damaged: {error}")
+            content = deflate.zlib_decompress(stored, size)
+        except deflate.DeflateError:
+            self.fail(record, cause)
         if len(content) != size:
-            self.fail(record, f"a deflated array doesn't hold the {size:,} bytes that it claims")
+            self.fail(record, cause)
         return content
+
+
+def first_for_each(wanted: NDArray[Any], records: Records, owners: NDArray[Any]) -> Records:
+    """Look up each of `wanted` in `owners`, and return the first matching record, or `MISSING`."""
+    if not len(records):
+        return np.full(len(wanted), MISSING)
+    order = owners.argsort(kind="stable")
+    rows = order.take(owners[order].searchsorted(wanted), mode="clip")
+    return np.where(owners[rows] == wanted, records[rows], MISSING)

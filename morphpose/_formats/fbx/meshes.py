@@ -1,6 +1,7 @@
 """Geometry: polygons, and the layers that give them normals, UVs, colours and materials."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from morphpose import _core
 from morphpose._base.arrays import F32, F64, I32, starts_of
 from morphpose._formats.common.budget import Budget
-from morphpose._formats.common.primitives import finite_or_zero, rgba
+from morphpose._formats.common.primitives import rgba, transformed_uvs
 from morphpose._formats.common.textures import FLIP_V
 from morphpose._formats.fbx.document import MISSING
 from morphpose._formats.fbx.scene import FbxScene
@@ -30,7 +31,6 @@ class FbxMesh:
         self._corners, self._polygon_starts, self.faces = self._triangles(indices)
         budget.spend(triangles=len(self.faces) - document.length(indices) // 3)
         self.normals = self._attribute("Normal", "Normals", "NormalsIndex", 3)
-        self.colors = self._colors()
         self.smoothing = None if self.normals else self._smoothing()
         self.slots = self._by_face("Material", "Materials")
         self._uvs: dict[int, Attribute | None] = {}
@@ -62,7 +62,7 @@ class FbxMesh:
                     self.positions, vertices[kept], starts_of(sizes), np.zeros(len(sizes), bool)
                 )
             ]
-        return corners, starts, vertices[corners]
+        return corners, starts, vertices.take(corners)
 
     def uvs(self, name: str) -> Attribute | None:
         """The UV set with this name, or else the first."""
@@ -73,12 +73,11 @@ class FbxMesh:
         )
         if layer not in self._uvs:
             found = self._attribute("UV", "UV", "UVIndex", 2, layer)
-            self._uvs[layer] = found and replace(
-                found, values=finite_or_zero(_core.transform_rows(found.values, FLIP_V))
-            )
+            self._uvs[layer] = found and Attribute(transformed_uvs(found.values, FLIP_V), found.corners)
         return self._uvs[layer]
 
-    def _colors(self) -> Attribute | None:
+    @cached_property
+    def colors(self) -> Attribute | None:
         """The vertex colours, or None if all are white or all black, as on a mesh that was never painted."""
         found = self._attribute("Color", "Colors", "ColorIndex", 4)
         colors = found and Attribute(rgba(found.values[:, :3]), found.corners)
@@ -110,7 +109,7 @@ class FbxMesh:
             indices = self._read(layer, index_name, np.int32)
             if not self._indices_fit(rows, len(indices), index_name):
                 return None
-            rows = indices[rows]
+            rows = indices.take(rows)
             if rows.min() < 0:  # a corner that has no value
                 rows, values = np.where(rows < 0, len(values), rows), np.pad(values, ((0, 1), (0, 0)))
         return Attribute(values, rows) if self._indices_fit(rows, len(values), name) else None
@@ -136,12 +135,13 @@ class FbxMesh:
         return self._corners if mapping == b"ByPolygonVertex" else self.faces if by_vertex else None
 
     def _indices_fit(self, rows: I32, count: int, name: str) -> bool:
-        if count and rows.max() >= count:
+        largest = int(rows.max())
+        if largest >= count > 0:
             self._document.source.warn(
                 f"the {name} of {self._owner!r} were left out: "
-                f"there are {count}, but a face uses index {rows.max()}"
+                f"there are {count}, but a face uses index {largest}"
             )
-        return bool(rows.max() < count)
+        return largest < count
 
 
 def transformed(part: Part, matrix: F64) -> Part:

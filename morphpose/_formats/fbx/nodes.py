@@ -29,6 +29,7 @@ class FbxNodes:
     def __init__(self, scene: FbxScene) -> None:
         self._scene = scene
         self.items, self.parents = _hierarchy(scene)
+        self._records = np.array(self.items, np.int64)
         self.index_of = {item: index for index, item in enumerate(self.items)}
         self.names = [scene.name(item) for item in self.items]
         self.inheritance = self._numbers("InheritType", (USUAL,))[:, 0]
@@ -58,7 +59,7 @@ class FbxNodes:
         )
 
     def _numbers(self, name: str, default: tuple[float, ...]) -> F64:
-        return self._scene.numbers(self.items, name, default)
+        return self._scene.numbers(self._records, name, default)
 
     def _flags(self, name: str, default: int) -> NDArray[np.bool_]:
         """A property of every model as a column of truth values; shape (N, 1)."""

@@ -1,13 +1,14 @@
 """An FBX file's objects, their properties, and the connections between them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpose import _core
 from morphpose._base.arrays import F64
-from morphpose._formats.fbx.document import MISSING, ROOT, FbxDocument, Records, key_of
+from morphpose._formats.fbx.document import MISSING, ROOT, FbxDocument, Records, first_for_each, key_of
 
 PROPERTY_VALUE = 4  # the index of a property's value, after its name, two types and flags
 
@@ -28,10 +29,7 @@ class FbxScene:
             )
         self._objects = np.flatnonzero(document.parents == object_list)
         self._kinds = document.keys[self._objects]
-        self._subkinds = document.column(self._objects, 2, "whole", 0)
-        self._properties = document.named("P")
-        self._property_names = document.column(self._properties, 0, "whole", 0)
-        self._by_property: dict[str, dict[int, int]] = {}
+        self._subkinds = document.wholes(self._objects, 2)
         self._templates = {
             key_of(document.text(definition)): document.child(definition, "PropertyTemplate")
             for definition in document.children(document.child(ROOT, "Definitions"), "ObjectType")
@@ -39,25 +37,29 @@ class FbxScene:
 
         connections, numbers = (
             np.flatnonzero(document.parents == connection_list),
-            document.column(self._objects, 0, "whole", 0),
+            document.wholes(self._objects, 0),
         )
         sources, destinations = (
-            document.first_for_each(document.column(connections, index, "whole", 0), self._objects, numbers)
-            for index in (1, 2)
+            first_for_each(document.wholes(connections, position), self._objects, numbers)
+            for position in (1, 2)
         )
         is_valid = (sources != MISSING) & (destinations != MISSING)
         self._sources, self._destinations = sources[is_valid], destinations[is_valid]
         self._source_indices = np.searchsorted(self._objects, self._sources)
         self._connections = connections[is_valid]
-        self._slots = document.column(self._connections, 3, "whole", 0)
+        self._slots = document.wholes(self._connections, 3)
         self._links: dict[tuple[str, str], dict[int, list[int]]] = {}
 
     def objects(self, kind: str, subkind: str = "") -> Records:
-        return self._objects[self._is_kind(slice(None), kind, subkind)]
+        return self._objects[self._is_kind(kind, subkind)]
 
-    def _is_kind(self, indices: Records | slice, kind: str, subkind: str) -> NDArray[np.bool_]:
+    def _is_kind(self, kind: str, subkind: str = "") -> NDArray[np.bool_]:
         chosen: NDArray[np.bool_] = self._kinds == key_of(kind)
-        return (chosen & (self._subkinds == key_of(subkind)) if subkind else chosen)[indices]
+        return chosen & (self._subkinds == key_of(subkind)) if subkind else chosen
+
+    def _from_kind(self, kind: str, subkind: str = "") -> Records:
+        """The indices of the connections from objects of a kind."""
+        return np.flatnonzero(self._is_kind(kind, subkind)[self._source_indices])
 
     def name(self, item: int) -> str:
         """An object's name, without the class that follows it in binary files and precedes it in text."""
@@ -69,12 +71,12 @@ class FbxScene:
 
     def connections(self, kind: str, subkind: str = "") -> tuple[Records, Records, Records]:
         """The connections from objects of a kind: their sources, destinations and properties' keys."""
-        chosen = self._is_kind(self._source_indices, kind, subkind)
+        chosen = self._from_kind(kind, subkind)
         return self._sources[chosen], self._destinations[chosen], self._slots[chosen]
 
     def property_names(self, kind: str) -> list[str]:
         """The names of the properties that `connections` gives the keys of."""
-        records = self._connections[self._is_kind(self._source_indices, kind, "")]
+        records = self._connections[self._from_kind(kind)]
         return [self.document.text(record, 3) for record in records.tolist()]
 
     def connected(self, destination: int, kind: str, subkind: str = "") -> list[int]:
@@ -87,38 +89,31 @@ class FbxScene:
             self._links[kind, subkind] = links
         return self._links[kind, subkind].get(destination, [])
 
-    def direct_property(self, item: int, name: str) -> int:
-        """The record of a property that is set on the object itself, ignoring its template."""
-        if name not in self._by_property:
-            records, parents = self._properties[self._property_names == key_of(name)], self.document.parents
-            self._by_property[name] = dict(
-                zip(parents[parents[records]].tolist(), records.tolist(), strict=True)
-            )
-        return self._by_property[name].get(item, MISSING)
-
     def property(self, item: int, name: str) -> int:
         """The record of the object's property, or else of its template's."""
-        record = self.direct_property(item, name)
-        return record if record != MISSING or item < 0 else self.direct_property(self._template(item), name)
+        record = self.document.own_property(item, name)
+        return (
+            record
+            if record != MISSING or item < 0
+            else self.document.own_property(self._template(item), name)
+        )
 
     def _template(self, item: int) -> int:
         return self._templates.get(self.document.keys.item(item), MISSING)
 
-    def numbers(self, items: Iterable[int], name: str, default: Sequence[float]) -> F64:
+    def numbers(self, items: Records, name: str, default: Sequence[float]) -> F64:
         """One property of several objects of the same kind, as finite numbers; shape (N, len(default))."""
-        listed = list(items)
-        shared = self.direct_property(self._template(listed[0]) if listed else MISSING, name)
-        by_item = self._by_property[name]
-        if len(by_item) <= (shared != MISSING):
-            row = (
-                self.document.number(shared, value, index)
-                for index, value in enumerate(default, PROPERTY_VALUE)
+        document = self.document
+        records = document.own_property_of_each(items, name)
+        records[records == MISSING] = document.own_property(
+            self._template(items[0]) if len(items) else MISSING, name
+        )
+        values = document.numbers(records, PROPERTY_VALUE, default)
+        if not _core.all_finite(values):
+            document.fail(
+                int(records[~np.isfinite(values.astype(np.float32)).all(axis=1)][0]),
+                f"{name} needs finite numbers",
             )
-            return np.full((len(listed), len(default)), list(row), np.float64).clip(-1e38, 1e38)
-        records = np.array([by_item.get(item, shared) for item in listed], np.intp)[:, None]
-        values = self.document.column(records, PROPERTY_VALUE + np.arange(len(default)), "real", default)
-        if not (usable := abs(values) < 1e38).all():
-            self.document.fail(int(records[~usable.all(axis=1)][0, 0]), f"{name} needs finite numbers")
         return values
 
     def number(self, item: int, name: str, default: float) -> float:

@@ -17,6 +17,8 @@ UNSIGNED = {code: code for code in (5121, 5123, 5125)}
 COMPONENTS = {code: code for code in (5120, 5122, *UNSIGNED, 5126)}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
+Components = tuple[int, bool, bool]  # their type, whether to read them as floats, and whether normalised
+
 # The most elements in an accessor with no bufferView. It is all zeros, so the file's size doesn't limit it.
 MAX_UNBACKED_COUNT = 1 << 20
 
@@ -29,7 +31,7 @@ class Accessors:
     """
 
     def __init__(self, document: GltfDocument) -> None:
-        self._document = document
+        self._storage = document.storage
         self._items = document.root.each("accessors")
         self._floats: dict[Field, F32] = {}
         self._shapes: dict[Field, Shape] = {}
@@ -39,10 +41,10 @@ class Accessors:
 
     def floats(self, accessor: Field, *kinds: str, count: int | None = None) -> F32:
         """Shape (count, width). Callers share the array, and must not change it."""
-        width = _checked_width(accessor, kinds, count)
-        if accessor not in self._floats:
-            self._floats[accessor] = self._values(accessor, width, as_floats=True)
-        return self._floats[accessor]
+        shape = _checked_shape(accessor, kinds, count)
+        if (values := self._floats.get(accessor)) is None:
+            values = self._floats[accessor] = self._values(accessor, shape, as_floats=True)
+        return values
 
     def finite(self, accessor: Field, *kinds: str, count: int | None = None) -> F64:
         values = self.floats(accessor, *kinds, count=count).astype(np.float64)
@@ -52,61 +54,52 @@ class Accessors:
 
     def unsigned(self, accessor: Field, kind: str, count: int | None = None) -> U32:
         accessor["componentType"].pick(UNSIGNED)
-        return self._values(accessor, _checked_width(accessor, (kind,), count), as_floats=False)
+        return self._values(accessor, _checked_shape(accessor, (kind,), count), as_floats=False)
 
     def shape(self, accessor: Field, count: int) -> Shape:
         """A morph target's deltas. A sparse accessor with no bufferView stays sparse."""
-        width = _checked_width(accessor, ("VEC3",), count)
+        shape = _checked_shape(accessor, ("VEC3",), count)
         if accessor not in self._shapes:
-            self._shapes[accessor] = self._read_shape(accessor, width)
+            self._shapes[accessor] = self._read_shape(accessor, shape)
         return self._shapes[accessor]
 
-    def _read_shape(self, accessor: Field, width: int) -> Shape:
+    def _read_shape(self, accessor: Field, shape: tuple[int, int]) -> Shape:
         if "bufferView" in accessor:
-            return Shape.from_deltas(self._values(accessor, width, as_floats=True))
+            return Shape.from_deltas(self._values(accessor, shape, as_floats=True))
+        components = _components(accessor, as_floats=True)
         if "sparse" not in accessor:
-            _storage(accessor, as_floats=True)
             return EMPTY_SHAPE
-        indices, values = self._sparse(accessor, width, as_floats=True)
+        indices, values = self._sparse(accessor, shape[1], components)
         moved = Shape.from_deltas(values)
         return Shape(indices[moved.vertices], moved.deltas)
 
-    def _values(self, accessor: Field, width: int, *, as_floats: bool) -> NDArray[Any]:
-        count = accessor["count"].whole()
+    def _values(self, accessor: Field, shape: tuple[int, int], *, as_floats: bool) -> NDArray[Any]:
+        components = _components(accessor, as_floats=as_floats)
         if "bufferView" in accessor:
-            values = self._rows(accessor, accessor, count, width, as_floats)
+            values = _core.gltf_rows(self._storage, accessor, shape, components)
         else:
-            _storage(accessor, as_floats=as_floats)
-            values = np.zeros((count, width), np.float32 if as_floats else np.uint32)
+            values = np.zeros(shape, np.float32 if as_floats else np.uint32)
         if "sparse" in accessor:
-            indices, replacements = self._sparse(accessor, width, as_floats=as_floats)
+            indices, replacements = self._sparse(accessor, shape[1], components)
             values[indices] = replacements
         return values
 
-    def _sparse(self, accessor: Field, width: int, *, as_floats: bool) -> tuple[I32, NDArray[Any]]:
+    def _sparse(self, accessor: Field, width: int, components: Components) -> tuple[I32, NDArray[Any]]:
         """The indices of the elements that `sparse` replaces, in ascending order, and their values."""
         sparse = accessor["sparse"]
         indices, count = sparse.get("indices", {}), sparse["count"].whole()
-        replaced = self._rows(indices, indices, count, 1, False)[:, 0]
+        replaced = _core.gltf_rows(self._storage, indices, (count, 1), _components(indices, as_floats=False))[
+            :, 0
+        ]
         if count and replaced.max() >= accessor["count"].whole():
             indices.fail(
                 f"index {replaced.max()} is past the accessor's {accessor['count'].whole()} elements"
             )
-        values = self._rows(sparse.get("values", {}), accessor, count, width, as_floats)
+        values = _core.gltf_rows(self._storage, sparse.get("values", {}), (count, width), components)
         ascending, order = np.unique(replaced, return_index=True)
         if len(ascending) < count:
             indices.fail("an index is repeated")
         return ascending.astype(np.int32), values[order]
-
-    def _rows(self, owner: Field, typed: Field, count: int, width: int, as_floats: bool) -> NDArray[Any]:
-        """Read `count` rows.
-
-        `owner` has the bufferView and the offset, and `typed` has the component type.
-        """
-        component, normalized = _storage(typed, as_floats=as_floats)
-        view = owner["bufferView"].link(self._document.views)
-        content = self._document.view(view)
-        return _core.gltf_rows(owner, view, content, component, count, width, as_floats, normalized)
 
 
 def stored_count(accessor: Field) -> int:
@@ -118,20 +111,20 @@ def stored_count(accessor: Field) -> int:
     )
 
 
-def _storage(typed: Field, *, as_floats: bool) -> tuple[int, bool]:
-    """Return the component type, and whether it is normalised. Both are checked even if there is no data."""
+def _components(typed: Field, *, as_floats: bool) -> Components:
+    """How to read the components. They are checked even if there is no data."""
     component = typed["componentType"].pick(COMPONENTS if as_floats else UNSIGNED)
-    return component, as_floats and typed.get("normalized", False).of(bool)
+    return component, as_floats, as_floats and typed.get("normalized", False).of(bool)
 
 
-def _checked_width(accessor: Field, kinds: tuple[str, ...], count: int | None) -> int:
+def _checked_shape(accessor: Field, kinds: tuple[str, ...], count: int | None) -> tuple[int, int]:
     width = accessor["type"].pick(_widths(kinds))
     declared = accessor["count"].whole()
     if count is not None and declared != count:
         accessor.fail(f"it has {declared} elements, where {count} are needed")
     if count is None and "bufferView" not in accessor and declared > MAX_UNBACKED_COUNT:
         accessor.fail(f"it declares {declared} elements, but has no bufferView to hold them")
-    return width
+    return declared, width
 
 
 @cache

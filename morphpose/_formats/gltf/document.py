@@ -3,6 +3,7 @@
 import codecs
 import re
 import struct
+from collections.abc import Callable, Mapping
 from urllib.parse import unquote
 
 from morphpose import _core
@@ -21,6 +22,31 @@ GLB_HEADER = struct.Struct("<4sII")  # magic, version, length of the file
 CHUNK_HEADER = struct.Struct("<I4s")  # length, type
 NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 
+# What C needs to find a bufferView's bytes: the views, the buffers, each buffer's content, and a function
+# that gives the bytes of a view that is compressed, or else None.
+Storage = tuple[list[Field], list[Field], Mapping[Field, memoryview], Callable[[Field], memoryview | None]]
+
+
+class BufferContents(dict[Field, memoryview]):
+    """Each buffer's bytes. They are read on first use, since a buffer that nothing needs may be missing."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._by_uri: dict[str, memoryview] = {}  # several buffers may have one
+
+    def __missing__(self, buffer: Field) -> memoryview:
+        uri = text_of(buffer["uri"])
+        if uri not in self._by_uri:
+            try:
+                content = embedded(uri)
+                self._by_uri[uri] = memoryview(
+                    self._source.buffer(unquote(uri)) if content is None else content
+                )
+            except InputError as error:
+                error.cause = f"{buffer.path}: {error.cause}"
+                raise
+        return self.setdefault(buffer, self._by_uri[uri])
+
 
 class GltfDocument:
     def __init__(self, source: Source) -> None:
@@ -30,16 +56,16 @@ class GltfDocument:
             binary = file.read(4) == GLB_MAGIC
         if not binary and source.path.suffix.lower() != ".gltf":
             raise FormatError("this is not a GLB file, which starts with 'glTF'", offset=0)
-        self._chunk: memoryview | None
-        text, self._chunk = _split_glb(source) if binary else (source.utf8(), None)
+        text, chunk = _split_glb(source) if binary else (source.utf8(), None)
         self.root = Field(parse_json(_decoded(text, source)), "")
         self._check_version()
         self._required = list(map(text_of, self.root.each("extensionsRequired")))
         self._check_extensions()
         self._buffers = self.root.each("buffers")
         self.views = self.root.each("bufferViews")
-        self._contents: dict[str, memoryview] = {}
-        self._loaded: dict[Field, memoryview] = {}  # by buffer; several may have one URI
+        self._contents = BufferContents(source)
+        if chunk is not None and self._buffers and "uri" not in self._buffers[0]:
+            self._contents[self._buffers[0]] = chunk
         self._decompressed: dict[Field, memoryview] = {}
         self.budget = Budget()  # for compressed data
 
@@ -63,24 +89,33 @@ class GltfDocument:
             if name not in CONVERTED and not can_pass_through(name):
                 self.source.note_unexportable(f"the extension {name}")
 
+    @property
+    def storage(self) -> Storage:
+        return self.views, self._buffers, self._contents, self._decompress
+
     def view(self, view: Field) -> memoryview:
         """The bytes of a bufferView."""
-        if "extensions" in view and view not in self._decompressed and (stream := self._meshopt_stream(view)):
-            self._decompressed[view] = self._decode_meshopt(stream)
-        return self._decompressed[view] if view in self._decompressed else self._stored(view)
+        return _core.gltf_view(self.storage, view)
 
     def add_view(self, content: bytes) -> int:
-        """Add a bufferView for decompressed bytes, and return its index."""
-        self.views.append(Field({}, "a decompressed bufferView"))
-        self._decompressed[self.views[-1]] = memoryview(content)
+        """Add a buffer and a bufferView for decompressed bytes, and return the view's index."""
+        span = {"buffer": len(self._buffers), "byteLength": len(content)}
+        self._buffers.append(Field(span, "a decompressed buffer"))
+        self._contents[self._buffers[-1]] = memoryview(content)
+        self.views.append(Field(span, "a decompressed bufferView"))
         return len(self.views) - 1
+
+    def _decompress(self, view: Field) -> memoryview | None:
+        if view not in self._decompressed and (stream := self._meshopt_stream(view)):
+            self._decompressed[view] = self._decode_meshopt(stream)
+        return self._decompressed.get(view)
 
     def _meshopt_stream(self, view: Field) -> Field | None:
         """The view's meshopt extension, or None if it has none or the file has an uncompressed fallback."""
         for name in MESHOPT:
             if stream := extension_of(view, name):
                 buffer = view["buffer"].link(self._buffers)
-                is_stored = "uri" in buffer or (self._chunk is not None and buffer is self._buffers[0])
+                is_stored = "uri" in buffer or buffer in self._contents
                 return None if is_stored and name not in self._required else stream
         return None
 
@@ -91,32 +126,11 @@ class GltfDocument:
             for member, names in (("mode", _core.MESHOPT_MODES), ("filter", _core.MESHOPT_FILTERS))
         )
         self.budget.spend(decompressed_bytes=count * stride)
-        content = self._stored(stream)
+        content = _core.gltf_view((*self.storage[:3], lambda _: None), stream)  # it has a view's members
         try:
             return _core.decode_meshopt(content, count, stride, mode, chosen_filter).data
         except InputError as error:
             stream.fail(error.cause)
-
-    def _stored(self, view: Field) -> memoryview:
-        buffer = view["buffer"].link(self._buffers)
-        if buffer not in self._loaded:
-            self._loaded[buffer] = self._content(buffer)
-        return _core.gltf_view(view, buffer, self._loaded[buffer])
-
-    def _content(self, buffer: Field) -> memoryview:
-        if "uri" not in buffer and self._chunk is not None and buffer is self._buffers[0]:
-            return self._chunk
-        uri = text_of(buffer["uri"])
-        if uri not in self._contents:
-            try:
-                content = embedded(uri)
-                self._contents[uri] = memoryview(
-                    self.source.buffer(unquote(uri)) if content is None else content
-                )
-            except InputError as error:
-                error.cause = f"{buffer.path}: {error.cause}"
-                raise
-        return self._contents[uri]
 
 
 def _decoded(text: bytes | bytearray, source: Source) -> str:

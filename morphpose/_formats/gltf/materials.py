@@ -45,7 +45,7 @@ class UvMap(NamedTuple):
     """Where a material's texture coordinates come from."""
 
     attribute: str = "TEXCOORD_0"
-    matrix: tuple[tuple[float, ...], ...] = ((1, 0, 0), (0, 1, 0))  # applied to (u, v, 1)
+    matrix: tuple[tuple[float, ...], ...] | None = None  # applied to (u, v, 1); None for the identity
 
 
 def srgb_colors(linear: NDArray[Any]) -> NDArray[np.float32]:
@@ -234,7 +234,8 @@ def _uv_map(reference: Field) -> UvMap:
     (u, v), (scale_u, scale_v) = vector_of(transform, "offset", (0, 0)), vector_of(transform, "scale", (1, 1))
     angle = number_of(transform, "rotation", 0)
     cos, sin = math.cos(angle), math.sin(angle)
+    matrix = (cos * scale_u, sin * scale_v, u), (-sin * scale_u, cos * scale_v, v)
     return UvMap(
         f"TEXCOORD_{transform.get('texCoord', reference.get('texCoord', 0).whole()).whole()}",
-        ((cos * scale_u, sin * scale_v, u), (-sin * scale_u, cos * scale_v, v)),
+        None if matrix == ((1, 0, 0), (0, 1, 0)) else matrix,
     )

@@ -139,6 +139,7 @@ class PartReader:
         materials, maps = zip(*map(self._materials.of, group.primitives), strict=True)
         uvs = self._uvs(group, materials, maps, runs, faces)
         normals = self._values(group, "NORMAL", "VEC3")
+        shapes = self._shapes(group, "POSITION") if group.targets else {}
         normal_shapes = (
             self._optional_shapes(group, "NORMAL") if group.targets and normals is not None else {}
         )
@@ -153,9 +154,9 @@ class PartReader:
             smoothing=Smoothing(np.zeros(len(faces), np.uint32)) if normals is None else None,
             uvs=uvs,
             colors=self._colors(group, runs, faces),
-            shapes=dict.fromkeys(normal_shapes, EMPTY_SHAPE) | self._shapes(group, "POSITION"),
+            shapes=dict.fromkeys(normal_shapes, EMPTY_SHAPE) | shapes,
             normal_shapes=normal_shapes,
-            passthrough=GltfPassthrough.of(
+            passthrough=GltfPassthrough(
                 {"mesh": members_of(mesh, "name"), "primitive": members_of(group.primitives[0])}
             ),
             passthrough_attributes=extra,
@@ -183,8 +184,8 @@ class PartReader:
     def _faces(self, primitive: Field, vertex_count: int) -> I32:
         if "indices" in primitive:
             accessor = self._accessors.of(primitive, "indices")
-            stored = self._accessors.unsigned(accessor, "SCALAR")[:, 0]
-            if len(stored) and stored[stored.argmax()] >= vertex_count:  # `max` is slower to call
+            stored = self._accessors.unsigned(accessor, "SCALAR")
+            if len(stored) and stored.item(stored.argmax()) >= vertex_count:  # `max` is slower to call
                 primitive.fail(f"index {stored.max()} in {accessor.path} is past its {vertex_count} vertices")
             corners = stored.view(np.int32)
         else:

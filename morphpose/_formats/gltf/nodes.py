@@ -160,18 +160,22 @@ def _is_identity(item: Field) -> bool:
     return not any(key in item for key in DEFAULTS)
 
 
+def _vectors_of(items: list[Field], name: str, default: Sequence[float]) -> F64:
+    vectors = np.full((len(items), len(default)), default, np.float64)
+    if given := [index for index, item in enumerate(items) if name in item]:
+        vectors[given] = [vector_of(items[index], name, default) for index in given]
+    return vectors
+
+
 def _transforms(items: list[Field]) -> LocalTransforms:
-    translation, rotation, scale = (
-        np.array([vector_of(item, key, default) for item in items]).reshape(len(items), len(default))
-        for key, default in DEFAULTS.items()
-    )
+    translation, rotation, scale = (_vectors_of(items, key, default) for key, default in DEFAULTS.items())
     rotation = unit_quaternions(rotation, items)
     exact = compose(translation, rotation, scale)
     # Some exporters write an identity matrix beside the properties that they mean.
     matrices = {
         index: matrix
         for index, item in enumerate(items)
-        if tuple(matrix := vector_of(item, "matrix", IDENTITY_MATRIX)) != IDENTITY_MATRIX
+        if "matrix" in item and tuple(matrix := vector_of(item, "matrix", IDENTITY_MATRIX)) != IDENTITY_MATRIX
     }
     if indices := list(matrices):
         exact[indices, :3] = np.reshape(list(matrices.values()), (-1, 4, 4)).swapaxes(1, 2)[:, :3]

@@ -43,7 +43,7 @@ class PassthroughReader:
         if len(scenes) > 1:
             self._note_unexportable("the scenes other than the default")
         scene = members_of(root.get("scene", 0).link(scenes), "name") if scenes else {}
-        return GltfPassthrough.of(
+        return GltfPassthrough(
             {
                 # kept whole, so that nodes' indices of cameras and lights stay valid
                 "root": members_of(root, "cameras"),
@@ -61,15 +61,15 @@ class PassthroughReader:
     def material(self, item: Field) -> GltfPassthrough:
         """All of a material's JSON and images, since what we draw is only an approximation of it."""
         images: list[U8] = []
-        return GltfPassthrough.of(
-            self._with_textures(members_of(item, *item.of(dict)), item.path, images), images
-        )
+        members = self._with_textures(members_of(item, *item.of(dict)), item.path, images)
+        return GltfPassthrough(members, tuple(images))
 
     def attributes(self, attributes: Field, count: int) -> dict[str, F32]:
         """The vertex attributes to pass through: tangents, all UV sets, extra colours and custom ones."""
         found: dict[str, F32] = {}
-        names = [name for name in attributes.of(dict) if not name.startswith(REBUILT_ATTRIBUTES)]
-        for name in names:
+        for name in attributes.of(dict):
+            if name.startswith(REBUILT_ATTRIBUTES):
+                continue
             try:
                 accessor = self._accessors.of(attributes, name)
                 if len(found) == MAX_ATTRIBUTES or "bufferView" not in accessor:
@@ -134,11 +134,11 @@ class PassthroughReader:
 def members_of(item: Field, *names: str) -> Json:
     """An item's members with these `names`, its extras, and its extensions that can be passed through."""
     given, members = item.of(dict), {}
-    for name in (*names, "extras", "extensions"):
-        if given.get(name) is not None:
-            members[name] = given[name]
-    extensions = members.pop("extensions", None)
-    if isinstance(extensions, dict) and (
+    for name in (*names, "extras"):
+        if (value := given.get(name)) is not None:
+            members[name] = value
+    members.pop("extensions", None)
+    if type(extensions := given.get("extensions")) is dict and (
         kept := {name: value for name, value in extensions.items() if can_pass_through(name)}
     ):
         members["extensions"] = kept

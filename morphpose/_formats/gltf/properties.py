@@ -58,7 +58,7 @@ def vector_of(item: Field, name: str, default: Sequence[float]) -> Sequence[floa
     values = item[name].of(list)
     if len(values) != len(default) or not all(map(_is_number, values)):
         item[name].fail(f"must be a list of {len(default)} finite numbers")
-    return [float(value) for value in values]
+    return list(map(float, values))
 
 
 def indices_of(item: Field, name: str, count: int) -> list[int]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from morphpose._base.arrays import F64, I32, distinct, finite_rows
+from morphpose._base.immutable import immutable
 from morphpose._geometry.deformation import weld
 from morphpose._geometry.graphs import components
 from morphpose._geometry.parts import Shape
@@ -21,7 +22,7 @@ def _no_pairs() -> I32:
     return np.empty((0, 2), np.int32)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class SolverMesh:
     """P points and F faces. A target merges the morphs of one name, which move different parts."""
 

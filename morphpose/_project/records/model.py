@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from typing import Literal
 
@@ -10,6 +11,7 @@ from msgspec import UNSET, Struct, UnsetType
 from morphpose._animation.clip import Clip
 from morphpose._animation.rig import Rig
 from morphpose._base.arrays import F32, F64, I32, U8, U32
+from morphpose._formats.common.json_text import parse_json
 from morphpose._geometry.asset import Asset
 from morphpose._geometry.driven_targets import Corrective, InBetween
 from morphpose._geometry.materials import Material, Texture
@@ -27,10 +29,12 @@ class CarriedRecord(Struct):
 
     @staticmethod
     def of(carried: GltfPassthrough | None) -> CarriedRecord | None:
-        return CarriedRecord(carried.text, carried.images) if carried else None
+        return CarriedRecord(json.dumps(carried.parsed), carried.images) if carried else None
 
     def restored(self) -> GltfPassthrough:
-        return GltfPassthrough(self.text, self.images)
+        if not isinstance(parsed := parse_json(self.text), dict):
+            raise ValueError("carried must hold a JSON object")
+        return GltfPassthrough(parsed, self.images)
 
 
 class TextureRecord(Struct):

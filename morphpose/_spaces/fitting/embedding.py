@@ -8,8 +8,6 @@ measured in the rest pose.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from morphpose import _core
@@ -17,6 +15,7 @@ from morphpose._animation.kinematics import node_arrays
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64, I32
 from morphpose._base.cache import cached_in_argument
+from morphpose._base.immutable import immutable
 from morphpose._model.model import Model
 
 MOST_VERTICES = 20_000  # vertices that are sampled to measure morphs
@@ -24,7 +23,7 @@ INVISIBLE_MORPH = 1e-3  # of the model's size; the distance that a morph adds ev
 NEGLIGIBLE = 1e-10  # of a node's largest moment; smaller ones are dropped
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class PoseEmbedding:
     nodes: I32  # (P,) the node that carries each point
     points: F64  # (P, 4) homogeneous points in their nodes' frames

@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +20,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from morphpose._base.arrays import F64, I32
 from morphpose._base.blas import one_blas_thread
+from morphpose._base.immutable import immutable
 from morphpose._base.progress import progress
 from morphpose._spaces.fitting.search import Survey, spread_over, squared
 from morphpose._spaces.fitting.sensitivity import (
@@ -56,7 +56,7 @@ PATH_UNIT, SITE_UNIT = 0.1, 0.2  # scales that give the unknowns similar curvatu
 MakeWeighing = Callable[[F64, F64, F64], Weighing]  # from a path, the sites, and their distances
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Arrangement:
     sites: F64  # (K, D)
     path: F64  # (N, D)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.distance import pdist
 
 from morphpose._animation.pose import Pose
 from morphpose._base.arrays import F64
+from morphpose._base.immutable import immutable
 from morphpose._spaces.pipeline import Pipeline
 
 MARGIN = 0.25  # of the keys' extent along each axis; a search goes this far outside their box
@@ -24,7 +24,7 @@ Measure = Callable[[Pose], F64]  # N poses → feature vectors (N, F), which are
 Pull = Callable[[F64, F64], tuple[F64, F64]]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Survey:
     """Sample points all over the pad, with the feature vectors of their poses."""
 

@@ -56,4 +56,5 @@ if __name__ == "__main__":
     sizes["a skinned mesh, as text"] = (folder / "a skinned mesh, as text.fbx").write_bytes(
         character(420).as_text()
     )
+    (folder / "character.fbx").write_bytes(character(168).as_binary())
     print(json.dumps(sizes))

@@ -1,6 +1,7 @@
 """The two forms of an FBX file, and files that are damaged."""
 
 import struct
+import threading
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import morphpose as mp
 from tests.formats.facts import everything as facts
 from tests.formats.fbx.builder import Fbx, everything
+from tests.formats.fbx.large import character
 
 
 def loaded(tmp_path, content, **options):
@@ -104,3 +106,23 @@ def test_what_is_left_out_is_named(tmp_path):
         ["points and lines", "Normals", "visibility", "'vase'", "'aim'"], model.warnings, strict=True
     ):
         assert words in warning
+
+
+@pytest.mark.parametrize("form", ["as_binary", "as_text"])
+def test_arrays_that_other_threads_read_give_the_same_model(tmp_path, plainest, monkeypatch, form):
+    content = getattr(character(40), form)()
+    with plainest():
+        alone = facts(loaded(tmp_path, content))
+    monkeypatch.setenv("MORPHPOSE_THREADS", "4")
+    assert facts(loaded(tmp_path, content)) == alone
+
+
+def test_damage_that_another_thread_finds_is_located(tmp_path, monkeypatch):
+    monkeypatch.setenv("MORPHPOSE_THREADS", "4")
+    content = bytearray(character(40).as_binary())
+    start = content.index(b"Normalsd")
+    content[start + 100 : start + 140] = bytes(40)
+    with pytest.raises(mp.FormatError, match="deflated array is damaged") as caught:
+        loaded(tmp_path, content)
+    assert abs(caught.value.offset - start) < 20
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("morphpose-fbx")]

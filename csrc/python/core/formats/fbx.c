@@ -1,42 +1,9 @@
+/* The numbers of an FBX file: its text arrays, its rest transforms and its sampled animation. */
 #include "python/core/module.h"
 
 #include "core/parse/fbx/fbx.h"
 #include "core/parse/fbx/motion.h"
 #include "python/core/formats/tables.h"
-
-static const mpy_field RECORD[] = {
-    MPY_FIELD(mp_fbx_record, key, "i8"),         MPY_FIELD(mp_fbx_record, parent, "i4"),
-    MPY_FIELD(mp_fbx_record, first_value, "i4"), MPY_FIELD(mp_fbx_record, value_count, "i4"),
-    MPY_FIELD(mp_fbx_record, location, "u4"),    {0},
-};
-
-static const mpy_field VALUE[] = {
-    MPY_FIELD(mp_fbx_value, whole, "i8"),
-    MPY_FIELD(mp_fbx_value, real, "f8"),
-    MPY_FIELD(mp_fbx_value, start, "u4"),
-    MPY_FIELD(mp_fbx_value, stop, "u4"),
-    MPY_FIELD(mp_fbx_value, kind, "S1"),
-    MPY_FIELD(mp_fbx_value, deflated, "?"),
-    {0},
-};
-
-static void put_fbx(mpy_call *call, mp_fbx *fbx) {
-    PyObject *dict = Py_BuildValue("{sL}", "version", (long long)fbx->version);
-    mpy_result(call, dict);
-    mpy_put_records(call, dict, "records", &fbx->records, RECORD, sizeof(mp_fbx_record));
-    mpy_put_records(call, dict, "values", &fbx->values, VALUE, sizeof(mp_fbx_value));
-    mpy_put_notes(call, dict, &fbx->notes);
-}
-
-MPY_PARSER(fbx)
-
-static PyObject *fbx_key(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    const char *text;
-    Py_ssize_t size;
-    return PyArg_ParseTuple(arguments, "s#", &text, &size)
-               ? PyLong_FromLongLong(mp_fbx_key(text, text + size))
-               : NULL;
-}
 
 static PyObject *scan_fbx_array(PyObject *module, PyObject *arguments) {
     Py_buffer text;
@@ -131,8 +98,6 @@ static PyObject *sample_fbx(PyObject *module, PyObject *arguments) {
 }
 
 PyMethodDef mpy_fbx_methods[] = {
-    {"parse_fbx", parse_fbx, METH_O, "parse_fbx(content, /)\n--\n\n"},
-    {"fbx_key", fbx_key, METH_VARARGS, "fbx_key(text, /)\n--\n\n"},
     {"scan_fbx_array", scan_fbx_array, METH_VARARGS, "scan_fbx_array(text, count, /)\n--\n\n"},
     {"fbx_rest", fbx_rest, METH_O, "fbx_rest(nodes, /)\n--\n\n"},
     {"sample_fbx", sample_fbx, METH_VARARGS,

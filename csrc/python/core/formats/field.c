@@ -193,13 +193,35 @@ bool mpy_check_field(PyObject *object) {
     return is_field;
 }
 
-long long mpy_field_whole(PyObject *self, const char *name, long long fallback) {
+/* As `member`, but returns NULL at once if an exception is already set. */
+static PyObject *member_named(PyObject *self, const char *name) {
     PyObject *key = PyErr_Occurred() ? NULL : PyUnicode_FromString(name),
              *found = key ? member(self, key) : NULL;
+    Py_XDECREF(key);
+    return found;
+}
+
+long long mpy_field_whole(PyObject *self, const char *name, long long fallback) {
+    PyObject *found = member_named(self, name);
     long long count = !found ? -1 : value_of(found) == Py_None && fallback >= 0 ? fallback : count_of(found);
     Py_XDECREF(found);
-    Py_XDECREF(key);
     return count;
+}
+
+bool mpy_field_has(PyObject *self, const char *name) {
+    PyObject *found = member_named(self, name);
+    const bool has = found && value_of(found) != Py_None;
+    Py_XDECREF(found);
+    return has;
+}
+
+PyObject *mpy_field_link(PyObject *self, const char *name, PyObject *fields) {
+    PyObject *found = member_named(self, name), *linked = found ? as_link(found, fields) : NULL;
+    Py_XDECREF(found);
+    if (linked && !mpy_check_field(linked)) {
+        Py_CLEAR(linked);
+    }
+    return linked;
 }
 
 static int contains(PyObject *self, PyObject *name) {

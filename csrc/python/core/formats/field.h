@@ -13,6 +13,12 @@ bool mpy_check_field(PyObject *object);
  * negative. Returns -1 on failure, or if an exception is already set, so one check serves several calls. */
 long long mpy_field_whole(PyObject *field, const char *name, long long fallback);
 
+/* Whether a member is present and not null. It is false on failure too. */
+bool mpy_field_has(PyObject *field, const char *name);
+
+/* A new reference to the one of `fields` whose index a member holds, or NULL on failure. */
+PyObject *mpy_field_link(PyObject *field, const char *name, PyObject *fields);
+
 /* Raises FormatError about `field`, and returns NULL. The format is that of PyUnicode_FromFormat. */
 PyObject *mpy_refuse(PyObject *field, const char *format, ...);
 
