@@ -1,4 +1,4 @@
-"""Prints a Markdown table of every benchmark, or of the areas named."""
+"""Prints two Markdown tables, of peers and of budgets, for every benchmark or for the areas named."""
 
 import argparse
 import os
@@ -6,10 +6,11 @@ import subprocess
 import sys
 from importlib import import_module
 
-from benchmarks.timing import Row
+from benchmarks.timing import Budget, Row
 
 AREAS = (
     "interpolation",
+    "kinematics",
     "limbs",
     "playing",
     "fitting",
@@ -33,24 +34,35 @@ AREAS = (
 BLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
-def formatted(value: float, unit: str) -> str:
+def formatted(value: float, unit: str = "s") -> str:
     if unit == "B":
         return f"{value / 1e6:.0f} MB"
     scale, name = (1, "s") if value >= 1 else (1e3, "ms") if value >= 1e-3 else (1e6, "µs")
     return f"{value * scale:.3g} {name}"
 
 
-def cells(row: Row, flops: float, bandwidth: float) -> list[str]:
+def peer_cells(row: Row, flops: float, bandwidth: float) -> list[str]:
     ratio = row.theirs / row.ours
-    target = (
-        ""
-        if row.target is None
-        else f"{round(row.target, 2):g}×{'' if ratio >= row.target else ', **missed**'}"
-    )
+    target = "" if row.target is None else f"{round(row.target, 2):g}×{', **missed**' * (ratio < row.target)}"
     peak_seconds, limit = max((row.flops / flops, "FMA rate"), (row.traffic / bandwidth, "bandwidth"))
     utilisation = f"{peak_seconds / row.ours:.0%} of {limit}" if peak_seconds else ""
-    times = formatted(row.ours, row.unit), formatted(row.theirs, row.unit)
+    times = formatted(row.ours), formatted(row.theirs)
     return [row.work, row.peer, *times, f"**{ratio:.{1 if ratio >= 3 else 2}f}×**", target, utilisation]
+
+
+def budget_cells(budget: Budget) -> list[str]:
+    allowed = formatted(budget.allowed, budget.unit) + ", **missed**" * (budget.ours > budget.allowed)
+    return [budget.work, formatted(budget.ours, budget.unit), allowed, budget.rule]
+
+
+def print_cells(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_heading(*titles: str) -> None:
+    print()
+    print_cells(*titles)
+    print("|" + "---|" * len(titles))
 
 
 def main() -> int:
@@ -65,10 +77,17 @@ def main() -> int:
     from benchmarks.machine import measure
 
     machine = measure()
-    print(f"{machine}\n\n| Work | Peer | morphpose | Peer's | Ratio | Target | Utilisation |\n|{'---|' * 7}")
-    for area in areas:
-        for row in import_module(f"benchmarks.{area}").rows():
-            print(f"| {' | '.join(cells(row, machine.flops, machine.bandwidth))} |", flush=True)
+    print(machine)
+    print_heading("Work", "Peer", "morphpose", "Peer's", "Ratio", "Target", "Utilisation")
+    budgets = []
+    for row in (row for area in areas for row in import_module(f"benchmarks.{area}").rows()):
+        if isinstance(row, Budget):
+            budgets.append(row)
+        else:
+            print_cells(*peer_cells(row, machine.flops, machine.bandwidth))
+    print_heading("Work", "Cost", "Budget", "Which is")
+    for budget in budgets:
+        print_cells(*budget_cells(budget))
     return 0
 
 

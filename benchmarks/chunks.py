@@ -13,7 +13,7 @@ CORES = len(os.sched_getaffinity(0))
 
 
 def on_every_core(
-    fill: Callable[[F64, F64], object], shape: tuple[int, ...], size: int
+    fill: Callable[[F64, F64], object], shape: tuple[int, ...], size: int, cores: int = CORES
 ) -> Callable[[F64], F64]:
     """Make a parallel function from N rows to an array (N, *shape).
 
@@ -28,9 +28,9 @@ def on_every_core(
             for start in starts:
                 fill(rows[start : start + size], out[start : start + size])
 
-        starts_by_core = (range(core * size, len(rows), CORES * size) for core in range(CORES))
+        starts_by_core = (range(core * size, len(rows), cores * size) for core in range(cores))
         # BLAS's threads would compete with the pool's.
-        with libraries.limit(limits=1), ThreadPoolExecutor(CORES) as pool:
+        with libraries.limit(limits=1), ThreadPoolExecutor(cores) as pool:
             list(pool.map(fill_chunks, starts_by_core))
         return out
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 import morphpose as mp
 from benchmarks.loading import compare, terrain, write_rows
-from benchmarks.timing import Row
+from benchmarks.timing import Budget, Row
 
 
 def write_source(file: TextIO, name: str, axes: str, rows: NDArray[Any]) -> None:
@@ -60,7 +60,7 @@ def write_dae(path: Path, meshes: int, side: int) -> None:
         )
 
 
-def rows() -> Iterator[Row]:
+def rows() -> Iterator[Row | Budget]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "terrain.dae")
         write_dae(path, meshes=1, side=503)

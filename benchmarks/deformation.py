@@ -10,7 +10,7 @@ from scipy.sparse.linalg import splu
 from scipy.spatial.transform import Rotation
 
 import morphpose as mp
-from benchmarks.timing import Row, best_times
+from benchmarks.timing import Budget, Row, best_times
 from morphpose._base.arrays import F32, F64, I32
 
 SIDE = 100  # rings in the tube, and vertices in a ring
@@ -99,7 +99,7 @@ def gradient_rows() -> Iterator[Row]:
     yield Row("Gradient morph, 10k vertices, 32 poses as a batch", "NumPy and `splu`", batch, theirs, 5)
 
 
-def skinning_rows() -> Iterator[Row]:
+def skinning_rows() -> Iterator[Budget]:
     (base, faces), rng = tube(), np.random.default_rng(0)
     rig = mp.Rig([f"joint{index}" for index in range(32)], range(-1, 31))
     bones = (base[:, :1] * 28).astype(int) + np.arange(4)
@@ -108,9 +108,7 @@ def skinning_rows() -> Iterator[Row]:
     poses = linear.rest.replace(rotation=rng.normal((0, 0, 0, 1), 0.1, (64, 32, 4)))
     out = linear.vertices(poses)
     ours, theirs = best_times(lambda: dual.vertices(poses, out), lambda: linear.vertices(poses, out))
-    yield Row(
-        "Dual quaternions, 10k vertices with 4 bones each, 64 poses", "our linear skin", ours, theirs, 0.5
-    )
+    yield Budget("Dual quaternions, 10k vertices, 64 poses", "2× a linear skin", ours, 2 * theirs)
 
 
 def face() -> mp.Model:
@@ -121,7 +119,7 @@ def face() -> mp.Model:
     return mp.Model.from_arrays(base, faces, targets=base + bumps)
 
 
-def face_rows() -> Iterator[Row]:
+def face_rows() -> Iterator[Row | Budget]:
     model, rng = face(), np.random.default_rng(1)
     poses = model.rest.replace(morphs=rng.random((FRAMES, SHAPES)) * (rng.random((FRAMES, SHAPES)) < 0.4))
     scans: F32 = model.vertices(poses) + rng.normal(scale=5e-4, size=(FRAMES, SIDE**2, 3)).astype(np.float32)
@@ -137,20 +135,15 @@ def face_rows() -> Iterator[Row]:
         return np.array([lsq_linear(upper, side, (0, 1), "bvls").x for side in sides.T])
 
     np.testing.assert_allclose(mp.motion.fit_morphs(model, scans).morphs, reduced(), atol=1e-4)
-    ours, theirs, plain = best_times(
-        lambda: mp.motion.fit_morphs(model, scans),
-        reduced,
-        lambda: lsq_linear(columns.T, scans[0].ravel() - base, (0, 1), "bvls"),
-    )
+    ours, theirs = best_times(lambda: mp.motion.fit_morphs(model, scans), reduced)
     work = f"`fit_morphs`, {SHAPES} shapes on 10k vertices, {FRAMES} frames"
-    yield Row(work, "a loop over `lsq_linear`", ours, plain * FRAMES, 10)
-    yield Row(work, "such a loop on the normal equations", ours, theirs, 10)
+    yield Row(work, "`lsq_linear` on the normal equations", ours, theirs, 10)
     few = poses[:20]
     ours, theirs = best_times(lambda: model.normals(few), lambda: model.vertices(few))
-    yield Row("`normals` of 20 morphed poses", "our `vertices`", ours, theirs, 1 / 15)
+    yield Budget("`normals` of 20 morphed poses", "15× `vertices`", ours, 15 * theirs)
 
 
-def rows() -> Iterator[Row]:
+def rows() -> Iterator[Row | Budget]:
     yield from gradient_rows()
     yield from skinning_rows()
     yield from face_rows()

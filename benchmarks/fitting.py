@@ -1,4 +1,4 @@
-"""Fitting a pad to motion capture: `from_clips` against a baseline in NumPy, and `locate` against SciPy."""
+"""Fitting a pad to motion capture, against a baseline in NumPy."""
 
 import os
 from collections.abc import Iterator
@@ -7,18 +7,15 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.vq import kmeans2
 from scipy.interpolate import RBFInterpolator
-from scipy.optimize import least_squares
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 import morphpose as mp
 from benchmarks.interpolation import mean_by_squaring
 from benchmarks.timing import Row, best_times
-from morphpose import _core
 from morphpose._base.arrays import F64
 
 KEYS, GRID = 20, 64
-LOCATED, PEER_LOCATED, STARTS = 500, 5, 5
 
 
 def made_up_capture(frames: int) -> tuple[mp.Model, mp.Clip]:
@@ -102,35 +99,5 @@ def fit_row(name: str, model: mp.Model, clip: mp.Clip) -> Row:
     return Row(f"fit {KEYS} keys to {name}", "k-means, MDS and a grid in NumPy", ours, theirs, 1)
 
 
-def locate_row(model: mp.Model, clip: mp.Clip) -> Row:
-    space, rng = fitted(model, clip), np.random.default_rng(1)
-    poses = clip(rng.uniform(clip.start, clip.end, LOCATED))
-    goals, key_positions = model.positions(poses), model.positions(space.poses).reshape(KEYS, -1)
-    low, high = space.sites.min(axis=0), space.sites.max(axis=0)
-    bounds = low - (high - low) / 4, high + (high - low) / 4
-
-    def solved(goal: F64) -> float:
-        """The least cost from starts at the nearest keys, using morphpose's forward kinematics."""
-        starts = space.sites[cdist(goal.reshape(1, -1), key_positions)[0].argsort()[:STARTS]]
-
-        def residuals(point: F64) -> F64:
-            return (model.positions(space(point)) - goal).ravel()
-
-        return float(min(least_squares(residuals, start, bounds=bounds).cost for start in starts))
-
-    def peer() -> list[float]:
-        return [solved(goal) for goal in goals[:PEER_LOCATED]]
-
-    costs = np.sum((model.positions(space(space.locate(poses))) - goals) ** 2, axis=(1, 2)) / 2
-    np.testing.assert_array_less(costs[:PEER_LOCATED], 1.001 * np.array(peer()))
-    ours, theirs = best_times(lambda: space.locate(poses), peer)
-    scaled = theirs * LOCATED / PEER_LOCATED / _core.runtime()[1]
-    return Row(
-        f"locate {LOCATED} poses among {KEYS} keys", f"`least_squares` from {STARTS} starts", ours, scaled, 30
-    )
-
-
 def rows() -> Iterator[Row]:
-    name, model, clip = capture()
-    yield fit_row(name, model, clip)
-    yield locate_row(model, clip)
+    yield fit_row(*capture())

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 import morphpose as mp
 from benchmarks import weight_peers
-from benchmarks.chunks import on_every_core
+from benchmarks.chunks import CORES, on_every_core
 from benchmarks.timing import Row, best_times
 from morphpose._base.arrays import F64
 
@@ -22,24 +21,18 @@ POINTS = 1_000_000
 
 
 def rows() -> Iterator[Row]:
-    rbf = partial(weight_peers.height_field, kernel="linear")
-    by_hand = partial(weight_peers.height_field_by_hand, kernel="linear")
-    for keys, count, target, by_hand_target in ((32, POINTS, 8, 4), (256, POINTS // 10, 1.5, None)):
-        flops = 2 * keys * (keys + 3)
-        yield weights_row("heightfield", "cdist and matmul", by_hand, by_hand_target, keys, count, flops)
-        yield weights_row("heightfield", "SciPy RBFInterpolator", rbf, target, keys, count, flops)
-    spline = partial(weight_peers.height_field_by_hand, kernel="thin_plate_spline")
-    yield weights_row("thin-plate", "cdist and matmul", spline, None, flops=2 * 32 * 35)
-    yield weights_row("inverse-square", "numba", weight_peers.compiled_inverse_square, 1.2)
-    yield weights_row("inverse-square", "cdist and NumPy", weight_peers.inverse_square, 4)
-    yield weights_row("barycentric", "SciPy LinearNDInterpolator", weight_peers.barycentric, 1)
-    yield weights_row("nearest", "cdist and NumPy", weight_peers.nearest, None)
-    for name, peer in weight_peers.LOCAL.items():
-        yield weights_row(name, "vectorised NumPy", peer, 10, peer_points=POINTS // 20)
-    yield rotation_row("five matrix squarings", mean_by_squaring, 15)
-    yield rotation_row("batched eigh", lambda outer: partial(matrix_mean, outer), 50)
+    linear = partial(weight_peers.height_field, kernel="linear")
+    for keys, count, target in ((32, POINTS, 4), (256, POINTS // 10, None)):
+        yield weights_row(
+            "heightfield", "threaded `cdist` and matmul", linear, target, keys, count, 2 * keys * (keys + 3)
+        )
+    spline = partial(weight_peers.height_field, kernel="thin_plate_spline")
+    yield weights_row("thin-plate", "threaded `cdist` and matmul", spline, None, flops=2 * 32 * 35)
+    for name, peer in weight_peers.COMPILED.items():
+        yield weights_row(name, "numba", peer, 1.2 if name == "inverse-square" else None)
+    yield weights_row("barycentric", "SciPy's `LinearNDInterpolator`", weight_peers.barycentric, None)
+    yield rotation_row()
     yield latency_row()
-    yield edit_row()
 
 
 def weights_row(
@@ -50,19 +43,15 @@ def weights_row(
     keys: int = 32,
     count: int = POINTS,
     flops: float = 0,
-    peer_points: int | None = None,
 ) -> Row:
-    """Time a scheme against a peer. With `peer_points`, the peer's time is extrapolated from that many."""
     rng = np.random.default_rng(1)
     sites, points = rng.uniform(-1, 1, (keys, 2)), rng.uniform(-1, 1, (count, 2))
     sites[:4] = [(-1, -1), (1, -1), (-1, 1), (1, 1)]  # SciPy's barycentric weights exist only within the hull
     ours, theirs = mp.schemes.get(name)(sites), fit(sites)
     np.testing.assert_allclose(ours(points[:2000]), theirs(points[:2000]), atol=1e-7)
-    some = points[:peer_points]
-    our_time, their_time = best_times(lambda: ours(points), lambda: theirs(some), seconds=0.6)
+    our_time, their_time = best_times(lambda: ours(points), lambda: theirs(points), seconds=0.6)
     work = f"{name} weights, {keys} keys, {count:,} points"
-    row = Row(work, peer, our_time, their_time * count / len(some), target)
-    return replace(row, flops=flops * count, traffic=8 * count * (keys + 2))
+    return Row(work, peer, our_time, their_time, target, flops * count, 8 * count * (keys + 2))
 
 
 def matrix_mean(outer_products: F64, weights: F64) -> F64:
@@ -71,7 +60,7 @@ def matrix_mean(outer_products: F64, weights: F64) -> F64:
     return means
 
 
-def mean_by_squaring(outer_products: F64) -> Weigh:
+def mean_by_squaring(outer_products: F64, cores: int = CORES) -> Weigh:
     """As `matrix_mean`, with the eigenvector found as the longest column of the matrix's 32nd power."""
     # One long array for each of the 16 entries is many times faster than `@` on a stack of 4×4 matrices.
     entries = outer_products.transpose(2, 3, 0, 1).copy()
@@ -87,7 +76,7 @@ def mean_by_squaring(outer_products: F64) -> Weigh:
         column = np.take_along_axis(power, np.einsum("iin->in", power).argmax(axis=0)[None, None], 0)[0]
         np.divide(column, np.sqrt(np.einsum("in,in->n", column, column)), out=out.reshape(-1, 4).T)
 
-    return on_every_core(fill, outer_products.shape[1:3], 256)
+    return on_every_core(fill, outer_products.shape[1:3], 256, cores)
 
 
 def scattered_poses(rest: mp.Pose, count: int) -> mp.Pose:
@@ -99,17 +88,29 @@ def scattered_poses(rest: mp.Pose, count: int) -> mp.Pose:
     )
 
 
-def rotation_row(peer: str, fit: Callable[[F64], Weigh], target: float | None) -> Row:
+def rotation_row() -> Row:
+    """The target is for the peer on one thread, so it is scaled by what the peer gains from every core."""
     joints, frames, count = 64, 10_000, 8
     keys = scattered_poses(mp.Pose(mp.Rig([None] * joints, range(-1, joints - 1))), count)
     weights = 1.4 * np.random.default_rng(3).dirichlet(np.ones(count), frames) - 0.4 / count
-    mean = fit(np.einsum("kja,kjb->kjab", keys.rotation, keys.rotation))
+    outer_products = np.einsum("kja,kjb->kjab", keys.rotation, keys.rotation)
+    mean, serial_mean = mean_by_squaring(outer_products), mean_by_squaring(outer_products, 1)
     agreement = (mp.blend(keys, weights[:200]).rotation * mean(weights[:200])).sum(axis=-1)
     np.testing.assert_allclose(abs(agreement), 1, atol=1e-12)
-    ours, theirs = best_times(lambda: mp.blend(keys, weights), lambda: mean(weights), rounds=2)
+    ours, theirs, serial = best_times(
+        lambda: mp.blend(keys, weights), lambda: mean(weights), lambda: serial_mean(weights)
+    )
     work = f"rotation blend, {joints} joints, {frames:,} frames"
     flops = 42 * count + 400  # the weighted sums over the keys, plus an estimate for the eigenvector
-    return Row(work, peer, ours, theirs, target, flops=flops * joints * frames, traffic=80 * joints * frames)
+    return Row(
+        work,
+        "five matrix squarings in threaded NumPy",
+        ours,
+        theirs,
+        15 * theirs / serial,
+        flops * joints * frames,
+        80 * joints * frames,
+    )
 
 
 def skinned_model() -> tuple[str, mp.Model]:
@@ -163,19 +164,3 @@ def latency_row(count: int = 8) -> Row:
     )
     work = f"one point to vertices, {name}, {count} keys"
     return Row(work, "SciPy and NumPy", ours / len(points), theirs / len(points), 10)
-
-
-def edit_row() -> Row:
-    rest = mp.samples.character().rest
-    node = rest.rig.index("left_arm")
-
-    def peer() -> F64:
-        rotations = rest.rotation.copy()
-        rotations[node] = (
-            Rotation.from_quat(rotations[node]) * Rotation.from_euler("y", 40, degrees=True)
-        ).as_quat()
-        return rotations
-
-    np.testing.assert_allclose(rest.rotate("left_arm", y=40).rotation, peer(), atol=1e-15)
-    ours, theirs = best_times(lambda: rest.rotate("left_arm", y=40), peer, seconds=0.3)
-    return Row("one `pose.rotate`", "SciPy's `Rotation`", ours, theirs)

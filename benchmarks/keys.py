@@ -1,4 +1,4 @@
-"""How jobs scale with the number of keys: the time with 10 K keys, against 10 times the time with K."""
+"""How jobs scale with the number of keys: the time with 10 K keys, against the time with K."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import morphpose as mp
-from benchmarks.scaling import TARGET
-from benchmarks.timing import Row, best_times
+from benchmarks.scaling import GROWTH
+from benchmarks.timing import Budget, best_times
 
 
 def jobs(count: int, folder: str) -> dict[str, Callable[[], object]]:
@@ -32,7 +32,7 @@ def jobs(count: int, folder: str) -> dict[str, Callable[[], object]]:
     }
 
 
-def rows() -> Iterator[Row]:
+def rows() -> Iterator[Budget]:
     with TemporaryDirectory() as folder:
         for name, few in (
             ("add", 400),
@@ -42,6 +42,9 @@ def rows() -> Iterator[Row]:
             ("compare", 40),
         ):
             usual, large = best_times(jobs(few, folder)[name], jobs(10 * few, folder)[name], rounds=2)
-            yield Row(
-                f"Time of `{name}` with {10 * few:,} keys", f"10× that with {few}", large, 10 * usual, TARGET
+            yield Budget(
+                f"Time of `{name}` with {10 * few:,} keys",
+                f"{GROWTH}× that with {few}",
+                large,
+                GROWTH * usual,
             )

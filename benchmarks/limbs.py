@@ -1,78 +1,84 @@
-"""Inverse kinematics against SciPy."""
+"""Inverse kinematics against the same closed form in NumPy.
+
+The peer keeps each component in an array of its own, which is several times faster than `np.cross` on rows.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.optimize import least_squares
 
 import morphpose as mp
 from benchmarks.timing import Row, best_times
-from morphpose import _core
+from morphpose._animation.rig import ancestry
 from morphpose._base.arrays import F64
 
 POSES = 10_000
-PEER_POSES = 100  # SciPy solves one pose at a time, so its time is extrapolated from this many
 
 
-def skew(vector: F64) -> F64:
-    x, y, z = vector
-    return np.array([(0, -z, y), (z, 0, -x), (-y, x, 0)])
+def dot(a: F64, b: F64) -> F64:
+    products: F64 = np.einsum("in,in->n", a, b)
+    return products
 
 
-def rotation_and_jacobian(vector: F64) -> tuple[F64, F64]:
-    """The matrix of a rotation vector, and its left Jacobian."""
-    angle, cross = np.sqrt(vector @ vector) + 1e-12, skew(vector)
-    sine, versine, square = np.sin(angle) / angle, (1 - np.cos(angle)) / angle**2, cross @ cross
-    return np.eye(3) + sine * cross + versine * square, np.eye(3) + versine * cross + (
-        1 - sine
-    ) / angle**2 * square
+def cross(a: F64, b: F64) -> F64:
+    return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
 
 
-def solved_leg(hip: F64, knee: F64, foot: F64, goal: F64) -> float:
-    """Solve one leg in world space by Levenberg-Marquardt. Returns the foot's distance from the goal."""
-    thigh, shin, aim = knee - hip, foot - knee, goal - hip
-
-    def residuals(vectors: F64) -> F64:
-        error: F64 = (
-            rotation_and_jacobian(vectors[:3])[0] @ thigh + rotation_and_jacobian(vectors[3:])[0] @ shin - aim
-        )
-        return np.append(error, np.zeros(3))  # MINPACK needs at least as many residuals as unknowns
-
-    def jacobian(vectors: F64) -> F64:
-        matrix = np.zeros((6, 6))
-        for first, bone in ((0, thigh), (3, shin)):
-            rotation, left_jacobian = rotation_and_jacobian(vectors[first : first + 3])
-            matrix[:3, first : first + 3] = -skew(rotation @ bone) @ left_jacobian
-        return matrix
-
-    return float(np.linalg.norm(least_squares(residuals, np.zeros(6), jacobian, method="lm", xtol=1e-4).fun))
+def unit(a: F64) -> F64:
+    return a / np.sqrt(dot(a, a))
 
 
-def reach_row() -> Row:
-    panda, rng = mp.samples.character(), np.random.default_rng(0)
-    poses = mp.samples.walk()(rng.uniform(0, 0.9, POSES))
-    legs = [
-        [panda.rig.index(f"{side}_{bone}") for bone in ("leg", "shin", "foot")] for side in ("left", "right")
-    ]
-    positions = panda.positions(poses)
-    goals = {leg[2]: positions[:, leg[2]] + rng.uniform((-1, -1, 2), (1, 1, 6), (POSES, 3)) for leg in legs}
+def times(a: F64, b: F64) -> F64:
+    return np.vstack([a[3] * b[:3] + b[3] * a[:3] + cross(a, b), a[3] * b[3] - dot(a[:3], b[:3])])
 
-    def peer() -> list[float]:
-        some = panda.positions(poses[:PEER_POSES])
-        return [
-            solved_leg(joints[leg[0]], joints[leg[1]], joints[leg[2]], goals[leg[2]][i])
-            for i, joints in enumerate(some)
-            for leg in legs
-        ]
 
-    found = panda.positions(mp.motion.reach(panda, poses, goals))
-    np.testing.assert_allclose([found[:, foot] for foot in goals], list(goals.values()), atol=1e-2)
-    np.testing.assert_allclose(np.median(peer()), 0, atol=1e-2)
-    ours, theirs = best_times(lambda: mp.motion.reach(panda, poses, goals), peer)
-    # The peer's time is divided by the number of cores, as if a process pool had no overhead.
-    scaled = theirs * POSES / PEER_POSES / _core.runtime()[1]
-    return Row(f"IK, two feet, {POSES:,} poses", "`least_squares`, leg by leg", ours, scaled, 100)
+def inverse(quaternion: F64) -> F64:
+    return np.vstack([-quaternion[:3], quaternion[3]])
+
+
+def rotated(quaternion: F64, vector: F64) -> F64:
+    twice = 2 * cross(quaternion, vector)
+    result: F64 = vector + quaternion[3] * twice + cross(quaternion, twice)
+    return result
+
+
+def between(start: F64, end: F64) -> F64:
+    return unit(np.vstack([cross(start, end), dot(start, end) + np.sqrt(dot(start, start) * dot(end, end))]))
+
+
+def numpy_reach(poses: mp.Pose, goals: dict[int, F64]) -> F64:
+    """The rotations with which each foot is at its goal, and keeps its orientation. There may be no scale."""
+    result = poses.rotation.copy()
+    for foot, goal in goals.items():
+        chain = ancestry(poses.rig, foot)[::-1]
+        *trunk, hip_at, upper, shin = (poses.translation[:, node].T.copy() for node in chain)
+        *turns, hip, knee, ankle = (poses.rotation[:, node].T.copy() for node in chain)
+        aim = goal.T
+        for offset, turn in zip(trunk, turns, strict=True):
+            aim = rotated(inverse(turn), aim - offset)
+        aim, lower = aim - hip_at, rotated(knee, shin)
+        upper_square, lower_square = dot(upper, upper), dot(lower, lower)
+        lengths = np.sqrt(upper_square * lower_square)
+        wanted = (dot(aim, aim) - upper_square - lower_square) / (2 * lengths)
+        half = (np.arccos(wanted.clip(-1, 1)) - np.arccos((dot(upper, lower) / lengths).clip(-1, 1))) / 2
+        bend = np.vstack([unit(cross(upper, lower)) * np.sin(half), np.cos(half)])
+        before, bent = rotated(hip, upper + lower), rotated(hip, upper + rotated(bend, lower))
+        new_hip, new_knee = times(times(between(before, aim), between(bent, before)), hip), times(bend, knee)
+        new_ankle = times(inverse(times(new_hip, new_knee)), times(times(hip, knee), ankle))
+        for node, rotation in zip(chain[-3:], (new_hip, new_knee, new_ankle), strict=True):
+            result[:, node] = rotation.T
+    return result
 
 
 def rows() -> Iterator[Row]:
-    yield reach_row()
+    panda, rng = mp.samples.character(), np.random.default_rng(0)
+    # The knees are bent, since the peer has no rule for the way that a straight one folds.
+    poses = mp.samples.walk()(rng.uniform(0, 0.9, POSES)).rotate("left_shin", x=15).rotate("right_shin", x=15)
+    feet = [panda.rig.index(f"{side}_foot") for side in ("left", "right")]
+    positions = panda.positions(poses)
+    goals = {foot: positions[:, foot] + rng.uniform((-1, -1, 2), (1, 1, 6), (POSES, 3)) for foot in feet}
+    np.testing.assert_allclose(
+        mp.motion.reach(panda, poses, goals).rotation, numpy_reach(poses, goals), atol=1e-6
+    )
+    ours, theirs = best_times(lambda: mp.motion.reach(panda, poses, goals), lambda: numpy_reach(poses, goals))
+    yield Row(f"IK, two feet, {POSES:,} poses", "the whole closed form in NumPy", ours, theirs, 3)

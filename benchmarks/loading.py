@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 import morphpose as mp
 from benchmarks import assimp
-from benchmarks.timing import Row, best_times
+from benchmarks.timing import Budget, Row, best_times
 
 # How much the peak resident size grows while a fresh interpreter loads a file.
 MEMORY_SCRIPT = """
@@ -77,21 +77,28 @@ def write_ase_object(file: TextIO, name: str, side: int) -> None:
     file.write("\t\t}\n\t}\n}\n")
 
 
-def compare(path: Path, target: float, work: str = "", size: int = 0) -> Iterator[Row]:
-    """Rows for the time and memory to load a file of triangles. `size` is its uncompressed size."""
+def against_assimp(path: Path, target: float, work: str) -> Row:
     model = mp.load(path)
     if model.parts and len(model.faces) != assimp.count_faces(path, assimp.TRIANGULATE):
         raise AssertionError(f"assimp finds another number of triangles in {path.name}")
-    size = size or path.stat().st_size
-    meshes = f" in {len(model.parts):,} meshes" if len(model.parts) > 1 else ""
-    work = work or f"{size / 1e6:.0f} MB of {path.suffix[1:].upper()}{meshes}"
     ours, theirs = best_times(lambda: mp.load(path), lambda: assimp.count_faces(path))
-    yield Row(f"Load {work}", "assimp", ours, theirs, target, traffic=size)
+    return Row(f"Load {work}", "assimp", ours, theirs, target)
+
+
+def memory_budget(path: Path, work: str, size: int) -> Budget:
+    """`size` is the file's size without any compression."""
     peak = int(subprocess.check_output([sys.executable, "-c", MEMORY_SCRIPT, path]))
-    yield Row(f"Peak memory for {work}", "4× the file", peak, 4 * size, 1.0, "B")
+    return Budget(f"Peak memory for {work}", "4× the file", peak, 4 * size, "B")
 
 
-def rows() -> Iterator[Row]:
+def compare(path: Path, target: float) -> Iterator[Row | Budget]:
+    size, meshes = path.stat().st_size, len(mp.load(path).parts)
+    work = f"{size / 1e6:.0f} MB of {path.suffix[1:].upper()}{f' in {meshes:,} meshes' * (meshes > 1)}"
+    yield against_assimp(path, target, work)
+    yield memory_budget(path, work, size)
+
+
+def rows() -> Iterator[Row | Budget]:
     jobs: list[tuple[str, Callable[[TextIO], None], float]] = [
         ("ase", write_ase, 1.5),
         ("ase", partial(write_ase, meshes=1000, side=9), 1.5),

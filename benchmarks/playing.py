@@ -9,7 +9,7 @@ import numpy as np
 
 import morphpose as mp
 from benchmarks.interpolation import scattered_poses
-from benchmarks.timing import Row, best_times
+from benchmarks.timing import Budget, best_times
 from morphpose._animation.clip import clip_of_tracks
 from morphpose._animation.tracks import Track
 
@@ -25,7 +25,7 @@ def space_of(model: mp.Model, keys: list[mp.Clip | mp.Pose]) -> mp.PoseSpace:
     return space
 
 
-def step_rows() -> Iterator[Row]:
+def step_rows() -> Iterator[Budget]:
     if "MORPHPOSE_CORPUS" not in os.environ:
         return
     knight = mp.load(os.environ["MORPHPOSE_CORPUS"] + "/characters/gltf/Knight.glb")
@@ -38,16 +38,11 @@ def step_rows() -> Iterator[Row]:
 
     for space.pins, words in (((), ""), (("foot.l", "foot.r"), ", with pins")):
         steps, batch = best_times(step_along, partial(space, POINTS, PHASES))
-        yield Row(
-            f"one `step` of Knight's three gaits{words}",
-            "a frame of our batch",
-            steps / STEPS,
-            batch / FRAMES,
-            0.4,
-        )
+        work = f"One `step` of Knight's three gaits{words}"
+        yield Budget(work, "2.5× a frame of a batch", steps / STEPS, 2.5 * batch / FRAMES)
 
 
-def cycle_rows() -> Iterator[Row]:
+def cycle_rows() -> Iterator[Budget]:
     joints, times = 64, np.arange(30) / 30
     model = mp.Model.from_arrays([], [], rig=mp.Rig([None] * joints, range(-1, joints - 1)))
     poses = scattered_poses(model.rest, 90)
@@ -70,12 +65,12 @@ def cycle_rows() -> Iterator[Row]:
 
     linear, size = batch(partial(mp.Clip.from_keys, times=times)), f"{joints} joints, {FRAMES:,} frames"
     ours, theirs = best_times(linear, partial(space_of(model, [run[0] for run in runs]), POINTS))
-    yield Row(f"three linear clips as keys, {size}", "our three poses", ours, theirs, 0.25)
+    yield Budget(f"Three linear clips as keys, {size}", "4× three poses", ours, 4 * theirs)
     for kind, key_of in {"eased": eased, "cubic": cubic, "in-place": in_place}.items():
         ours, theirs = best_times(batch(key_of), linear)
-        yield Row(f"three {kind} clips as keys, {size}", "our linear clips", ours, theirs, 0.5)
+        yield Budget(f"Three {kind} clips, likewise", "2× linear clips", ours, 2 * theirs)
 
 
-def rows() -> Iterator[Row]:
+def rows() -> Iterator[Budget]:
     with patch.dict(os.environ, MORPHPOSE_THREADS="1"):
         yield from [*step_rows(), *cycle_rows()]

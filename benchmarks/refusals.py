@@ -5,10 +5,10 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from benchmarks.timing import Row
+from benchmarks.timing import Budget
 
 
-def rows() -> Iterator[Row]:
+def rows() -> Iterator[Budget]:
     seconds = json.loads(subprocess.check_output([sys.executable, "-m", "tests.formats.oversized"]))
     work = f"The slowest refusal of {len(seconds)} files past a limit, `{max(seconds, key=seconds.get)}`"
-    yield Row(work, "one second", max(seconds.values()), 1.0, 1.0)
+    yield Budget(work, "", max(seconds.values()), 1.0)

@@ -1,6 +1,6 @@
-"""How jobs scale: the cost at ten times the usual size, against ten times the cost at the usual size.
+"""How jobs scale: the cost at ten times the usual size, against the cost at the usual size.
 
-A ratio of 1 means linear growth. Each run has a fresh process, so that its peak memory can be measured.
+Each run has a fresh process, so that its peak memory can be measured.
 """
 
 import re
@@ -17,12 +17,12 @@ import numpy as np
 import morphpose as mp
 from benchmarks.fitting import made_up_capture
 from benchmarks.loading import terrain, write_rows
-from benchmarks.timing import Row
+from benchmarks.timing import Budget
 from morphpose._analysis.experiments.trial import Method
 
-# Below 1, to allow for sorting and for data that outgrows a cache. A quadratic job would score 0.1.
-TARGET = 0.67
-FLAT = 0.9  # the target for constant memory, which allows for a video's index to grow
+# Above 10, to allow for sorting and for data that outgrows a cache. A quadratic job would grow 100 times.
+GROWTH = 15
+FLAT = 1.1  # the growth of constant memory, which allows for a video's index
 SIZE = (320, 240)
 
 ASE_OBJECT = """*GEOMOBJECT {{ *NODE_NAME "{0}" *NODE_PARENT "{1}" *NODE_TM {{ *TM_POS {0} 0 0 }}
@@ -115,6 +115,22 @@ def diff(path: Path, _: int) -> None:
     assert mp.diff(model, mp.export(model, path.with_name("converted.glb"))).ok
 
 
+def write_skeleton(path: Path, joints: int) -> None:
+    rig = mp.Rig([f"link{joint}" for joint in range(joints)], range(-1, joints - 1))
+    model = mp.Model.from_arrays([], [], rest=mp.Pose(rig, np.tile((0, 1, 0), (joints, 1))))
+    mp.export(model, path, clips={"sway": mp.Clip.from_keys(model.rest.rotate(1, x=[0, 40]), [0, 1])})
+
+
+def retarget(path: Path, _: int) -> None:
+    """Onto a chain with bones of other lengths, so that the motion can't simply be copied."""
+    source = mp.load(path)
+    lengths = np.linspace(1, 2, len(source.rig.names))[:, None]
+    target = mp.Model.from_arrays(
+        [], [], rest=source.rest.replace(translation=source.rest.translation * lengths)
+    )
+    mp.motion.retarget(source, source.clips["sway"], target)(np.linspace(0, 1, 30))
+
+
 class Job(NamedTuple):
     work: str
     usual: int
@@ -135,6 +151,7 @@ JOBS = (
         lambda path, keys: write_chain(path, 30, keys),
         play,
     ),
+    Job("retarget a chain of {:,} joints", 300, "glb", write_skeleton, retarget),
     Job("record {:,} frames", 150, "obj", lambda path, _: write_grid(path, 2500), record, streams=True),
     Job("load a concave polygon of {:,} corners", 50_000, "obj", write_star, load),
     Job("load {:,} frames and fit a pad to them", 10_000, "bvh", write_capture, fit),
@@ -170,7 +187,7 @@ def written(job: Job, folder: str, size: int) -> Path:
     return path
 
 
-def compare(job: Job) -> Iterator[Row]:
+def compare(job: Job) -> Iterator[Budget]:
     with (
         TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
@@ -180,14 +197,11 @@ def compare(job: Job) -> Iterator[Row]:
             pool.submit(measure, job.run, tiny, written(job, folder, size), size).result()
             for size in (job.usual, 10 * job.usual)
         )
-    work, peer = job.work.format(10 * job.usual), f"10× that for {job.usual:,}"
-    yield Row(f"Time to {work}", peer, large[0], 10 * usual[0], TARGET)
-    if job.streams:
-        yield Row(f"Memory to {work}", f"that for {job.usual:,}", large[1], usual[1], FLAT, "B")
-    else:
-        yield Row(f"Memory to {work}", peer, large[1], 10 * usual[1], TARGET, "B")
+    work, memory_growth = job.work.format(10 * job.usual), FLAT if job.streams else GROWTH
+    yield Budget(f"Time to {work}", f"{GROWTH}× that for {job.usual:,}", large[0], GROWTH * usual[0])
+    yield Budget("Memory for that", f"{memory_growth}× likewise", large[1], memory_growth * usual[1], "B")
 
 
-def rows() -> Iterator[Row]:
+def rows() -> Iterator[Budget]:
     for job in JOBS:
         yield from compare(job)

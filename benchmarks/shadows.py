@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import morphpose as mp
 from benchmarks.llvmpipe import FOV, SIZE, ZOOM, Ball, Peer, psnr
-from benchmarks.timing import Row, best_times
+from benchmarks.timing import Budget, Row, best_times
 
 DISTANCE, TILT = 6.0, np.radians(20)
 CAMERA = mp.Camera(azimuth=0, elevation=20, distance=DISTANCE, target=(0, 0, 0), fov=FOV)
@@ -110,7 +110,7 @@ class ShadowingPeer(Peer):
         self._floor.render(moderngl.TRIANGLE_STRIP, 4)
 
 
-def rows() -> Iterator[Row]:
+def rows() -> Iterator[Row | Budget]:
     ball = Ball.of(50_000)
     pose = ball.model.rest.morph(ripple=0.7, stretch=0.5)
     for antialias in (False, True):
@@ -124,17 +124,12 @@ def rows() -> Iterator[Row]:
             our_time, their_time, plain_time = best_times(ours, theirs, partial(ours, ground=False))
         work = f"720p frame on the ground, 50k triangles{', 4× anti-aliased' * antialias}"
         yield Row(work, "moderngl on llvmpipe, with a shadow map", our_time, their_time, 3)
-        yield Row(work, "twice our plain frame", our_time, 2 * plain_time, 1)
+        yield Budget(work, "2× a plain frame", our_time, 2 * plain_time)
     for name, model in figures():
         ours = partial(mp.render, model, size=SIZE, ground=True)
         our_time, plain_time = best_times(ours, partial(ours, ground=False))
-        yield Row(
-            f"720p frame on the ground, {name}, 4× anti-aliased",
-            "twice our plain frame",
-            our_time,
-            2 * plain_time,
-            1,
-        )
+        work = f"720p frame on the ground, {name}, 4× anti-aliased"
+        yield Budget(work, "2× a plain frame", our_time, 2 * plain_time)
 
 
 def figures() -> Iterator[tuple[str, mp.Model]]:

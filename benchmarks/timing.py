@@ -7,16 +7,26 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Row:
-    """One comparison with a peer. Its ratio is `theirs / ours`, so higher is better."""
+    """One job against its strongest outside peer. Its ratio is `theirs / ours`, so higher is better."""
 
     work: str
     peer: str
     ours: float
     theirs: float
     target: float | None = None  # the ratio that we aim for
-    unit: str = "s"  # or "B"
     flops: float = 0  # for a compute-bound kernel, its useful float64 operations; a float32 one counts half
     traffic: float = 0  # for a memory-bound kernel, the bytes that it must read and write
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A cost that has no outside peer, and the most that we allow it."""
+
+    work: str
+    rule: str  # how the allowance is worked out
+    ours: float
+    allowed: float
+    unit: str = "s"  # or "B"
 
 
 def best_times(*jobs: Callable[[], object], seconds: float = 1.0, rounds: int = 3) -> list[float]:

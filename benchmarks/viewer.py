@@ -1,25 +1,28 @@
-"""The viewer in a real window on llvmpipe: its frame rates, and what it costs when nothing moves."""
+"""The viewer in a real window on llvmpipe: how long a frame takes, and what it costs when nothing moves."""
 
 import json
 import shutil
+import statistics
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator
+from typing import Any
 from unittest import mock
 
 import morphpose as mp
 from benchmarks.desktop import PROGRAMS, Desktop, virtual_desktop
-from benchmarks.timing import Row
+from benchmarks.timing import Budget
 from morphpose import _gl
+from morphpose._viewer.viewer import Viewer
 
 SECONDS = 1.0
 MARKER, PAW = (480, 360), (556, 454)  # the pixels of the "stand" key's marker, and of the left paw
 ROUNDS = 3  # each measurement is the best of this many
 
 
-def rows() -> Iterator[Row]:
+def rows() -> Iterator[Budget]:
     if not all(map(shutil.which, PROGRAMS)):
         raise ImportError("the viewer's benchmark needs xvfb and xdotool")
     with virtual_desktop() as desktop:
@@ -29,27 +32,36 @@ def rows() -> Iterator[Row]:
             subprocess.check_output(command, env=environment)
         )
     assert not idle_frames, "the viewer drew while nothing moved"
-    for work, frames in (
+    for work, seconds in (
         ("the sample's dance", played),
         ("the dance on the ground", grounded),
         ("pulling the sample's arm", posed),
     ):
-        yield Row(f"Viewer, a frame of {work} at 960×720", "60 frames a second", SECONDS / frames, 1 / 60, 1)
-    yield Row("Viewer, processor time in an idle second", "1% of a core", idle_cpu / SECONDS, 0.01, 1)
+        yield Budget(f"Viewer, a frame of {work} at 960×720", "60 frames a second", seconds, 1 / 60)
+    yield Budget("Viewer, processor time in an idle second", "1% of a core", idle_cpu / SECONDS, 0.01)
 
 
-def watch(desktop: Desktop, presents: mock.Mock) -> None:
-    def frames_and_cpu_after(key: str) -> tuple[int, float]:
+def watch(desktop: Desktop, frames: list[float]) -> None:
+    """`frames` grows by the seconds that each frame takes, without the wait that limits the frame rate."""
+
+    def typical_frame() -> float:
+        first = len(frames)
+        time.sleep(SECONDS)
+        return statistics.median(frames[first:])
+
+    def frame_after(key: str) -> float:
         desktop.type(key)
         time.sleep(1)
-        return max(frames_and_cpu() for _ in range(ROUNDS))
+        return min(typical_frame() for _ in range(ROUNDS))
 
-    def frames_and_cpu() -> tuple[int, float]:
-        frames, cpu = presents.call_count, time.process_time()
-        time.sleep(SECONDS)
-        return presents.call_count - frames, time.process_time() - cpu
+    def idle_frames_and_cpu() -> tuple[int, float]:
+        desktop.type("v")
+        time.sleep(1)
+        first, cpu = len(frames), time.process_time()
+        time.sleep(ROUNDS * SECONDS)
+        return len(frames) - first, (time.process_time() - cpu) / ROUNDS
 
-    def frames_while_pulling() -> int:
+    def frame_while_pulling() -> float:
         desktop.click(*MARKER)
         desktop.move(*PAW)
         desktop.xdotool("mousedown", 1)
@@ -59,23 +71,40 @@ def watch(desktop: Desktop, presents: mock.Mock) -> None:
         )
         mouse = threading.Thread(target=desktop.xdotool, args=" ".join(steps).split())
         mouse.start()
-        frames = max(frames_and_cpu()[0] for _ in range(ROUNDS))
+        seconds = min(typical_frame() for _ in range(ROUNDS))
         mouse.join()
-        desktop.type("ctrl+q")
+        desktop.type("Escape")  # which cancels the drag, so that nothing is left unsaved
         desktop.xdotool("mouseup", 1)
-        return frames
+        return seconds
 
     try:
         desktop.await_viewer()
-        played, idle = frames_and_cpu_after("space")[0], frames_and_cpu_after("v")
-        posed = frames_while_pulling()
+        played, idle, posed = frame_after("space"), idle_frames_and_cpu(), frame_while_pulling()
         desktop.type("g")
-        print(json.dumps([played, posed, frames_and_cpu_after("space")[0], *idle]))
+        print(json.dumps([played, posed, frame_after("space"), *idle]))
     finally:
         desktop.type("ctrl+q")
 
 
-if __name__ == "__main__":
-    with mock.patch.object(_gl, "present_frame", wraps=_gl.present_frame) as counter:
-        threading.Thread(target=watch, args=(Desktop(sys.argv[1]), counter)).start()
+def view_and_time(display: str) -> None:
+    """A frame runs from the start of `Viewer._frame` until it has been presented."""
+    frames, starts, compute, present = list[float](), list[float](), Viewer._frame, _gl.present_frame
+
+    def timed_compute(*arguments: Any) -> Any:
+        starts.append(time.perf_counter())
+        return compute(*arguments)
+
+    def timed_present(window: Any) -> None:
+        present(window)
+        frames.append(time.perf_counter() - starts[-1])
+
+    with (
+        mock.patch.object(Viewer, "_frame", timed_compute),
+        mock.patch.object(_gl, "present_frame", timed_present),
+    ):
+        threading.Thread(target=watch, args=(Desktop(display), frames)).start()
         mp.view(mp.samples.dance())
+
+
+if __name__ == "__main__":
+    view_and_time(sys.argv[1])

@@ -1,11 +1,11 @@
-"""The schemes written well in SciPy and NumPy: fitted once, and evaluated in cache-sized chunks."""
+"""The schemes written well in SciPy, NumPy and numba: fitted once, and evaluated on every core."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 import numba
 import numpy as np
-from scipy.interpolate import LinearNDInterpolator, RBFInterpolator
+from scipy.interpolate import LinearNDInterpolator
 from scipy.spatial import Delaunay
 from scipy.spatial.distance import cdist
 
@@ -15,21 +15,8 @@ from morphpose._base.arrays import F64
 Weigh = Callable[[F64], F64]
 
 
-def chunked(weigh: Weigh, sites: F64, size: int = 128) -> Weigh:
-    return on_every_core(lambda points, out: np.copyto(out, weigh(points)), (len(sites),), size)
-
-
-def normalised(weights: F64) -> F64:
-    weights /= weights.sum(axis=1, keepdims=True)
-    return weights
-
-
 def height_field(sites: F64, kernel: Literal["linear", "thin_plate_spline"]) -> Weigh:
-    return RBFInterpolator(sites, np.eye(len(sites)), kernel=kernel, degree=1)
-
-
-def height_field_by_hand(sites: F64, kernel: Literal["linear", "thin_plate_spline"]) -> Weigh:
-    """As `height_field`, with the interpolation matrix inverted once."""
+    """SciPy's `RBFInterpolator`, but several times faster, as its matrix is inverted once."""
 
     def radial(points: F64) -> F64:
         if kernel == "linear":
@@ -47,14 +34,18 @@ def height_field_by_hand(sites: F64, kernel: Literal["linear", "thin_plate_splin
     return on_every_core(fill, (count,), 2**16 // count)
 
 
+def barycentric(sites: F64) -> Weigh:
+    interpolator = LinearNDInterpolator(sites, np.eye(len(sites)))
+    return on_every_core(lambda points, out: np.copyto(out, interpolator(points)), (len(sites),), 4096)
+
+
+def compiled(fill: Callable[[F64, F64], F64], keys: int) -> Weigh:
+    parallel = numba.njit(parallel=True, fastmath=True, error_model="numpy")(fill)
+    # NumPy allocates the result, because it asks for huge pages and numba doesn't.
+    return lambda points: parallel(points, np.empty((len(points), keys)))
+
+
 def inverse_square(sites: F64) -> Weigh:
-    def fill(points: F64, out: F64) -> None:
-        normalised(np.reciprocal(cdist(points, sites, "sqeuclidean", out=out), out=out))
-
-    return on_every_core(fill, (len(sites),), 2048)
-
-
-def compiled_inverse_square(sites: F64) -> Weigh:
     xs, ys = sites.T.copy()
 
     def fill(points: F64, out: F64) -> F64:
@@ -67,89 +58,91 @@ def compiled_inverse_square(sites: F64) -> Weigh:
                 out[row, key] *= 1 / total
         return out
 
-    compiled = numba.njit(parallel=True, fastmath=True, error_model="numpy")(fill)
-    # NumPy allocates the result, because it asks for huge pages and numba doesn't.
-    return lambda points: compiled(points, np.empty((len(points), len(sites))))
-
-
-def barycentric(sites: F64) -> Weigh:
-    return chunked(LinearNDInterpolator(sites, np.eye(len(sites))), sites, 4096)
+    return compiled(fill, len(sites))
 
 
 def nearest(sites: F64) -> Weigh:
-    rows = np.eye(len(sites))
+    xs, ys = sites.T.copy()
 
-    def fill(points: F64, out: F64) -> None:
-        rows.take(cdist(points, sites, "sqeuclidean", out=out).argmin(axis=1), 0, out, "clip")
+    def fill(points: F64, out: F64) -> F64:
+        for row in numba.prange(len(points)):
+            least, best = 1e300, 0
+            for key in range(len(xs)):
+                squared = (points[row, 0] - xs[key]) ** 2 + (points[row, 1] - ys[key]) ** 2
+                best, least = key if squared < least else best, min(squared, least)
+            out[row] = 0
+            out[row, best] = 1
+        return out
 
-    return on_every_core(fill, (len(sites),), 2048)
-
-
-def bands(sites: F64) -> Weigh:
-    """A function from points to h[n, j, i], key i's ramp towards key j, as one matrix product."""
-    offsets = sites[:, None] - sites
-    gradients = offsets / np.maximum(np.square(offsets).sum(axis=2, keepdims=True), 1e-300)
-    planes = np.vstack([-gradients.reshape(-1, 2).T, 1 + (gradients * sites).sum(axis=2).ravel()])
-    return lambda points: (np.column_stack([points, np.ones(len(points))]) @ planes).reshape(
-        -1, *offsets.shape[:2]
-    )
+    return compiled(fill, len(sites))
 
 
 def gradient_band(sites: F64) -> Weigh:
-    heights = bands(sites)
-    return chunked(lambda points: normalised(np.maximum(heights(points).min(axis=1), 0)), sites)
+    offsets = sites[:, None] - sites
+    gradients = offsets / np.maximum(np.square(offsets).sum(axis=2, keepdims=True), 1e-300)
+    # Key i's ramp towards key j is constant[j, i] - x * along_x[j, i] - y * along_y[j, i].
+    constant, (along_x, along_y) = 1 + (gradients * sites).sum(axis=2), gradients.transpose(2, 0, 1).copy()
+
+    def fill(points: F64, out: F64) -> F64:
+        for row in numba.prange(len(points)):
+            weights, x, y = out[row], points[row, 0], points[row, 1]
+            weights[:] = 1
+            for j in range(len(constant)):
+                for i in range(len(constant)):
+                    weights[i] = min(weights[i], constant[j, i] - x * along_x[j, i] - y * along_y[j, i])
+            total = 0.0
+            for i in range(len(constant)):
+                weights[i] = max(weights[i], 0.0)
+                total += weights[i]
+            for i in range(len(constant)):
+                weights[i] *= 1 / total
+        return out
+
+    return compiled(fill, len(sites))
 
 
-def local_height_field(sites: F64) -> Weigh:
-    heights, field = bands(sites), height_field(sites, "linear")
-
-    def weigh(points: F64) -> F64:
-        h = heights(points)
-        t = np.clip(2 * h, 0, 1)
-        kept = (t * t * (3 - 2 * t)).prod(axis=1) * field(points)
-        weights: F64 = kept + (1 - kept.sum(axis=1, keepdims=True)) * normalised(np.maximum(h.min(axis=1), 0))
-        return weights
-
-    return chunked(weigh, sites)
-
-
-def circumcenters(a: F64, b: F64) -> F64:
-    """The circumcentre of the triangle of the origin, `a` and `b`. Coordinates are on the last axis."""
-    rise = np.square(a).sum(axis=-1, keepdims=True) * b - np.square(b).sum(axis=-1, keepdims=True) * a
-    centers: F64 = rise[..., ::-1] * (0.5, -0.5) / cross(a, b)[..., None]
-    return centers
-
-
-def cross(a: F64, b: F64) -> F64:
-    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+def circumcenter(ax: Any, ay: Any, bx: Any, by: Any) -> tuple[Any, Any]:
+    """The circumcentre of the triangle of the origin, a and b."""
+    a, b, scale = ax * ax + ay * ay, bx * bx + by * by, 0.5 / (ax * by - ay * bx)
+    return (a * by - b * ay) * scale, (b * ax - a * bx) * scale
 
 
 def natural_neighbor(sites: F64) -> Weigh:
     """Sibson's weights by Watson's signed areas. Points must be inside the hull, and on no edge."""
-    triangles = Delaunay(sites).simplices
+    triangles, (xs, ys) = Delaunay(sites).simplices, sites.T.copy()
     first, second, third = sites[triangles.T]
-    centers = first + circumcenters(second - first, third - first)
-    squared_radii = np.square(centers - first).sum(axis=1)
+    radii = np.array(circumcenter(*(second - first).T, *(third - first).T))
+    (center_xs, center_ys), squared_radii = (
+        np.ascontiguousarray(first.T + radii),
+        np.square(radii).sum(axis=0),
+    )
+    center_of = numba.njit(fastmath=True, error_model="numpy")(circumcenter)
 
-    def weigh(points: F64) -> F64:
-        point, triangle = np.nonzero(cdist(points, centers, "sqeuclidean") < squared_radii)
-        corners = sites[triangles[triangle]] - points[point, None]
-        new = (
-            circumcenters(corners[:, [1, 2, 0]], corners[:, [2, 0, 1]])
-            - (centers[triangle] - points[point])[:, None]
-        )
-        areas = cross(new[:, [1, 2, 0]], new[:, [2, 0, 1]])
-        cells = point[:, None] * len(sites) + triangles[triangle]
-        sums = np.bincount(cells.ravel(), areas.ravel(), len(points) * len(sites)).astype(
-            np.float64, copy=False
-        )
-        return normalised(sums.reshape(len(points), -1))
+    def fill(points: F64, out: F64) -> F64:
+        for row in numba.prange(len(points)):
+            weights, x, y = out[row], points[row, 0], points[row, 1]
+            weights[:] = 0
+            for triangle in range(len(triangles)):
+                old_x, old_y = center_xs[triangle] - x, center_ys[triangle] - y
+                if old_x**2 + old_y**2 < squared_radii[triangle]:
+                    a, b, c = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
+                    ax, ay = center_of(xs[b] - x, ys[b] - y, xs[c] - x, ys[c] - y)
+                    bx, by = center_of(xs[c] - x, ys[c] - y, xs[a] - x, ys[a] - y)
+                    cx, cy = center_of(xs[a] - x, ys[a] - y, xs[b] - x, ys[b] - y)
+                    weights[a] += (bx - old_x) * (cy - old_y) - (by - old_y) * (cx - old_x)
+                    weights[b] += (cx - old_x) * (ay - old_y) - (cy - old_y) * (ax - old_x)
+                    weights[c] += (ax - old_x) * (by - old_y) - (ay - old_y) * (bx - old_x)
+            scale = 1 / weights.sum()
+            for key in range(len(xs)):
+                weights[key] *= scale
+        return out
 
-    return chunked(weigh, sites, 2048)
+    return compiled(fill, len(sites))
 
 
-LOCAL = {
+COMPILED = {
+    "inverse-square": inverse_square,
+    "nearest": nearest,
     "gradient-band": gradient_band,
-    "local-heightfield": local_height_field,
     "natural-neighbor": natural_neighbor,
 }
