@@ -3,18 +3,24 @@ PYTHON ?= python3
 BIN := .venv/bin
 C_SOURCES := $(shell find csrc -type f)
 
-.PHONY: demo test bench docs wasm wheels lint clean
+.PHONY: demo test test-slow bench docs wasm wheels lint clean
 
 demo: .venv/built
 	$(BIN)/morphpose demo -o demo.mp4
 
 # There is a worker for each core, so BLAS needs no threads. Many tests start Python, and need its cache.
-test: .venv/extra-test
-	OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
-		$(BIN)/python -m pytest --doctest-modules --numprocesses=logical --dist=worksteal $(TESTS) $(PYTEST_FLAGS)
+PYTEST := OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
+	$(BIN)/python -m pytest --doctest-modules --numprocesses=logical --dist=worksteal
 
-bench: .venv/extra-bench
-	$(BIN)/python -m benchmarks $(AREAS)
+test: .venv/extra-test
+	$(PYTEST) -m "not slow" $(TESTS) $(PYTEST_FLAGS)
+
+# The rest of the tests, most of which drive other programs, such as real browsers.
+test-slow: .venv/extra-test
+	$(PYTEST) -m slow $(TESTS) $(PYTEST_FLAGS)
+
+bench: .venv/extra-bench .venv/momentum
+	MOMENTUM_PYTHON=.venv/momentum/bin/python $(BIN)/python -m benchmarks $(AREAS)
 
 # Any warning is an error, and that includes a broken link. The site is build/docs/index.html.
 docs: .venv/extra-docs
@@ -48,6 +54,12 @@ $(BIN)/python:
 	$(BIN)/python -c 'import tomllib; extras = tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]; print(*extras["$*"], sep="\n")' > $@.txt
 	$(BIN)/python -m pip install --quiet --requirement $@.txt
 	touch $@
+
+# A peer of the benchmarks. It needs Python 3.12, and asks for PyTorch, which its NumPy interface doesn't use.
+.venv/momentum: | $(BIN)/python
+	micromamba create --quiet --yes --prefix $(CURDIR)/$@.new --channel conda-forge python=3.12 pip
+	$@.new/bin/python -m pip install --quiet --root-user-action=ignore --no-deps pymomentum-core numpy scipy
+	mv $@.new $@
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund

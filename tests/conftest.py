@@ -62,6 +62,13 @@ def plainest(monkeypatch):
     return context
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "desktop"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
+
+
 def pytest_runtest_setup(item):
     if isinstance(item, pytest.DoctestItem):
         item.dtest.globs.clear()  # a reader who pastes an example doesn't have its module's globals

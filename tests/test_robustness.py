@@ -137,6 +137,7 @@ def test_a_pipe_is_refused_rather_than_waited_for(tmp_path):
 @pytest.mark.linux
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("name", ["crane.ase", "house.obj", "pyramid.dae", "pyramid.glb", "project.json"])
+@pytest.mark.slow
 def test_memory_stays_flat_over_a_thousand_loads(name, tmp_path):
     """Each round also loads a truncated file, since error paths free their memory separately."""
     for source in [

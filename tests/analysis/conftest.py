@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 
-@pytest.fixture(params=["threads", "processes", "dask"])
+@pytest.fixture(params=["threads", "processes", pytest.param("dask", marks=pytest.mark.slow)])
 def executor(request):
     if request.param == "dask":
         import distributed

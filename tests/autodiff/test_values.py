@@ -138,6 +138,7 @@ def test_neither_library_is_imported():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.slow
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("tests", ["weights", "not weights"])
 def test_under_jax(tests):

@@ -10,6 +10,7 @@ from tests.formats.oversized import CASES, WIDE_TGA, refusal, write
 pytestmark = [pytest.mark.unsanitized, pytest.mark.linux]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_the_error_names_the_limit(tmp_path, name):
     error, _ = refusal(write(name, tmp_path))

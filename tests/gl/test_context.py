@@ -110,6 +110,7 @@ def test_four_threads_each_get_their_own_pictures():
 
 
 @pytest.mark.unsanitized
+@pytest.mark.slow
 def test_memory_stays_flat_over_200_openings_and_closings():
     script = """
         for count in (20, 200):

@@ -58,6 +58,7 @@ def stepped(space, **options):
     return np.concatenate([pose.translation.ravel(), pose.rotation.ravel(), pose.morphs])
 
 
+@pytest.mark.slow
 def test_it_plays_as_python_does_allocates_nothing_and_survives_bad_tables(tmp_path, rng):
     """One test, so that the harness is built once."""
     harness, walking = built_harness(tmp_path), gait()

@@ -107,6 +107,7 @@ def test_bad_arguments_write_nothing(pyramid, tmp_path, monkeypatch, options, er
     ("suffix", "count", "side"),
     [(".mp4", 10_000, 48), (".webm", 500, 128), (".gif", 500, 128), (".png", 500, 128)],
 )
+@pytest.mark.slow
 def test_memory_stays_flat(tmp_path, suffix, count, side):
     script = f"""
         import mmap, sys, morphpose as mp
