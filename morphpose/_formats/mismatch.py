@@ -11,20 +11,19 @@ from morphpose._geometry.axes import WorldAxes
 MIN_IMPROVEMENT = 3
 
 
-def axes_or_units_differ(base: Asset, points: F32, target: Asset, target_points: F32) -> bool:
-    """Whether the target was saved with other axes or units than the base.
+def in_axes_and_units_of(base: Asset, points: F32, target: Asset, target_points: F32) -> F32:
+    """The target's points, converted if it was saved with other axes or units than the base.
 
     Comparing what the files declare isn't enough, since OBJ declares neither and ASE declares no unit. So
     converting the target must also bring it much closer to the base.
     """
     if (base.up, base.meters_per_unit) == (target.up, target.meters_per_unit):
-        return False
+        return target_points
     rotation = WorldAxes.usual(target.up).matrix.T @ WorldAxes.usual(base.up).matrix
     with np.errstate(all="ignore"):
         converted = target_points @ rotation * (target.meters_per_unit / base.meters_per_unit)
-        return bool(
-            MIN_IMPROVEMENT * np.nansum(abs(converted - points)) < np.nansum(abs(target_points - points))
-        )
+        before, after = (np.nansum(abs(shape - points)) for shape in (target_points, converted))
+        return converted.astype(np.float32) if MIN_IMPROVEMENT * after < before else target_points
 
 
 def faces_differ(faces: I32, points: F32, target_faces: I32, target_points: F32) -> bool:

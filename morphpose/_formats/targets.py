@@ -8,7 +8,7 @@ import numpy as np
 from morphpose._base.arrays import F32, I32
 from morphpose._base.errors import FormatError, located
 from morphpose._base.messages import listed
-from morphpose._formats.mismatch import axes_or_units_differ, faces_differ
+from morphpose._formats.mismatch import faces_differ, in_axes_and_units_of
 from morphpose._geometry.asset import Asset
 from morphpose._model.model import Model
 from morphpose.edit._targets import AddTargets
@@ -27,12 +27,10 @@ def with_targets(
         with located(path):
             order = _matching_vertices(base, target, name)
         other = Model(target)
-        shape: F32 = other.vertices()[order]
+        shape = in_axes_and_units_of(base, points, target, other.vertices()[order])
         faces = _inverse_permutation(order)[other.faces]
         if faces.size and faces_differ(model.faces, points, faces, shape):
             warn(f"target {name!r} has different faces from the base, so its vertices may not correspond")
-        if axes_or_units_differ(base, points, target, shape):
-            warn(f"target {name!r} has {_axes(target)}, but the base has {_axes(base)}; export them alike")
         return shape
 
     shapes = ((name, shape_of(name, path, target)) for name, path, target in targets)
@@ -72,10 +70,6 @@ def _matching_vertices(base: Asset, target: Asset, name: str) -> I32:
 
 def _describe_sizes(asset: Asset) -> str:
     return listed([f"{part.name} ({len(part.positions)})" for part in asset.parts], 6)
-
-
-def _axes(asset: Asset) -> str:
-    return f"{asset.up} up and units of {asset.meters_per_unit:g} m"
 
 
 def _inverse_permutation(order: I32) -> I32:

@@ -38,6 +38,11 @@ class ArrayKind(NamedTuple):
         device = arrays[0].device if is_torch(xp) else None
         return ArrayKind(xp, xp.result_type(*floats) if floats else xp.asarray(0.0).dtype, device)
 
+    def widest(self) -> ArrayKind:
+        """In float64, unless there is none: on Apple's GPUs, and in JAX without `jax_enable_x64`."""
+        dtypes = self.xp.__array_namespace_info__().dtypes(device=self.device, kind="real floating")
+        return self._replace(dtype=dtypes.get("float64", self.dtype))
+
     def floats(self, values: Any) -> AnyArray:
         """`values` as this kind of array. One of this library keeps its gradient."""
         if isinstance(values, np.ndarray | np.generic | list | tuple | float | int):

@@ -53,7 +53,9 @@ def weights(scheme: str | Scheme, sites: AnyArray, points: AnyArray, **parameter
         raise ValueError(f"the scheme {label(chosen)} has no gradients here; these do: {listed(supported)}")
     if extra := sorted(parameters.keys() - known.keys()):
         raise TypeError(f"the scheme {label(chosen)} has no parameter {extra[0]!r}; it has {listed(known)}")
-    kind = ArrayKind.of(sites, points, *parameters.values())
+    asked = ArrayKind.of(sites, points, *parameters.values())
+    # A height field solves a system that is ill-conditioned when keys are many or crowded.
+    kind = asked.widest() if isinstance(chosen, HeightField | LocalHeightField) else asked
     given = {
         name: _number(kind, name, value) for name, value in (known | parameters).items() if value is not None
     }
@@ -71,7 +73,7 @@ def weights(scheme: str | Scheme, sites: AnyArray, points: AnyArray, **parameter
         result = _local_height_field(kind, keys, rows, chosen.kernel)
     else:
         result = _gradient_band(xp, _ramps(kind, keys, rows))
-    return xp.reshape(result, (*batch, len(keys)))
+    return xp.reshape(asked.floats(result), (*batch, len(keys)))
 
 
 def _parameters_of(scheme: Scheme) -> dict[str, Any] | None:

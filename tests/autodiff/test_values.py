@@ -62,6 +62,16 @@ def test_weights_agree_with_c(rng, scheme, keys, dims, spanned):
     np.testing.assert_allclose(mp.autodiff.weights(scheme, sites, points), expected, atol=1e-7)
 
 
+@pytest.mark.parametrize("scheme", ["thin-plate", "cubic", "gaussian"])
+def test_a_crowded_height_field_keeps_its_digits_in_float32(rng, scheme):
+    sites, points = rng.random((2, 200, 2), np.float32)
+    ours = mp.autodiff.weights(scheme, sites, points)
+    with warnings.catch_warnings(action="ignore"):
+        expected = mp.schemes.get(scheme)(sites)(points)
+    assert ours.dtype == np.float32
+    np.testing.assert_allclose(ours, expected, atol=1e-5)
+
+
 @pytest.mark.parametrize(
     ("name", "parameters", "scheme"),
     [

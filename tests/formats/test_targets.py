@@ -151,13 +151,18 @@ def test_a_quad_that_turns_concave_is_still_the_same_face(write):
     assert mp.load(paths[0], targets=paths[1]).warnings == mp.load(paths[1], targets=paths[0]).warnings == ()
 
 
-def test_a_target_that_was_exported_with_other_axes_or_units_warns(tmp_path, write):
+def test_a_target_that_was_exported_with_other_axes_or_units_is_converted(tmp_path, write):
     y_up = POINTS[:, [0, 2, 1]] * (1, 1.1, -1)
-    with pytest.warns(mp.MorphposeWarning, match="'b' has y up and units of 1 m, but the base has z up"):
-        mp.load(write("a.ase", POINTS), targets=[write("b.obj", y_up)])
+    model = mp.load(write("a.ase", POINTS), targets=[write("b.obj", y_up)])
+    assert_allclose(model.vertices(model.rest.morph(b=1)), POINTS * (1, 1, 1.1), atol=1e-6)
     (tmp_path / "cm.dae").write_text(collada_text(POINTS * 110, FACES, '<unit meter="0.01"/>'))
-    with pytest.warns(mp.MorphposeWarning, match="'cm' has y up and units of 0.01 m"):
-        mp.load(write("a.dae", POINTS), targets=[tmp_path / "cm.dae"])
+    model = mp.load(write("a.dae", POINTS), targets=[tmp_path / "cm.dae"])
+    assert_allclose(model.vertices(model.rest.morph(cm=1)), POINTS * 1.1, atol=1e-6)
+
+
+def test_a_target_whose_format_only_implies_other_axes_stays_as_it_is(write):
+    model = mp.load(write("a.ase", POINTS), targets=[write("b.obj", POINTS * 1.1)])
+    assert_allclose(model.vertices(model.rest.morph(b=1)), POINTS * 1.1, atol=1e-6)
 
 
 def test_a_fault_in_a_target_names_its_file(tmp_path, write):

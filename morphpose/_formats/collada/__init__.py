@@ -12,7 +12,7 @@ from morphpose._formats.collada.instances import Instances
 from morphpose._formats.collada.nodes import ColladaNodes
 from morphpose._formats.collada.sources import Sources
 from morphpose._formats.collada.text import text_of
-from morphpose._formats.collada.transforms import is_in_reverse_order, rest_transforms
+from morphpose._formats.collada.transforms import rest_transforms
 from morphpose._formats.common.assembly import Assembly
 from morphpose._formats.common.source import Source
 from morphpose._geometry.asset import Asset
@@ -23,11 +23,6 @@ def read(source: Source) -> Asset:
     with np.errstate(all="ignore"), closing(Tree(text_of(source))) as tree:
         document = ColladaDocument(source, tree)
         nodes = ColladaNodes(document)
-        if document.is_from_blender and any(map(is_in_reverse_order, nodes.copies)):
-            source.warn(
-                "Blender wrote transforms in reverse order, so nodes may be out of place; "
-                "export with the transform type Matrix, not Decomposed"
-            )
         names = [element.name for element in nodes.elements]
         assembly = Assembly(names, nodes.parents, rest_transforms(nodes.elements), source.warn)
         sources = Sources(document)

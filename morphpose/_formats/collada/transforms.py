@@ -13,6 +13,10 @@ from morphpose._formats.common.assembly import LocalTransforms, fits_float32
 
 WIDTHS = {"matrix": 16, "translate": 3, "rotate": 4, "scale": 3, "lookat": 9, "skew": 7}
 
+# The sids of Blender's "Decomposed" transforms. Its exporter swaps the first and the last, so read as
+# written, a node's scale and rotation would apply to its own location.
+BLENDER_STACK = ["scale", "rotationZ", "rotationY", "rotationX", "location"]
+
 
 def _affine(count: int, linear: F64 | None = None, offset: F64 | None = None) -> F64:
     matrices = np.tile(np.eye(4), (count, 1, 1))
@@ -61,12 +65,11 @@ MATRICES: dict[str, Callable[[F64], F64]] = {
 
 
 def stack_of(node: Element) -> list[Element]:
-    return node.all(*WIDTHS)
-
-
-def is_in_reverse_order(node: Element) -> bool:
-    """Whether the stack scales after it rotates and translates, which no modelling program intends."""
-    return [element.tag for element in stack_of(node)] == ["scale", "rotate", "rotate", "rotate", "translate"]
+    """The node's transform elements, outermost first."""
+    stack = node.all(*WIDTHS)
+    if len(stack) == len(BLENDER_STACK) and [element.get("sid") for element in stack] == BLENDER_STACK:
+        stack[0], stack[-1] = stack[-1], stack[0]
+    return stack
 
 
 def values_of(transform: Element) -> F64:

@@ -5,8 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
-import morphpose as mp
-from tests.formats.collada.builder import BLENDER, SHOWN, document, geometry, load, words
+from tests.formats.collada.builder import BLENDER, SHOWN, animation, document, geometry, load, words
 from tests.formats.gltf.builder import TRIANGLE, matrix_of, moved
 
 
@@ -69,8 +68,12 @@ def test_the_chosen_scene_is_read(tmp_path):
     assert load(tmp_path, document(geometry(), other)).rig.names == ("body",)
 
 
-def test_blenders_reversed_transforms_are_pointed_out(tmp_path):
-    stack = f"<scale>2 2 2</scale>{'<rotate>0 0 1 0</rotate>' * 3}<translate>1 0 0</translate>{SHOWN}"
-    with pytest.warns(mp.MorphposeWarning, match="export with the transform type Matrix"):
-        model = load(tmp_path, document(BLENDER, geometry(), node=stack))
-    assert_allclose(model.vertices(), load(tmp_path, document(node=stack)).vertices())
+def test_blenders_decomposed_transforms_are_read_as_blender_applies_them(tmp_path):
+    stack = """<scale sid="scale">2 3 4</scale><rotate sid="rotationZ">0 0 1 30</rotate>
+        <rotate sid="rotationY">0 1 0 20</rotate><rotate sid="rotationX">1 0 0 10</rotate>
+        <translate sid="location">1 0 0</translate>"""
+    slide = animation("body/location.X", [0, 1], [1, 5])
+    model = load(tmp_path, document(BLENDER, geometry(), slide, node=stack + SHOWN))
+    turned = Rotation.from_euler("xyz", (10, 20, 30), degrees=True).apply(TRIANGLE * (2, 3, 4))
+    assert_allclose(model.vertices(), turned + np.array([1, 0, 0]), atol=1e-6)
+    assert_allclose(model.vertices(model.clips["animation"](1)), turned + np.array([5, 0, 0]), atol=1e-6)
