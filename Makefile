@@ -16,7 +16,7 @@ test: .venv/extra-test
 	$(PYTEST) -m "not slow" $(TESTS) $(PYTEST_FLAGS)
 
 # The rest of the tests, most of which drive other programs, such as real browsers.
-test-slow: .venv/extra-test
+test-slow: .venv/extra-test .venv/extra-docs
 	$(PYTEST) -m slow $(TESTS) $(PYTEST_FLAGS)
 
 bench: .venv/extra-bench .venv/momentum

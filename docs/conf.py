@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 from docutils import nodes
 from latex2mathml.converter import convert
-from sphinx.addnodes import pending_xref
+from sphinx.addnodes import desc_content, desc_signature, index, pending_xref
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
@@ -112,6 +112,14 @@ def link_names(_app: Sphinx, document: nodes.document) -> None:
             link["refspecific"] = True  # look in every module
 
 
+def index_short_name(_app: Sphinx, _domain: str, _kind: str, content: desc_content) -> None:
+    """Index `morphpose.name` as `mp.name` too, which is how readers see it, and so what they search for."""
+    anchors = [anchor for anchor in next(content.parent.findall(desc_signature))["ids"] if "._" not in anchor]
+    content += index(
+        entries=[("single", anchor.replace("morphpose", "mp", 1), anchor, "main", None) for anchor in anchors]
+    )
+
+
 def write_math(writer: HTML5Translator, node: nodes.math | nodes.math_block) -> None:
     writer.body.append(convert(node.astext(), display="inline" if isinstance(node, nodes.math) else "block"))
     raise nodes.SkipNode
@@ -121,3 +129,4 @@ def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("mathml", (write_math, None), (write_math, None))
     app.connect("source-read", read_page)
     app.connect("doctree-read", link_names)
+    app.connect("object-description-transform", index_short_name)

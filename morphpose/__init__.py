@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from morphpose import _core as _core
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 
 if _TYPE_CHECKING:
     from morphpose import autodiff, edit, methods, metrics, motion, plot, samples, schemes, testing

@@ -119,6 +119,11 @@ def test_the_overview_has_every_name_of_the_package_and_no_other():
     assert all(pkgutil.resolve_name(f"morphpose.{name}") for name in named)
 
 
+def test_the_users_pages_have_at_most_25000_words():
+    pages = [page for page in DOCS.rglob("*.md") if page.parent.name != "developers"]
+    assert sum(len(page.read_text("utf-8").split()) for page in pages) <= 25_000
+
+
 def test_the_gallery_has_every_picture():
     assert set((DOCS / "images").resolve().iterdir()) <= files_linked_from(DOCS / "gallery.md")
 

@@ -1,4 +1,4 @@
-"""A layer is a folder, and imports only from those before it in the table of docs/architecture.md."""
+"""A layer is a folder, and imports only from those before it in docs/developers/architecture.md."""
 
 import ast
 import re
@@ -29,7 +29,8 @@ def modules():
 
 @pytest.fixture(scope="module")
 def layers():
-    table = (ROOT / "docs/architecture.md").read_text("utf-8").split("| Layer |")[1].split("\n\n")[0]
+    page = (ROOT / "docs/developers/architecture.md").read_text("utf-8")
+    table = page.split("| Layer |")[1].split("\n\n")[0]
     return re.findall(r"^\| `(\w+)", table, re.MULTILINE)
 
 

@@ -1,4 +1,4 @@
-"""A model, its clips and a space's keys as plain NumPy arrays. docs/export.md lists them."""
+"""A model, its clips and a space's keys as plain NumPy arrays. docs/files.md lists them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields

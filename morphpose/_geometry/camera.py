@@ -22,7 +22,8 @@ Point = tuple[float, float, float]
 class Camera:
     """A perspective camera that orbits `target`, and stays upright on the model's up axis.
 
-    A parameter that is None is chosen automatically, to frame the whole model.
+    A parameter that is None is chosen automatically. The default azimuth is 30 and the elevation 20, but a
+    flat model is seen face on. The default target and distance make the figure fill 90% of the picture.
 
     Parameters
     ----------

@@ -2,7 +2,7 @@
 
 Every colour in a model is sRGB-encoded, from 0 to 1, with straight alpha; only emission is stored as linear
 light. A surface's colour is the product of its material's colour, its texture and its vertex colour, taken in
-linear light. See docs/rendering.md.
+linear light. See docs/developers/pixels.md.
 """
 
 from dataclasses import field, replace

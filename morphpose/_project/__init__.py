@@ -1,4 +1,4 @@
-"""The project file: a pose space as versioned JSON. docs/project-file.md describes it."""
+"""The project file: a pose space as versioned JSON. docs/files.md describes it."""
 
 from morphpose._project.reading import load_project
 from morphpose._project.writing import save_project

@@ -1,6 +1,7 @@
-"""The CPU renderer's slow twin: a ray through each sample, in float64, as docs/rendering.md defines a pixel.
+"""The CPU renderer's slow twin: a ray through each sample, in float64.
 
-It shares no clipping, edge function, tile or fixed-point number with the renderer.
+It follows docs/developers/pixels.md, and shares no clipping, edge function, tile or fixed-point number with
+the renderer.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-/* The CPU renderer. docs/rendering.md specifies each pixel, and these stages compute it:
+/* The CPU renderer. docs/developers/pixels.md specifies each pixel, and these stages compute it:
  *
  *   project    vertices to the screen                          in parallel over vertices
  *   bin        the box of tiles that each triangle may touch   over chunks of triangles

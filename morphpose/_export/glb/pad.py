@@ -1,4 +1,4 @@
-"""A space's layout, for an engine to build its own blend tree from. docs/export.md describes it."""
+"""A space's layout, for an engine to build its own blend tree from. docs/files.md describes it."""
 
 import math
 from collections.abc import Mapping

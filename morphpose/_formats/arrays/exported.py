@@ -1,4 +1,4 @@
-"""The NPZ that `export` writes, as a model again. docs/export.md lists its arrays."""
+"""The NPZ that `export` writes, as a model again. docs/files.md lists its arrays."""
 
 from collections.abc import Iterator
 from dataclasses import replace

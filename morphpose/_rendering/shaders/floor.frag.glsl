@@ -1,4 +1,4 @@
-// The floor and its shadows as docs/rendering.md defines them, with premultiplied alpha.
+// The floor and its shadows as docs/developers/pixels.md defines them, with premultiplied alpha.
 in vec3 ray;
 
 uniform int pass;

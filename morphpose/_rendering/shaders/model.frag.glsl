@@ -1,5 +1,5 @@
-// Shades a fragment as docs/rendering.md defines, with premultiplied alpha. Valid as GLSL 3.30 and GLSL ES 3.00. gpu.py
-// prepends `Material`, `readMaterial` and the constants PASS_*, SHADING_* and ALPHA_*.
+// Shades a fragment as docs/developers/pixels.md defines, with premultiplied alpha. Valid as GLSL 3.30 and GLSL ES 3.00.
+// gpu.py prepends `Material`, `readMaterial` and the constants PASS_*, SHADING_* and ALPHA_*.
 
 in vec3 position;
 in vec3 normal;
