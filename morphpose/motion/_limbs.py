@@ -86,8 +86,7 @@ class Limbs:
         """For N poses, and world points (N, G, 3) in the order of the given nodes. A NaN pole is none."""
         points = np.full((len(goals), len(self.order), 2, 3), np.nan)
         for index, given in enumerate([goals] if poles is None else [goals, poles]):
-            in_rig = given.take(self.order, axis=1).reshape(-1, 3) @ self.from_world[:3, :3].T
-            points[:, :, index] = (in_rig + self.from_world[:3, 3]).reshape(given.shape)
+            points[:, :, index] = self._in_rig(given.take(self.order, axis=1))
         rotation = _core.reach_goals(
             node_arrays(poses),
             self.chains,
@@ -97,6 +96,12 @@ class Limbs:
             self.softness,
         )
         return unchecked_pose(poses.rig, poses.translation, rotation, poses.scale, poses.morphs)
+
+    def _in_rig(self, points: F64) -> F64:
+        if np.array_equal(self.from_world, np.eye(4)):
+            return points
+        moved: F64 = points.reshape(-1, 3) @ self.from_world[:3, :3].T + self.from_world[:3, 3]
+        return moved.reshape(points.shape)
 
 
 def _is_foot(body: Body, node: int) -> bool:

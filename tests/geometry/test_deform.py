@@ -127,6 +127,14 @@ def test_channels_that_a_batch_shares_give_what_copies_of_them_do(rng, varying):
         assert np.array_equal(method(shared), method(copied))
 
 
+@pytest.mark.parametrize("step", [3, -1, -2])
+def test_a_slice_of_a_batch_gives_that_slice_of_the_results(rng, step):
+    model, _ = random_case(rng, 300, 3)
+    poses = twins.random_pose(rng, model.rig, (11,))
+    for method in (model.transforms, model.positions, model.vertices):
+        assert np.array_equal(method(poses[::step]), method(poses)[::step])
+
+
 @pytest.mark.filterwarnings("ignore::morphpose.MorphposeWarning")
 def test_positions_are_the_last_columns_of_the_transforms_in_any_axes(rng, tmp_path):
     panda = mp.samples.character()

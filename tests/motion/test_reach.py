@@ -44,6 +44,38 @@ def closed_form_knee(hip, knee, foot, goal):
     return hip + along * new + np.sqrt(upper**2 - along**2) * side
 
 
+def two_legs_with_goals(rng):
+    """Some knees are straight, some goals are out of reach, and some thighs are scaled unevenly."""
+    model = humanoid("Mixamo", rng)
+    poses = turned(rng, flailing(model, rng, 61), [10, 18], 61, 40)
+    poses = mp.Pose.concatenate([poses, mp.Pose.stack([model.rest] * 6)])
+    scale = poses.scale * np.float32(1 + 1e-7 * rng.normal(size=poses.scale.shape))
+    scale[::9, THIGH] *= (1, 1.2, 0.9)
+    poses = poses.replace(scale=scale)
+    places = model.positions(poses)
+    return model, poses, {foot: places[:, foot] + rng.normal(0, 0.1, (67, 3)) for foot in (FOOT, 19)}
+
+
+def test_the_vector_kernel_agrees_with_the_general_solver(rng):
+    model, poses, goals = two_legs_with_goals(rng)
+    # An upper arm alone is one bone, so a goal for the elbow sends every frame to the general solver.
+    general = reach(model, poses, {**goals, FOREARM: model.positions(poses)[:, FOREARM]})
+    legs = [THIGH, SHIN, FOOT, 17, 18, 19]
+    ours = reach(model, poses, goals).rotation[:, legs]
+    assert not np.array_equal(ours, general.rotation[:, legs])
+    np.testing.assert_allclose(ours, general.rotation[:, legs], atol=1e-9)
+
+
+def test_a_frame_has_the_same_bits_in_any_batch_and_at_any_level(rng, simd, plainest):
+    model, poses, goals = two_legs_with_goals(rng)
+    with plainest():
+        alone = [
+            reach(model, pose, {foot: goal[i] for foot, goal in goals.items()})
+            for i, pose in enumerate(poses)
+        ]
+    assert np.array_equal(reach(model, poses, goals).rotation, mp.Pose.stack(alone).rotation)
+
+
 @pytest.mark.parametrize("mirrored", [False, True])
 def test_two_bones_follow_the_closed_form(rng, mirrored):
     model = humanoid("Mixamo", rng, size=2.5, mirrored=mirrored)

@@ -87,7 +87,7 @@ def test_the_current_version_has_a_project_for_all_that_it_can_hold():
         for record in stored_classes()
         for word in (*record.__struct_fields__, record.__struct_config__.tag)
     }
-    never_saved_here = {None, "custom", "absolute"}  # only the migration writes the last
+    never_saved_here = {None, "custom", "absolute", "excerpt"}  # the last two come only from version 2
     assert sorted(word for word in words - never_saved_here if f'"{word}"' not in "".join(texts)) == []
 
 

@@ -6,7 +6,6 @@ enum { MOST_STEPS = 60, SCANS_PER_HINGE = 6 };
 
 static const mp_vec3 ORIGIN = {0, 0, 0};
 static const double HALF_TURN = 3.141592653589793;
-static const double TOLERANCE = 1e-12; /* the tolerance, as a fraction of the limb's length */
 /* A hinge's extra bend is proportional to its angle plus this many radians, so a straight one bends too. */
 static const double BASE_BEND = 0.02;
 
@@ -109,10 +108,9 @@ static double excess_of(const bending *work) {
 }
 
 /* Bends a limb that has one hinge, by the law of cosines: its squared length, now `current`, is linear in the
- * cosine of the hinge's angle. A second pass takes up a scale that is uniform only to float32's precision.
- * Returns false if the limb is degenerate, or so unevenly scaled that it needs a search. */
+ * cosine of the hinge's angle. Returns false if the limb is degenerate, or so unevenly scaled that it needs a
+ * search. */
 static bool bend_two_bones(const bending *work, double current) {
-    enum { PASSES = 2 };
     const mp_bend *bend = work->bends;
     const mp_vec3 axis = current > work->wanted ? bend->closing : bend->opening;
     const mp_vec3 span = mp_vec3_add(bend->upper, bend->lower);
@@ -127,7 +125,7 @@ static bool bend_two_bones(const bending *work, double current) {
     }
     const double half_cosine = (radius + x) / half_radius, half_sine = y / half_radius;
     double cosine = x / radius, excess = current - work->wanted;
-    for (int pass = 0; pass < PASSES; pass++) {
+    for (int pass = 0; pass < MP_TWO_BONE_PASSES; pass++) {
         cosine -= excess * cosine_per_excess;
         cosine = cosine < -1 ? -1 : cosine > 1 ? 1 : cosine;
         const double c = sqrt((1 + cosine) / 2), s = sqrt((1 - cosine) / 2);
@@ -135,7 +133,7 @@ static bool bend_two_bones(const bending *work, double current) {
             work, bend,
             (mp_quat){mp_vec3_scale(axis, s * half_cosine - c * half_sine), c * half_cosine + s * half_sine});
         excess = excess_of(work);
-        if (fabs(excess) <= TOLERANCE * (current + work->wanted) || cosine == (excess > 0 ? -1 : 1)) {
+        if (fabs(excess) <= MP_LIMB_TOLERANCE * (current + work->wanted) || cosine == (excess > 0 ? -1 : 1)) {
             return true;
         }
     }
@@ -156,7 +154,7 @@ static double excess_at(const bending *work, double amount) {
 /* Root finding by the Illinois method, between an amount that is too long (`slack`, with the excess `over`)
  * and one that is too short (`tight`, with the excess `under`). */
 static void bend_between(const bending *work, double slack, double over, double tight, double under) {
-    const double tolerance = TOLERANCE * (over + work->wanted);
+    const double tolerance = MP_LIMB_TOLERANCE * (over + work->wanted);
     int side = 0;
     for (int step = 0; step < MOST_STEPS; step++) {
         double amount = slack + (tight - slack) * over / (over - under), excess = excess_at(work, amount);
@@ -195,7 +193,7 @@ static void shorten(const bending *work, double excess) {
 /* Bends the limb from the squared length `current` to the wanted one, or as near to that as it can. */
 static void bend_to(const bending *work, double current) {
     const double excess = current - work->wanted;
-    if (work->count == 0 || fabs(excess) <= TOLERANCE * work->wanted ||
+    if (work->count == 0 || fabs(excess) <= MP_LIMB_TOLERANCE * work->wanted ||
         (work->count == 1 && bend_two_bones(work, current))) {
         return;
     }
@@ -322,7 +320,7 @@ void mp_limb_reach(const mp_figure *figure, const mp_limb *limb, mp_goal goal, m
             *ankle = held;
             keep_orientation(figure, limb, limb->last);
             mp_vec3 change = mp_vec3_sub(foot_of(figure, figure->rotation, limb), foot);
-            if (!(mp_vec3_length(change) > TOLERANCE * mp_vec3_length(foot))) {
+            if (!(mp_vec3_length(change) > MP_LIMB_TOLERANCE * mp_vec3_length(foot))) {
                 break;
             }
             foot = mp_vec3_add(foot, change);

@@ -9,6 +9,11 @@
 
 #include "core/base/quaternion.h"
 
+#define MP_LIMB_TOLERANCE 1e-12 /* a fraction of the limb's length */
+
+/* The law of cosines is applied twice, to take up a scale that is uniform only to float32's precision. */
+enum { MP_TWO_BONE_PASSES = 2 };
+
 /* One pose, as arrays indexed by node. The caller owns them. */
 typedef struct {
     const mp_vec3 *translation, *scale;

@@ -9,24 +9,31 @@
 #include "core/blend/blend.h"
 #include "core/deform/hierarchy.h"
 
-/* An array of `shape`, whose first axis is the frames. If NumPy has broadcast one frame to all of them, it is
- * not copied out in full, and `step` gets 0. Otherwise `step` gets the doubles in a frame. */
+/* Whether each frame of an array (frames, rows, columns) is a C-ordered block of doubles. */
+static inline bool mpy_has_whole_frames(PyArrayObject *array) {
+    return PyArray_NDIM(array) == 3 && PyArray_DIM(array, 0) > 1 && PyArray_TYPE(array) == NPY_FLOAT64 &&
+           PyArray_ISBEHAVED_RO(array) && PyArray_STRIDE(array, 0) >= 0 &&
+           PyArray_STRIDE(array, 2) == sizeof(double) &&
+           PyArray_STRIDE(array, 1) == PyArray_DIM(array, 2) * PyArray_STRIDE(array, 2);
+}
+
+/* An array of `shape`, whose first axis is the frames. `step` gets the doubles from one frame to the next.
+ * Whole frames are read in place, whether NumPy has broadcast one to all, or they are slices of a clip's
+ * samples. */
 static inline const double *mpy_input_frames(mpy_call *call, PyObject *object, const char *name,
                                              const char *shape, size_t *step) {
-    PyArrayObject *array = PyArray_Check(object) ? (PyArrayObject *)object : NULL;
-    const bool is_shared = !call->failed && array && PyArray_NDIM(array) == 3 && PyArray_DIM(array, 0) > 1 &&
-                           PyArray_STRIDE(array, 0) == 0;
-    if (!is_shared) {
+    if (call->failed || !PyArray_Check(object) || !mpy_has_whole_frames((PyArrayObject *)object)) {
         const double *frames = mpy_input(call, object, name, NPY_FLOAT64, shape);
         *step = mpy_size(call, shape[1]) * mpy_size(call, shape[2]);
         return frames;
     }
+    PyArrayObject *array = (PyArrayObject *)object;
     mpy_match_size(call, name, shape[0], (size_t)PyArray_DIM(array, 0));
     PyObject *first = call->failed ? NULL : PySequence_GetItem(object, 0);
     call->failed = !first;
     const double *frame = mpy_input(call, first, name, NPY_FLOAT64, shape + 1);
     Py_XDECREF(first);
-    *step = 0;
+    *step = (size_t)PyArray_STRIDE(array, 0) / sizeof(double);
     return frame;
 }
 
