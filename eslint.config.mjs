@@ -15,7 +15,7 @@ export default [
     },
   },
   {
-    files: ["morphpose/**/*.js"],
+    files: ["morphpose/**/*.js", "docs/_static/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       // Names come from files and from users, so no string may ever be read as markup or code.

@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 from docutils import nodes
 from latex2mathml.converter import convert
-from sphinx.addnodes import desc_content, desc_signature, index, pending_xref
+from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
@@ -47,6 +47,7 @@ html_math_renderer = "mathml"  # which needs no script, so the site works offlin
 html_theme = "furo"
 html_title = f"{project} {release}"
 html_static_path, html_css_files = ["_static"], ["manual.css"]
+html_js_files = [("search.js", {"defer": "defer"})]  # after Sphinx's own scripts
 html_copy_source = html_show_copyright = False
 
 
@@ -112,14 +113,6 @@ def link_names(_app: Sphinx, document: nodes.document) -> None:
             link["refspecific"] = True  # look in every module
 
 
-def index_short_name(_app: Sphinx, _domain: str, _kind: str, content: desc_content) -> None:
-    """Index `morphpose.name` as `mp.name` too, which is how readers see it, and so what they search for."""
-    anchors = [anchor for anchor in next(content.parent.findall(desc_signature))["ids"] if "._" not in anchor]
-    content += index(
-        entries=[("single", anchor.replace("morphpose", "mp", 1), anchor, "main", None) for anchor in anchors]
-    )
-
-
 def write_math(writer: HTML5Translator, node: nodes.math | nodes.math_block) -> None:
     writer.body.append(convert(node.astext(), display="inline" if isinstance(node, nodes.math) else "block"))
     raise nodes.SkipNode
@@ -129,4 +122,3 @@ def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("mathml", (write_math, None), (write_math, None))
     app.connect("source-read", read_page)
     app.connect("doctree-read", link_names)
-    app.connect("object-description-transform", index_short_name)

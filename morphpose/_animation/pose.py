@@ -494,7 +494,8 @@ def _lengths(quaternions: F64) -> F64:
     """Shape (..., 1). This is several times faster than reducing along so short an axis."""
     with np.errstate(over="ignore"):
         squares = np.square(quaternions)
-        return np.sqrt(squares[..., 0:1] + squares[..., 1:2] + squares[..., 2:3] + squares[..., 3:4])
+        total: F64 = squares[..., 0:1] + squares[..., 1:2] + squares[..., 2:3] + squares[..., 3:4]
+        return np.sqrt(total)
 
 
 def normalised(quaternions: F64) -> F64:

@@ -22,7 +22,9 @@ def site(tmp_path_factory):
 def test_a_name_leads_first_to_its_reference(browser, site, name):
     page = browser.new_page()
     page.goto(f"{(site / 'search.html').as_uri()}?q=mp.{name}")
-    first = page.locator("ul.search a").first.get_attribute("href")
+    first = page.locator("ul.search a").first
+    title, link = first.inner_text(), first.get_attribute("href")
     page.close()
-    assert first.startswith("reference/")
-    assert first.endswith(f"#morphpose.{name}")
+    assert title == f"morphpose.{name}"
+    assert link.startswith("reference/")
+    assert link.endswith(f"#{title}")

@@ -80,7 +80,7 @@ MP_SPECIALISED void transform(const frame_arrays *frames, size_t count, const mp
         blend_matrices(columns, frames, count, influences, (size_t)run->influences);
         const size_t end = first + (size_t)run->vertices;
         size_t vertex = first;
-        for (size_t i = 0; end - first > 4 * PACKED && i < count; i++) {
+        for (size_t i = 0; end - first > (size_t)4 * PACKED && i < count; i++) {
             vertex = transform_packed(frames[i].out, frames[i].shape, columns[i], first, end);
         }
         for (; vertex < end; vertex++) {
