@@ -111,8 +111,8 @@ def solve_bounded(gram: F64, rhs: F64, low: F64, high: F64, /) -> F64: ...
 def cheapest_path(costs: F64, transitions: F32, follows: I32, beam: float, /) -> I32: ...
 def blend_layers(
     pool: _Channels, rotating: I32, method: int, poses: I32 | None, weights: F64, mask: tuple[F64, I32], /
-) -> tuple[F64, F64, F64, F64 | None]:
-    """Translations, rotations, morphs and scales. The last are None if they are the first pose's."""
+) -> tuple[F64, F64, F64 | None, F64]:
+    """The four channels. The scales are None if they are the first pose's in every frame."""
 
 # Compiled spaces; see csrc/runtime/space.h. Progress is the phase, and then the members of an mp_root.
 def open_space(tables: tuple[U8, ...], /) -> object: ...

@@ -85,7 +85,7 @@ def blend_pool(pool: Pose, chosen: I32 | None, weights: F64, rotation: str, mask
     if mask is not None:
         masks, groups = np.unique(mask.T, axis=0, return_inverse=True)
     method, grouped = ROTATION_METHODS[rotation].code, (masks, groups.ravel().astype(np.int32))
-    translation, rotations, morphs, scale = _core.blend_layers(
+    translation, rotations, scale, morphs = _core.blend_layers(
         channels(pool), turning_joints(pool.rotation), method, chosen, weights, grouped
     )
     if scale is None:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 # Controls, line breaks, what reorders the text after it, and what neither UTF-8 nor XML can hold. Python
 # calls more than these unprintable, such as the no-break spaces and joiners that languages and emoji need.
+# The pattern is slow to compile, so that is left until it is used.
 _NOT_TEXT = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpose._animation.rig import ancestry
+from morphpose._animation.rig import ancestry, topmost
 from morphpose._base.arrays import F64, I32
 from morphpose._base.errors import check_limit
 from morphpose._base.immutable import immutable
@@ -58,10 +58,8 @@ def guessed_joints(model: Model, root: str | int | None = None) -> EditJoints:
     samples, rig = _SurfaceSamples.of(model), model.rig
     pieces = {node: piece for piece, node in enumerate(samples.nodes)}
     # For each piece, its topmost ancestor piece, which it already moves with.
-    roots = [
-        [pieces[ancestor] for ancestor in ancestry(rig, node) if ancestor in pieces][-1]
-        for node in samples.nodes
-    ]
+    tops = topmost(rig, pieces)
+    roots = [pieces[tops[node]] for node in samples.nodes]
     contacts = samples.contacts()
     if root is None:
         touching = np.bincount([piece for piece, _ in contacts], minlength=len(pieces))

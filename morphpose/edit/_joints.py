@@ -12,7 +12,7 @@ from morphpose._animation.changes import Change
 from morphpose._animation.clip import Clip
 from morphpose._animation.kinematics import world_matrices, world_matrices_of
 from morphpose._animation.pose import Pose, unchecked_pose
-from morphpose._animation.rig import Rig, ancestry, plain_morph_names
+from morphpose._animation.rig import Rig, ancestry, plain_morph_names, with_ancestors
 from morphpose._animation.tracks import Track
 from morphpose._base.arrays import F64, I32, finite
 from morphpose._base.errors import warn
@@ -143,9 +143,8 @@ class EditJoints(Edit):
         reparented = [node for node in order if parents[node] != old.parents[node]]
         # A non-uniform scale above a reparented node would shear it as it rotated, so it is baked into
         # meshes.
-        new_ancestors = {
-            order[ancestor] for node in reparented for ancestor in ancestry(rig, new_index[node])[1:]
-        }
+        chosen_parents = (rig.parents.item(new_index[node]) for node in reparented)
+        new_ancestors = {order[ancestor] for ancestor in with_ancestors(rig, chosen_parents)}
         return JointChange(
             rig, order, parents, old, *_new_frames(asset.rest, order, parents, pivots, new_ancestors)
         )

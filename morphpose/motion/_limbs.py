@@ -98,6 +98,7 @@ class Limbs:
         return unchecked_pose(poses.rig, poses.translation, rotation, poses.scale, poses.morphs)
 
     def _in_rig(self, points: F64) -> F64:
+        """World points in the frame above the roots, which for most models is the world itself."""
         if np.array_equal(self.from_world, np.eye(4)):
             return points
         moved: F64 = points.reshape(-1, 3) @ self.from_world[:3, :3].T + self.from_world[:3, 3]

@@ -29,7 +29,7 @@ struct hierarchy_job {
 /* Half of a matrix's row. Every processor has vectors of this width. */
 typedef double pair __attribute__((vector_size(2 * sizeof(double))));
 
-/* `b` is the first three rows of an affine matrix. */
+/* `b` is the first three rows of an affine matrix. Adding -0.0 changes no number, not even a zero's sign. */
 static inline void multiply_affine(matrix out, const matrix a, const pair b[3][2]) {
     for (size_t row = 0; row < 3; row++) {
         const double x = a[row][0], y = a[row][1], z = a[row][2];

@@ -69,7 +69,8 @@ MP_SPECIALISED mp_vec3v local_goals(const mp_figure *figures, const mp_limb *lim
     return point;
 }
 
-/* The names are a leg's. Each lane follows bend_and_swing and bend_two_bones in limb.c. */
+/* The joints are named as a leg's, but an arm is solved alike. Each lane follows bend_and_swing and
+ * bend_two_bones in limb.c. */
 static unsigned reach(const mp_figure *figures, const mp_limb *limb, const mp_goal *goals) {
     const int32_t *nodes = limb->chain + limb->first;
     const joint hip = load_joint(figures, nodes[0]), knee = load_joint(figures, nodes[1]),
@@ -112,6 +113,7 @@ static unsigned reach(const mp_figure *figures, const mp_limb *limb, const mp_go
 
     const mp_vec3 hinge = limb->hinges[limb->first + 1];
     const mp_f64v tolerance = MP_LIMB_TOLERANCE * (current + wanted);
+    /* A hinge that is nearly straight needs its given axis, by the test in limb.c's closing_axis. */
     const mp_i64v is_bent = across > 4 * mp_vec3_dot(hinge, hinge) * radius * radius;
     return mp_i64v_bits(is_bent & (excess <= tolerance) & (-excess <= tolerance) &
                         (back.w > NEARLY_OPPOSITE) & (swing.w > NEARLY_OPPOSITE) & is_positive(hip.scale) &

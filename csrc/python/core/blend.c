@@ -44,12 +44,12 @@ static PyObject *blend_layers(PyObject *module, PyObject *arguments) {
     mp_blended out = {0};
     out.translation = mpy_output(&call, NULL, NPY_FLOAT64, "NJ3");
     out.rotation = mpy_output(&call, NULL, NPY_FLOAT64, "NJ4");
-    out.morphs = mpy_output(&call, NULL, NPY_FLOAT64, "NM");
     if (keeps_scale) {
         mpy_result(&call, Py_NewRef(Py_None));
     } else {
         out.scale = mpy_output(&call, NULL, NPY_FLOAT64, "NJ3");
     }
+    out.morphs = mpy_output(&call, NULL, NPY_FLOAT64, "NM");
     if (mpy_enter(&call, module)) {
         mpy_leave(&call, mp_blend_layers(&call.runtime, &out, &layers, frames));
     }

@@ -109,7 +109,7 @@ class FbxScene:
             self._template(items[0]) if len(items) else MISSING, name
         )
         values = document.numbers(records, PROPERTY_VALUE, default)
-        if not _core.all_finite(values):
+        if not _core.all_finite(values):  # as float32
             document.fail(
                 int(records[~np.isfinite(values.astype(np.float32)).all(axis=1)][0]),
                 f"{name} needs finite numbers",

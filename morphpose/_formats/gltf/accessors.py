@@ -88,9 +88,8 @@ class Accessors:
         """The indices of the elements that `sparse` replaces, in ascending order, and their values."""
         sparse = accessor["sparse"]
         indices, count = sparse.get("indices", {}), sparse["count"].whole()
-        replaced = _core.gltf_rows(self._storage, indices, (count, 1), _components(indices, as_floats=False))[
-            :, 0
-        ]
+        index_components = _components(indices, as_floats=False)
+        replaced = _core.gltf_rows(self._storage, indices, (count, 1), index_components)[:, 0]
         if count and replaced.max() >= accessor["count"].whole():
             indices.fail(
                 f"index {replaced.max()} is past the accessor's {accessor['count'].whole()} elements"
